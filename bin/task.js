@@ -1,0 +1,35 @@
+// Stands behind the npm scripts, so that each does its own set-up and runs on a current Node.
+import { build, install, prepareCheckout, runTool } from "./launcher/checkout.js";
+import { onCurrentNode } from "./launcher/node.js";
+
+const [task, ...rest] = process.argv.slice(2);
+
+const tasks = {
+  build,
+  lint() {
+    runTool("biome", ["ci", "--error-on-warnings", ...rest]);
+    runTool("knip", []);
+  },
+  format: () => runTool("biome", ["check", "--write", ...rest]),
+  typecheck() {
+    runTool("tsc", ["--noEmit"]);
+    runTool("tsc", ["--project", "console"]);
+  },
+  test() {
+    prepareCheckout();
+    runTool("vitest", ["run", ...rest]);
+  },
+  "test:real"() {
+    prepareCheckout();
+    runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", ...rest]);
+  },
+  bench() {
+    prepareCheckout();
+    runTool("node", ["bench/main.ts", ...rest]);
+  },
+};
+
+await onCurrentNode(() => {
+  install();
+  tasks[task]();
+});

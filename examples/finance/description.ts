@@ -1,0 +1,111 @@
+const text = { type: "string" };
+const date = { type: "string", format: "date" };
+const money = { type: "string", pattern: "^-?\\d+\\.\\d{2}$", description: "A decimal, such as 119.00" };
+const named = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const listOf = (name: string) => ({ type: "array", items: named(name) });
+const record = (properties: object) => ({ type: "object", properties, required: Object.keys(properties) });
+const json = (schema: object) => ({ content: { "application/json": { schema } } });
+const answers = (schema: object, status = 200) => ({ [status]: { description: "Success", ...json(schema) } });
+const byId = (example: string) => [{ name: "id", in: "path", required: true, schema: { type: "string", example } }];
+
+const newQuery = {
+  invoice: { type: "string", description: "The invoice that the question is about", example: "INV-4471" },
+  message: { type: "string", minLength: 1, description: "The question, as the supplier will read it" },
+  disputed_amount: money,
+};
+
+export const description = {
+  openapi: "3.0.3",
+  info: { title: "Sample finance system", version: "1.0.0" },
+  servers: [{ url: "/" }],
+  security: [{ key: [] }],
+  paths: {
+    "/invoices": {
+      get: {
+        operationId: "listInvoices",
+        summary: "List invoices",
+        parameters: [{ name: "status", in: "query", schema: { type: "string", enum: ["open", "paid"] } }],
+        responses: answers(listOf("Invoice")),
+      },
+    },
+    "/invoices/{id}": {
+      get: {
+        operationId: "getInvoice",
+        summary: "Get an invoice",
+        parameters: byId("INV-4471"),
+        responses: answers(named("Invoice")),
+      },
+    },
+    "/invoices/{id}/payments": {
+      post: {
+        operationId: "payInvoice",
+        summary: "Pay an invoice",
+        parameters: byId("INV-4472"),
+        requestBody: { required: true, ...json(record({ amount: money })) },
+        responses: answers(named("Invoice"), 201),
+      },
+    },
+    "/purchase-orders": {
+      get: {
+        operationId: "listPurchaseOrders",
+        summary: "List purchase orders",
+        responses: answers(listOf("PurchaseOrder")),
+      },
+    },
+    "/purchase-orders/{id}": {
+      get: {
+        operationId: "getPurchaseOrder",
+        summary: "Get a purchase order",
+        parameters: byId("PO-1182"),
+        responses: answers(named("PurchaseOrder")),
+      },
+    },
+    "/supplier-queries": {
+      get: {
+        operationId: "listSupplierQueries",
+        summary: "List supplier queries",
+        responses: answers(listOf("SupplierQuery")),
+      },
+      post: {
+        operationId: "registerSupplierQuery",
+        summary: "Register a supplier query",
+        requestBody: {
+          required: true,
+          ...json({ type: "object", properties: newQuery, required: ["invoice", "message"] }),
+        },
+        responses: answers(named("SupplierQuery"), 201),
+      },
+    },
+  },
+  components: {
+    securitySchemes: { key: { type: "http", scheme: "bearer" } },
+    schemas: {
+      Supplier: record({ id: text, name: text }),
+      Line: record({ item: text, quantity: { type: "integer" }, unit_price: money, amount: money }),
+      Invoice: record({
+        id: text,
+        supplier: named("Supplier"),
+        purchase_order: text,
+        status: text,
+        issued_on: date,
+        due_date: date,
+        currency: text,
+        total: money,
+        lines: listOf("Line"),
+      }),
+      PurchaseOrder: record({
+        id: text,
+        supplier: named("Supplier"),
+        ordered_on: date,
+        currency: text,
+        total: money,
+        lines: listOf("Line"),
+      }),
+      SupplierQuery: {
+        type: "object",
+        properties: { id: text, status: text, ...newQuery },
+        required: ["id", "status", "invoice", "message"],
+      },
+    },
+  },
+};

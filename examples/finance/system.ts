@@ -1,0 +1,82 @@
+// A small finance system to try Countersign on. It keeps its books in memory.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { z } from "zod";
+import { description } from "./description.ts";
+import { page, type Received } from "./page.ts";
+import * as records from "./records.ts";
+
+export const FINANCE_KEY = "sample-finance-key";
+
+const KEPT_REQUESTS = 500;
+const newQuerySchema = z.object({
+  invoice: z.string(),
+  message: z.string().min(1),
+  disputed_amount: z.string().optional(),
+});
+
+function routes(): Hono {
+  const invoices = structuredClone(records.invoices);
+  const queries: object[] = [];
+  const find = <Item extends { id: string }>(items: Item[], id: string) => items.find((item) => item.id === id);
+  const answer = (found: object | undefined) =>
+    Response.json(found ?? { error: "There is no such record." }, { status: found ? 200 : 404 });
+
+  return new Hono()
+    .get("/invoices", (c) => c.json(invoices.filter(({ status }) => status === (c.req.query("status") ?? status))))
+    .get("/invoices/:id", (c) => answer(find(invoices, c.req.param("id"))))
+    .get("/purchase-orders", (c) => c.json(records.purchaseOrders))
+    .get("/purchase-orders/:id", (c) => answer(find(records.purchaseOrders, c.req.param("id"))))
+    .get("/supplier-queries", (c) => c.json(queries))
+    .post("/supplier-queries", async (c) => {
+      const { data } = newQuerySchema.safeParse(await c.req.json().catch(() => null));
+      if (!data || !find(invoices, data.invoice))
+        return c.json({ error: "A query needs a known invoice and a message." }, 422);
+      const query = { id: `SQ-${1001 + queries.length}`, status: "open", ...data };
+      queries.push(query);
+      return c.json(query, 201);
+    })
+    .post("/invoices/:id/payments", async (c) => {
+      const invoice = find(invoices, c.req.param("id"));
+      if (!invoice) return answer(invoice);
+      if (invoice.status === "paid") return c.json({ error: "This invoice is paid already." }, 409);
+      const payment = z.object({ amount: z.literal(invoice.total) }).safeParse(await c.req.json().catch(() => null));
+      if (!payment.success) return c.json({ error: `The amount must be ${invoice.total}.` }, 422);
+      invoice.status = "paid";
+      return c.json(invoice, 201);
+    });
+}
+
+export async function startFinanceSystem(port = 0) {
+  const received: Received[] = [];
+  const app = new Hono()
+    .get("/", (c) => c.html(page(received)))
+    .get("/openapi.json", (c) => c.json(description))
+    .get("/favicon.ico", (c) => c.body(null, 204))
+    .use(async (c, next) => {
+      const { pathname, search } = new URL(c.req.url);
+      const body = c.req.method === "GET" ? "" : await c.req.text();
+      if (c.req.header("authorization") === `Bearer ${FINANCE_KEY}`) await next();
+      else c.res = c.json({ error: "Send the key as a bearer token." }, 401);
+      received.push({
+        at: new Date().toISOString(),
+        method: c.req.method,
+        path: pathname + search,
+        body,
+        status: c.res.status,
+      });
+      if (received.length > KEPT_REQUESTS) received.shift();
+    })
+    .route("/", routes());
+
+  const server = createServer(getRequestListener(app.fetch));
+  await once(server.listen(port, "127.0.0.1"), "listening");
+  const address = server.address();
+  return {
+    url: `http://127.0.0.1:${typeof address === "object" ? address?.port : port}`,
+    received,
+    stop: () => new Promise((closed) => server.close(closed).closeAllConnections()),
+  };
+}

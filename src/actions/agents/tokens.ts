@@ -1,0 +1,59 @@
+import { getAgent, MEMBERS } from "../../catalog/agents.ts";
+import { issueToken, listTokens, revokeToken } from "../../identity/tokens.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { id } from "../../platform/input.ts";
+import { personOrgAction } from "../action.ts";
+import { change } from "../change.ts";
+import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "../people/token-schemas.ts";
+import { inAgent, listOf, paging } from "../schemas.ts";
+
+export const list = personOrgAction({
+  method: "GET",
+  path: "/agents/{agent}/tokens",
+  summary: "List an agent's tokens",
+  ability: "configure",
+})
+  .input(inAgent.extend(paging))
+  .output(listOf(tokenSchema))
+  .handler(async ({ context: { gate, org }, input }) => {
+    const { name } = await getAgent(gate.store.db, org.id, input.agent);
+    return tokenPage(await listTokens(gate.store.db, { orgId: org.id, agent: name }), input);
+  });
+
+export const issue = personOrgAction({
+  method: "POST",
+  path: "/agents/{agent}/tokens",
+  summary: "Issue an agent token",
+  ability: "configure",
+})
+  .input(inAgent.extend(tokenOptions))
+  .output(issuedSchema)
+  .handler(({ context, input: { agent, name, expiresAt } }) =>
+    change(context, async (tx, log) => {
+      if (agent === MEMBERS)
+        throw new CountersignError(
+          "invalid_input",
+          "Members use tokens of their own. Issue one under Settings → My tokens.",
+        );
+      const { orgId } = await getAgent(tx, context.org.id, agent);
+      const { token, secret } = await issueToken(tx, { scope: "agent", name, expiresAt, orgId, agent, userId: null });
+      await log("token.issue", agent, { tokenId: token.id, name });
+      return { ...tokenView(token), token: secret };
+    }),
+  );
+
+export const revoke = personOrgAction({
+  method: "POST",
+  path: "/agents/{agent}/tokens/{tokenId}/revoke",
+  summary: "Revoke an agent token",
+  ability: "configure",
+})
+  .input(inAgent.extend({ tokenId: id }))
+  .output(tokenSchema)
+  .handler(({ context, input: { agent, tokenId } }) =>
+    change(context, async (tx, log) => {
+      const token = await revokeToken(tx, { orgId: context.org.id, agent }, tokenId);
+      await log("token.revoke", agent, { tokenId, name: token.name });
+      return tokenView(token);
+    }),
+  );

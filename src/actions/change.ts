@@ -1,0 +1,39 @@
+// Every change of configuration is one transaction that raises the organization's revision, writes the log, and cancels
+// the waiting writes that the change has taken the ground from.
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Gate } from "../gate/gate.ts";
+import { reviewWaiting } from "../gate/recheck.ts";
+import { lockOrganization } from "../identity/organizations.ts";
+import { type Actor, actorOf, type Principal } from "../identity/principal.ts";
+import { appendEntries } from "../log/entries.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import { countWrites } from "../writes/queries.ts";
+
+export interface OrgContext {
+  gate: Gate;
+  principal: Principal;
+  org: { id: string; name: string };
+}
+
+type LogChange = (action: string, subject: string, detail?: JsonObject) => Promise<void>;
+
+export const changeLogger =
+  (tx: Db, orgId: string, actor: Actor): LogChange =>
+  (action, subject, detail) =>
+    appendEntries(tx, [{ orgId, kind: "change", action, actor, subject, outcome: "done", detail }]);
+
+export function change<Result>(
+  { gate, principal, org }: OrgContext,
+  work: (tx: Db, log: LogChange, current: () => Promise<Snapshot>) => Promise<Result>,
+): Promise<Result> {
+  return gate.store.transaction(async (tx) => {
+    const revision = await lockOrganization(tx, org.id, { raiseRevision: true });
+    const current = () => gate.snapshots.within(tx, org.id, revision);
+    const result = await work(tx, changeLogger(tx, org.id, actorOf(principal)), current);
+    if ((await countWrites(tx, { orgId: org.id }, ["pending", "approved"])) > 0) {
+      await reviewWaiting({ tx, snapshot: await current(), jobs: gate.jobs, limits: gate.limits });
+    }
+    return result;
+  });
+}

@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { proofSchema } from "../../catalog/operations.ts";
+import { changedSinceSeen, passGate } from "../../gate/call.ts";
+import { actorOf } from "../../identity/principal.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { receiptSchema } from "../../writes/receipt.ts";
+import { orgAction } from "../action.ts";
+import { callResultSchema } from "../calls.ts";
+import type { OrgContext } from "../change.ts";
+import { callInput, inOperation } from "../schemas.ts";
+import { OPERATION } from "./change.ts";
+import { classification, classify } from "./classify.ts";
+import { type Named, viewOperation } from "./view.ts";
+
+const tried = { input: callInput, environment: z.literal("live").optional() };
+
+const tryOut = (
+  { gate, org, principal }: OrgContext,
+  purpose: "proof" | "preview",
+  asked: Named & { input: JsonObject; version?: number | undefined },
+) =>
+  passGate(gate, {
+    orgId: org.id,
+    caller: { actor: actorOf(principal), purpose },
+    reference: `${asked.connection}.${asked.operation}`,
+    input: asked.input,
+    version: asked.version,
+  });
+
+export const enable = orgAction({
+  method: "POST",
+  path: `${OPERATION}/enable`,
+  summary: "Enable an operation by one real call",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(classification.extend(tried))
+  .output(z.union([proofSchema.extend({ state: z.literal("enabled"), output: z.unknown() }), receiptSchema]))
+  .handler(async ({ context, input }) => {
+    const classifies = input.class !== undefined || input.money !== undefined;
+    const before = await (classifies ? classify(context, input) : viewOperation(context, input));
+    const result = await tryOut(context, "proof", { ...input, version: input.version ?? before.version });
+    if (result.status !== "succeeded") return result;
+
+    const { state, proof } = await viewOperation(context, input);
+    if (state !== "enabled" || !proof) throw changedSinceSeen(input.operation);
+    return { ...proof, state, output: result.output };
+  });
+
+export const preview = orgAction({
+  method: "POST",
+  path: `${OPERATION}/preview`,
+  summary: "Call an enabled operation that no agent need hold",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inOperation.extend(tried))
+  .output(callResultSchema)
+  .handler(({ context, input }) => tryOut(context, "preview", input));

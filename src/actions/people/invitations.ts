@@ -1,0 +1,132 @@
+import { z } from "zod";
+import {
+  getInvitation,
+  type Invitation,
+  invite,
+  listInvitations,
+  removeInvitation,
+} from "../../identity/invitations.ts";
+import { listMembers } from "../../identity/members.ts";
+import { getOrganization } from "../../identity/organizations.ts";
+import { actorOf, type Person } from "../../identity/principal.ts";
+import { roleSchema } from "../../identity/roles.ts";
+import {
+  emailSchema,
+  findPerson,
+  hashPassword,
+  insertPerson,
+  passwordSchema,
+  personName,
+} from "../../identity/users.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { id, text } from "../../platform/input.ts";
+import { secondsFromNow } from "../../platform/limits.ts";
+import { pageOf } from "../../platform/store/page.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { openAction, personOrgAction } from "../action.ts";
+import { change } from "../change.ts";
+import { DONE, done, inOrg, listOf, paging, time } from "../schemas.ts";
+import { addMember } from "./join.ts";
+
+const invitation = z.object({ id: z.string(), email: z.string(), role: roleSchema, expiresAt: time });
+const bySecret = z.strictObject({ secret: text(200) });
+
+async function refuseMember(db: Db, orgId: string, email: string): Promise<void> {
+  if ((await listMembers(db, orgId)).some((member) => member.email === email)) {
+    throw new CountersignError(
+      "already_exists",
+      `${email} is a member already. An Admin can change their role in the list of members.`,
+    );
+  }
+}
+
+export const list = personOrgAction({
+  method: "GET",
+  path: "/invitations",
+  summary: "List open invitations",
+  ability: "configure",
+})
+  .input(inOrg.extend(paging))
+  .output(listOf(invitation))
+  .handler(async ({ context: { gate, org }, input }) =>
+    pageOf(await listInvitations(gate.store.db, org.id), input, ({ email }) => email),
+  );
+
+export const create = personOrgAction({
+  method: "POST",
+  path: "/invitations",
+  summary: "Make an invitation link",
+  ability: "configure",
+})
+  .input(inOrg.extend({ email: emailSchema, role: roleSchema }))
+  .output(invitation.extend({ url: z.string().describe("Shown once") }))
+  .handler(({ context, input: { email, role } }) =>
+    change(context, async (tx, log) => {
+      const { gate, org, principal } = context;
+      await refuseMember(tx, org.id, email);
+      const expiresAt = secondsFromNow(gate.limits.invitationSeconds);
+      const made = await invite(tx, { orgId: org.id, email, role, invitedBy: principal.userId, expiresAt });
+      await log("invitation.create", email, { role });
+      // In the fragment, the secret reaches no proxy's log.
+      return { ...made.invitation, url: `${gate.publicUrl}/invitation#${made.secret}` };
+    }),
+  );
+
+export const withdraw = personOrgAction({
+  method: "DELETE",
+  path: "/invitations/{invitationId}",
+  summary: "Withdraw an invitation",
+  ability: "configure",
+})
+  .input(inOrg.extend({ invitationId: id }))
+  .output(done)
+  .handler(({ context, input }) =>
+    change(context, async (tx, log) => {
+      await log("invitation.withdraw", (await removeInvitation(tx, context.org.id, input.invitationId)).email);
+      return DONE;
+    }),
+  );
+
+export const inspect = openAction({
+  method: "POST",
+  path: "/invitations/inspect",
+  summary: "Show what an invitation link offers",
+})
+  .input(bySecret)
+  .output(z.object({ organization: z.string(), email: z.string(), role: roleSchema, hasAccount: z.boolean() }))
+  .handler(async ({ context: { gate }, input }) => {
+    const { db } = gate.store;
+    const { orgId, email, role } = await getInvitation(db, input.secret);
+    return {
+      organization: (await getOrganization(db, orgId)).name,
+      email,
+      role,
+      hasAccount: Boolean(await findPerson(db, email)),
+    };
+  });
+
+async function join(tx: Db, { id: invitationId, orgId, role }: Invitation, person: Person) {
+  await removeInvitation(tx, orgId, invitationId);
+  await refuseMember(tx, orgId, person.email);
+  await addMember(tx, orgId, person, role, actorOf(person));
+  return { organization: (await getOrganization(tx, orgId)).name };
+}
+
+export const accept = openAction({ method: "POST", path: "/invitations/accept", summary: "Accept an invitation" })
+  .input(bySecret.extend({ name: personName.optional(), password: passwordSchema.optional() }))
+  .output(z.object({ organization: z.string() }))
+  .handler(async ({ context: { gate, principal }, input: { secret, name, password } }) => {
+    const offer = await getInvitation(gate.store.db, secret);
+    if (principal?.kind === "person" && principal.email === offer.email)
+      return gate.store.transaction((tx) => join(tx, offer, principal));
+    if (name === undefined || password === undefined) {
+      throw new CountersignError(
+        "invalid_input",
+        `Sign in as ${offer.email} first, or give a name and a password for a new account.`,
+      );
+    }
+    const passwordHash = await hashPassword(password);
+    return gate.store.transaction(async (tx) =>
+      join(tx, offer, await insertPerson(tx, name, offer.email, passwordHash)),
+    );
+  });

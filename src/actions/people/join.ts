@@ -1,0 +1,19 @@
+import { foundOrganization } from "../../catalog/agents.ts";
+import { setRole } from "../../identity/members.ts";
+import { lockOrganization } from "../../identity/organizations.ts";
+import type { Actor, Person } from "../../identity/principal.ts";
+import type { Role } from "../../identity/roles.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { changeLogger } from "../change.ts";
+
+export async function addMember(tx: Db, orgId: string, person: Person, role: Role, by: Actor): Promise<void> {
+  await lockOrganization(tx, orgId, { raiseRevision: true });
+  await setRole(tx, orgId, person.userId, role);
+  await changeLogger(tx, orgId, by)("member.add", person.email, { role });
+}
+
+export async function createOrganization(tx: Db, name: string, by: Actor) {
+  const organization = await foundOrganization(tx, name);
+  await changeLogger(tx, organization.id, by)("organization.create", name);
+  return organization;
+}

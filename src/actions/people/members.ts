@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { getMember, listMembers, setRole } from "../../identity/members.ts";
+import { roleSchema } from "../../identity/roles.ts";
+import { id } from "../../platform/input.ts";
+import { pageOf } from "../../platform/store/page.ts";
+import { personOrgAction } from "../action.ts";
+import { change } from "../change.ts";
+import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
+
+const member = z.object({ userId: z.string(), name: z.string(), email: z.string(), role: roleSchema });
+
+export const list = personOrgAction({ method: "GET", path: "/members", summary: "List members", ability: "configure" })
+  .input(inOrg.extend(paging))
+  .output(listOf(member))
+  .handler(async ({ context: { gate, org }, input }) =>
+    pageOf(await listMembers(gate.store.db, org.id), input, ({ email }) => email),
+  );
+
+export const update = personOrgAction({
+  method: "PATCH",
+  path: "/members/{userId}",
+  summary: "Change a member's role",
+  ability: "configure",
+})
+  .input(inOrg.extend({ userId: id, role: roleSchema }))
+  .output(member)
+  .handler(({ context, input: { userId, role } }) =>
+    change(context, async (tx, log) => {
+      const before = await getMember(tx, context.org.id, userId);
+      await setRole(tx, context.org.id, userId, role);
+      await log("member.update", before.email, { from: before.role, role });
+      return { ...before, role };
+    }),
+  );
+
+export const remove = personOrgAction({
+  method: "DELETE",
+  path: "/members/{userId}",
+  summary: "Remove a member",
+  ability: "configure",
+})
+  .input(inOrg.extend({ userId: id }))
+  .output(done)
+  .handler(({ context, input: { userId } }) =>
+    change(context, async (tx, log) => {
+      const { email, role } = await getMember(tx, context.org.id, userId);
+      await setRole(tx, context.org.id, userId, null);
+      await log("member.remove", email, { role });
+      return DONE;
+    }),
+  );

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { getOrganization, listStandings, type Standing, updateOrganization } from "../../identity/organizations.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { slug, text } from "../../platform/input.ts";
+import { pageOf } from "../../platform/store/page.ts";
+import { action, orgAction, personAction, personOrgAction } from "../action.ts";
+import { change } from "../change.ts";
+import { inOrg, listOf, paging } from "../schemas.ts";
+import { addMember, createOrganization } from "./join.ts";
+
+const MAX_AGENTS_MD = 100_000;
+
+const summary = z.object({
+  id: z.string(),
+  name: z.string(),
+  public: z.boolean(),
+  role: roleSchema.nullable(),
+  abilities: z.array(z.string()),
+});
+const detail = summary.extend({ agentsMd: z.string() });
+
+const withAbilities = (standing: Standing) => ({ ...standing, abilities: abilitiesOf(standing.role ?? "reader") });
+
+export const me = personAction({ method: "GET", path: "/me", summary: "Show who is signed in" })
+  .output(
+    z.object({
+      userId: z.string(),
+      name: z.string(),
+      email: z.string(),
+      publicUrl: z.string(),
+      listedTools: z.number(),
+      organizations: z.array(summary),
+    }),
+  )
+  .handler(async ({ context: { gate, principal } }) => ({
+    ...principal,
+    publicUrl: gate.publicUrl,
+    listedTools: gate.limits.listedTools,
+    organizations: (await listStandings(gate.store.db, principal)).map(withAbilities),
+  }));
+
+export const list = action({
+  method: "GET",
+  path: "/orgs",
+  summary: "List your organizations and the public ones",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(z.strictObject(paging))
+  .output(listOf(summary))
+  .handler(async ({ context: { gate, principal }, input }) =>
+    pageOf((await listStandings(gate.store.db, principal)).map(withAbilities), input, ({ name }) => name),
+  );
+
+export const create = personAction({ method: "POST", path: "/orgs", summary: "Create an organization" })
+  .input(z.strictObject({ name: slug }))
+  .output(summary)
+  .handler(async ({ context: { gate, principal }, input }) => {
+    // An Admin can make this server call addresses of their choosing, so being invited as a Reader must not lead to that.
+    if (!(await listStandings(gate.store.db, principal)).some(({ role }) => role === "admin")) {
+      throw new CountersignError(
+        "forbidden",
+        "Only someone who is already an Admin can create an organization. Ask one to.",
+      );
+    }
+    return gate.store.transaction(async (tx) => {
+      const organization = await createOrganization(tx, input.name, actorOf(principal));
+      await addMember(tx, organization.id, principal, "admin", actorOf(principal));
+      return withAbilities({ ...organization, role: "admin" });
+    });
+  });
+
+export const get = orgAction({
+  method: "GET",
+  path: "/",
+  summary: "Show an organization and its AGENTS.md",
+  ability: "browse",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(inOrg)
+  .output(detail)
+  .handler(async ({ context: { gate, org } }) => ({
+    ...(await getOrganization(gate.store.db, org.id)),
+    ...withAbilities(org),
+  }));
+
+export const update = personOrgAction({
+  method: "PATCH",
+  path: "/",
+  summary: "Change an organization's settings",
+  ability: "configure",
+})
+  .input(inOrg.extend({ public: z.boolean().optional(), agentsMd: text(MAX_AGENTS_MD).optional() }))
+  .output(detail)
+  .handler(({ context, input }) =>
+    change(context, async (tx, log) => {
+      const before = await getOrganization(tx, context.org.id);
+      const after = { public: input.public ?? before.public, agentsMd: input.agentsMd ?? before.agentsMd };
+      await updateOrganization(tx, before.id, after);
+      await log("organization.update", before.name, {
+        public: after.public,
+        agentsMdChanged: after.agentsMd !== before.agentsMd,
+      });
+      return { ...withAbilities(context.org), ...after };
+    }),
+  );

@@ -1,0 +1,48 @@
+// Pieces that many actions' inputs and outputs share.
+import { z } from "zod";
+import { id, identifier, slug, text } from "../platform/input.ts";
+
+export const inOrg = z.strictObject({ org: id.describe("The organization's name") });
+export const inConnection = inOrg.extend({ connection: slug });
+export const inOperation = inConnection.extend({ operation: identifier });
+export const inAgent = inOrg.extend({ agent: identifier });
+
+const MAX_PAGE = 1000;
+export const wholeNumber = z.coerce
+  .number<number>()
+  .int()
+  .min(1)
+  .max(2 ** 31 - 1);
+const limit = wholeNumber.max(MAX_PAGE).default(100);
+
+export const paging = { limit, cursor: text(300).optional() };
+export const pagingByNumber = {
+  limit,
+  cursor: z
+    .string()
+    .regex(/^\d{1,15}$/, "is not a cursor of this list")
+    .transform(Number)
+    .optional(),
+};
+
+export const listOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+
+/** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */
+export const callInput = z
+  .unknown()
+  .meta({ type: "object" })
+  .refine(
+    (value): value is Record<string, unknown> => typeof value === "object" && value !== null && !Array.isArray(value),
+    "must be an object",
+  )
+  .default({});
+
+/** Stored as milliseconds, given as ISO text. */
+export const time = z
+  .number()
+  .transform((milliseconds) => new Date(milliseconds).toISOString())
+  .pipe(z.iso.datetime());
+
+export const done = z.object({ done: z.literal(true) });
+export const DONE = { done: true } as const;

@@ -1,0 +1,75 @@
+// What a person does with a write that did not end as hoped.
+import { z } from "zod";
+import { underLock } from "../../gate/gate.ts";
+import { forApproval, prepare } from "../../gate/prepared.ts";
+import { operationIsEnabled } from "../../gate/questions.ts";
+import { askAgain, subjectOf } from "../../gate/recheck.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { getWrite } from "../../writes/queries.ts";
+import { moveWrite } from "../../writes/states.ts";
+import { signedBy } from "../../writes/write.ts";
+import { personOrgAction } from "../action.ts";
+import { inWrite, reasonSchema, viewWrite, writeSchema } from "./view.ts";
+
+export const settle = personOrgAction({
+  method: "POST",
+  path: "/writes/{writeId}/settle",
+  summary: "Say what became of an unknown write",
+  ability: "decide",
+})
+  .input(inWrite.extend({ outcome: z.enum(["sent", "failed"]), reason: reasonSchema }))
+  .output(writeSchema)
+  .handler(async ({ context, input: { writeId, outcome, reason } }) => {
+    await underLock(context.gate, context.org.id, async (locked) => {
+      const write = await getWrite(locked.tx, locked.snapshot, writeId);
+      if (write.status !== "unknown") {
+        throw new CountersignError(
+          "invalid_state",
+          `Only an unknown write is settled, and this one is ${write.status}.`,
+          { status: write.status },
+        );
+      }
+      const changes = {
+        settlement: signedBy(context.principal, reason),
+        ...(outcome === "sent" && { sealedResult: null }),
+      };
+      await moveWrite(locked, write, outcome, {
+        actor: actorOf(context.principal),
+        changes,
+        detail: { settled: true, reason },
+      });
+    });
+    return viewWrite(context, writeId);
+  });
+
+export const requeue = personOrgAction({
+  method: "POST",
+  path: "/writes/{writeId}/requeue",
+  summary: "Put a cancelled, expired or failed write back to wait",
+  ability: "decide",
+})
+  .input(inWrite)
+  .output(writeSchema)
+  .handler(async ({ context, input: { writeId } }) => {
+    await underLock(context.gate, context.org.id, async (locked) => {
+      const write = await getWrite(locked.tx, locked.snapshot, writeId);
+      if (!["cancelled", "expired", "failed"].includes(write.status)) {
+        const message = `Only a cancelled, expired or failed write goes back to wait, and this one is ${write.status}.`;
+        throw new CountersignError("invalid_state", message, { status: write.status });
+      }
+      // The request is built again from the caller's input, for the connection as it is now. If that differs, so does the digest.
+      const subject = await subjectOf(locked, write);
+      const notEnabled = operationIsEnabled(subject);
+      if (notEnabled) throw notEnabled;
+      const changes = forApproval(prepare(subject, write.input));
+      const refusal = await askAgain(locked, { ...write, ...changes });
+      if (refusal) throw refusal;
+      await moveWrite(locked, write, "pending", {
+        actor: actorOf(context.principal),
+        changes,
+        detail: { from: write.status, digest: changes.digest },
+      });
+    });
+    return viewWrite(context, writeId);
+  });

@@ -1,0 +1,189 @@
+import { z } from "zod";
+import { type Candidate, classSchema, type OperationClass } from "../connectors/connector.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { type PageRequest, toPage } from "../platform/store/page.ts";
+import { anyContains } from "../platform/store/search.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+import type { Connection } from "./connections.ts";
+
+export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked"]);
+
+/** Who wrote the definition: the system itself, whoever gave Discover a description from elsewhere, or an admin. */
+export const sourceSchema = z.enum(["served", "uploaded", "authored"]);
+
+export type Sourced = Omit<Candidate, "name"> & { source: z.infer<typeof sourceSchema> };
+
+export const proofSchema = z.object({
+  at: z.iso.datetime(),
+  by: z.string(),
+  shape: z.array(z.object({ path: z.string(), types: z.array(z.string()) })),
+  differences: z.array(
+    z.object({
+      path: z.string(),
+      kind: z.enum(["missing", "undeclared", "retyped"]),
+      declared: z.array(z.string()),
+      observed: z.array(z.string()),
+    }),
+  ),
+});
+type Proof = z.infer<typeof proofSchema> & { input: JsonObject };
+
+export interface Operation extends Sourced {
+  id: string;
+  connectionId: string;
+  name: string;
+  state: z.infer<typeof stateSchema>;
+  money: boolean;
+  /** Whether someone has set its class or money mark. */
+  marked: boolean;
+  /** Raised when it is redefined, revoked or blocked, which ends every yes given before. */
+  version: number;
+  /** False once its description no longer has it. */
+  listed: boolean;
+  /** What its description says now, when that differs from what was proved. Only a person adopts it. */
+  revised: Sourced | null;
+  /** When this definition first answered a real call. */
+  provedAt: number | null;
+  /** Null again after a lapse. */
+  testedAt: number | null;
+  proof: Proof | null;
+}
+
+type JsonField = "definition" | "revised" | "proof";
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    operations: Omit<Operation, JsonField> & { [Field in JsonField]: Json<Operation[Field]> };
+  }
+}
+
+export const isLower = (a: OperationClass, b: OperationClass): boolean =>
+  classSchema.options.indexOf(a) < classSchema.options.indexOf(b);
+
+export const higherOf = (a: OperationClass, b: OperationClass): OperationClass => (isLower(a, b) ? b : a);
+
+const ofConnection = (db: Db, connectionId: string) =>
+  db.selectFrom("operations").where("connectionId", "=", connectionId);
+
+export const allOperations = (db: Db, connectionId: string): Promise<Operation[]> =>
+  ofConnection(db, connectionId).selectAll().execute();
+
+export const findOperation = (db: Db, connectionId: string, name: string): Promise<Operation | undefined> =>
+  ofConnection(db, connectionId).selectAll().where("name", "=", name).executeTakeFirst();
+
+export async function getOperation(db: Db, connection: Connection, name: string): Promise<Operation> {
+  const operation = await findOperation(db, connection.id, name);
+  if (operation) return operation;
+  throw new CountersignError(
+    "not_found",
+    `${connection.name} has no operation named ${name}. Run Discover, or author it.`,
+  );
+}
+
+const ofOrganization = (db: Db, orgId: string) =>
+  db
+    .selectFrom("operations")
+    .where("connectionId", "in", db.selectFrom("connections").select("id").where("orgId", "=", orgId));
+
+export const enabledOperations = (db: Db, orgId: string): Promise<Operation[]> =>
+  ofOrganization(db, orgId).selectAll().where("state", "=", "enabled").execute();
+
+export const countOperations = (db: Db, orgId: string) =>
+  ofOrganization(db, orgId)
+    .select((row) => ["connectionId", "state", row.fn.countAll<number>().as("count")])
+    .groupBy(["connectionId", "state"])
+    .execute();
+
+interface OperationFilter extends PageRequest {
+  state?: Operation["state"] | undefined;
+  search?: string | undefined;
+}
+
+export async function pageOperations(db: Db, connectionId: string, { limit, cursor, state, search }: OperationFilter) {
+  let query = ofConnection(db, connectionId).select([
+    "name",
+    "route",
+    "summary",
+    "state",
+    "class",
+    "money",
+    "source",
+    "unsupported",
+    "version",
+    "listed",
+    "revised",
+    "testedAt",
+  ]);
+  if (cursor) query = query.where("name", ">", cursor);
+  if (state) query = query.where("state", "=", state);
+  for (const word of search?.split(/\s+/).filter(Boolean) ?? [])
+    query = query.where(anyContains(["name", "route", "summary"], word));
+  const rows = await query
+    .orderBy("name")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows, limit, ({ name }) => name);
+}
+
+type Defined = Sourced & { marked?: boolean };
+
+export async function insertCandidate(
+  tx: Db,
+  connectionId: string,
+  name: string,
+  { definition, marked = false, ...fields }: Defined,
+) {
+  await tx
+    .insertInto("operations")
+    .values({
+      ...fields,
+      id: newId("op"),
+      connectionId,
+      name,
+      definition: definition && JSON.stringify(definition),
+      state: "candidate",
+      money: false,
+      marked,
+      version: 1,
+      listed: true,
+    })
+    .execute();
+}
+
+export async function updateOperation(
+  tx: Db,
+  id: string,
+  { definition, revised, proof, ...changes }: Partial<Operation>,
+) {
+  const json = (value: object | null | undefined) => value && JSON.stringify(value);
+  await tx
+    .updateTable("operations")
+    .set({ ...changes, definition: json(definition), revised: json(revised), proof: json(proof) })
+    .where("id", "=", id)
+    .execute();
+}
+
+/** A new definition is untested, and a money mark outlasts it. */
+export const redefine = (tx: Db, { id, version, money }: Operation, next: Defined) =>
+  updateOperation(tx, id, {
+    ...next,
+    class: money ? "high" : next.class,
+    marked: money || next.marked,
+    version: version + 1,
+    listed: true,
+    revised: null,
+    provedAt: null,
+    testedAt: null,
+    proof: null,
+  });
+
+export async function deleteOperation(tx: Db, id: string): Promise<void> {
+  await tx.deleteFrom("operations").where("id", "=", id).execute();
+}
+
+/** A new address or credential may lead to another system or account, where nothing has been tried. */
+export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
+  await tx.updateTable("operations").set({ testedAt: null }).where("connectionId", "=", connectionId).execute();
+}

@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+/** Each flag is also a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
+export function option(flags: string, description: string): Option {
+  const made = new Option(flags, description);
+  return made.env(`COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`);
+}
+
+export function parsedBy<Value>(parse: (text: string) => Value, expected: string): (text: string) => Value {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch {
+      throw new InvalidArgumentError(`Expected ${expected}.`);
+    }
+  };
+}
+
+export const portOption = (port: number) =>
+  option("--port <port>", "port to listen on; 0 picks a free one")
+    .default(port)
+    .argParser((text) => {
+      if (!/^\d+$/.test(text) || Number(text) > 65_535)
+        throw new InvalidArgumentError("Expected a port from 0 to 65535.");
+      return Number(text);
+    });
+
+export const withStoreOptions = (command: Command) =>
+  command
+    .addOption(
+      option("--data <dir>", "folder of the embedded store")
+        .default(resolve(".countersign"), ".countersign")
+        .argParser((path) => resolve(path)),
+    )
+    .addOption(option("--database-url <url>", "use this PostgreSQL database instead"));

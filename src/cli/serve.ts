@@ -1,0 +1,66 @@
+import type { Command } from "commander";
+import type { ServerSettings } from "../http/server.ts";
+import { type Network, parseNetwork } from "../platform/egress/addresses.ts";
+import { defaultLimits, type Limits, limitMeanings } from "../platform/limits.ts";
+import { option, parsedBy, portOption, withStoreOptions } from "./options.ts";
+import { stopOnSignal } from "./signals.ts";
+
+const parseNetworks = parsedBy(
+  (text) =>
+    text
+      .split(/[,\s]+/)
+      .filter(Boolean)
+      .map(parseNetwork),
+  "a range such as 10.0.0.0/8",
+);
+
+const parsePublicUrl = parsedBy((text) => {
+  const { protocol, origin, href } = new URL(text);
+  if (!/^https?:$/.test(protocol) || href !== `${origin}/`) throw new TypeError();
+  return origin;
+}, "an address with no path, such as https://countersign.example.com");
+
+const parsePositive = parsedBy((text) => {
+  if (!(Number(text) > 0 && Number(text) < 2 ** 31)) throw new RangeError();
+  return Number(text);
+}, "a number above 0");
+
+export function addServe(program: Command): void {
+  const command = program.command("serve").description("run the server").addOption(portOption(4680));
+  command.addOption(option("--host <host>", "address to listen on").default("127.0.0.1"));
+  withStoreOptions(command);
+  command.addOption(option("--public-url <url>", "the address that people and agents use").argParser(parsePublicUrl));
+  command.addOption(
+    option("--allow-network <cidr>", "a private range that connections may reach; repeat it, or separate with commas")
+      .default([], "none")
+      .argParser((text, earlier: Network[]) => [...earlier, ...parseNetworks(text)]),
+  );
+
+  const limits: Limits = { ...defaultLimits };
+  for (const [name, meaning] of Object.entries(limitMeanings)) {
+    const flag = `--limit-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <n>`;
+    const set = (text: string) => Object.assign(limits, { [name]: parsePositive(text) });
+    command.addOption(
+      option(flag, `${meaning} (default: ${Reflect.get(limits, name)})`)
+        .helpGroup("Limits:")
+        .argParser(set),
+    );
+  }
+
+  command.action(async (options: Omit<ServerSettings, "limits" | "secretKey">) => {
+    const { startServer } = await import("../http/server.ts");
+    const server = await startServer({
+      ...options,
+      limits,
+      secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
+    });
+    stopOnSignal(server.stop);
+    // One write, so that whoever waits for the first line also has the link.
+    const lines = [
+      `Listening on ${server.url}`,
+      options.databaseUrl ? "Data is in PostgreSQL" : `Data is in ${options.data}`,
+    ];
+    if (server.setupUrl) lines.push(`Set up the first Admin at ${server.setupUrl}`);
+    console.log(lines.join("\n"));
+  });
+}

@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import type { StoreLocation } from "../platform/store/store.ts";
+import { option, withStoreOptions } from "./options.ts";
+import { readPassword } from "./password.ts";
+
+const onStore = (task: "addUser" | "resetPassword") => async (options: StoreLocation) => {
+  const { openStore } = await import("../platform/store/store.ts");
+  const operator = await import("../actions/people/operator.ts");
+  const store = await openStore(options);
+  try {
+    console.log(await operator[task](store, options, readPassword));
+  } finally {
+    await store.close();
+  }
+};
+
+export function addUserCommands(program: Command): void {
+  const user = program.command("user").description("add people and reset passwords");
+  const email = () => option("--email <email>", "the person's address").makeOptionMandatory();
+
+  withStoreOptions(user.command("add"))
+    .description("add a person, and the organization if it is new; the password comes on standard input")
+    .addOption(email())
+    .addOption(option("--org <name>", "the organization").makeOptionMandatory())
+    .addOption(option("--role <role>", "admin, writer, approver, auditor or reader").makeOptionMandatory())
+    .addOption(option("--name <name>", "the person's name"))
+    .action(onStore("addUser"));
+
+  withStoreOptions(user.command("password"))
+    .description("set a new password, from standard input, and sign the person out everywhere")
+    .addOption(email())
+    .action(onStore("resetPassword"));
+}

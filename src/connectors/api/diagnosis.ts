@@ -1,0 +1,33 @@
+import { CountersignError } from "../../platform/errors.ts";
+
+const byStatus: Record<number, [cause: string, remedy: string]> = {
+  400: ["bad_input", "It rejected the input: a parameter may be missing or wrong. Its answer should say which."],
+  401: [
+    "wrong_credential",
+    "The credential is wrong, missing or has expired. An Admin can enter a new one on the connection.",
+  ],
+  403: [
+    "scope_too_narrow",
+    "The credential's scope is too narrow for this. Widen it in that system, or enter another credential.",
+  ],
+  404: [
+    "not_found",
+    "The path or the record was not found. Check the ids in the input, and the base path in the connection's address.",
+  ],
+  405: ["wrong_method", "It does not take this method at this path. Check the operation's definition."],
+  409: ["conflict", "The request conflicts with the record's present state. Read the record again first."],
+  422: ["bad_input", "It rejected the input: a parameter may be missing or wrong. Its answer should say which."],
+  429: ["rate_limited", "It is limiting the rate of calls. Wait before calling again."],
+};
+
+function causeOf(status: number): [cause: string, remedy: string] {
+  if (status >= 500) return ["system_error", "The fault is on its side."];
+  if (status < 400) return ["redirect", "That is a redirect, which was not followed. Check the connection's address."];
+  return byStatus[status] ?? ["rejected", "It rejected the request. Its answer should say why."];
+}
+
+/** Names the cause and remedy of a status other than 2xx. The body goes in `data`, because messages are logged. */
+export function diagnose(status: number, body: unknown): CountersignError {
+  const [cause, remedy] = causeOf(status);
+  return new CountersignError("upstream_failed", `The system answered ${status}. ${remedy}`, { status, cause, body });
+}

@@ -1,0 +1,43 @@
+// An operation is enabled only by a real call that worked, made with the definition, address and credential that it has now.
+import { listConnections } from "../catalog/connections.ts";
+import { findOperation, updateOperation } from "../catalog/operations.ts";
+import { lockOrganization } from "../identity/organizations.ts";
+import type { Actor } from "../identity/principal.ts";
+import { appendEntries } from "../log/entries.ts";
+import type { Limits } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import { differences, shapeOf } from "../shapes/shape.ts";
+import type { Write } from "../writes/write.ts";
+import { currentTarget } from "./prepared.ts";
+import { targetIsUnchanged } from "./recheck.ts";
+
+type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target"> & { by: Actor };
+
+/** A proof that succeeded enables its operation. A preview only marks it as tested. */
+export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<void> {
+  const { orgId, caller, connectionId, operationName, input, target, by } = evidence;
+  await lockOrganization(tx, orgId, { raiseRevision: true });
+  const connection = (await listConnections(tx, orgId)).find(({ id }) => id === connectionId);
+  const operation = await findOperation(tx, connectionId, operationName);
+  if (!connection || !operation || targetIsUnchanged(target, currentTarget(connection, operation))) return;
+
+  const tested = { provedAt: operation.provedAt ?? Date.now(), testedAt: Date.now() };
+  if (caller.purpose !== "proof") return updateOperation(tx, operation.id, tested);
+
+  const shape = shapeOf(output, limits.shapePaths);
+  const found = output === null ? [] : differences(operation.definition?.outputFields ?? [], shape);
+  const proof = { at: new Date().toISOString(), by: by.name, input, shape, differences: found };
+  await updateOperation(tx, operation.id, { ...tested, state: "enabled", proof });
+  const detail = { class: operation.class, money: operation.money };
+  await appendEntries(tx, [
+    {
+      orgId,
+      kind: "change",
+      action: "operation.enable",
+      actor: by,
+      subject: `${connection.name}.${operationName}`,
+      outcome: "done",
+      detail,
+    },
+  ]);
+}

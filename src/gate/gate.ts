@@ -1,0 +1,54 @@
+import { type Connection, openCredential } from "../catalog/connections.ts";
+import type { Snapshots } from "../catalog/snapshot.ts";
+import type { Target } from "../connectors/connector.ts";
+import { lockOrganization } from "../identity/organizations.ts";
+import type { AppendEntry } from "../log/shared-commit.ts";
+import type { Egress } from "../platform/egress/egress.ts";
+import type { Jobs } from "../platform/jobs/jobs.ts";
+import type { Limits } from "../platform/limits.ts";
+import type { Secrets } from "../platform/secrets.ts";
+import type { Store } from "../platform/store/store.ts";
+import type { Locked } from "../writes/states.ts";
+
+/** What the gate, and everything above it, works with. */
+export interface Gate {
+  store: Store;
+  snapshots: Snapshots;
+  secrets: Secrets;
+  egress: Egress;
+  jobs: Jobs;
+  log: AppendEntry;
+  limits: Limits;
+  publicUrl: string;
+}
+
+/** Runs a transaction during which the organization's configuration cannot change. */
+export function underLock<Result>(
+  gate: Gate,
+  orgId: string,
+  work: (locked: Locked) => Promise<Result>,
+): Promise<Result> {
+  return gate.store.transaction(async (tx) => {
+    const revision = await lockOrganization(tx, orgId, { raiseRevision: false });
+    return work({
+      tx,
+      snapshot: await gate.snapshots.within(tx, orgId, revision),
+      jobs: gate.jobs,
+      limits: gate.limits,
+    });
+  });
+}
+
+const targets = new WeakMap<Connection, Target>();
+
+/** The only place where a credential is decrypted. It lives as long as the snapshot that its connection is in. */
+export function targetOf({ secrets, egress, limits }: Gate, connection: Connection): Target {
+  const target = targets.get(connection) ?? {
+    address: connection.address,
+    credential: openCredential(secrets, connection),
+    egress,
+    limits,
+  };
+  targets.set(connection, target);
+  return target;
+}

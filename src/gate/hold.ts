@@ -1,0 +1,85 @@
+// Calling a write sends nothing: it records the exact request for a person. One operation id is one write, for good.
+import { appendEntries, type Entry } from "../log/entries.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import { digestOf, type JsonObject } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
+import { insertPending } from "../writes/states.ts";
+import { type Caller, callerKeyOf, holderOf, type Write } from "../writes/write.ts";
+import { type Gate, underLock } from "./gate.ts";
+import { forApproval, type Prepared } from "./prepared.ts";
+import type { Subject } from "./questions.ts";
+import { askAgain } from "./recheck.ts";
+
+export interface Asked {
+  caller: Caller;
+  subject: Subject;
+  input: JsonObject;
+  operationId: string | null;
+  runId: string | null;
+}
+
+const inputDigestOf = ({ caller, subject, input }: Asked) => digestOf([caller.purpose, subject.operationName, input]);
+
+const holderOfId = async (db: Db, { subject, operationId }: Asked) =>
+  subject.connection && operationId !== null ? findByOperationId(db, subject.connection.id, operationId) : undefined;
+
+const isRepeatOf = (earlier: Write, asked: Asked) =>
+  earlier.callerKey === callerKeyOf(asked.caller.actor) && earlier.inputDigest === inputDigestOf(asked);
+
+/** The write that this same caller already made with this operation id and input. */
+export async function findRepeated(db: Db, asked: Asked): Promise<Write | undefined> {
+  const earlier = await holderOfId(db, asked);
+  return earlier && isRepeatOf(earlier, asked) ? earlier : undefined;
+}
+
+export function hold(
+  gate: Gate,
+  orgId: string,
+  asked: Asked,
+  prepared: Prepared,
+  entry: (outcome: string, detail: JsonObject, writeId: string) => Entry,
+): Promise<Write> {
+  const { caller, operationId, runId, input } = asked;
+  const callerKey = callerKeyOf(caller.actor);
+  const fields = {
+    id: newId("wr"),
+    orgId,
+    connectionId: prepared.connection.id,
+    operationName: prepared.operation.name,
+    caller,
+    callerKey,
+    runId,
+    operationId,
+    input,
+    inputDigest: inputDigestOf(asked),
+    ...forApproval(prepared),
+  };
+
+  return underLock(gate, orgId, async (locked) => {
+    const earlier = await holderOfId(locked.tx, asked);
+    if (earlier && !isRepeatOf(earlier, asked)) {
+      const message =
+        "This operationId was already used on this connection, with another input or by another caller. Choose a new one for a new write.";
+      throw new CountersignError("operation_id_conflict", message);
+    }
+    if (earlier) {
+      await appendEntries(locked.tx, [entry("repeated", { operationId }, earlier.id)]);
+      return earlier;
+    }
+
+    // A revocation that landed since the gate asked has found no write to cancel.
+    const refusal = await askAgain(locked, fields);
+    if (refusal) throw refusal;
+    if ((await countWaitingOfHolder(locked.tx, orgId, callerKey)) >= gate.limits.waitingWrites) {
+      const message = `${holderOf(caller.actor)} has ${gate.limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;
+      throw new CountersignError("limit_exceeded", message);
+    }
+
+    const write = await insertPending(locked, fields);
+    const held = entry("pending", { digest: write.digest }, write.id);
+    await appendEntries(locked.tx, [{ ...held, answers: held.answers && { ...held.answers, approved: "waiting" } }]);
+    return write;
+  });
+}

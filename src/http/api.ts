@@ -1,0 +1,71 @@
+import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
+import { ORPCError, ValidationError } from "@orpc/server";
+import type { RequestContext } from "../actions/action.ts";
+import { actions } from "../actions/actions.ts";
+import type { Gate } from "../gate/gate.ts";
+import type { Sessions } from "../identity/sessions.ts";
+import { authenticateToken } from "../identity/tokens.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { inputError } from "../platform/input.ts";
+import { isObject } from "../platform/json.ts";
+import { publicError } from "../platform/logger.ts";
+import { bearerOf, type HttpContext, jsonBodyOf } from "./request.ts";
+
+export const API_PREFIX = "/api/v1";
+
+function ownError(error: unknown): CountersignError {
+  if (!(error instanceof ORPCError && error.code === "BAD_REQUEST")) return publicError(error);
+  return error.cause instanceof ValidationError
+    ? inputError(error.cause.issues)
+    : new CountersignError("invalid_input", error.message);
+}
+
+function asApiError(thrown: unknown): never {
+  const { code, status, message, data } = ownError(thrown);
+  throw new ORPCError(code, { status, message, data });
+}
+
+export const noSuchRoute = ({ req }: HttpContext) =>
+  new CountersignError(
+    "not_found",
+    `There is no ${req.method} route here. ${API_PREFIX}/openapi.json lists the routes.`,
+  );
+
+export function createApi(gate: Gate, sessions: Sessions) {
+  const { limits } = gate;
+  const handler = new StandardOpenAPIHandler<RequestContext>(actions, {
+    interceptors: [({ next }) => next().catch(asApiError)],
+    customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
+  });
+
+  async function readBody(
+    http: HttpContext,
+    signedIn: boolean,
+  ): Promise<{ body?: unknown; bodyError?: CountersignError }> {
+    // A description arrives inside a JSON string, whose escapes take more room.
+    const limitMb = signedIn && http.req.path.endsWith("/discover") ? limits.descriptionMb * 1.5 : limits.requestMb;
+    try {
+      const body = (await jsonBodyOf(http, limitMb, limits.jsonDepth)) ?? {};
+      return isObject(body)
+        ? { body }
+        : { bodyError: new CountersignError("invalid_input", "The request's body must be a JSON object.") };
+    } catch (error) {
+      if (error instanceof CountersignError) return { bodyError: error };
+      throw error;
+    }
+  }
+
+  return async (http: HttpContext): Promise<Response> => {
+    const token = bearerOf(http);
+    const principal = await (token === undefined
+      ? sessions.personOf(http.req.raw.headers)
+      : authenticateToken(gate.store.db, token));
+    const { body, bodyError } = await readBody(http, principal !== undefined);
+    const { response } = await handler.handle(
+      { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
+      { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError } },
+    );
+    if (!response) throw noSuchRoute(http);
+    return Response.json(response.body, { status: response.status });
+  };
+}

@@ -1,0 +1,65 @@
+import { Hono } from "hono";
+import type { Gate } from "../gate/gate.ts";
+import { createSessions } from "../identity/sessions.ts";
+import type { McpEndpoint } from "../mcp/endpoint.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { publicError } from "../platform/logger.ts";
+import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
+import { authRoutes } from "./auth.ts";
+import { consoleRoutes } from "./console.ts";
+import { mcpRoute } from "./mcp.ts";
+import { checkOrigin, ownOrigins } from "./origin.ts";
+import type { Env } from "./request.ts";
+
+/** No other page may frame ours, which could trick a person into approving; and ours loads nothing from another host. */
+const GUARD_HEADERS = new Map([
+  [
+    "content-security-policy",
+    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'",
+  ],
+  ["x-frame-options", "DENY"],
+  ["x-content-type-options", "nosniff"],
+  ["referrer-policy", "same-origin"],
+  ["cache-control", "no-store"],
+]);
+
+export function createApp(gate: Gate, endpoint: McpEndpoint): Hono<Env> {
+  const sessions = createSessions(gate.store, gate.secrets, gate.publicUrl);
+  const origins = ownOrigins(gate.publicUrl);
+  let description: Promise<object> | undefined;
+
+  const app = new Hono<Env>();
+  app.use((context, next) => {
+    context.env.outgoing.setHeaders(GUARD_HEADERS);
+    checkOrigin(context, origins);
+    return next();
+  });
+  app.all("/mcp", mcpRoute(gate, endpoint));
+
+  app.get("/healthz", (context) => context.json({ status: "ok" }));
+  app.get("/readyz", async (context) => {
+    await gate.store.db
+      .selectFrom("settings")
+      .select("name")
+      .execute()
+      .catch(() => Promise.reject(new CountersignError("unavailable", "The store does not answer.")));
+    return context.json({ status: "ready" });
+  });
+
+  app.route("/api/auth", authRoutes(gate, sessions));
+  app.get(`${API_PREFIX}/openapi.json`, async (context) => {
+    description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(gate.publicUrl + API_PREFIX));
+    return context.json(await description);
+  });
+  app.all(`${API_PREFIX}/*`, createApi(gate, sessions));
+  for (const path of ["/api/*", "/mcp/*", "/.well-known/*", "/metrics"]) app.all(path, (context) => context.notFound());
+  app.route("/", consoleRoutes());
+
+  app.notFound((context) => context.json(noSuchRoute(context).toJSON(), 404));
+  app.onError((thrown, context) => {
+    const error = publicError(thrown);
+    if (error.data.retryAfterSeconds) context.header("retry-after", String(error.data.retryAfterSeconds));
+    return context.json(error.toJSON(), error.status);
+  });
+  return app;
+}

@@ -1,0 +1,47 @@
+import { OpenAPIGenerator } from "@orpc/openapi";
+import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
+import { z } from "zod";
+import { actions } from "../actions/actions.ts";
+import { writeSchema } from "../actions/writes/view.ts";
+import { asObject, mapValues } from "../platform/json.ts";
+import { version } from "../platform/package.ts";
+
+const refusal = {
+  description: "Refused or failed. The message says what to do next.",
+  content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } },
+};
+
+export async function describeApi(serverUrl: string) {
+  const generator = new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] });
+  const description = await generator.generate(actions, {
+    info: {
+      title: "Countersign",
+      version,
+      description: "Each operation's x-access lists the roles and the token scopes that may call it.",
+    },
+    servers: [{ url: serverUrl }],
+    commonSchemas: {
+      Write: { schema: writeSchema, strategy: "output" },
+      Error: { schema: z.object({ code: z.string(), message: z.string(), data: z.record(z.string(), z.unknown()) }) },
+    },
+    components: {
+      securitySchemes: {
+        token: { type: "http", scheme: "bearer", description: "An agent or member token" },
+        session: {
+          type: "apiKey",
+          in: "header",
+          name: "Cookie",
+          description: "From POST /api/auth/sign-in/email. Send our Origin with it.",
+        },
+      },
+    },
+  });
+  const withRefusal = (operation: unknown) => ({
+    ...asObject(operation),
+    responses: { ...asObject(asObject(operation).responses), default: refusal },
+  });
+  return {
+    ...description,
+    paths: mapValues(asObject(description.paths), (item) => mapValues(asObject(item), withRefusal)),
+  };
+}

@@ -1,0 +1,116 @@
+// Puts the parts together, starts them in order and stops them in order.
+import { once } from "node:events";
+import { createServer, type RequestListener, type Server } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { createSnapshots } from "../catalog/snapshot.ts";
+import type { Gate } from "../gate/gate.ts";
+import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
+import { forgetOldSessions } from "../identity/sessions.ts";
+import { issueSetupSecret } from "../identity/setup-link.ts";
+import { forgetOldAttempts } from "../identity/throttle.ts";
+import { hasUsers } from "../identity/users.ts";
+import { sharedCommits } from "../log/shared-commit.ts";
+import { createMcpEndpoint } from "../mcp/endpoint.ts";
+import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
+import { createEgress } from "../platform/egress/egress.ts";
+import { CountersignError, messageOf } from "../platform/errors.ts";
+import { inProcessJobs } from "../platform/jobs/in-process.ts";
+import type { Job } from "../platform/jobs/jobs.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import { loadSecrets } from "../platform/secrets.ts";
+import { type Db, openStore, type StoreLocation } from "../platform/store/store.ts";
+import { createApp } from "./app.ts";
+
+export interface ServerSettings extends StoreLocation {
+  host: string;
+  port: number;
+  publicUrl?: string | undefined;
+  allowNetwork: Network[];
+  secretKey: string | undefined;
+  limits: Limits;
+}
+
+export interface RunningServer {
+  /** Where it listens, which behind a proxy is not its public URL. */
+  url: string;
+  /** There while nobody has an account. */
+  setupUrl: string | undefined;
+  gate: Gate;
+  /** Lets requests and sends in progress end first. */
+  stop(): Promise<void>;
+}
+
+const CONNECT_SECONDS = 10;
+
+const tidyJob = (db: Db): Job => ({
+  name: "tidy-sign-ins",
+  everyMinutes: 60,
+  async run() {
+    await forgetOldAttempts(db);
+    await forgetOldSessions(db);
+  },
+});
+
+async function listen(server: Server, { host, port }: ServerSettings): Promise<{ url: string; port: number }> {
+  await once(server.listen(port, host), "listening").catch((error) => {
+    throw new CountersignError(
+      "unavailable",
+      `Could not listen (${messageOf(error)}). Choose another --port or --host.`,
+    );
+  });
+  const address = server.address();
+  const bound = typeof address === "object" && address ? address.port : port;
+  const name = host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host;
+  return { url: new URL(`http://${name.includes(":") ? `[${name}]` : name}:${bound}`).origin, port: bound };
+}
+
+export async function startServer(settings: ServerSettings): Promise<RunningServer> {
+  const { limits, databaseUrl } = settings;
+  const store = await openStore(settings);
+  const secrets = await loadSecrets(store, settings, settings.secretKey);
+
+  // The port must be known before the rest can be made, so the first requests wait for it.
+  const listener = Promise.withResolvers<RequestListener>();
+  const server = createServer((request, response) => listener.promise.then((handle) => handle(request, response)));
+  const { url, port } = await listen(server, settings);
+  const publicUrl = settings.publicUrl ?? url;
+
+  const policy = addressPolicy(publicUrl, port, settings.allowNetwork);
+  const egress = createEgress({ policy, publicUrl, connectSeconds: Math.min(CONNECT_SECONDS, limits.upstreamSeconds) });
+  const jobs = databaseUrl
+    ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
+    : inProcessJobs(store);
+  const gate: Gate = {
+    store,
+    secrets,
+    egress,
+    jobs,
+    limits,
+    publicUrl,
+    snapshots: createSnapshots(store.db),
+    log: sharedCommits(store.db),
+  };
+  if (store.engine === "sqlite") await recoverAfterStop(gate);
+  await jobs.start([sweepJob(gate), tidyJob(store.db)]);
+
+  const setupSecret =
+    !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
+  const endpoint = createMcpEndpoint();
+  listener.resolve(getRequestListener(createApp(gate, endpoint).fetch));
+
+  return {
+    url,
+    setupUrl: setupSecret ? `${publicUrl}/setup#${setupSecret}` : undefined,
+    gate,
+    async stop() {
+      const closed = new Promise((done) => server.close(done));
+      const idle = setInterval(() => server.closeIdleConnections(), 100);
+      await endpoint.close();
+      await closed;
+      clearInterval(idle);
+      await jobs.stop();
+      await egress.close();
+      await store.close();
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { Principal } from "./principal.ts";
+import type { Role } from "./roles.ts";
+
+export interface Organization {
+  id: string;
+  name: string;
+  public: boolean;
+  agentsMd: string;
+  /** Raised by every change of configuration, in that change's transaction. */
+  revision: number;
+  createdAt: number;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    organizations: Organization;
+  }
+}
+
+/** An organization as one principal meets it. The role is null for an agent, and for a visitor to a public one. */
+export interface Standing {
+  id: string;
+  name: string;
+  public: boolean;
+  role: Role | null;
+}
+
+export async function insertOrganization(tx: Db, name: string): Promise<Organization> {
+  const organization = { id: newId("org"), name, public: false, agentsMd: "", revision: 0, createdAt: Date.now() };
+  const { numInsertedOrUpdatedRows } = await tx
+    .insertInto("organizations")
+    .values(organization)
+    .onConflict((conflict) => conflict.column("name").doNothing())
+    .executeTakeFirstOrThrow();
+  if (!numInsertedOrUpdatedRows)
+    throw new CountersignError("already_exists", `The name ${name} is taken. Choose another.`);
+  return organization;
+}
+
+export const findOrganization = (db: Db, name: string) =>
+  db.selectFrom("organizations").selectAll().where("name", "=", name).executeTakeFirst();
+
+export const getOrganization = (db: Db, id: string) =>
+  db.selectFrom("organizations").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
+
+export async function updateOrganization(tx: Db, id: string, changes: Pick<Organization, "public" | "agentsMd">) {
+  await tx.updateTable("organizations").set(changes).where("id", "=", id).execute();
+}
+
+export async function revisionOf(db: Db, id: string): Promise<number> {
+  const row = await db.selectFrom("organizations").select("revision").where("id", "=", id).executeTakeFirstOrThrow();
+  return row.revision;
+}
+
+/** Holds the organization's row until the transaction ends, which puts its changes and its writes in one order. */
+export async function lockOrganization(
+  tx: Db,
+  id: string,
+  { raiseRevision }: { raiseRevision: boolean },
+): Promise<number> {
+  const { revision } = await tx
+    .updateTable("organizations")
+    .set((row) => ({ revision: row("revision", "+", raiseRevision ? 1 : 0) }))
+    .where("id", "=", id)
+    .returning("revision")
+    .executeTakeFirstOrThrow();
+  return revision;
+}
+
+function visibleTo(db: Db, principal: Principal) {
+  const userId = principal.kind === "agent" ? "" : principal.userId;
+  const query = db
+    .selectFrom("organizations")
+    .leftJoin("members", (join) =>
+      join.onRef("members.orgId", "=", "organizations.id").on("members.userId", "=", userId),
+    )
+    .select(["id", "name", "public", "role"]);
+  const only = principal.kind === "person" ? null : principal.orgId;
+  const limited = only ? query.where("id", "=", only) : query;
+  if (principal.kind === "agent") return limited;
+  return limited.where((row) => row.or([row("role", "is not", null), row("public", "=", true)]));
+}
+
+export const listStandings = (db: Db, principal: Principal): Promise<Standing[]> =>
+  visibleTo(db, principal).orderBy("name").execute();
+
+/** An organization that the principal may not see answers exactly as one that does not exist. */
+export async function standingIn(db: Db, principal: Principal, nameOrId: string): Promise<Standing> {
+  const matches = await visibleTo(db, principal)
+    .where((row) => row.or([row("name", "=", nameOrId), row("id", "=", nameOrId)]))
+    .execute();
+  const standing = matches.find(({ id }) => id === nameOrId) ?? matches[0];
+  if (standing) return standing;
+  throw new CountersignError(
+    "not_found",
+    `You have no organization named ${nameOrId}. Check the name, or ask its Admin for an invitation.`,
+  );
+}

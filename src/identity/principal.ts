@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { CountersignError } from "../platform/errors.ts";
+
+export interface Person {
+  kind: "person";
+  userId: string;
+  name: string;
+  email: string;
+}
+
+export interface MemberToken extends Omit<Person, "kind"> {
+  kind: "member_token";
+  scope: "use" | "admin";
+  tokenId: string;
+  /** Set when the token is limited to one organization. */
+  orgId: string | null;
+}
+
+export interface AgentToken {
+  kind: "agent";
+  scope: "agent";
+  name: string;
+  tokenId: string;
+  orgId: string;
+}
+
+/** Who made a request. */
+export type Principal = Person | MemberToken | AgentToken;
+
+/** Who did something, as records keep it. */
+export const actorSchema = z.object({
+  kind: z.enum(["person", "member_token", "agent", "system"]),
+  name: z.string(),
+  email: z.string().optional(),
+  userId: z.string().optional(),
+  tokenId: z.string().optional(),
+});
+export type Actor = z.infer<typeof actorSchema>;
+
+export const SYSTEM: Actor = { kind: "system", name: "Countersign" };
+
+export function actorOf(principal: Principal): Actor {
+  const { kind, name } = principal;
+  if (principal.kind === "agent") return { kind, name, tokenId: principal.tokenId };
+  const person = { kind, name, email: principal.email, userId: principal.userId };
+  return principal.kind === "person" ? person : { ...person, tokenId: principal.tokenId };
+}
+
+export const personRequired = (what: string) =>
+  new CountersignError("person_required", `${what} needs a signed-in person, and no token can do it. Use the console.`);
+
+/** Tokens prepare; people make things take effect. */
+export function requirePerson(principal: Principal, what: string): asserts principal is Person {
+  if (principal.kind !== "person") throw personRequired(what);
+}

@@ -1,0 +1,60 @@
+// Password attempts are counted in the store before they are checked, so neither parallel guesses, a restart nor a
+// second node gives more of them.
+import { CountersignError } from "../platform/errors.ts";
+import { digestOf } from "../platform/json.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Db, Store } from "../platform/store/store.ts";
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    signInAttempts: { key: string; count: number; windowEndsAt: number };
+  }
+}
+
+interface Attempt {
+  email: string;
+  address: string;
+}
+
+// The tightest count is of one account from one address, so that a stranger cannot cheaply lock its owner out.
+const counters = ({ email, address }: Attempt) => [
+  { key: digestOf(["pair", email, address]), factor: 1 },
+  { key: digestOf(["account", email]), factor: 5 },
+  { key: digestOf(["address", address]), factor: 20 },
+];
+
+export async function countAttempt(store: Store, limits: Limits, attempt: Attempt): Promise<void> {
+  await store.transaction(async (tx) => {
+    for (const { key, factor } of counters(attempt)) {
+      await tx.deleteFrom("signInAttempts").where("key", "=", key).where("windowEndsAt", "<=", Date.now()).execute();
+      const { count, windowEndsAt } = await tx
+        .insertInto("signInAttempts")
+        .values({ key, count: 1, windowEndsAt: secondsFromNow(limits.signInWindowSeconds) })
+        .onConflict((conflict) =>
+          conflict.column("key").doUpdateSet((row) => ({ count: row("signInAttempts.count", "+", 1) })),
+        )
+        .returningAll()
+        .executeTakeFirstOrThrow();
+      if (count > limits.signInAttempts * factor) {
+        const retryAfterSeconds = Math.ceil((windowEndsAt - Date.now()) / 1000);
+        const message = `Too many wrong passwords. Try again in ${Math.ceil(retryAfterSeconds / 60)} min.`;
+        throw new CountersignError("too_many_attempts", message, { retryAfterSeconds });
+      }
+    }
+  });
+}
+
+/** A right password does not count. */
+export async function refundAttempt(db: Db, attempt: Attempt): Promise<void> {
+  for (const { key } of counters(attempt)) {
+    await db
+      .updateTable("signInAttempts")
+      .set((row) => ({ count: row("count", "-", 1) }))
+      .where("key", "=", key)
+      .execute();
+  }
+}
+
+export async function forgetOldAttempts(db: Db): Promise<void> {
+  await db.deleteFrom("signInAttempts").where("windowEndsAt", "<=", Date.now()).execute();
+}

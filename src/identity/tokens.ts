@@ -1,0 +1,111 @@
+// A token is shown once and stored only as a hash. It is looked up on every request, so revoking it needs no cache to expire.
+import { CountersignError } from "../platform/errors.ts";
+import { hashSecret, newId, newSecret } from "../platform/ids.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { AgentToken, MemberToken } from "./principal.ts";
+
+export type TokenScope = (AgentToken | MemberToken)["scope"];
+
+export interface Token {
+  id: string;
+  hash: string;
+  scope: TokenScope;
+  name: string;
+  /** The last characters, by which its owner can recognize it. */
+  hint: string;
+  orgId: string | null;
+  userId: string | null;
+  agent: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  revokedAt: number | null;
+  lastUsedAt: number | null;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    tokens: Token;
+  }
+}
+
+export type TokenOwner = { userId: string } | { orgId: string; agent: string };
+
+const LAST_USED_PRECISION_MS = 60_000;
+
+export function stateOfToken({ revokedAt, expiresAt }: Pick<Token, "revokedAt" | "expiresAt">) {
+  if (revokedAt !== null) return "revoked";
+  return expiresAt !== null && expiresAt <= Date.now() ? "expired" : "active";
+}
+
+export async function issueToken(
+  tx: Db,
+  fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId" | "userId" | "agent">,
+) {
+  const secret = newSecret(`cs_${fields.scope}`);
+  const token: Token = {
+    ...fields,
+    id: newId("tok"),
+    hash: hashSecret(secret),
+    hint: secret.slice(-4),
+    createdAt: Date.now(),
+    revokedAt: null,
+    lastUsedAt: null,
+  };
+  await tx.insertInto("tokens").values(token).execute();
+  return { token, secret };
+}
+
+export const listTokens = (db: Db, owner: TokenOwner): Promise<Token[]> =>
+  db
+    .selectFrom("tokens")
+    .selectAll()
+    .where((row) => row.and(owner))
+    .execute();
+
+export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promise<Token> {
+  const token = await tx
+    .updateTable("tokens")
+    .set((row) => ({ revokedAt: row.fn.coalesce("revokedAt", row.val(Date.now())) }))
+    .where((row) => row.and({ ...owner, id }))
+    .returningAll()
+    .executeTakeFirst();
+  if (!token) throw new CountersignError("not_found", "There is no such token. Reload the list of tokens.");
+  return token;
+}
+
+export async function isTokenActive(db: Db, id: string): Promise<boolean> {
+  const token = await db
+    .selectFrom("tokens")
+    .select(["revokedAt", "expiresAt"])
+    .where("id", "=", id)
+    .executeTakeFirst();
+  return token !== undefined && stateOfToken(token) === "active";
+}
+
+export async function authenticateToken(db: Db, secret: string): Promise<AgentToken | MemberToken | undefined> {
+  const token = await db
+    .selectFrom("tokens")
+    .leftJoin("users", "users.id", "tokens.userId")
+    .select([
+      "tokens.id",
+      "scope",
+      "orgId",
+      "userId",
+      "agent",
+      "revokedAt",
+      "expiresAt",
+      "lastUsedAt",
+      "users.name",
+      "email",
+    ])
+    .where("hash", "=", hashSecret(secret))
+    .executeTakeFirst();
+  if (!token || stateOfToken(token) !== "active") return undefined;
+
+  const { id: tokenId, scope, orgId, userId, agent, name, email } = token;
+  if (Date.now() - (token.lastUsedAt ?? 0) > LAST_USED_PRECISION_MS) {
+    await db.updateTable("tokens").set({ lastUsedAt: Date.now() }).where("id", "=", tokenId).execute();
+  }
+  if (scope === "agent") return orgId && agent ? { kind: "agent", scope, tokenId, orgId, name: agent } : undefined;
+  return userId && name && email ? { kind: "member_token", scope, tokenId, orgId, userId, name, email } : undefined;
+}

@@ -1,0 +1,89 @@
+// The run log: every call, every step of a write and every change of configuration. It holds no response body and no secret.
+import type { Generated } from "kysely";
+import { z } from "zod";
+import type { Actor } from "../identity/principal.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { type PageRequest, toPage } from "../platform/store/page.ts";
+import { anyContains } from "../platform/store/search.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+
+export const entryKindSchema = z.enum(["call", "write", "change"]);
+
+/** The gate's three questions. Null means that the call stopped before this one was asked. */
+export const answersSchema = z.object({
+  enabled: z.enum(["yes", "no"]),
+  offered: z.enum(["yes", "no", "skipped"]),
+  approved: z.enum(["yes", "waiting", "not_required"]).nullable(),
+});
+export type Answers = z.infer<typeof answersSchema>;
+
+export interface Entry {
+  orgId: string;
+  kind: z.infer<typeof entryKindSchema>;
+  action: string;
+  actor: Actor;
+  subject: string;
+  outcome: string;
+  answers?: Answers | undefined;
+  durationMs?: number | undefined;
+  runId?: string | null | undefined;
+  writeId?: string | undefined;
+  detail?: JsonObject | undefined;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    log: Pick<Entry, "orgId" | "kind" | "action" | "subject" | "outcome"> & {
+      id: Generated<number>;
+      at: number;
+      actor: Json<Actor>;
+      answers: Json<Answers | null>;
+      durationMs: number | null;
+      runId: string | null;
+      writeId: string | null;
+      detail: Json<JsonObject>;
+    };
+  }
+}
+
+export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
+  const at = Date.now();
+  const rows = entries.map(
+    ({ orgId, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail }) => ({
+      orgId,
+      at,
+      kind,
+      action,
+      actor: JSON.stringify(actor),
+      subject,
+      outcome,
+      answers: answers ? JSON.stringify(answers) : null,
+      durationMs: durationMs === undefined ? null : Math.round(durationMs * 10) / 10,
+      runId: runId ?? null,
+      writeId: writeId ?? null,
+      detail: JSON.stringify(detail ?? {}),
+    }),
+  );
+  await db.insertInto("log").values(rows).execute();
+}
+
+interface LogFilter extends PageRequest<number> {
+  kind?: Entry["kind"] | undefined;
+  outcome?: string | undefined;
+  writeId?: string | undefined;
+  search?: string | undefined;
+}
+
+export async function listEntries(db: Db, orgId: string, { limit, cursor, kind, outcome, writeId, search }: LogFilter) {
+  let query = db.selectFrom("log").selectAll().where("orgId", "=", orgId);
+  if (cursor !== undefined) query = query.where("id", "<", cursor);
+  if (kind) query = query.where("kind", "=", kind);
+  if (outcome) query = query.where("outcome", "=", outcome);
+  if (writeId) query = query.where("writeId", "=", writeId);
+  if (search) query = query.where(anyContains(["subject", "action"], search));
+  const rows = await query
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows, limit, ({ id }) => id);
+}

@@ -1,0 +1,32 @@
+import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
+import { callTool, listTools, type Session } from "./session.ts";
+
+export interface McpEndpoint {
+  /** `body` is already parsed, so that large integers keep their digits. */
+  handle(request: Request, session: Session, body: unknown): Promise<Response>;
+  close(): Promise<void>;
+}
+
+/** Serves the 2026-07-28 revision and the earlier ones, keeping no state between requests. */
+export function createMcpEndpoint(): McpEndpoint {
+  const sessions = new WeakMap<object, Session>();
+  const handler = createMcpHandler(({ authInfo }) => {
+    const session = authInfo && sessions.get(authInfo);
+    if (!session) throw new Error("An MCP request arrived without its caller.");
+    const server = new Server(SERVER_INFO, SERVER_OPTIONS);
+    server.setRequestHandler("tools/list", async () => ({ tools: await listTools(session) }));
+    server.setRequestHandler("tools/call", ({ params }) => callTool(session, params.name, params.arguments ?? {}));
+    return server;
+  });
+
+  return {
+    handle(request, session, parsedBody) {
+      const { tokenId, scope } = session.principal;
+      const authInfo = { token: tokenId, clientId: tokenId, scopes: [scope] };
+      sessions.set(authInfo, session);
+      return handler.fetch(request, { authInfo, parsedBody });
+    },
+    close: () => handler.close(),
+  };
+}

@@ -1,0 +1,66 @@
+/** Every code that a client can meet, with its HTTP status. Codes are stable: docs/api.md lists them. */
+const statusByCode = {
+  invalid_input: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  person_required: 403,
+  cross_origin: 403,
+  not_enabled: 403,
+  not_offered: 403,
+  address_refused: 403,
+  not_found: 404,
+  connection_disabled: 409,
+  already_exists: 409,
+  already_decided: 409,
+  digest_mismatch: 409,
+  target_changed: 409,
+  operation_id_conflict: 409,
+  invalid_state: 409,
+  limit_exceeded: 413,
+  invalid_description: 422,
+  too_many_attempts: 429,
+  internal: 500,
+  upstream_failed: 502,
+  unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof statusByCode;
+
+export interface ErrorBody {
+  code: ErrorCode;
+  message: string;
+  data: Record<string, unknown>;
+}
+
+/** The one error that reaches callers. Its message says what to do next, and never holds a secret. */
+export class CountersignError extends Error {
+  readonly code: ErrorCode;
+  readonly data: Record<string, unknown>;
+
+  constructor(code: ErrorCode, message: string, data: Record<string, unknown> = {}) {
+    super(message);
+    this.code = code;
+    this.data = data;
+  }
+
+  get status() {
+    return statusByCode[this.code];
+  }
+
+  toJSON(): ErrorBody {
+    return { code: this.code, message: this.message, data: this.data };
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export interface InputIssue {
+  path: string;
+  message: string;
+}
+
+export function invalidInput(issues: InputIssue[]): CountersignError {
+  const listed = issues.slice(0, 10);
+  const sentence = listed.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join("; ");
+  return new CountersignError("invalid_input", `${sentence.replace(/\.$/, "")}.`, { issues: listed });
+}

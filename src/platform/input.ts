@@ -1,0 +1,49 @@
+// Schemas for the plain values that arrive from outside.
+import { z } from "zod";
+import { invalidInput } from "./errors.ts";
+
+/** Free text. PostgreSQL cannot store a NUL, so neither store takes one. */
+export const text = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .refine((value) => !value.includes("\0"), "must not contain a NUL character");
+
+export const slug = z
+  .string()
+  .max(60)
+  .regex(/^[a-z][a-z0-9]*(_[a-z0-9]+)*$/, "must be lower case words joined by single underscores, such as acme_gmbh");
+
+export const identifier = z
+  .string()
+  .max(200)
+  .regex(/^[A-Za-z_$][\w$]*$/, "must be a JavaScript identifier, such as getInvoice");
+
+export const id = z.string().regex(/^[\w-]{1,100}$/, "is not an id");
+
+export const httpUrl = text(2000)
+  .trim()
+  .pipe(z.url({ protocol: /^https?$/, error: "must be a URL that starts with https:// or http://", abort: true }))
+  .refine((value) => {
+    const { username, password } = new URL(value);
+    return !username && !password;
+  }, "must not hold a user name or password: enter those as the credential");
+
+interface SchemaIssue {
+  message: string;
+  path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
+}
+
+export const inputError = (issues: readonly SchemaIssue[]) =>
+  invalidInput(
+    issues.map(({ path = [], message }) => ({
+      path: path.map((part) => String(typeof part === "object" ? part.key : part)).join("."),
+      message: message.replace(/^Invalid input: expected \w+, received undefined$/, "is required"),
+    })),
+  );
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw inputError(result.error.issues);
+  return result.data;
+}

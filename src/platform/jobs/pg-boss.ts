@@ -1,0 +1,30 @@
+import { fromKysely, PgBoss } from "pg-boss";
+import { logger } from "../logger.ts";
+import { type Jobs, POLL_SECONDS, RETRIES, RETRY_DELAY_SECONDS } from "./jobs.ts";
+
+/** The runner for a shared store: whichever node is free takes a booking. */
+export function pgBossJobs(connectionString: string): Jobs {
+  const boss = new PgBoss({ connectionString, max: 3 });
+  boss.on("error", (error) => logger.error({ err: error }, "The job queue failed"));
+
+  return {
+    async book(tx, name, runAt) {
+      await boss.send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
+    },
+    async start(jobs) {
+      await boss.start();
+      for (const { name, everyMinutes, run } of jobs) {
+        await boss.createQueue(name, { retryLimit: RETRIES, retryDelay: RETRY_DELAY_SECONDS });
+        await boss.schedule(name, everyMinutes === 60 ? "0 * * * *" : `*/${everyMinutes} * * * *`);
+        // One run serves every booking that is due.
+        await boss.work(name, { batchSize: 1000, pollingIntervalSeconds: POLL_SECONDS }, () =>
+          run().catch((error) => {
+            logger.error({ err: error, job: name }, "A background job failed");
+            throw error;
+          }),
+        );
+      }
+    },
+    stop: () => boss.stop(),
+  };
+}

@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import { CountersignError } from "./errors.ts";
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
+
+/** Whether this text is an integer that a JavaScript number would round. */
+export const isLargeInteger = (text: string): boolean =>
+  /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
+
+const MAY_HOLD_LARGE_NUMBER = /\d{16}|\d[eE]\+?\d{3}/;
+
+function nestsDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((child) => nestsDeeperThan(child, depth - 1));
+}
+
+/** Parses outside JSON. A number too large to keep exactly becomes a string of its digits. */
+export function parseJson(text: string, maxDepth: number): unknown {
+  const value: unknown = JSON.parse(text);
+  if (nestsDeeperThan(value, maxDepth)) {
+    throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
+  }
+  if (!MAY_HOLD_LARGE_NUMBER.test(text)) return value;
+  return JSON.parse(text, (_key, parsed: unknown, context?: { source?: string }) => {
+    const source = context?.source ?? "";
+    return typeof parsed === "number" && (isLargeInteger(source) || !Number.isFinite(parsed)) ? source : parsed;
+  });
+}
+
+export const mapValues = <From, To>(object: Record<string, From>, map: (value: From, key: string) => To) =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+
+const sortKeys = (_key: string, value: unknown) =>
+  isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** SHA-256 of a value's JSON, whatever the order of its keys. */
+export const digestOf = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");

@@ -1,0 +1,24 @@
+import { sql } from "kysely";
+import { type Migration, Migrator } from "kysely/migration";
+import { mapValues } from "../json.ts";
+import { type ColumnTypes, migrations } from "./migrations.ts";
+import type { Db, Engine } from "./store.ts";
+
+const columnTypes: Record<Engine, ColumnTypes> = {
+  sqlite: { serial: "integer primary key autoincrement", json: "json_text", timestamp: "text" },
+  postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
+};
+
+/** Brings the schema up to date in one transaction. A store from a later release is refused. */
+export async function migrate(db: Db, engine: Engine): Promise<void> {
+  const steps = mapValues(
+    migrations,
+    (statements): Migration => ({
+      async up(tx) {
+        for (const statement of statements(columnTypes[engine])) await sql.raw(statement).execute(tx);
+      },
+    }),
+  );
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => steps } }).migrateToLatest();
+  if (error) throw error;
+}

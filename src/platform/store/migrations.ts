@@ -1,0 +1,96 @@
+// Forward-only: once a migration is released it never changes, and a later one is added instead.
+// Times are milliseconds since 1970, except in the four tables whose form the sign-in library sets.
+
+export interface ColumnTypes {
+  serial: string;
+  json: string;
+  timestamp: string;
+}
+
+const first = ({ serial, json, timestamp }: ColumnTypes) => [
+  "create table settings (name text primary key, value text not null)",
+  `create table jobs (
+    id ${serial}, name text not null, run_at bigint not null, attempts integer not null)`,
+  "create index jobs_due on jobs (run_at)",
+
+  `create table users (
+    id text primary key, name text not null, email text not null unique, email_verified boolean not null, image text,
+    created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
+  `create table sessions (
+    id text primary key, user_id text not null references users, token text not null unique,
+    ip_address text, user_agent text,
+    expires_at ${timestamp} not null, created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
+  "create index sessions_by_user on sessions (user_id)",
+  `create table accounts (
+    id text primary key, user_id text not null references users, account_id text not null, provider_id text not null,
+    password text, scope text, access_token text, refresh_token text, id_token text,
+    access_token_expires_at ${timestamp}, refresh_token_expires_at ${timestamp},
+    created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
+  "create index accounts_by_user on accounts (user_id)",
+  `create table verifications (
+    id text primary key, identifier text not null, value text not null,
+    expires_at ${timestamp} not null, created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
+  "create table sign_in_attempts (key text primary key, count integer not null, window_ends_at bigint not null)",
+  "create table setup_links (hash text primary key, expires_at bigint not null)",
+
+  `create table organizations (
+    id text primary key, name text not null unique, public boolean not null, agents_md text not null,
+    revision bigint not null, created_at bigint not null)`,
+  `create table members (
+    org_id text not null references organizations, user_id text not null references users, role text not null,
+    created_at bigint not null, primary key (org_id, user_id))`,
+  "create index members_by_user on members (user_id)",
+  `create table invitations (
+    id text primary key, org_id text not null references organizations, email text not null, role text not null,
+    hash text not null unique, invited_by text not null references users, expires_at bigint not null,
+    unique (org_id, email))`,
+  `create table tokens (
+    id text primary key, hash text not null unique, scope text not null, name text not null, hint text not null,
+    org_id text references organizations, user_id text references users, agent text,
+    created_at bigint not null, expires_at bigint, revoked_at bigint, last_used_at bigint)`,
+  "create index tokens_by_user on tokens (user_id)",
+  "create index tokens_by_agent on tokens (org_id, agent)",
+
+  `create table connections (
+    id text primary key, org_id text not null references organizations, name text not null, kind text not null,
+    address text not null, provider text, credential ${json}, sealed_credential text,
+    credential_version integer not null, disabled boolean not null, discovery ${json}, created_at bigint not null,
+    unique (org_id, name))`,
+  `create table operations (
+    id text primary key, connection_id text not null references connections, name text not null,
+    route text not null, summary text not null, description text not null,
+    state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
+    definition ${json}, unsupported text, version integer not null, listed boolean not null, revised ${json},
+    proved_at bigint, tested_at bigint, proof ${json}, unique (connection_id, name))`,
+  "create index operations_by_state on operations (connection_id, state)",
+  `create table agents (
+    id text primary key, org_id text not null references organizations, name text not null,
+    latest_version integer not null, live_version integer, unique (org_id, name))`,
+  `create table agent_versions (
+    agent_id text not null references agents, version integer not null, instructions text not null,
+    grants ${json} not null, created_by text not null, created_at bigint not null, primary key (agent_id, version))`,
+
+  `create table writes (
+    seq ${serial}, id text not null unique, org_id text not null references organizations,
+    connection_id text not null references connections, operation_name text not null, summary text not null,
+    class text not null, money boolean not null, status text not null, status_reason text,
+    caller ${json} not null, caller_key text not null, run_id text, operation_id text,
+    input ${json} not null, input_digest text not null, request ${json} not null, request_digest text not null,
+    target ${json} not null, digest text not null, decision ${json}, settlement ${json}, batch_id text,
+    attempt integer not null, sealed_result text, created_at bigint not null, updated_at bigint not null,
+    deadline bigint, unique (connection_id, operation_id))`,
+  "create index writes_by_org on writes (org_id, seq)",
+  "create index writes_by_status on writes (org_id, status, seq)",
+  "create index writes_by_request on writes (connection_id, request_digest, status)",
+  "create index writes_by_batch on writes (batch_id)",
+  "create index writes_by_deadline on writes (deadline) where deadline is not null",
+
+  `create table log (
+    id ${serial}, org_id text not null, at bigint not null, kind text not null, action text not null,
+    actor ${json} not null, subject text not null, outcome text not null, answers ${json},
+    duration_ms double precision, run_id text, write_id text, detail ${json} not null)`,
+  "create index log_by_org on log (org_id, id)",
+  "create index log_by_write on log (write_id) where write_id is not null",
+];
+
+export const migrations: Record<string, (types: ColumnTypes) => string[]> = { "0001-first": first };

@@ -1,0 +1,69 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { CamelCasePlugin, type ColumnType, type Dialect, Kysely, PostgresDialect } from "kysely";
+import { CountersignError, messageOf } from "../errors.ts";
+import { logger } from "../logger.ts";
+import { migrate } from "./migrate.ts";
+import { sqliteDialect } from "./sqlite.ts";
+
+/** Each folder adds the tables that it owns, by declaration merging. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into
+export interface Tables {}
+
+/** A JSON column: written as text, read as its value. */
+export type Json<Value> = ColumnType<
+  Value,
+  null extends Value ? string | null : string,
+  null extends Value ? string | null : string
+>;
+
+/** The store, or a transaction on it. Inside a transaction use only that transaction: SQLite has one connection. */
+export type Db = Kysely<Tables>;
+
+export type Engine = "sqlite" | "postgres";
+
+export interface StoreLocation {
+  data: string;
+  databaseUrl?: string | undefined;
+}
+
+export interface Store {
+  engine: Engine;
+  db: Db;
+  /** On disk when it resolves. A statement outside a transaction survives a crash, but on SQLite not a power cut. */
+  transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+async function postgresDialect(connectionString: string): Promise<Dialect> {
+  const { Pool, TypeOverrides, types } = await import("pg");
+  // Times, counts and row numbers are all far below 2^53.
+  const parsers = new TypeOverrides();
+  parsers.setTypeParser(types.builtins.INT8, Number);
+  const pool = new Pool({ connectionString, types: parsers, connectionTimeoutMillis: 10_000 });
+  // A lost connection fails the query that used it; unheard, its event would also end the process.
+  pool.on("error", () => {});
+  pool.on("connect", (client) => client.on("error", (error) => logger.warn(`PostgreSQL: ${error.message}`)));
+  return new PostgresDialect({ pool });
+}
+
+function embeddedDialect(directory: string): Dialect {
+  mkdirSync(directory, { recursive: true, mode: 0o700 });
+  return sqliteDialect(join(directory, "countersign.db"));
+}
+
+export async function openStore({ data, databaseUrl }: StoreLocation): Promise<Store> {
+  const engine = databaseUrl ? "postgres" : "sqlite";
+  try {
+    const db = new Kysely<Tables>({
+      dialect: databaseUrl ? await postgresDialect(databaseUrl) : embeddedDialect(data),
+      plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
+    });
+    await migrate(db, engine);
+    return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
+  } catch (error) {
+    const where = databaseUrl ? "at --database-url" : `in ${data}`;
+    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    throw new CountersignError("unavailable", `Could not open the store ${where}: ${messageOf(cause)}`);
+  }
+}

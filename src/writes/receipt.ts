@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { grantKey } from "../catalog/agents.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { classSchema, preparedRequestSchema } from "../connectors/connector.ts";
+import { actorSchema } from "../identity/principal.ts";
+import type { Secrets } from "../platform/secrets.ts";
+import {
+  decisionSchema,
+  purposeSchema,
+  type Result,
+  type Status,
+  settlementSchema,
+  statusSchema,
+  type Write,
+} from "./write.ts";
+
+/** A write as its caller and its approvers see it. */
+export const receiptSchema = z.object({
+  writeId: z.string(),
+  status: statusSchema,
+  message: z.string().describe("What this status means, and what to do next"),
+  approvalUrl: z.string(),
+  digest: z.string().describe("Of the request and its target. An approval names it."),
+  operation: z.string(),
+  summary: z.string(),
+  class: classSchema,
+  money: z.boolean(),
+  purpose: purposeSchema,
+  requestedBy: actorSchema,
+  runId: z.string().nullable(),
+  operationId: z.string().nullable(),
+  input: z.record(z.string(), z.unknown()),
+  request: preparedRequestSchema.describe("Exactly what is sent, but for the credential"),
+  createdAt: z.iso.datetime(),
+  expiresAt: z.iso.datetime().optional(),
+  decision: decisionSchema.optional(),
+  settlement: settlementSchema.optional(),
+  output: z.unknown().optional(),
+  error: z.object({ code: z.string(), message: z.string(), data: z.record(z.string(), z.unknown()) }).optional(),
+  reason: z.string().optional().describe("Why Countersign, rather than a person, gave it this status"),
+});
+export type Receipt = z.infer<typeof receiptSchema>;
+
+const messages: Record<Status, string> = {
+  pending: "Nothing has been sent. A person decides at approvalUrl. Do not repeat the call: look the write up later.",
+  approved: "A person approved it, and it is about to be sent.",
+  sending: "It is being sent.",
+  sent: "It was sent, and the system accepted it.",
+  failed: "It had no effect.",
+  unknown: "It may or may not have taken effect. Do not repeat it: a person checks in the system and settles it.",
+  refused: "A person refused it, and nothing was sent. Their reason, if they gave one, is in decision.",
+  expired: "Nobody decided in time, and nothing was sent.",
+  revoked: "A person withdrew it, and nothing was sent.",
+  cancelled: "What it rested on has changed, and nothing was sent.",
+};
+
+export function receiptOf(
+  write: Write,
+  snapshot: Snapshot,
+  { secrets, publicUrl }: { secrets: Secrets; publicUrl: string },
+): Receipt {
+  const { id, status, digest, summary, caller, runId, operationId, input, request, deadline } = write;
+  const grant = { connectionId: write.connectionId, operation: write.operationName };
+  // Whoever decides must see a money mark that was set while the write waited.
+  const { class: writeClass, money } = (status === "pending" && snapshot.enabled.get(grantKey(grant))) || write;
+  return {
+    writeId: id,
+    status,
+    message: messages[status],
+    approvalUrl: `${publicUrl}/orgs/${snapshot.name}/approvals/${id}`,
+    digest,
+    operation: referenceOf(snapshot, grant),
+    summary,
+    class: writeClass,
+    money,
+    purpose: caller.purpose,
+    requestedBy: caller.actor,
+    runId,
+    operationId,
+    input,
+    request,
+    createdAt: new Date(write.createdAt).toISOString(),
+    ...(status === "pending" && deadline && { expiresAt: new Date(deadline).toISOString() }),
+    ...(write.decision && { decision: write.decision }),
+    ...(write.settlement && { settlement: write.settlement }),
+    ...(write.statusReason && { reason: write.statusReason }),
+    ...(write.sealedResult && secrets.open<Result>(write.sealedResult, id)),
+  };
+}

@@ -1,0 +1,154 @@
+// A write changes state only here: along the arrows below, by a conditional update, with its log entry in the same
+// transaction. So two nodes cannot both move it, and nothing is sent that the log does not show.
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { type Actor, SYSTEM } from "../identity/principal.ts";
+import { appendEntries, type Entry } from "../log/entries.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { Jobs } from "../platform/jobs/jobs.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import { unfinishedBatchMates, type WriteHead } from "./queries.ts";
+import type { Status, Write } from "./write.ts";
+
+export const SWEEP_JOB = "sweep-writes";
+
+/** How long the node that took an approval has to begin sending, before any node may. */
+const HANDOVER_SECONDS = 3;
+
+const arrows: Record<Status, Status[]> = {
+  pending: ["approved", "refused", "expired", "revoked", "cancelled"],
+  approved: ["sending", "pending", "revoked", "cancelled"],
+  sending: ["sent", "failed", "unknown"],
+  unknown: ["sent", "failed"],
+  failed: ["pending"],
+  expired: ["pending"],
+  cancelled: ["pending"],
+  sent: [],
+  refused: [],
+  revoked: [],
+};
+
+const UNDECIDED = { decision: null, settlement: null, batchId: null, sealedResult: null };
+const FRESH = { ...UNDECIDED, status: "pending", statusReason: null, attempt: 0 } as const;
+type Timing = "createdAt" | "updatedAt" | "deadline";
+
+/** A transaction that holds its organization's lock. */
+export interface Locked {
+  tx: Db;
+  snapshot: Snapshot;
+  jobs: Jobs;
+  limits: Limits;
+}
+
+export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
+  actor?: Actor;
+  /** Why Countersign made this move. */
+  reason?: string;
+  changes?: Partial<Omit<Write, "seq" | "caller" | "input">>;
+}
+
+export const canMove = (from: Status, to: Status): boolean => arrows[from].includes(to);
+
+function deadlineOf(status: Status, limits: Limits): number | null {
+  const seconds: Partial<Record<Status, number>> = {
+    pending: limits.writeExpirySeconds,
+    approved: HANDOVER_SECONDS,
+    sending: limits.upstreamSeconds + limits.leaseGraceSeconds,
+    sent: limits.resultRetentionSeconds,
+    failed: limits.resultRetentionSeconds,
+    unknown: limits.resultRetentionSeconds,
+  };
+  return seconds[status] === undefined ? null : secondsFromNow(seconds[status]);
+}
+
+export async function insertPending(
+  { tx, jobs, limits }: Locked,
+  fields: Omit<Write, "seq" | keyof typeof FRESH | Timing>,
+): Promise<Write> {
+  const { caller, input, request, target } = fields;
+  const timing = { createdAt: Date.now(), updatedAt: Date.now(), deadline: secondsFromNow(limits.writeExpirySeconds) };
+  const { seq } = await tx
+    .insertInto("writes")
+    .values({
+      ...fields,
+      ...FRESH,
+      ...timing,
+      caller: JSON.stringify(caller),
+      input: JSON.stringify(input),
+      request: JSON.stringify(request),
+      target: JSON.stringify(target),
+    })
+    .returning("seq")
+    .executeTakeFirstOrThrow();
+  await jobs.book(tx, SWEEP_JOB, timing.deadline);
+  return { ...fields, ...FRESH, ...timing, seq };
+}
+
+export async function moveWrite(locked: Locked, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
+  const { tx, snapshot, jobs, limits } = locked;
+  const { actor = SYSTEM, reason, changes, detail, ...logged } = move;
+  const { request, target, decision, settlement, ...plain } = { ...(to === "pending" && UNDECIDED), ...changes };
+  const json = (value: object | undefined) => value && JSON.stringify(value);
+  const deadline = deadlineOf(to, limits);
+
+  const { numUpdatedRows } = await tx
+    .updateTable("writes")
+    .set({
+      ...plain,
+      request: json(request),
+      target: json(target),
+      decision: decision && json(decision),
+      settlement: settlement && json(settlement),
+      status: to,
+      statusReason: reason ?? null,
+      updatedAt: Date.now(),
+      deadline,
+    })
+    .where("id", "=", write.id)
+    .where("status", "=", write.status)
+    .executeTakeFirstOrThrow();
+  if (!numUpdatedRows || !canMove(write.status, to)) {
+    throw new CountersignError("invalid_state", `This write cannot go from ${write.status} to ${to}. Reload it.`);
+  }
+
+  const subject = referenceOf(snapshot, { connectionId: write.connectionId, operation: write.operationName });
+  const about = { orgId: write.orgId, writeId: write.id, runId: write.runId, subject };
+  await appendEntries(tx, [
+    { ...about, ...logged, kind: "write", action: `write.${to}`, actor, outcome: to, detail: { reason, ...detail } },
+  ]);
+  // Erasing an old result can wait for the sweep's own round.
+  if (deadline && ["pending", "approved", "sending"].includes(to)) await jobs.book(tx, SWEEP_JOB, deadline);
+  if (["approved", "sending"].includes(write.status) && !["sending", "sent"].includes(to))
+    await returnRestOfRun(locked, write);
+}
+
+/** A run's later writes may rest on this one, so a person looks again before they go. */
+async function returnRestOfRun(locked: Locked, stopped: WriteHead): Promise<void> {
+  if (stopped.runId === null) return;
+  const rest = (await unfinishedBatchMates(locked.tx, stopped)).filter(
+    ({ runId, seq }) => runId === stopped.runId && seq > stopped.seq,
+  );
+  // Last first, so that none of them finds a later one left to return.
+  for (const write of rest.sort((a, b) => b.seq - a.seq)) {
+    await moveWrite(locked, write, "pending", { reason: `An earlier write of its run (${stopped.id}) was not sent.` });
+  }
+}
+
+export async function eraseResult(db: Db, { id, deadline }: WriteHead): Promise<void> {
+  await db
+    .updateTable("writes")
+    .set({ sealedResult: null, deadline: null })
+    .where("id", "=", id)
+    .where("deadline", "=", deadline)
+    .execute();
+}
+
+/** On the embedded store no other process sends, so at start nothing needs to wait for a lease or a handover. */
+export async function endLeases(db: Db): Promise<void> {
+  await db
+    .updateTable("writes")
+    .set({ deadline: 0 })
+    .where("deadline", "is not", null)
+    .where("status", "in", ["approved", "sending"])
+    .execute();
+}

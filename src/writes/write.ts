@@ -1,0 +1,106 @@
+import type { Generated } from "kysely";
+import { z } from "zod";
+import { MEMBERS } from "../catalog/agents.ts";
+import type { OperationClass, PreparedRequest } from "../connectors/connector.ts";
+import type { Actor, Person } from "../identity/principal.ts";
+import type { ErrorBody } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Json } from "../platform/store/store.ts";
+
+export const statusSchema = z.enum([
+  "pending",
+  "approved",
+  "sending",
+  "sent",
+  "failed",
+  "unknown",
+  "refused",
+  "expired",
+  "revoked",
+  "cancelled",
+]);
+export type Status = z.infer<typeof statusSchema>;
+
+export const purposeSchema = z.enum(["call", "preview", "proof"]);
+
+/** Who makes a call, and why. Previews and proofs are an Admin's. */
+export interface Caller {
+  actor: Actor;
+  purpose: z.infer<typeof purposeSchema>;
+}
+
+export const holderOf = (actor: Actor): string => (actor.kind === "agent" ? actor.name : MEMBERS);
+
+/** The same for all of an agent's tokens, and for a person and theirs, so that a new token finds the old one's writes. */
+export const callerKeyOf = (actor: Actor): string =>
+  actor.kind === "agent" ? `agent:${actor.name}` : `person:${actor.userId}`;
+
+/** What a request was prepared for. If any of it changes, an approval no longer fits. */
+export interface WriteTarget {
+  address: string;
+  credentialVersion: number;
+  operationRowId: string;
+  operationVersion: number;
+}
+
+export const decisionSchema = z.object({
+  by: z.literal("person"),
+  verdict: z.enum(["approved", "refused", "revoked"]),
+  userId: z.string(),
+  name: z.string(),
+  at: z.iso.datetime(),
+  reason: z.string().optional(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const settlementSchema = decisionSchema.omit({ verdict: true });
+
+export const signedBy = ({ userId, name }: Person, reason: string | undefined) =>
+  ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
+
+export type Result = { output: unknown } | { error: ErrorBody };
+
+export interface Write {
+  /** Its place in the order of calls. */
+  seq: number;
+  id: string;
+  orgId: string;
+  connectionId: string;
+  operationName: string;
+  summary: string;
+  class: OperationClass;
+  money: boolean;
+  status: Status;
+  /** Why Countersign, rather than a person, last moved it. */
+  statusReason: string | null;
+  caller: Caller;
+  callerKey: string;
+  runId: string | null;
+  operationId: string | null;
+  input: JsonObject;
+  inputDigest: string;
+  request: PreparedRequest;
+  requestDigest: string;
+  target: WriteTarget;
+  /** Of the request and its target together: what an approval names. */
+  digest: string;
+  decision: Decision | null;
+  settlement: z.infer<typeof settlementSchema> | null;
+  /** Shared by writes that were approved together. */
+  batchId: string | null;
+  /** How many times it has been claimed for sending. More than one only after a person put it back. */
+  attempt: number;
+  sealedResult: string | null;
+  createdAt: number;
+  updatedAt: number;
+  /** When time next acts on it: see gate/sweep.ts. */
+  deadline: number | null;
+}
+
+type JsonField = "caller" | "input" | "request" | "target" | "decision" | "settlement";
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    writes: Omit<Write, JsonField | "seq"> & { [Field in JsonField]: Json<Write[Field]> } & { seq: Generated<number> };
+  }
+}
