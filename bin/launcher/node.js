@@ -42,8 +42,8 @@ export const cacheDirectory = join(process.env.XDG_CACHE_HOME || join(homedir(),
 const succeeds = (command, args, cwd) => spawnSync(command, args, { cwd, stdio: ["ignore", "ignore", 2] }).status === 0;
 
 /** Installs a conda-forge package into the cache once. Gives its folder of programs, or nothing when it cannot. */
-export function fromCondaForge(specification) {
-  const prefix = join(cacheDirectory, specification.replace("=", "-"));
+export function fromCondaForge(specification, cache = cacheDirectory) {
+  const prefix = join(cache, specification.replace("=", "-"));
   const finished = join(prefix, ".installed");
   if (!existsSync(finished)) {
     const options = ["--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix", prefix];

@@ -30,7 +30,13 @@ export const operationDetailSchema = operationSchema.extend({
   description: z.string(),
   inputSchema: jsonSchema,
   parameters: z.array(
-    z.object({ key: z.string(), name: z.string(), in: z.enum(["path", "query", "header", "cookie"]) }),
+    z.object({
+      key: z.string(),
+      name: z.string(),
+      in: z.enum(["path", "query", "header", "cookie"]),
+      style: z.string(),
+      explode: z.boolean(),
+    }),
   ),
   bodyType: z.string().nullable(),
   proof: proofSchema.nullable(),

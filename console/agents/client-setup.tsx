@@ -1,0 +1,71 @@
+import { useOrg } from "../shell/org.ts";
+import { Copyable } from "../ui/copy.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { Section } from "../ui/layout.tsx";
+import { useUrlState } from "../ui/url-state.ts";
+
+interface Setup {
+  name: string;
+  where: string;
+  text: string;
+}
+
+const json = (value: object) => JSON.stringify(value, null, 2);
+
+function setups(publicUrl: string, token: string, org: string | undefined): [Setup, ...Setup[]] {
+  const url = `${publicUrl}/mcp${org ? `?org=${org}` : ""}`;
+  const bearer = `Bearer ${token}`;
+  const remote = { url, headers: { Authorization: bearer } };
+  const bridge = {
+    command: "countersign",
+    args: ["mcp", "--url", publicUrl, ...(org ? ["--org", org] : [])],
+    env: { COUNTERSIGN_TOKEN: token },
+  };
+  return [
+    {
+      name: "Claude Code",
+      where: "Run this in a terminal.",
+      text: `claude mcp add --transport http countersign "${url}" --header "Authorization: ${bearer}"`,
+    },
+    {
+      name: "Claude Desktop",
+      where: "Add this to claude_desktop_config.json. The countersign command must be installed on that computer.",
+      text: json({ mcpServers: { countersign: bridge } }),
+    },
+    { name: "Cursor", where: "Add this to ~/.cursor/mcp.json.", text: json({ mcpServers: { countersign: remote } }) },
+    {
+      name: "VS Code",
+      where: "Add this to your user mcp.json (MCP: Open User Configuration).",
+      text: json({ servers: { countersign: { type: "http", ...remote } } }),
+    },
+    {
+      name: "Codex",
+      where: "Add this to ~/.codex/config.toml.",
+      text: `[mcp_servers.countersign]\nurl = "${url}"\nhttp_headers = { Authorization = "${bearer}" }`,
+    },
+    { name: "Another client", where: "The transport is Streamable HTTP.", text: `${url}\nAuthorization: ${bearer}` },
+  ];
+}
+
+/** `member` adds the organization, which an agent's token implies. */
+export function ClientSetup({ token, member = false }: { token: string | undefined; member?: boolean }) {
+  const { org, me } = useOrg();
+  const [chosen, choose] = useUrlState("client");
+  const all = setups(me.publicUrl, token ?? "YOUR_TOKEN", member ? org : undefined);
+  const { name, where, text } = all.find((setup) => setup.name === chosen) ?? all[0];
+  return (
+    <Section
+      title="Set up an MCP client"
+      about={token ? "The new token is filled in." : "Make a new token, and it is filled in here."}
+    >
+      <SelectField
+        label="Client"
+        hint={where}
+        options={Object.fromEntries(all.map((setup) => [setup.name, setup.name]))}
+        value={name}
+        onChange={choose}
+      />
+      <Copyable label={`Set-up for ${name}`} text={text} />
+    </Section>
+  );
+}

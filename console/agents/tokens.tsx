@@ -1,0 +1,100 @@
+// An agent's tokens and a member's own are managed alike.
+import { type ReactNode, useState } from "react";
+import type { Token } from "../api.ts";
+import { Status } from "../ui/badge.tsx";
+import { Copyable } from "../ui/copy.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import { SelectField, TextField } from "../ui/fields.tsx";
+import { Section, SectionHeader } from "../ui/layout.tsx";
+import { Empty, List, type ListQuery } from "../ui/loaded.tsx";
+import { Table } from "../ui/table.tsx";
+import { Time } from "../ui/time.tsx";
+import { ClientSetup } from "./client-setup.tsx";
+
+const DAY_MS = 86_400_000;
+const LIFETIMES = {
+  never: "Never",
+  "7 days": "In 7 days",
+  "30 days": "In 30 days",
+  "90 days": "In 90 days",
+  "365 days": "In a year",
+};
+
+interface TokensProps {
+  about: string;
+  query: ListQuery<Token>;
+  issue: (options: { name: string; expiresAt: string | null }) => Promise<{ token: string }>;
+  revoke: (tokenId: string) => Promise<unknown>;
+  /** A member token's further fields, and what its row says of it. */
+  member?: { fields: ReactNode; describe: (token: Token) => string };
+}
+
+export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
+  const [secret, setSecret] = useState<string>();
+  const [lifetime, setLifetime] = useState<keyof typeof LIFETIMES>("never");
+  async function create(field: (name: string) => string) {
+    const expiresAt =
+      lifetime === "never" ? null : new Date(Date.now() + Number.parseInt(lifetime, 10) * DAY_MS).toISOString();
+    setSecret((await issue({ name: field("name"), expiresAt })).token);
+  }
+
+  const newToken = (
+    <Ask label="New token" title="New token" submit="Create token" run={create}>
+      <TextField label="What is it for?" name="name" maxLength={100} placeholder="Claude Code on the finance laptop" />
+      {member?.fields}
+      <SelectField label="Expires" options={LIFETIMES} value={lifetime} onChange={setLifetime} />
+    </Ask>
+  );
+  const revokeButton = ({ id, state }: Token) =>
+    state === "active" && (
+      <Ask
+        label="Revoke"
+        buttonLook="quiet"
+        title="Revoke this token?"
+        submit="Revoke"
+        look="danger"
+        run={() => revoke(id)}
+      >
+        <p>Its next call is refused, and the writes that it has waiting are cancelled. This cannot be undone.</p>
+      </Ask>
+    );
+
+  return (
+    <>
+      <SectionHeader title="Tokens" about={about} actions={newToken} />
+      {secret && (
+        <Section title="Copy the token now" about="It is shown only this once.">
+          <Copyable label="The new token" text={secret} />
+        </Section>
+      )}
+      <List
+        query={query}
+        empty={
+          <Empty title="No token yet">
+            Make one for each place where it runs, so that you can revoke them one by one.
+          </Empty>
+        }
+      >
+        {(tokens) => (
+          <Table
+            rows={tokens}
+            keyOf={({ id }) => id}
+            columns={{
+              token: (token) => (
+                <>
+                  <span className="wrap-anywhere">{token.name}</span> <code className="text-muted">…{token.hint}</code>
+                  <p className="text-xs text-muted">{member?.describe(token)}</p>
+                </>
+              ),
+              status: ({ state }) => <Status of={state} />,
+              "last used": ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
+              expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
+            }}
+            actions={revokeButton}
+          />
+        )}
+      </List>
+      <ClientSetup token={secret} member={member !== undefined} />
+    </>
+  );
+}

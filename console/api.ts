@@ -1,0 +1,65 @@
+// The console's only knowledge of the server: the public API, typed from its actions.
+import { createORPCClient, ORPCError } from "@orpc/client";
+import { OpenAPILink } from "@orpc/openapi-client/fetch";
+import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/server";
+import { createTanstackQueryUtils } from "@orpc/tanstack-query";
+import type { actions } from "../src/actions/actions.ts";
+
+import { asObject } from "./json.ts";
+
+declare const API_ROUTES: typeof actions;
+
+export type Inputs = InferRouterInputs<typeof actions>;
+export type Outputs = InferRouterOutputs<typeof actions>;
+
+export type Me = Outputs["organizations"]["me"];
+export type Connection = Outputs["connections"]["get"];
+export type OperationRow = Outputs["operations"]["list"]["items"][number];
+export type Operation = Outputs["operations"]["get"];
+export type Agent = Outputs["agents"]["get"];
+export type AgentVersion = Outputs["agents"]["versions"]["items"][number];
+export type Write = Outputs["writes"]["get"];
+export type LogEntry = Outputs["log"]["list"]["items"][number];
+export type Token = Outputs["tokens"]["revoke"];
+
+function errorOf(body: unknown, { status }: { status: number }) {
+  const {
+    code = "unavailable",
+    message = `The server answered ${status}. Try again in a moment.`,
+    data,
+  } = asObject(body);
+  return new ORPCError(String(code), { status, message: String(message), data });
+}
+
+export const client: RouterClient<typeof actions> = createORPCClient(
+  new OpenAPILink(API_ROUTES, { url: `${location.origin}/api/v1`, customErrorResponseBodyDecoder: errorOf }),
+);
+
+export const api = createTanstackQueryUtils(client);
+
+export async function auth(route: "sign-in/email" | "sign-out" | "change-password", body: object): Promise<void> {
+  const response = await fetch(`/api/auth/${route}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw errorOf(await response.json().catch(() => null), response);
+}
+
+export const codeOf = (error: unknown): string | undefined => (error instanceof ORPCError ? error.code : undefined);
+
+/** A PUT both creates and replaces, so a form that means to create looks first. */
+export async function requireNew(lookUp: Promise<unknown>, what: string): Promise<void> {
+  const found = await lookUp.catch((error) => (codeOf(error) === "not_found" ? undefined : Promise.reject(error)));
+  if (found) throw new Error(`${what} exists already. Choose another name.`);
+}
+
+/** Options for a list that is fetched page by page. */
+export const pages = <Input>(input: Input) => ({
+  input: (cursor: string | undefined) => ({ ...input, cursor }),
+  initialPageParam: undefined,
+  getNextPageParam: ({ nextCursor }: { nextCursor: string | null }) => nextCursor,
+});
+
+/** How often a list that others change is fetched again. */
+export const LIVE = { refetchInterval: 3000 };

@@ -1,0 +1,12 @@
+import type { Write } from "../api.ts";
+import { Badge, ClassBadge } from "../ui/badge.tsx";
+
+/** What an approver should notice before reading on. */
+export const Flags = ({ write }: { write: Write }) => (
+  <>
+    <ClassBadge of={write} />
+    {write.purpose !== "call" && <Badge>{write.purpose === "proof" ? "Proof" : "Preview"}</Badge>}
+    {write.paused && <Badge tone="bad">Connection disabled</Badge>}
+    {Boolean(write.identicalTo?.length) && <Badge tone="bad">Identical to another</Badge>}
+  </>
+);

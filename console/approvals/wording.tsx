@@ -1,0 +1,35 @@
+import type { Write } from "../api.ts";
+import { isObject } from "../json.ts";
+import { Exact, ValuesTable } from "../ui/values.tsx";
+
+export const askerOf = ({ kind, name }: Write["requestedBy"]): string =>
+  kind === "member_token" ? `${name}'s assistant` : name;
+
+/** Built from the operation's own summary, never from anything that the caller wrote. */
+export function Sentence({ write }: { write: Write }) {
+  const [connection, operation] = write.operation.split(".");
+  const summary = write.summary.split(/\.(\s|$)/)[0] ?? "";
+  // "Create an issue" fits after "wants to"; "Creates an issue", "Invoice creation" and "PDF upload" may not.
+  const isOrder = /^\p{L}\p{Ll}*[^s\W] (an?|the|one|all|new|multiple) /u.test(summary);
+  const deed = isOrder ? summary.charAt(0).toLowerCase() + summary.slice(1) : `run “${summary || operation}”`;
+  return (
+    <Exact
+      text={`${askerOf(write.requestedBy)} ${write.status === "pending" ? "wants" : "asked"} to ${deed} in ${connection}`}
+    />
+  );
+}
+
+/** A body's fields are listed by their own names, unless that would make two of them look like one. */
+export function valuesOf({ input }: Write): Record<string, unknown> {
+  const { body, ...parameters } = input;
+  const flattens =
+    isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
+  return flattens ? { ...parameters, ...body } : input;
+}
+
+export const WriteValues = ({ write }: { write: Write }) =>
+  Object.keys(write.input).length === 0 ? (
+    <p className="text-muted">It carries no values.</p>
+  ) : (
+    <ValuesTable of={valuesOf(write)} whole />
+  );

@@ -1,0 +1,57 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, pages } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Status } from "../ui/badge.tsx";
+import { Page } from "../ui/layout.tsx";
+import { Empty, List } from "../ui/loaded.tsx";
+import { Table } from "../ui/table.tsx";
+
+export function ConnectionsPage() {
+  const { org, may } = useOrg();
+  const query = useInfiniteQuery(api.connections.list.infiniteOptions(pages({ org })));
+  const add = (label: string) =>
+    may("configure") && (
+      <Link to="/orgs/$org/new-connection" params={{ org }} className="button button-primary">
+        {label}
+      </Link>
+    );
+  return (
+    <Page
+      title="Connections"
+      about="The systems that agents can be given operations on. Their logins stay here."
+      actions={add("New")}
+    >
+      <List
+        query={query}
+        empty={
+          <Empty title="Nothing is connected yet" action={add("Connect an API")}>
+            Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
+          </Empty>
+        }
+      >
+        {(connections) => (
+          <Table
+            rows={connections}
+            keyOf={({ name }) => name}
+            columns={{
+              name: ({ name }) => (
+                <Link
+                  to="/orgs/$org/connections/$connection"
+                  params={{ org, connection: name }}
+                  className="link font-medium"
+                >
+                  <code>{name}</code>
+                </Link>
+              ),
+              kind: ({ kind }) => kind.toUpperCase(),
+              address: ({ address }) => <code>{address}</code>,
+              operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
+              status: ({ disabled }) => <Status of={disabled ? "disabled" : "enabled"} />,
+            }}
+          />
+        )}
+      </List>
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { auth, client, type Outputs } from "../api.ts";
+import { inWords } from "../ui/badge.tsx";
+import { Form, TextField } from "../ui/fields.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { ROLES } from "../ui/words.ts";
+import { EntryCard, NewPassword, YourName } from "./entry-card.tsx";
+
+function Offer({
+  secret,
+  offer: { organization, email, role, hasAccount },
+}: {
+  secret: string;
+  offer: Outputs["invitations"]["inspect"];
+}) {
+  const accept = useMutation({
+    async mutationFn(field: (name: string) => string) {
+      const password = field("password");
+      if (!hasAccount) await client.invitations.accept({ secret, name: field("name"), password });
+      await auth("sign-in/email", { email, password });
+      if (hasAccount) await client.invitations.accept({ secret });
+      location.replace(`/orgs/${organization}`);
+    },
+  });
+  return (
+    <EntryCard
+      title={`Join ${organization}`}
+      about={`You are invited as ${inWords(role)}: ${ROLES[role].replace(/^./, (first) => first.toLowerCase())}.`}
+    >
+      <Form submit="Join" state={accept} onSubmit={accept.mutate}>
+        <TextField label="Email" value={email} autoComplete="username" readOnly />
+        {!hasAccount && <YourName />}
+        {hasAccount ? (
+          <TextField
+            label="Password"
+            name="password"
+            type="password"
+            autoComplete="current-password"
+            required
+            hint="You have an account here already."
+          />
+        ) : (
+          <NewPassword />
+        )}
+      </Form>
+    </EntryCard>
+  );
+}
+
+export function InvitationPage() {
+  const secret = location.hash.slice(1);
+  // Read once: accepting spends the link, and a refresh would then report it as gone.
+  const offer = useQuery({
+    queryKey: ["invitation", secret],
+    queryFn: () => client.invitations.inspect({ secret }),
+    staleTime: "static",
+  });
+  if (offer.error) return <EntryCard title="This link does not work" about={offer.error.message} />;
+  return <Loaded query={offer}>{(data) => <Offer secret={secret} offer={data} />}</Loaded>;
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { parseTyped } from "../json.ts";
+import { TextArea } from "../ui/fields.tsx";
+
+interface JsonFieldProps {
+  label: ReactNode;
+  hint?: string;
+  required?: boolean;
+  value: unknown;
+  onChange: (value: unknown) => void;
+  /** Text that is not JSON counts as a string, unless it begins as an object or a list does. */
+  orText?: boolean;
+}
+
+/** While its text does not parse, it keeps its form from being sent. */
+export function JsonField({ value, onChange, orText = false, ...rest }: JsonFieldProps) {
+  function read(field: HTMLTextAreaElement) {
+    const text = field.value.trim();
+    field.setCustomValidity("");
+    try {
+      onChange(text === "" ? undefined : parseTyped(text));
+    } catch (error) {
+      if (orText && !/^[[{]/.test(text)) onChange(field.value);
+      else field.setCustomValidity(`This is not valid JSON. ${error}`);
+    }
+  }
+  return (
+    <TextArea
+      {...rest}
+      className="font-mono"
+      spellCheck={false}
+      defaultValue={JSON.stringify(value, null, 2)}
+      onChange={(event) => read(event.target)}
+    />
+  );
+}

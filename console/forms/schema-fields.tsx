@@ -1,0 +1,185 @@
+// A form made from a JSON Schema. A field left empty is left out of the value.
+import { type ReactNode, useState } from "react";
+import { asArray, asObject, exactNumber, type JsonObject } from "../json.ts";
+import { Button } from "../ui/button.tsx";
+import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
+import { Disclosure } from "../ui/values.tsx";
+import { JsonField } from "./json-field.tsx";
+import { type FormSchema, formSchemaOf } from "./schema.ts";
+
+const OPTIONAL_ON_SHOW = 4;
+
+interface Editing {
+  defs: JsonObject;
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
+
+function Group({
+  legend,
+  onRemove,
+  children,
+}: {
+  legend: ReactNode;
+  onRemove?: (() => void) | undefined;
+  children: ReactNode;
+}) {
+  return (
+    <fieldset className="min-w-0 flex-1 space-y-3 rounded-md border border-line p-3 pt-1">
+      <legend className="px-1 font-medium">{legend}</legend>
+      {children}
+      {onRemove && (
+        <Button look="quiet" onClick={onRemove}>
+          Leave out
+        </Button>
+      )}
+    </fieldset>
+  );
+}
+
+export function ObjectFields({ schema, defs, value, onChange }: Editing & { schema: FormSchema }) {
+  const object = asObject(value);
+  const field = (name: string) => (
+    <SchemaField
+      key={name}
+      name={name}
+      source={schema.properties[name]}
+      required={schema.required.includes(name)}
+      defs={defs}
+      value={object[name]}
+      onChange={(next) => onChange({ ...object, [name]: next })}
+    />
+  );
+  const names = Object.keys(schema.properties);
+  const leads = (name: string) => schema.required.includes(name) || name === "body";
+  const optional = names.filter((name) => !leads(name));
+  return (
+    <>
+      {names.filter(leads).map(field)}
+      {optional.length > OPTIONAL_ON_SHOW ? (
+        <Disclosure title={`${optional.length} optional fields`}>{optional.map(field)}</Disclosure>
+      ) : (
+        optional.map(field)
+      )}
+    </>
+  );
+}
+
+function ListFields({ name, schema, defs, value, onChange }: Editing & { name: string; schema: FormSchema }) {
+  const items = asArray(value);
+  // Fields keep their own text, so each row needs a key that outlives the removal of the one before it.
+  const [keys, setKeys] = useState(() => items.map((_item, index) => index));
+  return (
+    <>
+      {keys.map((key, index) => (
+        <div key={key} className="flex items-end gap-2">
+          <SchemaField
+            name={`${name} ${index + 1}`}
+            source={schema.items}
+            required
+            defs={defs}
+            value={items[index]}
+            onChange={(next) => onChange(items.with(index, next))}
+          />
+          <Button
+            look="quiet"
+            onClick={() => {
+              setKeys(keys.toSpliced(index, 1));
+              onChange(items.toSpliced(index, 1));
+            }}
+          >
+            Remove
+          </Button>
+        </div>
+      ))}
+      <Button
+        onClick={() => {
+          setKeys([...keys, (keys.at(-1) ?? 0) + 1]);
+          onChange([...items, seedOf(formSchemaOf(schema.items, defs), defs)]);
+        }}
+      >
+        Add an item
+      </Button>
+    </>
+  );
+}
+
+const hasFields = ({ type, properties }: FormSchema) =>
+  type === "array" || (type === "object" && Object.keys(properties).length > 0);
+
+/** The least that a value starts as: its required lists and objects, empty. The depth ends a schema that requires itself. */
+export function seedOf(schema: FormSchema, defs: JsonObject, depth = 4): unknown {
+  if (!hasFields(schema) || depth === 0) return undefined;
+  if (schema.type === "array") return [];
+  const opens = Object.keys(schema.properties).filter((name) => schema.required.includes(name));
+  return Object.fromEntries(
+    opens.map((name) => [name, seedOf(formSchemaOf(schema.properties[name], defs), defs, depth - 1)]),
+  );
+}
+
+function SchemaField({
+  name,
+  source,
+  required,
+  ...editing
+}: Editing & { name: string; source: unknown; required: boolean }) {
+  const { defs, value, onChange } = editing;
+  const schema = formSchemaOf(source, defs);
+  const label = (
+    <>
+      <code>{name}</code> {!required && <span className="font-normal text-muted">optional</span>}
+    </>
+  );
+  const common = { label, hint: schema.hint, required };
+  const typed = { ...common, placeholder: schema.example, defaultValue: value === undefined ? "" : String(value) };
+
+  if (hasFields(schema)) {
+    if (value === undefined)
+      return (
+        <div>
+          <Button onClick={() => onChange(seedOf(schema, defs))}>
+            Add <code>{name}</code>
+          </Button>
+        </div>
+      );
+    return (
+      <Group legend={label} onRemove={required ? undefined : () => onChange(undefined)}>
+        {schema.type === "array" ? (
+          <ListFields name={name} schema={schema} {...editing} />
+        ) : (
+          <ObjectFields schema={schema} {...editing} />
+        )}
+      </Group>
+    );
+  }
+  if (schema.choices.length > 0) {
+    const options = {
+      "": "—",
+      ...Object.fromEntries(schema.choices.map((choice, index) => [`#${index}`, String(choice)])),
+    };
+    const chosen = schema.choices.indexOf(value);
+    return (
+      <SelectField<string>
+        {...common}
+        options={options}
+        value={chosen < 0 ? "" : `#${chosen}`}
+        onChange={(key) => onChange(key ? schema.choices[Number(key.slice(1))] : undefined)}
+      />
+    );
+  }
+  if (schema.type === "integer" || schema.type === "number") {
+    const pattern = schema.type === "integer" ? "-?\\d+" : "-?\\d+(\\.\\d+)?";
+    const title = schema.type === "integer" ? "A whole number" : "A number such as 1234.5";
+    return (
+      <TextField
+        {...typed}
+        pattern={pattern}
+        title={title}
+        onChange={({ target }) => onChange(target.value ? exactNumber(target.value) : undefined)}
+      />
+    );
+  }
+  if (schema.type === "string")
+    return <TextArea {...typed} rows={1} onChange={({ target }) => onChange(target.value || undefined)} />;
+  return <JsonField {...common} value={value} onChange={onChange} orText />;
+}

@@ -1,0 +1,47 @@
+import { asArray, asObject, type JsonObject } from "../json.ts";
+
+/** What a form needs to know of a JSON Schema. */
+export interface FormSchema {
+  /** Absent when several types, or any, would do. */
+  type: string | undefined;
+  hint: string;
+  example: string | undefined;
+  choices: unknown[];
+  properties: JsonObject;
+  required: unknown[];
+  items: unknown;
+}
+
+function partsOf(schema: unknown, defs: JsonObject): JsonObject[] {
+  const parts = new Set([asObject(schema)]);
+  for (const part of parts) {
+    const alternatives = asArray(part.anyOf).filter((option) => asObject(option).type !== "null");
+    const referred = typeof part.$ref === "string" ? [defs[part.$ref.replace("#/$defs/", "")]] : [];
+    for (const next of [...referred, ...asArray(part.allOf), ...(alternatives.length === 1 ? alternatives : [])])
+      parts.add(asObject(next));
+  }
+  return [...parts];
+}
+
+export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
+  const parts = partsOf(schema, defs);
+  const first = (keyword: string) => parts.find((part) => part[keyword] !== undefined)?.[keyword];
+  const properties: JsonObject = Object.assign({}, ...parts.map((part) => part.properties));
+  const types = [first("type") ?? (Object.keys(properties).length > 0 ? "object" : [])]
+    .flat()
+    .filter((type) => type !== "null");
+  const example = asArray(first("examples"))[0] ?? first("default");
+  const onlyType = types.length === 1 ? String(types[0]) : undefined;
+  return {
+    type: types.includes("string") ? "string" : onlyType,
+    hint: [first("description"), first("format") && `Format: ${first("format")}`]
+      .filter(Boolean)
+      .join(" · ")
+      .slice(0, 300),
+    example: example === undefined || example instanceof Object ? undefined : String(example),
+    choices: onlyType === "boolean" ? [true, false] : asArray(first("enum")),
+    properties,
+    required: parts.flatMap((part) => asArray(part.required)),
+    items: first("items"),
+  };
+}

@@ -1,0 +1,180 @@
+import { Trash2 } from "lucide-react";
+import { useState } from "react";
+import { client, type Operation, requireNew } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Button } from "../ui/button.tsx";
+import { AskForm } from "../ui/dialog.tsx";
+import { Radios, Select, SelectField, TextField } from "../ui/fields.tsx";
+import { definitionOf, type InputRow, PLACES, rowsOf } from "./author-inputs.ts";
+
+const METHODS: Record<string, string> = {
+  GET: "GET",
+  POST: "POST",
+  PUT: "PUT",
+  PATCH: "PATCH",
+  DELETE: "DELETE",
+  HEAD: "HEAD",
+};
+const TYPES: Record<string, string> = {
+  string: "Text",
+  integer: "Whole number",
+  number: "Number",
+  boolean: "Yes or no",
+  array: "List",
+  object: "Object",
+};
+
+const effectOf = (method: string) => (method === "GET" || method === "HEAD" ? "read" : "high");
+
+function InputFields({
+  row,
+  onChange,
+  onRemove,
+}: {
+  row: InputRow;
+  onChange: (row: InputRow) => void;
+  onRemove: () => void;
+}) {
+  return (
+    <div className="flex flex-wrap items-center gap-2">
+      <input
+        className="control flex-1 basis-24 font-mono"
+        aria-label="Input name"
+        placeholder="name"
+        required
+        value={row.name}
+        onChange={({ target }) => onChange({ ...row, name: target.value })}
+      />
+      <Select
+        aria-label="Goes in"
+        className="w-auto"
+        options={PLACES}
+        value={row.place}
+        onChange={(place) => onChange({ ...row, place })}
+      />
+      <Select
+        aria-label="Type"
+        className="w-auto"
+        options={TYPES}
+        value={String([row.schema.type].flat()[0])}
+        onChange={(type) => onChange({ ...row, schema: { type } })}
+      />
+      <label className="flex items-center gap-1">
+        <input
+          type="checkbox"
+          className="size-4"
+          checked={row.required}
+          onChange={() => onChange({ ...row, required: !row.required })}
+        />{" "}
+        Required
+      </label>
+      <Button look="quiet" aria-label="Remove this input" onClick={onRemove}>
+        <Trash2 size={16} aria-hidden />
+      </Button>
+    </div>
+  );
+}
+
+interface AuthorFormProps {
+  connection: string;
+  existing?: Operation;
+  close: () => void;
+  onSaved?: (name: string) => void;
+}
+
+export function AuthorForm({ connection, existing, close, onSaved }: AuthorFormProps) {
+  const { org } = useOrg();
+  const [, firstMethod = "GET", firstPath] = /^(\w+) (.*)$/.exec(existing?.route ?? "") ?? [];
+  const [method, setMethod] = useState(firstMethod);
+  const [effect, setEffect] = useState<"read" | "high">(existing && existing.class !== "read" ? "high" : "read");
+  const [rows, setRows] = useState(() => (existing ? rowsOf(existing) : []));
+  const add = () =>
+    setRows([
+      ...rows,
+      {
+        id: (rows.at(-1)?.id ?? 0) + 1,
+        name: "",
+        place: effectOf(method) === "read" ? "query" : "body",
+        required: false,
+        schema: { type: "string" },
+      },
+    ]);
+
+  async function save(field: (name: string) => string) {
+    const named = { org, connection, operation: existing?.name ?? field("name") };
+    if (!existing) await requireNew(client.operations.get(named), `An operation named ${named.operation}`);
+    await client.operations.author({
+      ...named,
+      method,
+      path: field("path"),
+      summary: field("summary"),
+      description: existing?.description,
+      class: effect,
+      ...definitionOf(rows, existing),
+    });
+    onSaved?.(named.operation);
+  }
+
+  return (
+    <AskForm submit="Save" close={close} run={save}>
+      {!existing && (
+        <TextField
+          label="Name"
+          name="name"
+          required
+          pattern="[A-Za-z_$][\w$]*"
+          placeholder="getInvoice"
+          hint="Letters and digits, with no spaces."
+        />
+      )}
+      <TextField
+        label="Summary"
+        name="summary"
+        defaultValue={existing?.summary}
+        placeholder="Get an invoice"
+        hint="Agents and approvers read this."
+      />
+      <div className="grid grid-cols-[7rem_minmax(0,1fr)] gap-2">
+        <SelectField
+          label="Method"
+          options={METHODS}
+          value={method}
+          onChange={(next) => {
+            setMethod(next);
+            setEffect(effectOf(next));
+          }}
+        />
+        <TextField
+          label="Path"
+          name="path"
+          required
+          pattern="/.*"
+          defaultValue={firstPath}
+          placeholder="/invoices/{id}"
+          hint="Each {name} becomes an input."
+        />
+      </div>
+      <fieldset className="space-y-2">
+        <legend className="mb-1 font-medium">Other inputs</legend>
+        {rows.map((row, index) => (
+          <InputFields
+            key={row.id}
+            row={row}
+            onChange={(next) => setRows(rows.with(index, next))}
+            onRemove={() => setRows(rows.toSpliced(index, 1))}
+          />
+        ))}
+        <Button onClick={add}>Add an input</Button>
+      </fieldset>
+      <Radios
+        label="What it does"
+        options={{ read: "It only reads", high: "It changes something" }}
+        value={effect}
+        onChange={setEffect}
+      />
+      {existing && (
+        <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
+      )}
+    </AskForm>
+  );
+}

@@ -1,0 +1,53 @@
+// An authored operation's inputs as rows of a form, and back.
+import type { Inputs, Operation } from "../api.ts";
+import { asArray, asObject, type JsonObject } from "../json.ts";
+
+export const PLACES = { query: "Query", body: "Body", header: "Header", path: "Path", cookie: "Cookie" };
+
+export interface InputRow {
+  id: number;
+  name: string;
+  place: keyof typeof PLACES;
+  required: boolean;
+  /** Kept whole, so that what the form has no field for survives an edit. */
+  schema: JsonObject;
+}
+
+export function rowsOf({ inputSchema, parameters }: Operation): InputRow[] {
+  const row = (parent: JsonObject, key: string, name: string, place: InputRow["place"]) => ({
+    name,
+    place,
+    required: asArray(parent.required).includes(key),
+    schema: asObject(asObject(parent.properties)[key]),
+  });
+  const body = asObject(asObject(inputSchema.properties).body);
+  return [
+    ...parameters.map(({ key, name, in: place }) => row(inputSchema, key, name, place)),
+    ...Object.keys(asObject(body.properties)).map((name) => row(body, name, name, "body")),
+  ].map((fields, id) => ({ ...fields, id }));
+}
+
+export function definitionOf(
+  rows: InputRow[],
+  existing: Operation | undefined,
+): Pick<Inputs["operations"]["author"], "parameters" | "requestBody"> {
+  const parameters = rows.flatMap(({ name, place, required, schema }) => {
+    const { style, explode } = existing?.parameters.find((known) => known.name === name && known.in === place) ?? {};
+    return place === "body" ? [] : [{ name, in: place, required, schema, style, explode }];
+  });
+  const fields = rows.filter(({ place }) => place === "body");
+  const earlier = asObject(existing?.inputSchema.properties).body;
+  const bodyOf = (schema: unknown) => ({
+    required: true,
+    content: { [existing?.bodyType ?? "application/json"]: { schema } },
+  });
+  // A body that has no fields of its own, such as a list, has no rows either.
+  if (fields.length === 0)
+    return { parameters, requestBody: earlier && !asObject(earlier).properties ? bodyOf(earlier) : undefined };
+  const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
+  const required = fields.filter((field) => field.required).map(({ name }) => name);
+  return {
+    parameters,
+    requestBody: bodyOf({ type: "object", additionalProperties: false, ...asObject(earlier), properties, required }),
+  };
+}

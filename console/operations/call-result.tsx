@@ -1,0 +1,37 @@
+import { Link } from "@tanstack/react-router";
+import type { Outputs } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Notice } from "../ui/notice.tsx";
+import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
+
+/** What an admin's own call gave: a read's data, or the way to a held write. */
+export function CallResult({ result }: { result: Outputs["operations"]["enable" | "preview"] }) {
+  const { org } = useOrg();
+  if ("writeId" in result) {
+    const review = (
+      <Link
+        to="/orgs/$org/approvals/$writeId"
+        params={{ org, writeId: result.writeId }}
+        className="button button-primary"
+      >
+        Review it
+      </Link>
+    );
+    return (
+      <Notice tone="warn" action={review}>
+        Nothing has been sent. This is a real write, so it waits for a person.
+      </Notice>
+    );
+  }
+  return (
+    <div className="space-y-3">
+      <Notice tone="good">
+        {"state" in result ? "The call worked, and the operation is enabled." : "The call worked."}
+      </Notice>
+      <ValuesTable of={result.output} />
+      <Disclosure title="As JSON">
+        <CodeBlock text={JSON.stringify(result.output, null, 2)} />
+      </Disclosure>
+    </div>
+  );
+}

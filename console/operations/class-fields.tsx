@@ -1,0 +1,40 @@
+import { useState } from "react";
+import type { Operation } from "../api.ts";
+import { Radios, SelectField } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
+
+const CLASSES = {
+  read: "Read: changes nothing, and runs at once",
+  low: "Write of low consequence",
+  medium: "Write of medium consequence",
+  high: "Write of high consequence",
+};
+
+/** The class and the money mark: what is chosen, and the fields that choose it. Money has no default until a person has answered. */
+export function useClassFields(operation: Operation) {
+  const answered = operation.money || operation.proof !== null;
+  const [chosen, setClass] = useState(operation.class);
+  const [money, setMoney] = useState<"yes" | "no" | undefined>(answered ? (operation.money ? "yes" : "no") : undefined);
+  const writes = chosen !== "read";
+  const isMoney = writes && money === "yes";
+
+  const fields = (
+    <>
+      {writes && (
+        <Radios
+          label="Does it move money or change the books?"
+          options={{ yes: "Yes: it is money, and of high consequence", no: "No" }}
+          value={money}
+          onChange={setMoney}
+        />
+      )}
+      {!isMoney && <SelectField label="Class" options={CLASSES} value={chosen} onChange={setClass} />}
+      {!writes && operation.class !== "read" && (
+        <Notice tone="warn">
+          As a read it is sent with no approval, every time. Choose this only if it changes nothing.
+        </Notice>
+      )}
+    </>
+  );
+  return { writes, choice: { class: isMoney ? "high" : chosen, money: isMoney, version: operation.version }, fields };
+}

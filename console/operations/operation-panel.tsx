@@ -1,0 +1,158 @@
+import { useQuery } from "@tanstack/react-query";
+import { api, type Connection, client, type Operation } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { ClassBadge } from "../ui/badge.tsx";
+import { Ask, AskForm, Dialog, DialogButton } from "../ui/dialog.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { CodeBlock, Disclosure, Fact, Facts } from "../ui/values.tsx";
+import { Approved, Enabled, OfferedTo } from "./answers.tsx";
+import { AuthorForm } from "./author-form.tsx";
+import { useClassFields } from "./class-fields.tsx";
+import { ProofRecord, Prove } from "./proof.tsx";
+
+const SOURCES = {
+  served: "The system's own description",
+  uploaded: "A description from elsewhere",
+  authored: "Authored by hand",
+};
+
+interface Props {
+  connection: string;
+  operation: Operation;
+}
+
+function ClassForm({ connection, operation, close }: Props & { close: () => void }) {
+  const { org } = useOrg();
+  const { choice, fields } = useClassFields(operation);
+  return (
+    <AskForm
+      submit="Save"
+      close={close}
+      run={() => client.operations.classify({ org, connection, operation: operation.name, ...choice })}
+    >
+      {fields}
+    </AskForm>
+  );
+}
+
+function Controls({ connection, operation }: Props) {
+  const { org } = useOrg();
+  const { name, state, offeredTo, revised } = operation;
+  const named = { org, connection, operation: name };
+  const effect = `Its waiting writes are cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
+  return (
+    <div className="flex flex-wrap gap-2 border-t border-line pt-4">
+      {state === "enabled" && (
+        <DialogButton label="Change class">
+          {(close) => <ClassForm connection={connection} operation={operation} close={close} />}
+        </DialogButton>
+      )}
+      {operation.source === "authored" && (
+        <DialogButton label="Redefine">
+          {(close) => <AuthorForm connection={connection} existing={operation} close={close} />}
+        </DialogButton>
+      )}
+      {revised && (
+        <Ask
+          label="Review the change"
+          title="Adopt the new definition?"
+          submit="Adopt"
+          run={() => client.operations.adopt({ ...named, digest: revised.digest })}
+        >
+          <p>Adopting it resets the class, cancels waiting writes and leaves the operation untested.</p>
+          <h3 className="font-medium">In use</h3>
+          <CodeBlock text={`${operation.route}\n${JSON.stringify(operation.inputSchema.properties, null, 2)}`} />
+          <h3 className="font-medium">Described now</h3>
+          <CodeBlock
+            text={`${revised.route}\n${revised.unsupported ?? JSON.stringify(revised.inputSchema.properties, null, 2)}`}
+          />
+        </Ask>
+      )}
+      {state === "enabled" && (
+        <Ask
+          label="Revoke"
+          buttonLook="danger"
+          title={`Revoke ${name}?`}
+          submit="Revoke"
+          look="danger"
+          run={() => client.operations.revoke(named)}
+        >
+          <p>It is off at once, until it is proved again. {effect}</p>
+        </Ask>
+      )}
+      {state === "blocked" ? (
+        <Ask label="Unblock" title={`Unblock ${name}?`} submit="Unblock" run={() => client.operations.unblock(named)}>
+          <p>It stays off, but can be proved and enabled again.</p>
+        </Ask>
+      ) : (
+        <Ask
+          label="Block"
+          buttonLook="danger"
+          title={`Block ${name}?`}
+          submit="Block"
+          look="danger"
+          run={() => client.operations.block(named)}
+        >
+          <p>It is off at once, and cannot be enabled until a person unblocks it. {effect}</p>
+        </Ask>
+      )}
+    </div>
+  );
+}
+
+export function OperationPanel({
+  connection,
+  name,
+  onClose,
+}: {
+  connection: Connection;
+  name: string;
+  onClose: () => void;
+}) {
+  const { org, may } = useOrg();
+  // Not refreshed behind the reader's back: a proof names the version that is on show.
+  const query = useQuery(
+    api.operations.get.queryOptions({
+      input: { org, connection: connection.name, operation: name },
+      refetchOnWindowFocus: false,
+    }),
+  );
+  return (
+    <Dialog side title={<code>{name}</code>} onClose={onClose}>
+      <Loaded query={query}>
+        {(operation) => (
+          <>
+            {operation.summary && <p>{operation.summary}</p>}
+            <Facts>
+              <Fact name="Request">
+                <code>{operation.route}</code> <ClassBadge of={operation} />
+              </Fact>
+              <Fact name="Defined by">{SOURCES[operation.source]}</Fact>
+              <Fact name="Enabled?">
+                <Enabled operation={operation} connection={connection} />
+              </Fact>
+              <Fact name="Offered to">
+                <OfferedTo operation={operation} />
+              </Fact>
+              <Fact name="Approved?">
+                <Approved operation={operation} />
+              </Fact>
+            </Facts>
+            {operation.description && (
+              <Disclosure title="Description">
+                <p className="whitespace-pre-wrap wrap-anywhere">{operation.description}</p>
+              </Disclosure>
+            )}
+            {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
+            {may("configure") && !operation.unsupported && operation.state !== "blocked" && (
+              <Prove key={operation.version} connection={connection.name} operation={operation} />
+            )}
+            {operation.proof && <ProofRecord proof={operation.proof} />}
+            {may("configure") && <Controls connection={connection.name} operation={operation} />}
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,92 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, type Connection, pages } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { ClassBadge } from "../ui/badge.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
+import { SearchBox, Select } from "../ui/fields.tsx";
+import { Empty, List } from "../ui/loaded.tsx";
+import { Table } from "../ui/table.tsx";
+import { useUrlState } from "../ui/url-state.ts";
+import { keysOf, oneOf } from "../ui/words.ts";
+import { Approved, Enabled, OfferedTo } from "./answers.tsx";
+import { AuthorForm } from "./author-form.tsx";
+import { OperationPanel } from "./operation-panel.tsx";
+
+const STATES = {
+  "": "All states",
+  enabled: "Enabled",
+  candidate: "Candidates",
+  revoked: "Revoked",
+  blocked: "Blocked",
+};
+
+export function OperationsTab({ connection }: { connection: Connection }) {
+  const { org, may } = useOrg();
+  const [search] = useUrlState("search");
+  const [stateText, setState] = useUrlState("state");
+  const [opened, open] = useUrlState("operation");
+  const state = oneOf(keysOf(STATES), stateText) ?? "";
+  const filter = { org, connection: connection.name, search: search || undefined, state: state || undefined };
+  const query = useInfiniteQuery(
+    api.operations.list.infiniteOptions({ ...pages(filter), placeholderData: keepPreviousData }),
+  );
+
+  const empty =
+    connection.operationCount > 0 ? (
+      <Empty title="No operation matches">Try fewer words, or all states.</Empty>
+    ) : (
+      <Empty
+        title="No operations yet"
+        action={
+          may("configure") && (
+            <Link to="." search={{ tab: "overview" }} className="button button-primary">
+              Go to Discover
+            </Link>
+          )
+        }
+      >
+        Discover lists them from the API's description. Without one, author each operation by its method and path.
+      </Empty>
+    );
+
+  return (
+    <>
+      <div className="flex flex-wrap gap-2">
+        <SearchBox name="search" label="Search operations" />
+        <Select aria-label="State" className="w-auto" options={STATES} value={state} onChange={setState} />
+        {may("configure") && (
+          <DialogButton label="Author an operation">
+            {(close) => <AuthorForm connection={connection.name} close={close} onSaved={open} />}
+          </DialogButton>
+        )}
+      </div>
+      <List query={query} empty={empty}>
+        {(operations) => (
+          <Table
+            rows={operations}
+            keyOf={({ name }) => name}
+            columns={{
+              operation: ({ name, route, summary }) => (
+                <>
+                  <button type="button" className="link text-left font-medium" onClick={() => open(name)}>
+                    <code>{name}</code>
+                  </button>
+                  <p className="text-xs text-muted wrap-anywhere">
+                    <code>{route}</code>
+                    {summary && ` · ${summary}`}
+                  </p>
+                </>
+              ),
+              class: (operation) => <ClassBadge of={operation} />,
+              "enabled?": (operation) => <Enabled operation={operation} connection={connection} />,
+              "offered to": (operation) => <OfferedTo operation={operation} />,
+              "approved?": (operation) => <Approved operation={operation} />,
+            }}
+          />
+        )}
+      </List>
+      {opened && <OperationPanel key={opened} connection={connection} name={opened} onClose={() => open("")} />}
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { api, type Connection } from "../api.ts";
+import { InputForm } from "../forms/input-form.tsx";
+import { useOrg } from "../shell/org.ts";
+import { SelectField } from "../ui/fields.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Empty, Loaded } from "../ui/loaded.tsx";
+import { useUrlState } from "../ui/url-state.ts";
+import { CallResult } from "./call-result.tsx";
+import { useEnabledOperations } from "./enabled.ts";
+
+function Preview({ connection, name, children }: { connection: string; name: string; children: ReactNode }) {
+  const { org } = useOrg();
+  const named = { org, connection, operation: name };
+  const query = useQuery(api.operations.get.queryOptions({ input: named }));
+  const preview = useMutation(api.operations.preview.mutationOptions());
+  return (
+    <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+      <Section title="Call">
+        {children}
+        <Loaded query={query}>
+          {(operation) => (
+            <InputForm
+              schema={operation.inputSchema}
+              submit={operation.class === "read" ? "Run" : "Ask for approval"}
+              state={preview}
+              onSubmit={(input) => preview.mutate({ ...named, input })}
+            />
+          )}
+        </Loaded>
+      </Section>
+      <Section title="Result">
+        {preview.data ? (
+          <CallResult result={preview.data} />
+        ) : (
+          <p className="text-muted">
+            A real call, logged like any other. Use it to see that this connection reaches the right account.
+          </p>
+        )}
+      </Section>
+    </div>
+  );
+}
+
+export function PreviewTab({ connection: { name: connection } }: { connection: Connection }) {
+  const [chosen, choose] = useUrlState("operation");
+  return (
+    <Loaded query={useEnabledOperations(connection)}>
+      {(operations) => {
+        const current =
+          operations.find(({ name }) => name === chosen) ??
+          operations.find((operation) => operation.class === "read") ??
+          operations[0];
+        if (!current) {
+          const next = (
+            <Link to="." search={{ tab: "operations" }} className="button button-primary">
+              Choose operations
+            </Link>
+          );
+          return (
+            <Empty title="No operation is enabled" action={next}>
+              Enable one, and you can call it here.
+            </Empty>
+          );
+        }
+        const options = Object.fromEntries(
+          operations.map(({ name, class: operationClass }) => [
+            name,
+            operationClass === "read" ? name : `${name} (write)`,
+          ]),
+        );
+        return (
+          <Preview key={current.name} connection={connection} name={current.name}>
+            <SelectField label="Operation" options={options} value={current.name} onChange={choose} />
+          </Preview>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,80 @@
+import { useMutation } from "@tanstack/react-query";
+import { api, type Operation } from "../api.ts";
+import { InputForm } from "../forms/input-form.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { Disclosure, Fact, Facts } from "../ui/values.tsx";
+import { CallResult } from "./call-result.tsx";
+import { useClassFields } from "./class-fields.tsx";
+
+export function Prove({ connection, operation }: { connection: string; operation: Operation }) {
+  const { org } = useOrg();
+  const enable = useMutation(api.operations.enable.mutationOptions());
+  const { writes, choice, fields } = useClassFields(operation);
+  if (enable.data && ("writeId" in enable.data || operation.state === "enabled"))
+    return <CallResult result={enable.data} />;
+
+  const form = (
+    <InputForm
+      schema={operation.inputSchema}
+      submit={writes ? "Ask for the proof" : "Prove and enable"}
+      state={enable}
+      onSubmit={(input) => enable.mutate({ org, connection, operation: operation.name, input, ...choice })}
+    >
+      {fields}
+    </InputForm>
+  );
+  if (operation.state === "enabled") return <Disclosure title="Prove it again">{form}</Disclosure>;
+  return (
+    <section className="card space-y-3 p-4">
+      <h3 className="font-semibold">Enable it by one real call</h3>
+      <p className="text-muted">
+        {writes
+          ? "The proof is a real write, so choose values that do no harm. It waits for a person like any other."
+          : "Give an input that you know exists. It is enabled only if the call works."}
+      </p>
+      {form}
+    </section>
+  );
+}
+
+type Proof = NonNullable<Operation["proof"]>;
+
+function explain({ kind, declared, observed }: Proof["differences"][number]): string {
+  if (kind === "missing") return "is described as required, but did not come";
+  return kind === "undeclared"
+    ? "came, but is not described"
+    : `is described as ${declared.join(" or ")}, but came as ${observed.join(" or ")}`;
+}
+
+export function ProofRecord({ proof: { at, by, shape, differences } }: { proof: Proof }) {
+  return (
+    <>
+      {differences.length > 0 && (
+        <Notice tone="warn">
+          The response differs from the description, and the response counts:
+          <ul className="list-inside list-disc">
+            {differences.map((difference) => (
+              <li key={difference.path}>
+                <code>{difference.path || "The response"}</code> {explain(difference)}.
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      <Disclosure title="The output's shape">
+        <p className="text-muted">
+          From the proof that {by} made <Time at={at} />.
+        </p>
+        <Facts>
+          {shape.map(({ path, types }) => (
+            <Fact key={path} name={<code>{path || "(the response)"}</code>}>
+              {types.join(" or ")}
+            </Fact>
+          ))}
+        </Facts>
+      </Disclosure>
+    </>
+  );
+}

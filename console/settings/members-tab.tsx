@@ -1,0 +1,137 @@
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, client, type Outputs, pages } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { inWords } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Copyable } from "../ui/copy.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import { Radios, TextField } from "../ui/fields.tsx";
+import { Section, SectionHeader } from "../ui/layout.tsx";
+import { List } from "../ui/loaded.tsx";
+import { Problem } from "../ui/notice.tsx";
+import { Table } from "../ui/table.tsx";
+import { Time } from "../ui/time.tsx";
+import { keysOf, oneOf, ROLES } from "../ui/words.ts";
+
+type Role = keyof typeof ROLES;
+
+const ROLE_OPTIONS = Object.fromEntries(keysOf(ROLES).map((role) => [role, `${inWords(role)}. ${ROLES[role]}.`]));
+
+const roleFrom = (field: (name: string) => string): Role => oneOf(keysOf(ROLES), field("role")) ?? "reader";
+
+function RoleField({ first }: { first: Role }) {
+  const [role, setRole] = useState<string>(first);
+  return (
+    <>
+      <input type="hidden" name="role" value={role} />
+      <Radios label="Role" options={ROLE_OPTIONS} value={role} onChange={setRole} />
+    </>
+  );
+}
+
+function Invitations() {
+  const { org } = useOrg();
+  const withdraw = useMutation(api.invitations.withdraw.mutationOptions());
+  return (
+    <List query={useInfiniteQuery(api.invitations.list.infiniteOptions(pages({ org })))} empty={null}>
+      {(invitations) => (
+        <>
+          <SectionHeader title="Open invitations" />
+          <Problem error={withdraw.error} />
+          <Table
+            rows={invitations}
+            keyOf={({ id }) => id}
+            columns={{
+              email: ({ email }) => email,
+              role: ({ role }) => inWords(role),
+              expires: ({ expiresAt }) => <Time at={expiresAt} />,
+            }}
+            actions={({ id }) => (
+              <Button look="quiet" onClick={() => withdraw.mutate({ org, invitationId: id })}>
+                Withdraw
+              </Button>
+            )}
+          />
+        </>
+      )}
+    </List>
+  );
+}
+
+export function MembersTab() {
+  const { org } = useOrg();
+  const [invitation, setInvitation] = useState<Outputs["invitations"]["create"]>();
+  const invite = (
+    <Ask
+      label="Invite"
+      buttonLook="primary"
+      title="Invite a colleague"
+      submit="Make the link"
+      run={async (field) =>
+        setInvitation(await client.invitations.create({ org, email: field("email"), role: roleFrom(field) }))
+      }
+    >
+      <TextField label="Email" name="email" type="email" required />
+      <RoleField first="approver" />
+    </Ask>
+  );
+
+  return (
+    <>
+      <SectionHeader
+        title="Members"
+        about="Each has one role here. A change takes effect on their next request, and their assistant's."
+        actions={invite}
+      />
+      {invitation && (
+        <Section
+          title={`Send this link to ${invitation.email}`}
+          about="It is shown only this once, and works once. Countersign sends no email."
+        >
+          <Copyable label="The invitation link" text={invitation.url} />
+        </Section>
+      )}
+      <List query={useInfiniteQuery(api.members.list.infiniteOptions(pages({ org })))} empty={null}>
+        {(members) => (
+          <Table
+            rows={members}
+            keyOf={({ userId }) => userId}
+            columns={{
+              name: ({ name }) => <span className="font-medium wrap-anywhere">{name}</span>,
+              email: ({ email }) => <span className="wrap-anywhere">{email}</span>,
+              role: ({ role }) => inWords(role),
+            }}
+            actions={({ userId, name, role }) => (
+              <>
+                <Ask
+                  label="Change role"
+                  buttonLook="quiet"
+                  title={`${name}'s role`}
+                  submit="Save"
+                  run={(field) => client.members.update({ org, userId, role: roleFrom(field) })}
+                >
+                  <RoleField first={role} />
+                </Ask>
+                <Ask
+                  label="Remove"
+                  buttonLook="quiet"
+                  title={`Remove ${name}?`}
+                  submit="Remove"
+                  look="danger"
+                  run={() => client.members.remove({ org, userId })}
+                >
+                  <p>
+                    They and their tokens lose all access to {org}, and the writes that they have waiting are cancelled.
+                    Agent tokens that they made go on working.
+                  </p>
+                </Ask>
+              </>
+            )}
+          />
+        )}
+      </List>
+      <Invitations />
+    </>
+  );
+}

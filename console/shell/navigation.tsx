@@ -1,0 +1,75 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { Activity, Bot, Cable, Inbox, LogOut, Settings } from "lucide-react";
+import { api, auth, LIVE } from "../api.ts";
+import mark from "../assets/mark.svg";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/fields.tsx";
+import { useOrg } from "./org.ts";
+
+export function SignOut({ labelled = false }: { labelled?: boolean }) {
+  const signOut = useMutation({ mutationFn: () => auth("sign-out", {}), onSuccess: () => location.assign("/sign-in") });
+  return (
+    <Button look={labelled ? "plain" : "quiet"} aria-label="Sign out" title="Sign out" onClick={() => signOut.mutate()}>
+      {labelled ? "Sign out" : <LogOut size={16} aria-hidden />}
+    </Button>
+  );
+}
+
+export function Navigation() {
+  const { org, me, may } = useOrg();
+  const navigate = useNavigate();
+  const inbox = useQuery(api.writes.inbox.queryOptions({ input: { org }, enabled: may("decide"), ...LIVE }));
+  const waiting = (inbox.data?.pending ?? 0) + (inbox.data?.unknown ?? 0);
+  const places = [
+    { to: "/orgs/$org/approvals", label: "Approvals", Icon: Inbox, shown: may("decide"), count: waiting },
+    { to: "/orgs/$org/connections", label: "Connections", Icon: Cable, shown: may("inspect"), count: 0 },
+    { to: "/orgs/$org/agents", label: "Agents", Icon: Bot, shown: true, count: 0 },
+    { to: "/orgs/$org/monitor", label: "Monitor", Icon: Activity, shown: may("audit"), count: 0 },
+    { to: "/orgs/$org/settings", label: "Settings", Icon: Settings, shown: true, count: 0 },
+  ] as const;
+
+  return (
+    <header className="flex flex-wrap items-center gap-2 border-b border-line bg-surface p-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:flex-nowrap lg:items-stretch lg:gap-4 lg:border-r lg:border-b-0">
+      <div className="flex min-w-0 items-center gap-2 max-lg:flex-1">
+        <img src={mark} alt="Countersign" className="size-8" />
+        <Select
+          aria-label="Organization"
+          className="max-w-64 border-line font-medium"
+          options={Object.fromEntries(
+            me.organizations.map(({ name, role }) => [name, role ? name : `${name} (public)`]),
+          )}
+          value={org}
+          onChange={(next) => navigate({ to: "/orgs/$org", params: { org: next } })}
+        />
+      </div>
+      <nav aria-label="Main" className="flex gap-1 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
+        {places
+          .filter(({ shown }) => shown)
+          .map(({ to, label, Icon, count }) => (
+            <Link
+              key={to}
+              to={to}
+              params={{ org }}
+              className="relative flex items-center rounded-md px-1 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[11px] sm:gap-2 sm:px-2"
+            >
+              <Icon size={16} aria-hidden />
+              {label}
+              {count > 0 && (
+                <span className="max-sm:absolute max-sm:-top-1 max-sm:left-1/2 max-sm:ml-2 sm:ml-auto">
+                  <Badge tone="warn">{count}</Badge>
+                </span>
+              )}
+            </Link>
+          ))}
+      </nav>
+      <div className="flex items-center justify-between gap-2">
+        <span className="truncate pl-2 text-muted max-sm:hidden" title={me.email}>
+          {me.name}
+        </span>
+        <SignOut />
+      </div>
+    </header>
+  );
+}

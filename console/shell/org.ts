@@ -1,0 +1,17 @@
+import { createContext, use } from "react";
+import type { Me } from "../api.ts";
+
+export interface OrgView {
+  org: string;
+  me: Me;
+  /** Only decides what is shown. The server checks every request itself. */
+  may(ability: "inspect" | "call" | "decide" | "audit" | "configure"): boolean;
+}
+
+export const OrgContext = createContext<OrgView | undefined>(undefined);
+
+export function useOrg(): OrgView {
+  const view = use(OrgContext);
+  if (!view) throw new Error("This screen is outside an organization.");
+  return view;
+}

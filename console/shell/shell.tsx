@@ -1,0 +1,44 @@
+import { useQuery } from "@tanstack/react-query";
+import { Navigate, Outlet, useParams } from "@tanstack/react-router";
+import { api } from "../api.ts";
+import { NotFoundPage } from "../entry/start-page.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Navigation } from "./navigation.tsx";
+import { OrgContext, useOrg } from "./org.ts";
+
+export function Shell() {
+  const { org } = useParams({ from: "/orgs/$org" });
+  return (
+    <Loaded query={useQuery(api.organizations.me.queryOptions())}>
+      {(me) => {
+        const standing = me.organizations.find(({ name }) => name === org);
+        if (!standing) return <NotFoundPage />;
+        return (
+          <OrgContext key={org} value={{ org, me, may: (ability) => standing.abilities.includes(ability) }}>
+            <div className="min-h-dvh lg:grid lg:grid-cols-[14rem_minmax(0,1fr)]">
+              <Navigation />
+              <main>
+                <Outlet />
+              </main>
+            </div>
+          </OrgContext>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** Where each role's work begins. An Admin with nothing connected yet starts there. */
+export function OrgStart() {
+  const { org, may } = useOrg();
+  const connections = useQuery(
+    api.connections.list.queryOptions({ input: { org, limit: 1 }, enabled: may("configure") }),
+  );
+  const go = (to: "approvals" | "connections" | "monitor" | "agents") => (
+    <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />
+  );
+  if (may("configure"))
+    return <Loaded query={connections}>{({ items }) => go(items.length === 0 ? "connections" : "approvals")}</Loaded>;
+  if (may("decide")) return go("approvals");
+  return go(may("audit") ? "monitor" : "agents");
+}

@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+
+export const tones = {
+  plain: "bg-sunken text-muted",
+  good: "bg-good-soft text-good",
+  warn: "bg-warn-soft text-warn",
+  bad: "bg-bad-soft text-bad",
+};
+
+export type Tone = keyof typeof tones;
+
+const wordsByTone: [Tone, string[]][] = [
+  ["good", ["enabled", "sent", "succeeded", "approved", "active", "live"]],
+  ["warn", ["pending", "sending", "unknown", "draft", "not_enabled", "untested"]],
+  ["bad", ["failed", "refused", "revoked", "blocked", "disabled", "connection_disabled"]],
+];
+
+export const inWords = (code: string): string => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+
+export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) => (
+  <span className={`inline-block rounded px-1.5 py-0.5 font-sans text-xs font-medium whitespace-nowrap ${tones[tone]}`}>
+    {children}
+  </span>
+);
+
+/** A status is a word. Its colour only reinforces it. */
+export const Status = ({ of }: { of: string }) => (
+  <Badge tone={wordsByTone.find(([, words]) => words.includes(of))?.[0]}>{inWords(of)}</Badge>
+);
+
+export function ClassBadge({ of }: { of: { class?: string; money?: boolean } }) {
+  if (of.money) return <Badge tone="bad">Write · money</Badge>;
+  if (!of.class) return null;
+  return of.class === "read" ? (
+    <Badge>Read</Badge>
+  ) : (
+    <Badge tone={of.class === "high" ? "warn" : "plain"}>Write · {of.class}</Badge>
+  );
+}

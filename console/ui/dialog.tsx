@@ -1,0 +1,110 @@
+import { useMutation } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { Button, type ButtonLook } from "./button.tsx";
+import { Form } from "./fields.tsx";
+
+const open = (dialog: HTMLDialogElement | null) => {
+  if (dialog && !dialog.open) dialog.showModal();
+};
+
+/** Open for as long as it is rendered. The browser's own dialog keeps the focus in, and closes on Escape. */
+export function Dialog({
+  title,
+  onClose,
+  side = false,
+  children,
+}: {
+  title: ReactNode;
+  onClose: () => void;
+  side?: boolean;
+  children: ReactNode;
+}) {
+  const id = useId();
+  const place = side ? "ml-auto h-dvh max-h-none w-2xl max-w-full border-l" : "m-auto w-xl rounded-lg border";
+  return (
+    <dialog
+      ref={open}
+      aria-labelledby={id}
+      onClose={(event) => event.target === event.currentTarget && onClose()}
+      className={`border-line bg-surface text-left whitespace-normal text-ink shadow-xl backdrop:bg-[#0007] ${place}`}
+    >
+      <div className="space-y-4 p-4 sm:p-6">
+        <div className="flex items-start justify-between gap-3">
+          <h2 id={id} className="min-w-0 text-lg font-semibold wrap-anywhere">
+            {title}
+          </h2>
+          <Button look="quiet" aria-label="Close" onClick={(event) => event.currentTarget.closest("dialog")?.close()}>
+            <X size={16} aria-hidden />
+          </Button>
+        </div>
+        {children}
+      </div>
+    </dialog>
+  );
+}
+
+/** A button that opens a dialog. */
+export function DialogButton({
+  label,
+  title = label,
+  look,
+  children,
+}: {
+  label: string;
+  title?: string;
+  look?: ButtonLook;
+  children: (close: () => void) => ReactNode;
+}) {
+  const [opener, setOpener] = useState<HTMLElement>();
+  const close = () => {
+    setOpener(undefined);
+    requestAnimationFrame(() => opener?.focus());
+  };
+  return (
+    <>
+      <Button look={look} onClick={(event) => setOpener(event.currentTarget)}>
+        {label}
+      </Button>
+      {opener && (
+        <Dialog title={title} onClose={close}>
+          {children(close)}
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+interface AskProps {
+  submit: string;
+  look?: ButtonLook;
+  run: (field: (name: string) => string) => Promise<unknown>;
+  children: ReactNode;
+}
+
+/** A dialog's form: it runs one request and closes, or stays and shows why not. */
+export function AskForm({ run, close, children, ...rest }: AskProps & { close: () => void }) {
+  const mutation = useMutation({ mutationFn: run });
+  return (
+    <Form
+      onSubmit={(field) => mutation.mutateAsync(field).then(close, () => {})}
+      state={mutation}
+      beside={<Button onClick={close}>Cancel</Button>}
+      {...rest}
+    >
+      {children}
+    </Form>
+  );
+}
+
+/** Asks first, then acts. */
+export const Ask = ({
+  label,
+  title,
+  buttonLook,
+  ...form
+}: AskProps & { label: string; title: string; buttonLook?: ButtonLook }) => (
+  <DialogButton label={label} title={title} look={buttonLook}>
+    {(close) => <AskForm {...form} close={close} />}
+  </DialogButton>
+);

@@ -1,0 +1,160 @@
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from "react";
+import { Button, type ButtonLook } from "./button.tsx";
+import { Problem } from "./notice.tsx";
+import { useUrlState } from "./url-state.ts";
+import { keysOf, oneOf } from "./words.ts";
+
+interface Labelled {
+  label: ReactNode;
+  hint?: ReactNode;
+}
+
+function Field({
+  label,
+  hint,
+  children,
+}: Labelled & { children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode }) {
+  const id = useId();
+  return (
+    <div className="min-w-0 flex-1 space-y-1">
+      <label htmlFor={id} className="block font-medium">
+        {label}
+      </label>
+      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {hint && (
+        <p id={`${id}-hint`} className="text-xs text-muted wrap-anywhere">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export const TextField = ({ label, hint, ...rest }: Labelled & ComponentProps<"input">) => (
+  <Field label={label} hint={hint}>
+    {(ids) => (
+      <input className="control" autoComplete="off" autoCapitalize="off" spellCheck={false} {...ids} {...rest} />
+    )}
+  </Field>
+);
+
+export const TextArea = ({ label, hint, className = "", ...rest }: Labelled & ComponentProps<"textarea">) => (
+  <Field label={label} hint={hint}>
+    {(ids) => <textarea className={`control block field-sizing-content ${className}`} {...ids} {...rest} />}
+  </Field>
+);
+
+interface Choice<Key extends string> {
+  options: Record<Key, string>;
+  value: Key | undefined;
+  onChange: (value: Key) => void;
+}
+
+export function Select<Key extends string>({
+  options,
+  onChange,
+  className = "",
+  ...rest
+}: Choice<Key> & Omit<ComponentProps<"select">, "onChange" | "value">) {
+  const keys = keysOf(options);
+  const pick = (text: string) => {
+    const key = oneOf(keys, text);
+    if (key !== undefined) onChange(key);
+  };
+  return (
+    <select className={`control ${className}`} onChange={(event) => pick(event.target.value)} {...rest}>
+      {keys.map((key) => (
+        <option key={key} value={key}>
+          {options[key]}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export const SelectField = <Key extends string>({
+  label,
+  hint,
+  ...rest
+}: Labelled & Choice<Key> & { required?: boolean }) => (
+  <Field label={label} hint={hint}>
+    {(ids) => <Select {...ids} {...rest} />}
+  </Field>
+);
+
+export function Radios<Key extends string>({ label, options, value, onChange }: Choice<Key> & { label: string }) {
+  const name = useId();
+  return (
+    <fieldset>
+      <legend className="mb-1 font-medium">{label}</legend>
+      {keysOf(options).map((key) => (
+        <label key={key} className="flex items-start gap-2 py-1">
+          <input
+            type="radio"
+            className="mt-0.5 size-4 shrink-0"
+            name={name}
+            required
+            checked={key === value}
+            onChange={() => onChange(key)}
+          />
+          {options[key]}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+const TYPING_PAUSE_MS = 200;
+
+/** Keeps its text in the URL under `name`, once typing pauses. */
+export function SearchBox({ name, label }: { name: string; label: string }) {
+  const [applied, apply] = useUrlState(name);
+  const [typed, setTyped] = useState(applied);
+  const settle = useEffectEvent((text: string) => text !== applied && apply(text));
+  useEffect(() => {
+    const timer = setTimeout(() => settle(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return (
+    <input
+      type="search"
+      className="control flex-1 basis-48"
+      aria-label={label}
+      placeholder={label}
+      value={typed}
+      onChange={(event) => setTyped(event.target.value)}
+    />
+  );
+}
+
+interface FormProps {
+  /** Gets a reader of the form's named fields. */
+  onSubmit: (field: (name: string) => string) => void;
+  state: { isPending: boolean; error: Error | null };
+  submit: string;
+  look?: ButtonLook;
+  beside?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Form({ onSubmit, state, submit, look = "primary", beside, children }: FormProps) {
+  return (
+    <form
+      className="space-y-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const data = new FormData(event.currentTarget);
+        onSubmit((name) => String(data.get(name) ?? ""));
+      }}
+    >
+      {children}
+      <Problem error={state.error} />
+      <div className="flex flex-wrap items-center gap-2">
+        <Button type="submit" look={look} busy={state.isPending}>
+          {submit}
+        </Button>
+        {beside}
+      </div>
+    </form>
+  );
+}

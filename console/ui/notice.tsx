@@ -1,0 +1,40 @@
+import type { ReactNode } from "react";
+import { asObject } from "../json.ts";
+import { type Tone, tones } from "./badge.tsx";
+import { Exact } from "./values.tsx";
+
+export function Notice({ tone = "plain", action, children }: { tone?: Tone; action?: ReactNode; children: ReactNode }) {
+  return (
+    <div
+      role={tone === "bad" ? "alert" : "status"}
+      className={`flex flex-wrap items-center justify-between gap-3 rounded-md px-3 py-2 ${tones[tone]}`}
+    >
+      <div className="min-w-0 flex-1 basis-56 wrap-anywhere">{children}</div>
+      {action}
+    </div>
+  );
+}
+
+/** An error with its remedy, and with what the outside system said, if it said anything. */
+export function Problem({
+  error,
+  action,
+}: {
+  error: { message: string; data?: unknown } | null | undefined;
+  action?: ReactNode;
+}) {
+  if (!error) return null;
+  const { body } = asObject(error.data);
+  return (
+    <Notice tone="bad" action={action}>
+      {error instanceof TypeError
+        ? "Countersign could not be reached. Check your connection, then reload to see where things stand."
+        : error.message}
+      {body != null && (
+        <pre className="mt-2 whitespace-pre-wrap">
+          <Exact text={typeof body === "string" ? body : JSON.stringify(body, null, 2)} />
+        </pre>
+      )}
+    </Notice>
+  );
+}

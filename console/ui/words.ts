@@ -1,0 +1,27 @@
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Turns a name as people type it ("Acme GmbH") into one that Countersign takes (acme_gmbh). */
+export const toSlug = (text: string): string =>
+  text
+    .toLowerCase()
+    .replaceAll("ß", "ss")
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^a-z0-9]+/g, "_")
+    .replace(/^_|_$/g, "");
+
+export const ROLES = {
+  admin: "Changes connections, agents and settings",
+  writer: "Calls operations and decides on writes",
+  approver: "Only decides on writes",
+  auditor: "Only reads the operations and the log",
+  reader: "Sees the AGENTS.md and the names of agents",
+};
+
+/** The keys of an object, or one of them picked from outside text, with their types kept. */
+export const keysOf = <Key extends string>(object: Record<Key, unknown>): Key[] =>
+  Object.keys(object).filter((key): key is Key => key in object);
+
+export const oneOf = <Key extends string>(options: readonly Key[], text: string): Key | undefined =>
+  options.find((option) => option === text);

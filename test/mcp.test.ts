@@ -1,0 +1,219 @@
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as OlderStdio } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as OlderHttp } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { expect, onTestFinished, test } from "vitest";
+import { CLIENT_INFO, callTool, mcpClient, toolNames } from "./support/mcp.ts";
+import { working } from "./support/organization.ts";
+import { BIN, countersign } from "./support/processes.ts";
+import { sharedProduct } from "./support/product.ts";
+
+const product = sharedProduct("sqlite", { COUNTERSIGN_LIMIT_LISTED_TOOLS: "4" });
+
+async function connect(client, transport) {
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  return client;
+}
+const bridged = (token) => ({
+  command: process.execPath,
+  args: [BIN, "mcp", "--url", product.url],
+  env: { COUNTERSIGN_TOKEN: token },
+});
+
+const CLIENTS = {
+  "the current client": (token) => mcpClient(product, token),
+  "the older client": (token) =>
+    connect(
+      new OlderClient(CLIENT_INFO),
+      new OlderHttp(new URL("/mcp", product.url), { requestInit: { headers: { authorization: `Bearer ${token}` } } }),
+    ),
+  "the current client through the bridge": (token) =>
+    connect(
+      new Client(CLIENT_INFO, { versionNegotiation: { mode: "auto" } }),
+      new StdioClientTransport(bridged(token)),
+    ),
+  "the older client through the bridge": (token) =>
+    connect(new OlderClient(CLIENT_INFO), new OlderStdio(bridged(token))),
+};
+
+test.each(Object.keys(CLIENTS))("%s lists, reads, writes and is refused", async (name) => {
+  const org = await working(product);
+  const client = await CLIENTS[name](org.agent.token);
+  const { tools } = await client.listTools();
+  expect(tools).toMatchObject([
+    { name: "guide" },
+    { name: "get_write" },
+    { name: "finance__getInvoice", annotations: { readOnlyHint: true }, inputSchema: { required: ["id"] } },
+    {
+      name: "finance__pay",
+      annotations: { readOnlyHint: false },
+      inputSchema: { properties: { operationId: { type: "string" } } },
+    },
+  ]);
+
+  const read = await client.callTool({ name: "finance__getInvoice", arguments: { id: "INV-7" } });
+  expect(read.structuredContent).toEqual({ status: "succeeded", output: { id: "INV-7", total: 119 } });
+  expect(JSON.parse(read.content[0].text)).toEqual(read.structuredContent);
+  const write = await callTool(client, "finance__pay", { body: { amount: 3 } });
+  expect(write.status).toBe("pending");
+  await org.approve(write);
+  expect((await callTool(client, "get_write", { writeId: write.writeId })).status).toBe("sent");
+
+  const refused = await client.callTool({ name: "finance__pay", arguments: { body: { amount: "3" }, extra: 1 } });
+  expect(refused).toMatchObject({
+    isError: true,
+    structuredContent: {
+      code: "invalid_input",
+      message: "extra: is not an input of this operation; body.amount: must be number.",
+    },
+  });
+  expect((await callTool(client, "finance__deleteInvoice", { id: "1" })).code).toBe("not_enabled");
+  await expect(client.callTool({ name: "approve", arguments: {} })).rejects.toMatchObject({ code: -32602 });
+  expect(org.system.writes()).toHaveLength(1);
+});
+
+const post = (headers, body) =>
+  fetch(`${product.url}/mcp`, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers },
+    body: typeof body === "string" ? body : JSON.stringify({ jsonrpc: "2.0", id: 1, ...body }),
+  });
+
+test("the current client gets the current revision, and each earlier one is agreed to", async () => {
+  const { token } = (await working(product)).agent;
+  expect((await mcpClient(product, token)).getNegotiatedProtocolVersion()).toBe("2026-07-28");
+  for (const protocolVersion of ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]) {
+    const response = await post(
+      { authorization: `Bearer ${token}` },
+      { method: "initialize", params: { protocolVersion, capabilities: {}, clientInfo: CLIENT_INFO } },
+    );
+    expect(await response.text()).toContain(`"protocolVersion":"${protocolVersion}"`);
+  }
+});
+
+test("it takes only a valid token, and no request from another site", async () => {
+  const org = await working(product);
+  const list = { method: "tools/list" };
+  const authorization = `Bearer ${org.agent.token}`;
+  const answers = [
+    await post({}, list),
+    await post({ authorization: "Bearer cs_agent_wrong" }, list),
+    await post({ cookie: org.admin.cookie, origin: product.url }, list),
+    await post({ authorization, origin: "https://other.example" }, list),
+    await post({ authorization }, "{not json"),
+    await fetch(`${product.url}/mcp`, { headers: { authorization, accept: "text/event-stream" } }),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([401, 401, 401, 403, 400, 405]);
+  expect(answers[1].headers.get("www-authenticate")).toBe('Bearer error="invalid_token"');
+});
+
+test("a call whose headers disagree with its body, or that names an unknown revision, reaches no system", async () => {
+  const org = await working(product);
+  const call = (headers, revision = "2026-07-28") => {
+    const _meta = {
+      "io.modelcontextprotocol/protocolVersion": revision,
+      "io.modelcontextprotocol/clientCapabilities": {},
+    };
+    const usual = {
+      authorization: `Bearer ${org.agent.token}`,
+      "mcp-protocol-version": revision,
+      "mcp-method": "tools/call",
+      "mcp-name": "finance__getInvoice",
+    };
+    return post(
+      { ...usual, ...headers },
+      { method: "tools/call", params: { name: "finance__getInvoice", arguments: { id: "1" }, _meta } },
+    );
+  };
+  const answers = [
+    await call({ "mcp-name": "guide" }),
+    await call({ "mcp-method": "tools/list" }),
+    await call({}, "2099-01-01"),
+    await call({ "content-type": "text/plain" }),
+  ];
+  expect(await Array.fromAsync(answers, async (answer) => [answer.status, (await answer.json()).error.code])).toEqual([
+    [400, -32020],
+    [400, -32020],
+    [400, -32022],
+    [415, -32000],
+  ]);
+  expect(org.system.received).toEqual([]);
+  expect(await (await call({})).json()).toMatchObject({
+    id: 1,
+    result: { resultType: "complete", structuredContent: { status: "succeeded" } },
+  });
+});
+
+test("guide gives the AGENTS.md, the live instructions and what the caller holds", async () => {
+  const org = await working(product);
+  await org.admin.ok("PATCH", org.base, { agentsMd: "Use finance for invoices." });
+  const { version } = await org.admin.ok("PUT", `${org.base}/agents/clerk`, {
+    instructions: "Be exact.",
+    resources: ["finance"],
+  });
+  await org.admin.post(`${org.base}/agents/clerk/activate`, { version });
+  await org.admin.ok("PUT", `${org.base}/agents/clerk`, { instructions: "Only a draft.", resources: [] });
+  const client = await mcpClient(product, org.agent.token);
+  expect(await callTool(client, "guide")).toMatchObject({
+    agentsMd: "Use finance for invoices.",
+    instructions: "Be exact.",
+    operations: [
+      { name: "finance.getInvoice", waitsForApproval: false },
+      { name: "finance.pay", tool: "finance__pay", waitsForApproval: true },
+    ],
+  });
+  expect((await callTool(client, "guide", { search: "payment", explain: "finance" })).operations).toMatchObject([
+    {
+      name: "finance.pay",
+      inputSchema: { required: ["body"] },
+      outputFields: [{ path: "" }, { path: "id", types: ["string"] }],
+    },
+  ]);
+});
+
+test("long or odd names become distinct tool names of at most 64 characters, and the list stops at its limit", async () => {
+  const org = await working(product);
+  const names = [`a${"x".repeat(70)}One`, `a${"x".repeat(70)}Two`, "b$price", "zebra"];
+  for (const [index, name] of names.entries()) {
+    await org.admin.ok("PUT", `${org.finance}/operations/${name}`, { method: "GET", path: `/things/${index}` });
+    await org.admin.post(`${org.finance}/operations/${name}/enable`);
+  }
+  await org.goLive("clerk", ["finance"]);
+  const client = await mcpClient(product, org.agent.token);
+  const listed = (await toolNames(client)).slice(2);
+  expect(listed).toEqual(Array(4).fill(expect.stringMatching(/^[\w-]{1,64}$/)));
+  expect(
+    await Array.fromAsync(
+      [...listed.slice(0, 3), "finance__zebra"],
+      async (tool) => (await callTool(client, tool)).output.id,
+    ),
+  ).toEqual(["0", "1", "2", "3"]);
+});
+
+test("a member of several organizations gets the tools of the one that the address names", async () => {
+  const org = await working(product);
+  await org.goLive("members", ["finance.getInvoice"]);
+  const { token } = await org.admin.post("/tokens", { scope: "use" });
+  const everywhere = await mcpClient(product, token);
+  expect(await toolNames(everywhere)).toEqual(["guide", "get_write"]);
+  expect((await callTool(everywhere, "guide")).organizations).toContainEqual({ name: org.name, role: "admin" });
+  const here = await mcpClient(product, token, `/mcp?org=${org.name}`);
+  expect((await callTool(here, "finance__getInvoice", { id: "1" })).status).toBe("succeeded");
+});
+
+test("the bridge says what is wrong on standard error, and keeps standard output for the protocol", async () => {
+  const bridge = (token) => countersign(["mcp", "--url", product.url], { env: { COUNTERSIGN_TOKEN: token } });
+  expect(await bridge("")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("Set COUNTERSIGN_TOKEN"),
+  });
+  expect(await bridge("cs_agent_wrong")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("revoked or expired"),
+  });
+  expect(await bridge((await working(product)).agent.token)).toMatchObject({ code: 0, stdout: "" });
+});

@@ -1,0 +1,84 @@
+// Finds the programs that tests run, and installs those that are missing.
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, existsSync, globSync, mkdtempSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { cacheDirectory, fromCondaForge } from "../../bin/launcher/node.js";
+
+const isRoot = process.getuid?.() === 0;
+const NOBODY = 65534;
+
+/** PostgreSQL and Gitea refuse to run as root. */
+export const unprivileged = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
+
+// Root's own cache is closed to the user that these programs then run as.
+const cache = isRoot ? "/var/cache/countersign" : cacheDirectory;
+
+export function scratchFolder(name, { owner } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), `countersign-${name}-`));
+  if (owner?.uid) chownSync(folder, owner.uid, owner.gid);
+  return folder;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((closed) => server.close(closed));
+  return port;
+}
+
+const pathFolders = () => process.env.PATH.split(delimiter);
+const onPath = (name) =>
+  pathFolders()
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+function fromDebian(name) {
+  if (!onPath("apt-get")) return;
+  const apt = [...(isRoot ? [] : ["sudo", "--non-interactive"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"];
+  for (const task of [["update"], ["install", "--yes", "--no-install-recommends", name]]) {
+    spawnSync(apt[0], [...apt.slice(1), "-qq", ...task], { stdio: ["ignore", "ignore", "inherit"] });
+  }
+}
+
+function required(found, advice) {
+  if (!found) throw new Error(advice);
+  return found;
+}
+
+/** The folder that holds `initdb` and `postgres`. */
+export function postgresPrograms() {
+  const installed = () =>
+    [...globSync("/usr/lib/postgresql/*/bin"), ...pathFolders()].find((folder) =>
+      ["initdb", "postgres"].every((name) => existsSync(join(folder, name))),
+    );
+  const found = installed() ?? fromCondaForge("postgresql", cache) ?? fromDebian("postgresql") ?? installed();
+  return required(
+    found,
+    "The tests need PostgreSQL, and could not install it. Put its initdb and postgres on the PATH.",
+  );
+}
+
+export function chromiumProgram() {
+  const installed = () =>
+    [
+      process.env.CHROMIUM,
+      ...["chromium", "chromium-browser", "google-chrome"].map(onPath),
+      chromium.executablePath(),
+    ].find((path) => path && existsSync(path));
+  if (!installed()) fromDebian("chromium");
+  if (!installed()) spawnSync("playwright-core", ["install", "chromium"], { stdio: "inherit" });
+  return required(
+    installed(),
+    "The tests need Chromium, and could not install it. Put it on the PATH, or set CHROMIUM to it.",
+  );
+}
+
+export function giteaProgram() {
+  const found = onPath("gitea") ?? fromCondaForge("gitea=1.25.5", cache)?.concat("/gitea");
+  return required(found, "This test needs Gitea. Put gitea on the PATH, or micromamba, with which it is installed.");
+}
