@@ -180,6 +180,13 @@ function SchemaField({
     );
   }
   if (schema.type === "string")
-    return <TextArea {...typed} rows={1} onChange={({ target }) => onChange(target.value || undefined)} />;
+    return (
+      <TextArea
+        {...typed}
+        rows={1}
+        className="resize-none"
+        onChange={({ target }) => onChange(target.value || undefined)}
+      />
+    );
   return <JsonField {...common} value={value} onChange={onChange} orText />;
 }

@@ -10,7 +10,7 @@ export function SettingsPage() {
     members: may("configure") && "Members",
     organization: "Organization",
     tokens: "My tokens",
-    account: "My account",
+    account: "Account",
   });
   return (
     <Page title="Settings">

@@ -1,0 +1,31 @@
+import { rmSync } from "node:fs";
+import { PASSWORD, signIn } from "../test/support/client.ts";
+import { BIN, countersign, listening } from "../test/support/processes.ts";
+import { scratchFolder } from "../test/support/programs.ts";
+
+const EMAIL = "admin@example.test";
+
+/** The product as installed, on the embedded store, with an agent that holds the system's read. */
+export async function startCountersign(systemUrl) {
+  const data = scratchFolder("bench");
+  await countersign(["user", "add", "--email", EMAIL, "--org", "bench", "--role", "admin", "--data", data], {
+    input: PASSWORD,
+  });
+  const server = await listening(process.execPath, [BIN, "serve", "--port", "0", "--data", data]);
+  const admin = await signIn(server, EMAIL);
+  const credential = { type: "bearer", token: "the-benchmark-key" };
+  await admin.post("/orgs/bench/connections", { name: "finance", kind: "api", address: systemUrl, credential });
+  await admin.post("/orgs/bench/connections/finance/discover");
+  await admin.post("/orgs/bench/connections/finance/operations/getInvoice/enable", { input: { id: "INV-4471" } });
+  await admin.post("/orgs/bench/agents/clerk/activate", {
+    version: (await admin.ok("PUT", "/orgs/bench/agents/clerk", { resources: ["finance"] })).version,
+  });
+  const { token } = await admin.post("/orgs/bench/agents/clerk/tokens");
+  return {
+    ...server,
+    admin,
+    token,
+    newestLogId: async () => (await admin.get("/orgs/bench/log?limit=1")).items[0].id,
+    stop: () => server.stop().then(() => rmSync(data, { recursive: true })),
+  };
+}

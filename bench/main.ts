@@ -1,0 +1,16 @@
+// `npm run bench` runs every part, and `npm run bench -- reads` just that one. docs/performance.md has the method.
+import { availableParallelism, cpus } from "node:os";
+import { fileURLToPath } from "node:url";
+import { listening } from "../test/support/processes.ts";
+import { reads } from "./reads.ts";
+
+const parts = { reads };
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);
+const system = await listening(process.execPath, [fileURLToPath(new URL("system.ts", import.meta.url))]);
+try {
+  for (const name of chosen) await parts[name](system);
+} finally {
+  await system.stop();
+}

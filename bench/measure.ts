@@ -1,0 +1,40 @@
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export async function timed(work) {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+/** Milliseconds for one call, with no other in flight. */
+export const p50 = async (call, count) => median(await Array.fromAsync({ length: count }, () => timed(call)));
+
+export async function callsPerSecond(call, count, callers) {
+  let left = count;
+  const caller = async () => {
+    while (left-- > 0) await call();
+  };
+  return (count * 1000) / (await timed(() => Promise.all(Array.from({ length: callers }, caller))));
+}
+
+/** The median of several rounds for each subject. They take turns to go first, so that drift favours none. */
+export async function interleaved(subjects, rounds, measure) {
+  const results = subjects.map(() => []);
+  for (let round = 0; round < rounds; round++) {
+    const order = [...subjects.keys()];
+    for (const index of round % 2 ? order.toReversed() : order) results[index].push(await measure(subjects[index]));
+  }
+  return results.map(median);
+}
+
+/** Prints one line of the report, and fails the run if its target is missed. */
+export function report(measure, ours, [peer, theirs], { atMost, atLeast }) {
+  const ratio = ours / theirs;
+  const met = atMost === undefined ? ratio >= atLeast : ratio <= atMost;
+  const target = atMost === undefined ? `at least ${atLeast}` : `at most ${Number(atMost.toFixed(2))}`;
+  const figure = (value) => Number(value.toPrecision(3));
+  console.log(
+    `${measure}: ${figure(ours)}, ${peer} ${figure(theirs)}. Ratio ${ratio.toFixed(2)}, target ${target}: ${met ? "met" : "MISSED"}`,
+  );
+  if (!met) process.exitCode = 1;
+}

@@ -1,0 +1,32 @@
+// The system that everything measured calls: one read, with a 1.4 KB answer.
+import { createServer } from "node:http";
+
+const line = (index) => ({
+  item: `Article number ${index}`,
+  quantity: index,
+  unit_price: "209.00",
+  amount: "4180.00",
+  account: "6815",
+});
+const invoice = JSON.stringify({
+  id: "INV-4471",
+  currency: "EUR",
+  total: "4950.00",
+  lines: Array.from({ length: 14 }, (_unused, index) => line(index)),
+});
+
+const parameters = [{ name: "id", in: "path", required: true, schema: { type: "string" } }];
+const description = JSON.stringify({
+  openapi: "3.0.3",
+  info: { title: "Finance", version: "1" },
+  paths: {
+    "/invoices/{id}": {
+      get: { operationId: "getInvoice", parameters, responses: { 200: { description: "The invoice" } } },
+    },
+  },
+});
+
+const server = createServer(({ url }, response) => {
+  response.writeHead(200, { "content-type": "application/json" }).end(url === "/openapi.json" ? description : invoice);
+});
+server.listen(0, "127.0.0.1", () => console.log(`Listening on http://127.0.0.1:${server.address().port}`));

@@ -1,0 +1,127 @@
+// Against a server that others wrote: a real Gitea on loopback, offline, whose description is Swagger 2.0.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { chownSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { callTool, mcpClient } from "../support/mcp.ts";
+import { newOrganization } from "../support/organization.ts";
+import { sharedProduct } from "../support/product.ts";
+import { freePort, giteaProgram, scratchFolder, unprivileged } from "../support/programs.ts";
+
+const settings = (folder, port) => `
+RUN_MODE = prod
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = http://127.0.0.1:${port}/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+PATH = ${folder}/gitea.db
+[security]
+INSTALL_LOCK = true
+[cron]
+ENABLED = false
+[cron.update_checker]
+ENABLED = false
+[picture]
+DISABLE_GRAVATAR = true
+ENABLE_FEDERATED_AVATAR = false
+[log]
+LEVEL = Error
+`;
+
+async function startGitea() {
+  const program = giteaProgram();
+  const folder = scratchFolder("gitea", { owner: unprivileged });
+  const port = await freePort();
+  const config = join(folder, "app.ini");
+  writeFileSync(config, settings(folder, port));
+  if (unprivileged.uid) chownSync(config, unprivileged.uid, unprivileged.gid);
+  const env = { PATH: `${dirname(program)}:/usr/bin:/bin`, HOME: folder, USER: "gitea", GITEA_WORK_DIR: folder };
+  const options = { ...unprivileged, cwd: folder, env, encoding: "utf8" };
+  const gitea = (...args) => execFileSync(program, ["--config", config, ...args], options);
+
+  gitea("migrate");
+  gitea(
+    "admin",
+    "user",
+    "create",
+    "--username",
+    "books",
+    "--email",
+    "books@example.test",
+    "--random-password",
+    "--must-change-password=false",
+  );
+  const token = gitea(
+    "admin",
+    "user",
+    "generate-access-token",
+    "--username",
+    "books",
+    "--scopes",
+    "all",
+    "--raw",
+  ).trim();
+  const server = spawn(program, ["--config", config, "web"], { ...options, stdio: ["ignore", "ignore", "inherit"] });
+  onTestFinished(async () => {
+    if (server.kill("SIGKILL")) await once(server, "exit");
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  const url = `http://127.0.0.1:${port}`;
+  await expect.poll(() => fetch(`${url}/api/healthz`).then(({ status }) => status, String)).toBe(200);
+  async function api(path, body) {
+    const headers = { authorization: `token ${token}`, "content-type": "application/json" };
+    return (
+      await fetch(`${url}/api/v1${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) })
+    ).json();
+  }
+  return { url, token, api };
+}
+
+const product = sharedProduct("sqlite");
+
+test("Discover lists Gitea's operations, and an agent lists issues and creates one only after approval", async () => {
+  const gitea = await startGitea();
+  await gitea.api("/user/repos", { name: "ledger" });
+  await gitea.api("/repos/books/ledger/issues", { title: "There before" });
+  const titles = async () => (await gitea.api("/repos/books/ledger/issues")).map(({ title }) => title).toSorted();
+
+  const org = await newOrganization(product);
+  const connection = `${org.base}/connections/gitea`;
+  const credential = { type: "header", name: "Authorization", value: `token ${gitea.token}` };
+  await org.admin.post(`${org.base}/connections`, { name: "gitea", kind: "api", address: gitea.url, credential });
+  const found = await org.admin.post(`${connection}/discover`);
+  const { paths } = await (await fetch(`${gitea.url}/swagger.v1.json`)).json();
+  const described = Object.values(paths).flatMap((item) => Object.values(item).map(({ operationId }) => operationId));
+  expect(described.length).toBeGreaterThan(400);
+  expect(found).toMatchObject({ url: `${gitea.url}/swagger.v1.json`, found: described.length });
+  expect(found.added).toEqual(expect.arrayContaining(described.filter((name) => /^\w+$/.test(name))));
+
+  const repository = { owner: "books", repo: "ledger" };
+  expect((await org.admin.post(`${connection}/operations/issueListIssues/enable`, { input: repository })).state).toBe(
+    "enabled",
+  );
+  const proof = await org.admin.post(`${connection}/operations/issueCreateIssue/enable`, {
+    input: { ...repository, body: { title: "The proof" } },
+    class: "low",
+  });
+  expect(await titles()).toEqual(["There before"]);
+  await org.approve(proof);
+  await org.goLive("triager", ["gitea"]);
+  const client = await mcpClient(product, (await org.agentToken("triager")).token);
+
+  const listed = await callTool(client, "gitea__issueListIssues", { ...repository, state: "open", limit: 10 });
+  expect(listed.output.map(({ title }) => title).toSorted()).toEqual(["The proof", "There before"]);
+  const write = await callTool(client, "gitea__issueCreateIssue", {
+    ...repository,
+    body: { title: "Überfällig: INV-4471" },
+  });
+  expect([write.status, await titles()]).toEqual(["pending", ["The proof", "There before"]]);
+  expect((await org.approve(write)).body).toMatchObject({ status: "sent", output: { number: 3 } });
+  expect(await titles()).toEqual(["The proof", "There before", "Überfällig: INV-4471"]);
+});
