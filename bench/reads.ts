@@ -31,7 +31,7 @@ export async function reads(system) {
       const calls = [counted, theirs.read];
       for (const call of calls) await callsPerSecond(call, WARM_UP, CALLERS);
 
-      const times = await interleaved(calls, ROUNDS, (call) => p50(call, 400));
+      const times = await interleaved(calls, 101, (call) => p50(call, 21));
       report(`One read, p50 in ms (${name})`, times[0], ["floor", times[1]], { atMost: 1 });
       if (throughput) {
         const rates = await interleaved(calls, ROUNDS, (call) => callsPerSecond(call, 2000, CALLERS));

@@ -30,7 +30,8 @@ export interface Snapshot {
 }
 
 export interface Snapshots {
-  current(orgId: string): Promise<Snapshot>;
+  /** `revision`, if given, must have been read after the request had wholly arrived. */
+  current(orgId: string, revision?: number): Promise<Snapshot>;
   /** For a transaction that holds the organization's lock. What it reads may yet be rolled back, so it is not kept. */
   within(tx: Db, orgId: string, revision: number): Promise<Snapshot>;
 }
@@ -80,8 +81,8 @@ export function createSnapshots(db: Db): Snapshots {
     }
   }
 
-  async function current(orgId: string): Promise<Snapshot> {
-    const revision = await revisionOf(db, orgId);
+  async function current(orgId: string, justRead?: number): Promise<Snapshot> {
+    const revision = justRead ?? (await revisionOf(db, orgId));
     const snapshot = kept.get(orgId);
     if (snapshot?.revision === revision) return snapshot;
     const shared = loading.get(orgId) ?? rebuild(orgId);

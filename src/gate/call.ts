@@ -28,6 +28,8 @@ export interface Call {
   reference: string;
   input: JsonObject;
   runId?: string;
+  /** The organization's revision, if the entrance has just read it. */
+  revision?: number | undefined;
   /** The version of the operation that a person saw. */
   version?: number | undefined;
 }
@@ -83,7 +85,7 @@ export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
   const started = performance.now();
   const { orgId, caller, reference, runId } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
-  const snapshot = await gate.snapshots.current(orgId);
+  const snapshot = await gate.snapshots.current(orgId, call.revision);
   const connection = snapshot.connectionsByName.get(connectionName);
   const subject = await findSubject(gate.store.db, snapshot, caller, { connection, reference, operationName });
   const { answers, refusal } = ask(snapshot, call, subject);

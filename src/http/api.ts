@@ -9,7 +9,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { inputError } from "../platform/input.ts";
 import { isObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
-import { bearerOf, type HttpContext, jsonBodyOf } from "./request.ts";
+import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
 export const API_PREFIX = "/api/v1";
 
@@ -40,12 +40,12 @@ export function createApi(gate: Gate, sessions: Sessions) {
 
   async function readBody(
     http: HttpContext,
-    signedIn: boolean,
+    large: boolean,
   ): Promise<{ body?: unknown; bodyError?: CountersignError }> {
     // A description arrives inside a JSON string, whose escapes take more room.
-    const limitMb = signedIn && http.req.path.endsWith("/discover") ? limits.descriptionMb * 1.5 : limits.requestMb;
+    const limitMb = large ? limits.descriptionMb * 1.5 : limits.requestMb;
     try {
-      const body = (await jsonBodyOf(http, limitMb, limits.jsonDepth)) ?? {};
+      const body = jsonOf(await bodyOf(http, limitMb), limits.jsonDepth) ?? {};
       return isObject(body)
         ? { body }
         : { bodyError: new CountersignError("invalid_input", "The request's body must be a JSON object.") };
@@ -57,10 +57,14 @@ export function createApi(gate: Gate, sessions: Sessions) {
 
   return async (http: HttpContext): Promise<Response> => {
     const token = bearerOf(http);
-    const principal = await (token === undefined
-      ? sessions.personOf(http.req.raw.headers)
-      : authenticateToken(gate.store.db, token));
-    const { body, bodyError } = await readBody(http, principal !== undefined);
+    const identify = async () =>
+      token === undefined ? sessions.personOf(http.req.raw.headers) : authenticateToken(gate.store.db, token);
+    const { body, bodyError } = await readBody(
+      http,
+      http.req.path.endsWith("/discover") && (await identify()) !== undefined,
+    );
+    // After the body, so that a slow sender cannot keep a token alive past its revocation.
+    const principal = await identify();
     const { response } = await handler.handle(
       { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
       { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError } },

@@ -29,12 +29,13 @@ export function createApp(gate: Gate, endpoint: McpEndpoint): Hono<Env> {
   let description: Promise<object> | undefined;
 
   const app = new Hono<Env>();
+  // Ahead of the rest: no browser renders its answers, and it is the route that agents wait on.
+  app.all("/mcp", mcpRoute(gate, endpoint, origins));
   app.use((context, next) => {
     context.env.outgoing.setHeaders(GUARD_HEADERS);
     checkOrigin(context, origins);
     return next();
   });
-  app.all("/mcp", mcpRoute(gate, endpoint));
 
   app.get("/healthz", (context) => context.json({ status: "ok" }));
   app.get("/readyz", async (context) => {

@@ -9,14 +9,14 @@ import { countAttempt, refundAttempt } from "../identity/throttle.ts";
 import { emailSchema, PASSWORD_LENGTH, passwordSchema } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
-import { bearerOf, type Env, type HttpContext, jsonBodyOf } from "./request.ts";
+import { bearerOf, bodyOf, type Env, type HttpContext, jsonOf } from "./request.ts";
 
 const typedPassword = z.string().max(PASSWORD_LENGTH.max);
 const signInSchema = z.object({ email: emailSchema, password: typedPassword });
 const newPasswordSchema = z.object({ currentPassword: typedPassword, newPassword: passwordSchema });
 
 export function authRoutes({ store, limits, publicUrl }: Gate, sessions: Sessions): Hono<Env> {
-  const bodyOf = (context: HttpContext) => jsonBodyOf(context, limits.requestMb, limits.jsonDepth);
+  const fieldsOf = async (context: HttpContext) => jsonOf(await bodyOf(context, limits.requestMb), limits.jsonDepth);
 
   function forward(context: HttpContext, body: object): Promise<Response> {
     const { cookie = "", "user-agent": userAgent = "" } = context.env.incoming.headers;
@@ -47,7 +47,7 @@ export function authRoutes({ store, limits, publicUrl }: Gate, sessions: Session
       return next();
     })
     .post("/sign-in/email", async (context) => {
-      const body = parseInput(signInSchema, await bodyOf(context));
+      const body = parseInput(signInSchema, await fieldsOf(context));
       return tryPassword(
         context,
         body.email,
@@ -58,7 +58,7 @@ export function authRoutes({ store, limits, publicUrl }: Gate, sessions: Session
     .post("/change-password", async (context) => {
       const person = await sessions.personOf(context.req.raw.headers);
       if (!person) throw unauthenticated(false);
-      const body = { ...parseInput(newPasswordSchema, await bodyOf(context)), revokeOtherSessions: true };
+      const body = { ...parseInput(newPasswordSchema, await fieldsOf(context)), revokeOtherSessions: true };
       return tryPassword(
         context,
         person.email,

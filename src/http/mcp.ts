@@ -1,16 +1,22 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { unauthenticated } from "../actions/action.ts";
 import type { Gate } from "../gate/gate.ts";
 import { standingIn } from "../identity/organizations.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
+import { answerPlainCall } from "../mcp/plain-call.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
-import { bearerOf, type HttpContext, jsonBodyOf } from "./request.ts";
+import { checkOrigin } from "./origin.ts";
+import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
 const PARSE_ERROR = -32700;
 
 /** Takes tokens only: a cookie never reaches a tool. */
-export const mcpRoute = (gate: Gate, endpoint: McpEndpoint) => async (http: HttpContext) => {
+export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) => async (http: HttpContext) => {
+  checkOrigin(http, origins);
+  // The body comes first, so that a slow sender cannot keep a token alive past its revocation.
+  const bytes = await bodyOf(http, gate.limits.requestMb);
   const token = bearerOf(http);
   const principal = token === undefined ? undefined : await authenticateToken(gate.store.db, token);
   if (!principal) {
@@ -19,7 +25,7 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint) => async (http: Http
   }
   let body: unknown;
   try {
-    body = await jsonBodyOf(http, gate.limits.requestMb, gate.limits.jsonDepth);
+    body = jsonOf(bytes, gate.limits.jsonDepth);
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     return http.json(
@@ -30,5 +36,10 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint) => async (http: Http
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
   if (org) principal.orgId = (await standingIn(gate.store.db, principal, parseInput(id, org))).id;
-  return endpoint.handle(http.req.raw, { gate, principal }, body ?? null);
+  const session = { gate, principal };
+  const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
+  if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
+  const text = Buffer.from(JSON.stringify(answer));
+  http.env.outgoing.writeHead(200, { "content-type": "application/json", "content-length": text.length }).end(text);
+  return RESPONSE_ALREADY_SENT;
 };

@@ -17,14 +17,13 @@ export function bearerOf({ env }: HttpContext): string | undefined {
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Gives nothing for an empty body. */
-export async function jsonBodyOf(
-  { env: { incoming } }: HttpContext,
-  limitMb: number,
-  maxDepth: number,
-): Promise<unknown> {
+export async function bodyOf({ env: { incoming } }: HttpContext, limitMb: number): Promise<Buffer> {
   if (Number(incoming.headers["content-length"]) > megabytes(limitMb)) throw tooLarge("The request", limitMb);
-  const bytes = await readAtMost(incoming, limitMb, "The request");
+  return readAtMost(incoming, limitMb, "The request");
+}
+
+/** Gives nothing for an empty body. */
+export function jsonOf(bytes: Buffer, maxDepth: number): unknown {
   try {
     return bytes.length === 0 ? undefined : parseJson(utf8.decode(bytes), maxDepth);
   } catch (error) {

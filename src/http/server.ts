@@ -40,7 +40,8 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-const CONNECT_SECONDS = 10;
+/** Longer than the minute that proxies commonly keep a connection, so that it is they who close it. */
+const KEEP_ALIVE_MS = 65_000;
 
 const tidyJob = (db: Db): Job => ({
   name: "tidy-sign-ins",
@@ -71,12 +72,14 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
 
   // The port must be known before the rest can be made, so the first requests wait for it.
   const listener = Promise.withResolvers<RequestListener>();
-  const server = createServer((request, response) => listener.promise.then((handle) => handle(request, response)));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
+    listener.promise.then((handle) => handle(request, response)),
+  );
   const { url, port } = await listen(server, settings);
   const publicUrl = settings.publicUrl ?? url;
 
   const policy = addressPolicy(publicUrl, port, settings.allowNetwork);
-  const egress = createEgress({ policy, publicUrl, connectSeconds: Math.min(CONNECT_SECONDS, limits.upstreamSeconds) });
+  const egress = createEgress({ policy, publicUrl });
   const jobs = databaseUrl
     ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
     : inProcessJobs(store);

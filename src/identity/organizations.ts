@@ -1,5 +1,6 @@
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
+import { compiledOnce } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Principal } from "./principal.ts";
 import type { Role } from "./roles.ts";
@@ -50,10 +51,11 @@ export async function updateOrganization(tx: Db, id: string, changes: Pick<Organ
   await tx.updateTable("organizations").set(changes).where("id", "=", id).execute();
 }
 
-export async function revisionOf(db: Db, id: string): Promise<number> {
-  const row = await db.selectFrom("organizations").select("revision").where("id", "=", id).executeTakeFirstOrThrow();
-  return row.revision;
-}
+const revisionById = compiledOnce((db, id: string) =>
+  db.selectFrom("organizations").select("revision").where("id", "=", id),
+);
+
+export const revisionOf = async (db: Db, id: string): Promise<number> => (await revisionById(db, id))?.revision ?? -1;
 
 /** Holds the organization's row until the transaction ends, which puts its changes and its writes in one order. */
 export async function lockOrganization(

@@ -22,6 +22,8 @@ export interface AgentToken {
   name: string;
   tokenId: string;
   orgId: string;
+  /** Its organization's revision, read together with the token. That saves the request's one call a second look. */
+  revision: number;
 }
 
 /** Who made a request. */

@@ -1,6 +1,7 @@
 // A token is shown once and stored only as a hash. It is looked up on every request, so revoking it needs no cache to expire.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newId, newSecret } from "../platform/ids.ts";
+import { compiledOnce } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { AgentToken, MemberToken } from "./principal.ts";
 
@@ -82,10 +83,11 @@ export async function isTokenActive(db: Db, id: string): Promise<boolean> {
   return token !== undefined && stateOfToken(token) === "active";
 }
 
-export async function authenticateToken(db: Db, secret: string): Promise<AgentToken | MemberToken | undefined> {
-  const token = await db
+const tokenByHash = compiledOnce((db, hash: string) =>
+  db
     .selectFrom("tokens")
     .leftJoin("users", "users.id", "tokens.userId")
+    .leftJoin("organizations", "organizations.id", "tokens.orgId")
     .select([
       "tokens.id",
       "scope",
@@ -97,15 +99,23 @@ export async function authenticateToken(db: Db, secret: string): Promise<AgentTo
       "lastUsedAt",
       "users.name",
       "email",
+      "revision",
     ])
-    .where("hash", "=", hashSecret(secret))
-    .executeTakeFirst();
+    .where("hash", "=", hash),
+);
+
+export async function authenticateToken(db: Db, secret: string): Promise<AgentToken | MemberToken | undefined> {
+  const token = await tokenByHash(db, hashSecret(secret));
   if (!token || stateOfToken(token) !== "active") return undefined;
 
-  const { id: tokenId, scope, orgId, userId, agent, name, email } = token;
+  const { id: tokenId, scope, orgId, userId, agent, name, email, revision } = token;
   if (Date.now() - (token.lastUsedAt ?? 0) > LAST_USED_PRECISION_MS) {
     await db.updateTable("tokens").set({ lastUsedAt: Date.now() }).where("id", "=", tokenId).execute();
   }
-  if (scope === "agent") return orgId && agent ? { kind: "agent", scope, tokenId, orgId, name: agent } : undefined;
+  if (scope === "agent") {
+    return orgId && agent && revision !== null
+      ? { kind: "agent", scope, tokenId, orgId, revision, name: agent }
+      : undefined;
+  }
   return userId && name && email ? { kind: "member_token", scope, tokenId, orgId, userId, name, email } : undefined;
 }

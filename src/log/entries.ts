@@ -3,6 +3,7 @@ import type { Generated } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
@@ -46,25 +47,38 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+const rowOf = ({
+  orgId,
+  kind,
+  action,
+  actor,
+  subject,
+  outcome,
+  answers,
+  durationMs,
+  runId,
+  writeId,
+  detail,
+}: Entry) => ({
+  orgId,
+  at: Date.now(),
+  kind,
+  action,
+  actor: JSON.stringify(actor),
+  subject,
+  outcome,
+  answers: answers ? JSON.stringify(answers) : null,
+  durationMs: durationMs === undefined ? null : Math.round(durationMs * 10) / 10,
+  runId: runId ?? null,
+  writeId: writeId ?? null,
+  detail: JSON.stringify(detail ?? {}),
+});
+
+const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("log").values(row), Object.values);
+
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
-  const at = Date.now();
-  const rows = entries.map(
-    ({ orgId, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail }) => ({
-      orgId,
-      at,
-      kind,
-      action,
-      actor: JSON.stringify(actor),
-      subject,
-      outcome,
-      answers: answers ? JSON.stringify(answers) : null,
-      durationMs: durationMs === undefined ? null : Math.round(durationMs * 10) / 10,
-      runId: runId ?? null,
-      writeId: writeId ?? null,
-      detail: JSON.stringify(detail ?? {}),
-    }),
-  );
-  await db.insertInto("log").values(rows).execute();
+  const rows = entries.map(rowOf);
+  await (rows.length === 1 && rows[0] ? insertOne(db, rows[0]) : db.insertInto("log").values(rows).execute());
 }
 
 interface LogFilter extends PageRequest<number> {

@@ -111,12 +111,9 @@ async function callOperation(session: Session, name: string, input: JsonObject):
       "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
     );
   }
-  return passGate(session.gate, {
-    orgId,
-    caller: { actor: actorOf(session.principal), purpose: "call" },
-    reference,
-    input,
-  });
+  const { gate, principal } = session;
+  const revision = principal.kind === "agent" ? principal.revision : undefined;
+  return passGate(gate, { orgId, revision, caller: { actor: actorOf(principal), purpose: "call" }, reference, input });
 }
 
 function run(session: Session, name: string, input: JsonObject): Promise<JsonObject> {

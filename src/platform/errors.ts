@@ -52,7 +52,11 @@ export class CountersignError extends Error {
   }
 }
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error: unknown): string => {
+  // A host with several addresses fails with one error for each, and no message of its own.
+  if (error instanceof AggregateError) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+};
 
 export interface InputIssue {
   path: string;

@@ -4,7 +4,8 @@ import { isObject } from "./json.ts";
 
 export interface Redactor {
   text(text: string): string;
-  value(value: unknown): unknown;
+  /** With the JSON text that the value was parsed from, a clean value is recognized without walking it. */
+  value(value: unknown, source?: string): unknown;
 }
 
 const MARK = "[redacted]";
@@ -54,5 +55,7 @@ export function createRedactor(secrets: string[]): Redactor {
     if (!isObject(input)) return input;
     return Object.fromEntries(Object.entries(input).map(([key, child]) => [text(key), value(child)]));
   };
-  return { text, value };
+  // An escape in the source could spell any character, so only a source without one vouches for its value.
+  const isClean = (source: string) => !source.includes("\\") && source.search(pattern) === -1;
+  return { text, value: (input, source) => (source !== undefined && isClean(source) ? input : value(input)) };
 }

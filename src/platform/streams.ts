@@ -6,13 +6,16 @@ export const tooLarge = (what: string, limitMb: number) =>
   new CountersignError("limit_exceeded", `${what} is larger than the limit of ${limitMb} MB.`);
 
 /** Reads a stream whole, or stops at the limit. The stream stays open, so that its sender can still be answered. */
-export async function readAtMost(stream: Readable, limitMb: number, what: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > megabytes(limitMb)) throw tooLarge(what, limitMb);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks, size);
+export function readAtMost(stream: Readable, limitMb: number, what: string): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream.on("error", reject).on("end", () => resolve(Buffer.concat(chunks)));
+    stream.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= megabytes(limitMb)) return chunks.push(chunk);
+      stream.pause();
+      reject(tooLarge(what, limitMb));
+    });
+  });
 }

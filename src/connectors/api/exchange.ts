@@ -1,6 +1,6 @@
 // A credential goes only to its connection's origin. A read follows redirects; a write never does, because its new
 // target would not be the one that was approved.
-import type { Exchange } from "../../platform/egress/egress.ts";
+import type { Exchange } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { version } from "../../platform/package.ts";

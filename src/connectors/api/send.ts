@@ -1,5 +1,5 @@
 // Sends once, and says `failed` of a write only when it is known to have had no effect.
-import type { OutboundResponse } from "../../platform/egress/egress.ts";
+import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { Redactor } from "../../platform/redaction.ts";
 import type { Outcome, PreparedRequest, Target } from "../connector.ts";
@@ -19,7 +19,7 @@ function readBody(
   maxDepth: number,
 ): { output: unknown; error?: CountersignError } {
   try {
-    return { output: redact.value(outputOf(response, maxDepth)) };
+    return { output: outputOf(response, redact, maxDepth) };
   } catch (error) {
     if (error instanceof CountersignError) return { output: null, error };
     throw error;

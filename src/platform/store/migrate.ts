@@ -5,7 +5,7 @@ import { type ColumnTypes, migrations } from "./migrations.ts";
 import type { Db, Engine } from "./store.ts";
 
 const columnTypes: Record<Engine, ColumnTypes> = {
-  sqlite: { serial: "integer primary key autoincrement", json: "json_text", timestamp: "text" },
+  sqlite: { serial: "integer primary key", json: "json_text", timestamp: "text" },
   postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
 };
 

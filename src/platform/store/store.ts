@@ -63,7 +63,6 @@ export async function openStore({ data, databaseUrl }: StoreLocation): Promise<S
     return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
   } catch (error) {
     const where = databaseUrl ? "at --database-url" : `in ${data}`;
-    const cause = error instanceof AggregateError ? error.errors[0] : error;
-    throw new CountersignError("unavailable", `Could not open the store ${where}: ${messageOf(cause)}`);
+    throw new CountersignError("unavailable", `Could not open the store ${where}: ${messageOf(error)}`);
   }
 }
