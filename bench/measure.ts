@@ -1,6 +1,6 @@
-export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-export async function timed(work) {
+async function timed(work) {
   const started = performance.now();
   await work();
   return performance.now() - started;

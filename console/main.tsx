@@ -4,6 +4,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { codeOf } from "./api.ts";
 import { router } from "./router.tsx";
+import "./styles.css";
 
 const queries: QueryClient = new QueryClient({
   defaultOptions: {

@@ -21,7 +21,7 @@ export function Exact({ text }: { text: string }) {
   return <bdi className="whitespace-pre-wrap wrap-anywhere">{parts}</bdi>;
 }
 
-export function Value({ of }: { of: unknown }) {
+function Value({ of }: { of: unknown }) {
   if (of === "") return <span className="text-muted italic">empty text</span>;
   return typeof of === "string" ? <Exact text={of} /> : <code>{JSON.stringify(of)}</code>;
 }

@@ -10,7 +10,7 @@ export const callResultSchema = z.union([
   receiptSchema,
 ]);
 
-export const referenceSchema = z
+const referenceSchema = z
   .string()
   .max(300)
   .regex(/^\w+\.[\w$]+$/, "must name a connection and an operation, such as finance.getInvoice");

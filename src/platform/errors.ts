@@ -1,5 +1,5 @@
 /** Every code that a client can meet, with its HTTP status. Codes are stable: docs/api.md lists them. */
-const statusByCode = {
+export const statusByCode = {
   invalid_input: 400,
   unauthenticated: 401,
   forbidden: 403,

@@ -39,7 +39,7 @@ const decompressors = new Map<unknown, (bytes: Buffer, options: { maxOutputLengt
 
 const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
 
-export const unreachable = (host: string, error: unknown): CountersignError =>
+const unreachable = (host: string, error: unknown): CountersignError =>
   error instanceof CountersignError
     ? error
     : failure(

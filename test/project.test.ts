@@ -1,0 +1,56 @@
+// Promises about the project itself: its lint rules bite, and its reference pages list what the code has.
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { actions } from "../src/actions/actions.ts";
+import { statusByCode } from "../src/platform/errors.ts";
+import { countersign, run } from "./support/processes.ts";
+import { scratchFolder } from "./support/programs.ts";
+
+test("lint refuses an import that points up, and outbound HTTP outside the egress folder", async () => {
+  const folder = scratchFolder("lint");
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const refused = {
+    "src/platform/store/up.ts": 'export * from "../../gate/call.ts";',
+    "src/connectors/api/description/up.ts": 'export * from "../../../catalog/agents.ts";',
+    "src/gate/up.ts": 'export * from "../actions/change.ts";',
+    "src/gate/undici.ts": 'export { request } from "undici";',
+    "src/http/client.ts": 'export { request } from "node:http";',
+    "src/connectors/fetch.ts": "export const get = (url: string) => fetch(url);",
+    "console/ui/server.ts": 'export * from "../../src/gate/call.ts";',
+  };
+  const allowed = {
+    "src/gate/down.ts": 'export * from "../catalog/agents.ts";',
+    "src/platform/egress/out.ts": 'export { request } from "undici";',
+  };
+  for (const [path, source] of Object.entries({ ...refused, ...allowed })) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), source);
+  }
+  cpSync("biome.json", join(folder, "biome.json"));
+  const { stdout } = await run("biome", ["lint", "--vcs-enabled=false", "--reporter=github"], { cwd: folder });
+  const named = [...stdout.matchAll(/noRestricted\w+,file=([^,]+)/g)].map(([, path]) => path.replace(`${folder}/`, ""));
+  expect(named.toSorted()).toEqual(Object.keys(refused).toSorted());
+});
+
+const missingFrom = (page, names) => names.filter((name) => !readFileSync(`docs/${page}`, "utf8").includes(name));
+
+test("the docs name every route, error code and flag", async () => {
+  const paths = Object.values(actions).flatMap((group) =>
+    Object.values(group).map((action) => action["~orpc"].route.path),
+  );
+  expect(
+    missingFrom(
+      "api.md",
+      paths.map((path) => `/${path.split("/").at(-1)}`),
+    ),
+  ).toEqual([]);
+  expect(
+    missingFrom(
+      "api.md",
+      Object.keys(statusByCode).map((code) => `\`${code}\``),
+    ),
+  ).toEqual([]);
+  const flags = (await countersign(["serve", "--help"])).stdout.match(/--(?!help)[a-z-]+/g);
+  expect(missingFrom("running.md", flags)).toEqual([]);
+});
