@@ -7,6 +7,7 @@ import { ConnectionPage } from "./connections/connection-page.tsx";
 import { ConnectionsPage } from "./connections/connections-page.tsx";
 import { NewConnectionPage } from "./connections/new-connection-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
+import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
 import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
 import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
@@ -31,6 +32,7 @@ export const router = createRouter({
     outside("/setup", SetupPage),
     outside("/sign-in", SignInPage),
     outside("/invitation", InvitationPage),
+    outside("/oauth/callback", OAuthCallbackPage),
     org.addChildren([
       inside("/", OrgStart),
       inside("/approvals", InboxPage),

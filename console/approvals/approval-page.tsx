@@ -54,11 +54,7 @@ function Notices({ write }: { write: Write }) {
       {write.status === "pending" && write.reason && !write.paused && (
         <Notice>It is waiting again. {write.reason}</Notice>
       )}
-      {write.paused && (
-        <Notice tone="warn">
-          It cannot be approved while {connection} is disabled. An Admin can enable the connection again.
-        </Notice>
-      )}
+      {write.paused && <Notice tone="warn">It cannot be approved just now. {write.paused}</Notice>}
       {write.status === "pending" && write.purpose === "proof" && (
         <Notice>
           This is a real write, made to prove the operation. If the system accepts it, the operation is enabled.
@@ -98,7 +94,7 @@ function Signed({ name, by }: { name: string; by: NonNullable<Write["settlement"
 function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
   const { requestedBy, request, decision, settlement } = write;
-  const { host, pathname } = new URL(request.url);
+  const url = "url" in request && new URL(request.url);
   return (
     <Section
       title="Details"
@@ -120,11 +116,24 @@ function Details({ write }: { write: Write }) {
           <code>{write.operation}</code>
         </Fact>
         <Fact name="Reaches">
-          <code>{host}</code>, as{" "}
-          <code>
-            {request.method} {pathname}
-          </code>
+          {url ? (
+            <>
+              <code>{url.host}</code>, as{" "}
+              <code>
+                {request.method} {url.pathname}
+              </code>
+            </>
+          ) : (
+            <code>{write.address}</code>
+          )}
+          {write.environment === "test" && ", the Test environment"}
         </Fact>
+        {write.account && (
+          <Fact name="Account">
+            <Exact text={write.account} />
+          </Fact>
+        )}
+
         {write.operationId && (
           <Fact name="Operation id">
             <code>

@@ -54,7 +54,7 @@ export function Decision({ write }: { write: Write }) {
         {(status === "pending" || approve.isPending) && (
           <Button
             look="primary"
-            disabled={write.paused || changed}
+            disabled={Boolean(write.paused) || changed}
             busy={approve.isPending}
             onClick={() => approve.mutate({ org, writeId, digest })}
           >

@@ -1,22 +1,38 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
-import { api } from "../api.ts";
+import { api, type Connection } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
+import type { KindScreens } from "../kinds/screens.ts";
 import { OperationsTab } from "../operations/operations-tab.tsx";
 import { PreviewTab } from "../operations/preview-tab.tsx";
 import { useOrg } from "../shell/org.ts";
-import { Status } from "../ui/badge.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
+import { Standing, troubleOf } from "./standing.tsx";
+
+function Tabs({ connection }: { connection: Connection }) {
+  const { may } = useOrg();
+  const screens: NonNullable<KindScreens["tabs"]> = {
+    overview: { label: "Overview", needs: "inspect", Tab: OverviewTab },
+    operations: { label: "Operations", needs: "inspect", Tab: OperationsTab },
+    preview: { label: "Data preview", needs: "configure", Tab: PreviewTab },
+    ...kinds[connection.kind].tabs,
+  };
+  const [tab = "", bar] = useTabs(
+    Object.fromEntries(Object.entries(screens).map(([key, { label, needs }]) => [key, may(needs) && label])),
+  );
+  const Tab = screens[tab]?.Tab ?? OverviewTab;
+  return (
+    <>
+      {bar}
+      <Tab connection={connection} />
+    </>
+  );
+}
 
 export function ConnectionPage() {
   const { org, connection: name } = useParams({ from: "/orgs/$org/connections/$connection" });
-  const { may } = useOrg();
-  const [tab, tabs] = useTabs({
-    overview: "Overview",
-    operations: "Operations",
-    preview: may("configure") && "Data preview",
-  });
   return (
     <Loaded query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
       {(connection) => (
@@ -25,7 +41,7 @@ export function ConnectionPage() {
           title={name}
           heading={
             <span className="flex items-center gap-2">
-              <code>{name}</code> {connection.disabled && <Status of="disabled" />}
+              <code>{name}</code> {troubleOf(connection) && <Standing connection={connection} />}
             </span>
           }
           parent={
@@ -34,10 +50,7 @@ export function ConnectionPage() {
             </Link>
           }
         >
-          {tabs}
-          {tab === "overview" && <OverviewTab connection={connection} />}
-          {tab === "operations" && <OperationsTab connection={connection} />}
-          {tab === "preview" && <PreviewTab connection={connection} />}
+          <Tabs connection={connection} />
         </Page>
       )}
     </Loaded>

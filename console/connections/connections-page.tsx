@@ -1,11 +1,12 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, pages } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
-import { Status } from "../ui/badge.tsx";
 import { Page } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
+import { Standing } from "./standing.tsx";
 
 export function ConnectionsPage() {
   const { org, may } = useOrg();
@@ -25,7 +26,7 @@ export function ConnectionsPage() {
       <List
         query={query}
         empty={
-          <Empty title="Nothing is connected yet" action={add("Connect an API")}>
+          <Empty title="Nothing is connected yet" action={add("Connect a system")}>
             Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
           </Empty>
         }
@@ -44,10 +45,10 @@ export function ConnectionsPage() {
                   <code>{name}</code>
                 </Link>
               ),
-              kind: ({ kind }) => kind.toUpperCase(),
+              kind: ({ kind }) => kinds[kind].label,
               address: ({ address }) => <code>{address}</code>,
               operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
-              status: ({ disabled }) => <Status of={disabled ? "disabled" : "enabled"} />,
+              status: (connection) => <Standing connection={connection} />,
             }}
           />
         )}

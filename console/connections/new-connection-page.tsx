@@ -1,15 +1,19 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { api } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Form, TextField } from "../ui/fields.tsx";
 import { Page } from "../ui/layout.tsx";
-import { toSlug } from "../ui/words.ts";
-import { AddressField, CredentialFields, credentialFrom } from "./credential-fields.tsx";
+import { useUrlState } from "../ui/url-state.ts";
+import { keysOf, oneOf, toSlug } from "../ui/words.ts";
+import { LoginFields, loginFrom } from "./login/login-fields.tsx";
 
 export function NewConnectionPage() {
   const { org } = useOrg();
   const navigate = useNavigate();
+  const [wanted, choose] = useUrlState("kind");
+  const kind = oneOf(keysOf(kinds), wanted) ?? "api";
   const create = useMutation(
     api.connections.create.mutationOptions({
       onSuccess: ({ name }) =>
@@ -20,13 +24,31 @@ export function NewConnectionPage() {
     <Page
       narrow
       title="New connection"
-      about="An HTTP API. Nothing can be called until you enable an operation."
+      about="Nothing can be called until you enable an operation."
       parent={
         <Link to="/orgs/$org/connections" params={{ org }}>
           ← Connections
         </Link>
       }
     >
+      <fieldset className="grid gap-2 sm:grid-cols-2">
+        <legend className="sr-only">Kind</legend>
+        {keysOf(kinds).map((key) => (
+          <label key={key} className="card flex cursor-pointer gap-3 p-3 has-checked:border-accent">
+            <input
+              type="radio"
+              name="kind"
+              className="mt-0.5 size-4 shrink-0"
+              checked={key === kind}
+              onChange={() => choose(key)}
+            />
+            <span>
+              <span className="block font-medium">{kinds[key].label}</span>
+              <span className="text-muted">{kinds[key].about}</span>
+            </span>
+          </label>
+        ))}
+      </fieldset>
       <div className="card p-4">
         <Form
           submit="Create connection"
@@ -34,10 +56,9 @@ export function NewConnectionPage() {
           onSubmit={(field) =>
             create.mutate({
               org,
-              kind: "api",
+              kind,
               name: toSlug(field("name")),
-              address: field("address"),
-              credential: credentialFrom(field),
+              ...(kinds[kind].address && loginFrom(field)),
             })
           }
         >
@@ -48,8 +69,7 @@ export function NewConnectionPage() {
             placeholder="finance"
             hint="Agents see it in front of each operation, as in finance.getInvoice."
           />
-          <AddressField />
-          <CredentialFields />
+          {kinds[kind].address && <LoginFields key={kind} kind={kinds[kind]} />}
         </Form>
       </div>
     </Page>

@@ -1,49 +1,17 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
 import { type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
-import { Ask, AskForm, DialogButton } from "../ui/dialog.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Problem } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
-import { Fact, Facts } from "../ui/values.tsx";
-import { AddressField, CREDENTIAL_TYPES, CredentialFields, credentialFrom } from "./credential-fields.tsx";
-import { Discover } from "./discover.tsx";
-
-const CONSEQUENCE =
-  "Saving cancels this connection's waiting writes, and its operations count as untested until each is previewed or proved again.";
-
-function AddressForm({
-  connection: { name, address, credential },
-  close,
-}: {
-  connection: Connection;
-  close: () => void;
-}) {
-  const { org } = useOrg();
-  const [typed, setTyped] = useState(address);
-  const movesOrigin = credential !== null && URL.canParse(typed) && new URL(typed).origin !== new URL(address).origin;
-  return (
-    <AskForm
-      submit="Save"
-      close={close}
-      run={(field) =>
-        client.connections.update({
-          org,
-          connection: name,
-          address: typed,
-          credential: movesOrigin ? credentialFrom(field) : undefined,
-        })
-      }
-    >
-      <AddressField defaultValue={address} onChange={setTyped} />
-      {movesOrigin && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
-      {movesOrigin && <CredentialFields current={credential} />}
-      <p className="text-muted">{CONSEQUENCE}</p>
-    </AskForm>
-  );
-}
+import { Exact, Fact, Facts } from "../ui/values.tsx";
+import { counted } from "../ui/words.ts";
+import { AccountCheck } from "./account-check.tsx";
+import { AddTest, LoginSection } from "./login/login-section.tsx";
+import { ACCESS_LEVELS, RulesForm } from "./rules.tsx";
 
 function Switch({ connection: { name, disabled } }: { connection: Connection }) {
   const { org } = useOrg();
@@ -69,57 +37,73 @@ function Switch({ connection: { name, disabled } }: { connection: Connection }) 
   );
 }
 
-export function OverviewTab({ connection }: { connection: Connection }) {
-  const { org, may } = useOrg();
-  const { name, address, credential, discovery } = connection;
-  const edits = may("configure") && (
-    <>
-      <DialogButton label="Change address">
-        {(close) => <AddressForm connection={connection} close={close} />}
-      </DialogButton>
-      <Ask
-        label="Replace credential"
-        title="Replace the credential"
-        submit="Save"
-        run={(field) => client.connections.update({ org, connection: name, credential: credentialFrom(field) })}
-      >
-        <CredentialFields current={credential} />
-        <p className="text-muted">{CONSEQUENCE}</p>
-      </Ask>
-    </>
+function Summary({ connection }: { connection: Connection }) {
+  const { may } = useOrg();
+  const { kind, discovery, accessLevel, rateLimit, successCondition } = connection;
+  const edit = (
+    <DialogButton label="Access and limits">
+      {(close) => <RulesForm connection={connection} close={close} />}
+    </DialogButton>
   );
   return (
-    <>
-      <Section title="Connection" actions={edits}>
-        <Facts>
-          <Fact name="Address">
-            <code>{address}</code>
-            {discovery?.basePath && new URL(address).pathname === "/" && (
-              <span className="text-muted">
-                , with the base path <code>{discovery.basePath}</code>
-              </span>
-            )}
-          </Fact>
-          <Fact name="Credential">
-            {CREDENTIAL_TYPES[credential?.type ?? "none"]} {credential?.name && <code>({credential.name})</code>}
-          </Fact>
-          <Fact name="Operations">
-            {connection.enabledCount} of {connection.operationCount} enabled
-          </Fact>
-          <Fact name="Description">
-            {discovery ? (
+    <Section title="Connection" actions={may("configure") && edit}>
+      <Facts>
+        <Fact name="Kind">{kinds[kind].label}</Fact>
+        <Fact name="Operations">
+          {connection.enabledCount} of {connection.operationCount} enabled
+        </Fact>
+        {discovery && kinds[kind].address && (
+          <Fact name="Discovered">
+            {discovery.title || "Untitled"}, <Time at={discovery.at} />
+            {discovery.url && (
               <>
-                {discovery.title || "Untitled"}, read <Time at={discovery.at} /> from{" "}
-                {discovery.url ? <code>{discovery.url}</code> : "a file"}
+                , from <code>{discovery.url}</code>
               </>
-            ) : (
-              "Not read yet"
             )}
           </Fact>
-        </Facts>
-      </Section>
-      {may("configure") && <Discover connection={connection} />}
-      {may("configure") && <Switch connection={connection} />}
-    </>
+        )}
+        {discovery?.account && (
+          <Fact name="Account reached">
+            <Exact text={discovery.account} />
+          </Fact>
+        )}
+        <Fact name="Access level">{ACCESS_LEVELS[accessLevel]}</Fact>
+        {rateLimit && (
+          <Fact name="Rate limit">
+            {counted(rateLimit.calls, "call")} in {counted(rateLimit.seconds, "second")}
+          </Fact>
+        )}
+        {successCondition && (
+          <Fact name="Success needs">
+            <code>{successCondition.path}</code> to be{" "}
+            {successCondition.equals === null ? (
+              "absent or empty"
+            ) : (
+              <code>{JSON.stringify(successCondition.equals)}</code>
+            )}
+          </Fact>
+        )}
+      </Facts>
+    </Section>
+  );
+}
+
+export function OverviewTab({ connection }: { connection: Connection }) {
+  const admin = useOrg().may("configure");
+  const { Start, address } = kinds[connection.kind];
+  return (
+    <div className="grid items-start gap-4 xl:grid-cols-2">
+      <div className="min-w-0 space-y-4">
+        {address && <LoginSection connection={connection} environment="live" login={connection} />}
+        {admin && <Start connection={connection} />}
+        {connection.test && <LoginSection connection={connection} environment="test" login={connection.test} />}
+        {admin && address && !connection.test && <AddTest connection={connection} />}
+      </div>
+      <div className="min-w-0 space-y-4">
+        <Summary connection={connection} />
+        {address && <AccountCheck connection={connection} />}
+        {admin && <Switch connection={connection} />}
+      </div>
+    </div>
   );
 }

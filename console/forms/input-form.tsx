@@ -14,8 +14,8 @@ type InputFormProps = Omit<ComponentProps<typeof Form>, "onSubmit"> & {
 /** Asks for an operation's input: by fields, or as JSON for whoever prefers that. */
 export function InputForm({ schema: source, onSubmit, children, ...form }: InputFormProps) {
   const defs = asObject(source.$defs);
-  // An admin who tries an operation by hand has no use for an id against repeats.
-  const { operationId: _unused, ...properties } = asObject(source.properties);
+  // An admin who tries an operation by hand has no use for an id against repeats, or for a page token.
+  const { operationId: _id, _nextPage, ...properties } = asObject(source.properties);
   const schema = formSchemaOf({ ...source, properties }, defs);
   const [input, setInput] = useState(() => seedOf(schema, defs) ?? {});
   const [asJson, setAsJson] = useState(false);

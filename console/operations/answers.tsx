@@ -1,11 +1,13 @@
 // The gate's three answers for one operation.
+
 import { Link } from "@tanstack/react-router";
 import type { Connection, OperationRow } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Badge, Status } from "../ui/badge.tsx";
+import { counted } from "../ui/words.ts";
 
 export function Enabled({ operation, connection }: { operation: OperationRow; connection: Connection }) {
-  const { state, tested, unsupported, listed, changed } = operation;
+  const { state, tested, unsupported, listed, changed, review } = operation;
   return (
     <span className="inline-flex flex-wrap gap-1">
       {unsupported ? (
@@ -14,8 +16,9 @@ export function Enabled({ operation, connection }: { operation: OperationRow; co
         <Status of={state === "enabled" && connection.disabled ? "connection_disabled" : state} />
       )}
       {state === "enabled" && !tested && <Status of="untested" />}
-      {changed && <Badge tone="warn">Description changed</Badge>}
-      {!listed && <Badge tone="warn">No longer described</Badge>}
+      {changed && <Badge tone="warn">Changed</Badge>}
+      {review.length > 0 && <Badge tone="warn">{counted(review.length, "finding")}</Badge>}
+      {!listed && <Badge tone="warn">No longer listed</Badge>}
     </span>
   );
 }

@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { Outputs } from "../api.ts";
+import { asObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Notice } from "../ui/notice.tsx";
 import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
@@ -23,12 +24,21 @@ export function CallResult({ result }: { result: Outputs["operations"]["enable" 
       </Notice>
     );
   }
+  const file = asObject(asObject(result.output).file).url;
   return (
     <div className="space-y-3">
       <Notice tone="good">
         {"state" in result ? "The call worked, and the operation is enabled." : "The call worked."}
       </Notice>
+      {result.notes?.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
       <ValuesTable of={result.output} />
+      {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
+        <a href={file} className="button">
+          Download the file
+        </a>
+      )}
       <Disclosure title="As JSON">
         <CodeBlock text={JSON.stringify(result.output, null, 2)} />
       </Disclosure>

@@ -11,7 +11,7 @@ const CLASSES = {
 };
 
 /** The class and the money mark: what is chosen, and the fields that choose it. Money has no default until a person has answered. */
-export function useClassFields(operation: Operation) {
+export function useClassFields(operation: Operation, onlyHinted: boolean) {
   const answered = operation.money || operation.proof !== null;
   const [chosen, setClass] = useState(operation.class);
   const [money, setMoney] = useState<"yes" | "no" | undefined>(answered ? (operation.money ? "yes" : "no") : undefined);
@@ -29,6 +29,12 @@ export function useClassFields(operation: Operation) {
         />
       )}
       {!isMoney && <SelectField label="Class" options={CLASSES} value={chosen} onChange={setClass} />}
+      {!writes && onlyHinted && !operation.proof && (
+        <label className="flex items-start gap-2">
+          <input type="checkbox" required className="mt-0.5 size-4 shrink-0" />
+          Its label is only the server's claim. I know that this tool changes nothing.
+        </label>
+      )}
       {!writes && operation.class !== "read" && (
         <Notice tone="warn">
           As a read it is sent with no approval, every time. Choose this only if it changes nothing.

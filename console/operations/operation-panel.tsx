@@ -1,15 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection, client, type Operation } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
 import { Ask, AskForm, Dialog, DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { CodeBlock, Disclosure, Fact, Facts } from "../ui/values.tsx";
+import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
-import { AuthorForm } from "./author-form.tsx";
 import { useClassFields } from "./class-fields.tsx";
 import { ProofRecord, Prove } from "./proof.tsx";
+import { Revision } from "./revision.tsx";
 
 const SOURCES = {
   served: "The system's own description",
@@ -18,18 +19,18 @@ const SOURCES = {
 };
 
 interface Props {
-  connection: string;
+  connection: Connection;
   operation: Operation;
 }
 
 function ClassForm({ connection, operation, close }: Props & { close: () => void }) {
   const { org } = useOrg();
-  const { choice, fields } = useClassFields(operation);
+  const { choice, fields } = useClassFields(operation, false);
   return (
     <AskForm
       submit="Save"
       close={close}
-      run={() => client.operations.classify({ org, connection, operation: operation.name, ...choice })}
+      run={() => client.operations.classify({ org, connection: connection.name, operation: operation.name, ...choice })}
     >
       {fields}
     </AskForm>
@@ -38,8 +39,9 @@ function ClassForm({ connection, operation, close }: Props & { close: () => void
 
 function Controls({ connection, operation }: Props) {
   const { org } = useOrg();
-  const { name, state, offeredTo, revised } = operation;
-  const named = { org, connection, operation: name };
+  const { name, state, offeredTo } = operation;
+  const { AuthorForm } = kinds[connection.kind];
+  const named = { org, connection: connection.name, operation: name };
   const effect = `Its waiting writes are cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
   return (
     <div className="flex flex-wrap gap-2 border-t border-line pt-4">
@@ -48,26 +50,10 @@ function Controls({ connection, operation }: Props) {
           {(close) => <ClassForm connection={connection} operation={operation} close={close} />}
         </DialogButton>
       )}
-      {operation.source === "authored" && (
+      {operation.source === "authored" && AuthorForm && (
         <DialogButton label="Redefine">
-          {(close) => <AuthorForm connection={connection} existing={operation} close={close} />}
+          {(close) => <AuthorForm connection={connection.name} existing={operation} close={close} />}
         </DialogButton>
-      )}
-      {revised && (
-        <Ask
-          label="Review the change"
-          title="Adopt the new definition?"
-          submit="Adopt"
-          run={() => client.operations.adopt({ ...named, digest: revised.digest })}
-        >
-          <p>Adopting it resets the class, cancels waiting writes and leaves the operation untested.</p>
-          <h3 className="font-medium">In use</h3>
-          <CodeBlock text={`${operation.route}\n${JSON.stringify(operation.inputSchema.properties, null, 2)}`} />
-          <h3 className="font-medium">Described now</h3>
-          <CodeBlock
-            text={`${revised.route}\n${revised.unsupported ?? JSON.stringify(revised.inputSchema.properties, null, 2)}`}
-          />
-        </Ask>
       )}
       {state === "enabled" && (
         <Ask
@@ -144,12 +130,13 @@ export function OperationPanel({
                 <p className="whitespace-pre-wrap wrap-anywhere">{operation.description}</p>
               </Disclosure>
             )}
+            <Revision connection={connection.name} operation={operation} />
             {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
             {may("configure") && !operation.unsupported && operation.state !== "blocked" && (
-              <Prove key={operation.version} connection={connection.name} operation={operation} />
+              <Prove key={operation.version} connection={connection} operation={operation} />
             )}
             {operation.proof && <ProofRecord proof={operation.proof} />}
-            {may("configure") && <Controls connection={connection.name} operation={operation} />}
+            {may("configure") && <Controls connection={connection} operation={operation} />}
           </>
         )}
       </Loaded>

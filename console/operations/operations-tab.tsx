@@ -1,6 +1,7 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, type Connection, pages } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
@@ -10,19 +11,20 @@ import { Table } from "../ui/table.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { keysOf, oneOf } from "../ui/words.ts";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
-import { AuthorForm } from "./author-form.tsx";
 import { OperationPanel } from "./operation-panel.tsx";
 
 const STATES = {
   "": "All states",
   enabled: "Enabled",
   candidate: "Candidates",
+  suspended: "Suspended",
   revoked: "Revoked",
   blocked: "Blocked",
 };
 
 export function OperationsTab({ connection }: { connection: Connection }) {
   const { org, may } = useOrg();
+  const { AuthorForm } = kinds[connection.kind];
   const [search] = useUrlState("search");
   const [stateText, setState] = useUrlState("state");
   const [opened, open] = useUrlState("operation");
@@ -46,7 +48,7 @@ export function OperationsTab({ connection }: { connection: Connection }) {
           )
         }
       >
-        Discover lists them from the API's description. Without one, author each operation by its method and path.
+        Discover lists what the system offers.{AuthorForm && " You can also author an operation yourself."}
       </Empty>
     );
 
@@ -55,7 +57,7 @@ export function OperationsTab({ connection }: { connection: Connection }) {
       <div className="flex flex-wrap gap-2">
         <SearchBox name="search" label="Search operations" />
         <Select aria-label="State" className="w-auto" options={STATES} value={state} onChange={setState} />
-        {may("configure") && (
+        {may("configure") && AuthorForm && (
           <DialogButton label="Author an operation">
             {(close) => <AuthorForm connection={connection.name} close={close} onSaved={open} />}
           </DialogButton>

@@ -2,8 +2,12 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, type Connection } from "../api.ts";
+import { PinAccount } from "../connections/account-check.tsx";
+import { useEnvironment } from "../connections/environment.tsx";
 import { InputForm } from "../forms/input-form.tsx";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
+import { Button } from "../ui/button.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
@@ -11,11 +15,13 @@ import { useUrlState } from "../ui/url-state.ts";
 import { CallResult } from "./call-result.tsx";
 import { useEnabledOperations } from "./enabled.ts";
 
-function Preview({ connection, name, children }: { connection: string; name: string; children: ReactNode }) {
+function Preview({ connection, name, children }: { connection: Connection; name: string; children: ReactNode }) {
   const { org } = useOrg();
-  const named = { org, connection, operation: name };
+  const named = { org, connection: connection.name, operation: name };
+  const { environment, field } = useEnvironment(connection);
   const query = useQuery(api.operations.get.queryOptions({ input: named }));
   const preview = useMutation(api.operations.preview.mutationOptions());
+  const nextInput = preview.data?.status === "succeeded" && preview.data.paging?.nextInput;
   return (
     <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
       <Section title="Call">
@@ -26,14 +32,34 @@ function Preview({ connection, name, children }: { connection: string; name: str
               schema={operation.inputSchema}
               submit={operation.class === "read" ? "Run" : "Ask for approval"}
               state={preview}
-              onSubmit={(input) => preview.mutate({ ...named, input })}
-            />
+              onSubmit={(input) => preview.mutate({ ...named, input, environment })}
+            >
+              {field}
+            </InputForm>
           )}
         </Loaded>
       </Section>
-      <Section title="Result">
+      <Section
+        title="Result"
+        actions={
+          preview.data?.status === "succeeded" &&
+          preview.variables?.environment === "live" &&
+          kinds[connection.kind].address && (
+            <PinAccount
+              connection={connection}
+              read={{ operation: name, input: preview.variables.input }}
+              output={preview.data.output}
+            />
+          )
+        }
+      >
         {preview.data ? (
-          <CallResult result={preview.data} />
+          <>
+            <CallResult result={preview.data} />
+            {nextInput && (
+              <Button onClick={() => preview.mutate({ ...named, input: nextInput, environment })}>Next page</Button>
+            )}
+          </>
         ) : (
           <p className="text-muted">
             A real call, logged like any other. Use it to see that this connection reaches the right account.
@@ -44,10 +70,10 @@ function Preview({ connection, name, children }: { connection: string; name: str
   );
 }
 
-export function PreviewTab({ connection: { name: connection } }: { connection: Connection }) {
+export function PreviewTab({ connection }: { connection: Connection }) {
   const [chosen, choose] = useUrlState("operation");
   return (
-    <Loaded query={useEnabledOperations(connection)}>
+    <Loaded query={useEnabledOperations(connection.name)}>
       {(operations) => {
         const current =
           operations.find(({ name }) => name === chosen) ??

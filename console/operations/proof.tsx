@@ -1,6 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { api, type Operation } from "../api.ts";
+import { api, type Connection, type Operation } from "../api.ts";
+import { useEnvironment } from "../connections/environment.tsx";
 import { InputForm } from "../forms/input-form.tsx";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
@@ -8,21 +10,27 @@ import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { CallResult } from "./call-result.tsx";
 import { useClassFields } from "./class-fields.tsx";
 
-export function Prove({ connection, operation }: { connection: string; operation: Operation }) {
+export function Prove({ connection, operation }: { connection: Connection; operation: Operation }) {
   const { org } = useOrg();
   const enable = useMutation(api.operations.enable.mutationOptions());
-  const { writes, choice, fields } = useClassFields(operation);
+  const { proofRollsBack, labelsAreHints = false } = kinds[connection.kind];
+  const { writes, choice, fields } = useClassFields(operation, labelsAreHints);
+  const waits = writes && !proofRollsBack;
+  const { environment, field } = useEnvironment(connection, writes ? "test" : "live");
   if (enable.data && ("writeId" in enable.data || operation.state === "enabled"))
     return <CallResult result={enable.data} />;
 
   const form = (
     <InputForm
       schema={operation.inputSchema}
-      submit={writes ? "Ask for the proof" : "Prove and enable"}
+      submit={waits ? "Ask for the proof" : "Prove and enable"}
       state={enable}
-      onSubmit={(input) => enable.mutate({ org, connection, operation: operation.name, input, ...choice })}
+      onSubmit={(input) =>
+        enable.mutate({ org, connection: connection.name, operation: operation.name, input, environment, ...choice })
+      }
     >
       {fields}
+      {field}
     </InputForm>
   );
   if (operation.state === "enabled") return <Disclosure title="Prove it again">{form}</Disclosure>;
@@ -30,9 +38,10 @@ export function Prove({ connection, operation }: { connection: string; operation
     <section className="card space-y-3 p-4">
       <h3 className="font-semibold">Enable it by one real call</h3>
       <p className="text-muted">
-        {writes
+        {waits
           ? "The proof is a real write, so choose values that do no harm. It waits for a person like any other."
           : "Give an input that you know exists. It is enabled only if the call works."}
+        {writes && !waits && " The statement runs in a transaction that is rolled back."}
       </p>
       {form}
     </section>

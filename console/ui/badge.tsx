@@ -10,12 +10,28 @@ export const tones = {
 export type Tone = keyof typeof tones;
 
 const wordsByTone: [Tone, string[]][] = [
-  ["good", ["enabled", "sent", "succeeded", "approved", "active", "live"]],
-  ["warn", ["pending", "sending", "unknown", "draft", "not_enabled", "untested"]],
-  ["bad", ["failed", "refused", "revoked", "blocked", "disabled", "connection_disabled"]],
+  ["good", ["enabled", "sent", "succeeded", "approved", "active", "live", "ok", "passed"]],
+  ["warn", ["pending", "sending", "unknown", "draft", "not_enabled", "untested", "suspended", "due", "needs_sign_in"]],
+  [
+    "bad",
+    [
+      "failed",
+      "refused",
+      "revoked",
+      "blocked",
+      "disabled",
+      "connection_disabled",
+      "unreachable",
+      "differs",
+      "account_changed",
+    ],
+  ],
 ];
 
-export const inWords = (code: string): string => code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+const SPELLED: Record<string, string> = { ok: "OK", needs_sign_in: "Needs sign-in" };
+
+export const inWords = (code: string): string =>
+  SPELLED[code] ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
 
 export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) => (
   <span className={`inline-block rounded px-1.5 py-0.5 font-sans text-xs font-medium whitespace-nowrap ${tones[tone]}`}>

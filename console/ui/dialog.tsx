@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
-import { Form } from "./fields.tsx";
+import { Form, type FormValues } from "./fields.tsx";
 
 const open = (dialog: HTMLDialogElement | null) => {
   if (dialog && !dialog.open) dialog.showModal();
@@ -78,7 +78,7 @@ export function DialogButton({
 interface AskProps {
   submit: string;
   look?: ButtonLook;
-  run: (field: (name: string) => string) => Promise<unknown>;
+  run: (field: FormValues) => Promise<unknown>;
   children: ReactNode;
 }
 

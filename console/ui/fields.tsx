@@ -127,9 +127,11 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
   );
 }
 
+/** Reads a form's named fields: one, or all of a name. */
+export type FormValues = ((name: string) => string) & { all: (name: string) => string[] };
+
 interface FormProps {
-  /** Gets a reader of the form's named fields. */
-  onSubmit: (field: (name: string) => string) => void;
+  onSubmit: (field: FormValues) => void;
   state: { isPending: boolean; error: Error | null };
   submit: string;
   look?: ButtonLook;
@@ -144,7 +146,8 @@ export function Form({ onSubmit, state, submit, look = "primary", beside, childr
       onSubmit={(event) => {
         event.preventDefault();
         const data = new FormData(event.currentTarget);
-        onSubmit((name) => String(data.get(name) ?? ""));
+        const all = (name: string) => data.getAll(name).map(String);
+        onSubmit(Object.assign((name: string) => all(name)[0] ?? "", { all }));
       }}
     >
       {children}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { asObject } from "../json.ts";
 import { type Tone, tones } from "./badge.tsx";
+import { Copyable } from "./copy.tsx";
 import { Exact } from "./values.tsx";
 
 export function Notice({ tone = "plain", action, children }: { tone?: Tone; action?: ReactNode; children: ReactNode }) {
@@ -24,12 +25,17 @@ export function Problem({
   action?: ReactNode;
 }) {
   if (!error) return null;
-  const { body } = asObject(error.data);
+  const { body, grants } = asObject(error.data);
   return (
     <Notice tone="bad" action={action}>
       {error instanceof TypeError
         ? "Countersign could not be reached. Check your connection, then reload to see where things stand."
         : error.message}
+      {Array.isArray(grants) && (
+        <div className="mt-2 text-ink">
+          <Copyable label="Statements to run" text={grants.join("\n")} />
+        </div>
+      )}
       {body != null && (
         <pre className="mt-2 whitespace-pre-wrap">
           <Exact text={typeof body === "string" ? body : JSON.stringify(body, null, 2)} />

@@ -1,12 +1,17 @@
 // Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
+
 import * as agents from "./agents/read.ts";
 import * as agentTokens from "./agents/tokens.ts";
 import * as agentVersions from "./agents/versions.ts";
 import { call } from "./calls.ts";
+import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import { discover } from "./connections/discover.ts";
 import * as connectionEdits from "./connections/edit.ts";
+import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
+import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as files from "./files.ts";
 import * as log from "./log.ts";
 import { update as classify } from "./operations/classify.ts";
 import * as definitions from "./operations/define.ts";
@@ -28,11 +33,22 @@ export const actions = {
   members: { ...members },
   invitations: { ...invitations },
   tokens: { ...tokens },
-  connections: { ...connections, ...connectionEdits, ...connectionSwitch, discover },
+  connections: {
+    ...connections,
+    ...connectionEdits,
+    ...connectionSwitch,
+    ...signIn,
+    discover,
+    query,
+    pinAccount,
+    unpinAccount,
+    acceptAccount,
+  },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, classify },
   agents: { ...agents, ...agentVersions },
   agentTokens: { ...agentTokens },
   calls: { call },
+  files: { ...files },
   writes: { ...writes, ...decisions, ...repairs },
   log: { ...log },
 };

@@ -6,7 +6,17 @@ import { orgAction } from "./action.ts";
 import { callInput, inOrg } from "./schemas.ts";
 
 export const callResultSchema = z.union([
-  z.object({ status: z.literal("succeeded"), output: z.unknown() }),
+  z.object({
+    status: z.literal("succeeded"),
+    output: z.unknown(),
+    notes: z.array(z.string()).optional(),
+    paging: z
+      .object({
+        headers: z.record(z.string(), z.string()),
+        nextInput: z.record(z.string(), z.unknown()).optional().describe("The input that gets the next page"),
+      })
+      .optional(),
+  }),
   receiptSchema,
 ]);
 

@@ -23,15 +23,17 @@ export const changeLogger =
   (action, subject, detail) =>
     appendEntries(tx, [{ orgId, kind: "change", action, actor, subject, outcome: "done", detail }]);
 
-export function change<Result>(
-  { gate, principal, org }: OrgContext,
-  work: (tx: Db, log: LogChange, current: () => Promise<Snapshot>) => Promise<Result>,
-): Promise<Result> {
+type Work<Result> = (tx: Db, log: LogChange, current: () => Promise<Snapshot>) => Promise<Result>;
+
+export const change = <Result>({ gate, principal, org }: OrgContext, work: Work<Result>) =>
+  changeAs(gate, actorOf(principal), org.id, work);
+
+export function changeAs<Result>(gate: Gate, actor: Actor, orgId: string, work: Work<Result>): Promise<Result> {
   return gate.store.transaction(async (tx) => {
-    const revision = await lockOrganization(tx, org.id, { raiseRevision: true });
-    const current = () => gate.snapshots.within(tx, org.id, revision);
-    const result = await work(tx, changeLogger(tx, org.id, actorOf(principal)), current);
-    if ((await countWrites(tx, { orgId: org.id }, ["pending", "approved"])) > 0) {
+    const revision = await lockOrganization(tx, orgId, { raiseRevision: true });
+    const current = () => gate.snapshots.within(tx, orgId, revision);
+    const result = await work(tx, changeLogger(tx, orgId, actor), current);
+    if ((await countWrites(tx, { orgId }, ["pending", "approved"])) > 0) {
       await reviewWaiting({ tx, snapshot: await current(), jobs: gate.jobs, limits: gate.limits });
     }
     return result;

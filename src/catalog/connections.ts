@@ -1,103 +1,129 @@
-import { type Credential, type CredentialSlot, slotOf } from "../connectors/api/credential.ts";
+import { z } from "zod";
+import type { Definition } from "../connectors/connector.ts";
 import type { Kind } from "../connectors/registry.ts";
+import type { SuccessCondition } from "../connectors/settings.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import type { Secrets } from "../platform/secrets.ts";
+import type { JsonObject } from "../platform/json.ts";
 import type { Db, Json } from "../platform/store/store.ts";
+import type { Endpoint, Environment } from "./endpoints.ts";
 
 /** What the last Discover read. */
 export interface Discovery {
   title: string;
   url: string | null;
   basePath: string;
+  account?: string | undefined;
   at: number;
 }
 
-export interface Connection {
+/** A read, and the value in its answer that a person has confirmed elsewhere. */
+export interface AccountCheck {
+  /** The operation's name, or the statement. */
+  read: string;
+  definition: Definition;
+  input: JsonObject;
+  path: string;
+  value: unknown;
+}
+
+export const accessLevelSchema = z.enum(["read", "write"]);
+
+export const rateLimitSchema = z.strictObject({
+  calls: z.int().min(1).max(10_000),
+  seconds: z.number().positive().max(86_400),
+});
+
+interface ConnectionRow {
   id: string;
   orgId: string;
   name: string;
   kind: Kind;
-  address: string;
   provider: string | null;
-  credential: CredentialSlot | null;
-  sealedCredential: string | null;
-  /** Raised with each new credential, which may belong to another account. */
-  credentialVersion: number;
   disabled: boolean;
+  accessLevel: z.infer<typeof accessLevelSchema>;
+  rateLimit: z.infer<typeof rateLimitSchema> | null;
+  successCondition: SuccessCondition | null;
+  accountCheck: AccountCheck | null;
   discovery: Discovery | null;
   createdAt: number;
 }
 
+export interface Connection extends ConnectionRow {
+  live: Endpoint;
+  test: Endpoint | null;
+}
+
+type JsonField = "rateLimit" | "successCondition" | "accountCheck" | "discovery";
+
 declare module "../platform/store/store.ts" {
   interface Tables {
-    connections: Omit<Connection, "credential" | "discovery"> & {
-      credential: Json<CredentialSlot | null>;
-      discovery: Json<Discovery | null>;
-    };
+    connections: Omit<ConnectionRow, JsonField> & { [Field in JsonField]: Json<ConnectionRow[Field]> };
   }
 }
 
-export const listConnections = (db: Db, orgId: string): Promise<Connection[]> =>
-  db.selectFrom("connections").selectAll().where("orgId", "=", orgId).execute();
-
-const findConnection = (db: Db, orgId: string, name: string) =>
-  db.selectFrom("connections").selectAll().where("orgId", "=", orgId).where("name", "=", name).executeTakeFirst();
+export async function listConnections(db: Db, orgId: string, name?: string): Promise<Connection[]> {
+  const chosen = db.selectFrom("connections").where((row) => row.and({ orgId, name }));
+  const rows = await chosen.selectAll().execute();
+  const endpoints = await db
+    .selectFrom("endpoints")
+    .selectAll()
+    .where("connectionId", "in", chosen.select("id"))
+    .execute();
+  const byPlace = new Map(endpoints.map((endpoint) => [`${endpoint.connectionId} ${endpoint.environment}`, endpoint]));
+  return rows.flatMap((row) => {
+    const live = byPlace.get(`${row.id} live`);
+    return live ? [{ ...row, live, test: byPlace.get(`${row.id} test`) ?? null }] : [];
+  });
+}
 
 export async function getConnection(db: Db, orgId: string, name: string): Promise<Connection> {
-  const connection = await findConnection(db, orgId, name);
+  const [connection] = await listConnections(db, orgId, name);
   if (!connection)
     throw new CountersignError("not_found", `There is no connection named ${name}. Check the list of connections.`);
   return connection;
 }
 
+export function endpointOf(connection: Connection, environment: Environment = "live"): Endpoint {
+  const endpoint = connection[environment];
+  if (!endpoint)
+    throw new CountersignError(
+      "invalid_input",
+      `${connection.name} has no Test environment. Add one on its Overview, or choose Live.`,
+    );
+  return endpoint;
+}
+
 export async function requireFreeName(db: Db, orgId: string, name: string): Promise<void> {
-  if (await findConnection(db, orgId, name)) {
+  if ((await listConnections(db, orgId, name)).length > 0) {
     throw new CountersignError("already_exists", `A connection named ${name} exists already. Choose another name.`);
   }
 }
 
-export async function insertConnection(
-  tx: Db,
-  fields: Pick<Connection, "orgId" | "name" | "kind" | "address" | "provider">,
-) {
+/** Its Live endpoint must be saved in the same transaction. */
+export async function insertConnection(tx: Db, fields: Pick<Connection, "orgId" | "name" | "kind">): Promise<string> {
   await requireFreeName(tx, fields.orgId, fields.name);
   const id = newId("con");
   await tx
     .insertInto("connections")
-    .values({ ...fields, id, credentialVersion: 0, disabled: false, createdAt: Date.now() })
+    .values({ ...fields, id, disabled: false, accessLevel: "write", createdAt: Date.now() })
     .execute();
   return id;
 }
 
-export async function updateConnection(
-  tx: Db,
-  id: string,
-  { discovery, ...changes }: Partial<Pick<Connection, "name" | "address" | "provider" | "disabled" | "discovery">>,
-): Promise<void> {
+export async function updateConnection(tx: Db, id: string, changes: Partial<ConnectionRow>): Promise<void> {
+  const { rateLimit, successCondition, accountCheck, discovery, ...plain } = changes;
+  const json = (value: object | null | undefined) => value && JSON.stringify(value);
   await tx
     .updateTable("connections")
-    .set({ ...changes, discovery: discovery && JSON.stringify(discovery) })
+    .set({
+      ...plain,
+      id,
+      rateLimit: json(rateLimit),
+      successCondition: json(successCondition),
+      accountCheck: json(accountCheck),
+      discovery: json(discovery),
+    })
     .where("id", "=", id)
     .execute();
 }
-
-export async function setCredential(
-  tx: Db,
-  secrets: Secrets,
-  id: string,
-  credential: Credential | null,
-): Promise<void> {
-  await tx
-    .updateTable("connections")
-    .set((row) => ({
-      credential: credential && JSON.stringify(slotOf(credential)),
-      sealedCredential: credential && secrets.seal(credential, id),
-      credentialVersion: row("credentialVersion", "+", 1),
-    }))
-    .where("id", "=", id)
-    .execute();
-}
-
-export const openCredential = (secrets: Secrets, { id, sealedCredential }: Connection): Credential | null =>
-  sealedCredential === null ? null : secrets.open<Credential>(sealedCredential, id);

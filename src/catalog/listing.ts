@@ -1,5 +1,5 @@
 // Folds what Discover found into a connection's operations. Names stay as they were, and nothing that a person has
-// enabled, revoked, blocked or authored changes.
+// enabled, revoked, blocked or authored is redefined. A pinned operation that is no longer what was proved is suspended.
 import type { Candidate, Listing } from "../connectors/connector.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -18,6 +18,7 @@ export interface ListingChanges {
   added: string[];
   changed: string[];
   removed: string[];
+  suspended: string[];
 }
 
 /** Pairs by route first, and then by name, which follows an operation that moved. */
@@ -56,34 +57,61 @@ function nameAll(fresh: Candidate[], existing: Operation[]): [string, Candidate]
 
 const substance = ({ route, definition, unsupported }: Sourced) => digestOf({ route, definition, unsupported });
 
+const wording = ({ summary, description }: Sourced) => digestOf([summary, description]);
+
+/** Whether `revised` differs from the operation only in the words that agents read. */
+export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
+  substance(operation) === substance(revised);
+
 /** Tells whether the description says something new of this operation. */
-async function refresh(tx: Db, known: Operation, found: Sourced): Promise<boolean> {
+async function refresh(tx: Db, known: Operation, found: Sourced, pinned: boolean): Promise<boolean> {
   if (known.source === "authored") return false;
-  const differs = substance(found) !== substance(known);
+  const differs = (from: Sourced) =>
+    substance(found) !== substance(from) || (pinned && wording(found) !== wording(from));
   if (known.state !== "candidate") {
-    await updateOperation(tx, known.id, { listed: true, revised: differs ? found : null });
-    return substance(found) !== substance(known.revised ?? known);
+    await updateOperation(tx, known.id, { listed: true, revised: differs(known) ? found : null });
+    return differs(known.revised ?? known);
   }
-  if (differs)
-    await redefine(tx, known, { ...found, class: known.marked ? higherOf(found.class, known.class) : found.class });
-  else if (found.source === "served" || known.source !== "served") {
-    const { source, summary, description } = found;
-    await updateOperation(tx, known.id, { source, summary, description, listed: true });
+  if (differs(known)) {
+    await redefine(tx, known, {
+      ...found,
+      class: known.marked ? higherOf(found.class, known.class) : found.class,
+      marked: known.marked && !pinned,
+    });
+  } else if (found.source === "served" || known.source !== "served") {
+    const { source, summary, description, review } = found;
+    const same =
+      known.listed &&
+      digestOf([source, wording(found), review ?? null]) === digestOf([known.source, wording(known), known.review]);
+    if (!same) await updateOperation(tx, known.id, { source, summary, description, review, listed: true });
   }
-  return differs;
+  return differs(known);
 }
 
-export async function mergeListing(tx: Db, connectionId: string, listing: Listing): Promise<ListingChanges> {
+export async function mergeListing(
+  tx: Db,
+  connectionId: string,
+  listing: Listing,
+  { pinned }: { pinned: boolean },
+): Promise<ListingChanges> {
   const sourced = ({ name: _name, ...rest }: Candidate): Sourced => ({
     ...rest,
     source: listing.served ? "served" : "uploaded",
   });
   const existing = await allOperations(tx, connectionId);
   const pairs = pair(listing.candidates, existing);
-  const changes: ListingChanges = { added: [], changed: [], removed: [] };
+  const changes: ListingChanges = { added: [], changed: [], removed: [], suspended: [] };
+
+  async function suspend({ id, name, state, version }: Operation) {
+    if (!pinned || state !== "enabled") return;
+    await updateOperation(tx, id, { state: "suspended", version: version + 1 });
+    changes.suspended.push(name);
+  }
 
   for (const [candidate, known] of pairs) {
-    if (await refresh(tx, known, sourced(candidate))) changes.changed.push(known.name);
+    const found = sourced(candidate);
+    if (await refresh(tx, known, found, pinned)) changes.changed.push(known.name);
+    if (pinned && !isReworded(known, found)) await suspend(known);
   }
   for (const [name, candidate] of nameAll(
     listing.candidates.filter((found) => !pairs.has(found)),
@@ -100,6 +128,7 @@ export async function mergeListing(tx: Db, connectionId: string, listing: Listin
     const untouched = gone.state === "candidate" && !gone.marked;
     await (untouched ? deleteOperation(tx, gone.id) : updateOperation(tx, gone.id, { listed: false }));
     changes.removed.push(gone.name);
+    await suspend(gone);
   }
   return changes;
 }

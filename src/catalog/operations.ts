@@ -8,7 +8,7 @@ import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Connection } from "./connections.ts";
 
-export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked"]);
+export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked", "suspended"]);
 
 /** Who wrote the definition: the system itself, whoever gave Discover a description from elsewhere, or an admin. */
 export const sourceSchema = z.enum(["served", "uploaded", "authored"]);
@@ -51,11 +51,11 @@ export interface Operation extends Sourced {
   proof: Proof | null;
 }
 
-type JsonField = "definition" | "revised" | "proof";
+type JsonField = "definition" | "revised" | "proof" | "review";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    operations: Omit<Operation, JsonField> & { [Field in JsonField]: Json<Operation[Field]> };
+    operations: Omit<Operation, JsonField> & { [Field in JsonField]: Json<Exclude<Operation[Field], undefined>> };
   }
 }
 
@@ -114,6 +114,7 @@ export async function pageOperations(db: Db, connectionId: string, { limit, curs
     "version",
     "listed",
     "revised",
+    "review",
     "testedAt",
   ]);
   if (cursor) query = query.where("name", ">", cursor);
@@ -133,7 +134,7 @@ export async function insertCandidate(
   tx: Db,
   connectionId: string,
   name: string,
-  { definition, marked = false, ...fields }: Defined,
+  { definition, review, marked = false, ...fields }: Defined,
 ) {
   await tx
     .insertInto("operations")
@@ -143,6 +144,7 @@ export async function insertCandidate(
       connectionId,
       name,
       definition: definition && JSON.stringify(definition),
+      review: review && JSON.stringify(review),
       state: "candidate",
       money: false,
       marked,
@@ -155,12 +157,12 @@ export async function insertCandidate(
 export async function updateOperation(
   tx: Db,
   id: string,
-  { definition, revised, proof, ...changes }: Partial<Operation>,
+  { definition, revised, proof, review, ...changes }: Partial<Operation>,
 ) {
   const json = (value: object | null | undefined) => value && JSON.stringify(value);
   await tx
     .updateTable("operations")
-    .set({ ...changes, definition: json(definition), revised: json(revised), proof: json(proof) })
+    .set({ ...changes, definition: json(definition), revised: json(revised), proof: json(proof), review: json(review) })
     .where("id", "=", id)
     .execute();
 }

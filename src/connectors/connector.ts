@@ -1,11 +1,15 @@
 // What a kind of connection provides. A connector knows how to talk to a system, and nothing of who may.
 import { z } from "zod";
 import type { Egress } from "../platform/egress/egress.ts";
+import type { Tls } from "../platform/egress/transport.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
-import type { ApiCall } from "./api/call.ts";
-import type { Credential, CredentialSlot } from "./api/credential.ts";
+import type { Redactor } from "../platform/redaction.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { Credential, CredentialSlot, PlainCredential } from "./credential.ts";
+import type { PreparedRequest } from "./requests.ts";
+import type { FixedParameter, SuccessCondition } from "./settings.ts";
 
 /** In rising order of consequence. */
 export const classSchema = z.enum(["read", "low", "medium", "high"]);
@@ -19,15 +23,16 @@ export interface DeclaredField {
   required: boolean;
 }
 
-export interface Definition {
+/** `call` is the connector's own: plain data that turns an input into a request. */
+export interface Definition<Call extends object = object> {
   inputSchema: JsonObject;
   outputFields: DeclaredField[];
-  call: ApiCall;
+  call: Call;
 }
 
 export interface Candidate {
   name: string;
-  /** What it does in the system's own terms, such as `GET /invoices/{id}`. */
+  /** What it does in the system's own terms, such as `GET /invoices/{id}`. Discover recognizes it again by this. */
   route: string;
   summary: string;
   description: string;
@@ -35,6 +40,8 @@ export interface Candidate {
   /** Null when it cannot be called, and then `unsupported` says why. */
   definition: Definition | null;
   unsupported: string | null;
+  /** What a person should know before enabling it. */
+  review?: { code: string; message: string }[] | null;
 }
 
 export interface Listing {
@@ -48,46 +55,95 @@ export interface Listing {
   complete: boolean;
   candidates: Candidate[];
   warnings: string[];
+  /** The account that was reached, where the system tells. */
+  account?: string;
 }
 
-/** The exact request, as plain data without secrets: what is shown, digested and stored. */
-export const preparedRequestSchema = z.object({
-  method: z.string(),
-  url: z.string(),
-  headers: z.record(z.string(), z.string()),
-  body: z.string().optional(),
-});
-export type PreparedRequest = z.infer<typeof preparedRequestSchema>;
+export interface Success {
+  status: "succeeded";
+  output: unknown;
+  /** What else its caller should know, such as that a proof may have advanced a sequence. */
+  notes?: string[];
+  /** Paging that the system gives outside the body. */
+  paging?: { headers: Record<string, string>; next?: PreparedRequest | undefined };
+}
 
-/** `failed` means that the request is known to have had no effect. Only a write can be `unknown`. */
-export type Outcome =
-  { status: "succeeded"; output: unknown } | { status: "failed" | "unknown"; error: CountersignError };
+/**
+ * `failed` means that the request is known to have had no effect. Only a write can be `unknown`.
+ * An error's message is logged, so it holds no data of the system's; that goes in `data.body`. Its `data.cause` sets the
+ * connection's health: `wrong_credential` means that it needs a sign-in, and `unreachable` or `timeout` that it is unreachable.
+ */
+export type Outcome = Success | { status: "failed" | "unknown"; error: CountersignError };
 
-/** A connection as far as anyone may see it. */
+/** One environment of a connection, as far as anyone may see it. */
 export interface Destination {
   address: string;
   credential: CredentialSlot | null;
+  fixedParameters: FixedParameter[];
 }
 
-/** A connection with its secret, and the means to reach it. */
+export interface KeptFile {
+  url: string;
+  contentType: string;
+  size: number;
+  name: string | null;
+}
+
+/** One environment of a connection with its secret, and the means to reach it. */
 export interface Target {
+  connectionId: string;
+  /** Changes with the address, credential or transport, so whatever is kept open for a target can be kept under it. */
+  key: string;
   address: string;
-  credential: Credential | null;
+  destination: Destination;
+  /** An OAuth credential arrives here as a current bearer token. */
+  credential: PlainCredential | null;
+  /** Everything that comes back from the system must pass through this. */
+  redact: Redactor;
+  tls: Tls | null;
+  successCondition: SuccessCondition | null;
+  /** Already set to the connection's TLS trust, client certificate and proxy. */
   egress: Egress;
   limits: Limits;
+  db: Db;
+  /** Stores a file for the caller to fetch, so that its bytes stay out of a model's context. */
+  keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
 }
 
 export interface DescriptionSource {
   url?: string | undefined;
   document?: string | undefined;
-  /** Tried first when neither of the others is given. */
+  /** The other files of an uploaded description, by their paths relative to `document`. */
+  files?: Record<string, string> | undefined;
+  /** Tried first when neither a URL nor a document is given. */
   lastUrl?: string | null | undefined;
+  onProgress?: (step: string) => void;
 }
 
-export interface Connector {
+/** What an address holds. One that was pasted with a password or a TLS mode gives those up, and is stored without them. */
+export interface ReadAddress {
+  address: string;
+  credential?: Credential | undefined;
+  tlsMode?: Tls["mode"];
+}
+
+export interface Connector<Call extends object = object, Request extends PreparedRequest = PreparedRequest> {
+  credentialTypes: Credential["type"][];
+  /** Its classes are only the system's own claims, and its definitions can change under us: see catalog/listing.ts. */
+  labelsAreHints?: boolean;
+  /** Throws `invalid_input` for an address that is not of this kind. */
+  readAddress(text: string): ReadAddress;
   discover(target: Target, source: DescriptionSource): Promise<Listing>;
-  /** Takes input that has passed the operation's schema. */
-  prepare(definition: Definition, input: JsonObject, destination: Destination): PreparedRequest;
-  /** Adds the credential and sends once. Nothing in the outcome holds the credential. */
-  send(request: PreparedRequest, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /** Parses an admin's own fields into a candidate with its starting class. It may consult the system, and changes nothing there. */
+  author?(name: string, fields: JsonObject, context: { target: Target; basePath: string }): Promise<Candidate>;
+  /** The input that is left to a caller, where the connection itself supplies part of it. */
+  inputSchemaFor?(definition: Definition<Call>, destination: Destination): JsonObject;
+  /** Takes input that has passed the operation's schema. Throws `invalid_input` for what a schema cannot catch. */
+  prepare(definition: Definition<Call>, input: JsonObject, destination: Destination): Request;
+  /** Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. */
+  send(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /** A proof that leaves the system as it was, so that even a write's need not wait for a person. */
+  prove?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /** Closes whatever it has kept open. */
+  close?(): Promise<void>;
 }

@@ -1,17 +1,20 @@
 // The one path that every call takes, from every entrance. Whatever becomes of a call, it is in the log before it is answered.
+
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { connectors } from "../connectors/registry.ts";
 import type { Answers, Entry } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Receipt, receiptOf } from "../writes/receipt.ts";
 import type { Caller } from "../writes/write.ts";
-import { recordEvidence } from "./evidence.ts";
-import { type Gate, targetOf } from "./gate.ts";
+import { checkAccount, isCheckDue } from "./account-check.ts";
+import type { Gate } from "./gate.ts";
 import { findRepeated, hold } from "./hold.ts";
 import { splitOperationId } from "./input.ts";
-import { type Prepared, prepare } from "./prepared.ts";
+import { NEXT_PAGE } from "./next-page.ts";
+import { prepare } from "./prepared.ts";
 import {
+  accessLevelAllows,
+  accountIsConfirmed,
   connectionIsOn,
   findSubject,
   isOffered,
@@ -20,6 +23,8 @@ import {
   type Subject,
   tokenMayTry,
 } from "./questions.ts";
+import { asFailure } from "./reach.ts";
+import { Logged, type ReadResult, read, runsAtOnce } from "./read.ts";
 
 export interface Call {
   orgId: string;
@@ -34,18 +39,21 @@ export interface Call {
   version?: number | undefined;
 }
 
-export type CallResult = { status: "succeeded"; output: unknown } | Receipt;
-
-const LOGGED_URL_LENGTH = 500;
+export type CallResult = ReadResult | Receipt;
 
 function ask(snapshot: Snapshot, { caller, version }: Call, subject: Subject): { answers: Answers; refusal: Refusal } {
-  const notOn = connectionIsOn(subject.connection) ?? operationIsEnabled(subject);
+  const { connection, operation, reference } = subject;
+  const notOn =
+    connectionIsOn(connection) ??
+    operationIsEnabled(subject) ??
+    accessLevelAllows(subject) ??
+    (connection && accountIsConfirmed(connection, caller.environment));
   const notHeld = isOffered(snapshot, caller, subject);
   const yes = caller.purpose === "call" ? "yes" : "skipped";
   const answers: Answers = { enabled: notOn ? "no" : "yes", offered: notHeld ? "no" : yes, approved: null };
-  const stale =
-    version !== undefined && version !== subject.operation?.version ? changedSinceSeen(subject.reference) : undefined;
-  return { answers, refusal: notOn ?? notHeld ?? tokenMayTry(caller, subject) ?? stale };
+  const stale = version !== undefined && version !== operation?.version ? changedSinceSeen(reference) : undefined;
+  const needsPerson = operation?.state === "blocked" ? undefined : tokenMayTry(caller, subject);
+  return { answers, refusal: needsPerson ?? notOn ?? notHeld ?? stale };
 }
 
 export const changedSinceSeen = (reference: string) =>
@@ -54,38 +62,16 @@ export const changedSinceSeen = (reference: string) =>
     `${reference} has changed since you looked at it. Reload it and check it again.`,
   );
 
-async function read(
-  gate: Gate,
-  { orgId, caller }: Call,
-  prepared: Prepared,
-  entry: (outcome: string, detail: JsonObject) => Entry,
-) {
-  const { connection, request } = prepared;
-  const outcome = await connectors[connection.kind].send(request, targetOf(gate, connection), "read");
-  const sent = `${request.method} ${request.url.slice(0, LOGGED_URL_LENGTH)}`;
-  if (outcome.status !== "succeeded") {
-    await gate.log(entry("failed", { request: sent, code: outcome.error.code, message: outcome.error.message }));
-    throw outcome.error;
-  }
-  await gate.log(entry("succeeded", { request: sent }));
-  if (caller.purpose !== "call") {
-    const evidence = {
-      orgId,
-      caller,
-      by: caller.actor,
-      connectionId: connection.id,
-      operationName: prepared.operation.name,
-    };
-    await gate.store.transaction((tx) => recordEvidence(tx, gate.limits, { ...prepared, ...evidence }, outcome.output));
-  }
-  return outcome;
-}
-
 export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
   const started = performance.now();
   const { orgId, caller, reference, runId } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
-  const snapshot = await gate.snapshots.current(orgId, call.revision);
+  let snapshot = await gate.snapshots.current(orgId, call.revision);
+  const unchecked = snapshot.connectionsByName.get(connectionName);
+  if (isCheckDue(unchecked) && caller.environment !== "test") {
+    await checkAccount(gate, unchecked).catch(asFailure);
+    snapshot = await gate.snapshots.current(orgId);
+  }
   const connection = snapshot.connectionsByName.get(connectionName);
   const subject = await findSubject(gate.store.db, snapshot, caller, { connection, reference, operationName });
   const { answers, refusal } = ask(snapshot, call, subject);
@@ -104,10 +90,10 @@ export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
     durationMs: performance.now() - started,
   });
 
-  let prepared: Prepared;
   try {
-    const { operationId, input } =
-      subject.operation?.class === "read" ? { operationId: null, input: call.input } : splitOperationId(call.input);
+    const reads = subject.operation?.class === "read";
+    const { [NEXT_PAGE]: page, ...readInput } = call.input;
+    const { operationId, input } = reads ? { operationId: null, input: readInput } : splitOperationId(call.input);
     const asked = { caller, subject, input, operationId, runId: runId ?? null };
     // A caller that repeats its own write must learn what became of it, even if it could not make that write today.
     const repeated = await findRepeated(gate.store.db, asked);
@@ -116,14 +102,14 @@ export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
       return receiptOf(repeated, snapshot, gate);
     }
     if (refusal) throw refusal;
-    prepared = prepare(subject, input);
-    if (prepared.operation.class !== "read")
+    const prepared = prepare(subject, caller.environment, input);
+    if (!runsAtOnce(prepared, caller))
       return receiptOf(await hold(gate, orgId, asked, prepared, entry), snapshot, gate);
+    answers.approved = "not_required";
+    return await read(gate, caller, prepared, reads ? page : undefined, entry);
   } catch (error) {
-    if (error instanceof CountersignError)
+    if (error instanceof CountersignError && !(error instanceof Logged))
       await gate.log(entry("refused", { code: error.code, message: error.message }));
     throw error;
   }
-  answers.approved = "not_required";
-  return read(gate, call, prepared, entry);
 }

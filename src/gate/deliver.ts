@@ -1,28 +1,53 @@
 // A write is sent at most once. `sending` is on disk, with its log entry, before the first byte leaves; only the one
 // transaction that moved it there goes on to send; and nothing ever retries.
-import type { Connection } from "../catalog/connections.ts";
-import type { Outcome } from "../connectors/connector.ts";
+import type { Outcome, Target } from "../connectors/connector.ts";
 import { connectors } from "../connectors/registry.ts";
+import type { CountersignError } from "../platform/errors.ts";
 import { getWrite, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
-import type { Result, Write } from "../writes/write.ts";
+import { callerKeyOf, type Result, type Write } from "../writes/write.ts";
 import { recordEvidence } from "./evidence.ts";
-import { type Gate, targetOf, underLock } from "./gate.ts";
+import { type Gate, underLock } from "./gate.ts";
+import { takeTurn } from "./rate-limit.ts";
+import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
 import { review } from "./recheck.ts";
+import { openTarget, type Place } from "./target.ts";
 
-interface Claim {
-  write: Write;
-  connection: Connection;
+type Ready = { place: Place; target: Target } | { notReady: CountersignError } | undefined;
+
+/** Whatever can fail without anything having been sent, such as a token refresh, is done before the claim. */
+async function getReady(gate: Gate, { orgId, connectionId, caller }: WriteHead): Promise<Ready> {
+  const connection = (await gate.snapshots.current(orgId)).connectionsById.get(connectionId);
+  const endpoint = connection?.[caller.environment ?? "live"];
+  if (!endpoint || connection.disabled) return undefined;
+  const place = { connection, endpoint };
+  try {
+    await takeTurn(gate, place, gate.limits.upstreamSeconds);
+    return { place, target: await openTarget(gate, place, callerKeyOf(caller.actor)) };
+  } catch (error) {
+    const failure = asFailure(error);
+    await noteHealth(gate, place, failure);
+    return { notReady: failure.error };
+  }
 }
 
-function claim(gate: Gate, { orgId, id }: WriteHead): Promise<Claim | undefined> {
+/** Gives "again" when the connection changed while the write was being made ready. */
+function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Write | "again" | undefined> {
   return underLock(gate, orgId, async (locked) => {
     const write = await getWrite(locked.tx, { orgId }, id);
-    const connection = locked.snapshot.connectionsById.get(write.connectionId);
-    if (write.status !== "approved" || !connection) return undefined;
+    if (write.status !== "approved") return undefined;
     // Whoever is sending the earlier one comes to this one next.
     if ((await unfinishedBatchMates(locked.tx, write)).some(({ seq }) => seq < write.seq)) return undefined;
     if (await review(locked, write)) return undefined;
+    if (ready && "notReady" in ready)
+      return void (await moveWrite(locked, write, "pending", { reason: ready.notReady.message }));
+    const endpoint = locked.snapshot.connectionsById.get(write.connectionId)?.[write.caller.environment ?? "live"];
+    if (
+      !ready ||
+      endpoint?.id !== ready.place.endpoint.id ||
+      endpoint.loginVersion !== ready.place.endpoint.loginVersion
+    )
+      return "again";
 
     const attempt = write.attempt + 1;
     await moveWrite(locked, write, "sending", {
@@ -30,7 +55,7 @@ function claim(gate: Gate, { orgId, id }: WriteHead): Promise<Claim | undefined>
       answers: { enabled: "yes", offered: write.caller.purpose === "call" ? "yes" : "skipped", approved: "yes" },
       detail: { digest: write.digest },
     });
-    return { write: { ...write, attempt }, connection };
+    return { ...write, attempt };
   });
 }
 
@@ -49,19 +74,28 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
       reason,
       durationMs,
     });
-    if ("output" in result && write.caller.purpose !== "call") {
-      await recordEvidence(locked.tx, gate.limits, { ...write, by: write.caller.actor }, result.output);
-    }
+    if ("output" in result && write.caller.purpose !== "call")
+      await recordEvidence(locked.tx, gate.limits, write, result.output);
   });
 }
 
 async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
-  const claimed = await claim(gate, approved);
-  if (!claimed) return;
-  const { write, connection } = claimed;
+  if ((await getWrite(gate.store.db, approved, approved.id)).status !== "approved") return;
+  const ready = await getReady(gate, approved);
+  const write = await claim(gate, approved, ready);
+  if (write === "again") return deliverOne(gate, approved);
+  if (!write || !ready || !("target" in ready)) return;
+
+  const { place, target } = ready;
   const started = performance.now();
-  const outcome = await connectors[connection.kind].send(write.request, targetOf(gate, connection), "write");
+  const outcome = await connectors[place.connection.kind].send(write.request, target, "write");
   await finish(gate, write, outcome, performance.now() - started);
+  // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
+  const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
+  const health = renewal
+    ? await renewal.then((): Outcome => ({ status: "succeeded", output: null }), asFailure)
+    : outcome;
+  await noteHealth(gate, place, health);
 }
 
 /** Sends approved writes: those for one connection in the order of their calls, and connections side by side. */

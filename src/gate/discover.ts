@@ -2,43 +2,42 @@ import type { Connection } from "../catalog/connections.ts";
 import type { DescriptionSource, Listing } from "../connectors/connector.ts";
 import { connectors } from "../connectors/registry.ts";
 import type { Actor } from "../identity/principal.ts";
-import { CountersignError } from "../platform/errors.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { type Gate, targetOf } from "./gate.ts";
-import { connectionIsOn } from "./questions.ts";
+import { callerKeyOf } from "../writes/write.ts";
+import type { Gate } from "./gate.ts";
+import { logged } from "./own-calls.ts";
+import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
+import { openTarget } from "./target.ts";
 
-/** Asks a system what it offers. That is a call too: a disabled connection refuses it, and it is logged. */
-export async function fetchListing(
+/** Asks a system what it offers. */
+export function fetchListing(
   gate: Gate,
   actor: Actor,
   connection: Connection,
   source: DescriptionSource,
 ): Promise<Listing> {
-  const started = performance.now();
-  const refusal = connectionIsOn(connection);
-  const log = (outcome: string, detail: JsonObject) =>
-    gate.log({
-      orgId: connection.orgId,
-      kind: "call",
-      action: "discover",
-      actor,
-      subject: connection.name,
-      outcome,
-      detail,
-      answers: { enabled: refusal ? "no" : "yes", offered: "skipped", approved: refusal ? null : "not_required" },
-      durationMs: performance.now() - started,
+  const place = { connection, endpoint: connection.live };
+  const callerKey = callerKeyOf(actor);
+  const { discover } = connectors[connection.kind];
+  const full = { ...source, lastUrl: connection.discovery?.url };
+  // An API's description is often public, or elsewhere, so it neither needs a sign-in nor says anything of the system's health.
+  const separate = connection.kind === "api";
+
+  async function attempt() {
+    const target = await openTarget(gate, place, callerKey, { unsigned: separate });
+    return discover(target, full).catch(async (error) => {
+      const renewed = await renewedAfter(gate, place, callerKey, target, asFailure(error));
+      if (!renewed) throw error;
+      return discover(renewed, full);
     });
-  try {
-    if (refusal) throw refusal;
-    const listing = await connectors[connection.kind].discover(targetOf(gate, connection), {
-      ...source,
-      lastUrl: connection.discovery?.url,
-    });
-    await log("succeeded", { url: listing.url });
-    return listing;
-  } catch (error) {
-    if (error instanceof CountersignError)
-      await log(refusal ? "refused" : "failed", { code: error.code, message: error.message });
-    throw error;
   }
+
+  return logged(gate, { actor, action: "discover", place, detail: { url: source.url?.split("?")[0] } }, async () => {
+    if (separate) return attempt();
+    const listing = await attempt().catch(async (error) => {
+      await noteHealth(gate, place, asFailure(error));
+      throw error;
+    });
+    await noteHealth(gate, place, { status: "succeeded", output: null });
+    return listing;
+  });
 }

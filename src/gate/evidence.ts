@@ -2,24 +2,23 @@
 import { listConnections } from "../catalog/connections.ts";
 import { findOperation, updateOperation } from "../catalog/operations.ts";
 import { lockOrganization } from "../identity/organizations.ts";
-import type { Actor } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { differences, shapeOf } from "../shapes/shape.ts";
 import type { Write } from "../writes/write.ts";
-import { currentTarget } from "./prepared.ts";
 import { targetIsUnchanged } from "./recheck.ts";
 
-type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target"> & { by: Actor };
+type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target">;
 
 /** A proof that succeeded enables its operation. A preview only marks it as tested. */
 export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<void> {
-  const { orgId, caller, connectionId, operationName, input, target, by } = evidence;
+  const { orgId, caller, connectionId, operationName, input, target } = evidence;
+  const { actor: by, environment = "live" } = caller;
   await lockOrganization(tx, orgId, { raiseRevision: true });
   const connection = (await listConnections(tx, orgId)).find(({ id }) => id === connectionId);
   const operation = await findOperation(tx, connectionId, operationName);
-  if (!connection || !operation || targetIsUnchanged(target, currentTarget(connection, operation))) return;
+  if (!connection || !operation || targetIsUnchanged(target, connection[environment], operation)) return;
 
   const tested = { provedAt: operation.provedAt ?? Date.now(), testedAt: Date.now() };
   if (caller.purpose !== "proof") return updateOperation(tx, operation.id, tested);

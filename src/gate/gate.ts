@@ -1,9 +1,7 @@
-import { type Connection, openCredential } from "../catalog/connections.ts";
 import type { Snapshots } from "../catalog/snapshot.ts";
-import type { Target } from "../connectors/connector.ts";
 import { lockOrganization } from "../identity/organizations.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
-import type { Egress } from "../platform/egress/egress.ts";
+import type { Outbound } from "../platform/egress/egress.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -15,7 +13,7 @@ export interface Gate {
   store: Store;
   snapshots: Snapshots;
   secrets: Secrets;
-  egress: Egress;
+  outbound: Outbound;
   jobs: Jobs;
   log: AppendEntry;
   limits: Limits;
@@ -37,18 +35,4 @@ export function underLock<Result>(
       limits: gate.limits,
     });
   });
-}
-
-const targets = new WeakMap<Connection, Target>();
-
-/** The only place where a credential is decrypted. It lives as long as the snapshot that its connection is in. */
-export function targetOf({ secrets, egress, limits }: Gate, connection: Connection): Target {
-  const target = targets.get(connection) ?? {
-    address: connection.address,
-    credential: openCredential(secrets, connection),
-    egress,
-    limits,
-  };
-  targets.set(connection, target);
-  return target;
 }

@@ -20,7 +20,8 @@ export interface Asked {
   runId: string | null;
 }
 
-const inputDigestOf = ({ caller, subject, input }: Asked) => digestOf([caller.purpose, subject.operationName, input]);
+const inputDigestOf = ({ caller, subject, input }: Asked) =>
+  digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]);
 
 const holderOfId = async (db: Db, { subject, operationId }: Asked) =>
   subject.connection && operationId !== null ? findByOperationId(db, subject.connection.id, operationId) : undefined;

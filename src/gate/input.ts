@@ -1,11 +1,16 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import { z } from "zod";
+import type { Connection } from "../catalog/connections.ts";
+import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Definition } from "../connectors/connector.ts";
 import { mapLargeIntegers } from "../connectors/json-schema.ts";
+import { connectors } from "../connectors/registry.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
 import { asObject, type JsonObject } from "../platform/json.ts";
+import { NEXT_PAGE, nextPageProperty } from "./next-page.ts";
+import type { Place } from "./target.ts";
 
 const operationIdSchema = text(200)
   .min(1)
@@ -13,10 +18,23 @@ const operationIdSchema = text(200)
     "Your own id for this write. Repeating the call with the same id and input returns the same write, not a second one.",
   );
 
-const validators = new WeakMap<Definition, ValidateFunction>();
+const validators = new WeakMap<JsonObject, ValidateFunction>();
+const schemas = new WeakMap<Endpoint, WeakMap<Definition, JsonObject>>();
 
-function validatorOf(definition: Definition): ValidateFunction {
-  let validate = validators.get(definition);
+/** What is left for the caller to give. It is the same object each time, so its validator is compiled once. */
+export function inputSchemaOf({ connection, endpoint }: Place, definition: Definition): JsonObject {
+  if (endpoint.fixedParameters.length === 0) return definition.inputSchema;
+  const known = schemas.get(endpoint) ?? new WeakMap<Definition, JsonObject>();
+  const schema =
+    known.get(definition) ??
+    connectors[connection.kind].inputSchemaFor?.(definition, endpoint) ??
+    definition.inputSchema;
+  schemas.set(endpoint, known.set(definition, schema));
+  return schema;
+}
+
+function validatorOf(schema: JsonObject): ValidateFunction {
+  let validate = validators.get(schema);
   if (validate) return validate;
   // An instance keeps all that it has compiled, so each definition has its own and takes it along when it goes.
   const ajv = new Ajv2020({
@@ -29,14 +47,14 @@ function validatorOf(definition: Definition): ValidateFunction {
     logger: false,
   });
   try {
-    validate = ajv.compile(definition.inputSchema);
+    validate = ajv.compile(schema);
   } catch (error) {
     throw new CountersignError(
       "invalid_description",
       `This operation's input schema is faulty (${messageOf(error)}). An Admin can redefine it.`,
     );
   }
-  validators.set(definition, validate);
+  validators.set(schema, validate);
   return validate;
 }
 
@@ -50,9 +68,9 @@ function issueOf({ instancePath, keyword, params, message = "is not valid" }: Er
   return { path: at(), message };
 }
 
-export function checkInput(definition: Definition, input: JsonObject): void {
-  const validate = validatorOf(definition);
-  if (!validate(mapLargeIntegers(input, definition.inputSchema, Number)))
+export function checkInput(schema: JsonObject, input: JsonObject): void {
+  const validate = validatorOf(schema);
+  if (!validate(mapLargeIntegers(input, schema, Number)))
     throw invalidInput((validate.errors ?? []).slice(0, 10).map(issueOf));
 }
 
@@ -69,8 +87,14 @@ export function splitOperationId({ operationId, ...input }: JsonObject): {
 const { $schema: _dialect, ...operationIdProperty } = z.toJSONSchema(operationIdSchema);
 
 /** The input as a caller gives it. */
-export function callerSchemaOf({ definition, class: operationClass }: Operation): JsonObject {
-  const schema = definition?.inputSchema ?? {};
-  if (operationClass === "read") return schema;
-  return { ...schema, properties: { ...asObject(schema.properties), operationId: operationIdProperty } };
+export function callerSchemaOf(
+  connection: Connection | undefined,
+  { definition, class: operationClass }: Operation,
+): JsonObject {
+  const schema = connection && definition ? inputSchemaOf({ connection, endpoint: connection.live }, definition) : {};
+  const extra =
+    operationClass === "read"
+      ? connection?.kind === "api" && { [NEXT_PAGE]: nextPageProperty }
+      : { operationId: operationIdProperty };
+  return { ...schema, properties: { ...asObject(schema.properties), ...extra } };
 }

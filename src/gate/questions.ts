@@ -1,8 +1,11 @@
 // The gate's first two questions, as pure functions of a caller and a snapshot. Each gives its refusal, or nothing for yes.
+
 import { grantKey } from "../catalog/agents.ts";
 import type { Connection } from "../catalog/connections.ts";
+import type { Environment } from "../catalog/endpoints.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
+import { connectors } from "../connectors/registry.ts";
 import { personRequired } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -42,9 +45,46 @@ export function connectionIsOn(connection: Connection | undefined): Refusal {
 export const notEnabled = (reference: string, remedy = "Check its name; an Admin can enable it under Connections.") =>
   new CountersignError("not_enabled", `${reference} is not enabled. ${remedy}`, { question: "enabled" });
 
-export function operationIsEnabled({ reference, operation }: Subject): Refusal {
+export function accountIsConfirmed({ name, live }: Connection, environment: Environment = "live"): Refusal {
+  if (environment !== "live" || live.account.state === "passed" || live.account.state === "unpinned") return undefined;
+  const why =
+    live.account.state === "due"
+      ? "has a new login whose account could not be checked yet"
+      : "now reaches another account than the pinned one";
+  return new CountersignError(
+    "account_changed",
+    `${name} ${why}, so it is stopped. An Admin can mend that on its Overview.`,
+    { question: "enabled" },
+  );
+}
+
+export function isSignedIn(connection: Connection, environment: Environment = "live"): Refusal {
+  if (connection[environment]?.health !== "needs_sign_in") return undefined;
+  return new CountersignError(
+    "needs_sign_in",
+    `${connection.name} needs a sign-in or a new credential. An Admin can reconnect it on its Overview.`,
+  );
+}
+
+export function accessLevelAllows({ connection, operation }: Subject): Refusal {
+  if (connection?.accessLevel !== "read" || !operation || operation.class === "read") return undefined;
+  const message = `${connection.name} is set to allow only reads. An Admin can change its access level.`;
+  return new CountersignError("not_enabled", message, { question: "enabled" });
+}
+
+export function operationIsEnabled({ reference, connection, operation }: Subject): Refusal {
   if (!operation) return notEnabled(reference);
   if (operation.state === "blocked") return notEnabled(reference, "It is blocked, and an Admin must unblock it first.");
+  if (connection && connectors[connection.kind].labelsAreHints && operation.state !== "enabled") {
+    if (!operation.listed) return notEnabled(reference, "Its server no longer offers it.");
+    if (operation.revised)
+      return notEnabled(
+        reference,
+        "It has changed on its server. A person must review the change, and then prove it again.",
+      );
+    if (operation.class === "read" && !operation.marked)
+      return notEnabled(reference, "Its label is only a hint: give its class, to say whether it changes anything.");
+  }
   return operation.unsupported ? notEnabled(reference, `It is unsupported. ${operation.unsupported}`) : undefined;
 }
 
@@ -79,9 +119,14 @@ export function isOffered(
 }
 
 /** A read goes out unseen, so a token may try only one that the system itself describes or a person has already run. */
-export function tokenMayTry({ actor, purpose }: Caller, { operation }: Subject): Refusal {
-  if (purpose === "call" || actor.kind === "person" || operation?.class !== "read") return undefined;
-  if (operation.state === "revoked") return personRequired("Enabling a revoked operation again");
+export function tokenMayTry({ actor, purpose }: Caller, { connection, operation }: Subject): Refusal {
+  if (purpose === "call" || actor.kind === "person" || !connection || !operation) return undefined;
+  const { prove, labelsAreHints } = connectors[connection.kind];
+  if (operation.class !== "read")
+    return purpose === "proof" && prove ? personRequired("Enabling a SQL write") : undefined;
+  if (operation.state === "revoked" || operation.state === "suspended")
+    return personRequired(`Enabling a ${operation.state} operation again`);
+  if (labelsAreHints && operation.provedAt === null) return personRequired("The first call of an MCP tool");
   const vouchedFor = operation.source === "served" || operation.provedAt !== null;
   return vouchedFor ? undefined : personRequired("The first call of an authored or uploaded operation");
 }

@@ -1,6 +1,8 @@
 // What was approved is what is sent. The same questions are put to a waiting write when it is held, after every change
 // of configuration, when a person approves it, and last in the transaction that claims it for sending.
-import { referenceOf } from "../catalog/snapshot.ts";
+import type { Endpoint } from "../catalog/endpoints.ts";
+import type { Operation } from "../catalog/operations.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isTokenActive } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type WriteHead, waitingWrites } from "../writes/queries.ts";
@@ -8,9 +10,12 @@ import { type Locked, moveWrite } from "../writes/states.ts";
 import type { WriteTarget } from "../writes/write.ts";
 import { currentTarget } from "./prepared.ts";
 import {
+  accessLevelAllows,
+  accountIsConfirmed,
   connectionIsOn,
   findSubject,
   isOffered,
+  isSignedIn,
   notOffered,
   operationIsEnabled,
   type Refusal,
@@ -19,10 +24,14 @@ import {
 
 type Asked = Pick<WriteHead, "caller" | "connectionId" | "operationName" | "target">;
 
-export function targetIsUnchanged(then: WriteTarget, now: WriteTarget): Refusal {
+export function targetIsUnchanged(then: WriteTarget, endpoint: Endpoint | null, operation: Operation): Refusal {
   const changed = (what: string) => new CountersignError("target_changed", `${what} after this was asked for.`);
-  if (then.address !== now.address) return changed("The connection's address changed");
-  if (then.credentialVersion !== now.credentialVersion) return changed("The connection got a new credential");
+  if (!endpoint) return changed("The Test environment was removed");
+  const now = currentTarget(endpoint, operation);
+  if (then.address !== now.address || then.endpointId !== now.endpointId)
+    return changed("The connection's address changed");
+  if (then.accountVersion !== now.accountVersion)
+    return changed("The connection got a new credential, account or fixed parameters");
   const same = then.operationRowId === now.operationRowId && then.operationVersion === now.operationVersion;
   return same ? undefined : changed("The operation was redefined or revoked");
 }
@@ -36,27 +45,38 @@ export function subjectOf({ tx, snapshot }: Locked, { caller, connectionId, oper
   });
 }
 
+/** Why a write can never be sent as it is. */
 export async function askAgain(locked: Locked, write: Asked): Promise<Refusal> {
   const subject = await subjectOf(locked, write);
   const { connection, operation } = subject;
-  const { tokenId } = write.caller.actor;
-  const tokenEnded = tokenId !== undefined && !(await isTokenActive(locked.tx, tokenId));
+  const { actor, environment = "live" } = write.caller;
+  if (actor.tokenId !== undefined && !(await isTokenActive(locked.tx, actor.tokenId))) {
+    return notOffered(
+      "The token that asked for this was revoked or has expired. Its agent can ask again with another.",
+    );
+  }
   return (
     operationIsEnabled(subject) ??
+    accessLevelAllows(subject) ??
     isOffered(locked.snapshot, write.caller, subject) ??
-    (tokenEnded
-      ? notOffered("The token that asked for this was revoked or has expired. Its agent can ask again with another.")
-      : undefined) ??
-    (connection && operation && targetIsUnchanged(write.target, currentTarget(connection, operation))) ??
-    // Last, because this refusal only pauses a write, and any of the others ends it.
-    connectionIsOn(connection)
+    (connection && operation && targetIsUnchanged(write.target, connection[environment], operation))
   );
 }
 
-/** Asks again, and acts on a no: a disabled connection sends the write back to wait, and anything else cancels it. */
+/** Why a write cannot be sent just now. It goes on waiting. */
+export function pauseOf({ connectionsById }: Snapshot, { connectionId, caller: { environment } }: Asked): Refusal {
+  const connection = connectionsById.get(connectionId);
+  return (
+    connection &&
+    (connectionIsOn(connection) ?? isSignedIn(connection, environment) ?? accountIsConfirmed(connection, environment))
+  );
+}
+
+/** Asks again, and acts on a no: the write is cancelled, or goes back to wait. */
 export async function review(locked: Locked, write: WriteHead): Promise<Refusal> {
-  const refusal = await askAgain(locked, write);
-  const next = refusal?.code === "connection_disabled" ? "pending" : "cancelled";
+  const ended = await askAgain(locked, write);
+  const refusal = ended ?? pauseOf(locked.snapshot, write);
+  const next = ended ? "cancelled" : "pending";
   if (refusal && write.status !== next)
     await moveWrite(locked, write, next, { reason: refusal.message, detail: { code: refusal.code } });
   return refusal;

@@ -25,6 +25,14 @@ function asApiError(thrown: unknown): never {
   throw new ORPCError(code, { status, message, data });
 }
 
+/** Always as an attachment: a page or an image from an outside system must not run as one of ours. */
+function download(file: File): Response {
+  const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(file.name.toWellFormed()).replaceAll("'", "%27")}`;
+  return new Response(file, {
+    headers: { "content-type": file.type || "application/octet-stream", "content-disposition": disposition },
+  });
+}
+
 export const noSuchRoute = ({ req }: HttpContext) =>
   new CountersignError(
     "not_found",
@@ -42,8 +50,8 @@ export function createApi(gate: Gate, sessions: Sessions) {
     http: HttpContext,
     large: boolean,
   ): Promise<{ body?: unknown; bodyError?: CountersignError }> {
-    // A description arrives inside a JSON string, whose escapes take more room.
-    const limitMb = large ? limits.descriptionMb * 1.5 : limits.requestMb;
+    // A description or document arrives inside a JSON string, where it takes more room.
+    const limitMb = large ? Math.max(limits.descriptionMb, limits.documentMb) * 1.5 : limits.requestMb;
     try {
       const body = jsonOf(await bodyOf(http, limitMb), limits.jsonDepth) ?? {};
       return isObject(body)
@@ -61,7 +69,7 @@ export function createApi(gate: Gate, sessions: Sessions) {
       token === undefined ? sessions.personOf(http.req.raw.headers) : authenticateToken(gate.store.db, token);
     const { body, bodyError } = await readBody(
       http,
-      http.req.path.endsWith("/discover") && (await identify()) !== undefined,
+      /\/(discover|documents)$/.test(http.req.path) && (await identify()) !== undefined,
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
@@ -70,6 +78,7 @@ export function createApi(gate: Gate, sessions: Sessions) {
       { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError } },
     );
     if (!response) throw noSuchRoute(http);
+    if (response.body instanceof File) return download(response.body);
     return Response.json(response.body, { status: response.status });
   };
 }

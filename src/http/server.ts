@@ -1,8 +1,11 @@
 // Puts the parts together, starts them in order and stops them in order.
+
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createSnapshots } from "../catalog/snapshot.ts";
+import { connectors } from "../connectors/registry.ts";
+import { forgetOldFiles } from "../files/files.ts";
 import type { Gate } from "../gate/gate.ts";
 import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
@@ -12,7 +15,7 @@ import { hasUsers } from "../identity/users.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
 import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
-import { createEgress } from "../platform/egress/egress.ts";
+import { createOutbound } from "../platform/egress/egress.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
@@ -44,11 +47,12 @@ export interface RunningServer {
 const KEEP_ALIVE_MS = 65_000;
 
 const tidyJob = (db: Db): Job => ({
-  name: "tidy-sign-ins",
+  name: "tidy",
   everyMinutes: 60,
   async run() {
     await forgetOldAttempts(db);
     await forgetOldSessions(db);
+    await forgetOldFiles(db);
   },
 });
 
@@ -79,14 +83,14 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   const publicUrl = settings.publicUrl ?? url;
 
   const policy = addressPolicy(publicUrl, port, settings.allowNetwork);
-  const egress = createEgress({ policy, publicUrl });
+  const outbound = createOutbound(policy, publicUrl);
   const jobs = databaseUrl
     ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
     : inProcessJobs(store);
   const gate: Gate = {
     store,
     secrets,
-    egress,
+    outbound,
     jobs,
     limits,
     publicUrl,
@@ -112,7 +116,8 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await closed;
       clearInterval(idle);
       await jobs.stop();
-      await egress.close();
+      for (const connector of Object.values(connectors)) await connector.close?.();
+      await outbound.close();
       await store.close();
     },
   };

@@ -13,7 +13,7 @@ export const guideInput = z.strictObject({
 });
 
 export const HOW_TO_WORK = `Countersign stands between you and an organization's systems, and holds their logins.
-- A read returns its data at once.
+- A read returns its data at once. If its answer has paging.nextInput, call it again with that input for the next page. A file comes as a link, to fetch with your token.
 - A write is not sent when you call it. It returns "pending" with an approvalUrl: give that link to your user, carry on, and use get_write later to learn what became of it. Only a person can approve it.
 - Give each write an operationId of your own. Repeating a call with the same id and input then returns the same write, not a second one.
 - Never repeat a write whose status is "unknown", and do not ask again for one that was refused without heeding the reason.
@@ -32,17 +32,17 @@ export function guideTo(
     .filter(({ reference, operation }) =>
       words.every((word) => `${reference} ${operation.route} ${operation.summary}`.toLowerCase().includes(word)),
     )
-    .map(({ reference, operation }) => ({
+    .map(({ reference, connection, operation }) => ({
       name: reference,
       tool: toolNameOf(reference),
       summary: operation.summary || operation.route,
       class: operation.class,
       money: operation.money,
       waitsForApproval: operation.class !== "read",
-      ...(snapshot.connectionsById.get(operation.connectionId)?.disabled && { connectionDisabled: true }),
+      ...(connection?.disabled && { connectionDisabled: true }),
       ...(explain && {
         description: operation.description,
-        inputSchema: callerSchemaOf(operation),
+        inputSchema: callerSchemaOf(connection, operation),
         outputFields: operation.proof?.shape ?? [],
       }),
     }));

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Tool } from "@modelcontextprotocol/server";
+import type { Connection } from "../catalog/connections.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { type Holder, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { callerSchemaOf } from "../gate/input.ts";
@@ -29,6 +30,7 @@ export const heldReference = (snapshot: Snapshot, holder: Holder | undefined, na
 
 export interface Held {
   reference: string;
+  connection: Connection | undefined;
   operation: Operation;
 }
 
@@ -36,11 +38,19 @@ export interface Held {
 export function heldOperations(snapshot: Snapshot, holder: Holder | undefined): Held[] {
   return [...(holder?.grants ?? [])].flatMap(([key, grant]) => {
     const operation = snapshot.enabled.get(key);
-    return operation ? [{ reference: referenceOf(snapshot, grant), operation }] : [];
+    return operation
+      ? [
+          {
+            reference: referenceOf(snapshot, grant),
+            connection: snapshot.connectionsById.get(grant.connectionId),
+            operation,
+          },
+        ]
+      : [];
   });
 }
 
-export function toolOf({ reference, operation }: Held): Tool {
+export function toolOf({ reference, connection, operation }: Held): Tool {
   const reads = operation.class === "read";
   const held =
     "This is a write: it is not sent until a person approves it. The call returns `pending` with an approval link.";
@@ -49,7 +59,7 @@ export function toolOf({ reference, operation }: Held): Tool {
     description: [operation.summary || operation.route, operation.description, !reads && held]
       .filter(Boolean)
       .join("\n\n"),
-    inputSchema: { ...callerSchemaOf(operation), type: "object" },
+    inputSchema: { ...callerSchemaOf(connection, operation), type: "object" },
     annotations: { readOnlyHint: reads, destructiveHint: operation.class === "high", openWorldHint: true },
   };
 }

@@ -10,6 +10,9 @@ export const statusByCode = {
   address_refused: 403,
   not_found: 404,
   connection_disabled: 409,
+  needs_sign_in: 409,
+  account_changed: 409,
+  missing_privilege: 403,
   already_exists: 409,
   already_decided: 409,
   digest_mismatch: 409,
@@ -18,6 +21,7 @@ export const statusByCode = {
   invalid_state: 409,
   limit_exceeded: 413,
   invalid_description: 422,
+  invalid_document: 422,
   too_many_attempts: 429,
   internal: 500,
   upstream_failed: 502,
@@ -44,7 +48,7 @@ export class CountersignError extends Error {
   }
 
   get status() {
-    return statusByCode[this.code];
+    return "retryAfterSeconds" in this.data ? 429 : statusByCode[this.code];
   }
 
   toJSON(): ErrorBody {

@@ -43,3 +43,11 @@ const sortKeys = (_key: string, value: unknown) =>
 /** SHA-256 of a value's JSON, whatever the order of its keys. */
 export const digestOf = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value, sortKeys)).digest("hex");
+
+/** The value at a path such as `company.name` or `items[0].id`. */
+export const valueAt = (value: unknown, path: string): unknown =>
+  (path.match(/[^.[\]]+/g) ?? []).reduce<unknown>(
+    (node, key) =>
+      typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined,
+    value,
+  );

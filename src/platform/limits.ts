@@ -2,7 +2,11 @@
 export const defaultLimits = {
   requestMb: 10,
   descriptionMb: 64,
+  documentMb: 64,
   responseMb: 16,
+  sqlRows: 10_000,
+  listingPages: 100,
+  relistSeconds: 15 * 60,
   jsonDepth: 200,
   shapePaths: 2000,
   upstreamSeconds: 30,
@@ -22,6 +26,10 @@ export type Limits = typeof defaultLimits;
 export const limitMeanings: Record<keyof Limits, string> = {
   requestMb: "size of a request to Countersign",
   descriptionMb: "size of an API description",
+  documentMb: "size of a knowledge base's document",
+  sqlRows: "rows that one SQL statement returns",
+  listingPages: "pages of an MCP server's list of tools",
+  relistSeconds: "time between listings of an MCP server with enabled tools",
   responseMb: "size of a system's response, after decompression",
   jsonDepth: "nesting of any JSON",
   shapePaths: "fields recorded for one operation",

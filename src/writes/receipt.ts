@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { grantKey } from "../catalog/agents.ts";
+import { environmentSchema } from "../catalog/endpoints.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
-import { classSchema, preparedRequestSchema } from "../connectors/connector.ts";
+import { classSchema } from "../connectors/connector.ts";
+import { preparedRequestSchema } from "../connectors/requests.ts";
 import { actorSchema } from "../identity/principal.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import {
@@ -26,6 +28,8 @@ export const receiptSchema = z.object({
   class: classSchema,
   money: z.boolean(),
   purpose: purposeSchema,
+  environment: environmentSchema,
+  address: z.string(),
   requestedBy: actorSchema,
   runId: z.string().nullable(),
   operationId: z.string().nullable(),
@@ -74,6 +78,8 @@ export function receiptOf(
     class: writeClass,
     money,
     purpose: caller.purpose,
+    environment: caller.environment ?? "live",
+    address: write.target.address,
     requestedBy: caller.actor,
     runId,
     operationId,

@@ -1,7 +1,9 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
 import { MEMBERS } from "../catalog/agents.ts";
-import type { OperationClass, PreparedRequest } from "../connectors/connector.ts";
+import type { Environment } from "../catalog/endpoints.ts";
+import type { OperationClass } from "../connectors/connector.ts";
+import type { PreparedRequest } from "../connectors/requests.ts";
 import type { Actor, Person } from "../identity/principal.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -27,6 +29,8 @@ export const purposeSchema = z.enum(["call", "preview", "proof"]);
 export interface Caller {
   actor: Actor;
   purpose: z.infer<typeof purposeSchema>;
+  /** Live, unless a preview or proof chose otherwise. */
+  environment?: Environment | undefined;
 }
 
 export const holderOf = (actor: Actor): string => (actor.kind === "agent" ? actor.name : MEMBERS);
@@ -37,8 +41,9 @@ export const callerKeyOf = (actor: Actor): string =>
 
 /** What a request was prepared for. If any of it changes, an approval no longer fits. */
 export interface WriteTarget {
+  endpointId: string;
   address: string;
-  credentialVersion: number;
+  accountVersion: number;
   operationRowId: string;
   operationVersion: number;
 }

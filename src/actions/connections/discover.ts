@@ -1,13 +1,48 @@
 import { z } from "zod";
 import { getConnection, updateConnection } from "../../catalog/connections.ts";
 import { mergeListing } from "../../catalog/listing.ts";
+import type { DescriptionSource } from "../../connectors/connector.ts";
+import { connectors } from "../../connectors/registry.ts";
+import { changedSinceSeen } from "../../gate/call.ts";
 import { fetchListing } from "../../gate/discover.ts";
-import { actorOf } from "../../identity/principal.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import type { Gate } from "../../gate/gate.ts";
+import { type Actor, actorOf } from "../../identity/principal.ts";
 import { httpUrl } from "../../platform/input.ts";
 import { orgAction } from "../action.ts";
-import { change } from "../change.ts";
+import { changeAs } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+
+export async function runDiscover(gate: Gate, actor: Actor, orgId: string, name: string, source: DescriptionSource) {
+  const connection = await getConnection(gate.store.db, orgId, name);
+  const listing = await fetchListing(gate, actor, connection, source);
+  const { title, url, basePath, account, candidates, warnings } = listing;
+
+  return changeAs(gate, actor, orgId, async (tx, log) => {
+    const { live } = await getConnection(tx, orgId, name);
+    if (live.id !== connection.live.id || live.loginVersion !== connection.live.loginVersion)
+      throw changedSinceSeen(name);
+    const changes = await mergeListing(tx, connection.id, listing, {
+      pinned: connectors[connection.kind].labelsAreHints ?? false,
+    });
+    const { added, changed, removed, suspended } = changes;
+    await updateConnection(tx, connection.id, { discovery: { title, url, basePath, account, at: Date.now() } });
+    await log("connection.discover", name, {
+      url,
+      added: added.length,
+      changed: changed.length,
+      removed: removed.length,
+      suspended,
+    });
+    return {
+      title,
+      url,
+      found: candidates.length,
+      unsupported: candidates.filter(({ unsupported }) => unsupported).length,
+      ...changes,
+      warnings,
+    };
+  });
+}
 
 const names = z.array(z.string());
 
@@ -22,7 +57,11 @@ export const discover = orgAction({
     inConnection
       .extend({
         url: httpUrl.optional(),
-        document: z.string().optional().describe("An OpenAPI description, as JSON or YAML text"),
+        document: z.string().optional().describe("A description, as JSON or YAML text"),
+        files: z
+          .record(z.string(), z.string())
+          .optional()
+          .describe("The files that it refers to, by their paths relative to it"),
       })
       .refine(({ url, document }) => url === undefined || document === undefined, "Give a url or a document, not both"),
   )
@@ -35,32 +74,10 @@ export const discover = orgAction({
       added: names,
       changed: names,
       removed: names,
+      suspended: names,
       warnings: names,
     }),
   )
-  .handler(async ({ context, input }) => {
-    const { gate, org, principal } = context;
-    const connection = await getConnection(gate.store.db, org.id, input.connection);
-    const listing = await fetchListing(gate, actorOf(principal), connection, input);
-    const { title, url, basePath, candidates, warnings } = listing;
-
-    return change(context, async (tx, log) => {
-      const now = await getConnection(tx, org.id, input.connection);
-      if (now.id !== connection.id || now.address !== connection.address) {
-        throw new CountersignError(
-          "target_changed",
-          "The connection changed while its description was being read. Run Discover again.",
-        );
-      }
-      const { added, changed, removed } = await mergeListing(tx, connection.id, listing);
-      await updateConnection(tx, connection.id, { discovery: { title, url, basePath, at: Date.now() } });
-      await log("connection.discover", connection.name, {
-        url,
-        added: added.length,
-        changed: changed.length,
-        removed: removed.length,
-      });
-      const unsupported = candidates.filter((candidate) => candidate.unsupported).length;
-      return { title, url, found: candidates.length, unsupported, added, changed, removed, warnings };
-    });
-  });
+  .handler(({ context: { gate, org, principal }, input }) =>
+    runDiscover(gate, actorOf(principal), org.id, input.connection, input),
+  );

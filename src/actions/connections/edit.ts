@@ -1,34 +1,63 @@
-// A credential is sent only to the origin that it was entered for: moving a connection to another needs it entered again.
 import { z } from "zod";
 import {
+  accessLevelSchema,
   type Connection,
   getConnection,
   insertConnection,
+  rateLimitSchema,
   requireFreeName,
-  setCredential,
   updateConnection,
 } from "../../catalog/connections.ts";
+import { deleteEndpoint } from "../../catalog/endpoints.ts";
 import { lapseTests } from "../../catalog/operations.ts";
-import { type Credential, credentialSchema, slotOf } from "../../connectors/api/credential.ts";
 import { kindSchema } from "../../connectors/registry.ts";
+import { successConditionSchema } from "../../connectors/settings.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { invalidInput } from "../../platform/errors.ts";
-import { httpUrl, slug } from "../../platform/input.ts";
+import { slug } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
 import { orgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection, inOrg } from "../schemas.ts";
+import { checkIfDue } from "./account.ts";
+import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
-const fields = z.strictObject({
+const settings = z.strictObject({
   name: slug.refine((name) => name !== "functions", "is reserved"),
   kind: kindSchema,
-  address: httpUrl
-    .refine((address) => !/[?#]/.test(address), "must not hold a query or fragment: enter a key as a query credential")
-    .transform((address) => new URL(address).href.replace(/\/+$/, "")),
-  credential: credentialSchema.nullish(),
   provider: slug.nullish(),
+  accessLevel: accessLevelSchema.optional(),
+  rateLimit: rateLimitSchema.nullish(),
+  successCondition: successConditionSchema.nullish(),
 });
+type Settings = Partial<z.infer<typeof settings>>;
+
+const fields = settings.extend({
+  ...endpointFields.shape,
+  test: endpointFields.nullish().describe("The Test environment. The fields beside it are Live's."),
+});
+
+const settingsOf = ({ name, provider, accessLevel, rateLimit, successCondition }: Settings) => ({
+  name,
+  provider,
+  accessLevel,
+  rateLimit,
+  successCondition,
+});
+
+/** For the log, which holds no secret. */
+function logged(connection: z.input<typeof connectionSchema>) {
+  const { address, credential, proxy, fixedParameters, test } = connection;
+  return {
+    ...settingsOf(connection),
+    address,
+    credential: credential?.type,
+    proxy,
+    fixedParameters,
+    test: test?.address,
+  };
+}
 
 export const create = orgAction({
   method: "POST",
@@ -39,43 +68,29 @@ export const create = orgAction({
 })
   .input(inOrg.extend(fields.shape))
   .output(connectionSchema)
-  .handler(({ context, input: { name, kind, address, credential = null, provider = null } }) =>
-    change(context, async (tx, log) => {
-      const id = await insertConnection(tx, { orgId: context.org.id, name, kind, address, provider });
-      await setCredential(tx, context.gate.secrets, id, credential);
-      await log("connection.create", name, { kind, address, provider, credential: credential?.type });
-      return viewConnection(tx, context.org.id, name);
+  .handler(({ context: { gate, org, principal }, input }) =>
+    change({ gate, org, principal }, async (tx, log) => {
+      const { name, kind, test } = input;
+      const id = await insertConnection(tx, { orgId: org.id, name, kind });
+      await updateConnection(tx, id, settingsOf(input));
+      const editing = { tx, secrets: gate.secrets, principal, connection: { id, kind } };
+      await editEndpoint(editing, "live", null, input);
+      if (test) await editEndpoint(editing, "test", null, test);
+      const view = await viewConnection(tx, org.id, name);
+      await log("connection.create", name, { kind, ...logged(view) });
+      return view;
     }),
   );
 
-type Edited = Pick<Connection, "name" | "address" | "provider">;
-
-function checkEdit(
-  principal: Principal,
-  before: Connection,
-  after: Edited,
-  credential: Credential | null | undefined,
-): void {
-  if (after.address !== before.address) requirePerson(principal, "Changing an address");
-  if (after.provider !== before.provider) requirePerson(principal, "Changing a provider");
-  if (after.name !== before.name) requirePerson(principal, "Renaming a connection");
-  // A header or parameter of a token's choosing would be added to every approved request, unseen.
-  if (
-    credential !== undefined &&
-    before.credential &&
-    digestOf(credential && slotOf(credential)) !== digestOf(before.credential)
-  ) {
-    requirePerson(principal, "Changing where a credential goes");
-  }
-  if (
-    credential === undefined &&
-    before.credential &&
-    new URL(after.address).origin !== new URL(before.address).origin
-  ) {
-    throw invalidInput([
-      { path: "credential", message: "must be entered again, because the new address has another origin" },
-    ]);
-  }
+function checkSettings(principal: Principal, before: Connection, next: Settings): void {
+  const changes = (field: keyof Settings) =>
+    next[field] !== undefined && digestOf(next[field]) !== digestOf(before[field]);
+  if (changes("name")) requirePerson(principal, "Renaming a connection");
+  if (changes("provider")) requirePerson(principal, "Changing a provider");
+  if (changes("rateLimit")) requirePerson(principal, "Changing a rate limit");
+  if (changes("successCondition")) requirePerson(principal, "Changing the success condition");
+  if (changes("accessLevel") && next.accessLevel === "write") requirePerson(principal, "Allowing writes");
+  if (changes("kind")) throw invalidInput([{ path: "kind", message: "cannot change. Create a new connection" }]);
 }
 
 export const update = orgAction({
@@ -87,19 +102,31 @@ export const update = orgAction({
 })
   .input(inConnection.extend(fields.partial().shape))
   .output(connectionSchema)
-  .handler(({ context, input }) =>
-    change(context, async (tx, log) => {
-      const before = await getConnection(tx, context.org.id, input.connection);
-      const { name = before.name, address = before.address, provider = before.provider, credential } = input;
-      checkEdit(context.principal, before, { name, address, provider }, credential);
-      if (name !== before.name) await requireFreeName(tx, context.org.id, name);
+  .handler(async ({ context, input }) => {
+    const { gate, org, principal } = context;
+    const { name = input.connection, test } = input;
+    await change(context, async (tx, log) => {
+      const before = await getConnection(tx, org.id, input.connection);
+      checkSettings(principal, before, input);
+      if (test !== undefined && !test !== !before.test)
+        requirePerson(principal, "Adding or removing the Test environment");
+      if (name !== before.name) await requireFreeName(tx, org.id, name);
+      await updateConnection(tx, before.id, settingsOf(input));
 
-      const moved = address !== before.address;
-      const discovery = moved && before.discovery ? { ...before.discovery, url: null } : undefined;
-      await updateConnection(tx, before.id, { name, address, provider, discovery });
-      if (credential !== undefined) await setCredential(tx, context.gate.secrets, before.id, credential);
-      if (moved || credential !== undefined) await lapseTests(tx, before.id);
-      await log("connection.update", before.name, { name, address, provider, newCredential: credential !== undefined });
-      return viewConnection(tx, context.org.id, name);
-    }),
-  );
+      const editing = { tx, secrets: gate.secrets, principal, connection: before };
+      const newLogin = await editEndpoint(editing, "live", before.live, input);
+      if (test) await editEndpoint(editing, "test", before.test, test);
+      if (test === null && before.test) await deleteEndpoint(tx, before.test.id);
+      const view = await viewConnection(tx, org.id, name);
+      if (newLogin) {
+        await lapseTests(tx, before.id);
+        const url = view.address === before.live.address ? before.discovery?.url : null;
+        await updateConnection(tx, before.id, {
+          discovery: before.discovery && { ...before.discovery, url: url ?? null, account: undefined },
+        });
+      }
+      await log("connection.update", before.name, { ...logged(view), newLogin });
+    });
+    await checkIfDue(context, name);
+    return viewConnection(gate.store.db, org.id, name);
+  });

@@ -29,7 +29,9 @@ export const classify = (context: OrgContext, input: z.infer<typeof classificati
       ]);
     }
     const next = { class: money ? "high" : wanted, money };
-    if (next.class === operation.class && money === operation.money) return;
+    // A person who names the class that it has already has still said so, which an MCP tool needs before its first call.
+    const confirms = input.class !== undefined && context.principal.kind === "person" && !operation.marked;
+    if (next.class === operation.class && money === operation.money && !confirms) return;
     await updateOperation(tx, operation.id, { ...next, marked: true });
     await log("operation.classify", { from: { class: operation.class, money: operation.money }, ...next });
   });

@@ -1,14 +1,25 @@
 import { getConnection } from "../../catalog/connections.ts";
-import { findOperation, higherOf, insertCandidate, isLower, redefine, type Sourced } from "../../catalog/operations.ts";
-import { authoredCandidate, authoredSchema } from "../../connectors/api/authored.ts";
+import { isReworded } from "../../catalog/listing.ts";
+import {
+  findOperation,
+  higherOf,
+  insertCandidate,
+  isLower,
+  redefine,
+  type Sourced,
+  updateOperation,
+} from "../../catalog/operations.ts";
+import { authoredSchema } from "../../connectors/api/authored.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
 import { requirePerson } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
+import type { Db } from "../../platform/store/store.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
+import { authorOn, sqlSchema } from "../connections/query.ts";
 import { inOperation } from "../schemas.ts";
 import { changeOperation, OPERATION } from "./change.ts";
 import { operationDetailSchema, viewOperation } from "./view.ts";
@@ -20,22 +31,25 @@ export const author = orgAction({
   ability: "configure",
   tokens: ["admin"],
 })
-  .input(inOperation.extend({ ...authoredSchema.shape, class: classSchema.optional() }))
+  .input(
+    inOperation.extend({ ...authoredSchema.partial().shape, sql: sqlSchema.optional(), class: classSchema.optional() }),
+  )
   .output(operationDetailSchema)
   .handler(async ({ context, input }) => {
+    const { org: _org, connection: connectionName, operation: operationName, class: _class, ...fields } = input;
     const { gate, org, principal } = context;
-    await change(context, async (tx, log) => {
-      const connection = await getConnection(tx, org.id, input.connection);
-      const existing = await findOperation(tx, connection.id, input.operation);
+    const connection = await getConnection(gate.store.db, org.id, connectionName);
+    async function redefinable(db: Db) {
+      const existing = await findOperation(db, connection.id, operationName);
       if (existing && existing.state !== "candidate")
         requirePerson(principal, `Redefining an operation that is ${existing.state}`);
+      return existing;
+    }
+    await redefinable(gate.store.db);
+    const { name, ...candidate } = await authorOn(context, connection, operationName, fields);
 
-      const basePath = connection.discovery?.basePath ?? "";
-      const { name, ...candidate } = authoredCandidate(input.operation, input, {
-        destination: connection,
-        basePath,
-        limits: gate.limits,
-      });
+    await change(context, async (tx, log) => {
+      const existing = await redefinable(tx);
       const least =
         existing?.marked && principal.kind !== "person" ? higherOf(candidate.class, existing.class) : candidate.class;
       const defined: Sourced = { ...candidate, class: input.class ?? least, source: "authored" };
@@ -64,7 +78,10 @@ export const adopt = personOrgAction({
       if (!revised || digestOf(revised) !== input.digest) throw changedSinceSeen(operation.name);
       if (revised.unsupported)
         throw new CountersignError("invalid_state", `The new definition is unsupported. ${revised.unsupported}`);
-      await redefine(tx, operation, { ...revised, marked: false });
+      const { summary, description, review } = revised;
+      if (isReworded(operation, revised))
+        await updateOperation(tx, operation.id, { summary, description, review, revised: null });
+      else await redefine(tx, operation, { ...revised, marked: false });
       await log("operation.define", { route: revised.route, class: revised.class });
     }),
   );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
 import { proofSchema } from "../../catalog/operations.ts";
 import { changedSinceSeen, passGate } from "../../gate/call.ts";
 import { actorOf } from "../../identity/principal.ts";
@@ -12,16 +13,16 @@ import { OPERATION } from "./change.ts";
 import { classification, classify } from "./classify.ts";
 import { type Named, viewOperation } from "./view.ts";
 
-const tried = { input: callInput, environment: z.literal("live").optional() };
+const tried = { input: callInput, environment: environmentSchema.optional() };
 
 const tryOut = (
   { gate, org, principal }: OrgContext,
   purpose: "proof" | "preview",
-  asked: Named & { input: JsonObject; version?: number | undefined },
+  asked: Named & { input: JsonObject; version?: number | undefined; environment?: Environment | undefined },
 ) =>
   passGate(gate, {
     orgId: org.id,
-    caller: { actor: actorOf(principal), purpose },
+    caller: { actor: actorOf(principal), purpose, environment: asked.environment },
     reference: `${asked.connection}.${asked.operation}`,
     input: asked.input,
     version: asked.version,
@@ -35,7 +36,12 @@ export const enable = orgAction({
   tokens: ["admin"],
 })
   .input(classification.extend(tried))
-  .output(z.union([proofSchema.extend({ state: z.literal("enabled"), output: z.unknown() }), receiptSchema]))
+  .output(
+    z.union([
+      proofSchema.extend({ state: z.literal("enabled"), output: z.unknown(), notes: z.array(z.string()).optional() }),
+      receiptSchema,
+    ]),
+  )
   .handler(async ({ context, input }) => {
     const classifies = input.class !== undefined || input.money !== undefined;
     const before = await (classifies ? classify(context, input) : viewOperation(context, input));
@@ -44,7 +50,7 @@ export const enable = orgAction({
 
     const { state, proof } = await viewOperation(context, input);
     if (state !== "enabled" || !proof) throw changedSinceSeen(input.operation);
-    return { ...proof, state, output: result.output };
+    return { ...proof, state, output: result.output, notes: result.notes };
   });
 
 export const preview = orgAction({

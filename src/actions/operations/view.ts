@@ -21,6 +21,7 @@ export const operationSchema = z.object({
   unsupported: z.string().nullable().describe("Why it cannot be called"),
   listed: z.boolean().describe("False once its description no longer has it"),
   changed: z.boolean().describe("Its description now differs from the definition in use"),
+  review: z.array(z.object({ code: z.string(), message: z.string() })).describe("What to know before enabling it"),
   version: z.number(),
 });
 
@@ -28,20 +29,20 @@ const jsonSchema = z.record(z.string(), z.unknown());
 
 export const operationDetailSchema = operationSchema.extend({
   description: z.string(),
-  inputSchema: jsonSchema,
-  parameters: z.array(
-    z.object({
-      key: z.string(),
-      name: z.string(),
-      in: z.enum(["path", "query", "header", "cookie"]),
-      style: z.string(),
-      explode: z.boolean(),
-    }),
-  ),
-  bodyType: z.string().nullable(),
+  inputSchema: jsonSchema.describe("As a caller gives it"),
+  definedSchema: jsonSchema.describe("As it was defined"),
+  call: jsonSchema.describe("How it becomes a request, in the terms of its kind"),
   proof: proofSchema.nullable(),
   revised: z
-    .object({ route: z.string(), inputSchema: jsonSchema, unsupported: z.string().nullable(), digest: z.string() })
+    .object({
+      route: z.string(),
+      summary: z.string(),
+      description: z.string(),
+      call: jsonSchema,
+      inputSchema: jsonSchema,
+      unsupported: z.string().nullable(),
+      digest: z.string(),
+    })
     .nullable(),
 });
 
@@ -57,6 +58,7 @@ export const operationView = (
   offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
   approval: operation.class === "read" ? "not_required" : "person",
   changed: operation.revised !== null,
+  review: operation.review ?? [],
 });
 
 export interface Named {
@@ -74,10 +76,15 @@ export async function viewOperation(
   return {
     ...operationView(await gate.snapshots.current(org.id), connection, operation),
     description,
-    inputSchema: callerSchemaOf(operation),
-    parameters: definition?.call.parameters ?? [],
-    bodyType: definition?.call.body?.mediaType ?? null,
+    definedSchema: definition?.inputSchema ?? {},
+    inputSchema: callerSchemaOf(connection, operation),
+    call: { ...definition?.call },
     proof,
-    revised: revised && { ...revised, inputSchema: revised.definition?.inputSchema ?? {}, digest: digestOf(revised) },
+    revised: revised && {
+      ...revised,
+      call: { ...revised.definition?.call },
+      inputSchema: revised.definition?.inputSchema ?? {},
+      digest: digestOf(revised),
+    },
   };
 }

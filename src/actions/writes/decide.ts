@@ -1,8 +1,11 @@
 // Only a signed-in person decides, one decision wins, and an approval counts only for the digest that it names.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
 import { deliver } from "../../gate/deliver.ts";
 import { underLock } from "../../gate/gate.ts";
+import { asFailure } from "../../gate/reach.ts";
 import { review } from "../../gate/recheck.ts";
 import { lapseIfDue } from "../../gate/sweep.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
@@ -77,6 +80,11 @@ async function decide(context: PersonContext, verdict: Decision["verdict"], all:
   const { gate, org, principal } = context;
   const decision = { ...signedBy(principal, reason), verdict };
   const batchId = newId("batch");
+  for (const connection of verdict === "approved"
+    ? (await gate.snapshots.current(org.id)).connectionsById.values()
+    : []) {
+    if (isCheckDue(connection)) await checkAccount(gate, connection).catch(asFailure);
+  }
   const results = await underLock(gate, org.id, (locked) =>
     Array.fromAsync(all, (seen) => decideOne(locked, principal, seen, decision, batchId)),
   );

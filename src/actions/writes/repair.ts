@@ -62,7 +62,7 @@ export const requeue = personOrgAction({
       const subject = await subjectOf(locked, write);
       const notEnabled = operationIsEnabled(subject);
       if (notEnabled) throw notEnabled;
-      const changes = forApproval(prepare(subject, write.input));
+      const changes = forApproval(prepare(subject, write.caller.environment, write.input));
       const refusal = await askAgain(locked, { ...write, ...changes });
       if (refusal) throw refusal;
       await moveWrite(locked, write, "pending", {

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Connection } from "../../catalog/connections.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
+import { pauseOf } from "../../gate/recheck.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
 import { getWrite, identicalWrites, type WriteScope } from "../../writes/queries.ts";
@@ -21,13 +23,20 @@ export const writeSchema = receiptSchema.extend({
     .array(z.object({ writeId: z.string(), status: statusSchema }))
     .optional()
     .describe("Other writes with this very request that are waiting or unknown"),
-  paused: z.boolean().describe("It cannot be approved now, because its connection is disabled"),
+  paused: z.string().optional().describe("Why it cannot be approved just now"),
+  account: z.string().optional().describe("Which account it reaches, where that is known"),
 });
 
 /** An agent or a `use` token sees only its own writes. */
 export function scopeOf({ org, principal }: OrgContext): WriteScope {
   const seesAll = principal.kind === "person" || principal.scope === "admin";
   return { orgId: org.id, callerKey: seesAll ? undefined : callerKeyOf(actorOf(principal)) };
+}
+
+function accountOf(connection: Connection | undefined, { target }: Write): string | undefined {
+  const same = connection?.live.id === target.endpointId && connection.live.accountVersion === target.accountVersion;
+  if (!same) return undefined;
+  return connection.accountCheck ? String(connection.accountCheck.value) : connection.discovery?.account;
 }
 
 export async function writeView(
@@ -40,7 +49,8 @@ export async function writeView(
     scopeOf(context).callerKey === undefined && (write.status === "pending" || write.status === "unknown");
   return {
     ...receiptOf(write, snapshot, gate),
-    paused: write.status === "pending" && snapshot.connectionsById.get(write.connectionId)?.disabled === true,
+    paused: write.status === "pending" ? pauseOf(snapshot, write)?.message : undefined,
+    account: accountOf(snapshot.connectionsById.get(write.connectionId), write),
     ...(flagged && { identicalTo: await identicalWrites(gate.store.db, write) }),
   };
 }

@@ -31,3 +31,11 @@ export function diagnose(status: number, body: unknown): CountersignError {
   const [cause, remedy] = causeOf(status);
   return new CountersignError("upstream_failed", `The system answered ${status}. ${remedy}`, { status, cause, body });
 }
+
+const ERROR_BODY_CHARACTERS = 2000;
+
+/** Cut only after redaction, or half a secret could survive. */
+export function excerpt(body: unknown): unknown {
+  const text = typeof body === "string" ? body : JSON.stringify(body);
+  return text.length > ERROR_BODY_CHARACTERS ? `${text.slice(0, ERROR_BODY_CHARACTERS)}…` : body;
+}

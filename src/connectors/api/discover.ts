@@ -3,7 +3,6 @@ import type { JsonObject } from "../../platform/json.ts";
 import { megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import type { DescriptionSource, Listing, Target } from "../connector.ts";
-import { redactorOf, slotOf } from "./credential.ts";
 import { listOperations } from "./description/list.ts";
 import { readDescription } from "./description/read.ts";
 import { diagnose } from "./diagnosis.ts";
@@ -34,13 +33,12 @@ interface Found {
 }
 
 // A system may write the caller's key into its own description, as an example or a default.
-const read = (text: string, { credential, limits }: Target) =>
-  readDescription(redactorOf(credential).text(text), limits);
+const read = (text: string, { redact, limits }: Target) => readDescription(redact.text(text), limits);
 
 async function fetchDescription(url: string, target: Target): Promise<Found> {
   const request = { method: "GET", url, headers: { accept: "application/json, application/yaml, */*;q=0.5" } };
   const result = await exchange(request, target, { writes: false, limitMb: target.limits.descriptionMb });
-  const redact = redactorOf(target.credential);
+  const { redact } = target;
   if (result.ended !== "answered")
     throw new CountersignError(result.error.code, redact.text(result.error.message), result.error.data);
   const { status } = result.response;
@@ -92,6 +90,5 @@ async function findDescription(target: Target, { url, document, lastUrl }: Descr
 
 export async function discover(target: Target, source: DescriptionSource): Promise<Listing> {
   const { description, url, served } = await findDescription(target, source);
-  const destination = { address: target.address, credential: target.credential && slotOf(target.credential) };
-  return { ...listOperations(description, destination, target.limits), url, served };
+  return { ...listOperations(description, target.destination, target.limits), url, served };
 }

@@ -1,11 +1,13 @@
 // A credential goes only to its connection's origin. A read follows redirects; a write never does, because its new
 // target would not be the one that was approved.
+
 import type { Exchange } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { version } from "../../platform/package.ts";
-import type { PreparedRequest, Target } from "../connector.ts";
-import { redactorOf, withCredential } from "./credential.ts";
+import type { Target } from "../connector.ts";
+import type { HttpRequest } from "../requests.ts";
+import { withCredential } from "./credential.ts";
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const OWN_HEADERS = { "user-agent": `countersign/${version}`, "accept-encoding": "gzip, br" };
@@ -16,20 +18,21 @@ function stopped(message: string): Exchange {
 
 /** `leftOrigin` tells whether any step of it went to an origin other than the connection's. */
 export async function exchange(
-  request: PreparedRequest,
-  { address, credential, egress, limits }: Target,
+  request: HttpRequest,
+  { address, credential, redact, egress, limits }: Target,
   { writes, limitMb }: { writes: boolean; limitMb: number },
 ): Promise<Exchange & { leftOrigin: boolean }> {
   const home = new URL(address).origin;
   const deadline = secondsFromNow(limits.upstreamSeconds);
-  let { method, body } = request;
+  let { method } = request;
+  let body = request.bodyEncoding ? Buffer.from(request.body ?? "", request.bodyEncoding) : request.body;
   let url = new URL(request.url);
   let leftOrigin = false;
 
   for (let hops = 0; hops <= limits.redirects; hops++) {
     // Once another origin has had a say in the address, even a way back home goes without the credential.
     leftOrigin ||= url.origin !== home;
-    if (leftOrigin && redactorOf(credential).text(url.href) !== url.href) {
+    if (leftOrigin && redact.text(url.href) !== url.href) {
       return {
         ...stopped(`The address at ${url.host} holds the connection's credential, so it was not called.`),
         leftOrigin,

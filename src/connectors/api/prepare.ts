@@ -1,9 +1,11 @@
 // Turns an input into the exact request. A caller's text stays inside its own parameter: it cannot reach another path,
 // add a header or stand in for the credential.
+
 import { invalidInput } from "../../platform/errors.ts";
 import { asObject, isObject, type JsonObject } from "../../platform/json.ts";
-import type { Definition, Destination, PreparedRequest } from "../connector.ts";
+import type { Definition, Destination } from "../connector.ts";
 import { mapLargeIntegers } from "../json-schema.ts";
+import type { HttpRequest } from "../requests.ts";
 import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
 import { occupies } from "./credential.ts";
 import { headerText, pairs, pathText } from "./styles.ts";
@@ -42,7 +44,7 @@ function queryPairs(parameters: Parameter[], input: JsonObject, { credential }: 
 }
 
 function bodyText(
-  { inputSchema }: Definition,
+  { inputSchema }: Definition<ApiCall>,
   format: NonNullable<ApiCall["body"]>["format"],
   input: JsonObject,
 ): string {
@@ -55,7 +57,7 @@ function bodyText(
     .replaceAll("%20", "+");
 }
 
-export function prepare(definition: Definition, input: JsonObject, destination: Destination): PreparedRequest {
+export function prepare(definition: Definition<ApiCall>, input: JsonObject, destination: Destination): HttpRequest {
   const { method, basePath, path, parameters, body, accept } = definition.call;
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 

@@ -2,10 +2,11 @@ import { MIMEType } from "node:util";
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/json.ts";
-import type { Redactor } from "../../platform/redaction.ts";
+import type { Target } from "../connector.ts";
 import { isJsonMediaType } from "./call.ts";
 
-const TEXT_MEDIA_TYPE = /^text\/|xml|yaml|javascript|json|x-www-form-urlencoded/i;
+const TEXT_MEDIA_TYPE =
+  /^(text\/|application\/([\w.-]+\+)?(x-)?(xml|yaml|javascript|(nd)?json|jsonl|www-form-urlencoded)\s*(;|$))/i;
 
 const utf8 = new TextDecoder();
 
@@ -17,19 +18,24 @@ export function textOf(response: OutboundResponse): string {
   return (charset ? new TextDecoder(charset) : utf8).decode(response.body);
 }
 
-/** The parsed body: JSON as a value, text as a string, nothing as null. */
-export function outputOf(response: OutboundResponse, redact: Redactor, maxDepth: number): unknown {
+function fileNameOf({ headers }: OutboundResponse): string | null {
+  const [, quoted, bare] = /filename=(?:"([^"]*)"|([^;\s]+))/i.exec(String(headers["content-disposition"])) ?? [];
+  return quoted ?? bare ?? null;
+}
+
+/** The parsed body: JSON as a value, text as a string, a file as a link to it, and nothing as null. */
+export async function outputOf(response: OutboundResponse, { redact, limits, keepFile }: Target): Promise<unknown> {
   if (response.body.length === 0) return null;
   const mediaType = mediaTypeOf(response);
-  const unreadable = (why: string) =>
-    new CountersignError("upstream_failed", `The system answered with ${why}.`, { cause: "unreadable" });
-  if (!TEXT_MEDIA_TYPE.test(mediaType))
-    throw unreadable(`a file (${mediaType}), and only JSON and text can be returned`);
+  if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileNameOf(response)) };
   try {
     const text = textOf(response);
-    return isJsonMediaType(mediaType) ? redact.value(parseJson(text, maxDepth), text) : redact.text(text);
+    return isJsonMediaType(mediaType) ? redact.value(parseJson(text, limits.jsonDepth), text) : redact.text(text);
   } catch (error) {
+    if (error instanceof CountersignError) throw error;
     // The parser's own message quotes a piece of the body, which may be part of a secret.
-    throw error instanceof CountersignError ? error : unreadable(`a body that is not valid ${mediaType}`);
+    throw new CountersignError("upstream_failed", `The system answered with a body that is not valid ${mediaType}.`, {
+      cause: "unreadable",
+    });
   }
 }

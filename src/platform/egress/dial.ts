@@ -7,6 +7,8 @@ import { type AddressPolicy, refusalOf, withoutBrackets } from "./addresses.ts";
 
 export type Resolve = (hostname: string) => Promise<LookupAddress[]>;
 
+export type Dial = (hostname: string, port: number) => ReturnType<typeof checkedDialling>;
+
 export const resolveByDns: Resolve = (hostname) => lookup(hostname, { all: true });
 
 /** Socket options under which a connection can only go to a checked address. One refused address refuses the name. */

@@ -1,45 +1,119 @@
 // This folder holds the only code that opens an outbound connection.
-import { Agent, buildConnector } from "undici";
+import { Socket } from "node:net";
+import { type Dispatcher, fetch as fetchThrough } from "undici";
 import { CountersignError } from "../errors.ts";
+import { digestOf } from "../json.ts";
+import { megabytes } from "../limits.ts";
+import { tooLarge } from "../streams.ts";
 import type { AddressPolicy } from "./addresses.ts";
-import { checkedDialling, type Resolve, resolveByDns } from "./dial.ts";
+import { checkedDialling, type Dial, type Resolve, resolveByDns } from "./dial.ts";
+import { dispatcherFor, portOf } from "./dispatchers.ts";
 import { type Exchange, exchangeThrough, type OutboundRequest } from "./exchange.ts";
+import type { Transport } from "./transport.ts";
+
+export interface FetchOptions {
+  method?: string | undefined;
+  headers?: ConstructorParameters<typeof Headers>[0];
+  body?: string | URLSearchParams | undefined;
+  signal?: AbortSignal | null | undefined;
+  /** Of the whole body, after decompression. */
+  limitMb: number;
+  writes?: boolean;
+}
 
 export interface Egress {
   exchange(request: OutboundRequest): Promise<Exchange>;
+  /** For a library that wants `fetch`, or an answer that streams. It follows no redirect, and has no deadline but its signal. */
+  fetch(url: string | URL, options: FetchOptions): Promise<Response>;
+  /** For a driver that connects a socket itself: one whose `connect(port, host)` is checked like any other. */
+  socket(): Socket;
+}
+
+export interface Outbound {
+  via(transport: Transport): Egress;
   close(): Promise<void>;
 }
 
-export interface EgressOptions {
-  policy: AddressPolicy;
-  publicUrl: string;
-  resolve?: Resolve;
+function checkedSocket(dial: Dial): Socket {
+  const socket = new Socket();
+  const connect = socket.connect.bind(socket);
+  return Object.assign(socket, {
+    connect(port: number, host: string) {
+      dial(host, port).then(
+        (dialling) => socket.destroyed || connect({ ...dialling, host, port }),
+        (error) => socket.destroy(error),
+      );
+      return socket;
+    },
+  });
 }
 
-export function createEgress({ policy, publicUrl, resolve = resolveByDns }: EgressOptions): Egress {
-  const options: Agent.Options = {
-    allowH2: false,
-    // Each request has one deadline of its own instead.
-    headersTimeout: 0,
-    bodyTimeout: 0,
-    connect(target, done) {
-      const port = Number(target.port) || (target.protocol === "https:" ? 443 : 80);
-      checkedDialling(policy, resolve, target.hostname, port)
-        .then((dialling) => buildConnector({ ...dialling, allowH2: false })(target, done))
-        .catch((error) => done(error, null));
+function limiter(limitMb: number, host: string) {
+  let size = 0;
+  return new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > megabytes(limitMb)) throw tooLarge(`The answer from ${host}`, limitMb);
+      controller.enqueue(chunk);
     },
-  };
-  const kept = new Agent(options);
-  const single = new Agent({ ...options, pipelining: 0 });
+  });
+}
+
+export function createOutbound(policy: AddressPolicy, publicUrl: string, resolve: Resolve = resolveByDns): Outbound {
+  const dial: Dial = (hostname, port) => checkedDialling(policy, resolve, hostname, port);
+  const byTransport = new Map<string, Egress>();
+  const dispatchers: Dispatcher[] = [];
+
+  function egressOver(transport: Transport): Egress {
+    const [kept, single] = [dispatcherFor(dial, transport, true), dispatcherFor(dial, transport, false)];
+    dispatchers.push(kept, single);
+
+    async function refusalOf(url: URL): Promise<CountersignError | undefined> {
+      if (url.origin === publicUrl)
+        return new CountersignError(
+          "address_refused",
+          `${publicUrl} is Countersign's own address, which is always refused.`,
+        );
+      if (!transport.proxy) return undefined;
+      // The proxy does the dialling. A name that only it can resolve is left to its own rules.
+      return dial(url.hostname, portOf(url)).then(
+        () => undefined,
+        (error) => (error instanceof CountersignError ? error : undefined),
+      );
+    }
+
+    return {
+      async exchange(request) {
+        const error = await refusalOf(request.url);
+        return error ? { ended: "not_sent", error } : exchangeThrough(request.writes ? single : kept, request);
+      },
+      async fetch(address, { limitMb, writes, headers, ...init }) {
+        const url = new URL(address);
+        const refusal = await refusalOf(url);
+        if (refusal) throw refusal;
+        const options = { ...init, headers: [...new Headers(headers)], dispatcher: writes ? single : kept };
+        const answer = await fetchThrough(url, { ...options, redirect: "manual" });
+        const { readable, writable } = limiter(limitMb, url.host);
+        // A failure on either side reaches the reader through the stream.
+        answer.body?.pipeTo(writable).catch(() => {});
+        return new Response(answer.body && readable, {
+          status: answer.status,
+          headers: [...answer.headers],
+        });
+      },
+      socket: () => checkedSocket(dial),
+    };
+  }
 
   return {
-    async exchange(request) {
-      if (request.url.origin !== publicUrl) return exchangeThrough(request.writes ? single : kept, request);
-      const message = `${publicUrl} is Countersign's own address, which is always refused.`;
-      return { ended: "not_sent", error: new CountersignError("address_refused", message) };
+    via(transport) {
+      const key = digestOf(transport);
+      const egress = byTransport.get(key) ?? egressOver(transport);
+      byTransport.set(key, egress);
+      return egress;
     },
     async close() {
-      await Promise.all([kept.destroy(), single.destroy()]);
+      await Promise.all(dispatchers.map((dispatcher) => dispatcher.destroy()));
     },
   };
 }

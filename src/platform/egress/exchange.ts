@@ -10,7 +10,7 @@ export interface OutboundRequest {
   method: string;
   url: URL;
   headers: Record<string, string>;
-  body?: string | undefined;
+  body?: string | Buffer | undefined;
   /** A write gets a connection of its own: a kept one may be closing, which would make its outcome unknown. */
   writes: boolean;
   limitMb: number;

@@ -53,14 +53,33 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
 
   `create table connections (
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
-    address text not null, provider text, credential ${json}, sealed_credential text,
-    credential_version integer not null, disabled boolean not null, discovery ${json}, created_at bigint not null,
+    provider text, disabled boolean not null, access_level text not null, rate_limit ${json},
+    success_condition ${json}, account_check ${json}, discovery ${json}, created_at bigint not null,
     unique (org_id, name))`,
+  `create table endpoints (
+    id text primary key, connection_id text not null references connections, environment text not null,
+    address text not null, credential ${json}, fixed_parameters ${json} not null, transport ${json} not null,
+    sealed_login text not null, login_version integer not null, account_version integer not null,
+    health text not null, account ${json} not null, unique (connection_id, environment))`,
+  `create table oauth_tokens (
+    endpoint_id text primary key references endpoints on delete cascade, sealed text,
+    generation integer not null, lease_until bigint not null)`,
+  `create table oauth_flows (
+    hash text primary key, user_id text not null, sealed text not null, expires_at bigint not null)`,
+  `create table rate_turns (
+    endpoint_id text primary key references endpoints on delete cascade, times ${json} not null)`,
+  `create table documents (
+    id text primary key, connection_id text not null references connections, name text not null,
+    title text not null, format text not null, size integer not null, text text not null, sections ${json} not null,
+    digest text not null, updated_at bigint not null, unique (connection_id, name))`,
+  `create table files (
+    id text primary key, org_id text not null, caller_key text not null, content_type text not null, name text,
+    sealed text not null, expires_at bigint not null)`,
   `create table operations (
     id text primary key, connection_id text not null references connections, name text not null,
     route text not null, summary text not null, description text not null,
     state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
-    definition ${json}, unsupported text, version integer not null, listed boolean not null, revised ${json},
+    definition ${json}, unsupported text, review ${json}, version integer not null, listed boolean not null, revised ${json},
     proved_at bigint, tested_at bigint, proof ${json}, unique (connection_id, name))`,
   "create index operations_by_state on operations (connection_id, state)",
   `create table agents (

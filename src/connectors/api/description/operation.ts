@@ -123,7 +123,7 @@ function readResponse(
   }
 }
 
-export function readOperation(reading: Reading, operation: DescribedOperation): Definition {
+export function readOperation(reading: Reading, operation: DescribedOperation): Definition<ApiCall> {
   const { method, basePath } = operation;
   // Some descriptions tell two operations at one path apart by a fragment.
   const path = operation.path.replace(/#.*/s, "");

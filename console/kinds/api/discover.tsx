@@ -1,46 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { useRef } from "react";
-import { type Connection, client, type Outputs } from "../api.ts";
-import { useOrg } from "../shell/org.ts";
-import { Button } from "../ui/button.tsx";
-import { Form, TextField } from "../ui/fields.tsx";
-import { Section } from "../ui/layout.tsx";
-import { Notice } from "../ui/notice.tsx";
-import { Disclosure } from "../ui/values.tsx";
-import { counted } from "../ui/words.ts";
-
-function Found({
-  result: { found, unsupported, added, changed, removed, warnings },
-}: {
-  result: Outputs["connections"]["discover"];
-}) {
-  return (
-    <>
-      <Notice
-        tone="good"
-        action={
-          found > 0 && (
-            <Link to="." search={{ tab: "operations" }} className="button">
-              Choose operations
-            </Link>
-          )
-        }
-      >
-        Found {counted(found, "operation")}: {added.length} added, {changed.length} changed, {removed.length} removed.
-        {unsupported > 0 && ` ${unsupported} cannot be called; each says why.`}
-      </Notice>
-      {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}
-      {Object.entries({ Added: added, Changed: changed, Removed: removed })
-        .filter(([, names]) => names.length > 0)
-        .map(([title, names]) => (
-          <Disclosure key={title} title={`${title} (${names.length})`}>
-            <code>{names.join(", ")}</code>
-          </Disclosure>
-        ))}
-    </>
-  );
-}
+import { type Connection, client } from "../../api.ts";
+import { Found } from "../../connections/found.tsx";
+import { useOrg } from "../../shell/org.ts";
+import { Button } from "../../ui/button.tsx";
+import { Form, TextField } from "../../ui/fields.tsx";
+import { Section } from "../../ui/layout.tsx";
 
 export function Discover({ connection: { name } }: { connection: Connection }) {
   const { org } = useOrg();

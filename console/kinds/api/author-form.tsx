@@ -1,10 +1,11 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import { client, type Operation, requireNew } from "../api.ts";
-import { useOrg } from "../shell/org.ts";
-import { Button } from "../ui/button.tsx";
-import { AskForm } from "../ui/dialog.tsx";
-import { Radios, Select, SelectField, TextField } from "../ui/fields.tsx";
+import { client, requireNew } from "../../api.ts";
+import { useOrg } from "../../shell/org.ts";
+import { Button } from "../../ui/button.tsx";
+import { AskForm } from "../../ui/dialog.tsx";
+import { Radios, Select, SelectField, TextField } from "../../ui/fields.tsx";
+import type { AuthorFormProps } from "../screens.ts";
 import { definitionOf, type InputRow, PLACES, rowsOf } from "./author-inputs.ts";
 
 const METHODS: Record<string, string> = {
@@ -73,13 +74,6 @@ function InputFields({
       </Button>
     </div>
   );
-}
-
-interface AuthorFormProps {
-  connection: string;
-  existing?: Operation;
-  close: () => void;
-  onSaved?: (name: string) => void;
 }
 
 export function AuthorForm({ connection, existing, close, onSaved }: AuthorFormProps) {

@@ -1,6 +1,8 @@
 // An authored operation's inputs as rows of a form, and back.
-import type { Inputs, Operation } from "../api.ts";
-import { asArray, asObject, type JsonObject } from "../json.ts";
+
+import type { Inputs, Operation } from "../../api.ts";
+import { asArray, asObject, type JsonObject } from "../../json.ts";
+import { keysOf, oneOf } from "../../ui/words.ts";
 
 export const PLACES = { query: "Query", body: "Body", header: "Header", path: "Path", cookie: "Cookie" };
 
@@ -13,7 +15,19 @@ export interface InputRow {
   schema: JsonObject;
 }
 
-export function rowsOf({ inputSchema, parameters }: Operation): InputRow[] {
+const parametersOf = (operation: Operation | undefined) =>
+  asArray(operation?.call.parameters)
+    .map(asObject)
+    .map(({ key, name, in: place, style, explode }) => ({
+      key: String(key),
+      name: String(name),
+      in: oneOf(keysOf(PLACES), String(place)) ?? "query",
+      style: String(style),
+      explode: explode === true,
+    }));
+
+export function rowsOf(operation: Operation): InputRow[] {
+  const inputSchema = operation.definedSchema;
   const row = (parent: JsonObject, key: string, name: string, place: InputRow["place"]) => ({
     name,
     place,
@@ -22,7 +36,7 @@ export function rowsOf({ inputSchema, parameters }: Operation): InputRow[] {
   });
   const body = asObject(asObject(inputSchema.properties).body);
   return [
-    ...parameters.map(({ key, name, in: place }) => row(inputSchema, key, name, place)),
+    ...parametersOf(operation).map(({ key, name, in: place }) => row(inputSchema, key, name, place)),
     ...Object.keys(asObject(body.properties)).map((name) => row(body, name, name, "body")),
   ].map((fields, id) => ({ ...fields, id }));
 }
@@ -32,14 +46,14 @@ export function definitionOf(
   existing: Operation | undefined,
 ): Pick<Inputs["operations"]["author"], "parameters" | "requestBody"> {
   const parameters = rows.flatMap(({ name, place, required, schema }) => {
-    const { style, explode } = existing?.parameters.find((known) => known.name === name && known.in === place) ?? {};
+    const { style, explode } = parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
     return place === "body" ? [] : [{ name, in: place, required, schema, style, explode }];
   });
   const fields = rows.filter(({ place }) => place === "body");
-  const earlier = asObject(existing?.inputSchema.properties).body;
+  const earlier = asObject(existing?.definedSchema.properties).body;
   const bodyOf = (schema: unknown) => ({
     required: true,
-    content: { [existing?.bodyType ?? "application/json"]: { schema } },
+    content: { [String(asObject(existing?.call.body).mediaType ?? "application/json")]: { schema } },
   });
   // A body that has no fields of its own, such as a list, has no rows either.
   if (fields.length === 0)

@@ -1,0 +1,121 @@
+import { useState } from "react";
+import { type Connection, client } from "../api.ts";
+import { leavesOf } from "../json.ts";
+import { useOrg } from "../shell/org.ts";
+import { Status } from "../ui/badge.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
+
+const CHOICES = 300;
+
+interface PinProps {
+  connection: Connection;
+  /** The Live read that gave `output`. */
+  read: { input: unknown } & ({ operation: string } | { sql: string });
+  output: unknown;
+}
+
+export function PinAccount({ connection, read, output }: PinProps) {
+  const { org } = useOrg();
+  const values = new Map(
+    leavesOf(output)
+      .flatMap(([path, value]) =>
+        typeof value === "string" || typeof value === "number" ? [[path, value] as const] : [],
+      )
+      .slice(0, CHOICES),
+  );
+  const [chosen, choose] = useState("");
+  const [first = ""] = values.keys();
+  const path = values.has(chosen) ? chosen : first;
+  if (values.size === 0) return null;
+  return (
+    <Ask
+      label="Pin as the account check"
+      title="Pin a value that shows the account"
+      submit="Pin"
+      run={() =>
+        client.connections.pinAccount({
+          org,
+          connection: connection.name,
+          ...read,
+          path,
+          value: values.get(path) ?? "",
+        })
+      }
+    >
+      <SelectField
+        label="Value"
+        options={Object.fromEntries([...values].map(([at, value]) => [at, `${at}: ${String(value).slice(0, 80)}`]))}
+        value={path}
+        onChange={choose}
+        hint="One that you have confirmed elsewhere and that stays the same, such as the company's name."
+      />
+      <p>After a new address or credential this read runs first, and a different answer stops the connection.</p>
+    </Ask>
+  );
+}
+
+export function AccountCheck({ connection: { name, account, accountCheck } }: { connection: Connection }) {
+  const { org, may } = useOrg();
+  const named = { org, connection: name };
+  if (!accountCheck) {
+    return (
+      <Section
+        title="Account check"
+        about="None is pinned. A wrong account returns valid data, so run a read, pick a value that you know, and pin it."
+      />
+    );
+  }
+  const remove = (
+    <Ask
+      label="Unpin"
+      title="Remove the account check?"
+      submit="Unpin"
+      run={() => client.connections.unpinAccount(named)}
+    >
+      <p>A new credential will then be taken on trust, and will cancel the writes that wait.</p>
+    </Ask>
+  );
+  return (
+    <Section title="Account check" actions={may("configure") && remove}>
+      {account.state === "differs" && (
+        <Notice
+          tone="bad"
+          action={
+            may("configure") && (
+              <Ask
+                label="Accept this account"
+                title="Accept the other account?"
+                submit="Accept"
+                look="danger"
+                run={() => client.connections.acceptAccount({ ...named, value: account.found })}
+              >
+                <p>
+                  Agents will work in <ValuesTable of={account.found} /> from now on. Writes that wait are cancelled.
+                </p>
+              </Ask>
+            )
+          }
+        >
+          The connection is stopped: it now reaches <ValuesTable of={account.found} />. Enter the right credential, or
+          accept this account.
+        </Notice>
+      )}
+      <Facts>
+        <Fact name="State">
+          <Status of={account.state} />{" "}
+          {account.state === "due" && "The read failed, and is tried again before each call."}
+        </Fact>
+        <Fact name="Pinned value">
+          <ValuesTable of={accountCheck.value} />
+        </Fact>
+        <Fact name="From">
+          <code>{accountCheck.path || "The answer"}</code> of <code>{accountCheck.read}</code>
+        </Fact>
+      </Facts>
+    </Section>
+  );
+}

@@ -1,0 +1,31 @@
+import { Link } from "@tanstack/react-router";
+import type { Outputs } from "../api.ts";
+import { Notice } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/values.tsx";
+import { counted } from "../ui/words.ts";
+
+/** What a Discover came back with. */
+export function Found({ result }: { result: Outputs["connections"]["discover"] }) {
+  const { found, unsupported, added, changed, removed, suspended, warnings } = result;
+  const next = (
+    <Link to="." search={{ tab: "operations" }} className="button">
+      Choose operations
+    </Link>
+  );
+  return (
+    <>
+      <Notice tone="good" action={found > 0 && next}>
+        Found {counted(found, "operation")}: {added.length} added, {changed.length} changed, {removed.length} removed.
+        {unsupported > 0 && ` ${unsupported} cannot be called; each says why.`}
+      </Notice>
+      {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}
+      {Object.entries({ Added: added, Changed: changed, Removed: removed, Suspended: suspended })
+        .filter(([, names]) => names.length > 0)
+        .map(([title, names]) => (
+          <Disclosure key={title} title={`${title} (${names.length})`}>
+            <code>{names.join(", ")}</code>
+          </Disclosure>
+        ))}
+    </>
+  );
+}

@@ -1,0 +1,127 @@
+// The ways to change one environment's login.
+import { useState } from "react";
+import { type Connection, client, type Inputs } from "../../api.ts";
+import { kinds } from "../../kinds/kinds.ts";
+import { useOrg } from "../../shell/org.ts";
+import { Ask, AskForm, DialogButton } from "../../ui/dialog.tsx";
+import type { FormValues } from "../../ui/fields.tsx";
+import { NameAndValue, pairsFrom, Rows } from "../../ui/rows.tsx";
+import { oneOf } from "../../ui/words.ts";
+import type { Environment } from "../environment.tsx";
+import { CredentialFields, credentialFrom } from "./credential-fields.tsx";
+import { AddressField } from "./login-fields.tsx";
+import { TransportFields, transportFrom } from "./transport-fields.tsx";
+
+export interface LoginProps {
+  connection: Connection;
+  environment: Environment;
+  login: NonNullable<Connection["test"]>;
+}
+
+function useSave({ connection, environment }: LoginProps) {
+  const { org } = useOrg();
+  return (changes: NonNullable<Inputs["connections"]["update"]["test"]>) =>
+    client.connections.update({
+      org,
+      connection: connection.name,
+      ...(environment === "test" ? { test: changes } : changes),
+    });
+}
+
+const Consequence = ({ connection, environment }: LoginProps) => (
+  <p className="text-muted">
+    {environment === "live" && connection.accountCheck
+      ? "The account check runs again before any other call."
+      : "Saving cancels the writes that wait to go here."}{" "}
+    {environment === "live" && "Operations count as untested until each is previewed or proved again."}
+  </p>
+);
+
+const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
+
+function AddressForm({ close, ...props }: LoginProps & { close: () => void }) {
+  const { address, credential } = props.login;
+  const kind = kinds[props.connection.kind];
+  const save = useSave(props);
+  const [typed, setTyped] = useState(address);
+  const moves = credential !== null && originOf(typed) !== originOf(address);
+  return (
+    <AskForm
+      submit="Save"
+      close={close}
+      run={(field) => save({ address: typed, credential: moves ? credentialFrom(field) : undefined })}
+    >
+      <AddressField kind={kind} defaultValue={address} onChange={setTyped} />
+      {moves && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
+      {moves && <CredentialFields kind={kind} current={credential} />}
+      <Consequence {...props} />
+    </AskForm>
+  );
+}
+
+const PLACES = ["header", "query", "path"] as const;
+
+const fixedFrom = (field: FormValues) =>
+  pairsFrom(field, "fixed").map((pair, index) => ({
+    ...pair,
+    in: oneOf(PLACES, field.all("fixedIn")[index] ?? "") ?? "header",
+  }));
+
+export function LoginEdits(props: LoginProps) {
+  const { connection, login } = props;
+  const kind = kinds[connection.kind];
+  const overHttp = kind.address?.overHttp ?? false;
+  const save = useSave(props);
+  return (
+    <>
+      <DialogButton label="Change address">{(close) => <AddressForm {...props} close={close} />}</DialogButton>
+      <Ask
+        label="Replace credential"
+        title="Replace the credential"
+        submit="Save"
+        run={(field) => save({ credential: credentialFrom(field) })}
+      >
+        <CredentialFields kind={kind} current={login.credential} />
+        <Consequence {...props} />
+      </Ask>
+      <Ask
+        label={overHttp ? "TLS and proxy" : "TLS"}
+        title="How it is reached"
+        submit="Save"
+        run={(field) => save({ ...transportFrom(field), credential: credentialFrom(field) })}
+      >
+        <TransportFields overHttp={overHttp} current={login} />
+        {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
+        {login.credential && <CredentialFields kind={kind} current={login.credential} />}
+        <Consequence {...props} />
+      </Ask>
+      {connection.kind === "api" && (
+        <Ask
+          label="Fixed parameters"
+          title="Fixed parameters"
+          submit="Save"
+          run={(field) => save({ fixedParameters: fixedFrom(field) })}
+        >
+          <Rows
+            legend="Added to every request"
+            hint="Such as a tenant's header. Agents cannot set them, and anyone who sees a request can read them."
+            add="Add a parameter"
+            first={login.fixedParameters.length > 0 ? login.fixedParameters : [undefined]}
+          >
+            {(fixed) => (
+              <>
+                <select className="control w-auto" aria-label="Goes in" name="fixedIn" defaultValue={fixed?.in}>
+                  {PLACES.map((place) => (
+                    <option key={place}>{place}</option>
+                  ))}
+                </select>
+                <NameAndValue of="fixed" name={fixed?.name} value={fixed?.value} />
+              </>
+            )}
+          </Rows>
+          <p className="text-muted">Saving cancels the writes that wait to go here.</p>
+        </Ask>
+      )}
+    </>
+  );
+}

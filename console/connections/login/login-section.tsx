@@ -1,0 +1,125 @@
+import { useMutation } from "@tanstack/react-query";
+import { api, type Connection, client } from "../../api.ts";
+import { kinds } from "../../kinds/kinds.ts";
+import { useOrg } from "../../shell/org.ts";
+import { Status } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Ask } from "../../ui/dialog.tsx";
+import { Section } from "../../ui/layout.tsx";
+import { Problem } from "../../ui/notice.tsx";
+import { Fact, Facts } from "../../ui/values.tsx";
+import { CREDENTIAL_TYPES } from "./credential-fields.tsx";
+import { LoginEdits, type LoginProps } from "./edits.tsx";
+import { LoginFields, loginFrom } from "./login-fields.tsx";
+
+const signsIn = ({ credential }: LoginProps["login"]) =>
+  credential?.type === "oauth2_authorization_code" || credential?.type === "oauth2_discovered";
+
+function healthInWords(login: LoginProps["login"]): string {
+  if (login.health === "ok") return "";
+  if (login.health === "unreachable") return "The last call did not get through. The next one that does clears this.";
+  return signsIn(login)
+    ? "Sign in to connect it. Its writes cannot be approved until then."
+    : "The system rejected the credential, so replace it. Its writes cannot be approved until a call works.";
+}
+
+export function LoginSection(props: LoginProps) {
+  const { org, may } = useOrg();
+  const { connection, environment, login } = props;
+  const { address, credential, tls, proxy, fixedParameters, health } = login;
+  const named = { org, connection: connection.name };
+  const signIn = useMutation(
+    api.connections.beginSignIn.mutationOptions({ onSuccess: ({ url }) => location.assign(url) }),
+  );
+  const basePath = URL.parse(address)?.pathname === "/" && connection.discovery?.basePath;
+  const names = credential?.name ?? credential?.names?.join(", ") ?? credential?.clientId;
+  return (
+    <Section
+      title={environment === "live" ? "Live" : "Test"}
+      actions={
+        may("configure") &&
+        signsIn(login) && (
+          <Button
+            look={health === "needs_sign_in" ? "primary" : "plain"}
+            busy={signIn.isPending}
+            onClick={() => signIn.mutate({ ...named, environment })}
+          >
+            {health === "needs_sign_in" ? "Sign in" : "Sign in again"}
+          </Button>
+        )
+      }
+    >
+      <Problem error={signIn.error} />
+      <Facts>
+        <Fact name="Health">
+          <Status of={health} /> {healthInWords(login)}
+        </Fact>
+        <Fact name="Address">
+          <code>{address}</code>
+          {basePath && (
+            <span className="text-muted">
+              , with the base path <code>{basePath}</code>
+            </span>
+          )}
+        </Fact>
+        <Fact name="Credential">
+          {CREDENTIAL_TYPES[credential?.type ?? "none"]} {names && <code>({names})</code>}
+        </Fact>
+        {tls && (
+          <Fact name="TLS">
+            {[tls.mode, tls.ca && "a private CA", tls.certificate && "a client certificate"].filter(Boolean).join(", ")}
+          </Fact>
+        )}
+        {proxy && (
+          <Fact name="Proxy">
+            <code>{proxy}</code>
+          </Fact>
+        )}
+        {fixedParameters.map(({ in: place, name, value }) => (
+          <Fact key={`${place} ${name}`} name={`Fixed ${place}`}>
+            <code>
+              {name}: {value}
+            </code>
+          </Fact>
+        ))}
+      </Facts>
+      {may("configure") && (
+        <div className="flex flex-wrap gap-2">
+          <LoginEdits {...props} />
+          {environment === "test" && (
+            <Ask
+              label="Remove"
+              buttonLook="danger"
+              title="Remove the Test environment?"
+              submit="Remove"
+              look="danger"
+              run={() => client.connections.update({ ...named, test: null })}
+            >
+              <p>Its credential is erased, and the writes that wait to go there are cancelled.</p>
+            </Ask>
+          )}
+        </div>
+      )}
+    </Section>
+  );
+}
+
+export function AddTest({ connection: { name, kind } }: { connection: Connection }) {
+  const { org } = useOrg();
+  return (
+    <Section
+      title="Test"
+      about="Another address and credential, such as a sandbox. Previews and proofs can go there, and leave the real books alone."
+      actions={
+        <Ask
+          label="Add a Test environment"
+          title="Add a Test environment"
+          submit="Add"
+          run={(field) => client.connections.update({ org, connection: name, test: loginFrom(field) })}
+        >
+          <LoginFields kind={kinds[kind]} />
+        </Ask>
+      }
+    />
+  );
+}

@@ -1,0 +1,71 @@
+// What holds for a connection in both its environments.
+import { useState } from "react";
+import { type Connection, client } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { AskForm } from "../ui/dialog.tsx";
+import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
+
+export const ACCESS_LEVELS = { write: "Reads, and writes that are approved", read: "Reads only" };
+
+function conditionFrom(field: FormValues): Connection["successCondition"] {
+  const [path, typed] = [field("path").trim(), field("equals").trim()];
+  if (!path) return null;
+  const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?|"[^"\\]*")$/.test(typed);
+  return { path, equals: isLiteral ? JSON.parse(typed) : typed || null };
+}
+
+export function RulesForm({ connection, close }: { connection: Connection; close: () => void }) {
+  const { org } = useOrg();
+  const { name, kind, rateLimit, successCondition } = connection;
+  const [accessLevel, setAccessLevel] = useState(connection.accessLevel);
+  const save = (field: FormValues) =>
+    client.connections.update({
+      org,
+      connection: name,
+      accessLevel,
+      rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
+      successCondition: conditionFrom(field),
+    });
+  return (
+    <AskForm submit="Save" close={close} run={save}>
+      <Radios label="Access level" options={ACCESS_LEVELS} value={accessLevel} onChange={setAccessLevel} />
+      {accessLevel === "read" && <p className="text-muted">Writes that wait are cancelled.</p>}
+      <div className="flex gap-2">
+        <TextField
+          label="At most this many calls"
+          name="calls"
+          type="number"
+          min={1}
+          defaultValue={rateLimit?.calls}
+          hint="Shared by all callers. Empty means no limit."
+        />
+        <TextField
+          label="In this many seconds"
+          name="seconds"
+          type="number"
+          min={1}
+          required
+          defaultValue={rateLimit?.seconds ?? 60}
+        />
+      </div>
+      {kind === "api" && (
+        <div className="flex gap-2">
+          <TextField
+            label="Success needs this field"
+            name="path"
+            placeholder="ok"
+            defaultValue={successCondition?.path}
+            hint="For a system that reports errors under HTTP 200."
+          />
+          <TextField
+            label="To have this value"
+            name="equals"
+            placeholder="true"
+            defaultValue={successCondition?.equals == null ? "" : JSON.stringify(successCondition.equals)}
+            hint="Empty means that it must be absent or empty."
+          />
+        </div>
+      )}
+    </AskForm>
+  );
+}

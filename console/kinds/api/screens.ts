@@ -1,0 +1,25 @@
+import type { KindScreens } from "../screens.ts";
+import { AuthorForm } from "./author-form.tsx";
+import { Discover } from "./discover.tsx";
+
+export const apiScreens: KindScreens = {
+  label: "API",
+  about: "An HTTP API, with or without a description",
+  address: {
+    placeholder: "https://finance.example.com",
+    hint: "Without a path, it takes the base path from the API's description.",
+    overHttp: true,
+  },
+  credentialTypes: [
+    "bearer",
+    "basic",
+    "header",
+    "headers",
+    "query",
+    "oauth2_authorization_code",
+    "oauth2_client_credentials",
+    "none",
+  ],
+  Start: Discover,
+  AuthorForm,
+};

@@ -1,0 +1,5 @@
+import type { Connection } from "../api.ts";
+import { apiScreens } from "./api/screens.ts";
+import type { KindScreens } from "./screens.ts";
+
+export const kinds: Record<Connection["kind"], KindScreens> = { api: apiScreens };

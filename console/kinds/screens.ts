@@ -1,0 +1,32 @@
+import type { ComponentType } from "react";
+import type { Connection, Operation } from "../api.ts";
+import type { OrgView } from "../shell/org.ts";
+
+export type CredentialType = NonNullable<Connection["credential"]>["type"];
+
+export type ConnectionScreen = ComponentType<{ connection: Connection }>;
+
+export interface AuthorFormProps {
+  connection: string;
+  existing?: Operation;
+  close: () => void;
+  onSaved?: (name: string) => void;
+}
+
+/** What the console shows differently for one kind of connection. */
+export interface KindScreens {
+  label: string;
+  /** One line, for choosing among the kinds. */
+  about: string;
+  /** Null for a kind that lives in Countersign itself, and so has no login and no Test environment. */
+  address: { placeholder: string; hint: string; overHttp: boolean } | null;
+  /** The usual one first. */
+  credentialTypes: (CredentialType | "none")[];
+  /** The section of Overview that comes next after creating it. */
+  Start: ConnectionScreen;
+  AuthorForm?: ComponentType<AuthorFormProps>;
+  tabs?: Record<string, { label: string; needs: Parameters<OrgView["may"]>[0]; Tab: ConnectionScreen }>;
+  /** A write's proof is undone, so it need not wait. */
+  proofRollsBack?: boolean;
+  labelsAreHints?: boolean;
+}

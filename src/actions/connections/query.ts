@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { type Connection, endpointOf, getConnection } from "../../catalog/connections.ts";
+import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
+import { connectors } from "../../connectors/registry.ts";
+import { checkInput } from "../../gate/input.ts";
+import { logged, ownRead } from "../../gate/own-calls.ts";
+import { accountIsConfirmed } from "../../gate/questions.ts";
+import { openTarget } from "../../gate/target.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { text } from "../../platform/input.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { callerKeyOf } from "../../writes/write.ts";
+import { personOrgAction } from "../action.ts";
+import type { OrgContext } from "../change.ts";
+import { callInput, inConnection } from "../schemas.ts";
+
+export const sqlSchema = text(100_000);
+
+/** Has the connector read an admin's own fields. For some kinds that means asking the system, which is logged. */
+export function authorOn(
+  { gate, principal }: OrgContext,
+  connection: Connection,
+  name: string,
+  fields: JsonObject,
+  environment?: Environment,
+) {
+  const { author } = connectors[connection.kind];
+  if (!author)
+    throw new CountersignError(
+      "invalid_input",
+      `Operations of a ${connection.kind} connection come from Discover, and cannot be authored.`,
+    );
+  const [actor, place] = [actorOf(principal), { connection, endpoint: endpointOf(connection, environment) }];
+  const work = async () =>
+    author(name, fields, {
+      target: await openTarget(gate, place, callerKeyOf(actor), { unsigned: true }),
+      basePath: connection.discovery?.basePath ?? "",
+    });
+  return connection.kind === "api" ? work() : logged(gate, { actor, action: "author", place }, work);
+}
+
+export async function readStatement(
+  context: OrgContext,
+  connection: Connection,
+  sql: string,
+  environment?: Environment,
+) {
+  const { definition, class: statementClass } = await authorOn(context, connection, "query", { sql }, environment);
+  if (statementClass === "read" && definition) return definition;
+  throw new CountersignError(
+    "invalid_input",
+    "This statement does more than read. Author it as an operation, whose calls wait for approval.",
+  );
+}
+
+export const query = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/query",
+  summary: "Run one read-only SQL statement",
+  ability: "configure",
+})
+  .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
+  .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
+  .handler(async ({ context, input: { connection: name, sql, input, environment } }) => {
+    const connection = await getConnection(context.gate.store.db, context.org.id, name);
+    const place = { connection, endpoint: endpointOf(connection, environment) };
+    const refusal = accountIsConfirmed(connection, environment);
+    if (refusal) throw refusal;
+    const definition = await readStatement(context, connection, sql, environment);
+    checkInput(definition.inputSchema, input);
+    const connector = connectors[connection.kind];
+    const request = connector.prepare(definition, input, place.endpoint);
+    const call = { actor: actorOf(context.principal), action: "query", place, detail: { sql, environment } };
+    return ownRead(context.gate, call, (target) => connector.send(request, target, "read"));
+  });

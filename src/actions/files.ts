@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { findFile } from "../files/files.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { id } from "../platform/input.ts";
+import { orgAction } from "./action.ts";
+import { inOrg } from "./schemas.ts";
+import { scopeOf } from "./writes/view.ts";
+
+export const get = orgAction({
+  method: "GET",
+  path: "/files/{fileId}",
+  summary: "Fetch a file that a system answered with",
+  ability: "call",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(inOrg.extend({ fileId: id }))
+  .output(z.file())
+  .handler(async ({ context, input }) => {
+    const { orgId, callerKey } = scopeOf(context);
+    const file = await findFile(context.gate.store.db, context.gate.secrets, orgId, input.fileId);
+    if (!file || (callerKey !== undefined && callerKey !== file.callerKey)) {
+      throw new CountersignError(
+        "not_found",
+        "There is no such file that you may see. It may have expired: make the call again.",
+      );
+    }
+    return new File([file.bytes], file.name ?? file.id, { type: file.contentType });
+  });

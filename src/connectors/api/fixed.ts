@@ -1,0 +1,46 @@
+// A connection's fixed parameters are in every request, and no caller can set or override them.
+import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
+import type { Definition, Destination } from "../connector.ts";
+import type { HttpRequest } from "../requests.ts";
+import type { FixedParameter } from "../settings.ts";
+import type { ApiCall, Parameter } from "./call.ts";
+import { prepare } from "./prepare.ts";
+
+const isSame = (fixed: FixedParameter, { in: location, name }: Parameter) =>
+  fixed.in === location &&
+  (location === "header" ? fixed.name.toLowerCase() === name.toLowerCase() : fixed.name === name);
+
+export function inputSchemaFor(
+  { inputSchema, call }: Definition<ApiCall>,
+  { fixedParameters }: Destination,
+): JsonObject {
+  const supplied = call.parameters
+    .filter((parameter) => fixedParameters.some((fixed) => isSame(fixed, parameter)))
+    .map(({ key }) => key);
+  if (supplied.length === 0) return inputSchema;
+  return {
+    ...inputSchema,
+    properties: Object.fromEntries(
+      Object.entries(asObject(inputSchema.properties)).filter(([key]) => !supplied.includes(key)),
+    ),
+    required: asArray(inputSchema.required).filter((key) => !supplied.includes(String(key))),
+  };
+}
+
+export function prepareWithFixed(
+  definition: Definition<ApiCall>,
+  input: JsonObject,
+  destination: Destination,
+): HttpRequest {
+  if (destination.fixedParameters.length === 0) return prepare(definition, input, destination);
+  const parameters = [...definition.call.parameters];
+  const filled = { ...input };
+  for (const fixed of destination.fixedParameters) {
+    const described = parameters.find((parameter) => isSame(fixed, parameter));
+    const key = described?.key ?? `fixed ${fixed.in} ${fixed.name}`;
+    if (!described && fixed.in !== "path")
+      parameters.push({ key, name: fixed.name, in: fixed.in, style: "form", explode: false });
+    filled[key] = fixed.value;
+  }
+  return prepare({ ...definition, call: { ...definition.call, parameters } }, filled, destination);
+}

@@ -1,0 +1,30 @@
+// Paging that a system gives in its response's headers, which an agent would otherwise never see.
+import type { OutboundResponse } from "../../platform/egress/exchange.ts";
+import type { Success, Target } from "../connector.ts";
+import type { HttpRequest } from "../requests.ts";
+
+const PAGING_HEADER = /(^|-)(next|pages?|pagination|cursor|continuation|total|offset|has-?more)|^content-range$/;
+
+function nextLinkOf(header: unknown): string | undefined {
+  const links = [...String(header ?? "").matchAll(/<([^<>]*)>([^<]*)/g)];
+  return links.find(([, , parameters = ""]) => /;\s*rel\s*=\s*("[^"]*\b|)next\b(?!-)/i.test(parameters))?.[1];
+}
+
+export function pagingOf(
+  request: HttpRequest,
+  response: OutboundResponse,
+  { credential, redact }: Target,
+): Success["paging"] {
+  const headers = Object.entries(response.headers)
+    .filter(([name]) => PAGING_HEADER.test(name))
+    .map(([name, value]) => [name, redact.text(String(value))]);
+  const link = request.method === "GET" ? nextLinkOf(response.headers.link) : undefined;
+  const url = link === undefined ? null : URL.parse(link, request.url);
+  if (url && credential?.type === "query") url.searchParams.delete(credential.name);
+  const follows = url?.origin === new URL(request.url).origin;
+  if (headers.length === 0 && !follows) return undefined;
+  return {
+    headers: Object.fromEntries(headers),
+    next: url && follows ? { ...request, url: redact.text(url.href) } : undefined,
+  };
+}

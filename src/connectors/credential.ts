@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { httpUrl } from "../platform/input.ts";
+import { HEADER_NAME, HEADER_VALUE, isFramingHeader } from "./api/call.ts";
+
+const MAX_LENGTH = 8192;
+const wellFormed = z
+  .string()
+  .max(MAX_LENGTH)
+  .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must not hold line breaks or control characters");
+// A pasted key often ends in a space or a line break.
+const pasted = z.string().trim().min(1, "must not be empty").pipe(wellFormed);
+const headerValue = pasted.pipe(z.string().regex(HEADER_VALUE, "must be plain ASCII text on one line"));
+const headerName = pasted
+  .pipe(z.string().max(200).regex(HEADER_NAME, "is not a header name"))
+  .refine((name) => !isFramingHeader(name), "cannot carry a credential");
+const header = { name: headerName, value: headerValue };
+
+const oauthClient = {
+  clientId: pasted,
+  clientSecret: pasted.optional(),
+  clientAuthentication: z.enum(["basic", "body"]).optional().describe("Where the secret goes. Basic, unless given."),
+  scope: pasted.optional(),
+  parameters: z.record(pasted, pasted).optional().describe("Further parameters, such as audience or access_type"),
+};
+
+export const credentialSchema = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("bearer"), token: headerValue }),
+  z.strictObject({
+    type: z.literal("basic"),
+    username: wellFormed.regex(/^[^:]*$/, "must not hold a colon"),
+    password: wellFormed,
+  }),
+  z.strictObject({ type: z.literal("header"), ...header }),
+  z.strictObject({ type: z.literal("headers"), headers: z.array(z.strictObject(header)).min(1).max(10) }),
+  z.strictObject({ type: z.literal("query"), name: pasted, value: pasted }),
+  z.strictObject({ type: z.literal("oauth2_client_credentials"), tokenUrl: httpUrl, ...oauthClient }),
+  z.strictObject({
+    type: z.literal("oauth2_authorization_code"),
+    authorizationUrl: httpUrl,
+    tokenUrl: httpUrl,
+    ...oauthClient,
+  }),
+  // An MCP server says itself where to sign in, and may register a client on the spot.
+  z.strictObject({ type: z.literal("oauth2_discovered"), ...oauthClient, clientId: pasted.optional() }),
+]);
+export type Credential = z.infer<typeof credentialSchema>;
+export type OAuthCredential = Extract<Credential, { type: `oauth2_${string}` }>;
+export type PlainCredential = Exclude<Credential, OAuthCredential>;
+
+export const isOAuth = (credential: Credential | null): credential is OAuthCredential =>
+  credential?.type.startsWith("oauth2_") ?? false;
+
+/** Where a credential goes. This much of it is not secret. */
+export const credentialSlotSchema = z.object({
+  type: z.enum(credentialSchema.options.map((option) => option.shape.type.value)),
+  name: z.string().optional(),
+  names: z.array(z.string()).optional(),
+  authorizationUrl: z.string().optional(),
+  tokenUrl: z.string().optional(),
+  clientId: z.string().optional(),
+  clientAuthentication: z.enum(["basic", "body"]).optional(),
+  scope: z.string().optional(),
+  parameters: z.record(z.string(), z.string()).optional(),
+});
+export type CredentialSlot = z.infer<typeof credentialSlotSchema>;
+
+/** Parsing keeps only the fields that the slot's schema lists. */
+export const slotOf = (credential: Credential): CredentialSlot =>
+  credentialSlotSchema.parse(
+    credential.type === "headers" ? { type: "headers", names: credential.headers.map(({ name }) => name) } : credential,
+  );
+
+export const basicToken = (username: string, password: string): string =>
+  Buffer.from(`${username}:${password}`).toString("base64");
+
+/** Some systems take their key as the user name, with an empty password or a filler such as "X" or "api_token". */
+const FILLER_PASSWORD = /^(.{0,3}|api_token|x-oauth-basic)$/;
+const KEY_LIKE = /^(?=.*\d)[^@\s]{20,}$/;
+
+/** In "Token abc123…" or "session=abc123…", a system may echo the key without its label. */
+const withItsParts = (value: string) => [
+  value,
+  ...value
+    .split(/[\s=;,"]+/)
+    .slice(1)
+    .filter((part) => part.length >= 8),
+];
+
+export function secretsOf(credential: Credential | null): string[] {
+  switch (credential?.type) {
+    case undefined:
+      return [];
+    case "basic": {
+      const { username, password } = credential;
+      const token = basicToken(username, password);
+      if (FILLER_PASSWORD.test(password)) return username.length < 8 ? [token] : [token, username];
+      return KEY_LIKE.test(username) ? [token, username, password] : [token, password];
+    }
+    case "bearer":
+      return withItsParts(credential.token);
+    case "header":
+    case "query":
+      return withItsParts(credential.value);
+    case "headers":
+      return credential.headers.flatMap(({ value }) => withItsParts(value));
+    case "oauth2_client_credentials":
+    case "oauth2_authorization_code":
+    case "oauth2_discovered": {
+      const { clientId = "", clientSecret } = credential;
+      return clientSecret ? [clientSecret, basicToken(clientId, clientSecret)] : [];
+    }
+  }
+}

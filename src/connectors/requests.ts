@@ -1,0 +1,27 @@
+// The exact request of each kind, as plain data without secrets: what is shown, digested and stored.
+import { z } from "zod";
+
+const httpRequestSchema = z.object({
+  method: z.string(),
+  url: z.string(),
+  headers: z.record(z.string(), z.string()),
+  body: z.string().optional(),
+  bodyEncoding: z.literal("base64").optional().describe("Set when the body is bytes that are not text"),
+});
+export type HttpRequest = z.infer<typeof httpRequestSchema>;
+
+const sqlRequestSchema = z.object({ sql: z.string(), values: z.array(z.unknown()).describe("Bound to $1, $2, …") });
+export type SqlRequest = z.infer<typeof sqlRequestSchema>;
+
+const toolRequestSchema = z.object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()) });
+export type ToolRequest = z.infer<typeof toolRequestSchema>;
+
+export const preparedRequestSchema = z.union([httpRequestSchema, sqlRequestSchema, toolRequestSchema]);
+export type PreparedRequest = z.infer<typeof preparedRequestSchema>;
+
+const LOGGED_LENGTH = 500;
+
+export function requestLine(request: PreparedRequest): string {
+  if ("url" in request) return `${request.method} ${request.url}`.slice(0, LOGGED_LENGTH);
+  return ("sql" in request ? request.sql : request.tool).slice(0, LOGGED_LENGTH);
+}

@@ -1,0 +1,59 @@
+// The gate's branch for a call that changes nothing: a read, or a proof that its connector rolls back.
+import type { Success } from "../connectors/connector.ts";
+import { connectors } from "../connectors/registry.ts";
+import { requestLine } from "../connectors/requests.ts";
+import type { Entry } from "../log/entries.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { type Caller, callerKeyOf } from "../writes/write.ts";
+import { recordEvidence } from "./evidence.ts";
+import type { Gate } from "./gate.ts";
+import { pagingFor, requestedPage } from "./next-page.ts";
+import type { Prepared } from "./prepared.ts";
+import { reach } from "./reach.ts";
+
+export type ReadResult = Omit<Success, "paging"> & { paging?: ReturnType<typeof pagingFor> };
+
+export const runsAtOnce = ({ connection, operation }: Prepared, { purpose }: Caller): boolean =>
+  operation.class === "read" || (purpose === "proof" && connectors[connection.kind].prove !== undefined);
+
+export async function read(
+  gate: Gate,
+  caller: Caller,
+  prepared: Prepared,
+  page: unknown,
+  entry: (outcome: string, detail: JsonObject) => Entry,
+): Promise<ReadResult> {
+  const { connection, operation } = prepared;
+  const connector = connectors[connection.kind];
+  const send = (caller.purpose === "proof" && connector.prove) || connector.send;
+  const effect = operation.class === "read" ? "read" : "write";
+  const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
+
+  const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) => send(request, target, effect));
+  const detail = { request: requestLine(request), environment: caller.environment };
+  if (outcome.status !== "succeeded") {
+    await gate.log(entry("failed", { ...detail, code: outcome.error.code, message: outcome.error.message }));
+    throw new Logged(outcome.error);
+  }
+  await gate.log(entry("succeeded", detail));
+  if (caller.purpose !== "call") {
+    const evidence = {
+      ...prepared,
+      orgId: connection.orgId,
+      caller,
+      connectionId: connection.id,
+      operationName: operation.name,
+    };
+    await gate.store.transaction((tx) => recordEvidence(tx, gate.limits, evidence, outcome.output));
+  }
+  const { paging, ...result } = outcome;
+  return paging ? { ...result, paging: pagingFor(gate.secrets, prepared, paging) } : result;
+}
+
+/** A failure that is in the log already, and so is no refusal. */
+export class Logged extends CountersignError {
+  constructor({ code, message, data }: CountersignError) {
+    super(code, message, data);
+  }
+}

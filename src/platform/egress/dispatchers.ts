@@ -1,0 +1,28 @@
+import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici";
+import type { Dial } from "./dial.ts";
+import type { Transport } from "./transport.ts";
+
+export const portOf = ({ port, protocol }: { port: string; protocol: string }) =>
+  Number(port) || (protocol === "https:" ? 443 : 80);
+
+const checkedConnector =
+  (dial: Dial, options: buildConnector.BuildOptions): buildConnector.connector =>
+  (target, done) =>
+    void dial(target.hostname, portOf(target))
+      .then((dialling) => buildConnector({ ...options, ...dialling, allowH2: false })(target, done))
+      .catch((error) => done(error, null));
+
+/** With `keepAlive` off, each request gets a connection of its own. */
+export function dispatcherFor(dial: Dial, { tls, proxy }: Transport, keepAlive: boolean): Dispatcher {
+  const trust = { ca: tls?.ca, cert: tls?.certificate, key: tls?.key };
+  // Each request has one deadline of its own instead of undici's.
+  const options = { allowH2: false, headersTimeout: 0, bodyTimeout: 0, pipelining: keepAlive ? 1 : 0 };
+  if (!proxy) return new Agent({ ...options, connect: checkedConnector(dial, trust) });
+  return new ProxyAgent({
+    ...options,
+    uri: proxy,
+    proxyTunnel: true,
+    requestTls: { ...trust, allowH2: false },
+    clientFactory: (origin) => new Pool(origin, { connect: checkedConnector(dial, {}) }),
+  });
+}
