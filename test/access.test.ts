@@ -6,7 +6,7 @@ import { ENGINES, sharedProduct } from "./support/product.ts";
 import { DESCRIPTION, startSystem } from "./support/system.ts";
 
 // Written out here, and not read from the product: a route that is not listed is for people alone.
-const ANY_TOKEN = ["organizations.list", "organizations.get", "calls.call", "writes.list", "writes.get"];
+const ANY_TOKEN = ["organizations.list", "organizations.get", "calls.call", "files.get", "writes.list", "writes.get"];
 const USE_TOKEN = [
   ...ANY_TOKEN,
   "connections.list",
@@ -38,7 +38,7 @@ const BY_ROLE = {
   reader: READER,
   approver: [...READER, ...DECIDE],
   auditor: [...READER, ...INSPECT, "log.list"],
-  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call"],
+  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call", "files.get"],
 };
 
 describe.each(ENGINES)("who may do what, on %s", (engine) => {

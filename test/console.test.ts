@@ -162,7 +162,7 @@ test("an uploaded description fills the forms, and an authored operation can be 
   await see(page, "Untested");
   expect(await org.admin.get(`${org.finance}/operations/findSupplier`)).toMatchObject({
     route: "GET /vendors/{country}",
-    parameters: [{ name: "country" }, { name: "q" }],
+    call: { parameters: [{ name: "country" }, { name: "q" }] },
   });
 });
 

@@ -90,7 +90,7 @@ describe.each(ENGINES)("taking away, on %s", (engine) => {
       await org.admin.request("POST", `${org.finance}/discover`),
     ];
     expect(refusals.map(({ body }) => body.code)).toEqual(Array(6).fill("connection_disabled"));
-    expect(await org.write(write)).toMatchObject({ status: "pending", paused: true });
+    expect(await org.write(write)).toMatchObject({ status: "pending", paused: expect.stringContaining("is disabled") });
     expect(org.system.received).toEqual([]);
 
     await org.admin.post(`${org.finance}/enable`);

@@ -8,4 +8,5 @@ const schema = z.object({
   ),
 });
 
-export const readWebAddress = (text: string): URL => new URL(parseInput(schema, { address: text }).address);
+export const readWebAddress = (text: string): URL =>
+  new URL(parseInput(schema, { address: text || undefined }).address);
