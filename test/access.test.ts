@@ -6,20 +6,32 @@ import { ENGINES, sharedProduct } from "./support/product.ts";
 import { DESCRIPTION, startSystem } from "./support/system.ts";
 
 // Written out here, and not read from the product: a route that is not listed is for people alone.
-const ANY_TOKEN = ["organizations.list", "organizations.get", "calls.call", "files.get", "writes.list", "writes.get"];
+const RUNS = ["runs.list", "runs.get", "runs.start", "runs.finishStage"];
+const ofResources = (...verbs) =>
+  ["agents", "functions", "scripts"].flatMap((kind) => verbs.map((verb) => `${kind}.${verb}`));
+const ANY_TOKEN = [
+  "organizations.list",
+  "organizations.get",
+  "calls.call",
+  "files.get",
+  "writes.list",
+  "writes.get",
+  ...RUNS,
+];
 const USE_TOKEN = [
   ...ANY_TOKEN,
   "connections.list",
   "connections.get",
   "operations.list",
   "operations.get",
-  "agents.list",
+  ...ofResources("list"),
 ];
 const ADMIN_TOKEN = [
   ...USE_TOKEN,
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
-  ...["agents.get", "agents.versions", "agents.save", "log.list"],
+  ...ofResources("get", "versions", "activation", "save", "test"),
+  ...["signatures.list", "signatures.get", "log.list"],
 ];
 
 const READER = ["organizations.get", "agents.list"];
@@ -28,8 +40,8 @@ const INSPECT = [
   "connections.get",
   "operations.list",
   "operations.get",
-  "agents.get",
-  "agents.versions",
+  ...ofResources("get", "versions", "activation"),
+  ...["functions.list", "scripts.list", "signatures.list", "signatures.get", "runs.list", "runs.get"],
 ];
 const DECIDE = ["list", "get", "inbox", "approve", "refuse", "revoke", "decideMany", "settle", "requeue"].map(
   (verb) => `writes.${verb}`,
@@ -38,7 +50,7 @@ const BY_ROLE = {
   reader: READER,
   approver: [...READER, ...DECIDE],
   auditor: [...READER, ...INSPECT, "log.list"],
-  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call", "files.get"],
+  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call", "files.get", "runs.start", "runs.finishStage"],
 };
 
 describe.each(ENGINES)("who may do what, on %s", (engine) => {
@@ -59,7 +71,15 @@ describe.each(ENGINES)("who may do what, on %s", (engine) => {
     for (const { id, method, path } of some) {
       const url = path.replace(
         /\{(\w+)\}/g,
-        (_placeholder, name) => ({ connection: "finance", operation: "pay", agent: "clerk", ...names })[name] ?? "x",
+        (_placeholder, name) =>
+          ({
+            connection: "finance",
+            operation: "pay",
+            agent: "clerk",
+            name: "clerk",
+            reference: "finance.pay",
+            ...names,
+          })[name] ?? "x",
       );
       codes[id] = await caller.code(method, url, method === "GET" ? undefined : body);
     }

@@ -120,6 +120,7 @@ test("an admin connects an API and gives an agent a read and a write, which is s
   const client = await mcpClient(server, token);
   expect(await toolNames(client)).toEqual([
     "guide",
+    "run",
     "get_write",
     "finance__getInvoice",
     "finance__registerSupplierQuery",

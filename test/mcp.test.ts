@@ -44,6 +44,7 @@ test.each(Object.keys(CLIENTS))("%s lists, reads, writes and is refused", async 
   const { tools } = await client.listTools();
   expect(tools).toMatchObject([
     { name: "guide" },
+    { name: "run" },
     { name: "get_write" },
     { name: "finance__getInvoice", annotations: { readOnlyHint: true }, inputSchema: { required: ["id"] } },
     {
@@ -161,35 +162,43 @@ test("guide gives the AGENTS.md, the live instructions and what the caller holds
     instructions: "Be exact.",
     operations: [
       { name: "finance.getInvoice", waitsForApproval: false },
-      { name: "finance.pay", tool: "finance__pay", waitsForApproval: true },
+      { name: "finance.pay", call: "api.finance.pay", waitsForApproval: true },
     ],
   });
-  expect((await callTool(client, "guide", { search: "payment", explain: "finance" })).operations).toMatchObject([
-    {
-      name: "finance.pay",
-      inputSchema: { required: ["body"] },
-      outputFields: [{ path: "" }, { path: "id", types: ["string"] }],
-    },
-  ]);
+  const { manual, signatures } = await callTool(client, "guide", { explain: "api.finance" });
+  expect(manual).toContain("api.listSources()");
+  expect(signatures).toContain(
+    "api.finance.getInvoice(input: { id: string }): Promise<{ id: string; total: number }>;",
+  );
+  expect(signatures).toContain(
+    "api.finance.pay(input: { body: { amount: number; memo?: string; entry?: number }; operationId?: string }): Promise<Write>;",
+  );
+  expect((await callTool(client, "guide", { search: "payment" })).operations).toMatchObject([{ name: "finance.pay" }]);
+  expect((await callTool(client, "guide", { explain: "api.finanse" })).message).toContain("Did you mean api.finance?");
 });
 
-test("long or odd names become distinct tool names of at most 64 characters, and the list stops at its limit", async () => {
+test("long or odd names become distinct tool names of at most 64 characters, and past the limit none is listed", async () => {
   const org = await working(product);
   const names = [`a${"x".repeat(70)}One`, `a${"x".repeat(70)}Two`, "b$price", "zebra"];
   for (const [index, name] of names.entries()) {
     await org.admin.ok("PUT", `${org.finance}/operations/${name}`, { method: "GET", path: `/things/${index}` });
     await org.admin.post(`${org.finance}/operations/${name}/enable`);
   }
-  await org.goLive("clerk", ["finance"]);
+  await org.goLive(
+    "clerk",
+    names.map((name) => `finance.${name}`),
+  );
   const client = await mcpClient(product, org.agent.token);
-  const listed = (await toolNames(client)).slice(2);
+  const listed = (await toolNames(client)).slice(3);
+  await org.goLive("clerk", ["finance"]);
+  expect(await toolNames(client)).toEqual(["guide", "run", "get_write"]);
   expect(listed).toEqual(Array(4).fill(expect.stringMatching(/^[\w-]{1,64}$/)));
-  expect(
-    await Array.fromAsync(
-      [...listed.slice(0, 3), "finance__zebra"],
-      async (tool) => (await callTool(client, tool)).output.id,
-    ),
-  ).toEqual(["0", "1", "2", "3"]);
+  expect(await Array.fromAsync(listed, async (tool) => (await callTool(client, tool)).output.id)).toEqual([
+    "0",
+    "1",
+    "2",
+    "3",
+  ]);
 });
 
 test("a member of several organizations gets the tools of the one that the address names", async () => {
@@ -197,8 +206,12 @@ test("a member of several organizations gets the tools of the one that the addre
   await org.goLive("members", ["finance.getInvoice"]);
   const { token } = await org.admin.post("/tokens", { scope: "use" });
   const everywhere = await mcpClient(product, token);
-  expect(await toolNames(everywhere)).toEqual(["guide", "get_write"]);
-  expect((await callTool(everywhere, "guide")).organizations).toContainEqual({ name: org.name, role: "admin" });
+  expect(await toolNames(everywhere)).not.toContain("finance__getInvoice");
+  expect((await callTool(everywhere, "guide")).organizations).toContainEqual({
+    name: org.name,
+    role: "admin",
+    mayCall: true,
+  });
   const here = await mcpClient(product, token, `/mcp?org=${org.name}`);
   expect((await callTool(here, "finance__getInvoice", { id: "1" })).status).toBe("succeeded");
 });

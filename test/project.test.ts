@@ -12,7 +12,7 @@ test("lint refuses an import that points up, and outbound HTTP outside the egres
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const refused = {
     "src/platform/store/up.ts": 'export * from "../../gate/call.ts";',
-    "src/connectors/api/description/up.ts": 'export * from "../../../catalog/agents.ts";',
+    "src/connectors/api/description/up.ts": 'export * from "../../../catalog/grants.ts";',
     "src/gate/up.ts": 'export * from "../actions/change.ts";',
     "src/gate/undici.ts": 'export { request } from "undici";',
     "src/http/client.ts": 'export { request } from "node:http";',
@@ -20,7 +20,7 @@ test("lint refuses an import that points up, and outbound HTTP outside the egres
     "console/ui/server.ts": 'export * from "../../src/gate/call.ts";',
   };
   const allowed = {
-    "src/gate/down.ts": 'export * from "../catalog/agents.ts";',
+    "src/gate/down.ts": 'export * from "../catalog/grants.ts";',
     "src/platform/egress/out.ts": 'export { request } from "undici";',
   };
   for (const [path, source] of Object.entries({ ...refused, ...allowed })) {

@@ -14,7 +14,8 @@ import {
 import { constants, homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 
-const REQUIRED_MAJOR = 24;
+// The first that tells how much CPU time a worker thread has used.
+const REQUIRED = "24.6";
 const CONDA_VERSION = "24.16.0";
 const NPM_VERSION = "24.17.0";
 const NPM_BUILDS = {
@@ -80,19 +81,19 @@ function pinnedNodeDirectory() {
   return fromCondaForge(`nodejs=${CONDA_VERSION}`) ?? fromNpm(downloaded);
 }
 
-/** Calls `main` on Node 24 or later; on an older one, runs this same command line again under a pinned Node 24. */
+/** Calls `main` on Node 24.6 or later; on an older one, runs this same command line again under a pinned Node 24. */
 export async function onCurrentNode(main) {
-  if (Number.parseInt(process.versions.node, 10) >= REQUIRED_MAJOR) {
+  if (process.versions.node.localeCompare(REQUIRED, "en", { numeric: true }) >= 0) {
     process.env.PATH = `${dirname(process.execPath)}${delimiter}${process.env.PATH}`;
     return main();
   }
   console.error(
-    `Countersign needs Node ${REQUIRED_MAJOR} and this is ${process.version}: using a copy in ${cacheDirectory}.`,
+    `Countersign needs Node ${REQUIRED} and this is ${process.version}: using a copy in ${cacheDirectory}.`,
   );
   const directory = pinnedNodeDirectory();
   if (!directory) {
     console.error(
-      `No copy could be fetched. Install Node ${REQUIRED_MAJOR} or later from https://nodejs.org and run this again.`,
+      `No copy could be fetched. Install Node ${REQUIRED} or later from https://nodejs.org and run this again.`,
     );
     process.exit(1);
   }

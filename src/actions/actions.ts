@@ -1,8 +1,5 @@
 // Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
 
-import * as agents from "./agents/read.ts";
-import * as agentTokens from "./agents/tokens.ts";
-import * as agentVersions from "./agents/versions.ts";
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import { discover } from "./connections/discover.ts";
@@ -23,6 +20,13 @@ import * as members from "./people/members.ts";
 import * as organizations from "./people/organizations.ts";
 import * as setup from "./people/setup.ts";
 import * as tokens from "./people/tokens.ts";
+import * as agentTokens from "./resources/agent-tokens.ts";
+import { agents } from "./resources/agents.ts";
+import { functions } from "./resources/functions.ts";
+import { scripts } from "./resources/scripts.ts";
+import * as signatures from "./resources/signatures.ts";
+import * as runs from "./runs/read.ts";
+import * as runStarts from "./runs/start.ts";
 import * as decisions from "./writes/decide.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
@@ -45,7 +49,11 @@ export const actions = {
     acceptAccount,
   },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, classify },
-  agents: { ...agents, ...agentVersions },
+  agents,
+  functions,
+  scripts,
+  signatures: { ...signatures },
+  runs: { ...runs, ...runStarts },
   agentTokens: { ...agentTokens },
   calls: { call },
   files: { ...files },

@@ -1,14 +1,15 @@
 import { z } from "zod";
-import { passGate } from "../gate/call.ts";
-import { actorOf } from "../identity/principal.ts";
+import { runResultSchema } from "../runs/result.ts";
+import { callOnce } from "../runs/start.ts";
 import { receiptSchema } from "../writes/receipt.ts";
 import { orgAction } from "./action.ts";
-import { callInput, inOrg } from "./schemas.ts";
+import { callInput, inOrg, referenceSchema } from "./schemas.ts";
 
 export const callResultSchema = z.union([
   z.object({
     status: z.literal("succeeded"),
     output: z.unknown(),
+    ...runResultSchema.pick({ runId: true, writes: true, logs: true }).partial().shape,
     notes: z.array(z.string()).optional(),
     paging: z
       .object({
@@ -20,25 +21,15 @@ export const callResultSchema = z.union([
   receiptSchema,
 ]);
 
-const referenceSchema = z
-  .string()
-  .max(300)
-  .regex(/^\w+\.[\w$]+$/, "must name a connection and an operation, such as finance.getInvoice");
-
 export const call = orgAction({
   method: "POST",
   path: "/calls",
-  summary: "Call an operation. A write is held for a person.",
+  summary: "Call an operation or a function. A write is held for a person.",
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
   .output(callResultSchema)
   .handler(({ context: { gate, org, principal }, input: { operation, input } }) =>
-    passGate(gate, {
-      orgId: org.id,
-      caller: { actor: actorOf(principal), purpose: "call" },
-      reference: operation,
-      input,
-    }),
+    callOnce(gate, principal, org.id, operation, input),
   );

@@ -1,24 +1,7 @@
-import { z } from "zod";
-import { actorSchema } from "../identity/principal.ts";
-import { answersSchema, entryKindSchema, listEntries } from "../log/entries.ts";
+import { entryKindSchema, listEntries } from "../log/entries.ts";
 import { id, text } from "../platform/input.ts";
 import { orgAction } from "./action.ts";
-import { inOrg, listOf, pagingByNumber, time } from "./schemas.ts";
-
-const entry = z.object({
-  id: z.number(),
-  at: time,
-  kind: entryKindSchema,
-  action: z.string(),
-  actor: actorSchema,
-  subject: z.string().describe("The operation, or whatever was changed"),
-  outcome: z.string(),
-  answers: answersSchema.nullable(),
-  durationMs: z.number().nullable(),
-  runId: z.string().nullable(),
-  writeId: z.string().nullable(),
-  detail: z.record(z.string(), z.unknown()),
-});
+import { entrySchema, inOrg, listOf, pagingByNumber } from "./schemas.ts";
 
 export const list = orgAction({
   method: "GET",
@@ -33,8 +16,9 @@ export const list = orgAction({
       kind: entryKindSchema.optional(),
       outcome: id.optional(),
       writeId: id.optional(),
+      runId: id.optional(),
       search: text(200).optional(),
     }),
   )
-  .output(listOf(entry))
+  .output(listOf(entrySchema))
   .handler(({ context: { gate, org }, input }) => listEntries(gate.store.db, org.id, input));

@@ -1,11 +1,20 @@
 // Pieces that many actions' inputs and outputs share.
+
 import { z } from "zod";
-import { id, identifier, slug, text } from "../platform/input.ts";
+import { actorSchema } from "../identity/principal.ts";
+import { answersSchema, entryKindSchema } from "../log/entries.ts";
+import { id, identifier, jsonObject, slug, text } from "../platform/input.ts";
 
 export const inOrg = z.strictObject({ org: id.describe("The organization's name") });
 export const inConnection = inOrg.extend({ connection: slug });
 export const inOperation = inConnection.extend({ operation: identifier });
+export const inResource = inOrg.extend({ name: identifier });
 export const inAgent = inOrg.extend({ agent: identifier });
+
+export const referenceSchema = z
+  .string()
+  .max(300)
+  .regex(/^\w+\.[\w$]+$/, "must name an operation or a function, such as finance.getInvoice or functions.compare");
 
 const MAX_PAGE = 1000;
 export const wholeNumber = z.coerce
@@ -28,15 +37,7 @@ export const pagingByNumber = {
 export const listOf = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 
-/** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */
-export const callInput = z
-  .unknown()
-  .meta({ type: "object" })
-  .refine(
-    (value): value is Record<string, unknown> => typeof value === "object" && value !== null && !Array.isArray(value),
-    "must be an object",
-  )
-  .default({});
+export const callInput = jsonObject.default({});
 
 /** Stored as milliseconds, given as ISO text. */
 export const time = z
@@ -46,3 +47,18 @@ export const time = z
 
 export const done = z.object({ done: z.literal(true) });
 export const DONE = { done: true } as const;
+
+export const entrySchema = z.object({
+  id: z.number(),
+  at: time,
+  kind: entryKindSchema,
+  action: z.string(),
+  actor: actorSchema,
+  subject: z.string().describe("The operation, or whatever was changed"),
+  outcome: z.string(),
+  answers: answersSchema.nullable(),
+  durationMs: z.number().nullable(),
+  runId: z.string().nullable(),
+  writeId: z.string().nullable(),
+  detail: z.record(z.string(), z.unknown()),
+});

@@ -34,6 +34,8 @@ export const rateLimitSchema = z.strictObject({
   seconds: z.number().positive().max(86_400),
 });
 
+export type RateLimit = z.infer<typeof rateLimitSchema>;
+
 interface ConnectionRow {
   id: string;
   orgId: string;
@@ -42,7 +44,7 @@ interface ConnectionRow {
   provider: string | null;
   disabled: boolean;
   accessLevel: z.infer<typeof accessLevelSchema>;
-  rateLimit: z.infer<typeof rateLimitSchema> | null;
+  rateLimit: RateLimit | null;
   successCondition: SuccessCondition | null;
   accountCheck: AccountCheck | null;
   discovery: Discovery | null;

@@ -48,6 +48,8 @@ export interface Operation extends Sourced {
   provedAt: number | null;
   /** Null again after a lapse. */
   testedAt: number | null;
+  /** When a test last prepared this write, since the last lapse. */
+  preparedAt: number | null;
   proof: Proof | null;
 }
 
@@ -178,6 +180,7 @@ export const redefine = (tx: Db, { id, version, money }: Operation, next: Define
     revised: null,
     provedAt: null,
     testedAt: null,
+    preparedAt: null,
     proof: null,
   });
 
@@ -187,5 +190,25 @@ export async function deleteOperation(tx: Db, id: string): Promise<void> {
 
 /** A new address or credential may lead to another system or account, where nothing has been tried. */
 export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
-  await tx.updateTable("operations").set({ testedAt: null }).where("connectionId", "=", connectionId).execute();
+  await tx
+    .updateTable("operations")
+    .set({ testedAt: null, preparedAt: null })
+    .where("connectionId", "=", connectionId)
+    .execute();
+}
+
+/** A write counts as tested once a test has prepared it and its connection has answered a read, if it has any. */
+export async function countPreparedWrites(tx: Db, connectionId: string): Promise<void> {
+  const reads = await ofConnection(tx, connectionId)
+    .select("testedAt")
+    .where((row) => row.and({ state: "enabled", class: "read" }))
+    .execute();
+  if (reads.length > 0 && reads.every(({ testedAt }) => testedAt === null)) return;
+  await tx
+    .updateTable("operations")
+    .set({ testedAt: Date.now() })
+    .where("connectionId", "=", connectionId)
+    .where("testedAt", "is", null)
+    .where("preparedAt", "is not", null)
+    .execute();
 }

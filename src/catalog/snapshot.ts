@@ -4,16 +4,11 @@ import { listMembers } from "../identity/members.ts";
 import { getOrganization, revisionOf } from "../identity/organizations.ts";
 import type { Role } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type Grant, grantKey, liveVersions } from "./agents.ts";
 import { type Connection, listConnections } from "./connections.ts";
+import { type Grant, grantKey } from "./grants.ts";
 import { enabledOperations, type Operation } from "./operations.ts";
-
-/** An agent's live version. */
-export interface Holder {
-  version: number;
-  instructions: string;
-  grants: Map<string, Grant>;
-}
+import { liveVersions } from "./resources.ts";
+import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
 /** All that the gate's questions are asked of. */
 export interface Snapshot {
@@ -26,7 +21,10 @@ export interface Snapshot {
   connectionsById: Map<string, Connection>;
   /** By grant key. */
   enabled: Map<string, Operation>;
-  holders: Map<string, Holder>;
+  /** Live versions, by name. */
+  agents: Map<string, Version<"agent">>;
+  functions: Map<string, Version<"function">>;
+  scripts: Map<string, Version<"script">>;
 }
 
 export interface Snapshots {
@@ -35,6 +33,12 @@ export interface Snapshots {
   /** For a transaction that holds the organization's lock. What it reads may yet be rolled back, so it is not kept. */
   within(tx: Db, orgId: string, revision: number): Promise<Snapshot>;
 }
+
+export const allLive = ({ agents, functions, scripts }: Snapshot): Version[] => [
+  ...agents.values(),
+  ...functions.values(),
+  ...scripts.values(),
+];
 
 async function load(db: Db, orgId: string, previous: Snapshot | undefined): Promise<Snapshot> {
   const { name, agentsMd, revision } = await getOrganization(db, orgId);
@@ -48,10 +52,10 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
       operation.definition = earlier.definition;
     enabled.set(key, operation);
   }
-  const holders = (await liveVersions(db, orgId)).map(({ name: holder, grants, ...live }): [string, Holder] => [
-    holder,
-    { ...live, grants: new Map(grants.map((grant) => [grantKey(grant), grant])) },
-  ]);
+  const known = previous ? allLive(previous) : [];
+  const live = await liveVersions(db, orgId, new Map(known.map((version) => [version.resourceId, version])));
+  const ofKind = <Kind extends ResourceKind>(kind: Kind) =>
+    new Map(live.filter((version) => isOfKind(version, kind)).map((version) => [version.name, version]));
   const snapshot = {
     orgId,
     name,
@@ -61,7 +65,9 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
     connectionsById: new Map(connections.map((connection) => [connection.id, connection])),
     enabled,
-    holders: new Map(holders),
+    agents: ofKind("agent"),
+    functions: ofKind("function"),
+    scripts: ofKind("script"),
   };
   // A change that landed between the reads above could leave a mixture that never was the configuration.
   return (await revisionOf(db, orgId)) === revision ? snapshot : load(db, orgId, previous);
@@ -101,9 +107,8 @@ export function createSnapshots(db: Db): Snapshots {
   };
 }
 
-/** A grant as people write it: `finance.getInvoice`. */
+/** A grant as people write it: `finance.getInvoice` or `functions.compareInvoice`. */
 export const referenceOf = (snapshot: Snapshot, { connectionId, operation }: Grant): string =>
-  `${snapshot.connectionsById.get(connectionId)?.name}.${operation}`;
+  `${snapshot.connectionsById.get(connectionId)?.name ?? connectionId}.${operation}`;
 
-export const holdersOf = (snapshot: Snapshot, grant: Grant): string[] =>
-  [...snapshot.holders].filter(([, { grants }]) => grants.has(grantKey(grant))).map(([name]) => name);
+export const liveOf = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> => snapshot[`${kind}s`];

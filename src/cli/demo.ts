@@ -53,8 +53,8 @@ async function setUp(gate: Gate, address: string): Promise<string> {
 
   const instructions =
     "Compare each open invoice with its purchase order. Where they differ, register a supplier query that says how.";
-  const { version } = await admin.agents.save({ ...agent, instructions, resources: ["finance"] });
-  await admin.agents.activate({ ...agent, version });
+  const { version } = await admin.agents.save({ org, name: agent.agent, instructions, resources: ["finance"] });
+  await admin.agents.activate({ org, name: agent.agent, version });
   return (await admin.agentTokens.issue({ ...agent, name: "Demo" })).token;
 }
 

@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import { CountersignError } from "../platform/errors.ts";
 import { version } from "../platform/package.ts";
-import { option, parsedBy, portOption } from "./options.ts";
+import { addClientCommands } from "./clients.ts";
+import { portOption } from "./options.ts";
 import { addServe } from "./serve.ts";
 import { addUserCommands } from "./user.ts";
 
@@ -20,21 +21,7 @@ program
 
 addUserCommands(program);
 
-program
-  .command("mcp")
-  .description("bridge MCP on standard input and output to a running server, with the token in COUNTERSIGN_TOKEN")
-  .addOption(
-    option("--url <url>", "the server's address")
-      .default(new URL("http://127.0.0.1:4680"), "http://127.0.0.1:4680")
-      .argParser(parsedBy((text) => new URL(text), "an address such as https://countersign.example.com")),
-  )
-  .addOption(option("--org <name>", "for a member token, the organization to work in"))
-  .action(async ({ url, org }: { url: URL; org?: string }) => {
-    const token = process.env.COUNTERSIGN_TOKEN?.trim();
-    if (!token)
-      throw new CountersignError("invalid_input", "Set COUNTERSIGN_TOKEN to an agent's token or a member token.");
-    await (await import("./bridge.ts")).bridge(url, token, org);
-  });
+addClientCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { CountersignError } from "../platform/errors.ts";
 
 /** Each flag is also a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
 export function option(flags: string, description: string): Option {
@@ -34,3 +35,23 @@ export const withStoreOptions = (command: Command) =>
         .argParser((path) => resolve(path)),
     )
     .addOption(option("--database-url <url>", "use this PostgreSQL database instead"));
+
+export interface ClientOptions {
+  url: URL;
+  org?: string;
+}
+
+export const withClientOptions = (command: Command) =>
+  command
+    .addOption(
+      option("--url <url>", "the server's address")
+        .default(new URL("http://127.0.0.1:4680"), "http://127.0.0.1:4680")
+        .argParser(parsedBy((text) => new URL(text), "an address such as https://countersign.example.com")),
+    )
+    .addOption(option("--org <name>", "for a member token, the organization to work in"));
+
+export function tokenFromEnvironment(): string {
+  const token = process.env.COUNTERSIGN_TOKEN?.trim();
+  if (token) return token;
+  throw new CountersignError("invalid_input", "Set COUNTERSIGN_TOKEN to an agent's token or a member token.");
+}

@@ -1,30 +1,34 @@
 // The one path that every call takes, from every entrance. Whatever becomes of a call, it is in the log before it is answered.
 
-import type { Snapshot } from "../catalog/snapshot.ts";
-import type { Answers, Entry } from "../log/entries.ts";
+import { termsOf } from "../catalog/grants.ts";
+import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Receipt, receiptOf } from "../writes/receipt.ts";
 import type { Caller } from "../writes/write.ts";
 import { checkAccount, isCheckDue } from "./account-check.ts";
+import { entryMaker } from "./entry.ts";
 import type { Gate } from "./gate.ts";
 import { findRepeated, hold } from "./hold.ts";
 import { splitOperationId } from "./input.ts";
 import { NEXT_PAGE } from "./next-page.ts";
-import { prepare } from "./prepared.ts";
+import { offersOf } from "./offered.ts";
+import { type PreparedWrite, prepare, preparedWrite } from "./prepared.ts";
 import {
   accessLevelAllows,
   accountIsConfirmed,
   connectionIsOn,
   findSubject,
-  isOffered,
+  grantFor,
   operationIsEnabled,
   type Refusal,
   type Subject,
   tokenMayTry,
+  tokenStillHolds,
 } from "./questions.ts";
 import { asFailure } from "./reach.ts";
 import { Logged, type ReadResult, read, runsAtOnce } from "./read.ts";
+import { chooseOffer, countAgainstGrant } from "./terms.ts";
 
 export interface Call {
   orgId: string;
@@ -39,32 +43,26 @@ export interface Call {
   version?: number | undefined;
 }
 
-export type CallResult = ReadResult | Receipt;
-
-function ask(snapshot: Snapshot, { caller, version }: Call, subject: Subject): { answers: Answers; refusal: Refusal } {
-  const { connection, operation, reference } = subject;
-  const notOn =
-    connectionIsOn(connection) ??
-    operationIsEnabled(subject) ??
-    accessLevelAllows(subject) ??
-    (connection && accountIsConfirmed(connection, caller.environment));
-  const notHeld = isOffered(snapshot, caller, subject);
-  const yes = caller.purpose === "call" ? "yes" : "skipped";
-  const answers: Answers = { enabled: notOn ? "no" : "yes", offered: notHeld ? "no" : yes, approved: null };
-  const stale = version !== undefined && version !== operation?.version ? changedSinceSeen(reference) : undefined;
-  const needsPerson = operation?.state === "blocked" ? undefined : tokenMayTry(caller, subject);
-  return { answers, refusal: needsPerson ?? notOn ?? notHeld ?? stale };
-}
-
 export const changedSinceSeen = (reference: string) =>
   new CountersignError(
     "target_changed",
     `${reference} has changed since you looked at it. Reload it and check it again.`,
   );
 
-export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
+const isEnabled = ({ environment }: Caller, subject: Subject): Refusal =>
+  connectionIsOn(subject.connection) ??
+  operationIsEnabled(subject) ??
+  accessLevelAllows(subject) ??
+  (subject.connection && accountIsConfirmed(subject.connection, environment));
+
+export function passGate(
+  gate: Gate,
+  call: Call & { caller: { purpose: "call" | "preview" | "proof" } },
+): Promise<ReadResult | Receipt>;
+export function passGate(gate: Gate, call: Call): Promise<ReadResult | Receipt | PreparedWrite>;
+export async function passGate(gate: Gate, call: Call) {
   const started = performance.now();
-  const { orgId, caller, reference, runId } = call;
+  const { orgId, caller, reference, runId, version } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
   let snapshot = await gate.snapshots.current(orgId, call.revision);
   const unchecked = snapshot.connectionsByName.get(connectionName);
@@ -74,42 +72,55 @@ export async function passGate(gate: Gate, call: Call): Promise<CallResult> {
   }
   const connection = snapshot.connectionsByName.get(connectionName);
   const subject = await findSubject(gate.store.db, snapshot, caller, { connection, reference, operationName });
-  const { answers, refusal } = ask(snapshot, call, subject);
 
-  const entry = (outcome: string, detail?: JsonObject, writeId?: string): Entry => ({
-    orgId,
-    kind: "call",
-    action: caller.purpose,
-    actor: caller.actor,
-    subject: reference,
-    runId,
-    outcome,
-    answers,
-    detail,
-    writeId,
-    durationMs: performance.now() - started,
-  });
+  const notOn = isEnabled(caller, subject);
+  // A run outlasts the moment at which its token was checked.
+  const tokenEnded = runId === undefined ? undefined : await tokenStillHolds(gate.store.db, caller.actor);
+  const offers = tokenEnded ?? offersOf(snapshot, caller, grantFor(subject), reference);
+  const offered = offers instanceof CountersignError ? "no" : caller.purpose === "call" ? "yes" : "skipped";
+  const answers: Answers = { enabled: notOn ? "no" : "yes", offered, approved: null };
+  const entry = entryMaker(call, answers, started);
 
   try {
     const reads = subject.operation?.class === "read";
     const { [NEXT_PAGE]: page, ...readInput } = call.input;
-    const { operationId, input } = reads ? { operationId: null, input: readInput } : splitOperationId(call.input);
-    const asked = { caller, subject, input, operationId, runId: runId ?? null };
+    const { operationId, input: given } = reads
+      ? { operationId: null, input: readInput }
+      : splitOperationId(call.input);
+    const asked = { caller, subject, input: given, operationId, runId: runId ?? null };
     // A caller that repeats its own write must learn what became of it, even if it could not make that write today.
-    const repeated = await findRepeated(gate.store.db, asked);
+    const repeated = !tokenEnded && caller.purpose !== "test" && (await findRepeated(gate.store.db, asked));
     if (repeated) {
       await gate.log(entry("repeated", { operationId }, repeated.id));
       return receiptOf(repeated, snapshot, gate);
     }
+    const refusal = (subject.operation?.state === "blocked" ? undefined : tokenMayTry(caller, subject)) ?? notOn;
     if (refusal) throw refusal;
+    if (offers instanceof CountersignError) throw offers;
+    if (version !== undefined && version !== subject.operation?.version) throw changedSinceSeen(reference);
+    const { offer, input } = chooseOffer(offers, reference, given);
     const prepared = prepare(subject, caller.environment, input);
-    if (!runsAtOnce(prepared, caller))
-      return receiptOf(await hold(gate, orgId, asked, prepared, entry), snapshot, gate);
-    answers.approved = "not_required";
-    return await read(gate, caller, prepared, reads ? page : undefined, entry);
+    await countAgainstGrant(gate, orgId, offer, reference);
+
+    if (runsAtOnce(prepared, caller)) {
+      answers.approved = "not_required";
+      return await read(gate, caller, prepared, reads ? page : undefined, entry);
+    }
+    if (caller.purpose === "test") {
+      await gate.log(entry("prepared"));
+      return preparedWrite(reference, prepared);
+    }
+    const terms = offer && termsOf(offer.grant);
+    return receiptOf(
+      await hold(gate, orgId, { ...asked, caller: { ...caller, terms } }, prepared, entry),
+      snapshot,
+      gate,
+    );
   } catch (error) {
-    if (error instanceof CountersignError && !(error instanceof Logged))
+    if (error instanceof CountersignError && !(error instanceof Logged)) {
+      if (error.data.question === "offered") answers.offered = "no";
       await gate.log(entry("refused", { code: error.code, message: error.message }));
+    }
     throw error;
   }
 }

@@ -1,17 +1,20 @@
 // An operation is enabled only by a real call that worked, made with the definition, address and credential that it has now.
+
 import { listConnections } from "../catalog/connections.ts";
-import { findOperation, updateOperation } from "../catalog/operations.ts";
+import { countPreparedWrites, findOperation, updateOperation } from "../catalog/operations.ts";
 import { lockOrganization } from "../identity/organizations.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { differences, shapeOf } from "../shapes/shape.ts";
 import type { Write } from "../writes/write.ts";
+import type { Gate } from "./gate.ts";
+import type { PreparedWrite } from "./prepared.ts";
 import { targetIsUnchanged } from "./recheck.ts";
 
 type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target">;
 
-/** A proof that succeeded enables its operation. A preview only marks it as tested. */
+/** A proof that succeeded enables its operation. A preview or a test only marks it as tested. */
 export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<void> {
   const { orgId, caller, connectionId, operationName, input, target } = evidence;
   const { actor: by, environment = "live" } = caller;
@@ -21,12 +24,14 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
   if (!connection || !operation || targetIsUnchanged(target, connection[environment], operation)) return;
 
   const tested = { provedAt: operation.provedAt ?? Date.now(), testedAt: Date.now() };
-  if (caller.purpose !== "proof") return updateOperation(tx, operation.id, tested);
+  await updateOperation(tx, operation.id, tested);
+  await countPreparedWrites(tx, connectionId);
+  if (caller.purpose !== "proof") return;
 
   const shape = shapeOf(output, limits.shapePaths);
   const found = output === null ? [] : differences(operation.definition?.outputFields ?? [], shape);
   const proof = { at: new Date().toISOString(), by: by.name, input, shape, differences: found };
-  await updateOperation(tx, operation.id, { ...tested, state: "enabled", proof });
+  await updateOperation(tx, operation.id, { state: "enabled", proof });
   const detail = { class: operation.class, money: operation.money };
   await appendEntries(tx, [
     {
@@ -40,3 +45,18 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
     },
   ]);
 }
+
+export const recordPrepared = (gate: Gate, orgId: string, writes: PreparedWrite[]) =>
+  gate.store.transaction(async (tx) => {
+    await lockOrganization(tx, orgId, { raiseRevision: true });
+    const byOperation = new Map(writes.map((write) => [write.operation, write.target]));
+    for (const [reference, target] of byOperation) {
+      const [connectionName, operationName = ""] = reference.split(".");
+      const [connection] = await listConnections(tx, orgId, connectionName);
+      const operation = connection && (await findOperation(tx, connection.id, operationName));
+      const endpoint = connection?.test?.id === target.endpointId ? connection.test : connection?.live;
+      if (!operation || targetIsUnchanged(target, endpoint ?? null, operation)) continue;
+      await updateOperation(tx, operation.id, { preparedAt: Date.now() });
+      await countPreparedWrites(tx, operation.connectionId);
+    }
+  });

@@ -6,6 +6,7 @@ import type { Jobs } from "../platform/jobs/jobs.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Store } from "../platform/store/store.ts";
+import type { Pool } from "../sandbox/pool.ts";
 import type { Locked } from "../writes/states.ts";
 
 /** What the gate, and everything above it, works with. */
@@ -15,6 +16,7 @@ export interface Gate {
   secrets: Secrets;
   outbound: Outbound;
   jobs: Jobs;
+  workers: Pool;
   log: AppendEntry;
   limits: Limits;
   publicUrl: string;

@@ -1,5 +1,6 @@
 // Calling a write sends nothing: it records the exact request for a person. One operation id is one write, for good.
-import { appendEntries, type Entry } from "../log/entries.ts";
+
+import { appendEntries } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
@@ -7,6 +8,7 @@ import type { Db } from "../platform/store/store.ts";
 import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
 import { insertPending } from "../writes/states.ts";
 import { type Caller, callerKeyOf, holderOf, type Write } from "../writes/write.ts";
+import type { EntryMaker } from "./entry.ts";
 import { type Gate, underLock } from "./gate.ts";
 import { forApproval, type Prepared } from "./prepared.ts";
 import type { Subject } from "./questions.ts";
@@ -15,6 +17,7 @@ import { askAgain } from "./recheck.ts";
 export interface Asked {
   caller: Caller;
   subject: Subject;
+  /** As the caller gave it, before a grant fixed any of it. */
   input: JsonObject;
   operationId: string | null;
   runId: string | null;
@@ -35,14 +38,8 @@ export async function findRepeated(db: Db, asked: Asked): Promise<Write | undefi
   return earlier && isRepeatOf(earlier, asked) ? earlier : undefined;
 }
 
-export function hold(
-  gate: Gate,
-  orgId: string,
-  asked: Asked,
-  prepared: Prepared,
-  entry: (outcome: string, detail: JsonObject, writeId: string) => Entry,
-): Promise<Write> {
-  const { caller, operationId, runId, input } = asked;
+export function hold(gate: Gate, orgId: string, asked: Asked, prepared: Prepared, entry: EntryMaker): Promise<Write> {
+  const { caller, operationId, runId } = asked;
   const callerKey = callerKeyOf(caller.actor);
   const fields = {
     id: newId("wr"),
@@ -53,7 +50,7 @@ export function hold(
     callerKey,
     runId,
     operationId,
-    input,
+    input: prepared.input,
     inputDigest: inputDigestOf(asked),
     ...forApproval(prepared),
   };

@@ -58,11 +58,12 @@ function validatorOf(schema: JsonObject): ValidateFunction {
   return validate;
 }
 
-function issueOf({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
+export function issueOf({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
   const at = (...last: string[]) => [...instancePath.split("/").slice(1), ...last].join(".");
   if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
   if (keyword === "additionalProperties")
     return { path: at(params.additionalProperty), message: "is not an input of this operation" };
+  if (keyword === "const") return { path: at(), message: `must be ${JSON.stringify(params.allowedValue)}` };
   if (keyword === "enum")
     return { path: at(), message: `must be one of ${JSON.stringify(params.allowedValues.slice(0, 20))}` };
   return { path: at(), message };

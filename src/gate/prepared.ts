@@ -51,3 +51,8 @@ export function forApproval({ operation, request, target }: Prepared) {
     digest: digestOf({ requestDigest, target }),
   };
 }
+
+/** What a write gives in a test, where it is checked and prepared, and neither held nor sent. */
+export const preparedWrite = (operation: string, { input, request, target }: Prepared) =>
+  ({ status: "prepared", operation, input, request, target }) as const;
+export type PreparedWrite = ReturnType<typeof preparedWrite>;

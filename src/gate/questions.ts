@@ -1,16 +1,17 @@
-// The gate's first two questions, as pure functions of a caller and a snapshot. Each gives its refusal, or nothing for yes.
+// The gate's first question, and what it asks of a token. Each part gives its refusal, or nothing for yes.
 
-import { grantKey } from "../catalog/agents.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Environment } from "../catalog/endpoints.ts";
+import { type Grant, grantKey } from "../catalog/grants.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectors } from "../connectors/registry.ts";
-import { personRequired } from "../identity/principal.ts";
-import { may } from "../identity/roles.ts";
+import { type Actor, personRequired } from "../identity/principal.ts";
+import { isTokenActive } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type Caller, holderOf } from "../writes/write.ts";
+import type { Caller } from "../writes/write.ts";
+import { notOffered } from "./offered.ts";
 
 /** What a call names, as far as it exists. */
 export interface Subject {
@@ -88,34 +89,14 @@ export function operationIsEnabled({ reference, connection, operation }: Subject
   return operation.unsupported ? notEnabled(reference, `It is unsupported. ${operation.unsupported}`) : undefined;
 }
 
-export const notOffered = (message: string) => new CountersignError("not_offered", message, { question: "offered" });
+export const grantFor = ({ connection, operationName }: Subject): Grant => ({
+  connectionId: connection?.id ?? "",
+  operation: operationName,
+});
 
-export function isOffered(
-  snapshot: Snapshot,
-  { actor, purpose }: Caller,
-  { reference, connection, operationName }: Subject,
-): Refusal {
-  const role = snapshot.roles.get(actor.userId ?? "");
-  if (purpose !== "call") {
-    return may(role, "configure")
-      ? undefined
-      : notOffered(`Only an Admin may make a ${purpose}, and ${actor.name} is not one.`);
-  }
-  if (actor.kind !== "agent" && !may(role, "call")) {
-    return notOffered(
-      `${actor.name} is not a Writer or Admin of ${snapshot.name}. An Admin can change that under Settings.`,
-    );
-  }
-  const holder = holderOf(actor);
-  if (
-    connection &&
-    snapshot.holders.get(holder)?.grants.has(grantKey({ connectionId: connection.id, operation: operationName }))
-  ) {
-    return undefined;
-  }
-  return notOffered(
-    `${reference} is not offered to ${holder}. An Admin can add it to that agent's resources and make the change live.`,
-  );
+export async function tokenStillHolds(db: Db, { tokenId }: Actor): Promise<Refusal> {
+  if (tokenId === undefined || (await isTokenActive(db, tokenId))) return undefined;
+  return notOffered("The token that asked for this was revoked or has expired. Its agent can ask again with another.");
 }
 
 /** A read goes out unseen, so a token may try only one that the system itself describes or a person has already run. */

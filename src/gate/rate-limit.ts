@@ -1,5 +1,6 @@
-// A connection's rate limit is shared by all its callers on all nodes, and holds over any stretch of its length.
+// A rate limit is shared by all its callers on all nodes, and holds over any stretch of its length.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RateLimit } from "../catalog/connections.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Json } from "../platform/store/store.ts";
 import type { Gate } from "./gate.ts";
@@ -7,38 +8,45 @@ import type { Place } from "./target.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    rateTurns: { endpointId: string; times: Json<number[]> };
+    rateTurns: { key: string; times: Json<number[]> };
   }
 }
 
-/** Books the next free turn and waits for it, or refuses if that would take longer than `patienceSeconds`. */
-export async function takeTurn(
+/** Books the next free turn and gives its time, or refuses if that is more than `patienceSeconds` away. */
+export function bookTurn(
   { store }: Gate,
-  { connection, endpoint }: Place,
+  key: string,
+  { calls, seconds }: RateLimit,
   patienceSeconds: number,
-): Promise<void> {
-  if (!connection.rateLimit) return;
-  const { calls, seconds } = connection.rateLimit;
-  const turn = await store.transaction(async (tx) => {
+  whose: string,
+): Promise<number> {
+  return store.transaction(async (tx) => {
     const { times } = await tx
       .insertInto("rateTurns")
-      .values({ endpointId: endpoint.id, times: "[]" })
-      .onConflict((conflict) => conflict.column("endpointId").doUpdateSet({ endpointId: endpoint.id }))
+      .values({ key, times: "[]" })
+      .onConflict((conflict) => conflict.column("key").doUpdateSet({ key }))
       .returning("times")
       .executeTakeFirstOrThrow();
-    const next = Math.max(Date.now(), (times.at(-calls) ?? 0) + seconds * 1000);
-    const wait = (next - Date.now()) / 1000;
+    const now = Date.now();
+    const next = Math.max(now, (times.at(-calls) ?? 0) + seconds * 1000);
+    const wait = (next - now) / 1000;
     if (wait > patienceSeconds) {
       const retryAfterSeconds = Math.ceil(wait);
-      const message = `${connection.name} allows ${calls} calls in ${seconds} s, and they are used up. Try again in ${retryAfterSeconds} s.`;
+      const message = `${whose} allows ${calls} calls in ${seconds} s, and they are used up. Try again in ${retryAfterSeconds} s.`;
       throw new CountersignError("limit_exceeded", message, { retryAfterSeconds });
     }
     await tx
       .updateTable("rateTurns")
       .set({ times: JSON.stringify([...times, next].slice(-calls)) })
-      .where("endpointId", "=", endpoint.id)
+      .where("key", "=", key)
       .execute();
     return next;
   });
+}
+
+/** Waits for a turn under a connection's limit. */
+export async function takeTurn(gate: Gate, { connection, endpoint }: Place, patienceSeconds: number): Promise<void> {
+  if (!connection.rateLimit) return;
+  const turn = await bookTurn(gate, endpoint.id, connection.rateLimit, patienceSeconds, connection.name);
   await sleep(Math.max(0, turn - Date.now()));
 }

@@ -2,10 +2,9 @@
 import type { Success } from "../connectors/connector.ts";
 import { connectors } from "../connectors/registry.ts";
 import { requestLine } from "../connectors/requests.ts";
-import type { Entry } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { JsonObject } from "../platform/json.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";
+import type { EntryMaker } from "./entry.ts";
 import { recordEvidence } from "./evidence.ts";
 import type { Gate } from "./gate.ts";
 import { pagingFor, requestedPage } from "./next-page.ts";
@@ -22,7 +21,7 @@ export async function read(
   caller: Caller,
   prepared: Prepared,
   page: unknown,
-  entry: (outcome: string, detail: JsonObject) => Entry,
+  entry: EntryMaker,
 ): Promise<ReadResult> {
   const { connection, operation } = prepared;
   const connector = connectors[connection.kind];
@@ -37,7 +36,7 @@ export async function read(
     throw new Logged(outcome.error);
   }
   await gate.log(entry("succeeded", detail));
-  if (caller.purpose !== "call") {
+  if (caller.purpose === "proof" || (caller.purpose !== "call" && operation.testedAt === null)) {
     const evidence = {
       ...prepared,
       orgId: connection.orgId,

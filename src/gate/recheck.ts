@@ -3,23 +3,23 @@
 import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
-import { isTokenActive } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type WriteHead, waitingWrites } from "../writes/queries.ts";
 import { type Locked, moveWrite } from "../writes/states.ts";
-import type { WriteTarget } from "../writes/write.ts";
+import type { Caller, WriteTarget } from "../writes/write.ts";
+import { notOffered, offersOf, stillCovers } from "./offered.ts";
 import { currentTarget } from "./prepared.ts";
 import {
   accessLevelAllows,
   accountIsConfirmed,
   connectionIsOn,
   findSubject,
-  isOffered,
+  grantFor,
   isSignedIn,
-  notOffered,
   operationIsEnabled,
   type Refusal,
   type Subject,
+  tokenStillHolds,
 } from "./questions.ts";
 
 type Asked = Pick<WriteHead, "caller" | "connectionId" | "operationName" | "target">;
@@ -45,20 +45,23 @@ export function subjectOf({ tx, snapshot }: Locked, { caller, connectionId, oper
   });
 }
 
+function isStillOffered(snapshot: Snapshot, caller: Caller, subject: Subject): Refusal {
+  const offers = offersOf(snapshot, caller, grantFor(subject), subject.reference);
+  if (offers instanceof CountersignError) return offers;
+  if (offers.length === 0 || stillCovers(offers, caller.terms)) return undefined;
+  return notOffered(`The terms on which ${subject.reference} is offered changed after this was asked for.`);
+}
+
 /** Why a write can never be sent as it is. */
 export async function askAgain(locked: Locked, write: Asked): Promise<Refusal> {
   const subject = await subjectOf(locked, write);
   const { connection, operation } = subject;
   const { actor, environment = "live" } = write.caller;
-  if (actor.tokenId !== undefined && !(await isTokenActive(locked.tx, actor.tokenId))) {
-    return notOffered(
-      "The token that asked for this was revoked or has expired. Its agent can ask again with another.",
-    );
-  }
   return (
+    (await tokenStillHolds(locked.tx, actor)) ??
     operationIsEnabled(subject) ??
     accessLevelAllows(subject) ??
-    isOffered(locked.snapshot, write.caller, subject) ??
+    isStillOffered(locked.snapshot, write.caller, subject) ??
     (connection && operation && targetIsUnchanged(write.target, connection[environment], operation))
   );
 }

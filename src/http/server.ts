@@ -22,6 +22,8 @@ import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { type Db, openStore, type StoreLocation } from "../platform/store/store.ts";
+import { endRunsJob } from "../runs/record.ts";
+import { createPool } from "../sandbox/pool.ts";
 import { createApp } from "./app.ts";
 
 export interface ServerSettings extends StoreLocation {
@@ -92,13 +94,14 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     secrets,
     outbound,
     jobs,
+    workers: createPool(limits),
     limits,
     publicUrl,
     snapshots: createSnapshots(store.db),
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
-  await jobs.start([sweepJob(gate), tidyJob(store.db)]);
+  await jobs.start([sweepJob(gate), endRunsJob(gate), tidyJob(store.db)]);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
@@ -117,6 +120,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       clearInterval(idle);
       await jobs.stop();
       for (const connector of Object.values(connectors)) await connector.close?.();
+      await gate.workers.close();
       await outbound.close();
       await store.close();
     },

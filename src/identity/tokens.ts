@@ -74,12 +74,12 @@ export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promis
   return token;
 }
 
+const endsById = compiledOnce((db, id: string) =>
+  db.selectFrom("tokens").select(["revokedAt", "expiresAt"]).where("id", "=", id),
+);
+
 export async function isTokenActive(db: Db, id: string): Promise<boolean> {
-  const token = await db
-    .selectFrom("tokens")
-    .select(["revokedAt", "expiresAt"])
-    .where("id", "=", id)
-    .executeTakeFirst();
+  const token = await endsById(db, id);
   return token !== undefined && stateOfToken(token) === "active";
 }
 

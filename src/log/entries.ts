@@ -1,4 +1,4 @@
-// The run log: every call, every step of a write and every change of configuration. It holds no response body and no secret.
+// The run log: every call, every step of a write or a run, and every change of configuration. It holds no response body and no secret.
 import type { Generated } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../identity/principal.ts";
@@ -8,7 +8,7 @@ import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 
-export const entryKindSchema = z.enum(["call", "write", "change"]);
+export const entryKindSchema = z.enum(["call", "write", "run", "change"]);
 
 /** The gate's three questions. Null means that the call stopped before this one was asked. */
 export const answersSchema = z.object({
@@ -85,15 +85,21 @@ interface LogFilter extends PageRequest<number> {
   kind?: Entry["kind"] | undefined;
   outcome?: string | undefined;
   writeId?: string | undefined;
+  runId?: string | undefined;
   search?: string | undefined;
 }
 
-export async function listEntries(db: Db, orgId: string, { limit, cursor, kind, outcome, writeId, search }: LogFilter) {
+export async function listEntries(
+  db: Db,
+  orgId: string,
+  { limit, cursor, kind, outcome, writeId, runId, search }: LogFilter,
+) {
   let query = db.selectFrom("log").selectAll().where("orgId", "=", orgId);
   if (cursor !== undefined) query = query.where("id", "<", cursor);
   if (kind) query = query.where("kind", "=", kind);
   if (outcome) query = query.where("outcome", "=", outcome);
   if (writeId) query = query.where("writeId", "=", writeId);
+  if (runId) query = query.where("runId", "=", runId);
   if (search) query = query.where(anyContains(["subject", "action"], search));
   const rows = await query
     .orderBy("id", "desc")

@@ -1,6 +1,7 @@
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
-import { callTool, listTools, type Session } from "./session.ts";
+import type { Session } from "./organization.ts";
+import { callTool, listTools } from "./session.ts";
 
 export interface McpEndpoint {
   /** `body` is already parsed, so that large integers keep their digits. */

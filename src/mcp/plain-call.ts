@@ -10,7 +10,8 @@ import {
 import { z } from "zod";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { SERVER_INFO } from "./identity.ts";
-import { callTool, type Session } from "./session.ts";
+import type { Session } from "./organization.ts";
+import { callTool } from "./session.ts";
 
 const CURRENT_REVISION = "2026-07-28";
 const CURRENT_RESULT = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: SERVER_INFO } };

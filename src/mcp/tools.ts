@@ -1,9 +1,6 @@
 import { hash } from "node:crypto";
 import type { Tool } from "@modelcontextprotocol/server";
-import type { Connection } from "../catalog/connections.ts";
-import type { Operation } from "../catalog/operations.ts";
-import { type Holder, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
-import { callerSchemaOf } from "../gate/input.ts";
+import { type Held, inputSchemaOfHeld } from "../runs/holdings.ts";
 
 const MAX_NAME_LENGTH = 64;
 const HASH_LENGTH = 8;
@@ -22,44 +19,16 @@ export function plainReference(name: string): string | undefined {
   return parts ? `${parts[1]}.${parts[2]}` : undefined;
 }
 
-/** A cut name can only be looked for among what the caller holds. */
-export const heldReference = (snapshot: Snapshot, holder: Holder | undefined, name: string): string | undefined =>
-  [...(holder?.grants.values() ?? [])]
-    .map((grant) => referenceOf(snapshot, grant))
-    .find((reference) => toolNameOf(reference) === name);
+const WAITS =
+  "This is a write: it is not sent until a person approves it. The call returns `pending` with an approval link.";
 
-export interface Held {
-  reference: string;
-  connection: Connection | undefined;
-  operation: Operation;
-}
-
-/** What a holder can call, in a stable order. A disabled connection's operations stay, so that a call learns why it is refused. */
-export function heldOperations(snapshot: Snapshot, holder: Holder | undefined): Held[] {
-  return [...(holder?.grants ?? [])].flatMap(([key, grant]) => {
-    const operation = snapshot.enabled.get(key);
-    return operation
-      ? [
-          {
-            reference: referenceOf(snapshot, grant),
-            connection: snapshot.connectionsById.get(grant.connectionId),
-            operation,
-          },
-        ]
-      : [];
-  });
-}
-
-export function toolOf({ reference, connection, operation }: Held): Tool {
-  const reads = operation.class === "read";
-  const held =
-    "This is a write: it is not sent until a person approves it. The call returns `pending` with an approval link.";
+export function toolOf(held: Held): Tool {
+  const { reference, summary, description, operation } = held;
+  const reads = operation?.class === "read";
   return {
     name: toolNameOf(reference),
-    description: [operation.summary || operation.route, operation.description, !reads && held]
-      .filter(Boolean)
-      .join("\n\n"),
-    inputSchema: { ...callerSchemaOf(connection, operation), type: "object" },
-    annotations: { readOnlyHint: reads, destructiveHint: operation.class === "high", openWorldHint: true },
+    description: [summary || reference, description, operation && !reads && WAITS].filter(Boolean).join("\n\n"),
+    inputSchema: { ...inputSchemaOfHeld(held), type: "object" },
+    annotations: { readOnlyHint: reads, destructiveHint: operation?.class === "high", openWorldHint: true },
   };
 }

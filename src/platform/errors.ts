@@ -22,6 +22,8 @@ export const statusByCode = {
   limit_exceeded: 413,
   invalid_description: 422,
   invalid_document: 422,
+  code_failed: 422,
+  untested: 409,
   too_many_attempts: 429,
   internal: 500,
   upstream_failed: 502,

@@ -1,6 +1,8 @@
 // Schemas for the plain values that arrive from outside.
+
 import { z } from "zod";
 import { invalidInput } from "./errors.ts";
+import { isObject } from "./json.ts";
 
 /** Free text. PostgreSQL cannot store a NUL, so neither store takes one. */
 export const text = (max: number) =>
@@ -47,3 +49,6 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unkn
   if (!result.success) throw inputError(result.error.issues);
   return result.data;
 }
+
+/** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */
+export const jsonObject = z.unknown().meta({ type: "object" }).refine(isObject, "must be an object");

@@ -39,10 +39,11 @@ export const findByOperationId = (db: Db, connectionId: string, operationId: str
 export async function pageWrites(
   db: Db,
   scope: WriteScope,
-  { limit, cursor, status }: PageRequest<number> & { status?: Status | undefined },
+  { limit, cursor, status, runId }: PageRequest<number> & { status?: Status | undefined; runId?: string | undefined },
 ) {
   let query = inScope(db, scope).selectAll();
   if (status) query = query.where("status", "=", status);
+  if (runId) query = query.where("runId", "=", runId);
   if (cursor !== undefined) query = query.where("seq", "<", cursor);
   const rows: Write[] = await query
     .orderBy("seq", "desc")

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { grantKey } from "../catalog/agents.ts";
 import { environmentSchema } from "../catalog/endpoints.ts";
+import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { classSchema } from "../connectors/connector.ts";
 import { preparedRequestSchema } from "../connectors/requests.ts";
@@ -32,6 +32,8 @@ export const receiptSchema = z.object({
   address: z.string(),
   requestedBy: actorSchema,
   runId: z.string().nullable(),
+  stage: z.string().optional(),
+  function: z.string().optional().describe("The function that made the call"),
   operationId: z.string().nullable(),
   input: z.record(z.string(), z.unknown()),
   request: preparedRequestSchema.describe("Exactly what is sent, but for the credential"),
@@ -82,6 +84,8 @@ export function receiptOf(
     address: write.target.address,
     requestedBy: caller.actor,
     runId,
+    stage: caller.stage?.name,
+    function: caller.functions?.at(-1)?.name,
     operationId,
     input,
     request,

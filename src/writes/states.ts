@@ -44,7 +44,7 @@ export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
   /** Why Countersign made this move. */
   reason?: string;
-  changes?: Partial<Omit<Write, "seq" | "caller" | "input">>;
+  changes?: Partial<Omit<Write, "seq">>;
 }
 
 export const canMove = (from: Status, to: Status): boolean => arrows[from].includes(to);
@@ -87,7 +87,10 @@ export async function insertPending(
 export async function moveWrite(locked: Locked, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
   const { tx, snapshot, jobs, limits } = locked;
   const { actor = SYSTEM, reason, changes, detail, ...logged } = move;
-  const { request, target, decision, settlement, ...plain } = { ...(to === "pending" && UNDECIDED), ...changes };
+  const { caller, input, request, target, decision, settlement, ...plain } = {
+    ...(to === "pending" && UNDECIDED),
+    ...changes,
+  };
   const json = (value: object | undefined) => value && JSON.stringify(value);
   const deadline = deadlineOf(to, limits);
 
@@ -95,6 +98,8 @@ export async function moveWrite(locked: Locked, write: WriteHead, to: Status, mo
     .updateTable("writes")
     .set({
       ...plain,
+      caller: json(caller),
+      input: json(input),
       request: json(request),
       target: json(target),
       decision: decision && json(decision),

@@ -1,7 +1,7 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import { MEMBERS } from "../catalog/agents.ts";
 import type { Environment } from "../catalog/endpoints.ts";
+import { MEMBERS } from "../catalog/resources.ts";
 import type { OperationClass } from "../connectors/connector.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
 import type { Actor, Person } from "../identity/principal.ts";
@@ -23,14 +23,19 @@ export const statusSchema = z.enum([
 ]);
 export type Status = z.infer<typeof statusSchema>;
 
-export const purposeSchema = z.enum(["call", "preview", "proof"]);
+export const purposeSchema = z.enum(["call", "preview", "proof", "test"]);
 
-/** Who makes a call, and why. Previews and proofs are an Admin's. */
+/** Who makes a call, and why. Previews, proofs and tests are an Admin's. */
 export interface Caller {
   actor: Actor;
   purpose: z.infer<typeof purposeSchema>;
-  /** Live, unless a preview or proof chose otherwise. */
+  /** Live, unless an Admin chose otherwise. */
   environment?: Environment | undefined;
+  stage?: { script: string; name: string } | undefined;
+  /** The functions that the call is made through, outermost first, each with the terms of the grant that let it in. */
+  functions?: { name: string; terms?: string | undefined }[] | undefined;
+  /** Of the grant that a held write used. */
+  terms?: string | undefined;
 }
 
 export const holderOf = (actor: Actor): string => (actor.kind === "agent" ? actor.name : MEMBERS);

@@ -31,9 +31,17 @@ export async function newOrganization(product) {
       const { token, id } = await person.post("/tokens", { scope, org: name });
       return { ...withToken(product, token), id };
     },
-    async goLive(agent, resources) {
-      const { version } = await admin.ok("PUT", `${base}/agents/${agent}`, { resources });
+    async goLive(agent, resources, script) {
+      const { version } = await admin.ok("PUT", `${base}/agents/${agent}`, { resources, script });
       return admin.post(`${base}/agents/${agent}/activate`, { version });
+    },
+    /** Saves, tests and activates `functions/name` or `scripts/name`. */
+    async publish(path, body) {
+      const { version } = await admin.ok("PUT", `${base}/${path}`, body);
+      const { results } = await admin.post(`${base}/${path}/test`);
+      const failed = results.find(({ passed }) => !passed);
+      if (failed) throw new Error(`${path}: ${failed.reason}`);
+      return admin.post(`${base}/${path}/activate`, { version });
     },
     async agentToken(agent, options) {
       const { token, id } = await admin.post(`${base}/agents/${agent}/tokens`, options);
@@ -74,6 +82,8 @@ export async function working(product, credential) {
     agent,
     call,
     provePay,
+    run: async (body, caller = agent) =>
+      (await caller.request("POST", `${org.base}/runs`, typeof body === "string" ? { code: body } : body)).body,
     read: (caller) => call("getInvoice", { id: "INV-1" }, caller),
     pay: async (amount = 12, extra = {}, caller = agent) =>
       (await call("pay", { body: { amount }, ...extra }, caller)).body,

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
+import { holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
-import { holdersOf, type Snapshot } from "../../catalog/snapshot.ts";
+import type { Snapshot } from "../../catalog/snapshot.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
 import { digestOf } from "../../platform/json.ts";
@@ -15,7 +16,7 @@ export const operationSchema = z.object({
   class: classSchema,
   money: z.boolean(),
   tested: z.boolean(),
-  offeredTo: z.array(z.string()).describe("The agents whose live version holds it"),
+  offeredTo: z.array(z.string()).describe("Who holds it: agents, functions.NAME and scripts.NAME.STAGE"),
   approval: z.enum(["not_required", "person"]),
   source: sourceSchema,
   unsupported: z.string().nullable().describe("Why it cannot be called"),
@@ -46,7 +47,10 @@ export const operationDetailSchema = operationSchema.extend({
     .nullable(),
 });
 
-type Listed = Omit<Operation, "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "proof">;
+type Listed = Omit<
+  Operation,
+  "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "preparedAt" | "proof"
+>;
 
 export const operationView = (
   snapshot: Snapshot,

@@ -1,4 +1,4 @@
-import { foundOrganization } from "../../catalog/agents.ts";
+import { foundOrganization } from "../../catalog/resources.ts";
 import { setRole } from "../../identity/members.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
 import type { Actor, Person } from "../../identity/principal.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { id } from "../../platform/input.ts";
 import { countWrites, pageWrites } from "../../writes/queries.ts";
 import { statusSchema } from "../../writes/write.ts";
 import { orgAction, personOrgAction } from "../action.ts";
@@ -12,7 +13,7 @@ export const list = orgAction({
   ability: "decide",
   tokens: ["agent", "use", "admin"],
 })
-  .input(inOrg.extend({ ...pagingByNumber, status: statusSchema.optional() }))
+  .input(inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional() }))
   .output(listOf(writeSchema))
   .handler(async ({ context, input }) => {
     const page = await pageWrites(context.gate.store.db, scopeOf(context), input);

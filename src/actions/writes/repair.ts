@@ -1,9 +1,13 @@
 // What a person does with a write that did not end as hoped.
+
 import { z } from "zod";
+import { termsOf } from "../../catalog/grants.ts";
 import { underLock } from "../../gate/gate.ts";
+import { offersOf } from "../../gate/offered.ts";
 import { forApproval, prepare } from "../../gate/prepared.ts";
-import { operationIsEnabled } from "../../gate/questions.ts";
+import { grantFor, operationIsEnabled } from "../../gate/questions.ts";
 import { askAgain, subjectOf } from "../../gate/recheck.ts";
+import { chooseOffer } from "../../gate/terms.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { getWrite } from "../../writes/queries.ts";
@@ -62,7 +66,11 @@ export const requeue = personOrgAction({
       const subject = await subjectOf(locked, write);
       const notEnabled = operationIsEnabled(subject);
       if (notEnabled) throw notEnabled;
-      const changes = forApproval(prepare(subject, write.caller.environment, write.input));
+      const offers = offersOf(locked.snapshot, write.caller, grantFor(subject));
+      if (offers instanceof CountersignError) throw offers;
+      const { offer, input } = chooseOffer(offers, subject.reference, write.input);
+      const caller = { ...write.caller, terms: offer && termsOf(offer.grant) };
+      const changes = { ...forApproval(prepare(subject, caller.environment, input)), caller, input };
       const refusal = await askAgain(locked, { ...write, ...changes });
       if (refusal) throw refusal;
       await moveWrite(locked, write, "pending", {

@@ -66,8 +66,7 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     generation integer not null, lease_until bigint not null)`,
   `create table oauth_flows (
     hash text primary key, user_id text not null, sealed text not null, expires_at bigint not null)`,
-  `create table rate_turns (
-    endpoint_id text primary key references endpoints on delete cascade, times ${json} not null)`,
+  `create table rate_turns (key text primary key, times ${json} not null)`,
   `create table documents (
     id text primary key, connection_id text not null references connections, name text not null,
     title text not null, format text not null, size integer not null, text text not null, sections ${json} not null,
@@ -80,14 +79,20 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     route text not null, summary text not null, description text not null,
     state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
     definition ${json}, unsupported text, review ${json}, version integer not null, listed boolean not null, revised ${json},
-    proved_at bigint, tested_at bigint, proof ${json}, unique (connection_id, name))`,
+    proved_at bigint, tested_at bigint, prepared_at bigint, proof ${json}, unique (connection_id, name))`,
   "create index operations_by_state on operations (connection_id, state)",
-  `create table agents (
-    id text primary key, org_id text not null references organizations, name text not null,
-    latest_version integer not null, live_version integer, unique (org_id, name))`,
-  `create table agent_versions (
-    agent_id text not null references agents, version integer not null, instructions text not null,
-    grants ${json} not null, created_by text not null, created_at bigint not null, primary key (agent_id, version))`,
+  `create table resources (
+    id text primary key, org_id text not null references organizations, kind text not null, name text not null,
+    latest_version integer not null, live_version integer, unique (org_id, kind, name))`,
+  `create table versions (
+    resource_id text not null references resources, version integer not null, body ${json} not null, last_test ${json},
+    created_by text not null, created_at bigint not null, primary key (resource_id, version))`,
+  `create table runs (
+    seq ${serial}, id text not null unique, org_id text not null, actor ${json} not null, caller_key text not null,
+    purpose text not null, kind text not null, name text, version integer, status text not null, stage text,
+    error_code text, sealed text, created_at bigint not null, updated_at bigint not null, deadline bigint)`,
+  "create index runs_by_org on runs (org_id, seq)",
+  "create index runs_by_deadline on runs (deadline) where deadline is not null",
 
   `create table writes (
     seq ${serial}, id text not null unique, org_id text not null references organizations,
@@ -101,6 +106,7 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   "create index writes_by_org on writes (org_id, seq)",
   "create index writes_by_status on writes (org_id, status, seq)",
   "create index writes_by_request on writes (connection_id, request_digest, status)",
+  "create index writes_by_run on writes (run_id) where run_id is not null",
   "create index writes_by_batch on writes (batch_id)",
   "create index writes_by_deadline on writes (deadline) where deadline is not null",
 
@@ -109,6 +115,7 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     actor ${json} not null, subject text not null, outcome text not null, answers ${json},
     duration_ms double precision, run_id text, write_id text, detail ${json} not null)`,
   "create index log_by_org on log (org_id, id)",
+  "create index log_by_run on log (run_id) where run_id is not null",
   "create index log_by_write on log (write_id) where write_id is not null",
 ];
 

@@ -1,4 +1,4 @@
-import { getAgent, MEMBERS } from "../../catalog/agents.ts";
+import { getResource, MEMBERS } from "../../catalog/resources.ts";
 import { issueToken, listTokens, revokeToken } from "../../identity/tokens.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
@@ -16,7 +16,7 @@ export const list = personOrgAction({
   .input(inAgent.extend(paging))
   .output(listOf(tokenSchema))
   .handler(async ({ context: { gate, org }, input }) => {
-    const { name } = await getAgent(gate.store.db, org.id, input.agent);
+    const { name } = await getResource(gate.store.db, org.id, "agent", input.agent);
     return tokenPage(await listTokens(gate.store.db, { orgId: org.id, agent: name }), input);
   });
 
@@ -35,7 +35,7 @@ export const issue = personOrgAction({
           "invalid_input",
           "Members use tokens of their own. Issue one under Settings → My tokens.",
         );
-      const { orgId } = await getAgent(tx, context.org.id, agent);
+      const { orgId } = await getResource(tx, context.org.id, "agent", agent);
       const { token, secret } = await issueToken(tx, { scope: "agent", name, expiresAt, orgId, agent, userId: null });
       await log("token.issue", agent, { tokenId: token.id, name });
       return { ...tokenView(token), token: secret };

@@ -1,0 +1,128 @@
+// Resources as people write them, and the grants that they stand for.
+import { z } from "zod";
+import {
+  byKey,
+  FUNCTIONS,
+  functionGrant,
+  type Grant,
+  grantKey,
+  isFunction,
+  termsSchema,
+} from "../../catalog/grants.ts";
+import { findOperation } from "../../catalog/operations.ts";
+import { findResource } from "../../catalog/resources.ts";
+import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
+import { narrowingOf } from "../../gate/terms.ts";
+import { invalidInput, messageOf } from "../../platform/errors.ts";
+import { asObject } from "../../platform/json.ts";
+import { didYouMean } from "../../platform/spelling.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { everythingIn } from "../../runs/holdings.ts";
+
+const MAX_RESOURCES = 10_000;
+
+const name = z
+  .string()
+  .max(300)
+  .regex(
+    /^\w+(\.[\w$]+)?$/,
+    "must name an operation (finance.getInvoice), a function (functions.compare) or a whole connection (finance)",
+  );
+
+export const resourcesSchema = z.array(z.union([name, termsSchema.extend({ name })])).max(MAX_RESOURCES);
+type Written = z.infer<typeof resourcesSchema>[number];
+
+export const warningSchema = z.object({
+  code: z.string(),
+  message: z.string(),
+  line: z.number().optional(),
+  stage: z.string().optional(),
+});
+export type Warning = z.infer<typeof warningSchema>;
+
+export interface Lookup {
+  db: Db;
+  snapshot: Snapshot;
+}
+
+/** It need not be enabled or live yet. */
+export async function findGrant({ db, snapshot }: Lookup, reference: string): Promise<Grant | undefined> {
+  const [connectionName = "", operation = ""] = reference.split(".");
+  if (connectionName === FUNCTIONS)
+    return (await findResource(db, snapshot.orgId, "function", operation)) && functionGrant(operation);
+  const grant = { connectionId: snapshot.connectionsByName.get(connectionName)?.id ?? "", operation };
+  return snapshot.enabled.has(grantKey(grant)) || (await findOperation(db, grant.connectionId, operation))
+    ? grant
+    : undefined;
+}
+
+export async function getGrant(lookup: Lookup, reference: string, path: string): Promise<Grant> {
+  const grant = await findGrant(lookup, reference);
+  if (grant) return grant;
+  const near = didYouMean(
+    reference,
+    everythingIn(lookup.snapshot).map((held) => held.reference),
+  );
+  throw invalidInput([{ path, message: `${reference} does not exist.${near || " Check its name"}` }]);
+}
+
+/** A term on an argument that the operation does not have would bind nothing, and so is refused. */
+async function checkTerms({ db }: Lookup, grant: Grant, path: string, reference: string): Promise<void> {
+  const refuse = (why: string) => invalidInput([{ path, message: `${reference} ${why}` }]);
+  try {
+    if (grant.narrow) narrowingOf(grant.narrow);
+  } catch (error) {
+    throw refuse(`cannot be narrowed by this schema (${messageOf(error)})`);
+  }
+  const named = Object.keys({ ...grant.fixed, ...asObject(grant.narrow?.properties) });
+  if (named.length === 0 || isFunction(grant)) return;
+  const { definition } = (await findOperation(db, grant.connectionId, grant.operation)) ?? {};
+  const known = Object.keys(asObject(definition?.inputSchema.properties));
+  const unknown = named.find((key) => !known.includes(key));
+  if (unknown !== undefined) throw refuse(`has no argument ${unknown}. It has ${known.join(", ") || "none"}`);
+}
+
+/** A whole connection stands for the operations enabled at this moment, never for later ones. An entry of its own wins over it. */
+export async function grantsFrom(lookup: Lookup, resources: Written[], path: string): Promise<Grant[]> {
+  const { snapshot } = lookup;
+  const [wholes, singles]: [Grant[], Grant[]] = [[], []];
+  for (const written of new Set(resources)) {
+    const { name: reference, ...terms } = typeof written === "string" ? { name: written } : written;
+    const connectionId = snapshot.connectionsByName.get(reference)?.id;
+    const enabled = [...(connectionId ? snapshot.enabled.values() : [])].filter(
+      (each) => each.connectionId === connectionId,
+    );
+    const found = connectionId
+      ? enabled.map((each) => ({ connectionId, operation: each.name }))
+      : [await getGrant(lookup, reference, path)];
+    for (const grant of found.map((each) => ({ ...each, ...terms }))) {
+      await checkTerms(lookup, grant, path, referenceOf(snapshot, grant));
+      (connectionId ? wholes : singles).push(grant);
+    }
+  }
+  const twice = [...Map.groupBy(singles, (grant) => referenceOf(snapshot, grant))].find(([, { length }]) => length > 1);
+  if (twice) throw invalidInput([{ path, message: `${twice[0]} is listed twice. Give it once, with all its terms` }]);
+  const sorted = [...byKey([...wholes, ...singles]).values()].map((grant) => ({
+    grant,
+    by: referenceOf(snapshot, grant),
+  }));
+  return sorted.sort((a, b) => (a.by < b.by ? -1 : 1)).map(({ grant }) => grant);
+}
+
+export function writtenOf(snapshot: Snapshot, grant: Grant): Written {
+  const { connectionId: _connection, operation: _operation, ...terms } = grant;
+  return Object.values(terms).some(Boolean)
+    ? { name: referenceOf(snapshot, grant), ...terms }
+    : referenceOf(snapshot, grant);
+}
+
+export const isOn = (snapshot: Snapshot, grant: Grant): boolean =>
+  isFunction(grant) ? snapshot.functions.has(grant.operation) : snapshot.enabled.has(grantKey(grant));
+
+export const warningsOn = (snapshot: Snapshot, grants: Grant[]): Warning[] =>
+  grants
+    .filter((grant) => !isOn(snapshot, grant))
+    .map((grant) => ({
+      code: "not_enabled",
+      message: `${referenceOf(snapshot, grant)} is not ${isFunction(grant) ? "live" : "enabled"}, so calls to it are refused until it is.`,
+    }));

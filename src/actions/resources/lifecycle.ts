@@ -1,0 +1,159 @@
+// What agents, functions and scripts have in common: versions, tests, and going live.
+import { z } from "zod";
+import { environmentSchema } from "../../catalog/endpoints.ts";
+import {
+  getResource,
+  getVersion,
+  listResources,
+  makeLive,
+  type Resource,
+  versionsBefore,
+} from "../../catalog/resources.ts";
+import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
+import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { may } from "../../identity/roles.ts";
+import { pageOf, toPage } from "../../platform/store/page.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { toRunFirst, untested } from "../../runs/go-live.ts";
+import { testResultSchema, testVersion } from "../../runs/testing.ts";
+import { orgAction, personOrgAction } from "../action.ts";
+import { change, type OrgContext } from "../change.ts";
+import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
+import { changeOf, holderChangeSchema, holderChanges, versionSchema, versionView } from "./view.ts";
+
+const inVersion = inResource.extend({ version: wholeNumber.optional().describe("The newest, unless given") });
+const standing = z.object({ name: z.string(), liveVersion: z.number().nullable(), latestVersion: z.number() });
+const rowSchema = standing
+  .extend({ liveResourceCount: z.number(), description: z.string() })
+  .partial()
+  .required({ name: true });
+
+export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<object, object>>(
+  kind: Kind,
+  ownSchema: Own,
+  ownView: (snapshot: Snapshot, body: Bodies[Kind]) => z.input<Own>,
+) {
+  const path = `/${kind}s/{name}` as const;
+  const reading = (to: string, summary: string) =>
+    orgAction({ method: "GET", path: `${path}${to}`, summary, ability: "inspect", tokens: ["admin"] });
+  const wholeSchema = z.intersection(versionSchema, ownSchema);
+  const wholeView = (snapshot: Snapshot, resource: Resource, version: Version<Kind>) => ({
+    ...ownView(snapshot, version.body),
+    ...versionView(snapshot, resource, version),
+  });
+
+  async function find(
+    { gate, org }: OrgContext,
+    input: { name: string; version?: number | undefined },
+    db: Db = gate.store.db,
+  ) {
+    const resource = await getResource(db, org.id, kind, input.name);
+    return { resource, version: await getVersion(db, resource, input.version) };
+  }
+  const snapshotOf = ({ gate, org }: OrgContext) => gate.snapshots.current(org.id);
+
+  return {
+    list: orgAction({
+      method: "GET",
+      path: `/${kind}s`,
+      summary: kind === "agent" ? "List agents. A Reader gets only their names." : `List ${kind}s`,
+      ability: kind === "agent" ? "browse" : "inspect",
+      tokens: ["use", "admin"],
+    })
+      .input(inOrg.extend(paging))
+      .output(listOf(rowSchema))
+      .handler(async ({ context, input }) => {
+        const live = liveOf(await snapshotOf(context), kind);
+        const rows = (await listResources(context.gate.store.db, context.org.id, kind)).map((resource) => {
+          const body = live.get(resource.name)?.body;
+          const description = body && "description" in body ? body.description : undefined;
+          return may(context.org.role, "inspect")
+            ? { ...resource, description, liveResourceCount: body?.grants.length ?? 0 }
+            : { name: resource.name };
+        });
+        return pageOf(rows, input, ({ name }) => name);
+      }),
+
+    get: reading("", `Show one version of the ${kind}`)
+      .input(inVersion)
+      .output(z.intersection(standing, wholeSchema))
+      .handler(async ({ context, input }) => {
+        const { resource, version } = await find(context, input);
+        return { ...resource, ...wholeView(await snapshotOf(context), resource, version) };
+      }),
+
+    versions: reading("/versions", `List the ${kind}'s versions, newest first`)
+      .input(inResource.extend(pagingByNumber))
+      .output(listOf(wholeSchema))
+      .handler(async ({ context, input: { name, limit, cursor = Number.POSITIVE_INFINITY } }) => {
+        const { db } = context.gate.store;
+        const resource = await getResource(db, context.org.id, kind, name);
+        const rows = await versionsBefore(db, resource, Math.min(cursor, resource.latestVersion + 1), limit + 1);
+        const snapshot = await snapshotOf(context);
+        return toPage(
+          rows.map((row) => wholeView(snapshot, resource, row)),
+          limit,
+          ({ version }) => version,
+        );
+      }),
+
+    test: orgAction({
+      method: "POST",
+      path: `${path}/test`,
+      summary: `Run the ${kind}'s tests`,
+      ability: "configure",
+      tokens: ["admin"],
+    })
+      .input(inVersion.extend({ environment: environmentSchema.optional() }))
+      .output(
+        z.object({
+          version: z.number(),
+          passed: z.boolean(),
+          status: z.enum(["succeeded", "failed"]),
+          results: z.array(testResultSchema),
+        }),
+      )
+      .handler(async ({ context, input }) => {
+        const { gate, principal } = context;
+        const { version } = await find(context, input);
+        const caller = { actor: actorOf(principal), purpose: "test", environment: input.environment } as const;
+        return testVersion({ gate, principal, caller, snapshot: await snapshotOf(context) }, version);
+      }),
+
+    activation: reading("/activation", "Show what making a version live would change, and what must be run first")
+      .input(inVersion)
+      .output(
+        z.object({
+          version: z.number(),
+          changes: z.array(holderChangeSchema),
+          toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
+        }),
+      )
+      .handler(async ({ context, input }) => {
+        const [{ version }, snapshot] = [await find(context, input), await snapshotOf(context)];
+        const toRun = await toRunFirst(context.gate.store.db, snapshot, version);
+        return { version: version.version, changes: holderChanges(snapshot, version), toRun };
+      }),
+
+    activate: personOrgAction({
+      method: "POST",
+      path: `${path}/activate`,
+      summary: `Make a version of the ${kind} live`,
+      ability: "configure",
+    })
+      .input(inResource.extend({ version: wholeNumber }))
+      .output(z.object({ version: z.number(), gains: z.array(z.string()), loses: z.array(z.string()) }))
+      .handler(({ context, input }) =>
+        change(context, async (tx, log, current) => {
+          const [{ resource, version }, snapshot] = [await find(context, input, tx), await current()];
+          const toRun = await toRunFirst(tx, snapshot, version);
+          if (toRun.length > 0) throw untested(version, toRun);
+          const changed = { version: version.version, ...changeOf(snapshot, version) };
+          await makeLive(tx, resource, version.version);
+          await log(`${kind}.activate`, resource.name, changed);
+          return changed;
+        }),
+      ),
+  };
+}

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { byKey } from "../../catalog/grants.ts";
+import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
+import { type ScriptBody, type Stage, type Test, testSchema } from "../../catalog/versions.ts";
+import { invalidInput } from "../../platform/errors.ts";
+import { identifier, text } from "../../platform/input.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { didYouMean } from "../../platform/spelling.ts";
+import { bindingsIn, CONDITION } from "../../runs/scripts/bindings.ts";
+import { inResource, referenceSchema } from "../schemas.ts";
+import { getGrant, grantsFrom, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
+import { lifecycleOf } from "./lifecycle.ts";
+import { save, saveAction, testsSchema } from "./save.ts";
+
+const MAX_STAGES = 100;
+
+const stageSchema = z.strictObject({
+  name: identifier.refine((name) => name !== "input" && name !== "__proto__", "is reserved"),
+  when: text(500)
+    .trim()
+    .regex(CONDITION, "must be one binding, such as {{compare.differs}}, with ! before it for the opposite")
+    .optional(),
+  call: referenceSchema.optional().describe("An operation or a function. A model's stage has instructions instead."),
+  input: z.unknown().optional(),
+  instructions: text(100_000).optional(),
+  resources: resourcesSchema.optional().describe("Held at this stage only"),
+});
+type Written = z.infer<typeof stageSchema>;
+
+function checkBindings(template: unknown, known: string[], path: string): void {
+  const [first] =
+    bindingsIn(template)
+      .find(({ steps }) => !known.includes(steps[0] ?? ""))
+      ?.steps.concat("") ?? [];
+  if (first === undefined) return;
+  throw invalidInput([
+    {
+      path,
+      message: `a binding starts with "${first}", which is neither input nor an earlier stage.${didYouMean(first, known)}`,
+    },
+  ]);
+}
+
+async function stageFrom(lookup: Lookup, written: Written, earlier: string[], path: string): Promise<Stage> {
+  const { name, when, call, input, instructions, resources } = written;
+  const refuse = (message: string) => invalidInput([{ path, message }]);
+  if (earlier.includes(name)) throw refuse(`two stages are named ${name}`);
+  if (call ? instructions !== undefined || resources !== undefined : !instructions?.trim() || input !== undefined)
+    throw refuse(`${name} needs either a call with its input, or instructions with their resources`);
+  checkBindings([when, input, instructions], earlier, path);
+  if (!call)
+    return { name, when, instructions, grants: await grantsFrom(lookup, resources ?? [], `${path}.resources`) };
+  const grant = await getGrant(lookup, call, `${path}.call`);
+  return { name, when, call: grant, input, grants: [grant] };
+}
+
+/** The input that the bindings ask for, with the types that the tests give it. */
+function inputSchemaOf(template: unknown, tests: Test[]): JsonObject {
+  const asked = bindingsIn(template).flatMap(({ steps: [root, key], optional }) =>
+    root === "input" && key ? [{ key, optional }] : [],
+  );
+  function schemaOf(key: string) {
+    const example = tests.map(({ input }) => input[key]).find((value) => value != null);
+    return example === undefined ? {} : { type: Array.isArray(example) ? "array" : typeof example };
+  }
+  return {
+    type: "object",
+    properties: Object.fromEntries(asked.map(({ key }) => [key, schemaOf(key)])),
+    required: [...new Set(asked.filter(({ optional }) => !optional).map(({ key }) => key))],
+  };
+}
+
+const viewSchema = z.object({
+  description: z.string(),
+  stages: z.array(stageSchema),
+  output: z.unknown().optional(),
+  inputSchema: z.record(z.string(), z.unknown()),
+  tests: z.array(testSchema),
+});
+
+const view = (snapshot: Snapshot, body: ScriptBody) => ({
+  ...body,
+  stages: body.stages.map(({ call, grants, ...stage }) =>
+    call
+      ? { ...stage, call: referenceOf(snapshot, call) }
+      : { ...stage, resources: grants.map((grant) => writtenOf(snapshot, grant)) },
+  ),
+});
+
+export const scripts = {
+  ...lifecycleOf("script", viewSchema, view),
+  save: saveAction("script")
+    .input(
+      inResource.extend({
+        description: text(2000).default(""),
+        stages: z.array(stageSchema).min(1).max(MAX_STAGES),
+        output: z.unknown().optional().describe("With bindings. Left out, it is the last stage's output."),
+        tests: testsSchema,
+      }),
+    )
+    .handler(({ context, input: { name, description, stages: written, output, tests } }) =>
+      save(context, name, async (lookup) => {
+        const names = ["input", ...written.map((stage) => stage.name)];
+        const stages = await Array.fromAsync(written, (stage, index) =>
+          stageFrom(lookup, stage, names.slice(0, index + 1), `stages.${index}`),
+        );
+        checkBindings(output, names, "output");
+        const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];
+        const inputSchema = inputSchemaOf(
+          [stages.map(({ when, input, instructions }) => [when, input, instructions]), output],
+          tests,
+        );
+        return { body: { kind: "script", description, stages, output, tests, grants, inputSchema } };
+      }),
+    ),
+};

@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { classSchema } from "../../connectors/connector.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { text } from "../../platform/input.ts";
+import { pageOf } from "../../platform/store/page.ts";
+import { search } from "../../runs/guide/search.ts";
+import { outputFieldsOf, signatureOf } from "../../runs/guide/signatures.ts";
+import { everythingIn, type Held, inputSchemaOfHeld } from "../../runs/holdings.ts";
+import { orgAction } from "../action.ts";
+import { inOrg, listOf, paging, referenceSchema } from "../schemas.ts";
+
+const rowSchema = z.object({
+  reference: z.string().describe("As a resource: finance.getInvoice"),
+  name: z.string().describe("In code: api.finance.getInvoice"),
+  summary: z.string(),
+  class: classSchema.optional(),
+  money: z.boolean().optional(),
+});
+
+const rowOf = ({ reference, name, summary, operation }: Held) => ({
+  reference,
+  name,
+  summary,
+  class: operation?.class,
+  money: operation?.money,
+});
+
+export const list = orgAction({
+  method: "GET",
+  path: "/signatures",
+  summary: "List the enabled operations and live functions",
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inOrg.extend({ ...paging, search: text(200).optional().describe("Gives one page, the best match first") }))
+  .output(listOf(rowSchema))
+  .handler(async ({ context: { gate, org }, input }) => {
+    const all = everythingIn(await gate.snapshots.current(org.id));
+    if (input.search) return { items: (await search(all, input.search, input.limit)).map(rowOf), nextCursor: null };
+    return pageOf(all.map(rowOf), input, ({ reference }) => reference);
+  });
+
+export const get = orgAction({
+  method: "GET",
+  path: "/signatures/{reference}",
+  summary: "Show how code calls an operation or a function",
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inOrg.extend({ reference: referenceSchema }))
+  .output(
+    rowSchema.extend({
+      signature: z.string(),
+      inputSchema: z.record(z.string(), z.unknown()),
+      outputFields: z.array(z.object({ path: z.string(), types: z.array(z.string()) })),
+    }),
+  )
+  .handler(async ({ context: { gate, org }, input }) => {
+    const held = everythingIn(await gate.snapshots.current(org.id)).find(
+      ({ reference }) => reference === input.reference,
+    );
+    if (!held)
+      throw new CountersignError("not_found", `${input.reference} is not an enabled operation or a live function.`);
+    return {
+      ...rowOf(held),
+      signature: signatureOf(held, "full"),
+      inputSchema: inputSchemaOfHeld(held),
+      outputFields: outputFieldsOf(held),
+    };
+  });

@@ -1,0 +1,89 @@
+// An Admin or Auditor sees every run, and anyone else their own. What a run was given and made is only its caller's and an Admin's.
+import { z } from "zod";
+import type { Standing } from "../../identity/organizations.ts";
+import { actorOf, actorSchema, type Principal } from "../../identity/principal.ts";
+import { may } from "../../identity/roles.ts";
+import { listEntries } from "../../log/entries.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { id } from "../../platform/input.ts";
+import { contentsOf, findRun, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
+import { errorSchema } from "../../runs/result.ts";
+import { pageWrites } from "../../writes/queries.ts";
+import { callerKeyOf } from "../../writes/write.ts";
+import { orgAction } from "../action.ts";
+import { entrySchema, inOrg, listOf, pagingByNumber, time } from "../schemas.ts";
+import { writeSchema, writeView } from "../writes/view.ts";
+
+const TIMELINE_LENGTH = 5000;
+
+const runSchema = z.object({
+  runId: z.string(),
+  actor: actorSchema,
+  purpose: z.enum(["call", "test"]),
+  kind: runKindSchema,
+  name: z.string().nullable(),
+  version: z.number().nullable(),
+  status: runStatusSchema,
+  stage: z.string().nullable(),
+  errorCode: z.string().nullable(),
+  createdAt: time,
+  updatedAt: time,
+});
+
+function scopeOf({ org, principal }: { org: Standing; principal: Principal }) {
+  const seesAll = may(org.role, "audit") && (principal.kind === "person" || principal.scope === "admin");
+  return { orgId: org.id, callerKey: seesAll ? undefined : callerKeyOf(actorOf(principal)) };
+}
+
+export const list = orgAction({
+  method: "GET",
+  path: "/runs",
+  summary: "List runs, newest first",
+  ability: "inspect",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(inOrg.extend({ ...pagingByNumber, status: runStatusSchema.optional() }))
+  .output(listOf(runSchema))
+  .handler(async ({ context, input }) => {
+    const page = await pageRuns(context.gate.store.db, scopeOf(context), input);
+    return { ...page, items: page.items.map((run) => ({ ...run, runId: run.id })) };
+  });
+
+export const get = orgAction({
+  method: "GET",
+  path: "/runs/{runId}",
+  summary: "Show a run, with its timeline and its writes",
+  ability: "inspect",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(inOrg.extend({ runId: id }))
+  .output(
+    runSchema.extend({
+      timeline: z.array(entrySchema).describe("Its entries in the log, oldest first"),
+      writes: z.array(writeSchema),
+      code: z.string().optional(),
+      input: z.unknown().optional(),
+      outputs: z.record(z.string(), z.unknown()).optional().describe("Of a script's stages"),
+      output: z.unknown().optional(),
+      error: errorSchema.optional(),
+      logs: z.array(z.string()).optional(),
+    }),
+  )
+  .handler(async ({ context, input: { runId } }) => {
+    const { gate, org, principal } = context;
+    const run = await findRun(gate.store.db, scopeOf(context), runId);
+    if (!run) throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
+    const isOwn =
+      run.callerKey === callerKeyOf(actorOf(principal)) && (principal.kind === "agent" || may(org.role, "call"));
+    const opens = isOwn || (principal.kind === "person" && may(org.role, "configure"));
+    const page = { runId, limit: TIMELINE_LENGTH };
+    const snapshot = await gate.snapshots.current(org.id);
+    const writes = opens ? (await pageWrites(gate.store.db, snapshot, page)).items.reverse() : [];
+    return {
+      ...run,
+      ...(opens && contentsOf(gate, run)),
+      runId,
+      timeline: (await listEntries(gate.store.db, org.id, page)).items.reverse(),
+      writes: await Array.fromAsync(writes, (write) => writeView(context, snapshot, write)),
+    };
+  });

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { jsonObject } from "../platform/input.ts";
+import { digestOf } from "../platform/json.ts";
+import { rateLimitSchema } from "./connections.ts";
+
+/** Stands where a connection would, in the grant and the reference of a function. */
+export const FUNCTIONS = "functions";
+
+export const termsSchema = z.strictObject({
+  fixed: jsonObject.optional().describe("Arguments that Countersign fills in, and the holder cannot change"),
+  narrow: jsonObject.optional().describe("A JSON Schema that the input must also meet"),
+  rateLimit: rateLimitSchema.optional(),
+});
+
+/** Names its connection by id, so a renamed connection keeps its grants and a new one of the same name gets none. */
+export interface Grant extends z.infer<typeof termsSchema> {
+  connectionId: string;
+  operation: string;
+}
+
+export const grantKey = ({ connectionId, operation }: Grant): string => `${connectionId}.${operation}`;
+
+export const functionGrant = (name: string): Grant => ({ connectionId: FUNCTIONS, operation: name });
+
+export const isFunction = ({ connectionId }: Grant): boolean => connectionId === FUNCTIONS;
+
+/** Stands for what a grant says of its input. Undefined when it says nothing. */
+export const termsOf = ({ fixed, narrow }: Grant): string | undefined =>
+  fixed || narrow ? digestOf({ fixed, narrow }) : undefined;
+
+export const byKey = (grants: Grant[]): Map<string, Grant> => new Map(grants.map((grant) => [grantKey(grant), grant]));

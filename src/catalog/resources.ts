@@ -1,0 +1,144 @@
+// Agents, functions and scripts. Saving makes a new immutable version, and one version is live.
+import { insertOrganization } from "../identity/organizations.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+import { type Body, isOfKind, type LastTest, type ResourceKind, type Version } from "./versions.ts";
+
+/** The built-in agent that stands for members and their own assistants. */
+export const MEMBERS = "members";
+
+export interface Resource<Kind extends ResourceKind = ResourceKind> {
+  id: string;
+  orgId: string;
+  kind: Kind;
+  name: string;
+  latestVersion: number;
+  liveVersion: number | null;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    resources: Resource;
+    versions: Omit<Version, "name" | "body" | "lastTest"> & { body: Json<Body>; lastTest: Json<LastTest | null> };
+  }
+}
+
+const ofKind = (db: Db, orgId: string, kind: ResourceKind) =>
+  db.selectFrom("resources").selectAll().where("orgId", "=", orgId).where("kind", "=", kind);
+
+export const listResources = (db: Db, orgId: string, kind: ResourceKind): Promise<Resource[]> =>
+  ofKind(db, orgId, kind).execute();
+
+export async function findResource<Kind extends ResourceKind>(
+  db: Db,
+  orgId: string,
+  kind: Kind,
+  name: string,
+): Promise<Resource<Kind> | undefined> {
+  const found = await ofKind(db, orgId, kind).where("name", "=", name).executeTakeFirst();
+  return found && { ...found, kind };
+}
+
+export async function getResource<Kind extends ResourceKind>(db: Db, orgId: string, kind: Kind, name: string) {
+  const found = await findResource(db, orgId, kind, name);
+  if (!found) throw new CountersignError("not_found", `There is no ${kind} named ${name}. Check the list of ${kind}s.`);
+  return found;
+}
+
+/** Saves a new version, and the resource too if it is new. Nothing goes live. */
+export async function saveVersion(
+  tx: Db,
+  orgId: string,
+  name: string,
+  body: Body,
+  createdBy: string,
+): Promise<Resource> {
+  const resource = await tx
+    .insertInto("resources")
+    .values({ id: newId("res"), orgId, kind: body.kind, name, latestVersion: 1 })
+    .onConflict((conflict) =>
+      conflict
+        .columns(["orgId", "kind", "name"])
+        .doUpdateSet((row) => ({ latestVersion: row("resources.latestVersion", "+", 1) })),
+    )
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  const { id: resourceId, latestVersion: version } = resource;
+  await tx
+    .insertInto("versions")
+    .values({ resourceId, version, body: JSON.stringify(body), createdBy, createdAt: Date.now() })
+    .execute();
+  return resource;
+}
+
+const versions = (db: Db) =>
+  db.selectFrom("versions").innerJoin("resources", "resources.id", "resourceId").selectAll("versions").select("name");
+
+export async function versionsBefore<Kind extends ResourceKind>(
+  db: Db,
+  { id, kind }: Resource<Kind>,
+  before: number,
+  count: number,
+): Promise<Version<Kind>[]> {
+  const rows: Version[] = await versions(db)
+    .where("resourceId", "=", id)
+    .where("version", "<", before)
+    .orderBy("version", "desc")
+    .limit(count)
+    .execute();
+  return rows.filter((row) => isOfKind(row, kind));
+}
+
+export async function getVersion<Kind extends ResourceKind>(
+  db: Db,
+  resource: Resource<Kind>,
+  version = resource.latestVersion,
+): Promise<Version<Kind>> {
+  const { name, latestVersion } = resource;
+  const [found] = version > latestVersion ? [] : await versionsBefore(db, resource, version + 1, 1);
+  if (!found)
+    throw new CountersignError("not_found", `${name} has no version ${version}. Its newest is ${latestVersion}.`);
+  return found;
+}
+
+export async function makeLive(tx: Db, { id }: Resource, version: number): Promise<void> {
+  await tx.updateTable("resources").set({ liveVersion: version }).where("id", "=", id).execute();
+}
+
+export async function recordTest(tx: Db, { resourceId, version }: Version, lastTest: LastTest): Promise<void> {
+  await tx
+    .updateTable("versions")
+    .set({ lastTest: JSON.stringify(lastTest) })
+    .where((row) => row.and({ resourceId, version }))
+    .execute();
+}
+
+const FETCHED_ONE_BY_ONE = 500;
+
+/** Those that `known` has already are not read again. */
+export async function liveVersions(db: Db, orgId: string, known: Map<string, Version>): Promise<Version[]> {
+  const live = await db
+    .selectFrom("resources")
+    .select(["id", "liveVersion"])
+    .where("orgId", "=", orgId)
+    .where("liveVersion", "is not", null)
+    .orderBy("name")
+    .execute();
+  const stale = live.filter(({ id, liveVersion }) => known.get(id)?.version !== liveVersion).map(({ id }) => id);
+  const query = versions(db).where("orgId", "=", orgId).whereRef("version", "=", "liveVersion");
+  const read: Version[] =
+    stale.length === 0
+      ? []
+      : await (stale.length > FETCHED_ONE_BY_ONE ? query : query.where("resourceId", "in", stale)).execute();
+  const fresh = new Map(read.map((version) => [version.resourceId, version]));
+  return live.flatMap(({ id }) => fresh.get(id) ?? known.get(id) ?? []);
+}
+
+/** A new organization, whose `members` agent is live and holds nothing. */
+export async function foundOrganization(tx: Db, name: string) {
+  const organization = await insertOrganization(tx, name);
+  const body: Body = { kind: "agent", instructions: "", script: null, grants: [] };
+  await makeLive(tx, await saveVersion(tx, organization.id, MEMBERS, body, "Countersign"), 1);
+  return organization;
+}

@@ -1,0 +1,75 @@
+// The commands that are clients of a running server. Each prints the answer as JSON, and fails if the call or run did.
+import { readFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
+import { CountersignError, messageOf } from "../platform/errors.ts";
+import { asArray, asObject, type JsonObject, parseJson } from "../platform/json.ts";
+import { defaultLimits } from "../platform/limits.ts";
+import { type ClientOptions, tokenFromEnvironment } from "./options.ts";
+
+const refuse = (message: string) => new CountersignError("invalid_input", message);
+
+async function request(url: URL, path: string, body?: JsonObject): Promise<JsonObject> {
+  const headers = { authorization: `Bearer ${tokenFromEnvironment()}`, "content-type": "application/json" };
+  const init = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), redirect: "error" } as const;
+  // biome-ignore lint/style/noRestrictedGlobals: this goes to Countersign itself, and not to an outside system
+  const response = await fetch(new URL(`/api/v1${path}`, url), init).catch((error) => {
+    throw refuse(
+      `Could not reach ${url.origin} (${messageOf(error.cause ?? error)}). Check --url, and that the server is running.`,
+    );
+  });
+  const answer = asObject(await response.json().catch(() => null));
+  if (response.ok) return answer;
+  if (answer.code) console.log(JSON.stringify(answer, null, 2));
+  throw refuse(String(answer.message ?? `${url.origin} answered ${response.status}. Check --url.`));
+}
+
+async function soleOrganization(url: URL): Promise<string> {
+  const own = asArray((await request(url, "/orgs?limit=1000")).items).map(asObject);
+  const names = (own.length > 1 ? own.filter(({ role }) => role) : own).map(({ name }) => String(name));
+  if (names.length === 1 && names[0]) return names[0];
+  throw refuse(`Choose an organization with --org: ${names.join(", ")}.`);
+}
+
+async function post({ url, org }: ClientOptions, path: string, body: JsonObject): Promise<void> {
+  const answer = await request(url, `/orgs/${encodeURIComponent(org ?? (await soleOrganization(url)))}${path}`, body);
+  console.log(JSON.stringify(answer, null, 2));
+  if (path !== "/runs" || answer.status !== "failed") return;
+  console.error(asObject(answer.error).message);
+  process.exitCode = 1;
+}
+
+/** A path, or "-" for standard input. */
+async function contentsOf(path: string): Promise<string> {
+  if (path === "-") return text(process.stdin);
+  const bytes = await readFile(path).catch((error) =>
+    Promise.reject(refuse(`Could not read ${path} (${messageOf(error)}).`)),
+  );
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw refuse(`${path} is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+async function inputFrom(given = "{}"): Promise<unknown> {
+  const json = /^(-$|@)/.test(given) ? await contentsOf(given.replace(/^@/, "")) : given;
+  try {
+    return parseJson(json, defaultLimits.jsonDepth);
+  } catch (error) {
+    throw refuse(`The input is not JSON (${messageOf(error)}).`);
+  }
+}
+
+export const call = async (operation: string, input: string | undefined, options: ClientOptions & { input?: string }) =>
+  post(options, "/calls", { operation, input: await inputFrom(input ?? options.input) });
+
+export async function run(
+  file: string | undefined,
+  options: ClientOptions & Partial<Record<"code" | "function" | "script" | "input", string>>,
+) {
+  const { function: name, script } = options;
+  if ([file, options.code, name, script].filter((given) => given !== undefined).length !== 1)
+    throw refuse("Give one of a file, --code, --function and --script.");
+  const code = file === undefined ? options.code : await contentsOf(file);
+  await post(options, "/runs", { code, function: name, script, input: await inputFrom(options.input) });
+}

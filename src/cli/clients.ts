@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { type ClientOptions, tokenFromEnvironment, withClientOptions } from "./options.ts";
+
+const INPUT = "the input as JSON, @FILE, or - for standard input";
+
+export function addClientCommands(program: Command): void {
+  withClientOptions(program.command("call"))
+    .description("call an operation or a function, with the token in COUNTERSIGN_TOKEN")
+    .argument("<operation>", "such as finance.getInvoice")
+    .argument("[input]", INPUT)
+    .option("--input <json>", "the same, as a flag")
+    .action(async (operation, input, options) => (await import("./client.ts")).call(operation, input, options));
+
+  withClientOptions(program.command("run"))
+    .description("run code, a function or a script, with the token in COUNTERSIGN_TOKEN")
+    .argument("[file]", "the body of an async TypeScript function, or - for standard input")
+    .option("--code <code>", "the code itself")
+    .option("--function <name>", "a saved function")
+    .option("--script <name>", "a saved script")
+    .option("--input <json>", INPUT)
+    .action(async (file, options) => (await import("./client.ts")).run(file, options));
+
+  withClientOptions(program.command("mcp"))
+    .description("bridge MCP on standard input and output to a running server, with the token in COUNTERSIGN_TOKEN")
+    .action(async ({ url, org }: ClientOptions) =>
+      (await import("./bridge.ts")).bridge(url, tokenFromEnvironment(), org),
+    );
+}

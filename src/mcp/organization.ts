@@ -1,0 +1,26 @@
+import type { Gate } from "../gate/gate.ts";
+import { listStandings, standingIn } from "../identity/organizations.ts";
+import type { AgentToken, MemberToken } from "../identity/principal.ts";
+import { mayCallIn } from "../runs/directory.ts";
+
+export interface Session {
+  gate: Gate;
+  principal: AgentToken | MemberToken;
+}
+
+/** The organization that is named, or else the only one to call in, or else the only one that the caller belongs to. */
+export async function chosenOrganization({ gate, principal }: Session, named?: string) {
+  if (principal.kind === "agent" && !named) return { id: principal.orgId, isMember: true, mayCall: true };
+  const standings = named
+    ? [await standingIn(gate.store.db, principal, named)]
+    : await listStandings(gate.store.db, principal);
+  const all = standings.map((standing) => ({
+    id: standing.id,
+    isMember: principal.kind === "agent" || standing.role !== null,
+    mayCall: mayCallIn(principal, standing),
+  }));
+  if (named) return all[0];
+  return [all.filter(({ mayCall }) => mayCall), all.filter(({ isMember }) => isMember)].find(
+    ({ length }) => length === 1,
+  )?.[0];
+}

@@ -1,0 +1,155 @@
+// The tools that Countersign has of its own. Their descriptions are short, because every client reads them on every turn.
+import type { Tool } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { callInput } from "../actions/schemas.ts";
+import { viewWrite } from "../actions/writes/view.ts";
+import { listStandings } from "../identity/organizations.ts";
+import { actorOf } from "../identity/principal.ts";
+import { may } from "../identity/roles.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { id, identifier, parseInput } from "../platform/input.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { runCode, runCodeInStage, runCodeOutside } from "../runs/code.ts";
+import { mayCallIn } from "../runs/directory.ts";
+import { guideInput, guideTo } from "../runs/guide/guide.ts";
+import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
+import { orgOfRun } from "../runs/record.ts";
+import { finishStage, startScript } from "../runs/scripts/run.ts";
+import { runnerFor } from "../runs/start.ts";
+import { findWrite, noSuchWrite } from "../writes/queries.ts";
+import { chosenOrganization, type Session } from "./organization.ts";
+
+export interface OwnTool {
+  tool: Tool;
+  /** Listed only for a caller that has a script. */
+  forScripts?: boolean;
+  call(session: Session, input: JsonObject): Promise<JsonObject>;
+}
+
+function own<Input extends z.ZodObject>(
+  {
+    name,
+    description,
+    input,
+    reads = false,
+    forScripts,
+  }: { name: string; description: string; input: Input; reads?: boolean; forScripts?: boolean },
+  call: (session: Session, input: z.infer<Input>) => Promise<JsonObject>,
+): [string, OwnTool] {
+  const { $schema: _dialect, ...schema }: JsonObject = z.toJSONSchema(input, { io: "input" });
+  // Nothing that these tools do reaches a system as a write until a person approves it.
+  const annotations = { readOnlyHint: reads, destructiveHint: false, openWorldHint: !reads };
+  const tool = { name, description, inputSchema: { ...schema, type: "object" as const }, annotations };
+  return [name, { tool, forScripts, call: (session, given) => call(session, parseInput(input, given)) }];
+}
+
+const { organizationId } = guideInput.shape;
+const NAME_ONE =
+  "You are in several organizations, or in none. Give organizationId: organizations.list() in `run`, or guide, lists them.";
+
+async function runnerIn(session: Session, named: string | undefined, runId?: string) {
+  const { gate, principal } = session;
+  const ofRun = runId && !named && principal.kind !== "agent" ? await orgOfRun(gate.store.db, runId) : undefined;
+  const chosen = await chosenOrganization(session, named ?? ofRun);
+  if (!chosen?.isMember) throw new CountersignError("not_offered", NAME_ONE, { question: "offered" });
+  return runnerFor(gate, principal, chosen.id);
+}
+
+export const ownTools = new Map([
+  own(
+    {
+      name: "guide",
+      description:
+        "Read this first: how to work here, the organization's AGENTS.md, your instructions and what you hold. It also searches your operations and gives their TypeScript signatures.",
+      input: guideInput,
+      reads: true,
+    },
+    async (session, input) => {
+      const { gate, principal } = session;
+      const chosen = await chosenOrganization(session, input.organizationId);
+      if (chosen)
+        return guideTo(
+          await gate.snapshots.current(chosen.id),
+          chosen.mayCall ? actorOf(principal) : undefined,
+          input,
+          gate.limits.listedTools,
+        );
+      const standings = await listStandings(gate.store.db, principal);
+      const organizations = standings.map((standing) => ({
+        name: standing.name,
+        role: standing.role,
+        mayCall: mayCallIn(principal, standing),
+      }));
+      const next =
+        "Give one of these as organizationId to guide and to run. For its operations as tools, connect to /mcp?org=NAME.";
+      return { howToWork: HOW_TO_WORK, organizations, next };
+    },
+  ),
+  own(
+    {
+      name: "run",
+      description:
+        'Runs the body of an async TypeScript function that calls your operations, such as `return await api.finance.getInvoice({ id: "INV-1" })`. Reads return their output. Writes are held for a person, and listed in `writes`.',
+      input: z.strictObject({
+        code: z.string(),
+        organizationId,
+        runId: id.optional().describe("From start_script, to hold its current stage's resources"),
+      }),
+    },
+    async (session, { code, runId, organizationId: named }) => {
+      if (runId) return runCodeInStage(await runnerIn(session, named, runId), runId, code);
+      const { gate, principal } = session;
+      const chosen = await chosenOrganization(session, named);
+      if (chosen?.isMember) return runCode(await runnerFor(gate, principal, chosen.id), code);
+      return runCodeOutside(
+        gate,
+        principal,
+        code,
+        chosen ? "You are not a member of this organization, so you hold nothing in it." : NAME_ONE,
+      );
+    },
+  ),
+  own(
+    {
+      name: "start_script",
+      description:
+        "Starts your script. It runs until it ends, or until a stage needs you: then its status is `waiting`, and `stage` has your instructions.",
+      input: z.strictObject({ input: callInput, script: identifier.optional(), organizationId }),
+      forScripts: true,
+    },
+    async (session, { input, script, organizationId: named }) =>
+      startScript(await runnerIn(session, named), script, input),
+  ),
+  own(
+    {
+      name: "finish_stage",
+      description:
+        "Ends the stage that a script waits at, with your output for it, and goes on. You then no longer hold that stage's resources.",
+      input: z.strictObject({
+        runId: id,
+        stage: identifier.optional().describe("Its name"),
+        output: z.unknown().optional(),
+        organizationId,
+      }),
+      forScripts: true,
+    },
+    async (session, input) => finishStage(await runnerIn(session, input.organizationId, input.runId), input),
+  ),
+  own(
+    {
+      name: "get_write",
+      description:
+        "What became of a write: whether it still waits, was refused and why, or was sent and with what answer.",
+      input: z.strictObject({ writeId: id }),
+      reads: true,
+    },
+    async ({ gate, principal }, { writeId }) => {
+      for (const org of await listStandings(gate.store.db, principal)) {
+        const allowed = principal.kind === "agent" || may(org.role, "decide");
+        if (allowed && (await findWrite(gate.store.db, { orgId: org.id }, writeId)))
+          return viewWrite({ gate, principal, org }, writeId);
+      }
+      throw noSuchWrite(writeId);
+    },
+  ),
+]);

@@ -1,0 +1,136 @@
+// The calls that a run makes. Each passes the gate as its caller, through the stage and the functions that it came by.
+import { FUNCTIONS, grantKey } from "../catalog/grants.ts";
+import { referenceOf } from "../catalog/snapshot.ts";
+import type { Version } from "../catalog/versions.ts";
+import { passGate } from "../gate/call.ts";
+import { type Admitted, admitFunction } from "../gate/function-call.ts";
+import { notOffered } from "../gate/offered.ts";
+import { notEnabled } from "../gate/questions.ts";
+import { CountersignError, invalidInput } from "../platform/errors.ts";
+import { isObject, type JsonObject } from "../platform/json.ts";
+import { publicError } from "../platform/logger.ts";
+import { didYouMean } from "../platform/spelling.ts";
+import type { Answer } from "../sandbox/sandbox.ts";
+import type { Caller } from "../writes/write.ts";
+import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
+import type { Execution } from "./execution.ts";
+import { heldByCaller, namespaceOf } from "./holdings.ts";
+
+/** Asked at each call, because a stage can end while code is running in it. */
+export type CallerNow = () => Caller | Promise<Caller>;
+
+const PAGE = ".page";
+
+export function inputOf(value: unknown): JsonObject {
+  if (isObject(value)) return value;
+  throw invalidInput([{ path: "input", message: 'must be an object, such as { id: "INV-4471" }' }]);
+}
+
+export function runFunction(execution: Execution, version: Version<"function">, caller: CallerNow, input: JsonObject) {
+  const { name, body } = version;
+  const program = { form: "module", source: body.source, name: `${FUNCTIONS}.${name}` } as const;
+  return execution.sandbox.evaluate(
+    program,
+    input,
+    answering(execution, caller, (called) => {
+      const grant = Object.hasOwn(body.calls, called) && body.calls[called];
+      if (grant) return referenceOf(execution.snapshot, grant);
+      throw notOffered(`${called} is not offered to ${program.name}, which holds only what its source names.`);
+    }),
+  );
+}
+
+export async function runAdmitted(execution: Execution, admitted: Admitted, outer: CallerNow): Promise<unknown> {
+  const { functions } = admitted.caller;
+  try {
+    const output = await runFunction(
+      execution,
+      admitted.version,
+      async () => ({ ...(await outer()), functions }),
+      admitted.input,
+    );
+    await admitted.log();
+    return output;
+  } catch (error) {
+    await admitted.log(publicError(error));
+    throw error;
+  }
+}
+
+async function callFunction(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
+  const { gate, snapshot, runId } = execution;
+  const depth = (await caller()).functions?.length ?? 0;
+  if (depth >= gate.limits.functionDepth)
+    throw new CountersignError(
+      "limit_exceeded",
+      `Functions call one another more than ${gate.limits.functionDepth} deep.`,
+    );
+  return execution.inTurn(depth, async () =>
+    runAdmitted(
+      execution,
+      await admitFunction(gate, { orgId: snapshot.orgId, caller: await caller(), reference, input, runId }),
+      caller,
+    ),
+  );
+}
+
+function callOperation(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
+  const { gate, snapshot, runId } = execution;
+  const [connection = "", operation = ""] = reference.split(".");
+  const known = snapshot.enabled.get(
+    grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation }),
+  );
+  return execution.inTurn(known?.class === "read" ? "read" : "write", async () => {
+    const result = await passGate(gate, { orgId: snapshot.orgId, caller: await caller(), reference, input, runId });
+    if (result.status !== "succeeded") execution.writes.push(result);
+    return result;
+  });
+}
+
+/** A read gives its output, and a write the write. With `paged`, a read gives `{output, paging}`. */
+export async function callReference(
+  execution: Execution,
+  caller: CallerNow,
+  reference: string,
+  input: JsonObject,
+  paged = false,
+): Promise<unknown> {
+  if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, caller, reference, input);
+  const result = await callOperation(execution, caller, reference, input);
+  if (result.status !== "succeeded") return result;
+  return paged ? { output: result.output, paging: result.paging ?? { headers: {} } } : result.output;
+}
+
+function answering(execution: Execution, caller: CallerNow, referenceFor: (name: string) => string): Answer {
+  return async (called, input) => {
+    if (DIRECTORY_NAMES.includes(called))
+      return askDirectory(execution, execution.snapshot.orgId, called, inputOf(input));
+    const paged = called.split(".").length === 4 && called.endsWith(PAGE);
+    return callReference(
+      execution,
+      caller,
+      referenceFor(paged ? called.slice(0, -PAGE.length) : called),
+      inputOf(input),
+      paged,
+    );
+  };
+}
+
+/** Answers code that nobody has saved, which can name anything, and is told the near names when it names nothing. */
+export function answeringCode(execution: Execution, caller: CallerNow): Answer {
+  const { snapshot } = execution;
+  const answer = answering(execution, caller, (name) => {
+    if (/^functions\.[\w$]{1,200}$/.test(name)) return name;
+    const [, space, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
+    const connection = snapshot.connectionsByName.get(connectionName);
+    if (operation && (!connection || namespaceOf(connection) === space)) return `${connectionName}.${operation}`;
+    throw notEnabled(JSON.stringify(name.slice(0, 300)), "It names no operation.");
+  });
+  return (name, input) =>
+    answer(name, input).catch(async (error) => {
+      if (!(error instanceof CountersignError && error.code === "not_enabled")) throw error;
+      const held = heldByCaller(snapshot, await caller()).map((each) => each.name);
+      const near = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);
+      throw new CountersignError(error.code, error.message + near, error.data);
+    });
+}

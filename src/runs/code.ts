@@ -1,0 +1,97 @@
+// Runs of code that nobody has saved, and of single functions.
+import type { Version } from "../catalog/versions.ts";
+import { admitFunction } from "../gate/function-call.ts";
+import type { Gate } from "../gate/gate.ts";
+import { notOffered } from "../gate/offered.ts";
+import { actorOf, type Principal } from "../identity/principal.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { publicError } from "../platform/logger.ts";
+import { openSandbox } from "../sandbox/sandbox.ts";
+import { callerKeyOf } from "../writes/write.ts";
+import { answeringCode, type CallerNow, inputOf, runAdmitted, runFunction } from "./calls.ts";
+import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
+import { execute, type Runner } from "./execution.ts";
+import { isWaiting, stageOfRun } from "./record.ts";
+import { beginRun, endRun, type RunResult, resultOf, runEntry } from "./result.ts";
+import { waitingRun } from "./scripts/waiting.ts";
+
+export function requireShortCode(code: string, { limits }: Gate): void {
+  if (Buffer.byteLength(code) > limits.codeKb * 1024)
+    throw new CountersignError(
+      "limit_exceeded",
+      `The code is longer than ${limits.codeKb} KB. Pass data as input, or split it.`,
+    );
+}
+
+const bodyOf = (source: string) => ({ form: "body", source }) as const;
+
+const executeCode = (runner: Runner, runId: string, code: string, caller: CallerNow, input: JsonObject = {}) =>
+  execute(runner, runId, (execution) =>
+    execution.sandbox.evaluate(bodyOf(code), input, answeringCode(execution, caller)),
+  );
+
+export async function runCode(runner: Runner, code: string, input?: JsonObject): Promise<RunResult> {
+  requireShortCode(code, runner.gate);
+  const run = await beginRun(runner, { kind: "code", name: null, version: null });
+  return endRun(runner, run, await executeCode(runner, run.id, code, () => runner.caller, input), { code, input });
+}
+
+/** Its calls and writes belong to the script's run, and it holds the stage's resources for as long as that stage is current. */
+export async function runCodeInStage(runner: Runner, runId: string, code: string): Promise<RunResult> {
+  const { gate, caller } = runner;
+  requireShortCode(code, gate);
+  const { run, stage } = await waitingRun(runner, runId);
+  const ended = await executeCode(runner, runId, code, async () => {
+    const now = await stageOfRun(gate.store.db, runId);
+    return now && isWaiting(now) && now.stage === stage.name ? { ...caller, stage } : caller;
+  });
+  const result = resultOf(runId, ended);
+  await gate.log(runEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
+  return result;
+}
+
+/** For a caller who has named no organization, or only visits one. Such code can list, and can call nothing. */
+export async function runCodeOutside(gate: Gate, principal: Principal, code: string, why: string): Promise<RunResult> {
+  requireShortCode(code, gate);
+  const sandbox = openSandbox(gate.workers, gate.limits, callerKeyOf(actorOf(principal)));
+  const ended = await sandbox
+    .evaluate(bodyOf(code), {}, async (name, input) => {
+      if (!DIRECTORY_NAMES.includes(name)) throw notOffered(why);
+      return askDirectory({ gate, principal }, undefined, name, inputOf(input));
+    })
+    .then(
+      (output) => ({ output }),
+      (error) => ({ error: publicError(error) }),
+    );
+  sandbox.close();
+  return resultOf(newId("run"), { ...ended, writes: [], logs: sandbox.logs });
+}
+
+/** A function that is refused does not start, so there is no run. */
+export async function startFunction(runner: Runner, name: string, input: JsonObject): Promise<RunResult> {
+  const { gate, caller, snapshot } = runner;
+  const runId = newId("run");
+  const admitted = await admitFunction(gate, {
+    orgId: snapshot.orgId,
+    caller,
+    reference: `functions.${name}`,
+    input,
+    runId,
+  });
+  const run = await beginRun(runner, { kind: "function", name, version: admitted.version.version }, runId);
+  const ended = await execute(runner, runId, (execution) => runAdmitted(execution, admitted, () => caller));
+  return endRun(runner, run, ended, { input });
+}
+
+export async function testFunction(
+  runner: Runner,
+  version: Version<"function">,
+  input: JsonObject,
+): Promise<RunResult> {
+  const run = await beginRun(runner, { kind: "function", name: version.name, version: version.version });
+  const caller = { ...runner.caller, functions: [{ name: version.name }] };
+  const ended = await execute(runner, run.id, (execution) => runFunction(execution, version, () => caller, input));
+  return endRun(runner, run, ended, { input });
+}

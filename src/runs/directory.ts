@@ -1,0 +1,110 @@
+// What code can ask about its caller's organizations. These lists span them all; calls stay within the run's own.
+import { z } from "zod";
+import type { Connection } from "../catalog/connections.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Gate } from "../gate/gate.ts";
+import { tokenStillHolds } from "../gate/questions.ts";
+import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
+import { actorOf, type Principal } from "../identity/principal.ts";
+import { may } from "../identity/roles.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { id, parseInput } from "../platform/input.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { NAMESPACES } from "../sandbox/protocol.ts";
+import { everythingIn, heldByCaller, namespaceOf } from "./holdings.ts";
+
+export const DIRECTORY_NAMES = [
+  "organizations.list",
+  "organizations.listConnections",
+  "mcp.listTools",
+  ...Object.values(NAMESPACES).flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
+];
+
+interface Source {
+  snapshot: Snapshot;
+  connection: Connection;
+}
+
+export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
+  principal.kind === "agent" || may(role, "call");
+
+/** A member sees an organization's connections as a Writer or Admin, and an agent those on which it holds something. */
+async function sourcesIn(gate: Gate, principal: Principal, standings: Standing[]): Promise<Source[]> {
+  const snapshots = standings
+    .filter((standing) => mayCallIn(principal, standing))
+    .map(({ id }) => gate.snapshots.current(id));
+  return (await Promise.all(snapshots)).flatMap((snapshot) => {
+    const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));
+    return [...snapshot.connectionsById.values()]
+      .filter((connection) => principal.kind !== "agent" || held.has(connection))
+      .map((connection) => ({ snapshot, connection }));
+  });
+}
+
+const sourceView = (publicUrl: string, { snapshot, connection }: Source) => ({
+  sourceId: connection.id,
+  name: connection.name,
+  kind: connection.kind,
+  namespace: namespaceOf(connection),
+  organizationId: snapshot.orgId,
+  organization: snapshot.name,
+  health: connection.live.health,
+  disabled: connection.disabled,
+  accessLevel: connection.accessLevel,
+  confirmation: { read: "not_required", low: "person", medium: "person", high: "person" },
+  pageUrl: `${publicUrl}/orgs/${snapshot.name}/connections/${connection.name}`,
+});
+
+function operationsOf({ snapshot, connection }: Source, principal: Principal) {
+  const held = heldByCaller(snapshot, { actor: actorOf(principal) });
+  const offered = new Set(held.map(({ reference }) => reference));
+  return (principal.kind === "agent" ? held : everythingIn(snapshot)).flatMap(
+    ({ operation, reference, name, summary }) =>
+      operation?.connectionId === connection.id
+        ? [
+            {
+              name: operation.name,
+              call: name,
+              summary,
+              class: operation.class,
+              money: operation.money,
+              waits: operation.class !== "read",
+              offered: offered.has(reference),
+            },
+          ]
+        : [],
+  );
+}
+
+const filterSchema = z.strictObject({ organizationId: id.optional(), sourceId: id.optional() });
+
+export async function askDirectory(
+  { gate, principal }: { gate: Gate; principal: Principal | undefined },
+  runOrgId: string | undefined,
+  name: string,
+  input: JsonObject,
+): Promise<unknown[]> {
+  if (!principal) return [];
+  const refusal = await tokenStillHolds(gate.store.db, actorOf(principal));
+  if (refusal) throw refusal;
+  const [space, verb] = name.split(".");
+  const { organizationId, sourceId } = parseInput(filterSchema, input);
+  const { db } = gate.store;
+  const standings = organizationId
+    ? [await standingIn(db, principal, organizationId)]
+    : await listStandings(db, principal);
+  if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
+
+  const sources = (await sourcesIn(gate, principal, standings)).filter(
+    ({ connection }) => space === "organizations" || NAMESPACES[connection.kind] === space,
+  );
+  if (verb === "listSources" || verb === "listConnections")
+    return sources.map((source) => sourceView(gate.publicUrl, source));
+  const near = sources.filter(({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId));
+  const named = near.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
+  const source =
+    sources.find(({ connection }) => connection.id === sourceId) ?? (named.length === 1 ? named[0] : undefined);
+  if (!source)
+    throw new CountersignError("not_found", `Give the sourceId of one connection. ${space}.listSources() lists them.`);
+  return operationsOf(source, principal);
+}

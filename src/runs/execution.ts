@@ -1,0 +1,101 @@
+// One stretch of a run, from a request to its answer. However it ends, every call that it began has ended too, so its
+// answer lists every write that it left waiting.
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Gate } from "../gate/gate.ts";
+import type { PreparedWrite } from "../gate/prepared.ts";
+import type { Principal } from "../identity/principal.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { publicError } from "../platform/logger.ts";
+import { createTurns, type Turns } from "../platform/turns.ts";
+import { exceededError } from "../sandbox/failures.ts";
+import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import type { Receipt } from "../writes/receipt.ts";
+import { type Caller, callerKeyOf } from "../writes/write.ts";
+
+/** Who runs something, and where. */
+export interface Runner {
+  gate: Gate;
+  /** Absent when Countersign runs tests by itself. */
+  principal: Principal | undefined;
+  caller: Caller;
+  /** As it was at the start: good for naming things, and never for allowing them. */
+  snapshot: Snapshot;
+}
+
+export interface Execution extends Runner {
+  runId: string;
+  sandbox: Sandbox;
+  writes: (Receipt | PreparedWrite)[];
+  /** Runs `work` in its turn, unless the run has failed by then. Writes take theirs one by one, so that they keep their order. */
+  inTurn<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;
+  /** Ends the run with an error that its code cannot catch. */
+  stop(error: CountersignError): void;
+}
+
+export type Ended<Output = unknown> = { writes: Execution["writes"]; logs: string[] } & (
+  | { output: Output; error?: undefined }
+  | { output?: undefined; error: CountersignError }
+);
+
+const PARALLEL_READS = 16;
+/** At each depth. With turns of their own, those that are called cannot be starved by those that wait for them. */
+const PARALLEL_FUNCTIONS = 8;
+
+export async function execute<Output>(
+  runner: Runner,
+  runId: string,
+  work: (execution: Execution) => Promise<Output>,
+): Promise<Ended<Output>> {
+  const { limits, workers } = runner.gate;
+  const sandbox = openSandbox(workers, limits, `${runner.snapshot.orgId} ${callerKeyOf(runner.caller.actor)}`);
+  const queues = new Map<string | number, Turns>();
+  const underWay = new Set<Promise<unknown>>();
+  let stopped: CountersignError | undefined;
+  let failed: CountersignError | undefined;
+
+  const execution: Execution = {
+    ...runner,
+    runId,
+    sandbox,
+    writes: [],
+    inTurn(queue, next) {
+      const turns =
+        queues.get(queue) ??
+        createTurns(queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS);
+      queues.set(queue, turns);
+      const result = turns.during(() => (stopped || failed ? Promise.reject(stopped ?? failed) : next()));
+      const done = () => underWay.delete(result);
+      underWay.add(result);
+      result.then(done, done);
+      return result;
+    },
+    stop(error) {
+      stopped ??= error;
+      sandbox.stop(error);
+    },
+  };
+
+  const timer = setTimeout(() => execution.stop(exceededError("time", limits)), limits.runSeconds * 1000);
+  const result = await work(execution).then(
+    (output) => ({ output }),
+    (thrown) => {
+      failed = publicError(thrown);
+      return { error: failed };
+    },
+  );
+  while (underWay.size > 0) await Promise.allSettled(underWay);
+  clearTimeout(timer);
+  sandbox.close();
+  const writes = [
+    ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
+  ];
+  return { ...(stopped ? { error: stopped } : result), writes, logs: sandbox.logs };
+}
+
+export function requireSmall(value: unknown, what: string, { limits }: Gate): void {
+  if (Buffer.byteLength(JSON.stringify(value) ?? "") > limits.runOutputMb * 1024 * 1024)
+    throw new CountersignError(
+      "limit_exceeded",
+      `${what} is more than ${limits.runOutputMb} MB. Keep only the fields that you need.`,
+    );
+}

@@ -1,0 +1,65 @@
+// The go-live gate: nothing goes live on an operation whose tested status has lapsed, or without passing its own tests.
+import { type Grant, grantKey, isFunction, termsOf } from "../catalog/grants.ts";
+import { heldBy, reachOf } from "../catalog/holders.ts";
+import { findOperation } from "../catalog/operations.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { type AgentBody, isOfKind, type Version } from "../catalog/versions.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { digestOf } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+
+export interface ToRun {
+  name: string;
+  advice: string;
+}
+
+const TOLD = 5;
+
+const isUnlimited = (grant: Grant) => termsOf(grant) === undefined && !grant.rateLimit;
+
+function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
+  if (!live || (next.script !== null && next.script !== live.script)) return false;
+  const pairs = next.grants.map((grant) => ({ grant, before: heldBy(live).get(grantKey(grant)) }));
+  const changed = pairs.filter(({ grant, before }) => !before || digestOf(before) !== digestOf(grant));
+  const addsNothing = changed.every(({ before }) => before && isUnlimited(before));
+  return addsNothing && (changed.length > 0 || next.grants.length < live.grants.length || next.script !== live.script);
+}
+
+async function adviceOn(db: Db, snapshot: Snapshot, grant: Grant): Promise<string | undefined> {
+  if (isFunction(grant))
+    return snapshot.functions.has(grant.operation) ? undefined : "is not live: test it and make it live first";
+  const operation =
+    snapshot.enabled.get(grantKey(grant)) ?? (await findOperation(db, grant.connectionId, grant.operation));
+  if (operation?.testedAt) return undefined;
+  if (operation?.state !== "enabled") return "is not enabled: prove it first";
+  if (operation.class === "read") return "is untested: run a test that calls it, or preview it";
+  if (!operation.preparedAt) return "is untested: run a test that reaches it, or prove it again";
+  return `was prepared by a test, but ${snapshot.connectionsById.get(grant.connectionId)?.name} has answered no read since it changed: preview one`;
+}
+
+/** What must be run before this version can go live. */
+export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): Promise<ToRun[]> {
+  const { name, body, lastTest } = version;
+  if (isOfKind(version, "agent") && onlyRemoves(snapshot.agents.get(name)?.body, version.body)) return [];
+  const toRun: ToRun[] = [];
+  if (body.kind !== "agent" && !lastTest?.passed)
+    toRun.push({ name: `${body.kind}s.${name}`, advice: `needs a passing run of version ${version.version}'s tests` });
+  if (body.kind === "agent" && body.script !== null && !snapshot.scripts.has(body.script))
+    toRun.push({ name: `scripts.${body.script}`, advice: "is not live: test it and make it live first" });
+  for (const grant of reachOf(snapshot, body).values()) {
+    const isItself = body.kind === "function" && isFunction(grant) && grant.operation === name;
+    const advice = isItself ? undefined : await adviceOn(db, snapshot, grant);
+    if (advice) toRun.push({ name: referenceOf(snapshot, grant), advice });
+  }
+  return toRun;
+}
+
+export function untested({ name, version }: Version, toRun: ToRun[]): CountersignError {
+  const told = toRun.slice(0, TOLD).map((each) => `${each.name} ${each.advice}.`);
+  const more = toRun.length > TOLD ? ` And ${toRun.length - TOLD} more.` : "";
+  return new CountersignError(
+    "untested",
+    `Version ${version} of ${name} cannot go live yet. ${told.join(" ")}${more}`,
+    { toRun },
+  );
+}

@@ -1,0 +1,44 @@
+import { NEXT_PAGE } from "../../gate/next-page.ts";
+import { asObject } from "../../platform/json.ts";
+import type { Field } from "../../shapes/shape.ts";
+import { type Held, inputSchemaOfHeld } from "../holdings.ts";
+import { comment, typeOfSchema, typeOfShape } from "./types.ts";
+
+/** One operation is told in full; many, more briefly. */
+const DETAIL = { full: { depth: 6, room: 300, words: 1500 }, brief: { depth: 3, room: 40, words: 160 } };
+
+export function outputFieldsOf({ operation, function: live }: Held): Field[] {
+  if (operation) return operation.class === "read" ? (operation.proof?.shape ?? []) : [];
+  // A function's shape is recorded over the list of its tests' outputs.
+  const inList = live.lastTest?.outputShape.filter(({ path }) => path !== "") ?? [];
+  return inList.map(({ path, types }) => ({ path: path.replace(/^\[\]\.?/, ""), types }));
+}
+
+const outputOf = (held: Held, depth: number) =>
+  held.operation && held.operation.class !== "read" ? "Write" : typeOfShape(outputFieldsOf(held), depth);
+
+export function signatureOf(held: Held, detail: keyof typeof DETAIL = "brief"): string {
+  const { depth, room, words } = DETAIL[detail];
+  const { description: narrowing, ...schema } = inputSchemaOfHeld(held);
+  const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
+  if (properties.operationId && held.operation) properties.operationId = { type: "string" };
+  const about = [
+    comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), words),
+    comment(held.grant.narrow && narrowing, 1000),
+  ];
+  const input = typeOfSchema({ ...schema, properties }, depth, room);
+  return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${outputOf(held, depth)}>;`]
+    .filter(Boolean)
+    .join("\n");
+}
+
+const WRITE =
+  'type Write = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves';
+
+export function signaturesOf(held: Held[]): string {
+  const writes = held.some(({ operation }) => operation && operation.class !== "read");
+  return [
+    ...held.map((each) => signatureOf(each, held.length === 1 ? "full" : "brief")),
+    ...(writes ? [WRITE] : []),
+  ].join("\n");
+}

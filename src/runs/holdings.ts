@@ -1,0 +1,72 @@
+// What a holder can call, by the names that it has in the sandbox.
+import type { Connection } from "../catalog/connections.ts";
+import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
+import type { Operation } from "../catalog/operations.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import type { Version } from "../catalog/versions.ts";
+import { callerSchemaOf } from "../gate/input.ts";
+import { holdingsOf } from "../gate/offered.ts";
+import { schemaUnder } from "../gate/terms.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { NAMESPACES } from "../sandbox/protocol.ts";
+import type { Caller } from "../writes/write.ts";
+
+export type Held = {
+  grant: Grant;
+  /** `finance.getInvoice` */
+  reference: string;
+  /** `api.finance.getInvoice` */
+  name: string;
+  summary: string;
+  description: string;
+} & (
+  | { operation: Operation; connection: Connection; function?: undefined }
+  | { operation?: undefined; connection?: undefined; function: Version<"function"> }
+);
+
+export const namespaceOf = ({ kind, name }: Connection): string => `${NAMESPACES[kind]}.${name}`;
+
+/** Those that are enabled or live. A disabled connection's stay, so that a call learns why it is refused. */
+export function heldOf(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
+  return [...grants].flatMap((grant): Held[] => {
+    const reference = referenceOf(snapshot, grant);
+    const live = isFunction(grant) && snapshot.functions.get(grant.operation);
+    if (live) {
+      const [summary = "", ...more] = live.body.description.split("\n\n");
+      return [{ grant, reference, name: reference, summary, description: more.join("\n\n"), function: live }];
+    }
+    const [operation, connection] = [
+      snapshot.enabled.get(grantKey(grant)),
+      snapshot.connectionsById.get(grant.connectionId),
+    ];
+    if (!operation || !connection) return [];
+    const { summary, route, description } = operation;
+    return [
+      {
+        grant,
+        reference,
+        name: `${namespaceOf(connection)}.${operation.name}`,
+        summary: summary || route,
+        description,
+        operation,
+        connection,
+      },
+    ];
+  });
+}
+
+export const heldByCaller = (snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] =>
+  heldOf(snapshot, byKey(holdingsOf(snapshot, caller).flatMap(({ grants }) => grants)).values());
+
+/** All that could be held. */
+export const everythingIn = (snapshot: Snapshot): Held[] =>
+  heldOf(snapshot, [
+    ...[...snapshot.enabled.values()].map(({ connectionId, name }) => ({ connectionId, operation: name })),
+    ...[...snapshot.functions.keys()].map((name) => ({ connectionId: "functions", operation: name })),
+  ]);
+
+export const inputSchemaOfHeld = (held: Held): JsonObject =>
+  schemaUnder(
+    held.grant,
+    held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
+  );

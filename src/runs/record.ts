@@ -1,0 +1,179 @@
+// A run's row. What it was given and what it made are encrypted, and are erased when results expire.
+import type { Generated } from "kysely";
+import { z } from "zod";
+import type { Gate } from "../gate/gate.ts";
+import type { Actor } from "../identity/principal.ts";
+import { CountersignError, type ErrorBody } from "../platform/errors.ts";
+import type { Job } from "../platform/jobs/jobs.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { compiledOnce } from "../platform/store/compiled.ts";
+import { type PageRequest, toPage } from "../platform/store/page.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+import type { WriteScope } from "../writes/queries.ts";
+
+export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed"]);
+export const runKindSchema = z.enum(["code", "function", "script"]);
+
+export interface Run {
+  id: string;
+  orgId: string;
+  actor: Actor;
+  callerKey: string;
+  purpose: "call" | "test";
+  kind: z.infer<typeof runKindSchema>;
+  name: string | null;
+  version: number | null;
+  status: z.infer<typeof runStatusSchema>;
+  /** The stage at which a script waits. */
+  stage: string | null;
+  errorCode: string | null;
+  sealed: string | null;
+  createdAt: number;
+  updatedAt: number;
+  /** When it is given up, or, once it has ended, when its contents are erased. */
+  deadline: number | null;
+}
+
+export interface Contents {
+  code?: string | undefined;
+  input?: JsonObject | undefined;
+  /** A script's stages so far, by name. */
+  outputs?: JsonObject | undefined;
+  output?: unknown;
+  error?: ErrorBody | undefined;
+  logs?: string[] | undefined;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    runs: Omit<Run, "actor"> & { seq: Generated<number>; actor: Json<Actor> };
+  }
+}
+
+export const contentsOf = ({ secrets }: Gate, { id, sealed }: Run): Contents =>
+  sealed === null ? {} : secrets.open<Contents>(sealed, id);
+
+function deadlineOf({ limits }: Gate, status: Run["status"]): number {
+  if (status === "running")
+    return secondsFromNow(limits.runSeconds + limits.upstreamSeconds + limits.leaseGraceSeconds);
+  return secondsFromNow(status === "waiting" ? limits.stageSeconds : limits.resultRetentionSeconds);
+}
+
+export type NewRun = Pick<Run, "id" | "orgId" | "actor" | "callerKey" | "purpose" | "kind" | "name" | "version">;
+
+const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version }: NewRun, deadline: number) => ({
+  ...{ id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version },
+  ...{ status: "running" as const, createdAt: Date.now(), updatedAt: Date.now(), deadline },
+});
+
+const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
+
+export const insertRun = (gate: Gate, run: NewRun) => insertOne(gate.store.db, rowOf(run, deadlineOf(gate, "running")));
+
+type Move = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline" | "id">;
+
+const updateOne = compiledOnce(
+  (db, { id, ...changes }: Move) => db.updateTable("runs").set(changes).where("id", "=", id),
+  Object.values,
+);
+
+export function saveRun(gate: Gate, id: string, status: Run["status"], stage: string | null, contents: Contents) {
+  const [errorCode, sealed] = [contents.error?.code ?? null, gate.secrets.seal(contents, id)];
+  return updateOne(gate.store.db, {
+    status,
+    stage,
+    errorCode,
+    sealed,
+    updatedAt: Date.now(),
+    deadline: deadlineOf(gate, status),
+    id,
+  });
+}
+
+export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
+  status === "waiting" && (deadline ?? 0) > Date.now();
+
+export const stageOfRun = compiledOnce((db, id: string) =>
+  db.selectFrom("runs").select(["status", "stage", "deadline"]).where("id", "=", id),
+);
+
+/** Of all who try to end the same stage, on any node, one gets true. */
+export async function claimStage(gate: Gate, { id, stage }: Run): Promise<boolean> {
+  const { numUpdatedRows } = await gate.store.transaction((tx) =>
+    tx
+      .updateTable("runs")
+      .set({ status: "running", deadline: deadlineOf(gate, "running") })
+      .where((row) => row.and({ id, stage, status: "waiting" }))
+      .executeTakeFirstOrThrow(),
+  );
+  return numUpdatedRows > 0;
+}
+
+const inScope = (db: Db, { orgId, callerKey }: WriteScope) =>
+  db.selectFrom("runs").where((row) => row.and({ orgId, callerKey }));
+
+export const findRun = (db: Db, scope: WriteScope, id: string): Promise<Run | undefined> =>
+  inScope(db, scope).selectAll().where("id", "=", id).executeTakeFirst();
+
+export const orgOfRun = async (db: Db, id: string) =>
+  (await db.selectFrom("runs").select("orgId").where("id", "=", id).executeTakeFirst())?.orgId;
+
+export async function pageRuns(
+  db: Db,
+  scope: WriteScope,
+  { limit, cursor, status }: PageRequest<number> & { status?: Run["status"] | undefined },
+) {
+  let query = inScope(db, scope).select([
+    "seq",
+    "id",
+    "actor",
+    "purpose",
+    "kind",
+    "name",
+    "version",
+    "status",
+    "stage",
+    "errorCode",
+    "createdAt",
+    "updatedAt",
+  ]);
+  if (status) query = query.where("status", "=", status);
+  if (cursor !== undefined) query = query.where("seq", "<", cursor);
+  return toPage(
+    await query
+      .orderBy("seq", "desc")
+      .limit(limit + 1)
+      .execute(),
+    limit,
+    ({ seq }) => seq,
+  );
+}
+
+const GIVEN_UP = {
+  running: "Countersign stopped while this was running. Its writes are listed; start it again for the rest.",
+  waiting: "Its stage was not finished in time. Start the script again.",
+};
+
+export const endRunsJob = (gate: Gate): Job => ({
+  name: "end-runs",
+  everyMinutes: 1,
+  async run() {
+    const { db } = gate.store;
+    for (const run of await db
+      .selectFrom("runs")
+      .selectAll()
+      .where("deadline", "<=", Date.now())
+      .where("status", "in", ["running", "waiting"])
+      .execute()) {
+      const error = new CountersignError("limit_exceeded", GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
+      await saveRun(gate, run.id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() });
+    }
+    await db
+      .updateTable("runs")
+      .set({ sealed: null, deadline: null })
+      .where("deadline", "<=", Date.now())
+      .where("status", "in", ["succeeded", "failed"])
+      .execute();
+  },
+});

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { preparedRequestSchema } from "../connectors/requests.ts";
+import type { Entry } from "../log/entries.ts";
+import type { ErrorBody } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { receiptSchema } from "../writes/receipt.ts";
+import { callerKeyOf } from "../writes/write.ts";
+import type { Ended, Runner } from "./execution.ts";
+import { type Contents, insertRun, type Run, saveRun } from "./record.ts";
+
+const object = z.record(z.string(), z.unknown());
+
+export const errorSchema = z.object({ code: z.string(), message: z.string(), data: object });
+
+const preparedWriteSchema = z.object({
+  status: z.literal("prepared"),
+  operation: z.string(),
+  input: object,
+  request: preparedRequestSchema,
+});
+
+export const runResultSchema = z.object({
+  runId: z.string(),
+  status: z.enum(["succeeded", "failed", "waiting"]),
+  output: z.unknown(),
+  error: errorSchema.optional(),
+  writes: z
+    .array(z.union([receiptSchema, preparedWriteSchema]))
+    .describe("Also when it failed. A test only prepares them."),
+  logs: z.array(z.string()).describe("What console.log printed"),
+  stage: z
+    .object({
+      name: z.string(),
+      number: z.number(),
+      of: z.number(),
+      instructions: z.string(),
+      resources: z.array(z.string()),
+      signatures: z.string(),
+      next: z.string(),
+    })
+    .optional()
+    .describe("The model's stage at which a script waits"),
+});
+export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error?: ErrorBody };
+
+export type Begun = Pick<Run, "id" | "kind" | "name">;
+
+export async function beginRun(
+  { gate, caller, snapshot }: Runner,
+  what: Pick<Run, "kind" | "name" | "version">,
+  id = newId("run"),
+): Promise<Begun> {
+  const { actor, purpose } = caller;
+  await insertRun(gate, {
+    ...what,
+    id,
+    orgId: snapshot.orgId,
+    actor,
+    callerKey: callerKeyOf(actor),
+    purpose: purpose === "test" ? purpose : "call",
+  });
+  return { ...what, id };
+}
+
+export const runEntry = (
+  { caller, snapshot }: Runner,
+  { id, kind, name }: Begun,
+  action: string,
+  outcome: string,
+  detail: JsonObject,
+): Entry => ({
+  orgId: snapshot.orgId,
+  kind: "run",
+  action,
+  actor: caller.actor,
+  subject: name === null ? kind : `${kind}s.${name}`,
+  runId: id,
+  outcome,
+  detail,
+});
+
+export const resultOf = (runId: string, { output = null, error, writes, logs }: Ended): RunResult => ({
+  runId,
+  status: error ? "failed" : "succeeded",
+  output,
+  ...(error && { error: error.toJSON() }),
+  writes,
+  logs,
+});
+
+/** The log gets only the error's code, because code can put a system's data into its message. */
+export async function endRun(runner: Runner, run: Begun, ended: Ended, contents: Contents): Promise<RunResult> {
+  const result = resultOf(run.id, ended);
+  const { status, output, error } = result;
+  const logs = [...(contents.logs ?? []), ...ended.logs];
+  await Promise.all([
+    saveRun(runner.gate, run.id, status, null, { ...contents, output, error: ended.error?.toJSON(), logs }),
+    runner.gate.log(
+      runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, { code: error?.code }),
+    ),
+  ]);
+  return result;
+}

@@ -1,0 +1,98 @@
+// A test run makes real reads. Its writes are checked and prepared, never held or sent.
+import { z } from "zod";
+import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
+import { recordTest } from "../catalog/resources.ts";
+import { referenceOf } from "../catalog/snapshot.ts";
+import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
+import { passGate } from "../gate/call.ts";
+import { recordPrepared } from "../gate/evidence.ts";
+import type { PreparedWrite } from "../gate/prepared.ts";
+import { digestOf } from "../platform/json.ts";
+import { publicError } from "../platform/logger.ts";
+import { shapeOf } from "../shapes/shape.ts";
+import { testFunction } from "./code.ts";
+import type { Runner } from "./execution.ts";
+import { type RunResult, runResultSchema } from "./result.ts";
+import { testScript } from "./scripts/run.ts";
+
+export const testResultSchema = runResultSchema.extend({
+  name: z.string(),
+  runId: z.string().nullable(),
+  passed: z.boolean(),
+  expected: z.unknown().optional(),
+  reason: z.string().optional().describe("Why it did not pass"),
+});
+type TestResult = Omit<z.infer<typeof testResultSchema>, "writes"> & Pick<RunResult, "writes">;
+
+function judged({ name, expected }: Test, index: number, result: RunResult): TestResult {
+  const differs = expected !== undefined && digestOf(expected) !== digestOf(result.output);
+  const reason = result.error?.message ?? (differs ? "The output is not the expected one." : undefined);
+  return { ...result, name: name || `Test ${index + 1}`, passed: reason === undefined, expected, reason };
+}
+
+async function runOwnTests(runner: Runner, version: Version<"function"> | Version<"script">): Promise<TestResult[]> {
+  const { gate, caller } = runner;
+  const tests = version.body.tests.length > 0 ? version.body.tests : [{ input: {} }];
+  const results = await Array.fromAsync(tests, async (test, index) => {
+    if (isOfKind(version, "function")) return judged(test, index, await testFunction(runner, version, test.input));
+    return judged(test, index, await testScript(runner, version, test));
+  });
+  const outputs = results.filter(({ passed }) => passed).map(({ output }) => output);
+  await recordTest(gate.store.db, version, {
+    at: Date.now(),
+    by: caller.actor.name,
+    passed: results.every(({ passed }) => passed),
+    results: results.map(({ name, passed, runId }) => ({ name, passed, runId })),
+    outputShape: shapeOf(outputs, gate.limits.shapePaths),
+  });
+  return results;
+}
+
+/** An operation that a model will call has no test parameters, so it is tried with the input of its proof. */
+async function tryOperation({ gate, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
+  const reference = referenceOf(snapshot, grant);
+  const input = snapshot.enabled.get(grantKey(grant))?.proof?.input ?? {};
+  const told = { name: reference, runId: null, output: null, logs: [] };
+  try {
+    const result = await passGate(gate, { orgId: snapshot.orgId, caller, reference, input });
+    return { ...told, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
+  } catch (thrown) {
+    const error = publicError(thrown).toJSON();
+    return { ...told, status: "failed", passed: false, writes: [], error, reason: error.message };
+  }
+}
+
+const under = (prefix: string, results: TestResult[]) =>
+  results.map((result) => ({ ...result, name: `${prefix}: ${result.name}` }));
+
+async function tryHeld(runner: Runner, grants: Grant[], onlyLapsed: boolean): Promise<TestResult[]> {
+  const snapshot = await runner.gate.snapshots.current(runner.snapshot.orgId);
+  const results = await Array.fromAsync(grants, async (grant) => {
+    const live = isFunction(grant) && snapshot.functions.get(grant.operation);
+    if (live) return under(referenceOf(snapshot, grant), await runOwnTests(runner, live));
+    return onlyLapsed && snapshot.enabled.get(grantKey(grant))?.testedAt ? [] : [await tryOperation(runner, grant)];
+  });
+  return results.flat();
+}
+
+async function testsOf(runner: Runner, version: Version): Promise<TestResult[]> {
+  if (isOfKind(version, "function")) return runOwnTests(runner, version);
+  if (isOfKind(version, "script")) {
+    const forModels = version.body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
+    return [...(await runOwnTests(runner, version)), ...(await tryHeld(runner, forModels, true))];
+  }
+  const { grants } = version.body;
+  const script = isOfKind(version, "agent") && runner.snapshot.scripts.get(version.body.script ?? "");
+  const ofScript = script ? under(`scripts.${script.name}`, await testsOf(runner, script)) : [];
+  return [...ofScript, ...(await tryHeld(runner, grants, grants.length > runner.gate.limits.listedTools))];
+}
+
+const isPrepared = (write: object): write is PreparedWrite => "target" in write;
+
+export async function testVersion(runner: Runner, version: Version) {
+  const results = await testsOf(runner, version);
+  const prepared = results.flatMap(({ writes }) => writes).filter(isPrepared);
+  if (prepared.length > 0) await recordPrepared(runner.gate, runner.snapshot.orgId, prepared);
+  const passed = results.every((result) => result.passed);
+  return { version: version.version, passed, status: passed ? ("succeeded" as const) : ("failed" as const), results };
+}

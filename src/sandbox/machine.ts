@@ -1,0 +1,87 @@
+// One QuickJS instance. Nothing survives from one program to the next: all of an instance's state is in its linear
+// memory, and before it is used again every byte of that is overwritten with the image taken before any code ran. That
+// costs a twentieth of making a new one.
+
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
+import { type Limits, megabytes } from "../platform/limits.ts";
+import { guest } from "./guest.ts";
+import { FILE_NAME, GLOBALS, type Program } from "./protocol.ts";
+
+export interface Listener {
+  call(id: number, name: string, json: string): void;
+  log(text: string): void;
+  end(outcome: string, json: string): void;
+}
+
+export type Machine = Awaited<ReturnType<typeof createMachine>>;
+
+const wasm = readFileSync(new URL(import.meta.resolve("quickjs-wasi/quickjs.wasm")));
+
+const STACK_BYTES = 256 * 1024;
+/** Heap that is part of the image, so that an ordinary run does not outgrow it. */
+const ROOM_BYTES = 768 * 1024;
+
+export async function createMachine(limits: Limits) {
+  let memory: (() => Uint8Array) | undefined;
+  let listener: Listener | undefined;
+  const vm = await QuickJS.create({
+    wasm,
+    memoryLimit: megabytes(limits.runMemoryMb),
+    maxStackSize: STACK_BYTES,
+    timezoneOffset: 0,
+    wasi(linear: { buffer: ArrayBuffer }) {
+      memory = () => new Uint8Array(linear.buffer);
+      return {};
+    },
+  });
+
+  const host = vm.newObject();
+  const offer = (name: string, work: (...values: string[]) => unknown) =>
+    vm.setProp(
+      host,
+      name,
+      vm.newFunction(name, (...handles) => vm.hostToHandle(work(...handles.map((handle) => handle.toString())))),
+    );
+  offer("call", (id, name, json) => listener?.call(Number(id), name, json));
+  offer("log", (text) => listener?.log(text));
+  offer("end", (outcome, json) => listener?.end(outcome, json));
+  offer("random", Math.random);
+  offer("uuid", () => randomUUID());
+  const entries = vm.callFunction(vm.evalCode(`(${guest})`, "sandbox"), vm.undefined, host, vm.hostToHandle(GLOBALS));
+  const [start, answer] = [entries.getProp("start"), entries.getProp("answer")];
+  vm.evalCode(`new ArrayBuffer(${Math.min(ROOM_BYTES, megabytes(limits.runMemoryMb) / 2)}).byteLength`).dispose();
+  // The library makes these handles on first use and keeps them, so they must be part of the image.
+  void [vm.global, vm.undefined, vm.null, vm.true, vm.false];
+  const image = memory?.().slice();
+
+  function enter(entry: JSValueHandle, ...values: JSValueHandle[]) {
+    vm.callFunction(entry, vm.undefined, ...values).dispose();
+    for (const value of values) value.dispose();
+    vm.executePendingJobs();
+  }
+
+  return {
+    /** Throws a SyntaxError, before any of it has run, if the text is not JavaScript. */
+    load: (form: Program["form"], text: string) =>
+      vm.evalCode(text, FILE_NAME, form === "module" ? EvalFlags.TYPE_MODULE : EvalFlags.TYPE_GLOBAL),
+    listen(next: Listener) {
+      listener = next;
+    },
+    start: (program: JSValueHandle, input: string) => enter(start, program, vm.newString(input)),
+    answer: (call: number, failed: boolean, json: string) =>
+      enter(answer, vm.newNumber(call), vm.newNumber(Number(failed)), vm.newString(json)),
+    allocated: () => vm.getAllocatedSize(),
+    /** With no memory left to make an error in, QuickJS throws null, which code can catch and pass on. */
+    hasBeenFull: () => (memory?.().length ?? 0) >= megabytes(limits.runMemoryMb),
+    /** False if its memory has grown, and then it cannot be used again. */
+    reset(): boolean {
+      listener = undefined;
+      const bytes = memory?.();
+      if (!image || bytes?.length !== image.length) return false;
+      bytes.set(image);
+      return true;
+    },
+  };
+}

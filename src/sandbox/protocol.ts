@@ -1,0 +1,34 @@
+// What passes between the server and a sandbox worker. Values travel as JSON text, so no object is ever shared.
+
+export interface Program {
+  /** The body of an async function, or a module whose default export is called. */
+  form: "body" | "module";
+  source: string;
+}
+
+/** A frame is one program in a machine of its own: a run's code, or one call of a function. */
+export type ToWorker =
+  | { type: "start"; frame: number; program: Program; input: string }
+  | { type: "answer"; frame: number; call: number; failed: boolean; json: string }
+  | { type: "end" };
+
+export type Exceeded = "memory" | "stack" | "calls" | "output" | "request";
+
+export type FromWorker =
+  | { type: "call"; frame: number; call: number; name: string; json: string }
+  | { type: "log"; text: string }
+  | { type: "returned"; frame: number; json: string }
+  | { type: "threw"; frame: number; json: string }
+  | { type: "exceeded"; limit: Exceeded; line: number | undefined };
+
+export const FILE_NAME = "code.ts";
+
+export function lineIn(stack: unknown): number | undefined {
+  const [, line] = /code\.ts:(\d+)/.exec(String(stack)) ?? [];
+  return line ? Number(line) : undefined;
+}
+
+/** The namespace of each kind of connection. */
+export const NAMESPACES = { api: "api", mcp: "mcp", postgres: "db", knowledge: "kb" } as const;
+
+export const GLOBALS = [...Object.values(NAMESPACES), "functions", "organizations"];

@@ -1,0 +1,21 @@
+import { parse } from "@babel/parser";
+import { asObject } from "../../platform/json.ts";
+import { namesIn } from "./calls.ts";
+import { entryOf } from "./entry.ts";
+import { sourceError } from "./notes.ts";
+
+/** Reads a function's source without running it. It loads the parser, so import it on first use. */
+export function readSource(source: string) {
+  try {
+    const file = parse(source, { sourceType: "module", plugins: ["typescript"] });
+    const [{ named, computed, refused }, entry] = [namesIn(file), entryOf(file)];
+    if (refused.length > 0) throw sourceError(refused);
+    if (!entry) throw sourceError([{ message: "A function needs `export default async function (input) { … }`." }]);
+    return { ...entry, named, computed };
+  } catch (error) {
+    if (error instanceof RangeError) throw sourceError([{ message: "The source is nested too deeply." }]);
+    if (!(error instanceof SyntaxError)) throw error;
+    const line = Number(asObject(asObject(error).loc).line);
+    throw sourceError([{ message: error.message.replace(/\.? \(\d+:\d+\)$/, "."), line }]);
+  }
+}
