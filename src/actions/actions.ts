@@ -11,6 +11,7 @@ import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as documents from "./documents.ts";
 import * as files from "./files.ts";
 import * as log from "./log.ts";
 import { update as classify } from "./operations/classify.ts";
@@ -47,6 +48,7 @@ export const actions = {
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, classify },
   agents: { ...agents, ...agentVersions },
   agentTokens: { ...agentTokens },
+  documents: { ...documents },
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs },
