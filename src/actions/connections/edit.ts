@@ -10,9 +10,9 @@ import {
 } from "../../catalog/connections.ts";
 import { deleteEndpoint } from "../../catalog/endpoints.ts";
 import { lapseTests } from "../../catalog/operations.ts";
-import { kindSchema } from "../../connectors/registry.ts";
+import { type Kind, kindSchema } from "../../connectors/registry.ts";
 import { successConditionSchema } from "../../connectors/settings.ts";
-import { type Principal, requirePerson } from "../../identity/principal.ts";
+import { actorOf, type Principal, requirePerson } from "../../identity/principal.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { slug } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
@@ -20,6 +20,7 @@ import { orgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection, inOrg } from "../schemas.ts";
 import { checkIfDue } from "./account.ts";
+import { runDiscover } from "./discover.ts";
 import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
@@ -59,6 +60,12 @@ function logged(connection: z.input<typeof connectionSchema>) {
   };
 }
 
+function checkFitsKind(kind: Kind, input: Partial<z.infer<typeof fields>>): void {
+  const path = (["test", "tls", "credential"] as const).find((field) => input[field]);
+  if (kind === "knowledge" && path)
+    throw invalidInput([{ path, message: "is not for a knowledge base. Leave it out" }]);
+}
+
 export const create = orgAction({
   method: "POST",
   path: "/connections",
@@ -68,9 +75,10 @@ export const create = orgAction({
 })
   .input(inOrg.extend(fields.shape))
   .output(connectionSchema)
-  .handler(({ context: { gate, org, principal }, input }) =>
-    change({ gate, org, principal }, async (tx, log) => {
-      const { name, kind, test } = input;
+  .handler(async ({ context: { gate, org, principal }, input }) => {
+    const { name, kind, test } = input;
+    checkFitsKind(kind, input);
+    await change({ gate, org, principal }, async (tx, log) => {
       const id = await insertConnection(tx, { orgId: org.id, name, kind });
       await updateConnection(tx, id, settingsOf(input));
       const editing = { tx, secrets: gate.secrets, principal, connection: { id, kind } };
@@ -78,9 +86,10 @@ export const create = orgAction({
       if (test) await editEndpoint(editing, "test", null, test);
       const view = await viewConnection(tx, org.id, name);
       await log("connection.create", name, { kind, ...logged(view) });
-      return view;
-    }),
-  );
+    });
+    if (kind === "knowledge") await runDiscover(gate, actorOf(principal), org.id, name, {});
+    return viewConnection(gate.store.db, org.id, name);
+  });
 
 function checkSettings(principal: Principal, before: Connection, next: Settings): void {
   const changes = (field: keyof Settings) =>
@@ -108,6 +117,7 @@ export const update = orgAction({
     await change(context, async (tx, log) => {
       const before = await getConnection(tx, org.id, input.connection);
       checkSettings(principal, before, input);
+      checkFitsKind(before.kind, input);
       if (test !== undefined && !test !== !before.test)
         requirePerson(principal, "Adding or removing the Test environment");
       if (name !== before.name) await requireFreeName(tx, org.id, name);

@@ -1,0 +1,139 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { type DragEvent, useRef, useState } from "react";
+import { api, client } from "../../api.ts";
+import { useOrg } from "../../shell/org.ts";
+import { Badge, type Tone } from "../../ui/badge.tsx";
+import { Button, Spinner } from "../../ui/button.tsx";
+import { Problem } from "../../ui/notice.tsx";
+import { Exact } from "../../ui/values.tsx";
+import { counted } from "../../ui/words.ts";
+
+const TONES = {
+  Waiting: "plain",
+  Reading: "warn",
+  Added: "good",
+  Replaced: "good",
+  "Not added": "bad",
+} satisfies Record<string, Tone>;
+
+interface Upload {
+  id: number;
+  file: File;
+  state: keyof typeof TONES;
+  error?: Error;
+}
+
+const isOpen = ({ state }: Upload) => state === "Waiting" || state === "Reading";
+
+const base64Of = (file: File) =>
+  new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.onerror = () =>
+      reject(new Error("The browser could not read this. If it is a folder, choose the files in it."));
+    reader.readAsDataURL(file);
+  });
+
+/** Sends one file at a time, in the order given, so that of two with one name the later stays. */
+function useUploads(connection: string) {
+  const { org } = useOrg();
+  const queries = useQueryClient();
+  const [uploads, setUploads] = useState<Upload[]>([]);
+  const queue = useRef({ lastId: 0, done: Promise.resolve() });
+
+  async function send({ id, file }: Upload) {
+    const note = (changes: Partial<Upload>) =>
+      setUploads((all) => all.map((upload) => (upload.id === id ? { ...upload, ...changes } : upload)));
+    note({ state: "Reading" });
+    await base64Of(file)
+      .then((base64) => client.documents.upload({ org, connection, name: file.name, base64 }))
+      .then(
+        ({ replaced }) => note({ state: replaced ? "Replaced" : "Added" }),
+        (error: Error) => note({ state: "Not added", error }),
+      );
+    void queries.invalidateQueries({ queryKey: api.documents.key() });
+  }
+
+  function add(files: FileList | null) {
+    const added = [...(files ?? [])].map((file): Upload => ({ id: ++queue.current.lastId, file, state: "Waiting" }));
+    setUploads((all) => [...all, ...added]);
+    for (const upload of added) queue.current.done = queue.current.done.then(() => send(upload));
+  }
+  return { uploads, add, clear: () => setUploads([]) };
+}
+
+function Progress({ uploads, clear }: { uploads: Upload[]; clear: () => void }) {
+  const open = uploads.filter(isOpen).length;
+  const refused = uploads.filter(({ error }) => error);
+  return (
+    <div className="card">
+      <div className="flex min-h-12 items-center justify-between gap-3 border-b border-line px-3">
+        <p role="status" className="flex items-center gap-2 font-medium">
+          {open > 0 && <Spinner />}
+          {uploads.length - open - refused.length} of {counted(uploads.length, "file")} uploaded
+        </p>
+        {open === 0 && (
+          <Button look="quiet" onClick={clear}>
+            Dismiss
+          </Button>
+        )}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
+      <ul aria-label="Uploads" tabIndex={0} className="max-h-72 divide-y divide-line overflow-y-auto">
+        {[...refused, ...uploads.filter(({ error }) => !error)].map(({ id, file, state, error }) => (
+          <li key={id} className="space-y-2 px-3 py-2">
+            <div className="flex items-start justify-between gap-3">
+              <Exact text={file.name} />
+              <Badge tone={TONES[state]}>{state}</Badge>
+            </div>
+            <Problem error={error} />
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function Uploader({ connection }: { connection: string }) {
+  const { uploads, add, clear } = useUploads(connection);
+  const picker = useRef<HTMLInputElement>(null);
+  const [over, setOver] = useState(false);
+  const drag = (event: DragEvent) => {
+    event.preventDefault();
+    setOver(event.type === "dragover");
+    if (event.type === "drop") add(event.dataTransfer.files);
+  };
+  return (
+    <>
+      <section
+        aria-label="Upload documents"
+        onDragOver={drag}
+        onDragLeave={drag}
+        onDrop={drag}
+        className={`flex flex-wrap items-center justify-between gap-3 rounded-lg border border-dashed p-4 ${over ? "border-accent bg-sunken" : "border-muted"}`}
+      >
+        <div className="min-w-0 flex-1 basis-56">
+          <p className="font-semibold">Drop Markdown, text, HTML, PDF or Word files here</p>
+          <p className="mt-1 text-muted">
+            Agents that hold this knowledge base can read them at once. A file replaces one of the same name.
+          </p>
+        </div>
+        <Button look="primary" onClick={() => picker.current?.click()}>
+          Choose files
+        </Button>
+        <input
+          ref={picker}
+          type="file"
+          hidden
+          multiple
+          accept=".md,.markdown,.txt,.text,.html,.htm,.pdf,.docx"
+          onChange={({ target }) => {
+            add(target.files);
+            target.value = "";
+          }}
+        />
+      </section>
+      {uploads.length > 0 && <Progress uploads={uploads} clear={clear} />}
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+// Agents read a document from the moment that it is saved, so only a person uploads or deletes one. Its text is shown
+// here to Admins alone: everyone else reads it through the gate.
+import { z } from "zod";
+import { getConnection } from "../catalog/connections.ts";
+import { formatSchema } from "../connectors/knowledge/document.ts";
+import { deleteDocument, listDocuments, readPart, saveDocument } from "../connectors/knowledge/documents.ts";
+import { NAME_LENGTH } from "../connectors/knowledge/limits.ts";
+import { readUpload } from "../connectors/knowledge/reading.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { id, text } from "../platform/input.ts";
+import type { Db } from "../platform/store/store.ts";
+import { orgAction, personOrgAction } from "./action.ts";
+import { change } from "./change.ts";
+import { DONE, done, inConnection, listOf, paging, time, wholeNumber } from "./schemas.ts";
+
+const DOCUMENTS = "/connections/{connection}/documents";
+const inDocument = inConnection.extend({ documentId: id });
+
+const documentSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  title: z.string(),
+  format: formatSchema,
+  size: z.number().describe("Of the uploaded file, in bytes"),
+  updatedAt: time,
+});
+
+async function knowledgeBase(db: Db, orgId: string, name: string): Promise<string> {
+  const connection = await getConnection(db, orgId, name);
+  if (connection.kind === "knowledge") return connection.id;
+  throw new CountersignError("invalid_input", `${name} is not a knowledge base, so it has no documents.`);
+}
+
+export const upload = personOrgAction({
+  method: "POST",
+  path: DOCUMENTS,
+  summary: "Upload a document",
+  ability: "configure",
+})
+  .input(
+    inConnection
+      .extend({
+        name: z
+          .string()
+          .trim()
+          .normalize()
+          .min(1)
+          .max(NAME_LENGTH)
+          .refine((name) => !/[\p{Cc}\p{Cs}]/u.test(name), "must not contain control characters")
+          .describe("Such as terms.pdf. A document of the same name is replaced."),
+        text: z.string().optional().describe("Markdown, unless the name ends in .txt or .html"),
+        base64: z.string().optional().describe("The file's bytes"),
+      })
+      .refine((file) => (file.text === undefined) !== (file.base64 === undefined), "Give either text or base64"),
+  )
+  .output(documentSchema.extend({ replaced: z.boolean() }))
+  .handler(async ({ context, input: { connection, name, text: plain, base64 } }) => {
+    const { gate, org } = context;
+    const connectionId = await knowledgeBase(gate.store.db, org.id, connection);
+    const content = base64 ?? plain ?? "";
+    const parsed = await readUpload({ name, content, encoding: base64 === undefined ? "utf8" : "base64" }, gate.limits);
+    return change(context, async (tx, log) => {
+      const saved = await saveDocument(tx, connectionId, name, parsed);
+      const { size, digest } = parsed;
+      await log("document.upload", connection, { document: name, size, digest, replaced: saved.replaced });
+      return saved;
+    });
+  });
+
+export const list = orgAction({
+  method: "GET",
+  path: DOCUMENTS,
+  summary: "List a knowledge base's documents",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inConnection.extend({ ...paging, search: text(NAME_LENGTH).optional().describe("Part of a name or title") }))
+  .output(listOf(documentSchema).extend({ total: z.number() }))
+  .handler(async ({ context: { gate, org }, input }) =>
+    listDocuments(gate.store.db, await knowledgeBase(gate.store.db, org.id, input.connection), input),
+  );
+
+export const get = personOrgAction({
+  method: "GET",
+  path: `${DOCUMENTS}/{documentId}`,
+  summary: "Read a document outside the gate",
+  ability: "configure",
+})
+  .input(inDocument.extend({ part: wholeNumber.default(1) }))
+  .output(documentSchema.extend({ text: z.string(), part: z.number(), parts: z.number() }))
+  .handler(async ({ context: { gate, org }, input: { connection, documentId, part } }) =>
+    readPart(gate.store.db, await knowledgeBase(gate.store.db, org.id, connection), { id: documentId }, part),
+  );
+
+export const remove = personOrgAction({
+  method: "DELETE",
+  path: `${DOCUMENTS}/{documentId}`,
+  summary: "Delete a document",
+  ability: "configure",
+})
+  .input(inDocument)
+  .output(done)
+  .handler(({ context, input: { connection, documentId } }) =>
+    change(context, async (tx, log) => {
+      const { name, digest } = await deleteDocument(
+        tx,
+        await knowledgeBase(tx, context.org.id, connection),
+        documentId,
+      );
+      await log("document.delete", connection, { document: name, digest });
+      return DONE;
+    }),
+  );

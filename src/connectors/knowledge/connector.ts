@@ -1,0 +1,42 @@
+import { invalidInput } from "../../platform/errors.ts";
+import { parseInput } from "../../platform/input.ts";
+import { publicError } from "../../platform/logger.ts";
+import type { Connector, Target } from "../connector.ts";
+import type { ToolRequest } from "../requests.ts";
+import { readPart } from "./documents.ts";
+import { candidates, documentInput, type KnowledgeCall, searchInput } from "./operations.ts";
+import { closeIndexes, search } from "./search/search.ts";
+
+async function answer(request: ToolRequest, { db, connectionId }: Target) {
+  if (request.tool === "search") {
+    const { query, limit } = parseInput(searchInput, request.arguments);
+    return { passages: await search(db, connectionId, query, limit) };
+  }
+  const { document, part } = parseInput(documentInput, request.arguments);
+  const { name, title, text, parts } = await readPart(db, connectionId, { name: document.normalize() }, part);
+  return { document: name, title, text, part, parts };
+}
+
+export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
+  credentialTypes: [],
+  readAddress(address) {
+    if (address) throw invalidInput([{ path: "address", message: "is not for a knowledge base. Leave it out" }]);
+    return { address };
+  },
+  discover: async () => ({
+    title: "Knowledge base",
+    url: null,
+    basePath: "",
+    served: true,
+    complete: true,
+    candidates,
+    warnings: [],
+  }),
+  prepare: ({ call }, input) => ({ tool: call.tool, arguments: input }),
+  send: (request, target) =>
+    answer(request, target).then(
+      (output) => ({ status: "succeeded", output }),
+      (error) => ({ status: "failed", error: publicError(error) }),
+    ),
+  close: closeIndexes,
+};

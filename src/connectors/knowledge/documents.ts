@@ -1,0 +1,86 @@
+import { sql } from "kysely";
+import { CountersignError } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
+import { type PageRequest, toPage } from "../../platform/store/page.ts";
+import { anyContains } from "../../platform/store/search.ts";
+import type { Db, Json } from "../../platform/store/store.ts";
+import type { Layout, Parsed } from "./document.ts";
+
+declare module "../../platform/store/store.ts" {
+  interface Tables {
+    documents: Omit<Parsed, "sections"> & {
+      id: string;
+      connectionId: string;
+      name: string;
+      sections: Json<Layout>;
+      updatedAt: number;
+    };
+  }
+}
+
+const LISTED = ["id", "name", "title", "format", "size", "updatedAt"] as const;
+
+const noSuchDocument = () =>
+  new CountersignError(
+    "not_found",
+    "This knowledge base has no such document. It may have been deleted: search again, and use the name that is given.",
+  );
+
+export const documentsOf = (db: Db, connectionId: string) =>
+  db.selectFrom("documents").where("connectionId", "=", connectionId);
+
+export async function listDocuments(
+  db: Db,
+  connectionId: string,
+  { limit, cursor = "", search }: PageRequest & { search?: string | undefined },
+) {
+  const all = documentsOf(db, connectionId);
+  const matching = search ? all.where(anyContains(["name", "title"], search.normalize())) : all;
+  const rows = await matching
+    .select(LISTED)
+    .where("name", ">", cursor)
+    .orderBy("name")
+    .limit(limit + 1)
+    .execute();
+  const { total } = await matching.select(({ fn }) => fn.countAll<number>().as("total")).executeTakeFirstOrThrow();
+  return { ...toPage(rows, limit, ({ name }) => name), total };
+}
+
+/** One of the same name is replaced, and keeps its id. */
+export async function saveDocument(tx: Db, connectionId: string, name: string, parsed: Parsed) {
+  const id = newId("doc");
+  const content = { ...parsed, sections: JSON.stringify(parsed.sections), updatedAt: Date.now() };
+  const saved = await tx
+    .insertInto("documents")
+    .values({ ...content, id, connectionId, name })
+    .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doUpdateSet(content))
+    .returning(LISTED)
+    .executeTakeFirstOrThrow();
+  return { ...saved, replaced: saved.id !== id };
+}
+
+export const deleteDocument = (tx: Db, connectionId: string, id: string) =>
+  tx
+    .deleteFrom("documents")
+    .where((row) => row.and({ connectionId, id }))
+    .returning(["name", "digest"])
+    .executeTakeFirstOrThrow(noSuchDocument);
+
+/** Only the part leaves the store, however long the document is. */
+export async function readPart(db: Db, connectionId: string, which: { id: string } | { name: string }, part: number) {
+  const chosen = documentsOf(db, connectionId).where((row) => row.and(which));
+  for (;;) {
+    const { digest, sections } = await chosen.select(["digest", "sections"]).executeTakeFirstOrThrow(noSuchDocument);
+    const { parts } = sections;
+    const length = parts[part - 1];
+    if (length === undefined)
+      throw new CountersignError("not_found", `There is no such part. The document's last is part ${parts.length}.`);
+    const from = parts.slice(0, part - 1).reduce((sum, before) => sum + before, 1);
+    const found = await chosen
+      .select([...LISTED, sql<string>`substr(${sql.ref("text")}, ${from}, ${length})`.as("text")])
+      .where("digest", "=", digest)
+      .executeTakeFirst();
+    // Otherwise it was replaced between the two reads.
+    if (found) return { ...found, part, parts: parts.length };
+  }
+}

@@ -1,0 +1,18 @@
+import type { Limits } from "../../platform/limits.ts";
+
+export const PASSAGE_LENGTH = 1200;
+export const PART_LENGTH = 20_000;
+export const HEADING_LENGTH = 200;
+export const NAME_LENGTH = 255;
+export const QUERY_LENGTH = 500;
+export const RESULTS = { usual: 5, most: 50 };
+
+export const PARALLEL_READERS = 2;
+export const READER_IDLE_SECONDS = 10;
+export const INDEX_IDLE_SECONDS = 3600;
+export const INDEX_MB = 4096;
+
+export const readingLimits = ({ documentMb, upstreamSeconds }: Limits) => ({
+  seconds: upstreamSeconds * 4,
+  memoryMb: Math.max(256, documentMb * 16),
+});

@@ -1,0 +1,59 @@
+// The two reads that every knowledge base offers.
+import { z } from "zod";
+import { text } from "../../platform/input.ts";
+import type { Candidate, DeclaredField } from "../connector.ts";
+import { NAME_LENGTH, QUERY_LENGTH, RESULTS } from "./limits.ts";
+
+export interface KnowledgeCall {
+  tool: "search" | "getDocument";
+}
+
+export const searchInput = z.strictObject({
+  query: z.string().min(1).max(QUERY_LENGTH).describe("Words that the passage is likely to contain"),
+  limit: z.int().min(1).max(RESULTS.most).default(RESULTS.usual).describe("How many passages to give at most"),
+});
+
+export const documentInput = z.strictObject({
+  document: text(NAME_LENGTH).min(1).describe("The document's name, as search gives it"),
+  part: z.int().min(1).max(1_000_000).default(1).describe("Which part of a long document"),
+});
+
+const fields = (prefix: string, types: Record<string, string>): DeclaredField[] =>
+  Object.entries(types).map(([name, type]) => ({ path: prefix + name, types: type.split(" or "), required: true }));
+
+function read(
+  tool: KnowledgeCall["tool"],
+  input: z.ZodType,
+  { output, ...wording }: { summary: string; description: string; output: DeclaredField[] },
+): Candidate {
+  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
+  const outputFields = [...fields("", { "": "object" }), ...output];
+  const definition = { inputSchema, outputFields, call: { tool } };
+  return { ...wording, name: tool, route: tool, class: "read", definition, unsupported: null };
+}
+
+export const candidates: Candidate[] = [
+  read("search", searchInput, {
+    summary: "Search the documents",
+    description:
+      "Gives the passages that best match the words, best first, each with its document and its heading or page. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument.",
+    output: [
+      ...fields("", { passages: "array" }),
+      { path: "passages[]", types: ["object"], required: false },
+      ...fields("passages[].", {
+        document: "string",
+        title: "string",
+        heading: "string or null",
+        page: "number or null",
+        part: "number",
+        text: "string",
+        score: "number",
+      }),
+    ],
+  }),
+  read("getDocument", documentInput, {
+    summary: "Read a document",
+    description: "Gives a document's text. A long one comes in parts: while part is less than parts, more follows.",
+    output: fields("", { document: "string", title: "string", text: "string", part: "number", parts: "number" }),
+  }),
+];

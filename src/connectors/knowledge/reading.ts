@@ -1,0 +1,59 @@
+// Files are read in threads that are stopped at a limit of time or memory, so no file can stall or exhaust the server.
+import { type Limits, megabytes } from "../../platform/limits.ts";
+import { tooLarge } from "../../platform/streams.ts";
+import { type Parsed, refusal } from "./document.ts";
+import type { Upload } from "./formats/extract.ts";
+import { PARALLEL_READERS, READER_IDLE_SECONDS, readingLimits } from "./limits.ts";
+import { startThread, type Thread } from "./thread.ts";
+
+const MEMORY_CHECK_MS = 25;
+/** A thread that is left holding more than this is not used again, or its garbage would count against the next file. */
+const REUSABLE_MB = 96;
+
+interface Lane {
+  reader?: Thread<Upload, Parsed>;
+}
+
+const free: Lane[] = Array.from({ length: PARALLEL_READERS }, () => ({}));
+const waiting: ((lane: Lane) => void)[] = [];
+
+async function readIn(lane: Lane, upload: Upload, limits: Limits): Promise<Parsed> {
+  const { seconds, memoryMb } = readingLimits(limits);
+  const outOfMemory = () =>
+    refusal(
+      "too_large_unpacked",
+      `Reading this file takes more than ${memoryMb} MB of memory, as a compression bomb would. If it is a real document, split it.`,
+    );
+  const tooSlow = () =>
+    refusal("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
+
+  if (!lane.reader || lane.reader.ended) {
+    const settings = { heapMb: memoryMb * 2, idleSeconds: READER_IDLE_SECONDS, outOfMemory };
+    lane.reader = startThread("formats/worker", settings);
+  }
+  const { reader } = lane;
+  const deadline = setTimeout(() => reader.end(tooSlow()), seconds * 1000);
+  const watch = setInterval(async () => {
+    if ((await reader.memoryUsed()) > megabytes(memoryMb)) reader.end(outOfMemory());
+  }, MEMORY_CHECK_MS);
+  try {
+    return await reader.ask(upload);
+  } finally {
+    if (!reader.ended && (await reader.memoryUsed()) > megabytes(REUSABLE_MB)) reader.end();
+    clearTimeout(deadline);
+    clearInterval(watch);
+  }
+}
+
+export async function readUpload(file: Omit<Upload, "limitMb">, limits: Limits): Promise<Parsed> {
+  const limitMb = limits.documentMb;
+  if (Buffer.byteLength(file.content, file.encoding) > megabytes(limitMb)) throw tooLarge("The document", limitMb);
+  const lane = free.pop() ?? (await new Promise<Lane>((take) => waiting.push(take)));
+  try {
+    return await readIn(lane, { ...file, limitMb }, limits);
+  } finally {
+    const next = waiting.shift();
+    if (next) next(lane);
+    else free.push(lane);
+  }
+}

@@ -1,0 +1,80 @@
+// A search sees every upload and deletion that finished before it, on whichever node. Each node keeps an index in a
+// thread, and brings it up to date from the store before it is asked.
+import { CountersignError } from "../../../platform/errors.ts";
+import type { Db } from "../../../platform/store/store.ts";
+import { documentsOf } from "../documents.ts";
+import { INDEX_IDLE_SECONDS, INDEX_MB } from "../limits.ts";
+import { startThread, type Thread } from "../thread.ts";
+import type { Found, IndexQuestion } from "./worker.ts";
+
+interface Index {
+  thread: Thread<IndexQuestion, Found[]>;
+  /** Of the documents in it, by id. */
+  digests: Map<string, string>;
+  revision: number;
+  updating?: Promise<void> | undefined;
+}
+
+const indexes = new Map<string, Index>();
+
+const outOfMemory = () =>
+  new CountersignError(
+    "limit_exceeded",
+    `This knowledge base's index takes more than ${INDEX_MB} MB. Spread its documents over several.`,
+  );
+
+function indexOf(connectionId: string): Index {
+  const known = indexes.get(connectionId);
+  if (known && !known.thread.ended) return known;
+  const settings = { heapMb: INDEX_MB, idleSeconds: INDEX_IDLE_SECONDS, outOfMemory };
+  const index: Index = { thread: startThread("search/worker", settings), digests: new Map(), revision: -1 };
+  indexes.set(connectionId, index);
+  return index;
+}
+
+async function update(db: Db, connectionId: string, index: Index, revision: number): Promise<void> {
+  const { thread, digests } = index;
+  const documents = documentsOf(db, connectionId);
+  const current = await documents.select(["id", "digest"]).execute();
+  const gone = [...new Set(digests.keys()).difference(new Set(current.map(({ id }) => id)))];
+  await thread.ask({ drop: gone });
+  for (const id of gone) digests.delete(id);
+
+  // One at a time, so that other calls are answered in between.
+  for (const { id } of current.filter((stored) => digests.get(stored.id) !== stored.digest)) {
+    const document = await documents
+      .select(["id", "name", "title", "text", "sections", "digest"])
+      .where("id", "=", id)
+      .executeTakeFirst();
+    if (!document) continue;
+    await thread.ask({ put: document });
+    digests.set(id, document.digest);
+  }
+  index.revision = revision;
+}
+
+/** Every upload and deletion raises it, so an index that has seen it needs no further look. */
+const revisionOf = (db: Db, connectionId: string) =>
+  db
+    .selectFrom("connections")
+    .innerJoin("organizations", "organizations.id", "connections.orgId")
+    .select("organizations.revision")
+    .where("connections.id", "=", connectionId)
+    .executeTakeFirstOrThrow();
+
+export async function search(db: Db, connectionId: string, query: string, limit: number): Promise<Found[]> {
+  const { revision } = await revisionOf(db, connectionId);
+  const index = indexOf(connectionId);
+  while (index.revision < revision) {
+    index.updating ??= update(db, connectionId, index, revision).finally(() => {
+      index.updating = undefined;
+    });
+    await index.updating;
+  }
+  return index.thread.ask({ query, limit });
+}
+
+export async function closeIndexes(): Promise<void> {
+  for (const { thread } of indexes.values()) thread.end();
+  indexes.clear();
+}
