@@ -3,6 +3,7 @@ import type { Limits } from "../../platform/limits.ts";
 export const PASSAGE_LENGTH = 1200;
 export const PART_LENGTH = 20_000;
 export const HEADING_LENGTH = 200;
+export const HTML_DEPTH = 5000;
 export const NAME_LENGTH = 255;
 export const QUERY_LENGTH = 500;
 export const RESULTS = { usual: 5, most: 50 };

@@ -1,6 +1,7 @@
 // The text that a reader of the page sees, with its headings, lists and tables marked as in Markdown.
 import { Parser } from "htmlparser2";
-import type { Extracted, Piece } from "../document.ts";
+import { type Extracted, type Piece, refusal } from "../document.ts";
+import { HTML_DEPTH } from "../limits.ts";
 
 const names = (list: string) => new Set(list.split(" "));
 const UNSEEN = names("script style template noscript svg iframe select title");
@@ -50,6 +51,8 @@ export function readHtml(source: string): Extracted {
   }
 
   function open(name: string, attributes: Record<string, string>) {
+    if (scopes.length >= HTML_DEPTH)
+      throw refusal("damaged", `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`);
     const outer = scope();
     const level = levelOf(name);
     const hidden = outer.hidden || isHidden(name, attributes);

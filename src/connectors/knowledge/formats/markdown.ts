@@ -2,7 +2,7 @@
 import type { Extracted, Piece } from "../document.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:)(.*?\n)---[ \t]*(?:\n|$)/s;
-const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
+const FENCE = /^\s*(`{3,}(?!`)(?!.*`)|~{3,})/;
 const HASHES = /^ {0,3}(#{1,6})\s+(\S.*)/;
 const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
 const PLAIN_LINE = /^ {0,3}(?![-*+] |[>|])\S/;

@@ -2,8 +2,36 @@ import { getDocumentProxy } from "unpdf";
 import { asObject } from "../../../platform/json.ts";
 import { type Extracted, type Piece, refusal } from "../document.ts";
 
-/** Fonts often map common Han characters to the radicals that look like them. */
-const RADICALS = /[\u2E80-\u2FDF]/g;
+/** Fonts often name a glyph's look instead of its letter: a Han radical, or an Arabic letter's joined form. */
+const LOOKALIKES = /[\u2E80-\u2FDF\uFB1D-\uFDFF\uFE70-\uFEFC]/g;
+
+interface Item {
+  str: string;
+  dir: string;
+  hasEOL: boolean;
+  transform: number[];
+}
+
+/** Some programs, such as Chromium, draw Arabic and Hebrew in bits from left to right. Those are put in reading order. */
+function lineOf(items: Item[]): string {
+  const bits = items.map(({ str }) => str);
+  const kinds = items.map(({ str, dir }) => (dir === "rtl" ? "R" : /\p{L}/u.test(str) ? "L" : "-")).join("");
+  const left = (at: number) => items[at]?.transform[4] ?? 0;
+  for (const { 0: run, index } of kinds.matchAll(/R(?:-*R)+/g)) {
+    if (left(index) < left(index + run.length - 1))
+      bits.splice(index, run.length, ...bits.slice(index, index + run.length).reverse());
+  }
+  return bits.join("").replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
+}
+
+function pageOf(items: Item[]): string {
+  const lines: Item[][] = [[]];
+  for (const item of items) {
+    lines.at(-1)?.push(item);
+    if (item.hasEOL) lines.push([]);
+  }
+  return lines.map(lineOf).join("\n");
+}
 
 async function readPages(bytes: Buffer): Promise<Extracted> {
   // Without stopAtErrors, a damaged page would be kept with part of its text missing.
@@ -13,8 +41,7 @@ async function readPages(bytes: Buffer): Promise<Extracted> {
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
       const { items } = await page.getTextContent();
-      const text = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
-      pieces.push({ page: number, text: text.replace(RADICALS, (radical) => radical.normalize("NFKC")) });
+      pieces.push({ page: number, text: pageOf(items.filter((item) => "str" in item)) });
       page.cleanup();
     }
     const { Title } = asObject((await pdf.getMetadata()).info);

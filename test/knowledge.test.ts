@@ -1,0 +1,203 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
+import { withToken } from "./support/client.ts";
+import { docx, PICTURE_PAGE, paragraph, pdf, textPage } from "./support/documents.ts";
+import { callTool, mcpClient } from "./support/mcp.ts";
+import { newOrganization } from "./support/organization.ts";
+import { serve, sharedProduct } from "./support/product.ts";
+
+const products = {
+  sqlite: sharedProduct("sqlite", { COUNTERSIGN_LIMIT_DOCUMENT_MB: "1" }),
+  postgres: sharedProduct("postgres"),
+};
+const open = sharedBrowser();
+
+const CONTRACT = "# Supply contract\n\n## Payment\n\nInvoices are due in 30 days.\n\n## Delivery\n\nGoods ship weekly.";
+const MANUAL = pdf([textPage("Introduction"), textPage("The warranty lasts two years.")]);
+const POLICY = docx(paragraph("Travel", "Heading1") + paragraph("Taxis need a receipt."));
+
+/** A knowledge base with one document, and an agent that holds both of its reads. */
+async function library(product) {
+  const org = await newOrganization(product);
+  const kb = `${org.base}/connections/kb`;
+  const created = await org.admin.post(`${org.base}/connections`, { name: "kb", kind: "knowledge" });
+  const upload = (name, content) =>
+    org.admin.post(`${kb}/documents`, {
+      name,
+      ...(typeof content === "string" ? { text: content } : { base64: content.toString("base64") }),
+    });
+  const contract = await upload("contract.md", CONTRACT);
+  const proofs = [
+    await org.admin.post(`${kb}/operations/search/enable`, { input: { query: "invoice" } }),
+    await org.admin.post(`${kb}/operations/getDocument/enable`, { input: { document: "contract.md" } }),
+  ];
+  await org.goLive("clerk", ["kb"]);
+  const agent = await org.agentToken("clerk");
+  const call = (operation, input, caller = agent) =>
+    caller.request("POST", `${org.base}/calls`, { operation: `kb.${operation}`, input });
+  const search = async (query, caller) => (await call("search", { query }, caller)).body.output.passages;
+  const found = async (query, caller) => (await search(query, caller)).map(({ document }) => document);
+  return { ...org, kb, created, contract, proofs, agent, upload, call, search, found };
+}
+
+describe.each(Object.entries(products))("on %s", (_engine, product) => {
+  test("search sees an upload, a replacement and a deletion at once, and each is logged", async () => {
+    const { admin, kb, upload, found, contract, call, log } = await library(product);
+    await upload("notes_100%.txt", "Ask about the rebate.");
+    expect(await found("rebate")).toEqual(["notes_100%.txt"]);
+    const first = await admin.get(`${kb}/documents?limit=1`);
+    expect(first).toMatchObject({ total: 2, items: [{ name: "contract.md", title: "Supply contract" }] });
+    expect((await admin.get(`${kb}/documents?cursor=${first.nextCursor}`)).items).toMatchObject([{ format: "text" }]);
+    expect((await admin.get(`${kb}/documents?search=%25`)).total).toBe(1);
+
+    expect(await upload("contract.md", "Pay on delivery.")).toMatchObject({ id: contract.id, replaced: true });
+    expect([await found("invoices"), await found("pay")]).toEqual([[], ["contract.md"]]);
+    await admin.ok("DELETE", `${kb}/documents/${contract.id}`);
+    expect(await found("pay")).toEqual([]);
+    expect((await call("getDocument", { document: "contract.md" })).body.code).toBe("not_found");
+    expect((await log("search=document.")).map(({ action, detail }) => `${action} ${detail.document}`)).toEqual([
+      "document.delete contract.md",
+      "document.upload contract.md",
+      "document.upload notes_100%.txt",
+      "document.upload contract.md",
+    ]);
+  });
+
+  test("a long document comes whole in parts, and search names the part that holds a passage", async () => {
+    const { upload, call, search } = await library(product);
+    const text = `${"😀 Ünï 𠮷 filler goes on. ".repeat(2000)}The penalty is small.`;
+    await upload("Résumé.txt".normalize("NFD"), text);
+    const [{ document, part, text: passage }] = await search("penalty");
+    const read = async (number) => (await call("getDocument", { document, part: number })).body;
+    const parts = await Array.fromAsync([1, 2, 3], async (number) => (await read(number)).output);
+    expect(parts.map((one) => one.text).join("")).toBe(text);
+    expect(parts[part - 1]).toMatchObject({ document: "Résumé.txt", parts: 3, text: expect.stringContaining(passage) });
+    expect((await read(4)).message).toContain("last is part 3");
+  });
+});
+
+test("another node gives the same passages and scores, whatever it had seen before", async () => {
+  const { admin, kb, agent, upload, search, found } = await library(products.postgres);
+  const node = await serve(products.postgres.store);
+  onTestFinished(() => node.stop());
+  const there = withToken(node, agent.token);
+  const { id } = await upload("old.txt", "Late invoices, and more invoices.");
+  expect(await found("invoices", there)).toHaveLength(2);
+  await admin.ok("DELETE", `${kb}/documents/${id}`);
+  await Promise.all(["b.txt", "a.txt"].map((name) => upload(name, "Invoices are filed.")));
+  const [here, ...others] = await Promise.all([agent, there, there].map((caller) => search("invoices", caller)));
+  expect(here.map(({ document }) => document)).toEqual(["a.txt", "b.txt", "contract.md"]);
+  expect(others).toEqual([here, here]);
+});
+
+const product = products.sqlite;
+
+test("an agent finds ranked passages with their heading or page, until the read is revoked", async () => {
+  const { admin, kb, created, proofs, agent, upload, search, call } = await library(product);
+  expect(created).toMatchObject({ operationCount: 2, enabledCount: 0 });
+  expect(proofs.map(({ differences }) => differences)).toEqual([[], []]);
+  await upload("manual.pdf", MANUAL);
+  await upload("policy.docx", POLICY);
+  await upload("memo.txt", "The days are getting longer.");
+  const client = await mcpClient(product, agent.token);
+  expect((await callTool(client, "kb__search", { query: "In how many days is an invoice due?" })).output).toMatchObject(
+    {
+      passages: [{ document: "contract.md", heading: "Supply contract > Payment" }, { document: "memo.txt" }],
+    },
+  );
+  expect(await search("warranty")).toMatchObject([{ page: 2, text: "The warranty lasts two years." }]);
+  expect(await search("receipt")).toMatchObject([{ document: "policy.docx", heading: "Travel", page: null }]);
+  await admin.post(`${kb}/operations/search/revoke`);
+  expect((await call("search", { query: "warranty" })).body.code).toBe("not_enabled");
+});
+
+test("search works across accents, endings and scripts, and matches a number whole", async () => {
+  const { upload, found } = await library(product);
+  const queriesByText = {
+    "Le délai de résiliation": ["DELAI", "résiliation".normalize("NFD"), "resil"],
+    "Die Rechnung an die Hauptstraße": ["Rechnungen", "hauptstrasse"],
+    "Penalties and taxes on termi-\nnation": ["penalty", "tax", "termination"],
+    "Договор аренды": ["договоры", "аренда"],
+    "請求書の支払期限は三十日です。": ["支払", "期限", "請求書"],
+    "供应商必须在周五交付货物。": ["交付", "供应商"],
+    ใบแจ้งหนี้ต้องชำระภายในสามสิบวัน: ["ชำระ"],
+    "계약서를 보관합니다": ["계약서"],
+    "عَقْد الإيجار": ["عقد"],
+    "Order PO-1001": ["1001", "１００１"],
+  };
+  for (const [index, text] of Object.keys(queriesByText).entries()) await upload(`${index}.txt`, text);
+  for (const [index, queries] of Object.values(queriesByText).entries())
+    for (const query of queries) expect(await found(query), query).toEqual([`${index}.txt`]);
+  expect([await found("100"), await found("?!")]).toEqual([[], []]);
+});
+
+test("no token changes a document or reads it outside the gate, and none is seen from another knowledge base", async () => {
+  const { admin, base, kb, contract, agent, token, upload } = await library(product);
+  const one = `documents/${contract.id}`;
+  const script = await token("admin");
+  for (const caller of [script, agent]) {
+    expect(await caller.code("POST", `${kb}/documents`, { name: "a.md", text: "a" })).toBe("person_required");
+    for (const method of ["GET", "DELETE"]) expect(await caller.code(method, `${kb}/${one}`)).toBe("person_required");
+  }
+  expect([await script.code("GET", `${kb}/documents`), await agent.code("GET", `${kb}/documents`)]).toEqual([
+    "ok",
+    "forbidden",
+  ]);
+
+  await upload("secret.txt", "Rebate");
+  await admin.post(`${base}/connections`, { name: "other", kind: "knowledge" });
+  const other = `${base}/connections/other`;
+  for (const method of ["GET", "DELETE"]) expect(await admin.code(method, `${other}/${one}`)).toBe("not_found");
+  const proof = await admin.post(`${other}/operations/search/enable`, { input: { query: "rebate" } });
+  expect(proof.output.passages).toEqual([]);
+});
+
+test("a refused upload names its cause, and leaves the document of that name as it was", async () => {
+  const { admin, base, kb, contract } = await library(product);
+  const refusal = async (body) =>
+    (await admin.request("POST", `${kb}/documents`, { name: "contract.md", ...body })).body;
+  expect(await refusal({ text: "" })).toMatchObject({ code: "invalid_document", data: { cause: "empty" } });
+  expect((await refusal({ text: "x".repeat(2 ** 20 + 1) })).message).toContain("limit of 1 MB");
+  expect((await refusal({ base64: "data:text/plain;base64,YQ==" })).message).toContain("is not base64");
+  expect((await refusal({})).message).toContain("either text or base64");
+  expect((await admin.get(`${kb}/documents/${contract.id}`)).text).toBe(CONTRACT);
+  for (const extra of [{ address: "https://example.test" }, { test: {} }])
+    expect(await admin.code("POST", `${base}/connections`, { name: "b", kind: "knowledge", ...extra })).toBe(
+      "invalid_input",
+    );
+});
+
+test("an admin creates a knowledge base in the console, then uploads, reads and deletes", async () => {
+  const org = await newOrganization(product);
+  const page = await open(`${product.url}${org.base}/new-connection?kind=knowledge`, org.admin);
+  await fill(page, { Name: "contracts" });
+  await press(page, "Create connection");
+  await follow(page, "Upload documents");
+  await see(page, "No document yet");
+  const files = { "manual.pdf": MANUAL, "scan.pdf": pdf([PICTURE_PAGE]), "policy.docx": POLICY };
+  await page
+    .locator("input[type=file]")
+    .setInputFiles(Object.entries(files).map(([name, buffer]) => ({ name, buffer, mimeType: "" })));
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const dropped = new DataTransfer();
+    dropped.items.add(new File([text], "contract.md"));
+    return dropped;
+  }, `${CONTRACT} <img src=x>`);
+  await page.getByRole("region", { name: "Upload documents" }).dispatchEvent("drop", { dataTransfer });
+  await see(page, "3 documents");
+  await see(page, "3 of 4 files uploaded");
+  await see(page, "it looks like a scan");
+  await inspect(page, "documents");
+
+  const row = page.getByRole("row", { name: /contract\.md/ });
+  await press(row, "View");
+  await see(page.getByRole("dialog"), "Goods ship weekly. <img src=x>");
+  await inspect(page, "document");
+  await press(page, "Close");
+  await press(row, "Delete");
+  await press(page.getByRole("dialog"), "Delete");
+  await see(page, "2 documents");
+  await follow(page, "Overview");
+  await see(page, "Enable its operations");
+  await inspect(page, "knowledge-overview");
+});
