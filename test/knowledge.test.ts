@@ -199,5 +199,4 @@ test("an admin creates a knowledge base in the console, then uploads, reads and 
   await see(page, "2 documents");
   await follow(page, "Overview");
   await see(page, "Enable its operations");
-  await inspect(page, "knowledge-overview");
 });

@@ -1,6 +1,9 @@
 // Small PDF and Word files, written from their specifications.
 import { crc32, deflateRawSync, deflateSync } from "node:zlib";
 
+const JAPANESE_FONT = `<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font
+  /Subtype/CIDFontType2/BaseFont/Mincho/FontDescriptor<</FontName/Mincho/Flags 4>>>>]>>`;
+
 /** Each page is its content stream. In its font, `{` and `|` are the Hebrew א and ב. `trailer` adds entries to the trailer. */
 export function pdf(pages, trailer = "") {
   const objects = [
@@ -10,7 +13,7 @@ export function pdf(pages, trailer = "") {
     ...pages.flatMap((content, index) => {
       const packed = deflateSync(content, { level: 1 }).toString("latin1");
       return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R>>>>/Contents ${5 + index * 2} 0 R>>`,
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R/J${JAPANESE_FONT}>>>>/Contents ${5 + index * 2} 0 R>>`,
         `<</Length ${packed.length}/Filter/FlateDecode>>\nstream\n${packed}\nendstream`,
       ];
     }),
@@ -27,6 +30,7 @@ export function pdf(pages, trailer = "") {
 
 export const textPage = (line) => Buffer.from(`BT /F 12 Tf 50 700 Td (${line}) Tj ET`, "latin1");
 export const PICTURE_PAGE = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
+export const UNMAPPED_PAGE = "BT /F 12 Tf 50 700 Td (Terms) Tj /J 12 Tf <652F6255> Tj ET";
 export const ENCRYPTED = `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<${"ab".repeat(32)}>/U<${"cd".repeat(32)}>>>`;
 
 export function zip(files) {

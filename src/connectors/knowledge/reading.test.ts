@@ -50,6 +50,7 @@ const PDF = make.pdf([make.textPage("Terms")]);
 test.each([
   ["scan.pdf", "no_text", make.pdf([make.PICTURE_PAGE])],
   ["locked.pdf", "encrypted", make.pdf([make.textPage("Terms")], make.ENCRYPTED)],
+  ["mincho.pdf", "unmapped_font", make.pdf([make.UNMAPPED_PAGE])],
   ["cut.pdf", "damaged", PDF.subarray(0, 200)],
   ["page.pdf", "damaged", "<html>Sign in</html>"],
   ["cut.docx", "damaged", WORD.subarray(0, 100)],

@@ -1,6 +1,7 @@
 // Chooses the reader for an upload. A PDF or a Word file is known by its first bytes, and anything else by its name.
 import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { invalidInput } from "../../../platform/errors.ts";
 import { cleanText, type Extracted, type Format, refusal } from "../document.ts";
 import { readMarkdown } from "./markdown.ts";
@@ -61,7 +62,7 @@ function textOf(bytes: Buffer): string {
       "This file is not UTF-8 text: it may be in UTF-16 or a Windows code page. Save it with the encoding UTF-8, and upload that.",
     );
   }
-  return cleanText(bytes.toString());
+  return cleanText(stripVTControlCharacters(bytes.toString()));
 }
 
 const readers: Record<Format, (bytes: Buffer, limitMb: number) => Promise<Extracted>> = {

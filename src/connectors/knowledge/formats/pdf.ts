@@ -33,9 +33,17 @@ function pageOf(items: Item[]): string {
   return lines.map(lineOf).join("\n");
 }
 
-async function readPages(bytes: Buffer): Promise<Extracted> {
+async function readPages(bytes: Buffer): Promise<Extracted & { lacksMap: boolean }> {
+  let lacksMap = false;
+  // PDF.js asks here for the character maps that it does not carry, and without one it drops that font's text.
+  class BinaryDataFactory {
+    async fetch({ kind }: { kind: string }): Promise<never> {
+      lacksMap ||= kind === "cMapUrl";
+      throw new Error("Nothing outside the file is read.");
+    }
+  }
   // Without stopAtErrors, a damaged page would be kept with part of its text missing.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, stopAtErrors: true });
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, stopAtErrors: true, BinaryDataFactory });
   try {
     const pieces: Piece[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
@@ -45,7 +53,7 @@ async function readPages(bytes: Buffer): Promise<Extracted> {
       page.cleanup();
     }
     const { Title } = asObject((await pdf.getMetadata()).info);
-    return { title: typeof Title === "string" ? Title : undefined, pieces };
+    return { title: typeof Title === "string" ? Title : undefined, pieces, lacksMap };
   } finally {
     await pdf.loadingTask.destroy();
   }
@@ -57,6 +65,12 @@ export async function readPdf(bytes: Buffer): Promise<Extracted> {
       ? refusal("encrypted", "This PDF is encrypted. Save a copy with no password, and upload that.")
       : refusal("damaged", "This PDF is damaged or cut short, or is not a PDF. Export it again, and upload that.");
   });
+  if (read.lacksMap) {
+    throw refusal(
+      "unmapped_font",
+      "This PDF has a Chinese, Japanese or Korean font with no map to Unicode, so text would be lost. Export it again as PDF/A-2u, or upload its source.",
+    );
+  }
   if (read.pieces.some(({ text }) => /[\p{L}\p{N}]/u.test(text))) return read;
   throw refusal(
     "no_text",
