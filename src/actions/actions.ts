@@ -8,6 +8,7 @@ import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as documents from "./documents.ts";
 import * as files from "./files.ts";
 import * as log from "./log.ts";
 import { update as classify } from "./operations/classify.ts";
@@ -55,6 +56,7 @@ export const actions = {
   signatures: { ...signatures },
   runs: { ...runs, ...runStarts },
   agentTokens: { ...agentTokens },
+  documents: { ...documents },
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs },
