@@ -25,13 +25,16 @@ const USE_TOKEN = [
   "operations.list",
   "operations.get",
   ...ofResources("list"),
+  "documents.list",
 ];
 const ADMIN_TOKEN = [
   ...USE_TOKEN,
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   ...ofResources("get", "versions", "activation", "save", "test"),
-  ...["signatures.list", "signatures.get", "log.list"],
+  ...["signatures.list", "signatures.get", "log.list", "connections.dependents"],
+  ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
+  ...["responses", "eraseResponses", "keeping", "setKeeping"].map((verb) => `operations.${verb}`),
 ];
 
 const READER = ["organizations.get", "agents.list"];
@@ -42,6 +45,7 @@ const INSPECT = [
   "operations.get",
   ...ofResources("get", "versions", "activation"),
   ...["functions.list", "scripts.list", "signatures.list", "signatures.get", "runs.list", "runs.get"],
+  ...["monitor.resources", "monitor.breaks", "connections.dependents", "documents.list"],
 ];
 const DECIDE = ["list", "get", "inbox", "approve", "refuse", "revoke", "decideMany", "settle", "requeue"].map(
   (verb) => `writes.${verb}`,

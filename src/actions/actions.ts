@@ -2,6 +2,7 @@
 
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
+import * as archiving from "./connections/archive.ts";
 import { discover } from "./connections/discover.ts";
 import * as connectionEdits from "./connections/edit.ts";
 import { query } from "./connections/query.ts";
@@ -11,10 +12,12 @@ import * as connectionSwitch from "./connections/switch.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
 import * as log from "./log.ts";
+import * as monitor from "./monitor/resources.ts";
 import { update as classify } from "./operations/classify.ts";
 import * as definitions from "./operations/define.ts";
 import * as proofs from "./operations/prove.ts";
 import * as operations from "./operations/read.ts";
+import * as responses from "./operations/responses.ts";
 import * as withdrawals from "./operations/withdraw.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
@@ -43,13 +46,14 @@ export const actions = {
     ...connectionEdits,
     ...connectionSwitch,
     ...signIn,
+    ...archiving,
     discover,
     query,
     pinAccount,
     unpinAccount,
     acceptAccount,
   },
-  operations: { ...operations, ...definitions, ...proofs, ...withdrawals, classify },
+  operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify },
   agents,
   functions,
   scripts,
@@ -60,5 +64,6 @@ export const actions = {
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs },
+  monitor: { ...monitor },
   log: { ...log },
 };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { breakSchema } from "../catalog/breaks.ts";
 import { runResultSchema } from "../runs/result.ts";
 import { callOnce } from "../runs/start.ts";
 import { receiptSchema } from "../writes/receipt.ts";
@@ -11,6 +12,10 @@ export const callResultSchema = z.union([
     output: z.unknown(),
     ...runResultSchema.pick({ runId: true, writes: true, logs: true }).partial().shape,
     notes: z.array(z.string()).optional(),
+    breaks: z
+      .array(breakSchema.omit({ since: true }))
+      .optional()
+      .describe("Established fields that this response lacks or has retyped"),
     paging: z
       .object({
         headers: z.record(z.string(), z.string()),

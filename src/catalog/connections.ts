@@ -48,6 +48,10 @@ interface ConnectionRow {
   successCondition: SuccessCondition | null;
   accountCheck: AccountCheck | null;
   discovery: Discovery | null;
+  /** How long a read that something depends on may be idle before it is probed. Null turns probes off. */
+  probeMinutes: number | null;
+  /** Set once it is archived. Its row stays, for the writes and grants that name it, and `name` is then its id. */
+  archivedName: string | null;
   createdAt: number;
 }
 
@@ -108,7 +112,7 @@ export async function insertConnection(tx: Db, fields: Pick<Connection, "orgId" 
   const id = newId("con");
   await tx
     .insertInto("connections")
-    .values({ ...fields, id, disabled: false, accessLevel: "write", createdAt: Date.now() })
+    .values({ ...fields, id, disabled: false, accessLevel: "write", probeMinutes: 60, createdAt: Date.now() })
     .execute();
   return id;
 }
@@ -128,4 +132,16 @@ export async function updateConnection(tx: Db, id: string, changes: Partial<Conn
     })
     .where("id", "=", id)
     .execute();
+}
+
+export async function archiveConnection(tx: Db, { id, name }: Connection): Promise<void> {
+  await tx.deleteFrom("operations").where("connectionId", "=", id).execute();
+  await tx.deleteFrom("endpoints").where("connectionId", "=", id).execute();
+  await updateConnection(tx, id, { name: id, archivedName: name, accountCheck: null, discovery: null });
+}
+
+/** Their names, by id. */
+export async function archivedConnections(db: Db, orgId: string): Promise<Map<string, string>> {
+  const rows = await db.selectFrom("connections").select(["id", "archivedName"]).where("orgId", "=", orgId).execute();
+  return new Map(rows.flatMap(({ id, archivedName }) => (archivedName === null ? [] : [[id, archivedName]])));
 }

@@ -6,6 +6,7 @@ import type { JsonObject } from "../platform/json.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
+import type { Break } from "./breaks.ts";
 import type { Connection } from "./connections.ts";
 
 export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked", "suspended"]);
@@ -48,12 +49,13 @@ export interface Operation extends Sourced {
   provedAt: number | null;
   /** Null again after a lapse. */
   testedAt: number | null;
-  /** When a test last prepared this write, since the last lapse. */
-  preparedAt: number | null;
+  /** When, since the last lapse, a test prepared this write, or this read answered a test while a break was open. */
+  triedAt: number | null;
   proof: Proof | null;
+  breaks: Break[];
 }
 
-type JsonField = "definition" | "revised" | "proof" | "review";
+type JsonField = "definition" | "revised" | "proof" | "review" | "breaks";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -92,6 +94,12 @@ const ofOrganization = (db: Db, orgId: string) =>
 export const enabledOperations = (db: Db, orgId: string): Promise<Operation[]> =>
   ofOrganization(db, orgId).selectAll().where("state", "=", "enabled").execute();
 
+export const withdrawnOperations = (db: Db, orgId: string) =>
+  ofOrganization(db, orgId)
+    .select(["connectionId", "name", "state"])
+    .where("state", "not in", ["enabled", "candidate"])
+    .execute();
+
 export const countOperations = (db: Db, orgId: string) =>
   ofOrganization(db, orgId)
     .select((row) => ["connectionId", "state", row.fn.countAll<number>().as("count")])
@@ -118,6 +126,7 @@ export async function pageOperations(db: Db, connectionId: string, { limit, curs
     "revised",
     "review",
     "testedAt",
+    "breaks",
   ]);
   if (cursor) query = query.where("name", ">", cursor);
   if (state) query = query.where("state", "=", state);
@@ -152,6 +161,7 @@ export async function insertCandidate(
       marked,
       version: 1,
       listed: true,
+      breaks: "[]",
     })
     .execute();
 }
@@ -159,18 +169,25 @@ export async function insertCandidate(
 export async function updateOperation(
   tx: Db,
   id: string,
-  { definition, revised, proof, review, ...changes }: Partial<Operation>,
+  { definition, revised, proof, review, breaks, ...changes }: Partial<Operation>,
 ) {
   const json = (value: object | null | undefined) => value && JSON.stringify(value);
   await tx
     .updateTable("operations")
-    .set({ ...changes, definition: json(definition), revised: json(revised), proof: json(proof), review: json(review) })
+    .set({
+      ...changes,
+      definition: json(definition),
+      revised: json(revised),
+      proof: json(proof),
+      review: json(review),
+      breaks: json(breaks) ?? undefined,
+    })
     .where("id", "=", id)
     .execute();
 }
 
 /** A new definition is untested, and a money mark outlasts it. */
-export const redefine = (tx: Db, { id, version, money }: Operation, next: Defined) =>
+export const redefine = (tx: Db, { id, version, money, route }: Operation, next: Defined) =>
   updateOperation(tx, id, {
     ...next,
     class: money ? "high" : next.class,
@@ -180,8 +197,9 @@ export const redefine = (tx: Db, { id, version, money }: Operation, next: Define
     revised: null,
     provedAt: null,
     testedAt: null,
-    preparedAt: null,
+    triedAt: null,
     proof: null,
+    ...(next.route !== route && { breaks: [] }),
   });
 
 export async function deleteOperation(tx: Db, id: string): Promise<void> {
@@ -192,7 +210,7 @@ export async function deleteOperation(tx: Db, id: string): Promise<void> {
 export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
   await tx
     .updateTable("operations")
-    .set({ testedAt: null, preparedAt: null })
+    .set({ testedAt: null, triedAt: null })
     .where("connectionId", "=", connectionId)
     .execute();
 }
@@ -200,15 +218,16 @@ export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
 /** A write counts as tested once a test has prepared it and its connection has answered a read, if it has any. */
 export async function countPreparedWrites(tx: Db, connectionId: string): Promise<void> {
   const reads = await ofConnection(tx, connectionId)
-    .select("testedAt")
+    .select(["testedAt", "triedAt"])
     .where((row) => row.and({ state: "enabled", class: "read" }))
     .execute();
-  if (reads.length > 0 && reads.every(({ testedAt }) => testedAt === null)) return;
+  if (reads.length > 0 && reads.every(({ testedAt, triedAt }) => (testedAt ?? triedAt) === null)) return;
   await tx
     .updateTable("operations")
     .set({ testedAt: Date.now() })
     .where("connectionId", "=", connectionId)
     .where("testedAt", "is", null)
-    .where("preparedAt", "is not", null)
+    .where("triedAt", "is not", null)
+    .where("class", "!=", "read")
     .execute();
 }

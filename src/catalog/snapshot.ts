@@ -4,9 +4,9 @@ import { listMembers } from "../identity/members.ts";
 import { getOrganization, revisionOf } from "../identity/organizations.ts";
 import type { Role } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type Connection, listConnections } from "./connections.ts";
+import { archivedConnections, type Connection, listConnections } from "./connections.ts";
 import { type Grant, grantKey } from "./grants.ts";
-import { enabledOperations, type Operation } from "./operations.ts";
+import { enabledOperations, type Operation, withdrawnOperations } from "./operations.ts";
 import { liveVersions } from "./resources.ts";
 import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
@@ -21,6 +21,9 @@ export interface Snapshot {
   connectionsById: Map<string, Connection>;
   /** By grant key. */
   enabled: Map<string, Operation>;
+  withdrawn: Map<string, Operation["state"]>;
+  /** The names that archived connections had, by id. */
+  archived: Map<string, string>;
   /** Live versions, by name. */
   agents: Map<string, Version<"agent">>;
   functions: Map<string, Version<"function">>;
@@ -65,6 +68,13 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
     connectionsById: new Map(connections.map((connection) => [connection.id, connection])),
     enabled,
+    withdrawn: new Map(
+      (await withdrawnOperations(db, orgId)).map(({ connectionId, name: operation, state }) => [
+        grantKey({ connectionId, operation }),
+        state,
+      ]),
+    ),
+    archived: await archivedConnections(db, orgId),
     agents: ofKind("agent"),
     functions: ofKind("function"),
     scripts: ofKind("script"),
@@ -109,6 +119,6 @@ export function createSnapshots(db: Db): Snapshots {
 
 /** A grant as people write it: `finance.getInvoice` or `functions.compareInvoice`. */
 export const referenceOf = (snapshot: Snapshot, { connectionId, operation }: Grant): string =>
-  `${snapshot.connectionsById.get(connectionId)?.name ?? connectionId}.${operation}`;
+  `${snapshot.connectionsById.get(connectionId)?.name ?? snapshot.archived.get(connectionId) ?? connectionId}.${operation}`;
 
 export const liveOf = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> => snapshot[`${kind}s`];

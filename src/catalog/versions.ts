@@ -1,4 +1,5 @@
 // What a version of an agent, a function or a script is. It never changes once saved, but for its last test.
+
 import { z } from "zod";
 import { identifier, jsonObject, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -19,7 +20,8 @@ export interface AgentBody {
   grants: Grant[];
 }
 
-interface Runnable {
+/** The folder that works out field lineage adds it here. */
+export interface Runnable {
   description: string;
   inputSchema: JsonObject;
   tests: Test[];

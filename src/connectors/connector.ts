@@ -144,6 +144,8 @@ export interface Connector<Call extends object = object, Request extends Prepare
   send(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
   /** A proof that leaves the system as it was, so that even a write's need not wait for a person. */
   prove?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /** Deletes what it has stored for a connection that is being archived. */
+  erase?(tx: Db, connectionId: string): Promise<void>;
   /** Closes whatever it has kept open. */
   close?(): Promise<void>;
 }

@@ -13,7 +13,15 @@ export type HttpRequest = z.infer<typeof httpRequestSchema>;
 const sqlRequestSchema = z.object({ sql: z.string(), values: z.array(z.unknown()).describe("Bound to $1, $2, …") });
 export type SqlRequest = z.infer<typeof sqlRequestSchema>;
 
-const toolRequestSchema = z.object({ tool: z.string(), arguments: z.record(z.string(), z.unknown()) });
+const toolRequestSchema = z.object({
+  tool: z.string(),
+  arguments: z.record(z.string(), z.unknown()),
+  argumentsJson: z
+    .string()
+    .optional()
+    .describe("The arguments as they are sent, where they hold an integer beyond 2^53"),
+  headers: z.record(z.string(), z.string()).optional(),
+});
 export type ToolRequest = z.infer<typeof toolRequestSchema>;
 
 export const preparedRequestSchema = z.union([httpRequestSchema, sqlRequestSchema, toolRequestSchema]);

@@ -57,7 +57,7 @@ const isEnabled = ({ environment }: Caller, subject: Subject): Refusal =>
 
 export function passGate(
   gate: Gate,
-  call: Call & { caller: { purpose: "call" | "preview" | "proof" } },
+  call: Call & { caller: { purpose: "call" | "preview" | "proof" | "probe" } },
 ): Promise<ReadResult | Receipt>;
 export function passGate(gate: Gate, call: Call): Promise<ReadResult | Receipt | PreparedWrite>;
 export async function passGate(gate: Gate, call: Call) {

@@ -1,5 +1,6 @@
 // A write is sent at most once. `sending` is on disk, with its log entry, before the first byte leaves; only the one
 // transaction that moved it there goes on to send; and nothing ever retries.
+import { findOperation } from "../catalog/operations.ts";
 import type { Outcome, Target } from "../connectors/connector.ts";
 import { connectors } from "../connectors/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
@@ -90,6 +91,8 @@ async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
   const started = performance.now();
   const outcome = await connectors[place.connection.kind].send(write.request, target, "write");
   await finish(gate, write, outcome, performance.now() - started);
+  const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);
+  if (operation) await gate.watch.observe({ ...write, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
   const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
   const health = renewal

@@ -1,5 +1,6 @@
 // An operation is enabled only by a real call that worked, made with the definition, address and credential that it has now.
 
+import { openBreaks } from "../catalog/breaks.ts";
 import { listConnections } from "../catalog/connections.ts";
 import { countPreparedWrites, findOperation, updateOperation } from "../catalog/operations.ts";
 import { lockOrganization } from "../identity/organizations.ts";
@@ -23,7 +24,11 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
   const operation = await findOperation(tx, connectionId, operationName);
   if (!connection || !operation || targetIsUnchanged(target, connection[environment], operation)) return;
 
-  const tested = { provedAt: operation.provedAt ?? Date.now(), testedAt: Date.now() };
+  const stillBroken = operation.class === "read" && openBreaks(operation).length > 0;
+  const tested = {
+    provedAt: operation.provedAt ?? Date.now(),
+    ...(stillBroken ? { triedAt: Date.now() } : { testedAt: Date.now() }),
+  };
   await updateOperation(tx, operation.id, tested);
   await countPreparedWrites(tx, connectionId);
   if (caller.purpose !== "proof") return;
@@ -56,7 +61,7 @@ export const recordPrepared = (gate: Gate, orgId: string, writes: PreparedWrite[
       const operation = connection && (await findOperation(tx, connection.id, operationName));
       const endpoint = connection?.test?.id === target.endpointId ? connection.test : connection?.live;
       if (!operation || targetIsUnchanged(target, endpoint ?? null, operation)) continue;
-      await updateOperation(tx, operation.id, { preparedAt: Date.now() });
+      await updateOperation(tx, operation.id, { triedAt: Date.now() });
       await countPreparedWrites(tx, operation.connectionId);
     }
   });

@@ -1,7 +1,9 @@
 // A function is asked the gate's first two questions as an operation is. Each call that it then makes passes the gate too.
+
 import { functionGrant, termsOf } from "../catalog/grants.ts";
 import { findResource, getVersion } from "../catalog/resources.ts";
 import type { Version } from "../catalog/versions.ts";
+import { unusable } from "../impact/verdicts.ts";
 import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -28,7 +30,8 @@ async function newestOf({ store: { db } }: Gate, orgId: string, name: string) {
   return resource && getVersion(db, resource);
 }
 
-export async function admitFunction(gate: Gate, call: Call): Promise<Admitted> {
+/** One that is `started` by itself must be usable. One that another calls may be needed for its sound outputs only. */
+export async function admitFunction(gate: Gate, call: Call, { started }: { started: boolean }): Promise<Admitted> {
   const { orgId, caller, reference } = call;
   const [, name = ""] = reference.split(".");
   const snapshot = await gate.snapshots.current(orgId);
@@ -45,6 +48,8 @@ export async function admitFunction(gate: Gate, call: Call): Promise<Admitted> {
     if (offers instanceof CountersignError) throw offers;
     const { offer, input } = chooseOffer(offers, reference, call.input);
     Object.assign(answers, { offered: offer ? "yes" : "skipped", approved: "not_required" });
+    const verdict = started && caller.purpose === "call" && unusable(snapshot, version);
+    if (verdict) throw verdict;
     await countAgainstGrant(gate, orgId, offer, reference);
     const functions = [...(caller.functions ?? []), { name, terms: offer && termsOf(offer.grant) }];
     return {

@@ -8,6 +8,7 @@ import type { Secrets } from "../platform/secrets.ts";
 import type { Store } from "../platform/store/store.ts";
 import type { Pool } from "../sandbox/pool.ts";
 import type { Locked } from "../writes/states.ts";
+import type { Watch } from "./watch.ts";
 
 /** What the gate, and everything above it, works with. */
 export interface Gate {
@@ -17,6 +18,7 @@ export interface Gate {
   outbound: Outbound;
   jobs: Jobs;
   workers: Pool;
+  watch: Watch;
   log: AppendEntry;
   limits: Limits;
   publicUrl: string;

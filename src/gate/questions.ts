@@ -19,6 +19,7 @@ export interface Subject {
   operationName: string;
   connection: Connection | undefined;
   operation: Operation | undefined;
+  isArchived: boolean;
 }
 
 export type Refusal = CountersignError | undefined;
@@ -28,13 +29,14 @@ export async function findSubject(
   db: Db,
   snapshot: Snapshot,
   { purpose }: Caller,
-  { connection, reference, operationName }: Omit<Subject, "operation">,
+  { connection, reference, operationName }: Pick<Subject, "connection" | "reference" | "operationName">,
 ): Promise<Subject> {
   const enabled =
     connection && snapshot.enabled.get(grantKey({ connectionId: connection.id, operation: operationName }));
   const operation =
     enabled ?? (connection && purpose === "proof" ? await findOperation(db, connection.id, operationName) : undefined);
-  return { reference, operationName, connection, operation };
+  const isArchived = !connection && snapshot.archived.values().some((name) => reference.startsWith(`${name}.`));
+  return { reference, operationName, connection, operation, isArchived };
 }
 
 export function connectionIsOn(connection: Connection | undefined): Refusal {
@@ -73,7 +75,15 @@ export function accessLevelAllows({ connection, operation }: Subject): Refusal {
   return new CountersignError("not_enabled", message, { question: "enabled" });
 }
 
-export function operationIsEnabled({ reference, connection, operation }: Subject): Refusal {
+export const archivedRefusal = (reference: string) =>
+  new CountersignError(
+    "connection_archived",
+    `The connection of ${reference} was archived, for good. An Admin can connect the system anew.`,
+    { question: "enabled" },
+  );
+
+export function operationIsEnabled({ reference, connection, operation, isArchived }: Subject): Refusal {
+  if (isArchived) return archivedRefusal(reference);
   if (!operation) return notEnabled(reference);
   if (operation.state === "blocked") return notEnabled(reference, "It is blocked, and an Admin must unblock it first.");
   if (connection && connectors[connection.kind].labelsAreHints && operation.state !== "enabled") {

@@ -1,8 +1,10 @@
 // The gate's branch for a call that changes nothing: a read, or a proof that its connector rolls back.
+
 import type { Success } from "../connectors/connector.ts";
 import { connectors } from "../connectors/registry.ts";
 import { requestLine } from "../connectors/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
+import type { Finding } from "../shapes/breaks.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";
 import type { EntryMaker } from "./entry.ts";
 import { recordEvidence } from "./evidence.ts";
@@ -11,7 +13,7 @@ import { pagingFor, requestedPage } from "./next-page.ts";
 import type { Prepared } from "./prepared.ts";
 import { reach } from "./reach.ts";
 
-export type ReadResult = Omit<Success, "paging"> & { paging?: ReturnType<typeof pagingFor> };
+export type ReadResult = Omit<Success, "paging"> & { paging?: ReturnType<typeof pagingFor>; breaks?: Finding[] };
 
 export const runsAtOnce = ({ connection, operation }: Prepared, { purpose }: Caller): boolean =>
   operation.class === "read" || (purpose === "proof" && connectors[connection.kind].prove !== undefined);
@@ -30,13 +32,23 @@ export async function read(
   const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
 
   const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) => send(request, target, effect));
+  const broken = await gate.watch.observe({
+    orgId: connection.orgId,
+    operation,
+    caller,
+    input: prepared.input,
+    outcome,
+  });
   const detail = { request: requestLine(request), environment: caller.environment };
   if (outcome.status !== "succeeded") {
     await gate.log(entry("failed", { ...detail, code: outcome.error.code, message: outcome.error.message }));
     throw new Logged(outcome.error);
   }
   await gate.log(entry("succeeded", detail));
-  if (caller.purpose === "proof" || (caller.purpose !== "call" && operation.testedAt === null)) {
+  if (
+    caller.purpose === "proof" ||
+    ((caller.purpose === "preview" || caller.purpose === "test") && operation.testedAt === null)
+  ) {
     const evidence = {
       ...prepared,
       orgId: connection.orgId,
@@ -47,7 +59,11 @@ export async function read(
     await gate.store.transaction((tx) => recordEvidence(tx, gate.limits, evidence, outcome.output));
   }
   const { paging, ...result } = outcome;
-  return paging ? { ...result, paging: pagingFor(gate.secrets, prepared, paging) } : result;
+  return {
+    ...result,
+    ...(paging && { paging: pagingFor(gate.secrets, prepared, paging) }),
+    ...(broken.length > 0 && { breaks: broken }),
+  };
 }
 
 /** A failure that is in the log already, and so is no refusal. */

@@ -1,24 +1,16 @@
 import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
-import { ORPCError, ValidationError } from "@orpc/server";
+import { ORPCError } from "@orpc/server";
 import type { RequestContext } from "../actions/action.ts";
 import { actions } from "../actions/actions.ts";
+import { ownError } from "../actions/errors.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { inputError } from "../platform/input.ts";
 import { isObject } from "../platform/json.ts";
-import { publicError } from "../platform/logger.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
 export const API_PREFIX = "/api/v1";
-
-function ownError(error: unknown): CountersignError {
-  if (!(error instanceof ORPCError && error.code === "BAD_REQUEST")) return publicError(error);
-  return error.cause instanceof ValidationError
-    ? inputError(error.cause.issues)
-    : new CountersignError("invalid_input", error.message);
-}
 
 function asApiError(thrown: unknown): never {
   const { code, status, message, data } = ownError(thrown);

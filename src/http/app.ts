@@ -30,7 +30,7 @@ export function createApp(gate: Gate, endpoint: McpEndpoint): Hono<Env> {
 
   const app = new Hono<Env>();
   // Ahead of the rest: no browser renders its answers, and it is the route that agents wait on.
-  app.all("/mcp", mcpRoute(gate, endpoint, origins));
+  for (const path of ["/mcp", "/mcp/admin"]) app.all(path, mcpRoute(gate, endpoint, origins));
   app.use((context, next) => {
     context.env.outgoing.setHeaders(GUARD_HEADERS);
     checkOrigin(context, origins);

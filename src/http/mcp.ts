@@ -23,6 +23,14 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
     const challenge = token === undefined ? "Bearer" : 'Bearer error="invalid_token"';
     return http.json(unauthenticated(token !== undefined).toJSON(), 401, { "www-authenticate": challenge });
   }
+  const admin = http.req.path === "/mcp/admin";
+  if (admin && principal.scope !== "admin") {
+    const refusal = new CountersignError(
+      "forbidden",
+      "/mcp/admin needs a member token of scope admin. Issue one under Settings.",
+    );
+    return http.json(refusal.toJSON(), 403, { "www-authenticate": 'Bearer error="insufficient_scope", scope="admin"' });
+  }
   let body: unknown;
   try {
     body = jsonOf(bytes, gate.limits.jsonDepth);
@@ -36,7 +44,7 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
   if (org) principal.orgId = (await standingIn(gate.store.db, principal, parseInput(id, org))).id;
-  const session = { gate, principal };
+  const session = { gate, principal, admin };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
   const text = Buffer.from(JSON.stringify(answer));

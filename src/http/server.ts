@@ -8,6 +8,7 @@ import { connectors } from "../connectors/registry.ts";
 import { forgetOldFiles } from "../files/files.ts";
 import type { Gate } from "../gate/gate.ts";
 import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
+import { createWatch } from "../gate/watch.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { issueSetupSecret } from "../identity/setup-link.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
@@ -21,9 +22,11 @@ import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { loadSecrets } from "../platform/secrets.ts";
-import { type Db, openStore, type StoreLocation } from "../platform/store/store.ts";
+import { openStore, type StoreLocation } from "../platform/store/store.ts";
 import { endRunsJob } from "../runs/record.ts";
+import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { createPool } from "../sandbox/pool.ts";
+import { forgetOldSamples } from "../shapes/samples.ts";
 import { createApp } from "./app.ts";
 
 export interface ServerSettings extends StoreLocation {
@@ -48,13 +51,14 @@ export interface RunningServer {
 /** Longer than the minute that proxies commonly keep a connection, so that it is they who close it. */
 const KEEP_ALIVE_MS = 65_000;
 
-const tidyJob = (db: Db): Job => ({
+const tidyJob = ({ store: { db }, limits }: Gate): Job => ({
   name: "tidy",
   everyMinutes: 60,
   async run() {
     await forgetOldAttempts(db);
     await forgetOldSessions(db);
     await forgetOldFiles(db);
+    await forgetOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
   },
 });
 
@@ -95,13 +99,14 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     outbound,
     jobs,
     workers: createPool(limits),
+    watch: createWatch({ store, secrets, limits, jobs }),
     limits,
     publicUrl,
     snapshots: createSnapshots(store.db),
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
-  await jobs.start([sweepJob(gate), endRunsJob(gate), tidyJob(store.db)]);
+  await jobs.start([sweepJob(gate), endRunsJob(gate), probeJob(gate), retestJob(gate), tidyJob(gate)]);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
@@ -120,6 +125,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       clearInterval(idle);
       await jobs.stop();
       for (const connector of Object.values(connectors)) await connector.close?.();
+      await gate.watch.flush();
       await gate.workers.close();
       await outbound.close();
       await store.close();

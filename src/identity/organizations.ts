@@ -10,6 +10,8 @@ export interface Organization {
   name: string;
   public: boolean;
   agentsMd: string;
+  /** Whether recent responses are kept. Shapes always are. */
+  keepsResponses: boolean;
   /** Raised by every change of configuration, in that change's transaction. */
   revision: number;
   createdAt: number;
@@ -30,7 +32,15 @@ export interface Standing {
 }
 
 export async function insertOrganization(tx: Db, name: string): Promise<Organization> {
-  const organization = { id: newId("org"), name, public: false, agentsMd: "", revision: 0, createdAt: Date.now() };
+  const organization = {
+    id: newId("org"),
+    name,
+    public: false,
+    agentsMd: "",
+    keepsResponses: true,
+    revision: 0,
+    createdAt: Date.now(),
+  };
   const { numInsertedOrUpdatedRows } = await tx
     .insertInto("organizations")
     .values(organization)
@@ -47,7 +57,11 @@ export const findOrganization = (db: Db, name: string) =>
 export const getOrganization = (db: Db, id: string) =>
   db.selectFrom("organizations").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
 
-export async function updateOrganization(tx: Db, id: string, changes: Pick<Organization, "public" | "agentsMd">) {
+export async function updateOrganization(
+  tx: Db,
+  id: string,
+  changes: Partial<Pick<Organization, "public" | "agentsMd" | "keepsResponses">>,
+) {
   await tx.updateTable("organizations").set(changes).where("id", "=", id).execute();
 }
 

@@ -1,5 +1,5 @@
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
-import { SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
+import { ADMIN_OPTIONS, SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
 import type { Session } from "./organization.ts";
 import { callTool, listTools } from "./session.ts";
 
@@ -15,7 +15,7 @@ export function createMcpEndpoint(): McpEndpoint {
   const handler = createMcpHandler(({ authInfo }) => {
     const session = authInfo && sessions.get(authInfo);
     if (!session) throw new Error("An MCP request arrived without its caller.");
-    const server = new Server(SERVER_INFO, SERVER_OPTIONS);
+    const server = new Server(SERVER_INFO, session.admin ? ADMIN_OPTIONS : SERVER_OPTIONS);
     server.setRequestHandler("tools/list", async () => ({ tools: await listTools(session) }));
     server.setRequestHandler("tools/call", ({ params }) => callTool(session, params.name, params.arguments ?? {}));
     return server;

@@ -6,3 +6,7 @@ export const SERVER_OPTIONS = {
   capabilities: { tools: {} },
   instructions: "Call guide first. Reads return at once. Writes wait for a person's approval.",
 };
+export const ADMIN_OPTIONS = {
+  ...SERVER_OPTIONS,
+  instructions: "You can read, prepare and tighten. Whatever loosens or goes live needs a person in the console.",
+};

@@ -6,6 +6,8 @@ import { mayCallIn } from "../runs/directory.ts";
 export interface Session {
   gate: Gate;
   principal: AgentToken | MemberToken;
+  /** On /mcp/admin. */
+  admin: boolean;
 }
 
 /** The organization that is named, or else the only one to call in, or else the only one that the caller belongs to. */

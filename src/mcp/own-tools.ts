@@ -1,5 +1,5 @@
 // The tools that Countersign has of its own. Their descriptions are short, because every client reads them on every turn.
-import type { Tool } from "@modelcontextprotocol/server";
+
 import { z } from "zod";
 import { callInput } from "../actions/schemas.ts";
 import { viewWrite } from "../actions/writes/view.ts";
@@ -7,8 +7,7 @@ import { listStandings } from "../identity/organizations.ts";
 import { actorOf } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { id, identifier, parseInput } from "../platform/input.ts";
-import type { JsonObject } from "../platform/json.ts";
+import { id, identifier } from "../platform/input.ts";
 import { runCode, runCodeInStage, runCodeOutside } from "../runs/code.ts";
 import { mayCallIn } from "../runs/directory.ts";
 import { guideInput, guideTo } from "../runs/guide/guide.ts";
@@ -18,30 +17,7 @@ import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { runnerFor } from "../runs/start.ts";
 import { findWrite, noSuchWrite } from "../writes/queries.ts";
 import { chosenOrganization, type Session } from "./organization.ts";
-
-export interface OwnTool {
-  tool: Tool;
-  /** Listed only for a caller that has a script. */
-  forScripts?: boolean;
-  call(session: Session, input: JsonObject): Promise<JsonObject>;
-}
-
-function own<Input extends z.ZodObject>(
-  {
-    name,
-    description,
-    input,
-    reads = false,
-    forScripts,
-  }: { name: string; description: string; input: Input; reads?: boolean; forScripts?: boolean },
-  call: (session: Session, input: z.infer<Input>) => Promise<JsonObject>,
-): [string, OwnTool] {
-  const { $schema: _dialect, ...schema }: JsonObject = z.toJSONSchema(input, { io: "input" });
-  // Nothing that these tools do reaches a system as a write until a person approves it.
-  const annotations = { readOnlyHint: reads, destructiveHint: false, openWorldHint: !reads };
-  const tool = { name, description, inputSchema: { ...schema, type: "object" as const }, annotations };
-  return [name, { tool, forScripts, call: (session, given) => call(session, parseInput(input, given)) }];
-}
+import { defineTool } from "./tool.ts";
 
 const { organizationId } = guideInput.shape;
 const NAME_ONE =
@@ -56,7 +32,7 @@ async function runnerIn(session: Session, named: string | undefined, runId?: str
 }
 
 export const ownTools = new Map([
-  own(
+  defineTool(
     {
       name: "guide",
       description:
@@ -69,10 +45,10 @@ export const ownTools = new Map([
       const chosen = await chosenOrganization(session, input.organizationId);
       if (chosen)
         return guideTo(
+          gate,
           await gate.snapshots.current(chosen.id),
           chosen.mayCall ? actorOf(principal) : undefined,
           input,
-          gate.limits.listedTools,
         );
       const standings = await listStandings(gate.store.db, principal);
       const organizations = standings.map((standing) => ({
@@ -85,7 +61,7 @@ export const ownTools = new Map([
       return { howToWork: HOW_TO_WORK, organizations, next };
     },
   ),
-  own(
+  defineTool(
     {
       name: "run",
       description:
@@ -109,7 +85,7 @@ export const ownTools = new Map([
       );
     },
   ),
-  own(
+  defineTool(
     {
       name: "start_script",
       description:
@@ -120,7 +96,7 @@ export const ownTools = new Map([
     async (session, { input, script, organizationId: named }) =>
       startScript(await runnerIn(session, named), script, input),
   ),
-  own(
+  defineTool(
     {
       name: "finish_stage",
       description:
@@ -135,7 +111,7 @@ export const ownTools = new Map([
     },
     async (session, input) => finishStage(await runnerIn(session, input.organizationId, input.runId), input),
   ),
-  own(
+  defineTool(
     {
       name: "get_write",
       description:

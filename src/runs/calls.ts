@@ -1,16 +1,21 @@
 // The calls that a run makes. Each passes the gate as its caller, through the stage and the functions that it came by.
-import { FUNCTIONS, grantKey } from "../catalog/grants.ts";
+
+import { FUNCTIONS, type Grant, grantKey } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
 import { type Admitted, admitFunction } from "../gate/function-call.ts";
 import { notOffered } from "../gate/offered.ts";
-import { notEnabled } from "../gate/questions.ts";
+import { archivedRefusal, notEnabled } from "../gate/questions.ts";
+import { breakInWords, referenceOfKey } from "../impact/causes.ts";
+import { bearingOf, dependencesOf } from "../impact/dependences.ts";
+import { nameOf } from "../impact/verdicts.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
+import type { Finding } from "../shapes/breaks.ts";
 import type { Caller } from "../writes/write.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
@@ -34,7 +39,7 @@ export function runFunction(execution: Execution, version: Version<"function">, 
     input,
     answering(execution, caller, (called) => {
       const grant = Object.hasOwn(body.calls, called) && body.calls[called];
-      if (grant) return referenceOf(execution.snapshot, grant);
+      if (grant) return savedReference(execution, grant);
       throw notOffered(`${called} is not offered to ${program.name}, which holds only what its source names.`);
     }),
   );
@@ -68,7 +73,11 @@ async function callFunction(execution: Execution, caller: CallerNow, reference: 
   return execution.inTurn(depth, async () =>
     runAdmitted(
       execution,
-      await admitFunction(gate, { orgId: snapshot.orgId, caller: await caller(), reference, input, runId }),
+      await admitFunction(
+        gate,
+        { orgId: snapshot.orgId, caller: await caller(), reference, input, runId },
+        { started: depth === 0 && !execution.script },
+      ),
       caller,
     ),
   );
@@ -77,14 +86,35 @@ async function callFunction(execution: Execution, caller: CallerNow, reference: 
 function callOperation(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
   const { gate, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
-  const known = snapshot.enabled.get(
-    grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation }),
-  );
-  return execution.inTurn(known?.class === "read" ? "read" : "write", async () => {
-    const result = await passGate(gate, { orgId: snapshot.orgId, caller: await caller(), reference, input, runId });
+  const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
+  return execution.inTurn(snapshot.enabled.get(key)?.class === "read" ? "read" : "write", async () => {
+    const now = await caller();
+    const result = await passGate(gate, { orgId: snapshot.orgId, caller: now, reference, input, runId });
     if (result.status !== "succeeded") execution.writes.push(result);
+    else if (result.breaks && now.purpose === "call") stopAtBreak(execution, now, key, result.breaks);
     return result;
   });
+}
+
+/** Rather than compute on a hole, a run stops at a break in a field that the resource it started from depends on. */
+function stopAtBreak(execution: Execution, { functions }: Caller, key: string, breaks: Finding[]): void {
+  const { snapshot, script } = execution;
+  const started = script ?? snapshot.functions.get(functions?.[0]?.name ?? "");
+  const read = started ? dependencesOf(snapshot, started.body).filter(({ operation }) => operation === key) : [];
+  const broken = breaks.find(({ path }) => read.some((dependence) => bearingOf(dependence, path) === "reads"));
+  if (!started || !broken) return;
+  const operation = referenceOfKey(snapshot, key);
+  const message = `${breakInWords(operation, broken)} ${nameOf(started)} depends on it, so the run was stopped. An Admin finds the repair under Monitor.`;
+  const error = new CountersignError("contract_break", message, { operation, ...broken });
+  execution.stop(error);
+  throw error;
+}
+
+/** A saved resource names its connections by id, so it follows a renaming, and never reaches a new one of an old name. */
+export function savedReference({ snapshot }: Execution, grant: Grant): string {
+  const reference = referenceOf(snapshot, grant);
+  if (snapshot.archived.has(grant.connectionId)) throw archivedRefusal(reference);
+  return reference;
 }
 
 /** A read gives its output, and a write the write. With `paged`, a read gives `{output, paging}`. */

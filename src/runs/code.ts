@@ -73,13 +73,17 @@ export async function runCodeOutside(gate: Gate, principal: Principal, code: str
 export async function startFunction(runner: Runner, name: string, input: JsonObject): Promise<RunResult> {
   const { gate, caller, snapshot } = runner;
   const runId = newId("run");
-  const admitted = await admitFunction(gate, {
-    orgId: snapshot.orgId,
-    caller,
-    reference: `functions.${name}`,
-    input,
-    runId,
-  });
+  const admitted = await admitFunction(
+    gate,
+    {
+      orgId: snapshot.orgId,
+      caller,
+      reference: `functions.${name}`,
+      input,
+      runId,
+    },
+    { started: true },
+  );
   const run = await beginRun(runner, { kind: "function", name, version: admitted.version.version }, runId);
   const ended = await execute(runner, runId, (execution) => runAdmitted(execution, admitted, () => caller));
   return endRun(runner, run, ended, { input });

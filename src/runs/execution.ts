@@ -1,6 +1,8 @@
 // One stretch of a run, from a request to its answer. However it ends, every call that it began has ended too, so its
 // answer lists every write that it left waiting.
+
 import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Version } from "../catalog/versions.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { PreparedWrite } from "../gate/prepared.ts";
 import type { Principal } from "../identity/principal.ts";
@@ -25,6 +27,8 @@ export interface Runner {
 export interface Execution extends Runner {
   runId: string;
   sandbox: Sandbox;
+  /** Set while a script's stages are being done. */
+  script?: Version<"script">;
   writes: (Receipt | PreparedWrite)[];
   /** Runs `work` in its turn, unless the run has failed by then. Writes take theirs one by one, so that they keep their order. */
   inTurn<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;

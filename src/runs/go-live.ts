@@ -1,12 +1,15 @@
 // The go-live gate: nothing goes live on an operation whose tested status has lapsed, or without passing its own tests.
+import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction, termsOf } from "../catalog/grants.ts";
 import { heldBy, reachOf } from "../catalog/holders.ts";
-import { findOperation } from "../catalog/operations.ts";
+import { findOperation, type Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { type AgentBody, isOfKind, type Version } from "../catalog/versions.ts";
+import { hitsOn } from "../impact/dependences.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
+import { inWords } from "../shapes/paths.ts";
 
 export interface ToRun {
   name: string;
@@ -25,15 +28,40 @@ function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
   return addsNothing && (changed.length > 0 || next.grants.length < live.grants.length || next.script !== live.script);
 }
 
-async function adviceOn(db: Db, snapshot: Snapshot, grant: Grant): Promise<string | undefined> {
+/** The version itself, and for a model's use its script and the functions that it holds. */
+function startedBy(snapshot: Snapshot, version: Version): Version[] {
+  const { body } = version;
+  if (body.kind === "function") return [version];
+  const script = body.kind === "agent" ? snapshot.scripts.get(body.script ?? "") : undefined;
+  const held = body.kind === "agent" ? body.grants : body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
+  const functions = held.filter(isFunction).flatMap(({ operation }) => snapshot.functions.get(operation) ?? []);
+  return [version, ...functions, ...(script ? startedBy(snapshot, script) : [])];
+}
+
+/** While a break is open, a passing test of a version that reads no broken field lets that version through. */
+function adviceAtBreak(snapshot: Snapshot, version: Version, key: string, operation: Operation): string | undefined {
+  const hit = startedBy(snapshot, version)
+    .flatMap((each) => hitsOn(snapshot, each))
+    .find(({ dependence, bearing, broken }) => dependence.operation === key && bearing === "reads" && !broken.accepted);
+  if (hit)
+    return `has a contract break in ${inWords(hit.broken.path)}, which this version depends on: repair that first`;
+  const { passed, at = 0 } = version.lastTest ?? {};
+  const isSince = openBreaks(operation).every(({ since }) => since <= at);
+  return passed && isSince && operation.triedAt ? undefined : "has a contract break: run this version's tests again";
+}
+
+async function adviceOn(db: Db, snapshot: Snapshot, version: Version, grant: Grant): Promise<string | undefined> {
+  if (snapshot.archived.has(grant.connectionId)) return "was archived: save a version without it";
   if (isFunction(grant))
     return snapshot.functions.has(grant.operation) ? undefined : "is not live: test it and make it live first";
   const operation =
     snapshot.enabled.get(grantKey(grant)) ?? (await findOperation(db, grant.connectionId, grant.operation));
   if (operation?.testedAt) return undefined;
   if (operation?.state !== "enabled") return "is not enabled: prove it first";
+  if (operation.class === "read" && openBreaks(operation).length > 0)
+    return adviceAtBreak(snapshot, version, grantKey(grant), operation);
   if (operation.class === "read") return "is untested: run a test that calls it, or preview it";
-  if (!operation.preparedAt) return "is untested: run a test that reaches it, or prove it again";
+  if (!operation.triedAt) return "is untested: run a test that reaches it, or prove it again";
   return `was prepared by a test, but ${snapshot.connectionsById.get(grant.connectionId)?.name} has answered no read since it changed: preview one`;
 }
 
@@ -48,7 +76,7 @@ export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): 
     toRun.push({ name: `scripts.${body.script}`, advice: "is not live: test it and make it live first" });
   for (const grant of reachOf(snapshot, body).values()) {
     const isItself = body.kind === "function" && isFunction(grant) && grant.operation === name;
-    const advice = isItself ? undefined : await adviceOn(db, snapshot, grant);
+    const advice = isItself ? undefined : await adviceOn(db, snapshot, version, grant);
     if (advice) toRun.push({ name: referenceOf(snapshot, grant), advice });
   }
   return toRun;

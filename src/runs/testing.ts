@@ -1,4 +1,5 @@
 // A test run makes real reads. Its writes are checked and prepared, never held or sent.
+
 import { z } from "zod";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { recordTest } from "../catalog/resources.ts";
@@ -7,6 +8,7 @@ import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
 import { recordPrepared } from "../gate/evidence.ts";
 import type { PreparedWrite } from "../gate/prepared.ts";
+import { archivedRefusal } from "../gate/questions.ts";
 import { digestOf } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { shapeOf } from "../shapes/shape.ts";
@@ -30,21 +32,28 @@ function judged({ name, expected }: Test, index: number, result: RunResult): Tes
   return { ...result, name: name || `Test ${index + 1}`, passed: reason === undefined, expected, reason };
 }
 
-async function runOwnTests(runner: Runner, version: Version<"function"> | Version<"script">): Promise<TestResult[]> {
-  const { gate, caller } = runner;
-  const tests = version.body.tests.length > 0 ? version.body.tests : [{ input: {} }];
-  const results = await Array.fromAsync(tests, async (test, index) => {
-    if (isOfKind(version, "function")) return judged(test, index, await testFunction(runner, version, test.input));
-    return judged(test, index, await testScript(runner, version, test));
-  });
-  const outputs = results.filter(({ passed }) => passed).map(({ output }) => output);
-  await recordTest(gate.store.db, version, {
+function recordResults({ gate, caller }: Runner, version: Version, results: TestResult[]): Promise<void> {
+  const outputs =
+    version.body.kind === "agent" ? [] : results.filter(({ passed }) => passed).map(({ output }) => output);
+  return recordTest(gate.store.db, version, {
     at: Date.now(),
     by: caller.actor.name,
     passed: results.every(({ passed }) => passed),
     results: results.map(({ name, passed, runId }) => ({ name, passed, runId })),
     outputShape: shapeOf(outputs, gate.limits.shapePaths),
   });
+}
+
+export async function runOwnTests(
+  runner: Runner,
+  version: Version<"function"> | Version<"script">,
+): Promise<TestResult[]> {
+  const tests = version.body.tests.length > 0 ? version.body.tests : [{ input: {} }];
+  const results = await Array.fromAsync(tests, async (test, index) => {
+    if (isOfKind(version, "function")) return judged(test, index, await testFunction(runner, version, test.input));
+    return judged(test, index, await testScript(runner, version, test));
+  });
+  await recordResults(runner, version, results);
   return results;
 }
 
@@ -54,6 +63,7 @@ async function tryOperation({ gate, caller, snapshot }: Runner, grant: Grant): P
   const input = snapshot.enabled.get(grantKey(grant))?.proof?.input ?? {};
   const told = { name: reference, runId: null, output: null, logs: [] };
   try {
+    if (snapshot.archived.has(grant.connectionId)) throw archivedRefusal(reference);
     const result = await passGate(gate, { orgId: snapshot.orgId, caller, reference, input });
     return { ...told, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
   } catch (thrown) {
@@ -91,6 +101,7 @@ const isPrepared = (write: object): write is PreparedWrite => "target" in write;
 
 export async function testVersion(runner: Runner, version: Version) {
   const results = await testsOf(runner, version);
+  if (version.body.kind === "agent") await recordResults(runner, version, results);
   const prepared = results.flatMap(({ writes }) => writes).filter(isPrepared);
   if (prepared.length > 0) await recordPrepared(runner.gate, runner.snapshot.orgId, prepared);
   const passed = results.every((result) => result.passed);

@@ -1,10 +1,13 @@
+import type { Break } from "../catalog/breaks.ts";
 import type { DeclaredField } from "../connectors/connector.ts";
-import { isObject } from "../platform/json.ts";
+import { isWithin, parentOf } from "./paths.ts";
+import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";
 
-/** A field of a real response. Its path reads like `lines[].amount`; the response itself has the empty path. */
+/** A field of real responses. */
 export interface Field {
   path: string;
   types: string[];
+  optional?: boolean | undefined;
 }
 
 export interface Difference {
@@ -14,29 +17,13 @@ export interface Difference {
   observed: string[];
 }
 
-/** A key that is not a plain name is data (an id, a date, an address), and is recorded as `*`. */
-const PLAIN_NAME = /^(?!.*\d{4})[\p{L}_$@+-][\p{L}\d_$: -]{0,80}$/u;
+/** The fields that responses have today: those that have vanished are left out. */
+export const fieldsOf = (record: ShapeRecord, breaks: Break[] = []): Field[] =>
+  [...record]
+    .filter(([path]) => !breaks.some((gone) => gone.kind === "missing" && isWithin(path, gone.path)))
+    .map(([path, { types, lacked }]) => ({ path, types: typesInWords(types), optional: lacked }));
 
-function typeOf(value: unknown): string {
-  if (value === null) return "null";
-  return Array.isArray(value) ? "array" : typeof value;
-}
-
-export function shapeOf(output: unknown, maxPaths: number): Field[] {
-  const typesByPath = new Map<string, Set<string>>();
-  function visit(value: unknown, path: string) {
-    if (!typesByPath.has(path) && typesByPath.size >= maxPaths) return;
-    typesByPath.set(path, (typesByPath.get(path) ?? new Set<string>()).add(typeOf(value)));
-    if (Array.isArray(value)) for (const item of value) visit(item, `${path}[]`);
-    if (!isObject(value)) return;
-    for (const [key, child] of Object.entries(value))
-      visit(child, `${path && `${path}.`}${PLAIN_NAME.test(key) ? key : "*"}`);
-  }
-  visit(output, "");
-  return [...typesByPath].map(([path, types]) => ({ path, types: [...types] }));
-}
-
-const parentOf = (path: string) => (path === "" ? undefined : path.replace(/\[\]$|\.?[^.[\]]*$/, ""));
+export const shapeOf = (output: unknown, maxPaths: number): Field[] => fieldsOf(recordOf(output, 1, maxPaths));
 
 /** Where a response disagrees with its description. Only objects that both have seen inside are compared. */
 export function differences(declared: DeclaredField[], observed: Field[]): Difference[] {

@@ -23,9 +23,9 @@ export const statusSchema = z.enum([
 ]);
 export type Status = z.infer<typeof statusSchema>;
 
-export const purposeSchema = z.enum(["call", "preview", "proof", "test"]);
+export const purposeSchema = z.enum(["call", "preview", "proof", "test", "probe"]);
 
-/** Who makes a call, and why. Previews, proofs and tests are an Admin's. */
+/** Who makes a call, and why. Previews, proofs and tests are an Admin's, and probes Countersign's own. */
 export interface Caller {
   actor: Actor;
   purpose: z.infer<typeof purposeSchema>;

@@ -30,6 +30,12 @@ const settings = z.strictObject({
   provider: slug.nullish(),
   accessLevel: accessLevelSchema.optional(),
   rateLimit: rateLimitSchema.nullish(),
+  probeMinutes: z
+    .int()
+    .min(1)
+    .max(525_600)
+    .nullish()
+    .describe("How long a read may be idle before it is probed. Null turns probes off."),
   successCondition: successConditionSchema.nullish(),
 });
 type Settings = Partial<z.infer<typeof settings>>;
@@ -39,7 +45,8 @@ const fields = settings.extend({
   test: endpointFields.nullish().describe("The Test environment. The fields beside it are Live's."),
 });
 
-const settingsOf = ({ name, provider, accessLevel, rateLimit, successCondition }: Settings) => ({
+const settingsOf = ({ name, provider, accessLevel, rateLimit, successCondition, probeMinutes }: Settings) => ({
+  probeMinutes,
   name,
   provider,
   accessLevel,
@@ -97,6 +104,7 @@ function checkSettings(principal: Principal, before: Connection, next: Settings)
   if (changes("name")) requirePerson(principal, "Renaming a connection");
   if (changes("provider")) requirePerson(principal, "Changing a provider");
   if (changes("rateLimit")) requirePerson(principal, "Changing a rate limit");
+  if (changes("probeMinutes")) requirePerson(principal, "Changing the probes");
   if (changes("successCondition")) requirePerson(principal, "Changing the success condition");
   if (changes("accessLevel") && next.accessLevel === "write") requirePerson(principal, "Allowing writes");
   if (changes("kind")) throw invalidInput([{ path: "kind", message: "cannot change. Create a new connection" }]);

@@ -28,6 +28,7 @@ export const connectionSchema = endpointSchema.extend({
   accessLevel: accessLevelSchema,
   rateLimit: rateLimitSchema.nullable(),
   successCondition: successConditionSchema.nullable(),
+  probeMinutes: z.number().nullable(),
   test: endpointSchema.nullable(),
   account: accountSchema,
   accountCheck: z.object({ read: z.string(), path: z.string(), value: z.unknown() }).nullable(),

@@ -1,12 +1,23 @@
 import { z } from "zod";
+import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
+import { breakInWords } from "../../impact/causes.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { OrgContext } from "../change.ts";
+
+export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
+
+export const breakViews = (reference: string, breaks: Break[]): z.infer<typeof breakViewSchema>[] =>
+  breaks.map((broken) => ({
+    ...broken,
+    since: new Date(broken.since).toISOString(),
+    message: breakInWords(reference, broken),
+  }));
 
 export const operationSchema = z.object({
   name: z.string(),
@@ -23,6 +34,7 @@ export const operationSchema = z.object({
   listed: z.boolean().describe("False once its description no longer has it"),
   changed: z.boolean().describe("Its description now differs from the definition in use"),
   review: z.array(z.object({ code: z.string(), message: z.string() })).describe("What to know before enabling it"),
+  breaks: z.array(breakViewSchema).describe("The open contract breaks"),
   version: z.number(),
 });
 
@@ -42,6 +54,7 @@ export const operationDetailSchema = operationSchema.extend({
       call: jsonSchema,
       inputSchema: jsonSchema,
       unsupported: z.string().nullable(),
+      review: operationSchema.shape.review,
       digest: z.string(),
     })
     .nullable(),
@@ -49,7 +62,7 @@ export const operationDetailSchema = operationSchema.extend({
 
 type Listed = Omit<
   Operation,
-  "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "preparedAt" | "proof"
+  "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "triedAt" | "proof"
 >;
 
 export const operationView = (
@@ -63,6 +76,7 @@ export const operationView = (
   approval: operation.class === "read" ? "not_required" : "person",
   changed: operation.revised !== null,
   review: operation.review ?? [],
+  breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),
 });
 
 export interface Named {
@@ -88,6 +102,7 @@ export async function viewOperation(
       ...revised,
       call: { ...revised.definition?.call },
       inputSchema: revised.definition?.inputSchema ?? {},
+      review: revised.review ?? [],
       digest: digestOf(revised),
     },
   };

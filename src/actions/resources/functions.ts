@@ -9,7 +9,7 @@ import { everythingIn, namespaceOf } from "../../runs/holdings.ts";
 import type { Named } from "../../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../../sandbox/source/notes.ts";
 import { inResource } from "../schemas.ts";
-import { findGrant, type Lookup } from "./grants.ts";
+import { findGrant, keysOf, type Lookup } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import { save, saveAction, testsSchema } from "./save.ts";
 
@@ -56,8 +56,13 @@ export const functions = {
         requireShortCode(source, context.gate);
         const { named, computed, ...entry } = (await import("../../sandbox/source/read.ts")).readSource(source);
         const calls = await callsOf(lookup, name, named);
+        const grants = [...byKey(Object.values(calls)).values()];
+        const lineage = (await import("../../impact/lineage/of-function.ts")).lineageOfFunction(
+          source,
+          keysOf(lookup.snapshot, grants),
+        );
         return {
-          body: { kind: "function", source, tests, ...entry, calls, grants: [...byKey(Object.values(calls)).values()] },
+          body: { kind: "function", source, tests, ...entry, calls, grants, lineage },
           warnings: computed.map((note) => ({ code: "computed_name", ...note })),
         };
       }),

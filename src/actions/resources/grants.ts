@@ -1,4 +1,5 @@
 // Resources as people write them, and the grants that they stand for.
+
 import { z } from "zod";
 import {
   byKey,
@@ -13,6 +14,7 @@ import { findOperation } from "../../catalog/operations.ts";
 import { findResource } from "../../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
 import { narrowingOf } from "../../gate/terms.ts";
+import type { KeyOf } from "../../impact/lineage/lineage.ts";
 import { invalidInput, messageOf } from "../../platform/errors.ts";
 import { asObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";
@@ -126,3 +128,12 @@ export const warningsOn = (snapshot: Snapshot, grants: Grant[]): Warning[] =>
       code: "not_enabled",
       message: `${referenceOf(snapshot, grant)} is not ${isFunction(grant) ? "live" : "enabled"}, so calls to it are refused until it is.`,
     }));
+
+/** How the lineage names what a version calls. One that is not enabled yet counts as a read, so that its fields are followed. */
+export function keysOf(snapshot: Snapshot, grants: Grant[]): KeyOf {
+  const byReference = new Map(grants.map((grant) => [referenceOf(snapshot, grant), grantKey(grant)]));
+  return (reference) => {
+    const key = byReference.get(reference);
+    return key === undefined ? undefined : { key, writes: (snapshot.enabled.get(key)?.class ?? "read") !== "read" };
+  };
+}

@@ -1,4 +1,5 @@
 // What agents, functions and scripts have in common: versions, tests, and going live.
+
 import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import {
@@ -13,6 +14,7 @@ import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
+import { statusOf, verdictOf, verdictSchema } from "../../impact/verdicts.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { toRunFirst, untested } from "../../runs/go-live.ts";
@@ -25,7 +27,7 @@ import { changeOf, holderChangeSchema, holderChanges, versionSchema, versionView
 const inVersion = inResource.extend({ version: wholeNumber.optional().describe("The newest, unless given") });
 const standing = z.object({ name: z.string(), liveVersion: z.number().nullable(), latestVersion: z.number() });
 const rowSchema = standing
-  .extend({ liveResourceCount: z.number(), description: z.string() })
+  .extend({ liveResourceCount: z.number(), description: z.string(), status: verdictSchema.shape.status })
   .partial()
   .required({ name: true });
 
@@ -64,12 +66,18 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .input(inOrg.extend(paging))
       .output(listOf(rowSchema))
       .handler(async ({ context, input }) => {
-        const live = liveOf(await snapshotOf(context), kind);
+        const snapshot = await snapshotOf(context);
         const rows = (await listResources(context.gate.store.db, context.org.id, kind)).map((resource) => {
-          const body = live.get(resource.name)?.body;
+          const live = liveOf(snapshot, kind).get(resource.name);
+          const body = live?.body;
           const description = body && "description" in body ? body.description : undefined;
           return may(context.org.role, "inspect")
-            ? { ...resource, description, liveResourceCount: body?.grants.length ?? 0 }
+            ? {
+                ...resource,
+                description,
+                status: live && statusOf(snapshot, live),
+                liveResourceCount: body?.grants.length ?? 0,
+              }
             : { name: resource.name };
         });
         return pageOf(rows, input, ({ name }) => name);
@@ -77,10 +85,17 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
 
     get: reading("", `Show one version of the ${kind}`)
       .input(inVersion)
-      .output(z.intersection(standing, wholeSchema))
+      .output(
+        z.intersection(
+          standing.extend({ verdict: verdictSchema.optional().describe("Of the live version") }),
+          wholeSchema,
+        ),
+      )
       .handler(async ({ context, input }) => {
         const { resource, version } = await find(context, input);
-        return { ...resource, ...wholeView(await snapshotOf(context), resource, version) };
+        const snapshot = await snapshotOf(context);
+        const live = liveOf(snapshot, kind).get(resource.name);
+        return { ...resource, ...wholeView(snapshot, resource, version), verdict: live && verdictOf(snapshot, live) };
       }),
 
     versions: reading("/versions", `List the ${kind}'s versions, newest first`)

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { saveVersion } from "../../catalog/resources.ts";
 import { type Body, type ResourceKind, testSchema } from "../../catalog/versions.ts";
+import { checkAtSave } from "../../impact/save-check.ts";
 import { orgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { type Lookup, type Warning, warningSchema, warningsOn } from "./grants.ts";
@@ -27,9 +28,10 @@ export async function save(
   const { gate, org, principal } = context;
   const snapshot = await gate.snapshots.current(org.id);
   const { body, warnings = [] } = await build({ db: gate.store.db, snapshot });
+  const fields = body.kind === "agent" ? [] : await checkAtSave(gate.store.db, snapshot, body);
   return change(context, async (tx, log) => {
     const { latestVersion: version } = await saveVersion(tx, org.id, name, body, principal.name);
     await log(`${body.kind}.save`, name, { version });
-    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings] };
+    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings, ...fields] };
   });
 }

@@ -2,13 +2,14 @@ import { z } from "zod";
 import { byKey } from "../../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
 import { type ScriptBody, type Stage, type Test, testSchema } from "../../catalog/versions.ts";
+import { lineageOfScript } from "../../impact/lineage/of-script.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { identifier, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { bindingsIn, CONDITION } from "../../runs/scripts/bindings.ts";
 import { inResource, referenceSchema } from "../schemas.ts";
-import { getGrant, grantsFrom, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
+import { getGrant, grantsFrom, keysOf, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import { save, saveAction, testsSchema } from "./save.ts";
 
@@ -110,7 +111,8 @@ export const scripts = {
           [stages.map(({ when, input, instructions }) => [when, input, instructions]), output],
           tests,
         );
-        return { body: { kind: "script", description, stages, output, tests, grants, inputSchema } };
+        const lineage = lineageOfScript({ stages: written, output }, keysOf(lookup.snapshot, grants));
+        return { body: { lineage, kind: "script", description, stages, output, tests, grants, inputSchema } };
       }),
     ),
 };

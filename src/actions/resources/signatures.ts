@@ -63,8 +63,8 @@ export const get = orgAction({
       throw new CountersignError("not_found", `${input.reference} is not an enabled operation or a live function.`);
     return {
       ...rowOf(held),
-      signature: signatureOf(held, "full"),
+      signature: await signatureOf(gate.store.db, held, "full"),
       inputSchema: inputSchemaOfHeld(held),
-      outputFields: outputFieldsOf(held),
+      outputFields: await outputFieldsOf(gate.store.db, held),
     };
   });

@@ -1,16 +1,20 @@
 import { z } from "zod";
+import { openBreaks } from "../../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
 import type { Resource } from "../../catalog/resources.ts";
 import { liveOf, referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
 import { type Body, isOfKind, type Version } from "../../catalog/versions.ts";
 import { classSchema } from "../../connectors/connector.ts";
+import { breakInWords } from "../../impact/causes.ts";
+import { verdictOf } from "../../impact/verdicts.ts";
 import { time } from "../schemas.ts";
 import { isOn, resourcesSchema, writtenOf } from "./grants.ts";
 
 const heldSchema = z.object({
   name: z.string(),
-  status: z.enum(["enabled", "not_enabled", "connection_disabled"]),
+  status: z.enum(["enabled", "not_enabled", "connection_disabled", "connection_archived", "unusable", "broken"]),
+  warning: z.string().optional().describe("What a change in a system means for it"),
   class: classSchema.optional(),
   money: z.boolean().optional(),
   summary: z.string().optional(),
@@ -39,24 +43,36 @@ export const versionSchema = z.object({
 
 function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> {
   const name = referenceOf(snapshot, grant);
+  if (snapshot.archived.has(grant.connectionId)) return { name, status: "connection_archived" };
   if (!isOn(snapshot, grant)) return { name, status: "not_enabled" };
-  if (isFunction(grant))
-    return { name, status: "enabled", summary: snapshot.functions.get(grant.operation)?.body.description };
-  const { class: operationClass, money, summary } = snapshot.enabled.get(grantKey(grant)) ?? {};
+  const live = isFunction(grant) && snapshot.functions.get(grant.operation);
+  if (live) {
+    const { status, reason, warnings } = verdictOf(snapshot, live);
+    return {
+      name,
+      status: status === "usable" ? "enabled" : status,
+      summary: live.body.description,
+      warning: reason ?? warnings[0],
+    };
+  }
+  const { class: operationClass, money, summary, breaks = [] } = snapshot.enabled.get(grantKey(grant)) ?? {};
+  const [broken] = openBreaks({ breaks });
   const status = snapshot.connectionsById.get(grant.connectionId)?.disabled ? "connection_disabled" : "enabled";
-  return { name, status, class: operationClass, money, summary };
+  return { name, status, class: operationClass, money, summary, warning: broken && breakInWords(name, broken) };
 }
 
 const reached = (snapshot: Snapshot, body: Body | undefined) =>
-  new Set([...(body ? reachOf(snapshot, body).values() : [])].map((grant) => referenceOf(snapshot, grant)));
+  body ? reachOf(snapshot, body) : new Map<string, Grant>();
 
-const compare = (before: Set<string>, after: Set<string>) => ({
-  gains: [...after.difference(before)],
-  loses: [...before.difference(after)],
-});
+/** By key, so that a new connection of an old name counts as a gain. */
+function compare(snapshot: Snapshot, before: Map<string, Grant>, after: Map<string, Grant>) {
+  const only = (some: typeof before, others: typeof before) =>
+    [...some].filter(([key]) => !others.has(key)).map(([, grant]) => referenceOf(snapshot, grant));
+  return { gains: only(after, before), loses: only(before, after) };
+}
 
 export const changeOf = (snapshot: Snapshot, { name, body }: Version) =>
-  compare(reached(snapshot, liveOf(snapshot, body.kind).get(name)?.body), reached(snapshot, body));
+  compare(snapshot, reached(snapshot, liveOf(snapshot, body.kind).get(name)?.body), reached(snapshot, body));
 
 export function versionView(snapshot: Snapshot, resource: Resource, version: Version): z.input<typeof versionSchema> {
   const { grants } = version.body;
@@ -82,7 +98,7 @@ export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typ
   const own = { holder: body.kind === "agent" ? name : `${body.kind}s.${name}`, ...changeOf(snapshot, version) };
   const others = [...(body.kind === "agent" ? [] : snapshot.agents.values())].map((agent) => ({
     holder: agent.name,
-    ...compare(reached(snapshot, agent.body), reached(after, agent.body)),
+    ...compare(snapshot, reached(snapshot, agent.body), reached(after, agent.body)),
   }));
   const byName = new Map(
     [...reachOf(after, body).values()].map((grant) => [referenceOf(snapshot, grant), heldView(snapshot, grant)]),

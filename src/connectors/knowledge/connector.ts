@@ -38,5 +38,7 @@ export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
       (output) => ({ status: "succeeded", output }),
       (error) => ({ status: "failed", error: publicError(error) }),
     ),
+  erase: async (tx, connectionId) =>
+    void (await tx.deleteFrom("documents").where("connectionId", "=", connectionId).execute()),
   close: closeIndexes,
 };

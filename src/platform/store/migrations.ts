@@ -34,7 +34,7 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   "create table setup_links (hash text primary key, expires_at bigint not null)",
 
   `create table organizations (
-    id text primary key, name text not null unique, public boolean not null, agents_md text not null,
+    id text primary key, name text not null unique, public boolean not null, agents_md text not null, keeps_responses boolean not null,
     revision bigint not null, created_at bigint not null)`,
   `create table members (
     org_id text not null references organizations, user_id text not null references users, role text not null,
@@ -54,7 +54,8 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   `create table connections (
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
     provider text, disabled boolean not null, access_level text not null, rate_limit ${json},
-    success_condition ${json}, account_check ${json}, discovery ${json}, created_at bigint not null,
+    success_condition ${json}, account_check ${json}, discovery ${json}, probe_minutes integer,
+    archived_name text, created_at bigint not null,
     unique (org_id, name))`,
   `create table endpoints (
     id text primary key, connection_id text not null references connections, environment text not null,
@@ -69,8 +70,8 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   `create table rate_turns (key text primary key, times ${json} not null)`,
   `create table documents (
     id text primary key, connection_id text not null references connections, name text not null,
-    title text not null, format text not null, size integer not null, text text not null, sections ${json} not null,
-    digest text not null, updated_at bigint not null, unique (connection_id, name))`,
+    title text not null, format text not null, size integer not null, digest text not null,
+    updated_at bigint not null, sections ${json} not null, text text not null, unique (connection_id, name))`,
   `create table files (
     id text primary key, org_id text not null, caller_key text not null, content_type text not null, name text,
     sealed text not null, expires_at bigint not null)`,
@@ -79,8 +80,16 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     route text not null, summary text not null, description text not null,
     state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
     definition ${json}, unsupported text, review ${json}, version integer not null, listed boolean not null, revised ${json},
-    proved_at bigint, tested_at bigint, prepared_at bigint, proof ${json}, unique (connection_id, name))`,
+    proved_at bigint, tested_at bigint, tried_at bigint, breaks ${json} not null, proof ${json}, unique (connection_id, name))`,
   "create index operations_by_state on operations (connection_id, state)",
+  `create table shapes (
+    operation_id text primary key references operations on delete cascade, route text not null, fields ${json} not null,
+    called_at bigint not null, erased_at bigint not null)`,
+  `create table samples (
+    operation_id text not null references operations on delete cascade, outcome text not null, at bigint not null,
+    sealed text not null)`,
+  "create index samples_by_operation on samples (operation_id, outcome, at)",
+  "create table retests (operation_id text primary key references operations on delete cascade, org_id text not null)",
   `create table resources (
     id text primary key, org_id text not null references organizations, kind text not null, name text not null,
     latest_version integer not null, live_version integer, unique (org_id, kind, name))`,

@@ -1,6 +1,8 @@
 // What a caller holds, told so that it stays short however much that is.
+
 import { z } from "zod";
 import type { Snapshot } from "../../catalog/snapshot.ts";
+import type { Gate } from "../../gate/gate.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
@@ -65,10 +67,10 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], most: number) 
 
 /** Without `actor`, for someone who may not call here: they get the AGENTS.md and the names of agents. */
 export async function guideTo(
+  { store, limits: { listedTools: most } }: Gate,
   snapshot: Snapshot,
   actor: Actor | undefined,
   input: z.infer<typeof guideInput>,
-  most: number,
 ) {
   const { explain, search: query } = input;
   const held = actor ? heldByCaller(snapshot, { actor }) : [];
@@ -90,7 +92,7 @@ export async function guideTo(
     organization,
     ...(explain && { manual: MANUALS[(scope[0]?.name ?? explain).split(".")[0] ?? ""] }),
     operations: shown.map(listed),
-    signatures: signaturesOf(shown),
+    signatures: await signaturesOf(store.db, shown),
     ...(only && { inputSchema: inputSchemaOfHeld(only) }),
     ...(!query && scope.length > most && { next: `These are ${most} of ${scope.length}. Add search to find others.` }),
   };

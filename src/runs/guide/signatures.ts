@@ -1,23 +1,22 @@
 import { NEXT_PAGE } from "../../gate/next-page.ts";
 import { asObject } from "../../platform/json.ts";
-import type { Field } from "../../shapes/shape.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { type Field, fieldsOf } from "../../shapes/shape.ts";
+import { readRecord } from "../../shapes/store.ts";
 import { type Held, inputSchemaOfHeld } from "../holdings.ts";
 import { comment, typeOfSchema, typeOfShape } from "./types.ts";
 
 /** One operation is told in full; many, more briefly. */
 const DETAIL = { full: { depth: 6, room: 300, words: 1500 }, brief: { depth: 3, room: 40, words: 160 } };
 
-export function outputFieldsOf({ operation, function: live }: Held): Field[] {
-  if (operation) return operation.class === "read" ? (operation.proof?.shape ?? []) : [];
+export async function outputFieldsOf(db: Db, { operation, function: live }: Held): Promise<Field[]> {
+  if (operation) return operation.class === "read" ? fieldsOf(await readRecord(db, operation), operation.breaks) : [];
   // A function's shape is recorded over the list of its tests' outputs.
   const inList = live.lastTest?.outputShape.filter(({ path }) => path !== "") ?? [];
-  return inList.map(({ path, types }) => ({ path: path.replace(/^\[\]\.?/, ""), types }));
+  return inList.map((field) => ({ ...field, path: field.path.replace(/^\[\]\.?/, "") }));
 }
 
-const outputOf = (held: Held, depth: number) =>
-  held.operation && held.operation.class !== "read" ? "Write" : typeOfShape(outputFieldsOf(held), depth);
-
-export function signatureOf(held: Held, detail: keyof typeof DETAIL = "brief"): string {
+export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAIL): Promise<string> {
   const { depth, room, words } = DETAIL[detail];
   const { description: narrowing, ...schema } = inputSchemaOfHeld(held);
   const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
@@ -26,8 +25,10 @@ export function signatureOf(held: Held, detail: keyof typeof DETAIL = "brief"): 
     comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), words),
     comment(held.grant.narrow && narrowing, 1000),
   ];
+  const output =
+    held.operation && held.operation.class !== "read" ? "Write" : typeOfShape(await outputFieldsOf(db, held), depth);
   const input = typeOfSchema({ ...schema, properties }, depth, room);
-  return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${outputOf(held, depth)}>;`]
+  return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${output}>;`]
     .filter(Boolean)
     .join("\n");
 }
@@ -35,10 +36,10 @@ export function signatureOf(held: Held, detail: keyof typeof DETAIL = "brief"): 
 const WRITE =
   'type Write = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves';
 
-export function signaturesOf(held: Held[]): string {
+export async function signaturesOf(db: Db, held: Held[]): Promise<string> {
   const writes = held.some(({ operation }) => operation && operation.class !== "read");
   return [
-    ...held.map((each) => signatureOf(each, held.length === 1 ? "full" : "brief")),
+    ...(await Array.fromAsync(held, (each) => signatureOf(db, each, held.length === 1 ? "full" : "brief"))),
     ...(writes ? [WRITE] : []),
   ].join("\n");
 }

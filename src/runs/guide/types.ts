@@ -62,7 +62,7 @@ export function typeOfSchema(root: JsonObject, depth: number, room: number): str
   return of(root, 0);
 }
 
-export function typeOfShape(fields: (Field & { optional?: boolean })[], depth: number): string {
+export function typeOfShape(fields: Field[], depth: number): string {
   const byPath = new Map(fields.map((field) => [field.path, field]));
   const named = fields.filter(({ path }) => path !== "" && !path.endsWith("[]"));
   const children = Map.groupBy(named, ({ path }) => path.slice(0, Math.max(0, path.lastIndexOf("."))));

@@ -1,7 +1,9 @@
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Stage, Test, Version } from "../../catalog/versions.ts";
 import { notOffered, roleRefusal } from "../../gate/offered.ts";
+import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { pageWrites } from "../../writes/queries.ts";
 import { receiptOf } from "../../writes/receipt.ts";
@@ -14,35 +16,37 @@ import { beginRun, endRun, type RunResult, resultOf, runEntry } from "../result.
 import { advance, type Progress } from "./stages.ts";
 import { waitingRun } from "./waiting.ts";
 
-/** The script that this caller may run: the one that its agent's live version names. */
-async function heldScript({ gate, caller, snapshot }: Runner, wanted: string | undefined): Promise<Version<"script">> {
+function scriptOrRefusal({ caller, snapshot }: Runner, wanted: string | undefined, starts: boolean) {
   const holder = holderOf(caller.actor);
   const name = snapshot.agents.get(holder)?.body.script;
   const script = name && name === (wanted ?? name) ? snapshot.scripts.get(name) : undefined;
   const what = wanted === undefined ? "No script is" : `The script ${wanted} is not`;
-  const refusal =
-    roleRefusal(snapshot, caller) ??
-    notOffered(`${what} offered to ${holder}. An Admin can give it one and make the change live.`);
-  if (script && !roleRefusal(snapshot, caller)) return script;
-  const { code, message } = refusal;
-  await gate.log({
-    orgId: snapshot.orgId,
-    kind: "run",
-    action: "run",
-    actor: caller.actor,
-    subject: `scripts.${wanted ?? ""}`,
-    outcome: "refused",
-    detail: { code, message },
-  });
-  throw refusal;
+  if (!script) return notOffered(`${what} offered to ${holder}. An Admin can give it one and make the change live.`);
+  return roleRefusal(snapshot, caller) ?? (starts ? unusable(snapshot, script) : undefined) ?? script;
 }
 
-function stageView(
+/** The script that this caller may run: the one that its agent's live version names. */
+async function heldScript(
+  runner: Runner,
+  wanted: string | undefined,
+  { starts }: { starts: boolean },
+): Promise<Version<"script">> {
+  const script = scriptOrRefusal(runner, wanted, starts);
+  if (!(script instanceof CountersignError)) return script;
+  const run = { id: newId("run"), kind: "script", name: wanted ?? null } as const;
+  await runner.gate.log({
+    ...runEntry(runner, run, "run", "refused", { code: script.code, message: script.message }),
+    runId: null,
+  });
+  throw script;
+}
+
+async function stageView(
   { snapshot, gate }: Runner,
   { script }: Progress,
   stage: Stage,
   instructions: string,
-): RunResult["stage"] {
+): Promise<RunResult["stage"]> {
   const held = heldOf(snapshot, stage.grants);
   return {
     name: stage.name,
@@ -50,7 +54,7 @@ function stageView(
     of: script.body.stages.length,
     instructions,
     resources: held.map(({ reference }) => reference),
-    signatures: signaturesOf(held.slice(0, gate.limits.listedTools)),
+    signatures: await signaturesOf(gate.store.db, held.slice(0, gate.limits.listedTools)),
     next: "Do this stage with `run`, passing this runId so that you hold its resources. Then call finish_stage.",
   };
 }
@@ -63,7 +67,7 @@ async function goOn(runner: Runner, progress: Progress, from: number, earlierLog
     error,
     writes,
     logs,
-  } = await execute(runner, run.id, (execution) => advance(execution, progress, from));
+  } = await execute(runner, run.id, (execution) => advance({ ...execution, script: progress.script }, progress, from));
   const whole =
     supplied || from === 0
       ? undefined
@@ -78,7 +82,7 @@ async function goOn(runner: Runner, progress: Progress, from: number, earlierLog
     );
 
   await saveRun(gate, run.id, "waiting", reached.waitsAt.name, { input, outputs, logs: [...earlierLogs, ...logs] });
-  const stage = stageView(runner, progress, reached.waitsAt, reached.instructions);
+  const stage = await stageView(runner, progress, reached.waitsAt, reached.instructions);
   return { ...resultOf(run.id, { ...told, output: null }), status: "waiting", stage };
 }
 
@@ -88,7 +92,7 @@ async function begin(runner: Runner, script: Version<"script">, input: JsonObjec
 }
 
 export const startScript = async (runner: Runner, name: string | undefined, input: JsonObject): Promise<RunResult> =>
-  begin(runner, await heldScript(runner, name), input);
+  begin(runner, await heldScript(runner, name, { starts: true }), input);
 
 export const testScript = (
   runner: Runner,
@@ -110,7 +114,7 @@ export async function finishStage(
   const { gate, snapshot } = runner;
   requireSmall(output, "A stage's output", gate);
   const { run, stage } = await waitingRun(runner, runId);
-  await heldScript(runner, stage.script);
+  await heldScript(runner, stage.script, { starts: false });
   const script = await getVersion(
     gate.store.db,
     await getResource(gate.store.db, snapshot.orgId, "script", stage.script),

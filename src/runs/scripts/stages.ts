@@ -1,10 +1,9 @@
 // Stages only move forward. The server does those that call, and keeps the run at a model's stage until its caller
 // finishes it. A run follows the version that it began with, while each call is asked of the version that is live.
-import { referenceOf } from "../../catalog/snapshot.ts";
 import type { Stage, Version } from "../../catalog/versions.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { callReference, inputOf } from "../calls.ts";
+import { callReference, inputOf, savedReference } from "../calls.ts";
 import { type Execution, requireSmall } from "../execution.ts";
 import { type Begun, runEntry } from "../result.ts";
 import { bind, bindText, holds } from "./bindings.ts";
@@ -35,7 +34,7 @@ async function doStage(execution: Execution, { run, script, input, outputs, supp
   if (call) {
     const caller = { ...execution.caller, stage: { script: script.name, name } };
     const bound = inputOf(bind(stage.input ?? {}, scope));
-    outputs[name] = await callReference(execution, () => caller, referenceOf(execution.snapshot, call), bound);
+    outputs[name] = await callReference(execution, () => caller, savedReference(execution, call), bound);
     return undefined;
   }
   const instructions = bindText(stage.instructions ?? "", scope);

@@ -1,0 +1,75 @@
+// Judges a response that says something new. A break that opens or clears raises the organization's revision in the same
+// transaction, so every node's next call sees the verdicts that follow from it.
+import { findOperation, updateOperation } from "../catalog/operations.ts";
+import { lockOrganization } from "../identity/organizations.ts";
+import { SYSTEM } from "../identity/principal.ts";
+import { appendEntries } from "../log/entries.ts";
+import type { Db } from "../platform/store/store.ts";
+import { afterResponse, type Finding } from "../shapes/breaks.ts";
+import { declaredIn, recordOf } from "../shapes/record.ts";
+import { readRecord, saveRecord } from "../shapes/store.ts";
+import type { Gate } from "./gate.ts";
+import type { Answered } from "./watch.ts";
+
+export const RETEST_JOB = "retest";
+const LOGGED = 20;
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    retests: { operationId: string; orgId: string };
+  }
+}
+
+async function logBreaks(tx: Db, { orgId, operation }: Answered, action: string, breaks: Finding[]): Promise<void> {
+  if (breaks.length === 0) return;
+  const { name } = await tx
+    .selectFrom("connections")
+    .select("name")
+    .where("id", "=", operation.connectionId)
+    .executeTakeFirstOrThrow();
+  const detail = { fields: breaks.slice(0, LOGGED).map(({ path, kind, observed }) => ({ path, kind, observed })) };
+  await appendEntries(tx, [
+    { orgId, kind: "change", action, actor: SYSTEM, subject: `${name}.${operation.name}`, outcome: "done", detail },
+  ]);
+}
+
+export function judge(
+  { store, secrets, limits, jobs }: Pick<Gate, "store" | "secrets" | "limits" | "jobs">,
+  answered: Answered,
+  output: unknown,
+): Promise<Finding[]> {
+  const { orgId, caller, input } = answered;
+  const isLive = caller.environment !== "test";
+  return store.transaction(async (tx) => {
+    await lockOrganization(tx, orgId, { raiseRevision: false });
+    const operation = await findOperation(tx, answered.operation.connectionId, answered.operation.name);
+    if (operation?.id !== answered.operation.id || operation.route !== answered.operation.route) return [];
+    const record = await readRecord(tx, operation);
+    // A proof in the Test environment gives an operation its first shape, and never changes one.
+    if (!isLive && record.size > 0) return [];
+    const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record);
+    const after = afterResponse(
+      { record, breaks: operation.breaks },
+      { declared: declaredIn(operation.definition?.outputFields), seen, maxPaths: limits.shapePaths },
+      (finding) => ({ ...finding, since: Date.now(), sealedInput: secrets.seal(input, operation.id) }),
+    );
+    await saveRecord(tx, operation, after.record, Date.now());
+    if (after.opened.length + after.cleared.length === 0) return after.found;
+
+    await lockOrganization(tx, orgId, { raiseRevision: true });
+    const lapses = after.opened.length > 0 && operation.class === "read";
+    await updateOperation(tx, operation.id, { breaks: after.breaks, ...(lapses && { testedAt: null, triedAt: null }) });
+    await logBreaks(tx, answered, "contract.break", after.opened);
+    await logBreaks(tx, answered, "contract.clear", after.cleared);
+    // Tests of which one has the field and another lacks it would otherwise run each other for ever.
+    if (lapses && !(caller.purpose === "test" && caller.actor.kind === "system")) {
+      await tx
+        .insertInto("retests")
+        .values({ operationId: operation.id, orgId })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      await jobs.book(tx, RETEST_JOB, Date.now());
+    }
+    return after.found;
+  });
+}

@@ -1,0 +1,133 @@
+// Watches what Live systems answer. The check for a break is on the call's path; counts and samples are stored in batches
+// beside it, so a crash loses at most a second of those.
+import { openBreaks } from "../catalog/breaks.ts";
+import type { Operation } from "../catalog/operations.ts";
+import type { Outcome } from "../connectors/connector.ts";
+import { lockOrganization } from "../identity/organizations.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { logger } from "../platform/logger.ts";
+import type { Finding } from "../shapes/breaks.ts";
+import { isEmpty } from "../shapes/record.ts";
+import { addSamples, SAMPLES_KEPT, type Sample, type SampleOutcome, sealSample } from "../shapes/samples.ts";
+import { readRecord, saveRecord } from "../shapes/store.ts";
+import { type Usual, usualOf } from "../shapes/usual.ts";
+import type { Caller } from "../writes/write.ts";
+import type { Gate } from "./gate.ts";
+import { judge } from "./judge.ts";
+
+export interface Answered {
+  orgId: string;
+  operation: Operation;
+  caller: Caller;
+  input: JsonObject;
+  outcome: Outcome;
+}
+
+export interface Watch {
+  /** Gives the established fields that this response breaks. */
+  observe(answered: Answered): Promise<Finding[]>;
+  /** Stores what is waiting to be stored. */
+  flush(): Promise<void>;
+}
+
+interface Batch {
+  orgId: string;
+  operation: Operation;
+  usuals: Set<Usual>;
+  samples: Record<SampleOutcome, Sample[]>;
+}
+
+type Means = Pick<Gate, "store" | "secrets" | "limits" | "jobs">;
+
+const FLUSH_MS = 1000;
+
+async function storeBatch({ store, secrets }: Means, { orgId, operation, usuals, samples }: Batch): Promise<void> {
+  const rows = Object.values(samples)
+    .flat()
+    .map((sample) => sealSample(secrets, operation.id, sample));
+  await store.transaction(async (tx) => {
+    await lockOrganization(tx, orgId, { raiseRevision: false });
+    const now = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
+    if (now?.route !== operation.route) return;
+    const record = await readRecord(tx, operation);
+    for (const [path, calls] of [...usuals].flatMap((usual) => [...usual.takeCounts()])) {
+      const field = record.get(path);
+      if (field) field.calls += calls;
+    }
+    await saveRecord(tx, operation, record, Date.now());
+    const { keepsResponses } = await tx
+      .selectFrom("organizations")
+      .select("keepsResponses")
+      .where("id", "=", orgId)
+      .executeTakeFirstOrThrow();
+    if (keepsResponses) await addSamples(tx, operation.id, rows);
+  });
+}
+
+export function createWatch(means: Means): Watch {
+  // By the snapshot's own object, so that whatever raises the revision, such as a person's ruling, is heeded on every node.
+  const usuals = new WeakMap<Operation, Usual>();
+  let batches = new Map<string, Batch>();
+  let timer: NodeJS.Timeout | undefined;
+  let stored = Promise.resolve();
+
+  function flush() {
+    clearTimeout(timer);
+    const taken = [...batches.values()];
+    [batches, timer] = [new Map(), undefined];
+    stored = stored.then(async () => {
+      for (const batch of taken)
+        await storeBatch(means, batch).catch((err) => logger.error({ err }, "Shapes could not be stored"));
+    });
+    return stored;
+  }
+
+  function batchOf({ orgId, operation }: Answered): Batch {
+    timer ??= setTimeout(flush, FLUSH_MS).unref();
+    const batch = batches.get(operation.id) ?? {
+      orgId,
+      operation,
+      usuals: new Set(),
+      samples: { succeeded: [], empty: [], failed: [] },
+    };
+    batches.set(operation.id, batch);
+    batch.operation = operation;
+    return batch;
+  }
+
+  function keep(answered: Answered, outcome: SampleOutcome, body: unknown) {
+    const kept = batchOf(answered).samples[outcome];
+    if (kept.push({ outcome, at: Date.now(), body }) > SAMPLES_KEPT) kept.shift();
+  }
+
+  async function usualFor(operation: Operation): Promise<Usual> {
+    const record = await readRecord(means.store.db, operation);
+    const usual = usualOf(record, record.size >= means.limits.shapePaths);
+    usuals.set(operation, usual);
+    return usual;
+  }
+
+  return {
+    flush,
+    async observe(answered) {
+      const { operation, caller, outcome } = answered;
+      const isLive = caller.environment !== "test";
+      if (outcome.status !== "succeeded") {
+        if (isLive) keep(answered, "failed", outcome.error.toJSON());
+        return [];
+      }
+      const empty = isEmpty(outcome.output);
+      if (isLive) keep(answered, empty ? "empty" : "succeeded", outcome.output);
+      if (empty || (!isLive && caller.purpose !== "proof")) return [];
+
+      if (isLive && (operation.breaks.length === 0 || openBreaks(operation).length === 0)) {
+        const usual = usuals.get(operation) ?? (await usualFor(operation));
+        batchOf(answered).usuals.add(usual);
+        if (usual.matches(outcome.output, caller.purpose !== "probe")) return [];
+      }
+      const found = await judge(means, answered, outcome.output);
+      usuals.delete(operation);
+      return found;
+    },
+  };
+}

@@ -1,0 +1,64 @@
+// Which fields a version depends on, through the functions that are live.
+import type { Break } from "../catalog/breaks.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Body, Version } from "../catalog/versions.ts";
+import { pathOf, stepsOf } from "../shapes/paths.ts";
+import type { Lineage } from "./lineage/lineage.ts";
+import { createTracer, type Dependence } from "./lineage/trace.ts";
+
+declare module "../catalog/versions.ts" {
+  interface Runnable {
+    lineage: Lineage;
+  }
+}
+
+const tracers = new WeakMap<
+  Snapshot,
+  { trace: (lineage: Lineage) => Dependence[]; traced: WeakMap<Body, Dependence[]> }
+>();
+
+/** Only a function or a script reads fields. What a model reads cannot be known. */
+export function dependencesOf(snapshot: Snapshot, body: Body): Dependence[] {
+  if (body.kind === "agent") return [];
+  const tracer = tracers.get(snapshot) ?? {
+    trace: createTracer((name) => snapshot.functions.get(name)?.body.lineage),
+    traced: new WeakMap(),
+  };
+  const dependences = tracer.traced.get(body) ?? tracer.trace(body.lineage);
+  tracers.set(snapshot, tracer);
+  tracer.traced.set(body, dependences);
+  return dependences;
+}
+
+/** A read of `byId["INV-1"]` is one of `byId.*`. */
+export const stepsRead = ({ path }: Dependence): string[] => stepsOf(pathOf(stepsOf(path)));
+
+/** "reads" when the field or something inside it is read; "may_read" when the analysis lost sight of it. */
+export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
+  const [read, field] = [stepsRead(dependence), stepsOf(path)];
+  const written = stepsOf(dependence.path);
+  const agree = read.every((step, index) => index >= field.length || step === field[index] || written[index] === "*");
+  if (!agree) return undefined;
+  return dependence.certain ? (read.length >= field.length ? "reads" : undefined) : "may_read";
+}
+
+export interface Hit {
+  dependence: Dependence;
+  broken: Break;
+  bearing: "reads" | "may_read";
+}
+
+/** The breaks that bear on a version. A field that has a new type for good is no trouble to code written since. */
+export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): Hit[] {
+  return dependencesOf(snapshot, version.body).flatMap((dependence) =>
+    (snapshot.enabled.get(dependence.operation)?.breaks ?? []).flatMap((broken) => {
+      const bearing = bearingOf(dependence, broken.path);
+      if (!bearing) return [];
+      if (broken.accepted && broken.kind === "retyped") {
+        const reader = snapshot.functions.get(dependence.via.at(-1)?.function ?? "") ?? version;
+        if (reader.createdAt > broken.since) return [];
+      }
+      return [{ dependence, broken, bearing }];
+    }),
+  );
+}

@@ -1,0 +1,63 @@
+// A few recent responses of each outcome. They are stripped of identifiers before they are stored, and then encrypted.
+import { z } from "zod";
+import type { Secrets } from "../platform/secrets.ts";
+import type { Db } from "../platform/store/store.ts";
+import { stripped } from "./identifiers.ts";
+
+export const sampleOutcomeSchema = z.enum(["succeeded", "empty", "failed"]);
+export type SampleOutcome = z.infer<typeof sampleOutcomeSchema>;
+
+export const SAMPLES_KEPT = 3;
+
+export interface Sample {
+  outcome: SampleOutcome;
+  at: number;
+  body: unknown;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    samples: { operationId: string; outcome: SampleOutcome; at: number; sealed: string };
+  }
+}
+
+const ofOperation = (db: Db, operationId: string) => db.selectFrom("samples").where("operationId", "=", operationId);
+
+export const sealSample = (secrets: Secrets, operationId: string, { outcome, at, body }: Sample) => ({
+  ...{ operationId, outcome, at },
+  sealed: secrets.seal(stripped(body), operationId),
+});
+
+/** Another node may still hold samples from before an erasure, and those are dropped here. */
+export async function addSamples(tx: Db, operationId: string, rows: ReturnType<typeof sealSample>[]): Promise<void> {
+  const { erasedAt = 0 } =
+    (await tx.selectFrom("shapes").select("erasedAt").where("operationId", "=", operationId).executeTakeFirst()) ?? {};
+  const fresh = rows.filter(({ at }) => at > erasedAt);
+  if (fresh.length > 0) await tx.insertInto("samples").values(fresh).execute();
+  for (const outcome of new Set(fresh.map((row) => row.outcome))) {
+    const newest = ofOperation(tx, operationId)
+      .select("sealed")
+      .where("outcome", "=", outcome)
+      .orderBy("at", "desc")
+      .limit(SAMPLES_KEPT);
+    await tx
+      .deleteFrom("samples")
+      .where((row) => row.and({ operationId, outcome }))
+      .where("sealed", "not in", newest)
+      .execute();
+  }
+}
+
+export async function readSamples(db: Db, secrets: Secrets, operationId: string, since: number): Promise<Sample[]> {
+  const rows = await ofOperation(db, operationId).selectAll().where("at", ">", since).orderBy("at", "desc").execute();
+  return rows.map(({ outcome, at, sealed }) => ({ outcome, at, body: secrets.open(sealed, operationId) }));
+}
+
+export async function eraseSamples(tx: Db, operationId: string): Promise<void> {
+  await tx.deleteFrom("samples").where("operationId", "=", operationId).execute();
+  await tx.updateTable("shapes").set({ erasedAt: Date.now() }).where("operationId", "=", operationId).execute();
+}
+
+export async function forgetOldSamples(db: Db, before: number): Promise<void> {
+  await db.deleteFrom("samples").where("at", "<=", before).execute();
+}
