@@ -3,6 +3,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
+import { relistJob } from "../actions/connections/relist.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { connectors } from "../connectors/registry.ts";
 import { forgetOldFiles } from "../files/files.ts";
@@ -98,7 +99,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
-  await jobs.start([sweepJob(gate), tidyJob(store.db)]);
+  await jobs.start([sweepJob(gate), relistJob(gate), tidyJob(store.db)]);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
