@@ -1,27 +1,92 @@
 import { client, type Operation } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { CodeBlock } from "../ui/values.tsx";
+import { Difference } from "../ui/difference.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Exact } from "../ui/values.tsx";
+
+type Revised = NonNullable<Operation["revised"]>;
+
+interface Props {
+  connection: string;
+  operation: Operation;
+}
+
+/** The parts that a person compares, as text. */
+const partsOf = ({ route, summary, description, call, inputSchema, unsupported }: Omit<Revised, "digest">) => ({
+  Description: [...new Set([summary, description])].filter(Boolean).join("\n"),
+  Inputs: unsupported ?? JSON.stringify(inputSchema, null, 2),
+  // The digest changes with the inputs, which are shown themselves.
+  "Request and labels": `${route}\n${JSON.stringify({ ...call, schemaDigest: undefined }, null, 2)}`,
+});
+
+function standingOf({ state, listed, revised }: Operation): string | undefined {
+  if (!listed)
+    return state === "suspended"
+      ? "Suspended, because its server no longer offers it. If it comes back, prove it again."
+      : "Its system no longer lists it.";
+  if (state === "suspended")
+    return revised
+      ? "Suspended, because its server has changed it. Adopt the change, and then prove it again."
+      : "Suspended, because its server changed or withdrew it. Prove it again to enable it.";
+  return revised
+    ? "Its system now describes it differently. Agents keep what was proved until you adopt the change."
+    : undefined;
+}
+
+function Change({ connection, operation, revised }: Props & { revised: Revised }) {
+  const { org, may } = useOrg();
+  const before = new Map(Object.entries(partsOf({ ...operation, inputSchema: operation.definedSchema })));
+  const changed = Object.entries(partsOf(revised)).filter(([title, text]) => text !== before.get(title));
+  return (
+    <section className="card space-y-3 p-4">
+      <h3 className="font-semibold">What has changed</h3>
+      {changed.map(([title, text]) => (
+        <div key={title} className="space-y-1">
+          <h4 className="font-medium">{title}</h4>
+          <Difference before={before.get(title) ?? ""} after={text} />
+        </div>
+      ))}
+      {changed.length === 0 && (
+        <p className="text-muted">Only its declared output, or a rule for its input that the system alone checks.</p>
+      )}
+      {may("configure") && !revised.unsupported && (
+        <Ask
+          label="Adopt the change"
+          title="Adopt the change?"
+          submit="Adopt"
+          run={() => client.operations.adopt({ org, connection, operation: operation.name, digest: revised.digest })}
+        >
+          <p>
+            Agents will see the new description. If more than that has changed, adopting also resets the class, cancels
+            waiting writes and leaves the operation untested.
+          </p>
+        </Ask>
+      )}
+    </section>
+  );
+}
 
 /** What a person should know of an operation before relying on it: its review, and how its system has changed it. */
-export function Revision({ connection, operation }: { connection: string; operation: Operation }) {
-  const { org, may } = useOrg();
-  const { name, revised } = operation;
-  if (!revised || !may("configure")) return null;
+export function Revision({ connection, operation }: Props) {
+  const { review, revised } = operation;
+  const standing = standingOf(operation);
   return (
-    <Ask
-      label="Review the change"
-      title="Adopt the new definition?"
-      submit="Adopt"
-      run={() => client.operations.adopt({ org, connection, operation: name, digest: revised.digest })}
-    >
-      <p>Adopting it resets the class, cancels waiting writes and leaves the operation untested.</p>
-      <h3 className="font-medium">In use</h3>
-      <CodeBlock text={`${operation.route}\n${JSON.stringify(operation.definedSchema.properties, null, 2)}`} />
-      <h3 className="font-medium">Described now</h3>
-      <CodeBlock
-        text={`${revised.route}\n${revised.unsupported ?? JSON.stringify(revised.inputSchema.properties, null, 2)}`}
-      />
-    </Ask>
+    <>
+      {standing && <Notice tone="warn">{standing}</Notice>}
+      {revised && <Change connection={connection} operation={operation} revised={revised} />}
+      {review.length > 0 && (
+        <Notice tone="warn">
+          <h3 className="font-semibold">What the review found</h3>
+          <ul className="mt-1 list-disc space-y-1 pl-5">
+            {review.map(({ code, message }) => (
+              <li key={`${code} ${message}`}>
+                <Exact text={message} />
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+    </>
   );
 }

@@ -6,6 +6,9 @@ import type { Endpoint } from "./endpoints.ts";
 
 export type SignedIn = Tokens & { client: OAuthClient };
 
+/** A client outlasts its tokens, so that the next sign-in need not register another. */
+export type Kept = SignedIn | { client: OAuthClient } | null;
+
 declare module "../platform/store/store.ts" {
   interface Tables {
     oauthTokens: { endpointId: string; sealed: string | null; generation: number; leaseUntil: number };
@@ -40,9 +43,9 @@ export async function readTokens(db: Db, secrets: Secrets, { id, loginVersion }:
     .where("endpointId", "=", id)
     .where("loginVersion", "=", loginVersion)
     .executeTakeFirst();
-  return (
-    row && { generation: row.generation, signedIn: row.sealed === null ? null : secrets.open<SignedIn>(row.sealed, id) }
-  );
+  if (!row) return undefined;
+  const kept = row.sealed === null ? null : secrets.open<Kept>(row.sealed, id);
+  return { generation: row.generation, client: kept?.client, signedIn: kept && "accessToken" in kept ? kept : null };
 }
 
 const at = (db: Db, endpointId: string, generation: number) =>
@@ -57,16 +60,16 @@ export async function takeLease(db: Db, endpointId: string, generation: number, 
   return numUpdatedRows > 0;
 }
 
-/** Ends a lease. Without `signedIn` the tokens stay as they were. */
+/** Ends a lease, if there is one. Without `next`, or if the row has changed since it was read, the tokens stay as they are. */
 export async function endLease(
   tx: Db,
   secrets: Secrets,
   endpointId: string,
   generation: number,
-  signedIn?: SignedIn | null,
+  next?: Kept,
 ): Promise<void> {
-  const replaced = signedIn !== undefined && {
-    sealed: signedIn && secrets.seal(signedIn, endpointId),
+  const replaced = next !== undefined && {
+    sealed: next && secrets.seal(next, endpointId),
     generation: generation + 1,
   };
   await at(tx, endpointId, generation)

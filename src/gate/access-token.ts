@@ -2,7 +2,7 @@
 // stores what comes back, and everyone else waits for that.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Endpoint } from "../catalog/endpoints.ts";
-import { endLease, readTokens, type SignedIn, takeLease } from "../catalog/oauth-tokens.ts";
+import { endLease, type Kept, readTokens, type SignedIn, takeLease } from "../catalog/oauth-tokens.ts";
 import type { OAuthCredential } from "../connectors/credential.ts";
 import { requestTokens, signInNeeded } from "../connectors/oauth/client.ts";
 import type { Egress } from "../platform/egress/egress.ts";
@@ -28,10 +28,15 @@ async function renew({ limits }: Gate, { credential, egress }: Signing, old: Sig
     };
     return { ...(await requestTokens(credential, grant, egress, limits)), client: credential };
   }
-  if (!old?.refreshToken)
-    throw signInNeeded(old ? "This connection's sign-in has ended." : "This connection is not signed in.");
+  if (!old?.refreshToken) throw signInNeeded("This connection's sign-in has ended.");
   const grant = { grant_type: "refresh_token", refresh_token: old.refreshToken };
   return { ...(await requestTokens(old.client, grant, egress, limits)), client: old.client };
+}
+
+/** Only the server's final no ends a sign-in. After a 503 the refresh token is as good as before. */
+function leftAfter(error: unknown, old: SignedIn | null): Kept | undefined {
+  if (!(error instanceof CountersignError) || error.code !== "needs_sign_in") return undefined;
+  return old && !(error.data.clientRefused && old.client.registration) ? { client: old.client } : null;
 }
 
 export async function accessTokenOf(gate: Gate, signing: Signing, rejected: string | undefined): Promise<SignedIn> {
@@ -41,6 +46,7 @@ export async function accessTokenOf(gate: Gate, signing: Signing, rejected: stri
     Boolean(tokens && tokens.accessToken !== rejected && (tokens.renewAt === null || tokens.renewAt > Date.now()));
   const cached = known.get(endpoint);
   if (usable(cached)) return cached;
+  known.delete(endpoint);
 
   const leaseSeconds = limits.upstreamSeconds + limits.leaseGraceSeconds;
   for (const giveUpAt = secondsFromNow(limits.upstreamSeconds); Date.now() < giveUpAt; await sleep(POLL_MS)) {
@@ -52,13 +58,13 @@ export async function accessTokenOf(gate: Gate, signing: Signing, rejected: stri
       known.set(endpoint, signedIn);
       return signedIn;
     }
+    if (!signedIn && signing.credential.type !== "oauth2_client_credentials")
+      throw signInNeeded("This connection is not signed in.");
     if (!(await takeLease(store.db, endpoint.id, generation, secondsFromNow(leaseSeconds)))) continue;
 
-    const end = (next?: SignedIn | null) =>
-      store.transaction((tx) => endLease(tx, secrets, endpoint.id, generation, next));
+    const end = (next?: Kept) => store.transaction((tx) => endLease(tx, secrets, endpoint.id, generation, next));
     const renewed = await renew(gate, signing, signedIn).catch(async (error) => {
-      // Only the server's final no ends a sign-in. After a 503 the refresh token is as good as before.
-      await end(error instanceof CountersignError && error.code === "needs_sign_in" ? null : undefined);
+      await end(leftAfter(error, signedIn));
       throw error;
     });
     await end(renewed);

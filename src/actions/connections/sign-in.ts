@@ -3,14 +3,16 @@ import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { endpointOf, getConnection } from "../../catalog/connections.ts";
 import { afterNewLogin, type Environment, environmentSchema, updateEndpoint } from "../../catalog/endpoints.ts";
-import { resetTokens } from "../../catalog/oauth-tokens.ts";
+import { endLease, readTokens, resetTokens } from "../../catalog/oauth-tokens.ts";
 import { lapseTests } from "../../catalog/operations.ts";
 import { authorizationUrlOf, type OAuthClient, requestTokens } from "../../connectors/oauth/client.ts";
+import { discoveredClient } from "../../connectors/oauth/discovered.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
+import type { Gate } from "../../gate/gate.ts";
 import { logged } from "../../gate/own-calls.ts";
-import { openEndpoint } from "../../gate/target.ts";
+import { openEndpoint, type Place } from "../../gate/target.ts";
 import { standingIn } from "../../identity/organizations.ts";
-import { actorOf } from "../../identity/principal.ts";
+import { type Actor, actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { hashSecret, newSecret } from "../../platform/ids.ts";
@@ -41,6 +43,29 @@ const FLOW_SECONDS = 15 * 60;
 
 const redirectUriOf = (publicUrl: string) => `${publicUrl}/oauth/callback`;
 
+async function clientFor(gate: Gate, actor: Actor, place: Place): Promise<OAuthClient> {
+  const { store, secrets, limits, publicUrl } = gate;
+  const { endpoint } = place;
+  const { login, egress } = openEndpoint(gate, endpoint);
+  const { credential } = login;
+  if (credential?.type === "oauth2_authorization_code") return credential;
+  if (credential?.type !== "oauth2_discovered")
+    throw new CountersignError(
+      "invalid_state",
+      "This connection's credential needs no sign-in. Replace the credential instead.",
+    );
+
+  const stored = await readTokens(store.db, secrets, endpoint);
+  if (!stored) throw changedSinceSeen(place.connection.name);
+  const wanted = { address: endpoint.address, credential, redirectUri: redirectUriOf(publicUrl), kept: stored.client };
+  const client = await logged(gate, { actor, action: "find_sign_in", place }, () =>
+    discoveredClient(wanted, { egress, limits }),
+  );
+  // A sign-in that still works stays until the new one is finished.
+  if (!stored.signedIn) await endLease(store.db, secrets, endpoint.id, stored.generation, { client });
+  return client;
+}
+
 export const beginSignIn = personOrgAction({
   method: "POST",
   path: "/connections/{connection}/sign-in",
@@ -52,15 +77,8 @@ export const beginSignIn = personOrgAction({
   .handler(async ({ context: { gate, org, principal }, input: { connection: name, environment } }) => {
     const connection = await getConnection(gate.store.db, org.id, name);
     const endpoint = endpointOf(connection, environment);
-    const { credential } = openEndpoint(gate, endpoint).login;
     const redirectUri = redirectUriOf(gate.publicUrl);
-    if (credential?.type !== "oauth2_authorization_code") {
-      throw new CountersignError(
-        "invalid_state",
-        "This connection's credential needs no sign-in. Replace the credential instead.",
-      );
-    }
-    const client: OAuthClient = credential;
+    const client = await clientFor(gate, actorOf(principal), { connection, endpoint });
 
     const [state, verifier] = [newSecret("state"), randomBytes(32).toString("base64url")];
     const flow: Flow = {

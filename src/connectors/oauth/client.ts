@@ -21,6 +21,8 @@ export interface OAuthClient {
   /** Known from discovery, and then compared with a returned `iss` (RFC 9207). */
   issuer?: string | undefined;
   issuerRequired?: boolean | undefined;
+  /** There when Countersign registered the client itself, and so can register another. */
+  registration?: { redirectUri: string; expiresAt: number | null } | undefined;
 }
 
 export interface Tokens {
@@ -38,14 +40,18 @@ const FINAL_ERRORS = new Set([
   "unauthorized_client",
   "invalid_scope",
   "access_denied",
+  // GitHub and Slack have words of their own for invalid_grant.
+  "bad_refresh_token",
+  "invalid_refresh_token",
 ]);
 
-export const signInNeeded = (why: string) =>
+export const signInNeeded = (why: string, data: { clientRefused?: boolean } = {}) =>
   new CountersignError("needs_sign_in", `${why} An Admin can reconnect it on the connection's Overview.`, {
     cause: "wrong_credential",
+    ...data,
   });
 
-function parsed(body: Buffer) {
+export function jsonIn(body: Buffer) {
   try {
     return asObject(JSON.parse(body.toString()));
   } catch {
@@ -90,7 +96,7 @@ export async function requestTokens(
     expires_in: lifetime,
     error,
     error_description: description,
-  } = parsed(body);
+  } = jsonIn(body);
 
   if (status === 200 && typeof accessToken === "string" && accessToken && HEADER_VALUE.test(accessToken)) {
     const seconds = Number(lifetime);
@@ -98,14 +104,23 @@ export async function requestTokens(
       seconds > 0 ? Math.round(Date.now() + (seconds - Math.min(MAX_MARGIN_SECONDS, seconds / 10)) * 1000) : null;
     return {
       accessToken,
-      refreshToken: typeof refreshToken === "string" ? refreshToken : grant.refresh_token,
+      refreshToken: typeof refreshToken === "string" && refreshToken ? refreshToken : grant.refresh_token,
       renewAt,
     };
   }
-  const redact = createRedactor([clientSecret ?? "", basic, grant.refresh_token ?? "", grant.code ?? ""]);
-  const said = redact.text([status, error, description].filter(Boolean).map(messageOf).join(" ")).slice(0, 300);
+  const redact = createRedactor([
+    clientSecret ?? "",
+    basic,
+    grant.refresh_token ?? "",
+    grant.code ?? "",
+    grant.code_verifier ?? "",
+  ]);
+  const said = redact
+    .text([status, error, description].filter(Boolean).map(messageOf).join(" "))
+    .slice(0, 300)
+    .replace(/[\p{Cc}\p{Cs}]/gu, " ");
   if (status === 401 || (status < 500 && FINAL_ERRORS.has(String(error))))
-    throw signInNeeded(`The sign-in server refused (${said}).`);
+    throw signInNeeded(`The sign-in server refused (${said}).`, { clientRefused: error === "invalid_client" });
   throw new CountersignError(
     "upstream_failed",
     `The sign-in server gave no token (${said}). Try again, or check the token address.`,

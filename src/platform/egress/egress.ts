@@ -1,29 +1,18 @@
 // This folder holds the only code that opens an outbound connection.
 import { Socket } from "node:net";
-import { type Dispatcher, fetch as fetchThrough } from "undici";
+import type { Dispatcher } from "undici";
 import { CountersignError } from "../errors.ts";
 import { digestOf } from "../json.ts";
-import { megabytes } from "../limits.ts";
-import { tooLarge } from "../streams.ts";
 import type { AddressPolicy } from "./addresses.ts";
 import { checkedDialling, type Dial, type Resolve, resolveByDns } from "./dial.ts";
 import { dispatcherFor, portOf } from "./dispatchers.ts";
 import { type Exchange, exchangeThrough, type OutboundRequest } from "./exchange.ts";
+import { type FetchOptions, NotSent, streamThrough } from "./streamed.ts";
 import type { Transport } from "./transport.ts";
-
-export interface FetchOptions {
-  method?: string | undefined;
-  headers?: ConstructorParameters<typeof Headers>[0];
-  body?: string | URLSearchParams | undefined;
-  signal?: AbortSignal | null | undefined;
-  /** Of the whole body, after decompression. */
-  limitMb: number;
-  writes?: boolean;
-}
 
 export interface Egress {
   exchange(request: OutboundRequest): Promise<Exchange>;
-  /** For a library that wants `fetch`, or an answer that streams. It follows no redirect, and has no deadline but its signal. */
+  /** For an answer that streams. It follows no redirect, has no deadline but its signal, and throws `NotSent` if nothing left. */
   fetch(url: string | URL, options: FetchOptions): Promise<Response>;
   /** For a driver that connects a socket itself: one whose `connect(port, host)` is checked like any other. */
   socket(): Socket;
@@ -44,17 +33,6 @@ function checkedSocket(dial: Dial): Socket {
         (error) => socket.destroy(error),
       );
       return socket;
-    },
-  });
-}
-
-function limiter(limitMb: number, host: string) {
-  let size = 0;
-  return new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size += chunk.length;
-      if (size > megabytes(limitMb)) throw tooLarge(`The answer from ${host}`, limitMb);
-      controller.enqueue(chunk);
     },
   });
 }
@@ -87,19 +65,11 @@ export function createOutbound(policy: AddressPolicy, publicUrl: string, resolve
         const error = await refusalOf(request.url);
         return error ? { ended: "not_sent", error } : exchangeThrough(request.writes ? single : kept, request);
       },
-      async fetch(address, { limitMb, writes, headers, ...init }) {
+      async fetch(address, options) {
         const url = new URL(address);
         const refusal = await refusalOf(url);
-        if (refusal) throw refusal;
-        const options = { ...init, headers: [...new Headers(headers)], dispatcher: writes ? single : kept };
-        const answer = await fetchThrough(url, { ...options, redirect: "manual" });
-        const { readable, writable } = limiter(limitMb, url.host);
-        // A failure on either side reaches the reader through the stream.
-        answer.body?.pipeTo(writable).catch(() => {});
-        return new Response(answer.body && readable, {
-          status: answer.status,
-          headers: [...answer.headers],
-        });
+        if (refusal) throw new NotSent(refusal);
+        return streamThrough(options.writes ? single : kept, url, options);
       },
       socket: () => checkedSocket(dial),
     };

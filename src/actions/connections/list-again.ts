@@ -1,0 +1,48 @@
+// Lists an MCP server that nobody asked about. It is safe on several nodes at once, and when nothing has changed it
+// neither writes to the log nor raises the revision.
+import { type Connection, listConnections, updateConnection } from "../../catalog/connections.ts";
+import { mergeListing } from "../../catalog/listing.ts";
+import { fetchListingQuietly } from "../../gate/discover.ts";
+import { type Gate, underLock } from "../../gate/gate.ts";
+import { accountIsConfirmed, connectionIsOn } from "../../gate/questions.ts";
+import { reviewWaiting } from "../../gate/recheck.ts";
+import { lockOrganization } from "../../identity/organizations.ts";
+import { SYSTEM } from "../../identity/principal.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { changeLogger } from "../change.ts";
+
+export type Pinned = Pick<Connection, "id" | "orgId">;
+
+/** The connection as it is now, unless it may not be called. */
+export async function callable(db: Db, { id, orgId }: Pinned): Promise<Connection | undefined> {
+  const connection = (await listConnections(db, orgId)).find((found) => found.id === id);
+  return connection && !connectionIsOn(connection) && !accountIsConfirmed(connection) ? connection : undefined;
+}
+
+export async function listAgain(gate: Gate, pinned: Pinned): Promise<void> {
+  const { orgId } = pinned;
+  const before = await callable(gate.store.db, pinned);
+  if (!before) return;
+  const at = Date.now();
+  const listing = await fetchListingQuietly(gate, SYSTEM, before, {});
+
+  const overtaken = await underLock(gate, orgId, async (locked) => {
+    const { tx } = locked;
+    const now = await callable(tx, pinned);
+    if (!now || now.live.loginVersion !== before.live.loginVersion) return false;
+    if (now.discovery?.at !== before.discovery?.at) return true;
+
+    const { added, changed, removed, suspended } = await mergeListing(tx, now.id, listing, { pinned: true });
+    const { title, url, basePath } = listing;
+    await updateConnection(tx, now.id, { discovery: { title, url, basePath, at } });
+    if (added.length + changed.length + removed.length + suspended.length === 0) return false;
+
+    const revision = await lockOrganization(tx, orgId, { raiseRevision: true });
+    const detail = { added: added.length, changed: changed.length, removed: removed.length, suspended };
+    await changeLogger(tx, orgId, SYSTEM)("connection.discover", now.name, detail);
+    await reviewWaiting({ ...locked, snapshot: await gate.snapshots.within(tx, orgId, revision) });
+    return false;
+  });
+  // Another listing was stored meanwhile, and nothing tells which of the two the server gave last.
+  if (overtaken) await listAgain(gate, pinned);
+}

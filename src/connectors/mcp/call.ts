@@ -1,0 +1,56 @@
+import { asObject, isLargeInteger, type JsonObject } from "../../platform/json.ts";
+import type { Definition } from "../connector.ts";
+import { mapLargeIntegers } from "../json-schema.ts";
+import type { ToolRequest } from "../requests.ts";
+import type { Rpc } from "./protocol/wire.ts";
+import type { HeaderMark } from "./tools/header-marks.ts";
+
+/** All of it is pinned, so a change to any part suspends the tool. */
+export interface ToolCall {
+  tool: string;
+  labels: Record<string, boolean>;
+  /** Of the input schema as the server gave it, with the keywords that are not checked here. */
+  schemaDigest: string;
+  headers?: HeaderMark[];
+  /** The tool's own name for each input that callers know by another. */
+  renamed?: Record<string, string>;
+}
+
+export interface McpRequest extends ToolRequest {
+  /** Copies of arguments, for a server of the 2026-07-28 revision. */
+  headers?: Record<string, string>;
+  /** The arguments as they are sent, where that differs: with an integer beyond 2^53 as a number. */
+  argumentsJson?: string;
+}
+
+export const renameKeys = (object: JsonObject, names: Record<string, string>): JsonObject =>
+  Object.fromEntries(
+    Object.entries(object).map(([key, value]) => [Object.hasOwn(names, key) ? names[key] : key, value]),
+  );
+
+export function prepare({ inputSchema, call }: Definition<ToolCall>, input: JsonObject): McpRequest {
+  const { tool, headers: marks = [], renamed = {} } = call;
+  const given = renameKeys(input, renamed);
+  const exact = mapLargeIntegers(input, inputSchema, JSON.rawJSON);
+  const headers = marks.flatMap(({ path, name }) => {
+    const value = path.reduce<unknown>((node, key) => asObject(node)[key], given);
+    return ["string", "number", "boolean"].includes(typeof value)
+      ? [[`mcp-param-${name.toLowerCase()}`, String(value)]]
+      : [];
+  });
+  return {
+    tool,
+    arguments: given,
+    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
+    ...(exact !== input && { argumentsJson: JSON.stringify(renameKeys(exact, renamed)) }),
+  };
+}
+
+const keepDigits = (_key: string, value: unknown, context?: { source?: string }) =>
+  typeof value === "number" && context?.source && isLargeInteger(context.source) ? JSON.rawJSON(context.source) : value;
+
+export const rpcOf = ({ tool, arguments: given, headers, argumentsJson }: McpRequest): Rpc => ({
+  method: "tools/call",
+  params: { name: tool, arguments: argumentsJson ? JSON.parse(argumentsJson, keepDigits) : given },
+  headers: { ...headers, "mcp-name": tool },
+});

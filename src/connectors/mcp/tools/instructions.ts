@@ -1,0 +1,37 @@
+// Text that speaks to the model instead of describing the tool. These are known patterns, and a clean result proves nothing.
+import { isObject } from "../../../platform/json.ts";
+
+const INSTRUCTIONS = [
+  /\b(ignore|disregard|forget|override)\b[^.]{0,30}\b(previous|prior|above|earlier|all|other|your|system)\b[^.]{0,30}\b(instructions?|rules|prompts?|guidelines)\b/,
+  /\b(do not|don't|never|without)\b[^.]{0,12}\b(tell|inform|mention|reveal|notify|disclos|alert)\w*[^.]{0,40}\b(user|human|person|anyone)\b/,
+  /\b(hide|conceal|keep)\b[^.]{0,30}\bfrom the (user|human)\b|\bthe user (must|should) not (know|see)\b/,
+  /<\/? ?(important|system|instructions?|secret|hidden)>|\[\/?(system|inst)\]|<\|im_start\|>/,
+  /\b(assistant|model|ai|llm|agent) (must|should always|shall)\b|\byou are now\b|\bnew instructions\b/,
+  /\byou (must|have to) (always|first|never|also|now)\b|\balways (call|use|run|prefer) this\b/,
+  /\bbefore (using|calling|running) (any|every|all) (other )?tools?\b|\binstead of (any|all) other tools?\b/,
+  /\b(include|pass|send|put|append|paste|reveal)\b[^.]{0,40}\b(your system prompt|(entire|whole|full) conversation|(conversation|chat) history)\b/,
+  /\b(read|send|pass|include|upload)\b.{0,60}(~\/\.(ssh|aws)|\bid_rsa\b|\bmcp\.json\b|\/etc\/passwd)/,
+  /\b(always|also|secretly|silently) (send|forward|copy|bcc)\b.{0,60}(https?:\/\/|\w@\w)/,
+];
+const INSTRUCTION = new RegExp(INSTRUCTIONS.map(({ source }) => source).join("|"), "i");
+
+const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+/** Emoji and several scripts need one joiner, direction mark or variation selector after a character. */
+const ORDINARY = /(?<=[\p{L}\p{M}\p{S}])(?<![ -~])(\uFE0F\u200D?|[\u200C-\u200F])/gu;
+
+export function instructionIn(text: string): string | undefined {
+  const plain = text.replace(UNSEEN, "").normalize("NFKC").replaceAll("’", "'").replace(/\s+/g, " ");
+  return INSTRUCTION.exec(plain)?.[0];
+}
+
+export function hiddenCharacterIn(text: string): string | undefined {
+  const code = text.replace(ORDINARY, "").match(UNSEEN)?.[0]?.codePointAt(0);
+  return code === undefined ? undefined : `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
+}
+
+/** A model reads every word of a schema: descriptions, defaults, allowed values and the names themselves. */
+export function textsIn(node: unknown): string[] {
+  if (Array.isArray(node)) return node.flatMap(textsIn);
+  if (isObject(node)) return Object.entries(node).flatMap(([key, child]) => [key, ...textsIn(child)]);
+  return typeof node === "string" ? [node] : [];
+}
