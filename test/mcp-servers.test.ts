@@ -403,8 +403,8 @@ test("an admin signs in to a server from the console, reads its review, and adop
   const [server, oidc, org] = [await startToolServer(), await startOidc(product), await newOrganization(product)];
   protect(server, oidc);
   server.tools[0].inputSchema.properties.note = { type: "string" };
-  const page = await open(`${product.url}${org.base}/connections/new?kind=mcp`, org.admin);
-  await page.getByRole("combobox", { name: /^Credential/ }).selectOption("oauth2_discovered");
+  const page = await open(`${product.url}${org.base}/new-connection?kind=mcp`, org.admin);
+  await page.getByLabel("Credential", { exact: true }).selectOption("oauth2_discovered");
   await fill(page, { Name: "crm", Address: server.url });
   await see(page, `${product.url}/oauth/callback`);
   await inspect(page, "mcp-new");
