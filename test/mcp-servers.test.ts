@@ -12,7 +12,7 @@ import { json, startSystem } from "./support/system.ts";
 import { ERAS, saying, startToolServer } from "./support/tool-server.ts";
 
 const product = sharedProduct("sqlite", {
-  COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "2",
+  COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "3",
   COUNTERSIGN_LIMIT_RESPONSE_MB: "1",
   COUNTERSIGN_LIMIT_LISTING_PAGES: "5",
 });

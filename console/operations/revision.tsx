@@ -14,7 +14,7 @@ interface Props {
 
 /** The parts that a person compares, as text. */
 const partsOf = ({ route, summary, description, call, inputSchema, unsupported }: Omit<Revised, "digest">) => ({
-  Description: [...new Set([summary, description])].filter(Boolean).join("\n"),
+  Description: description.startsWith(summary) ? description : `${summary}\n${description}`.trim(),
   Inputs: unsupported ?? JSON.stringify(inputSchema, null, 2),
   // The digest changes with the inputs, which are shown themselves.
   "Request and labels": `${route}\n${JSON.stringify({ ...call, schemaDigest: undefined }, null, 2)}`,
@@ -77,7 +77,7 @@ export function Revision({ connection, operation }: Props) {
       {revised && <Change connection={connection} operation={operation} revised={revised} />}
       {review.length > 0 && (
         <Notice tone="warn">
-          <h3 className="font-semibold">What the review found</h3>
+          <h3 className="font-semibold">What the review found{revised && " before this change"}</h3>
           <ul className="mt-1 list-disc space-y-1 pl-5">
             {review.map(({ code, message }) => (
               <li key={`${code} ${message}`}>

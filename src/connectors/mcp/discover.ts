@@ -53,7 +53,7 @@ export async function discover(target: Target): Promise<Listing> {
     basePath: "",
     served: true,
     complete: !cutShort,
-    candidates: candidatesOf(tools, target.limits),
+    candidates: await candidatesOf(tools, target.limits),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
 }

@@ -1,3 +1,4 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import { asObject, digestOf, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
 import { operationName } from "../../api/description/names.ts";
@@ -5,7 +6,7 @@ import { Unsupported } from "../../api/description/references.ts";
 import type { Candidate, Definition, OperationClass } from "../../connector.ts";
 import type { ToolCall } from "../call.ts";
 import { headerMarksOf } from "./header-marks.ts";
-import { type Reviewed, reviewTools } from "./review.ts";
+import { type Reviewed, reviewerOf } from "./review.ts";
 import { inputOf, outputFieldsOf } from "./schemas.ts";
 
 const LABELS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
@@ -57,20 +58,22 @@ function usable(define: () => Definition): Pick<Candidate, "definition" | "unsup
   }
 }
 
-export function candidatesOf(tools: Map<string, JsonObject>, limits: Limits): Candidate[] {
+export function candidatesOf(tools: Map<string, JsonObject>, limits: Limits): Promise<Candidate[]> {
   const all = [...tools].map(([name, tool]) => reviewed(name, tool));
-  const findings = reviewTools(all);
-  return all.map((tool) => {
+  const findingsOf = reviewerOf(all);
+  return Array.fromAsync(all, async (tool) => {
+    await letOthersRun();
     const { name, title, description, labels } = tool;
     const [firstSentence = ""] = description.split(/\.\s|\.$|[\r\n]/, 1);
     return {
-      name: operationName(name, "tool", ""),
+      // A name with no Latin letter gets one that is the same at every listing.
+      name: operationName(name, "tool", digestOf(name).slice(0, 6)),
       route: storable(name),
       summary: storable((title || firstSentence).slice(0, SUMMARY_LENGTH)),
       description: storable(description),
       class: classOf(labels),
       ...usable(() => definitionOf(tool, tools.get(name) ?? {}, limits)),
-      review: findings.get(tool)?.map(({ code, message }) => ({ code, message: storable(message) })),
+      review: findingsOf(tool).map(({ code, message }) => ({ code, message: storable(message) })),
     };
   });
 }

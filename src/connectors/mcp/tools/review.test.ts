@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reviewTools } from "./review.ts";
+import { reviewerOf } from "./review.ts";
 
 const tool = (changes) => ({
   name: "get_invoice",
@@ -10,7 +10,10 @@ const tool = (changes) => ({
   ...changes,
 });
 const taking = (property) => ({ inputSchema: { properties: { note: property } } });
-const codesOf = (...tools) => [...reviewTools(tools.map(tool)).values()].map((found) => found.map(({ code }) => code));
+function codesOf(...changes) {
+  const tools = changes.map(tool);
+  return tools.map(reviewerOf(tools)).map((found) => found.map(({ code }) => code));
+}
 
 test.each([
   ["missing_description", { description: "" }],

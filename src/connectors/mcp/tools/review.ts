@@ -112,7 +112,8 @@ function likenesses({ name, description: text }: Reviewed): string[] {
   );
 }
 
-export function reviewTools(tools: Reviewed[]): Map<Reviewed, Finding[]> {
+/** Gives the function that reviews any one of these tools. */
+export function reviewerOf(tools: Reviewed[]): (tool: Reviewed) => Finding[] {
   const keys = new Map(tools.map((tool) => [tool, likenesses(tool)]));
   const groups = Map.groupBy(
     tools.flatMap((tool) => keys.get(tool)?.map((key) => ({ key, name: tool.name })) ?? []),
@@ -145,5 +146,5 @@ export function reviewTools(tools: Reviewed[]): Map<Reviewed, Finding[]> {
     inputs(tool),
     duplicates(tool),
   ];
-  return new Map(tools.map((tool) => [tool, findingsOf(tool).filter((finding) => finding !== undefined)]));
+  return (tool) => findingsOf(tool).filter((finding) => finding !== undefined);
 }
