@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
@@ -51,7 +52,7 @@ test.each([
   ["sse", "sse"],
 ])("server-everything is listed, reviewed and called over %s", async (transport, path) => {
   const port = await freePort();
-  const program = "node_modules/@modelcontextprotocol/server-everything/dist/index.js";
+  const program = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-everything/dist/index.js"));
   const child = spawn(process.execPath, [program, transport], {
     env: { PORT: port },
     stdio: ["ignore", "ignore", "pipe"],
@@ -441,10 +442,16 @@ test("an admin signs in to a server from the console, reads its review, and adop
   await see(page, "Start it again");
 });
 
-test("it stops at once with a stream open, and ends its session", async () => {
+test("it listens again after a server's restart, and at shutdown ends its session at once", async () => {
   const server = await startToolServer("sessions");
-  await (await discovered(server)).read();
+  const crm = await discovered(server);
+  await crm.read();
   await expect.poll(() => server.listings).toBe(2);
+  server.tools = [];
+  server.forgetSessions();
+  server.dropConnections();
+  await expect.poll(async () => (await crm.operation("getInvoice")).state).toBe("suspended");
+
   const { code, stderr } = await product.stop();
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   expect(server.received.at(-1).method).toBe("DELETE");

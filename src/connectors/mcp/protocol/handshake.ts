@@ -1,7 +1,7 @@
 // The revisions before 2026-07-28, which begin with `initialize` and may keep a session.
 import type { JsonObject } from "../../../platform/json.ts";
 import { fault } from "./faults.ts";
-import { answerTo, type Line, post, readUntil, SESSION_HEADER, tell } from "./streamable.ts";
+import { accepted, answerTo, type Line, post, readUntil, SESSION_HEADER, tell } from "./streamable.ts";
 import { CLIENT_INFO, eventStreamOf, http, introduction, nextId, type Session, type Use } from "./wire.ts";
 
 const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -27,6 +27,7 @@ export async function openWithHandshake(opening: Use, url: URL): Promise<Session
   const { headers, about } = agreed(await answerTo(firstId, first, opening, line, true));
   Object.assign(line.headers, headers);
   await tell(opening, line, INITIALIZED);
+  let hasStream = false;
 
   return {
     ...about,
@@ -36,8 +37,10 @@ export async function openWithHandshake(opening: Use, url: URL): Promise<Session
     },
     async listen(use, onOpen) {
       const response = await http(use, url, { method: "GET", headers: line.headers, lasting: true });
-      // Many servers have no such stream, and not all of them say so with a 405. Only a call's 404 ends the session.
+      // Many servers have no such stream, and say so with a 404. It means a lost session only if there was one before.
+      if (hasStream) await accepted(response, use, line);
       if (!response.ok || !eventStreamOf(response)) return response.body?.cancel();
+      hasStream = true;
       onOpen();
       await readUntil(undefined, response, use, line);
     },
