@@ -10,6 +10,7 @@ import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 import { AccountCheck } from "./account-check.tsx";
+import { Archive } from "./archive.tsx";
 import { AddTest, LoginSection } from "./login/login-section.tsx";
 import { ACCESS_LEVELS, RulesForm } from "./rules.tsx";
 
@@ -39,7 +40,7 @@ function Switch({ connection: { name, disabled } }: { connection: Connection }) 
 
 function Summary({ connection }: { connection: Connection }) {
   const { may } = useOrg();
-  const { kind, discovery, accessLevel, rateLimit, successCondition } = connection;
+  const { kind, discovery, accessLevel, rateLimit, successCondition, probeMinutes } = connection;
   const edit = (
     <DialogButton label="Access and limits">
       {(close) => <RulesForm connection={connection} close={close} />}
@@ -68,6 +69,7 @@ function Summary({ connection }: { connection: Connection }) {
           </Fact>
         )}
         <Fact name="Access level">{ACCESS_LEVELS[accessLevel]}</Fact>
+        <Fact name="Probes">{probeMinutes === null ? "Off" : `After ${counted(probeMinutes, "idle minute")}`}</Fact>
         {rateLimit && (
           <Fact name="Rate limit">
             {counted(rateLimit.calls, "call")} in {counted(rateLimit.seconds, "second")}
@@ -103,6 +105,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
         <Summary connection={connection} />
         {address && <AccountCheck connection={connection} />}
         {admin && <Switch connection={connection} />}
+        {admin && <Archive connection={connection.name} />}
       </div>
     </div>
   );

@@ -24,6 +24,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
       connection: name,
       accessLevel,
       rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
+      probeMinutes: field("probeMinutes") ? Number(field("probeMinutes")) : null,
       successCondition: conditionFrom(field),
     });
   return (
@@ -48,6 +49,14 @@ export function RulesForm({ connection, close }: { connection: Connection; close
           defaultValue={rateLimit?.seconds ?? 60}
         />
       </div>
+      <TextField
+        label="Probe a read after this many idle minutes"
+        name="probeMinutes"
+        type="number"
+        min={1}
+        defaultValue={connection.probeMinutes ?? ""}
+        hint="So that a change is found before an agent meets it. Empty turns probes off."
+      />
       {kind === "api" && (
         <div className="flex gap-2">
           <TextField

@@ -1,6 +1,11 @@
 import type { Connection } from "../api.ts";
 import { apiScreens } from "./api/screens.ts";
 import { knowledgeScreens } from "./knowledge/screens.ts";
+import { mcpScreens } from "./mcp/screens.ts";
 import type { KindScreens } from "./screens.ts";
 
-export const kinds: Record<Connection["kind"], KindScreens> = { api: apiScreens, knowledge: knowledgeScreens };
+export const kinds: Record<Connection["kind"], KindScreens> = {
+  api: apiScreens,
+  mcp: mcpScreens,
+  knowledge: knowledgeScreens,
+};

@@ -8,8 +8,10 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
+import { BreakNotice } from "./breaks.tsx";
 import { useClassFields } from "./class-fields.tsx";
 import { ProofRecord, Prove } from "./proof.tsx";
+import { RecentResponses } from "./recent-responses.tsx";
 import { Revision } from "./revision.tsx";
 
 const SOURCES = {
@@ -45,6 +47,9 @@ function Controls({ connection, operation }: Props) {
   const effect = `Its waiting writes are cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
   return (
     <div className="flex flex-wrap gap-2 border-t border-line pt-4">
+      <DialogButton label="Show recent responses" title="Recent responses">
+        {() => <RecentResponses connection={connection.name} operation={name} />}
+      </DialogButton>
       {state === "enabled" && (
         <DialogButton label="Change class">
           {(close) => <ClassForm connection={connection} operation={operation} close={close} />}
@@ -131,6 +136,9 @@ export function OperationPanel({
               </Disclosure>
             )}
             <Revision connection={connection.name} operation={operation} />
+            {operation.breaks.map((broken) => (
+              <BreakNotice key={broken.path} reference={`${connection.name}.${name}`} broken={broken} />
+            ))}
             {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
             {may("configure") && !operation.unsupported && operation.state !== "blocked" && (
               <Prove key={operation.version} connection={connection} operation={operation} />

@@ -17,7 +17,7 @@ const row = ({ at, method, path, body, status }: Received) => html`
   </tr>`;
 
 /** What the system has received, newest first: the place to see that a waiting write has not arrived. */
-export const page = (received: Received[]) => html`<!doctype html>
+export const page = (received: Received[], dropsDueDate: boolean) => html`<!doctype html>
 <html lang="en">
   <meta charset="utf-8" />
   <meta name="viewport" content="width=device-width" />
@@ -36,6 +36,12 @@ export const page = (received: Received[]) => html`<!doctype html>
     Requests received: ${received.length}. Writes among them: ${received.filter(({ method }) => method !== "GET").length}.
     Its description is at <a href="/openapi.json">/openapi.json</a>.
   </p>
+  <form method="post" action="/due-date">
+    <p>
+      Invoices come ${dropsDueDate ? "without" : "with"} <code>due_date</code>.
+      <button>${dropsDueDate ? "Put due_date back" : "Drop due_date"}</button>
+    </p>
+  </form>
   <table>
     <tr><th>Time (UTC)</th><th>Kind</th><th>Request</th><th>Answer</th></tr>
     ${received.toReversed().map(row)}

@@ -17,15 +17,19 @@ const newQuerySchema = z.object({
   disputed_amount: z.string().optional(),
 });
 
-function routes(): Hono {
+function routes(switches: { dropsDueDate: boolean }): Hono {
   const invoices = structuredClone(records.invoices);
   const queries: object[] = [];
   const find = <Item extends { id: string }>(items: Item[], id: string) => items.find((item) => item.id === id);
+  const shown = (key: string, value: unknown) => (key === "due_date" && switches.dropsDueDate ? undefined : value);
   const answer = (found: object | undefined) =>
-    Response.json(found ?? { error: "There is no such record." }, { status: found ? 200 : 404 });
+    new Response(JSON.stringify(found ?? { error: "There is no such record." }, shown), {
+      status: found ? 200 : 404,
+      headers: { "content-type": "application/json" },
+    });
 
   return new Hono()
-    .get("/invoices", (c) => c.json(invoices.filter(({ status }) => status === (c.req.query("status") ?? status))))
+    .get("/invoices", (c) => answer(invoices.filter(({ status }) => status === (c.req.query("status") ?? status))))
     .get("/invoices/:id", (c) => answer(find(invoices, c.req.param("id"))))
     .get("/purchase-orders", (c) => c.json(records.purchaseOrders))
     .get("/purchase-orders/:id", (c) => answer(find(records.purchaseOrders, c.req.param("id"))))
@@ -51,8 +55,13 @@ function routes(): Hono {
 
 export async function startFinanceSystem(port = 0) {
   const received: Received[] = [];
+  const switches = { dropsDueDate: false };
   const app = new Hono()
-    .get("/", (c) => c.html(page(received)))
+    .get("/", (c) => c.html(page(received, switches.dropsDueDate)))
+    .post("/due-date", (c) => {
+      switches.dropsDueDate = !switches.dropsDueDate;
+      return c.redirect("/", 303);
+    })
     .get("/openapi.json", (c) => c.json(description))
     .get("/favicon.ico", (c) => c.body(null, 204))
     .use(async (c, next) => {
@@ -69,7 +78,7 @@ export async function startFinanceSystem(port = 0) {
       });
       if (received.length > KEPT_REQUESTS) received.shift();
     })
-    .route("/", routes());
+    .route("/", routes(switches));
 
   const server = createServer(getRequestListener(app.fetch));
   await once(server.listen(port, "127.0.0.1"), "listening");

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createRouterClient } from "@orpc/server";
 import { FINANCE_KEY, startFinanceSystem } from "../../examples/finance/system.ts";
+import * as workflow from "../../examples/finance/workflow.ts";
 import { actions } from "../actions/actions.ts";
 import { addUser } from "../actions/people/operator.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -17,7 +18,7 @@ import { stopOnSignal } from "./signals.ts";
 const EMAIL = "admin@example.com";
 const org = "demo";
 const finance = { org, connection: "finance" };
-const agent = { org, agent: "invoiceAgent" };
+const contracts = { org, connection: "contracts" };
 
 const clientFor = (gate: Gate, principal: Principal | undefined) =>
   createRouterClient(actions, { context: { gate, principal, bearer: principal?.kind !== "person" } });
@@ -27,7 +28,8 @@ async function setUp(gate: Gate, address: string): Promise<string> {
   const admin = clientFor(gate, await findPerson(gate.store.db, EMAIL));
   await admin.organizations.update({
     org,
-    agentsMd: "Use `finance` for invoices, purchase orders and questions to suppliers.\n",
+    agentsMd:
+      "Use `finance` for invoices, purchase orders and questions to suppliers, and `contracts` for what was agreed.\n",
   });
   await admin.connections.create({
     org,
@@ -51,23 +53,31 @@ async function setUp(gate: Gate, address: string): Promise<string> {
   });
   if ("writeId" in proof) await admin.writes.approve({ org, writeId: proof.writeId, digest: proof.digest });
 
-  const instructions =
-    "Compare each open invoice with its purchase order. Where they differ, register a supplier query that says how.";
-  const { version } = await admin.agents.save({ org, name: agent.agent, instructions, resources: ["finance"] });
-  await admin.agents.activate({ org, name: agent.agent, version });
-  return (await admin.agentTokens.issue({ ...agent, name: "Demo" })).token;
+  await admin.connections.create({ org, name: "contracts", kind: "knowledge" });
+  await admin.documents.upload({ ...contracts, name: "harbour.md", text: workflow.contract });
+  await admin.operations.enable({ ...contracts, operation: "search", input: { query: "prices" } });
+
+  async function publish(kind: "functions" | "scripts" | "agents", name: string, saved: Promise<{ version: number }>) {
+    const { version } = await saved;
+    if (kind !== "agents") await admin[kind].test({ org, name });
+    await admin[kind].activate({ org, name, version });
+  }
+  for (const [name, body] of Object.entries(workflow.functions))
+    await publish("functions", name, admin.functions.save({ org, name, ...body }));
+  for (const [name, body] of Object.entries(workflow.scripts))
+    await publish("scripts", name, admin.scripts.save({ org, name, ...body }));
+  for (const [name, body] of Object.entries(workflow.agents))
+    await publish("agents", name, admin.agents.save({ org, name, ...body }));
+  return (await admin.agentTokens.issue({ org, agent: "invoiceAgent", name: "Demo" })).token;
 }
 
-/** Makes the calls that the agent would. Gives the approval link of its write. */
+/** Works through the script as the agent would. Gives the approval link of its write. */
 async function actAsAgent(gate: Gate, token: string): Promise<string | undefined> {
-  const { call } = clientFor(gate, await authenticateToken(gate.store.db, token)).calls;
-  await call({ org, operation: "finance.getInvoice", input: { id: "INV-4471" } });
-  await call({ org, operation: "finance.getPurchaseOrder", input: { id: "PO-1182" } });
-  const message =
-    "INV-4471 bills 20 office chairs at 209.00 EUR, but PO-1182 agreed 189.00 EUR. Please send a corrected invoice.";
-  const input = { operationId: "query-INV-4471", body: { invoice: "INV-4471", message, disputed_amount: "400.00" } };
-  const write = await call({ org, operation: "finance.registerSupplierQuery", input });
-  return "approvalUrl" in write ? write.approvalUrl : undefined;
+  const { runs } = clientFor(gate, await authenticateToken(gate.store.db, token));
+  const { runId } = await runs.start({ org, script: "checkInvoice", input: { invoice: "INV-4471" } });
+  await runs.start({ org, runId, code: workflow.queryCode });
+  const [write] = (await runs.finishStage({ org, runId })).writes;
+  return write && "approvalUrl" in write ? write.approvalUrl : undefined;
 }
 
 export async function runDemo(port: number): Promise<void> {
@@ -97,6 +107,7 @@ One write is waiting for you: ${approvalUrl}
 
 What the finance system has received: ${system.url}
   Its key, to connect it again yourself: ${FINANCE_KEY}
+  Drop due_date there, then press Check now at ${server.url}/orgs/${org}/monitor?tab=resources
 
 To be the agent, connect an MCP client to ${server.url}/mcp
   Authorization: Bearer ${token}

@@ -12,9 +12,9 @@ const SPELLINGS = [
   (secret) => Buffer.from(secret).toString("base64").replace(/=+$/, ""),
 ];
 
-test("any secret is removed in any spelling that a system may echo it in", () => {
+test("any secret is removed in any spelling that a system may echo it in", async () => {
   const secrets = fc.string({ minLength: 8, maxLength: 40 }).map((text) => `k${text}z`);
-  fc.assert(
+  await fc.assert(
     fc.property(secrets, fc.constantFrom(...SPELLINGS), (secret, spell) => {
       expect(createRedactor([secret]).text(`«${spell(secret)}»`)).toBe("«[redacted]»");
     }),

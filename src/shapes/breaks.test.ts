@@ -57,10 +57,10 @@ const response = fc.record(
   { ...plain, requiredKeys: ["id", "total", "paid_on", "customer", "lines", "by_id", "metadata"] },
 );
 
-test("10,000 varied responses of unchanged systems raise no alarm, and each system's real changes do", () => {
+test("10,000 varied responses of unchanged systems raise no alarm, and each system's real changes do", async () => {
   for (const seed of [1, 2, 3, 4, 5]) {
     const { see, judged } = watcher();
-    const responses = fc.sample(response, { seed, numRuns: 2000, unbiased: true });
+    const responses = await fc.sample(response, { seed, numRuns: 2000, unbiased: true });
     expect(responses.flatMap((each) => see(each))).toEqual([]);
     const changed = {
       ...responses[0],
@@ -77,7 +77,7 @@ test("10,000 varied responses of unchanged systems raise no alarm, and each syst
   }
 });
 
-test("the quick walk passes no response that the full judgement would learn from", () => {
+test("the quick walk passes no response that the full judgement would learn from", async () => {
   const small = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 2 },
@@ -89,7 +89,7 @@ test("the quick walk passes no response that the full judgement would learn from
   })).object;
   let passed = 0;
   const withoutCounts = (record) => [...record].map(([path, { types, lacked }]) => [path, types, lacked]);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(small, { minLength: 1, maxLength: 4 }), small, (known, next) => {
       const { see, judged, isUsual } = watcher();
       for (let round = 0; round < 21; round++) for (const each of known) see(each);

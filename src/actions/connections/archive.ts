@@ -49,7 +49,7 @@ export const archive = personOrgAction({
       if (input.confirm === undefined ? listed.dependents.length > 0 : input.confirm !== listed.confirm) {
         const what =
           input.confirm === undefined ? "Live resources depend on it" : "The list of what depends on it has changed";
-        const message = `Nothing was deleted. ${what}: see data.dependents. To archive it anyway, send data.confirm. To stop it for now, disable it.`;
+        const message = `Nothing was deleted. ${what}. Read the list, and confirm it to archive anyway. To stop the connection for now, disable it.`;
         throw new CountersignError("has_dependents", message, listed);
       }
       await connectors[connection.kind].erase?.(tx, connection.id);

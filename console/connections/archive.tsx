@@ -1,0 +1,72 @@
+import { useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { api, client } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { inWords } from "../ui/badge.tsx";
+import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+
+function ArchiveForm({ connection, close }: { connection: string; close: () => void }) {
+  const { org } = useOrg();
+  const navigate = useNavigate();
+  // Fetched again only after a refusal, so that the list that is confirmed is the one that was read.
+  const query = useQuery(
+    api.connections.dependents.queryOptions({ input: { org, connection }, refetchOnWindowFocus: false, gcTime: 0 }),
+  );
+  async function archive(confirm: string) {
+    await client.connections.archive({ org, connection, confirm });
+    await navigate({ to: "/orgs/$org/connections", params: { org } });
+  }
+  return (
+    <Loaded query={query}>
+      {({ dependents, confirm }) => (
+        <AskForm
+          submit={dependents.length > 0 ? "Archive anyway" : "Archive"}
+          look="danger"
+          close={close}
+          run={() => archive(confirm)}
+        >
+          <p>
+            This is for good: <code>{connection}</code>, its operations and its credential are deleted, and its waiting
+            writes are cancelled. To stop it for now, use Disable instead.
+          </p>
+          <h3 className="font-semibold">
+            {dependents.length === 0
+              ? "Nothing live depends on this connection"
+              : `${dependents.length} depend on this connection`}
+          </h3>
+          {dependents.length > 0 && (
+            <>
+              <ul className="divide-y divide-line">
+                {dependents.map(({ kind, name, via }) => (
+                  <li key={`${kind} ${name}`} className="py-1">
+                    <span className="text-muted">{inWords(kind)}</span> <code>{name}</code>
+                    {via && (
+                      <span className="text-muted">
+                        , through <code>{via}</code>
+                      </span>
+                    )}
+                  </li>
+                ))}
+              </ul>
+              <p className="text-muted">Each will be broken until a version without this connection is live.</p>
+            </>
+          )}
+        </AskForm>
+      )}
+    </Loaded>
+  );
+}
+
+export const Archive = ({ connection }: { connection: string }) => (
+  <Section
+    title="Delete it for good"
+    about="Archiving erases its credential. The run log keeps its history."
+    actions={
+      <DialogButton label="Archive" title="Archive this connection?" look="danger">
+        {(close) => <ArchiveForm connection={connection} close={close} />}
+      </DialogButton>
+    }
+  />
+);
