@@ -1,5 +1,6 @@
 import type { Connection } from "../api.ts";
 import { apiScreens } from "./api/screens.ts";
+import { postgresScreens } from "./postgres/screens.ts";
 import type { KindScreens } from "./screens.ts";
 
-export const kinds: Record<Connection["kind"], KindScreens> = { api: apiScreens };
+export const kinds: Record<Connection["kind"], KindScreens> = { api: apiScreens, postgres: postgresScreens };

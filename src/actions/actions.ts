@@ -11,6 +11,7 @@ import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as databases from "./connections/database.ts";
 import * as files from "./files.ts";
 import * as log from "./log.ts";
 import { update as classify } from "./operations/classify.ts";
@@ -44,6 +45,7 @@ export const actions = {
     unpinAccount,
     acceptAccount,
   },
+  databases: { ...databases },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, classify },
   agents: { ...agents, ...agentVersions },
   agentTokens: { ...agentTokens },

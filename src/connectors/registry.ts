@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { api } from "./api/connector.ts";
 import type { Connector } from "./connector.ts";
+import { postgres } from "./postgres/connector.ts";
 
-export const kindSchema = z.enum(["api"]);
+export const kindSchema = z.enum(["api", "postgres"]);
 export type Kind = z.infer<typeof kindSchema>;
 
-export const connectors: Record<Kind, Connector> = { api };
+export const connectors: Record<Kind, Connector> = { api, postgres };
