@@ -2,9 +2,11 @@ import { z } from "zod";
 import { type Connection, endpointOf, getConnection } from "../../catalog/connections.ts";
 import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
 import { connectors } from "../../connectors/registry.ts";
+import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
 import { checkInput } from "../../gate/input.ts";
 import { logged, ownRead } from "../../gate/own-calls.ts";
 import { accountIsConfirmed } from "../../gate/questions.ts";
+import { asFailure, noteHealth } from "../../gate/reach.ts";
 import { openTarget } from "../../gate/target.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
@@ -37,7 +39,24 @@ export function authorOn(
       target: await openTarget(gate, place, callerKeyOf(actor), { unsigned: true }),
       basePath: connection.discovery?.basePath ?? "",
     });
-  return connection.kind === "api" ? work() : logged(gate, { actor, action: "author", place }, work);
+  if (connection.kind === "api") return work();
+  return logged(gate, { actor, action: "author", place }, work).catch(async (error) => {
+    await noteHealth(gate, place, asFailure(error));
+    throw error;
+  });
+}
+
+/** A Postgres connection that an Admin may query now. */
+export async function getDatabase({ gate, org }: OrgContext, name: string, environment?: Environment) {
+  const connection = await getConnection(gate.store.db, org.id, name);
+  if (connection.kind !== "postgres")
+    throw new CountersignError("invalid_input", `Only a Postgres connection takes SQL, and ${name} is not one.`);
+  const due = isCheckDue(connection) && environment !== "test";
+  if (due) await checkAccount(gate, connection).catch(asFailure);
+  const checked = due ? await getConnection(gate.store.db, org.id, name) : connection;
+  const refusal = accountIsConfirmed(checked, environment);
+  if (refusal) throw refusal;
+  return checked;
 }
 
 export async function readStatement(
@@ -50,7 +69,7 @@ export async function readStatement(
   if (statementClass === "read" && definition) return definition;
   throw new CountersignError(
     "invalid_input",
-    "This statement does more than read. Author it as an operation, whose calls wait for approval.",
+    "This statement, or a function that it calls, may do more than read. Author it as an operation, whose calls wait for approval.",
   );
 }
 
@@ -63,10 +82,8 @@ export const query = personOrgAction({
   .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
   .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
   .handler(async ({ context, input: { connection: name, sql, input, environment } }) => {
-    const connection = await getConnection(context.gate.store.db, context.org.id, name);
+    const connection = await getDatabase(context, name, environment);
     const place = { connection, endpoint: endpointOf(connection, environment) };
-    const refusal = accountIsConfirmed(connection, environment);
-    if (refusal) throw refusal;
     const definition = await readStatement(context, connection, sql, environment);
     checkInput(definition.inputSchema, input);
     const connector = connectors[connection.kind];

@@ -1,0 +1,54 @@
+import { useState } from "react";
+import { asObject } from "../../json.ts";
+import { Button } from "../../ui/button.tsx";
+import { Exact } from "../../ui/values.tsx";
+
+const ROWS_AT_A_TIME = 200;
+
+function Cell({ value }: { value: unknown }) {
+  if (value === null) return <span className="text-muted italic">null</span>;
+  return <Exact text={typeof value === "string" ? value : JSON.stringify(value)} />;
+}
+
+/** Unlike the console's lists it keeps its columns on a narrow screen, and scrolls instead. */
+export function ResultTable({ rows }: { rows: unknown[] }) {
+  const [count, setCount] = useState(ROWS_AT_A_TIME);
+  const names = Object.keys(asObject(rows[0]));
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      <section aria-label="Rows" tabIndex={0} className="max-h-[60vh] overflow-auto rounded-md border border-line">
+        <table className="w-full text-left font-mono text-xs">
+          <thead className="sticky top-0 bg-sunken">
+            <tr>
+              {names.map((name) => (
+                <th key={name} scope="col" className="px-3 py-2 font-medium whitespace-nowrap">
+                  {name}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(0, count).map((row, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a result's rows have no identity but their place
+              <tr key={index} className="border-t border-line align-top">
+                {names.map((name) => (
+                  <td key={name} className="px-3 py-1.5">
+                    <div className="w-max max-w-md">
+                      <Cell value={asObject(row)[name]} />
+                    </div>
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </section>
+      {rows.length > count && (
+        <Button className="w-full" onClick={() => setCount(count + ROWS_AT_A_TIME)}>
+          Show more
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,103 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, type Outputs } from "../../api.ts";
+import type { Environment } from "../../connections/environment.tsx";
+import { useOrg } from "../../shell/org.ts";
+import { Button } from "../../ui/button.tsx";
+import { SearchBox } from "../../ui/fields.tsx";
+import { Section } from "../../ui/layout.tsx";
+import { Loaded } from "../../ui/loaded.tsx";
+import { useUrlState } from "../../ui/url-state.ts";
+import { Exact } from "../../ui/values.tsx";
+
+type Table = Outputs["databases"]["schema"]["tables"][number];
+
+const TABLES_ON_SHOW = 200;
+
+function TableEntry({ table, onPick }: { table: Table; onPick: (sql: string) => void }) {
+  const [open, setOpen] = useState(false);
+  const readable = table.columns.filter((column) => column.readable);
+  const some = readable.length > 0 && readable.length < table.columns.length;
+  const marks = [table.kind === "view" && "view", readable.length === 0 && "not granted"].filter(Boolean);
+  const selected = some ? readable.map(({ sql }) => sql).join(", ") : "*";
+  return (
+    <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary className="py-1 wrap-anywhere">
+        <code>{table.name}</code> <span className="text-xs text-muted">{marks.join(", ")}</span>
+      </summary>
+      {open && (
+        <div className="mb-2 ml-1 space-y-2 border-l border-line pl-3">
+          {table.comment && (
+            <p className="text-xs text-muted">
+              <Exact text={table.comment} />
+            </p>
+          )}
+          <ul className="space-y-1">
+            {table.columns.map((column) => (
+              <li key={column.name} className="flex flex-wrap items-baseline justify-between gap-x-2 wrap-anywhere">
+                <code>{column.name}</code>
+                <span className="text-xs text-muted">
+                  {column.type}
+                  {some && !column.readable && ", not granted"}
+                </span>
+              </li>
+            ))}
+          </ul>
+          <Button onClick={() => onPick(`SELECT ${selected} FROM ${table.sql} LIMIT 100`)}>Show rows</Button>
+        </div>
+      )}
+    </details>
+  );
+}
+
+interface BrowserProps {
+  connection: string;
+  environment: Environment;
+  onPick: (sql: string) => void;
+}
+
+export function SchemaBrowser({ connection, environment, onPick }: BrowserProps) {
+  const { org } = useOrg();
+  const wanted = useUrlState("table")[0].toLowerCase();
+  // Each fetch is a logged call to the database, so it is made only on opening the tab and when asked for.
+  const query = useQuery(
+    api.databases.schema.queryOptions({ input: { org, connection, environment }, staleTime: "static", gcTime: 0 }),
+  );
+  const fits = ({ name }: { name: string }) => name.toLowerCase().includes(wanted);
+  const refresh = (
+    <Button look="quiet" className="-my-1.5" busy={query.isRefetching} onClick={() => query.refetch()}>
+      Refresh
+    </Button>
+  );
+  return (
+    <Section title="Tables" actions={refresh}>
+      <SearchBox name="table" label="Find a table or column" />
+      <Loaded query={query}>
+        {({ tables }) => {
+          const found = tables.filter((table) => fits({ name: table.sql }) || table.columns.some(fits));
+          const shown = found.slice(0, TABLES_ON_SHOW);
+          return (
+            <div className="max-h-[60vh] space-y-3 overflow-y-auto">
+              {[...new Set(shown.map(({ schema }) => schema))].map((schema) => (
+                <div key={schema}>
+                  <h3 className="text-xs font-medium text-muted wrap-anywhere">{schema}</h3>
+                  {shown
+                    .filter((table) => table.schema === schema)
+                    .map((table) => (
+                      <TableEntry key={table.sql} table={table} onPick={onPick} />
+                    ))}
+                </div>
+              ))}
+              {found.length === 0 && (
+                <p className="text-muted">{wanted ? "Nothing has that name." : "This database has no tables yet."}</p>
+              )}
+              {found.length > shown.length && (
+                <p className="text-muted">{found.length - shown.length} more. Search to find them.</p>
+              )}
+            </div>
+          );
+        }}
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,66 @@
+// What SQL types look like to a caller: as inputs, and as the fields of an output.
+import type { JsonObject } from "../../platform/json.ts";
+import type { DeclaredField } from "../connector.ts";
+import { isJson, type SqlType } from "./types.ts";
+import { jsonTypesOf } from "./values.ts";
+
+const integerOf = (bits: number) => ({ type: ["integer"], minimum: -(2 ** (bits - 1)), maximum: 2 ** (bits - 1) - 1 });
+const DECIMAL = {
+  type: ["number", "string"],
+  pattern: "^([+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d+)?|NaN|-?Infinity)$",
+};
+const textLike = (example: string, more?: JsonObject) => ({ type: ["string"], examples: [example], ...more });
+
+/** Each takes what an output of its type gives, so a value can be passed from one call to the next. */
+const INPUTS: Record<string, JsonObject & { type: string[] }> = {
+  bool: { type: ["boolean"] },
+  int2: integerOf(16),
+  int4: integerOf(32),
+  int8: { type: ["integer", "string"], pattern: "^-?\\d{1,19}$" },
+  oid: { type: ["integer"], minimum: 0 },
+  numeric: DECIMAL,
+  float4: DECIMAL,
+  float8: DECIMAL,
+  date: textLike("2026-07-01", { format: "date" }),
+  timestamp: textLike("2026-07-01T09:30:00"),
+  timestamptz: textLike("2026-07-01T09:30:00Z", { format: "date-time" }),
+  interval: textLike("P30D"),
+  uuid: { type: ["string"], format: "uuid" },
+  bytea: textLike("\\x00ff", { pattern: "^\\\\x[0-9a-fA-F]*$" }),
+};
+
+function valueSchema(type: SqlType): JsonObject {
+  if (isJson(type)) return {};
+  if (type.item) return { type: ["array", "null"], items: valueSchema(type.item) };
+  const schema = INPUTS[type.name] ?? { type: ["string"] };
+  return { ...schema, type: [...schema.type, "null"], ...(type.choices && { enum: [...type.choices, null] }) };
+}
+
+export const inputOf = (type: SqlType, comment?: string | null): JsonObject => ({
+  ...valueSchema(type),
+  description: comment ? `${comment} (${type.label})` : type.label,
+});
+
+export const objectOf = (properties: [string, JsonObject][], required: string[]): JsonObject => ({
+  type: "object",
+  properties: Object.fromEntries(properties),
+  required,
+  additionalProperties: false,
+});
+
+/** Any other name is recorded in a shape as `*`, and so would always seem to be missing. */
+const RECORDED_NAME = /^(?!.*\d{4})[\p{L}_][\p{L}\d_$ -]*$/u;
+
+export function outputFieldsOf(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
+  const fields = columns
+    .filter(({ name }) => RECORDED_NAME.test(name))
+    .map(({ name, type, notNull }) => {
+      const types = jsonTypesOf(type);
+      return { path: `[].${name}`, types: notNull || types.length === 0 ? types : [...types, "null"], required: true };
+    });
+  return [
+    { path: "", types: ["array"], required: true },
+    { path: "[]", types: ["object"], required: false },
+    ...fields,
+  ];
+}

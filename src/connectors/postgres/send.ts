@@ -1,0 +1,52 @@
+// A read runs in a read-only transaction that is always rolled back. A write takes effect only by its COMMIT, which is
+// sent once, after its result has been read whole: any failure before that is known to have changed no row.
+import { CountersignError } from "../../platform/errors.ts";
+import type { Outcome, Target } from "../connector.ts";
+import type { SqlRequest } from "../requests.ts";
+import { withGrants } from "./privileges/grants.ts";
+import { limited, outputOf } from "./rows.ts";
+import type { Step } from "./session/exchange.ts";
+import { failed, hasState, statementFailure } from "./session/failures.ts";
+import { type Session, withSession } from "./session/session.ts";
+
+/** Deferred constraints and triggers would otherwise run at COMMIT, which a proof never reaches and no time limit covers. */
+export const CHECK_DEFERRED: Step = { sql: "SET CONSTRAINTS ALL IMMEDIATE" };
+
+export async function read(session: Session, request: SqlRequest): Promise<unknown> {
+  const [answer, transactionId] = await session.rolledBack("read", [
+    limited(session, request),
+    { sql: "SELECT pg_catalog.txid_current_if_assigned()" },
+  ]);
+  // Older servers let a read-only transaction change large objects, or a function switch read-only off.
+  if (transactionId?.rows[0]?.[0]) {
+    throw new CountersignError(
+      "upstream_failed",
+      "The statement wrote, but ran as a read, so it was rolled back. If it is meant to write, give it a write's class.",
+      { cause: "read_only" },
+    );
+  }
+  return outputOf(session, answer);
+}
+
+async function write(session: Session, request: SqlRequest): Promise<Outcome> {
+  const [answer] = await session.begin([limited(session, request), CHECK_DEFERRED]);
+  const output = await outputOf(session, answer);
+  try {
+    await session.commit();
+    return { status: "succeeded", output };
+  } catch (error) {
+    // These say that the transaction was rolled back. Any other may have come after it was committed.
+    if (hasState(error, /^(40001|40P01|23)/)) throw error;
+    const message = "The database did not confirm the COMMIT, so the write may or may not have taken effect.";
+    const { data } = statementFailure(error, session.target);
+    return { status: "unknown", error: new CountersignError("upstream_failed", message, data) };
+  }
+}
+
+export function send(request: SqlRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
+  const run = async (session: Session): Promise<Outcome> =>
+    effect === "read" ? { status: "succeeded", output: await read(session, request) } : write(session, request);
+  return withSession(target, (session) =>
+    run(session).catch(async (error) => Promise.reject(await withGrants(error, session, request.sql))),
+  ).catch((error) => failed(error, target));
+}

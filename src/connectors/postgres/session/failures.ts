@@ -1,0 +1,87 @@
+// PostgreSQL's messages quote values and rows, and ours are logged. So its words about a statement go in `data.body` only.
+import { DatabaseError, escapeIdentifier } from "pg";
+import { CountersignError, messageOf } from "../../../platform/errors.ts";
+import { createRedactor } from "../../../platform/redaction.ts";
+import type { Outcome, Target } from "../../connector.ts";
+import { loginOf, NO_TLS } from "./pools.ts";
+
+/** By the start of the SQLSTATE. The first that fits counts. */
+const CAUSES: [RegExp, cause: string, message: string][] = [
+  [/^22/, "bad_input", "The database could not take or compute a value. Check the input."],
+  [/^23/, "constraint", "The statement would break one of the database's constraints. Check the input."],
+  [
+    /^25006/,
+    "read_only",
+    "The statement writes, but ran as a read or in a read-only database. If it is meant to write, give it a write's class.",
+  ],
+  [/^2D/, "own_transaction", "The procedure commits or rolls back by itself, which an operation may not."],
+  [/^40|^55P03/, "conflict", "The statement clashed with another transaction, and was rolled back. Try it again."],
+  [/^42501/, "forbidden", "The database does not let this role do that, perhaps by a row-level security policy."],
+  [/^42|^3F/, "bad_statement", "The statement does not fit the database as it is now. An Admin can redefine it."],
+  [
+    /^57014/,
+    "statement_timeout",
+    "The statement ran past the time limit, and was cancelled. Narrow it, or add an index.",
+  ],
+  [/^57P|^08(?!P01)/, "dropped", "The database ended the session."],
+];
+
+export const hasState = (error: unknown, states: RegExp): error is DatabaseError =>
+  error instanceof DatabaseError && states.test(error.code ?? "");
+
+/** An API may take its key as the user name, so a target's own redactor can hide one. A role's name is no secret. */
+export const shownRole = (target: Target, role: string): string =>
+  createRedactor([loginOf(target).password]).text(role);
+
+export const missingPrivilege = (grants: string[]) =>
+  new CountersignError(
+    "missing_privilege",
+    "The connection's role lacks privileges. Have the database's owner run these GRANT statements, then try again.",
+    { grants },
+  );
+
+export function statementFailure(error: unknown, { redact }: Target): CountersignError {
+  if (error instanceof CountersignError) return error;
+  if (!(error instanceof DatabaseError)) {
+    const data = { cause: "unreadable", body: redact.text(messageOf(error)) };
+    return new CountersignError("upstream_failed", "The statement or its result could not be read.", data);
+  }
+  const { code: status = "", message, detail, hint } = error;
+  const [, cause = "refused", advice = "The database refused the statement."] =
+    CAUSES.find(([states]) => states.test(status)) ?? [];
+  const body = redact.text([message, detail, hint].filter(Boolean).join("\n"));
+  return new CountersignError("upstream_failed", `${advice} (SQLSTATE ${status})`, { cause, status, body });
+}
+
+/** No statement has run yet, so what the server says here holds no data. */
+export function connectFailure(error: unknown, target: Target): CountersignError {
+  if (error instanceof CountersignError) return error;
+  const said = target.redact.text(messageOf(error));
+  const { host, port, database, user } = loginOf(target);
+  const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
+
+  if (hasState(error, /^42501/)) {
+    const role = shownRole(target, escapeIdentifier(user));
+    return missingPrivilege([`GRANT CONNECT ON DATABASE ${escapeIdentifier(database)} TO ${role};`]);
+  }
+  if (hasState(error, /^28/) || said.startsWith("SASL"))
+    return failure(
+      "wrong_credential",
+      `The database refused the login (${said}). Check the credential and TLS settings.`,
+    );
+  if (hasState(error, /^3D/)) return failure("unreachable", `The server says: ${said}. Check the address.`);
+  if (said === NO_TLS) return failure("unreachable", `${host}:${port} offers no TLS, which this connection requires.`);
+  if (/certificate|ssl|tls/i.test(said))
+    return failure("unreachable", `TLS with ${host}:${port} failed (${said}). Check the mode and the certificates.`);
+  if (said === "timeout exceeded when trying to connect")
+    return failure("busy", "All of this connection's sessions stayed busy until the time limit. Try again later.");
+  return failure(
+    "unreachable",
+    `${host}:${port} could not be reached (${said}). Check the address, and that it is up.`,
+  );
+}
+
+export const failed = (error: unknown, target: Target): Outcome => ({
+  status: "failed",
+  error: statementFailure(error, target),
+});

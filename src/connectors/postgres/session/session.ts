@@ -1,0 +1,87 @@
+// A session goes back to its pool only after ROLLBACK and DISCARD ALL have succeeded, and is closed otherwise. So no
+// lock, setting, cursor, prepared statement or temporary table outlives the call that made it.
+import { DatabaseError } from "pg";
+import type { z } from "zod";
+import type { Target } from "../../connector.ts";
+import type { SqlType } from "../types.ts";
+import { type Answer, exchange, type Step } from "./exchange.ts";
+import { connectFailure, statementFailure } from "./failures.ts";
+import { takeClient } from "./pools.ts";
+
+/** Lets the server's own time limit strike first, which ends the statement and keeps the session. */
+const GRACE_MS = 2000;
+
+const RESET: Step[] = [{ sql: "ROLLBACK" }, { sql: "DISCARD ALL" }];
+
+// The time zone is left as the database has it: it decides what current_date is, and what now() stores in a timestamp.
+const SETTINGS = `SELECT pg_catalog.set_config(name, value, true) FROM (VALUES
+  ('statement_timeout', $1), ('idle_in_transaction_session_timeout', $2), ('DateStyle', 'ISO'),
+  ('IntervalStyle', 'iso_8601'), ('extra_float_digits', '3'), ('bytea_output', 'hex'),
+  ('standard_conforming_strings', 'on')) AS settings (name, value)`;
+
+export interface Session {
+  target: Target;
+  /** The types that this database's results have had so far, by oid. */
+  types: Map<number, SqlType>;
+  /** Runs steps in a transaction that is rolled back in the same round trip. */
+  rolledBack(effect: "read" | "write", steps: Step[]): Promise<Answer[]>;
+  /** Runs steps in a transaction that stays open for `commit`. */
+  begin(steps: Step[]): Promise<Answer[]>;
+  commit(): Promise<void>;
+  /** Asks the system catalog a question of our own. */
+  lookUp<Row extends z.ZodType>(row: Row, sql: string, ...values: unknown[]): Promise<z.infer<Row>[]>;
+}
+
+/** Throws only a CountersignError. Inside `work`, the server's refusals are still its own errors. */
+export async function withSession<Result>(target: Target, work: (session: Session) => Promise<Result>) {
+  const { upstreamSeconds, responseMb, descriptionMb } = target.limits;
+  const deadline = Date.now() + upstreamSeconds * 1000;
+  const { client, types } = await takeClient(target).catch((error) => Promise.reject(connectFailure(error, target)));
+  let clean = true;
+
+  const send = (steps: Step[], limitMb = responseMb) => exchange(client, steps, deadline + GRACE_MS, limitMb);
+  async function reset() {
+    clean = await send(RESET).then(
+      () => true,
+      () => false,
+    );
+  }
+  async function inTransaction(effect: "read" | "write", steps: Step[]) {
+    const left = Math.max(1, Math.round(deadline - Date.now()));
+    const opening = [
+      { sql: effect === "read" ? "BEGIN READ ONLY" : "BEGIN" },
+      { sql: SETTINGS, values: [left, left + GRACE_MS] },
+    ];
+    clean = false;
+    try {
+      return (await send([...opening, ...steps])).slice(opening.length);
+    } catch (error) {
+      if (error instanceof DatabaseError) await reset();
+      throw error;
+    }
+  }
+
+  try {
+    return await work({
+      target,
+      types,
+      async rolledBack(effect, steps) {
+        const answers = await inTransaction(effect, [...steps, ...RESET]);
+        clean = true;
+        return answers;
+      },
+      begin: (steps) => inTransaction("write", steps),
+      commit: async () => void (await send([{ sql: "COMMIT" }])),
+      async lookUp(row, sql, ...values) {
+        const [answer] = await send([{ sql: `SELECT to_json(found) FROM (${sql}) found`, values }], descriptionMb);
+        return (answer?.rows ?? []).map(([json]) => row.parse(JSON.parse(json ?? "")));
+      },
+    });
+  } catch (error) {
+    clean = false;
+    throw statementFailure(error, target);
+  } finally {
+    if (!clean) await reset();
+    client.release(!clean);
+  }
+}

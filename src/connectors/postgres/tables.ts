@@ -1,0 +1,45 @@
+import { z } from "zod";
+import type { Outcome, Target } from "../connector.ts";
+import { failed } from "./session/failures.ts";
+import { type Session, withSession } from "./session/session.ts";
+
+const TABLES = `SELECT nspname AS schema, relname AS name, format('%I.%I', nspname, relname) AS sql,
+    CASE WHEN relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind, obj_description(c.oid, 'pg_class') AS comment,
+    ARRAY(SELECT json_build_object(
+        'name', attname, 'sql', quote_ident(attname), 'type', format_type(atttypid, atttypmod), 'oid', atttypid::int8,
+        'domain', typtype = 'd', 'notNull', attnotnull, 'comment', col_description(c.oid, attnum),
+        'keyPosition', (SELECT array_position(conkey, attnum) FROM pg_constraint WHERE conrelid = c.oid AND contype = 'p'),
+        'readable', has_schema_privilege(n.oid, 'USAGE') AND has_column_privilege(c.oid, attnum, 'SELECT'),
+        'granted', has_column_privilege(c.oid, attnum, 'SELECT'))
+      FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum) AS columns
+  FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+  WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND nspname !~ '^(pg_|information_schema$)'
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
+  ORDER BY nspname, relname`;
+
+/** Every table and view, whether the role may read it or not, apart from partitions and those of extensions. */
+export function listTables({ target, lookUp }: Session) {
+  const text = z.string().transform((value) => target.redact.text(value));
+  const named = { name: text, sql: text, comment: text.nullable() };
+  const column = z.object({
+    ...named,
+    type: text,
+    oid: z.number(),
+    domain: z.boolean(),
+    notNull: z.boolean(),
+    keyPosition: z.number().nullable(),
+    readable: z.boolean(),
+    granted: z.boolean(),
+  });
+  const table = z.object({ ...named, schema: text, kind: z.enum(["table", "view"]), columns: z.array(column) });
+  return lookUp(table, TABLES);
+}
+
+export type Table = Awaited<ReturnType<typeof listTables>>[number];
+
+export const browse = (target: Target): Promise<Outcome> =>
+  withSession(target, listTables).then(
+    (output) => ({ status: "succeeded", output }),
+    (error) => failed(error, target),
+  );

@@ -1,0 +1,60 @@
+// Values arrive whole. Nothing passes through a double that would not survive it, or through this host's time zone.
+import { types as driverTypes } from "pg";
+import { isLargeInteger, parseJson } from "../../platform/json.ts";
+import { isJson, type SqlType } from "./types.ts";
+
+const TEXT_ARRAY: number = 1009;
+const splitArray: (text: string) => unknown = driverTypes.getTypeParser(TEXT_ARRAY);
+
+/** int8 and numeric are not here: they are always text, so that a column's JSON type does not change with its size. */
+const NUMBERS = new Set(["int2", "int4", "oid", "float4", "float8"]);
+
+/** Empty where it can be any. */
+export function jsonTypesOf(type: SqlType): string[] {
+  if (isJson(type)) return [];
+  if (type.item) return ["array"];
+  if (type.name === "bool") return ["boolean"];
+  return [NUMBERS.has(type.name) ? "number" : "string"];
+}
+
+const significantDigits = (number: string) => /[1-9](?:\d*[1-9])?/.exec(number.replace(/e.*|\./gi, ""))?.[0];
+
+/** As `parseJson`, and a decimal that a double would round also becomes a string. */
+function exactJson(text: string, maxDepth: number): unknown {
+  const value = parseJson(text, maxDepth);
+  if (!/[\d.]{16}|\d[eE]/.test(text)) return value;
+  return JSON.parse(text, (_key, parsed: unknown, context?: { source?: string }) => {
+    if (typeof parsed !== "number") return parsed;
+    const source = context?.source ?? "";
+    return isLargeInteger(source) || significantDigits(source) !== significantDigits(String(parsed)) ? source : parsed;
+  });
+}
+
+const withT = (text: string) => text.replace(" ", "T");
+
+/** An instant outside the years 1 to 9999 keeps the server's offset. */
+function inUtc(text: string): string {
+  const [, local, fraction = "", sign, hours, minutes = 0, seconds = 0] =
+    /^(\d{4}-\S+ [\d:]{8})(\.\d+)?([+-])(\d\d)(?::(\d\d))?(?::(\d\d))?$/.exec(text) ?? [];
+  if (!local) return withT(text);
+  const offset = Number(`${sign}1000`) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
+  const utc = new Date(Date.parse(`${withT(local)}Z`) - offset).toISOString();
+  return /^(?!0000)\d/.test(utc) ? `${utc.slice(0, 19)}${fraction}Z` : withT(text);
+}
+
+export function readerOf(type: SqlType, maxDepth: number): (text: string) => unknown {
+  if (type.item) {
+    const readItem = readerOf(type.item, maxDepth);
+    const read = (item: unknown): unknown => {
+      if (Array.isArray(item)) return item.map(read);
+      return typeof item === "string" ? readItem(item) : null;
+    };
+    return (text) => read(splitArray(text));
+  }
+  if (isJson(type)) return (text) => exactJson(text, maxDepth);
+  // JSON has no number for NaN or Infinity, and would turn them into null.
+  if (NUMBERS.has(type.name)) return (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
+  if (type.name === "bool") return (text) => text === "t";
+  if (type.name === "timestamptz") return inUtc;
+  return type.name === "timestamp" ? withT : (text) => text;
+}
