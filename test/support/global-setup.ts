@@ -1,9 +1,35 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { chownSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromiumProgram, freePort, postgresPrograms, scratchFolder, unprivileged } from "./programs.ts";
+
+const ACCESS_RULES = `hostssl all +by_certificate 127.0.0.1/32 cert
+host all +by_certificate 127.0.0.1/32 reject
+host all +by_password 127.0.0.1/32 scram-sha-256
+host all all 127.0.0.1/32 trust
+`;
+
+/** A private authority, the server's certificate for the name localhost, and a client's for the role `certified`. */
+function makeCertificates(folder) {
+  function issue(name, subject, ...more) {
+    const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" ");
+    const files = ["-keyout", `${name}.key`, "-out", `${name}.crt`];
+    execFileSync("openssl", ["req", "-x509", ...key, ...files, "-subj", subject, ...more], {
+      cwd: folder,
+      stdio: "pipe",
+    });
+    if (unprivileged.uid) chownSync(join(folder, `${name}.key`), unprivileged.uid, unprivileged.gid);
+    return ["crt", "key"].map((ending) => readFileSync(join(folder, `${name}.${ending}`), "utf8"));
+  }
+  const signed = ["-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=CA:FALSE"];
+  const [ca] = issue("ca", "/CN=Test authority");
+  const [otherCa] = issue("other", "/CN=Another authority");
+  const [certificate, key] = issue("client", "/CN=certified", ...signed);
+  issue("server", "/CN=localhost", ...signed, "-addext", "subjectAltName=DNS:localhost");
+  return { ca, otherCa, certificate, key };
+}
 
 /** Starts one throwaway PostgreSQL for the whole run. Each product under test gets a database of its own in it. */
 export default async function setup({ provide }) {
@@ -18,9 +44,11 @@ export default async function setup({ provide }) {
     ["-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"],
     options,
   );
+  writeFileSync(join(folder, "pg_hba.conf"), ACCESS_RULES);
+  provide("postgresTls", makeCertificates(folder));
   const server = spawn(
     join(programs, "postgres"),
-    ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", "-N", "200"],
+    ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", "-N", "200", "--ssl=on", "--ssl_ca_file=ca.crt"],
     options,
   );
 

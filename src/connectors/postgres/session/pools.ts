@@ -20,6 +20,12 @@ interface Kept {
 const kept = new Map<string, Kept>();
 
 class OwnClient extends Client {
+  constructor(config?: ClientConfig) {
+    super(config);
+    // When it is the driver that gives up on a login, it leaves the socket open.
+    this.connection.on("error", () => this.connection.stream.destroy());
+  }
+
   /** The driver's own would add PGOPTIONS and PGREPLICATION. */
   getStartupConf() {
     return { user: this.user, database: this.database, application_name: "countersign" };
