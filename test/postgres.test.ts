@@ -234,7 +234,7 @@ describe("reads", () => {
 
     const { output } = await org.query(`select DATE '2026-07-01', TIMESTAMP '2026-07-01 00:30:00.123456',
       '{"k":9223372036854775001,"d":12345678901234567.89,"tiny":1e-400,"n":1.50}'::json as doc, '{"k":9223372036854775001}'::jsonb,
-      '[0:1][1:1]={{1},{NULL}}'::int[] as grid, 1 as id, 2 as id, 3 as id_2, '\\' as slash, current_setting('timezone') as zone`);
+      '[0:1][1:1]={{1},{NULL}}'::int[] as grid, 1 as id, 2 as id, 3 as id_2, 4 as __proto__, '\\' as slash, current_setting('timezone') as zone`);
     expect(output).toEqual([
       {
         date: "2026-07-01",
@@ -245,6 +245,7 @@ describe("reads", () => {
         id: 1,
         id_3: 2,
         id_2: 3,
+        __proto___2: 4,
         slash: "\\",
         zone: "Asia/Kolkata",
       },
@@ -444,6 +445,17 @@ describe("writes", () => {
       request: { values: Object.values(bill) },
     });
     expect(await org.db.sql("select supplier, total from bills where id > 3")).toEqual([bill]);
+  });
+
+  test("a token may author a statement, but nothing runs it before a person does", async () => {
+    const org = await books();
+    const token = await org.token("admin");
+    await token.ok("PUT", `${org.url}/operations/add`, { sql: ADD });
+    await token.ok("PUT", `${org.url}/operations/all`, { sql: "table bills" });
+    expect(await token.code("POST", `${org.url}/operations/add/enable`, { input: bill })).toBe("person_required");
+    expect(await token.code("POST", `${org.url}/operations/all/enable`, {})).toBe("person_required");
+    expect(await token.code("POST", `${org.url}/query`, { sql: "table bills" })).toBe("person_required");
+    expect(await org.db.sql("select last_value from bills_id_seq")).toEqual([{ last_value: "3" }]);
   });
 
   test("a write that is refused, even by a deferred constraint or a limit, has failed, and its rows stay out of the log", async () => {

@@ -42,7 +42,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
   const result = run.data;
 
   const save = (
-    <DialogButton label="Save as an operation" look="quiet">
+    <DialogButton label="Save as an operation">
       {(close) => (
         <AuthorForm
           connection={connection.name}

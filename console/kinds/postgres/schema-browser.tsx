@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { RefreshCw } from "lucide-react";
 import { useState } from "react";
 import { api, type Outputs } from "../../api.ts";
 import type { Environment } from "../../connections/environment.tsx";
@@ -64,14 +65,14 @@ export function SchemaBrowser({ connection, environment, onPick }: BrowserProps)
     api.databases.schema.queryOptions({ input: { org, connection, environment }, staleTime: "static", gcTime: 0 }),
   );
   const fits = ({ name }: { name: string }) => name.toLowerCase().includes(wanted);
-  const refresh = (
-    <Button look="quiet" className="-my-1.5" busy={query.isRefetching} onClick={() => query.refetch()}>
-      Refresh
-    </Button>
-  );
   return (
-    <Section title="Tables" actions={refresh}>
-      <SearchBox name="table" label="Find a table or column" />
+    <Section title="Tables">
+      <div className="flex gap-2">
+        <SearchBox name="table" label="Find a table or column" />
+        <Button aria-label="Refresh" title="Refresh" busy={query.isRefetching} onClick={() => query.refetch()}>
+          {!query.isRefetching && <RefreshCw size={16} aria-hidden />}
+        </Button>
+      </div>
       <Loaded query={query}>
         {({ tables }) => {
           const found = tables.filter((table) => fits({ name: table.sql }) || table.columns.some(fits));

@@ -6,7 +6,6 @@ import type { JsonObject } from "../../platform/json.ts";
 import type { Candidate, Definition, Target } from "../connector.ts";
 import type { Parameter, SqlCall } from "./prepare.ts";
 import { survey } from "./privileges/survey.ts";
-import { distinctNames } from "./rows.ts";
 import { inputOf, objectOf, outputFieldsOf } from "./schemas.ts";
 import { noAnswer } from "./session/exchange.ts";
 import { hasState } from "./session/failures.ts";
@@ -41,9 +40,9 @@ async function described(session: Session, sql: string, names: string[]): Promis
       names,
     ),
     outputFields: outputFieldsOf(
-      distinctNames(columns).map((name, index) => ({
+      columns.map(({ name, dataTypeID }) => ({
         name: session.target.redact.text(name),
-        type: typeOf(session, columns[index]?.dataTypeID),
+        type: typeOf(session, dataTypeID),
       })),
     ),
     call: { sql, parameters: parameters.map(({ name, type }) => ({ name, json: jsonOf(type) })) },

@@ -5,10 +5,10 @@ import type { Session } from "./session/session.ts";
 import { loadTypes, typeOf } from "./types.ts";
 import { readerOf } from "./values.ts";
 
-/** A repeated name becomes `id_2`, `id_3`, …, so that no column hides another. */
+/** A repeated name becomes `id_2`, `id_3`, …, so that no column hides another. Serializers drop `__proto__`. */
 export function distinctNames(columns: { name: string }[]): string[] {
   const wanted = new Set(columns.map(({ name }) => name));
-  const lastSuffix = new Map<string, number>();
+  const lastSuffix = new Map([["__proto__", 1]]);
   return columns.map(({ name }) => {
     let suffix = (lastSuffix.get(name) ?? 0) + 1;
     while (suffix > 1 && wanted.has(`${name}_${suffix}`)) suffix += 1;

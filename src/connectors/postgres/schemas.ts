@@ -1,6 +1,7 @@
 // What SQL types look like to a caller: as inputs, and as the fields of an output.
 import type { JsonObject } from "../../platform/json.ts";
 import type { DeclaredField } from "../connector.ts";
+import { distinctNames } from "./rows.ts";
 import { isJson, type SqlType } from "./types.ts";
 import { jsonTypesOf } from "./values.ts";
 
@@ -52,7 +53,9 @@ export const objectOf = (properties: [string, JsonObject][], required: string[])
 const RECORDED_NAME = /^(?!.*\d{4})[\p{L}_][\p{L}\d_$ -]*$/u;
 
 export function outputFieldsOf(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
+  const names = distinctNames(columns);
   const fields = columns
+    .map((column, index) => ({ ...column, name: names[index] ?? "" }))
     .filter(({ name }) => RECORDED_NAME.test(name))
     .map(({ name, type, notNull }) => {
       const types = jsonTypesOf(type);

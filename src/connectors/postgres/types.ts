@@ -13,7 +13,7 @@ export interface SqlType {
   item?: SqlType | undefined;
 }
 
-export const UNKNOWN: SqlType = { name: "unknown", label: "unknown", category: "X" };
+const UNKNOWN: SqlType = { name: "unknown", label: "unknown", category: "X" };
 
 const typeRow = z.object({
   id: z.number(),

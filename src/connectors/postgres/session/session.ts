@@ -13,6 +13,9 @@ const GRACE_MS = 2000;
 
 const RESET: Step[] = [{ sql: "ROLLBACK" }, { sql: "DISCARD ALL" }];
 
+/** The planner overrates questions to the catalog, and can spend longer compiling one than answering it. */
+const NO_JIT: Step = { sql: "SELECT pg_catalog.set_config('jit', 'off', true)" };
+
 // The time zone is left as the database has it: it decides what current_date is, and what now() stores in a timestamp.
 const SETTINGS = `SELECT pg_catalog.set_config(name, value, true) FROM (VALUES
   ('statement_timeout', $1), ('idle_in_transaction_session_timeout', $2), ('DateStyle', 'ISO'),
@@ -73,7 +76,8 @@ export async function withSession<Result>(target: Target, work: (session: Sessio
       begin: (steps) => inTransaction("write", steps),
       commit: async () => void (await send([{ sql: "COMMIT" }])),
       async lookUp(row, sql, ...values) {
-        const [answer] = await send([{ sql: `SELECT to_json(found) FROM (${sql}) found`, values }], descriptionMb);
+        const question = { sql: `SELECT to_json(found) FROM (${sql}) found`, values };
+        const [, answer] = await send([NO_JIT, question], descriptionMb);
         return (answer?.rows ?? []).map(([json]) => row.parse(JSON.parse(json ?? "")));
       },
     });
