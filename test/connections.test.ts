@@ -2,9 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import { connect } from "node:net";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
-import { privateAuthority } from "./support/certificates.ts";
 import { connected, KEY, newOrganization, working } from "./support/organization.ts";
 import { ENGINES, everythingIn, sharedProduct } from "./support/product.ts";
 import { json, startSystem } from "./support/system.ts";
@@ -182,7 +181,7 @@ function reachingASystem(product) {
   });
 
   test("a private CA, a client certificate and a proxy reach a system that needs all three, and their secrets stay in", async () => {
-    const { ca, server, client } = privateAuthority();
+    const { ca, server, certificate, key } = inject("certificates");
     const port = await listen(
       createTlsServer({ ...server, ca, requestCert: true }, (request, response) =>
         json(response, 200, { peer: request.socket.getPeerCertificate().subject.CN }),
@@ -202,7 +201,7 @@ function reachingASystem(product) {
     );
     const org = await connected(product);
     const credential = bearer(KEY);
-    await edit(org, { address: `https://127.0.0.1:${port}`, credential });
+    await edit(org, { address: `https://localhost:${port}`, credential });
     const prove = async () =>
       (await org.admin.request("POST", `${org.finance}/operations/listInvoices/enable`, {})).body;
     expect((await prove()).message).toMatch(/certificate/);
@@ -211,15 +210,15 @@ function reachingASystem(product) {
     );
     await edit(org, { tls: { ca }, credential });
     expect((await prove()).code).toBe("upstream_failed");
-    await edit(org, { tls: { ca, certificate: client.cert, key: client.key }, credential });
-    expect((await prove()).output).toEqual({ peer: "client" });
+    await edit(org, { tls: { ca, certificate, key }, credential });
+    expect((await prove()).output).toEqual({ peer: "certified" });
     const shown = await edit(org, { proxy: `http://gate:proxy-secret@127.0.0.1:${proxyPort}`, credential });
     expect([(await prove()).output, tunnels]).toEqual([
-      { peer: "client" },
-      [[`127.0.0.1:${port}`, "gate:proxy-secret"]],
+      { peer: "certified" },
+      [[`localhost:${port}`, "gate:proxy-secret"]],
     ]);
     const everything = JSON.stringify(shown) + (await everythingIn(product.store));
-    expect(["proxy-secret", client.key.split("\n")[1]].filter((secret) => everything.includes(secret))).toEqual([]);
+    expect(["proxy-secret", key.split("\n")[1]].filter((secret) => everything.includes(secret))).toEqual([]);
   });
 
   test("an admin sets all this up in the console, pins the account, and is stopped by a wrong one", async () => {

@@ -74,7 +74,7 @@ export function OperationsTab({ connection }: { connection: Connection }) {
                   <button type="button" className="link text-left font-medium" onClick={() => open(name)}>
                     <code>{name}</code>
                   </button>
-                  <p className="text-xs text-muted wrap-anywhere">
+                  <p className="line-clamp-2 text-xs text-muted wrap-anywhere">
                     <code>{route}</code>
                     {summary && ` · ${summary}`}
                   </p>

@@ -3,6 +3,7 @@
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
+import * as databases from "./connections/database.ts";
 import { discover } from "./connections/discover.ts";
 import * as connectionEdits from "./connections/edit.ts";
 import { query } from "./connections/query.ts";
@@ -53,6 +54,7 @@ export const actions = {
     unpinAccount,
     acceptAccount,
   },
+  databases: { ...databases },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify },
   agents,
   functions,

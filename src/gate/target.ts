@@ -39,7 +39,13 @@ export function openEndpoint(gate: Gate, endpoint: Endpoint): Opened {
   let found = opened.get(endpoint);
   if (!found) {
     const login = openLogin(gate.secrets, endpoint);
-    const secrets = [...secretsOf(login.credential), ...proxySecrets(login.proxy)];
+    // An API may take its key as the user name. A database's role is no secret.
+    const { credential } = login;
+    const own =
+      credential?.type === "basic" && !endpoint.address.startsWith("http")
+        ? [credential.password]
+        : secretsOf(credential);
+    const secrets = [...own, ...proxySecrets(login.proxy)];
     found = {
       login,
       secrets,

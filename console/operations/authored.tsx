@@ -1,0 +1,54 @@
+// What authoring has in common, whatever the kind of connection.
+
+import type { ReactNode } from "react";
+import { client, type Inputs, requireNew } from "../api.ts";
+import type { AuthorFormProps } from "../kinds/screens.ts";
+import { useOrg } from "../shell/org.ts";
+import { AskForm } from "../ui/dialog.tsx";
+import { type FormValues, TextField } from "../ui/fields.tsx";
+
+interface Props extends AuthorFormProps {
+  example: { name: string; summary: string };
+  definition: (field: FormValues) => Partial<Inputs["operations"]["author"]>;
+  children: ReactNode;
+}
+
+export function AuthoredForm({ connection, existing, close, onSaved, example, definition, children }: Props) {
+  const { org } = useOrg();
+  async function save(field: FormValues) {
+    const named = { org, connection, operation: existing?.name ?? field("name") };
+    if (!existing) await requireNew(client.operations.get(named), `An operation named ${named.operation}`);
+    await client.operations.author({
+      ...definition(field),
+      ...named,
+      summary: field("summary"),
+      description: existing?.description,
+    });
+    onSaved?.(named.operation);
+  }
+  return (
+    <AskForm submit="Save" close={close} run={save}>
+      {!existing && (
+        <TextField
+          label="Name"
+          name="name"
+          required
+          pattern="[A-Za-z_$][\w$]*"
+          placeholder={example.name}
+          hint="Letters and digits, with no spaces."
+        />
+      )}
+      <TextField
+        label="Summary"
+        name="summary"
+        defaultValue={existing?.summary}
+        placeholder={example.summary}
+        hint="Agents and approvers read this."
+      />
+      {children}
+      {existing && (
+        <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
+      )}
+    </AskForm>
+  );
+}
