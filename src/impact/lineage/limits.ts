@@ -1,0 +1,14 @@
+/** Past any of these, a value is reported as not followed. Nothing is refused. */
+export const LINEAGE_LIMITS = {
+  /** Steps of work on one function's source. */
+  steps: 500_000,
+  /** Local helpers that are running at once. */
+  helperDepth: 60,
+  /** Items of a literal list that are followed one by one. */
+  unrolledItems: 64,
+  /** Keys in a path that is traced through functions, and how often one name may come up in it. */
+  pathLength: 24,
+  keyRepeats: 3,
+  /** Distinct paths traced into one function's output, or out of its input. */
+  pathsPerFunction: 1_000,
+};
