@@ -1,11 +1,13 @@
 /** Past any of these, a value is reported as not followed. Nothing is refused. */
 export const LINEAGE_LIMITS = {
   /** Steps of work on one function's source. */
-  steps: 500_000,
+  steps: 300_000,
   /** Local helpers that are running at once. */
   helperDepth: 60,
   /** Items of a literal list that are followed one by one. */
   unrolledItems: 64,
+  /** Characters of constant text that is kept, as it may be used for a key. */
+  keyLength: 200,
   /** Keys in a path that is traced through functions, and how often one name may come up in it. */
   pathLength: 24,
   keyRepeats: 3,

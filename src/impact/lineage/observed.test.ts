@@ -232,9 +232,9 @@ function lacking(field) {
   return inv;
 }
 
-test("no read that a Proxy observes is missed without a warning", () => {
+test("no read that a Proxy observes is missed without a warning", async () => {
   let [observed, certainly] = [0, 0];
-  fc.assert(
+  await fc.assert(
     fc.property(programs, (body) => {
       const lineage = lineageOf(`const inv = await api.finance.get(); ${body}`);
       const found = createTracer(() => undefined)(lineage);
@@ -251,14 +251,14 @@ test("no read that a Proxy observes is missed without a warning", () => {
   expect(certainly / observed).toBeGreaterThan(0.9);
 });
 
-test("removing a field that an output is not built from changes neither that output nor what is sent", () => {
+test("removing a field that an output is not built from changes neither that output nor what is sent", async () => {
   const fields = fieldsOf(response());
   const callers = ["p", "q", "r"].map((output) => ({
     output,
     lineage: lineageOf(`return (await functions.f({ ...input, inv: await api.finance.get() })).${output}`),
   }));
   let [cleared, asked] = [0, 0];
-  fc.assert(
+  await fc.assert(
     fc.property(programs, fc.constantFrom(...INPUTS), (body, input) => {
       const f = lineageOf(`const { inv } = input; ${body}`);
       const tracer = createTracer(() => f);

@@ -1,5 +1,6 @@
 import type { BinaryExpression, LogicalExpression, Node, UnaryExpression } from "@babel/types";
 import { has } from "../library/objects.ts";
+import { LINEAGE_LIMITS } from "../limits.ts";
 import type { Analysis } from "../values/analysis.ts";
 import { consume, consumeAll, glance } from "../values/data.ts";
 import { isNumber, textOf } from "../values/members.ts";
@@ -102,5 +103,5 @@ export function concatenate(a: Analysis, parts: Value[]): Value {
     .map(soleAtom)
     .map((atom) => (typeof atom === "object" && "index" in atom ? `${atom.index}` : atom));
   const text = texts.every((part) => typeof part === "string") ? texts.join("") : undefined;
-  return only(text !== undefined && text.length <= 200 ? text : SCALAR, consumeAll(a, parts));
+  return only(text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : SCALAR, consumeAll(a, parts));
 }

@@ -13,6 +13,7 @@ const declarationIn = (node: Statement) =>
   node.type === "ExportNamedDeclaration" || node.type === "ExportDefaultDeclaration" ? node.declaration : node;
 
 export function execute(statements: Statement[], scope: Scope): void {
+  scope.run.a.spend(statements.length);
   for (const node of statements.map(declarationIn))
     if (node?.type === "FunctionDeclaration" && node.id) bind(node.id, closure(node, scope), scope, "let");
   for (const node of statements) statement(node, scope);

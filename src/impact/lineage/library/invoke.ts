@@ -1,4 +1,5 @@
 import { chosenBy } from "../ledger.ts";
+import { LINEAGE_LIMITS } from "../limits.ts";
 import type { Analysis } from "../values/analysis.ts";
 import { consume, consumeAll } from "../values/data.ts";
 import { itemOf, loop, makeList, makeTuple, tupleOf } from "../values/lists.ts";
@@ -105,7 +106,13 @@ function functionMethod(a: Analysis, callee: Value, name: string, args: Argument
 function plainMethod(a: Analysis, self: Value, name: string, args: Arguments): Value {
   if (name === "hasOwnProperty") return has(a, self, argumentAt(args, 0));
   const [text, separator] = [self, argumentAt(args, 0)].map(textOf);
-  if (name === "split" && text !== undefined && separator && args.length === 1)
+  if (
+    name === "split" &&
+    text !== undefined &&
+    text.length <= LINEAGE_LIMITS.keyLength &&
+    separator &&
+    args.length === 1
+  )
     return plus(
       makeTuple(
         a,

@@ -81,7 +81,11 @@ function flatten(a: Analysis, value: Value, always = false): { items: Value; siz
       isContainer(atom) && (atom.origin ? always || atom.origin.path.at(-1) !== ELEMENT : atom.kind === "list");
     return isList ? { items: itemOf(a, one), size: sizeOf(a, one) } : { items: one, size: value.from };
   });
-  return { items: join(parts.map(({ items }) => items)), size: parts.reduce((all, { size }) => all | size, 0n) };
+  // A list that is missing becomes an element that is undefined.
+  return {
+    items: plus(join(parts.map(({ items }) => items)), 0n, value.needs),
+    size: parts.reduce((all, { size }) => all | size, 0n),
+  };
 }
 
 /** Data that is sliced may be a list or a string, so it stays data: the same elements under a list of its own. */

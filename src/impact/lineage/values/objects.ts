@@ -59,7 +59,7 @@ export function spread(a: Analysis, contents: Contents & { fields: Map<string, V
   const base = join(containers.map(baseOf));
   const hasBase = base.atoms.size > 0;
   const keys = new Set([...(hasBase ? fields.keys() : []), ...containers.flatMap((one) => [...one.fields.keys()])]);
-  a.spend(keys.size * source.atoms.size);
+  a.spend(3 * keys.size * source.atoms.size);
 
   for (const key of keys) {
     const given = join(

@@ -16,12 +16,17 @@ export interface Value {
 /** A string is a literal's own text. */
 export type Atom = string | Simple | Container | Callable | Global;
 
-interface Simple {
+interface Shared {
+  /** The set of just this atom. Most values are one atom, and comparing such sets by identity is quick. */
+  alone?: ReadonlySet<Atom>;
+}
+
+interface Simple extends Shared {
   readonly kind: "scalar" | "number" | "key" | "nullish" | "unset" | "deleted";
   readonly index?: number;
 }
 
-export interface Callable {
+export interface Callable extends Shared {
   readonly kind: "callable";
   call(args: Arguments, self?: Value): Value;
 }
@@ -30,7 +35,7 @@ export interface Callable {
 export type Arguments = Value[] & { more?: Value };
 
 /** A name that the source does not declare, and the members taken from it: `api.finance`, `Math.max`. */
-export interface Global {
+export interface Global extends Shared {
   readonly kind: "global";
   readonly names: string[];
 }
@@ -42,7 +47,7 @@ export interface Cell {
   readonly exists?: Cell;
 }
 
-export interface Container {
+export interface Container extends Shared {
   /** "data" is part of a response or of the input, "json" the text of `others`, "opaque" a date or the like. */
   readonly kind: "data" | "object" | "list" | "set" | "map" | "json" | "opaque";
   readonly exists: Cell;
@@ -88,11 +93,11 @@ export const numberAtom = (number: number) => INDEXES[number] ?? NUMBER;
 export const NOTHING: Value = { atoms: new Set(), from: 0n, needs: 0n };
 
 /** Every constructor gives a new object, since `Flow` tells by identity whether two paths hold the same value. */
-export const only = (atom: Atom, from: Reads = 0n, needs: Reads = 0n): Value => ({
-  atoms: new Set([atom]),
-  from,
-  needs,
-});
+export function only(atom: Atom, from: Reads = 0n, needs: Reads = 0n): Value {
+  if (typeof atom === "string") return { atoms: new Set([atom]), from, needs };
+  atom.alone ??= new Set([atom]);
+  return { atoms: atom.alone, from, needs };
+}
 
 export const scalar = (from: Reads = 0n) => only(SCALAR, from);
 
@@ -137,7 +142,13 @@ export const metIfFalse = (value: Value) => value.ifFalse ?? 0n;
 
 export const kindOf = (atom: Atom) => (typeof atom === "string" ? "text" : atom.kind);
 export const isContainer = (atom: Atom): atom is Container => typeof atom !== "string" && "fields" in atom;
-export const containersOf = (value: Value) => [...value.atoms].filter(isContainer);
+
+export function containersOf(value: Value): Container[] {
+  const containers = [];
+  for (const atom of value.atoms) if (isContainer(atom)) containers.push(atom);
+  return containers;
+}
+
 export const soleAtom = (value: Value) => (value.atoms.size === 1 ? value.atoms.values().next().value : undefined);
 export const argumentAt = (args: Arguments, at: number) => args[at] ?? args.more ?? only(NULLISH);
 export const allOf = (args: Arguments): Value[] => (args.more ? [...args, args.more] : args);
