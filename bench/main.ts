@@ -2,9 +2,10 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
+import { importing } from "./import.ts";
 import { reads } from "./reads.ts";
 
-const parts = { reads };
+const parts = { reads, import: importing };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);

@@ -1,6 +1,8 @@
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+import { readFileSync } from "node:fs";
 
-async function timed(work) {
+export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export async function timed(work) {
   const started = performance.now();
   await work();
   return performance.now() - started;
@@ -17,15 +19,20 @@ export async function callsPerSecond(call, count, callers) {
   return (count * 1000) / (await timed(() => Promise.all(Array.from({ length: callers }, caller))));
 }
 
-/** The median of several rounds for each subject. They take turns to go first, so that drift favours none. */
-export async function interleaved(subjects, rounds, measure) {
+/** The most memory that a process has held so far, in MiB. Linux keeps the figure. */
+export const peakMemory = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+
+/** Every round's result for each subject. They take turns to go first, so that drift favours none. */
+export async function inTurns(subjects, rounds, measure) {
   const results = subjects.map(() => []);
   for (let round = 0; round < rounds; round++) {
     const order = [...subjects.keys()];
     for (const index of round % 2 ? order.toReversed() : order) results[index].push(await measure(subjects[index]));
   }
-  return results.map(median);
+  return results;
 }
+
+export const interleaved = async (subjects, rounds, measure) => (await inTurns(subjects, rounds, measure)).map(median);
 
 /** Prints one line of the report, and fails the run if its target is missed. */
 export function report(measure, ours, [peer, theirs], { atMost, atLeast }) {

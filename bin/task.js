@@ -1,4 +1,5 @@
 // Stands behind the npm scripts, so that each does its own set-up and runs on a current Node.
+import { resolve } from "node:path";
 import { build, install, prepareCheckout, runTool } from "./launcher/checkout.js";
 import { onCurrentNode } from "./launcher/node.js";
 
@@ -22,6 +23,12 @@ const tasks = {
   "test:real"() {
     prepareCheckout();
     runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", ...rest]);
+  },
+  "test:corpus"() {
+    prepareCheckout();
+    // npm runs a script in the package's folder, and says here where it was typed.
+    const folders = rest.map((folder) => resolve(process.env.INIT_CWD ?? ".", folder));
+    runTool("node", ["test/corpus/main.ts", ...folders]);
   },
   bench() {
     prepareCheckout();

@@ -4,6 +4,7 @@ import { asArray, asObject, exactNumber, type JsonObject } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
 import { Disclosure } from "../ui/values.tsx";
+import { FileField } from "./file-field.tsx";
 import { JsonField } from "./json-field.tsx";
 import { type FormSchema, formSchemaOf } from "./schema.ts";
 
@@ -133,6 +134,7 @@ function SchemaField({
   const common = { label, hint: schema.hint, required };
   const typed = { ...common, placeholder: schema.example, defaultValue: value === undefined ? "" : String(value) };
 
+  if (schema.type === "file") return <FileField {...common} value={value} onChange={onChange} />;
   if (hasFields(schema)) {
     if (value === undefined)
       return (

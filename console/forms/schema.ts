@@ -2,7 +2,7 @@ import { asArray, asObject, type JsonObject } from "../json.ts";
 
 /** What a form needs to know of a JSON Schema. */
 export interface FormSchema {
-  /** Absent when several types, or any, would do. */
+  /** A JSON type or "file". Absent when several types, or any, would do. */
   type: string | undefined;
   hint: string;
   example: string | undefined;
@@ -32,9 +32,11 @@ export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
     .filter((type) => type !== "null");
   const example = asArray(first("examples"))[0] ?? first("default");
   const onlyType = types.length === 1 ? String(types[0]) : undefined;
+  const isFile = first("format") === "binary" && "base64" in properties;
+  const plainType = types.includes("string") ? "string" : onlyType;
   return {
-    type: types.includes("string") ? "string" : onlyType,
-    hint: [first("description"), first("format") && `Format: ${first("format")}`]
+    type: isFile ? "file" : plainType,
+    hint: [first("description"), !isFile && first("format") && `Format: ${first("format")}`]
       .filter(Boolean)
       .join(" · ")
       .slice(0, 300),

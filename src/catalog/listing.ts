@@ -3,16 +3,8 @@
 import type { Candidate, Listing } from "../connectors/connector.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import {
-  allOperations,
-  deleteOperation,
-  higherOf,
-  insertCandidate,
-  type Operation,
-  redefine,
-  type Sourced,
-  updateOperation,
-} from "./operations.ts";
+import { currentOperations, insertCandidates, type Known, knownOperations } from "./listing-rows.ts";
+import { deleteOperation, higherOf, type Operation, redefine, type Sourced, updateOperation } from "./operations.ts";
 
 export interface ListingChanges {
   added: string[];
@@ -22,8 +14,8 @@ export interface ListingChanges {
 }
 
 /** Pairs by route first, and then by name, which follows an operation that moved. */
-function pair(candidates: Candidate[], existing: Operation[]): Map<Candidate, Operation> {
-  const pairs = new Map<Candidate, Operation>();
+function pair(candidates: Candidate[], existing: Known[]): Map<Candidate, Known> {
+  const pairs = new Map<Candidate, Known>();
   const free = new Set(existing);
   const byRoute = new Map(
     existing.filter(({ source }) => source !== "authored").map((known) => [(known.revised ?? known).route, known]),
@@ -39,7 +31,7 @@ function pair(candidates: Candidate[], existing: Operation[]): Map<Candidate, Op
   return pairs;
 }
 
-function nameAll(fresh: Candidate[], existing: Operation[]): [string, Candidate][] {
+export function nameAll(fresh: Candidate[], existing: Known[]): [string, Candidate][] {
   const taken = new Set(existing.map(({ name }) => name));
   const wanted = new Set(fresh.map(({ name }) => name));
   const lastSuffix = new Map<string, number>();
@@ -55,24 +47,26 @@ function nameAll(fresh: Candidate[], existing: Operation[]): [string, Candidate]
   });
 }
 
-const substance = ({ route, definition, unsupported }: Sourced) => digestOf({ route, definition, unsupported });
+const substance = ({ route, definition, unsupported }: Sourced) => ({ route, definition, unsupported });
 
 const wording = ({ summary, description }: Sourced) => digestOf([summary, description]);
 
 /** Whether `revised` differs from the operation only in the words that agents read. */
 export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
-  substance(operation) === substance(revised);
+  // Equal text settles nearly every case, at a tenth of the cost of a digest.
+  JSON.stringify(substance(operation)) === JSON.stringify(substance(revised)) ||
+  digestOf(substance(operation)) === digestOf(substance(revised));
 
 /** Tells whether the description says something new of this operation. */
 async function refresh(tx: Db, known: Operation, found: Sourced, pinned: boolean): Promise<boolean> {
   if (known.source === "authored") return false;
-  const differs = (from: Sourced) =>
-    substance(found) !== substance(from) || (pinned && wording(found) !== wording(from));
+  const differs = (from: Sourced) => !isReworded(from, found) || (pinned && wording(found) !== wording(from));
+  const isNew = differs(known);
   if (known.state !== "candidate") {
-    await updateOperation(tx, known.id, { listed: true, revised: differs(known) ? found : null });
-    return differs(known.revised ?? known);
+    await updateOperation(tx, known.id, { listed: true, revised: isNew ? found : null });
+    return known.revised ? differs(known.revised) : isNew;
   }
-  if (differs(known)) {
+  if (isNew) {
     await redefine(tx, known, {
       ...found,
       class: known.marked ? higherOf(found.class, known.class) : found.class,
@@ -85,50 +79,83 @@ async function refresh(tx: Db, known: Operation, found: Sourced, pinned: boolean
       digestOf([source, wording(found), review ?? null]) === digestOf([known.source, wording(known), known.review]);
     if (!same) await updateOperation(tx, known.id, { source, summary, description, review, listed: true });
   }
-  return differs(known);
+  return isNew;
+}
+
+export const MERGED_AT_ONCE = 100;
+
+interface Merging {
+  pinned: boolean;
+  /** Runs one part of the merge in a transaction. Each part looks at its operations afresh, so they need not share one. */
+  step<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
+  onProgress?: ((step: string) => void) | undefined;
 }
 
 export async function mergeListing(
-  tx: Db,
   connectionId: string,
   listing: Listing,
-  { pinned }: { pinned: boolean },
+  { pinned, step, onProgress }: Merging,
 ): Promise<ListingChanges> {
   const sourced = ({ name: _name, ...rest }: Candidate): Sourced => ({
     ...rest,
     source: listing.served ? "served" : "uploaded",
   });
-  const existing = await allOperations(tx, connectionId);
+  const existing = await step((tx) => knownOperations(tx, connectionId));
   const pairs = pair(listing.candidates, existing);
+  const fresh = nameAll(
+    listing.candidates.filter((found) => !pairs.has(found)),
+    existing,
+  );
+  const paired = new Set(pairs.values());
+  const missing = listing.complete ? existing.filter((known) => !paired.has(known)) : [];
   const changes: ListingChanges = { added: [], changed: [], removed: [], suspended: [] };
 
-  async function suspend({ id, name, state, version }: Operation) {
+  let done = 0;
+  async function inParts<Item>(items: Item[], work: (tx: Db, part: Item[]) => Promise<void>) {
+    for (let start = 0; start < items.length; start += MERGED_AT_ONCE) {
+      const part = items.slice(start, start + MERGED_AT_ONCE);
+      await step((tx) => work(tx, part));
+      done += part.length;
+      onProgress?.(`Saving operations: ${done} of ${listing.candidates.length + missing.length}`);
+    }
+  }
+
+  async function suspend(tx: Db, { id, name, state, version }: Operation) {
     if (!pinned || state !== "enabled") return;
     await updateOperation(tx, id, { state: "suspended", version: version + 1 });
     changes.suspended.push(name);
   }
 
-  for (const [candidate, known] of pairs) {
-    const found = sourced(candidate);
-    if (await refresh(tx, known, found, pinned)) changes.changed.push(known.name);
-    if (pinned && !isReworded(known, found)) await suspend(known);
-  }
-  for (const [name, candidate] of nameAll(
-    listing.candidates.filter((found) => !pairs.has(found)),
-    existing,
-  )) {
-    await insertCandidate(tx, connectionId, name, sourced(candidate));
-    changes.added.push(name);
-  }
-  if (!listing.complete) return changes;
-
-  const paired = new Set(pairs.values());
-  for (const gone of existing.filter((known) => known.listed && known.source !== "authored" && !paired.has(known))) {
-    // Deleting would also erase a raised class or a money mark, which only a person may do.
-    const untouched = gone.state === "candidate" && !gone.marked;
-    await (untouched ? deleteOperation(tx, gone.id) : updateOperation(tx, gone.id, { listed: false }));
-    changes.removed.push(gone.name);
-    await suspend(gone);
-  }
+  await inParts([...pairs], async (tx, part) => {
+    const current = await currentOperations(
+      tx,
+      part.map(([, known]) => known),
+    );
+    for (const [candidate, { id }] of part) {
+      const [known, found] = [current.get(id), sourced(candidate)];
+      if (!known) continue;
+      if (await refresh(tx, known, found, pinned)) changes.changed.push(known.name);
+      if (pinned && !isReworded(known, found)) await suspend(tx, known);
+    }
+  });
+  await inParts(fresh, async (tx, part) => {
+    const stored = await insertCandidates(
+      tx,
+      connectionId,
+      part.map(([name, found]) => [name, sourced(found)]),
+    );
+    changes.added.push(...part.map(([name]) => name).filter((name) => stored.has(name)));
+  });
+  await inParts(missing, async (tx, part) => {
+    const current = await currentOperations(tx, part);
+    for (const gone of part.flatMap(({ id }) => current.get(id) ?? [])) {
+      if (!gone.listed || gone.source === "authored") continue;
+      // Deleting would also erase a raised class or a money mark, which only a person may do.
+      const untouched = gone.state === "candidate" && !gone.marked;
+      await (untouched ? deleteOperation(tx, gone.id) : updateOperation(tx, gone.id, { listed: false }));
+      changes.removed.push(gone.name);
+      await suspend(tx, gone);
+    }
+  });
   return changes;
 }

@@ -21,6 +21,15 @@ program
 addUserCommands(program);
 
 program
+  .command("inspect")
+  .description("list what Discover would find in an API description, with no server")
+  .argument("<file-or-url>", "a description, also as .gz, or the URL of a Swagger UI or Redoc page")
+  .addOption(option("--json", "print JSON, with each operation's input schema"))
+  .action(async (source: string, { json = false }: { json?: boolean }) =>
+    (await import("./inspect.ts")).inspect(source, json),
+  );
+
+program
   .command("mcp")
   .description("bridge MCP on standard input and output to a running server, with the token in COUNTERSIGN_TOKEN")
   .addOption(

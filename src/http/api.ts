@@ -9,6 +9,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { inputError } from "../platform/input.ts";
 import { isObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
+import { PROGRESS_TYPE, withProgress } from "./progress.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
 export const API_PREFIX = "/api/v1";
@@ -73,12 +74,15 @@ export function createApi(gate: Gate, sessions: Sessions) {
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
-    const { response } = await handler.handle(
-      { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
-      { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError } },
-    );
-    if (!response) throw noSuchRoute(http);
-    if (response.body instanceof File) return download(response.body);
-    return Response.json(response.body, { status: response.status });
+    async function answer(onProgress?: (step: string) => void): Promise<Response> {
+      const { response } = await handler.handle(
+        { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
+        { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError, onProgress } },
+      );
+      if (!response) throw noSuchRoute(http);
+      if (response.body instanceof File) return download(response.body);
+      return Response.json(response.body, { status: response.status });
+    }
+    return http.req.header("accept")?.includes(PROGRESS_TYPE) ? withProgress(answer) : answer();
   };
 }

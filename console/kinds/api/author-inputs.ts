@@ -18,12 +18,13 @@ export interface InputRow {
 const parametersOf = (operation: Operation | undefined) =>
   asArray(operation?.call.parameters)
     .map(asObject)
-    .map(({ key, name, in: place, style, explode }) => ({
+    .map(({ key, name, in: place, style, explode, allowReserved }) => ({
       key: String(key),
       name: String(name),
       in: oneOf(keysOf(PLACES), String(place)) ?? "query",
       style: String(style),
       explode: explode === true,
+      allowReserved: allowReserved === true,
     }));
 
 export function rowsOf(operation: Operation): InputRow[] {
@@ -46,8 +47,9 @@ export function definitionOf(
   existing: Operation | undefined,
 ): Pick<Inputs["operations"]["author"], "parameters" | "requestBody"> {
   const parameters = rows.flatMap(({ name, place, required, schema }) => {
-    const { style, explode } = parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
-    return place === "body" ? [] : [{ name, in: place, required, schema, style, explode }];
+    const { style, explode, allowReserved } =
+      parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
+    return place === "body" ? [] : [{ name, in: place, required, schema, style, explode, allowReserved }];
   });
   const fields = rows.filter(({ place }) => place === "body");
   const earlier = asObject(existing?.definedSchema.properties).body;

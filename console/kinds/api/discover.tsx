@@ -1,42 +1,61 @@
 import { useMutation } from "@tanstack/react-query";
-import { useRef } from "react";
-import { type Connection, client } from "../../api.ts";
+import { useRef, useState } from "react";
+import type { Connection } from "../../api.ts";
 import { Found } from "../../connections/found.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { Form, TextField } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { discoverWithProgress, type Source } from "./discover-request.ts";
+import { descriptionsAmong, type Picked, readPicked, uploadOf } from "./upload.ts";
 
 export function Discover({ connection: { name } }: { connection: Connection }) {
   const { org } = useOrg();
   const picker = useRef<HTMLInputElement>(null);
+  const [step, setStep] = useState("");
+  const [undecided, setUndecided] = useState<{ roots: Picked[]; picked: Picked[] }>();
   const discover = useMutation({
-    mutationFn: async (source: File | string) =>
-      client.connections.discover({
-        org,
-        connection: name,
-        ...(source instanceof File ? { document: await source.text() } : { url: source || undefined }),
-      }),
+    async mutationFn(source: Source | File[]) {
+      setStep("Starting");
+      setUndecided(undefined);
+      if (!Array.isArray(source)) return discoverWithProgress(org, name, source, setStep);
+      const picked = await readPicked(source);
+      const roots = descriptionsAmong(picked);
+      if (!roots[0])
+        throw new Error('None of these files is a description: none has "openapi" or "swagger" at its top.');
+      if (roots.length === 1) return discoverWithProgress(org, name, uploadOf(roots[0], picked), setStep);
+      setUndecided({ roots, picked });
+      return null;
+    },
   });
+  const upload = (label: string, folder: boolean) => (
+    <Button
+      disabled={discover.isPending}
+      onClick={() => {
+        picker.current?.toggleAttribute("webkitdirectory", folder);
+        picker.current?.click();
+      }}
+    >
+      {label}
+    </Button>
+  );
   return (
     <Section
       title="Discover operations"
-      about="Reads the API's OpenAPI description and lists what it offers. Everything found starts switched off."
+      about="Reads an OpenAPI or Swagger description, a Google discovery document or a Postman collection. Everything found starts switched off."
     >
       <Form
         submit="Discover"
         state={discover}
-        onSubmit={(field) => discover.mutate(field("url"))}
+        onSubmit={(field) => discover.mutate({ url: field("url") || undefined })}
         beside={
           <>
-            <Button disabled={discover.isPending} onClick={() => picker.current?.click()}>
-              Upload a file
-            </Button>
-            {discover.isPending && (
-              <span role="status" className="text-muted">
-                Reading the description…
-              </span>
-            )}
+            {upload("Upload files", false)}
+            {upload("Upload a folder", true)}
+            <span role="status" className="text-muted tabular-nums">
+              {discover.isPending && `${step}…`}
+            </span>
           </>
         }
       >
@@ -44,19 +63,38 @@ export function Discover({ connection: { name } }: { connection: Connection }) {
           label="Description URL"
           name="url"
           type="url"
-          hint="Optional. Left empty, the usual addresses are tried."
+          hint="Optional. The file itself, or its Swagger UI or Redoc page. Left empty, the usual addresses are tried."
         />
       </Form>
       <input
         ref={picker}
         type="file"
         hidden
-        accept=".json,.yaml,.yml"
+        multiple
+        accept=".json,.yaml,.yml,.gz"
         onChange={({ target }) => {
-          if (target.files?.[0]) discover.mutate(target.files[0]);
+          if (target.files?.length) discover.mutate([...target.files]);
           target.value = "";
         }}
       />
+      {undecided && (
+        <Notice>
+          There are several descriptions here. Choose the one to read.
+          <ul className="mt-1">
+            {undecided.roots.map((root) => (
+              <li key={root.path}>
+                <button
+                  type="button"
+                  className="link py-1 text-left"
+                  onClick={() => discover.mutate(uploadOf(root, undecided.picked))}
+                >
+                  <code>{root.path}</code>
+                </button>
+              </li>
+            ))}
+          </ul>
+        </Notice>
+      )}
       {discover.data && <Found result={discover.data} />}
     </Section>
   );

@@ -1,29 +1,60 @@
+import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { getConnection, updateConnection } from "../../catalog/connections.ts";
-import { mergeListing } from "../../catalog/listing.ts";
+import { MERGED_AT_ONCE, mergeListing } from "../../catalog/listing.ts";
 import type { DescriptionSource } from "../../connectors/connector.ts";
 import { connectors } from "../../connectors/registry.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
 import { fetchListing } from "../../gate/discover.ts";
 import type { Gate } from "../../gate/gate.ts";
+import { lockOrganization } from "../../identity/organizations.ts";
 import { type Actor, actorOf } from "../../identity/principal.ts";
 import { httpUrl } from "../../platform/input.ts";
+import type { Db } from "../../platform/store/store.ts";
 import { orgAction } from "../action.ts";
 import { changeAs } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+
+declare module "../action.ts" {
+  interface RequestContext {
+    /** Present when the client has asked to be told of progress. */
+    onProgress?: ((step: string) => void) | undefined;
+  }
+}
 
 export async function runDiscover(gate: Gate, actor: Actor, orgId: string, name: string, source: DescriptionSource) {
   const connection = await getConnection(gate.store.db, orgId, name);
   const listing = await fetchListing(gate, actor, connection, source);
   const { title, url, basePath, account, candidates, warnings } = listing;
+  const pinned = connectors[connection.kind].labelsAreHints ?? false;
 
-  return changeAs(gate, actor, orgId, async (tx, log) => {
+  async function requireSameLogin(tx: Db) {
     const { live } = await getConnection(tx, orgId, name);
     if (live.id !== connection.live.id || live.loginVersion !== connection.live.loginVersion)
       throw changedSinceSeen(name);
-    const changes = await mergeListing(tx, connection.id, listing, {
-      pinned: connectors[connection.kind].labelsAreHints ?? false,
-    });
+  }
+
+  // A long listing is saved in several transactions, with other calls answered in between. Unless it is pinned, it
+  // changes no operation that can be called, and one that stops part-way is finished by the next Discover.
+  const saved =
+    !pinned &&
+    candidates.length > MERGED_AT_ONCE &&
+    (await mergeListing(connection.id, listing, {
+      pinned,
+      onProgress: source.onProgress,
+      async step(work) {
+        await setTimeout();
+        return gate.store.transaction(async (tx) => {
+          await lockOrganization(tx, orgId, { raiseRevision: false });
+          await requireSameLogin(tx);
+          return work(tx);
+        });
+      },
+    }));
+
+  return changeAs(gate, actor, orgId, async (tx, log) => {
+    await requireSameLogin(tx);
+    const changes = saved || (await mergeListing(connection.id, listing, { pinned, step: (work) => work(tx) }));
     const { added, changed, removed, suspended } = changes;
     await updateConnection(tx, connection.id, { discovery: { title, url, basePath, account, at: Date.now() } });
     await log("connection.discover", name, {
@@ -78,6 +109,6 @@ export const discover = orgAction({
       warnings: names,
     }),
   )
-  .handler(({ context: { gate, org, principal }, input }) =>
-    runDiscover(gate, actorOf(principal), org.id, input.connection, input),
+  .handler(({ context: { gate, org, principal, onProgress }, input }) =>
+    runDiscover(gate, actorOf(principal), org.id, input.connection, { ...input, onProgress }),
   );

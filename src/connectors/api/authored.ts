@@ -3,12 +3,33 @@ import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import type { Limits } from "../../platform/limits.ts";
 import type { Candidate, Destination } from "../connector.ts";
-import { METHODS, readingOf, startingClass } from "./description/list.ts";
-import { parameterSchema, readOperation, requestBodySchema } from "./description/operation.ts";
-import { Unsupported } from "./description/references.ts";
+import { startingClass } from "./description/list.ts";
+import { readOperation } from "./description/operation.ts";
+import { LOCATIONS } from "./description/parameters.ts";
+import { readingOf } from "./description/reading.ts";
+import { descriptionOf, Unsupported } from "./description/references.ts";
+
+const contentSchema = z.record(z.string(), z.looseObject({ schema: z.unknown().optional() }).nullable());
+
+const parameterSchema = z.looseObject({
+  name: z.string().min(1),
+  in: z.enum(LOCATIONS),
+  description: z.string().nullish(),
+  required: z.boolean().optional(),
+  style: z.string().optional(),
+  explode: z.boolean().optional(),
+  allowReserved: z.boolean().optional(),
+  schema: z.unknown().optional(),
+  content: contentSchema.optional(),
+});
+
+const requestBodySchema = z.looseObject({ required: z.boolean().optional(), content: contentSchema });
 
 export const authoredSchema = z.strictObject({
-  method: z.string().toUpperCase().pipe(z.enum(METHODS)),
+  method: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "QUERY"])),
   path: text(2000),
   parameters: z.array(parameterSchema).max(200).optional(),
   requestBody: requestBodySchema.optional(),
@@ -36,7 +57,7 @@ export function authoredCandidate(
       requestBody,
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
-    const definition = readOperation(readingOf({}, destination, limits), operation);
+    const definition = readOperation(readingOf(descriptionOf({}), destination, limits), operation);
     return {
       name,
       route: `${method} ${path}`,

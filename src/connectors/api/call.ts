@@ -1,13 +1,33 @@
 export type Location = "path" | "query" | "header" | "cookie";
 
-export interface Parameter {
+/** How a value is spelled. */
+export interface Spelling {
+  /** An OpenAPI style, or "json" for a value described by its content. */
+  style: string;
+  explode: boolean;
+  allowReserved?: boolean;
+}
+
+/** What a description says of one field of a form. */
+export interface FieldEncoding {
+  spelling?: Spelling;
+  contentType?: string;
+  file?: boolean;
+}
+
+export interface Content {
+  mediaType: string;
+  format: "json" | "form" | "multipart" | "text" | "binary";
+  fields?: Record<string, FieldEncoding>;
+}
+
+export interface Parameter extends Spelling {
   /** Its name in the operation's input, which differs from `name` when that is taken. */
   key: string;
   name: string;
   in: Location;
-  /** An OpenAPI style, or "json" for a parameter described by its content. */
-  style: string;
-  explode: boolean;
+  /** Set when its value is the whole query string. */
+  whole?: Content;
 }
 
 /** All that is needed to turn an input into an HTTP request. */
@@ -15,9 +35,11 @@ export interface ApiCall {
   method: string;
   /** From the description's servers. Used when the connection's address has no path of its own. */
   basePath: string;
+  /** The base path of the rest of the description, where this operation has its own. */
+  usualBasePath?: string;
   path: string;
   parameters: Parameter[];
-  body: { mediaType: string; format: "json" | "form" | "text" } | null;
+  body: Content | null;
   accept: string;
 }
 

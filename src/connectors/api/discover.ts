@@ -1,13 +1,11 @@
+import { posix } from "node:path";
 import { CountersignError } from "../../platform/errors.ts";
-import type { JsonObject } from "../../platform/json.ts";
 import { megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import type { DescriptionSource, Listing, Target } from "../connector.ts";
-import { listOperations } from "./description/list.ts";
-import { readDescription } from "./description/read.ts";
-import { diagnose } from "./diagnosis.ts";
-import { exchange } from "./exchange.ts";
-import { textOf } from "./response.ts";
+import { isUrl, type Loader, type SourceFile } from "./description/files.ts";
+import { importDescription } from "./description/import.ts";
+import { descriptionFetcher } from "./fetch-description.ts";
 
 const USUAL_PATHS = [
   "/openapi.json",
@@ -24,48 +22,52 @@ const USUAL_PATHS = [
   "/api/v1/openapi.json",
   "/docs/openapi.json",
   "/.well-known/openapi.json",
+  "/$discovery/rest",
+  "/docs",
+  "/swagger-ui/index.html",
+  "/swagger/index.html",
+  "/redoc",
 ];
 
-interface Found {
-  description: JsonObject;
-  url: string | null;
-  served: boolean;
+function read(file: SourceFile, load: Loader["load"], { destination, limits }: Target, source: DescriptionSource) {
+  const { address, credential } = destination;
+  const { onProgress = () => {} } = source;
+  return importDescription({ file, destination: { address, credential }, limits }, { load, onProgress });
 }
 
-// A system may write the caller's key into its own description, as an example or a default.
-const read = (text: string, { redact, limits }: Target) => readDescription(redact.text(text), limits);
+async function fromUrl(url: string, target: Target, source: DescriptionSource): Promise<Listing> {
+  const { fetchRoot, fetchFile, allServed } = descriptionFetcher(target);
+  const imported = await read(await fetchRoot(url), fetchFile, target, source);
+  return { ...imported, url: target.redact.text(url), served: allServed() };
+}
 
-async function fetchDescription(url: string, target: Target): Promise<Found> {
-  const request = { method: "GET", url, headers: { accept: "application/json, application/yaml, */*;q=0.5" } };
-  const result = await exchange(request, target, { writes: false, limitMb: target.limits.descriptionMb });
-  const { redact } = target;
-  if (result.ended !== "answered")
-    throw new CountersignError(result.error.code, redact.text(result.error.message), result.error.data);
-  const { status } = result.response;
-  if (status !== 200) {
-    const remedy =
-      status === 404 || result.leftOrigin
-        ? `It answered ${status}. Check the URL, or upload the file.`
-        : diagnose(status, null).message;
-    throw new CountersignError("upstream_failed", `No description came from ${redact.text(url)}. ${remedy}`, {
-      status,
-    });
+async function fromUpload(document: string, target: Target, source: DescriptionSource): Promise<Listing> {
+  const { redact, limits } = target;
+  const files = new Map(
+    Object.entries(source.files ?? {}).map(([path, text]) => [posix.join(path.replaceAll("\\", "/")), text]),
+  );
+  const size = [document, ...files.values()].reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+  if (size > megabytes(limits.descriptionMb)) throw tooLarge("The description", limits.descriptionMb);
+
+  const { fetchFile } = descriptionFetcher(target);
+  async function load(location: string, referrer: string): Promise<SourceFile> {
+    if (isUrl(location)) return fetchFile(location, referrer);
+    const text = files.get(location);
+    if (text === undefined) throw new Error("Upload it too, or the folder that holds them all.");
+    return { text: redact.text(text), location };
   }
-  return {
-    description: await read(textOf(result.response), target),
-    url: redact.text(url),
-    served: !result.leftOrigin,
-  };
+  const imported = await read({ text: redact.text(document), location: "" }, load, target, source);
+  return { ...imported, url: null, served: false };
 }
 
-async function searchForDescription(target: Target, lastUrl: string | null | undefined): Promise<Found> {
+async function searchForDescription(target: Target, source: DescriptionSource): Promise<Listing> {
   const bases = [target.address, new URL(target.address).origin];
   const usual = bases.flatMap((base) => USUAL_PATHS.map((path) => base + path));
-  const tried = [...new Set(lastUrl ? [lastUrl, ...usual] : usual)];
+  const tried = [...new Set(source.lastUrl ? [source.lastUrl, ...usual] : usual)];
   let locked: CountersignError | undefined;
   for (const url of tried) {
     try {
-      return await fetchDescription(url, target);
+      return await fromUrl(url, target, source);
     } catch (error) {
       // Anything but "not here" would be the same at every other path.
       const answered =
@@ -80,15 +82,8 @@ async function searchForDescription(target: Target, lastUrl: string | null | und
   throw new CountersignError("invalid_description", advice + aside, { tried });
 }
 
-async function findDescription(target: Target, { url, document, lastUrl }: DescriptionSource): Promise<Found> {
-  if (url !== undefined) return fetchDescription(url, target);
-  if (document === undefined) return searchForDescription(target, lastUrl);
-  const { descriptionMb } = target.limits;
-  if (Buffer.byteLength(document) > megabytes(descriptionMb)) throw tooLarge("The description", descriptionMb);
-  return { description: await read(document, target), url: null, served: false };
-}
-
-export async function discover(target: Target, source: DescriptionSource): Promise<Listing> {
-  const { description, url, served } = await findDescription(target, source);
-  return { ...listOperations(description, target.destination, target.limits), url, served };
+export function discover(target: Target, source: DescriptionSource): Promise<Listing> {
+  if (source.document !== undefined) return fromUpload(source.document, target, source);
+  source.onProgress?.("Fetching the description");
+  return source.url === undefined ? searchForDescription(target, source) : fromUrl(source.url, target, source);
 }

@@ -16,12 +16,14 @@ function stopped(message: string): Exchange {
   return { ended: "not_sent", error: new CountersignError("upstream_failed", message, { cause: "redirect" }) };
 }
 
-/** `leftOrigin` tells whether any step of it went to an origin other than the connection's. */
+export type Reach = Pick<Target, "address" | "credential" | "redact" | "egress" | "limits">;
+
+/** `leftOrigin` tells whether any step of it went to an origin other than the connection's, and `url` where it ended. */
 export async function exchange(
   request: HttpRequest,
-  { address, credential, redact, egress, limits }: Target,
+  { address, credential, redact, egress, limits }: Reach,
   { writes, limitMb }: { writes: boolean; limitMb: number },
-): Promise<Exchange & { leftOrigin: boolean }> {
+): Promise<Exchange & { leftOrigin: boolean; url: URL }> {
   const home = new URL(address).origin;
   const deadline = secondsFromNow(limits.upstreamSeconds);
   let { method } = request;
@@ -36,17 +38,18 @@ export async function exchange(
       return {
         ...stopped(`The address at ${url.host} holds the connection's credential, so it was not called.`),
         leftOrigin,
+        url,
       };
     }
     const signed = withCredential(url, { ...OWN_HEADERS, ...request.headers }, leftOrigin ? null : credential);
     const result = await egress.exchange({ ...signed, method, body, writes, limitMb, deadline });
-    if (writes || result.ended !== "answered") return { ...result, leftOrigin };
+    if (writes || result.ended !== "answered") return { ...result, leftOrigin, url };
 
     const { status, headers } = result.response;
-    if (!REDIRECTS.has(status) || typeof headers.location !== "string") return { ...result, leftOrigin };
+    if (!REDIRECTS.has(status) || typeof headers.location !== "string") return { ...result, leftOrigin, url };
     const next = URL.parse(headers.location, url.href);
     if (!next || !/^https?:$/.test(next.protocol)) {
-      return { ...stopped(`${url.host} redirected to something that is not a web address.`), leftOrigin };
+      return { ...stopped(`${url.host} redirected to something that is not a web address.`), leftOrigin, url };
     }
     if (credential?.type === "query" && next.searchParams.has(credential.name))
       next.searchParams.delete(credential.name);
@@ -56,5 +59,6 @@ export async function exchange(
   return {
     ...stopped(`${url.host} redirected more than ${limits.redirects} times. Check the connection's address.`),
     leftOrigin,
+    url,
   };
 }

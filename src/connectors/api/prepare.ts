@@ -2,10 +2,11 @@
 // add a header or stand in for the credential.
 
 import { invalidInput } from "../../platform/errors.ts";
-import { asObject, isObject, type JsonObject } from "../../platform/json.ts";
+import type { JsonObject } from "../../platform/json.ts";
 import type { Definition, Destination } from "../connector.ts";
 import { mapLargeIntegers } from "../json-schema.ts";
 import type { HttpRequest } from "../requests.ts";
+import { encodeBody, wholeQuery } from "./body.ts";
 import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
 import { occupies } from "./credential.ts";
 import { headerText, pairs, pathText } from "./styles.ts";
@@ -15,7 +16,7 @@ const refuse = ({ key }: Parameter, message: string) => invalidInput([{ path: ke
 function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
   const path = parameters.reduce((filled, parameter) => {
     const text = pathText(parameter, input[parameter.key]);
-    if (text === "") throw refuse(parameter, "must not be empty");
+    if (text.split("/").includes("")) throw refuse(parameter, "must not be empty, or have an empty part");
     return filled.split(`{${parameter.name}}`).join(text);
   }, template);
   if (hasDotSegment(path)) {
@@ -26,45 +27,43 @@ function fillPath(template: string, parameters: Parameter[], input: JsonObject):
   return path;
 }
 
-function queryPairs(parameters: Parameter[], input: JsonObject, { credential }: Destination): string[] {
-  const nameOf = (pair: string) => decodeURIComponent(pair.slice(0, pair.indexOf("=")));
+function queryPairs(parameters: Parameter[], input: JsonObject, given: URLSearchParams, { credential }: Destination) {
   return parameters.flatMap((parameter) => {
-    if (input[parameter.key] === undefined) return [];
-    const own = pairs(parameter, input[parameter.key]);
+    const value = input[parameter.key];
+    if (value === undefined) return [];
+    const own = parameter.whole ? wholeQuery(parameter.whole, value) : pairs(parameter, value);
     // The members of an exploded object become names of their own.
-    for (const name of own.map(nameOf)) {
+    for (const name of new URLSearchParams(own.join("&")).keys()) {
       if (occupies(credential, "query", name))
         throw refuse(parameter, `must not set ${name}, which carries the credential`);
-      if (name !== parameter.name && (name === "_method" || parameters.some((other) => other.name === name))) {
+      const isAnothers = given.has(name) || parameters.some((other) => other.name === name);
+      if (name !== parameter.name && (name === "_method" || isAnothers))
         throw refuse(parameter, `must not set ${name}`);
-      }
     }
     return own;
   });
 }
 
-function bodyText(
-  { inputSchema }: Definition<ApiCall>,
-  format: NonNullable<ApiCall["body"]>["format"],
-  input: JsonObject,
-): string {
-  if (format === "json") return JSON.stringify(mapLargeIntegers(input, inputSchema, JSON.rawJSON).body);
-  if (format === "text") return String(input.body).toWellFormed();
-  const nests = (value: unknown) => isObject(value) || (Array.isArray(value) && value.some(isObject));
-  return Object.entries(asObject(input.body))
-    .flatMap(([name, value]) => pairs({ name, style: nests(value) ? "deepObject" : "form", explode: true }, value))
-    .join("&")
-    .replaceAll("%20", "+");
+function basePathFor({ basePath, usualBasePath }: ApiCall, { pathname }: URL): string {
+  if (pathname === "/") return basePath;
+  return usualBasePath && pathname.endsWith(usualBasePath)
+    ? pathname.slice(0, -usualBasePath.length) + basePath
+    : pathname;
 }
 
-export function prepare(definition: Definition<ApiCall>, input: JsonObject, destination: Destination): HttpRequest {
-  const { method, basePath, path, parameters, body, accept } = definition.call;
+export function prepare(
+  { call, inputSchema }: Definition<ApiCall>,
+  given: JsonObject,
+  destination: Destination,
+): HttpRequest {
+  const { method, path, parameters, body, accept } = call;
+  const input = mapLargeIntegers(given, inputSchema, JSON.rawJSON);
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
   const address = new URL(destination.address);
-  const base = address.pathname === "/" ? basePath : address.pathname;
-  const url = new URL(`${address.origin}${base}${fillPath(path, at("path"), input)}`);
-  url.search = [url.search.slice(1), ...queryPairs(at("query"), input, destination)].filter(Boolean).join("&");
+  const url = new URL(`${address.origin}${basePathFor(call, address)}${fillPath(path, at("path"), input)}`);
+  const query = queryPairs(at("query"), input, url.searchParams, destination);
+  url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
 
   const headers: Record<string, string> = { accept };
   for (const parameter of [...at("header"), ...at("cookie")]) {
@@ -83,10 +82,6 @@ export function prepare(definition: Definition<ApiCall>, input: JsonObject, dest
   }
 
   if (!body || input.body === undefined) return { method, url: url.href, headers };
-  return {
-    method,
-    url: url.href,
-    headers: { ...headers, "content-type": body.mediaType },
-    body: bodyText(definition, body.format, input),
-  };
+  const { contentType, ...content } = encodeBody(body, input.body);
+  return { method, url: url.href, headers: { ...headers, "content-type": contentType }, ...content };
 }

@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { MIMEType } from "node:util";
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
@@ -19,8 +20,10 @@ export function textOf(response: OutboundResponse): string {
 }
 
 function fileNameOf({ headers }: OutboundResponse): string | null {
-  const [, quoted, bare] = /filename=(?:"([^"]*)"|([^;\s]+))/i.exec(String(headers["content-disposition"])) ?? [];
-  return quoted ?? bare ?? null;
+  const disposition = String(headers["content-disposition"]);
+  const [, encoded] = /filename\*=utf-8'[^']*'([^;\s]+)/i.exec(disposition) ?? [];
+  const [, quoted, bare] = /filename=(?:"([^"]*)"|([^;\s]+))/i.exec(disposition) ?? [];
+  return encoded ? percentDecode(encoded) : (quoted ?? bare ?? null);
 }
 
 /** The parsed body: JSON as a value, text as a string, a file as a link to it, and nothing as null. */

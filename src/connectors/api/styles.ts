@@ -1,53 +1,87 @@
 // How OpenAPI's parameter styles spell a value (the specification's "Style Examples", after RFC 6570).
 import { isObject } from "../../platform/json.ts";
-import type { Parameter } from "./call.ts";
+import type { Spelling } from "./call.ts";
 
-type Styled = Pick<Parameter, "name" | "style" | "explode">;
+type Styled = Spelling & { name: string };
 type Encode = (text: string) => string;
 
-const DELIMITERS: Record<string, string> = { spaceDelimited: "%20", pipeDelimited: "%7C", tabDelimited: "%09" };
+const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited: "|", tabDelimited: "\t" };
 
-const percentEncode: Encode = (text) =>
+export const asItIs: Encode = (text) => text;
+
+export const percentEncode: Encode = (text) =>
   encodeURIComponent(text.toWellFormed()).replace(
     /[!'()*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
 
-function textOf(value: unknown): string {
+/** Even `allowReserved` lets nothing through that would end the parameter, or that a query may not hold. */
+const keepingReserved: Encode = (text) => text.replace(/[^\w.~:/?@!$'()*,=%-]+|%(?![\dA-Fa-f]{2})/g, percentEncode);
+
+const keepingSlashes: Encode = (text) => text.split("/").map(percentEncode).join("/");
+
+/** The `cookie` style encodes nothing, except here what RFC 6265 forbids in a value. */
+const asCookie: Encode = (text) => text.replace(/[^\x21-\x7e]+|[",;\\]/g, percentEncode);
+
+/** A large integer is carried as raw JSON, which is an object to `typeof`. */
+export const hasMembers = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !JSON.isRawJSON(value);
+
+export function textOf(value: unknown): string {
   if (value === null) return "";
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
+const membersOf = (value: object, encode: Encode, encodeName = encode) =>
+  Object.entries(value).map(([key, member]): [string, string] => [encodeName(key), encode(textOf(member))]);
+
 /** The pieces of a value that a style's separator goes between. */
 function pieces(value: unknown, explode: boolean, encode: Encode): string[] {
   if (Array.isArray(value)) return value.map((item) => encode(textOf(item)));
-  if (!isObject(value)) return [encode(textOf(value))];
-  const members = Object.entries(value).map(([key, member]) => [encode(key), encode(textOf(member))]);
+  if (!hasMembers(value)) return [encode(textOf(value))];
+  const members = membersOf(value, encode);
   return explode ? members.map((member) => member.join("=")) : members.flat();
 }
 
-function bracketed(name: string, value: unknown): string[] {
-  if (typeof value !== "object" || value === null) return [`${percentEncode(name)}=${percentEncode(textOf(value))}`];
+function bracketed(name: string, value: unknown): [string, string][] {
+  if (!hasMembers(value)) return [[name, textOf(value)]];
   return Object.entries(value).flatMap(([key, member]) => bracketed(`${name}[${key}]`, member));
 }
 
-/** The `name=value` pairs of a query, a form or a cookie. */
-export function pairs({ name, style, explode }: Styled, value: unknown): string[] {
-  if (style === "deepObject") return bracketed(name, value);
-  const named = (text: string) => `${percentEncode(name)}=${text}`;
-  if (style === "json") return [named(percentEncode(JSON.stringify(value)))];
-  const parts = pieces(value, explode, percentEncode);
-  if (explode) return isObject(value) ? parts : parts.map(named);
-  return parts.length === 0 ? [] : [named(parts.join(DELIMITERS[style] ?? ","))];
+/** The names and values that one value becomes in a query, a form or a cookie. */
+export function fieldsOf(
+  { name, style, explode }: Styled,
+  value: unknown,
+  encode: Encode,
+  encodeName = encode,
+): [string, string][] {
+  if (style === "deepObject") return bracketed(name, value).map(([key, text]) => [encodeName(key), encode(text)]);
+  if (style === "json") return [[encodeName(name), encode(JSON.stringify(value))]];
+  if (explode && hasMembers(value) && isObject(value)) return membersOf(value, encode, encodeName);
+  const parts = pieces(value, explode, encode);
+  if (explode) return parts.map((part) => [encodeName(name), part]);
+  const delimiter = DELIMITERS[style];
+  return parts.length === 0 ? [] : [[encodeName(name), parts.join(delimiter ? encode(delimiter) : ",")]];
+}
+
+export function pairs(parameter: Styled, value: unknown): string[] {
+  const usual = parameter.allowReserved ? keepingReserved : percentEncode;
+  const encode = parameter.style === "cookie" ? asCookie : usual;
+  return fieldsOf(parameter, value, encode, percentEncode).map((field) => field.join("="));
 }
 
 export function pathText(parameter: Styled, value: unknown): string {
-  const { style, explode } = parameter;
+  const { style, explode, allowReserved } = parameter;
   if (style === "json") return percentEncode(JSON.stringify(value));
-  if (style === "matrix") return `;${pairs(parameter, value).join(";")}`;
-  const parts = pieces(value, explode, percentEncode);
-  return style === "label" ? `.${parts.join(explode ? "." : ",")}` : parts.join(",");
+  if (style === "matrix") {
+    const fields = fieldsOf(parameter, value, percentEncode);
+    return fields.map(([name, text]) => `;${name}${text && "="}${text}`).join("");
+  }
+  const parts = pieces(value, explode, allowReserved ? keepingSlashes : percentEncode);
+  return style === "label"
+    ? `.${parts.join(explode ? "." : ",")}`
+    : parts.join(percentEncode(DELIMITERS[style] ?? "") || ",");
 }
 
 export const headerText = ({ style, explode }: Styled, value: unknown): string =>
-  style === "json" ? JSON.stringify(value) : pieces(value, explode, (text) => text).join(",");
+  style === "json" ? JSON.stringify(value) : pieces(value, explode, asItIs).join(DELIMITERS[style] ?? ",");

@@ -1,22 +1,18 @@
 import { messageOf } from "../../../platform/errors.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../../platform/json.ts";
-import type { Limits } from "../../../platform/limits.ts";
-import type { Candidate, Destination, Listing, OperationClass } from "../../connector.ts";
+import type { Candidate, OperationClass } from "../../connector.ts";
+import type { Entry } from "./dialects/outline.ts";
 import { operationName } from "./names.ts";
-import { type Reading, readOperation } from "./operation.ts";
-import { follow } from "./references.ts";
-import { schemaReader } from "./schemas.ts";
-import { basePathOf } from "./servers.ts";
+import { readOperation } from "./operation.ts";
+import type { Reading } from "./reading.ts";
+import type { Server } from "./servers.ts";
 
-export const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
-
-const MAX_SUMMARY = 200;
-const MAX_DESCRIPTION = 2000;
+export const MAX_SUMMARY = 200;
+export const MAX_DESCRIPTION = 2000;
 
 export const startingClass = (method: string): OperationClass =>
   method === "GET" || method === "HEAD" ? "read" : "high";
 
-const prose = (value: unknown, max: number) =>
+export const prose = (value: unknown, max: number): string =>
   typeof value === "string"
     ? value
         .replace(/[\0\r]/g, "")
@@ -25,57 +21,48 @@ const prose = (value: unknown, max: number) =>
         .toWellFormed()
     : "";
 
-export const readingOf = (description: JsonObject, destination: Destination, { jsonDepth }: Limits): Reading => ({
-  description,
-  destination,
-  inputs: schemaReader(description, "readOnly", jsonDepth),
-  outputs: schemaReader(description, "writeOnly", jsonDepth),
-});
+const routeOf = ({ method, path }: Entry) => prose(`${method} ${path}`, MAX_DESCRIPTION);
 
-function candidatesAt(reading: Reading, path: string, item: JsonObject, basePath: string): Candidate[] {
-  return METHODS.flatMap((method): Candidate[] => {
-    const operation = item[method.toLowerCase()];
-    if (!isObject(operation)) return [];
-    const about = {
-      name: operationName(prose(operation.operationId, MAX_SUMMARY), method, path),
-      route: prose(`${method} ${path}`, MAX_DESCRIPTION),
-      summary: prose(operation.summary, MAX_SUMMARY),
-      description: prose(operation.description, MAX_DESCRIPTION),
-      class: startingClass(method),
-    };
-    try {
-      const definition = readOperation(reading, {
-        method,
-        path,
-        basePath: basePathOf(operation.servers ?? item.servers, reading.destination.address) ?? basePath,
-        parameters: [...asArray(item.parameters), ...asArray(operation.parameters)],
-        requestBody: operation.requestBody,
-        responses: operation.responses,
-      });
-      return [{ ...about, definition, unsupported: null }];
-    } catch (error) {
-      return [{ ...about, definition: null, unsupported: prose(messageOf(error), MAX_DESCRIPTION) }];
-    }
-  });
+/** The method and path in a candidate's route. */
+export function readRoute(route: string): { method: string; path: string } {
+  const [, method = "", path = ""] = /^(\S*) (.*?)(?: \([\w$ ]+\))?$/s.exec(route) ?? [];
+  return { method, path };
 }
 
-export function listOperations(
-  description: JsonObject,
-  destination: Destination,
-  limits: Limits,
-): Omit<Listing, "url" | "served"> {
-  const reading = readingOf(description, destination, limits);
-  const basePath = basePathOf(description.servers, destination.address) ?? "";
-  const warnings: string[] = [];
-  const candidates = Object.entries(asObject(description.paths)).flatMap(([path, item]) => {
+function reviewOf(own: Server, usual: Server, address: string): Candidate["review"] {
+  if (!own.host || !usual.host || own.host === usual.host || own.host === new URL(address).host) return null;
+  const message = `Its description puts it on ${own.host}, but calls go only to this connection's address. Make a connection for that host, and enable it there.`;
+  return [{ code: "other_host", message: prose(message, MAX_DESCRIPTION) }];
+}
+
+export function* candidatesOf(
+  reading: Reading,
+  entries: Entry[],
+  { address, usual, serverOf }: { address: string; usual: Server; serverOf(servers: unknown): Server | undefined },
+): Generator<Candidate> {
+  const sharing = Map.groupBy(entries, routeOf);
+  const repeats = new Map<string, number>();
+  for (const entry of entries) {
+    const { method, path } = entry;
+    const name = operationName(prose(entry.id, MAX_SUMMARY), method, path);
+    // Discover knows an operation again by its route, so those that share one are told apart.
+    const told = `${routeOf(entry)} (${name}`;
+    const count = (repeats.get(told) ?? 0) + 1;
+    repeats.set(told, count);
+    const server = serverOf(entry.servers) ?? usual;
+    const about = {
+      name,
+      route: sharing.get(routeOf(entry))?.length === 1 ? routeOf(entry) : `${told}${count > 1 ? ` ${count}` : ""})`,
+      summary: prose(entry.summary, MAX_SUMMARY),
+      description: prose(entry.description, MAX_DESCRIPTION),
+      class: startingClass(method),
+      review: reviewOf(server, usual, address),
+    };
     try {
-      return path.startsWith("x-") ? [] : candidatesAt(reading, path, asObject(follow(description, item)), basePath);
+      const place = { method, path, basePath: server.basePath, usualBasePath: usual.basePath };
+      yield { ...about, definition: readOperation(reading, { ...entry.parts(), ...place }), unsupported: null };
     } catch (error) {
-      warnings.push(`${path} was left out. ${messageOf(error)}`);
-      return [];
+      yield { ...about, definition: null, unsupported: prose(messageOf(error), MAX_DESCRIPTION) };
     }
-  });
-  if (candidates.length === 0) warnings.push("The description lists no operations.");
-  const title = prose(asObject(description.info).title, MAX_SUMMARY);
-  return { title, basePath, complete: warnings.length === 0, candidates, warnings };
+  }
 }

@@ -1,9 +1,36 @@
-import { asArray, asObject, type JsonObject } from "../../../platform/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import type { DeclaredField } from "../../connector.ts";
 import { flatten, typesOf } from "../../json-schema.ts";
 
 /** Response schemas are often circular, or reach most of their API. The nearest fields are the ones that get read. */
 const MAX_FIELDS = 300;
+
+interface Level {
+  types: string[];
+  /** `name` is null for a list's items. */
+  children: { name: string | null; sources: unknown[]; required: boolean }[];
+}
+
+function levelOf(sources: unknown[], defs: JsonObject): Level {
+  const schemas = flatten(sources, defs);
+  const demanded = new Set(flatten(sources, defs, ["allOf"]).flatMap((part) => asArray(part.required)));
+  const properties = Map.groupBy(
+    schemas.flatMap((part) => Object.entries(asObject(part.properties))),
+    ([name]) => name,
+  );
+  const children: Level["children"] = [...properties].map(([name, entries]) => ({
+    name,
+    sources: entries.map(([, property]) => property),
+    // With several sources the parent is one of several alternatives, which need not agree on what is required.
+    required: sources.length === 1 && demanded.has(name),
+  }));
+  const items = schemas.map((part) => part.items).filter(Boolean);
+  if (items.length > 0) children.push({ name: null, sources: items, required: false });
+  return { types: [...new Set(typesOf(schemas).map((type) => (type === "integer" ? "number" : type)))], children };
+}
+
+/** Most of an API's responses are made of the same few schemas. */
+const levels = new WeakMap<object, Level>();
 
 /** The fields that a response schema declares, nearest first. An object's fields are listed all or none. */
 export function declaredFields(schema: JsonObject, defs: JsonObject): DeclaredField[] {
@@ -12,24 +39,15 @@ export function declaredFields(schema: JsonObject, defs: JsonObject): DeclaredFi
   ];
   const fields: DeclaredField[] = [];
   for (const { path, sources, required } of queue) {
-    const schemas = flatten(sources, defs);
-    const types = new Set(typesOf(schemas).map((type) => (type === "integer" ? "number" : type)));
-    fields.push({ path, types: [...types], required });
-
-    const demanded = new Set(flatten(sources, defs, ["allOf"]).flatMap((part) => asArray(part.required)));
-    const properties = Map.groupBy(
-      schemas.flatMap((part) => Object.entries(asObject(part.properties))),
-      ([name]) => name,
-    );
-    const children = [...properties].map(([name, entries]) => ({
-      path: path ? `${path}.${name}` : name,
-      sources: entries.map(([, property]) => property),
-      // With several sources the parent is one of several alternatives, which need not agree on what is required.
-      required: sources.length === 1 && demanded.has(name),
-    }));
-    const items = schemas.map((part) => part.items).filter(Boolean);
-    if (items.length > 0) children.push({ path: `${path}[]`, sources: items, required: false });
-    if (queue.length + children.length <= MAX_FIELDS) queue.push(...children);
+    const [only] = sources.length === 1 ? sources.filter(isObject) : [];
+    const level = (only && levels.get(only)) ?? levelOf(sources, defs);
+    if (only) levels.set(only, level);
+    fields.push({ path, types: level.types, required });
+    if (queue.length + level.children.length > MAX_FIELDS) continue;
+    for (const child of level.children) {
+      const step = child.name === null ? "[]" : `${path && "."}${child.name}`;
+      queue.push({ path: path + step, sources: child.sources, required: child.required });
+    }
   }
   return fields;
 }

@@ -1,36 +1,65 @@
-import { CountersignError, messageOf } from "../../../platform/errors.ts";
-import { isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
+// From a description's text to its candidates, in whichever thread calls it.
+import { asObject, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
+import type { Candidate, Destination, Listing } from "../../connector.ts";
+import { outlineGoogle, pointAtSchemas } from "./dialects/google.ts";
+import { outlineOpenApi } from "./dialects/openapi.ts";
+import { outlinePostman } from "./dialects/postman.ts";
+import { gatherFiles, type Loader, type SourceFile } from "./files.ts";
+import { candidatesOf, MAX_DESCRIPTION, MAX_SUMMARY, prose } from "./list.ts";
+import { invalidDescription, parseFile } from "./parse.ts";
+import { readingOf } from "./reading.ts";
+import { descriptionOf } from "./references.ts";
+import { chooseServer } from "./servers.ts";
 
-const invalid = (message: string) => new CountersignError("invalid_description", message);
-
-async function parse(text: string, limits: Limits): Promise<unknown> {
-  const start = text.trimStart();
-  if (start === "") throw invalid("The description is empty.");
-  if (start.startsWith("<"))
-    throw invalid("This is a web page, not a description. Give the URL of the JSON or YAML file itself.");
-  const format = start.startsWith("{") ? "JSON" : "YAML";
-  try {
-    if (format === "JSON") return parseJson(start, limits.jsonDepth);
-    const yaml = await import("yaml");
-    return yaml.parse(text, { merge: true, uniqueKeys: false, logLevel: "error" });
-  } catch (error) {
-    throw invalid(`The description is not valid ${format}: ${messageOf(error).split("\n")[0]}`);
-  }
+export interface ReadTask {
+  file: SourceFile;
+  destination: Pick<Destination, "address" | "credential">;
+  limits: Limits;
 }
 
-/** Reads JSON or YAML into an OpenAPI 3 description. Swagger 2.0 is upgraded. */
-export async function readDescription(text: string, limits: Limits): Promise<JsonObject> {
-  const description = await parse(text, limits);
-  if (isObject(description) && /^3(\.|$)/.test(String(description.openapi))) return description;
+export type Summary = Omit<Listing, "url" | "served" | "candidates">;
+
+const MAX_WARNINGS = 50;
+
+async function outlineOf({ file, limits }: ReadTask, loader: Loader) {
+  const parsed = await parseFile(file.text, "The description", limits);
+  const root: JsonObject = asObject(parsed.value);
+  const collection = asObject(root.collection ?? root);
+  if (Array.isArray(collection.item)) return { description: descriptionOf({}), outline: outlinePostman(collection) };
+  if (root.kind === "discovery#restDescription" || root.discoveryVersion) {
+    pointAtSchemas(parsed.referrers);
+    return { description: descriptionOf(root), outline: outlineGoogle(root) };
+  }
   // Unquoted in YAML, 2.0 is the number 2.
-  if (!isObject(description) || !/^2(\.0)?$/.test(String(description.swagger))) {
-    throw invalid('This is not an OpenAPI description: it has neither "openapi: 3.x" nor "swagger: 2.0" at its top.');
+  if (!/^[23](\.|$)/.test(String(root.openapi ?? root.swagger))) {
+    throw invalidDescription(
+      root.swaggerVersion || root.requests
+        ? "This is a Swagger 1 description or a Postman v1 collection. Convert it to a later version."
+        : 'This is not an API description: it has neither "openapi: 3.x" nor "swagger: 2.0" at its top, and is no Google discovery document or Postman collection.',
+    );
   }
-  const { upgradeFromTwoToThree } = await import("@scalar/openapi-upgrader/2.0-to-3.0");
-  try {
-    return upgradeFromTwoToThree({ ...description, swagger: "2.0" });
-  } catch (error) {
-    throw invalid(`The Swagger 2.0 description could not be read: ${messageOf(error)}`);
-  }
+  const description = await gatherFiles({ ...file, ...parsed, value: root }, loader, limits);
+  return { description, outline: outlineOpenApi(description) };
+}
+
+export async function readDescription(task: ReadTask, loader: Loader) {
+  const { file, destination, limits } = task;
+  const { address } = destination;
+  const { description, outline } = await outlineOf(task, loader);
+  const { entries, leftOut } = outline;
+  const serverOf = (servers: unknown) => chooseServer(servers, address, file.location);
+  const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
+
+  const warnings = leftOut.slice(0, MAX_WARNINGS).map((warning) => prose(warning, MAX_DESCRIPTION));
+  if (leftOut.length > MAX_WARNINGS) warnings.push(`So were ${leftOut.length - MAX_WARNINGS} more paths.`);
+  if (entries.length === 0) warnings.push("The description lists no operations.");
+  const complete = warnings.length === 0;
+  if (file.text.includes("\uFFFD"))
+    warnings.push("Some characters could not be read, and show as \uFFFD. Save the description as UTF-8.");
+
+  const summary: Summary = { title: prose(outline.title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };
+  const reading = readingOf(description, destination, limits);
+  const candidates: Iterable<Candidate> = candidatesOf(reading, entries, { address, usual, serverOf });
+  return { summary, count: entries.length, candidates };
 }

@@ -1,33 +1,59 @@
+import { unescape as percentDecode } from "node:querystring";
 import { isObject, type JsonObject } from "../../../platform/json.ts";
+import type { Parsed } from "./parse.ts";
 
 /** Why one operation cannot be called. It spoils no other. */
 export class Unsupported extends Error {}
 
-/** What a `$ref` points at. Only the description itself is ever read: no file and no other address. */
-export function lookUp(description: JsonObject, reference: string): unknown {
-  if (!reference.startsWith("#/"))
-    throw new Unsupported(`It refers to another file (${reference}). Bundle the description into one.`);
-  const target = decodeURIComponent(reference)
-    .slice(2)
-    .split("/")
-    .map((token) => token.replaceAll("~1", "/").replaceAll("~0", "~"))
-    .reduce<unknown>(
-      (node, token) =>
-        typeof node === "object" && node !== null && Object.hasOwn(node, token) ? Reflect.get(node, token) : undefined,
-      description,
-    );
-  if (target === undefined) throw new Unsupported(`It refers to ${reference}, which the description lacks.`);
-  return target;
+export interface Description {
+  root: JsonObject;
+  /** By the part of a `$ref` before its "#", which is empty for the root. A file that could not be read has the reason. */
+  files: Map<string, Pick<Parsed, "value" | "anchors"> | string>;
 }
 
-/** Follows a parameter, body, response or path item to where it is written out. */
-export function follow(description: JsonObject, node: unknown): unknown {
+export const descriptionOf = (root: JsonObject, anchors: Parsed["anchors"] = new Map()): Description => ({
+  root,
+  files: new Map([["", { value: root, anchors }]]),
+});
+
+export function splitReference(reference: string): [file: string, fragment: string] {
+  const at = reference.indexOf("#");
+  return at < 0 ? [reference, ""] : [reference.slice(0, at), reference.slice(at + 1)];
+}
+
+const member = (node: unknown, key: string): unknown =>
+  typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined;
+
+/** What a `$ref` points at. */
+export function lookUp(description: Description, reference: string, detours = true): unknown {
+  const [location, fragment] = splitReference(reference);
+  const file = description.files.get(location) ?? "It is not part of the description.";
+  if (typeof file === "string") throw new Unsupported(`It refers to ${location}, which could not be read. ${file}`);
+  const pointer = percentDecode(fragment).replace(/^\//, "");
+  let node: unknown = file.value;
+  for (const token of pointer ? pointer.split("/") : []) {
+    const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
+    const onward = member(node, "$ref");
+    // A split description may keep a whole section, such as its schemas, in another file.
+    if (member(node, key) === undefined && typeof onward === "string" && detours)
+      node = lookUp(description, onward, false);
+    node = member(node, key);
+  }
+  node ??= file.anchors.get(pointer);
+  if (node === undefined) throw new Unsupported(`It refers to ${reference}, which the description lacks.`);
+  return node;
+}
+
+/** Follows a parameter, body, response or path item to where it is written out. What stands beside a `$ref` wins. */
+export function follow(description: Description, node: unknown): unknown {
   const seen = new Set<string>();
   let current = node;
   while (isObject(current) && typeof current.$ref === "string") {
-    if (seen.has(current.$ref)) throw new Unsupported(`${current.$ref} refers only to itself.`);
-    seen.add(current.$ref);
-    current = lookUp(description, current.$ref);
+    const { $ref, ...beside } = current;
+    if (seen.has($ref)) throw new Unsupported(`${$ref} refers only to itself.`);
+    seen.add($ref);
+    const target = lookUp(description, $ref);
+    current = isObject(target) ? { ...target, ...beside } : target;
   }
   return current;
 }

@@ -1,135 +1,136 @@
-// Turns a description's schemas, in any OpenAPI dialect, into JSON Schema 2020-12. References stay references, gathered
-// under `$defs`, so a circular one costs nothing and an operation carries only the schemas that it reaches.
+// Turns a description's schemas, in any dialect, into JSON Schema 2020-12. References stay references, gathered under
+// `$defs`, so a circular one costs nothing and an operation carries only the schemas that it reaches.
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
 import { DEFS_PREFIX } from "../../json-schema.ts";
-import { lookUp, Unsupported } from "./references.ts";
+import { fileSchema } from "../file-input.ts";
+import { compositionOf } from "./composition.ts";
+import { isBinary, isSet, isUsablePattern, orNull, plainKeywords } from "./keywords.ts";
+import { type Description, Unsupported } from "./references.ts";
 
-const TYPES = new Set(["string", "number", "integer", "boolean", "array", "object", "null"]);
-const COPIED: Record<string, string[]> = {
-  string: ["title", "description", "format"],
-  number: [
-    "minimum",
-    "maximum",
-    "exclusiveMinimum",
-    "exclusiveMaximum",
-    "minLength",
-    "maxLength",
-    "minItems",
-    "maxItems",
-    "minProperties",
-    "maxProperties",
-  ],
-  boolean: ["uniqueItems", "deprecated"],
-};
-const ONE_SCHEMA = ["items", "additionalProperties", "not", "contains", "propertyNames", "if", "then", "else"];
-const SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"];
+/** In some APIs every schema reaches every other. Past this size, the farthest ones accept any value. */
+const MAX_DEFS_CHARACTERS = 300_000;
 
-function compiles(pattern: unknown): pattern is string {
-  try {
-    return typeof pattern === "string" && Boolean(new RegExp(pattern, "u"));
-  } catch {
-    // Written for another language's engine. The system itself still checks it.
-    return false;
-  }
+/** A referred schema as one place needs it. */
+interface Use {
+  reference: string;
+  /** Without the references that lead back to it, as when a parent lists the children that extend it. */
+  cut: boolean;
+  /** Extended by `allOf`, where its `additionalProperties: false` would refuse the extension. */
+  open: boolean;
 }
 
-function plainKeywords(source: JsonObject): JsonObject {
-  const schema: JsonObject = {};
-  for (const [type, keywords] of Object.entries(COPIED)) {
-    for (const keyword of keywords) if (typeof source[keyword] === type) schema[keyword] = source[keyword];
-  }
-  for (const keyword of ["const", "default"]) if (keyword in source) schema[keyword] = source[keyword];
-  if (asArray(source.enum).length > 0) schema.enum = source.enum;
-  if (compiles(source.pattern)) schema.pattern = source.pattern;
-  if (source.example !== undefined && typeof source.example !== "object") schema.examples = [source.example];
-
-  const types = [source.type].flat().filter((type) => typeof type === "string" && TYPES.has(type));
-  if (types.length > 0) schema.type = types.length === 1 ? types[0] : types;
-  // Before 3.1 these two are flags on the bound beside them.
-  for (const [flag, bound] of Object.entries({ exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" })) {
-    if (source[flag] === true && bound in schema) [schema[flag], schema[bound]] = [schema[bound], undefined];
-  }
-  return schema;
+interface Place {
+  refers: Set<string>;
+  depth: number;
+  /** The referred schema that this checks the same value as. */
+  owner?: Use | undefined;
+  /** All that holds together with this, when it is a member of an `allOf`. */
+  whole?: JsonObject[] | undefined;
 }
 
-function orNull(schema: JsonObject): JsonObject {
-  if (["$ref", "const", ...SCHEMA_LISTS].some((keyword) => keyword in schema))
-    return { anyOf: [schema, { type: "null" }] };
-  const widened = { ...schema };
-  if (schema.type) widened.type = [...new Set([schema.type, "null"].flat())];
-  if (schema.enum) widened.enum = [...new Set([...asArray(schema.enum), null])];
-  return widened;
-}
+export type SchemaReader = ReturnType<typeof schemaReader>;
 
-export interface SchemaReader {
-  /** The schema, and everything that it refers to by the name that its `$ref`s now use. */
-  read(schema: unknown): { schema: JsonObject; defs: JsonObject };
-}
-
-/** `omitted` marks the properties that do not travel in this direction: `readOnly` for input, `writeOnly` for output. */
-export function schemaReader(
-  description: JsonObject,
-  omitted: "readOnly" | "writeOnly",
-  maxDepth: number,
-): SchemaReader {
+export function schemaReader(description: Description, travels: "input" | "files" | "output", maxDepth: number) {
+  const omitted = travels === "output" ? "writeOnly" : "readOnly";
+  const { target, partsOf, leadsBack } = compositionOf(description);
   const names = new Map<string, string>();
-  const taken = new Set<string>();
-  const converted = new Map<string, { schema: unknown; refers: Set<string> }>();
+  const uses = new Map<string, Use>();
+  const converted = new Map<string, { schema: unknown; refers: Set<string>; size: number }>();
+  const shared: JsonObject = {};
 
-  function nameOf(reference: string): string {
-    let name = names.get(reference);
+  function nameOf(use: Use): string {
+    const key = `${use.cut} ${use.open} ${use.reference}`;
+    let name = names.get(key);
     if (name === undefined) {
-      name = reference.slice(reference.lastIndexOf("/") + 1).replace(/[^\w.-]/g, "_");
-      while (taken.has(name) || name in Object.prototype) name += "_";
-      taken.add(name);
-      names.set(reference, name);
+      const last = use.reference
+        .replace(/(\.\w+)?#\/?$/, "")
+        .split("/")
+        .at(-1);
+      const wanted = (last || "root").replace(/[^\w.-]/g, "_");
+      name = wanted;
+      for (let count = 2; uses.has(name) || name in Object.prototype; count++) name = `${wanted}_${count}`;
+      names.set(key, name);
+      uses.set(name, use);
     }
     return name;
   }
 
-  function convert(source: unknown, refers: Set<string>, depth: number): unknown {
+  function convert(source: unknown, { refers, depth, owner, whole }: Place): unknown {
     if (typeof source === "boolean") return source;
     if (!isObject(source)) return {};
     if (depth > maxDepth) throw new Unsupported(`A schema is nested more than ${maxDepth} levels deep.`);
-    const child = (schema: unknown) => convert(schema, refers, depth + 1);
+    const child = (schema: unknown) => convert(schema, { refers, depth: depth + 1 });
+    const beside = (schema: unknown, all?: JsonObject[]) =>
+      convert(schema, { refers, depth: depth + 1, owner, whole: all });
 
     const schema = plainKeywords(source);
+    if (travels === "files" && isBinary(source)) return { ...fileSchema, description: schema.description ?? "A file" };
+    const parts = whole ?? (source.allOf || source.$ref ? partsOf(source) : [source]);
+    const extended = owner?.open || parts.filter((part) => part.properties).length > 1;
+
     if (typeof source.$ref === "string") {
-      refers.add(source.$ref);
-      schema.$ref = DEFS_PREFIX + nameOf(source.$ref);
+      const cut = owner !== undefined && leadsBack(source.$ref, owner.reference);
+      const open = extended && partsOf(target(source.$ref)).some((part) => part.additionalProperties === false);
+      if (!(cut && owner.cut)) {
+        const name = nameOf({ reference: source.$ref, cut, open });
+        refers.add(name);
+        schema.$ref = DEFS_PREFIX + name;
+      }
     }
-    for (const keyword of ONE_SCHEMA) if (keyword in source) schema[keyword] = child(source[keyword]);
-    for (const keyword of SCHEMA_LISTS) {
+    for (const [keyword, value] of Object.entries(source)) {
+      if (value === null || (Array.isArray(value) && value.length === 0)) continue;
+      if (keyword === "items" || keyword === "contains" || keyword === "propertyNames") schema[keyword] = child(value);
+      else if (keyword === "additionalProperties" && (value || !extended)) schema[keyword] = child(value);
+      else if (["not", "if", "then", "else"].includes(keyword)) schema[keyword] = beside(value);
+      else if (keyword === "properties") schema.properties = mapValues(asObject(value), child);
+      else if (keyword === "patternProperties") {
+        const usable = Object.entries(asObject(value)).filter(([pattern]) => isUsablePattern(pattern));
+        schema.patternProperties = mapValues(Object.fromEntries(usable), child);
+      } else if (!Array.isArray(value)) continue;
+      else if (keyword === "prefixItems") schema.prefixItems = value.map(child);
+      else if (keyword === "allOf") schema.allOf = value.map((member) => beside(member, parts));
       // Real `oneOf` branches overlap and lean on a discriminator, so "exactly one" would refuse valid input.
-      const as = keyword === "oneOf" && !source.anyOf ? "anyOf" : keyword;
-      if (asArray(source[keyword]).length > 0) schema[as] = asArray(source[keyword]).map(child);
+      else if (keyword === "anyOf" || keyword === "oneOf")
+        schema.anyOf = [...asArray(schema.anyOf), ...value.map((member) => beside(member))];
     }
-    if (isObject(source.properties)) schema.properties = mapValues(source.properties, child);
-    if (isObject(source.patternProperties)) {
-      const usable = Object.entries(source.patternProperties).filter(([pattern]) => compiles(pattern));
-      schema.patternProperties = mapValues(Object.fromEntries(usable), child);
+    const staysBehind = (name: string) =>
+      parts.some(({ properties }) => partsOf(asObject(properties)[name]).some((part) => isSet(part[omitted])));
+    const required = new Set(asArray(source.required).filter((name) => typeof name === "string" && !staysBehind(name)));
+    if (required.size > 0) schema.required = [...required];
+    return isSet(source.nullable) || isSet(source["x-nullable"]) ? orNull(schema) : schema;
+  }
+
+  function definitionOf(name: string) {
+    let entry = converted.get(name);
+    if (!entry) {
+      const [owner, refers] = [uses.get(name), new Set<string>()];
+      const schema = convert(owner && target(owner.reference), { refers, depth: 0, owner });
+      entry = { schema, refers, size: travels === "output" ? 0 : JSON.stringify(schema).length };
+      converted.set(name, entry);
     }
-    const travels = (name: unknown) =>
-      typeof name === "string" && asObject(asObject(source.properties)[name])[omitted] !== true;
-    const required = [...new Set(asArray(source.required).filter(travels))];
-    if (required.length > 0) schema.required = required;
-    return source.nullable === true || source["x-nullable"] === true ? orNull(schema) : schema;
+    return entry;
   }
 
   return {
-    read(source) {
+    /** The schema, and everything that it refers to by the name that its `$ref`s now use. */
+    read(source: unknown): { schema: JsonObject; defs: JsonObject } {
       const reached = new Set<string>();
-      const schema = asObject(convert(source, reached, 0));
-      const defs: JsonObject = {};
-      for (const reference of reached) {
-        let entry = converted.get(reference);
-        if (!entry) {
-          const refers = new Set<string>();
-          entry = { schema: convert(lookUp(description, reference), refers, 0), refers };
-          converted.set(reference, entry);
+      const schema = asObject(convert(source, { refers: reached, depth: 0 }));
+      // Output schemas are looked into and not stored, so all operations share one table.
+      const defs: JsonObject = travels === "output" ? shared : {};
+      let size = 0;
+      for (const name of reached) {
+        if (name in defs) continue;
+        defs[name] = {};
+        if (size > MAX_DEFS_CHARACTERS) continue;
+        try {
+          const entry = definitionOf(name);
+          defs[name] = entry.schema;
+          size += entry.size;
+          for (const next of entry.refers) reached.add(next);
+        } catch (error) {
+          if (travels !== "output" || !(error instanceof Unsupported)) throw error;
         }
-        defs[nameOf(reference)] = entry.schema;
-        for (const next of entry.refers) reached.add(next);
       }
       return { schema, defs };
     },

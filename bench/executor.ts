@@ -1,0 +1,72 @@
+// Executor, the nearest product, on an empty store and kept from reaching outside.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { freePort, scratchFolder } from "../test/support/programs.ts";
+import { installed } from "./peers.ts";
+
+const VERSION = "1.5.9";
+const START_SECONDS = 60;
+
+export async function startExecutor() {
+  // The program itself, and not npm's launcher for it, so that `pid` is the process that does the work.
+  const program = join(
+    installed(`executor@${VERSION}`),
+    `executor-${process.platform}-${process.arch}`,
+    "bin",
+    "executor",
+  );
+  const [home, port] = [scratchFolder("executor"), await freePort()];
+  const env = {
+    PATH: process.env.PATH,
+    DO_NOT_TRACK: "1",
+    EXECUTOR_DISABLE_INTEGRATIONS_FETCH: "1",
+    EXECUTOR_KEYRING_NATIVE_PATH: "/nonexistent.node",
+    ...Object.fromEntries(
+      ["HOME", "XDG_DATA_HOME", "EXECUTOR_DATA_DIR", "EXECUTOR_SCOPE_DIR"].map((name) => [name, home]),
+    ),
+  };
+  const args = ["daemon", "run", "--foreground", "--hostname", "127.0.0.1", "--port", String(port)];
+  const child = spawn(program, args, { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
+  const ended = once(child, "close");
+  const url = `http://127.0.0.1:${port}`;
+
+  async function request(method, path, body) {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(`${url}/api${path}`, { method, headers, body: body && JSON.stringify(body) });
+    if (!response.ok) throw new Error(`Executor answered ${path} with ${response.status}: ${await response.text()}`);
+    return response.json();
+  }
+  async function stop() {
+    child.kill("SIGKILL");
+    await ended;
+    rmSync(home, { recursive: true, force: true });
+  }
+
+  const deadline = Date.now() + START_SECONDS * 1000;
+  while (!(await request("GET", "/integrations").catch(() => false))) {
+    if (child.exitCode !== null || Date.now() > deadline)
+      return stop().then(() => Promise.reject(new Error("Executor did not start.")));
+    await setTimeout(100);
+  }
+  return {
+    url,
+    pid: child.pid,
+    request,
+    stop,
+    /** Reads a description, which gives `{toolCount}`. */
+    addSpec: (slug, specUrl, baseUrl) =>
+      request("POST", "/openapi/specs", { spec: { kind: "url", url: specUrl }, slug, baseUrl }),
+    /** Makes its operations callable, as `tools.SLUG.org.main.…`. */
+    connect: (slug, token) =>
+      request("POST", "/connections", {
+        owner: "org",
+        name: "main",
+        integration: slug,
+        template: "apikey-0",
+        value: token,
+      }),
+  };
+}

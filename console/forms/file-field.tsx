@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { asObject } from "../json.ts";
+import { TextField } from "../ui/fields.tsx";
+
+interface FileFieldProps {
+  label: ReactNode;
+  hint: string;
+  required: boolean;
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
+
+/** Until the file has been read, it keeps its form from being sent. */
+export function FileField({ value, onChange, required, hint, ...rest }: FileFieldProps) {
+  function read(field: HTMLInputElement) {
+    const file = field.files?.[0];
+    field.setCustomValidity(file ? "The file has not been read. Wait, or choose it again." : "");
+    if (!file) return onChange(undefined);
+    const reader = new FileReader();
+    reader.onload = () => {
+      field.setCustomValidity("");
+      const base64 = String(reader.result).replace(/^[^,]*,?/, "");
+      onChange({ base64, filename: file.name, contentType: file.type || undefined });
+    };
+    reader.readAsDataURL(file);
+  }
+  const { filename } = asObject(value);
+  return (
+    <TextField
+      {...rest}
+      type="file"
+      className="control file:mr-3 file:font-medium"
+      hint={filename ? `${filename} will be sent.` : hint}
+      required={required && value === undefined}
+      onChange={({ target }) => read(target)}
+    />
+  );
+}

@@ -1,0 +1,39 @@
+// What a schema is put together from, as opposed to what its properties and items are.
+import { asArray, isObject, type JsonObject } from "../../../platform/json.ts";
+import { type Description, lookUp } from "./references.ts";
+
+const SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+
+export function compositionOf(description: Description) {
+  const targets = new Map<string, unknown>();
+  const reached = new Map<string, Set<unknown>>();
+
+  function target(reference: string): unknown {
+    if (!targets.has(reference)) targets.set(reference, lookUp(description, reference));
+    return targets.get(reference);
+  }
+
+  function partsOf(schema: unknown, keywords = ["allOf"]): JsonObject[] {
+    const parts = new Set([schema].filter(isObject));
+    for (const part of parts) {
+      const referred = typeof part.$ref === "string" ? target(part.$ref) : undefined;
+      if (isObject(referred)) parts.add(referred);
+      for (const keyword of keywords) {
+        if (part[keyword]) for (const next of asArray([part[keyword]].flat())) if (isObject(next)) parts.add(next);
+      }
+    }
+    return [...parts];
+  }
+
+  return {
+    target,
+    /** The schema with all that must hold together with it. */
+    partsOf: (schema: unknown) => partsOf(schema),
+    /** Whether checking a value against `reference` would check that same value against `owner`. */
+    leadsBack(reference: string, owner: string): boolean {
+      const parts = reached.get(reference) ?? new Set(partsOf(target(reference), SAME_VALUE));
+      reached.set(reference, parts);
+      return parts.has(target(owner));
+    },
+  };
+}

@@ -1,0 +1,64 @@
+// Google's discovery documents.
+import { asArray, asObject, isObject, type JsonObject } from "../../../../platform/json.ts";
+import type { Entry, Outline } from "./outline.ts";
+
+/** Of the parameters that every method takes, these carry a credential or change the protocol. */
+const NOT_THE_CALLERS = new Set([
+  "access_token",
+  "oauth_token",
+  "key",
+  "callback",
+  "$.xgafv",
+  "uploadType",
+  "upload_protocol",
+]);
+
+const asJson = (schema: unknown) => ({ content: { "application/json": { schema } } });
+
+function parametersOf(root: JsonObject, method: JsonObject): JsonObject[] {
+  const common = Object.entries(asObject(root.parameters)).filter(([name]) => !NOT_THE_CALLERS.has(name));
+  return [...Object.entries(asObject(method.parameters)), ...common].map(([name, node]) => {
+    const { location, required, repeated, description, default: _asText, ...schema } = asObject(node);
+    return { name, in: location, required, description, schema: repeated ? { type: "array", items: schema } : schema };
+  });
+}
+
+function entryOf(root: JsonObject, method: JsonObject): Entry {
+  const { accept, protocols } = asObject(method.mediaUpload);
+  // A method that takes nothing but a file has a path of its own for it.
+  const uploadPath = method.request ? undefined : asObject(asObject(protocols).simple).path;
+  const file = {
+    required: true,
+    content: { [String(asArray(accept).length === 1 ? accept : "*/*")]: { schema: { type: "file" } } },
+  };
+  return {
+    method: String(method.httpMethod),
+    path: uploadPath ? `${uploadPath}?uploadType=media` : String(method.path).replace(/^\/?/, "/"),
+    id: method.id,
+    summary: typeof method.description === "string" ? method.description.split(/(?<=\.)\s/, 1)[0] : "",
+    description: method.description,
+    servers: uploadPath ? [{ url: root.rootUrl }] : undefined,
+    parts: () => ({
+      parameters: parametersOf(root, method),
+      requestBody: uploadPath ? file : method.request && asJson(method.request),
+      responses: { 200: method.response && asJson(method.response) },
+    }),
+  };
+}
+
+const methodsOf = ({ methods, resources }: JsonObject): JsonObject[] => [
+  ...Object.values(asObject(methods)).filter(isObject),
+  ...Object.values(asObject(resources)).filter(isObject).flatMap(methodsOf),
+];
+
+/** Its references are the bare names of its schemas. */
+export function pointAtSchemas(referrers: Set<JsonObject>): void {
+  for (const node of referrers) node.$ref = `#/schemas/${node.$ref}`;
+}
+
+export const outlineGoogle = (root: JsonObject): Outline => ({
+  title: root.title ?? root.name,
+  servers: [{ url: root.rootUrl ? `${root.rootUrl}${root.servicePath ?? ""}` : root.baseUrl }],
+  entries: methodsOf(root).map((method) => entryOf(root, method)),
+  leftOut: [],
+});

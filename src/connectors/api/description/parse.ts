@@ -1,0 +1,77 @@
+// Turns one file's text into its value, within limits that hold for YAML's aliases too.
+import { CountersignError, messageOf } from "../../../platform/errors.ts";
+import { isObject, type JsonObject } from "../../../platform/json.ts";
+import type { Limits } from "../../../platform/limits.ts";
+
+export const invalidDescription = (message: string) => new CountersignError("invalid_description", message);
+
+export const isPage = (text: string): boolean => /^\s*</.test(text);
+
+/** With its aliases written out, a file may be this many times its own size, or this size. */
+const MAX_EXPANSION = 20;
+const ALWAYS_ALLOWED = 1_000_000;
+
+/** Illustrations, whose references lead to nothing that an operation needs. */
+const ILLUSTRATION = /^(examples?|x-(ms-)?examples?|x-code-?samples)$/i;
+const NAMES_ITS_MEMBERS = new Set(["properties", "schemas", "definitions", "parameters"]);
+
+export interface Parsed {
+  value: unknown;
+  /** Every object with a `$ref`. */
+  referrers: Set<JsonObject>;
+  anchors: Map<string, JsonObject>;
+}
+
+function survey(value: unknown, size: number, { jsonDepth }: Limits): Parsed {
+  const parsed: Parsed = { value, referrers: new Set(), anchors: new Map() };
+  let room = Math.max(size * MAX_EXPANSION, ALWAYS_ALLOWED);
+  function visit(node: unknown, key: string, depth: number, needed: boolean) {
+    room -= 1 + key.length + (typeof node === "string" ? node.length : 0);
+    if (room < 0) {
+      const message = `Its YAML aliases make the description more than ${MAX_EXPANSION} times larger. Use $ref for what repeats.`;
+      throw new CountersignError("limit_exceeded", message);
+    }
+    if (typeof node !== "object" || node === null) return;
+    if (depth >= jsonDepth)
+      throw new CountersignError("limit_exceeded", `The description is nested more than ${jsonDepth} levels deep.`);
+    if (Array.isArray(node)) for (const item of node) visit(item, "", depth + 1, needed);
+    if (!isObject(node)) return;
+    if (needed && typeof node.$ref === "string") parsed.referrers.add(node);
+    if (typeof node.$anchor === "string") parsed.anchors.set(node.$anchor, node);
+    for (const name in node)
+      visit(node[name], name, depth + 1, needed && (NAMES_ITS_MEMBERS.has(key) || !ILLUSTRATION.test(name)));
+  }
+  visit(value, "", 0, true);
+  return parsed;
+}
+
+async function parseYaml(text: string, { jsonDepth }: Limits): Promise<unknown> {
+  const { loadAll, CORE_SCHEMA, mergeTag } = await import("js-yaml");
+  // YAML forbids these control characters, which turn up in prose that was pasted into a description.
+  const documents = loadAll(text.replace(/[^\P{Cc}\t\n\r]/gu, " "), {
+    // The core schema leaves dates, and words such as "no", as text.
+    schema: CORE_SCHEMA.withTags(mergeTag),
+    json: true,
+    maxDepth: jsonDepth + 1,
+    maxTotalMergeKeys: Math.max(text.length, 10_000),
+  });
+  return documents.find((document) => document !== null);
+}
+
+export async function parseFile(text: string, what: string, limits: Limits): Promise<Parsed> {
+  const start = text.trimStart();
+  if (start === "") throw invalidDescription(`${what} is empty.`);
+  if (start.slice(0, 100).includes("\0")) throw invalidDescription(`${what} is not UTF-8 text. Save it as UTF-8.`);
+  if (isPage(start))
+    throw invalidDescription(
+      `${what} is a web page or XML, not JSON or YAML. Give the page's URL, or the file that it shows.`,
+    );
+  const format = start.startsWith("{") ? "JSON" : "YAML";
+  let value: unknown;
+  try {
+    value = format === "JSON" ? JSON.parse(start) : await parseYaml(text, limits);
+  } catch (error) {
+    throw invalidDescription(`${what} is not valid ${format}: ${messageOf(error).split("\n")[0]}`);
+  }
+  return survey(value, text.length, limits);
+}

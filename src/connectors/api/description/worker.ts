@@ -1,0 +1,54 @@
+// Reads one description in a thread of its own. It reaches nothing itself: it asks the main thread for each file.
+import { parentPort } from "node:worker_threads";
+import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
+import type { SourceFile } from "./files.ts";
+import { type ReadTask, readDescription, type Summary } from "./read.ts";
+
+export type ToWorker = { task: ReadTask } | { loaded: string; file: SourceFile } | { loaded: string; failure: string };
+
+export type FromWorker =
+  | { step: string }
+  | { wanted: string; referrer: string }
+  /** Candidates as JSON text, which crosses faster than objects do. */
+  | { batch: string }
+  | { summary: Summary }
+  | { error: ErrorBody };
+
+const BATCH_CHARACTERS = 250_000;
+
+const post = (message: FromWorker) => parentPort?.postMessage(message);
+const awaited = new Map<string, PromiseWithResolvers<SourceFile>>();
+
+function load(wanted: string, referrer: string): Promise<SourceFile> {
+  const answer = Promise.withResolvers<SourceFile>();
+  awaited.set(wanted, answer);
+  post({ wanted, referrer });
+  return answer.promise;
+}
+
+async function run(task: ReadTask) {
+  const { summary, count, candidates } = await readDescription(task, { load, onProgress: (step) => post({ step }) });
+  let batch: string[] = [];
+  let [size, done] = [0, 0];
+  for (const candidate of candidates) {
+    const text = JSON.stringify(candidate);
+    batch.push(text);
+    size += text.length;
+    if (++done < count && size < BATCH_CHARACTERS) continue;
+    post({ batch: `[${batch}]` });
+    post({ step: `Reading operations: ${done} of ${count}` });
+    [batch, size] = [[], 0];
+  }
+  post({ summary });
+}
+
+parentPort?.on("message", (message: ToWorker) => {
+  if ("file" in message) awaited.get(message.loaded)?.resolve(message.file);
+  else if ("failure" in message) awaited.get(message.loaded)?.reject(new Error(message.failure));
+  else {
+    run(message.task).catch((error) => {
+      if (!(error instanceof CountersignError)) throw error;
+      post({ error: error.toJSON() });
+    });
+  }
+});

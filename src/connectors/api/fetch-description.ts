@@ -1,0 +1,80 @@
+// Fetches a description and what it points at. The credential goes only where the admin, or a file that the system
+// itself served, has pointed; and nothing fetched can lead to a local file.
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { CountersignError } from "../../platform/errors.ts";
+import { megabytes } from "../../platform/limits.ts";
+import { tooLarge } from "../../platform/streams.ts";
+import type { SourceFile } from "./description/files.ts";
+import { invalidDescription, isPage } from "./description/parse.ts";
+import { diagnose } from "./diagnosis.ts";
+import { descriptionBehind } from "./docs-page.ts";
+import { exchange, type Reach } from "./exchange.ts";
+import { textOf } from "./response.ts";
+
+/** A description may be kept as a .gz file. */
+export async function unpacked(bytes: Buffer, limitMb: number): Promise<Buffer> {
+  if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  return promisify(gunzip)(bytes, { maxOutputLength: Math.floor(megabytes(limitMb)) }).catch((error) => {
+    throw error instanceof RangeError
+      ? tooLarge("The description", limitMb)
+      : invalidDescription("The .gz file is damaged.");
+  });
+}
+
+export function descriptionFetcher(reach: Reach) {
+  const { redact, limits } = reach;
+  const served = new Set<string>();
+  /** A host that did not answer for one file is not waited for again. */
+  const silent = new Map<string, CountersignError>();
+  let anyForeign = false;
+
+  async function fetchFile(url: string, referrer?: string): Promise<SourceFile> {
+    const { protocol, origin = "", username } = URL.parse(url) ?? {};
+    if ((protocol !== "http:" && protocol !== "https:") || username)
+      throw invalidDescription("Only web addresses are read.");
+    const earlier = silent.get(origin);
+    if (earlier) throw earlier;
+    const trusted = referrer === undefined || served.has(referrer);
+    const request = { method: "GET", url, headers: { accept: "application/json, application/yaml, */*;q=0.5" } };
+    const options = { writes: false, limitMb: limits.descriptionMb };
+    const result = await exchange(request, trusted ? reach : { ...reach, credential: null }, options);
+    if (result.ended !== "answered") {
+      const error = new CountersignError(result.error.code, redact.text(result.error.message), result.error.data);
+      if (error.data.cause === "timeout") silent.set(origin, error);
+      throw error;
+    }
+    const { status, body } = result.response;
+    if (status !== 200) {
+      const remedy =
+        status === 404 || result.leftOrigin || !trusted
+          ? `It answered ${status}. Check the URL, or upload the file.`
+          : diagnose(status, null).message;
+      throw new CountersignError("upstream_failed", `No description came from ${redact.text(url)}. ${remedy}`, {
+        status,
+      });
+    }
+    const location = redact.text(result.url.href.replace(/#.*/s, ""));
+    if (trusted && !result.leftOrigin) served.add(location);
+    else anyForeign = true;
+    // A system may write the caller's key into its own description, as an example or a default.
+    const text = redact.text(textOf({ ...result.response, body: await unpacked(body, limits.descriptionMb) }));
+    return { text, location };
+  }
+
+  return {
+    fetchFile,
+    /** The description at a URL, or the one that the page there shows. */
+    async fetchRoot(url: string): Promise<SourceFile> {
+      const file = await fetchFile(url);
+      if (!isPage(file.text)) return file;
+      const behind = await descriptionBehind(file, fetchFile);
+      if (behind) return behind;
+      throw invalidDescription(
+        "This is a web page that names no description. Give the URL of the JSON or YAML file itself.",
+      );
+    },
+    /** Whether the system itself served every file so far. */
+    allServed: () => !anyForeign,
+  };
+}

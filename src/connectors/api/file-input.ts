@@ -1,0 +1,42 @@
+// A file in an operation's input: its text, or its bytes in base64.
+import { invalidInput } from "../../platform/errors.ts";
+import { asObject, isObject } from "../../platform/json.ts";
+
+export const fileSchema = {
+  type: ["string", "object"],
+  format: "binary",
+  required: ["base64"],
+  additionalProperties: false,
+  properties: {
+    base64: { type: "string", description: "The file's bytes. A text file may be given as a plain string instead." },
+    filename: { type: "string" },
+    contentType: { type: "string" },
+  },
+};
+
+export const isFileInput = (value: unknown): boolean =>
+  typeof value === "string" || (isObject(value) && typeof value.base64 === "string");
+
+const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+(;[\x20-\x7e]*)?$/;
+
+/** The first of a list of media types, unless that is a range such as `image/*`. */
+export const exactMediaType = (listed = ""): string | undefined =>
+  listed.split(/\s*,\s*/, 1).find((type) => MEDIA_TYPE.test(type));
+
+export function fileOf(value: unknown, path: string): { bytes: Buffer; filename?: string; contentType?: string } {
+  if (typeof value === "string") return { bytes: Buffer.from(value) };
+  const { base64, filename, contentType } = asObject(value);
+  const digits = String(base64)
+    .replace(/\s/g, "")
+    .replace(/={1,2}$/, "");
+  // Buffer skips what it cannot read, which would send other bytes than were meant.
+  if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1)
+    throw invalidInput([{ path: `${path}.base64`, message: "is not base64" }]);
+  if (contentType && !MEDIA_TYPE.test(String(contentType)))
+    throw invalidInput([{ path: `${path}.contentType`, message: "must be a media type, such as application/pdf" }]);
+  return {
+    bytes: Buffer.from(digits, "base64"),
+    filename: filename ? String(filename) : undefined,
+    contentType: contentType ? String(contentType) : undefined,
+  };
+}

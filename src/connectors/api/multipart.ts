@@ -1,0 +1,46 @@
+// RFC 7578. The same input always gives the same bytes, because their digest is what a person approves.
+import { createHash } from "node:crypto";
+import { asObject } from "../../platform/json.ts";
+import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
+import { exactMediaType, fileOf, isFileInput } from "./file-input.ts";
+import { asItIs, fieldsOf, hasMembers, percentEncode, textOf } from "./styles.ts";
+
+const quoted = (text: string) => `"${text.replace(/["\\\p{Cc}]/gu, percentEncode)}"`;
+
+function part(name: string, content: string | Buffer, contentType?: string, filename?: string): Buffer {
+  const head = [
+    `Content-Disposition: form-data; name=${quoted(name)}${filename ? `; filename=${quoted(filename)}` : ""}`,
+    ...(contentType ? [`Content-Type: ${contentType}`] : []),
+  ];
+  return Buffer.concat([`${head.join("\r\n")}\r\n\r\n`, content, "\r\n"].map((piece) => Buffer.from(piece)));
+}
+
+function partsOf(name: string, value: unknown, { spelling, contentType, file }: FieldEncoding): Buffer[] {
+  if (spelling && !file) return fieldsOf({ name, ...spelling }, value, asItIs).map(([key, text]) => part(key, text));
+  const described = exactMediaType(contentType);
+  const asJson = described !== undefined && isJsonMediaType(described);
+  return (Array.isArray(value) && (file || !asJson) ? value : [value]).map((item) => {
+    if (file && isFileInput(item)) {
+      const given = fileOf(item, `body.${name}`);
+      const type = given.contentType ?? described ?? "application/octet-stream";
+      return part(name, given.bytes, type, given.filename ?? name);
+    }
+    return part(name, textOf(item), described ?? (hasMembers(item) ? "application/json" : undefined));
+  });
+}
+
+export function multipartOf({ mediaType, fields }: Content, value: unknown): { contentType: string; bytes: Buffer } {
+  const parts = Object.entries(asObject(value)).flatMap(([name, member]) =>
+    partsOf(name, member, fields?.[name] ?? {}),
+  );
+  // No part can hold the hash of all of them, so no content can end its part early.
+  const boundary = parts
+    .reduce((hash, next) => hash.update(next), createHash("sha256"))
+    .digest("hex")
+    .slice(0, 40);
+  const delimiter = Buffer.from(`--${boundary}\r\n`);
+  return {
+    contentType: `${mediaType}; boundary=${boundary}`,
+    bytes: Buffer.concat([...parts.flatMap((next) => [delimiter, next]), Buffer.from(`--${boundary}--\r\n`)]),
+  };
+}

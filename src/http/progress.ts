@@ -1,0 +1,29 @@
+// Progress of a long request, on its own connection: so it needs no table, and works whichever node took the request.
+import { PassThrough, Readable } from "node:stream";
+import { publicError } from "../platform/logger.ts";
+
+export const PROGRESS_TYPE = "application/x-ndjson";
+
+/** Lines of `{progress}`, then one of `{status, body}`. A request that reports no progress is answered as usual. */
+export function withProgress(answer: (onProgress: (step: string) => void) => Promise<Response>): Promise<Response> {
+  const lines = new PassThrough();
+  const { promise: streaming, resolve } = Promise.withResolvers<Response>();
+  let begun = false;
+  // A client that has gone away stops nothing.
+  const write = (line: object) => lines.writable && lines.write(`${JSON.stringify(line)}\n`);
+
+  const answered = answer((progress) => {
+    const headers = { "content-type": PROGRESS_TYPE, "x-accel-buffering": "no" };
+    if (!begun) resolve(new Response(Readable.toWeb(lines), { headers }));
+    begun = true;
+    write({ progress });
+  });
+  answered
+    .then(async (response) => begun && write({ status: response.status, body: await response.json() }))
+    .catch((thrown) => {
+      const error = publicError(thrown);
+      write({ status: error.status, body: error });
+    })
+    .finally(() => lines.end());
+  return Promise.race([streaming, answered]);
+}

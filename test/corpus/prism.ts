@@ -1,0 +1,114 @@
+// Builds requests for a sample of operations, and has Prism check each against the original description.
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import prism from "@stoplight/prism-http";
+import { load } from "js-yaml";
+import pino from "pino";
+import { readRoute } from "../../src/connectors/api/description/list.ts";
+import { prepare } from "../../src/connectors/api/prepare.ts";
+import { checkInput } from "../../src/gate/input.ts";
+import { sampleOf } from "./sample.ts";
+
+const SAMPLED = 40;
+const DESTINATION = { address: "https://system.test", credential: null, fixedParameters: [] };
+const SETTINGS = {
+  validateRequest: true,
+  validateResponse: false,
+  checkSecurity: false,
+  errors: true,
+  mock: { dynamic: false },
+};
+
+/** Prism takes minutes over all of a large description, so it is given one operation and what its request refers to. */
+function excerpt(description, path, method) {
+  const { openapi, swagger, info, consumes } = description;
+  const item = description.paths[path];
+  const operation = { ...item[method], responses: { 204: { description: "Valid" } }, callbacks: undefined };
+  const part = {
+    openapi,
+    swagger,
+    info,
+    consumes,
+    paths: { [path]: { parameters: item.parameters, [method]: operation } },
+  };
+  const referencesIn = (node) =>
+    [...JSON.stringify(node ?? null).matchAll(/"\$ref":"#\/([^"]+)"/g)].map(([, pointer]) => pointer);
+  const pointers = new Set(referencesIn(part));
+  for (const pointer of pointers) {
+    const keys = decodeURIComponent(pointer)
+      .split("/")
+      .map((key) => key.replaceAll("~1", "/"));
+    const target = keys.reduce((node, key) => node?.[key], description);
+    keys.slice(0, -1).reduce((node, key) => Object.assign(node, { [key]: node[key] ?? {} })[key], part)[keys.at(-1)] =
+      structuredClone(target);
+    for (const next of referencesIn(target)) pointers.add(next);
+  }
+  return JSON.parse(JSON.stringify(part));
+}
+
+async function complaintsOf(operations, { method, url, headers, body }, basePath) {
+  const { pathname, searchParams } = new URL(url);
+  const query = Object.fromEntries(
+    [...searchParams.keys()].map((name) => {
+      const values = searchParams.getAll(name);
+      return [name, values.length === 1 ? values[0] : values];
+    }),
+  );
+  const request = {
+    method: method.toLowerCase(),
+    url: { path: pathname.slice(basePath.length), query },
+    headers: { ...headers, accept: "*/*", "content-length": String(body?.length ?? 0) },
+    body: /json/.test(headers["content-type"]) ? JSON.parse(body) : body,
+  };
+  const { left, right } = await prism
+    .createInstance(SETTINGS, { logger: pino({ enabled: false, customLevels: { success: 12 } }) })
+    .request(request, operations)();
+  const found = left ? (left.additional?.validation ?? [left]) : right.validations.input;
+  return found.filter(({ severity }) => !severity || severity === "Error").map(({ message }) => message);
+}
+
+function accepts(schema, input) {
+  try {
+    checkInput(schema, input);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export async function checkWithPrism(file, callable) {
+  const bytes = readFileSync(file);
+  const description = load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true });
+  const every = Math.ceil(callable.length / SAMPLED);
+  const faults = [];
+  const counts = { passed: 0, unsampled: 0, caught: 0 };
+  for (const { name, route, definition } of callable.filter((_operation, index) => index % every === 0)) {
+    const { method, path } = readRoute(route);
+    const operations = await prism.getHttpOperationsFromSpec(excerpt(description, path, method.toLowerCase()));
+    const { inputSchema, call } = definition;
+    const ask = (request) => complaintsOf(operations, request, call.basePath);
+    for (const optional of [0, 2]) {
+      const input = sampleOf(inputSchema, inputSchema.$defs ?? {}, optional);
+      if (!accepts(inputSchema, input)) {
+        counts.unsampled++;
+        continue;
+      }
+      const request = prepare(definition, input, DESTINATION);
+      const complaints = await ask(request);
+      if (complaints.length === 0) counts.passed++;
+      else faults.push(`${name}: ${complaints.slice(0, 3).join("; ")}`);
+      // The same request in a wrong media type shows that Prism is really looking.
+      if (
+        request.body &&
+        (await ask({ ...request, headers: { ...request.headers, "content-type": "audio/ogg" } })).length > 0
+      )
+        counts.caught++;
+    }
+  }
+  if (counts.passed === 0 || counts.caught === 0) faults.push("Prism passed no request, or refused no spoiled one.");
+  return {
+    ...counts,
+    faults,
+    summary: `Prism passed ${counts.passed} requests; ${counts.unsampled} had no sample input.`,
+  };
+}
