@@ -32,7 +32,7 @@ export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
     .filter((type) => type !== "null");
   const example = asArray(first("examples"))[0] ?? first("default");
   const onlyType = types.length === 1 ? String(types[0]) : undefined;
-  const isFile = first("format") === "binary" && "base64" in properties;
+  const isFile = types.includes("string") && "base64" in properties;
   const plainType = types.includes("string") ? "string" : onlyType;
   return {
     type: isFile ? "file" : plainType,

@@ -1,20 +1,21 @@
 // Progress of a long request, on its own connection: so it needs no table, and works whichever node took the request.
-import { PassThrough, Readable } from "node:stream";
 import { publicError } from "../platform/logger.ts";
 
 export const PROGRESS_TYPE = "application/x-ndjson";
 
 /** Lines of `{progress}`, then one of `{status, body}`. A request that reports no progress is answered as usual. */
 export function withProgress(answer: (onProgress: (step: string) => void) => Promise<Response>): Promise<Response> {
-  const lines = new PassThrough();
+  const { readable, writable } = new TextEncoderStream();
+  const lines = writable.getWriter();
   const { promise: streaming, resolve } = Promise.withResolvers<Response>();
   let begun = false;
   // A client that has gone away stops nothing.
-  const write = (line: object) => lines.writable && lines.write(`${JSON.stringify(line)}\n`);
+  const gone = () => {};
+  const write = (line: object) => lines.write(`${JSON.stringify(line)}\n`).catch(gone);
 
   const answered = answer((progress) => {
     const headers = { "content-type": PROGRESS_TYPE, "x-accel-buffering": "no" };
-    if (!begun) resolve(new Response(Readable.toWeb(lines), { headers }));
+    if (!begun) resolve(new Response(readable, { headers }));
     begun = true;
     write({ progress });
   });
@@ -24,6 +25,6 @@ export function withProgress(answer: (onProgress: (step: string) => void) => Pro
       const error = publicError(thrown);
       write({ status: error.status, body: error });
     })
-    .finally(() => lines.end());
+    .finally(() => lines.close().catch(gone));
   return Promise.race([streaming, answered]);
 }

@@ -58,13 +58,26 @@ async function complaintsOf(operations, { method, url, headers, body }, basePath
     method: method.toLowerCase(),
     url: { path: pathname.slice(basePath.length), query },
     headers: { ...headers, accept: "*/*", "content-length": String(body?.length ?? 0) },
-    body: /json/.test(headers["content-type"]) ? JSON.parse(body) : body,
+    body: /json/.test(headers["content-type"]) ? JSON.parse(body) : body || undefined,
   };
   const { left, right } = await prism
     .createInstance(SETTINGS, { logger: pino({ enabled: false, customLevels: { success: 12 } }) })
     .request(request, operations)();
   const found = left ? (left.additional?.validation ?? [left]) : right.validations.input;
   return found.filter(({ severity }) => !severity || severity === "Error").map(({ message }) => message);
+}
+
+/** Complaints that come from what Prism cannot do, and say nothing of the request. They are counted apart. */
+function isPrismsLimit(complaint, { headers, body = "" }) {
+  // Overlapping alternatives: a JSON body is the sample itself.
+  if (/json/.test(headers["content-type"])) return complaint.endsWith("must match exactly one schema in oneOf");
+  if (!/urlencoded/.test(headers["content-type"])) return false;
+  const names = [...new URLSearchParams(body).keys()];
+  // In a form it reads a list of objects only as JSON, whatever the field's style.
+  if (complaint === "Invalid content type") return names.some((name) => name.includes("[0]["));
+  // It makes up an empty object for each nested one that was left out, and then misses its fields.
+  const [, path] = /^Request body property (\S+) must have required property/.exec(complaint) ?? [];
+  return path !== undefined && !names.some((name) => name.startsWith(`${path.replace(/\.([^.]+)/g, "[$1]")}[`));
 }
 
 function accepts(schema, input) {
@@ -81,7 +94,7 @@ export async function checkWithPrism(file, callable) {
   const description = load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true });
   const every = Math.ceil(callable.length / SAMPLED);
   const faults = [];
-  const counts = { passed: 0, unsampled: 0, caught: 0 };
+  const counts = { passed: 0, beyond: 0, unsampled: 0, caught: 0 };
   for (const { name, route, definition } of callable.filter((_operation, index) => index % every === 0)) {
     const { method, path } = readRoute(route);
     const operations = await prism.getHttpOperationsFromSpec(excerpt(description, path, method.toLowerCase()));
@@ -96,6 +109,7 @@ export async function checkWithPrism(file, callable) {
       const request = prepare(definition, input, DESTINATION);
       const complaints = await ask(request);
       if (complaints.length === 0) counts.passed++;
+      else if (complaints.every((complaint) => isPrismsLimit(complaint, request))) counts.beyond++;
       else faults.push(`${name}: ${complaints.slice(0, 3).join("; ")}`);
       // The same request in a wrong media type shows that Prism is really looking.
       if (
@@ -109,6 +123,6 @@ export async function checkWithPrism(file, callable) {
   return {
     ...counts,
     faults,
-    summary: `Prism passed ${counts.passed} requests; ${counts.unsampled} had no sample input.`,
+    summary: `Prism passed ${counts.passed} requests and could not judge ${counts.beyond}; ${counts.unsampled} had no sample input.`,
   };
 }

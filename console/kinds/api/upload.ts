@@ -27,16 +27,9 @@ export function readPicked(files: File[]): Promise<Picked[]> {
 export const descriptionsAmong = (picked: Picked[]): Picked[] =>
   picked.length === 1 ? picked : picked.filter(({ text }) => SAYS_ITS_DIALECT.test(text));
 
-function relativePath(from: string, to: string): string {
-  const [folders, parts] = [from.split("/").slice(0, -1), to.split("/")];
-  while (folders.length > 0 && folders[0] === parts[0]) for (const list of [folders, parts]) list.shift();
-  return [...folders.map(() => ".."), ...parts].join("/");
+/** Paths go by way of the top folder, and the description is among them, because its files may refer back to it. */
+export function uploadOf(root: Picked, picked: Picked[]) {
+  const top = "../".repeat(root.path.split("/").length - 1);
+  const files = Object.fromEntries([root, ...picked].map(({ path, text }) => [top + path, text]));
+  return { document: root.text, ...(picked.length > 1 && { files }) };
 }
-
-/** The description is among its own files too, because they may refer back to it by name. */
-export const uploadOf = (root: Picked, picked: Picked[]) => ({
-  document: root.text,
-  ...(picked.length > 1 && {
-    files: Object.fromEntries(picked.map(({ path, text }) => [relativePath(root.path, path), text])),
-  }),
-});

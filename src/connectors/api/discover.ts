@@ -43,10 +43,11 @@ async function fromUrl(url: string, target: Target, source: DescriptionSource): 
 
 async function fromUpload(document: string, target: Target, source: DescriptionSource): Promise<Listing> {
   const { redact, limits } = target;
-  const files = new Map(
-    Object.entries(source.files ?? {}).map(([path, text]) => [posix.join(path.replaceAll("\\", "/")), text]),
-  );
-  const size = [document, ...files.values()].reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+  const given = Object.entries(source.files ?? {}).map(([path, text]) => ({ path: path.replaceAll("\\", "/"), text }));
+  // Listed among its own files, the description has a name by which they can refer back to it.
+  const own = posix.join(given.find(({ text }) => text === document)?.path ?? "upload");
+  const files = new Map(given.map(({ path, text }) => [posix.join(posix.dirname(own), path), text]));
+  const size = [...new Set([document, ...files.values()])].reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   if (size > megabytes(limits.descriptionMb)) throw tooLarge("The description", limits.descriptionMb);
 
   const { fetchFile } = descriptionFetcher(target);
@@ -56,7 +57,7 @@ async function fromUpload(document: string, target: Target, source: DescriptionS
     if (text === undefined) throw new Error("Upload it too, or the folder that holds them all.");
     return { text: redact.text(text), location };
   }
-  const imported = await read({ text: redact.text(document), location: "" }, load, target, source);
+  const imported = await read({ text: redact.text(document), location: own }, load, target, source);
   return { ...imported, url: null, served: false };
 }
 

@@ -4,7 +4,7 @@ import { asObject, isObject } from "../../platform/json.ts";
 
 export const fileSchema = {
   type: ["string", "object"],
-  format: "binary",
+
   required: ["base64"],
   additionalProperties: false,
   properties: {

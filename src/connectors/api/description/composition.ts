@@ -4,12 +4,17 @@ import { type Description, lookUp } from "./references.ts";
 
 const SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
-export function compositionOf(description: Description) {
+/** With `lenient`, a reference that leads nowhere stands for any value. */
+export function compositionOf(description: Description, lenient: boolean) {
   const targets = new Map<string, unknown>();
   const reached = new Map<string, Set<unknown>>();
 
   function target(reference: string): unknown {
-    if (!targets.has(reference)) targets.set(reference, lookUp(description, reference));
+    try {
+      if (!targets.has(reference)) targets.set(reference, lookUp(description, reference));
+    } catch (error) {
+      if (!lenient) throw error;
+    }
     return targets.get(reference);
   }
 

@@ -19,7 +19,7 @@ const FORMATS: Content["format"][] = ["json", "form", "multipart", "text", "bina
 
 function formatOf(mediaType: string, schema: JsonObject): Content["format"] | undefined {
   if (/^application\/x-www-form-urlencoded/i.test(mediaType)) return "form";
-  if (/^multipart\/form-data/i.test(mediaType)) return "multipart";
+  if (/^(multipart\/)?form-data/i.test(mediaType)) return "multipart";
   if (/^multipart\//i.test(mediaType) || !mediaType.includes("/") || !HEADER_VALUE.test(mediaType)) return undefined;
   if (isJsonMediaType(mediaType)) return "json";
   if (isBinary(schema)) return "binary";
@@ -71,6 +71,7 @@ export function chooseContent(
   if (format === "text" || format === "binary") {
     const schema = {
       type: format === "text" ? "string" : "file",
+      format: written.format,
       description: written.description ?? `Sent as ${mediaType}`,
     };
     return { content: { format, mediaType }, schema };

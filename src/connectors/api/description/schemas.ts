@@ -32,7 +32,7 @@ export type SchemaReader = ReturnType<typeof schemaReader>;
 
 export function schemaReader(description: Description, travels: "input" | "files" | "output", maxDepth: number) {
   const omitted = travels === "output" ? "writeOnly" : "readOnly";
-  const { target, partsOf, leadsBack } = compositionOf(description);
+  const { target, partsOf, leadsBack } = compositionOf(description, travels === "output");
   const names = new Map<string, string>();
   const uses = new Map<string, Use>();
   const converted = new Map<string, { schema: unknown; refers: Set<string>; size: number }>();
@@ -64,7 +64,7 @@ export function schemaReader(description: Description, travels: "input" | "files
       convert(schema, { refers, depth: depth + 1, owner, whole: all });
 
     const schema = plainKeywords(source);
-    if (travels === "files" && isBinary(source)) return { ...fileSchema, description: schema.description ?? "A file" };
+    if (travels === "files" && isBinary(source)) return { ...schema, ...fileSchema, format: schema.format ?? "binary" };
     const parts = whole ?? (source.allOf || source.$ref ? partsOf(source) : [source]);
     const extended = owner?.open || parts.filter((part) => part.properties).length > 1;
 
@@ -121,16 +121,10 @@ export function schemaReader(description: Description, travels: "input" | "files
       let size = 0;
       for (const name of reached) {
         if (name in defs) continue;
-        defs[name] = {};
-        if (size > MAX_DEFS_CHARACTERS) continue;
-        try {
-          const entry = definitionOf(name);
-          defs[name] = entry.schema;
-          size += entry.size;
-          for (const next of entry.refers) reached.add(next);
-        } catch (error) {
-          if (travels !== "output" || !(error instanceof Unsupported)) throw error;
-        }
+        const entry = size > MAX_DEFS_CHARACTERS ? undefined : definitionOf(name);
+        defs[name] = entry?.schema ?? {};
+        size += entry?.size ?? 0;
+        for (const next of entry?.refers ?? []) reached.add(next);
       }
       return { schema, defs };
     },

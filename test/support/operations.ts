@@ -1,0 +1,35 @@
+// Reads a description and builds its requests, with no server.
+import { readDescription } from "../../src/connectors/api/description/read.ts";
+import { prepareWithFixed } from "../../src/connectors/api/fixed.ts";
+import { checkInput } from "../../src/gate/input.ts";
+import { defaultLimits } from "../../src/platform/limits.ts";
+
+const asText = (file) => (typeof file === "string" ? file : JSON.stringify(file));
+
+export async function read(description, { files = {}, ...connection } = {}) {
+  const destination = { address: "https://books.test", credential: null, fixedParameters: [], ...connection };
+  const load = async (location) =>
+    location in files ? { text: asText(files[location]), location } : Promise.reject(new Error("No such file."));
+  const task = { file: { text: asText(description), location: "" }, destination, limits: defaultLimits };
+  const { summary, candidates: found } = await readDescription(task, { load, onProgress() {} });
+  // As they come back from the store.
+  const candidates = JSON.parse(JSON.stringify([...found]));
+  function request(name, input = {}) {
+    const { definition, unsupported } = candidates.find((candidate) => candidate.name === name);
+    if (unsupported) throw new Error(unsupported);
+    checkInput(definition.inputSchema, input);
+    return prepareWithFixed(definition, input, destination);
+  }
+  return { ...summary, candidates, request };
+}
+
+/** A function from an input to the request of one POST. */
+export async function posting(operation, { path = "/x", rest, ...connection } = {}) {
+  const paths = { [path]: { post: { operationId: "it", ...operation } } };
+  const { request } = await read({ openapi: "3.0.3", paths, ...rest }, connection);
+  return (input) => request("it", input);
+}
+
+export const body = (mediaType, schema, encoding) => ({
+  requestBody: { content: { [mediaType]: { schema, encoding } } },
+});
