@@ -1,4 +1,5 @@
 // The queries that let a long listing be merged a part at a time.
+import { textOfDefinition } from "../connectors/definition-text.ts";
 import { newId } from "../platform/ids.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Operation, Sourced } from "./operations.ts";
@@ -30,7 +31,7 @@ export async function insertCandidates(tx: Db, connectionId: string, named: [str
         id: newId("op"),
         connectionId,
         name,
-        definition: definition && JSON.stringify(definition),
+        definition: textOfDefinition(definition),
         review: review ? JSON.stringify(review) : null,
         state: "candidate",
         money: false,

@@ -1,6 +1,7 @@
 // Folds what Discover found into a connection's operations. Names stay as they were, and nothing that a person has
 // enabled, revoked, blocked or authored is redefined. A pinned operation that is no longer what was proved is suspended.
 import type { Candidate, Listing } from "../connectors/connector.ts";
+import { textOfDefinition } from "../connectors/definition-text.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { currentOperations, insertCandidates, type Known, knownOperations } from "./listing-rows.ts";
@@ -54,7 +55,9 @@ const wording = ({ summary, description }: Sourced) => digestOf([summary, descri
 /** Whether `revised` differs from the operation only in the words that agents read. */
 export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
   // Equal text settles nearly every case, at a tenth of the cost of a digest.
-  JSON.stringify(substance(operation)) === JSON.stringify(substance(revised)) ||
+  (operation.route === revised.route &&
+    operation.unsupported === revised.unsupported &&
+    textOfDefinition(operation.definition) === textOfDefinition(revised.definition)) ||
   digestOf(substance(operation)) === digestOf(substance(revised));
 
 /** Tells whether the description says something new of this operation. */

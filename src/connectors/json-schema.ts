@@ -4,7 +4,9 @@ import { asArray, asObject, isLargeInteger, isObject, type JsonObject, mapValues
 export const DEFS_PREFIX = "#/$defs/";
 
 export const typesOf = (schemas: JsonObject[]): string[] => [
-  ...new Set(schemas.flatMap(({ type }) => [type].flat().filter((name) => typeof name === "string"))),
+  ...new Set(
+    schemas.flatMap(({ type }) => (Array.isArray(type) ? type : [type]).filter((name) => typeof name === "string")),
+  ),
 ];
 
 /** The schemas themselves, with all that they refer to or are combined from by the given keywords. */
@@ -12,9 +14,8 @@ export function flatten(schemas: unknown[], defs: JsonObject, keywords = ["allOf
   const found = new Set(schemas.filter(isObject));
   for (const schema of found) {
     const referred = typeof schema.$ref === "string" ? defs[schema.$ref.slice(DEFS_PREFIX.length)] : undefined;
-    for (const part of [referred, ...keywords.flatMap((keyword) => asArray(schema[keyword]))]) {
-      if (isObject(part)) found.add(part);
-    }
+    if (isObject(referred)) found.add(referred);
+    for (const keyword of keywords) for (const part of asArray(schema[keyword])) if (isObject(part)) found.add(part);
   }
   return [...found];
 }

@@ -7,6 +7,7 @@ import pino from "pino";
 import { readRoute } from "../../src/connectors/api/description/list.ts";
 import { prepare } from "../../src/connectors/api/prepare.ts";
 import { checkInput } from "../../src/gate/input.ts";
+import { isObject } from "../../src/platform/json.ts";
 import { sampleOf } from "./sample.ts";
 
 const SAMPLED = 40;
@@ -68,7 +69,10 @@ async function complaintsOf(operations, { method, url, headers, body }, basePath
 }
 
 /** Complaints that come from what Prism cannot do, and say nothing of the request. They are counted apart. */
-function isPrismsLimit(complaint, { headers, body = "" }) {
+function isPrismsLimit(complaint, { headers, body = "" }, input) {
+  // It does not know that an object in the query is exploded by default, and so looks for its name.
+  const [, missed] = /^Request query must have required property '(.+)'/.exec(complaint) ?? [];
+  if (missed) return Object.entries(input).some(([name, value]) => name.toLowerCase() === missed && isObject(value));
   // Overlapping alternatives: a JSON body is the sample itself.
   if (/json/.test(headers["content-type"])) return complaint.endsWith("must match exactly one schema in oneOf");
   if (!/urlencoded/.test(headers["content-type"])) return false;
@@ -109,7 +113,7 @@ export async function checkWithPrism(file, callable) {
       const request = prepare(definition, input, DESTINATION);
       const complaints = await ask(request);
       if (complaints.length === 0) counts.passed++;
-      else if (complaints.every((complaint) => isPrismsLimit(complaint, request))) counts.beyond++;
+      else if (complaints.every((complaint) => isPrismsLimit(complaint, request, input))) counts.beyond++;
       else faults.push(`${name}: ${complaints.slice(0, 3).join("; ")}`);
       // The same request in a wrong media type shows that Prism is really looking.
       if (

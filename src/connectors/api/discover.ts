@@ -3,7 +3,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import type { DescriptionSource, Listing, Target } from "../connector.ts";
-import { isUrl, type Loader, type SourceFile } from "./description/files.ts";
+import { isUrl, type Loader, type RawFile, type SourceFile } from "./description/files.ts";
 import { importDescription } from "./description/import.ts";
 import { descriptionFetcher } from "./fetch-description.ts";
 
@@ -29,7 +29,12 @@ const USUAL_PATHS = [
   "/redoc",
 ];
 
-function read(file: SourceFile, load: Loader["load"], { destination, limits }: Target, source: DescriptionSource) {
+function read(
+  file: SourceFile | RawFile,
+  load: Loader["load"],
+  { destination, limits }: Target,
+  source: DescriptionSource,
+) {
   const { address, credential } = destination;
   const { onProgress = () => {} } = source;
   return importDescription({ file, destination: { address, credential }, limits }, { load, onProgress });

@@ -2,10 +2,12 @@
 // itself served, has pointed; and nothing fetched can lead to a local file.
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { megabytes } from "../../platform/limits.ts";
+import type { Redactor } from "../../platform/redaction.ts";
 import { tooLarge } from "../../platform/streams.ts";
-import type { SourceFile } from "./description/files.ts";
+import { decoded, type RawFile, type SourceFile } from "./description/files.ts";
 import { invalidDescription, isPage } from "./description/parse.ts";
 import { diagnose } from "./diagnosis.ts";
 import { descriptionBehind } from "./docs-page.ts";
@@ -22,6 +24,21 @@ export async function unpacked(bytes: Buffer, limitMb: number): Promise<Buffer> 
   });
 }
 
+const SLICE_BYTES = 44 * 1024;
+/** Twice the length of the longest secret, for its escapes. */
+const OVERLAP_BYTES = 16 * 1024;
+
+/** A system may write the caller's key into its own description. Looking for it in slices spares a copy of the whole. */
+function cleaned(response: OutboundResponse, redact: Redactor): Buffer {
+  const { body, headers } = response;
+  let plain = !/charset\s*=\s*(?!"?utf-8)/i.test(String(headers["content-type"]));
+  for (let start = 0; plain && start < body.length; start += SLICE_BYTES) {
+    const slice = body.toString("utf8", start, start + SLICE_BYTES + OVERLAP_BYTES);
+    plain = redact.text(slice) === slice;
+  }
+  return plain ? body : Buffer.from(redact.text(textOf(response)));
+}
+
 export function descriptionFetcher(reach: Reach) {
   const { redact, limits } = reach;
   const served = new Set<string>();
@@ -29,7 +46,7 @@ export function descriptionFetcher(reach: Reach) {
   const silent = new Map<string, CountersignError>();
   let anyForeign = false;
 
-  async function fetchFile(url: string, referrer?: string): Promise<SourceFile> {
+  async function fetchRaw(url: string, referrer?: string): Promise<RawFile> {
     const { protocol, origin = "", username } = URL.parse(url) ?? {};
     if ((protocol !== "http:" && protocol !== "https:") || username)
       throw invalidDescription("Only web addresses are read.");
@@ -57,18 +74,21 @@ export function descriptionFetcher(reach: Reach) {
     const location = redact.text(result.url.href.replace(/#.*/s, ""));
     if (trusted && !result.leftOrigin) served.add(location);
     else anyForeign = true;
-    // A system may write the caller's key into its own description, as an example or a default.
-    const text = redact.text(textOf({ ...result.response, body: await unpacked(body, limits.descriptionMb) }));
-    return { text, location };
+    return {
+      bytes: cleaned({ ...result.response, body: await unpacked(body, limits.descriptionMb) }, redact),
+      location,
+    };
   }
+
+  const fetchFile = async (url: string, referrer: string) => decoded(await fetchRaw(url, referrer));
 
   return {
     fetchFile,
     /** The description at a URL, or the one that the page there shows. */
-    async fetchRoot(url: string): Promise<SourceFile> {
-      const file = await fetchFile(url);
-      if (!isPage(file.text)) return file;
-      const behind = await descriptionBehind(file, fetchFile);
+    async fetchRoot(url: string): Promise<SourceFile | RawFile> {
+      const file = await fetchRaw(url);
+      if (!isPage(decoded({ ...file, bytes: file.bytes.subarray(0, 1000) }).text)) return file;
+      const behind = await descriptionBehind(decoded(file), fetchFile);
       if (behind) return behind;
       throw invalidDescription(
         "This is a web page that names no description. Give the URL of the JSON or YAML file itself.",

@@ -6,16 +6,15 @@ const SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
 /** With `lenient`, a reference that leads nowhere stands for any value. */
 export function compositionOf(description: Description, lenient: boolean) {
-  const targets = new Map<string, unknown>();
   const reached = new Map<string, Set<unknown>>();
 
   function target(reference: string): unknown {
     try {
-      if (!targets.has(reference)) targets.set(reference, lookUp(description, reference));
+      return lookUp(description, reference);
     } catch (error) {
       if (!lenient) throw error;
+      return undefined;
     }
-    return targets.get(reference);
   }
 
   function partsOf(schema: unknown, keywords = ["allOf"]): JsonObject[] {

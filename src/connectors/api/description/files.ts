@@ -17,6 +17,15 @@ export interface SourceFile {
   location: string;
 }
 
+/** A file as it arrived, in UTF-8. A large one goes to a worker like this, because bytes move there without a copy. */
+export interface RawFile {
+  bytes: Uint8Array;
+  location: string;
+}
+
+export const decoded = (file: SourceFile | RawFile): SourceFile =>
+  "text" in file ? file : { text: new TextDecoder().decode(file.bytes), location: file.location };
+
 export interface Loader {
   load(location: string, referrer: string): Promise<SourceFile>;
   onProgress(step: string): void;
@@ -32,13 +41,13 @@ function locate(target: string, from: string): string {
 }
 
 export async function gatherFiles(
-  root: SourceFile & Parsed & { value: JsonObject },
+  root: Parsed & { value: JsonObject; location: string },
   { load, onProgress }: Loader,
   limits: Limits,
 ): Promise<Description> {
   const description = descriptionOf(root.value, root.anchors);
   const wanted: { location: string; referrer: string }[] = [];
-  let size = root.text.length;
+  let { size } = root;
 
   function link({ referrers }: Parsed, key: string, from: string) {
     for (const node of referrers) {

@@ -5,14 +5,15 @@ import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../connector.ts";
-import type { Loader } from "./files.ts";
+import { definitionFrom } from "../../definition-text.ts";
+import { decoded, type Loader } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 export type Imported = Summary & { candidates: Candidate[] };
 
 /** Up to here, reading takes less time than starting a thread. */
-const SMALL_CHARACTERS = 32_000;
+const SMALL_SIZE = 40_000;
 const REFERS_TO_A_FILE = /\$ref["']?\s*:\s*["']?[^#\s"']/;
 
 /** As multiples of the limit on a description: the memory for reading it, and the size of what is stored of it. */
@@ -22,7 +23,10 @@ const STORED_FACTOR = 4;
 function inWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imported> {
   const { descriptionMb } = task.limits;
   const worker = new Worker(new URL(`./worker${extname(import.meta.url)}`, import.meta.url), {
-    resourceLimits: { maxOldGenerationSizeMb: Math.max(descriptionMb * HEAP_FACTOR, 256), maxYoungGenerationSizeMb: 8 },
+    resourceLimits: {
+      maxOldGenerationSizeMb: Math.max(descriptionMb * HEAP_FACTOR, 256),
+      maxYoungGenerationSizeMb: 12,
+    },
   });
   const post = (message: ToWorker) => worker.postMessage(message);
   const { promise, resolve, reject } = Promise.withResolvers<Imported>();
@@ -43,19 +47,27 @@ function inWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Importe
         (error) => post({ loaded: message.wanted, failure: messageOf(error) }),
       );
     } else {
-      size += message.batch.length;
-      if (size <= megabytes(descriptionMb * STORED_FACTOR)) candidates.push(...JSON.parse(message.batch));
-      else reject(tooLarge("The list of operations, each with its schemas,", descriptionMb * STORED_FACTOR));
+      for (const { definition, ...about } of message.batch) {
+        size += definition?.length ?? 0;
+        candidates.push({ ...about, definition: definition === null ? null : definitionFrom(definition) });
+      }
+      if (size > megabytes(descriptionMb * STORED_FACTOR))
+        reject(tooLarge("The list of operations, each with its schemas,", descriptionMb * STORED_FACTOR));
     }
   });
-  post({ task });
+  const { file } = task;
+  worker.postMessage(
+    { task } satisfies ToWorker,
+    "bytes" in file && file.bytes.buffer instanceof ArrayBuffer ? [file.bytes.buffer] : [],
+  );
   return promise.finally(() => worker.terminate());
 }
 
 export async function importDescription(task: ReadTask, loader: Loader): Promise<Imported> {
-  const { text } = task.file;
   loader.onProgress("Reading the description");
-  if (text.length > SMALL_CHARACTERS || REFERS_TO_A_FILE.test(text)) return inWorker(task, loader);
+  if (("text" in task.file ? task.file.text : task.file.bytes).length > SMALL_SIZE) return inWorker(task, loader);
+  const file = decoded(task.file);
+  if (REFERS_TO_A_FILE.test(file.text)) return inWorker({ ...task, file }, loader);
   const { summary, candidates } = await readDescription(task, loader);
   return { ...summary, candidates: [...candidates] };
 }

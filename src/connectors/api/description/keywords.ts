@@ -33,14 +33,17 @@ function choicesOf(listed: unknown[], type: unknown): unknown[] {
   return [...new Set(mended)];
 }
 
-export function plainKeywords(source: JsonObject): JsonObject {
-  const schema: JsonObject = {};
-  const types = [source.type]
-    .flat()
-    .map((type) => (type === "file" ? "string" : String(type).toLowerCase()))
-    .filter((type) => TYPES.has(type));
-  if (types.length > 0 && source.type !== null) schema.type = types.length === 1 ? types[0] : [...new Set(types)];
+export function typeKeyword({ type }: JsonObject): JsonObject {
+  if (typeof type === "string" && TYPES.has(type)) return { type };
+  const written = (Array.isArray(type) ? type : [type ?? ""]).map((name) => String(name).toLowerCase());
+  const types = [...new Set(written.map((name) => (name === "file" ? "string" : name)))].filter((name) =>
+    TYPES.has(name),
+  );
+  return types.length === 0 ? {} : { type: types.length === 1 ? types[0] : types };
+}
 
+export function plainKeywords(source: JsonObject): JsonObject {
+  const schema = typeKeyword(source);
   for (const [keyword, value] of Object.entries(source)) {
     if (keyword === "title" || keyword === "description" || keyword === "format") {
       if (typeof value === "string") schema[keyword] = value;
@@ -53,7 +56,7 @@ export function plainKeywords(source: JsonObject): JsonObject {
     // Floating point would find 0.07 no multiple of 0.01.
     else if (keyword === "multipleOf" && /^[1-9]\d*$/.test(String(value))) schema[keyword] = numberOf(value);
   }
-  const choices = choicesOf(asArray(source.enum), schema.type);
+  const choices = Array.isArray(source.enum) ? choicesOf(source.enum, schema.type) : [];
   if (choices.length > 0) schema.enum = choices;
   // Before 3.1 these two are flags on the bound beside them.
   if (isSet(source.exclusiveMinimum) && "minimum" in schema) schema.exclusiveMinimum = schema.minimum;

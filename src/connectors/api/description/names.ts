@@ -1,5 +1,3 @@
-import { identifier } from "../../../platform/input.ts";
-
 const MAX_NAME_LENGTH = 120;
 
 function camelCase(text: string): string {
@@ -17,6 +15,6 @@ function camelCase(text: string): string {
 
 /** The `operationId` when that is an identifier, else a camelCase form of it, else one of the method and path. */
 export function operationName(operationId: string, method: string, path: string): string {
-  if (identifier.safeParse(operationId).success) return operationId;
+  if (/^[A-Za-z_$][\w$]*$/.test(operationId)) return operationId;
   return camelCase(operationId) || camelCase(`${method} ${path.replaceAll("{", " by ")}`);
 }

@@ -18,7 +18,7 @@ export interface OperationParts {
 }
 
 function readResponse(
-  { description, outputs }: Reading,
+  { description, outputs, responseFields }: Reading,
   responses: unknown,
 ): { accept: string; fields: DeclaredField[] } {
   const anything = { accept: "application/json, */*;q=0.5", fields: [] };
@@ -31,8 +31,15 @@ function readResponse(
     const json = types.includes("application/json") ? "application/json" : types.find(isJsonMediaType);
     // Asked for JSON first, some systems describe a file instead of sending it.
     if (!json) return types.length > 0 ? { accept: `${types.join(", ")}, */*;q=0.5`, fields: [] } : anything;
-    const { schema, defs } = outputs.read(asObject(follow(description, content[json])).schema);
-    return { accept: json, fields: declaredFields(schema, defs) };
+    const written = asObject(follow(description, content[json])).schema;
+    const key = JSON.stringify(written);
+    let fields = responseFields.get(key);
+    if (!fields) {
+      const { schema, defs } = outputs.read(written);
+      fields = declaredFields(schema, defs);
+      responseFields.set(key, fields);
+    }
+    return { accept: json, fields };
   } catch (error) {
     // The real response decides the output's shape, so a faulty account of it does not stop the call.
     if (error instanceof Unsupported) return anything;

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import { HEADER_NAME, isFramingHeader, isJsonMediaType, type Location, type Parameter } from "../call.ts";
-import { occupies } from "../credential.ts";
+
 import { chooseContent, spellingOf } from "./content.ts";
 import { isSet } from "./keywords.ts";
 import type { Template } from "./path-template.ts";
@@ -18,13 +18,12 @@ export interface Input {
   required: boolean;
 }
 
-function isCallers({ credential, keyPlaces }: Reading, template: Template, location: Location, name: string): boolean {
+function isCallers({ keyPlaces }: Reading, template: Template, location: Location, name: string): boolean {
   if (location === "path") return template.inPath.has(name);
-  if (occupies(credential, location, name) || keyPlaces.has(placeOf(location, name))) return false;
+  if (keyPlaces.has(placeOf(location, name))) return false;
   if (location === "query") return !template.constant.includes(name);
-  return (
-    location === "cookie" || (HEADER_NAME.test(name) && !isFramingHeader(name) && !OWN_HEADERS.has(name.toLowerCase()))
-  );
+  if (location === "cookie") return !keyPlaces.has("header cookie");
+  return HEADER_NAME.test(name) && !isFramingHeader(name) && !OWN_HEADERS.has(name.toLowerCase());
 }
 
 function inputOf(reading: Reading, described: JsonObject, place: Pick<Parameter, "key" | "name" | "in">): Input {

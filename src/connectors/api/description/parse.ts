@@ -17,13 +17,17 @@ const NAMES_ITS_MEMBERS = new Set(["properties", "schemas", "definitions", "para
 
 export interface Parsed {
   value: unknown;
+  size: number;
+  /** Whether it has characters that could not be decoded. */
+  garbled: boolean;
   /** Every object with a `$ref`. */
   referrers: Set<JsonObject>;
   anchors: Map<string, JsonObject>;
 }
 
-function survey(value: unknown, size: number, { jsonDepth }: Limits): Parsed {
-  const parsed: Parsed = { value, referrers: new Set(), anchors: new Map() };
+function survey(value: unknown, text: string, { jsonDepth }: Limits): Parsed {
+  const size = text.length;
+  const parsed: Parsed = { value, size, garbled: text.includes("\uFFFD"), referrers: new Set(), anchors: new Map() };
   let room = Math.max(size * MAX_EXPANSION, ALWAYS_ALLOWED);
   function visit(node: unknown, key: string, depth: number, needed: boolean) {
     room -= 1 + key.length + (typeof node === "string" ? node.length : 0);
@@ -48,7 +52,9 @@ function survey(value: unknown, size: number, { jsonDepth }: Limits): Parsed {
 async function parseYaml(text: string, { jsonDepth }: Limits): Promise<unknown> {
   const { loadAll, CORE_SCHEMA, mergeTag } = await import("js-yaml");
   // YAML forbids these control characters, which turn up in prose that was pasted into a description.
-  const documents = loadAll(text.replace(/[^\P{Cc}\t\n\r]/gu, " "), {
+  const printable = text.replace(/[^\P{Cc}\t\n\r]/gu, " ");
+  // Where the credential was taken out, its mark would read as a list.
+  const documents = loadAll(printable.replaceAll("[redacted]", "(redacted)"), {
     // The core schema leaves dates, and words such as "no", as text.
     schema: CORE_SCHEMA.withTags(mergeTag),
     json: true,
@@ -73,5 +79,5 @@ export async function parseFile(text: string, what: string, limits: Limits): Pro
   } catch (error) {
     throw invalidDescription(`${what} is not valid ${format}: ${messageOf(error).split("\n")[0]}`);
   }
-  return survey(value, text.length, limits);
+  return survey(value, text, limits);
 }

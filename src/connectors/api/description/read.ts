@@ -5,15 +5,15 @@ import type { Candidate, Destination, Listing } from "../../connector.ts";
 import { outlineGoogle, pointAtSchemas } from "./dialects/google.ts";
 import { outlineOpenApi } from "./dialects/openapi.ts";
 import { outlinePostman } from "./dialects/postman.ts";
-import { gatherFiles, type Loader, type SourceFile } from "./files.ts";
+import { decoded, gatherFiles, type Loader, type RawFile, type SourceFile } from "./files.ts";
 import { candidatesOf, MAX_DESCRIPTION, MAX_SUMMARY, prose } from "./list.ts";
-import { invalidDescription, parseFile } from "./parse.ts";
+import { invalidDescription, type Parsed, parseFile } from "./parse.ts";
 import { readingOf } from "./reading.ts";
 import { descriptionOf } from "./references.ts";
 import { chooseServer } from "./servers.ts";
 
 export interface ReadTask {
-  file: SourceFile;
+  file: SourceFile | RawFile;
   destination: Pick<Destination, "address" | "credential">;
   limits: Limits;
 }
@@ -22,8 +22,7 @@ export type Summary = Omit<Listing, "url" | "served" | "candidates">;
 
 const MAX_WARNINGS = 50;
 
-async function outlineOf({ file, limits }: ReadTask, loader: Loader) {
-  const parsed = await parseFile(file.text, "The description", limits);
+async function outlineOf(parsed: Parsed, { file, limits }: ReadTask, loader: Loader) {
   const root: JsonObject = asObject(parsed.value);
   const collection = asObject(root.collection ?? root);
   if (Array.isArray(collection.item)) return { description: descriptionOf({}), outline: outlinePostman(collection) };
@@ -39,14 +38,15 @@ async function outlineOf({ file, limits }: ReadTask, loader: Loader) {
         : 'This is not an API description: it has neither "openapi: 3.x" nor "swagger: 2.0" at its top, and is no Google discovery document or Postman collection.',
     );
   }
-  const description = await gatherFiles({ ...file, ...parsed, value: root }, loader, limits);
+  const description = await gatherFiles({ ...parsed, value: root, location: file.location }, loader, limits);
   return { description, outline: outlineOpenApi(description) };
 }
 
 export async function readDescription(task: ReadTask, loader: Loader) {
   const { file, destination, limits } = task;
   const { address } = destination;
-  const { description, outline } = await outlineOf(task, loader);
+  const parsed = await parseFile(decoded(file).text, "The description", limits);
+  const { description, outline } = await outlineOf(parsed, task, loader);
   const { entries, leftOut } = outline;
   const serverOf = (servers: unknown) => chooseServer(servers, address, file.location);
   const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
@@ -55,7 +55,7 @@ export async function readDescription(task: ReadTask, loader: Loader) {
   if (leftOut.length > MAX_WARNINGS) warnings.push(`So were ${leftOut.length - MAX_WARNINGS} more paths.`);
   if (entries.length === 0) warnings.push("The description lists no operations.");
   const complete = warnings.length === 0;
-  if (file.text.includes("\uFFFD"))
+  if (parsed.garbled)
     warnings.push("Some characters could not be read, and show as \uFFFD. Save the description as UTF-8.");
 
   const summary: Summary = { title: prose(outline.title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };

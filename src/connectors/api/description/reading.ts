@@ -1,6 +1,6 @@
 import { asObject, isObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
-import type { Destination } from "../../connector.ts";
+import type { DeclaredField, Destination } from "../../connector.ts";
 import type { Description } from "./references.ts";
 import { schemaReader } from "./schemas.ts";
 
@@ -17,13 +17,16 @@ export function readingOf(
 ) {
   const { components, securityDefinitions } = description.root;
   const schemes = Object.values(asObject(asObject(components).securitySchemes ?? securityDefinitions)).filter(isObject);
+  const described = schemes.filter(({ type }) => type === "apiKey").map((key) => placeOf(key.in, key.name));
+  const { type, name, names = name ? [name] : [] } = destination.credential ?? {};
   return {
     description,
-    credential: destination.credential,
-    /** Where the description itself says that a key goes. */
-    keyPlaces: new Set(schemes.filter(({ type }) => type === "apiKey").map((key) => placeOf(key.in, key.name))),
+    /** Where a key goes, by the description or by the connection's credential. */
+    keyPlaces: new Set([...described, ...names.map((own) => placeOf(type === "query" ? "query" : "header", own))]),
     inputs: schemaReader(description, "input", jsonDepth),
     inputsWithFiles: schemaReader(description, "files", jsonDepth),
     outputs: schemaReader(description, "output", jsonDepth),
+    /** By the text of a response's schema, which many operations share. */
+    responseFields: new Map<string, DeclaredField[]>(),
   };
 }

@@ -9,10 +9,13 @@ export interface Description {
   root: JsonObject;
   /** By the part of a `$ref` before its "#", which is empty for the root. A file that could not be read has the reason. */
   files: Map<string, Pick<Parsed, "value" | "anchors"> | string>;
+  /** What each `$ref` has been found to point at. */
+  found: Map<string, unknown>;
 }
 
 export const descriptionOf = (root: JsonObject, anchors: Parsed["anchors"] = new Map()): Description => ({
   root,
+  found: new Map(),
   files: new Map([["", { value: root, anchors }]]),
 });
 
@@ -26,6 +29,7 @@ const member = (node: unknown, key: string): unknown =>
 
 /** What a `$ref` points at. */
 export function lookUp(description: Description, reference: string, detours = true): unknown {
+  if (description.found.has(reference)) return description.found.get(reference);
   const [location, fragment] = splitReference(reference);
   const file = description.files.get(location) ?? "It is not part of the description.";
   if (typeof file === "string") throw new Unsupported(`It refers to ${location}, which could not be read. ${file}`);
@@ -41,6 +45,7 @@ export function lookUp(description: Description, reference: string, detours = tr
   }
   node ??= file.anchors.get(pointer);
   if (node === undefined) throw new Unsupported(`It refers to ${reference}, which the description lacks.`);
+  description.found.set(reference, node);
   return node;
 }
 
@@ -53,7 +58,7 @@ export function follow(description: Description, node: unknown): unknown {
     if (seen.has($ref)) throw new Unsupported(`${$ref} refers only to itself.`);
     seen.add($ref);
     const target = lookUp(description, $ref);
-    current = isObject(target) ? { ...target, ...beside } : target;
+    current = isObject(target) && Object.keys(beside).length > 0 ? { ...target, ...beside } : target;
   }
   return current;
 }

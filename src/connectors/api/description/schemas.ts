@@ -4,7 +4,7 @@ import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../.
 import { DEFS_PREFIX } from "../../json-schema.ts";
 import { fileSchema } from "../file-input.ts";
 import { compositionOf } from "./composition.ts";
-import { isBinary, isSet, isUsablePattern, orNull, plainKeywords } from "./keywords.ts";
+import { isBinary, isSet, isUsablePattern, orNull, plainKeywords, typeKeyword } from "./keywords.ts";
 import { type Description, Unsupported } from "./references.ts";
 
 /** In some APIs every schema reaches every other. Past this size, the farthest ones accept any value. */
@@ -63,7 +63,7 @@ export function schemaReader(description: Description, travels: "input" | "files
     const beside = (schema: unknown, all?: JsonObject[]) =>
       convert(schema, { refers, depth: depth + 1, owner, whole: all });
 
-    const schema = plainKeywords(source);
+    const schema = travels === "output" ? typeKeyword(source) : plainKeywords(source);
     if (travels === "files" && isBinary(source)) return { ...schema, ...fileSchema, format: schema.format ?? "binary" };
     const parts = whole ?? (source.allOf || source.$ref ? partsOf(source) : [source]);
     const extended = owner?.open || parts.filter((part) => part.properties).length > 1;
@@ -77,8 +77,14 @@ export function schemaReader(description: Description, travels: "input" | "files
         schema.$ref = DEFS_PREFIX + name;
       }
     }
-    for (const [keyword, value] of Object.entries(source)) {
-      if (value === null || (Array.isArray(value) && value.length === 0)) continue;
+    for (const keyword in source) {
+      const value = source[keyword];
+      if (
+        (typeof value !== "object" && typeof value !== "boolean") ||
+        value === null ||
+        (Array.isArray(value) && value.length === 0)
+      )
+        continue;
       if (keyword === "items" || keyword === "contains" || keyword === "propertyNames") schema[keyword] = child(value);
       else if (keyword === "additionalProperties" && (value || !extended)) schema[keyword] = child(value);
       else if (["not", "if", "then", "else"].includes(keyword)) schema[keyword] = beside(value);
@@ -93,10 +99,14 @@ export function schemaReader(description: Description, travels: "input" | "files
       else if (keyword === "anyOf" || keyword === "oneOf")
         schema.anyOf = [...asArray(schema.anyOf), ...value.map((member) => beside(member))];
     }
-    const staysBehind = (name: string) =>
-      parts.some(({ properties }) => partsOf(asObject(properties)[name]).some((part) => isSet(part[omitted])));
-    const required = new Set(asArray(source.required).filter((name) => typeof name === "string" && !staysBehind(name)));
-    if (required.size > 0) schema.required = [...required];
+    if (source.required) {
+      const staysBehind = (name: string) =>
+        parts.some(({ properties }) => partsOf(asObject(properties)[name]).some((part) => isSet(part[omitted])));
+      const required = new Set(
+        asArray(source.required).filter((name) => typeof name === "string" && !staysBehind(name)),
+      );
+      if (required.size > 0) schema.required = [...required];
+    }
     return isSet(source.nullable) || isSet(source["x-nullable"]) ? orNull(schema) : schema;
   }
 

@@ -1,16 +1,20 @@
 // Reads one description in a thread of its own. It reaches nothing itself: it asks the main thread for each file.
+// Every import pays for loading its modules, so they use no zod.
 import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
+import type { Candidate } from "../../connector.ts";
+import { textOfDefinition } from "../../definition-text.ts";
 import type { SourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 
 export type ToWorker = { task: ReadTask } | { loaded: string; file: SourceFile } | { loaded: string; failure: string };
 
+type Packed = Omit<Candidate, "definition"> & { definition: string | null };
+
 export type FromWorker =
   | { step: string }
   | { wanted: string; referrer: string }
-  /** Candidates as JSON text, which crosses faster than objects do. */
-  | { batch: string }
+  | { batch: Packed[] }
   | { summary: Summary }
   | { error: ErrorBody };
 
@@ -28,14 +32,14 @@ function load(wanted: string, referrer: string): Promise<SourceFile> {
 
 async function run(task: ReadTask) {
   const { summary, count, candidates } = await readDescription(task, { load, onProgress: (step) => post({ step }) });
-  let batch: string[] = [];
+  let batch: Packed[] = [];
   let [size, done] = [0, 0];
   for (const candidate of candidates) {
-    const text = JSON.stringify(candidate);
-    batch.push(text);
-    size += text.length;
+    const definition = textOfDefinition(candidate.definition);
+    batch.push({ ...candidate, definition });
+    size += definition?.length ?? 0;
     if (++done < count && size < BATCH_CHARACTERS) continue;
-    post({ batch: `[${batch}]` });
+    post({ batch });
     post({ step: `Reading operations: ${done} of ${count}` });
     [batch, size] = [[], 0];
   }
