@@ -48,7 +48,8 @@ export async function readDescription(task: ReadTask, loader: Loader) {
   const parsed = await parseFile(decoded(file).text, "The description", limits);
   const { description, outline } = await outlineOf(parsed, task, loader);
   const { entries, leftOut } = outline;
-  const serverOf = (servers: unknown) => chooseServer(servers, address, file.location);
+  const { location } = file;
+  const serverOf = (servers: unknown) => chooseServer(servers, address, location);
   const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
 
   const warnings = leftOut.slice(0, MAX_WARNINGS).map((warning) => prose(warning, MAX_DESCRIPTION));

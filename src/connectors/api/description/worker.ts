@@ -4,7 +4,7 @@ import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
 import type { Candidate } from "../../connector.ts";
 import { textOfDefinition } from "../../definition-text.ts";
-import type { SourceFile } from "./files.ts";
+import { decoded, type SourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 
 export type ToWorker = { task: ReadTask } | { loaded: string; file: SourceFile } | { loaded: string; failure: string };
@@ -30,8 +30,16 @@ function load(wanted: string, referrer: string): Promise<SourceFile> {
   return answer.promise;
 }
 
+/** Its bytes are this thread's alone, so they are given back without waiting for the collector. */
+function consumed(file: ReadTask["file"]): SourceFile {
+  const source = decoded(file);
+  if ("bytes" in file && file.bytes.buffer instanceof ArrayBuffer) file.bytes.buffer.transfer(0);
+  return source;
+}
+
 async function run(task: ReadTask) {
-  const { summary, count, candidates } = await readDescription(task, { load, onProgress: (step) => post({ step }) });
+  const loader = { load, onProgress: (step: string) => post({ step }) };
+  const { summary, count, candidates } = await readDescription({ ...task, file: consumed(task.file) }, loader);
   let batch: Packed[] = [];
   let [size, done] = [0, 0];
   for (const candidate of candidates) {
