@@ -26,7 +26,7 @@ function formatOf(mediaType: string, schema: JsonObject): Content["format"] | un
   if (/^(\*|application)\/\*/.test(mediaType)) return "json";
   if (/^text\/[^*]|[/+-](xml|yaml|ndjson|jsonl|graphql|sql|jwt)\s*(;|$)/i.test(mediaType)) return "text";
   // An object in a format that we cannot write, such as Protocol Buffers, is not a file.
-  return schema.properties ? undefined : "binary";
+  return schema.properties && /^application\/(?!octet-stream)/i.test(mediaType) ? undefined : "binary";
 }
 
 function fieldsOf(encoding: unknown, format: Content["format"]): Record<string, FieldEncoding> {
@@ -46,11 +46,13 @@ export function chooseContent(
   description: Description,
   offered: unknown,
 ): { content: Content; schema: unknown } | undefined {
-  const options = Object.entries(asObject(offered)).map(([mediaType, node]) => {
-    const media = asObject(follow(description, node));
-    const schema = isJsonMediaType(mediaType) ? {} : asObject(follow(description, media.schema));
-    return { mediaType, media, format: formatOf(mediaType, schema), written: schema };
-  });
+  const options = Object.entries(asObject(offered))
+    .filter(([mediaType]) => mediaType)
+    .map(([mediaType, node]) => {
+      const media = asObject(follow(description, node));
+      const schema = isJsonMediaType(mediaType) ? {} : asObject(follow(description, media.schema));
+      return { mediaType, media, format: formatOf(mediaType, schema), written: schema };
+    });
   if (options.length === 0) return undefined;
   const [chosen] = [
     ...options.filter(({ mediaType, format }) => format && /^application\/json\s*(;|$)/i.test(mediaType)),

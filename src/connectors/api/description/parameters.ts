@@ -50,7 +50,9 @@ export function readParameters(reading: Reading, template: Template, declared: J
   for (const name of template.inQuery) byPlace.set(placeOf("query", name), { name, in: "query", schema });
   for (const parameter of declared) {
     const { name, in: location } = parameter;
-    if (!name && name !== 0) throw new Unsupported("One of its parameters has no name.");
+    // Converted collections keep the empty rows of their tables.
+    if (name === "") continue;
+    if (name === undefined || name === null) throw new Unsupported("One of its parameters has no name.");
     if (!LOCATIONS.some((known) => known === location))
       throw new Unsupported(`Its parameter ${name} is "in: ${location}", which is no part of a request.`);
     const spelling = location === "path" ? template.inPath.get(String(name)) : undefined;

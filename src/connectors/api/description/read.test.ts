@@ -86,6 +86,7 @@ test.each([
   ["/x/{key+}", [], { key: "a/b" }, "/x/a/b"],
   ["/x#second", [{ name: "unused", in: "path", required: true }], {}, "/x"],
   ["/x?op=list&page={page}", [inQuery("op"), inQuery("page")], { page: 2 }, "/x?op=list&page=2"],
+  ["/x", [inQuery("")], {}, "/x"],
   ["/x{?a,b}", [], { b: 2 }, "/x?b=2"],
   [
     "/x",
