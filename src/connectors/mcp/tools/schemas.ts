@@ -1,7 +1,7 @@
 // A tool's schemas, in any dialect of JSON Schema, as the 2020-12 that the gate checks. No reference is ever fetched.
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
 import { declaredFields } from "../../api/description/output-fields.ts";
-import { Unsupported } from "../../api/description/references.ts";
+import { descriptionOf, Unsupported } from "../../api/description/references.ts";
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../connector.ts";
 import { renameKeys } from "../call.ts";
@@ -31,17 +31,17 @@ function rebased(given: unknown): unknown {
   };
 }
 
-function read(given: JsonObject, omitted: "readOnly" | "writeOnly", maxDepth: number) {
+function read(given: JsonObject, travels: "input" | "output", maxDepth: number) {
   const root = rebased(given);
   try {
-    return schemaReader({ root }, omitted, maxDepth).read(root);
+    return schemaReader(descriptionOf({ root }), travels, maxDepth).read(root);
   } catch (error) {
     throw error instanceof URIError ? new Unsupported("Its schema has a $ref that cannot be read.") : error;
   }
 }
 
 export function inputOf(given: JsonObject, maxDepth: number) {
-  const { schema, defs } = read(given, "readOnly", maxDepth);
+  const { schema, defs } = read(given, "input", maxDepth);
   const properties = asObject(schema.properties);
   const names = Object.fromEntries(
     TAKEN.filter((name) => name in properties).map((name) => [name, `argument_${name}`]),
@@ -63,7 +63,7 @@ const renameOne = (name: string, names: Record<string, string>) => (Object.hasOw
 export function outputFieldsOf(given: unknown, maxDepth: number): DeclaredField[] {
   if (!isObject(given)) return [];
   try {
-    const { schema, defs } = read(given, "writeOnly", maxDepth);
+    const { schema, defs } = read(given, "output", maxDepth);
     return declaredFields(schema, defs);
   } catch (error) {
     if (error instanceof Unsupported) return [];
