@@ -11,7 +11,10 @@ import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
 import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
 import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
-import { LogPage } from "./monitor/log-page.tsx";
+import { FunctionPage } from "./functions/function-page.tsx";
+import { MonitorPage } from "./monitor/monitor-page.tsx";
+import { RunPage } from "./runs/run-page.tsx";
+import { NewScriptPage, ScriptPage } from "./scripts/script-page.tsx";
 import { SettingsPage } from "./settings/settings-page.tsx";
 import { OrgStart, Shell } from "./shell/shell.tsx";
 
@@ -42,7 +45,11 @@ export const router = createRouter({
       inside("/connections/$connection", ConnectionPage),
       inside("/agents", AgentsPage),
       inside("/agents/$agent", AgentPage),
-      inside("/monitor", LogPage),
+      inside("/agents/functions/$name", FunctionPage),
+      inside("/agents/scripts/new-script", NewScriptPage),
+      inside("/agents/scripts/$name", ScriptPage),
+      inside("/monitor", MonitorPage),
+      inside("/monitor/runs/$runId", RunPage),
       inside("/settings", SettingsPage),
     ]),
   ]),

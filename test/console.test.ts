@@ -182,6 +182,7 @@ test("each role is shown its own places, and the remaining screens are sound", a
     "agent-versions": "/agents/clerk?tab=versions",
     "agent-instructions": "/agents/clerk?tab=instructions",
     "log-entry": `/monitor?entry=${(await org.log())[0].id}`,
+    "agents-md": "/agents?tab=agents-md",
     organization: "/settings?tab=organization",
     "my-tokens": "/settings?tab=tokens",
     account: "/settings?tab=account",

@@ -1,57 +1,60 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
-import { api } from "../api.ts";
+import { useParams } from "@tanstack/react-router";
+import { type Agent, api } from "../api.ts";
+import { MEMBERS_ABOUT } from "../resources/resource-list.tsx";
+import { ResourcePage } from "../resources/resource-page.tsx";
+import { TestResults } from "../resources/tests/results.tsx";
+import { RunTests, TESTS_ABOUT, useTests } from "../resources/tests/run-tests.tsx";
 import { useOrg } from "../shell/org.ts";
-import { Page, useTabs } from "../ui/layout.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
-import { MEMBERS_ABOUT } from "./agents-page.tsx";
 import { ConnectTab } from "./connect-tab.tsx";
 import { InstructionsTab } from "./instructions-tab.tsx";
-import { MakeLive } from "./make-live.tsx";
 import { ResourcesTab } from "./resources-tab.tsx";
-import { VersionsTab } from "./versions-tab.tsx";
+
+function AgentTests({ agent: { name, version } }: { agent: Agent }) {
+  const tests = useTests("agents", name, () => version);
+  return (
+    <>
+      <p className="text-muted">
+        This runs the tests of its script and functions, and tries its operations with the input of their proofs.{" "}
+        {TESTS_ABOUT}
+      </p>
+      <RunTests tests={tests} label="Run the tests" />
+      <TestResults tests={tests} />
+    </>
+  );
+}
 
 export function AgentPage() {
   const { org, agent: name } = useParams({ from: "/orgs/$org/agents/$agent" });
-  const { may } = useOrg();
+  const editable = useOrg().may("configure");
   const builtIn = name === "members";
-  const [tab, tabs] = useTabs({
-    resources: "Resources",
-    instructions: "Instructions",
-    connect: may("configure") && !builtIn && "Connect",
-    versions: "Versions",
-  });
   return (
-    <Loaded query={useQuery(api.agents.get.queryOptions({ input: { org, agent: name } }))}>
+    <Loaded query={useQuery(api.agents.get.queryOptions({ input: { org, name } }))}>
       {(agent) => (
-        <Page
+        <ResourcePage
           key={name}
-          title={name}
-          heading={<code>{name}</code>}
-          about={`${builtIn ? MEMBERS_ABOUT : ""} ${agent.liveVersion ? `Version ${agent.liveVersion} is live.` : "No version is live, so it can call nothing."}`}
-          parent={
-            <Link to="/orgs/$org/agents" params={{ org }}>
-              ← Agents
-            </Link>
+          area="agents"
+          resource={agent}
+          about={builtIn ? MEMBERS_ABOUT : ""}
+          actions={
+            editable && (
+              <DialogButton label="Test" title={`Test version ${agent.version}`}>
+                {() => <AgentTests agent={agent} />}
+              </DialogButton>
+            )
           }
+          tabs={{ resources: "Resources", instructions: "Instructions", connect: editable && !builtIn && "Connect" }}
         >
-          {!agent.live && (
-            <Notice
-              tone="warn"
-              action={
-                may("configure") && <MakeLive agent={agent} version={agent} label="Apply & make live" look="primary" />
-              }
-            >
-              You are looking at version {agent.version}, a draft. It has no effect until it is made live.
-            </Notice>
+          {(tab) => (
+            <>
+              {tab === "resources" && <ResourcesTab agent={agent} />}
+              {tab === "instructions" && <InstructionsTab agent={agent} />}
+              {tab === "connect" && <ConnectTab agent={name} />}
+            </>
           )}
-          {tabs}
-          {tab === "resources" && <ResourcesTab agent={agent} />}
-          {tab === "instructions" && <InstructionsTab agent={agent} />}
-          {tab === "connect" && <ConnectTab agent={name} />}
-          {tab === "versions" && <VersionsTab agent={agent} />}
-        </Page>
+        </ResourcePage>
       )}
     </Loaded>
   );

@@ -1,85 +1,74 @@
-import { useMutation } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
-import { type Agent, client } from "../api.ts";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { type Agent, api } from "../api.ts";
+import { ReferenceLink } from "../resources/areas.tsx";
+import { AddResources } from "../resources/grants/add-resources.tsx";
+import { GrantTable } from "../resources/grants/grant-table.tsx";
+import type { Grant } from "../resources/grants/terms.ts";
 import { useOrg } from "../shell/org.ts";
-import { Badge, ClassBadge, Status } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
-import { DialogButton } from "../ui/dialog.tsx";
-import { SectionHeader } from "../ui/layout.tsx";
-import { Empty } from "../ui/loaded.tsx";
-import { Notice, Problem } from "../ui/notice.tsx";
-import { Table } from "../ui/table.tsx";
-import { AddResources } from "./add-resources.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { Section, SectionHeader } from "../ui/layout.tsx";
+import { Empty, Loaded } from "../ui/loaded.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { saveAgent } from "./save.ts";
+
+function ChooseScript({ agent, close }: { agent: Agent; close: () => void }) {
+  const { org } = useOrg();
+  const [script, setScript] = useState(agent.script ?? "");
+  return (
+    <Loaded query={useQuery(api.scripts.list.queryOptions({ input: { org, limit: 1000 } }))}>
+      {({ items }) => (
+        <AskForm submit="Save as a draft" close={close} run={() => saveAgent(org, agent, { script: script || null })}>
+          <SelectField<string>
+            label="Script"
+            hint={items.length === 0 && "There is no script yet. Make one under Agents → Scripts."}
+            options={{
+              "": "None",
+              ...Object.fromEntries(
+                items.map(({ name, liveVersion }) => [name, liveVersion ? name : `${name} (not live)`]),
+              ),
+            }}
+            value={script}
+            onChange={setScript}
+          />
+        </AskForm>
+      )}
+    </Loaded>
+  );
+}
 
 export function ResourcesTab({ agent }: { agent: Agent }) {
   const { org, me, may } = useOrg();
-  const save = (resources: string[]) =>
-    client.agents.save({ org, agent: agent.name, instructions: agent.instructions, resources });
-  const remove = useMutation({ mutationFn: (name: string) => save(agent.resources.filter((other) => other !== name)) });
-
-  function nameCell({ name, summary }: Agent["operations"][number]) {
-    const [connection = "", operation] = name.split(".");
-    return (
-      <>
-        <Link
-          to="/orgs/$org/connections/$connection"
-          params={{ org, connection }}
-          search={{ tab: "operations", operation }}
-          className="link font-medium"
-        >
-          <code>{name}</code>
-        </Link>{" "}
-        {agent.gains.includes(name) && <Badge tone="warn">Not live yet</Badge>}
-        <p className="text-xs text-muted">{summary}</p>
-      </>
-    );
-  }
-
+  const save = may("configure") ? (resources: Grant[]) => saveAgent(org, agent, { resources }) : undefined;
   return (
     <>
       <SectionHeader
-        title="Operations that it holds"
-        about="It can call these and nothing else."
-        actions={
-          may("configure") && (
-            <DialogButton label="Add resource">
-              {(close) => <AddResources held={agent.resources} save={save} close={close} />}
-            </DialogButton>
-          )
+        title="Operations and functions that it holds"
+        about={
+          agent.script
+            ? "It holds these always, and a stage's resources in addition."
+            : "It can call these and nothing else."
         }
+        actions={save && <AddResources held={agent.resources} save={save} />}
       />
-      <Problem error={remove.error} />
       {agent.operations.length > me.listedTools && (
-        <Notice tone="warn">
-          MCP clients are offered only the first {me.listedTools} of these as tools. Consider one agent for each job.
+        <Notice>
+          It holds more than {me.listedTools}, so none is listed as a tool of its own. It finds them with{" "}
+          <code>guide</code>, and calls them with <code>run</code>.
         </Notice>
       )}
-      {agent.operations.length === 0 ? (
-        <Empty title="It holds nothing">
-          Add the fewest operations that its job needs. Only enabled ones can be added.
+      {agent.resources.length === 0 ? (
+        <Empty title="It holds nothing of its own">
+          Add the fewest that its job needs. Only enabled operations and live functions can be added.
         </Empty>
       ) : (
-        <Table
-          rows={agent.operations}
-          keyOf={({ name }) => name}
-          columns={{
-            operation: nameCell,
-            class: (held) => <ClassBadge of={held} />,
-            status: ({ status }) => <Status of={status} />,
-          }}
-          actions={
-            may("configure") &&
-            (({ name }) => (
-              <Button
-                look="quiet"
-                aria-label={`Remove ${name}`}
-                disabled={remove.isPending}
-                onClick={() => remove.mutate(name)}
-              >
-                Remove
-              </Button>
-            ))
-          }
+        <GrantTable
+          grants={agent.resources}
+          standing={agent.operations}
+          flags={(name) => agent.gains.includes(name) && <Badge tone="warn">Not live yet</Badge>}
+          save={save}
         />
       )}
       {agent.loses.length > 0 && (
@@ -87,6 +76,23 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
           Still held until this draft is live: <code>{agent.loses.join(", ")}</code>
         </p>
       )}
+      <Section
+        title="Its script"
+        about={
+          agent.script ? (
+            <ReferenceLink to={`scripts.${agent.script}`} />
+          ) : (
+            "None. A script leads it through a job stage by stage."
+          )
+        }
+        actions={
+          save && (
+            <DialogButton label="Choose a script">
+              {(close) => <ChooseScript agent={agent} close={close} />}
+            </DialogButton>
+          )
+        }
+      />
     </>
   );
 }

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { api, LIVE, type Write } from "../api.ts";
+import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status, type Tone } from "../ui/badge.tsx";
 import { Page, Section } from "../ui/layout.tsx";
@@ -11,6 +12,7 @@ import { Exact, Fact, Facts, ValuesTable } from "../ui/values.tsx";
 import { Decision } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
+import { placeOf, WritesOfRun } from "./origin.tsx";
 import { askerOf, Sentence, WriteValues } from "./wording.tsx";
 
 const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
@@ -93,7 +95,7 @@ function Signed({ name, by }: { name: string; by: NonNullable<Write["settlement"
 
 function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
-  const { requestedBy, request, decision, settlement } = write;
+  const { requestedBy, request, runId, decision, settlement } = write;
   const url = "url" in request && new URL(request.url);
   return (
     <Section
@@ -101,7 +103,7 @@ function Details({ write }: { write: Write }) {
       actions={
         may("audit") && (
           <Link to="/orgs/$org/monitor" params={{ org }} search={{ writeId: write.writeId }} className="link">
-            In the run log
+            In the log
           </Link>
         )
       }
@@ -111,7 +113,20 @@ function Details({ write }: { write: Write }) {
           {askerOf(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
           <Time at={write.createdAt} exactly />
         </Fact>
-        <Fact name="Run">{write.runId ? <code>{write.runId}</code> : `None: a single ${write.purpose}`}</Fact>
+        <Fact name="Run">
+          {runId ? (
+            <>
+              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>} {placeOf(write)}
+              <p>
+                <WritesOfRun runId={runId} waiting={write.status === "pending"}>
+                  Writes of this run
+                </WritesOfRun>
+              </p>
+            </>
+          ) : (
+            `None: a single ${write.purpose}`
+          )}
+        </Fact>
         <Fact name="Operation">
           <code>{write.operation}</code>
         </Fact>

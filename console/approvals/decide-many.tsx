@@ -11,6 +11,9 @@ import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
 
+/** As many as one person can read, and as many ids as fit a URL. */
+export const MAX_SELECTED = 200;
+
 type Results = Outputs["writes"]["decideMany"]["results"];
 
 function Outcome({ results }: { results: Results }) {
@@ -40,7 +43,7 @@ export function DecideMany({
   children,
 }: {
   selected: Write[];
-  onDecided: () => void;
+  onDecided?: () => void;
   children: ReactNode;
 }) {
   const { org } = useOrg();
@@ -77,7 +80,7 @@ export function DecideMany({
                 (await client.writes.decideMany({ org, verdict: asking.verdict, writes, reason: field("reason") }))
                   .results,
               );
-              onDecided();
+              onDecided?.();
             }}
           >
             {asking.writes.map((write) => (

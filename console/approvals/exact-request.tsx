@@ -11,13 +11,18 @@ function textOf(request: Write["request"]): string {
   return [...head, ...(request.body === undefined ? [] : ["", request.body])].join("\n");
 }
 
-export function ExactRequest({ write: { request, digest } }: { write: Write }) {
+export function ExactRequest({ write: { request, digest } }: { write: Pick<Write, "request"> & { digest?: string } }) {
   return (
     <Disclosure title="The exact request">
       <CodeBlock text={textOf(request)} />
       <p className="text-xs text-muted">
         {"bodyEncoding" in request && "The body is bytes, shown here in base64. "}
-        Countersign adds the connection's credential as it sends this. Digest: <code>{digest}</code>
+        Countersign adds the connection's credential as it sends this.{" "}
+        {digest && (
+          <>
+            Digest: <code>{digest}</code>
+          </>
+        )}
       </p>
     </Disclosure>
   );

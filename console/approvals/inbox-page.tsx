@@ -1,22 +1,16 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { api, LIVE, pages, type Write } from "../api.ts";
-import { leavesOf } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
-import { Badge, Status } from "../ui/badge.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { Empty, itemsOf, List } from "../ui/loaded.tsx";
-import { Time } from "../ui/time.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
-import { Exact } from "../ui/values.tsx";
-import { DecideMany } from "./decide-many.tsx";
-import { Flags } from "./flags.tsx";
-import { Sentence, valuesOf } from "./wording.tsx";
+import { DecideMany, MAX_SELECTED } from "./decide-many.tsx";
+import { WriteRow } from "./write-row.tsx";
 
-const GLIMPSE_LENGTH = 200;
 const PAGE = 50;
-/** As many as one person can read, and as many ids as fit a URL. */
-const MAX_SELECTED = 200;
 
 const EMPTY = {
   pending: [
@@ -29,49 +23,6 @@ const EMPTY = {
   ],
   all: ["No writes yet", "Every write, whatever became of it, is kept here."],
 } as const;
-
-function Row({ write, selected, onSelect }: { write: Write; selected: boolean; onSelect: (() => void) | undefined }) {
-  const { org } = useOrg();
-  const values = Object.keys(write.input).length > 0 ? leavesOf(valuesOf(write)) : [];
-  const glimpse = values
-    .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(" · ");
-  return (
-    <li className="flex hover:bg-page">
-      {onSelect && (
-        <label className="py-3.5 pl-4">
-          <input
-            type="checkbox"
-            className="block size-4"
-            aria-label={`Select ${write.operation}, ${write.writeId}`}
-            checked={selected}
-            onChange={onSelect}
-          />
-        </label>
-      )}
-      <Link
-        to="/orgs/$org/approvals/$writeId"
-        params={{ org, writeId: write.writeId }}
-        className="min-w-0 flex-1 space-y-1 px-4 py-3"
-      >
-        <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
-          <span className="font-medium">
-            <Sentence write={write} />
-          </span>
-          {write.status !== "pending" && <Status of={write.status} />}
-          <Flags write={write} />
-          <span className="text-xs text-muted sm:ml-auto">
-            <Time at={write.createdAt} />
-          </span>
-        </div>
-        <p className="line-clamp-2 text-muted">
-          <Exact text={glimpse.slice(0, GLIMPSE_LENGTH).replaceAll("\n", " ")} />
-          {glimpse.length > GLIMPSE_LENGTH && "…"}
-        </p>
-      </Link>
-    </li>
-  );
-}
 
 export function InboxPage() {
   const { org } = useOrg();
@@ -86,9 +37,10 @@ export function InboxPage() {
     unknown: withCount("Outcome unknown", counts?.unknown),
     all: "All writes",
   });
+  const [runId, setRunId] = useUrlState("runId");
   const query = useInfiniteQuery(
     api.writes.list.infiniteOptions({
-      ...pages({ org, limit: PAGE, status: tab === "all" ? undefined : tab }),
+      ...pages({ org, limit: PAGE, status: tab === "all" ? undefined : tab, runId: runId || undefined }),
       ...LIVE,
     }),
   );
@@ -111,6 +63,11 @@ export function InboxPage() {
   return (
     <Page title="Approvals" about="Writes that agents have asked for. None is sent before a person approves it.">
       {tabs}
+      {runId && (
+        <Notice action={<Button onClick={() => setRunId("")}>Show all</Button>}>
+          Only the writes of <code>{runId}</code>
+        </Notice>
+      )}
       <DecideMany selected={selected} onDecided={() => select([])}>
         {selectable.length > 0 && (
           <label className="mr-auto flex min-h-10 items-center gap-4 pl-[17px] text-muted sm:min-h-8">
@@ -124,11 +81,15 @@ export function InboxPage() {
           </label>
         )}
       </DecideMany>
-      <List query={query} empty={<Empty title={EMPTY[tab][0]}>{EMPTY[tab][1]}</Empty>}>
+      <List
+        query={query}
+        empty={<Empty title={runId ? "This run has none here" : EMPTY[tab][0]}>{EMPTY[tab][1]}</Empty>}
+      >
         {(writes) => (
           <ul className="card divide-y divide-line overflow-hidden">
             {writes.map((write) => (
-              <Row
+              <WriteRow
+                inRun={runId !== ""}
                 key={write.writeId}
                 write={write}
                 selected={ids.has(write.writeId)}

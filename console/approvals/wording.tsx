@@ -20,14 +20,14 @@ export function Sentence({ write }: { write: Write }) {
 }
 
 /** A body's fields are listed by their own names, unless that would make two of them look like one. */
-export function valuesOf({ input }: Write): Record<string, unknown> {
+export function valuesOf({ input }: Pick<Write, "input">): Record<string, unknown> {
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
   return flattens ? { ...parameters, ...body } : input;
 }
 
-export const WriteValues = ({ write }: { write: Write }) =>
+export const WriteValues = ({ write }: { write: Pick<Write, "input"> }) =>
   Object.keys(write.input).length === 0 ? (
     <p className="text-muted">It carries no values.</p>
   ) : (

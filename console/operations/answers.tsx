@@ -1,8 +1,7 @@
 // The gate's three answers for one operation.
 
-import { Link } from "@tanstack/react-router";
 import type { Connection, OperationRow } from "../api.ts";
-import { useOrg } from "../shell/org.ts";
+import { ReferenceLink } from "../resources/areas.tsx";
 import { Badge, Status } from "../ui/badge.tsx";
 import { counted } from "../ui/words.ts";
 
@@ -24,14 +23,11 @@ export function Enabled({ operation, connection }: { operation: OperationRow; co
 }
 
 export function OfferedTo({ operation: { offeredTo } }: { operation: OperationRow }) {
-  const { org } = useOrg();
   if (offeredTo.length === 0) return <span className="text-muted">Nobody</span>;
   return (
     <span className="inline-flex flex-wrap gap-x-2">
-      {offeredTo.map((agent) => (
-        <Link key={agent} to="/orgs/$org/agents/$agent" params={{ org, agent }} className="link">
-          <code>{agent}</code>
-        </Link>
+      {offeredTo.map((holder) => (
+        <ReferenceLink key={holder} to={holder} />
       ))}
     </span>
   );

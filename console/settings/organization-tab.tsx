@@ -1,21 +1,17 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { api, client, type Outputs } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { Form, TextArea, TextField } from "../ui/fields.tsx";
+import { TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
-import { CodeBlock } from "../ui/values.tsx";
 import { toSlug } from "../ui/words.ts";
 
-const AGENTS_MD_ABOUT = "Every agent of this organization reads it. Say which connection serves which task.";
-
 function Editable({
-  organization: { name: org, agentsMd, public: isPublic },
+  organization: { name: org, public: isPublic },
 }: {
   organization: Outputs["organizations"]["get"];
 }) {
-  const save = useMutation(api.organizations.update.mutationOptions());
   const flip = isPublic ? "Make private" : "Make public";
   async function create(field: (name: string) => string) {
     const { name } = await client.organizations.create({ name: toSlug(field("name")) });
@@ -23,28 +19,6 @@ function Editable({
   }
   return (
     <>
-      <div className="card p-4">
-        <Form
-          submit="Save"
-          state={save}
-          onSubmit={(field) => save.mutate({ org, agentsMd: field("agentsMd") })}
-          beside={
-            save.isSuccess && (
-              <span role="status" className="text-good">
-                Saved
-              </span>
-            )
-          }
-        >
-          <TextArea
-            label="AGENTS.md"
-            name="agentsMd"
-            className="min-h-40 font-mono"
-            defaultValue={agentsMd}
-            hint={AGENTS_MD_ABOUT}
-          />
-        </Form>
-      </div>
       <Section
         title={`${org} is ${isPublic ? "public" : "private"}`}
         about="Anyone with an account on this server can see a public organization's AGENTS.md and the names of its agents, and nothing else of it."
@@ -75,18 +49,10 @@ function Editable({
 }
 
 export function OrganizationTab() {
-  const { org, may } = useOrg();
+  const { org } = useOrg();
   return (
     <Loaded query={useQuery(api.organizations.get.queryOptions({ input: { org } }))}>
-      {(organization) =>
-        may("configure") ? (
-          <Editable organization={organization} />
-        ) : (
-          <Section title="AGENTS.md">
-            <CodeBlock text={organization.agentsMd || "(empty)"} />
-          </Section>
-        )
-      }
+      {(organization) => <Editable organization={organization} />}
     </Loaded>
   );
 }

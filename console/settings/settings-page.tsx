@@ -8,7 +8,7 @@ export function SettingsPage() {
   const { may } = useOrg();
   const [tab, tabs] = useTabs({
     members: may("configure") && "Members",
-    organization: "Organization",
+    organization: may("configure") && "Organization",
     tokens: "My tokens",
     account: "Account",
   });

@@ -26,7 +26,7 @@ export function Navigation() {
     { to: "/orgs/$org/approvals", label: "Approvals", Icon: Inbox, shown: may("decide"), count: waiting },
     { to: "/orgs/$org/connections", label: "Connections", Icon: Cable, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/agents", label: "Agents", Icon: Bot, shown: true, count: 0 },
-    { to: "/orgs/$org/monitor", label: "Monitor", Icon: Activity, shown: may("audit"), count: 0 },
+    { to: "/orgs/$org/monitor", label: "Monitor", Icon: Activity, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/settings", label: "Settings", Icon: Settings, shown: true, count: 0 },
   ] as const;
 

@@ -11,7 +11,22 @@ export type Tone = keyof typeof tones;
 
 const wordsByTone: [Tone, string[]][] = [
   ["good", ["enabled", "sent", "succeeded", "approved", "active", "live", "ok", "passed"]],
-  ["warn", ["pending", "sending", "unknown", "draft", "not_enabled", "untested", "suspended", "due", "needs_sign_in"]],
+  [
+    "warn",
+    [
+      "pending",
+      "waiting",
+      "held",
+      "sending",
+      "unknown",
+      "draft",
+      "not_enabled",
+      "untested",
+      "suspended",
+      "due",
+      "needs_sign_in",
+    ],
+  ],
   [
     "bad",
     [

@@ -78,6 +78,7 @@ export function DialogButton({
 interface AskProps {
   submit: string;
   look?: ButtonLook;
+  disabled?: boolean;
   run: (field: FormValues) => Promise<unknown>;
   children: ReactNode;
 }

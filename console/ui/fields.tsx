@@ -135,11 +135,13 @@ interface FormProps {
   state: { isPending: boolean; error: Error | null };
   submit: string;
   look?: ButtonLook;
+  /** It cannot be sent yet. */
+  disabled?: boolean;
   beside?: ReactNode;
   children?: ReactNode;
 }
 
-export function Form({ onSubmit, state, submit, look = "primary", beside, children }: FormProps) {
+export function Form({ onSubmit, state, submit, look = "primary", disabled, beside, children }: FormProps) {
   return (
     <form
       className="space-y-4"
@@ -153,7 +155,7 @@ export function Form({ onSubmit, state, submit, look = "primary", beside, childr
       {children}
       <Problem error={state.error} />
       <div className="flex flex-wrap items-center gap-2">
-        <Button type="submit" look={look} busy={state.isPending}>
+        <Button type="submit" look={look} disabled={disabled} busy={state.isPending}>
           {submit}
         </Button>
         {beside}

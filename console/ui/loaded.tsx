@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { Button, Spinner } from "./button.tsx";
 import { Problem } from "./notice.tsx";
 
-const Loading = () => (
+export const Loading = () => (
   <p role="status" className="flex items-center justify-center gap-2 p-8 text-muted">
     <Spinner /> Loading…
   </p>

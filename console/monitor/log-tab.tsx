@@ -2,12 +2,12 @@ import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, LIVE, type LogEntry, pages } from "../api.ts";
 import { askerOf } from "../approvals/wording.tsx";
+import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { SearchBox, Select } from "../ui/fields.tsx";
-import { Page } from "../ui/layout.tsx";
 import { Empty, itemsOf, List } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Table } from "../ui/table.tsx";
@@ -16,7 +16,7 @@ import { useUrlState } from "../ui/url-state.ts";
 import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
 import { keysOf, oneOf } from "../ui/words.ts";
 
-const KINDS = { "": "Everything", call: "Calls", write: "Steps of writes", change: "Changes" };
+const KINDS = { "": "Everything", call: "Calls", write: "Steps of writes", run: "Runs and stages", change: "Changes" };
 const OUTCOMES: Record<string, string> = {
   "": "Any outcome",
   ...Object.fromEntries(
@@ -65,7 +65,7 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
         </Fact>
         {runId && (
           <Fact name="Run">
-            <code>{runId}</code>
+            <RunLink runId={runId} />
           </Fact>
         )}
         {writeId && (
@@ -89,12 +89,13 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
   );
 }
 
-export function LogPage() {
+export function LogTab() {
   const { org } = useOrg();
   const [search] = useUrlState("search");
   const [kindText, setKind] = useUrlState("kind");
   const [outcome, setOutcome] = useUrlState("outcome");
   const [writeId, setWriteId] = useUrlState("writeId");
+  const [runId, setRunId] = useUrlState("runId");
   const [opened, open] = useUrlState("entry");
   const kind = oneOf(keysOf(KINDS), kindText) ?? "";
   const filter = {
@@ -104,6 +105,7 @@ export function LogPage() {
     kind: kind || undefined,
     outcome: outcome || undefined,
     writeId: writeId || undefined,
+    runId: runId || undefined,
   };
   const query = useInfiniteQuery(
     api.log.list.infiniteOptions({ ...pages(filter), placeholderData: keepPreviousData, ...(!opened && LIVE) }),
@@ -111,18 +113,15 @@ export function LogPage() {
   const entry = itemsOf(query).find(({ id }) => String(id) === opened);
 
   return (
-    <Page
-      title="Run log"
-      about="Every call, refused ones too, and every change of configuration. It holds no response bodies."
-    >
+    <>
       <div className="flex flex-wrap gap-2">
         <SearchBox name="search" label="Search by operation or action" />
         <Select aria-label="Kind" className="w-auto" options={KINDS} value={kind} onChange={setKind} />
         <Select aria-label="Outcome" className="w-auto" options={OUTCOMES} value={outcome} onChange={setOutcome} />
       </div>
-      {writeId && (
-        <Notice action={<Button onClick={() => setWriteId("")}>Show all</Button>}>
-          Only the entries of <code>{writeId}</code>
+      {(writeId || runId) && (
+        <Notice action={<Button onClick={() => (writeId ? setWriteId("") : setRunId(""))}>Show all</Button>}>
+          Only the entries of <code>{writeId || runId}</code>
         </Notice>
       )}
       <List query={query} empty={<Empty title="No entry matches">Clear a filter to see more.</Empty>}>
@@ -164,6 +163,6 @@ export function LogPage() {
           <EntryDetails entry={entry} />
         </Dialog>
       )}
-    </Page>
+    </>
   );
 }

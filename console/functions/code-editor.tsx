@@ -1,0 +1,91 @@
+// Loaded on first use. It lives in a shadow root, where CodeMirror adopts its styles: in the document itself it would add
+// a <style> element, which the Content-Security-Policy forbids.
+import { autocompletion, type CompletionContext, closeBrackets } from "@codemirror/autocomplete";
+import { indentWithTab } from "@codemirror/commands";
+import { javascript } from "@codemirror/lang-javascript";
+import { bracketMatching, indentOnInput } from "@codemirror/language";
+import { EditorState } from "@codemirror/state";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { minimalSetup } from "codemirror";
+import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
+import type { Remark } from "../resources/draft.tsx";
+import type { SignatureRow } from "../resources/signatures.ts";
+import { editorTheme } from "./editor-theme.ts";
+import { lineRemarks, showRemarks } from "./line-remarks.ts";
+
+export interface EditorHandle {
+  insert(text: string): void;
+}
+
+interface CodeEditorProps {
+  ref: Ref<EditorHandle>;
+  /** Only its first value counts. */
+  source: string;
+  readOnly: boolean;
+  signatures: SignatureRow[];
+  remarks: Remark[];
+  onChange: (source: string) => void;
+  onSave: () => void;
+}
+
+export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(undefined);
+  const latest = useEffectEvent(() => props);
+
+  useEffect(() => {
+    const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: "open" });
+    function autocomplete(context: CompletionContext) {
+      const word = context.matchBefore(/[\w$][\w$.]*/);
+      if (!word && !context.explicit) return null;
+      const options = latest().signatures.map(({ name, summary }) => ({
+        label: name,
+        info: summary,
+        type: "function",
+      }));
+      // Other words would match these long names letter by letter, and Enter would then pick one.
+      const [typed = ""] = word?.text.split(".") ?? [];
+      return {
+        from: word?.from ?? context.pos,
+        options: options.filter(({ label }) => context.explicit || label.startsWith(`${typed}.`)),
+      };
+    }
+    function save() {
+      latest().onSave();
+      return true;
+    }
+    const { source, readOnly } = latest();
+    const editor = new EditorView({
+      root,
+      parent: root,
+      doc: source,
+      selection: { anchor: Math.max(0, source.lastIndexOf("\n}")) },
+      extensions: [
+        minimalSetup,
+        [lineNumbers(), bracketMatching(), closeBrackets(), indentOnInput(), autocompletion()],
+        javascript({ typescript: true }),
+        keymap.of([indentWithTab, { key: "Mod-s", run: save }]),
+        editorTheme,
+        lineRemarks,
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ "aria-label": "Source" }),
+        EditorState.readOnly.of(readOnly),
+        EditorState.languageData.of(() => [{ autocomplete }]),
+        EditorView.updateListener.of(({ docChanged, state }) => docChanged && latest().onChange(state.doc.toString())),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, []);
+
+  useEffect(() => view.current && showRemarks(view.current, remarks), [remarks]);
+
+  useImperativeHandle(ref, () => ({
+    insert(text) {
+      view.current?.dispatch(view.current.state.replaceSelection(text), { scrollIntoView: true });
+      view.current?.focus();
+    },
+  }));
+
+  return <div ref={host} className="isolate rounded-md border border-edge bg-surface" />;
+}

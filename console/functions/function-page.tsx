@@ -1,0 +1,93 @@
+import { useQuery } from "@tanstack/react-query";
+import { useParams } from "@tanstack/react-router";
+import { lazy, Suspense, useMemo, useRef, useState } from "react";
+import { api, client, type Outputs } from "../api.ts";
+import { Draft, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
+import { HoldingsTab } from "../resources/holdings-tab.tsx";
+import { keyed, unkeyed } from "../resources/keyed.ts";
+import { ResourcePage } from "../resources/resource-page.tsx";
+import { useSignatures } from "../resources/signatures.ts";
+import { useTests } from "../resources/tests/run-tests.tsx";
+import { TestPanel } from "../resources/tests/test-panel.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Loaded, Loading } from "../ui/loaded.tsx";
+import type { EditorHandle } from "./code-editor.tsx";
+import { SignaturesPanel } from "./signatures-panel.tsx";
+
+const CodeEditor = lazy(() => import("./code-editor.tsx"));
+
+function FunctionEditor({ newest, hidden }: { newest: Outputs["functions"]["get"]; hidden: boolean }) {
+  const { org, may } = useOrg();
+  const { name } = newest;
+  const editor = useRef<EditorHandle>(null);
+  const [source, setSource] = useState(newest.source);
+  const [list, setList] = useState(() => newest.tests.map(keyed));
+  const draft = useDraft({ source, tests: unkeyed(list) }, newest.version, (body) =>
+    client.functions.save({ org, name, ...body }),
+  );
+  const tests = useTests("functions", name, draft.save);
+  const { error, data } = draft.saving;
+  const remarks = useMemo(() => remarksOf(error, data), [error, data]);
+  const signatures = useSignatures().data ?? [];
+  return (
+    <Draft draft={draft} newest={newest} hidden={hidden}>
+      <div className="grid items-start gap-4 xl:grid-cols-[minmax(0,1fr)_20rem]">
+        <div className="min-w-0 space-y-2">
+          <Suspense fallback={<Loading />}>
+            <CodeEditor
+              ref={editor}
+              source={source}
+              readOnly={!may("configure")}
+              signatures={signatures}
+              remarks={remarks}
+              onChange={setSource}
+              onSave={draft.save}
+            />
+          </Suspense>
+          <p className="text-xs text-muted">
+            The comment describes it to agents, and the parameter's type is its input. Ctrl+Space completes a name.
+            Escape, then Tab, leaves the editor.
+          </p>
+          <Remarks of={remarks.filter(({ tone }) => tone === "warn")} />
+        </div>
+        <SignaturesPanel insert={may("configure") ? (text) => editor.current?.insert(text) : undefined} />
+      </div>
+      <TestPanel
+        list={list}
+        onChange={setList}
+        tests={tests}
+        unsaved={draft.unsaved}
+        inputSchema={newest.inputSchema}
+      />
+    </Draft>
+  );
+}
+
+export function FunctionPage() {
+  const { org, name } = useParams({ from: "/orgs/$org/agents/functions/$name" });
+  return (
+    <Loaded query={useQuery(api.functions.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
+      {(newest) => (
+        <ResourcePage
+          key={name}
+          area="functions"
+          resource={newest}
+          about={newest.description}
+          tabs={{ code: "Code", resources: "Resources" }}
+        >
+          {(tab) => (
+            <>
+              <FunctionEditor newest={newest} hidden={tab !== "code"} />
+              {tab === "resources" && (
+                <HoldingsTab
+                  resource={newest}
+                  about="Exactly what its source calls. An agent that holds the function does not get these."
+                />
+              )}
+            </>
+          )}
+        </ResourcePage>
+      )}
+    </Loaded>
+  );
+}

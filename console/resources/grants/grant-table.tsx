@@ -1,0 +1,75 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { Agent } from "../../api.ts";
+import { ClassBadge, Status } from "../../ui/badge.tsx";
+import { Button } from "../../ui/button.tsx";
+import { DialogButton } from "../../ui/dialog.tsx";
+import { Problem } from "../../ui/notice.tsx";
+import { Table } from "../../ui/table.tsx";
+import { ReferenceLink } from "../areas.tsx";
+import { type Grant, nameOf, termsInWords, termsOf } from "./terms.ts";
+import { TermsForm } from "./terms-form.tsx";
+
+interface GrantTableProps {
+  grants: Grant[];
+  /** How each stands now. One that is not among them is not enabled. */
+  standing: Agent["operations"];
+  /** Beside a name. */
+  flags?: (name: string) => ReactNode;
+  /** Absent where they cannot be changed. */
+  save?: ((grants: Grant[]) => unknown) | undefined;
+}
+
+/** What an agent, a function, a script or one stage holds. */
+export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
+  const byName = new Map(standing.map((held) => [held.name, held]));
+  const heldOf = (grant: Grant) => byName.get(nameOf(grant));
+  const remove = useMutation({ mutationFn: async (grant: Grant) => save?.(grants.filter((other) => other !== grant)) });
+  const actions = (grant: Grant) => (
+    <>
+      <DialogButton label="Terms" look="quiet" title={`Terms of ${nameOf(grant)}`}>
+        {(close) => (
+          <TermsForm
+            grant={grant}
+            close={close}
+            save={(next) => save?.(grants.map((each) => (each === grant ? next : each)))}
+          />
+        )}
+      </DialogButton>
+      <Button
+        look="quiet"
+        aria-label={`Remove ${nameOf(grant)}`}
+        disabled={remove.isPending}
+        onClick={() => remove.mutate(grant)}
+      >
+        Remove
+      </Button>
+    </>
+  );
+  return (
+    <>
+      <Problem error={remove.error} />
+      <Table<Grant>
+        rows={grants}
+        keyOf={nameOf}
+        columns={{
+          resource: (grant) => (
+            <>
+              <ReferenceLink to={nameOf(grant)} /> {flags?.(nameOf(grant))}
+              <p className="text-xs text-muted wrap-anywhere">{heldOf(grant)?.summary}</p>
+              {termsInWords(termsOf(grant)).map((term) => (
+                <p key={term} className="text-xs font-medium wrap-anywhere">
+                  {term}
+                </p>
+              ))}
+            </>
+          ),
+          class: (grant) =>
+            nameOf(grant).startsWith("functions.") ? <Status of="function" /> : <ClassBadge of={heldOf(grant) ?? {}} />,
+          status: (grant) => <Status of={heldOf(grant)?.status ?? "not_enabled"} />,
+        }}
+        actions={save && actions}
+      />
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+// A grant's terms as a list of rules, and back.
+import type { Outputs } from "../../api.ts";
+import { formSchemaOf } from "../../forms/schema.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../json.ts";
+import { sortedJson } from "../sorted-json.ts";
+
+export type Grant = Outputs["agents"]["get"]["resources"][number];
+export type Terms = Omit<Exclude<Grant, string>, "name">;
+
+export const RULES = { fixed: "is fixed at", enum: "is one of", maximum: "is at most", minimum: "is at least" };
+
+export interface Rule {
+  path: string[];
+  kind: keyof typeof RULES;
+  value: unknown;
+}
+
+export const nameOf = (grant: Grant): string => (typeof grant === "string" ? grant : grant.name);
+export const termsOf = (grant: Grant): Terms => (typeof grant === "string" ? {} : grant);
+
+/** The arguments that a rule can name. The depth ends a schema that holds itself. */
+export function argumentsOf(
+  source: unknown,
+  defs: JsonObject,
+  path: string[] = [],
+): { path: string[]; source: unknown }[] {
+  const inner = Object.entries(formSchemaOf(source, defs).properties);
+  if (inner.length === 0 || path.length === 4) return path.length > 0 ? [{ path, source }] : [];
+  return inner.flatMap(([key, schema]) => argumentsOf(schema, defs, [...path, key]));
+}
+
+const fixedRules = (value: unknown, path: string[]): Rule[] =>
+  isObject(value)
+    ? Object.entries(value).flatMap(([key, inner]) => fixedRules(inner, [...path, key]))
+    : [{ path, kind: "fixed", value }];
+
+const narrowRules = (schema: JsonObject, path: string[]): Rule[] => [
+  ...(["enum", "maximum", "minimum"] as const)
+    .filter((kind) => kind in schema)
+    .map((kind) => ({ path, kind, value: schema[kind] })),
+  ...Object.entries(asObject(schema.properties)).flatMap(([key, inner]) =>
+    narrowRules(asObject(inner), [...path, key]),
+  ),
+];
+
+export const rulesOf = ({ fixed = {}, narrow = {} }: Terms): Rule[] => [
+  ...fixedRules(fixed, []),
+  ...narrowRules(narrow, []),
+];
+
+const withFixed = (object: JsonObject, [key = "", ...rest]: string[], value: unknown): JsonObject => ({
+  ...object,
+  [key]: rest.length === 0 ? value : withFixed(asObject(object[key]), rest, value),
+});
+
+/** The field and its parents are required objects, or a caller could meet the rule by leaving them out. */
+function withNarrowed(schema: JsonObject, [key, ...rest]: string[], rule: Rule): JsonObject {
+  if (key === undefined) return { ...schema, [rule.kind]: rule.value };
+  const properties = asObject(schema.properties);
+  return {
+    type: "object",
+    required: [...new Set([...asArray(schema.required), key])].sort(),
+    properties: { ...properties, [key]: withNarrowed(asObject(properties[key]), rest, rule) },
+  };
+}
+
+export function termsFrom(rules: Rule[]): Terms {
+  const terms: Terms = {};
+  for (const rule of rules) {
+    if (rule.kind === "fixed") terms.fixed = withFixed(terms.fixed ?? {}, rule.path, rule.value);
+    else terms.narrow = withNarrowed(terms.narrow ?? {}, rule.path, rule);
+  }
+  return terms;
+}
+
+/** False for terms that were written by hand, and say more or less than their rules would. */
+export const fitsRules = ({ fixed, narrow }: Terms): boolean =>
+  sortedJson(termsFrom(rulesOf({ fixed, narrow }))) === sortedJson({ fixed, narrow });
+
+/** Throws for rules that would not all bind as they read. */
+export function checkRules(rules: Rule[]): void {
+  const seen = new Set<string>();
+  for (const { path, kind, value } of rules) {
+    const said = `“${path.join(".")} ${RULES[kind]}”`;
+    const values = kind === "enum" ? asArray(value) : [value];
+    if (values.length === 0 || values.includes(undefined)) throw new Error(`${said} needs a value.`);
+    if (seen.has(said)) throw new Error(`${said} is there twice. Keep one.`);
+    seen.add(said);
+  }
+}
+
+export function termsInWords(terms: Terms): string[] {
+  const { fixed, narrow, rateLimit } = terms;
+  const rules = fitsRules(terms)
+    ? rulesOf(terms).map(({ path, kind, value }) => `${path.join(".")} ${RULES[kind]} ${JSON.stringify(value)}`)
+    : [JSON.stringify({ fixed, narrow })];
+  return [...rules, ...(rateLimit ? [`At most ${rateLimit.calls} in ${rateLimit.seconds} s`] : [])];
+}

@@ -1,0 +1,16 @@
+import { SectionHeader } from "../ui/layout.tsx";
+import { Empty } from "../ui/loaded.tsx";
+import type { Resource } from "./areas.tsx";
+import { GrantTable } from "./grants/grant-table.tsx";
+
+/** What a function or a script holds, which follows from its source or its stages. */
+export const HoldingsTab = ({ resource: { version, operations }, about }: { resource: Resource; about: string }) => (
+  <>
+    <SectionHeader title={`What version ${version} holds`} about={about} />
+    {operations.length === 0 ? (
+      <Empty title="It holds nothing" />
+    ) : (
+      <GrantTable grants={operations.map(({ name }) => name)} standing={operations} />
+    )}
+  </>
+);

@@ -1,0 +1,53 @@
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useOrg } from "../shell/org.ts";
+import { Page, useTabs } from "../ui/layout.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { AREAS, type Area, type Resource } from "./areas.tsx";
+import { MakeLive } from "./make-live.tsx";
+import { VersionsTab } from "./versions-tab.tsx";
+
+interface ResourcePageProps<Tab extends string> {
+  area: Area;
+  /** With its newest version. */
+  resource: Resource;
+  about?: string;
+  actions?: ReactNode;
+  /** Versions follows these. */
+  tabs: Record<Tab, ReactNode>;
+  children: (tab: Tab | "versions" | undefined) => ReactNode;
+}
+
+/** The frame that agents, functions and scripts share. */
+export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) {
+  const { area, resource, about = "", actions, tabs, children } = props;
+  const { name, version, liveVersion } = resource;
+  const { org, may } = useOrg();
+  const [tab, bar] = useTabs<Tab | "versions">({ ...tabs, versions: "Versions" });
+  const label = area === "agents" ? "Apply & make live" : "Make live";
+  return (
+    <Page
+      title={name}
+      heading={<code>{name}</code>}
+      about={`${about} ${liveVersion ? `Version ${liveVersion} is live.` : "No version is live yet."}`}
+      actions={actions}
+      parent={
+        <Link to="/orgs/$org/agents" params={{ org }} search={{ tab: area }}>
+          ← {AREAS[area]}
+        </Link>
+      }
+    >
+      {!resource.live && (
+        <Notice
+          tone="warn"
+          action={may("configure") && <MakeLive of={{ area, name, version }} label={label} look="primary" />}
+        >
+          You are looking at version {version}, a draft. It has no effect until it is made live.
+        </Notice>
+      )}
+      {bar}
+      {children(tab)}
+      {tab === "versions" && <VersionsTab area={area} resource={resource} />}
+    </Page>
+  );
+}

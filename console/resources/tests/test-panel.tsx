@@ -1,0 +1,120 @@
+import { useRef } from "react";
+import type { Outputs } from "../../api.ts";
+import { asObject, type JsonObject } from "../../json.ts";
+import { useOrg } from "../../shell/org.ts";
+import { Button } from "../../ui/button.tsx";
+import { TextField } from "../../ui/fields.tsx";
+import { Section } from "../../ui/layout.tsx";
+import { type Keyed, keyed, replacing } from "../keyed.ts";
+import { sortedJson } from "../sorted-json.ts";
+import { ValueEditor } from "../values/value-editor.tsx";
+import { TestResults } from "./results.tsx";
+import { RunTests, TESTS_ABOUT, type Tests } from "./run-tests.tsx";
+
+export type Test = Outputs["functions"]["get"]["tests"][number];
+
+interface Asked {
+  inputSchema: JsonObject;
+  /** A script's stages that a model would do. */
+  modelStages?: string[];
+}
+
+function TestFields({
+  test,
+  onChange,
+  inputSchema,
+  modelStages = [],
+}: Asked & { test: Test; onChange: (test: Test) => void }) {
+  return (
+    <>
+      <ValueEditor
+        label="Input"
+        schema={inputSchema}
+        value={test.input}
+        onChange={(input) => onChange({ ...test, input: asObject(input) })}
+      />
+      {modelStages.map((stage) => (
+        <ValueEditor
+          key={stage}
+          label={`Output of ${stage}`}
+          absent={`Supply the model's output at ${stage}`}
+          value={test.outputs?.[stage]}
+          onChange={(output) => onChange({ ...test, outputs: { ...test.outputs, [stage]: output } })}
+        />
+      ))}
+      <ValueEditor
+        label="Expected output"
+        absent="Expect an output"
+        value={test.expected}
+        onChange={(expected) => onChange({ ...test, expected })}
+      />
+    </>
+  );
+}
+
+interface TestPanelProps extends Asked {
+  list: Keyed<Test>[];
+  onChange: (list: Keyed<Test>[]) => void;
+  tests: Tests;
+  unsaved: boolean;
+}
+
+export function TestPanel({ list, onChange, tests, unsaved, ...asked }: TestPanelProps) {
+  const editable = useOrg().may("configure");
+  const results = useRef<HTMLDivElement>(null);
+  // Results are matched to tests by their place, so they go when the places change.
+  const rearrange = (next: Keyed<Test>[]) => {
+    tests.reset();
+    onChange(next);
+  };
+  // With no test of its own, a version is run once with no input.
+  const ran = list.length > 0 ? list.map(({ value }) => value) : [{ input: {} }];
+  function expect(index: number, test: Test, expected: unknown) {
+    onChange(list.toSpliced(index, 1, keyed({ ...test, expected })));
+    results.current?.focus({ preventScroll: true });
+  }
+
+  return (
+    <Section title="Tests" about={`${TESTS_ABOUT} A version goes live only once its tests pass.`}>
+      <fieldset disabled={!editable} className="min-w-0 space-y-3">
+        {list.length === 0 && <p className="text-muted">With no test parameters, it is run once with no input.</p>}
+        {list.map(({ key, value: test }, index) => (
+          <fieldset
+            key={key}
+            aria-label={`Test ${index + 1}`}
+            className="min-w-0 space-y-3 rounded-md border border-line p-3"
+          >
+            <div className="flex items-end gap-2">
+              <TextField
+                label="Name of the test"
+                placeholder={`Test ${index + 1}`}
+                value={test.name ?? ""}
+                onChange={({ target }) => onChange(replacing(list, key, { ...test, name: target.value || undefined }))}
+              />
+              <Button look="quiet" onClick={() => rearrange(list.toSpliced(index, 1))}>
+                Remove
+              </Button>
+            </div>
+            <TestFields {...asked} test={test} onChange={(next) => onChange(replacing(list, key, next))} />
+          </fieldset>
+        ))}
+      </fieldset>
+      {editable && (
+        <div className="flex flex-wrap justify-between gap-2">
+          <Button onClick={() => rearrange([...list, keyed({ input: {} })])}>Add a test</Button>
+          <RunTests tests={tests} label={unsaved ? "Save and test" : "Test"} />
+        </div>
+      )}
+      <div ref={results} tabIndex={-1} className="space-y-3 outline-none empty:hidden">
+        <TestResults
+          tests={tests}
+          action={({ error, output, runId }, index) => {
+            const test = ran[index];
+            if (!test || error || !runId || sortedJson(asObject(test).expected) === sortedJson(output)) return null;
+            return <Button onClick={() => expect(index, test, output)}>Use this output as expected</Button>;
+          }}
+        />
+      </div>
+    </Section>
+  );
+}

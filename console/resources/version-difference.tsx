@@ -1,0 +1,66 @@
+import { useQuery } from "@tanstack/react-query";
+import { client } from "../api.ts";
+import { leavesOf } from "../json.ts";
+import { useOrg } from "../shell/org.ts";
+import { Difference } from "../ui/difference.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import type { Version, VersionId } from "./areas.tsx";
+
+const linesOf = (value: unknown, indent = "") =>
+  leavesOf(value)
+    .map(([path, leaf]) => `${indent}${path && `${path}: `}${JSON.stringify(leaf)}`)
+    .join("\n");
+
+const entries = (list: (string | { name?: string | undefined })[]) =>
+  list
+    .map((entry, index) => {
+      if (typeof entry === "string") return entry;
+      const { name, ...rest } = entry;
+      return `${name || `Test ${index + 1}`}\n${linesOf(rest, "  ")}`;
+    })
+    .join("\n");
+
+function partsOf(version: Version): Record<string, string> {
+  if ("source" in version) return { Source: version.source, Tests: entries(version.tests) };
+  if ("stages" in version)
+    return {
+      Description: version.description,
+      Stages: entries(version.stages),
+      Output: version.output === undefined ? "" : linesOf(version.output),
+      Tests: entries(version.tests),
+    };
+  return { Instructions: version.instructions, Script: version.script ?? "", Resources: entries(version.resources) };
+}
+
+/** What a version changes: against another, against the live one, or, where there is none, against nothing. */
+export function VersionDifference({ of, against }: { of: VersionId; against?: number }) {
+  const { org } = useOrg();
+  const { area, name } = of;
+  const query = useQuery({
+    queryKey: ["difference", org, of, against],
+    async queryFn() {
+      const after = await client[area].get({ org, name, version: of.version });
+      const version = against ?? after.liveVersion;
+      const before = version ? partsOf(await client[area].get({ org, name, version })) : {};
+      return Object.entries(partsOf(after))
+        .map(([part, text]) => ({ part, before: before[part] ?? "", after: text }))
+        .filter((each) => each.before !== each.after);
+    },
+  });
+  return (
+    <Loaded query={query}>
+      {(parts) =>
+        parts.length === 0 ? (
+          <p className="text-muted">Nothing differs.</p>
+        ) : (
+          parts.map(({ part, before, after }) => (
+            <div key={part} className="space-y-1">
+              <h3 className="font-medium">{part}</h3>
+              <Difference before={before} after={after} />
+            </div>
+          ))
+        )
+      }
+    </Loaded>
+  );
+}

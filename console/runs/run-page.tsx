@@ -1,0 +1,119 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { api, LIVE, type Outputs, type Write } from "../api.ts";
+import { DecideMany, MAX_SELECTED } from "../approvals/decide-many.tsx";
+import { askerOf } from "../approvals/wording.tsx";
+import { WriteRow } from "../approvals/write-row.tsx";
+import { ReferenceLink } from "../resources/areas.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Badge, inWords, Status } from "../ui/badge.tsx";
+import { Page, Section } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
+import { counted } from "../ui/words.ts";
+import { Logs, Output } from "./outcome.tsx";
+import { Timeline } from "./timeline.tsx";
+import { titleOf } from "./wording.ts";
+
+function Writes({ writes }: { writes: Write[] }) {
+  const { may } = useOrg();
+  const waiting = writes.filter(({ status }) => status === "pending");
+  return (
+    <Section title="Writes">
+      <ul className="card divide-y divide-line overflow-hidden">
+        {writes.map((write) => (
+          <WriteRow key={write.writeId} write={write} inRun />
+        ))}
+      </ul>
+      {may("decide") && (
+        <DecideMany selected={waiting.slice(0, MAX_SELECTED)}>
+          {waiting.length > 0 && (
+            <p className="mr-auto text-muted">{counted(waiting.length, "write")} waiting for a person</p>
+          )}
+        </DecideMany>
+      )}
+    </Section>
+  );
+}
+
+function Result({ run }: { run: Outputs["runs"]["get"] }) {
+  const { status, errorCode, error, code, input, outputs, logs } = run;
+  const given = Object.entries({ Input: input, "Outputs of its stages": outputs }).filter(
+    ([, value]) => Object.keys(value ?? {}).length > 0,
+  );
+  return (
+    <Section title="Result">
+      {status === "running" && <Notice>It is still running.</Notice>}
+      {status === "waiting" && <Notice tone="warn">It waits for the model to finish the stage {run.stage}.</Notice>}
+      <Problem error={error ?? (errorCode === null ? null : { message: inWords(errorCode) })} />
+      {status === "succeeded" &&
+        (run.output === undefined ? (
+          <p className="text-muted">Only its caller and Admins see a run's result, and only until it is erased.</p>
+        ) : (
+          <Output of={run.output} />
+        ))}
+      <Logs lines={logs} />
+      {code !== undefined && (
+        <Disclosure title="Its code">
+          <CodeBlock text={code} />
+        </Disclosure>
+      )}
+      {given.map(([title, value]) => (
+        <Disclosure key={title} title={title}>
+          <ValuesTable of={value} />
+        </Disclosure>
+      ))}
+    </Section>
+  );
+}
+
+export function RunPage() {
+  const { org, runId } = useParams({ from: "/orgs/$org/monitor/runs/$runId" });
+  const { may } = useOrg();
+  const inLog = (
+    <Link to="/orgs/$org/monitor" params={{ org }} search={{ runId }} className="link">
+      In the log
+    </Link>
+  );
+  return (
+    <Loaded query={useQuery(api.runs.get.queryOptions({ input: { org, runId }, ...LIVE }))}>
+      {(run) => (
+        <Page
+          key={runId}
+          title={titleOf(run)}
+          heading={
+            <>
+              <code>{titleOf(run)}</code> <Status of={run.status} /> {run.purpose === "test" && <Badge>Test</Badge>}
+            </>
+          }
+          parent={
+            <Link to="/orgs/$org/monitor" params={{ org }} search={{ tab: "runs" }}>
+              ← Runs
+            </Link>
+          }
+          about={
+            <>
+              {askerOf(run.actor)} ran{" "}
+              {run.name === null ? (
+                "this code"
+              ) : (
+                <>
+                  version {run.version} of <ReferenceLink to={titleOf(run)} />
+                </>
+              )}
+              , <Time at={run.createdAt} exactly /> · <code>{runId}</code>
+            </>
+          }
+        >
+          <Section title="Timeline" actions={may("audit") && inLog}>
+            <Timeline run={run} />
+          </Section>
+          {run.writes.length > 0 && <Writes writes={run.writes} />}
+          <Result run={run} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}

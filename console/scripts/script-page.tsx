@@ -1,0 +1,70 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
+import { useState } from "react";
+import { api, client, requireNew } from "../api.ts";
+import { NAME_FIELD, pageOf } from "../resources/areas.tsx";
+import { HoldingsTab } from "../resources/holdings-tab.tsx";
+import { ResourcePage } from "../resources/resource-page.tsx";
+import { useOrg } from "../shell/org.ts";
+import { TextField } from "../ui/fields.tsx";
+import { Page } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import type { Script } from "./scope.ts";
+import { ScriptEditor } from "./script-editor.tsx";
+
+export function ScriptPage() {
+  const { org, name } = useParams({ from: "/orgs/$org/agents/scripts/$name" });
+  return (
+    <Loaded query={useQuery(api.scripts.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
+      {(newest) => (
+        <ResourcePage key={name} area="scripts" resource={newest} tabs={{ stages: "Stages", resources: "Resources" }}>
+          {(tab) => (
+            <>
+              <ScriptEditor
+                newest={newest}
+                hidden={tab !== "stages"}
+                send={(script) => client.scripts.save({ org, name, ...script })}
+              />
+              {tab === "resources" && (
+                <HoldingsTab resource={newest} about="Each is held only while its stage is the current one." />
+              )}
+            </>
+          )}
+        </ResourcePage>
+      )}
+    </Loaded>
+  );
+}
+
+export function NewScriptPage() {
+  const { org } = useOrg();
+  const navigate = useNavigate();
+  const [name, setName] = useState("");
+  async function create(script: Script) {
+    await requireNew(client.scripts.get({ org, name }), `The script ${name}`);
+    const saved = await client.scripts.save({ org, name, ...script });
+    await navigate({ ...pageOf(org, "scripts", name), replace: true, ignoreBlocker: true });
+    return saved;
+  }
+  return (
+    <Page
+      title="New script"
+      about="Save its stages, and then give it tests."
+      parent={
+        <Link to="/orgs/$org/agents" params={{ org }} search={{ tab: "scripts" }}>
+          ← Scripts
+        </Link>
+      }
+    >
+      <ScriptEditor send={create}>
+        <TextField
+          label="Name"
+          {...NAME_FIELD}
+          placeholder="checkInvoice"
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+        />
+      </ScriptEditor>
+    </Page>
+  );
+}
