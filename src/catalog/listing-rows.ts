@@ -38,6 +38,7 @@ export async function insertCandidates(tx: Db, connectionId: string, named: [str
         marked: false,
         version: 1,
         listed: true,
+        breaks: "[]",
       })),
     )
     .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doNothing())

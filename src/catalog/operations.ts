@@ -71,9 +71,6 @@ export const higherOf = (a: OperationClass, b: OperationClass): OperationClass =
 const ofConnection = (db: Db, connectionId: string) =>
   db.selectFrom("operations").where("connectionId", "=", connectionId);
 
-export const allOperations = (db: Db, connectionId: string): Promise<Operation[]> =>
-  ofConnection(db, connectionId).selectAll().execute();
-
 export const findOperation = (db: Db, connectionId: string, name: string): Promise<Operation | undefined> =>
   ofConnection(db, connectionId).selectAll().where("name", "=", name).executeTakeFirst();
 

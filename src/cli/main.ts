@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { CountersignError } from "../platform/errors.ts";
 import { version } from "../platform/package.ts";
 import { addClientCommands } from "./clients.ts";
-import { portOption } from "./options.ts";
+import { option, portOption } from "./options.ts";
 import { addServe } from "./serve.ts";
 import { addUserCommands } from "./user.ts";
 

@@ -8,7 +8,6 @@ import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { isObject } from "../platform/json.ts";
-import { publicError } from "../platform/logger.ts";
 import { PROGRESS_TYPE, withProgress } from "./progress.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 

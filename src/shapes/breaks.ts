@@ -47,7 +47,7 @@ function likeOf(gone: string, types: string[], record: ShapeRecord, seen: ShapeR
   return best?.path ?? (beside.length === 1 ? beside[0]?.[0] : undefined);
 }
 
-export function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord): Finding[] {
+function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord): Finding[] {
   return [...establishedIn(record, declared)].flatMap((path): Finding[] => {
     const { types = [], returns = 0 } = record.get(path) ?? {};
     const [field, described] = [seen.get(path), declared.get(path)?.types];

@@ -32,7 +32,10 @@ export async function listAgain(gate: Gate, pinned: Pinned): Promise<void> {
     if (!now || now.live.loginVersion !== before.live.loginVersion) return false;
     if (now.discovery?.at !== before.discovery?.at) return true;
 
-    const { added, changed, removed, suspended } = await mergeListing(tx, now.id, listing, { pinned: true });
+    const { added, changed, removed, suspended } = await mergeListing(now.id, listing, {
+      pinned: true,
+      step: (work) => work(tx),
+    });
     const { title, url, basePath } = listing;
     await updateConnection(tx, now.id, { discovery: { title, url, basePath, at } });
     if (added.length + changed.length + removed.length + suspended.length === 0) return false;

@@ -28,8 +28,6 @@ interface Place {
   whole?: JsonObject[] | undefined;
 }
 
-export type SchemaReader = ReturnType<typeof schemaReader>;
-
 export function schemaReader(description: Description, travels: "input" | "files" | "output", maxDepth: number) {
   const omitted = travels === "output" ? "writeOnly" : "readOnly";
   const { target, partsOf, leadsBack } = compositionOf(description, travels === "output");
