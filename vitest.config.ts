@@ -6,8 +6,9 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Tests mostly wait on the servers that they start, so two files at a time suit even a small machine.
-    maxWorkers: 2,
+    // Tests often wait on the servers that they start, so three files at a time suit even two cores.
+    maxWorkers: 3,
+    isolate: false,
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },
   },
 });

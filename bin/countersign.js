@@ -4,5 +4,5 @@ import { onCurrentNode } from "./launcher/node.js";
 
 await onCurrentNode(async () => {
   prepareCheckout();
-  await import("../dist/src/cli/main.js");
+  await import("../dist/server/cli/main.js");
 });

@@ -13,7 +13,7 @@ const tasks = {
   },
   format: () => runTool("biome", ["check", "--write", ...rest]),
   typecheck() {
-    runTool("tsc", ["--noEmit"]);
+    runTool("tsc", []);
     runTool("tsc", ["--project", "console"]);
   },
   test() {
@@ -22,8 +22,9 @@ const tasks = {
   },
   "test:real"() {
     prepareCheckout();
-    runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", ...rest]);
+    runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "gitea", ...rest]);
   },
+  "test:install": () => runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "install", ...rest]),
   "test:corpus"() {
     prepareCheckout();
     // npm runs a script in the package's folder, and says here where it was typed.

@@ -17,6 +17,7 @@ export type Connection = Outputs["connections"]["get"];
 export type OperationRow = Outputs["operations"]["list"]["items"][number];
 export type Operation = Outputs["operations"]["get"];
 export type Agent = Outputs["agents"]["get"];
+export type Verdict = Outputs["monitor"]["resources"]["items"][number];
 export type Write = Outputs["writes"]["get"];
 export type LogEntry = Outputs["log"]["list"]["items"][number];
 export type Token = Outputs["tokens"]["revoke"];

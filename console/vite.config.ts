@@ -8,5 +8,10 @@ export default defineConfig({
   plugins: [react(), tailwind()],
   // Only each action's method and path reach the browser.
   define: { API_ROUTES: JSON.stringify(minifyContractRouter(actions)) },
-  build: { outDir: "../dist/console", emptyOutDir: true, chunkSizeWarningLimit: 800 },
+  build: {
+    outDir: "../dist/console",
+    emptyOutDir: true,
+    license: { fileName: "LICENSES.md" },
+    chunkSizeWarningLimit: 800,
+  },
 });

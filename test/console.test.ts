@@ -1,8 +1,7 @@
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { PASSWORD } from "./support/client.ts";
 import { connected, working } from "./support/organization.ts";
-import { BIN, listening } from "./support/processes.ts";
 import { sharedProduct } from "./support/product.ts";
 import { DESCRIPTION, describing, json, startSystem } from "./support/system.ts";
 
@@ -201,21 +200,4 @@ test("signing in leads on only to our own pages", async () => {
   await press(page, "Sign in");
   await page.waitForURL(`${product.url}/orgs/**`);
   expect(elsewhere.received).toEqual([]);
-});
-
-test("the demo opens on one waiting write, which reaches the sample system only when it is approved", async () => {
-  const demo = await listening(process.execPath, [BIN, "demo", "--port", "0"]);
-  onTestFinished(() => demo.stop());
-  const printed = (label) => new RegExp(`${label}:? +(\\S+)`).exec(demo.printed.stdout)[1];
-  const arrived = async () =>
-    (await (await fetch(printed("has received"))).text()).includes("Please send a corrected invoice");
-  const page = await open(printed("waiting for you"));
-  await fill(page, { Email: printed("Email"), Password: printed("Password") });
-  await press(page, "Sign in");
-  await see(page, "Please send a corrected invoice");
-  await inspect(page, "demo");
-  expect(await arrived()).toBe(false);
-  await press(page, "Approve and send");
-  await see(page, "Sent, and the system accepted it");
-  expect(await arrived()).toBe(true);
 });

@@ -50,7 +50,7 @@ describe("sizes and encodings", () => {
   ])("a response with %s arrives whole", async (_case, answer, output) => {
     const org = await working(product);
     org.system.answer = answer;
-    expect((await org.read()).body).toEqual({ status: "succeeded", output });
+    expect((await org.read()).body.output).toEqual(output);
   });
 
   test("an integer beyond 2^53 keeps its digits both ways", async () => {

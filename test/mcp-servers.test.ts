@@ -434,6 +434,7 @@ test("an admin signs in to a server from the console, reads its review, and adop
   await inspect(page, "mcp-suspended");
   await press(page, "Adopt the change");
   await press(page, "Adopt");
+  await page.getByText("Suspended, because its server has changed it").waitFor({ state: "detached" });
   await see(page, "gives the model an instruction");
   await prove();
   expect(server.calls).toHaveLength(2);

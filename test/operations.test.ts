@@ -230,7 +230,8 @@ describe.each(ENGINES)("operations and agents, on %s", (engine) => {
     });
     expect(await list()).toBe("not_offered");
     expect(await org.admin.code("POST", `${clerk}/activate`, {})).toBe("invalid_input");
-    await org.admin.post(`${clerk}/activate`, { version: 2 });
+    expect(await org.admin.code("POST", `${clerk}/activate`, { version: 2 })).toBe("untested");
+    await org.goLive("clerk", ["finance.listInvoices"]);
     expect([await list(), (await org.call("deleteInvoice", { id: "1" })).body.code]).toEqual(["ok", "not_enabled"]);
     await org.admin.post(`${clerk}/activate`, { version: 1 });
     expect(await list()).toBe("not_offered");
@@ -241,7 +242,7 @@ describe.each(ENGINES)("operations and agents, on %s", (engine) => {
   test("the log has every call with its three answers, refused ones too, every change, and no response body", async () => {
     const org = await working(product);
     org.system.answer = ({ method }, response) =>
-      json(response, method === "GET" ? 200 : 422, { note: "from-the-body" });
+      json(response, method === "GET" ? 200 : 422, { id: "from-the-body", total: 1 });
     await org.read();
     await org.call("listInvoices", {});
     await org.call("getInvoice", {});

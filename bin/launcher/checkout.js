@@ -55,10 +55,10 @@ export function install() {
 }
 
 export function build() {
-  whenChanged(["package-lock.json", "tsconfig.json", ...sourceFiles()], "dist/.built", () => {
+  whenChanged(["package-lock.json", "vite.config.ts", ...sourceFiles()], "dist/.built", () => {
     console.error("Building…");
     rmSync(join(root, "dist"), { recursive: true, force: true });
-    runAside("tsc", ["--noCheck"]);
+    runAside("vite", ["build", "--logLevel", "warn"]);
     runAside("vite", ["build", "console", "--logLevel", "warn"]);
   });
 }

@@ -6,7 +6,7 @@ import { AddResources } from "../resources/grants/add-resources.tsx";
 import { GrantTable } from "../resources/grants/grant-table.tsx";
 import type { Grant } from "../resources/grants/terms.ts";
 import { useOrg } from "../shell/org.ts";
-import { Badge } from "../ui/badge.tsx";
+import { Badge, Status } from "../ui/badge.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section, SectionHeader } from "../ui/layout.tsx";
@@ -80,7 +80,12 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
         title="Its script"
         about={
           agent.script ? (
-            <ReferenceLink to={`scripts.${agent.script}`} />
+            <>
+              <ReferenceLink to={`scripts.${agent.script}`} />{" "}
+              {agent.verdict?.chain?.some(({ kind, name }) => kind === "script" && name === agent.script) && (
+                <Status of={agent.verdict.status} />
+              )}
+            </>
           ) : (
             "None. A script leads it through a job stage by stage."
           )

@@ -6,9 +6,14 @@ function textOf(request: Write["request"]): string {
     return [request.sql, "", ...request.values.map((value, index) => `$${index + 1} = ${JSON.stringify(value)}`)].join(
       "\n",
     );
-  if ("tool" in request) return `${request.tool}\n\n${JSON.stringify(request.arguments, null, 2)}`;
-  const head = [`${request.method} ${request.url}`, ...Object.entries(request.headers).map((pair) => pair.join(": "))];
-  return [...head, ...(request.body === undefined ? [] : ["", request.body])].join("\n");
+  const isTool = "tool" in request;
+  const headers = Object.entries(request.headers ?? {}).map((pair) => pair.join(": "));
+  const body = isTool ? (request.argumentsJson ?? JSON.stringify(request.arguments, null, 2)) : request.body;
+  return [
+    isTool ? request.tool : `${request.method} ${request.url}`,
+    ...headers,
+    ...(body === undefined ? [] : ["", body]),
+  ].join("\n");
 }
 
 export function ExactRequest({ write: { request, digest } }: { write: Pick<Write, "request"> & { digest?: string } }) {

@@ -1,4 +1,4 @@
-// A save's errors and warnings, written out under their lines. They move with the text as it is edited.
+// A save's errors and warnings, written out under their lines. Each moves with its line, and goes when that is edited.
 import { setDiagnostics } from "@codemirror/lint";
 import { StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
@@ -21,7 +21,10 @@ const replace = StateEffect.define<DecorationSet>();
 
 export const lineRemarks = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update: (shown, { effects, changes }) => effects.find((effect) => effect.is(replace))?.value ?? shown.map(changes),
+  update(shown, { effects, changes, startState: { doc } }) {
+    const isUntouched = (at: number) => !changes.touchesRange(doc.lineAt(at).from, at);
+    return effects.find((effect) => effect.is(replace))?.value ?? shown.update({ filter: isUntouched }).map(changes);
+  },
   provide: (field) => EditorView.decorations.from(field),
 });
 

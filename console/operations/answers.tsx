@@ -6,7 +6,7 @@ import { Badge, Status } from "../ui/badge.tsx";
 import { counted } from "../ui/words.ts";
 
 export function Enabled({ operation, connection }: { operation: OperationRow; connection: Connection }) {
-  const { state, tested, unsupported, listed, changed, review } = operation;
+  const { state, tested, unsupported, listed, changed, review, breaks } = operation;
   return (
     <span className="inline-flex flex-wrap gap-1">
       {unsupported ? (
@@ -15,6 +15,7 @@ export function Enabled({ operation, connection }: { operation: OperationRow; co
         <Status of={state === "enabled" && connection.disabled ? "connection_disabled" : state} />
       )}
       {state === "enabled" && !tested && <Status of="untested" />}
+      {breaks.length > 0 && <Badge tone="bad">Contract break</Badge>}
       {changed && <Badge tone="warn">Changed</Badge>}
       {review.length > 0 && <Badge tone="warn">{counted(review.length, "finding")}</Badge>}
       {!listed && <Badge tone="warn">No longer listed</Badge>}

@@ -53,10 +53,11 @@ export function ResourceList({ area }: { area: Area }) {
               ),
               ...(may("inspect") && {
                 holds: ({ liveResourceCount = 0 }) => counted(liveResourceCount, "resource"),
-                version: ({ liveVersion, latestVersion }) => (
+                version: ({ liveVersion, latestVersion, status }) => (
                   <>
                     {liveVersion ? `${liveVersion} is live` : "None is live"}{" "}
-                    {latestVersion !== liveVersion && <Status of="draft" />}
+                    {latestVersion !== liveVersion && <Status of="draft" />}{" "}
+                    {status && status !== "usable" && <Status of={status} />}
                   </>
                 ),
               }),

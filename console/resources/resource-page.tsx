@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { VerdictCard } from "../monitor/verdict.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -21,7 +22,7 @@ interface ResourcePageProps<Tab extends string> {
 /** The frame that agents, functions and scripts share. */
 export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) {
   const { area, resource, about = "", actions, tabs, children } = props;
-  const { name, version, liveVersion } = resource;
+  const { name, version, liveVersion, verdict } = resource;
   const { org, may } = useOrg();
   const [tab, bar] = useTabs<Tab | "versions">({ ...tabs, versions: "Versions" });
   const label = area === "agents" ? "Apply & make live" : "Make live";
@@ -45,6 +46,18 @@ export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) 
           You are looking at version {version}, a draft. It has no effect until it is made live.
         </Notice>
       )}
+      {verdict && verdict.status !== "usable" && (
+        <VerdictCard
+          verdict={verdict}
+          heading={<h2 className="font-semibold">Version {liveVersion}, which is live</h2>}
+        />
+      )}
+      {area !== "agents" &&
+        verdict?.warnings.map((warning) => (
+          <Notice key={warning} tone="warn">
+            {warning}
+          </Notice>
+        ))}
       {bar}
       {children(tab)}
       {tab === "versions" && <VersionsTab area={area} resource={resource} />}

@@ -10,7 +10,7 @@ export const tones = {
 export type Tone = keyof typeof tones;
 
 const wordsByTone: [Tone, string[]][] = [
-  ["good", ["enabled", "sent", "succeeded", "approved", "active", "live", "ok", "passed"]],
+  ["good", ["enabled", "sent", "succeeded", "approved", "active", "live", "ok", "passed", "usable"]],
   [
     "warn",
     [
@@ -39,6 +39,9 @@ const wordsByTone: [Tone, string[]][] = [
       "unreachable",
       "differs",
       "account_changed",
+      "unusable",
+      "broken",
+      "connection_archived",
     ],
   ],
 ];

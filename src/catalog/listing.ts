@@ -50,6 +50,10 @@ export function nameAll(fresh: Candidate[], existing: Known[]): [string, Candida
 
 const substance = ({ route, definition, unsupported }: Sourced) => ({ route, definition, unsupported });
 
+/** What is sent, and the labels. A change in what comes back is for the shape record to judge. */
+const pinOf = ({ route, definition, unsupported }: Sourced) =>
+  digestOf([route, unsupported, definition?.inputSchema, definition?.call]);
+
 const wording = ({ summary, description }: Sourced) => digestOf([summary, description]);
 
 /** Whether `revised` differs from the operation only in the words that agents read. */
@@ -138,7 +142,7 @@ export async function mergeListing(
       const [known, found] = [current.get(id), sourced(candidate)];
       if (!known) continue;
       if (await refresh(tx, known, found, pinned)) changes.changed.push(known.name);
-      if (pinned && !isReworded(known, found)) await suspend(tx, known);
+      if (pinned && pinOf(known) !== pinOf(found)) await suspend(tx, known);
     }
   });
   await inParts(fresh, async (tx, part) => {

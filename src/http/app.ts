@@ -15,7 +15,8 @@ import type { Env } from "./request.ts";
 const GUARD_HEADERS = new Map([
   [
     "content-security-policy",
-    "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'",
+    // The browser itself writes style attributes when text is replaced in the code editor.
+    "default-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'; object-src 'none'",
   ],
   ["x-frame-options", "DENY"],
   ["x-content-type-options", "nosniff"],

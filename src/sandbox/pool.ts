@@ -1,8 +1,9 @@
 // A run has a worker to itself, so one that spins or has to be terminated takes no other run with it. One caller can
 // hold only half of them.
-import { extname } from "node:path";
+
 import { Worker } from "node:worker_threads";
 import type { Limits } from "../platform/limits.ts";
+import { workerIn } from "../platform/package.ts";
 import { createTurns, type Turns } from "../platform/turns.ts";
 
 export interface Lease {
@@ -23,7 +24,7 @@ export function createPool(limits: Limits): Pool {
   const all = createTurns(limits.runWorkers);
   const byCaller = new Map<string, Turns>();
   function spawn(): Worker {
-    const worker = new Worker(new URL(`./worker${extname(import.meta.url)}`, import.meta.url), {
+    const worker = new Worker(workerIn("sandbox"), {
       workerData: limits,
       env: {},
       execArgv: ["--disable-warning=ExperimentalWarning"],

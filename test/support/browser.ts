@@ -14,7 +14,10 @@ const VIEWS = [
 export function sharedBrowser() {
   let browser = null;
   beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: inject("chromium"), args: ["--disable-quic"] });
+    browser = await chromium.launch({
+      executablePath: inject("chromium"),
+      args: ["--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
+    });
   });
   afterAll(() => browser?.close());
 

@@ -1,14 +1,15 @@
 // Finds the programs that tests run, and installs those that are missing.
+
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chownSync, existsSync, globSync, mkdtempSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { debianChromium, fromDebian, isRoot, onPath, pathFolders } from "../../bin/launcher/debian.js";
 import { cacheDirectory, fromCondaForge } from "../../bin/launcher/node.js";
 
-const isRoot = process.getuid?.() === 0;
 const NOBODY = 65534;
 
 /** PostgreSQL and Gitea refuse to run as root. */
@@ -31,20 +32,6 @@ export async function freePort() {
   return port;
 }
 
-const pathFolders = () => process.env.PATH.split(delimiter);
-const onPath = (name) =>
-  pathFolders()
-    .map((folder) => join(folder, name))
-    .find(existsSync);
-
-function fromDebian(name) {
-  if (!onPath("apt-get")) return;
-  const apt = [...(isRoot ? [] : ["sudo", "--non-interactive"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get"];
-  for (const task of [["update"], ["install", "--yes", "--no-install-recommends", name]]) {
-    spawnSync(apt[0], [...apt.slice(1), "-qq", ...task], { stdio: ["ignore", "ignore", "inherit"] });
-  }
-}
-
 function required(found, advice) {
   if (!found) throw new Error(advice);
   return found;
@@ -64,16 +51,11 @@ export function postgresPrograms() {
 }
 
 export function chromiumProgram() {
-  const installed = () =>
-    [
-      process.env.CHROMIUM,
-      ...["chromium", "chromium-browser", "google-chrome"].map(onPath),
-      chromium.executablePath(),
-    ].find((path) => path && existsSync(path));
-  if (!installed()) fromDebian("chromium");
-  if (!installed()) spawnSync("playwright-core", ["install", "chromium"], { stdio: "inherit" });
+  const playwrights = () => [chromium.executablePath()].find(existsSync);
+  const found = process.env.CHROMIUM ?? playwrights() ?? debianChromium();
+  if (!found) spawnSync("playwright-core", ["install", "chromium"], { stdio: "inherit" });
   return required(
-    installed(),
+    found ?? playwrights(),
     "The tests need Chromium, and could not install it. Put it on the PATH, or set CHROMIUM to it.",
   );
 }

@@ -57,6 +57,7 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
             <>
               <ReferenceLink to={nameOf(grant)} /> {flags?.(nameOf(grant))}
               <p className="text-xs text-muted wrap-anywhere">{heldOf(grant)?.summary}</p>
+              <p className="text-xs font-medium text-warn wrap-anywhere">{heldOf(grant)?.warning}</p>
               {termsInWords(termsOf(grant)).map((term) => (
                 <p key={term} className="text-xs font-medium wrap-anywhere">
                   {term}

@@ -35,8 +35,10 @@ export const list = orgAction({
   .input(inOrg.extend({ ...paging, search: text(200).optional().describe("Gives one page, the best match first") }))
   .output(listOf(rowSchema))
   .handler(async ({ context: { gate, org }, input }) => {
-    const all = everythingIn(await gate.snapshots.current(org.id));
-    if (input.search) return { items: (await search(all, input.search, input.limit)).map(rowOf), nextCursor: null };
+    const snapshot = await gate.snapshots.current(org.id);
+const all = everythingIn(snapshot);
+    if (input.search)
+      return { items: (await search(snapshot, all, input.search, input.limit)).map(rowOf), nextCursor: null };
     return pageOf(all.map(rowOf), input, ({ reference }) => reference);
   });
 

@@ -29,7 +29,7 @@ async function readIn(lane: Lane, upload: Upload, limits: Limits): Promise<Parse
 
   if (!lane.reader || lane.reader.ended) {
     const settings = { heapMb: memoryMb * 2, idleSeconds: READER_IDLE_SECONDS, outOfMemory };
-    lane.reader = startThread("formats/worker", settings);
+    lane.reader = startThread("formats", settings);
   }
   const { reader } = lane;
   const deadline = setTimeout(() => reader.end(tooSlow()), seconds * 1000);

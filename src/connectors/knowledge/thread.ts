@@ -1,7 +1,8 @@
 // A worker thread that answers questions, and both ends of the talk with it.
-import { extname } from "node:path";
+
 import { parentPort, Worker } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../platform/errors.ts";
+import { workerIn } from "../../platform/package.ts";
 
 type Reply<Answer> = { id: number; answer: Answer } | { id: number; error: ErrorBody };
 
@@ -20,9 +21,11 @@ interface Settings {
   outOfMemory: () => Error;
 }
 
-/** `module` is relative to this folder and has no ending, which differs between the sources and the build. */
-export function startThread<Question, Answer>(module: string, settings: Settings): Thread<Question, Answer> {
-  const worker = new Worker(new URL(module + extname(import.meta.filename), import.meta.url), {
+export function startThread<Question, Answer>(
+  folder: "formats" | "search",
+  settings: Settings,
+): Thread<Question, Answer> {
+  const worker = new Worker(workerIn(`connectors/knowledge/${folder}`), {
     resourceLimits: { maxOldGenerationSizeMb: settings.heapMb },
   });
   const open = new Map<number, PromiseWithResolvers<Answer>>();

@@ -86,7 +86,7 @@ export async function guideTo(
     };
   }
   const scope = explain ? explained(held, explain) : held;
-  const shown = query ? await search(scope, query, FOUND) : scope.slice(0, most);
+  const shown = query ? await search(snapshot, scope, query, FOUND) : scope.slice(0, most);
   const [only] = explain && shown.length === 1 ? shown : [];
   return {
     organization,

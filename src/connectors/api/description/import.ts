@@ -1,8 +1,9 @@
 // Reads a description without holding up other calls: all but a small, single file is read in a worker thread.
-import { extname } from "node:path";
+
 import { Worker } from "node:worker_threads";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
+import { workerIn } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../connector.ts";
 import { definitionFrom } from "../../definition-text.ts";
@@ -22,7 +23,7 @@ const STORED_FACTOR = 4;
 
 function inWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imported> {
   const { descriptionMb } = task.limits;
-  const worker = new Worker(new URL(`./worker${extname(import.meta.url)}`, import.meta.url), {
+  const worker = new Worker(workerIn("connectors/api/description"), {
     resourceLimits: {
       maxOldGenerationSizeMb: Math.max(descriptionMb * HEAP_FACTOR, 256),
       maxYoungGenerationSizeMb: 12,

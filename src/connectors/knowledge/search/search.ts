@@ -27,7 +27,7 @@ function indexOf(connectionId: string): Index {
   const known = indexes.get(connectionId);
   if (known && !known.thread.ended) return known;
   const settings = { heapMb: INDEX_MB, idleSeconds: INDEX_IDLE_SECONDS, outOfMemory };
-  const index: Index = { thread: startThread("search/worker", settings), digests: new Map(), revision: -1 };
+  const index: Index = { thread: startThread("search", settings), digests: new Map(), revision: -1 };
   indexes.set(connectionId, index);
   return index;
 }

@@ -1,9 +1,9 @@
 // The thread that holds one knowledge base's index.
 import MiniSearch from "minisearch";
+import { isPrefix, queryTerms, rootOf, termsOf } from "../../../platform/search-terms.ts";
 import type { Layout } from "../document.ts";
 import { passagesOf } from "../passages.ts";
 import { answerWith } from "../thread.ts";
-import { isPrefix, queryTerms, rootOf, termsOf } from "./terms.ts";
 
 export interface Found {
   document: string;
