@@ -10,14 +10,19 @@ function check(text) {
 
 /** Plain HTTP, which leaves the processor to the server. */
 export const leanClient =
-  (revision) =>
+  (revision, id = CALL.arguments.id) =>
   async ({ url, token }) => {
     const pool = new Pool(url);
     const current = revision === "2026-07-28";
     const _meta = current
       ? { "io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {} }
       : undefined;
-    const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { ...CALL, _meta } });
+    const body = JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method: "tools/call",
+      params: { ...CALL, arguments: { id }, _meta },
+    });
     const headers = {
       authorization: `Bearer ${token}`,
       accept: "application/json, text/event-stream",
@@ -39,4 +44,30 @@ export async function officialClient({ url, token }) {
     }),
   );
   return { read: async () => check((await client.callTool(CALL)).content[0].text), close: () => client.close() };
+}
+
+/** Plain HTTP too, for a server that may want a session. It gives each answer as text. */
+export async function toolCaller({ url, token }) {
+  const pool = new Pool(url);
+  const headers = {
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
+  let lastId = 0;
+  const post = (message) =>
+    pool.request({ path: "/mcp", method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
+  const ask = async (method, params) => (await post({ id: ++lastId, method, params })).body.text();
+
+  const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
+  const greeting = await post({ id: 0, method: "initialize", params });
+  await greeting.body.dump();
+  headers["mcp-protocol-version"] = params.protocolVersion;
+  headers["mcp-session-id"] = greeting.headers["mcp-session-id"];
+  await (await post({ method: "notifications/initialized" })).body.dump();
+  return {
+    call: (name, input) => ask("tools/call", { name, arguments: input }),
+    list: () => ask("tools/list", {}),
+    close: () => pool.close(),
+  };
 }

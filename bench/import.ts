@@ -1,17 +1,13 @@
 // Importing GitHub's description, beside Executor. Each round starts each product afresh, so that its peak is its own.
-import { once } from "node:events";
-import { createReadStream } from "node:fs";
-import { createServer } from "node:http";
-import { join } from "node:path";
+
 import { setTimeout } from "node:timers/promises";
 import { leanClient } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
 import { startExecutor } from "./executor.ts";
+import { OPERATIONS, withGithub } from "./github.ts";
 import { inTurns, median, p50, peakMemory, report, timed } from "./measure.ts";
-import { installed } from "./peers.ts";
 
 const ROUNDS = 5;
-const OPERATIONS = 1234;
 const PAUSE_MS = 20;
 
 function requireAll(count) {
@@ -66,13 +62,7 @@ async function theirs(system, url) {
 }
 
 export async function importing(system) {
-  const file = join(installed("@octokit/openapi@24.0.0"), "@octokit/openapi/generated/api.github.com.json");
-  const files = createServer((_request, response) =>
-    createReadStream(file).pipe(response.setHeader("content-type", "application/json")),
-  );
-  await once(files.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${files.address().port}/openapi.json`;
-  const [our, their] = await inTurns([ours, theirs], ROUNDS, (run) => run(system, url)).finally(() => files.close());
+  const [our, their] = await withGithub((url) => inTurns([ours, theirs], ROUNDS, (run) => run(system, url)));
 
   const all = (rounds, key) => rounds.map((round) => Math.round(round[key]));
   const spread = (rounds, key) =>

@@ -1,11 +1,15 @@
 // `npm run bench` runs every part, and `npm run bench -- reads` just that one. docs/performance.md has the method.
+
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
+import { shapes, verdicts } from "./changes.ts";
 import { importing } from "./import.ts";
 import { reads } from "./reads.ts";
+import { runs } from "./runs.ts";
+import { search } from "./search.ts";
 
-const parts = { reads, import: importing };
+const parts = { reads, runs, search, import: importing, shapes, verdicts };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);

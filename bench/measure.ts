@@ -38,10 +38,10 @@ export const interleaved = async (subjects, rounds, measure) => (await inTurns(s
 export function report(measure, ours, [peer, theirs], { atMost, atLeast }) {
   const ratio = ours / theirs;
   const met = atMost === undefined ? ratio >= atLeast : ratio <= atMost;
-  const target = atMost === undefined ? `at least ${atLeast}` : `at most ${Number(atMost.toFixed(2))}`;
+  const target = atMost === undefined ? `at least ${atLeast}` : `at most ${Number(atMost.toFixed(3))}`;
   const figure = (value) => Number(value.toPrecision(3));
   console.log(
-    `${measure}: ${figure(ours)}, ${peer} ${figure(theirs)}. Ratio ${ratio.toFixed(2)}, target ${target}: ${met ? "met" : "MISSED"}`,
+    `${measure}: ${figure(ours)}, ${peer} ${figure(theirs)}. Ratio ${ratio.toPrecision(3)}, target ${target}: ${met ? "met" : "MISSED"}`,
   );
   if (!met) process.exitCode = 1;
 }

@@ -24,7 +24,7 @@ export const REQUESTS = [
   ["compare two commits", "repos/compare-commits"],
 ];
 
-/** Kept out of any tuning, to show whether it carries over. */
+/** No change may be made for the sake of one of these, so that they show whether a change carries over. */
 export const HELD_OUT = [
   ["open a pull request", "pulls/create"],
   ["what is the latest release", "repos/get-latest-release"],

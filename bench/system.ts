@@ -21,7 +21,12 @@ const description = JSON.stringify({
   info: { title: "Finance", version: "1" },
   paths: {
     "/invoices/{id}": {
-      get: { operationId: "getInvoice", parameters, responses: { 200: { description: "The invoice" } } },
+      get: {
+        operationId: "getInvoice",
+        tags: ["invoices"],
+        parameters,
+        responses: { 200: { description: "The invoice" } },
+      },
     },
   },
 });

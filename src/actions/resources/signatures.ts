@@ -36,7 +36,7 @@ export const list = orgAction({
   .output(listOf(rowSchema))
   .handler(async ({ context: { gate, org }, input }) => {
     const snapshot = await gate.snapshots.current(org.id);
-const all = everythingIn(snapshot);
+    const all = everythingIn(snapshot);
     if (input.search)
       return { items: (await search(snapshot, all, input.search, input.limit)).map(rowOf), nextCursor: null };
     return pageOf(all.map(rowOf), input, ({ reference }) => reference);
