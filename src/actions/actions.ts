@@ -12,6 +12,7 @@ import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
+import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
 import * as monitor from "./monitor/resources.ts";
 import { update as classify } from "./operations/classify.ts";
@@ -19,12 +20,14 @@ import * as definitions from "./operations/define.ts";
 import * as proofs from "./operations/prove.ts";
 import * as operations from "./operations/read.ts";
 import * as responses from "./operations/responses.ts";
+import { turnOn } from "./operations/turn-on.ts";
 import * as withdrawals from "./operations/withdraw.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
 import * as organizations from "./people/organizations.ts";
 import * as setup from "./people/setup.ts";
 import * as tokens from "./people/tokens.ts";
+import * as policy from "./policy.ts";
 import * as agentTokens from "./resources/agent-tokens.ts";
 import { agents } from "./resources/agents.ts";
 import { functions } from "./resources/functions.ts";
@@ -33,6 +36,7 @@ import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
 import * as decisions from "./writes/decide.ts";
+import { file } from "./writes/files.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
 
@@ -55,7 +59,7 @@ export const actions = {
     acceptAccount,
   },
   databases: { ...databases },
-  operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify },
+  operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify, turnOn },
   agents,
   functions,
   scripts,
@@ -65,7 +69,9 @@ export const actions = {
   documents: { ...documents },
   calls: { call },
   files: { ...files },
-  writes: { ...writes, ...decisions, ...repairs },
+  writes: { ...writes, ...decisions, ...repairs, file },
+  policy: { ...policy },
+  integrations: { ...integrations },
   monitor: { ...monitor },
   log: { ...log },
 };

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Definition } from "../connectors/connector.ts";
-import type { Kind } from "../connectors/registry.ts";
+import type { Definition, OperationClass } from "../connectors/connector.ts";
 import type { SuccessCondition } from "../connectors/settings.ts";
+import type { Kind } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -50,6 +50,10 @@ interface ConnectionRow {
   discovery: Discovery | null;
   /** How long a read that something depends on may be idle before it is probed. Null turns probes off. */
   probeMinutes: number | null;
+  /** Classes whose writes wait for a person, whatever the policy. */
+  alwaysAsk: OperationClass[];
+  /** The users who alone decide on its writes. */
+  approvers: string[] | null;
   /** Set once it is archived. Its row stays, for the writes and grants that name it, and `name` is then its id. */
   archivedName: string | null;
   createdAt: number;
@@ -60,7 +64,7 @@ export interface Connection extends ConnectionRow {
   test: Endpoint | null;
 }
 
-type JsonField = "rateLimit" | "successCondition" | "accountCheck" | "discovery";
+type JsonField = "rateLimit" | "successCondition" | "accountCheck" | "discovery" | "alwaysAsk" | "approvers";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -112,13 +116,21 @@ export async function insertConnection(tx: Db, fields: Pick<Connection, "orgId" 
   const id = newId("con");
   await tx
     .insertInto("connections")
-    .values({ ...fields, id, disabled: false, accessLevel: "write", probeMinutes: 60, createdAt: Date.now() })
+    .values({
+      ...fields,
+      id,
+      disabled: false,
+      accessLevel: "write",
+      probeMinutes: 60,
+      alwaysAsk: "[]",
+      createdAt: Date.now(),
+    })
     .execute();
   return id;
 }
 
 export async function updateConnection(tx: Db, id: string, changes: Partial<ConnectionRow>): Promise<void> {
-  const { rateLimit, successCondition, accountCheck, discovery, ...plain } = changes;
+  const { rateLimit, successCondition, accountCheck, discovery, alwaysAsk, approvers, ...plain } = changes;
   const json = (value: object | null | undefined) => value && JSON.stringify(value);
   await tx
     .updateTable("connections")
@@ -129,6 +141,8 @@ export async function updateConnection(tx: Db, id: string, changes: Partial<Conn
       successCondition: json(successCondition),
       accountCheck: json(accountCheck),
       discovery: json(discovery),
+      alwaysAsk: json(alwaysAsk) ?? undefined,
+      approvers: json(approvers),
     })
     .where("id", "=", id)
     .execute();

@@ -38,7 +38,7 @@ export interface Login extends Transport {
   credential: Credential | null;
 }
 
-type JsonField = "credential" | "fixedParameters" | "transport" | "account";
+type JsonField = "credential" | "fixedParameters" | "settings" | "transport" | "account";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -49,18 +49,19 @@ declare module "../platform/store/store.ts" {
 export const openLogin = (secrets: Secrets, { id, sealedLogin }: Endpoint): Login =>
   secrets.open<Login>(sealedLogin, id);
 
-export type EndpointSettings = Login & Pick<Destination, "address" | "fixedParameters">;
+export type EndpointSettings = Login & Pick<Destination, "address" | "fixedParameters" | "settings">;
 
 export async function saveEndpoint(
   tx: Db,
   secrets: Secrets,
   place: Pick<Endpoint, "connectionId" | "environment"> & { id?: string | undefined },
-  { address, fixedParameters, credential, tls, proxy }: EndpointSettings,
+  { address, fixedParameters, settings: own, credential, tls, proxy }: EndpointSettings,
 ): Promise<Endpoint> {
   const { connectionId, environment, id = newId("end") } = place;
   const settings = {
     address,
     fixedParameters: JSON.stringify(fixedParameters),
+    settings: JSON.stringify(own),
     credential: credential && JSON.stringify(slotOf(credential)),
     transport: JSON.stringify({ tls: tls && { ...tls, key: undefined }, proxy: proxy && new URL(proxy).origin }),
     sealedLogin: secrets.seal({ credential, tls, proxy }, id),

@@ -34,7 +34,7 @@ export async function insertCandidates(tx: Db, connectionId: string, named: [str
         definition: textOfDefinition(definition),
         review: review ? JSON.stringify(review) : null,
         state: "candidate",
-        money: false,
+        money: fields.money ?? false,
         marked: false,
         version: 1,
         listed: true,

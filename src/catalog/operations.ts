@@ -1,3 +1,4 @@
+import type { Generated } from "kysely";
 import { z } from "zod";
 import { type Candidate, classSchema, type OperationClass } from "../connectors/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -37,6 +38,12 @@ export interface Operation extends Sourced {
   name: string;
   state: z.infer<typeof stateSchema>;
   money: boolean;
+  /** Whether a person has said that it is not money. */
+  notMoney: boolean;
+  /** Its writes wait for a person, whatever the policy. */
+  alwaysAsk: boolean;
+  /** An admin's template for the approval page. */
+  sentence: string | null;
   /** Whether someone has set its class or money mark. */
   marked: boolean;
   /** Raised when it is redefined, revoked or blocked, which ends every yes given before. */
@@ -59,7 +66,10 @@ type JsonField = "definition" | "revised" | "proof" | "review" | "breaks";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    operations: Omit<Operation, JsonField> & { [Field in JsonField]: Json<Exclude<Operation[Field], undefined>> };
+    operations: Omit<Operation, JsonField | "notMoney" | "alwaysAsk"> &
+      Record<"notMoney" | "alwaysAsk", Generated<boolean>> & {
+        [Field in JsonField]: Json<Exclude<Operation[Field], undefined>>;
+      };
   }
 }
 
@@ -116,6 +126,9 @@ export async function pageOperations(db: Db, connectionId: string, { limit, curs
     "state",
     "class",
     "money",
+    "notMoney",
+    "alwaysAsk",
+    "sentence",
     "source",
     "unsupported",
     "version",
@@ -188,6 +201,9 @@ export const redefine = (tx: Db, { id, version, money, route }: Operation, next:
   updateOperation(tx, id, {
     ...next,
     class: money ? "high" : next.class,
+    money: money || next.money,
+    notMoney: false,
+    ...(next.route !== route && { sentence: null }),
     marked: money || next.marked,
     version: version + 1,
     listed: true,
@@ -226,5 +242,15 @@ export async function countPreparedWrites(tx: Db, connectionId: string): Promise
     .where("testedAt", "is", null)
     .where("triedAt", "is not", null)
     .where("class", "!=", "read")
+    .execute();
+}
+
+/** A built-in's account call proves all its methods. */
+export async function markAllTested(tx: Db, connectionId: string): Promise<void> {
+  const now = Date.now();
+  await tx
+    .updateTable("operations")
+    .set((row) => ({ testedAt: now, provedAt: row.fn.coalesce("provedAt", row.val(now)) }))
+    .where("connectionId", "=", connectionId)
     .execute();
 }

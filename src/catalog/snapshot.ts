@@ -1,5 +1,6 @@
 // Revocation is immediate on every node: each call reads its organization's revision, and a snapshot of any other
 // revision is never used.
+
 import { listMembers } from "../identity/members.ts";
 import { getOrganization, revisionOf } from "../identity/organizations.ts";
 import type { Role } from "../identity/roles.ts";
@@ -7,6 +8,8 @@ import type { Db } from "../platform/store/store.ts";
 import { archivedConnections, type Connection, listConnections } from "./connections.ts";
 import { type Grant, grantKey } from "./grants.ts";
 import { enabledOperations, type Operation, withdrawnOperations } from "./operations.ts";
+import { currentPolicy, type Policy } from "./policy.ts";
+import { withProviderMarks } from "./providers.ts";
 import { liveVersions } from "./resources.ts";
 import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
@@ -16,6 +19,9 @@ export interface Snapshot {
   name: string;
   agentsMd: string;
   revision: number;
+  policy: Policy | null;
+  secondPerson: boolean;
+  freshSignIn: boolean;
   roles: Map<string, Role>;
   connectionsByName: Map<string, Connection>;
   connectionsById: Map<string, Connection>;
@@ -44,8 +50,9 @@ export const allLive = ({ agents, functions, scripts }: Snapshot): Version[] => 
 ];
 
 async function load(db: Db, orgId: string, previous: Snapshot | undefined): Promise<Snapshot> {
-  const { name, agentsMd, revision } = await getOrganization(db, orgId);
+  const { name, agentsMd, revision, secondPerson, freshSignIn } = await getOrganization(db, orgId);
   const connections = await listConnections(db, orgId);
+  const connectionsById = new Map(connections.map((connection) => [connection.id, connection]));
   const enabled = new Map<string, Operation>();
   for (const operation of await enabledOperations(db, orgId)) {
     const key = grantKey({ connectionId: operation.connectionId, operation: operation.name });
@@ -53,7 +60,7 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     // Validators are cached by definition, so keeping an unchanged one saves compiling it again.
     if (earlier?.id === operation.id && earlier.version === operation.version)
       operation.definition = earlier.definition;
-    enabled.set(key, operation);
+    enabled.set(key, withProviderMarks(connectionsById.get(operation.connectionId), operation));
   }
   const known = previous ? allLive(previous) : [];
   const live = await liveVersions(db, orgId, new Map(known.map((version) => [version.resourceId, version])));
@@ -66,7 +73,10 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     revision,
     roles: new Map((await listMembers(db, orgId)).map(({ userId, role }) => [userId, role])),
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
-    connectionsById: new Map(connections.map((connection) => [connection.id, connection])),
+    connectionsById,
+    policy: await currentPolicy(db, orgId),
+    secondPerson,
+    freshSignIn,
     enabled,
     withdrawn: new Map(
       (await withdrawnOperations(db, orgId)).map(({ connectionId, name: operation, state }) => [

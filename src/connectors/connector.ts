@@ -8,7 +8,7 @@ import type { Limits } from "../platform/limits.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Credential, CredentialSlot, PlainCredential } from "./credential.ts";
-import type { PreparedRequest } from "./requests.ts";
+import type { PlannedRequest, PreparedRequest, ToolRequest } from "./requests.ts";
 import type { FixedParameter, SuccessCondition } from "./settings.ts";
 
 /** In rising order of consequence. */
@@ -28,6 +28,8 @@ export interface Definition<Call extends object = object> {
   inputSchema: JsonObject;
   outputFields: DeclaredField[];
   call: Call;
+  /** A general request: what it does, and so its class and its output, depend on its input. */
+  classPerCall?: boolean;
 }
 
 export interface Candidate {
@@ -37,6 +39,7 @@ export interface Candidate {
   summary: string;
   description: string;
   class: OperationClass;
+  money?: boolean;
   /** Null when it cannot be called, and then `unsupported` says why. */
   definition: Definition | null;
   unsupported: string | null;
@@ -80,6 +83,8 @@ export interface Destination {
   address: string;
   credential: CredentialSlot | null;
   fixedParameters: FixedParameter[];
+  /** A built-in's own. */
+  settings: JsonObject;
 }
 
 export interface KeptFile {
@@ -108,6 +113,8 @@ export interface Target {
   db: Db;
   /** Stores a file for the caller to fetch, so that its bytes stay out of a model's context. */
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
+  /** One that was kept for the same caller. */
+  findFile(id: string): Promise<{ bytes: Buffer; contentType: string; name: string | null } | undefined>;
 }
 
 export interface DescriptionSource {
@@ -133,6 +140,7 @@ export interface Connector<Call extends object = object, Request extends Prepare
   labelsAreHints?: boolean;
   /** Throws `invalid_input` for an address that is not of this kind. */
   readAddress(text: string): ReadAddress;
+  readSettings?(given: JsonObject): JsonObject;
   discover(target: Target, source: DescriptionSource): Promise<Listing>;
   /** Parses an admin's own fields into a candidate with its starting class. It may consult the system, and changes nothing there. */
   author?(name: string, fields: JsonObject, context: { target: Target; basePath: string }): Promise<Candidate>;
@@ -140,6 +148,12 @@ export interface Connector<Call extends object = object, Request extends Prepare
   inputSchemaFor?(definition: Definition<Call>, destination: Destination): JsonObject;
   /** Takes input that has passed the operation's schema. Throws `invalid_input` for what a schema cannot catch. */
   prepare(definition: Definition<Call>, input: JsonObject, destination: Destination): Request;
+  /** For a definition with `classPerCall`. Throws for an input that is never allowed. */
+  classOf?(definition: Definition<Call>, input: JsonObject): { class: OperationClass; money?: boolean } | undefined;
+  /** Checks a write against the system, by reads alone, and gives its exact request. Throws `guard_refused`. */
+  guard?(request: ToolRequest, target: Target, writeId: string): Promise<PlannedRequest>;
+  /** The output of a write whose outcome is unknown, if looking shows that it happened. */
+  reconcile?(request: PlannedRequest, target: Target, since: number): Promise<unknown>;
   /** Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. */
   send(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
   /** A proof that leaves the system as it was, so that even a write's need not wait for a person. */

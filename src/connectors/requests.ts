@@ -24,7 +24,29 @@ const toolRequestSchema = z.object({
 });
 export type ToolRequest = z.infer<typeof toolRequestSchema>;
 
-export const preparedRequestSchema = z.union([httpRequestSchema, sqlRequestSchema, toolRequestSchema]);
+const plannedRequestSchema = httpRequestSchema.extend({
+  plan: z
+    .object({
+      method: z.string(),
+      marker: z.string(),
+      sentence: z.string(),
+      facts: z.array(z.tuple([z.string(), z.string()])),
+      files: z.array(z.object({ name: z.string(), contentType: z.string(), size: z.number(), digest: z.string() })),
+      earlier: z.array(httpRequestSchema).describe("Sent first, to prepare for this request"),
+      about: z.string().optional(),
+      seen: z.record(z.string(), z.unknown()),
+      seconds: z.number().optional(),
+    })
+    .describe("What a built-in's guard found. The write is sent only if it finds the same again."),
+});
+export type PlannedRequest = z.infer<typeof plannedRequestSchema>;
+
+export const preparedRequestSchema = z.union([
+  plannedRequestSchema,
+  httpRequestSchema,
+  sqlRequestSchema,
+  toolRequestSchema,
+]);
 export type PreparedRequest = z.infer<typeof preparedRequestSchema>;
 
 const LOGGED_LENGTH = 500;

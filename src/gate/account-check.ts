@@ -1,8 +1,8 @@
 // A wrong account returns valid data. So after a new address or credential, the pinned read runs before any other call,
 // and a different answer stops the connection until a person accepts it.
 import type { AccountCheck, Connection } from "../catalog/connections.ts";
-import { connectors } from "../connectors/registry.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
+import { connectors } from "../integrations/registry.ts";
 import { digestOf, valueAt } from "../platform/json.ts";
 import type { Gate } from "./gate.ts";
 import { ownRead } from "./own-calls.ts";

@@ -1,15 +1,20 @@
 // The one path that every call takes, from every entrance. Whatever becomes of a call, it is in the log before it is answered.
 
 import { termsOf } from "../catalog/grants.ts";
+import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { getWrite } from "../writes/queries.ts";
 import { type Receipt, receiptOf } from "../writes/receipt.ts";
 import type { Caller } from "../writes/write.ts";
 import { checkAccount, isCheckDue } from "./account-check.ts";
+import { deliver } from "./deliver.ts";
 import { entryMaker } from "./entry.ts";
 import type { Gate } from "./gate.ts";
-import { findRepeated, hold } from "./hold.ts";
+import { guarded } from "./guard.ts";
+import { findRepeated, hold, requireIdForMoney } from "./hold.ts";
 import { splitOperationId } from "./input.ts";
 import { NEXT_PAGE } from "./next-page.ts";
 import { offersOf } from "./offered.ts";
@@ -28,6 +33,7 @@ import {
 } from "./questions.ts";
 import { asFailure } from "./reach.ts";
 import { Logged, type ReadResult, read, runsAtOnce } from "./read.ts";
+import { routingOf } from "./route-rule.ts";
 import { chooseOffer, countAgainstGrant } from "./terms.ts";
 
 export interface Call {
@@ -52,7 +58,8 @@ export const changedSinceSeen = (reference: string) =>
 const isEnabled = ({ environment }: Caller, subject: Subject): Refusal =>
   connectionIsOn(subject.connection) ??
   operationIsEnabled(subject) ??
-  accessLevelAllows(subject) ??
+  // A general request is asked once its route is known.
+  (subject.operation?.definition?.classPerCall ? undefined : accessLevelAllows(subject)) ??
   (subject.connection && accountIsConfirmed(subject.connection, environment));
 
 export function passGate(
@@ -79,7 +86,8 @@ export async function passGate(gate: Gate, call: Call) {
   const offers = tokenEnded ?? offersOf(snapshot, caller, grantFor(subject), reference);
   const offered = offers instanceof CountersignError ? "no" : caller.purpose === "call" ? "yes" : "skipped";
   const answers: Answers = { enabled: notOn ? "no" : "yes", offered, approved: null };
-  const entry = entryMaker(call, answers, started);
+  const noted: JsonObject = {};
+  const entry = entryMaker(call, answers, started, noted);
 
   try {
     const reads = subject.operation?.class === "read";
@@ -100,25 +108,34 @@ export async function passGate(gate: Gate, call: Call) {
     if (version !== undefined && version !== subject.operation?.version) throw changedSinceSeen(reference);
     const { offer, input } = chooseOffer(offers, reference, given);
     const prepared = prepare(subject, caller.environment, input);
+    const { refusal: offRoute, note } = routingOf(snapshot, gate.publicUrl, prepared);
+    const notAllowed = accessLevelAllows(prepared) ?? offRoute;
+    if (notAllowed) throw notAllowed;
     await countAgainstGrant(gate, orgId, offer, reference);
+    Object.assign(noted, note);
+    if ("missingFrom" in noted && caller.purpose === "call")
+      await countMissingMethod(gate.store.db, prepared.operation.id);
 
     if (runsAtOnce(prepared, caller)) {
       answers.approved = "not_required";
       return await read(gate, caller, prepared, reads ? page : undefined, entry);
     }
+    requireIdForMoney(prepared, operationId);
+    const id = newId("wr");
+    const exact = await guarded(gate, caller, prepared, id);
     if (caller.purpose === "test") {
       await gate.log(entry("prepared"));
-      return preparedWrite(reference, prepared);
+      return preparedWrite(reference, exact);
     }
     const terms = offer && termsOf(offer.grant);
-    return receiptOf(
-      await hold(gate, orgId, { ...asked, caller: { ...caller, terms } }, prepared, entry),
-      snapshot,
-      gate,
-    );
+    const write = await hold(gate, orgId, { ...asked, id, caller: { ...caller, terms } }, exact, entry);
+    if (write.status !== "approved" || write.id !== id) return receiptOf(write, snapshot, gate);
+    await deliver(gate, [write]);
+    return receiptOf(await getWrite(gate.store.db, write, id), snapshot, gate);
   } catch (error) {
     if (error instanceof CountersignError && !(error instanceof Logged)) {
       if (error.data.question === "offered") answers.offered = "no";
+      if (error.data.question === "enabled") answers.enabled = "no";
       await gate.log(entry("refused", { code: error.code, message: error.message }));
     }
     throw error;

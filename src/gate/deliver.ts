@@ -1,18 +1,27 @@
 // A write is sent at most once. `sending` is on disk, with its log entry, before the first byte leaves; only the one
 // transaction that moved it there goes on to send; and nothing ever retries.
+import { setTimeout as sleep } from "node:timers/promises";
 import { findOperation } from "../catalog/operations.ts";
 import type { Outcome, Target } from "../connectors/connector.ts";
-import { connectors } from "../connectors/registry.ts";
+import { connectors } from "../integrations/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
-import { getWrite, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { isDelayed } from "../writes/policy.ts";
+import { getWrite, isBeingWritten, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
 import { callerKeyOf, type Result, type Write } from "../writes/write.ts";
 import { recordEvidence } from "./evidence.ts";
 import { type Gate, underLock } from "./gate.ts";
+import { guardAgain, secondsToSend } from "./guard.ts";
 import { takeTurn } from "./rate-limit.ts";
 import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
 import { review } from "./recheck.ts";
+import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { openTarget, type Place } from "./target.ts";
+
+const TURN_MS = 100;
+/** A provider may take a moment to list what it has just done. */
+const SECOND_LOOK_SECONDS = 3;
 
 type Ready = { place: Place; target: Target } | { notReady: CountersignError } | undefined;
 
@@ -32,11 +41,11 @@ async function getReady(gate: Gate, { orgId, connectionId, caller }: WriteHead):
   }
 }
 
-/** Gives "again" when the connection changed while the write was being made ready. */
-function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Write | "again" | undefined> {
+/** Gives "again" when the connection changed while the write was being made ready, and "busy" while it must wait its turn. */
+function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Write | "again" | "busy" | undefined> {
   return underLock(gate, orgId, async (locked) => {
     const write = await getWrite(locked.tx, { orgId }, id);
-    if (write.status !== "approved") return undefined;
+    if (write.status !== "approved" || isDelayed(write)) return undefined;
     // Whoever is sending the earlier one comes to this one next.
     if ((await unfinishedBatchMates(locked.tx, write)).some(({ seq }) => seq < write.seq)) return undefined;
     if (await review(locked, write)) return undefined;
@@ -50,9 +59,18 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
     )
       return "again";
 
+    const { request } = write;
+    // Otherwise two payments could both pass their guards before either is sent.
+    if ("plan" in request && request.plan.about && (await isBeingWritten(locked.tx, orgId, request.plan.about)))
+      return "busy";
+
     const attempt = write.attempt + 1;
     await moveWrite(locked, write, "sending", {
       changes: { attempt },
+      deadline:
+        "plan" in request
+          ? secondsFromNow(secondsToSend(request, gate.limits) + gate.limits.leaseGraceSeconds)
+          : undefined,
       answers: { enabled: "yes", offered: write.caller.purpose === "call" ? "yes" : "skipped", approved: "yes" },
       detail: { digest: write.digest },
     });
@@ -81,24 +99,31 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
 }
 
 async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
-  if ((await getWrite(gate.store.db, approved, approved.id)).status !== "approved") return;
+  const before = await getWrite(gate.store.db, approved, approved.id);
+  if (before.status !== "approved" || isDelayed(before)) return;
   const ready = await getReady(gate, approved);
-  const write = await claim(gate, approved, ready);
+  let write = await claim(gate, approved, ready);
+  while (write === "busy") write = await sleep(TURN_MS).then(() => claim(gate, approved, ready));
   if (write === "again") return deliverOne(gate, approved);
   if (!write || !ready || !("target" in ready)) return;
 
   const { place, target } = ready;
   const started = performance.now();
-  const outcome = await connectors[place.connection.kind].send(write.request, target, "write");
+  const outcome =
+    (await guardAgain(gate, place, target, write)) ??
+    (await connectors[place.connection.kind].send(write.request, target, "write"));
   await finish(gate, write, outcome, performance.now() - started);
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);
-  if (operation) await gate.watch.observe({ ...write, operation, outcome });
+  if (operation && !operation.definition?.classPerCall) await gate.watch.observe({ ...write, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
   const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
   const health = renewal
     ? await renewal.then((): Outcome => ({ status: "succeeded", output: null }), asFailure)
     : outcome;
   await noteHealth(gate, place, health);
+  if (outcome.status !== "unknown" || !("plan" in write.request)) return;
+  await reconcile(gate, await getWrite(gate.store.db, write, write.id)).catch(asFailure);
+  await gate.jobs.book(gate.store.db, RECONCILE_JOB, secondsFromNow(SECOND_LOOK_SECONDS));
 }
 
 /** Sends approved writes: those for one connection in the order of their calls, and connections side by side. */

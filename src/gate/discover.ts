@@ -1,7 +1,7 @@
 import type { Connection } from "../catalog/connections.ts";
 import type { DescriptionSource, Listing } from "../connectors/connector.ts";
-import { connectors } from "../connectors/registry.ts";
 import type { Actor } from "../identity/principal.ts";
+import { connectors } from "../integrations/registry.ts";
 import { callerKeyOf } from "../writes/write.ts";
 import type { Gate } from "./gate.ts";
 import { logged } from "./own-calls.ts";

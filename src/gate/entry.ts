@@ -4,11 +4,12 @@ import type { Caller } from "../writes/write.ts";
 
 export type EntryMaker = (outcome: string, detail?: JsonObject, writeId?: string) => Entry;
 
-/** Starts the clock on a call. Its entry has `answers` as they stand when it is made. */
+/** Starts the clock on a call. Its entry has `answers` and `noted` as they stand when it is made. */
 export function entryMaker(
   { orgId, caller, reference, runId }: { orgId: string; caller: Caller; reference: string; runId?: string | undefined },
   answers: Answers,
   started = performance.now(),
+  noted?: JsonObject,
 ): EntryMaker {
   const place = runId && { stage: caller.stage?.name, function: caller.functions?.at(-1)?.name };
   return (outcome, detail, writeId) => ({
@@ -20,7 +21,7 @@ export function entryMaker(
     runId,
     outcome,
     answers,
-    detail: place ? { ...place, ...detail } : detail,
+    detail: { ...(place || undefined), ...noted, ...detail },
     writeId,
     durationMs: performance.now() - started,
   });

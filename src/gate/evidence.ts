@@ -31,11 +31,13 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
   };
   await updateOperation(tx, operation.id, tested);
   await countPreparedWrites(tx, connectionId);
-  if (caller.purpose !== "proof") return;
+  // A built-in's read is turned on without a call of its own, so its first one gives the input for probes.
+  if (caller.purpose !== "proof" && (operation.proof || operation.class !== "read")) return;
 
   const shape = shapeOf(output, limits.shapePaths);
   const found = output === null ? [] : differences(operation.definition?.outputFields ?? [], shape);
   const proof = { at: new Date().toISOString(), by: by.name, input, shape, differences: found };
+  if (caller.purpose !== "proof") return updateOperation(tx, operation.id, { proof });
   await updateOperation(tx, operation.id, { state: "enabled", proof });
   const detail = { class: operation.class, money: operation.money };
   await appendEntries(tx, [

@@ -1,12 +1,14 @@
 // Calling a write sends nothing: it records the exact request for a person. One operation id is one write, for good.
 
+import { integrationOf } from "../catalog/providers.ts";
 import { appendEntries } from "../log/entries.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
+import { decideByPolicy } from "../writes/policy.ts";
 import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
-import { insertPending } from "../writes/states.ts";
+import { insertPending, moveWrite } from "../writes/states.ts";
 import { type Caller, callerKeyOf, holderOf, type Write } from "../writes/write.ts";
 import type { EntryMaker } from "./entry.ts";
 import { type Gate, underLock } from "./gate.ts";
@@ -38,11 +40,22 @@ export async function findRepeated(db: Db, asked: Asked): Promise<Write | undefi
   return earlier && isRepeatOf(earlier, asked) ? earlier : undefined;
 }
 
-export function hold(gate: Gate, orgId: string, asked: Asked, prepared: Prepared, entry: EntryMaker): Promise<Write> {
+export function requireIdForMoney({ connection, operation }: Prepared, operationId: string | null): void {
+  if (operationId === null && operation.money && integrationOf(connection))
+    throw invalidInput([{ path: "operationId", message: "is required for money, so that a repeat cannot act twice" }]);
+}
+
+export function hold(
+  gate: Gate,
+  orgId: string,
+  asked: Asked & { id: string },
+  prepared: Prepared,
+  entry: EntryMaker,
+): Promise<Write> {
   const { caller, operationId, runId } = asked;
   const callerKey = callerKeyOf(caller.actor);
   const fields = {
-    id: newId("wr"),
+    id: asked.id,
     orgId,
     connectionId: prepared.connection.id,
     operationName: prepared.operation.name,
@@ -76,8 +89,18 @@ export function hold(gate: Gate, orgId: string, asked: Asked, prepared: Prepared
     }
 
     const write = await insertPending(locked, fields);
-    const held = entry("pending", { digest: write.digest }, write.id);
-    await appendEntries(locked.tx, [{ ...held, answers: held.answers && { ...held.answers, approved: "waiting" } }]);
-    return write;
+    const decision = await decideByPolicy(locked, write);
+    const held = entry(decision ? "approved" : "pending", { digest: write.digest }, write.id);
+    const approved = decision ? "yes" : "waiting";
+    await appendEntries(locked.tx, [{ ...held, answers: held.answers && { ...held.answers, approved } }]);
+    if (!decision) return write;
+
+    const changes = { decision, batchId: newId("batch"), policyAt: Date.now() };
+    await moveWrite(locked, write, "approved", {
+      changes,
+      deadline: decision.sendAt ? Date.parse(decision.sendAt) : undefined,
+      detail: { digest: write.digest, policy: decision.name, policyVersion: decision.version },
+    });
+    return { ...write, ...changes, status: "approved" };
   });
 }

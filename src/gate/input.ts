@@ -3,12 +3,13 @@ import { z } from "zod";
 import type { Connection } from "../catalog/connections.ts";
 import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
+import { integrationOf } from "../catalog/providers.ts";
 import type { Definition } from "../connectors/connector.ts";
 import { mapLargeIntegers } from "../connectors/json-schema.ts";
-import { connectors } from "../connectors/registry.ts";
+import { connectors } from "../integrations/registry.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
-import { asObject, type JsonObject } from "../platform/json.ts";
+import { asArray, asObject, type JsonObject } from "../platform/json.ts";
 import { NEXT_PAGE, nextPageProperty } from "./next-page.ts";
 import type { Place } from "./target.ts";
 
@@ -90,12 +91,17 @@ const { $schema: _dialect, ...operationIdProperty } = z.toJSONSchema(operationId
 /** The input as a caller gives it. */
 export function callerSchemaOf(
   connection: Connection | undefined,
-  { definition, class: operationClass }: Operation,
+  { definition, class: operationClass, money }: Operation,
 ): JsonObject {
   const schema = connection && definition ? inputSchemaOf({ connection, endpoint: connection.live }, definition) : {};
   const extra =
     operationClass === "read"
       ? connection?.kind === "api" && { [NEXT_PAGE]: nextPageProperty }
       : { operationId: operationIdProperty };
-  return { ...schema, properties: { ...asObject(schema.properties), ...extra } };
+  const needsId = money && connection && integrationOf(connection) && !definition?.classPerCall;
+  return {
+    ...schema,
+    properties: { ...asObject(schema.properties), ...extra },
+    ...(needsId && { required: [...asArray(schema.required), "operationId"] }),
+  };
 }

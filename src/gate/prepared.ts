@@ -1,8 +1,8 @@
-import { endpointOf } from "../catalog/connections.ts";
+import { type Connection, endpointOf } from "../catalog/connections.ts";
 import type { Endpoint, Environment } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
-import { connectors } from "../connectors/registry.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
+import { connectors } from "../integrations/registry.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { WriteTarget } from "../writes/write.ts";
 import { checkInput, inputSchemaOf } from "./input.ts";
@@ -14,6 +14,8 @@ export interface Prepared extends Place {
   operation: Operation;
   input: JsonObject;
   request: PreparedRequest;
+  /** What a guard made `request` from. Unlike that, it is the same for two writes that ask the same. */
+  asked?: PreparedRequest;
   target: WriteTarget;
 }
 
@@ -25,6 +27,14 @@ export const currentTarget = (endpoint: Endpoint, operation: Operation): WriteTa
   operationVersion: operation.version,
 });
 
+/** A general request takes the class of its route. A money mark on it holds for all its writes. */
+function classedFor({ kind }: Connection, operation: Operation, input: JsonObject): Operation {
+  const own = operation.definition?.classPerCall && connectors[kind].classOf?.(operation.definition, input);
+  if (!own) return operation;
+  const money = own.class !== "read" && (operation.money || (own.money ?? false));
+  return { ...operation, class: money ? "high" : own.class, money };
+}
+
 export function prepare(
   { reference, connection, operation }: Subject,
   environment: Environment | undefined,
@@ -34,13 +44,20 @@ export function prepare(
   const endpoint = endpointOf(connection, environment);
   checkInput(inputSchemaOf({ connection, endpoint }, operation.definition), input);
   const request = connectors[connection.kind].prepare(operation.definition, input, endpoint);
-  return { connection, endpoint, operation, input, request, target: currentTarget(endpoint, operation) };
+  return {
+    connection,
+    endpoint,
+    operation: classedFor(connection, operation, input),
+    input,
+    request,
+    target: currentTarget(endpoint, operation),
+  };
 }
 
 /** The part of a write that an approver is shown and that their approval names. */
-export function forApproval({ operation, request, target }: Prepared) {
+export function forApproval({ operation, request, asked = request, target }: Prepared) {
   const { summary, class: operationClass, money } = operation;
-  const requestDigest = digestOf([request, target.endpointId]);
+  const requestDigest = digestOf([asked, target.endpointId]);
   return {
     summary,
     class: operationClass,
@@ -48,7 +65,7 @@ export function forApproval({ operation, request, target }: Prepared) {
     request,
     target,
     requestDigest,
-    digest: digestOf({ requestDigest, target }),
+    digest: digestOf({ request, target }),
   };
 }
 

@@ -4,10 +4,11 @@ import type { Connection } from "../catalog/connections.ts";
 import type { Environment } from "../catalog/endpoints.ts";
 import { type Grant, grantKey } from "../catalog/grants.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
+import { withProviderMarks } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { connectors } from "../connectors/registry.ts";
 import { type Actor, personRequired } from "../identity/principal.ts";
 import { isTokenActive } from "../identity/tokens.ts";
+import { connectors } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Caller } from "../writes/write.ts";
@@ -33,8 +34,9 @@ export async function findSubject(
 ): Promise<Subject> {
   const enabled =
     connection && snapshot.enabled.get(grantKey({ connectionId: connection.id, operation: operationName }));
-  const operation =
-    enabled ?? (connection && purpose === "proof" ? await findOperation(db, connection.id, operationName) : undefined);
+  const proved =
+    connection && !enabled && purpose === "proof" && (await findOperation(db, connection.id, operationName));
+  const operation = proved ? withProviderMarks(connection, proved) : enabled;
   const isArchived = !connection && snapshot.archived.values().some((name) => reference.startsWith(`${name}.`));
   return { reference, operationName, connection, operation, isArchived };
 }
@@ -69,7 +71,7 @@ export function isSignedIn(connection: Connection, environment: Environment = "l
   );
 }
 
-export function accessLevelAllows({ connection, operation }: Subject): Refusal {
+export function accessLevelAllows({ connection, operation }: Pick<Subject, "connection" | "operation">): Refusal {
   if (connection?.accessLevel !== "read" || !operation || operation.class === "read") return undefined;
   const message = `${connection.name} is set to allow only reads. An Admin can change its access level.`;
   return new CountersignError("not_enabled", message, { question: "enabled" });

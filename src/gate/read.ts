@@ -1,8 +1,8 @@
 // The gate's branch for a call that changes nothing: a read, or a proof that its connector rolls back.
 
 import type { Success } from "../connectors/connector.ts";
-import { connectors } from "../connectors/registry.ts";
 import { requestLine } from "../connectors/requests.ts";
+import { connectors } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";
@@ -32,13 +32,16 @@ export async function read(
   const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
 
   const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) => send(request, target, effect));
-  const broken = await gate.watch.observe({
-    orgId: connection.orgId,
-    operation,
-    caller,
-    input: prepared.input,
-    outcome,
-  });
+  // A general request has no one shape.
+  const broken = operation.definition?.classPerCall
+    ? []
+    : await gate.watch.observe({
+        orgId: connection.orgId,
+        operation,
+        caller,
+        input: prepared.input,
+        outcome,
+      });
   const detail = { request: requestLine(request), environment: caller.environment };
   if (outcome.status !== "succeeded") {
     await gate.log(entry("failed", { ...detail, code: outcome.error.code, message: outcome.error.message }));
@@ -47,7 +50,7 @@ export async function read(
   await gate.log(entry("succeeded", detail));
   if (
     caller.purpose === "proof" ||
-    ((caller.purpose === "preview" || caller.purpose === "test") && operation.testedAt === null)
+    ((caller.purpose === "preview" || caller.purpose === "test") && (operation.testedAt === null || !operation.proof))
   ) {
     const evidence = {
       ...prepared,

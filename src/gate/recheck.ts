@@ -1,10 +1,13 @@
 // What was approved is what is sent. The same questions are put to a waiting write when it is held, after every change
 // of configuration, when a person approves it, and last in the transaction that claims it for sending.
+
 import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
+import { tieOf } from "../catalog/providers.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { type WriteHead, waitingWrites } from "../writes/queries.ts";
+import { policyLapse } from "../writes/policy.ts";
+import { findWrite, type WriteHead, waitingWrites } from "../writes/queries.ts";
 import { type Locked, moveWrite } from "../writes/states.ts";
 import type { Caller, WriteTarget } from "../writes/write.ts";
 import { notOffered, offersOf, stillCovers } from "./offered.ts";
@@ -21,8 +24,9 @@ import {
   type Subject,
   tokenStillHolds,
 } from "./questions.ts";
+import { routingOf } from "./route-rule.ts";
 
-type Asked = Pick<WriteHead, "caller" | "connectionId" | "operationName" | "target">;
+type Asked = Pick<WriteHead, "id" | "caller" | "connectionId" | "operationName" | "target">;
 
 export function targetIsUnchanged(then: WriteTarget, endpoint: Endpoint | null, operation: Operation): Refusal {
   const changed = (what: string) => new CountersignError("target_changed", `${what} after this was asked for.`);
@@ -52,6 +56,18 @@ function isStillOffered(snapshot: Snapshot, caller: Caller, subject: Subject): R
   return notOffered(`The terms on which ${subject.reference} is offered changed after this was asked for.`);
 }
 
+/** Its connection may have been tied to a provider, or its operation marked as money, while it waited. */
+async function isStillOnRoute(
+  { tx, snapshot }: Locked,
+  { id }: Asked,
+  { connection, operation }: Subject,
+): Promise<Refusal> {
+  const write = connection && tieOf(connection) && (await findWrite(tx, snapshot, id));
+  return write && operation
+    ? routingOf(snapshot, "", { connection, operation, request: write.request }).refusal
+    : undefined;
+}
+
 /** Why a write can never be sent as it is. */
 export async function askAgain(locked: Locked, write: Asked): Promise<Refusal> {
   const subject = await subjectOf(locked, write);
@@ -62,7 +78,8 @@ export async function askAgain(locked: Locked, write: Asked): Promise<Refusal> {
     operationIsEnabled(subject) ??
     accessLevelAllows(subject) ??
     isStillOffered(locked.snapshot, write.caller, subject) ??
-    (connection && operation && targetIsUnchanged(write.target, connection[environment], operation))
+    (connection && operation && targetIsUnchanged(write.target, connection[environment], operation)) ??
+    (await isStillOnRoute(locked, write, subject))
   );
 }
 
@@ -78,7 +95,7 @@ export function pauseOf({ connectionsById }: Snapshot, { connectionId, caller: {
 /** Asks again, and acts on a no: the write is cancelled, or goes back to wait. */
 export async function review(locked: Locked, write: WriteHead): Promise<Refusal> {
   const ended = await askAgain(locked, write);
-  const refusal = ended ?? pauseOf(locked.snapshot, write);
+  const refusal = ended ?? pauseOf(locked.snapshot, write) ?? policyLapse(locked.snapshot, write);
   const next = ended ? "cancelled" : "pending";
   if (refusal && write.status !== next)
     await moveWrite(locked, write, next, { reason: refusal.message, detail: { code: refusal.code } });

@@ -1,10 +1,12 @@
 // What time does to a write whose deadline has passed: a pending one expires, an approved one that no node is sending
 // goes on, a sending one becomes unknown and is never sent again, and an ended one loses its stored response.
+
 import type { Job } from "../platform/jobs/jobs.ts";
 import { dueWrites, getWrite, type WriteHead } from "../writes/queries.ts";
 import { endLeases, eraseResult, type Locked, moveWrite, SWEEP_JOB } from "../writes/states.ts";
 import { deliver } from "./deliver.ts";
 import { type Gate, underLock } from "./gate.ts";
+import { RECONCILE_JOB } from "./reconcile.ts";
 
 /** Tells whether the write had run out of time. */
 export async function lapseIfDue(locked: Locked, write: WriteHead): Promise<boolean> {
@@ -14,6 +16,7 @@ export async function lapseIfDue(locked: Locked, write: WriteHead): Promise<bool
     await moveWrite(locked, write, "unknown", {
       reason: "Countersign stopped while sending it, before an answer was recorded.",
     });
+    await locked.jobs.book(locked.tx, RECONCILE_JOB, Date.now());
   }
   return true;
 }

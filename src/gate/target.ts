@@ -1,15 +1,17 @@
 // The only place where a connection's secrets are decrypted for use. They live as long as the snapshot that it is in.
+
 import type { Connection } from "../catalog/connections.ts";
 import { type Endpoint, type Login, openLogin } from "../catalog/endpoints.ts";
 import type { Target } from "../connectors/connector.ts";
 import { basicToken, isOAuth, secretsOf } from "../connectors/credential.ts";
-import { insertFile } from "../files/files.ts";
+import { findFile, insertFile } from "../files/files.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { createRedactor, type Redactor } from "../platform/redaction.ts";
 import { accessTokenOf } from "./access-token.ts";
 import type { Gate } from "./gate.ts";
+import { keptFromPersonsSteps } from "./route-rule.ts";
 
 /** Where a call goes. */
 export interface Place {
@@ -112,9 +114,13 @@ export async function openTarget(
     redact: open.redact,
     tls: login.tls,
     successCondition: connection.successCondition,
-    egress,
+    egress: keptFromPersonsSteps(connection, egress),
     limits: gate.limits,
     db: gate.store.db,
     keepFile: fileKeeper(gate, connection.orgId, callerKey, open.redact),
+    async findFile(id) {
+      const file = await findFile(gate.store.db, gate.secrets, connection.orgId, id);
+      return file?.callerKey === callerKey ? file : undefined;
+    },
   };
 }

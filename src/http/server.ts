@@ -5,15 +5,16 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { relistJob } from "../actions/connections/relist.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
-import { connectors } from "../connectors/registry.ts";
 import { forgetOldFiles } from "../files/files.ts";
 import type { Gate } from "../gate/gate.ts";
+import { reconcileJob } from "../gate/reconcile.ts";
 import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
 import { createWatch } from "../gate/watch.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { issueSetupSecret } from "../identity/setup-link.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import { hasUsers } from "../identity/users.ts";
+import { connectors } from "../integrations/registry.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
 import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
@@ -107,7 +108,15 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
-  await jobs.start([sweepJob(gate), relistJob(gate), endRunsJob(gate), probeJob(gate), retestJob(gate), tidyJob(gate)]);
+  await jobs.start([
+    sweepJob(gate),
+    reconcileJob(gate),
+    relistJob(gate),
+    endRunsJob(gate),
+    probeJob(gate),
+    retestJob(gate),
+    tidyJob(gate),
+  ]);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));

@@ -12,6 +12,10 @@ export interface Organization {
   agentsMd: string;
   /** Whether recent responses are kept. Shapes always are. */
   keepsResponses: boolean;
+  /** Whether someone other than the person who asked must approve. */
+  secondPerson: boolean;
+  /** Whether approving money needs a fresh sign-in. */
+  freshSignIn: boolean;
   /** Raised by every change of configuration, in that change's transaction. */
   revision: number;
   createdAt: number;
@@ -38,6 +42,8 @@ export async function insertOrganization(tx: Db, name: string): Promise<Organiza
     public: false,
     agentsMd: "",
     keepsResponses: true,
+    secondPerson: false,
+    freshSignIn: false,
     revision: 0,
     createdAt: Date.now(),
   };
@@ -60,7 +66,7 @@ export const getOrganization = (db: Db, id: string) =>
 export async function updateOrganization(
   tx: Db,
   id: string,
-  changes: Partial<Pick<Organization, "public" | "agentsMd" | "keepsResponses">>,
+  changes: Partial<Omit<Organization, "id" | "name" | "revision" | "createdAt">>,
 ) {
   await tx.updateTable("organizations").set(changes).where("id", "=", id).execute();
 }

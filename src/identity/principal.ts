@@ -6,9 +6,11 @@ export interface Person {
   userId: string;
   name: string;
   email: string;
+  /** There when they come with a session. */
+  signedInAt?: number;
 }
 
-export interface MemberToken extends Omit<Person, "kind"> {
+export interface MemberToken extends Omit<Person, "kind" | "signedInAt"> {
   kind: "member_token";
   scope: "use" | "admin";
   tokenId: string;

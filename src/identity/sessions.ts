@@ -51,7 +51,13 @@ export function createSessions(store: Store, secrets: Secrets, publicUrl: string
       if (!headers.get("cookie")?.includes(cookiePrefix)) return undefined;
       const session = await (await library()).api.getSession({ headers });
       return session
-        ? { kind: "person", userId: session.user.id, name: session.user.name, email: session.user.email }
+        ? {
+            kind: "person",
+            userId: session.user.id,
+            name: session.user.name,
+            email: session.user.email,
+            signedInAt: session.session.createdAt.getTime(),
+          }
         : undefined;
     },
     handle: async (request) => (await library()).handler(request),

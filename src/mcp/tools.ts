@@ -20,7 +20,7 @@ export function plainReference(name: string): string | undefined {
 }
 
 const WAITS =
-  "This is a write: it is not sent until a person approves it. The call returns `pending` with an approval link.";
+  "This is a write: unless the organization's policy covers it, it is not sent until a person approves it. The call then returns `pending` with an approval link.";
 
 export function toolOf(held: Held): Tool {
   const { reference, summary, description, operation } = held;

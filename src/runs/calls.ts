@@ -14,9 +14,11 @@ import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
+import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import type { Caller } from "../writes/write.ts";
+import { isSource, sourceFor } from "./built-in-names.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
@@ -37,9 +39,11 @@ export function runFunction(execution: Execution, version: Version<"function">, 
   return execution.sandbox.evaluate(
     program,
     input,
-    answering(execution, caller, (called) => {
+    answering(execution, caller, async (called, sourceId) => {
       const grant = Object.hasOwn(body.calls, called) && body.calls[called];
-      if (grant) return savedReference(execution, grant);
+      const source = grant && execution.snapshot.connectionsById.get(grant.connectionId);
+      if (grant && (sourceId === undefined || !source || isSource(source, sourceId)))
+        return savedReference(execution, grant);
       throw notOffered(`${called} is not offered to ${program.name}, which holds only what its source names.`);
     }),
   );
@@ -131,26 +135,34 @@ export async function callReference(
   return paged ? { output: result.output, paging: result.paging ?? { headers: {} } } : result.output;
 }
 
-function answering(execution: Execution, caller: CallerNow, referenceFor: (name: string) => string): Answer {
-  return async (called, input) => {
-    if (DIRECTORY_NAMES.includes(called))
-      return askDirectory(execution, execution.snapshot.orgId, called, inputOf(input));
-    const paged = called.split(".").length === 4 && called.endsWith(PAGE);
-    return callReference(
-      execution,
-      caller,
-      referenceFor(paged ? called.slice(0, -PAGE.length) : called),
-      inputOf(input),
-      paged,
-    );
+type ReferenceFor = (name: string, sourceId: unknown) => Promise<string>;
+
+function answering(execution: Execution, caller: CallerNow, referenceFor: ReferenceFor): Answer {
+  return async (called, given) => {
+    const whole = inputOf(given);
+    if (DIRECTORY_NAMES.includes(called)) return askDirectory(execution, execution.snapshot.orgId, called, whole);
+    const parts = called.split(".");
+    if (isBuiltIn(parts[0])) {
+      const { sourceId, ...input } = whole;
+      return callReference(execution, caller, await referenceFor(called, sourceId), input);
+    }
+    const paged = parts.length === 4 && called.endsWith(PAGE);
+    const reference = await referenceFor(paged ? called.slice(0, -PAGE.length) : called, undefined);
+    return callReference(execution, caller, reference, whole, paged);
   };
 }
 
 /** Answers code that nobody has saved, which can name anything, and is told the near names when it names nothing. */
 export function answeringCode(execution: Execution, caller: CallerNow): Answer {
   const { snapshot } = execution;
-  const answer = answering(execution, caller, (name) => {
-    if (/^functions\.[\w$]{1,200}$/.test(name)) return name;
+  const answer = answering(execution, caller, async (name, sourceId) => {
+    const [, first, second] = /^(\w+)\.([\w$]{1,200})$/.exec(name) ?? [];
+    if (first === FUNCTIONS) return name;
+    if (isBuiltIn(first)) {
+      const holding = async () =>
+        heldByCaller(snapshot, await caller()).flatMap((held) => (held.name === name && held.connection) || []);
+      return `${(await sourceFor(snapshot, name, sourceId, holding)).name}.${second}`;
+    }
     const [, space, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
     const connection = snapshot.connectionsByName.get(connectionName);
     if (operation && (!connection || namespaceOf(connection) === space)) return `${connectionName}.${operation}`;

@@ -1,4 +1,5 @@
 // What code can ask about its caller's organizations. These lists span them all; calls stay within the run's own.
+
 import { z } from "zod";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -10,14 +11,16 @@ import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { NAMESPACES } from "../sandbox/protocol.ts";
-import { everythingIn, heldByCaller, namespaceOf } from "./holdings.ts";
+import { SPACES } from "../sandbox/protocol.ts";
+import { confirmationOf } from "../writes/policy.ts";
+import { holderOf } from "../writes/write.ts";
+import { everythingIn, heldByCaller, namespaceOf, spaceOf, waitsFor } from "./holdings.ts";
 
 export const DIRECTORY_NAMES = [
   "organizations.list",
   "organizations.listConnections",
   "mcp.listTools",
-  ...Object.values(NAMESPACES).flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
+  ...SPACES.flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
 ];
 
 interface Source {
@@ -41,7 +44,7 @@ async function sourcesIn(gate: Gate, principal: Principal, standings: Standing[]
   });
 }
 
-const sourceView = (publicUrl: string, { snapshot, connection }: Source) => ({
+const sourceView = (publicUrl: string, holder: string, { snapshot, connection }: Source) => ({
   sourceId: connection.id,
   name: connection.name,
   kind: connection.kind,
@@ -49,31 +52,31 @@ const sourceView = (publicUrl: string, { snapshot, connection }: Source) => ({
   organizationId: snapshot.orgId,
   organization: snapshot.name,
   health: connection.live.health,
+  account: connection.discovery?.account,
   disabled: connection.disabled,
   accessLevel: connection.accessLevel,
-  confirmation: { read: "not_required", low: "person", medium: "person", high: "person" },
+  confirmation: confirmationOf(snapshot.policy, connection, holder),
   pageUrl: `${publicUrl}/orgs/${snapshot.name}/connections/${connection.name}`,
 });
 
 function operationsOf({ snapshot, connection }: Source, principal: Principal) {
   const held = heldByCaller(snapshot, { actor: actorOf(principal) });
   const offered = new Set(held.map(({ reference }) => reference));
-  return (principal.kind === "agent" ? held : everythingIn(snapshot)).flatMap(
-    ({ operation, reference, name, summary }) =>
-      operation?.connectionId === connection.id
-        ? [
-            {
-              name: operation.name,
-              call: name,
-              summary,
-              class: operation.class,
-              money: operation.money,
-              waits: operation.class !== "read",
-              offered: offered.has(reference),
-            },
-          ]
-        : [],
-  );
+  return (principal.kind === "agent" ? held : everythingIn(snapshot)).flatMap((each) => {
+    const { operation, reference, name, summary } = each;
+    if (operation?.connectionId !== connection.id) return [];
+    const waits = waitsFor(snapshot, each, holderOf(actorOf(principal)));
+    const { class: operationClass, money } = operation;
+    return {
+      name: operation.name,
+      call: name,
+      summary,
+      class: operationClass,
+      money,
+      waits,
+      offered: offered.has(reference),
+    };
+  });
 }
 
 const filterSchema = z.strictObject({ organizationId: id.optional(), sourceId: id.optional() });
@@ -96,10 +99,10 @@ export async function askDirectory(
   if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
 
   const sources = (await sourcesIn(gate, principal, standings)).filter(
-    ({ connection }) => space === "organizations" || NAMESPACES[connection.kind] === space,
+    ({ connection }) => space === "organizations" || spaceOf(connection) === space,
   );
   if (verb === "listSources" || verb === "listConnections")
-    return sources.map((source) => sourceView(gate.publicUrl, source));
+    return sources.map((source) => sourceView(gate.publicUrl, holderOf(actorOf(principal)), source));
   const near = sources.filter(({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId));
   const named = near.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
   const source =

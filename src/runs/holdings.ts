@@ -1,4 +1,5 @@
 // What a holder can call, by the names that it has in the sandbox.
+
 import type { Connection } from "../catalog/connections.ts";
 import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
@@ -8,7 +9,8 @@ import { callerSchemaOf } from "../gate/input.ts";
 import { holdingsOf } from "../gate/offered.ts";
 import { schemaUnder } from "../gate/terms.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { NAMESPACES } from "../sandbox/protocol.ts";
+import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
+import { approvalOf } from "../writes/policy.ts";
 import type { Caller } from "../writes/write.ts";
 
 export type Held = {
@@ -24,7 +26,10 @@ export type Held = {
   | { operation?: undefined; connection?: undefined; function: Version<"function"> }
 );
 
-export const namespaceOf = ({ kind, name }: Connection): string => `${NAMESPACES[kind]}.${name}`;
+export const spaceOf = ({ kind }: Connection): string => (isBuiltIn(kind) ? kind : NAMESPACES[kind]);
+
+export const namespaceOf = (connection: Connection): string =>
+  isBuiltIn(connection.kind) ? connection.kind : `${spaceOf(connection)}.${connection.name}`;
 
 /** Those that are enabled or live. A disabled connection's stay, so that a call learns why it is refused. */
 export function heldOf(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
@@ -70,3 +75,7 @@ export const inputSchemaOfHeld = (held: Held): JsonObject =>
     held.grant,
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
   );
+
+/** A general request waits or not by its route, so it counts as waiting. */
+export const waitsFor = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
+  operation !== undefined && approvalOf(snapshot.policy, connection, operation, holder) === "person";

@@ -28,7 +28,15 @@ export function lineIn(stack: unknown): number | undefined {
   return line ? Number(line) : undefined;
 }
 
-/** The namespace of each kind of connection. */
+/** Each is a kind of connection and a namespace, with its methods directly under it. */
+export const BUILT_INS = ["sevdesk", "gmail", "googleads", "images"] as const;
+export type BuiltIn = (typeof BUILT_INS)[number];
+
+export const isBuiltIn = (name: string | undefined): name is BuiltIn => BUILT_INS.some((each) => each === name);
+
+/** The namespace of each custom kind. */
 export const NAMESPACES = { api: "api", mcp: "mcp", postgres: "db", knowledge: "kb" } as const;
 
-export const GLOBALS = [...Object.values(NAMESPACES), "functions", "organizations"];
+export const SPACES = [...Object.values(NAMESPACES), ...BUILT_INS];
+
+export const GLOBALS = [...SPACES, "functions", "organizations"];

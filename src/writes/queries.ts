@@ -80,6 +80,9 @@ const HEAD = [
   "connectionId",
   "operationName",
   "status",
+  "class",
+  "money",
+  "decision",
   "caller",
   "target",
   "runId",
@@ -117,4 +120,41 @@ export const identicalWrites = (db: Db, { id, connectionId, requestDigest }: Wri
     .where("status", "in", [...WAITING, "sending", "unknown"])
     .where("id", "!=", id)
     .limit(MAX_IDENTICAL)
+    .execute();
+
+/** Whether a person has said no to this very request before, or it may have been sent already. */
+export const hasDoubtfulTwin = async (db: Db, { connectionId, requestDigest }: Write): Promise<boolean> =>
+  (await db
+    .selectFrom("writes")
+    .select("id")
+    .where((row) => row.and({ connectionId, requestDigest }))
+    .where("status", "in", ["refused", "revoked", "unknown"])
+    .limit(1)
+    .executeTakeFirst()) !== undefined;
+
+export async function countApprovedByPolicy(db: Db, orgId: string, since: number): Promise<number> {
+  const { count } = await inScope(db, { orgId })
+    .select((row) => row.fn.countAll<number>().as("count"))
+    .where("policyAt", ">", since)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Whether a built-in's write about the same thing is being sent. */
+export async function isBeingWritten(db: Db, orgId: string, about: string): Promise<boolean> {
+  const sending = await inScope(db, { orgId })
+    .select("request")
+    .where("status", "=", "sending")
+    .where("deadline", ">", Date.now())
+    .execute();
+  return sending.some(({ request }) => "plan" in request && request.plan.about === about);
+}
+
+export const unknownSince = (db: Db, since: number) =>
+  db
+    .selectFrom("writes")
+    .select(["orgId", "id"])
+    .where("orgId", "in", db.selectFrom("organizations").select("id"))
+    .where("status", "=", "unknown")
+    .where("updatedAt", ">", since)
     .execute();

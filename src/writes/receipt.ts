@@ -6,6 +6,8 @@ import { classSchema } from "../connectors/connector.ts";
 import { preparedRequestSchema } from "../connectors/requests.ts";
 import { actorSchema } from "../identity/principal.ts";
 import type { Secrets } from "../platform/secrets.ts";
+import { marksNow } from "./policy.ts";
+import { sentenceFrom } from "./sentence.ts";
 import {
   decisionSchema,
   purposeSchema,
@@ -25,6 +27,7 @@ export const receiptSchema = z.object({
   digest: z.string().describe("Of the request and its target. An approval names it."),
   operation: z.string(),
   summary: z.string(),
+  sentence: z.string().optional().describe("What it does: from a built-in's checked data, or an admin's template"),
   class: classSchema,
   money: z.boolean(),
   purpose: purposeSchema,
@@ -60,6 +63,9 @@ const messages: Record<Status, string> = {
   cancelled: "What it rested on has changed, and nothing was sent.",
 };
 
+const DELAYED =
+  "A policy approved it. It is sent after the delay, unless a person revokes it at approvalUrl. Do not repeat the call.";
+
 export function receiptOf(
   write: Write,
   snapshot: Snapshot,
@@ -68,15 +74,19 @@ export function receiptOf(
   const { id, status, digest, summary, caller, runId, operationId, input, request, deadline } = write;
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
-  const { class: writeClass, money } = (status === "pending" && snapshot.enabled.get(grantKey(grant))) || write;
+  const { class: writeClass, money } = status === "pending" ? marksNow(snapshot, write) : write;
+  const operation = snapshot.enabled.get(grantKey(grant));
+  const template = operation?.version === write.target.operationVersion && operation.sentence;
+  const isDelayed = status === "approved" && write.decision?.by === "policy";
   return {
     writeId: id,
     status,
-    message: messages[status],
+    message: isDelayed ? DELAYED : messages[status],
     approvalUrl: `${publicUrl}/orgs/${snapshot.name}/approvals/${id}`,
     digest,
     operation: referenceOf(snapshot, grant),
     summary,
+    sentence: "plan" in request ? request.plan.sentence : template ? sentenceFrom(template, input) : undefined,
     class: writeClass,
     money,
     purpose: caller.purpose,

@@ -29,7 +29,7 @@ const arrows: Record<Status, Status[]> = {
 };
 
 const UNDECIDED = { decision: null, settlement: null, batchId: null, sealedResult: null };
-const FRESH = { ...UNDECIDED, status: "pending", statusReason: null, attempt: 0 } as const;
+const FRESH = { ...UNDECIDED, status: "pending", statusReason: null, attempt: 0, policyAt: null } as const;
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
 /** A transaction that holds its organization's lock. */
@@ -45,6 +45,8 @@ export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   /** Why Countersign made this move. */
   reason?: string;
   changes?: Partial<Omit<Write, "seq">>;
+  /** When time next acts on it, if that is later than usual. */
+  deadline?: number | undefined;
 }
 
 export const canMove = (from: Status, to: Status): boolean => arrows[from].includes(to);
@@ -86,13 +88,12 @@ export async function insertPending(
 
 export async function moveWrite(locked: Locked, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
   const { tx, snapshot, jobs, limits } = locked;
-  const { actor = SYSTEM, reason, changes, detail, ...logged } = move;
+  const { actor = SYSTEM, reason, changes, detail, deadline = deadlineOf(to, limits), ...logged } = move;
   const { caller, input, request, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
     ...changes,
   };
   const json = (value: object | undefined) => value && JSON.stringify(value);
-  const deadline = deadlineOf(to, limits);
 
   const { numUpdatedRows } = await tx
     .updateTable("writes")
@@ -154,6 +155,11 @@ export async function endLeases(db: Db): Promise<void> {
     .updateTable("writes")
     .set({ deadline: 0 })
     .where("deadline", "is not", null)
-    .where("status", "in", ["approved", "sending"])
+    .where((row) =>
+      // One that a policy has delayed keeps its time.
+      row("status", "=", "sending").or(
+        row("status", "=", "approved").and("deadline", "<=", secondsFromNow(HANDOVER_SECONDS)),
+      ),
+    )
     .execute();
 }

@@ -53,7 +53,7 @@ export interface WriteTarget {
   operationVersion: number;
 }
 
-export const decisionSchema = z.object({
+const personDecisionSchema = z.object({
   by: z.literal("person"),
   verdict: z.enum(["approved", "refused", "revoked"]),
   userId: z.string(),
@@ -61,9 +61,21 @@ export const decisionSchema = z.object({
   at: z.iso.datetime(),
   reason: z.string().optional(),
 });
-export type Decision = z.infer<typeof decisionSchema>;
+export type PersonDecision = z.infer<typeof personDecisionSchema>;
 
-export const settlementSchema = decisionSchema.omit({ verdict: true });
+const policyDecisionSchema = z.object({
+  by: z.literal("policy"),
+  verdict: z.literal("approved"),
+  name: z.string(),
+  version: z.number(),
+  at: z.iso.datetime(),
+  sendAt: z.iso.datetime().optional().describe("Until then, a person can revoke it"),
+});
+export type PolicyDecision = z.infer<typeof policyDecisionSchema>;
+
+export const decisionSchema = z.discriminatedUnion("by", [personDecisionSchema, policyDecisionSchema]);
+
+export const settlementSchema = personDecisionSchema.omit({ verdict: true });
 
 export const signedBy = ({ userId, name }: Person, reason: string | undefined) =>
   ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
@@ -94,7 +106,9 @@ export interface Write {
   target: WriteTarget;
   /** Of the request and its target together: what an approval names. */
   digest: string;
-  decision: Decision | null;
+  decision: PersonDecision | PolicyDecision | null;
+  /** When a policy approved it. That goes on counting against the policy's daily count. */
+  policyAt: number | null;
   settlement: z.infer<typeof settlementSchema> | null;
   /** Shared by writes that were approved together. */
   batchId: string | null;

@@ -2,8 +2,8 @@
 import { z } from "zod";
 import { archiveConnection, getConnection } from "../../catalog/connections.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { connectors } from "../../connectors/registry.ts";
 import { dependentSchema, dependentsOf } from "../../impact/dependents.ts";
+import { connectors } from "../../integrations/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";

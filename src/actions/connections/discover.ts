@@ -2,17 +2,20 @@ import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { getConnection, updateConnection } from "../../catalog/connections.ts";
 import { MERGED_AT_ONCE, mergeListing } from "../../catalog/listing.ts";
+import { markAllTested } from "../../catalog/operations.ts";
+import { integrationOf } from "../../catalog/providers.ts";
 import type { DescriptionSource } from "../../connectors/connector.ts";
-import { connectors } from "../../connectors/registry.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
 import { fetchListing } from "../../gate/discover.ts";
 import type { Gate } from "../../gate/gate.ts";
+import { asFailure } from "../../gate/reach.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
 import { type Actor, actorOf } from "../../identity/principal.ts";
+import { connectors } from "../../integrations/registry.ts";
 import { httpUrl } from "../../platform/input.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { orgAction } from "../action.ts";
-import { changeAs } from "../change.ts";
+import { changeAs, type OrgContext } from "../change.ts";
 import { inConnection } from "../schemas.ts";
 
 declare module "../action.ts" {
@@ -22,7 +25,14 @@ declare module "../action.ts" {
   }
 }
 
-export async function runDiscover(gate: Gate, actor: Actor, orgId: string, name: string, source: DescriptionSource) {
+export async function runDiscover(
+  gate: Gate,
+  actor: Actor,
+  orgId: string,
+  name: string,
+  source: DescriptionSource,
+  { proves = true } = {},
+) {
   const connection = await getConnection(gate.store.db, orgId, name);
   const listing = await fetchListing(gate, actor, connection, source);
   const { title, url, basePath, account, candidates, warnings } = listing;
@@ -57,6 +67,7 @@ export async function runDiscover(gate: Gate, actor: Actor, orgId: string, name:
     const changes = saved || (await mergeListing(connection.id, listing, { pinned, step: (work) => work(tx) }));
     const { added, changed, removed, suspended } = changes;
     await updateConnection(tx, connection.id, { discovery: { title, url, basePath, account, at: Date.now() } });
+    if (proves && integrationOf(connection)) await markAllTested(tx, connection.id);
     await log("connection.discover", name, {
       url,
       added: added.length,
@@ -67,12 +78,28 @@ export async function runDiscover(gate: Gate, actor: Actor, orgId: string, name:
     return {
       title,
       url,
+      account,
       found: candidates.length,
       unsupported: candidates.filter(({ unsupported }) => unsupported).length,
       ...changes,
       warnings,
     };
   });
+}
+
+/** Asks which account a built-in's new login reaches. A failure shows in its health. Only the first time is it a proof. */
+export async function identifyIfDue({ gate, org, principal }: OrgContext, name: string): Promise<void> {
+  const connection = await getConnection(gate.store.db, org.id, name);
+  const { discovery, disabled, live } = connection;
+  if (
+    !integrationOf(connection) ||
+    discovery?.account ||
+    disabled ||
+    !live.credential ||
+    live.health === "needs_sign_in"
+  )
+    return;
+  await runDiscover(gate, actorOf(principal), org.id, name, {}, { proves: !discovery }).catch(asFailure);
 }
 
 const names = z.array(z.string());
@@ -100,6 +127,7 @@ export const discover = orgAction({
     z.object({
       title: z.string(),
       url: z.string().nullable(),
+      account: z.string().optional().describe("The account that was reached, where the system tells"),
       found: z.number(),
       unsupported: z.number(),
       added: names,

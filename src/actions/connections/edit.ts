@@ -10,17 +10,21 @@ import {
 } from "../../catalog/connections.ts";
 import { deleteEndpoint } from "../../catalog/endpoints.ts";
 import { lapseTests } from "../../catalog/operations.ts";
-import { type Kind, kindSchema } from "../../connectors/registry.ts";
+import { writeClassesSchema } from "../../catalog/policy.ts";
 import { successConditionSchema } from "../../connectors/settings.ts";
+import { listMembers } from "../../identity/members.ts";
 import { actorOf, type Principal, requirePerson } from "../../identity/principal.ts";
+import { may } from "../../identity/roles.ts";
+import { type Kind, kindSchema } from "../../integrations/registry.ts";
 import { invalidInput } from "../../platform/errors.ts";
-import { slug } from "../../platform/input.ts";
+import { id, slug } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
+import type { Db } from "../../platform/store/store.ts";
 import { orgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection, inOrg } from "../schemas.ts";
 import { checkIfDue } from "./account.ts";
-import { runDiscover } from "./discover.ts";
+import { identifyIfDue, runDiscover } from "./discover.ts";
 import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
@@ -37,15 +41,28 @@ const settings = z.strictObject({
     .nullish()
     .describe("How long a read may be idle before it is probed. Null turns probes off."),
   successCondition: successConditionSchema.nullish(),
+  alwaysAsk: writeClassesSchema.optional().describe("Classes whose writes wait for a person, whatever the policy"),
+  approvers: z.array(id).min(1).max(100).nullish().describe("The ids of the users who alone decide on its writes"),
 });
-type Settings = Partial<z.infer<typeof settings>>;
+type Settings = Partial<Pick<Connection, keyof z.infer<typeof settings>>>;
 
 const fields = settings.extend({
   ...endpointFields.shape,
   test: endpointFields.nullish().describe("The Test environment. The fields beside it are Live's."),
 });
 
-const settingsOf = ({ name, provider, accessLevel, rateLimit, successCondition, probeMinutes }: Settings) => ({
+const settingsOf = ({
+  name,
+  provider,
+  accessLevel,
+  rateLimit,
+  successCondition,
+  probeMinutes,
+  alwaysAsk,
+  approvers,
+}: Settings) => ({
+  alwaysAsk,
+  approvers,
   probeMinutes,
   name,
   provider,
@@ -59,6 +76,7 @@ function logged(connection: z.input<typeof connectionSchema>) {
   const { address, credential, proxy, fixedParameters, test } = connection;
   return {
     ...settingsOf(connection),
+    settings: connection.settings,
     address,
     credential: credential?.type,
     proxy,
@@ -71,6 +89,15 @@ function checkFitsKind(kind: Kind, input: Partial<z.infer<typeof fields>>): void
   const path = (["test", "tls", "credential"] as const).find((field) => input[field]);
   if (kind === "knowledge" && path)
     throw invalidInput([{ path, message: "is not for a knowledge base. Leave it out" }]);
+}
+
+async function checkApprovers(tx: Db, orgId: string, principal: Principal, { approvers }: Settings): Promise<void> {
+  if (!approvers) return;
+  requirePerson(principal, "Naming approvers");
+  const deciders = (await listMembers(tx, orgId)).filter(({ role }) => may(role, "decide"));
+  const stranger = approvers.find((approver) => !deciders.some(({ userId }) => userId === approver));
+  if (stranger)
+    throw invalidInput([{ path: "approvers", message: `${stranger} is no Approver, Writer or Admin here` }]);
 }
 
 export const create = orgAction({
@@ -86,15 +113,17 @@ export const create = orgAction({
     const { name, kind, test } = input;
     checkFitsKind(kind, input);
     await change({ gate, org, principal }, async (tx, log) => {
-      const id = await insertConnection(tx, { orgId: org.id, name, kind });
-      await updateConnection(tx, id, settingsOf(input));
-      const editing = { tx, secrets: gate.secrets, principal, connection: { id, kind } };
+      await checkApprovers(tx, org.id, principal, input);
+      const connection = { id: await insertConnection(tx, { orgId: org.id, name, kind }), kind };
+      await updateConnection(tx, connection.id, settingsOf(input));
+      const editing = { tx, secrets: gate.secrets, principal, connection };
       await editEndpoint(editing, "live", null, input);
       if (test) await editEndpoint(editing, "test", null, test);
       const view = await viewConnection(tx, org.id, name);
       await log("connection.create", name, { kind, ...logged(view) });
     });
     if (kind === "knowledge") await runDiscover(gate, actorOf(principal), org.id, name, {});
+    await identifyIfDue({ gate, org, principal }, name);
     return viewConnection(gate.store.db, org.id, name);
   });
 
@@ -107,6 +136,8 @@ function checkSettings(principal: Principal, before: Connection, next: Settings)
   if (changes("probeMinutes")) requirePerson(principal, "Changing the probes");
   if (changes("successCondition")) requirePerson(principal, "Changing the success condition");
   if (changes("accessLevel") && next.accessLevel === "write") requirePerson(principal, "Allowing writes");
+  if (changes("alwaysAsk")) requirePerson(principal, "Changing what always waits");
+  if (changes("approvers")) requirePerson(principal, "Naming approvers");
   if (changes("kind")) throw invalidInput([{ path: "kind", message: "cannot change. Create a new connection" }]);
 }
 
@@ -126,6 +157,8 @@ export const update = orgAction({
       const before = await getConnection(tx, org.id, input.connection);
       checkSettings(principal, before, input);
       checkFitsKind(before.kind, input);
+      if (digestOf([input.approvers]) !== digestOf([before.approvers]))
+        await checkApprovers(tx, org.id, principal, input);
       if (test !== undefined && !test !== !before.test)
         requirePerson(principal, "Adding or removing the Test environment");
       if (name !== before.name) await requireFreeName(tx, org.id, name);
@@ -146,5 +179,6 @@ export const update = orgAction({
       await log("connection.update", before.name, { ...logged(view), newLogin });
     });
     await checkIfDue(context, name);
+    await identifyIfDue(context, name);
     return viewConnection(gate.store.db, org.id, name);
   });

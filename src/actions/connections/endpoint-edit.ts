@@ -12,12 +12,12 @@ import {
 } from "../../catalog/endpoints.ts";
 import { resetTokens } from "../../catalog/oauth-tokens.ts";
 import { credentialSchema, isOAuth, slotOf } from "../../connectors/credential.ts";
-import { connectors, type Kind } from "../../connectors/registry.ts";
 import { fixedParameterSchema } from "../../connectors/settings.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
+import { connectors, type Kind } from "../../integrations/registry.ts";
 import { proxySchema, tlsSchema } from "../../platform/egress/transport.ts";
 import { invalidInput } from "../../platform/errors.ts";
-import { text } from "../../platform/input.ts";
+import { jsonObject, text } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Secrets } from "../../platform/secrets.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -28,17 +28,25 @@ export const endpointFields = z.strictObject({
   tls: tlsSchema.nullish(),
   proxy: proxySchema.nullish(),
   fixedParameters: z.array(fixedParameterSchema).max(20).optional(),
+  settings: jsonObject.optional().describe("A built-in's own, as its settingsSchema has them"),
 });
 type EndpointFields = z.infer<typeof endpointFields>;
 
-const NOTHING: EndpointSettings = { address: "", credential: null, tls: null, proxy: null, fixedParameters: [] };
+const NOTHING: EndpointSettings = {
+  address: "",
+  credential: null,
+  tls: null,
+  proxy: null,
+  fixedParameters: [],
+  settings: {},
+};
 
 const refuse = (path: string, message: string) => invalidInput([{ path, message }]);
 const differ = (a: unknown, b: unknown) => digestOf(a) !== digestOf(b);
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
 function merge(kind: Kind, before: EndpointSettings | undefined, fields: EndpointFields) {
-  const { credentialTypes, readAddress } = connectors[kind];
+  const { credentialTypes, readAddress, readSettings } = connectors[kind];
   const base = before ?? NOTHING;
   const read = before && fields.address === undefined ? { address: before.address } : readAddress(fields.address ?? "");
   const entered = fields.credential === undefined ? read.credential : fields.credential;
@@ -49,7 +57,10 @@ function merge(kind: Kind, before: EndpointSettings | undefined, fields: Endpoin
     tls: read.tlsMode ? { ...tls, mode: read.tlsMode } : tls,
     proxy,
     fixedParameters,
+    settings: readSettings?.(fields.settings ?? base.settings) ?? {},
   };
+  if (!readSettings && Object.keys(fields.settings ?? {}).length > 0)
+    throw refuse("settings", "are only for a built-in");
 
   if (entered && !credentialTypes.includes(entered.type))
     throw refuse("credential", `must be of type ${credentialTypes.join(", ") || "none"} for this kind`);
@@ -71,6 +82,7 @@ function checkEdit(
   if (after.address !== before.address) requirePerson(principal, "Changing an address");
   if (rerouted) requirePerson(principal, "Changing the proxy or TLS settings");
   if (differ(after.fixedParameters, before.fixedParameters)) requirePerson(principal, "Changing fixed parameters");
+  if (differ(after.settings, before.settings)) requirePerson(principal, "Changing a built-in's settings");
   // A header or parameter of a token's choosing would be added to every approved request, unseen.
   if (differ(after.credential && slotOf(after.credential), before.credential && slotOf(before.credential))) {
     requirePerson(principal, "Changing where a credential goes");
@@ -104,7 +116,12 @@ export async function editEndpoint(
   fields: EndpointFields,
 ): Promise<boolean> {
   const before = endpoint
-    ? { ...openLogin(secrets, endpoint), address: endpoint.address, fixedParameters: endpoint.fixedParameters }
+    ? {
+        ...openLogin(secrets, endpoint),
+        address: endpoint.address,
+        fixedParameters: endpoint.fixedParameters,
+        settings: endpoint.settings,
+      }
     : undefined;
   const { after, credentialEntered } = merge(connection.kind, before, fields);
   if (before) checkEdit(principal, before, after, credentialEntered, fields.tls !== undefined);
@@ -115,9 +132,11 @@ export async function editEndpoint(
   if (credentialEntered) await resetTokens(tx, secrets, saved.id, null);
   await updateEndpoint(tx, saved, {
     ...(endpoint && afterNewLogin(endpoint)),
-    // Fixed parameters are in the requests that wait, so those no longer fit, whatever the account check says.
+    // Fixed parameters and settings are in the requests that wait, so those no longer fit, whatever the account check says.
     ...(endpoint &&
-      differ(after.fixedParameters, endpoint.fixedParameters) && { accountVersion: endpoint.accountVersion + 1 }),
+      differ([after.fixedParameters, after.settings], [endpoint.fixedParameters, endpoint.settings]) && {
+        accountVersion: endpoint.accountVersion + 1,
+      }),
     health: signsIn && (credentialEntered || saved.health === "needs_sign_in") ? "needs_sign_in" : "ok",
   });
   return true;

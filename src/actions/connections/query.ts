@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { type Connection, endpointOf, getConnection } from "../../catalog/connections.ts";
 import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
-import { connectors } from "../../connectors/registry.ts";
 import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
 import { checkInput } from "../../gate/input.ts";
 import { logged, ownRead } from "../../gate/own-calls.ts";
@@ -9,6 +8,7 @@ import { accountIsConfirmed } from "../../gate/questions.ts";
 import { asFailure, noteHealth } from "../../gate/reach.ts";
 import { openTarget } from "../../gate/target.ts";
 import { actorOf } from "../../identity/principal.ts";
+import { connectors } from "../../integrations/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";

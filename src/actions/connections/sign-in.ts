@@ -1,7 +1,8 @@
 // Signing a connection in by OAuth's authorization code, with PKCE. A flow is finished once, by the person who began it.
+
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
-import { endpointOf, getConnection } from "../../catalog/connections.ts";
+import { endpointOf, getConnection, updateConnection } from "../../catalog/connections.ts";
 import { afterNewLogin, type Environment, environmentSchema, updateEndpoint } from "../../catalog/endpoints.ts";
 import { endLease, readTokens, resetTokens } from "../../catalog/oauth-tokens.ts";
 import { lapseTests } from "../../catalog/operations.ts";
@@ -22,6 +23,7 @@ import { personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection } from "../schemas.ts";
 import { checkIfDue } from "./account.ts";
+import { identifyIfDue } from "./discover.ts";
 
 declare module "../../platform/store/store.ts" {
   interface Tables {
@@ -168,9 +170,15 @@ export const finishSignIn = personAction({
       if (!(await updateEndpoint(tx, endpoint, { ...afterNewLogin(now), health: "ok" })))
         throw changedSinceSeen(connection.name);
       await resetTokens(tx, gate.secrets, endpoint.id, { ...tokens, client: flow.client });
-      if (flow.environment === "live") await lapseTests(tx, connection.id);
+      if (flow.environment === "live") {
+        await lapseTests(tx, connection.id);
+        await updateConnection(tx, connection.id, {
+          discovery: connection.discovery && { ...connection.discovery, account: undefined },
+        });
+      }
       await log("connection.sign_in", connection.name, { environment: flow.environment });
     });
     await checkIfDue(context, connection.name);
+    await identifyIfDue(context, connection.name);
     return { org: org.name, connection: connection.name };
   });

@@ -2,11 +2,16 @@ import { z } from "zod";
 import { accessLevelSchema, type Connection, getConnection, rateLimitSchema } from "../../catalog/connections.ts";
 import { accountSchema, type Endpoint, healthSchema } from "../../catalog/endpoints.ts";
 import { countOperations } from "../../catalog/operations.ts";
+import { currentPolicy } from "../../catalog/policy.ts";
+import { tieOf } from "../../catalog/providers.ts";
+import { classSchema } from "../../connectors/connector.ts";
 import { credentialSlotSchema } from "../../connectors/credential.ts";
-import { kindSchema } from "../../connectors/registry.ts";
 import { fixedParameterSchema, successConditionSchema } from "../../connectors/settings.ts";
+import { kindSchema } from "../../integrations/registry.ts";
 import { tlsSchema } from "../../platform/egress/transport.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { BUILT_INS } from "../../sandbox/protocol.ts";
+import { approvalSchema, confirmationOf } from "../../writes/policy.ts";
 import { time } from "../schemas.ts";
 
 const endpointSchema = z.object({
@@ -17,6 +22,7 @@ const endpointSchema = z.object({
     .nullable(),
   proxy: z.string().nullable(),
   fixedParameters: z.array(fixedParameterSchema),
+  settings: z.record(z.string(), z.unknown()),
   health: healthSchema,
 });
 
@@ -24,6 +30,10 @@ export const connectionSchema = endpointSchema.extend({
   name: z.string(),
   kind: kindSchema,
   provider: z.string().nullable(),
+  tiedTo: z.enum(BUILT_INS).nullable().describe("The built-in whose route rule holds here, by host or by provider"),
+  alwaysAsk: z.array(classSchema),
+  approvers: z.array(z.string()).nullable(),
+  confirmation: z.record(z.string(), approvalSchema).describe("For each class, who approves"),
   disabled: z.boolean(),
   accessLevel: accessLevelSchema,
   rateLimit: rateLimitSchema.nullable(),
@@ -46,21 +56,26 @@ export const connectionSchema = endpointSchema.extend({
   createdAt: time,
 });
 
-const endpointView = ({ address, credential, transport, fixedParameters, health }: Endpoint) => ({
+const endpointView = ({ address, credential, transport, fixedParameters, settings, health }: Endpoint) => ({
   address,
   credential,
   ...transport,
   fixedParameters,
+  settings,
   health,
 });
 
 export async function connectionViewer(db: Db, orgId: string) {
   const counts = Map.groupBy(await countOperations(db, orgId), ({ connectionId }) => connectionId);
-  return ({ live, test, ...connection }: Connection): z.input<typeof connectionSchema> => {
+  const policy = await currentPolicy(db, orgId);
+  return (connection: Connection): z.input<typeof connectionSchema> => {
+    const { live, test } = connection;
     const own = counts.get(connection.id) ?? [];
     return {
       ...connection,
       ...endpointView(live),
+      tiedTo: tieOf(connection),
+      confirmation: confirmationOf(policy, connection),
       account: live.account,
       test: test && endpointView(test),
       operationCount: own.reduce((sum, { count }) => sum + count, 0),

@@ -1,4 +1,4 @@
-import { getConnection } from "../../catalog/connections.ts";
+import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { getOperation, type Operation } from "../../catalog/operations.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -11,15 +11,22 @@ export const OPERATION = "/connections/{connection}/operations/{operation}";
 export async function changeOperation(
   context: OrgContext,
   named: Named,
-  work: (tx: Db, operation: Operation, log: (action: string, detail?: JsonObject) => Promise<void>) => Promise<void>,
+  work: (
+    tx: Db,
+    operation: Operation,
+    log: (action: string, detail?: JsonObject) => Promise<void>,
+    connection: Connection,
+  ) => Promise<void>,
 ) {
   await change(context, async (tx, log) => {
-    const operation = await getOperation(
+    const connection = await getConnection(tx, context.org.id, named.connection);
+    const operation = await getOperation(tx, connection, named.operation);
+    await work(
       tx,
-      await getConnection(tx, context.org.id, named.connection),
-      named.operation,
+      operation,
+      (action, detail) => log(action, `${named.connection}.${named.operation}`, detail),
+      connection,
     );
-    await work(tx, operation, (action, detail) => log(action, `${named.connection}.${named.operation}`, detail));
   });
   return viewOperation(context, named);
 }

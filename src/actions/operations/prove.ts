@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { getConnection } from "../../catalog/connections.ts";
 import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
 import { proofSchema } from "../../catalog/operations.ts";
+import { integrationOf } from "../../catalog/providers.ts";
 import { changedSinceSeen, passGate } from "../../gate/call.ts";
 import { actorOf } from "../../identity/principal.ts";
 import type { JsonObject } from "../../platform/json.ts";
@@ -11,6 +13,7 @@ import type { OrgContext } from "../change.ts";
 import { callInput, inOperation } from "../schemas.ts";
 import { OPERATION } from "./change.ts";
 import { classification, classify } from "./classify.ts";
+import { proveBuiltIn, turnOnMethods } from "./turn-on.ts";
 import { type Named, viewOperation } from "./view.ts";
 
 const tried = { input: callInput, environment: environmentSchema.optional() };
@@ -43,8 +46,16 @@ export const enable = orgAction({
     ]),
   )
   .handler(async ({ context, input }) => {
+    const isBuiltIn = integrationOf(await getConnection(context.gate.store.db, context.org.id, input.connection));
+    const account = isBuiltIn && (await proveBuiltIn(context, input.connection));
     const classifies = input.class !== undefined || input.money !== undefined;
     const before = await (classifies ? classify(context, input) : viewOperation(context, input));
+    // A built-in's write is never made as a proof, and its read only if an input is given.
+    if (isBuiltIn && (before.class !== "read" || Object.keys(input.input).length === 0)) {
+      await turnOnMethods(context, input.connection, [input.operation]);
+      const by = context.principal.name;
+      return { state: "enabled", output: { account }, at: new Date().toISOString(), by, shape: [], differences: [] };
+    }
     const result = await tryOut(context, "proof", { ...input, version: input.version ?? before.version });
     if (result.status !== "succeeded") return result;
 

@@ -3,11 +3,13 @@ import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
+import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { digestOf } from "../../platform/json.ts";
+import { approvalOf, approvalSchema } from "../../writes/policy.ts";
 import type { OrgContext } from "../change.ts";
 
 export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
@@ -28,7 +30,9 @@ export const operationSchema = z.object({
   money: z.boolean(),
   tested: z.boolean(),
   offeredTo: z.array(z.string()).describe("Who holds it: agents, functions.NAME and scripts.NAME.STAGE"),
-  approval: z.enum(["not_required", "person"]),
+  approval: approvalSchema,
+  alwaysAsk: z.boolean(),
+  sentence: z.string().nullable(),
   source: sourceSchema,
   unsupported: z.string().nullable().describe("Why it cannot be called"),
   listed: z.boolean().describe("False once its description no longer has it"),
@@ -65,19 +69,22 @@ type Listed = Omit<
   "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "triedAt" | "proof"
 >;
 
-export const operationView = (
+export function operationView(
   snapshot: Snapshot,
   connection: Connection,
-  operation: Listed,
-): z.infer<typeof operationSchema> => ({
-  ...operation,
-  tested: operation.testedAt !== null,
-  offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
-  approval: operation.class === "read" ? "not_required" : "person",
-  changed: operation.revised !== null,
-  review: operation.review ?? [],
-  breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),
-});
+  stored: Listed,
+): z.infer<typeof operationSchema> {
+  const operation = withProviderMarks(connection, stored);
+  return {
+    ...operation,
+    tested: operation.testedAt !== null,
+    offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
+    approval: approvalOf(snapshot.policy, connection, operation),
+    changed: operation.revised !== null,
+    review: operation.review ?? [],
+    breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),
+  };
+}
 
 export interface Named {
   connection: string;
@@ -95,7 +102,7 @@ export async function viewOperation(
     ...operationView(await gate.snapshots.current(org.id), connection, operation),
     description,
     definedSchema: definition?.inputSchema ?? {},
-    inputSchema: callerSchemaOf(connection, operation),
+    inputSchema: callerSchemaOf(connection, withProviderMarks(connection, operation)),
     call: { ...definition?.call },
     proof,
     revised: revised && {

@@ -19,7 +19,7 @@ const summary = z.object({
   role: roleSchema.nullable(),
   abilities: z.array(z.string()),
 });
-const detail = summary.extend({ agentsMd: z.string() });
+const detail = summary.extend({ agentsMd: z.string(), secondPerson: z.boolean(), freshSignIn: z.boolean() });
 
 const withAbilities = (standing: Standing) => ({ ...standing, abilities: abilitiesOf(standing.role ?? "reader") });
 
@@ -91,15 +91,25 @@ export const update = personOrgAction({
   summary: "Change an organization's settings",
   ability: "configure",
 })
-  .input(inOrg.extend({ public: z.boolean().optional(), agentsMd: text(MAX_AGENTS_MD).optional() }))
+  .input(
+    inOrg.extend({
+      public: z.boolean().optional(),
+      agentsMd: text(MAX_AGENTS_MD).optional(),
+      secondPerson: z.boolean().optional().describe("Someone other than the person who asked must approve"),
+      freshSignIn: z.boolean().optional().describe("Approving money needs a fresh sign-in"),
+    }),
+  )
   .output(detail)
   .handler(({ context, input }) =>
     change(context, async (tx, log) => {
       const before = await getOrganization(tx, context.org.id);
-      const after = { public: input.public ?? before.public, agentsMd: input.agentsMd ?? before.agentsMd };
-      await updateOrganization(tx, before.id, after);
+      const { org: _org, ...changes } = input;
+      await updateOrganization(tx, before.id, { public: before.public, ...changes });
+      const after = await getOrganization(tx, before.id);
       await log("organization.update", before.name, {
         public: after.public,
+        secondPerson: after.secondPerson,
+        freshSignIn: after.freshSignIn,
         agentsMdChanged: after.agentsMd !== before.agentsMd,
       });
       return { ...withAbilities(context.org), ...after };

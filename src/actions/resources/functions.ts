@@ -1,11 +1,15 @@
 import { z } from "zod";
 import { byKey, FUNCTIONS, functionGrant, type Grant } from "../../catalog/grants.ts";
+import { referenceOf } from "../../catalog/snapshot.ts";
 import { testSchema } from "../../catalog/versions.ts";
+import { messageOf } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
+import { sourceFor } from "../../runs/built-in-names.ts";
 import { requireShortCode } from "../../runs/code.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
 import { everythingIn, namespaceOf } from "../../runs/holdings.ts";
+import { isBuiltIn } from "../../sandbox/protocol.ts";
 import type { Named } from "../../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../../sandbox/source/notes.ts";
 import { inResource } from "../schemas.ts";
@@ -15,9 +19,15 @@ import { save, saveAction, testsSchema } from "./save.ts";
 
 const TOLD = 10;
 
-function grantNamed(lookup: Lookup, name: string): Promise<Grant | undefined> | undefined {
+async function grantNamed(lookup: Lookup, { name, line, sourceId }: Named): Promise<Grant | undefined> {
   const [space, connectionName = "", operation] = name.split(".");
   if (space === FUNCTIONS) return findGrant(lookup, name);
+  if (isBuiltIn(space)) {
+    const source = await sourceFor(lookup.snapshot, name, sourceId).catch((error) => {
+      throw sourceError([{ message: `${messageOf(error)} In a function, a sourceId is written out as text.`, line }]);
+    });
+    return findGrant(lookup, name.replace(space, source.name));
+  }
   const connection = lookup.snapshot.connectionsByName.get(connectionName);
   return connection && namespaceOf(connection) === `${space}.${connectionName}`
     ? findGrant(lookup, `${connectionName}.${operation}`)
@@ -27,10 +37,18 @@ function grantNamed(lookup: Lookup, name: string): Promise<Grant | undefined> | 
 async function callsOf(lookup: Lookup, own: string, named: Named[]): Promise<Record<string, Grant>> {
   const calls: Record<string, Grant> = {};
   const unknown: SourceNote[] = [];
-  for (const { name, line } of named) {
-    if (DIRECTORY_NAMES.includes(name) || name in calls || unknown.length === TOLD) continue;
-    const grant = name === `${FUNCTIONS}.${own}` ? functionGrant(own) : await grantNamed(lookup, name);
-    if (grant) calls[name] = grant;
+  for (const each of named) {
+    const { name, line } = each;
+    const earlier = calls[name];
+    if (DIRECTORY_NAMES.includes(name) || (earlier && !isBuiltIn(name.split(".")[0])) || unknown.length === TOLD)
+      continue;
+    const grant = name === `${FUNCTIONS}.${own}` ? functionGrant(own) : await grantNamed(lookup, each);
+    if (earlier && earlier.connectionId !== grant?.connectionId)
+      unknown.push({
+        message: `A function calls ${name} on one source. Put the other in a function of its own.`,
+        line,
+      });
+    else if (grant) calls[name] = grant;
     else {
       const known = [...everythingIn(lookup.snapshot).map((held) => held.name), ...DIRECTORY_NAMES];
       unknown.push({ message: `${name} does not exist.${didYouMean(name, known)}`, line });
@@ -57,10 +75,12 @@ export const functions = {
         const { named, computed, ...entry } = (await import("../../sandbox/source/read.ts")).readSource(source);
         const calls = await callsOf(lookup, name, named);
         const grants = [...byKey(Object.values(calls)).values()];
-        const lineage = (await import("../../impact/lineage/of-function.ts")).lineageOfFunction(
-          source,
-          keysOf(lookup.snapshot, grants),
-        );
+        const keyOf = keysOf(lookup.snapshot, grants);
+        const lineage = (await import("../../impact/lineage/of-function.ts")).lineageOfFunction(source, (reference) => {
+          // The analysis writes a built-in's method as sevdesk:getVoucher, since a connection may have any name.
+          const builtIn = reference.includes(":") && calls[reference.replace(":", ".")];
+          return keyOf(builtIn ? referenceOf(lookup.snapshot, builtIn) : reference);
+        });
         return {
           body: { kind: "function", source, tests, ...entry, calls, grants, lineage },
           warnings: computed.map((note) => ({ code: "computed_name", ...note })),

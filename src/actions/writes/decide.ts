@@ -2,22 +2,27 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { grantKey } from "../../catalog/grants.ts";
+import { updateOperation } from "../../catalog/operations.ts";
+import { referenceOf } from "../../catalog/snapshot.ts";
 import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
 import { deliver } from "../../gate/deliver.ts";
 import { underLock } from "../../gate/gate.ts";
 import { asFailure } from "../../gate/reach.ts";
 import { review } from "../../gate/recheck.ts";
 import { lapseIfDue } from "../../gate/sweep.ts";
+import { lockOrganization } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { id } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
+import { barFromApproving, barFromDeciding } from "../../writes/deciders.ts";
 import { findWrite, getWrite, noSuchWrite } from "../../writes/queries.ts";
 import { canMove, type Locked, moveWrite } from "../../writes/states.ts";
-import { type Decision, type Status, signedBy, type Write } from "../../writes/write.ts";
+import { type PersonDecision, type Status, signedBy, type Write } from "../../writes/write.ts";
 import { personOrgAction } from "../action.ts";
-import type { OrgContext } from "../change.ts";
+import { changeLogger, type OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
 import { inWrite, reasonSchema, viewWrite, writeSchema } from "./view.ts";
 
@@ -32,33 +37,52 @@ const alreadyDecided = (status: Status) =>
     status,
   });
 
+/** So that the policy does not undo a revocation by approving the next such write. */
+async function alwaysAskFor(
+  { tx, snapshot }: Locked,
+  person: Person,
+  { id: writeId, connectionId, operationName }: Write,
+) {
+  const grant = { connectionId, operation: operationName };
+  const operation = snapshot.enabled.get(grantKey(grant));
+  if (!operation || operation.alwaysAsk) return;
+  await lockOrganization(tx, snapshot.orgId, { raiseRevision: true });
+  await updateOperation(tx, operation.id, { alwaysAsk: true });
+  const log = changeLogger(tx, snapshot.orgId, actorOf(person));
+  await log("operation.approval", referenceOf(snapshot, grant), { alwaysAsk: true, writeId });
+}
+
 /** Gives its refusal instead of throwing it, so that an expiry or cancellation found on the way is still committed. */
 async function decideOne(
   locked: Locked,
   person: Person,
   seen: Seen,
-  decision: Decision,
+  decision: PersonDecision,
   batchId: string,
 ): Promise<Write | CountersignError> {
   const write = await findWrite(locked.tx, locked.snapshot, seen.writeId);
   if (!write) return noSuchWrite(seen.writeId);
+  const approves = decision.verdict === "approved";
+  const barred = barFromDeciding(locked.snapshot, person, write);
+  if (barred) return barred;
   if (!canMove(write.status, decision.verdict)) return alreadyDecided(write.status);
   if (write.status === "pending" && (await lapseIfDue(locked, write))) return alreadyDecided("expired");
 
-  const approves = decision.verdict === "approved";
   if (approves && seen.digest !== write.digest) {
     return new CountersignError(
       "digest_mismatch",
       "This is not the request that you saw. Reload the write and read it again.",
     );
   }
-  const refusal = approves && (await review(locked, write));
+  const refusal =
+    approves && (barFromApproving(locked.snapshot, locked.limits, person, write) ?? (await review(locked, write)));
   if (refusal) return refusal;
   await moveWrite(locked, write, decision.verdict, {
     actor: actorOf(person),
     changes: { decision, batchId },
     detail: { digest: write.digest, reason: decision.reason },
   });
+  if (write.decision?.by === "policy") await alwaysAskFor(locked, person, write);
   return write;
 }
 
@@ -76,7 +100,12 @@ async function attemptsEnded({ gate }: OrgContext, writes: Write[]): Promise<voi
 }
 
 /** Gives, in order, each write's refusal, or nothing where the decision was made. */
-async function decide(context: PersonContext, verdict: Decision["verdict"], all: Seen[], reason: string | undefined) {
+async function decide(
+  context: PersonContext,
+  verdict: PersonDecision["verdict"],
+  all: Seen[],
+  reason: string | undefined,
+) {
   const { gate, org, principal } = context;
   const decision = { ...signedBy(principal, reason), verdict };
   const batchId = newId("batch");
@@ -98,7 +127,7 @@ async function decide(context: PersonContext, verdict: Decision["verdict"], all:
 
 async function decideAlone(
   context: PersonContext,
-  verdict: Decision["verdict"],
+  verdict: PersonDecision["verdict"],
   input: Seen & { reason?: string | undefined },
 ) {
   const [refusal] = await decide(context, verdict, [input], input.reason);

@@ -39,8 +39,9 @@ export const inbox = personOrgAction({
   ability: "decide",
 })
   .input(inOrg)
-  .output(z.object({ pending: z.number(), unknown: z.number() }))
+  .output(z.object({ pending: z.number(), approved: z.number(), unknown: z.number() }))
   .handler(async ({ context }) => ({
     pending: await countWrites(context.gate.store.db, scopeOf(context), ["pending"]),
+    approved: await countWrites(context.gate.store.db, scopeOf(context), ["approved"]),
     unknown: await countWrites(context.gate.store.db, scopeOf(context), ["unknown"]),
   }));

@@ -3,18 +3,43 @@
 import { z } from "zod";
 import { termsOf } from "../../catalog/grants.ts";
 import { underLock } from "../../gate/gate.ts";
+import { guarded } from "../../gate/guard.ts";
 import { offersOf } from "../../gate/offered.ts";
 import { forApproval, prepare } from "../../gate/prepared.ts";
 import { grantFor, operationIsEnabled } from "../../gate/questions.ts";
 import { askAgain, subjectOf } from "../../gate/recheck.ts";
+import { reconcile } from "../../gate/reconcile.ts";
 import { chooseOffer } from "../../gate/terms.ts";
+import type { Person } from "../../identity/principal.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { barFromDeciding } from "../../writes/deciders.ts";
 import { getWrite } from "../../writes/queries.ts";
-import { moveWrite } from "../../writes/states.ts";
+import { type Locked, moveWrite } from "../../writes/states.ts";
 import { signedBy } from "../../writes/write.ts";
 import { personOrgAction } from "../action.ts";
 import { inWrite, reasonSchema, viewWrite, writeSchema } from "./view.ts";
+
+async function getOwn({ tx, snapshot }: Locked, person: Person, writeId: string) {
+  const write = await getWrite(tx, snapshot, writeId);
+  const barred = barFromDeciding(snapshot, person, write);
+  if (barred) throw barred;
+  return write;
+}
+
+export const check = personOrgAction({
+  method: "POST",
+  path: "/writes/{writeId}/check",
+  summary: "Look at the provider for a built-in's unknown write",
+  ability: "decide",
+})
+  .input(inWrite)
+  .output(writeSchema)
+  .handler(async ({ context, input: { writeId } }) => {
+    const { gate, org, principal } = context;
+    await reconcile(gate, await getWrite(gate.store.db, { orgId: org.id }, writeId), actorOf(principal));
+    return viewWrite(context, writeId);
+  });
 
 export const settle = personOrgAction({
   method: "POST",
@@ -26,7 +51,7 @@ export const settle = personOrgAction({
   .output(writeSchema)
   .handler(async ({ context, input: { writeId, outcome, reason } }) => {
     await underLock(context.gate, context.org.id, async (locked) => {
-      const write = await getWrite(locked.tx, locked.snapshot, writeId);
+      const write = await getOwn(locked, context.principal, writeId);
       if (write.status !== "unknown") {
         throw new CountersignError(
           "invalid_state",
@@ -56,8 +81,8 @@ export const requeue = personOrgAction({
   .input(inWrite)
   .output(writeSchema)
   .handler(async ({ context, input: { writeId } }) => {
-    await underLock(context.gate, context.org.id, async (locked) => {
-      const write = await getWrite(locked.tx, locked.snapshot, writeId);
+    const { write, caller, prepared } = await underLock(context.gate, context.org.id, async (locked) => {
+      const write = await getOwn(locked, context.principal, writeId);
       if (!["cancelled", "expired", "failed"].includes(write.status)) {
         const message = `Only a cancelled, expired or failed write goes back to wait, and this one is ${write.status}.`;
         throw new CountersignError("invalid_state", message, { status: write.status });
@@ -70,7 +95,15 @@ export const requeue = personOrgAction({
       if (offers instanceof CountersignError) throw offers;
       const { offer, input } = chooseOffer(offers, subject.reference, write.input);
       const caller = { ...write.caller, terms: offer && termsOf(offer.grant) };
-      const changes = { ...forApproval(prepare(subject, caller.environment, input)), caller, input };
+      return { write, caller, prepared: prepare(subject, caller.environment, input) };
+    });
+    // Outside the lock, since a guard waits on the provider.
+    const changes = {
+      ...forApproval(await guarded(context.gate, caller, prepared, writeId)),
+      caller,
+      input: prepared.input,
+    };
+    await underLock(context.gate, context.org.id, async (locked) => {
       const refusal = await askAgain(locked, { ...write, ...changes });
       if (refusal) throw refusal;
       await moveWrite(locked, write, "pending", {

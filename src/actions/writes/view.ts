@@ -4,6 +4,7 @@ import type { Snapshot } from "../../catalog/snapshot.ts";
 import { pauseOf } from "../../gate/recheck.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
+import { barFromApproving, barFromDeciding } from "../../writes/deciders.ts";
 import { getWrite, identicalWrites, type WriteScope } from "../../writes/queries.ts";
 import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
 import { callerKeyOf, statusSchema, type Write } from "../../writes/write.ts";
@@ -24,6 +25,10 @@ export const writeSchema = receiptSchema.extend({
     .optional()
     .describe("Other writes with this very request that are waiting or unknown"),
   paused: z.string().optional().describe("Why it cannot be approved just now"),
+  barred: z
+    .object({ code: z.string(), message: z.string(), rule: z.string().optional() })
+    .optional()
+    .describe("Why you may not approve it"),
   account: z.string().optional().describe("Which account it reaches, where that is known"),
 });
 
@@ -44,12 +49,20 @@ export async function writeView(
   snapshot: Snapshot,
   write: Write,
 ): Promise<z.infer<typeof writeSchema>> {
-  const { gate } = context;
+  const { gate, principal } = context;
+  const isOpen = ["pending", "approved", "unknown"].includes(write.status);
+  const bar =
+    principal.kind === "person" &&
+    isOpen &&
+    (write.status === "pending"
+      ? barFromApproving(snapshot, gate.limits, principal, write)
+      : barFromDeciding(snapshot, principal, write));
   const flagged =
     scopeOf(context).callerKey === undefined && (write.status === "pending" || write.status === "unknown");
   return {
     ...receiptOf(write, snapshot, gate),
     paused: write.status === "pending" ? pauseOf(snapshot, write)?.message : undefined,
+    barred: bar ? { ...bar.data, code: bar.code, message: bar.message } : undefined,
     account: accountOf(snapshot.connectionsById.get(write.connectionId), write),
     ...(flagged && { identicalTo: await identicalWrites(gate.store.db, write) }),
   };

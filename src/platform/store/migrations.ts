@@ -35,7 +35,10 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
 
   `create table organizations (
     id text primary key, name text not null unique, public boolean not null, agents_md text not null, keeps_responses boolean not null,
-    revision bigint not null, created_at bigint not null)`,
+    second_person boolean not null, fresh_sign_in boolean not null, revision bigint not null, created_at bigint not null)`,
+  `create table policies (
+    org_id text not null references organizations, version integer not null, terms ${json}, set_by text not null,
+    set_at bigint not null, primary key (org_id, version))`,
   `create table members (
     org_id text not null references organizations, user_id text not null references users, role text not null,
     created_at bigint not null, primary key (org_id, user_id))`,
@@ -55,13 +58,13 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
     provider text, disabled boolean not null, access_level text not null, rate_limit ${json},
     success_condition ${json}, account_check ${json}, discovery ${json}, probe_minutes integer,
-    archived_name text, created_at bigint not null,
+    always_ask ${json} not null, approvers ${json}, archived_name text, created_at bigint not null,
     unique (org_id, name))`,
   `create table endpoints (
     id text primary key, connection_id text not null references connections, environment text not null,
     address text not null, credential ${json}, fixed_parameters ${json} not null, transport ${json} not null,
     sealed_login text not null, login_version integer not null, account_version integer not null,
-    health text not null, account ${json} not null, unique (connection_id, environment))`,
+    settings ${json} not null, health text not null, account ${json} not null, unique (connection_id, environment))`,
   `create table oauth_tokens (
     endpoint_id text primary key references endpoints on delete cascade, sealed text,
     generation integer not null, lease_until bigint not null)`,
@@ -80,8 +83,12 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     route text not null, summary text not null, description text not null,
     state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
     definition ${json}, unsupported text, review ${json}, version integer not null, listed boolean not null, revised ${json},
+    not_money boolean not null default false, always_ask boolean not null default false, sentence text,
     proved_at bigint, tested_at bigint, tried_at bigint, breaks ${json} not null, proof ${json}, unique (connection_id, name))`,
   "create index operations_by_state on operations (connection_id, state)",
+  `create table missing_methods (
+    operation_id text primary key references operations on delete cascade, calls integer not null,
+    last_called_at bigint not null)`,
   `create table shapes (
     operation_id text primary key references operations on delete cascade, route text not null, fields ${json} not null,
     called_at bigint not null, erased_at bigint not null)`,
@@ -111,7 +118,8 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     input ${json} not null, input_digest text not null, request ${json} not null, request_digest text not null,
     target ${json} not null, digest text not null, decision ${json}, settlement ${json}, batch_id text,
     attempt integer not null, sealed_result text, created_at bigint not null, updated_at bigint not null,
-    deadline bigint, unique (connection_id, operation_id))`,
+    deadline bigint, policy_at bigint, unique (connection_id, operation_id))`,
+  "create index writes_by_policy on writes (org_id, policy_at) where policy_at is not null",
   "create index writes_by_org on writes (org_id, seq)",
   "create index writes_by_status on writes (org_id, status, seq)",
   "create index writes_by_request on writes (connection_id, request_digest, status)",

@@ -1,6 +1,7 @@
 // What a caller holds, told so that it stays short however much that is.
 
 import { z } from "zod";
+import { integrationOf } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Gate } from "../../gate/gate.ts";
 import type { Actor } from "../../identity/principal.ts";
@@ -8,8 +9,8 @@ import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { holderOf } from "../../writes/write.ts";
-import { type Held, heldByCaller, inputSchemaOfHeld } from "../holdings.ts";
-import { HOW_TO_WORK, MANUALS } from "./manuals.ts";
+import { type Held, heldByCaller, inputSchemaOfHeld, waitsFor } from "../holdings.ts";
+import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { search } from "./search.ts";
 import { signaturesOf } from "./signatures.ts";
 
@@ -23,13 +24,18 @@ const FOUND = 8;
 
 const spaceOf = ({ name }: Held) => name.slice(0, name.lastIndexOf("."));
 
-const listed = ({ reference, name, summary, operation, connection }: Held) => ({
-  name: reference,
-  call: name,
-  summary,
-  ...(operation && { class: operation.class, money: operation.money, waitsForApproval: operation.class !== "read" }),
-  ...(connection?.disabled && { connectionDisabled: true }),
-});
+function listed(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
+  const { reference, name, summary, operation, connection } = held;
+  const waitsForApproval = waitsFor(snapshot, held, actor ? holderOf(actor) : "");
+  return {
+    name: reference,
+    call: name,
+    summary,
+    ...(operation && { class: operation.class, money: operation.money, waitsForApproval }),
+    ...(connection && integrationOf(connection) && { sourceId: connection.name }),
+    ...(connection?.disabled && { connectionDisabled: true }),
+  };
+}
 
 function explained(held: Held[], explain: string): Held[] {
   const within = (name: string) => name === explain || name.startsWith(`${explain}.`);
@@ -60,7 +66,7 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], most: number) 
       },
     }),
     namespaces: [...Map.groupBy(held, spaceOf)].map(([name, { length }]) => ({ name, operations: length })),
-    operations: held.length <= most ? held.map(listed) : [],
+    operations: held.length <= most ? held.map((each) => listed(snapshot, actor, each)) : [],
     ...(held.length > most && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
   };
 }
@@ -79,6 +85,7 @@ export async function guideTo(
     const own = actor ? overview(snapshot, actor, held, most) : { instructions: "", operations: [] };
     return {
       howToWork: HOW_TO_WORK,
+      routeRule: ROUTE_RULE,
       organization,
       agentsMd: snapshot.agentsMd,
       agents: [...snapshot.agents.keys()],
@@ -91,7 +98,7 @@ export async function guideTo(
   return {
     organization,
     ...(explain && { manual: MANUALS[(scope[0]?.name ?? explain).split(".")[0] ?? ""] }),
-    operations: shown.map(listed),
+    operations: shown.map((each) => listed(snapshot, actor, each)),
     signatures: await signaturesOf(store.db, shown),
     ...(only && { inputSchema: inputSchemaOfHeld(only) }),
     ...(!query && scope.length > most && { next: `These are ${most} of ${scope.length}. Add search to find others.` }),

@@ -25,8 +25,11 @@ export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAI
     comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), words),
     comment(held.grant.narrow && narrowing, 1000),
   ];
-  const output =
-    held.operation && held.operation.class !== "read" ? "Write" : typeOfShape(await outputFieldsOf(db, held), depth);
+  const output = held.operation?.definition?.classPerCall
+    ? "unknown | Write"
+    : held.operation && held.operation.class !== "read"
+      ? "Write"
+      : typeOfShape(await outputFieldsOf(db, held), depth);
   const input = typeOfSchema({ ...schema, properties }, depth, room);
   return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${output}>;`]
     .filter(Boolean)

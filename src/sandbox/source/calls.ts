@@ -1,13 +1,15 @@
 // Which operations and functions a source names. A function holds exactly these, so a name that is computed holds nothing.
 import traverse, { type NodePath } from "@babel/traverse";
 import type { File, Node } from "@babel/types";
-import { GLOBALS } from "../protocol.ts";
+import { GLOBALS, isBuiltIn } from "../protocol.ts";
 import type { SourceNote } from "./notes.ts";
 
 export interface Named {
   /** Such as `api.finance.getInvoice` or `functions.compareInvoice`. */
   name: string;
   line: number | undefined;
+  /** As written in a built-in's input. */
+  sourceId?: string | undefined;
 }
 
 const lineOf = ({ node }: NodePath) => node.loc?.start.line;
@@ -20,11 +22,20 @@ function keyOf(key: Node, computed: boolean): string | undefined {
 const isWhole = ([first, second, third]: string[]) =>
   third !== undefined ||
   first === "organizations" ||
-  (second !== undefined && (first === "functions" || /^list[A-Z]/.test(second)));
+  (second !== undefined && (first === "functions" || isBuiltIn(first) || /^list[A-Z]/.test(second)));
 
 type Found = Named | SourceNote;
 
-const whole = (at: NodePath, parts: string[]): Found[] => [{ name: parts.join("."), line: lineOf(at) }];
+function sourceIdAt({ parent }: NodePath): string | undefined {
+  const [input] = parent.type === "CallExpression" ? parent.arguments : [];
+  for (const each of input?.type === "ObjectExpression" ? input.properties : [])
+    if (each.type === "ObjectProperty" && keyOf(each.key, each.computed) === "sourceId") return keyOf(each.value, true);
+  return undefined;
+}
+
+const whole = (at: NodePath, parts: string[]): Found[] => [
+  { name: parts.join("."), line: lineOf(at), sourceId: sourceIdAt(at) },
+];
 
 function lost(at: NodePath, parts: string[]): Found[] {
   const message = `What is taken from ${parts.join(".")} here cannot be told from the source, so the function will not hold it. Write the name out.`;

@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { missingMethodsOf } from "../catalog/missing-methods.ts";
+import { tieOf } from "../catalog/providers.ts";
+import { classSchema } from "../connectors/connector.ts";
+import { jsonSchemaOf } from "../integrations/connector.ts";
+import { integrations } from "../integrations/registry.ts";
+import { pageOf } from "../platform/store/page.ts";
+import { BUILT_INS } from "../sandbox/protocol.ts";
+import { orgAction } from "./action.ts";
+import { inOrg, listOf, paging, time } from "./schemas.ts";
+
+const builtIn = z.enum(BUILT_INS);
+
+export const list = orgAction({
+  method: "GET",
+  path: "/integrations",
+  summary: "List the built-in integrations",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inOrg.extend(paging))
+  .output(
+    listOf(
+      z.object({
+        kind: builtIn,
+        title: z.string(),
+        summary: z.string(),
+        manual: z.string(),
+        address: z.string(),
+        credentialHelp: z.string(),
+        oauth: z
+          .object({
+            authorizationUrl: z.string(),
+            tokenUrl: z.string(),
+            scope: z.string(),
+            parameters: z.record(z.string(), z.string()).optional(),
+          })
+          .optional()
+          .describe("What its credential of type oauth2_authorization_code takes, beside your client's id and secret"),
+        settingsSchema: z.record(z.string(), z.unknown()),
+        leftToPerson: z.array(z.string()),
+      }),
+    ),
+  )
+  .handler(({ input }) => {
+    const all = BUILT_INS.map((kind) => {
+      const { settings, routes, ...about } = integrations[kind];
+      const leftToPerson = [...new Set(routes.flatMap((route) => route.leftToPerson ?? []))];
+      return { ...about, kind, settingsSchema: jsonSchemaOf(settings, "input"), leftToPerson };
+    });
+    return pageOf(all, input, ({ kind }) => String(BUILT_INS.indexOf(kind)).padStart(3));
+  });
+
+export const missingMethods = orgAction({
+  method: "GET",
+  path: "/monitor/missing-methods",
+  summary: "List what was done through a custom connection because the built-in lacks it",
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inOrg.extend(paging))
+  .output(
+    listOf(
+      z.object({
+        provider: builtIn,
+        operation: z.string(),
+        route: z.string(),
+        summary: z.string(),
+        class: classSchema,
+        calls: z.number(),
+        lastCalledAt: time,
+      }),
+    ),
+  )
+  .handler(async ({ context: { gate, org }, input }) => {
+    const { connectionsById } = await gate.snapshots.current(org.id);
+    const all = (await missingMethodsOf(gate.store.db, org.id)).flatMap((row) => {
+      const connection = connectionsById.get(row.connectionId);
+      const provider = connection && tieOf(connection);
+      return provider ? { ...row, provider, operation: `${connection.name}.${row.name}` } : [];
+    });
+    return pageOf(all, input, ({ operation }) => operation);
+  });

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { findFile } from "../../files/files.ts";
+import { fileInput, openFile } from "../../integrations/files.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { id } from "../../platform/input.ts";
+import { getWrite } from "../../writes/queries.ts";
+import { personOrgAction } from "../action.ts";
+import { inWrite } from "./view.ts";
+
+function filesIn(value: unknown): z.infer<typeof fileInput>[] {
+  if (typeof value !== "object" || value === null) return [];
+  const { data } = fileInput.safeParse(value);
+  return data ? [data] : Object.values(value).flatMap(filesIn);
+}
+
+export const file = personOrgAction({
+  method: "GET",
+  path: "/writes/{writeId}/files/{digest}",
+  summary: "Fetch a file that a built-in's write would send",
+  ability: "decide",
+})
+  .input(inWrite.extend({ digest: id }))
+  .output(z.file())
+  .handler(async ({ context: { gate, org }, input: { writeId, digest } }) => {
+    const { request, input } = await getWrite(gate.store.db, { orgId: org.id }, writeId);
+    const listed = "plan" in request && request.plan.files.find((each) => each.digest === digest);
+    const find = (fileId: string) => findFile(gate.store.db, gate.secrets, org.id, fileId);
+    for (const given of listed ? filesIn(input) : []) {
+      const opened = await openFile(find, given).catch(() => undefined);
+      if (listed && opened?.digest === digest)
+        return new File([new Uint8Array(opened.bytes)], listed.name, { type: listed.contentType });
+    }
+    throw new CountersignError("not_found", "This write has no such file, or the file has expired.");
+  });

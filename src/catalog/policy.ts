@@ -1,0 +1,59 @@
+// An organization's policy. Each change is a new version, and the earlier ones are kept, since decisions name them.
+import { z } from "zod";
+import { classSchema } from "../connectors/connector.ts";
+import { identifier, text } from "../platform/input.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+
+const MAX_DELAY_SECONDS = 24 * 3600;
+
+export const writeClassesSchema = z
+  .array(classSchema.exclude(["read"]))
+  .max(10)
+  .transform((classes) => [...new Set(classes)])
+  .pipe(z.array(classSchema.exclude(["read"])));
+
+export const policyTermsSchema = z.strictObject({
+  name: text(100).trim().min(1),
+  classes: writeClassesSchema.describe("Writes of these classes run without a person. Money never does."),
+  delaySeconds: z.number().min(0).max(MAX_DELAY_SECONDS).default(0).describe("Time in which a person can revoke"),
+  holders: z.array(identifier).min(1).max(1000).nullable().default(null).describe("Only these agents, or members"),
+  dailyCount: z.int().min(1).max(1_000_000).nullable().default(null).describe("At most so many in any 24 hours"),
+});
+export type PolicyTerms = z.infer<typeof policyTermsSchema>;
+
+export interface Policy extends PolicyTerms {
+  version: number;
+  setBy: string;
+  setAt: number;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    /** `terms` is null for a version that ended the policy. */
+    policies: Omit<Policy, keyof PolicyTerms> & { orgId: string; terms: Json<PolicyTerms | null> };
+  }
+}
+
+const newest = (db: Db, orgId: string) =>
+  db
+    .selectFrom("policies")
+    .select(["version", "setBy", "setAt", "terms"])
+    .where("orgId", "=", orgId)
+    .orderBy("version", "desc")
+    .limit(1)
+    .executeTakeFirst();
+
+export async function currentPolicy(db: Db, orgId: string): Promise<Policy | null> {
+  const row = await newest(db, orgId);
+  return row?.terms ? { ...row.terms, version: row.version, setBy: row.setBy, setAt: row.setAt } : null;
+}
+
+/** Gives the new version. */
+export async function setPolicy(tx: Db, orgId: string, terms: PolicyTerms | null, setBy: string): Promise<number> {
+  const version = ((await newest(tx, orgId))?.version ?? 0) + 1;
+  await tx
+    .insertInto("policies")
+    .values({ orgId, version, terms: terms && JSON.stringify(terms), setBy, setAt: Date.now() })
+    .execute();
+  return version;
+}

@@ -1,0 +1,45 @@
+// A custom connection that leads to a provider with a built-in, and what the built-in knows of its operations.
+import type { Integration } from "../integrations/integration.ts";
+import { integrations } from "../integrations/registry.ts";
+import { type Route, routeAmong } from "../integrations/routes.ts";
+import { BUILT_INS, type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
+import type { Connection } from "./connections.ts";
+import type { Operation } from "./operations.ts";
+
+const ties = new WeakMap<Connection, BuiltIn | null>();
+
+/** By its host, which no setting undoes, or else by an admin's word. */
+export function tieOf(connection: Connection): BuiltIn | null {
+  const known = ties.get(connection);
+  if (known !== undefined) return known;
+  const { kind, provider, live, test } = connection;
+  const find = () => {
+    const urls = [live, test].flatMap((end) => (end ? new URL(end.address.replace(/\.+(?=(:\d+)?(\/|$))/, "")) : []));
+    return BUILT_INS.find((name) => urls.some(integrations[name].isAt)) ?? BUILT_INS.find((name) => name === provider);
+  };
+  const tie = ((kind === "api" || kind === "mcp") && find()) || null;
+  ties.set(connection, tie);
+  return tie;
+}
+
+export const integrationOf = ({ kind }: Pick<Connection, "kind">): Integration | undefined =>
+  isBuiltIn(kind) ? integrations[kind] : undefined;
+
+export function marksOf({ methods }: Integration, route: Route): { writes: boolean; money: boolean } {
+  if (route.method === undefined) return { writes: true, money: route.leftToPerson === undefined };
+  const own = route.class ? route : methods[route.method];
+  return { writes: own?.class !== "read", money: own?.money ?? false };
+}
+
+type Marked = Pick<Operation, "class" | "money" | "notMoney" | "route">;
+
+/** A GET that the built-in knows to write is a write, and an MCP server's writes are money until a person says otherwise. */
+export function withProviderMarks<Some extends Marked>(connection: Connection | undefined, operation: Some): Some {
+  const tie = connection && tieOf(connection);
+  if (!tie) return operation;
+  if (connection.kind === "mcp")
+    return operation.class === "read" || operation.notMoney ? operation : { ...operation, class: "high", money: true };
+  const [method = "", path = ""] = operation.route.split(" ");
+  const route = operation.class === "read" && routeAmong(integrations[tie].routes, { method, url: `x:/${path}` });
+  return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
+}

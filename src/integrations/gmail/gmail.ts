@@ -1,0 +1,3 @@
+import { images } from "../images/images.ts";
+
+export const gmail = { ...images, isAt: () => false };

@@ -1,0 +1,25 @@
+// A built-in's methods are named by its kind, as sevdesk.bookVoucher. `sourceId` picks among several connections.
+import type { Connection } from "../catalog/connections.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { notEnabled } from "../gate/questions.ts";
+import { invalidInput } from "../platform/errors.ts";
+
+export const isSource = ({ id, name }: Connection, sourceId: unknown): boolean => sourceId === id || sourceId === name;
+
+/** Without `sourceId`: the only one, or else the only one that is `preferred`. */
+export async function sourceFor(
+  snapshot: Snapshot,
+  name: string,
+  sourceId: unknown,
+  preferred: () => Promise<Connection[]> = async () => [],
+): Promise<Connection> {
+  const [kind] = name.split(".");
+  const all = [...snapshot.connectionsById.values()].filter((connection) => connection.kind === kind);
+  const named = sourceId === undefined ? all : all.filter((connection) => isSource(connection, sourceId));
+  const [only, another] = named.length > 1 ? await preferred() : named;
+  if (only && !another) return only;
+  if (all.length === 0)
+    throw notEnabled(name, `${snapshot.name} has not connected ${kind}. An Admin can do that under Integrations.`);
+  if (named.length === 0) throw notEnabled(name, `${snapshot.name} has no such source, and a run uses only its own.`);
+  throw invalidInput([{ path: "sourceId", message: `must say which to use. ${kind}.listSources() lists them` }]);
+}

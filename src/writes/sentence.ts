@@ -1,0 +1,20 @@
+// An admin's sentence for a custom write, such as "Pay {{body.amount}} EUR on invoice {{id}}".
+import { type JsonObject, valueAt } from "../platform/json.ts";
+
+const PLACE = /\{\{\s*([^{}\s]+)\s*\}\}/g;
+const VALUE_LENGTH = 60;
+
+export const pathsIn = (template: string): string[] => [...template.matchAll(PLACE)].map(([, path = ""]) => path);
+
+/** The caller chose the value. Anything but one plain word is cut short and quoted, so that it cannot pass for the admin's. */
+function inWords(value: unknown): string {
+  if (value === undefined || value === null) return "(not given)";
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  if (text.length <= VALUE_LENGTH && /^[\w.@+-]+$/.test(text)) return text;
+  const characters = [...text.slice(0, 2 * VALUE_LENGTH + 1).replace(/[\s\p{C}\p{Quotation_Mark}]+/gu, " ")];
+  const isCut = characters.length > VALUE_LENGTH || text.length > 2 * VALUE_LENGTH;
+  return `“${characters.slice(0, VALUE_LENGTH).join("").trim()}${isCut ? "…" : ""}”`;
+}
+
+export const sentenceFrom = (template: string, input: JsonObject): string =>
+  template.replace(PLACE, (_place, path) => inWords(valueAt(input, path)));
