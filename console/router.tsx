@@ -12,6 +12,7 @@ import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
 import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
 import { FunctionPage } from "./functions/function-page.tsx";
+import { IntegrationsPage } from "./integrations/integrations-page.tsx";
 import { MonitorPage } from "./monitor/monitor-page.tsx";
 import { RunPage } from "./runs/run-page.tsx";
 import { NewScriptPage, ScriptPage } from "./scripts/script-page.tsx";
@@ -43,6 +44,7 @@ export const router = createRouter({
       inside("/connections", ConnectionsPage),
       inside("/new-connection", NewConnectionPage),
       inside("/connections/$connection", ConnectionPage),
+      inside("/integrations", IntegrationsPage),
       inside("/agents", AgentsPage),
       inside("/agents/$agent", AgentPage),
       inside("/agents/functions/$name", FunctionPage),

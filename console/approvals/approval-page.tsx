@@ -33,7 +33,8 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
 function Notices({ write }: { write: Write }) {
   const { org, may } = useOrg();
   const [connection = "", operation] = write.operation.split(".");
-  const [tone, outcome] = OUTCOMES[write.status] ?? [];
+  const sendAt = write.status === "approved" && write.decision?.by === "policy" && write.decision.sendAt;
+  const [tone, outcome] = (!sendAt && OUTCOMES[write.status]) || [];
   const proved = write.purpose === "proof" && write.status === "sent" && may("inspect");
   const back = (
     <Link
@@ -50,6 +51,11 @@ function Notices({ write }: { write: Write }) {
       {outcome && (
         <Notice tone={tone} action={proved && back}>
           {outcome} {!write.error && write.reason}
+        </Notice>
+      )}
+      {sendAt && (
+        <Notice tone="warn">
+          The policy approved it. Unless someone revokes it, it is sent on <Time at={sendAt} exactly />.
         </Notice>
       )}
       <Problem error={write.error} />
@@ -161,7 +167,12 @@ function Details({ write }: { write: Write }) {
             <Time at={write.expiresAt} />
           </Fact>
         )}
-        {decision && <Signed name={`${inWords(decision.verdict)} by`} by={decision} />}
+        {decision?.by === "person" && <Signed name={`${inWords(decision.verdict)} by`} by={decision} />}
+        {decision?.by === "policy" && (
+          <Fact name="Approved by">
+            The policy {decision.name}, version {decision.version}, <Time at={decision.at} exactly />
+          </Fact>
+        )}
         {settlement && <Signed name="Settled by" by={settlement} />}
       </Facts>
     </Section>

@@ -19,9 +19,13 @@ function textOf(request: Write["request"]): string {
 export function ExactRequest({ write: { request, digest } }: { write: Pick<Write, "request"> & { digest?: string } }) {
   return (
     <Disclosure title="The exact request">
+      {"plan" in request && request.plan.earlier.map((step) => <CodeBlock key={step.url} text={textOf(step)} />)}
       <CodeBlock text={textOf(request)} />
       <p className="text-xs text-muted">
         {"bodyEncoding" in request && "The body is bytes, shown here in base64. "}
+        {"plan" in request &&
+          request.plan.earlier.length > 0 &&
+          "These are sent in order, and a mark in double braces is filled from the answer before. "}
         Countersign adds the connection's credential as it sends this.{" "}
         {digest && (
           <>

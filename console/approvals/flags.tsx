@@ -7,6 +7,7 @@ export const Flags = ({ write }: { write: Write }) => (
     <ClassBadge of={write} />
     {write.purpose !== "call" && <Badge>{write.purpose === "proof" ? "Proof" : "Preview"}</Badge>}
     {write.environment === "test" && <Badge>Test environment</Badge>}
+    {write.decision?.by === "policy" && <Badge>By the policy</Badge>}
     {write.paused && <Badge tone="bad">Connection stopped</Badge>}
     {Boolean(write.identicalTo?.length) && <Badge tone="bad">Identical to another</Badge>}
   </>

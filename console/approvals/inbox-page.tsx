@@ -17,6 +17,7 @@ const EMPTY = {
     "Nothing is waiting",
     "When an agent calls a write, it appears here, and nothing is sent until someone approves it.",
   ],
+  approved: ["Nothing is about to be sent", "A write that the policy has approved stays here for its delay."],
   unknown: [
     "Every outcome is known",
     "A write whose answer never arrived stays here until someone has checked what became of it.",
@@ -32,8 +33,10 @@ export function InboxPage() {
       {label} {count > 0 && <Badge tone="warn">{count}</Badge>}
     </>
   );
+  const [wanted] = useUrlState("tab");
   const [tab = "pending", tabs] = useTabs({
     pending: withCount("Waiting", counts?.pending),
+    approved: (Boolean(counts?.approved) || wanted === "approved") && withCount("About to be sent", counts?.approved),
     unknown: withCount("Outcome unknown", counts?.unknown),
     all: "All writes",
   });
@@ -61,7 +64,10 @@ export function InboxPage() {
   const allSelected = selected.length > 0 && selected.length === Math.min(selectable.length, MAX_SELECTED);
 
   return (
-    <Page title="Approvals" about="Writes that agents have asked for. None is sent before a person approves it.">
+    <Page
+      title="Approvals"
+      about="Writes that agents have asked for. None is sent before a person, or a policy that an Admin has set, approves it."
+    >
       {tabs}
       {runId && (
         <Notice action={<Button onClick={() => setRunId("")}>Show all</Button>}>

@@ -1,12 +1,14 @@
 import type { Write } from "../api.ts";
 import { isObject } from "../json.ts";
 import { Exact, ValuesTable } from "../ui/values.tsx";
+import { PlanFacts } from "./plan.tsx";
 
 export const askerOf = ({ kind, name }: Write["requestedBy"]): string =>
   kind === "member_token" ? `${name}'s assistant` : name;
 
-/** Built from the operation's own summary, never from anything that the caller wrote. */
+/** A built-in's, an admin's, or one built from the operation's own summary. It is never one that the caller wrote. */
 export function Sentence({ write }: { write: Write }) {
+  if (write.sentence) return <Exact text={write.sentence} />;
   const [connection, operation] = write.operation.split(".");
   const summary = write.summary.split(/\.(\s|$)/)[0] ?? "";
   // "Create an issue" fits after "wants to"; "Creates an issue", "Invoice creation" and "PDF upload" may not.
@@ -20,15 +22,18 @@ export function Sentence({ write }: { write: Write }) {
 }
 
 /** A body's fields are listed by their own names, unless that would make two of them look like one. */
-export function valuesOf({ input }: Pick<Write, "input">): Record<string, unknown> {
+export function valuesOf({ input, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
+  if ("plan" in request) return Object.fromEntries(request.plan.facts);
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
   return flattens ? { ...parameters, ...body } : input;
 }
 
-export const WriteValues = ({ write }: { write: Pick<Write, "input"> }) =>
-  Object.keys(write.input).length === 0 ? (
+export const WriteValues = ({ write }: { write: Pick<Write, "input" | "request"> & { writeId?: string } }) =>
+  "plan" in write.request ? (
+    <PlanFacts plan={write.request.plan} writeId={write.writeId} />
+  ) : Object.keys(write.input).length === 0 ? (
     <p className="text-muted">It carries no values.</p>
   ) : (
     <ValuesTable of={valuesOf(write)} whole />

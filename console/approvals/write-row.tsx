@@ -7,7 +7,7 @@ import { Time } from "../ui/time.tsx";
 import { Exact } from "../ui/values.tsx";
 import { Flags } from "./flags.tsx";
 import { placeOf, WritesOfRun } from "./origin.tsx";
-import { Sentence, valuesOf } from "./wording.tsx";
+import { askerOf, Sentence, valuesOf } from "./wording.tsx";
 
 const GLIMPSE_LENGTH = 200;
 
@@ -21,7 +21,8 @@ interface WriteRowProps {
 
 export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
   const { org } = useOrg();
-  const values = Object.keys(write.input).length > 0 ? leavesOf(valuesOf(write)) : [];
+  const shown = valuesOf(write);
+  const values = Object.keys(shown).length > 0 ? leavesOf(shown) : [];
   const glimpse = values
     .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
     .join(" · ");
@@ -51,6 +52,7 @@ export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
             {write.status !== "pending" && <Status of={write.status} />}
             <Flags write={write} />
             <span className="text-xs text-muted sm:ml-auto">
+              {write.sentence && `${askerOf(write.requestedBy)}, `}
               <Time at={write.createdAt} />
             </span>
           </div>

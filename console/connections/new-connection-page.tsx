@@ -13,7 +13,8 @@ export function NewConnectionPage() {
   const { org } = useOrg();
   const navigate = useNavigate();
   const [wanted, choose] = useUrlState("kind");
-  const kind = oneOf(keysOf(kinds), wanted) ?? "api";
+  const custom = keysOf(kinds).filter((key) => !kinds[key].builtIn);
+  const kind = oneOf(custom, wanted) ?? "api";
   const create = useMutation(
     api.connections.create.mutationOptions({
       onSuccess: ({ name }) =>
@@ -24,7 +25,15 @@ export function NewConnectionPage() {
     <Page
       narrow
       title="New connection"
-      about="Nothing can be called until you enable an operation."
+      about={
+        <>
+          Nothing can be called until you enable an operation. sevDesk, Gmail, Google Ads and images are under{" "}
+          <Link to="/orgs/$org/integrations" params={{ org }} className="link">
+            Integrations
+          </Link>
+          .
+        </>
+      }
       parent={
         <Link to="/orgs/$org/connections" params={{ org }}>
           ← Connections
@@ -33,7 +42,7 @@ export function NewConnectionPage() {
     >
       <fieldset className="grid gap-2 sm:grid-cols-2">
         <legend className="sr-only">Kind</legend>
-        {keysOf(kinds).map((key) => (
+        {custom.map((key) => (
           <label key={key} className="card flex cursor-pointer gap-3 p-3 has-checked:border-accent">
             <input
               type="radio"

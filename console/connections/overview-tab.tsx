@@ -10,6 +10,7 @@ import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 import { AccountCheck } from "./account-check.tsx";
+import { ApprovalRules } from "./approval-rules.tsx";
 import { Archive } from "./archive.tsx";
 import { AddTest, LoginSection } from "./login/login-section.tsx";
 import { ACCESS_LEVELS, RulesForm } from "./rules.tsx";
@@ -103,6 +104,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
       </div>
       <div className="min-w-0 space-y-4">
         <Summary connection={connection} />
+        {address && <ApprovalRules connection={connection} />}
         {address && <AccountCheck connection={connection} />}
         {admin && <Switch connection={connection} />}
         {admin && <Archive connection={connection.name} />}

@@ -29,4 +29,6 @@ export interface KindScreens {
   /** A write's proof is undone, so it need not wait. */
   proofRollsBack?: boolean;
   labelsAreHints?: boolean;
+  /** It is connected under Integrations, and its methods need no proof. */
+  builtIn?: boolean;
 }

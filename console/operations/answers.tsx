@@ -34,9 +34,8 @@ export function OfferedTo({ operation: { offeredTo } }: { operation: OperationRo
   );
 }
 
-export const Approved = ({ operation }: { operation: OperationRow }) =>
-  operation.approval === "person" ? (
-    <span className="whitespace-nowrap">By a person</span>
-  ) : (
-    <span className="whitespace-nowrap text-muted">Not required</span>
-  );
+export function Approved({ operation: { approval, alwaysAsk } }: { operation: OperationRow }) {
+  if (approval === "policy") return <Badge tone="warn">By the policy</Badge>;
+  if (approval === "not_required") return <span className="whitespace-nowrap text-muted">Not required</span>;
+  return <span className="whitespace-nowrap">{alwaysAsk ? "Always by a person" : "By a person"}</span>;
+}

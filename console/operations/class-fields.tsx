@@ -1,5 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Operation } from "../api.ts";
+import { api, type Operation } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
 import { Radios, SelectField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 
@@ -18,6 +20,9 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
   const writes = chosen !== "read";
   const isMoney = writes && money === "yes";
 
+  const { policy } = useQuery(api.policy.get.queryOptions({ input: { org: useOrg().org } })).data ?? {};
+  const isCovered = writes && !isMoney && !operation.alwaysAsk && policy?.classes.includes(chosen);
+
   const fields = (
     <>
       {writes && (
@@ -29,6 +34,12 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
         />
       )}
       {!isMoney && <SelectField label="Class" options={CLASSES} value={chosen} onChange={setClass} />}
+      {isCovered && (
+        <Notice tone="warn">
+          The policy {policy?.name} lets writes of this class run without a person, unless this connection makes them
+          wait.
+        </Notice>
+      )}
       {!writes && onlyHinted && !operation.proof && (
         <label className="flex items-start gap-2">
           <input type="checkbox" required className="mt-0.5 size-4 shrink-0" />

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection, client, type Operation } from "../api.ts";
+import { TurnOn } from "../kinds/built-in/turn-on.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
@@ -8,6 +9,7 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
+import { ApprovalForm } from "./approval-form.tsx";
 import { BreakNotice } from "./breaks.tsx";
 import { useClassFields } from "./class-fields.tsx";
 import { ProofRecord, Prove } from "./proof.tsx";
@@ -42,7 +44,7 @@ function ClassForm({ connection, operation, close }: Props & { close: () => void
 function Controls({ connection, operation }: Props) {
   const { org } = useOrg();
   const { name, state, offeredTo } = operation;
-  const { AuthorForm } = kinds[connection.kind];
+  const { AuthorForm, builtIn } = kinds[connection.kind];
   const named = { org, connection: connection.name, operation: name };
   const effect = `Its waiting writes are cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
   return (
@@ -50,9 +52,14 @@ function Controls({ connection, operation }: Props) {
       <DialogButton label="Show recent responses" title="Recent responses">
         {() => <RecentResponses connection={connection.name} operation={name} />}
       </DialogButton>
-      {state === "enabled" && (
+      {state === "enabled" && !(builtIn && operation.class === "read") && (
         <DialogButton label="Change class">
           {(close) => <ClassForm connection={connection} operation={operation} close={close} />}
+        </DialogButton>
+      )}
+      {state === "enabled" && operation.class !== "read" && (
+        <DialogButton label="Approval" title={`How ${name} is approved`}>
+          {(close) => <ApprovalForm connection={connection} operation={operation} close={close} />}
         </DialogButton>
       )}
       {operation.source === "authored" && AuthorForm && (
@@ -102,6 +109,7 @@ export function OperationPanel({
   onClose: () => void;
 }) {
   const { org, may } = useOrg();
+  const { builtIn } = kinds[connection.kind];
   // Not refreshed behind the reader's back: a proof names the version that is on show.
   const query = useQuery(
     api.operations.get.queryOptions({
@@ -119,7 +127,7 @@ export function OperationPanel({
               <Fact name="Request">
                 <code>{operation.route}</code> <ClassBadge of={operation} />
               </Fact>
-              <Fact name="Defined by">{SOURCES[operation.source]}</Fact>
+              <Fact name="Defined by">{builtIn ? "The integration" : SOURCES[operation.source]}</Fact>
               <Fact name="Enabled?">
                 <Enabled operation={operation} connection={connection} />
               </Fact>
@@ -140,9 +148,14 @@ export function OperationPanel({
               <BreakNotice key={broken.path} reference={`${connection.name}.${name}`} broken={broken} />
             ))}
             {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
-            {may("configure") && !operation.unsupported && operation.state !== "blocked" && (
-              <Prove key={operation.version} connection={connection} operation={operation} />
-            )}
+            {may("configure") &&
+              !operation.unsupported &&
+              operation.state !== "blocked" &&
+              (builtIn ? (
+                operation.state !== "enabled" && <TurnOn connection={connection.name} method={name} />
+              ) : (
+                <Prove key={operation.version} connection={connection} operation={operation} />
+              ))}
             {operation.proof && <ProofRecord proof={operation.proof} />}
             {may("configure") && <Controls connection={connection} operation={operation} />}
           </>

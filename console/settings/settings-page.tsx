@@ -1,6 +1,7 @@
 import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { AccountTab, MyTokensTab } from "./account-tabs.tsx";
+import { ApprovalsTab } from "./approvals-tab.tsx";
 import { MembersTab } from "./members-tab.tsx";
 import { OrganizationTab } from "./organization-tab.tsx";
 
@@ -8,6 +9,7 @@ export function SettingsPage() {
   const { may } = useOrg();
   const [tab, tabs] = useTabs({
     members: may("configure") && "Members",
+    approvals: may("configure") && "Policy",
     organization: may("configure") && "Organization",
     tokens: "My tokens",
     account: "Account",
@@ -16,6 +18,7 @@ export function SettingsPage() {
     <Page title="Settings">
       {tabs}
       {tab === "members" && <MembersTab />}
+      {tab === "approvals" && <ApprovalsTab />}
       {tab === "organization" && <OrganizationTab />}
       {tab === "tokens" && <MyTokensTab />}
       {tab === "account" && <AccountTab />}

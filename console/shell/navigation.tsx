@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Activity, Bot, Cable, Inbox, LogOut, Settings } from "lucide-react";
+import { Activity, Blocks, Bot, Cable, Inbox, LogOut, Settings } from "lucide-react";
 import { api, auth, LIVE } from "../api.ts";
 import mark from "../assets/mark.svg";
 import { Badge } from "../ui/badge.tsx";
@@ -25,6 +25,7 @@ export function Navigation() {
   const places = [
     { to: "/orgs/$org/approvals", label: "Approvals", Icon: Inbox, shown: may("decide"), count: waiting },
     { to: "/orgs/$org/connections", label: "Connections", Icon: Cable, shown: may("inspect"), count: 0 },
+    { to: "/orgs/$org/integrations", label: "Integrations", Icon: Blocks, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/agents", label: "Agents", Icon: Bot, shown: true, count: 0 },
     { to: "/orgs/$org/monitor", label: "Monitor", Icon: Activity, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/settings", label: "Settings", Icon: Settings, shown: true, count: 0 },
@@ -44,7 +45,7 @@ export function Navigation() {
           onChange={(next) => navigate({ to: "/orgs/$org", params: { org: next } })}
         />
       </div>
-      <nav aria-label="Main" className="flex gap-1 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
+      <nav aria-label="Main" className="flex sm:gap-1 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
         {places
           .filter(({ shown }) => shown)
           .map(({ to, label, Icon, count }) => (
@@ -52,7 +53,7 @@ export function Navigation() {
               key={to}
               to={to}
               params={{ org }}
-              className="relative flex items-center rounded-md px-1 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[11px] sm:gap-2 sm:px-2"
+              className="relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2"
             >
               <Icon size={16} aria-hidden />
               {label}

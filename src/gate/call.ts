@@ -120,7 +120,7 @@ export async function passGate(gate: Gate, call: Call) {
       answers.approved = "not_required";
       return await read(gate, caller, prepared, reads ? page : undefined, entry);
     }
-    requireIdForMoney(prepared, operationId);
+    if (caller.purpose !== "preview") requireIdForMoney(prepared, operationId);
     const id = newId("wr");
     const exact = await guarded(gate, caller, prepared, id);
     if (caller.purpose === "test") {

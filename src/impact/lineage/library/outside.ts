@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { isBuiltIn } from "../../../sandbox/protocol.ts";
 import { positionsOf } from "../ledger.ts";
 import { COMPUTED_KEY } from "../lineage.ts";
 import type { Analysis } from "../values/analysis.ts";
@@ -8,12 +9,11 @@ import { sketchOf } from "../values/sketch.ts";
 import { type Arguments, allOf, argumentAt, only, scalar, type Value } from "../values/value.ts";
 
 const CONNECTIONS = ["api", "mcp", "db", "kb"];
-/** Built-in calls: what they are given is sent, and what they answer has no recorded shape. */
-const INTEGRATIONS = ["sevdesk", "gmail", "googleads", "images"];
 
-/** The reference that a chain of names stands for: `api.finance.list.page` is "finance.list". */
+/** The reference that a chain of names stands for: `api.finance.list.page` is "finance.list", and `gmail.search` "gmail:search". */
 export function referenceOf([root = "", ...names]: string[]): string | undefined {
   if (root === "functions") return names.length === 1 ? `functions.${names[0]}` : undefined;
+  if (isBuiltIn(root)) return names.length === 1 ? `${root}:${names[0]}` : undefined;
   const isOperation = names.length === 2 || (names.length === 3 && names[2] === "page");
   return CONNECTIONS.includes(root) && isOperation ? names.slice(0, 2).join(".") : undefined;
 }
@@ -25,7 +25,7 @@ export function callOutside(a: Analysis, names: string[], args: Arguments): Valu
   const reference = referenceOf(names);
   const isListing = root === "organizations" || (CONNECTIONS.includes(root) && names.length === 2);
   if (isListing) return scalar(consumeAll(a, allOf(args)));
-  if (reference === undefined && !INTEGRATIONS.includes(root)) return undefined;
+  if (reference === undefined && !isBuiltIn(root)) return undefined;
 
   const computed = names.includes(COMPUTED_KEY);
   if (computed) ledger.unfollowed(a.line, "What is called is chosen by a computed key.");

@@ -1,0 +1,84 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
+import { WRITE_CLASSES } from "../settings/policy-form.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Checks } from "../ui/checks.tsx";
+import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { SelectField } from "../ui/fields.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Fact, Facts } from "../ui/values.tsx";
+import { counted, keysOf } from "../ui/words.ts";
+
+function useDeciders() {
+  const { org, may } = useOrg();
+  const members = useQuery(api.members.list.queryOptions({ input: { org, limit: 1000 }, enabled: may("configure") }));
+  return members.data?.items.filter(({ role }) => role !== "reader" && role !== "auditor");
+}
+
+function ApprovalRulesForm({ connection, close }: { connection: Connection; close: () => void }) {
+  const { org } = useOrg();
+  const { name, kind } = connection;
+  const deciders = useDeciders() ?? [];
+  const [alwaysAsk, setAlwaysAsk] = useState(connection.alwaysAsk.filter((each) => each !== "read"));
+  const [approvers, setApprovers] = useState(connection.approvers ?? []);
+  const [provider, setProvider] = useState(connection.provider ?? "");
+  const builtIns = keysOf(kinds).flatMap((key) => (kinds[key].builtIn ? [[key, kinds[key].label]] : []));
+  const changes = { alwaysAsk, approvers: approvers.length > 0 ? approvers : null, provider: provider || null };
+  return (
+    <AskForm submit="Save" close={close} run={() => client.connections.update({ org, connection: name, ...changes })}>
+      <Checks
+        label="These wait here, whatever the policy"
+        options={WRITE_CLASSES}
+        value={alwaysAsk}
+        onChange={setAlwaysAsk}
+      />
+      <Checks
+        label="Only these people decide"
+        hint="With none chosen, any Approver, Writer or Admin does."
+        options={deciders.map((member) => [member.userId, `${member.name} (${member.email})`])}
+        value={approvers}
+        onChange={setApprovers}
+      />
+      {(kind === "api" || kind === "mcp") && (
+        <SelectField<string>
+          label="It leads to"
+          hint="Its writes are then refused where the built-in covers them. A provider's own host counts in any case."
+          options={{ [provider]: provider, "": "No provider with a built-in", ...Object.fromEntries(builtIns) }}
+          value={provider}
+          onChange={setProvider}
+        />
+      )}
+    </AskForm>
+  );
+}
+
+export function ApprovalRules({ connection }: { connection: Connection }) {
+  const { may } = useOrg();
+  const { confirmation, approvers, tiedTo } = connection;
+  const named = useDeciders()?.filter(({ userId }) => approvers?.includes(userId));
+  const names = named
+    ? named.map(({ name }) => name).join(", ") || "Nobody who is still here"
+    : counted(approvers?.length ?? 0, "named approver");
+  const edit = (
+    <DialogButton label="Approval rules">
+      {(close) => <ApprovalRulesForm connection={connection} close={close} />}
+    </DialogButton>
+  );
+  return (
+    <Section title="Writes" actions={may("configure") && edit}>
+      <Facts>
+        {WRITE_CLASSES.map(([key, label]) => (
+          <Fact key={key} name={label}>
+            {confirmation[key] === "policy" ? "Approved by the policy" : "Waits for a person"}
+          </Fact>
+        ))}
+        <Fact name="Decided by">{approvers ? names : "Any Approver, Writer or Admin"}</Fact>
+        {tiedTo && (
+          <Fact name="Leads to">{kinds[tiedTo].label}, so it refuses the writes that the built-in covers</Fact>
+        )}
+      </Facts>
+    </Section>
+  );
+}

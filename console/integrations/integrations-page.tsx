@@ -1,0 +1,86 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, type Connection } from "../api.ts";
+import { Standing } from "../connections/standing.tsx";
+import { useOrg } from "../shell/org.ts";
+import { DialogButton } from "../ui/dialog.tsx";
+import { Page, Section } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Disclosure, Exact, Fact, Facts } from "../ui/values.tsx";
+import { ConnectForm } from "./connect-form.tsx";
+import { type Integration, useIntegrations } from "./settings.tsx";
+
+function Card({ integration, connections }: { integration: Integration; connections: Connection[] }) {
+  const { org, may } = useOrg();
+  const { kind, title, summary, leftToPerson } = integration;
+  const own = connections.filter((connection) => connection.kind === kind);
+  const tied = connections.filter(({ tiedTo }) => tiedTo === kind);
+  const link = ({ name }: Connection) => (
+    <Link to="/orgs/$org/connections/$connection" params={{ org, connection: name }} className="link">
+      <code>{name}</code>
+    </Link>
+  );
+  const connect = (
+    <DialogButton label={own.length > 0 ? "Connect another" : "Connect"} title={`Connect ${title}`}>
+      {(close) => <ConnectForm integration={integration} close={close} />}
+    </DialogButton>
+  );
+  return (
+    <Section title={title} about={summary} actions={may("configure") && connect}>
+      {own.length === 0 && <p className="text-muted">Not connected.</p>}
+      {own.length + tied.length > 0 && (
+        <Facts>
+          {own.map((connection) => (
+            <Fact key={connection.name} name={link(connection)}>
+              <Exact text={connection.discovery?.account ?? "No account reached yet"} />{" "}
+              <Standing connection={connection} />
+              <p className="text-xs text-muted">
+                {connection.enabledCount} of {connection.operationCount} methods are on
+              </p>
+            </Fact>
+          ))}
+          {tied.map((connection) => (
+            <Fact key={connection.name} name={link(connection)}>
+              A custom connection. It refuses the writes that the built-in covers.
+            </Fact>
+          ))}
+        </Facts>
+      )}
+      {leftToPerson.length > 0 && (
+        <Disclosure title="Left to a person">
+          <ul className="list-disc space-y-1 pl-5">
+            {leftToPerson.map((step) => (
+              <li key={step}>{step}</li>
+            ))}
+          </ul>
+        </Disclosure>
+      )}
+    </Section>
+  );
+}
+
+export function IntegrationsPage() {
+  const { org } = useOrg();
+  const integrations = useIntegrations();
+  const connections = useQuery(api.connections.list.queryOptions({ input: { org, limit: 1000 } }));
+  return (
+    <Page
+      title="Integrations"
+      about="Built-ins know their provider's pitfalls, and refuse what it would wrongly accept."
+    >
+      <Loaded query={connections}>
+        {({ items: connected }) => (
+          <Loaded query={integrations}>
+            {({ items }) => (
+              <div className="grid items-start gap-4 xl:grid-cols-2">
+                {items.map((integration) => (
+                  <Card key={integration.kind} integration={integration} connections={connected} />
+                ))}
+              </div>
+            )}
+          </Loaded>
+        )}
+      </Loaded>
+    </Page>
+  );
+}

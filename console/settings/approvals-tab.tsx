@@ -1,0 +1,89 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, client, type Outputs } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Check } from "../ui/checks.tsx";
+import { Ask, DialogButton } from "../ui/dialog.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { Problem } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { Fact, Facts } from "../ui/values.tsx";
+import { counted } from "../ui/words.ts";
+import { PolicyForm, usePreview, WouldRun } from "./policy-form.tsx";
+
+type Standing = Outputs["policy"]["get"];
+
+function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
+  const { org } = useOrg();
+  const { name, version, classes, delaySeconds, holders, dailyCount, setBy, setAt } = policy;
+  const actions = (
+    <>
+      <DialogButton label="Change" title="Change the policy">
+        {(close) => <PolicyForm terms={policy} close={close} />}
+      </DialogButton>
+      <Ask label="End it" title={`End ${name}?`} submit="End the policy" run={() => client.policy.remove({ org })}>
+        <p>Every write will wait for a person, those in its delay too.</p>
+      </Ask>
+    </>
+  );
+  return (
+    <Section
+      title={`${name}, version ${version}`}
+      about="This policy lets some writes run without a person."
+      actions={actions}
+    >
+      <Facts>
+        <Fact name="Classes">{classes.join(", ") || "None"}</Fact>
+        <Fact name="Sent">{delaySeconds > 0 ? `After ${counted(delaySeconds / 60, "minute")}` : "At once"}</Fact>
+        <Fact name="For">{holders?.join(", ") ?? "All agents, and members' assistants"}</Fact>
+        <Fact name="A day">{dailyCount ? `At most ${dailyCount}` : "Any number"}</Fact>
+        <Fact name="Set by">
+          {setBy}, <Time at={setAt} />
+        </Fact>
+      </Facts>
+      <WouldRun query={usePreview(classes)} />
+    </Section>
+  );
+}
+
+function Rules({ organization }: { organization: Outputs["organizations"]["get"] }) {
+  const update = useMutation(api.organizations.update.mutationOptions());
+  const { secondPerson, freshSignIn } = { ...organization, ...(update.isPending && update.variables) };
+  const org = organization.name;
+  return (
+    <Section title="Who approves" about="Any Approver, Writer or Admin, unless a connection names its approvers.">
+      <div>
+        <Check checked={secondPerson} onChange={(on) => update.mutate({ org, secondPerson: on })}>
+          Someone other than the person who asked, or whose assistant did
+        </Check>
+        <Check checked={freshSignIn} onChange={(on) => update.mutate({ org, freshSignIn: on })}>
+          For money, someone who has only just signed in
+        </Check>
+      </div>
+      <Problem error={update.error} />
+    </Section>
+  );
+}
+
+export function ApprovalsTab() {
+  const input = { org: useOrg().org };
+  const none = ({ preset }: Standing) => (
+    <Section
+      title="Every write waits for a person"
+      about="A policy can let writes of little consequence run by themselves. You see what it covers before you save it."
+      actions={
+        <DialogButton label="Set a policy">{(close) => <PolicyForm terms={preset} close={close} />}</DialogButton>
+      }
+    />
+  );
+  return (
+    <>
+      <Loaded query={useQuery(api.policy.get.queryOptions({ input }))}>
+        {(standing) => (standing.policy ? <InForce policy={standing.policy} /> : none(standing))}
+      </Loaded>
+      <Loaded query={useQuery(api.organizations.get.queryOptions({ input }))}>
+        {(organization) => <Rules organization={organization} />}
+      </Loaded>
+    </>
+  );
+}

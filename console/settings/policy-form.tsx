@@ -1,0 +1,112 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, client, type Outputs } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { ClassBadge } from "../ui/badge.tsx";
+import { Checks } from "../ui/checks.tsx";
+import { AskForm } from "../ui/dialog.tsx";
+import { type FormValues, TextField } from "../ui/fields.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { counted } from "../ui/words.ts";
+
+export type Terms = Outputs["policy"]["get"]["preset"];
+
+export const WRITE_CLASSES: [Terms["classes"][number], string][] = [
+  ["low", "Low consequence"],
+  ["medium", "Medium consequence"],
+  ["high", "High consequence"],
+];
+
+export const usePreview = (classes: Terms["classes"]) =>
+  useQuery(
+    api.policy.preview.queryOptions({ input: { org: useOrg().org, classes }, placeholderData: keepPreviousData }),
+  );
+
+export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) => (
+  <Loaded query={query}>
+    {({ runs, stillWaiting }) => (
+      <div className="space-y-2 rounded-md bg-sunken p-3">
+        <p className="font-medium">
+          Without a person: {counted(runs.length, "enabled operation")}. Still waiting: {stillWaiting}.
+        </p>
+        <ul className="space-y-1 empty:hidden">
+          {runs.map((each) => (
+            <li key={each.operation} className="wrap-anywhere">
+              <code>{each.operation}</code> <ClassBadge of={each} />{" "}
+              <span className="text-xs text-muted">held by {each.offeredTo.join(", ") || "nobody"}</span>
+            </li>
+          ))}
+        </ul>
+        <p className="text-xs text-muted">It also covers operations of these classes that are enabled later.</p>
+      </div>
+    )}
+  </Loaded>
+);
+
+export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }) {
+  const { org } = useOrg();
+  const [classes, setClasses] = useState(terms.classes);
+  const [holders, setHolders] = useState(terms.holders ?? []);
+  const agents = useQuery(api.agents.list.queryOptions({ input: { org, limit: 1000 } })).data?.items ?? [];
+  const preview = usePreview(classes);
+  const save = (field: FormValues) =>
+    client.policy.set({
+      org,
+      classes,
+      name: field("name"),
+      holders: holders.length > 0 ? holders : null,
+      delaySeconds: Math.round(Number(field("delay")) * 60),
+      dailyCount: field("dailyCount") ? Number(field("dailyCount")) : null,
+    });
+  return (
+    <AskForm
+      submit="Save the policy"
+      close={close}
+      run={save}
+      disabled={classes.length === 0 || !preview.data || preview.isPlaceholderData}
+    >
+      <TextField
+        label="Name"
+        name="name"
+        required
+        defaultValue={terms.name}
+        hint="Each write that it approves names it."
+      />
+      <Checks
+        label="Writes that run without a person"
+        hint="Money, proofs and previews always wait."
+        options={WRITE_CLASSES}
+        value={classes}
+        onChange={setClasses}
+      />
+      <WouldRun query={preview} />
+      <div className="flex gap-2">
+        <TextField
+          label="Delay in minutes"
+          name="delay"
+          type="number"
+          min={0}
+          max={1440}
+          step="any"
+          defaultValue={terms.delaySeconds / 60}
+          hint="In this time a person can revoke it."
+        />
+        <TextField
+          label="At most this many a day"
+          name="dailyCount"
+          type="number"
+          min={1}
+          defaultValue={terms.dailyCount ?? ""}
+          hint="The rest wait. Empty means no limit."
+        />
+      </div>
+      <Checks
+        label="Only for these agents"
+        hint="With none chosen, it is for all."
+        options={agents.map(({ name }) => [name, name])}
+        value={holders}
+        onChange={setHolders}
+      />
+    </AskForm>
+  );
+}
