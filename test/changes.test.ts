@@ -285,6 +285,57 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
     await expect(mcpClient(product, org.agent.token, "/mcp/admin")).rejects.toThrow();
   });
 
+  if (engine === "sqlite") {
+    test("the repair names the resource whose source has the field, and not one that passes it along", async () => {
+      const org = await watched();
+      await org.publish("functions/load", reading("return invoice;"));
+      await org.publish("functions/due", { source: "export default async ({ invoice }) => invoice?.due_date ?? null" });
+      const load = { name: "invoice", call: "functions.load" };
+      const direct = { stages: [load], output: "{{invoice.due_date}}" };
+      await org.publish("scripts/direct", direct);
+      await org.publish("scripts/handed", {
+        stages: [load, { name: "due", call: "functions.due", input: { invoice: "{{invoice}}" } }],
+      });
+      org.answers({ ...INVOICE, due_date: 1796256000 });
+      await org.read();
+      await org.admin.post(`${org.operation}/accept-shape`, { path: "due_date", as: "changed" });
+      const repairs = (await org.verdicts()).flatMap(({ repair }) => repair?.split(" ")[1] ?? []);
+      expect(repairs.toSorted()).toEqual(["functions.due", "scripts.direct"]);
+      await org.publish("scripts/direct", direct);
+      expect(await org.unusable()).toEqual(["handed"]);
+    });
+
+    test("a field called length, and a read that was saved as a write, are followed; a copy of all keys is not a read", async () => {
+      const org = await watched();
+      const whole = { ...INVOICE, "@odata.count": 1, box: { length: 1, width: 2 }, payer: null };
+      org.answers(whole);
+      await org.run('for (let i = 0; i < 19; i++) await api.finance.getInvoice({ id: "1" })');
+      org.answers({ ...whole, payer: { name: "A" } });
+      await org.read();
+      const save = async (body) => (await org.admin.request("PUT", `${org.base}/functions/f`, reading(body))).body;
+      expect((await save("return invoice.totl;")).code).toBe("unknown_field");
+      expect((await save("return invoice.payer?.vat;")).warnings).toMatchObject([{ code: "thin_record" }]);
+
+      await org.publish("functions/area", reading("return invoice.box.length * invoice.box.width;"));
+      await org.publish("functions/count", reading('return invoice["@odata.count"] + invoice.lines.length;'));
+      await org.publish(
+        "functions/copy",
+        reading("return Object.fromEntries(Object.entries(invoice).filter(([, value]) => value !== null));"),
+      );
+      await org.admin.ok("PATCH", org.operation, { class: "low" });
+      await org.publish("functions/early", reading("return invoice.due_date ?? null;"));
+      await org.admin.ok("PATCH", org.operation, { class: "read" });
+      org.answers({ ...whole, due_date: undefined });
+      await org.read();
+      expect(await org.unusable()).toEqual(["early"]);
+
+      // `box` came after the proof, so it may be absent, but its own fields have never been.
+      org.answers({ ...whole, box: { width: 2 } });
+      await org.read();
+      expect(await org.unusable()).toEqual(["area"]);
+    });
+  }
+
   // The schedule's round is a minute on PostgreSQL. The embedded store also does one when it starts.
   if (engine === "sqlite")
     test("an idle read is probed with its proof's input, unless probes are off", async () => {

@@ -47,10 +47,11 @@ export function judge(
     const record = await readRecord(tx, operation);
     // A proof in the Test environment gives an operation its first shape, and never changes one.
     if (!isLive && record.size > 0) return [];
-    const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record);
+    const declared = declaredIn(operation.definition?.outputFields);
+    const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record, declared);
     const after = afterResponse(
       { record, breaks: operation.breaks },
-      { declared: declaredIn(operation.definition?.outputFields), seen, maxPaths: limits.shapePaths },
+      { declared, seen, maxPaths: limits.shapePaths },
       (finding) => ({ ...finding, since: Date.now(), sealedInput: secrets.seal(input, operation.id) }),
     );
     await saveRecord(tx, operation, after.record, Date.now());

@@ -4,7 +4,7 @@ import type { Break } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { inWords } from "../shapes/paths.ts";
-import type { Hit } from "./dependences.ts";
+import { type Hit, readerOf } from "./dependences.ts";
 
 export const linkSchema = z.object({
   kind: z.enum(["connection", "operation", "field", "function", "script", "agent"]),
@@ -55,8 +55,8 @@ export function breakCause(snapshot: Snapshot, own: string, { dependence, broken
     cause: "contract_break",
     reason: breakInWords(reference, broken),
     get repair() {
-      const reader = dependence.via.at(-1);
-      return repairOf(broken, reader ? `functions.${reader.function}` : own);
+      const reader = readerOf(snapshot, dependence, broken.path);
+      return repairOf(broken, reader ? `functions.${reader.name}` : own);
     },
     links: () => [
       { kind: "operation", name: reference },

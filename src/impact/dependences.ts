@@ -2,7 +2,7 @@
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
-import { pathOf, stepsOf } from "../shapes/paths.ts";
+import { isNamed, pathOf, stepsOf } from "../shapes/paths.ts";
 import type { Lineage } from "./lineage/lineage.ts";
 import { createTracer, type Dependence } from "./lineage/trace.ts";
 
@@ -17,14 +17,15 @@ const tracers = new WeakMap<
   { trace: (lineage: Lineage) => Dependence[]; traced: WeakMap<Body, Dependence[]> }
 >();
 
-/** Only a function or a script reads fields. What a model reads cannot be known. */
+/** Only a function or a script reads fields. What a model reads cannot be known, and a write answers with no response. */
 export function dependencesOf(snapshot: Snapshot, body: Body): Dependence[] {
   if (body.kind === "agent") return [];
   const tracer = tracers.get(snapshot) ?? {
     trace: createTracer((name) => snapshot.functions.get(name)?.body.lineage),
     traced: new WeakMap(),
   };
-  const dependences = tracer.traced.get(body) ?? tracer.trace(body.lineage);
+  const isOfRead = ({ operation }: Dependence) => (snapshot.enabled.get(operation)?.class ?? "read") === "read";
+  const dependences = tracer.traced.get(body) ?? tracer.trace(body.lineage).filter(isOfRead);
   tracers.set(snapshot, tracer);
   tracer.traced.set(body, dependences);
   return dependences;
@@ -37,9 +38,23 @@ export const stepsRead = ({ path }: Dependence): string[] => stepsOf(pathOf(step
 export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
   const [read, field] = [stepsRead(dependence), stepsOf(path)];
   const written = stepsOf(dependence.path);
-  const agree = read.every((step, index) => index >= field.length || step === field[index] || written[index] === "*");
+  const agree = read.every(
+    (step, at) => at >= field.length || [step, written[at]].includes(field[at]) || written[at] === "*",
+  );
   if (!agree) return undefined;
-  return dependence.certain ? (read.length >= field.length ? "reads" : undefined) : "may_read";
+  if (!dependence.certain) return "may_read";
+  if (read.length < field.length) return undefined;
+  // Going through all the keys of a response or a row, to copy or print it, names none of them.
+  return /(^|\[\]\.)\*$/.test(dependence.path) && read.length === field.length ? "may_read" : "reads";
+}
+
+/** The function whose source names the field, unless the traced resource does. Others only pass it along. */
+export function readerOf(snapshot: Snapshot, dependence: Dependence, path: string): Version<"function"> | undefined {
+  const steps = stepsOf(dependence.path);
+  const name = steps.slice(0, stepsOf(path).length).findLast(isNamed) ?? steps.find(isNamed);
+  return dependence.via
+    .flatMap((link) => snapshot.functions.get(link.function) ?? [])
+    .findLast(({ body }) => body.lineage.reads.some((read) => name === undefined || read.path.includes(name)));
 }
 
 export interface Hit {
@@ -55,7 +70,7 @@ export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "crea
       const bearing = bearingOf(dependence, broken.path);
       if (!bearing) return [];
       if (broken.accepted && broken.kind === "retyped") {
-        const reader = snapshot.functions.get(dependence.via.at(-1)?.function ?? "") ?? version;
+        const reader = readerOf(snapshot, dependence, broken.path) ?? version;
         if (reader.createdAt > broken.since) return [];
       }
       return [{ dependence, broken, bearing }];

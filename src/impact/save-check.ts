@@ -36,20 +36,21 @@ function checker(reference: string, operation: Operation, record: ShapeRecord) {
         code: "contract_break",
         message: `${breakInWords(reference, broken)} This is unusable while that is so.`,
       };
+    if (dependence.mayBeSize) return undefined;
     const path = steps.map((_step, index) => pathOf(steps.slice(0, index + 1))).find((each) => !record.has(each));
     const parent = parentOf(path ?? "") ?? "";
-    const { types = [], calls = 0 } = record.get(parent) ?? {};
+    const { types = [], calls: parentCalls = 0 } = record.get(parent) ?? {};
     const fields = recorded?.get(parent) ?? [];
     const isFilled = fields.length > 0 || types.some((type) => !/^(null|object|array)$/.test(type));
-    if (
-      path === undefined ||
-      !isNamed(path) ||
-      !isFilled ||
-      maps.has(parent) ||
-      fields.some((field) => field.endsWith("*"))
-    )
-      return undefined;
+    // Beside a field that is always there, a wildcard stands for a stray key such as "@odata.context".
+    const isKeyed =
+      fields.some((field) => field.endsWith("*")) &&
+      fields.every((field) => !isNamed(field) || record.get(field)?.lacked);
+    if (path === undefined || !isNamed(path) || !isFilled || maps.has(parent) || isKeyed) return undefined;
 
+    // A call in which the parent was null says nothing of its fields.
+    const filledCalls = Math.max(0, ...fields.map((field) => record.get(field)?.calls ?? 0));
+    const calls = types.includes("null") && fields.length > 0 ? filledCalls : parentCalls;
     const isGone = broken?.kind === "missing";
     const isKnown = isGone || calls >= ESTABLISHING_CALLS || (!declared.has(path) && described?.has(parent));
     const real = fields.slice(0, FIELDS_TOLD).join(", ") || `no fields: it is ${types.join(" or ")}`;

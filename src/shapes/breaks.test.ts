@@ -2,17 +2,17 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { afterResponse } from "./breaks.ts";
 import { isDataKey } from "./paths.ts";
-import { recordOf } from "./record.ts";
+import { declaredIn, recordOf } from "./record.ts";
 import { usualOf } from "./usual.ts";
 
 /** As the gate does it: the quick walk first, and the full judgement only for what that does not know. */
-function watcher() {
+function watcher(declared = new Map()) {
   let state = { record: new Map(), breaks: [] };
   let usual = usualOf(state.record, false);
   const judged = (output) =>
     afterResponse(
       state,
-      { declared: new Map(), seen: recordOf(output, 1, 2000, state.record), maxPaths: 2000 },
+      { declared, seen: recordOf(output, 1, 2000, state.record, declared), maxPaths: 2000 },
       (finding) => finding,
     );
   return {
@@ -27,32 +27,37 @@ function watcher() {
   };
 }
 
-const id = fc.oneof(
-  fc.uuid(),
-  fc.nat().map((n) => `INV-${n}`),
-  fc.emailAddress(),
-  fc.nat().map(String),
-  fc.stringMatching(/^cus_[A-Z][a-z]{3}[A-Z][a-zA-Z0-9]{9}$/),
+/** Making up text is slow, so the responses draw theirs from a stock. */
+const stock = async (text) => fc.constantFrom(...(await fc.sample(text, { seed: 1, numRuns: 500, unbiased: true })));
+const text = await stock(fc.string());
+const word = await stock(fc.stringMatching(/^[a-z]{3,8}$/));
+const id = await stock(
+  fc.oneof(
+    fc.uuid(),
+    fc.nat().map((n) => `INV-${n}`),
+    fc.emailAddress(),
+    fc.nat().map(String),
+    fc.stringMatching(/^cus_[A-Z][a-z]{3}[A-Z][a-zA-Z0-9]{9}$/),
+  ),
 );
-const amount = fc.oneof(
-  fc.integer(),
-  fc.double({ noNaN: true, noDefaultInfinity: true }),
-  fc.constant("9223372036854775001"),
+const amount = await stock(
+  fc.oneof(fc.integer(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.constant("9223372036854775001")),
 );
+const scalar = await stock(fc.jsonValue({ maxDepth: 0 }));
 const plain = { noNullPrototype: true };
-const line = fc.record({ item: fc.string(), amount, tax: amount }, { ...plain, requiredKeys: ["item", "amount"] });
+const line = fc.record({ item: text, amount, tax: amount }, { ...plain, requiredKeys: ["item", "amount"] });
 const response = fc.record(
   {
     id,
     total: amount,
-    paid_on: fc.option(fc.string(), { freq: 2 }),
-    customer: fc.option(fc.record({ name: fc.string(), vat: fc.string() }, { ...plain, requiredKeys: ["name"] }), {
+    paid_on: fc.option(text, { freq: 2 }),
+    customer: fc.option(fc.record({ name: text, vat: text }, { ...plain, requiredKeys: ["name"] }), {
       freq: 2,
     }),
     lines: fc.array(line, { maxLength: 4 }),
     by_id: fc.dictionary(id, line, { ...plain, maxKeys: 3 }),
-    metadata: fc.dictionary(fc.stringMatching(/^[a-z]{3,8}$/), fc.jsonValue({ maxDepth: 0 }), { ...plain, maxKeys: 1 }),
-    memo: fc.string(),
+    metadata: fc.dictionary(word, scalar, { ...plain, maxKeys: 1 }),
+    memo: text,
   },
   { ...plain, requiredKeys: ["id", "total", "paid_on", "customer", "lines", "by_id", "metadata"] },
 );
@@ -106,10 +111,67 @@ test("the quick walk passes no response that the full judgement would learn from
 });
 
 test("names with digits are fields, and ids are not", () => {
-  expect(["line2", "sha256", "oauth2_token", "x-request-id", "größe", "@type", "名前"].filter(isDataKey)).toEqual([]);
+  expect(
+    [
+      "line2",
+      "sha256",
+      "oauth2_token",
+      "overdue_30_days",
+      "2fa_enabled",
+      "Amount (EUR)",
+      "x-request-id",
+      "größe",
+      "@type",
+      "名前",
+    ].filter(isDataKey),
+  ).toEqual([]);
   expect(
     ["SUP-17", "user_42", "a1b2c3", "U02AB3", "2026-01", "a@b.test", "cus_NffrFeUfNV2Hib", "10.0.0.1"].filter(
       (key) => !isDataKey(key),
     ),
   ).toEqual([]);
+});
+
+function after(responses, declared) {
+  const { see } = watcher(declaredIn(declared));
+  for (const response of responses) see(response);
+  return (response) => see(response).map(({ kind, path, like }) => `${kind} ${path}${like ? ` like ${like}` : ""}`);
+}
+const twenty = (response) => Array(20).fill(response);
+
+test("a field that has only been null may be filled, and is then held to that type", () => {
+  const see = after(twenty({ id: 1, paid_on: null }));
+  expect([see({ id: 1, paid_on: "2026-12-03" }), see({ id: 1, paid_on: 1 })]).toEqual([[], ["retyped paid_on"]]);
+});
+
+test("other fields become established while a break stays open", () => {
+  const see = after([{ old: 1, due: 1 }, ...twenty({ due: 1, id: 1 })], [{ path: "old", types: [], required: true }]);
+  expect(see({ id: 1 })).toEqual(["missing old", "missing due"]);
+});
+
+test("a record with many optional fields is still watched, and a map with as many keys is not", () => {
+  const names = Array.from({ length: 70 }, (_, n) => `k${String.fromCharCode(103 + (n % 10), 103 + n / 10)}`);
+  expect(after(names.map((name) => ({ total: 1, [name]: "x" })))({ kgg: "x" })).toEqual(["missing total"]);
+  expect(after(names.map((name) => ({ alice: 1, [name]: 2 })))({ kgg: 2 })).toEqual([]);
+});
+
+test("a declared field is watched even when its name looks like an id", () => {
+  const see = after([[{ id: 1, sales_2026: 1 }]], [{ path: "[].sales_2026", types: ["number"], required: true }]);
+  expect(see([{ id: 1 }])).toEqual(["missing [].sales_2026"]);
+});
+
+test.each([
+  ["due_date", { dueDate: "x" }, "dueDate"],
+  ["due_date", { due_on: "x", created_date: "x" }, "due_on"],
+  ["due_date", { terms: { due_date: "x" } }, "terms.due_date"],
+  ["id", { invoice_id: "x" }, "invoice_id"],
+  ["adress", { address: "x" }, "address"],
+  ["id", { a: "x" }, undefined],
+  ["id", { ip: "x" }, undefined],
+  ["id", { owner: { id: "x" } }, undefined],
+  ["due_date", { paid_date: "x" }, undefined],
+  ["total", { total_tax: "x" }, undefined],
+])("when %s goes and %j comes, the suggestion is %s", (gone, comes, like) => {
+  const see = after([{ n: 1, [gone]: "x", total_tax: "x" }, ...twenty({ n: 1, [gone]: "x" })]);
+  expect(see({ n: 1, ...comes })).toEqual([`missing ${gone}${like ? ` like ${like}` : ""}`]);
 });

@@ -1,9 +1,9 @@
 // A contract break is a successful response in which an established field is missing, or has a type that was neither
-// recorded nor declared for it. A breaking response adds its new fields to the record, and takes nothing from it.
-import { distance } from "fastest-levenshtein";
+// recorded nor declared for it. The record learns from a breaking response too, except about the fields that it breaks.
 import type { Break } from "../catalog/breaks.ts";
-import { isNamed, isWithin, parentOf, stepsOf } from "./paths.ts";
+import { isWithin } from "./paths.ts";
 import { added, type Declared, establishedIn, hasParentOf, type ShapeRecord, typesInWords } from "./record.ts";
+import { successorOf } from "./successor.ts";
 
 export type Finding = Omit<Break, "since" | "sealedInput">;
 
@@ -15,36 +15,6 @@ function fits(type: string, allowed: string[]): boolean {
   const isSettled = either.some((each) => allowed.includes(each));
   if (allowed.includes(type)) return true;
   return type === "digits" ? isSettled : either.includes(type) && !isSettled && allowed.includes("digits");
-}
-
-const wordsOf = (path: string) =>
-  (stepsOf(path).at(-1) ?? "")
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .toLowerCase()
-    .split(/[^\p{L}\d]+/u)
-    .filter(Boolean);
-
-function likeness(gone: string, other: string): number {
-  const [a, b] = [wordsOf(gone), wordsOf(other)];
-  const [plainA, plainB] = [a.join(""), b.join("")];
-  const shared = a.filter((word) => b.includes(word)).length / Math.max(a.length, b.length);
-  return Math.max(shared, 1 - distance(plainA, plainB) / Math.max(plainA.length, plainB.length));
-}
-
-/** Among the fields that have not always been there: one with a like name, or else the only new one beside it of its type. */
-function likeOf(gone: string, types: string[], record: ShapeRecord, seen: ShapeRecord): string | undefined {
-  const fresh = [...seen].filter(
-    ([path]) => isNamed(path) && path !== gone && (record.get(path)?.lacked ?? !record.has(path)),
-  );
-  const [best] = fresh
-    .map(([path]) => ({ path, score: likeness(gone, path) - (parentOf(path) === parentOf(gone) ? 0 : 0.3) }))
-    .filter(({ score }) => score >= 0.5)
-    .sort((a, b) => b.score - a.score);
-  const beside = fresh.filter(
-    ([path, field]) =>
-      !record.has(path) && parentOf(path) === parentOf(gone) && field.types.every((type) => fits(type, types)),
-  );
-  return best?.path ?? (beside.length === 1 ? beside[0]?.[0] : undefined);
 }
 
 function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord): Finding[] {
@@ -60,12 +30,13 @@ function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord):
           ...about,
           kind: "missing",
           observed: [],
-          like: likeOf(path, allowed, record, seen),
+          like: successorOf(path, record, seen),
           proposal: flaps ? "optional" : undefined,
         },
       ];
-    // A description that gives a field no type allows any.
-    const observed = described?.length === 0 ? [] : (field?.types.filter((type) => !fits(type, allowed)) ?? []);
+    // A description that gives a field no type allows any, and a field that has only been null has shown none yet.
+    const isUntyped = described?.length === 0 || allowed.join() === "null";
+    const observed = isUntyped ? [] : (field?.types.filter((type) => !fits(type, allowed)) ?? []);
     const proposal = flaps && observed.join() === "null" ? "nullable" : undefined;
     return observed.length > 0 ? [{ ...about, kind: "retyped", observed: typesInWords(observed), proposal }] : [];
   });
@@ -89,8 +60,11 @@ export function afterResponse(
   const opened = found.filter((finding) => !isKnown(finding)).map(open);
   const kept = before.breaks.filter((old) => !cleared.includes(old) && !opened.some(({ path }) => path === old.path));
 
-  let record = added(before.record, seen, maxPaths);
-  if (found.length > 0) record = new Map([...record].map(([path, field]) => [path, before.record.get(path) ?? field]));
+  const record = added(before.record, seen, maxPaths);
+  for (const { path } of found) {
+    const field = before.record.get(path);
+    if (field) record.set(path, field);
+  }
   for (const { path } of cleared) {
     const field = record.get(path);
     if (field) record.set(path, { ...field, returns: (field.returns ?? 0) + 1 });

@@ -11,17 +11,23 @@ const NAMES: [mark: string, name: RegExp][] = [
   ["[card]", /(^| )(pan|cvv|cvc|cc|(credit )?card|kartennummer|cardnumber|last ?4)( (number|num|no|nr))?$/],
   [
     "[account]",
-    /(^| )(i|b)ban|(account|acct|acc|konto|routing|sort|bank) ?(number|nummer|num|no|nr|code)s?$|(^| )(bank ?account|account|konto|blz|clabe)$/,
+    /(^| )(i|b)ban|(account|acct|acc|konto|routing|sort|bank) ?(number|nummer|num|no|nr|code)s?$|(^| )(bank ?account( details)?|account|konto|blz|clabe)$/,
   ],
 ];
 const OWN_NUMBER =
-  /(invoice|order|rechnung|voucher|amount|total|price|sum|balance|date|time)( ?(number|nummer|no|nr|id|ms))?$|(^| )(id|at)$/;
+  /(invoice|order|rechnungs?|beleg|voucher|doc|document|amount|total|price|sum|balance|date|time)( ?(number|nummer|no|nr|id|ms))?$|(^| )(id|at)$|^ number$/;
 
 const digitsIn = (text: string) => text.replace(/\D/g, "");
 
 function passesLuhn(digits: string): boolean {
   const doubled = [...digits].reverse().map((digit, index) => Number(digit) * (1 + (index % 2)));
   return doubled.reduce((sum, value) => sum + (value > 9 ? value - 9 : value), 0) % 10 === 0;
+}
+
+function passesMod97(found: string): boolean {
+  const iban = found.replace(/[ -]/g, "");
+  const digits = Array.from(iban.slice(4) + iban.slice(0, 4), (sign) => Number.parseInt(sign, 36)).join("");
+  return BigInt(digits) % 97n === 1n;
 }
 
 const DATE = /^\d{1,2}([./-])\d{1,2}\1(19|20)\d\d\b/;
@@ -40,27 +46,31 @@ const labelled = (words: string) =>
   new RegExp(String.raw`(?<=(?<![a-z])(?:${words})${LABEL})\+?\(?\d[\d ()/-]{4,24}\d`, "gi");
 const isNoDate = (found: string) => !/^\d{4}-\d\d-\d\d/.test(found) && !DATE.test(found);
 
+const IBAN = /(?<![a-z\d])[a-z]{2}\d\d(?:[a-z\d]{11,30}|(?:[ -][a-z\d]{4}){2,7}(?:[ -]\d{1,3})?)(?![a-z\d])/gi;
+
 const UNMISTAKABLE: Form[] = [
   [
     "[email]",
     /[\p{L}\p{M}\d._%+'-]{1,64}(?:@|%40|\\u0040|&#64;|＠)[\p{L}\p{M}\d-]{1,63}(?:\.[\p{L}\p{M}\d-]{1,63}){1,8}/gu,
   ],
-  [
-    "[account]",
-    /(?<![a-z\d])[a-z]{2}\d\d(?:[a-z\d]{11,30}|(?:[ -][a-z\d]{4}){2,7}(?:[ -]\d{1,3})?)(?![a-z\d])/gi,
-    (found) => digitsIn(found).length >= 10 && !/^(re|in|po|rg)/i.test(found) && !/^[a-f\d]{32}$/.test(found),
-  ],
+  ["[account]", IBAN, passesMod97],
   ["[phone]", /(?:\+|%2B)\(?\d[\d ()./-]{6,22}\d/g, isPhone],
 ];
 
 const LIKELY: Form[] = [
+  // One that is mistyped, or that a short word follows.
+  [
+    "[account]",
+    IBAN,
+    (found) => digitsIn(found).length >= 10 && !/^(re|in|po|rg)/i.test(found) && !/^[a-f\d]{32}$/.test(found),
+  ],
   ["[account]", labelled("account|acct|a/c|konto|kto|routing|sort|blz"), isNoDate],
   ["[phone]", labelled("phone|telefon|tel|mobile?|fax|call"), isNoDate],
   ["[card]", /(?<![\w.-])[2-6]\d{3}(?:[ -]?\d){9,15}(?!\d|[.,]\d)/g, holdsCard],
   ["[phone]", /(?<![\w.,-])(?:1[ .-])?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}(?![\w-])/g],
   [
     "[phone]",
-    /(?<![\w.,:/#-])\(?0\d[\d ()./-]{6,18}\d(?![\w:])/g,
+    /(?<![\w.,:/#-])(?=\(?0)(?<!(?:invoice|order|rechnungs?)[ -]?(?:number|nummer|no|nr)?[.:]{0,2} )\(?0\d[\d ()./-]{6,18}\d(?![\w:])/gi,
     (found) => isPhone(found) && digitsIn(found).length >= 9,
   ],
 ];

@@ -1,10 +1,10 @@
 // What real responses have shown of an operation's fields. Records add up in any order, so nodes can each add theirs.
 import type { DeclaredField } from "../connectors/connector.ts";
 import { isLargeInteger, isObject } from "../platform/json.ts";
-import { childOf, isNamed, parentOf, pathOf, stepsOf } from "./paths.ts";
+import { childOf, isNamed, parentOf } from "./paths.ts";
 
 export const ESTABLISHING_CALLS = 20;
-/** With this many keys that come and go, an object is a map whose keys happen to look like names. */
+/** With this many keys that come and go, and values of one type, an object is a map whose keys happen to look like names. */
 const MAP_KEYS = 60;
 
 export interface FieldRecord {
@@ -22,7 +22,7 @@ export type ShapeRecord = Map<string, FieldRecord>;
 export type Declared = Map<string, DeclaredField>;
 
 export const declaredIn = (fields: DeclaredField[] = []): Declared =>
-  new Map(fields.map((field) => [pathOf(stepsOf(field.path)), field]));
+  new Map(fields.map((field) => [field.path, field]));
 
 export function typeOf(value: unknown): string {
   if (value === null) return "null";
@@ -42,7 +42,13 @@ export const isEmpty = (output: unknown): boolean =>
   output == null || output === "" || (typeof output === "object" && Object.keys(output).length === 0);
 
 /** The record of one response. A path that `known` has is never left out for the limit, or it would seem to be missing. */
-export function recordOf(output: unknown, calls: 0 | 1, maxPaths: number, known: ShapeRecord = new Map()): ShapeRecord {
+export function recordOf(
+  output: unknown,
+  calls: 0 | 1,
+  maxPaths: number,
+  known: ShapeRecord = new Map(),
+  declared?: Declared,
+): ShapeRecord {
   const found = new Map<string, { types: Set<string>; times: number; asObject: number }>();
   function visit(value: unknown, path: string) {
     if (!found.has(path) && found.size >= maxPaths && !known.has(path)) return;
@@ -53,7 +59,7 @@ export function recordOf(output: unknown, calls: 0 | 1, maxPaths: number, known:
     if (Array.isArray(value)) for (const item of value) visit(item, `${path}[]`);
     if (!isObject(value)) return;
     field.asObject++;
-    for (const [key, child] of Object.entries(value)) visit(child, childOf(path, key));
+    for (const [key, child] of Object.entries(value)) visit(child, childOf(path, key, declared));
   }
   visit(output, "");
   return new Map(
@@ -86,12 +92,11 @@ export function added(a: ShapeRecord, b: ShapeRecord, maxPaths: number): ShapeRe
 
 /** The objects of a record that are maps. */
 export function mapsIn(record: ShapeRecord, declared: Declared): Set<string | undefined> {
-  const passing = [...record].filter(([path, { lacked }]) => lacked && !declared.has(path));
-  return new Set(
-    [...Map.groupBy(passing, ([path]) => parentOf(path))]
-      .filter(([, { length }]) => length >= MAP_KEYS)
-      .map(([parent]) => parent),
-  );
+  const isMap = (fields: [string, FieldRecord][]) =>
+    fields.filter(([path, { lacked }]) => lacked && !declared.has(path)).length >= MAP_KEYS &&
+    new Set(fields.flatMap(([, { types }]) => typesInWords(types)).filter((type) => type !== "null")).size <= 1;
+  const objects = Map.groupBy(record, ([path]) => parentOf(path));
+  return new Set([...objects].filter(([, fields]) => isMap(fields)).map(([parent]) => parent));
 }
 
 export function establishedIn(record: ShapeRecord, declared: Declared): Set<string> {

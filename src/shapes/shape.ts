@@ -1,6 +1,6 @@
 import type { Break } from "../catalog/breaks.ts";
 import type { DeclaredField } from "../connectors/connector.ts";
-import { isWithin, parentOf } from "./paths.ts";
+import { isWithin, parentOf, pathOf, stepsOf } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";
 
 /** A field of real responses. */
@@ -35,6 +35,8 @@ export function differences(declared: DeclaredField[], observed: Field[]): Diffe
   const observedPaths = new Set(observed.map(({ path }) => path));
 
   const missing = declared
+    // The observed shape has a wildcard in place of a name that looks like data.
+    .filter(({ path }) => pathOf(stepsOf(path)) === path)
     .filter(({ path, required }) => required && !observedPaths.has(path) && observedObjects.has(parentOf(path)))
     .map(({ path, types }): Difference => ({ path, kind: "missing", declared: types, observed: [] }));
   const unexpected = observed.flatMap(({ path, types }): Difference[] => {

@@ -49,8 +49,8 @@ export const objectOf = (properties: [string, JsonObject][], required: string[])
   additionalProperties: false,
 });
 
-/** Any other name is recorded in a shape as `*`, and so would always seem to be missing. */
-const RECORDED_NAME = /^(?!.*\d{4})[\p{L}_][\p{L}\d_$ -]*$/u;
+/** A field's path cannot spell any other name. */
+const RECORDED_NAME = /^[^.[\]*]+$/;
 
 export function outputFieldsOf(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
   const names = distinctNames(columns);

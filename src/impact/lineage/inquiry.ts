@@ -88,8 +88,9 @@ export class Inquiry {
 
     if (all || step === LENGTH)
       this.#reads(object.size, demand.use === "unknown" ? { ...route, certain: false } : route);
-    const fields = (object.fields ?? []).filter(({ key }) => all || key === step);
-    for (const { key, value } of fields) this.#built(sketch, value, { path, use: demand.use }, down(stepOf(key)));
+    const fields = (object.fields ?? []).filter(({ key }) => all || stepOf(key) === step);
+    for (const { key, value } of fields)
+      this.#built(sketch, value, { path, use: demand.use }, down(/^\d+$/.test(key) ? ELEMENT : stepOf(key)));
     if (step !== LENGTH || path.length > 0)
       this.#built(sketch, object.others, { path, use: demand.use }, down(ELEMENT));
     if (all || fields.every(({ open }) => open)) this.#built(sketch, object.base, demand, route);
@@ -134,7 +135,7 @@ export class Inquiry {
 
   #find(finding: Finding): void {
     const { operation, use, certain, path } = finding;
-    const name = `${operation ?? ""} ${use} ${certain} ${operation === undefined ? path.join(".") : spell(path)}`;
+    const name = `${operation ?? ""} ${use} ${certain} ${path.join(".")}`;
     const known = this.findings.get(name);
     // A chain that names an output says more than one that does not.
     if (known && !(namesNoOutput(known.chain) && !namesNoOutput(finding.chain))) return;

@@ -1,5 +1,5 @@
 /** Turns "finance.getInvoice" into a key that survives renaming, or says that there is no such operation or function. */
-export type KeyOf = (reference: string) => { key: string; writes: boolean } | undefined;
+export type KeyOf = (reference: string) => { key: string } | undefined;
 
 /**
  * What a function or script reads, and what its output is built from. It is stored with a version for good, so it
@@ -21,7 +21,7 @@ export interface Where {
   stage?: string;
 }
 
-/** A call that answers with fields. Writes are not listed: a receipt has no lineage. */
+/** Writes are listed too, as a person may yet correct an operation's class to `read`. */
 export type Call = Where & ({ operation: string } | { function: string; inputs: Sketch[]; under: number[] });
 
 /** A spot in the result of `calls[source]`, or in the resource's own input. */
@@ -76,5 +76,5 @@ export const LENGTH = "length";
 
 export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
 
-/** A key that a path could not spell stands for any key. */
-export const stepOf = (key: string) => (/^$|[.[\]]/.test(key) ? ANY_KEY : key);
+/** A key that a path could not spell, such as "@odata.count", gets a sign that no recorded field has. */
+export const stepOf = (key: string) => key.replace(/^$|[.[\]*]/g, "·");

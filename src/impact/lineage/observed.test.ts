@@ -164,7 +164,7 @@ const programs = fc.array(fc.nat(9_999), { minLength: 300, maxLength: 300 }).map
     ${write("S\nS\nS\nreturn { p: N, q: n0 + box.n, r: n1 + o0.a };", choose, 3)}`;
 });
 
-const keyOf = (reference) => ({ key: reference, writes: reference === "finance.pay" });
+const keyOf = (reference) => ({ key: reference });
 const lineageOf = (body) => lineageOfFunction(`export default async function (input) {${body}}`, keyOf);
 const INPUTS = [
   { flag: true, key: "a" },

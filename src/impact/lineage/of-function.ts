@@ -52,7 +52,7 @@ function giveUp({ ledger, keyOf, line }: Analysis, program: Program, reason: str
   );
   for (const [reference, line] of referencesIn(program)) {
     const target = keyOf(reference);
-    if (!target || target.writes || called.has(target.key)) continue;
+    if (!target || called.has(target.key)) continue;
     const name = reference.match(/^functions\.(.*)/)?.[1];
     ledger.calls.push(
       name === undefined ? { operation: target.key, line } : { function: name, inputs: [], under: [], line },

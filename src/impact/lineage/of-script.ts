@@ -14,7 +14,7 @@ export function lineageOfScript(script: Script, keyOf: KeyOf): Lineage {
   const ledger = new Ledger();
   const sources = new Map<string, Place["source"]>([["input", "input"]]);
 
-  /** Naming a path reads it. The output of a model or a write is at no place. */
+  /** Naming a path reads it. The output of a model is at no place. */
   function name(binding: string, where: Where): Place | undefined {
     const text = binding.trim();
     const [first = "", ...keys] = text.replace(/^!\s*|\?$/g, "").match(/[^.[\]]+/g) ?? [];
@@ -65,7 +65,7 @@ export function lineageOfScript(script: Script, keyOf: KeyOf): Lineage {
       sources.set(stage.name, source);
     } else {
       ledger.sends |= under | consume([stage.input, stage.instructions], where);
-      if (target && !target.writes) sources.set(stage.name, ledger.calls.push({ operation: target.key, ...where }) - 1);
+      if (target) sources.set(stage.name, ledger.calls.push({ operation: target.key, ...where }) - 1);
     }
   }
 

@@ -2,16 +2,17 @@ import { describe, expect, test } from "vitest";
 import { lineageOfFunction } from "./of-function.ts";
 import { createTracer } from "./trace.ts";
 
-const keyOf = (reference) =>
-  reference.includes("missing") ? undefined : { key: reference, writes: reference.endsWith(".pay") };
+const keyOf = (reference) => (reference.includes("missing") ? undefined : { key: reference });
 
 /** Fields of finance.get by their path, those of other operations as "list:path", and uncertain ones with a "?". */
 function readsOf(source) {
   const lineage = lineageOfFunction(source, keyOf);
-  const reads = createTracer(() => undefined)(JSON.parse(JSON.stringify(lineage))).map(
-    ({ operation, path, certain }) =>
-      `${operation === "finance.get" ? "" : `${operation.split(".")[1]}:`}${path}${certain ? "" : "?"}`,
-  );
+  const reads = createTracer(() => undefined)(JSON.parse(JSON.stringify(lineage)))
+    .filter(({ mayBeSize }) => !mayBeSize)
+    .map(
+      ({ operation, path, certain }) =>
+        `${operation === "finance.get" ? "" : `${operation.split(".")[1]}:`}${path}${certain ? "" : "?"}`,
+    );
   return { reads: reads.sort(), warns: lineage.unfollowed.length > 0 };
 }
 
@@ -25,7 +26,7 @@ const BODIES = [
   ["a nested member", "return inv.customer.address.city", "customer.address.city"],
   ["optional chaining", "return inv?.customer?.name?.trim()", "customer.name"],
   ["a quoted key", 'return inv["due-date"]', "due-date"],
-  ["a key that holds a dot", 'return inv.meta["odata.etag"]', "meta.*"],
+  ["a key that holds a dot", 'return inv.meta["odata.etag"]', "meta.odata·etag"],
   ["a key in a constant", 'const KEY = "total"; return inv[KEY]', "total"],
   ["a key chosen by a condition", 'return inv[input.net ? "net" : "gross"]', "net gross"],
   ["a key put together from constants", 'const kind = "due"; return inv[`${kind}_date`]', "due_date"],
@@ -218,7 +219,11 @@ const BODIES = [
   ["JSON in a field", "return JSON.parse(inv.payload).code", "payload"],
   ["try, catch and finally", "try { return inv.a } catch { return inv.b } finally { console.log(inv.c) }", "a b c"],
   ["a thrown object", "try { throw inv.problem } catch (e) { return e.code }", "problem.code"],
-  ["a write's input and receipt", "const w = await api.finance.pay({ amount: inv.total }); return w.status", "total"],
+  [
+    "a write's input and receipt",
+    "const w = await api.finance.pay({ amount: inv.total }); return w.status",
+    "total pay:status",
+  ],
   [
     "then",
     "return api.finance.list().then(r => r.items).then(items => items[0].id).catch(() => null)",

@@ -3,11 +3,12 @@ import { lineageOfFunction } from "./of-function.ts";
 import { lineageOfScript } from "./of-script.ts";
 import { createTracer } from "./trace.ts";
 
-const keyOf = (reference) => ({ key: reference, writes: reference.endsWith(".pay") });
+const keyOf = (reference) => ({ key: reference });
 const stored = (lineage) => JSON.parse(JSON.stringify(lineage));
 const fn = (body) => stored(lineageOfFunction(`export default async function (input) {\n${body}\n}`, keyOf));
 const script = (stages, output) => stored(lineageOfScript({ stages, output }, keyOf));
-const trace = (lineage, functions = {}) => createTracer((name) => functions[name])(lineage);
+const trace = (lineage, functions = {}) =>
+  createTracer((name) => functions[name])(lineage).filter(({ mayBeSize }) => !mayBeSize);
 const paths = (...args) =>
   trace(...args)
     .map(({ path, certain }) => `${path}${certain ? "" : "?"}`)
@@ -219,10 +220,10 @@ describe("a script", () => {
     ],
     ["reads nothing of a model's output", [{ name: "ask", instructions: "Go." }], "{{ask.answer}}", ""],
     [
-      "reads nothing of a receipt",
+      "lists what it reads of a write, whose class may yet be corrected",
       [get, { name: "pay", call: "finance.pay", input: { n: "{{invoice.total}}" } }],
       "{{pay.id}}",
-      "total",
+      "id total",
     ],
     ["depends on the output that it reads", [get, compare], { late: "{{compare.late}}" }, "due"],
     ["depends on every output that it gives", [get, compare], undefined, "due total"],

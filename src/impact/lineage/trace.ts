@@ -1,16 +1,18 @@
 import { type Link, linksOf } from "./chain.ts";
 import { type Agenda, type Demand, type Finding, Inquiry } from "./inquiry.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
-import type { Lineage } from "./lineage.ts";
+import { LENGTH, type Lineage } from "./lineage.ts";
 import { parentsOf, spell } from "./paths.ts";
 
 export interface Dependence {
-  /** The key of a read operation. */
+  /** The key of an operation. */
   operation: string;
   /** A field of its response, such as "due_date", "lines[].amount", "[].id" or "byId.*.name". */
   path: string;
   /** False where the analysis could not follow the value: anything at or under `path` may be read. */
   certain: boolean;
+  /** Its path ends in `length`, which is a field if the response has one of that name, and otherwise a size. */
+  mayBeSize?: true;
   /** Where, in the traced resource itself, it is read or handed on. */
   line?: number;
   stage?: string;
@@ -53,15 +55,18 @@ export function createTracer(
 }
 
 function dependencesOf(findings: Finding[]): Dependence[] {
-  const fields = findings.flatMap(({ operation, use, ...finding }) =>
-    operation === undefined ? [] : [{ ...finding, operation, path: spell(finding.path), opaque: use === "unknown" }],
-  );
-  const certain = fields.filter((field) => field.certain);
+  const fields = findings.flatMap(({ operation, use, ...finding }) => {
+    if (operation === undefined) return [];
+    const field = { ...finding, operation, path: spell(finding.path), opaque: use === "unknown", mayBeSize: false };
+    if (finding.path.at(-1) !== LENGTH || !finding.certain) return [field];
+    return [field, { ...field, path: spell([...finding.path, LENGTH]), mayBeSize: true }];
+  });
+  const certain = fields.filter((field) => field.certain && !field.mayBeSize);
   const parents = new Set(certain.flatMap(({ operation, path }) => parentsOf(path).map((at) => `${operation} ${at}`)));
   const read = new Set(certain.map(({ operation, path }) => `${operation} ${path}`));
 
   const dependences = new Map<string, Dependence>();
-  for (const { operation, path, certain, opaque, where, chain } of fields) {
+  for (const { operation, path, certain, opaque, mayBeSize, where, chain } of fields) {
     const name = `${operation} ${path}`;
     // A field that may be read adds nothing to one that is, unless what lies under it is in doubt too.
     const implied = !opaque && (path === "" || parents.has(name) || (!certain && read.has(name)));
@@ -70,6 +75,7 @@ function dependencesOf(findings: Finding[]): Dependence[] {
       operation,
       path,
       certain,
+      ...(mayBeSize && { mayBeSize }),
       ...(where?.line !== undefined && { line: where.line }),
       ...(where?.stage !== undefined && { stage: where.stage }),
       // Few chains are ever drawn, and listing them all would cost the square of their depth.

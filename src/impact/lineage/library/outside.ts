@@ -36,7 +36,7 @@ export function callOutside(a: Analysis, names: string[], args: Arguments): Valu
   ledger.sends |= flow.control | sent;
   a.mayThrow(a.handler ? sent : 0n);
   const target = reference === undefined || computed ? undefined : a.keyOf(reference);
-  if (!target || target.writes) return scalar();
+  if (!target) return scalar();
 
   const known = ledger.calls.findIndex((call) => "operation" in call && call.operation === target.key);
   a.spend(ledger.calls.length / 20);
