@@ -372,6 +372,31 @@ test.each([
   for (const form of ["canary", btoa(`me:${CANARY}`)]) expect(everywhere).not.toContain(form);
 });
 
+test("no copy of an address is kept from a tool's answer, and an error teaches no shape", async () => {
+  const server = await startScriptedServer();
+  const crm = await discovered(server);
+  const address = "payer@example.test";
+  const answer = { to: address, owed: { [address]: 1 } };
+  const text = JSON.stringify(answer);
+  const kept = () => crm.admin.get(`${crm.path}/operations/getInvoice/responses`);
+
+  server.call = ({ reply }) => reply(saying(text, { structuredContent: answer, isError: true }));
+  expect([(await crm.read()).code, (await kept()).shape]).toEqual(["upstream_failed", []]);
+  expect((await crm.log("kind=call"))[0].outcome).toBe("failed");
+  const resource = { type: "resource", resource: { uri: `mailto:${address}`, text } };
+  for (const result of [
+    saying(text, { structuredContent: answer }),
+    saying(text),
+    { content: [{ type: "text", text }, resource] },
+  ]) {
+    server.call = ({ reply }) => reply(result);
+    expect(JSON.stringify((await crm.read()).output)).toContain(address);
+  }
+  const { samples, shape } = await kept();
+  expect([samples.succeeded.length, samples.failed.length]).toEqual([3, 1]);
+  expect(JSON.stringify([samples, shape]) + (await everythingIn(product.store))).not.toContain(address);
+});
+
 test("a redirect or an SSE endpoint is followed only within the connection's origin", async () => {
   const [server, elsewhere] = [await startToolServer(), await startSystem()];
   const credential = { type: "bearer", token: CANARY };

@@ -71,5 +71,6 @@ export async function run(
   if ([file, options.code, name, script].filter((given) => given !== undefined).length !== 1)
     throw refuse("Give one of a file, --code, --function and --script.");
   const code = file === undefined ? options.code : await contentsOf(file);
+  if (code?.trim() === "") throw refuse(`${file ?? "--code"} is empty, so there is nothing to run.`);
   await post(options, "/runs", { code, function: name, script, input: await inputFrom(options.input) });
 }

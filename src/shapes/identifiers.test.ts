@@ -67,3 +67,9 @@ test("a long text or list is cut, and no identifier survives by being cut in two
     );
   expect(stripped(Array(9).fill(1))).toEqual([1, 1, 1, 1, 1, "… 4 more"]);
 });
+
+test("an identifier at the start of a line is gone from JSON that is held as text", () => {
+  const footer = "Bank\r\nDE89370400440532013000\n4111 1111 1111 1111\t020 7946 0958\nAccount:\n12345678";
+  expect(stripped(JSON.stringify({ footer }))).not.toMatch(/\d/);
+  expect(stripped("C:\\new\\report.txt")).toBe("C:\\new\\report.txt");
+});

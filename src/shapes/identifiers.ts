@@ -87,7 +87,10 @@ function strippedText(text: string, forms: Form[]): string {
     .slice(0, KEPT.characters + MARGIN)
     .replace(/(?<=\d)\p{Zs}(?=\d)/gu, " ")
     .replace(/(?<=\d)\p{Pd}(?=\d)/gu, "-");
-  const clean = replaced(plain, forms);
+  // In JSON that is held as text, a line ends in a letter, which would hide the start of an identifier.
+  const lines = plain.replace(/(?:\\[nrt])+/g, "\n");
+  const marked = replaced(lines, forms);
+  const clean = marked === lines ? plain : marked;
   return text.length > KEPT.characters + MARGIN ? `${clean.slice(0, Math.max(0, clean.length - MARGIN))}…` : clean;
 }
 

@@ -64,6 +64,13 @@ async function parseYaml(text: string, { jsonDepth }: Limits): Promise<unknown> 
   return documents.find((document) => document !== null);
 }
 
+/** What a parser's own message would not make plain, in text that was copied from a page or a chat. */
+const SLIPS: [sign: RegExp, advice: string][] = [
+  [/^```/, "It starts with a Markdown fence: remove that."],
+  [/^\/[/*]/, "It starts with a comment, which JSON does not allow."],
+  [/^\u00a0|:\u00a0/m, "It has a no-break space where a plain one belongs."],
+];
+
 export async function parseFile(text: string, what: string, limits: Limits): Promise<Parsed> {
   const start = text.trimStart();
   if (start === "") throw invalidDescription(`${what} is empty.`);
@@ -77,7 +84,9 @@ export async function parseFile(text: string, what: string, limits: Limits): Pro
   try {
     value = format === "JSON" ? JSON.parse(start) : await parseYaml(text, limits);
   } catch (error) {
-    throw invalidDescription(`${what} is not valid ${format}: ${messageOf(error).split("\n")[0]}`);
+    const [, advice] = SLIPS.find(([sign]) => sign.test(start)) ?? [];
+    const fault = `${what} is not valid ${format}: ${messageOf(error).split("\n")[0]}`;
+    throw invalidDescription(advice ? `${fault}. ${advice}` : fault);
   }
   return survey(value, text, limits);
 }

@@ -247,3 +247,11 @@ test("each request of a Postman collection is an operation, and its saved values
   expect(() => request("payInEuros", { id: "7", body: { amount: [] } })).toThrow("body.amount");
   expect(request("Upload", { scan: "1", body: { scan: "abc" } }).body).toContain("filename=");
 });
+
+test.each([
+  ["```yaml\nopenapi: 3.0.3\n```", "Markdown fence"],
+  ['// Books\n{\n  "openapi": "3.0.3"\n}', "starts with a comment"],
+  ["openapi:\u00a03.0.3\npaths: {}", "no-break space"],
+])("%j, as pasted from elsewhere, is refused with the cause", async (text, cause) => {
+  await expect(read(text)).rejects.toThrow(cause);
+});
