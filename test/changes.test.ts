@@ -305,9 +305,15 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
       expect(await org.unusable()).toEqual(["handed"]);
     });
 
-    test("a field called length, and a read that was saved as a write, are followed; a copy of all keys is not a read", async () => {
+    test("a field called length, a numeric key and a read that was saved as a write, are followed; a copy of all keys is not a read", async () => {
       const org = await watched();
-      const whole = { ...INVOICE, "@odata.count": 1, box: { length: 1, width: 2 }, payer: null };
+      const whole = {
+        ...INVOICE,
+        "@odata.count": 1,
+        box: { length: 1, width: 2 },
+        payer: null,
+        years: { 2026: { sum: 1 } },
+      };
       org.answers(whole);
       await org.run('for (let i = 0; i < 19; i++) await api.finance.getInvoice({ id: "1" })');
       org.answers({ ...whole, payer: { name: "A" } });
@@ -317,6 +323,7 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
       expect((await save("return invoice.payer?.vat;")).warnings).toMatchObject([{ code: "thin_record" }]);
 
       await org.publish("functions/area", reading("return invoice.box.length * invoice.box.width;"));
+      await org.publish("functions/year", reading("return invoice.years[2026].sum;"));
       await org.publish("functions/count", reading('return invoice["@odata.count"] + invoice.lines.length;'));
       await org.publish(
         "functions/copy",
@@ -330,9 +337,9 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
       expect(await org.unusable()).toEqual(["early"]);
 
       // `box` came after the proof, so it may be absent, but its own fields have never been.
-      org.answers({ ...whole, box: { width: 2 } });
+      org.answers({ ...whole, box: { width: 2 }, years: { 2026: {} } });
       await org.read();
-      expect(await org.unusable()).toEqual(["area"]);
+      expect(await org.unusable()).toEqual(["area", "year"]);
     });
   }
 

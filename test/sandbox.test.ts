@@ -154,4 +154,8 @@ test("the command line calls and runs, and fails when the run does", async () =>
     [1, { status: "failed" }],
     [1, { code: "not_enabled" }],
   ]);
+  expect(await countersign(["run", "--code", " "], { env })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("nothing to run"),
+  });
 });

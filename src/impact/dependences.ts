@@ -38,9 +38,10 @@ export const stepsRead = ({ path }: Dependence): string[] => stepsOf(pathOf(step
 export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
   const [read, field] = [stepsRead(dependence), stepsOf(path)];
   const written = stepsOf(dependence.path);
-  const agree = read.every(
-    (step, at) => at >= field.length || [step, written[at]].includes(field[at]) || written[at] === "*",
-  );
+  // A number in brackets may be a position in a list or the key of a map.
+  const agree = field
+    .slice(0, read.length)
+    .every((step, at) => step === written[at] || written[at] === "*" || (!isNamed(step) && !isNamed(read[at] ?? "")));
   if (!agree) return undefined;
   if (!dependence.certain) return "may_read";
   if (read.length < field.length) return undefined;

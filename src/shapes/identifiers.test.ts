@@ -49,6 +49,8 @@ test("dates, amounts and invoice numbers are kept", () => {
     amounts: ["1234567.89", "+12345678.90", "1.234.567,89", 4111111111111.5, "0.000012345678"],
     numbers: ["INV-4471", "INV-0001234567", "RE-2026-000123", "2026/0012345", "RE2026000012345678"],
     invoice_number: "0001234567",
+    amount_cents: 4111111111119,
+    created: 20261203101500,
     Rechnungsnummer: "0001234567",
     number: "0001234567",
     DocNumber: "SI2026000012345",

@@ -15,7 +15,7 @@ const NAMES: [mark: string, name: RegExp][] = [
   ],
 ];
 const OWN_NUMBER =
-  /(invoice|order|rechnungs?|beleg|voucher|doc|document|amount|total|price|sum|balance|date|time)( ?(number|nummer|no|nr|id|ms))?$|(^| )(id|at)$|^ number$/;
+  /(invoice|order|rechnungs?|beleg|voucher|doc|document|amount|total|price|sum|balance|date|time)( ?(number|nummer|no|nr|id|ms))?$|(^| )(id|at|cents|minor|created|updated|modified|timestamp)$|^ number$/;
 
 const digitsIn = (text: string) => text.replace(/\D/g, "");
 

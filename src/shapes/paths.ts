@@ -8,7 +8,7 @@ const ID =
 /** Such keys (ids, dates, addresses) collapse to one wildcard, so none of them is ever stored or expected. */
 export const isDataKey = (key: string): boolean => !NAME.test(key) || ID.test(key);
 
-export const isSpellable = (key: string): boolean => !/^$|[.[\]*]/.test(key);
+const isSpellable = (key: string): boolean => !/^$|[.[\]*]/.test(key);
 
 /** A key that the description declares is a field, however much it looks like data. */
 export function childOf(parent: string, key: string, declared?: ReadonlyMap<string, unknown>): string {

@@ -11,9 +11,20 @@ interface Level {
   children: { name: string | null; sources: unknown[]; required: boolean }[];
 }
 
+const isNull = (schema: unknown) => [asObject(schema).type].flat().join() === "null";
+
+/** What an object must have. One that may also be null is written as a choice between the two. */
+function demandedBy(sources: unknown[], defs: JsonObject): Set<unknown> {
+  const parts = flatten(sources, defs, ["allOf"]);
+  const nullable = parts
+    .map((part) => asArray(part.anyOf ?? part.oneOf).filter((option) => !isNull(option)))
+    .flatMap((options) => (options.length === 1 ? options : []));
+  return new Set([...parts, ...flatten(nullable, defs, ["allOf"])].flatMap((part) => asArray(part.required)));
+}
+
 function levelOf(sources: unknown[], defs: JsonObject): Level {
   const schemas = flatten(sources, defs);
-  const demanded = new Set(flatten(sources, defs, ["allOf"]).flatMap((part) => asArray(part.required)));
+  const demanded = demandedBy(sources, defs);
   const properties = Map.groupBy(
     schemas.flatMap((part) => Object.entries(asObject(part.properties))),
     ([name]) => name,

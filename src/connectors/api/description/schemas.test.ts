@@ -66,9 +66,17 @@ test.each([
 });
 
 test("a response's fields are declared with their types, null included, even when its schema is circular", async () => {
+  const named = { type: "object", required: ["name"], properties: { name: text } };
   const schema = {
     required: ["paidOn"],
-    properties: { paidOn: { ...text, nullable: true }, account: ref("Account"), lost: ref("Lost") },
+    properties: {
+      paidOn: { ...text, nullable: true },
+      account: ref("Account"),
+      lost: ref("Lost"),
+      payer: { anyOf: [named, { type: "null" }] },
+      payee: { allOf: [named], nullable: true },
+      either: { oneOf: [named, ref("Account")] },
+    },
   };
   const responses = { 200: { content: { "application/json": { schema } } } };
   const { candidates } = await read({
@@ -79,6 +87,9 @@ test("a response's fields are declared with their types, null included, even whe
   expect(candidates[0].definition.outputFields).toEqual(
     expect.arrayContaining([
       { path: "paidOn", types: ["string", "null"], required: true },
+      { path: "payer.name", types: ["string"], required: true },
+      { path: "payee.name", types: ["string"], required: true },
+      { path: "either.name", types: ["string"], required: false },
       { path: "account.sub[].code", types: ["string"], required: false },
     ]),
   );
