@@ -66,8 +66,11 @@ export function offersOf(
 
   let holdings = holdingsOf(snapshot, caller);
   let holder = holderOf(caller.actor) + (caller.stage ? ` at the stage ${caller.stage.name}` : "");
-  const refused = (what: string) =>
-    notOffered(`${what} is not offered to ${holder}. An Admin can add it to its resources and make the change live.`);
+  const refused = (what: string) => {
+    const staged = !caller.stage && snapshot.agents.get(holderOf(caller.actor))?.body.script;
+    const hint = staged ? " A stage's resources are held only at that stage, by run with the script's runId." : "";
+    return notOffered(`${what} is not offered to ${holder}.${hint} An Admin can add it to its resources and make the change live.`);
+  };
   for (const { name, terms } of caller.functions ?? []) {
     if (!stillCovers(offersIn(holdings, functionGrant(name)), terms)) return refused(`functions.${name}`);
     holder = `functions.${name}`;

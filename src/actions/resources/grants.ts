@@ -134,6 +134,6 @@ export function keysOf(snapshot: Snapshot, grants: Grant[]): KeyOf {
   const byReference = new Map(grants.map((grant) => [referenceOf(snapshot, grant), grantKey(grant)]));
   return (reference) => {
     const key = byReference.get(reference);
-    return key === undefined ? undefined : { key, writes: (snapshot.enabled.get(key)?.class ?? "read") !== "read" };
+    return key === undefined ? undefined : { key };
   };
 }

@@ -3,7 +3,7 @@ import { integrations } from "../../integrations/registry.ts";
 import { mapValues } from "../../platform/json.ts";
 
 export const HOW_TO_WORK = `Countersign stands between you and an organization's systems, and holds their logins.
-- Work by giving \`run\` the body of an async TypeScript function, and return only what you need: \`const invoice = await api.finance.getInvoice({ id: "INV-4471" }); return invoice.total;\` Calls may run in parallel. There is no network, file system, timer or import.
+- Work by giving \`run\` the body of an async TypeScript function, and return only what you need: \`const invoice = await api.finance.getInvoice({ id: "INV-4471" }); return invoice.total;\` Calls may run in parallel. There is no network, file system, timer, import or locale formatting.
 - guide with \`search\` finds operations, and with \`explain\` gives the signatures of a namespace (api.finance) or of one operation.
 - A read returns its data at once. A file comes as a link, to fetch with your token.
 - A write is not sent when you call it. It returns "pending" with an approvalUrl: give that link to your user, carry on, and use get_write later to learn what became of it. You cannot approve it. Where the organization's policy covers it, it may come back "sent" at once.
