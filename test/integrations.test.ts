@@ -89,6 +89,7 @@ test("sourceId picks among several connections, in code and in a function, whose
     return [vague, (await images.generate({ prompt: "a", sourceId })).sentence]`);
   expect(output).toEqual(["invalid_input", "Generate 1 image with local"]);
 
+  await org.admin.post(`${org.at("other")}/operations/listModels/preview`);
   const source = (call) => ({ source: `export default async () => (await images.listModels(${call}`, tests: [{}] });
   const save = (call) => org.admin.code("PUT", `${org.base}/functions/count`, source(call));
   expect([await save("{})).models.length"), await save('{ sourceId: "other" })).modles.length')]).toEqual([
@@ -177,7 +178,7 @@ test("an MCP tool that is labelled harmless waits while it is marked as money, a
 test("an admin connects a built-in, sees what a policy would let run, and revokes a write in its delay", async () => {
   const [org, system] = [await newOrganization(product), await startImageServer()];
   const page = await open(`${product.url}${org.base}/integrations`, org.admin);
-  await press(page.locator("section", { has: page.getByRole("heading", { name: "Images" }) }), "Connect");
+  await press(page.locator("section", { has: page.getByRole("heading", { name: "Images" }) }).last(), "Connect");
   await page.getByText("Addresses").click();
   await fill(page, { "API key": IMAGE_KEY, Address: system.connection.address });
   await inspect(page, "integration-connect");

@@ -1,4 +1,6 @@
+import { integrationOf } from "../../catalog/providers.ts";
 import { NEXT_PAGE } from "../../gate/next-page.ts";
+import { jsonSchemaOf } from "../../integrations/connector.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Field, fieldsOf } from "../../shapes/shape.ts";
@@ -16,6 +18,17 @@ export async function outputFieldsOf(db: Db, { operation, function: live }: Held
   return inList.map((field) => ({ ...field, path: field.path.replace(/^\[\]\.?/, "") }));
 }
 
+async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> {
+  const { connection, operation } = held;
+  if (operation?.definition?.classPerCall) return "unknown | Write";
+  if (operation && operation.class !== "read") return "Write";
+  // A built-in's output is checked against its own schema, so that is known before any call.
+  const method = connection && integrationOf(connection)?.methods[operation.name];
+  return method
+    ? typeOfSchema(jsonSchemaOf(method.output, "output"), depth, DETAIL.full.room)
+    : typeOfShape(await outputFieldsOf(db, held), depth);
+}
+
 export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAIL): Promise<string> {
   const { depth, room, words } = DETAIL[detail];
   const { description: narrowing, ...schema } = inputSchemaOfHeld(held);
@@ -25,11 +38,7 @@ export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAI
     comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), words),
     comment(held.grant.narrow && narrowing, 1000),
   ];
-  const output = held.operation?.definition?.classPerCall
-    ? "unknown | Write"
-    : held.operation && held.operation.class !== "read"
-      ? "Write"
-      : typeOfShape(await outputFieldsOf(db, held), depth);
+  const output = await outputTypeOf(db, held, depth);
   const input = typeOfSchema({ ...schema, properties }, depth, room);
   return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${output}>;`]
     .filter(Boolean)
