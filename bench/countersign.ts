@@ -34,7 +34,7 @@ export async function startCountersign(systemUrl, command = (data) => [BIN, "ser
     enableUnproved() {
       using store = new DatabaseSync(join(data, "countersign.db"), { timeout: 5000 });
       store.exec(
-        "update operations set state = 'enabled', tested_at = 1; update organizations set revision = revision + 1",
+        "update operations set state = 'enabled', tested_at = 1, changed_in = (select max(revision) from organizations); update organizations set revision = revision + 1",
       );
     },
     newestLogId: async () => (await admin.get("/orgs/bench/log?limit=1")).items[0].id,

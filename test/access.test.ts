@@ -26,6 +26,7 @@ const USE_TOKEN = [
   "operations.get",
   ...ofResources("list"),
   "documents.list",
+  "integrations.list",
 ];
 const ADMIN_TOKEN = [
   ...USE_TOKEN,
@@ -33,6 +34,7 @@ const ADMIN_TOKEN = [
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   ...ofResources("get", "versions", "activation", "save", "test"),
   ...["signatures.list", "signatures.get", "log.list", "connections.dependents"],
+  ...["policy.get", "policy.preview", "integrations.missingMethods"],
   ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
   ...["responses", "eraseResponses", "keeping", "setKeeping"].map((verb) => `operations.${verb}`),
 ];
@@ -46,10 +48,21 @@ const INSPECT = [
   ...ofResources("get", "versions", "activation"),
   ...["functions.list", "scripts.list", "signatures.list", "signatures.get", "runs.list", "runs.get"],
   ...["monitor.resources", "monitor.breaks", "connections.dependents", "documents.list"],
+  ...["policy.get", "policy.preview", "integrations.list", "integrations.missingMethods"],
 ];
-const DECIDE = ["list", "get", "inbox", "approve", "refuse", "revoke", "decideMany", "settle", "requeue"].map(
-  (verb) => `writes.${verb}`,
-);
+const DECIDE = [
+  "list",
+  "get",
+  "inbox",
+  "approve",
+  "refuse",
+  "revoke",
+  "decideMany",
+  "settle",
+  "requeue",
+  "check",
+  "file",
+].map((verb) => `writes.${verb}`);
 const BY_ROLE = {
   reader: READER,
   approver: [...READER, ...DECIDE],

@@ -3,7 +3,7 @@
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Gate } from "../gate/gate.ts";
 import { reviewWaiting } from "../gate/recheck.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { whileLocked } from "../identity/organizations.ts";
 import { type Actor, actorOf, type Principal } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -29,8 +29,7 @@ export const change = <Result>({ gate, principal, org }: OrgContext, work: Work<
   changeAs(gate, actorOf(principal), org.id, work);
 
 export function changeAs<Result>(gate: Gate, actor: Actor, orgId: string, work: Work<Result>): Promise<Result> {
-  return gate.store.transaction(async (tx) => {
-    const revision = await lockOrganization(tx, orgId, { raiseRevision: true });
+  return whileLocked(gate.store, orgId, { raiseRevision: true }, async (tx, revision) => {
     const current = () => gate.snapshots.within(tx, orgId, revision);
     const result = await work(tx, changeLogger(tx, orgId, actor), current);
     if ((await countWrites(tx, { orgId }, ["pending", "approved"])) > 0) {

@@ -67,7 +67,7 @@ type JsonField = "definition" | "revised" | "proof" | "review" | "breaks";
 declare module "../platform/store/store.ts" {
   interface Tables {
     operations: Omit<Operation, JsonField | "notMoney" | "alwaysAsk"> &
-      Record<"notMoney" | "alwaysAsk", Generated<boolean>> & {
+      Record<"notMoney" | "alwaysAsk", Generated<boolean>> & { changedIn: Generated<number> } & {
         [Field in JsonField]: Json<Exclude<Operation[Field], undefined>>;
       };
   }
@@ -98,14 +98,26 @@ const ofOrganization = (db: Db, orgId: string) =>
     .selectFrom("operations")
     .where("connectionId", "in", db.selectFrom("connections").select("id").where("orgId", "=", orgId));
 
-export const enabledOperations = (db: Db, orgId: string): Promise<Operation[]> =>
-  ofOrganization(db, orgId).selectAll().where("state", "=", "enabled").execute();
+/** Without `revision`, all but the candidates. */
+export function operationsChangedSince(db: Db, orgId: string, revision: number | undefined): Promise<Operation[]> {
+  const query = ofOrganization(db, orgId).selectAll();
+  return (
+    revision === undefined ? query.where("state", "!=", "candidate") : query.where("changedIn", ">=", revision)
+  ).execute();
+}
 
-export const withdrawnOperations = (db: Db, orgId: string) =>
-  ofOrganization(db, orgId)
-    .select(["connectionId", "name", "state"])
-    .where("state", "not in", ["enabled", "candidate"])
-    .execute();
+/**
+ * Every update goes through here, under its organization's lock, so that a snapshot can load only what has changed. The
+ * transaction may raise the revision before or after, or leave that to a later one.
+ */
+const changing = (tx: Db) =>
+  tx.updateTable("operations").set((row) => ({
+    changedIn: row
+      .selectFrom("connections")
+      .innerJoin("organizations", "organizations.id", "connections.orgId")
+      .select("revision")
+      .whereRef("connections.id", "=", "operations.connectionId"),
+  }));
 
 export const countOperations = (db: Db, orgId: string) =>
   ofOrganization(db, orgId)
@@ -182,8 +194,7 @@ export async function updateOperation(
   { definition, revised, proof, review, breaks, ...changes }: Partial<Operation>,
 ) {
   const json = (value: object | null | undefined) => value && JSON.stringify(value);
-  await tx
-    .updateTable("operations")
+  await changing(tx)
     .set({
       ...changes,
       definition: json(definition),
@@ -221,11 +232,7 @@ export async function deleteOperation(tx: Db, id: string): Promise<void> {
 
 /** A new address or credential may lead to another system or account, where nothing has been tried. */
 export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
-  await tx
-    .updateTable("operations")
-    .set({ testedAt: null, triedAt: null })
-    .where("connectionId", "=", connectionId)
-    .execute();
+  await changing(tx).set({ testedAt: null, triedAt: null }).where("connectionId", "=", connectionId).execute();
 }
 
 /** A write counts as tested once a test has prepared it and its connection has answered a read, if it has any. */
@@ -235,8 +242,7 @@ export async function countPreparedWrites(tx: Db, connectionId: string): Promise
     .where((row) => row.and({ state: "enabled", class: "read" }))
     .execute();
   if (reads.length > 0 && reads.every(({ testedAt, triedAt }) => (testedAt ?? triedAt) === null)) return;
-  await tx
-    .updateTable("operations")
+  await changing(tx)
     .set({ testedAt: Date.now() })
     .where("connectionId", "=", connectionId)
     .where("testedAt", "is", null)
@@ -248,8 +254,7 @@ export async function countPreparedWrites(tx: Db, connectionId: string): Promise
 /** A built-in's account call proves all its methods. */
 export async function markAllTested(tx: Db, connectionId: string): Promise<void> {
   const now = Date.now();
-  await tx
-    .updateTable("operations")
+  await changing(tx)
     .set((row) => ({ testedAt: now, provedAt: row.fn.coalesce("provedAt", row.val(now)) }))
     .where("connectionId", "=", connectionId)
     .execute();

@@ -7,9 +7,9 @@ import type { Role } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
 import { archivedConnections, type Connection, listConnections } from "./connections.ts";
 import { type Grant, grantKey } from "./grants.ts";
-import { enabledOperations, type Operation, withdrawnOperations } from "./operations.ts";
+import { type Operation, operationsChangedSince } from "./operations.ts";
 import { currentPolicy, type Policy } from "./policy.ts";
-import { withProviderMarks } from "./providers.ts";
+import { tieOf, withProviderMarks } from "./providers.ts";
 import { liveVersions } from "./resources.ts";
 import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
@@ -49,19 +49,33 @@ export const allLive = ({ agents, functions, scripts }: Snapshot): Version[] => 
   ...scripts.values(),
 ];
 
+async function loadOperations(db: Db, orgId: string, connections: Map<string, Connection>, previous?: Snapshot) {
+  // Archiving and Discover delete operations, and a tie to a provider changes their marks. None of that shows as their change.
+  const stillHolds = previous?.connectionsById.values().every((before) => {
+    const now = connections.get(before.id);
+    return now && now.discovery?.at === before.discovery?.at && tieOf(now) === tieOf(before);
+  });
+  const base = stillHolds ? previous : undefined;
+  const [enabled, withdrawn] = [new Map(base?.enabled), new Map(base?.withdrawn)];
+  for (const operation of await operationsChangedSince(db, orgId, base?.revision)) {
+    const { id, connectionId, name, state, version } = operation;
+    const key = grantKey({ connectionId, operation: name });
+    const earlier = previous?.enabled.get(key);
+    // Validators are cached by definition, so keeping an unchanged one saves compiling it again.
+    if (earlier?.id === id && earlier.version === version) operation.definition = earlier.definition;
+    if (state === "enabled") enabled.set(key, withProviderMarks(connections.get(connectionId), operation));
+    else enabled.delete(key);
+    if (state === "enabled" || state === "candidate") withdrawn.delete(key);
+    else withdrawn.set(key, state);
+  }
+  return { enabled, withdrawn };
+}
+
 async function load(db: Db, orgId: string, previous: Snapshot | undefined): Promise<Snapshot> {
   const { name, agentsMd, revision, secondPerson, freshSignIn } = await getOrganization(db, orgId);
   const connections = await listConnections(db, orgId);
   const connectionsById = new Map(connections.map((connection) => [connection.id, connection]));
-  const enabled = new Map<string, Operation>();
-  for (const operation of await enabledOperations(db, orgId)) {
-    const key = grantKey({ connectionId: operation.connectionId, operation: operation.name });
-    const earlier = previous?.enabled.get(key);
-    // Validators are cached by definition, so keeping an unchanged one saves compiling it again.
-    if (earlier?.id === operation.id && earlier.version === operation.version)
-      operation.definition = earlier.definition;
-    enabled.set(key, withProviderMarks(connectionsById.get(operation.connectionId), operation));
-  }
+  const operations = await loadOperations(db, orgId, connectionsById, previous);
   const known = previous ? allLive(previous) : [];
   const live = await liveVersions(db, orgId, new Map(known.map((version) => [version.resourceId, version])));
   const ofKind = <Kind extends ResourceKind>(kind: Kind) =>
@@ -77,13 +91,7 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     policy: await currentPolicy(db, orgId),
     secondPerson,
     freshSignIn,
-    enabled,
-    withdrawn: new Map(
-      (await withdrawnOperations(db, orgId)).map(({ connectionId, name: operation, state }) => [
-        grantKey({ connectionId, operation }),
-        state,
-      ]),
-    ),
+    ...operations,
     archived: await archivedConnections(db, orgId),
     agents: ofKind("agent"),
     functions: ofKind("function"),

@@ -3,7 +3,7 @@
 import { openBreaks } from "../catalog/breaks.ts";
 import { listConnections } from "../catalog/connections.ts";
 import { countPreparedWrites, findOperation, updateOperation } from "../catalog/operations.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -54,8 +54,7 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
 }
 
 export const recordPrepared = (gate: Gate, orgId: string, writes: PreparedWrite[]) =>
-  gate.store.transaction(async (tx) => {
-    await lockOrganization(tx, orgId, { raiseRevision: true });
+  whileLocked(gate.store, orgId, { raiseRevision: true }, async (tx) => {
     const byOperation = new Map(writes.map((write) => [write.operation, write.target]));
     for (const [reference, target] of byOperation) {
       const [connectionName, operationName = ""] = reference.split(".");

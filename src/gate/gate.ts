@@ -1,5 +1,5 @@
 import type { Snapshots } from "../catalog/snapshot.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { whileLocked } from "../identity/organizations.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import type { Outbound } from "../platform/egress/egress.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
@@ -30,8 +30,7 @@ export function underLock<Result>(
   orgId: string,
   work: (locked: Locked) => Promise<Result>,
 ): Promise<Result> {
-  return gate.store.transaction(async (tx) => {
-    const revision = await lockOrganization(tx, orgId, { raiseRevision: false });
+  return whileLocked(gate.store, orgId, { raiseRevision: false }, async (tx, revision) => {
     return work({
       tx,
       snapshot: await gate.snapshots.within(tx, orgId, revision),

@@ -11,6 +11,7 @@ import { CountersignError, type InputIssue, invalidInput, messageOf } from "../p
 import { text } from "../platform/input.ts";
 import { asArray, asObject, type JsonObject } from "../platform/json.ts";
 import { NEXT_PAGE, nextPageProperty } from "./next-page.ts";
+import { passesInTime } from "./patterns.ts";
 import type { Place } from "./target.ts";
 
 const operationIdSchema = text(200)
@@ -72,7 +73,7 @@ export function issueOf({ instancePath, keyword, params, message = "is not valid
 
 export function checkInput(schema: JsonObject, input: JsonObject): void {
   const validate = validatorOf(schema);
-  if (!validate(mapLargeIntegers(input, schema, Number)))
+  if (!passesInTime(validate, mapLargeIntegers(input, schema, Number)))
     throw invalidInput((validate.errors ?? []).slice(0, 10).map(issueOf));
 }
 

@@ -1,7 +1,7 @@
 // Judges a response that says something new. A break that opens or clears raises the organization's revision in the same
 // transaction, so every node's next call sees the verdicts that follow from it.
 import { findOperation, updateOperation } from "../catalog/operations.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -40,8 +40,7 @@ export function judge(
 ): Promise<Finding[]> {
   const { orgId, caller, input } = answered;
   const isLive = caller.environment !== "test";
-  return store.transaction(async (tx) => {
-    await lockOrganization(tx, orgId, { raiseRevision: false });
+  return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const operation = await findOperation(tx, answered.operation.connectionId, answered.operation.name);
     if (operation?.id !== answered.operation.id || operation.route !== answered.operation.route) return [];
     const record = await readRecord(tx, operation);

@@ -69,7 +69,9 @@ export function offersOf(
   const refused = (what: string) => {
     const staged = !caller.stage && snapshot.agents.get(holderOf(caller.actor))?.body.script;
     const hint = staged ? " A stage's resources are held only at that stage, by run with the script's runId." : "";
-    return notOffered(`${what} is not offered to ${holder}.${hint} An Admin can add it to its resources and make the change live.`);
+    return notOffered(
+      `${what} is not offered to ${holder}.${hint} An Admin can add it to its resources and make the change live.`,
+    );
   };
   for (const { name, terms } of caller.functions ?? []) {
     if (!stillCovers(offersIn(holdings, functionGrant(name)), terms)) return refused(`functions.${name}`);

@@ -1,7 +1,7 @@
 // What every use of a system shares, of any kind and for any purpose: its rate limit, a current token, and its health.
 import { type Endpoint, updateEndpoint } from "../catalog/endpoints.ts";
 import type { Outcome, Target } from "../connectors/connector.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -18,8 +18,7 @@ export function noteOnEndpoint(
   changes: Pick<Partial<Endpoint>, "health" | "account">,
   detail: JsonObject,
 ) {
-  return gate.store.transaction(async (tx) => {
-    await lockOrganization(tx, connection.orgId, { raiseRevision: true });
+  return whileLocked(gate.store, connection.orgId, { raiseRevision: true }, async (tx) => {
     if (!(await updateEndpoint(tx, endpoint, changes))) return;
     const about = { environment: endpoint.environment, ...detail };
     await appendEntries(tx, [

@@ -2,6 +2,7 @@
 // goes on, a sending one becomes unknown and is never sent again, and an ended one loses its stored response.
 
 import type { Job } from "../platform/jobs/jobs.ts";
+import { logger } from "../platform/logger.ts";
 import { dueWrites, getWrite, type WriteHead } from "../writes/queries.ts";
 import { endLeases, eraseResult, type Locked, moveWrite, SWEEP_JOB } from "../writes/states.ts";
 import { deliver } from "./deliver.ts";
@@ -34,11 +35,33 @@ async function lapseDue(gate: Gate): Promise<WriteHead[]> {
   return due.filter(({ status }) => status === "approved");
 }
 
-export const sweepJob = (gate: Gate): Job => ({
-  name: SWEEP_JOB,
-  everyMinutes: 1,
-  run: async () => deliver(gate, await lapseDue(gate)),
-});
+/** A sweep waits for no system, so a slow one delays only its own writes. `sent` waits for what the sweeps have begun. */
+export function sweepJob(gate: Gate): Job & { sent(): Promise<unknown> } {
+  const taken = new Set<string>();
+  const queues = new Map<string, Promise<void>>();
+
+  function enqueue(connectionId: string, writes: WriteHead[]) {
+    for (const { id } of writes) taken.add(id);
+    const queue: Promise<void> = Promise.resolve(queues.get(connectionId))
+      .then(() => deliver(gate, writes))
+      .catch((err) => logger.error({ err }, "Approved writes could not be sent, and are left for the next sweep"))
+      .finally(() => {
+        for (const { id } of writes) taken.delete(id);
+        if (queues.get(connectionId) === queue) queues.delete(connectionId);
+      });
+    queues.set(connectionId, queue);
+  }
+
+  return {
+    name: SWEEP_JOB,
+    everyMinutes: 1,
+    async run() {
+      const left = (await lapseDue(gate)).filter(({ id }) => !taken.has(id));
+      for (const [id, writes] of Map.groupBy(left, ({ connectionId }) => connectionId)) enqueue(id, writes);
+    },
+    sent: () => Promise.all(queues.values()),
+  };
+}
 
 /** For the embedded store, before it serves. The first sweep then sends what was approved. */
 export async function recoverAfterStop(gate: Gate): Promise<void> {

@@ -1,5 +1,6 @@
 // A grant may fix arguments and narrow the input. A caller that gives a fixed argument another value is refused, never
 // corrected, and a bound on a number also binds an amount that is written as text.
+
 import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { type Grant, grantKey } from "../catalog/grants.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -7,6 +8,7 @@ import { asArray, asObject, digestOf, isObject, type JsonObject, mapValues } fro
 import type { Gate } from "./gate.ts";
 import { issueOf } from "./input.ts";
 import { notOffered, type Offer } from "./offered.ts";
+import { passesInTime } from "./patterns.ts";
 import { bookTurn } from "./rate-limit.ts";
 
 const BOUNDS: Record<string, [string, (value: number, bound: number) => boolean]> = {
@@ -60,7 +62,7 @@ function underTerms({ holder, grant: { fixed, narrow } }: Offer, reference: stri
     notOffered(`${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`);
   const input = fixed ? asObject(withFixed(given, fixed, [], refuse)) : given;
   const validate = narrow && narrowingOf(narrow);
-  if (!validate || validate(input)) return input;
+  if (!validate || passesInTime(validate, input)) return input;
   throw refuse(
     (validate.errors ?? [])
       .map(issueOf)

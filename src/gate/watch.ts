@@ -3,7 +3,7 @@
 import { openBreaks } from "../catalog/breaks.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Outcome } from "../connectors/connector.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { whileLocked } from "../identity/organizations.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { logger } from "../platform/logger.ts";
 import type { Finding } from "../shapes/breaks.ts";
@@ -45,8 +45,7 @@ async function storeBatch({ store, secrets }: Means, { orgId, operation, usuals,
   const rows = Object.values(samples)
     .flat()
     .map((sample) => sealSample(secrets, operation.id, sample));
-  await store.transaction(async (tx) => {
-    await lockOrganization(tx, orgId, { raiseRevision: false });
+  await whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const now = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
     if (now?.route !== operation.route) return;
     const record = await readRecord(tx, operation);
@@ -65,7 +64,7 @@ async function storeBatch({ store, secrets }: Means, { orgId, operation, usuals,
 }
 
 export function createWatch(means: Means): Watch {
-  // By the snapshot's own object, so that whatever raises the revision, such as a person's ruling, is heeded on every node.
+  // By the snapshot's own object, so that any change of the operation, such as a person's ruling, is heeded on every node.
   const usuals = new WeakMap<Operation, Usual>();
   let batches = new Map<string, Batch>();
   let timer: NodeJS.Timeout | undefined;

@@ -108,8 +108,9 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
+  const sweep = sweepJob(gate);
   await jobs.start([
-    sweepJob(gate),
+    sweep,
     reconcileJob(gate),
     relistJob(gate),
     endRunsJob(gate),
@@ -133,7 +134,10 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await endpoint.close();
       await closed;
       clearInterval(idle);
+      // Sending books jobs, and a last sweep may begin more.
+      await sweep.sent();
       await jobs.stop();
+      await sweep.sent();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();
       await gate.workers.close();

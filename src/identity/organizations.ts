@@ -1,7 +1,8 @@
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
-import type { Db } from "../platform/store/store.ts";
+import type { Db, Store } from "../platform/store/store.ts";
+import { createTurnsByKey } from "../platform/turns.ts";
 import type { Principal } from "./principal.ts";
 import type { Role } from "./roles.ts";
 
@@ -90,6 +91,20 @@ export async function lockOrganization(
     .returning("revision")
     .executeTakeFirstOrThrow();
   return revision;
+}
+
+/** The others wait here, so that a busy organization's queue for its own lock cannot take all the store's connections. */
+const turnAtLock = createTurnsByKey(2);
+
+/** A transaction that begins by locking the organization. */
+export async function whileLocked<Result>(
+  store: Store,
+  id: string,
+  options: { raiseRevision: boolean },
+  work: (tx: Db, revision: number) => Promise<Result>,
+): Promise<Result> {
+  const giveBack = await turnAtLock(id);
+  return store.transaction(async (tx) => work(tx, await lockOrganization(tx, id, options))).finally(giveBack);
 }
 
 function visibleTo(db: Db, principal: Principal) {

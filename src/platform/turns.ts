@@ -19,3 +19,18 @@ export function createTurns(count: number) {
 }
 
 export type Turns = ReturnType<typeof createTurns>;
+
+/** The same for each key by itself. A key that is idle takes no memory. */
+export function createTurnsByKey(count: number) {
+  const byKey = new Map<string, Turns>();
+  /** Gives the way to give the turn back. */
+  return async (key: string): Promise<() => void> => {
+    const turns = byKey.get(key) ?? createTurns(count);
+    byKey.set(key, turns);
+    await turns.take();
+    return () => {
+      turns.give();
+      if (turns.isIdle()) byKey.delete(key);
+    };
+  };
+}

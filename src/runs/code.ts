@@ -55,7 +55,7 @@ export async function runCodeInStage(runner: Runner, runId: string, code: string
 /** For a caller who has named no organization, or only visits one. Such code can list, and can call nothing. */
 export async function runCodeOutside(gate: Gate, principal: Principal, code: string, why: string): Promise<RunResult> {
   requireShortCode(code, gate);
-  const sandbox = openSandbox(gate.workers, gate.limits, callerKeyOf(actorOf(principal)));
+  const sandbox = openSandbox(gate.workers, gate.limits, { orgId: "", callerKey: callerKeyOf(actorOf(principal)) });
   const ended = await sandbox
     .evaluate(bodyOf(code), {}, async (name, input) => {
       if (!DIRECTORY_NAMES.includes(name)) throw notOffered(why);

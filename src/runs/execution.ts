@@ -51,14 +51,23 @@ export async function execute<Output>(
   work: (execution: Execution) => Promise<Output>,
 ): Promise<Ended<Output>> {
   const { limits, workers } = runner.gate;
-  const sandbox = openSandbox(workers, limits, `${runner.snapshot.orgId} ${callerKeyOf(runner.caller.actor)}`);
+  const sandbox = openSandbox(workers, limits, {
+    orgId: runner.snapshot.orgId,
+    callerKey: callerKeyOf(runner.caller.actor),
+  });
   const queues = new Map<string | number, Turns>();
   const underWay = new Set<Promise<unknown>>();
   let stopped: CountersignError | undefined;
   let failed: CountersignError | undefined;
 
+  // Code goes on while a read's entry is being committed. The run answers only once they all are, and stops if one cannot be.
+  const logging: Promise<void>[] = [];
+  const log: Gate["log"] = async (entry) =>
+    void logging.push(runner.gate.log(entry).catch((error) => execution.stop(publicError(error))));
+
   const execution: Execution = {
     ...runner,
+    gate: { ...runner.gate, log },
     runId,
     sandbox,
     writes: [],
@@ -90,6 +99,7 @@ export async function execute<Output>(
   while (underWay.size > 0) await Promise.allSettled(underWay);
   clearTimeout(timer);
   sandbox.close();
+  await Promise.all(logging);
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];

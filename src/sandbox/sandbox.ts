@@ -5,7 +5,7 @@ import { parseJson } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { exceededError, thrownError } from "./failures.ts";
-import type { Lease, Pool } from "./pool.ts";
+import type { Lease, Lessee, Pool } from "./pool.ts";
 import type { FromWorker, Program, ToWorker } from "./protocol.ts";
 
 /** Answers a call such as `api.finance.getInvoice`. */
@@ -29,7 +29,7 @@ interface Frame extends PromiseWithResolvers<unknown> {
 const WATCH_MS = 100;
 
 /** It takes a worker only once there is something to evaluate. */
-export function openSandbox(pool: Pool, limits: Limits, callerKey: string): Sandbox {
+export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox {
   const frames = new Map<number, Frame>();
   const logs: string[] = [];
   let leasing: Promise<void> | undefined;
@@ -86,7 +86,7 @@ export function openSandbox(pool: Pool, limits: Limits, callerKey: string): Sand
   }
 
   async function begin() {
-    const taken = await pool.lease(callerKey);
+    const taken = await pool.lease(lessee);
     if (stopped) return taken.release(true);
     lease = taken;
     const { worker } = taken;

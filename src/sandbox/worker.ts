@@ -90,13 +90,8 @@ function turn(id: number, frame: Frame, work: () => void) {
 
 async function handle(message: ToWorker) {
   if (exceeded) return;
-  if (message.type === "end") {
-    for (const [id, frame] of frames) retire(id, frame);
-    used = { calls: 0, logged: 0, unanswered: 0 };
-    if (spare.length === 0) spare.push(await createMachine(limits));
-    return;
-  }
   if (message.type === "start") {
+    if (message.frame === 1) used = { calls: 0, logged: 0, unanswered: 0 };
     const machine = spare.pop() ?? (await createMachine(limits));
     const frame = { machine, unanswered: new Map(), ended: false };
     frames.set(message.frame, frame);

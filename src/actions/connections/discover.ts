@@ -9,7 +9,7 @@ import { changedSinceSeen } from "../../gate/call.ts";
 import { fetchListing } from "../../gate/discover.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { asFailure } from "../../gate/reach.ts";
-import { lockOrganization } from "../../identity/organizations.ts";
+import { whileLocked } from "../../identity/organizations.ts";
 import { type Actor, actorOf } from "../../identity/principal.ts";
 import { connectors } from "../../integrations/registry.ts";
 import { httpUrl } from "../../platform/input.ts";
@@ -54,8 +54,7 @@ export async function runDiscover(
       onProgress: source.onProgress,
       async step(work) {
         await setTimeout();
-        return gate.store.transaction(async (tx) => {
-          await lockOrganization(tx, orgId, { raiseRevision: false });
+        return whileLocked(gate.store, orgId, { raiseRevision: false }, async (tx) => {
           await requireSameLogin(tx);
           return work(tx);
         });

@@ -83,8 +83,9 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     route text not null, summary text not null, description text not null,
     state text not null, class text not null, money boolean not null, marked boolean not null, source text not null,
     definition ${json}, unsupported text, review ${json}, version integer not null, listed boolean not null, revised ${json},
-    not_money boolean not null default false, always_ask boolean not null default false, sentence text,
+    changed_in bigint not null default 0, not_money boolean not null default false, always_ask boolean not null default false, sentence text,
     proved_at bigint, tested_at bigint, tried_at bigint, breaks ${json} not null, proof ${json}, unique (connection_id, name))`,
+  "create index operations_by_change on operations (connection_id, changed_in)",
   "create index operations_by_state on operations (connection_id, state)",
   `create table missing_methods (
     operation_id text primary key references operations on delete cascade, calls integer not null,
