@@ -4,13 +4,13 @@ import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 
-interface Setup {
+export interface Setup {
   name: string;
   where: string;
   text: string;
 }
 
-const json = (value: object) => JSON.stringify(value, null, 2);
+export const json = (value: object) => JSON.stringify(value, null, 2);
 
 function setups(publicUrl: string, token: string, org: string | undefined): [Setup, ...Setup[]] {
   const url = `${publicUrl}/mcp${org ? `?org=${org}` : ""}`;
@@ -47,17 +47,11 @@ function setups(publicUrl: string, token: string, org: string | undefined): [Set
   ];
 }
 
-/** `member` adds the organization, which an agent's token implies. */
-export function ClientSetup({ token, member = false }: { token: string | undefined; member?: boolean }) {
-  const { org, me } = useOrg();
+export function SetupChoice({ all }: { all: [Setup, ...Setup[]] }) {
   const [chosen, choose] = useUrlState("client");
-  const all = setups(me.publicUrl, token ?? "YOUR_TOKEN", member ? org : undefined);
   const { name, where, text } = all.find((setup) => setup.name === chosen) ?? all[0];
   return (
-    <Section
-      title="Set up an MCP client"
-      about={token ? "The new token is filled in." : "Make a new token, and it is filled in here."}
-    >
+    <>
       <SelectField
         label="Client"
         hint={where}
@@ -66,6 +60,19 @@ export function ClientSetup({ token, member = false }: { token: string | undefin
         onChange={choose}
       />
       <Copyable label={`Set-up for ${name}`} text={text} />
+    </>
+  );
+}
+
+/** `member` adds the organization, which an agent's token implies. */
+export function ClientSetup({ token, member = false }: { token: string | undefined; member?: boolean }) {
+  const { org, me } = useOrg();
+  return (
+    <Section
+      title="Set up an MCP client"
+      about={token ? "The new token is filled in." : "Make a new token, and it is filled in here."}
+    >
+      <SetupChoice all={setups(me.publicUrl, token ?? "YOUR_TOKEN", member ? org : undefined)} />
     </Section>
   );
 }

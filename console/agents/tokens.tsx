@@ -10,6 +10,7 @@ import { Empty, List, type ListQuery } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { ClientSetup } from "./client-setup.tsx";
+import { SignInSetup } from "./sign-in-setup.tsx";
 
 const DAY_MS = 86_400_000;
 const LIFETIMES = {
@@ -82,7 +83,8 @@ export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
             columns={{
               token: (token) => (
                 <>
-                  <span className="wrap-anywhere">{token.name}</span> <code className="text-muted">…{token.hint}</code>
+                  <span className="wrap-anywhere">{token.name}</span>{" "}
+                  {!token.resource && <code className="text-muted">…{token.hint}</code>}
                   <p className="text-xs text-muted">{member?.describe(token)}</p>
                 </>
               ),
@@ -94,7 +96,7 @@ export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
           />
         )}
       </List>
-      <ClientSetup token={secret} member={member !== undefined} />
+      {member && !secret ? <SignInSetup /> : <ClientSetup token={secret} member={member !== undefined} />}
     </>
   );
 }

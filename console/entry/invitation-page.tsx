@@ -5,6 +5,9 @@ import { Form, TextField } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { ROLES } from "../ui/words.ts";
 import { EntryCard, NewPassword, YourName } from "./entry-card.tsx";
+import { useSignInMethods } from "./methods.ts";
+import { PasswordForm } from "./password-form.tsx";
+import { Or, SsoButton } from "./sso.tsx";
 
 function Offer({
   secret,
@@ -13,13 +16,14 @@ function Offer({
   secret: string;
   offer: Outputs["invitations"]["inspect"];
 }) {
-  const accept = useMutation({
+  const sso = useSignInMethods().data?.sso;
+  const enter = () => location.replace(`/orgs/${organization}`);
+  const create = useMutation({
     async mutationFn(field: (name: string) => string) {
       const password = field("password");
-      if (!hasAccount) await client.invitations.accept({ secret, name: field("name"), password });
+      await client.invitations.accept({ secret, name: field("name"), password });
       await auth("sign-in/email", { email, password });
-      if (hasAccount) await client.invitations.accept({ secret });
-      location.replace(`/orgs/${organization}`);
+      enter();
     },
   });
   return (
@@ -27,22 +31,22 @@ function Offer({
       title={`Join ${organization}`}
       about={`You are invited as ${inWords(role)}: ${ROLES[role].replace(/^./, (first) => first.toLowerCase())}.`}
     >
-      <Form submit="Join" state={accept} onSubmit={accept.mutate}>
-        <TextField label="Email" value={email} autoComplete="username" readOnly />
-        {!hasAccount && <YourName />}
-        {hasAccount ? (
-          <TextField
-            label="Password"
-            name="password"
-            type="password"
-            autoComplete="current-password"
-            required
-            hint="You have an account here already."
-          />
-        ) : (
+      {sso && <SsoButton name={sso} invitation={secret} />}
+      {sso && <Or />}
+      {hasAccount ? (
+        <PasswordForm
+          email={email}
+          submit="Join"
+          hint="You have an account here already."
+          onSignedIn={() => client.invitations.accept({ secret }).then(enter)}
+        />
+      ) : (
+        <Form submit="Join" state={create} onSubmit={create.mutate}>
+          <TextField label="Email" value={email} autoComplete="username" readOnly />
+          <YourName />
           <NewPassword />
-        )}
-      </Form>
+        </Form>
+      )}
     </EntryCard>
   );
 }

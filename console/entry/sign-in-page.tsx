@@ -1,23 +1,41 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, auth } from "../api.ts";
-import { Form, TextField } from "../ui/fields.tsx";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api } from "../api.ts";
+import { Loaded } from "../ui/loaded.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
+import { ownAddress, useSignInMethods } from "./methods.ts";
+import { PasswordForm } from "./password-form.tsx";
+import { Or, SsoButton } from "./sso.tsx";
 
-/** Anyone can write a link to this page, so it leads on only to our own. */
-function ownAddress(next: string): string {
-  const url = URL.canParse(next, location.origin) ? new URL(next, location.origin) : undefined;
-  return url?.origin === location.origin ? url.href : "/";
+function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods>["data"]>) {
+  const [next] = useUrlState("next");
+  const again = useUrlState("again")[0] !== "";
+  // As on arrival: the old session ends half-way through a sign-in with a code.
+  const [known] = useState(again ? account : undefined);
+  const byPassword = !sso || !known || known.password;
+  return (
+    <EntryCard
+      title={again ? "Sign in again" : "Sign in"}
+      about={again && "What you are about to do needs a recent sign-in."}
+    >
+      {sso && <SsoButton name={sso} next={next} again={again} />}
+      {sso && byPassword && <Or />}
+      {byPassword && (
+        <PasswordForm
+          email={known?.email}
+          submit="Sign in"
+          hint="Forgotten it? Whoever runs this server can set a new one."
+          onSignedIn={() => location.replace(ownAddress(next))}
+        />
+      )}
+    </EntryCard>
+  );
 }
 
 export function SignInPage() {
-  const [next] = useUrlState("next");
   const setup = useQuery(api.setup.status.queryOptions());
-  const signIn = useMutation({
-    mutationFn: (body: object) => auth("sign-in/email", body),
-    onSuccess: () => location.replace(ownAddress(next)),
-  });
-
+  const methods = useSignInMethods();
   if (setup.data?.needed) {
     return (
       <EntryCard
@@ -26,23 +44,5 @@ export function SignInPage() {
       />
     );
   }
-  return (
-    <EntryCard title="Sign in">
-      <Form
-        submit="Sign in"
-        state={signIn}
-        onSubmit={(field) => signIn.mutate({ email: field("email"), password: field("password") })}
-      >
-        <TextField label="Email" name="email" type="email" autoComplete="username" required />
-        <TextField
-          label="Password"
-          name="password"
-          type="password"
-          autoComplete="current-password"
-          required
-          hint="Forgotten it? Whoever runs this server can set a new one."
-        />
-      </Form>
-    </EntryCard>
-  );
+  return <Loaded query={methods}>{(data) => <SignIn {...data} />}</Loaded>;
 }

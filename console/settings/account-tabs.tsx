@@ -3,12 +3,14 @@ import { useState } from "react";
 import { Tokens } from "../agents/tokens.tsx";
 import { api, auth, client, pages, type Token } from "../api.ts";
 import { NewPassword } from "../entry/entry-card.tsx";
+import { useSignInMethods } from "../entry/methods.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { Radios, TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
+import { TwoFactor } from "./two-factor.tsx";
 
 const SCOPES = { use: "Use: call what members hold", admin: "Admin: also prepare connections, operations and drafts" };
 
@@ -28,7 +30,7 @@ export function MyTokensTab() {
     </>
   );
   const describe = (token: Token) =>
-    `Scope ${token.scope}, in ${token.orgId ? (me.organizations.find(({ id }) => id === token.orgId)?.name ?? "an organization that you left") : "all your organizations"}`;
+    `${token.resource ? `Signed in at ${token.resource}` : `Scope ${token.scope}`}, in ${token.orgId ? (me.organizations.find(({ id }) => id === token.orgId)?.name ?? "an organization that you left") : "all your organizations"}`;
   return (
     <Tokens
       about="For your own assistant or script. A token acts with your role, and can never approve or make anything live."
@@ -42,6 +44,7 @@ export function MyTokensTab() {
 
 export function AccountTab() {
   const { me } = useOrg();
+  const { sso, account } = useSignInMethods().data ?? {};
   const [changed, setChanged] = useState(false);
   async function change(field: (name: string) => string) {
     await auth("change-password", { currentPassword: field("current"), newPassword: field("password") });
@@ -53,13 +56,18 @@ export function AccountTab() {
       <NewPassword label="New password" />
     </Ask>
   );
+  const ways = [account?.password && "A password", account?.sso && sso && sso].filter(Boolean);
   return (
-    <Section title="Your account" actions={changePassword}>
-      {changed && <Notice tone="good">Your password is changed, and you are signed out everywhere else.</Notice>}
-      <Facts>
-        <Fact name="Name">{me.name}</Fact>
-        <Fact name="Email">{me.email}</Fact>
-      </Facts>
-    </Section>
+    <>
+      <Section title="Your account" actions={account?.password && changePassword}>
+        {changed && <Notice tone="good">Your password is changed, and you are signed out everywhere else.</Notice>}
+        <Facts>
+          <Fact name="Name">{me.name}</Fact>
+          <Fact name="Email">{me.email}</Fact>
+          {ways.length > 0 && <Fact name="Signs in with">{ways.join(", or ")}</Fact>}
+        </Facts>
+      </Section>
+      {account?.password && <TwoFactor on={account.twoFactor} />}
+    </>
   );
 }

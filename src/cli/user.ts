@@ -3,7 +3,7 @@ import type { StoreLocation } from "../platform/store/store.ts";
 import { option, withStoreOptions } from "./options.ts";
 import { readPassword } from "./password.ts";
 
-const onStore = (task: "addUser" | "resetPassword") => async (options: StoreLocation) => {
+const onStore = (task: "addUser" | "resetPassword" | "resetTwoFactor") => async (options: StoreLocation) => {
   const { openStore } = await import("../platform/store/store.ts");
   const operator = await import("../actions/people/operator.ts");
   const store = await openStore(options);
@@ -15,7 +15,7 @@ const onStore = (task: "addUser" | "resetPassword") => async (options: StoreLoca
 };
 
 export function addUserCommands(program: Command): void {
-  const user = program.command("user").description("add people and reset passwords");
+  const user = program.command("user").description("add people, and reset passwords and two-factor codes");
   const email = () => option("--email <email>", "the person's address").makeOptionMandatory();
 
   withStoreOptions(user.command("add"))
@@ -30,4 +30,9 @@ export function addUserCommands(program: Command): void {
     .description("set a new password, from standard input, and sign the person out everywhere")
     .addOption(email())
     .action(onStore("resetPassword"));
+
+  withStoreOptions(user.command("reset-two-factor"))
+    .description("turn a person's two-factor codes off, and sign them out everywhere")
+    .addOption(email())
+    .action(onStore("resetTwoFactor"));
 }

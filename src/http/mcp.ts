@@ -7,6 +7,7 @@ import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
+import { challengeOf } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
@@ -18,18 +19,19 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
   // The body comes first, so that a slow sender cannot keep a token alive past its revocation.
   const bytes = await bodyOf(http, gate.limits.requestMb);
   const token = bearerOf(http);
-  const principal = token === undefined ? undefined : await authenticateToken(gate.store.db, token);
-  if (!principal) {
-    const challenge = token === undefined ? "Bearer" : 'Bearer error="invalid_token"';
-    return http.json(unauthenticated(token !== undefined).toJSON(), 401, { "www-authenticate": challenge });
-  }
   const admin = http.req.path === "/mcp/admin";
+  const resource = admin ? "/mcp/admin" : "/mcp";
+  const principal = token === undefined ? undefined : await authenticateToken(gate.store.db, token, resource);
+  if (!principal) {
+    const challenge = challengeOf(http, gate.publicUrl, resource, token === undefined ? undefined : "invalid_token");
+    return http.json(unauthenticated(token !== undefined).toJSON(), 401, challenge);
+  }
   if (admin && principal.scope !== "admin") {
     const refusal = new CountersignError(
       "forbidden",
       "/mcp/admin needs a member token of scope admin. Issue one under Settings.",
     );
-    return http.json(refusal.toJSON(), 403, { "www-authenticate": 'Bearer error="insufficient_scope", scope="admin"' });
+    return http.json(refusal.toJSON(), 403, challengeOf(http, gate.publicUrl, resource, "insufficient_scope"));
   }
   let body: unknown;
   try {

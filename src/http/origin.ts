@@ -1,14 +1,6 @@
 // A browser sends its cookie whichever page asks, so a request that could ride on one must come from our own page.
-import { isLoopbackHost } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { bearerOf, type HttpContext } from "./request.ts";
-
-/** On one person's machine, `localhost` and `127.0.0.1` are the same server. */
-export function ownOrigins(publicUrl: string): string[] {
-  const { protocol, hostname, port } = new URL(publicUrl);
-  const aliases = isLoopbackHost(hostname) ? ["localhost", "127.0.0.1", "[::1]"] : [];
-  return [publicUrl, ...aliases.map((alias) => new URL(`${protocol}//${alias}:${port}`).origin)];
-}
 
 export function checkOrigin(context: HttpContext, own: string[]): void {
   const { method, headers } = context.env.incoming;

@@ -1,5 +1,5 @@
-// Password attempts are counted in the store before they are checked, so neither parallel guesses, a restart nor a
-// second node gives more of them.
+// Passwords and two-factor codes are counted in the store before they are checked, so neither parallel guesses, a
+// restart nor a second node gives more of them.
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
@@ -37,14 +37,14 @@ export async function countAttempt(store: Store, limits: Limits, attempt: Attemp
         .executeTakeFirstOrThrow();
       if (count > limits.signInAttempts * factor) {
         const retryAfterSeconds = Math.ceil((windowEndsAt - Date.now()) / 1000);
-        const message = `Too many wrong passwords. Try again in ${Math.ceil(retryAfterSeconds / 60)} min.`;
+        const message = `Too many wrong passwords or codes. Try again in ${Math.ceil(retryAfterSeconds / 60)} min.`;
         throw new CountersignError("too_many_attempts", message, { retryAfterSeconds });
       }
     }
   });
 }
 
-/** A right password does not count. */
+/** A right password or code does not count. */
 export async function refundAttempt(db: Db, attempt: Attempt): Promise<void> {
   for (const { key } of counters(attempt)) {
     await db
@@ -53,6 +53,23 @@ export async function refundAttempt(db: Db, attempt: Attempt): Promise<void> {
       .where("key", "=", key)
       .execute();
   }
+}
+
+/** An app's code is accepted in its own half-minute, and in the one before and after. */
+const CODE_ACCEPTED_SECONDS = 90;
+
+/** A code that someone watched being typed must not work for them too (RFC 6238 section 5.2). The library would take it. */
+export async function spendCode(db: Db, email: string, code: string): Promise<void> {
+  const windowEndsAt = secondsFromNow(CODE_ACCEPTED_SECONDS);
+  const { numInsertedOrUpdatedRows } = await db
+    .insertInto("signInAttempts")
+    .values({ key: digestOf(["code", email, code]), count: 1, windowEndsAt })
+    .onConflict((conflict) =>
+      conflict.column("key").doUpdateSet({ windowEndsAt }).where("signInAttempts.windowEndsAt", "<=", Date.now()),
+    )
+    .executeTakeFirstOrThrow();
+  if (!numInsertedOrUpdatedRows)
+    throw new CountersignError("unauthenticated", "This code has been tried already. Wait for the next one.");
 }
 
 export async function forgetOldAttempts(db: Db): Promise<void> {

@@ -21,6 +21,10 @@ export interface Token {
   expiresAt: number | null;
   revokedAt: number | null;
   lastUsedAt: number | null;
+  /** For a token that an MCP client got by signing in: the one path that takes it. */
+  resource: string | null;
+  /** Such a token outlives its secret, which the client has replaced. */
+  secretExpiresAt: number | null;
 }
 
 declare module "../platform/store/store.ts" {
@@ -38,16 +42,20 @@ export function stateOfToken({ revokedAt, expiresAt }: Pick<Token, "revokedAt" |
   return expiresAt !== null && expiresAt <= Date.now() ? "expired" : "active";
 }
 
+const traceOf = (secret: string) => ({ hash: hashSecret(secret), hint: secret.slice(-4) });
+
 export async function issueToken(
   tx: Db,
   fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId" | "userId" | "agent">,
+  resource: string | null = null,
 ) {
   const secret = newSecret(`cs_${fields.scope}`);
   const token: Token = {
     ...fields,
     id: newId("tok"),
-    hash: hashSecret(secret),
-    hint: secret.slice(-4),
+    ...traceOf(secret),
+    resource,
+    secretExpiresAt: null,
     createdAt: Date.now(),
     revokedAt: null,
     lastUsedAt: null,
@@ -55,6 +63,22 @@ export async function issueToken(
   await tx.insertInto("tokens").values(token).execute();
   return { token, secret };
 }
+
+export async function renewToken(
+  tx: Db,
+  id: string,
+  secret: string,
+  ends: Pick<Token, "expiresAt" | "secretExpiresAt">,
+) {
+  await tx
+    .updateTable("tokens")
+    .set({ ...traceOf(secret), ...ends })
+    .where("id", "=", id)
+    .execute();
+}
+
+export const getToken = (db: Db, id: string): Promise<Token> =>
+  db.selectFrom("tokens").selectAll().where("id", "=", id).executeTakeFirstOrThrow();
 
 export const listTokens = (db: Db, owner: TokenOwner): Promise<Token[]> =>
   db
@@ -97,6 +121,8 @@ const tokenByHash = compiledOnce((db, hash: string) =>
       "revokedAt",
       "expiresAt",
       "lastUsedAt",
+      "resource",
+      "secretExpiresAt",
       "users.name",
       "email",
       "revision",
@@ -104,9 +130,16 @@ const tokenByHash = compiledOnce((db, hash: string) =>
     .where("hash", "=", hash),
 );
 
-export async function authenticateToken(db: Db, secret: string): Promise<AgentToken | MemberToken | undefined> {
+/** `at` is the MCP endpoint that was called, if it was one. */
+export async function authenticateToken(
+  db: Db,
+  secret: string,
+  at?: string,
+): Promise<AgentToken | MemberToken | undefined> {
   const token = await tokenByHash(db, hashSecret(secret));
   if (!token || stateOfToken(token) !== "active") return undefined;
+  if (token.resource !== null && (token.resource !== at || (token.secretExpiresAt ?? 0) <= Date.now()))
+    return undefined;
 
   const { id: tokenId, scope, orgId, userId, agent, name, email, revision } = token;
   if (Date.now() - (token.lastUsedAt ?? 0) > LAST_USED_PRECISION_MS) {

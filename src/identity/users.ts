@@ -12,11 +12,15 @@ type Dated = { createdAt: Timestamp; updatedAt: Timestamp };
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    users: { id: string; name: string; email: string; emailVerified: boolean } & Dated;
-    accounts: { id: string; userId: string; accountId: string; providerId: string; password: string } & Dated;
+    users: { id: string; name: string; email: string; emailVerified: boolean; twoFactorEnabled: boolean } & Dated;
+    accounts: { id: string; userId: string; accountId: string; providerId: string; password: string | null } & Dated;
     sessions: { userId: string; expiresAt: string };
+    verifications: { identifier: string; value: string; expiresAt: string };
   }
 }
+
+const PASSWORD_PROVIDER = "credential";
+export const SSO_PROVIDER = "sso";
 
 export const PASSWORD_LENGTH = { min: 8, max: 128 };
 
@@ -46,30 +50,84 @@ export async function findPerson(db: Db, email: string): Promise<Person | undefi
 export const hasUsers = async (db: Db): Promise<boolean> =>
   Boolean(await db.selectFrom("users").select("id").limit(1).executeTakeFirst());
 
-export async function insertPerson(tx: Db, name: string, email: string, passwordHash: string): Promise<Person> {
+export const membershipsOf = (db: Db, userId: string) =>
+  db
+    .selectFrom("members")
+    .innerJoin("users", "users.id", "members.userId")
+    .select(["orgId", "email"])
+    .where("userId", "=", userId)
+    .orderBy("orgId")
+    .execute();
+
+export async function signInMethodsOf(db: Db, userId: string) {
+  const user = await db.selectFrom("users").selectAll().where("id", "=", userId).executeTakeFirstOrThrow();
+  const accounts = await db.selectFrom("accounts").select("providerId").where("userId", "=", userId).execute();
+  const has = (provider: string) => accounts.some(({ providerId }) => providerId === provider);
+  return {
+    email: user.email,
+    password: has(PASSWORD_PROVIDER),
+    sso: has(SSO_PROVIDER),
+    twoFactor: user.twoFactorEnabled,
+  };
+}
+
+const datedNow = () => ({ createdAt: new Date().toISOString(), updatedAt: new Date().toISOString() });
+
+async function insertUser(tx: Db, name: string, email: string): Promise<Person> {
   if (await findPerson(tx, email)) {
     throw new CountersignError("already_exists", `${email} already has an account. Sign in with it first.`);
   }
   const userId = newId("usr");
-  const dated = { createdAt: new Date().toISOString(), updatedAt: new Date().toISOString() };
   await tx
     .insertInto("users")
-    .values({ id: userId, name, email, emailVerified: false, ...dated })
-    .execute();
-  await tx
-    .insertInto("accounts")
-    .values({ id: newId("acc"), userId, accountId: userId, providerId: "credential", password: passwordHash, ...dated })
+    .values({ id: userId, name, email, emailVerified: false, twoFactorEnabled: false, ...datedNow() })
     .execute();
   return { kind: "person", userId, name, email };
 }
 
-/** Also signs the person out everywhere. */
-export async function setPassword(tx: Db, userId: string, passwordHash: string): Promise<void> {
+async function insertAccount(tx: Db, userId: string, providerId: string, accountId: string, password: string | null) {
   await tx
+    .insertInto("accounts")
+    .values({ id: newId("acc"), userId, providerId, accountId, password, ...datedNow() })
+    .execute();
+}
+
+export const addPassword = (tx: Db, userId: string, passwordHash: string): Promise<void> =>
+  insertAccount(tx, userId, PASSWORD_PROVIDER, userId, passwordHash);
+
+export async function insertPerson(tx: Db, name: string, email: string, passwordHash: string): Promise<Person> {
+  const person = await insertUser(tx, name, email);
+  await addPassword(tx, person.userId, passwordHash);
+  return person;
+}
+
+/** Someone with no password. Nothing is made if the subject has an account already, under an earlier address. */
+export async function insertSsoPerson(tx: Db, name: string, email: string, subject: string): Promise<boolean> {
+  const linked = tx
+    .selectFrom("accounts")
+    .select("id")
+    .where("providerId", "=", SSO_PROVIDER)
+    .where("accountId", "=", subject);
+  if (await linked.executeTakeFirst()) return false;
+  await insertAccount(tx, (await insertUser(tx, name, email)).userId, SSO_PROVIDER, subject, null);
+  return true;
+}
+
+/** Ends the sign-ins that still owe a two-factor code too. */
+export async function signOutEverywhere(tx: Db, userId: string): Promise<void> {
+  await tx.deleteFrom("sessions").where("userId", "=", userId).execute();
+  await tx.deleteFrom("verifications").where("value", "=", userId).execute();
+}
+
+/** Also signs the person out everywhere. It only replaces a password: a first one would be a way round single sign-on. */
+export async function setPassword(tx: Db, userId: string, passwordHash: string): Promise<void> {
+  const { numUpdatedRows } = await tx
     .updateTable("accounts")
     .set({ password: passwordHash, updatedAt: new Date().toISOString() })
     .where("userId", "=", userId)
-    .where("providerId", "=", "credential")
-    .execute();
-  await tx.deleteFrom("sessions").where("userId", "=", userId).execute();
+    .where("providerId", "=", PASSWORD_PROVIDER)
+    .executeTakeFirstOrThrow();
+  if (!numUpdatedRows)
+    throw new CountersignError("invalid_state", "This account has no password. Sign in by single sign-on.");
+  await signOutEverywhere(tx, userId);
 }

@@ -1,10 +1,12 @@
 // What whoever runs the server can do from its command line, with no account.
 import { z } from "zod";
 import { listMembers } from "../../identity/members.ts";
-import { findOrganization, listStandings } from "../../identity/organizations.ts";
+import { findOrganization } from "../../identity/organizations.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { roleSchema } from "../../identity/roles.ts";
+import { removeTwoFactor } from "../../identity/two-factor.ts";
 import {
+  addPassword,
   emailSchema,
   findPerson,
   hashPassword,
@@ -12,11 +14,12 @@ import {
   passwordSchema,
   personName,
   setPassword,
+  signInMethodsOf,
 } from "../../identity/users.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseInput, slug } from "../../platform/input.ts";
 import type { Store } from "../../platform/store/store.ts";
-import { changeLogger } from "../change.ts";
+import { logAccountChange } from "./account-changes.ts";
 import { addMember, createOrganization } from "./join.ts";
 
 const OPERATOR: Actor = { kind: "system", name: "Command line" };
@@ -47,7 +50,7 @@ export async function addUser(store: Store, fields: unknown, askPassword: AskPas
   return `${email} is now ${role} of ${org}.${known ? " They had an account already, and keep its password." : ""}`;
 }
 
-export async function resetPassword(store: Store, fields: unknown, askPassword: AskPassword): Promise<string> {
+async function personNamed(store: Store, fields: unknown) {
   const { email } = parseInput(z.object({ email: emailSchema }), fields);
   const person = await findPerson(store.db, email);
   if (!person)
@@ -55,12 +58,27 @@ export async function resetPassword(store: Store, fields: unknown, askPassword: 
       "not_found",
       `Nobody here has the address ${email}. Check it, and --data or --database-url.`,
     );
+  return { ...person, ...(await signInMethodsOf(store.db, person.userId)) };
+}
+
+/** The one way that someone who joined by single sign-on gets a password. */
+export async function resetPassword(store: Store, fields: unknown, askPassword: AskPassword): Promise<string> {
+  const { userId, email, password, twoFactor } = await personNamed(store, fields);
   const passwordHash = await hashed(askPassword);
   await store.transaction(async (tx) => {
-    await setPassword(tx, person.userId, passwordHash);
-    for (const org of await listStandings(tx, person)) {
-      if (org.role) await changeLogger(tx, org.id, OPERATOR)("member.password", email);
-    }
+    if (!password) await addPassword(tx, userId, passwordHash);
+    await setPassword(tx, userId, passwordHash);
+    await logAccountChange(tx, OPERATOR, userId, "member.password");
   });
-  return `${email} has a new password, and is signed out everywhere.`;
+  return `${email} has a new password, and is signed out everywhere.${twoFactor ? " Their two-factor codes stay on." : ""}`;
+}
+
+export async function resetTwoFactor(store: Store, fields: unknown): Promise<string> {
+  const { userId, email, twoFactor } = await personNamed(store, fields);
+  if (!twoFactor) return `${email} does not use two-factor codes. Nothing was changed.`;
+  await store.transaction(async (tx) => {
+    await removeTwoFactor(tx, userId);
+    await logAccountChange(tx, OPERATOR, userId, "member.two_factor", { state: "off" });
+  });
+  return `${email} now signs in with their password alone, and is signed out everywhere.`;
 }

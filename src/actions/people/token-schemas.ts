@@ -21,6 +21,7 @@ export const tokenSchema = z.object({
   scope: z.enum(["agent", "use", "admin"]),
   state: z.enum(["active", "expired", "revoked"]),
   orgId: z.string().nullable(),
+  resource: z.string().nullable().describe("If an MCP client got it by signing in: the one path that takes it"),
   createdAt: time,
   expiresAt: time.nullable(),
   lastUsedAt: time.nullable(),

@@ -1,0 +1,92 @@
+// Single sign-on leaves for the provider and comes back. Where to go on to waits in this tab's storage meanwhile.
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { auth, client } from "../api.ts";
+import { Button } from "../ui/button.tsx";
+import { Problem } from "../ui/notice.tsx";
+import { useUrlState } from "../ui/url-state.ts";
+import { EntryCard } from "./entry-card.tsx";
+import { ownAddress } from "./methods.ts";
+
+const KEPT = "single sign-on";
+
+interface SsoButtonProps {
+  name: string;
+  next?: string;
+  again?: boolean;
+  /** The secret of an invitation, which is accepted on return. */
+  invitation?: string;
+}
+
+export function SsoButton({ name, next = "", again, invitation }: SsoButtonProps) {
+  const start = useMutation({
+    async mutationFn() {
+      const { url } = await auth("sign-in/sso", { again, invitation });
+      const from = location.href;
+      sessionStorage.setItem(KEPT, String(new URLSearchParams({ next, invitation: invitation ?? "", from })));
+      location.assign(String(url));
+    },
+  });
+  return (
+    <>
+      <Button className="w-full" busy={start.isPending} onClick={() => start.mutate()}>
+        Continue with {name}
+      </Button>
+      <Problem error={start.error} />
+    </>
+  );
+}
+
+export const Or = () => (
+  <p className="flex items-center gap-3 text-xs text-muted before:h-px before:flex-1 before:bg-line after:h-px after:flex-1 after:bg-line">
+    or
+  </p>
+);
+
+const EXPIRED = "This sign-in took too long, or was started in another browser or at another address. Try again.";
+
+/** Anyone can write a link to this page, so it shows only sentences of ours. */
+const REASONS = new Map([
+  ["signup_disabled", "You have no account here. Ask an Admin for an invitation, and open its link."],
+  [
+    "account_not_linked",
+    "The provider has not verified your email address, so it cannot open the account that has it. Sign in with your password.",
+  ],
+  ["email_not_found", "The provider gave no email address. Whoever runs it must release the email claim."],
+  ["other_email", "The invitation is for another address than the one that you signed in with."],
+  ["invitation_gone", "This invitation was used, withdrawn or has expired. Ask an Admin for a new link."],
+  ["not_fresh", "The provider did not ask you to sign in anew. Sign out there first, or use your password."],
+  ["access_denied", "The sign-in was cancelled, or the provider does not let you use Countersign."],
+  ["state_mismatch", EXPIRED],
+  ["state_not_found", EXPIRED],
+  ["state_invalid", EXPIRED],
+]);
+
+const otherReason = (word: string) =>
+  `The sign-in could not be completed${/^[a-z_]{1,40}$/.test(word) ? ` (${word})` : ""}. Whoever runs this server can look for the cause in its log and the provider's.`;
+
+export function SsoPage() {
+  const [failure] = useUrlState("error");
+  const kept = new URLSearchParams(sessionStorage.getItem(KEPT) ?? "");
+  const { error } = useQuery({
+    queryKey: [KEPT],
+    async queryFn() {
+      const secret = kept.get("invitation");
+      const joined = secret && (await client.invitations.accept({ secret }));
+      sessionStorage.removeItem(KEPT);
+      location.replace(joined ? `/orgs/${joined.organization}` : ownAddress(kept.get("next") ?? ""));
+      return null;
+    },
+    staleTime: "static",
+    enabled: !failure,
+  });
+  const problem = failure ? { message: REASONS.get(failure) ?? otherReason(failure) } : error;
+  if (!problem) return <EntryCard title="Signing you in…" />;
+  return (
+    <EntryCard title="Single sign-on did not work">
+      <Problem error={problem} />
+      <a href={ownAddress(kept.get("from") ?? "/sign-in")} className="button">
+        Back
+      </a>
+    </EntryCard>
+  );
+}

@@ -1,0 +1,64 @@
+// An MCP client gets a member token only when a signed-in person allows it here.
+import { z } from "zod";
+import type { Gate } from "../../gate/gate.ts";
+import { grantAccess } from "../../identity/oauth/grants.ts";
+import { destinationOf } from "../../identity/oauth/redirects.ts";
+import { readSignInRequest } from "../../identity/oauth/request.ts";
+import { SCOPE_BY_RESOURCE } from "../../identity/oauth/resources.ts";
+import { standingIn } from "../../identity/organizations.ts";
+import { actorOf, type Person } from "../../identity/principal.ts";
+import { id, parseInput, text } from "../../platform/input.ts";
+import { personAction } from "../action.ts";
+import { announceToken } from "./token-changes.ts";
+
+const byQuery = z.strictObject({ query: text(8000).describe("As the client sent the browser to /oauth/authorize") });
+
+const named = async ({ store }: Gate, person: Person, org: string | null | undefined) =>
+  org ? standingIn(store.db, person, parseInput(id, org)) : undefined;
+
+export const inspect = personAction({
+  method: "POST",
+  path: "/consent/inspect",
+  summary: "Show what an MCP client asks for",
+})
+  .input(byQuery)
+  .output(
+    z.object({
+      client: z.string().describe("The name that it gives itself"),
+      publisher: z.string().nullable().describe("The host of its metadata document"),
+      destination: z.object({ host: z.string(), local: z.boolean() }),
+      scope: z.enum(["use", "admin"]),
+      org: z.string().nullable().describe("Set when the client's address names an organization"),
+      refuseUrl: z.string(),
+    }),
+  )
+  .handler(async ({ context: { gate, principal }, input }) => {
+    const { client, redirectUri, resource, org, answerUrl } = await readSignInRequest(gate, input.query);
+    return {
+      client: client.name,
+      publisher: client.publisher,
+      destination: destinationOf(redirectUri),
+      scope: SCOPE_BY_RESOURCE[resource],
+      org: (await named(gate, principal, org))?.name ?? null,
+      refuseUrl: answerUrl({ error: "access_denied" }),
+    };
+  });
+
+export const allow = personAction({
+  method: "POST",
+  path: "/consent/allow",
+  summary: "Give an MCP client a member token",
+})
+  .input(byQuery.extend({ org: id.optional().describe("Limits it to this organization") }))
+  .output(z.object({ url: z.string().describe("Takes the browser back to the client, with its code") }))
+  .handler(async ({ context: { gate, principal }, input }) => {
+    const request = await readSignInRequest(gate, input.query);
+    const orgId = (await named(gate, principal, input.org ?? request.org))?.id ?? null;
+    const { token, code } = await gate.store.transaction((tx) =>
+      grantAccess(tx, gate.limits, request, { userId: principal.userId, orgId }),
+    );
+    await announceToken(gate, actorOf(principal), "token.issue", token, {
+      sentTo: destinationOf(request.redirectUri).host,
+    });
+    return { url: request.answerUrl({ code }) };
+  });

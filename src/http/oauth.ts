@@ -1,0 +1,126 @@
+// OAuth for MCP clients: where to sign in, and the routes that a client calls itself. The person's part is the console's
+// /oauth/authorize. No cookie counts here.
+import { Hono } from "hono";
+import { endSignIn } from "../actions/people/token-changes.ts";
+import type { Gate } from "../gate/gate.ts";
+import { registerClient } from "../identity/oauth/clients.ts";
+import { findGranted, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
+import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
+import { type Resource, resourceOf, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
+import { ownOrigins } from "../identity/own-origins.ts";
+import { publicError } from "../platform/logger.ts";
+import { bodyOf, type Env, type HttpContext, jsonOf } from "./request.ts";
+
+const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
+const GRANT_TYPES = ["authorization_code", "refresh_token"];
+/** These routes answer anyone, and no honest request is near it. */
+const MAX_BODY_MB = 0.0625;
+
+/** A client trusts metadata only for the very address that it was given, with its alias of loopback and its `?org=`. */
+function addressAsCalled(http: HttpContext, publicUrl: string, path: string): string {
+  const origin = ownOrigins(publicUrl).find((own) => new URL(own).host === http.req.header("host")) ?? publicUrl;
+  const org = http.req.query("org");
+  return `${origin}${path}${org ? `?${new URLSearchParams({ org })}` : ""}`;
+}
+
+/** The `WWW-Authenticate` of a refusal, which tells a client where to sign in (RFC 9728 section 5.1). */
+export function challengeOf(http: HttpContext, publicUrl: string, resource: Resource, error?: string) {
+  const metadata = addressAsCalled(http, publicUrl, RESOURCE_METADATA + resource);
+  const where = `scope="${SCOPE_BY_RESOURCE[resource]}", resource_metadata="${metadata}"`;
+  return { "www-authenticate": `Bearer ${error ? `error="${error}", ` : ""}${where}` };
+}
+
+const serverMetadata = (issuer: string) => ({
+  issuer,
+  authorization_endpoint: `${issuer}/oauth/authorize`,
+  token_endpoint: `${issuer}/oauth/token`,
+  registration_endpoint: `${issuer}/oauth/register`,
+  revocation_endpoint: `${issuer}/oauth/revoke`,
+  scopes_supported: Object.values(SCOPE_BY_RESOURCE),
+  response_types_supported: ["code"],
+  response_modes_supported: ["query"],
+  grant_types_supported: GRANT_TYPES,
+  code_challenge_methods_supported: ["S256"],
+  token_endpoint_auth_methods_supported: ["none"],
+  revocation_endpoint_auth_methods_supported: ["none"],
+  authorization_response_iss_parameter_supported: true,
+  client_id_metadata_document_supported: true,
+});
+
+async function formOf(http: HttpContext) {
+  const given = parametersOf((await bodyOf(http, MAX_BODY_MB)).toString());
+  function required(name: string): string {
+    const value = given[name];
+    if (value) return value;
+    throw oauthRefusal("invalid_request", `${name} is required, in a form-encoded body.`);
+  }
+  return { given, required };
+}
+
+export function oauthRoutes(gate: Gate): Hono<Env> {
+  const { store, limits, publicUrl } = gate;
+
+  const describe = (resource: Resource) => (http: HttpContext) =>
+    http.json({
+      resource: addressAsCalled(http, publicUrl, resource),
+      resource_name: "Countersign",
+      authorization_servers: [publicUrl],
+      scopes_supported: [SCOPE_BY_RESOURCE[resource]],
+      bearer_methods_supported: ["header"],
+    });
+
+  async function redeem(http: HttpContext): Promise<Redeemed> {
+    const { given, required } = await formOf(http);
+    const type = required("grant_type");
+    if (!GRANT_TYPES.includes(type))
+      throw oauthRefusal("unsupported_grant_type", `grant_type must be ${GRANT_TYPES.join(" or ")}.`);
+    const presented = {
+      secret: required(type === "refresh_token" ? type : "code"),
+      clientId: required("client_id"),
+      resource: given.resource ? resourceOf(publicUrl, given.resource).resource : undefined,
+    };
+    if (type === "refresh_token") return store.transaction((tx) => redeemRefreshToken(tx, limits, presented));
+    const proof = { verifier: required("code_verifier"), redirectUri: given.redirect_uri };
+    return store.transaction((tx) => redeemCode(tx, limits, presented, proof));
+  }
+
+  return new Hono<Env>()
+    .get(RESOURCE_METADATA, describe("/mcp"))
+    .get(`${RESOURCE_METADATA}/mcp`, describe("/mcp"))
+    .get(`${RESOURCE_METADATA}/mcp/admin`, describe("/mcp/admin"))
+    .get("/.well-known/oauth-authorization-server", (http) => http.json(serverMetadata(publicUrl)))
+    .post("/oauth/register", async (http) => {
+      const client = await registerClient(store, limits, jsonOf(await bodyOf(http, MAX_BODY_MB), limits.jsonDepth));
+      const registered = { client_id: client.id, client_name: client.name, redirect_uris: client.redirectUris };
+      return http.json(
+        { ...registered, token_endpoint_auth_method: "none", grant_types: GRANT_TYPES, response_types: ["code"] },
+        201,
+      );
+    })
+    .post("/oauth/token", async (http) => {
+      const { token, secrets } = await redeem(http);
+      if (!secrets) {
+        await endSignIn(gate, token, "Its code or refresh token was used twice.");
+        throw oauthRefusal("invalid_grant", "This was used before, so the sign-in has been ended. Sign in again.");
+      }
+      return http.json({
+        access_token: secrets.access,
+        token_type: "Bearer",
+        expires_in: Math.ceil(limits.oauthAccessSeconds),
+        refresh_token: secrets.refresh,
+        scope: token.scope,
+      });
+    })
+    .post("/oauth/revoke", async (http) => {
+      const { required } = await formOf(http);
+      const token = await findGranted(store.db, required("token"), required("client_id"));
+      if (token) await endSignIn(gate, token, "The client signed out.");
+      // An unknown token gets the same answer (RFC 7009 section 2.2).
+      return http.json({});
+    })
+    .onError((thrown, http) => {
+      const { status, message, data } = publicError(thrown);
+      const error = data.error ?? (status < 500 ? "invalid_request" : "server_error");
+      return http.json({ error, error_description: message }, status);
+    });
+}

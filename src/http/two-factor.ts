@@ -1,0 +1,88 @@
+// With two-factor codes on, a right password gives no session, only a challenge that a code turns into one.
+import { Hono } from "hono";
+import { z } from "zod";
+import { logAccountChange } from "../actions/people/account-changes.ts";
+import type { Gate } from "../gate/gate.ts";
+import { actorOf, type Person } from "../identity/principal.ts";
+import type { Sessions } from "../identity/sessions.ts";
+import { spendCode } from "../identity/throttle.ts";
+import { challengedEmail } from "../identity/two-factor.ts";
+import { signInMethodsOf } from "../identity/users.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { asObject } from "../platform/json.ts";
+import { type AuthLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
+import type { Env, HttpContext } from "./request.ts";
+
+const byPassword = z.strictObject({ password: typedPassword });
+// Apps show a code as two groups of digits.
+const byCode = z.strictObject({
+  code: z
+    .string()
+    .max(100)
+    .overwrite((code) => code.replace(/\s/g, "")),
+});
+
+const WRONG_CODE = "The code is wrong. Check that your phone's clock is right, and type the one that it shows now.";
+const startAgain = () =>
+  new CountersignError("invalid_state", "This sign-in took too long, or had too many wrong codes. Start again.");
+
+export function twoFactorRoutes({ store }: Gate, sessions: Sessions, library: AuthLibrary): Hono<Env> {
+  const { fields, forward, guess } = library;
+
+  async function personWith(http: HttpContext, codes: "on" | "off"): Promise<Person> {
+    const person = await library.person(http);
+    const { password, twoFactor } = await signInMethodsOf(store.db, person.userId);
+    if (!password)
+      throw new CountersignError("invalid_state", "You sign in by single sign-on. Set up codes at its provider.");
+    if (twoFactor === (codes === "on")) return person;
+    throw new CountersignError("invalid_state", `Two-factor codes are ${twoFactor ? "on" : "off"}. Reload the page.`);
+  }
+
+  async function withPassword(http: HttpContext, { email }: Person, route: string): Promise<Response> {
+    const body = await fields(http, byPassword);
+    return guess(http, email, wrongPassword(), () => forward(http, `two-factor/${route}`, body));
+  }
+
+  async function sendAppCode(http: HttpContext, email: string, code: string, cookie?: string): Promise<Response> {
+    await spendCode(store.db, email, code);
+    return forward(http, "two-factor/verify-totp", { code }, cookie);
+  }
+
+  const log = (person: Person, state: string) =>
+    store.transaction((tx) => logAccountChange(tx, actorOf(person), person.userId, "member.two_factor", { state }));
+
+  return new Hono<Env>()
+    .post("/enable", async (http) => withPassword(http, await personWith(http, "off"), "enable"))
+    .post("/confirm", async (http) => {
+      const person = await personWith(http, "off");
+      const { code } = await fields(http, byCode);
+      const wrong = new CountersignError("invalid_input", WRONG_CODE);
+      const response = await guess(http, person.email, wrong, () => sendAppCode(http, person.email, code));
+      await log(person, "on");
+      return response;
+    })
+    .post("/backup-codes", async (http) => withPassword(http, await personWith(http, "on"), "generate-backup-codes"))
+    .post("/disable", async (http) => {
+      const person = await personWith(http, "on");
+      const response = await withPassword(http, person, "disable");
+      await log(person, "off");
+      return response;
+    })
+    .post("/verify", async (http) => {
+      const { code } = await fields(http, byCode);
+      // Only the challenge's cookie goes on: given a session too, the library would check the code and start no new one.
+      const challenge = sessions.challengeOf(http.req.raw.headers);
+      const email = challenge && (await challengedEmail(store.db, challenge.id));
+      if (!email) throw startAgain();
+      const fromApp = /^\d{6}$/.test(code);
+      const wrong = fromApp ? WRONG_CODE : "This backup code is wrong, or has been used. Capitals count.";
+      return guess(http, email, new CountersignError("unauthenticated", wrong), async () => {
+        const response = await (fromApp
+          ? sendAppCode(http, email, code, challenge.cookie)
+          : forward(http, "two-factor/verify-backup-code", { code }, challenge.cookie));
+        if (response.ok || /^INVALID_(BACKUP_)?CODE$/.test(String(asObject(await response.json()).code)))
+          return response;
+        throw startAgain();
+      });
+    });
+}
