@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { createServer, request } from "node:http";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -11,7 +12,7 @@ import { working } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { freePort, scratchFolder } from "./support/programs.ts";
 
-const SUITE = "node_modules/@modelcontextprotocol/conformance/dist/index.js";
+const SUITE = createRequire(import.meta.url).resolve("@modelcontextprotocol/conformance/dist/index.js");
 
 /** The second is called without its id, and so is refused. */
 const STAND_FOR = { test_simple_text: "finance__listInvoices", test_error_handling: "finance__getInvoice" };

@@ -29,7 +29,7 @@ function codeOf(key, steps = 0) {
 /** A caller that keeps its cookies. */
 function visitor(product, cookie = "") {
   const jar = new Map(cookie.split("; ").map((pair) => [pair.split("=")[0], pair]));
-  const headers = () => ({ cookie: [...jar.values()].join("; "), origin: product.url });
+  const headers = () => ({ cookie: [...jar.values()].join("; "), origin: product.publicUrl ?? product.url });
   function keep(answer) {
     for (const line of answer.headers.getSetCookie()) jar.set(line.split("=")[0], line.split(";")[0]);
     return answer;
@@ -55,25 +55,25 @@ function visitor(product, cookie = "") {
 const newEmail = () => `${randomBytes(4).toString("hex")}@example.test`;
 const invite = async (org, email) => (await org.admin.post(`${org.base}/invitations`, { email, role: "approver" })).url;
 
+async function withCodes(product) {
+  const org = await newOrganization(product);
+  const { email, cookie } = await org.member("approver");
+  const owner = visitor(product, cookie);
+  const { totpURI, backupCodes } = (await owner.auth("two-factor/enable", { password: PASSWORD })).body;
+  const key = new URL(totpURI).searchParams.get("secret");
+  expect((await owner.auth("two-factor/confirm", { code: codeOf(key) })).status).toBe(200);
+  async function begin(password = PASSWORD) {
+    const browser = visitor(product);
+    const { body } = await browser.auth("sign-in/email", { email, password });
+    return { ...browser, body, verify: (code) => browser.auth("two-factor/verify", { code }) };
+  }
+  return { org, email, owner, key, backupCodes, begin };
+}
+
 describe.each(ENGINES)("signing in, on %s", (engine) => {
-  const { product, sso } = productWithSso(engine, { COUNTERSIGN_LIMIT_SIGN_IN_ATTEMPTS: String(ATTEMPTS) });
+  const { product, sso } = productWithSso(engine);
   const operator = (command, email, input) =>
     countersign(["user", command, "--email", email], { env: product.store.env, input });
-
-  async function withCodes() {
-    const org = await newOrganization(product);
-    const { email, cookie } = await org.member("approver");
-    const owner = visitor(product, cookie);
-    const { totpURI, backupCodes } = (await owner.auth("two-factor/enable", { password: PASSWORD })).body;
-    const key = new URL(totpURI).searchParams.get("secret");
-    expect((await owner.auth("two-factor/confirm", { code: codeOf(key) })).status).toBe(200);
-    async function begin(password = PASSWORD) {
-      const browser = visitor(product);
-      const { body } = await browser.auth("sign-in/email", { email, password });
-      return { ...browser, body, verify: (code) => browser.auth("two-factor/verify", { code }) };
-    }
-    return { org, email, owner, key, backupCodes, begin };
-  }
 
   test("single sign-on opens an account whose address the provider has verified, and makes none for a stranger", async () => {
     const org = await newOrganization(product);
@@ -117,7 +117,7 @@ describe.each(ENGINES)("signing in, on %s", (engine) => {
   });
 
   test("with codes on, a password alone gives no session, and each code works once", async () => {
-    const { org, email, key, backupCodes, begin } = await withCodes();
+    const { org, email, key, backupCodes, begin } = await withCodes(product);
     const [first, second] = [await begin(), await begin()];
     expect(first.body).toMatchObject({ twoFactorRedirect: true });
     expect(await first.email()).toBeUndefined();
@@ -134,8 +134,12 @@ describe.each(ENGINES)("signing in, on %s", (engine) => {
       "invalid_state",
     );
 
+    const renewed = (await first.auth("two-factor/backup-codes", { password: PASSWORD })).body.backupCodes;
+    const third = await begin();
+    expect([(await third.verify(backupCodes[1])).status, (await third.verify(renewed[0])).status]).toEqual([401, 200]);
+
     const stored = await everythingIn(product.store);
-    for (const secret of [key, backupCodes[1]]) expect(stored).not.toContain(secret);
+    for (const secret of [key, renewed[1]]) expect(stored).not.toContain(secret);
     expect((await first.auth("two-factor/disable", { password: "not the password" })).status).toBe(400);
     await first.auth("two-factor/disable", { password: PASSWORD });
     expect(await (await begin()).email()).toBe(email);
@@ -144,19 +148,8 @@ describe.each(ENGINES)("signing in, on %s", (engine) => {
 
   if (engine !== "sqlite") return;
 
-  test("wrong codes are throttled with wrong passwords, however many sign-ins they are spread over", async () => {
-    const { backupCodes, begin } = await withCodes();
-    const browsers = [await begin(), await begin()];
-    const statuses = [];
-    for (let guess = 0; guess <= ATTEMPTS; guess++)
-      statuses.push((await browsers[guess % 2].verify(`wrong-${guess}`)).status);
-    expect(statuses).toEqual([...Array(ATTEMPTS).fill(401), 429]);
-    expect((await browsers[0].verify(backupCodes[0])).body.code).toBe("too_many_attempts");
-    expect((await begin()).body.code).toBe("too_many_attempts");
-  });
-
   test("a new password leaves codes on and ends sign-ins under way, and the operator can turn codes off", async () => {
-    const { email, owner, backupCodes, begin } = await withCodes();
+    const { email, owner, backupCodes, begin } = await withCodes(product);
     const underWay = await begin();
     await operator("password", email, "another password\n");
     expect((await underWay.verify(backupCodes[0])).body.code).toBe("invalid_state");
@@ -259,10 +252,33 @@ describe.each(ENGINES)("signing in, on %s", (engine) => {
   });
 });
 
+describe("signing in at a public https address", () => {
+  const { product } = productWithSso("sqlite", {
+    COUNTERSIGN_PUBLIC_URL: "https://countersign.example.test",
+    COUNTERSIGN_LIMIT_SIGN_IN_ATTEMPTS: String(ATTEMPTS),
+  });
+
+  test("the provider is reached only as the outbound rules allow", async () => {
+    const { body } = await visitor(product).auth("sign-in/sso", {});
+    expect(body).toMatchObject({ code: "address_refused", message: expect.stringContaining("--allow-network") });
+  });
+
+  test("wrong codes are throttled with wrong passwords, however many sign-ins they are spread over", async () => {
+    const { backupCodes, begin } = await withCodes(product);
+    const browsers = [await begin(), await begin()];
+    const statuses = [];
+    for (let guess = 0; guess <= ATTEMPTS; guess++)
+      statuses.push((await browsers[guess % 2].verify(`wrong-${guess}`)).status);
+    expect(statuses).toEqual([...Array(ATTEMPTS).fill(401), 429]);
+    expect((await browsers[0].verify(backupCodes[0])).body.code).toBe("too_many_attempts");
+    expect((await begin()).body.code).toBe("too_many_attempts");
+  });
+});
+
 test("serve refuses single sign-on that is half set up, or not over https", async () => {
   const refusals = await Promise.all(
     ["https://login.example.test", "http://login.example.test"].map((url) =>
-      countersign(["serve", "--sso-issuer", url]),
+      countersign(["serve", "--port", "0", "--sso-issuer", url]),
     ),
   );
   expect(refusals[0].stderr).toContain("needs both --sso-issuer and --sso-client-id");

@@ -11,8 +11,7 @@ import { EntryCard } from "./entry-card.tsx";
 
 const POWERS = {
   use: "Call the operations that members hold. Reads return at once, and writes wait for approval.",
-  admin:
-    "Call what members hold, read the configuration and the log, prepare connections, operations and drafts, and turn things off.",
+  admin: "Read the configuration and the log, prepare connections, operations and drafts, and turn things off.",
 };
 /** No organization has this name. */
 const ALL = "*";
@@ -31,21 +30,23 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
     return <EntryCard title="Connected" about="Go back to your assistant. You can close this tab." />;
   return (
     <EntryCard title="Connect an assistant?" about="Allow it only if you have just added Countersign to it yourself.">
-      <Facts>
-        <Fact name="It calls itself">
-          <Exact text={asked.client} />
-          <p className="text-xs text-muted">
-            {publisher ? `This name is published by ${publisher}.` : "Nobody has checked this name."}
-          </p>
-        </Fact>
-        <Fact name="Access goes to">
-          <code>{destination.host}</code>
-          <p className="text-xs text-muted">{destination.local ? "A program on this computer." : "A website."}</p>
-        </Fact>
-        <Fact name="It acts as">{me.email}</Fact>
-        {(asked.org || names.length === 1) && <Fact name="In">{org}</Fact>}
-        <Fact name="Within your role it can">{POWERS[scope]}</Fact>
-      </Facts>
+      <div className="[&_dl>div]:block">
+        <Facts>
+          <Fact name="It calls itself">
+            <Exact text={asked.client} />
+            <p className="text-xs text-muted">
+              {publisher ? `This name is published by ${publisher}.` : "Nobody has checked this name."}
+            </p>
+          </Fact>
+          <Fact name="Access goes to">
+            <code>{destination.host}</code>
+            <p className="text-xs text-muted">{destination.local ? "A program on this computer." : "A website."}</p>
+          </Fact>
+          <Fact name="It acts as">{me.email}</Fact>
+          {(asked.org || names.length === 1) && <Fact name="In">{org}</Fact>}
+          <Fact name="Within your role it can">{POWERS[scope]}</Fact>
+        </Facts>
+      </div>
       <Form
         submit="Allow"
         state={allow}
