@@ -37,13 +37,15 @@ export const client: RouterClient<typeof actions> = createORPCClient(
 
 export const api = createTanstackQueryUtils(client);
 
-export async function auth(route: "sign-in/email" | "sign-out" | "change-password", body: object): Promise<void> {
-  const response = await fetch(`/api/auth/${route}`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  if (!response.ok) throw errorOf(await response.json().catch(() => null), response);
+/** One of the routes under /api/auth: a POST, or with no body a GET. */
+export async function auth(route: string, body?: object) {
+  const response = await fetch(
+    `/api/auth/${route}`,
+    body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) },
+  );
+  const answer = asObject(await response.json().catch(() => null));
+  if (!response.ok) throw errorOf(answer, response);
+  return answer;
 }
 
 export const codeOf = (error: unknown): string | undefined => (error instanceof ORPCError ? error.code : undefined);

@@ -6,10 +6,12 @@ import { InboxPage } from "./approvals/inbox-page.tsx";
 import { ConnectionPage } from "./connections/connection-page.tsx";
 import { ConnectionsPage } from "./connections/connections-page.tsx";
 import { NewConnectionPage } from "./connections/new-connection-page.tsx";
+import { ConsentPage } from "./entry/consent-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
 import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
 import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
+import { SsoPage } from "./entry/sso.tsx";
 import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
 import { FunctionPage } from "./functions/function-page.tsx";
 import { IntegrationsPage } from "./integrations/integrations-page.tsx";
@@ -35,6 +37,8 @@ export const router = createRouter({
     outside("/", StartPage),
     outside("/setup", SetupPage),
     outside("/sign-in", SignInPage),
+    outside("/sign-in/sso", SsoPage),
+    outside("/oauth/authorize", ConsentPage),
     outside("/invitation", InvitationPage),
     outside("/oauth/callback", OAuthCallbackPage),
     org.addChildren([

@@ -107,7 +107,9 @@ test("it takes only a valid token, and no request from another site", async () =
     await fetch(`${product.url}/mcp`, { headers: { authorization, accept: "text/event-stream" } }),
   ];
   expect(answers.map(({ status }) => status)).toEqual([401, 401, 401, 403, 400, 405]);
-  expect(answers[1].headers.get("www-authenticate")).toBe('Bearer error="invalid_token"');
+  expect(answers[1].headers.get("www-authenticate")).toBe(
+    `Bearer error="invalid_token", scope="use", resource_metadata="${product.url}/.well-known/oauth-protected-resource/mcp"`,
+  );
 });
 
 test("a call whose headers disagree with its body, or that names an unknown revision, reaches no system", async () => {

@@ -22,6 +22,7 @@ import * as operations from "./operations/read.ts";
 import * as responses from "./operations/responses.ts";
 import { turnOn } from "./operations/turn-on.ts";
 import * as withdrawals from "./operations/withdraw.ts";
+import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
 import * as organizations from "./people/organizations.ts";
@@ -46,6 +47,7 @@ export const actions = {
   members: { ...members },
   invitations: { ...invitations },
   tokens: { ...tokens },
+  consent: { ...consent },
   connections: {
     ...connections,
     ...connectionEdits,

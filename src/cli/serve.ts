@@ -4,6 +4,7 @@ import { type Network, parseNetwork } from "../platform/egress/addresses.ts";
 import { defaultLimits, type Limits, limitMeanings } from "../platform/limits.ts";
 import { option, parsedBy, portOption, withStoreOptions } from "./options.ts";
 import { stopOnSignal } from "./signals.ts";
+import { addSsoOptions, type SsoOptions, ssoSettingsOf } from "./sso-options.ts";
 
 const parseNetworks = parsedBy(
   (text) =>
@@ -36,6 +37,8 @@ export function addServe(program: Command): void {
       .argParser((text, earlier: Network[]) => [...earlier, ...parseNetworks(text)]),
   );
 
+  addSsoOptions(command);
+
   const limits: Limits = { ...defaultLimits };
   for (const [name, meaning] of Object.entries(limitMeanings)) {
     const flag = `--limit-${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <n>`;
@@ -47,11 +50,12 @@ export function addServe(program: Command): void {
     );
   }
 
-  command.action(async (options: Omit<ServerSettings, "limits" | "secretKey">) => {
+  command.action(async (options: Omit<ServerSettings, "limits" | "secretKey"> & SsoOptions) => {
     const { startServer } = await import("../http/server.ts");
     const server = await startServer({
       ...options,
       limits,
+      sso: ssoSettingsOf(options),
       secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
     });
     stopOnSignal(server.stop);

@@ -1,6 +1,8 @@
 import { Hono } from "hono";
 import type { Gate } from "../gate/gate.ts";
+import { ownOrigins } from "../identity/own-origins.ts";
 import { createSessions } from "../identity/sessions.ts";
+import type { SsoSettings } from "../identity/sso/issuer.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
@@ -8,7 +10,8 @@ import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
 import { authRoutes } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
 import { mcpRoute } from "./mcp.ts";
-import { checkOrigin, ownOrigins } from "./origin.ts";
+import { oauthRoutes } from "./oauth.ts";
+import { checkOrigin } from "./origin.ts";
 import type { Env } from "./request.ts";
 
 /** No other page may frame ours, which could trick a person into approving; and ours loads nothing from another host. */
@@ -24,8 +27,8 @@ const GUARD_HEADERS = new Map([
   ["cache-control", "no-store"],
 ]);
 
-export function createApp(gate: Gate, endpoint: McpEndpoint): Hono<Env> {
-  const sessions = createSessions(gate.store, gate.secrets, gate.publicUrl);
+export function createApp(gate: Gate, endpoint: McpEndpoint, sso?: SsoSettings): Hono<Env> {
+  const sessions = createSessions(gate, sso);
   const origins = ownOrigins(gate.publicUrl);
   let description: Promise<object> | undefined;
 
@@ -48,6 +51,7 @@ export function createApp(gate: Gate, endpoint: McpEndpoint): Hono<Env> {
     return context.json({ status: "ready" });
   });
 
+  app.route("/", oauthRoutes(gate));
   app.route("/api/auth", authRoutes(gate, sessions));
   app.get(`${API_PREFIX}/openapi.json`, async (context) => {
     description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(gate.publicUrl + API_PREFIX));

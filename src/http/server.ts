@@ -12,6 +12,7 @@ import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
 import { createWatch } from "../gate/watch.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { issueSetupSecret } from "../identity/setup-link.ts";
+import type { SsoSettings } from "../identity/sso/issuer.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import { hasUsers } from "../identity/users.ts";
 import { connectors } from "../integrations/registry.ts";
@@ -38,6 +39,7 @@ export interface ServerSettings extends StoreLocation {
   allowNetwork: Network[];
   secretKey: string | undefined;
   limits: Limits;
+  sso?: SsoSettings | undefined;
 }
 
 export interface RunningServer {
@@ -122,7 +124,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
   const endpoint = createMcpEndpoint();
-  listener.resolve(getRequestListener(createApp(gate, endpoint).fetch));
+  listener.resolve(getRequestListener(createApp(gate, endpoint, settings.sso).fetch));
 
   return {
     url,

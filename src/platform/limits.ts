@@ -29,6 +29,11 @@ export const defaultLimits = {
   invitationSeconds: 7 * 24 * 3600,
   signInAttempts: 10,
   signInWindowSeconds: 15 * 60,
+  oauthCodeSeconds: 120,
+  oauthAccessSeconds: 3600,
+  oauthIdleSeconds: 30 * 24 * 3600,
+  oauthRepeatSeconds: 30,
+  unusedClients: 1000,
 };
 
 export type Limits = typeof defaultLimits;
@@ -61,8 +66,13 @@ export const limitMeanings: Record<keyof Limits, string> = {
   leaseGraceSeconds: "time past the call's limit before an unfinished send counts as unknown",
   resultRetentionSeconds: "time that a write's response, a run's result or a file is kept",
   invitationSeconds: "time that an invitation or set-up link works",
-  signInAttempts: "wrong passwords for one account from one address, in one window",
+  signInAttempts: "wrong passwords or codes for one account from one address, in one window",
   signInWindowSeconds: "that window",
+  oauthCodeSeconds: "time that an MCP client has to use its sign-in code",
+  oauthAccessSeconds: "time that an MCP client's access token works",
+  oauthIdleSeconds: "time without a refresh after which an MCP client must sign in again",
+  oauthRepeatSeconds: "time in which a repeated refresh gets the same answer",
+  unusedClients: "registered MCP clients that nobody has allowed yet",
 };
 
 export const megabytes = (count: number): number => count * 1024 * 1024;

@@ -1,5 +1,5 @@
 // Forward-only: once a migration is released it never changes, and a later one is added instead.
-// Times are milliseconds since 1970, except in the four tables whose form the sign-in library sets.
+// Times are milliseconds since 1970, except in the five tables whose form the sign-in library sets.
 
 export interface ColumnTypes {
   serial: string;
@@ -15,6 +15,7 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
 
   `create table users (
     id text primary key, name text not null, email text not null unique, email_verified boolean not null, image text,
+    two_factor_enabled boolean not null,
     created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
   `create table sessions (
     id text primary key, user_id text not null references users, token text not null unique,
@@ -27,9 +28,14 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     access_token_expires_at ${timestamp}, refresh_token_expires_at ${timestamp},
     created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
   "create index accounts_by_user on accounts (user_id)",
+  "create unique index accounts_by_subject on accounts (provider_id, account_id)",
   `create table verifications (
     id text primary key, identifier text not null, value text not null,
     expires_at ${timestamp} not null, created_at ${timestamp} not null, updated_at ${timestamp} not null)`,
+  "create index verifications_by_identifier on verifications (identifier)",
+  `create table two_factors (
+    id text primary key, user_id text not null unique references users, secret text not null, backup_codes text not null,
+    verified boolean not null, failed_verification_count integer, locked_until ${timestamp})`,
   "create table sign_in_attempts (key text primary key, count integer not null, window_ends_at bigint not null)",
   "create table setup_links (hash text primary key, expires_at bigint not null)",
 
@@ -49,10 +55,17 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     unique (org_id, email))`,
   `create table tokens (
     id text primary key, hash text not null unique, scope text not null, name text not null, hint text not null,
-    org_id text references organizations, user_id text references users, agent text,
+    org_id text references organizations, user_id text references users, agent text, resource text, secret_expires_at bigint,
     created_at bigint not null, expires_at bigint, revoked_at bigint, last_used_at bigint)`,
   "create index tokens_by_user on tokens (user_id)",
   "create index tokens_by_agent on tokens (org_id, agent)",
+  `create table oauth_clients (
+    id text primary key, name text not null, redirect_uris ${json} not null, allowed boolean not null,
+    registered_at bigint not null)`,
+  `create table oauth_grants (
+    token_id text primary key references tokens, client_id text not null, redirect_uri text not null,
+    challenge text not null, code_hash text not null unique, family_hash text unique, refresh_hash text,
+    previous_hash text, salt text not null, rotated_at bigint not null)`,
 
   `create table connections (
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
