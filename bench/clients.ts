@@ -2,9 +2,16 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Pool } from "undici";
 
-const CALL = { name: "finance__getInvoice", arguments: { id: "INV-4471" } };
+export const CALL = { name: "finance__getInvoice", arguments: { id: "INV-4471" } };
 
-function check(text) {
+export const HEADERS = { accept: "application/json, text/event-stream", "content-type": "application/json" };
+export const GREETING = {
+  protocolVersion: "2025-11-25",
+  capabilities: {},
+  clientInfo: { name: "bench", version: "1" },
+};
+
+export function check(text) {
   if (!text.includes("Article number 13")) throw new Error(`Not the invoice: ${text.slice(0, 300)}`);
 }
 
@@ -25,8 +32,7 @@ export const leanClient =
     });
     const headers = {
       authorization: `Bearer ${token}`,
-      accept: "application/json, text/event-stream",
-      "content-type": "application/json",
+      ...HEADERS,
       "mcp-protocol-version": revision,
       ...(current && { "mcp-method": "tools/call", "mcp-name": CALL.name }),
     };
@@ -50,8 +56,7 @@ export async function officialClient({ url, token }) {
 export async function toolCaller({ url, token }) {
   const pool = new Pool(url);
   const headers = {
-    accept: "application/json, text/event-stream",
-    "content-type": "application/json",
+    ...HEADERS,
     ...(token && { authorization: `Bearer ${token}` }),
   };
   let lastId = 0;
@@ -59,10 +64,9 @@ export async function toolCaller({ url, token }) {
     pool.request({ path: "/mcp", method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
   const ask = async (method, params) => (await post({ id: ++lastId, method, params })).body.text();
 
-  const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
-  const greeting = await post({ id: 0, method: "initialize", params });
+  const greeting = await post({ id: 0, method: "initialize", params: GREETING });
   await greeting.body.dump();
-  headers["mcp-protocol-version"] = params.protocolVersion;
+  headers["mcp-protocol-version"] = GREETING.protocolVersion;
   headers["mcp-session-id"] = greeting.headers["mcp-session-id"];
   await (await post({ method: "notifications/initialized" })).body.dump();
   return {

@@ -3,12 +3,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { freePort, scratchFolder } from "../test/support/programs.ts";
-import { installed } from "./peers.ts";
+import { installed, onceUp } from "./peers.ts";
 
 const VERSION = "1.5.9";
-const START_SECONDS = 60;
+
+export const EXECUTOR_READ = '(await tools.finance.org.main.invoices.getInvoice({ id: "INV-4471" })).data';
 
 export async function startExecutor() {
   // The program itself, and not npm's launcher for it, so that `pid` is the process that does the work.
@@ -29,8 +29,6 @@ export async function startExecutor() {
     ),
   };
   const args = ["daemon", "run", "--foreground", "--hostname", "127.0.0.1", "--port", String(port)];
-  const child = spawn(program, args, { cwd: home, env, stdio: ["ignore", "ignore", "inherit"] });
-  const ended = once(child, "close");
   const url = `http://127.0.0.1:${port}`;
 
   async function request(method, path, body) {
@@ -39,23 +37,24 @@ export async function startExecutor() {
     if (!response.ok) throw new Error(`Executor answered ${path} with ${response.status}: ${await response.text()}`);
     return response.json();
   }
-  async function stop() {
-    child.kill("SIGKILL");
-    await ended;
-    rmSync(home, { recursive: true, force: true });
-  }
 
-  const deadline = Date.now() + START_SECONDS * 1000;
-  while (!(await request("GET", "/integrations").catch(() => false))) {
-    if (child.exitCode !== null || Date.now() > deadline)
-      return stop().then(() => Promise.reject(new Error("Executor did not start.")));
-    await setTimeout(100);
-  }
-  return {
+  const executor = {
     url,
-    pid: child.pid,
     request,
-    stop,
+    async resume() {
+      const child = spawn(program, args, { cwd: home, env, stdio: "ignore" });
+      const ended = once(child, "close");
+      Object.assign(executor, { pid: child.pid, halt: () => child.kill() && ended });
+      await onceUp(child, () => request("GET", "/integrations"));
+    },
+    async stop() {
+      await executor.halt();
+      rmSync(home, { recursive: true, force: true });
+    },
+    async addFinance(systemUrl) {
+      await executor.addSpec("finance", `${systemUrl}/openapi.json`, systemUrl);
+      await executor.connect("finance", "the-benchmark-key");
+    },
     /** Reads a description, which gives `{toolCount}`. */
     addSpec: (slug, specUrl, baseUrl) =>
       request("POST", "/openapi/specs", { spec: { kind: "url", url: specUrl }, slug, baseUrl }),
@@ -69,4 +68,6 @@ export async function startExecutor() {
         value: token,
       }),
   };
+  await executor.resume();
+  return executor;
 }

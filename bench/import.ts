@@ -5,7 +5,7 @@ import { leanClient } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
 import { startExecutor } from "./executor.ts";
 import { OPERATIONS, withGithub } from "./github.ts";
-import { inTurns, median, p50, peakMemory, report, timed } from "./measure.ts";
+import { inTurns, median, memoryOf, p50, report, timed } from "./measure.ts";
 
 const ROUNDS = 5;
 const PAUSE_MS = 20;
@@ -26,7 +26,7 @@ async function measure({ pid }, load, otherCall) {
     busy = false;
   });
   await asking;
-  return { ms, memory: peakMemory(pid), usualWait: median(waits), longestWait: Math.max(...waits) };
+  return { ms, memory: memoryOf(pid, "VmHWM"), usualWait: median(waits), longestWait: Math.max(...waits) };
 }
 
 async function ours(system, url) {

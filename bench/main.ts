@@ -4,12 +4,14 @@ import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
 import { shapes, verdicts } from "./changes.ts";
+import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
 import { reads } from "./reads.ts";
 import { runs } from "./runs.ts";
+import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 
-const parts = { reads, runs, search, import: importing, shapes, verdicts };
+const parts = { reads, runs, search, import: importing, shapes, verdicts, start, scale, memory };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);

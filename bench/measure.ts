@@ -19,8 +19,9 @@ export async function callsPerSecond(call, count, callers) {
   return (count * 1000) / (await timed(() => Promise.all(Array.from({ length: callers }, caller))));
 }
 
-/** The most memory that a process has held so far, in MiB. Linux keeps the figure. */
-export const peakMemory = (pid) => Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
+/** In MiB, as Linux keeps it: what a process holds now, or with VmHWM the most that it has held. */
+export const memoryOf = (pid, figure = "VmRSS") =>
+  Number(new RegExp(`${figure}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
 /** Every round's result for each subject. They take turns to go first, so that drift favours none. */
 export async function inTurns(subjects, rounds, measure) {

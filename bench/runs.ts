@@ -1,7 +1,7 @@
 // Code that calls operations, beside Executor.
 import { toolCaller } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
-import { startExecutor } from "./executor.ts";
+import { EXECUTOR_READ, startExecutor } from "./executor.ts";
 import { callsPerSecond, interleaved, p50, report } from "./measure.ts";
 
 const CALLERS = 16;
@@ -23,11 +23,10 @@ async function runner(server, tool, call) {
 export async function runs(system) {
   const [product, executor] = [await startCountersign(system.url), await startExecutor()];
   try {
-    await executor.addSpec("finance", `${system.url}/openapi.json`, system.url);
-    await executor.connect("finance", "the-benchmark-key");
+    await executor.addFinance(system.url);
     const both = [
       await runner(product, "run", '(await api.finance.getInvoice({ id: "INV-4471" }))'),
-      await runner(executor, "execute", '(await tools.finance.org.main.invoices.getInvoice({ id: "INV-4471" })).data'),
+      await runner(executor, "execute", EXECUTOR_READ),
     ];
     // By time, since one is much slower than the other.
     const forSeconds = async (seconds, call, callers) =>

@@ -129,7 +129,8 @@ export async function passGate(gate: Gate, call: Call) {
     }
     const terms = offer && termsOf(offer.grant);
     const write = await hold(gate, orgId, { ...asked, id, caller: { ...caller, terms } }, exact, entry);
-    if (write.status !== "approved" || write.id !== id) return receiptOf(write, snapshot, gate);
+    const goesAtOnce = write.id === id && write.decision?.by === "policy" && !write.decision.sendAt;
+    if (!goesAtOnce) return receiptOf(write, snapshot, gate);
     await deliver(gate, [write]);
     return receiptOf(await getWrite(gate.store.db, write, id), snapshot, gate);
   } catch (error) {

@@ -29,7 +29,14 @@ export async function newStore(engine) {
     const url = `${inject("postgresUrl")}/${name}`;
     const env = { COUNTERSIGN_DATABASE_URL: url, COUNTERSIGN_SECRET_KEY: randomBytes(32).toString("base64") };
     const tables = "select tablename as name from pg_tables where schemaname = 'public'";
-    return { env, tables, sql: (statement) => onPostgres(url, statement), remove() {} };
+    /** Runs a statement in a transaction that stays open until `end`. */
+    async function holding(statement) {
+      const client = new pg.Client(url);
+      await client.connect();
+      await client.query(`begin; ${statement}`);
+      return client;
+    }
+    return { env, tables, holding, sql: (statement) => onPostgres(url, statement), remove() {} };
   }
   const data = scratchFolder("data");
   async function sql(statement) {
