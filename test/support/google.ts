@@ -1,0 +1,52 @@
+// What the stand-ins for Google's APIs share: the token, errors in Google's form, and the ways to lose an answer.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+export const GOOGLE_TOKEN = "ya29.a-stand-in-access-token";
+
+export const googleError = (code, more = {}) =>
+  Object.assign(new Error("Refused by the stand-in"), { answer: { error: { code, message: "Refused.", ...more } } });
+
+const isDefault = (value) => value === false || value === "" || (Array.isArray(value) && value.length === 0);
+
+/** `serve` gives an answer's body or throws a `googleError`. The caller stops the server. */
+export async function startGoogle(serve, isWrite) {
+  const google = {
+    received: [],
+    writes: () => google.received.filter(isWrite),
+    /** For the next write: "before" or "after" it acts, to drop the connection then. */
+    drop: undefined,
+    /** For the next write: an error to answer with, or a function to run just before it acts. */
+    meet: undefined,
+    stop: () => new Promise((closed) => server.close(closed).closeAllConnections()),
+  };
+
+  async function answerTo(request) {
+    if (request.headers.authorization !== `Bearer ${GOOGLE_TOKEN}`)
+      throw googleError(401, { status: "UNAUTHENTICATED" });
+    if (!isWrite(request)) return serve(request);
+    const { drop, meet } = google;
+    Object.assign(google, { drop: undefined, meet: undefined });
+    if (meet instanceof Error) throw meet;
+    await meet?.();
+    const answer = drop !== "before" && (await serve(request));
+    return drop ? undefined : answer;
+  }
+
+  const server = createServer(async (incoming, response) => {
+    const { pathname: path, searchParams: query } = new URL(incoming.url, google.url);
+    const body = await text(incoming);
+    const { method, headers } = incoming;
+    const request = { method, path, query, headers, body: body ? JSON.parse(body) : undefined };
+    google.received.push(request);
+    const answer = await answerTo(request).catch((error) => error.answer ?? Promise.reject(error));
+    if (!answer) return response.destroy();
+    response
+      .writeHead(answer.error?.code ?? 200, { "content-type": "application/json; charset=UTF-8" })
+      .end(JSON.stringify(answer, (_key, value) => (isDefault(value) ? undefined : value)));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  google.url = `http://127.0.0.1:${server.address().port}`;
+  return google;
+}
