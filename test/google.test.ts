@@ -175,6 +175,7 @@ describe("Gmail", () => {
       encoded,
       `Re: Hi ${extra}`,
     ]);
+    expect(gmail.sent[0].attachments).toMatchObject([{ mimeType: "text/plain" }]);
     expect(gmail.sent.flatMap(({ to }) => addressesOf(to))).toEqual(Array(6).fill(MAIL.to));
     for (const { body } of gmail.writes()) expect(Buffer.from(body.raw, "base64url").toString()).not.toMatch(/^bcc:/im);
 

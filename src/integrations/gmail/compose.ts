@@ -50,16 +50,20 @@ async function mailboxesOf(path: string, given: string | string[] | undefined): 
   return lists.flat();
 }
 
+const ANY_BYTES = "application/octet-stream";
+
 async function attachmentsOf(files: z.infer<typeof fileInput>[], { openFile }: Planning<unknown>) {
+  const { detectMimeType } = await import("nodemailer/lib/mime-funcs");
   let total = 0;
   return Array.fromAsync(files, async (file) => {
     const { name, contentType, bytes } = await openFile(file);
     total += bytes.length;
     if (total > megabytes(ATTACHMENTS.mb))
       throw new CountersignError("limit_exceeded", `Gmail takes ${ATTACHMENTS.mb} MB of attachments. Send fewer.`);
+    const type = contentType === ANY_BYTES ? detectMimeType(name) : contentType;
     // These types would be sent unencoded, as more parts of the mail itself.
-    const isMail = /^(multipart|message)\//i.test(contentType);
-    return { filename: name, content: bytes, contentType: isMail ? "application/octet-stream" : contentType };
+    const isMail = /^(multipart|message)\//i.test(type);
+    return { filename: name, content: bytes, contentType: isMail ? ANY_BYTES : type };
   });
 }
 
