@@ -70,6 +70,10 @@ test("images are stored as files, which their caller alone can pass on, and the 
   expect((await org.write(edit)).identicalTo).toHaveLength(1);
   expect(await org.admin.code("POST", `${org.at("art")}/operations/edit/preview`, { input })).toBe("invalid_input");
 
+  const large = await org.call("art.edit", { prompt: "Bluer", images: [{ base64: "A".repeat(200_000) }] });
+  expect([large.abridged, JSON.stringify(large).length < 5000]).toEqual([true, true]);
+  expect((await org.write(large)).input.images[0].base64).toHaveLength(200_000);
+
   org.system.answer = (_request, response) => response.destroy();
   expect((await org.approve(edit)).body.status).toBe("unknown");
   expect((await org.admin.post(`${org.base}/writes/${edit.writeId}/check`)).status).toBe("unknown");

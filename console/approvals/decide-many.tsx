@@ -74,6 +74,7 @@ export function DecideMany({
             submit={deed}
             look={approves ? "primary" : "danger"}
             close={close}
+            disabled={approves && asking.writes.some(({ abridged }) => abridged)}
             run={async (field) => {
               const writes = asking.writes.map(({ writeId, digest }) => ({ writeId, digest }));
               setResults(
@@ -88,6 +89,9 @@ export function DecideMany({
                 <h3 className="flex flex-wrap items-baseline gap-2 font-medium">
                   <Sentence write={write} /> <Flags write={write} />
                 </h3>
+                {approves && write.abridged && (
+                  <Notice tone="warn">This one is too long to show here. Open it, and approve it there.</Notice>
+                )}
                 <WriteValues write={write} />
                 <ExactRequest write={write} />
               </section>

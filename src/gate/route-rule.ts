@@ -46,6 +46,13 @@ export function routingOf(
   const provider = tieOf(connection);
   if (!provider) return {};
   const integration = integrations[provider];
+  // One host may serve several providers, as Google's does.
+  const isElsewhere =
+    "url" in request &&
+    connection.provider !== provider &&
+    integration.isAt(new URL("/", request.url)) &&
+    !integration.isAt(new URL(request.url));
+  if (isElsewhere) return {};
   const route = "url" in request ? routeAmong(integration.routes, request) : undefined;
   if (route?.leftToPerson) return { refusal: leftToPerson(provider, route.leftToPerson) };
 

@@ -107,7 +107,8 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
 
   const read = async ({ tool, arguments: input }: ToolRequest, target: Target): Promise<Outcome> => ({
     status: "succeeded",
-    output: await methodNamed(tool).run?.(input, contextOf(target)),
+    // A method may decode what the provider sent, such as a mail's body, which redaction could not read before.
+    output: target.redact.value(await methodNamed(tool).run?.(input, contextOf(target))),
   });
 
   return {

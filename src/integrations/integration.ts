@@ -1,5 +1,6 @@
 // What an integration is made of. docs/writing-integrations.md walks through one.
 import type { z } from "zod";
+import type { Destination } from "../connectors/connector.ts";
 import type { PlainCredential } from "../connectors/credential.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Context, Method } from "./method.ts";
@@ -21,6 +22,8 @@ export interface Integration {
   /** What `guide` tells an agent. */
   manual: string;
   address: string;
+  /** What comes before a request's path, where that is more than the connection's address. */
+  baseOf?(destination: Destination): string;
   /** Whether this address is the provider's, which ties a custom connection to it. */
   isAt(url: URL): boolean;
   /** Where to get the key, or what the OAuth client needs. */

@@ -48,7 +48,7 @@ export function httpRequestOf(
   const contentType = content?.contentType ?? (json === undefined ? undefined : "application/json");
   return {
     method,
-    url: new URL(destination.address + path + search).href,
+    url: new URL((integration.baseOf?.(destination) ?? destination.address) + path + search).href,
     headers: {
       accept: "application/json",
       ...(contentType && { "content-type": contentType }),

@@ -23,9 +23,11 @@ export type Route = {
   | { money: true; method?: undefined; leftToPerson?: undefined }
 );
 
-export type Routed = Pick<HttpRequest, "method" | "url" | "body" | "bodyEncoding">;
+export type Routed = Pick<HttpRequest, "method" | "url" | "body" | "bodyEncoding"> &
+  Partial<Pick<HttpRequest, "headers">>;
 
 const DECODINGS = 5;
+const METHOD_OVERRIDE = /^(_method|\$(http)?method|x-(http-)?method(-override)?)$/i;
 
 /** As the most forgiving server would read it. */
 export function plainPath(path: string): string {
@@ -79,9 +81,17 @@ function patternOf(route: Route): RegExp {
 
 export function routeAmong(routes: Route[], request: Routed): Route | undefined {
   const url = new URL(request.url);
-  // Some servers take the method from the query, and most answer HEAD by doing the GET.
-  const method = (url.searchParams.get("_method") ?? request.method).toLowerCase().replace(/^head$/, "get");
-  const lines = [method, request.method.toLowerCase()].map((each) => `${each} ${plainPath(url.pathname)}`);
+  // Some servers take the method from the query or a header, and most answer HEAD by doing the GET.
+  const overrides = [...url.searchParams, ...Object.entries(request.headers ?? {})].flatMap(([name, value]) =>
+    METHOD_OVERRIDE.test(name) ? value : [],
+  );
+  const methods = [...overrides, request.method].map((each) =>
+    each
+      .trim()
+      .toLowerCase()
+      .replace(/^head$/, "get"),
+  );
+  const lines = methods.map((each) => `${each} ${plainPath(url.pathname)}`);
   let fields: Field[] | undefined;
   return routes.find((route) => {
     if (!lines.some((line) => patternOf(route).test(line))) return false;

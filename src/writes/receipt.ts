@@ -40,6 +40,10 @@ export const receiptSchema = z.object({
   operationId: z.string().nullable(),
   input: z.record(z.string(), z.unknown()),
   request: preparedRequestSchema.describe("Exactly what is sent, but for the credential"),
+  abridged: z
+    .literal(true)
+    .optional()
+    .describe("A long text in input or request is cut. GET /writes/{id} has it whole."),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
   decision: decisionSchema.optional(),
@@ -66,10 +70,26 @@ const messages: Record<Status, string> = {
 const DELAYED =
   "A policy approved it. It is sent after the delay, unless a person revokes it at approvalUrl. Do not repeat the call.";
 
+const LONG = 100_000;
+const KEPT = 200;
+
+/** A file that a write carries would fill a model's context, and every list that has the write. */
+function abridged({ input, request }: Write) {
+  let isCut = false;
+  const text = JSON.stringify({ input, request }, (_key, value) => {
+    if (typeof value !== "string" || value.length <= LONG) return value;
+    isCut = true;
+    return `${value.slice(0, KEPT).toWellFormed()}… (${value.length} characters)`;
+  });
+  const parts: Pick<Write, "input" | "request"> | undefined = isCut ? JSON.parse(text) : undefined;
+  return parts && { ...parts, abridged: true as const };
+}
+
 export function receiptOf(
   write: Write,
   snapshot: Snapshot,
   { secrets, publicUrl }: { secrets: Secrets; publicUrl: string },
+  { whole = false } = {},
 ): Receipt {
   const { id, status, digest, summary, caller, runId, operationId, input, request, deadline } = write;
   const grant = { connectionId: write.connectionId, operation: write.operationName };
@@ -99,6 +119,7 @@ export function receiptOf(
     operationId,
     input,
     request,
+    ...(!whole && abridged(write)),
     createdAt: new Date(write.createdAt).toISOString(),
     ...(status === "pending" && deadline && { expiresAt: new Date(deadline).toISOString() }),
     ...(write.decision && { decision: write.decision }),

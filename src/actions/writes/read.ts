@@ -30,7 +30,7 @@ export const get = orgAction({
 })
   .input(inWrite)
   .output(writeSchema)
-  .handler(({ context, input }) => viewWrite(context, input.writeId));
+  .handler(({ context, input }) => viewWrite(context, input.writeId, { whole: true }));
 
 export const inbox = personOrgAction({
   method: "GET",

@@ -48,6 +48,7 @@ export async function writeView(
   context: OrgContext,
   snapshot: Snapshot,
   write: Write,
+  options?: { whole: boolean },
 ): Promise<z.infer<typeof writeSchema>> {
   const { gate, principal } = context;
   const isOpen = ["pending", "approved", "unknown"].includes(write.status);
@@ -60,7 +61,7 @@ export async function writeView(
   const flagged =
     scopeOf(context).callerKey === undefined && (write.status === "pending" || write.status === "unknown");
   return {
-    ...receiptOf(write, snapshot, gate),
+    ...receiptOf(write, snapshot, gate, options),
     paused: write.status === "pending" ? pauseOf(snapshot, write)?.message : undefined,
     barred: bar ? { ...bar.data, code: bar.code, message: bar.message } : undefined,
     account: accountOf(snapshot.connectionsById.get(write.connectionId), write),
@@ -68,7 +69,7 @@ export async function writeView(
   };
 }
 
-export async function viewWrite(context: OrgContext, writeId: string) {
+export async function viewWrite(context: OrgContext, writeId: string, options?: { whole: boolean }) {
   const write = await getWrite(context.gate.store.db, scopeOf(context), writeId);
-  return writeView(context, await context.gate.snapshots.current(context.org.id), write);
+  return writeView(context, await context.gate.snapshots.current(context.org.id), write, options);
 }
