@@ -92,7 +92,7 @@ export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }
           hint="In this time a person can revoke it."
         />
         <TextField
-          label="At most this many a day"
+          label="Most in a day"
           name="dailyCount"
           type="number"
           min={1}
