@@ -1,4 +1,5 @@
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { CONNECT_PROMPT, getPrompt } from "./admin-tools.ts";
 import { ADMIN_OPTIONS, SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
 import type { Session } from "./organization.ts";
 import { callTool, listTools } from "./session.ts";
@@ -18,6 +19,10 @@ export function createMcpEndpoint(): McpEndpoint {
     const server = new Server(SERVER_INFO, session.admin ? ADMIN_OPTIONS : SERVER_OPTIONS);
     server.setRequestHandler("tools/list", async () => ({ tools: await listTools(session) }));
     server.setRequestHandler("tools/call", ({ params }) => callTool(session, params.name, params.arguments ?? {}));
+    if (!session.admin) return server;
+    server.registerCapabilities({ prompts: {} });
+    server.setRequestHandler("prompts/list", () => ({ prompts: [CONNECT_PROMPT] }));
+    server.setRequestHandler("prompts/get", ({ params }) => getPrompt(params.name, params.arguments?.need));
     return server;
   });
 

@@ -11,9 +11,10 @@ import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/queries.ts";
+import type { HostedEntry, Usage } from "./models/transcript.ts";
 
-export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed"]);
-export const runKindSchema = z.enum(["code", "function", "script"]);
+export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed", "cancelled"]);
+export const runKindSchema = z.enum(["code", "function", "script", "agent"]);
 
 export interface Run {
   id: string;
@@ -25,7 +26,7 @@ export interface Run {
   name: string | null;
   version: number | null;
   status: z.infer<typeof runStatusSchema>;
-  /** The stage at which a script waits. */
+  /** The stage at which a script waits, or a hosted agent's model works. */
   stage: string | null;
   errorCode: string | null;
   sealed: string | null;
@@ -43,6 +44,9 @@ export interface Contents {
   output?: unknown;
   error?: ErrorBody | undefined;
   logs?: string[] | undefined;
+  /** Of a hosted agent. */
+  transcript?: HostedEntry[] | undefined;
+  usage?: Usage | undefined;
 }
 
 declare module "../platform/store/store.ts" {
@@ -110,6 +114,26 @@ export async function claimStage(gate: Gate, { id, stage }: Run): Promise<boolea
   return numUpdatedRows > 0;
 }
 
+async function whileRunning({ store }: Gate, id: string, changes: Partial<Omit<Move, "id">>): Promise<boolean> {
+  const { numUpdatedRows } = await store.db
+    .updateTable("runs")
+    .set(changes)
+    .where((row) => row.and({ id, status: "running" }))
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+/** Gives false once a hosted run has been cancelled or given up. */
+export const renewLease = (gate: Gate, id: string) =>
+  whileRunning(gate, id, { deadline: secondsFromNow(gate.limits.leaseGraceSeconds) });
+
+export const noteProgress = (gate: Gate, id: string, stage: string | null, contents: Contents) =>
+  whileRunning(gate, id, { stage, sealed: gate.secrets.seal(contents, id), updatedAt: Date.now() });
+
+/** Of a run's own end and its cancelling, on whichever nodes, one gets true. */
+export const claimEnd = (gate: Gate, id: string, status: Run["status"], errorCode: string | null) =>
+  whileRunning(gate, id, { status, errorCode, stage: null, updatedAt: Date.now(), deadline: deadlineOf(gate, status) });
+
 const inScope = (db: Db, { orgId, callerKey }: WriteScope) =>
   db.selectFrom("runs").where((row) => row.and({ orgId, callerKey }));
 
@@ -155,6 +179,15 @@ const GIVEN_UP = {
   waiting: "Its stage was not finished in time. Start the script again.",
 };
 
+export const isOverdue = ({ status, deadline }: Run): boolean =>
+  (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
+
+export async function giveUp(gate: Gate, run: Run): Promise<void> {
+  const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
+  const error = new CountersignError(code, GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
+  await saveRun(gate, run.id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() });
+}
+
 export const endRunsJob = (gate: Gate): Job => ({
   name: "end-runs",
   everyMinutes: 1,
@@ -166,14 +199,13 @@ export const endRunsJob = (gate: Gate): Job => ({
       .where("deadline", "<=", Date.now())
       .where("status", "in", ["running", "waiting"])
       .execute()) {
-      const error = new CountersignError("limit_exceeded", GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
-      await saveRun(gate, run.id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() });
+      await giveUp(gate, run);
     }
     await db
       .updateTable("runs")
       .set({ sealed: null, deadline: null })
       .where("deadline", "<=", Date.now())
-      .where("status", "in", ["succeeded", "failed"])
+      .where("status", "in", ["succeeded", "failed", "cancelled"])
       .execute();
   },
 });

@@ -7,7 +7,8 @@ import type { JsonObject } from "../platform/json.ts";
 import { receiptSchema } from "../writes/receipt.ts";
 import { callerKeyOf } from "../writes/write.ts";
 import type { Ended, Runner } from "./execution.ts";
-import { type Contents, insertRun, type Run, saveRun } from "./record.ts";
+import { usageSchema } from "./models/transcript.ts";
+import { type Contents, insertRun, type Run, runStatusSchema, saveRun } from "./record.ts";
 
 const object = z.record(z.string(), z.unknown());
 
@@ -22,13 +23,14 @@ const preparedWriteSchema = z.object({
 
 export const runResultSchema = z.object({
   runId: z.string(),
-  status: z.enum(["succeeded", "failed", "waiting"]),
+  status: runStatusSchema,
   output: z.unknown(),
   error: errorSchema.optional(),
   writes: z
     .array(z.union([receiptSchema, preparedWriteSchema]))
     .describe("Also when it failed. A test only prepares them."),
   logs: z.array(z.string()).describe("What console.log printed"),
+  usage: usageSchema.optional().describe("Of a hosted agent's model"),
   stage: z
     .object({
       name: z.string(),
@@ -80,9 +82,14 @@ export const runEntry = (
   detail,
 });
 
+export function statusAfter(error: Ended["error"]): RunResult["status"] {
+  if (!error) return "succeeded";
+  return error.code === "cancelled" ? "cancelled" : "failed";
+}
+
 export const resultOf = (runId: string, { output = null, error, writes, logs }: Ended): RunResult => ({
   runId,
-  status: error ? "failed" : "succeeded",
+  status: statusAfter(error),
   output,
   ...(error && { error: error.toJSON() }),
   writes,
@@ -97,7 +104,10 @@ export async function endRun(runner: Runner, run: Begun, ended: Ended, contents:
   await Promise.all([
     saveRun(runner.gate, run.id, status, null, { ...contents, output, error: ended.error?.toJSON(), logs }),
     runner.gate.log(
-      runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, { code: error?.code }),
+      runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, {
+        code: error?.code,
+        ...contents.usage,
+      }),
     ),
   ]);
   return result;

@@ -1,18 +1,18 @@
 // An Admin or Auditor sees every run, and anyone else their own. What a run was given and made is only its caller's and an Admin's.
 import { z } from "zod";
-import type { Standing } from "../../identity/organizations.ts";
-import { actorOf, actorSchema, type Principal } from "../../identity/principal.ts";
+import { actorOf, actorSchema } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/entries.ts";
-import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
-import { contentsOf, findRun, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
+import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
+import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
 import { errorSchema } from "../../runs/result.ts";
 import { pageWrites } from "../../writes/queries.ts";
 import { callerKeyOf } from "../../writes/write.ts";
 import { orgAction } from "../action.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber, time } from "../schemas.ts";
 import { writeSchema, writeView } from "../writes/view.ts";
+import { getRun, scopeOf } from "./scope.ts";
 
 const TIMELINE_LENGTH = 5000;
 
@@ -29,11 +29,6 @@ const runSchema = z.object({
   createdAt: time,
   updatedAt: time,
 });
-
-function scopeOf({ org, principal }: { org: Standing; principal: Principal }) {
-  const seesAll = may(org.role, "audit") && (principal.kind === "person" || principal.scope === "admin");
-  return { orgId: org.id, callerKey: seesAll ? undefined : callerKeyOf(actorOf(principal)) };
-}
 
 export const list = orgAction({
   method: "GET",
@@ -67,12 +62,13 @@ export const get = orgAction({
       output: z.unknown().optional(),
       error: errorSchema.optional(),
       logs: z.array(z.string()).optional(),
+      transcript: z.array(hostedEntrySchema).optional().describe("What a hosted agent's model said and did"),
+      usage: usageSchema.optional(),
     }),
   )
   .handler(async ({ context, input: { runId } }) => {
     const { gate, org, principal } = context;
-    const run = await findRun(gate.store.db, scopeOf(context), runId);
-    if (!run) throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
+    const run = await getRun(context, runId);
     const isOwn =
       run.callerKey === callerKeyOf(actorOf(principal)) && (principal.kind === "agent" || may(org.role, "call"));
     const opens = isOwn || (principal.kind === "person" && may(org.role, "configure"));

@@ -1,17 +1,21 @@
 import { z } from "zod";
-import { invalidInput } from "../../platform/errors.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { CountersignError, invalidInput } from "../../platform/errors.ts";
 import { id, identifier } from "../../platform/input.ts";
 import { runCode, runCodeInStage, startFunction } from "../../runs/code.ts";
+import { startAgent } from "../../runs/hosted/run.ts";
+import { claimEnd } from "../../runs/record.ts";
 import { runResultSchema } from "../../runs/result.ts";
 import { finishStage as finish, startScript } from "../../runs/scripts/run.ts";
 import { runnerFor } from "../../runs/start.ts";
 import { orgAction } from "../action.ts";
 import { callInput, inOrg } from "../schemas.ts";
+import { getRun } from "./scope.ts";
 
 export const start = orgAction({
   method: "POST",
   path: "/runs",
-  summary: "Run code, a function or a script. Its writes are held for a person.",
+  summary: "Run code, a function, a script or a hosted agent. Its writes are held for a person.",
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
@@ -21,14 +25,24 @@ export const start = orgAction({
       runId: id.optional().describe("With code: a script's run, whose current stage's resources it then holds"),
       function: identifier.optional(),
       script: identifier.optional(),
+      agent: identifier.optional().describe("Runs here, on the organization's model"),
       input: callInput,
+      wait: z.boolean().default(true).describe("With agent: false answers `running` at once"),
     }),
   )
   .output(runResultSchema)
-  .handler(async ({ context: { gate, org, principal }, input: { code, runId, function: name, script, input } }) => {
-    if ([code, name, script].filter((given) => given !== undefined).length !== 1 || (runId && code === undefined))
-      throw invalidInput([{ path: "", message: "Give one of code, function and script, and runId only with code" }]);
+  .handler(async ({ context: { gate, org, principal }, input: asked }) => {
+    const { code, runId, function: name, script, agent, input, wait } = asked;
+    if (
+      [code, name, script, agent].filter((given) => given !== undefined).length !== 1 ||
+      (runId && code === undefined)
+    )
+      throw invalidInput([
+        { path: "", message: "Give one of code, function, script and agent, and runId only with code" },
+      ]);
+    if (!wait && !agent) throw invalidInput([{ path: "wait", message: "can be false only with agent" }]);
     const runner = await runnerFor(gate, principal, org.id);
+    if (agent) return startAgent(runner, agent, input, wait);
     if (code !== undefined) return runId ? runCodeInStage(runner, runId, code) : runCode(runner, code, input);
     return name ? startFunction(runner, name, input) : startScript(runner, script, input);
   });
@@ -51,3 +65,31 @@ export const finishStage = orgAction({
   .handler(async ({ context: { gate, org, principal }, input }) =>
     finish(await runnerFor(gate, principal, org.id), input),
   );
+
+export const cancel = orgAction({
+  method: "POST",
+  path: "/runs/{runId}/cancel",
+  summary: "Stop a hosted agent's run. Writes that it has left waiting go on waiting.",
+  ability: "call",
+  tokens: ["agent", "use", "admin"],
+})
+  .input(inOrg.extend({ runId: id }))
+  .output(z.object({ runId: z.string(), status: z.literal("cancelled") }))
+  .handler(async ({ context, input: { runId } }) => {
+    const { gate, org, principal } = context;
+    const { kind, name } = await getRun(context, runId);
+    if (kind !== "agent") throw new CountersignError("invalid_state", "Only a hosted agent's run can be cancelled.");
+    if (!(await claimEnd(gate, runId, "cancelled", "cancelled")))
+      throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
+    const subject = `agents.${name}`;
+    await gate.log({
+      orgId: org.id,
+      kind: "run",
+      action: "cancel",
+      actor: actorOf(principal),
+      subject,
+      runId,
+      outcome: "done",
+    });
+    return { runId, status: "cancelled" };
+  });

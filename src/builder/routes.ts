@@ -1,0 +1,59 @@
+// Every route of the HTTP API: the actions, and the Builder's own, which stand above them because the Builder calls them.
+import { z } from "zod";
+import { personOrgAction } from "../actions/action.ts";
+import { actions } from "../actions/actions.ts";
+import { DONE, done, inOrg } from "../actions/schemas.ts";
+import { pastedText } from "../connectors/api/curl/words.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { slug } from "../platform/input.ts";
+import { chatEntrySchema, clearChat, type Owner, readChat, stopTurn } from "./conversation.ts";
+import { takeTurn } from "./turn.ts";
+
+const chatSchema = z.object({ entries: z.array(chatEntrySchema), busy: z.boolean().describe("It is still at work") });
+
+const builderAction = (method: "GET" | "POST" | "DELETE", path: "" | `/${string}`, summary: string) =>
+  personOrgAction({ method, path: `/builder${path}`, summary, ability: "configure" });
+
+const ownerOf = ({ org, principal }: { org: { id: string }; principal: { userId: string } }): Owner => ({
+  orgId: org.id,
+  userId: principal.userId,
+});
+
+const builder = {
+  get: builderAction("GET", "", "Show your conversation with the Builder")
+    .input(inOrg)
+    .output(chatSchema)
+    .handler(async ({ context }) => {
+      const { entries, busy, cutOff } = await readChat(context.gate, ownerOf(context));
+      const error = new CountersignError(
+        "unavailable",
+        "Countersign stopped while the Builder was at work. Ask it to go on.",
+      );
+      return { entries: cutOff ? [...entries, { kind: "problem", error: error.toJSON() }] : entries, busy };
+    }),
+
+  send: builderAction("POST", "/messages", "Tell the Builder what you need, and wait for its answer")
+    .input(
+      inOrg.extend({
+        text: pastedText.trim().min(1, "must not be empty"),
+        connection: slug.optional().describe("The one that you are looking at"),
+      }),
+    )
+    .output(chatSchema)
+    .handler(async ({ context: { gate, org, principal, onProgress = () => {} }, input: { text, connection } }) => ({
+      entries: await takeTurn({ gate, org, person: principal, text, connection, onEvent: onProgress }),
+      busy: false,
+    })),
+
+  stop: builderAction("POST", "/stop", "Stop the Builder's work on your last message")
+    .input(inOrg)
+    .output(done)
+    .handler(({ context }) => stopTurn(context.gate.store.db, ownerOf(context)).then(() => DONE)),
+
+  clear: builderAction("DELETE", "", "Erase your conversation with the Builder")
+    .input(inOrg)
+    .output(done)
+    .handler(({ context }) => clearChat(context.gate.store.db, ownerOf(context)).then(() => DONE)),
+};
+
+export const routes = { ...actions, builder };

@@ -1,0 +1,70 @@
+// What a person writes to the Builder loses its secrets here, before it is stored or sent to a model.
+import { bodyOf } from "../connectors/api/curl/operation.ts";
+import { requestOf } from "../connectors/api/curl/request.ts";
+import { isPlaceholder, isSecretName, looksLikeKey, takeSecrets } from "../connectors/api/curl/secrets.ts";
+import { type Found, findCommands } from "../connectors/api/curl/words.ts";
+import { slotOf } from "../connectors/credential.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { createRedactor } from "../platform/redaction.ts";
+
+const MARK = "[redacted]";
+
+const hideNamed = (name: string, value: unknown) => (isSecretName(name) ? MARK : value);
+
+/** The command is written anew from the parts that are known to be harmless, so nothing unforeseen survives. */
+function described({ words }: Found): { text: string; secrets: string[]; origin?: string } {
+  try {
+    const request = requestOf(words);
+    const { credential, hasSecret, values, headers, query } = takeSecrets(request);
+    const { method, url, rest } = request;
+    const body = bodyOf(request);
+    const lines = [
+      `${method} ${url.origin}${url.pathname}${query.length > 0 ? `?${new URLSearchParams(query)}` : ""}`,
+      ...headers.map(([name, value]) => `${name}: ${value}`),
+      credential && `(signs in with ${Object.values(slotOf(credential)).join(" ")})`,
+      body && `(${body.mediaType}) ${JSON.stringify(body.example, hideNamed) ?? ""}`,
+      rest.join(" "),
+    ];
+    return { text: lines.filter(Boolean).join("\n"), secrets: values, origin: hasSecret ? url.origin : undefined };
+  } catch (error) {
+    if (!(error instanceof CountersignError)) throw error;
+    return { text: `${MARK} (The curl ${error.message.replace(":", "")})`, secrets: [] };
+  }
+}
+
+const PEM = /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?/g;
+const LOGIN_IN_ADDRESS = /(?<=:\/\/[^\s:/@]{0,200}:)(?!\d+\/)\S{1,500}(?=@)/g;
+const AFTER_SCHEME = /(?<=\b(?:Bearer|Basic) )(?=[a-z]{0,40}[\dA-Z_.=-]\w)[\w.~+/=-]{8,}/g;
+const PREFIXED = /\b(?:cs_(?:admin|use|agent)_|[sr]k[-_]|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AIza|eyJ)[\w.-]{16,}/g;
+const LABELLED =
+  /(?<![\w-])([\w-]{2,60})(["']? ?[:=] ?| is | ist )(?=(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`&]+)))/g;
+const LONG_WORD = /(?<![\w+=-])[\w+=-]{20,}/g;
+
+/** The values in `password: hunter2` and `the key is "abc-123"`, but not in `the key is wrong`. */
+function labelledIn(text: string): string[] {
+  return [...text.matchAll(LABELLED)].flatMap(([, name = "", link = "", double, single, ticked, bare = ""]) => {
+    const value = double ?? single ?? ticked ?? bare.replace(/[.,;)]+$/, "");
+    const isWord = /^\p{L}?\p{Ll}*$/u.test(value) && bare !== "" && (/is/.test(link) || !/pass|pwd/i.test(name));
+    return isSecretName(name) && !isWord && !isPlaceholder(value) ? [value] : [];
+  });
+}
+
+/** `origins` are those for which a command held a credential. */
+export function scrub(written: string, kept: string[]): { text: string; removed: boolean; origins: string[] } {
+  const found = findCommands(written).map((command) => ({ ...command, ...described(command) }));
+  const pieces = found.map(({ start, text }, index) => written.slice(found[index - 1]?.end ?? 0, start) + text);
+  const plain = (pieces.join("") + written.slice(found.at(-1)?.end ?? 0))
+    .replace(PEM, MARK)
+    .replace(LOGIN_IN_ADDRESS, MARK)
+    .replace(AFTER_SCHEME, MARK)
+    .replace(PREFIXED, MARK);
+  const inCommands = found.flatMap(({ secrets }) => secrets);
+  const text = createRedactor([...kept, ...inCommands, ...labelledIn(plain)])
+    .text(plain)
+    .replace(LONG_WORD, (word) => (looksLikeKey(word) && !isOurs(word) ? MARK : word));
+  const origins = found.flatMap(({ origin }) => origin ?? []);
+  return { text, removed: inCommands.length > 0 || text.includes(MARK), origins };
+}
+
+/** The id of a run or a write, or a name such as listOAuth2Applications. */
+const isOurs = (word: string) => /^[a-z]{2,5}_[\da-f]{24}$|^[a-z]+(?:[A-Z]{1,3}[a-z]{2,}\d?|V\d){2,}$/.test(word);

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { referenceSchema } from "../../actions/schemas.ts";
+import { classSchema } from "../../connectors/connector.ts";
+import { invalidInput } from "../../platform/errors.ts";
+import { slug, text } from "../../platform/input.ts";
+import { modelTool } from "../../runs/models/tool.ts";
+import { partsOf, type Workbench } from "../workbench.ts";
+
+function needed<Value>(value: Value | undefined, path: string): Value {
+  if (value === undefined) throw invalidInput([{ path, message: "is required for this verb" }]);
+  return value;
+}
+
+const VERBS = [
+  "list_connections",
+  "list_operations",
+  "disable_connection",
+  "list_verdicts",
+  "list_breaks",
+  "check_now",
+  "get_response_samples",
+  "set_response_samples",
+  "read_log",
+] as const;
+
+export const orgAdmin = modelTool({
+  name: "org_admin",
+  description:
+    "Reads and looks after an organization. list_operations and disable_connection take `connection`. list_verdicts tells what is unusable, why, and its repair; check_now probes the systems. get_response_samples tells whether responses are kept, and with `operation` gives its shape and recent responses. set_response_samples takes `enabled`.",
+  input: z.strictObject({
+    verb: z.enum(VERBS),
+    connection: slug.optional(),
+    operation: referenceSchema.optional().describe("Such as finance.getInvoice"),
+    enabled: z.boolean().optional(),
+    search: text(200).optional(),
+    cursor: text(300).optional(),
+  }),
+  title: ({ verb, connection, operation }) =>
+    [verb.charAt(0).toUpperCase() + verb.slice(1).replaceAll("_", " "), operation ?? connection]
+      .filter(Boolean)
+      .join(": "),
+  async call({ client, org }: Workbench, { verb, connection, operation, enabled, search, cursor }) {
+    const verbs: Record<typeof verb, () => Promise<object>> = {
+      list_connections: () => client.connections.list({ org, cursor }),
+      list_operations: () =>
+        client.operations.list({ org, connection: needed(connection, "connection"), search, cursor }),
+      disable_connection: () => client.connections.disable({ org, connection: needed(connection, "connection") }),
+      list_verdicts: () => client.monitor.resources({ org, cursor }),
+      list_breaks: () => client.monitor.breaks({ org, cursor }),
+      check_now: () => client.monitor.check({ org, connection }),
+      get_response_samples: () =>
+        operation ? client.operations.responses({ org, ...partsOf(operation) }) : client.operations.keeping({ org }),
+      set_response_samples: () => client.operations.setKeeping({ org, enabled: needed(enabled, "enabled") }),
+      read_log: () => client.log.list({ org, search, cursor }),
+    };
+    return { ...(await verbs[verb]()) };
+  },
+});
+
+export const governTool = modelTool({
+  name: "govern_tool",
+  description:
+    "Shows one operation, and tightens it: raises its class, marks it as money, revokes or blocks it, or erases its recent responses. Loosening needs a person in the console.",
+  input: z.strictObject({
+    operation: referenceSchema.describe("Such as finance.getInvoice"),
+    class: classSchema.optional(),
+    money: z.boolean().optional(),
+    state: z.enum(["revoked", "blocked"]).optional(),
+    eraseOutputSamples: z.boolean().optional(),
+  }),
+  title: ({ operation, ...changes }) =>
+    [`Govern ${operation}`, ...Object.entries(changes).map((change) => change.join(" "))].join(", "),
+  async call({ client, org }: Workbench, { operation, class: operationClass, money, state, eraseOutputSamples }) {
+    const named = { org, ...partsOf(operation) };
+    // First, because it alone can be refused for needing a person, and then nothing has been done.
+    if (operationClass !== undefined || money !== undefined)
+      await client.operations.classify({ ...named, class: operationClass, money });
+    if (state) await client.operations[state === "revoked" ? "revoke" : "block"](named);
+    if (eraseOutputSamples) await client.operations.eraseResponses(named);
+    return client.operations.get(named);
+  },
+});

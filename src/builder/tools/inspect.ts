@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { invalidInput } from "../../platform/errors.ts";
+import { text } from "../../platform/input.ts";
+import { modelTool } from "../../runs/models/tool.ts";
+import { orNothing, partsOf, type Workbench } from "../workbench.ts";
+
+const LISTED = 50;
+const TIMELINE_END = 30;
+
+export async function overview({ client, org }: Workbench) {
+  const page = { org, limit: 200 };
+  const connections = (await client.connections.list(page)).items;
+  const verdicts = (await client.monitor.resources(page)).items;
+  return {
+    connections: connections.map(
+      ({ name, kind, address, credential, health, disabled, enabledCount, operationCount }) => ({
+        ...{ name, kind, address, health, enabledCount, operationCount },
+        credential: credential?.type ?? "none",
+        disabled: disabled || undefined,
+      }),
+    ),
+    agents: (await client.agents.list(page)).items,
+    functions: (await client.functions.list(page)).items,
+    scripts: (await client.scripts.list(page)).items,
+    unusable: verdicts.filter(({ status }) => status !== "usable").map(({ chain: _chain, ...verdict }) => verdict),
+  };
+}
+
+/** Short rows, so that a model can choose among many. */
+export async function operationRows({ client, org }: Workbench, connection: string, search?: string, cursor?: string) {
+  const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: LISTED });
+  const operations = items.map(
+    ({ name, route, summary, state, class: operationClass, unsupported, review, changed }) => ({
+      ...{ name, route, summary, state, class: operationClass },
+      ...(unsupported && { unsupported }),
+      ...(review.length > 0 && { review }),
+      ...(changed && { changed }),
+    }),
+  );
+  return { operations, nextCursor };
+}
+
+async function operationInFull({ client, org }: Workbench, reference: string) {
+  const named = { org, ...partsOf(reference) };
+  const { definedSchema: _schema, call: _call, proof: _proof, ...operation } = await client.operations.get(named);
+  const inCode = await orNothing(client.signatures.get({ org, reference }));
+  return { signature: inCode?.signature, ...operation };
+}
+
+export const inspect = modelTool({
+  name: "inspect",
+  description:
+    "Shows how things stand. With no input: all connections, agents, functions and scripts, and what is unusable and why. A connection comes with its operations, and an MCP tool with the findings of its review. An operation has its input schema, contract breaks and, once enabled, the TypeScript signature with its real output fields. An agent, function or script is its newest version, with source and verdict.",
+  reads: true,
+  input: z.strictObject({
+    kind: z.enum(["connection", "operation", "agent", "function", "script", "run", "write"]).optional(),
+    name: text(300)
+      .optional()
+      .describe("Such as finance, finance.getInvoice or invoiceAgent, or the id of a run or write"),
+    search: text(200)
+      .optional()
+      .describe("For a connection: only operations with this word in their name, path or summary"),
+    cursor: text(300).optional(),
+  }),
+  title: ({ kind, name, search }) =>
+    kind ? `Look at ${name}${search ? `, for “${search}”` : ""}` : "Look at what is set up",
+  async call(bench: Workbench, { kind, name, search, cursor }) {
+    const { client, org } = bench;
+    if (!kind && !name) return overview(bench);
+    if (!kind || !name) throw invalidInput([{ path: "", message: "Give kind and name together, or neither" }]);
+    if (kind === "operation") return operationInFull(bench, name);
+    if (kind === "write") return client.writes.get({ org, writeId: name });
+    if (kind === "connection")
+      return {
+        ...(await client.connections.get({ org, connection: name })),
+        ...(await operationRows(bench, name, search, cursor)),
+      };
+    if (kind !== "run") return { ...(await client[`${kind}s`].get({ org, name })) };
+    const run = await client.runs.get({ org, runId: name });
+    return { ...run, timeline: run.timeline.slice(-TIMELINE_END) };
+  },
+});

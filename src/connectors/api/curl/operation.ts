@@ -1,0 +1,104 @@
+// The operation that a curl command stands for. Its values become inputs and are not kept, so a secret that nobody
+// recognized is not stored either.
+import { unescape as percentDecode } from "node:querystring";
+import type { z } from "zod";
+import { isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
+import type { authoredSchema } from "../authored.ts";
+import { isJsonMediaType } from "../call.ts";
+import { operationName } from "../description/names.ts";
+import { type CurlRequest, refuse } from "./request.ts";
+import { isSecretName, looksLikeKey, takeSecrets } from "./secrets.ts";
+
+const SCHEMA_DEPTH = 10;
+const FORM = "application/x-www-form-urlencoded";
+
+function schemaOf(example: unknown, depth = SCHEMA_DEPTH): JsonObject {
+  if (example === null || example === undefined || depth === 0) return {};
+  if (Array.isArray(example)) return { type: "array", items: schemaOf(example[0], depth - 1) };
+  if (!isObject(example)) return { type: typeof example };
+  return { type: "object", properties: mapValues(example, (value) => schemaOf(value, depth - 1)) };
+}
+
+/** A name that comes twice is a list. */
+const fieldsOf = (pairs: Iterable<[string, string]>) =>
+  [...Map.groupBy(pairs, ([name]) => name)].map(([name, all]) => {
+    const values = all.map(([, value]) => value);
+    return [name, values.length > 1 || name.endsWith("[]") ? values : values[0]] as const;
+  });
+
+function jsonIn(data: string): unknown {
+  try {
+    return JSON.parse(data);
+  } catch {
+    return undefined;
+  }
+}
+
+export function bodyOf({ headers, data, form }: CurlRequest): { mediaType: string; example: unknown } | undefined {
+  if (form.length > 0) return { mediaType: "multipart/form-data", example: Object.fromEntries(fieldsOf(form)) };
+  if (!data) return undefined;
+  const declared = headers.find(([name]) => /^content-type$/i.test(name))?.[1].split(";")[0];
+  const fromFile = data.startsWith("@");
+  const mediaType =
+    declared ?? (/^\s*[[{]/.test(data) ? "application/json" : fromFile ? "application/octet-stream" : FORM);
+  if (isJsonMediaType(mediaType)) return { mediaType, example: jsonIn(data) };
+  if (mediaType !== FORM) return { mediaType, example: "" };
+  const pairs = fromFile ? [] : [...new URLSearchParams(data)].filter(([name]) => !looksLikeKey(name));
+  return { mediaType, example: Object.fromEntries(fieldsOf(pairs)) };
+}
+
+/** An id, or a variable that documentation wrote in its place, becomes a parameter. */
+function templateOf(pathname: string): string {
+  const taken = new Set<string>();
+  const segments = pathname.split("/").map((segment, index, all) => {
+    const plain = percentDecode(segment);
+    const [, named] = /^(?:[:$]|\{\{?|<)([A-Za-z_][\w-]*)(?:\}\}?|>)?$/.exec(plain) ?? [];
+    const isId = /^\d+$|\d{3}|[-_]\d|.@./.test(plain) && !/^v\d|^20\d\d-\d\d(-\d\d)?$/.test(plain);
+    const isVersion = /^\d(\.\d+)?$/.test(plain) && (index === 1 || all[index - 1] === "api");
+    if (!named && !looksLikeKey(plain) && (!isId || isVersion)) return segment;
+    let name = named ?? "id";
+    for (let count = 2; taken.has(name); count++) name = `${named ?? "id"}${count}`;
+    taken.add(name);
+    return `{${name}}${/\.(json|xml|csv|pdf)$/.exec(plain)?.[0] ?? ""}`;
+  });
+  return segments.join("/");
+}
+
+/** `base` is the part of the path that the connection's address has already. */
+export function operationOf(request: CurlRequest, base: string) {
+  const { method, url, form } = request;
+  const { headers, query, leftOut } = takeSecrets(request);
+  const body = bodyOf(request);
+  if (body && (method === "GET" || method === "HEAD"))
+    throw refuse(`sends a body with ${method}, which an operation cannot`);
+
+  const schema = schemaOf(body?.example);
+  for (const [name, value] of form)
+    if (value.startsWith("@") && isObject(schema.properties))
+      schema.properties = { ...schema.properties, [name]: { type: "string", format: "binary" } };
+  const path = templateOf(url.pathname.slice(base.length) || "/");
+  const definition: z.input<typeof authoredSchema> = {
+    method,
+    path,
+    parameters: [
+      ...fieldsOf(query.filter(([name]) => !looksLikeKey(name))).map(([name, value]) => ({
+        name,
+        in: "query" as const,
+        schema: schemaOf(value),
+      })),
+      ...headers.map(([name]) => ({ name, in: "header" as const, required: true, schema: { type: "string" } })),
+    ],
+    ...(body && { requestBody: { required: true, content: { [body.mediaType]: { schema } } } }),
+  };
+  const inBody = isObject(body?.example) ? Object.keys(body.example).filter(isSecretName) : [];
+  const notes = [
+    ...leftOut.map((name) => `A connection has one credential, so the secret in ${name} was left out.`),
+    ...inBody.map(
+      (name) => `The body's ${name} may be a secret. Its value is not kept, and callers would have to give it.`,
+    ),
+    ...headers.map(
+      ([name]) => `The header ${name} is an input. If it never changes, make it a fixed parameter of the connection.`,
+    ),
+  ];
+  return { name: operationName("", method, path.replace(/^(\/(api|rest|v\d[\w.]*))+(?=\/)/, "")), definition, notes };
+}

@@ -1,0 +1,98 @@
+// Finds curl commands in pasted text, and splits each into words as its shell would. Nothing is run or expanded.
+import { parse } from "shell-quote";
+import { text as freeText } from "../../../platform/input.ts";
+
+export const pastedText = freeText(100_000);
+
+export interface Found {
+  start: number;
+  end: number;
+  /** After `curl`. Undefined when a quote is never closed. */
+  words: string[] | undefined;
+}
+
+const START = /(?<![\w-])curl(?:\.exe)?(?=[\s\\^`]+(?:--?[a-z]|\^?["'“‘$]|https?:|[\w-]+\.[a-z]|localhost|\d+\.\d))/gi;
+/** A line goes on after its shell's mark, and also where the mark was lost in copying but an option or address follows. */
+const CONTINUATION = /[\\^`][ \t]*\r?\n|\r?\n(?=[ \t\u00a0]*(?:--?[A-Za-z]|["']https?:))|\\[ \t]+(?=-)/y;
+const END = /[\r\n`|]|&&|;(?=\s|$)|(?<=\s)(?:\d?>|[&#]\s)/y;
+/** A web page or a word processor may have curled the quotes. */
+const CLOSING: Record<string, string> = { "'": "'", '"': '"', "‘": "’", "“": "”" };
+
+function lengthAt(pattern: RegExp, text: string, index: number): number {
+  pattern.lastIndex = index;
+  return pattern.exec(text)?.[0].length ?? 0;
+}
+
+function posixWords(text: string, from: number): Omit<Found, "start"> {
+  let [line, at] = ["", from];
+  while (at < text.length) {
+    const joined = lengthAt(CONTINUATION, text, at);
+    if (!joined && lengthAt(END, text, at)) break;
+    const character = text.charAt(at);
+    const closing = CLOSING[character];
+    if (joined || !closing) {
+      const piece = text.slice(at, at + (joined || (character === "\\" ? 2 : 1)));
+      // People leave an address unquoted, although a shell would cut it at these.
+      line += joined ? " " : piece.replace(/^[&#;()<>]$/, "\\$&").replace("\u00a0", " ");
+      at += piece.length;
+      continue;
+    }
+    const quote = closing === "'" || closing === "’" ? "'" : '"';
+    const escapes = quote === '"' || text[at - 1] === "$";
+    let end = at + 1;
+    while (end < text.length && text[end] !== closing) end += escapes && text[end] === "\\" ? 2 : 1;
+    if (end >= text.length) return { end: text.length, words: undefined };
+    const inner = text.slice(at + 1, end);
+    line += quote + (quote === '"' ? inner.replace(/\\\r?\n/g, "") : inner) + quote;
+    at = end + 1;
+  }
+  try {
+    const entries = parse(line, (name) => `$${name}`);
+    return {
+      end: at,
+      words: entries.map((entry) => (typeof entry === "string" ? entry : "pattern" in entry ? entry.pattern : "")),
+    };
+  } catch {
+    // The parser's message quotes the command.
+    return { end: at, words: undefined };
+  }
+}
+
+/** cmd takes its carets out first, and then the program splits what is left by the rules of Windows. */
+function cmdWords(text: string, from: number): Omit<Found, "start"> {
+  let [line, at, quoted] = ["", from, false];
+  for (; at < text.length && !/[\r\n]/.test(text.charAt(at)); at++) {
+    if (text[at] === "^" && !quoted) at += lengthAt(/\^(?:[ \t]*\r?\n)?/y, text, at);
+    else if (text[at] === '"') quoted = !quoted;
+    else if (!quoted && lengthAt(/[|`]|&\s|&&/y, text, at)) break;
+    line += text.charAt(at);
+    // An escaped quote leaves cmd's count odd, but a caret at the end of the line was still meant to continue it.
+    if (quoted && lengthAt(/ \^\r?\n/y, text, at)) quoted = false;
+  }
+  const words: string[] = [];
+  let [word, inQuotes]: [string | undefined, boolean] = [undefined, false];
+  for (const [piece] of line.matchAll(/\\+"?|""?|\s|[^\\"\s]+/g)) {
+    if (/^\s$/.test(piece) && !inQuotes) {
+      if (word !== undefined) words.push(word);
+      word = undefined;
+    } else if (piece === '""') word = (word ?? "") + (inQuotes ? '"' : "");
+    else if (!piece.endsWith('"')) word = (word ?? "") + piece;
+    else {
+      const slashes = piece.length - 1;
+      word = (word ?? "") + "\\".repeat(slashes >> 1) + (slashes % 2 ? '"' : "");
+      if (slashes % 2 === 0) inQuotes = !inQuotes;
+    }
+  }
+  return { end: at, words: inQuotes ? undefined : [...words, ...(word === undefined ? [] : [word])] };
+}
+
+export function findCommands(text: string): Found[] {
+  const found: Found[] = [];
+  for (const { index: start, 0: name } of text.matchAll(START)) {
+    if (start < (found.at(-1)?.end ?? 0)) continue;
+    const from = start + name.length;
+    const isCmd = lengthAt(/[^\n']*?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
+    found.push({ start, ...(isCmd ? cmdWords : posixWords)(text, from) });
+  }
+  return found;
+}

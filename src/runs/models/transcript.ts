@@ -1,0 +1,27 @@
+// What a person sees of a model's work.
+import { z } from "zod";
+
+export const textEntrySchema = z.object({ kind: z.literal("text"), text: z.string().describe("Markdown") });
+
+export const stepEntrySchema = z.object({
+  kind: z.literal("step"),
+  tool: z.string(),
+  title: z.string(),
+  input: z.unknown(),
+  status: z.enum(["running", "succeeded", "failed"]),
+  result: z.string().optional().describe("The start of what the model was told, or why the step failed"),
+});
+
+export const usageSchema = z.object({ steps: z.number(), inputTokens: z.number(), outputTokens: z.number() });
+export type Usage = z.infer<typeof usageSchema>;
+
+export type ModelEntry = z.infer<typeof textEntrySchema | typeof stepEntrySchema>;
+
+export const hostedEntrySchema = z.discriminatedUnion("kind", [
+  textEntrySchema,
+  stepEntrySchema,
+  z.object({ kind: z.literal("stage"), name: z.string() }),
+]);
+export type HostedEntry = z.infer<typeof hostedEntrySchema>;
+
+export const noUsage = (): Usage => ({ steps: 0, inputTokens: 0, outputTokens: 0 });
