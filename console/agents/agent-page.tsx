@@ -10,6 +10,7 @@ import { DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { ConnectTab } from "./connect-tab.tsx";
 import { InstructionsTab } from "./instructions-tab.tsx";
+import { PlaygroundTab } from "./playground-tab.tsx";
 import { ResourcesTab } from "./resources-tab.tsx";
 
 function AgentTests({ agent: { name, version } }: { agent: Agent }) {
@@ -45,12 +46,18 @@ export function AgentPage() {
               </DialogButton>
             )
           }
-          tabs={{ resources: "Resources", instructions: "Instructions", connect: editable && !builtIn && "Connect" }}
+          tabs={{
+            resources: "Resources",
+            instructions: "Instructions",
+            playground: editable && "Playground",
+            connect: editable && !builtIn && "Connect",
+          }}
         >
           {(tab) => (
             <>
               {tab === "resources" && <ResourcesTab agent={agent} />}
               {tab === "instructions" && <InstructionsTab agent={agent} />}
+              {tab === "playground" && <PlaygroundTab agent={agent} />}
               {tab === "connect" && <ConnectTab agent={name} />}
             </>
           )}

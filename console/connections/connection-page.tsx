@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { api, type Connection } from "../api.ts";
+import { Workspace } from "../builder/workspace.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import type { KindScreens } from "../kinds/screens.ts";
 import { OperationsTab } from "../operations/operations-tab.tsx";
@@ -34,25 +35,27 @@ function Tabs({ connection }: { connection: Connection }) {
 export function ConnectionPage() {
   const { org, connection: name } = useParams({ from: "/orgs/$org/connections/$connection" });
   return (
-    <Loaded query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
-      {(connection) => (
-        <Page
-          key={name}
-          title={name}
-          heading={
-            <span className="flex items-center gap-2">
-              <code>{name}</code> {troubleOf(connection) && <Standing connection={connection} />}
-            </span>
-          }
-          parent={
-            <Link to="/orgs/$org/connections" params={{ org }}>
-              ← Connections
-            </Link>
-          }
-        >
-          <Tabs connection={connection} />
-        </Page>
-      )}
-    </Loaded>
+    <Workspace connection={name}>
+      <Loaded query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
+        {(connection) => (
+          <Page
+            key={name}
+            title={name}
+            heading={
+              <span className="flex items-center gap-2">
+                <code>{name}</code> {troubleOf(connection) && <Standing connection={connection} />}
+              </span>
+            }
+            parent={
+              <Link to="/orgs/$org/connections" params={{ org }}>
+                ← Connections
+              </Link>
+            }
+          >
+            <Tabs connection={connection} />
+          </Page>
+        )}
+      </Loaded>
+    </Workspace>
   );
 }

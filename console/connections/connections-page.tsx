@@ -1,11 +1,14 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, pages } from "../api.ts";
+import { Workspace } from "../builder/workspace.tsx";
+import { PasteCurl } from "../kinds/api/paste-curl.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Page } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
+import { ConnectionLink } from "./connection-link.tsx";
 import { Standing } from "./standing.tsx";
 
 export function ConnectionsPage() {
@@ -18,41 +21,42 @@ export function ConnectionsPage() {
       </Link>
     );
   return (
-    <Page
-      title="Connections"
-      about="The systems that agents can be given operations on. Their logins stay here."
-      actions={add("New")}
-    >
-      <List
-        query={query}
-        empty={
-          <Empty title="Nothing is connected yet" action={add("Connect a system")}>
-            Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
-          </Empty>
+    <Workspace>
+      <Page
+        title="Connections"
+        about="The systems that agents can be given operations on. Their logins stay here."
+        actions={
+          may("configure") && (
+            <>
+              <PasteCurl />
+              {add("New")}
+            </>
+          )
         }
       >
-        {(connections) => (
-          <Table
-            rows={connections}
-            keyOf={({ name }) => name}
-            columns={{
-              name: ({ name }) => (
-                <Link
-                  to="/orgs/$org/connections/$connection"
-                  params={{ org, connection: name }}
-                  className="link font-medium"
-                >
-                  <code>{name}</code>
-                </Link>
-              ),
-              kind: ({ kind }) => kinds[kind].label,
-              address: ({ address }) => <code>{address}</code>,
-              operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
-              status: (connection) => <Standing connection={connection} />,
-            }}
-          />
-        )}
-      </List>
-    </Page>
+        <List
+          query={query}
+          empty={
+            <Empty title="Nothing is connected yet" action={add("Connect a system")}>
+              Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
+            </Empty>
+          }
+        >
+          {(connections) => (
+            <Table
+              rows={connections}
+              keyOf={({ name }) => name}
+              columns={{
+                name: ({ name }) => <ConnectionLink name={name} />,
+                kind: ({ kind }) => kinds[kind].label,
+                address: ({ address }) => <code>{address}</code>,
+                operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
+                status: (connection) => <Standing connection={connection} />,
+              }}
+            />
+          )}
+        </List>
+      </Page>
+    </Workspace>
   );
 }

@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import { api, LIVE, type Outputs, type Write } from "../api.ts";
 import { DecideMany, MAX_SELECTED } from "../approvals/decide-many.tsx";
 import { askerOf } from "../approvals/wording.tsx";
 import { WriteRow } from "../approvals/write-row.tsx";
+import { Markdown } from "../models/markdown.tsx";
 import { ReferenceLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
@@ -15,6 +17,7 @@ import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 import { Logs, Output } from "./outcome.tsx";
 import { Timeline } from "./timeline.tsx";
+import { Transcript } from "./transcript.tsx";
 import { titleOf } from "./wording.ts";
 
 function Writes({ writes }: { writes: Write[] }) {
@@ -47,10 +50,16 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
     <Section title="Result">
       {status === "running" && <Notice>It is still running.</Notice>}
       {status === "waiting" && <Notice tone="warn">It waits for the model to finish the stage {run.stage}.</Notice>}
-      <Problem error={error ?? (errorCode === null ? null : { message: inWords(errorCode) })} />
+      {status === "cancelled" ? (
+        <Notice>It was cancelled. Writes that it left waiting still wait.</Notice>
+      ) : (
+        <Problem error={error ?? (errorCode === null ? null : { message: inWords(errorCode) })} />
+      )}
       {status === "succeeded" &&
         (run.output === undefined ? (
           <p className="text-muted">Only its caller and Admins see a run's result, and only until it is erased.</p>
+        ) : run.kind === "agent" && typeof run.output === "string" ? (
+          <Markdown text={run.output} />
         ) : (
           <Output of={run.output} />
         ))}
@@ -68,6 +77,17 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
     </Section>
   );
 }
+
+export const RunSections = ({ run, link }: { run: Outputs["runs"]["get"]; link: ReactNode }) => (
+  <>
+    {run.kind === "agent" && <Transcript run={run} />}
+    <Section title="Timeline" actions={link}>
+      <Timeline run={run} />
+    </Section>
+    {run.writes.length > 0 && <Writes writes={run.writes} />}
+    <Result run={run} />
+  </>
+);
 
 export function RunPage() {
   const { org, runId } = useParams({ from: "/orgs/$org/monitor/runs/$runId" });
@@ -100,18 +120,14 @@ export function RunPage() {
                 "this code"
               ) : (
                 <>
-                  version {run.version} of <ReferenceLink to={titleOf(run)} />
+                  version {run.version} of <ReferenceLink to={run.kind === "agent" ? run.name : titleOf(run)} />
                 </>
               )}
               , <Time at={run.createdAt} exactly /> · <code>{runId}</code>
             </>
           }
         >
-          <Section title="Timeline" actions={may("audit") && inLog}>
-            <Timeline run={run} />
-          </Section>
-          {run.writes.length > 0 && <Writes writes={run.writes} />}
-          <Result run={run} />
+          <RunSections run={run} link={may("audit") && inLog} />
         </Page>
       )}
     </Loaded>

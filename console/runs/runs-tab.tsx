@@ -12,7 +12,14 @@ import { keysOf, oneOf } from "../ui/words.ts";
 import { RunLink } from "./run-link.tsx";
 import { duration, titleOf } from "./wording.ts";
 
-const STATUSES = { "": "Any status", running: "Running", waiting: "Waiting", succeeded: "Succeeded", failed: "Failed" };
+const STATUSES = {
+  "": "Any status",
+  running: "Running",
+  waiting: "Waiting",
+  succeeded: "Succeeded",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 
 export function RunsTab() {
   const { org } = useOrg();
@@ -29,7 +36,7 @@ export function RunsTab() {
     <Empty title="No run matches">Clear the filter to see more.</Empty>
   ) : (
     <Empty title="No run yet">
-      A run appears here when an agent runs code, a function or a script, and when one is tested.
+      A run appears here when an agent runs here or runs code, a function or a script, and when one is tested.
     </Empty>
   );
   return (
@@ -53,12 +60,14 @@ export function RunsTab() {
               status: ({ status: now, stage, errorCode }) => (
                 <>
                   <Status of={now} />{" "}
-                  <span className="text-xs text-muted">{stage ? `at ${stage}` : errorCode && inWords(errorCode)}</span>
+                  <span className="text-xs text-muted">
+                    {stage ? `at ${stage}` : now === "failed" && errorCode && inWords(errorCode)}
+                  </span>
                 </>
               ),
               started: ({ createdAt }) => <Time at={createdAt} />,
               took: ({ status: now, createdAt, updatedAt }) =>
-                now === "succeeded" || now === "failed" ? duration(Date.parse(updatedAt) - Date.parse(createdAt)) : "–",
+                now !== "running" && now !== "waiting" ? duration(Date.parse(updatedAt) - Date.parse(createdAt)) : "–",
             }}
           />
         )}

@@ -2,6 +2,7 @@ import { useState } from "react";
 import type { LogEntry, Outputs } from "../api.ts";
 import { inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { counted } from "../ui/words.ts";
 import { duration } from "./wording.ts";
 
 const STEPS_AT_FIRST = 200;
@@ -26,7 +27,9 @@ interface Step {
 /** An entry is written as its step ends. A model's stage has one for its start and one for its end, which become one step. */
 function stepsOf(timeline: LogEntry[]): Step[] {
   const steps: Step[] = [];
-  for (const entry of timeline.filter(({ kind, action }) => kind === "call" || action === "stage")) {
+  for (const entry of timeline.filter(
+    ({ kind, action }) => kind === "call" || action === "stage" || action === "model",
+  )) {
     const at = Date.parse(entry.at);
     const begun = entry.outcome === "finished" && steps.findLast((step) => step.entry.action === "stage");
     if (begun) Object.assign(begun, { entry, ms: at - begun.start });
@@ -35,13 +38,19 @@ function stepsOf(timeline: LogEntry[]): Step[] {
   return steps;
 }
 
+function labelOf({ action, outcome, detail: { step, inputTokens, outputTokens } }: LogEntry): string {
+  if (action !== "model") return MODEL_STEPS[outcome] ?? "The model's work";
+  const tokens = Number(inputTokens) + Number(outputTokens);
+  return `The model's step ${step}${tokens ? `, ${counted(tokens, "token")}` : ""}`;
+}
+
 function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from: number; span: number }) {
   const { function: through, message, code } = entry.detail;
   const share = (part: number) => `${Math.min(100, Math.max(0, (100 * part) / span))}%`;
   return (
     <li className="grid items-center gap-x-4 gap-y-1 py-1.5 md:grid-cols-[minmax(0,1fr)_10rem_minmax(0,1fr)]">
       <div className={through ? "border-l-2 border-line pl-3" : ""}>
-        {entry.kind === "call" ? <code>{entry.subject}</code> : (MODEL_STEPS[entry.outcome] ?? "The model's work")}
+        {entry.kind === "call" ? <code>{entry.subject}</code> : labelOf(entry)}
         {typeof through === "string" && (
           <p className="text-xs text-muted">
             through <code>functions.{through}</code>

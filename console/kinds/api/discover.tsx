@@ -8,6 +8,7 @@ import { Form, TextField } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { discoverWithProgress, type Source } from "./discover-request.ts";
+import { PasteCurl } from "./paste-curl.tsx";
 import { descriptionsAmong, type Picked, readPicked, uploadOf } from "./upload.ts";
 
 export function Discover({ connection: { name } }: { connection: Connection }) {
@@ -44,6 +45,7 @@ export function Discover({ connection: { name } }: { connection: Connection }) {
     <Section
       title="Discover operations"
       about="Reads an OpenAPI or Swagger description, a Google discovery document or a Postman collection. Everything found starts switched off."
+      actions={<PasteCurl connection={name} />}
     >
       <Form
         submit="Discover"

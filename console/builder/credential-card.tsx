@@ -1,0 +1,66 @@
+// The key goes from this form to the connection. The model is told only that it was entered.
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { api, type Connection, client } from "../api.ts";
+import { ConnectionLink } from "../connections/connection-link.tsx";
+import { CredentialFields, credentialFrom } from "../connections/login/credential-fields.tsx";
+import { kinds } from "../kinds/kinds.ts";
+import { useOrg } from "../shell/org.ts";
+import { Button } from "../ui/button.tsx";
+import { Form, type FormValues } from "../ui/fields.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { pastedFor } from "./use-chat.ts";
+
+interface Props {
+  slot: Connection["credential"] | undefined;
+  tell(text: string): void;
+}
+
+function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
+  const { org } = useOrg();
+  const { name, address, health, credential } = connection;
+  const [kind, named] = [kinds[connection.kind], { org, connection: name }];
+  const origin = URL.parse(address)?.origin ?? "";
+  const pasted = pastedFor.get(origin);
+  const save = useMutation({
+    mutationFn: (from: FormValues | string) =>
+      typeof from === "string"
+        ? client.curl.takeCredential({ ...named, command: from })
+        : // With the address that is on show, so that the key goes nowhere else.
+          client.connections.update({ ...named, address, credential: credentialFrom(from) }),
+    onSuccess(saved) {
+      pastedFor.delete(origin);
+      if (saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);
+    },
+  });
+  if (health === "needs_sign_in" && save.isSuccess)
+    return (
+      <p>
+        Now sign in on the page of <ConnectionLink name={name} />, then tell the Builder to go on.
+      </p>
+    );
+  return (
+    <>
+      <p>
+        It will be sent to <code className="font-semibold">{address}</code>. Check that this is the system that issued
+        it. The model never sees it.
+      </p>
+      {pasted && (
+        <Button look="primary" busy={save.isPending} onClick={() => save.mutate(pasted)}>
+          Use the one that you pasted
+        </Button>
+      )}
+      <Form submit="Save credential" look={pasted ? "plain" : "primary"} state={save} onSubmit={save.mutate}>
+        <CredentialFields kind={kind} current={slot && kind.credentialTypes.includes(slot.type) ? slot : credential} />
+      </Form>
+    </>
+  );
+}
+
+export function CredentialCard({ name, ...props }: Props & { name: string }) {
+  const { org } = useOrg();
+  return (
+    <Loaded query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
+      {(connection) => <Entry connection={connection} {...props} />}
+    </Loaded>
+  );
+}

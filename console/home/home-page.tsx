@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api } from "../api.ts";
+import { Chat } from "../builder/chat.tsx";
+import { PasteCurl } from "../kinds/api/paste-curl.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Page, Section } from "../ui/layout.tsx";
+
+function ByHand() {
+  const { org } = useOrg();
+  const { data } = useQuery(api.connections.list.queryOptions({ input: { org, limit: 1 } }));
+  return (
+    <Section
+      title={data?.items.length === 0 ? "Nothing is connected yet" : "Connect another system"}
+      about="You can also do it yourself, with no model: give an address and a credential, or start from a request that works."
+    >
+      <div className="flex flex-wrap gap-2">
+        <Link to="/orgs/$org/new-connection" params={{ org }} className="button">
+          Connect a system
+        </Link>
+        <PasteCurl />
+      </div>
+    </Section>
+  );
+}
+
+/** An Admin's first screen. */
+export const HomePage = () => (
+  <Page narrow title="Home">
+    <Section title="What do you need?">
+      <div className="flex max-h-[70dvh] flex-col">
+        <Chat />
+      </div>
+    </Section>
+    <ByHand />
+  </Page>
+);

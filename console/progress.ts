@@ -1,0 +1,32 @@
+// A request with its progress, which arrives as lines of JSON that the typed client does not read.
+
+async function* linesOf(response: Response) {
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop() ?? "";
+    yield* lines.map((line) => JSON.parse(line));
+  }
+}
+
+export async function postWithProgress<Result, Progress>(
+  path: string,
+  input: object,
+  onProgress: (progress: Progress) => void,
+): Promise<Result> {
+  const response = await fetch(`/api/v1${path}`, {
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/x-ndjson" },
+    body: JSON.stringify(input),
+  });
+  const lines = response.headers.get("content-type")?.includes("ndjson")
+    ? linesOf(response)
+    : [{ status: response.status, body: await response.json().catch(() => null) }];
+  for await (const { progress, status, body } of lines) {
+    if (progress) onProgress(progress);
+    else if (status === 200) return body;
+    else throw new Error(body?.message ?? `The server answered ${status}. Try again in a moment.`);
+  }
+  throw new Error("The answer broke off. Reload to see where things stand.");
+}
