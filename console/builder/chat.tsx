@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { api } from "../api.ts";
+import { api, client } from "../api.ts";
 import { Markdown } from "../models/markdown.tsx";
 import { Step } from "../models/step.tsx";
 import { WithModel } from "../models/with-model.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Button, Spinner } from "../ui/button.tsx";
+import { Ask } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { HandoverCard } from "./handover.tsx";
@@ -42,7 +43,6 @@ function Conversation({ connection }: ChatProps) {
   const { org } = useOrg();
   const { query, send, entries, busy } = useChat(connection);
   const stop = useMutation(api.builder.stop.mutationOptions());
-  const clear = useMutation(api.builder.clear.mutationOptions());
   const [text, setText] = useState("");
   const lastTurn = entries.findLastIndex(({ kind }) => kind === "person");
   function submit() {
@@ -81,14 +81,8 @@ function Conversation({ connection }: ChatProps) {
               )}
             </div>
           </div>
-          <Problem error={send.error ?? stop.error ?? clear.error} />
-          <form
-            className="space-y-2"
-            onSubmit={(event) => {
-              event.preventDefault();
-              submit();
-            }}
-          >
+          <Problem error={send.error ?? stop.error} />
+          <div className="space-y-2">
             <textarea
               aria-label="Message to the Builder"
               placeholder={
@@ -107,21 +101,28 @@ function Conversation({ connection }: ChatProps) {
             />
             <div className="flex justify-between gap-2">
               {busy ? (
-                <Button key="stop" busy={stop.isPending} onClick={() => stop.mutate({ org })}>
+                <Button className="ml-auto" key="stop" busy={stop.isPending} onClick={() => stop.mutate({ org })}>
                   Stop
                 </Button>
               ) : (
-                <Button type="submit" look="primary">
+                <Button look="primary" onClick={submit}>
                   Send
                 </Button>
               )}
-              {entries.length > 0 && (
-                <Button look="quiet" disabled={busy} onClick={() => clear.mutate({ org })}>
-                  Start over
-                </Button>
+              {entries.length > 0 && !busy && (
+                <Ask
+                  label="Start over"
+                  buttonLook="quiet"
+                  title="Erase this conversation?"
+                  submit="Erase it"
+                  look="danger"
+                  run={() => client.builder.clear({ org })}
+                >
+                  <p>What the Builder has set up stays as it is.</p>
+                </Ask>
               )}
             </div>
-          </form>
+          </div>
         </div>
       )}
     </Loaded>

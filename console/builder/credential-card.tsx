@@ -44,6 +44,7 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
         It will be sent to <code className="font-semibold">{address}</code>. Check that this is the system that issued
         it. The model never sees it.
       </p>
+      {credential && <p className="text-muted">It replaces the one that is stored, which can cancel waiting writes.</p>}
       {pasted && (
         <Button look="primary" busy={save.isPending} onClick={() => save.mutate(pasted)}>
           Use the one that you pasted

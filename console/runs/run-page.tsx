@@ -115,7 +115,7 @@ export function RunPage() {
           }
           about={
             <>
-              {askerOf(run.actor)} ran{" "}
+              {run.kind === "agent" ? (run.actor.email ?? "Its token") : askerOf(run.actor)} ran{" "}
               {run.name === null ? (
                 "this code"
               ) : (

@@ -14,6 +14,7 @@ import {
   saveModel,
 } from "../platform/models/setting.ts";
 import { createRedactor } from "../platform/redaction.ts";
+import { supervise } from "../runs/models/supervise.ts";
 import { personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
 import { DONE, done, inOrg } from "./schemas.ts";
@@ -92,6 +93,13 @@ export const remove = modelAction("DELETE", "Remove the organization's model, an
     }),
   );
 
+const TEST = {
+  instructions: "This is a test of the connection.",
+  messages: [{ role: "user" as const, content: "Call the tool named ready." }],
+  tools: [{ name: "ready", description: "Says that you are ready.", inputSchema: { type: "object", properties: {} } }],
+  redact: createRedactor([]),
+};
+
 export const test = personOrgAction({
   method: "POST",
   path: "/model/test",
@@ -111,18 +119,11 @@ export const test = personOrgAction({
       actor: actorOf(principal),
       subject: setting.model,
     } as const;
-    const { calls, inputTokens, outputTokens } = await ask(
-      { ...gate, limits: { ...gate.limits, modelAttempts: 1 } },
-      setting,
-      {
-        instructions: "This is a test of the connection.",
-        messages: [{ role: "user", content: "Call the tool named ready." }],
-        tools: [
-          { name: "ready", description: "Says that you are ready.", inputSchema: { type: "object", properties: {} } },
-        ],
-        redact: createRedactor([]),
-        signal: new AbortController().signal,
-      },
+    const once = { ...gate, limits: { ...gate.limits, modelAttempts: 1 } };
+    const { calls, inputTokens, outputTokens } = await supervise(
+      gate,
+      async () => true,
+      ({ signal }) => ask(once, setting, { ...TEST, signal }),
     ).catch(async (thrown) => {
       const error = publicError(thrown);
       await gate.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });

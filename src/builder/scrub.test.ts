@@ -38,3 +38,11 @@ test("a command keeps what the Builder needs of it", () => {
     origins: ["https://books.test"],
   });
 });
+
+test("a message past the limits is refused, and a body that nests without end is left out", () => {
+  expect(() => scrub("curl https://books.test\n".repeat(101), [])).toThrow("more than 100 curl commands");
+  const keys = Array.from({ length: 201 }, (_, index) => `key=abc${index}`);
+  expect(() => scrub(keys.join(" "), [])).toThrow("more than 200 secrets");
+  const { text } = scrub(`curl https://books.test -d ${"[".repeat(40_000)}${"]".repeat(40_000)}`, []);
+  expect(text).toBe("POST https://books.test/\n(application/json) ");
+});

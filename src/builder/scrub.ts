@@ -8,6 +8,8 @@ import { CountersignError } from "../platform/errors.ts";
 import { createRedactor } from "../platform/redaction.ts";
 
 const MARK = "[redacted]";
+const SHORTEST_SECRET = 4;
+const MOST_SECRETS = 200;
 
 const hideNamed = (name: string, value: unknown) => (isSecretName(name) ? MARK : value);
 
@@ -45,8 +47,16 @@ function labelledIn(text: string): string[] {
   return [...text.matchAll(LABELLED)].flatMap(([, name = "", link = "", double, single, ticked, bare = ""]) => {
     const value = double ?? single ?? ticked ?? bare.replace(/[.,;)]+$/, "");
     const isWord = /^\p{L}?\p{Ll}*$/u.test(value) && bare !== "" && (/is/.test(link) || !/pass|pwd/i.test(name));
-    return isSecretName(name) && !isWord && !isPlaceholder(value) ? [value] : [];
+    return isSecretName(name) && !isWord && !isPlaceholder(value) && !value.startsWith(MARK) ? [value] : [];
   });
+}
+
+/** As written, and wherever else it comes in the message. A very short one would take ordinary words with it. */
+function without(secrets: string[], text: string): string {
+  const distinct = [...new Set(secrets)].filter(({ length }) => length >= SHORTEST_SECRET);
+  if (distinct.length > MOST_SECRETS)
+    throw new CountersignError("limit_exceeded", `This seems to hold more than ${MOST_SECRETS} secrets. Paste less.`);
+  return distinct.sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
 }
 
 /** `origins` are those for which a command held a credential. */
@@ -59,8 +69,8 @@ export function scrub(written: string, kept: string[]): { text: string; removed:
     .replace(AFTER_SCHEME, MARK)
     .replace(PREFIXED, MARK);
   const inCommands = found.flatMap(({ secrets }) => secrets);
-  const text = createRedactor([...kept, ...inCommands, ...labelledIn(plain)])
-    .text(plain)
+  const text = createRedactor(kept)
+    .text(without([...inCommands, ...labelledIn(plain)], plain))
     .replace(LONG_WORD, (word) => (looksLikeKey(word) && !isOurs(word) ? MARK : word));
   const origins = found.flatMap(({ origin }) => origin ?? []);
   return { text, removed: inCommands.length > 0 || text.includes(MARK), origins };

@@ -36,7 +36,8 @@ export async function stretch<Output>(hosted: Hosted, work: (execution: Executio
   const { runner, run, signal, contents } = hosted;
   await hosted.check();
   const snapshot = await runner.gate.snapshots.current(runner.snapshot.orgId);
-  const ended = await execute({ ...runner, snapshot }, run.id, (execution) => {
+  const ended = await execute({ ...runner, snapshot }, run.id, async (execution) => {
+    signal.throwIfAborted();
     const stop = () => execution.stop(signal.reason);
     signal.addEventListener("abort", stop);
     return work(execution).finally(() => signal.removeEventListener("abort", stop));

@@ -2,7 +2,8 @@
 // recognized is not stored either.
 import { unescape as percentDecode } from "node:querystring";
 import type { z } from "zod";
-import { isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
+import { isObject, type JsonObject, mapValues, parseJson } from "../../../platform/json.ts";
+import { defaultLimits } from "../../../platform/limits.ts";
 import type { authoredSchema } from "../authored.ts";
 import { isJsonMediaType } from "../call.ts";
 import { operationName } from "../description/names.ts";
@@ -28,7 +29,7 @@ const fieldsOf = (pairs: Iterable<[string, string]>) =>
 
 function jsonIn(data: string): unknown {
   try {
-    return JSON.parse(data);
+    return parseJson(data, defaultLimits.jsonDepth);
   } catch {
     return undefined;
   }
@@ -53,7 +54,7 @@ function templateOf(pathname: string): string {
   const segments = pathname.split("/").map((segment, index, all) => {
     const plain = percentDecode(segment);
     const [, named] = /^(?:[:$]|\{\{?|<)([A-Za-z_][\w-]*)(?:\}\}?|>)?$/.exec(plain) ?? [];
-    const isId = /^\d+$|\d{3}|[-_]\d|.@./.test(plain) && !/^v\d|^20\d\d-\d\d(-\d\d)?$/.test(plain);
+    const isId = /^\d+(\.[a-z]+)?$|\d{3}|[-_]\d|.@./.test(plain) && !/^v\d|^20\d\d-\d\d(-\d\d)?$/.test(plain);
     const isVersion = /^\d(\.\d+)?$/.test(plain) && (index === 1 || all[index - 1] === "api");
     if (!named && !looksLikeKey(plain) && (!isId || isVersion)) return segment;
     let name = named ?? "id";

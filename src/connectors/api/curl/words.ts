@@ -1,8 +1,11 @@
 // Finds curl commands in pasted text, and splits each into words as its shell would. Nothing is run or expanded.
 import { parse } from "shell-quote";
+import { CountersignError } from "../../../platform/errors.ts";
 import { text as freeText } from "../../../platform/input.ts";
 
 export const pastedText = freeText(100_000);
+
+const MOST_COMMANDS = 100;
 
 export interface Found {
   start: number;
@@ -90,8 +93,10 @@ export function findCommands(text: string): Found[] {
   const found: Found[] = [];
   for (const { index: start, 0: name } of text.matchAll(START)) {
     if (start < (found.at(-1)?.end ?? 0)) continue;
+    if (found.length === MOST_COMMANDS)
+      throw new CountersignError("limit_exceeded", `This has more than ${MOST_COMMANDS} curl commands. Paste fewer.`);
     const from = start + name.length;
-    const isCmd = lengthAt(/[^\n']*?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
+    const isCmd = lengthAt(/[^\n']{0,2000}?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
     found.push({ start, ...(isCmd ? cmdWords : posixWords)(text, from) });
   }
   return found;
