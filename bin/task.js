@@ -31,6 +31,10 @@ const tasks = {
     const folders = rest.map((folder) => resolve(process.env.INIT_CWD ?? ".", folder));
     runTool("node", ["test/corpus/main.ts", ...folders]);
   },
+  eval() {
+    prepareCheckout();
+    runTool("vitest", ["run", "--config", "test/eval/vitest.config.ts", ...rest]);
+  },
   bench() {
     prepareCheckout();
     runTool("node", ["bench/main.ts", ...rest]);

@@ -3,7 +3,7 @@ import { createORPCClient, ORPCError } from "@orpc/client";
 import { OpenAPILink } from "@orpc/openapi-client/fetch";
 import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/server";
 import { createTanstackQueryUtils } from "@orpc/tanstack-query";
-import type { actions } from "../src/actions/actions.ts";
+import type { routes as actions } from "../src/builder/routes.ts";
 
 import { asObject } from "./json.ts";
 

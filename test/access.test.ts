@@ -6,7 +6,7 @@ import { ENGINES, sharedProduct } from "./support/product.ts";
 import { DESCRIPTION, startSystem } from "./support/system.ts";
 
 // Written out here, and not read from the product: a route that is not listed is for people alone.
-const RUNS = ["runs.list", "runs.get", "runs.start", "runs.finishStage"];
+const RUNS = ["runs.list", "runs.get", "runs.start", "runs.finishStage", "runs.cancel"];
 const ofResources = (...verbs) =>
   ["agents", "functions", "scripts"].flatMap((kind) => verbs.map((verb) => `${kind}.${verb}`));
 const ANY_TOKEN = [
@@ -33,7 +33,7 @@ const ADMIN_TOKEN = [
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   ...ofResources("get", "versions", "activation", "save", "test"),
-  ...["signatures.list", "signatures.get", "log.list", "connections.dependents"],
+  ...["signatures.list", "signatures.get", "log.list", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
   ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
   ...["responses", "eraseResponses", "keeping", "setKeeping"].map((verb) => `operations.${verb}`),
@@ -67,7 +67,16 @@ const BY_ROLE = {
   reader: READER,
   approver: [...READER, ...DECIDE],
   auditor: [...READER, ...INSPECT, "log.list"],
-  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call", "files.get", "runs.start", "runs.finishStage"],
+  writer: [
+    ...READER,
+    ...INSPECT,
+    ...DECIDE,
+    "calls.call",
+    "files.get",
+    "runs.start",
+    "runs.finishStage",
+    "runs.cancel",
+  ],
 };
 
 describe.each(ENGINES)("who may do what, on %s", (engine) => {

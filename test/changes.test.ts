@@ -257,7 +257,7 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
     const kept = () => callTool(admin, "org_admin", { verb: "get_response_samples", operation: "finance.getInvoice" });
     const { samples, shape, retentionDays } = await kept();
     expect([await toolNames(admin), retentionDays, samples.empty.length, samples.failed.length]).toEqual([
-      ["org_admin", "govern_tool"],
+      expect.arrayContaining(["org_admin", "govern_tool"]),
       14,
       1,
       1,

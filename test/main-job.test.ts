@@ -13,6 +13,7 @@ async function setUp(server) {
   await inspect(page, "setup");
   await press(page, "Set up");
   await see(page, "Nothing is connected yet");
+  await follow(page, "Connections");
   await inspect(page, "connections-empty");
   return page;
 }

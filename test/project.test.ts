@@ -2,7 +2,7 @@
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { actions } from "../src/actions/actions.ts";
+import { routes } from "../src/builder/routes.ts";
 import { statusByCode } from "../src/platform/errors.ts";
 import { countersign, run } from "./support/processes.ts";
 import { scratchFolder } from "./support/programs.ts";
@@ -36,7 +36,7 @@ test("lint refuses an import that points up, and outbound HTTP outside the egres
 const missingFrom = (page, names) => names.filter((name) => !readFileSync(`docs/${page}`, "utf8").includes(name));
 
 test("the docs name every route, error code and flag", async () => {
-  const paths = Object.values(actions).flatMap((group) =>
+  const paths = Object.values(routes).flatMap((group) =>
     Object.values(group).map((action) => action["~orpc"].route.path),
   );
   expect(

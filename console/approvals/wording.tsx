@@ -3,8 +3,10 @@ import { isObject } from "../json.ts";
 import { Exact, ValuesTable } from "../ui/values.tsx";
 import { PlanFacts } from "./plan.tsx";
 
-export const askerOf = ({ kind, name }: Write["requestedBy"]): string =>
-  kind === "member_token" ? `${name}'s assistant` : name;
+export function askerOf({ kind, name, via }: Write["requestedBy"]): string {
+  if (via === "builder") return `${name}'s Builder`;
+  return kind === "member_token" ? `${name}'s assistant` : name;
+}
 
 /** A built-in's, an admin's, or one built from the operation's own summary. It is never one that the caller wrote. */
 export function Sentence({ write }: { write: Write }) {

@@ -3,6 +3,7 @@ import { Page, useTabs } from "../ui/layout.tsx";
 import { AccountTab, MyTokensTab } from "./account-tabs.tsx";
 import { ApprovalsTab } from "./approvals-tab.tsx";
 import { MembersTab } from "./members-tab.tsx";
+import { ModelTab } from "./model-tab.tsx";
 import { OrganizationTab } from "./organization-tab.tsx";
 
 export function SettingsPage() {
@@ -11,6 +12,7 @@ export function SettingsPage() {
     members: may("configure") && "Members",
     approvals: may("configure") && "Policy",
     organization: may("configure") && "Organization",
+    model: may("configure") && "Model",
     tokens: "My tokens",
     account: "Account",
   });
@@ -20,6 +22,7 @@ export function SettingsPage() {
       {tab === "members" && <MembersTab />}
       {tab === "approvals" && <ApprovalsTab />}
       {tab === "organization" && <OrganizationTab />}
+      {tab === "model" && <ModelTab />}
       {tab === "tokens" && <MyTokensTab />}
       {tab === "account" && <AccountTab />}
     </Page>

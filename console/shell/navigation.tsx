@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Activity, Blocks, Bot, Cable, Inbox, LogOut, Settings } from "lucide-react";
+import { Activity, Blocks, Bot, Cable, House, Inbox, LogOut, Settings } from "lucide-react";
 import { api, auth, LIVE } from "../api.ts";
 import mark from "../assets/mark.svg";
 import { Badge } from "../ui/badge.tsx";
@@ -23,6 +23,7 @@ export function Navigation() {
   const inbox = useQuery(api.writes.inbox.queryOptions({ input: { org }, enabled: may("decide"), ...LIVE }));
   const waiting = (inbox.data?.pending ?? 0) + (inbox.data?.unknown ?? 0);
   const places = [
+    { to: "/orgs/$org", label: "Home", Icon: House, shown: may("configure"), count: 0 },
     { to: "/orgs/$org/approvals", label: "Approvals", Icon: Inbox, shown: may("decide"), count: waiting },
     { to: "/orgs/$org/connections", label: "Connections", Icon: Cable, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/integrations", label: "Integrations", Icon: Blocks, shown: may("inspect"), count: 0 },
@@ -53,6 +54,7 @@ export function Navigation() {
               key={to}
               to={to}
               params={{ org }}
+              activeOptions={{ exact: to === "/orgs/$org" }}
               className="relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2"
             >
               <Icon size={16} aria-hidden />

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Navigate, Outlet, useParams } from "@tanstack/react-router";
 import { api } from "../api.ts";
 import { NotFoundPage } from "../entry/start-page.tsx";
+import { HomePage } from "../home/home-page.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OrgContext, useOrg } from "./org.ts";
@@ -28,17 +29,11 @@ export function Shell() {
   );
 }
 
-/** Where each role's work begins. An Admin with nothing connected yet starts there. */
+/** Where each role's work begins. */
 export function OrgStart() {
   const { org, may } = useOrg();
-  const connections = useQuery(
-    api.connections.list.queryOptions({ input: { org, limit: 1 }, enabled: may("configure") }),
-  );
-  const go = (to: "approvals" | "connections" | "monitor" | "agents") => (
-    <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />
-  );
-  if (may("configure"))
-    return <Loaded query={connections}>{({ items }) => go(items.length === 0 ? "connections" : "approvals")}</Loaded>;
+  const go = (to: "approvals" | "monitor" | "agents") => <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />;
+  if (may("configure")) return <HomePage />;
   if (may("decide")) return go("approvals");
   return go(may("audit") ? "monitor" : "agents");
 }

@@ -3,6 +3,7 @@
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
+import * as curl from "./connections/curl.ts";
 import * as databases from "./connections/database.ts";
 import { discover } from "./connections/discover.ts";
 import * as connectionEdits from "./connections/edit.ts";
@@ -10,10 +11,12 @@ import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as documentation from "./documentation.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
 import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
+import * as model from "./model.ts";
 import * as monitor from "./monitor/resources.ts";
 import { update as classify } from "./operations/classify.ts";
 import * as definitions from "./operations/define.ts";
@@ -60,6 +63,9 @@ export const actions = {
     unpinAccount,
     acceptAccount,
   },
+  curl: { ...curl },
+  documentation: { ...documentation },
+  model: { ...model },
   databases: { ...databases },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify, turnOn },
   agents,

@@ -1,8 +1,8 @@
 import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
 import { ORPCError } from "@orpc/server";
 import type { RequestContext } from "../actions/action.ts";
-import { actions } from "../actions/actions.ts";
 import { ownError } from "../actions/errors.ts";
+import { routes } from "../builder/routes.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
@@ -34,7 +34,7 @@ export const noSuchRoute = ({ req }: HttpContext) =>
 
 export function createApi(gate: Gate, sessions: Sessions) {
   const { limits } = gate;
-  const handler = new StandardOpenAPIHandler<RequestContext>(actions, {
+  const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
     customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
   });
@@ -66,7 +66,7 @@ export function createApi(gate: Gate, sessions: Sessions) {
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
-    async function answer(onProgress?: (step: string) => void): Promise<Response> {
+    async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
         { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError, onProgress } },

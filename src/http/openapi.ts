@@ -1,8 +1,8 @@
 import { OpenAPIGenerator } from "@orpc/openapi";
 import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { z } from "zod";
-import { actions } from "../actions/actions.ts";
 import { writeSchema } from "../actions/writes/view.ts";
+import { routes } from "../builder/routes.ts";
 import { asObject, mapValues } from "../platform/json.ts";
 import { version } from "../platform/package.ts";
 
@@ -13,7 +13,7 @@ const refusal = {
 
 export async function describeApi(serverUrl: string) {
   const generator = new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] });
-  const description = await generator.generate(actions, {
+  const description = await generator.generate(routes, {
     info: {
       title: "Countersign",
       version,

@@ -4,7 +4,9 @@ import { publicError } from "../platform/logger.ts";
 export const PROGRESS_TYPE = "application/x-ndjson";
 
 /** Lines of `{progress}`, then one of `{status, body}`. A request that reports no progress is answered as usual. */
-export function withProgress(answer: (onProgress: (step: string) => void) => Promise<Response>): Promise<Response> {
+export function withProgress(
+  answer: (onProgress: (step: string | object) => void) => Promise<Response>,
+): Promise<Response> {
   const { readable, writable } = new TextEncoderStream();
   const lines = writable.getWriter();
   const { promise: streaming, resolve } = Promise.withResolvers<Response>();

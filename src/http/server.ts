@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { relistJob } from "../actions/connections/relist.ts";
+import { forgetOldConversations } from "../builder/conversation.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { forgetOldFiles } from "../files/files.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -26,6 +27,7 @@ import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore, type StoreLocation } from "../platform/store/store.ts";
+import { interruptModels } from "../runs/models/supervise.ts";
 import { endRunsJob } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { createPool } from "../sandbox/pool.ts";
@@ -62,6 +64,7 @@ const tidyJob = ({ store: { db }, limits }: Gate): Job => ({
     await forgetOldAttempts(db);
     await forgetOldSessions(db);
     await forgetOldFiles(db);
+    await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await forgetOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
   },
 });
@@ -134,6 +137,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       const closed = new Promise((done) => server.close(done));
       const idle = setInterval(() => server.closeIdleConnections(), 100);
       await endpoint.close();
+      await interruptModels(gate);
       await closed;
       clearInterval(idle);
       // Sending books jobs, and a last sweep may begin more.

@@ -18,6 +18,13 @@ export interface MemberToken extends Omit<Person, "kind" | "signedInAt"> {
   orgId: string | null;
 }
 
+/** The Connection Builder at work for a person. To every check it is their `admin` token. */
+export interface Builder extends Omit<MemberToken, "tokenId"> {
+  scope: "admin";
+  via: "builder";
+  tokenId?: undefined;
+}
+
 export interface AgentToken {
   kind: "agent";
   scope: "agent";
@@ -29,7 +36,7 @@ export interface AgentToken {
 }
 
 /** Who made a request. */
-export type Principal = Person | MemberToken | AgentToken;
+export type Principal = Person | MemberToken | Builder | AgentToken;
 
 /** Who did something, as records keep it. */
 export const actorSchema = z.object({
@@ -38,6 +45,7 @@ export const actorSchema = z.object({
   email: z.string().optional(),
   userId: z.string().optional(),
   tokenId: z.string().optional(),
+  via: z.enum(["builder", "hosted"]).optional().describe("The organization's model did it, for whoever `email` names"),
 });
 export type Actor = z.infer<typeof actorSchema>;
 
@@ -47,6 +55,7 @@ export function actorOf(principal: Principal): Actor {
   const { kind, name } = principal;
   if (principal.kind === "agent") return { kind, name, tokenId: principal.tokenId };
   const person = { kind, name, email: principal.email, userId: principal.userId };
+  if ("via" in principal) return { ...person, via: principal.via };
   return principal.kind === "person" ? person : { ...person, tokenId: principal.tokenId };
 }
 

@@ -1,8 +1,9 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Tool } from "@modelcontextprotocol/server";
-import { z } from "zod";
+import type { z } from "zod";
 import { parseInput } from "../platform/input.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
+import { inputSchemaOfTool } from "../runs/models/tool.ts";
 import type { Session } from "./organization.ts";
 
 export interface OwnTool {
@@ -24,11 +25,10 @@ export function defineTool<Input extends z.ZodObject>(
   { name, description, input, reads = false, forScripts }: Spec<Input>,
   call: (session: Session, input: z.infer<Input>) => Promise<JsonObject>,
 ): [string, OwnTool] {
-  const { $schema: _dialect, ...schema }: JsonObject = z.toJSONSchema(input, { io: "input" });
   const tool = {
     name,
     description,
-    inputSchema: { ...schema, type: "object" as const },
+    inputSchema: inputSchemaOfTool(input),
     annotations: { readOnlyHint: reads },
   };
   return [name, { tool, forScripts, call: async (session, given) => call(session, parseInput(input, given)) }];

@@ -21,7 +21,7 @@ import { inConnection } from "../schemas.ts";
 declare module "../action.ts" {
   interface RequestContext {
     /** Present when the client has asked to be told of progress. */
-    onProgress?: ((step: string) => void) | undefined;
+    onProgress?: ((step: string | object) => void) | undefined;
   }
 }
 

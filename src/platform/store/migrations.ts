@@ -124,6 +124,13 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   "create index runs_by_org on runs (org_id, seq)",
   "create index runs_by_deadline on runs (deadline) where deadline is not null",
 
+  `create table models (
+    org_id text primary key references organizations, provider text not null, address text not null,
+    model text not null, sealed_key text)`,
+  `create table conversations (
+    org_id text not null references organizations, user_id text not null, sealed text,
+    turn_id text, stopping boolean not null, lease_until bigint not null, primary key (org_id, user_id))`,
+
   `create table writes (
     seq ${serial}, id text not null unique, org_id text not null references organizations,
     connection_id text not null references connections, operation_name text not null, summary text not null,
