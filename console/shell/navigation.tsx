@@ -35,7 +35,7 @@ export function Navigation() {
   return (
     <header className="flex flex-wrap items-center gap-2 border-b border-line bg-surface p-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:flex-nowrap lg:items-stretch lg:gap-4 lg:border-r lg:border-b-0">
       <div className="flex min-w-0 items-center gap-2 max-lg:flex-1">
-        <img src={mark} alt="Countersign" className="size-8" />
+        <Link to="/orgs/$org" params={{ org }} className="shrink-0"><img src={mark} alt="Countersign" className="size-8" /></Link>
         <Select
           aria-label="Organization"
           className="max-w-64 border-line font-medium"
@@ -55,7 +55,8 @@ export function Navigation() {
               to={to}
               params={{ org }}
               activeOptions={{ exact: to === "/orgs/$org" }}
-              className="relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2"
+              // On a phone there is no room for Home, and the mark leads there.
+              className={`${label === "Home" ? "max-sm:hidden" : ""} relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2`}
             >
               <Icon size={16} aria-hidden />
               {label}

@@ -4,7 +4,7 @@ import { referenceSchema } from "../../actions/schemas.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import { authoredSchema } from "../../connectors/api/authored.ts";
 import { classSchema } from "../../connectors/connector.ts";
-import { kindSchema } from "../../connectors/registry.ts";
+import { kindSchema } from "../../integrations/registry.ts";
 import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";
 import { modelTool } from "../../runs/models/tool.ts";
