@@ -1,4 +1,4 @@
-import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { useInfiniteQuery, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, client, type Outputs, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
@@ -62,12 +62,13 @@ function Invitations() {
 export function MembersTab() {
   const { org } = useOrg();
   const [invitation, setInvitation] = useState<Outputs["invitations"]["create"]>();
+  const sendsMail = useQuery(api.myMail.get.queryOptions({ input: { org } })).data?.available;
   const invite = (
     <Ask
       label="Invite"
       buttonLook="primary"
       title="Invite a colleague"
-      submit="Make the link"
+      submit={sendsMail ? "Send the invitation" : "Make the link"}
       run={async (field) =>
         setInvitation(await client.invitations.create({ org, email: field("email"), role: roleFrom(field) }))
       }
@@ -86,8 +87,14 @@ export function MembersTab() {
       />
       {invitation && (
         <Section
-          title={`Send this link to ${invitation.email}`}
-          about="It is shown only this once, and works once. Countersign sends no email."
+          title={
+            invitation.mailed ? `A mail is on its way to ${invitation.email}` : `Send this link to ${invitation.email}`
+          }
+          about={
+            invitation.mailed
+              ? "It holds this link, which you can also pass on yourself. It is shown only this once, and works once."
+              : "It is shown only this once, and works once. This server sends no mail."
+          }
         >
           <Copyable label="The invitation link" text={invitation.url} />
         </Section>

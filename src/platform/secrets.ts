@@ -1,87 +1,69 @@
-// Credentials and kept results are encrypted at rest (AES-256-GCM). Each is bound to the row that it belongs to, so a
-// sealed value copied to another row does not open.
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { CountersignError } from "./errors.ts";
+// Credentials and kept results are encrypted at rest. Each is bound to the row that it belongs to, so a sealed value
+// copied to another row does not open.
+import { hash } from "node:crypto";
+import { decrypt, encrypt, newKey, subkey } from "./keys/cipher.ts";
+import { findWrapped, type Keyring, offerKeyring, openKeyring } from "./keys/keyring.ts";
+import { secretKeysOf } from "./keys/secret-key.ts";
 import type { Store, StoreLocation } from "./store/store.ts";
 
-declare module "./store/store.ts" {
-  interface Tables {
-    settings: { name: string; value: string };
-  }
-}
-
 export interface Secrets {
+  /** Keep the result in a column with "sealed" in its name: that is how `key rotate` finds it. */
   seal(value: unknown, ownerId: string): string;
   open<Value>(sealed: string, ownerId: string): Value;
-  /** A secret of its own for each purpose, the same on every node. */
+  /** The same value for the same owner, under the newest key. Gives nothing for text that does not open. */
+  reseal(sealed: string): string | undefined;
+  /** A secret of its own for each purpose, the same on every node and after a rotation. */
   derive(purpose: string): string;
 }
 
-const KEY_BYTES = 32;
-const NONCE_BYTES = 12;
-const TAG_BYTES = 16;
-const KEY_ADVICE =
-  "Set COUNTERSIGN_SECRET_KEY to 32 bytes in base64 (openssl rand -base64 32), the same on every node.";
+// A sealed value's header is the number of its key and a digest of its owner, so it can be resealed without knowing either.
+const NUMBER_BYTES = 2;
+const OWNER_BYTES = 16;
+const HEADER_BYTES = NUMBER_BYTES + OWNER_BYTES;
 
-function createSecrets(masterKey: Buffer): Secrets {
-  const subkey = (purpose: string) => Buffer.from(hkdfSync("sha256", masterKey, "", purpose, KEY_BYTES));
-  const key = subkey("sealing");
+const digestOfOwner = (ownerId: string) => hash("sha256", ownerId, "buffer").subarray(0, OWNER_BYTES);
+
+export function createSecrets({ root, sealing }: Keyring): Secrets {
+  const keys = sealing.map((key) => Buffer.from(key, "base64"));
+  const newest = keys.at(-1);
+  if (!newest) throw new Error("The keyring has no sealing key.");
+  const number = Buffer.alloc(NUMBER_BYTES);
+  number.writeUInt16BE(keys.length - 1);
+
+  const sealFor = (owner: Buffer, plain: string) => encrypt(newest, Buffer.concat([number, owner]), plain);
+  function unseal(sealed: string) {
+    const bytes = Buffer.from(sealed, "base64");
+    const key = bytes.length > HEADER_BYTES && keys[bytes.readUInt16BE()];
+    const plain = key ? decrypt(key, bytes, HEADER_BYTES) : undefined;
+    return plain === undefined ? undefined : { owner: bytes.subarray(NUMBER_BYTES, HEADER_BYTES), plain };
+  }
+
   return {
-    seal(value, ownerId) {
-      const nonce = randomBytes(NONCE_BYTES);
-      const cipher = createCipheriv("aes-256-gcm", key, nonce).setAAD(Buffer.from(ownerId));
-      const sealed = [nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()];
-      return Buffer.concat(sealed).toString("base64");
-    },
+    seal: (value, ownerId) => sealFor(digestOfOwner(ownerId), JSON.stringify(value)),
     open(sealed, ownerId) {
-      const bytes = Buffer.from(sealed, "base64");
-      const decipher = createDecipheriv("aes-256-gcm", key, bytes.subarray(0, NONCE_BYTES));
-      decipher.setAAD(Buffer.from(ownerId)).setAuthTag(bytes.subarray(-TAG_BYTES));
-      const plain = Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
-      return JSON.parse(plain.toString());
+      const opened = unseal(sealed);
+      if (!opened?.owner.equals(digestOfOwner(ownerId)))
+        throw new Error("A sealed value was changed, or belongs to another row.");
+      return JSON.parse(opened.plain);
     },
-    derive: (purpose) => subkey(`derived ${purpose}`).toString("hex"),
+    reseal(sealed) {
+      const opened = unseal(sealed);
+      return opened && sealFor(opened.owner, opened.plain);
+    },
+    derive: (purpose) => subkey(root, `derived ${purpose}`).toString("hex"),
   };
 }
 
-function keyFromFile({ databaseUrl, data }: StoreLocation, mayGenerate: boolean): string {
-  if (databaseUrl) throw new CountersignError("invalid_input", `A PostgreSQL store needs a key. ${KEY_ADVICE}`);
-  const file = join(data, "secret.key");
-  if (!existsSync(file)) {
-    if (!mayGenerate) {
-      const message = `This store's key is missing. Restore ${file}, or set COUNTERSIGN_SECRET_KEY to the key that it was made with.`;
-      throw new CountersignError("invalid_input", message);
-    }
-    writeFileSync(file, `${randomBytes(KEY_BYTES).toString("base64")}\n`, { mode: 0o600, flag: "wx", flush: true });
-  }
-  return readFileSync(file, "utf8");
+/** Opens the store's keyring, or makes one for a new store. Any key but the store's own is refused. */
+export async function loadKeyring(store: Store, location: StoreLocation, givenKey: string | undefined) {
+  const isNew = (await findWrapped(store.db)) === undefined;
+  const secretKeys = secretKeysOf(location, givenKey, isNew);
+  if (isNew) await store.transaction((tx) => offerKeyring(tx, { root: newKey(), sealing: [newKey()] }, secretKeys[0]));
+  return openKeyring(store.db, secretKeys);
 }
 
-/** Loads the key, and refuses one that differs from the key that the store was first used with. */
-export async function loadSecrets(
+export const loadSecrets = async (
   store: Store,
   location: StoreLocation,
   givenKey: string | undefined,
-): Promise<Secrets> {
-  const storedCheck = store.db.selectFrom("settings").select("value").where("name", "=", "key check");
-  const key = Buffer.from(givenKey ?? keyFromFile(location, !(await storedCheck.executeTakeFirst())), "base64");
-  if (key.length !== KEY_BYTES)
-    throw new CountersignError("invalid_input", `The secret key is malformed. ${KEY_ADVICE}`);
-
-  const secrets = createSecrets(key);
-  const check = secrets.derive("key check");
-  await store.transaction((tx) =>
-    tx
-      .insertInto("settings")
-      .values({ name: "key check", value: check })
-      .onConflict((conflict) => conflict.doNothing())
-      .execute(),
-  );
-  if ((await storedCheck.executeTakeFirstOrThrow()).value !== check) {
-    const message = "This store was encrypted with another key. Set COUNTERSIGN_SECRET_KEY to that key.";
-    throw new CountersignError("invalid_input", message);
-  }
-  return secrets;
-}
+): Promise<Secrets> => createSecrets((await loadKeyring(store, location, givenKey)).keyring);

@@ -18,6 +18,7 @@ import {
   passwordSchema,
   personName,
 } from "../../identity/users.ts";
+import { enqueue } from "../../notifications/outbox.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
@@ -55,11 +56,16 @@ export const list = personOrgAction({
 export const create = personOrgAction({
   method: "POST",
   path: "/invitations",
-  summary: "Make an invitation link",
+  summary: "Make an invitation link, and mail it if the server sends mail",
   ability: "configure",
 })
   .input(inOrg.extend({ email: emailSchema, role: roleSchema }))
-  .output(invitation.extend({ url: z.string().describe("Shown once") }))
+  .output(
+    invitation.extend({
+      url: z.string().describe("Shown once"),
+      mailed: z.boolean().describe("Whether a mail is on its way"),
+    }),
+  )
   .handler(({ context, input: { email, role } }) =>
     change(context, async (tx, log) => {
       const { gate, org, principal } = context;
@@ -67,8 +73,10 @@ export const create = personOrgAction({
       const expiresAt = secondsFromNow(gate.limits.invitationSeconds);
       const made = await invite(tx, { orgId: org.id, email, role, invitedBy: principal.userId, expiresAt });
       await log("invitation.create", email, { role });
+      const mailed = gate.sendMail !== undefined;
+      if (mailed) await enqueue(gate, tx, { kind: "invitation", secret: made.secret, from: principal.name });
       // In the fragment, the secret reaches no proxy's log.
-      return { ...made.invitation, url: `${gate.publicUrl}/invitation#${made.secret}` };
+      return { ...made.invitation, mailed, url: `${gate.publicUrl}/invitation#${made.secret}` };
     }),
   );
 

@@ -1,10 +1,11 @@
 import { fromKysely, PgBoss } from "pg-boss";
 import { logger } from "../logger.ts";
+import { SERVER_CONNECTION } from "../store/alone.ts";
 import { type Jobs, POLL_SECONDS, RETRIES, RETRY_DELAY_SECONDS } from "./jobs.ts";
 
 /** The runner for a shared store: whichever node is free takes a booking. */
 export function pgBossJobs(connectionString: string): Jobs {
-  const boss = new PgBoss({ connectionString, max: 3 });
+  const boss = new PgBoss({ connectionString, max: 3, application_name: SERVER_CONNECTION });
   boss.on("error", (error) => logger.error({ err: error }, "The job queue failed"));
 
   return {

@@ -4,7 +4,7 @@ import { mapValues } from "../json.ts";
 import { type ColumnTypes, migrations } from "./migrations.ts";
 import type { Db, Engine } from "./store.ts";
 
-const columnTypes: Record<Engine, ColumnTypes> = {
+export const columnTypes: Record<Engine, ColumnTypes> = {
   sqlite: { serial: "integer primary key", json: "json_text", timestamp: "text" },
   postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
 };

@@ -47,9 +47,11 @@ async function postgresDialect(connectionString: string): Promise<Dialect> {
   return new PostgresDialect({ pool });
 }
 
+export const databaseFileIn = (directory: string): string => join(directory, "countersign.db");
+
 function embeddedDialect(directory: string): Dialect {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
-  return sqliteDialect(join(directory, "countersign.db"));
+  return sqliteDialect(databaseFileIn(directory));
 }
 
 export async function openStore({ data, databaseUrl }: StoreLocation): Promise<Store> {

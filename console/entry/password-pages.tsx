@@ -1,0 +1,81 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, codeOf } from "../api.ts";
+import { Form, TextField } from "../ui/fields.tsx";
+import { EntryCard, NewPassword } from "./entry-card.tsx";
+
+const ASK_THE_OPERATOR = "Whoever runs this server can set a new one.";
+
+const useResetByMail = () => useQuery(api.passwordResets.status.queryOptions()).data?.available;
+
+const LinkTo = ({ to, children }: { to: "/sign-in" | "/forgot-password"; children: string }) => (
+  <Link to={to} className="underline">
+    {children}
+  </Link>
+);
+
+export const ForgottenHint = () =>
+  useResetByMail() ? <LinkTo to="/forgot-password">Forgotten it?</LinkTo> : `Forgotten it? ${ASK_THE_OPERATOR}`;
+
+export function ForgotPasswordPage() {
+  const available = useResetByMail();
+  const request = useMutation(api.passwordResets.request.mutationOptions());
+  const back = <LinkTo to="/sign-in">Back to sign-in</LinkTo>;
+  const title = "Forgotten your password?";
+  if (available === false) {
+    return (
+      <EntryCard title={title} about={`This server sends no mail. ${ASK_THE_OPERATOR}`}>
+        {back}
+      </EntryCard>
+    );
+  }
+  if (request.isSuccess) {
+    const about = `If ${request.variables.email} signs in here with a password, a link is on its way to it.`;
+    return (
+      <EntryCard title="Check your mail" about={about}>
+        {back}
+      </EntryCard>
+    );
+  }
+  return (
+    <EntryCard title={title} about="We mail you a link, with which you choose a new one.">
+      <Form
+        submit="Send the link"
+        state={request}
+        onSubmit={(field) => request.mutate({ email: field("email") })}
+        beside={<span className="ml-auto">{back}</span>}
+      >
+        <TextField label="Email" name="email" type="email" autoComplete="username" required />
+      </Form>
+    </EntryCard>
+  );
+}
+
+export function ResetPasswordPage() {
+  const complete = useMutation(api.passwordResets.complete.mutationOptions());
+  if (codeOf(complete.error) === "not_found") {
+    return (
+      <EntryCard title="This link does not work" about="It was used already, or has expired.">
+        <LinkTo to="/forgot-password">Ask for a new link</LinkTo>
+      </EntryCard>
+    );
+  }
+  if (complete.isSuccess) {
+    return (
+      <EntryCard title="Your password is changed" about="You are signed out everywhere.">
+        <LinkTo to="/sign-in">Sign in</LinkTo>
+      </EntryCard>
+    );
+  }
+  return (
+    <EntryCard title="Choose a new password" about="This also signs you out everywhere.">
+      <Form
+        submit="Set the password"
+        state={complete}
+        onSubmit={(field) => complete.mutate({ secret: location.hash.slice(1), password: field("password") })}
+      >
+        <NewPassword label="New password" />
+      </Form>
+    </EntryCard>
+  );
+}

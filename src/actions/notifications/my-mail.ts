@@ -1,0 +1,65 @@
+// Each member chooses their own mails, among those that their role lets them act on.
+import { z } from "zod";
+import type { Standing } from "../../identity/organizations.ts";
+import type { Person } from "../../identity/principal.ts";
+import { eventTypeSchema } from "../../log/notices.ts";
+import { attemptSchema, listMailboxes, offeredTo, updateMailbox } from "../../notifications/recipients.ts";
+import { noMailServer } from "../../notifications/send.ts";
+import { invalidInput } from "../../platform/errors.ts";
+import { personOrgAction } from "../action.ts";
+import type { OrgContext } from "../change.ts";
+import { inOrg } from "../schemas.ts";
+import { tryOut } from "./try-out.ts";
+
+const types = z.array(eventTypeSchema).max(eventTypeSchema.options.length);
+
+const mailboxSchema = z.object({
+  available: z.boolean().describe("Whether this server sends mail"),
+  offered: types,
+  events: types,
+  lastDelivery: attemptSchema.nullable(),
+});
+
+const myMail = (method: "GET" | "PUT" | "POST", path: "" | "/test", summary: string) =>
+  personOrgAction({ method, path: `/my-mail${path}`, summary, ability: "decide" });
+
+async function view({ gate, org, principal }: OrgContext & { org: Standing; principal: Person }) {
+  const [mailbox] = await listMailboxes(gate.store.db, org.id, principal.userId);
+  const offered = offeredTo(org.role);
+  return {
+    available: gate.sendMail !== undefined,
+    offered,
+    events: offered.filter((type) => mailbox?.events.includes(type)),
+    lastDelivery: mailbox?.lastDelivery ?? null,
+  };
+}
+
+export const get = myMail("GET", "", "Show which mails you get")
+  .input(inOrg)
+  .output(mailboxSchema)
+  .handler(({ context }) => view(context));
+
+export const choose = myMail("PUT", "", "Choose which mails you get")
+  .input(inOrg.extend({ events: types }))
+  .output(mailboxSchema)
+  .handler(async ({ context, input: { events } }) => {
+    const { gate, org, principal } = context;
+    const offered = offeredTo(org.role);
+    const refused = events.find((type) => !offered.includes(type));
+    if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
+    // What the role does not offer stays on, for the day on which it does.
+    const rest = eventTypeSchema.options.filter((type) => !offered.includes(type));
+    await updateMailbox(gate.store.db, org.id, principal.userId, { events: [...events, ...rest] });
+    return view(context);
+  });
+
+export const test = myMail("POST", "/test", "Send yourself a test mail")
+  .input(inOrg)
+  .output(attemptSchema)
+  .handler(async ({ context }) => {
+    const { gate, org, principal } = context;
+    if (!gate.sendMail) throw noMailServer();
+    const lastDelivery = await tryOut(context, principal.email);
+    await updateMailbox(gate.store.db, org.id, principal.userId, { lastDelivery });
+    return lastDelivery;
+  });

@@ -1,0 +1,56 @@
+// A reset link is stored as a hash, and is tied to the password that it replaces. So it works once, and any change of
+// that password ends it and all its siblings.
+import { CountersignError } from "../platform/errors.ts";
+import { hashSecret, newSecret } from "../platform/ids.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { Person } from "./principal.ts";
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    passwordResets: { hash: string; userId: string; replaces: string; expiresAt: number };
+  }
+}
+
+const withPassword = (db: Db) =>
+  db
+    .selectFrom("users")
+    .innerJoin("accounts", "accounts.userId", "users.id")
+    .select(["users.id as userId", "users.name", "users.email", "accounts.password"])
+    .where("providerId", "=", "credential");
+
+/** Gives nothing for an address that has no account, or signs in without a password. */
+export async function issueResetSecret(db: Db, email: string, expiresAt: number): Promise<string | undefined> {
+  await db.deleteFrom("passwordResets").where("expiresAt", "<=", Date.now()).execute();
+  const account = await withPassword(db).where("email", "=", email).executeTakeFirst();
+  if (!account) return undefined;
+  const secret = newSecret("reset");
+  await db
+    .insertInto("passwordResets")
+    .values({ hash: hashSecret(secret), userId: account.userId, replaces: hashSecret(account.password), expiresAt })
+    .execute();
+  return secret;
+}
+
+const gone = () => new CountersignError("not_found", "This link was used or has expired. Ask for a new one.");
+
+export async function personOfResetSecret(db: Db, secret: string): Promise<Person> {
+  const found = await withPassword(db)
+    .innerJoin("passwordResets", "passwordResets.userId", "users.id")
+    .select("replaces")
+    .where("hash", "=", hashSecret(secret))
+    .where("passwordResets.expiresAt", ">", Date.now())
+    .executeTakeFirst();
+  if (!found || found.replaces !== hashSecret(found.password)) throw gone();
+  return { kind: "person", userId: found.userId, name: found.name, email: found.email };
+}
+
+/** Of two racing uses, one finds no link left. */
+export async function spendResetSecret(tx: Db, secret: string): Promise<Person> {
+  const person = await personOfResetSecret(tx, secret);
+  const { numDeletedRows } = await tx
+    .deleteFrom("passwordResets")
+    .where("userId", "=", person.userId)
+    .executeTakeFirstOrThrow();
+  if (!numDeletedRows) throw gone();
+  return person;
+}

@@ -1,0 +1,55 @@
+// A burst is one message: an organization's notices wait until they stop coming. They then become messages in the one
+// transaction that removes them, under its lock, so a crash loses none and two nodes double none.
+import { type Gate, underLock } from "../gate/gate.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { Locked } from "../writes/states.ts";
+import { listChannels } from "./channels.ts";
+import { eventsOf } from "./events.ts";
+import { enqueue } from "./outbox.ts";
+import { eventsFor, listMailboxes } from "./recipients.ts";
+
+const EVENTS_PER_MESSAGE = 1000;
+
+const ripe = (db: Db, limits: Limits) =>
+  db
+    .selectFrom("notices")
+    .select("orgId")
+    .groupBy("orgId")
+    .having(({ or, eb, fn }) =>
+      or([
+        eb(fn.max("at"), "<=", secondsFromNow(-limits.notifyQuietSeconds)),
+        eb(fn.min("at"), "<=", secondsFromNow(-limits.notifyGatherSeconds)),
+      ]),
+    );
+
+async function gatherOne(gate: Gate, { tx, snapshot }: Locked): Promise<void> {
+  const { orgId } = snapshot;
+  // Another node may have been first, and what has come since belongs to the next burst.
+  if (!(await ripe(tx, gate.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
+  const oldest = tx.selectFrom("notices").select("id").where("orgId", "=", orgId).orderBy("id");
+  const notices = await tx
+    .deleteFrom("notices")
+    .where("id", "in", oldest.limit(EVENTS_PER_MESSAGE))
+    .returningAll()
+    .execute();
+  const all = await eventsOf(
+    tx,
+    snapshot,
+    notices.sort((a, b) => a.id - b.id),
+  );
+
+  for (const channel of await listChannels(tx, orgId)) {
+    const events = all.filter(({ type }) => channel.events.includes(type));
+    if (events.length > 0) await enqueue(gate, tx, { kind: "channel", orgId, channelId: channel.id, events });
+  }
+  for (const { userId, events: chosen } of gate.sendMail ? await listMailboxes(tx, orgId) : []) {
+    const events = eventsFor(snapshot, userId, chosen, all);
+    if (events.length > 0) await enqueue(gate, tx, { kind: "member", orgId, userId, events });
+  }
+}
+
+export async function gather(gate: Gate): Promise<void> {
+  for (const { orgId } of await ripe(gate.store.db, gate.limits).execute())
+    await underLock(gate, orgId, (locked) => gatherOne(gate, locked));
+}

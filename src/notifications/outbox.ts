@@ -1,0 +1,79 @@
+// Messages that wait to be sent. Taking one is a conditional update that puts it off for the length of an attempt, so
+// no two nodes send it together, and a node that dies leaves it to the others.
+import type { Gate } from "../gate/gate.ts";
+import { newId } from "../platform/ids.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { Event } from "./events.ts";
+
+/** What to send and to whom. The words are chosen when it leaves. */
+export type Message =
+  | { kind: "channel"; orgId: string; channelId: string; events: Event[] }
+  | { kind: "member"; orgId: string; userId: string; events: Event[] }
+  | { kind: "invitation"; secret: string; from: string }
+  | { kind: "password_reset"; email: string };
+
+export interface Queued {
+  id: string;
+  /** Null for mail. */
+  channelId: string | null;
+  /** A `Message`. */
+  sealed: string;
+  attempts: number;
+  createdAt: number;
+  dueAt: number;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    outbox: Queued;
+  }
+}
+
+const MAX_DELAY_SECONDS = 3600;
+
+export async function enqueue({ secrets }: Gate, tx: Db, message: Message): Promise<void> {
+  const [id, now] = [newId("msg"), Date.now()];
+  const channelId = message.kind === "channel" ? message.channelId : null;
+  await tx
+    .insertInto("outbox")
+    .values({ id, channelId, sealed: secrets.seal(message, id), attempts: 0, createdAt: now, dueAt: now })
+    .execute();
+}
+
+const due = (db: Db) => db.selectFrom("outbox").where("dueAt", "<=", Date.now());
+
+/** The channels that have a message due, and null if mail has. */
+export const dueLanes = async (db: Db): Promise<(string | null)[]> =>
+  (await due(db).select("channelId").distinct().execute()).map(({ channelId }) => channelId);
+
+export async function takeNext(gate: Gate, lane: string | null): Promise<Queued | undefined> {
+  const { store, limits } = gate;
+  const next = await due(store.db)
+    .select(["id", "attempts"])
+    .where("channelId", lane === null ? "is" : "=", lane)
+    .orderBy("dueAt")
+    .limit(1)
+    .executeTakeFirst();
+  if (!next) return undefined;
+  const taken = await store.db
+    .updateTable("outbox")
+    .set({ attempts: next.attempts + 1, dueAt: secondsFromNow(limits.upstreamSeconds + limits.leaseGraceSeconds) })
+    .where((row) => row.and(next))
+    .returningAll()
+    .executeTakeFirst();
+  return taken ?? takeNext(gate, lane);
+}
+
+/** When to try again, or nothing once it is too old. The wait doubles, and a receiver may ask for a longer one. */
+export function retryTime(limits: Limits, { attempts, createdAt }: Queued, askedSeconds: number): number | undefined {
+  const seconds = Math.max(limits.notifyRetrySeconds * 2 ** (attempts - 1), askedSeconds);
+  const time = secondsFromNow(Math.min(seconds, MAX_DELAY_SECONDS));
+  return time <= createdAt + limits.notifyGiveUpSeconds * 1000 ? time : undefined;
+}
+
+/** Puts it back until `retryAt`, or without one removes it. */
+export async function release(db: Db, { id }: Queued, retryAt: number | undefined): Promise<void> {
+  if (retryAt === undefined) await db.deleteFrom("outbox").where("id", "=", id).execute();
+  else await db.updateTable("outbox").set({ dueAt: retryAt }).where("id", "=", id).execute();
+}

@@ -1,0 +1,59 @@
+// One request to a channel. A webhook is signed as Standard Webhooks lays down.
+import { createHmac, randomBytes } from "node:crypto";
+import type { Gate } from "../gate/gate.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { version } from "../platform/package.ts";
+import type { Channel, Hook } from "./channels.ts";
+
+const SECRET_PREFIX = "whsec_";
+const ANSWER_MB = 0.1;
+const GONE = 410;
+
+export const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString("base64");
+
+function signed(secret: string, id: string, body: string) {
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const key = Buffer.from(secret.slice(SECRET_PREFIX.length), "base64");
+  const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
+  return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
+}
+
+/** Throws unless it was taken. The error's `data` says whether to give up, or how long the receiver asks us to wait. */
+export async function post(gate: Gate, channel: Channel, id: string, content: object): Promise<void> {
+  const { url, secret } = gate.secrets.open<Hook>(channel.sealed, channel.id);
+  const body = JSON.stringify(content);
+  const exchange = await gate.outbound.via({ tls: null, proxy: null }).exchange({
+    method: "POST",
+    url: new URL(url),
+    headers: {
+      "content-type": "application/json",
+      "user-agent": `Countersign/${version}`,
+      ...(secret && signed(secret, id, body)),
+    },
+    body,
+    writes: true,
+    limitMb: ANSWER_MB,
+    deadline: secondsFromNow(gate.limits.upstreamSeconds),
+  });
+  // Only the status counts, so an answer that breaks off after it is as good as a whole one.
+  const status =
+    exchange.ended === "answered" ? exchange.response.status : exchange.ended === "broken" && exchange.status;
+  if (status && status >= 200 && status < 300) return;
+  if (exchange.ended !== "answered") {
+    const { code, message } = exchange.error;
+    throw new CountersignError(
+      code,
+      message.replace("the connection's address, and that the system", "the URL, and that the receiver"),
+    );
+  }
+
+  const { headers, body: answer } = exchange.response;
+  // Slack names its reason in a few words, such as channel_is_archived. Any other answer might echo a secret.
+  const reason = channel.kind === "slack" && /^[a-z]+(_[a-z]+){1,4}$/.exec(answer.toString("latin1", 0, 60))?.[0];
+  const message = `${channel.host} answered ${status}${reason ? ` (${reason})` : ""}. Check the URL, and the receiver's own log.`;
+  throw new CountersignError("upstream_failed", message, {
+    final: status === GONE,
+    waitSeconds: Number(headers["retry-after"]) || 0,
+  });
+}

@@ -1,0 +1,77 @@
+// Mail goes only to people who may act on what it says, and who have not turned it off.
+import { z } from "zod";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { type Ability, may, type Role } from "../identity/roles.ts";
+import { type EventType, eventTypeSchema } from "../log/notices.ts";
+import type { Db, Json } from "../platform/store/store.ts";
+import type { Event } from "./events.ts";
+
+/** How the last attempt to reach a channel or a member ended. */
+export const attemptSchema = z.object({
+  at: z.iso.datetime(),
+  error: z.string().optional().describe("Absent if it was delivered"),
+  retryAt: z.iso.datetime().optional(),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    mailboxes: { orgId: string; userId: string; events: Json<EventType[] | null>; lastDelivery: Json<Attempt | null> };
+  }
+}
+
+const NEEDED: Record<EventType, Ability> = {
+  "write.waiting": "decide",
+  "write.finished": "decide",
+  "write.unknown": "decide",
+  "contract.break": "configure",
+  "tool.changed": "configure",
+  "connection.needs_sign_in": "configure",
+};
+
+/** A finished write asks nothing of anyone. */
+const USUAL = eventTypeSchema.options.filter((type) => type !== "write.finished");
+
+export const offeredTo = (role: Role | null | undefined): EventType[] =>
+  eventTypeSchema.options.filter((type) => may(role, NEEDED[type]));
+
+/** The one place that chooses recipients. It is asked when a mail is queued, and again when it is sent. */
+export function eventsFor(snapshot: Snapshot, userId: string, chosen: EventType[], events: Event[]): Event[] {
+  const wanted = offeredTo(snapshot.roles.get(userId)).filter((type) => chosen.includes(type));
+  return events.filter(({ type, connectionId = "" }) => {
+    const connection = snapshot.connectionsById.get(connectionId);
+    const approvers = connection && "approvers" in connection ? connection.approvers : null;
+    return wanted.includes(type) && (!Array.isArray(approvers) || approvers.includes(userId));
+  });
+}
+
+/** Each member's, or one's. */
+export async function listMailboxes(db: Db, orgId: string, userId?: string) {
+  const members = db
+    .selectFrom("members")
+    .innerJoin("users", "users.id", "members.userId")
+    .leftJoin("mailboxes", (join) =>
+      join.onRef("mailboxes.orgId", "=", "members.orgId").onRef("mailboxes.userId", "=", "members.userId"),
+    )
+    .select(["members.userId", "email", "events", "lastDelivery"])
+    .where("members.orgId", "=", orgId);
+  const rows = await (userId ? members.where("members.userId", "=", userId) : members).execute();
+  return rows.map((row) => ({ ...row, events: row.events ?? USUAL }));
+}
+
+export async function updateMailbox(
+  db: Db,
+  orgId: string,
+  userId: string,
+  change: { events: EventType[] } | { lastDelivery: Attempt },
+): Promise<void> {
+  const columns =
+    "events" in change
+      ? { events: JSON.stringify(change.events) }
+      : { lastDelivery: JSON.stringify(change.lastDelivery) };
+  await db
+    .insertInto("mailboxes")
+    .values({ orgId, userId, ...columns })
+    .onConflict((conflict) => conflict.columns(["orgId", "userId"]).doUpdateSet(columns))
+    .execute();
+}

@@ -1,0 +1,107 @@
+// What people read, apart from how a mail or Slack lays it out.
+import { type Event, linkTo } from "./events.ts";
+
+export interface Line {
+  text: string;
+  link?: { label: string; url: string };
+}
+
+export interface Letter {
+  title: string;
+  lines: Line[];
+}
+
+const NAMED = 5;
+
+interface Phrase {
+  one: string;
+  many: string;
+  label: string;
+  /** Where several of them are listed. */
+  list: string;
+}
+
+const ended = (one: string, many = one): Phrase => ({
+  one: `A write ${one}`,
+  many: `writes ${many}`,
+  label: "Look",
+  list: "approvals?tab=all",
+});
+
+/** By an event's status, the most pressing first. */
+const PHRASES: Record<string, Phrase> = {
+  unknown: {
+    one: "A write has an unknown outcome",
+    many: "writes have an unknown outcome",
+    label: "Check and settle",
+    list: "approvals?tab=unknown",
+  },
+  pending: {
+    one: "A write is waiting for approval",
+    many: "writes are waiting for approval",
+    label: "Review",
+    list: "approvals",
+  },
+  needs_sign_in: {
+    one: "A connection needs a sign-in",
+    many: "connections need a sign-in",
+    label: "Reconnect",
+    list: "connections",
+  },
+  open: {
+    one: "An operation's response broke its contract",
+    many: "operations' responses broke their contracts",
+    label: "See what changed",
+    list: "monitor?tab=resources",
+  },
+  suspended: {
+    one: "A tool changed and is suspended",
+    many: "tools changed and are suspended",
+    label: "Review the change",
+    list: "connections",
+  },
+  reworded: {
+    one: "An MCP server changed a tool's description",
+    many: "MCP servers changed tools' descriptions",
+    label: "Review the change",
+    list: "connections",
+  },
+  failed: ended("failed"),
+  expired: ended("expired"),
+  cancelled: ended("was cancelled", "were cancelled"),
+  refused: ended("was refused", "were refused"),
+  revoked: ended("was withdrawn", "were withdrawn"),
+  sent: ended("was sent", "were sent"),
+};
+
+function subjectsOf(events: Event[]): string {
+  const subjects = [...new Set(events.map(({ subject }) => subject))];
+  const more = subjects.length - NAMED;
+  return subjects.slice(0, NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+/** One line for each kind of event, however many there are. */
+export function summaryOf(organization: string, orgUrl: string, events: Event[]): Letter {
+  const groups = Object.entries(PHRASES).flatMap(([status, { one, many, label, list }]) => {
+    const group = events.filter((event) => event.status === status);
+    const [first, second] = group;
+    if (!first) return [];
+    const headline = second ? `${group.length} ${many}` : one;
+    const link = { label, url: second ? `${orgUrl}/${list}` : linkTo(orgUrl, first) };
+    return [{ headline, text: `${headline}: ${subjectsOf(group)}`, link }];
+  });
+  return {
+    title: `${groups[0]?.headline} in ${organization}${groups.length > 1 ? ", and more" : ""}`,
+    lines: groups.map(({ text, link }) => ({ text, link })),
+  };
+}
+
+export const settingsLine = (text: string, orgUrl: string): Line => ({
+  text,
+  link: { label: "Notification settings", url: `${orgUrl}/settings?tab=notifications` },
+});
+
+export const testLetter = (organization: string, orgUrl: string): Letter => ({
+  title: `A test from ${organization}`,
+  lines: [settingsLine("Countersign's notifications reach you here.", orgUrl)],
+});

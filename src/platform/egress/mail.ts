@@ -1,0 +1,83 @@
+// Mail over SMTP, on a socket that is checked like any other. A mail may hold a link that sets a password, so it
+// travels encrypted unless the mail server is on this machine or the operator says otherwise.
+import { once } from "node:events";
+import { z } from "zod";
+import { CountersignError, messageOf } from "../errors.ts";
+import { createRedactor } from "../redaction.ts";
+import { isLoopbackHost, withoutBrackets } from "./addresses.ts";
+import type { Egress } from "./egress.ts";
+
+export interface Mail {
+  /** The same at each attempt, so that a mailbox can drop a repeat. */
+  id: string;
+  to: string;
+  subject: string;
+  text: string;
+  html: string;
+}
+
+export type SendMail = (egress: Egress, mail: Mail, seconds: number) => Promise<void>;
+
+export interface MailSettings {
+  smtpUrl?: string | undefined;
+  mailFrom?: string | undefined;
+}
+
+function parseServer(text: string) {
+  try {
+    const { protocol, hostname, port, username, password, search } = new URL(text);
+    if (!hostname || !/^smtps?:$/.test(protocol) || !/^(\?tls=(required|off))?$/.test(search)) throw new TypeError();
+    const secure = protocol === "smtps:";
+    const encrypts = search ? search === "?tls=required" : !isLoopbackHost(hostname);
+    return {
+      host: withoutBrackets(hostname),
+      port: Number(port) || (secure ? 465 : 587),
+      secure,
+      requireTLS: encrypts,
+      ignoreTLS: !encrypts,
+      ...(username && { auth: { user: decodeURIComponent(username), pass: decodeURIComponent(password) } }),
+    };
+  } catch {
+    // The text is not quoted, since it may hold a password.
+    const message =
+      "--smtp-url must be like smtp://user:password@mail.example.com:587, or smtps://…, with ?tls=required or ?tls=off as its only option. Percent-encode the user and the password.";
+    throw new CountersignError("invalid_input", message);
+  }
+}
+
+/** Gives nothing when no mail server is set. */
+export function mailSender({ smtpUrl, mailFrom = "" }: MailSettings): SendMail | undefined {
+  if (!smtpUrl) return undefined;
+  const server = parseServer(smtpUrl);
+  const from = { name: "Countersign", address: mailFrom.trim() };
+  if (!z.regexes.html5Email.test(from.address)) {
+    const message = "With --smtp-url, give --mail-from as a plain address, such as countersign@example.com.";
+    throw new CountersignError("invalid_input", message);
+  }
+  const redactor = createRedactor([server.auth?.pass ?? ""]);
+
+  return async (egress, { id, to, ...content }, seconds) => {
+    const { createTransport } = await import("nodemailer");
+    const connection = egress.socket();
+    // nodemailer listens only once it has the socket, and hears of the failure through its closing.
+    connection.on("error", () => {});
+    const timer = setTimeout(() => connection.destroy(new Error("it did not answer in time")), seconds * 1000);
+    try {
+      await once(connection.connect(server.port, server.host), "connect");
+      await createTransport({ ...server, connection }).sendMail({
+        ...content,
+        from,
+        to: { name: "", address: to },
+        messageId: `<${id}@${from.address.split("@")[1]}>`,
+        headers: { "Auto-Submitted": "auto-generated" },
+      });
+    } catch (error) {
+      connection.destroy();
+      if (error instanceof CountersignError) throw error;
+      const message = `The mail server did not take the mail (${redactor.text(messageOf(error))}). Whoever runs Countersign can check --smtp-url.`;
+      throw new CountersignError("upstream_failed", message);
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+}

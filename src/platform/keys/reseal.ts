@@ -1,0 +1,24 @@
+import { sql } from "kysely";
+import type { Secrets } from "../secrets.ts";
+import { PLACE, scan } from "../store/scan.ts";
+import { describeTables } from "../store/schema.ts";
+import type { Db, Engine } from "../store/store.ts";
+
+/** Puts every column with "sealed" in its name under the newest key. Gives the number of values. */
+export async function resealAll(tx: Db, engine: Engine, secrets: Secrets): Promise<number> {
+  let count = 0;
+  for (const { name: table, columns } of describeTables()) {
+    const sealed = columns.filter(({ name, type }) => type === "text" && name.includes("sealed"));
+    if (sealed.length === 0) continue;
+    for await (const row of scan(tx, engine, table, sealed)) {
+      const changes = sealed.flatMap(({ name }) => {
+        const next = typeof row[name] === "string" && secrets.reseal(row[name]);
+        return next ? [sql`${sql.id(name)} = ${next}`] : [];
+      });
+      if (changes.length === 0) continue;
+      await sql`update ${sql.id(table)} set ${sql.join(changes)} where ${PLACE[engine]} = ${row.row_place}`.execute(tx);
+      count += changes.length;
+    }
+  }
+  return count;
+}

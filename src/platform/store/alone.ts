@@ -1,0 +1,26 @@
+import { sql } from "kysely";
+import { CountersignError, messageOf } from "../errors.ts";
+import type { Store } from "./store.ts";
+
+/** How PostgreSQL lists the connections on which a running server polls for jobs. */
+export const SERVER_CONNECTION = "countersign jobs";
+
+async function isInUse(store: Store): Promise<boolean> {
+  if (store.engine === "postgres") {
+    const servers = sql`select 1 from pg_stat_activity
+      where datname = current_database() and application_name = ${SERVER_CONNECTION}`;
+    return (await servers.execute(store.db)).rows.length > 0;
+  }
+  // SQLite gives this lock only while no other process has the file open, and keeps it until we close.
+  await sql`pragma busy_timeout = 500`.execute(store.db);
+  await sql`pragma locking_mode = exclusive`.execute(store.db);
+  return store
+    .transaction(async () => false)
+    .catch((error) => (/database is locked/.test(messageOf(error)) ? true : Promise.reject(error)));
+}
+
+/** For work that a running server would not notice, and would then spoil. */
+export async function requireAlone(store: Store): Promise<void> {
+  if (await isInUse(store))
+    throw new CountersignError("invalid_state", "A server is using this store. Stop every one, then run this again.");
+}

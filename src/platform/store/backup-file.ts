@@ -1,0 +1,100 @@
+// A backup is gzipped JSON, one value a line: a header, a dump, and a last line that counts the rows.
+import { createReadStream, createWriteStream } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { pipeline as pipe } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { createGunzip, createGzip } from "node:zlib";
+import { z } from "zod";
+import { CountersignError, messageOf } from "../errors.ts";
+import { megabytes } from "../limits.ts";
+import { version } from "../package.ts";
+import type { Dump } from "./dump.ts";
+import { SCHEMA } from "./schema.ts";
+
+const FORMAT = "countersign backup";
+/** Lines are compressed in pieces of about this size: each piece costs a trip to another thread. */
+const PIECE_LENGTH = 64 * 1024;
+const MAX_HEADER_BYTES = 1024;
+/** About the longest text that JavaScript holds, so no backup has a longer line. */
+const MAX_LINE_BYTES = megabytes(500);
+const NEWLINE = 0x0a;
+
+const headerSchema = z.object({ format: z.literal(FORMAT), version: z.string(), schema: z.string() });
+const markSchema = z.union([
+  z.object({ table: z.string(), columns: z.array(z.string()) }),
+  z.object({ rows: z.number() }),
+]);
+
+/** The file has its name only once it is whole and on disk. Gives the number of rows. */
+export async function writeBackup(file: string, dump: Dump): Promise<number> {
+  let rows = 0;
+  async function* pieces() {
+    let piece = `${JSON.stringify({ format: FORMAT, version, schema: SCHEMA, madeAt: new Date() })}\n`;
+    for await (const line of dump) {
+      if (Array.isArray(line)) rows += 1;
+      piece += `${JSON.stringify(line)}\n`;
+      if (piece.length < PIECE_LENGTH) continue;
+      yield piece;
+      piece = "";
+    }
+    yield `${piece}${JSON.stringify({ rows })}\n`;
+  }
+  const partial = `${file}.${process.pid}.partial`;
+  try {
+    await pipeline(pieces, createGzip(), createWriteStream(partial, { mode: 0o600, flags: "wx", flush: true }));
+    await rename(partial, file);
+  } catch (error) {
+    await rm(partial, { force: true });
+    throw new CountersignError("unavailable", `Could not write ${file}: ${messageOf(error)}`);
+  }
+  return rows;
+}
+
+async function* valuesIn(file: string): AsyncGenerator<unknown> {
+  let parts: Buffer[] = [];
+  let [size, limit] = [0, MAX_HEADER_BYTES];
+  // A failure of either stream ends the loop below with it.
+  const chunks: AsyncIterable<Buffer> = pipe(createReadStream(file), createGunzip(), () => {});
+  for await (const chunk of chunks) {
+    let start = 0;
+    for (let end = chunk.indexOf(NEWLINE); end !== -1; end = chunk.indexOf(NEWLINE, start)) {
+      yield JSON.parse(Buffer.concat([...parts, chunk.subarray(start, end)]).toString());
+      [parts, size, limit, start] = [[], 0, MAX_LINE_BYTES, end + 1];
+    }
+    parts.push(chunk.subarray(start));
+    size += chunk.length - start;
+    if (size > limit) throw new RangeError("a line is too long");
+  }
+}
+
+function checkHeader(file: string, value: unknown): void {
+  const header = headerSchema.parse(value);
+  if (header.schema === SCHEMA) return;
+  const message = `${file} was made by Countersign ${header.version}, whose tables differ from this release's. Restore it with that release.`;
+  throw new CountersignError("invalid_input", message);
+}
+
+/** It throws, at the latest after the last row, unless the file is whole. So read it inside a transaction. */
+export async function* readBackup(file: string): Dump {
+  let [lines, rows, isWhole] = [0, 0, false];
+  try {
+    for await (const value of valuesIn(file)) {
+      if (lines++ === 0) checkHeader(file, value);
+      else if (Array.isArray(value)) {
+        rows += 1;
+        yield value;
+      } else {
+        const mark = markSchema.parse(value);
+        isWhole = "rows" in mark && mark.rows === rows;
+        if ("table" in mark) yield mark;
+      }
+    }
+    if (!isWhole) throw new RangeError("rows are missing");
+  } catch (error) {
+    if (error instanceof CountersignError) throw error;
+    const cause =
+      error instanceof z.ZodError || error instanceof SyntaxError ? "it holds something else" : messageOf(error);
+    const message = `${file} is not a whole Countersign backup (${cause}), and nothing was restored. Give a file just as \`countersign backup\` wrote it.`;
+    throw new CountersignError("invalid_input", message);
+  }
+}

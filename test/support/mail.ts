@@ -1,0 +1,38 @@
+// A real SMTP server on loopback, which keeps what it is given.
+import { once } from "node:events";
+import { buffer } from "node:stream/consumers";
+import PostalMime from "postal-mime";
+import { SMTPServer } from "smtp-server";
+
+export const FROM = "countersign@example.test";
+
+export async function startMailServer(options = {}) {
+  const post = {
+    mails: [],
+    to: (address) => post.mails.filter(({ recipients }) => recipients.includes(address)),
+    /** Addresses whose next mail is turned away for now. */
+    busy: new Set(),
+    stop: () => new Promise((closed) => server.close(closed)),
+  };
+  const server = new SMTPServer({
+    authOptional: true,
+    disableReverseLookup: true,
+    closeTimeout: 1,
+    onRcptTo: ({ address }, _session, done) =>
+      done(post.busy.delete(address) ? Object.assign(new Error("Try later"), { responseCode: 451 }) : null),
+    async onData(stream, { envelope, secure, user }, done) {
+      const recipients = envelope.rcptTo.map(({ address }) => address);
+      post.mails.push({ ...(await PostalMime.parse(await buffer(stream))), recipients, secure, user });
+      done();
+    },
+    ...options,
+  });
+  // A client that refuses our certificate hangs up.
+  server.on("error", () => {});
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  post.port = server.server.address().port;
+  post.env = { COUNTERSIGN_SMTP_URL: `smtp://127.0.0.1:${post.port}`, COUNTERSIGN_MAIL_FROM: FROM };
+  return post;
+}
+
+export const linkIn = ({ text }) => /http\S+/.exec(text)[0];
