@@ -33,6 +33,9 @@ test("a number with no form of its own is known by its name or its label", () =>
   const body = {
     accountNumber: 12345678,
     bank: { account_no: "0012345", sort_code: "20-00-00" },
+    BankAccountDetails: "12345678",
+    id: "DE89370400440532013000",
+    mistyped: "DE00 3704 0044 0532 0130 00",
     phones: [{ number: "5552671" }],
     card: { number: "1234 5678" },
     text: 'Pay to account no. 12345678 (Konto: 532013000). {\\"account_number\\":\\"87654321\\"} Tel. 5552671',
@@ -46,6 +49,12 @@ test("dates, amounts and invoice numbers are kept", () => {
     amounts: ["1234567.89", "+12345678.90", "1.234.567,89", 4111111111111.5, "0.000012345678"],
     numbers: ["INV-4471", "INV-0001234567", "RE-2026-000123", "2026/0012345", "RE2026000012345678"],
     invoice_number: "0001234567",
+    amount_cents: 4111111111119,
+    created: 20261203101500,
+    Rechnungsnummer: "0001234567",
+    number: "0001234567",
+    DocNumber: "SI2026000012345",
+    memo: "Pays invoice 0001234567 and order no. 0007654321.",
     id: "4111111111111111",
     text: "Invoice INV-4471 of 2026-11-03 for 4,950.00 EUR on account 2026-12-03.",
     account_balance: "1200.00",
@@ -59,4 +68,10 @@ test("a long text or list is cut, and no identifier survives by being cut in two
       "payer",
     );
   expect(stripped(Array(9).fill(1))).toEqual([1, 1, 1, 1, 1, "… 4 more"]);
+});
+
+test("an identifier at the start of a line is gone from JSON that is held as text", () => {
+  const footer = "Bank\r\nDE89370400440532013000\n4111 1111 1111 1111\t020 7946 0958\nAccount:\n12345678";
+  expect(stripped(JSON.stringify({ footer }))).not.toMatch(/\d/);
+  expect(stripped("C:\\new\\report.txt")).toBe("C:\\new\\report.txt");
 });
