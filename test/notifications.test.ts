@@ -40,6 +40,7 @@ const burst = (org, caller) =>
   );
 
 const newsTo = ({ email }, org) => post.to(email).filter(({ subject }) => subject.includes(` in ${org.name}`));
+const headlinesTo = (person, org) => newsTo(person, org).flatMap((mail) => mail.text.match(/^An? [^:]+/gm));
 
 describe("notifications", () => {
   const product = sharedProduct("sqlite", ENV);
@@ -111,9 +112,8 @@ describe("notifications", () => {
       { type: "connection.needs_sign_in", url: `${connections}/finance` },
       { type: "tool.changed", status: "suspended", subject: `crm.${tool.name}` },
     ]);
-    const read = (person) => newsTo(person, org).flatMap((mail) => mail.text.match(/^An? [^:]+/gm));
-    expect(read(approver)).toEqual(["A write has an unknown outcome"]);
-    expect(read(org.admin)).toEqual([
+    expect(headlinesTo(approver, org)).toEqual(["A write has an unknown outcome"]);
+    expect(headlinesTo(org.admin, org)).toEqual([
       "A write has an unknown outcome",
       "A connection needs a sign-in",
       "An operation's response broke its contract",
@@ -122,8 +122,29 @@ describe("notifications", () => {
     expect(await everythingIn(product.store)).not.toContain(channel.secret);
   });
 
+  test("named approvers alone hear of a connection's writes, of a delayed one too, and nobody of one they may not approve", async () => {
+    const org = await working(product);
+    const [approver, writer] = await Array.fromAsync(["approver", "writer"], org.member);
+    await org.goLive("members", ["finance"]);
+    await org.admin.ok("PATCH", org.base, { secondPerson: true });
+    await org.admin.ok("PATCH", org.finance, { approvers: [approver.userId, writer.userId] });
+    await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { class: "low", money: false });
+    const policy = { name: "Routine", classes: ["low"], holders: ["clerk"] };
+    await org.admin.ok("PUT", `${org.base}/policy`, { ...policy, delaySeconds: 600 });
+    const written = [await org.pay(1, {}, writer), await org.pay(2)];
+    expect(written.map(({ status }) => status)).toEqual(["pending", "approved"]);
+    await drained(product);
+
+    const [waiting, delayed] = ["A write is waiting for approval", "A write is about to be sent by policy"];
+    const read = (person) => headlinesTo(person, org);
+    expect([org.admin, approver, writer].map(read)).toEqual([[], [waiting, delayed], [delayed]]);
+  });
+
   test("a receiver that was down gets its event later, under one id, although the server was killed twice", async () => {
     const org = await working(product);
+    // A mail that a kill cuts off waits out its lease, which this test would then have to do too.
+    await org.admin.ok("PUT", `${org.base}/my-mail`, { events: [] });
+    await product.store.sql("delete from notices");
     const port = await freePort();
     const channel = await addChannel(org, "webhook", `http://127.0.0.1:${port}/hook`, ["write.waiting"]);
     const write = await org.pay();

@@ -64,6 +64,7 @@ describe("upkeep", () => {
     const memo = `Grüße \u2028 "\\ 😀 ${"wide ".repeat(20_000)}`;
     const write = (await org.call("pay", { body: { amount: 1, memo } })).body;
     await org.run("for (let n = 0; n < 600; n++) await api.finance.getInvoice({ id: 'INV-1' })");
+    await org.goLive("members", ["finance"]);
     const file = join(folder, "busy.gz");
     let backedUp = false;
     const traffic = (async () => {
@@ -103,6 +104,9 @@ describe("upkeep", () => {
     ];
     expect(refusals.map(({ code }) => code)).toEqual(Array(5).fill("organization_paused"));
     expect(await assistant.code("POST", `${org.base}/resume`)).toBe("person_required");
+    await admin.ok("PATCH", `${org.finance}/operations/pay`, { class: "low", money: false });
+    await admin.ok("PUT", `${org.base}/policy`, { name: "Routine", classes: ["low"], delaySeconds: 600 });
+    expect((await org.pay(3, {}, admin)).status).toBe("pending");
 
     const page = await open(`${server.url}/orgs/${org.name}/approvals?tab=unknown`, admin);
     await see(page, "was restored from a backup, and is paused");
@@ -112,7 +116,7 @@ describe("upkeep", () => {
     await page.getByText("and is paused").waitFor({ state: "detached" });
     expect((await org.read(agent)).body.status).toBe("succeeded");
     expect(org.system.received.at(-1).headers.authorization).toBe(`Bearer ${KEY}`);
-    expect((await org.pay(3, {}, agent)).status).toBe("pending");
+    expect((await org.pay(4, {}, agent)).decision.by).toBe("policy");
     expect(await assistant.code("GET", "/orgs/first")).toBe("organization_paused");
     expect(org.system.writes()).toHaveLength(1);
     expect(await fails(target, ["key", "rotate"], { COUNTERSIGN_NEW_SECRET_KEY: newKey(1) })).toContain("Stop every");

@@ -37,6 +37,7 @@ type Found = Pick<Notice, "type" | "subject" | "status">;
 
 const TYPE_BY_OUTCOME: Partial<Record<string, EventType>> = {
   pending: "write.waiting",
+  approved: "write.waiting",
   unknown: "write.unknown",
   sent: "write.finished",
   failed: "write.finished",
@@ -63,6 +64,8 @@ function changedTools({ subject, actor, detail = {} }: Entry): Found[] {
 function foundIn(entry: Entry): Found[] {
   const { kind, action, subject, outcome, detail } = entry;
   if (kind !== "change") {
+    // Only a policy's approval may go on waiting, for its delay.
+    if (outcome === "approved" && !detail?.policy) return [];
     const type = (kind === "write" || outcome === "pending") && TYPE_BY_OUTCOME[outcome];
     return type ? [{ type, subject, status: outcome }] : [];
   }

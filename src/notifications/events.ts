@@ -4,13 +4,17 @@ import type { Notice } from "../log/notices.ts";
 import type { Db } from "../platform/store/store.ts";
 
 export interface Event extends Omit<Notice, "orgId"> {
-  /** Of a write. */
+  /** Of a write, as is the person who asked for it. They decide who gets mail, and are in no message. */
   connectionId: string | undefined;
+  askedBy: string | undefined;
 }
 
 async function writesOf(db: Db, about: Pick<Notice, "writeId">[]) {
   const ids = about.flatMap(({ writeId }) => writeId ?? []);
-  const query = db.selectFrom("writes").select(["id", "connectionId", "status"]).where("id", "in", ids);
+  const query = db
+    .selectFrom("writes")
+    .select(["id", "connectionId", "status", "caller", "decision"])
+    .where("id", "in", ids);
   return new Map((ids.length > 0 ? await query.execute() : []).map((write) => [write.id, write]));
 }
 
@@ -24,11 +28,16 @@ export async function eventsOf(db: Db, snapshot: Snapshot, notices: Notice[]): P
   const writes = await writesOf(db, notices);
   // Calls that fail side by side each report the same thing.
   const distinct = new Map(notices.map((notice) => [`${notice.status} ${notice.writeId ?? notice.subject}`, notice]));
+  function isNews({ status, subject, writeId }: Notice): boolean {
+    if (status === "reworded") return hasRewordedTool(snapshot, subject);
+    const decision = writes.get(writeId ?? "")?.decision;
+    return status !== "approved" || (decision?.by === "policy" && decision.sendAt !== undefined);
+  }
   return [...distinct.values()]
-    .filter(({ status, subject }) => status !== "reworded" || hasRewordedTool(snapshot, subject))
+    .filter(isNews)
     .map(({ at, type, subject, status, writeId, runId }) => {
-      const connectionId = writes.get(writeId ?? "")?.connectionId;
-      return { at, type, subject, status, writeId, runId, connectionId };
+      const { connectionId, caller } = writes.get(writeId ?? "") ?? {};
+      return { at, type, subject, status, writeId, runId, connectionId, askedBy: caller?.actor.userId };
     })
     .sort((a, b) => a.at - b.at);
 }

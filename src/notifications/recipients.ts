@@ -38,10 +38,10 @@ export const offeredTo = (role: Role | null | undefined): EventType[] =>
 /** The one place that chooses recipients. It is asked when a mail is queued, and again when it is sent. */
 export function eventsFor(snapshot: Snapshot, userId: string, chosen: EventType[], events: Event[]): Event[] {
   const wanted = offeredTo(snapshot.roles.get(userId)).filter((type) => chosen.includes(type));
-  return events.filter(({ type, connectionId = "" }) => {
-    const connection = snapshot.connectionsById.get(connectionId);
-    const approvers = connection && "approvers" in connection ? connection.approvers : null;
-    return wanted.includes(type) && (!Array.isArray(approvers) || approvers.includes(userId));
+  return events.filter(({ type, status, connectionId = "", askedBy }) => {
+    const decides = snapshot.connectionsById.get(connectionId)?.approvers?.includes(userId) ?? true;
+    const needsAnother = snapshot.secondPerson && status === "pending" && askedBy === userId;
+    return wanted.includes(type) && decides && !needsAnother;
   });
 }
 

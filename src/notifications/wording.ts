@@ -42,6 +42,12 @@ const PHRASES: Record<string, Phrase> = {
     label: "Review",
     list: "approvals",
   },
+  approved: {
+    one: "A write is about to be sent by policy",
+    many: "writes are about to be sent by policy",
+    label: "Look, or withdraw",
+    list: "approvals?tab=all",
+  },
   needs_sign_in: {
     one: "A connection needs a sign-in",
     many: "connections need a sign-in",

@@ -18,6 +18,7 @@ export async function startMailServer(options = {}) {
     authOptional: true,
     disableReverseLookup: true,
     closeTimeout: 1,
+    disabledCommands: options.cert ? [] : ["STARTTLS"],
     onRcptTo: ({ address }, _session, done) =>
       done(post.busy.delete(address) ? Object.assign(new Error("Try later"), { responseCode: 451 }) : null),
     async onData(stream, { envelope, secure, user }, done) {

@@ -9,7 +9,7 @@ type Mailbox = Outputs["myMail"]["get"];
 type EventType = Mailbox["events"][number];
 
 const EVENTS: Record<EventType, string> = {
-  "write.waiting": "A write waits for approval",
+  "write.waiting": "A write waits for approval, or for a policy's delay",
   "write.unknown": "A write's outcome is unknown",
   "write.finished": "A write has finished: sent, failed, refused, expired, withdrawn or cancelled",
   "contract.break": "A response broke its contract",
