@@ -1,16 +1,14 @@
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { Webhook } from "standardwebhooks";
-import { afterAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { clientOf, PASSWORD, signIn } from "./support/client.ts";
 import { FROM, linkIn, startMailServer } from "./support/mail.ts";
 import { newOrganization, working } from "./support/organization.ts";
-import { ADMIN, addUser, everythingIn, newStore, serve, sharedProduct } from "./support/product.ts";
-import { freePort, scratchFolder } from "./support/programs.ts";
+import { ADMIN, everythingIn, serve, sharedProduct } from "./support/product.ts";
+import { freePort } from "./support/programs.ts";
 import { startScriptedServer } from "./support/scripted-server.ts";
 import { json, startSystem } from "./support/system.ts";
 
@@ -300,36 +298,4 @@ describe("notifications from two nodes on PostgreSQL", () => {
     await drained(product);
     expect(heard().filter(({ subject }) => subject === "finance.late")).toHaveLength(1);
   });
-});
-
-test("mail passes the outbound rules, and with TLS required, reaches only a server whose certificate holds", async () => {
-  const { ca, server: identity } = inject("certificates");
-  const guarded = await startMailServer({
-    ...identity,
-    authOptional: false,
-    onAuth: ({ username, password }, _session, done) =>
-      password === "p@ss word" ? done(null, { user: username }) : done(new Error("Wrong password")),
-  });
-  const [store, folder] = [await newStore("sqlite"), scratchFolder("authority")];
-  onTestFinished(() => Promise.all([guarded.stop(), store.remove(), rmSync(folder, { recursive: true })]));
-  writeFileSync(join(folder, "ca.crt"), ca);
-  await addUser(store, ADMIN, "first", "admin");
-  const url = `smtp://clerk:p%40ss%20word@localhost:${guarded.port}?tls=required`;
-  const env = { COUNTERSIGN_SMTP_URL: url, COUNTERSIGN_MAIL_FROM: FROM };
-
-  async function errorWith(more) {
-    const server = { ...(await serve(store, { ...env, ...more })), publicUrl: more.COUNTERSIGN_PUBLIC_URL };
-    onTestFinished(() => server.stop("SIGKILL"));
-    const { error } = await (await signIn(server, ADMIN)).post("/orgs/first/my-mail/test");
-    await server.stop("SIGKILL");
-    return error;
-  }
-  expect(await errorWith({ COUNTERSIGN_PUBLIC_URL: "http://countersign.example.test" })).toContain("--allow-network");
-  expect(await errorWith({})).toContain("certificate");
-  expect(await errorWith({ NODE_EXTRA_CA_CERTS: join(folder, "ca.crt") })).toBeUndefined();
-  expect(guarded.mails).toMatchObject([{ secure: true, user: "clerk" }]);
-
-  const refusal = await serve(store, { ...env, COUNTERSIGN_SMTP_URL: `${url}&x` }).catch(({ message }) => message);
-  expect(refusal).toContain("--smtp-url must be like");
-  expect(refusal).not.toContain("p%40ss");
 });

@@ -2,6 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeF
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { readBackup } from "../src/platform/store/backup-file.ts";
 import { inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { signIn, withToken } from "./support/client.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
@@ -123,20 +124,21 @@ describe("upkeep", () => {
   });
 
   test("a file that is cut, foreign or of another release restores nothing, and no command overwrites anything", async () => {
-    const file = join(folder, "whole.gz");
+    const [file, bad] = [join(folder, "whole.gz"), join(folder, "bad.gz")];
     await succeeds(product.store, ["backup", file]);
     const whole = readFileSync(file);
     const lines = gunzipSync(whole).toString();
     const target = await emptyStore("sqlite", key());
     for (const [bytes, cause] of [
-      [whole.subarray(0, -20), "not a whole Countersign backup"],
       [gzipSync(lines.replace(/^\[.*\n(?=\{"rows)/m, "")), "rows are missing"],
       [gzipSync(Buffer.alloc(1_000_000)), "not a whole Countersign backup"],
       [gzipSync(lines.replace('"schema":"', '"schema":"9')), "Restore it with that release"],
     ]) {
-      writeFileSync(join(folder, "bad.gz"), bytes);
-      expect(await fails(target, ["restore", join(folder, "bad.gz")])).toContain(cause);
+      writeFileSync(bad, bytes);
+      await expect(Array.fromAsync(readBackup(bad))).rejects.toThrow(cause);
     }
+    writeFileSync(bad, whole.subarray(0, -20));
+    expect(await fails(target, ["restore", bad])).toContain("nothing was restored");
     expect(await target.sql("select * from users")).toEqual([]);
     expect(await fails(product.store, ["restore", file])).toContain("is not empty");
     expect(await fails(product.store, ["backup", file])).toContain("exists already");
