@@ -9,6 +9,7 @@ import { NewConnectionPage } from "./connections/new-connection-page.tsx";
 import { ConsentPage } from "./entry/consent-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
 import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
+import { ForgotPasswordPage, ResetPasswordPage } from "./entry/password-pages.tsx";
 import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
 import { SsoPage } from "./entry/sso.tsx";
@@ -39,6 +40,8 @@ export const router = createRouter({
     outside("/sign-in", SignInPage),
     outside("/sign-in/sso", SsoPage),
     outside("/oauth/authorize", ConsentPage),
+    outside("/forgot-password", ForgotPasswordPage),
+    outside("/reset-password", ResetPasswordPage),
     outside("/invitation", InvitationPage),
     outside("/oauth/callback", OAuthCallbackPage),
     org.addChildren([

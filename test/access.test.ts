@@ -63,14 +63,16 @@ const DECIDE = [
   "check",
   "file",
 ].map((verb) => `writes.${verb}`);
+const MY_MAIL = ["myMail.get", "myMail.choose", "myMail.test"];
 const BY_ROLE = {
   reader: READER,
-  approver: [...READER, ...DECIDE],
+  approver: [...READER, ...DECIDE, ...MY_MAIL],
   auditor: [...READER, ...INSPECT, "log.list"],
   writer: [
     ...READER,
     ...INSPECT,
     ...DECIDE,
+    ...MY_MAIL,
     "calls.call",
     "files.get",
     "runs.start",
@@ -170,11 +172,14 @@ describe.each(ENGINES)("who may do what, on %s", (engine) => {
     }
   });
 
-  test("without signing in, only set-up and invitation links answer", async () => {
+  test("without signing in, only set-up, invitation and password links answer", async () => {
     const codes = await walk(clientOf(product), routes, { org: "first" });
     expect(idsWhere(codes, (code) => code !== "unauthenticated")).toEqual([
       "invitations.accept",
       "invitations.inspect",
+      "passwordResets.complete",
+      "passwordResets.request",
+      "passwordResets.status",
       "setup.complete",
       "setup.status",
     ]);

@@ -7,6 +7,7 @@ import { EntryCard } from "./entry-card.tsx";
 import { ownAddress, useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
 import { Or, SsoButton } from "./sso.tsx";
+import { ForgottenHint } from "./password-pages.tsx";
 
 function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods>["data"]>) {
   const [next] = useUrlState("next");
@@ -25,7 +26,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
         <PasswordForm
           email={known?.email}
           submit="Sign in"
-          hint="Forgotten it? Whoever runs this server can set a new one."
+          hint={<ForgottenHint />}
           onSignedIn={() => location.replace(ownAddress(next))}
         />
       )}

@@ -4,6 +4,7 @@ import { AccountTab, MyTokensTab } from "./account-tabs.tsx";
 import { ApprovalsTab } from "./approvals-tab.tsx";
 import { MembersTab } from "./members-tab.tsx";
 import { ModelTab } from "./model-tab.tsx";
+import { NotificationsTab } from "./notifications/notifications-tab.tsx";
 import { OrganizationTab } from "./organization-tab.tsx";
 
 export function SettingsPage() {
@@ -13,6 +14,7 @@ export function SettingsPage() {
     approvals: may("configure") && "Policy",
     organization: may("configure") && "Organization",
     model: may("configure") && "Model",
+    notifications: may("decide") && "Notifications",
     tokens: "My tokens",
     account: "Account",
   });
@@ -23,6 +25,7 @@ export function SettingsPage() {
       {tab === "approvals" && <ApprovalsTab />}
       {tab === "organization" && <OrganizationTab />}
       {tab === "model" && <ModelTab />}
+      {tab === "notifications" && <NotificationsTab />}
       {tab === "tokens" && <MyTokensTab />}
       {tab === "account" && <AccountTab />}
     </Page>

@@ -6,6 +6,7 @@ import { HomePage } from "../home/home-page.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OrgContext, useOrg } from "./org.ts";
+import { PausedBanner } from "./paused-banner.tsx";
 
 export function Shell() {
   const { org } = useParams({ from: "/orgs/$org" });
@@ -19,6 +20,7 @@ export function Shell() {
             <div className="min-h-dvh lg:grid lg:grid-cols-[14rem_minmax(0,1fr)]">
               <Navigation />
               <main>
+                {standing.paused && <PausedBanner />}
                 <Outlet />
               </main>
             </div>

@@ -15,6 +15,8 @@ export interface RequestContext {
   principal: Principal | undefined;
   /** Whether the request carried a token, valid or not. */
   bearer: boolean;
+  /** The network address that the request came from. */
+  address?: string | undefined;
   /** Reported only to a caller who is allowed in. */
   bodyError?: CountersignError | undefined;
 }

@@ -18,6 +18,8 @@ import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
 import * as model from "./model.ts";
 import * as monitor from "./monitor/resources.ts";
+import * as channels from "./notifications/channels.ts";
+import * as myMail from "./notifications/my-mail.ts";
 import { update as classify } from "./operations/classify.ts";
 import * as definitions from "./operations/define.ts";
 import * as proofs from "./operations/prove.ts";
@@ -29,6 +31,7 @@ import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
 import * as organizations from "./people/organizations.ts";
+import * as passwordResets from "./people/password-resets.ts";
 import * as setup from "./people/setup.ts";
 import * as tokens from "./people/tokens.ts";
 import * as policy from "./policy.ts";
@@ -39,6 +42,7 @@ import { scripts } from "./resources/scripts.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
+import { resume } from "./upkeep/resume.ts";
 import * as decisions from "./writes/decide.ts";
 import { file } from "./writes/files.ts";
 import * as writes from "./writes/read.ts";
@@ -46,9 +50,12 @@ import * as repairs from "./writes/repair.ts";
 
 export const actions = {
   setup: { ...setup },
-  organizations: { ...organizations },
+  organizations: { ...organizations, resume },
   members: { ...members },
   invitations: { ...invitations },
+  passwordResets: { ...passwordResets },
+  channels: { ...channels },
+  myMail: { ...myMail },
   tokens: { ...tokens },
   consent: { ...consent },
   connections: {

@@ -22,6 +22,8 @@ export interface Snapshot {
   policy: Policy | null;
   secondPerson: boolean;
   freshSignIn: boolean;
+  /** After a restore: no token acts, and policy approves nothing. */
+  paused: boolean;
   roles: Map<string, Role>;
   connectionsByName: Map<string, Connection>;
   connectionsById: Map<string, Connection>;
@@ -72,7 +74,7 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
 }
 
 async function load(db: Db, orgId: string, previous: Snapshot | undefined): Promise<Snapshot> {
-  const { name, agentsMd, revision, secondPerson, freshSignIn } = await getOrganization(db, orgId);
+  const { name, agentsMd, revision, paused, secondPerson, freshSignIn } = await getOrganization(db, orgId);
   const connections = await listConnections(db, orgId);
   const connectionsById = new Map(connections.map((connection) => [connection.id, connection]));
   const operations = await loadOperations(db, orgId, connectionsById, previous);
@@ -85,6 +87,7 @@ async function load(db: Db, orgId: string, previous: Snapshot | undefined): Prom
     name,
     agentsMd,
     revision,
+    paused,
     roles: new Map((await listMembers(db, orgId)).map(({ userId, role }) => [userId, role])),
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
     connectionsById,

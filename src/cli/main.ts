@@ -4,6 +4,7 @@ import { version } from "../platform/package.ts";
 import { addClientCommands } from "./clients.ts";
 import { option, portOption } from "./options.ts";
 import { addServe } from "./serve.ts";
+import { addUpkeepCommands } from "./upkeep.ts";
 import { addUserCommands } from "./user.ts";
 
 // Each command loads its own code when it runs, so that none pays for another's.
@@ -20,6 +21,7 @@ program
   .action(async ({ port }: { port: number }) => (await import("./demo.ts")).runDemo(port));
 
 addUserCommands(program);
+addUpkeepCommands(program);
 
 program
   .command("inspect")

@@ -36,6 +36,8 @@ export function addServe(program: Command): void {
       .default([], "none")
       .argParser((text, earlier: Network[]) => [...earlier, ...parseNetworks(text)]),
   );
+  command.addOption(option("--smtp-url <url>", "a mail server, such as smtp://user:password@mail.example.com:587"));
+  command.addOption(option("--mail-from <address>", "the address that mail comes from"));
 
   addSsoOptions(command);
 

@@ -2,6 +2,7 @@
 
 import { termsOf } from "../catalog/grants.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
+import { pausedFor } from "../identity/pause.ts";
 import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -80,7 +81,7 @@ export async function passGate(gate: Gate, call: Call) {
   const connection = snapshot.connectionsByName.get(connectionName);
   const subject = await findSubject(gate.store.db, snapshot, caller, { connection, reference, operationName });
 
-  const notOn = isEnabled(caller, subject);
+  const notOn = pausedFor(caller.actor, snapshot) ?? isEnabled(caller, subject);
   // A run outlasts the moment at which its token was checked.
   const tokenEnded = runId === undefined ? undefined : await tokenStillHolds(gate.store.db, caller.actor);
   const offers = tokenEnded ?? offersOf(snapshot, caller, grantFor(subject), reference);

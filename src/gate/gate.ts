@@ -2,6 +2,7 @@ import type { Snapshots } from "../catalog/snapshot.ts";
 import { whileLocked } from "../identity/organizations.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import type { Outbound } from "../platform/egress/egress.ts";
+import type { SendMail } from "../platform/egress/mail.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -16,6 +17,8 @@ export interface Gate {
   snapshots: Snapshots;
   secrets: Secrets;
   outbound: Outbound;
+  /** There when a mail server is set. */
+  sendMail: SendMail | undefined;
   jobs: Jobs;
   workers: Pool;
   watch: Watch;

@@ -66,10 +66,14 @@ export function createApi(gate: Gate, sessions: Sessions) {
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
+    const address = http.env.incoming.socket.remoteAddress;
     async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
-        { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError, onProgress } },
+        {
+          prefix: API_PREFIX,
+          context: { gate, principal, bearer: token !== undefined, address, bodyError, onProgress },
+        },
       );
       if (!response) throw noSuchRoute(http);
       if (response.body instanceof File) return download(response.body);

@@ -19,8 +19,10 @@ import { hasUsers } from "../identity/users.ts";
 import { connectors } from "../integrations/registry.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
+import { startNotifier } from "../notifications/notifier.ts";
 import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
 import { createOutbound } from "../platform/egress/egress.ts";
+import { type MailSettings, mailSender } from "../platform/egress/mail.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
@@ -34,7 +36,7 @@ import { createPool } from "../sandbox/pool.ts";
 import { forgetOldSamples } from "../shapes/samples.ts";
 import { createApp } from "./app.ts";
 
-export interface ServerSettings extends StoreLocation {
+export interface ServerSettings extends StoreLocation, MailSettings {
   host: string;
   port: number;
   publicUrl?: string | undefined;
@@ -84,6 +86,7 @@ async function listen(server: Server, { host, port }: ServerSettings): Promise<{
 
 export async function startServer(settings: ServerSettings): Promise<RunningServer> {
   const { limits, databaseUrl } = settings;
+  const sendMail = mailSender(settings);
   const store = await openStore(settings);
   const secrets = await loadSecrets(store, settings, settings.secretKey);
 
@@ -104,6 +107,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     store,
     secrets,
     outbound,
+    sendMail,
     jobs,
     workers: createPool(limits),
     watch: createWatch({ store, secrets, limits, jobs }),
@@ -123,6 +127,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     retestJob(gate),
     tidyJob(gate),
   ]);
+  const stopNotifier = startNotifier(gate);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
@@ -144,6 +149,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await sweep.sent();
       await jobs.stop();
       await sweep.sent();
+      await stopNotifier();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();
       await gate.workers.close();

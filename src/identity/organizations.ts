@@ -3,6 +3,7 @@ import { newId } from "../platform/ids.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { createTurnsByKey } from "../platform/turns.ts";
+import { requireUnpaused } from "./pause.ts";
 import type { Principal } from "./principal.ts";
 import type { Role } from "./roles.ts";
 
@@ -10,6 +11,8 @@ export interface Organization {
   id: string;
   name: string;
   public: boolean;
+  /** From a restore until a person resumes it: no token acts, and policy approves nothing. */
+  paused: boolean;
   agentsMd: string;
   /** Whether recent responses are kept. Shapes always are. */
   keepsResponses: boolean;
@@ -33,6 +36,7 @@ export interface Standing {
   id: string;
   name: string;
   public: boolean;
+  paused: boolean;
   role: Role | null;
 }
 
@@ -40,6 +44,7 @@ export async function insertOrganization(tx: Db, name: string): Promise<Organiza
   const organization = {
     id: newId("org"),
     name,
+    paused: false,
     public: false,
     agentsMd: "",
     keepsResponses: true,
@@ -114,7 +119,7 @@ function visibleTo(db: Db, principal: Principal) {
     .leftJoin("members", (join) =>
       join.onRef("members.orgId", "=", "organizations.id").on("members.userId", "=", userId),
     )
-    .select(["id", "name", "public", "role"]);
+    .select(["id", "name", "public", "paused", "role"]);
   const only = principal.kind === "person" ? null : principal.orgId;
   const limited = only ? query.where("id", "=", only) : query;
   if (principal.kind === "agent") return limited;
@@ -130,7 +135,10 @@ export async function standingIn(db: Db, principal: Principal, nameOrId: string)
     .where((row) => row.or([row("name", "=", nameOrId), row("id", "=", nameOrId)]))
     .execute();
   const standing = matches.find(({ id }) => id === nameOrId) ?? matches[0];
-  if (standing) return standing;
+  if (standing) {
+    requireUnpaused(principal, standing);
+    return standing;
+  }
   throw new CountersignError(
     "not_found",
     `You have no organization named ${nameOrId}. Check the name, or ask its Admin for an invitation.`,

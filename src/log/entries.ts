@@ -7,6 +7,7 @@ import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
+import { leaveNotices, mayBeNews } from "./notices.ts";
 
 export const entryKindSchema = z.enum(["call", "write", "run", "change"]);
 
@@ -79,6 +80,7 @@ const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertI
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
   const rows = entries.map(rowOf);
   await (rows.length === 1 && rows[0] ? insertOne(db, rows[0]) : db.insertInto("log").values(rows).execute());
+  if (entries.some(mayBeNews)) await leaveNotices(db, entries);
 }
 
 interface LogFilter extends PageRequest<number> {

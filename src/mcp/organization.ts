@@ -1,5 +1,6 @@
 import type { Gate } from "../gate/gate.ts";
 import { listStandings, standingIn } from "../identity/organizations.ts";
+import { requireUnpaused } from "../identity/pause.ts";
 import type { AgentToken, MemberToken } from "../identity/principal.ts";
 import { mayCallIn } from "../runs/directory.ts";
 
@@ -12,17 +13,22 @@ export interface Session {
 
 /** The organization that is named, or else the only one to call in, or else the only one that the caller belongs to. */
 export async function chosenOrganization({ gate, principal }: Session, named?: string) {
-  if (principal.kind === "agent" && !named) return { id: principal.orgId, isMember: true, mayCall: true };
+  if (principal.kind === "agent" && !named) {
+    requireUnpaused(principal, await gate.snapshots.current(principal.orgId, principal.revision));
+    return { id: principal.orgId, isMember: true, mayCall: true };
+  }
   const standings = named
     ? [await standingIn(gate.store.db, principal, named)]
     : await listStandings(gate.store.db, principal);
   const all = standings.map((standing) => ({
-    id: standing.id,
+    ...standing,
     isMember: principal.kind === "agent" || standing.role !== null,
     mayCall: mayCallIn(principal, standing),
   }));
   if (named) return all[0];
-  return [all.filter(({ mayCall }) => mayCall), all.filter(({ isMember }) => isMember)].find(
+  const only = [all.filter(({ mayCall }) => mayCall), all.filter(({ isMember }) => isMember)].find(
     ({ length }) => length === 1,
   )?.[0];
+  if (only) requireUnpaused(principal, only);
+  return only;
 }

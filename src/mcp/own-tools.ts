@@ -4,6 +4,7 @@ import { z } from "zod";
 import { callInput } from "../actions/schemas.ts";
 import { viewWrite } from "../actions/writes/view.ts";
 import { listStandings } from "../identity/organizations.ts";
+import { requireUnpaused } from "../identity/pause.ts";
 import { actorOf } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -122,8 +123,10 @@ export const ownTools = new Map([
     async ({ gate, principal }, { writeId }) => {
       for (const org of await listStandings(gate.store.db, principal)) {
         const allowed = principal.kind === "agent" || may(org.role, "decide");
-        if (allowed && (await findWrite(gate.store.db, { orgId: org.id }, writeId)))
+        if (allowed && (await findWrite(gate.store.db, { orgId: org.id }, writeId))) {
+          requireUnpaused(principal, org);
           return viewWrite({ gate, principal, org }, writeId);
+        }
       }
       throw noSuchWrite(writeId);
     },

@@ -37,6 +37,7 @@ export const statusByCode = {
   cancelled: 409,
   model_rate_limited: 429,
   model_failed: 502,
+  organization_paused: 409,
   too_many_attempts: 429,
   internal: 500,
   upstream_failed: 502,

@@ -6,6 +6,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Gate } from "../gate/gate.ts";
 import { tokenStillHolds } from "../gate/questions.ts";
 import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
+import { pausedFor } from "../identity/pause.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -34,7 +35,7 @@ export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
 /** A member sees an organization's connections as a Writer or Admin, and an agent those on which it holds something. */
 async function sourcesIn(gate: Gate, principal: Principal, standings: Standing[]): Promise<Source[]> {
   const snapshots = standings
-    .filter((standing) => mayCallIn(principal, standing))
+    .filter((standing) => mayCallIn(principal, standing) && !pausedFor(principal, standing))
     .map(({ id }) => gate.snapshots.current(id));
   return (await Promise.all(snapshots)).flatMap((snapshot) => {
     const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));

@@ -49,7 +49,7 @@ export function marksNow(snapshot: Snapshot, write: WriteHead): Marks & { money:
 
 function covers(snapshot: Snapshot, write: WriteHead): boolean {
   const connection = snapshot.connectionsById.get(write.connectionId);
-  if (!connection || write.caller.purpose !== "call") return false;
+  if (snapshot.paused || !connection || write.caller.purpose !== "call") return false;
   return approvalOf(snapshot.policy, connection, marksNow(snapshot, write), holderOf(write.caller.actor)) === "policy";
 }
 

@@ -1,5 +1,6 @@
 // A write changes state only here: along the arrows below, by a conditional update, with its log entry in the same
-// transaction. So two nodes cannot both move it, and nothing is sent that the log does not show.
+// transaction. So two nodes cannot both move it, and nothing is sent that the log does not show. (A restore has one more
+// arrow: see doubt.ts.)
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import { appendEntries, type Entry } from "../log/entries.ts";

@@ -22,7 +22,7 @@ import type { Store } from "../../platform/store/store.ts";
 import { logAccountChange } from "./account-changes.ts";
 import { addMember, createOrganization } from "./join.ts";
 
-const OPERATOR: Actor = { kind: "system", name: "Command line" };
+export const OPERATOR: Actor = { kind: "system", name: "Command line" };
 
 type AskPassword = () => Promise<string>;
 

@@ -16,6 +16,7 @@ const summary = z.object({
   id: z.string(),
   name: z.string(),
   public: z.boolean(),
+  paused: z.boolean().describe("After a restore, until an Admin resumes it"),
   role: roleSchema.nullable(),
   abilities: z.array(z.string()),
 });

@@ -37,11 +37,13 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     id text primary key, user_id text not null unique references users, secret text not null, backup_codes text not null,
     verified boolean not null, failed_verification_count integer, locked_until ${timestamp})`,
   "create table sign_in_attempts (key text primary key, count integer not null, window_ends_at bigint not null)",
+  `create table password_resets (
+    hash text primary key, user_id text not null references users, replaces text not null, expires_at bigint not null)`,
   "create table setup_links (hash text primary key, expires_at bigint not null)",
 
   `create table organizations (
     id text primary key, name text not null unique, public boolean not null, agents_md text not null, keeps_responses boolean not null,
-    second_person boolean not null, fresh_sign_in boolean not null, revision bigint not null, created_at bigint not null)`,
+    paused boolean not null, second_person boolean not null, fresh_sign_in boolean not null, revision bigint not null, created_at bigint not null)`,
   `create table policies (
     org_id text not null references organizations, version integer not null, terms ${json}, set_by text not null,
     set_at bigint not null, primary key (org_id, version))`,
@@ -66,6 +68,20 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     token_id text primary key references tokens, client_id text not null, redirect_uri text not null,
     challenge text not null, code_hash text not null unique, family_hash text unique, refresh_hash text,
     previous_hash text, salt text not null, rotated_at bigint not null)`,
+
+  `create table notices (
+    id ${serial}, org_id text not null, at bigint not null, type text not null, subject text not null,
+    status text not null, write_id text, run_id text)`,
+  `create table channels (
+    id text primary key, org_id text not null references organizations, name text not null, kind text not null,
+    host text not null, events ${json} not null, sealed text not null, last_delivery ${json})`,
+  `create table mailboxes (
+    org_id text not null references organizations, user_id text not null references users, events ${json},
+    last_delivery ${json}, primary key (org_id, user_id))`,
+  `create table outbox (
+    id text primary key, channel_id text references channels on delete cascade, sealed text not null,
+    attempts integer not null, created_at bigint not null, due_at bigint not null)`,
+  "create index outbox_due on outbox (due_at)",
 
   `create table connections (
     id text primary key, org_id text not null references organizations, name text not null, kind text not null,
