@@ -5,27 +5,18 @@ import { askerOf } from "../approvals/wording.tsx";
 import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { SearchBox, Select } from "../ui/fields.tsx";
 import { Empty, itemsOf, List } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
-import { keysOf, oneOf } from "../ui/words.ts";
+import { ExportLink } from "./export-link.tsx";
+import { LogFilters, useLogFilter } from "./log-filters.tsx";
+import { Retention, Verify } from "./log-upkeep.tsx";
 
-const KINDS = { "": "Everything", call: "Calls", write: "Steps of writes", run: "Runs and stages", change: "Changes" };
-const OUTCOMES: Record<string, string> = {
-  "": "Any outcome",
-  ...Object.fromEntries(
-    ["succeeded", "refused", "failed", "pending", "sent", "unknown", "cancelled"].map((outcome) => [
-      outcome,
-      inWords(outcome),
-    ]),
-  ),
-};
+const PAGE = 50;
+const SPARSE_REFRESH_MS = 30_000;
 
 function Answer({ entry, to }: { entry: LogEntry; to: "enabled" | "offered" | "approved" }) {
   const answer = entry.answers?.[to];
@@ -44,6 +35,7 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
   return (
     <>
       <Facts>
+        <Fact name="Entry">{entry.id}</Fact>
         <Fact name="When">
           <Time at={entry.at} exactly />
         </Fact>
@@ -91,39 +83,31 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
 
 export function LogTab() {
   const { org } = useOrg();
-  const [search] = useUrlState("search");
-  const [kindText, setKind] = useUrlState("kind");
-  const [outcome, setOutcome] = useUrlState("outcome");
-  const [writeId, setWriteId] = useUrlState("writeId");
-  const [runId, setRunId] = useUrlState("runId");
   const [opened, open] = useUrlState("entry");
-  const kind = oneOf(keysOf(KINDS), kindText) ?? "";
-  const filter = {
-    org,
-    limit: 50,
-    search: search || undefined,
-    kind: kind || undefined,
-    outcome: outcome || undefined,
-    writeId: writeId || undefined,
-    runId: runId || undefined,
-  };
+  const filter = useLogFilter();
   const query = useInfiniteQuery(
-    api.log.list.infiniteOptions({ ...pages(filter), placeholderData: keepPreviousData, ...(!opened && LIVE) }),
+    api.log.list.infiniteOptions({
+      ...pages({ org, limit: PAGE, ...filter }),
+      placeholderData: keepPreviousData,
+      // Asking again would read the whole log for a filter that matches little.
+      refetchInterval: ({ state }) => {
+        const isCheap = state.data?.pages.at(-1)?.nextCursor || filter.runId || filter.writeId;
+        if (opened || filter.to) return false;
+        return isCheap || !Object.values(filter).some(Boolean) ? LIVE.refetchInterval : SPARSE_REFRESH_MS;
+      },
+    }),
   );
   const entry = itemsOf(query).find(({ id }) => String(id) === opened);
 
   return (
     <>
-      <div className="flex flex-wrap gap-2">
-        <SearchBox name="search" label="Search by operation or action" />
-        <Select aria-label="Kind" className="w-auto" options={KINDS} value={kind} onChange={setKind} />
-        <Select aria-label="Outcome" className="w-auto" options={OUTCOMES} value={outcome} onChange={setOutcome} />
+      <LogFilters />
+      <div className="flex flex-wrap items-center gap-2 *:first:mr-auto max-sm:*:first:w-full">
+        <Retention />
+        <Verify />
+        <ExportLink of="log" format="csv" filter={filter} />
+        <ExportLink of="log" format="jsonl" filter={filter} />
       </div>
-      {(writeId || runId) && (
-        <Notice action={<Button onClick={() => (writeId ? setWriteId("") : setRunId(""))}>Show all</Button>}>
-          Only the entries of <code>{writeId || runId}</code>
-        </Notice>
-      )}
       <List query={query} empty={<Empty title="No entry matches">Clear a filter to see more.</Empty>}>
         {(entries) => (
           <Table

@@ -1,24 +1,48 @@
+import type { ComponentType } from "react";
 import { RunsTab } from "../runs/runs-tab.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
+import { AccessTab } from "./access-tab.tsx";
 import { LogTab } from "./log-tab.tsx";
+import { OverviewTab } from "./overview-tab.tsx";
 import { ResourcesTab } from "./resources-tab.tsx";
 
 export function MonitorPage() {
   const { may } = useOrg();
   const audits = may("audit");
-  const [tab, tabs] = useTabs({ log: audits && "Log", runs: "Runs", resources: may("inspect") && "Resources" });
-  const about = {
-    resources: "Whether each live agent, function and script can be used, and if not, why.",
-    log: "Every call, refused ones too, and every change of configuration. The log holds no response bodies.",
-    runs: `${audits ? "Every run" : "Your own runs"} of code, a function or a script.`,
+  const screens: Record<string, { label: string | false; Tab: ComponentType; about: string }> = {
+    overview: {
+      label: audits && "Overview",
+      Tab: OverviewTab,
+      about: "What agents and members have called, what failed and why, and how long it took.",
+    },
+    log: {
+      label: audits && "Log",
+      Tab: LogTab,
+      about: "Every call, refused ones too, and every change of configuration. The log holds no response bodies.",
+    },
+    runs: {
+      label: "Runs",
+      Tab: RunsTab,
+      about: `${audits ? "Every run" : "Your own runs"} of code, a function or a script.`,
+    },
+    resources: {
+      label: may("inspect") && "Resources",
+      Tab: ResourcesTab,
+      about: "Whether each live agent, function and script can be used, and if not, why.",
+    },
+    access: {
+      label: audits && "Access report",
+      Tab: AccessTab,
+      about: "Every operation's three answers, who holds it and through what, and when it was last used.",
+    },
   };
+  const [tab = "", tabs] = useTabs(Object.fromEntries(Object.entries(screens).map(([key, { label }]) => [key, label])));
+  const screen = screens[tab];
   return (
-    <Page title="Monitor" about={tab && about[tab]}>
+    <Page title="Monitor" about={screen?.about}>
       {tabs}
-      {tab === "log" && <LogTab />}
-      {tab === "runs" && <RunsTab />}
-      {tab === "resources" && <ResourcesTab />}
+      {screen && <screen.Tab />}
     </Page>
   );
 }

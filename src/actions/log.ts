@@ -1,24 +1,137 @@
-import { entryKindSchema, listEntries } from "../log/entries.ts";
-import { id, text } from "../platform/input.ts";
-import { orgAction } from "./action.ts";
-import { entrySchema, inOrg, listOf, pagingByNumber } from "./schemas.ts";
+import { z } from "zod";
+import { getChain } from "../log/chain.ts";
+import { entryKindSchema, type LoggedEntry } from "../log/entries.ts";
+import { DAY_MS, setRetention } from "../log/retention.ts";
+import { findEntries, listEntries } from "../log/search.ts";
+import { ENTRIES_PER_BATCH } from "../log/stored.ts";
+import { anchorSchema, findingSchema, verifyLog } from "../log/verify.ts";
+import { type Cell, CSV_TYPE, csvOf } from "../platform/csv.ts";
+import { invalidInput } from "../platform/errors.ts";
+import { id, slug, text } from "../platform/input.ts";
+import { orgAction, personOrgAction } from "./action.ts";
+import { change, type OrgContext } from "./change.ts";
+import { PRUNE_JOB } from "./monitor/follow.ts";
+import { entrySchema, inOrg, listOf, pagingByNumber, referenceSchema, time } from "./schemas.ts";
+import { datedName, StreamedFile } from "./streamed-file.ts";
 
-export const list = orgAction({
-  method: "GET",
-  path: "/log",
-  summary: "Read the run log, newest first",
-  ability: "audit",
-  tokens: ["admin"],
-})
-  .input(
-    inOrg.extend({
-      ...pagingByNumber,
-      kind: entryKindSchema.optional(),
-      outcome: id.optional(),
-      writeId: id.optional(),
-      runId: id.optional(),
-      search: text(200).optional(),
-    }),
-  )
+const MAX_RETENTION_DAYS = 36_500;
+
+const forAuditors = (method: "GET" | "POST", path: `/${string}`, summary: string) =>
+  orgAction({ method, path, summary, ability: "audit", tokens: ["admin"] });
+
+const moment = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be such as 2026-12-01 or 2026-12-01T09:30:00Z")
+  .transform((value) => Date.parse(value));
+
+const filterSchema = inOrg.extend({
+  from: moment.optional().describe("At or after this time"),
+  to: moment.optional().describe("Before this time"),
+  kind: entryKindSchema.optional(),
+  outcome: id.optional(),
+  actor: text(200).optional().describe("Part of a name, an email address or a token's id"),
+  connection: slug.optional(),
+  operation: referenceSchema.optional(),
+  writeId: id.optional(),
+  runId: id.optional(),
+  search: text(200).optional().describe("Words that are each in the subject, the action, the detail or an id"),
+});
+
+export const list = forAuditors("GET", "/log", "Read the run log, newest first")
+  .input(filterSchema.extend(pagingByNumber))
   .output(listOf(entrySchema))
   .handler(({ context: { gate, org }, input }) => listEntries(gate.store.db, org.id, input));
+
+const COLUMNS: Record<string, (entry: LoggedEntry) => Cell> = {
+  Entry: ({ id }) => id,
+  Time: ({ at }) => new Date(at).toISOString(),
+  Kind: ({ kind }) => kind,
+  Action: ({ action }) => action,
+  Subject: ({ subject }) => subject,
+  Outcome: ({ outcome }) => outcome,
+  Actor: ({ actor }) => actor.name,
+  "Actor kind": ({ actor }) => actor.kind,
+  Email: ({ actor }) => actor.email,
+  Token: ({ actor }) => actor.tokenId,
+  Enabled: ({ answers }) => answers?.enabled,
+  Offered: ({ answers }) => answers?.offered,
+  Approved: ({ answers }) => answers?.approved,
+  Milliseconds: ({ durationMs }) => durationMs,
+  Run: ({ runId }) => runId,
+  Write: ({ writeId }) => writeId,
+  Detail: ({ detail }) => JSON.stringify(detail),
+};
+
+async function* jsonLinesOf(batches: AsyncIterable<LoggedEntry[]>) {
+  const lineOf = ({ orgId: _, ...entry }: LoggedEntry) => `${JSON.stringify({ ...entry, at: new Date(entry.at) })}\n`;
+  for await (const batch of batches) yield batch.map(lineOf).join("");
+}
+
+export const download = forAuditors("GET", "/log/export", "Export the entries that match, newest first")
+  .input(filterSchema.extend({ format: z.enum(["csv", "jsonl"]) }))
+  .output(z.file())
+  .handler(({ context: { gate, org }, input }) => {
+    const batches = findEntries(gate.store.db, org.id, input, ENTRIES_PER_BATCH);
+    const name = datedName(org.name, "log", input.format);
+    return input.format === "csv"
+      ? new StreamedFile(csvOf(batches, COLUMNS), name, CSV_TYPE)
+      : new StreamedFile(jsonLinesOf(batches), name, "application/jsonl");
+  });
+
+export const verify = forAuditors("POST", "/log/verify", "Check the log against its seals")
+  .input(inOrg.extend({ anchor: anchorSchema.optional().describe("From an earlier check") }))
+  .output(
+    z.object({
+      intact: z.boolean(),
+      findings: z.array(findingSchema).describe("The first hundred"),
+      findingCount: z.number(),
+      checked: z.number(),
+      unsealed: z.number(),
+      sealedLate: z.number().describe("Entries of checkpoints made over an hour after their first entry"),
+      pruned: z.number().describe("Entries that retention has removed"),
+      sealedSince: time.nullable(),
+      anchor: z.string().nullable().describe("Keep it elsewhere, and give it to a later check"),
+    }),
+  )
+  .handler(({ context: { gate, org }, input }) => verifyLog(gate.store.db, gate.secrets, org.id, input.anchor));
+
+const retentionSchema = z.object({
+  days: z.number().nullable().describe("Null keeps every entry"),
+  from: time.nullable().describe("Nothing is removed before this time"),
+  minimumDays: z.number(),
+  noticeDays: z.number().describe("How long a shorter retention waits"),
+});
+
+async function viewRetention({ gate: { store, secrets, limits }, org }: OrgContext) {
+  const { retention } = await getChain(store.db, secrets, org.id);
+  return {
+    days: retention?.days ?? null,
+    from: retention?.from ?? null,
+    minimumDays: limits.logRetentionMinDays,
+    noticeDays: (limits.logRetentionNoticeSeconds * 1000) / DAY_MS,
+  };
+}
+
+export const retention = forAuditors("GET", "/log/retention", "Show how long the log is kept")
+  .input(inOrg)
+  .output(retentionSchema)
+  .handler(({ context }) => viewRetention(context));
+
+export const retain = personOrgAction({
+  method: "PUT",
+  path: "/log/retention",
+  summary: "Set how long the log is kept",
+  ability: "configure",
+})
+  .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable() }))
+  .output(retentionSchema)
+  .handler(async ({ context, input: { days } }) => {
+    const { secrets, limits, jobs } = context.gate;
+    if (days !== null && days < limits.logRetentionMinDays)
+      throw invalidInput([{ path: "days", message: `must be at least ${limits.logRetentionMinDays}, or null` }]);
+    await change(context, async (tx, log) => {
+      const { before, retention } = await setRetention(tx, secrets, limits, context.org.id, days);
+      if (retention) await jobs.book(tx, PRUNE_JOB, retention.from);
+      await log("log.retention", "log", { days, before: before?.days ?? null });
+    });
+    return viewRetention(context);
+  });

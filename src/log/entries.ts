@@ -1,12 +1,10 @@
 // The run log: every call, every step of a write or a run, and every change of configuration. It holds no response body and no secret.
-import type { Generated } from "kysely";
+import type { Generated, Selectable } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
-import { type PageRequest, toPage } from "../platform/store/page.ts";
-import { anyContains } from "../platform/store/search.ts";
-import type { Db, Json } from "../platform/store/store.ts";
+import type { Db, Json, Tables } from "../platform/store/store.ts";
 
 export const entryKindSchema = z.enum(["call", "write", "run", "change"]);
 
@@ -47,6 +45,8 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+export type LoggedEntry = Selectable<Tables["log"]>;
+
 const rowOf = ({
   orgId,
   kind,
@@ -79,31 +79,4 @@ const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertI
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
   const rows = entries.map(rowOf);
   await (rows.length === 1 && rows[0] ? insertOne(db, rows[0]) : db.insertInto("log").values(rows).execute());
-}
-
-interface LogFilter extends PageRequest<number> {
-  kind?: Entry["kind"] | undefined;
-  outcome?: string | undefined;
-  writeId?: string | undefined;
-  runId?: string | undefined;
-  search?: string | undefined;
-}
-
-export async function listEntries(
-  db: Db,
-  orgId: string,
-  { limit, cursor, kind, outcome, writeId, runId, search }: LogFilter,
-) {
-  let query = db.selectFrom("log").selectAll().where("orgId", "=", orgId);
-  if (cursor !== undefined) query = query.where("id", "<", cursor);
-  if (kind) query = query.where("kind", "=", kind);
-  if (outcome) query = query.where("outcome", "=", outcome);
-  if (writeId) query = query.where("writeId", "=", writeId);
-  if (runId) query = query.where("runId", "=", runId);
-  if (search) query = query.where(anyContains(["subject", "action"], search));
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return toPage(rows, limit, ({ id }) => id);
 }

@@ -1,0 +1,33 @@
+// Who sees which metrics: whoever runs the server sees all, and a member's token only the organizations that it may audit.
+import { allOrganizations } from "../actions/monitor/follow.ts";
+import type { Gate } from "../gate/gate.ts";
+import { listStandings } from "../identity/organizations.ts";
+import { may } from "../identity/roles.ts";
+import { authenticateToken } from "../identity/tokens.ts";
+import { isLoopbackHost } from "../platform/egress/addresses.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { hashSecret } from "../platform/ids.ts";
+import { bearerOf, type HttpContext } from "./request.ts";
+
+const NEEDED =
+  "Send as Authorization: Bearer an Admin's or Auditor's token of scope admin, or the server's COUNTERSIGN_METRICS_TOKEN.";
+
+async function auditedBy({ store: { db } }: Gate, token: string | undefined) {
+  const principal = token === undefined ? undefined : await authenticateToken(db, token);
+  if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${NEEDED}`);
+  const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
+  const audited = standings.filter(({ role }) => may(role, "audit"));
+  if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${NEEDED}`);
+  return audited;
+}
+
+export const metricsRoute = (gate: Gate, operatorToken: string | undefined) => async (context: HttpContext) => {
+  const token = bearerOf(context);
+  // Hashes are compared, so that the time taken says nothing of the token.
+  const isOperator =
+    token === undefined
+      ? isLoopbackHost(new URL(gate.publicUrl).hostname)
+      : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
+  const organizations = await (isOperator ? allOrganizations(gate.store.db) : auditedBy(gate, token));
+  return (await import("../actions/monitor/metrics.ts")).metricsOf(gate, organizations, isOperator);
+};

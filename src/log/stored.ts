@@ -1,0 +1,41 @@
+// Entries exactly as the store has them, which is what a seal covers.
+import { hash } from "node:crypto";
+import { sql } from "kysely";
+import type { Db } from "../platform/store/store.ts";
+import type { LoggedEntry } from "./entries.ts";
+
+/** The server answers nothing else while it works on one batch, so a batch is small. */
+export const ENTRIES_PER_BATCH = 500;
+
+const asText = <Name extends string>(column: Name) => sql<string>`cast(${sql.ref(column)} as text)`.as(column);
+
+/** The next batch of an organization's entries above one id and up to another, oldest first. */
+export const storedEntries = (db: Db, orgId: string, afterId: number, lastId: number) =>
+  db
+    .selectFrom("log")
+    .select(["id", "orgId", "at", "kind", "action", "subject", "outcome", "durationMs", "runId", "writeId"])
+    .select([asText("actor"), asText("answers"), asText("detail")])
+    .where("orgId", "=", orgId)
+    .where("id", ">", afterId)
+    .where("id", "<=", lastId)
+    .orderBy("id")
+    .limit(ENTRIES_PER_BATCH)
+    .execute();
+
+export type StoredEntry = Awaited<ReturnType<typeof storedEntries>>[number];
+
+/** 132 bits of SHA-256. */
+const FINGERPRINT_LENGTH = 22;
+
+export function fingerprintOf(entry: StoredEntry): string {
+  const { id, at, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail } = entry;
+  const fields = [id, at, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail];
+  return hash("sha256", JSON.stringify(fields), "base64url").slice(0, FINGERPRINT_LENGTH);
+}
+
+export const parseEntry = (entry: StoredEntry): LoggedEntry => ({
+  ...entry,
+  actor: JSON.parse(entry.actor),
+  answers: JSON.parse(entry.answers),
+  detail: JSON.parse(entry.detail),
+});
