@@ -125,13 +125,12 @@ export function Palette() {
     <>
       <Button
         look="quiet"
-        aria-label="Go to…"
         aria-keyshortcuts="Control+K Meta+K"
         className="font-normal lg:justify-start lg:border-line"
         onClick={() => setOpen(true)}
       >
         <Search size={16} aria-hidden />
-        <span className="max-lg:hidden">Go to…</span>
+        <span className="max-lg:sr-only">Go to…</span>
         <kbd aria-hidden className="ml-auto font-sans text-xs max-lg:hidden">
           {SHORTCUT}
         </kbd>

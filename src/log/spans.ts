@@ -6,7 +6,7 @@ import type { LoggedEntry } from "./entries.ts";
 import { causeOf, isFailure } from "./tallies.ts";
 
 const KIND = { internal: 1, client: 3 };
-const STATUS = { unset: 0, error: 2 };
+const STATUS_ERROR = 2;
 
 const traceIdOf = (name: string) => hash("sha256", `trace ${name}`).slice(0, 32);
 const spanIdOf = (name: string) => hash("sha256", `span ${name}`).slice(0, 16);
@@ -55,7 +55,7 @@ function spanOf(entry: LoggedEntry, { organizations, runStarts }: Surroundings) 
       "countersign.stage": detail.stage,
       "error.type": isFailure(entry) ? causeOf(entry) : undefined,
     }),
-    status: { code: isFailure(entry) ? STATUS.error : STATUS.unset },
+    status: isFailure(entry) ? { code: STATUS_ERROR } : {},
   };
 }
 
