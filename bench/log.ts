@@ -6,6 +6,8 @@ import { startCountersign } from "./countersign.ts";
 import { peakMemory, report, timed } from "./measure.ts";
 
 const BASE = "/orgs/bench";
+/** Left alone, V8 lets garbage pile up the longer it works, which would hide whether anything is kept. */
+const SMALL_HEAP = ["--max-old-space-size=96", "--max-semi-space-size=16"];
 const MONTH_MS = 30 * 86_400_000;
 
 /** Reads spread over the last month, one in fifty of them failed. */
@@ -29,11 +31,11 @@ async function exported({ url, admin }, count) {
 }
 
 /** Gives the most memory that the server held. */
-async function useLog(system, count) {
+async function peakWith(system, count) {
   let data = "";
   const product = await startCountersign(system.url, (folder) => {
     data = folder;
-    return [BIN, "serve", "--port", "0", "--data", folder];
+    return [...SMALL_HEAP, BIN, "serve", "--port", "0", "--data", folder];
   });
   const get = (path) => () => product.admin.get(BASE + path);
   const overview = get("/monitor/overview?range=30d");
@@ -64,6 +66,6 @@ async function useLog(system, count) {
 }
 
 export async function log(system) {
-  const [few, many] = [await useLog(system, 100_000), await useLog(system, 1_000_000)];
+  const [few, many] = [await peakWith(system, 100_000), await peakWith(system, 1_000_000)];
   report("Peak memory with a million entries, MiB", many, ["with 100,000", few], { atMost: 1.25 });
 }

@@ -51,10 +51,10 @@ test("the overview counts calls, times them and their approvals, and groups fail
   const even = await newOrganization(product);
   await product.store.sql(manyEntries(even, 100));
   const { latency } = (await even.admin.get(`${even.base}/monitor/overview`)).total;
-  expect(latency, "1 to 100 ms: the means of 26 to 50, and of 51 to 100").toEqual({
+  expect(latency, "1 to 100 ms").toEqual({
     count: 100,
-    medianMs: 38,
-    p95Ms: 75.5,
+    medianMs: expect.closeTo(50, -0.3),
+    p95Ms: expect.closeTo(95, -0.3),
   });
 });
 

@@ -83,7 +83,12 @@ function Result({ result }: { result: Outputs["log"]["verify"] }) {
           </Fact>
         )}
       </Facts>
-      {intact && anchor && <Copyable label="Anchor to keep for the next check" text={anchor} />}
+      {intact && anchor && (
+        <>
+          <p className="text-muted">Keep this anchor outside Countersign, for the next check.</p>
+          <Copyable label="Anchor" text={anchor} />
+        </>
+      )}
     </>
   );
 }

@@ -32,7 +32,7 @@ export function MonitorPage() {
       about: "Whether each live agent, function and script can be used, and if not, why.",
     },
     access: {
-      label: audits && "Access report",
+      label: audits && "Access",
       Tab: AccessTab,
       about: "Every operation's three answers, who holds it and through what, and when it was last used.",
     },

@@ -12,7 +12,9 @@ import { type Destination, destinationOf, placesIn } from "./places.ts";
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
-const showOption = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
+function showOption(option: HTMLElement | null) {
+  option?.scrollIntoView({ block: "nearest" });
+}
 
 function useDestinations(text: string) {
   const view = useOrg();
@@ -60,7 +62,7 @@ function Finder({ close }: { close: () => void }) {
           aria-controls={id}
           aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
           className="control"
-          placeholder="A place, connection, operation or agent"
+          placeholder="Type a name"
           autoComplete="off"
           autoCapitalize="off"
           spellCheck={false}

@@ -18,11 +18,11 @@ interface ChartProps<Step> {
   /** Otherwise each series stands in front of the one before. */
   stacked?: boolean;
   format: (value: number) => string;
-  /** Heights that read well in this unit. Past the last come 2, 4 and 10 times a power of ten. */
+  /** Heights that read well in this unit. Past the last come 2, 4, 6 and 10 times a power of ten. */
   tops?: number[];
 }
 
-const ROUND_TOPS = Array.from({ length: 12 }, (_, power) => [2, 4, 10].map((top) => top * 10 ** power)).flat();
+const ROUND_TOPS = Array.from({ length: 12 }, (_, power) => [2, 4, 6, 10].map((top) => top * 10 ** power)).flat();
 const GAP = 0.12;
 
 function Numbers<Step>({ title, steps, labelOf, series, format }: ChartProps<Step>) {
@@ -35,24 +35,27 @@ function Numbers<Step>({ title, steps, labelOf, series, format }: ChartProps<Ste
           <thead className="text-muted">
             <tr>
               {["From", ...series.map(({ name }) => name)].map((name) => (
-                <th key={name} scope="col" className="py-1 font-medium first:text-left">
+                <th key={name} scope="col" className="py-1 pl-2 font-medium first:pl-0 first:text-left">
                   {name}
                 </th>
               ))}
             </tr>
           </thead>
           <tbody>
-            {steps.toReversed().map((step) => (
-              <tr key={steps.indexOf(step)} className="border-t border-line">
-                <th scope="row" className="py-1 text-left font-normal">
-                  {labelOf(step)}
-                </th>
-                {series.map(({ name, of }) => {
-                  const value = of(step);
-                  return <td key={name}>{value === null ? "–" : format(value)}</td>;
-                })}
-              </tr>
-            ))}
+            {steps
+              .filter((step) => series.some(({ of }) => of(step)))
+              .toReversed()
+              .map((step) => (
+                <tr key={steps.indexOf(step)} className="border-t border-line">
+                  <th scope="row" className="py-1 text-left font-normal">
+                    {labelOf(step)}
+                  </th>
+                  {series.map(({ name, of }) => {
+                    const value = of(step);
+                    return <td key={name}>{value === null ? "–" : format(value)}</td>;
+                  })}
+                </tr>
+              ))}
           </tbody>
         </table>
       )}

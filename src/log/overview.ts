@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../platform/store/store.ts";
-import { HOUR_MS, type Tally } from "./tallies.ts";
+import { BOUNDS_MS, HOUR_MS, type Tally } from "./tallies.ts";
 
 export const rangeSchema = z.enum(["24h", "7d", "30d"]);
 const STEPS = { "24h": { hours: 1, count: 24 }, "7d": { hours: 6, count: 28 }, "30d": { hours: 24, count: 30 } };
@@ -14,15 +14,19 @@ type Count = Pick<Tally, "measure" | "label" | "count" | "totalMs">;
 
 const sumOf = (counts: { count: number }[]) => counts.reduce((sum, { count }) => sum + count, 0);
 
-/** A percentile is given as the mean of the bucket that it falls in. */
-function timesOf(counts: Count[]) {
+/** Within a bucket, times are taken to lie evenly about their mean, as widely as its bounds allow. A lone one is exact. */
+function timesOf(counts: Count[], bounds: number[]) {
   const buckets = [...Map.groupBy(counts, ({ label }) => Number(label))].sort(([a], [b]) => a - b);
   function percentile(share: number): number | null {
-    let left = sumOf(counts) * share;
-    for (const [, bucket] of buckets) {
-      left -= sumOf(bucket);
-      if (left <= 0)
-        return Math.round((bucket.reduce((sum, { totalMs }) => sum + totalMs, 0) / sumOf(bucket)) * 10) / 10;
+    let rank = sumOf(counts) * share;
+    for (const [index, bucket] of buckets) {
+      const count = sumOf(bucket);
+      if (rank <= count) {
+        const mean = bucket.reduce((sum, { totalMs }) => sum + totalMs, 0) / count;
+        const reach = Math.min(mean - (bounds[index - 1] ?? 0), (bounds[index] ?? Infinity) - mean) * (1 - 1 / count);
+        return Math.round((mean + reach * ((2 * rank) / count - 1)) * 10) / 10;
+      }
+      rank -= count;
     }
     return null;
   }
@@ -40,8 +44,8 @@ function figuresOf(counts: Count[]) {
       held: sumOf(of("calls", "pending")),
     },
     failures: { call: failures("call"), refusal: failures("refusal"), write: failures("write"), run: failures("run") },
-    latency: timesOf(of("latency")),
-    approval: timesOf(of("approval")),
+    latency: timesOf(of("latency"), BOUNDS_MS.latency),
+    approval: timesOf(of("approval"), BOUNDS_MS.approval),
   };
 }
 

@@ -5,8 +5,13 @@ const BEFORE_FORMULA = /(?<=^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠]
 
 export type Cell = string | number | null | undefined;
 
-const cellOf = (value: Cell): string =>
-  typeof value === "string" ? `"${value.replace(BEFORE_FORMULA, "'").replaceAll('"', '""')}"` : String(value ?? "");
+/** Most cells are passed by this, which is much the quicker test. */
+const MAY_NEED_CARE = /^\W|[;\t\r\n"]/;
+
+function cellOf(value: Cell): string {
+  if (typeof value !== "string") return String(value ?? "");
+  return `"${MAY_NEED_CARE.test(value) ? value.replace(BEFORE_FORMULA, "'").replaceAll('"', '""') : value}"`;
+}
 
 const lineOf = (cells: Cell[]) => `${cells.map(cellOf).join(",")}\r\n`;
 
