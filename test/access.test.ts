@@ -28,18 +28,23 @@ const USE_TOKEN = [
   "documents.list",
   "integrations.list",
 ];
+const AUDIT = [
+  ...["list", "download", "verify", "retention"].map((verb) => `log.${verb}`),
+  ...["accessReport.list", "accessReport.download", "monitor.overview"],
+];
 const ADMIN_TOKEN = [
+  ...AUDIT,
   ...USE_TOKEN,
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   ...ofResources("get", "versions", "activation", "save", "test"),
-  ...["signatures.list", "signatures.get", "log.list", "connections.dependents", "documentation.read"],
+  ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
   ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
   ...["responses", "eraseResponses", "keeping", "setKeeping"].map((verb) => `operations.${verb}`),
 ];
 
-const READER = ["organizations.get", "agents.list"];
+const READER = ["organizations.get", "agents.list", "console.search"];
 const INSPECT = [
   "connections.list",
   "connections.get",
@@ -67,7 +72,7 @@ const MY_MAIL = ["myMail.get", "myMail.choose", "myMail.test"];
 const BY_ROLE = {
   reader: READER,
   approver: [...READER, ...DECIDE, ...MY_MAIL],
-  auditor: [...READER, ...INSPECT, "log.list"],
+  auditor: [...READER, ...INSPECT, ...AUDIT],
   writer: [
     ...READER,
     ...INSPECT,

@@ -162,12 +162,13 @@ test("an admin writes a function and a script, gives them to an agent on terms, 
 
   await follow(page, /Approvals/);
   await see(page, "at stage pay");
-  expect(await page.getByRole("main").getByRole("listitem").count()).toBe(3);
+  const waiting = page.getByRole("listitem").filter({ has: page.getByRole("checkbox") });
+  expect(await waiting.count()).toBe(3);
   await page
     .getByRole("link", { name: `In ${runId}` })
     .first()
     .click();
-  await expect.poll(() => page.getByRole("main").getByRole("listitem").count()).toBe(2);
+  await expect.poll(() => waiting.count()).toBe(2);
 
   await follow(page, "Monitor");
   await follow(page, "Runs");

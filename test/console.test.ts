@@ -180,7 +180,7 @@ test("each role is shown its own places, and the remaining screens are sound", a
     connections: "/connections",
     "agent-versions": "/agents/clerk?tab=versions",
     "agent-instructions": "/agents/clerk?tab=instructions",
-    "log-entry": `/monitor?entry=${(await org.log())[0].id}`,
+    "log-entry": `/monitor?tab=log&entry=${(await org.log())[0].id}`,
     "agents-md": "/agents?tab=agents-md",
     organization: "/settings?tab=organization",
     "my-tokens": "/settings?tab=tokens",

@@ -55,7 +55,9 @@ describe.each(Object.entries(products))("on %s", (_engine, product) => {
     await admin.ok("DELETE", `${kb}/documents/${contract.id}`);
     expect(await found("pay")).toEqual([]);
     expect((await call("getDocument", { document: "contract.md" })).body.code).toBe("not_found");
-    expect((await log("search=document.")).map(({ action, detail }) => `${action} ${detail.document}`)).toEqual([
+    expect(
+      (await log("kind=change&search=document.")).map(({ action, detail }) => `${action} ${detail.document}`),
+    ).toEqual([
       "document.delete contract.md",
       "document.upload contract.md",
       "document.upload notes_100%.txt",

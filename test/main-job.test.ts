@@ -168,6 +168,7 @@ test("an admin connects an API and gives an agent a read and a write, which is s
   );
   await inspect(page, "operations");
   await follow(page, "Monitor");
+  await follow(page, "Log");
   await see(page, "Write: sent");
   await inspect(page, "run-log");
   await see(await open(finance.url), "Writes among them: 2");

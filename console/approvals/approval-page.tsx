@@ -108,7 +108,12 @@ function Details({ write }: { write: Write }) {
       title="Details"
       actions={
         may("audit") && (
-          <Link to="/orgs/$org/monitor" params={{ org }} search={{ writeId: write.writeId }} className="link">
+          <Link
+            to="/orgs/$org/monitor"
+            params={{ org }}
+            search={{ tab: "log", writeId: write.writeId }}
+            className="link"
+          >
             In the log
           </Link>
         )

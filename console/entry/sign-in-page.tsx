@@ -6,8 +6,8 @@ import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
 import { ownAddress, useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
-import { Or, SsoButton } from "./sso.tsx";
 import { ForgottenHint } from "./password-pages.tsx";
+import { Or, SsoButton } from "./sso.tsx";
 
 function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods>["data"]>) {
   const [next] = useUrlState("next");

@@ -3,6 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { api } from "../api.ts";
 import { Chat } from "../builder/chat.tsx";
 import { PasteCurl } from "../kinds/api/paste-curl.tsx";
+import { FirstRunChecklist } from "../shell/first-run.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, Section } from "../ui/layout.tsx";
 
@@ -32,6 +33,7 @@ export const HomePage = () => (
         <Chat />
       </div>
     </Section>
+    <FirstRunChecklist />
     <ByHand />
   </Page>
 );

@@ -34,7 +34,11 @@ export function OfferedTo({ operation: { offeredTo } }: { operation: OperationRo
   );
 }
 
-export function Approved({ operation: { approval, alwaysAsk } }: { operation: OperationRow }) {
+export function Approved({
+  operation: { approval, alwaysAsk },
+}: {
+  operation: Pick<OperationRow, "approval"> & { alwaysAsk?: boolean };
+}) {
   if (approval === "policy") return <Badge tone="warn">By the policy</Badge>;
   if (approval === "not_required") return <span className="whitespace-nowrap text-muted">Not required</span>;
   return <span className="whitespace-nowrap">{alwaysAsk ? "Always by a person" : "By a person"}</span>;

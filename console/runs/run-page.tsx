@@ -93,7 +93,7 @@ export function RunPage() {
   const { org, runId } = useParams({ from: "/orgs/$org/monitor/runs/$runId" });
   const { may } = useOrg();
   const inLog = (
-    <Link to="/orgs/$org/monitor" params={{ org }} search={{ runId }} className="link">
+    <Link to="/orgs/$org/monitor" params={{ org }} search={{ tab: "log", runId }} className="link">
       In the log
     </Link>
   );

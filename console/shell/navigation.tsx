@@ -7,6 +7,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { useOrg } from "./org.ts";
+import { Palette } from "./palette.tsx";
 
 export function SignOut({ labelled = false }: { labelled?: boolean }) {
   const signOut = useMutation({ mutationFn: () => auth("sign-out", {}), onSuccess: () => location.assign("/sign-in") });
@@ -35,7 +36,9 @@ export function Navigation() {
   return (
     <header className="flex flex-wrap items-center gap-2 border-b border-line bg-surface p-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:flex-nowrap lg:items-stretch lg:gap-4 lg:border-r lg:border-b-0">
       <div className="flex min-w-0 items-center gap-2 max-lg:flex-1">
-        <Link to="/orgs/$org" params={{ org }} className="shrink-0"><img src={mark} alt="Countersign" className="size-8" /></Link>
+        <Link to="/orgs/$org" params={{ org }} className="shrink-0">
+          <img src={mark} alt="Countersign" className="size-8" />
+        </Link>
         <Select
           aria-label="Organization"
           className="max-w-64 border-line font-medium"
@@ -46,6 +49,7 @@ export function Navigation() {
           onChange={(next) => navigate({ to: "/orgs/$org", params: { org: next } })}
         />
       </div>
+      <Palette />
       <nav aria-label="Main" className="flex sm:gap-1 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
         {places
           .filter(({ shown }) => shown)

@@ -12,9 +12,11 @@ export interface Destination {
 type Place = [name: string, path: string, needs?: Parameters<OrgView["may"]>[0]];
 
 const PLACES: Place[] = [
+  ["Home and the Builder", "", "configure"],
   ["Approvals", "approvals", "decide"],
   ["Connections", "connections", "inspect"],
   ["New connection", "new-connection", "configure"],
+  ["Integrations", "integrations", "inspect"],
   ["Agents", "agents"],
   ["Functions", "agents?tab=functions", "inspect"],
   ["Scripts", "agents?tab=scripts", "inspect"],
@@ -24,8 +26,12 @@ const PLACES: Place[] = [
   ["Runs", "monitor?tab=runs", "inspect"],
   ["Resources and their verdicts", "monitor?tab=resources", "inspect"],
   ["Access report", "monitor?tab=access", "audit"],
+  ["Missing methods", "monitor?tab=missing", "inspect"],
   ["Settings", "settings"],
   ["Members", "settings?tab=members", "configure"],
+  ["Policy", "settings?tab=approvals", "configure"],
+  ["Model", "settings?tab=model", "configure"],
+  ["Notifications", "settings?tab=notifications", "decide"],
   ["My tokens", "settings?tab=tokens"],
   ["Account", "settings?tab=account"],
 ];

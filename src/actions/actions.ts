@@ -1,5 +1,6 @@
 // Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
 
+import * as accessReport from "./access/report.ts";
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
@@ -14,9 +15,11 @@ import * as connectionSwitch from "./connections/switch.ts";
 import * as documentation from "./documentation.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
+import { firstRun } from "./first-run.ts";
 import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
 import * as model from "./model.ts";
+import { overview } from "./monitor/overview.ts";
 import * as monitor from "./monitor/resources.ts";
 import * as channels from "./notifications/channels.ts";
 import * as myMail from "./notifications/my-mail.ts";
@@ -42,6 +45,7 @@ import { scripts } from "./resources/scripts.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
+import { search } from "./search.ts";
 import { resume } from "./upkeep/resume.ts";
 import * as decisions from "./writes/decide.ts";
 import { file } from "./writes/files.ts";
@@ -87,6 +91,8 @@ export const actions = {
   writes: { ...writes, ...decisions, ...repairs, file },
   policy: { ...policy },
   integrations: { ...integrations },
-  monitor: { ...monitor },
+  monitor: { ...monitor, overview },
+  accessReport: { ...accessReport },
+  console: { search, firstRun },
   log: { ...log },
 };

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { CountersignError } from "../platform/errors.ts";
 import { version } from "../platform/package.ts";
 import { addClientCommands } from "./clients.ts";
+import { addLogCommands } from "./log.ts";
 import { option, portOption } from "./options.ts";
 import { addServe } from "./serve.ts";
 import { addUpkeepCommands } from "./upkeep.ts";
@@ -22,6 +23,7 @@ program
 
 addUserCommands(program);
 addUpkeepCommands(program);
+addLogCommands(program);
 
 program
   .command("inspect")

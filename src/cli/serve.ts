@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { ServerSettings } from "../http/server.ts";
 import { type Network, parseNetwork } from "../platform/egress/addresses.ts";
 import { defaultLimits, type Limits, limitMeanings } from "../platform/limits.ts";
+import { collectorAt } from "./collector.ts";
 import { option, parsedBy, portOption, withStoreOptions } from "./options.ts";
 import { stopOnSignal } from "./signals.ts";
 import { addSsoOptions, type SsoOptions, ssoSettingsOf } from "./sso-options.ts";
@@ -40,6 +41,7 @@ export function addServe(program: Command): void {
   command.addOption(option("--mail-from <address>", "the address that mail comes from"));
 
   addSsoOptions(command);
+  command.addOption(option("--otlp-endpoint <url>", "send traces to this OpenTelemetry collector, over OTLP/HTTP"));
 
   const limits: Limits = { ...defaultLimits };
   for (const [name, meaning] of Object.entries(limitMeanings)) {
@@ -52,21 +54,25 @@ export function addServe(program: Command): void {
     );
   }
 
-  command.action(async (options: Omit<ServerSettings, "limits" | "secretKey"> & SsoOptions) => {
-    const { startServer } = await import("../http/server.ts");
-    const server = await startServer({
-      ...options,
-      limits,
-      sso: ssoSettingsOf(options),
-      secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
-    });
-    stopOnSignal(server.stop);
-    // One write, so that whoever waits for the first line also has the link.
-    const lines = [
-      `Listening on ${server.url}`,
-      options.databaseUrl ? "Data is in PostgreSQL" : `Data is in ${options.data}`,
-    ];
-    if (server.setupUrl) lines.push(`Set up the first Admin at ${server.setupUrl}`);
-    console.log(lines.join("\n"));
-  });
+  command.action(
+    async (options: Omit<ServerSettings, "limits" | "secretKey"> & SsoOptions & { otlpEndpoint?: string }) => {
+      const { startServer } = await import("../http/server.ts");
+      const server = await startServer({
+        ...options,
+        limits,
+        sso: ssoSettingsOf(options),
+        metricsToken: process.env.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined,
+        collector: options.otlpEndpoint ? collectorAt(options.otlpEndpoint) : undefined,
+        secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
+      });
+      stopOnSignal(server.stop);
+      // One write, so that whoever waits for the first line also has the link.
+      const lines = [
+        `Listening on ${server.url}`,
+        options.databaseUrl ? "Data is in PostgreSQL" : `Data is in ${options.data}`,
+      ];
+      if (server.setupUrl) lines.push(`Set up the first Admin at ${server.setupUrl}`);
+      console.log(lines.join("\n"));
+    },
+  );
 }

@@ -92,6 +92,7 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
       changes: { sealedResult: gate.secrets.seal(result, id) },
       reason,
       durationMs,
+      detail: "error" in result ? { code: result.error.code, cause: result.error.data.cause } : {},
     });
     if ("output" in result && write.caller.purpose !== "call")
       await recordEvidence(locked.tx, gate.limits, write, result.output);

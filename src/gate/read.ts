@@ -44,7 +44,8 @@ export async function read(
       });
   const detail = { request: requestLine(request), environment: caller.environment };
   if (outcome.status !== "succeeded") {
-    await gate.log(entry("failed", { ...detail, code: outcome.error.code, message: outcome.error.message }));
+    const { code, message, data } = outcome.error;
+    await gate.log(entry("failed", { ...detail, code, cause: data.cause, message }));
     throw new Logged(outcome.error);
   }
   await gate.log(entry("succeeded", detail));

@@ -2,6 +2,7 @@ import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
 import { ORPCError } from "@orpc/server";
 import type { RequestContext } from "../actions/action.ts";
 import { ownError } from "../actions/errors.ts";
+import { StreamedFile } from "../actions/streamed-file.ts";
 import { routes } from "../builder/routes.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
@@ -21,7 +22,7 @@ function asApiError(thrown: unknown): never {
 /** Always as an attachment: a page or an image from an outside system must not run as one of ours. */
 function download(file: File): Response {
   const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(file.name.toWellFormed()).replaceAll("'", "%27")}`;
-  return new Response(file, {
+  return new Response(file instanceof StreamedFile ? file.stream() : file, {
     headers: { "content-type": file.type || "application/octet-stream", "content-disposition": disposition },
   });
 }

@@ -10,6 +10,7 @@ import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
 import { authRoutes } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
 import { mcpRoute } from "./mcp.ts";
+import { metricsRoute } from "./metrics.ts";
 import { oauthRoutes } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import type { Env } from "./request.ts";
@@ -27,7 +28,12 @@ const GUARD_HEADERS = new Map([
   ["cache-control", "no-store"],
 ]);
 
-export function createApp(gate: Gate, endpoint: McpEndpoint, sso?: SsoSettings): Hono<Env> {
+export interface AppSettings {
+  sso?: SsoSettings | undefined;
+  metricsToken?: string | undefined;
+}
+
+export function createApp(gate: Gate, endpoint: McpEndpoint, { sso, metricsToken }: AppSettings): Hono<Env> {
   const sessions = createSessions(gate, sso);
   const origins = ownOrigins(gate.publicUrl);
   let description: Promise<object> | undefined;
@@ -52,13 +58,15 @@ export function createApp(gate: Gate, endpoint: McpEndpoint, sso?: SsoSettings):
   });
 
   app.route("/", oauthRoutes(gate));
+  app.get("/metrics", metricsRoute(gate, metricsToken));
+
   app.route("/api/auth", authRoutes(gate, sessions));
   app.get(`${API_PREFIX}/openapi.json`, async (context) => {
     description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(gate.publicUrl + API_PREFIX));
     return context.json(await description);
   });
   app.all(`${API_PREFIX}/*`, createApi(gate, sessions));
-  for (const path of ["/api/*", "/mcp/*", "/.well-known/*", "/metrics"]) app.all(path, (context) => context.notFound());
+  for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (context) => context.notFound());
   app.route("/", consoleRoutes());
 
   app.notFound((context) => context.json(noSuchRoute(context).toJSON(), 404));

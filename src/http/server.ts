@@ -4,6 +4,8 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { relistJob } from "../actions/connections/relist.ts";
+import { followLog, logJobs } from "../actions/monitor/follow.ts";
+import type { Collector } from "../actions/monitor/traces.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { forgetOldFiles } from "../files/files.ts";
@@ -27,6 +29,7 @@ import { CountersignError, messageOf } from "../platform/errors.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore, type StoreLocation } from "../platform/store/store.ts";
 import { interruptModels } from "../runs/models/supervise.ts";
@@ -44,6 +47,8 @@ export interface ServerSettings extends StoreLocation, MailSettings {
   secretKey: string | undefined;
   limits: Limits;
   sso?: SsoSettings | undefined;
+  metricsToken?: string | undefined;
+  collector?: Collector | undefined;
 }
 
 export interface RunningServer {
@@ -126,13 +131,16 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     probeJob(gate),
     retestJob(gate),
     tidyJob(gate),
+    ...logJobs(gate),
   ]);
+  const stopTracing =
+    settings.collector && (await (await import("../actions/monitor/traces.ts")).startTracing(gate, settings.collector));
   const stopNotifier = startNotifier(gate);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
   const endpoint = createMcpEndpoint();
-  listener.resolve(getRequestListener(createApp(gate, endpoint, settings.sso).fetch));
+  listener.resolve(getRequestListener(createApp(gate, endpoint, settings).fetch));
 
   return {
     url,
@@ -152,6 +160,8 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await stopNotifier();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();
+      await followLog(gate).catch(publicError);
+      await stopTracing?.();
       await gate.workers.close();
       await outbound.close();
       await store.close();

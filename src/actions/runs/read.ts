@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { actorOf, actorSchema } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
-import { listEntries } from "../../log/entries.ts";
+import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";

@@ -171,6 +171,15 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
   "create index log_by_org on log (org_id, id)",
   "create index log_by_run on log (run_id) where run_id is not null",
   "create index log_by_write on log (write_id) where write_id is not null",
+  "create table log_chains (org_id text primary key, body text not null, mac text not null)",
+  `create table log_checkpoints (
+    org_id text not null, seq bigint not null, body text not null, mac text not null, primary key (org_id, seq))`,
+  `create table log_tallies (
+    org_id text not null, starts_at bigint not null, measure text not null, label text not null, subject text not null,
+    count bigint not null, total_ms double precision not null, primary key (org_id, starts_at, measure, label, subject))`,
+  `create table grant_uses (
+    org_id text not null, holder text not null, grant_key text not null, since bigint not null, used_at bigint,
+    primary key (org_id, holder, grant_key))`,
 ];
 
 export const migrations: Record<string, (types: ColumnTypes) => string[]> = { "0001-first": first };
