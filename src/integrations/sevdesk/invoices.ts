@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { refuse } from "../method.ts";
+import { unitsOf } from "../money.ts";
+import {
+  checkEditable,
+  contactNamed,
+  draftOf,
+  editing,
+  editOf,
+  MOST_POSITIONS,
+  positionsAfter,
+  savedId,
+  showsEdit,
+} from "./drafts.ts";
+import { header, type Position, position, savingOf } from "./invoice-saving.ts";
+import { type Look, list, wholeInvoice } from "./lookups.ts";
+import { invoiceName } from "./names.ts";
+import { invoice, type invoicePosition, user } from "./records.ts";
+import { write } from "./settings.ts";
+import { centsOf, divided, euros, id } from "./values.ts";
+
+const saved = z.object({ invoiceId: z.string() });
+
+async function onlyUser(look: Look): Promise<string> {
+  const [first, second] = await list(look, "/SevUser", user);
+  if (!first || second) throw refuse("The account has several users, so give contactPersonId. listUsers names them.");
+  return first.id;
+}
+
+export const createInvoice = write({
+  summary: "Create a draft invoice",
+  description: "It stays a draft. A person issues and sends it in sevDesk.",
+  class: "medium",
+  input: header.extend({
+    showNet: z.boolean().default(true).describe("Whether the prices are before tax"),
+    positions: z.array(position).min(1).max(MOST_POSITIONS),
+  }),
+  output: saved,
+  seen: z.object({}),
+  async plan(input, { look, marker }) {
+    const customer = await contactNamed(look, input.contactId);
+    const draft = {
+      ...input,
+      invoiceType: "RE",
+      contactPersonId: input.contactPersonId ?? (await onlyUser(look)),
+      customerInternalNote: marker,
+      takeDefaultAddress: input.address === undefined,
+    };
+    const sum = input.positions
+      .map(({ quantity, price }) => divided((unitsOf(quantity, 3) ?? 0n) * centsOf(price), 1000n))
+      .reduce((total, cents) => total + cents);
+    const sentence = `Create a draft invoice to ${customer} for ${euros(sum)} ${input.showNet ? "plus" : "including"} tax`;
+    return { ...savingOf(draft, customer), sentence, seen: {} };
+  },
+  result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
+  async check({ look, marker }) {
+    const rows = await list(look, "/Invoice", invoice, { customerInternalNote: marker });
+    // A cancellation invoice inherits the note.
+    const found = rows.find((row) => row.customerInternalNote === marker && row.invoiceType !== "SR");
+    return found && { invoiceId: found.id };
+  },
+});
+
+const asGiven = (stored: z.infer<typeof invoicePosition>): Position => ({
+  id: stored.id,
+  name: stored.name ?? undefined,
+  text: stored.text ?? undefined,
+  quantity: stored.quantity ?? undefined,
+  price: stored.price ?? undefined,
+  discount: stored.discount ?? undefined,
+  taxRate: stored.taxRate ?? undefined,
+  unityId: stored.unity?.id,
+  partId: stored.part?.id,
+});
+
+export const updateInvoice = write({
+  summary: "Edit a draft invoice",
+  description: "What is left out stays as it is. sevDesk may give the draft its number when it is saved again.",
+  class: "medium",
+  input: header.partial().extend({
+    invoiceId: id,
+    positions: z
+      .array(position.extend({ id: id.optional() }))
+      .max(MOST_POSITIONS)
+      .default([])
+      .describe("One with an id changes that position, and one without is added. Prices are net if the draft's are."),
+    removePositionId: id.optional(),
+  }),
+  output: saved,
+  seen: editing,
+  async plan({ invoiceId, ...changes }, { look }) {
+    const stored = await draftOf(`invoice ${invoiceId}`, wholeInvoice(look, invoiceId));
+    checkEditable(stored);
+    const {
+      contactId,
+      taxRuleId,
+      addressCountryId,
+      contactPersonId,
+      timeToPay,
+      removePositionId: _removed,
+      ...plain
+    } = changes;
+    const customer = contactId ? await contactNamed(look, contactId) : stored.contact?.name;
+    const positions = positionsAfter(stored.positions.map(asGiven), changes);
+    const draft = {
+      contactId: stored.contact?.id,
+      contactPersonId: stored.contactPerson?.id,
+      addressCountryId: stored.addressCountry?.id,
+      taxRuleId: stored.taxRule?.id,
+      taxText: stored.taxText ?? undefined,
+      invoiceDate: stored.invoiceDate ?? undefined,
+      deliveryDate: stored.deliveryDate ?? undefined,
+      ...changes,
+      id: invoiceId,
+      invoiceType: stored.invoiceType ?? "RE",
+      showNet: stored.showNet,
+      discount: Number(stored.discount),
+      takeDefaultAddress: (contactId ?? stored.contact?.id) !== stored.contact?.id && changes.address === undefined,
+      positions,
+    };
+    const linked = (to: string | undefined) => to && { id: to };
+    const seen = editOf(stored, {
+      ...plain,
+      timeToPay: timeToPay?.toString(),
+      contact: linked(contactId),
+      contactPerson: linked(contactPersonId),
+      addressCountry: linked(addressCountryId),
+      taxRule: linked(taxRuleId),
+      positions: positions.map(({ unityId, partId: _part, ...same }) => ({ ...same, unity: linked(unityId) })),
+    });
+    const sentence = `Edit the draft ${invoiceName(stored)}`;
+    return { ...savingOf(draft, customer), sentence, about: `sevDesk invoice ${invoiceId}`, seen };
+  },
+  result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
+  check: async ({ look, seen }) =>
+    showsEdit(await wholeInvoice(look, seen.id), seen) ? { invoiceId: seen.id } : undefined,
+});
