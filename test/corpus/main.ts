@@ -1,9 +1,11 @@
 // `npm run test:corpus -- FOLDER…` reads each description that a folder's manifest.tsv lists (file, dialect, operations).
+// If the folder, or one named `providers` beside it, holds the descriptions of the built-ins' providers, it checks their requests.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { findOperations } from "../../src/cli/inspect.ts";
 import { identifier } from "../../src/platform/input.ts";
+import { checkBuiltIns, providersFolderOf } from "./built-ins.ts";
 import { checkWithPrism } from "./prism.ts";
 
 const CALLABLE = 0.99;
@@ -56,7 +58,8 @@ if (folders.length === 0) {
   process.exit(1);
 }
 const results = [];
-for (const folder of folders) {
+const builtIns = [];
+for (const folder of folders.filter((each) => providersFolderOf(each) !== resolve(each))) {
   const [head, ...rows] = readFileSync(join(folder, "manifest.tsv"), "utf8")
     .trim()
     .split(/\r?\n/)
@@ -64,8 +67,18 @@ for (const folder of folders) {
   for (const row of rows)
     results.push(await check(folder, Object.fromEntries(head.map((name, at) => [name, row[at]]))));
 }
-const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+for (const folder of new Set(folders.map(providersFolderOf).filter(Boolean)))
+  builtIns.push(...(await checkBuiltIns(folder)));
+
+const total = (key, among = results) => among.reduce((sum, result) => sum + result[key], 0);
+if (results.length > 0)
+  console.log(
+    `${results.length} descriptions: ${total("callable")} of ${total("found")} operations callable, ${total("requests")} requests passed Prism, ${total("faults")} faults.`,
+  );
 console.log(
-  `${results.length} descriptions: ${total("callable")} of ${total("found")} operations callable, ${total("requests")} requests passed Prism, ${total("faults")} faults.`,
+  builtIns.length > 0
+    ? `${builtIns.length} built-ins: ${total("requests", builtIns)} requests checked, ${total("faults", builtIns)} faults.`
+    : "The built-ins were not checked: no folder of their providers' descriptions was found.",
 );
-process.exitCode = total("faults") > 0 || results.length === 0 ? 1 : 0;
+const all = [...results, ...builtIns];
+process.exitCode = total("faults", all) > 0 || all.length === 0 ? 1 : 0;

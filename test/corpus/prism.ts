@@ -47,7 +47,10 @@ function excerpt(description, path, method) {
   return JSON.parse(JSON.stringify(part));
 }
 
-async function complaintsOf(operations, { method, url, headers, body }, basePath) {
+export const operationsAt = (description, path, method) =>
+  prism.getHttpOperationsFromSpec(excerpt(description, path, method.toLowerCase()));
+
+export async function complaintsOf(operations, { method, url, headers, body }, basePath) {
   const { pathname, searchParams } = new URL(url);
   const query = Object.fromEntries(
     [...searchParams.keys()].map((name) => {
@@ -93,15 +96,19 @@ function accepts(schema, input) {
   }
 }
 
-export async function checkWithPrism(file, callable) {
+export function readDescription(file) {
   const bytes = readFileSync(file);
-  const description = load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true });
+  return load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true });
+}
+
+export async function checkWithPrism(file, callable) {
+  const description = readDescription(file);
   const every = Math.ceil(callable.length / SAMPLED);
   const faults = [];
   const counts = { passed: 0, beyond: 0, unsampled: 0, caught: 0 };
   for (const { name, route, definition } of callable.filter((_operation, index) => index % every === 0)) {
     const { method, path } = readRoute(route);
-    const operations = await prism.getHttpOperationsFromSpec(excerpt(description, path, method.toLowerCase()));
+    const operations = await operationsAt(description, path, method);
     const { inputSchema, call } = definition;
     const ask = (request) => complaintsOf(operations, request, call.basePath);
     for (const optional of [0, 2]) {

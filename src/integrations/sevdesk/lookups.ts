@@ -53,6 +53,7 @@ async function positionsOf<Row>(look: Look, name: "Voucher" | "Invoice", id: str
 }
 
 export const voucherPositions = (look: Look, id: string) => positionsOf(look, "Voucher", id, voucherPosition);
+export const invoicePositions = (look: Look, id: string) => positionsOf(look, "Invoice", id, invoicePosition);
 export const getVoucher = (look: Look, id: string) => get(look, "Voucher", id, voucher, { embed: "supplier" });
 export const getInvoice = (look: Look, id: string) => get(look, "Invoice", id, invoice, { embed: "contact" });
 
@@ -63,5 +64,5 @@ export const wholeVoucher = async (look: Look, id: string) => ({
 
 export const wholeInvoice = async (look: Look, id: string) => ({
   ...(await getInvoice(look, id)),
-  positions: await positionsOf(look, "Invoice", id, invoicePosition),
+  positions: await invoicePositions(look, id),
 });

@@ -1,5 +1,4 @@
 // Bookkeeping in sevDesk. docs/sevdesk.md has what each guard refuses, and why.
-import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import type { Integration } from "../integration.ts";
 import { bookVoucher } from "./booking.ts";
@@ -20,9 +19,9 @@ async function accountOf(look: Look): Promise<string> {
   const [own] = await list(look, "/SevClient", client, { limit: 1 }).catch((error) =>
     error instanceof CountersignError && (error.data.status ?? 401) === 401 ? Promise.reject(error) : [],
   );
-  if (own?.name) return `${own.name} (account ${own.id})`;
-  const id = own?.id ?? (await list(look, "/SevUser", user, { limit: 1 }))[0]?.sevClient?.id;
-  return `Account ${z.string().parse(id)}`;
+  if (own) return own.name ? `${own.name} (account ${own.id})` : `Account ${own.id}`;
+  const { id, sevClient } = user.parse((await list(look, "/SevUser", user, { limit: 1 }))[0]);
+  return sevClient ? `Account ${sevClient.id}` : `The account of user ${id}`;
 }
 
 const manual = `Money is a decimal in quotes, such as "119.00", in EUR. A date is a day in Berlin, such as "2026-12-01".
