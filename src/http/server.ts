@@ -12,6 +12,7 @@ import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
 import { createWatch } from "../gate/watch.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { issueSetupSecret } from "../identity/setup-link.ts";
+import type { SsoSettings } from "../identity/sso/issuer.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import { hasUsers } from "../identity/users.ts";
 import { connectors } from "../integrations/registry.ts";
@@ -38,6 +39,7 @@ export interface ServerSettings extends StoreLocation {
   allowNetwork: Network[];
   secretKey: string | undefined;
   limits: Limits;
+  sso?: SsoSettings | undefined;
 }
 
 export interface RunningServer {
@@ -108,8 +110,9 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     log: sharedCommits(store.db),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
+  const sweep = sweepJob(gate);
   await jobs.start([
-    sweepJob(gate),
+    sweep,
     reconcileJob(gate),
     relistJob(gate),
     endRunsJob(gate),
@@ -121,7 +124,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
   const endpoint = createMcpEndpoint();
-  listener.resolve(getRequestListener(createApp(gate, endpoint).fetch));
+  listener.resolve(getRequestListener(createApp(gate, endpoint, settings.sso).fetch));
 
   return {
     url,
@@ -133,7 +136,10 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await endpoint.close();
       await closed;
       clearInterval(idle);
+      // Sending books jobs, and a last sweep may begin more.
+      await sweep.sent();
       await jobs.stop();
+      await sweep.sent();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();
       await gate.workers.close();
