@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { endOf, midnightOf, startOf } from "../src/integrations/sevdesk/days.ts";
 import { sevdesk } from "../src/integrations/sevdesk/sevdesk.ts";
+import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { fault, MAIL_PASSWORD, PDF } from "./support/sevdesk-books.ts";
@@ -170,13 +171,14 @@ describe("booking", () => {
   test("an account that shows only what the guards need can still be booked", async () => {
     const org = await withBooks((system) => {
       const voucher = { id: "10", status: 100, creditDebit: "C", sumGross: 119, paidAmount: 0 };
-      Object.assign(system.books, { Voucher: [voucher], CheckAccount: undefined });
+      Object.assign(system.books, { Voucher: [voucher], CheckAccount: undefined, VoucherPos: undefined });
       system.meddle = ({ url }, act) => {
         if (url.includes("/SevClient")) return fault(403, null);
         return url.includes("/Voucher/10?") ? { status: 200, body: { objects: { ...voucher, id: 10 } } } : act();
       };
     });
     expect(org.account).toBe("Account 77");
+    expect(await org.read("getVoucher", { voucherId: 10 })).toMatchObject({ sumGross: "119.00", positions: null });
     expect(await org.approved(await org.book())).toMatchObject({
       status: "sent",
       sentence: "Book 119.00 EUR against voucher 10",
@@ -365,6 +367,15 @@ describe("reading", () => {
     expect((await org.call("request", { method: "GET", path: "/SevUser" })).code).toBe("guard_refused");
   });
 
+  test("guide gives an agent the manual, the allow-list and each method's types", async () => {
+    const org = await withBooks();
+    const guide = JSON.stringify(
+      await callTool(await mcpClient(product, org.agent.token), "guide", { explain: "sevdesk" }),
+    );
+    for (const part of ["bank's sign", "GET /Part/{id}/getStock (read)", "bookVoucher(", "sumGross: string | null"])
+      expect(guide).toContain(part);
+  });
+
   test("a day is Berlin's, also when the clocks change", () => {
     expect(["2026-03-29", "2026-03-30", "2026-10-25", "2026-10-26"].map((day) => midnightOf(day).slice(-6))).toEqual([
       "+01:00",
@@ -490,6 +501,9 @@ describe("routes", () => {
     const form = { method: "PUT", path: "/Order/20", body: { status: 500 } };
     expect((await attempt(form, "application/x-www-form-urlencoded")).code).toBe("left_to_person");
     expect(system.received).toEqual([]);
+    const exporting = `${org.base}/connections/raw/operations/exportAll`;
+    await org.admin.ok("PUT", exporting, { method: "GET", path: "/Export/datevCSV" });
+    expect((await org.admin.get(exporting)).class).toBe("high");
 
     expect((await attempt({ method: "GET", path: "/Invoice/20" })).state).toBe("enabled");
     const draft = { creditNote: { status: 100 } };

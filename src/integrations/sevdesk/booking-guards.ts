@@ -14,9 +14,7 @@ export const booking = z.strictObject({
   type: z
     .enum(["FULL_PAYMENT", "N", "CB", "MTC", "OF", "O"])
     .default("FULL_PAYMENT")
-    .describe(
-      "N is a partial payment. These settle the voucher with a difference: CB cash discount, MTC transfer costs, OF reminder fees, O another reason.",
-    ),
+    .describe("N is a partial payment. CB, MTC, OF and O settle the voucher with a difference."),
   difference: amount.optional().describe("For CB, MTC, OF and O: how far the amount is from the open rest, unsigned"),
 });
 type Booking = z.output<typeof booking>;

@@ -5,7 +5,7 @@ import { refuse } from "../method.ts";
 import type { Answer } from "../provider.ts";
 import { get, type Look, required, rowsOf } from "./lookups.ts";
 import { client, contact, type Invoice, type Voucher } from "./records.ts";
-import { CURRENCY } from "./values.ts";
+import { CURRENCY, id as givenId } from "./values.ts";
 
 export const MOST_POSITIONS = 200;
 
@@ -28,6 +28,15 @@ export function checkEditable({ currency, taxRule }: Voucher | Invoice): void {
 
 export const contactNamed = async (look: Look, id: string) =>
   (await required(`contact ${id}`, get(look, "Contact", id, contact))).name ?? `contact ${id}`;
+
+export const positionEdits = <Position extends z.ZodObject>(position: Position) => ({
+  positions: z
+    .array(position)
+    .max(MOST_POSITIONS)
+    .default([])
+    .describe("One with an id changes that position, and one without is added. Net if the draft's are."),
+  removePositionId: givenId.optional(),
+});
 
 interface Edit<Position> {
   positions: Position[];

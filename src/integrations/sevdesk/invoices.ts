@@ -8,6 +8,7 @@ import {
   editing,
   editOf,
   MOST_POSITIONS,
+  positionEdits,
   positionsAfter,
   savedId,
   showsEdit,
@@ -79,12 +80,7 @@ export const updateInvoice = write({
   class: "medium",
   input: header.partial().extend({
     invoiceId: id,
-    positions: z
-      .array(position.extend({ id: id.optional() }))
-      .max(MOST_POSITIONS)
-      .default([])
-      .describe("One with an id changes that position, and one without is added. Prices are net if the draft's are."),
-    removePositionId: id.optional(),
+    ...positionEdits(position.extend({ id: id.optional() })),
   }),
   output: saved,
   seen: editing,

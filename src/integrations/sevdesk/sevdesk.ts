@@ -26,10 +26,11 @@ async function accountOf(look: Look): Promise<string> {
 
 const manual = `Money is a decimal in quotes, such as "119.00", in EUR. A date is a day in Berlin, such as "2026-12-01".
 A voucher is a receipt or a supplier's invoice. An invoice is one to a customer.
+Page through a list until nextOffset is null: a page can be short, or empty, before the end.
 
-To book a payment, read the voucher: what is open is sumGross less paidAmount. Give bookVoucher that amount with the bank's sign, negative for an expense (creditDebit C) and positive for income (D). For a part of it, add type: "N". On an online account, also give the transaction, from listTransactions. Make the operationId from the payment, such as "voucher-12-transaction-7", so that a repeat is the same write.
+To book a payment, read the voucher: what is open is sumGross less paidAmount. Give bookVoucher that amount with the bank's sign, negative for an expense (creditDebit C) and positive for income (D). For a part of it, add type: "N". To settle it with another amount, give difference and the type that explains it: CB cash discount, MTC transfer costs, OF reminder fees, O another reason. On an online account, also give the transaction, from listTransactions. Make the operationId from the payment, such as "voucher-12-transaction-7", so that a repeat is the same write.
 
-You can create and edit only drafts. Finalizing a voucher, issuing or sending an invoice, booking an invoice's payment, cancelling and locking are left to a person: prepare the draft, and say that it is ready. Get a PDF only with getInvoicePdf.
+You can create and edit only drafts. An edit leaves alone what it does not name: a position with an id changes that one, and one without is added, in net amounts if the draft's are. Finalizing a voucher, issuing or sending an invoice, booking an invoice's payment, cancelling and locking are left to a person: prepare the draft, and say that it is ready. Get a PDF only with getInvoicePdf.
 
 A write that ends unknown may have happened. Do not make it again under another operationId.
 

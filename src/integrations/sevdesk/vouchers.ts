@@ -6,6 +6,7 @@ import {
   editing,
   editOf,
   MOST_POSITIONS,
+  positionEdits,
   positionsAfter,
   savedId,
   showsEdit,
@@ -65,12 +66,7 @@ export const updateVoucher = write({
   class: "medium",
   input: header.partial().extend({
     voucherId: id,
-    positions: z
-      .array(position.extend({ id: id.optional() }))
-      .max(MOST_POSITIONS)
-      .default([])
-      .describe("One with an id changes that position, and one without is added. Amounts are net if the draft's are."),
-    removePositionId: id.optional(),
+    ...positionEdits(position.extend({ id: id.optional() })),
   }),
   output: saved,
   seen: editing.extend({ replacedDocument: z.string().optional() }),
