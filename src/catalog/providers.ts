@@ -40,6 +40,7 @@ export function withProviderMarks<Some extends Marked>(connection: Connection | 
   if (connection.kind === "mcp")
     return operation.class === "read" || operation.notMoney ? operation : { ...operation, class: "high", money: true };
   const [method = "", path = ""] = operation.route.split(" ");
-  const route = operation.class === "read" && routeAmong(integrations[tie].routes, { method, url: `x:/${path}` });
+  const route =
+    operation.class === "read" && routeAmong(integrations[tie].routes, { method, url: `x://provider${path}` });
   return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
 }

@@ -16,7 +16,9 @@ const withPassword = (db: Db) =>
     .selectFrom("users")
     .innerJoin("accounts", "accounts.userId", "users.id")
     .select(["users.id as userId", "users.name", "users.email", "accounts.password"])
-    .where("providerId", "=", "credential");
+    .where("providerId", "=", "credential")
+    .where("accounts.password", "is not", null)
+    .$narrowType<{ password: string }>();
 
 /** Gives nothing for an address that has no account, or signs in without a password. */
 export async function issueResetSecret(db: Db, email: string, expiresAt: number): Promise<string | undefined> {

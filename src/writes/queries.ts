@@ -150,6 +150,19 @@ export async function isBeingWritten(db: Db, orgId: string, about: string): Prom
   return sending.some(({ request }) => "plan" in request && request.plan.about === about);
 }
 
+/** Whether another write about the same thing may have acted since this one became unknown. */
+export async function isOvertaken(db: Db, { id, orgId, request, updatedAt }: Write): Promise<boolean> {
+  const about = "plan" in request && request.plan.about;
+  if (!about) return false;
+  const later = await inScope(db, { orgId })
+    .select("request")
+    .where("id", "!=", id)
+    .where("status", "in", ["sending", "sent", "unknown"])
+    .where("updatedAt", ">", updatedAt)
+    .execute();
+  return later.some((other) => "plan" in other.request && other.request.plan.about === about);
+}
+
 export const unknownSince = (db: Db, since: number) =>
   db
     .selectFrom("writes")

@@ -30,15 +30,9 @@ async function refusesSpoiled(operations, request, basePath) {
   return (await complaintsOf(operations, { ...request, body: spoiled }, basePath)).length > 0;
 }
 
-/** Prism silently passes everything under a schema that it cannot compile, as with `nullable` and no type beside it. */
-const compilable = (description) =>
-  JSON.parse(JSON.stringify(description), (_key, node) =>
-    node?.nullable === true && !node.type ? { ...node, nullable: undefined } : node,
-  );
-
 async function check(folder, provider) {
   const { integration, file, calls, departures = [] } = provider;
-  const description = compilable(readDescription(join(folder, file)));
+  const description = readDescription(join(folder, file));
   const basePath = new URL(integration.address).pathname;
   const faults = Object.keys(integration.methods)
     .filter((name) => !calls.some(([called]) => called === name))
