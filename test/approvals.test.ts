@@ -182,7 +182,7 @@ describe.each(ENGINES)("deciding on writes, on %s", (engine) => {
     expect((await act(lost, "settle", { outcome: "sent" })).code).toBe("invalid_state");
     for (const write of [lost, landed]) await org.approve(write);
     expect((await act(lost, "requeue")).code).toBe("invalid_state");
-    expect(await org.admin.get(`${org.base}/inbox`)).toEqual({ pending: 0, unknown: 2 });
+    expect(await org.admin.get(`${org.base}/inbox`)).toEqual({ pending: 0, approved: 0, unknown: 2 });
 
     expect(await act(landed, "settle", { outcome: "sent", reason: "Found as PAY-9" })).toMatchObject({
       status: "sent",

@@ -182,8 +182,8 @@ test("an MCP tool that is labelled harmless waits while it is marked as money, a
 test("an admin connects a built-in, sees what a policy would let run, and revokes a write in its delay", async () => {
   const [org, system] = [await newOrganization(product), await startImageServer()];
   const page = await open(`${product.url}${org.base}/integrations`, org.admin);
-  await press(page.locator("section", { has: page.getByRole("heading", { name: "Images" }) }).last(), "Connect");
-  await page.getByText("Addresses").click();
+  await press(page.locator("section", { has: page.getByRole("heading", { name: "Images" }) }), "Connect");
+  await page.getByText("Addresses", { exact: true }).click();
   await fill(page, { "API key": IMAGE_KEY, Address: system.connection.address });
   await inspect(page, "integration-connect");
   await press(page.getByRole("dialog"), "Connect");

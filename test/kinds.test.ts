@@ -1,13 +1,24 @@
 // One contract for every kind of connection: the same three questions, held writes and revocation.
-import { describe, expect, test } from "vitest";
+
+import { describe, expect, onTestFinished, test } from "vitest";
 import { newDatabase } from "./support/database.ts";
+import { startGmail } from "./support/gmail.ts";
+import { GOOGLE_TOKEN } from "./support/google.ts";
+import { startGoogleAds } from "./support/google-ads.ts";
+import { startImageServer } from "./support/image-server.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
+import { startSevdesk } from "./support/sevdesk-server.ts";
 import { startSystem } from "./support/system.ts";
 import { startToolServer } from "./support/tool-server.ts";
 
 const product = sharedProduct("sqlite");
+
+function atGoogle({ url, stop }) {
+  onTestFinished(stop);
+  return { address: url, credential: { type: "bearer", token: GOOGLE_TOKEN } };
+}
 
 /** Each gives its connection, a read, and where it has one a write with the amounts that the system itself has recorded. */
 const KINDS = {
@@ -15,7 +26,7 @@ const KINDS = {
     const system = await startSystem();
     return {
       connection: { address: system.url },
-      namespace: "api",
+      namespace: "api.books",
       read: ["getInvoice", { id: "1" }],
       write: (amount) => ({ body: { amount } }),
       paid: async () => system.writes().map(({ body }) => JSON.parse(body).amount),
@@ -27,7 +38,7 @@ const KINDS = {
     );
     return {
       connection,
-      namespace: "db",
+      namespace: "db.books",
       prepare: async (admin, path) => {
         await admin.ok("PUT", `${path}/operations/count`, { sql: "select count(*) from paid where amount > :over" });
         await admin.ok("PUT", `${path}/operations/pay`, { sql: "insert into paid values (:amount)" });
@@ -41,17 +52,30 @@ const KINDS = {
     const system = await startToolServer();
     return {
       connection: { address: system.url },
-      namespace: "mcp",
+      namespace: "mcp.books",
       read: ["getInvoice", { id: "1" }],
       write: (amount) => ({ amount }),
       paid: async () => system.writes().map((call) => call.arguments.amount),
     };
   },
   knowledge: async () => ({
-    namespace: "kb",
+    namespace: "kb.books",
     prepare: (admin, path) => admin.post(`${path}/documents`, { name: "terms.md", text: "Payable within 30 days." }),
     read: ["search", { query: "payable" }],
   }),
+  sevdesk: async () => ({ connection: (await startSevdesk()).connection, read: ["listVouchers", {}] }),
+  gmail: async () => ({ connection: atGoogle(await startGmail()), read: ["listLabels", {}] }),
+  googleads: async () => ({ connection: atGoogle(await startGoogleAds()), read: ["listAccounts", {}] }),
+  async images() {
+    const system = await startImageServer();
+    return {
+      connection: system.connection,
+      read: ["listModels", {}],
+      pay: "generate",
+      write: (count) => ({ prompt: "A fox", count }),
+      paid: async () => system.writes().map(({ body }) => JSON.parse(body).n),
+    };
+  },
 };
 
 async function connected(kind) {
@@ -93,7 +117,7 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
       await step();
       const answers = [
         await call(name, input),
-        await run(`await ${system.namespace}.books.${name}(${JSON.stringify(input)})`),
+        await run(`await ${system.namespace ?? kind}.${name}(${JSON.stringify(input)})`),
       ];
       expect(answers.map(({ code, status }) => code ?? status)).toEqual([expected, expected]);
     }
@@ -109,16 +133,17 @@ describe.each(Object.keys(KINDS))("%s", (kind) => {
   });
 });
 
-describe.each(["api", "postgres", "mcp"])("%s", (kind) => {
+describe.each(["api", "postgres", "mcp", "images"])("%s", (kind) => {
   test("a write waits, is sent once when approved, and never when it is refused or its operation is revoked", async () => {
     const { org, system, path, call } = await connected(kind);
-    const proof = await org.admin.post(`${path}/operations/pay/enable`, { input: system.write(1), money: false });
+    const { pay: name = "pay" } = system;
+    const proof = await org.admin.post(`${path}/operations/${name}/enable`, { input: system.write(1), money: false });
     expect(await system.paid()).toEqual([]);
     if (proof.writeId) await org.approve(proof);
     const before = await system.paid();
-    await org.goLive("clerk", ["books.pay"]);
+    await org.goLive("clerk", [`books.${name}`]);
 
-    const pay = (amount) => call("pay", { ...system.write(amount), operationId: `pay-${amount}` });
+    const pay = (amount) => call(name, { ...system.write(amount), operationId: `pay-${amount}` });
     const [approved, refused, cancelled] = [await pay(2), await pay(3), await pay(4)];
     expect([approved.status, (await pay(2)).writeId, await system.paid()]).toEqual([
       "pending",
@@ -127,7 +152,7 @@ describe.each(["api", "postgres", "mcp"])("%s", (kind) => {
     ]);
     await Promise.all(Array.from({ length: 5 }, () => org.approve(approved)));
     await org.admin.post(`${org.base}/writes/${refused.writeId}/refuse`);
-    await org.admin.post(`${path}/operations/pay/revoke`);
+    await org.admin.post(`${path}/operations/${name}/revoke`);
     await Promise.all([org.approve(refused), org.approve(cancelled)]);
     const statuses = await Array.fromAsync(
       [approved, refused, cancelled],

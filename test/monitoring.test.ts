@@ -236,7 +236,7 @@ test("an auditor reads the charts, the log and the access report; an Admin has f
   await fill(admin, { Days: "90" });
   await press(admin, "Save");
   await see(admin, "Entries are kept for 90 days. Removal begins in 7 days.");
-  await follow(admin, "Approvals");
+  await follow(admin, "Home");
   await see(admin, "1 of 5 done");
   await inspect(admin, "first-steps");
   await follow(admin, "Open the operations");

@@ -130,7 +130,7 @@ describe("upkeep", () => {
     const lines = gunzipSync(whole).toString();
     const target = await emptyStore("sqlite", key());
     for (const [bytes, cause] of [
-      [gzipSync(lines.replace(/^\[.*\n(?=\{"rows)/m, "")), "rows are missing"],
+      [gzipSync(lines.replace(/^\[.*\n/m, "")), "rows are missing"],
       [gzipSync(Buffer.alloc(1_000_000)), "not a whole Countersign backup"],
       [gzipSync(lines.replace('"schema":"', '"schema":"9')), "Restore it with that release"],
     ]) {

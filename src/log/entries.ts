@@ -29,6 +29,8 @@ export interface Entry {
   runId?: string | null | undefined;
   writeId?: string | undefined;
   detail?: JsonObject | undefined;
+  /** Now, unless given. */
+  at?: number;
 }
 
 declare module "../platform/store/store.ts" {
@@ -60,9 +62,10 @@ const rowOf = ({
   runId,
   writeId,
   detail,
+  at = Date.now(),
 }: Entry) => ({
   orgId,
-  at: Date.now(),
+  at,
   kind,
   action,
   actor: JSON.stringify(actor),
@@ -75,10 +78,15 @@ const rowOf = ({
   detail: JSON.stringify(detail ?? {}),
 });
 
-const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("log").values(row), Object.values);
+type Row = ReturnType<typeof rowOf>;
+
+const insertionOf = (db: Db, rows: Row[]) => db.insertInto("log").values(rows);
+
+/** One statement for each number of rows that is usual. */
+const inserts = Array.from({ length: 32 }, () => compiledOnce(insertionOf, (rows) => rows.flatMap(Object.values)));
 
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
   const rows = entries.map(rowOf);
-  await (rows.length === 1 && rows[0] ? insertOne(db, rows[0]) : db.insertInto("log").values(rows).execute());
+  await (inserts[rows.length - 1]?.(db, rows) ?? insertionOf(db, rows).execute());
   if (entries.some(mayBeNews)) await leaveNotices(db, entries);
 }

@@ -5,16 +5,16 @@ import type { Gate } from "../gate/gate.ts";
 import { notOffered } from "../gate/offered.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { newId } from "../platform/ids.ts";
+import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
 import { callerKeyOf } from "../writes/write.ts";
 import { answeringCode, type CallerNow, inputOf, runAdmitted, runFunction } from "./calls.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
-import { execute, type Runner } from "./execution.ts";
+import { type Execution, execute, type Runner } from "./execution.ts";
 import { isWaiting, stageOfRun } from "./record.ts";
-import { beginRun, endRun, type RunResult, resultOf, runEntry } from "./result.ts";
+import { type RunResult, resultOf, runEntry, runWhole } from "./result.ts";
 import { waitingRun } from "./scripts/waiting.ts";
 
 export function requireShortCode(code: string, { limits }: Gate): void {
@@ -27,15 +27,19 @@ export function requireShortCode(code: string, { limits }: Gate): void {
 
 const bodyOf = (source: string) => ({ form: "body", source }) as const;
 
-const executeCode = (runner: Runner, runId: string, code: string, caller: CallerNow, input: JsonObject = {}) =>
-  execute(runner, runId, (execution) =>
-    execution.sandbox.evaluate(bodyOf(code), input, answeringCode(execution, caller)),
-  );
+const evaluating =
+  (code: string, caller: CallerNow, input: JsonObject = {}) =>
+  (execution: Execution) =>
+    execution.sandbox.evaluate(bodyOf(code), input, answeringCode(execution, caller));
 
 export async function runCode(runner: Runner, code: string, input?: JsonObject): Promise<RunResult> {
   requireShortCode(code, runner.gate);
-  const run = await beginRun(runner, { kind: "code", name: null, version: null });
-  return endRun(runner, run, await executeCode(runner, run.id, code, () => runner.caller, input), { code, input });
+  return runWhole(
+    runner,
+    { kind: "code", name: null, version: null },
+    { code, input },
+    evaluating(code, () => runner.caller, input),
+  );
 }
 
 /** Its calls and writes belong to the script's run, and it holds the stage's resources for as long as that stage is current. */
@@ -43,10 +47,14 @@ export async function runCodeInStage(runner: Runner, runId: string, code: string
   const { gate, caller } = runner;
   requireShortCode(code, gate);
   const { run, stage } = await waitingRun(runner, runId);
-  const ended = await executeCode(runner, runId, code, async () => {
-    const now = await stageOfRun(gate.store.db, runId);
-    return now && isWaiting(now) && now.stage === stage.name ? { ...caller, stage } : caller;
-  });
+  const ended = await execute(
+    runner,
+    runId,
+    evaluating(code, async () => {
+      const now = await stageOfRun(gate.store.db, runId);
+      return now && isWaiting(now) && now.stage === stage.name ? { ...caller, stage } : caller;
+    }),
+  );
   const result = resultOf(runId, ended);
   await gate.log(runEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
   return result;
@@ -66,13 +74,13 @@ export async function runCodeOutside(gate: Gate, principal: Principal, code: str
       (error) => ({ error: publicError(error) }),
     );
   sandbox.close();
-  return resultOf(newId("run"), { ...ended, writes: [], logs: sandbox.logs });
+  return resultOf(newRunId(), { ...ended, writes: [], logs: sandbox.logs });
 }
 
 /** A function that is refused does not start, so there is no run. */
 export async function startFunction(runner: Runner, name: string, input: JsonObject): Promise<RunResult> {
   const { gate, caller, snapshot } = runner;
-  const runId = newId("run");
+  const runId = newRunId();
   const admitted = await admitFunction(
     gate,
     {
@@ -84,9 +92,8 @@ export async function startFunction(runner: Runner, name: string, input: JsonObj
     },
     { started: true },
   );
-  const run = await beginRun(runner, { kind: "function", name, version: admitted.version.version }, runId);
-  const ended = await execute(runner, runId, (execution) => runAdmitted(execution, admitted, () => caller));
-  return endRun(runner, run, ended, { input });
+  const what = { kind: "function", name, version: admitted.version.version } as const;
+  return runWhole(runner, what, { input }, (execution) => runAdmitted(execution, admitted, () => caller), runId);
 }
 
 export async function testFunction(
@@ -94,8 +101,7 @@ export async function testFunction(
   version: Version<"function">,
   input: JsonObject,
 ): Promise<RunResult> {
-  const run = await beginRun(runner, { kind: "function", name: version.name, version: version.version });
+  const what = { kind: "function", name: version.name, version: version.version } as const;
   const caller = { ...runner.caller, functions: [{ name: version.name }] };
-  const ended = await execute(runner, run.id, (execution) => runFunction(execution, version, () => caller, input));
-  return endRun(runner, run, ended, { input });
+  return runWhole(runner, what, { input }, (execution) => runFunction(execution, version, () => caller, input));
 }

@@ -13,6 +13,7 @@ import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/receipt.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";
+import { runLog } from "./run-log.ts";
 
 /** Who runs something, and where. */
 export interface Runner {
@@ -45,11 +46,25 @@ const PARALLEL_READS = 16;
 /** At each depth. With turns of their own, those that are called cannot be starved by those that wait for them. */
 const PARALLEL_FUNCTIONS = 8;
 
-export async function execute<Output>(
+/** How a run is kept, where its record is made only if it lasts. */
+interface Keeping<Output, Result> {
+  /** Called once, if the run outlasts a moment or makes a write. */
+  begin(): Promise<unknown>;
+  end(ended: Ended<Output>): Promise<Result>;
+}
+
+type Work<Output> = (execution: Execution) => Promise<Output>;
+
+/** For a run that has its record already. */
+export const execute = <Output>(runner: Runner, runId: string, work: Work<Output>): Promise<Ended<Output>> =>
+  executeAndKeep(runner, runId, work, { begin: async () => {}, end: async (ended) => ended });
+
+export async function executeAndKeep<Output, Result>(
   runner: Runner,
   runId: string,
-  work: (execution: Execution) => Promise<Output>,
-): Promise<Ended<Output>> {
+  work: Work<Output>,
+  keeping: Keeping<Output, Result>,
+): Promise<Result> {
   const { limits, workers } = runner.gate;
   const sandbox = openSandbox(workers, limits, {
     orgId: runner.snapshot.orgId,
@@ -60,14 +75,11 @@ export async function execute<Output>(
   let stopped: CountersignError | undefined;
   let failed: CountersignError | undefined;
 
-  // Code goes on while a read's entry is being committed. The run answers only once they all are, and stops if one cannot be.
-  const logging: Promise<void>[] = [];
-  const log: Gate["log"] = async (entry) =>
-    void logging.push(runner.gate.log(entry).catch((error) => execution.stop(publicError(error))));
+  const log = runLog(runner.gate, keeping.begin, (error) => execution.stop(publicError(error)));
 
   const execution: Execution = {
     ...runner,
-    gate: { ...runner.gate, log },
+    gate: { ...runner.gate, log: log.add },
     runId,
     sandbox,
     writes: [],
@@ -76,7 +88,10 @@ export async function execute<Output>(
         queues.get(queue) ??
         createTurns(queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS);
       queues.set(queue, turns);
-      const result = turns.during(() => (stopped || failed ? Promise.reject(stopped ?? failed) : next()));
+      const result = turns.during(async () => {
+        if (queue === "write") await log.flush();
+        return stopped || failed ? Promise.reject(stopped ?? failed) : next();
+      });
       const done = () => underWay.delete(result);
       underWay.add(result);
       result.then(done, done);
@@ -99,11 +114,10 @@ export async function execute<Output>(
   while (underWay.size > 0) await Promise.allSettled(underWay);
   clearTimeout(timer);
   sandbox.close();
-  await Promise.all(logging);
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];
-  return { ...(stopped ? { error: stopped } : result), writes, logs: sandbox.logs };
+  return log.end(() => keeping.end({ ...(stopped ? { error: stopped } : result), writes, logs: sandbox.logs }));
 }
 
 export function requireSmall(value: unknown, what: string, { limits }: Gate): void {

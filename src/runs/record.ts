@@ -64,36 +64,39 @@ function deadlineOf({ limits }: Gate, status: Run["status"]): number {
   return secondsFromNow(status === "waiting" ? limits.stageSeconds : limits.resultRetentionSeconds);
 }
 
-export type NewRun = Pick<Run, "id" | "orgId" | "actor" | "callerKey" | "purpose" | "kind" | "name" | "version">;
+export type NewRun = Pick<
+  Run,
+  "id" | "orgId" | "actor" | "callerKey" | "purpose" | "kind" | "name" | "version" | "createdAt"
+>;
 
-const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version }: NewRun, deadline: number) => ({
-  ...{ id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version },
-  ...{ status: "running" as const, createdAt: Date.now(), updatedAt: Date.now(), deadline },
+type Move = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
+
+const moveOf = (gate: Gate, id: string, status: Run["status"], stage: string | null, contents?: Contents): Move => ({
+  status,
+  stage,
+  errorCode: contents?.error?.code ?? null,
+  sealed: contents ? gate.secrets.seal(contents, id) : null,
+  updatedAt: Date.now(),
+  deadline: deadlineOf(gate, status),
+});
+
+const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version, createdAt }: NewRun, move: Move) => ({
+  ...{ id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt },
+  ...move,
 });
 
 const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
 
-export const insertRun = (gate: Gate, run: NewRun) => insertOne(gate.store.db, rowOf(run, deadlineOf(gate, "running")));
-
-type Move = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline" | "id">;
+export const insertRun = (gate: Gate, run: NewRun, status: Run["status"] = "running", contents?: Contents) =>
+  insertOne(gate.store.db, rowOf(run, moveOf(gate, run.id, status, null, contents)));
 
 const updateOne = compiledOnce(
-  (db, { id, ...changes }: Move) => db.updateTable("runs").set(changes).where("id", "=", id),
+  (db, { id, ...changes }: Move & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
   Object.values,
 );
 
-export function saveRun(gate: Gate, id: string, status: Run["status"], stage: string | null, contents: Contents) {
-  const [errorCode, sealed] = [contents.error?.code ?? null, gate.secrets.seal(contents, id)];
-  return updateOne(gate.store.db, {
-    status,
-    stage,
-    errorCode,
-    sealed,
-    updatedAt: Date.now(),
-    deadline: deadlineOf(gate, status),
-    id,
-  });
-}
+export const saveRun = (gate: Gate, id: string, status: Run["status"], stage: string | null, contents: Contents) =>
+  updateOne(gate.store.db, { ...moveOf(gate, id, status, stage, contents), id });
 
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
@@ -114,7 +117,7 @@ export async function claimStage(gate: Gate, { id, stage }: Run): Promise<boolea
   return numUpdatedRows > 0;
 }
 
-async function whileRunning({ store }: Gate, id: string, changes: Partial<Omit<Move, "id">>): Promise<boolean> {
+async function whileRunning({ store }: Gate, id: string, changes: Partial<Move>): Promise<boolean> {
   const { numUpdatedRows } = await store.db
     .updateTable("runs")
     .set(changes)

@@ -2,13 +2,13 @@ import { z } from "zod";
 import { preparedRequestSchema } from "../connectors/requests.ts";
 import type { Entry } from "../log/entries.ts";
 import type { ErrorBody } from "../platform/errors.ts";
-import { newId } from "../platform/ids.ts";
+import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { receiptSchema } from "../writes/receipt.ts";
 import { callerKeyOf } from "../writes/write.ts";
-import type { Ended, Runner } from "./execution.ts";
+import { type Ended, type Execution, executeAndKeep, type Runner } from "./execution.ts";
 import { usageSchema } from "./models/transcript.ts";
-import { type Contents, insertRun, type Run, runStatusSchema, saveRun } from "./record.ts";
+import { type Contents, insertRun, type NewRun, type Run, runStatusSchema, saveRun } from "./record.ts";
 
 const object = z.record(z.string(), z.unknown());
 
@@ -48,21 +48,22 @@ export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error
 
 export type Begun = Pick<Run, "id" | "kind" | "name">;
 
-export async function beginRun(
-  { gate, caller, snapshot }: Runner,
-  what: Pick<Run, "kind" | "name" | "version">,
-  id = newId("run"),
-): Promise<Begun> {
-  const { actor, purpose } = caller;
-  await insertRun(gate, {
-    ...what,
-    id,
-    orgId: snapshot.orgId,
-    actor,
-    callerKey: callerKeyOf(actor),
-    purpose: purpose === "test" ? purpose : "call",
-  });
-  return { ...what, id };
+type What = Pick<Run, "kind" | "name" | "version">;
+
+const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, what: What, id: string): NewRun => ({
+  ...what,
+  id,
+  orgId: snapshot.orgId,
+  actor,
+  callerKey: callerKeyOf(actor),
+  purpose: purpose === "test" ? purpose : "call",
+  createdAt: Date.now(),
+});
+
+export async function beginRun(runner: Runner, what: What): Promise<Begun> {
+  const run = newRun(runner, what, newRunId());
+  await insertRun(runner.gate, run);
+  return run;
 }
 
 export const runEntry = (
@@ -97,12 +98,19 @@ export const resultOf = (runId: string, { output = null, error, writes, logs }: 
 });
 
 /** The log gets only the error's code, because code can put a system's data into its message. */
-export async function endRun(runner: Runner, run: Begun, ended: Ended, contents: Contents): Promise<RunResult> {
+export async function endRun(
+  runner: Runner,
+  run: Begun,
+  ended: Ended,
+  contents: Contents,
+  unrecorded?: NewRun,
+): Promise<RunResult> {
   const result = resultOf(run.id, ended);
   const { status, output, error } = result;
   const logs = [...(contents.logs ?? []), ...ended.logs];
+  const whole = { ...contents, output, error: ended.error?.toJSON(), logs };
   await Promise.all([
-    saveRun(runner.gate, run.id, status, null, { ...contents, output, error: ended.error?.toJSON(), logs }),
+    unrecorded ? insertRun(runner.gate, unrecorded, status, whole) : saveRun(runner.gate, run.id, status, null, whole),
     runner.gate.log(
       runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, {
         code: error?.code,
@@ -111,4 +119,23 @@ export async function endRun(runner: Runner, run: Begun, ended: Ended, contents:
     ),
   ]);
   return result;
+}
+
+/** A run that begins and ends in one request. A short one is recorded once, at its end. */
+export function runWhole(
+  runner: Runner,
+  what: What,
+  contents: Contents,
+  work: (execution: Execution) => Promise<unknown>,
+  id = newRunId(),
+): Promise<RunResult> {
+  const run = newRun(runner, what, id);
+  let isRecorded = false;
+  return executeAndKeep(runner, id, work, {
+    begin() {
+      isRecorded = true;
+      return insertRun(runner.gate, run);
+    },
+    end: (ended) => endRun(runner, run, ended, contents, isRecorded ? undefined : run),
+  });
 }

@@ -116,11 +116,13 @@ export async function checkGmail(folder) {
   const description = JSON.parse(readFileSync(join(folder, "gmail.v1.json"), "utf8"));
   const mailbox = await startGmail();
   const called = await callEveryMethod(mailbox).finally(mailbox.stop);
-  return [
+  const faults = [
     ...Object.keys(gmail.methods).flatMap((name) => (called.has(name) ? [] : `${name}: was not checked`)),
     ...mailbox.received.flatMap((request) =>
       faultsOfRequest(request, description).map((fault) => `${request.method} ${request.path}: ${fault}`),
     ),
     ...faultsOfRoutes(description),
   ];
+  console.log([`Gmail: ${mailbox.received.length} requests checked.`, ...faults].join("\n  FAULT: "));
+  return { requests: mailbox.received.length, faults: faults.length };
 }

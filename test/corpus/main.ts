@@ -1,11 +1,13 @@
 // `npm run test:corpus -- FOLDER…` reads each description that a folder's manifest.tsv lists (file, dialect, operations).
 // If the folder, or one named `providers` beside it, holds the descriptions of the built-ins' providers, it checks their requests.
+
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { findOperations } from "../../src/cli/inspect.ts";
 import { identifier } from "../../src/platform/input.ts";
 import { checkBuiltIns, providersFolderOf } from "./built-ins.ts";
+import { checkGmail } from "./gmail.ts";
 import { checkWithPrism } from "./prism.ts";
 
 const CALLABLE = 0.99;
@@ -68,7 +70,7 @@ for (const folder of folders.filter((each) => providersFolderOf(each) !== resolv
     results.push(await check(folder, Object.fromEntries(head.map((name, at) => [name, row[at]]))));
 }
 for (const folder of new Set(folders.map(providersFolderOf).filter(Boolean)))
-  builtIns.push(...(await checkBuiltIns(folder)));
+  builtIns.push(...(await checkBuiltIns(folder)), await checkGmail(folder));
 
 const total = (key, among = results) => among.reduce((sum, result) => sum + result[key], 0);
 if (results.length > 0)

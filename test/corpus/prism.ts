@@ -96,9 +96,15 @@ function accepts(schema, input) {
   }
 }
 
+/** Prism silently passes everything under a schema that it cannot compile, as with `nullable` and no type beside it. */
+const compilable = (description) =>
+  JSON.parse(JSON.stringify(description), (_key, node) =>
+    node?.nullable === true && !node.type ? { ...node, nullable: undefined } : node,
+  );
+
 export function readDescription(file) {
   const bytes = readFileSync(file);
-  return load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true });
+  return compilable(load(String(file.endsWith(".gz") ? gunzipSync(bytes) : bytes), { json: true }));
 }
 
 export async function checkWithPrism(file, callable) {

@@ -45,7 +45,7 @@ export function sharedBrowser() {
 /** Checks the screen wide and light, then narrow and dark: no axe violation, no sideways scroll. SCREENSHOTS=folder keeps pictures. */
 export async function inspect(page, name) {
   await page.getByText("Loading…").first().waitFor({ state: "detached" });
-  await page.evaluate(AXE);
+  if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(AXE);
   for (const view of VIEWS.toReversed()) {
     await page.setViewportSize(view.size);
     await page.emulateMedia({ colorScheme: view.colorScheme });

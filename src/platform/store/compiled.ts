@@ -7,10 +7,12 @@ export function compiledOnce<Value, Row>(
   build: (db: Db, value: Value) => Compilable<Row>,
   parametersOf: (value: Value) => unknown[] = (value) => [value],
 ) {
-  const compiled = new WeakMap<Db, CompiledQuery<Row>>();
+  const compiled = new WeakMap<object, CompiledQuery<Row>>();
   return async (db: Db, value: Value): Promise<Row | undefined> => {
-    const query = compiled.get(db) ?? build(db, value).compile();
-    compiled.set(db, query);
+    // A store's transactions share its adapter.
+    const { adapter } = db.getExecutor();
+    const query = compiled.get(adapter) ?? build(db, value).compile();
+    compiled.set(adapter, query);
     return (await db.executeQuery<Row>({ ...query, parameters: parametersOf(value) })).rows[0];
   };
 }
