@@ -1,11 +1,12 @@
-import { createRootRoute, createRoute, createRouter, type RouteComponent } from "@tanstack/react-router";
-import { AgentPage } from "./agents/agent-page.tsx";
-import { AgentsPage } from "./agents/agents-page.tsx";
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  type RouteComponent,
+} from "@tanstack/react-router";
 import { ApprovalPage } from "./approvals/approval-page.tsx";
 import { InboxPage } from "./approvals/inbox-page.tsx";
-import { ConnectionPage } from "./connections/connection-page.tsx";
-import { ConnectionsPage } from "./connections/connections-page.tsx";
-import { NewConnectionPage } from "./connections/new-connection-page.tsx";
 import { ConsentPage } from "./entry/consent-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
 import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
@@ -14,13 +15,12 @@ import { SetupPage } from "./entry/setup-page.tsx";
 import { SignInPage } from "./entry/sign-in-page.tsx";
 import { SsoPage } from "./entry/sso.tsx";
 import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
-import { FunctionPage } from "./functions/function-page.tsx";
-import { IntegrationsPage } from "./integrations/integrations-page.tsx";
-import { MonitorPage } from "./monitor/monitor-page.tsx";
-import { RunPage } from "./runs/run-page.tsx";
-import { NewScriptPage, ScriptPage } from "./scripts/script-page.tsx";
-import { SettingsPage } from "./settings/settings-page.tsx";
 import { OrgStart, Shell } from "./shell/shell.tsx";
+import { Loading } from "./ui/loaded.tsx";
+
+const later = (name: keyof typeof import("./later-pages.ts")) =>
+  lazyRouteComponent(() => import("./later-pages.ts"), name);
+const HomePage = later("HomePage");
 
 const root = createRootRoute({
   validateSearch: (search): Partial<Record<string, string>> =>
@@ -45,23 +45,25 @@ export const router = createRouter({
     outside("/invitation", InvitationPage),
     outside("/oauth/callback", OAuthCallbackPage),
     org.addChildren([
-      inside("/", OrgStart),
+      inside("/", () => <OrgStart home={<HomePage />} />),
       inside("/approvals", InboxPage),
       inside("/approvals/$writeId", ApprovalPage),
-      inside("/connections", ConnectionsPage),
-      inside("/new-connection", NewConnectionPage),
-      inside("/connections/$connection", ConnectionPage),
-      inside("/integrations", IntegrationsPage),
-      inside("/agents", AgentsPage),
-      inside("/agents/$agent", AgentPage),
-      inside("/agents/functions/$name", FunctionPage),
-      inside("/agents/scripts/new-script", NewScriptPage),
-      inside("/agents/scripts/$name", ScriptPage),
-      inside("/monitor", MonitorPage),
-      inside("/monitor/runs/$runId", RunPage),
-      inside("/settings", SettingsPage),
+      inside("/connections", later("ConnectionsPage")),
+      inside("/new-connection", later("NewConnectionPage")),
+      inside("/connections/$connection", later("ConnectionPage")),
+      inside("/integrations", later("IntegrationsPage")),
+      inside("/agents", later("AgentsPage")),
+      inside("/agents/$agent", later("AgentPage")),
+      inside("/agents/functions/$name", later("FunctionPage")),
+      inside("/agents/scripts/new-script", later("NewScriptPage")),
+      inside("/agents/scripts/$name", later("ScriptPage")),
+      inside("/monitor", later("MonitorPage")),
+      inside("/monitor/runs/$runId", later("RunPage")),
+      inside("/settings", later("SettingsPage")),
     ]),
   ]),
+  defaultPendingComponent: Loading,
+  defaultPendingMinMs: 0,
   notFoundMode: "root",
   defaultNotFoundComponent: NotFoundPage,
   // Every value in our URLs is text, so "007" must not come back as the number 7.

@@ -31,6 +31,46 @@ test("an approver sees every value whole and as text, with hidden characters spe
   expect(shown).toContain(write.request.body.replace("\u202E", "U+202E"));
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
   await inspect(page, "approval-crowded");
+  const fetched = await page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name).join()");
+  expect(fetched).toContain("/assets/index-");
+  expect(fetched).not.toMatch(/later-pages|code-editor/);
+});
+
+test("markup in an operation's name, description, input and output shows as text", async () => {
+  const org = await connected(product);
+  const marked = (what) => `<s>${what}</s> **=SUM(A1)**`;
+  const parameters = [{ name: "q", in: "query", description: marked("input"), schema: { type: "string" } }];
+  const get = { operationId: "<s>find</s>", summary: marked("summary"), description: marked("about"), parameters };
+  org.system.files["/openapi.json"] = describing({ "/find": { get }, "/payments": DESCRIPTION.paths["/payments"] });
+  org.system.answer = (_request, response) => json(response, 200, { note: marked("output") });
+  await org.admin.post(`${org.finance}/discover`);
+  await org.admin.post(`${org.finance}/operations/sFindS/enable`, { input: {} });
+
+  const page = await visit(org, "/connections/finance?tab=preview");
+  await press(page, "Run");
+  for (const what of ["input", "output"]) await see(page, marked(what));
+  await follow(page, "Operations");
+  await press(page, "sFindS");
+  await page.getByText("Description", { exact: true }).click();
+  for (const what of ["summary", "about"]) await see(page.getByRole("dialog"), marked(what));
+  expect(await page.locator("s").count()).toBe(0);
+});
+
+test("an Admin makes an operation, and a class of a connection's writes, always wait", async () => {
+  const org = await working(product);
+  const page = await visit(org, "/connections/finance?tab=operations&operation=pay");
+  await press(page, "Approval");
+  await page.getByLabel("Always ask a person").check();
+  await inspect(page, "operation-approval");
+  await press(page, "Save");
+  await expect.poll(() => org.admin.get(`${org.finance}/operations/pay`)).toMatchObject({ alwaysAsk: true });
+
+  await page.goto(org.finance);
+  await press(page, "Approval rules");
+  await page.getByLabel("Medium consequence").check();
+  await inspect(page, "approval-rules");
+  await press(page, "Save");
+  await expect.poll(() => org.admin.get(org.finance)).toMatchObject({ alwaysAsk: ["medium"] });
 });
 
 test("a request that changes while its page is open cannot be approved unread", async () => {
@@ -168,7 +208,7 @@ test("an uploaded description fills the forms, and an authored operation can be 
 test("each role is shown its own places, and the remaining screens are sound", async () => {
   const org = await working(product);
   for (const [role, places] of Object.entries({
-    auditor: ["Connections", "Agents", "Monitor", "Settings"],
+    auditor: ["Connections", "Integrations", "Agents", "Monitor", "Settings"],
     reader: ["Agents", "Settings"],
   })) {
     const page = await visit(org, "", await org.member(role));
@@ -185,12 +225,19 @@ test("each role is shown its own places, and the remaining screens are sound", a
     organization: "/settings?tab=organization",
     "my-tokens": "/settings?tab=tokens",
     account: "/settings?tab=account",
+    runs: "/monitor?tab=runs",
+    "new-script": "/agents/scripts/new-script",
+    "no-such-write": "/approvals/wr_none",
   };
   for (const [name, path] of Object.entries(screens)) {
     await page.goto(org.base + path);
     await page.getByRole("heading", { level: 1 }).waitFor();
     await inspect(page, name);
   }
+  await follow(page, "Integrations");
+  await press(page.locator("section", { hasText: "Google Ads" }), "Connect");
+  await page.getByLabel("maxChangePercent").waitFor();
+  await inspect(page, "connect-oauth");
 });
 
 test("signing in leads on only to our own pages", async () => {

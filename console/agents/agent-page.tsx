@@ -7,7 +7,7 @@ import { TestResults } from "../resources/tests/results.tsx";
 import { RunTests, TESTS_ABOUT, useTests } from "../resources/tests/run-tests.tsx";
 import { useOrg } from "../shell/org.ts";
 import { DialogButton } from "../ui/dialog.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { LoadedPage } from "../ui/loaded.tsx";
 import { ConnectTab } from "./connect-tab.tsx";
 import { InstructionsTab } from "./instructions-tab.tsx";
 import { PlaygroundTab } from "./playground-tab.tsx";
@@ -32,7 +32,7 @@ export function AgentPage() {
   const editable = useOrg().may("configure");
   const builtIn = name === "members";
   return (
-    <Loaded query={useQuery(api.agents.get.queryOptions({ input: { org, name } }))}>
+    <LoadedPage query={useQuery(api.agents.get.queryOptions({ input: { org, name } }))}>
       {(agent) => (
         <ResourcePage
           key={name}
@@ -63,6 +63,6 @@ export function AgentPage() {
           )}
         </ResourcePage>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }

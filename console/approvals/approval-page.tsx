@@ -5,7 +5,7 @@ import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status, type Tone } from "../ui/badge.tsx";
 import { Page, Section } from "../ui/layout.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { LoadedPage } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts, ValuesTable } from "../ui/values.tsx";
@@ -187,7 +187,7 @@ function Details({ write }: { write: Write }) {
 export function ApprovalPage() {
   const { org, writeId } = useParams({ from: "/orgs/$org/approvals/$writeId" });
   return (
-    <Loaded query={useQuery(api.writes.get.queryOptions({ input: { org, writeId }, ...LIVE }))}>
+    <LoadedPage query={useQuery(api.writes.get.queryOptions({ input: { org, writeId }, ...LIVE }))}>
       {(write) => (
         <Page
           narrow
@@ -219,6 +219,6 @@ export function ApprovalPage() {
           <Decision key={writeId} write={write} />
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }

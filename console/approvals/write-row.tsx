@@ -49,7 +49,7 @@ export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
             <span className="font-medium">
               <Sentence write={write} />
             </span>
-            {write.status !== "pending" && <Status of={write.status} />}
+            {!onSelect && <Status of={write.status} />}
             <Flags write={write} />
             <span className="text-xs text-muted sm:ml-auto">
               {write.sentence && `${askerOf(write.requestedBy)}, `}

@@ -49,7 +49,8 @@ export function Workspace({ connection, children }: { connection?: string; child
   return (
     <div className="xl:flex">
       {useOrg().may("configure") && <Panel connection={connection} />}
-      <div className="min-w-0 flex-1">{children}</div>
+      {/* The panel takes room, so the screens choose their columns by this width and not the window's. */}
+      <div className="@container min-w-0 flex-1">{children}</div>
     </div>
   );
 }

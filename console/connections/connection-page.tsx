@@ -8,7 +8,7 @@ import { OperationsTab } from "../operations/operations-tab.tsx";
 import { PreviewTab } from "../operations/preview-tab.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { LoadedPage } from "../ui/loaded.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
 import { Standing, troubleOf } from "./standing.tsx";
 
@@ -36,7 +36,7 @@ export function ConnectionPage() {
   const { org, connection: name } = useParams({ from: "/orgs/$org/connections/$connection" });
   return (
     <Workspace connection={name}>
-      <Loaded query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
+      <LoadedPage query={useQuery(api.connections.get.queryOptions({ input: { org, connection: name } }))}>
         {(connection) => (
           <Page
             key={name}
@@ -55,7 +55,7 @@ export function ConnectionPage() {
             <Tabs connection={connection} />
           </Page>
         )}
-      </Loaded>
+      </LoadedPage>
     </Workspace>
   );
 }

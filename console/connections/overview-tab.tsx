@@ -95,7 +95,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
   const admin = useOrg().may("configure");
   const { Start, address } = kinds[connection.kind];
   return (
-    <div className="grid items-start gap-4 xl:grid-cols-2">
+    <div className="grid items-start gap-4 @4xl:grid-cols-2">
       <div className="min-w-0 space-y-4">
         {address && <LoginSection connection={connection} environment="live" login={connection} />}
         {admin && <Start connection={connection} />}

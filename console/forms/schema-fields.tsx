@@ -38,7 +38,14 @@ function Group({
   );
 }
 
-export function ObjectFields({ schema, defs, value, onChange }: Editing & { schema: FormSchema }) {
+/** With `whole`, no optional field is folded away. */
+export function ObjectFields({
+  schema,
+  defs,
+  value,
+  onChange,
+  whole = false,
+}: Editing & { schema: FormSchema; whole?: boolean }) {
   const object = asObject(value);
   const field = (name: string) => (
     <SchemaField
@@ -57,7 +64,7 @@ export function ObjectFields({ schema, defs, value, onChange }: Editing & { sche
   return (
     <>
       {names.filter(leads).map(field)}
-      {optional.length > OPTIONAL_ON_SHOW ? (
+      {!whole && optional.length > OPTIONAL_ON_SHOW ? (
         <Disclosure title={`${optional.length} optional fields`}>{optional.map(field)}</Disclosure>
       ) : (
         optional.map(field)

@@ -10,7 +10,7 @@ import { useSignatures } from "../resources/signatures.ts";
 import { useTests } from "../resources/tests/run-tests.tsx";
 import { TestPanel } from "../resources/tests/test-panel.tsx";
 import { useOrg } from "../shell/org.ts";
-import { Loaded, Loading } from "../ui/loaded.tsx";
+import { LoadedPage, Loading } from "../ui/loaded.tsx";
 import type { EditorHandle } from "./code-editor.tsx";
 import { SignaturesPanel } from "./signatures-panel.tsx";
 
@@ -66,7 +66,7 @@ function FunctionEditor({ newest, hidden }: { newest: Outputs["functions"]["get"
 export function FunctionPage() {
   const { org, name } = useParams({ from: "/orgs/$org/agents/functions/$name" });
   return (
-    <Loaded query={useQuery(api.functions.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
+    <LoadedPage query={useQuery(api.functions.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
       {(newest) => (
         <ResourcePage
           key={name}
@@ -88,6 +88,6 @@ export function FunctionPage() {
           )}
         </ResourcePage>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }

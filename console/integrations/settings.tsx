@@ -20,5 +20,5 @@ export function SettingsFields({
 }) {
   const { settingsSchema } = useIntegrations().data?.items.find((each) => each.kind === kind) ?? {};
   const schema = formSchemaOf(settingsSchema, {});
-  return <ObjectFields schema={schema} defs={{}} value={value} onChange={(next) => onChange(asObject(next))} />;
+  return <ObjectFields whole schema={schema} defs={{}} value={value} onChange={(next) => onChange(asObject(next))} />;
 }

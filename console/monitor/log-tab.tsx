@@ -20,7 +20,7 @@ const SPARSE_REFRESH_MS = 30_000;
 
 function Answer({ entry, to }: { entry: LogEntry; to: "enabled" | "offered" | "approved" }) {
   const answer = entry.answers?.[to];
-  if (!answer) return <span className="text-muted">–</span>;
+  if (!answer) return null;
   return (
     <span className={`whitespace-nowrap ${answer === "no" ? "font-semibold text-bad" : ""}`}>{inWords(answer)}</span>
   );

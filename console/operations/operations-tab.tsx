@@ -75,8 +75,9 @@ export function OperationsTab({ connection }: { connection: Connection }) {
                     <code>{name}</code>
                   </button>
                   <p className="line-clamp-2 text-xs text-muted wrap-anywhere">
-                    <code>{route}</code>
-                    {summary && ` · ${summary}`}
+                    {route !== name && <code>{route}</code>}
+                    {route !== name && summary && " · "}
+                    {summary}
                   </p>
                 </>
               ),

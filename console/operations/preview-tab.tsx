@@ -23,7 +23,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
   const preview = useMutation(api.operations.preview.mutationOptions());
   const nextInput = preview.data?.status === "succeeded" && preview.data.paging?.nextInput;
   return (
-    <div className="grid items-start gap-4 lg:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+    <div className="grid items-start gap-4 @3xl:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
       <Section title="Call">
         {children}
         <Loaded query={query}>

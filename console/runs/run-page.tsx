@@ -10,7 +10,7 @@ import { ReferenceLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Page, Section } from "../ui/layout.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { LoadedPage } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
@@ -98,7 +98,7 @@ export function RunPage() {
     </Link>
   );
   return (
-    <Loaded query={useQuery(api.runs.get.queryOptions({ input: { org, runId }, ...LIVE }))}>
+    <LoadedPage query={useQuery(api.runs.get.queryOptions({ input: { org, runId }, ...LIVE }))}>
       {(run) => (
         <Page
           key={runId}
@@ -130,6 +130,6 @@ export function RunPage() {
           <RunSections run={run} link={may("audit") && inLog} />
         </Page>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }

@@ -8,14 +8,14 @@ import { ResourcePage } from "../resources/resource-page.tsx";
 import { useOrg } from "../shell/org.ts";
 import { TextField } from "../ui/fields.tsx";
 import { Page } from "../ui/layout.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { LoadedPage } from "../ui/loaded.tsx";
 import type { Script } from "./scope.ts";
 import { ScriptEditor } from "./script-editor.tsx";
 
 export function ScriptPage() {
   const { org, name } = useParams({ from: "/orgs/$org/agents/scripts/$name" });
   return (
-    <Loaded query={useQuery(api.scripts.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
+    <LoadedPage query={useQuery(api.scripts.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
       {(newest) => (
         <ResourcePage key={name} area="scripts" resource={newest} tabs={{ stages: "Stages", resources: "Resources" }}>
           {(tab) => (
@@ -32,7 +32,7 @@ export function ScriptPage() {
           )}
         </ResourcePage>
       )}
-    </Loaded>
+    </LoadedPage>
   );
 }
 

@@ -65,7 +65,7 @@ export function Navigation() {
               <Icon size={16} aria-hidden />
               {label}
               {count > 0 && (
-                <span className="max-sm:absolute max-sm:-top-1 max-sm:left-1/2 max-sm:ml-2 sm:ml-auto">
+                <span className="max-sm:absolute max-sm:-top-0.5 max-sm:left-1/2 max-sm:ml-2 sm:ml-auto">
                   <Badge tone="warn">{count}</Badge>
                 </span>
               )}

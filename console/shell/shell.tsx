@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Navigate, Outlet, useParams } from "@tanstack/react-router";
+import type { ReactNode } from "react";
 import { api } from "../api.ts";
 import { NotFoundPage } from "../entry/start-page.tsx";
-import { HomePage } from "../home/home-page.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OrgContext, useOrg } from "./org.ts";
@@ -32,10 +32,10 @@ export function Shell() {
 }
 
 /** Where each role's work begins. */
-export function OrgStart() {
+export function OrgStart({ home }: { home: ReactNode }) {
   const { org, may } = useOrg();
   const go = (to: "approvals" | "monitor" | "agents") => <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />;
-  if (may("configure")) return <HomePage />;
+  if (may("configure")) return home;
   if (may("decide")) return go("approvals");
   return go(may("audit") ? "monitor" : "agents");
 }

@@ -1,7 +1,9 @@
 // The four states of anything fetched: loading, failed, empty and crowded.
 import type { InfiniteData, UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { codeOf } from "../api.ts";
 import { Button, Spinner } from "./button.tsx";
+import { Page } from "./layout.tsx";
 import { Problem } from "./notice.tsx";
 
 export const Loading = () => (
@@ -10,23 +12,43 @@ export const Loading = () => (
   </p>
 );
 
-/** Data that was loaded once stays on show when a refresh fails. */
-export function Loaded<Data>({
-  query,
-  children,
-}: {
+interface LoadedProps<Data> {
   query: { data: Data; error: Error | null; refetch(): unknown };
   children: (data: NonNullable<Data>) => ReactNode;
-}) {
+}
+
+/** Errors that trying again does not mend, each with the title of a page that meets it. */
+const LASTING: Partial<Record<string, string>> = { forbidden: "Not open to you", not_found: "Nothing here" };
+const lastingTitleOf = (error: unknown) => LASTING[codeOf(error) ?? ""];
+
+const Failure = ({ query }: Pick<LoadedProps<unknown>, "query">) => (
+  <Problem
+    error={query.error}
+    action={!lastingTitleOf(query.error) && <Button onClick={() => query.refetch()}>Try again</Button>}
+  />
+);
+
+/** Data that was loaded once stays on show when a refresh fails. */
+export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>
       {query.error && (
         <div className={query.data === undefined ? "p-4" : ""}>
-          <Problem error={query.error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />
+          <Failure query={query} />
         </div>
       )}
       {query.data ? children(query.data) : !query.error && <Loading />}
     </>
+  );
+}
+
+/** For data that a whole page is made from, so that a failure has a heading too. */
+export function LoadedPage<Data>({ query, children }: LoadedProps<Data>) {
+  if (query.data || !query.error) return <Loaded query={query}>{children}</Loaded>;
+  return (
+    <Page narrow title={lastingTitleOf(query.error) ?? "This page could not be loaded"}>
+      <Failure query={query} />
+    </Page>
   );
 }
 

@@ -38,7 +38,7 @@ export function Table<Row>({ rows, keyOf, columns, actions }: TableProps<Row>) {
               ))}
               {actions && (
                 <td>
-                  <div className="flex justify-end gap-2 md:-my-1">{actions(row)}</div>
+                  <div className="flex justify-end gap-2 md:-my-1.5">{actions(row)}</div>
                 </td>
               )}
             </tr>

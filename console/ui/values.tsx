@@ -29,7 +29,7 @@ function Value({ of }: { of: unknown }) {
 export const Facts = ({ children }: { children: ReactNode }) => <dl className="divide-y divide-line">{children}</dl>;
 
 export const Fact = ({ name, children }: { name: ReactNode; children: ReactNode }) => (
-  <div className="grid gap-x-4 py-2 first:pt-0 last:pb-0 sm:grid-cols-[minmax(0,11rem)_minmax(0,1fr)]">
+  <div className="grid gap-x-4 py-2 first:pt-0 last:pb-0 sm:grid-cols-[min(11rem,40%)_minmax(0,1fr)]">
     <dt className="text-muted">{name}</dt>
     <dd className="min-w-0 wrap-anywhere">{children}</dd>
   </div>

@@ -54,7 +54,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
     </DialogButton>
   );
   return (
-    <div className="grid grid-cols-[minmax(0,1fr)] items-start gap-4 lg:grid-cols-[minmax(0,1fr)_19rem]">
+    <div className="grid grid-cols-[minmax(0,1fr)] items-start gap-4 @3xl:grid-cols-[minmax(0,1fr)_19rem]">
       <div className="space-y-4">
         <Section title="Query" about="Read-only, and logged like any other call." actions={save}>
           <Form submit="Run" state={run} onSubmit={() => run.mutate(sql)}>
