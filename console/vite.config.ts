@@ -1,11 +1,23 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { minifyContractRouter } from "@orpc/contract";
 import tailwind from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
 import { routes } from "../src/builder/routes.ts";
 
+/** The server sends these to a browser that takes gzip. */
+const precompressed: Plugin = {
+  name: "precompressed",
+  writeBundle({ dir = "" }, bundle) {
+    for (const path of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name)).map((name) => join(dir, name)))
+      writeFileSync(`${path}.gz`, gzipSync(readFileSync(path)));
+  },
+};
+
 export default defineConfig({
-  plugins: [react(), tailwind()],
+  plugins: [react(), tailwind(), precompressed],
   // Only each action's method and path reach the browser.
   define: { API_ROUTES: JSON.stringify(minifyContractRouter(routes)) },
   build: {

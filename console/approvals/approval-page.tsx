@@ -155,7 +155,7 @@ function Details({ write }: { write: Write }) {
           {write.environment === "test" && ", the Test environment"}
         </Fact>
         {write.account && (
-          <Fact name="Account">
+          <Fact name="Account reached">
             <Exact text={write.account} />
           </Fact>
         )}

@@ -16,7 +16,7 @@ export function PlanFacts({ plan: { facts, files }, writeId }: { plan: Plan; wri
         </Fact>
       ))}
       {files.map(({ name, contentType, size, digest }) => (
-        <Fact key={name + digest} name="File">
+        <Fact key={name + digest} name="Download">
           <a href={writeId && `/api/v1/orgs/${org}/writes/${writeId}/files/${digest}`} className="link">
             <Exact text={name} />
           </a>{" "}

@@ -12,7 +12,7 @@ export const consoleRoutes = () =>
     .get("/assets/*", async (context) => {
       // An asset's name holds a hash of its content.
       context.env.outgoing.setHeader("cache-control", "public, max-age=31536000, immutable");
-      const response = await serveStatic({ root })(context, async () => {});
+      const response = await serveStatic({ root, precompressed: true })(context, async () => {});
       if (response) return response;
       context.env.outgoing.setHeader("cache-control", "no-store");
       return context.notFound();

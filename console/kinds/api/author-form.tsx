@@ -1,3 +1,4 @@
+import { AuthoredForm } from "../../operations/authored.tsx";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { client, requireNew } from "../../api.ts";
@@ -76,8 +77,8 @@ function InputFields({
   );
 }
 
-export function AuthorForm({ connection, existing, close, onSaved }: AuthorFormProps) {
-  const { org } = useOrg();
+export function AuthorForm(props: AuthorFormProps) {
+  const { existing } = props;
   const [, firstMethod = "GET", firstPath] = /^(\w+) (.*)$/.exec(existing?.route ?? "") ?? [];
   const [method, setMethod] = useState(firstMethod);
   const [effect, setEffect] = useState<"read" | "high">(existing && existing.class !== "read" ? "high" : "read");
@@ -94,40 +95,12 @@ export function AuthorForm({ connection, existing, close, onSaved }: AuthorFormP
       },
     ]);
 
-  async function save(field: (name: string) => string) {
-    const named = { org, connection, operation: existing?.name ?? field("name") };
-    if (!existing) await requireNew(client.operations.get(named), `An operation named ${named.operation}`);
-    await client.operations.author({
-      ...named,
-      method,
-      path: field("path"),
-      summary: field("summary"),
-      description: existing?.description,
-      class: effect,
-      ...definitionOf(rows, existing),
-    });
-    onSaved?.(named.operation);
-  }
-
   return (
-    <AskForm submit="Save" close={close} run={save}>
-      {!existing && (
-        <TextField
-          label="Name"
-          name="name"
-          required
-          pattern="[A-Za-z_$][\w$]*"
-          placeholder="getInvoice"
-          hint="Letters and digits, with no spaces."
-        />
-      )}
-      <TextField
-        label="Summary"
-        name="summary"
-        defaultValue={existing?.summary}
-        placeholder="Get an invoice"
-        hint="Agents and approvers read this."
-      />
+    <AuthoredForm
+      {...props}
+      example={{ name: "getInvoice", summary: "Get an invoice" }}
+      definition={(field) => ({ method, path: field("path"), class: effect, ...definitionOf(rows, existing) })}
+    >
       <div className="grid grid-cols-[7rem_minmax(0,1fr)] gap-2">
         <SelectField
           label="Method"
@@ -166,9 +139,6 @@ export function AuthorForm({ connection, existing, close, onSaved }: AuthorFormP
         value={effect}
         onChange={setEffect}
       />
-      {existing && (
-        <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
-      )}
-    </AskForm>
+    </AuthoredForm>
   );
 }
