@@ -5,6 +5,7 @@ import { exchange } from "../connectors/api/exchange.ts";
 import { textOf } from "../connectors/api/response.ts";
 import { cleanText } from "../connectors/knowledge/document.ts";
 import type { Gate } from "../gate/gate.ts";
+import { keptOnEveryRoute } from "../gate/route-rule.ts";
 import { actorOf } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { httpUrl } from "../platform/input.ts";
@@ -15,8 +16,12 @@ import { inOrg, wholeNumber } from "./schemas.ts";
 
 const PART_CHARACTERS = 20_000;
 
-async function pageAt({ outbound, limits }: Gate, url: string): Promise<{ title: string; text: string }> {
-  const egress = outbound.via({ tls: null, proxy: null });
+async function pageAt(
+  { outbound, snapshots, limits }: Gate,
+  orgId: string,
+  url: string,
+): Promise<{ title: string; text: string }> {
+  const egress = keptOnEveryRoute(await snapshots.current(orgId), outbound.via({ tls: null, proxy: null }));
   const result = await exchange(
     { method: "GET", url, headers: { accept: "text/markdown, text/html;q=0.9, text/plain;q=0.8" } },
     { address: url, credential: null, redact: createRedactor([]), egress, limits },
@@ -54,7 +59,7 @@ export const read = orgAction({
   .handler(async ({ context: { gate, org, principal }, input: { url, part } }) => {
     const subject = url.replace(/[?#].*/s, "");
     const entry = { orgId: org.id, kind: "call", action: "documentation", actor: actorOf(principal), subject } as const;
-    const { title, text } = await pageAt(gate, url).catch(async (thrown) => {
+    const { title, text } = await pageAt(gate, org.id, url).catch(async (thrown) => {
       const error = publicError(thrown);
       await gate.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
       throw error;

@@ -8,15 +8,18 @@ import type { Operation } from "./operations.ts";
 
 const ties = new WeakMap<Connection, BuiltIn | null>();
 
+function providerAt({ address }: { address: string }): BuiltIn | undefined {
+  const url = new URL(address.replace(/\.+(?=(:\d+)?(\/|$))/, ""));
+  return BUILT_INS.find((name) => integrations[name].isAt(url));
+}
+
 /** By its host, which no setting undoes, or else by an admin's word. */
 export function tieOf(connection: Connection): BuiltIn | null {
   const known = ties.get(connection);
   if (known !== undefined) return known;
   const { kind, provider, live, test } = connection;
-  const find = () => {
-    const urls = [live, test].flatMap((end) => (end ? new URL(end.address.replace(/\.+(?=(:\d+)?(\/|$))/, "")) : []));
-    return BUILT_INS.find((name) => urls.some(integrations[name].isAt)) ?? BUILT_INS.find((name) => name === provider);
-  };
+  // Live comes first, so that a Test address at another provider cannot take its rule away.
+  const find = () => providerAt(live) ?? BUILT_INS.find((name) => name === provider) ?? (test && providerAt(test));
   const tie = ((kind === "api" || kind === "mcp") && find()) || null;
   ties.set(connection, tie);
   return tie;
@@ -24,6 +27,10 @@ export function tieOf(connection: Connection): BuiltIn | null {
 
 export const integrationOf = ({ kind }: Pick<Connection, "kind">): Integration | undefined =>
   isBuiltIn(kind) ? integrations[kind] : undefined;
+
+/** A built-in's general request, which has a class for each route. */
+export const isGeneral = (connection: Pick<Connection, "kind">, { name }: Pick<Operation, "name">): boolean =>
+  integrationOf(connection)?.methods[name]?.classOf !== undefined;
 
 export function marksOf({ methods }: Integration, route: Route): { writes: boolean; money: boolean } {
   if (route.method === undefined) return { writes: true, money: route.leftToPerson === undefined };

@@ -73,8 +73,10 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
   return { enabled, withdrawn };
 }
 
-async function load(db: Db, orgId: string, previous: Snapshot | undefined): Promise<Snapshot> {
+async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<Snapshot> {
   const { name, agentsMd, revision, paused, secondPerson, freshSignIn } = await getOrganization(db, orgId);
+  // A store that went back in time, as in a failover, shows nothing that it has lost as a change.
+  const previous = last && last.revision <= revision ? last : undefined;
   const connections = await listConnections(db, orgId);
   const connectionsById = new Map(connections.map((connection) => [connection.id, connection]));
   const operations = await loadOperations(db, orgId, connectionsById, previous);

@@ -6,8 +6,8 @@ import type { Outcome, Target } from "../connectors/connector.ts";
 import { connectors } from "../integrations/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { isDelayed } from "../writes/policy.ts";
-import { getWrite, isBeingWritten, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
+import { isDelayed, policyLapse } from "../writes/policy.ts";
+import { getWrite, inDoubtSince, isBeingWritten, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
 import { callerKeyOf, type Result, type Write } from "../writes/write.ts";
 import { recordEvidence } from "./evidence.ts";
@@ -15,7 +15,7 @@ import { type Gate, underLock } from "./gate.ts";
 import { guardAgain, secondsToSend } from "./guard.ts";
 import { takeTurn } from "./rate-limit.ts";
 import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
-import { review } from "./recheck.ts";
+import { askAgain, pauseOf, review } from "./recheck.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { openTarget, type Place } from "./target.ts";
 
@@ -59,10 +59,16 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
     )
       return "again";
 
-    const { request } = write;
+    const { request, decision } = write;
+    const about = "plan" in request && request.plan.about;
     // Otherwise two payments could both pass their guards before either is sent.
-    if ("plan" in request && request.plan.about && (await isBeingWritten(locked.tx, orgId, request.plan.about)))
-      return "busy";
+    if (about && (await isBeingWritten(locked.tx, orgId, about))) return "busy";
+    // One that timed out may yet take effect, after this one's guard has looked.
+    const doubted = about && decision && (await inDoubtSince(locked.tx, orgId, about, Date.parse(decision.at)));
+    if (doubted) {
+      const reason = `Since this was approved, the outcome of ${doubted}, about the same thing, became unknown. Settle that first.`;
+      return void (await moveWrite(locked, write, "pending", { reason }));
+    }
 
     const attempt = write.attempt + 1;
     await moveWrite(locked, write, "sending", {
@@ -76,6 +82,18 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
     });
     return { ...write, attempt };
   });
+}
+
+/** A guard waits on the provider, and what was revoked or disabled meanwhile still stops the write. */
+async function stoppedMeanwhile(gate: Gate, write: Write): Promise<Outcome | undefined> {
+  if (!("plan" in write.request)) return undefined;
+  const error = await underLock(
+    gate,
+    write.orgId,
+    async (locked) =>
+      (await askAgain(locked, write)) ?? pauseOf(locked.snapshot, write) ?? policyLapse(locked.snapshot, write),
+  );
+  return error && { status: "failed", error };
 }
 
 function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, durationMs: number): Promise<void> {
@@ -112,6 +130,7 @@ async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
   const started = performance.now();
   const outcome =
     (await guardAgain(gate, place, target, write)) ??
+    (await stoppedMeanwhile(gate, write)) ??
     (await connectors[place.connection.kind].send(write.request, target, "write"));
   await finish(gate, write, outcome, performance.now() - started);
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);

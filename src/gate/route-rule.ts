@@ -8,7 +8,7 @@ import { integrations } from "../integrations/registry.ts";
 import { routeAmong } from "../integrations/routes.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { BuiltIn } from "../sandbox/protocol.ts";
+import { type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
 
 export interface Routing {
   refusal?: CountersignError;
@@ -38,6 +38,12 @@ function toBuiltIn(snapshot: Snapshot, publicUrl: string, provider: BuiltIn, nam
   });
 }
 
+/** One host may serve several providers, as Google's does. */
+const isElsewhere = (connection: Connection, provider: BuiltIn, url: URL) =>
+  connection.provider !== provider &&
+  integrations[provider].isAt(new URL("/", url)) &&
+  !integrations[provider].isAt(url);
+
 export function routingOf(
   snapshot: Snapshot,
   publicUrl: string,
@@ -46,13 +52,7 @@ export function routingOf(
   const provider = tieOf(connection);
   if (!provider) return {};
   const integration = integrations[provider];
-  // One host may serve several providers, as Google's does.
-  const isElsewhere =
-    "url" in request &&
-    connection.provider !== provider &&
-    integration.isAt(new URL("/", request.url)) &&
-    !integration.isAt(new URL(request.url));
-  if (isElsewhere) return {};
+  if ("url" in request && isElsewhere(connection, provider, new URL(request.url))) return {};
   const route = "url" in request ? routeAmong(integration.routes, request) : undefined;
   if (route?.leftToPerson) return { refusal: leftToPerson(provider, route.leftToPerson) };
 
@@ -66,16 +66,36 @@ export function routingOf(
   return { note: route?.method ? { builtInMethod: `${provider}.${route.method}` } : { missingFrom: provider } };
 }
 
-/** For requests that are no operation's own: Discover, a redirect, a next page. Some GETs issue or lock a document. */
-export function keptFromPersonsSteps(connection: Connection, egress: Egress): Egress {
-  const provider = tieOf(connection);
-  if (!provider) return egress;
-  return {
-    ...egress,
-    async exchange(request) {
-      const { method, url } = request;
-      const step = routeAmong(integrations[provider].routes, { method, url: url.href })?.leftToPerson;
-      return step ? { ended: "not_sent", error: leftToPerson(provider, step) } : egress.exchange(request);
-    },
-  };
+/** Some GETs issue, lock, save or book a document. */
+function barOn(provider: BuiltIn, method: string, url: URL): CountersignError | undefined {
+  const integration = integrations[provider];
+  const route = routeAmong(integration.routes, { method, url: url.href });
+  if (route?.leftToPerson) return leftToPerson(provider, route.leftToPerson);
+  const writesUnseen = route && (method === "GET" || method === "HEAD") && marksOf(integration, route).writes;
+  const message = `This address can change something in ${integration.title}, so it is not read. Check the address.`;
+  return writesUnseen ? new CountersignError("guard_refused", message, { provider }) : undefined;
 }
+
+const barring = (egress: Egress, providerAt: (url: URL) => BuiltIn | undefined): Egress => ({
+  ...egress,
+  async exchange(request) {
+    const provider = providerAt(request.url);
+    const error = provider && barOn(provider, request.method, request.url);
+    return error ? { ended: "not_sent", error } : egress.exchange(request);
+  },
+});
+
+/** For requests that are no operation's own: Discover, the account check, a redirect, a next page. */
+export function keptOnRoute(connection: Connection, egress: Egress): Egress {
+  const provider = tieOf(connection);
+  return provider ? barring(egress, (url) => (isElsewhere(connection, provider, url) ? undefined : provider)) : egress;
+}
+
+/** For a request of no connection. A connection's address may be a proxy that signs in for whoever calls it. */
+export const keptOnEveryRoute = ({ connectionsById }: Snapshot, egress: Egress): Egress =>
+  barring(egress, ({ origin }) =>
+    [...connectionsById.values()]
+      .filter(({ live, test }) => [live, test].some((end) => end && URL.parse(end.address)?.origin === origin))
+      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (tieOf(connection) ?? [])))
+      .at(0),
+  );

@@ -11,7 +11,7 @@ import { secondsFromNow } from "../platform/limits.ts";
 import { createRedactor, type Redactor } from "../platform/redaction.ts";
 import { accessTokenOf } from "./access-token.ts";
 import type { Gate } from "./gate.ts";
-import { keptFromPersonsSteps } from "./route-rule.ts";
+import { keptOnRoute } from "./route-rule.ts";
 
 /** Where a call goes. */
 export interface Place {
@@ -114,7 +114,7 @@ export async function openTarget(
     redact: open.redact,
     tls: login.tls,
     successCondition: connection.successCondition,
-    egress: keptFromPersonsSteps(connection, egress),
+    egress: keptOnRoute(connection, egress),
     limits: gate.limits,
     db: gate.store.db,
     keepFile: fileKeeper(gate, connection.orgId, callerKey, open.redact),

@@ -2,6 +2,7 @@
 import { allOrganizations } from "../actions/monitor/follow.ts";
 import type { Gate } from "../gate/gate.ts";
 import { listStandings } from "../identity/organizations.ts";
+import { pausedFor } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
@@ -16,7 +17,7 @@ async function auditedBy({ store: { db } }: Gate, token: string | undefined) {
   const principal = token === undefined ? undefined : await authenticateToken(db, token);
   if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${NEEDED}`);
   const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
-  const audited = standings.filter(({ role }) => may(role, "audit"));
+  const audited = standings.filter((standing) => may(standing.role, "audit") && !pausedFor(principal, standing));
   if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${NEEDED}`);
   return audited;
 }

@@ -122,13 +122,16 @@ export const identicalWrites = (db: Db, { id, connectionId, requestDigest }: Wri
     .limit(MAX_IDENTICAL)
     .execute();
 
-/** Whether a person has said no to this very request before, or it may have been sent already. */
-export const hasDoubtfulTwin = async (db: Db, { connectionId, requestDigest }: Write): Promise<boolean> =>
-  (await db
-    .selectFrom("writes")
+/**
+ * Whether a person has said no to this very request before, or it may have been sent already. The same input counts too,
+ * since with its keys in another order it makes other bytes.
+ */
+export const hasDoubtfulTwin = async (db: Db, write: Write): Promise<boolean> =>
+  (await inScope(db, { orgId: write.orgId })
     .select("id")
-    .where((row) => row.and({ connectionId, requestDigest }))
     .where("status", "in", ["refused", "revoked", "unknown"])
+    .where("connectionId", "=", write.connectionId)
+    .where((row) => row.or({ requestDigest: write.requestDigest, inputDigest: write.inputDigest }))
     .limit(1)
     .executeTakeFirst()) !== undefined;
 
@@ -150,7 +153,17 @@ export async function isBeingWritten(db: Db, orgId: string, about: string): Prom
   return sending.some(({ request }) => "plan" in request && request.plan.about === about);
 }
 
-/** Whether another write about the same thing may have acted since this one became unknown. */
+/** A write about the same thing that has become unknown since then, or will, because its lease has run out. */
+export async function inDoubtSince(db: Db, orgId: string, about: string, since: number): Promise<string | undefined> {
+  const doubted = await inScope(db, { orgId })
+    .select(["id", "request"])
+    .where("status", "in", ["sending", "unknown"])
+    .where((row) => row("status", "=", "sending").or("updatedAt", ">=", since))
+    .execute();
+  return doubted.find(({ request }) => "plan" in request && request.plan.about === about)?.id;
+}
+
+/** Whether another write about the same thing may have acted since this one became unknown, or with it, in a restore. */
 export async function isOvertaken(db: Db, { id, orgId, request, updatedAt }: Write): Promise<boolean> {
   const about = "plan" in request && request.plan.about;
   if (!about) return false;
@@ -158,7 +171,7 @@ export async function isOvertaken(db: Db, { id, orgId, request, updatedAt }: Wri
     .select("request")
     .where("id", "!=", id)
     .where("status", "in", ["sending", "sent", "unknown"])
-    .where("updatedAt", ">", updatedAt)
+    .where("updatedAt", ">=", updatedAt)
     .execute();
   return later.some((other) => "plan" in other.request && other.request.plan.about === about);
 }

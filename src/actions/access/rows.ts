@@ -5,6 +5,7 @@ import type { Connection } from "../../catalog/connections.ts";
 import { FUNCTIONS, functionGrant, type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
 import { type Operation, pageOperations } from "../../catalog/operations.ts";
+import { isGeneral } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { accountIsConfirmed } from "../../gate/questions.ts";
 import { DAY_MS } from "../../log/retention.ts";
@@ -34,10 +35,11 @@ export const rowSchema = operationSchema.pick({ summary: true, money: true, appr
 });
 export type Row = z.input<typeof rowSchema>;
 
-function stateOf(connection: Connection, operation: Pick<Operation, "state" | "class">): string {
+function stateOf(connection: Connection, operation: Pick<Operation, "name" | "state" | "class">): string {
   if (operation.state !== "enabled") return operation.state;
   if (connection.disabled) return "connection_disabled";
-  if (connection.accessLevel === "read" && operation.class !== "read") return "reads_only";
+  if (connection.accessLevel === "read" && operation.class !== "read" && !isGeneral(connection, operation))
+    return "reads_only";
   return accountIsConfirmed(connection) ? "account_changed" : "enabled";
 }
 

@@ -34,7 +34,7 @@ function classOf(principal: Principal, connection: Connection, stored: Operation
   const shown = withProviderMarks(connection, stored);
   const { money = stored.money, class: wanted = stored.class } = input;
   if (shown.money && input.money === false) requirePerson(principal, "Clearing the money mark");
-  if (isLower(wanted, stored.class)) requirePerson(principal, "Lowering a class");
+  if (input.class && isLower(input.class, shown.class)) requirePerson(principal, "Lowering a class");
   if (money && input.money === undefined && wanted !== "high")
     throw refuse("class", "is high while the operation is marked as money. Clear the mark to lower it");
   const next = { class: money ? "high" : wanted, money } as const;

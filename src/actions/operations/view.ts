@@ -3,7 +3,7 @@ import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
-import { withProviderMarks } from "../../catalog/providers.ts";
+import { isGeneral, withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
@@ -75,11 +75,14 @@ export function operationView(
   stored: Listed,
 ): z.infer<typeof operationSchema> {
   const operation = withProviderMarks(connection, stored);
+  // Whoever checks who approves must learn it if the policy lets any of a general request's routes run.
+  const routeClasses = isGeneral(connection, operation) ? classSchema.options : [];
+  const approvals = routeClasses.map((each) => approvalOf(snapshot.policy, connection, { ...operation, class: each }));
   return {
     ...operation,
     tested: operation.testedAt !== null,
     offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
-    approval: approvalOf(snapshot.policy, connection, operation),
+    approval: approvals.includes("policy") ? "policy" : approvalOf(snapshot.policy, connection, operation),
     changed: operation.revised !== null,
     review: operation.review ?? [],
     breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),

@@ -2,12 +2,13 @@
 
 import { z } from "zod";
 import { termsOf } from "../../catalog/grants.ts";
+import { integrationOf } from "../../catalog/providers.ts";
 import { underLock } from "../../gate/gate.ts";
 import { guarded } from "../../gate/guard.ts";
 import { offersOf } from "../../gate/offered.ts";
 import { forApproval, prepare } from "../../gate/prepared.ts";
 import { grantFor, operationIsEnabled } from "../../gate/questions.ts";
-import { askAgain, subjectOf } from "../../gate/recheck.ts";
+import { askAgain, pauseOf, subjectOf } from "../../gate/recheck.ts";
 import { reconcile } from "../../gate/reconcile.ts";
 import { chooseOffer } from "../../gate/terms.ts";
 import type { Person } from "../../identity/principal.ts";
@@ -91,6 +92,9 @@ export const requeue = personOrgAction({
       const subject = await subjectOf(locked, write);
       const notEnabled = operationIsEnabled(subject);
       if (notEnabled) throw notEnabled;
+      // A built-in's guard calls the provider, which a stopped connection must not.
+      const pause = subject.connection && integrationOf(subject.connection) && pauseOf(locked.snapshot, write);
+      if (pause) throw pause;
       const offers = offersOf(locked.snapshot, write.caller, grantFor(subject));
       if (offers instanceof CountersignError) throw offers;
       const { offer, input } = chooseOffer(offers, subject.reference, write.input);
