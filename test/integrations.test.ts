@@ -183,7 +183,7 @@ test("an admin connects a built-in, sees what a policy would let run, and revoke
   const [org, system] = [await newOrganization(product), await startImageServer()];
   const page = await open(`${product.url}${org.base}/integrations`, org.admin);
   await press(page.locator("section", { has: page.getByRole("heading", { name: "Images" }) }).last(), "Connect");
-  await page.getByText("Addresses").click();
+  await page.getByText("Addresses", { exact: true }).click();
   await fill(page, { "API key": IMAGE_KEY, Address: system.connection.address });
   await inspect(page, "integration-connect");
   await press(page.getByRole("dialog"), "Connect");
