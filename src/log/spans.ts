@@ -28,7 +28,7 @@ function spanOf(entry: LoggedEntry, { organizations, runStarts }: Surroundings) 
   const runId = runStart === undefined ? null : entry.runId;
   const own = `${orgId} ${id}`;
   const isRun = kind === "run" && (action === "run" || action === "test");
-  const holdsWrite = kind === "call" && outcome === "pending";
+  const holdsWrite = kind === "call" && (outcome === "pending" || outcome === "approved");
   const inWrite = kind === "write" || holdsWrite ? writeId : null;
   const parent = kind === "write" ? writeId : isRun ? null : runId;
   // What was refused may be any text that a caller made up.

@@ -76,6 +76,9 @@ export const inputSchemaOfHeld = (held: Held): JsonObject =>
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
   );
 
-/** A general request waits or not by its route, so it counts as waiting. */
-export const waitsFor = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
-  operation !== undefined && approvalOf(snapshot.policy, connection, operation, holder) === "person";
+/** For a general request: whether all its writes do. */
+export function waitsFor({ policy }: Snapshot, { connection, operation }: Held, holder: string): boolean {
+  if (!operation) return false;
+  const classes = operation.definition?.classPerCall ? (["low", "medium", "high"] as const) : [operation.class];
+  return classes.every((each) => approvalOf(policy, connection, { ...operation, class: each }, holder) === "person");
+}
