@@ -1,0 +1,37 @@
+// What users stored with a release opens, whole, in every later one.
+import { globSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { EMAIL, FOR_EVER } from "./releases/views.ts";
+import { signIn, withToken } from "./support/client.ts";
+import { countersign } from "./support/processes.ts";
+import { newStore, serve } from "./support/product.ts";
+
+const releases = globSync("test/releases/*/secret.key").map((path) => basename(dirname(path)));
+
+test("the first release's data directory is kept", () => expect(releases).toContain("0.1.0"));
+
+test.each(releases)("a data directory of %s shows all that it showed, and goes on working", async (release) => {
+  const kept = (name) => readFileSync(join("test/releases", release, name));
+  const store = await newStore("sqlite");
+  writeFileSync(join(store.data, "countersign.db"), gunzipSync(kept("countersign.db.gz")));
+  writeFileSync(join(store.data, "secret.key"), kept("secret.key"), { mode: 0o600 });
+  const server = await serve(store, FOR_EVER);
+  onTestFinished(() => server.stop().then(store.remove));
+  const then = String(gunzipSync(kept("shown.json.gz")));
+  const { token, views } = JSON.parse(then.replaceAll(`${JSON.parse(then).url}/`, `${server.url}/`));
+
+  const admin = await signIn(server, EMAIL);
+  for (const [path, view] of Object.entries(views)) expect(await admin.get(`/orgs/acme/${path}`), path).toMatchObject(view);
+  expect((await countersign(["log", "verify"], { env: store.env })).code).toBe(0);
+
+  const { output } = await withToken(server, token).post("/orgs/acme/runs", {
+    code: `const body = { invoice: "INV-4471", message: "Refused" };
+      const { status } = await api.finance.registerSupplierQuery({ body, operationId: "Refused" });
+      return [status, (await kb.contracts.search({ query: "Zahlungen" })).passages.length]`,
+  });
+  expect(output).toEqual(["refused", 1]);
+  // Editing a connection opens its credential.
+  expect((await admin.ok("PATCH", "/orgs/acme/connections/finance", { accessLevel: "write" })).credential.type).toBe("bearer");
+});
