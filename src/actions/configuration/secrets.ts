@@ -1,0 +1,51 @@
+// No secret is exported. A credential is rebuilt from its slot, which is public, with a variable where each secret was.
+import { type Endpoint, type Login, openLogin } from "../../catalog/endpoints.ts";
+import { type Credential, secretsOf, slotOf } from "../../connectors/credential.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { createRedactor } from "../../platform/redaction.ts";
+import type { Secrets } from "../../platform/secrets.ts";
+import type { ConfiguredEndpoint } from "./schema.ts";
+
+type Variable = (part: string) => string;
+
+function withVariables(credential: Credential, variable: Variable): JsonObject {
+  const { names = [], ...slot } = slotOf(credential);
+  switch (credential.type) {
+    case "bearer":
+      return { ...slot, token: variable("TOKEN") };
+    case "basic":
+      // Some systems take their key as the user name.
+      return { ...slot, username: variable("USERNAME"), password: variable("PASSWORD") };
+    case "header":
+    case "query":
+      return { ...slot, value: variable("KEY") };
+    case "headers":
+      return { ...slot, headers: names.map((name, index) => ({ name, value: variable(`KEY_${index + 1}`) })) };
+    case "oauth2_client_credentials":
+    case "oauth2_authorization_code":
+    case "oauth2_discovered":
+      return { ...slot, ...(credential.clientSecret && { clientSecret: variable("CLIENT_SECRET") }) };
+  }
+}
+
+const hasLogin = (proxy: string) => new URL(proxy).href !== `${new URL(proxy).origin}/`;
+
+export function configuredEndpoint(secrets: Secrets, connectionName: string, endpoint: Endpoint): ConfiguredEndpoint {
+  const { credential, tls, proxy }: Login = openLogin(secrets, endpoint);
+  const { address, fixedParameters, settings, environment, transport } = endpoint;
+  // No name has two underscores in a row, so two connections never share a variable.
+  const prefix = `${connectionName.toUpperCase()}__${environment === "test" ? "TEST_" : ""}`;
+  const variable: Variable = (part) => `\${${prefix}${part}}`;
+  return {
+    address,
+    credential: credential && withVariables(credential, variable),
+    tls: transport.tls && { ...transport.tls, ...(tls?.key && { key: variable("TLS_KEY") }) },
+    proxy: proxy && hasLogin(proxy) ? variable("PROXY") : transport.proxy,
+    fixedParameters,
+    settings,
+  };
+}
+
+/** For what a person typed, such as a proof's input, in case they typed the credential there too. */
+export const redactorOf = (secrets: Secrets, endpoints: (Endpoint | null)[]) =>
+  createRedactor(endpoints.flatMap((endpoint) => (endpoint ? secretsOf(openLogin(secrets, endpoint).credential) : [])));

@@ -1,0 +1,86 @@
+// Saves a draft of each function, script and agent that differs from its newest version. Going live is a person's step.
+import { z } from "zod";
+import type { Area, Configuration } from "../../actions/configuration/schema.ts";
+import { warningSchema } from "../../actions/resources/grants.ts";
+import { asArray, asObject } from "../../platform/json.ts";
+import type { Applying } from "./applying.ts";
+import type { Wanted } from "./read.ts";
+import { spelledOut, type WantedResource } from "./references.ts";
+import { isSame, plainText, resourceFiles } from "./render.ts";
+import { difference } from "./report.ts";
+
+type Resource = Configuration[Area][number];
+
+const activationSchema = z.object({ toRun: z.array(z.object({ name: z.string(), advice: z.string() })) });
+const savedSchema = z.object({ warnings: z.array(warningSchema) });
+
+export const pageOf = (area: Area, name: string) => (area === "agents" ? `/agents/${name}` : `/agents/${area}/${name}`);
+
+/** Without what editors and the server are free to change. */
+function normalized(resource: Resource, enabledOn: (connection: string) => string[]): Resource {
+  if ("source" in resource) return { ...resource, source: plainText(resource.source).trimEnd() };
+  if (!("stages" in resource)) return { ...resource, resources: spelledOut(resource.resources, enabledOn) };
+  const stages = resource.stages.map((stage) =>
+    stage.call ? stage : { ...stage, resources: spelledOut(stage.resources ?? [], enabledOn) },
+  );
+  return { ...resource, stages };
+}
+
+/** Runs a draft's tests once nothing else stands in their way, and gives what is left to do before it can go live. */
+async function prepare({ server }: Applying, { area, resource: { name } }: WantedResource, passed: boolean | null) {
+  const advice = async () => (await server.get(`/${area}/${name}/activation`, activationSchema)).toRun;
+  const toRun = await advice();
+  const isOwn = toRun.length === 1 && toRun[0]?.name === `${area}.${name}`;
+  if (!isOwn || passed !== null) return toRun.map((each) => `${each.name} ${each.advice}.`);
+  const { results } = await server.ask("POST", `/${area}/${name}/test`);
+  const failures = asArray(results)
+    .map(asObject)
+    .filter((result) => !result.passed);
+  return failures.map((result) => `Its test fails (${result.name}): ${result.reason}`);
+}
+
+export async function applyResources(applying: Applying, wanted: Wanted, ordered: WantedResource[]): Promise<void> {
+  const { server, report, before, missing } = applying;
+  const connections = new Map(
+    [...before.configuration.connections, ...wanted.connections].map((each) => [each.name, each]),
+  );
+  const enabledOn = (connection: string) =>
+    connections.get(connection)?.operations.flatMap(({ name, state }) => (state === "enabled" ? name : [])) ?? [];
+  const newest = new Map<string, Resource>(
+    (["functions", "scripts", "agents"] as const).flatMap((area) =>
+      before.configuration[area].map((each): [string, Resource] => [`${area}.${each.name}`, each]),
+    ),
+  );
+  const drafts = new Map(before.drafts.map(({ area, name, passed }) => [`${area}.${name}`, passed]));
+
+  for (const each of ordered) {
+    const { area, uses } = each;
+    const { place, ...written } = each.resource;
+    const [reference, page] = [`${area}.${written.name}`, pageOf(area, written.name)];
+    const existing = newest.get(reference);
+    const [was, next] = [existing && normalized(existing, enabledOn), normalized(written, enabledOn)];
+
+    if (!isSame(was, next)) {
+      const lacking = uses.find((used) => missing.has(used) || missing.has(used.split(".", 1).join()));
+      const textOf = (resource: Resource) => Object.values(resourceFiles(area, resource)).join("\n");
+      const details = was ? difference(textOf(was), textOf(next)) : [];
+      const { name: _name, ...body } = "source" in written ? written : next;
+      async function save() {
+        const { warnings } = savedSchema.parse(await server.ask("PUT", `/${area}/${written.name}`, body));
+        // What is not enabled or live yet is listed with what waits for a person.
+        const told = warnings.filter(({ code }) => code !== "not_enabled");
+        details.push(...told.map(({ line, message }) => `Warning${line ? ` at line ${line}` : ""}: ${message}`));
+      }
+      if (lacking)
+        report.wait(`Apply again to save ${reference}`, page, [`It needs ${lacking}, which is not there yet.`]);
+      if (lacking || !(await report.make(`Save a draft of ${reference}`, { place, page, details }, save))) {
+        if (!existing) missing.add(reference);
+        continue;
+      }
+      drafts.set(reference, null);
+    }
+    const passed = drafts.get(reference);
+    if (passed !== undefined)
+      report.wait(`Make ${reference} live`, page, report.dryRun ? [] : await prepare(applying, each, passed));
+  }
+}

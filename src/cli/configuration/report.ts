@@ -1,0 +1,63 @@
+// What `apply` does and tells. Each change goes through `make`, which is all that a dry run leaves out.
+import { CountersignError } from "../../platform/errors.ts";
+import { faultsOf, type Place } from "./faults.ts";
+
+/** The lines between the start and the end that two texts share. */
+export function difference(before: string, after: string): string[] {
+  const [old = [], next = []] = [before, after].map((text) => (text.trim() ? text.trimEnd().split("\n") : []));
+  while (old.length > 0 && old.at(-1) === next.at(-1)) [old, next].map((lines) => lines.pop());
+  const start = Math.max(
+    old.concat("\n").findIndex((line, index) => line !== next[index]),
+    0,
+  );
+  return [...old.slice(start).map((line) => `- ${line}`), ...next.slice(start).map((line) => `+ ${line}`)];
+}
+
+const indented = (first: string, rest: string[]) => [`  ${first}`, ...rest.map((line) => `      ${line}`)].join("\n");
+
+export function createReport(consoleUrl: string, dryRun: boolean) {
+  const [waiting, extra, failed]: [string[], string[], string[]] = [[], [], []];
+  let changes = 0;
+  const linkTo = (page: string) => (page.startsWith("http") ? page : consoleUrl + page);
+
+  const wait = (what: string, page: string, details: string[] = []) =>
+    void waiting.push(indented(what, [...details, linkTo(page)]));
+
+  function fail(place: Place, what: string, error: unknown) {
+    failed.push(indented(what, faultsOf(place, error)));
+  }
+
+  return {
+    dryRun,
+    wait,
+    fail,
+    onlyOnServer: (what: string, page: string) => void extra.push(indented(what, [linkTo(page)])),
+    /** Tells whether it was done, or in a dry run would be tried. */
+    async make(
+      what: string,
+      { place, page, details = [] }: { place: Place; page: string; details?: string[] },
+      work: () => Promise<unknown>,
+    ): Promise<boolean> {
+      try {
+        if (!dryRun) await work();
+      } catch (error) {
+        if (error instanceof CountersignError && error.code === "person_required") wait(what, page, [error.message]);
+        else fail(place, what, error);
+        return false;
+      }
+      if (changes++ === 0) console.log(dryRun ? "Would do:" : "Done:");
+      console.log(indented(what, details));
+      return true;
+    },
+    end() {
+      if (changes === 0) console.log(failed.length > 0 ? "Nothing was changed." : "No changes.");
+      if (waiting.length > 0) console.log(["\nWaits for a person:", ...waiting].join("\n"));
+      if (extra.length > 0)
+        console.log(["\nOn the server and not in the files, and left as it is:", ...extra].join("\n"));
+      if (failed.length === 0) return;
+      console.error(["\nFailed. Mend these and apply again:", ...failed].join("\n"));
+      process.exitCode = 1;
+    },
+  };
+}
+export type Report = ReturnType<typeof createReport>;

@@ -1,0 +1,74 @@
+// Reads one YAML file, and remembers on which line each of its values is.
+import {
+  CORE_SCHEMA,
+  constructFromEvents,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  parseEvents,
+  SCALAR_STYLE,
+  YAMLException,
+} from "js-yaml";
+import { isLargeInteger } from "../../platform/json.ts";
+import { defaultLimits } from "../../platform/limits.ts";
+
+export interface YamlFile {
+  value: unknown;
+  /** Of the value at a path such as `stages.0.call`, or of the nearest one around it. */
+  lineOf(path: string): number;
+}
+
+/** An id such as 007, or one of twenty digits, would silently become another number. */
+const losesDigits = (plain: string) => /^[-+]?0\d+$/.test(plain) || isLargeInteger(plain);
+
+function offsetsOf(source: string, events: Event[]): Map<string, number> {
+  const offsets = new Map<string, number>();
+  const open: { path: string[]; isList: boolean; count: number; key: string }[] = [];
+  for (const event of events) {
+    if (event.type === EVENT_ID.POP) open.pop();
+    if (event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) continue;
+    // Written out, aliases can make a small file endless.
+    if (event.type === EVENT_ID.ALIAS)
+      YAMLException.throwAt(source, event.anchorStart, "aliases are not read. Write the value out");
+    const scalar = event.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : "";
+    const start = event.type === EVENT_ID.SCALAR ? event.valueStart : event.start;
+    if (
+      event.type === EVENT_ID.SCALAR &&
+      event.style === SCALAR_STYLE.PLAIN &&
+      event.tagStart < 0 &&
+      losesDigits(scalar)
+    )
+      YAMLException.throwAt(source, start, "this would lose digits as a number. Put it in quotes");
+
+    const parent = open.at(-1);
+    if (parent) {
+      if (parent.isList || parent.count % 2 === 0) parent.key = parent.isList ? String(parent.count) : scalar;
+      parent.count += 1;
+    }
+    const path = parent ? [...parent.path, parent.key] : [];
+    if (start >= 0 && !offsets.has(path.join("."))) offsets.set(path.join("."), start);
+    if (event.type !== EVENT_ID.SCALAR)
+      open.push({ path, isList: event.type === EVENT_ID.SEQUENCE, count: 0, key: "" });
+  }
+  return offsets;
+}
+
+/** Throws a YAMLException. */
+export function readYaml(source: string): YamlFile {
+  const events = parseEvents(source, { maxDepth: defaultLimits.jsonDepth });
+  const offsets = offsetsOf(source, events);
+  // The core schema leaves dates, and words such as "no", as text.
+  const documents = constructFromEvents(events, { source, schema: CORE_SCHEMA }).filter((each) => each !== null);
+  if (documents.length > 1)
+    YAMLException.throwAt(
+      source,
+      source.lastIndexOf("\n---") + 1,
+      "a second document begins here. Give it a file of its own",
+    );
+  function lineOf(path: string): number {
+    const offset = offsets.get(path);
+    if (offset !== undefined || path === "") return source.slice(0, offset ?? 0).split("\n").length;
+    return lineOf(path.slice(0, Math.max(path.lastIndexOf("."), 0)));
+  }
+  return { value: documents[0], lineOf };
+}
