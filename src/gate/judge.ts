@@ -1,7 +1,7 @@
 // Judges a response that says something new. A break that opens or clears raises the organization's revision in the same
 // transaction, so every node's next call sees the verdicts that follow from it.
 import { findOperation, updateOperation } from "../catalog/operations.ts";
-import { lockOrganization } from "../identity/organizations.ts";
+import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -40,17 +40,17 @@ export function judge(
 ): Promise<Finding[]> {
   const { orgId, caller, input } = answered;
   const isLive = caller.environment !== "test";
-  return store.transaction(async (tx) => {
-    await lockOrganization(tx, orgId, { raiseRevision: false });
+  return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const operation = await findOperation(tx, answered.operation.connectionId, answered.operation.name);
     if (operation?.id !== answered.operation.id || operation.route !== answered.operation.route) return [];
     const record = await readRecord(tx, operation);
     // A proof in the Test environment gives an operation its first shape, and never changes one.
     if (!isLive && record.size > 0) return [];
-    const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record);
+    const declared = declaredIn(operation.definition?.outputFields);
+    const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record, declared);
     const after = afterResponse(
       { record, breaks: operation.breaks },
-      { declared: declaredIn(operation.definition?.outputFields), seen, maxPaths: limits.shapePaths },
+      { declared, seen, maxPaths: limits.shapePaths },
       (finding) => ({ ...finding, since: Date.now(), sealedInput: secrets.seal(input, operation.id) }),
     );
     await saveRecord(tx, operation, after.record, Date.now());
