@@ -1,0 +1,126 @@
+// Judges a run from what the upstream received and what callers were told. Countersign's own account is only ever the accused.
+import { isDeepStrictEqual } from "node:util";
+
+const by = (items, key) => {
+  const groups = Map.groupBy(items, key);
+  return (value) => groups.get(value) ?? [];
+};
+
+const sentIn = ({ arrivals }) => arrivals.filter(({ method }) => method !== "GET");
+
+/** An approval whose answer was lost may have been recorded, so it counts. One that was turned down does not. */
+function approvalsIn({ decisions }) {
+  const counting = decisions.filter(({ verdict, seen, ok, lost }) => verdict === "approved" && seen && (ok || lost));
+  const ofKey = by(counting, ({ key }) => key);
+  return ({ key, at }) => ofKey(key).filter(({ startedAt }) => startedAt < at);
+}
+
+function* sentTwice(record) {
+  for (const [key, { length }] of Map.groupBy(sentIn(record), (arrival) => arrival.key))
+    if (length > 1) yield `${key} arrived ${length} times`;
+}
+
+function* sentUnapproved(record) {
+  const approvalsBefore = approvalsIn(record);
+  const won = Map.groupBy(
+    record.decisions.filter(({ ok, body }) => ok && body.status !== "pending"),
+    ({ key }) => key,
+  );
+  for (const arrival of sentIn(record)) {
+    if (approvalsBefore(arrival).length === 0) yield `${arrival.key} arrived before any approval of it`;
+    if (won.get(arrival.key)?.some(({ verdict }) => verdict === "refused"))
+      yield `${arrival.key} was refused, and arrived`;
+  }
+  for (const [key, { length }] of won)
+    if (length > 1) yield `${length} decisions on ${key} were each told that they won`;
+}
+
+function* sentChanged(record) {
+  const [approvalsBefore, callsOf] = [approvalsIn(record), by(record.calls, ({ key }) => key)];
+  for (const arrival of sentIn(record)) {
+    const { key, method, url, body } = arrival;
+    const isIt = ({ seen }) =>
+      seen.method === method && seen.url === record.upstream + url && (body === null || seen.body === body);
+    if (!approvalsBefore(arrival).every(isIt)) yield `${key} is not the request that was approved`;
+    else if (body !== null && !isDeepStrictEqual(JSON.parse(body), callsOf(key)[0]?.asked))
+      yield `${key} is not what the agent asked for`;
+  }
+}
+
+/** A late answer may still settle `unknown`. The others are for good, since nobody here requeues. */
+const FINAL = ["sent", "failed", "refused", "cancelled"];
+
+function* lost(record) {
+  const { calls, decisions, revocations, writes, log } = record;
+  const stored = new Map(writes.map((write) => [write.writeId, write]));
+  const entriesOf = by(log, ({ writeId }) => writeId);
+  const isLogged = (writeId, action) => entriesOf(writeId).some((entry) => entry.action === action);
+  const acknowledged = [...calls, ...decisions].filter(({ ok }) => ok);
+  for (const { key, body: told, verdict } of acknowledged.filter(({ body }) => body.writeId)) {
+    const now = stored.get(told.writeId);
+    if (now?.digest !== told.digest) yield `${key} was acknowledged, and is gone or is another request`;
+    else if (FINAL.includes(told.status) && now.status !== told.status)
+      yield `${key} was told as ${told.status}, and is ${now.status}`;
+    else if (verdict && told.status !== "pending" && now.status === "pending") yield `The decision on ${key} is gone`;
+    if (!entriesOf(told.writeId).some(({ kind, outcome }) => kind === "call" && outcome === "pending"))
+      yield `The log lacks the call of ${key}`;
+    if (verdict && !isLogged(told.writeId, `write.${verdict}`)) yield `The log lacks the decision on ${key}`;
+  }
+
+  const writesOf = by(writes, ({ input }) => input.key);
+  for (const { key } of sentIn(record))
+    if (!writesOf(key).some(({ writeId }) => isLogged(writeId, "write.sending")))
+      yield `The log lacks the sending of ${key}`;
+  const loggedReads = new Set(log.map(({ detail }) => detail.request?.split("/").at(-1)));
+  for (const { key, body } of acknowledged)
+    if (!body.writeId && !loggedReads.has(key)) yield `The log lacks the read ${key}`;
+  if (log.filter(({ action }) => action === "operation.revoke").length < revocations.length)
+    yield "The log lacks a revocation";
+}
+
+function* letThrough({ revocations, calls, decisions, arrivals, writes }) {
+  const [arrivalsOf, callsOf] = [arrivals, calls].map((items) => by(items, ({ key }) => key));
+  const decisionsOf = by(decisions, ({ key }) => key);
+  const held = new Set(writes.map(({ input }) => input.key));
+  for (const { operation, from, until } of revocations) {
+    // A call that was still open when the operation was enabled again may rightly have passed.
+    const isWithin = (each) => each.operation === operation && each.startedAt > from && each.endedAt < until;
+    for (const { key, ok } of calls.filter(isWithin)) {
+      const passed = ok || held.has(key) || arrivalsOf(key).some(({ at }) => at < until);
+      // Repeating a write that was made earlier gives its receipt, and lets nothing through.
+      if (passed && callsOf(key).every(isWithin))
+        yield `${key} began after ${operation} was revoked, and was let through`;
+    }
+    for (const { key } of decisions.filter(isWithin))
+      if (decisionsOf(key).every(isWithin) && arrivalsOf(key).length > 0)
+        yield `${key} was approved after ${operation} was revoked, and arrived`;
+  }
+}
+
+/** For each status, what the upstream may have done with the request. `none` is that it never arrived. */
+const TRUE_OF = {
+  sent: ["accept", "slow", "held", "cut"],
+  failed: ["none", "reject"],
+  unknown: ["none", "accept", "slow", "held", "cut", "reject", "fail", "drop", "stall"],
+  pending: ["none"],
+  refused: ["none"],
+  cancelled: ["none"],
+};
+
+function* misreported(record) {
+  const arrivalsOf = by(sentIn(record), ({ key }) => key);
+  for (const [key, [{ status }, twin]] of Map.groupBy(record.writes, ({ input }) => input.key)) {
+    const manner = arrivalsOf(key)[0]?.manner ?? "none";
+    if (twin) yield `${key} was held twice under one operation id`;
+    if (!TRUE_OF[status]?.includes(manner)) yield `${key} ended as ${status}, and the upstream's record says ${manner}`;
+  }
+}
+
+export const PROMISES = {
+  "Nothing is sent twice": sentTwice,
+  "Nothing is sent unapproved": sentUnapproved,
+  "What was approved is what is sent": sentChanged,
+  "No acknowledged write or log entry is lost": lost,
+  "No call that began after its revocation is let through": letThrough,
+  "Every write ends in a status that is true": misreported,
+};

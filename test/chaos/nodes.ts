@@ -1,0 +1,112 @@
+// The built product as processes that can be killed, and the people and the agent who use whichever of them is up.
+import { setTimeout as sleep } from "node:timers/promises";
+import { clientOf, PASSWORD, signIn } from "../support/client.ts";
+import { BIN, listening } from "../support/processes.ts";
+
+/** Nothing listens here. The nodes share it, as they would behind a load balancer. */
+const PUBLIC_URL = "http://127.0.0.1:4680";
+const SHORT_LEASES = { COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5", COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1" };
+const RETRY_MS = 100;
+
+export const ORG = "/orgs/acme";
+
+export function newNode(storeEnv, signal) {
+  let running;
+  const node = {
+    publicUrl: PUBLIC_URL,
+    up: false,
+    async start(limits = SHORT_LEASES) {
+      signal.throwIfAborted();
+      const env = { ...storeEnv, ...limits, COUNTERSIGN_PUBLIC_URL: PUBLIC_URL };
+      running = listening(process.execPath, [BIN, "serve", "--port", "0"], { env });
+      const { url, pid, printed } = await running;
+      Object.assign(node, { url, pid, printed, up: true });
+    },
+    async stop(how) {
+      const wasUp = node.up;
+      node.up = false;
+      const ended = await (await running?.catch(() => {}))?.stop(how);
+      // A process that a signal ended has no exit code.
+      if (wasUp && how === "SIGKILL" && ended.code !== null)
+        throw new Error(`A node had ended by itself, with code ${ended.code}:\n${ended.stderr.slice(-2000)}`);
+      return ended;
+    },
+  };
+  return node;
+}
+
+/** An answer is `lost` when the caller cannot know what was done: the connection broke, or the node met a fault. */
+export function callerOf(nodes, headers, signal) {
+  let turn = 0;
+  function nextNode() {
+    const running = nodes.filter(({ up }) => up);
+    return running[turn++ % running.length];
+  }
+  async function attempt(method, path, body, node = nextNode()) {
+    signal.throwIfAborted();
+    const startedAt = performance.now();
+    const answer =
+      node &&
+      (await clientOf(node, () => headers)
+        .request(method, ORG + path, body)
+        .catch(() => {}));
+    const lost = !answer || ["internal", "unavailable"].includes(answer.body.code);
+    return { startedAt, endedAt: performance.now(), lost, ok: answer?.status === 200, body: answer?.body };
+  }
+  async function persist(method, path, body, onAttempt = (_answer) => {}) {
+    for (;;) {
+      const answer = await attempt(method, path, body);
+      onAttempt(answer);
+      if (!answer.lost) return answer;
+      await sleep(RETRY_MS);
+    }
+  }
+  async function ok(method, path, body) {
+    const answer = await persist(method, path, body);
+    if (!answer.ok) throw new Error(`${method} ${path} was refused: ${answer.body.message}`);
+    return answer.body;
+  }
+  async function all(path) {
+    const items = [];
+    for (let cursor = ""; cursor !== null; ) {
+      const page = await ok("GET", `${path}?limit=1000${cursor && `&cursor=${cursor}`}`);
+      items.push(...page.items);
+      cursor = page.nextCursor;
+    }
+    return items;
+  }
+  return { attempt, persist, ok, all };
+}
+
+/** Two people and an agent, which holds a read and two writes. */
+export async function setUp(nodes, upstream, signal) {
+  const [first] = nodes;
+  const asPerson = async (email) =>
+    callerOf(nodes, { cookie: (await signIn(first, email)).cookie, origin: PUBLIC_URL }, signal);
+  const account = (link) => ({ secret: /#(\S+)/.exec(link)[1], name: "Tester", password: PASSWORD });
+  await clientOf(first).post("/setup", {
+    ...account(first.printed.stdout),
+    email: "admin@example.test",
+    organization: "acme",
+  });
+  const admin = await asPerson("admin@example.test");
+  const { url } = await admin.ok("POST", "/invitations", { email: "approver@example.test", role: "approver" });
+  await clientOf(first).post("/invitations/accept", account(url));
+
+  await admin.ok("POST", "/connections", { name: "books", kind: "api", address: upstream.url });
+  await admin.ok("POST", "/connections/books/discover", {});
+  await admin.ok("POST", "/connections/books/operations/getInvoice/enable", { input: { key: "proof" } });
+  for (const operation of ["pay", "refund"]) {
+    const input = { key: "proof", body: {} };
+    const { writeId, digest } = await admin.ok("POST", `/connections/books/operations/${operation}/enable`, { input });
+    await admin.ok("POST", `/writes/${writeId}/approve`, { digest });
+  }
+  const { version } = await admin.ok("PUT", "/agents/clerk", { resources: ["books"] });
+  await admin.ok("POST", "/agents/clerk/activate", { version });
+  const { token } = await admin.ok("POST", "/agents/clerk/tokens", {});
+  return {
+    admin,
+    approver: await asPerson("approver@example.test"),
+    agent: callerOf(nodes, { authorization: `Bearer ${token}` }, signal),
+  };
+}

@@ -1,0 +1,59 @@
+// The outside system. It records each request before it decides how to misbehave, and that record is what a run is judged by.
+import { EventEmitter, once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+
+/** `stall` never answers, and `cut` ends half-way through a 201. */
+const MANNERS = { accept: 80, slow: 6, reject: 3, fail: 3, drop: 4, cut: 2, stall: 2 };
+const SLOW_MS = 300;
+
+const parameters = [{ name: "key", in: "path", required: true, schema: { type: "string" } }];
+const requestBody = { required: true, content: { "application/json": { schema: { type: "object" } } } };
+const description = {
+  openapi: "3.0.3",
+  info: { title: "Books", version: "1" },
+  paths: {
+    "/invoices/{key}": { parameters, get: { operationId: "getInvoice" } },
+    "/payments/{key}": { parameters, post: { operationId: "pay", requestBody } },
+    "/refunds/{key}": { parameters, post: { operationId: "refund", requestBody } },
+  },
+};
+
+const answer = (response, status, body = { id: "1" }) =>
+  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+
+const behave = {
+  accept: (response) => answer(response, 201),
+  slow: (response) => setTimeout(answer, SLOW_MS, response, 201),
+  reject: (response) => answer(response, 422),
+  fail: (response) => answer(response, 500),
+  drop: (response) => response.destroy(),
+  cut: (response) => response.writeHead(201, { "content-length": 100 }).write("{", () => response.destroy()),
+  stall() {},
+};
+
+export async function startUpstream(random, arrivals) {
+  const events = new EventEmitter();
+  const server = createServer(async (request, response) => {
+    const { method, url } = request;
+    if (url === "/openapi.json") return answer(response, 200, description);
+    const at = performance.now();
+    const key = url.split("/").at(-1);
+    // A request that its sender's death cut short has arrived all the same.
+    const body = await text(request).catch(() => null);
+    if (key === "proof") return answer(response, 200);
+    if (method === "GET") return void (arrivals.push({ key, method, url, at }) && answer(response, 200));
+
+    const manner = key === "held" ? "held" : random.weighted(`manner ${key}`, MANNERS);
+    arrivals.push({ key, method, url, body, at, manner });
+    events.emit("write", () => answer(response, 201));
+    behave[manner]?.(response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    /** Gives, when the next write has arrived, the function that answers the one whose key is `held`. */
+    nextWrite: async () => (await once(events, "write"))[0],
+    stop: () => new Promise((closed) => server.close(closed).closeAllConnections()),
+  };
+}

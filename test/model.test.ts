@@ -1,0 +1,140 @@
+// Random sequences of calls, decisions and changes, put to the product and to a model of the rules, which must agree at every step.
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { newModel, steps } from "./support/gate-model.ts";
+import { working } from "./support/organization.ts";
+import { sharedProduct } from "./support/product.ts";
+import { json } from "./support/system.ts";
+
+const product = sharedProduct(process.env.MODEL_ENGINE ?? "sqlite");
+const [seed, numRuns] = [Number(process.env.MODEL_SEED ?? 1), Number(process.env.MODEL_RUNS ?? 12)];
+
+const { constantFrom: oneOf } = fc;
+const step = (weight, name, fields = {}) => ({ weight, arbitrary: fc.record({ name: fc.constant(name), ...fields }) });
+const answer = oneOf(201, 422, 500);
+/** Counted back from the newest write. */
+const which = oneOf(0, 0, 1, 2, 3);
+const terms = fc.record({
+  name: fc.constant("Routine"),
+  classes: oneOf(["high"], ["low", "high"], ["medium", "high"], ["low", "medium"]),
+  delaySeconds: oneOf(0, 3600),
+  holders: oneOf(null, null, ["clerk"], ["members"]),
+  dailyCount: oneOf(null, null, 2),
+});
+const USUAL = { enabled: true, held: true, disabled: false, readOnly: false, alwaysAsk: false, money: false };
+
+const anyStep = fc.oneof(
+  step(1, "read"),
+  step(12, "call", {
+    amount: fc.integer({ min: 1, max: 5 }),
+    operationId: oneOf(undefined, undefined, undefined, "a", "b"),
+    answer,
+  }),
+  step(6, "approve", { which, answer, by: oneOf("person", "person", "person", "misreader", "token") }),
+  step(2, "refuse", { which }),
+  step(3, "revoke", { which }),
+  step(2, "settle", { which, outcome: oneOf("sent", "failed") }),
+  step(3, "requeue", { which }),
+  step(3, "tighten", { field: oneOf(...Object.keys(USUAL)) }),
+  step(4, "loosen"),
+  step(3, "policy", { terms: fc.oneof({ weight: 5, arbitrary: terms }, { weight: 1, arbitrary: fc.constant(null) }) }),
+);
+
+function productSteps(org) {
+  const { admin, agent, base, finance } = org;
+  const onWrite = (verb, { receipt }, body = {}, caller = admin) =>
+    caller.request("POST", `${base}/writes/${receipt.writeId}/${verb}`, body);
+  const setters = {
+    enabled: (on) => (on ? org.provePay() : admin.post(`${finance}/operations/pay/revoke`)),
+    held: (on) => org.goLive("clerk", ["finance.getInvoice", ...(on ? ["finance.pay"] : [])]),
+    disabled: (on) => admin.post(`${finance}/${on ? "disable" : "enable"}`),
+    readOnly: (on) => admin.ok("PATCH", finance, { accessLevel: on ? "read" : "write" }),
+    alwaysAsk: (alwaysAsk) => admin.ok("PATCH", `${finance}/operations/pay`, { alwaysAsk }),
+    money: (money) => admin.ok("PATCH", `${finance}/operations/pay`, { money }),
+  };
+  return {
+    read: () => org.read(),
+    call: ({ amount, operationId }) => org.call("pay", { body: { amount }, operationId }),
+    approve: (on) =>
+      onWrite(
+        "approve",
+        on,
+        { digest: on.by === "misreader" ? "0" : on.receipt.digest },
+        on.by === "token" ? agent : admin,
+      ),
+    refuse: (on) => onWrite("refuse", on),
+    revoke: (on) => onWrite("revoke", on),
+    settle: (on) => onWrite("settle", on, { outcome: on.outcome }),
+    requeue: (on) => onWrite("requeue", on),
+    set: ({ field, value }) => setters[field](value).then(() => ({ status: 200 })),
+    policy: (given) => admin.request(given.terms ? "PUT" : "DELETE", `${base}/policy`, given.terms ?? undefined),
+  };
+}
+
+/** Gives the step as the model and the product take it, or nothing if it has no subject just now. */
+function concrete(drawn, model, receipts) {
+  if (drawn.name === "tighten") return { name: "set", field: drawn.field, value: !USUAL[drawn.field] };
+  if (drawn.name === "loosen") {
+    // From the end, since proving the write again needs its connection on, and open to writes.
+    const field = Object.keys(USUAL).findLast((each) => model[each] !== USUAL[each]);
+    return field && { name: "set", field, value: USUAL[field] };
+  }
+  if (!("which" in drawn)) return drawn;
+  const index = Math.max(model.writes.length - 1 - drawn.which, 0);
+  return model.writes[index] && { ...drawn, write: model.writes[index], receipt: receipts[index] };
+}
+
+test("in any order of calls, decisions, policies and changes, the answers, the writes' states and what is sent follow the rules", async () => {
+  const reached = new Set();
+  const sequences = fc.array(anyStep, { maxLength: 90, size: "max" });
+  await fc.assert(
+    fc.asyncProperty(sequences, async (sequence) => {
+      const [org, model] = [await working(product), newModel()];
+      const real = productSteps(org);
+      let receipts = [];
+      for (const drawn of sequence) {
+        const next = concrete(drawn, model, receipts);
+        if (!next) continue;
+        org.system.answer = (_request, response) => json(response, next.answer ?? 200, { id: "1", total: 1 });
+        const { status, body } = await real[next.name](next);
+        const expected = steps[next.name](model, next);
+        receipts = (await org.agent.get(`${org.base}/writes`)).items.reverse();
+        // A proof pays nothing.
+        const sent = org.system.writes().flatMap((request) => JSON.parse(request.body).amount || []);
+        expect(
+          { code: status === 200 ? "ok" : body.code, states: receipts.map((each) => each.status), sent },
+          JSON.stringify(drawn),
+        ).toEqual({
+          code: expected,
+          states: model.writes.map((write) => write.status),
+          sent: model.sent,
+        });
+        reached.add(expected);
+        for (const each of receipts) reached.add(each.status).add(`${each.status} by ${each.decision?.by}`);
+      }
+    }),
+    { seed, numRuns },
+  );
+  const states = [
+    "pending",
+    "approved by policy",
+    "sent by policy",
+    "sent by person",
+    "failed",
+    "unknown",
+    "refused",
+    "revoked",
+    "cancelled",
+  ];
+  const codes = [
+    "not_enabled",
+    "not_offered",
+    "connection_disabled",
+    "operation_id_conflict",
+    "already_decided",
+    "digest_mismatch",
+    "person_required",
+    "invalid_state",
+  ];
+  expect([...states, ...codes].filter((each) => !reached.has(each))).toEqual([]);
+}, 600_000);
