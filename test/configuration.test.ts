@@ -6,7 +6,8 @@ import { KEY, newOrganization, working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { sharedProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
-import { describing, startSystem } from "./support/system.ts";
+import { describing, json, startSystem } from "./support/system.ts";
+import { startToolServer } from "./support/tool-server.ts";
 
 const product = sharedProduct("postgres");
 
@@ -132,22 +133,31 @@ test("export, apply to an empty organization and export again give the same file
   expect(await target.apply(first)).toMatch(/^No changes\..*is refused, so it is not asked for again/s);
 }, 120_000);
 
-test("every kind of credential is exported as variables, and once a person has taken the listed steps nothing waits or differs", async () => {
+test("every kind of connection is exported with variables for its secrets, and once a person has taken the listed steps nothing waits or differs", async () => {
   const [from, to, system] = [await newOrganization(product), await newOrganization(product), await startSystem()];
   const database = await newDatabase("create table terms (days int); grant select on terms to :role");
   const approver = await from.member("approver");
+  const [tools, images] = [await startToolServer("current"), await startSystem()];
+  images.answer = (_request, response) => json(response, 200, { data: [] });
   const headers = [{ name: "X-Key", value: "secret-one" }];
   const oauth = { type: "oauth2_client_credentials", tokenUrl: system.url, clientId: "us", clientSecret: "secret-two" };
   for (const connection of [
     { name: "terms", ...database.connection },
     {
-      name: "tools",
-      kind: "mcp",
+      name: "unused",
+      kind: "api",
       address: system.url,
       credential: oauth,
       proxy: system.url.replace("//", "//u:secret-three@"),
     },
     { name: "books", kind: "api", address: system.url, credential: { type: "headers", headers } },
+    {
+      name: "tools",
+      kind: "mcp",
+      address: tools.url,
+      test: { address: tools.url, credential: { type: "bearer", token: "secret-five" } },
+    },
+    { name: "pictures", kind: "images", address: images.url, credential: { type: "bearer", token: "secret-six" } },
   ])
     await from.admin.post(`${from.base}/connections`, connection);
   const node = { type: "object", properties: { next: { $ref: "#/components/schemas/Node" } } };
@@ -162,7 +172,10 @@ test("every kind of credential is exported as variables, and once a person has t
   await from.admin.post(`${from.base}/connections/books/discover`, { document });
   await from.admin.ok("PUT", `${from.base}/connections/terms/operations/days`, { sql: "select days\nfrom terms" });
   await from.admin.post(`${from.base}/connections/books/operations/add/block`);
+  await from.admin.post(`${from.base}/connections/tools/discover`);
   async function takeSteps({ admin, base }) {
+    await admin.post(`${base}/connections/tools/operations/getInvoice/enable`, { class: "read", input: { id: "1" } });
+    await admin.post(`${base}/connections/pictures/turn-on`, { operations: ["generate"] });
     await admin.post(`${base}/connections/terms/operations/days/enable`);
     await admin.post(`${base}/connections/books/operations/find/enable`, { input: { ids: [1, 2] } });
     await admin.ok("PATCH", `${base}/connections/books`, { approvers: [approver.userId] });
@@ -176,8 +189,10 @@ test("every kind of credential is exported as variables, and once a person has t
   const target = await commandsFor(to, {
     TERMS__USERNAME: database.role,
     TERMS__PASSWORD: database.password,
-    TOOLS__CLIENT_SECRET: "secret-two",
-    TOOLS__PROXY: system.url.replace("//", "//u:secret-three@"),
+    UNUSED__CLIENT_SECRET: "secret-two",
+    TOOLS__TEST_TOKEN: "secret-five",
+    PICTURES__TOKEN: "secret-six",
+    UNUSED__PROXY: system.url.replace("//", "//u:secret-three@"),
     BOOKS__KEY_1: "secret-four",
   });
   const [, waits] = (await target.apply(first)).split("Waits for a person:");
@@ -187,7 +202,9 @@ test("every kind of credential is exported as variables, and once a person has t
     "Set the policy",
     "Enable books.find",
     "Change approvers of books",
+    "Enable pictures.generate",
     "Enable terms.days",
+    "Enable tools.getInvoice",
   ]);
 
   const { url } = await to.admin.post(`${to.base}/invitations`, { email: approver.email, role: "approver" });

@@ -36,27 +36,47 @@ async function whileDiskIsFull({ nodes: [node], random, record, signal }, label,
 export const fillDisk = (run, label) => whileDiskIsFull(run, label, (makeRoom) => makeRoom());
 export const killOnFullDisk = (run, label) => whileDiskIsFull(run, label, () => killNode(run, label));
 
-/** One send is kept open while another node starts, and then while its own node is told to stop. */
+/** Approves a write through a node, and returns once the upstream has it and is keeping its answer back. */
+async function openSend(run, key, through) {
+  const write = await ask(run, key, "pay", 1);
+  const arrived = run.upstream.nextWrite();
+  const deciding = decide(run, run.approver, "approve", write, through);
+  const statusOn = async (node) =>
+    (await run.admin.attempt("GET", `/writes/${write.writeId}`, undefined, { node })).body?.status;
+  return { answer: await arrived, deciding, statusOn };
+}
+
+function insist(isSo, complaint) {
+  if (!isSo) throw new Error(complaint);
+}
+
+/** Two sends are kept open while another node starts, and then while their own is told to stop. One's approver has left. */
 export async function startAndDrainDuringASend(run) {
-  const { nodes, upstream, admin, approver, signal } = run;
-  const [sender, other] = nodes;
-  const write = await ask(run, "held", "pay", 1);
-  const arrived = upstream.nextWrite();
-  const deciding = decide(run, approver, "approve", write, sender);
-  const answer = await arrived;
+  const [node, other] = run.nodes;
+  const browser = new AbortController();
+  const awaited = await openSend(run, "held1", { node });
+  const abandoned = await openSend(run, "held2", { node, hangUp: browser.signal });
+  browser.abort();
   if (other) {
     await other.stop("SIGKILL");
     await other.start();
-    const { body } = await admin.attempt("GET", `/writes/${write.writeId}`, undefined, other);
-    if (body?.status !== "sending") throw new Error(`A node's start left another's send as ${body?.status}.`);
+    const status = await awaited.statusOn(other);
+    insist(status === "sending", `A node's start left another's send as ${status}.`);
   }
 
-  const stopped = sender.stop("SIGTERM");
-  const listens = () => fetch(`${sender.url}/healthz`).then(Boolean, () => false);
-  while (await listens()) await sleep(20, null, { signal });
-  answer();
-  const [{ body }, { code }] = [await deciding, await stopped];
-  if (body?.status !== "sent" || code !== 0)
-    throw new Error(`On SIGTERM, a send in progress ended as ${body?.status}, and its node with code ${code}.`);
-  await sender.start();
+  const stopped = node.stop("SIGTERM");
+  const listens = () => fetch(`${node.url}/healthz`).then(Boolean, () => false);
+  while (await listens()) await sleep(20, null, { signal: run.signal });
+  awaited.answer();
+  const { body } = await awaited.deciding;
+  // By then no request keeps the node open.
+  await sleep(OUTAGE_MS);
+  abandoned.answer();
+  const { code } = await stopped;
+  await node.start();
+  const statuses = [body?.status, await abandoned.statusOn(node)];
+  insist(
+    code === 0 && statuses.every((status) => status === "sent"),
+    `On SIGTERM, the sends in progress ended as ${statuses.join(" and ")}, and their node with code ${code}.`,
+  );
 }

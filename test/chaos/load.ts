@@ -28,7 +28,7 @@ export async function ask({ agent, record }, key, operation, amount) {
 }
 
 /** `together` approves by the inbox's route, and `misread` with another request's digest. */
-export async function decide({ record }, person, how, write, node) {
+export async function decide({ record }, person, how, write, through) {
   const { writeId, operation, input } = write;
   const digest = how === "misread" ? "0".repeat(64) : write.digest;
   const verdict = how === "refuse" ? "refused" : "approved";
@@ -36,7 +36,7 @@ export async function decide({ record }, person, how, write, node) {
     how === "together"
       ? ["/writes/decide", { verdict, writes: [{ writeId, digest }] }]
       : [`/writes/${writeId}/${how === "refuse" ? "refuse" : "approve"}`, { digest }];
-  const answer = await person.attempt("POST", path, body, node);
+  const answer = await person.attempt("POST", path, body, through);
   const told = how === "together" ? answer.body?.results?.[0].write : answer.body;
   const ok = answer.ok && told !== undefined;
   const decision = {

@@ -35,7 +35,7 @@ const scenarios = {
     title: "One node on SQLite, with a full disk",
     engine: "sqlite",
     nodes: 1,
-    ...sized(60, [fillDisk, killOnFullDisk], 6),
+    ...sized(60, [fillDisk, killNode, killOnFullDisk], 4),
   },
 };
 
@@ -95,6 +95,8 @@ if (only !== undefined && !Object.hasOwn(scenarios, only)) {
   process.exit(2);
 }
 console.log(`Seed ${seed}. To make the same choices again: npm run chaos -- ${short ? "--short " : ""}--seed ${seed}`);
-const chosen = only ? [only] : Object.keys(scenarios);
+// The disk's scenario kills its node too, so in the short form it stands for both on SQLite.
+const usual = Object.keys(scenarios).filter((name) => !(short && name === "sqlite" && canFillDisk()));
+const chosen = only ? [only] : usual;
 // The short form mostly waits for starts and leases, so its scenarios share that time.
 await (short ? Promise.all(chosen.map(judged)) : Array.fromAsync(chosen, judged));

@@ -8,10 +8,10 @@ const PUBLIC_URL = "http://127.0.0.1:4680";
 const SHORT_LEASES = { COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5", COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1" };
 const RETRY_MS = 100;
 
-export const ORG = "/orgs/acme";
+const ORG = "/orgs/acme";
 
 export function newNode(storeEnv, signal) {
-  let running;
+  let running = null;
   const node = {
     publicUrl: PUBLIC_URL,
     up: false,
@@ -42,14 +42,20 @@ export function callerOf(nodes, headers, signal) {
     const running = nodes.filter(({ up }) => up);
     return running[turn++ % running.length];
   }
-  async function attempt(method, path, body, node = nextNode()) {
+  /** `hangUp` is a signal on which the caller stops waiting, as when a browser is closed. */
+  async function attempt(method, path, body, { node = nextNode(), hangUp = undefined } = {}) {
     signal.throwIfAborted();
     const startedAt = performance.now();
-    const answer =
-      node &&
-      (await clientOf(node, () => headers)
-        .request(method, ORG + path, body)
-        .catch(() => {}));
+    async function request() {
+      const response = await fetch(`${node.url}/api/v1${ORG}${path}`, {
+        method,
+        headers,
+        body: JSON.stringify(body),
+        signal: hangUp,
+      });
+      return { status: response.status, body: await response.json() };
+    }
+    const answer = node && (await request().catch(() => {}));
     const lost = !answer || ["internal", "unavailable"].includes(answer.body.code);
     return { startedAt, endedAt: performance.now(), lost, ok: answer?.status === 200, body: answer?.body };
   }

@@ -44,7 +44,7 @@ export async function startUpstream(random, arrivals) {
     if (key === "proof") return answer(response, 200);
     if (method === "GET") return void (arrivals.push({ key, method, url, at }) && answer(response, 200));
 
-    const manner = key === "held" ? "held" : random.weighted(`manner ${key}`, MANNERS);
+    const manner = key.startsWith("held") ? "held" : random.weighted(`manner ${key}`, MANNERS);
     arrivals.push({ key, method, url, body, at, manner });
     events.emit("write", () => answer(response, 201));
     behave[manner]?.(response);
@@ -52,7 +52,7 @@ export async function startUpstream(random, arrivals) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${server.address().port}`,
-    /** Gives, when the next write has arrived, the function that answers the one whose key is `held`. */
+    /** Gives, when the next write has arrived, the function that answers one whose key begins with `held`. */
     nextWrite: async () => (await once(events, "write"))[0],
     stop: () => new Promise((closed) => server.close(closed).closeAllConnections()),
   };

@@ -58,7 +58,8 @@ function definitionOf({ live }: Connection, { source, definition, summary, descr
 function discoverOf(connection: Connection, served: boolean): ConfiguredConnection["discover"] {
   const { kind, discovery, live } = connection;
   if (kind === "knowledge" || integrationOf(connection)) return false;
-  if (kind !== "api" || !discovery?.url) return served;
+  if (kind !== "api") return discovery !== null;
+  if (!discovery?.url) return served;
   // As a path, it follows the address when that is edited for another organization.
   const { origin } = new URL(live.address);
   return discovery.url.startsWith(`${origin}/`) ? discovery.url.slice(origin.length) : discovery.url;

@@ -96,7 +96,12 @@ function discoverIfDue(
   const urlOf = (given: typeof discover | undefined) =>
     typeof given === "string" ? new URL(given, address).href : undefined;
   const url = kind === "api" ? urlOf(discover) : undefined;
-  const isNew = discover && (!existing?.discover || (url && url !== urlOf(existing.discover)));
+  // The other kinds list their operations when they are created.
+  const isNew =
+    discover &&
+    kind !== "knowledge" &&
+    !isBuiltIn(kind) &&
+    (!existing?.discover || (url && url !== urlOf(existing.discover)));
   if (!isNew && !(lacksSome && (discover || (existing && isBuiltIn(kind))))) return undefined;
   const about = { ...aboutOf(wanted), place: within(place, "discover") };
   return applying.report.make(`Discover ${name}`, about, () =>

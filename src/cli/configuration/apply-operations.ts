@@ -28,7 +28,7 @@ function subjectsOf({ before }: Applying, connection: Connection) {
   }));
 }
 
-/** Gives the names of those that now have, or are left without, the definition in their file. */
+/** `redefined` now have the definition in their file, and `stale` could not be given it. */
 export async function author(applying: Applying, connection: Connection, onServer: Map<string, ServerOperation>) {
   const { server, report } = applying;
   const [redefined, stale] = [new Set<string>(), new Set<string>()];
@@ -47,13 +47,14 @@ export async function author(applying: Applying, connection: Connection, onServe
   return { redefined, stale };
 }
 
+/** Tells whether its class is now at least as strict as its file has it. */
 async function mark({ server, report }: Applying, subject: Subject, now: ServerOperation) {
   const { wanted, reference, route, page } = subject;
   const { money, class: wantedClass = money ? "high" : now.class } = wanted;
-  if (isLower(now.class, wantedClass) || (money && !now.money))
-    await report.make(`Mark ${reference} as ${money ? "money" : wantedClass}`, subject, () =>
-      server.ask("PATCH", route, { class: wantedClass, ...(money && { money }) }),
-    );
+  const raise = () => server.ask("PATCH", route, { class: wantedClass, ...(money && { money }) });
+  const isTooLow = isLower(now.class, wantedClass) || (money && !now.money);
+  if (isTooLow && !(await report.make(`Mark ${reference} as ${money ? "money" : wantedClass}`, subject, raise)))
+    return false;
   // A built-in's money mark is its own, and need not be repeated in the file.
   if (now.money && !money && !isBuiltIn(subject.connection.kind))
     report.wait(`Clear the money mark of ${reference}`, page);
@@ -61,6 +62,7 @@ async function mark({ server, report }: Applying, subject: Subject, now: ServerO
     report.wait(`Lower the class of ${reference} from ${now.class} to ${wantedClass}`, page);
   const [was, next] = [now, wanted].map(({ alwaysAsk, sentence }) => yamlOf({ alwaysAsk, sentence }));
   if (was !== next) report.wait(`Change how ${reference} is approved`, page, difference(was ?? "", next ?? ""));
+  return true;
 }
 
 /** Why a token does not try its proof. `now` is unknown in the dry run of a connection that does not exist yet. */
@@ -80,7 +82,7 @@ async function enable(applying: Applying, subject: Subject, now: ServerOperation
   const { server, report, before } = applying;
   const { wanted, connection, exported, reference, route, page } = subject;
   const input = wanted.proofInput;
-  const writes = [now?.class, wanted.class].some((each) => each && each !== "read");
+  const writes = wanted.money || [now?.class, wanted.class].some((each) => each && each !== "read");
   const prove = (more = {}) => server.ask("POST", `${route}/enable`, { input, ...more });
   if (now?.state === "enabled") {
     // A read's proof input is also what it is probed with.
@@ -89,7 +91,8 @@ async function enable(applying: Applying, subject: Subject, now: ServerOperation
   }
   const why = needsPerson(subject, now, writes);
   if (why) return report.wait(`Enable ${reference}`, page, [why, `Its proof's input: ${JSON.stringify(input)}`]);
-  if (!writes) return void (await report.make(`Enable ${reference}, by a real read`, subject, prove));
+  const how = now || wanted.class ? "by a real read" : "by a real read, or ask for its proof if it writes";
+  if (!writes) return void (await report.make(`Enable ${reference}, ${how}`, subject, prove));
 
   const environment = connection.test ? "test" : "live";
   const approve = `Approve the proof of ${reference}, which is a real write in ${connection.test ? "Test" : "Live"}`;
@@ -107,16 +110,18 @@ async function enable(applying: Applying, subject: Subject, now: ServerOperation
   if (asked) report.wait(approve, link);
 }
 
+interface Progress extends Awaited<ReturnType<typeof author>> {
+  /** A dry run has passed over what would have added operations. */
+  foreseen: boolean;
+  /** The connection is on, signed in, and leads where its file says. */
+  callable: boolean;
+}
+
 export async function applyOperations(
   applying: Applying,
   connection: Connection,
   onServer: Map<string, ServerOperation>,
-  {
-    redefined,
-    stale,
-    foreseen,
-    callable,
-  }: Awaited<ReturnType<typeof author>> & { foreseen: boolean; callable: boolean },
+  { redefined, stale, foreseen, callable }: Progress,
 ): Promise<void> {
   const { server, report } = applying;
   for (const subject of subjectsOf(applying, connection)) {
@@ -128,9 +133,11 @@ export async function applyOperations(
         report.fail(place, `Find ${reference}`, invalidInput([{ path: "name", message }]));
       continue;
     }
-    if (now) await mark(applying, subject, now);
+    // A GET that writes must never be proved as a read.
+    const isMarked = !now || (await mark(applying, subject, now));
     if (wanted.state === "enabled") {
-      if (callable && !stale.has(wanted.name)) await enable(applying, subject, now, redefined.has(wanted.name));
+      if (callable && isMarked && !stale.has(wanted.name))
+        await enable(applying, subject, now, redefined.has(wanted.name));
     } else if (wanted.state === (now?.state ?? "candidate")) continue;
     else if (now?.state === "blocked") report.wait(`Unblock ${reference}`, page);
     else if (wanted.state === "candidate") report.onlyOnServer(`${reference} is ${now?.state}`, page);

@@ -22,7 +22,7 @@ const nameOf = (resource: Resources[number]) => (typeof resource === "string" ? 
 
 /** As the server keeps them: in order, and a whole connection as its enabled operations, unless one has its own entry. */
 export function spelledOut(resources: Resources, enabledOn: (connection: string) => string[]): Resources {
-  const entries = resources.map((each) => (typeof each === "string" ? { name: each } : each));
+  const entries = [...new Set(resources)].map((each) => (typeof each === "string" ? { name: each } : each));
   const singles = entries.filter(({ name }) => name.includes("."));
   const own = new Set(singles.map(nameOf));
   const ofWholes = entries

@@ -5,12 +5,13 @@ import { faultsOf, type Place } from "./faults.ts";
 /** The lines between the start and the end that two texts share. */
 export function difference(before: string, after: string): string[] {
   const [old = [], next = []] = [before, after].map((text) => (text.trim() ? text.trimEnd().split("\n") : []));
-  while (old.length > 0 && old.at(-1) === next.at(-1)) [old, next].map((lines) => lines.pop());
-  const start = Math.max(
-    old.concat("\n").findIndex((line, index) => line !== next[index]),
-    0,
-  );
-  return [...old.slice(start).map((line) => `- ${line}`), ...next.slice(start).map((line) => `+ ${line}`)];
+  const shortest = Math.min(old.length, next.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && old[start] === next[start]) start++;
+  while (start + end < shortest && old.at(-1 - end) === next.at(-1 - end)) end++;
+  const marked = (lines: string[], mark: string) =>
+    lines.slice(start, lines.length - end).map((line) => `${mark} ${line}`);
+  return [...marked(old, "-"), ...marked(next, "+")];
 }
 
 const indented = (first: string, rest: string[]) => [`  ${first}`, ...rest.map((line) => `      ${line}`)].join("\n");
