@@ -6,7 +6,7 @@ import { ENGINES, sharedProduct } from "./support/product.ts";
 import { DESCRIPTION, startSystem } from "./support/system.ts";
 
 // Written out here, and not read from the product: a route that is not listed is for people alone.
-const RUNS = ["runs.list", "runs.get", "runs.start", "runs.finishStage"];
+const RUNS = ["runs.list", "runs.get", "runs.start", "runs.finishStage", "runs.cancel"];
 const ofResources = (...verbs) =>
   ["agents", "functions", "scripts"].flatMap((kind) => verbs.map((verb) => `${kind}.${verb}`));
 const ANY_TOKEN = [
@@ -28,18 +28,23 @@ const USE_TOKEN = [
   "documents.list",
   "integrations.list",
 ];
+const AUDIT = [
+  ...["list", "download", "verify", "retention"].map((verb) => `log.${verb}`),
+  ...["accessReport.list", "accessReport.download", "monitor.overview"],
+];
 const ADMIN_TOKEN = [
+  ...AUDIT,
   ...USE_TOKEN,
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   ...ofResources("get", "versions", "activation", "save", "test"),
-  ...["signatures.list", "signatures.get", "log.list", "connections.dependents"],
+  ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
   ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
   ...["responses", "eraseResponses", "keeping", "setKeeping"].map((verb) => `operations.${verb}`),
 ];
 
-const READER = ["organizations.get", "agents.list"];
+const READER = ["organizations.get", "agents.list", "console.search"];
 const INSPECT = [
   "connections.list",
   "connections.get",
@@ -63,11 +68,22 @@ const DECIDE = [
   "check",
   "file",
 ].map((verb) => `writes.${verb}`);
+const MY_MAIL = ["myMail.get", "myMail.choose", "myMail.test"];
 const BY_ROLE = {
   reader: READER,
-  approver: [...READER, ...DECIDE],
-  auditor: [...READER, ...INSPECT, "log.list"],
-  writer: [...READER, ...INSPECT, ...DECIDE, "calls.call", "files.get", "runs.start", "runs.finishStage"],
+  approver: [...READER, ...DECIDE, ...MY_MAIL],
+  auditor: [...READER, ...INSPECT, ...AUDIT],
+  writer: [
+    ...READER,
+    ...INSPECT,
+    ...DECIDE,
+    ...MY_MAIL,
+    "calls.call",
+    "files.get",
+    "runs.start",
+    "runs.finishStage",
+    "runs.cancel",
+  ],
 };
 
 describe.each(ENGINES)("who may do what, on %s", (engine) => {
@@ -161,11 +177,14 @@ describe.each(ENGINES)("who may do what, on %s", (engine) => {
     }
   });
 
-  test("without signing in, only set-up and invitation links answer", async () => {
+  test("without signing in, only set-up, invitation and password links answer", async () => {
     const codes = await walk(clientOf(product), routes, { org: "first" });
     expect(idsWhere(codes, (code) => code !== "unauthenticated")).toEqual([
       "invitations.accept",
       "invitations.inspect",
+      "passwordResets.complete",
+      "passwordResets.request",
+      "passwordResets.status",
       "setup.complete",
       "setup.status",
     ]);

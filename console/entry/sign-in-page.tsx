@@ -6,6 +6,7 @@ import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
 import { ownAddress, useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
+import { ForgottenHint } from "./password-pages.tsx";
 import { Or, SsoButton } from "./sso.tsx";
 
 function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods>["data"]>) {
@@ -25,7 +26,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
         <PasswordForm
           email={known?.email}
           submit="Sign in"
-          hint="Forgotten it? Whoever runs this server can set a new one."
+          hint={<ForgottenHint />}
           onSignedIn={() => location.replace(ownAddress(next))}
         />
       )}

@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { Activity, Blocks, Bot, Cable, Inbox, LogOut, Settings } from "lucide-react";
+import { Activity, Blocks, Bot, Cable, House, Inbox, LogOut, Settings } from "lucide-react";
 import { api, auth, LIVE } from "../api.ts";
 import mark from "../assets/mark.svg";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { useOrg } from "./org.ts";
+import { Palette } from "./palette.tsx";
 
 export function SignOut({ labelled = false }: { labelled?: boolean }) {
   const signOut = useMutation({ mutationFn: () => auth("sign-out", {}), onSuccess: () => location.assign("/sign-in") });
@@ -23,6 +24,7 @@ export function Navigation() {
   const inbox = useQuery(api.writes.inbox.queryOptions({ input: { org }, enabled: may("decide"), ...LIVE }));
   const waiting = (inbox.data?.pending ?? 0) + (inbox.data?.unknown ?? 0);
   const places = [
+    { to: "/orgs/$org", label: "Home", Icon: House, shown: may("configure"), count: 0 },
     { to: "/orgs/$org/approvals", label: "Approvals", Icon: Inbox, shown: may("decide"), count: waiting },
     { to: "/orgs/$org/connections", label: "Connections", Icon: Cable, shown: may("inspect"), count: 0 },
     { to: "/orgs/$org/integrations", label: "Integrations", Icon: Blocks, shown: may("inspect"), count: 0 },
@@ -34,7 +36,9 @@ export function Navigation() {
   return (
     <header className="flex flex-wrap items-center gap-2 border-b border-line bg-surface p-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:flex-nowrap lg:items-stretch lg:gap-4 lg:border-r lg:border-b-0">
       <div className="flex min-w-0 items-center gap-2 max-lg:flex-1">
-        <img src={mark} alt="Countersign" className="size-8" />
+        <Link to="/orgs/$org" params={{ org }} className="shrink-0">
+          <img src={mark} alt="Countersign" className="size-8" />
+        </Link>
         <Select
           aria-label="Organization"
           className="max-w-64 border-line font-medium"
@@ -45,6 +49,7 @@ export function Navigation() {
           onChange={(next) => navigate({ to: "/orgs/$org", params: { org: next } })}
         />
       </div>
+      <Palette />
       <nav aria-label="Main" className="flex sm:gap-1 max-lg:order-last max-lg:w-full lg:flex-1 lg:flex-col">
         {places
           .filter(({ shown }) => shown)
@@ -53,7 +58,9 @@ export function Navigation() {
               key={to}
               to={to}
               params={{ org }}
-              className="relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2"
+              activeOptions={{ exact: to === "/orgs/$org" }}
+              // On a phone there is no room for Home, and the mark leads there.
+              className={`${label === "Home" ? "max-sm:hidden" : ""} relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2`}
             >
               <Icon size={16} aria-hidden />
               {label}

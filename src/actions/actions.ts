@@ -1,8 +1,10 @@
 // Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
 
+import * as accessReport from "./access/report.ts";
 import { call } from "./calls.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
+import * as curl from "./connections/curl.ts";
 import * as databases from "./connections/database.ts";
 import { discover } from "./connections/discover.ts";
 import * as connectionEdits from "./connections/edit.ts";
@@ -10,11 +12,17 @@ import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
 import * as connectionSwitch from "./connections/switch.ts";
+import * as documentation from "./documentation.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
+import { firstRun } from "./first-run.ts";
 import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
+import * as model from "./model.ts";
+import { overview } from "./monitor/overview.ts";
 import * as monitor from "./monitor/resources.ts";
+import * as channels from "./notifications/channels.ts";
+import * as myMail from "./notifications/my-mail.ts";
 import { update as classify } from "./operations/classify.ts";
 import * as definitions from "./operations/define.ts";
 import * as proofs from "./operations/prove.ts";
@@ -26,6 +34,7 @@ import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
 import * as organizations from "./people/organizations.ts";
+import * as passwordResets from "./people/password-resets.ts";
 import * as setup from "./people/setup.ts";
 import * as tokens from "./people/tokens.ts";
 import * as policy from "./policy.ts";
@@ -36,6 +45,8 @@ import { scripts } from "./resources/scripts.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
+import { search } from "./search.ts";
+import { resume } from "./upkeep/resume.ts";
 import * as decisions from "./writes/decide.ts";
 import { file } from "./writes/files.ts";
 import * as writes from "./writes/read.ts";
@@ -43,9 +54,12 @@ import * as repairs from "./writes/repair.ts";
 
 export const actions = {
   setup: { ...setup },
-  organizations: { ...organizations },
+  organizations: { ...organizations, resume },
   members: { ...members },
   invitations: { ...invitations },
+  passwordResets: { ...passwordResets },
+  channels: { ...channels },
+  myMail: { ...myMail },
   tokens: { ...tokens },
   consent: { ...consent },
   connections: {
@@ -60,6 +74,9 @@ export const actions = {
     unpinAccount,
     acceptAccount,
   },
+  curl: { ...curl },
+  documentation: { ...documentation },
+  model: { ...model },
   databases: { ...databases },
   operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify, turnOn },
   agents,
@@ -74,6 +91,8 @@ export const actions = {
   writes: { ...writes, ...decisions, ...repairs, file },
   policy: { ...policy },
   integrations: { ...integrations },
-  monitor: { ...monitor },
+  monitor: { ...monitor, overview },
+  accessReport: { ...accessReport },
+  console: { search, firstRun },
   log: { ...log },
 };

@@ -2,8 +2,10 @@ import { Command } from "commander";
 import { CountersignError } from "../platform/errors.ts";
 import { version } from "../platform/package.ts";
 import { addClientCommands } from "./clients.ts";
+import { addLogCommands } from "./log.ts";
 import { option, portOption } from "./options.ts";
 import { addServe } from "./serve.ts";
+import { addUpkeepCommands } from "./upkeep.ts";
 import { addUserCommands } from "./user.ts";
 
 // Each command loads its own code when it runs, so that none pays for another's.
@@ -20,6 +22,8 @@ program
   .action(async ({ port }: { port: number }) => (await import("./demo.ts")).runDemo(port));
 
 addUserCommands(program);
+addUpkeepCommands(program);
+addLogCommands(program);
 
 program
   .command("inspect")

@@ -1,8 +1,9 @@
 import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
 import { ORPCError } from "@orpc/server";
 import type { RequestContext } from "../actions/action.ts";
-import { actions } from "../actions/actions.ts";
 import { ownError } from "../actions/errors.ts";
+import { StreamedFile } from "../actions/streamed-file.ts";
+import { routes } from "../builder/routes.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
@@ -21,7 +22,7 @@ function asApiError(thrown: unknown): never {
 /** Always as an attachment: a page or an image from an outside system must not run as one of ours. */
 function download(file: File): Response {
   const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(file.name.toWellFormed()).replaceAll("'", "%27")}`;
-  return new Response(file, {
+  return new Response(file instanceof StreamedFile ? file.stream() : file, {
     headers: { "content-type": file.type || "application/octet-stream", "content-disposition": disposition },
   });
 }
@@ -34,7 +35,7 @@ export const noSuchRoute = ({ req }: HttpContext) =>
 
 export function createApi(gate: Gate, sessions: Sessions) {
   const { limits } = gate;
-  const handler = new StandardOpenAPIHandler<RequestContext>(actions, {
+  const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
     customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
   });
@@ -66,10 +67,14 @@ export function createApi(gate: Gate, sessions: Sessions) {
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
-    async function answer(onProgress?: (step: string) => void): Promise<Response> {
+    const address = http.env.incoming.socket.remoteAddress;
+    async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
-        { prefix: API_PREFIX, context: { gate, principal, bearer: token !== undefined, bodyError, onProgress } },
+        {
+          prefix: API_PREFIX,
+          context: { gate, principal, bearer: token !== undefined, address, bodyError, onProgress },
+        },
       );
       if (!response) throw noSuchRoute(http);
       if (response.body instanceof File) return download(response.body);

@@ -4,6 +4,9 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { relistJob } from "../actions/connections/relist.ts";
+import { followLog, logJobs } from "../actions/monitor/follow.ts";
+import type { Collector } from "../actions/monitor/traces.ts";
+import { forgetOldConversations } from "../builder/conversation.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { forgetOldFiles } from "../files/files.ts";
 import type { Gate } from "../gate/gate.ts";
@@ -18,21 +21,25 @@ import { hasUsers } from "../identity/users.ts";
 import { connectors } from "../integrations/registry.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
+import { startNotifier } from "../notifications/notifier.ts";
 import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
 import { createOutbound } from "../platform/egress/egress.ts";
+import { type MailSettings, mailSender } from "../platform/egress/mail.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore, type StoreLocation } from "../platform/store/store.ts";
+import { interruptModels } from "../runs/models/supervise.ts";
 import { endRunsJob } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { forgetOldSamples } from "../shapes/samples.ts";
 import { createApp } from "./app.ts";
 
-export interface ServerSettings extends StoreLocation {
+export interface ServerSettings extends StoreLocation, MailSettings {
   host: string;
   port: number;
   publicUrl?: string | undefined;
@@ -40,6 +47,8 @@ export interface ServerSettings extends StoreLocation {
   secretKey: string | undefined;
   limits: Limits;
   sso?: SsoSettings | undefined;
+  metricsToken?: string | undefined;
+  collector?: Collector | undefined;
 }
 
 export interface RunningServer {
@@ -62,6 +71,7 @@ const tidyJob = ({ store: { db }, limits }: Gate): Job => ({
     await forgetOldAttempts(db);
     await forgetOldSessions(db);
     await forgetOldFiles(db);
+    await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await forgetOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
   },
 });
@@ -81,6 +91,7 @@ async function listen(server: Server, { host, port }: ServerSettings): Promise<{
 
 export async function startServer(settings: ServerSettings): Promise<RunningServer> {
   const { limits, databaseUrl } = settings;
+  const sendMail = mailSender(settings);
   const store = await openStore(settings);
   const secrets = await loadSecrets(store, settings, settings.secretKey);
 
@@ -101,6 +112,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     store,
     secrets,
     outbound,
+    sendMail,
     jobs,
     workers: createPool(limits),
     watch: createWatch({ store, secrets, limits, jobs }),
@@ -119,12 +131,16 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     probeJob(gate),
     retestJob(gate),
     tidyJob(gate),
+    ...logJobs(gate),
   ]);
+  const stopTracing =
+    settings.collector && (await (await import("../actions/monitor/traces.ts")).startTracing(gate, settings.collector));
+  const stopNotifier = startNotifier(gate);
 
   const setupSecret =
     !(await hasUsers(store.db)) && (await issueSetupSecret(store.db, secondsFromNow(limits.invitationSeconds)));
   const endpoint = createMcpEndpoint();
-  listener.resolve(getRequestListener(createApp(gate, endpoint, settings.sso).fetch));
+  listener.resolve(getRequestListener(createApp(gate, endpoint, settings).fetch));
 
   return {
     url,
@@ -134,14 +150,18 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       const closed = new Promise((done) => server.close(done));
       const idle = setInterval(() => server.closeIdleConnections(), 100);
       await endpoint.close();
+      await interruptModels(gate);
       await closed;
       clearInterval(idle);
       // Sending books jobs, and a last sweep may begin more.
       await sweep.sent();
       await jobs.stop();
       await sweep.sent();
+      await stopNotifier();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();
+      await followLog(gate).catch(publicError);
+      await stopTracing?.();
       await gate.workers.close();
       await outbound.close();
       await store.close();
