@@ -1,6 +1,6 @@
 import { globSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, inject, onTestFinished, test } from "vitest";
 import { newDatabase } from "./support/database.ts";
 import { KEY, newOrganization, working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
@@ -139,6 +139,7 @@ test("every kind of connection is exported with variables for its secrets, and o
   const approver = await from.member("approver");
   const [tools, images] = [await startToolServer("current"), await startSystem()];
   images.answer = (_request, response) => json(response, 200, { data: [] });
+  const { ca, certificate, key } = inject("certificates");
   const headers = [{ name: "X-Key", value: "secret-one" }];
   const oauth = { type: "oauth2_client_credentials", tokenUrl: system.url, clientId: "us", clientSecret: "secret-two" };
   for (const connection of [
@@ -148,6 +149,7 @@ test("every kind of connection is exported with variables for its secrets, and o
       kind: "api",
       address: system.url,
       credential: oauth,
+      tls: { ca, certificate, key },
       proxy: system.url.replace("//", "//u:secret-three@"),
     },
     { name: "books", kind: "api", address: system.url, credential: { type: "headers", headers } },
@@ -165,13 +167,21 @@ test("every kind of connection is exported with variables for its secrets, and o
     { name: "ids", in: "query", explode: false, schema: { type: "array", items: { type: "integer" } } },
   ];
   const requestBody = { content: { "application/json": { schema: { $ref: "#/components/schemas/Node" } } } };
-  const paths = { "/nodes": { get: { operationId: "find", parameters }, post: { operationId: "add", requestBody } } };
+  const form = { type: "object", properties: { scan: { type: "string", format: "binary" }, note: { type: "string" } } };
+  const put = {
+    operationId: "attach",
+    requestBody: { required: true, content: { "multipart/form-data": { schema: form } } },
+  };
+  const paths = {
+    "/nodes": { get: { operationId: "find", parameters }, post: { operationId: "add", requestBody }, put },
+  };
   const document = JSON.stringify(
     describing(paths, { servers: [{ url: "/v2" }], components: { schemas: { Node: node } } }),
   );
   await from.admin.post(`${from.base}/connections/books/discover`, { document });
   await from.admin.ok("PUT", `${from.base}/connections/terms/operations/days`, { sql: "select days\nfrom terms" });
-  await from.admin.post(`${from.base}/connections/books/operations/add/block`);
+  for (const name of ["add", "attach"])
+    await from.admin.post(`${from.base}/connections/books/operations/${name}/block`);
   await from.admin.post(`${from.base}/connections/tools/discover`);
   async function takeSteps({ admin, base }) {
     await admin.post(`${base}/connections/tools/operations/getInvoice/enable`, { class: "read", input: { id: "1" } });
@@ -185,13 +195,16 @@ test("every kind of connection is exported with variables for its secrets, and o
   await takeSteps(from);
 
   const first = await (await commandsFor(from)).exported();
-  expect(JSON.stringify(first.read())).not.toMatch(new RegExp(`secret-|${database.password}|${approver.userId}`));
+  expect(JSON.stringify(first.read())).not.toMatch(
+    new RegExp(`secret-|PRIVATE KEY|${database.password}|${approver.userId}`),
+  );
   const target = await commandsFor(to, {
     TERMS__USERNAME: database.role,
     TERMS__PASSWORD: database.password,
     UNUSED__CLIENT_SECRET: "secret-two",
     TOOLS__TEST_TOKEN: "secret-five",
     PICTURES__TOKEN: "secret-six",
+    UNUSED__TLS_KEY: key,
     UNUSED__PROXY: system.url.replace("//", "//u:secret-three@"),
     BOOKS__KEY_1: "secret-four",
   });
@@ -214,6 +227,11 @@ test("every kind of connection is exported with variables for its secrets, and o
     ["/v2/nodes?ids=1,2", "secret-one"],
     ["/v2/nodes?ids=1,2", "secret-four"],
   ]);
+  const takenBy = async ({ admin, base }, name) => {
+    const { inputSchema, call } = await admin.get(`${base}/connections/books/operations/${name}`);
+    return [inputSchema, call.parameters, call.body];
+  };
+  for (const name of ["find", "add", "attach"]) expect(await takenBy(to, name)).toEqual(await takenBy(from, name));
   expect(await target.apply(first)).toBe("No changes.\n");
   expect((await target.exported()).read()).toEqual(first.read());
 }, 120_000);
@@ -233,21 +251,31 @@ operations:
   - { name: deleteInvoice, state: enabled }
   - { name: listInvoices, state: enabled }
 `,
+    "connections/crm.yaml": `kind: mcp
+address: ${org.system.url}
+credential: { type: oauth2_authorization_code, clientId: us, authorizationUrl: "${org.system.url}", tokenUrl: "${org.system.url}" }
+discover: true
+operations: [{ name: find, state: enabled }]
+`,
     "agents/reader.yaml": "resources: [finance]",
+    "agents/seller.yaml": "resources: [crm.find]",
   });
   const told = await apply(folder, "--rotate-credentials");
   expect(told.match(/^ {0,2}\S.*/gm)).toEqual([
     "Done:",
+    "  Create the connection crm",
     "  Allow only reads on finance",
     "  Rotate the credential of finance",
     "  Revoke finance.pay",
     "  Enable finance.listInvoices, by a real read",
     "  Save a draft of agents.reader",
     "Waits for a person:",
+    "  Sign in to crm, or give it a new credential. Then apply again",
     "  Change probeMinutes of finance",
     "  Lower the class of finance.pay from high to low",
     "  Enable finance.deleteInvoice",
     "  Make agents.reader live",
+    "  Apply again to save agents.seller",
     "On the server and not in the files, and left as it is:",
     "  finance.getInvoice (enabled)",
     "  agents.clerk",

@@ -36,15 +36,17 @@ export function newNode(storeEnv, signal) {
 }
 
 /** An answer is `lost` when the caller cannot know what was done: the connection broke, or the node met a fault. */
-export function callerOf(nodes, headers, signal) {
+function callerOf(nodes, headers, signal) {
   let turn = 0;
-  function nextNode() {
+  async function nextNode() {
+    while (!nodes.some(({ up }) => up)) await sleep(RETRY_MS, null, { signal });
     const running = nodes.filter(({ up }) => up);
     return running[turn++ % running.length];
   }
-  /** `hangUp` is a signal on which the caller stops waiting, as when a browser is closed. */
-  async function attempt(method, path, body, { node = nextNode(), hangUp = undefined } = {}) {
+  /** `through.hangUp` is a signal on which the caller stops waiting, as when a browser is closed. */
+  async function attempt(method, path, body, through = {}) {
     signal.throwIfAborted();
+    const { hangUp, node = await nextNode() } = through;
     const startedAt = performance.now();
     async function request() {
       const response = await fetch(`${node.url}/api/v1${ORG}${path}`, {
@@ -55,7 +57,7 @@ export function callerOf(nodes, headers, signal) {
       });
       return { status: response.status, body: await response.json() };
     }
-    const answer = node && (await request().catch(() => {}));
+    const answer = await request().catch(() => {});
     const lost = !answer || ["internal", "unavailable"].includes(answer.body.code);
     return { startedAt, endedAt: performance.now(), lost, ok: answer?.status === 200, body: answer?.body };
   }

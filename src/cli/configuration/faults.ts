@@ -9,7 +9,7 @@ export interface Place {
   lineOf: YamlFile["lineOf"];
 }
 
-export const at = ({ file, lineOf }: Place, path = "") => `${file}:${lineOf(path)}`;
+const at = ({ file, lineOf }: Place, path = "") => `${file}:${lineOf(path)}`;
 
 /** For the part of a file under a path. */
 export const within = ({ file, lineOf }: Place, prefix: string): Place => ({

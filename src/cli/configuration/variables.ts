@@ -11,7 +11,7 @@ function replaceIn(object: JsonObject | null, keys: string[], path: string, repl
 }
 
 /** The endpoint's own fields, with whatever `replace` gives at each place where a secret may be. */
-export function withSecrets(endpoint: ConfiguredEndpoint, replace: Replace) {
+function withSecrets(endpoint: ConfiguredEndpoint, replace: Replace) {
   const { address, credential, tls, proxy, fixedParameters, settings } = endpoint;
   const plain = replaceIn(
     credential,
@@ -33,7 +33,7 @@ export function withSecrets(endpoint: ConfiguredEndpoint, replace: Replace) {
   };
 }
 
-export const variableOf = (value: unknown): string | undefined =>
+const variableOf = (value: unknown): string | undefined =>
   typeof value === "string" ? VARIABLE.exec(value)?.[1] : undefined;
 
 export const resolved = (endpoint: ConfiguredEndpoint) =>
