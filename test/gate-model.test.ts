@@ -40,6 +40,14 @@ const anyStep = fc.oneof(
   step(3, "policy", { terms: fc.oneof({ weight: 5, arbitrary: terms }, { weight: 1, arbitrary: fc.constant(null) }) }),
 );
 
+/** Once found by a longer run: revoking one delayed write left the other as approved. */
+const TWO_DELAYED = [
+  { name: "policy", terms: { name: "Routine", classes: ["high"], delaySeconds: 3600 } },
+  { name: "call", amount: 1 },
+  { name: "call", amount: 2 },
+  { name: "revoke", which: 0 },
+];
+
 function productSteps(org) {
   const { admin, agent, base, finance } = org;
   const onWrite = (verb, { receipt }, body = {}, caller = admin) =>
@@ -113,7 +121,7 @@ test("in any order of calls, decisions, policies and changes, the answers, the w
         for (const each of receipts) reached.add(each.status).add(`${each.status} by ${each.decision?.by}`);
       }
     }),
-    { seed, numRuns },
+    { seed, numRuns: numRuns + 1, examples: [[TWO_DELAYED]] },
   );
   const states = [
     "pending",
