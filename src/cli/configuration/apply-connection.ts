@@ -18,21 +18,9 @@ const endpointsOf = (connection: ConfiguredConnection) => ({
   test: connection.test && masked(connection.test),
 });
 
-const settingsOf = ({
-  provider,
-  accessLevel,
-  rateLimit,
-  successCondition,
-  probeMinutes,
-  alwaysAsk,
-}: ConfiguredConnection) => ({
-  provider,
-  accessLevel,
-  rateLimit,
-  successCondition,
-  probeMinutes,
-  alwaysAsk,
-});
+const SETTINGS = ["provider", "accessLevel", "rateLimit", "successCondition", "probeMinutes", "alwaysAsk"] as const;
+const settingsOf = (connection: ConfiguredConnection) =>
+  Object.fromEntries(SETTINGS.map((key) => [key, connection[key]]));
 
 /** So that whoever reads a dry run sees where each secret would go. */
 const secretsSent = ({ test, ...live }: ConfiguredConnection) =>
