@@ -35,6 +35,11 @@ const tasks = {
     prepareCheckout();
     runTool("vitest", ["run", "--config", "test/eval/vitest.config.ts", ...rest]);
   },
+  chaos() {
+    prepareCheckout();
+    runTool("node", ["test/chaos/main.ts", ...rest]);
+  },
+  "sample-system": () => runTool("node", ["examples/finance/main.ts", ...rest]),
   bench() {
     prepareCheckout();
     runTool("node", ["bench/main.ts", ...rest]);

@@ -11,7 +11,9 @@ import { routes } from "../src/builder/routes.ts";
 const precompressed: Plugin = {
   name: "precompressed",
   writeBundle({ dir = "" }, bundle) {
-    for (const path of Object.keys(bundle).filter((name) => /\.(js|css)$/.test(name)).map((name) => join(dir, name)))
+    for (const path of Object.keys(bundle)
+      .filter((name) => /\.(js|css)$/.test(name))
+      .map((name) => join(dir, name)))
       writeFileSync(`${path}.gz`, gzipSync(readFileSync(path)));
   },
 };

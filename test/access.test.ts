@@ -37,6 +37,7 @@ const ADMIN_TOKEN = [
   ...USE_TOKEN,
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
+  "configuration.get",
   ...ofResources("get", "versions", "activation", "save", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],

@@ -23,7 +23,8 @@ test.each(releases)("a data directory of %s shows all that it showed, and goes o
   const { token, views } = JSON.parse(then.replaceAll(`${JSON.parse(then).url}/`, `${server.url}/`));
 
   const admin = await signIn(server, EMAIL);
-  for (const [path, view] of Object.entries(views)) expect(await admin.get(`/orgs/acme/${path}`), path).toMatchObject(view);
+  for (const [path, view] of Object.entries(views))
+    expect(await admin.get(`/orgs/acme/${path}`), path).toMatchObject(view);
   expect((await countersign(["log", "verify"], { env: store.env })).code).toBe(0);
 
   const { output } = await withToken(server, token).post("/orgs/acme/runs", {
@@ -33,5 +34,7 @@ test.each(releases)("a data directory of %s shows all that it showed, and goes o
   });
   expect(output).toEqual(["refused", 1]);
   // Editing a connection opens its credential.
-  expect((await admin.ok("PATCH", "/orgs/acme/connections/finance", { accessLevel: "write" })).credential.type).toBe("bearer");
+  expect((await admin.ok("PATCH", "/orgs/acme/connections/finance", { accessLevel: "write" })).credential.type).toBe(
+    "bearer",
+  );
 });

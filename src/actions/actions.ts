@@ -2,12 +2,13 @@
 
 import * as accessReport from "./access/report.ts";
 import { call } from "./calls.ts";
+import * as configuration from "./configuration/read.ts";
 import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
 import * as curl from "./connections/curl.ts";
 import * as databases from "./connections/database.ts";
 import { discover } from "./connections/discover.ts";
-import * as connectionEdits from "./connections/edit.ts";
+import { create, update } from "./connections/edit.ts";
 import { query } from "./connections/query.ts";
 import * as connections from "./connections/read.ts";
 import * as signIn from "./connections/sign-in.ts";
@@ -64,7 +65,8 @@ export const actions = {
   consent: { ...consent },
   connections: {
     ...connections,
-    ...connectionEdits,
+    create,
+    update,
     ...connectionSwitch,
     ...signIn,
     ...archiving,
@@ -89,6 +91,7 @@ export const actions = {
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs, file },
+  configuration: { ...configuration },
   policy: { ...policy },
   integrations: { ...integrations },
   monitor: { ...monitor, overview },

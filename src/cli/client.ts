@@ -8,9 +8,10 @@ import { type ClientOptions, tokenFromEnvironment } from "./options.ts";
 
 const refuse = (message: string) => new CountersignError("invalid_input", message);
 
-async function request(url: URL, path: string, body?: JsonObject): Promise<JsonObject> {
+/** Gives the server's refusals too. Throws when whatever answers is not Countersign. */
+export async function send(url: URL, method: string, path: string, body?: object) {
   const headers = { authorization: `Bearer ${tokenFromEnvironment()}`, "content-type": "application/json" };
-  const init = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), redirect: "error" } as const;
+  const init = { method, headers, body: JSON.stringify(body), redirect: "error" } as const;
   // biome-ignore lint/style/noRestrictedGlobals: this goes to Countersign itself, and not to an outside system
   const response = await fetch(new URL(`/api/v1${path}`, url), init).catch((error) => {
     throw refuse(
@@ -18,12 +19,18 @@ async function request(url: URL, path: string, body?: JsonObject): Promise<JsonO
     );
   });
   const answer = asObject(await response.json().catch(() => null));
-  if (response.ok) return answer;
-  if (answer.code) console.log(JSON.stringify(answer, null, 2));
-  throw refuse(String(answer.message ?? `${url.origin} answered ${response.status}. Check --url.`));
+  if (response.ok || answer.code) return { ok: response.ok, answer };
+  throw refuse(`${url.origin} answered ${response.status}. Check --url.`);
 }
 
-async function soleOrganization(url: URL): Promise<string> {
+async function request(url: URL, path: string, body?: JsonObject): Promise<JsonObject> {
+  const { ok, answer } = await send(url, body ? "POST" : "GET", path, body);
+  if (ok) return answer;
+  console.log(JSON.stringify(answer, null, 2));
+  throw refuse(String(answer.message));
+}
+
+export async function soleOrganization(url: URL): Promise<string> {
   const own = asArray((await request(url, "/orgs?limit=1000")).items).map(asObject);
   const names = (own.length > 1 ? own.filter(({ role }) => role) : own).map(({ name }) => String(name));
   if (names.length === 1 && names[0]) return names[0];
@@ -39,7 +46,7 @@ async function post({ url, org }: ClientOptions, path: string, body: JsonObject)
 }
 
 /** A path, or "-" for standard input. */
-async function contentsOf(path: string): Promise<string> {
+export async function contentsOf(path: string): Promise<string> {
   if (path === "-") return text(process.stdin);
   const bytes = await readFile(path).catch((error) =>
     Promise.reject(refuse(`Could not read ${path} (${messageOf(error)}).`)),

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type ClientOptions, tokenFromEnvironment, withClientOptions } from "./options.ts";
+import { type ClientOptions, option, tokenFromEnvironment, withClientOptions } from "./options.ts";
 
 const INPUT = "the input as JSON, @FILE, or - for standard input";
 
@@ -19,6 +19,18 @@ export function addClientCommands(program: Command): void {
     .option("--script <name>", "a saved script")
     .option("--input <json>", INPUT)
     .action(async (file, options) => (await import("./client.ts")).run(file, options));
+
+  withClientOptions(program.command("export"))
+    .description("write an organization's configuration as files, with the admin token in COUNTERSIGN_TOKEN")
+    .argument("<folder>")
+    .action(async (folder, options) => (await import("./configuration/export.ts")).exportTo(folder, options));
+
+  withClientOptions(program.command("apply"))
+    .description("do what an admin token may to match those files, and list what waits for a person")
+    .argument("<folder>")
+    .addOption(option("--dry-run", "show the difference, and change nothing"))
+    .addOption(option("--rotate-credentials", "also send the credentials of connections that exist"))
+    .action(async (folder, options) => (await import("./configuration/apply.ts")).apply(folder, options));
 
   withClientOptions(program.command("mcp"))
     .description("bridge MCP on standard input and output to a running server, with the token in COUNTERSIGN_TOKEN")

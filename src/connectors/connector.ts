@@ -30,6 +30,8 @@ export interface Definition<Call extends object = object> {
   call: Call;
   /** A general request: what it does, and so its class and its output, depend on its input. */
   classPerCall?: boolean;
+  /** The fields that its author gave, for an export. */
+  written?: JsonObject;
 }
 
 export interface Candidate {

@@ -152,9 +152,10 @@ export async function deliver(gate: Gate, approved: WriteHead[]): Promise<void> 
     approved.toSorted((a, b) => a.seq - b.seq),
     ({ connectionId }) => connectionId,
   );
-  await Promise.all(
-    [...queues.values()].map(async (queue) => {
-      for (const write of queue) await deliverOne(gate, write);
-    }),
-  );
+  const sending = [...queues.values()].map(async (queue) => {
+    for (const write of queue) await deliverOne(gate, write);
+  });
+  const ended: Promise<unknown> = Promise.allSettled(sending).then(() => gate.deliveries.delete(ended));
+  gate.deliveries.add(ended);
+  await Promise.all(sending);
 }

@@ -23,6 +23,8 @@ export interface Gate {
   workers: Pool;
   watch: Watch;
   log: AppendEntry;
+  /** The deliveries under way on this node. One outlasts its request if the caller hangs up. */
+  deliveries: Set<Promise<unknown>>;
   limits: Limits;
   publicUrl: string;
 }

@@ -120,6 +120,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     publicUrl,
     snapshots: createSnapshots(store.db),
     log: sharedCommits(store.db),
+    deliveries: new Set(),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
   const sweep = sweepJob(gate);
@@ -153,6 +154,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await interruptModels(gate);
       await closed;
       clearInterval(idle);
+      while (gate.deliveries.size > 0) await Promise.all(gate.deliveries);
       // Sending books jobs, and a last sweep may begin more.
       await sweep.sent();
       await jobs.stop();

@@ -13,7 +13,10 @@ import { EMAIL, FOR_EVER, VIEWS } from "./views.ts";
 const data = scratchFolder("release");
 const env = { COUNTERSIGN_DATA: data, ...FOR_EVER };
 await countersign(["user", "add", "--email", EMAIL, "--org", "acme", "--role", "admin"], { env, input: PASSWORD });
-const [server, finance] = [await listening(process.execPath, [BIN, "serve", "--port", "0"], { env }), await startFinanceSystem()];
+const [server, finance] = [
+  await listening(process.execPath, [BIN, "serve", "--port", "0"], { env }),
+  await startFinanceSystem(),
+];
 const admin = await signIn(server, EMAIL);
 const post = (path, body) => admin.post(`/orgs/acme/${path}`, body);
 const put = (path, body) => admin.ok("PUT", `/orgs/acme/${path}`, body);
@@ -30,7 +33,9 @@ await post("connections", { name: "finance", kind: "api", address: finance.url, 
 await post("connections/finance/discover");
 await post("connections/finance/operations/getInvoice/enable", { input: { id: "INV-4471" } });
 const query = (message) => ({ body: { invoice: "INV-4471", message } });
-await approve(await post("connections/finance/operations/registerSupplierQuery/enable", { input: query("Proof"), class: "medium" }));
+await approve(
+  await post("connections/finance/operations/registerSupplierQuery/enable", { input: query("Proof"), class: "medium" }),
+);
 await post("connections", { name: "contracts", kind: "knowledge" });
 await post("connections/contracts/documents", { name: "terms.md", text: "# Zahlung\nPayable within 30 days." });
 await post("connections/contracts/operations/search/enable", { input: { query: "payable" } });
@@ -50,7 +55,10 @@ await publish("agents/clerk", { instructions: "Check invoices.", resources: ["fi
 const { token } = await post("agents/clerk/tokens");
 const agent = withToken(server, token);
 const ask = (message) =>
-  agent.post("/orgs/acme/calls", { operation: "finance.registerSupplierQuery", input: { ...query(message), operationId: message } });
+  agent.post("/orgs/acme/calls", {
+    operation: "finance.registerSupplierQuery",
+    input: { ...query(message), operationId: message },
+  });
 await ask("Waits");
 await post(`writes/${(await ask("Refused")).writeId}/refuse`, { reason: "Asked already" });
 await put("policy", { name: "Routine writes", classes: ["medium"] });
@@ -63,7 +71,9 @@ await server.stop();
 
 const again = await listening(process.execPath, [BIN, "serve", "--port", "0"], { env });
 const reader = await signIn(again, EMAIL);
-const views = Object.fromEntries(await Array.fromAsync(VIEWS, async (path) => [path, await reader.get(`/orgs/acme/${path}`)]));
+const views = Object.fromEntries(
+  await Array.fromAsync(VIEWS, async (path) => [path, await reader.get(`/orgs/acme/${path}`)]),
+);
 await Promise.all([again.stop(), finance.stop()]);
 
 const folder = join(import.meta.dirname, version);

@@ -1,9 +1,8 @@
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { chownSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { chromiumProgram, freePort, postgresPrograms, scratchFolder, unprivileged } from "./programs.ts";
+import { newPostgres } from "./postgres-server.ts";
+import { chromiumProgram, unprivileged } from "./programs.ts";
 
 const ACCESS_RULES = `hostssl all +by_certificate 127.0.0.1/32 cert
 host all +by_certificate 127.0.0.1/32 reject
@@ -35,35 +34,10 @@ function makeCertificates(folder) {
 export default async function setup({ provide }) {
   provide("chromium", chromiumProgram());
 
-  const programs = postgresPrograms();
-  const folder = scratchFolder("postgres", { owner: unprivileged });
-  const options = { ...unprivileged, cwd: folder };
-  const port = await freePort();
-  execFileSync(
-    join(programs, "initdb"),
-    ["-D", folder, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"],
-    options,
-  );
-  writeFileSync(join(folder, "pg_hba.conf"), ACCESS_RULES);
-  provide("certificates", makeCertificates(folder));
-  const server = spawn(
-    join(programs, "postgres"),
-    ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", "-N", "200", "--ssl=on", "--ssl_ca_file=ca.crt"],
-    options,
-  );
-
-  const said = [];
-  await new Promise((ready, failed) => {
-    createInterface(server.stderr).on("line", (line) =>
-      line.includes("ready to accept connections") ? ready() : said.push(line),
-    );
-    server.on("exit", () => failed(new Error(`PostgreSQL did not start:\n${said.join("\n")}`)));
-  });
-  provide("postgresUrl", `postgres://postgres@127.0.0.1:${port}`);
-
-  return async () => {
-    server.kill("SIGQUIT");
-    await once(server, "exit");
-    rmSync(folder, { recursive: true, force: true });
-  };
+  const postgres = await newPostgres();
+  writeFileSync(join(postgres.folder, "pg_hba.conf"), ACCESS_RULES);
+  provide("certificates", makeCertificates(postgres.folder));
+  await postgres.start("--ssl=on", "--ssl_ca_file=ca.crt");
+  provide("postgresUrl", postgres.url);
+  return postgres.remove;
 }

@@ -1,10 +1,7 @@
-import { AuthoredForm } from "../../operations/authored.tsx";
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
-import { client, requireNew } from "../../api.ts";
-import { useOrg } from "../../shell/org.ts";
+import { AuthoredForm } from "../../operations/authored.tsx";
 import { Button } from "../../ui/button.tsx";
-import { AskForm } from "../../ui/dialog.tsx";
 import { Radios, Select, SelectField, TextField } from "../../ui/fields.tsx";
 import type { AuthorFormProps } from "../screens.ts";
 import { definitionOf, type InputRow, PLACES, rowsOf } from "./author-inputs.ts";

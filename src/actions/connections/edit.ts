@@ -28,7 +28,7 @@ import { identifyIfDue, runDiscover } from "./discover.ts";
 import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
-const settings = z.strictObject({
+export const connectionSettings = z.strictObject({
   name: slug.refine((name) => name !== "functions", "is reserved"),
   kind: kindSchema,
   provider: slug.nullish(),
@@ -44,9 +44,9 @@ const settings = z.strictObject({
   alwaysAsk: writeClassesSchema.optional().describe("Classes whose writes wait for a person, whatever the policy"),
   approvers: z.array(id).min(1).max(100).nullish().describe("The ids of the users who alone decide on its writes"),
 });
-type Settings = Partial<Pick<Connection, keyof z.infer<typeof settings>>>;
+type Settings = Partial<Pick<Connection, keyof z.infer<typeof connectionSettings>>>;
 
-const fields = settings.extend({
+const fields = connectionSettings.extend({
   ...endpointFields.shape,
   test: endpointFields.nullish().describe("The Test environment. The fields beside it are Live's."),
 });
@@ -85,7 +85,7 @@ function logged(connection: z.input<typeof connectionSchema>) {
   };
 }
 
-function checkFitsKind(kind: Kind, input: Partial<z.infer<typeof fields>>): void {
+export function checkFitsKind(kind: Kind, input: Partial<Record<"test" | "tls" | "credential", unknown>>): void {
   const path = (["test", "tls", "credential"] as const).find((field) => input[field]);
   if (kind === "knowledge" && path)
     throw invalidInput([{ path, message: "is not for a knowledge base. Leave it out" }]);

@@ -45,7 +45,7 @@ const refuse = (path: string, message: string) => invalidInput([{ path, message 
 const differ = (a: unknown, b: unknown) => digestOf(a) !== digestOf(b);
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
-function merge(kind: Kind, before: EndpointSettings | undefined, fields: EndpointFields) {
+export function mergeEndpoint(kind: Kind, before: EndpointSettings | undefined, fields: EndpointFields) {
   const { credentialTypes, readAddress, readSettings } = connectors[kind];
   const base = before ?? NOTHING;
   const read = before && fields.address === undefined ? { address: before.address } : readAddress(fields.address ?? "");
@@ -123,7 +123,7 @@ export async function editEndpoint(
         settings: endpoint.settings,
       }
     : undefined;
-  const { after, credentialEntered } = merge(connection.kind, before, fields);
+  const { after, credentialEntered } = mergeEndpoint(connection.kind, before, fields);
   if (before) checkEdit(principal, before, after, credentialEntered, fields.tls !== undefined);
   if (before && !credentialEntered && !differ(before, after)) return false;
 

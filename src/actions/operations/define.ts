@@ -52,7 +52,8 @@ export const author = orgAction({
       const existing = await redefinable(tx);
       const least =
         existing?.marked && principal.kind !== "person" ? higherOf(candidate.class, existing.class) : candidate.class;
-      const defined: Sourced = { ...candidate, class: input.class ?? least, source: "authored" };
+      const definition = candidate.definition && { ...candidate.definition, written: fields };
+      const defined: Sourced = { ...candidate, definition, class: input.class ?? least, source: "authored" };
       if (isLower(defined.class, least)) requirePerson(principal, "Lowering a class");
 
       const marked = defined.class !== candidate.class;

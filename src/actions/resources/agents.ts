@@ -7,6 +7,12 @@ import { grantsFrom, resourcesSchema } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import { save, saveAction } from "./save.ts";
 
+export const agentFields = z.strictObject({
+  instructions: text(100_000).default(""),
+  resources: resourcesSchema,
+  script: identifier.nullish(),
+});
+
 export const agents = {
   ...lifecycleOf(
     "agent",
@@ -14,13 +20,7 @@ export const agents = {
     (_snapshot, body) => body,
   ),
   save: saveAction("agent")
-    .input(
-      inResource.extend({
-        instructions: text(100_000).default(""),
-        resources: resourcesSchema,
-        script: identifier.nullish(),
-      }),
-    )
+    .input(inResource.extend(agentFields.shape))
     .handler(({ context, input: { name, instructions, resources, script = null } }) =>
       save(context, name, async (lookup) => {
         if (script !== null && !(await findResource(lookup.db, context.org.id, "script", script)))

@@ -42,13 +42,23 @@ function checkBindings(template: unknown, known: string[], path: string): void {
   ]);
 }
 
-async function stageFrom(lookup: Lookup, written: Written, earlier: string[], path: string): Promise<Stage> {
-  const { name, when, call, input, instructions, resources } = written;
+function checkStage({ name, when, call, input, instructions, resources }: Written, earlier: string[], path: string) {
   const refuse = (message: string) => invalidInput([{ path, message }]);
   if (earlier.includes(name)) throw refuse(`two stages are named ${name}`);
   if (call ? instructions !== undefined || resources !== undefined : !instructions?.trim() || input !== undefined)
     throw refuse(`${name} needs either a call with its input, or instructions with their resources`);
   checkBindings([when, input, instructions], earlier, path);
+}
+
+/** What can be checked of a script without its organization. */
+export function checkScript({ stages, output }: { stages: Written[]; output?: unknown }): void {
+  const names = ["input", ...stages.map((stage) => stage.name)];
+  for (const [index, stage] of stages.entries()) checkStage(stage, names.slice(0, index + 1), `stages.${index}`);
+  checkBindings(output, names, "output");
+}
+
+async function stageFrom(lookup: Lookup, written: Written, path: string): Promise<Stage> {
+  const { name, when, call, input, instructions, resources } = written;
   if (!call)
     return { name, when, instructions, grants: await grantsFrom(lookup, resources ?? [], `${path}.resources`) };
   const grant = await getGrant(lookup, call, `${path}.call`);
@@ -79,7 +89,7 @@ const viewSchema = z.object({
   tests: z.array(testSchema),
 });
 
-const view = (snapshot: Snapshot, body: ScriptBody) => ({
+export const scriptView = (snapshot: Snapshot, body: ScriptBody) => ({
   ...body,
   stages: body.stages.map(({ call, grants, ...stage }) =>
     call
@@ -88,24 +98,21 @@ const view = (snapshot: Snapshot, body: ScriptBody) => ({
   ),
 });
 
+export const scriptFields = z.strictObject({
+  description: text(2000).default(""),
+  stages: z.array(stageSchema).min(1).max(MAX_STAGES),
+  output: z.unknown().optional().describe("With bindings. Left out, it is the last stage's output."),
+  tests: testsSchema,
+});
+
 export const scripts = {
-  ...lifecycleOf("script", viewSchema, view),
+  ...lifecycleOf("script", viewSchema, scriptView),
   save: saveAction("script")
-    .input(
-      inResource.extend({
-        description: text(2000).default(""),
-        stages: z.array(stageSchema).min(1).max(MAX_STAGES),
-        output: z.unknown().optional().describe("With bindings. Left out, it is the last stage's output."),
-        tests: testsSchema,
-      }),
-    )
+    .input(inResource.extend(scriptFields.shape))
     .handler(({ context, input: { name, description, stages: written, output, tests } }) =>
       save(context, name, async (lookup) => {
-        const names = ["input", ...written.map((stage) => stage.name)];
-        const stages = await Array.fromAsync(written, (stage, index) =>
-          stageFrom(lookup, stage, names.slice(0, index + 1), `stages.${index}`),
-        );
-        checkBindings(output, names, "output");
+        checkScript({ stages: written, output });
+        const stages = await Array.fromAsync(written, (stage, index) => stageFrom(lookup, stage, `stages.${index}`));
         const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];
         const inputSchema = inputSchemaOf(
           [stages.map(({ when, input, instructions }) => [when, input, instructions]), output],

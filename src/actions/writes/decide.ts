@@ -9,7 +9,7 @@ import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
 import { deliver } from "../../gate/deliver.ts";
 import { underLock } from "../../gate/gate.ts";
 import { asFailure } from "../../gate/reach.ts";
-import { review } from "../../gate/recheck.ts";
+import { review, reviewWaiting } from "../../gate/recheck.ts";
 import { lapseIfDue } from "../../gate/sweep.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
@@ -37,29 +37,32 @@ const alreadyDecided = (status: Status) =>
     status,
   });
 
-/** So that the policy does not undo a revocation by approving the next such write. */
+/** So that the policy does not undo a revocation by approving the next such write. Those that it has delayed wait again. */
 async function alwaysAskFor(
-  { tx, snapshot }: Locked,
-  person: Person,
+  locked: Locked,
+  { gate, principal: person }: PersonContext,
   { id: writeId, connectionId, operationName }: Write,
 ) {
+  const { tx, snapshot } = locked;
   const grant = { connectionId, operation: operationName };
   const operation = snapshot.enabled.get(grantKey(grant));
   if (!operation || operation.alwaysAsk) return;
-  await lockOrganization(tx, snapshot.orgId, { raiseRevision: true });
+  const revision = await lockOrganization(tx, snapshot.orgId, { raiseRevision: true });
   await updateOperation(tx, operation.id, { alwaysAsk: true });
   const log = changeLogger(tx, snapshot.orgId, actorOf(person));
   await log("operation.approval", referenceOf(snapshot, grant), { alwaysAsk: true, writeId });
+  await reviewWaiting({ ...locked, snapshot: await gate.snapshots.within(tx, snapshot.orgId, revision) });
 }
 
 /** Gives its refusal instead of throwing it, so that an expiry or cancellation found on the way is still committed. */
 async function decideOne(
   locked: Locked,
-  person: Person,
+  context: PersonContext,
   seen: Seen,
   decision: PersonDecision,
   batchId: string,
 ): Promise<Write | CountersignError> {
+  const person = context.principal;
   const write = await findWrite(locked.tx, locked.snapshot, seen.writeId);
   if (!write) return noSuchWrite(seen.writeId);
   const approves = decision.verdict === "approved";
@@ -82,7 +85,7 @@ async function decideOne(
     changes: { decision, batchId },
     detail: { digest: write.digest, reason: decision.reason },
   });
-  if (write.decision?.by === "policy") await alwaysAskFor(locked, person, write);
+  if (write.decision?.by === "policy") await alwaysAskFor(locked, context, write);
   return write;
 }
 
@@ -115,7 +118,7 @@ async function decide(
     if (isCheckDue(connection)) await checkAccount(gate, connection).catch(asFailure);
   }
   const results = await underLock(gate, org.id, (locked) =>
-    Array.fromAsync(all, (seen) => decideOne(locked, principal, seen, decision, batchId)),
+    Array.fromAsync(all, (seen) => decideOne(locked, context, seen, decision, batchId)),
   );
   if (verdict === "approved") {
     const approved = results.filter((result): result is Write => !(result instanceof CountersignError));

@@ -33,6 +33,7 @@ export const authoredSchema = z.strictObject({
   path: text(2000),
   parameters: z.array(parameterSchema).max(200).optional(),
   requestBody: requestBodySchema.optional(),
+  $defs: z.record(z.string(), z.unknown()).optional().describe("Schemas that the others refer to as #/$defs/NAME"),
   summary: text(200).optional(),
   description: text(2000).optional(),
 });
@@ -40,7 +41,7 @@ export const authoredSchema = z.strictObject({
 /** An operation that someone wrote by hand, read exactly as one from a description is. */
 export function authoredCandidate(
   name: string,
-  { method, path, parameters = [], requestBody, summary = "", description = "" }: z.infer<typeof authoredSchema>,
+  { method, path, parameters = [], requestBody, $defs, summary = "", description = "" }: z.infer<typeof authoredSchema>,
   { destination, basePath, limits }: { destination: Destination; basePath: string; limits: Limits },
 ): Candidate {
   if (requestBody && startingClass(method) === "read") {
@@ -57,7 +58,7 @@ export function authoredCandidate(
       requestBody,
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
-    const definition = readOperation(readingOf(descriptionOf({}), destination, limits), operation);
+    const definition = readOperation(readingOf(descriptionOf({ $defs }), destination, limits), operation);
     return {
       name,
       route: `${method} ${path}`,
