@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { BIN } from "../test/support/processes.ts";
 import { startCountersign } from "./countersign.ts";
-import { peakMemory, report, timed } from "./measure.ts";
+import { memoryOf, report, timed } from "./measure.ts";
 
 const BASE = "/orgs/bench";
 /** Left alone, V8 lets garbage pile up the longer it works, which would hide whether anything is kept. */
@@ -59,7 +59,7 @@ async function peakWith(system, count) {
     fill(data, count);
     for (const [name, use] of Object.entries(uses))
       console.log(`${count} entries, ${name}: ${Math.round(await timed(use))} ms`);
-    return peakMemory(product.pid);
+    return memoryOf(product.pid, "VmHWM");
   } finally {
     await product.stop();
   }

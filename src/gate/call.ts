@@ -1,5 +1,6 @@
 // The one path that every call takes, from every entrance. Whatever becomes of a call, it is in the log before it is answered.
 
+import { standingOfToken } from "../identity/tokens.ts";
 import { termsOf } from "../catalog/grants.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import { pausedFor } from "../identity/pause.ts";
@@ -30,7 +31,7 @@ import {
   type Refusal,
   type Subject,
   tokenMayTry,
-  tokenStillHolds,
+  tokenHasEnded,
 } from "./questions.ts";
 import { asFailure } from "./reach.ts";
 import { Logged, type ReadResult, read, runsAtOnce } from "./read.ts";
@@ -72,7 +73,10 @@ export async function passGate(gate: Gate, call: Call) {
   const started = performance.now();
   const { orgId, caller, reference, runId, version } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
-  let snapshot = await gate.snapshots.current(orgId, call.revision);
+  // A run outlasts the moment at which its token was checked.
+  const token = runId && caller.actor.tokenId ? await standingOfToken(gate.store.db, caller.actor.tokenId, orgId) : undefined;
+  const tokenEnded = token?.isActive === false ? tokenHasEnded() : undefined;
+  let snapshot = await gate.snapshots.current(orgId, token?.revision ?? call.revision);
   const unchecked = snapshot.connectionsByName.get(connectionName);
   if (isCheckDue(unchecked) && caller.environment !== "test") {
     await checkAccount(gate, unchecked).catch(asFailure);
@@ -82,8 +86,6 @@ export async function passGate(gate: Gate, call: Call) {
   const subject = await findSubject(gate.store.db, snapshot, caller, { connection, reference, operationName });
 
   const notOn = pausedFor(caller.actor, snapshot) ?? isEnabled(caller, subject);
-  // A run outlasts the moment at which its token was checked.
-  const tokenEnded = runId === undefined ? undefined : await tokenStillHolds(gate.store.db, caller.actor);
   const offers = tokenEnded ?? offersOf(snapshot, caller, grantFor(subject), reference);
   const offered = offers instanceof CountersignError ? "no" : caller.purpose === "call" ? "yes" : "skipped";
   const answers: Answers = { enabled: notOn ? "no" : "yes", offered, approved: null };

@@ -106,10 +106,11 @@ export const grantFor = ({ connection, operationName }: Subject): Grant => ({
   operation: operationName,
 });
 
-export async function tokenStillHolds(db: Db, { tokenId }: Actor): Promise<Refusal> {
-  if (tokenId === undefined || (await isTokenActive(db, tokenId))) return undefined;
-  return notOffered("The token that asked for this was revoked or has expired. Its agent can ask again with another.");
-}
+export const tokenHasEnded = () =>
+  notOffered("The token that asked for this was revoked or has expired. Its agent can ask again with another.");
+
+export const tokenStillHolds = async (db: Db, { tokenId }: Actor): Promise<Refusal> =>
+  tokenId === undefined || (await isTokenActive(db, tokenId)) ? undefined : tokenHasEnded();
 
 /** A read goes out unseen, so a token may try only one that the system itself describes or a person has already run. */
 export function tokenMayTry({ actor, purpose }: Caller, { connection, operation }: Subject): Refusal {

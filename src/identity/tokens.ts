@@ -98,14 +98,23 @@ export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promis
   return token;
 }
 
-const endsById = compiledOnce((db, id: string) =>
-  db.selectFrom("tokens").select(["revokedAt", "expiresAt"]).where("id", "=", id),
+const endsById = compiledOnce(
+  (db, { id, orgId }: { orgId: string; id: string }) =>
+    db
+      .selectFrom("tokens")
+      .select(["revokedAt", "expiresAt"])
+      .select((row) => row.selectFrom("organizations").select("revision").where("organizations.id", "=", orgId).as("revision"))
+      .where("tokens.id", "=", id),
+  ({ orgId, id }) => [orgId, id],
 );
 
-export async function isTokenActive(db: Db, id: string): Promise<boolean> {
-  const token = await endsById(db, id);
-  return token !== undefined && stateOfToken(token) === "active";
+/** An organization's revision comes with it, which saves each call of a run a second query. */
+export async function standingOfToken(db: Db, id: string, orgId = "") {
+  const token = await endsById(db, { id, orgId });
+  return { isActive: token !== undefined && stateOfToken(token) === "active", revision: token?.revision ?? undefined };
 }
+
+export const isTokenActive = async (db: Db, id: string): Promise<boolean> => (await standingOfToken(db, id)).isActive;
 
 const tokenByHash = compiledOnce((db, hash: string) =>
   db

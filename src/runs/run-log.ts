@@ -3,7 +3,7 @@
 import type { Gate } from "../gate/gate.ts";
 import type { Entry } from "../log/entries.ts";
 
-const WAIT_MS = 25;
+const WAIT_MS = 100;
 
 /** `first` is done before any entry is committed ahead of the run's end. `failed` hears of a commit that nobody waits for. */
 export function runLog(gate: Gate, first: () => Promise<unknown>, failed: (error: unknown) => void) {

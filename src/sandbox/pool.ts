@@ -24,11 +24,14 @@ export interface Pool {
 
 const IDLE_MS = 30_000;
 
-/** While the processors are what runs wait for, more workers than this only make each of them colder. */
+/**
+ * While the server is busy, more workers than this only make each of them colder, so further runs wait for one. They get
+ * their own as soon as it has time to spare, as when runs wait on a slow system, and after PATIENCE_MS in any case.
+ */
 const WARM_WORKERS = availableParallelism() * 2;
-/** A run waits this long for one of those to come free, and only while they do keep coming free. */
-const PATIENCE_MS = 40;
-const STALL_MS = 5;
+const PATIENCE_MS = 200;
+const LOOK_MS = 10;
+const BUSY = 0.5;
 
 export function createPool(limits: Limits): Pool {
   const idle: { worker: Worker; since: number }[] = [];
@@ -36,7 +39,7 @@ export function createPool(limits: Limits): Pool {
   const all = createTurns(limits.runWorkers);
   const turnOfOrganization = createTurnsByKey(Math.ceil(limits.runWorkers * 0.75));
   const turnOfCaller = createTurnsByKey(Math.ceil(limits.runWorkers / 2));
-  let [leased, lastFreed] = [0, 0];
+  let [leased, starting] = [0, 0];
   let looking: NodeJS.Timeout | undefined;
 
   function spawn(): Worker {
@@ -46,6 +49,8 @@ export function createPool(limits: Limits): Pool {
       execArgv: ["--disable-warning=ExperimentalWarning"],
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
+    starting++;
+    void Promise.race(["message", "exit"].map((event) => new Promise((heard) => worker.once(event, heard)))).then(() => starting--);
     // Whoever holds it hears of its end by "exit".
     worker.on("error", () => {});
     worker.on("exit", () => {
@@ -55,19 +60,22 @@ export function createPool(limits: Limits): Pool {
     return worker;
   }
 
-  function serve() {
-    const now = performance.now();
+  function serve(hasTime = false) {
+    // While workers are starting the server seems idle, though the processors are not.
     const isDue = (since: number) =>
-      leased < WARM_WORKERS || now - since >= PATIENCE_MS || now - Math.max(since, lastFreed) >= STALL_MS;
+      leased < WARM_WORKERS ||
+      (hasTime && (idle.length > 0 || starting < availableParallelism())) ||
+      performance.now() - since >= PATIENCE_MS;
     while (waiting[0] && isDue(waiting[0].since)) {
       leased++;
       waiting.shift()?.take(idle.pop()?.worker ?? spawn());
     }
     if (waiting.length === 0 || looking) return;
+    const before = performance.eventLoopUtilization();
     looking = setTimeout(() => {
       looking = undefined;
-      serve();
-    }, STALL_MS);
+      serve(performance.eventLoopUtilization(before).utilization < BUSY);
+    }, LOOK_MS);
   }
 
   const retiring = setInterval(() => {
@@ -86,8 +94,8 @@ export function createPool(limits: Limits): Pool {
       return {
         worker,
         release(sound) {
-          [leased, lastFreed] = [leased - 1, performance.now()];
-          if (sound) idle.push({ worker, since: lastFreed });
+          leased--;
+          if (sound) idle.push({ worker, since: performance.now() });
           else void worker.terminate();
           for (const giveBack of turns) giveBack();
           serve();
