@@ -1,9 +1,9 @@
 // The one path that every call takes, from every entrance. Whatever becomes of a call, it is in the log before it is answered.
 
-import { standingOfToken } from "../identity/tokens.ts";
 import { termsOf } from "../catalog/grants.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import { pausedFor } from "../identity/pause.ts";
+import { standingOfToken } from "../identity/tokens.ts";
 import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -30,8 +30,8 @@ import {
   operationIsEnabled,
   type Refusal,
   type Subject,
-  tokenMayTry,
   tokenHasEnded,
+  tokenMayTry,
 } from "./questions.ts";
 import { asFailure } from "./reach.ts";
 import { Logged, type ReadResult, read, runsAtOnce } from "./read.ts";
@@ -74,7 +74,8 @@ export async function passGate(gate: Gate, call: Call) {
   const { orgId, caller, reference, runId, version } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
   // A run outlasts the moment at which its token was checked.
-  const token = runId && caller.actor.tokenId ? await standingOfToken(gate.store.db, caller.actor.tokenId, orgId) : undefined;
+  const token =
+    runId && caller.actor.tokenId ? await standingOfToken(gate.store.db, caller.actor.tokenId, orgId) : undefined;
   const tokenEnded = token?.isActive === false ? tokenHasEnded() : undefined;
   let snapshot = await gate.snapshots.current(orgId, token?.revision ?? call.revision);
   const unchecked = snapshot.connectionsByName.get(connectionName);

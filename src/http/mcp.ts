@@ -49,7 +49,7 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
   const session = { gate, principal, admin };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
-  const text = Buffer.from(JSON.stringify(answer));
-  http.env.outgoing.writeHead(200, { "content-type": "application/json", "content-length": text.length }).end(text);
+  const head = { "content-type": "application/json", "content-length": Buffer.byteLength(answer) };
+  http.env.outgoing.writeHead(200, head).end(answer);
   return RESPONSE_ALREADY_SENT;
 };

@@ -1,7 +1,7 @@
 // A token is shown once and stored only as a hash. It is looked up on every request, so revoking it needs no cache to expire.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newId, newSecret } from "../platform/ids.ts";
-import { compiledOnce } from "../platform/store/compiled.ts";
+import { compiledOnce, whileUnchanged } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { AgentToken, MemberToken } from "./principal.ts";
 
@@ -103,14 +103,18 @@ const endsById = compiledOnce(
     db
       .selectFrom("tokens")
       .select(["revokedAt", "expiresAt"])
-      .select((row) => row.selectFrom("organizations").select("revision").where("organizations.id", "=", orgId).as("revision"))
+      .select((row) =>
+        row.selectFrom("organizations").select("revision").where("organizations.id", "=", orgId).as("revision"),
+      )
       .where("tokens.id", "=", id),
   ({ orgId, id }) => [orgId, id],
 );
 
+const recentEnds = whileUnchanged(endsById, ({ id, orgId }) => `${id} ${orgId}`);
+
 /** An organization's revision comes with it, which saves each call of a run a second query. */
 export async function standingOfToken(db: Db, id: string, orgId = "") {
-  const token = await endsById(db, { id, orgId });
+  const token = await recentEnds(db, { id, orgId });
   return { isActive: token !== undefined && stateOfToken(token) === "active", revision: token?.revision ?? undefined };
 }
 
@@ -139,13 +143,15 @@ const tokenByHash = compiledOnce((db, hash: string) =>
     .where("hash", "=", hash),
 );
 
+const recentToken = whileUnchanged(tokenByHash, (hash) => hash);
+
 /** `at` is the MCP endpoint that was called, if it was one. */
 export async function authenticateToken(
   db: Db,
   secret: string,
   at?: string,
 ): Promise<AgentToken | MemberToken | undefined> {
-  const token = await tokenByHash(db, hashSecret(secret));
+  const token = await recentToken(db, hashSecret(secret));
   if (!token || stateOfToken(token) !== "active") return undefined;
   if (token.resource !== null && (token.resource !== at || (token.secretExpiresAt ?? 0) <= Date.now()))
     return undefined;

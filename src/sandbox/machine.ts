@@ -1,6 +1,6 @@
 // One QuickJS instance. Nothing survives from one program to the next: all of an instance's state is in its linear
-// memory, and before it is used again every byte of that is overwritten with the image taken before any code ran. That
-// costs a twentieth of making a new one.
+// memory, which is set back to an image taken before any code ran. That costs a twentieth of making a new one. What the
+// image does not use, the stack and the free heap, cannot be read by code, and is wiped as well before another caller's turn.
 
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
@@ -22,6 +22,18 @@ const wasm = readFileSync(new URL(import.meta.resolve("quickjs-wasi/quickjs.wasm
 const STACK_BYTES = 256 * 1024;
 /** Heap that is part of the image, so that an ordinary run does not outgrow it. */
 const ROOM_BYTES = 768 * 1024;
+
+const PAGE_BYTES = 4096;
+
+/** The two stretches of an image that hold nothing: the stack at its start, and the free heap, its longest run of zeros. */
+function unusedIn(image: Uint8Array): [from: number, to: number][] {
+  const [blank, runs] = [Buffer.alloc(PAGE_BYTES), new Map<number, number>()];
+  for (let [from, at] = [0, 0]; at < image.length; at += PAGE_BYTES) {
+    if (blank.equals(image.subarray(at, at + PAGE_BYTES))) runs.set(from, at + PAGE_BYTES);
+    else from = at + PAGE_BYTES;
+  }
+  return [...runs].filter(([from, to]) => to - from >= ROOM_BYTES / 2);
+}
 
 export async function createMachine(limits: Limits) {
   let memory: (() => Uint8Array) | undefined;
@@ -54,7 +66,8 @@ export async function createMachine(limits: Limits) {
   vm.evalCode(`new ArrayBuffer(${Math.min(ROOM_BYTES, megabytes(limits.runMemoryMb) / 2)}).byteLength`).dispose();
   // The library makes these handles on first use and keeps them, so they must be part of the image.
   void [vm.global, vm.undefined, vm.null, vm.true, vm.false];
-  const image = memory?.().slice();
+  const image = memory?.().slice() ?? new Uint8Array();
+  const unused = unusedIn(image);
 
   function enter(entry: JSValueHandle, ...values: JSValueHandle[]) {
     vm.callFunction(entry, vm.undefined, ...values).dispose();
@@ -79,9 +92,16 @@ export async function createMachine(limits: Limits) {
     reset(): boolean {
       listener = undefined;
       const bytes = memory?.();
-      if (!image || bytes?.length !== image.length) return false;
-      bytes.set(image);
+      if (bytes?.length !== image.length) return false;
+      let at = 0;
+      for (const [from, to] of [...unused, [image.length, image.length] as const]) {
+        bytes.set(image.subarray(at, from), at);
+        at = to;
+      }
       return true;
+    },
+    wipe() {
+      for (const [from, to] of unused) memory?.().fill(0, from, to);
     },
   };
 }

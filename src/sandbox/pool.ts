@@ -1,6 +1,7 @@
 // A run has a worker to itself, so one that spins or has to be terminated takes no other run with it. One caller can
 // hold only half of the workers, and one organization three quarters.
 import { availableParallelism } from "node:os";
+import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
 import type { Limits } from "../platform/limits.ts";
 import { workerIn } from "../platform/package.ts";
@@ -50,7 +51,9 @@ export function createPool(limits: Limits): Pool {
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
     starting++;
-    void Promise.race(["message", "exit"].map((event) => new Promise((heard) => worker.once(event, heard)))).then(() => starting--);
+    void Promise.race(["message", "exit"].map((event) => new Promise((heard) => worker.once(event, heard)))).then(
+      () => starting--,
+    );
     // Whoever holds it hears of its end by "exit".
     worker.on("error", () => {});
     worker.on("exit", () => {

@@ -8,7 +8,7 @@ export interface Program {
 
 /** A frame is one program in a machine of its own: a run's code, or one call of a function. Each run's first is number 1. */
 export type ToWorker =
-  | { type: "start"; frame: number; program: Program; input: string }
+  | { type: "start"; lessee: string; frame: number; program: Program; input: string }
   | { type: "answer"; frame: number; call: number; failed: boolean; json: string };
 
 export type Exceeded = "memory" | "stack" | "calls" | "output" | "request";

@@ -110,7 +110,14 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
       frames.set(id, frame);
       leasing ??= begin();
       leasing.then(
-        () => send({ type: "start", frame: id, program: { form, source }, input: JSON.stringify(input) }),
+        () =>
+          send({
+            type: "start",
+            lessee: `${lessee.orgId} ${lessee.callerKey}`,
+            frame: id,
+            program: { form, source },
+            input: JSON.stringify(input),
+          }),
         frame.reject,
       );
       return frame.promise;

@@ -22,6 +22,7 @@ const frames = new Map<number, Frame>();
 const spare: Machine[] = [await createMachine(limits)];
 let used = { calls: 0, logged: 0, unanswered: 0 };
 let exceeded = false;
+let lessee: string | undefined;
 
 const tell = (message: FromWorker) => parentPort?.postMessage(message);
 
@@ -92,6 +93,8 @@ async function handle(message: ToWorker) {
   if (exceeded) return;
   if (message.type === "start") {
     if (message.frame === 1) used = { calls: 0, logged: 0, unanswered: 0 };
+    if (message.lessee !== lessee) for (const each of spare) each.wipe();
+    lessee = message.lessee;
     const machine = spare.pop() ?? (await createMachine(limits));
     const frame = { machine, unanswered: new Map(), ended: false };
     frames.set(message.frame, frame);

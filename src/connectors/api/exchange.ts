@@ -24,7 +24,6 @@ export async function exchange(
   { address, credential, redact, egress, limits }: Reach,
   { writes, limitMb }: { writes: boolean; limitMb: number },
 ): Promise<Exchange & { leftOrigin: boolean; url: URL }> {
-  const home = new URL(address).origin;
   const deadline = secondsFromNow(limits.upstreamSeconds);
   let { method } = request;
   let body = request.bodyEncoding ? Buffer.from(request.body ?? "", request.bodyEncoding) : request.body;
@@ -33,7 +32,7 @@ export async function exchange(
 
   for (let hops = 0; hops <= limits.redirects; hops++) {
     // Once another origin has had a say in the address, even a way back home goes without the credential.
-    leftOrigin ||= url.origin !== home;
+    leftOrigin ||= !`${address}/`.startsWith(`${url.origin}/`);
     if (leftOrigin && redact.text(url.href) !== url.href) {
       return {
         ...stopped(`The address at ${url.host} holds the connection's credential, so it was not called.`),

@@ -21,7 +21,7 @@ export function pagingOf(
   const link = request.method === "GET" ? nextLinkOf(response.headers.link) : undefined;
   const url = link === undefined ? null : URL.parse(link, request.url);
   if (url && credential?.type === "query") url.searchParams.delete(credential.name);
-  const follows = url?.origin === new URL(request.url).origin;
+  const follows = url !== null && url.origin === new URL(request.url).origin;
   if (headers.length === 0 && !follows) return undefined;
   return {
     headers: Object.fromEntries(headers),

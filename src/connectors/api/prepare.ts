@@ -63,7 +63,7 @@ export function prepare(
   const address = new URL(destination.address);
   const url = new URL(`${address.origin}${basePathFor(call, address)}${fillPath(path, at("path"), input)}`);
   const query = queryPairs(at("query"), input, url.searchParams, destination);
-  url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
+  if (query.length > 0) url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
 
   const headers: Record<string, string> = { accept };
   for (const parameter of [...at("header"), ...at("cookie")]) {

@@ -1,5 +1,7 @@
 // For the statements that every call makes, building the SQL costs more than running it, so it is built once for each store.
+
 import type { Compilable, CompiledQuery } from "kysely";
+import { EmbeddedAdapter } from "./sqlite.ts";
 import type { Db } from "./store.ts";
 
 /** `build` must give the same SQL for every value, with exactly `parametersOf(value)` as its parameters. */
@@ -14,5 +16,32 @@ export function compiledOnce<Value, Row>(
     const query = compiled.get(adapter) ?? build(db, value).compile();
     compiled.set(adapter, query);
     return (await db.executeQuery<Row>({ ...query, parameters: parametersOf(value) })).rows[0];
+  };
+}
+
+/** Only a command such as `user add` writes to the embedded store from outside, and it takes longer than this to end. */
+const FRESH_MS = 5;
+
+/**
+ * For a query that every call repeats, of tables other than the log and the runs. On the embedded store its row is given
+ * again until this process changes anything, so a revocation is still seen by the very next call. A shared store is always asked.
+ */
+export function whileUnchanged<Value, Row>(
+  query: (db: Db, value: Value) => Promise<Row>,
+  keyOf: (value: Value) => string,
+) {
+  const kept = new WeakMap<EmbeddedAdapter, { changes: number; until: number; rows: Map<string, Row> }>();
+  return async (db: Db, value: Value): Promise<Row> => {
+    const { adapter } = db.getExecutor();
+    if (!(adapter instanceof EmbeddedAdapter)) return query(db, value);
+    const [key, now] = [keyOf(value), performance.now()];
+    let known = kept.get(adapter);
+    if (known?.changes !== adapter.changes || now > known.until) {
+      known = { changes: adapter.changes, until: now + FRESH_MS, rows: new Map() };
+      kept.set(adapter, known);
+    }
+    const row = known.rows.get(key) ?? (await query(db, value));
+    known.rows.set(key, row);
+    return row;
   };
 }

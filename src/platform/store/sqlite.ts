@@ -16,25 +16,43 @@ function bindable(value: unknown): SQLInputValue {
   throw new TypeError(`A value of type ${typeof value} cannot be stored.`);
 }
 
-function prepare(database: DatabaseSync, sql: string): SqliteStatement {
+export class EmbeddedAdapter extends SqliteAdapter {
+  /** Raised by whatever this process does that could alter a query's result, but for adding to the log and the runs. */
+  changes = 0;
+
+  override get supportsTransactionalDdl() {
+    return true;
+  }
+}
+
+const CHANGES_NOTHING = /^(select |insert into "(log|runs)" )/;
+
+function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter): SqliteStatement {
+  const change = CHANGES_NOTHING.test(sql) ? 0 : 1;
   const statement = database.prepare(sql);
   const columns = statement.columns();
-  const decoded = columns.flatMap(({ name, type }) => {
-    const decode = decoders[type?.toLowerCase() ?? ""];
-    return decode ? [{ name, decode }] : [];
-  });
-  const all = (parameters: readonly unknown[]) => {
-    const rows: Record<string, unknown>[] = statement.all(...parameters.map(bindable));
-    for (const row of rows) {
-      for (const { name, decode } of decoded) if (row[name] !== null) row[name] = decode(row[name]);
-    }
-    return rows;
-  };
+  const readers = columns.map(({ name, type }) => ({ name, decode: decoders[type?.toLowerCase() ?? ""] }));
+  // The library makes an object of a row slowly, with every name made anew.
+  statement.setReturnArrays(true);
+  function rowOf(values: Record<number, unknown>) {
+    const row: Record<string, unknown> = {};
+    readers.forEach(({ name, decode }, index) => {
+      row[name] = decode && values[index] !== null ? decode(values[index]) : values[index];
+    });
+    return row;
+  }
+  function all(parameters: readonly unknown[]) {
+    adapter.changes += change;
+    return statement.all(...parameters.map(bindable)).map(rowOf);
+  }
   return {
     reader: columns.length > 0,
     all,
     iterate: (parameters) => all(parameters).values(),
-    run: (parameters) => statement.run(...parameters.map(bindable)),
+    run(parameters) {
+      adapter.changes += change;
+      return statement.run(...parameters.map(bindable));
+    },
   };
 }
 
@@ -42,13 +60,14 @@ export function sqliteDialect(file: string): Dialect {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
 
+  const adapter = new EmbeddedAdapter();
   const statements = new Map<string, SqliteStatement>();
   const config = {
     database: {
       close: () => database.close(),
       prepare(sql: string) {
         if (statements.size >= CACHED_STATEMENTS) statements.clear();
-        const statement = statements.get(sql) ?? prepare(database, sql);
+        const statement = statements.get(sql) ?? prepare(database, sql, adapter);
         statements.set(sql, statement);
         return statement;
       },
@@ -64,20 +83,15 @@ export function sqliteDialect(file: string): Dialect {
       database.exec("commit; pragma synchronous = normal");
     }
     override async rollbackTransaction() {
+      adapter.changes++;
       // A full disk rolls the transaction back by itself.
       if (database.isTransaction) database.exec("rollback");
       database.exec("pragma synchronous = normal");
     }
   }
 
-  class AtomicMigrations extends SqliteAdapter {
-    override get supportsTransactionalDdl() {
-      return true;
-    }
-  }
-
   return Object.assign(new SqliteDialect(config), {
     createDriver: () => new DurableDriver(config),
-    createAdapter: () => new AtomicMigrations(),
+    createAdapter: () => adapter,
   });
 }
