@@ -5,6 +5,7 @@ import { EXECUTOR_READ, startExecutor } from "./executor.ts";
 import { callsPerSecond, interleaved, p50, report } from "./measure.ts";
 
 const CALLERS = 16;
+const WARM_UP_MS = 15_000;
 
 /** The reads are made one after another, and the code gives back a little of each. */
 const reading = (call, times) =>
@@ -31,13 +32,16 @@ export async function runs(system) {
     // By time, since one is much slower than the other.
     const forSeconds = async (seconds, call, callers) =>
       callsPerSecond(call, Math.ceil(seconds * (await callsPerSecond(call, 2 * callers, callers))), callers);
-    for (const { one, twenty } of both) for (const call of [twenty, one]) await forSeconds(3, call, CALLERS / 4);
+    for (const { one, twenty } of both) {
+      const until = Date.now() + WARM_UP_MS;
+      while (Date.now() < until) await Promise.all([twenty(), callsPerSecond(one, 40, CALLERS / 4)]);
+    }
 
     for (const [name, key, atMost] of [
       ["A run with one read, p50 in ms", "one", 1 / 8],
       ["A run with 20 reads, p50 in ms", "twenty", 1 / 10],
     ]) {
-      const [ours, theirs] = await interleaved(both, 7, (each) => p50(each[key], key === "one" ? 15 : 3));
+      const [ours, theirs] = await interleaved(both, 7, (each) => p50(each[key], key === "one" ? 31 : 3));
       report(name, ours, ["Executor", theirs], { atMost });
     }
     const [ours, theirs] = await interleaved(both, 3, ({ one }) => forSeconds(2, one, CALLERS));

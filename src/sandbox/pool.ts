@@ -27,7 +27,7 @@ const IDLE_MS = 30_000;
 
 /**
  * While the server is busy, more workers than this only make each of them colder, so further runs wait for one. They get
- * their own as soon as it has time to spare, as when runs wait on a slow system, and after PATIENCE_MS in any case.
+ * their own as soon as it has time to spare, as when runs wait on a slow system, or after PATIENCE_MS.
  */
 const WARM_WORKERS = availableParallelism() * 2;
 const PATIENCE_MS = 200;
@@ -50,6 +50,7 @@ export function createPool(limits: Limits): Pool {
       execArgv: ["--disable-warning=ExperimentalWarning"],
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
+    // Its first message says that it is ready.
     starting++;
     void Promise.race(["message", "exit"].map((event) => new Promise((heard) => worker.once(event, heard)))).then(
       () => starting--,
@@ -67,8 +68,7 @@ export function createPool(limits: Limits): Pool {
     // While workers are starting the server seems idle, though the processors are not.
     const isDue = (since: number) =>
       leased < WARM_WORKERS ||
-      (hasTime && (idle.length > 0 || starting < availableParallelism())) ||
-      performance.now() - since >= PATIENCE_MS;
+      ((hasTime || performance.now() - since >= PATIENCE_MS) && (idle.length > 0 || starting < availableParallelism()));
     while (waiting[0] && isDue(waiting[0].since)) {
       leased++;
       waiting.shift()?.take(idle.pop()?.worker ?? spawn());

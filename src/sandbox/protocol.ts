@@ -14,6 +14,7 @@ export type ToWorker =
 export type Exceeded = "memory" | "stack" | "calls" | "output" | "request";
 
 export type FromWorker =
+  | { type: "ready" }
   | { type: "call"; frame: number; call: number; name: string; json: string }
   | { type: "log"; text: string }
   | { type: "returned"; frame: number; json: string }

@@ -68,6 +68,7 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
   }
 
   function hear(message: FromWorker) {
+    if (message.type === "ready") return;
     if (message.type === "log") return void logs.push(message.text.toWellFormed());
     if (message.type === "exceeded") return stop(exceededError(message.limit, limits, message.line));
     const frame = frames.get(message.frame);

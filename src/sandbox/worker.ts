@@ -112,3 +112,4 @@ let inOrder = Promise.resolve();
 parentPort?.on("message", (message: ToWorker) => {
   inOrder = inOrder.then(() => handle(message));
 });
+tell({ type: "ready" });
