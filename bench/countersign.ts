@@ -9,11 +9,12 @@ const EMAIL = "admin@example.test";
 
 const asInstalled = (data) => [BIN, "serve", "--port", "0", "--data", data];
 
-/** The product on the embedded store, with an agent that holds the system's read. */
-export async function startCountersign(systemUrl, command = asInstalled) {
+/** The product, on the embedded store unless `env` says otherwise, with an agent that holds the system's read. */
+export async function startCountersign(systemUrl, command = asInstalled, env = {}) {
   const data = scratchFolder("bench");
   await countersign(["user", "add", "--email", EMAIL, "--org", "bench", "--role", "admin", "--data", data], {
     input: PASSWORD,
+    env,
   });
   function inStore(sql) {
     using store = new DatabaseSync(join(data, "countersign.db"), { timeout: 5000 });
@@ -21,7 +22,7 @@ export async function startCountersign(systemUrl, command = asInstalled) {
   }
   const product = {
     async resume() {
-      const { stop: halt, ...server } = await listening(process.execPath, command(data));
+      const { stop: halt, ...server } = await listening(process.execPath, command(data), { env });
       Object.assign(product, server, { halt });
     },
     stop: () => product.halt().then(() => rmSync(data, { recursive: true })),

@@ -3,6 +3,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
+import { capacity } from "./capacity.ts";
 import { shapes, verdicts } from "./changes.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
@@ -12,7 +13,7 @@ import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 
-const parts = { reads, runs, search, import: importing, shapes, verdicts, start, scale, memory, log };
+const parts = { reads, runs, search, import: importing, shapes, verdicts, start, scale, memory, log, capacity };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);

@@ -1,4 +1,4 @@
-// The system that everything measured calls: one read, with a 1.4 KB answer.
+// The system that everything measured calls: one read and one write, each with a 1.4 KB answer.
 import { createServer } from "node:http";
 
 const line = (index) => ({
@@ -28,6 +28,7 @@ const description = JSON.stringify({
         responses: { 200: { description: "The invoice" } },
       },
     },
+    "/notes": { post: { operationId: "note", tags: ["invoices"], responses: { 200: { description: "Noted" } } } },
   },
 });
 

@@ -25,7 +25,7 @@ const parsePublicUrl = parsedBy((text) => {
 const parsePositive = parsedBy((text) => {
   if (!(Number(text) > 0 && Number(text) < 2 ** 31)) throw new RangeError();
   return Number(text);
-}, "a number above 0");
+}, "a number above 0 and below 2147483648");
 
 export function addServe(program: Command): void {
   const command = program.command("serve").description("run the server").addOption(portOption(4680));
