@@ -1,7 +1,9 @@
 // `node test/releases/make.ts` has this version of the product fill a data directory, and keeps it. Run it once for each
 // release that changes the store, and never edit what it made: test/releases.test.ts opens them all.
+
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { FINANCE_KEY, startFinanceSystem } from "../../examples/finance/system.ts";
 import { version } from "../../src/platform/package.ts";
@@ -66,6 +68,12 @@ await ask("By the policy");
 await agent.post("/orgs/acme/runs", { script: "ask", input: { id: "INV-4471" } });
 await fetch(`${finance.url}/due-date`, { method: "POST" });
 await agent.post("/orgs/acme/calls", { operation: "finance.getInvoice", input: { id: "INV-4471" } });
+// The break has the stored tests run again, and the directory must be at rest.
+const retested = async () =>
+  (await admin.get("/orgs/acme/runs")).items.filter(
+    ({ actor, status }) => actor.kind === "system" && status !== "running",
+  );
+while ((await retested()).length < 2) await setTimeout(200);
 await admin.get("/orgs/acme/monitor/overview");
 await server.stop();
 

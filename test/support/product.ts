@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import pg from "pg";
 import { afterAll, beforeAll, inject } from "vitest";
-import { PASSWORD, signIn } from "./client.ts";
+import { clientOf, PASSWORD, signIn } from "./client.ts";
 import { BIN, countersign, listening } from "./processes.ts";
 import { scratchFolder } from "./programs.ts";
 
@@ -83,8 +83,15 @@ export function sharedProduct(engine, env = {}) {
   };
   beforeAll(async () => {
     product.store = await newStore(engine);
-    await addUser(product.store, ADMIN, "first", "admin");
     Object.assign(product, await serve(product.store, env), { publicUrl: env.COUNTERSIGN_PUBLIC_URL });
+    const [, secret] = /\/setup#(\S+)/.exec(product.printed.stdout);
+    await clientOf(product).post("/setup", {
+      secret,
+      name: ADMIN,
+      email: ADMIN,
+      password: PASSWORD,
+      organization: "first",
+    });
     product.admin = await signIn(product, ADMIN);
   });
   afterAll(async () => {
