@@ -14,7 +14,7 @@ export async function shapes(system) {
     for (const { read } of both) await callsPerSecond(read, 3000, 16);
     const [watched, unwatched] = await interleaved(both, 101, ({ read }) => p50(read, 21));
     report("A read with shape watching, p50 in ms", watched, ["without", unwatched], { atMost: 1.1 });
-    const rates = await interleaved(both, 7, ({ read }) => callsPerSecond(read, 2000, 16));
+    const rates = await interleaved(both, 31, ({ read }) => callsPerSecond(read, 500, 16));
     report("Reads a second with it, 16 callers", rates[0], ["without", rates[1]], { atLeast: 0.91 });
     await Promise.all(both.map(({ close }) => close()));
   } finally {

@@ -60,7 +60,7 @@ export const search = (system) =>
         else console.log(`${line}: ${right}`);
         console.log(`  Executor: ${requests.length - theirMissed.length}. We missed: ${missed.join("; ") || "none"}`);
       }
-      const [our, their] = await interleaved(both, 1, async ({ find }) =>
+      const [our, their] = await interleaved(both, 3, async ({ find }) =>
         median(await Array.fromAsync(REQUESTS, ([request]) => timed(() => find(request)))),
       );
       report("A search, p50 in ms", our, ["Executor", their], { atMost: 0.1 });

@@ -60,8 +60,16 @@ export function heldOf(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
   });
 }
 
-export const heldByCaller = (snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] =>
-  heldOf(snapshot, byKey(holdingsOf(snapshot, caller).flatMap(({ grants }) => grants)).values());
+const heldIn = new WeakMap<Snapshot, Map<string, Held[]>>();
+
+/** The list is shared by all calls of the same holders in one snapshot. */
+export function heldByCaller(snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] {
+  const holdings = holdingsOf(snapshot, caller);
+  const [known, key] = [heldIn.get(snapshot) ?? new Map<string, Held[]>(), holdings.map(({ holder }) => holder).join()];
+  const held = known.get(key) ?? heldOf(snapshot, byKey(holdings.flatMap(({ grants }) => grants)).values());
+  heldIn.set(snapshot, known.set(key, held));
+  return held;
+}
 
 /** All that could be held. */
 export const everythingIn = (snapshot: Snapshot): Held[] =>

@@ -53,6 +53,8 @@ async function indexOf(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
 
 const indexes = new WeakMap<Snapshot, Promise<MiniSearch<Indexed>>>();
 
+const summaryTerms = new WeakMap<Held, string[]>();
+
 const isStartOf = (term: string, word: string) => word === term || (term.length > 3 && word.startsWith(term));
 
 export async function search(snapshot: Snapshot, held: Held[], query: string, count: number): Promise<Held[]> {
@@ -73,8 +75,9 @@ export async function search(snapshot: Snapshot, held: Held[], query: string, co
     },
   );
 
-  function coverage({ summary }: Held): number {
-    const own = queryTerms(summary);
+  function coverage(each: Held): number {
+    const own = summaryTerms.get(each) ?? queryTerms(each.summary);
+    summaryTerms.set(each, own);
     const covered = own.filter((word) => meant.includes(word) || said.some((term) => isStartOf(term, word)));
     return (covered.length + 1) / (own.length + 1);
   }
