@@ -6,8 +6,8 @@ export default defineConfig({
     globalSetup: "test/support/global-setup.ts",
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    // Tests often wait on the servers that they start, so three files at a time suit even two cores.
-    maxWorkers: 3,
+    // Tests often wait on the servers that they start, so four files at a time suit even two cores.
+    maxWorkers: 4,
     isolate: false,
     expect: { requireAssertions: true, poll: { timeout: 20_000 } },
   },

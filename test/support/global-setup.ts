@@ -37,7 +37,8 @@ export default async function setup({ provide }) {
   const postgres = await newPostgres();
   writeFileSync(join(postgres.folder, "pg_hba.conf"), ACCESS_RULES);
   provide("certificates", makeCertificates(postgres.folder));
-  await postgres.start("--ssl=on", "--ssl_ca_file=ca.crt");
+  // Tests kill the product and never this server, so it need not wait for the disk. The chaos run has its own, which does.
+  await postgres.start("--fsync=off", "--ssl=on", "--ssl_ca_file=ca.crt");
   provide("postgresUrl", postgres.url);
   return postgres.remove;
 }
