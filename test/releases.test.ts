@@ -3,7 +3,7 @@ import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { EMAIL, FOR_EVER } from "./releases/views.ts";
+import { EMAIL, FOR_EVER, LOG } from "./releases/views.ts";
 import { signIn, withToken } from "./support/client.ts";
 import { countersign } from "./support/processes.ts";
 import { newStore, serve } from "./support/product.ts";
@@ -23,8 +23,11 @@ test.each(releases)("a data directory of %s shows all that it showed, and goes o
   const { token, views } = JSON.parse(then.replaceAll(`${JSON.parse(then).url}/`, `${server.url}/`));
 
   const admin = await signIn(server, EMAIL);
-  for (const [path, view] of Object.entries(views))
+  const { [LOG]: log, ...others } = views;
+  for (const [path, view] of Object.entries(others))
     expect(await admin.get(`/orgs/acme/${path}`), path).toMatchObject(view);
+  // The log goes on as soon as the server does, with the probes that are due.
+  expect(await admin.get(`/orgs/acme/${LOG}&cursor=${log.items[0].id + 1}`)).toMatchObject(log);
   expect((await countersign(["log", "verify"], { env: store.env })).code).toBe(0);
 
   const { output } = await withToken(server, token).post("/orgs/acme/runs", {

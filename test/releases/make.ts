@@ -29,7 +29,7 @@ async function publish(path, body) {
   await post(`${path}/activate`, { version: 1 });
 }
 
-// With no probes, an opened copy calls nothing.
+// With no probes, an opened copy calls no system.
 const credential = { type: "bearer", token: FINANCE_KEY };
 await post("connections", { name: "finance", kind: "api", address: finance.url, credential, probeMinutes: null });
 await post("connections/finance/discover");

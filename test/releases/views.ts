@@ -9,6 +9,8 @@ export const FOR_EVER = {
   COUNTERSIGN_LIMIT_STAGE_SECONDS: DECADES,
 };
 
+export const LOG = "log?limit=1000";
+
 export const VIEWS = [
   "members",
   "connections",
@@ -22,5 +24,5 @@ export const VIEWS = [
   "writes",
   "runs",
   "monitor/resources",
-  "log?limit=1000",
+  LOG,
 ];
