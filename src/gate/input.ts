@@ -8,7 +8,7 @@ import type { Definition } from "../connectors/connector.ts";
 import { mapLargeIntegers } from "../connectors/json-schema.ts";
 import { connectors } from "../integrations/registry.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
-import { text } from "../platform/input.ts";
+import { jsonSchemaOf, text } from "../platform/input.ts";
 import { asArray, asObject, type JsonObject } from "../platform/json.ts";
 import { NEXT_PAGE, nextPageProperty } from "./next-page.ts";
 import { passesInTime } from "./patterns.ts";
@@ -87,7 +87,7 @@ export function splitOperationId({ operationId, ...input }: JsonObject): {
   return { operationId: data ?? null, input };
 }
 
-const { $schema: _dialect, ...operationIdProperty } = z.toJSONSchema(operationIdSchema);
+const operationIdProperty = jsonSchemaOf(operationIdSchema, "input");
 
 /** The input as a caller gives it. */
 export function callerSchemaOf(

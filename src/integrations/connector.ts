@@ -5,7 +5,7 @@ import type { Candidate, Connector, Outcome, Target } from "../connectors/connec
 import type { HttpRequest, PlannedRequest, ToolRequest } from "../connectors/requests.ts";
 import { readWebAddress } from "../connectors/web-address.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
-import { parseInput } from "../platform/input.ts";
+import { jsonSchemaOf, parseInput } from "../platform/input.ts";
 import { type JsonObject, valueAt } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { type OpenedFile, openFile } from "./files.ts";
@@ -13,10 +13,7 @@ import type { Integration } from "./integration.ts";
 import type { Context, Method } from "./method.ts";
 import { type Answer, exchangeWith, httpRequestOf } from "./provider.ts";
 
-export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonObject {
-  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
-  return rest;
-}
+export { jsonSchemaOf };
 
 function candidateOf(name: string, method: Method): Candidate {
   const { summary, description = "", money = false, classOf } = method;

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { invalidInput } from "./errors.ts";
-import { isObject } from "./json.ts";
+import { isObject, type JsonObject } from "./json.ts";
 
 /** Free text. PostgreSQL cannot store a NUL, so neither store takes one. */
 export const text = (max: number) =>
@@ -48,6 +48,12 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unkn
   const result = schema.safeParse(value);
   if (!result.success) throw inputError(result.error.issues);
   return result.data;
+}
+
+/** It names no dialect, so that it can stand inside another schema. */
+export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonObject {
+  const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
+  return rest;
 }
 
 /** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */

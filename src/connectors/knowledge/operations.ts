@@ -1,6 +1,6 @@
 // The two reads that every knowledge base offers.
 import { z } from "zod";
-import { text } from "../../platform/input.ts";
+import { jsonSchemaOf, text } from "../../platform/input.ts";
 import type { Candidate, DeclaredField } from "../connector.ts";
 import { NAME_LENGTH, QUERY_LENGTH, RESULTS } from "./limits.ts";
 
@@ -26,9 +26,8 @@ function read(
   input: z.ZodType,
   { output, ...wording }: { summary: string; description: string; output: DeclaredField[] },
 ): Candidate {
-  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(input, { io: "input" });
   const outputFields = [...fields("", { "": "object" }), ...output];
-  const definition = { inputSchema, outputFields, call: { tool } };
+  const definition = { inputSchema: jsonSchemaOf(input, "input"), outputFields, call: { tool } };
   return { ...wording, name: tool, route: tool, class: "read", definition, unsupported: null };
 }
 

@@ -1,5 +1,5 @@
-import { z } from "zod";
-import { parseInput } from "../../platform/input.ts";
+import type { z } from "zod";
+import { jsonSchemaOf, parseInput } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 
 /** A tool for a model. `Context` is what it works with. */
@@ -29,6 +29,5 @@ export const modelTool = <Context, Input extends z.ZodObject>(spec: Spec<Context
 });
 
 export function inputSchemaOfTool(input: z.ZodObject) {
-  const { $schema: _dialect, ...schema }: JsonObject = z.toJSONSchema(input, { io: "input" });
-  return { ...schema, type: "object" as const };
+  return { ...jsonSchemaOf(input, "input"), type: "object" as const };
 }
