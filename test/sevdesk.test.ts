@@ -276,6 +276,16 @@ describe("drafts", () => {
     });
   });
 
+  test("an edit changes no amount of a voucher that has both net and gross positions", async () => {
+    const org = await withBooks(({ find }) => Object.assign(find("VoucherPos", 42), { net: "1", sumNet: "15.97" }));
+    const edited = await org.send("updateVoucher", { voucherId: 13, description: "RE-1051" });
+    expect(edited.sentence).toContain("totals 119.00 EUR");
+    expect((await org.read("getVoucher", { voucherId: 13 })).positions).toMatchObject([
+      { net: false, sumGross: "100.00" },
+      { net: true, sumNet: "15.97", sumGross: "19.00" },
+    ]);
+  });
+
   test("an invoice is created and edited as a draft, and its PDF leaves it one", async () => {
     const org = await withBooks();
     const created = await org.send("createInvoice", SALE);

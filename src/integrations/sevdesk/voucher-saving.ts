@@ -32,7 +32,7 @@ export const position = z.strictObject({
   comment: text(200).optional(),
   isAsset: z.boolean().optional(),
 });
-export type Position = z.output<typeof position> & { id?: string | undefined };
+export type Position = z.output<typeof position> & { id?: string | undefined; net: boolean };
 
 export const header = z.strictObject({
   description: text(200).trim().min(1).describe("The voucher's number, as on the receipt"),
@@ -48,7 +48,6 @@ export const header = z.strictObject({
 
 export type Draft = Partial<z.output<typeof header>> & {
   id?: string;
-  net: boolean;
   positions: Position[];
   removePositionId?: string | undefined;
 };
@@ -59,22 +58,22 @@ const TAX_RULES: Record<string, string[]> = {
 };
 const WHOLE = 10_000n;
 
-function sumsOf({ amount: given, taxRate: rate }: Position, net: boolean) {
+function sumsOf({ amount: given, taxRate: rate, net }: Position) {
   const [cents, withTax] = [centsOf(given), WHOLE + centsOf(rate)];
   return net
     ? { sumNet: cents, sumGross: divided(cents * withTax, WHOLE) }
     : { sumNet: divided(cents * WHOLE, withTax), sumGross: cents };
 }
 
-function positionToSend(each: Position, net: boolean) {
-  const { sumNet, sumGross } = sumsOf(each, net);
+function positionToSend(each: Position) {
+  const { sumNet, sumGross } = sumsOf(each);
   return {
     ...reference("VoucherPos", each.id),
     objectName: "VoucherPos",
     mapAll: true,
     accountDatev: reference("AccountDatev", each.accountDatevId),
     taxRate: exact(each.taxRate),
-    net,
+    net: each.net,
     sumNet: exact(amountOf(sumNet)),
     sumGross: exact(amountOf(sumGross)),
     isAsset: each.isAsset,
@@ -93,7 +92,7 @@ async function uploadOf({ file }: Draft, { openFile }: Planning<unknown>) {
 }
 
 export async function savingOf(draft: Draft, context: Planning<unknown>) {
-  const { creditDebit, taxRuleId, supplierId, positions, net } = draft;
+  const { creditDebit, taxRuleId, supplierId, positions } = draft;
   const kind = creditDebit === "C" ? "an expense" : "income";
   const rules = TAX_RULES[creditDebit ?? ""] ?? [];
   if (!rules.includes(taxRuleId ?? "")) throw refuse(`The tax rule of ${kind} is one of ${rules.join(", ")}.`);
@@ -116,13 +115,13 @@ export async function savingOf(draft: Draft, context: Planning<unknown>) {
       deliveryDate: germanDay(draft.deliveryDate),
       paymentDeadline: germanDay(draft.paymentDeadline),
     },
-    voucherPosSave: positions.map((each) => positionToSend(each, net)),
+    voucherPosSave: positions.map(positionToSend),
     // sevDesk needs these two last, and in this order.
     voucherPosDelete: reference("VoucherPos", draft.removePositionId) ?? null,
     filename: draft.file && context.fromEarlier("objects.filename"),
   };
-  const total = euros(positions.reduce((sum, each) => sum + sumsOf(each, net).sumGross, 0n));
-  const lines = positions.map(({ amount: given, taxRate: rate, accountDatevId, comment }, index) => [
+  const total = euros(positions.reduce((sum, each) => sum + sumsOf(each).sumGross, 0n));
+  const lines = positions.map(({ amount: given, taxRate: rate, net, accountDatevId, comment }, index) => [
     `Position ${index + 1}`,
     `${given} ${CURRENCY} ${net ? "plus" : "including"} ${Number(rate)}% tax, account id ${accountDatevId}${comment ? `: ${comment}` : ""}`,
   ]);

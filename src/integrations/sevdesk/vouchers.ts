@@ -30,12 +30,14 @@ export const createVoucher = write({
   }),
   output: saved,
   seen: z.object({ description: z.string(), voucherDate: z.string() }),
-  async plan(input, context) {
+  async plan({ net, ...input }, context) {
     const { description, voucherDate, creditDebit } = input;
     // The mark is kept out of the description, which is the voucher's number in the books.
-    const positions = input.positions.map((each, index) =>
-      index === 0 ? { ...each, comment: `${each.comment ?? ""} [${context.marker}]`.trim() } : each,
-    );
+    const positions = input.positions.map((each, index) => ({
+      ...each,
+      net,
+      ...(index === 0 && { comment: `${each.comment ?? ""} [${context.marker}]`.trim() }),
+    }));
     const { total, supplier, plan } = await savingOf({ ...input, positions }, context);
     const kind = creditDebit === "C" ? "expense" : "income";
     const sentence = `Create a draft ${kind} voucher for ${total}${supplier ? `, ${supplier}` : ""}`;
@@ -53,11 +55,19 @@ export const createVoucher = write({
 });
 
 function asGiven(stored: z.infer<typeof voucherPosition>): Position {
-  const { accountDatev, taxRate, isAsset, comment } = stored;
-  const amount = stored.net ? stored.sumNet : stored.sumGross;
+  const { accountDatev, taxRate, net, isAsset, comment } = stored;
+  const amount = net ? stored.sumNet : stored.sumGross;
   if (!accountDatev || taxRate === null || amount === null)
     throw refuse(`Position ${stored.id} lacks its account, rate or amount. Edit the draft in sevDesk.`);
-  return { id: stored.id, accountDatevId: accountDatev.id, amount, taxRate, isAsset, comment: comment ?? undefined };
+  return {
+    id: stored.id,
+    accountDatevId: accountDatev.id,
+    amount,
+    net,
+    taxRate,
+    isAsset,
+    comment: comment ?? undefined,
+  };
 }
 
 export const updateVoucher = write({
@@ -73,22 +83,25 @@ export const updateVoucher = write({
   async plan({ voucherId, ...changes }, context) {
     const stored = await draftOf(`voucher ${voucherId}`, wholeVoucher(context.look, voucherId));
     checkEditable(stored);
-    const net = stored.positions.some((each) => each.net);
-    const positions = positionsAfter(stored.positions.map(asGiven), changes);
+    // Each stored position is net or gross by itself, and stays so. A new one is net if any of those is.
+    const isNet = (positionId?: string) =>
+      stored.positions.some((each) => each.net && (positionId === undefined || each.id === positionId));
+    const given = changes.positions.map((each) => ({ ...each, net: isNet(each.id) }));
+    const positions = positionsAfter(stored.positions.map(asGiven), { ...changes, positions: given });
     const kept = {
       creditDebit: header.shape.creditDebit.parse(stored.creditDebit),
       taxRuleId: stored.taxRule?.id,
       description: stored.description ?? undefined,
       voucherDate: stored.voucherDate ?? undefined,
     };
-    const { total, plan } = await savingOf({ ...kept, ...changes, id: voucherId, net, positions }, context);
+    const { total, plan } = await savingOf({ ...kept, ...changes, id: voucherId, positions }, context);
 
     const { file, supplierId, taxRuleId, removePositionId: _removed, ...plain } = changes;
     const edit = editOf(stored, {
       ...plain,
       supplier: supplierId && { id: supplierId },
       taxRule: taxRuleId && { id: taxRuleId },
-      positions: positions.map(({ accountDatevId, amount, ...same }) => ({
+      positions: positions.map(({ accountDatevId, amount, net, ...same }) => ({
         ...same,
         accountDatev: { id: accountDatevId },
         [net ? "sumNet" : "sumGross"]: amount,
