@@ -1,7 +1,9 @@
 // A caller's value is only ever bound. The text of a request comes from its definition alone.
+
 import { invalidInput } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import type { Definition } from "../connector.ts";
+import { GATE_INPUTS } from "../gate-inputs.ts";
 import type { SqlRequest } from "../requests.ts";
 
 export interface Parameter {
@@ -26,7 +28,7 @@ interface TableCall {
 export type SqlCall = StatementCall | TableCall;
 
 /** Input names that the gate or JavaScript gives a meaning of their own. */
-export const RESERVED_NAMES = ["operationId", "_nextPage", "__proto__"];
+export const RESERVED_NAMES = [...GATE_INPUTS, "__proto__"];
 
 function bound(value: unknown, { name, json }: Parameter): unknown {
   if (value === null) return null;

@@ -1,4 +1,5 @@
 import { asObject, type JsonObject } from "../../../platform/json.ts";
+import { GATE_INPUTS } from "../../gate-inputs.ts";
 import { HEADER_NAME, isFramingHeader, isJsonMediaType, type Location, type Parameter } from "../call.ts";
 
 import { chooseContent, spellingOf } from "./content.ts";
@@ -59,7 +60,7 @@ export function readParameters(reading: Reading, template: Template, declared: J
     byPlace.set(placeOf(location, name), { ...spelling, ...parameter });
   }
 
-  const taken = new Set(["body", "operationId"]);
+  const taken = new Set(["body", ...GATE_INPUTS]);
   return LOCATIONS.flatMap((written) =>
     [...byPlace.values()].flatMap((described) => {
       const name = String(described.name);

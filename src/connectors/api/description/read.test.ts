@@ -98,6 +98,7 @@ test.each([
     "/x",
   ],
   ["/x/{code}", [inQuery("code"), inQuery("body")], { code: 1, query_code: 2, query_body: 3 }, "/x/1?code=2&body=3"],
+  ["/x", [inQuery("_nextPage")], { query__nextPage: 2 }, "/x?_nextPage=2"],
 ])("the path %s is read as it was meant", async (path, parameters, input, sent) => {
   expect(line((await posting({ parameters }, { path }))(input))).toBe(`POST ${sent}`);
 });

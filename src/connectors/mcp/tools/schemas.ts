@@ -1,13 +1,13 @@
 // A tool's schemas, in any dialect of JSON Schema, as the 2020-12 that the gate checks. No reference is ever fetched.
+
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
 import { declaredFields } from "../../api/description/output-fields.ts";
 import { descriptionOf, Unsupported } from "../../api/description/references.ts";
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../connector.ts";
+import { GATE_INPUTS } from "../../gate-inputs.ts";
 import { renameKeys } from "../call.ts";
 
-/** The inputs that the gate takes for itself. */
-const TAKEN = ["operationId", "_nextPage"];
 /** Their values are data, however much they look like a schema. */
 export const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
 const SCHEMAS_BY_NAME = new Set(["properties", "patternProperties", "$defs", "definitions"]);
@@ -44,7 +44,7 @@ export function inputOf(given: JsonObject, maxDepth: number) {
   const { schema, defs } = read(given, "input", maxDepth);
   const properties = asObject(schema.properties);
   const names = Object.fromEntries(
-    TAKEN.filter((name) => name in properties).map((name) => [name, `argument_${name}`]),
+    GATE_INPUTS.filter((name) => name in properties).map((name) => [name, `argument_${name}`]),
   );
   const required = asArray(schema.required).map((name) => renameOne(String(name), names));
   const inputSchema: JsonObject = {
