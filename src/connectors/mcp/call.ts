@@ -16,19 +16,13 @@ export interface ToolCall {
   renamed?: Record<string, string>;
 }
 
-export interface McpRequest extends ToolRequest {
-  /** Copies of arguments, for a server of the 2026-07-28 revision. */
-  headers?: Record<string, string>;
-  /** The arguments as they are sent, where that differs: with an integer beyond 2^53 as a number. */
-  argumentsJson?: string;
-}
+export const renamedKey = (key: string, names: Record<string, string>) =>
+  Object.hasOwn(names, key) ? names[key] : key;
 
 export const renameKeys = (object: JsonObject, names: Record<string, string>): JsonObject =>
-  Object.fromEntries(
-    Object.entries(object).map(([key, value]) => [Object.hasOwn(names, key) ? names[key] : key, value]),
-  );
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [renamedKey(key, names), value]));
 
-export function prepare({ inputSchema, call }: Definition<ToolCall>, input: JsonObject): McpRequest {
+export function prepare({ inputSchema, call }: Definition<ToolCall>, input: JsonObject): ToolRequest {
   const { tool, headers: marks = [], renamed = {} } = call;
   const given = renameKeys(input, renamed);
   const exact = mapLargeIntegers(input, inputSchema, JSON.rawJSON);
@@ -49,7 +43,7 @@ export function prepare({ inputSchema, call }: Definition<ToolCall>, input: Json
 const keepDigits = (_key: string, value: unknown, context?: { source?: string }) =>
   typeof value === "number" && context?.source && isLargeInteger(context.source) ? JSON.rawJSON(context.source) : value;
 
-export const rpcOf = ({ tool, arguments: given, headers, argumentsJson }: McpRequest): Rpc => ({
+export const rpcOf = ({ tool, arguments: given, headers, argumentsJson }: ToolRequest): Rpc => ({
   method: "tools/call",
   params: { name: tool, arguments: argumentsJson ? JSON.parse(argumentsJson, keepDigits) : given },
   headers: { ...headers, "mcp-name": tool },

@@ -1,12 +1,13 @@
 import type { Connector } from "../connector.ts";
+import type { ToolRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
-import { type McpRequest, prepare, type ToolCall } from "./call.ts";
+import { prepare, type ToolCall } from "./call.ts";
 import { discover } from "./discover.ts";
 import { stopListeners } from "./notices.ts";
 import { closeSessions } from "./protocol/sessions.ts";
 import { send } from "./send.ts";
 
-export const mcp: Connector<ToolCall, McpRequest> = {
+export const mcp: Connector<ToolCall, ToolRequest> = {
   credentialTypes: [
     "bearer",
     "basic",

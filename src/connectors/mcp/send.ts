@@ -1,10 +1,12 @@
 // Says `failed` of a write only when the tool is known not to have run, or has plainly refused.
+
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { excerpt } from "../api/diagnosis.ts";
 import type { Outcome, Target } from "../connector.ts";
-import { type McpRequest, rpcOf } from "./call.ts";
+import type { ToolRequest } from "../requests.ts";
+import { rpcOf } from "./call.ts";
 import { outputOf } from "./output.ts";
 import { fault, inputRequired, isPlainRefusal, NotRun } from "./protocol/faults.ts";
 import { ask } from "./protocol/sessions.ts";
@@ -27,7 +29,7 @@ function requireSuccess(result: JsonObject, { redact }: Target): void {
   throw isPlainRefusal(said) ? new NotRun(error) : error;
 }
 
-export async function send(request: McpRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
+export async function send(request: ToolRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
   const writes = effect === "write";
   try {
     const result = await ask({ ...withDeadline(target), writes }, rpcOf(request));

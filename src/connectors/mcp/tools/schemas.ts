@@ -6,7 +6,7 @@ import { descriptionOf, Unsupported } from "../../api/description/references.ts"
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../connector.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
-import { renameKeys } from "../call.ts";
+import { renamedKey, renameKeys } from "../call.ts";
 
 /** Their values are data, however much they look like a schema. */
 export const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
@@ -33,11 +33,7 @@ function rebased(given: unknown): unknown {
 
 function read(given: JsonObject, travels: "input" | "output", maxDepth: number) {
   const root = rebased(given);
-  try {
-    return schemaReader(descriptionOf({ root }), travels, maxDepth).read(root);
-  } catch (error) {
-    throw error instanceof URIError ? new Unsupported("Its schema has a $ref that cannot be read.") : error;
-  }
+  return schemaReader(descriptionOf({ root }), travels, maxDepth).read(root);
 }
 
 export function inputOf(given: JsonObject, maxDepth: number) {
@@ -46,7 +42,7 @@ export function inputOf(given: JsonObject, maxDepth: number) {
   const names = Object.fromEntries(
     GATE_INPUTS.filter((name) => name in properties).map((name) => [name, `argument_${name}`]),
   );
-  const required = asArray(schema.required).map((name) => renameOne(String(name), names));
+  const required = asArray(schema.required).map((name) => renamedKey(String(name), names));
   const inputSchema: JsonObject = {
     ...schema,
     type: "object",
@@ -56,8 +52,6 @@ export function inputOf(given: JsonObject, maxDepth: number) {
   };
   return { inputSchema, renamed: Object.entries(names).map(([own, ours]) => [ours, own]) };
 }
-
-const renameOne = (name: string, names: Record<string, string>) => (Object.hasOwn(names, name) ? names[name] : name);
 
 /** A tool can be called whatever is wrong with its output's schema. */
 export function outputFieldsOf(given: unknown, maxDepth: number): DeclaredField[] {
