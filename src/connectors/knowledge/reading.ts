@@ -1,6 +1,8 @@
 // Files are read in threads that are stopped at a limit of time or memory, so no file can stall or exhaust the server.
+
 import { type Limits, megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
+import { createTurns } from "../../platform/turns.ts";
 import { type Parsed, refusal } from "./document.ts";
 import type { Upload } from "./formats/extract.ts";
 import { PARALLEL_READERS, READER_IDLE_SECONDS, readingLimits } from "./limits.ts";
@@ -10,14 +12,10 @@ const MEMORY_CHECK_MS = 25;
 /** A thread that is left holding more than this is not used again, or its garbage would count against the next file. */
 const REUSABLE_MB = 96;
 
-interface Lane {
-  reader?: Thread<Upload, Parsed>;
-}
+const turns = createTurns(PARALLEL_READERS);
+const idle: Thread<Upload, Parsed>[] = [];
 
-const free: Lane[] = Array.from({ length: PARALLEL_READERS }, () => ({}));
-const waiting: ((lane: Lane) => void)[] = [];
-
-async function readIn(lane: Lane, upload: Upload, limits: Limits): Promise<Parsed> {
+async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
   const { seconds, memoryMb } = readingLimits(limits);
   const outOfMemory = () =>
     refusal(
@@ -27,11 +25,11 @@ async function readIn(lane: Lane, upload: Upload, limits: Limits): Promise<Parse
   const tooSlow = () =>
     refusal("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
 
-  if (!lane.reader || lane.reader.ended) {
-    const settings = { heapMb: memoryMb * 2, idleSeconds: READER_IDLE_SECONDS, outOfMemory };
-    lane.reader = startThread("formats", settings);
-  }
-  const { reader } = lane;
+  const kept = idle.pop();
+  const reader: Thread<Upload, Parsed> =
+    kept && !kept.ended
+      ? kept
+      : startThread("formats", { heapMb: memoryMb * 2, idleSeconds: READER_IDLE_SECONDS, outOfMemory });
   const deadline = setTimeout(() => reader.end(tooSlow()), seconds * 1000);
   const watch = setInterval(async () => {
     if ((await reader.memoryUsed()) > megabytes(memoryMb)) reader.end(outOfMemory());
@@ -42,18 +40,12 @@ async function readIn(lane: Lane, upload: Upload, limits: Limits): Promise<Parse
     if (!reader.ended && (await reader.memoryUsed()) > megabytes(REUSABLE_MB)) reader.end();
     clearTimeout(deadline);
     clearInterval(watch);
+    idle.push(reader);
   }
 }
 
 export async function readUpload(file: Omit<Upload, "limitMb">, limits: Limits): Promise<Parsed> {
   const limitMb = limits.documentMb;
   if (Buffer.byteLength(file.content, file.encoding) > megabytes(limitMb)) throw tooLarge("The document", limitMb);
-  const lane = free.pop() ?? (await new Promise<Lane>((take) => waiting.push(take)));
-  try {
-    return await readIn(lane, { ...file, limitMb }, limits);
-  } finally {
-    const next = waiting.shift();
-    if (next) next(lane);
-    else free.push(lane);
-  }
+  return turns.during(() => readInThread({ ...file, limitMb }, limits));
 }

@@ -2,7 +2,7 @@
 import type { Egress } from "../../platform/egress/egress.ts";
 import { CountersignError, messageOf } from "../../platform/errors.ts";
 import { asObject } from "../../platform/json.ts";
-import type { Limits } from "../../platform/limits.ts";
+import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import { createRedactor } from "../../platform/redaction.ts";
 import { HEADER_VALUE } from "../api/call.ts";
 import { basicToken } from "../credential.ts";
@@ -78,7 +78,6 @@ export async function requestTokens(
     ...(inHeader && { authorization: `Basic ${basic}` }),
   };
 
-  const deadline = Date.now() + limits.upstreamSeconds * 1000;
   const result = await egress.exchange({
     method: "POST",
     url: new URL(tokenUrl),
@@ -86,7 +85,7 @@ export async function requestTokens(
     body: form.toString(),
     writes: true,
     limitMb: 1,
-    deadline,
+    deadline: secondsFromNow(limits.upstreamSeconds),
   });
   if (result.ended !== "answered") throw result.error;
   const { status, body } = result.response;

@@ -1,7 +1,9 @@
 // A session goes back to its pool only after ROLLBACK and DISCARD ALL have succeeded, and is closed otherwise. So no
 // lock, setting, cursor, prepared statement or temporary table outlives the call that made it.
+
 import { DatabaseError } from "pg";
 import type { z } from "zod";
+import { secondsFromNow } from "../../../platform/limits.ts";
 import type { Target } from "../../connector.ts";
 import type { SqlType } from "../types.ts";
 import { type Answer, exchange, type Step } from "./exchange.ts";
@@ -38,7 +40,7 @@ export interface Session {
 /** Throws only a CountersignError. Inside `work`, the server's refusals are still its own errors. */
 export async function withSession<Result>(target: Target, work: (session: Session) => Promise<Result>) {
   const { upstreamSeconds, responseMb, descriptionMb } = target.limits;
-  const deadline = Date.now() + upstreamSeconds * 1000;
+  const deadline = secondsFromNow(upstreamSeconds);
   const { client, types } = await takeClient(target).catch((error) => Promise.reject(connectFailure(error, target)));
   let clean = true;
 

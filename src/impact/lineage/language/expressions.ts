@@ -53,7 +53,6 @@ function expression(node: Node, scope: Scope): Value {
     case "NullLiteral":
       return only(NULLISH);
     case "BooleanLiteral":
-      return scalar();
     case "BigIntLiteral":
     case "RegExpLiteral":
       return scalar();

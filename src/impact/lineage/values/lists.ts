@@ -4,6 +4,7 @@ import { ELEMENT } from "../lineage.ts";
 import type { Analysis, Site } from "./analysis.ts";
 import { consume, descend, glance, sizeOf } from "./data.ts";
 import type { Target } from "./flow.ts";
+import { textOf } from "./members.ts";
 import { make, pairsOf } from "./objects.ts";
 import type { Cell, Container, Value } from "./value.ts";
 import {
@@ -58,8 +59,6 @@ export function itemOf(a: Analysis, list: Value): Value {
   });
   return plus(join(items), list.from);
 }
-
-const nameOf = (key: Value) => (typeof soleAtom(key) === "string" ? soleAtom(key) : undefined);
 
 /** What a filter has checked for every element of the list. */
 export const checkedOf = (list: Value): Reads =>
@@ -134,9 +133,9 @@ export function listOfPairs(
 ): Value {
   const pairs = pairsOf(a, object);
   const site = a.site.at("pairs");
-  const items = pairs.map((pair) => pick(pair, site.at(nameOf(pair.key))));
+  const items = pairs.map((pair) => pick(pair, site.at(textOf(pair.key))));
   const size = sizeOf(a, object);
-  const fixed = size === 0n && object.atoms.size === 1 && pairs.every(({ key }) => nameOf(key) !== undefined);
+  const fixed = size === 0n && object.atoms.size === 1 && pairs.every(({ key }) => textOf(key) !== undefined);
   return fixed ? makeTuple(a, items) : makeList(a, join(items), size);
 }
 
