@@ -1,10 +1,13 @@
 // Files that go into a built-in's write, and come out of its reads.
+
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { fileOf } from "../connectors/api/file-input.ts";
+import { multipartOf } from "../connectors/api/multipart.ts";
 import type { Target } from "../connectors/connector.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
+import { type JsonObject, mapValues } from "../platform/json.ts";
 
 export const keptFile = z.object({
   url: z.string(),
@@ -45,3 +48,16 @@ export async function openFile(findFile: Target["findFile"], given: FileInput): 
     digest: hash("sha256", bytes),
   };
 }
+
+const asPart = ({ bytes, name, contentType }: OpenedFile) => ({
+  base64: bytes.toString("base64"),
+  filename: name,
+  contentType,
+});
+
+/** A multipart/form-data body: the plain fields, and then a part for each file. */
+export const formWith = (plain: JsonObject, files: Record<string, OpenedFile[]>) =>
+  multipartOf(
+    { mediaType: "multipart/form-data", format: "multipart", fields: mapValues(files, () => ({ file: true })) },
+    { ...plain, ...mapValues(files, (each) => each.map(asPart)) },
+  );

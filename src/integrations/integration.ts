@@ -36,7 +36,7 @@ export interface Integration {
   headers?(settings: JsonObject): Record<string, string>;
   /** The call that proves a connection. It gives the account reached, in words. */
   account(context: Context<JsonObject>): Promise<string>;
-  /** Without one, any status but 2xx is a fault, and a 4xx is certain. */
+  /** Where it finds none, any status but 2xx is a fault, and a 4xx is certain. */
   faultOf?(answer: Answer): Fault | undefined;
   methods: Record<string, Method>;
   /** The first that fits counts. */

@@ -1,9 +1,9 @@
 // Labels, and the archive and the trash, which are labels too.
 import { z } from "zod";
 import { id, text } from "../../platform/input.ts";
-import { counted, someOf } from "../google/google.ts";
 import { type Plan, refuse, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
+import { counted, someOf } from "../wording.ts";
 import { fetchMessage, fetchThread, type Look, messageId, read, write } from "./api.ts";
 import { summaryOf, written } from "./message.ts";
 

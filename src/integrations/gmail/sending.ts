@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { type Planning, refuse } from "../method.ts";
+import { type Plan, type Planning, refuse } from "../method.ts";
 import type { Answer } from "../provider.ts";
 import { fetchDraft, type Message, message, messageId, write } from "./api.ts";
 import { compose, content, type Inherited, recipients, subject } from "./compose.ts";
@@ -25,19 +25,21 @@ async function outgoing(what: string, mail: Buffer, threadId: string | undefined
   return { sentence: `Send ${what} ${rest}`, facts, seen: {}, json: { raw: mail.toString("base64url"), threadId } };
 }
 
-async function planNew(what: string, input: z.infer<typeof content>, inherited: Inherited, context: Planning<unknown>) {
+async function planNew(
+  what: string,
+  input: z.infer<typeof content>,
+  inherited: Inherited,
+  context: Planning<unknown>,
+): Promise<Plan<Record<string, never>>> {
   const { json, ...plan } = await outgoing(what, await compose(input, inherited, context), inherited.threadId);
-  return { plan, step: { method: "POST", path: "/messages/send", json } };
+  return { ...plan, steps: [{ method: "POST", path: "/messages/send", json }] };
 }
 
 export const send = write({
   ...sending,
   summary: "Send an email",
   input: content.extend({ to: recipients, subject }),
-  async plan(input, context) {
-    const { plan, step } = await planNew("an email", input, {}, context);
-    return { ...plan, steps: [step] };
-  },
+  plan: (input, context) => planNew("an email", input, {}, context),
 });
 
 export const reply = write({
@@ -47,8 +49,7 @@ export const reply = write({
   input: content.extend({ messageId, replyAll }),
   async plan(input, context) {
     const inherited = await answering(context.look, input.messageId, input.replyAll);
-    const { plan, step } = await planNew("a reply", input, inherited, context);
-    return { ...plan, steps: [step] };
+    return planNew("a reply", input, inherited, context);
   },
 });
 

@@ -1,7 +1,7 @@
 // What an approver is shown of a mail is read back from the bytes that will go, never taken from the input.
 import { hash } from "node:crypto";
-import { counted, someOf } from "../google/google.ts";
 import { type Plan, refuse } from "../method.ts";
+import { counted, someOf } from "../wording.ts";
 import { mailboxesIn, textOfHtml, written } from "./message.ts";
 
 const PEOPLE = ["To", "Cc", "Bcc"];

@@ -1,9 +1,9 @@
-// What Google's APIs share: the sign-in, and the form of an error.
+// What Google's APIs share: the sign-in, the form of an error, and the limit on parallel requests.
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, valueAt } from "../../platform/json.ts";
 import type { Fault } from "../integration.ts";
 import type { Answer } from "../provider.ts";
-import { NAMED_IN_SENTENCE, PARALLEL_LOOKS } from "./limits.ts";
+import { PARALLEL_LOOKS } from "./limits.ts";
 
 export const googleSignIn = (scope: string) => ({
   authorizationUrl: "https://accounts.google.com/o/oauth2/v2/auth",
@@ -67,12 +67,4 @@ export async function* inTurns<Item, Result>(items: Item[], work: (item: Item) =
     const results = await Promise.all(items.slice(at, at + PARALLEL_LOOKS).map(work));
     yield results.filter((result) => result !== undefined);
   }
-}
-
-export const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-
-/** Such as "a, b, c and 2 more". */
-export function someOf(names: string[]): string {
-  const rest = names.length - NAMED_IN_SENTENCE;
-  return new Intl.ListFormat("en-GB").format(rest > 1 ? [...names.slice(0, -rest), `${rest} more`] : names);
 }

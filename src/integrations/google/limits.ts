@@ -10,5 +10,3 @@ export const CLOCK_SKEW_SECONDS = 300;
 export const QUERY_LENGTH = 20_000;
 export const REPORT_ROWS = { usual: 200, most: 10_000 };
 export const DESCRIBED_ACCOUNTS = 50;
-/** Of a list in a sentence. The facts have the rest. */
-export const NAMED_IN_SENTENCE = 3;

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { ignoring, inTurns, someOf } from "../google/google.ts";
+import { ignoring, inTurns } from "../google/google.ts";
 import { DESCRIBED_ACCOUNTS } from "../google/limits.ts";
 import type { Context } from "../method.ts";
+import { someOf } from "../wording.ts";
 import { type Customer, int64, read, type Settings, search } from "./api.ts";
 
 const FIELDS = ["id", "descriptive_name", "currency_code", "time_zone", "manager", "test_account"];

@@ -1,9 +1,9 @@
 // A budget changes only in the account's currency, within the cap, from the amount that its approver saw, and with every
 // campaign that draws on it named.
 import { z } from "zod";
-import { counted, someOf } from "../google/google.ts";
 import { type Plan, refuse } from "../method.ts";
 import { decimal, unitsOf } from "../money.ts";
+import { counted, someOf } from "../wording.ts";
 import { fetchAccount, titleOf } from "./accounts.ts";
 import { amountOf, type Customer, customerOf, inAccount, PLACES, recordId, type Settings, write } from "./api.ts";
 import { literal } from "./gaql.ts";

@@ -1,11 +1,12 @@
 // Images from OpenAI, or from any server with the same API.
+
 import { z } from "zod";
-import { multipartOf } from "../../connectors/api/multipart.ts";
 import { text } from "../../platform/input.ts";
-import { fileInput, keptFile } from "../files.ts";
+import { fileInput, formWith, keptFile } from "../files.ts";
 import type { Integration } from "../integration.ts";
-import { methodsFor, type Planning, type Sent } from "../method.ts";
+import { methodsFor, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
+import { counted, factsOf } from "../wording.ts";
 
 const settings = z.strictObject({
   // The API's own default is a model that has been shut down, so one is always named.
@@ -29,18 +30,11 @@ const wish = z.strictObject({
 
 function asked({ prompt, count, size, quality, format, background }: z.infer<typeof wish>, model: string) {
   const fields = Object.entries({ model, prompt, n: count, size, quality, output_format: format, background });
-  const facts = Object.entries({
-    Prompt: prompt,
-    Size: size,
-    Quality: quality,
-    Format: format,
-    Background: background,
-  });
   return {
     body: Object.fromEntries(fields.filter(([, value]) => value !== undefined)),
-    facts: facts.flatMap(([label, value]): [string, string][] => (value === undefined ? [] : [[label, value]])),
+    facts: factsOf({ Prompt: prompt, Size: size, Quality: quality, Format: format, Background: background }),
     seen: { format },
-    images: count === 1 ? "1 image" : `${count} images`,
+    images: counted(count, "image"),
   };
 }
 
@@ -72,15 +66,10 @@ const generate = write({
   input: wish,
   async plan(input, { settings: { model } }) {
     const { body, images, ...plan } = asked(input, model);
-    const steps = [{ method: "POST", path: "/images/generations", json: body }] as const;
-    return { ...plan, sentence: `Generate ${images} with ${model}`, steps: [...steps] };
+    const step = { method: "POST", path: "/images/generations", json: body };
+    return { ...plan, sentence: `Generate ${images} with ${model}`, steps: [step] };
   },
 });
-
-async function partOf({ openFile }: Planning<unknown>, file: z.infer<typeof fileInput>) {
-  const { bytes, name, contentType } = await openFile(file);
-  return { base64: bytes.toString("base64"), filename: name, contentType };
-}
 
 const edit = write({
   ...making,
@@ -90,22 +79,13 @@ const edit = write({
     images: z.array(fileInput).min(1).max(16),
     mask: fileInput.optional().describe("A PNG whose transparent parts are to be changed"),
   }),
-  async plan(input, context) {
-    const { model } = context.settings;
+  async plan(input, { settings: { model }, openFile }) {
     const { body, images, ...plan } = asked(input, model);
     const field = input.images.length === 1 ? "image" : "image[]";
-    const content = multipartOf(
-      {
-        mediaType: "multipart/form-data",
-        format: "multipart",
-        fields: { [field]: { file: true }, mask: { file: true } },
-      },
-      {
-        ...body,
-        [field]: await Array.fromAsync(input.images, (file) => partOf(context, file)),
-        ...(input.mask && { mask: await partOf(context, input.mask) }),
-      },
-    );
+    const content = formWith(body, {
+      [field]: await Array.fromAsync(input.images, openFile),
+      mask: input.mask ? [await openFile(input.mask)] : [],
+    });
     const sentence = `Make ${images} with ${model}, by editing ${input.images.length} that it is sent`;
     return { ...plan, sentence, steps: [{ method: "POST", path: "/images/edits", content }] };
   },

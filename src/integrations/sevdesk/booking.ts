@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { factsOf } from "../wording.ts";
 import { accountFor, booking, checkAmount, standingOf, transactionFor } from "./booking-guards.ts";
 import { berlinDay, midnightOf } from "./days.ts";
 import { get, getVoucher, required, rowsOf } from "./lookups.ts";
 import { voucherName } from "./names.ts";
 import { bookingLog, transaction } from "./records.ts";
 import { write } from "./settings.ts";
-import { amountOf, CURRENCY, centsOf, euros, exact, factsOf, reference, sizeOf } from "./values.ts";
+import { amountOf, CURRENCY, centsOf, euros, exact, reference, sizeOf } from "./values.ts";
 
 const REASONS = { CB: "cash discount", MTC: "transfer costs", OF: "reminder fees", O: "another reason" };
 

@@ -1,14 +1,16 @@
 // The description has neither of these routes. They are reported to work on drafts.
+
 import { z } from "zod";
 import { digestOf, isObject } from "../../platform/json.ts";
 import type { Plan, Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
+import { factsOf } from "../wording.ts";
 import { draftOf } from "./drafts.ts";
 import { getInvoice, getVoucher, isNotFound } from "./lookups.ts";
 import { invoiceName, voucherName } from "./names.ts";
 import type { Invoice, Voucher } from "./records.ts";
 import { write } from "./settings.ts";
-import { CURRENCY, factsOf, id } from "./values.ts";
+import { CURRENCY, id } from "./values.ts";
 
 const seen = z.object({ id: z.string(), before: z.string() });
 type Seen = z.infer<typeof seen>;

@@ -1,11 +1,13 @@
 // The one call that creates an invoice or changes it. Whatever it is given, it saves a draft that has not been sent.
+
 import { z } from "zod";
 import { text } from "../../platform/input.ts";
 import { type Plan, refuse } from "../method.ts";
 import { decimal, decimalOf, unitsOf } from "../money.ts";
+import { factsOf } from "../wording.ts";
 import { germanDay } from "./days.ts";
 import { STATUSES } from "./records.ts";
-import { amount, CURRENCY, day, exact, factsOf, id, reference, taxRate, taxRule } from "./values.ts";
+import { amount, CURRENCY, day, exact, id, reference, taxRate, taxRule } from "./values.ts";
 
 export const position = z.strictObject({
   name: text(250).min(1),

@@ -37,8 +37,3 @@ export const reference = (objectName: string, to: string | null | undefined) =>
 
 /** The one reference whose id the description has as text. */
 export const taxRule = (to: string | null | undefined) => (to ? { id: to, objectName: "TaxRule" } : undefined);
-
-export const factsOf = (facts: Record<string, string | number | null | undefined>) =>
-  Object.entries(facts).flatMap(([label, value]): [string, string][] =>
-    value === null || value === undefined ? [] : [[label, String(value)]],
-  );

@@ -1,9 +1,10 @@
 // The one call that creates a voucher or changes it. Whatever it is given, it saves a draft that does not recur.
+
 import { z } from "zod";
-import { multipartOf } from "../../connectors/api/multipart.ts";
 import { text } from "../../platform/input.ts";
-import { fileInput } from "../files.ts";
+import { fileInput, formWith } from "../files.ts";
 import { type Plan, type Planning, refuse } from "../method.ts";
+import { factsOf } from "../wording.ts";
 import { germanDay } from "./days.ts";
 import { contactNamed } from "./drafts.ts";
 import { STATUSES } from "./records.ts";
@@ -16,7 +17,6 @@ import {
   divided,
   euros,
   exact,
-  factsOf,
   id,
   reference,
   taxRate,
@@ -83,11 +83,7 @@ function positionToSend(each: Position) {
 
 async function uploadOf({ file }: Draft, { openFile }: Planning<unknown>) {
   if (!file) return [];
-  const { bytes, name, contentType } = await openFile(file);
-  const content = multipartOf(
-    { mediaType: "multipart/form-data", format: "multipart", fields: { file: { file: true } } },
-    { file: { base64: bytes.toString("base64"), filename: name, contentType } },
-  );
+  const content = formWith({}, { file: [await openFile(file)] });
   return [{ method: "POST", path: "/Voucher/Factory/uploadTempFile", content }];
 }
 
