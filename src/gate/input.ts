@@ -1,5 +1,4 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
-import { z } from "zod";
 import type { Connection } from "../catalog/connections.ts";
 import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
