@@ -354,6 +354,8 @@ describe("reading", () => {
     expect(await ids("listVouchers", { from: "2026-12-01", to: "2026-12-01" })).toEqual(["13"]);
     expect(await ids("listVouchers", { creditDebit: "C", supplierId: 1, description: "RE-104" })).toEqual(["10"]);
     expect(await ids("listTransactions", { isBooked: false, checkAccountId: 8 })).toEqual(["31", "33"]);
+    await ids("listTransactions", { to: "2026-10-25" });
+    expect(decodeURIComponent(org.system.received.at(-1).url)).toContain("endDate=2026-10-25T23:59:59+01:00");
     expect(await ids("listInvoices", { status: "open", contactId: 2 })).toEqual(["21"]);
     expect(await ids("listContacts", { name: "müll" })).toEqual(["2"]);
     expect(await ids("listCheckAccounts")).toEqual(["7", "8", "9"]);

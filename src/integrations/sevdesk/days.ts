@@ -11,8 +11,12 @@ export function midnightOf(day: string): string {
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
+/** It has the offset of the next midnight, which differs on a day when the clocks change. */
+export const lastSecondOf = (day: string): string =>
+  `${day}T23:59:59${midnightOf(berlinDay(Date.parse(day) + DAY_MS)).slice(-6)}`;
+
 export const startOf = (day: string): number => Date.parse(midnightOf(day));
-export const endOf = (day: string): number => startOf(berlinDay(Date.parse(day) + DAY_MS)) - 1000;
+export const endOf = (day: string): number => Date.parse(lastSecondOf(day));
 
 export const germanDay = (day: string | null | undefined) => day?.split("-").toReversed().join(".");
 

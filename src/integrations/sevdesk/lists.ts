@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text } from "../../platform/input.ts";
 import type { ProviderRequest } from "../provider.ts";
-import { endOf, midnightOf, startOf } from "./days.ts";
+import { endOf, lastSecondOf, midnightOf, startOf } from "./days.ts";
 import { filterBy, LARGEST_PAGE, list } from "./lookups.ts";
 import * as records from "./records.ts";
 import { read } from "./settings.ts";
@@ -132,7 +132,7 @@ export const listTransactions = listing({
     isBooked: isBooked || undefined,
     paymtPurpose,
     startDate: from && midnightOf(from),
-    endDate: to && midnightOf(to).replace("00:00:00", "23:59:59"),
+    endDate: to && lastSecondOf(to),
   }),
   fits: (row, filters) =>
     row.deletedAt === null &&
