@@ -1,7 +1,7 @@
 // Who holds what: agents, script stages and functions, as their live versions have it.
-import { byKey, type Grant, grantKey, isFunction } from "./grants.ts";
+import { byKey, FUNCTIONS, type Grant, grantKey, isFunction } from "./grants.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Body, Version } from "./versions.ts";
+import type { Body } from "./versions.ts";
 
 const indexed = new WeakMap<Grant[], Map<string, Grant>>();
 
@@ -12,17 +12,20 @@ export function heldBy({ grants }: { grants: Grant[] }): Map<string, Grant> {
   return held;
 }
 
-/** Such as `clerk`, `functions.compareInvoice` or `scripts.checkInvoice.query`. */
-export function holdersOf({ agents, functions, scripts }: Snapshot, grant: Grant): string[] {
-  const holds = (holder: { grants: Grant[] }) => heldBy(holder).has(grantKey(grant));
-  const holding = <Held extends Version>(all: Map<string, Held>) => [...all.values()].filter(({ body }) => holds(body));
-  return [
-    ...holding(agents).map(({ name }) => name),
-    ...holding(functions).map(({ name }) => `functions.${name}`),
-    ...holding(scripts).flatMap(({ name, body }) =>
-      body.stages.filter(holds).map((stage) => `scripts.${name}.${stage.name}`),
-    ),
-  ];
+/** Each is named such as `clerk`, `functions.compareInvoice` or `scripts.checkInvoice.query`. */
+export const allHolders = ({ agents, functions, scripts }: Snapshot): { holder: string; grants: Grant[] }[] => [
+  ...[...agents.values()].map(({ name, body }) => ({ holder: name, grants: body.grants })),
+  ...[...functions.values()].map(({ name, body }) => ({ holder: `${FUNCTIONS}.${name}`, grants: body.grants })),
+  ...[...scripts.values()].flatMap(({ name, body }) =>
+    body.stages.map(({ name: stage, grants }) => ({ holder: `scripts.${name}.${stage}`, grants })),
+  ),
+];
+
+export function holdersOf(snapshot: Snapshot, grant: Grant): string[] {
+  const key = grantKey(grant);
+  return allHolders(snapshot)
+    .filter((holding) => heldBy(holding).has(key))
+    .map(({ holder }) => holder);
 }
 
 /** Every operation and function that a version uses, through its script and its functions too. */

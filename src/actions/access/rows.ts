@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import type { Connection } from "../../catalog/connections.ts";
 import { FUNCTIONS, functionGrant, type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
-import { reachOf } from "../../catalog/holders.ts";
+import { allHolders, reachOf } from "../../catalog/holders.ts";
 import { type Operation, pageOperations } from "../../catalog/operations.ts";
 import { isGeneral } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
@@ -12,7 +12,7 @@ import { DAY_MS } from "../../log/retention.ts";
 import type { OrgContext } from "../change.ts";
 import { operationSchema, operationView } from "../operations/view.ts";
 import { time } from "../schemas.ts";
-import { ANYONE, allHolders, keyOfUse, usesIn } from "./uses.ts";
+import { ANYONE, keyOfUse, usesIn } from "./uses.ts";
 
 const OPERATIONS_PER_BATCH = 500;
 
@@ -98,13 +98,17 @@ export async function* reportRows(context: OrgContext, after = ""): AsyncGenerat
     }
     do {
       const page = await pageOperations(context.gate.store.db, connection.id, { limit: OPERATIONS_PER_BATCH, cursor });
-      yield page.items.map((operation) => ({
-        ...operationView(snapshot, connection, operation),
-        ...accessTo({ connectionId: connection.id, operation: operation.name }),
-        operation: `${source}.${operation.name}`,
-        state: stateOf(connection, operation),
-        enabled: stateOf(connection, operation) === "enabled",
-      }));
+      yield page.items.map((stored) => {
+        const view = operationView(snapshot, connection, stored);
+        const state = stateOf(connection, view);
+        return {
+          ...view,
+          ...accessTo({ connectionId: connection.id, operation: view.name }),
+          operation: `${source}.${view.name}`,
+          state,
+          enabled: state === "enabled",
+        };
+      });
       cursor = page.nextCursor ?? undefined;
       await nextTurn();
     } while (cursor);

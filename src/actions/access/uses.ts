@@ -1,7 +1,7 @@
 // Since when each grant has been held, and when it was last used. It is taken from the log in the background and kept apart
 // from it, so it slows no call and outlasts retention.
-import { FUNCTIONS, type Grant, grantKey } from "../../catalog/grants.ts";
-import { heldBy } from "../../catalog/holders.ts";
+import { FUNCTIONS, grantKey } from "../../catalog/grants.ts";
+import { allHolders, heldBy } from "../../catalog/holders.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { LoggedEntry } from "../../log/entries.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -27,15 +27,6 @@ export const ANYONE = "";
 const ROWS_PER_STATEMENT = 500;
 
 export const keyOfUse = (holder: string, key: string) => `${holder} ${key}`;
-
-/** Every live holder, named as `holdersOf` names it. */
-export const allHolders = ({ agents, functions, scripts }: Snapshot): { holder: string; grants: Grant[] }[] => [
-  ...[...agents.values()].map(({ name, body }) => ({ holder: name, grants: body.grants })),
-  ...[...functions.values()].map(({ name, body }) => ({ holder: `${FUNCTIONS}.${name}`, grants: body.grants })),
-  ...[...scripts.values()].flatMap(({ name, body }) =>
-    body.stages.map(({ name: stage, grants }) => ({ holder: `scripts.${name}.${stage}`, grants })),
-  ),
-];
 
 export async function usesIn(db: Db, orgId: string): Promise<Map<string, Use>> {
   const uses = await db.selectFrom("grantUses").selectAll().where("orgId", "=", orgId).execute();
