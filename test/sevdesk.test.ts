@@ -8,6 +8,7 @@ import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { fault, MAIL_PASSWORD, PDF } from "./support/sevdesk-books.ts";
 import { startSevdesk } from "./support/sevdesk-server.ts";
+import { startSystem } from "./support/system.ts";
 
 const product = sharedProduct("sqlite");
 
@@ -521,6 +522,33 @@ describe("routes", () => {
     const draft = { creditNote: { status: 100 } };
     const lacking = await attempt({ method: "POST", path: "/CreditNote/Factory/saveCreditNote", body: draft });
     expect(lacking.status).toBe("pending");
+  });
+
+  test("the access report counts a GET that sevDesk writes on as a write, as the gate does", async () => {
+    const [org, system] = [await newOrganization(product), await startSystem()];
+    const raw = `${org.base}/connections/raw`;
+    await org.admin.post(`${org.base}/connections`, { name: "raw", kind: "api", address: system.url });
+    await org.admin.ok("PUT", `${raw}/operations/exportAll`, { method: "GET", path: "/Export/datevCSV" });
+    await org.admin.post(`${raw}/operations/exportAll/enable`);
+    await org.admin.ok("PATCH", raw, { provider: "sevdesk", accessLevel: "read" });
+    expect((await org.admin.get(`${org.base}/access-report`)).items).toMatchObject([
+      { class: "high", enabled: false, state: "reads_only" },
+    ]);
+  });
+
+  test("whoever asks who approves request learns that a policy lets some routes run, and the highest of them", async () => {
+    const org = await withBooks();
+    const policy = { name: "Routine", classes: ["medium", "low"] };
+    const { runs } = await org.admin.post(`${org.base}/policy/preview`, policy);
+    expect(runs.find(({ operation }) => operation === "books.request").class).toBe("medium");
+    async function told() {
+      const code = 'return (await sevdesk.listOperations()).find(({ name }) => name === "request").waits';
+      const { approval } = await org.admin.get(`${org.base}/connections/books/operations/request`);
+      return [approval, (await org.agent.post(`${org.base}/runs`, { code })).output];
+    }
+    expect(await told()).toEqual(["person", true]);
+    await org.admin.ok("PUT", `${org.base}/policy`, policy);
+    expect(await told()).toEqual(["policy", false]);
   });
 
   test("request reads at once, and holds a write in the class of its route", async () => {

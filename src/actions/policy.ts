@@ -6,7 +6,7 @@ import { classSchema } from "../connectors/connector.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { everythingIn } from "../runs/holdings.ts";
-import { approvalOf } from "../writes/policy.ts";
+import { approvalAhead } from "../writes/policy.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { inOrg, time } from "./schemas.ts";
@@ -96,12 +96,9 @@ export const preview = orgAction({
       held.operation && held.operation.class !== "read" ? held : [],
     );
     const runs = writes.flatMap(({ reference, summary, grant, connection, operation }) => {
-      // A general request has a class for each route.
-      const classes = operation.definition?.classPerCall ? terms.classes : [operation.class];
-      const running = classes.findLast(
-        (each) => approvalOf(terms, connection, { ...operation, class: each }) === "policy",
-      );
-      return running ? { operation: reference, summary, class: running, offeredTo: holdersOf(snapshot, grant) } : [];
+      const { approval, class: highest } = approvalAhead(terms, connection, operation);
+      if (approval !== "policy") return [];
+      return { operation: reference, summary, class: highest, offeredTo: holdersOf(snapshot, grant) };
     });
     return { runs, stillWaiting: writes.length - runs.length };
   });

@@ -28,7 +28,7 @@ export function tieOf(connection: Connection): BuiltIn | null {
 export const integrationOf = ({ kind }: Pick<Connection, "kind">): Integration | undefined =>
   isBuiltIn(kind) ? integrations[kind] : undefined;
 
-/** A built-in's general request, which has a class for each route. */
+/** A built-in's general request, which has a class for each route. It tells `classPerCall` with no definition loaded. */
 export const isGeneral = (connection: Pick<Connection, "kind">, { name }: Pick<Operation, "name">): boolean =>
   integrationOf(connection)?.methods[name]?.classOf !== undefined;
 

@@ -10,7 +10,7 @@ import { holdingsOf } from "../gate/offered.ts";
 import { schemaUnder } from "../gate/terms.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
-import { approvalOf } from "../writes/policy.ts";
+import { approvalAhead } from "../writes/policy.ts";
 import type { Caller } from "../writes/write.ts";
 
 export type Held = {
@@ -85,8 +85,5 @@ export const inputSchemaOfHeld = (held: Held): JsonObject =>
   );
 
 /** For a general request: whether all its writes do. */
-export function waitsFor({ policy }: Snapshot, { connection, operation }: Held, holder: string): boolean {
-  if (!operation) return false;
-  const classes = operation.definition?.classPerCall ? (["low", "medium", "high"] as const) : [operation.class];
-  return classes.every((each) => approvalOf(policy, connection, { ...operation, class: each }, holder) === "person");
-}
+export const waitsFor = ({ policy }: Snapshot, { connection, operation }: Held, holder: string): boolean =>
+  operation !== undefined && approvalAhead(policy, connection, operation, holder).approval === "person";

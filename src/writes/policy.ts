@@ -5,8 +5,9 @@ import type { Connection } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { PolicyTerms } from "../catalog/policy.ts";
+import { isGeneral } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { classSchema } from "../connectors/connector.ts";
+import { classSchema, type OperationClass } from "../connectors/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { countApprovedByPolicy, hasDoubtfulTwin, type WriteHead } from "./queries.ts";
@@ -20,8 +21,8 @@ type Approval = z.infer<typeof approvalSchema>;
 
 type Marks = Pick<Operation, "class"> & Partial<Pick<Operation, "money" | "alwaysAsk">>;
 
-/** The gate's third question, as far as it can be answered ahead of a call. Without `holder`, for any that the policy names. */
-export function approvalOf(
+/** Without `holder`, for any that the policy names. */
+function approvalOf(
   policy: PolicyTerms | null,
   connection: Pick<Connection, "alwaysAsk">,
   { class: operationClass, money, alwaysAsk }: Marks,
@@ -31,6 +32,24 @@ export function approvalOf(
   const covered =
     policy?.classes.includes(operationClass) && (holder === undefined || (policy.holders?.includes(holder) ?? true));
   return covered && !money && !alwaysAsk && !connection.alwaysAsk.includes(operationClass) ? "policy" : "person";
+}
+
+/**
+ * The gate's third question, as far as it can be answered ahead of a call. A general request has a class for each route,
+ * so if the policy lets any of them run, the answer says so, with the highest such class.
+ */
+export function approvalAhead(
+  policy: PolicyTerms | null,
+  connection: Connection,
+  operation: Marks & Pick<Operation, "name">,
+  holder?: string,
+): { approval: Approval; class: OperationClass } {
+  const answerFor = (each: OperationClass) => ({
+    approval: approvalOf(policy, connection, { ...operation, class: each }, holder),
+    class: each,
+  });
+  const ofRoutes = isGeneral(connection, operation) ? classSchema.options.map(answerFor) : [];
+  return ofRoutes.findLast(({ approval }) => approval === "policy") ?? answerFor(operation.class);
 }
 
 export const confirmationOf = (policy: PolicyTerms | null, connection: Connection, holder?: string) =>

@@ -3,13 +3,13 @@ import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
-import { isGeneral, withProviderMarks } from "../../catalog/providers.ts";
+import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { digestOf } from "../../platform/json.ts";
-import { approvalOf, approvalSchema } from "../../writes/policy.ts";
+import { approvalAhead, approvalSchema } from "../../writes/policy.ts";
 import type { OrgContext } from "../change.ts";
 
 export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
@@ -75,14 +75,11 @@ export function operationView(
   stored: Listed,
 ): z.infer<typeof operationSchema> {
   const operation = withProviderMarks(connection, stored);
-  // Whoever checks who approves must learn it if the policy lets any of a general request's routes run.
-  const routeClasses = isGeneral(connection, operation) ? classSchema.options : [];
-  const approvals = routeClasses.map((each) => approvalOf(snapshot.policy, connection, { ...operation, class: each }));
   return {
     ...operation,
     tested: operation.testedAt !== null,
     offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
-    approval: approvals.includes("policy") ? "policy" : approvalOf(snapshot.policy, connection, operation),
+    approval: approvalAhead(snapshot.policy, connection, operation).approval,
     changed: operation.revised !== null,
     review: operation.review ?? [],
     breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),
