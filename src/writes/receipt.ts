@@ -6,7 +6,7 @@ import { classSchema } from "../connectors/connector.ts";
 import { preparedRequestSchema } from "../connectors/requests.ts";
 import { actorSchema } from "../identity/principal.ts";
 import type { Secrets } from "../platform/secrets.ts";
-import { marksNow } from "./policy.ts";
+import { isDelayed, marksNow } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
 import {
   decisionSchema,
@@ -56,7 +56,7 @@ export type Receipt = z.infer<typeof receiptSchema>;
 
 const messages: Record<Status, string> = {
   pending: "Nothing has been sent. A person decides at approvalUrl. Do not repeat the call: look the write up later.",
-  approved: "A person approved it, and it is about to be sent.",
+  approved: "It was approved, and is about to be sent.",
   sending: "It is being sent.",
   sent: "It was sent, and the system accepted it.",
   failed: "It had no effect.",
@@ -73,17 +73,17 @@ const DELAYED =
 const LONG = 100_000;
 const KEPT = 200;
 
+const isLong = (value: unknown): value is string => typeof value === "string" && value.length > LONG;
+
+const holdsLong = (value: unknown): boolean =>
+  typeof value === "object" && value !== null ? Object.values(value).some(holdsLong) : isLong(value);
+
+const cut = (_key: string, value: unknown) =>
+  isLong(value) ? `${value.slice(0, KEPT).toWellFormed()}… (${value.length} characters)` : value;
+
 /** A file that a write carries would fill a model's context, and every list that has the write. */
-function abridged({ input, request }: Write) {
-  let isCut = false;
-  const text = JSON.stringify({ input, request }, (_key, value) => {
-    if (typeof value !== "string" || value.length <= LONG) return value;
-    isCut = true;
-    return `${value.slice(0, KEPT).toWellFormed()}… (${value.length} characters)`;
-  });
-  const parts: Pick<Write, "input" | "request"> | undefined = isCut ? JSON.parse(text) : undefined;
-  return parts && { ...parts, abridged: true as const };
-}
+const abridged = ({ input, request }: Write): Pick<Receipt, "input" | "request" | "abridged"> | undefined =>
+  holdsLong([input, request]) ? JSON.parse(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
 
 export function receiptOf(
   write: Write,
@@ -97,11 +97,10 @@ export function receiptOf(
   const { class: writeClass, money } = status === "pending" ? marksNow(snapshot, write) : write;
   const operation = snapshot.enabled.get(grantKey(grant));
   const template = operation?.version === write.target.operationVersion && operation.sentence;
-  const isDelayed = status === "approved" && write.decision?.by === "policy";
   return {
     writeId: id,
     status,
-    message: isDelayed ? DELAYED : messages[status],
+    message: status === "approved" && isDelayed(write) ? DELAYED : messages[status],
     approvalUrl: `${publicUrl}/orgs/${snapshot.name}/approvals/${id}`,
     digest,
     operation: referenceOf(snapshot, grant),
