@@ -2,10 +2,15 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CountersignError } from "../platform/errors.ts";
 
+const OFF = /^(0|false|no|off)$/i;
+
 /** Each flag is also a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
 export function option(flags: string, description: string): Option {
   const made = new Option(flags, description);
-  return made.env(`COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`);
+  const variable = `COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`;
+  const value = process.env[variable];
+  // Commander would take an empty variable as a value, and turn a switch on whatever its variable says.
+  return value === "" || (made.isBoolean() && OFF.test(value ?? "")) ? made : made.env(variable);
 }
 
 export function parsedBy<Value>(parse: (text: string) => Value, expected: string): (text: string) => Value {
