@@ -143,7 +143,11 @@ describe("upkeep", () => {
     expect(await fails(product.store, ["restore", file])).toContain("is not empty");
     expect(await fails(product.store, ["backup", file])).toContain("exists already");
     const mistyped = join(folder, "mistyped");
-    expect(await fails(target, ["backup", join(folder, "none.gz"), "--data", mistyped])).toContain("There is no store");
+    for (const command of [
+      ["backup", join(folder, "none.gz")],
+      ["user", "reset-two-factor", "--email", "a@example.test"],
+    ])
+      expect(await fails(target, [...command, "--data", mistyped])).toContain("There is no store");
     expect(existsSync(mistyped)).toBe(false);
   });
 

@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import type { verifyLog } from "../log/verify.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -55,12 +53,7 @@ export function addLogCommands(program: Command): void {
     .addOption(option("--org <name>", "only this organization"))
     .addOption(option("--anchor <anchor>", "from an earlier check; also finds a log that was set back before it"))
     .action(async (options: VerifyOptions) => {
-      if (!options.databaseUrl && !existsSync(join(options.data, "countersign.db")))
-        throw new CountersignError(
-          "not_found",
-          `There is no store in ${options.data}. Check --data or --database-url.`,
-        );
-      const store = await (await import("../platform/store/store.ts")).openStore(options);
-      await verifyIn(store, options).finally(store.close);
+      const { withUsedStore } = await import("../actions/upkeep/stores.ts");
+      await withUsedStore(options, (store) => verifyIn(store, options));
     });
 }

@@ -4,14 +4,10 @@ import { option, withStoreOptions } from "./options.ts";
 import { readPassword } from "./password.ts";
 
 const onStore = (task: "addUser" | "resetPassword" | "resetTwoFactor") => async (options: StoreLocation) => {
-  const { openStore } = await import("../platform/store/store.ts");
+  const { withStore, withUsedStore } = await import("../actions/upkeep/stores.ts");
   const operator = await import("../actions/people/operator.ts");
-  const store = await openStore(options);
-  try {
-    console.log(await operator[task](store, options, readPassword));
-  } finally {
-    await store.close();
-  }
+  const open = task === "addUser" ? withStore : withUsedStore;
+  console.log(await open(options, (store) => operator[task](store, options, readPassword)));
 };
 
 export function addUserCommands(program: Command): void {

@@ -9,7 +9,7 @@ type Work<Result> = (store: Store) => Promise<Result>;
 
 const placeOf = ({ data, databaseUrl }: StoreLocation) => (databaseUrl ? "at --database-url" : `in ${data}`);
 
-async function withStore<Result>(location: StoreLocation, work: Work<Result>): Promise<Result> {
+export async function withStore<Result>(location: StoreLocation, work: Work<Result>): Promise<Result> {
   const store = await openStore(location);
   try {
     return await work(store);
