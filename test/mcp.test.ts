@@ -1,3 +1,6 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as OlderClient } from "@modelcontextprotocol/sdk/client/index.js";
@@ -216,6 +219,30 @@ test("a member of several organizations gets the tools of the one that the addre
   });
   const here = await mcpClient(product, token, `/mcp?org=${org.name}`);
   expect((await callTool(here, "finance__getInvoice", { id: "1" })).status).toBe("succeeded");
+});
+
+test("the bridge keeps a large integer's digits, and waits for a call as long as the server does", async () => {
+  const org = await working(product);
+  // Once the bridge reads its input, the SDK's usual minute passes at once.
+  const hurry = `const later = setTimeout;
+    globalThis.setTimeout = (run, ms, ...rest) => later(run, ms === 6e4 && process.stdin.readableDidRead ? 0 : ms, ...rest)`;
+  const { command, args, env } = bridged(org.agent.token);
+  const bridge = spawn(command, ["--import", `data:text/javascript,${encodeURIComponent(hurry)}`, ...args], {
+    env: { ...process.env, ...env },
+  });
+  onTestFinished(() => bridge.kill());
+  const lines = createInterface(bridge.stdout);
+  async function ask(method, params) {
+    bridge.stdin.write(`{"jsonrpc":"2.0","id":"${method}","method":"${method}","params":${params}}\n`);
+    return JSON.parse((await once(lines, "line"))[0]);
+  }
+  await ask("initialize", JSON.stringify({ protocolVersion: "2025-11-25", capabilities: {}, clientInfo: CLIENT_INFO }));
+  const memo = "€".repeat(50_000);
+  const body = `{"amount":1,"entry":9223372036854775001,"memo":"${memo}"}`;
+  const answer = await ask("tools/call", `{"name":"finance__pay","arguments":{"body":${body}}}`);
+  expect(answer.error).toBeUndefined();
+  await org.approve(answer.result.structuredContent);
+  expect(org.system.writes().map((sent) => sent.body.replace(memo, ""))).toEqual([body.replace(memo, "")]);
 });
 
 test("the bridge says what is wrong on standard error, and keeps standard output for the protocol", async () => {
