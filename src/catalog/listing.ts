@@ -4,8 +4,16 @@ import type { Candidate, Listing } from "../connectors/connector.ts";
 import { textOfDefinition } from "../connectors/definition-text.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { currentOperations, insertCandidates, type Known, knownOperations } from "./listing-rows.ts";
-import { deleteOperation, higherOf, type Operation, redefine, type Sourced, updateOperation } from "./operations.ts";
+import { currentOperations, type Known, knownOperations } from "./listing-rows.ts";
+import {
+  deleteOperation,
+  higherOf,
+  insertCandidates,
+  type Operation,
+  redefine,
+  type Sourced,
+  updateOperation,
+} from "./operations.ts";
 
 export interface ListingChanges {
   added: string[];

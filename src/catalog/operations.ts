@@ -1,6 +1,7 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
 import { type Candidate, classSchema, type OperationClass } from "../connectors/connector.ts";
+import { textOfDefinition } from "../connectors/definition-text.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -163,29 +164,30 @@ export async function pageOperations(db: Db, connectionId: string, { limit, curs
 
 type Defined = Sourced & { marked?: boolean };
 
-export async function insertCandidate(
-  tx: Db,
-  connectionId: string,
-  name: string,
-  { definition, review, marked = false, ...fields }: Defined,
-) {
-  await tx
+/** Gives the names that it stored. One that someone has taken meanwhile is left to them. */
+export async function insertCandidates(tx: Db, connectionId: string, named: [string, Defined][]): Promise<Set<string>> {
+  const rows = await tx
     .insertInto("operations")
-    .values({
-      ...fields,
-      id: newId("op"),
-      connectionId,
-      name,
-      definition: definition && JSON.stringify(definition),
-      review: review && JSON.stringify(review),
-      state: "candidate",
-      money: false,
-      marked,
-      version: 1,
-      listed: true,
-      breaks: "[]",
-    })
+    .values(
+      named.map(([name, { definition, review, ...fields }]) => ({
+        ...fields,
+        id: newId("op"),
+        connectionId,
+        name,
+        definition: textOfDefinition(definition),
+        review: review ? JSON.stringify(review) : null,
+        state: "candidate",
+        money: fields.money ?? false,
+        marked: fields.marked ?? false,
+        version: 1,
+        listed: true,
+        breaks: "[]",
+      })),
+    )
+    .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doNothing())
+    .returning("name")
     .execute();
+  return new Set(rows.map(({ name }) => name));
 }
 
 export async function updateOperation(

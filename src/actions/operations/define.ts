@@ -3,7 +3,7 @@ import { isReworded } from "../../catalog/listing.ts";
 import {
   findOperation,
   higherOf,
-  insertCandidate,
+  insertCandidates,
   isLower,
   redefine,
   type Sourced,
@@ -59,7 +59,7 @@ export const author = orgAction({
       const marked = defined.class !== candidate.class;
       await (existing
         ? redefine(tx, existing, { ...defined, marked })
-        : insertCandidate(tx, connection.id, name, { ...defined, marked }));
+        : insertCandidates(tx, connection.id, [[name, { ...defined, marked }]]));
       await log("operation.define", `${connection.name}.${name}`, { route: defined.route, class: defined.class });
     });
     return viewOperation(context, input);
