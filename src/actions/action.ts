@@ -19,6 +19,8 @@ export interface RequestContext {
   address?: string | undefined;
   /** Reported only to a caller who is allowed in. */
   bodyError?: CountersignError | undefined;
+  /** Present when the client has asked to be told of progress. */
+  onProgress?: ((step: string | object) => void) | undefined;
 }
 
 interface Spec {

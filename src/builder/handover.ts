@@ -1,10 +1,9 @@
 // What only a person may do is handed over as a form. A handover only names its subject: the form fetches the facts
 // that it shows, so a model cannot misstate them.
 import { z } from "zod";
+import { areaSchema } from "../actions/configuration/schema.ts";
 import { credentialSlotSchema } from "../connectors/credential.ts";
 import type { Workbench } from "./workbench.ts";
-
-export const areaSchema = z.enum(["agents", "functions", "scripts"]);
 
 /** Never an OAuth address, which would say where a client secret goes. */
 export const suggestedSlotSchema = credentialSlotSchema.pick({ type: true, name: true });

@@ -4,6 +4,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Person } from "./principal.ts";
+import { PASSWORD_PROVIDER } from "./users.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -16,7 +17,7 @@ const withPassword = (db: Db) =>
     .selectFrom("users")
     .innerJoin("accounts", "accounts.userId", "users.id")
     .select(["users.id as userId", "users.name", "users.email", "accounts.password"])
-    .where("providerId", "=", "credential")
+    .where("providerId", "=", PASSWORD_PROVIDER)
     .where("accounts.password", "is not", null)
     .$narrowType<{ password: string }>();
 

@@ -19,7 +19,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-const PASSWORD_PROVIDER = "credential";
+export const PASSWORD_PROVIDER = "credential";
 export const SSO_PROVIDER = "sso";
 
 export const PASSWORD_LENGTH = { min: 8, max: 128 };

@@ -180,6 +180,7 @@ export const unknownSince = (db: Db, since: number) =>
   db
     .selectFrom("writes")
     .select(["orgId", "id"])
+    // It excludes nothing, but lets the index on organization and status serve.
     .where("orgId", "in", db.selectFrom("organizations").select("id"))
     .where("status", "=", "unknown")
     .where("updatedAt", ">", since)

@@ -21,7 +21,7 @@ async function lastProofs(db: Db, orgId: string) {
     .selectFrom("writes")
     .select(["id", "connectionId", "operationName", "status", "input"])
     .where("orgId", "=", orgId)
-    .where(sql`cast(caller as text)`, "like", '%"purpose":"proof"%')
+    .where(sql`caller ->> 'purpose'`, "=", "proof")
     .orderBy("seq")
     .execute();
   return new Map(writes.map((write) => [grantKey({ ...write, operation: write.operationName }), write]));

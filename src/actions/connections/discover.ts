@@ -18,13 +18,6 @@ import { orgAction } from "../action.ts";
 import { changeAs, type OrgContext } from "../change.ts";
 import { inConnection } from "../schemas.ts";
 
-declare module "../action.ts" {
-  interface RequestContext {
-    /** Present when the client has asked to be told of progress. */
-    onProgress?: ((step: string | object) => void) | undefined;
-  }
-}
-
 export async function runDiscover(
   gate: Gate,
   actor: Actor,

@@ -9,6 +9,7 @@ import {
   updateConnection,
 } from "../../catalog/connections.ts";
 import { deleteEndpoint } from "../../catalog/endpoints.ts";
+import { FUNCTIONS } from "../../catalog/grants.ts";
 import { lapseTests } from "../../catalog/operations.ts";
 import { writeClassesSchema } from "../../catalog/policy.ts";
 import { successConditionSchema } from "../../connectors/settings.ts";
@@ -29,7 +30,7 @@ import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
 export const connectionSettings = z.strictObject({
-  name: slug.refine((name) => name !== "functions", "is reserved"),
+  name: slug.refine((name) => name !== FUNCTIONS, "is reserved"),
   kind: kindSchema,
   provider: slug.nullish(),
   accessLevel: accessLevelSchema.optional(),

@@ -1,7 +1,6 @@
 // Asking for a link does the same work and gives the same answer for every address: whether it has an account is
 // looked up only later, in the background. Using one signs nobody in, so a second factor is still asked for.
 import { z } from "zod";
-import { listStandings } from "../../identity/organizations.ts";
 import { personOfResetSecret, spendResetSecret } from "../../identity/password-resets.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { countAttempt } from "../../identity/throttle.ts";
@@ -11,8 +10,8 @@ import { noMailServer } from "../../notifications/send.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { openAction } from "../action.ts";
-import { changeLogger } from "../change.ts";
 import { DONE, done } from "../schemas.ts";
+import { logAccountChange } from "./account-changes.ts";
 
 export const status = openAction({
   method: "GET",
@@ -56,8 +55,7 @@ export const complete = openAction({
     return gate.store.transaction(async (tx) => {
       const person = await spendResetSecret(tx, secret);
       await setPassword(tx, person.userId, passwordHash);
-      for (const { id } of (await listStandings(tx, person)).filter(({ role }) => role))
-        await changeLogger(tx, id, actorOf(person))("member.password", person.email, { by: "mail" });
+      await logAccountChange(tx, actorOf(person), person.userId, "member.password", { by: "mail" });
       return DONE;
     });
   });

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { areaSchema } from "../../actions/configuration/schema.ts";
 import { jsonObject, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
-import { areaSchema, type Handover, handOver, suggestedSlotSchema } from "../handover.ts";
+import { type Handover, handOver, suggestedSlotSchema } from "../handover.ts";
 import { partsOf, type Workbench } from "../workbench.ts";
 
 const input = z.strictObject({
