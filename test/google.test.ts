@@ -241,6 +241,19 @@ describe("Gmail", () => {
     expect([gmail.sent.map(({ subject }) => subject), gmail.drafts.size]).toEqual([["Edited"], 0]);
   });
 
+  test("a draft's attachment is downloaded as it will be sent, whatever has become of the draft", async () => {
+    const { gmail, act, hold, admin, base } = await withGmail();
+    const attachments = [{ base64: "/wD+", filename: "März.pdf" }];
+    const { draftId } = (await act("createDraft", { ...MAIL, attachments })).output;
+    const { writeId, request } = await hold("sendDraft", { draftId });
+    expect(request.plan.files).toMatchObject([{ name: "März.pdf", contentType: "application/pdf", size: 3 }]);
+
+    await gmail.editDraft(draftId, "To: ada@acme.example\n\nNothing attached");
+    const url = `${product.url}/api/v1${base}/writes/${writeId}/files/${request.plan.files[0].digest}`;
+    const response = await fetch(url, { headers: { cookie: admin.cookie } });
+    expect(Buffer.from(await response.bytes()).toString("base64")).toBe("/wD+");
+  });
+
   test("labels, the archive and the trash change what was shown, and a label is no way into the trash", async () => {
     const { gmail, act, call, hold, approve } = await withGmail();
     const message = gmail.receive();

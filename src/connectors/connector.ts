@@ -154,6 +154,8 @@ export interface Connector<Call extends object = object, Request extends Prepare
   classOf?(definition: Definition<Call>, input: JsonObject): { class: OperationClass; money?: boolean } | undefined;
   /** Checks a write against the system, by reads alone, and gives its exact request. Throws `guard_refused`. */
   guard?(request: ToolRequest, target: Target, writeId: string): Promise<PlannedRequest>;
+  /** The files of a planned write that came from the system, and not from its input. */
+  filesIn?(request: PlannedRequest): Promise<{ bytes: Buffer; digest: string }[]>;
   /** The output of a write whose outcome is unknown, if looking shows that it happened. */
   reconcile?(request: PlannedRequest, target: Target, since: number): Promise<unknown>;
   /** Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. */

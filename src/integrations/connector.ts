@@ -63,7 +63,7 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
   });
 
   async function guard({ tool, arguments: input }: ToolRequest, target: Target, marker: string) {
-    const { plan: makePlan, seconds } = methodNamed(tool);
+    const { plan: makePlan, seconds, filesIn } = methodNamed(tool);
     if (!makePlan) throw invalidInput([{ path: "class", message: `is read for ${tool}, and cannot be raised` }]);
     const opened: OpenedFile[] = [];
     const { steps, ...plan } = await makePlan(input, {
@@ -79,7 +79,7 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
     const requests = steps.map((step) => httpRequestOf(integration, target, step));
     const last = requests.pop();
     if (!last) throw new Error(`${tool} planned no step.`);
-    const files = opened
+    const files = [...opened, ...((await filesIn?.(last)) ?? [])]
       .map(({ bytes, ...file }) => ({ ...file, size: bytes.length }))
       .sort((a, b) => (a.name + a.digest < b.name + b.digest ? -1 : 1));
     return { ...last, plan: { ...plan, method: tool, marker, seconds, files, earlier: requests } };
@@ -133,6 +133,7 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
         status: "failed",
         error: ownError(thrown),
       })),
+    filesIn: async (request) => (await methodNamed(request.plan.method).filesIn?.(request)) ?? [],
     reconcile: async ({ plan }, target, since) =>
       methodNamed(plan.method)
         .check?.({ ...contextOf(target), ...plan, since })

@@ -1,7 +1,9 @@
 // A write's `plan` is its guard. It runs before the write is held and again just before it is sent, and the write goes
 // only if both give the same plan. So a plan holds all that an approval rests on, and nothing that changes by itself.
+
 import type { z } from "zod";
 import type { KeptFile, OperationClass } from "../connectors/connector.ts";
+import type { HttpRequest } from "../connectors/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -61,6 +63,8 @@ interface Writing<Settings, Input, Output, Seen> {
   /** How long the provider may take, where that is longer than usual. */
   seconds?: number;
   plan(input: Input, context: Planning<Settings>): Promise<Plan<Seen>>;
+  /** Reads files that came from the provider back from the last step, so that the approver can download them too. */
+  filesIn?(last: HttpRequest): Promise<OpenedFile[]>;
   result(answer: Answer, context: Sent<Settings, Seen>): Output | Promise<Output>;
   /** After an unclear outcome: the output, if looking shows that it happened. It was sent no earlier than `since`. */
   check?(context: Sent<Settings, Seen> & { since: number }): Promise<Output | undefined>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { findFile } from "../../files/files.ts";
 import { fileInput, openFile } from "../../integrations/files.ts";
+import { connectors } from "../../integrations/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
 import { getWrite } from "../../writes/queries.ts";
@@ -13,6 +14,8 @@ function filesIn(value: unknown): z.infer<typeof fileInput>[] {
   return data ? [data] : Object.values(value).flatMap(filesIn);
 }
 
+const noSuchFile = () => new CountersignError("not_found", "This write has no such file, or the file has expired.");
+
 export const file = personOrgAction({
   method: "GET",
   path: "/writes/{writeId}/files/{digest}",
@@ -22,13 +25,18 @@ export const file = personOrgAction({
   .input(inWrite.extend({ digest: id }))
   .output(z.file())
   .handler(async ({ context: { gate, org }, input: { writeId, digest } }) => {
-    const { request, input } = await getWrite(gate.store.db, { orgId: org.id }, writeId);
+    const { request, input, connectionId } = await getWrite(gate.store.db, { orgId: org.id }, writeId);
     const listed = "plan" in request && request.plan.files.find((each) => each.digest === digest);
+    if (!listed) throw noSuchFile();
+    const asFile = (bytes: Buffer) => new File([new Uint8Array(bytes)], listed.name, { type: listed.contentType });
     const find = (fileId: string) => findFile(gate.store.db, gate.secrets, org.id, fileId);
-    for (const given of listed ? filesIn(input) : []) {
+    for (const given of filesIn(input)) {
       const opened = await openFile(find, given).catch(() => undefined);
-      if (listed && opened?.digest === digest)
-        return new File([new Uint8Array(opened.bytes)], listed.name, { type: listed.contentType });
+      if (opened?.digest === digest) return asFile(opened.bytes);
     }
-    throw new CountersignError("not_found", "This write has no such file, or the file has expired.");
+    const connection = (await gate.snapshots.current(org.id)).connectionsById.get(connectionId);
+    const carried = connection && (await connectors[connection.kind].filesIn?.(request));
+    const found = carried?.find((each) => each.digest === digest);
+    if (!found) throw noSuchFile();
+    return asFile(found.bytes);
   });

@@ -6,7 +6,7 @@ import { fetchDraft, type Message, message, messageId, write } from "./api.ts";
 import { compose, content, type Inherited, recipients, subject } from "./compose.ts";
 import { findSent, marked } from "./mark.ts";
 import { answering, replyAll } from "./replying.ts";
-import { shownOf } from "./shown.ts";
+import { readBack, shownOf } from "./shown.ts";
 
 const outputOf = (sent: Message) => ({ messageId: sent.id, threadId: sent.threadId ?? sent.id });
 
@@ -68,5 +68,9 @@ export const sendDraft = write({
       // With the bytes in the request, not even an edit just after the guard can change what goes.
       steps: [{ method: "POST", path: "/drafts/send", json: { id: draftId, message: json } }],
     };
+  },
+  async filesIn({ body = "" }) {
+    const { raw } = z.object({ message: z.object({ raw: z.string() }) }).parse(JSON.parse(body)).message;
+    return (await readBack(Buffer.from(raw, "base64url"))).files;
   },
 });

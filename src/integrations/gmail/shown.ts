@@ -1,5 +1,7 @@
 // What an approver is shown of a mail is read back from the bytes that will go, never taken from the input.
+
 import { hash } from "node:crypto";
+import type { OpenedFile } from "../files.ts";
 import { type Plan, refuse } from "../method.ts";
 import { counted, someOf } from "../wording.ts";
 import { mailboxesIn, textOfHtml, written } from "./message.ts";
@@ -10,19 +12,26 @@ const PLUMBING =
 
 const unreadable = () => Promise.reject(refuse("This mail cannot be read back for its approver. Send it from Gmail."));
 
+export async function readBack(mail: Buffer) {
+  const { default: PostalMime } = await import("postal-mime");
+  const { attachments, ...parsed } = await PostalMime.parse(mail, { forceRfc822Attachments: true }).catch(unreadable);
+  const files = attachments.map(({ filename, mimeType, content }): OpenedFile => {
+    const bytes = Buffer.from(typeof content === "string" ? content : new Uint8Array(content));
+    return { name: filename ?? "Unnamed", contentType: mimeType, bytes, digest: hash("sha256", bytes) };
+  });
+  return { ...parsed, files };
+}
+
+const described = ({ name, contentType, bytes, digest }: OpenedFile) =>
+  `${name} (${contentType}, ${counted(bytes.length, "byte")}, SHA-256 ${digest})`;
+
 export async function shownOf(mail: Buffer) {
-  const { default: PostalMime, decodeWords } = await import("postal-mime");
-  const parsed = await PostalMime.parse(mail, { forceRfc822Attachments: true }).catch(unreadable);
-  const { headers, text = "", html = "", attachments } = parsed;
+  const { decodeWords } = await import("postal-mime");
+  const { headers, text = "", html = "", files } = await readBack(mail);
   const valuesOf = (name: string) => headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
   const people = await Array.fromAsync(PEOPLE, async (label) => ({ label, all: await mailboxesIn(valuesOf(label)) }));
   const addresses = [...new Set(people.flatMap(({ all }) => all.map(({ address }) => address)))];
 
-  const files = attachments.map(({ filename, mimeType, content }) => {
-    const bytes = typeof content === "string" ? Buffer.from(content) : new Uint8Array(content);
-    const size = counted(bytes.length, "byte");
-    return `${filename ?? "Unnamed"} (${mimeType}, ${size}, SHA-256 ${hash("sha256", bytes)})`;
-  });
   const others = headers.filter(({ key }) => !PLUMBING.test(key));
   const facts: Plan["facts"] = [
     ...people.map(({ label, all }): [string, string] => [label, all.map(written).join("\n")]),
@@ -32,7 +41,7 @@ export async function shownOf(mail: Buffer) {
     // Most readers show only the HTML, and only its source shows its links, images and hidden text.
     ["HTML, as it reads", html && (await textOfHtml(html))],
     ["HTML source", html.replaceAll("\r\n", "\n").trimEnd()],
-    ["Attachments", files.join("\n")],
+    ["Attachments", files.map(described).join("\n")],
   ];
   return {
     addresses,
