@@ -241,6 +241,15 @@ describe("Gmail", () => {
     expect([gmail.sent.map(({ subject }) => subject), gmail.drafts.size]).toEqual([["Edited"], 0]);
   });
 
+  test("a replaced draft keeps the sender and the reply address that a person chose", async () => {
+    const { gmail, act, hold } = await withGmail();
+    const { draftId } = (await act("createDraft", MAIL)).output;
+    await gmail.editDraft(draftId, "From: books@ours.example\nReply-To: desk@ours.example\nTo: a@acme.example\n\n1");
+    expect(factsOf(await hold("updateDraft", { draftId, body: "2" }))["Other headers"]).toBe(
+      "From: books@ours.example\nReply-To: desk@ours.example",
+    );
+  });
+
   test("a draft's attachment is downloaded as it will be sent, whatever has become of the draft", async () => {
     const { gmail, act, hold, admin, base } = await withGmail();
     const attachments = [{ base64: "/wD+", filename: "März.pdf" }];

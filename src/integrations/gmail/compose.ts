@@ -30,6 +30,8 @@ export interface Inherited {
   inReplyTo?: string | undefined;
   references?: string[];
   subject?: string;
+  from?: Mailbox | null;
+  replyTo?: Mailbox[];
   to?: Mailbox[];
   cc?: Mailbox[];
   bcc?: Mailbox[];
@@ -76,6 +78,8 @@ export async function compose(
   const { encodeWord } = await import("nodemailer/lib/mime-funcs");
   const line = (input.subject ?? inherited.subject ?? "").replace(/[\r\n\u0085\u2028\u2029]+/g, " ");
   const mail = new MailComposer({
+    from: inherited.from ?? undefined,
+    replyTo: inherited.replyTo,
     to: (await mailboxesOf("to", input.to)) ?? inherited.to,
     cc: (await mailboxesOf("cc", input.cc)) ?? inherited.cc,
     bcc: (await mailboxesOf("bcc", input.bcc)) ?? inherited.bcc,
@@ -89,7 +93,7 @@ export async function compose(
     baseBoundary: context.marker,
     newline: "windows",
   }).compile();
-  // Gmail reads the recipients from the headers, and writes the From and the Message-ID itself.
+  // Gmail reads the recipients from the headers, and writes the Message-ID itself, and the From if there is none.
   mail.keepBcc = true;
   mail.setHeader("Message-ID", { prepared: true, value: "" });
   return marked(await mail.build(), context.marker);

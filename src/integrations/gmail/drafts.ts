@@ -7,7 +7,7 @@ import { draft, fetchDraft, fetchIds, messageId, write } from "./api.ts";
 import { compose, content, type Inherited, subject } from "./compose.ts";
 import { findMarked, hasMark } from "./mark.ts";
 import { summaryOf, written } from "./message.ts";
-import { answering, replyAll, threadOf } from "./replying.ts";
+import { answering, replyAll, replyToOf, threadOf } from "./replying.ts";
 import { shownOf } from "./shown.ts";
 
 const drafted = content.extend({ subject: subject.optional() });
@@ -64,14 +64,15 @@ export const updateDraft = write({
   ...saving,
   summary: "Replace a draft's body and attachments",
   description:
-    "Recipients and a subject that are left out stay as they are. If the draft is edited while this waits, it is not replaced.",
+    "Its From and Reply-To stay as they are, and so do recipients and a subject that are left out. If the draft is edited while this waits, it is not replaced.",
   input: drafted.extend({ draftId: id }),
   // A draft's message gets a new id at each edit.
   seen: z.object({ draftId: z.string(), replaces: z.string() }),
   async plan({ draftId, ...input }, context) {
     const { message: old } = await fetchDraft(context.look, draftId, "metadata");
     const before = await summaryOf(old);
-    const { rest, facts, message } = await draftOf(input, { ...before, ...threadOf(old) }, context);
+    const kept = { ...before, ...threadOf(old), replyTo: await replyToOf(old) };
+    const { rest, facts, message } = await draftOf(input, kept, context);
     return {
       sentence: `Replace a draft with one ${rest}`,
       facts: [["Replaces", `“${before.subject}” to ${before.to.map(written).join(", ") || "nobody"}`], ...facts],

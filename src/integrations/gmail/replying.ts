@@ -15,6 +15,8 @@ export const threadOf = (draft: Message): Inherited => ({
   references: idsIn(draft, "references"),
 });
 
+export const replyToOf = ({ payload }: Message) => mailboxesIn(headersOf(payload, "reply-to"));
+
 export async function answering(look: Look, messageId: string, toAll: boolean): Promise<Inherited> {
   const parent = await fetchMessage(look, messageId, "metadata");
   if (parent.labelIds.includes("DRAFT")) throw refuse("That message is a draft. Reply to one that was sent.");
@@ -22,7 +24,7 @@ export async function answering(look: Look, messageId: string, toAll: boolean): 
   if (!inReplyTo) throw refuse("That message has no Message-ID, so a reply cannot join its thread. Use send.");
 
   const { threadId, subject, from, to, cc } = await summaryOf(parent);
-  const replyTo = await mailboxesIn(headersOf(parent.payload, "reply-to"));
+  const replyTo = await replyToOf(parent);
   const authors = replyTo.length > 0 || !from ? replyTo : [from];
   // A reply to one's own mail goes to those who got it.
   const first = (parent.labelIds.includes("SENT") ? to : authors).filter(isAddress);
