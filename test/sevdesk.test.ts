@@ -295,7 +295,8 @@ describe("drafts", () => {
       status: "100",
       contactPerson: { id: "5" },
     });
-    await org.send("updateInvoice", { invoiceId: 20, header: "For July" });
+    const { request } = await org.send("updateInvoice", { invoiceId: 20, header: "For July", addressCountryId: 3 });
+    expect(request.plan.facts).toContainEqual(["Country, by its id", "3"]);
 
     async function download() {
       const { url } = await org.read("getInvoicePdf", { invoiceId: 20 });

@@ -109,13 +109,18 @@ export function savingOf(draft: Draft, customer: string | null | undefined): Pic
     discountDelete: null,
     takeDefaultAddress: draft.takeDefaultAddress,
   };
-  const lines = positions.map(({ name, text: more, quantity, price, taxRate: rate }, index) => [
-    `Position ${index + 1}`,
-    `${Number(quantity)} × ${price} ${CURRENCY} ${showNet ? "plus" : "including"} ${Number(rate)}% tax: ${[name, more].filter(Boolean).join(", ")}`,
+  const lines = positions.flatMap(({ name, text: more, quantity, price, taxRate: rate, discount }, index) => [
+    [
+      `Position ${index + 1}`,
+      `${Number(quantity)} × ${price} ${CURRENCY} ${showNet ? "plus" : "including"} ${Number(rate)}% tax: ${[name, more].filter(Boolean).join(", ")}`,
+    ],
+    [`Discount on position ${index + 1}`, Number(discount) ? discount : undefined],
   ]);
   const facts = factsOf({
     Customer: customer,
     Address: draft.address,
+    "Country, by its id": draft.addressCountryId,
+    "Contact person, by their id": draft.contactPersonId,
     Date: invoiceDate,
     "Delivery date": deliveryDate,
     "Days to pay": draft.timeToPay,
