@@ -170,13 +170,15 @@ function reachingASystem(product) {
   test("an error under HTTP 200 fails a read and a write, and a write's answer that does not say is unknown", async () => {
     const org = await working(product);
     await edit(org, { successCondition: { path: "ok", equals: true } });
-    async function outcomes(body) {
-      org.system.answer = (_request, response) => json(response, 200, body);
+    async function outcomes(body, type = "application/json") {
+      org.system.answer = (_request, response) =>
+        response.writeHead(200, { "content-type": type }).end(JSON.stringify(body));
       const { body: read } = await org.read();
       return [read.status ?? read.data.cause, (await org.approve(await org.pay())).body.status];
     }
     expect(await outcomes({ ok: true })).toEqual(["succeeded", "sent"]);
     expect(await outcomes({ ok: false, error: "closed" })).toEqual(["reported_error", "failed"]);
+    expect(await outcomes({ ok: false }, "Application/JSON")).toEqual(["reported_error", "failed"]);
     expect(await outcomes({})).toEqual(["reported_error", "unknown"]);
   });
 

@@ -13,6 +13,8 @@ const utf8 = new TextDecoder();
 
 const mediaTypeOf = ({ headers }: OutboundResponse): string => String(headers["content-type"] ?? "text/plain");
 
+export const isJson = (response: OutboundResponse): boolean => isJsonMediaType(mediaTypeOf(response));
+
 export function textOf(response: OutboundResponse): string {
   const mediaType = mediaTypeOf(response);
   const charset = /charset/i.test(mediaType) ? new MIMEType(mediaType).params.get("charset") : null;
@@ -33,7 +35,7 @@ export async function outputOf(response: OutboundResponse, { redact, limits, kee
   if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileNameOf(response)) };
   try {
     const text = textOf(response);
-    return isJsonMediaType(mediaType) ? redact.value(parseJson(text, limits.jsonDepth), text) : redact.text(text);
+    return isJson(response) ? redact.value(parseJson(text, limits.jsonDepth), text) : redact.text(text);
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     // The parser's own message quotes a piece of the body, which may be part of a secret.

@@ -8,7 +8,7 @@ import type { SuccessCondition } from "../settings.ts";
 import { diagnose, excerpt } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { pagingOf } from "./paging.ts";
-import { outputOf } from "./response.ts";
+import { isJson, outputOf } from "./response.ts";
 
 const accepted = (status = 0) => status >= 200 && status < 300;
 const rejected = (status = 0) => status >= 400 && status < 500;
@@ -44,9 +44,12 @@ export async function send(request: HttpRequest, target: Target, effect: "read" 
   // A write that the system accepted has happened, whether or not its answer can be read.
   if (unreadable && (!writes || target.successCondition)) return ended("unknown", unreadable);
 
-  const isJson =
-    typeof output === "object" && output !== null && String(response.headers["content-type"]).includes("json");
-  const verdict = isJson && target.successCondition && unmet(target.successCondition, output);
+  const verdict =
+    target.successCondition &&
+    typeof output === "object" &&
+    output !== null &&
+    isJson(response) &&
+    unmet(target.successCondition, output);
   if (verdict) {
     const message = `The system answered ${status}, but ${target.successCondition?.path} does not say success. Its answer should say why.`;
     return ended(
