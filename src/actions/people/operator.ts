@@ -1,6 +1,5 @@
 // What whoever runs the server can do from its command line, with no account.
 import { z } from "zod";
-import { listMembers } from "../../identity/members.ts";
 import { findOrganization } from "../../identity/organizations.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { roleSchema } from "../../identity/roles.ts";
@@ -44,8 +43,7 @@ export async function addUser(store: Store, fields: unknown, askPassword: AskPas
   await store.transaction(async (tx) => {
     const person = known ?? (await insertPerson(tx, name, email, passwordHash));
     const organization = (await findOrganization(tx, org)) ?? (await createOrganization(tx, org, OPERATOR));
-    const member = (await listMembers(tx, organization.id)).find(({ userId }) => userId === person.userId);
-    if (member?.role !== role) await addMember(tx, organization.id, person, role, OPERATOR);
+    await addMember(tx, organization.id, person, role, OPERATOR);
   });
   return `${email} is now ${role} of ${org}.${known ? " They had an account already, and keep its password." : ""}`;
 }
