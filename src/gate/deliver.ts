@@ -6,7 +6,7 @@ import type { Outcome, Target } from "../connectors/connector.ts";
 import { connectors } from "../integrations/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { isDelayed, policyLapse } from "../writes/policy.ts";
+import { isDelayed } from "../writes/policy.ts";
 import { getWrite, inDoubtSince, isBeingWritten, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
 import { callerKeyOf, type Result, type Write } from "../writes/write.ts";
@@ -15,7 +15,7 @@ import { type Gate, underLock } from "./gate.ts";
 import { guardAgain, secondsToSend } from "./guard.ts";
 import { takeTurn } from "./rate-limit.ts";
 import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
-import { askAgain, pauseOf, review } from "./recheck.ts";
+import { askAgain, holdUpOf, review } from "./recheck.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { openTarget, type Place } from "./target.ts";
 
@@ -90,8 +90,7 @@ async function stoppedMeanwhile(gate: Gate, write: Write): Promise<Outcome | und
   const error = await underLock(
     gate,
     write.orgId,
-    async (locked) =>
-      (await askAgain(locked, write)) ?? pauseOf(locked.snapshot, write) ?? policyLapse(locked.snapshot, write),
+    async (locked) => (await askAgain(locked, write)) ?? holdUpOf(locked.snapshot, write),
   );
   return error && { status: "failed", error };
 }
@@ -134,7 +133,7 @@ async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
     (await connectors[place.connection.kind].send(write.request, target, "write"));
   await finish(gate, write, outcome, performance.now() - started);
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);
-  if (operation && !operation.definition?.classPerCall) await gate.watch.observe({ ...write, operation, outcome });
+  if (operation) await gate.watch.observe({ ...write, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
   const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
   const health = renewal

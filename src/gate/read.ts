@@ -32,16 +32,13 @@ export async function read(
   const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
 
   const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) => send(request, target, effect));
-  // A general request has no one shape.
-  const broken = operation.definition?.classPerCall
-    ? []
-    : await gate.watch.observe({
-        orgId: connection.orgId,
-        operation,
-        caller,
-        input: prepared.input,
-        outcome,
-      });
+  const broken = await gate.watch.observe({
+    orgId: connection.orgId,
+    operation,
+    caller,
+    input: prepared.input,
+    outcome,
+  });
   const detail = { request: requestLine(request), environment: caller.environment };
   if (outcome.status !== "succeeded") {
     const { code, message, data } = outcome.error;

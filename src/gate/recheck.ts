@@ -92,10 +92,14 @@ export function pauseOf({ connectionsById }: Snapshot, { connectionId, caller: {
   );
 }
 
+/** Why a write that was approved must wait again. */
+export const holdUpOf = (snapshot: Snapshot, write: WriteHead): Refusal =>
+  pauseOf(snapshot, write) ?? policyLapse(snapshot, write);
+
 /** Asks again, and acts on a no: the write is cancelled, or goes back to wait. */
 export async function review(locked: Locked, write: WriteHead): Promise<Refusal> {
   const ended = await askAgain(locked, write);
-  const refusal = ended ?? pauseOf(locked.snapshot, write) ?? policyLapse(locked.snapshot, write);
+  const refusal = ended ?? holdUpOf(locked.snapshot, write);
   const next = ended ? "cancelled" : "pending";
   if (refusal && write.status !== next)
     await moveWrite(locked, write, next, { reason: refusal.message, detail: { code: refusal.code } });

@@ -110,6 +110,8 @@ export function createWatch(means: Means): Watch {
     flush,
     async observe(answered) {
       const { operation, caller, outcome } = answered;
+      // A general request has no one shape.
+      if (operation.definition?.classPerCall) return [];
       const isLive = caller.environment !== "test";
       if (outcome.status !== "succeeded") {
         if (isLive) keep(answered, "failed", outcome.error.toJSON());

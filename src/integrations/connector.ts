@@ -13,8 +13,6 @@ import type { Integration } from "./integration.ts";
 import type { Context, Method } from "./method.ts";
 import { type Answer, exchangeWith, httpRequestOf } from "./provider.ts";
 
-export { jsonSchemaOf };
-
 function candidateOf(name: string, method: Method): Candidate {
   const { summary, description = "", money = false, classOf } = method;
   const definition = {

@@ -1,4 +1,4 @@
-// Code goes on while the entries of its reads wait to be committed, so that a short run costs one commit. They are all in
+// Code goes on while the entries of its reads wait to be committed, so that a short run's entries share one commit. They are all in
 // the log before any write of the run is held, and before it answers.
 import type { Gate } from "../gate/gate.ts";
 import type { Entry } from "../log/entries.ts";

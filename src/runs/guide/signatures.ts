@@ -1,6 +1,6 @@
 import { integrationOf } from "../../catalog/providers.ts";
 import { NEXT_PAGE } from "../../gate/next-page.ts";
-import { jsonSchemaOf } from "../../integrations/connector.ts";
+import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Field, fieldsOf } from "../../shapes/shape.ts";
