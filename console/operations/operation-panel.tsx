@@ -63,7 +63,7 @@ function Controls({ connection, operation }: Props) {
         </DialogButton>
       )}
       {operation.source === "authored" && AuthorForm && (
-        <DialogButton label="Redefine">
+        <DialogButton label="Redefine" title={`Redefine ${name}`}>
           {(close) => <AuthorForm connection={connection.name} existing={operation} close={close} />}
         </DialogButton>
       )}

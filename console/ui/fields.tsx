@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useState } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
 import { Problem } from "./notice.tsx";
 import { useUrlState } from "./url-state.ts";
@@ -110,7 +110,15 @@ const TYPING_PAUSE_MS = 200;
 export function SearchBox({ name, label }: { name: string; label: string }) {
   const [applied, apply] = useUrlState(name);
   const [typed, setTyped] = useState(applied);
-  const settle = useEffectEvent((text: string) => text !== applied && apply(text));
+  const sent = useRef(applied);
+  const settle = useEffectEvent((text: string) => {
+    sent.current = text;
+    if (text !== applied) apply(text);
+  });
+  // A link can change the URL too. The box's own text, coming back, must not undo what was typed since.
+  useEffect(() => {
+    if (applied !== sent.current) setTyped(applied);
+  }, [applied]);
   useEffect(() => {
     const timer = setTimeout(() => settle(typed), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);

@@ -45,12 +45,13 @@ export function rowsOf(operation: Operation): InputRow[] {
 export function definitionOf(
   rows: InputRow[],
   existing: Operation | undefined,
-): Pick<Inputs["operations"]["author"], "parameters" | "requestBody"> {
+): Pick<Inputs["operations"]["author"], "parameters" | "requestBody" | "$defs"> {
   const parameters = rows.flatMap(({ name, place, required, schema }) => {
     const { style, explode, allowReserved } =
       parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
     return place === "body" ? [] : [{ name, in: place, required, schema, style, explode, allowReserved }];
   });
+  const $defs = existing && asObject(existing.definedSchema.$defs);
   const fields = rows.filter(({ place }) => place === "body");
   const earlier = asObject(existing?.definedSchema.properties).body;
   const bodyOf = (schema: unknown) => ({
@@ -59,11 +60,12 @@ export function definitionOf(
   });
   // A body that has no fields of its own, such as a list, has no rows either.
   if (fields.length === 0)
-    return { parameters, requestBody: earlier && !asObject(earlier).properties ? bodyOf(earlier) : undefined };
+    return { parameters, $defs, requestBody: earlier && !asObject(earlier).properties ? bodyOf(earlier) : undefined };
   const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
   const required = fields.filter((field) => field.required).map(({ name }) => name);
   return {
     parameters,
+    $defs,
     requestBody: bodyOf({ type: "object", additionalProperties: false, ...asObject(earlier), properties, required }),
   };
 }

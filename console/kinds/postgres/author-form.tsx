@@ -11,7 +11,8 @@ const EFFECTS = {
 };
 
 export function AuthorForm({ sql, ...props }: AuthorFormProps & { sql?: string }) {
-  const [effect, setEffect] = useState<keyof typeof EFFECTS>("found");
+  const { existing } = props;
+  const [effect, setEffect] = useState<keyof typeof EFFECTS>(existing && existing.class !== "read" ? "high" : "found");
   return (
     <AuthoredForm
       {...props}
@@ -19,7 +20,7 @@ export function AuthorForm({ sql, ...props }: AuthorFormProps & { sql?: string }
       definition={(field) => ({ sql: field("sql"), class: effect === "found" ? undefined : effect })}
     >
       <SqlField
-        defaultValue={props.existing?.route ?? sql}
+        defaultValue={existing?.route ?? sql}
         hint="One statement. Each :name becomes a typed input. Saving does not run it."
       />
       <Radios label="What it does" options={EFFECTS} value={effect} onChange={setEffect} />
