@@ -530,5 +530,9 @@ describe("the console", () => {
     await db.sql(await page.getByText(/^GRANT SELECT ON TABLE public.terms/).innerText());
     await press(page, "Prove and enable");
     await see(page, "the operation is enabled");
+
+    await page.goto(`${org.base}/connections/books?tab=operations&operation=listBills`);
+    await press(page, "Prove and enable");
+    await page.getByRole("dialog").getByRole("columnheader", { name: "supplier" }).waitFor();
   });
 });

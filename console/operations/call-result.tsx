@@ -3,7 +3,7 @@ import type { Outputs } from "../api.ts";
 import { asObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Notice } from "../ui/notice.tsx";
-import { CodeBlock, Disclosure, ValuesTable } from "../ui/values.tsx";
+import { Output } from "../ui/output.tsx";
 
 /** What an admin's own call gave: a read's data, or the way to a held write. */
 export function CallResult({ result }: { result: Outputs["operations"]["enable" | "preview"] }) {
@@ -33,15 +33,12 @@ export function CallResult({ result }: { result: Outputs["operations"]["enable" 
       {result.notes?.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      <ValuesTable of={result.output} />
+      <Output of={result.output} />
       {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
         <a href={file} className="button">
           Download the file
         </a>
       )}
-      <Disclosure title="As JSON">
-        <CodeBlock text={JSON.stringify(result.output, null, 2)} />
-      </Disclosure>
     </div>
   );
 }

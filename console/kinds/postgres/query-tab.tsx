@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { type Connection, client } from "../../api.ts";
 import { PinAccount } from "../../connections/account-check.tsx";
 import { useEnvironment } from "../../connections/environment.tsx";
@@ -11,9 +11,9 @@ import { useOrg } from "../../shell/org.ts";
 import { DialogButton } from "../../ui/dialog.tsx";
 import { Form } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
+import { ResultTable } from "../../ui/result-table.tsx";
 import { counted } from "../../ui/words.ts";
 import { AuthorForm } from "./author-form.tsx";
-import { ResultTable } from "./result-table.tsx";
 import { SchemaBrowser } from "./schema-browser.tsx";
 import { SqlField } from "./sql-field.tsx";
 
@@ -21,6 +21,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
   const { org } = useOrg();
   const navigate = useNavigate();
   const { environment, field } = useEnvironment(connection);
+  const editor = useRef<HTMLDivElement>(null);
   const [sql, setSql] = useState("");
   const [parameters, setParameters] = useState<JsonObject>({});
   const [values, setValues] = useState<JsonObject>({});
@@ -55,7 +56,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
   );
   return (
     <div className="grid grid-cols-[minmax(0,1fr)] items-start gap-4 @3xl:grid-cols-[minmax(0,1fr)_19rem]">
-      <div className="space-y-4">
+      <div ref={editor} className="space-y-4">
         <Section title="Query" about="Read-only, and logged like any other call." actions={save}>
           <Form submit="Run" state={run} onSubmit={() => run.mutate(sql)}>
             <SqlField
@@ -66,6 +67,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
             {result === null && <p role="status">Fill in its parameters, then run it. An empty one is null.</p>}
             <div className="grid gap-4 empty:hidden sm:grid-cols-2">
               <ObjectFields
+                whole
                 schema={formSchemaOf({ properties: parameters }, {})}
                 defs={{}}
                 value={values}
@@ -95,6 +97,8 @@ export function QueryTab({ connection }: { connection: Connection }) {
         onPick={(statement) => {
           setSql(statement);
           run.mutate(statement);
+          // On a narrow screen the tables are below the result.
+          editor.current?.scrollIntoView({ block: "nearest" });
         }}
       />
     </div>

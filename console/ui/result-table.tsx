@@ -1,11 +1,12 @@
 import { useState } from "react";
-import { asObject } from "../../json.ts";
-import { Button } from "../../ui/button.tsx";
-import { Exact } from "../../ui/values.tsx";
+import { asObject } from "../json.ts";
+import { Button } from "./button.tsx";
+import { Exact } from "./values.tsx";
 
 const ROWS_AT_A_TIME = 200;
 
 function Cell({ value }: { value: unknown }) {
+  if (value === undefined) return null;
   if (value === null) return <span className="text-muted italic">null</span>;
   return <Exact text={typeof value === "string" ? value : JSON.stringify(value)} />;
 }
@@ -13,17 +14,17 @@ function Cell({ value }: { value: unknown }) {
 /** Unlike the console's lists it keeps its columns on a narrow screen, and scrolls instead. */
 export function ResultTable({ rows }: { rows: unknown[] }) {
   const [count, setCount] = useState(ROWS_AT_A_TIME);
-  const names = Object.keys(asObject(rows[0]));
+  const names = [...new Set(rows.flatMap((row) => Object.keys(asObject(row))))];
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
-      <section aria-label="Rows" tabIndex={0} className="max-h-[60vh] overflow-auto rounded-md border border-line">
+      <figure aria-label="Rows" tabIndex={0} className="max-h-[60vh] overflow-auto rounded-md border border-line">
         <table className="w-full text-left font-mono text-xs">
           <thead className="sticky top-0 bg-sunken">
             <tr>
               {names.map((name) => (
-                <th key={name} scope="col" className="px-3 py-2 font-medium whitespace-nowrap">
-                  {name}
+                <th key={name} scope="col" className="px-3 py-2 font-medium *:whitespace-nowrap">
+                  <Exact text={name} />
                 </th>
               ))}
             </tr>
@@ -43,7 +44,7 @@ export function ResultTable({ rows }: { rows: unknown[] }) {
             ))}
           </tbody>
         </table>
-      </section>
+      </figure>
       {rows.length > count && (
         <Button className="w-full" onClick={() => setCount(count + ROWS_AT_A_TIME)}>
           Show more
