@@ -456,6 +456,7 @@ test("an admin signs in to a server from the console, reads its review, and adop
   await page.reload();
   await see(page, "Suspended, because its server has changed it");
   expect(await page.locator("ins").allInnerTexts()).toContainEqual(expect.stringContaining("systemU+200B prompt"));
+  expect(await page.getByRole("button", { name: "Prove and enable" }).count()).toBe(0);
   await inspect(page, "mcp-suspended");
   await press(page, "Adopt the change");
   await press(page, "Adopt");

@@ -12,14 +12,25 @@ export function Found({ result }: { result: Outputs["connections"]["discover"] }
       Choose operations
     </Link>
   );
+  const review = (
+    <Link to="." search={{ tab: "operations", state: "suspended" }} className="button">
+      Review
+    </Link>
+  );
   return (
     <>
       <Notice tone="good" action={found > 0 && next}>
         Found {counted(found, "operation")}: {added.length} added, {changed.length} changed, {removed.length} removed.
         {unsupported > 0 && ` ${unsupported} cannot be called; each says why.`}
       </Notice>
+      {suspended.length > 0 && (
+        <Notice tone="warn" action={review}>
+          Suspended until you have looked, because the server changed or withdrew them:{" "}
+          <code>{suspended.join(", ")}</code>
+        </Notice>
+      )}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}
-      {Object.entries({ Added: added, Changed: changed, Removed: removed, Suspended: suspended })
+      {Object.entries({ Added: added, Changed: changed, Removed: removed })
         .filter(([, names]) => names.length > 0)
         .map(([title, names]) => (
           <Disclosure key={title} title={`${title} (${names.length})`}>

@@ -7,7 +7,7 @@ import { ClassBadge } from "../ui/badge.tsx";
 import { Ask, AskForm, Dialog, DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Disclosure, Fact, Facts } from "../ui/values.tsx";
+import { Disclosure, Exact, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
 import { ApprovalForm } from "./approval-form.tsx";
 import { BreakNotice } from "./breaks.tsx";
@@ -99,6 +99,18 @@ function Controls({ connection, operation }: Props) {
   );
 }
 
+/** The way to enable it, where there is one. */
+function Enabling({ connection, operation }: { connection: Connection; operation: Operation }) {
+  const { builtIn, labelsAreHints } = kinds[connection.kind];
+  const { name, state, unsupported, listed, revised, version } = operation;
+  const isOff = state !== "enabled";
+  if (unsupported || state === "blocked") return null;
+  if (builtIn) return isOff && <TurnOn connection={connection.name} method={name} />;
+  // The gate refuses to prove a tool that is gone, or whose change nobody has adopted.
+  if (labelsAreHints && isOff && (!listed || revised)) return null;
+  return <Prove key={version} connection={connection} operation={operation} />;
+}
+
 export function OperationPanel({
   connection,
   name,
@@ -122,10 +134,17 @@ export function OperationPanel({
       <Loaded query={query}>
         {(operation) => (
           <>
-            {operation.summary && <p>{operation.summary}</p>}
+            {operation.summary && (
+              <p>
+                <Exact text={operation.summary} />
+              </p>
+            )}
             <Facts>
               <Fact name="Request">
-                <code>{operation.route}</code> <ClassBadge of={operation} />
+                <code>
+                  <Exact text={operation.route} />
+                </code>{" "}
+                <ClassBadge of={operation} />
               </Fact>
               <Fact name="Defined by">{builtIn ? "The integration" : SOURCES[operation.source]}</Fact>
               <Fact name="Enabled?">
@@ -139,8 +158,8 @@ export function OperationPanel({
               </Fact>
             </Facts>
             {operation.description && (
-              <Disclosure title="Description">
-                <p className="whitespace-pre-wrap wrap-anywhere">{operation.description}</p>
+              <Disclosure title="Description" open={operation.review.length > 0}>
+                <Exact text={operation.description} />
               </Disclosure>
             )}
             <Revision connection={connection.name} operation={operation} />
@@ -148,14 +167,7 @@ export function OperationPanel({
               <BreakNotice key={broken.path} reference={`${connection.name}.${name}`} broken={broken} />
             ))}
             {operation.unsupported && <Notice>{operation.unsupported}</Notice>}
-            {may("configure") &&
-              !operation.unsupported &&
-              operation.state !== "blocked" &&
-              (builtIn ? (
-                operation.state !== "enabled" && <TurnOn connection={connection.name} method={name} />
-              ) : (
-                <Prove key={operation.version} connection={connection} operation={operation} />
-              ))}
+            {may("configure") && <Enabling connection={connection} operation={operation} />}
             {operation.proof && <ProofRecord proof={operation.proof} />}
             {may("configure") && <Controls connection={connection} operation={operation} />}
           </>

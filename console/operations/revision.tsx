@@ -82,7 +82,6 @@ export function Revision({ connection, operation }: Props) {
   return (
     <>
       {standing && <Notice tone="warn">{standing}</Notice>}
-      {revised && <Change connection={connection} operation={operation} revised={revised} />}
       {review.length > 0 && (
         <Notice tone="warn">
           <h3 className="font-semibold">What the review found{revised && " in the changed one"}</h3>
@@ -95,6 +94,7 @@ export function Revision({ connection, operation }: Props) {
           </ul>
         </Notice>
       )}
+      {revised && <Change connection={connection} operation={operation} revised={revised} />}
     </>
   );
 }

@@ -64,8 +64,8 @@ export function ValuesTable({ of, whole = false }: { of: unknown; whole?: boolea
   );
 }
 
-export const Disclosure = ({ title, children }: { title: string; children: ReactNode }) => (
-  <details>
+export const Disclosure = ({ title, open, children }: { title: string; open?: boolean; children: ReactNode }) => (
+  <details open={open}>
     <summary className="py-1 font-medium text-muted">{title}</summary>
     <div className="mt-2 space-y-3">{children}</div>
   </details>
