@@ -1,13 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { api, client } from "../api.ts";
+import { api, type Connection, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { inWords } from "../ui/badge.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 
-function ArchiveForm({ connection, close }: { connection: string; close: () => void }) {
+const heldBy = ({ kind }: Connection) => (kind === "knowledge" ? "documents" : "credential");
+
+function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
+  const connection = of.name;
   const { org } = useOrg();
   const navigate = useNavigate();
   // Fetched again only after a refusal, so that the list that is confirmed is the one that was read.
@@ -28,8 +31,8 @@ function ArchiveForm({ connection, close }: { connection: string; close: () => v
           run={() => archive(confirm)}
         >
           <p>
-            This is for good: <code>{connection}</code>, its operations and its credential are deleted, and its waiting
-            writes are cancelled. To stop it for now, use Disable instead.
+            This is for good: <code>{connection}</code>, its operations and its {heldBy(of)} are deleted, and its
+            waiting writes are cancelled. To stop it for now, use Disable instead.
           </p>
           <h3 className="font-semibold">
             {dependents.length === 0
@@ -59,13 +62,13 @@ function ArchiveForm({ connection, close }: { connection: string; close: () => v
   );
 }
 
-export const Archive = ({ connection }: { connection: string }) => (
+export const Archive = ({ connection }: { connection: Connection }) => (
   <Section
     title="Delete it for good"
-    about="Archiving erases its credential. The run log keeps its history."
+    about={`Archiving erases its ${heldBy(connection)}. The run log keeps its history.`}
     actions={
       <DialogButton label="Archive" title="Archive this connection?" look="danger">
-        {(close) => <ArchiveForm connection={connection} close={close} />}
+        {(close) => <ArchiveForm of={connection} close={close} />}
       </DialogButton>
     }
   />

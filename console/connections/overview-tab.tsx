@@ -69,7 +69,7 @@ function Summary({ connection }: { connection: Connection }) {
             <Exact text={discovery.account} />
           </Fact>
         )}
-        <Fact name="Access level">{ACCESS_LEVELS[accessLevel]}</Fact>
+        {kinds[kind].address && <Fact name="Access level">{ACCESS_LEVELS[accessLevel]}</Fact>}
         <Fact name="Probes">{probeMinutes === null ? "Off" : `After ${counted(probeMinutes, "idle minute")}`}</Fact>
         {rateLimit && (
           <Fact name="Rate limit">
@@ -107,7 +107,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
         {address && <ApprovalRules connection={connection} />}
         {address && <AccountCheck connection={connection} />}
         {admin && <Switch connection={connection} />}
-        {admin && <Archive connection={connection.name} />}
+        {admin && <Archive connection={connection} />}
       </div>
     </div>
   );
