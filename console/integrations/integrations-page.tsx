@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { api, type Connection } from "../api.ts";
-import { Standing } from "../connections/standing.tsx";
+import { ConnectionLink } from "../connections/connection-link.tsx";
+import { Standing, troubleOf } from "../connections/standing.tsx";
 import { useOrg } from "../shell/org.ts";
+import { Badge } from "../ui/badge.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
@@ -10,16 +11,29 @@ import { Disclosure, Exact, Fact, Facts } from "../ui/values.tsx";
 import { ConnectForm } from "./connect-form.tsx";
 import { type Integration, useIntegrations } from "./settings.tsx";
 
+function Reached({ connection }: { connection: Connection }) {
+  const account = connection.discovery?.account;
+  if (!account)
+    return troubleOf(connection) ? (
+      <Standing connection={connection} />
+    ) : (
+      <Badge tone="warn">No account reached yet</Badge>
+    );
+  return (
+    <>
+      <Exact text={account} /> <Standing connection={connection} />
+      <p className="text-xs text-muted">
+        {connection.enabledCount} of {connection.operationCount} methods are on
+      </p>
+    </>
+  );
+}
+
 function Card({ integration, connections }: { integration: Integration; connections: Connection[] }) {
-  const { org, may } = useOrg();
+  const { may } = useOrg();
   const { kind, title, summary, leftToPerson } = integration;
   const own = connections.filter((connection) => connection.kind === kind);
   const tied = connections.filter(({ tiedTo }) => tiedTo === kind);
-  const link = ({ name }: Connection) => (
-    <Link to="/orgs/$org/connections/$connection" params={{ org, connection: name }} className="link">
-      <code>{name}</code>
-    </Link>
-  );
   const connect = (
     <DialogButton label={own.length > 0 ? "Connect another" : "Connect"} title={`Connect ${title}`}>
       {(close) => <ConnectForm integration={integration} close={close} />}
@@ -31,16 +45,12 @@ function Card({ integration, connections }: { integration: Integration; connecti
       {own.length + tied.length > 0 && (
         <Facts>
           {own.map((connection) => (
-            <Fact key={connection.name} name={link(connection)}>
-              <Exact text={connection.discovery?.account ?? "No account reached yet"} />{" "}
-              <Standing connection={connection} />
-              <p className="text-xs text-muted">
-                {connection.enabledCount} of {connection.operationCount} methods are on
-              </p>
+            <Fact key={connection.name} name={<ConnectionLink name={connection.name} />}>
+              <Reached connection={connection} />
             </Fact>
           ))}
           {tied.map((connection) => (
-            <Fact key={connection.name} name={link(connection)}>
+            <Fact key={connection.name} name={<ConnectionLink name={connection.name} />}>
               A custom connection. It refuses the writes that the built-in covers.
             </Fact>
           ))}
@@ -48,6 +58,7 @@ function Card({ integration, connections }: { integration: Integration; connecti
       )}
       {leftToPerson.length > 0 && (
         <Disclosure title="Left to a person">
+          <p className="text-muted">Some requests are never sent. An agent that tries one is told:</p>
           <ul className="list-disc space-y-1 pl-5">
             {leftToPerson.map((step) => (
               <li key={step}>{step}</li>

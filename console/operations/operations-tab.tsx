@@ -24,7 +24,7 @@ const STATES = {
 
 export function OperationsTab({ connection }: { connection: Connection }) {
   const { org, may } = useOrg();
-  const { AuthorForm } = kinds[connection.kind];
+  const { AuthorForm, builtIn } = kinds[connection.kind];
   const [search] = useUrlState("search");
   const [stateText, setState] = useUrlState("state");
   const [opened, open] = useUrlState("operation");
@@ -43,12 +43,13 @@ export function OperationsTab({ connection }: { connection: Connection }) {
         action={
           may("configure") && (
             <Link to="." search={{ tab: "overview" }} className="button button-primary">
-              Go to Discover
+              {builtIn ? "Go to its account" : "Go to Discover"}
             </Link>
           )
         }
       >
-        Discover lists what the system offers.{AuthorForm && " You can also author an operation yourself."}
+        {builtIn ? "Its methods are listed once its account is reached." : "Discover lists what the system offers."}
+        {AuthorForm && " You can also author an operation yourself."}
       </Empty>
     );
 
