@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link, useNavigate } from "@tanstack/react-router";
+import { Link, useMatchRoute, useNavigate } from "@tanstack/react-router";
 import { Activity, Blocks, Bot, Cable, House, Inbox, LogOut, Settings } from "lucide-react";
 import { api, auth, LIVE } from "../api.ts";
 import mark from "../assets/mark.svg";
@@ -21,6 +21,7 @@ export function SignOut({ labelled = false }: { labelled?: boolean }) {
 export function Navigation() {
   const { org, me, may } = useOrg();
   const navigate = useNavigate();
+  const isConnecting = useMatchRoute()({ to: "/orgs/$org/new-connection" });
   const inbox = useQuery(api.writes.inbox.queryOptions({ input: { org }, enabled: may("decide"), ...LIVE }));
   const waiting = (inbox.data?.pending ?? 0) + (inbox.data?.unknown ?? 0);
   const places = [
@@ -59,6 +60,7 @@ export function Navigation() {
               to={to}
               params={{ org }}
               activeOptions={{ exact: to === "/orgs/$org" }}
+              data-status={isConnecting && label === "Connections" ? "active" : undefined}
               // On a phone there is no room for Home, and the mark leads there.
               className={`${label === "Home" ? "max-sm:hidden" : ""} relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2`}
             >

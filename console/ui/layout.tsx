@@ -58,7 +58,7 @@ export function Section({
 
 export const SectionHeader = ({ title, about, actions }: { title: string; about?: ReactNode; actions?: ReactNode }) => (
   <div className="flex flex-wrap items-start justify-between gap-3">
-    <div className="min-w-0 flex-1 basis-56">
+    <div className={`min-w-0 grow ${about ? "basis-56" : ""}`}>
       <h2 className="font-semibold">{title}</h2>
       {about && <p className="mt-1 text-muted">{about}</p>}
     </div>

@@ -44,7 +44,9 @@ export function CredentialFields({ kind, current }: { kind: KindScreens; current
   return (
     <>
       <input type="hidden" name="credentialType" value={type} />
-      <SelectField label="Credential" options={options} value={type} onChange={setType} />
+      {kind.credentialTypes.some((option) => option !== type) && (
+        <SelectField label="Credential" options={options} value={type} onChange={setType} />
+      )}
       {type === "bearer" && <Secret label="Token" required />}
       {type === "basic" && <TextField label="User name" {...named} required={kind.address?.overHttp} />}
       {type === "basic" && <Secret label="Password" />}

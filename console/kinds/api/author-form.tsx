@@ -35,7 +35,7 @@ function InputFields({
   onRemove: () => void;
 }) {
   return (
-    <div className="flex flex-wrap items-center gap-2">
+    <div className="flex flex-wrap items-center gap-2 border-line max-sm:rounded-md max-sm:border max-sm:p-2">
       <input
         className="control flex-1 basis-24 font-mono"
         aria-label="Input name"
@@ -58,7 +58,7 @@ function InputFields({
         value={String([row.schema.type].flat()[0])}
         onChange={(type) => onChange({ ...row, schema: { type } })}
       />
-      <label className="flex items-center gap-1">
+      <label className="flex flex-1 items-center gap-1 sm:flex-none">
         <input
           type="checkbox"
           className="size-4"
