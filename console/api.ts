@@ -22,7 +22,7 @@ export type Write = Outputs["writes"]["get"];
 export type LogEntry = Outputs["log"]["list"]["items"][number];
 export type Token = Outputs["tokens"]["revoke"];
 
-function errorOf(body: unknown, { status }: { status: number }) {
+export function errorOf(body: unknown, { status }: { status: number }) {
   const {
     code = "unavailable",
     message = `The server answered ${status}. Try again in a moment.`,
@@ -62,6 +62,20 @@ export const pages = <Input>(input: Input) => ({
   initialPageParam: undefined,
   getNextPageParam: ({ nextCursor }: { nextCursor: string | null }) => nextCursor,
 });
+
+/** Every item of a list, for choosing among. */
+export async function allOf<Item>(
+  list: (page: { limit: number; cursor?: string }) => Promise<{ items: Item[]; nextCursor: string | null }>,
+): Promise<Item[]> {
+  const all: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const { items, nextCursor } = await list({ limit: 1000, cursor });
+    all.push(...items);
+    cursor = nextCursor ?? undefined;
+  } while (cursor);
+  return all;
+}
 
 /** How often a list that others change is fetched again. */
 export const LIVE = { refetchInterval: 3000 };

@@ -1,4 +1,5 @@
 // A request with its progress, which arrives as lines of JSON that the typed client does not read.
+import { errorOf } from "./api.ts";
 
 async function* linesOf(response: Response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -26,7 +27,7 @@ export async function postWithProgress<Result, Progress>(
   for await (const { progress, status, body } of lines) {
     if (progress) onProgress(progress);
     else if (status === 200) return body;
-    else throw new Error(body?.message ?? `The server answered ${status}. Try again in a moment.`);
+    else throw errorOf(body, { status });
   }
   throw new Error("The answer broke off. Reload to see where things stand.");
 }

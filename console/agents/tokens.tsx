@@ -4,7 +4,7 @@ import type { Token } from "../api.ts";
 import { Status } from "../ui/badge.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { SelectField, TextField } from "../ui/fields.tsx";
+import { type FormValues, SelectField, TextField } from "../ui/fields.tsx";
 import { Section, SectionHeader } from "../ui/layout.tsx";
 import { Empty, List, type ListQuery } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
@@ -33,7 +33,7 @@ interface TokensProps {
 export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
   const [secret, setSecret] = useState<string>();
   const [lifetime, setLifetime] = useState<keyof typeof LIFETIMES>("never");
-  async function create(field: (name: string) => string) {
+  async function create(field: FormValues) {
     const expiresAt =
       lifetime === "never" ? null : new Date(Date.now() + Number.parseInt(lifetime, 10) * DAY_MS).toISOString();
     setSecret((await issue({ name: field("name"), expiresAt })).token);

@@ -7,7 +7,7 @@ import { api, client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { TextArea } from "../ui/fields.tsx";
+import { type FormValues, TextArea } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 
 export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
@@ -17,7 +17,7 @@ export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
 function Settle({ write: { writeId, request } }: { write: Write }) {
   const { org } = useOrg();
   const check = useMutation(api.writes.check.mutationOptions());
-  const settle = (outcome: "sent" | "failed") => (field: (name: string) => string) =>
+  const settle = (outcome: "sent" | "failed") => (field: FormValues) =>
     client.writes.settle({ org, writeId, outcome, reason: field("reason") });
   return (
     <>

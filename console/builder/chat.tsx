@@ -130,10 +130,10 @@ function Conversation({ connection }: ChatProps) {
 }
 
 export function Chat(props: ChatProps) {
-  const { org } = useOrg();
+  const { org, me } = useOrg();
   const otherwise = (
     <>
-      Or use your own assistant: connect it to <code>{location.origin}/mcp/admin</code> with{" "}
+      Or use your own assistant: connect it to <code>{me.publicUrl}/mcp/admin</code> with{" "}
       <Link to="/orgs/$org/settings" params={{ org }} search={{ tab: "tokens" }} className="link">
         an admin token
       </Link>

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { auth, client, type Outputs } from "../api.ts";
 import { inWords } from "../ui/badge.tsx";
-import { Form, TextField } from "../ui/fields.tsx";
+import { Form, type FormValues, TextField } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { ROLES } from "../ui/words.ts";
 import { EntryCard, NewPassword, YourName } from "./entry-card.tsx";
@@ -19,7 +19,7 @@ function Offer({
   const sso = useSignInMethods().data?.sso;
   const enter = () => location.replace(`/orgs/${organization}`);
   const create = useMutation({
-    async mutationFn(field: (name: string) => string) {
+    async mutationFn(field: FormValues) {
       const password = field("password");
       await client.invitations.accept({ secret, name: field("name"), password });
       await auth("sign-in/email", { email, password });

@@ -1,14 +1,14 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Navigate } from "@tanstack/react-router";
 import { api, auth, client } from "../api.ts";
-import { Form, TextField } from "../ui/fields.tsx";
+import { Form, type FormValues, TextField } from "../ui/fields.tsx";
 import { toSlug } from "../ui/words.ts";
 import { EntryCard, NewPassword, YourName } from "./entry-card.tsx";
 
 export function SetupPage() {
   const status = useQuery(api.setup.status.queryOptions());
   const setUp = useMutation({
-    async mutationFn(field: (name: string) => string) {
+    async mutationFn(field: FormValues) {
       const account = { email: field("email"), password: field("password") };
       await client.setup.complete({
         ...account,

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { asObject } from "../json.ts";
 import { TextField } from "../ui/fields.tsx";
+import { base64Of } from "./base64.ts";
 
 interface FileFieldProps {
   label: ReactNode;
@@ -16,13 +17,13 @@ export function FileField({ value, onChange, required, hint, ...rest }: FileFiel
     const file = field.files?.[0];
     field.setCustomValidity(file ? "The file has not been read. Wait, or choose it again." : "");
     if (!file) return onChange(undefined);
-    const reader = new FileReader();
-    reader.onload = () => {
-      field.setCustomValidity("");
-      const base64 = String(reader.result).replace(/^[^,]*,?/, "");
-      onChange({ base64, filename: file.name, contentType: file.type || undefined });
-    };
-    reader.readAsDataURL(file);
+    base64Of(file).then(
+      (base64) => {
+        field.setCustomValidity("");
+        onChange({ base64, filename: file.name, contentType: file.type || undefined });
+      },
+      (error: Error) => field.setCustomValidity(error.message),
+    );
   }
   const { filename } = asObject(value);
   return (

@@ -1,9 +1,9 @@
 import { useNavigate } from "@tanstack/react-router";
 import { useState } from "react";
 import { client } from "../api.ts";
+import { RedirectAddress } from "../connections/login/redirect-address.tsx";
 import type { JsonObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
-import { Copyable } from "../ui/copy.tsx";
 import { AskForm } from "../ui/dialog.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Disclosure } from "../ui/values.tsx";
@@ -42,10 +42,7 @@ export function ConnectForm({ integration, close }: { integration: Integration; 
       <TextField label="Name" name="name" required defaultValue={kind} />
       {oauth && (
         <>
-          <div className="space-y-1">
-            <p className="font-medium">Redirect address to register</p>
-            <Copyable label="Redirect address" text={`${location.origin}/oauth/callback`} />
-          </div>
+          <RedirectAddress />
           <TextField label="Client ID" name="clientId" required />
         </>
       )}

@@ -1,6 +1,6 @@
 import type { ComponentType } from "react";
 import type { Connection, Operation } from "../api.ts";
-import type { OrgView } from "../shell/org.ts";
+import type { Ability } from "../shell/org.ts";
 
 export type CredentialType = NonNullable<Connection["credential"]>["type"];
 
@@ -25,7 +25,7 @@ export interface KindScreens {
   /** The section of Overview that comes next after creating it. */
   Start: ConnectionScreen;
   AuthorForm?: ComponentType<AuthorFormProps>;
-  tabs?: Record<string, { label: string; needs: Parameters<OrgView["may"]>[0]; Tab: ConnectionScreen }>;
+  tabs?: Record<string, { label: string; needs: Ability; Tab: ConnectionScreen }>;
   /** A write's proof is undone, so it need not wait. */
   proofRollsBack?: boolean;
   labelsAreHints?: boolean;

@@ -5,7 +5,7 @@ import { client, type Inputs, requireNew } from "../api.ts";
 import type { AuthorFormProps } from "../kinds/screens.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
-import { type FormValues, TextField } from "../ui/fields.tsx";
+import { type FormValues, NAME_FIELD, TextField } from "../ui/fields.tsx";
 
 interface Props extends AuthorFormProps {
   example: { name: string; summary: string };
@@ -32,8 +32,7 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
         <TextField
           label="Name"
           name="name"
-          required
-          pattern="[A-Za-z_$][\w$]*"
+          {...NAME_FIELD}
           placeholder={example.name}
           hint="Letters and digits, with no spaces."
         />

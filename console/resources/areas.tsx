@@ -15,8 +15,6 @@ export interface VersionId {
   version: number;
 }
 
-export const NAME_FIELD = { required: true, pattern: "[A-Za-z_$][\\w$]*", title: "Letters and digits, with no spaces" };
-
 export const pageOf = (org: string, area: Area, name: string) =>
   area === "agents"
     ? ({ to: "/orgs/$org/agents/$agent", params: { org, agent: name } } as const)

@@ -3,8 +3,8 @@ import { InstructionsField } from "../agents/instructions-tab.tsx";
 import { client, requireNew } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { type FormValues, TextField } from "../ui/fields.tsx";
-import { type Area, NAME_FIELD, pageOf } from "./areas.tsx";
+import { type FormValues, NAME_FIELD, TextField } from "../ui/fields.tsx";
+import { type Area, pageOf } from "./areas.tsx";
 
 const FIRST_SOURCE = "export default async function (input: { id: string }) {\n  \n}\n";
 

@@ -1,5 +1,4 @@
 import { asObject } from "../json.ts";
-import { NAME_FIELD } from "../resources/areas.tsx";
 import { AddResources } from "../resources/grants/add-resources.tsx";
 import { GrantTable } from "../resources/grants/grant-table.tsx";
 import type { Grant } from "../resources/grants/terms.ts";
@@ -8,7 +7,7 @@ import { BindingPicker } from "../resources/values/bindings.tsx";
 import { LeafField } from "../resources/values/leaf-field.tsx";
 import { ValueEditor } from "../resources/values/value-editor.tsx";
 import { ClassBadge } from "../ui/badge.tsx";
-import { SelectField, TextField } from "../ui/fields.tsx";
+import { NAME_FIELD, SelectField, TextField } from "../ui/fields.tsx";
 import type { Stage } from "./scope.ts";
 
 export const CALLABLE_LIST = "callable";

@@ -6,7 +6,7 @@ import { NewPassword } from "../entry/entry-card.tsx";
 import { useSignInMethods } from "../entry/methods.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { Radios, TextField } from "../ui/fields.tsx";
+import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
@@ -46,7 +46,7 @@ export function AccountTab() {
   const { me } = useOrg();
   const { sso, account } = useSignInMethods().data ?? {};
   const [changed, setChanged] = useState(false);
-  async function change(field: (name: string) => string) {
+  async function change(field: FormValues) {
     await auth("change-password", { currentPassword: field("current"), newPassword: field("password") });
     setChanged(true);
   }
@@ -56,7 +56,7 @@ export function AccountTab() {
       <NewPassword label="New password" />
     </Ask>
   );
-  const ways = [account?.password && "A password", account?.sso && sso && sso].filter(Boolean);
+  const ways = [account?.password && "A password", account?.sso && sso].filter(Boolean);
   return (
     <>
       <Section title="Your account" actions={account?.password && changePassword}>

@@ -6,7 +6,7 @@ import { inWords } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { Radios, TextField } from "../ui/fields.tsx";
+import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
 import { Section, SectionHeader } from "../ui/layout.tsx";
 import { List } from "../ui/loaded.tsx";
 import { Problem } from "../ui/notice.tsx";
@@ -18,7 +18,7 @@ type Role = keyof typeof ROLES;
 
 const ROLE_OPTIONS = Object.fromEntries(keysOf(ROLES).map((role) => [role, `${inWords(role)}. ${ROLES[role]}.`]));
 
-const roleFrom = (field: (name: string) => string): Role => oneOf(keysOf(ROLES), field("role")) ?? "reader";
+const roleFrom = (field: FormValues): Role => oneOf(keysOf(ROLES), field("role")) ?? "reader";
 
 function RoleField({ first }: { first: Role }) {
   const [role, setRole] = useState<string>(first);

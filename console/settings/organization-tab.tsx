@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { api, client, type Outputs } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
+import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { toSlug } from "../ui/words.ts";
@@ -13,7 +13,7 @@ function Editable({
   organization: Outputs["organizations"]["get"];
 }) {
   const flip = isPublic ? "Make private" : "Make public";
-  async function create(field: (name: string) => string) {
+  async function create(field: FormValues) {
     const { name } = await client.organizations.create({ name: toSlug(field("name")) });
     location.assign(`/orgs/${name}`);
   }

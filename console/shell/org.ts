@@ -1,11 +1,13 @@
 import { createContext, use } from "react";
 import type { Me } from "../api.ts";
 
+export type Ability = "inspect" | "call" | "decide" | "audit" | "configure";
+
 export interface OrgView {
   org: string;
   me: Me;
   /** Only decides what is shown. The server checks every request itself. */
-  may(ability: "inspect" | "call" | "decide" | "audit" | "configure"): boolean;
+  may(ability: Ability): boolean;
 }
 
 export const OrgContext = createContext<OrgView | undefined>(undefined);

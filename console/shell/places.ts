@@ -1,6 +1,6 @@
 // Where the command palette can lead.
 import type { Outputs } from "../api.ts";
-import type { OrgView } from "./org.ts";
+import type { Ability, OrgView } from "./org.ts";
 
 export interface Destination {
   kind: string;
@@ -9,7 +9,7 @@ export interface Destination {
   href: string;
 }
 
-type Place = [name: string, path: string, needs?: Parameters<OrgView["may"]>[0]];
+type Place = [name: string, path: string, needs?: Ability];
 
 const PLACES: Place[] = [
   ["Home and the Builder", "", "configure"],

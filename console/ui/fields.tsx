@@ -38,6 +38,9 @@ export const TextField = ({ label, hint, ...rest }: Labelled & ComponentProps<"i
   </Field>
 );
 
+/** For a name that code can use. */
+export const NAME_FIELD = { required: true, pattern: "[A-Za-z_$][\\w$]*", title: "Letters and digits, with no spaces" };
+
 export const TextArea = ({ label, hint, className = "", ...rest }: Labelled & ComponentProps<"textarea">) => (
   <Field label={label} hint={hint}>
     {(ids) => <textarea className={`control block field-sizing-content ${className}`} {...ids} {...rest} />}

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
 import type { Connection, Inputs } from "../../api.ts";
-import { Copyable } from "../../ui/copy.tsx";
 import { type FormValues, SelectField, TextField } from "../../ui/fields.tsx";
 import { NameAndValue, pairsFrom, Rows } from "../../ui/rows.tsx";
 import { Disclosure } from "../../ui/values.tsx";
+import { RedirectAddress } from "./redirect-address.tsx";
 
 export function oauthFrom(type: string, field: FormValues): Inputs["connections"]["create"]["credential"] {
   const parameters = pairsFrom(field, "oauth").map(({ name, value }) => [name, value]);
@@ -34,12 +34,7 @@ export function OAuthFields({ type, current, children }: Props) {
   );
   return (
     <>
-      {type !== "oauth2_client_credentials" && (
-        <div className="space-y-1">
-          <p className="font-medium">Redirect address to register</p>
-          <Copyable label="Redirect address" text={`${location.origin}/oauth/callback`} />
-        </div>
-      )}
+      {type !== "oauth2_client_credentials" && <RedirectAddress />}
       {type === "oauth2_authorization_code" && address("Authorization address", "authorizationUrl")}
       {!discovered && address("Token address", "tokenUrl")}
       <TextField

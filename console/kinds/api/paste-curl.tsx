@@ -6,7 +6,7 @@ import { CREDENTIAL_TYPES } from "../../connections/login/credential-fields.tsx"
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { AskForm, DialogButton } from "../../ui/dialog.tsx";
-import { Form, type FormValues, TextArea, TextField } from "../../ui/fields.tsx";
+import { Form, type FormValues, NAME_FIELD, TextArea, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { toSlug } from "../../ui/words.ts";
 
@@ -78,7 +78,7 @@ function Review({ command, read, close }: ReviewProps) {
           hint={`The name of a new connection to ${origin}`}
         />
       )}
-      <TextField label="Name" name="name" required pattern="[A-Za-z_$][\w$]*" defaultValue={read.name} />
+      <TextField label="Name" name="name" {...NAME_FIELD} defaultValue={read.name} />
       <TextField label="Summary" name="summary" placeholder="Get an invoice" hint="Agents and approvers read this." />
       <TextField
         label="Path"

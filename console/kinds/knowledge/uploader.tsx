@@ -1,6 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { type DragEvent, useRef, useState } from "react";
 import { api, client } from "../../api.ts";
+import { base64Of } from "../../forms/base64.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Badge, type Tone } from "../../ui/badge.tsx";
 import { Button, Spinner } from "../../ui/button.tsx";
@@ -24,15 +25,6 @@ interface Upload {
 }
 
 const isOpen = ({ state }: Upload) => state === "Waiting" || state === "Reading";
-
-const base64Of = (file: File) =>
-  new Promise<string>((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () =>
-      reject(new Error("The browser could not read this. If it is a folder, choose the files in it."));
-    reader.readAsDataURL(file);
-  });
 
 /** Sends one file at a time, in the order given, so that of two with one name the later stays. */
 function useUploads(connection: string) {
