@@ -13,7 +13,8 @@ import { useUrlState } from "../ui/url-state.ts";
 import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
 import { ExportLink } from "./export-link.tsx";
 import { LogFilters, useLogFilter } from "./log-filters.tsx";
-import { Retention, Verify } from "./log-upkeep.tsx";
+import { Retention } from "./retention.tsx";
+import { Verify } from "./verify.tsx";
 
 const PAGE = 50;
 const SPARSE_REFRESH_MS = 30_000;

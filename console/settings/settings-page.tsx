@@ -1,9 +1,10 @@
 import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
-import { AccountTab, MyTokensTab } from "./account-tabs.tsx";
+import { AccountTab } from "./account-tab.tsx";
 import { ApprovalsTab } from "./approvals-tab.tsx";
 import { MembersTab } from "./members-tab.tsx";
 import { ModelTab } from "./model-tab.tsx";
+import { MyTokensTab } from "./my-tokens-tab.tsx";
 import { NotificationsTab } from "./notifications/notifications-tab.tsx";
 import { OrganizationTab } from "./organization-tab.tsx";
 

@@ -1,56 +1,13 @@
-// How long the log is kept, and whether it is as it was written.
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { api, client, type Outputs } from "../api.ts";
+import { useMutation } from "@tanstack/react-query";
+import { api, type Outputs } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Copyable } from "../ui/copy.tsx";
-import { Ask, DialogButton } from "../ui/dialog.tsx";
+import { DialogButton } from "../ui/dialog.tsx";
 import { Form, TextField } from "../ui/fields.tsx";
-import { Notice, Problem } from "../ui/notice.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
-
-export function Retention() {
-  const { org, may } = useOrg();
-  const { data, error } = useQuery(api.log.retention.queryOptions({ input: { org } }));
-  if (!data) return <Problem error={error} />;
-  const { days, from, minimumDays, noticeDays } = data;
-  return (
-    <>
-      <p className="text-muted">
-        {days === null ? "Entries are kept for good." : `Entries are kept for ${counted(days, "day")}.`}
-        {from && Date.parse(from) > Date.now() && (
-          <>
-            {" "}
-            Removal begins <Time at={from} />.
-          </>
-        )}
-      </p>
-      {may("configure") && (
-        <Ask
-          label="Retention"
-          title="How long to keep the log"
-          submit="Save"
-          run={(field) => client.log.retain({ org, days: field("days") ? Number(field("days")) : null })}
-        >
-          <TextField
-            label="Days"
-            name="days"
-            type="number"
-            min={minimumDays}
-            step="any"
-            defaultValue={days ?? ""}
-            hint={`At least ${minimumDays}. Leave it empty to keep every entry.`}
-          />
-          <p className="text-muted">
-            Older entries are deleted for good. A shorter time than now deletes nothing for {counted(noticeDays, "day")}
-            , so that there is time to export them. The charts and the access report lose nothing.
-          </p>
-        </Ask>
-      )}
-    </>
-  );
-}
 
 function Result({ result }: { result: Outputs["log"]["verify"] }) {
   const { intact, findings, findingCount, checked, unsealed, sealedLate, pruned, sealedSince, anchor } = result;

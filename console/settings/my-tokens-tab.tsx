@@ -1,0 +1,36 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Tokens } from "../agents/tokens.tsx";
+import { api, client, pages, type Token } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Radios } from "../ui/fields.tsx";
+
+const SCOPES = { use: "Use: call what members hold", admin: "Admin: also prepare connections, operations and drafts" };
+
+export function MyTokensTab() {
+  const { org, me } = useOrg();
+  const [scope, setScope] = useState<keyof typeof SCOPES>("use");
+  const [reach, setReach] = useState<"one" | "all">("one");
+  const fields = (
+    <>
+      <Radios label="Scope" options={SCOPES} value={scope} onChange={setScope} />
+      <Radios
+        label="Where it acts"
+        options={{ one: `Only in ${org}`, all: "In all my organizations" }}
+        value={reach}
+        onChange={setReach}
+      />
+    </>
+  );
+  const describe = (token: Token) =>
+    `${token.resource ? `Signed in at ${token.resource}` : `Scope ${token.scope}`}, in ${token.orgId ? (me.organizations.find(({ id }) => id === token.orgId)?.name ?? "an organization that you left") : "all your organizations"}`;
+  return (
+    <Tokens
+      about="For your own assistant or script. A token acts with your role, and can never approve or make anything live."
+      query={useInfiniteQuery(api.tokens.list.infiniteOptions(pages({})))}
+      issue={(options) => client.tokens.issue({ ...options, scope, org: reach === "one" ? org : undefined })}
+      revoke={(tokenId) => client.tokens.revoke({ tokenId })}
+      member={{ fields, describe }}
+    />
+  );
+}
