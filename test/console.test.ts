@@ -205,18 +205,19 @@ test("an uploaded description fills the forms, and an authored operation can be 
   });
 });
 
-test("redefining an operation keeps the schemas that it refers to, and a search box follows the URL", async () => {
+test("redefining an operation keeps what its form does not show, and a search box follows the URL", async () => {
   const org = await connected(product);
   const $defs = { Line: { type: "object", properties: { part: { $ref: "#/$defs/Line" } } } };
   const schema = { type: "object", properties: { line: { $ref: "#/$defs/Line" } } };
   const requestBody = { content: { "application/json": { schema } } };
-  await org.admin.ok("PUT", `${org.finance}/operations/order`, { method: "POST", path: "/orders", requestBody, $defs });
+  const path = `${org.finance}/operations/order`;
+  const before = await org.admin.ok("PUT", path, { method: "POST", path: "/orders", requestBody, $defs });
   const page = await visit(org, "/connections/finance?tab=operations&search=order&operation=order");
   await press(page, "Redefine");
   await fill(page, { Path: "/purchases" });
   await press(page, "Save");
   await see(page, "POST /purchases");
-  expect((await org.admin.get(`${org.finance}/operations/order`)).definedSchema.$defs).toEqual($defs);
+  expect((await org.admin.get(path)).definedSchema).toEqual(before.definedSchema);
 
   await page.getByRole("dialog", { name: "Redefine order" }).waitFor({ state: "detached" });
   await press(page, "Close");

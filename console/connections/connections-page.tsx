@@ -49,7 +49,7 @@ export function ConnectionsPage() {
               columns={{
                 name: ({ name }) => <ConnectionLink name={name} />,
                 kind: ({ kind }) => kinds[kind].label,
-                address: ({ address }) => <code>{address}</code>,
+                address: ({ address }) => address && <code>{address}</code>,
                 operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
                 status: (connection) => <Standing connection={connection} />,
               }}

@@ -25,8 +25,7 @@ export function Found({ result }: { result: Outputs["connections"]["discover"] }
       </Notice>
       {suspended.length > 0 && (
         <Notice tone="warn" action={review}>
-          Suspended until you have looked, because the server changed or withdrew them:{" "}
-          <code>{suspended.join(", ")}</code>
+          Changed or withdrawn by the server, and so suspended: <code>{suspended.join(", ")}</code>
         </Notice>
       )}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}

@@ -1,7 +1,7 @@
 // An authored operation's inputs as rows of a form, and back.
 
 import type { Inputs, Operation } from "../../api.ts";
-import { asArray, asObject, type JsonObject } from "../../json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../../json.ts";
 import { keysOf, oneOf } from "../../ui/words.ts";
 
 export const PLACES = { query: "Query", body: "Body", header: "Header", path: "Path", cookie: "Cookie" };
@@ -51,11 +51,12 @@ export function definitionOf(
       parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
     return place === "body" ? [] : [{ name, in: place, required, schema, style, explode, allowReserved }];
   });
-  const $defs = existing && asObject(existing.definedSchema.$defs);
+  const defined = existing?.definedSchema ?? {};
+  const $defs = isObject(defined.$defs) ? defined.$defs : undefined;
   const fields = rows.filter(({ place }) => place === "body");
-  const earlier = asObject(existing?.definedSchema.properties).body;
+  const earlier = asObject(defined.properties).body;
   const bodyOf = (schema: unknown) => ({
-    required: true,
+    required: !earlier || asArray(defined.required).includes("body") || fields.some(({ required }) => required),
     content: { [String(asObject(existing?.call.body).mediaType ?? "application/json")]: { schema } },
   });
   // A body that has no fields of its own, such as a list, has no rows either.
@@ -66,6 +67,11 @@ export function definitionOf(
   return {
     parameters,
     $defs,
-    requestBody: bodyOf({ type: "object", additionalProperties: false, ...asObject(earlier), properties, required }),
+    requestBody: bodyOf({
+      type: "object",
+      ...asObject(earlier ?? { additionalProperties: false }),
+      properties,
+      required,
+    }),
   };
 }
