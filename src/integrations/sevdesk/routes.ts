@@ -20,9 +20,10 @@ const saving = (names: string, when: Route["when"], leftToPerson: string): Route
   { match: `* /(${names})/Factory`, when, leftToPerson },
 ];
 
-const ISSUE = "Prepare the draft, and a person issues and sends it in sevDesk.";
-const LOCK = "It locks records for good, so a person does it in sevDesk.";
-const PAY = "A person books the payment in sevDesk.";
+const ISSUE =
+  "Issuing or sending an invoice, credit note or order: prepare the draft, and a person does it in sevDesk.";
+const LOCK = "Locking (enshrining) a record cannot be undone, so a person does it in sevDesk.";
+const PAY = "Booking the payment of an invoice or a credit note is done by a person in sevDesk.";
 const RECUR = "A recurring template goes on making documents, so a person sets it up in sevDesk.";
 
 const leftToPerson: Route[] = [
@@ -35,32 +36,37 @@ const leftToPerson: Route[] = [
   },
   {
     match: "* /Export/(datevCSV|createDatevCsvZipExportJob)",
-    leftToPerson: "This export can lock all that it holds, so a person makes it in sevDesk.",
+    leftToPerson: "A DATEV CSV export can lock all the records that it holds, so a person makes it in sevDesk.",
   },
   { match: "* /(Invoice|CreditNote)/{id}/bookAmount", leftToPerson: PAY },
   {
     match: "* /(cancelInvoice|resetToOpen|resetToDraft)",
-    leftToPerson: "A person cancels a document, or takes back its payments, in sevDesk.",
+    leftToPerson: "Cancelling an invoice, or resetting a document to open or to draft, is done by a person in sevDesk.",
   },
   {
     match: "* /(createInvoiceReminder|create(Invoice|PackingList|ContractNote)FromOrder|createFrom(Invoice|Voucher))",
-    leftToPerson: "A document made from another may be issued at once, so a person makes it in sevDesk.",
+    leftToPerson:
+      "Making one document from another, such as a reminder, may issue it at once, so a person does it in sevDesk.",
   },
   {
     match: "* /(render|changeParameter)",
-    leftToPerson: "It replaces the PDF even of a document that was sent, so a person does it in sevDesk.",
+    leftToPerson:
+      "Rendering a document or changing its layout replaces even a PDF that was sent, so a person does it in sevDesk.",
   },
-  { match: "* /updateExportConfig", leftToPerson: "A person sets the fiscal year in sevDesk." },
+  {
+    match: "* /updateExportConfig",
+    leftToPerson: "Setting the fiscal year for exports is done by a person in sevDesk.",
+  },
   {
     match: "POST /CheckAccountTransaction",
-    leftToPerson: "A new transaction can pay an invoice by itself, so a person imports or enters it in sevDesk.",
+    leftToPerson: "A new bank transaction can pay an invoice by itself, so a person imports or enters it in sevDesk.",
   },
   ...saving("Invoice|CreditNote", statusBut("100"), ISSUE),
   ...saving("Invoice|CreditNote|Order", field(/^send(date|type)$/), ISSUE),
   ...saving("Invoice|CreditNote", field(/^paydate$/), PAY),
-  ...saving("Order", field(/^status$/), "A person saves an order, and sets its status, in sevDesk."),
+  ...saving("Order", field(/^status$/), "Saving an order or setting its status is done by a person in sevDesk."),
   { match: `${WRITE} /CreditNote/\\d+`, when: field(/^status$/), leftToPerson: ISSUE },
-  ...saving("Voucher", statusBut("50"), "Prepare the draft, and a person finalizes it in sevDesk."),
+  ...saving("Voucher", statusBut("50"), "Finalizing a voucher: prepare the draft, and a person does it in sevDesk."),
   ...saving(
     "Invoice|Voucher",
     field(/^(invoice|voucher)type$/, (value) => /^(WKR|RV)$/i.test(value)),
