@@ -256,7 +256,7 @@ test("each role is shown its own places, and the remaining screens are sound", a
   }
   await follow(page, "Integrations");
   await press(page.locator("section", { hasText: "Google Ads" }), "Connect");
-  await page.getByLabel("maxChangePercent").waitFor();
+  await page.getByLabel("Largest budget change in percent").waitFor();
   await inspect(page, "connect-oauth");
 });
 

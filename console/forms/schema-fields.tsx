@@ -16,6 +16,14 @@ interface Editing {
   onChange: (value: unknown) => void;
 }
 
+/** How an object's own fields look. Those nested in them are not affected. */
+interface Look {
+  /** A field is labelled with its title. Not for an operation's input, whose names are what is sent. */
+  titled?: boolean;
+  /** No text has line breaks, so Enter submits the form. */
+  oneLine?: boolean;
+}
+
 function Group({
   legend,
   onRemove,
@@ -45,11 +53,13 @@ export function ObjectFields({
   value,
   onChange,
   whole = false,
-}: Editing & { schema: FormSchema; whole?: boolean }) {
+  ...look
+}: Editing & Look & { schema: FormSchema; whole?: boolean }) {
   const object = asObject(value);
   const field = (name: string) => (
     <SchemaField
       key={name}
+      {...look}
       name={name}
       source={schema.properties[name]}
       required={schema.required.includes(name)}
@@ -129,13 +139,16 @@ function SchemaField({
   name,
   source,
   required,
+  titled,
+  oneLine,
   ...editing
-}: Editing & { name: string; source: unknown; required: boolean }) {
+}: Editing & Look & { name: string; source: unknown; required: boolean }) {
   const { defs, value, onChange } = editing;
   const schema = formSchemaOf(source, defs);
   const label = (
     <>
-      <code>{name}</code> {!required && <span className="font-normal text-muted">optional</span>}
+      {(titled && schema.title) || <code>{name}</code>}{" "}
+      {!required && <span className="font-normal text-muted">optional</span>}
     </>
   );
   const common = { label, hint: schema.hint, required };
@@ -188,6 +201,8 @@ function SchemaField({
       />
     );
   }
+  if (schema.type === "string" && oneLine)
+    return <TextField {...typed} onChange={({ target }) => onChange(target.value || undefined)} />;
   if (schema.type === "string")
     return (
       <TextArea

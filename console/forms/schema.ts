@@ -4,6 +4,7 @@ import { asArray, asObject, type JsonObject } from "../json.ts";
 export interface FormSchema {
   /** A JSON type or "file". Absent when several types, or any, would do. */
   type: string | undefined;
+  title: string | undefined;
   hint: string;
   example: string | undefined;
   choices: unknown[];
@@ -31,11 +32,13 @@ export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
     .flat()
     .filter((type) => type !== "null");
   const example = asArray(first("examples"))[0] ?? first("default");
+  const title = first("title");
   const onlyType = types.length === 1 ? String(types[0]) : undefined;
   const isFile = types.includes("string") && "base64" in properties;
   const plainType = types.includes("string") ? "string" : onlyType;
   return {
     type: isFile ? "file" : plainType,
+    title: typeof title === "string" ? title : undefined,
     hint: [first("description"), !isFile && first("format") && `Format: ${first("format")}`]
       .filter(Boolean)
       .join(" · ")

@@ -20,5 +20,15 @@ export function SettingsFields({
 }) {
   const { settingsSchema } = useIntegrations().data?.items.find((each) => each.kind === kind) ?? {};
   const schema = formSchemaOf(settingsSchema, {});
-  return <ObjectFields whole schema={schema} defs={{}} value={value} onChange={(next) => onChange(asObject(next))} />;
+  return (
+    <ObjectFields
+      whole
+      titled
+      oneLine
+      schema={schema}
+      defs={{}}
+      value={value}
+      onChange={(next) => onChange(asObject(next))}
+    />
+  );
 }

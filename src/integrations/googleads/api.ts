@@ -14,23 +14,30 @@ const accountId = z
   .overwrite((written) => written.replaceAll("-", ""));
 
 export const settings = z.strictObject({
-  customerId: accountId.optional().describe("The one account that this connection may use. Without it, any."),
-  managerId: accountId.optional().describe("The manager account through which the sign-in reaches it, if any"),
+  customerId: accountId
+    .optional()
+    .meta({ title: "Customer ID", description: "The one account that this connection may use. Without it, any." }),
+  managerId: accountId
+    .optional()
+    .meta({ title: "Manager ID", description: "The manager account through which the sign-in reaches it, if any" }),
   maxChangePercent: z
     .int()
     .min(1)
     .max(10_000)
     .default(100)
-    .describe("The largest change of a budget, in percent of the lower amount. 100 allows doubling and halving."),
+    .meta({
+      title: "Largest budget change in percent",
+      description: "Measured against the lower amount. 100 allows doubling and halving.",
+    }),
   maxChangeAmount: decimal(PLACES)
     .refine((amount) => !amount.startsWith("-"), "must not be negative")
     .optional()
-    .describe("The largest change of a budget, in the account's currency"),
+    .meta({ title: "Largest budget change as an amount", description: "In the account's currency" }),
   version: z
     .string()
     .regex(/^v\d{2,3}$/, "must be a major version, such as v26")
     .default("v26")
-    .describe("Of the Google Ads API. Each lasts about a year."),
+    .meta({ title: "API version", description: "Each version of the Google Ads API lasts about a year." }),
 });
 export type Settings = z.infer<typeof settings>;
 export const { read, write } = methodsFor(settings);

@@ -10,7 +10,11 @@ import { counted, factsOf } from "../wording.ts";
 
 const settings = z.strictObject({
   // The API's own default is a model that has been shut down, so one is always named.
-  model: text(200).trim().min(1).default("gpt-image-2").describe("The image model"),
+  model: text(200)
+    .trim()
+    .min(1)
+    .default("gpt-image-2")
+    .meta({ title: "Image model", description: "As the provider names it" }),
 });
 const { read, write } = methodsFor(settings);
 
