@@ -169,7 +169,7 @@ test("a refused upload names its cause, and leaves the document of that name as 
     );
 });
 
-test("an admin creates a knowledge base in the console, then uploads, reads and deletes", async () => {
+test("an admin creates a knowledge base in the console, then uploads, reads, deletes and searches", async () => {
   const org = await newOrganization(product);
   const page = await open(`${product.url}${org.base}/new-connection?kind=knowledge`, org.admin);
   await fill(page, { Name: "contracts" });
@@ -201,4 +201,17 @@ test("an admin creates a knowledge base in the console, then uploads, reads and 
   await see(page, "2 documents");
   await follow(page, "Overview");
   await see(page, "Enable its operations");
+
+  await org.admin.post(`${org.base}/connections/contracts/documents`, { name: "terms.md", text: CONTRACT });
+  await follow(page, "Operations");
+  await press(page, "search");
+  await fill(page, { query: "weekly" });
+  await page.keyboard.press("Enter");
+  await see(page.getByRole("list", { name: "Passages" }), /^terms\.md$/);
+  await see(page.getByRole("blockquote"), "Goods ship weekly.");
+  await press(page, "Close");
+  await follow(page, "Data preview");
+  await fill(page, { query: "zeppelin" });
+  await page.keyboard.press("Enter");
+  await see(page, "No passage matches");
 });

@@ -8,11 +8,12 @@ import { ObjectFields, seedOf } from "./schema-fields.tsx";
 
 type InputFormProps = Omit<ComponentProps<typeof Form>, "onSubmit"> & {
   schema: JsonObject;
+  oneLine?: boolean;
   onSubmit: (input: unknown) => void;
 };
 
 /** Asks for an operation's input: by fields, or as JSON for whoever prefers that. */
-export function InputForm({ schema: source, onSubmit, children, ...form }: InputFormProps) {
+export function InputForm({ schema: source, oneLine, onSubmit, children, ...form }: InputFormProps) {
   const defs = asObject(source.$defs);
   // An admin who tries an operation by hand has no use for an id against repeats, or for a page token.
   const { operationId: _id, _nextPage, ...properties } = asObject(source.properties);
@@ -38,7 +39,7 @@ export function InputForm({ schema: source, onSubmit, children, ...form }: Input
       {asJson ? (
         <JsonField label="Input" value={input} onChange={edit} />
       ) : (
-        <ObjectFields schema={schema} defs={defs} value={input} onChange={edit} />
+        <ObjectFields oneLine={oneLine} schema={schema} defs={defs} value={input} onChange={edit} />
       )}
       {children}
     </Form>

@@ -26,6 +26,10 @@ export interface KindScreens {
   Start: ConnectionScreen;
   AuthorForm?: ComponentType<AuthorFormProps>;
   tabs?: Record<string, { label: string; needs: Ability; Tab: ConnectionScreen }>;
+  /** By operation, a better way to show its output than as a list of values. */
+  outputs?: Record<string, ComponentType<{ of: unknown }>>;
+  /** No input of its operations has line breaks. */
+  oneLineInputs?: boolean;
   /** A write's proof is undone, so it need not wait. */
   proofRollsBack?: boolean;
   labelsAreHints?: boolean;

@@ -1,12 +1,18 @@
 import { Link } from "@tanstack/react-router";
+import type { ComponentType } from "react";
 import type { Outputs } from "../api.ts";
 import { asObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Output } from "../ui/output.tsx";
 
+interface CallResultProps {
+  result: Outputs["operations"]["enable" | "preview"];
+  View?: ComponentType<{ of: unknown }>;
+}
+
 /** What an admin's own call gave: a read's data, or the way to a held write. */
-export function CallResult({ result }: { result: Outputs["operations"]["enable" | "preview"] }) {
+export function CallResult({ result, View = Output }: CallResultProps) {
   const { org } = useOrg();
   if ("writeId" in result) {
     const review = (
@@ -33,7 +39,7 @@ export function CallResult({ result }: { result: Outputs["operations"]["enable" 
       {result.notes?.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      <Output of={result.output} />
+      <View of={result.output} />
       {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
         <a href={file} className="button">
           Download the file

@@ -21,6 +21,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
   const { environment, field } = useEnvironment(connection);
   const query = useQuery(api.operations.get.queryOptions({ input: named }));
   const preview = useMutation(api.operations.preview.mutationOptions());
+  const { address, outputs, oneLineInputs } = kinds[connection.kind];
   const nextInput = preview.data?.status === "succeeded" && preview.data.paging?.nextInput;
   return (
     <div className="grid items-start gap-4 @3xl:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
@@ -30,6 +31,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
           {(operation) => (
             <InputForm
               schema={operation.inputSchema}
+              oneLine={oneLineInputs}
               submit={operation.class === "read" ? "Run" : "Ask for approval"}
               state={preview}
               onSubmit={(input) => preview.mutate({ ...named, input, environment })}
@@ -44,7 +46,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
         actions={
           preview.data?.status === "succeeded" &&
           preview.variables?.environment === "live" &&
-          kinds[connection.kind].address && (
+          address && (
             <PinAccount
               connection={connection}
               read={{ operation: name, input: preview.variables.input }}
@@ -55,7 +57,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
       >
         {preview.data ? (
           <>
-            <CallResult result={preview.data} />
+            <CallResult result={preview.data} View={outputs?.[name]} />
             {nextInput && (
               <Button onClick={() => preview.mutate({ ...named, input: nextInput, environment })}>Next page</Button>
             )}

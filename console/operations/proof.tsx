@@ -13,16 +13,17 @@ import { useClassFields } from "./class-fields.tsx";
 export function Prove({ connection, operation }: { connection: Connection; operation: Operation }) {
   const { org } = useOrg();
   const enable = useMutation(api.operations.enable.mutationOptions());
-  const { proofRollsBack, labelsAreHints = false } = kinds[connection.kind];
+  const { proofRollsBack, outputs, oneLineInputs, labelsAreHints = false } = kinds[connection.kind];
   const { writes, choice, fields } = useClassFields(operation, labelsAreHints);
   const waits = writes && !proofRollsBack;
   const { environment, field } = useEnvironment(connection, writes ? "test" : "live");
   if (enable.data && ("writeId" in enable.data || operation.state === "enabled"))
-    return <CallResult result={enable.data} />;
+    return <CallResult result={enable.data} View={outputs?.[operation.name]} />;
 
   const form = (
     <InputForm
       schema={operation.inputSchema}
+      oneLine={oneLineInputs}
       submit={waits ? "Ask for the proof" : "Prove and enable"}
       state={enable}
       onSubmit={(input) =>

@@ -4,6 +4,12 @@ import { CodeBlock, Disclosure, ValuesTable } from "./values.tsx";
 
 const isFlat = (row: unknown) => isObject(row) && !Object.values(row).some((value) => value instanceof Object);
 
+export const AsJson = ({ of }: { of: unknown }) => (
+  <Disclosure title="As JSON">
+    <CodeBlock text={JSON.stringify(of, null, 2)} />
+  </Disclosure>
+);
+
 /** What a call or a run gave. Several flat records are a table, and anything else is a list of its values. */
 export const Output = ({ of }: { of: unknown }) => (
   <>
@@ -14,10 +20,6 @@ export const Output = ({ of }: { of: unknown }) => (
         <ValuesTable of={of ?? null} />
       </div>
     )}
-    {of instanceof Object && (
-      <Disclosure title="As JSON">
-        <CodeBlock text={JSON.stringify(of, null, 2)} />
-      </Disclosure>
-    )}
+    {of instanceof Object && <AsJson of={of} />}
   </>
 );

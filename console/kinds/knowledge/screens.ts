@@ -1,5 +1,6 @@
 import type { KindScreens } from "../screens.ts";
 import { DocumentsTab } from "./documents-tab.tsx";
+import { Passages } from "./passages.tsx";
 import { Start } from "./start.tsx";
 
 export const knowledgeScreens: KindScreens = {
@@ -9,4 +10,6 @@ export const knowledgeScreens: KindScreens = {
   credentialTypes: ["none"],
   Start,
   tabs: { documents: { label: "Documents", needs: "inspect", Tab: DocumentsTab } },
+  outputs: { search: Passages },
+  oneLineInputs: true,
 };
