@@ -186,7 +186,16 @@ test("an admin connects a built-in, sees what a policy would let run, and revoke
   await page.getByText("Addresses", { exact: true }).click();
   await fill(page, { "API key": IMAGE_KEY, Address: system.connection.address });
   await inspect(page, "integration-connect");
+  const { answer } = system;
+  system.answer = (_request, response) => response.writeHead(404).end();
   await press(page.getByRole("dialog"), "Connect");
+  await see(page.getByRole("definition"), "No account reached");
+  await follow(page, "Connections");
+  await see(page.getByRole("row", { name: /images/ }), "No account reached");
+  system.answer = answer;
+  await follow(page, "images");
+  await press(page, "Check the account");
+  await see(page.getByRole("definition"), /^OK$/);
   await page.getByRole("checkbox", { name: /^generate/ }).check();
   await inspect(page, "integration-overview");
   await press(page, "Turn on 1 method");

@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection } from "../api.ts";
 import { ConnectionLink } from "../connections/connection-link.tsx";
-import { Standing, troubleOf } from "../connections/standing.tsx";
+import { Standing } from "../connections/standing.tsx";
 import { useOrg } from "../shell/org.ts";
-import { Badge } from "../ui/badge.tsx";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
@@ -13,12 +12,7 @@ import { type Integration, useIntegrations } from "./settings.tsx";
 
 function Reached({ connection }: { connection: Connection }) {
   const account = connection.discovery?.account;
-  if (!account)
-    return troubleOf(connection) ? (
-      <Standing connection={connection} />
-    ) : (
-      <Badge tone="warn">No account reached yet</Badge>
-    );
+  if (!account) return <Standing connection={connection} />;
   return (
     <>
       <Exact text={account} /> <Standing connection={connection} />

@@ -25,6 +25,7 @@ const wordsByTone: [Tone, string[]][] = [
       "suspended",
       "due",
       "needs_sign_in",
+      "no_account_reached",
     ],
   ],
   [

@@ -46,8 +46,8 @@ function Account({ connection }: { connection: Connection }) {
     <Section title="Account" actions={actions}>
       <Problem error={check.error} />
       {account ? (
-        <Notice tone="good">
-          Reached: <Exact text={account} />
+        <Notice tone={check.error ? "plain" : "good"}>
+          {check.error ? "Reached earlier" : "Reached"}: <Exact text={account} />
         </Notice>
       ) : (
         <Notice tone="warn">No account has been reached with this login yet. Checking it says why.</Notice>
