@@ -29,12 +29,15 @@ async function writeFunction(page, org) {
   await editor.press("ControlOrMeta+s");
   await see(editor, "Did you mean api.finance.getInvoice");
   expect(await editor.innerText()).toMatch(/getInvoise\(\{ id \}\);\s+Error: api.finance.getInvoise does not exist/);
+  const marks = editor.locator(".remark, .cm-lintRange");
+  expect(await editor.locator(".cm-lintRange").count()).toBeGreaterThan(0);
   await inspect(page, "function-error");
 
   await follow(page, "← Functions");
   await press(page, "Keep editing");
   await editor.press("ControlOrMeta+Home");
   for (const key of ["ArrowDown", "ArrowDown", "End", ...Array(12).fill("Backspace")]) await page.keyboard.press(key);
+  await expect.poll(() => marks.count()).toBe(0);
   await page.keyboard.type("i");
   await page.getByRole("option", { name: "api.finance.getInvoice" }).click();
   await page.keyboard.insertText("({ id });");

@@ -254,6 +254,10 @@ test("each role is shown its own places, and the remaining screens are sound", a
     await page.getByRole("heading", { level: 1 }).waitFor();
     await inspect(page, name);
   }
+  const source = ["export default async () => {", "  const one = 1;", "  return one;", "}"].join("\r\n");
+  await org.admin.ok("PUT", `${org.base}/functions/fromWindows`, { source });
+  await page.goto(`${org.base}/agents/functions/fromWindows`);
+  await see(page.getByRole("textbox", { name: "Source" }), "return one;");
   await follow(page, "Integrations");
   await press(page.locator("section", { hasText: "Google Ads" }), "Connect");
   await page.getByLabel("Largest budget change in percent").waitFor();

@@ -37,7 +37,8 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: "open" });
     function autocomplete(context: CompletionContext) {
       const word = context.matchBefore(/[\w$][\w$.]*/);
-      if (!word && !context.explicit) return null;
+      // Before its dot, a namespace may be an ordinary word that ends a line.
+      if (!word?.text.includes(".") && !context.explicit) return null;
       const options = latest().signatures.map(({ name, summary }) => ({
         label: name,
         info: summary,
@@ -54,7 +55,9 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
       latest().onSave();
       return true;
     }
-    const { source, readOnly } = latest();
+    const { readOnly } = latest();
+    // The editor counts a line break as one character, however it is written.
+    const source = latest().source.replace(/\r\n?/g, "\n");
     const editor = new EditorView({
       root,
       parent: root,
@@ -62,7 +65,9 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
       selection: { anchor: Math.max(0, source.lastIndexOf("\n}")) },
       extensions: [
         minimalSetup,
-        [lineNumbers(), bracketMatching(), closeBrackets(), indentOnInput(), autocompletion()],
+        [lineNumbers(), bracketMatching(), closeBrackets(), indentOnInput()],
+        // A click on a completion would edit even a read-only text.
+        readOnly ? [] : autocompletion(),
         javascript({ typescript: true }),
         keymap.of([indentWithTab, { key: "Mod-s", run: save }]),
         editorTheme,

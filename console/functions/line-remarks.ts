@@ -1,6 +1,6 @@
 // A save's errors and warnings, written out under their lines. Each moves with its line, and goes when that is edited.
-import { setDiagnostics } from "@codemirror/lint";
-import { StateEffect, StateField } from "@codemirror/state";
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 import type { Remark } from "../resources/draft.tsx";
 
@@ -19,14 +19,35 @@ class RemarkWidget extends WidgetType {
 
 const replace = StateEffect.define<DecorationSet>();
 
-export const lineRemarks = StateField.define<DecorationSet>({
+function keptAfter(shown: DecorationSet, { changes, startState: { doc } }: Transaction): DecorationSet {
+  const isUntouched = (at: number) => !changes.touchesRange(doc.lineAt(at).from, at);
+  return shown.update({ filter: isUntouched }).map(changes);
+}
+
+function underlinesOf(shown: DecorationSet, doc: Text): Diagnostic[] {
+  const underlines: Diagnostic[] = [];
+  shown.between(0, doc.length, (to, _end, { spec: { widget } }) => {
+    if (!(widget instanceof RemarkWidget)) return;
+    const { tone, message } = widget.remark;
+    underlines.push({ from: doc.lineAt(to).from, to, message, severity: tone === "bad" ? "error" : "warning" });
+  });
+  return underlines;
+}
+
+const shownRemarks = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update(shown, { effects, changes, startState: { doc } }) {
-    const isUntouched = (at: number) => !changes.touchesRange(doc.lineAt(at).from, at);
-    return effects.find((effect) => effect.is(replace))?.value ?? shown.update({ filter: isUntouched }).map(changes);
-  },
+  update: (shown, edit) => edit.effects.find((effect) => effect.is(replace))?.value ?? keptAfter(shown, edit),
   provide: (field) => EditorView.decorations.from(field),
 });
+
+export const lineRemarks = [
+  shownRemarks,
+  EditorState.transactionExtender.of((edit) => {
+    const shown = edit.startState.field(shownRemarks);
+    if (!edit.docChanged || shown.size === 0) return null;
+    return setDiagnostics(edit.startState, underlinesOf(keptAfter(shown, edit), edit.newDoc));
+  }),
+];
 
 export function showRemarks(view: EditorView, remarks: Remark[]): void {
   const { doc } = view.state;
@@ -36,18 +57,11 @@ export function showRemarks(view: EditorView, remarks: Remark[]): void {
   const widgets = placed.map(({ remark, line }) =>
     Decoration.widget({ widget: new RemarkWidget(remark), block: true, side: 1 }).range(line.to),
   );
+  const shown = Decoration.set(widgets, true);
   const firstError = placed.find(({ remark }) => remark.tone === "bad");
   view.dispatch(
-    setDiagnostics(
-      view.state,
-      placed.map(({ remark: { tone, message }, line: { from, to } }) => ({
-        from,
-        to,
-        message,
-        severity: tone === "bad" ? "error" : "warning",
-      })),
-    ),
-    { effects: replace.of(Decoration.set(widgets, true)) },
+    setDiagnostics(view.state, underlinesOf(shown, doc)),
+    { effects: replace.of(shown) },
     firstError ? { effects: EditorView.scrollIntoView(firstError.line.from, { y: "center" }) } : {},
   );
 }
