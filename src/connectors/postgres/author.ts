@@ -10,7 +10,7 @@ import { inputOf, objectOf, outputFieldsOf } from "./schemas.ts";
 import { noAnswer } from "./session/exchange.ts";
 import { hasState } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
-import { readStatement, refuseSql } from "./statement.ts";
+import { readStatement, refusedByPostgres } from "./statement.ts";
 import { isJson, loadTypes, type SqlType, typeOf } from "./types.ts";
 
 const fieldsSchema = z.strictObject({
@@ -22,7 +22,7 @@ const fieldsSchema = z.strictObject({
 const UNTYPED = {
   code: "untyped_inputs",
   message:
-    "The role may not use one of its schemas yet, so its inputs have no types. Enabling gives the GRANT statements; save it again after running them.",
+    "The role may not use one of its schemas yet, so its inputs have no types. Trying to enable it shows the GRANT statements for the database's owner to run. Save it again after that.",
 };
 
 function jsonOf(type: SqlType): Parameter["json"] {
@@ -62,7 +62,7 @@ const untyped = (sql: string, names: string[]): Definition<SqlCall> => ({
 function refusalOf({ code, message, hint }: DatabaseError, names: string[], { redact }: Target) {
   const named = message.replace(/\$(\d+)/g, (found, number) => `:${names[number - 1] ?? found}`);
   const advice = code === "42P18" || code === "42P08" ? "Give it a cast, as in :supplier::text" : hint;
-  return refuseSql(redact.text([named, advice].filter(Boolean).join(". ")));
+  return refusedByPostgres(redact.text([named, advice].filter(Boolean).join(". ")));
 }
 
 export async function author(name: string, fields: JsonObject, target: Target): Promise<Candidate> {

@@ -89,7 +89,9 @@ export async function discover(target: Target, { url, document }: DescriptionSou
       complete: true,
       candidates: tables.map((table) => candidateOf(session, table)),
       warnings: closed
-        ? [`The role may not read ${closed} of them yet. Enabling one gives the GRANT that it needs.`]
+        ? [
+            `The role may not read ${closed} of them yet. Trying to enable one shows the GRANT statements for the database's owner to run.`,
+          ]
         : [],
       account: `Role ${target.redact.text(role)} in database ${title}`,
     };

@@ -21,10 +21,10 @@ test.each([
 test.each([
   ["select 1; end; delete from bills", "must be one statement"],
   ["-- nothing", "must be one statement"],
-  ["select $1", "by name"],
+  ["select $1", /^The statement has \$1\. Write parameters by name/],
   ["select :operationId", "another name"],
   ["select 'open", "unterminated"],
-  ["selec 1", "syntax error"],
+  ["selec 1", /^PostgreSQL does not accept the statement: syntax error/],
   ...["commit", "set role x", "do $$ begin end $$", "copy t to stdout", "drop table t", "select 1 into t"].map(
     (sql) => [sql, "must be a SELECT"],
   ),

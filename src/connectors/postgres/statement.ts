@@ -1,14 +1,22 @@
 // Reads an admin's SQL with PostgreSQL's own scanner and grammar, so a string or a comment is never taken for a parameter.
 import type { ScanToken } from "libpg-query";
-import { invalidInput, messageOf } from "../../platform/errors.ts";
+import { CountersignError, messageOf } from "../../platform/errors.ts";
 import { RESERVED_NAMES } from "./prepare.ts";
 
 const ALLOWED = /^(Select|Insert|Update|Delete|Merge|Call|Truncate|Explain|VariableShow)Stmt$/;
 const WORD = /^[\p{L}_][\p{L}\p{M}\p{N}_$]*$/u;
 
-export const refuseSql = (message: string) => invalidInput([{ path: "sql", message }]);
+/** The message is a whole sentence, since a form shows it beneath the statement as it is. */
+function invalidSql(sentence: string): CountersignError {
+  const message = `${sentence.replace(/\.$/, "")}.`;
+  return new CountersignError("invalid_input", message, { issues: [{ path: "sql", message }] });
+}
 
-const unreadable = (error: unknown) => Promise.reject(refuseSql(messageOf(error).slice(0, 300)));
+const refuseSql = (fault: string) => invalidSql(`The statement ${fault}`);
+
+export const refusedByPostgres = (words: string) => invalidSql(`PostgreSQL does not accept the statement: ${words}`);
+
+const unreadable = (error: unknown) => Promise.reject(refusedByPostgres(messageOf(error).slice(0, 300)));
 
 /** Each colon that starts a parameter, with the name after it. */
 function* parametersIn(tokens: ScanToken[]): Generator<[colon: ScanToken, name: ScanToken]> {
@@ -29,7 +37,7 @@ function* parametersIn(tokens: ScanToken[]): Generator<[colon: ScanToken, name: 
 
 /** Turns each `:name` into `$1`, `$2`, … and makes sure that the text is one statement of a kind that we can govern. */
 export async function readStatement(text: string): Promise<{ sql: string; names: string[] }> {
-  if (!text) throw refuseSql("holds no statement");
+  if (!text) throw refuseSql("is empty");
   const { parse, scan } = await import("libpg-query");
   const { tokens } = await scan(text).catch(unreadable);
   // The scanner counts bytes.
@@ -47,7 +55,7 @@ export async function readStatement(text: string): Promise<{ sql: string; names:
   sql += bytes.toString("utf8", copied);
 
   const { stmts = [] } = await parse(sql).catch(unreadable);
-  if (stmts.length !== 1) throw refuseSql(`must be one statement, and this is ${stmts.length}`);
+  if (stmts.length !== 1) throw invalidSql(`There must be one statement, and this text has ${stmts.length}`);
   const [kind = ""] = Object.keys(stmts[0]?.stmt ?? {});
   if (!ALLOWED.test(kind) || JSON.stringify(stmts).includes('"intoClause":'))
     throw refuseSql(
