@@ -515,6 +515,9 @@ describe("the console", () => {
     await press(page, "Run");
     await see(page, "2 rows");
     await inspect(page, "query-console");
+    await page.setViewportSize({ width: 390, height: 740 });
+    const topOf = async (name) => (await page.getByRole("link", { name, exact: true }).boundingBox()).y;
+    expect(await topOf("Query console")).toBe(await topOf("Overview"));
     await press(page, "Pin as the account check");
     await press(page, "Pin");
     await page.getByRole("dialog").waitFor({ state: "detached" });

@@ -74,7 +74,7 @@ export function useTabs<Key extends string>(
   const keys = keysOf(labels).filter((key) => labels[key]);
   const current = oneOf(keys, useUrlState(name)[0]) ?? keys[0];
   const bar = (
-    <nav aria-label="Tabs" className="flex flex-wrap gap-x-4 border-b border-line">
+    <nav aria-label="Tabs" className="flex flex-wrap gap-x-3 border-b border-line max-sm:text-[0.8125rem] sm:gap-x-4">
       {keys.map((key) => (
         <Link
           key={key}
