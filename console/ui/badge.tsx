@@ -53,7 +53,9 @@ export const inWords = (code: string): string =>
   SPELLED[code] ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
 
 export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: ReactNode }) => (
-  <span className={`inline-block rounded px-1.5 py-0.5 font-sans text-xs font-medium whitespace-nowrap ${tones[tone]}`}>
+  <span
+    className={`inline-block rounded px-1.5 py-0.5 font-sans text-xs font-medium tracking-normal whitespace-nowrap ${tones[tone]}`}
+  >
     {children}
   </span>
 );

@@ -79,7 +79,7 @@ export async function runDiscover(
   });
 }
 
-/** Asks which account a built-in's new login reaches. A failure shows in its health. Only the first time is it a proof. */
+/** Asks which account a built-in's new login reaches. After a failure it shows none. Only the first time is it a proof. */
 export async function identifyIfDue({ gate, org, principal }: OrgContext, name: string): Promise<void> {
   const connection = await getConnection(gate.store.db, org.id, name);
   const { discovery, disabled, live } = connection;

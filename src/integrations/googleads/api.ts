@@ -20,15 +20,10 @@ export const settings = z.strictObject({
   managerId: accountId
     .optional()
     .meta({ title: "Manager ID", description: "The manager account through which the sign-in reaches it, if any" }),
-  maxChangePercent: z
-    .int()
-    .min(1)
-    .max(10_000)
-    .default(100)
-    .meta({
-      title: "Largest budget change in percent",
-      description: "Measured against the lower amount. 100 allows doubling and halving.",
-    }),
+  maxChangePercent: z.int().min(1).max(10_000).default(100).meta({
+    title: "Largest budget change in percent",
+    description: "Measured against the lower amount. 100 allows doubling and halving.",
+  }),
   maxChangeAmount: decimal(PLACES)
     .refine((amount) => !amount.startsWith("-"), "must not be negative")
     .optional()
