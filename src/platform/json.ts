@@ -14,20 +14,22 @@ export const asObject = (value: unknown): JsonObject => (isObject(value) ? value
 export const isLargeInteger = (text: string): boolean =>
   /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
 
-const MAY_HOLD_LARGE_NUMBER = /\d{16}|\d[eE]\+?\d{3}/;
-
-function nestsDeeperThan(value: unknown, depth: number): boolean {
+/** Whether a number in it may have been rounded. Every call's request and response is walked, so this makes no copies. */
+function holdsLargeNumber(value: unknown, depth: number, maxDepth: number): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((child) => nestsDeeperThan(child, depth - 1));
+  if (depth === maxDepth)
+    throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
+  let holds = false;
+  if (Array.isArray(value)) for (const item of value) holds = holdsLargeNumber(item, depth + 1, maxDepth) || holds;
+  else if (isObject(value)) for (const key in value) holds = holdsLargeNumber(value[key], depth + 1, maxDepth) || holds;
+  return holds;
 }
 
 /** Parses outside JSON. A number too large to keep exactly becomes a string of its digits. */
 export function parseJson(text: string, maxDepth: number): unknown {
   const value: unknown = JSON.parse(text);
-  if (nestsDeeperThan(value, maxDepth)) {
-    throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
-  }
-  if (!MAY_HOLD_LARGE_NUMBER.test(text)) return value;
+  if (!holdsLargeNumber(value, 0, maxDepth)) return value;
   return JSON.parse(text, (_key, parsed: unknown, context?: { source?: string }) => {
     const source = context?.source ?? "";
     return typeof parsed === "number" && (isLargeInteger(source) || !Number.isFinite(parsed)) ? source : parsed;

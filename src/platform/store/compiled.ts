@@ -19,25 +19,25 @@ export function compiledOnce<Value, Row>(
   };
 }
 
-/** Only a command such as `user add` writes to the embedded store from outside, and it takes longer than this to end. */
-const FRESH_MS = 5;
+/** Anyone can ask for a token that does not exist. */
+const ROWS_KEPT = 1000;
 
 /**
  * For a query that every call repeats, of tables other than the log and the runs. On the embedded store its row is given
- * again until this process changes anything, so a revocation is still seen by the very next call. A shared store is always asked.
+ * again until anything is changed, so a revocation is still seen by the very next call. A shared store is always asked.
  */
 export function whileUnchanged<Value, Row>(
   query: (db: Db, value: Value) => Promise<Row>,
   keyOf: (value: Value) => string,
 ) {
-  const kept = new WeakMap<EmbeddedAdapter, { changes: number; until: number; rows: Map<string, Row> }>();
+  const kept = new WeakMap<EmbeddedAdapter, { generation: number; rows: Map<string, Row> }>();
   return async (db: Db, value: Value): Promise<Row> => {
     const { adapter } = db.getExecutor();
     if (!(adapter instanceof EmbeddedAdapter)) return query(db, value);
-    const [key, now] = [keyOf(value), performance.now()];
+    const [key, generation] = [keyOf(value), adapter.generation()];
     let known = kept.get(adapter);
-    if (known?.changes !== adapter.changes || now > known.until) {
-      known = { changes: adapter.changes, until: now + FRESH_MS, rows: new Map() };
+    if (known?.generation !== generation || known.rows.size >= ROWS_KEPT) {
+      known = { generation, rows: new Map() };
       kept.set(adapter, known);
     }
     const row = known.rows.get(key) ?? (await query(db, value));

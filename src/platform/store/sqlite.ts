@@ -1,6 +1,6 @@
 // Makes node:sqlite behave as Kysely and PostgreSQL do: booleans and JSON come back as values, and a committed
 // transaction is on disk.
-import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { type Dialect, SqliteAdapter, SqliteDialect, SqliteDriver, type SqliteStatement } from "kysely";
 
 const CACHED_STATEMENTS = 500;
@@ -16,9 +16,30 @@ function bindable(value: unknown): SQLInputValue {
   throw new TypeError(`A value of type ${typeof value} cannot be stored.`);
 }
 
+/** Only a command such as `user add` writes from outside, and it takes longer than this to end. */
+const OUTSIDE_LOOK_MS = 5;
+
 export class EmbeddedAdapter extends SqliteAdapter {
   /** Raised by whatever this process does that could alter a query's result, but for adding to the log and the runs. */
   changes = 0;
+  readonly #dataVersion: StatementSync;
+  #outside = { version: 0, until: 0 };
+
+  constructor(database: DatabaseSync) {
+    super();
+    this.#dataVersion = database.prepare("pragma data_version");
+  }
+
+  /** `changes`, raised as well when another process has written. */
+  generation(): number {
+    const now = performance.now();
+    if (now > this.#outside.until) {
+      const version = Number(this.#dataVersion.get()?.data_version);
+      if (version !== this.#outside.version) this.changes++;
+      this.#outside = { version, until: now + OUTSIDE_LOOK_MS };
+    }
+    return this.changes;
+  }
 
   override get supportsTransactionalDdl() {
     return true;
@@ -60,7 +81,7 @@ export function sqliteDialect(file: string): Dialect {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
 
-  const adapter = new EmbeddedAdapter();
+  const adapter = new EmbeddedAdapter(database);
   const statements = new Map<string, SqliteStatement>();
   const config = {
     database: {
