@@ -47,7 +47,7 @@ const TYPE_BY_OUTCOME: Partial<Record<string, EventType>> = {
   cancelled: "write.finished",
 };
 
-function changedTools({ subject, actor, detail = {} }: Entry): Found[] {
+function changedTools({ subject, detail = {} }: Entry): Found[] {
   const type = "tool.changed";
   const suspended = asArray(detail.suspended).map(
     (name): Found => ({
@@ -56,9 +56,8 @@ function changedTools({ subject, actor, detail = {} }: Entry): Found[] {
       status: "suspended",
     }),
   );
-  // Whoever runs Discover sees new wording in its result. Nobody sees that of a scheduled listing.
-  const reworded = suspended.length === 0 && actor.kind === "system" && Number(detail.changed) > 0;
-  return reworded ? [{ type, subject, status: "reworded" }] : suspended;
+  // Only a scheduled listing counts what was reworded. Whoever runs Discover sees new wording in its result.
+  return detail.reworded ? [...suspended, { type, subject, status: "reworded" }] : suspended;
 }
 
 function foundIn(entry: Entry): Found[] {

@@ -1,6 +1,7 @@
 // Lists an MCP server that nobody asked about. It is safe on several nodes at once, and when nothing has changed it
 // neither writes to the log nor raises the revision.
 import { type Connection, listConnections, updateConnection } from "../../catalog/connections.ts";
+import { grantKey } from "../../catalog/grants.ts";
 import { mergeListing } from "../../catalog/listing.ts";
 import { fetchListingQuietly } from "../../gate/discover.ts";
 import { type Gate, underLock } from "../../gate/gate.ts";
@@ -41,9 +42,13 @@ export async function listAgain(gate: Gate, pinned: Pinned): Promise<void> {
     if (added.length + changed.length + removed.length + suspended.length === 0) return false;
 
     const revision = await lockOrganization(tx, orgId, { raiseRevision: true });
-    const detail = { added: added.length, changed: changed.length, removed: removed.length, suspended };
+    const snapshot = await gate.snapshots.within(tx, orgId, revision);
+    const reworded = changed.filter((operation) =>
+      snapshot.enabled.has(grantKey({ connectionId: now.id, operation })),
+    ).length;
+    const detail = { added: added.length, changed: changed.length, removed: removed.length, suspended, reworded };
     await changeLogger(tx, orgId, SYSTEM)("connection.discover", now.name, detail);
-    await reviewWaiting({ ...locked, snapshot: await gate.snapshots.within(tx, orgId, revision) });
+    await reviewWaiting({ ...locked, snapshot });
     return false;
   });
   // Another listing was stored meanwhile, and nothing tells which of the two the server gave last.
