@@ -257,6 +257,7 @@ describe.each(ENGINES)("functions, scripts and grants, on %s", (engine) => {
     expect(await org.admin.code("POST", `${org.base}/writes/${write.writeId}/requeue`, {})).toBe("not_offered");
     for (const wrong of [
       { narrow: { maximun: 5 } },
+      { narrow: { $async: true, required: ["body"] } },
       { narrow: { properties: { amount: { maximum: 5 } } } },
       { fixed: { memo: "x" } },
     ])

@@ -33,6 +33,8 @@ export function narrowingOf(schema: JsonObject): ValidateFunction {
   const known = validators.get(schema);
   if (known) return known;
   const ajv = new Ajv2020({ strict: false, strictSchema: true, ownProperties: true, logger: false });
+  // With this, a check would give a promise, which reads as a pass.
+  ajv.removeKeyword("$async");
   for (const [keyword, [words, holds]] of Object.entries(BOUNDS)) {
     ajv.removeKeyword(keyword).addKeyword({
       keyword,
