@@ -91,6 +91,14 @@ describe.each(ENGINES)("a connection's standing, on %s", (engine) => {
       expect(await token.code("PATCH", org.finance, fields), Object.keys(fields)[0]).toBe("person_required");
   });
 
+  test("a proxy whose password cannot be decoded is refused, and the connection goes on working", async () => {
+    const org = await working(product);
+    const proxy = org.system.url.replace("//", "//gate:100%sure@");
+    const { body } = await org.admin.request("PATCH", org.finance, { proxy, credential: bearer(KEY) });
+    expect([body.code, (await org.read()).status]).toEqual(["invalid_input", 200]);
+    expect(body.message).toContain("%25");
+  });
+
   test("a new key of the pinned account cancels nothing, and another account's stops the connection until accepted", async () => {
     const org = await working(product);
     keepsBooksOf(org.system, { [KEY]: "Acme", "acme-rotated": "Acme", "other-company": "Globex" });

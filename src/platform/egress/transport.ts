@@ -33,7 +33,17 @@ export type Tls = z.infer<typeof tlsSchema>;
 
 export const proxySchema = text(2000)
   .trim()
-  .pipe(z.url({ protocol: /^https?$/, error: "must be a URL such as http://user:password@proxy.example:3128" }));
+  .pipe(
+    z.url({
+      protocol: /^https?$/,
+      error: "must be a URL such as http://user:password@proxy.example:3128",
+      abort: true,
+    }),
+  )
+  .refine((value) => {
+    const { username, password } = new URL(value);
+    return holds(() => [username, password].map(decodeURIComponent));
+  }, "must have its user and password percent-encoded, so write % as %25");
 
 export interface Transport {
   tls: Tls | null;
