@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { IMAGE_KEY, PIXELS, startImageServer } from "./support/image-server.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
+import { use, withModel } from "./support/model.ts";
 import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { startToolServer } from "./support/tool-server.ts";
@@ -78,6 +79,18 @@ test("images are stored as files, which their caller alone can pass on, and the 
   expect((await org.approve(edit)).body.status).toBe("unknown");
   expect((await org.admin.post(`${org.base}/writes/${edit.writeId}/check`)).status).toBe("unknown");
   expect(org.system.writes().map(({ url: path }) => path)).toEqual(["/v1/images/generations", "/v1/images/edits"]);
+});
+
+test("a hosted agent that holds a method on two connections must say which one it means", async () => {
+  const org = await withImages();
+  await org.connect("other");
+  await org.goLive("painter", ["art", "other"]);
+  const model = await withModel(org);
+  const generate = (more) => use("call", { operation: "images.generate", input: { prompt: "a", ...more } });
+  model.script.push(generate(), generate({ sourceId: "other" }));
+  const { writes } = await org.agent.post(`${org.base}/runs`, { agent: "painter" });
+  expect(writes.map(({ operation }) => operation)).toEqual(["other.generate"]);
+  expect(model.told()[0]).toMatchObject({ code: "invalid_input", message: expect.stringContaining("art or other") });
 });
 
 test("sourceId picks among several connections, in code and in a function, whose reads are followed", async () => {

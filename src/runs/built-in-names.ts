@@ -16,10 +16,14 @@ export async function sourceFor(
   const [kind] = name.split(".");
   const all = [...snapshot.connectionsById.values()].filter((connection) => connection.kind === kind);
   const named = sourceId === undefined ? all : all.filter((connection) => isSource(connection, sourceId));
-  const [only, another] = named.length > 1 ? await preferred() : named;
+  const choices = named.length > 1 ? await preferred() : named;
+  const [only, another] = choices;
   if (only && !another) return only;
   if (all.length === 0)
     throw notEnabled(name, `${snapshot.name} has not connected ${kind}. An Admin can do that under Integrations.`);
   if (named.length === 0) throw notEnabled(name, `${snapshot.name} has no such source, and a run uses only its own.`);
-  throw invalidInput([{ path: "sourceId", message: `must say which to use. ${kind}.listSources() lists them` }]);
+  const which = another
+    ? `: ${choices.map((choice) => choice.name).join(" or ")}`
+    : `. ${kind}.listSources() lists them`;
+  throw invalidInput([{ path: "sourceId", message: `must say which to use${which}` }]);
 }

@@ -35,9 +35,11 @@ const call = modelTool({
   }),
   title: ({ operation }) => `Call ${operation}`,
   call({ caller, held, during }: Desk, { operation, input }) {
-    // One that is not held still goes to the gate, which refuses it and logs that.
-    const reference =
-      held.find(({ name }) => name === operation)?.reference ?? operation.split(".").slice(-2).join(".");
+    // As in code, since a built-in's name can stand for several connections.
+    if (held.some(({ name }) => name === operation))
+      return during((execution) => answeringCode(execution, caller)(operation, input));
+    // Any other name still goes to the gate, which logs its answer.
+    const reference = operation.split(".").slice(-2).join(".");
     return during((execution) => callReference(execution, caller, reference, input));
   },
 });
