@@ -97,6 +97,21 @@ test("neither Discover nor the reading of documentation fetches an address that 
   expect(await token.code("PATCH", save, { class: "low" })).toBe("person_required");
 });
 
+test("documentation is not read from an address that writes, when its origin serves several providers", async () => {
+  const [org, system] = [await newOrganization(product), await startSevdesk()];
+  for (const [name, provider] of [
+    ["ads", "googleads"],
+    ["books", "sevdesk"],
+    ["mail", "gmail"],
+  ])
+    await org.admin.post(`${org.base}/connections`, { name, ...system.connection, kind: "api", provider });
+  const url = `${system.connection.address}/Voucher/10/bookAmount?amount=-119`;
+  expect([await org.admin.code("POST", `${org.base}/documentation`, { url }), system.received]).toEqual([
+    "guard_refused",
+    [],
+  ]);
+});
+
 test("a Test address at another provider does not take Live's route rule away", () => {
   const [live, other] = [{ address: "https://gmail.googleapis.com" }, { address: "https://my.sevdesk.de/api/v1" }];
   expect(tieOf({ kind: "api", provider: null, live, test: other })).toBe("gmail");

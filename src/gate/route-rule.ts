@@ -76,11 +76,12 @@ function barOn(provider: BuiltIn, method: string, url: URL): CountersignError | 
   return writesUnseen ? new CountersignError("guard_refused", message, { provider }) : undefined;
 }
 
-const barring = (egress: Egress, providerAt: (url: URL) => BuiltIn | undefined): Egress => ({
+const barring = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egress => ({
   ...egress,
   async exchange(request) {
-    const provider = providerAt(request.url);
-    const error = provider && barOn(provider, request.method, request.url);
+    const error = providersAt(request.url)
+      .map((provider) => barOn(provider, request.method, request.url))
+      .find(Boolean);
     return error ? { ended: "not_sent", error } : egress.exchange(request);
   },
 });
@@ -88,7 +89,7 @@ const barring = (egress: Egress, providerAt: (url: URL) => BuiltIn | undefined):
 /** For requests that are no operation's own: Discover, the account check, a redirect, a next page. */
 export function keptOnRoute(connection: Connection, egress: Egress): Egress {
   const provider = tieOf(connection);
-  return provider ? barring(egress, (url) => (isElsewhere(connection, provider, url) ? undefined : provider)) : egress;
+  return provider ? barring(egress, (url) => (isElsewhere(connection, provider, url) ? [] : [provider])) : egress;
 }
 
 /** For a request of no connection. A connection's address may be a proxy that signs in for whoever calls it. */
@@ -96,6 +97,5 @@ export const keptOnEveryRoute = ({ connectionsById }: Snapshot, egress: Egress):
   barring(egress, ({ origin }) =>
     [...connectionsById.values()]
       .filter(({ live, test }) => [live, test].some((end) => end && URL.parse(end.address)?.origin === origin))
-      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (tieOf(connection) ?? [])))
-      .at(0),
+      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (tieOf(connection) ?? []))),
   );
