@@ -39,6 +39,19 @@ test("TypeScript runs with its calls in parallel, and what it prints comes back"
   expect((await org.log(`runId=${result.runId}`)).map(({ kind }) => kind)).toEqual(["run", "call", "call", "call"]);
 });
 
+test("a whole function that is given in place of a body is called, however its parameter is written", async () => {
+  const org = await working(product);
+  for (const code of [
+    "async (input) => input.id",
+    "async function (input) { return input.id; }",
+    "async ({ id }) => id",
+    "async (input: { id: string }): Promise<string> => { return input.id; }",
+    "(input.id += ''); return [input].map((each) => each.id)[0];",
+    "(async () => {})(); return input.id;",
+  ])
+    expect((await org.run({ code, input: { id: "INV-1" } })).output, code).toBe("INV-1");
+});
+
 test("an error has the user's own line, a mistyped name its near ones, and a refusal its code", async () => {
   const org = await working(product);
   const cases = [

@@ -8,7 +8,7 @@ import { FILE_NAME, type Program } from "./protocol.ts";
 const MAY_HOLD_TYPE_ARGUMENTS = /(?<!=)>\s*[(`]/;
 
 /** Models often give a whole function where its body is asked for. As a body, that would do nothing and succeed. */
-const IS_A_FUNCTION = /^\s*(async\s*)?(function\s*\(|(\(\s*\w*\s*\)|\w+)\s*=>)/;
+const IS_A_FUNCTION = /^\s*(async\s*)?(function\s*\(|(\([^()]*\)(\s*:[^=\n]*)?|\w+)\s*=>)/;
 
 export class NotValid extends Error {}
 
