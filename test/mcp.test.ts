@@ -259,3 +259,13 @@ test("the bridge says what is wrong on standard error, and keeps standard output
   });
   expect(await bridge((await working(product)).agent.token)).toMatchObject({ code: 0, stdout: "" });
 });
+
+test("the id of another organization's run is answered as one that does not exist", async () => {
+  const [ours, theirs] = [await working(product), await working(product)];
+  const client = await mcpClient(product, (await ours.token("use", await ours.member("writer"))).token);
+  for (const runId of ["run_0", (await theirs.run("return 1")).runId])
+    expect(await callTool(client, "finish_stage", { runId })).toMatchObject({
+      code: "not_offered",
+      message: expect.stringContaining(`You have no run ${runId}.`),
+    });
+});

@@ -24,9 +24,15 @@ const { organizationId } = guideInput.shape;
 const NAME_ONE =
   "You are in several organizations, or in none. Give organizationId: organizations.list() in `run`, or guide, lists them.";
 
+/** A run in an organization that the caller is not a member of gives nothing away, not even that it exists. */
+async function ownOrganizationOf({ gate: { store }, principal }: Session, runId: string): Promise<string | undefined> {
+  const orgId = await orgOfRun(store.db, runId);
+  return (await listStandings(store.db, principal)).find(({ id, role }) => id === orgId && role)?.id;
+}
+
 async function runnerIn(session: Session, named: string | undefined, runId?: string) {
   const { gate, principal } = session;
-  const ofRun = runId && !named && principal.kind !== "agent" ? await orgOfRun(gate.store.db, runId) : undefined;
+  const ofRun = runId && !named && principal.kind !== "agent" ? await ownOrganizationOf(session, runId) : undefined;
   const chosen = await chosenOrganization(session, named ?? ofRun);
   if (!chosen?.isMember) throw new CountersignError("not_offered", NAME_ONE, { question: "offered" });
   return runnerFor(gate, principal, chosen.id);
