@@ -27,6 +27,7 @@ import {
   connectionIsOn,
   findSubject,
   grantFor,
+  notEnabled,
   operationIsEnabled,
   type Refusal,
   type Subject,
@@ -115,16 +116,19 @@ export async function passGate(gate: Gate, call: Call) {
     const { refusal: offRoute, note } = routingOf(snapshot, gate.publicUrl, prepared);
     const notAllowed = accessLevelAllows(prepared) ?? offRoute;
     if (notAllowed) throw notAllowed;
+    const atOnce = runsAtOnce(prepared, caller);
+    // Probes are chosen ahead, and the class may have been raised since.
+    if (!atOnce && caller.purpose === "probe") throw notEnabled(`A probe of ${reference}`, "It is not a read.");
+    if (!atOnce && caller.purpose !== "preview") requireIdForMoney(prepared, operationId);
     await countAgainstGrant(gate, orgId, offer, reference);
     Object.assign(noted, note);
     if ("missingFrom" in noted && caller.purpose === "call")
       await countMissingMethod(gate.store.db, prepared.operation.id);
 
-    if (runsAtOnce(prepared, caller)) {
+    if (atOnce) {
       answers.approved = "not_required";
       return await read(gate, caller, prepared, reads ? page : undefined, entry);
     }
-    if (caller.purpose !== "preview") requireIdForMoney(prepared, operationId);
     const id = newId("wr");
     const exact = await guarded(gate, caller, prepared, id);
     if (caller.purpose === "test") {

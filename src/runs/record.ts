@@ -185,10 +185,16 @@ const GIVEN_UP = {
 export const isOverdue = ({ status, deadline }: Run): boolean =>
   (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
 
+/** Leaves a run alone that has moved on since it was read. */
 export async function giveUp(gate: Gate, run: Run): Promise<void> {
   const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
   const error = new CountersignError(code, GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
-  await saveRun(gate, run.id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() });
+  const { id, status, deadline } = run;
+  await gate.store.db
+    .updateTable("runs")
+    .set(moveOf(gate, id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() }))
+    .where((row) => row.and({ id, status, deadline }))
+    .execute();
 }
 
 export const endRunsJob = (gate: Gate): Job => ({

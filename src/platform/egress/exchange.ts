@@ -2,9 +2,10 @@
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import type { Dispatcher } from "undici";
-import { CountersignError, messageOf } from "../errors.ts";
+import type { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
+import { breakdownOf, failure, timedOut } from "./breakdown.ts";
 
 export interface OutboundRequest {
   method: string;
@@ -37,23 +38,12 @@ const decompressors = new Map<unknown, (bytes: Buffer, options: { maxOutputLengt
   ["br", promisify(brotliDecompress)],
 ]);
 
-const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
-
-const unreachable = (host: string, error: unknown): CountersignError =>
-  error instanceof CountersignError
-    ? error
-    : failure(
-        "unreachable",
-        `Could not reach ${host} (${messageOf(error)}). Check the connection's address, and that the system is running.`,
-      );
-
 async function decompressed(response: OutboundResponse, { url, limitMb }: OutboundRequest): Promise<Exchange> {
   const decompress = response.body.length > 0 && decompressors.get(response.headers["content-encoding"]);
   try {
-    const body = decompress
-      ? await decompress(response.body, { maxOutputLength: Math.floor(megabytes(limitMb)) })
-      : response.body;
-    return { ended: "answered", response: { ...response, body } };
+    if (decompress)
+      response.body = await decompress(response.body, { maxOutputLength: Math.floor(megabytes(limitMb)) });
+    return { ended: "answered", response };
   } catch (thrown) {
     const what = `The answer from ${url.host}`;
     const error =
@@ -77,18 +67,12 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
   function fail(error: Error) {
     clearTimeout(timer);
     gaveUp = error;
-    if (!underWay) return resolve({ ended: "not_sent", error: unreachable(url.host, error) });
-    const known =
-      error instanceof CountersignError
-        ? error
-        : failure("dropped", `The answer from ${url.host} broke off (${error.message}).`);
+    const known = breakdownOf(url.host, error, underWay !== undefined);
+    if (!underWay) return resolve({ ended: "not_sent", error: known });
     resolve({ ended: "broken", error: known, status: head?.status });
     underWay.abort(error);
   }
-  const timer = setTimeout(
-    () => fail(failure("timeout", `${url.host} did not answer in time.`)),
-    deadline - Date.now(),
-  );
+  const timer = setTimeout(() => fail(timedOut(url.host)), deadline - Date.now());
 
   dispatcher.dispatch(
     { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: !writes },
@@ -108,7 +92,8 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
       },
       onResponseEnd() {
         clearTimeout(timer);
-        if (head) resolve(decompressed({ ...head, body: Buffer.concat(chunks) }, request));
+        if (head)
+          resolve(decompressed({ status: head.status, headers: head.headers, body: Buffer.concat(chunks) }, request));
       },
       onResponseError: (_controller, error) => gaveUp ?? fail(error),
     },

@@ -1,9 +1,10 @@
 // One HTTP request whose answer streams. It is not built on `fetch`, which sends a request again after a 421 and cannot
 // tell one that never left from one that may have arrived.
 import type { Dispatcher } from "undici";
-import { CountersignError, messageOf } from "../errors.ts";
+import { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
+import { breakdownOf } from "./breakdown.ts";
 
 export interface FetchOptions {
   method?: string | undefined;
@@ -26,19 +27,6 @@ export class NotSent extends CountersignError {
 const WITHOUT_BODY = new Set([204, 205, 304]);
 /** A reader often has all that it wants just before the end. Waiting for that keeps the connection for the next request. */
 const LINGER_MS = 250;
-
-export function breakdownOf(host: string, error: unknown, started: boolean): CountersignError {
-  if (error instanceof CountersignError) return error;
-  const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
-  if (error instanceof Error && error.name === "TimeoutError")
-    return failure("timeout", `${host} did not answer in time.`);
-  return started
-    ? failure("dropped", `The answer from ${host} broke off (${messageOf(error)}).`)
-    : failure(
-        "unreachable",
-        `Could not reach ${host} (${messageOf(error)}). Check the address, and that it is running.`,
-      );
-}
 
 export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOptions): Promise<Response> {
   const { method = "GET", body, signal, limitMb, writes } = options;

@@ -1,7 +1,8 @@
 // JSON-RPC over HTTP. The credential goes only to the connection's origin, and nothing here sends a request twice.
 // The official client is not used: it rounds large integers, and decides by itself when to send a call again.
 import { EventEmitter } from "node:events";
-import { breakdownOf, NotSent } from "../../../platform/egress/streamed.ts";
+import { breakdownOf } from "../../../platform/egress/breakdown.ts";
+import { NotSent } from "../../../platform/egress/streamed.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
 import { version } from "../../../platform/package.ts";
 import { withCredential } from "../../api/credential.ts";

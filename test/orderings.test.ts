@@ -1,14 +1,16 @@
-// No entrance makes several writes in one run, so these call the gate itself, in a server started in this process.
+// No entrance can be made to meet these orders of events, so they call the gate itself, in a server started in this process.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { passGate } from "../src/gate/call.ts";
 import { startServer } from "../src/http/server.ts";
+import { SYSTEM } from "../src/identity/principal.ts";
 import { defaultLimits } from "../src/platform/limits.ts";
+import { findRun, giveUp } from "../src/runs/record.ts";
 import { signIn } from "./support/client.ts";
 import { working } from "./support/organization.ts";
 import { ADMIN, addUser, ENGINES, newStore } from "./support/product.ts";
 import { json } from "./support/system.ts";
 
-describe.each(ENGINES)("the writes of one run, on %s", (engine) => {
+describe.each(ENGINES)("inside the server, on %s", (engine) => {
   const product = {};
   beforeAll(async () => {
     product.store = await newStore(engine);
@@ -38,7 +40,7 @@ describe.each(ENGINES)("the writes of one run, on %s", (engine) => {
     [422, "failed"],
     [500, "unknown"],
   ])(
-    "go in call order, and after a %i the rest of that run wait again while another run's go on",
+    "a run's writes go in call order, and after a %i the rest of that run wait again while another run's go on",
     async (answer, status) => {
       const org = await working(product);
       const { id: orgId } = await org.admin.get(org.base);
@@ -60,4 +62,23 @@ describe.each(ENGINES)("the writes of one run, on %s", (engine) => {
       expect(org.system.writes().map(({ body }) => JSON.parse(body).amount)).toEqual([0, 1, 3]);
     },
   );
+
+  test("a probe that was chosen before its read became a write holds nothing", async () => {
+    const org = await working(product);
+    const { id: orgId } = await org.admin.get(org.base);
+    const caller = { purpose: "probe", actor: SYSTEM };
+    await expect(
+      passGate(product.gate, { orgId, caller, reference: "finance.pay", input: { body: { amount: 1 } } }),
+    ).rejects.toThrow("It is not a read");
+    expect((await org.admin.get(`${org.base}/writes?status=pending`)).items).toEqual([]);
+  });
+
+  test("a run that ends just as it is given up keeps its result", async () => {
+    const org = await working(product);
+    const { id: orgId } = await org.admin.get(org.base);
+    const { runId } = await org.run("return 7");
+    const run = await findRun(product.gate.store.db, { orgId }, runId);
+    await giveUp(product.gate, { ...run, status: "running", deadline: 1 });
+    expect(await org.admin.get(`${org.base}/runs/${runId}`)).toMatchObject({ status: "succeeded", output: 7 });
+  });
 });

@@ -1,0 +1,17 @@
+// Why a request got no whole answer, in words for whoever made it.
+import { CountersignError, messageOf } from "../errors.ts";
+
+export const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
+
+export const timedOut = (host: string) => failure("timeout", `${host} did not answer in time.`);
+
+export function breakdownOf(host: string, error: unknown, started: boolean): CountersignError {
+  if (error instanceof CountersignError) return error;
+  if (error instanceof Error && error.name === "TimeoutError") return timedOut(host);
+  return started
+    ? failure("dropped", `The answer from ${host} broke off (${messageOf(error)}).`)
+    : failure(
+        "unreachable",
+        `Could not reach ${host} (${messageOf(error)}). Check the address, and that it is running.`,
+      );
+}
