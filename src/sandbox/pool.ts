@@ -34,6 +34,16 @@ const PATIENCE_MS = 200;
 const LOOK_MS = 10;
 const BUSY = 0.5;
 
+/** Tells later whether the server had time to spare. Its own thread is also idle while it waits for busy workers. */
+function watchLoad(): () => boolean {
+  const [loop, cpu] = [performance.eventLoopUtilization(), process.cpuUsage()];
+  return () => {
+    const { idle, active, utilization } = performance.eventLoopUtilization(loop);
+    const { user, system } = process.cpuUsage(cpu);
+    return utilization < BUSY && (user + system) / 1000 / (idle + active) < BUSY;
+  };
+}
+
 export function createPool(limits: Limits): Pool {
   const idle: { worker: Worker; since: number }[] = [];
   const waiting: { since: number; take(worker: Worker): void }[] = [];
@@ -65,7 +75,7 @@ export function createPool(limits: Limits): Pool {
   }
 
   function serve(hasTime = false) {
-    // While workers are starting the server seems idle, though the processors are not.
+    // Starting many workers at once would make each of them slow to start.
     const isDue = (since: number) =>
       leased < WARM_WORKERS ||
       ((hasTime || performance.now() - since >= PATIENCE_MS) && (idle.length > 0 || starting < availableParallelism()));
@@ -74,10 +84,10 @@ export function createPool(limits: Limits): Pool {
       waiting.shift()?.take(idle.pop()?.worker ?? spawn());
     }
     if (waiting.length === 0 || looking) return;
-    const before = performance.eventLoopUtilization();
+    const hadTime = watchLoad();
     looking = setTimeout(() => {
       looking = undefined;
-      serve(performance.eventLoopUtilization(before).utilization < BUSY);
+      serve(hadTime());
     }, LOOK_MS);
   }
 

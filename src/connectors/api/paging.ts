@@ -5,8 +5,8 @@ import type { HttpRequest } from "../requests.ts";
 
 const PAGING_HEADER = /(^|-)(next|pages?|pagination|cursor|continuation|total|offset|has-?more)|^content-range$/;
 
-function nextLinkOf(header: unknown): string | undefined {
-  const links = [...String(header ?? "").matchAll(/<([^<>]*)>([^<]*)/g)];
+function nextLinkOf(header: string | string[]): string | undefined {
+  const links = [...String(header).matchAll(/<([^<>]*)>([^<]*)/g)];
   return links.find(([, , parameters = ""]) => /;\s*rel\s*=\s*("[^"]*\b|)next\b(?!-)/i.test(parameters))?.[1];
 }
 
@@ -18,7 +18,7 @@ export function pagingOf(
   const headers = Object.entries(response.headers)
     .filter(([name]) => PAGING_HEADER.test(name))
     .map(([name, value]) => [name, redact.text(String(value))]);
-  const link = request.method === "GET" ? nextLinkOf(response.headers.link) : undefined;
+  const link = request.method === "GET" && response.headers.link ? nextLinkOf(response.headers.link) : undefined;
   const url = link === undefined ? null : URL.parse(link, request.url);
   if (url && credential?.type === "query") url.searchParams.delete(credential.name);
   const follows = url !== null && url.origin === new URL(request.url).origin;
