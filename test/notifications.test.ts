@@ -150,7 +150,7 @@ describe("notifications", () => {
     await product.restart("SIGKILL");
     await expect
       .poll(() => lastDeliveryOf(org))
-      .toMatchObject({ error: expect.stringContaining("Check the URL"), retryAt: expect.any(String) });
+      .toMatchObject({ error: expect.stringContaining("Could not reach"), retryAt: expect.any(String) });
     await product.restart("SIGKILL");
 
     const received = [];
