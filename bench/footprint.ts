@@ -37,17 +37,23 @@ export async function start(system) {
   }
 }
 
-export async function memory(system) {
-  const product = await startCountersign(system.url);
+async function growth(system, name, env) {
+  const product = await startCountersign(system.url, undefined, env);
   try {
     const client = await leanClient("2025-11-25")(product);
     const sizes = await Array.fromAsync({ length: 10 }, () =>
       callsPerSecond(client.read, 20_000, 16).then(() => Math.round(memoryOf(product.pid))),
     );
-    report("Memory after 200,000 calls, MiB", median(sizes.slice(-3)), ["after 40,000", sizes[1]], { atMost: 1.1 });
+    report(`${name}, MiB`, median(sizes.slice(-3)), ["after 40,000", sizes[1]], { atMost: 1.1 });
     console.log(`  After each 20,000: ${sizes.join(", ")}`);
     await client.close();
   } finally {
     await product.stop();
   }
+}
+
+export async function memory(system) {
+  await growth(system, "Memory after 200,000 calls", {});
+  // V8 resizes its young generation under load, by more than a slow leak would add. Capped, it hides none.
+  await growth(system, "The same with the young generation capped", { NODE_OPTIONS: "--max-semi-space-size=4" });
 }
