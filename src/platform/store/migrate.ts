@@ -1,7 +1,8 @@
 import { sql } from "kysely";
 import { type Migration, Migrator } from "kysely/migration";
 import { mapValues } from "../json.ts";
-import { type ColumnTypes, migrations } from "./migrations.ts";
+import { migrations } from "./migrations/index.ts";
+import type { ColumnTypes } from "./migrations/migration.ts";
 import type { Db, Engine } from "./store.ts";
 
 export const columnTypes: Record<Engine, ColumnTypes> = {
@@ -13,9 +14,10 @@ export const columnTypes: Record<Engine, ColumnTypes> = {
 export async function migrate(db: Db, engine: Engine): Promise<void> {
   const steps = mapValues(
     migrations,
-    (statements): Migration => ({
+    (stepsFor): Migration => ({
       async up(tx) {
-        for (const statement of statements(columnTypes[engine])) await sql.raw(statement).execute(tx);
+        for (const step of stepsFor(columnTypes[engine]))
+          await (typeof step === "string" ? sql.raw(step).execute(tx) : step({ tx: tx.withoutPlugins(), engine }));
       },
     }),
   );

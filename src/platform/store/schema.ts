@@ -2,7 +2,7 @@
 // and whatever else shares our PostgreSQL database is left alone.
 import { DatabaseSync } from "node:sqlite";
 import { columnTypes } from "./migrate.ts";
-import { migrations } from "./migrations.ts";
+import { migrations } from "./migrations/index.ts";
 
 export interface Column {
   name: string;
@@ -22,7 +22,8 @@ export const SCHEMA = Object.keys(migrations).toSorted().at(-1);
 /** In the order of their creation, in which a table comes after those that it refers to. */
 export function describeTables(): Table[] {
   using database = new DatabaseSync(":memory:");
-  for (const statements of Object.values(migrations)) database.exec(statements(columnTypes.sqlite).join(";"));
+  for (const step of Object.values(migrations).flatMap((steps) => steps(columnTypes.sqlite)))
+    if (typeof step === "string") database.exec(step);
   const columnsOf = database.prepare("select name, lower(type) as type, pk from pragma_table_info(?)");
   return database
     .prepare("select name from sqlite_master where type = 'table' and name not like 'sqlite%' order by rowid")

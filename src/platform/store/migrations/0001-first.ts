@@ -1,13 +1,7 @@
-// Forward-only: once a migration is released it never changes, and a later one is added instead.
 // Times are milliseconds since 1970, except in the five tables whose form the sign-in library sets.
+import type { Migration } from "./migration.ts";
 
-export interface ColumnTypes {
-  serial: string;
-  json: string;
-  timestamp: string;
-}
-
-const first = ({ serial, json, timestamp }: ColumnTypes) => [
+export const first: Migration = ({ serial, json, timestamp }) => [
   "create table settings (name text primary key, value text not null)",
   `create table jobs (
     id ${serial}, name text not null, run_at bigint not null, attempts integer not null)`,
@@ -181,5 +175,3 @@ const first = ({ serial, json, timestamp }: ColumnTypes) => [
     org_id text not null, holder text not null, grant_key text not null, since bigint not null, used_at bigint,
     primary key (org_id, holder, grant_key))`,
 ];
-
-export const migrations: Record<string, (types: ColumnTypes) => string[]> = { "0001-first": first };

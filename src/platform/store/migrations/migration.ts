@@ -1,0 +1,20 @@
+import type { Db, Engine } from "../store.ts";
+
+/** The column types that the two engines name differently. */
+export interface ColumnTypes {
+  serial: string;
+  json: string;
+  timestamp: string;
+}
+
+/** What a step that converts existing rows works with. */
+export interface Conversion {
+  /** The upgrade's transaction. Query it with `sql`, because the tables' types describe only the newest schema. */
+  tx: Db;
+  engine: Engine;
+}
+
+/** One SQL statement, or code that converts rows. Only a statement may change the schema. */
+export type Step = string | ((conversion: Conversion) => Promise<void>);
+
+export type Migration = (types: ColumnTypes) => Step[];
