@@ -69,6 +69,8 @@ export interface Success {
   output: unknown;
   /** What else its caller should know, such as that a proof may have advanced a sequence. */
   notes?: string[];
+  /** How many rows a database's write changed, where the database says. */
+  rowCount?: number | undefined;
   /** Paging that the system gives outside the body. */
   paging?: { headers: Record<string, string>; next?: PreparedRequest | undefined };
 }
@@ -154,6 +156,8 @@ export interface Connector<Call extends object = object, Request extends Prepare
   classOf?(definition: Definition<Call>, input: JsonObject): { class: OperationClass; money?: boolean } | undefined;
   /** Checks a write against the system, by reads alone, and gives its exact request. Throws `guard_refused`. */
   guard?(request: ToolRequest, target: Target, writeId: string): Promise<PlannedRequest>;
+  /** Whether this write, sent after one about the same record whose outcome is unknown, could do the thing twice. */
+  addsUp?(operationName: string): boolean;
   /** The files of a planned write that came from the system, and not from its input. */
   filesIn?(request: PlannedRequest): Promise<{ bytes: Buffer; digest: string }[]>;
   /** The output of a write whose outcome is unknown, if looking shows that it happened. */

@@ -12,7 +12,7 @@ import { getWrite } from "../writes/queries.ts";
 import { type Receipt, receiptOf } from "../writes/receipt.ts";
 import type { Caller } from "../writes/write.ts";
 import { checkAccount, isCheckDue } from "./account-check.ts";
-import { deliver } from "./deliver.ts";
+import { dispatch } from "./dispatch.ts";
 import { entryMaker } from "./entry.ts";
 import type { Gate } from "./gate.ts";
 import { guarded } from "./guard.ts";
@@ -139,7 +139,7 @@ export async function passGate(gate: Gate, call: Call) {
     const write = await hold(gate, orgId, { ...asked, id, caller: { ...caller, terms } }, exact, entry);
     const goesAtOnce = write.id === id && write.decision?.by === "policy" && !write.decision.sendAt;
     if (!goesAtOnce) return receiptOf(write, snapshot, gate);
-    await deliver(gate, [write]);
+    await dispatch(gate, [write]);
     return receiptOf(await getWrite(gate.store.db, write, id), snapshot, gate);
   } catch (error) {
     if (error instanceof CountersignError && !(error instanceof Logged)) {

@@ -6,18 +6,23 @@ import type { Outcome, Target } from "../connectors/connector.ts";
 import { connectors } from "../integrations/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import { lastingPartOf, sealResult } from "../writes/attempts.ts";
+import { mustWaitItsTurn } from "../writes/order.ts";
 import { isDelayed } from "../writes/policy.ts";
-import { getWrite, inDoubtSince, isBeingWritten, unfinishedBatchMates, type WriteHead } from "../writes/queries.ts";
+import { findHeads, getWrite, type WriteHead } from "../writes/queries.ts";
+import { isRecordBeingWritten } from "../writes/same-record.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
-import { callerKeyOf, type Result, type Write } from "../writes/write.ts";
-import { recordEvidence } from "./evidence.ts";
+import { callerKeyOf, type Write } from "../writes/write.ts";
 import { type Gate, underLock } from "./gate.ts";
 import { guardAgain, secondsToSend } from "./guard.ts";
+import { countAsEvidence } from "./proofs.ts";
 import { takeTurn } from "./rate-limit.ts";
 import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
 import { askAgain, holdUpOf, review } from "./recheck.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { openTarget, type Place } from "./target.ts";
+import { riskOfRepeating } from "./twice.ts";
 
 const TURN_MS = 100;
 /** A provider may take a moment to list what it has just done. */
@@ -41,13 +46,14 @@ async function getReady(gate: Gate, { orgId, connectionId, caller }: WriteHead):
   }
 }
 
+const isNext = async (db: Db, write: WriteHead): Promise<boolean> =>
+  write.status === "approved" && !isDelayed(write) && !(await mustWaitItsTurn(db, write));
+
 /** Gives "again" when the connection changed while the write was being made ready, and "busy" while it must wait its turn. */
 function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Write | "again" | "busy" | undefined> {
   return underLock(gate, orgId, async (locked) => {
     const write = await getWrite(locked.tx, { orgId }, id);
-    if (write.status !== "approved" || isDelayed(write)) return undefined;
-    // Whoever is sending the earlier one comes to this one next.
-    if ((await unfinishedBatchMates(locked.tx, write)).some(({ seq }) => seq < write.seq)) return undefined;
+    if (!(await isNext(locked.tx, write))) return undefined;
     if (await review(locked, write)) return undefined;
     if (ready && "notReady" in ready)
       return void (await moveWrite(locked, write, "pending", { reason: ready.notReady.message }));
@@ -59,17 +65,12 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
     )
       return "again";
 
-    const { request, decision } = write;
-    const about = "plan" in request && request.plan.about;
     // Otherwise two payments could both pass their guards before either is sent.
-    if (about && (await isBeingWritten(locked.tx, orgId, about))) return "busy";
-    // One that timed out may yet take effect, after this one's guard has looked.
-    const doubted = about && decision && (await inDoubtSince(locked.tx, orgId, about, Date.parse(decision.at)));
-    if (doubted) {
-      const reason = `Since this was approved, the outcome of ${doubted}, about the same thing, became unknown. Settle that first.`;
-      return void (await moveWrite(locked, write, "pending", { reason }));
-    }
+    if (await isRecordBeingWritten(locked.tx, write)) return "busy";
+    const risk = await riskOfRepeating(locked, write);
+    if (risk) return void (await moveWrite(locked, write, "pending", { reason: risk }));
 
+    const { request } = write;
     const attempt = write.attempt + 1;
     await moveWrite(locked, write, "sending", {
       changes: { attempt },
@@ -102,27 +103,32 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
     // The lease may have run out meanwhile. A late answer still settles `unknown`, unless a person has done so.
     if (write.attempt !== attempt || !canMove(write.status, status)) return;
 
-    const result: Result =
-      outcome.status === "succeeded" ? { output: outcome.output } : { error: outcome.error.toJSON() };
-    const reason = "error" in result ? result.error.message : undefined;
+    if (outcome.status === "succeeded") {
+      const { output, rowCount } = outcome;
+      await moveWrite(locked, write, status, {
+        changes: { sealedResult: sealResult(gate.secrets, write, { output }) },
+        attempt: { rowCount },
+        durationMs,
+        detail: { rowCount },
+      });
+      return countAsEvidence(locked, write, output);
+    }
+    const error = outcome.error.toJSON();
     await moveWrite(locked, write, status, {
-      changes: { sealedResult: gate.secrets.seal(result, id) },
-      reason,
+      changes: { sealedResult: sealResult(gate.secrets, write, { error }) },
+      attempt: { error: lastingPartOf(error) },
+      reason: error.message,
       durationMs,
-      detail: "error" in result ? { code: result.error.code, cause: result.error.data.cause } : {},
+      detail: { code: error.code, cause: error.data.cause },
     });
-    if ("output" in result && write.caller.purpose !== "call")
-      await recordEvidence(locked.tx, gate.limits, write, result.output);
   });
 }
 
-async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
-  const before = await getWrite(gate.store.db, approved, approved.id);
-  if (before.status !== "approved" || isDelayed(before)) return;
+async function send(gate: Gate, approved: WriteHead): Promise<void> {
   const ready = await getReady(gate, approved);
   let write = await claim(gate, approved, ready);
   while (write === "busy") write = await sleep(TURN_MS).then(() => claim(gate, approved, ready));
-  if (write === "again") return deliverOne(gate, approved);
+  if (write === "again") return send(gate, approved);
   if (!write || !ready || !("target" in ready)) return;
 
   const { place, target } = ready;
@@ -145,16 +151,11 @@ async function deliverOne(gate: Gate, approved: WriteHead): Promise<void> {
   await gate.jobs.book(gate.store.db, RECONCILE_JOB, secondsFromNow(SECOND_LOOK_SECONDS));
 }
 
-/** Sends approved writes: those for one connection in the order of their calls, and connections side by side. */
-export async function deliver(gate: Gate, approved: WriteHead[]): Promise<void> {
-  const queues = Map.groupBy(
-    approved.toSorted((a, b) => a.seq - b.seq),
-    ({ connectionId }) => connectionId,
-  );
-  const sending = [...queues.values()].map(async (queue) => {
-    for (const write of queue) await deliverOne(gate, write);
-  });
-  const ended: Promise<unknown> = Promise.allSettled(sending).then(() => gate.deliveries.delete(ended));
-  gate.deliveries.add(ended);
-  await Promise.all(sending);
+/** Sends one approved write, or stops it. Gives false if it was not this write's turn, so that nothing was done. */
+export async function deliver(gate: Gate, { orgId, id }: WriteHead): Promise<boolean> {
+  // Getting ready uses up a turn under the connection's rate limit, so the write is looked at first.
+  const [write] = await findHeads(gate.store.db, orgId, [id]);
+  if (!write || !(await isNext(gate.store.db, write))) return false;
+  await send(gate, write);
+  return true;
 }

@@ -15,14 +15,17 @@ import { targetIsUnchanged } from "./recheck.ts";
 
 type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target">;
 
-/** A proof that succeeded enables its operation. A preview or a test only marks it as tested. */
-export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<void> {
+/**
+ * A proof that succeeded enables its operation, and then this gives true. A preview or a test only marks it as tested.
+ * `output` is undefined if no answer was seen.
+ */
+export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<boolean> {
   const { orgId, caller, connectionId, operationName, input, target } = evidence;
   const { actor: by, environment = "live" } = caller;
   await lockOrganization(tx, orgId, { raiseRevision: true });
   const connection = (await listConnections(tx, orgId)).find(({ id }) => id === connectionId);
   const operation = await findOperation(tx, connectionId, operationName);
-  if (!connection || !operation || targetIsUnchanged(target, connection[environment], operation)) return;
+  if (!connection || !operation || targetIsUnchanged(target, connection[environment], operation)) return false;
 
   const stillBroken = operation.class === "read" && openBreaks(operation).length > 0;
   const tested = {
@@ -32,13 +35,14 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
   await updateOperation(tx, operation.id, tested);
   await countPreparedWrites(tx, connectionId);
   // A built-in's read is turned on without a call of its own, so its first one gives the input for probes.
-  if (caller.purpose !== "proof" && (operation.proof || operation.class !== "read")) return;
+  if (caller.purpose !== "proof" && (operation.proof || operation.class !== "read")) return false;
 
-  const shape = shapeOf(output, limits.shapePaths);
-  const found = output === null ? [] : differences(operation.definition?.outputFields ?? [], shape);
+  const shape = output === undefined ? [] : shapeOf(output, limits.shapePaths);
+  const found = output == null ? [] : differences(operation.definition?.outputFields ?? [], shape);
   const proof = { at: new Date().toISOString(), by: by.name, input, shape, differences: found };
-  if (caller.purpose !== "proof") return updateOperation(tx, operation.id, { proof });
-  await updateOperation(tx, operation.id, { state: "enabled", proof });
+  const enables = caller.purpose === "proof";
+  await updateOperation(tx, operation.id, enables ? { state: "enabled", proof } : { proof });
+  if (!enables) return false;
   const detail = { class: operation.class, money: operation.money };
   await appendEntries(tx, [
     {
@@ -51,6 +55,7 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
       detail,
     },
   ]);
+  return true;
 }
 
 export const recordPrepared = (gate: Gate, orgId: string, writes: PreparedWrite[]) =>

@@ -6,9 +6,10 @@ import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
+import { notSentBefore, notSentInRun, notSentRepeatInRun } from "../writes/order.ts";
 import { decideByPolicy } from "../writes/policy.ts";
 import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
-import { insertPending, moveWrite } from "../writes/states.ts";
+import { explainWaiting, insertPending, moveWrite } from "../writes/states.ts";
 import { type Caller, callerKeyOf, holderOf, type Write } from "../writes/write.ts";
 import type { EntryMaker } from "./entry.ts";
 import { type Gate, underLock } from "./gate.ts";
@@ -65,7 +66,7 @@ export function hold(
     operationId,
     input: prepared.input,
     inputDigest: inputDigestOf(asked),
-    ...forApproval(prepared),
+    ...forApproval(prepared, caller),
   };
 
   return underLock(gate, orgId, async (locked) => {
@@ -89,10 +90,15 @@ export function hold(
     }
 
     const write = await insertPending(locked, fields);
-    const decision = await decideByPolicy(locked, write);
+    const covered = await decideByPolicy(locked, write);
+    // A policy never lets a write overtake an earlier write of its run.
+    const earlierInRun =
+      covered && ((await notSentInRun(locked.tx, write)) ?? (await notSentRepeatInRun(locked.tx, write)));
+    const decision = earlierInRun ? undefined : covered;
     const held = entry(decision ? "approved" : "pending", { digest: write.digest }, write.id);
     const approved = decision ? "yes" : "waiting";
     await appendEntries(locked.tx, [{ ...held, answers: held.answers && { ...held.answers, approved } }]);
+    if (earlierInRun) return explainWaiting(locked.tx, write, notSentBefore(earlierInRun));
     if (!decision) return write;
 
     const changes = { decision, batchId: newId("batch"), policyAt: Date.now() };

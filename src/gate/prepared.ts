@@ -4,7 +4,8 @@ import type { Operation } from "../catalog/operations.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
 import { connectors } from "../integrations/registry.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
-import type { WriteTarget } from "../writes/write.ts";
+import { aboutProofOf } from "../writes/same-record.ts";
+import type { Caller, WriteTarget } from "../writes/write.ts";
 import { checkInput, inputSchemaOf } from "./input.ts";
 import { notEnabled, type Subject } from "./questions.ts";
 import type { Place } from "./target.ts";
@@ -55,7 +56,7 @@ export function prepare(
 }
 
 /** The part of a write that an approver is shown and that their approval names. */
-export function forApproval({ operation, request, asked = request, target }: Prepared) {
+export function forApproval({ operation, input, request, asked = request, target }: Prepared, { purpose }: Caller) {
   const { summary, class: operationClass, money } = operation;
   const requestDigest = digestOf([asked, target.endpointId]);
   return {
@@ -65,6 +66,8 @@ export function forApproval({ operation, request, asked = request, target }: Pre
     request,
     target,
     requestDigest,
+    valuesDigest: digestOf([operation.name, target.endpointId, input]),
+    about: ("plan" in request && request.plan.about) || (purpose === "proof" ? aboutProofOf(operation.id) : null),
     digest: digestOf({ request, target }),
   };
 }

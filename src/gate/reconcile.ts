@@ -5,7 +5,9 @@ import { type Actor, SYSTEM } from "../identity/principal.ts";
 import { connectors } from "../integrations/registry.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { getWrite, isOvertaken, unknownSince } from "../writes/queries.ts";
+import { sealResult } from "../writes/attempts.ts";
+import { getWrite, unknownSince } from "../writes/queries.ts";
+import { isOvertaken } from "../writes/same-record.ts";
 import { moveWrite } from "../writes/states.ts";
 import type { Write } from "../writes/write.ts";
 import { type Gate, underLock } from "./gate.ts";
@@ -44,7 +46,7 @@ export async function reconcile(gate: Gate, write: Write, actor: Actor = SYSTEM)
     // What was found may be the other write's doing, such as a second payment of the same amount.
     if (await isOvertaken(locked.tx, now)) return;
     await moveWrite(locked, now, "sent", {
-      changes: { sealedResult: gate.secrets.seal({ output }, id) },
+      changes: { sealedResult: sealResult(gate.secrets, now, { output }) },
       reason: "Its answer was lost, and Countersign then found it at the provider.",
     });
   });

@@ -2,10 +2,9 @@
 // goes on, a sending one becomes unknown and is never sent again, and an ended one loses its stored response.
 
 import type { Job } from "../platform/jobs/jobs.ts";
-import { logger } from "../platform/logger.ts";
 import { dueWrites, getWrite, type WriteHead } from "../writes/queries.ts";
 import { endLeases, eraseResult, type Locked, moveWrite, SWEEP_JOB } from "../writes/states.ts";
-import { deliver } from "./deliver.ts";
+import { dispatch, type Lines, leaveForSweep } from "./dispatch.ts";
 import { type Gate, underLock } from "./gate.ts";
 import { RECONCILE_JOB } from "./reconcile.ts";
 
@@ -35,31 +34,22 @@ async function lapseDue(gate: Gate): Promise<WriteHead[]> {
   return due.filter(({ status }) => status === "approved");
 }
 
-/** A sweep waits for no system, so a slow one delays only its own writes. `sent` waits for what the sweeps have begun. */
-export function sweepJob(gate: Gate): Job & { sent(): Promise<unknown> } {
+/** A sweep waits for no system, so a slow one delays only its own writes. */
+export function sweepJob(gate: Gate): Job {
   const taken = new Set<string>();
-  const queues = new Map<string, Promise<void>>();
-
-  function enqueue(connectionId: string, writes: WriteHead[]) {
-    for (const { id } of writes) taken.add(id);
-    const queue: Promise<void> = Promise.resolve(queues.get(connectionId))
-      .then(() => deliver(gate, writes))
-      .catch((err) => logger.error({ err }, "Approved writes could not be sent, and are left for the next sweep"))
-      .finally(() => {
-        for (const { id } of writes) taken.delete(id);
-        if (queues.get(connectionId) === queue) queues.delete(connectionId);
-      });
-    queues.set(connectionId, queue);
-  }
-
+  const lines: Lines = new Map();
   return {
     name: SWEEP_JOB,
     everyMinutes: 1,
     async run() {
       const left = (await lapseDue(gate)).filter(({ id }) => !taken.has(id));
-      for (const [id, writes] of Map.groupBy(left, ({ connectionId }) => connectionId)) enqueue(id, writes);
+      for (const { id } of left) taken.add(id);
+      dispatch(gate, left, lines)
+        .catch(leaveForSweep)
+        .finally(() => {
+          for (const { id } of left) taken.delete(id);
+        });
     },
-    sent: () => Promise.all(queues.values()),
   };
 }
 

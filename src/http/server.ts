@@ -9,6 +9,7 @@ import type { Collector } from "../actions/monitor/traces.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { forgetOldFiles } from "../files/files.ts";
+import { deliveriesEnded } from "../gate/dispatch.ts";
 import type { Gate } from "../gate/gate.ts";
 import { reconcileJob } from "../gate/reconcile.ts";
 import { recoverAfterStop, sweepJob } from "../gate/sweep.ts";
@@ -123,9 +124,8 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     deliveries: new Set(),
   };
   if (store.engine === "sqlite") await recoverAfterStop(gate);
-  const sweep = sweepJob(gate);
   await jobs.start([
-    sweep,
+    sweepJob(gate),
     reconcileJob(gate),
     relistJob(gate),
     endRunsJob(gate),
@@ -154,11 +154,10 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
       await interruptModels(gate);
       await closed;
       clearInterval(idle);
-      while (gate.deliveries.size > 0) await Promise.all(gate.deliveries);
-      // Sending books jobs, and a last sweep may begin more.
-      await sweep.sent();
+      // Sending books jobs, and a last sweep may begin more sending.
+      await deliveriesEnded(gate);
       await jobs.stop();
-      await sweep.sent();
+      await deliveriesEnded(gate);
       await stopNotifier();
       for (const connector of Object.values(connectors)) await connector.close?.();
       await gate.watch.flush();

@@ -131,6 +131,7 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
         status: "failed",
         error: ownError(thrown),
       })),
+    addsUp: (name) => methods[name]?.addsUp === true,
     filesIn: async (request) => (await methodNamed(request.plan.method).filesIn?.(request)) ?? [],
     reconcile: async ({ plan }, target, since) =>
       methodNamed(plan.method)

@@ -62,6 +62,8 @@ interface Reading<Settings, Input, Output> {
 interface Writing<Settings, Input, Output, Seen> {
   /** How long the provider may take, where that is longer than usual. */
   seconds?: number;
+  /** Set where doing it twice does harm. It then waits while the outcome of a write about the same record is unknown. */
+  addsUp?: true;
   plan(input: Input, context: Planning<Settings>): Promise<Plan<Seen>>;
   /** Reads files that came from the provider back from the last step, so that the approver can download them too. */
   filesIn?(last: HttpRequest): Promise<OpenedFile[]>;

@@ -16,6 +16,7 @@ export const statusByCode = {
   already_exists: 409,
   already_decided: 409,
   digest_mismatch: 409,
+  repeat_required: 409,
   target_changed: 409,
   operation_id_conflict: 409,
   invalid_state: 409,

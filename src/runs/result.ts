@@ -5,14 +5,12 @@ import type { ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { receiptSchema } from "../writes/receipt.ts";
-import { callerKeyOf } from "../writes/write.ts";
+import { callerKeyOf, errorSchema } from "../writes/write.ts";
 import { type Ended, type Execution, executeAndKeep, type Runner } from "./execution.ts";
 import { usageSchema } from "./models/transcript.ts";
 import { type Contents, insertRun, type NewRun, type Run, runStatusSchema, saveRun } from "./record.ts";
 
 const object = z.record(z.string(), z.unknown());
-
-export const errorSchema = z.object({ code: z.string(), message: z.string(), data: object });
 
 const preparedWriteSchema = z.object({
   status: z.literal("prepared"),

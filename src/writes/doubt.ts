@@ -3,19 +3,29 @@
 import type { Actor } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Db } from "../platform/store/store.ts";
+import { attemptsAfter } from "./attempts.ts";
+import { HEAD } from "./queries.ts";
 
 /** For a transaction that holds the organization's lock. Gives the number of writes. */
 export async function doubtUnfinished(tx: Db, orgId: string, actor: Actor, reason: string): Promise<number> {
   const connections = await tx.selectFrom("connections").select(["id", "name"]).where("orgId", "=", orgId).execute();
   const names = new Map(connections.map(({ id, name }) => [id, name]));
   const doubted = await tx
-    .updateTable("writes")
-    .set({ status: "unknown", statusReason: reason, deadline: null, updatedAt: Date.now() })
+    .selectFrom("writes")
+    .select(HEAD)
     .where("orgId", "=", orgId)
     .where("status", "in", ["pending", "approved", "sending"])
-    .returning(["id", "runId", "connectionId", "operationName"])
     .execute();
-  for (const { id, runId, connectionId, operationName } of doubted) {
+  // One time for all, because none of them is known to have come after another.
+  const updatedAt = Date.now();
+  for (const write of doubted) {
+    const { id, runId, connectionId, operationName } = write;
+    const attempts = JSON.stringify(attemptsAfter(write, "unknown", { reason }));
+    await tx
+      .updateTable("writes")
+      .set({ status: "unknown", statusReason: reason, attempts, deadline: null, updatedAt })
+      .where("id", "=", id)
+      .execute();
     const about = { orgId, writeId: id, runId, subject: `${names.get(connectionId)}.${operationName}` };
     await appendEntries(tx, [
       { ...about, kind: "write", action: "write.unknown", actor, outcome: "unknown", detail: { reason } },

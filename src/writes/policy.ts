@@ -10,7 +10,8 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { classSchema, type OperationClass } from "../connectors/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { countApprovedByPolicy, hasDoubtfulTwin, type WriteHead } from "./queries.ts";
+import { hasRefusedOrUnknownDuplicate } from "./duplicates.ts";
+import { countApprovedByPolicy, type WriteHead } from "./queries.ts";
 import type { Locked } from "./states.ts";
 import { holderOf, type PolicyDecision, type Write } from "./write.ts";
 
@@ -75,7 +76,7 @@ function covers(snapshot: Snapshot, write: WriteHead): boolean {
 /** Asked once, as a write is made. So no policy ever reaches a write that was waiting already. */
 export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Promise<PolicyDecision | undefined> {
   const { policy, orgId } = snapshot;
-  if (!policy || !covers(snapshot, write) || (await hasDoubtfulTwin(tx, write))) return undefined;
+  if (!policy || !covers(snapshot, write) || (await hasRefusedOrUnknownDuplicate(tx, write))) return undefined;
   const { name, version, delaySeconds, dailyCount } = policy;
   if (dailyCount && (await countApprovedByPolicy(tx, orgId, secondsFromNow(-DAY_SECONDS))) >= dailyCount)
     return undefined;

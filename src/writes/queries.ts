@@ -73,7 +73,7 @@ export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: str
 }
 
 /** Enough of a write to ask the gate about it and move it, without a request that may be megabytes long. */
-const HEAD = [
+export const HEAD = [
   "seq",
   "id",
   "orgId",
@@ -88,8 +88,15 @@ const HEAD = [
   "runId",
   "batchId",
   "deadline",
+  "requestDigest",
+  "valuesDigest",
+  "about",
+  "attempts",
 ] as const;
 export type WriteHead = Pick<Write, (typeof HEAD)[number]>;
+
+export const findHeads = (db: Db, orgId: string, ids: string[]): Promise<WriteHead[]> =>
+  inScope(db, { orgId }).select(HEAD).where("id", "in", ids).execute();
 
 export const waitingWrites = (db: Db, orgId: string): Promise<WriteHead[]> =>
   inScope(db, { orgId }).select(HEAD).where("status", "in", WAITING).orderBy("seq").execute();
@@ -97,83 +104,12 @@ export const waitingWrites = (db: Db, orgId: string): Promise<WriteHead[]> =>
 export const dueWrites = (db: Db): Promise<WriteHead[]> =>
   db.selectFrom("writes").select(HEAD).where("deadline", "<=", Date.now()).orderBy("deadline").orderBy("seq").execute();
 
-/** The writes that were approved together with this one for its connection, and have not ended. */
-export const unfinishedBatchMates = (db: Db, { id, batchId, connectionId }: WriteHead): Promise<WriteHead[]> =>
-  db
-    .selectFrom("writes")
-    .select(HEAD)
-    .where("batchId", "=", batchId)
-    .where("connectionId", "=", connectionId)
-    .where("status", "in", ["approved", "sending"])
-    .where("id", "!=", id)
-    .execute();
-
-const MAX_IDENTICAL = 5;
-
-/** Other writes with the very same request that are waiting, under way or of unknown outcome. */
-export const identicalWrites = (db: Db, { id, connectionId, requestDigest }: Write) =>
-  db
-    .selectFrom("writes")
-    .select(["id as writeId", "status"])
-    .where("connectionId", "=", connectionId)
-    .where("requestDigest", "=", requestDigest)
-    .where("status", "in", [...WAITING, "sending", "unknown"])
-    .where("id", "!=", id)
-    .limit(MAX_IDENTICAL)
-    .execute();
-
-/**
- * Whether a person has said no to this very request before, or it may have been sent already. The same input counts too,
- * since with its keys in another order it makes other bytes.
- */
-export const hasDoubtfulTwin = async (db: Db, write: Write): Promise<boolean> =>
-  (await inScope(db, { orgId: write.orgId })
-    .select("id")
-    .where("status", "in", ["refused", "revoked", "unknown"])
-    .where("connectionId", "=", write.connectionId)
-    .where((row) => row.or({ requestDigest: write.requestDigest, inputDigest: write.inputDigest }))
-    .limit(1)
-    .executeTakeFirst()) !== undefined;
-
 export async function countApprovedByPolicy(db: Db, orgId: string, since: number): Promise<number> {
   const { count } = await inScope(db, { orgId })
     .select((row) => row.fn.countAll<number>().as("count"))
     .where("policyAt", ">", since)
     .executeTakeFirstOrThrow();
   return count;
-}
-
-/** Whether a built-in's write about the same thing is being sent. */
-export async function isBeingWritten(db: Db, orgId: string, about: string): Promise<boolean> {
-  const sending = await inScope(db, { orgId })
-    .select("request")
-    .where("status", "=", "sending")
-    .where("deadline", ">", Date.now())
-    .execute();
-  return sending.some(({ request }) => "plan" in request && request.plan.about === about);
-}
-
-/** A write about the same thing that has become unknown since then, or will, because its lease has run out. */
-export async function inDoubtSince(db: Db, orgId: string, about: string, since: number): Promise<string | undefined> {
-  const doubted = await inScope(db, { orgId })
-    .select(["id", "request"])
-    .where("status", "in", ["sending", "unknown"])
-    .where((row) => row("status", "=", "sending").or("updatedAt", ">=", since))
-    .execute();
-  return doubted.find(({ request }) => "plan" in request && request.plan.about === about)?.id;
-}
-
-/** Whether another write about the same thing may have acted since this one became unknown, or with it, in a restore. */
-export async function isOvertaken(db: Db, { id, orgId, request, updatedAt }: Write): Promise<boolean> {
-  const about = "plan" in request && request.plan.about;
-  if (!about) return false;
-  const later = await inScope(db, { orgId })
-    .select("request")
-    .where("id", "!=", id)
-    .where("status", "in", ["sending", "sent", "unknown"])
-    .where("updatedAt", ">=", updatedAt)
-    .execute();
-  return later.some((other) => "plan" in other.request && other.request.plan.about === about);
 }
 
 export const unknownSince = (db: Db, since: number) =>

@@ -6,14 +6,16 @@ import { classSchema } from "../connectors/connector.ts";
 import { preparedRequestSchema } from "../connectors/requests.ts";
 import { actorSchema } from "../identity/principal.ts";
 import type { Secrets } from "../platform/secrets.ts";
+import { resultOf, withWholeErrors } from "./attempts.ts";
 import { isDelayed, marksNow } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
 import {
+  attemptSchema,
   decisionSchema,
+  errorSchema,
   purposeSchema,
-  type Result,
   type Status,
-  settlementSchema,
+  signatureSchema,
   statusSchema,
   type Write,
 } from "./write.ts";
@@ -47,9 +49,11 @@ export const receiptSchema = z.object({
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
   decision: decisionSchema.optional(),
-  settlement: settlementSchema.optional(),
+  settlement: signatureSchema.optional(),
+  attempts: z.array(attemptSchema).optional().describe("Every attempt to send it, oldest first"),
+  rowCount: z.number().optional().describe("How many rows a database's write changed"),
   output: z.unknown().optional(),
-  error: z.object({ code: z.string(), message: z.string(), data: z.record(z.string(), z.unknown()) }).optional(),
+  error: errorSchema.optional(),
   reason: z.string().optional().describe("Why Countersign, rather than a person, gave it this status"),
 });
 export type Receipt = z.infer<typeof receiptSchema>;
@@ -69,6 +73,25 @@ const messages: Record<Status, string> = {
 
 const DELAYED =
   "A policy approved it. It is sent after the delay, unless a person revokes it at approvalUrl. Do not repeat the call.";
+
+/** It says how the outcome is known, where that is not from the system's own answer. */
+function messageOf(write: Write): string {
+  const { status, settlement, attempts, statusReason } = write;
+  if (status === "approved" && isDelayed(write)) return DELAYED;
+  if (settlement) {
+    const finding = status === "sent" ? "took effect" : "had no effect";
+    return `Countersign could not tell its outcome. ${settlement.name} settled it: it ${finding}.`;
+  }
+  if (status === "sent" && statusReason) return "It took effect.";
+  const rowCount = attempts.at(-1)?.rowCount;
+  if (status === "sent" && rowCount === 0) return "The statement ran, but it changed no row.";
+  if (status === "sent" && rowCount)
+    return `The statement ran, and changed ${rowCount} ${rowCount === 1 ? "row" : "rows"}.`;
+  const isAfterAttempt = attempts.length > 0 && !["sending", "sent", "failed", "unknown"].includes(status);
+  return isAfterAttempt
+    ? `An earlier attempt to send it failed: see attempts. Since then: ${messages[status]}`
+    : messages[status];
+}
 
 const LONG = 100_000;
 const KEPT = 200;
@@ -91,7 +114,8 @@ export function receiptOf(
   { secrets, publicUrl }: { secrets: Secrets; publicUrl: string },
   { whole = false } = {},
 ): Receipt {
-  const { id, status, digest, summary, caller, runId, operationId, input, request, deadline } = write;
+  const { id, status, digest, summary, caller, runId, operationId, input, request, deadline, attempts } = write;
+  const result = resultOf(secrets, write);
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
   const { class: writeClass, money } = status === "pending" ? marksNow(snapshot, write) : write;
@@ -100,7 +124,7 @@ export function receiptOf(
   return {
     writeId: id,
     status,
-    message: status === "approved" && isDelayed(write) ? DELAYED : messages[status],
+    message: messageOf(write),
     approvalUrl: `${publicUrl}/orgs/${snapshot.name}/approvals/${id}`,
     digest,
     operation: referenceOf(snapshot, grant),
@@ -124,6 +148,8 @@ export function receiptOf(
     ...(write.decision && { decision: write.decision }),
     ...(write.settlement && { settlement: write.settlement }),
     ...(write.statusReason && { reason: write.statusReason }),
-    ...(write.sealedResult && secrets.open<Result>(write.sealedResult, id)),
+    ...(attempts.length > 0 && { attempts: withWholeErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
+    ...("output" in result && { output: result.output }),
+    ...(result.error && { error: result.error }),
   };
 }

@@ -8,13 +8,15 @@ import { CountersignError } from "../platform/errors.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import { unfinishedBatchMates, type WriteHead } from "./queries.ts";
+import { type AttemptNews, attemptsAfter } from "./attempts.ts";
+import { approvedLaterInRun, notSentBefore, stopsItsRun } from "./order.ts";
+import type { WriteHead } from "./queries.ts";
 import type { Status, Write } from "./write.ts";
 
 export const SWEEP_JOB = "sweep-writes";
 
 /** How long the node that took an approval has to begin sending, before any node may. */
-const HANDOVER_SECONDS = 3;
+export const HANDOVER_SECONDS = 3;
 
 const arrows: Record<Status, Status[]> = {
   pending: ["approved", "refused", "expired", "revoked", "cancelled"],
@@ -29,8 +31,15 @@ const arrows: Record<Status, Status[]> = {
   revoked: [],
 };
 
-const UNDECIDED = { decision: null, settlement: null, batchId: null, sealedResult: null };
-const FRESH = { ...UNDECIDED, status: "pending", statusReason: null, attempt: 0, policyAt: null } as const;
+const UNDECIDED = { decision: null, settlement: null, batchId: null };
+const FRESH = {
+  ...UNDECIDED,
+  status: "pending",
+  statusReason: null,
+  attempt: 0,
+  policyAt: null,
+  sealedResult: null,
+} as const;
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
 /** A transaction that holds its organization's lock. */
@@ -45,28 +54,27 @@ export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
   /** Why Countersign made this move. */
   reason?: string;
-  changes?: Partial<Omit<Write, "seq">>;
+  changes?: Partial<Omit<Write, "seq" | "attempts">>;
+  attempt?: AttemptNews;
   /** When time next acts on it, if that is later than usual. */
   deadline?: number | undefined;
 }
 
 export const canMove = (from: Status, to: Status): boolean => arrows[from].includes(to);
 
-function deadlineOf(status: Status, limits: Limits): number | null {
+/** The deadline of a write that has ended is when its result is erased. */
+function deadlineOf(status: Status, limits: Limits): number {
   const seconds: Partial<Record<Status, number>> = {
     pending: limits.writeExpirySeconds,
     approved: HANDOVER_SECONDS,
     sending: limits.upstreamSeconds + limits.leaseGraceSeconds,
-    sent: limits.resultRetentionSeconds,
-    failed: limits.resultRetentionSeconds,
-    unknown: limits.resultRetentionSeconds,
   };
-  return seconds[status] === undefined ? null : secondsFromNow(seconds[status]);
+  return secondsFromNow(seconds[status] ?? limits.resultRetentionSeconds);
 }
 
 export async function insertPending(
   { tx, jobs, limits }: Locked,
-  fields: Omit<Write, "seq" | keyof typeof FRESH | Timing>,
+  fields: Omit<Write, "seq" | keyof typeof FRESH | Timing | "attempts">,
 ): Promise<Write> {
   const { caller, input, request, target } = fields;
   const timing = { createdAt: Date.now(), updatedAt: Date.now(), deadline: secondsFromNow(limits.writeExpirySeconds) };
@@ -80,16 +88,23 @@ export async function insertPending(
       input: JSON.stringify(input),
       request: JSON.stringify(request),
       target: JSON.stringify(target),
+      attempts: "[]",
     })
     .returning("seq")
     .executeTakeFirstOrThrow();
   await jobs.book(tx, SWEEP_JOB, timing.deadline);
-  return { ...fields, ...FRESH, ...timing, seq };
+  return { ...fields, ...FRESH, ...timing, seq, attempts: [] };
+}
+
+/** Notes why a write waits for a person although a policy covers it. */
+export async function explainWaiting(tx: Db, write: Write, statusReason: string): Promise<Write> {
+  await tx.updateTable("writes").set({ statusReason }).where("id", "=", write.id).execute();
+  return { ...write, statusReason };
 }
 
 export async function moveWrite(locked: Locked, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
   const { tx, snapshot, jobs, limits } = locked;
-  const { actor = SYSTEM, reason, changes, detail, deadline = deadlineOf(to, limits), ...logged } = move;
+  const { actor = SYSTEM, reason, changes, attempt, detail, deadline = deadlineOf(to, limits), ...logged } = move;
   const { caller, input, request, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
     ...changes,
@@ -106,6 +121,7 @@ export async function moveWrite(locked: Locked, write: WriteHead, to: Status, mo
       target: json(target),
       decision: decision && json(decision),
       settlement: settlement && json(settlement),
+      attempts: JSON.stringify(attemptsAfter(write, to, { reason, ...attempt })),
       status: to,
       statusReason: reason ?? null,
       updatedAt: Date.now(),
@@ -124,21 +140,16 @@ export async function moveWrite(locked: Locked, write: WriteHead, to: Status, mo
     { ...about, ...logged, kind: "write", action: `write.${to}`, actor, outcome: to, detail: { reason, ...detail } },
   ]);
   // Erasing an old result can wait for the sweep's own round.
-  if (deadline && ["pending", "approved", "sending"].includes(to)) await jobs.book(tx, SWEEP_JOB, deadline);
-  if (["approved", "sending"].includes(write.status) && !["sending", "sent"].includes(to))
-    await returnRestOfRun(locked, write);
+  if (["pending", "approved", "sending"].includes(to)) await jobs.book(tx, SWEEP_JOB, deadline);
+  if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);
 }
 
 /** A run's later writes may rest on this one, so a person looks again before they go. */
-async function returnRestOfRun(locked: Locked, stopped: WriteHead): Promise<void> {
-  if (stopped.runId === null) return;
-  const rest = (await unfinishedBatchMates(locked.tx, stopped)).filter(
-    ({ runId, seq }) => runId === stopped.runId && seq > stopped.seq,
-  );
+async function returnRestOfRun(locked: Locked, stopped: WriteHead, status: Status): Promise<void> {
+  const reason = notSentBefore({ id: stopped.id, status });
   // Last first, so that none of them finds a later one left to return.
-  for (const write of rest.sort((a, b) => b.seq - a.seq)) {
-    await moveWrite(locked, write, "pending", { reason: `An earlier write of its run (${stopped.id}) was not sent.` });
-  }
+  for (const write of (await approvedLaterInRun(locked.tx, stopped)).reverse())
+    await moveWrite(locked, write, "pending", { reason });
 }
 
 export async function eraseResult(db: Db, { id, deadline }: WriteHead): Promise<void> {

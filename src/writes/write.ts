@@ -60,6 +60,7 @@ const personDecisionSchema = z.object({
   name: z.string(),
   at: z.iso.datetime(),
   reason: z.string().optional(),
+  repeat: z.literal(true).optional().describe("They approved it knowing that an identical money write went before it"),
 });
 export type PersonDecision = z.infer<typeof personDecisionSchema>;
 
@@ -75,12 +76,38 @@ export type PolicyDecision = z.infer<typeof policyDecisionSchema>;
 
 export const decisionSchema = z.discriminatedUnion("by", [personDecisionSchema, policyDecisionSchema]);
 
-export const settlementSchema = personDecisionSchema.omit({ verdict: true });
+/** Who did something to a write, when and why. */
+export const signatureSchema = personDecisionSchema.omit({ verdict: true, repeat: true });
+
+export const errorSchema = z.object({ code: z.string(), message: z.string(), data: z.record(z.string(), z.unknown()) });
+
+export const attemptSchema = z.object({
+  number: z.number(),
+  decision: decisionSchema.optional().describe("The approval under which it was made"),
+  startedAt: z.iso.datetime().optional(),
+  endedAt: z.iso.datetime().optional(),
+  status: z.enum(["sending", "sent", "failed", "unknown"]).describe("What Countersign itself knows of it"),
+  reason: z.string().optional(),
+  error: errorSchema.optional(),
+  rowCount: z.number().optional(),
+  settlement: signatureSchema
+    .extend({ outcome: z.enum(["sent", "failed"]) })
+    .optional()
+    .describe("What a person said became of it"),
+  requeuedBy: signatureSchema.optional().describe("Who put the write back to wait after it"),
+});
+export type Attempt = z.infer<typeof attemptSchema>;
 
 export const signedBy = ({ userId, name }: Person, reason: string | undefined) =>
   ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
 
-export type Result = { output: unknown } | { error: ErrorBody };
+/** What the system answered. It is encrypted, and erased when results expire. */
+export interface Result {
+  output?: unknown;
+  error?: ErrorBody;
+  /** By the attempt's number. */
+  earlierErrors?: Record<number, ErrorBody>;
+}
 
 export interface Write {
   /** Its place in the order of calls. */
@@ -103,17 +130,22 @@ export interface Write {
   inputDigest: string;
   request: PreparedRequest;
   requestDigest: string;
+  /** Of its operation, endpoint and input. Unlike `requestDigest`, it does not depend on the order of keys. */
+  valuesDigest: string;
+  /** The record that it changes, where that is known: see same-record.ts. */
+  about: string | null;
   target: WriteTarget;
   /** Of the request and its target together: what an approval names. */
   digest: string;
   decision: PersonDecision | PolicyDecision | null;
   /** When a policy approved it. That goes on counting against the policy's daily count. */
   policyAt: number | null;
-  settlement: z.infer<typeof settlementSchema> | null;
+  settlement: z.infer<typeof signatureSchema> | null;
   /** Shared by writes that were approved together. */
   batchId: string | null;
   /** How many times it has been claimed for sending. More than one only after a person put it back. */
   attempt: number;
+  attempts: Attempt[];
   sealedResult: string | null;
   createdAt: number;
   updatedAt: number;
@@ -121,7 +153,7 @@ export interface Write {
   deadline: number | null;
 }
 
-type JsonField = "caller" | "input" | "request" | "target" | "decision" | "settlement";
+type JsonField = "caller" | "input" | "request" | "target" | "decision" | "settlement" | "attempts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {

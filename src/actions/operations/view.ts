@@ -10,6 +10,8 @@ import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { digestOf } from "../../platform/json.ts";
 import { approvalAhead, approvalSchema } from "../../writes/policy.ts";
+import { proofsOf } from "../../writes/same-record.ts";
+import { statusSchema } from "../../writes/write.ts";
 import type { OrgContext } from "../change.ts";
 
 export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
@@ -50,6 +52,9 @@ export const operationDetailSchema = operationSchema.extend({
   definedSchema: jsonSchema.describe("As it was defined"),
   call: jsonSchema.describe("How it becomes a request, in the terms of its kind"),
   proof: proofSchema.nullable(),
+  waitingProofs: z
+    .array(z.object({ writeId: z.string(), status: statusSchema }))
+    .describe("Its proofs that are waiting, being sent or of unknown outcome"),
   revised: z
     .object({
       route: z.string(),
@@ -98,6 +103,7 @@ export async function viewOperation(
   const connection = await getConnection(gate.store.db, org.id, named.connection);
   const operation = await getOperation(gate.store.db, connection, named.operation);
   const { description, definition, proof, revised } = operation;
+  const proofs = await proofsOf(gate.store.db, org.id, operation.id, ["pending", "approved", "sending", "unknown"]);
   return {
     ...operationView(await gate.snapshots.current(org.id), connection, operation),
     description,
@@ -105,6 +111,7 @@ export async function viewOperation(
     inputSchema: callerSchemaOf(connection, withProviderMarks(connection, operation)),
     call: { ...definition?.call },
     proof,
+    waitingProofs: proofs.map(({ id, status }) => ({ writeId: id, status })),
     revised: revised && {
       ...revised,
       call: { ...revised.definition?.call },

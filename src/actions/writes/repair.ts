@@ -7,6 +7,7 @@ import { underLock } from "../../gate/gate.ts";
 import { guarded } from "../../gate/guard.ts";
 import { offersOf } from "../../gate/offered.ts";
 import { forApproval, prepare } from "../../gate/prepared.ts";
+import { countAsEvidence } from "../../gate/proofs.ts";
 import { grantFor, operationIsEnabled } from "../../gate/questions.ts";
 import { askAgain, pauseOf, subjectOf } from "../../gate/recheck.ts";
 import { reconcile } from "../../gate/reconcile.ts";
@@ -14,6 +15,7 @@ import { chooseOffer } from "../../gate/terms.ts";
 import type { Person } from "../../identity/principal.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { sealResult } from "../../writes/attempts.ts";
 import { barFromDeciding } from "../../writes/deciders.ts";
 import { getWrite } from "../../writes/queries.ts";
 import { type Locked, moveWrite } from "../../writes/states.ts";
@@ -60,15 +62,18 @@ export const settle = personOrgAction({
           { status: write.status },
         );
       }
-      const changes = {
-        settlement: signedBy(context.principal, reason),
-        ...(outcome === "sent" && { sealedResult: null }),
-      };
+      const settlement = signedBy(context.principal, reason);
       await moveWrite(locked, write, outcome, {
         actor: actorOf(context.principal),
-        changes,
+        // A sent write has no error of its own: the error stays with its attempt.
+        changes: {
+          settlement,
+          ...(outcome === "sent" && { sealedResult: sealResult(context.gate.secrets, write, {}) }),
+        },
+        attempt: { settlement: { ...settlement, outcome } },
         detail: { settled: true, reason },
       });
+      if (outcome === "sent") await countAsEvidence(locked, write, undefined);
     });
     return viewWrite(context, writeId);
   });
@@ -103,16 +108,23 @@ export const requeue = personOrgAction({
     });
     // Outside the lock, since a guard waits on the provider.
     const changes = {
-      ...forApproval(await guarded(context.gate, caller, prepared, writeId)),
+      ...forApproval(await guarded(context.gate, caller, prepared, writeId), caller),
       caller,
       input: prepared.input,
     };
     await underLock(context.gate, context.org.id, async (locked) => {
       const refusal = await askAgain(locked, { ...write, ...changes });
       if (refusal) throw refusal;
+      // A colleague may have put it back, and had it sent again, while the guard looked.
+      const { attempts } = await getWrite(locked.tx, locked.snapshot, writeId);
+      if (attempts.length !== write.attempts.length)
+        throw new CountersignError("invalid_state", "This write was tried again just now. Reload it.");
+      const ending = write.status === "cancelled" ? "was cancelled" : write.status;
       await moveWrite(locked, write, "pending", {
         actor: actorOf(context.principal),
-        changes,
+        reason: `${context.principal.name} put it back to wait after it ${ending}.`,
+        changes: { ...changes, sealedResult: sealResult(context.gate.secrets, write, {}) },
+        attempt: { requeuedBy: signedBy(context.principal, undefined) },
         detail: { from: write.status, digest: changes.digest },
       });
     });

@@ -1,13 +1,17 @@
 import { z } from "zod";
 import type { Connection } from "../../catalog/connections.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
+import type { Gate } from "../../gate/gate.ts";
 import { pauseOf } from "../../gate/recheck.ts";
-import { actorOf } from "../../identity/principal.ts";
+import { unsettledRefusal } from "../../gate/twice.ts";
+import { actorOf, type Person } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
 import { barFromApproving, barFromDeciding } from "../../writes/deciders.ts";
-import { getWrite, identicalWrites, type WriteScope } from "../../writes/queries.ts";
+import { listDuplicates, repeatedAmong } from "../../writes/duplicates.ts";
+import { notSentInRun } from "../../writes/order.ts";
+import { getWrite, type WriteScope } from "../../writes/queries.ts";
 import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
-import { callerKeyOf, statusSchema, type Write } from "../../writes/write.ts";
+import { callerKeyOf, type Status, statusSchema, type Write } from "../../writes/write.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
 
@@ -23,10 +27,15 @@ export const writeSchema = receiptSchema.extend({
   identicalTo: z
     .array(z.object({ writeId: z.string(), status: statusSchema }))
     .optional()
-    .describe("Other writes with this very request that are waiting or unknown"),
+    .describe("Identical writes that are waiting, under way or unknown, or were sent in the last 7 days"),
+  needsRepeat: z.boolean().optional().describe("It is money, and approving it needs `repeat: true`"),
+  earlierNotSent: z
+    .object({ writeId: z.string(), status: statusSchema })
+    .optional()
+    .describe("An earlier write of its run that has not been sent"),
   paused: z.string().optional().describe("Why it cannot be approved just now"),
   barred: z
-    .object({ code: z.string(), message: z.string(), rule: z.string().optional() })
+    .object({ code: z.string(), message: z.string(), rule: z.string().optional(), writeId: z.string().optional() })
     .optional()
     .describe("Why you may not approve it"),
   account: z.string().optional().describe("Which account it reaches, where that is known"),
@@ -44,6 +53,14 @@ function accountOf(connection: Connection | undefined, { target }: Write): strin
   return connection.accountCheck ? String(connection.accountCheck.value) : connection.discovery?.account;
 }
 
+const OPEN: Status[] = ["pending", "approved", "unknown"];
+
+/** Why this person cannot act on the write. */
+async function barOn({ store, limits }: Gate, snapshot: Snapshot, person: Person, write: Write) {
+  if (write.status !== "pending") return OPEN.includes(write.status) && barFromDeciding(snapshot, person, write);
+  return barFromApproving(snapshot, limits, person, write) ?? unsettledRefusal(store.db, snapshot, write);
+}
+
 export async function writeView(
   context: OrgContext,
   snapshot: Snapshot,
@@ -51,21 +68,20 @@ export async function writeView(
   options?: { whole: boolean },
 ): Promise<z.infer<typeof writeSchema>> {
   const { gate, principal } = context;
-  const isOpen = ["pending", "approved", "unknown"].includes(write.status);
-  const bar =
-    principal.kind === "person" &&
-    isOpen &&
-    (write.status === "pending"
-      ? barFromApproving(snapshot, gate.limits, principal, write)
-      : barFromDeciding(snapshot, principal, write));
-  const flagged =
-    scopeOf(context).callerKey === undefined && (write.status === "pending" || write.status === "unknown");
+  const receipt = receiptOf(write, snapshot, gate, options);
+  const isPending = write.status === "pending";
+  const bar = principal.kind === "person" && (await barOn(gate, snapshot, principal, write));
+  const isFlagged = scopeOf(context).callerKey === undefined && OPEN.includes(write.status);
+  const identicalTo = isFlagged ? await listDuplicates(gate.store.db, gate.limits, write) : undefined;
+  const earlier = isPending ? await notSentInRun(gate.store.db, write) : undefined;
   return {
-    ...receiptOf(write, snapshot, gate, options),
-    paused: write.status === "pending" ? pauseOf(snapshot, write)?.message : undefined,
+    ...receipt,
+    paused: isPending ? pauseOf(snapshot, write)?.message : undefined,
     barred: bar ? { ...bar.data, code: bar.code, message: bar.message } : undefined,
     account: accountOf(snapshot.connectionsById.get(write.connectionId), write),
-    ...(flagged && { identicalTo: await identicalWrites(gate.store.db, write) }),
+    identicalTo,
+    needsRepeat: isPending ? identicalTo && receipt.money && repeatedAmong(identicalTo).length > 0 : undefined,
+    earlierNotSent: earlier && { writeId: earlier.id, status: earlier.status },
   };
 }
 

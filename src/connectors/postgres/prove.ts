@@ -4,7 +4,7 @@ import type { SqlRequest } from "../requests.ts";
 import { grantsFor, requirePrivileges, withGrants } from "./privileges/grants.ts";
 import { survey } from "./privileges/survey.ts";
 import { limited, outputOf } from "./rows.ts";
-import { CHECK_DEFERRED, read } from "./send.ts";
+import { CHECK_DEFERRED, read, rowCountOf } from "./send.ts";
 import { failed } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 
@@ -15,8 +15,8 @@ const SEQUENCES_USED = `SELECT DISTINCT c.oid::regclass::text FROM pg_locks JOIN
 async function tryWrite(session: Session, request: SqlRequest): Promise<Omit<Success, "status">> {
   const steps = [limited(session, request), CHECK_DEFERRED, { sql: SEQUENCES_USED }];
   const [answer, , used] = await session.rolledBack("write", steps);
-  const [, count] = /^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/.exec(answer?.tag ?? "") ?? [];
-  const touched = count ? ` It would have changed ${count} ${count === "1" ? "row" : "rows"}.` : "";
+  const count = rowCountOf(answer);
+  const touched = count === undefined ? "" : ` It would have changed ${count} ${count === 1 ? "row" : "rows"}.`;
   const sequences = session.target.redact.text(used?.rows.join(", ") ?? "");
   const notes = [`The statement was rolled back, so rows are unchanged.${touched}`];
   if (sequences) notes.push(`A sequence may have advanced, which PostgreSQL never rolls back: ${sequences}.`);

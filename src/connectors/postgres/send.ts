@@ -5,7 +5,7 @@ import type { Outcome, Target } from "../connector.ts";
 import type { SqlRequest } from "../requests.ts";
 import { withGrants } from "./privileges/grants.ts";
 import { limited, outputOf } from "./rows.ts";
-import type { Step } from "./session/exchange.ts";
+import type { Answer, Step } from "./session/exchange.ts";
 import { failed, hasState, statementFailure } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 
@@ -28,12 +28,18 @@ export async function read(session: Session, request: SqlRequest): Promise<unkno
   return outputOf(session, answer);
 }
 
+/** A statement that writes inside a function or a WITH has no count: PostgreSQL reports only the rows that it returned. */
+export function rowCountOf(answer: Answer | undefined): number | undefined {
+  const [, count] = /^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/.exec(answer?.tag ?? "") ?? [];
+  return count === undefined ? undefined : Number(count);
+}
+
 async function write(session: Session, request: SqlRequest): Promise<Outcome> {
   const [answer] = await session.begin([limited(session, request), CHECK_DEFERRED]);
   const output = await outputOf(session, answer);
   try {
     await session.commit();
-    return { status: "succeeded", output };
+    return { status: "succeeded", output, rowCount: rowCountOf(answer) };
   } catch (error) {
     // These say that the transaction was rolled back. Any other may have come after it was committed.
     if (hasState(error, /^(40001|40P01|23)/)) throw error;

@@ -57,6 +57,7 @@ export const sendDraft = write({
   ...sending,
   summary: "Send a draft as it is now",
   description: "If the draft is edited while this waits, nothing is sent.",
+  addsUp: true,
   input: z.strictObject({ draftId: id }),
   async plan({ draftId }, { look, marker }) {
     const { message: saved } = await fetchDraft(look, draftId, "raw");

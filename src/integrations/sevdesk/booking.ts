@@ -22,6 +22,7 @@ export const bookVoucher = write({
     "The amount is sent as given: negative for an expense, positive for income. It must be exactly what is open (sumGross less paidAmount), unless type says otherwise.",
   class: "high",
   money: true,
+  addsUp: true,
   input: booking,
   output: z.object({ voucherId: z.string(), amount: z.string(), status: z.string().nullable() }),
   seen: z.object({
