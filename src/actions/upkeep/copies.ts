@@ -38,7 +38,10 @@ const keyOf = ({ data, databaseUrl }: StoreLocation) =>
 
 export async function backUp(location: StoreLocation, file: string): Promise<string[]> {
   if (existsSync(file)) throw new CountersignError("already_exists", `${file} exists already. Choose another name.`);
-  const rows = await withUsedStore(location, (store) => withDump(store, (dump) => writeBackup(file, dump)));
+  // A backup is often made just before an upgrade, beside a server of the earlier release, so it changes nothing.
+  const rows = await withUsedStore(location, (store) => withDump(store, (dump) => writeBackup(file, dump)), {
+    upgrade: false,
+  });
   return [
     `Wrote ${rows} rows to ${file}.`,
     `The secret key is NOT in it, and no server starts on it without that key (${keyOf(location)}). Keep a copy elsewhere.`,

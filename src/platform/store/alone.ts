@@ -1,16 +1,18 @@
 import { sql } from "kysely";
 import { CountersignError, messageOf } from "../errors.ts";
-import type { Store } from "./store.ts";
+import type { Db, Store } from "./store.ts";
 
 /** How PostgreSQL lists the connections on which a running server polls for jobs. */
 export const SERVER_CONNECTION = "countersign jobs";
 
+export async function hasPostgresServer(db: Db): Promise<boolean> {
+  const servers = sql`select 1 from pg_stat_activity
+    where datname = current_database() and application_name = ${SERVER_CONNECTION}`;
+  return (await servers.execute(db)).rows.length > 0;
+}
+
 async function isInUse(store: Store): Promise<boolean> {
-  if (store.engine === "postgres") {
-    const servers = sql`select 1 from pg_stat_activity
-      where datname = current_database() and application_name = ${SERVER_CONNECTION}`;
-    return (await servers.execute(store.db)).rows.length > 0;
-  }
+  if (store.engine === "postgres") return hasPostgresServer(store.db);
   // SQLite gives this lock only while no other process has the file open, and keeps it until we close.
   await sql`pragma busy_timeout = 500`.execute(store.db);
   await sql`pragma locking_mode = exclusive`.execute(store.db);

@@ -9,7 +9,7 @@ import { CountersignError, messageOf } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { version } from "../package.ts";
 import type { Dump } from "./dump.ts";
-import { SCHEMA } from "./schema.ts";
+import { isKnownSchema } from "./schema.ts";
 
 const FORMAT = "countersign backup";
 /** Lines are compressed in pieces of about this size: each piece costs a trip to another thread. */
@@ -29,10 +29,10 @@ const markSchema = z.union([
 export async function writeBackup(file: string, dump: Dump): Promise<number> {
   let rows = 0;
   async function* pieces() {
-    let piece = `${JSON.stringify({ format: FORMAT, version, schema: SCHEMA, madeAt: new Date() })}\n`;
+    let piece = "";
     for await (const line of dump) {
       if (Array.isArray(line)) rows += 1;
-      piece += `${JSON.stringify(line)}\n`;
+      piece += `${JSON.stringify("schema" in line ? { format: FORMAT, version, ...line, madeAt: new Date() } : line)}\n`;
       if (piece.length < PIECE_LENGTH) continue;
       yield piece;
       piece = "";
@@ -67,10 +67,10 @@ async function* valuesIn(file: string): AsyncGenerator<unknown> {
   }
 }
 
-function checkHeader(file: string, value: unknown): void {
+function schemaIn(file: string, value: unknown): string {
   const header = headerSchema.parse(value);
-  if (header.schema === SCHEMA) return;
-  const message = `${file} was made by Countersign ${header.version}, whose tables differ from this release's. Restore it with that release.`;
+  if (isKnownSchema(header.schema)) return header.schema;
+  const message = `${file} was made by Countersign ${header.version}, whose tables are newer than this release's. Restore it with that release.`;
   throw new CountersignError("invalid_input", message);
 }
 
@@ -79,7 +79,7 @@ export async function* readBackup(file: string): Dump {
   let [lines, rows, isWhole] = [0, 0, false];
   try {
     for await (const value of valuesIn(file)) {
-      if (lines++ === 0) checkHeader(file, value);
+      if (lines++ === 0) yield { schema: schemaIn(file, value) };
       else if (Array.isArray(value)) {
         rows += 1;
         yield value;

@@ -1,20 +1,24 @@
-// A whole store as a stream of plain values, the same from either engine: each table's heading, then its rows.
+// A whole store as a stream of plain values, the same from either engine: the name of its schema, then each table's
+// heading and its rows.
 import { sql } from "kysely";
+import { runSteps, schemaOf } from "./migrate.ts";
 import { scan } from "./scan.ts";
-import { describeTables, type Table } from "./schema.ts";
+import { describeTables, SCHEMA, stepsBetween, type Table } from "./schema.ts";
 import type { Db, Engine, Store } from "./store.ts";
 
-export type Dump = AsyncIterable<{ table: string; columns: string[] } | unknown[]>;
+export type Dump = AsyncIterable<{ schema: string } | { table: string; columns: string[] } | unknown[]>;
 
 /** A statement of 100 rows stays within both stores' limits on parameters. */
 const ROWS_AT_ONCE = 100;
 const BYTES_AT_ONCE = 256 * 1024;
 
 /** Bookings are left behind: PostgreSQL keeps its own elsewhere, and every job also runs unasked. */
-const dumpedTables = () => describeTables().filter(({ name }) => name !== "jobs");
+const dumpedTables = (schema: string) => describeTables(schema).filter(({ name }) => name !== "jobs");
 
 async function* rowsOf(tx: Db, engine: Engine): Dump {
-  for (const { name: table, columns } of dumpedTables()) {
+  const schema = (await schemaOf(tx)) ?? SCHEMA;
+  yield { schema };
+  for (const { name: table, columns } of dumpedTables(schema)) {
     yield { table, columns: columns.map(({ name }) => name) };
     for await (const row of scan(tx, engine, table, columns))
       yield columns.map(({ name }) => (row[name] instanceof Date ? row[name].toISOString() : row[name]));
@@ -42,12 +46,22 @@ async function continueNumbering(tx: Db, { name: table, columns }: Table): Promi
   }
 }
 
-/** Replaces all that the store holds. Gives the number of rows. */
+/** Leaves the store with the empty tables of this schema. */
+async function emptyTo(tx: Db, engine: Engine, schema: string): Promise<void> {
+  if (schema !== SCHEMA) {
+    for (const { name } of describeTables().toReversed()) await sql`drop table ${sql.id(name)}`.execute(tx);
+    await runSteps(tx, engine, stepsBetween(engine, { to: schema }));
+  }
+  for (const { name } of dumpedTables(schema).toReversed()) await sql`delete from ${sql.id(name)}`.execute(tx);
+}
+
+/**
+ * Replaces all that an up-to-date store holds, and gives the number of rows. A dump of an earlier schema is loaded into
+ * that schema's tables, which then pass through the same migrations as a store that is upgraded.
+ */
 export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Promise<number> {
   const tx = transaction.withoutPlugins();
-  const tables = dumpedTables();
-  for (const { name } of tables.toReversed()) await sql`delete from ${sql.id(name)}`.execute(tx);
-
+  let schema = SCHEMA;
   const keepNumbers = sql.raw(engine === "postgres" ? "overriding system value" : "");
   let into = sql``;
   let batch: unknown[][] = [];
@@ -61,7 +75,12 @@ export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Pro
   }
 
   for await (const line of dump) {
-    if (!Array.isArray(line)) {
+    if ("schema" in line) {
+      schema = line.schema;
+      await emptyTo(tx, engine, schema);
+      continue;
+    }
+    if ("table" in line) {
       await flush();
       into = sql`${sql.id(line.table)} (${sql.join(line.columns.map((name) => sql.id(name)))})`;
       continue;
@@ -72,6 +91,7 @@ export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Pro
     bytes += size;
   }
   await flush();
-  if (engine === "postgres") for (const table of tables) await continueNumbering(tx, table);
+  if (engine === "postgres") for (const table of dumpedTables(schema)) await continueNumbering(tx, table);
+  await runSteps(tx, engine, stepsBetween(engine, { from: schema }));
   return count;
 }

@@ -1,26 +1,44 @@
+// A store is upgraded in one transaction, so an upgrade that is cut off leaves it as it was.
 import { sql } from "kysely";
-import { type Migration, Migrator } from "kysely/migration";
+import { DEFAULT_MIGRATION_TABLE, type Migration, Migrator } from "kysely/migration";
 import { mapValues } from "../json.ts";
+import { hasPostgresServer } from "./alone.ts";
 import { migrations } from "./migrations/index.ts";
-import type { ColumnTypes } from "./migrations/migration.ts";
+import type { Step } from "./migrations/migration.ts";
+import { columnTypes, isKnownSchema } from "./schema.ts";
 import type { Db, Engine } from "./store.ts";
 
-export const columnTypes: Record<Engine, ColumnTypes> = {
-  sqlite: { serial: "integer primary key", json: "json_text", timestamp: "text" },
-  postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
-};
+export async function runSteps(tx: Db, engine: Engine, steps: Step[]): Promise<void> {
+  for (const step of steps)
+    await (typeof step === "string" ? sql.raw(step).execute(tx) : step({ tx: tx.withoutPlugins(), engine }));
+}
 
-/** Brings the schema up to date in one transaction. A store from a later release is refused. */
+/** The name of the store's last migration, or nothing for a new store. A store from a later release is refused. */
+export async function schemaOf(db: Db): Promise<string | undefined> {
+  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
+  if (!tables.some(({ name }) => name === DEFAULT_MIGRATION_TABLE)) return undefined;
+  const last = sql<{ name: string | null }>`select max(name) as name from ${sql.id(DEFAULT_MIGRATION_TABLE)}`;
+  const schema = (await last.execute(db)).rows[0]?.name ?? undefined;
+  if (schema === undefined || isKnownSchema(schema)) return schema;
+  throw new Error("A later release of Countersign has upgraded it. Use that release, or restore an earlier backup.");
+}
+
+/** Brings the schema up to date. Of nodes that start together, one upgrades and the others wait for it. */
 export async function migrate(db: Db, engine: Engine): Promise<void> {
   const steps = mapValues(
     migrations,
     (stepsFor): Migration => ({
       async up(tx) {
-        for (const step of stepsFor(columnTypes[engine]))
-          await (typeof step === "string" ? sql.raw(step).execute(tx) : step({ tx: tx.withoutPlugins(), engine }));
+        // A server upgrades before it runs, so a running one is of an earlier release and would misread the new tables.
+        if (engine === "postgres" && (await hasPostgresServer(tx)))
+          throw new Error("A server of an earlier release is still using it. Stop every one, then start this release.");
+        await runSteps(tx, engine, stepsFor(columnTypes[engine]));
       },
     }),
   );
   const { error } = await new Migrator({ db, provider: { getMigrations: async () => steps } }).migrateToLatest();
-  if (error) throw error;
+  if (!error) return;
+  // For a store from a later release, this gives a clearer error than the library's.
+  await schemaOf(db);
+  throw error;
 }

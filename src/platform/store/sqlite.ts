@@ -46,6 +46,7 @@ export class EmbeddedAdapter extends SqliteAdapter {
   }
 }
 
+const CHANGES_SCHEMA = /^(alter|drop) /;
 const CHANGES_NOTHING = /^(select |insert into "(log|runs)" )/;
 
 function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter): SqliteStatement {
@@ -87,7 +88,8 @@ export function sqliteDialect(file: string): Dialect {
     database: {
       close: () => database.close(),
       prepare(sql: string) {
-        if (statements.size >= CACHED_STATEMENTS) statements.clear();
+        // A cached statement remembers its columns, which a change of the schema may alter.
+        if (statements.size >= CACHED_STATEMENTS || CHANGES_SCHEMA.test(sql)) statements.clear();
         const statement = statements.get(sql) ?? prepare(database, sql, adapter);
         statements.set(sql, statement);
         return statement;

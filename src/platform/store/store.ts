@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { CamelCasePlugin, type ColumnType, type Dialect, Kysely, PostgresDialect } from "kysely";
 import { CountersignError, messageOf } from "../errors.ts";
 import { logger } from "../logger.ts";
-import { migrate } from "./migrate.ts";
+import { migrate, schemaOf } from "./migrate.ts";
 import { sqliteDialect } from "./sqlite.ts";
 
 /** Each folder adds the tables that it owns, by declaration merging. */
@@ -54,14 +54,22 @@ function embeddedDialect(directory: string): Dialect {
   return sqliteDialect(databaseFileIn(directory));
 }
 
-export async function openStore({ data, databaseUrl }: StoreLocation): Promise<Store> {
+export interface Opening {
+  /** False leaves a store of an earlier release as it is, for work that can read any schema. */
+  upgrade?: boolean;
+}
+
+export async function openStore(
+  { data, databaseUrl }: StoreLocation,
+  { upgrade = true }: Opening = {},
+): Promise<Store> {
   const engine = databaseUrl ? "postgres" : "sqlite";
   try {
     const db = new Kysely<Tables>({
       dialect: databaseUrl ? await postgresDialect(databaseUrl) : embeddedDialect(data),
       plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
     });
-    await migrate(db, engine);
+    await (upgrade ? migrate(db, engine) : schemaOf(db));
     return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
   } catch (error) {
     const where = databaseUrl ? "at --database-url" : `in ${data}`;
