@@ -3,17 +3,22 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, type Connection, client } from "../api.ts";
 import { ConnectionLink } from "../connections/connection-link.tsx";
 import { CredentialFields, credentialFrom } from "../connections/login/credential-fields.tsx";
+import { signsIn } from "../connections/login/login-section.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, type FormValues } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { pastedFor } from "./use-chat.ts";
 
 interface Props {
   slot: Connection["credential"] | undefined;
   tell(text: string): void;
 }
+
+/** Saving a credential tries it at once if the connection is a built-in or has an account check. */
+const mayWork = ({ status }: Connection) => status === "ok" || status === "unchecked" || status === "disabled";
 
 function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
   const { org } = useOrg();
@@ -29,10 +34,10 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
           client.connections.update({ ...named, address, credential: credentialFrom(from) }),
     onSuccess(saved) {
       pastedFor.delete(origin);
-      if (saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);
+      if (mayWork(saved) && saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);
     },
   });
-  if (health === "needs_sign_in" && save.isSuccess)
+  if (save.isSuccess && health === "needs_sign_in" && signsIn(connection))
     return (
       <p>
         Now sign in on the page of <ConnectionLink name={name} />, then tell the Builder to go on.
@@ -40,6 +45,9 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
     );
   return (
     <>
+      {save.data && !mayWork(save.data) && (
+        <Notice tone="bad">The credential was saved, but it did not work. {save.data.statusReason}</Notice>
+      )}
       <p>
         It will be sent to <code className="font-semibold">{address}</code>. Check that this is the system that issued
         it. The model never sees it.

@@ -1,12 +1,15 @@
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Connection, client } from "../api.ts";
+import { api, type Connection, client } from "../api.ts";
 import { leavesOf } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
 import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
 
 const CHOICES = 300;
@@ -58,8 +61,11 @@ export function PinAccount({ connection, read, output }: PinProps) {
   );
 }
 
-export function AccountCheck({ connection: { name, account, accountCheck } }: { connection: Connection }) {
+export function AccountCheck({ connection }: { connection: Connection }) {
+  const { name, account, accountCheck, disabled } = connection;
   const { org, may } = useOrg();
+  const run = useMutation(api.connections.runAccountCheck.mutationOptions());
+  const failure = account.state === "due" ? account.failure : undefined;
   const named = { org, connection: name };
   if (!accountCheck) {
     return (
@@ -69,18 +75,35 @@ export function AccountCheck({ connection: { name, account, accountCheck } }: { 
       />
     );
   }
-  const remove = (
-    <Ask
-      label="Unpin"
-      title="Remove the account check?"
-      submit="Unpin"
-      run={() => client.connections.unpinAccount(named)}
-    >
-      <p>A new credential will then be taken on trust, and will cancel the writes that wait.</p>
-    </Ask>
+  const actions = (
+    <>
+      <Button
+        look={failure ? "primary" : "plain"}
+        busy={run.isPending}
+        disabled={disabled}
+        onClick={() => run.mutate(named)}
+      >
+        {failure ? "Try again" : "Check now"}
+      </Button>
+      <Ask
+        label="Unpin"
+        title="Remove the account check?"
+        submit="Unpin"
+        run={() => client.connections.unpinAccount(named)}
+      >
+        <p>A new credential will then be taken on trust, and will cancel the writes that wait.</p>
+      </Ask>
+    </>
   );
   return (
-    <Section title="Account check" actions={may("configure") && remove}>
+    <Section title="Account check" actions={may("configure") && actions}>
+      {failure && !run.error && (
+        <Notice tone="bad">
+          The connection is stopped, because the pinned read failed <Time at={failure.at} />. {failure.message}
+        </Notice>
+      )}
+      <Problem error={run.error} />
+      {run.isSuccess && account.state === "passed" && <Notice tone="good">It reaches the pinned account.</Notice>}
       {account.state === "differs" && (
         <Notice
           tone="bad"
@@ -106,8 +129,8 @@ export function AccountCheck({ connection: { name, account, accountCheck } }: { 
       )}
       <Facts>
         <Fact name="State">
-          <Status of={account.state} />{" "}
-          {account.state === "due" && "The read failed, and is tried again before each call."}
+          <Status of={failure ? "failed" : account.state} /> {failure && "It is also tried again before each call."}
+          {account.state === "due" && !failure && "It has not run with the new address or credential yet."}
         </Fact>
         <Fact name="Pinned value">
           <ValuesTable of={accountCheck.value} />

@@ -10,7 +10,7 @@ import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
-import { Standing, troubleOf } from "./standing.tsx";
+import { Standing } from "./standing.tsx";
 
 function Tabs({ connection }: { connection: Connection }) {
   const { may } = useOrg();
@@ -43,7 +43,7 @@ export function ConnectionPage() {
             title={name}
             heading={
               <span className="flex items-center gap-2">
-                <code>{name}</code> {troubleOf(connection) && <Standing connection={connection} />}
+                <code>{name}</code> {connection.status !== "ok" && <Standing connection={connection} />}
               </span>
             }
             parent={

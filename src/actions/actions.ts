@@ -3,7 +3,7 @@
 import * as accessReport from "./access/report.ts";
 import { call } from "./calls.ts";
 import * as configuration from "./configuration/read.ts";
-import { acceptAccount, pinAccount, unpinAccount } from "./connections/account.ts";
+import { acceptAccount, pinAccount, runAccountCheck, unpinAccount } from "./connections/account.ts";
 import * as archiving from "./connections/archive.ts";
 import * as curl from "./connections/curl.ts";
 import * as databases from "./connections/database.ts";
@@ -73,6 +73,7 @@ export const actions = {
     discover,
     query,
     pinAccount,
+    runAccountCheck,
     unpinAccount,
     acceptAccount,
   },

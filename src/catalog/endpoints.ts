@@ -6,19 +6,25 @@ import type { Tls, Transport } from "../platform/egress/transport.ts";
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db, Json } from "../platform/store/store.ts";
+import { type Health, UNCHECKED } from "./health.ts";
 
 export const environmentSchema = z.enum(["live", "test"]);
 export type Environment = z.infer<typeof environmentSchema>;
 
-export const healthSchema = z.enum(["ok", "needs_sign_in", "unreachable"]);
-
 /** Where an endpoint stands with its connection's account check. */
 export const accountSchema = z.discriminatedUnion("state", [
-  z.object({ state: z.enum(["unpinned", "due", "passed"]) }),
+  z.object({ state: z.enum(["unpinned", "passed"]) }),
+  z.object({
+    state: z.literal("due"),
+    failure: z
+      .object({ message: z.string(), at: z.iso.datetime() })
+      .optional()
+      .describe("Why the pinned read failed. Absent until it has run."),
+  }),
   z.object({ state: z.literal("differs"), found: z.unknown() }),
 ]);
 
-export interface Endpoint extends Destination {
+export interface Endpoint extends Destination, Health {
   id: string;
   connectionId: string;
   environment: Environment;
@@ -29,7 +35,6 @@ export interface Endpoint extends Destination {
   loginVersion: number;
   /** Raised when it may have become another account, which cancels waiting writes. */
   accountVersion: number;
-  health: z.infer<typeof healthSchema>;
   account: z.infer<typeof accountSchema>;
 }
 
@@ -75,7 +80,7 @@ export async function saveEndpoint(
       environment,
       loginVersion: 0,
       accountVersion: 0,
-      health: "ok",
+      ...UNCHECKED,
       account: JSON.stringify({ state: "unpinned" }),
     })
     .onConflict((conflict) => conflict.column("id").doUpdateSet(settings))
@@ -83,7 +88,10 @@ export async function saveEndpoint(
     .executeTakeFirstOrThrow();
 }
 
-type Standing = Partial<Pick<Endpoint, "loginVersion" | "accountVersion" | "health" | "account">>;
+export const findEndpoint = (db: Db, id: string): Promise<Endpoint | undefined> =>
+  db.selectFrom("endpoints").selectAll().where("id", "=", id).executeTakeFirst();
+
+type Standing = Partial<Health & Pick<Endpoint, "loginVersion" | "accountVersion" | "account">>;
 
 /** Changes nothing, and gives false, if the endpoint has had a new login since it was read. */
 export async function updateEndpoint(
@@ -104,6 +112,7 @@ export async function updateEndpoint(
 export function afterNewLogin({ loginVersion, accountVersion, account }: Endpoint): Standing {
   const pinned = account.state !== "unpinned";
   return {
+    ...UNCHECKED,
     loginVersion: loginVersion + 1,
     ...(pinned ? { account: { state: "due" } } : { accountVersion: accountVersion + 1 }),
   };

@@ -6,6 +6,7 @@ import { type Grant, grantKey } from "../catalog/grants.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import { withProviderMarks } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
+import { stopByAccountCheck, whyDisabled } from "../catalog/status.ts";
 import { type Actor, personRequired } from "../identity/principal.ts";
 import { isTokenActive } from "../identity/tokens.ts";
 import { connectors } from "../integrations/registry.ts";
@@ -43,24 +44,15 @@ export async function findSubject(
 
 export function connectionIsOn(connection: Connection | undefined): Refusal {
   if (!connection?.disabled) return undefined;
-  const message = `The connection ${connection.name} is disabled, so it refuses every call. An Admin can enable it again.`;
-  return new CountersignError("connection_disabled", message, { question: "enabled" });
+  return new CountersignError("connection_disabled", whyDisabled(connection), { question: "enabled" });
 }
 
 export const notEnabled = (reference: string, remedy = "Check its name; an Admin can enable it under Connections.") =>
   new CountersignError("not_enabled", `${reference} is not enabled. ${remedy}`, { question: "enabled" });
 
-export function accountIsConfirmed({ name, live }: Connection, environment: Environment = "live"): Refusal {
-  if (environment !== "live" || live.account.state === "passed" || live.account.state === "unpinned") return undefined;
-  const why =
-    live.account.state === "due"
-      ? "has a new login whose account could not be checked yet"
-      : "now reaches another account than the pinned one";
-  return new CountersignError(
-    "account_changed",
-    `${name} ${why}, so it is stopped. An Admin can mend that on its Overview.`,
-    { question: "enabled" },
-  );
+export function accountIsConfirmed(connection: Connection, environment: Environment = "live"): Refusal {
+  const stop = environment === "live" ? stopByAccountCheck(connection) : undefined;
+  return stop && new CountersignError("account_changed", stop.statusReason, { question: "enabled" });
 }
 
 export function isSignedIn(connection: Connection, environment: Environment = "live"): Refusal {

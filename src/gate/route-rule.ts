@@ -3,6 +3,7 @@ import type { Connection } from "../catalog/connections.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { marksOf, tieOf } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
+import { connectionStatus } from "../catalog/status.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
 import { integrations } from "../integrations/registry.ts";
 import { routeAmong } from "../integrations/routes.ts";
@@ -22,7 +23,7 @@ const leftToPerson = (provider: BuiltIn, what: string) =>
 function toBuiltIn(snapshot: Snapshot, publicUrl: string, provider: BuiltIn, name: string): CountersignError {
   const own = [...snapshot.connectionsById.values()].filter(({ kind }) => kind === provider);
   const serving = own.find(
-    ({ id, disabled, live }) => !disabled && live.health === "ok" && snapshot.enabled.has(`${id}.${name}`),
+    (each) => ["ok", "unchecked"].includes(connectionStatus(each).status) && snapshot.enabled.has(`${each.id}.${name}`),
   );
   const shown = serving ?? own[0];
   const pageUrl = `${publicUrl}/orgs/${snapshot.name}/${shown ? `connections/${shown.name}` : "integrations"}`;

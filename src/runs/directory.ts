@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
+import { connectionStatus } from "../catalog/status.ts";
 import type { Gate } from "../gate/gate.ts";
 import { tokenStillHolds } from "../gate/questions.ts";
 import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
@@ -53,6 +54,7 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
   organizationId: snapshot.orgId,
   organization: snapshot.name,
   health: connection.live.health,
+  ...connectionStatus(connection),
   account: connection.discovery?.account,
   disabled: connection.disabled,
   accessLevel: connection.accessLevel,

@@ -8,28 +8,19 @@ import { Ask } from "../../ui/dialog.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { Fact, Facts } from "../../ui/values.tsx";
-import { liveHealthOf } from "../standing.tsx";
 import { CREDENTIAL_TYPES } from "./credential-fields.tsx";
 import { LoginEdits, type LoginProps } from "./edits.tsx";
 import { LoginFields, loginFrom } from "./login-fields.tsx";
 
-const signsIn = ({ credential }: LoginProps["login"]) =>
+export const signsIn = ({ credential }: LoginProps["login"]) =>
   credential?.type === "oauth2_authorization_code" || credential?.type === "oauth2_discovered";
-
-function healthInWords(health: ReturnType<typeof liveHealthOf>, login: LoginProps["login"]): string {
-  if (health === "ok") return "";
-  if (health === "no_account_reached") return "The address or the credential may be wrong.";
-  if (health === "unreachable") return "The last call did not get through. The next one that does clears this.";
-  return signsIn(login)
-    ? "Sign in to connect it. Its writes cannot be approved until then."
-    : "The system rejected the credential, so replace it. Its writes cannot be approved until a call works.";
-}
 
 export function LoginSection(props: LoginProps) {
   const { org, may } = useOrg();
   const { connection, environment, login } = props;
-  const { address, credential, tls, proxy, fixedParameters } = login;
-  const health = environment === "live" ? liveHealthOf(connection) : login.health;
+  const { address, credential, tls, proxy, fixedParameters, health } = login;
+  const [status, reason] =
+    environment === "live" ? [connection.status, connection.statusReason] : [health, login.healthReason];
   const named = { org, connection: connection.name };
   const signIn = useMutation(
     api.connections.beginSignIn.mutationOptions({ onSuccess: ({ url }) => location.assign(url) }),
@@ -55,7 +46,7 @@ export function LoginSection(props: LoginProps) {
       <Problem error={signIn.error} />
       <Facts>
         <Fact name="Health">
-          <Status of={health} /> {healthInWords(health, login)}
+          <Status of={status} /> {reason} {status === "needs_sign_in" && "Its writes cannot be approved until then."}
         </Fact>
         <Fact name="Address">
           <code>{address}</code>

@@ -50,7 +50,7 @@ function Account({ connection }: { connection: Connection }) {
           {check.error ? "Reached earlier" : "Reached"}: <Exact text={account} />
         </Notice>
       ) : (
-        <Notice tone="warn">No account has been reached with this login yet. Checking it says why.</Notice>
+        <Notice tone="warn">No account has been reached with this address and credential yet.</Notice>
       )}
     </Section>
   );
@@ -74,7 +74,8 @@ export function Methods({ connection }: { connection: Connection }) {
   ]);
   return (
     <>
-      <Account connection={connection} />
+      {/* What was said of an earlier credential goes with it. */}
+      <Account key={connection.loginVersion} connection={connection} />
       {off.length > 0 && (
         <Section
           title="Methods"

@@ -90,6 +90,25 @@ export const pinAccount = personOrgAction({
     return setCheck(context, connection, "connection.pin_account", check, isSettled(connection));
   });
 
+export const runAccountCheck = personOrgAction({
+  method: "POST",
+  path: `${path}/run`,
+  summary: "Run the account check now",
+  ability: "configure",
+})
+  .input(inConnection)
+  .output(connectionSchema)
+  .handler(async ({ context: { gate, org, principal }, input: { connection: name } }) => {
+    const { accountCheck, ...connection } = await getConnection(gate.store.db, org.id, name);
+    if (!accountCheck)
+      throw new CountersignError(
+        "invalid_state",
+        `${name} has no account check. Run a read, and pin one of its values.`,
+      );
+    await checkAccount(gate, { ...connection, accountCheck }, actorOf(principal));
+    return viewConnection(gate.store.db, org.id, name);
+  });
+
 export const unpinAccount = personOrgAction({
   method: "DELETE",
   path,

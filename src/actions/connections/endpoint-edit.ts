@@ -10,6 +10,7 @@ import {
   saveEndpoint,
   updateEndpoint,
 } from "../../catalog/endpoints.ts";
+import { NOT_SIGNED_IN, UNCHECKED } from "../../catalog/health.ts";
 import { resetTokens } from "../../catalog/oauth-tokens.ts";
 import { credentialSchema, isOAuth, slotOf } from "../../connectors/credential.ts";
 import { fixedParameterSchema } from "../../connectors/settings.ts";
@@ -137,7 +138,7 @@ export async function editEndpoint(
       differ([after.fixedParameters, after.settings], [endpoint.fixedParameters, endpoint.settings]) && {
         accountVersion: endpoint.accountVersion + 1,
       }),
-    health: signsIn && (credentialEntered || saved.health === "needs_sign_in") ? "needs_sign_in" : "ok",
+    ...(signsIn && (credentialEntered || saved.health === "needs_sign_in") ? NOT_SIGNED_IN : UNCHECKED),
   });
   return true;
 }

@@ -167,8 +167,7 @@ export const finishSignIn = personAction({
     const context = { gate, org, principal };
     await change(context, async (tx, log) => {
       const now = endpointOf(await getConnection(tx, org.id, flow.connection), flow.environment);
-      if (!(await updateEndpoint(tx, endpoint, { ...afterNewLogin(now), health: "ok" })))
-        throw changedSinceSeen(connection.name);
+      if (!(await updateEndpoint(tx, endpoint, afterNewLogin(now)))) throw changedSinceSeen(connection.name);
       await resetTokens(tx, gate.secrets, endpoint.id, { ...tokens, client: flow.client });
       if (flow.environment === "live") {
         await lapseTests(tx, connection.id);

@@ -2,6 +2,8 @@ import { getConnection, updateConnection } from "../../catalog/connections.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+import { checkIfDue } from "./account.ts";
+import { identifyIfDue } from "./discover.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
 const setDisabled = (context: OrgContext, name: string, disabled: boolean) =>
@@ -30,4 +32,10 @@ export const enable = personOrgAction({
 })
   .input(inConnection)
   .output(connectionSchema)
-  .handler(({ context, input }) => setDisabled(context, input.connection, false));
+  .handler(async ({ context, input: { connection: name } }) => {
+    await setDisabled(context, name, false);
+    // An address or credential that was replaced while the connection was disabled could not be checked then.
+    await checkIfDue(context, name);
+    await identifyIfDue(context, name);
+    return viewConnection(context.gate.store.db, context.org.id, name);
+  });

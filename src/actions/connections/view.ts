@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { accessLevelSchema, type Connection, getConnection, rateLimitSchema } from "../../catalog/connections.ts";
-import { accountSchema, type Endpoint, healthSchema } from "../../catalog/endpoints.ts";
+import { accountSchema, type Endpoint } from "../../catalog/endpoints.ts";
+import { healthSchema } from "../../catalog/health.ts";
 import { countOperations } from "../../catalog/operations.ts";
 import { currentPolicy } from "../../catalog/policy.ts";
 import { tieOf } from "../../catalog/providers.ts";
+import { connectionStatus, connectionStatusSchema } from "../../catalog/status.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { credentialSlotSchema } from "../../connectors/credential.ts";
 import { fixedParameterSchema, successConditionSchema } from "../../connectors/settings.ts";
@@ -23,12 +25,16 @@ const endpointSchema = z.object({
   proxy: z.string().nullable(),
   fixedParameters: z.array(fixedParameterSchema),
   settings: z.record(z.string(), z.unknown()),
-  health: healthSchema,
+  health: healthSchema.describe("What real calls have shown of this address and credential"),
+  healthReason: z.string().nullable().describe("Why the health is not ok"),
+  loginVersion: z.number().describe("Raised by each new address, credential or sign-in"),
 });
 
 export const connectionSchema = endpointSchema.extend({
   name: z.string(),
   kind: kindSchema,
+  status: connectionStatusSchema.describe("Whatever stops its Live calls, or else its Live health"),
+  statusReason: z.string().nullable().describe("Why the status is not ok"),
   provider: z.string().nullable(),
   tiedTo: z.enum(BUILT_INS).nullable().describe("The built-in whose route rule holds here, by host or by provider"),
   alwaysAsk: z.array(classSchema),
@@ -56,14 +62,10 @@ export const connectionSchema = endpointSchema.extend({
   createdAt: time,
 });
 
-const endpointView = ({ address, credential, transport, fixedParameters, settings, health }: Endpoint) => ({
-  address,
-  credential,
-  ...transport,
-  fixedParameters,
-  settings,
-  health,
-});
+function endpointView(endpoint: Endpoint) {
+  const { address, credential, transport, fixedParameters, settings, health, healthReason, loginVersion } = endpoint;
+  return { address, credential, ...transport, fixedParameters, settings, health, healthReason, loginVersion };
+}
 
 export async function connectionViewer(db: Db, orgId: string) {
   const counts = Map.groupBy(await countOperations(db, orgId), ({ connectionId }) => connectionId);
@@ -74,6 +76,7 @@ export async function connectionViewer(db: Db, orgId: string) {
     return {
       ...connection,
       ...endpointView(live),
+      ...connectionStatus(connection),
       tiedTo: tieOf(connection),
       confirmation: confirmationOf(policy, connection),
       account: live.account,

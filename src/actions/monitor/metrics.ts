@@ -2,6 +2,7 @@
 // the same on every node. No label holds text that a caller chose.
 import { AggregatorRegistry, collectDefaultMetrics, Registry } from "prom-client";
 import { allLive } from "../../catalog/snapshot.ts";
+import { connectionStatus } from "../../catalog/status.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { statusOf } from "../../impact/verdicts.ts";
 import { findChain } from "../../log/chain.ts";
@@ -19,7 +20,7 @@ const METRICS = {
   call_duration_seconds: ["histogram", "Time of a read, or of sending a write"],
   approval_wait_seconds: ["histogram", "Time from holding a write to a person's approval"],
   writes: ["gauge", "Writes that wait for a person now"],
-  connections: ["gauge", "Connections by health"],
+  connections: ["gauge", "Connections by status"],
   resources: ["gauge", "Live agents, functions and scripts by verdict"],
   log_seal_lag_seconds: ["gauge", "Age of the oldest entry that is not sealed"],
 } as const;
@@ -60,11 +61,7 @@ async function samplesOf({ store: { db }, snapshots, secrets }: Gate, orgId: str
     ["writes", { status: "pending" }, await countWrites(db, { orgId }, ["pending"])],
     ["writes", { status: "unknown" }, await countWrites(db, { orgId }, ["unknown"])],
     ...[...snapshot.connectionsById.values()].map(
-      ({ name, disabled, live }): Sample => [
-        "connections",
-        { connection: name, health: disabled ? "disabled" : live.health },
-        1,
-      ],
+      (each): Sample => ["connections", { connection: each.name, health: connectionStatus(each).status }, 1],
     ),
     ...["usable", "unusable", "broken"].map((status): Sample => ["resources", { status }, 0]),
     ...allLive(snapshot).map((version): Sample => ["resources", { status: statusOf(snapshot, version) }, 1]),

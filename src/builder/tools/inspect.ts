@@ -13,8 +13,9 @@ export async function overview({ client, org }: Workbench) {
   const verdicts = (await client.monitor.resources(page)).items;
   return {
     connections: connections.map(
-      ({ name, kind, address, credential, health, disabled, enabledCount, operationCount }) => ({
-        ...{ name, kind, address, health, enabledCount, operationCount },
+      ({ name, kind, address, credential, health, status, statusReason, disabled, enabledCount, operationCount }) => ({
+        ...{ name, kind, address, health, status, enabledCount, operationCount },
+        statusReason: statusReason ?? undefined,
         credential: credential?.type ?? "none",
         disabled: disabled || undefined,
       }),

@@ -1,9 +1,11 @@
 // Migrations run forward only, in the order of their names. A released one never changes: add a later one instead.
 import { first } from "./0001-first.ts";
 import { writeHistory } from "./0002-write-history.ts";
+import { health } from "./0004-health.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
   "0001-first": first,
   "0002-write-history": writeHistory,
+  "0004-health": health,
 };

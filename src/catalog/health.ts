@@ -1,0 +1,75 @@
+// An endpoint's health is what real calls have shown of its address and credential. It is never `ok` until one has worked.
+import { z } from "zod";
+import type { CountersignError } from "../platform/errors.ts";
+
+export const healthSchema = z.enum(["unchecked", "ok", "failing", "unreachable", "needs_sign_in"]);
+
+export interface Health {
+  health: z.infer<typeof healthSchema>;
+  /** Why the health is not `ok`, in whole sentences that hold no data of the system's. Null when it is `ok`. */
+  healthReason: string | null;
+}
+
+export const WORKING: Health = { health: "ok", healthReason: null };
+
+export const UNCHECKED: Health = {
+  health: "unchecked",
+  healthReason: "No call has been made with this address and credential yet.",
+};
+
+export const NOT_SIGNED_IN: Health = {
+  health: "needs_sign_in",
+  healthReason: "It is not signed in. An Admin can sign in on the connection's Overview.",
+};
+
+/**
+ * What one use of a system has shown.
+ * - `answered`: the system is there, but that does not show that calls work. A 404 is such an answer.
+ * - `faulted`: a fault that may belong to one record or one moment, such as a 500.
+ * - The others are healths, and one call is enough to show them.
+ */
+export type Sign =
+  { kind: "ok" } | { kind: "answered" | "faulted" | "failing" | "unreachable" | "needs_sign_in"; reason: string };
+
+const SIGN_BY_CAUSE = new Map<unknown, Exclude<Sign["kind"], "ok">>([
+  ["wrong_credential", "needs_sign_in"],
+  ["unreachable", "unreachable"],
+  ["untrusted_certificate", "unreachable"],
+  ["timeout", "unreachable"],
+  ["web_page", "failing"],
+  ["not_mcp", "failing"],
+  ["unsupported_revision", "failing"],
+  ["system_error", "faulted"],
+  ["scope_too_narrow", "faulted"],
+  ["dropped", "faulted"],
+  ["unreadable", "faulted"],
+  ["redirect", "faulted"],
+  ["no_token", "faulted"],
+]);
+
+/** Gives nothing for an error that says nothing about the system, such as an invalid input. */
+export function signOfError({ code, message: reason, data }: CountersignError): Sign | undefined {
+  const kind = code === "address_refused" ? "unreachable" : SIGN_BY_CAUSE.get(data.cause);
+  if (kind) return { kind, reason };
+  const answered = "status" in data || code === "missing_privilege";
+  return answered ? { kind: "answered", reason: `The last call failed. ${reason}` } : undefined;
+}
+
+/** A connection that has worked becomes `failing` after this many faults with no working call between them. */
+const FAULTS_IN_A_ROW = 3;
+
+/** `faults` counts the faults since the last call that worked, this one included. */
+export function healthAfter(before: Health, sign: Sign, faults: number): Health {
+  if (sign.kind === "ok") return WORKING;
+  const { kind, reason: healthReason } = sign;
+  // Only a call that works shows that a rejected credential is accepted again.
+  if (before.health === "needs_sign_in") return before;
+  if (kind === "answered")
+    return before.health === "ok" || before.health === "failing" ? before : { health: "unchecked", healthReason };
+  if (kind === "faulted")
+    return before.health === "ok" && faults < FAULTS_IN_A_ROW ? before : { health: "failing", healthReason };
+  return { health: kind, healthReason };
+}
+
+export const isSameHealth = (a: Health, b: Health): boolean =>
+  a.health === b.health && a.healthReason === b.healthReason;

@@ -1,0 +1,51 @@
+// The one place where a connection's status and an operation's status are worked out. The API, the console, the metrics
+// and the tools all show these, so they cannot disagree.
+import { z } from "zod";
+import type { Connection } from "./connections.ts";
+import { healthSchema } from "./health.ts";
+import { integrationOf } from "./providers.ts";
+
+export const connectionStatusSchema = z.enum([
+  ...healthSchema.options,
+  "disabled",
+  "account_changed",
+  "account_check_due",
+  "account_check_failed",
+  "no_account_reached",
+]);
+
+interface Explained<Status> {
+  status: Status;
+  /** The cause and the remedy. Null when all is well. */
+  statusReason: string | null;
+}
+
+type ConnectionStatus = Explained<z.infer<typeof connectionStatusSchema>>;
+
+/** Gives nothing unless the account check is stopping the connection's Live calls. */
+export function stopByAccountCheck({ name, live: { account } }: Connection) {
+  if (account.state === "differs") {
+    const statusReason = `${name} now reaches another account than the pinned one, so it is stopped. On its Overview, an Admin can enter the right credential or accept the account.`;
+    return { status: "account_changed", statusReason } as const;
+  }
+  if (account.state !== "due") return undefined;
+  if (!account.failure) {
+    const statusReason = `${name} has a new address or credential, and its account check has not run yet. It runs before the next call.`;
+    return { status: "account_check_due", statusReason } as const;
+  }
+  const statusReason = `${name} is stopped, because its account check failed. ${account.failure.message}`;
+  return { status: "account_check_failed", statusReason } as const;
+}
+
+export const whyDisabled = ({ name }: Connection) =>
+  `The connection ${name} is disabled, so it refuses every call. An Admin can enable it again.`;
+
+/** Whatever stops the connection's Live calls, or else its Live health. */
+export function connectionStatus(connection: Connection): ConnectionStatus {
+  if (connection.disabled) return { status: "disabled", statusReason: whyDisabled(connection) };
+  const { health, healthReason } = connection.live;
+  // A built-in asks for its account as soon as it has a credential, so by now that call has failed.
+  const reachedNoAccount = health === "unchecked" && integrationOf(connection) && !connection.discovery?.account;
+  const status = reachedNoAccount ? "no_account_reached" : health;
+  return stopByAccountCheck(connection) ?? { status, statusReason: healthReason };
+}
