@@ -1,5 +1,6 @@
 // Reading a JSON Schema whose references point into its own `$defs`.
-import { asArray, asObject, isLargeInteger, isObject, type JsonObject, mapValues } from "../platform/json.ts";
+import { asArray, asObject, isObject, type JsonObject, mapValues } from "../platform/json.ts";
+import { hasMembers, isLargeInteger, LongNumber } from "../platform/numbers.ts";
 
 export const DEFS_PREFIX = "#/$defs/";
 
@@ -20,17 +21,17 @@ export function flatten(schemas: unknown[], defs: JsonObject, keywords = ["allOf
   return [...found];
 }
 
-function holdsLargeInteger(value: unknown): boolean {
-  if (typeof value === "string") return isLargeInteger(value);
-  return typeof value === "object" && value !== null && Object.values(value).some(holdsLargeInteger);
-}
+const isLarge = (value: unknown) =>
+  (typeof value === "string" || value instanceof LongNumber) && isLargeInteger(String(value));
 
-/** An integer beyond 2^53 travels as a string of its digits. Replaces each one that stands where the schema wants a number. */
-export function mapLargeIntegers(
-  input: JsonObject,
-  schema: JsonObject,
-  replace: (digits: string) => unknown,
-): JsonObject {
+const holdsLargeInteger = (value: unknown): boolean =>
+  hasMembers(value) ? Object.values(value).some(holdsLargeInteger) : isLarge(value);
+
+/**
+ * An integer beyond 2^53 may be given as a number or as a string of its digits, and the schema says which it is sent as.
+ * Where the schema names no type, it stays as it was given.
+ */
+export function withIntegersTyped(input: JsonObject, schema: JsonObject): JsonObject {
   if (!holdsLargeInteger(input)) return input;
   const defs = asObject(schema.$defs);
 
@@ -52,11 +53,11 @@ export function mapLargeIntegers(
         ),
       );
     }
-    if (typeof value !== "string" || !isLargeInteger(value)) return value;
+    if (!isLarge(value)) return value;
     const types = typesOf(schemas);
-    return !types.includes("string") && (types.includes("integer") || types.includes("number"))
-      ? replace(value)
-      : value;
+    if (types.includes("string")) return String(value);
+    const isNumber = types.includes("integer") || types.includes("number");
+    return isNumber ? new LongNumber(String(value)) : value;
   }
 
   return asObject(walk(input, [schema]));

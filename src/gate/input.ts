@@ -4,11 +4,19 @@ import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { integrationOf } from "../catalog/providers.ts";
 import type { Definition } from "../connectors/connector.ts";
-import { mapLargeIntegers } from "../connectors/json-schema.ts";
+import { withIntegersTyped } from "../connectors/json-schema.ts";
 import { connectors } from "../integrations/registry.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
 import { jsonSchemaOf, text } from "../platform/input.ts";
 import { asArray, asObject, type JsonObject } from "../platform/json.ts";
+import {
+  doubleFor,
+  holdsLongNumber,
+  isLargeInteger,
+  type LongNumber,
+  mapLongNumbers,
+  withoutLongNumbers,
+} from "../platform/numbers.ts";
 import { NEXT_PAGE, nextPageProperty } from "./next-page.ts";
 import { passesInTime } from "./patterns.ts";
 import type { Place } from "./target.ts";
@@ -70,9 +78,13 @@ export function issueOf({ instancePath, keyword, params, message = "is not valid
   return { path: at(), message };
 }
 
+/** Ajv knows only doubles. A description's own large integers were rounded when it was read, so these are rounded alike. */
+const checkedAs = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : doubleFor(long));
+
 export function checkInput(schema: JsonObject, input: JsonObject): void {
   const validate = validatorOf(schema);
-  if (!passesInTime(validate, mapLargeIntegers(input, schema, Number)))
+  const typed = withIntegersTyped(input, schema);
+  if (!passesInTime(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, checkedAs) : typed))
     throw invalidInput((validate.errors ?? []).slice(0, 10).map(issueOf));
 }
 
@@ -81,7 +93,7 @@ export function splitOperationId({ operationId, ...input }: JsonObject): {
   operationId: string | null;
   input: JsonObject;
 } {
-  const { data, error } = operationIdSchema.nullish().safeParse(operationId);
+  const { data, error } = operationIdSchema.nullish().safeParse(withoutLongNumbers(operationId));
   if (error) throw invalidInput([{ path: "operationId", message: "must be text of 1 to 200 characters" }]);
   return { operationId: data ?? null, input };
 }

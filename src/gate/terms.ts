@@ -1,53 +1,13 @@
 // A grant may fix arguments and narrow the input. A caller that gives a fixed argument another value is refused, never
-// corrected, and a bound on a number also binds an amount that is written as text.
+// corrected.
 
-import { Ajv2020, type ValidateFunction } from "ajv/dist/2020.js";
 import { type Grant, grantKey } from "../catalog/grants.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { asArray, asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
 import type { Gate } from "./gate.ts";
-import { issueOf } from "./input.ts";
+import { narrowingOf } from "./narrowing.ts";
 import { notOffered, type Offer } from "./offered.ts";
-import { passesInTime } from "./patterns.ts";
 import { bookTurn } from "./rate-limit.ts";
-
-const BOUNDS: Record<string, [string, (value: number, bound: number) => boolean]> = {
-  maximum: ["at most", (value, bound) => value <= bound],
-  minimum: ["at least", (value, bound) => value >= bound],
-  exclusiveMaximum: ["below", (value, bound) => value < bound],
-  exclusiveMinimum: ["above", (value, bound) => value > bound],
-};
-
-/** Anything but a plain decimal fails, since the system might read it as a larger one. */
-const amountOf = (value: unknown) =>
-  typeof value === "number"
-    ? value
-    : typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value)
-      ? Number(value)
-      : Number.NaN;
-
-const validators = new WeakMap<JsonObject, ValidateFunction>();
-
-/** Throws for a schema that is faulty or has a keyword that would be ignored. */
-export function narrowingOf(schema: JsonObject): ValidateFunction {
-  const known = validators.get(schema);
-  if (known) return known;
-  const ajv = new Ajv2020({ strict: false, strictSchema: true, ownProperties: true, logger: false });
-  // With this, a check would give a promise, which reads as a pass.
-  ajv.removeKeyword("$async");
-  for (const [keyword, [words, holds]] of Object.entries(BOUNDS)) {
-    ajv.removeKeyword(keyword).addKeyword({
-      keyword,
-      schemaType: "number",
-      errors: false,
-      error: { message: ({ schema: bound }) => `must be a number ${words} ${bound}` },
-      validate: (bound: number, value: unknown) => holds(amountOf(value), bound),
-    });
-  }
-  const validate = ajv.compile(schema);
-  validators.set(schema, validate);
-  return validate;
-}
 
 function withFixed(given: unknown, fixed: unknown, path: string[], refuse: (why: string) => Error): unknown {
   if (isObject(fixed) && (given === undefined || isObject(given))) {
@@ -63,14 +23,9 @@ function underTerms({ holder, grant: { fixed, narrow } }: Offer, reference: stri
   const refuse = (why: string) =>
     notOffered(`${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`);
   const input = fixed ? asObject(withFixed(given, fixed, [], refuse)) : given;
-  const validate = narrow && narrowingOf(narrow);
-  if (!validate || passesInTime(validate, input)) return input;
-  throw refuse(
-    (validate.errors ?? [])
-      .map(issueOf)
-      .map(({ path, message }) => `${path} ${message}`.trim())
-      .join("; "),
-  );
+  const issues = narrow ? narrowingOf(narrow)(input) : [];
+  if (issues.length === 0) return input;
+  throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
 }
 
 /** The first grant whose terms this input meets, and the input as it then is. With no grants there are no terms. */

@@ -1,5 +1,6 @@
 // Progress of a long request, on its own connection: so it needs no table, and works whichever node took the request.
 import { publicError } from "../platform/logger.ts";
+import { parseExact } from "../platform/numbers.ts";
 
 export const PROGRESS_TYPE = "application/x-ndjson";
 
@@ -22,7 +23,7 @@ export function withProgress(
     write({ progress });
   });
   answered
-    .then(async (response) => begun && write({ status: response.status, body: await response.json() }))
+    .then(async (response) => begun && write({ status: response.status, body: parseExact(await response.text()) }))
     .catch((thrown) => {
       const error = publicError(thrown);
       write({ status: error.status, body: error });

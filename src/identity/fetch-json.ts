@@ -3,12 +3,13 @@ import type { Outbound } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { isObject, type JsonObject, parseJson } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
+import { withoutLongNumbers } from "../platform/numbers.ts";
 
 const MAX_ANSWER_MB = 1;
 
 function objectIn(text: string, maxDepth: number): JsonObject | undefined {
   try {
-    const value = parseJson(text, maxDepth);
+    const value = withoutLongNumbers(parseJson(text, maxDepth));
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;

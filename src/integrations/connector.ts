@@ -6,8 +6,9 @@ import type { HttpRequest, PlannedRequest, ToolRequest } from "../connectors/req
 import { readWebAddress } from "../connectors/web-address.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { jsonSchemaOf, parseInput } from "../platform/input.ts";
-import { type JsonObject, valueAt } from "../platform/json.ts";
+import { asObject, type JsonObject, valueAt } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
+import { withIntegersAsText } from "../platform/numbers.ts";
 import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
 import type { Context, Method } from "./method.ts";
@@ -121,7 +122,8 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
       warnings: [],
     }),
     classOf: ({ call }, input) => methodNamed(call.method).classOf?.(input),
-    prepare({ call }, input) {
+    prepare({ call }, given) {
+      const input = asObject(withIntegersAsText(given));
       parseInput(methodNamed(call.method).input, input);
       return { tool: call.method, arguments: input };
     },

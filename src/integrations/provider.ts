@@ -6,9 +6,10 @@ import type { Target } from "../connectors/connector.ts";
 import type { HttpRequest } from "../connectors/requests.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { parseJson } from "../platform/json.ts";
+import { type JsonNumber, withIntegersAsText } from "../platform/numbers.ts";
 import type { Fault, Integration } from "./integration.ts";
 
-type Scalar = string | number | boolean;
+type Scalar = string | JsonNumber | boolean;
 
 export interface ProviderRequest {
   /** GET, unless given. */
@@ -60,7 +61,7 @@ export function httpRequestOf(
 
 function jsonOf(text: string, { redact, limits }: Target): unknown {
   try {
-    return redact.value(parseJson(text, limits.jsonDepth), text);
+    return redact.value(withIntegersAsText(parseJson(text, limits.jsonDepth)), text);
   } catch {
     return undefined;
   }

@@ -1,6 +1,7 @@
 // Entries exactly as the store has them, which is what a seal covers.
 import { hash } from "node:crypto";
 import { sql } from "kysely";
+import { parseExact } from "../platform/numbers.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { LoggedEntry } from "./entries.ts";
 
@@ -37,5 +38,5 @@ export const parseEntry = (entry: StoredEntry): LoggedEntry => ({
   ...entry,
   actor: JSON.parse(entry.actor),
   answers: JSON.parse(entry.answers),
-  detail: JSON.parse(entry.detail),
+  detail: parseExact(entry.detail),
 });

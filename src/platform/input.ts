@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { invalidInput } from "./errors.ts";
 import { isObject, type JsonObject } from "./json.ts";
+import { isNumber } from "./numbers.ts";
 
 /** Free text. PostgreSQL cannot store a NUL, so neither store takes one. */
 export const text = (max: number) =>
@@ -40,7 +41,10 @@ export const inputError = (issues: readonly SchemaIssue[]) =>
   invalidInput(
     issues.map(({ path = [], message }) => ({
       path: path.map((part) => String(typeof part === "object" ? part.key : part)).join("."),
-      message: message.replace(/^Invalid input: expected \w+, received undefined$/, "is required"),
+      message: message
+        .replace(/^Invalid input: expected \w+, received undefined$/, "is required")
+        .replace(/^Invalid input: expected (number|int), received LongNumber$/, "has too many digits. Give at most 15")
+        .replace(/received LongNumber$/, "received number"),
     })),
   );
 
@@ -58,3 +62,6 @@ export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonObj
 
 /** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */
 export const jsonObject = z.unknown().meta({ type: "object" }).refine(isObject, "must be an object");
+
+/** A number of any length, with all its digits. */
+export const jsonNumber = z.unknown().meta({ type: "number" }).refine(isNumber, "must be a number");

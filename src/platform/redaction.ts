@@ -1,6 +1,7 @@
 // No secret leaves, even when a system echoes it. Everything that comes back from a system passes through here before
 // any other code sees it.
 import { isObject } from "./json.ts";
+import { LongNumber } from "./numbers.ts";
 
 export interface Redactor {
   text(text: string): string;
@@ -51,6 +52,7 @@ export function createRedactor(secrets: string[]): Redactor {
   const value = (input: unknown): unknown => {
     if (typeof input === "string") return text(input);
     if (typeof input === "number") return numbers.has(input) ? MARK : input;
+    if (input instanceof LongNumber) return input.digits.search(pattern) === -1 ? input : text(input.digits);
     if (Array.isArray(input)) return input.map(value);
     if (!isObject(input)) return input;
     return Object.fromEntries(Object.entries(input).map(([key, child]) => [text(key), value(child)]));

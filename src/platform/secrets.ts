@@ -4,6 +4,7 @@ import { hash } from "node:crypto";
 import { decrypt, encrypt, newKey, subkey } from "./keys/cipher.ts";
 import { findWrapped, type Keyring, offerKeyring, openKeyring } from "./keys/keyring.ts";
 import { secretKeysOf } from "./keys/secret-key.ts";
+import { parseExact, storedJson } from "./numbers.ts";
 import type { Store, StoreLocation } from "./store/store.ts";
 
 export interface Secrets {
@@ -39,12 +40,12 @@ export function createSecrets({ root, sealing }: Keyring): Secrets {
   }
 
   return {
-    seal: (value, ownerId) => sealFor(digestOfOwner(ownerId), JSON.stringify(value)),
+    seal: (value, ownerId) => sealFor(digestOfOwner(ownerId), storedJson(value)),
     open(sealed, ownerId) {
       const opened = unseal(sealed);
       if (!opened?.owner.equals(digestOfOwner(ownerId)))
         throw new Error("A sealed value was changed, or belongs to another row.");
-      return JSON.parse(opened.plain);
+      return parseExact(opened.plain);
     },
     reseal(sealed) {
       const opened = unseal(sealed);

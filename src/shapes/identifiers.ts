@@ -1,6 +1,7 @@
 // No contact or payment identifier is kept in a sample: not in a value, in free text or in a key. Each is known by its
 // form, or by the name or label that it stands under. Dates, amounts and invoice numbers stay, being what a sample is for.
 import { isObject } from "../platform/json.ts";
+import { isNumber } from "../platform/numbers.ts";
 
 const KEPT = { items: 5, values: 1000, characters: 2000 };
 /** Read past the cut, so that no identifier is cut in two before it is recognized. */
@@ -120,7 +121,7 @@ export function stripped(body: unknown): unknown {
         entries.map(([key, child], index) => [keyOf(key, index), strip(child, wordsOf(key), name)]),
       );
     }
-    if (typeof value !== "string" && typeof value !== "number") return value;
+    if (typeof value !== "string" && !isNumber(value)) return value;
     const text = String(value);
     // As in { "phone": { "number": … } }.
     const whole = /^(number|value|no|nr|e164|national|home|work|primary)$/.test(name)

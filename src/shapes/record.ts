@@ -1,6 +1,7 @@
 // What real responses have shown of an operation's fields. Records add up in any order, so nodes can each add theirs.
 import type { DeclaredField } from "../connectors/connector.ts";
-import { isLargeInteger, isObject } from "../platform/json.ts";
+import { isObject } from "../platform/json.ts";
+import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
 import { childOf, isNamed, parentOf } from "./paths.ts";
 
 export const ESTABLISHING_CALLS = 20;
@@ -28,6 +29,7 @@ export function typeOf(value: unknown): string {
   if (value === null) return "null";
   // An integer beyond 2^53 arrives as a string of its digits, so such a string may have been either.
   if (typeof value === "string") return value.length > 15 && isLargeInteger(value) ? "digits" : "string";
+  if (value instanceof LongNumber) return isLargeInteger(value.digits) ? "digits" : "number";
   return Array.isArray(value) ? "array" : typeof value;
 }
 

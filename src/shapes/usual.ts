@@ -1,5 +1,7 @@
 // The check on every call's path: one walk that tells whether a response says anything new. Nearly all say nothing new,
 // and are only counted. Any other is judged against the stored record, so every node judges alike.
+
+import { hasMembers } from "../platform/numbers.ts";
 import { isDataKey, parentOf, stepsOf } from "./paths.ts";
 import { ESTABLISHING_CALLS, type ShapeRecord, typeOf } from "./record.ts";
 
@@ -43,7 +45,7 @@ export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
     if (node.young || !node.types.includes(typeOf(value))) return false;
     if (node.lastWalk !== walks) met.push(node);
     node.lastWalk = walks;
-    if (typeof value !== "object" || value === null) return true;
+    if (!hasMembers(value)) return true;
     if (Array.isArray(value)) {
       const element = node.children.get("[]");
       return value.every((item) => walk(item, element));

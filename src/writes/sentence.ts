@@ -1,5 +1,6 @@
 // An admin's sentence for a custom write, such as "Pay {{body.amount}} EUR on invoice {{id}}".
 import { type JsonObject, valueAt } from "../platform/json.ts";
+import { hasMembers } from "../platform/numbers.ts";
 
 const PLACE = /\{\{\s*([^{}\s]+)\s*\}\}/g;
 const VALUE_LENGTH = 60;
@@ -9,7 +10,7 @@ export const pathsIn = (template: string): string[] => [...template.matchAll(PLA
 /** The caller chose the value. Anything but one plain word is cut short and quoted, so that it cannot pass for the admin's. */
 function inWords(value: unknown): string {
   if (value === undefined || value === null) return "(not given)";
-  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const text = hasMembers(value) ? JSON.stringify(value) : String(value);
   if (text.length <= VALUE_LENGTH && /^[\w.@+-]+$/.test(text)) return text;
   const characters = [...text.slice(0, 2 * VALUE_LENGTH + 1).replace(/[\s\p{C}\p{Quotation_Mark}]+/gu, " ")];
   const isCut = characters.length > VALUE_LENGTH || text.length > 2 * VALUE_LENGTH;

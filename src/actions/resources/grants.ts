@@ -13,7 +13,7 @@ import {
 import { findOperation } from "../../catalog/operations.ts";
 import { findResource } from "../../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
-import { narrowingOf } from "../../gate/terms.ts";
+import { narrowingOf } from "../../gate/narrowing.ts";
 import type { KeyOf } from "../../impact/lineage/lineage.ts";
 import { invalidInput, messageOf } from "../../platform/errors.ts";
 import { asObject } from "../../platform/json.ts";

@@ -9,8 +9,8 @@ import {
   SCALAR_STYLE,
   YAMLException,
 } from "js-yaml";
-import { isLargeInteger } from "../../platform/json.ts";
 import { defaultLimits } from "../../platform/limits.ts";
+import { isLargeInteger } from "../../platform/numbers.ts";
 
 export interface YamlFile {
   value: unknown;

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { asObject } from "../../platform/json.ts";
+import { hasMembers, requestJson } from "../../platform/numbers.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Content } from "./call.ts";
 import { exactMediaType, fileOf } from "./file-input.ts";
 import { multipartOf } from "./multipart.ts";
-import { hasMembers, pairs, percentEncode, textOf } from "./styles.ts";
+import { pairs, percentEncode, textOf } from "./styles.ts";
 
 type Body = Pick<HttpRequest, "body" | "bodyEncoding">;
 
@@ -19,7 +20,7 @@ const formPairs = ({ fields }: Content, value: unknown): string[] =>
 
 export function wholeQuery(content: Content, value: unknown): string[] {
   if (content.format === "form") return formPairs(content, value);
-  return [percentEncode(content.format === "json" ? JSON.stringify(value) : textOf(value))];
+  return [percentEncode(content.format === "json" ? requestJson(value) : textOf(value))];
 }
 
 /** Text stays text, so that an approver can read it. */
@@ -30,7 +31,7 @@ const carried = (bytes: Buffer): Body =>
 
 export function encodeBody(content: Content, value: unknown): Body & { contentType: string } {
   const { format, mediaType: contentType } = content;
-  if (format === "json") return { contentType, body: JSON.stringify(value) };
+  if (format === "json") return { contentType, body: requestJson(value) };
   if (format === "form") return { contentType, body: formPairs(content, value).join("&").replaceAll("%20", "+") };
   if (format === "text") return { contentType, body: String(value).toWellFormed() };
   if (format === "multipart") {

@@ -1,9 +1,10 @@
 // RFC 7578. The same input always gives the same bytes, because their digest is what a person approves.
 import { createHash } from "node:crypto";
 import { asObject } from "../../platform/json.ts";
+import { hasMembers } from "../../platform/numbers.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
 import { exactMediaType, fileOf, isFileInput } from "./file-input.ts";
-import { asItIs, fieldsOf, hasMembers, percentEncode, textOf } from "./styles.ts";
+import { asItIs, fieldsOf, percentEncode, textOf } from "./styles.ts";
 
 const quoted = (text: string) => `"${text.replace(/["\\\p{Cc}]/gu, percentEncode)}"`;
 

@@ -4,7 +4,7 @@
 import { invalidInput } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Definition, Destination } from "../connector.ts";
-import { mapLargeIntegers } from "../json-schema.ts";
+import { withIntegersTyped } from "../json-schema.ts";
 import type { HttpRequest } from "../requests.ts";
 import { encodeBody, wholeQuery } from "./body.ts";
 import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
@@ -57,7 +57,7 @@ export function prepare(
   destination: Destination,
 ): HttpRequest {
   const { method, path, parameters, body, accept } = call;
-  const input = mapLargeIntegers(given, inputSchema, JSON.rawJSON);
+  const input = withIntegersTyped(given, inputSchema);
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
   const address = new URL(destination.address);

@@ -1,5 +1,6 @@
 // How OpenAPI's parameter styles spell a value (the specification's "Style Examples", after RFC 6570).
 import { isObject } from "../../platform/json.ts";
+import { hasMembers, requestJson } from "../../platform/numbers.ts";
 import type { Spelling } from "./call.ts";
 
 type Styled = Spelling & { name: string };
@@ -23,13 +24,9 @@ const keepingSlashes: Encode = (text) => text.split("/").map(percentEncode).join
 /** The `cookie` style encodes nothing, except here what RFC 6265 forbids in a value. */
 const asCookie: Encode = (text) => text.replace(/[^\x21-\x7e]+|[",;\\]/g, percentEncode);
 
-/** A large integer is carried as raw JSON, which is an object to `typeof`. */
-export const hasMembers = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !JSON.isRawJSON(value);
-
 export function textOf(value: unknown): string {
   if (value === null) return "";
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
+  return hasMembers(value) ? requestJson(value) : String(value);
 }
 
 const membersOf = (value: object, encode: Encode, encodeName = encode) =>
@@ -56,8 +53,8 @@ export function fieldsOf(
   encodeName = encode,
 ): [string, string][] {
   if (style === "deepObject") return bracketed(name, value).map(([key, text]) => [encodeName(key), encode(text)]);
-  if (style === "json") return [[encodeName(name), encode(JSON.stringify(value))]];
-  if (explode && hasMembers(value) && isObject(value)) return membersOf(value, encode, encodeName);
+  if (style === "json") return [[encodeName(name), encode(requestJson(value))]];
+  if (explode && isObject(value)) return membersOf(value, encode, encodeName);
   const parts = pieces(value, explode, encode);
   if (explode) return parts.map((part) => [encodeName(name), part]);
   const delimiter = DELIMITERS[style];
@@ -72,7 +69,7 @@ export function pairs(parameter: Styled, value: unknown): string[] {
 
 export function pathText(parameter: Styled, value: unknown): string {
   const { style, explode, allowReserved } = parameter;
-  if (style === "json") return percentEncode(JSON.stringify(value));
+  if (style === "json") return percentEncode(requestJson(value));
   if (style === "matrix") {
     const fields = fieldsOf(parameter, value, percentEncode);
     return fields.map(([name, text]) => `;${name}${text && "="}${text}`).join("");
@@ -84,4 +81,4 @@ export function pathText(parameter: Styled, value: unknown): string {
 }
 
 export const headerText = ({ style, explode }: Styled, value: unknown): string =>
-  style === "json" ? JSON.stringify(value) : pieces(value, explode, asItIs).join(DELIMITERS[style] ?? ",");
+  style === "json" ? requestJson(value) : pieces(value, explode, asItIs).join(DELIMITERS[style] ?? ",");

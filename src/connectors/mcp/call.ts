@@ -1,6 +1,7 @@
-import { asObject, isLargeInteger, type JsonObject } from "../../platform/json.ts";
+import { asObject, type JsonObject } from "../../platform/json.ts";
+import { isNumber, parseNumbersWith, requestJson } from "../../platform/numbers.ts";
 import type { Definition } from "../connector.ts";
-import { mapLargeIntegers } from "../json-schema.ts";
+import { withIntegersTyped } from "../json-schema.ts";
 import type { ToolRequest } from "../requests.ts";
 import type { Rpc } from "./protocol/wire.ts";
 import type { HeaderMark } from "./tools/header-marks.ts";
@@ -25,10 +26,10 @@ export const renameKeys = (object: JsonObject, names: Record<string, string>): J
 export function prepare({ inputSchema, call }: Definition<ToolCall>, input: JsonObject): ToolRequest {
   const { tool, headers: marks = [], renamed = {} } = call;
   const given = renameKeys(input, renamed);
-  const exact = mapLargeIntegers(input, inputSchema, JSON.rawJSON);
+  const exact = withIntegersTyped(input, inputSchema);
   const headers = marks.flatMap(({ path, name }) => {
     const value = path.reduce<unknown>((node, key) => asObject(node)[key], given);
-    return ["string", "number", "boolean"].includes(typeof value)
+    return isNumber(value) || ["string", "boolean"].includes(typeof value)
       ? [[`mcp-param-${name.toLowerCase()}`, String(value)]]
       : [];
   });
@@ -36,15 +37,12 @@ export function prepare({ inputSchema, call }: Definition<ToolCall>, input: Json
     tool,
     arguments: given,
     ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
-    ...(exact !== input && { argumentsJson: JSON.stringify(renameKeys(exact, renamed)) }),
+    ...(exact !== input && { argumentsJson: requestJson(renameKeys(exact, renamed)) }),
   };
 }
 
-const keepDigits = (_key: string, value: unknown, context?: { source?: string }) =>
-  typeof value === "number" && context?.source && isLargeInteger(context.source) ? JSON.rawJSON(context.source) : value;
-
 export const rpcOf = ({ tool, arguments: given, headers, argumentsJson }: ToolRequest): Rpc => ({
   method: "tools/call",
-  params: { name: tool, arguments: argumentsJson ? JSON.parse(argumentsJson, keepDigits) : given },
+  params: { name: tool, arguments: argumentsJson ? parseNumbersWith(argumentsJson, JSON.rawJSON) : given },
   headers: { ...headers, "mcp-name": tool },
 });

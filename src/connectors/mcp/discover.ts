@@ -1,6 +1,7 @@
 import { CountersignError } from "../../platform/errors.ts";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { megabytes } from "../../platform/limits.ts";
+import { withoutLongNumbers } from "../../platform/numbers.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import type { Listing, Target } from "../connector.ts";
 import { fault } from "./protocol/faults.ts";
@@ -38,7 +39,7 @@ export async function discover(target: Target): Promise<Listing> {
 
   const tools = new Map<string, JsonObject>();
   let nameless = 0;
-  for (const tool of found.map((given) => asObject(target.redact.value(given)))) {
+  for (const tool of found.map((given) => asObject(target.redact.value(withoutLongNumbers(given))))) {
     if (typeof tool.name !== "string" || !tool.name) nameless++;
     else if (!tools.has(tool.name)) tools.set(tool.name, tool);
   }

@@ -2,6 +2,7 @@
 
 import { invalidInput } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
+import { requestJson } from "../../platform/numbers.ts";
 import type { Definition } from "../connector.ts";
 import { GATE_INPUTS } from "../gate-inputs.ts";
 import type { SqlRequest } from "../requests.ts";
@@ -32,7 +33,7 @@ export const RESERVED_NAMES = [...GATE_INPUTS, "__proto__"];
 
 function bound(value: unknown, { name, json }: Parameter): unknown {
   if (value === null) return null;
-  if (json === "value" || isObject(value)) return JSON.stringify(value);
+  if (json === "value" || isObject(value)) return requestJson(value);
   if (Array.isArray(value)) return value.map((item) => bound(item, { name, json: json && "value" }));
   if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed()))
     throw invalidInput([{ path: name, message: "holds a NUL or half a character, which PostgreSQL cannot take" }]);

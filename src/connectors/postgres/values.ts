@@ -1,6 +1,6 @@
 // Values arrive whole. Nothing passes through a double that would not survive it, or through this host's time zone.
 import { types as driverTypes } from "pg";
-import { isLargeInteger, parseJson } from "../../platform/json.ts";
+import { parseJson } from "../../platform/json.ts";
 import { isJson, type SqlType } from "./types.ts";
 
 const TEXT_ARRAY: number = 1009;
@@ -15,19 +15,6 @@ export function jsonTypesOf(type: SqlType): string[] {
   if (type.item) return ["array"];
   if (type.name === "bool") return ["boolean"];
   return [NUMBERS.has(type.name) ? "number" : "string"];
-}
-
-const significantDigits = (number: string) => /[1-9](?:\d*[1-9])?/.exec(number.replace(/e.*|\./gi, ""))?.[0];
-
-/** As `parseJson`, and a decimal that a double would round also becomes a string. */
-function exactJson(text: string, maxDepth: number): unknown {
-  const value = parseJson(text, maxDepth);
-  if (!/[\d.]{16}|\d[eE]/.test(text)) return value;
-  return JSON.parse(text, (_key, parsed: unknown, context?: { source?: string }) => {
-    if (typeof parsed !== "number") return parsed;
-    const source = context?.source ?? "";
-    return isLargeInteger(source) || significantDigits(source) !== significantDigits(String(parsed)) ? source : parsed;
-  });
 }
 
 const withT = (text: string) => text.replace(" ", "T");
@@ -51,7 +38,7 @@ export function readerOf(type: SqlType, maxDepth: number): (text: string) => unk
     };
     return (text) => read(splitArray(text));
   }
-  if (isJson(type)) return (text) => exactJson(text, maxDepth);
+  if (isJson(type)) return (text) => parseJson(text, maxDepth);
   // JSON has no number for NaN or Infinity, and would turn them into null.
   if (NUMBERS.has(type.name)) return (text) => (Number.isFinite(Number(text)) ? Number(text) : text);
   if (type.name === "bool") return (text) => text === "t";

@@ -1,3 +1,4 @@
+import { hasMembers } from "../../platform/numbers.ts";
 import { Ledger, positionsOf, type Reads } from "./ledger.ts";
 import type { Built, Composite, KeyOf, Lineage, Place, Sketch, Where } from "./lineage.ts";
 import { ELEMENT, LENGTH, stepOf } from "./lineage.ts";
@@ -32,7 +33,7 @@ export function lineageOfScript(script: Script, keyOf: KeyOf): Lineage {
   function consume(value: unknown, where: Where): Reads {
     if (typeof value === "string")
       return placesIn(value, where).reduce((reads, place) => reads | ledger.read(place, "whole", where), 0n);
-    if (typeof value !== "object" || value === null) return 0n;
+    if (!hasMembers(value)) return 0n;
     return Object.values(value).reduce<Reads>((reads, item) => reads | consume(item, where), 0n);
   }
 
@@ -41,7 +42,7 @@ export function lineageOfScript(script: Script, keyOf: KeyOf): Lineage {
     function build(value: unknown): Built {
       if (typeof value === "string")
         return ONE_BINDING.test(value) ? { is: placesIn(value, where) } : { from: positionsOf(consume(value, where)) };
-      if (typeof value !== "object" || value === null) return {};
+      if (!hasMembers(value)) return {};
       const fields = Object.entries(value).map(([key, item]) => ({ key, value: build(item) }));
       return { objects: [objects.push({ fields }) - 1] };
     }

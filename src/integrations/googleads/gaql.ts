@@ -1,10 +1,10 @@
 // The query language has no bound parameters, so every value enters a query through this file, and stays a value.
 import { z } from "zod";
 import { invalidInput } from "../../platform/errors.ts";
-import { text } from "../../platform/input.ts";
+import { jsonNumber, text } from "../../platform/input.ts";
 
 export const queryText = text(2000).regex(/^[^\r\n]*$/, "must not hold a line break");
-const scalar = z.union([queryText, z.number(), z.boolean()]);
+const scalar = z.union([queryText, jsonNumber, z.boolean()]);
 export const queryValue = z.union([scalar, z.array(scalar).min(1)]);
 type Value = z.infer<typeof queryValue>;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { text } from "../../platform/input.ts";
+import { jsonNumber, text } from "../../platform/input.ts";
 import { valueAt } from "../../platform/json.ts";
 import { QUERY_LENGTH, REPORT_ROWS } from "../google/limits.ts";
 import { fetchAccount } from "./accounts.ts";
@@ -31,12 +31,14 @@ const LEVELS = {
 } as const;
 
 const METRICS = ["impressions", "clicks", "cost_micros", "conversions", "conversions_value"];
+/** Google keeps these as doubles, however many digits it prints. */
+const estimate = jsonNumber.transform(Number).default(0);
 const metrics = z.object({
   impressions: int64.default("0"),
   clicks: int64.default("0"),
   costMicros: int64.default("0"),
-  conversions: z.number().default(0),
-  conversionsValue: z.number().default(0),
+  conversions: estimate,
+  conversionsValue: estimate,
 });
 
 function textAt(row: unknown, field: string): string | null {
@@ -100,7 +102,6 @@ export const report = read({
         clicks: Number(found.clicks),
         cost: amountOf(found.costMicros),
         conversions: found.conversions,
-        // Google itself keeps this estimate as a float.
         conversionsValue: found.conversionsValue.toFixed(2),
       };
     });

@@ -2,11 +2,12 @@
 // refuses for itself when it lacks a field. Reading a record a second time changes nothing.
 import { z } from "zod";
 import { asObject, isObject } from "../../platform/json.ts";
+import { isNumber } from "../../platform/numbers.ts";
 import { decimalOf, unitsOf } from "../money.ts";
 import { dayOf } from "./days.ts";
 import { amountOf, divided } from "./values.ts";
 
-const textOf = (value: unknown) => (typeof value === "number" ? String(value) : value === "" ? null : (value ?? null));
+const textOf = (value: unknown) => (isNumber(value) ? String(value) : value === "" ? null : (value ?? null));
 const id = z.preprocess(textOf, z.string());
 const words = z.preprocess(textOf, z.string().nullable());
 const day = z.preprocess(dayOf, z.string().nullable());

@@ -1,7 +1,7 @@
 // The general request. A barred route is refused however it is spelled, and an allowed one goes only if spelled exactly.
 import { z } from "zod";
 import { CountersignError, invalidInput } from "../../platform/errors.ts";
-import { jsonObject, text } from "../../platform/input.ts";
+import { jsonNumber, jsonObject, text } from "../../platform/input.ts";
 import { asObject, isObject, mapValues } from "../../platform/json.ts";
 import { refuse } from "../method.ts";
 import type { Answer } from "../provider.ts";
@@ -19,7 +19,7 @@ const input = z.strictObject({
   path: text(500)
     .transform((path) => path.replace(/^\/?/, "/"))
     .describe("Such as /Part/12"),
-  query: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+  query: z.record(z.string(), z.union([z.string(), jsonNumber, z.boolean()])).optional(),
   body: jsonObject.optional().describe("Sent as JSON"),
 });
 type Input = z.output<typeof input>;

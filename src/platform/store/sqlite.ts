@@ -2,12 +2,13 @@
 // transaction is on disk.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { type Dialect, SqliteAdapter, SqliteDialect, SqliteDriver, type SqliteStatement } from "kysely";
+import { parseExact } from "../numbers.ts";
 
 const CACHED_STATEMENTS = 500;
 
 const decoders: Record<string, (stored: unknown) => unknown> = {
   boolean: (stored) => stored === 1,
-  json_text: (stored) => JSON.parse(String(stored)),
+  json_text: (stored) => parseExact(String(stored)),
 };
 
 function bindable(value: unknown): SQLInputValue {

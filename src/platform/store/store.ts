@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { CamelCasePlugin, type ColumnType, type Dialect, Kysely, PostgresDialect } from "kysely";
 import { CountersignError, messageOf } from "../errors.ts";
 import { logger } from "../logger.ts";
+import { parseExact } from "../numbers.ts";
 import { migrate, schemaOf } from "./migrate.ts";
 import { sqliteDialect } from "./sqlite.ts";
 
@@ -40,6 +41,7 @@ async function postgresDialect(connectionString: string): Promise<Dialect> {
   // Times, counts and row numbers are all far below 2^53.
   const parsers = new TypeOverrides();
   parsers.setTypeParser(types.builtins.INT8, Number);
+  parsers.setTypeParser(types.builtins.JSON, parseExact);
   const pool = new Pool({ connectionString, types: parsers, connectionTimeoutMillis: 10_000 });
   // A lost connection fails the query that used it; unheard, its event would also end the process.
   pool.on("error", () => {});

@@ -1,6 +1,7 @@
 // `{{stage.path}}` in a script. What is put in is never searched for bindings again, so a system's text stays text.
 import { CountersignError } from "../../platform/errors.ts";
 import { isObject, type JsonObject, mapValues, valueAt } from "../../platform/json.ts";
+import { hasMembers, isNumber } from "../../platform/numbers.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 
 const BINDING = /\{\{([^{}]*)\}\}/g;
@@ -21,7 +22,7 @@ function bindingOf(written: string): Binding {
 export function bindingsIn(template: unknown): Binding[] {
   if (typeof template === "string")
     return [...template.matchAll(BINDING)].map(([, written = ""]) => bindingOf(written));
-  return typeof template === "object" && template !== null ? Object.values(template).flatMap(bindingsIn) : [];
+  return hasMembers(template) ? Object.values(template).flatMap(bindingsIn) : [];
 }
 
 function lookUp(written: string, scope: JsonObject): unknown {
@@ -51,7 +52,7 @@ export function bind(template: unknown, scope: JsonObject): unknown {
 export const bindText = (template: string, scope: JsonObject): string =>
   template.replace(BINDING, (_whole, written: string) => {
     const value = lookUp(written, scope);
-    return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
+    return typeof value === "string" || isNumber(value) ? String(value) : (JSON.stringify(value) ?? "");
   });
 
 /** False, null, 0, empty text, an empty list and nothing at all are a no. */

@@ -4,6 +4,7 @@ import { unescape as percentDecode } from "node:querystring";
 import type { z } from "zod";
 import { isObject, type JsonObject, mapValues, parseJson } from "../../../platform/json.ts";
 import { defaultLimits } from "../../../platform/limits.ts";
+import { withoutLongNumbers } from "../../../platform/numbers.ts";
 import type { authoredSchema } from "../authored.ts";
 import { isJsonMediaType } from "../call.ts";
 import { operationName } from "../description/names.ts";
@@ -29,7 +30,7 @@ const fieldsOf = (pairs: Iterable<[string, string]>) =>
 
 function jsonIn(data: string): unknown {
   try {
-    return parseJson(data, defaultLimits.jsonDepth);
+    return withoutLongNumbers(parseJson(data, defaultLimits.jsonDepth));
   } catch {
     return undefined;
   }

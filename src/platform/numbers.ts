@@ -1,0 +1,155 @@
+// A number keeps its digits. A JSON number that a double would round is carried as a LongNumber, and every other one
+// is a plain number. The console uses this file too, so it imports nothing.
+
+/** Whether this text is an integer beyond 2^53. */
+export const isLargeInteger = (text: string): boolean =>
+  /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
+
+/** A number with more digits than a double holds. `String` gives its digits, and `Number` the nearest double. */
+export class LongNumber {
+  /** As JSON spelled it. */
+  readonly digits: string;
+
+  constructor(digits: string) {
+    this.digits = digits;
+  }
+
+  toString(): string {
+    return this.digits;
+  }
+
+  /** A decimal stays a JSON number. An integer beyond 2^53 comes out as a string, since a rounded id names another record. */
+  toJSON(): unknown {
+    return isLargeInteger(this.digits) ? this.digits : JSON.rawJSON(this.digits);
+  }
+}
+
+export type JsonNumber = number | LongNumber;
+
+export const isNumber = (value: unknown): value is JsonNumber =>
+  typeof value === "number" || value instanceof LongNumber;
+
+/** Whether a value is a list or an object. To `typeof`, a LongNumber is an object too. */
+export const hasMembers = (value: unknown): value is object =>
+  typeof value === "object" && value !== null && !(value instanceof LongNumber);
+
+/** A decimal as sign × 0.`digits` × 10^`exponent`, without zeros at either end of the digits. */
+export function partsOf(decimal: JsonNumber | string): { sign: number; digits: string; exponent: number } {
+  const [, minus, whole = "", fraction = "", power = 0] =
+    /^(-?)(\d*)\.?(\d*)(?:e([+-]?\d+))?$/i.exec(String(decimal)) ?? [];
+  const { 0: digits = "", index = 0 } = /[1-9](?:\d*[1-9])?/.exec(whole + fraction) ?? {};
+  if (digits === "") return { sign: 0, digits, exponent: 0 };
+  return { sign: minus ? -1 : 1, digits, exponent: whole.length - index + Number(power) };
+}
+
+/** Compares two finite decimals exactly, and gives -1, 0 or 1. */
+export function compareNumbers(first: JsonNumber | string, second: JsonNumber | string): number {
+  const [a, b] = [partsOf(first), partsOf(second)];
+  if (a.sign !== b.sign) return Math.sign(a.sign - b.sign);
+  if (a.exponent !== b.exponent) return a.sign * Math.sign(a.exponent - b.exponent);
+  if (a.digits === b.digits) return 0;
+  return a.digits < b.digits ? -a.sign : a.sign;
+}
+
+/** Every decimal of up to this many digits survives a double. */
+export const SAFE_DIGITS = 15;
+
+/** The pattern is written out, because V8 then skips through text: it is twelve times as fast as with `{16}`. */
+export const LONG_DIGITS = "[\\d.]".repeat(SAFE_DIGITS + 1);
+const longDigits = new RegExp(LONG_DIGITS);
+
+/** The value of a JSON number. One that is beyond every double, such as 1e400, stays text. */
+export function numberFrom(source: string): JsonNumber | string {
+  const nearest = Number(source);
+  if (!Number.isFinite(nearest)) return source;
+  if (!longDigits.test(source)) return nearest;
+  const digits = source.replace(/e0$/, "");
+  if (isLargeInteger(digits)) return new LongNumber(digits);
+  const printed = String(nearest);
+  // 10000000000000000.00 survives a double, but would be written as an integer beyond 2^53.
+  const survives = printed === source || (compareNumbers(source, printed) === 0 && !isLargeInteger(printed));
+  return survives ? nearest : new LongNumber(digits);
+}
+
+/** Each numeral of more than 15 digits in a text, without its sign, and where it starts. */
+export function* longNumeralsIn(text: string): Generator<{ numeral: string; index: number }> {
+  const finder = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
+  for (let found = finder.exec(text); found; found = finder.exec(text)) yield { numeral: found[0], index: found.index };
+}
+
+/** False only if JSON text holds no long number. A long id in quotes does not count, and nor does 0.30000000000000004. */
+export function mayHoldLongNumber(json: string): boolean {
+  if (!longDigits.test(json)) return false;
+  for (const { numeral, index } of longNumeralsIn(json))
+    if (/^[\s:,[-]?$/.test(json.charAt(index - 1)) && typeof numberFrom(numeral) !== "number") return true;
+  return false;
+}
+
+/** Parses JSON, and gives `read` the text of each number. It is several times slower than `JSON.parse`. */
+export const parseNumbersWith = (json: string, read: (source: string) => unknown) =>
+  JSON.parse(json, (_key, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" && context?.source ? read(context.source) : value,
+  );
+
+/** `JSON.parse` for text that Countersign wrote. The value gives the same JSON again, and so the same digest. */
+export const parseExact = (json: string) =>
+  mayHoldLongNumber(json)
+    ? parseNumbersWith(json, (source) => (String(Number(source)) === source ? Number(source) : numberFrom(source)))
+    : JSON.parse(json);
+
+export const holdsLongNumber = (value: unknown): boolean =>
+  hasMembers(value) ? Object.values(value).some(holdsLongNumber) : value instanceof LongNumber;
+
+/** A copy of a JSON value in which each long number is replaced. */
+export function mapLongNumbers(value: unknown, replace: (long: LongNumber) => unknown): unknown {
+  if (!hasMembers(value)) return value instanceof LongNumber ? replace(value) : value;
+  if (Array.isArray(value)) return value.map((item) => mapLongNumbers(item, replace));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapLongNumbers(child, replace)]));
+}
+
+/** Integers beyond 2^53 become strings, as they do in an answer. */
+export const withIntegersAsText = (value: unknown): unknown =>
+  holdsLongNumber(value) ? mapLongNumbers(value, (long) => (isLargeInteger(long.digits) ? long.digits : long)) : value;
+
+/** For what describes data and is not data, such as a schema: decimals are rounded, and large integers are strings. */
+export const withoutLongNumbers = (value: unknown): unknown =>
+  mapLongNumbers(value, ({ digits }) => (isLargeInteger(digits) ? digits : Number(digits)));
+
+/** `JSON.stringify`, with the text of each long number given by `spell`. */
+export function stringifyWith(value: unknown, spell: (long: LongNumber) => string): string {
+  const json = JSON.stringify(value);
+  if (!longDigits.test(json)) return json;
+  return JSON.stringify(value, function (this: Record<string, unknown>, key, converted: unknown) {
+    const original = this[key];
+    return original instanceof LongNumber ? JSON.rawJSON(spell(original)) : converted;
+  });
+}
+
+/** JSON for a request: an integer beyond 2^53 that came as a number is sent on as a number. */
+export const requestJson = (value: unknown): string => stringifyWith(value, String);
+
+/**
+ * JSON from which `parseExact` gives back every long number. A large integer is marked with "e0", since without a mark
+ * 100000000000000000000 could also be the double 1e20.
+ */
+export const storedJson = (value: unknown): string =>
+  stringifyWith(value, ({ digits }) => (isLargeInteger(digits) ? `${digits}e0` : digits));
+
+/** The next double away from zero, or with -1 towards it. */
+export function adjacentDouble(double: number, step: 1 | -1): number {
+  const bytes = new DataView(new ArrayBuffer(8));
+  bytes.setFloat64(0, double);
+  bytes.setBigUint64(0, bytes.getBigUint64(0) + BigInt(step));
+  return bytes.getFloat64(0);
+}
+
+/**
+ * The nearest double that is on the right side of every number of up to 15 digits. So 500.00000000000000001 does not
+ * become 500, but the double after it.
+ */
+export function doubleFor(long: LongNumber): number {
+  const nearest = Number(long);
+  const side = compareNumbers(long, nearest);
+  if (side === 0 || partsOf(nearest).digits.length > SAFE_DIGITS) return nearest;
+  return adjacentDouble(nearest, side === partsOf(long).sign ? 1 : -1);
+}
