@@ -12,8 +12,10 @@ export const termsSchema = z.strictObject({
   rateLimit: rateLimitSchema.optional(),
 });
 
+export type Terms = z.infer<typeof termsSchema>;
+
 /** Names its connection by id, so a renamed connection keeps its grants and a new one of the same name gets none. */
-export interface Grant extends z.infer<typeof termsSchema> {
+export interface Grant extends Terms {
   connectionId: string;
   operation: string;
 }

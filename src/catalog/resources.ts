@@ -1,4 +1,5 @@
 // Agents, functions and scripts. Saving makes a new immutable version, and one version is live.
+// Edits start from the draft if there is one, and otherwise from the live version, so a roll-back holds for later edits.
 import { insertOrganization } from "../identity/organizations.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -15,7 +16,16 @@ export interface Resource<Kind extends ResourceKind = ResourceKind> {
   name: string;
   latestVersion: number;
   liveVersion: number | null;
+  /** The oldest of the saved versions that wait to go live. They run up to `latestVersion`. Null when there is no draft. */
+  firstDraft: number | null;
 }
+
+export const draftOf = ({ firstDraft, latestVersion }: Resource): number | null =>
+  firstDraft === null ? null : latestVersion;
+
+/** The version that the next edit starts from. */
+export const currentVersionOf = (resource: Resource): number =>
+  draftOf(resource) ?? resource.liveVersion ?? resource.latestVersion;
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -56,11 +66,12 @@ export async function saveVersion(
 ): Promise<Resource> {
   const resource = await tx
     .insertInto("resources")
-    .values({ id: newId("res"), orgId, kind: body.kind, name, latestVersion: 1 })
+    .values({ id: newId("res"), orgId, kind: body.kind, name, latestVersion: 1, firstDraft: 1 })
     .onConflict((conflict) =>
-      conflict
-        .columns(["orgId", "kind", "name"])
-        .doUpdateSet((row) => ({ latestVersion: row("resources.latestVersion", "+", 1) })),
+      conflict.columns(["orgId", "kind", "name"]).doUpdateSet((row) => ({
+        latestVersion: row("resources.latestVersion", "+", 1),
+        firstDraft: row.fn.coalesce("resources.firstDraft", row("resources.latestVersion", "+", 1)),
+      })),
     )
     .returningAll()
     .executeTakeFirstOrThrow();
@@ -93,7 +104,7 @@ export async function versionsBefore<Kind extends ResourceKind>(
 export async function getVersion<Kind extends ResourceKind>(
   db: Db,
   resource: Resource<Kind>,
-  version = resource.latestVersion,
+  version = currentVersionOf(resource),
 ): Promise<Version<Kind>> {
   const { name, latestVersion } = resource;
   const [found] = version > latestVersion ? [] : await versionsBefore(db, resource, version + 1, 1);
@@ -102,8 +113,18 @@ export async function getVersion<Kind extends ResourceKind>(
   return found;
 }
 
-export async function makeLive(tx: Db, { id }: Resource, version: number): Promise<void> {
-  await tx.updateTable("resources").set({ liveVersion: version }).where("id", "=", id).execute();
+/** A draft outlives the activation of a version that it was built on. Any other activation sets the draft aside. */
+export const keepsDraft = ({ firstDraft, latestVersion, liveVersion }: Resource, version: number): boolean =>
+  firstDraft !== null && version < latestVersion && (version >= firstDraft || version === liveVersion);
+
+export async function makeLive(tx: Db, resource: Resource, version: number): Promise<void> {
+  const firstDraft = keepsDraft(resource, version) ? Math.max(version + 1, resource.firstDraft ?? 0) : null;
+  await tx.updateTable("resources").set({ liveVersion: version, firstDraft }).where("id", "=", resource.id).execute();
+}
+
+/** The draft's versions stay in the list of versions. */
+export async function discardDraft(tx: Db, { id }: Resource): Promise<void> {
+  await tx.updateTable("resources").set({ firstDraft: null }).where("id", "=", id).execute();
 }
 
 export async function recordTest(tx: Db, { resourceId, version }: Version, lastTest: LastTest): Promise<void> {

@@ -145,3 +145,11 @@ export const referenceOf = (snapshot: Snapshot, { connectionId, operation }: Gra
   `${snapshot.connectionsById.get(connectionId)?.name ?? snapshot.archived.get(connectionId) ?? connectionId}.${operation}`;
 
 export const liveOf = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> => snapshot[`${kind}s`];
+
+/** The configuration as it would be if this version were live. */
+export const withLive = (snapshot: Snapshot, version: Version): Snapshot => ({
+  ...snapshot,
+  ...(isOfKind(version, "agent") && { agents: new Map(snapshot.agents).set(version.name, version) }),
+  ...(isOfKind(version, "function") && { functions: new Map(snapshot.functions).set(version.name, version) }),
+  ...(isOfKind(version, "script") && { scripts: new Map(snapshot.scripts).set(version.name, version) }),
+});

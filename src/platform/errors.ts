@@ -18,6 +18,7 @@ export const statusByCode = {
   digest_mismatch: 409,
   repeat_required: 409,
   target_changed: 409,
+  edit_conflict: 409,
   operation_id_conflict: 409,
   invalid_state: 409,
   limit_exceeded: 413,

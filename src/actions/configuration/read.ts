@@ -25,7 +25,7 @@ export const get = orgAction({
     const held = new Set<string>();
     const drafts: Export["drafts"] = [];
 
-    async function newest<Kind extends ResourceKind>(kind: Kind) {
+    async function current<Kind extends ResourceKind>(kind: Kind) {
       const versions = await Array.fromAsync((await listResources(db, org.id, kind)).sort(byName), async (resource) => {
         const version = await getVersion(db, resource);
         for (const grant of version.body.grants) held.add(grantKey(grant));
@@ -36,12 +36,12 @@ export const get = orgAction({
       return versions.filter((version) => isOfKind(version, kind));
     }
 
-    const functions = (await newest("function")).map(({ name, body: { source, tests } }) => ({ name, source, tests }));
-    const scripts = (await newest("script")).map(({ name, body }) => {
+    const functions = (await current("function")).map(({ name, body: { source, tests } }) => ({ name, source, tests }));
+    const scripts = (await current("script")).map(({ name, body }) => {
       const { description, stages, output, tests } = scriptView(snapshot, body);
       return { name, description, stages, output, tests };
     });
-    const agents = (await newest("agent")).map(({ name, body: { instructions, script, grants } }) => ({
+    const agents = (await current("agent")).map(({ name, body: { instructions, script, grants } }) => ({
       name,
       instructions,
       resources: grants.map((grant) => writtenOf(snapshot, grant)),

@@ -2,10 +2,9 @@ import { z } from "zod";
 import { findResource } from "../../catalog/resources.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { identifier, text } from "../../platform/input.ts";
-import { inResource } from "../schemas.ts";
 import { grantsFrom, resourcesSchema } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-import { save, saveAction } from "./save.ts";
+import { inSave, save, saveAction } from "./save.ts";
 
 export const agentFields = z.strictObject({
   instructions: text(100_000).default(""),
@@ -20,9 +19,9 @@ export const agents = {
     (_snapshot, body) => body,
   ),
   save: saveAction("agent")
-    .input(inResource.extend(agentFields.shape))
-    .handler(({ context, input: { name, instructions, resources, script = null } }) =>
-      save(context, name, async (lookup) => {
+    .input(inSave.extend(agentFields.shape))
+    .handler(({ context, input: { instructions, resources, script = null, ...target } }) =>
+      save(context, target, async (lookup) => {
         if (script !== null && !(await findResource(lookup.db, context.org.id, "script", script)))
           throw invalidInput([{ path: "script", message: `${script} does not exist. Save the script first` }]);
         return {

@@ -12,10 +12,9 @@ import { everythingIn, namespaceOf } from "../../runs/holdings.ts";
 import { isBuiltIn } from "../../sandbox/protocol.ts";
 import type { Named } from "../../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../../sandbox/source/notes.ts";
-import { inResource } from "../schemas.ts";
 import { findGrant, keysOf, type Lookup } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-import { save, saveAction, testsSchema } from "./save.ts";
+import { inSave, save, saveAction, testsSchema } from "./save.ts";
 
 const TOLD = 10;
 
@@ -68,12 +67,12 @@ const viewSchema = z.object({
 export const functions = {
   ...lifecycleOf("function", viewSchema, (_snapshot, body) => body),
   save: saveAction("function")
-    .input(inResource.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
-    .handler(({ context, input: { name, source, tests } }) =>
-      save(context, name, async (lookup) => {
+    .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
+    .handler(({ context, input: { source, tests, ...target } }) =>
+      save(context, target, async (lookup) => {
         requireShortCode(source, context.gate);
         const { named, computed, ...entry } = (await import("../../sandbox/source/read.ts")).readSource(source);
-        const calls = await callsOf(lookup, name, named);
+        const calls = await callsOf(lookup, target.name, named);
         const grants = [...byKey(Object.values(calls)).values()];
         const keyOf = keysOf(lookup.snapshot, grants);
         const lineage = (await import("../../impact/lineage/of-function.ts")).lineageOfFunction(source, (reference) => {

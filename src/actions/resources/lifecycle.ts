@@ -3,6 +3,8 @@
 import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import {
+  discardDraft,
+  draftOf,
   getResource,
   getVersion,
   listResources,
@@ -15,6 +17,7 @@ import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { statusOf, verdictOf, verdictSchema } from "../../impact/verdicts.ts";
+import { CountersignError } from "../../platform/errors.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { toRunFirst, untested } from "../../runs/go-live.ts";
@@ -22,10 +25,19 @@ import { testResultSchema, testVersion } from "../../runs/testing.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
-import { changeOf, holderChangeSchema, holderChanges, versionSchema, versionView } from "./view.ts";
+import { activationSchema, previewActivation } from "./activation.ts";
+import { beyondOwnTerms } from "./limit-changes.ts";
+import { changeOf, versionSchema, versionView } from "./view.ts";
 
-const inVersion = inResource.extend({ version: wholeNumber.optional().describe("The newest, unless given") });
-const standing = z.object({ name: z.string(), liveVersion: z.number().nullable(), latestVersion: z.number() });
+const inVersion = inResource.extend({
+  version: wholeNumber.optional().describe("Unless given, the draft, or the live version if there is no draft"),
+});
+const standing = z.object({
+  name: z.string(),
+  liveVersion: z.number().nullable(),
+  latestVersion: z.number(),
+  draftVersion: z.number().nullable().describe("The saved version that waits to go live, if any"),
+});
 const rowSchema = standing
   .extend({ liveResourceCount: z.number(), description: z.string(), status: verdictSchema.shape.status })
   .partial()
@@ -74,6 +86,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
           return may(context.org.role, "inspect")
             ? {
                 ...resource,
+                draftVersion: draftOf(resource),
                 description,
                 status: live && statusOf(snapshot, live),
                 liveResourceCount: body?.grants.length ?? 0,
@@ -87,7 +100,12 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .input(inVersion)
       .output(
         z.intersection(
-          standing.extend({ verdict: verdictSchema.optional().describe("Of the live version") }),
+          standing.extend({
+            verdict: verdictSchema.optional().describe("Of the live version"),
+            beyondOwnTerms: z
+              .array(z.object({ resource: z.string(), message: z.string() }))
+              .describe("Where a stage or a function holds more than an agent's own terms allow"),
+          }),
           wholeSchema,
         ),
       )
@@ -95,7 +113,13 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         const { resource, version } = await find(context, input);
         const snapshot = await snapshotOf(context);
         const live = liveOf(snapshot, kind).get(resource.name);
-        return { ...resource, ...wholeView(snapshot, resource, version), verdict: live && verdictOf(snapshot, live) };
+        return {
+          ...resource,
+          draftVersion: draftOf(resource),
+          ...wholeView(snapshot, resource, version),
+          verdict: live && verdictOf(snapshot, live),
+          beyondOwnTerms: beyondOwnTerms(snapshot, version),
+        };
       }),
 
     versions: reading("/versions", `List the ${kind}'s versions, newest first`)
@@ -138,17 +162,10 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
 
     activation: reading("/activation", "Show what making a version live would change, and what must be run first")
       .input(inVersion)
-      .output(
-        z.object({
-          version: z.number(),
-          changes: z.array(holderChangeSchema),
-          toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
-        }),
-      )
+      .output(activationSchema)
       .handler(async ({ context, input }) => {
-        const [{ version }, snapshot] = [await find(context, input), await snapshotOf(context)];
-        const toRun = await toRunFirst(context.gate.store.db, snapshot, version);
-        return { version: version.version, changes: holderChanges(snapshot, version), toRun };
+        const { resource, version } = await find(context, input);
+        return previewActivation(context.gate, await snapshotOf(context), resource, version);
       }),
 
     activate: personOrgAction({
@@ -157,17 +174,62 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       summary: `Make a version of the ${kind} live`,
       ability: "configure",
     })
-      .input(inResource.extend({ version: wholeNumber }))
+      .input(
+        inResource.extend({
+          version: wholeNumber,
+          replaces: wholeNumber
+            .nullable()
+            .optional()
+            .describe("The live version that you saw, or null for none. If another is live now, nothing changes."),
+        }),
+      )
       .output(z.object({ version: z.number(), gains: z.array(z.string()), loses: z.array(z.string()) }))
       .handler(({ context, input }) =>
         change(context, async (tx, log, current) => {
           const [{ resource, version }, snapshot] = [await find(context, input, tx), await current()];
+          const { liveVersion } = resource;
+          if (input.replaces !== undefined && input.replaces !== liveVersion && version.version !== liveVersion)
+            throw new CountersignError(
+              "edit_conflict",
+              `Version ${liveVersion} of ${resource.name} went live after you looked, so nothing was changed. Check again what version ${version.version} would change.`,
+            );
           const toRun = await toRunFirst(tx, snapshot, version);
           if (toRun.length > 0) throw untested(version, toRun);
           const changed = { version: version.version, ...changeOf(snapshot, version) };
           await makeLive(tx, resource, version.version);
           await log(`${kind}.activate`, resource.name, changed);
           return changed;
+        }),
+      ),
+
+    discard: orgAction({
+      method: "POST",
+      path: `${path}/discard`,
+      summary: `Discard the ${kind}'s draft, so that edits start from the live version again`,
+      ability: "configure",
+      tokens: ["admin"],
+    })
+      .input(inResource.extend({ version: wholeNumber.optional().describe("The draft that you saw") }))
+      .output(z.object({ version: z.number().describe("The live version") }))
+      .handler(({ context, input }) =>
+        change(context, async (tx, log) => {
+          const resource = await getResource(tx, context.org.id, kind, input.name);
+          const { name, liveVersion } = resource;
+          const draft = draftOf(resource);
+          if (liveVersion === null)
+            throw new CountersignError(
+              "invalid_state",
+              `${name} has never been live, so there is no version to go back to. Its draft has no effect.`,
+            );
+          if (draft === null) return { version: liveVersion };
+          if (input.version !== undefined && input.version !== draft)
+            throw new CountersignError(
+              "edit_conflict",
+              `The draft of ${name} is now version ${draft}, so nothing was discarded. Look at that version first.`,
+            );
+          await discardDraft(tx, resource);
+          await log(`${kind}.discard`, name, { version: draft });
+          return { version: liveVersion };
         }),
       ),
   };

@@ -8,10 +8,10 @@ import { identifier, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { bindingsIn, CONDITION } from "../../runs/scripts/bindings.ts";
-import { inResource, referenceSchema } from "../schemas.ts";
+import { referenceSchema } from "../schemas.ts";
 import { getGrant, grantsFrom, keysOf, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
-import { save, saveAction, testsSchema } from "./save.ts";
+import { inSave, save, saveAction, testsSchema } from "./save.ts";
 
 const MAX_STAGES = 100;
 
@@ -108,9 +108,9 @@ export const scriptFields = z.strictObject({
 export const scripts = {
   ...lifecycleOf("script", viewSchema, scriptView),
   save: saveAction("script")
-    .input(inResource.extend(scriptFields.shape))
-    .handler(({ context, input: { name, description, stages: written, output, tests } }) =>
-      save(context, name, async (lookup) => {
+    .input(inSave.extend(scriptFields.shape))
+    .handler(({ context, input: { description, stages: written, output, tests, ...target } }) =>
+      save(context, target, async (lookup) => {
         checkScript({ stages: written, output });
         const stages = await Array.fromAsync(written, (stage, index) => stageFrom(lookup, stage, `stages.${index}`));
         const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];

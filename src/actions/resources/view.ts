@@ -3,8 +3,8 @@ import { openBreaks } from "../../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
 import type { Resource } from "../../catalog/resources.ts";
-import { liveOf, referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
-import { type Body, isOfKind, type Version } from "../../catalog/versions.ts";
+import { liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
+import type { Body, Version } from "../../catalog/versions.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { verdictOf } from "../../impact/verdicts.ts";
@@ -90,11 +90,7 @@ export const holderChangeSchema = z.object({ holder: z.string(), gains: z.array(
 /** Who gains and loses which operations if this version goes live: the resource itself, and each agent that uses it. */
 export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typeof holderChangeSchema>[] {
   const { name, body } = version;
-  const after = {
-    ...snapshot,
-    ...(isOfKind(version, "function") && { functions: new Map(snapshot.functions).set(name, version) }),
-    ...(isOfKind(version, "script") && { scripts: new Map(snapshot.scripts).set(name, version) }),
-  };
+  const after = withLive(snapshot, version);
   const own = { holder: body.kind === "agent" ? name : `${body.kind}s.${name}`, ...changeOf(snapshot, version) };
   const others = [...(body.kind === "agent" ? [] : snapshot.agents.values())].map((agent) => ({
     holder: agent.name,

@@ -2,10 +2,12 @@
 import { first } from "./0001-first.ts";
 import { writeHistory } from "./0002-write-history.ts";
 import { health } from "./0004-health.ts";
+import { drafts } from "./0005-drafts.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
   "0001-first": first,
   "0002-write-history": writeHistory,
   "0004-health": health,
+  "0005-drafts": drafts,
 };

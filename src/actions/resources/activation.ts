@@ -1,0 +1,63 @@
+// What making a version live would do, worked out before a person says yes to it.
+import { z } from "zod";
+import { draftOf, keepsDraft, type Resource } from "../../catalog/resources.ts";
+import { type Snapshot, withLive } from "../../catalog/snapshot.ts";
+import type { Version } from "../../catalog/versions.ts";
+import type { Gate } from "../../gate/gate.ts";
+import { askAgain } from "../../gate/recheck.ts";
+import { toRunFirst } from "../../runs/go-live.ts";
+import { getWrite, waitingWrites } from "../../writes/queries.ts";
+import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
+import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
+import { holderChangeSchema, holderChanges } from "./view.ts";
+
+const LISTED_WRITES = 50;
+
+const cancelledSchema = receiptSchema
+  .pick({ writeId: true, operation: true, summary: true, sentence: true, requestedBy: true, createdAt: true })
+  .extend({ reason: z.string() });
+
+export const activationSchema = z.object({
+  version: z.number(),
+  liveVersion: z.number().nullable().describe("The version that it would replace"),
+  changes: z.array(holderChangeSchema),
+  limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
+  cancels: z
+    .object({ count: z.number(), writes: z.array(cancelledSchema).describe(`The oldest ${LISTED_WRITES}`) })
+    .describe("The waiting writes that would be cancelled"),
+  setsAsideDraft: z.number().nullable().describe("A draft that edits would no longer start from"),
+  toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
+});
+
+/** Puts the question that cancels a write after a change to the configuration as it would then be. */
+async function writesCancelledIn(gate: Gate, snapshot: Snapshot): Promise<z.infer<typeof activationSchema>["cancels"]> {
+  const { db } = gate.store;
+  const cancelled = [];
+  for (const write of await waitingWrites(db, snapshot.orgId)) {
+    const refusal = await askAgain({ ...gate, tx: db, snapshot }, write);
+    if (refusal) cancelled.push({ id: write.id, reason: refusal.message });
+  }
+  const writes = await Array.fromAsync(cancelled.slice(0, LISTED_WRITES), async ({ id, reason }) => ({
+    ...receiptOf(await getWrite(db, snapshot, id), snapshot, gate),
+    reason,
+  }));
+  return { count: cancelled.length, writes };
+}
+
+export async function previewActivation(
+  gate: Gate,
+  snapshot: Snapshot,
+  resource: Resource,
+  version: Version,
+): Promise<z.input<typeof activationSchema>> {
+  const draft = draftOf(resource);
+  return {
+    version: version.version,
+    liveVersion: resource.liveVersion,
+    changes: holderChanges(snapshot, version),
+    limits: limitChanges(snapshot, version),
+    cancels: await writesCancelledIn(gate, withLive(snapshot, version)),
+    setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
+    toRun: await toRunFirst(gate.store.db, snapshot, version),
+  };
+}
