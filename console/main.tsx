@@ -4,6 +4,7 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { codeOf } from "./api.ts";
 import { router } from "./router.tsx";
+import { ignoreDoublePresses } from "./ui/double-press.ts";
 import "./styles.css";
 
 const queries: QueryClient = new QueryClient({
@@ -23,6 +24,8 @@ const queries: QueryClient = new QueryClient({
   // One change can show on any screen, so every change, and every refused one, refreshes what is on show.
   mutationCache: new MutationCache({ onSettled: () => queries.invalidateQueries() }),
 });
+
+ignoreDoublePresses();
 
 createRoot(document.getElementById("root") ?? document.body).render(
   <StrictMode>

@@ -1,4 +1,4 @@
-// What a person can do with a write in each of its states.
+// What a person can do with a write that has not been sent.
 
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
@@ -7,55 +7,29 @@ import { api, client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
-import { type FormValues, TextArea } from "../ui/fields.tsx";
+import { TextArea } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
+import { WriteLink } from "./write-link.tsx";
 
 export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
   <TextArea label={label} name="reason" className="min-h-20" maxLength={2000} hint="Optional. The agent can read it." />
 );
 
-function Settle({ write: { writeId, request } }: { write: Write }) {
-  const { org } = useOrg();
-  const check = useMutation(api.writes.check.mutationOptions());
-  const settle = (outcome: "sent" | "failed") => (field: FormValues) =>
-    client.writes.settle({ org, writeId, outcome, reason: field("reason") });
-  return (
-    <>
-      {(check.error ?? check.data) && (
-        <div className="w-full">
-          <Notice tone="warn">
-            {check.error?.message ?? "Looking could not tell. That does not mean that it failed."}
-          </Notice>
-        </div>
-      )}
-      {"plan" in request && (
-        <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
-          Look again
-        </Button>
-      )}
-      <Ask label="It took effect" title="Settle as sent?" submit="Settle as sent" run={settle("sent")}>
-        <p>Choose this if you have found it in the system. It cannot be undone.</p>
-        <ReasonField label="What you found" />
-      </Ask>
-      <Ask label="It had no effect" title="Settle as failed?" submit="Settle as failed" run={settle("failed")}>
-        <p>
-          Choose this only if you are sure. A slow system may still be working on it, and a failed write can be approved
-          and sent again.
-        </p>
-        <ReasonField label="What you found" />
-      </Ask>
-    </>
-  );
+interface DecisionProps {
+  write: Write;
+  seenDigest: string;
+  onReadAgain: () => void;
 }
 
-export function Decision({ write }: { write: Write }) {
+export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionProps) {
   const { org } = useOrg();
-  const { writeId, status, barred } = write;
-  // The page refreshes itself. If the request changes under the reader's eyes, their click must not count for the new one.
-  const [digest, setDigest] = useState(write.digest);
-  const approve = useMutation(api.writes.approve.mutationOptions());
-  const requeue = useMutation(api.writes.requeue.mutationOptions({ onSuccess: (again) => setDigest(again.digest) }));
-  const changed = status === "pending" && digest !== write.digest && !requeue.isPending;
+  const { writeId, status, barred, needsRepeat } = write;
+  // The identical writes that were on show when the box was ticked. If another is sent, the box must be ticked again.
+  const [repeatOf, setRepeatOf] = useState<string[]>();
+  const repeated = write.identicalTo?.filter((other) => other.status !== "pending").map((other) => other.writeId) ?? [];
+  const repeat = repeatOf && repeated.every((id) => repeatOf.includes(id));
+  const approve = useMutation(api.writes.approve.mutationOptions({ onSettled: () => setRepeatOf(undefined) }));
+  const changed = status === "pending" && digest !== write.digest;
 
   const signInAgain = barred?.code === "fresh_sign_in_required" && (
     <Link to="/sign-in" search={{ next: location.pathname, again: "1" }} className="button button-primary">
@@ -66,24 +40,38 @@ export function Decision({ write }: { write: Write }) {
 
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3 not-has-[button,[role]]:hidden">
-      <Problem error={approve.error ?? requeue.error} />
+      <Problem error={approve.error} />
       {barred && (
-        <Notice tone="warn" action={signInAgain}>
+        <Notice
+          tone="warn"
+          action={signInAgain || (barred.writeId && <WriteLink writeId={barred.writeId}>See that write</WriteLink>)}
+        >
           {barred.message}
         </Notice>
       )}
       {changed && (
-        <Notice tone="warn" action={<Button onClick={() => setDigest(write.digest)}>I have read it again</Button>}>
+        <Notice tone="warn" action={<Button onClick={onReadAgain}>I have read it again</Button>}>
           This request, or where it goes, changed after you opened the page.
         </Notice>
+      )}
+      {needsRepeat && !barred && (
+        <label className="flex items-start gap-2 py-1 font-medium">
+          <input
+            type="checkbox"
+            className="mt-0.5 size-4 shrink-0"
+            checked={repeat ?? false}
+            onChange={({ target }) => setRepeatOf(target.checked ? repeated : undefined)}
+          />
+          Repeat it: I mean to send this as well as the identical one.
+        </label>
       )}
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
         {(status === "pending" || approve.isPending) && (
           <Button
             look="primary"
-            disabled={Boolean(write.paused ?? barred) || changed}
+            disabled={Boolean(write.paused ?? barred) || changed || (needsRepeat && !repeat)}
             busy={approve.isPending}
-            onClick={() => approve.mutate({ org, writeId, digest })}
+            onClick={() => approve.mutate({ org, writeId, digest, repeat, repeatOf })}
           >
             Approve and send
           </Button>
@@ -114,12 +102,6 @@ export function Decision({ write }: { write: Write }) {
             </p>
             <ReasonField />
           </Ask>
-        )}
-        {status === "unknown" && <Settle write={write} />}
-        {["cancelled", "expired", "failed"].includes(status) && (
-          <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
-            Put back to wait
-          </Button>
         )}
       </div>
     </div>

@@ -2,29 +2,18 @@ import { Link } from "@tanstack/react-router";
 import type { Write } from "../api.ts";
 import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
-import { inWords } from "../ui/badge.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
+import { hasHistory } from "./attempts.tsx";
 import { placeOf, WritesOfRun } from "./origin.tsx";
+import { DecidedBy } from "./signatures.tsx";
 import { askerOf } from "./wording.tsx";
-
-function Signed({ name, by }: { name: string; by: NonNullable<Write["settlement"]> }) {
-  return (
-    <Fact name={name}>
-      {by.name}, <Time at={by.at} exactly />
-      {by.reason && (
-        <p>
-          “<Exact text={by.reason} />”
-        </p>
-      )}
-    </Fact>
-  );
-}
 
 export function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
-  const { requestedBy, request, runId, decision, settlement } = write;
+  const { requestedBy, request, runId, decision } = write;
+  const isShownWithAttempt = hasHistory(write) && write.attempts?.at(-1)?.decision?.at === decision?.at;
   const url = "url" in request && new URL(request.url);
   return (
     <Section
@@ -95,13 +84,8 @@ export function Details({ write }: { write: Write }) {
             <Time at={write.expiresAt} />
           </Fact>
         )}
-        {decision?.by === "person" && <Signed name={`${inWords(decision.verdict)} by`} by={decision} />}
-        {decision?.by === "policy" && (
-          <Fact name="Approved by">
-            The policy {decision.name}, version {decision.version}, <Time at={decision.at} exactly />
-          </Fact>
-        )}
-        {settlement && <Signed name="Settled by" by={settlement} />}
+        {write.rowCount !== undefined && <Fact name="Rows changed">{write.rowCount}</Fact>}
+        {!isShownWithAttempt && <DecidedBy decision={decision} />}
       </Facts>
     </Section>
   );

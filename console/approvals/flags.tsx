@@ -8,6 +8,9 @@ export const Flags = ({ write }: { write: Write }) => (
     {write.purpose !== "call" && <Badge>{write.purpose === "proof" ? "Proof" : "Preview"}</Badge>}
     {write.environment === "test" && <Badge>Test environment</Badge>}
     {write.decision?.by === "policy" && <Badge>By the policy</Badge>}
+    {write.status === "pending" && write.attempts && <Badge tone="warn">Tried before</Badge>}
+    {write.settlement && <Badge>Settled by hand</Badge>}
+    {write.rowCount === 0 && <Badge tone="warn">No row changed</Badge>}
     {write.paused && <Badge tone="bad">Connection stopped</Badge>}
     {Boolean(write.identicalTo?.length) && <Badge tone="bad">Identical to another</Badge>}
   </>

@@ -1,8 +1,7 @@
-import { Link } from "@tanstack/react-router";
 import type { ComponentType } from "react";
 import type { Outputs } from "../api.ts";
+import { WriteLink } from "../approvals/write-link.tsx";
 import { asObject } from "../json.ts";
-import { useOrg } from "../shell/org.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Output } from "../ui/output.tsx";
 
@@ -13,16 +12,11 @@ interface CallResultProps {
 
 /** What an admin's own call gave: a read's data, or the way to a held write. */
 export function CallResult({ result, View = Output }: CallResultProps) {
-  const { org } = useOrg();
   if ("writeId" in result) {
     const review = (
-      <Link
-        to="/orgs/$org/approvals/$writeId"
-        params={{ org, writeId: result.writeId }}
-        className="button button-primary"
-      >
+      <WriteLink writeId={result.writeId} className="button button-primary">
         Review it
-      </Link>
+      </WriteLink>
     );
     return (
       <Notice tone="warn" action={review}>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { api, type Connection, type Operation } from "../api.ts";
+import { WriteLink } from "../approvals/write-link.tsx";
 import { useEnvironment } from "../connections/environment.tsx";
 import { InputForm } from "../forms/input-form.tsx";
 import { kinds } from "../kinds/kinds.ts";
@@ -10,6 +11,22 @@ import { Disclosure, Fact, Facts } from "../ui/values.tsx";
 import { CallResult } from "./call-result.tsx";
 import { useClassFields } from "./class-fields.tsx";
 
+function WaitingProof({ writeId, status }: Operation["waitingProofs"][number]) {
+  const review = (
+    <WriteLink writeId={writeId} className="button button-primary">
+      Review it
+    </WriteLink>
+  );
+  return (
+    <Notice tone="warn" action={review}>
+      {status === "pending" &&
+        "Its proof is waiting. Nothing has been sent. This is a real write, so it waits for a person."}
+      {status === "unknown" && "Its proof may have taken effect. Look in the system, and settle it."}
+      {(status === "approved" || status === "sending") && "Its proof was approved, and is being sent."}
+    </Notice>
+  );
+}
+
 export function Prove({ connection, operation }: { connection: Connection; operation: Operation }) {
   const { org } = useOrg();
   const enable = useMutation(api.operations.enable.mutationOptions());
@@ -17,7 +34,7 @@ export function Prove({ connection, operation }: { connection: Connection; opera
   const { writes, choice, fields } = useClassFields(operation, labelsAreHints);
   const waits = writes && !proofRollsBack;
   const { environment, field } = useEnvironment(connection, writes ? "test" : "live");
-  if (enable.data && ("writeId" in enable.data || operation.state === "enabled"))
+  if (enable.data && !("writeId" in enable.data) && operation.state === "enabled")
     return <CallResult result={enable.data} View={outputs?.[operation.name]} />;
 
   const form = (
@@ -34,6 +51,16 @@ export function Prove({ connection, operation }: { connection: Connection; opera
       {field}
     </InputForm>
   );
+  if (operation.waitingProofs.length > 0) {
+    return (
+      <>
+        {operation.waitingProofs.map((proof) => (
+          <WaitingProof key={proof.writeId} {...proof} />
+        ))}
+        <Disclosure title="Ask for another proof">{form}</Disclosure>
+      </>
+    );
+  }
   if (operation.state === "enabled") return <Disclosure title="Prove it again">{form}</Disclosure>;
   return (
     <section className="card space-y-3 p-4">

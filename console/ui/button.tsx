@@ -9,7 +9,7 @@ export const Spinner = () => <LoaderCircle size={16} className="shrink-0 motion-
 
 export function Button({
   look = "plain",
-  busy = false,
+  busy,
   disabled,
   className = "",
   children,

@@ -1,12 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
-import { type ReactNode, useId, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useId, useState } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
 import { Form, type FormValues } from "./fields.tsx";
 
 const open = (dialog: HTMLDialogElement | null) => {
   if (dialog && !dialog.open) dialog.showModal();
 };
+
+/** Tells the dialog that its request is under way. Closing it then would stop nothing, and would hide the result. */
+const SetWorking = createContext((_isWorking: boolean) => {});
 
 /** Open for as long as it is rendered. The browser's own dialog keeps the focus in, and closes on Escape. */
 export function Dialog({
@@ -21,11 +24,14 @@ export function Dialog({
   children: ReactNode;
 }) {
   const id = useId();
+  const [isWorking, setWorking] = useState(false);
   const place = side ? "ml-auto h-dvh max-h-none w-2xl max-w-full border-l" : "m-auto w-xl rounded-lg border";
   return (
     <dialog
       ref={open}
       aria-labelledby={id}
+      closedby={isWorking ? "none" : undefined}
+      onCancel={(event) => isWorking && event.preventDefault()}
       onClose={(event) => event.target === event.currentTarget && onClose()}
       className={`border-line bg-surface text-left whitespace-normal text-ink shadow-xl backdrop:bg-[#0007] ${place}`}
     >
@@ -34,11 +40,16 @@ export function Dialog({
           <h2 id={id} className="min-w-0 text-lg font-semibold wrap-anywhere">
             {title}
           </h2>
-          <Button look="quiet" aria-label="Close" onClick={(event) => event.currentTarget.closest("dialog")?.close()}>
+          <Button
+            look="quiet"
+            aria-label="Close"
+            disabled={isWorking}
+            onClick={(event) => event.currentTarget.closest("dialog")?.close()}
+          >
             <X size={16} aria-hidden />
           </Button>
         </div>
-        {children}
+        <SetWorking value={setWorking}>{children}</SetWorking>
       </div>
     </dialog>
   );
@@ -84,13 +95,24 @@ interface AskProps {
 }
 
 /** A dialog's form: it runs one request and closes, or stays and shows why not. */
-export function AskForm({ run, close, children, ...rest }: AskProps & { close: () => void }) {
+export function AskForm({
+  run,
+  close,
+  whileWorking,
+  children,
+  ...rest
+}: AskProps & { close: () => void /** Takes the place of Cancel. */; whileWorking?: ReactNode }) {
   const mutation = useMutation({ mutationFn: run });
+  const setWorking = use(SetWorking);
+  useEffect(() => {
+    setWorking(mutation.isPending);
+    return () => setWorking(false);
+  }, [setWorking, mutation.isPending]);
   return (
     <Form
       onSubmit={(field) => mutation.mutateAsync(field).then(close, () => {})}
       state={mutation}
-      beside={<Button onClick={close}>Cancel</Button>}
+      beside={mutation.isPending ? whileWorking : <Button onClick={close}>Cancel</Button>}
       {...rest}
     >
       {children}

@@ -3,7 +3,7 @@ import { id } from "../../platform/input.ts";
 import type { PersonDecision } from "../../writes/write.ts";
 import { personOrgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
-import { decide, type PersonContext, type Seen } from "./decisions.ts";
+import { decide, type PersonContext, type Seen, stopSending } from "./decisions.ts";
 import { inWrite, reasonSchema, viewWrite, writeSchema } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
@@ -93,3 +93,13 @@ export const decideMany = personOrgAction({
     });
     return { results };
   });
+
+export const stop = personOrgAction({
+  method: "POST",
+  path: "/writes/stop",
+  summary: "Put approved writes that have not left back to wait",
+  ability: "decide",
+})
+  .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
+  .output(z.object({ stopped: z.array(z.string()).describe("The others were not approved, or have left") }))
+  .handler(async ({ context, input }) => ({ stopped: await stopSending(context, input.writeIds) }));

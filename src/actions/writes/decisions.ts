@@ -192,3 +192,16 @@ export async function decide(
   await attemptsEnded(context, approved);
   return refusals;
 }
+
+/** Unlike revoking, this ends nothing: the writes wait for a person again. Gives the ids of those that it stopped. */
+export function stopSending({ gate, org, principal }: PersonContext, writeIds: string[]): Promise<string[]> {
+  return underLock(gate, org.id, async (locked) => {
+    const stoppable = (await findHeads(locked.tx, org.id, writeIds))
+      .filter((write) => write.status === "approved" && !barFromDeciding(locked.snapshot, principal, write))
+      .sort((a, b) => a.seq - b.seq);
+    const move = { actor: actorOf(principal), reason: `${principal.name} stopped it before it was sent.` };
+    // Last first: stopping a write moves the later ones of its run.
+    for (const write of stoppable.toReversed()) await moveWrite(locked, write, "pending", move);
+    return stoppable.map(({ id }) => id);
+  });
+}

@@ -1,0 +1,139 @@
+// What became of a write, and what a person can do about it.
+import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { useEffect, useRef } from "react";
+import { api, client, type Write } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import type { Tone } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import type { FormValues } from "../ui/fields.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { ReasonField } from "./decision.tsx";
+
+const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
+  approved: ["plain", "Approved, and about to be sent."],
+  sending: ["plain", "Being sent…"],
+  sent: ["good", "Sent, and the system accepted it."],
+  failed: ["warn", "It had no effect."],
+  unknown: [
+    "warn",
+    "It may or may not have taken effect, and it will not be sent again. Look in the system, then say below what you found.",
+  ],
+  refused: ["plain", "Refused. Nothing was sent."],
+  revoked: ["plain", "Revoked. Nothing was sent."],
+  expired: ["plain", "Nobody decided in time. Nothing was sent."],
+  cancelled: ["plain", "Cancelled. Nothing was sent."],
+};
+
+/** The usual words are true only of a first attempt that the system itself answered. Otherwise the server has the words. */
+function outcomeOf({ status, message, settlement, rowCount, reason, attempts }: Write): [Tone, string] | undefined {
+  const usual = OUTCOMES[status];
+  if (settlement) return ["plain", message];
+  if (status === "sent" && (rowCount !== undefined || reason)) return [rowCount === 0 ? "warn" : "good", message];
+  const isAfterAttempt = attempts && ["refused", "revoked", "expired", "cancelled"].includes(status);
+  return usual && isAfterAttempt ? [usual[0], usual[1].replace("Nothing was sent.", "It was not sent again.")] : usual;
+}
+
+function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
+  const { org } = useOrg();
+  const check = useMutation(api.writes.check.mutationOptions());
+  const settle = (outcome: "sent" | "failed") => (field: FormValues) =>
+    client.writes.settle({ org, writeId, outcome, reason: field("reason") });
+  return (
+    <>
+      <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
+        {"plan" in request && (
+          <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
+            Look again
+          </Button>
+        )}
+        <Ask label="It took effect" title="Settle as sent?" submit="Settle as sent" run={settle("sent")}>
+          <p>
+            Choose this if you have found it in the system. It cannot be undone.{" "}
+            {purpose === "proof" && "It counts as the proof, and enables the operation."}
+          </p>
+          <ReasonField label="What you found" />
+        </Ask>
+        <Ask label="It had no effect" title="Settle as failed?" submit="Settle as failed" run={settle("failed")}>
+          <p>
+            Choose this only if you are sure. A slow system may still be working on it, and a failed write can be
+            approved and sent again.
+          </p>
+          <ReasonField label="What you found" />
+        </Ask>
+      </div>
+      {(check.error ?? check.data) && (
+        <Notice tone="warn">
+          {check.error?.message ?? "Looking could not tell. That does not mean that it failed."}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function SeeOperation({ write }: { write: Write }) {
+  const { org } = useOrg();
+  const [connection = "", operation] = write.operation.split(".");
+  return (
+    <Link
+      to="/orgs/$org/connections/$connection"
+      params={{ org, connection }}
+      search={{ tab: "operations", search: operation }}
+      className="button"
+    >
+      See the operation
+    </Link>
+  );
+}
+
+/** `onRequeued` gets the write as it waits again, with the digest of its new request. */
+export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (again: Write) => void }) {
+  const { org, may } = useOrg();
+  const { writeId, status, decision, error, barred } = write;
+  const requeue = useMutation(api.writes.requeue.mutationOptions({ onSuccess: onRequeued }));
+
+  // On a phone the buttons are at the foot of a long page, so the page moves to the result of pressing one.
+  const place = useRef<HTMLDivElement>(null);
+  const shownStatus = useRef(status);
+  useEffect(() => {
+    if (shownStatus.current !== status) place.current?.scrollIntoView({ block: "center" });
+    shownStatus.current = status;
+  }, [status]);
+
+  const sendAt = status === "approved" && decision?.by === "policy" && decision.sendAt;
+  const [tone, outcome] = (!sendAt && outcomeOf(write)) || [];
+  const isProved = write.purpose === "proof" && status === "sent" && may("inspect");
+  return (
+    <div className="space-y-4 empty:hidden">
+      {outcome && (
+        <div ref={place}>
+          <Notice tone={tone} action={isProved && <SeeOperation write={write} />}>
+            {outcome} {!error && write.reason}
+          </Notice>
+        </div>
+      )}
+      {sendAt && (
+        <Notice tone="warn">
+          The policy approved it. Unless someone revokes it, it is sent on <Time at={sendAt} exactly />.
+        </Notice>
+      )}
+      {status === "pending" && write.reason && !write.paused && (
+        <div ref={place}>
+          <Notice>It is waiting for a person. {write.reason}</Notice>
+        </div>
+      )}
+      <Problem error={error} />
+      {status === "unknown" && !barred && <Settle write={write} />}
+      {["cancelled", "expired", "failed"].includes(status) && (
+        <>
+          <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
+            Put back to wait
+          </Button>
+          <Problem error={requeue.error} />
+        </>
+      )}
+    </div>
+  );
+}
