@@ -315,7 +315,8 @@ test("a write is sent once whatever comes back, and is failed only when it is kn
     ({ response }) =>
       response.writeHead(code, { location: "/mcp" }).end();
   const cases = [
-    [result(saying("period closed", { isError: true })), "failed", "reported an error"],
+    [result(saying("period closed", { isError: true })), "unknown", "reported an error"],
+    [result(saying("PAY-7 booked. Receipt not mailed: invalid email address.", { isError: true })), "unknown", "PAY-7"],
     [result(saying("Connection closed by the bank", { isError: true })), "unknown", "reported an error"],
     [result(saying("Cannot read properties of undefined", { isError: true })), "unknown", "reported an error"],
     [result({ resultType: "input_required", inputRequests: {} }), "failed", "asks its caller for more"],
@@ -324,7 +325,13 @@ test("a write is sent once whatever comes back, and is failed only when it is kn
     [result(saying("x".repeat(1_100_000))), "unknown", "limit of 1 MB"],
     [error(-32602, "Unknown tool"), "failed", "-32602"],
     [error(-32602, "Output validation error"), "unknown", "-32602"],
+    [error(-32602, "The argument timeout is missing"), "failed", "-32602"],
+    [error(-32602, "MCP error -32602: Invalid tools/call result: no content"), "unknown", "-32602"],
     [error(-32603, "Invalid state"), "unknown", "-32603"],
+    [error(-32000, "Not found"), "unknown", "-32000"],
+    [({ id, response }) => json(response, 400, { id, error: { code: -32603, message: "No" } }), "unknown", "400"],
+    [({ response }) => response.writeHead(200).end("<!DOCTYPE html><p>Sign in"), "unknown", "web_page"],
+    [status(408), "unknown", "408"],
     [status(421), "failed", "421"],
     [status(307), "unknown", "redirect"],
     [status(502), "unknown", "502"],

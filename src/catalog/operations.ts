@@ -1,5 +1,6 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
+import type { AnswerKind } from "../connectors/api/web-page.ts";
 import { type Candidate, classSchema, type OperationClass } from "../connectors/connector.ts";
 import { textOfDefinition } from "../connectors/definition-text.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -31,7 +32,7 @@ export const proofSchema = z.object({
     }),
   ),
 });
-type Proof = z.infer<typeof proofSchema> & { input: JsonObject };
+type Proof = z.infer<typeof proofSchema> & { input: JsonObject; textKind?: AnswerKind | undefined };
 
 export interface Operation extends Sourced {
   id: string;

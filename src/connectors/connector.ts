@@ -7,6 +7,7 @@ import type { JsonObject } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
+import type { AnswerKind } from "./api/web-page.ts";
 import type { Credential, CredentialSlot, PlainCredential } from "./credential.ts";
 import type { PlannedRequest, PreparedRequest, ToolRequest } from "./requests.ts";
 import type { FixedParameter, SuccessCondition } from "./settings.ts";
@@ -162,8 +163,11 @@ export interface Connector<Call extends object = object, Request extends Prepare
   filesIn?(request: PlannedRequest): Promise<{ bytes: Buffer; digest: string }[]>;
   /** The output of a write whose outcome is unknown, if looking shows that it happened. */
   reconcile?(request: PlannedRequest, target: Target, since: number): Promise<unknown>;
-  /** Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. */
-  send(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /**
+   * Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. `proved` is the
+   * kind of answer that the operation gave before, if that is known.
+   */
+  send(request: Request, target: Target, effect: "read" | "write", proved?: AnswerKind): Promise<Outcome>;
   /** A proof that leaves the system as it was, so that even a write's need not wait for a person. */
   prove?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
   /** Deletes what it has stored for a connection that is being archived. */

@@ -20,7 +20,9 @@ export async function readAccount(
   const connector = connectors[connection.kind];
   const request = connector.prepare(definition, input, connection.live);
   const call = { actor, action: "account_check", place: { connection, endpoint: connection.live } };
-  const { output } = await ownRead(gate, call, (target) => connector.send(request, target, "read"));
+  // A path leads into JSON. Without one, the whole answer was pinned, and it may be text.
+  const proved = path ? "json" : undefined;
+  const { output } = await ownRead(gate, call, (target) => connector.send(request, target, "read", proved));
   return valueAt(output, path) ?? null;
 }
 

@@ -17,6 +17,7 @@ import { callerKeyOf, type Write } from "../writes/write.ts";
 import { type Gate, underLock } from "./gate.ts";
 import { guardAgain, secondsToSend } from "./guard.ts";
 import { countAsEvidence } from "./proofs.ts";
+import { provedKind } from "./proved-kind.ts";
 import { takeTurn } from "./rate-limit.ts";
 import { asFailure, noteHealth, renewedAfter } from "./reach.ts";
 import { askAgain, holdUpOf, review } from "./recheck.ts";
@@ -126,6 +127,7 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
 
 async function send(gate: Gate, approved: WriteHead): Promise<void> {
   const ready = await getReady(gate, approved);
+  const proved = provedKind(await findOperation(gate.store.db, approved.connectionId, approved.operationName));
   let write = await claim(gate, approved, ready);
   while (write === "busy") write = await sleep(TURN_MS).then(() => claim(gate, approved, ready));
   if (write === "again") return send(gate, approved);
@@ -136,8 +138,9 @@ async function send(gate: Gate, approved: WriteHead): Promise<void> {
   const outcome =
     (await guardAgain(gate, place, target, write)) ??
     (await stoppedMeanwhile(gate, write)) ??
-    (await connectors[place.connection.kind].send(write.request, target, "write"));
+    (await connectors[place.connection.kind].send(write.request, target, "write", proved));
   await finish(gate, write, outcome, performance.now() - started);
+  // A proof that was sent has just changed its operation.
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);
   if (operation) await gate.watch.observe({ ...write, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.

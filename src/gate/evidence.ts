@@ -11,6 +11,7 @@ import { differences, shapeOf } from "../shapes/shape.ts";
 import type { Write } from "../writes/write.ts";
 import type { Gate } from "./gate.ts";
 import type { PreparedWrite } from "./prepared.ts";
+import { kindOfText } from "./proved-kind.ts";
 import { targetIsUnchanged } from "./recheck.ts";
 
 type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target">;
@@ -39,7 +40,14 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
 
   const shape = output === undefined ? [] : shapeOf(output, limits.shapePaths);
   const found = output == null ? [] : differences(operation.definition?.outputFields ?? [], shape);
-  const proof = { at: new Date().toISOString(), by: by.name, input, shape, differences: found };
+  const proof = {
+    at: new Date().toISOString(),
+    by: by.name,
+    input,
+    shape,
+    differences: found,
+    textKind: kindOfText(output),
+  };
   const enables = caller.purpose === "proof";
   await updateOperation(tx, operation.id, enables ? { state: "enabled", proof } : { proof });
   if (!enables) return false;

@@ -1,6 +1,6 @@
 // The gate's branch for a call that changes nothing: a read, or a proof that its connector rolls back.
 
-import type { Success } from "../connectors/connector.ts";
+import type { Connector, Success } from "../connectors/connector.ts";
 import { requestLine } from "../connectors/requests.ts";
 import { connectors } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -11,6 +11,7 @@ import { recordEvidence } from "./evidence.ts";
 import type { Gate } from "./gate.ts";
 import { pagingFor, requestedPage } from "./next-page.ts";
 import type { Prepared } from "./prepared.ts";
+import { provedKind } from "./proved-kind.ts";
 import { reach } from "./reach.ts";
 
 export type ReadResult = Omit<Success, "paging"> & { paging?: ReturnType<typeof pagingFor>; breaks?: Finding[] };
@@ -27,11 +28,13 @@ export async function read(
 ): Promise<ReadResult> {
   const { connection, operation } = prepared;
   const connector = connectors[connection.kind];
-  const send = (caller.purpose === "proof" && connector.prove) || connector.send;
+  const send: Connector["send"] = (caller.purpose === "proof" && connector.prove) || connector.send;
   const effect = operation.class === "read" ? "read" : "write";
   const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
 
-  const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) => send(request, target, effect));
+  const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) =>
+    send(request, target, effect, provedKind(operation)),
+  );
   const broken = await gate.watch.observe({
     orgId: connection.orgId,
     operation,

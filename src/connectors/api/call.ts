@@ -68,6 +68,9 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
+/** The Accept header of an operation whose description says nothing of its answer. */
+export const ACCEPT_ANYTHING = "application/json, */*;q=0.5";
+
 export const isJsonMediaType = (mediaType: string): boolean => /^[\w.-]+\/([\w.+-]+\+)?json\s*(;|$)/i.test(mediaType);
 
 /** Whether a server, or a URL parser, could read part of this path as "the folder above". */

@@ -1,14 +1,16 @@
-// Says `failed` of a write only when the tool is known not to have run, or has plainly refused.
+// Says `failed` of a write only when the protocol says that the tool did not run. A server reports whatever a tool
+// throws as `isError`, even after the tool has done its work, so no wording of such an error makes a write `failed`.
 
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
-import { excerpt } from "../api/diagnosis.ts";
+import { answerNotKept, excerpt } from "../api/diagnosis.ts";
+import { type AnswerKind, isWebPage, webPageError } from "../api/web-page.ts";
 import type { Outcome, Target } from "../connector.ts";
 import type { ToolRequest } from "../requests.ts";
 import { rpcOf } from "./call.ts";
 import { outputOf } from "./output.ts";
-import { fault, inputRequired, isPlainRefusal, NotRun } from "./protocol/faults.ts";
+import { fault, inputRequired, NotRun } from "./protocol/faults.ts";
 import { ask } from "./protocol/sessions.ts";
 import { withDeadline } from "./protocol/wire.ts";
 
@@ -25,19 +27,27 @@ function requireSuccess(result: JsonObject, { redact }: Target): void {
   const texts = asArray(content).map((block) => asObject(block).text);
   const said = texts.filter((text) => typeof text === "string").join("\n") || JSON.stringify(structuredContent ?? "");
   const data = { status: 200, body: excerpt(redact.text(said)) };
-  const error = fault("reported_error", "The tool reported an error. Its answer should say why.", data);
-  throw isPlainRefusal(said) ? new NotRun(error) : error;
+  throw fault("reported_error", "The tool reported an error. Its answer should say why.", data);
 }
 
-export async function send(request: ToolRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
+export async function send(
+  request: ToolRequest,
+  target: Target,
+  effect: "read" | "write",
+  proved?: AnswerKind,
+): Promise<Outcome> {
   const writes = effect === "write";
   try {
     const result = await ask({ ...withDeadline(target), writes }, rpcOf(request));
     requireSuccess(result, target);
     return await outputOf(result, target).then(
-      (output): Outcome => ({ status: "succeeded", output }),
-      // A write that the tool has confirmed has happened, whether or not its answer can be kept.
-      (error): Outcome | Promise<never> => (writes ? { status: "succeeded", output: null } : Promise.reject(error)),
+      (output): Outcome => {
+        // A tool that wraps an API passes on that API's sign-in page. One that was proved with text may fetch any page.
+        if (proved === "json" && typeof output === "string" && isWebPage("", output))
+          throw webPageError({ status: 200, body: excerpt(output) });
+        return { status: "succeeded", output };
+      },
+      (error) => (writes ? answerNotKept(publicError(error)) : Promise.reject(error)),
     );
   } catch (thrown) {
     const { code, message, data } = publicError(thrown);

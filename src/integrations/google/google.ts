@@ -1,4 +1,5 @@
 // What Google's APIs share: the sign-in, the form of an error, and the limit on parallel requests.
+import { isRefusal } from "../../connectors/api/diagnosis.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, valueAt } from "../../platform/json.ts";
 import type { Fault } from "../integration.ts";
@@ -41,9 +42,6 @@ function reasonsOf(json: unknown): string[] {
   return [...ofAds, ...listed.map(({ reason }) => reason), status].map(String);
 }
 
-/** A timeout and a cancelled call, either of which may have acted. */
-const UNCLEAR = [408, 499];
-
 /** The status alone misleads: a used-up quota can be a 403, and a mistyped account a 401. */
 export const faultAmong =
   (own: KnownFault[]) =>
@@ -51,7 +49,7 @@ export const faultAmong =
     if (status < 400) return valueAt(json, "error") ? { certain: false } : undefined;
     const reasons = reasonsOf(json);
     const [, cause, advice] = [...own, ...SHARED].find(([reason]) => reasons.some((each) => reason.test(each))) ?? [];
-    return { certain: status < 500 && !UNCLEAR.includes(status), cause, advice };
+    return { certain: isRefusal(status), cause, advice };
   };
 
 /** For `catch`: gives nothing in place of an error with one of these causes. */

@@ -1,7 +1,7 @@
 // Reads one operation, in OpenAPI 3's terms, into a definition.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import type { DeclaredField, Definition } from "../../connector.ts";
-import { type ApiCall, HEADER_NAME, HEADER_VALUE, isJsonMediaType } from "../call.ts";
+import { ACCEPT_ANYTHING, type ApiCall, HEADER_NAME, HEADER_VALUE, isJsonMediaType } from "../call.ts";
 import { chooseContent, withFiles } from "./content.ts";
 import { isSet } from "./keywords.ts";
 import { declaredFields } from "./output-fields.ts";
@@ -21,7 +21,7 @@ function readResponse(
   { description, outputs, responseFields }: Reading,
   responses: unknown,
 ): { accept: string; fields: DeclaredField[] } {
-  const anything = { accept: "application/json, */*;q=0.5", fields: [] };
+  const anything = { accept: ACCEPT_ANYTHING, fields: [] };
   try {
     const success = Object.entries(asObject(responses)).find(([status]) => status.startsWith("2"))?.[1];
     const content = asObject(asObject(follow(description, success)).content);

@@ -1,7 +1,7 @@
 // The HTTP+SSE transport of 2024: every answer comes on one lasting stream, whose first event says where to post.
 import type { JsonObject } from "../../../platform/json.ts";
 import { eventsOf } from "./events.ts";
-import { Expired, fault, httpFault } from "./faults.ts";
+import { Expired, fault, httpFault, refuseWebPage } from "./faults.ts";
 import { agreed, INITIALIZE, INITIALIZED } from "./handshake.ts";
 import {
   eventStreamOf,
@@ -29,14 +29,18 @@ export async function openOldSse(opening: Use, url: URL): Promise<Session> {
     latest = use.target;
     const response = await http(use, await waitFor(endpoint.promise, use), { method: "POST", headers, message });
     if (!response.ok) throw await httpFault(response, use.target, true);
-    await response.body?.cancel();
+    if (eventStreamOf(response)) await response.body?.cancel();
+    else refuseWebPage(response, await response.text(), use.target);
   }
 
   async function read() {
     const response = await http({ target: latest, signal: hangUp.signal }, url, { method: "GET", lasting: true });
     if (!response.ok) throw await httpFault(response, latest, false);
     const stream = eventStreamOf(response);
-    if (!stream) throw fault("unreadable", "The server's answer is not a stream of events.");
+    if (!stream) {
+      refuseWebPage(response, await response.text(), latest);
+      throw fault("unreadable", "The server's answer is not a stream of events.");
+    }
     for await (const { type, data } of eventsOf(stream, latest.limits.responseMb)) {
       if (type === "endpoint" && URL.canParse(data, url.href)) endpoint.resolve(new URL(data, url));
       for (const message of type === "message" ? messagesIn(data, latest) : []) {

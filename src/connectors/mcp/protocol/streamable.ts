@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../../platform/json.ts";
 import { HEADER_VALUE } from "../../api/call.ts";
 import { eventsOf, type ServerEvent } from "./events.ts";
-import { fault, httpFault, isDropped } from "./faults.ts";
+import { fault, httpFault, isDropped, refuseWebPage } from "./faults.ts";
 import { eventStreamOf, http, messagesIn, overhear, resultOf, type Use, waitFor, withDeadline } from "./wire.ts";
 
 export const SESSION_HEADER = "mcp-session-id";
@@ -38,8 +38,10 @@ export async function readUntil(
 ): Promise<JsonObject | undefined> {
   const stream = eventStreamOf(response);
   if (!stream) {
+    const text = await response.text();
+    const messages = messagesIn(text, target);
+    if (messages.length === 0) refuseWebPage(response, text, target);
     // A server that could not read a request does not know its id.
-    const messages = messagesIn(await response.text(), target);
     return messages.find((message) => !message.method && (message.id === id || (message.id === null && message.error)));
   }
   for await (const event of eventsOf(stream, target.limits.responseMb)) {

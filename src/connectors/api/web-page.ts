@@ -1,0 +1,49 @@
+// A proxy, a sign-in wall or a maintenance notice answers 200 with a web page, and the system itself never sees the
+// request. So a page that arrives where data was described or proved is never taken for a success.
+import { CountersignError } from "../../platform/errors.ts";
+import type { JsonObject } from "../../platform/json.ts";
+
+/** What an operation is known to answer with. "text" is any text or file that is neither JSON nor a web page. */
+export type AnswerKind = "json" | "text" | "page";
+
+/** A page shows what it is near its start, so a large download is not decoded whole. */
+export const SNIFFED_BYTES = 64 * 1024;
+
+const TAG_NAMES =
+  "!doctype\\s+html|html|head|body|title|meta|link|script|style|iframe|form|input|main|center|table|div|span|font|img|h[1-6]|br|[abp]";
+const HTML_TAG = new RegExp(`<(${TAG_NAMES})[\\s/>]`, "i");
+const LEADING_HTML_TAG = new RegExp(`^${HTML_TAG.source}`, "i");
+const HTML_ROOT = /^<(!doctype\s+html|html)[\s>]/i;
+const PROLOGUE = /^(?:\s|<\?xml[^>]*>|<!--[\s\S]*?-->)*/;
+const SIGN_IN_FORM =
+  /<input\b[^<>]*\btype\s*=\s*["']?password|(<form\b[^<>]*|<title>[^<]*)\b(log[ _-]?[io]n|sign[ _-]?in|sso|saml)\b/i;
+
+export const isHtmlMediaType = (mediaType: string): boolean =>
+  /^\s*(text\/html|application\/xhtml\+xml)\s*(;|$)/i.test(mediaType);
+
+export const holdsHtml = (text: string): boolean => HTML_TAG.test(text.slice(0, SNIFFED_BYTES));
+
+/** `mediaType` is empty when the answer named none. */
+export function isWebPage(mediaType: string, text: string): boolean {
+  const start = text.slice(0, SNIFFED_BYTES).replace(PROLOGUE, "");
+  // Many servers label all that they send as HTML, including JSON and a bare "OK".
+  if (isHtmlMediaType(mediaType)) return start.startsWith("<") || (!/^[[{"]/.test(start) && holdsHtml(start));
+  // XML data may well start with an element named <form> or <table>.
+  return (/xml/i.test(mediaType) ? HTML_ROOT : LEADING_HTML_TAG).test(start);
+}
+
+/** With nothing described or proved, a page may be the real answer, unless it asks its reader to sign in. */
+export function isUnexpectedPage(expected: AnswerKind | undefined, mediaType: string, text: string): boolean {
+  if (!isWebPage(mediaType, text)) return false;
+  if (expected === "json") return true;
+  // Plain text or a downloaded file can hold anything, such as the source of a page.
+  if (expected === "text" && (mediaType === "" || isHtmlMediaType(mediaType))) return true;
+  return SIGN_IN_FORM.test(text);
+}
+
+export const webPageError = (data: JsonObject = {}) =>
+  new CountersignError(
+    "upstream_failed",
+    "The system answered with a web page instead of data. A sign-in page, a proxy or a maintenance notice may be in the way. Check the connection's address and credential.",
+    { ...data, cause: "web_page" },
+  );
