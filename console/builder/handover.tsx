@@ -49,7 +49,7 @@ function OperationCard({ of: { connection, operation, input }, tell }: Props<"op
         <Card
           title={
             <>
-              <code>{reference}</code> <ClassBadge of={found} /> <Status of={found.state} />
+              <code>{reference}</code> <ClassBadge of={found} /> <Status of={found.status} />
             </>
           }
         >

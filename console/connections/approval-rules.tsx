@@ -54,9 +54,16 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   );
 }
 
+function whoApproves({ confirmation, policyFor, accessLevel }: Connection, writeClass: string): string {
+  if (accessLevel === "read") return "Refused, because this connection allows only reads";
+  if (confirmation[writeClass] === "mixed")
+    return `Waits for a person, except that the policy approves it for ${policyFor?.join(", ")}`;
+  return confirmation[writeClass] === "policy" ? "Approved by the policy" : "Waits for a person";
+}
+
 export function ApprovalRules({ connection }: { connection: Connection }) {
   const { may } = useOrg();
-  const { confirmation, approvers, tiedTo } = connection;
+  const { approvers, tiedTo } = connection;
   const named = useDeciders()?.filter(({ userId }) => approvers?.includes(userId));
   const names = named
     ? named.map(({ name }) => name).join(", ") || "Nobody who is still here"
@@ -71,7 +78,7 @@ export function ApprovalRules({ connection }: { connection: Connection }) {
       <Facts>
         {WRITE_CLASSES.map(([key, label]) => (
           <Fact key={key} name={label}>
-            {confirmation[key] === "policy" ? "Approved by the policy" : "Waits for a person"}
+            {whoApproves(connection, key)}
           </Fact>
         ))}
         <Fact name="Decided by">{approvers ? names : "Any Approver, Writer or Admin"}</Fact>

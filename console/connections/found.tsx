@@ -7,6 +7,7 @@ import { counted } from "../ui/words.ts";
 /** What a Discover came back with. */
 export function Found({ result }: { result: Outputs["connections"]["discover"] }) {
   const { found, unsupported, added, changed, removed, suspended, warnings } = result;
+  const needsReview = changed.length + removed.length + suspended.length > 0;
   const next = (
     <Link to="." search={{ tab: "operations" }} className="button">
       Choose operations
@@ -19,13 +20,14 @@ export function Found({ result }: { result: Outputs["connections"]["discover"] }
   );
   return (
     <>
-      <Notice tone="good" action={found > 0 && next}>
+      <Notice tone={needsReview ? "warn" : "good"} action={found > 0 && next}>
         Found {counted(found, "operation")}: {added.length} added, {changed.length} changed, {removed.length} removed.
         {unsupported > 0 && ` ${unsupported} cannot be called; each says why.`}
       </Notice>
       {suspended.length > 0 && (
         <Notice tone="warn" action={review}>
-          Changed or withdrawn by the server, and so suspended: <code>{suspended.join(", ")}</code>
+          Changed or withdrawn by the server, and so suspended until a person has reviewed and proved it again:{" "}
+          <code>{suspended.join(", ")}</code>
         </Notice>
       )}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}

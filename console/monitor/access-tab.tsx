@@ -18,11 +18,18 @@ type Grant = Outputs["accessReport"]["list"]["items"][number]["grants"][number];
 const SHOWN = { active: "Enabled or held", unused: "With an unused grant", all: "Every operation" };
 const TERMS = { fixed: "fixed arguments", narrow: "narrowed input", rateLimit: "rate limit" };
 
-function Holder({ grant, unusedDays }: { grant: Grant; unusedDays: number }) {
+function whoApproves({ approval, policyFor }: Grant): string {
+  if (approval === "mixed") return `Approved by the policy only for ${policyFor?.join(", ")}`;
+  return approval === "policy" ? "Approved by the policy" : "Waits for a person";
+}
+
+/** `mixed` tells that the operation's holders are not all approved in the same way. */
+function Holder({ grant, unusedDays, mixed }: { grant: Grant; unusedDays: number; mixed: boolean }) {
   const { holder, agents, terms, lastUsedAt, unused } = grant;
   const facts = [
     ...(agents.includes(holder) ? [] : [agents.length > 0 ? `For ${agents.join(", ")}` : "For no agent"]),
     ...terms.map((term) => `With ${TERMS[term]}`),
+    ...(mixed ? [whoApproves(grant)] : []),
   ];
   return (
     <li>
@@ -82,13 +89,13 @@ export function AccessTab() {
                 </>
               ),
               "enabled?": ({ state }) => <Status of={state} />,
-              offered_to: ({ grants }) =>
+              offered_to: ({ grants, approval }) =>
                 grants.length === 0 ? (
                   <span className="text-muted">Nobody</span>
                 ) : (
                   <ul className="space-y-1">
                     {grants.map((grant) => (
-                      <Holder key={grant.holder} grant={grant} unusedDays={unusedDays} />
+                      <Holder key={grant.holder} grant={grant} unusedDays={unusedDays} mixed={approval === "mixed"} />
                     ))}
                   </ul>
                 ),

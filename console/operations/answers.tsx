@@ -1,23 +1,21 @@
 // The gate's three answers for one operation.
 
-import type { Connection, OperationRow } from "../api.ts";
+import type { OperationRow } from "../api.ts";
 import { ReferenceLink } from "../resources/areas.tsx";
 import { Badge, Status } from "../ui/badge.tsx";
 import { counted } from "../ui/words.ts";
 
-export function Enabled({ operation, connection }: { operation: OperationRow; connection: Connection }) {
-  const { state, tested, unsupported, listed, changed, review, breaks } = operation;
+export function Enabled({ operation }: { operation: OperationRow }) {
+  const { state, status, tested, listed, changed, review, breaks } = operation;
+  const findings = review.filter(({ code }) => code !== "missing_privilege");
   return (
     <span className="inline-flex flex-wrap gap-1">
-      {unsupported ? (
-        <Badge>Unsupported</Badge>
-      ) : (
-        <Status of={state === "enabled" && connection.disabled ? "connection_disabled" : state} />
-      )}
+      <Status of={status} />
       {state === "enabled" && !tested && <Status of="untested" />}
+      {findings.length < review.length && <Badge tone="warn">Needs a GRANT</Badge>}
       {breaks.length > 0 && <Badge tone="bad">Contract break</Badge>}
       {changed && <Badge tone="warn">Changed</Badge>}
-      {review.length > 0 && <Badge tone="warn">{counted(review.length, "finding")}</Badge>}
+      {findings.length > 0 && <Badge tone="warn">{counted(findings.length, "finding")}</Badge>}
       {!listed && <Badge tone="warn">No longer listed</Badge>}
     </span>
   );
@@ -35,10 +33,20 @@ export function OfferedTo({ operation: { offeredTo } }: { operation: OperationRo
 }
 
 export function Approved({
-  operation: { approval, alwaysAsk },
+  operation: { approval, policyFor, alwaysAsk },
 }: {
-  operation: Pick<OperationRow, "approval"> & { alwaysAsk?: boolean };
+  operation: Pick<OperationRow, "approval" | "policyFor"> & { alwaysAsk?: boolean };
 }) {
+  if (policyFor)
+    return (
+      <span>
+        <Badge tone="warn">By the policy</Badge>{" "}
+        <span className="text-xs text-muted wrap-anywhere">
+          only for {policyFor.join(", ")}
+          {approval === "mixed" && ". By a person for the others."}
+        </span>
+      </span>
+    );
   if (approval === "policy") return <Badge tone="warn">By the policy</Badge>;
   if (approval === "not_required") return <span className="whitespace-nowrap text-muted">Not required</span>;
   return <span className="whitespace-nowrap">{alwaysAsk ? "Always by a person" : "By a person"}</span>;

@@ -36,8 +36,8 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
       {!isMoney && <SelectField label="Class" options={CLASSES} value={chosen} onChange={setClass} />}
       {isCovered && (
         <Notice tone="warn">
-          The policy {policy?.name} lets writes of this class run without a person, unless this connection makes them
-          wait.
+          The policy {policy?.name} lets writes of this class{policy?.holders && ` by ${policy.holders.join(", ")}`} run
+          without a person, unless this connection makes them wait.
         </Notice>
       )}
       {!writes && onlyHinted && !operation.proof && (

@@ -69,7 +69,7 @@ export function OperationPanel({
               </Fact>
               <Fact name="Defined by">{builtIn ? "The integration" : SOURCES[operation.source]}</Fact>
               <Fact name="Enabled?">
-                <Enabled operation={operation} connection={connection} />
+                <Enabled operation={operation} />
               </Fact>
               <Fact name="Offered to">
                 <OfferedTo operation={operation} />

@@ -83,7 +83,7 @@ export function OperationsTab({ connection }: { connection: Connection }) {
                 </>
               ),
               class: (operation) => <ClassBadge of={operation} />,
-              "enabled?": (operation) => <Enabled operation={operation} connection={connection} />,
+              "enabled?": (operation) => <Enabled operation={operation} />,
               "offered to": (operation) => <OfferedTo operation={operation} />,
               "approved?": (operation) => <Approved operation={operation} />,
             }}

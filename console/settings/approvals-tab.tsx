@@ -41,7 +41,7 @@ function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
           {setBy}, <Time at={setAt} />
         </Fact>
       </Facts>
-      <WouldRun query={usePreview(classes)} />
+      <WouldRun query={usePreview(policy)} />
     </Section>
   );
 }

@@ -17,9 +17,12 @@ export const WRITE_CLASSES: [Terms["classes"][number], string][] = [
   ["high", "High consequence"],
 ];
 
-export const usePreview = (classes: Terms["classes"]) =>
+export const usePreview = ({ classes, holders }: Pick<Terms, "classes" | "holders">) =>
   useQuery(
-    api.policy.preview.queryOptions({ input: { org: useOrg().org, classes }, placeholderData: keepPreviousData }),
+    api.policy.preview.queryOptions({
+      input: { org: useOrg().org, classes, holders },
+      placeholderData: keepPreviousData,
+    }),
   );
 
 export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) => (
@@ -33,7 +36,11 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
           {runs.map((each) => (
             <li key={each.operation} className="wrap-anywhere">
               <code>{each.operation}</code> <ClassBadge of={each} />{" "}
-              <span className="text-xs text-muted">held by {each.offeredTo.join(", ") || "nobody"}</span>
+              <span className="text-xs text-muted">
+                held by {each.offeredTo.join(", ") || "nobody"}
+                {each.stillWaitingFor.length > 0 &&
+                  `. It still waits for a person when called by ${each.stillWaitingFor.join(", ")}.`}
+              </span>
             </li>
           ))}
         </ul>
@@ -48,13 +55,13 @@ export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }
   const [classes, setClasses] = useState(terms.classes);
   const [holders, setHolders] = useState(terms.holders ?? []);
   const agents = useQuery(api.agents.list.queryOptions({ input: { org, limit: 1000 } })).data?.items ?? [];
-  const preview = usePreview(classes);
+  const covered = { classes, holders: holders.length > 0 ? holders : null };
+  const preview = usePreview(covered);
   const save = (field: FormValues) =>
     client.policy.set({
       org,
-      classes,
+      ...covered,
       name: field("name"),
-      holders: holders.length > 0 ? holders : null,
       delaySeconds: Math.round(Number(field("delay")) * 60),
       dailyCount: field("dailyCount") ? Number(field("dailyCount")) : null,
     });

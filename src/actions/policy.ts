@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { holdersOf } from "../catalog/holders.ts";
+import { agentsBehind, holdersOf } from "../catalog/holders.ts";
 import { type PolicyTerms, policyTermsSchema, setPolicy } from "../catalog/policy.ts";
 import { findResource } from "../catalog/resources.ts";
 import { classSchema } from "../connectors/connector.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { everythingIn } from "../runs/holdings.ts";
-import { approvalAhead } from "../writes/policy.ts";
+import { approvalAhead, involvesPolicy } from "../writes/policy.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { inOrg, time } from "./schemas.ts";
@@ -85,7 +85,15 @@ export const preview = orgAction({
   .output(
     z.object({
       runs: z.array(
-        z.object({ operation: z.string(), summary: z.string(), class: classSchema, offeredTo: z.array(z.string()) }),
+        z.object({
+          operation: z.string(),
+          summary: z.string(),
+          class: classSchema,
+          offeredTo: z.array(z.string()).describe("The holders whose calls it would approve, for at least one agent"),
+          stillWaitingFor: z
+            .array(z.string())
+            .describe("The agents that reach it and would go on waiting for a person"),
+        }),
       ),
       stillWaiting: z.number().describe("Enabled writes that would go on waiting"),
     }),
@@ -96,9 +104,18 @@ export const preview = orgAction({
       held.operation && held.operation.class !== "read" ? held : [],
     );
     const runs = writes.flatMap(({ reference, summary, grant, connection, operation }) => {
-      const { approval, class: highest } = approvalAhead(terms, connection, operation);
-      if (approval !== "policy") return [];
-      return { operation: reference, summary, class: highest, offeredTo: holdersOf(snapshot, grant) };
+      const answerFor = (agents: string[]) => approvalAhead(terms, connection, operation, agents);
+      const holders = holdersOf(snapshot, grant);
+      const agents = agentsBehind(snapshot, holders);
+      const { approval, class: highest } = answerFor(agents);
+      if (!involvesPolicy(approval)) return [];
+      return {
+        operation: reference,
+        summary,
+        class: highest,
+        offeredTo: holders.filter((holder) => involvesPolicy(answerFor(agentsBehind(snapshot, [holder])).approval)),
+        stillWaitingFor: agents.filter((agent) => answerFor([agent]).approval === "person"),
+      };
     });
     return { runs, stillWaiting: writes.length - runs.length };
   });

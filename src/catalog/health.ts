@@ -34,7 +34,6 @@ export type Sign =
 const SIGN_BY_CAUSE = new Map<unknown, Exclude<Sign["kind"], "ok">>([
   ["wrong_credential", "needs_sign_in"],
   ["unreachable", "unreachable"],
-  ["untrusted_certificate", "unreachable"],
   ["timeout", "unreachable"],
   ["web_page", "failing"],
   ["not_mcp", "failing"],

@@ -41,3 +41,23 @@ export function reachOf(
   }
   return reached;
 }
+
+const agentsByHolder = new WeakMap<Snapshot, Map<string, { agent: string }[]>>();
+
+function pairAgentsWithHolders(snapshot: Snapshot) {
+  const pairs = [...snapshot.agents.values()].flatMap(({ name: agent, body }) => {
+    const stages = snapshot.scripts.get(body.script ?? "")?.body.stages ?? [];
+    const functions = [...reachOf(snapshot, body).values()].filter(isFunction);
+    return [agent, ...stages.map(({ name }) => `scripts.${body.script}.${name}`), ...functions.map(grantKey)].map(
+      (holder) => ({ holder, agent }),
+    );
+  });
+  return Map.groupBy(pairs, ({ holder }) => holder);
+}
+
+/** The agents that these holders act for. An agent acts for itself, and a stage or function for each agent that runs it. */
+export function agentsBehind(snapshot: Snapshot, holders: string[]): string[] {
+  const byHolder = agentsByHolder.get(snapshot) ?? pairAgentsWithHolders(snapshot);
+  agentsByHolder.set(snapshot, byHolder);
+  return [...new Set(holders.flatMap((holder) => byHolder.get(holder) ?? []).map(({ agent }) => agent))];
+}

@@ -3,7 +3,8 @@
 import { z } from "zod";
 import type { Connection } from "./connections.ts";
 import { healthSchema } from "./health.ts";
-import { integrationOf } from "./providers.ts";
+import { type Operation, stateSchema } from "./operations.ts";
+import { integrationOf, isGeneral } from "./providers.ts";
 
 export const connectionStatusSchema = z.enum([
   ...healthSchema.options,
@@ -48,4 +49,28 @@ export function connectionStatus(connection: Connection): ConnectionStatus {
   const reachedNoAccount = health === "unchecked" && integrationOf(connection) && !connection.discovery?.account;
   const status = reachedNoAccount ? "no_account_reached" : health;
   return stopByAccountCheck(connection) ?? { status, statusReason: healthReason };
+}
+
+export const operationStatusSchema = z.enum([
+  ...stateSchema.options,
+  "unsupported",
+  "connection_disabled",
+  "reads_only",
+  "account_changed",
+  "account_check_failed",
+]);
+
+/** The gate's first answer. An operation that is turned on is `enabled` only if its connection lets its calls through. */
+export function operationStatus(
+  connection: Connection,
+  operation: Pick<Operation, "name" | "state" | "class" | "unsupported">,
+): z.infer<typeof operationStatusSchema> {
+  if (operation.unsupported) return "unsupported";
+  if (operation.state !== "enabled") return operation.state;
+  if (connection.disabled) return "connection_disabled";
+  // A general request still makes its reads.
+  if (connection.accessLevel === "read" && operation.class !== "read" && !isGeneral(connection, operation))
+    return "reads_only";
+  const stop = stopByAccountCheck(connection)?.status;
+  return stop === "account_changed" || stop === "account_check_failed" ? stop : "enabled";
 }

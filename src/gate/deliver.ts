@@ -145,10 +145,8 @@ async function send(gate: Gate, approved: WriteHead): Promise<void> {
   if (operation) await gate.watch.observe({ ...write, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
   const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
-  const health = renewal
-    ? await renewal.then((): Outcome => ({ status: "succeeded", output: null }), asFailure)
-    : outcome;
-  await noteHealth(gate, place, health);
+  const shown = renewal ? await renewal.then(() => undefined, asFailure) : outcome;
+  if (shown) await noteHealth(gate, place, shown);
   if (outcome.status !== "unknown" || !("plan" in write.request)) return;
   await reconcile(gate, await getWrite(gate.store.db, write, write.id)).catch(asFailure);
   await gate.jobs.book(gate.store.db, RECONCILE_JOB, secondsFromNow(SECOND_LOOK_SECONDS));

@@ -14,7 +14,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { SPACES } from "../sandbox/protocol.ts";
-import { confirmationOf } from "../writes/policy.ts";
+import { confirmationOf, policyInForce } from "../writes/policy.ts";
 import { holderOf } from "../writes/write.ts";
 import { everythingIn, heldByCaller, namespaceOf, spaceOf, waitsFor } from "./holdings.ts";
 
@@ -58,7 +58,7 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
   account: connection.discovery?.account,
   disabled: connection.disabled,
   accessLevel: connection.accessLevel,
-  confirmation: confirmationOf(snapshot.policy, connection, holder),
+  confirmation: confirmationOf(policyInForce(snapshot), connection, holder),
   pageUrl: `${publicUrl}/orgs/${snapshot.name}/connections/${connection.name}`,
 });
 

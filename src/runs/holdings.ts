@@ -10,7 +10,7 @@ import { holdingsOf } from "../gate/offered.ts";
 import { schemaUnder } from "../gate/terms.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
-import { approvalAhead } from "../writes/policy.ts";
+import { approvalAhead, policyInForce } from "../writes/policy.ts";
 import type { Caller } from "../writes/write.ts";
 
 export type Held = {
@@ -85,5 +85,6 @@ export const inputSchemaOfHeld = (held: Held): JsonObject =>
   );
 
 /** For a general request: whether all its writes do. */
-export const waitsFor = ({ policy }: Snapshot, { connection, operation }: Held, holder: string): boolean =>
-  operation !== undefined && approvalAhead(policy, connection, operation, holder).approval === "person";
+export const waitsFor = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
+  operation !== undefined &&
+  approvalAhead(policyInForce(snapshot), connection, operation, [holder]).approval === "person";

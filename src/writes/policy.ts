@@ -17,46 +17,69 @@ import { holderOf, type PolicyDecision, type Write } from "./write.ts";
 
 const DAY_SECONDS = 24 * 3600;
 
-export const approvalSchema = z.enum(["not_required", "person", "policy"]);
+/** `mixed` means that the policy approves for some of the agents in question, and a person for the others. */
+export const approvalSchema = z.enum(["not_required", "person", "policy", "mixed"]);
 type Approval = z.infer<typeof approvalSchema>;
+
+export const policyForSchema = z
+  .array(z.string())
+  .nullable()
+  .describe(
+    "The agents whose calls the policy approves, if it is only for some. A person approves those of any other.",
+  );
 
 type Marks = Pick<Operation, "class"> & Partial<Pick<Operation, "money" | "alwaysAsk">>;
 
-/** Without `holder`, for any that the policy names. */
+/** A policy approves nothing while its organization is paused. */
+export const policyInForce = ({ policy, paused }: Pick<Snapshot, "policy" | "paused">) => (paused ? null : policy);
+
+/** Who approves a write of these agents. The gate and every screen get their answer here. */
 function approvalOf(
   policy: PolicyTerms | null,
   connection: Pick<Connection, "alwaysAsk">,
   { class: operationClass, money, alwaysAsk }: Marks,
-  holder?: string,
-): Approval {
-  if (operationClass === "read") return "not_required";
-  const covered =
-    policy?.classes.includes(operationClass) && (holder === undefined || (policy.holders?.includes(holder) ?? true));
-  return covered && !money && !alwaysAsk && !connection.alwaysAsk.includes(operationClass) ? "policy" : "person";
+  agents: string[],
+): { approval: Approval; policyFor: string[] | null } {
+  if (operationClass === "read") return { approval: "not_required", policyFor: null };
+  const alwaysWaits = money || alwaysAsk || connection.alwaysAsk.includes(operationClass);
+  if (alwaysWaits || !policy?.classes.includes(operationClass)) return { approval: "person", policyFor: null };
+  const { holders } = policy;
+  if (!holders) return { approval: "policy", policyFor: null };
+  const policyFor = agents.filter((agent) => holders.includes(agent));
+  if (policyFor.length === 0) return { approval: "person", policyFor: null };
+  return { approval: policyFor.length === agents.length ? "policy" : "mixed", policyFor };
 }
 
 /**
- * The gate's third question, as far as it can be answered ahead of a call. A general request has a class for each route,
- * so if the policy lets any of them run, the answer says so, with the highest such class.
+ * The gate's third question for these agents, as far as it can be answered ahead of a call. A general request has a class
+ * for each route, so if the policy lets any of them run, the answer says so, with the highest such class.
  */
 export function approvalAhead(
   policy: PolicyTerms | null,
   connection: Connection,
   operation: Marks & Pick<Operation, "name">,
-  holder?: string,
-): { approval: Approval; class: OperationClass } {
+  agents: string[],
+) {
   const answerFor = (each: OperationClass) => ({
-    approval: approvalOf(policy, connection, { ...operation, class: each }, holder),
+    ...approvalOf(policy, connection, { ...operation, class: each }, agents),
     class: each,
   });
   const ofRoutes = isGeneral(connection, operation) ? classSchema.options.map(answerFor) : [];
-  return ofRoutes.findLast(({ approval }) => approval === "policy") ?? answerFor(operation.class);
+  return ofRoutes.findLast(({ approval }) => involvesPolicy(approval)) ?? answerFor(operation.class);
 }
 
-export const confirmationOf = (policy: PolicyTerms | null, connection: Connection, holder?: string) =>
-  Object.fromEntries(
-    classSchema.options.map((each) => [each, approvalOf(policy, connection, { class: each }, holder)]),
+export const involvesPolicy = (approval: Approval): boolean => approval === "policy" || approval === "mixed";
+
+/** No agent has this name, so it stands for all that a policy does not name. */
+const ANY_OTHER_AGENT = "";
+
+/** Who approves each class on a connection: for one agent, or else for all that there are or will be. */
+export function confirmationOf(policy: PolicyTerms | null, connection: Connection, agent?: string) {
+  const agents = agent === undefined ? [...(policy?.holders ?? []), ANY_OTHER_AGENT] : [agent];
+  return Object.fromEntries(
+    classSchema.options.map((each) => [each, approvalOf(policy, connection, { class: each }, agents).approval]),
   );
+}
 
 /** A waiting write's class and money mark as they are now, which may be stricter than when it was made. */
 export function marksNow(snapshot: Snapshot, write: WriteHead): Marks & { money: boolean } {
@@ -69,8 +92,9 @@ export function marksNow(snapshot: Snapshot, write: WriteHead): Marks & { money:
 
 function covers(snapshot: Snapshot, write: WriteHead): boolean {
   const connection = snapshot.connectionsById.get(write.connectionId);
-  if (snapshot.paused || !connection || write.caller.purpose !== "call") return false;
-  return approvalOf(snapshot.policy, connection, marksNow(snapshot, write), holderOf(write.caller.actor)) === "policy";
+  if (!connection || write.caller.purpose !== "call") return false;
+  const agents = [holderOf(write.caller.actor)];
+  return approvalOf(policyInForce(snapshot), connection, marksNow(snapshot, write), agents).approval === "policy";
 }
 
 /** Asked once, as a write is made. So no policy ever reaches a write that was waiting already. */

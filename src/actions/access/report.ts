@@ -60,7 +60,7 @@ const COLUMNS: Record<string, (line: Line) => Cell> = {
   Enabled: ({ enabled }) => yesOrNo(enabled),
   State: ({ state }) => state,
   Offered: ({ grant }) => yesOrNo(grant),
-  Approval: ({ approval }) => approval,
+  Approval: (line) => (line.grant ?? line).approval,
   Holder: ({ grant }) => grant?.holder,
   Agents: ({ grant }) => grant?.agents.join(" "),
   Terms: ({ grant }) => grant?.terms.join(" "),
@@ -68,6 +68,7 @@ const COLUMNS: Record<string, (line: Line) => Cell> = {
   "Grant last used": ({ grant }) => timeOf(grant?.lastUsedAt),
   Unused: ({ grant }) => grant && yesOrNo(grant.unused),
   "Operation last used": ({ lastUsedAt }) => timeOf(lastUsedAt),
+  "Policy only for": ({ grant }) => grant?.policyFor?.join(" "),
 };
 
 /** One for each grant, and one for an operation that nobody holds. */

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { getConnection, updateConnection } from "../../catalog/connections.ts";
-import { MERGED_AT_ONCE, mergeListing } from "../../catalog/listing.ts";
+import { type ListingChanges, MERGED_AT_ONCE, mergeListing } from "../../catalog/listing.ts";
 import { markAllTested } from "../../catalog/operations.ts";
 import { integrationOf } from "../../catalog/providers.ts";
 import type { DescriptionSource } from "../../connectors/connector.ts";
@@ -17,6 +17,28 @@ import type { Db } from "../../platform/store/store.ts";
 import { orgAction } from "../action.ts";
 import { changeAs, type OrgContext } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+
+/**
+ * An MCP server is also listed in the background, which may have found a change a moment earlier. So Discover reports
+ * every tool that differs from what was proved, and not only what this listing was the first to see.
+ */
+async function withUnreviewed(db: Db, connectionId: string, changes: ListingChanges): Promise<ListingChanges> {
+  const tools = await db
+    .selectFrom("operations")
+    .select(["name", "state", "listed", "revised"])
+    .where("connectionId", "=", connectionId)
+    .where("state", "in", ["enabled", "suspended"])
+    .execute();
+  const including = (found: string[], test: (tool: (typeof tools)[number]) => boolean) => [
+    ...new Set([...found, ...tools.filter(test).map(({ name }) => name)]),
+  ];
+  return {
+    added: changes.added,
+    changed: including(changes.changed, ({ listed, revised }) => listed && revised !== null),
+    removed: including(changes.removed, ({ listed }) => !listed),
+    suspended: including(changes.suspended, ({ state }) => state === "suspended"),
+  };
+}
 
 export async function runDiscover(
   gate: Gate,
@@ -73,7 +95,7 @@ export async function runDiscover(
       account,
       found: candidates.length,
       unsupported: candidates.filter(({ unsupported }) => unsupported).length,
-      ...changes,
+      ...(pinned ? await withUnreviewed(tx, connection.id, changes) : changes),
       warnings,
     };
   });

@@ -9,11 +9,12 @@ import { connectionStatus, connectionStatusSchema } from "../../catalog/status.t
 import { classSchema } from "../../connectors/connector.ts";
 import { credentialSlotSchema } from "../../connectors/credential.ts";
 import { fixedParameterSchema, successConditionSchema } from "../../connectors/settings.ts";
+import { getOrganization } from "../../identity/organizations.ts";
 import { kindSchema } from "../../integrations/registry.ts";
 import { tlsSchema } from "../../platform/egress/transport.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { BUILT_INS } from "../../sandbox/protocol.ts";
-import { approvalSchema, confirmationOf } from "../../writes/policy.ts";
+import { approvalSchema, confirmationOf, policyForSchema, policyInForce } from "../../writes/policy.ts";
 import { time } from "../schemas.ts";
 
 const endpointSchema = z.object({
@@ -40,6 +41,7 @@ export const connectionSchema = endpointSchema.extend({
   alwaysAsk: z.array(classSchema),
   approvers: z.array(z.string()).nullable(),
   confirmation: z.record(z.string(), approvalSchema).describe("For each class, who approves"),
+  policyFor: policyForSchema,
   disabled: z.boolean(),
   accessLevel: accessLevelSchema,
   rateLimit: rateLimitSchema.nullable(),
@@ -69,7 +71,8 @@ function endpointView(endpoint: Endpoint) {
 
 export async function connectionViewer(db: Db, orgId: string) {
   const counts = Map.groupBy(await countOperations(db, orgId), ({ connectionId }) => connectionId);
-  const policy = await currentPolicy(db, orgId);
+  const { paused } = await getOrganization(db, orgId);
+  const policy = policyInForce({ policy: await currentPolicy(db, orgId), paused });
   return (connection: Connection): z.input<typeof connectionSchema> => {
     const { live, test } = connection;
     const own = counts.get(connection.id) ?? [];
@@ -79,6 +82,7 @@ export async function connectionViewer(db: Db, orgId: string) {
       ...connectionStatus(connection),
       tiedTo: tieOf(connection),
       confirmation: confirmationOf(policy, connection),
+      policyFor: policy?.holders ?? null,
       account: live.account,
       test: test && endpointView(test),
       operationCount: own.reduce((sum, { count }) => sum + count, 0),

@@ -1,15 +1,16 @@
 import { z } from "zod";
 import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
-import { holdersOf } from "../../catalog/holders.ts";
+import { agentsBehind, holdersOf } from "../../catalog/holders.ts";
 import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
 import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
+import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { digestOf } from "../../platform/json.ts";
-import { approvalAhead, approvalSchema } from "../../writes/policy.ts";
+import { approvalAhead, approvalSchema, policyForSchema, policyInForce } from "../../writes/policy.ts";
 import { proofsOf } from "../../writes/same-record.ts";
 import { statusSchema } from "../../writes/write.ts";
 import type { OrgContext } from "../change.ts";
@@ -28,11 +29,13 @@ export const operationSchema = z.object({
   route: z.string(),
   summary: z.string(),
   state: stateSchema,
+  status: operationStatusSchema.describe("Its state, unless something else keeps it from being called"),
   class: classSchema,
   money: z.boolean(),
   tested: z.boolean(),
   offeredTo: z.array(z.string()).describe("Who holds it: agents, functions.NAME and scripts.NAME.STAGE"),
-  approval: approvalSchema,
+  approval: approvalSchema.describe("Who approves the calls of those who hold it"),
+  policyFor: policyForSchema,
   alwaysAsk: z.boolean(),
   sentence: z.string().nullable(),
   source: sourceSchema,
@@ -80,13 +83,20 @@ export function operationView(
   stored: Listed,
 ): z.infer<typeof operationSchema> {
   const operation = withProviderMarks(connection, stored);
+  const offeredTo = holdersOf(snapshot, { connectionId: connection.id, operation: operation.name });
+  const agents = agentsBehind(snapshot, offeredTo);
+  const { approval, policyFor } = approvalAhead(policyInForce(snapshot), connection, operation, agents);
   return {
     ...operation,
+    status: operationStatus(connection, operation),
     tested: operation.testedAt !== null,
-    offeredTo: holdersOf(snapshot, { connectionId: connection.id, operation: operation.name }),
-    approval: approvalAhead(snapshot.policy, connection, operation).approval,
+    offeredTo,
+    approval,
+    policyFor,
     changed: operation.revised !== null,
-    review: operation.review ?? [],
+    // The proof that enabled it has shown that the privilege was granted since Discover.
+    review:
+      operation.review?.filter(({ code }) => code !== "missing_privilege" || operation.state === "candidate") ?? [],
     breaks: breakViews(`${connection.name}.${operation.name}`, openBreaks(operation)),
   };
 }

@@ -31,8 +31,9 @@ export async function overview({ client, org }: Workbench) {
 export async function operationRows({ client, org }: Workbench, connection: string, search?: string, cursor?: string) {
   const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: LISTED });
   const operations = items.map(
-    ({ name, route, summary, state, class: operationClass, unsupported, review, changed }) => ({
+    ({ name, route, summary, state, status, class: operationClass, unsupported, review, changed }) => ({
       ...{ name, route, summary, state, class: operationClass },
+      ...(status !== state && { status }),
       ...(unsupported && { unsupported }),
       ...(review.length > 0 && { review }),
       ...(changed && { changed }),

@@ -54,6 +54,13 @@ function definitionOf(session: Session, table: Table): Definition<SqlCall> {
   };
 }
 
+const isClosed = ({ columns }: Table) => !columns.some(({ readable }) => readable);
+
+const NEEDS_GRANT = {
+  code: "missing_privilege",
+  message: "At the last Discover, the role could not read this table. Try to enable it to get the GRANT statements.",
+};
+
 const candidateOf = (session: Session, table: Table): Candidate => ({
   name: nameOf(table),
   route: `SELECT FROM ${table.sql}`,
@@ -64,6 +71,7 @@ const candidateOf = (session: Session, table: Table): Candidate => ({
   class: "read",
   definition: definitionOf(session, table),
   unsupported: null,
+  review: isClosed(table) ? [NEEDS_GRANT] : null,
 });
 
 export async function discover(target: Target, { url, document }: DescriptionSource): Promise<Listing> {
@@ -79,7 +87,7 @@ export async function discover(target: Target, { url, document }: DescriptionSou
       session,
       tables.flatMap(({ columns }) => columns.map(({ oid }) => oid)),
     );
-    const closed = tables.filter(({ columns }) => !columns.some(({ readable }) => readable)).length;
+    const closed = tables.filter(isClosed).length;
     const title = target.redact.text(database);
     return {
       title,
