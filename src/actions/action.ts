@@ -5,6 +5,7 @@ import type { Gate } from "../gate/gate.ts";
 import { standingIn } from "../identity/organizations.ts";
 import { type Principal, personRequired, requirePerson } from "../identity/principal.ts";
 import { type Ability, may, rolesThatMay } from "../identity/roles.ts";
+import type { Asker } from "../identity/throttle.ts";
 import type { TokenScope } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
@@ -15,8 +16,8 @@ export interface RequestContext {
   principal: Principal | undefined;
   /** Whether the request carried a token, valid or not. */
   bearer: boolean;
-  /** The network address that the request came from. */
-  address?: string | undefined;
+  /** Who is asking about the account with this email address, as the throttle tells askers apart. */
+  askerFor?: (email: string) => Promise<Asker>;
   /** Reported only to a caller who is allowed in. */
   bodyError?: CountersignError | undefined;
   /** Present when the client has asked to be told of progress. */

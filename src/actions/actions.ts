@@ -31,6 +31,7 @@ import * as operations from "./operations/read.ts";
 import * as responses from "./operations/responses.ts";
 import { turnOn } from "./operations/turn-on.ts";
 import * as withdrawals from "./operations/withdraw.ts";
+import * as address from "./people/address.ts";
 import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
 import * as members from "./people/members.ts";
@@ -59,6 +60,7 @@ export const actions = {
   members: { ...members },
   invitations: { ...invitations },
   passwordResets: { ...passwordResets },
+  address: { ...address },
   channels: { ...channels },
   myMail: { ...myMail },
   tokens: { ...tokens },

@@ -1,6 +1,7 @@
 // Revocation is immediate on every node: each call reads its organization's revision, and a snapshot of any other
 // revision is never used.
 
+import { type AccessEnds, accessEndsOf } from "../identity/access-ends.ts";
 import { listMembers } from "../identity/members.ts";
 import { getOrganization, revisionOf } from "../identity/organizations.ts";
 import type { Role } from "../identity/roles.ts";
@@ -25,6 +26,7 @@ export interface Snapshot {
   /** After a restore: no token acts, and policy approves nothing. */
   paused: boolean;
   roles: Map<string, Role>;
+  accessEnds: AccessEnds;
   connectionsByName: Map<string, Connection>;
   connectionsById: Map<string, Connection>;
   /** By grant key. */
@@ -91,6 +93,7 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
     revision,
     paused,
     roles: new Map((await listMembers(db, orgId)).map(({ userId, role }) => [userId, role])),
+    accessEnds: await accessEndsOf(db, orgId),
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
     connectionsById,
     policy: await currentPolicy(db, orgId),

@@ -27,16 +27,18 @@ const parsePositive = parsedBy((text) => {
   return Number(text);
 }, "a number above 0 and below 2147483648");
 
+const networksOption = (flags: string, meaning: string) =>
+  option(flags, `${meaning}; repeat it, or separate with commas`)
+    .default([], "none")
+    .argParser((text, earlier: Network[]) => [...earlier, ...parseNetworks(text)]);
+
 export function addServe(program: Command): void {
   const command = program.command("serve").description("run the server").addOption(portOption(4680));
   command.addOption(option("--host <host>", "address to listen on").default("127.0.0.1"));
   withStoreOptions(command);
   command.addOption(option("--public-url <url>", "the address that people and agents use").argParser(parsePublicUrl));
-  command.addOption(
-    option("--allow-network <cidr>", "a private range that connections may reach; repeat it, or separate with commas")
-      .default([], "none")
-      .argParser((text, earlier: Network[]) => [...earlier, ...parseNetworks(text)]),
-  );
+  command.addOption(networksOption("--allow-network <cidr>", "a private range that connections may reach"));
+  command.addOption(networksOption("--trust-proxy <cidr>", "a range of proxies whose X-Forwarded-For header counts"));
   command.addOption(option("--smtp-url <url>", "a mail server, such as smtp://user:password@mail.example.com:587"));
   command.addOption(option("--mail-from <address>", "the address that mail comes from"));
 

@@ -20,10 +20,11 @@ export function addUserCommands(program: Command): void {
     .addOption(option("--org <name>", "the organization").makeOptionMandatory())
     .addOption(option("--role <role>", "admin, writer, approver, auditor or reader").makeOptionMandatory())
     .addOption(option("--name <name>", "the person's name"))
+    .addOption(option("--keep-password", "you know that an existing account is held by its address's owner"))
     .action(onStore("addUser"));
 
   withStoreOptions(user.command("password"))
-    .description("set a new password, from standard input, and sign the person out everywhere")
+    .description("set a new password, from standard input, and end the person's sessions, tokens and two-factor codes")
     .addOption(email())
     .action(onStore("resetPassword"));
 

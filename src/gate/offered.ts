@@ -3,6 +3,8 @@
 import { functionGrant, type Grant, grantKey, termsOf } from "../catalog/grants.ts";
 import { heldBy } from "../catalog/holders.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { hasAccessEnded } from "../identity/access-ends.ts";
+import type { Actor } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Caller, holderOf } from "../writes/write.ts";
@@ -42,7 +44,17 @@ const offersIn = (holdings: Holding[], wanted: Grant): Offer[] =>
 export const stillCovers = (offers: Offer[], terms: string | undefined): boolean =>
   offers.some(({ grant }) => termsOf(grant) === undefined || termsOf(grant) === terms);
 
+/** For a run or a write that outlasts the session or token that began it. */
+export function endedAccessRefusal({ accessEnds, name }: Snapshot, actor: Actor): CountersignError | undefined {
+  if (!hasAccessEnded(accessEnds, actor)) return undefined;
+  return notOffered(
+    `The session or token by which ${actor.email} asked for this no longer reaches ${name}: they were removed, their account was reset, or an Admin ended the token. A member can ask again.`,
+  );
+}
+
 export function roleRefusal(snapshot: Snapshot, { actor, purpose }: Caller): CountersignError | undefined {
+  const ended = endedAccessRefusal(snapshot, actor);
+  if (ended) return ended;
   const role = snapshot.roles.get(actor.userId ?? "");
   if (purpose !== "call") {
     const allowed = actor.kind === "system" || may(role, "configure");

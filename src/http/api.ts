@@ -9,6 +9,7 @@ import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { isObject } from "../platform/json.ts";
+import type { AskerOf } from "./askers.ts";
 import { PROGRESS_TYPE, withProgress } from "./progress.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
@@ -33,7 +34,7 @@ export const noSuchRoute = ({ req }: HttpContext) =>
     `There is no ${req.method} route here. ${API_PREFIX}/openapi.json lists the routes.`,
   );
 
-export function createApi(gate: Gate, sessions: Sessions) {
+export function createApi(gate: Gate, sessions: Sessions, askerOf: AskerOf) {
   const { limits } = gate;
   const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
@@ -67,13 +68,13 @@ export function createApi(gate: Gate, sessions: Sessions) {
     );
     // After the body, so that a slow sender cannot keep a token alive past its revocation.
     const principal = await identify();
-    const address = http.env.incoming.socket.remoteAddress;
+    const askerFor = (email: string) => askerOf(http, email);
     async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
         {
           prefix: API_PREFIX,
-          context: { gate, principal, bearer: token !== undefined, address, bodyError, onProgress },
+          context: { gate, principal, bearer: token !== undefined, askerFor, bodyError, onProgress },
         },
       );
       if (!response) throw noSuchRoute(http);

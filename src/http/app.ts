@@ -1,12 +1,15 @@
 import { Hono } from "hono";
+import { reclaimBySso } from "../actions/people/end-access.ts";
 import type { Gate } from "../gate/gate.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
 import { createSessions } from "../identity/sessions.ts";
 import type { SsoSettings } from "../identity/sso/issuer.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
+import type { Network } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
 import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
+import { askersBehind } from "./askers.ts";
 import { authRoutes } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
 import { mcpRoute } from "./mcp.ts";
@@ -31,10 +34,14 @@ const GUARD_HEADERS = new Map([
 export interface AppSettings {
   sso?: SsoSettings | undefined;
   metricsToken?: string | undefined;
+  /** The proxies whose X-Forwarded-For counts. */
+  trustProxy?: Network[];
 }
 
-export function createApp(gate: Gate, endpoint: McpEndpoint, { sso, metricsToken }: AppSettings): Hono<Env> {
-  const sessions = createSessions(gate, sso);
+export function createApp(gate: Gate, endpoint: McpEndpoint, settings: AppSettings): Hono<Env> {
+  const { sso, metricsToken, trustProxy = [] } = settings;
+  const sessions = createSessions({ ...gate, onFirstLink: (tx, person) => reclaimBySso(tx, gate, person) }, sso);
+  const askerOf = askersBehind(trustProxy, sessions);
   const origins = ownOrigins(gate.publicUrl);
   let description: Promise<object> | undefined;
 
@@ -60,12 +67,12 @@ export function createApp(gate: Gate, endpoint: McpEndpoint, { sso, metricsToken
   app.route("/", oauthRoutes(gate));
   app.get("/metrics", metricsRoute(gate, metricsToken));
 
-  app.route("/api/auth", authRoutes(gate, sessions));
+  app.route("/api/auth", authRoutes(gate, sessions, askerOf));
   app.get(`${API_PREFIX}/openapi.json`, async (context) => {
     description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(gate.publicUrl + API_PREFIX));
     return context.json(await description);
   });
-  app.all(`${API_PREFIX}/*`, createApi(gate, sessions));
+  app.all(`${API_PREFIX}/*`, createApi(gate, sessions, askerOf));
   for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (context) => context.notFound());
   app.route("/", consoleRoutes());
 

@@ -4,9 +4,10 @@ import { unauthenticated } from "../actions/action.ts";
 import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { countAttempt, refundAttempt } from "../identity/throttle.ts";
-import { PASSWORD_LENGTH } from "../identity/users.ts";
+import { accountOf, lastReclaimOf, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
+import type { AskerOf } from "./askers.ts";
 import { bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
 export const typedPassword = z.string().max(PASSWORD_LENGTH.max);
@@ -15,7 +16,7 @@ export const wrongPassword = () => new CountersignError("invalid_input", "The cu
 
 export type AuthLibrary = ReturnType<typeof authLibrary>;
 
-export function authLibrary({ store, limits, publicUrl }: Gate, sessions: Sessions) {
+export function authLibrary({ store, limits, publicUrl }: Gate, sessions: Sessions, askerOf: AskerOf) {
   return {
     async fields<Schema extends z.ZodType>(http: HttpContext, schema: Schema): Promise<z.infer<Schema>> {
       return parseInput(schema, jsonOf(await bodyOf(http, limits.requestMb), limits.jsonDepth));
@@ -39,10 +40,16 @@ export function authLibrary({ store, limits, publicUrl }: Gate, sessions: Sessio
 
     /** One guess at an account's password or code. */
     async guess(http: HttpContext, email: string, whenWrong: CountersignError, send: () => Promise<Response>) {
-      const attempt = { email, address: http.env.incoming.socket.remoteAddress ?? "" };
+      const attempt = { ...(await askerOf(http, email)), email, purpose: "sign-in" } as const;
       await countAttempt(store, limits, attempt);
+      const account = await accountOf(store.db, email);
       const response = await send();
-      if (!response.ok) throw whenWrong;
+      if (!account || !response.ok) throw whenWrong;
+      // Checking a password is slow. If the account was reclaimed meanwhile, the old one has just started a session.
+      if ((await lastReclaimOf(store.db, account.userId)) !== account.reclaimedAt) {
+        await signOutEverywhere(store.db, account.userId);
+        throw whenWrong;
+      }
       await refundAttempt(store.db, attempt);
       return response;
     },

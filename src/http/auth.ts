@@ -2,29 +2,43 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import type { Gate } from "../gate/gate.ts";
-import { personRequired } from "../identity/principal.ts";
-import type { Sessions } from "../identity/sessions.ts";
+import { type Person, personRequired } from "../identity/principal.ts";
+import { isFresh, type Sessions } from "../identity/sessions.ts";
 import { emailSchema, passwordSchema, signInMethodsOf } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
+import type { AskerOf } from "./askers.ts";
 import { authLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
-import { bearerOf, type Env } from "./request.ts";
+import { bearerOf, type Env, type HttpContext } from "./request.ts";
 import { ssoRoutes } from "./sso.ts";
 import { twoFactorRoutes } from "./two-factor.ts";
 
 const signInSchema = z.object({ email: emailSchema, password: typedPassword });
 const newPasswordSchema = z.object({ currentPassword: typedPassword, newPassword: passwordSchema });
 
-export function authRoutes(gate: Gate, sessions: Sessions): Hono<Env> {
-  const library = authLibrary(gate, sessions);
+export function authRoutes(gate: Gate, sessions: Sessions, askerOf: AskerOf): Hono<Env> {
+  const library = authLibrary(gate, sessions, askerOf);
   const { fields, forward, guess } = library;
+
+  async function rememberBrowser(http: HttpContext, person: Person | undefined): Promise<void> {
+    if (person) http.header("set-cookie", await sessions.knownBrowserCookie(person), { append: true });
+  }
+
   return new Hono<Env>()
-    .use((http, next) => {
+    .use(async (http, next) => {
       if (bearerOf(http) !== undefined) throw personRequired("Signing in or out");
-      return next();
+      await next();
+      // Whichever route has just started a session, its browser is known from now on.
+      const cookie = http.res.headers
+        .getSetCookie()
+        .map((line) => line.split(";", 1))
+        .join("; ");
+      await rememberBrowser(http, await sessions.personOf(new Headers({ cookie })));
     })
     .get("/methods", async (http) => {
       const person = await sessions.personOf(http.req.raw.headers);
-      const account = person ? await signInMethodsOf(gate.store.db, person.userId) : null;
+      const account = person
+        ? { ...(await signInMethodsOf(gate.store.db, person.userId)), fresh: isFresh(person, gate.limits) }
+        : null;
       return http.json({ sso: sessions.sso?.name ?? null, account });
     })
     .post("/sign-in/email", async (http) => {
@@ -37,7 +51,16 @@ export function authRoutes(gate: Gate, sessions: Sessions): Hono<Env> {
       const body = { ...(await fields(http, newPasswordSchema)), revokeOtherSessions: true };
       return guess(http, email, wrongPassword(), () => forward(http, "change-password", body));
     })
-    .post("/sign-out", (http) => forward(http, "sign-out", {}))
+    .post("/sign-out", async (http) => {
+      const person = await sessions.personOf(http.req.raw.headers);
+      const response = await forward(http, "sign-out", {});
+      // The library reports success even when it could not delete the session.
+      if (await sessions.personOf(http.req.raw.headers))
+        throw new CountersignError("unavailable", "The session could not be ended. Try again in a moment.");
+      http.res = response;
+      await rememberBrowser(http, person);
+      return http.res;
+    })
     .route("/two-factor", twoFactorRoutes(gate, sessions, library))
     .route("/", ssoRoutes(sessions, library));
 }

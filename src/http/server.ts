@@ -45,6 +45,7 @@ export interface ServerSettings extends StoreLocation, MailSettings {
   port: number;
   publicUrl?: string | undefined;
   allowNetwork: Network[];
+  trustProxy?: Network[];
   secretKey: string | undefined;
   limits: Limits;
   sso?: SsoSettings | undefined;

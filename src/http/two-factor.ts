@@ -8,6 +8,7 @@ import type { Sessions } from "../identity/sessions.ts";
 import { spendCode } from "../identity/throttle.ts";
 import { challengedEmail } from "../identity/two-factor.ts";
 import { signInMethodsOf } from "../identity/users.ts";
+import { enqueue } from "../notifications/outbox.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { asObject } from "../platform/json.ts";
 import { type AuthLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
@@ -26,7 +27,8 @@ const WRONG_CODE = "The code is wrong. Check that your phone's clock is right, a
 const startAgain = () =>
   new CountersignError("invalid_state", "This sign-in took too long, or had too many wrong codes. Start again.");
 
-export function twoFactorRoutes({ store }: Gate, sessions: Sessions, library: AuthLibrary): Hono<Env> {
+export function twoFactorRoutes(gate: Gate, sessions: Sessions, library: AuthLibrary): Hono<Env> {
+  const { store } = gate;
   const { fields, forward, guess } = library;
 
   async function personWith(http: HttpContext, codes: "on" | "off"): Promise<Person> {
@@ -59,6 +61,9 @@ export function twoFactorRoutes({ store }: Gate, sessions: Sessions, library: Au
       const wrong = new CountersignError("invalid_input", WRONG_CODE);
       const response = await guess(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
+      // Until the address is proved, a password reset would turn the codes off.
+      if (gate.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
+        await enqueue(gate, store.db, { kind: "address_link", email: person.email });
       return response;
     })
     .post("/backup-codes", async (http) => withPassword(http, await personWith(http, "on"), "generate-backup-codes"))

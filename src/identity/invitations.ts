@@ -8,7 +8,10 @@ export interface Invitation {
   orgId: string;
   email: string;
   role: Role;
+  /** Of the link that the Admin is shown. */
   hash: string;
+  /** Of the link that is mailed. No Admin sees that one, so using it proves the address. */
+  mailedHash: string | null;
   invitedBy: string;
   expiresAt: number;
 }
@@ -20,15 +23,15 @@ declare module "../platform/store/store.ts" {
 }
 
 /** Inviting an address again replaces its earlier link. */
-export async function invite(tx: Db, fields: Omit<Invitation, "id" | "hash">) {
-  const secret = newSecret("invite");
-  const invitation = { ...fields, id: newId("inv"), hash: hashSecret(secret) };
+export async function invite(tx: Db, fields: Omit<Invitation, "id" | "hash" | "mailedHash">) {
+  const [secret, mailedSecret] = [newSecret("invite"), newSecret("invite")];
+  const invitation = { ...fields, id: newId("inv"), hash: hashSecret(secret), mailedHash: hashSecret(mailedSecret) };
   await tx
     .insertInto("invitations")
     .values(invitation)
     .onConflict((conflict) => conflict.columns(["orgId", "email"]).doUpdateSet(invitation))
     .execute();
-  return { invitation, secret };
+  return { invitation, secret, mailedSecret };
 }
 
 /** An invitation lasts only while its sender is an Admin, or someone removed could come back through their own link. */
@@ -48,10 +51,23 @@ export const listInvitations = (db: Db, orgId: string): Promise<Invitation[]> =>
 const gone = () =>
   new CountersignError("not_found", "This invitation was used, withdrawn or has expired. Ask an Admin for a new link.");
 
-export async function getInvitation(db: Db, secret: string): Promise<Invitation> {
-  const invitation = await open(db).where("hash", "=", hashSecret(secret)).executeTakeFirst();
+export async function getInvitation(db: Db, secret: string): Promise<Invitation & { cameByMail: boolean }> {
+  const hash = hashSecret(secret);
+  const invitation = await open(db)
+    .where((row) => row("hash", "=", hash).or("mailedHash", "=", hash))
+    .executeTakeFirst();
   if (!invitation) throw gone();
-  return invitation;
+  return { ...invitation, cameByMail: invitation.mailedHash === hash };
+}
+
+export async function deleteInvitations(
+  tx: Db,
+  match: { orgId: string } & ({ invitedBy: string } | { email: string }),
+) {
+  await tx
+    .deleteFrom("invitations")
+    .where((row) => row.and(match))
+    .execute();
 }
 
 export async function removeInvitation(tx: Db, orgId: string, id: string): Promise<Invitation> {

@@ -1,5 +1,6 @@
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
+import { accessEndsOf } from "./access-ends.ts";
 import type { Role } from "./roles.ts";
 
 declare module "../platform/store/store.ts" {
@@ -21,6 +22,11 @@ export async function getMember(db: Db, orgId: string, userId: string) {
   if (!member) throw new CountersignError("not_found", "This person is not a member. Reload the list of members.");
   return member;
 }
+
+/** Now, or until a removal. */
+export const hasBeenMember = async (db: Db, orgId: string, userId: string): Promise<boolean> =>
+  (await listMembers(db, orgId)).some((member) => member.userId === userId) ||
+  (await accessEndsOf(db, orgId)).has(userId);
 
 /** Gives a person this role, or with null removes them. An organization's last Admin stays. */
 export async function setRole(tx: Db, orgId: string, userId: string, role: Role | null): Promise<void> {

@@ -3,6 +3,7 @@ import { newId } from "../platform/ids.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { createTurnsByKey } from "../platform/turns.ts";
+import { membershipsClosedTo, orgIdsClosedTo } from "./access-ends.ts";
 import { requireUnpaused } from "./pause.ts";
 import type { Principal } from "./principal.ts";
 import type { Role } from "./roles.ts";
@@ -113,11 +114,14 @@ export async function whileLocked<Result>(
 }
 
 function visibleTo(db: Db, principal: Principal) {
-  const userId = principal.kind === "agent" ? "" : principal.userId;
+  const issued = principal.kind === "agent" ? { userId: "" } : principal;
   const query = db
     .selectFrom("organizations")
     .leftJoin("members", (join) =>
-      join.onRef("members.orgId", "=", "organizations.id").on("members.userId", "=", userId),
+      join
+        .onRef("members.orgId", "=", "organizations.id")
+        .on("members.userId", "=", issued.userId)
+        .on("members.orgId", "not in", (from) => orgIdsClosedTo(from, issued)),
     )
     .select(["id", "name", "public", "paused", "role"]);
   const only = principal.kind === "person" ? null : principal.orgId;
@@ -139,6 +143,13 @@ export async function standingIn(db: Db, principal: Principal, nameOrId: string)
     requireUnpaused(principal, standing);
     return standing;
   }
+  const closed = principal.kind === "agent" ? [] : await membershipsClosedTo(db, principal);
+  const ended = closed.find(({ id, name }) => id === nameOrId || name === nameOrId);
+  if (ended && principal.kind === "person") {
+    const message = `You signed in before you were removed from ${ended.name} and added back. Sign in again to open it.`;
+    throw new CountersignError("unauthenticated", message);
+  }
+  if (ended) throw new CountersignError("not_found", `This token no longer reaches ${nameOrId}. Get a new one.`);
   throw new CountersignError(
     "not_found",
     `You have no organization named ${nameOrId}. Check the name, or ask its Admin for an invitation.`,

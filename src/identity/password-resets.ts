@@ -47,13 +47,15 @@ export async function personOfResetSecret(db: Db, secret: string): Promise<Perso
   return { kind: "person", userId: found.userId, name: found.name, email: found.email };
 }
 
+/** Tells whether there were any. */
+export async function deleteResetLinks(tx: Db, userId: string): Promise<boolean> {
+  const deleted = await tx.deleteFrom("passwordResets").where("userId", "=", userId).executeTakeFirstOrThrow();
+  return deleted.numDeletedRows > 0;
+}
+
 /** Of two racing uses, one finds no link left. */
 export async function spendResetSecret(tx: Db, secret: string): Promise<Person> {
   const person = await personOfResetSecret(tx, secret);
-  const { numDeletedRows } = await tx
-    .deleteFrom("passwordResets")
-    .where("userId", "=", person.userId)
-    .executeTakeFirstOrThrow();
-  if (!numDeletedRows) throw gone();
+  if (!(await deleteResetLinks(tx, person.userId))) throw gone();
   return person;
 }

@@ -6,8 +6,10 @@ export interface Person {
   userId: string;
   name: string;
   email: string;
-  /** There when they come with a session. */
+  /** When they last proved who they are. It is there when they come with a session. */
   signedInAt?: number;
+  /** When their session or token was issued. One from before a removal no longer reaches that organization. */
+  issuedAt?: number;
 }
 
 export interface MemberToken extends Omit<Person, "kind" | "signedInAt"> {
@@ -47,14 +49,15 @@ export const actorSchema = z.object({
   tokenId: z.string().optional(),
   via: z.enum(["builder", "hosted"]).optional().describe("The organization's model did it, for whoever `email` names"),
 });
-export type Actor = z.infer<typeof actorSchema>;
+/** A run or a write keeps its person's `issuedAt`, so that it ends when that session or token loses its access. */
+export type Actor = z.infer<typeof actorSchema> & { issuedAt?: number | undefined };
 
 export const SYSTEM: Actor = { kind: "system", name: "Countersign" };
 
 export function actorOf(principal: Principal): Actor {
   const { kind, name } = principal;
   if (principal.kind === "agent") return { kind, name, tokenId: principal.tokenId };
-  const person = { kind, name, email: principal.email, userId: principal.userId };
+  const person = { kind, name, email: principal.email, userId: principal.userId, issuedAt: principal.issuedAt };
   if ("via" in principal) return { ...person, via: principal.via };
   return principal.kind === "person" ? person : { ...person, tokenId: principal.tokenId };
 }

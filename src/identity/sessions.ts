@@ -1,11 +1,13 @@
 import type { Outbound } from "../platform/egress/egress.ts";
-import type { Limits } from "../platform/limits.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { logger } from "../platform/logger.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db, Store } from "../platform/store/store.ts";
+import { type KnownBrowser, knownBrowsers } from "./known-browsers.ts";
 import type { Person } from "./principal.ts";
+import type { OnFirstLink } from "./sso/admit.ts";
 import { createIssuer, type Issuer, type SsoSettings } from "./sso/issuer.ts";
-import { PASSWORD_LENGTH } from "./users.ts";
+import { PASSWORD_LENGTH, passwordOf } from "./users.ts";
 
 export interface Sessions {
   personOf(headers: Headers): Promise<Person | undefined>;
@@ -13,6 +15,10 @@ export interface Sessions {
   handle(request: Request): Promise<Response>;
   /** The sign-in that this browser began with a password, and that owes a two-factor code. */
   challengeOf(headers: Headers): { id: string; cookie: string } | undefined;
+  /** The browser, if it has signed in to the account with this address before. */
+  knownBrowserOf(headers: Headers, email: string): Promise<KnownBrowser | undefined>;
+  /** The `Set-Cookie` header by which `knownBrowserOf` will know this person's browser. */
+  knownBrowserCookie(person: Person): Promise<string>;
   sso: Issuer | undefined;
 }
 
@@ -22,6 +28,7 @@ interface Parts {
   outbound: Outbound;
   limits: Limits;
   publicUrl: string;
+  onFirstLink: OnFirstLink;
 }
 
 /** The console's page at which single sign-on ends, well or badly. */
@@ -29,10 +36,14 @@ export const SSO_RETURN_PATH = "/sign-in/sso";
 
 const SESSION_SECONDS = 7 * 24 * 3600;
 
-async function loadLibrary({ store, secrets, publicUrl }: Parts, cookiePrefix: string, sso: Issuer | undefined) {
+async function loadLibrary(
+  { store, secrets, publicUrl, onFirstLink }: Parts,
+  cookiePrefix: string,
+  sso: Issuer | undefined,
+) {
   const { betterAuth } = await import("better-auth");
   const { twoFactor } = await import("better-auth/plugins/two-factor");
-  const ssoPlugins = sso ? [(await import("./sso/plugin.ts")).ssoPlugin(store, sso)] : [];
+  const ssoPlugins = sso ? [(await import("./sso/plugin.ts")).ssoPlugin(store, sso, onFirstLink)] : [];
   return betterAuth({
     baseURL: publicUrl,
     secret: secrets.derive("sessions"),
@@ -40,13 +51,22 @@ async function loadLibrary({ store, secrets, publicUrl }: Parts, cookiePrefix: s
     user: { modelName: "users" },
     account: {
       modelName: "accounts",
-      // Our addresses are what an Admin typed, and never verified by email. The provider's must be.
-      accountLinking: { requireLocalEmailVerified: false },
+      // sso/admit.ts makes the links, since a first one must end what the account's earlier holder had.
+      accountLinking: { disableImplicitLinking: true },
       // Encrypted in the browser, so that starting a sign-in stores nothing here.
       storeStateStrategy: "cookie",
     },
     verification: { modelName: "verifications" },
-    session: { modelName: "sessions", expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
+    session: {
+      modelName: "sessions",
+      expiresIn: SESSION_SECONDS,
+      disableSessionRefresh: true,
+      additionalFields: { startedAt: { type: "number", input: false } },
+    },
+    databaseHooks: {
+      // Turning two-factor codes on or off replaces a session with a copy, which is as old as the original.
+      session: { create: { before: async ({ startedAt = Date.now() }) => ({ data: { startedAt } }) } },
+    },
     emailAndPassword: {
       enabled: true,
       disableSignUp: true,
@@ -78,20 +98,36 @@ export function createSessions(parts: Parts, ssoSettings: SsoSettings | undefine
     loaded ??= loadLibrary(parts, cookiePrefix, sso);
     return loaded;
   };
+  const browsers = knownBrowsers(parts.secrets, cookiePrefix, parts.publicUrl);
+
+  async function personOf(headers: Headers): Promise<Person | undefined> {
+    if (!headers.get("cookie")?.includes(`${cookiePrefix}.session_token`)) return undefined;
+    const found = await (await library()).api.getSession({ headers });
+    if (!found) return undefined;
+    const {
+      user: { id: userId, name, email },
+      session,
+    } = found;
+    return {
+      kind: "person",
+      userId,
+      name,
+      email,
+      signedInAt: session.createdAt.getTime(),
+      issuedAt: session.startedAt,
+    };
+  }
+
   return {
-    async personOf(headers) {
-      if (!headers.get("cookie")?.includes(cookiePrefix)) return undefined;
-      const session = await (await library()).api.getSession({ headers });
-      return session
-        ? {
-            kind: "person",
-            userId: session.user.id,
-            name: session.user.name,
-            email: session.user.email,
-            signedInAt: session.session.createdAt.getTime(),
-          }
-        : undefined;
+    personOf,
+    async knownBrowserOf(headers, email) {
+      const known = browsers.find(headers, email);
+      if (known) return known;
+      const person = await personOf(headers);
+      return person?.email === email ? { id: String(person.issuedAt), group: "signed in" } : undefined;
     },
+    knownBrowserCookie: async ({ userId, email }) =>
+      browsers.cookieFor(email, (await passwordOf(parts.store.db, userId))?.hash),
     handle: async (request) => (await library()).handler(request),
     challengeOf(headers) {
       const [cookie, id] = challengeCookie.exec(headers.get("cookie") ?? "") ?? [];
@@ -100,6 +136,9 @@ export function createSessions(parts: Parts, ssoSettings: SsoSettings | undefine
     sso,
   };
 }
+
+export const isFresh = ({ signedInAt = 0 }: Person, { freshSignInSeconds }: Limits): boolean =>
+  signedInAt >= secondsFromNow(-freshSignInSeconds);
 
 export async function forgetOldSessions(db: Db): Promise<void> {
   for (const table of ["sessions", "verifications"] as const)

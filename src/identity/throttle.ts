@@ -4,6 +4,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db, Store } from "../platform/store/store.ts";
+import type { KnownBrowser } from "./known-browsers.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -11,17 +12,25 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-interface Attempt {
-  email: string;
-  address: string;
+export interface Asker {
+  /** The network address that the request came from. */
+  address?: string;
+  /** There if the browser has signed in to this account before. */
+  browser?: KnownBrowser | undefined;
 }
 
-// The tightest count is of one account from one address, so that a stranger cannot cheaply lock its owner out.
-const counters = ({ email, address }: Attempt) => [
-  { key: digestOf(["pair", email, address]), factor: 1 },
-  { key: digestOf(["account", email]), factor: 5 },
-  { key: digestOf(["address", address]), factor: 20 },
-];
+interface Attempt extends Asker {
+  email: string;
+  purpose: "sign-in" | "link";
+}
+
+/** Each count's limit is a multiple of the tightest. A known browser shares no count with strangers. */
+function counters({ purpose, email, address = "", browser }: Attempt) {
+  const counter = (factor: number, ...of: string[]) => ({ key: digestOf([purpose, ...of]), factor });
+  return browser
+    ? [counter(1, "browser", email, browser.id), counter(5, "known browsers", email, browser.group)]
+    : [counter(1, "pair", email, address), counter(5, "account", email), counter(20, "address", address)];
+}
 
 export async function countAttempt(store: Store, limits: Limits, attempt: Attempt): Promise<void> {
   await store.transaction(async (tx) => {

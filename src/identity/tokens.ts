@@ -3,7 +3,9 @@ import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newId, newSecret } from "../platform/ids.ts";
 import { compiledOnce, whileUnchanged } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { AgentToken, MemberToken } from "./principal.ts";
+import { type Issued, inheritAccessEnds } from "./access-ends.ts";
+import type { AgentToken, MemberToken, Person } from "./principal.ts";
+import { lastReclaimOf } from "./users.ts";
 
 export type TokenScope = (AgentToken | MemberToken)["scope"];
 
@@ -17,6 +19,8 @@ export interface Token {
   orgId: string | null;
   userId: string | null;
   agent: string | null;
+  /** For an agent's token, the id of the Admin who made it. */
+  issuedBy: string | null;
   createdAt: number;
   expiresAt: number | null;
   revokedAt: number | null;
@@ -46,7 +50,7 @@ const traceOf = (secret: string) => ({ hash: hashSecret(secret), hint: secret.sl
 
 export async function issueToken(
   tx: Db,
-  fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId" | "userId" | "agent">,
+  fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId" | "userId" | "agent" | "issuedBy">,
   resource: string | null = null,
 ) {
   const secret = newSecret(`cs_${fields.scope}`);
@@ -63,6 +67,27 @@ export async function issueToken(
   await tx.insertInto("tokens").values(token).execute();
   return { token, secret };
 }
+
+export async function issueMemberToken(
+  tx: Db,
+  person: Person,
+  fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId">,
+  resource: string | null = null,
+) {
+  const { userId, issuedAt = 0 } = person;
+  // The session was checked when the request arrived, and a reset since then has not seen this token.
+  if ((await lastReclaimOf(tx, userId)) > issuedAt)
+    throw new CountersignError("unauthenticated", "Your session has ended. Sign in again.");
+  const issued = await issueToken(tx, { ...fields, userId, agent: null, issuedBy: null }, resource);
+  await inheritAccessEnds(tx, person, issued.token.id);
+  return issued;
+}
+
+export const issuedOf = ({ id, userId, createdAt }: Token): Issued => ({
+  userId: userId ?? undefined,
+  tokenId: id,
+  issuedAt: createdAt,
+});
 
 export async function renewToken(
   tx: Db,
@@ -87,6 +112,28 @@ export const listTokens = (db: Db, owner: TokenOwner): Promise<Token[]> =>
     .where((row) => row.and(owner))
     .execute();
 
+/** A person's tokens for this organization or for all of theirs, and the tokens that they made for its agents. */
+export const listTokensReaching = (db: Db, orgId: string, userId: string): Promise<Token[]> =>
+  db
+    .selectFrom("tokens")
+    .selectAll()
+    .where((row) => row("userId", "=", userId).or("issuedBy", "=", userId))
+    .where((row) => row("orgId", "=", orgId).or("orgId", "is", null))
+    .execute();
+
+/** All of a person's member tokens, or with `orgId` those that are limited to that organization. */
+export async function revokeTokensOf(tx: Db, match: { userId: string; orgId?: string }): Promise<void> {
+  await tx
+    .updateTable("tokens")
+    .set({ revokedAt: Date.now() })
+    .where((row) => row.and(match))
+    .where("revokedAt", "is", null)
+    .execute();
+}
+
+export const noSuchToken = () =>
+  new CountersignError("not_found", "There is no such token. Reload the list of tokens.");
+
 export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promise<Token> {
   const token = await tx
     .updateTable("tokens")
@@ -94,7 +141,7 @@ export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promis
     .where((row) => row.and({ ...owner, id }))
     .returningAll()
     .executeTakeFirst();
-  if (!token) throw new CountersignError("not_found", "There is no such token. Reload the list of tokens.");
+  if (!token) throw noSuchToken();
   return token;
 }
 
@@ -127,6 +174,7 @@ const tokenByHash = compiledOnce((db, hash: string) =>
     .leftJoin("organizations", "organizations.id", "tokens.orgId")
     .select([
       "tokens.id",
+      "tokens.createdAt as issuedAt",
       "scope",
       "orgId",
       "userId",
@@ -156,7 +204,7 @@ export async function authenticateToken(
   if (token.resource !== null && (token.resource !== at || (token.secretExpiresAt ?? 0) <= Date.now()))
     return undefined;
 
-  const { id: tokenId, scope, orgId, userId, agent, name, email, revision } = token;
+  const { id: tokenId, scope, orgId, userId, agent, name, email, revision, issuedAt } = token;
   if (Date.now() - (token.lastUsedAt ?? 0) > LAST_USED_PRECISION_MS) {
     await db.updateTable("tokens").set({ lastUsedAt: Date.now() }).where("id", "=", tokenId).execute();
   }
@@ -165,5 +213,7 @@ export async function authenticateToken(
       ? { kind: "agent", scope, tokenId, orgId, revision, name: agent }
       : undefined;
   }
-  return userId && name && email ? { kind: "member_token", scope, tokenId, orgId, userId, name, email } : undefined;
+  return userId && name && email
+    ? { kind: "member_token", scope, tokenId, orgId, userId, name, email, issuedAt }
+    : undefined;
 }

@@ -6,13 +6,26 @@ import { text } from "../platform/input.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Person } from "./principal.ts";
 
-/** Written as ISO text. Only the sign-in library reads these. */
-type Timestamp = ColumnType<never, string, string>;
+/** Written as ISO text. PostgreSQL gives it back as a date. */
+type Timestamp = ColumnType<string | Date, string, string>;
 type Dated = { createdAt: Timestamp; updatedAt: Timestamp };
+
+interface User extends Dated {
+  id: string;
+  name: string;
+  email: string;
+  /** The sign-in library's own mark, which nothing here trusts. */
+  emailVerified: boolean;
+  twoFactorEnabled: boolean;
+  /** Whether a mailed link, the provider or the operator has shown that the account's holder owns its address. */
+  addressProved: boolean;
+  /** When the account was last handed to its address's owner, or 0. */
+  reclaimedAt: number;
+}
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    users: { id: string; name: string; email: string; emailVerified: boolean; twoFactorEnabled: boolean } & Dated;
+    users: User;
     accounts: { id: string; userId: string; accountId: string; providerId: string; password: string | null } & Dated;
     sessions: { userId: string; expiresAt: string };
     verifications: { identifier: string; value: string; expiresAt: string };
@@ -68,66 +81,89 @@ export async function signInMethodsOf(db: Db, userId: string) {
     password: has(PASSWORD_PROVIDER),
     sso: has(SSO_PROVIDER),
     twoFactor: user.twoFactorEnabled,
+    addressProved: user.addressProved,
   };
+}
+
+export async function markAddressProved(tx: Db, userId: string): Promise<void> {
+  await tx.updateTable("users").set({ addressProved: true }).where("id", "=", userId).execute();
+}
+
+export const accountOf = (db: Db, email: string) =>
+  db.selectFrom("users").select(["id as userId", "reclaimedAt"]).where("email", "=", email).executeTakeFirst();
+
+/** When the account was last reclaimed, or 0. It is read by an update, which waits for a reclaim that is under way. */
+export async function lastReclaimOf(db: Db, userId: string): Promise<number> {
+  const { reclaimedAt } = await db
+    .updateTable("users")
+    .set((row) => ({ reclaimedAt: row.ref("reclaimedAt") }))
+    .where("id", "=", userId)
+    .returning("reclaimedAt")
+    .executeTakeFirstOrThrow();
+  return reclaimedAt;
 }
 
 const datedNow = () => ({ createdAt: new Date().toISOString(), updatedAt: new Date().toISOString() });
 
-async function insertUser(tx: Db, name: string, email: string): Promise<Person> {
+type NewUser = Pick<User, "name" | "email" | "addressProved">;
+
+export async function insertUser(tx: Db, user: NewUser): Promise<Person> {
+  const { name, email } = user;
   if (await findPerson(tx, email)) {
-    throw new CountersignError("already_exists", `${email} already has an account. Sign in with it first.`);
+    throw new CountersignError(
+      "already_exists",
+      `${email} already has an account. Sign in with it first. If you did not make it, reset its password, or ask whoever runs this server to.`,
+    );
   }
   const userId = newId("usr");
   await tx
     .insertInto("users")
-    .values({ id: userId, name, email, emailVerified: false, twoFactorEnabled: false, ...datedNow() })
+    .values({ ...user, id: userId, emailVerified: false, twoFactorEnabled: false, reclaimedAt: 0, ...datedNow() })
     .execute();
   return { kind: "person", userId, name, email };
 }
 
-async function insertAccount(tx: Db, userId: string, providerId: string, accountId: string, password: string | null) {
+export async function insertAccount(
+  tx: Db,
+  userId: string,
+  providerId: string,
+  accountId: string,
+  password: string | null,
+): Promise<void> {
   await tx
     .insertInto("accounts")
     .values({ id: newId("acc"), userId, providerId, accountId, password, ...datedNow() })
     .execute();
 }
 
-export const addPassword = (tx: Db, userId: string, passwordHash: string): Promise<void> =>
-  insertAccount(tx, userId, PASSWORD_PROVIDER, userId, passwordHash);
-
-export async function insertPerson(tx: Db, name: string, email: string, passwordHash: string): Promise<Person> {
-  const person = await insertUser(tx, name, email);
-  await addPassword(tx, person.userId, passwordHash);
+export async function insertPerson(tx: Db, user: NewUser, passwordHash: string): Promise<Person> {
+  const person = await insertUser(tx, user);
+  await replacePassword(tx, person.userId, passwordHash);
   return person;
 }
 
-/** Someone with no password. Nothing is made if the subject has an account already, under an earlier address. */
-export async function insertSsoPerson(tx: Db, name: string, email: string, subject: string): Promise<boolean> {
-  const linked = tx
+export async function passwordOf(db: Db, userId: string) {
+  const account = await db
     .selectFrom("accounts")
-    .select("id")
-    .where("providerId", "=", SSO_PROVIDER)
-    .where("accountId", "=", subject);
-  if (await linked.executeTakeFirst()) return false;
-  await insertAccount(tx, (await insertUser(tx, name, email)).userId, SSO_PROVIDER, subject, null);
-  return true;
+    .select(["password", "updatedAt"])
+    .where("userId", "=", userId)
+    .where("providerId", "=", PASSWORD_PROVIDER)
+    .executeTakeFirst();
+  return account?.password ? { hash: account.password, setAt: new Date(account.updatedAt).getTime() } : undefined;
 }
 
-/** Ends the sign-ins that still owe a two-factor code too. */
-export async function signOutEverywhere(tx: Db, userId: string): Promise<void> {
-  await tx.deleteFrom("sessions").where("userId", "=", userId).execute();
+/** With null, the account is left with no password. The row is a new one, so a change that is under way finds nothing to update. */
+export async function replacePassword(tx: Db, userId: string, passwordHash: string | null): Promise<void> {
+  await tx.deleteFrom("accounts").where("userId", "=", userId).where("providerId", "=", PASSWORD_PROVIDER).execute();
+  if (passwordHash !== null) await insertAccount(tx, userId, PASSWORD_PROVIDER, userId, passwordHash);
+}
+
+/** Ends the sign-ins that have had the right password, and still owe a two-factor code. */
+export async function endUnfinishedSignIns(tx: Db, userId: string): Promise<void> {
   await tx.deleteFrom("verifications").where("value", "=", userId).execute();
 }
 
-/** Also signs the person out everywhere. It only replaces a password: a first one would be a way round single sign-on. */
-export async function setPassword(tx: Db, userId: string, passwordHash: string): Promise<void> {
-  const { numUpdatedRows } = await tx
-    .updateTable("accounts")
-    .set({ password: passwordHash, updatedAt: new Date().toISOString() })
-    .where("userId", "=", userId)
-    .where("providerId", "=", PASSWORD_PROVIDER)
-    .executeTakeFirstOrThrow();
-  if (!numUpdatedRows)
-    throw new CountersignError("invalid_state", "This account has no password. Sign in by single sign-on.");
-  await signOutEverywhere(tx, userId);
+export async function signOutEverywhere(tx: Db, userId: string): Promise<void> {
+  await tx.deleteFrom("sessions").where("userId", "=", userId).execute();
+  await endUnfinishedSignIns(tx, userId);
 }

@@ -68,7 +68,8 @@ const rowOf = ({
   at,
   kind,
   action,
-  actor: JSON.stringify(actor),
+  // Only the gate needs to know when a session or token was issued.
+  actor: JSON.stringify({ ...actor, issuedAt: undefined }),
   subject,
   outcome,
   answers: answers ? JSON.stringify(answers) : null,

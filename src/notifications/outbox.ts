@@ -11,7 +11,8 @@ export type Message =
   | { kind: "channel"; orgId: string; channelId: string; events: Event[] }
   | { kind: "member"; orgId: string; userId: string; events: Event[] }
   | { kind: "invitation"; secret: string; from: string }
-  | { kind: "password_reset"; email: string };
+  | { kind: "password_reset"; email: string }
+  | { kind: "address_link"; email: string };
 
 export interface Queued {
   id: string;

@@ -1,5 +1,6 @@
 // One attempt at one message. Who may hear of it, and whether it still holds, are asked now and not when it was queued.
 import type { Gate } from "../gate/gate.ts";
+import { addressSecret } from "../identity/address-links.ts";
 import { getInvitation } from "../identity/invitations.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { issueResetSecret } from "../identity/password-resets.ts";
@@ -94,9 +95,23 @@ async function toForgetful(gate: Gate, { id, createdAt }: Stamp, { email }: Of<"
   return () => mail(gate, `${id}.${expiresAt}`, email, { title: "Reset your Countersign password", lines });
 }
 
+async function toAddressOwner(gate: Gate, { id, createdAt }: Stamp, { email }: Of<"address_link">): Promise<Sending> {
+  const expiresAt = createdAt + Math.round(gate.limits.invitationSeconds * 1000);
+  const url = `${gate.publicUrl}/confirm-address#${addressSecret(gate.secrets, email, expiresAt)}`;
+  const lines = [
+    { text: `Confirm that ${email} is the address of your Countersign account.`, link: { label: "Confirm", url } },
+    { text: `The link works until ${inUtc(expiresAt)}, and only for someone who is signed in to that account.` },
+    {
+      text: "If you have no account there, someone else has made one in your name. Resetting its password shuts them out.",
+    },
+  ];
+  return () => mail(gate, id, email, { title: "Confirm your address for Countersign", lines });
+}
+
 export function prepareSending(gate: Gate, stamp: Stamp, message: Message): Promise<Sending> {
   if (message.kind === "channel") return toChannel(gate, stamp, message);
   if (message.kind === "member") return toMember(gate, stamp, message);
+  if (message.kind === "address_link") return toAddressOwner(gate, stamp, message);
   return message.kind === "invitation" ? toInvitee(gate, stamp, message) : toForgetful(gate, stamp, message);
 }
 

@@ -55,7 +55,7 @@ export const allow = personAction({
     const request = await readSignInRequest(gate, input.query);
     const orgId = (await named(gate, principal, input.org ?? request.org))?.id ?? null;
     const { token, code } = await gate.store.transaction((tx) =>
-      grantAccess(tx, gate.limits, request, { userId: principal.userId, orgId }),
+      grantAccess(tx, gate.limits, request, principal, orgId),
     );
     await announceToken(gate, actorOf(principal), "token.issue", token, {
       sentTo: destinationOf(request.redirectUri).host,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { membershipsClosedTo, recordAccessEnd } from "../../identity/access-ends.ts";
 import {
   getInvitation,
   type Invitation,
@@ -7,14 +8,17 @@ import {
   removeInvitation,
 } from "../../identity/invitations.ts";
 import { listMembers } from "../../identity/members.ts";
-import { getOrganization } from "../../identity/organizations.ts";
+import { getOrganization, lockOrganization } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
 import { roleSchema } from "../../identity/roles.ts";
+import { listTokens } from "../../identity/tokens.ts";
 import {
   emailSchema,
   findPerson,
   hashPassword,
   insertPerson,
+  markAddressProved,
+  passwordOf,
   passwordSchema,
   personName,
 } from "../../identity/users.ts";
@@ -74,7 +78,7 @@ export const create = personOrgAction({
       const made = await invite(tx, { orgId: org.id, email, role, invitedBy: principal.userId, expiresAt });
       await log("invitation.create", email, { role });
       const mailed = gate.sendMail !== undefined;
-      if (mailed) await enqueue(gate, tx, { kind: "invitation", secret: made.secret, from: principal.name });
+      if (mailed) await enqueue(gate, tx, { kind: "invitation", secret: made.mailedSecret, from: principal.name });
       // In the fragment, the secret reaches no proxy's log.
       return { ...made.invitation, mailed, url: `${gate.publicUrl}/invitation#${made.secret}` };
     }),
@@ -113,16 +117,35 @@ export const inspect = openAction({
     };
   });
 
-async function join(tx: Db, { id: invitationId, orgId, role }: Invitation, person: Person) {
-  await removeInvitation(tx, orgId, invitationId);
+/** Whoever knew an earlier password may have made a token with it, and must not follow the person into an organization. */
+async function keepOutEarlierTokens(tx: Db, orgId: string, userId: string): Promise<void> {
+  const passwordSetAt = (await passwordOf(tx, userId))?.setAt ?? 0;
+  for (const token of await listTokens(tx, { userId }))
+    if (token.revokedAt === null && token.createdAt < passwordSetAt) await recordAccessEnd(tx, orgId, token.id);
+}
+
+async function join(tx: Db, offer: Invitation & { cameByMail: boolean }, person: Person) {
+  const { orgId, role } = offer;
+  await lockOrganization(tx, orgId, { raiseRevision: false });
+  await removeInvitation(tx, orgId, offer.id);
   await refuseMember(tx, orgId, person.email);
   await addMember(tx, orgId, person, role, actorOf(person));
-  return { organization: (await getOrganization(tx, orgId)).name };
+  await keepOutEarlierTokens(tx, orgId, person.userId);
+  if (offer.cameByMail) await markAddressProved(tx, person.userId);
+  return {
+    organization: (await getOrganization(tx, orgId)).name,
+    signInAgain: (await membershipsClosedTo(tx, person)).some(({ id }) => id === orgId),
+  };
 }
 
 export const accept = openAction({ method: "POST", path: "/invitations/accept", summary: "Accept an invitation" })
   .input(bySecret.extend({ name: personName.optional(), password: passwordSchema.optional() }))
-  .output(z.object({ organization: z.string() }))
+  .output(
+    z.object({
+      organization: z.string(),
+      signInAgain: z.boolean().describe("Your session is from before a removal, so it does not reach the organization"),
+    }),
+  )
   .handler(async ({ context: { gate, principal }, input: { secret, name, password } }) => {
     const offer = await getInvitation(gate.store.db, secret);
     if (principal?.kind === "person" && principal.email === offer.email)
@@ -135,6 +158,6 @@ export const accept = openAction({ method: "POST", path: "/invitations/accept", 
     }
     const passwordHash = await hashPassword(password);
     return gate.store.transaction(async (tx) =>
-      join(tx, offer, await insertPerson(tx, name, offer.email, passwordHash)),
+      join(tx, offer, await insertPerson(tx, { name, email: offer.email, addressProved: false }, passwordHash)),
     );
   });

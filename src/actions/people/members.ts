@@ -6,6 +6,9 @@ import { pageOf } from "../../platform/store/page.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
+import { removeMember } from "./end-access.ts";
+
+export { endToken, tokens } from "./member-tokens.ts";
 
 const member = z.object({ userId: z.string(), name: z.string(), email: z.string(), role: roleSchema });
 
@@ -44,7 +47,7 @@ export const remove = personOrgAction({
   .handler(({ context, input: { userId } }) =>
     change(context, async (tx, log) => {
       const { email, role } = await getMember(tx, context.org.id, userId);
-      await setRole(tx, context.org.id, userId, null);
+      await removeMember(tx, context.gate, context.org.id, { userId, email });
       await log("member.remove", email, { role });
       return DONE;
     }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { membershipsClosedTo } from "../../identity/access-ends.ts";
 import { getOrganization, listStandings, type Standing, updateOrganization } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
@@ -33,6 +34,7 @@ export const me = personAction({ method: "GET", path: "/me", summary: "Show who 
       publicUrl: z.string(),
       listedTools: z.number(),
       organizations: z.array(summary),
+      signInAgainFor: z.array(z.string()).describe("Your organizations that removed you after this session began"),
     }),
   )
   .handler(async ({ context: { gate, principal } }) => ({
@@ -40,6 +42,7 @@ export const me = personAction({ method: "GET", path: "/me", summary: "Show who 
     publicUrl: gate.publicUrl,
     listedTools: gate.limits.listedTools,
     organizations: (await listStandings(gate.store.db, principal)).map(withAbilities),
+    signInAgainFor: (await membershipsClosedTo(gate.store.db, principal)).map(({ name }) => name),
   }));
 
 export const list = action({

@@ -1,17 +1,15 @@
 // Asking for a link does the same work and gives the same answer for every address: whether it has an account is
-// looked up only later, in the background. Using one signs nobody in, so a second factor is still asked for.
+// looked up only later, in the background. Using one signs nobody in, so a second factor that stays is still asked for.
 import { z } from "zod";
 import { personOfResetSecret, spendResetSecret } from "../../identity/password-resets.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { countAttempt } from "../../identity/throttle.ts";
-import { emailSchema, hashPassword, passwordSchema, setPassword } from "../../identity/users.ts";
-import { enqueue } from "../../notifications/outbox.ts";
-import { noMailServer } from "../../notifications/send.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { emailSchema, hashPassword, passwordSchema, signInMethodsOf } from "../../identity/users.ts";
 import { text } from "../../platform/input.ts";
 import { openAction } from "../action.ts";
 import { DONE, done } from "../schemas.ts";
 import { logAccountChange } from "./account-changes.ts";
+import { reclaimAccount } from "./end-access.ts";
+import { mailLink } from "./mailed-links.ts";
 
 export const status = openAction({
   method: "GET",
@@ -21,41 +19,34 @@ export const status = openAction({
   .output(z.object({ available: z.boolean() }))
   .handler(({ context }) => ({ available: context.gate.sendMail !== undefined }));
 
-function asTooManyLinks(error: unknown): never {
-  if (!(error instanceof CountersignError)) throw error;
-  const minutes = Math.ceil(Number(error.data.retryAfterSeconds) / 60);
-  const message = `Too many links were asked for. Look in your spam folder, or try again in ${minutes} min.`;
-  throw new CountersignError(error.code, message, error.data);
-}
-
 export const request = openAction({ method: "POST", path: "/password-reset", summary: "Ask for a link by mail" })
   .input(z.strictObject({ email: emailSchema }))
   .output(done)
-  .handler(async ({ context: { gate, address }, input: { email } }) => {
-    const { store, limits } = gate;
-    if (!gate.sendMail) throw noMailServer();
-    // Counted as wrong passwords are, but apart from them, so that asking for links locks nobody out.
-    const asker = { email: `reset ${email}`, address: `reset ${address}` };
-    await countAttempt(store, { ...limits, signInAttempts: limits.passwordResets }, asker).catch(asTooManyLinks);
-    await enqueue(gate, store.db, { kind: "password_reset", email });
+  .handler(async ({ context: { gate, askerFor }, input: { email } }) => {
+    await mailLink(gate, "password_reset", email, await askerFor?.(email));
     return DONE;
   });
 
 export const complete = openAction({
   method: "POST",
   path: "/password-reset/complete",
-  summary: "Set a new password by a link, and sign out everywhere",
+  summary: "Set a new password by a link, and end all sessions and tokens",
 })
   .input(z.strictObject({ secret: text(200), password: passwordSchema }))
-  .output(done)
+  .output(done.extend({ twoFactorRemoved: z.boolean().describe("Codes from before the address was proved are off") }))
   .handler(async ({ context: { gate }, input: { secret, password } }) => {
     // Hashing is slow, so a guess must not get that far.
     await personOfResetSecret(gate.store.db, secret);
     const passwordHash = await hashPassword(password);
     return gate.store.transaction(async (tx) => {
       const person = await spendResetSecret(tx, secret);
-      await setPassword(tx, person.userId, passwordHash);
+      const { twoFactor, addressProved } = await signInMethodsOf(tx, person.userId);
+      // Codes guard a proved owner against a thief in their mailbox. On any other account they may be a stranger's.
+      await reclaimAccount(tx, gate, person.userId, { passwordHash, keepsTwoFactor: addressProved });
+      const twoFactorRemoved = twoFactor && !addressProved;
+      if (twoFactorRemoved)
+        await logAccountChange(tx, actorOf(person), person.userId, "member.two_factor", { state: "off" });
       await logAccountChange(tx, actorOf(person), person.userId, "member.password", { by: "mail" });
-      return DONE;
+      return { ...DONE, twoFactorRemoved };
     });
   });

@@ -34,7 +34,12 @@ export const complete = openAction({
     const passwordHash = await hashPassword(input.password);
     return gate.store.transaction(async (tx) => {
       await spendSetupLinks(tx);
-      const person = await insertPerson(tx, input.name, input.email, passwordHash);
+      // Only the operator has the link.
+      const person = await insertPerson(
+        tx,
+        { name: input.name, email: input.email, addressProved: true },
+        passwordHash,
+      );
       const organization = await createOrganization(tx, input.organization, actorOf(person));
       await addMember(tx, organization.id, person, "admin", actorOf(person));
       return { organization: organization.name };

@@ -1,19 +1,31 @@
 import { z } from "zod";
+import { membershipsClosedTo } from "../../identity/access-ends.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { issueToken, listTokens, revokeToken } from "../../identity/tokens.ts";
+import { issuedOf, issueMemberToken, listTokens, revokeToken } from "../../identity/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import { listOf, paging } from "../schemas.ts";
 import { announceToken } from "./token-changes.ts";
 import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
+const ownToken = tokenSchema.extend({
+  endedIn: z.array(z.string()).describe("The names of your organizations that it no longer reaches"),
+});
+
 export const list = personAction({ method: "GET", path: "/tokens", summary: "List your member tokens" })
   .input(z.strictObject(paging))
-  .output(listOf(tokenSchema))
-  .handler(async ({ context: { gate, principal }, input }) =>
-    tokenPage(await listTokens(gate.store.db, { userId: principal.userId }), input),
-  );
+  .output(listOf(ownToken))
+  .handler(async ({ context: { gate, principal }, input }) => {
+    const { db } = gate.store;
+    const page = tokenPage(await listTokens(db, { userId: principal.userId }), input);
+    const items = await Array.fromAsync(page.items, async (token) => {
+      const spans = token.state === "active" && token.orgId === null;
+      const closed = spans ? await membershipsClosedTo(db, issuedOf(token)) : [];
+      return { ...token, endedIn: closed.map(({ name }) => name) };
+    });
+    return { ...page, items };
+  });
 
 export const issue = personAction({ method: "POST", path: "/tokens", summary: "Issue a member token" })
   .input(
@@ -27,7 +39,7 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
   .handler(async ({ context: { gate, principal }, input: { org, ...options } }) => {
     const orgId = org === undefined ? null : (await standingIn(gate.store.db, principal, org)).id;
     const { token, secret } = await gate.store.transaction((tx) =>
-      issueToken(tx, { ...options, orgId, userId: principal.userId, agent: null }),
+      issueMemberToken(tx, principal, { ...options, orgId }),
     );
     await announceToken(gate, actorOf(principal), "token.issue", token);
     return { ...tokenView(token), token: secret };

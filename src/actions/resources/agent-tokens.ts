@@ -36,7 +36,8 @@ export const issue = personOrgAction({
           "Members use tokens of their own. Issue one under Settings → My tokens.",
         );
       const { orgId } = await getResource(tx, context.org.id, "agent", agent);
-      const { token, secret } = await issueToken(tx, { scope: "agent", name, expiresAt, orgId, agent, userId: null });
+      const owner = { orgId, agent, userId: null, issuedBy: context.principal.userId };
+      const { token, secret } = await issueToken(tx, { ...owner, scope: "agent", name, expiresAt });
       await log("token.issue", agent, { tokenId: token.id, name });
       return { ...tokenView(token), token: secret };
     }),

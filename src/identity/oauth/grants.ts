@@ -5,7 +5,8 @@ import { createHmac, hash } from "node:crypto";
 import { hashSecret, newSecret } from "../../platform/ids.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { getToken, issueToken, renewToken, stateOfToken, type Token } from "../tokens.ts";
+import type { Person } from "../principal.ts";
+import { getToken, issueMemberToken, renewToken, stateOfToken, type Token } from "../tokens.ts";
 import { keepClient } from "./clients.ts";
 import { oauthRefusal } from "./refusal.ts";
 import type { SignInRequest } from "./request.ts";
@@ -48,11 +49,12 @@ export async function grantAccess(
   tx: Db,
   limits: Limits,
   { client, redirectUri, challenge, resource }: SignInRequest,
-  owner: { userId: string; orgId: string | null },
+  person: Person,
+  orgId: string | null,
 ): Promise<{ token: Token; code: string }> {
   const expiresAt = secondsFromNow(limits.oauthCodeSeconds);
   const scope = SCOPE_BY_RESOURCE[resource];
-  const { token } = await issueToken(tx, { ...owner, scope, name: client.name, agent: null, expiresAt }, resource);
+  const { token } = await issueMemberToken(tx, person, { orgId, scope, name: client.name, expiresAt }, resource);
   const code = newSecret("cs_code");
   const grant = { tokenId: token.id, clientId: client.id, redirectUri, challenge, codeHash: hashSecret(code) };
   await tx

@@ -1,13 +1,13 @@
-// Single sign-on as a provider of the sign-in library, which keeps the state, links accounts and starts the session.
-// It gives nobody a role, and makes an account only for the address that an open invitation names.
+// Single sign-on as a provider of the sign-in library, which keeps the state and starts the session. It gives
+// nobody a role.
 import type { BetterAuthPlugin } from "better-auth";
 import { APIError, getOAuthState } from "better-auth/api";
 import { createAuthorizationURL, type OAuthProvider } from "better-auth/oauth2";
 import { messageOf } from "../../platform/errors.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Store } from "../../platform/store/store.ts";
-import { getInvitation } from "../invitations.ts";
-import { findPerson, insertSsoPerson, SSO_PROVIDER } from "../users.ts";
+import { SSO_PROVIDER } from "../users.ts";
+import { admit, type OnFirstLink } from "./admit.ts";
 import type { Issuer } from "./issuer.ts";
 import { CLOCK_SKEW_SECONDS, type Profile, profileOf } from "./profile.ts";
 
@@ -20,19 +20,8 @@ function logFailure(error: unknown): null {
   return null;
 }
 
-export function ssoPlugin(store: Store, issuer: Issuer): BetterAuthPlugin {
+export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink): BetterAuthPlugin {
   const signedInAt = new WeakMap<object, Date>();
-
-  /** Holding the link is the proof, as it is for someone who chooses a password. */
-  async function admitInvited(secret: string, { email, name, subject }: Profile): Promise<string | undefined> {
-    const invitation = await getInvitation(store.db, secret).catch(() => undefined);
-    if (!invitation) return "invitation_gone";
-    if (invitation.email !== email) return "other_email";
-    if (await findPerson(store.db, email)) return undefined;
-    return store
-      .transaction((tx) => insertSsoPerson(tx, name ?? email, email, subject))
-      .then((made) => (made ? undefined : "other_email"));
-  }
 
   const provider: OAuthProvider<Profile> = {
     id: SSO_PROVIDER,
@@ -61,13 +50,14 @@ export function ssoPlugin(store: Store, issuer: Issuer): BetterAuthPlugin {
       if (!flow || !profile) return null;
 
       const { againSince, invitation, callbackURL } = flow;
-      const again = typeof againSince === "number";
-      // A session is as old as the person's last proof. Without that, a silent trip to the provider would count as fresh.
-      const provedAt = Math.min(profile.provedAt ?? (again ? Date.now() : 0), Date.now());
-      if (again && provedAt < againSince - CLOCK_SKEW_SECONDS * 1000) throw refusal(callbackURL, "not_fresh");
-      signedInAt.set(flow, new Date(provedAt));
+      const { provedAt } = profile;
+      const isStale =
+        typeof againSince === "number" && (provedAt ?? againSince) < againSince - CLOCK_SKEW_SECONDS * 1000;
+      if (isStale) throw refusal(callbackURL, "not_fresh");
+      // A session is as old as the person's last proof. If the provider does not say when that was, it is never fresh.
+      signedInAt.set(flow, new Date(provedAt ?? 0));
 
-      const refused = typeof invitation === "string" && (await admitInvited(invitation, profile));
+      const refused = await admit(store, onFirstLink, profile, typeof invitation === "string" ? invitation : undefined);
       if (refused) throw refusal(callbackURL, refused);
       const { email, emailVerified, name } = profile;
       return { user: { email, emailVerified, name }, data: profile };

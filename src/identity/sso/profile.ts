@@ -33,6 +33,12 @@ export interface Profile {
 
 const untrusted = (why: string) => new CountersignError("upstream_failed", why);
 
+/** A time in the future says nothing of when the person signed in. */
+function provedAtOf(authTime: number | undefined): number | undefined {
+  if (authTime === undefined || authTime > Date.now() / 1000 + CLOCK_SKEW_SECONDS) return undefined;
+  return Math.min(authTime * 1000, Date.now());
+}
+
 export async function profileOf(provider: Issuer, tokens: JsonObject, nonce: string | undefined): Promise<Profile> {
   const { issuer, clientId } = provider;
   const keys = createLocalJWKSet({ keys: asArray((await provider.keys()).keys).filter(isObject) });
@@ -56,6 +62,6 @@ export async function profileOf(provider: Issuer, tokens: JsonObject, nonce: str
     email: claims.email,
     emailVerified: claims.email_verified ?? claims.xms_edov ?? false,
     name: claims.name ?? signed.name,
-    provedAt: signed.auth_time === undefined ? undefined : signed.auth_time * 1000,
+    provedAt: provedAtOf(signed.auth_time),
   };
 }

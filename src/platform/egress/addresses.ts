@@ -21,7 +21,7 @@ const NEVER_A_SYSTEM = new Set(["unspecified", "broadcast", "multicast"]);
 /** IPv6 ranges that carry an IPv4 address, with the byte at which it starts: mapped, translated, NAT64, 6to4. */
 const EMBEDDED_IPV4_AT: Record<string, number> = { ipv4Mapped: 12, rfc6145: 12, rfc6052: 12, "6to4": 2 };
 
-const within = (address: Address, networks: Network[]) =>
+export const within = (address: Address, networks: Network[]) =>
   networks.some((network) => network[0].kind() === address.kind() && address.match(network));
 
 function parseAddress(text: string): Address {

@@ -3,7 +3,7 @@
 import { MEMBERS } from "../../catalog/resources.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
-import { notOffered } from "../../gate/offered.ts";
+import { endedAccessRefusal, notOffered } from "../../gate/offered.ts";
 import { notEnabled } from "../../gate/questions.ts";
 import { type Actor, personRequired } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
@@ -13,8 +13,10 @@ import { holderOf } from "../../writes/write.ts";
 import type { Runner } from "../execution.ts";
 import { runEntry } from "../result.ts";
 
-export function starterRefusal({ roles }: Snapshot, starter: Actor, name: string): CountersignError | undefined {
-  const role = roles.get(starter.userId ?? "");
+export function starterRefusal(snapshot: Snapshot, starter: Actor, name: string): CountersignError | undefined {
+  const ended = endedAccessRefusal(snapshot, starter);
+  if (ended) return ended;
+  const role = snapshot.roles.get(starter.userId ?? "");
   if (starter.kind === "agent")
     return starter.name === name ? undefined : notOffered(`An agent's token starts only that agent, ${starter.name}.`);
   if (name !== MEMBERS && starter.kind !== "person") return personRequired(`Starting ${name} without its own token`);

@@ -1,4 +1,6 @@
 import { notOffered } from "../../gate/offered.ts";
+import { type Limits, secondsFromNow } from "../../platform/limits.ts";
+import type { Db } from "../../platform/store/store.ts";
 import { callerKeyOf } from "../../writes/write.ts";
 import type { Runner } from "../execution.ts";
 import { findRun, isWaiting } from "../record.ts";
@@ -25,4 +27,14 @@ export async function waitingRun({ gate, caller: { actor }, snapshot: { orgId } 
     detail: { code, message },
   });
   throw notOffered(message);
+}
+
+/** Otherwise a caller whose access has ended could take these up again with a new token. */
+export async function cancelWaitingRuns(tx: Db, limits: Limits, caller: { orgId: string; callerKey: string }) {
+  const deadline = secondsFromNow(limits.resultRetentionSeconds);
+  await tx
+    .updateTable("runs")
+    .set({ status: "cancelled", errorCode: "cancelled", stage: null, updatedAt: Date.now(), deadline })
+    .where((row) => row.and({ ...caller, status: "waiting" }))
+    .execute();
 }

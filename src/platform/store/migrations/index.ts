@@ -1,6 +1,7 @@
 // Migrations run forward only, in the order of their names. A released one never changes: add a later one instead.
 import { first } from "./0001-first.ts";
 import { writeHistory } from "./0002-write-history.ts";
+import { access } from "./0003-access.ts";
 import { health } from "./0004-health.ts";
 import { drafts } from "./0005-drafts.ts";
 import type { Migration } from "./migration.ts";
@@ -8,6 +9,7 @@ import type { Migration } from "./migration.ts";
 export const migrations: Record<string, Migration> = {
   "0001-first": first,
   "0002-write-history": writeHistory,
+  "0003-access": access,
   "0004-health": health,
   "0005-drafts": drafts,
 };

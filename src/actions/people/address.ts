@@ -1,0 +1,32 @@
+// A person proves that their account's address is theirs. Their two-factor codes then outlast a password reset.
+import { z } from "zod";
+import { checkAddressSecret } from "../../identity/address-links.ts";
+import { markAddressProved } from "../../identity/users.ts";
+import { text } from "../../platform/input.ts";
+import { personAction } from "../action.ts";
+import { DONE, done } from "../schemas.ts";
+import { mailLink } from "./mailed-links.ts";
+
+export const sendLink = personAction({
+  method: "POST",
+  path: "/me/address/link",
+  summary: "Mail yourself a link that confirms your address",
+})
+  .output(done)
+  .handler(async ({ context: { gate, principal, askerFor } }) => {
+    await mailLink(gate, "address_link", principal.email, await askerFor?.(principal.email));
+    return DONE;
+  });
+
+export const confirm = personAction({
+  method: "POST",
+  path: "/me/address/confirm",
+  summary: "Confirm your address by the mailed link",
+})
+  .input(z.strictObject({ secret: text(200) }))
+  .output(done)
+  .handler(async ({ context: { gate, principal }, input }) => {
+    checkAddressSecret(gate.secrets, principal.email, input.secret);
+    await gate.store.transaction((tx) => markAddressProved(tx, principal.userId));
+    return DONE;
+  });

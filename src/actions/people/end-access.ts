@@ -1,0 +1,81 @@
+// What ends when a person leaves an organization, or when their account is reclaimed. Agent tokens and channels that they
+// made go on: those belong to the organization, whose agents must not stop because an Admin forgot a password.
+import { listConnections, updateConnection } from "../../catalog/connections.ts";
+import { createSnapshots } from "../../catalog/snapshot.ts";
+import type { Gate } from "../../gate/gate.ts";
+import { roleRefusal } from "../../gate/offered.ts";
+import { recordAccessEnd } from "../../identity/access-ends.ts";
+import { deleteInvitations } from "../../identity/invitations.ts";
+import { setRole } from "../../identity/members.ts";
+import { lockOrganization } from "../../identity/organizations.ts";
+import { deleteResetLinks } from "../../identity/password-resets.ts";
+import { actorOf, type Person } from "../../identity/principal.ts";
+import { endEarlierSignIns, type Reclaim } from "../../identity/reclaim.ts";
+import { revokeTokensOf } from "../../identity/tokens.ts";
+import { endUnfinishedSignIns, membershipsOf } from "../../identity/users.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { cancelWaitingRuns } from "../../runs/scripts/waiting.ts";
+import { waitingWrites } from "../../writes/queries.ts";
+import { moveWrite } from "../../writes/states.ts";
+import { callerKeyOf } from "../../writes/write.ts";
+import { logAccountChange } from "./account-changes.ts";
+
+/** What moving a write needs. The command line has these too, though it has no gate. */
+export type WriteMover = Pick<Gate, "jobs" | "limits">;
+
+/** Runs that are under way need nothing here: the gate refuses their next call. */
+async function endAccessIn(tx: Db, { limits }: WriteMover, orgId: string, userId: string): Promise<void> {
+  await recordAccessEnd(tx, orgId, userId);
+  await deleteInvitations(tx, { orgId, invitedBy: userId });
+  await cancelWaitingRuns(tx, limits, { orgId, callerKey: callerKeyOf({ kind: "person", name: "", userId }) });
+  // This also stops the Builder, if it is at work for them.
+  await tx.deleteFrom("conversations").where("orgId", "=", orgId).where("userId", "=", userId).execute();
+}
+
+/** For a change of access that is made outside `change`, which would ask again of every waiting write. */
+export async function cancelWritesThatLostAccess(tx: Db, { jobs, limits }: WriteMover, orgId: string): Promise<void> {
+  const waiting = await waitingWrites(tx, orgId);
+  if (waiting.length === 0) return;
+  const snapshot = await createSnapshots(tx).current(orgId);
+  // Last first, as in `reviewWaiting`.
+  for (const write of waiting.reverse()) {
+    const refusal = roleRefusal(snapshot, write.caller);
+    if (!refusal) continue;
+    await moveWrite({ tx, snapshot, jobs, limits }, write, "cancelled", {
+      reason: refusal.message,
+      detail: { code: refusal.code },
+    });
+  }
+}
+
+export async function removeMember(tx: Db, mover: WriteMover, orgId: string, member: Pick<Person, "userId" | "email">) {
+  const { userId, email } = member;
+  await setRole(tx, orgId, userId, null);
+  await endAccessIn(tx, mover, orgId, userId);
+  await revokeTokensOf(tx, { userId, orgId });
+  // Each of these could otherwise be turned into a session or a membership after the removal.
+  await deleteInvitations(tx, { orgId, email });
+  await deleteResetLinks(tx, userId);
+  await endUnfinishedSignIns(tx, userId);
+  // A list that becomes empty stays a list, or everyone could decide.
+  for (const { id, approvers } of await listConnections(tx, orgId))
+    if (approvers?.includes(userId))
+      await updateConnection(tx, id, { approvers: approvers.filter((approver) => approver !== userId) });
+}
+
+/** Hands an account to the owner of its address. Its memberships stay. */
+export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, reclaim: Reclaim): Promise<void> {
+  const memberships = await membershipsOf(tx, userId);
+  for (const { orgId } of memberships) await lockOrganization(tx, orgId, { raiseRevision: true });
+  await endEarlierSignIns(tx, userId, reclaim);
+  await tx.deleteFrom("oauthFlows").where("userId", "=", userId).execute();
+  for (const { orgId } of memberships) {
+    await endAccessIn(tx, mover, orgId, userId);
+    await cancelWritesThatLostAccess(tx, mover, orgId);
+  }
+}
+
+export async function reclaimBySso(tx: Db, mover: WriteMover, person: Person): Promise<void> {
+  await reclaimAccount(tx, mover, person.userId, { passwordHash: null, keepsTwoFactor: false });
+  await logAccountChange(tx, actorOf(person), person.userId, "member.single_sign_on");
+}

@@ -1,0 +1,21 @@
+// A mailed link that proves an account's address. It works only for someone who is signed in to that account, so the
+// address's owner cannot vouch for a stranger's account by opening it.
+import { createHmac } from "node:crypto";
+import { CountersignError } from "../platform/errors.ts";
+import { hashSecret } from "../platform/ids.ts";
+import type { Secrets } from "../platform/secrets.ts";
+
+export function addressSecret(secrets: Secrets, email: string, expiresAt: number): string {
+  const signature = createHmac("sha256", secrets.derive("address links")).update(`${expiresAt} ${email}`);
+  return `${expiresAt}.${signature.digest("base64url")}`;
+}
+
+export function checkAddressSecret(secrets: Secrets, email: string, secret: string): void {
+  const expiresAt = Number.parseInt(secret, 10);
+  // Hashes are compared, so that the time taken says nothing of the right signature.
+  if (expiresAt > Date.now() && hashSecret(secret) === hashSecret(addressSecret(secrets, email, expiresAt))) return;
+  throw new CountersignError(
+    "not_found",
+    `This link has expired, or is not for ${email}. Ask for a new one under Settings → Account.`,
+  );
+}

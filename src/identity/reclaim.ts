@@ -1,0 +1,30 @@
+// An address is at first only what an Admin typed, so whoever holds its account may not be its owner. The owner reclaims
+// the account by a mailed reset link, through the operator, or at their first single sign-on. Every way in that the
+// earlier holder had then ends.
+import type { Db } from "../platform/store/store.ts";
+import { deleteResetLinks } from "./password-resets.ts";
+import { suspendSsoLinks } from "./sso/links.ts";
+import { revokeTokensOf } from "./tokens.ts";
+import { removeTwoFactor } from "./two-factor.ts";
+import { replacePassword, signOutEverywhere } from "./users.ts";
+
+export interface Reclaim {
+  /** Null leaves the account with no password. */
+  passwordHash: string | null;
+  keepsTwoFactor: boolean;
+}
+
+export async function endEarlierSignIns(tx: Db, userId: string, { passwordHash, keepsTwoFactor }: Reclaim) {
+  // This comes first, because it locks the row on which `lastReclaimOf` waits.
+  await tx
+    .updateTable("users")
+    .set({ reclaimedAt: Date.now(), addressProved: true })
+    .where("id", "=", userId)
+    .execute();
+  await replacePassword(tx, userId, passwordHash);
+  await suspendSsoLinks(tx, userId);
+  if (!keepsTwoFactor) await removeTwoFactor(tx, userId);
+  await signOutEverywhere(tx, userId);
+  await deleteResetLinks(tx, userId);
+  await revokeTokensOf(tx, { userId });
+}
