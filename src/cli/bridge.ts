@@ -2,22 +2,36 @@
 // on to /mcp. It repeats no call.
 import { Readable } from "node:stream";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { Server } from "@modelcontextprotocol/server";
+import { type CallToolResult, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { SERVER_INFO, SERVER_OPTIONS } from "../mcp/identity.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
-import { parseJson } from "../platform/json.ts";
+import { asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
+import { parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
 
 /** The server's own limits end a call. The SDK's usual minute would leave a run going on with nobody to answer. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 
-/** The SDK would round a large integer. As a string of its digits, the server takes it for the same number. */
-function withDigitsKept(line: string): string {
+/** The SDK's transport would round a long number, so a call's arguments pass through it as JSON text. */
+function withArgumentsAsText(line: string): string {
   try {
-    return JSON.stringify(parseJson(line, Number.POSITIVE_INFINITY));
+    const message = asObject(parseJson(line, Number.POSITIVE_INFINITY));
+    const params = asObject(message.params);
+    if (message.method !== "tools/call" || !isObject(params.arguments)) return line;
+    return JSON.stringify({ ...message, params: { ...params, arguments: { json: requestJson(params.arguments) } } });
   } catch {
     return line;
   }
+}
+
+const argumentsFrom = (given: JsonObject | undefined) => given && parseNumbersWith(String(given.json), JSON.rawJSON);
+
+/** The SDK's client has rounded the structured content. The text beside it is the same JSON, with every digit. */
+function withDigitsKept(result: CallToolResult): CallToolResult {
+  const [first] = result.content;
+  return first?.type === "text" && result.structuredContent
+    ? { ...result, structuredContent: parseExact(first.text) }
+    : result;
 }
 
 async function* messagesIn(input: AsyncIterable<string>): AsyncGenerator<string> {
@@ -25,7 +39,7 @@ async function* messagesIn(input: AsyncIterable<string>): AsyncGenerator<string>
   for await (const chunk of input) {
     const lines = (begun + chunk).split("\n");
     begun = lines.pop() ?? "";
-    for (const line of lines) yield `${withDigitsKept(line)}\n`;
+    for (const line of lines) yield `${withArgumentsAsText(line)}\n`;
   }
 }
 
@@ -46,7 +60,9 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
       tools: (await client.request({ method: "tools/list" })).tools,
     }));
     server.setRequestHandler("tools/call", ({ params: { name, arguments: input } }) =>
-      client.request({ method: "tools/call", params: { name, arguments: input } }, NO_TIMEOUT),
+      client
+        .request({ method: "tools/call", params: { name, arguments: argumentsFrom(input) } }, NO_TIMEOUT)
+        .then(withDigitsKept),
     );
     return server;
   }

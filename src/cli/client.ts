@@ -4,6 +4,7 @@ import { text } from "node:stream/consumers";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { asArray, asObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { defaultLimits } from "../platform/limits.ts";
+import { parseExact, requestJson } from "../platform/numbers.ts";
 import { type ClientOptions, tokenFromEnvironment } from "./options.ts";
 
 const refuse = (message: string) => new CountersignError("invalid_input", message);
@@ -11,14 +12,19 @@ const refuse = (message: string) => new CountersignError("invalid_input", messag
 /** Gives the server's refusals too. Throws when whatever answers is not Countersign. */
 export async function send(url: URL, method: string, path: string, body?: object) {
   const headers = { authorization: `Bearer ${tokenFromEnvironment()}`, "content-type": "application/json" };
-  const init = { method, headers, body: JSON.stringify(body), redirect: "error" } as const;
+  const init = { method, headers, body: body && requestJson(body), redirect: "error" } as const;
   // biome-ignore lint/style/noRestrictedGlobals: this goes to Countersign itself, and not to an outside system
   const response = await fetch(new URL(`/api/v1${path}`, url), init).catch((error) => {
     throw refuse(
       `Could not reach ${url.origin} (${messageOf(error.cause ?? error)}). Check --url, and that the server is running.`,
     );
   });
-  const answer = asObject(await response.json().catch(() => null));
+  const answer = asObject(
+    await response
+      .text()
+      .then(parseExact)
+      .catch(() => null),
+  );
   if (response.ok || answer.code) return { ok: response.ok, answer };
   throw refuse(`${url.origin} answered ${response.status}. Check --url.`);
 }

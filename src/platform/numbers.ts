@@ -55,14 +55,18 @@ export function compareNumbers(first: JsonNumber | string, second: JsonNumber | 
 export const SAFE_DIGITS = 15;
 
 /** The pattern is written out, because V8 then skips through text: it is twelve times as fast as with `{16}`. */
-export const LONG_DIGITS = "[\\d.]".repeat(SAFE_DIGITS + 1);
+const LONG_DIGITS = "[\\d.]".repeat(SAFE_DIGITS + 1);
 const longDigits = new RegExp(LONG_DIGITS);
+const LONG_NUMERAL = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
+
+/** False for any text in which no number can be long. */
+export const hasLongDigits = (text: string): boolean => longDigits.test(text);
 
 /** The value of a JSON number. One that is beyond every double, such as 1e400, stays text. */
 export function numberFrom(source: string): JsonNumber | string {
   const nearest = Number(source);
   if (!Number.isFinite(nearest)) return source;
-  if (!longDigits.test(source)) return nearest;
+  if (!hasLongDigits(source)) return nearest;
   const digits = source.replace(/e0$/, "");
   if (isLargeInteger(digits)) return new LongNumber(digits);
   const printed = String(nearest);
@@ -71,16 +75,10 @@ export function numberFrom(source: string): JsonNumber | string {
   return survives ? nearest : new LongNumber(digits);
 }
 
-/** Each numeral of more than 15 digits in a text, without its sign, and where it starts. */
-export function* longNumeralsIn(text: string): Generator<{ numeral: string; index: number }> {
-  const finder = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
-  for (let found = finder.exec(text); found; found = finder.exec(text)) yield { numeral: found[0], index: found.index };
-}
-
 /** False only if JSON text holds no long number. A long id in quotes does not count, and nor does 0.30000000000000004. */
 export function mayHoldLongNumber(json: string): boolean {
-  if (!longDigits.test(json)) return false;
-  for (const { numeral, index } of longNumeralsIn(json))
+  if (!hasLongDigits(json)) return false;
+  for (const { 0: numeral, index } of json.matchAll(LONG_NUMERAL))
     if (/^[\s:,[-]?$/.test(json.charAt(index - 1)) && typeof numberFrom(numeral) !== "number") return true;
   return false;
 }
@@ -116,9 +114,9 @@ export const withoutLongNumbers = (value: unknown): unknown =>
   mapLongNumbers(value, ({ digits }) => (isLargeInteger(digits) ? digits : Number(digits)));
 
 /** `JSON.stringify`, with the text of each long number given by `spell`. */
-export function stringifyWith(value: unknown, spell: (long: LongNumber) => string): string {
+function stringifyWith(value: unknown, spell: (long: LongNumber) => string): string {
   const json = JSON.stringify(value);
-  if (!longDigits.test(json)) return json;
+  if (!hasLongDigits(json)) return json;
   return JSON.stringify(value, function (this: Record<string, unknown>, key, converted: unknown) {
     const original = this[key];
     return original instanceof LongNumber ? JSON.rawJSON(spell(original)) : converted;

@@ -7,6 +7,7 @@ import { publicError } from "../platform/logger.ts";
 import { exceededError, thrownError } from "./failures.ts";
 import type { Lease, Lessee, Pool } from "./pool.ts";
 import type { FromWorker, Program, ToWorker } from "./protocol.ts";
+import { createStandIns } from "./stand-ins.ts";
 
 /** Answers a call such as `api.finance.getInvoice`. */
 export type Answer = (name: string, input: unknown) => Promise<unknown>;
@@ -32,6 +33,7 @@ const WATCH_MS = 100;
 export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox {
   const frames = new Map<number, Frame>();
   const logs: string[] = [];
+  const standIns = createStandIns();
   let leasing: Promise<void> | undefined;
   let lease: Lease | undefined;
   let stopped: CountersignError | undefined;
@@ -39,6 +41,7 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
   let lastFrame = 0;
 
   const send = (message: ToWorker) => lease?.worker.postMessage(message);
+  const valueIn = (json: string) => standIns.restore(parseJson(json, limits.jsonDepth));
 
   function release(sound: boolean) {
     clearInterval(watchdog);
@@ -58,8 +61,8 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
 
   async function answerCall(frame: Frame, { frame: id, call, name, json }: Extract<FromWorker, { type: "call" }>) {
     try {
-      const output = await frame.answer(name, parseJson(json, limits.jsonDepth));
-      send({ type: "answer", frame: id, call, failed: false, json: JSON.stringify(output ?? null) });
+      const output = await frame.answer(name, valueIn(json));
+      send({ type: "answer", frame: id, call, failed: false, json: standIns.jsonOf(output ?? null) });
     } catch (thrown) {
       const error = publicError(thrown);
       frame.refusals.set(call, error);
@@ -69,14 +72,14 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
 
   function hear(message: FromWorker) {
     if (message.type === "ready") return;
-    if (message.type === "log") return void logs.push(message.text.toWellFormed());
+    if (message.type === "log") return void logs.push(standIns.restoreText(message.text).toWellFormed());
     if (message.type === "exceeded") return stop(exceededError(message.limit, limits, message.line));
     const frame = frames.get(message.frame);
     if (!frame) return;
     if (message.type === "call") return void answerCall(frame, message);
     frames.delete(message.frame);
     try {
-      const value = parseJson(message.json, limits.jsonDepth);
+      const value = valueIn(message.json);
       if (message.type === "returned") frame.resolve(value);
       else frame.reject(thrownError(value, frame.refusals, frame.name, limits));
     } catch (error) {
@@ -102,6 +105,17 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
     }, WATCH_MS);
   }
 
+  async function start(frame: number, { form, source }: Program, given: unknown) {
+    const program = { form, source: await standIns.sourceOf(source) };
+    send({
+      type: "start",
+      lessee: `${lessee.orgId} ${lessee.callerKey}`,
+      frame,
+      program,
+      input: standIns.jsonOf(given),
+    });
+  }
+
   return {
     logs,
     stop,
@@ -110,17 +124,7 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
       const [id, frame] = [++lastFrame, { ...Promise.withResolvers(), name, answer, refusals: new Map() }];
       frames.set(id, frame);
       leasing ??= begin();
-      leasing.then(
-        () =>
-          send({
-            type: "start",
-            lessee: `${lessee.orgId} ${lessee.callerKey}`,
-            frame: id,
-            program: { form, source },
-            input: JSON.stringify(input),
-          }),
-        frame.reject,
-      );
+      leasing.then(() => start(id, { form, source }, input)).catch(frame.reject);
       return frame.promise;
     },
     close: () => release(frames.size === 0),

@@ -1,5 +1,5 @@
 // The configuration as text: the same for the same configuration, whatever order it was made in.
-import { dump } from "js-yaml";
+import { DUMP_SCHEMA, dump, floatCoreTag, floatYaml11Tag } from "js-yaml";
 import type { z } from "zod";
 import {
   type Area,
@@ -13,10 +13,19 @@ import {
 import { scriptFields } from "../../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
+import { LongNumber, parseExact } from "../../platform/numbers.ts";
 import { AGENTS_FILE, type Folder, POLICY_FILE, SETTINGS_FILE, stemsOf } from "./layout.ts";
 
+/** As js-yaml writes by default, which quotes what either YAML 1.1 or 1.2 would read as a float. A long decimal keeps its digits. */
+const SCHEMA = DUMP_SCHEMA.withTags({
+  ...floatYaml11Tag,
+  checkPattern: (source) => floatYaml11Tag.checkPattern(source) || floatCoreTag.checkPattern(source),
+  identify: (value) => value instanceof LongNumber || floatYaml11Tag.identify(value),
+  represent: (value) => (value instanceof LongNumber ? value.digits : floatYaml11Tag.represent(value)),
+});
+
 export const yamlOf = (value: unknown): string =>
-  dump(JSON.parse(JSON.stringify(value)), { lineWidth: -1, noRefs: true, quoteStyle: "double" });
+  dump(parseExact(JSON.stringify(value)), { schema: SCHEMA, lineWidth: -1, noRefs: true, quoteStyle: "double" });
 
 /** Git and editors change line ends, and that is no change of configuration. */
 export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");

@@ -2,21 +2,40 @@
 import {
   CORE_SCHEMA,
   constructFromEvents,
+  defineScalarTag,
   EVENT_ID,
   type Event,
+  floatCoreTag,
   getScalarValue,
   parseEvents,
   SCALAR_STYLE,
   YAMLException,
 } from "js-yaml";
 import { defaultLimits } from "../../platform/limits.ts";
-import { isLargeInteger } from "../../platform/numbers.ts";
+import { isLargeInteger, numberFrom } from "../../platform/numbers.ts";
 
 export interface YamlFile {
   value: unknown;
   /** Of the value at a path such as `stages.0.call`, or of the nearest one around it. */
   lineOf(path: string): number;
 }
+
+/** YAML also allows +1.5, .5, 01.5 and 1., which JSON does not. */
+const asJsonNumber = (source: string) =>
+  source
+    .replace(/^(?:\+|(-))?0*(\d*)/, (_start, minus = "", whole) => minus + (whole || "0"))
+    .replace(/\.(?!\d)/, ".0");
+
+/** The core schema leaves dates, and words such as "no", as text. Here a long decimal also keeps its digits. */
+const SCHEMA = CORE_SCHEMA.withTags(
+  defineScalarTag<unknown>(floatCoreTag.tagName, {
+    ...floatCoreTag,
+    resolve(source, ...context) {
+      const rounded = floatCoreTag.resolve(source, ...context);
+      return Number.isFinite(rounded) ? numberFrom(asJsonNumber(source)) : rounded;
+    },
+  }),
+);
 
 /** An id such as 007, or one of twenty digits, would silently become another number. */
 const losesDigits = (plain: string) => /^[-+]?0\d+$/.test(plain) || isLargeInteger(plain);
@@ -57,8 +76,7 @@ function offsetsOf(source: string, events: Event[]): Map<string, number> {
 export function readYaml(source: string): YamlFile {
   const events = parseEvents(source, { maxDepth: defaultLimits.jsonDepth });
   const offsets = offsetsOf(source, events);
-  // The core schema leaves dates, and words such as "no", as text.
-  const documents = constructFromEvents(events, { source, schema: CORE_SCHEMA }).filter((each) => each !== null);
+  const documents = constructFromEvents(events, { source, schema: SCHEMA }).filter((each) => each !== null);
   if (documents.length > 1)
     YAMLException.throwAt(
       source,

@@ -4,8 +4,9 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { jsonSchema, type ModelMessage, streamText, tool } from "ai";
 import type { Outbound } from "../egress/egress.ts";
-import type { JsonObject } from "../json.ts";
+import { type JsonObject, parseJson } from "../json.ts";
 import type { Limits } from "../limits.ts";
+import { mayHoldLongNumber, parseExact } from "../numbers.ts";
 import type { Redactor } from "../redaction.ts";
 import { modelFailure } from "./failures.ts";
 import type { ModelSetting } from "./setting.ts";
@@ -43,7 +44,7 @@ function languageModel({ outbound, limits }: Means, setting: ModelSetting, { red
     outbound.via({ tls: null, proxy: null }).fetch(String(url), {
       method: init.method,
       headers: Object.fromEntries(new Headers(init.headers)),
-      body: JSON.stringify(redact.value(JSON.parse(String(init.body)))),
+      body: JSON.stringify(redact.value(parseExact(String(init.body)))),
       signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limits.modelSeconds * 1000))]),
       limitMb: limits.responseMb,
     });
@@ -52,6 +53,16 @@ function languageModel({ outbound, limits }: Means, setting: ModelSetting, { red
   return setting.provider === "anthropic"
     ? createAnthropic(options)(setting.model)
     : createOpenAICompatible({ ...options, name: "compatible", includeUsage: true })(setting.model);
+}
+
+/** The library parses a tool call's input with `JSON.parse`, which rounds. Gives nothing where its reading will do. */
+function exactInput(text: string | undefined, { jsonDepth }: Limits): unknown {
+  try {
+    return text && mayHoldLongNumber(text) ? parseJson(text, jsonDepth) : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
 }
 
 /** One step. The tools that it asks for are for the caller to run. */
@@ -76,13 +87,20 @@ export async function ask(means: Means, setting: ModelSetting, question: Questio
       // Left to itself, the library prints each error with the whole request.
       onError() {},
     });
+    const inputTexts = new Map<string, string>();
     for await (const part of result.stream) {
+      if (part.type === "tool-input-delta") inputTexts.set(part.id, (inputTexts.get(part.id) ?? "") + part.delta);
       if (part.type === "text-delta") onText?.(part.text);
       if (part.type === "error") throw part.error;
     }
     const { text, toolCalls, usage, finishReason, rawFinishReason } = await result.finalStep;
     if (rawFinishReason === undefined) throw new Error("The stream ended before the answer did.");
     const said = (await result.responseMessages).filter(({ role }) => role === "assistant");
+    // In the history too, or the model would read back a number that it did not write.
+    const repeated = said.flatMap(({ content }) => (Array.isArray(content) ? [...content] : []));
+    for (const call of [...toolCalls, ...repeated])
+      if (call.type === "tool-call")
+        call.input = exactInput(inputTexts.get(call.toolCallId), means.limits) ?? call.input;
     return {
       messages: said,
       text,
