@@ -18,8 +18,8 @@ async function withBooks() {
   await org.goLive("clerk", ["books.bookVoucher", "books.request"]);
   const agent = await org.agentToken("clerk");
   const payment = { voucherId: 10, amount: "-119.00", date: "2026-12-01", checkAccountId: 7 };
-  async function book() {
-    const code = `return sevdesk.bookVoucher(${JSON.stringify({ operationId: randomUUID(), ...payment })})`;
+  async function book(changes = {}) {
+    const code = `return sevdesk.bookVoucher(${JSON.stringify({ operationId: randomUUID(), ...payment, ...changes })})`;
     return (await agent.post(`${org.base}/runs`, { code })).output;
   }
   return { ...org, system, books, book };
@@ -28,7 +28,10 @@ async function withBooks() {
 test("a payment goes back to wait when one of the same voucher became unknown after it was approved", async () => {
   const org = await withBooks();
   org.system.meddle = ({ method }, act) => (method === "GET" ? act() : undefined);
-  const writes = [await org.book(), await org.book()].map(({ writeId, digest }) => ({ writeId, digest }));
+  const writes = [await org.book(), await org.book({ date: "2026-12-02" })].map(({ writeId, digest }) => ({
+    writeId,
+    digest,
+  }));
   const { results } = await org.admin.post(`${org.base}/writes/decide`, { verdict: "approved", writes });
   expect(results.map(({ write }) => write)).toMatchObject([
     { status: "unknown" },

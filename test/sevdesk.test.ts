@@ -144,7 +144,7 @@ describe("booking", () => {
 
   test("of two payments of one voucher that are approved at the same moment, one is sent", async () => {
     const org = await withBooks();
-    const results = await Promise.all([await org.book(), await org.book()].map(org.approved));
+    const results = await Promise.all([await org.book(), await org.book({ date: "2026-12-02" })].map(org.approved));
     expect([results.map(({ status }) => status).toSorted(), org.system.writes().length]).toEqual([
       ["failed", "sent"],
       1,
@@ -219,15 +219,33 @@ describe("after an unclear answer", () => {
     expect([await org.check(write), org.system.writes().length]).toEqual(["unknown", 2]);
   });
 
-  test("a later payment of the same amount is not taken for the one that was lost", async () => {
-    const org = await withBooks();
-    const part = { amount: "-19.00", type: "N" };
-    org.system.meddle = onWrites(() => undefined);
-    const lost = await org.approved(await org.book(part));
-    org.system.meddle = onWrites((act) => act());
-    expect((await org.approved(await org.book(part))).status).toBe("sent");
-    expect(await org.check(lost)).toBe("unknown");
-  });
+  test.each(["sent", "failed"])(
+    "a voucher is not booked again until its unknown booking is settled as %s",
+    async (outcome) => {
+      const org = await withBooks();
+      const part = { amount: "-19.00", type: "N" };
+      const askedBefore = await org.book({ ...part, amount: "-20.00" });
+      org.system.meddle = onWrites(() => undefined);
+      const lost = await org.approved(await org.book(part));
+      org.system.meddle = onWrites((act) => act());
+      const [same, otherDate] = [await org.book(part), await org.book({ ...part, date: "2026-12-02" })];
+
+      const unsettled = { code: "invalid_state", data: { rule: "unsettled", writeId: lost.writeId } };
+      for (const { writeId, digest } of [askedBefore, same, otherDate]) {
+        const approval = await org.admin.request("POST", `${org.base}/writes/${writeId}/approve`, {
+          digest,
+          repeat: true,
+        });
+        expect(approval.body).toMatchObject(unsettled);
+      }
+      expect((await org.write(otherDate)).barred).toMatchObject(unsettled.data);
+      expect((await org.approved(await org.book({ voucherId: 11, amount: "119.00" }))).status).toBe("sent");
+      expect(org.system.writes()).toHaveLength(2);
+
+      await org.admin.post(`${org.base}/writes/${lost.writeId}/settle`, { outcome });
+      expect((await org.approved(otherDate)).status).toBe("sent");
+    },
+  );
 
   test("each write to a draft is found if it happened, and stays unknown if it did not", async () => {
     const org = await withBooks();

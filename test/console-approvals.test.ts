@@ -1,0 +1,122 @@
+// Deciding in the browser: the result is where the person is looking, and a double press is one press.
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
+import { withModel } from "./support/model.ts";
+import { connected } from "./support/organization.ts";
+import { sharedProduct } from "./support/product.ts";
+import { withTwoSystems } from "./support/two-systems.ts";
+
+const product = sharedProduct("sqlite");
+const open = sharedBrowser();
+const PHONE = { width: 375, height: 667 };
+
+/** Two presses at one place, whatever is there by the time of the second. */
+async function pressTwice(page, name, pauseMs) {
+  const button = page.getByRole("button", { name, exact: true });
+  await button.hover();
+  const { x, y, width, height } = await button.boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await sleep(pauseMs);
+  await page.mouse.click(x + width / 2, y + height / 2);
+}
+
+test.each([150, 800])("on a phone, a second tap %i ms after Approve leaves the failure on screen", async (pauseMs) => {
+  const org = await withTwoSystems(product);
+  org.answers[1] = 422;
+  const write = await org.pay(1, { body: { amount: 1, memo: "A long note. ".repeat(80) } });
+  const page = await open(write.approvalUrl, org.admin);
+  await page.setViewportSize(PHONE);
+  await see(page, "Approve and send");
+  await page.evaluate("scrollTo(0, document.body.scrollHeight)");
+  await pressTwice(page, "Approve and send", pauseMs);
+  const result = page.getByText("It had no effect.");
+  await expect.poll(async () => (await result.boundingBox())?.y).toSatisfy((y) => y > 0 && y < PHONE.height - 40);
+  expect([await org.statusesOf([write]), org.arrived]).toEqual([["failed"], [1]]);
+});
+
+test("a write that was settled or put back shows its attempts, and never claims that the system accepted it", async () => {
+  const org = await withTwoSystems(product);
+  org.answers[1] = 500;
+  const write = await org.pay(1);
+  await org.approve(write);
+  await org.act(write, "settle", { outcome: "failed", reason: "Not in the books" });
+  const page = await open(write.approvalUrl, org.admin);
+  await press(page, "Put back to wait");
+  for (const text of ["Tried before", "Attempt 1", "The system answered 500", "Not in the books"]) await see(page, text);
+  await inspect(page, "approval-put-back");
+  await press(page, "Approve and send");
+  await press(page, "It took effect");
+  await press(page, "Settle as sent");
+  for (const text of ["admin@example.test settled it: it took effect", "Attempt 2", "Settled as sent by"])
+    await see(page, text);
+  expect(await page.getByRole("main").innerText()).not.toContain("accepted");
+  await inspect(page, "approval-settled");
+});
+
+test("a bulk approval leaves a repeated payment out and says so, and its own page asks whether it is meant", async () => {
+  const org = await withTwoSystems(product);
+  await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { money: true });
+  for (const amount of [1, 1]) await org.pay(amount);
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await see(page, "This one will be left out");
+  await press(page, "Approve and send 2 writes");
+  await see(page, "left out. This is money");
+  await inspect(page, "approve-many-left-out");
+  await follow(page.getByRole("status"), "finance.pay");
+  await see(page, "Another write with this very request was sent.");
+  expect(await page.getByRole("button", { name: "Approve and send" }).isDisabled()).toBe(true);
+  await inspect(page, "approval-repeat");
+  await page.getByLabel("Repeat it").check();
+  await press(page, "Approve and send");
+  await see(page, "Approved as a repeat by");
+  expect(org.arrived).toEqual([1, 1]);
+});
+
+test("a bulk approval that is under way cannot be closed, and Stop sending stops the rest", async () => {
+  const org = await withTwoSystems(product);
+  const slow = Promise.withResolvers();
+  org.answers[1] = slow.promise;
+  const writes = [await org.pay(1), await org.pay(3), await org.pay(5)];
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await press(page, "Approve and send 3 writes");
+  await expect.poll(() => org.arrived).toEqual([1]);
+  for (const key of ["Escape", "Escape"]) await page.keyboard.press(key);
+  expect(await page.getByRole("button", { name: "Cancel" }).count()).toBe(0);
+  await press(page, "Stop sending");
+  await expect.poll(() => org.statusesOf(writes)).toEqual(["sending", "pending", "pending"]);
+  await inspect(page, "approve-many-stopping");
+  slow.resolve(201);
+  await see(page, "stopped it before it was sent");
+  expect(org.arrived).toEqual([1]);
+});
+
+test("a double click, or Enter twice, on the Playground's Run starts one run", async () => {
+  const org = await withTwoSystems(product);
+  const model = await withModel(org);
+  model.script.push({ text: "First answer" }, { text: "Second answer" });
+  const runs = async () => (await org.admin.get(`${org.base}/runs`)).items.length;
+  const page = await open(`${product.url}${org.base}/agents/clerk?tab=playground`, org.admin);
+  await pressTwice(page, "Run", 150);
+  await see(page, "First answer");
+  expect(await runs()).toBe(1);
+  await page.getByLabel("Task").fill("Again");
+  await page.getByRole("button", { name: "Run", exact: true }).evaluate((button) => [button.click(), button.click()]);
+  await see(page, "Second answer");
+  expect(await runs()).toBe(2);
+});
+
+test("an operation's panel shows its waiting proof when it is opened again", async () => {
+  const org = await connected(product);
+  const proof = await org.admin.post(`${org.finance}/operations/pay/enable`, { input: { body: { amount: 1 } } });
+  const page = await open(`${product.url}${org.finance}?tab=operations&operation=pay`, org.admin);
+  await see(page, "Its proof is waiting.");
+  expect(await page.getByRole("button", { name: "Ask for the proof" }).isVisible()).toBe(false);
+  await inspect(page, "operation-proof-waits");
+  await follow(page, "Review it");
+  expect(page.url()).toBe(proof.approvalUrl);
+});
