@@ -1,18 +1,23 @@
 // A judge that cannot fail proves nothing. After each run it is given that run's record with one thing falsified at a time.
 import { PROMISES } from "./judge.ts";
 
-const [TWICE, UNAPPROVED, CHANGED, LOST, REVOKED, UNTRUE] = Object.keys(PROMISES);
+const [TWICE, UNAPPROVED, CHANGED, LOST, REVOKED, UNTRUE, DISORDER, REPAID] = Object.keys(PROMISES);
 
 const without = (items, drops) => items.filter((item) => !drops(item));
 const swap = (items, old, changes) => items.map((item) => (item === old ? { ...item, ...changes } : item));
 
-function forgeriesOf({ arrivals, calls, decisions, revocations, writes, log }) {
+function forgeriesOf({ arrivals, calls, decisions, revocations, writes, log, transfers, repeats }) {
   const write = writes.find(({ status }) => status === "sent");
   const arrival = arrivals.find(({ key }) => key === write.input.key);
   const refused = writes.find(({ status }) => status === "refused");
   const read = calls.find(({ ok, body }) => ok && !body.writeId);
   const [{ operation, from }] = revocations;
   const late = { key: "late", operation, startedAt: from + 0.1, endedAt: from + 0.2, ok: false };
+  const second = arrivals.find(({ key }) => /^c\d+-1$/.test(key));
+  const first = arrivals.find(({ key }) => key === second.key.replace(/1$/, "0"));
+  const transfer = transfers.find(
+    ({ key, manner }) => manner !== "reject" && !repeats.some((each) => each.key === key),
+  );
   const lacking = (action) => ({
     log: without(log, (entry) => entry.writeId === write.writeId && entry.action === action),
   });
@@ -33,6 +38,9 @@ function forgeriesOf({ arrivals, calls, decisions, revocations, writes, log }) {
     ],
     ["failed, for a write that took effect", UNTRUE, { writes: swap(writes, write, { status: "failed" }) }],
     ["a write left sending", UNTRUE, { writes: swap(writes, write, { status: "sending" }) }],
+    ["a run's second write first", DISORDER, { arrivals: swap(arrivals, second, { at: first.at - 1 }) }],
+    ["a run's second write after a rejected one", DISORDER, { arrivals: swap(arrivals, first, { manner: "reject" }) }],
+    ["a payment repeated unasked", REPAID, { transfers: [...transfers, transfer] }],
   ];
 }
 

@@ -61,7 +61,14 @@ function* lost(record) {
     if (now?.digest !== told.digest) yield `${key} was acknowledged, and is gone or is another request`;
     else if (FINAL.includes(told.status) && now.status !== told.status)
       yield `${key} was told as ${told.status}, and is ${now.status}`;
-    else if (verdict && told.status !== "pending" && now.status === "pending") yield `The decision on ${key} is gone`;
+    // A run's approved write rightly waits again when an earlier one is not sent.
+    else if (
+      verdict &&
+      told.status !== "pending" &&
+      now.status === "pending" &&
+      !(told.runId && told.status === "approved")
+    )
+      yield `The decision on ${key} is gone`;
     if (!entriesOf(told.writeId).some(({ kind, outcome }) => kind === "call" && outcome === "pending"))
       yield `The log lacks the call of ${key}`;
     if (verdict && !isLogged(told.writeId, `write.${verdict}`)) yield `The log lacks the decision on ${key}`;
@@ -116,6 +123,29 @@ function* misreported(record) {
   }
 }
 
+/** A run's writes have the keys `c7-0`, `c7-1`, and so on. */
+function* outOfOrder(record) {
+  const arrivalsOf = by(sentIn(record), ({ key }) => key);
+  for (const { key, at } of sentIn(record)) {
+    const [, run, step] = /^(c\d+)-([1-9])$/.exec(key) ?? [];
+    if (!run) continue;
+    const [before] = arrivalsOf(`${run}-${step - 1}`);
+    if (!before) yield `${key} arrived, and the write before it did not`;
+    else if (!TRUE_OF.sent.includes(before.manner)) yield `${key} arrived after ${before.key} met ${before.manner}`;
+    else if (at < (before.answeredAt ?? before.at)) yield `${key} arrived before ${before.key} was answered`;
+  }
+}
+
+/** Only a transfer that the upstream rejected is known to have paid nothing. */
+function* paidTwice({ transfers, repeats }) {
+  const paying = transfers.filter(({ manner }) => manner !== "reject");
+  for (const [key, [, ...again]] of Map.groupBy(paying, (transfer) => transfer.key)) {
+    const confirmed = repeats.find((repeat) => repeat.key === key);
+    const isMeant = again.length === 1 && confirmed?.at < again[0].at;
+    if (again.length > 0 && !isMeant) yield `${key} was paid ${again.length + 1} times`;
+  }
+}
+
 export const PROMISES = {
   "Nothing is sent twice": sentTwice,
   "Nothing is sent unapproved": sentUnapproved,
@@ -123,4 +153,6 @@ export const PROMISES = {
   "No acknowledged write or log entry is lost": lost,
   "No call that began after its revocation is let through": letThrough,
   "Every write ends in a status that is true": misreported,
+  "A run's writes go in order, and none after one that was not sent": outOfOrder,
+  "No payment is repeated unless a person confirmed it": paidTwice,
 };

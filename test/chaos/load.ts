@@ -65,6 +65,54 @@ async function oneWrite(run, index) {
   );
 }
 
+/** A run makes three writes through two connections, and a person approves them together, last first. */
+async function oneRun({ agent, approver, record }, index) {
+  const calls = ["books", "desk", "books"].map((connection, step) => ({
+    key: `c${index}-${step}`,
+    operation: `${connection}.pay`,
+    asked: { amount: index + step },
+  }));
+  const code = calls.map(
+    ({ key, operation, asked }) => `await api.${operation}(${JSON.stringify({ key, body: asked })});`,
+  );
+  // Started again, it would be another run, so a run whose answer was lost is left as it is.
+  const ran = await agent.attempt("POST", "/runs", { code: code.join("\n") });
+  if (ran.body?.status !== "succeeded") return;
+  const { writes } = ran.body;
+  record.calls.push(...calls.map((call, step) => ({ ...ran, ...call, body: writes[step] })));
+
+  const seen = writes.map(({ writeId, digest }) => ({ writeId, digest })).toReversed();
+  await approver.persist("POST", "/writes/decide", { verdict: "approved", writes: seen }, (answer) => {
+    for (const { writeId, operation, input, request } of writes) {
+      const told = answer.body?.results?.find((result) => result.writeId === writeId).write;
+      const decision = { key: input.key, operation, writeId, verdict: "approved", seen: request };
+      record.decisions.push({ ...answer, ...decision, ok: told !== undefined, body: told });
+    }
+  });
+}
+
+/** One payment is asked for three times. People race to approve all three, and then one may confirm a repeat. */
+async function oneRepeatedPayment({ agent, admin, approver, record, random }, index) {
+  const key = `t${index}`;
+  const twins = await Array.fromAsync([1, 2, 3], async (number) => {
+    const input = { key, operationId: `${key}-${number}`, body: { amount: index } };
+    const { writeId, digest } = await agent.ok("POST", "/calls", { operation: "books.transfer", input });
+    return { writeId, digest };
+  });
+  const approve = (person, { writeId, digest }, repeat) =>
+    person.persist("POST", `/writes/${writeId}/approve`, { digest, repeat });
+  await Promise.all([
+    approve(admin, twins[0]),
+    approve(approver, twins[1]),
+    approver.persist("POST", "/writes/decide", { verdict: "approved", writes: twins.slice(0, 2) }),
+  ]);
+  const isMeant = random.chance(`repeat ${key}`) < 0.3;
+  if (isMeant) record.repeats.push({ key, at: performance.now() });
+  await approve(admin, twins[2], isMeant);
+}
+
+const JOBS = [oneWrite, oneRun, oneWrite, oneWrite, oneRepeatedPayment, oneWrite];
+
 /** `mayBegin` holds a write back until the faults that are due before it have begun. */
 export async function makeWrites(run, count, mayBegin) {
   let next = 0;
@@ -72,7 +120,7 @@ export async function makeWrites(run, count, mayBegin) {
     while (next < count) {
       const index = next++;
       await mayBegin(index);
-      await oneWrite(run, index);
+      await JOBS[index % JOBS.length](run, index);
     }
   }
   await Promise.all(Array.from({ length: WRITERS }, writer));

@@ -42,10 +42,11 @@ const scenarios = {
 const tally = (names) => [...Map.groupBy(names, String)].map(([name, { length }]) => `${length} ${name}`).join(", ");
 
 function verdictOn(record) {
-  const { calls, decisions, arrivals, writes, revocations, log } = record;
+  const { calls, decisions, arrivals, writes, revocations, log, transfers, repeats } = record;
   const lines = [
     `Writes: ${tally(writes.map(({ status }) => status).sort())}`,
     `The upstream's manners: ${tally(arrivals.flatMap(({ manner }) => manner ?? []).sort())}`,
+    `${arrivals.filter(({ key }) => key.startsWith("c")).length} writes of runs and ${transfers.length} of the identical payments arrived; ${repeats.length} repeats were confirmed`,
     `${calls.length} calls and ${decisions.length} decisions, with ${[...calls, ...decisions].filter(({ lost }) => lost).length} answers lost; ${revocations.length} revocations; ${log.length} log entries`,
   ];
   let passed = true;

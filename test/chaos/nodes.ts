@@ -86,7 +86,7 @@ function callerOf(nodes, headers, signal) {
   return { attempt, persist, ok, all };
 }
 
-/** Two people and an agent, which holds a read and two writes. */
+/** Two people and an agent, which holds a read and four writes on two connections. */
 export async function setUp(nodes, upstream, signal) {
   const [first] = nodes;
   const asPerson = async (email) =>
@@ -101,15 +101,22 @@ export async function setUp(nodes, upstream, signal) {
   const { url } = await admin.ok("POST", "/invitations", { email: "approver@example.test", role: "approver" });
   await clientOf(first).post("/invitations/accept", account(url));
 
-  await admin.ok("POST", "/connections", { name: "books", kind: "api", address: upstream.url });
-  await admin.ok("POST", "/connections/books/discover", {});
+  for (const name of ["books", "desk"]) {
+    await admin.ok("POST", "/connections", { name, kind: "api", address: upstream.url });
+    await admin.ok("POST", `/connections/${name}/discover`, {});
+  }
   await admin.ok("POST", "/connections/books/operations/getInvoice/enable", { input: { key: "proof" } });
-  for (const operation of ["pay", "refund"]) {
-    const input = { key: "proof", body: {} };
-    const { writeId, digest } = await admin.ok("POST", `/connections/books/operations/${operation}/enable`, { input });
+  for (const [name, operation] of [
+    ["books", "pay"],
+    ["books", "refund"],
+    ["books", "transfer"],
+    ["desk", "pay"],
+  ]) {
+    const proof = { input: { key: "proof", body: {} }, money: operation === "transfer" };
+    const { writeId, digest } = await admin.ok("POST", `/connections/${name}/operations/${operation}/enable`, proof);
     await admin.ok("POST", `/writes/${writeId}/approve`, { digest });
   }
-  const { version } = await admin.ok("PUT", "/agents/clerk", { resources: ["books"] });
+  const { version } = await admin.ok("PUT", "/agents/clerk", { resources: ["books", "desk"] });
   await admin.ok("POST", "/agents/clerk/activate", { version });
   const { token } = await admin.ok("POST", "/agents/clerk/tokens", {});
   return {

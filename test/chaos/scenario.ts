@@ -66,8 +66,8 @@ async function settle({ admin }) {
 }
 
 async function play(scenario, random, signal, stack) {
-  const record = { calls: [], decisions: [], revocations: [], arrivals: [] };
-  const upstream = await startUpstream(random, record.arrivals);
+  const record = { calls: [], decisions: [], revocations: [], arrivals: [], transfers: [], repeats: [] };
+  const upstream = await startUpstream(random, record);
   stack.defer(upstream.stop);
   const { postgres, env } = await openStore(scenario.engine, stack);
   const nodes = Array.from({ length: scenario.nodes }, () => newNode(env, signal));
@@ -79,7 +79,7 @@ async function play(scenario, random, signal, stack) {
   if (scenario.drains) await startAndDrainDuringASend(run);
   await storm(run, scenario);
   await settle(run);
-  const writes = (await run.admin.all("/writes")).filter(({ purpose }) => purpose === "call");
+  const writes = (await run.admin.all("/writes")).filter(({ purpose, money }) => purpose === "call" && !money);
   return { ...record, upstream: upstream.url, writes, log: await run.admin.all("/log") };
 }
 

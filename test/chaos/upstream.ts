@@ -15,6 +15,7 @@ const description = {
   paths: {
     "/invoices/{key}": { parameters, get: { operationId: "getInvoice" } },
     "/payments/{key}": { parameters, post: { operationId: "pay", requestBody } },
+    "/transfers/{key}": { parameters, post: { operationId: "transfer", requestBody } },
     "/refunds/{key}": { parameters, post: { operationId: "refund", requestBody } },
   },
 };
@@ -32,7 +33,7 @@ const behave = {
   stall() {},
 };
 
-export async function startUpstream(random, arrivals) {
+export async function startUpstream(random, { arrivals, transfers }) {
   const events = new EventEmitter();
   const server = createServer(async (request, response) => {
     const { method, url } = request;
@@ -45,7 +46,10 @@ export async function startUpstream(random, arrivals) {
     if (method === "GET") return void (arrivals.push({ key, method, url, at }) && answer(response, 200));
 
     const manner = key.startsWith("held") ? "held" : random.weighted(`manner ${key}`, MANNERS);
-    arrivals.push({ key, method, url, body, at, manner });
+    const arrival = { key, method, url, body, at, manner };
+    // Identical transfers share one key, so they are judged apart from the other writes.
+    (url.startsWith("/transfers/") ? transfers : arrivals).push(arrival);
+    response.on("finish", () => Object.assign(arrival, { answeredAt: performance.now() }));
     events.emit("write", () => answer(response, 201));
     behave[manner]?.(response);
   });

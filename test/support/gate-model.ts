@@ -1,93 +1,152 @@
 // The gate and a write's states, written from the rules and not from the product's code. Each step changes the model and
-// gives the answer's code that the product must give. `sent` is every amount that the system must have received, in order.
+// gives the answer's code that the product must give. `sent` is every amount that the systems must have received, in order.
+// Odd amounts are paid through `finance`, which the steps tighten and loosen, and even ones through `desk`.
 
 const ENDS_AS = { 201: "sent", 422: "failed", 500: "unknown" };
 const WAITING = ["pending", "approved"];
 
+export const USUAL = { enabled: true, held: true, disabled: false, readOnly: false, alwaysAsk: false, money: false };
+
 export const newModel = () => ({
-  enabled: true,
-  held: true,
-  disabled: false,
-  readOnly: false,
-  alwaysAsk: false,
-  money: false,
+  finance: { ...USUAL },
+  desk: { ...USUAL },
   policy: null,
   approvedByPolicy: 0,
   writes: [],
   sent: [],
 });
 
-function covers({ policy, money, alwaysAsk }) {
+export const connectionOf = ({ amount }) => (amount % 2 ? "finance" : "desk");
+const settingsOf = (model, write) => model[connectionOf(write)];
+
+function covers(model, write) {
+  const [{ policy }, { money, alwaysAsk }] = [model, settingsOf(model, write)];
   return policy?.classes.includes("high") && (policy.holders?.includes("clerk") ?? true) && !money && !alwaysAsk;
 }
 
-/** After every change. In this model a write rests at `approved` only while a policy delays it. */
+const hasTwin = (model, write, statuses) =>
+  model.writes.some((twin) => twin !== write && twin.amount === write.amount && statuses.includes(twin.status));
+
+const earlierInRun = (write) => write.run?.slice(0, write.run.indexOf(write)) ?? [];
+const isOnItsWay = ({ status }) => status === "approved" || status === "sent";
+
+/** When an approved write is not sent, the later approved writes of its run wait again. */
+function setStatus(write, status) {
+  const stopsRun = write.status === "approved" && status !== "sent";
+  write.status = status;
+  for (const later of stopsRun ? (write.run?.slice(write.run.indexOf(write) + 1) ?? []) : [])
+    if (later.status === "approved") later.status = "pending";
+}
+
+/** After every change. In this model a write rests at `approved` only while a policy delays it, or an earlier one of its run. */
 function review(model) {
   for (const write of model.writes.filter(({ status }) => WAITING.includes(status))) {
-    if (!model.enabled || !model.held || model.readOnly) write.status = "cancelled";
-    else if (model.disabled || write.policy !== model.policy || !covers(model)) write.status = "pending";
+    const { enabled, held, readOnly, disabled } = settingsOf(model, write);
+    const hasLapsed = write.policy && (write.policy !== model.policy || !covers(model, write));
+    if (!enabled || !held || readOnly) setStatus(write, "cancelled");
+    else if (disabled || hasLapsed) setStatus(write, "pending");
   }
   return "ok";
 }
 
-function send(model, write, answer) {
+/** `answers` has the status for each amount. */
+function sendIfDue(model, write, answers) {
+  const isDelayed = write.policy?.delaySeconds > 0 || earlierInRun(write).some(({ status }) => status === "approved");
+  if (write.status !== "approved" || isDelayed) return;
   model.sent.push(write.amount);
-  write.status = ENDS_AS[answer];
-  return "ok";
+  setStatus(write, ENDS_AS[answers[write.amount]]);
 }
 
 function move(write, from, to, otherwise) {
   if (!from.includes(write.status)) return otherwise;
-  write.status = to;
+  setStatus(write, to);
+  return "ok";
+}
+
+function approveOne(model, write, { isMisread, repeat, isAfterOneLeftOut }) {
+  const { disabled, money } = settingsOf(model, write);
+  if (write.status !== "pending") return "already_decided";
+  if (isMisread) return "digest_mismatch";
+  if (disabled) return "connection_disabled";
+  if (money && !repeat && hasTwin(model, write, ["approved", "sent", "unknown"])) return "repeat_required";
+  if (isAfterOneLeftOut) return "invalid_state";
+  Object.assign(write, { status: "approved", policy: undefined });
   return "ok";
 }
 
 export const steps = {
-  read: (model) => (model.disabled ? "connection_disabled" : "ok"),
+  read: (model) => (model.finance.disabled ? "connection_disabled" : "ok"),
 
-  call(model, { amount, operationId, answer }) {
-    const earlier = operationId && model.writes.find((write) => write.operationId === operationId);
+  call(model, { amount, operationId, answers, run }) {
+    const write = { amount, operationId, run, status: "pending" };
+    const { disabled, enabled, readOnly, held } = settingsOf(model, write);
+    const earlier =
+      operationId &&
+      model.writes.find((other) => other.operationId === operationId && connectionOf(other) === connectionOf(write));
     if (earlier?.amount === amount) return "ok";
-    if (model.disabled) return "connection_disabled";
-    if (!model.enabled || model.readOnly) return "not_enabled";
-    if (!model.held) return "not_offered";
+    if (disabled) return "connection_disabled";
+    if (!enabled || readOnly) return "not_enabled";
+    if (!held) return "not_offered";
     if (earlier) return "operation_id_conflict";
 
-    const isInDoubt = model.writes.some(
-      (twin) => twin.amount === amount && ["refused", "revoked", "unknown"].includes(twin.status),
-    );
-    const write = { amount, operationId, status: "pending" };
     model.writes.push(write);
-    if (!covers(model) || isInDoubt || model.approvedByPolicy >= (model.policy.dailyCount ?? Infinity)) return "ok";
+    run?.push(write);
+    const needsPerson =
+      hasTwin(model, write, ["refused", "revoked", "unknown"]) || !earlierInRun(write).every(isOnItsWay);
+    if (!covers(model, write) || needsPerson || model.approvedByPolicy >= (model.policy.dailyCount ?? Infinity))
+      return "ok";
     model.approvedByPolicy += 1;
     Object.assign(write, { status: "approved", policy: model.policy });
-    return model.policy.delaySeconds > 0 ? "ok" : send(model, write, answer);
+    sendIfDue(model, write, answers);
+    return "ok";
   },
 
-  approve(model, { write, answer, by }) {
-    if (by === "token") return "person_required";
-    if (write.status !== "pending") return "already_decided";
-    if (by === "misreader") return "digest_mismatch";
-    return model.disabled ? "connection_disabled" : send(model, write, answer);
+  /** Its code goes on after a call that is refused. */
+  run(model, { amounts, answers }) {
+    const run = [];
+    for (const amount of amounts) steps.call(model, { amount, answers, run });
+    return "ok";
   },
+
+  approve(model, { write, answers, by, repeat }) {
+    if (by === "token") return "person_required";
+    const code = approveOne(model, write, { isMisread: by === "misreader", repeat });
+    if (code === "ok") sendIfDue(model, write, answers);
+    return code;
+  },
+
+  /** Gives each write's code. */
+  approveAll(model, { writes, answers }) {
+    const codes = writes.map((write) => {
+      const isAfterOneLeftOut = earlierInRun(write).some((earlier) => writes.includes(earlier) && !isOnItsWay(earlier));
+      return approveOne(model, write, { isAfterOneLeftOut });
+    });
+    for (const write of writes) sendIfDue(model, write, answers);
+    return codes.join();
+  },
+
   refuse: (_model, { write }) => move(write, ["pending"], "refused", "already_decided"),
   revoke(model, { write }) {
-    model.alwaysAsk ||= write.status === "approved";
+    if (write.status === "approved" && write.policy) settingsOf(model, write).alwaysAsk = true;
     const code = move(write, WAITING, "revoked", "already_decided");
     review(model);
     return code;
   },
   settle: (_model, { write, outcome }) => move(write, ["unknown"], outcome, "invalid_state"),
   requeue(model, { write }) {
+    const { enabled, held, readOnly } = settingsOf(model, write);
     if (!["cancelled", "failed"].includes(write.status)) return "invalid_state";
-    if (!model.enabled) return "not_enabled";
-    if (!model.held) return "not_offered";
-    if (model.readOnly) return "not_enabled";
+    if (!enabled) return "not_enabled";
+    if (!held) return "not_offered";
+    if (readOnly) return "not_enabled";
     write.status = "pending";
     return "ok";
   },
 
-  set: (model, { field, value }) => review(Object.assign(model, { [field]: value })),
+  set(model, { field, value }) {
+    model.finance[field] = value;
+    return review(model);
+  },
   policy(model, { terms }) {
     // The same terms again are no new version.
     if (JSON.stringify(terms) !== JSON.stringify(model.policy)) model.policy = structuredClone(terms);

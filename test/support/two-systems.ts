@@ -15,7 +15,8 @@ export async function withTwoSystems(product) {
 
   const [arrived, answers] = [[], {}];
   for (const system of [org.system, deskSystem]) {
-    system.answer = async ({ body }, response) => {
+    system.answer = async ({ method, body }, response) => {
+      if (method === "GET") return json(response, 200, { id: "INV-1", total: 119 });
       const { amount } = JSON.parse(body);
       arrived.push(amount);
       json(response, await (answers[amount] ?? 201), { id: `PAY-${amount}` });
