@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { afterResponse } from "./breaks.ts";
 import { isDataKey } from "./paths.ts";
 import { declaredIn, recordOf } from "./record.ts";
@@ -17,6 +17,7 @@ function watcher(declared = new Map()) {
     );
   return {
     judged,
+    state: () => state,
     isUsual: (output) => usual.matches(output, false),
     see(output) {
       if (state.breaks.length === 0 && usual.matches(output, true)) return [];
@@ -86,7 +87,7 @@ test("the quick walk passes no response that the full judgement would learn from
   const small = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 2 },
-      fc.constantFrom(1, null),
+      fc.constantFrom(1, null, []),
       tie("object"),
       fc.array(tie("object"), { maxLength: 2 }),
     ),
@@ -142,6 +143,68 @@ const twenty = (response) => Array(20).fill(response);
 test("a field that has only been null may be filled, and is then held to that type", () => {
   const see = after(twenty({ id: 1, paid_on: null }));
   expect([see({ id: 1, paid_on: "2026-12-03" }), see({ id: 1, paid_on: 1 })]).toEqual([[], ["retyped paid_on"]]);
+});
+
+const MAP = { 1319: { sum: 1 } };
+const LIST = [{ sum: 1 }];
+
+describe.each([
+  ["at the root", (value) => value],
+  ["in a field", (value) => ({ byId: value })],
+  ["in a list's elements", (value) => ({ rows: [{ byId: value }, { byId: value }] })],
+  ["in a map's values", (value) => ({ years: { 2026: { byId: value } } })],
+])("empty is empty %s", (_where, wrap) => {
+  const typesOf = ({ record }) =>
+    Object.fromEntries([...record].map(([path, each]) => [path, [each.types, each.lacked]]));
+  const seeing = (values) => {
+    const watch = watcher();
+    expect(values.flatMap((value) => watch.see(wrap(value)))).toEqual([]);
+    return watch;
+  };
+
+  test.each([
+    [[], MAP],
+    [{}, MAP],
+    [{}, LIST],
+    [[], LIST],
+  ])("%j before or after %j is no break, and leaves no trace in the record", (empty, filled) => {
+    const alone = typesOf(seeing(twenty(filled)).state());
+    const emptyFirst = seeing([...twenty(empty), ...twenty(filled)]);
+    expect(typesOf(emptyFirst.state())).toEqual(alone);
+    expect(typesOf(seeing([filled, empty, ...twenty(filled), empty]).state())).toEqual(alone);
+    expect(emptyFirst.isUsual(wrap(empty))).toBe(true);
+  });
+
+  test("a map that becomes a filled list is a break, which an empty value does not clear", () => {
+    const { see, state } = seeing([...twenty([]), ...twenty({}), ...twenty(MAP)]);
+    expect(see(wrap(LIST))).toMatchObject([{ kind: "retyped", expected: ["object"], observed: ["array"] }]);
+    see(wrap([]));
+    expect(state().breaks).toHaveLength(1);
+    see(wrap(MAP));
+    expect(state().breaks).toEqual([]);
+  });
+});
+
+test("empty and filled maps may share a response, and a declared map may come empty first", () => {
+  expect(after(twenty([{ byId: MAP }]))([{ byId: [] }, { byId: MAP }])).toEqual([]);
+  const see = after([], [{ path: "byId", types: ["object"], required: true }]);
+  expect([see({ byId: [] }), see({ byId: [] }), see({ byId: MAP }), see({ byId: LIST })]).toEqual([
+    [],
+    [],
+    [],
+    ["retyped byId"],
+  ]);
+});
+
+test("an object that comes empty has lost its established fields, however the emptiness is written", () => {
+  for (const customer of [{}, []])
+    expect(after(twenty({ customer: { name: "A" } }))({ customer })).toEqual(["missing customer.name"]);
+});
+
+test("a break that began with a null takes in a wrong type that comes later", () => {
+  const { see, state } = watcher();
+  for (const due of [...twenty("2026-12-03"), null, 7, null]) see({ due });
+  expect(state().breaks).toMatchObject([{ path: "due", observed: ["null", "number"] }]);
 });
 
 test("other fields become established while a break stays open", () => {

@@ -1,6 +1,7 @@
 // A contract break is a successful response in which an established field is missing, or has a type that was neither
 // recorded nor declared for it. The record learns from a breaking response too, except about the fields that it breaks.
 import type { Break } from "../catalog/breaks.ts";
+import { filledAmong, isContainerType } from "./empty.ts";
 import { isWithin } from "./paths.ts";
 import { added, type Declared, establishedIn, hasParentOf, type ShapeRecord, typesInWords } from "./record.ts";
 import { successorOf } from "./successor.ts";
@@ -42,27 +43,50 @@ function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord):
   });
 }
 
+/** A field that has only been empty is a list or a map as its first filled value says, unless its description has said. */
+function withFirstFillings(record: ShapeRecord, declared: Declared, seen: ShapeRecord): ShapeRecord {
+  const filled = filledAmong(record.keys());
+  const settled = new Map(record);
+  for (const [path, { types }] of seen) {
+    const [field, shown] = [record.get(path), types.filter(isContainerType)];
+    if (shown.length === 0 || !field?.types.some(isContainerType) || filled.has(path)) continue;
+    if (declared.get(path)?.types.some(isContainerType)) continue;
+    settled.set(path, { ...field, types: [...field.types.filter((type) => !isContainerType(type)), ...shown] });
+  }
+  return settled;
+}
+
 /** What one response does to an operation's record and breaks. `open` turns a finding into a break. */
 export function afterResponse(
   before: { record: ShapeRecord; breaks: Break[] },
   { declared, seen, maxPaths }: { declared: Declared; seen: ShapeRecord; maxPaths: number },
   open: (finding: Finding) => Break,
 ) {
-  const found = findBreaks(before.record, declared, seen);
+  const known = withFirstFillings(before.record, declared, seen);
+  const found = findBreaks(known, declared, seen);
+  const filled = filledAmong(seen.keys());
+  /** An empty value does not show whether a map that became a list, or the reverse, has changed back. */
+  const isUndecided = ({ path, observed }: Break) =>
+    observed.some(isContainerType) && seen.get(path)?.types.some(isContainerType) && !filled.has(path);
   const isBack = ({ path, kind, accepted }: Break) =>
     seen.has(path) &&
     !seen.get(path)?.lacked &&
     !found.some((finding) => finding.path === path) &&
     !(accepted && kind === "retyped");
-  const cleared = before.breaks.filter(isBack);
-  const isKnown = (finding: Finding) =>
-    before.breaks.some(({ path, kind, accepted }) => path === finding.path && kind === finding.kind && !accepted);
-  const opened = found.filter((finding) => !isKnown(finding)).map(open);
+  const cleared = before.breaks.filter((old) => isBack(old) && !isUndecided(old));
+  // A field that was null and now has a wrong type breaks more readers, so its break is opened again with both types.
+  const opened = found.flatMap((finding) => {
+    const old = before.breaks.find(
+      (each) => each.path === finding.path && each.kind === finding.kind && !each.accepted,
+    );
+    const observed = [...new Set([...(old?.observed ?? []), ...finding.observed])];
+    return old?.observed.length === observed.length ? [] : [open({ ...finding, observed })];
+  });
   const kept = before.breaks.filter((old) => !cleared.includes(old) && !opened.some(({ path }) => path === old.path));
 
-  const record = added(before.record, seen, maxPaths);
+  const record = added(known, seen, maxPaths);
   for (const { path } of found) {
-    const field = before.record.get(path);
+    const field = known.get(path);
     if (field) record.set(path, field);
   }
   for (const { path } of cleared) {

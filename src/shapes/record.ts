@@ -2,6 +2,7 @@
 import type { DeclaredField } from "../connectors/connector.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
+import { isContainerType, isEmptyContainer, typeOfEmpty } from "./empty.ts";
 import { childOf, isNamed, parentOf } from "./paths.ts";
 
 export const ESTABLISHING_CALLS = 20;
@@ -40,8 +41,7 @@ export const typesInWords = (types: string[]): string[] => {
     : [...known, "string"];
 };
 
-export const isEmpty = (output: unknown): boolean =>
-  output == null || output === "" || (typeof output === "object" && Object.keys(output).length === 0);
+export const isEmpty = (output: unknown): boolean => output == null || output === "" || isEmptyContainer(output);
 
 /** The record of one response. A path that `known` has is never left out for the limit, or it would seem to be missing. */
 export function recordOf(
@@ -51,19 +51,27 @@ export function recordOf(
   known: ShapeRecord = new Map(),
   declared?: Declared,
 ): ShapeRecord {
-  const found = new Map<string, { types: Set<string>; times: number; asObject: number }>();
+  const found = new Map<string, { types: Set<string>; times: number; asObject: number; empties: string[] }>();
   function visit(value: unknown, path: string) {
     if (!found.has(path) && found.size >= maxPaths && !known.has(path)) return;
-    const field = found.get(path) ?? { types: new Set(), times: 0, asObject: 0 };
+    const field = found.get(path) ?? { types: new Set(), times: 0, asObject: 0, empties: [] };
     found.set(path, field);
-    field.types.add(typeOf(value));
     field.times++;
+    if (isEmptyContainer(value)) return void field.empties.push(typeOf(value));
+    field.types.add(typeOf(value));
     if (Array.isArray(value)) for (const item of value) visit(item, `${path}[]`);
     if (!isObject(value)) return;
     field.asObject++;
     for (const [key, child] of Object.entries(value)) visit(child, childOf(path, key, declared));
   }
   visit(output, "");
+  for (const [path, field] of found)
+    for (const written of field.empties) {
+      const evidence = [[...field.types], known.get(path)?.types, declared?.get(path)?.types];
+      const type = typeOfEmpty(written, evidence.find((types) => types?.some(isContainerType)) ?? []);
+      field.types.add(type);
+      if (type === "object") field.asObject++;
+    }
   return new Map(
     [...found].map(([path, { types, times }]) => {
       const lacked = isNamed(path) && times < (found.get(parentOf(path) ?? "")?.asObject ?? 0);

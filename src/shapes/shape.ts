@@ -1,5 +1,6 @@
 import type { Break } from "../catalog/breaks.ts";
 import type { DeclaredField } from "../connectors/connector.ts";
+import { filledAmong, isContainerType, typeOfEmpty } from "./empty.ts";
 import { isWithin, parentOf, pathOf, stepsOf } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";
 
@@ -33,6 +34,7 @@ export function differences(declared: DeclaredField[], observed: Field[]): Diffe
     observed.filter(({ types }) => types.includes("object")).map(({ path }) => path),
   );
   const observedPaths = new Set(observed.map(({ path }) => path));
+  const filled = filledAmong(observedPaths);
 
   const missing = declared
     // The observed shape has a wildcard in place of a name that looks like data.
@@ -45,7 +47,9 @@ export function differences(declared: DeclaredField[], observed: Field[]): Diffe
       const isNews = path !== "" && !path.endsWith("*") && describedParents.has(parentOf(path));
       return isNews ? [{ path, kind: "undeclared", declared: [], observed: types }] : [];
     }
-    const agrees = expected.length === 0 || types.every((type) => expected.includes(type));
+    const isExpected = (type: string) =>
+      expected.includes(isContainerType(type) && !filled.has(path) ? typeOfEmpty(type, expected) : type);
+    const agrees = expected.length === 0 || types.every(isExpected);
     return agrees ? [] : [{ path, kind: "retyped", declared: expected, observed: types }];
   });
   return [...missing, ...unexpected];

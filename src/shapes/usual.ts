@@ -2,6 +2,7 @@
 // and are only counted. Any other is judged against the stored record, so every node judges alike.
 
 import { hasMembers } from "../platform/numbers.ts";
+import { isEmptyContainer, typeOfEmpty } from "./empty.ts";
 import { isDataKey, parentOf, stepsOf } from "./paths.ts";
 import { ESTABLISHING_CALLS, type ShapeRecord, typeOf } from "./record.ts";
 
@@ -25,6 +26,11 @@ export interface Usual {
   takeCounts(): Map<string, number>;
 }
 
+/** `[]` for a map, or `{}` for a list. */
+function isEmptyOfOtherType(value: unknown, { types, expected }: Node): boolean {
+  return expected === 0 && isEmptyContainer(value) && types.includes(typeOfEmpty(typeOf(value), types));
+}
+
 export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
   const nodes = new Map<string | undefined, Node>();
   for (const [path, { types, calls, lacked }] of record) {
@@ -42,7 +48,7 @@ export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
 
   function walk(value: unknown, node: Node | undefined): boolean {
     if (!node) return isFull;
-    if (node.young || !node.types.includes(typeOf(value))) return false;
+    if (node.young || !(node.types.includes(typeOf(value)) || isEmptyOfOtherType(value, node))) return false;
     if (node.lastWalk !== walks) met.push(node);
     node.lastWalk = walks;
     if (!hasMembers(value)) return true;
