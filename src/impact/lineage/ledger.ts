@@ -19,6 +19,8 @@ export class Ledger {
   readonly reads: Read[] = [];
   throws: Reads = 0n;
   sends: Reads = 0n;
+  /** The reads for which it is known what a null would do: the code checks for one, relies on the value, or hands it on. */
+  explained: Reads = 0n;
   readonly #known = new Map<string, Reads>();
   readonly #unfollowed = new Map<string, Lineage["unfollowed"][number]>();
   #all: Reads = 0n;
@@ -36,6 +38,26 @@ export class Ledger {
       this.#all |= read;
     }
     return read;
+  }
+
+  /** Notes that the code takes a field from this place alone. An operation's fields are checked against its record instead. */
+  name(place: Place, where: Where): void {
+    if (this.isResponse(place.source)) return;
+    const read = this.reads[(this.read(place, "value", where).toString(2).length - 1) / 2];
+    if (read) read.named = true;
+  }
+
+  /** The reads themselves, without the values that they only choose. */
+  direct(reads: Reads): Reads {
+    return reads & this.#all;
+  }
+
+  /** A field that is looked at and never checked for null, as in `state === "open"`, is taken to be relied on. */
+  assumeUnexplained(): void {
+    for (const position of positionsOf(this.#all & ~this.explained)) {
+      const read = this.reads[position];
+      if (read?.use === "value") read.use = "assumed";
+    }
   }
 
   isResponse(source: Place["source"]): boolean {

@@ -13,4 +13,6 @@ export const LINEAGE_LIMITS = {
   keyRepeats: 3,
   /** Distinct paths traced into one function's output, or out of its input. */
   pathsPerFunction: 1_000,
+  /** Functions through which an output is followed to learn its fields. */
+  outputDepth: 100,
 };

@@ -14,6 +14,11 @@ export interface Lineage {
   sends: number[];
   output: Sketch;
   unfollowed: { line: number; reason: string }[];
+  /**
+   * The same source, analysed for fields that are null rather than missing. Only this lineage has `assumed` and `passed`
+   * reads. It is left out where that analysis gave up, and the resource is then taken to allow for no null.
+   */
+  nulls?: Lineage;
 }
 
 export interface Where {
@@ -32,6 +37,8 @@ export interface Place {
 
 export interface Read extends Place, Where {
   use: Use;
+  /** The code takes this field from here and from nowhere else, so it is a fault if the field does not exist. */
+  named?: true;
 }
 
 /**
@@ -40,8 +47,13 @@ export interface Read extends Place, Where {
  * - unknown: it went where the analysis cannot follow.
  * - throws, sends: stands for that list of the function that is called.
  * - called: stands for the conditions under which this function is itself called.
+ * - assumed: the field is used in a way that a null would spoil.
+ * - passed: the field and all that it holds are handed on with no check for null.
+ * - named: asks only whether the field exists. The tracer makes this demand for each `named` read.
  */
-export type Use = "value" | "whole" | "unknown" | "throws" | "sends" | "called";
+export type Use = "value" | "whole" | "unknown" | "throws" | "sends" | "called" | "assumed" | "passed" | "named";
+
+export const failsOnNull = (use: Use): boolean => use === "assumed" || use === "passed";
 
 /** A value that leaves the resource. Its objects are listed apart, as they may be shared or hold themselves. */
 export interface Sketch {
@@ -52,20 +64,31 @@ export interface Sketch {
 export interface Built {
   from?: number[];
   /** What it may be, passed along unread. */
-  is?: Place[];
+  is?: Passed[];
   /** Positions in the sketch's `objects`. */
   objects?: number[];
+  /** It is one of `is` and `objects`, or a value without fields. Otherwise it may be anything. */
+  complete?: true;
+  /** The reads that make it null or undefined when they are null. */
+  nullWith?: number[];
+}
+
+export interface Passed extends Place {
+  /** The paths under it that are known not to be null, joined with dots. The empty path is the place itself. */
+  notNull?: string[];
 }
 
 export interface Composite {
-  /** An `open` field may also come from `base`. */
-  fields?: { key: string; value: Built; open?: true }[];
+  /** An `open` field may also come from `base`. A `removed` one was deleted, or never set. */
+  fields?: { key: string; value: Built; open?: true; removed?: true }[];
   /** List elements, and values under computed keys. */
   others?: Built;
   /** What was spread into it. */
   base?: Built;
   /** What decides its length or its set of keys. */
   size?: number[];
+  /** It has no named field besides `fields` and those of `base`. */
+  closed?: true;
 }
 
 export const ELEMENT = "[]";

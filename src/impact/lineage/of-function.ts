@@ -10,28 +10,36 @@ import { referencesIn } from "./outline.ts";
 import { Analysis, Unfollowable } from "./values/analysis.ts";
 import { makeData } from "./values/data.ts";
 import { sketchOf } from "./values/sketch.ts";
-import { only } from "./values/value.ts";
+import { NOTHING, only } from "./values/value.ts";
 
 /** Works out what a function reads, from its source and without running it. */
 export function lineageOfFunction(source: string, keyOf: KeyOf): Lineage {
   const { program } = parse(source, { sourceType: "module", plugins: ["typescript"], attachComment: false });
-  const a = new Analysis(keyOf, invoke);
+  const a = new Analysis(keyOf, invoke, false);
+  const lineage = analyse(a, program);
+  if (lineage instanceof Unfollowable) return giveUp(a, program, lineage.message);
+  const nulls = analyse(new Analysis(keyOf, invoke, true), program);
+  return nulls instanceof Unfollowable ? lineage : { ...lineage, nulls };
+}
+
+function analyse(a: Analysis, program: Program): Lineage | Unfollowable {
   try {
     const scope = new Scope({ a, evaluate, execute }, a.site.at("variables"));
     execute(program.body, scope);
     const main = scope.find(defaultExportOf(program));
-    if (!main) throw new Unfollowable("The source has no default export.");
+    if (!main) return new Unfollowable("The source has no default export.");
     a.node = program;
     const input = only(makeData(a, { source: "input", path: [] }));
-    return a.ledger.close(sketchOf(a, a.invoke(main.value, [input])));
+    const returned = a.invoke(main.value, [input]);
+    // A function that always throws has no output.
+    const output = sketchOf(a, a.flow.live ? returned : NOTHING);
+    if (a.forNulls) a.ledger.assumeUnexplained();
+    return a.ledger.close(output);
   } catch (error) {
+    if (error instanceof Unfollowable) return error;
     // Code nested deeply enough exhausts the stack before the steps.
-    if (!(error instanceof Unfollowable || error instanceof RangeError)) throw error;
-    return giveUp(
-      a,
-      program,
-      error instanceof Unfollowable ? error.message : "The function is too involved to follow.",
-    );
+    if (error instanceof RangeError) return new Unfollowable("The function is too involved to follow.");
+    throw error;
   }
 }
 

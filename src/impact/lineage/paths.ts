@@ -1,9 +1,12 @@
 import { LINEAGE_LIMITS } from "./limits.ts";
 import { ANY_KEY, COMPUTED_KEY, ELEMENT, isWildcard, LENGTH } from "./lineage.ts";
 
-/** "lines[].amount". The size of a value is a read of that value. */
-export function spell(path: string[]): string {
-  return (path.at(-1) === LENGTH ? path.slice(0, -1) : path)
+/** The size of a value is a read of that value, so a final `length` is left off. */
+export const spell = (path: string[]): string => spellInFull(path.at(-1) === LENGTH ? path.slice(0, -1) : path);
+
+/** "lines[].amount". */
+export function spellInFull(path: string[]): string {
+  return path
     .map((step, at) => (step === ELEMENT ? step : `${at > 0 ? "." : ""}${step === COMPUTED_KEY ? ANY_KEY : step}`))
     .join("");
 }

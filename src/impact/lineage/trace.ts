@@ -1,8 +1,9 @@
 import { type Link, linksOf } from "./chain.ts";
 import { type Agenda, type Demand, type Finding, Inquiry } from "./inquiry.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
-import { LENGTH, type Lineage } from "./lineage.ts";
-import { parentsOf, spell } from "./paths.ts";
+import { ANY_KEY, failsOnNull, LENGTH, type Lineage, type Where } from "./lineage.ts";
+import { createAbsenceFinder } from "./outputs.ts";
+import { parentsOf, spell, spellInFull } from "./paths.ts";
 
 export interface Dependence {
   /** The key of an operation. */
@@ -20,15 +21,50 @@ export interface Dependence {
   readonly via: Link[];
 }
 
+/** An output that is read, and that the function does not return. */
+export interface AbsentOutput extends Pick<Dependence, "path" | "certain" | "line" | "stage" | "via"> {
+  function: string;
+  /** The object that lacks it, and the outputs that this object has. */
+  parent: string;
+  outputs: string[];
+  passedOnFrom: string[];
+}
+
+/** A field of an operation's response that must not be null. */
+export type Reliance = Pick<Dependence, "operation" | "path">;
+
+type LineageOf = (functionName: string) => Lineage | undefined;
+
 /** A tracer remembers what it learns of each function, so make a new one when a live version changes. */
-export function createTracer(
-  lineageOf: (functionName: string) => Lineage | undefined,
-): (lineage: Lineage) => Dependence[] {
+export function createTracer(lineageOf: LineageOf): (lineage: Lineage) => Dependence[] {
+  const inquire = createInquirer(lineageOf, {});
+  return (lineage) => dependencesOf(inquire(lineage, "whole"));
+}
+
+/** Finds the absent outputs that a resource reads, itself or through the functions that it calls. */
+export function createOutputTracer(lineageOf: LineageOf): (lineage: Lineage) => AbsentOutput[] {
+  const inquire = createInquirer(lineageOf, { findAbsence: createAbsenceFinder(lineageOf) });
+  return (lineage) => inquire(lineage, "whole").flatMap(absentOutputOf);
+}
+
+/** Finds the fields for which a resource does not allow for null. It works on the `nulls` of each lineage. */
+export function createNullTracer(nullsOf: LineageOf): (nulls: Lineage) => Reliance[] {
+  const inquire = createInquirer(nullsOf, {});
+  return (nulls) =>
+    inquire(nulls, "passed").flatMap(({ operation, use, path }) => {
+      // Passing an object along names none of its fields.
+      const isNamed = path.length > 0 && !(use === "passed" && path.at(-1) === ANY_KEY);
+      return operation !== undefined && failsOnNull(use) && isNamed ? [{ operation, path: spellInFull(path) }] : [];
+    });
+}
+
+function createInquirer(lineageOf: LineageOf, means: Pick<Agenda, "findAbsence">) {
   const functions = new Map<string, { lineage: Lineage | undefined; inquiries: Map<string, Inquiry> }>();
   const tasks: (() => void)[] = [];
   const nameOf = ({ path, use }: Demand) => `${use} ${path.join(".")}`;
 
   const agenda: Agenda = {
+    ...means,
     later: (task) => void tasks.push(task),
     into(name, wanted) {
       const known = functions.get(name) ?? { lineage: lineageOf(name), inquiries: new Map<string, Inquiry>() };
@@ -46,12 +82,35 @@ export function createTracer(
     },
   };
 
-  return (lineage) => {
+  return (lineage: Lineage, use: "whole" | "passed"): Finding[] => {
     const inquiry = new Inquiry(lineage, agenda);
-    inquiry.askAll();
+    inquiry.askAll(use);
     while (tasks.length > 0) for (const task of tasks.splice(0)) task();
-    return dependencesOf([...inquiry.findings.values()]);
+    return [...inquiry.findings.values()];
   };
+}
+
+const spotOf = (where: Where | undefined): Where => ({
+  ...(where?.line !== undefined && { line: where.line }),
+  ...(where?.stage !== undefined && { stage: where.stage }),
+});
+
+function absentOutputOf({ absent, certain, where, chain }: Finding): AbsentOutput[] {
+  if (!absent) return [];
+  const parent = absent.path.slice(0, -1);
+  const output = {
+    function: absent.function,
+    path: spellInFull(absent.path),
+    parent: spellInFull(parent),
+    outputs: absent.siblings.map((step) => spellInFull([...parent, step])),
+    passedOnFrom: absent.passedOnFrom,
+    certain,
+    ...spotOf(where),
+    get via() {
+      return linksOf(chain);
+    },
+  };
+  return [output];
 }
 
 function dependencesOf(findings: Finding[]): Dependence[] {
@@ -59,7 +118,7 @@ function dependencesOf(findings: Finding[]): Dependence[] {
     if (operation === undefined) return [];
     const field = { ...finding, operation, path: spell(finding.path), opaque: use === "unknown", mayBeSize: false };
     if (finding.path.at(-1) !== LENGTH || !finding.certain) return [field];
-    return [field, { ...field, path: spell([...finding.path, LENGTH]), mayBeSize: true }];
+    return [field, { ...field, path: spellInFull(finding.path), mayBeSize: true }];
   });
   const certain = fields.filter((field) => field.certain && !field.mayBeSize);
   const parents = new Set(certain.flatMap(({ operation, path }) => parentsOf(path).map((at) => `${operation} ${at}`)));
@@ -76,8 +135,7 @@ function dependencesOf(findings: Finding[]): Dependence[] {
       path,
       certain,
       ...(mayBeSize && { mayBeSize }),
-      ...(where?.line !== undefined && { line: where.line }),
-      ...(where?.stage !== undefined && { stage: where.stage }),
+      ...spotOf(where),
       // Few chains are ever drawn, and listing them all would cost the square of their depth.
       get via() {
         return linksOf(chain);

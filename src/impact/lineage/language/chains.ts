@@ -31,7 +31,8 @@ function link(node: Node, scope: Scope): Link {
     const inner = bare(object);
     const continues = node.type.startsWith("Optional") && inner.type.startsWith("Optional");
     const { value, skips } = continues ? link(inner, scope) : { value: evaluate(inner, scope), skips: 0n };
-    if (!optional) a.require(value.needs & ~skips);
+    if (optional) a.checksForNull(value);
+    else a.require(value.needs & ~skips);
     return { value: present(value), skips: optional ? skips | value.needs : skips };
   };
   const unlessSkipped = ({ skips }: Link, call: () => Value): Link => {

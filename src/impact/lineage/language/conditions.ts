@@ -2,7 +2,7 @@ import type { BinaryExpression, LogicalExpression, Node, UnaryExpression } from 
 import { has } from "../library/objects.ts";
 import { LINEAGE_LIMITS } from "../limits.ts";
 import type { Analysis } from "../values/analysis.ts";
-import { consume, consumeAll, glance } from "../values/data.ts";
+import { bareNeeds, consume, consumeAll, glance, ownNeeds } from "../values/data.ts";
 import { isNumber, textOf } from "../values/members.ts";
 import {
   kindOf,
@@ -11,10 +11,10 @@ import {
   NULLISH,
   NUMBER,
   only,
+  PRIMITIVE,
   plus,
   present,
-  SCALAR,
-  scalar,
+  primitive,
   soleAtom,
   type Value,
 } from "../values/value.ts";
@@ -28,6 +28,7 @@ export function branch(a: Analysis, test: Value, ifTrue: Branch, ifFalse: Branch
     a.flow.met |= met;
     return take();
   };
+  a.checksForNull(test);
   return a.flow.fork(glance(a, test), [knowing(metIfTrue(test), ifTrue), knowing(metIfFalse(test), ifFalse)]);
 }
 
@@ -43,7 +44,7 @@ export function logical(
     return right;
   };
   if (operator === "&&") {
-    const value = branch(a, left, second, () => only(SCALAR, left.from, left.needs));
+    const value = branch(a, left, second, () => only(PRIMITIVE, left.from, left.needs));
     return { ...value, ifTrue: metIfTrue(left) | metIfTrue(right), ifFalse: metIfFalse(left) & metIfFalse(right) };
   }
   const test = operator === "??" ? plus(left, 0n) : left;
@@ -57,8 +58,11 @@ export function logical(
 }
 
 export function unary(a: Analysis, operator: UnaryExpression["operator"], value: Value): Value {
-  if (operator === "!") return { ...scalar(glance(a, value)), ifTrue: metIfFalse(value), ifFalse: metIfTrue(value) };
-  if (operator === "typeof") return { ...scalar(glance(a, value)), ifTrue: value.needs };
+  if (operator === "!" || operator === "typeof") {
+    a.checksForNull(value);
+    const met = operator === "!" ? { ifTrue: metIfFalse(value), ifFalse: metIfTrue(value) } : { ifTrue: value.needs };
+    return { ...primitive(glance(a, value)), ...met };
+  }
   return operator === "void" ? only(NULLISH) : only(NUMBER, consume(a, value));
 }
 
@@ -72,20 +76,37 @@ export function binary(node: BinaryExpression, scope: Scope): Value {
   }
   if (!/^([!=]==?|[<>]=?|instanceof)$/.test(operator)) return arithmetic(a, operator, left, right);
 
-  const result = scalar(glance(a, left) | glance(a, right));
+  const ordered = /^[<>]/.test(operator) ? a.relyOn(bareNeeds(a, left) | bareNeeds(a, right)) : 0n;
+  const result = primitive(glance(a, left) | glance(a, right) | ordered);
   if (!/^[!=]/.test(operator)) {
     // An empty list has a length below anything, so there it is the failed test that shows an element.
     const emptyPasses = operator.startsWith("<") && isSize(node.left);
     return { ...result, [emptyPasses ? "ifFalse" : "ifTrue"]: metIfTrue(left) | metIfTrue(right) };
   }
-  const [subject, other, otherNode] = isConstant(left) ? [right, left, node.left] : [left, right, node.right];
-  if (!isConstant(other) || (otherNode.type === "NullLiteral" && operator.length === 3)) return result;
+  const [subject, subjectNode, other, otherNode] = isConstant(left)
+    ? [right, node.right, left, node.left]
+    : [left, node.left, right, node.right];
+  if (!isConstant(other)) return result;
   const meansAbsent =
     other.atoms.has(NULLISH) ||
     textOf(other) === "undefined" ||
     (otherNode.type === "NumericLiteral" && otherNode.value === 0 && isSize(node.left));
-  return { ...result, [meansAbsent === operator.startsWith("!") ? "ifTrue" : "ifFalse"]: metIfTrue(subject) };
+  const isStrict = operator.length === 3;
+  const isNull = otherNode.type === "NullLiteral";
+  let met = metIfTrue(subject);
+  if (!a.forNulls) met = isStrict && isNull ? 0n : met;
+  // The type of null is "object", which is not "undefined" either.
+  else if (isTypeOf(subjectNode) && /^(object|undefined)$/.test(textOf(other) ?? "")) met = 0n;
+  else if (other.atoms.has(NULLISH) && isStrict && !isNull) met &= ~ownNeeds(a, subject);
+  else if (other.atoms.has(NULLISH)) a.checksForNull(subject);
+  return { ...result, [meansAbsent === operator.startsWith("!") ? "ifTrue" : "ifFalse"]: met };
 }
+
+const isTypeOf = (node: Node) => node.type === "UnaryExpression" && node.operator === "typeof";
+
+/** The reads behind text or a number that is made of these parts. A null in any of them spoils it. */
+const combine = (a: Analysis, parts: Value[]) =>
+  parts.reduce((reads, { needs }) => reads | a.relyOn(needs), consumeAll(a, parts));
 
 const isConstant = (value: Value) => value.from === 0n && [...value.atoms].every((atom) => kindOf(atom) !== "data");
 
@@ -94,7 +115,7 @@ const isSize = (node: Node) =>
 
 export function arithmetic(a: Analysis, operator: string, left: Value, right: Value): Value {
   if (operator === "+" && !(isNumber(left) && isNumber(right))) return concatenate(a, [left, right]);
-  return only(NUMBER, consumeAll(a, [left, right]));
+  return only(NUMBER, combine(a, [left, right]));
 }
 
 /** Text made of constants stays known, as it may be used for a key. */
@@ -103,5 +124,5 @@ export function concatenate(a: Analysis, parts: Value[]): Value {
     .map(soleAtom)
     .map((atom) => (typeof atom === "object" && "index" in atom ? `${atom.index}` : atom));
   const text = texts.every((part) => typeof part === "string") ? texts.join("") : undefined;
-  return only(text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : SCALAR, consumeAll(a, parts));
+  return only(text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : PRIMITIVE, combine(a, parts));
 }

@@ -10,12 +10,14 @@ import {
   DELETED,
   join,
   kindOf,
+  knownNotNull,
   NOTHING,
   NULLISH,
   NUMBER,
   numberAtom,
   only,
   plus,
+  primitive,
   scalar,
   type Value,
 } from "../values/value.ts";
@@ -35,7 +37,8 @@ export function evaluate(node: Node, scope: Scope): Value {
   const value = expression(bare(node), scope);
   a.node = outer;
   a.line = line;
-  return value;
+  // The value may be stored, and used where the checks that led here are no longer in view.
+  return a.forNulls ? knownNotNull(value, a.flow.met) : value;
 }
 
 function expression(node: Node, scope: Scope): Value {
@@ -53,6 +56,7 @@ function expression(node: Node, scope: Scope): Value {
     case "NullLiteral":
       return only(NULLISH);
     case "BooleanLiteral":
+      return primitive();
     case "BigIntLiteral":
     case "RegExpLiteral":
       return scalar();

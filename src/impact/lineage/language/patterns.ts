@@ -7,11 +7,11 @@ import type {
   OptionalMemberExpression,
 } from "@babel/types";
 import { Unfollowable } from "../values/analysis.ts";
-import { glance, sizeOf } from "../values/data.ts";
+import { glance, ownNeeds, sizeOf } from "../values/data.ts";
 import { itemOf, makeList } from "../values/lists.ts";
 import { member, store, textOf } from "../values/members.ts";
 import { make, spread } from "../values/objects.ts";
-import { containersOf, DELETED, kindOf, numberAtom, only, present, type Value } from "../values/value.ts";
+import { containersOf, DELETED, kindOf, numberAtom, only, plus, present, type Value } from "../values/value.ts";
 import type { Scope } from "./scope.ts";
 
 export function keyOf(
@@ -62,7 +62,8 @@ export function bind(target: Node, value: Value, scope: Scope, how: "let" | "var
     }
     case "AssignmentPattern": {
       const given = [...value.atoms].every((atom) => !["nullish", "data", "scalar"].includes(kindOf(atom)));
-      const branches = [() => present(value), () => evaluate(node.right, scope)];
+      // A default stands in for undefined only, so a field that is null passes through.
+      const branches = [() => plus(present(value), 0n, ownNeeds(a, value)), () => evaluate(node.right, scope)];
       bind(node.left, given ? value : a.flow.fork(glance(a, value), branches), scope, how);
       return;
     }

@@ -157,8 +157,10 @@ function choose({ discriminant, cases }: SwitchStatement, scope: Scope): void {
   );
   a.flow.block((end) => {
     const inner = scope.inner(discriminant, { break: end });
+    const nullCase = a.forNulls ? cases.find(({ test }) => test?.type === "NullLiteral") : undefined;
+    if (nullCase) a.checksForNull(subject);
     const branches = cases.map(({ test }, first) => () => {
-      if (test?.type === "StringLiteral") a.flow.met |= metIfTrue(subject);
+      if (test?.type === "StringLiteral" || (nullCase && test !== nullCase.test)) a.flow.met |= metIfTrue(subject);
       for (let at = first; at < cases.length && a.flow.live; at++) execute(cases[at]?.consequent ?? [], inner);
       return NOTHING;
     });

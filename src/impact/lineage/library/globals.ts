@@ -16,8 +16,9 @@ import {
   NULLISH,
   NUMBER,
   only,
+  PRIMITIVE,
   plus,
-  SCALAR,
+  primitive,
   scalar,
   soleAtom,
 } from "../values/value.ts";
@@ -41,10 +42,13 @@ export function callGlobal(a: Analysis, name: string, args: Arguments): Value | 
   };
   if (name.startsWith("console.")) return only(NULLISH);
   // As callbacks these are also handed the index and the list, which they ignore.
-  if (/^(Number|String|parseFloat)$/.test(name)) return only(name === "String" ? SCALAR : NUMBER, consume(a, first));
+  if (/^(Number|String|parseFloat)$/.test(name)) return only(name === "String" ? PRIMITIVE : NUMBER, consume(a, first));
   if (NUMERIC.test(name)) return only(NUMBER, given());
   if (TEXTUAL.test(name)) return scalar(given());
-  if (CHECKS.test(name)) return { ...scalar(glance(a, first)), ifTrue: metIfTrue(first) };
+  if (CHECKS.test(name)) {
+    a.checksForNull(first);
+    return { ...primitive(glance(a, first)), ifTrue: metIfTrue(first) };
+  }
   if (OPAQUE.test(name)) return only(make(a, "opaque", { others: influence(given()) }));
 
   switch (name) {
@@ -57,7 +61,7 @@ export function callGlobal(a: Analysis, name: string, args: Arguments): Value | 
     }
     case "JSON.stringify":
       if (soleAtom(second) !== NULLISH) return undefined;
-      return only(make(a, "json", { others: first }), 0n, first.needs);
+      return only(make(a, "json", { others: first }), 0n, a.forNulls ? 0n : first.needs);
     case "JSON.parse": {
       if (args.length > 1) return undefined;
       const parsed = Array.from(required().atoms, (atom) =>
@@ -133,7 +137,7 @@ function invalidWithout(a: Analysis, value: Value): bigint {
     (needs, { kind, others }) => needs | (kind === "opaque" ? others.value.needs : 0n),
     0n,
   );
-  return dates | value.needs | (containersOf(value).length > 0 ? 0n : consume(a, value));
+  return dates | value.needs | (a.forNulls || containersOf(value).length > 0 ? 0n : consume(a, value));
 }
 
 function groupBy(a: Analysis, kind: "object" | "map", list: Value, callback: Value): Value {

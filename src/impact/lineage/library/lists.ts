@@ -15,6 +15,8 @@ import {
   isContainer,
   join,
   kindOf,
+  knownNotNull,
+  metIfFalse,
   metIfTrue,
   NOTHING,
   NULLISH,
@@ -64,12 +66,21 @@ export function mapped(a: Analysis, list: Value, args: Arguments): Value {
 /** The elements that pass a test, and the reads that decide which do. */
 function tested(a: Analysis, list: Value, args: Arguments) {
   const results = resultsOf(a, list, args);
-  const met = results.map(metIfTrue).reduce((all, one) => all & one, results[0] ? metIfTrue(results[0]) : 0n);
+  for (const result of results) a.checksForNull(result);
+  const inAll = (needs: Reads[]) => needs.reduce((all, one) => all & one, needs[0] ?? 0n);
+  const met = inAll(results.map(metIfTrue));
   const item = itemOf(a, list);
+  const passing = item.needs !== 0n && (item.needs & ~met) === 0n ? present(item) : item;
+  // The items of a list that was written out are tested one by one, so each has checks of its own.
+  const checkedItems = () =>
+    tupleOf(list)?.map((one, at) => knownNotNull(one, metIfTrue(results[at] ?? NOTHING))) ?? [
+      knownNotNull(passing, met),
+    ];
   return {
-    item: item.needs !== 0n && (item.needs & ~met) === 0n ? present(item) : item,
+    item: a.forNulls ? join(checkedItems()) : passing,
     choice: glance(a, join(results)) | sizeOf(a, list),
     checked: met | checkedOf(list),
+    metIfNonePass: inAll(results.map(metIfFalse)),
   };
 }
 
@@ -143,8 +154,9 @@ export function listMethod(a: Analysis, list: Value, name: string, args: Argumen
       return only(NUMBER, tested(a, list, args).choice);
     case "some":
     case "every": {
-      const { choice, checked } = tested(a, list, args);
-      return { ...scalar(choice), ifTrue: name === "every" ? checked : chosenBy(choice) };
+      const { choice, checked, metIfNonePass } = tested(a, list, args);
+      const met = name === "every" ? { ifTrue: checked } : { ifTrue: chosenBy(choice), ifFalse: metIfNonePass };
+      return { ...scalar(choice), ...met };
     }
     case "reduce":
     case "reduceRight":

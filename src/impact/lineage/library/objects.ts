@@ -16,6 +16,7 @@ import {
   numberAtom,
   only,
   plus,
+  primitive,
   scalar,
   UNSET,
   without,
@@ -25,7 +26,9 @@ import {
 export function has(a: Analysis, object: Value, key: Value): Value {
   const value = member(a, object, key);
   const isOwnTable = containersOf(object).every((one) => baseOf(one).atoms.size === 0);
-  return { ...scalar(isOwnTable ? sizeOf(a, object) | glance(a, key) : glance(a, value)), ifTrue: value.needs };
+  const result = primitive(isOwnTable ? sizeOf(a, object) | glance(a, key) : glance(a, value));
+  // A field that is there may still be null.
+  return a.forNulls ? result : { ...result, ifTrue: value.needs };
 }
 
 export const valuesOf = (a: Analysis, object: Value) => listOfPairs(a, object, ({ value }) => value);
@@ -55,6 +58,7 @@ export function assign(a: Analysis, target: Value, sources: Value[]): Value {
     const contents: Contents & { fields: typeof fields } = { fields, base: baseOf(container) };
     for (const source of sources) spread(a, contents, source);
     markChanged(container);
+    container.hasUnknownFields ||= contents.hasUnknownFields;
     for (const [key, value] of fields) {
       const cell = fieldOf(container, key);
       if (value === cell.value) continue;

@@ -3,7 +3,7 @@ import { isBuiltIn } from "../../../sandbox/protocol.ts";
 import { positionsOf } from "../ledger.ts";
 import { COMPUTED_KEY } from "../lineage.ts";
 import type { Analysis } from "../values/analysis.ts";
-import { consumeAll, makeData } from "../values/data.ts";
+import { consumeAll, dataValue, makeData } from "../values/data.ts";
 import { makeObject } from "../values/objects.ts";
 import { sketchOf } from "../values/sketch.ts";
 import { type Arguments, allOf, argumentAt, only, scalar, type Value } from "../values/value.ts";
@@ -38,11 +38,18 @@ export function callOutside(a: Analysis, names: string[], args: Arguments): Valu
   const target = reference === undefined || computed ? undefined : a.keyOf(reference);
   if (!target) return scalar();
 
-  const known = ledger.calls.findIndex((call) => "operation" in call && call.operation === target.key);
-  a.spend(ledger.calls.length / 20);
-  const source = known >= 0 ? known : ledger.calls.push({ operation: target.key, line: a.line }) - 1;
-  const output = only(makeData(a, { source, path: [] }, a.site.at(source)));
+  const site = a.site.at(target.key);
+  const source = site.container?.origin?.source ?? sourceFor(a, target.key);
+  const output = only(makeData(a, { source, path: [] }, site));
   return names.length === 4 ? makeObject(a, { output, paging: scalar() }) : output;
+}
+
+/** A field that has gone is missing from every response. A check for null holds only for the response that it was made on. */
+function sourceFor(a: Analysis, operation: string): number {
+  const { calls } = a.ledger;
+  a.spend(calls.length / 20);
+  const known = a.forNulls ? -1 : calls.findIndex((call) => "operation" in call && call.operation === operation);
+  return known >= 0 ? known : calls.push({ operation, line: a.line }) - 1;
 }
 
 function callFunction(a: Analysis, name: string, input: Value): Value {
@@ -61,5 +68,5 @@ function callFunction(a: Analysis, name: string, input: Value): Value {
   const result = { source, path: [] };
   ledger.sends |= a.read(result, "sends");
   a.mayThrow(a.read(result, "throws"));
-  return only(makeData(a, result, site));
+  return dataValue(a, makeData(a, result, site));
 }

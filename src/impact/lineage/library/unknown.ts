@@ -16,7 +16,10 @@ export function callUnknown(a: Analysis, name: string, given: Value[]): Value {
       reads |= consume(a, a.invoke(only(callback), Object.assign([], { more: only(SCALAR, reads) })), "unknown");
     });
   if (reads !== 0n) a.ledger.unfollowed(a.line, `A value is handed to ${name}, which the analysis cannot see into.`);
-  for (const [container] of reached) if (!container.origin) a.flow.add(container.others, influence(reads));
+  for (const [container] of reached) {
+    container.hasUnknownFields = true;
+    if (!container.origin) a.flow.add(container.others, influence(reads));
+  }
   a.mayThrow(reads);
   return only(SCALAR, reads);
 }

@@ -1,4 +1,4 @@
-import { Ledger, type Reads } from "../ledger.ts";
+import { Ledger, positionsOf, type Reads } from "../ledger.ts";
 import { LINEAGE_LIMITS } from "../limits.ts";
 import type { KeyOf, Place, Use } from "../lineage.ts";
 import { Flow, type Target } from "./flow.ts";
@@ -38,7 +38,9 @@ export class Site {
 /** The state of the analysis of one function. */
 export class Analysis {
   readonly ledger = new Ledger();
-  readonly flow = new Flow((steps) => this.spend(steps));
+  readonly flow: Flow;
+  /** In this analysis a value's `needs` are the fields that spoil it by being null, rather than by being missing. */
+  readonly forNulls: boolean;
   readonly keyOf: KeyOf;
   readonly invoke: (callee: Value, args: Arguments, self?: Value) => Value;
   /** The chain of calls that is running, and the syntax node within it. */
@@ -52,7 +54,13 @@ export class Analysis {
   readonly #globals = new Map<string, Global>();
   #steps = 0;
 
-  constructor(keyOf: KeyOf, invoke: (a: Analysis, callee: Value, args: Arguments, self?: Value) => Value) {
+  constructor(
+    keyOf: KeyOf,
+    invoke: (a: Analysis, callee: Value, args: Arguments, self?: Value) => Value,
+    forNulls: boolean,
+  ) {
+    this.forNulls = forNulls;
+    this.flow = new Flow((steps) => this.spend(steps), forNulls);
     this.invoke = (callee, args, self) => invoke(this, callee, args, self);
     this.keyOf = keyOf;
     this.flow.control = this.ledger.read({ source: "input", path: [] }, "called", {});
@@ -92,8 +100,22 @@ export class Analysis {
   require(needs: Reads): void {
     const unmet = needs & ~this.flow.met;
     if (unmet === 0n || !this.flow.live) return;
-    this.mayThrow(this.ledger.behind(unmet));
+    this.mayThrow(this.forNulls ? this.relyOn(unmet) : this.ledger.behind(unmet));
     this.flow.met |= unmet;
+  }
+
+  /** The code goes wrong here if one of these needs is null and has not been checked. Gives the reads that say so. */
+  relyOn(needs: Reads, use: "assumed" | "passed" = "assumed"): Reads {
+    const unchecked = this.forNulls && this.flow.live ? this.ledger.direct(needs) & ~this.flow.met : 0n;
+    if (unchecked === 0n) return 0n;
+    this.ledger.explained |= unchecked;
+    const places = positionsOf(unchecked).flatMap((position) => this.ledger.reads[position] ?? []);
+    return places.reduce((reads, place) => reads | this.read(place, use), 0n);
+  }
+
+  /** The code tests whether this value is there. */
+  checksForNull(value: Value): void {
+    this.ledger.explained |= value.needs;
   }
 
   raise(error: Value): undefined {

@@ -1,5 +1,5 @@
 import type { Reads } from "../ledger.ts";
-import { isWildcard, LENGTH, type Place, type Use } from "../lineage.ts";
+import { ANY_KEY, isWildcard, LENGTH, type Place, type Use } from "../lineage.ts";
 import type { Analysis, Site } from "./analysis.ts";
 import {
   baseOf,
@@ -7,6 +7,7 @@ import {
   containersOf,
   createContainer,
   NOTHING,
+  NULLISH,
   only,
   SCALAR,
   scalar,
@@ -28,7 +29,7 @@ export function descend(a: Analysis, parent: Container, step: string): Value {
   const { origin } = parent;
   if (!origin) return scalar();
   const known = origin.children.get(step);
-  if (known) return only(known);
+  if (known) return dataValue(a, known);
 
   const { site } = a;
   const place = { source: origin.source, path: [...origin.path, step] };
@@ -44,8 +45,22 @@ export function descend(a: Analysis, parent: Container, step: string): Value {
   const child = createContainer("data", { ...place, parent, site, children: new Map() });
   child.many = parent.many || isWildcard(step);
   origin.children.set(step, child);
-  return only(child);
+  return dataValue(a, child);
 }
+
+/** An element of a list and a function's result are never missing, but either may be null. */
+export const dataValue = (a: Analysis, data: Container): Value =>
+  only(data, 0n, a.forNulls && data.origin ? a.read(data.origin, "value") : 0n);
+
+/** Those of a value's needs that are the value itself: `due` for `invoice.due`, but not for `invoice.due?.trim()`. */
+export function ownNeeds(a: Analysis, value: Value): Reads {
+  if (!a.forNulls || value.needs === 0n) return 0n;
+  const places = containersOf(value).flatMap(({ origin }) => (origin && !origin.isPart ? [origin] : []));
+  return value.needs & places.reduce((reads, place) => reads | a.read(place, "value"), 0n);
+}
+
+/** The same, unless the code itself makes the value null at times, as `due ?? null` does. */
+export const bareNeeds = (a: Analysis, value: Value): Reads => (value.atoms.has(NULLISH) ? 0n : ownNeeds(a, value));
 
 /** The reads behind looking at a value, as a condition does, but not inside it. */
 export function glance(a: Analysis, value: Value): Reads {
@@ -86,10 +101,13 @@ export function* reach(a: Analysis, value: Value): Generator<[Container, Value[]
 
 /** The reads behind all that a value holds. */
 export function consume(a: Analysis, value: Value, use: Use = "whole"): Reads {
-  let reads = value.from;
+  const behind = (each: Value) => each.from | a.relyOn(bareNeeds(a, each), "passed");
+  let reads = behind(value);
   for (const [{ origin }, held] of reach(a, value)) {
     if (origin) reads |= a.read(origin, use);
-    for (const { from } of held) reads |= from;
+    if (origin && a.forNulls && !a.ledger.isResponse(origin.source))
+      reads |= a.read({ source: origin.source, path: [...origin.path, ANY_KEY] }, "passed");
+    for (const each of held) reads |= behind(each);
   }
   return reads;
 }

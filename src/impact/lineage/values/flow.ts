@@ -1,5 +1,5 @@
 import { chosenBy, type Reads } from "../ledger.ts";
-import { type Cell, covers, join, NOTHING, NULLISH, plus, type Value } from "./value.ts";
+import { type Cell, covers, join, NOTHING, NULLISH, plus, soleAtom, type Value } from "./value.ts";
 
 /** The state in which one path through the code arrives where paths meet. */
 interface Arrival {
@@ -28,9 +28,11 @@ export class Flow {
   readonly #trail: { cell: Cell; was: Value }[] = [];
   readonly #jumps: (Arrival & { target: Target })[] = [];
   readonly #spend: (steps: number) => void;
+  readonly #forNulls: boolean;
 
-  constructor(spend: (steps: number) => void) {
+  constructor(spend: (steps: number) => void, forNulls: boolean) {
     this.#spend = spend;
+    this.#forNulls = forNulls;
   }
 
   set(cell: Cell, value: Value): void {
@@ -120,11 +122,15 @@ export class Flow {
 
   #meet(arrivals: Arrival[], control: Reads, since: number): Value {
     const parted = arrivals.reduce((reads, arrival) => reads | arrival.control, 0n) & ~control;
+    const checked = this.#forNulls ? arrivals.reduce((reads, arrival) => reads | arrival.met, 0n) : 0n;
+    /** In `due ? format(due) : null`, the path that the check for null chose gives a null of its own. */
+    const needsOn = (path: Arrival, value: Value) =>
+      (value.needs | (soleAtom(value) === NULLISH ? checked & path.control : 0n)) & ~path.met;
     const merge = (paths: Arrival[], valueOn: (path: Arrival) => Value) => {
       this.#spend(arrivals.length);
       const [first = NOTHING, ...rest] = paths.map(valueOn);
       if (rest.every((value) => value === first)) return first;
-      const value = join(paths.map((path) => ({ ...valueOn(path), needs: valueOn(path).needs & ~path.met })));
+      const value = join(paths.map((path) => ({ ...valueOn(path), needs: needsOn(path, valueOn(path)) })));
       this.#spend((value.atoms.size * paths.length) / 8);
       return plus(value, parted, value.atoms.has(NULLISH) ? chosenBy(parted) : 0n);
     };

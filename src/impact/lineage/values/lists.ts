@@ -12,6 +12,7 @@ import {
   influence,
   isContainer,
   join,
+  knownNotNull,
   NOTHING,
   NULLISH,
   NUMBER,
@@ -57,7 +58,7 @@ export function itemOf(a: Analysis, list: Value): Value {
     a.spend(1 + held.length + item.atoms.size / 4);
     return plus(without(item, UNSET), atom.keys.value.from);
   });
-  return plus(join(items), list.from);
+  return knownNotNull(plus(join(items), list.from), list.notNull);
 }
 
 /** What a filter has checked for every element of the list. */

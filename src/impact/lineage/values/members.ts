@@ -2,7 +2,7 @@ import { chosenBy, type Reads } from "../ledger.ts";
 import { ANY_KEY, COMPUTED_KEY, ELEMENT, LENGTH, stepOf } from "../lineage.ts";
 import type { Analysis } from "./analysis.ts";
 import { consume, descend, glance, markChanged, sizeOf } from "./data.ts";
-import type { Atom, Container, Value } from "./value.ts";
+import type { Atom, Container, Origin, Value } from "./value.ts";
 import {
   baseOf,
   containersOf,
@@ -13,6 +13,7 @@ import {
   join,
   KEY,
   kindOf,
+  knownNotNull,
   NULLISH,
   NUMBER,
   only,
@@ -44,17 +45,30 @@ function keysOf(key: Value): Key[] {
 export function member(a: Analysis, object: Value, key: Value | string): Value {
   const keyValue = typeof key === "string" ? only(key) : key;
   const chosen = typeof key === "string" ? 0n : consume(a, key);
-  const found = keysOf(keyValue).flatMap((one) =>
-    Array.from(object.atoms, (atom) => {
+  const found = keysOf(keyValue).flatMap((one) => {
+    const candidates = Array.from(object.atoms, (atom) => {
       a.spend(1);
       if (isContainer(atom)) return lookUp(a, atom, one, chosen);
       if (typeof atom !== "string" && atom.kind === "global") return globalMember(a, atom.names, one);
       return atom === NULLISH ? only(NULLISH) : one.name === LENGTH ? only(NUMBER) : scalar();
-    }),
-  );
-  const value = plus(join(found), object.from | chosen);
+    });
+    if (one.name !== undefined) noteNamed(a, join(candidates));
+    return candidates;
+  });
+  const value = knownNotNull(plus(join(found), object.from | chosen), object.notNull);
   // A list that is known not to be empty has a first element.
   return key === LENGTH ? { ...value, ifTrue: value.needs | chosenBy(value.from) } : value;
+}
+
+/** `{ ...one, ...other }.due` may come from either, so it names a field of neither. Two calls of one function count as one. */
+function noteNamed(a: Analysis, field: Value): void {
+  const places = containersOf(field).flatMap(({ origin }) => origin ?? []);
+  if (places.length === 0 || places.length < without(field, NULLISH).atoms.size) return;
+  const names = places.map(({ source, path }) => {
+    const call = source === "input" ? undefined : a.ledger.calls[source];
+    return `${call && "function" in call ? `functions.${call.function}` : source} ${path.join(".")}`;
+  });
+  if (new Set(names).size === 1) for (const place of places) a.ledger.name(place, { line: a.line });
 }
 
 function globalMember(a: Analysis, names: string[], { name }: Key): Value {
@@ -140,9 +154,17 @@ export function store(a: Analysis, object: Value, key: Value, value: Value): voi
         if (certain && !container.many) a.flow.set(cell, written);
         else if (certain && a.atHand.has(container)) a.flow.set(cell, join([without(cell.value, UNSET), written]));
         else a.flow.add(cell, written);
+        if (a.forNulls && certain && container.origin && value.needs === 0n && !value.atoms.has(NULLISH))
+          noteFilled(a, container.origin, step);
       }
     }
   }
+}
+
+/** After `invoice.due ??= "none"` the field is not null on either path. */
+function noteFilled(a: Analysis, { children }: Origin, step: string): void {
+  const field = children.get(step)?.origin;
+  if (field) a.flow.met |= a.read(field, "value");
 }
 
 /** The text of a value that is one string literal. */

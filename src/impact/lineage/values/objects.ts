@@ -8,6 +8,7 @@ import {
   createContainer,
   DELETED,
   fieldOf,
+  hasKnownFields,
   influence,
   isContainer,
   join,
@@ -27,6 +28,7 @@ export interface Contents {
   others?: Value;
   base?: Value;
   keys?: Value;
+  hasUnknownFields?: boolean | undefined;
 }
 
 export function make(a: Analysis, kind: Container["kind"], contents: Contents, at: Site = a.site): Container {
@@ -36,6 +38,7 @@ export function make(a: Analysis, kind: Container["kind"], contents: Contents, a
   site.container = container;
   const again = container.exists.value !== NOTHING;
   container.many ||= again;
+  container.hasUnknownFields ||= contents.hasUnknownFields;
   a.atHand.add(container);
   if (!again) a.flow.set(container.exists, scalar());
 
@@ -60,6 +63,8 @@ export function spread(a: Analysis, contents: Contents & { fields: Map<string, V
   const hasBase = base.atoms.size > 0;
   const keys = new Set([...(hasBase ? fields.keys() : []), ...containers.flatMap((one) => [...one.fields.keys()])]);
   a.spend(3 * keys.size * source.atoms.size);
+  contents.hasUnknownFields ||=
+    ![...source.atoms].every(hasKnownFields) || containers.some(({ hasUnknownFields }) => hasUnknownFields);
 
   for (const key of keys) {
     const given = join(

@@ -11,6 +11,8 @@ export interface Value {
   /** The `needs` that are known to be met when it is truthy, and when it is falsy. */
   readonly ifTrue?: Reads;
   readonly ifFalse?: Reads;
+  /** The fields inside it that are known not to be null, such as those that a filter has checked. */
+  readonly notNull?: Reads | undefined;
 }
 
 /** A string is a literal's own text. */
@@ -64,6 +66,8 @@ export interface Container extends Shared {
   length?: number;
   /** The `needs` that a filter has checked for every element. */
   checked?: Reads;
+  /** Something that the analysis cannot see into may have given it more fields. */
+  hasUnknownFields?: boolean | undefined;
   readonly origin?: Origin;
 }
 
@@ -78,7 +82,10 @@ export interface Origin extends Place {
   changed?: boolean;
 }
 
+/** A value that is not followed. It may be an object. */
 export const SCALAR: Simple = { kind: "scalar" };
+/** Text or a boolean, which has no fields. */
+export const PRIMITIVE: Simple = { kind: "scalar" };
 export const NUMBER: Simple = { kind: "number" };
 /** A key that came from listing the keys of an object. */
 export const KEY: Simple = { kind: "key" };
@@ -100,12 +107,24 @@ export function only(atom: Atom, from: Reads = 0n, needs: Reads = 0n): Value {
 }
 
 export const scalar = (from: Reads = 0n) => only(SCALAR, from);
+export const primitive = (from: Reads = 0n) => only(PRIMITIVE, from);
 
 export const plus = (value: Value, from: Reads, needs: Reads = 0n): Value => ({
   atoms: value.atoms,
   from: value.from | from,
   needs: value.needs | needs,
+  notNull: value.notNull,
 });
+
+/** The value, given that these fields are not null. */
+export const knownNotNull = (value: Value, notNull: Reads | undefined): Value =>
+  notNull ? { ...value, needs: value.needs & ~notNull, notNull: (value.notNull ?? 0n) | notNull } : value;
+
+function notNullInAll(values: Value[]): Reads | undefined {
+  if (!values.some(({ notNull }) => notNull)) return undefined;
+  const objects = values.filter((value) => containersOf(value).length > 0);
+  return objects.reduce((all, { notNull = 0n }) => all & notNull, objects[0]?.notNull ?? 0n);
+}
 
 export function join(values: Value[]): Value {
   let { atoms, from, needs } = NOTHING;
@@ -121,7 +140,7 @@ export function join(values: Value[]): Value {
         atoms = own.add(atom);
       }
   }
-  return { atoms, from, needs };
+  return { atoms, from, needs, notNull: notNullInAll(values) };
 }
 
 export const without = (value: Value, ...unwanted: Atom[]): Value =>
@@ -130,15 +149,20 @@ export const without = (value: Value, ...unwanted: Atom[]): Value =>
     : value;
 
 /** The value, once it is known to be there. */
-export const present = (value: Value): Value => ({ atoms: without(value, NULLISH).atoms, from: value.from, needs: 0n });
+export const present = (value: Value): Value => ({ ...plus(without(value, NULLISH), 0n), needs: 0n });
 
 export const covers = (wide: Value, narrow: Value) =>
   (wide.from | narrow.from) === wide.from &&
   (wide.needs | narrow.needs) === wide.needs &&
+  (!wide.notNull || containersOf(narrow).length === 0 || (wide.notNull & ~(narrow.notNull ?? 0n)) === 0n) &&
   (wide.atoms === narrow.atoms || [...narrow.atoms].every((atom) => wide.atoms.has(atom)));
 
 export const metIfTrue = (value: Value) => value.ifTrue ?? value.needs;
 export const metIfFalse = (value: Value) => value.ifFalse ?? 0n;
+
+/** Whether the analysis knows which fields it has. A date, a set and a map are written out in ways of their own. */
+export const hasKnownFields = (atom: Atom): boolean =>
+  atom !== SCALAR && !["global", "json", "opaque", "set", "map"].includes(kindOf(atom));
 
 export const kindOf = (atom: Atom) => (typeof atom === "string" ? "text" : atom.kind);
 export const isContainer = (atom: Atom): atom is Container => typeof atom !== "string" && "fields" in atom;
