@@ -31,7 +31,7 @@ describe.each(ENGINES)("a run's writes, on %s", (engine) => {
       reason: `An earlier write of its run (${writes[0].writeId}) was not sent.`,
       earlierNotSent: { writeId: writes[0].writeId, status: "failed" },
     });
-    expect(results[5].reason).toContain("has an unknown outcome");
+    expect(results[5].reason).toContain("had an unknown outcome");
     expect(org.arrived).toEqual([1, 5, 6]);
     await org.approveAll(writes.slice(1, 3));
     expect(org.arrived).toEqual([1, 5, 6, 2, 3]);
@@ -84,7 +84,7 @@ describe.each(ENGINES)("a run's writes, on %s", (engine) => {
 
     await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { money: true });
     const [payment, mail] = await org.runPaying(5, 6);
-    expect(mail).toMatchObject({ status: "pending", reason: expect.stringContaining("waits for a person") });
+    expect(mail).toMatchObject({ status: "pending", reason: expect.stringContaining("waiting for a person") });
     expect(org.arrived).toEqual([1, 2]);
     await org.approveAll([mail, payment]);
 

@@ -20,6 +20,7 @@ type Result = Outputs["writes"]["decideMany"]["results"][number] & { operation: 
 const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
 const STOP_AGAIN_MS = 500;
+const REPEAT_ADVICE = "This is money, and it repeats another write. If both are meant, open it and approve it there.";
 
 function Results({ results }: { results: Result[] }) {
   const asHoped = results.filter(
@@ -36,7 +37,10 @@ function Results({ results }: { results: Result[] }) {
               <WriteLink writeId={writeId} className="underline">
                 <code>{operation}</code>
               </WriteLink>
-              : {error ? `left out. ${error.message}` : `${write?.status}. ${write?.reason ?? write?.message}`}
+              :{" "}
+              {error
+                ? `left out. ${error.code === "repeat_required" ? REPEAT_ADVICE : error.message}`
+                : `${write?.status}. ${write?.reason ?? write?.message}`}
             </li>
           ))}
         </ul>
@@ -63,7 +67,7 @@ function StopSending({ writes }: { writes: Write[] }) {
       <Button busy={isStopping} onClick={() => setStopping(true)}>
         Stop sending
       </Button>
-      <div className="w-full">
+      <div ref={bringIntoView} className="w-full">
         <Problem error={error} />
         {!error && (
           <p role="status" className="text-muted">
@@ -143,10 +147,7 @@ export function DecideMany({
                   <Notice tone="warn">This one is too long to show here. Open it, and approve it there.</Notice>
                 )}
                 {approves && isRepeat(write, asking.writes.slice(0, index)) && (
-                  <Notice tone="warn">
-                    This one will be left out, because it is money and repeats another write. If both are meant, open it
-                    and approve it there.
-                  </Notice>
+                  <Notice tone="warn">This one will be left out. {REPEAT_ADVICE}</Notice>
                 )}
                 <WriteValues write={write} />
                 <ExactRequest write={write} />

@@ -10,10 +10,14 @@ const NOT_SENT: Status[] = ["pending", "failed", "unknown", "refused", "expired"
 /** Whether a write in this status keeps its run's later writes from following it. */
 export const stopsItsRun = (status: Status): boolean => NOT_SENT.includes(status);
 
+const WHY_NOT_SENT: Partial<Record<Status, string>> = {
+  pending: "was still waiting for a person",
+  unknown: "had an unknown outcome",
+};
+
+/** It is kept as a write's reason, so it is in the past tense, which stays true. */
 export const notSentBefore = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
-  `An earlier write of its run (${id}) ${
-    status === "pending" ? "waits for a person" : status === "unknown" ? "has an unknown outcome" : "was not sent"
-  }.`;
+  `An earlier write of its run (${id}) ${WHY_NOT_SENT[status] ?? "was not sent"}.`;
 
 const earlierInRun = (db: Db, { runId, seq }: WriteHead, statuses: Status[]) =>
   db
