@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { connected, working } from "./support/organization.ts";
+import { connected, newOrganization, working } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
-import { describing, json } from "./support/system.ts";
+import { describing, json, startSystem } from "./support/system.ts";
+import { saying, startToolServer } from "./support/tool-server.ts";
 
 const product = sharedProduct("sqlite");
 
@@ -166,4 +167,32 @@ test("the success condition holds whatever the content type", async () => {
     "succeeded",
     "sent",
   ]);
+});
+
+test.each([
+  ["sevdesk", "text/html"],
+  ["sevdesk", "application/json"],
+  ["mcp", "text/html"],
+])("a connection of kind %s that meets a web page labelled %s says so", async (kind, type) => {
+  const org = await newOrganization(product);
+  const system = await startSystem();
+  system.answer = answering(type, SIGN_IN);
+  const credential = { type: "bearer", token: "a-key-of-some-length" };
+  await org.admin.post(`${org.base}/connections`, { name: "books", kind, address: system.url, credential });
+  const { body } = await org.admin.request("POST", `${org.base}/connections/books/discover`, {});
+  expect(body.data.cause).toBe("web_page");
+  expect((await org.admin.get(`${org.base}/connections/books`)).healthReason).toContain("web page");
+});
+
+test("an MCP tool that passes on a web page in place of its data has not succeeded", async () => {
+  const org = await newOrganization(product);
+  const server = await startToolServer();
+  const crm = `${org.base}/connections/crm`;
+  await org.admin.post(`${org.base}/connections`, { name: "crm", kind: "mcp", address: server.url });
+  await org.admin.post(`${crm}/discover`);
+  const pay = async (step) =>
+    (await org.approve(await org.admin.post(`${crm}/operations/pay/${step}`, { input: { amount: 1 } }))).body;
+  expect((await pay("enable")).status).toBe("sent");
+  server.answer = () => saying(SIGN_IN);
+  expect(await pay("preview")).toMatchObject({ status: "unknown", error: { data: { cause: "web_page" } } });
 });

@@ -1,7 +1,9 @@
 // One HTTP request of an integration to its provider. It is never repeated.
-import { hasDotSegment, isJsonMediaType } from "../connectors/api/call.ts";
-import { diagnose, excerpt } from "../connectors/api/diagnosis.ts";
+import { hasDotSegment } from "../connectors/api/call.ts";
+import { diagnose, excerpt, isRefusal } from "../connectors/api/diagnosis.ts";
 import { exchange } from "../connectors/api/exchange.ts";
+import { startOf } from "../connectors/api/response.ts";
+import { isWebPage, webPageError } from "../connectors/api/web-page.ts";
 import type { Target } from "../connectors/connector.ts";
 import type { HttpRequest } from "../connectors/requests.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
@@ -68,7 +70,7 @@ function jsonOf(text: string, { redact, limits }: Target): unknown {
 }
 
 const usualFault = ({ status }: Answer): Fault | undefined =>
-  status >= 200 && status < 300 ? undefined : { certain: status >= 400 && status < 500 };
+  status >= 200 && status < 300 ? undefined : { certain: isRefusal(status) };
 
 function errorOf({ title }: Integration, answer: Answer, { cause, advice }: Fault): CountersignError {
   const { status } = answer;
@@ -97,8 +99,21 @@ export async function exchangeWith(
   const { status, headers, body: bytes } = result.response;
   const contentType = String(headers["content-type"] ?? "application/octet-stream");
   const decoded = () => new TextDecoder().decode(bytes);
-  const json = isJsonMediaType(contentType) ? jsonOf(decoded(), target) : undefined;
+  // An error can come as JSON under any content type.
+  const json = jsonOf(decoded(), target);
   const answer = { status, contentType, json, bytes, text: () => redact.text(decoded()) };
   const fault = integration.faultOf?.(answer) ?? usualFault(answer);
-  return fault ? { error: errorOf(integration, answer, fault), certain: fault.certain } : { answer };
+  if (fault) return { error: errorOf(integration, answer, fault), certain: fault.certain };
+
+  const data = () => ({ status, body: excerpt(answer.text()) });
+  if (isWebPage(contentType, startOf(result.response))) return { error: webPageError(data()), certain: false };
+  // A provider answers a write with JSON or with nothing, and some methods need nothing from that answer.
+  if (writes && json === undefined && bytes.length > 0) {
+    const message = `${integration.title}'s answer is not JSON. Check the connection's address.`;
+    return {
+      error: new CountersignError("upstream_failed", message, { ...data(), cause: "unreadable" }),
+      certain: false,
+    };
+  }
+  return { answer };
 }
