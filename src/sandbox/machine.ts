@@ -7,6 +7,7 @@ import { readFileSync } from "node:fs";
 import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
 import { type Limits, megabytes } from "../platform/limits.ts";
 import { guest } from "./guest.ts";
+import { watchPromises } from "./guest-promises.ts";
 import { FILE_NAME, GLOBALS, type Program } from "./protocol.ts";
 
 export interface Listener {
@@ -38,11 +39,14 @@ function unusedIn(image: Uint8Array): [from: number, to: number][] {
 export async function createMachine(limits: Limits) {
   let memory: (() => Uint8Array) | undefined;
   let listener: Listener | undefined;
-  const vm = await QuickJS.create({
+  let noteRejection: ((...values: JSValueHandle[]) => void) | undefined;
+  const vm: QuickJS = await QuickJS.create({
     wasm,
     memoryLimit: megabytes(limits.runMemoryMb),
     maxStackSize: STACK_BYTES,
     timezoneOffset: 0,
+    onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) =>
+      noteRejection?.(promise, reason, isHandled ? vm.true : vm.false),
     wasi(linear: { buffer: ArrayBuffer }) {
       memory = () => new Uint8Array(linear.buffer);
       return {};
@@ -61,8 +65,11 @@ export async function createMachine(limits: Limits) {
   offer("end", (outcome, json) => listener?.end(outcome, json));
   offer("random", Math.random);
   offer("uuid", () => randomUUID());
-  const entries = vm.callFunction(vm.evalCode(`(${guest})`, "sandbox"), vm.undefined, host, vm.hostToHandle(GLOBALS));
-  const [start, answer] = [entries.getProp("start"), entries.getProp("answer")];
+  const setUp = vm.evalCode(`(host, globals) => (${guest})(host, globals, ${watchPromises})`, "sandbox");
+  const entries = vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(GLOBALS));
+  const [start, answer, finish] = [entries.getProp("start"), entries.getProp("answer"), entries.getProp("finish")];
+  const rejected = entries.getProp("rejected");
+  noteRejection = (...values) => vm.callFunction(rejected, vm.undefined, ...values).dispose();
   vm.evalCode(`new ArrayBuffer(${Math.min(ROOM_BYTES, megabytes(limits.runMemoryMb) / 2)}).byteLength`).dispose();
   // The library makes these handles on first use and keeps them, so they must be part of the image.
   void [vm.global, vm.undefined, vm.null, vm.true, vm.false];
@@ -85,6 +92,8 @@ export async function createMachine(limits: Limits) {
     start: (program: JSValueHandle, input: string) => enter(start, program, vm.newString(input)),
     answer: (call: number, failed: boolean, json: string) =>
       enter(answer, vm.newNumber(call), vm.newNumber(Number(failed)), vm.newString(json)),
+    /** Ends the program. Call it when no call of the program waits for an answer. */
+    finish: () => enter(finish),
     allocated: () => vm.getAllocatedSize(),
     /** With no memory left to make an error in, QuickJS throws null, which code can catch and pass on. */
     hasBeenFull: () => (memory?.().length ?? 0) >= megabytes(limits.runMemoryMb),

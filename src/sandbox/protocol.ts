@@ -23,6 +23,9 @@ export type FromWorker =
 
 export const FILE_NAME = "code.ts";
 
+/** The name under which a body that source/wrapping.ts has rewritten finds the guest's `entry`. */
+export const ENTRY = "__entry";
+
 export function lineIn(stack: unknown): number | undefined {
   const [, line] = /code\.ts:(\d+)/.exec(String(stack)) ?? [];
   return line ? Number(line) : undefined;

@@ -3,7 +3,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { JSException } from "quickjs-wasi";
 import { type Limits, megabytes } from "../platform/limits.ts";
-import { load, NotValid } from "./load.ts";
+import { load, NotValid, unwrapped } from "./load.ts";
 import { createMachine, type Machine } from "./machine.ts";
 import { type Exceeded, type FromWorker, lineIn, type ToWorker } from "./protocol.ts";
 
@@ -75,6 +75,7 @@ function turn(id: number, frame: Frame, work: () => void) {
   }
   try {
     work();
+    if (!exceeded && !frame.ended && frame.unanswered.size === 0) frame.machine.finish();
     const allocated = [...frames.values()].reduce((sum, { machine }) => sum + machine.allocated(), 0);
     if (allocated > megabytes(limits.runMemoryMb)) exceed("memory");
   } catch (error) {
@@ -84,8 +85,8 @@ function turn(id: number, frame: Frame, work: () => void) {
     else if (!frame.ended) fail(error instanceof NotValid ? message : `${name}: ${message}`, stack);
   }
   if (exceeded) return;
-  if (!frame.ended && frame.unanswered.size === 0)
-    fail("The code waits for a promise that nothing can settle. There are no timers: await only calls.");
+  // Only code that has tampered with the guest gets past `finish` without ending.
+  if (!frame.ended && frame.unanswered.size === 0) fail("The code ended without a result.");
   if (frame.ended) retire(id, frame);
 }
 
@@ -99,7 +100,13 @@ async function handle(message: ToWorker) {
     const frame = { machine, unanswered: new Map(), ended: false };
     frames.set(message.frame, frame);
     listenTo(message.frame, frame);
-    return turn(message.frame, frame, () => machine.start(load(machine, message.program), message.input));
+    const work = await unwrapped(message.program).then(
+      (program) => () => machine.start(load(machine, program), message.input),
+      (error) => () => {
+        throw error;
+      },
+    );
+    return turn(message.frame, frame, work);
   }
   const frame = frames.get(message.frame);
   if (!frame) return;

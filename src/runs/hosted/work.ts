@@ -3,7 +3,7 @@
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { tokenStillHolds } from "../../gate/questions.ts";
 import type { Actor } from "../../identity/principal.ts";
-import type { CountersignError } from "../../platform/errors.ts";
+import { CountersignError } from "../../platform/errors.ts";
 import type { Caller } from "../../writes/write.ts";
 import { type Execution, execute, type Runner } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
@@ -55,15 +55,31 @@ export async function work(hosted: Hosted, task: string, stage?: Caller["stage"]
   const desk: Desk = {
     held: [],
     caller: () => check().then(() => caller),
-    during: (next) =>
-      stretch(hosted, next).then(
-        ({ output, logs }) => ({ output, ...(logs.length > 0 && { logs }) }),
-        (error) => {
-          // Rather than let the model compute on a hole.
-          if (error.code === "contract_break" || error.code === "unusable") broken = error;
-          throw error;
-        },
-      ),
+    async during(next) {
+      let made: Execution["writes"] = [];
+      // Code that fails, or returns something else, may have left writes. A model that is not told would repeat them.
+      const writes = () =>
+        made.map((write) => ({
+          ...("writeId" in write && { writeId: write.writeId }),
+          operation: write.operation,
+          status: write.status,
+        }));
+      try {
+        const { output, logs } = await stretch(hosted, (execution) => {
+          made = execution.writes;
+          return next(execution);
+        });
+        const isUntold = made.some((write) => write !== output);
+        return { output, ...(logs.length > 0 && { logs }), ...(isUntold && { writes: writes() }) };
+      } catch (error) {
+        if (!(error instanceof CountersignError)) throw error;
+        // Rather than let the model compute on a hole.
+        if (error.code === "contract_break" || error.code === "unusable") broken = error;
+        throw made.length > 0
+          ? new CountersignError(error.code, error.message, { ...error.data, writes: writes() })
+          : error;
+      }
+    },
   };
 
   async function brief(snapshot: Snapshot) {
