@@ -7,6 +7,7 @@ import {
 } from "@tanstack/react-router";
 import { ApprovalPage } from "./approvals/approval-page.tsx";
 import { InboxPage } from "./approvals/inbox-page.tsx";
+import { ConfirmAddressPage } from "./entry/confirm-address-page.tsx";
 import { ConsentPage } from "./entry/consent-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
 import { OAuthCallbackPage } from "./entry/oauth-callback-page.tsx";
@@ -42,6 +43,7 @@ export const router = createRouter({
     outside("/oauth/authorize", ConsentPage),
     outside("/forgot-password", ForgotPasswordPage),
     outside("/reset-password", ResetPasswordPage),
+    outside("/confirm-address", ConfirmAddressPage),
     outside("/invitation", InvitationPage),
     outside("/oauth/callback", OAuthCallbackPage),
     org.addChildren([

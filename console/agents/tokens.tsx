@@ -21,16 +21,58 @@ const LIFETIMES = {
   "365 days": "In a year",
 };
 
-interface TokensProps {
+interface TokenTableProps<Row> {
+  tokens: Row[];
+  describe: ((token: Row) => string) | undefined;
+  revoke: (tokenId: string) => Promise<unknown>;
+}
+
+export function TokenTable<Row extends Token>({ tokens, describe, revoke }: TokenTableProps<Row>) {
+  const revokeButton = ({ id, state }: Token) =>
+    state === "active" && (
+      <Ask
+        label="Revoke"
+        buttonLook="quiet"
+        title="Revoke this token?"
+        submit="Revoke"
+        look="danger"
+        run={() => revoke(id)}
+      >
+        <p>Its next call is refused, and the writes that it has waiting are cancelled. This cannot be undone.</p>
+      </Ask>
+    );
+
+  return (
+    <Table
+      rows={tokens}
+      keyOf={({ id }) => id}
+      columns={{
+        token: (token) => (
+          <>
+            <span className="wrap-anywhere">{token.name}</span>{" "}
+            {!token.resource && <code className="text-muted">…{token.hint}</code>}
+            <p className="text-xs text-muted">{describe?.(token)}</p>
+          </>
+        ),
+        status: ({ state }) => <Status of={state} />,
+        "last used": ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
+        expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
+      }}
+      actions={revokeButton}
+    />
+  );
+}
+
+interface TokensProps<Row> {
   about: string;
-  query: ListQuery<Token>;
+  query: ListQuery<Row>;
   issue: (options: { name: string; expiresAt: string | null }) => Promise<{ token: string }>;
   revoke: (tokenId: string) => Promise<unknown>;
   /** A member token's further fields, and what its row says of it. */
-  member?: { fields: ReactNode; describe: (token: Token) => string };
+  member?: { fields: ReactNode; describe: (token: Row) => string };
 }
 
-export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
+export function Tokens<Row extends Token>({ about, query, issue, revoke, member }: TokensProps<Row>) {
   const [secret, setSecret] = useState<string>();
   const [lifetime, setLifetime] = useState<keyof typeof LIFETIMES>("never");
   async function create(field: FormValues) {
@@ -46,19 +88,6 @@ export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
       <SelectField label="Expires" options={LIFETIMES} value={lifetime} onChange={setLifetime} />
     </Ask>
   );
-  const revokeButton = ({ id, state }: Token) =>
-    state === "active" && (
-      <Ask
-        label="Revoke"
-        buttonLook="quiet"
-        title="Revoke this token?"
-        submit="Revoke"
-        look="danger"
-        run={() => revoke(id)}
-      >
-        <p>Its next call is refused, and the writes that it has waiting are cancelled. This cannot be undone.</p>
-      </Ask>
-    );
 
   return (
     <>
@@ -76,25 +105,7 @@ export function Tokens({ about, query, issue, revoke, member }: TokensProps) {
           </Empty>
         }
       >
-        {(tokens) => (
-          <Table
-            rows={tokens}
-            keyOf={({ id }) => id}
-            columns={{
-              token: (token) => (
-                <>
-                  <span className="wrap-anywhere">{token.name}</span>{" "}
-                  {!token.resource && <code className="text-muted">…{token.hint}</code>}
-                  <p className="text-xs text-muted">{member?.describe(token)}</p>
-                </>
-              ),
-              status: ({ state }) => <Status of={state} />,
-              "last used": ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "Never"),
-              expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
-            }}
-            actions={revokeButton}
-          />
-        )}
+        {(tokens) => <TokenTable tokens={tokens} describe={member?.describe} revoke={revoke} />}
       </List>
       {member && !secret ? <SignInSetup /> : <ClientSetup token={secret} member={member !== undefined} />}
     </>

@@ -8,6 +8,7 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 import { EntryCard } from "./entry-card.tsx";
+import { SignInAgainLink } from "./start-page.tsx";
 
 const POWERS = {
   use: "Call the operations that members hold. Reads return at once, and writes wait for approval.",
@@ -60,6 +61,11 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
             value={org}
             onChange={setOrg}
           />
+        )}
+        {!asked.org && me.signInAgainFor.length > 0 && (
+          <Notice tone="warn" action={<SignInAgainLink />}>
+            It will not reach {me.signInAgainFor.join(" or ")} unless you sign in again first.
+          </Notice>
         )}
         <Notice>It can never approve a write or make anything live. Revoke it under Settings → My tokens.</Notice>
       </Form>

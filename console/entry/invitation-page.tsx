@@ -7,6 +7,7 @@ import { ROLES } from "../ui/words.ts";
 import { EntryCard, NewPassword, YourName } from "./entry-card.tsx";
 import { useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
+import { ForgottenHint } from "./password-pages.tsx";
 import { Or, SsoButton } from "./sso.tsx";
 
 function Offer({
@@ -31,13 +32,18 @@ function Offer({
       title={`Join ${organization}`}
       about={`You are invited as ${inWords(role)}: ${ROLES[role].replace(/^./, (first) => first.toLowerCase())}.`}
     >
-      {sso && <SsoButton name={sso} invitation={secret} />}
+      {sso && <SsoButton name={sso} invitation={secret} mayReplacePassword={hasAccount} />}
       {sso && <Or />}
       {hasAccount ? (
         <PasswordForm
           email={email}
           submit="Join"
-          hint="You have an account here already."
+          hint={
+            <>
+              This address has an account here already.{" "}
+              <ForgottenHint question="Forgotten its password, or never made it?" />
+            </>
+          }
           onSignedIn={() => client.invitations.accept({ secret }).then(enter)}
         />
       ) : (

@@ -2,16 +2,23 @@ import { useQuery } from "@tanstack/react-query";
 import { auth } from "../api.ts";
 import { asObject } from "../json.ts";
 
-async function fetchMethods() {
+export async function fetchMethods() {
   const { sso, account } = await auth("methods");
-  const { email, password, sso: linked, twoFactor } = asObject(account);
+  const { email, password, sso: linked, twoFactor, addressProved, fresh } = asObject(account);
   return {
     /** The provider's name, if single sign-on is set up. */
     sso: typeof sso === "string" ? sso : undefined,
     /** Of whoever is signed in. */
     account:
       typeof email === "string"
-        ? { email, password: password === true, sso: linked === true, twoFactor: twoFactor === true }
+        ? {
+            email,
+            password: password === true,
+            sso: linked === true,
+            twoFactor: twoFactor === true,
+            addressProved: addressProved === true,
+            fresh: fresh === true,
+          }
         : undefined,
   };
 }

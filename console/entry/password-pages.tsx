@@ -2,11 +2,12 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, codeOf } from "../api.ts";
 import { Form, TextField } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { EntryCard, NewPassword } from "./entry-card.tsx";
 
 const ASK_THE_OPERATOR = "Whoever runs this server can set a new one.";
 
-const useResetByMail = () => useQuery(api.passwordResets.status.queryOptions()).data?.available;
+export const useResetByMail = () => useQuery(api.passwordResets.status.queryOptions()).data?.available;
 
 const LinkTo = ({ to, children }: { to: "/sign-in" | "/forgot-password"; children: string }) => (
   <Link to={to} className="underline">
@@ -14,8 +15,8 @@ const LinkTo = ({ to, children }: { to: "/sign-in" | "/forgot-password"; childre
   </Link>
 );
 
-export const ForgottenHint = () =>
-  useResetByMail() ? <LinkTo to="/forgot-password">Forgotten it?</LinkTo> : `Forgotten it? ${ASK_THE_OPERATOR}`;
+export const ForgottenHint = ({ question = "Forgotten it?" }: { question?: string }) =>
+  useResetByMail() ? <LinkTo to="/forgot-password">{question}</LinkTo> : `${question} ${ASK_THE_OPERATOR}`;
 
 export function ForgotPasswordPage() {
   const available = useResetByMail();
@@ -62,13 +63,22 @@ export function ResetPasswordPage() {
   }
   if (complete.isSuccess) {
     return (
-      <EntryCard title="Your password is changed" about="You are signed out everywhere.">
+      <EntryCard title="Your password is changed" about="You are signed out everywhere, and your tokens have ended.">
+        {complete.data.twoFactorRemoved && (
+          <Notice tone="warn">
+            Two-factor codes are off, because they were set up before this address was confirmed. Turn them on again
+            under Settings → Account.
+          </Notice>
+        )}
         <LinkTo to="/sign-in">Sign in</LinkTo>
       </EntryCard>
     );
   }
   return (
-    <EntryCard title="Choose a new password" about="This also signs you out everywhere.">
+    <EntryCard
+      title="Choose a new password"
+      about="This also signs you out everywhere, ends your tokens and cancels the writes that you have waiting."
+    >
       <Form
         submit="Set the password"
         state={complete}

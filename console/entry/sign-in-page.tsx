@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api.ts";
+import { Copyable } from "../ui/copy.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
 import { ownAddress, useSignInMethods } from "./methods.ts";
@@ -9,19 +11,39 @@ import { PasswordForm } from "./password-form.tsx";
 import { ForgottenHint } from "./password-pages.tsx";
 import { Or, SsoButton } from "./sso.tsx";
 
+const NoPassword = ({ email, next }: { email: string; next: string }) => (
+  <>
+    <p>Ask whoever runs this server to give you one with this command. It also ends your sessions and tokens.</p>
+    <Copyable label="The command" text={`countersign user password --email ${email}`} />
+    <p>Until then, a colleague who has a password can approve in your place.</p>
+    <a href={ownAddress(next)} className="button">
+      Back
+    </a>
+  </>
+);
+
 function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods>["data"]>) {
   const [next] = useUrlState("next");
-  const again = useUrlState("again")[0] !== "";
+  const [asked] = useUrlState("again");
+  const again = asked !== "";
   // As on arrival: the old session ends half-way through a sign-in with a code.
   const [known] = useState(again ? account : undefined);
   const byPassword = !sso || !known || known.password;
+  const bySso = !(known && asked === "password") && sso;
   return (
     <EntryCard
       title={again ? "Sign in again" : "Sign in"}
       about={again && "What you are about to do needs a recent sign-in."}
     >
-      {sso && <SsoButton name={sso} next={next} again={again} />}
-      {sso && byPassword && <Or />}
+      {bySso && <SsoButton name={bySso} next={next} again={again} mayReplacePassword={!known?.sso} />}
+      {bySso && byPassword && <Or />}
+      {sso && !bySso && (
+        <Notice tone="warn">
+          {sso} does not say when you last signed in there, so it cannot show that this is you now.{" "}
+          {byPassword ? "Type your Countersign password." : "You need a Countersign password, and have none."}
+        </Notice>
+      )}
+      {known && !bySso && !byPassword && <NoPassword email={known.email} next={next} />}
       {byPassword && (
         <PasswordForm
           email={known?.email}

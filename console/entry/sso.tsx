@@ -5,7 +5,7 @@ import { Button } from "../ui/button.tsx";
 import { Problem } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
-import { ownAddress } from "./methods.ts";
+import { fetchMethods, ownAddress } from "./methods.ts";
 
 const KEPT = "single sign-on";
 
@@ -13,16 +13,21 @@ interface SsoButtonProps {
   name: string;
   next?: string;
   again?: boolean;
+  /** Whether this could be the first link of an account that has a password. */
+  mayReplacePassword: boolean;
   /** The secret of an invitation, which is accepted on return. */
   invitation?: string;
 }
 
-export function SsoButton({ name, next = "", again, invitation }: SsoButtonProps) {
+export function SsoButton({ name, next = "", again, invitation, mayReplacePassword }: SsoButtonProps) {
   const start = useMutation({
     async mutationFn() {
       const { url } = await auth("sign-in/sso", { again, invitation });
       const from = location.href;
-      sessionStorage.setItem(KEPT, String(new URLSearchParams({ next, invitation: invitation ?? "", from })));
+      sessionStorage.setItem(
+        KEPT,
+        String(new URLSearchParams({ next, invitation: invitation ?? "", from, again: again ? "1" : "" })),
+      );
       location.assign(String(url));
     },
   });
@@ -32,6 +37,11 @@ export function SsoButton({ name, next = "", again, invitation }: SsoButtonProps
         Continue with {name}
       </Button>
       <Problem error={start.error} />
+      {mayReplacePassword && (
+        <p className="text-xs text-muted">
+          If you have a password here and have never used {name}, this replaces it and ends your tokens.
+        </p>
+      )}
     </>
   );
 }
@@ -72,8 +82,13 @@ export function SsoPage() {
     async queryFn() {
       const secret = kept.get("invitation");
       const joined = secret && (await client.invitations.accept({ secret }));
+      // The provider did not say when the person signed in.
+      const provedNothing = kept.get("again") && !(await fetchMethods()).account?.fresh;
       sessionStorage.removeItem(KEPT);
-      location.replace(joined ? `/orgs/${joined.organization}` : ownAddress(kept.get("next") ?? ""));
+      const next = joined ? `/orgs/${joined.organization}` : (kept.get("next") ?? "");
+      location.replace(
+        provedNothing ? `/sign-in?${new URLSearchParams({ next, again: "password" })}` : ownAddress(next),
+      );
       return null;
     },
     staleTime: "static",

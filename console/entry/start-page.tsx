@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import { Navigate } from "@tanstack/react-router";
+import { Link, Navigate } from "@tanstack/react-router";
 import { api } from "../api.ts";
-import { SignOut } from "../shell/navigation.tsx";
+import { SignOut } from "../shell/sign-out.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { EntryCard } from "./entry-card.tsx";
 
 export function StartPage() {
   return (
     <Loaded query={useQuery(api.organizations.me.queryOptions())}>
-      {({ email, organizations }) => {
-        const first = organizations.find(({ role }) => role) ?? organizations[0];
-        if (first) return <Navigate to="/orgs/$org" params={{ org: first.name }} replace />;
+      {({ email, organizations, signInAgainFor }) => {
+        const first = organizations.find(({ role }) => role)?.name ?? signInAgainFor[0] ?? organizations[0]?.name;
+        if (first) return <Navigate to="/orgs/$org" params={{ org: first }} replace />;
         return (
           <EntryCard
             title="You are in no organization"
@@ -23,6 +23,25 @@ export function StartPage() {
     </Loaded>
   );
 }
+
+/** It leads back to the page that it is on. */
+export const SignInAgainLink = () => (
+  <Link to="/sign-in" search={{ next: location.pathname + location.search }} className="button button-primary">
+    Sign in again
+  </Link>
+);
+
+export const SignInAgainPage = ({ org }: { org: string }) => (
+  <EntryCard
+    title={`Sign in again to open ${org}`}
+    about={`You are a member of ${org} again. This browser signed in before you were removed, and nothing from that time opens it.`}
+  >
+    <div className="flex gap-2">
+      <SignInAgainLink />
+      <SignOut labelled />
+    </div>
+  </EntryCard>
+);
 
 export const NotFoundPage = () => (
   <EntryCard

@@ -13,6 +13,7 @@ import { Problem } from "../ui/notice.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { keysOf, oneOf, ROLES } from "../ui/words.ts";
+import { MemberTokens } from "./member-tokens.tsx";
 
 type Role = keyof typeof ROLES;
 
@@ -34,34 +35,37 @@ function Invitations() {
   const { org } = useOrg();
   const withdraw = useMutation(api.invitations.withdraw.mutationOptions());
   return (
-    <List query={useInfiniteQuery(api.invitations.list.infiniteOptions(pages({ org })))} empty={null}>
-      {(invitations) => (
-        <>
-          <SectionHeader title="Open invitations" />
-          <Problem error={withdraw.error} />
-          <Table
-            rows={invitations}
-            keyOf={({ id }) => id}
-            columns={{
-              email: ({ email }) => email,
-              role: ({ role }) => inWords(role),
-              expires: ({ expiresAt }) => <Time at={expiresAt} />,
-            }}
-            actions={({ id }) => (
-              <Button look="quiet" onClick={() => withdraw.mutate({ org, invitationId: id })}>
-                Withdraw
-              </Button>
-            )}
-          />
-        </>
-      )}
-    </List>
+    <>
+      <Problem error={withdraw.error} />
+      <List query={useInfiniteQuery(api.invitations.list.infiniteOptions(pages({ org })))} empty={null}>
+        {(invitations) => (
+          <>
+            <SectionHeader title="Open invitations" />
+            <Table
+              rows={invitations}
+              keyOf={({ id }) => id}
+              columns={{
+                email: ({ email }) => email,
+                role: ({ role }) => inWords(role),
+                expires: ({ expiresAt }) => <Time at={expiresAt} />,
+              }}
+              actions={({ id }) => (
+                <Button look="quiet" onClick={() => withdraw.mutate({ org, invitationId: id })}>
+                  Withdraw
+                </Button>
+              )}
+            />
+          </>
+        )}
+      </List>
+    </>
   );
 }
 
 export function MembersTab() {
   const { org } = useOrg();
   const [invitation, setInvitation] = useState<Outputs["invitations"]["create"]>();
+  const [tokensOf, setTokensOf] = useState<{ userId: string; name: string }>();
   const sendsMail = useQuery(api.myMail.get.queryOptions({ input: { org } })).data?.available;
   const invite = (
     <Ask
@@ -92,7 +96,7 @@ export function MembersTab() {
           }
           about={
             invitation.mailed
-              ? "It holds this link, which you can also pass on yourself. It is shown only this once, and works once."
+              ? "You can also pass on this link yourself. It is shown only this once, and the invitation works once."
               : "It is shown only this once, and works once. This server sends no mail."
           }
         >
@@ -111,6 +115,9 @@ export function MembersTab() {
             }}
             actions={({ userId, name, role }) => (
               <>
+                <Button look="quiet" onClick={() => setTokensOf({ userId, name })}>
+                  Tokens
+                </Button>
                 <Ask
                   label="Change role"
                   buttonLook="quiet"
@@ -129,8 +136,12 @@ export function MembersTab() {
                   run={() => client.members.remove({ org, userId })}
                 >
                   <p>
-                    They and their tokens lose all access to {org}, and the writes that they have waiting are cancelled.
-                    Agent tokens that they made go on working.
+                    Their sessions and tokens lose access to {org} for good, even if you invite them back. Their runs,
+                    waiting writes and invitations end, and they stop being a named approver.
+                  </p>
+                  <p>
+                    Agent tokens that they made go on working. Revoke those first, under Tokens, if they may have kept a
+                    copy.
                   </p>
                 </Ask>
               </>
@@ -139,6 +150,7 @@ export function MembersTab() {
         )}
       </List>
       <Invitations />
+      {tokensOf && <MemberTokens member={tokensOf} close={() => setTokensOf(undefined)} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Tokens } from "../agents/tokens.tsx";
-import { api, client, pages, type Token } from "../api.ts";
+import { api, client, type Outputs, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Radios } from "../ui/fields.tsx";
 
@@ -22,8 +22,11 @@ export function MyTokensTab() {
       />
     </>
   );
-  const describe = (token: Token) =>
-    `${token.resource ? `Signed in at ${token.resource}` : `Scope ${token.scope}`}, in ${token.orgId ? (me.organizations.find(({ id }) => id === token.orgId)?.name ?? "an organization that you left") : "all your organizations"}`;
+  function describe({ resource, scope, orgId, endedIn }: Outputs["tokens"]["list"]["items"][number]) {
+    const only = orgId && (me.organizations.find(({ id }) => id === orgId)?.name ?? "an organization that you left");
+    const all = `all your organizations${endedIn.length > 0 ? ` except ${endedIn.join(" and ")}` : ""}`;
+    return `${resource ? `Signed in at ${resource}` : `Scope ${scope}`}, in ${only ?? all}`;
+  }
   return (
     <Tokens
       about="For your own assistant or script. A token acts with your role, and can never approve or make anything live."

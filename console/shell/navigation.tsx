@@ -1,22 +1,13 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Link, useMatchRoute, useNavigate } from "@tanstack/react-router";
-import { Activity, Blocks, Bot, Cable, House, Inbox, LogOut, Settings } from "lucide-react";
-import { api, auth, LIVE } from "../api.ts";
+import { Activity, Blocks, Bot, Cable, House, Inbox, Settings } from "lucide-react";
+import { api, LIVE } from "../api.ts";
 import mark from "../assets/mark.svg";
 import { Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/fields.tsx";
 import { useOrg } from "./org.ts";
 import { Palette } from "./palette.tsx";
-
-export function SignOut({ labelled = false }: { labelled?: boolean }) {
-  const signOut = useMutation({ mutationFn: () => auth("sign-out", {}), onSuccess: () => location.assign("/sign-in") });
-  return (
-    <Button look={labelled ? "plain" : "quiet"} aria-label="Sign out" title="Sign out" onClick={() => signOut.mutate()}>
-      {labelled ? "Sign out" : <LogOut size={16} aria-hidden />}
-    </Button>
-  );
-}
+import { SignOut } from "./sign-out.tsx";
 
 export function Navigation() {
   const { org, me, may } = useOrg();
@@ -43,9 +34,10 @@ export function Navigation() {
         <Select
           aria-label="Organization"
           className="max-w-64 border-line font-medium"
-          options={Object.fromEntries(
-            me.organizations.map(({ name, role }) => [name, role ? name : `${name} (public)`]),
-          )}
+          options={Object.fromEntries([
+            ...me.organizations.map(({ name, role }) => [name, role ? name : `${name} (public)`]),
+            ...me.signInAgainFor.map((name) => [name, `${name} (sign in again)`]),
+          ])}
           value={org}
           onChange={(next) => navigate({ to: "/orgs/$org", params: { org: next } })}
         />

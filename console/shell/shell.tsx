@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Navigate, Outlet, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api } from "../api.ts";
-import { NotFoundPage } from "../entry/start-page.tsx";
+import { NotFoundPage, SignInAgainPage } from "../entry/start-page.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OrgContext, useOrg } from "./org.ts";
@@ -13,6 +13,7 @@ export function Shell() {
   return (
     <Loaded query={useQuery(api.organizations.me.queryOptions())}>
       {(me) => {
+        if (me.signInAgainFor.includes(org)) return <SignInAgainPage org={org} />;
         const standing = me.organizations.find(({ name }) => name === org);
         if (!standing) return <NotFoundPage />;
         return (
