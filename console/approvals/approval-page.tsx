@@ -6,6 +6,7 @@ import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
+import { Time } from "../ui/time.tsx";
 import { ValuesTable } from "../ui/values.tsx";
 import { Attempts } from "./attempts.tsx";
 import { Decision } from "./decision.tsx";
@@ -15,6 +16,18 @@ import { Flags } from "./flags.tsx";
 import { Notices } from "./notices.tsx";
 import { Outcome } from "./outcome.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
+
+const Erased = ({ write, at }: { write: Write; at: string }) => (
+  <div className="card space-y-1 p-4">
+    <p>
+      Its values, its request and the system's answer were erased on <Time at={at} exactly />, as the organization's
+      settings ask. This receipt stays.
+    </p>
+    <p className="text-xs text-muted wrap-anywhere">
+      Digest: <code>{write.digest}</code>
+    </p>
+  </div>
+);
 
 function WritePage({ write }: { write: Write }) {
   const { org } = useOrg();
@@ -40,7 +53,7 @@ function WritePage({ write }: { write: Write }) {
       <Outcome write={write} onRequeued={({ digest }) => setSeenDigest(digest)} />
       <Notices write={write} />
       <Section title="Values">
-        <WriteValues write={write} />
+        {write.erasedAt ? <Erased write={write} at={write.erasedAt} /> : <WriteValues write={write} />}
         <ExactRequest write={write} />
       </Section>
       <Attempts write={write} />

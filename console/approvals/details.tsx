@@ -14,7 +14,7 @@ export function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
   const { requestedBy, request, runId, decision } = write;
   const isShownWithAttempt = hasHistory(write) && write.attempts?.at(-1)?.decision?.at === decision?.at;
-  const url = "url" in request && new URL(request.url);
+  const url = request && "url" in request && new URL(request.url);
   return (
     <Section
       title="Details"

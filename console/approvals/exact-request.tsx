@@ -1,7 +1,7 @@
 import type { Write } from "../api.ts";
 import { CodeBlock, Disclosure } from "../ui/values.tsx";
 
-function textOf(request: Write["request"]): string {
+function textOf(request: NonNullable<Write["request"]>): string {
   if ("sql" in request)
     return [request.sql, "", ...request.values.map((value, index) => `$${index + 1} = ${JSON.stringify(value)}`)].join(
       "\n",
@@ -17,6 +17,7 @@ function textOf(request: Write["request"]): string {
 }
 
 export function ExactRequest({ write: { request, digest } }: { write: Pick<Write, "request"> & { digest?: string } }) {
+  if (!request) return null;
   return (
     <Disclosure title="The exact request">
       {"plan" in request && request.plan.earlier.map((step) => <CodeBlock key={step.url} text={textOf(step)} />)}

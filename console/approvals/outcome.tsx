@@ -44,7 +44,7 @@ function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
   return (
     <>
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
-        {"plan" in request && (
+        {request && "plan" in request && (
           <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
             Look again
           </Button>
@@ -126,7 +126,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
       )}
       <Problem error={error} />
       {status === "unknown" && !barred && <Settle write={write} />}
-      {["cancelled", "expired", "failed"].includes(status) && (
+      {["cancelled", "expired", "failed"].includes(status) && !write.erasedAt && (
         <>
           <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
             Put back to wait

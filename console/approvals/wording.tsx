@@ -24,8 +24,8 @@ export function Sentence({ write }: { write: Write }) {
 }
 
 /** A body's fields are listed by their own names, unless that would make two of them look like one. */
-export function valuesOf({ input, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
-  if ("plan" in request) return Object.fromEntries(request.plan.facts);
+export function valuesOf({ input = {}, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
+  if (request && "plan" in request) return Object.fromEntries(request.plan.facts);
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
@@ -33,9 +33,9 @@ export function valuesOf({ input, request }: Pick<Write, "input" | "request">): 
 }
 
 export const WriteValues = ({ write }: { write: Pick<Write, "input" | "request"> & { writeId?: string } }) =>
-  "plan" in write.request ? (
+  write.request && "plan" in write.request ? (
     <PlanFacts plan={write.request.plan} writeId={write.writeId} />
-  ) : Object.keys(write.input).length === 0 ? (
+  ) : Object.keys(valuesOf(write)).length === 0 ? (
     <p className="text-muted">It carries no values.</p>
   ) : (
     <ValuesTable of={valuesOf(write)} whole />

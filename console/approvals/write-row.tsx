@@ -23,9 +23,11 @@ export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
   const { org } = useOrg();
   const shown = valuesOf(write);
   const values = Object.keys(shown).length > 0 ? leavesOf(shown) : [];
-  const glimpse = values
-    .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-    .join(" · ");
+  const glimpse = write.erasedAt
+    ? "Its contents were erased."
+    : values
+        .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+        .join(" · ");
   return (
     <li className="flex hover:bg-page">
       {onSelect && (

@@ -6,6 +6,7 @@ import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { toSlug } from "../ui/words.ts";
+import { WriteRetention } from "./write-retention.tsx";
 
 function Editable({
   organization: { name: org, public: isPublic },
@@ -35,6 +36,7 @@ function Editable({
           </Ask>
         }
       />
+      <WriteRetention />
       <Section
         title="Another organization"
         about="Organizations share nothing: each has its own members, connections, agents and log."

@@ -53,6 +53,7 @@ import * as decisions from "./writes/decide.ts";
 import { file } from "./writes/files.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
+import { retain, retention } from "./writes/retention.ts";
 
 export const actions = {
   setup: { ...setup },
@@ -93,7 +94,7 @@ export const actions = {
   documents: { ...documents },
   calls: { call },
   files: { ...files },
-  writes: { ...writes, ...decisions, ...repairs, file },
+  writes: { ...writes, ...decisions, ...repairs, file, retention, retain },
   configuration: { ...configuration },
   policy: { ...policy },
   integrations: { ...integrations },

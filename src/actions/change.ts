@@ -33,7 +33,8 @@ export function changeAs<Result>(gate: Gate, actor: Actor, orgId: string, work: 
     const current = () => gate.snapshots.within(tx, orgId, revision);
     const result = await work(tx, changeLogger(tx, orgId, actor), current);
     if ((await countWrites(tx, { orgId }, ["pending", "approved"])) > 0) {
-      await reviewWaiting({ tx, snapshot: await current(), jobs: gate.jobs, limits: gate.limits });
+      const { jobs, limits, secrets } = gate;
+      await reviewWaiting({ tx, snapshot: await current(), jobs, limits, secrets });
     }
     return result;
   });

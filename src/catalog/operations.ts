@@ -5,7 +5,6 @@ import { type Candidate, classSchema, type OperationClass } from "../connectors/
 import { textOfDefinition } from "../connectors/definition-text.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import type { JsonObject } from "../platform/json.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
@@ -32,7 +31,7 @@ export const proofSchema = z.object({
     }),
   ),
 });
-type Proof = z.infer<typeof proofSchema> & { input: JsonObject; textKind?: AnswerKind | undefined };
+type Proof = z.infer<typeof proofSchema> & { textKind?: AnswerKind | undefined };
 
 export interface Operation extends Sourced {
   id: string;
@@ -61,6 +60,8 @@ export interface Operation extends Sourced {
   /** When, since the last lapse, a test prepared this write, or this read answered a test while a break was open. */
   triedAt: number | null;
   proof: Proof | null;
+  /** See proof-input.ts. */
+  sealedProofInput: string | null;
   breaks: Break[];
 }
 
@@ -226,6 +227,7 @@ export const redefine = (tx: Db, { id, version, money, route }: Operation, next:
     testedAt: null,
     triedAt: null,
     proof: null,
+    sealedProofInput: null,
     ...(next.route !== route && { breaks: [] }),
   });
 

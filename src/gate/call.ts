@@ -102,7 +102,7 @@ export async function passGate(gate: Gate, call: Call) {
       : splitOperationId(call.input);
     const asked = { caller, subject, input: given, operationId, runId: runId ?? null };
     // A caller that repeats its own write must learn what became of it, even if it could not make that write today.
-    const repeated = !tokenEnded && caller.purpose !== "test" && (await findRepeated(gate.store.db, asked));
+    const repeated = !tokenEnded && caller.purpose !== "test" && (await findRepeated(gate, asked));
     if (repeated) {
       await gate.log(entry("repeated", { operationId }, repeated.id));
       return receiptOf(repeated, snapshot, gate);

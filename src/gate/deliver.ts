@@ -1,5 +1,6 @@
 // A write is sent at most once. `sending` is on disk, with its log entry, before the first byte leaves; only the one
 // transaction that moved it there goes on to send; and nothing ever retries.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOperation } from "../catalog/operations.ts";
 import type { Outcome, Target } from "../connectors/connector.ts";
@@ -8,6 +9,7 @@ import type { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { lastingPartOf, sealResult } from "../writes/attempts.ts";
+import { type OpenedWrite, openContents } from "../writes/contents.ts";
 import { mustWaitItsTurn } from "../writes/order.ts";
 import { isDelayed } from "../writes/policy.ts";
 import { findHeads, getWrite, type WriteHead } from "../writes/queries.ts";
@@ -51,7 +53,11 @@ const isNext = async (db: Db, write: WriteHead): Promise<boolean> =>
   write.status === "approved" && !isDelayed(write) && !(await mustWaitItsTurn(db, write));
 
 /** Gives "again" when the connection changed while the write was being made ready, and "busy" while it must wait its turn. */
-function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Write | "again" | "busy" | undefined> {
+function claim(
+  gate: Gate,
+  { orgId, id }: WriteHead,
+  ready: Ready,
+): Promise<OpenedWrite | "again" | "busy" | undefined> {
   return underLock(gate, orgId, async (locked) => {
     const write = await getWrite(locked.tx, { orgId }, id);
     if (!(await isNext(locked.tx, write))) return undefined;
@@ -71,7 +77,7 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
     const risk = await riskOfRepeating(locked, write);
     if (risk) return void (await moveWrite(locked, write, "pending", { reason: risk }));
 
-    const { request } = write;
+    const { input, request } = openContents(gate.secrets, write);
     const attempt = write.attempt + 1;
     await moveWrite(locked, write, "sending", {
       changes: { attempt },
@@ -82,12 +88,12 @@ function claim(gate: Gate, { orgId, id }: WriteHead, ready: Ready): Promise<Writ
       answers: { enabled: "yes", offered: write.caller.purpose === "call" ? "yes" : "skipped", approved: "yes" },
       detail: { digest: write.digest },
     });
-    return { ...write, attempt };
+    return { ...write, input, request, attempt };
   });
 }
 
 /** A guard waits on the provider, and what was revoked or disabled meanwhile still stops the write. */
-async function stoppedMeanwhile(gate: Gate, write: Write): Promise<Outcome | undefined> {
+async function stoppedMeanwhile(gate: Gate, write: OpenedWrite): Promise<Outcome | undefined> {
   if (!("plan" in write.request)) return undefined;
   const error = await underLock(
     gate,
@@ -142,7 +148,8 @@ async function send(gate: Gate, approved: WriteHead): Promise<void> {
   await finish(gate, write, outcome, performance.now() - started);
   // A proof that was sent has just changed its operation.
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);
-  if (operation) await gate.watch.observe({ ...write, operation, outcome });
+  // A break keeps its input so that a probe can try it again. A write is never probed, so its input is left out.
+  if (operation) await gate.watch.observe({ ...write, input: {}, operation, outcome });
   // The write stays failed even if a new token can be had, but then the connection needs no sign-in.
   const renewal = renewedAfter(gate, place, write.callerKey, target, outcome);
   const shown = renewal ? await renewal.then(() => undefined, asFailure) : outcome;

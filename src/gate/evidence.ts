@@ -3,9 +3,10 @@
 import { openBreaks } from "../catalog/breaks.ts";
 import { listConnections } from "../catalog/connections.ts";
 import { countPreparedWrites, findOperation, updateOperation } from "../catalog/operations.ts";
+import { sealProofInput } from "../catalog/proof-input.ts";
 import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { appendEntries } from "../log/entries.ts";
-import type { Limits } from "../platform/limits.ts";
+import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { differences, shapeOf } from "../shapes/shape.ts";
 import type { Write } from "../writes/write.ts";
@@ -14,13 +15,18 @@ import type { PreparedWrite } from "./prepared.ts";
 import { kindOfText } from "./proved-kind.ts";
 import { targetIsUnchanged } from "./recheck.ts";
 
-type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "input" | "target">;
+type Evidence = Pick<Write, "orgId" | "caller" | "connectionId" | "operationName" | "target"> & { input: JsonObject };
 
 /**
  * A proof that succeeded enables its operation, and then this gives true. A preview or a test only marks it as tested.
  * `output` is undefined if no answer was seen.
  */
-export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence, output: unknown): Promise<boolean> {
+export async function recordEvidence(
+  tx: Db,
+  { limits, secrets }: Pick<Gate, "limits" | "secrets">,
+  evidence: Evidence,
+  output: unknown,
+): Promise<boolean> {
   const { orgId, caller, connectionId, operationName, input, target } = evidence;
   const { actor: by, environment = "live" } = caller;
   await lockOrganization(tx, orgId, { raiseRevision: true });
@@ -43,13 +49,13 @@ export async function recordEvidence(tx: Db, limits: Limits, evidence: Evidence,
   const proof = {
     at: new Date().toISOString(),
     by: by.name,
-    input,
     shape,
     differences: found,
     textKind: kindOfText(output),
   };
+  const sealedProofInput = sealProofInput(secrets, operation.id, input);
   const enables = caller.purpose === "proof";
-  await updateOperation(tx, operation.id, enables ? { state: "enabled", proof } : { proof });
+  await updateOperation(tx, operation.id, { proof, sealedProofInput, ...(enables && { state: "enabled" }) });
   if (!enables) return false;
   const detail = { class: operation.class, money: operation.money };
   await appendEntries(tx, [

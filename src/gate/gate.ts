@@ -41,6 +41,7 @@ export function underLock<Result>(
       snapshot: await gate.snapshots.within(tx, orgId, revision),
       jobs: gate.jobs,
       limits: gate.limits,
+      secrets: gate.secrets,
     });
   });
 }

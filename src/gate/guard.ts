@@ -1,5 +1,6 @@
 // A built-in's guard runs before its write is held, and again once it is claimed for sending. It goes only if nothing that
 // the approver saw has changed at the provider.
+
 import type { Outcome, Target } from "../connectors/connector.ts";
 import type { PlannedRequest } from "../connectors/requests.ts";
 import { refuse } from "../integrations/method.ts";
@@ -7,7 +8,8 @@ import { connectors } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
-import { type Caller, callerKeyOf, type Write } from "../writes/write.ts";
+import type { OpenedWrite } from "../writes/contents.ts";
+import { type Caller, callerKeyOf } from "../writes/write.ts";
 import type { Gate } from "./gate.ts";
 import type { Prepared } from "./prepared.ts";
 import { asFailure, reach } from "./reach.ts";
@@ -38,7 +40,7 @@ export async function guardAgain(
   { limits }: Gate,
   { connection }: Place,
   target: Target,
-  { id, request, input }: Write,
+  { id, request, input }: OpenedWrite,
 ) {
   const { guard } = connectors[connection.kind];
   if (!guard || !("plan" in request)) return undefined;

@@ -5,7 +5,9 @@ import { appendEntries } from "../log/entries.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
+import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
+import { keyedDigest } from "../writes/contents.ts";
 import { notSentBefore, notSentInRun, notSentRepeatInRun } from "../writes/order.ts";
 import { decideByPolicy } from "../writes/policy.ts";
 import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
@@ -26,19 +28,19 @@ export interface Asked {
   runId: string | null;
 }
 
-const inputDigestOf = ({ caller, subject, input }: Asked) =>
-  digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]);
+const inputDigestOf = (secrets: Secrets, { caller, subject, input }: Asked) =>
+  keyedDigest(secrets, digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]));
 
 const holderOfId = async (db: Db, { subject, operationId }: Asked) =>
   subject.connection && operationId !== null ? findByOperationId(db, subject.connection.id, operationId) : undefined;
 
-const isRepeatOf = (earlier: Write, asked: Asked) =>
-  earlier.callerKey === callerKeyOf(asked.caller.actor) && earlier.inputDigest === inputDigestOf(asked);
+const isRepeatOf = (secrets: Secrets, earlier: Write, asked: Asked) =>
+  earlier.callerKey === callerKeyOf(asked.caller.actor) && earlier.inputDigest === inputDigestOf(secrets, asked);
 
 /** The write that this same caller already made with this operation id and input. */
-export async function findRepeated(db: Db, asked: Asked): Promise<Write | undefined> {
-  const earlier = await holderOfId(db, asked);
-  return earlier && isRepeatOf(earlier, asked) ? earlier : undefined;
+export async function findRepeated({ store, secrets }: Gate, asked: Asked): Promise<Write | undefined> {
+  const earlier = await holderOfId(store.db, asked);
+  return earlier && isRepeatOf(secrets, earlier, asked) ? earlier : undefined;
 }
 
 export function requireIdForMoney({ connection, operation }: Prepared, operationId: string | null): void {
@@ -64,14 +66,13 @@ export function hold(
     callerKey,
     runId,
     operationId,
-    input: prepared.input,
-    inputDigest: inputDigestOf(asked),
-    ...forApproval(prepared, caller),
+    inputDigest: inputDigestOf(gate.secrets, asked),
+    ...forApproval(gate.secrets, asked.id, prepared, caller),
   };
 
   return underLock(gate, orgId, async (locked) => {
     const earlier = await holderOfId(locked.tx, asked);
-    if (earlier && !isRepeatOf(earlier, asked)) {
+    if (earlier && !isRepeatOf(gate.secrets, earlier, asked)) {
       const message =
         "This operationId was already used on this connection, with another input or by another caller. Choose a new one for a new write.";
       throw new CountersignError("operation_id_conflict", message);

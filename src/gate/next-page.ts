@@ -6,9 +6,7 @@ import type { PreparedRequest } from "../connectors/requests.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
-import type { Write } from "../writes/write.ts";
-
-type Prepared = Pick<Write, "request" | "target" | "input">;
+import type { Prepared } from "./prepared.ts";
 
 export const NEXT_PAGE = "_nextPage";
 

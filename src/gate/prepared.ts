@@ -4,6 +4,8 @@ import type { Operation } from "../catalog/operations.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
 import { connectors } from "../integrations/registry.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
+import type { Secrets } from "../platform/secrets.ts";
+import { keyedDigest, sealContents } from "../writes/contents.ts";
 import { aboutProofOf } from "../writes/same-record.ts";
 import type { Caller, WriteTarget } from "../writes/write.ts";
 import { checkInput, inputSchemaOf } from "./input.ts";
@@ -56,19 +58,25 @@ export function prepare(
 }
 
 /** The part of a write that an approver is shown and that their approval names. */
-export function forApproval({ operation, input, request, asked = request, target }: Prepared, { purpose }: Caller) {
+export function forApproval(
+  secrets: Secrets,
+  writeId: string,
+  { operation, input, request, asked = request, target }: Prepared,
+  { purpose }: Caller,
+) {
   const { summary, class: operationClass, money } = operation;
-  const requestDigest = digestOf([asked, target.endpointId]);
+  const keyed = (value: unknown) => keyedDigest(secrets, digestOf(value));
+  const record = "plan" in request && request.plan.about;
   return {
     summary,
     class: operationClass,
     money,
-    request,
+    sealedContents: sealContents(secrets, writeId, { input, request }),
     target,
-    requestDigest,
-    valuesDigest: digestOf([operation.name, target.endpointId, input]),
-    about: ("plan" in request && request.plan.about) || (purpose === "proof" ? aboutProofOf(operation.id) : null),
-    digest: digestOf({ request, target }),
+    requestDigest: keyed([asked, target.endpointId]),
+    valuesDigest: keyed([operation.name, target.endpointId, input]),
+    about: record ? keyedDigest(secrets, record) : purpose === "proof" ? aboutProofOf(operation.id) : null,
+    digest: keyed({ request, target }),
   };
 }
 

@@ -60,7 +60,7 @@ export async function read(
       connectionId: connection.id,
       operationName: operation.name,
     };
-    await gate.store.transaction((tx) => recordEvidence(tx, gate.limits, evidence, outcome.output));
+    await gate.store.transaction((tx) => recordEvidence(tx, gate, evidence, outcome.output));
   }
   const { paging, ...result } = outcome;
   return {

@@ -6,6 +6,7 @@ import type { Operation } from "../catalog/operations.ts";
 import { tieOf } from "../catalog/providers.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { openContents } from "../writes/contents.ts";
 import { policyLapse } from "../writes/policy.ts";
 import { findWrite, type WriteHead, waitingWrites } from "../writes/queries.ts";
 import { type Locked, moveWrite } from "../writes/states.ts";
@@ -58,13 +59,13 @@ function isStillOffered(snapshot: Snapshot, caller: Caller, subject: Subject): R
 
 /** Its connection may have been tied to a provider, or its operation marked as money, while it waited. */
 async function isStillOnRoute(
-  { tx, snapshot }: Locked,
+  { tx, snapshot, secrets }: Locked,
   { id }: Asked,
   { connection, operation }: Subject,
 ): Promise<Refusal> {
   const write = connection && tieOf(connection) && (await findWrite(tx, snapshot, id));
   return write && operation
-    ? routingOf(snapshot, "", { connection, operation, request: write.request }).refusal
+    ? routingOf(snapshot, "", { connection, operation, request: openContents(secrets, write).request }).refusal
     : undefined;
 }
 

@@ -6,6 +6,7 @@ import { connectors } from "../integrations/registry.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { sealResult } from "../writes/attempts.ts";
+import { openContents } from "../writes/contents.ts";
 import { getWrite, unknownSince } from "../writes/queries.ts";
 import { isOvertaken } from "../writes/same-record.ts";
 import { moveWrite } from "../writes/states.ts";
@@ -21,11 +22,13 @@ const LOOKING_SECONDS = 15 * 60;
 
 /** Throws if the provider cannot be asked. */
 export async function reconcile(gate: Gate, write: Write, actor: Actor = SYSTEM): Promise<void> {
-  const { id, orgId, request, target: then, decision } = write;
+  const { id, orgId, target: then, decision } = write;
   const connection = (await gate.snapshots.current(orgId)).connectionsById.get(write.connectionId);
   const endpoint = connection?.[write.caller.environment ?? "live"];
   const look = connection && connectors[connection.kind].reconcile;
-  if (!look || write.status !== "unknown" || !("plan" in request)) return;
+  if (!look || write.status !== "unknown") return;
+  const { request } = openContents(gate.secrets, write);
+  if (!("plan" in request)) return;
   // In another account it would look in the wrong books.
   if (endpoint?.id !== then.endpointId || endpoint.accountVersion !== then.accountVersion) return;
   if (endpoint.account.state === "due" || endpoint.account.state === "differs") return;

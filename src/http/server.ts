@@ -6,6 +6,8 @@ import { getRequestListener } from "@hono/node-server";
 import { relistJob } from "../actions/connections/relist.ts";
 import { followLog, logJobs } from "../actions/monitor/follow.ts";
 import type { Collector } from "../actions/monitor/traces.ts";
+import { encryptClearContents } from "../actions/upkeep/encrypt-contents.ts";
+import { eraseJob } from "../actions/writes/erasure.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { forgetOldFiles } from "../files/files.ts";
@@ -96,6 +98,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   const sendMail = mailSender(settings);
   const store = await openStore(settings);
   const secrets = await loadSecrets(store, settings, settings.secretKey);
+  await encryptClearContents(store, secrets);
 
   // The port must be known before the rest can be made, so the first requests wait for it.
   const listener = Promise.withResolvers<RequestListener>();
@@ -133,6 +136,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     probeJob(gate),
     retestJob(gate),
     tidyJob(gate),
+    eraseJob(gate),
     ...logJobs(gate),
   ]);
   const stopTracing =

@@ -21,6 +21,8 @@ export interface Organization {
   secondPerson: boolean;
   /** Whether approving money needs a fresh sign-in. */
   freshSignIn: boolean;
+  /** How long after a write has ended its contents are erased. Null keeps them. */
+  eraseWritesAfterDays: number | null;
   /** Raised by every change of configuration, in that change's transaction. */
   revision: number;
   createdAt: number;
@@ -51,6 +53,7 @@ export async function insertOrganization(tx: Db, name: string): Promise<Organiza
     keepsResponses: true,
     secondPerson: false,
     freshSignIn: false,
+    eraseWritesAfterDays: null,
     revision: 0,
     createdAt: Date.now(),
   };

@@ -197,6 +197,17 @@ export async function giveUp(gate: Gate, run: Run): Promise<void> {
     .execute();
 }
 
+const erasingEnded = (db: Db) =>
+  db
+    .updateTable("runs")
+    .set({ sealed: null, deadline: null })
+    .where("status", "in", ["succeeded", "failed", "cancelled"]);
+
+/** Erases what these runs were given and made, ahead of its expiry. A run that has not ended still needs it. */
+export async function eraseEndedRuns(db: Db, ids: string[]): Promise<void> {
+  if (ids.length > 0) await erasingEnded(db).where("id", "in", ids).execute();
+}
+
 export const endRunsJob = (gate: Gate): Job => ({
   name: "end-runs",
   everyMinutes: 1,
@@ -210,11 +221,6 @@ export const endRunsJob = (gate: Gate): Job => ({
       .execute()) {
       await giveUp(gate, run);
     }
-    await db
-      .updateTable("runs")
-      .set({ sealed: null, deadline: null })
-      .where("deadline", "<=", Date.now())
-      .where("status", "in", ["succeeded", "failed", "cancelled"])
-      .execute();
+    await erasingEnded(db).where("deadline", "<=", Date.now()).execute();
   },
 });

@@ -1,8 +1,10 @@
 // What Countersign runs by itself to learn of a change, and of its repair, before an agent does.
+
 import { openBreaks } from "../catalog/breaks.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { reachOf } from "../catalog/holders.ts";
 import type { Operation } from "../catalog/operations.ts";
+import { proofInputOf } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
@@ -44,7 +46,7 @@ export async function probe(gate: Gate, actor: Actor, snapshot: Snapshot, operat
     passGate(gate, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(asFailure);
   const results = await Array.fromAsync(inputs, call);
   // The record that broke may since have been deleted.
-  const last = results.find(({ status }) => status !== "failed") ?? (await call(operation.proof?.input ?? {}));
+  const last = results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(gate.secrets, operation)));
   return { operation: reference, error: "error" in last ? last.error?.message : undefined };
 }
 

@@ -5,8 +5,10 @@ import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { classSchema } from "../connectors/connector.ts";
 import { preparedRequestSchema } from "../connectors/requests.ts";
 import { actorSchema } from "../identity/principal.ts";
+import { parseExact } from "../platform/numbers.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { resultOf, withWholeErrors } from "./attempts.ts";
+import { openContents, type WriteContents } from "./contents.ts";
 import { isDelayed, marksNow } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
 import {
@@ -40,8 +42,9 @@ export const receiptSchema = z.object({
   stage: z.string().optional(),
   function: z.string().optional().describe("The function that made the call"),
   operationId: z.string().nullable(),
-  input: z.record(z.string(), z.unknown()),
-  request: preparedRequestSchema.describe("Exactly what is sent, but for the credential"),
+  input: z.record(z.string(), z.unknown()).optional(),
+  request: preparedRequestSchema.optional().describe("Exactly what is sent, but for the credential"),
+  erasedAt: z.iso.datetime().optional().describe("When its input, request, sentence and output were erased"),
   abridged: z
     .literal(true)
     .optional()
@@ -70,6 +73,8 @@ const messages: Record<Status, string> = {
   revoked: "A person withdrew it, and nothing was sent.",
   cancelled: "What it rested on has changed, and nothing was sent.",
 };
+
+const ERASED = "Its contents were erased, as the organization's settings ask.";
 
 const DELAYED =
   "A policy approved it. It is sent after the delay, unless a person revokes it at approvalUrl. Do not repeat the call.";
@@ -105,8 +110,23 @@ const cut = (_key: string, value: unknown) =>
   isLong(value) ? `${value.slice(0, KEPT).toWellFormed()}… (${value.length} characters)` : value;
 
 /** A file that a write carries would fill a model's context, and every list that has the write. */
-const abridged = ({ input, request }: Write): Pick<Receipt, "input" | "request" | "abridged"> | undefined =>
-  holdsLong([input, request]) ? JSON.parse(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
+const abridged = ({ input, request }: WriteContents): Pick<Receipt, "input" | "request" | "abridged"> | undefined =>
+  holdsLong([input, request]) ? parseExact(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
+
+function contentsIn(write: Write, snapshot: Snapshot, secrets: Secrets, whole: boolean) {
+  if (write.erasedAt !== null) return { erasedAt: new Date(write.erasedAt).toISOString() };
+  const { input, request } = openContents(secrets, write);
+  const operation = snapshot.enabled.get(
+    grantKey({ connectionId: write.connectionId, operation: write.operationName }),
+  );
+  const template = operation?.version === write.target.operationVersion && operation.sentence;
+  return {
+    sentence: "plan" in request ? request.plan.sentence : template ? sentenceFrom(template, input) : undefined,
+    input,
+    request,
+    ...(!whole && abridged({ input, request })),
+  };
+}
 
 export function receiptOf(
   write: Write,
@@ -114,35 +134,30 @@ export function receiptOf(
   { secrets, publicUrl }: { secrets: Secrets; publicUrl: string },
   { whole = false } = {},
 ): Receipt {
-  const { id, status, digest, summary, caller, runId, operationId, input, request, deadline, attempts } = write;
+  const { id, status, digest, summary, caller, runId, operationId, deadline, attempts } = write;
   const result = resultOf(secrets, write);
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
   const { class: writeClass, money } = status === "pending" ? marksNow(snapshot, write) : write;
-  const operation = snapshot.enabled.get(grantKey(grant));
-  const template = operation?.version === write.target.operationVersion && operation.sentence;
   return {
     writeId: id,
     status,
-    message: messageOf(write),
+    message: write.erasedAt === null ? messageOf(write) : `${messageOf(write)} ${ERASED}`,
     approvalUrl: `${publicUrl}/orgs/${snapshot.name}/approvals/${id}`,
     digest,
     operation: referenceOf(snapshot, grant),
     summary,
-    sentence: "plan" in request ? request.plan.sentence : template ? sentenceFrom(template, input) : undefined,
     class: writeClass,
     money,
     purpose: caller.purpose,
     environment: caller.environment ?? "live",
     address: write.target.address,
-    requestedBy: caller.actor,
+    requestedBy: actorSchema.parse(caller.actor),
     runId,
     stage: caller.stage?.name,
     function: caller.functions?.at(-1)?.name,
     operationId,
-    input,
-    request,
-    ...(!whole && abridged(write)),
+    ...contentsIn(write, snapshot, secrets, whole),
     createdAt: new Date(write.createdAt).toISOString(),
     ...(status === "pending" && deadline && { expiresAt: new Date(deadline).toISOString() }),
     ...(write.decision && { decision: write.decision }),

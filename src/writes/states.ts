@@ -1,12 +1,14 @@
 // A write changes state only here: along the arrows below, by a conditional update, with its log entry in the same
 // transaction. So two nodes cannot both move it, and nothing is sent that the log does not show. (A restore has one more
 // arrow: see doubt.ts.)
+
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import { appendEntries, type Entry } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { type AttemptNews, attemptsAfter } from "./attempts.ts";
 import { approvedLaterInRun, notSentBefore, stopsItsRun } from "./order.ts";
@@ -39,6 +41,7 @@ const FRESH = {
   attempt: 0,
   policyAt: null,
   sealedResult: null,
+  erasedAt: null,
 } as const;
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
@@ -48,7 +51,11 @@ export interface Locked {
   snapshot: Snapshot;
   jobs: Jobs;
   limits: Limits;
+  secrets: Secrets;
 }
+
+/** Enough to move a write. A command that has no secret key can make one. */
+type Moving = Omit<Locked, "secrets">;
 
 export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
@@ -76,7 +83,7 @@ export async function insertPending(
   { tx, jobs, limits }: Locked,
   fields: Omit<Write, "seq" | keyof typeof FRESH | Timing | "attempts">,
 ): Promise<Write> {
-  const { caller, input, request, target } = fields;
+  const { caller, target } = fields;
   const timing = { createdAt: Date.now(), updatedAt: Date.now(), deadline: secondsFromNow(limits.writeExpirySeconds) };
   const { seq } = await tx
     .insertInto("writes")
@@ -85,8 +92,6 @@ export async function insertPending(
       ...FRESH,
       ...timing,
       caller: JSON.stringify(caller),
-      input: JSON.stringify(input),
-      request: JSON.stringify(request),
       target: JSON.stringify(target),
       attempts: "[]",
     })
@@ -102,10 +107,10 @@ export async function explainWaiting(tx: Db, write: Write, statusReason: string)
   return { ...write, statusReason };
 }
 
-export async function moveWrite(locked: Locked, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
+export async function moveWrite(locked: Moving, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
   const { tx, snapshot, jobs, limits } = locked;
   const { actor = SYSTEM, reason, changes, attempt, detail, deadline = deadlineOf(to, limits), ...logged } = move;
-  const { caller, input, request, target, decision, settlement, ...plain } = {
+  const { caller, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
     ...changes,
   };
@@ -116,8 +121,6 @@ export async function moveWrite(locked: Locked, write: WriteHead, to: Status, mo
     .set({
       ...plain,
       caller: json(caller),
-      input: json(input),
-      request: json(request),
       target: json(target),
       decision: decision && json(decision),
       settlement: settlement && json(settlement),
@@ -145,7 +148,7 @@ export async function moveWrite(locked: Locked, write: WriteHead, to: Status, mo
 }
 
 /** A run's later writes may rest on this one, so a person looks again before they go. */
-async function returnRestOfRun(locked: Locked, stopped: WriteHead, status: Status): Promise<void> {
+async function returnRestOfRun(locked: Moving, stopped: WriteHead, status: Status): Promise<void> {
   const reason = notSentBefore({ id: stopped.id, status });
   // Last first, so that none of them finds a later one left to return.
   for (const write of (await approvedLaterInRun(locked.tx, stopped)).reverse())

@@ -3,10 +3,8 @@ import { z } from "zod";
 import type { Environment } from "../catalog/endpoints.ts";
 import { MEMBERS } from "../catalog/resources.ts";
 import type { OperationClass } from "../connectors/connector.ts";
-import type { PreparedRequest } from "../connectors/requests.ts";
 import type { Actor, Person } from "../identity/principal.ts";
 import type { ErrorBody } from "../platform/errors.ts";
-import type { JsonObject } from "../platform/json.ts";
 import type { Json } from "../platform/store/store.ts";
 
 export const statusSchema = z.enum([
@@ -126,9 +124,10 @@ export interface Write {
   callerKey: string;
   runId: string | null;
   operationId: string | null;
-  input: JsonObject;
+  /** Its input and request: see contents.ts. Null once they are erased. */
+  sealedContents: string | null;
+  erasedAt: number | null;
   inputDigest: string;
-  request: PreparedRequest;
   requestDigest: string;
   /** Of its operation, endpoint and input. Unlike `requestDigest`, it does not depend on the order of keys. */
   valuesDigest: string;
@@ -153,7 +152,7 @@ export interface Write {
   deadline: number | null;
 }
 
-type JsonField = "caller" | "input" | "request" | "target" | "decision" | "settlement" | "attempts";
+type JsonField = "caller" | "target" | "decision" | "settlement" | "attempts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {

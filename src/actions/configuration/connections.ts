@@ -2,10 +2,12 @@ import { sql } from "kysely";
 import { type Connection, listConnections } from "../../catalog/connections.ts";
 import { grantKey } from "../../catalog/grants.ts";
 import { findOperation, type Operation } from "../../catalog/operations.ts";
+import { proofInputOf } from "../../catalog/proof-input.ts";
 import { integrationOf, withProviderMarks } from "../../catalog/providers.ts";
 import { listMembers } from "../../identity/members.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { openContents } from "../../writes/contents.ts";
 import type { OrgContext } from "../change.ts";
 import { type ConfiguredConnection, type Export, operationSchema } from "./schema.ts";
 import { configuredEndpoint, redactorOf } from "./secrets.ts";
@@ -19,9 +21,10 @@ const UNDER_WAY = ["pending", "approved", "sending"];
 async function lastProofs(db: Db, orgId: string) {
   const writes = await db
     .selectFrom("writes")
-    .select(["id", "connectionId", "operationName", "status", "input"])
+    .select(["id", "connectionId", "operationName", "status", "sealedContents"])
     .where("orgId", "=", orgId)
     .where(sql`caller ->> 'purpose'`, "=", "proof")
+    .where("erasedAt", "is", null)
     .orderBy("seq")
     .execute();
   return new Map(writes.map((write) => [grantKey({ ...write, operation: write.operationName }), write]));
@@ -78,8 +81,10 @@ export async function configuredConnections({ gate, org }: OrgContext, held: Set
     const keyOf = (operation: string) => grantKey({ connectionId: id, operation });
     const isUnderWay = (operation: string) => UNDER_WAY.includes(asked.get(keyOf(operation))?.status ?? "");
     const found = await operationsWorthKeeping(store.db, id, (each) => held.has(keyOf(each)) || isUnderWay(each));
-    for (const { connectionId, operationName, status, input, id: writeId } of asked.values()) {
+    for (const write of asked.values()) {
+      const { connectionId, operationName, status, id: writeId } = write;
       if (connectionId !== id || (await findOperation(store.db, id, operationName))?.state !== "candidate") continue;
+      const { input } = openContents(secrets, write);
       const approvalUrl = `${consoleUrl}/approvals/${writeId}`;
       proofs.push({ operation: `${name}.${operationName}`, status, input: asObject(redact.value(input)), approvalUrl });
     }
@@ -87,7 +92,8 @@ export async function configuredConnections({ gate, org }: OrgContext, held: Set
     const operations = found.operations.map((operation) => {
       const waiting = operation.state === "candidate" && isUnderWay(operation.name) && asked.get(keyOf(operation.name));
       const state = waiting || operation.state === "suspended" ? "enabled" : operation.state;
-      const input = state === "enabled" && (waiting || operation.proof || undefined)?.input;
+      const input =
+        state === "enabled" && (waiting ? openContents(secrets, waiting).input : proofInputOf(secrets, operation));
       const { class: operationClass, money } = withProviderMarks(connection, operation);
       return operationSchema.parse({
         name: operation.name,

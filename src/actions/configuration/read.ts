@@ -50,7 +50,14 @@ export const get = orgAction({
 
     const consoleUrl = `${gate.publicUrl}/orgs/${org.name}`;
     const { connections, proofs } = await configuredConnections(context, held, consoleUrl);
-    const { agentsMd, public: isPublic, secondPerson, freshSignIn, keepsResponses } = await getOrganization(db, org.id);
+    const {
+      agentsMd,
+      public: isPublic,
+      secondPerson,
+      freshSignIn,
+      keepsResponses,
+      eraseWritesAfterDays,
+    } = await getOrganization(db, org.id);
     const { policy: set } = snapshot;
     const policy = set && {
       name: set.name,
@@ -59,7 +66,13 @@ export const get = orgAction({
       holders: set.holders,
       dailyCount: set.dailyCount,
     };
-    const settings = { public: isPublic, secondPerson, freshSignIn, keepsResponses };
+    const settings = {
+      public: isPublic,
+      secondPerson,
+      freshSignIn,
+      keepsResponses,
+      ...(eraseWritesAfterDays !== null && { eraseWritesAfterDays }),
+    };
     const configuration = { settings, agentsMd, policy, connections, functions, scripts, agents };
     return { configuration, consoleUrl, proofs, drafts };
   });

@@ -1,4 +1,5 @@
 // An organization's configuration, as it is exported and applied. It holds names and references, and no id, time or secret.
+
 import { z } from "zod";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import { authoredSchema } from "../../connectors/api/authored.ts";
@@ -10,6 +11,7 @@ import { sqlSchema } from "../connections/query.ts";
 import { agentFields } from "../resources/agents.ts";
 import { testsSchema } from "../resources/save.ts";
 import { scriptFields } from "../resources/scripts.ts";
+import { erasureDaysSchema } from "../writes/retention.ts";
 
 /** Stands where a secret would. */
 export const VARIABLE = /^\$\{([A-Za-z_]\w*)\}$/;
@@ -19,6 +21,7 @@ export const settingsSchema = z.strictObject({
   secondPerson: z.boolean().default(false),
   freshSignIn: z.boolean().default(false),
   keepsResponses: z.boolean().default(true),
+  eraseWritesAfterDays: erasureDaysSchema.optional(),
 });
 
 export const operationSchema = z.strictObject({

@@ -74,7 +74,15 @@ export const operationDetailSchema = operationSchema.extend({
 
 type Listed = Omit<
   Operation,
-  "id" | "connectionId" | "description" | "definition" | "marked" | "provedAt" | "triedAt" | "proof"
+  | "id"
+  | "connectionId"
+  | "description"
+  | "definition"
+  | "marked"
+  | "provedAt"
+  | "triedAt"
+  | "proof"
+  | "sealedProofInput"
 >;
 
 export function operationView(

@@ -1,16 +1,19 @@
 // Backing up, restoring and moving a store. No write is ever left ready to send in two places, or in an older copy.
 // Each command gives the sentences that it prints.
+
 import { existsSync } from "node:fs";
 import { lockOrganization, updateOrganization } from "../../identity/organizations.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { keyFileIn } from "../../platform/keys/secret-key.ts";
+import { loadSecrets } from "../../platform/secrets.ts";
 import { requireAlone } from "../../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../../platform/store/dump.ts";
-import type { Db, StoreLocation } from "../../platform/store/store.ts";
+import type { Db, Store, StoreLocation } from "../../platform/store/store.ts";
 import { doubtUnfinished } from "../../writes/doubt.ts";
 import { changeLogger } from "../change.ts";
 import { OPERATOR } from "../people/operator.ts";
+import { encryptClearContents, hasClearContents } from "./encrypt-contents.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";
 
 const RESTORED = "The store was restored from a backup, and this write may have been sent since that was made.";
@@ -36,6 +39,21 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
 const keyOf = ({ data, databaseUrl }: StoreLocation) =>
   databaseUrl ? "COUNTERSIGN_SECRET_KEY" : `${keyFileIn(data)}, or COUNTERSIGN_SECRET_KEY`;
 
+/** An earlier release kept writes in the clear. These commands do not ask for the key, so they encrypt only if it is there. */
+async function encryptIfKeyIsThere(
+  store: Store,
+  location: StoreLocation,
+  givenKey: string | undefined,
+): Promise<string[]> {
+  if (!(await hasClearContents(store.db))) return [];
+  const secrets = await loadSecrets(store, location, givenKey).catch((error) =>
+    error instanceof CountersignError ? undefined : Promise.reject(error),
+  );
+  if (!secrets) return ["The earlier release kept writes in the clear. They are encrypted when the server starts."];
+  await encryptClearContents(store, secrets);
+  return [];
+}
+
 export async function backUp(location: StoreLocation, file: string): Promise<string[]> {
   if (existsSync(file)) throw new CountersignError("already_exists", `${file} exists already. Choose another name.`);
   // A backup is often made just before an upgrade, beside a server of the earlier release, so it changes nothing.
@@ -48,24 +66,26 @@ export async function backUp(location: StoreLocation, file: string): Promise<str
   ];
 }
 
-export async function restore(location: StoreLocation, file: string): Promise<string[]> {
+export async function restore(location: StoreLocation, file: string, givenKey: string | undefined): Promise<string[]> {
   if (!existsSync(file)) throw new CountersignError("not_found", `There is no file ${file}. Check the name.`);
-  return withEmptyStore(location, (store) =>
-    store.transaction(async (tx) => [
+  return withEmptyStore(location, async (store) => [
+    ...(await store.transaction(async (tx) => [
       `Restored ${await loadDump(tx, store.engine, readBackup(file))} rows.`,
       ...(await pauseEverything(tx, RESTORED)),
-      `Start the server with the key that was in use when the backup was made (${keyOf(location)}).`,
-    ]),
-  );
+    ])),
+    ...(await encryptIfKeyIsThere(store, location, givenKey)),
+    `Start the server with the key that was in use when the backup was made (${keyOf(location)}).`,
+  ]);
 }
 
 /** For a store that other means have put back: a database's own restore, or a copy of the folder. */
 export const restoreInPlace = (location: StoreLocation): Promise<string[]> =>
   withUsedStore(location, (store) => store.transaction((tx) => pauseEverything(tx, RESTORED)));
 
-export const move = ({ data, databaseUrl }: StoreLocation): Promise<string[]> =>
+export const move = ({ data, databaseUrl }: StoreLocation, givenKey: string | undefined): Promise<string[]> =>
   withUsedStore({ data }, async (source) => {
     await requireAlone(source);
+    const stillClear = await encryptIfKeyIsThere(source, { data }, givenKey);
     const rows = await withEmptyStore({ data, databaseUrl }, (target) =>
       withDump(source, (dump) => target.transaction((tx) => loadDump(tx, target.engine, dump))),
     );
@@ -74,5 +94,6 @@ export const move = ({ data, databaseUrl }: StoreLocation): Promise<string[]> =>
       `Moved ${rows} rows into PostgreSQL, where waiting writes, tokens and sessions go on as they were.`,
       `Start the server with --database-url and the same key. If that is in ${keyFileIn(data)}, put it into COUNTERSIGN_SECRET_KEY.`,
       `What is left in ${data} is paused as a restored backup is, so that starting it by mistake sends nothing.`,
+      ...stillClear,
     ];
   });

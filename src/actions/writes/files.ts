@@ -4,6 +4,7 @@ import { fileInput, openFile } from "../../integrations/files.ts";
 import { connectors } from "../../integrations/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
+import { openContents } from "../../writes/contents.ts";
 import { getWrite } from "../../writes/queries.ts";
 import { personOrgAction } from "../action.ts";
 import { inWrite } from "./view.ts";
@@ -14,7 +15,8 @@ function filesIn(value: unknown): z.infer<typeof fileInput>[] {
   return data ? [data] : Object.values(value).flatMap(filesIn);
 }
 
-const noSuchFile = () => new CountersignError("not_found", "This write has no such file, or the file has expired.");
+const noSuchFile = () =>
+  new CountersignError("not_found", "This write has no such file, or the file has expired or been erased.");
 
 export const file = personOrgAction({
   method: "GET",
@@ -25,7 +27,9 @@ export const file = personOrgAction({
   .input(inWrite.extend({ digest: id }))
   .output(z.file())
   .handler(async ({ context: { gate, org }, input: { writeId, digest } }) => {
-    const { request, input, connectionId } = await getWrite(gate.store.db, { orgId: org.id }, writeId);
+    const write = await getWrite(gate.store.db, { orgId: org.id }, writeId);
+    if (write.erasedAt !== null) throw noSuchFile();
+    const { request, input } = openContents(gate.secrets, write);
     const listed = "plan" in request && request.plan.files.find((each) => each.digest === digest);
     if (!listed) throw noSuchFile();
     const asFile = (bytes: Buffer) => new File([new Uint8Array(bytes)], listed.name, { type: listed.contentType });
@@ -34,7 +38,7 @@ export const file = personOrgAction({
       const opened = await openFile(find, given).catch(() => undefined);
       if (opened?.digest === digest) return asFile(opened.bytes);
     }
-    const connection = (await gate.snapshots.current(org.id)).connectionsById.get(connectionId);
+    const connection = (await gate.snapshots.current(org.id)).connectionsById.get(write.connectionId);
     const carried = connection && (await connectors[connection.kind].filesIn?.(request));
     const found = carried?.find((each) => each.digest === digest);
     if (!found) throw noSuchFile();

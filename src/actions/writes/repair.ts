@@ -15,7 +15,9 @@ import { chooseOffer } from "../../gate/terms.ts";
 import type { Person } from "../../identity/principal.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { digestOf } from "../../platform/json.ts";
 import { sealResult } from "../../writes/attempts.ts";
+import { contentsErased, openContents } from "../../writes/contents.ts";
 import { barFromDeciding } from "../../writes/deciders.ts";
 import { getWrite } from "../../writes/queries.ts";
 import { type Locked, moveWrite } from "../../writes/states.ts";
@@ -93,6 +95,7 @@ export const requeue = personOrgAction({
         const message = `Only a cancelled, expired or failed write goes back to wait, and this one is ${write.status}.`;
         throw new CountersignError("invalid_state", message, { status: write.status });
       }
+      const contents = openContents(locked.secrets, write);
       // The request is built again from the caller's input, for the connection as it is now. If that differs, so does the digest.
       const subject = await subjectOf(locked, write);
       const notEnabled = operationIsEnabled(subject);
@@ -102,21 +105,21 @@ export const requeue = personOrgAction({
       if (pause) throw pause;
       const offers = offersOf(locked.snapshot, write.caller, grantFor(subject));
       if (offers instanceof CountersignError) throw offers;
-      const { offer, input } = chooseOffer(offers, subject.reference, write.input);
+      const { offer, input } = chooseOffer(offers, subject.reference, contents.input);
       const caller = { ...write.caller, terms: offer && termsOf(offer.grant) };
       return { write, caller, prepared: prepare(subject, caller.environment, input) };
     });
     // Outside the lock, since a guard waits on the provider.
-    const changes = {
-      ...forApproval(await guarded(context.gate, caller, prepared, writeId), caller),
-      caller,
-      input: prepared.input,
-    };
+    const exact = await guarded(context.gate, caller, prepared, writeId);
+    const changes = { ...forApproval(context.gate.secrets, writeId, exact, caller), caller };
+    // The first release's digests have no key. Such a write keeps its digest for as long as it is the same request.
+    if (write.digest === digestOf({ request: exact.request, target: exact.target })) changes.digest = write.digest;
     await underLock(context.gate, context.org.id, async (locked) => {
       const refusal = await askAgain(locked, { ...write, ...changes });
       if (refusal) throw refusal;
       // A colleague may have put it back, and had it sent again, while the guard looked.
-      const { attempts } = await getWrite(locked.tx, locked.snapshot, writeId);
+      const { attempts, erasedAt } = await getWrite(locked.tx, locked.snapshot, writeId);
+      if (erasedAt !== null) throw contentsErased();
       if (attempts.length !== write.attempts.length)
         throw new CountersignError("invalid_state", "This write was tried again just now. Reload it.");
       const ending = write.status === "cancelled" ? "was cancelled" : write.status;

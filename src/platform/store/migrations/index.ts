@@ -1,9 +1,11 @@
 // Migrations run forward only, in the order of their names. A released one never changes: add a later one instead.
+
 import { first } from "./0001-first.ts";
 import { writeHistory } from "./0002-write-history.ts";
 import { access } from "./0003-access.ts";
 import { health } from "./0004-health.ts";
 import { drafts } from "./0005-drafts.ts";
+import { writeContents } from "./0007-write-contents.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -12,4 +14,5 @@ export const migrations: Record<string, Migration> = {
   "0003-access": access,
   "0004-health": health,
   "0005-drafts": drafts,
+  "0007-write-contents": writeContents,
 };

@@ -1,0 +1,60 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api, client } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { type FormValues, TextField } from "../ui/fields.tsx";
+import { Section } from "../ui/layout.tsx";
+import { Loaded } from "../ui/loaded.tsx";
+import { counted } from "../ui/words.ts";
+
+function RetentionForm({ days, close }: { days: number | null; close: () => void }) {
+  const { org } = useOrg();
+  const [baseDays] = useState(days);
+  const save = (field: FormValues) =>
+    client.writes.retain({ org, baseDays, days: field("days") ? Number(field("days")) : null });
+  return (
+    <AskForm submit="Save" run={save} close={close}>
+      <TextField
+        label="Days after a write has ended"
+        name="days"
+        type="number"
+        min={0}
+        step="any"
+        defaultValue={baseDays ?? ""}
+        hint="Leave it empty to keep the contents."
+      />
+      <p>
+        Writes that ended longer ago than this lose their values, requests, attachments and answers as soon as you save.
+        That cannot be undone, and they can no longer be put back to wait.
+      </p>
+      <p className="text-muted">Waiting and unknown writes are never erased.</p>
+    </AskForm>
+  );
+}
+
+export function WriteRetention() {
+  const input = { org: useOrg().org };
+  return (
+    <Loaded query={useQuery(api.writes.retention.queryOptions({ input }))}>
+      {({ days }) => (
+        <Section
+          title={
+            days === null
+              ? "The contents of writes are kept"
+              : `The contents of ended writes are erased after ${counted(days, "day")}`
+          }
+          about="A write's values, request and attachments are stored encrypted, and can be erased once it has ended. Its receipt always stays: who asked, who decided, and what became of it."
+          actions={
+            <DialogButton
+              label={days === null ? "Erase after some days" : "Change"}
+              title="Erase the contents of ended writes"
+            >
+              {(close) => <RetentionForm days={days} close={close} />}
+            </DialogButton>
+          }
+        />
+      )}
+    </Loaded>
+  );
+}

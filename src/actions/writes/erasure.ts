@@ -1,0 +1,62 @@
+// An organization can have the contents of its ended writes erased after some days. Their receipts stay, and so do the
+// digests by which a repeated operation id or a duplicate is recognized. A waiting or unknown write is never erased.
+import { setImmediate } from "node:timers/promises";
+import type { Gate } from "../../gate/gate.ts";
+import { getOrganization, whileLocked } from "../../identity/organizations.ts";
+import { SYSTEM } from "../../identity/principal.ts";
+import { DAY_MS } from "../../log/retention.ts";
+import type { Job } from "../../platform/jobs/jobs.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { eraseEndedRuns } from "../../runs/record.ts";
+import type { Status } from "../../writes/write.ts";
+import { changeLogger } from "../change.ts";
+
+export const ERASE_JOB = "erase-writes";
+
+const ENDED: Status[] = ["sent", "failed", "refused", "expired", "revoked", "cancelled"];
+
+/** The organization's other work waits for one batch at most. */
+const WRITES_AT_ONCE = 200;
+
+const dueForErasing = (db: Db, orgId: string, days: number) =>
+  db
+    .selectFrom("writes")
+    .select("id")
+    .where("orgId", "=", orgId)
+    .where("erasedAt", "is", null)
+    .where("updatedAt", "<=", Math.floor(Date.now() - days * DAY_MS))
+    .where("status", "in", ENDED)
+    .orderBy("updatedAt");
+
+/** For a transaction that holds the organization's lock. Gives the number of writes. */
+async function eraseBatch(tx: Db, orgId: string): Promise<number> {
+  // An Admin may have changed the setting since the last batch.
+  const { name, eraseWritesAfterDays: days } = await getOrganization(tx, orgId);
+  if (days === null) return 0;
+  const erased = await tx
+    .updateTable("writes")
+    .set({ sealedContents: null, sealedResult: null, deadline: null, erasedAt: Date.now() })
+    .where("id", "in", dueForErasing(tx, orgId, days).limit(WRITES_AT_ONCE))
+    .returning("runId")
+    .execute();
+  if (erased.length === 0) return 0;
+  // A run's code and result repeat what its writes held.
+  await eraseEndedRuns(
+    tx,
+    erased.flatMap(({ runId }) => runId ?? []),
+  );
+  await changeLogger(tx, orgId, SYSTEM)("writes.erase", name, { writes: erased.length, days });
+  return erased.length;
+}
+
+export const eraseJob = ({ store }: Gate): Job => ({
+  name: ERASE_JOB,
+  everyMinutes: 1,
+  async run() {
+    const erasing = store.db.selectFrom("organizations").select("id").where("eraseWritesAfterDays", "is not", null);
+    for (const { id } of await erasing.execute()) {
+      while ((await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, id))) === WRITES_AT_ONCE)
+        await setImmediate();
+    }
+  },
+});
