@@ -2,7 +2,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, type Connection, client } from "../api.ts";
 import { ConnectionLink } from "../connections/connection-link.tsx";
-import { CredentialFields, credentialFrom } from "../connections/login/credential-fields.tsx";
+import { CredentialFields, credentialEditFrom } from "../connections/login/credential-fields.tsx";
 import { signsIn } from "../connections/login/login-section.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
@@ -31,7 +31,7 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
       typeof from === "string"
         ? client.curl.takeCredential({ ...named, command: from })
         : // With the address that is on show, so that the key goes nowhere else.
-          client.connections.update({ ...named, address, credential: credentialFrom(from) }),
+          client.connections.update({ ...named, address, credential: credentialEditFrom(from) }),
     onSuccess(saved) {
       pastedFor.delete(origin);
       if (mayWork(saved) && saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);
@@ -59,7 +59,11 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
         </Button>
       )}
       <Form submit="Save credential" look={pasted ? "plain" : "primary"} state={save} onSubmit={save.mutate}>
-        <CredentialFields kind={kind} current={slot && kind.credentialTypes.includes(slot.type) ? slot : credential} />
+        <CredentialFields
+          kind={kind}
+          stored={credential}
+          current={slot && kind.credentialTypes.includes(slot.type) ? slot : credential}
+        />
       </Form>
     </>
   );

@@ -1,17 +1,31 @@
 import { useMutation } from "@tanstack/react-query";
-import { api, type Connection } from "../api.ts";
+import { api } from "../api.ts";
+import { asObject } from "../json.ts";
+import type { StartProps } from "../kinds/screens.ts";
 import { useOrg } from "../shell/org.ts";
 import { Form } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Found } from "./found.tsx";
+import { EditTransport } from "./login/edits.tsx";
+
+/** By the setting that a failed TLS handshake names. */
+const TLS_REMEDIES: Record<string, string> = {
+  "tls.ca": "Add its certificate authority",
+  "tls.mode": "Change the TLS settings",
+};
 
 /** Discover, for a system that lists what it offers by itself. */
-export function PlainDiscover({ connection: { name }, about }: { connection: Connection; about: string }) {
+export function PlainDiscover({ connection, kind, about }: StartProps & { about: string }) {
   const { org } = useOrg();
   const discover = useMutation(api.connections.discover.mutationOptions());
+  const { field } = asObject(discover.error && "data" in discover.error && discover.error.data);
+  const remedy = typeof field === "string" && TLS_REMEDIES[field];
   return (
     <Section title="Discover operations" about={about}>
-      <Form submit="Discover" state={discover} onSubmit={() => discover.mutate({ org, connection: name })} />
+      <Form submit="Discover" state={discover} onSubmit={() => discover.mutate({ org, connection: connection.name })} />
+      {remedy && (
+        <EditTransport kind={kind} connection={connection} environment="live" login={connection} label={remedy} />
+      )}
       {discover.data && <Found result={discover.data} />}
     </Section>
   );

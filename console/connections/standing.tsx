@@ -2,7 +2,7 @@ import type { Connection } from "../api.ts";
 import { Status } from "../ui/badge.tsx";
 
 export const Standing = ({ connection: { status, statusReason } }: { connection: Connection }) => (
-  <span title={statusReason ?? undefined}>
+  <span className="inline-flex" title={statusReason ?? undefined}>
     <Status of={status} />
   </span>
 );

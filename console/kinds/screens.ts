@@ -6,6 +6,11 @@ export type CredentialType = NonNullable<Connection["credential"]>["type"];
 
 export type ConnectionScreen = ComponentType<{ connection: Connection }>;
 
+export interface StartProps {
+  connection: Connection;
+  kind: KindScreens;
+}
+
 export interface AuthorFormProps {
   connection: string;
   existing?: Operation;
@@ -23,7 +28,7 @@ export interface KindScreens {
   /** The usual one first. */
   credentialTypes: (CredentialType | "none")[];
   /** The section of Overview that comes next after creating it. */
-  Start: ConnectionScreen;
+  Start: ComponentType<StartProps>;
   AuthorForm?: ComponentType<AuthorFormProps>;
   tabs?: Record<string, { label: string; needs: Ability; Tab: ConnectionScreen }>;
   /** By operation, a better way to show its output than as a list of values. */

@@ -37,9 +37,11 @@ interface PairProps {
   name?: string;
   value?: string;
   secret?: boolean;
+  /** Left empty, the value that is stored stays. */
+  stored?: boolean;
 }
 
-export const NameAndValue = ({ of, name, value, secret = false }: PairProps) => (
+export const NameAndValue = ({ of, name, value, secret = false, stored = false }: PairProps) => (
   <>
     <input
       className="control flex-1 basis-24 font-mono"
@@ -52,11 +54,11 @@ export const NameAndValue = ({ of, name, value, secret = false }: PairProps) => 
     <input
       className="control flex-1 basis-24 font-mono"
       aria-label="Value"
-      placeholder="Value"
+      placeholder={stored ? "Unchanged" : "Value"}
       name={`${of}Value`}
       type={secret ? "password" : "text"}
       autoComplete={secret ? "new-password" : "off"}
-      required
+      required={!stored}
       defaultValue={value}
     />
   </>

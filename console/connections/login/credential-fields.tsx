@@ -26,6 +26,41 @@ export function credentialFrom(field: FormValues): Inputs["connections"]["create
   return type === "headers" ? { type, headers: pairsFrom(field, "header") } : oauthFrom(type, field);
 }
 
+type CredentialEdit = Inputs["connections"]["update"]["credential"];
+
+/** For a stored credential: a secret that was left empty stays as it is, and a setting that was emptied is removed. */
+export function credentialEditFrom(field: FormValues): CredentialEdit {
+  const entered = credentialFrom(field);
+  if (!entered || entered.type !== field("storedType")) return entered;
+  const erases = field("erasesSecret") !== "";
+  switch (entered.type) {
+    case "basic":
+      return {
+        ...entered,
+        username: entered.username || undefined,
+        password: entered.password || (erases ? "" : undefined),
+      };
+    case "headers":
+      return { ...entered, headers: entered.headers.map(({ name, value }) => ({ name, value: value || undefined })) };
+    case "oauth2_authorization_code":
+    case "oauth2_client_credentials":
+    case "oauth2_discovered": {
+      const { clientId = null, scope = null, parameters = null, clientAuthentication = null, clientSecret } = entered;
+      const settings = { clientId, scope, parameters, clientAuthentication };
+      return { ...entered, ...settings, clientSecret: clientSecret ?? (erases ? null : undefined) };
+    }
+    default:
+      return entered;
+  }
+}
+
+const EraseSecret = () => (
+  <label className="flex items-start gap-2">
+    <input type="checkbox" name="erasesSecret" className="mt-0.5 size-4 shrink-0" />
+    Erase the stored one, and use none
+  </label>
+);
+
 const Secret = (props: ComponentProps<typeof TextField>) => (
   <TextField
     name="secret"
@@ -37,33 +72,58 @@ const Secret = (props: ComponentProps<typeof TextField>) => (
   />
 );
 
-export function CredentialFields({ kind, current }: { kind: KindScreens; current?: Connection["credential"] }) {
+interface Props {
+  kind: KindScreens;
+  /** What the fields start with. */
+  current?: Connection["credential"];
+  /** The connection's own credential, if it has one. */
+  stored?: Connection["credential"];
+  /** The stored secrets may not be sent where the connection will now lead. */
+  needsSecretsAgain?: boolean;
+}
+
+export function CredentialFields({ kind, stored, current = stored, needsSecretsAgain = false }: Props) {
   const [type, setType] = useState<string>(current?.type ?? kind.credentialTypes[0] ?? "none");
   const options = Object.fromEntries(kind.credentialTypes.map((option) => [option, CREDENTIAL_TYPES[option]]));
   const named = { name: "credentialName", required: true, defaultValue: current?.name };
+  const isStored = stored?.type === type;
+  const keepsSecrets = isStored && !needsSecretsAgain;
+  const keepsUserName = kind.address?.overHttp ? keepsSecrets : isStored;
+  const placeholder = keepsSecrets ? "Unchanged" : undefined;
   return (
     <>
       <input type="hidden" name="credentialType" value={type} />
+      <input type="hidden" name="storedType" value={stored?.type ?? ""} />
       {kind.credentialTypes.some((option) => option !== type) && (
         <SelectField label="Credential" options={options} value={type} onChange={setType} />
       )}
       {type === "bearer" && <Secret label="Token" required />}
-      {type === "basic" && <TextField label="User name" {...named} required={kind.address?.overHttp} />}
-      {type === "basic" && <Secret label="Password" />}
+      {type === "basic" && (
+        <TextField
+          label="User name"
+          {...named}
+          required={kind.address?.overHttp && !keepsUserName}
+          placeholder={keepsUserName ? "Unchanged" : undefined}
+        />
+      )}
+      {type === "basic" && <Secret label="Password" placeholder={placeholder} />}
+      {type === "basic" && isStored && <EraseSecret />}
       {type === "header" && <TextField label="Header name" placeholder="X-API-Key" {...named} />}
       {type === "query" && <TextField label="Parameter name" placeholder="api_key" {...named} />}
       {(type === "header" || type === "query") && <Secret label="Key" required />}
       {type === "headers" && (
         <Rows legend="Headers" add="Add a header" first={current?.names ?? [undefined, undefined]}>
-          {(name) => <NameAndValue of="header" name={name} secret />}
+          {(name) => <NameAndValue of="header" name={name} secret stored={keepsSecrets && name !== undefined} />}
         </Rows>
       )}
       {type.startsWith("oauth2_") && (
         <OAuthFields type={type} current={current}>
           <Secret
             label="Client secret"
+            placeholder={placeholder}
             hint="Stored encrypted, sent only to the token address, and never shown again."
           />
+          {isStored && <EraseSecret />}
         </OAuthFields>
       )}
     </>

@@ -1,14 +1,14 @@
 // The ways to change one environment's login.
 import { useState } from "react";
 import { type Connection, client, type Inputs } from "../../api.ts";
-import { kinds } from "../../kinds/kinds.ts";
+import type { KindScreens } from "../../kinds/screens.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Ask, AskForm, DialogButton } from "../../ui/dialog.tsx";
 import type { FormValues } from "../../ui/fields.tsx";
 import { NameAndValue, pairsFrom, Rows } from "../../ui/rows.tsx";
 import { oneOf } from "../../ui/words.ts";
 import type { Environment } from "../environment.tsx";
-import { CredentialFields, credentialFrom } from "./credential-fields.tsx";
+import { CredentialFields, credentialEditFrom } from "./credential-fields.tsx";
 import { AddressField } from "./login-fields.tsx";
 import { TransportFields, transportFrom } from "./transport-fields.tsx";
 
@@ -17,6 +17,8 @@ export interface LoginProps {
   environment: Environment;
   login: NonNullable<Connection["test"]>;
 }
+
+type EditProps = LoginProps & { kind: KindScreens };
 
 function useSave({ connection, environment }: LoginProps) {
   const { org } = useOrg();
@@ -39,9 +41,8 @@ const Consequence = ({ connection, environment }: LoginProps) => (
 
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
-function AddressForm({ close, ...props }: LoginProps & { close: () => void }) {
+function AddressForm({ close, kind, ...props }: EditProps & { close: () => void }) {
   const { address, credential } = props.login;
-  const kind = kinds[props.connection.kind];
   const save = useSave(props);
   const [typed, setTyped] = useState(address);
   const moves = credential !== null && originOf(typed) !== originOf(address);
@@ -49,13 +50,31 @@ function AddressForm({ close, ...props }: LoginProps & { close: () => void }) {
     <AskForm
       submit="Save"
       close={close}
-      run={(field) => save({ address: typed, credential: moves ? credentialFrom(field) : undefined })}
+      run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined })}
     >
       <AddressField kind={kind} defaultValue={address} onChange={setTyped} />
       {moves && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
-      {moves && <CredentialFields kind={kind} current={credential} />}
+      {moves && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
       <Consequence {...props} />
     </AskForm>
+  );
+}
+
+export function EditTransport({ label, kind, ...props }: EditProps & { label: string }) {
+  const { login } = props;
+  const save = useSave(props);
+  return (
+    <Ask
+      label={label}
+      title="How it is reached"
+      submit="Save"
+      run={(field) => save({ ...transportFrom(field), credential: credentialEditFrom(field) })}
+    >
+      <TransportFields overHttp={kind.address?.overHttp ?? false} current={login} />
+      {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
+      {login.credential && <CredentialFields kind={kind} stored={login.credential} needsSecretsAgain />}
+      <Consequence {...props} />
+    </Ask>
   );
 }
 
@@ -67,10 +86,8 @@ const fixedFrom = (field: FormValues) =>
     in: oneOf(PLACES, field.all("fixedIn")[index] ?? "") ?? "header",
   }));
 
-export function LoginEdits(props: LoginProps) {
-  const { connection, login } = props;
-  const kind = kinds[connection.kind];
-  const overHttp = kind.address?.overHttp ?? false;
+export function LoginEdits(props: EditProps) {
+  const { connection, kind, login } = props;
   const save = useSave(props);
   return (
     <>
@@ -79,22 +96,12 @@ export function LoginEdits(props: LoginProps) {
         label="Replace credential"
         title="Replace the credential"
         submit="Save"
-        run={(field) => save({ credential: credentialFrom(field) })}
+        run={(field) => save({ credential: credentialEditFrom(field) })}
       >
-        <CredentialFields kind={kind} current={login.credential} />
+        <CredentialFields kind={kind} stored={login.credential} />
         <Consequence {...props} />
       </Ask>
-      <Ask
-        label={overHttp ? "TLS and proxy" : "TLS"}
-        title="How it is reached"
-        submit="Save"
-        run={(field) => save({ ...transportFrom(field), credential: credentialFrom(field) })}
-      >
-        <TransportFields overHttp={overHttp} current={login} />
-        {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
-        {login.credential && <CredentialFields kind={kind} current={login.credential} />}
-        <Consequence {...props} />
-      </Ask>
+      <EditTransport {...props} label={kind.address?.overHttp ? "TLS and proxy" : "TLS"} />
       {connection.kind === "api" && (
         <Ask
           label="Fixed parameters"

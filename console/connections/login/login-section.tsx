@@ -11,6 +11,7 @@ import { Fact, Facts } from "../../ui/values.tsx";
 import { CREDENTIAL_TYPES } from "./credential-fields.tsx";
 import { LoginEdits, type LoginProps } from "./edits.tsx";
 import { LoginFields, loginFrom } from "./login-fields.tsx";
+import { TLS_MODES } from "./transport-fields.tsx";
 
 export const signsIn = ({ credential }: LoginProps["login"]) =>
   credential?.type === "oauth2_authorization_code" || credential?.type === "oauth2_discovered";
@@ -46,7 +47,12 @@ export function LoginSection(props: LoginProps) {
       <Problem error={signIn.error} />
       <Facts>
         <Fact name="Health">
-          <Status of={status} /> {reason} {status === "needs_sign_in" && "Its writes cannot be approved until then."}
+          <Status of={status} />
+          {reason && (
+            <p className="mt-1">
+              {reason} {status === "needs_sign_in" && "Its writes cannot be approved until then."}
+            </p>
+          )}
         </Fact>
         <Fact name="Address">
           <code>{address}</code>
@@ -61,7 +67,13 @@ export function LoginSection(props: LoginProps) {
         </Fact>
         {tls && (
           <Fact name="TLS">
-            {[tls.mode, tls.ca && "a private CA", tls.certificate && "a client certificate"].filter(Boolean).join(", ")}
+            {[
+              tls.mode && TLS_MODES[tls.mode],
+              tls.ca && "With a private CA",
+              tls.certificate && "With a client certificate",
+            ]
+              .filter(Boolean)
+              .join(". ")}
           </Fact>
         )}
         {proxy && (
@@ -79,7 +91,7 @@ export function LoginSection(props: LoginProps) {
       </Facts>
       {may("configure") && (
         <div className="flex flex-wrap gap-2">
-          <LoginEdits {...props} />
+          <LoginEdits {...props} kind={kinds[connection.kind]} />
           {environment === "test" && (
             <Ask
               label="Remove"

@@ -3,13 +3,13 @@ import type { Connection, Inputs } from "../../api.ts";
 import { type FormValues, SelectField, TextArea, TextField } from "../../ui/fields.tsx";
 import { keysOf, oneOf } from "../../ui/words.ts";
 
-const TLS_MODES = {
-  "": "As the address says",
+export const TLS_MODES = {
+  "": "As the address says, or else verified unless on this machine",
   disable: "disable: no encryption",
-  prefer: "prefer: encrypted if the server can",
-  require: "require: encrypted",
-  "verify-ca": "verify-ca: and its certificate is checked",
-  "verify-full": "verify-full: and so is its name",
+  prefer: "prefer: encrypted only if the server offers it",
+  require: "require: encrypted, and verified only with a private CA",
+  "verify-ca": "verify-ca: encrypted, and the certificate is verified",
+  "verify-full": "verify-full: encrypted, and the certificate and name are verified",
 };
 
 export function transportFrom(field: FormValues): Pick<Inputs["connections"]["create"], "tls" | "proxy"> {
@@ -44,7 +44,13 @@ export function TransportFields({
         hint="In PEM form. It is trusted instead of the public ones."
       />
       <TextArea {...pem} label="Client certificate" name="certificate" defaultValue={current?.tls?.certificate} />
-      <TextArea {...pem} label="Its private key" name="key" hint="Stored encrypted, and never shown again." />
+      <TextArea
+        {...pem}
+        label="Its private key"
+        name="key"
+        placeholder={current?.tls?.certificate && "Unchanged"}
+        hint="Stored encrypted, and never shown again."
+      />
       {overHttp && (
         <TextField
           label="Proxy"
@@ -52,7 +58,7 @@ export function TransportFields({
           type="url"
           placeholder="http://user:password@proxy.example:3128"
           defaultValue={current?.proxy ?? ""}
-          hint={current?.proxy && "If it needs a password, enter that again."}
+          hint={current?.proxy && "Left as it is, it keeps its stored user and password."}
         />
       )}
     </>

@@ -74,8 +74,7 @@ export function Methods({ connection }: { connection: Connection }) {
   ]);
   return (
     <>
-      {/* What was said of an earlier credential goes with it. */}
-      <Account key={connection.loginVersion} connection={connection} />
+      <Account connection={connection} />
       {off.length > 0 && (
         <Section
           title="Methods"

@@ -1,9 +1,9 @@
-import type { Connection } from "../../api.ts";
 import { PlainDiscover } from "../../connections/plain-discover.tsx";
+import type { StartProps } from "../screens.ts";
 
-export const Discover = ({ connection }: { connection: Connection }) => (
+export const Discover = (props: StartProps) => (
   <PlainDiscover
-    connection={connection}
+    {...props}
     about="Lists the server's tools and reviews each one. All start off. A tool that you enable is pinned, and is suspended if the server changes its inputs or labels."
   />
 );

@@ -1,9 +1,9 @@
-import type { Connection } from "../../api.ts";
 import { PlainDiscover } from "../../connections/plain-discover.tsx";
+import type { StartProps } from "../screens.ts";
 
-export const Start = ({ connection }: { connection: Connection }) => (
+export const Start = (props: StartProps) => (
   <PlainDiscover
-    connection={connection}
+    {...props}
     about="Offers each table and view as a read with filters, all off. For a join or a write, author a statement under Operations."
   />
 );

@@ -6,7 +6,7 @@ import { authoredSchema } from "../../connectors/api/authored.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { identifier, jsonObject, text } from "../../platform/input.ts";
 import { connectionSettings } from "../connections/edit.ts";
-import { endpointFields } from "../connections/endpoint-edit.ts";
+import { endpointFields } from "../connections/endpoint-merge.ts";
 import { sqlSchema } from "../connections/query.ts";
 import { agentFields } from "../resources/agents.ts";
 import { testsSchema } from "../resources/save.ts";

@@ -1,6 +1,7 @@
 // No secret is exported. A credential is rebuilt from its slot, which is public, with a variable where each secret was.
 import { type Endpoint, type Login, openLogin } from "../../catalog/endpoints.ts";
 import { type Credential, secretsOf, slotOf } from "../../connectors/credential.ts";
+import { isOnThisMachine, tlsModeOf } from "../../connectors/postgres/tls-mode.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { createRedactor } from "../../platform/redaction.ts";
 import type { Secrets } from "../../platform/secrets.ts";
@@ -36,10 +37,13 @@ export function configuredEndpoint(secrets: Secrets, connectionName: string, end
   // No name has two underscores in a row, so two connections never share a variable.
   const prefix = `${connectionName.toUpperCase()}__${environment === "test" ? "TEST_" : ""}`;
   const variable: Variable = (part) => `\${${prefix}${part}}`;
+  // Applied without its mode, the file would make a connection that verifies, which this one may not.
+  const needsMode = address.startsWith("postgres:") && !isOnThisMachine(address);
+  const shownTls = needsMode ? { ...transport.tls, mode: tlsModeOf(transport.tls) } : transport.tls;
   return {
     address,
     credential: credential && withVariables(credential, variable),
-    tls: transport.tls && { ...transport.tls, ...(tls?.key && { key: variable("TLS_KEY") }) },
+    tls: shownTls && { ...shownTls, ...(tls?.key && { key: variable("TLS_KEY") }) },
     proxy: proxy && hasLogin(proxy) ? variable("PROXY") : transport.proxy,
     fixedParameters,
     settings,

@@ -26,7 +26,8 @@ import { change } from "../change.ts";
 import { inConnection, inOrg } from "../schemas.ts";
 import { checkIfDue } from "./account.ts";
 import { identifyIfDue, runDiscover } from "./discover.ts";
-import { editEndpoint, endpointFields } from "./endpoint-edit.ts";
+import { editEndpoint } from "./endpoint-edit.ts";
+import { endpointEditFields, endpointFields } from "./endpoint-merge.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
 export const connectionSettings = z.strictObject({
@@ -47,9 +48,16 @@ export const connectionSettings = z.strictObject({
 });
 type Settings = Partial<Pick<Connection, keyof z.infer<typeof connectionSettings>>>;
 
+const ABOUT_TEST = "The Test environment. The fields beside it are Live's.";
+
 const fields = connectionSettings.extend({
   ...endpointFields.shape,
-  test: endpointFields.nullish().describe("The Test environment. The fields beside it are Live's."),
+  test: endpointFields.nullish().describe(ABOUT_TEST),
+});
+
+const editFields = connectionSettings.partial().extend({
+  ...endpointEditFields.shape,
+  test: endpointEditFields.nullish().describe(ABOUT_TEST),
 });
 
 const settingsOf = ({
@@ -149,7 +157,7 @@ export const update = orgAction({
   ability: "configure",
   tokens: ["admin"],
 })
-  .input(inConnection.extend(fields.partial().shape))
+  .input(inConnection.extend(editFields.shape))
   .output(connectionSchema)
   .handler(async ({ context, input }) => {
     const { gate, org, principal } = context;

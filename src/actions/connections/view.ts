@@ -8,6 +8,7 @@ import { tieOf } from "../../catalog/providers.ts";
 import { connectionStatus, connectionStatusSchema } from "../../catalog/status.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { credentialSlotSchema } from "../../connectors/credential.ts";
+import { tlsModeOf } from "../../connectors/postgres/tls-mode.ts";
 import { fixedParameterSchema, successConditionSchema } from "../../connectors/settings.ts";
 import { getOrganization } from "../../identity/organizations.ts";
 import { kindSchema } from "../../integrations/registry.ts";
@@ -64,9 +65,10 @@ export const connectionSchema = endpointSchema.extend({
   createdAt: time,
 });
 
-function endpointView(endpoint: Endpoint) {
+function endpointView({ kind }: Connection, endpoint: Endpoint) {
   const { address, credential, transport, fixedParameters, settings, health, healthReason, loginVersion } = endpoint;
-  return { address, credential, ...transport, fixedParameters, settings, health, healthReason, loginVersion };
+  const tls = kind === "postgres" ? { ...transport.tls, mode: tlsModeOf(transport.tls) } : transport.tls;
+  return { address, credential, ...transport, tls, fixedParameters, settings, health, healthReason, loginVersion };
 }
 
 export async function connectionViewer(db: Db, orgId: string) {
@@ -78,13 +80,13 @@ export async function connectionViewer(db: Db, orgId: string) {
     const own = counts.get(connection.id) ?? [];
     return {
       ...connection,
-      ...endpointView(live),
+      ...endpointView(connection, live),
       ...connectionStatus(connection),
       tiedTo: tieOf(connection),
       confirmation: confirmationOf(policy, connection),
       policyFor: policy?.holders ?? null,
       account: live.account,
-      test: test && endpointView(test),
+      test: test && endpointView(connection, test),
       operationCount: own.reduce((sum, { count }) => sum + count, 0),
       enabledCount: own.find(({ state }) => state === "enabled")?.count ?? 0,
     };

@@ -5,7 +5,7 @@ import type {
   ConfiguredOperation,
 } from "../../actions/configuration/schema.ts";
 import { checkFitsKind } from "../../actions/connections/edit.ts";
-import { endpointFields, mergeEndpoint } from "../../actions/connections/endpoint-edit.ts";
+import { endpointFields, mergeEndpoint } from "../../actions/connections/endpoint-merge.ts";
 import { authoredCandidate, authoredSchema } from "../../connectors/api/authored.ts";
 import { readStatement } from "../../connectors/postgres/statement.ts";
 import { connectors, type Kind } from "../../integrations/registry.ts";
@@ -53,6 +53,16 @@ async function checkEndpoint(
   });
 }
 
+/**
+ * A file that names no TLS mode agrees with a database connection that has the mode which it got by default: `verify-full`,
+ * or `prefer` if it was made before that was the default.
+ */
+function adoptDefaultTlsMode(wanted: ConfiguredEndpoint | null, existing: ConfiguredEndpoint | null | undefined) {
+  const mode = existing?.tls?.mode;
+  if (!wanted || wanted.tls?.mode || wanted.address !== existing?.address) return;
+  if (mode === "verify-full" || mode === "prefer") wanted.tls = { ...wanted.tls, mode };
+}
+
 async function checkDefinition({ kind, address }: ConfiguredConnection, { name, definition }: ConfiguredOperation) {
   if (!definition) return;
   if (kind === "postgres") return void (await readStatement(definition.sql ?? ""));
@@ -74,6 +84,8 @@ export async function checkConnection(
   await faults.check(place, () => checkFitsKind(kind, wanted));
   await checkEndpoint(kind, wanted, sendsSecrets, place, faults);
   if (test) await checkEndpoint(kind, test, sendsSecrets, within(place, "test"), faults);
+  adoptDefaultTlsMode(wanted, existing);
+  adoptDefaultTlsMode(test, existing?.test);
   wanted.approvers?.sort();
 
   const names = new Set<string>();

@@ -14,21 +14,21 @@ function holds(check: () => unknown): boolean {
 const pem = text(100_000).trim();
 const certificate = pem.refine((value) => holds(() => new X509Certificate(value)), "must be a certificate in PEM form");
 
-export const tlsSchema = z
-  .strictObject({
-    mode: z
-      .enum(["disable", "prefer", "require", "verify-ca", "verify-full"])
-      .optional()
-      .describe("For Postgres, as its sslmode"),
-    ca: certificate.optional().describe("Trusted instead of the public authorities"),
-    certificate: certificate.optional().describe("A client certificate"),
-    key: pem.optional().describe("Its private key, unencrypted. Never shown again."),
-  })
-  .refine(
-    ({ certificate: own, key }) =>
-      own && key ? holds(() => new X509Certificate(own).checkPrivateKey(createPrivateKey(key))) : !own && !key,
-    "needs a client certificate together with its own unencrypted key",
-  );
+export const tlsFieldsSchema = z.strictObject({
+  mode: z
+    .enum(["disable", "prefer", "require", "verify-ca", "verify-full"])
+    .optional()
+    .describe("For Postgres, as its sslmode"),
+  ca: certificate.optional().describe("Trusted instead of the public authorities"),
+  certificate: certificate.optional().describe("A client certificate"),
+  key: pem.optional().describe("Its private key, unencrypted. Never shown again."),
+});
+
+export const tlsSchema = tlsFieldsSchema.refine(
+  ({ certificate: own, key }) =>
+    own && key ? holds(() => new X509Certificate(own).checkPrivateKey(createPrivateKey(key))) : !own && !key,
+  "needs a client certificate together with its own unencrypted key",
+);
 export type Tls = z.infer<typeof tlsSchema>;
 
 export const proxySchema = text(2000)

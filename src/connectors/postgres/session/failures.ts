@@ -25,6 +25,16 @@ const CAUSES: [RegExp, cause: string, message: string][] = [
   [/^57P|^08(?!P01)/, "dropped", "The database ended the session."],
 ];
 
+/** Node's codes for a certificate whose chain leads to no trusted authority. */
+const UNKNOWN_AUTHORITY = new Set<unknown>([
+  "DEPTH_ZERO_SELF_SIGNED_CERT",
+  "SELF_SIGNED_CERT_IN_CHAIN",
+  "UNABLE_TO_GET_ISSUER_CERT",
+  "UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
+  "UNABLE_TO_VERIFY_LEAF_SIGNATURE",
+  "CERT_SIGNATURE_FAILURE",
+]);
+
 export const hasState = (error: unknown, states: RegExp): error is DatabaseError =>
   error instanceof DatabaseError && states.test(error.code ?? "");
 
@@ -54,6 +64,9 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   const said = target.redact.text(messageOf(error));
   const { host, port, database, user } = loginOf(target);
   const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
+  /** `field` names the setting that would mend it, so that the console can offer it. */
+  const tlsFailure = (field: string, message: string) =>
+    new CountersignError("upstream_failed", message, { cause: "unreachable", field });
 
   if (hasState(error, /^42501/)) {
     const role = target.redact.text(escapeIdentifier(user));
@@ -65,9 +78,18 @@ export function connectFailure(error: unknown, target: Target): CountersignError
       `The database refused the login (${said}). Check the credential and TLS settings.`,
     );
   if (hasState(error, /^3D/)) return failure("unreachable", `The server says: ${said}. Check the address.`);
-  if (said === NO_TLS) return failure("unreachable", `${host}:${port} offers no TLS, which this connection requires.`);
+  if (said === NO_TLS)
+    return tlsFailure(
+      "tls.mode",
+      `${host}:${port} offers no TLS, which this connection requires. Turn TLS on in the database, or, if you trust the network, set the TLS mode (tls.mode) to disable.`,
+    );
+  if (error instanceof Error && "code" in error && UNKNOWN_AUTHORITY.has(error.code))
+    return tlsFailure(
+      "tls.ca",
+      `TLS with ${host}:${port} failed (${said}). Its certificate comes from an authority that this connection does not trust. Paste the database's CA certificate into Certificate authority (tls.ca) in the connection's TLS settings.`,
+    );
   if (/certificate|ssl|tls/i.test(said))
-    return failure("unreachable", `TLS with ${host}:${port} failed (${said}). Check the mode and the certificates.`);
+    return tlsFailure("tls.mode", `TLS with ${host}:${port} failed (${said}). Check the mode and the certificates.`);
   if (said === "timeout exceeded when trying to connect")
     return failure("busy", "All of this connection's sessions stayed busy until the time limit. Try again later.");
   return failure(

@@ -5,6 +5,7 @@ import { withoutBrackets } from "../../../platform/egress/addresses.ts";
 import type { Tls } from "../../../platform/egress/transport.ts";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import type { Target } from "../../connector.ts";
+import { tlsModeOf } from "../tls-mode.ts";
 import type { SqlType } from "../types.ts";
 
 const SESSIONS = 10;
@@ -44,11 +45,9 @@ export function loginOf({ address, credential }: Target) {
   return { host: withoutBrackets(hostname), port: Number(port), database, user, password };
 }
 
-const modeOf = (tls: Tls | null) => tls?.mode ?? (tls?.ca ? "verify-full" : "prefer");
-
 function tlsOptions(tls: Tls | null): ClientConfig["ssl"] {
   const { ca, certificate: cert, key } = tls ?? {};
-  const mode = modeOf(tls);
+  const mode = tlsModeOf(tls);
   // Anyone can get a certificate from a public authority, so only a private one vouches without the name.
   const anyName = ca && mode !== "verify-full" && { checkServerIdentity: () => undefined };
   return { ca, cert, key, rejectUnauthorized: Boolean(ca) || mode.startsWith("verify"), ...anyName };
@@ -90,7 +89,7 @@ async function takeFrom(target: Target, encrypted: boolean) {
 }
 
 export async function takeClient(target: Target): Promise<{ client: PoolClient; types: Kept["types"] }> {
-  const mode = modeOf(target.tls);
+  const mode = tlsModeOf(target.tls);
   if (mode === "disable" || kept.has(keyOf(target, false))) return takeFrom(target, false);
   return takeFrom(target, true).catch((error) =>
     mode === "prefer" && messageOf(error) === NO_TLS ? takeFrom(target, false) : Promise.reject(error),
