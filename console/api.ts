@@ -1,11 +1,12 @@
 // The console's only knowledge of the server: the public API, typed from its actions.
 import { createORPCClient, ORPCError } from "@orpc/client";
-import { OpenAPILink } from "@orpc/openapi-client/fetch";
+import type { StandardLinkClient } from "@orpc/client/standard";
+import { StandardOpenAPILink } from "@orpc/openapi-client/standard";
 import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/server";
 import { createTanstackQueryUtils } from "@orpc/tanstack-query";
 import type { routes as actions } from "../src/builder/routes.ts";
 
-import { asObject } from "./json.ts";
+import { asObject, bodyOf } from "./json.ts";
 
 declare const API_ROUTES: typeof actions;
 
@@ -31,8 +32,20 @@ export function errorOf(body: unknown, { status }: { status: number }) {
   return new ORPCError(String(code), { status, message: String(message), data });
 }
 
+/** oRPC's own transport reads answers with `JSON.parse`, which rounds long numbers. */
+const transport: StandardLinkClient<object> = {
+  async call({ url, method, body, signal }) {
+    const headers = { "content-type": "application/json" };
+    const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal, redirect: "manual" });
+    return { status: response.status, headers: {}, body: () => bodyOf(response) };
+  },
+};
+
 export const client: RouterClient<typeof actions> = createORPCClient(
-  new OpenAPILink(API_ROUTES, { url: `${location.origin}/api/v1`, customErrorResponseBodyDecoder: errorOf }),
+  new StandardOpenAPILink(API_ROUTES, transport, {
+    url: `${location.origin}/api/v1`,
+    customErrorResponseBodyDecoder: errorOf,
+  }),
 );
 
 export const api = createTanstackQueryUtils(client);

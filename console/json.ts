@@ -1,23 +1,41 @@
+// JSON values as the server has them: a number that a double would round keeps its digits.
+import { hasMembers, LongNumber, numberFrom, parseExact, parseNumbersWith } from "../src/platform/numbers.ts";
+
+export { hasMembers, isNumber, type JsonNumber, parseExact } from "../src/platform/numbers.ts";
+
 export type JsonObject = Record<string, unknown>;
 
-export const isObject = (value: unknown): value is JsonObject => value instanceof Object && !Array.isArray(value);
+export const isObject = (value: unknown): value is JsonObject =>
+  hasMembers(value) && value instanceof Object && !Array.isArray(value);
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** An integer that a number would round stays a string of its digits, which the server sends on as a number. */
-export const exactNumber = (text: string): number | string =>
-  /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? text : Number(text);
+/** A number that a person typed is sent as a number, even an integer beyond 2^53. */
+class TypedNumber extends LongNumber {
+  override toJSON() {
+    return JSON.rawJSON(this.digits);
+  }
+}
 
-export const parseTyped = (text: string): unknown =>
-  JSON.parse(text, (_key, value: unknown, context?: { source?: string }) =>
-    typeof value === "number" && context?.source ? exactNumber(context.source) : value,
-  );
+export function typedNumber(digits: string) {
+  const number = numberFrom(digits);
+  return number instanceof LongNumber ? new TypedNumber(number.digits) : number;
+}
+
+export const parseTyped = (text: string): unknown => parseNumbersWith(text, typedNumber);
+
+/** The body of an answer from the server. An error's body is null if it is not JSON, as when a proxy wrote it. */
+export const bodyOf = (response: Response) =>
+  response
+    .text()
+    .then(parseExact)
+    .catch((error) => (response.ok ? Promise.reject(error) : null));
 
 /** Every leaf of a value under its path. Empty lists and objects count as leaves, so that nothing goes unlisted. */
 export function leavesOf(value: unknown, path = ""): [path: string, value: unknown][] {
-  const children = value instanceof Object ? Object.entries(value) : [];
+  const children = hasMembers(value) ? Object.entries(value) : [];
   if (children.length === 0) return [[path, value]];
   return children.flatMap(([key, child]) =>
     leavesOf(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),

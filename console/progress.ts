@@ -1,5 +1,6 @@
 // A request with its progress, which arrives as lines of JSON that the typed client does not read.
 import { errorOf } from "./api.ts";
+import { bodyOf, parseExact } from "./json.ts";
 
 async function* linesOf(response: Response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -7,7 +8,7 @@ async function* linesOf(response: Response) {
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
     const lines = (rest + read.value).split("\n");
     rest = lines.pop() ?? "";
-    yield* lines.map((line) => JSON.parse(line));
+    yield* lines.map((line) => parseExact(line));
   }
 }
 
@@ -23,7 +24,7 @@ export async function postWithProgress<Result, Progress>(
   });
   const lines = response.headers.get("content-type")?.includes("ndjson")
     ? linesOf(response)
-    : [{ status: response.status, body: await response.json().catch(() => null) }];
+    : [{ status: response.status, body: await bodyOf(response) }];
   for await (const { progress, status, body } of lines) {
     if (progress) onProgress(progress);
     else if (status === 200) return body;

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Connection, client } from "../api.ts";
-import { leavesOf } from "../json.ts";
+import { isNumber, leavesOf } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -25,9 +25,7 @@ export function PinAccount({ connection, read, output }: PinProps) {
   const { org } = useOrg();
   const values = new Map(
     leavesOf(output)
-      .flatMap(([path, value]) =>
-        typeof value === "string" || typeof value === "number" ? [[path, value] as const] : [],
-      )
+      .flatMap(([path, value]) => (typeof value === "string" || isNumber(value) ? [[path, value] as const] : []))
       .slice(0, CHOICES),
   );
   const [chosen, choose] = useState("");

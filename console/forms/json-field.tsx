@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { parseTyped } from "../json.ts";
 import { TextArea } from "../ui/fields.tsx";
 
@@ -14,19 +14,21 @@ interface JsonFieldProps {
 
 /** While its text does not parse, it keeps its form from being sent. */
 export function JsonField({ value, onChange, orText = false, ...rest }: JsonFieldProps) {
+  const [problem, setProblem] = useState<string>();
   function read(field: HTMLTextAreaElement) {
     const text = field.value.trim();
-    field.setCustomValidity("");
+    setProblem(undefined);
     try {
       onChange(text === "" ? undefined : parseTyped(text));
     } catch (error) {
       if (orText && !/^[[{]/.test(text)) onChange(field.value);
-      else field.setCustomValidity(`This is not valid JSON. ${error}`);
+      else setProblem(`This is not valid JSON. ${error}`);
     }
   }
   return (
     <TextArea
       {...rest}
+      problem={problem}
       className="font-mono"
       spellCheck={false}
       defaultValue={JSON.stringify(value, null, 2)}

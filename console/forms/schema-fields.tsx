@@ -1,8 +1,10 @@
 // A form made from a JSON Schema. A field left empty is left out of the value.
 import { type ReactNode, useState } from "react";
-import { asArray, asObject, exactNumber, type JsonObject } from "../json.ts";
+import { asArray, asObject, type JsonObject } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { SelectField, TextArea, TextField } from "../ui/fields.tsx";
+import { NumberField } from "../ui/number-field.tsx";
+import { problemWithAmount } from "../ui/number-text.ts";
 import { Disclosure } from "../ui/values.tsx";
 import { FileField } from "./file-field.tsx";
 import { JsonField } from "./json-field.tsx";
@@ -189,24 +191,15 @@ function SchemaField({
       />
     );
   }
-  if (schema.type === "integer" || schema.type === "number") {
-    const pattern = schema.type === "integer" ? "-?\\d+" : "-?\\d+(\\.\\d+)?";
-    const title = schema.type === "integer" ? "A whole number" : "A number such as 1234.5";
-    return (
-      <TextField
-        {...typed}
-        pattern={pattern}
-        title={title}
-        onChange={({ target }) => onChange(target.value ? exactNumber(target.value) : undefined)}
-      />
-    );
-  }
+  if (schema.type === "integer" || schema.type === "number")
+    return <NumberField {...typed} whole={schema.type === "integer"} onChange={onChange} />;
+  const text = { ...typed, problem: problemWithAmount(typed.defaultValue, schema.pattern) };
   if (schema.type === "string" && oneLine)
-    return <TextField {...typed} onChange={({ target }) => onChange(target.value || undefined)} />;
+    return <TextField {...text} onChange={({ target }) => onChange(target.value || undefined)} />;
   if (schema.type === "string")
     return (
       <TextArea
-        {...typed}
+        {...text}
         rows={1}
         className="resize-none"
         onChange={({ target }) => onChange(target.value || undefined)}

@@ -1,4 +1,4 @@
-import { asArray, asObject, type JsonObject } from "../json.ts";
+import { asArray, asObject, hasMembers, type JsonObject } from "../json.ts";
 
 /** What a form needs to know of a JSON Schema. */
 export interface FormSchema {
@@ -7,6 +7,7 @@ export interface FormSchema {
   title: string | undefined;
   hint: string;
   example: string | undefined;
+  pattern: string | undefined;
   choices: unknown[];
   properties: JsonObject;
   required: unknown[];
@@ -32,6 +33,7 @@ export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
     .flat()
     .filter((type) => type !== "null");
   const example = asArray(first("examples"))[0] ?? first("default");
+  const pattern = first("pattern");
   const title = first("title");
   const onlyType = types.length === 1 ? String(types[0]) : undefined;
   const isFile = types.includes("string") && "base64" in properties;
@@ -43,7 +45,8 @@ export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
       .filter(Boolean)
       .join(" · ")
       .slice(0, 300),
-    example: example === undefined || example instanceof Object ? undefined : String(example),
+    example: example === undefined || hasMembers(example) ? undefined : String(example),
+    pattern: typeof pattern === "string" ? pattern : undefined,
     choices: onlyType === "boolean" ? [true, false] : asArray(first("enum")),
     properties,
     required: parts.flatMap((part) => asArray(part.required)),

@@ -2,8 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
-import { TextField } from "../ui/fields.tsx";
 import { Problem } from "../ui/notice.tsx";
+import { NumberField } from "../ui/number-field.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
 
@@ -30,13 +30,11 @@ export function Retention() {
           submit="Save"
           run={(field) => client.log.retain({ org, days: field("days") ? Number(field("days")) : null })}
         >
-          <TextField
+          <NumberField
             label="Days"
             name="days"
-            type="number"
             min={minimumDays}
-            step="any"
-            defaultValue={days ?? ""}
+            defaultValue={days}
             hint={`At least ${minimumDays}. Leave it empty to keep every entry.`}
           />
           <p className="text-muted">

@@ -7,6 +7,7 @@ import { Checks } from "../ui/checks.tsx";
 import { AskForm } from "../ui/dialog.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { NumberField } from "../ui/number-field.tsx";
 import { counted } from "../ui/words.ts";
 
 export type Terms = Outputs["policy"]["get"]["preset"];
@@ -88,22 +89,20 @@ export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }
       />
       <WouldRun query={preview} />
       <div className="flex gap-2">
-        <TextField
+        <NumberField
           label="Delay in minutes"
           name="delay"
-          type="number"
           min={0}
           max={1440}
-          step="any"
           defaultValue={terms.delaySeconds / 60}
           hint="In this time a person can revoke it."
         />
-        <TextField
+        <NumberField
           label="Most in a day"
           name="dailyCount"
-          type="number"
+          whole
           min={1}
-          defaultValue={terms.dailyCount ?? ""}
+          defaultValue={terms.dailyCount}
           hint="The rest wait. Empty means no limit."
         />
       </div>

@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
+import { FieldProblem, refusing } from "./field-problem.tsx";
 import { Problem } from "./notice.tsx";
 import { useUrlState } from "./url-state.ts";
 import { keysOf, oneOf } from "./words.ts";
@@ -9,18 +10,26 @@ interface Labelled {
   hint?: ReactNode;
 }
 
+interface Checked extends Labelled {
+  /** What is wrong with its text. It is shown, and the form cannot be sent. */
+  problem?: string | undefined;
+}
+
 function Field({
   label,
   hint,
+  problem,
   children,
-}: Labelled & { children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode }) {
+}: Checked & { children: (ids: { id: string; "aria-describedby"?: string }) => ReactNode }) {
   const id = useId();
+  const describedBy = [problem && `${id}-problem`, hint && `${id}-hint`].filter(Boolean).join(" ");
   return (
     <div className="min-w-0 flex-1 space-y-1">
       <label htmlFor={id} className="block font-medium">
         {label}
       </label>
-      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {children({ id, "aria-describedby": describedBy || undefined })}
+      <FieldProblem id={`${id}-problem`} problem={problem} />
       {hint && (
         <p id={`${id}-hint`} className="text-xs text-muted wrap-anywhere">
           {hint}
@@ -30,10 +39,18 @@ function Field({
   );
 }
 
-export const TextField = ({ label, hint, ...rest }: Labelled & ComponentProps<"input">) => (
-  <Field label={label} hint={hint}>
+export const TextField = ({ label, hint, problem, ...rest }: Checked & ComponentProps<"input">) => (
+  <Field label={label} hint={hint} problem={problem}>
     {(ids) => (
-      <input className="control" autoComplete="off" autoCapitalize="off" spellCheck={false} {...ids} {...rest} />
+      <input
+        className="control"
+        autoComplete="off"
+        autoCapitalize="off"
+        spellCheck={false}
+        {...ids}
+        {...refusing(problem)}
+        {...rest}
+      />
     )}
   </Field>
 );
@@ -41,9 +58,16 @@ export const TextField = ({ label, hint, ...rest }: Labelled & ComponentProps<"i
 /** For a name that code can use. */
 export const NAME_FIELD = { required: true, pattern: "[A-Za-z_$][\\w$]*", title: "Letters and digits, with no spaces" };
 
-export const TextArea = ({ label, hint, className = "", ...rest }: Labelled & ComponentProps<"textarea">) => (
-  <Field label={label} hint={hint}>
-    {(ids) => <textarea className={`control block field-sizing-content ${className}`} {...ids} {...rest} />}
+export const TextArea = ({ label, hint, problem, className = "", ...rest }: Checked & ComponentProps<"textarea">) => (
+  <Field label={label} hint={hint} problem={problem}>
+    {(ids) => (
+      <textarea
+        className={`control block field-sizing-content ${className}`}
+        {...ids}
+        {...refusing(problem)}
+        {...rest}
+      />
+    )}
   </Field>
 );
 

@@ -1,8 +1,8 @@
-import { isObject } from "../json.ts";
+import { hasMembers, isObject } from "../json.ts";
 import { ResultTable } from "./result-table.tsx";
 import { CodeBlock, Disclosure, ValuesTable } from "./values.tsx";
 
-const isFlat = (row: unknown) => isObject(row) && !Object.values(row).some((value) => value instanceof Object);
+const isFlat = (row: unknown) => isObject(row) && !Object.values(row).some(hasMembers);
 
 export const AsJson = ({ of }: { of: unknown }) => (
   <Disclosure title="As JSON">
@@ -20,6 +20,6 @@ export const Output = ({ of }: { of: unknown }) => (
         <ValuesTable of={of ?? null} />
       </div>
     )}
-    {of instanceof Object && <AsJson of={of} />}
+    {hasMembers(of) && <AsJson of={of} />}
   </>
 );

@@ -3,6 +3,7 @@
 import { insertOrganization } from "../identity/organizations.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
+import { storedJson } from "../platform/numbers.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import { type Body, isOfKind, type LastTest, type ResourceKind, type Version } from "./versions.ts";
 
@@ -78,7 +79,7 @@ export async function saveVersion(
   const { id: resourceId, latestVersion: version } = resource;
   await tx
     .insertInto("versions")
-    .values({ resourceId, version, body: JSON.stringify(body), createdBy, createdAt: Date.now() })
+    .values({ resourceId, version, body: storedJson(body), createdBy, createdAt: Date.now() })
     .execute();
   return resource;
 }

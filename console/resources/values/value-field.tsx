@@ -2,7 +2,7 @@
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { formSchemaOf } from "../../forms/schema.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../json.ts";
+import { asArray, asObject, isNumber, isObject, type JsonObject } from "../../json.ts";
 import { Button } from "../../ui/button.tsx";
 import { Select } from "../../ui/fields.tsx";
 import { Disclosure } from "../../ui/values.tsx";
@@ -23,7 +23,10 @@ const KINDS = {
 const BLANKS = { string: "", number: 0, boolean: true, object: {}, array: [], null: null };
 
 const kindOf = (value: unknown) =>
-  oneOf(keysOf(KINDS), value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+  oneOf(
+    keysOf(KINDS),
+    value === null ? "null" : Array.isArray(value) ? "array" : isNumber(value) ? "number" : typeof value,
+  );
 
 interface Editing {
   name: string;

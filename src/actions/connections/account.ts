@@ -8,7 +8,7 @@ import { checkInput, inputSchemaOf } from "../../gate/input.ts";
 import { asFailure } from "../../gate/reach.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { identifier, text } from "../../platform/input.ts";
+import { identifier, jsonNumber, text } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
 import { personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
@@ -17,7 +17,7 @@ import { readStatement, sqlSchema } from "./query.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
 const path = "/connections/{connection}/account-check";
-const confirmed = z.union([z.string(), z.number(), z.boolean()]);
+const confirmed = z.union([z.string(), jsonNumber, z.boolean()]);
 
 /** A check that cannot run now stays due, and the gate tries it again before the next call. */
 export async function checkIfDue({ gate, org }: OrgContext, name: string): Promise<void> {
