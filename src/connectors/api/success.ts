@@ -1,7 +1,8 @@
 // Decides whether an answer with a 2xx status really is a success. Its content type is not trusted for that.
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { digestOf, isObject, valueAt } from "../../platform/json.ts";
+import { isObject, valueAt } from "../../platform/json.ts";
+import { withoutLongNumbers } from "../../platform/numbers.ts";
 import type { Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { SuccessCondition } from "../settings.ts";
@@ -67,7 +68,7 @@ function unmet({ path, equals }: SuccessCondition, answered: Answered, target: T
     return isBlank(found) ? undefined : "failed";
   }
   if (found === undefined) return "unknown";
-  return found === equals || digestOf(found) === digestOf(equals) ? undefined : "failed";
+  return withoutLongNumbers(found) === equals ? undefined : "failed";
 }
 
 /** Gives nothing for a success. `shown` gives the part of the body that goes into an error. */
