@@ -3,13 +3,14 @@ import { openBreaks } from "../../catalog/breaks.ts";
 import { getConnection } from "../../catalog/connections.ts";
 import { allLive, referenceOf } from "../../catalog/snapshot.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { statusOf, verdictOf, verdictSchema } from "../../impact/verdicts.ts";
+import { statusOf, verdictSchema } from "../../impact/verdicts.ts";
 import { slug } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
 import { createTurns } from "../../platform/turns.ts";
 import { probe, watchedReads } from "../../runs/upkeep.ts";
 import { orgAction } from "../action.ts";
 import { breakViewSchema, breakViews } from "../operations/view.ts";
+import { verdictWithTerms } from "../resources/term-checks.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
 
 const PROBES_AT_ONCE = 4;
@@ -28,7 +29,7 @@ export const resources = orgAction({
     const all = allLive(snapshot).filter((version) => !input.status || statusOf(snapshot, version) === input.status);
     // "broken", "unusable" and "usable" are in the order of the alphabet too.
     const page = pageOf(all, input, (version) => `${statusOf(snapshot, version)} ${version.body.kind} ${version.name}`);
-    return { ...page, items: page.items.map((version) => verdictOf(snapshot, version)) };
+    return { ...page, items: page.items.map((version) => verdictWithTerms(snapshot, version)) };
   });
 
 export const breaks = orgAction({

@@ -13,10 +13,8 @@ import {
 import { findOperation } from "../../catalog/operations.ts";
 import { findResource } from "../../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
-import { narrowingOf } from "../../gate/narrowing.ts";
 import type { KeyOf } from "../../impact/lineage/lineage.ts";
-import { invalidInput, messageOf } from "../../platform/errors.ts";
-import { asObject } from "../../platform/json.ts";
+import { invalidInput } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { everythingIn } from "../../runs/holdings.ts";
@@ -68,22 +66,6 @@ export async function getGrant(lookup: Lookup, reference: string, path: string):
   throw invalidInput([{ path, message: `${reference} does not exist.${near || " Check its name"}` }]);
 }
 
-/** A term on an argument that the operation does not have would bind nothing, and so is refused. */
-async function checkTerms({ db }: Lookup, grant: Grant, path: string, reference: string): Promise<void> {
-  const refuse = (why: string) => invalidInput([{ path, message: `${reference} ${why}` }]);
-  try {
-    if (grant.narrow) narrowingOf(grant.narrow);
-  } catch (error) {
-    throw refuse(`cannot be narrowed by this schema (${messageOf(error)})`);
-  }
-  const named = Object.keys({ ...grant.fixed, ...asObject(grant.narrow?.properties) });
-  if (named.length === 0 || isFunction(grant)) return;
-  const { definition } = (await findOperation(db, grant.connectionId, grant.operation)) ?? {};
-  const known = Object.keys(asObject(definition?.inputSchema.properties));
-  const unknown = named.find((key) => !known.includes(key));
-  if (unknown !== undefined) throw refuse(`has no argument ${unknown}. It has ${known.join(", ") || "none"}`);
-}
-
 /** A whole connection stands for the operations enabled at this moment, never for later ones. An entry of its own wins over it. */
 export async function grantsFrom(lookup: Lookup, resources: Written[], path: string): Promise<Grant[]> {
   const { snapshot } = lookup;
@@ -97,12 +79,10 @@ export async function grantsFrom(lookup: Lookup, resources: Written[], path: str
     const found = connectionId
       ? enabled.map((each) => ({ connectionId, operation: each.name }))
       : [await getGrant(lookup, reference, path)];
-    for (const grant of found.map((each) => ({ ...each, ...terms }))) {
-      await checkTerms(lookup, grant, path, referenceOf(snapshot, grant));
-      (connectionId ? wholes : singles).push(grant);
-    }
+    (connectionId ? wholes : singles).push(...found.map((each) => ({ ...each, ...terms })));
   }
-  const twice = [...Map.groupBy(singles, (grant) => referenceOf(snapshot, grant))].find(([, { length }]) => length > 1);
+  const listed = Map.groupBy(new Set(resources), (written) => (typeof written === "string" ? written : written.name));
+  const twice = [...listed].find(([, { length }]) => length > 1);
   if (twice) throw invalidInput([{ path, message: `${twice[0]} is listed twice. Give it once, with all its terms` }]);
   const sorted = [...byKey([...wholes, ...singles]).values()].map((grant) => ({
     grant,

@@ -16,7 +16,7 @@ import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
-import { statusOf, verdictOf, verdictSchema } from "../../impact/verdicts.ts";
+import { statusOf, verdictSchema } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -26,7 +26,8 @@ import { orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
 import { activationSchema, previewActivation } from "./activation.ts";
-import { beyondOwnTerms } from "./limit-changes.ts";
+import { limitWarnings } from "./limit-changes.ts";
+import { verdictWithTerms } from "./term-checks.ts";
 import { changeOf, versionSchema, versionView } from "./view.ts";
 
 const inVersion = inResource.extend({
@@ -102,9 +103,11 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         z.intersection(
           standing.extend({
             verdict: verdictSchema.optional().describe("Of the live version"),
-            beyondOwnTerms: z
-              .array(z.object({ resource: z.string(), message: z.string() }))
-              .describe("Where a stage or a function holds more than an agent's own terms allow"),
+            limitWarnings: z
+              .array(z.string())
+              .describe(
+                "Terms of this version that are faulty or can be avoided, and where a stage or a function holds more than an agent's own terms allow",
+              ),
           }),
           wholeSchema,
         ),
@@ -117,8 +120,8 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
           ...resource,
           draftVersion: draftOf(resource),
           ...wholeView(snapshot, resource, version),
-          verdict: live && verdictOf(snapshot, live),
-          beyondOwnTerms: beyondOwnTerms(snapshot, version),
+          verdict: live && verdictWithTerms(snapshot, live),
+          limitWarnings: limitWarnings(snapshot, version),
         };
       }),
 

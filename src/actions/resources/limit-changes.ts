@@ -4,9 +4,10 @@ import { z } from "zod";
 import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../../catalog/compare-terms.ts";
 import { type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
-import { liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
+import { allLive, liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
 import { nameOf } from "../../impact/verdicts.ts";
+import { termFindingsOf } from "./term-checks.ts";
 
 export const limitChangeSchema = z.object({
   holder: z.string(),
@@ -86,6 +87,17 @@ function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<stri
   );
 }
 
+/** A function's new version can rename an argument, and the terms that others have on it then stop working. */
+function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): Told[] {
+  return (version.body.kind === "function" ? allLive(after) : [version]).flatMap((holder) => {
+    const live = liveOf(snapshot, holder.body.kind).get(holder.name);
+    const known = live ? termFindingsOf(snapshot, live, "faults").map(({ message }) => message) : [];
+    return termFindingsOf(after, holder, "faults")
+      .filter(({ message }) => !known.includes(message))
+      .map((fault): Told => ({ ...fault, holder: nameOf(holder), change: "lifted" }));
+  });
+}
+
 /** The limits that would change if this version went live: its own, and those of each agent that uses it. */
 export function limitChanges(snapshot: Snapshot, version: Version): Told[] {
   const after = withLive(snapshot, version);
@@ -95,13 +107,17 @@ export function limitChanges(snapshot: Snapshot, version: Version): Told[] {
     holderLimitChanges(snapshot, agent.name, routesOf(snapshot, agent), routesOf(after, agent)),
   );
   const ownMessages = new Set(own.map(({ message }) => message));
-  const all = [...own, ...others.filter(({ message }) => !ownMessages.has(message))];
+  const all = [
+    ...own,
+    ...others.filter(({ message }) => !ownMessages.has(message)),
+    ...termsBrokenBy(snapshot, after, version),
+  ];
   const distinct = new Map(all.map((each) => [`${each.holder} ${each.message}`, each]));
   return [...distinct.values()].sort((a, b) => DIRECTIONS.indexOf(a.change) - DIRECTIONS.indexOf(b.change));
 }
 
 /** Where a stage or a function lets an agent do what its own terms on the same resource refuse. */
-export function beyondOwnTerms(snapshot: Snapshot, version: Version): { resource: string; message: string }[] {
+function beyondOwnTerms(snapshot: Snapshot, version: Version): string[] {
   if (version.body.kind !== "agent") return [];
   return [...routesOf(snapshot, version).values()].flatMap(([own, ...others]) => {
     if (own?.where !== "") return [];
@@ -111,7 +127,15 @@ export function beyondOwnTerms(snapshot: Snapshot, version: Version): { resource
         .filter(allowsMore)
         .map(({ before, after }) => `“${before}” does not apply${after ? `, and “${after}” does instead` : ""}`);
       const message = `${version.name} holds more of ${resource} ${where} than its own terms allow: there ${wider.join("; ")}.`;
-      return wider.length > 0 ? [{ resource, message }] : [];
+      return wider.length > 0 ? [message] : [];
     });
   });
 }
+
+/** Each way in which a version's limits bind less than they seem to. */
+export const limitWarnings = (snapshot: Snapshot, version: Version): string[] => [
+  ...[...termFindingsOf(snapshot, version, "faults"), ...termFindingsOf(snapshot, version, "gaps")].map(
+    ({ message }) => message,
+  ),
+  ...beyondOwnTerms(snapshot, version),
+];

@@ -8,6 +8,7 @@ import { orgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { inResource } from "../schemas.ts";
 import { type Lookup, type Warning, warningSchema, warningsOn } from "./grants.ts";
+import { checkTermsAtSave } from "./term-checks.ts";
 
 const MAX_TESTS = 20;
 
@@ -55,12 +56,14 @@ export async function save(
 ) {
   const { gate, org, principal } = context;
   const snapshot = await gate.snapshots.current(org.id);
-  const { body, warnings = [] } = await build({ db: gate.store.db, snapshot });
+  const lookup = { db: gate.store.db, snapshot };
+  const { body, warnings = [] } = await build(lookup);
+  const terms = await checkTermsAtSave(lookup, name, body);
   const fields = body.kind === "agent" ? [] : await checkAtSave(gate.store.db, snapshot, body);
   return change(context, async (tx, log) => {
     if (baseVersion !== undefined) await requireBase(tx, org.id, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, org.id, name, body, principal.name);
     await log(`${body.kind}.save`, name, { version });
-    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings, ...fields] };
+    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings, ...terms, ...fields] };
   });
 }
