@@ -15,7 +15,7 @@ export function AgentsMdTab() {
           <TextForm
             saved={agentsMd}
             submit="Save"
-            save={(text) => client.organizations.update({ org, agentsMd: text })}
+            save={({ seen, next }) => client.organizations.update({ org, agentsMd: next, seen: { agentsMd: seen } })}
           >
             {(field) => (
               <TextArea

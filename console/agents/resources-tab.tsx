@@ -8,6 +8,7 @@ import type { Grant } from "../resources/grants/terms.ts";
 import { useOrg } from "../shell/org.ts";
 import { Badge, Status } from "../ui/badge.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { useEdit } from "../ui/edit.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section, SectionHeader } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
@@ -16,11 +17,15 @@ import { saveAgent } from "./save.ts";
 
 function ChooseScript({ agent, close }: { agent: Agent; close: () => void }) {
   const { org } = useOrg();
+  const edit = useEdit({ script: agent.script });
   const [script, setScript] = useState(agent.script ?? "");
+  const next = script || null;
+  const save = () =>
+    saveAgent(org, agent, next === edit.opened.script ? {} : { script: { seen: edit.seen.script, next } });
   return (
     <Loaded query={useQuery(api.scripts.list.queryOptions({ input: { org, limit: 1000 } }))}>
       {({ items }) => (
-        <AskForm submit="Save as a draft" close={close} run={() => saveAgent(org, agent, { script: script || null })}>
+        <AskForm submit="Save as a draft" close={close} run={save}>
           <SelectField<string>
             label="Script"
             hint={items.length === 0 && "There is no script yet. Make one under Agents → Scripts."}
@@ -33,6 +38,7 @@ function ChooseScript({ agent, close }: { agent: Agent; close: () => void }) {
             value={script}
             onChange={setScript}
           />
+          {edit.notice}
         </AskForm>
       )}
     </Loaded>
@@ -41,7 +47,9 @@ function ChooseScript({ agent, close }: { agent: Agent; close: () => void }) {
 
 export function ResourcesTab({ agent }: { agent: Agent }) {
   const { org, me, may } = useOrg();
-  const save = may("configure") ? (resources: Grant[]) => saveAgent(org, agent, { resources }) : undefined;
+  const save = may("configure")
+    ? (next: Grant[], seen = agent.resources) => saveAgent(org, agent, { resources: { seen, next } })
+    : undefined;
   return (
     <>
       <SectionHeader

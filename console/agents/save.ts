@@ -1,7 +1,45 @@
+// An agent is saved whole. So a form's change is made to the version that is current at that moment, and the save names
+// that version. A part that somebody else has changed since the person saw it is never overwritten.
 import { type Agent, client } from "../api.ts";
+import { type Grant, nameOf } from "../resources/grants/terms.ts";
+import { isSame } from "../ui/edit.tsx";
 
-type Changes = Partial<Pick<Agent, "instructions" | "resources" | "script">>;
+interface Change<Value> {
+  seen: Value;
+  next: Value;
+}
 
-/** A new draft: the newest version, with these changes. */
-export const saveAgent = (org: string, { name, instructions, resources, script }: Agent, changes: Changes) =>
-  client.agents.save({ org, name, instructions, resources, script, ...changes });
+interface Changes {
+  instructions?: Change<string>;
+  script?: Change<string | null>;
+  resources?: Change<Grant[]>;
+}
+
+function merge<Value>(what: string, current: Value, change: Change<Value> | undefined): Value {
+  if (!change || isSame(change.seen, change.next)) return current;
+  if (isSame(current, change.seen) || isSame(current, change.next)) return change.next;
+  throw new Error(
+    `Somebody changed ${what} while you were editing, so nothing was saved. Look at their change before you save yours.`,
+  );
+}
+
+function mergeGrants(current: Grant[], change: Change<Grant[]> | undefined): Grant[] {
+  if (!change) return current;
+  const byName = (grants: Grant[]) => new Map(grants.map((grant) => [nameOf(grant), grant]));
+  const [stored, seen, next] = [byName(current), byName(change.seen), byName(change.next)];
+  return [...new Set([...stored.keys(), ...next.keys()])].flatMap(
+    (name) => merge(`the grant of ${name}`, stored.get(name), { seen: seen.get(name), next: next.get(name) }) ?? [],
+  );
+}
+
+/** Saves a new draft, unless it would be the same as the current version. */
+export async function saveAgent(org: string, { name }: Agent, changes: Changes): Promise<void> {
+  const { version, instructions, script, resources } = await client.agents.get({ org, name });
+  const merged = {
+    instructions: merge("the instructions", instructions, changes.instructions),
+    script: merge("the script", script, changes.script),
+    resources: mergeGrants(resources, changes.resources),
+  };
+  if (!isSame(merged, { instructions, script, resources }))
+    await client.agents.save({ org, name, baseVersion: version, ...merged });
+}

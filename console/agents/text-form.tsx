@@ -1,21 +1,33 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
+import { ChangedValue } from "../ui/edit.tsx";
 import { Form } from "../ui/fields.tsx";
 import { Unsaved } from "../ui/unsaved.tsx";
+
+interface TextChange {
+  /** The saved text that the typing started from. */
+  seen: string;
+  next: string;
+}
 
 interface TextFormProps {
   saved: string;
   submit: string;
-  save: (text: string) => Promise<unknown>;
+  save: (change: TextChange) => Promise<unknown>;
   children: (field: { value: string; onChange: (event: { target: { value: string } }) => void }) => ReactNode;
 }
 
 /** One long text. It follows what is saved until someone types, and is then not lost without a question. */
 export function TextForm({ saved, submit, save, children }: TextFormProps) {
-  const [typed, setTyped] = useState<string>();
+  const [typed, setTyped] = useState<TextChange>();
   const saving = useMutation({ mutationFn: save });
-  const value = typed ?? saved;
-  const unsaved = value !== saved;
+  const { seen, next } = typed ?? { seen: saved, next: saved };
+  const unsaved = next !== saved;
+  // Whatever was typed while the save was under way is now an edit of the text that was sent.
+  const onSuccess = () => setTyped((now) => (!now || now.next === next ? undefined : { seen: next, next: now.next }));
+  const send = () => {
+    if (unsaved) saving.mutate({ seen, next }, { onSuccess });
+  };
   const status = (
     <span role="status" className={unsaved ? "text-warn" : "text-good"}>
       {unsaved ? "Unsaved changes" : saving.isSuccess && "Saved"}
@@ -23,8 +35,14 @@ export function TextForm({ saved, submit, save, children }: TextFormProps) {
   );
   return (
     <div className="card p-4">
-      <Form submit={submit} state={saving} beside={status} onSubmit={() => saving.mutate(value)}>
-        {children({ value, onChange: ({ target }) => setTyped(target.value) })}
+      <Form submit={submit} state={saving} beside={status} onSubmit={send}>
+        {children({
+          value: next,
+          onChange: ({ target }) => setTyped({ seen: unsaved ? seen : saved, next: target.value }),
+        })}
+        {unsaved && !saving.isPending && (
+          <ChangedValue seen={seen} current={saved} onKeep={() => setTyped({ seen: saved, next })} />
+        )}
       </Form>
       <Unsaved when={unsaved} />
     </div>

@@ -81,16 +81,16 @@ function GoLiveCard({ of: { area, name, version } }: Props<"go_live">) {
   });
   return (
     <Loaded query={query}>
-      {({ live, latestVersion, gains }) => (
+      {({ live, draftVersion, gains }) => (
         <Card
           title={
             <>
               Version {version} of <ReferenceLink to={area === "agents" ? name : `${area}.${name}`} />{" "}
-              <Status of={live ? "live" : version < latestVersion ? "replaced" : "draft"} />
+              <Status of={live ? "live" : version === draftVersion ? "draft" : "replaced"} />
             </>
           }
         >
-          {!live && version === latestVersion && (
+          {version === draftVersion && (
             <>
               {gains.length > 0 && (
                 <p>

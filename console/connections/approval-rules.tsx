@@ -6,6 +6,7 @@ import { WRITE_CLASSES } from "../settings/policy-form.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Checks } from "../ui/checks.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { pick, useEdit } from "../ui/edit.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
@@ -24,8 +25,13 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   const [alwaysAsk, setAlwaysAsk] = useState(connection.alwaysAsk.filter((each) => each !== "read"));
   const [approvers, setApprovers] = useState(connection.approvers ?? []);
   const [provider, setProvider] = useState(connection.provider ?? "");
+  const edit = useEdit(pick(connection, ["alwaysAsk", "approvers", "provider"]));
   const builtIns = keysOf(kinds).flatMap((key) => (kinds[key].builtIn ? [[key, kinds[key].label]] : []));
-  const changes = { alwaysAsk, approvers: approvers.length > 0 ? approvers : null, provider: provider || null };
+  const changes = edit.changes({
+    alwaysAsk,
+    approvers: approvers.length > 0 ? approvers : null,
+    provider: provider || null,
+  });
   return (
     <AskForm submit="Save" close={close} run={() => client.connections.update({ org, connection: name, ...changes })}>
       <Checks
@@ -50,6 +56,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
           onChange={setProvider}
         />
       )}
+      {edit.notice}
     </AskForm>
   );
 }

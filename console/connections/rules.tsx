@@ -3,6 +3,7 @@ import { useState } from "react";
 import { type Connection, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
+import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
 
 export const ACCESS_LEVELS = { write: "Reads, and writes that are approved", read: "Reads only" };
@@ -16,16 +17,20 @@ function conditionFrom(field: FormValues): Connection["successCondition"] {
 
 export function RulesForm({ connection, close }: { connection: Connection; close: () => void }) {
   const { org } = useOrg();
-  const { name, kind, rateLimit, successCondition } = connection;
+  const { name, kind } = connection;
+  const edit = useEdit(pick(connection, ["accessLevel", "rateLimit", "probeMinutes", "successCondition"]));
+  const { rateLimit, probeMinutes, successCondition } = edit.opened;
   const [accessLevel, setAccessLevel] = useState(connection.accessLevel);
   const save = (field: FormValues) =>
     client.connections.update({
       org,
       connection: name,
-      accessLevel,
-      rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
-      probeMinutes: field("probeMinutes") ? Number(field("probeMinutes")) : null,
-      successCondition: conditionFrom(field),
+      ...edit.changes({
+        accessLevel,
+        rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
+        probeMinutes: field("probeMinutes") ? Number(field("probeMinutes")) : null,
+        ...(kind === "api" && { successCondition: conditionFrom(field) }),
+      }),
     });
   return (
     <AskForm submit="Save" close={close} run={save}>
@@ -54,7 +59,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
         name="probeMinutes"
         type="number"
         min={1}
-        defaultValue={connection.probeMinutes ?? ""}
+        defaultValue={probeMinutes ?? ""}
         hint="So that a change is found before an agent meets it. Empty turns probes off."
       />
       {kind === "api" && (
@@ -75,6 +80,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
           />
         </div>
       )}
+      {edit.notice}
     </AskForm>
   );
 }

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { lazy, Suspense, useMemo, useRef, useState } from "react";
 import { api, client, type Outputs } from "../api.ts";
-import { Draft, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
+import { Draft, Reloadable, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { keyed, unkeyed } from "../resources/keyed.ts";
 import { ResourcePage } from "../resources/resource-page.tsx";
@@ -16,13 +16,13 @@ import { SignaturesPanel } from "./signatures-panel.tsx";
 
 const CodeEditor = lazy(() => import("./code-editor.tsx"));
 
-function FunctionEditor({ newest, hidden }: { newest: Outputs["functions"]["get"]; hidden: boolean }) {
+function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"]; hidden: boolean }) {
   const { org, may } = useOrg();
-  const { name } = newest;
+  const { name } = stored;
   const editor = useRef<EditorHandle>(null);
-  const [source, setSource] = useState(newest.source);
-  const [list, setList] = useState(() => newest.tests.map(keyed));
-  const draft = useDraft({ source, tests: unkeyed(list) }, newest.version, (body) =>
+  const [source, setSource] = useState(stored.source);
+  const [list, setList] = useState(() => stored.tests.map(keyed));
+  const draft = useDraft({ source, tests: unkeyed(list) }, stored.version, (body) =>
     client.functions.save({ org, name, ...body }),
   );
   const tests = useTests("functions", name, draft.save);
@@ -30,7 +30,7 @@ function FunctionEditor({ newest, hidden }: { newest: Outputs["functions"]["get"
   const remarks = useMemo(() => remarksOf(error, data), [error, data]);
   const signatures = useSignatures().data ?? [];
   return (
-    <Draft draft={draft} newest={newest} hidden={hidden}>
+    <Draft draft={draft} area="functions" stored={stored} hidden={hidden}>
       <div className="grid items-start gap-4 xl:grid-cols-[minmax(0,1fr)_20rem]">
         <div className="min-w-0 space-y-2">
           <Suspense fallback={<Loading />}>
@@ -57,7 +57,7 @@ function FunctionEditor({ newest, hidden }: { newest: Outputs["functions"]["get"
         onChange={setList}
         tests={tests}
         unsaved={draft.unsaved}
-        inputSchema={newest.inputSchema}
+        inputSchema={stored.inputSchema}
       />
     </Draft>
   );
@@ -67,20 +67,22 @@ export function FunctionPage() {
   const { org, name } = useParams({ from: "/orgs/$org/agents/functions/$name" });
   return (
     <LoadedPage query={useQuery(api.functions.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
-      {(newest) => (
+      {(stored) => (
         <ResourcePage
           key={name}
           area="functions"
-          resource={newest}
-          about={newest.description}
+          resource={stored}
+          about={stored.description}
           tabs={{ code: "Code", resources: "Resources" }}
         >
           {(tab) => (
             <>
-              <FunctionEditor newest={newest} hidden={tab !== "code"} />
+              <Reloadable>
+                <FunctionEditor stored={stored} hidden={tab !== "code"} />
+              </Reloadable>
               {tab === "resources" && (
                 <HoldingsTab
-                  resource={newest}
+                  resource={stored}
                   about="Exactly what its source calls. An agent that holds the function does not get these."
                 />
               )}

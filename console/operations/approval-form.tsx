@@ -4,6 +4,7 @@ import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Check } from "../ui/checks.tsx";
 import { AskForm } from "../ui/dialog.tsx";
+import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 
 /** How one write operation is put to a person. */
@@ -18,8 +19,10 @@ export function ApprovalForm({
 }) {
   const { org } = useOrg();
   const [alwaysAsk, setAlwaysAsk] = useState(operation.alwaysAsk);
+  const edit = useEdit(pick(operation, ["alwaysAsk", "sentence"]));
   const named = { org, connection: connection.name, operation: operation.name };
-  const save = (field: FormValues) => client.operations.classify({ ...named, alwaysAsk, sentence: field("sentence") });
+  const save = (field: FormValues) =>
+    client.operations.classify({ ...named, ...edit.changes({ alwaysAsk, sentence: field("sentence") || null }) });
   return (
     <AskForm submit="Save" close={close} run={save}>
       <Check checked={alwaysAsk} onChange={setAlwaysAsk}>
@@ -30,11 +33,12 @@ export function ApprovalForm({
           label="The sentence that approvers read"
           name="sentence"
           maxLength={300}
-          defaultValue={operation.sentence ?? ""}
+          defaultValue={edit.opened.sentence ?? ""}
           placeholder="Pay {{body.amount}} EUR on invoice {{id}}"
           hint="Optional. Each {{path}} is filled from the write's input, and all the values are still shown below it."
         />
       )}
+      {edit.notice}
     </AskForm>
   );
 }

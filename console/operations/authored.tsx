@@ -1,10 +1,11 @@
 // What authoring has in common, whatever the kind of connection.
 
 import type { ReactNode } from "react";
-import { client, type Inputs, requireNew } from "../api.ts";
+import { client, type Inputs, type Operation, requireNew } from "../api.ts";
 import type { AuthorFormProps } from "../kinds/screens.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
+import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, NAME_FIELD, TextField } from "../ui/fields.tsx";
 
 interface Props extends AuthorFormProps {
@@ -15,6 +16,9 @@ interface Props extends AuthorFormProps {
 
 export function AuthoredForm({ connection, existing, close, onSaved, example, definition, children }: Props) {
   const { org } = useOrg();
+  const edit = useEdit<Partial<Operation>>(
+    existing ? pick(existing, ["version", "route", "summary", "class", "money"]) : {},
+  );
   async function save(field: FormValues) {
     const named = { org, connection, operation: existing?.name ?? field("name") };
     if (!existing) await requireNew(client.operations.get(named), `An operation named ${named.operation}`);
@@ -23,6 +27,7 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
       ...named,
       summary: field("summary"),
       description: existing?.description,
+      seen: existing ? pick(edit.seen, ["version", "summary", "class", "money"]) : { version: null },
     });
     onSaved?.(named.operation);
   }
@@ -40,7 +45,7 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
       <TextField
         label="Summary"
         name="summary"
-        defaultValue={existing?.summary}
+        defaultValue={edit.opened.summary}
         placeholder={example.summary}
         hint="Agents and approvers read this."
       />
@@ -48,6 +53,7 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
       {existing && (
         <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
       )}
+      {edit.notice}
     </AskForm>
   );
 }

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Operation } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
+import { ChangedValue, isSame } from "../ui/edit.tsx";
 import { Radios, SelectField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 
@@ -12,13 +13,30 @@ const CLASSES = {
   high: "Write of high consequence",
 };
 
+interface Picked {
+  seen: Pick<Operation, "class" | "money">;
+  class: Operation["class"];
+  money: "yes" | "no" | undefined;
+}
+
 /** The class and the money mark: what is chosen, and the fields that choose it. Money has no default until a person has answered. */
 export function useClassFields(operation: Operation, onlyHinted: boolean) {
   const answered = operation.money || operation.proof !== null;
-  const [chosen, setClass] = useState(operation.class);
-  const [money, setMoney] = useState<"yes" | "no" | undefined>(answered ? (operation.money ? "yes" : "no") : undefined);
+  const stored = { class: operation.class, money: operation.money };
+  // The fields follow the stored values until the person chooses, and then remember which values were replaced.
+  const [picked, setPicked] = useState<Picked>();
+  const shown: Picked = picked ?? {
+    seen: stored,
+    class: stored.class,
+    money: answered ? (stored.money ? "yes" : "no") : undefined,
+  };
+  const { class: chosen, money } = shown;
   const writes = chosen !== "read";
   const isMoney = writes && money === "yes";
+  const choice = { class: isMoney ? "high" : chosen, money: isMoney };
+  // A proof that fails has still saved the choice, which is then no change by somebody else.
+  const seen = isSame(choice, stored) ? stored : shown.seen;
+  const pick = (change: Partial<Picked>) => setPicked({ ...shown, seen, ...change });
 
   const { policy } = useQuery(api.policy.get.queryOptions({ input: { org: useOrg().org } })).data ?? {};
   const isCovered = writes && !isMoney && !operation.alwaysAsk && policy?.classes.includes(chosen);
@@ -30,10 +48,12 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
           label="Does it move money or change the books?"
           options={{ yes: "Yes: it is money, and of high consequence", no: "No" }}
           value={money}
-          onChange={setMoney}
+          onChange={(next) => pick({ money: next })}
         />
       )}
-      {!isMoney && <SelectField label="Class" options={CLASSES} value={chosen} onChange={setClass} />}
+      {!isMoney && (
+        <SelectField label="Class" options={CLASSES} value={chosen} onChange={(next) => pick({ class: next })} />
+      )}
       {isCovered && (
         <Notice tone="warn">
           The policy {policy?.name} lets writes of this class{policy?.holders && ` by ${policy.holders.join(", ")}`} run
@@ -51,7 +71,8 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
           As a read it is sent with no approval, every time. Choose this only if it changes nothing.
         </Notice>
       )}
+      <ChangedValue seen={seen} current={stored} onKeep={() => pick({ seen: stored })} />
     </>
   );
-  return { writes, choice: { class: isMoney ? "high" : chosen, money: isMoney, version: operation.version }, fields };
+  return { writes, choice: { ...choice, seen, version: operation.version }, fields };
 }

@@ -1,14 +1,16 @@
 // Work on a function or a script between saves. It survives a change of tab, and leaving the page asks first.
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useRef, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useReducer, useRef, useState } from "react";
 import type { Outputs } from "../api.ts";
 import { asArray, asObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
+import { ChangedMeanwhile } from "../ui/edit.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Unsaved } from "../ui/unsaved.tsx";
-import type { Resource } from "./areas.tsx";
+import type { Area, Resource } from "./areas.tsx";
 import { sortedJson } from "./sorted-json.ts";
+import { VersionDifference } from "./version-difference.tsx";
 
 type Saved = Outputs["functions"]["save"];
 
@@ -45,13 +47,17 @@ export const Remarks = ({ of }: { of: Remark[] }) =>
   ));
 
 /** `body` is what a save would send now. At the first render it is taken to be `version`. */
-export function useDraft<Body>(body: Body, version: number, send: (body: Body) => Promise<Saved>) {
+export function useDraft<Body>(
+  body: Body,
+  version: number,
+  send: (body: Body & { baseVersion: number }) => Promise<Saved>,
+) {
   const fields = useRef<HTMLDivElement>(null);
   const text = sortedJson(body);
   const [base, setBase] = useState({ version, text });
   const saving = useMutation({
     async mutationFn(sent: Body) {
-      const saved = await send(sent);
+      const saved = await send({ ...sent, baseVersion: base.version });
       setBase({ version: saved.version, text: sortedJson(sent) });
       return saved;
     },
@@ -64,29 +70,51 @@ export function useDraft<Body>(body: Body, version: number, send: (body: Body) =
     if (saving.isPending || ![...controls].every((control) => control.reportValidity())) return undefined;
     return unsaved ? (await saving.mutateAsync(body).catch(() => undefined))?.version : base.version;
   }
-  return { fields, version: base.version, unsaved, save, saving };
+  /** Lets the next save replace this version, which the person has now seen. */
+  const startFrom = (seen: number) => setBase({ ...base, version: seen });
+  return { fields, version: base.version, unsaved, save, saving, startFrom };
+}
+
+const Reload = createContext(() => {});
+
+/** Around an editor, so that its `Draft` can start it afresh from the stored version. */
+export function Reloadable({ children }: { children: ReactNode }) {
+  const [loads, reload] = useReducer((count: number) => count + 1, 0);
+  return (
+    <Reload key={loads} value={reload}>
+      {children}
+    </Reload>
+  );
 }
 
 interface DraftProps<Body> {
   draft: ReturnType<typeof useDraft<Body>>;
-  /** Absent before the first save. */
-  newest?: Resource;
+  area: Area;
+  /** The version that edits start from now. Absent before the first save. */
+  stored?: Resource;
   hidden?: boolean;
   children: ReactNode;
 }
 
-export function Draft<Body>({ draft, newest, hidden = false, children }: DraftProps<Body>) {
+export function Draft<Body>({ draft, area, stored, hidden = false, children }: DraftProps<Body>) {
   const { fields, version, unsaved, save, saving } = draft;
   const editable = useOrg().may("configure");
+  const reload = use(Reload);
+  // Just after a save, `stored` is not yet fetched again, and is older than the editor.
+  const isOutdated =
+    stored !== undefined && stored.version !== version && stored.latestVersion >= version && !saving.isPending;
+  useEffect(() => {
+    if (isOutdated && !unsaved) reload();
+  }, [isOutdated, unsaved, reload]);
   return (
     <>
       <Unsaved when={unsaved} keptAcrossTabs />
       <div ref={fields} hidden={hidden} className="space-y-4">
-        {newest && newest.version > version && !saving.isPending && (
-          <Notice tone="warn" action={<Button onClick={() => location.reload()}>Load it</Button>}>
-            {newest.createdBy} has saved version {newest.version}. What you see here began as version {version}, and
-            saving it leaves their changes out.
-          </Notice>
+        {isOutdated && unsaved && (
+          <ChangedMeanwhile onKeep={() => draft.startFrom(stored.version)}>
+            <VersionDifference of={{ area, name: stored.name, version: stored.version }} against={version} />
+            <Button onClick={reload}>Drop my changes and load version {stored.version}</Button>
+          </ChangedMeanwhile>
         )}
         {children}
         {editable && (

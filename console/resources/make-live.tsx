@@ -1,41 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { api, client, type Outputs } from "../api.ts";
+import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
-import { ClassBadge, Status } from "../ui/badge.tsx";
 import type { ButtonLook } from "../ui/button.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { hasUnsavedEdits } from "../ui/unsaved.tsx";
+import { CancelledWrites, HolderChange, LimitChanges } from "./activation-effects.tsx";
 import { ReferenceLink, type VersionId } from "./areas.tsx";
 import { TestResults } from "./tests/results.tsx";
 import { RunTests, useTests } from "./tests/run-tests.tsx";
 import { VersionDifference } from "./version-difference.tsx";
-
-function HolderChange({ holder, gains, loses }: Outputs["agents"]["activation"]["changes"][number]) {
-  const says = (verb: string) =>
-    holder === "members" ? `Every Writer and Admin, and their assistants, ${verb}` : `${holder} ${verb}s`;
-  return (
-    <div className="space-y-1 wrap-anywhere">
-      {gains.length > 0 && <h3 className="font-medium">{says("gain")}</h3>}
-      <ul className="space-y-1 empty:hidden">
-        {gains.map((held) => (
-          <li key={held.name}>
-            <code>{held.name}</code> <ClassBadge of={held} /> {held.status !== "enabled" && <Status of={held.status} />}
-          </li>
-        ))}
-      </ul>
-      {loses.length > 0 && <h3 className="font-medium">{says("lose")} these, whose waiting writes are cancelled</h3>}
-      <ul className="space-y-1 empty:hidden">
-        {loses.map((name) => (
-          <li key={name}>
-            <code>{name}</code>
-          </li>
-        ))}
-      </ul>
-    </div>
-  );
-}
 
 function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
@@ -45,17 +21,32 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const tests = useTests(area, name, () => version);
   return (
     <Loaded query={useQuery(api[area].activation.queryOptions({ input: { org, name, version }, gcTime: 0 }))}>
-      {({ changes, toRun }) => (
+      {({ liveVersion, changes, limits, cancels, setsAsideDraft, toRun }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
           close={close}
-          run={() => client[area].activate({ org, name, version })}
+          run={() => client[area].activate({ org, name, version, replaces: liveVersion })}
         >
-          {changes.length === 0 && <p>Nobody gains or loses an operation.</p>}
+          {hasUnsavedEdits() && (
+            <Notice tone="warn">
+              Your unsaved edits on this page are not included in version {version}. To include them, cancel and save
+              them first.
+            </Notice>
+          )}
+          <LimitChanges limits={limits} />
+          <CancelledWrites {...cancels} />
+          {changes.length + limits.length + cancels.count === 0 && (
+            <p>Nobody gains or loses an operation. No limit changes, and no waiting write is cancelled.</p>
+          )}
           {changes.map((change) => (
             <HolderChange key={change.holder} {...change} />
           ))}
+          {setsAsideDraft !== null && (
+            <p>
+              The draft, version {setsAsideDraft}, is set aside: edits will start from version {version}.
+            </p>
+          )}
           {toRun.length > 0 && (
             <>
               <Notice tone="warn">

@@ -1,6 +1,6 @@
 import { Link, useNavigate } from "@tanstack/react-router";
 import { InstructionsField } from "../agents/instructions-tab.tsx";
-import { client, requireNew } from "../api.ts";
+import { client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { type FormValues, NAME_FIELD, TextField } from "../ui/fields.tsx";
@@ -22,12 +22,13 @@ export function NewResource({ area }: { area: Area }) {
   const noun = isAgent ? "agent" : "function";
   async function create(field: FormValues) {
     const name = field("name");
-    await requireNew(client[area].get({ org, name }), `The ${noun} ${name}`);
-    if (isAgent) await client.agents.save({ org, name, instructions: field("instructions"), resources: [] });
+    if (isAgent)
+      await client.agents.save({ org, name, baseVersion: 0, instructions: field("instructions"), resources: [] });
     else
       await client.functions.save({
         org,
         name,
+        baseVersion: 0,
         source: `/** ${field("about").replaceAll("*/", "* /")} */\n${FIRST_SOURCE}`,
       });
     await navigate(pageOf(org, area, name));

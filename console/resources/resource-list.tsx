@@ -53,10 +53,9 @@ export function ResourceList({ area }: { area: Area }) {
               ),
               ...(may("inspect") && {
                 holds: ({ liveResourceCount = 0 }) => counted(liveResourceCount, "resource"),
-                version: ({ liveVersion, latestVersion, status }) => (
+                version: ({ liveVersion, draftVersion, status }) => (
                   <>
-                    {liveVersion ? `${liveVersion} is live` : "None is live"}{" "}
-                    {latestVersion !== liveVersion && <Status of="draft" />}{" "}
+                    {liveVersion ? `${liveVersion} is live` : "None is live"} {draftVersion && <Status of="draft" />}{" "}
                     {status && status !== "usable" && <Status of={status} />}
                   </>
                 ),

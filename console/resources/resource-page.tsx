@@ -5,12 +5,13 @@ import { useOrg } from "../shell/org.ts";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { AREAS, type Area, type Resource } from "./areas.tsx";
+import { DiscardDraft } from "./discard-draft.tsx";
 import { MakeLive } from "./make-live.tsx";
 import { VersionsTab } from "./versions-tab.tsx";
 
 interface ResourcePageProps<Tab extends string> {
   area: Area;
-  /** With its newest version. */
+  /** With its draft, or with its live version if it has no draft. */
   resource: Resource;
   about?: string;
   actions?: ReactNode;
@@ -22,10 +23,12 @@ interface ResourcePageProps<Tab extends string> {
 /** The frame that agents, functions and scripts share. */
 export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) {
   const { area, resource, about = "", actions, tabs, children } = props;
-  const { name, version, liveVersion, verdict } = resource;
+  const { name, version, liveVersion, verdict, limitWarnings } = resource;
   const { org, may } = useOrg();
   const [tab, bar] = useTabs<Tab | "versions">({ ...tabs, versions: "Versions" });
   const label = area === "agents" ? "Apply & make live" : "Make live";
+  // An agent's Resources tab shows its verdict's warnings beside each resource.
+  const warnings = new Set([...(area === "agents" ? [] : (verdict?.warnings ?? [])), ...limitWarnings]);
   return (
     <Page
       title={name}
@@ -41,7 +44,14 @@ export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) 
       {!resource.live && (
         <Notice
           tone="warn"
-          action={may("configure") && <MakeLive of={{ area, name, version }} label={label} look="primary" />}
+          action={
+            may("configure") && (
+              <div className="flex flex-wrap gap-2">
+                <MakeLive of={{ area, name, version }} label={label} look="primary" />
+                {liveVersion !== null && <DiscardDraft of={{ area, name, version }} />}
+              </div>
+            )
+          }
         >
           You are looking at version {version}, a draft. It has no effect until it is made live.
         </Notice>
@@ -52,12 +62,11 @@ export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) 
           heading={<h2 className="font-semibold">Version {liveVersion}, which is live</h2>}
         />
       )}
-      {area !== "agents" &&
-        verdict?.warnings.map((warning) => (
-          <Notice key={warning} tone="warn">
-            {warning}
-          </Notice>
-        ))}
+      {[...warnings].map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
       {bar}
       {children(tab)}
       {tab === "versions" && <VersionsTab area={area} resource={resource} />}

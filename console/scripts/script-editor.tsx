@@ -14,22 +14,22 @@ import { StageList } from "./stage-list.tsx";
 
 interface ScriptEditorProps {
   /** Absent for a new script, which gets its tests once it is saved. */
-  newest?: Outputs["scripts"]["get"];
-  send: (script: Script) => Promise<Outputs["scripts"]["save"]>;
+  stored?: Outputs["scripts"]["get"];
+  send: (script: Script & { baseVersion: number }) => Promise<Outputs["scripts"]["save"]>;
   hidden?: boolean;
   children?: ReactNode;
 }
 
-export function ScriptEditor({ newest, send, hidden, children }: ScriptEditorProps) {
+export function ScriptEditor({ stored, send, hidden, children }: ScriptEditorProps) {
   const { may } = useOrg();
-  const [description, setDescription] = useState(newest?.description ?? "");
-  const [stages, setStages] = useState(() => newest?.stages.map(keyed) ?? []);
-  const [output, setOutput] = useState(newest?.output);
-  const [list, setList] = useState(() => newest?.tests.map(keyed) ?? []);
+  const [description, setDescription] = useState(stored?.description ?? "");
+  const [stages, setStages] = useState(() => stored?.stages.map(keyed) ?? []);
+  const [output, setOutput] = useState(stored?.output);
+  const [list, setList] = useState(() => stored?.tests.map(keyed) ?? []);
   const script = { description, stages: unkeyed(stages), output, tests: unkeyed(list) };
   const scope = useScope(script);
-  const draft = useDraft(script, newest?.version ?? 0, send);
-  const tests = useTests("scripts", newest?.name ?? "", draft.save);
+  const draft = useDraft(script, stored?.version ?? 0, send);
+  const tests = useTests("scripts", stored?.name ?? "", draft.save);
 
   const failures = (tests.data?.version === draft.version ? tests.data.results : []).flatMap(
     ({ name, error }): Remark[] =>
@@ -46,7 +46,7 @@ export function ScriptEditor({ newest, send, hidden, children }: ScriptEditorPro
   const inputs = inputNamesOf(script);
 
   return (
-    <Draft draft={draft} newest={newest} hidden={hidden}>
+    <Draft draft={draft} area="scripts" stored={stored} hidden={hidden}>
       <fieldset disabled={!may("configure")} className="min-w-0 space-y-4">
         {children}
         <TextField label="What it does" value={description} onChange={({ target }) => setDescription(target.value)} />
@@ -59,7 +59,7 @@ export function ScriptEditor({ newest, send, hidden, children }: ScriptEditorPro
         </Section>
       </fieldset>
       <Remarks of={remarks.filter(({ tone, stage }) => tone === "warn" && !stage)} />
-      {newest && (
+      {stored && (
         <TestPanel
           list={list}
           onChange={setList}
@@ -67,7 +67,7 @@ export function ScriptEditor({ newest, send, hidden, children }: ScriptEditorPro
           unsaved={draft.unsaved}
           inputSchema={{
             properties: Object.fromEntries(inputs.map((name) => [name, {}])),
-            required: newest.inputSchema.required,
+            required: stored.inputSchema.required,
           }}
           modelStages={script.stages.filter(({ call }) => call === undefined).map(({ name }) => name)}
         />

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { useState } from "react";
-import { api, client, requireNew } from "../api.ts";
+import { api, client } from "../api.ts";
 import { pageOf } from "../resources/areas.tsx";
+import { Reloadable } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { ResourcePage } from "../resources/resource-page.tsx";
 import { useOrg } from "../shell/org.ts";
@@ -16,17 +17,19 @@ export function ScriptPage() {
   const { org, name } = useParams({ from: "/orgs/$org/agents/scripts/$name" });
   return (
     <LoadedPage query={useQuery(api.scripts.get.queryOptions({ input: { org, name }, gcTime: 0 }))}>
-      {(newest) => (
-        <ResourcePage key={name} area="scripts" resource={newest} tabs={{ stages: "Stages", resources: "Resources" }}>
+      {(stored) => (
+        <ResourcePage key={name} area="scripts" resource={stored} tabs={{ stages: "Stages", resources: "Resources" }}>
           {(tab) => (
             <>
-              <ScriptEditor
-                newest={newest}
-                hidden={tab !== "stages"}
-                send={(script) => client.scripts.save({ org, name, ...script })}
-              />
+              <Reloadable>
+                <ScriptEditor
+                  stored={stored}
+                  hidden={tab !== "stages"}
+                  send={(script) => client.scripts.save({ org, name, ...script })}
+                />
+              </Reloadable>
               {tab === "resources" && (
-                <HoldingsTab resource={newest} about="Each is held only while its stage is the current one." />
+                <HoldingsTab resource={stored} about="Each is held only while its stage is the current one." />
               )}
             </>
           )}
@@ -40,8 +43,7 @@ export function NewScriptPage() {
   const { org } = useOrg();
   const navigate = useNavigate();
   const [name, setName] = useState("");
-  async function create(script: Script) {
-    await requireNew(client.scripts.get({ org, name }), `The script ${name}`);
+  async function create(script: Script & { baseVersion: number }) {
     const saved = await client.scripts.save({ org, name, ...script });
     await navigate({ ...pageOf(org, "scripts", name), replace: true, ignoreBlocker: true });
     return saved;

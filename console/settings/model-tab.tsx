@@ -6,6 +6,7 @@ import { duration } from "../runs/wording.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask, AskForm, DialogButton } from "../ui/dialog.tsx";
+import { useEdit } from "../ui/edit.tsx";
 import { SelectField, TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
@@ -19,6 +20,7 @@ const ADDRESSES = { anthropic: "https://api.anthropic.com/v1", openai_compatible
 
 function ModelForm({ current, close }: { current: Setting | null; close: () => void }) {
   const { org } = useOrg();
+  const edit = useEdit({ setting: current });
   const [provider, setProvider] = useState(current?.provider ?? "anthropic");
   const [address, setAddress] = useState(current?.address ?? ADDRESSES.anthropic);
   const keeps = current?.hasKey && URL.parse(address)?.origin === new URL(current.address).origin;
@@ -34,6 +36,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
           address,
           model: field("model"),
           key: field("key") || (keeps ? undefined : null),
+          seen: edit.seen,
         })
       }
     >
@@ -58,7 +61,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
         label="Model"
         name="model"
         required
-        defaultValue={current?.model}
+        defaultValue={edit.opened.setting?.model}
         hint="Its id at the provider. It must be able to use tools."
       />
       <TextField
@@ -73,6 +76,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
             : `${moved}Stored encrypted, and never shown again. Your own server may need none.`
         }
       />
+      {edit.notice}
     </AskForm>
   );
 }

@@ -1,11 +1,24 @@
 import { useBlocker } from "@tanstack/react-router";
+import { useEffect } from "react";
 import { Button } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
 
 const tabOf = ({ search }: { search: Partial<Record<string, string>> }) => search.tab;
 
+let unsavedForms = 0;
+
+/** Whether a form on this page has edits that are not saved. */
+export const hasUnsavedEdits = (): boolean => unsavedForms > 0;
+
 /** Asks before a link, the Back button or a reload would lose someone's work. */
 export function Unsaved({ when, keptAcrossTabs = false }: { when: boolean; keptAcrossTabs?: boolean }) {
+  useEffect(() => {
+    if (!when) return undefined;
+    unsavedForms++;
+    return () => {
+      unsavedForms--;
+    };
+  }, [when]);
   const blocker = useBlocker({
     shouldBlockFn: ({ current, next }) =>
       current.pathname !== next.pathname || (!keptAcrossTabs && tabOf(current) !== tabOf(next)),

@@ -12,6 +12,7 @@ import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { PRUNE_JOB } from "./monitor/follow.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber, referenceSchema, time } from "./schemas.ts";
+import { requireUnchanged, seenField } from "./seen.ts";
 import { datedName, StreamedFile } from "./streamed-file.ts";
 
 const MAX_RETENTION_DAYS = 36_500;
@@ -122,14 +123,16 @@ export const retain = personOrgAction({
   summary: "Set how long the log is kept",
   ability: "configure",
 })
-  .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable() }))
+  .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable(), ...seenField }))
   .output(retentionSchema)
-  .handler(async ({ context, input: { days } }) => {
+  .handler(async ({ context, input: { days, seen } }) => {
     const { secrets, limits, jobs } = context.gate;
     if (days !== null && days < limits.logRetentionMinDays)
       throw invalidInput([{ path: "days", message: `must be at least ${limits.logRetentionMinDays}, or null` }]);
     await change(context, async (tx, log) => {
       const { before, retention } = await setRetention(tx, secrets, limits, context.org.id, days);
+      // A refusal rolls the transaction back.
+      requireUnchanged("the retention of the log", seen, { days: before?.days });
       if (retention) await jobs.book(tx, PRUNE_JOB, retention.from);
       await log("log.retention", "log", { days, before: before?.days ?? null });
     });

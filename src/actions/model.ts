@@ -1,4 +1,5 @@
 // The organization's model. Whoever sets it chooses where the organization's data goes, so it is for people alone.
+
 import { z } from "zod";
 import { HEADER_VALUE } from "../connectors/api/call.ts";
 import { actorOf } from "../identity/principal.ts";
@@ -18,6 +19,7 @@ import { supervise } from "../runs/models/supervise.ts";
 import { personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
 import { DONE, done, inOrg } from "./schemas.ts";
+import { requireUnchanged, seenField } from "./seen.ts";
 
 const USUAL_ADDRESSES = { anthropic: "https://api.anthropic.com/v1", openai_compatible: "https://api.openai.com/v1" };
 
@@ -63,15 +65,17 @@ export const set = modelAction("PUT", "Set the organization's model")
         .regex(HEADER_VALUE, "must be plain ASCII text on one line")
         .nullish()
         .describe("Left out, the stored one is kept if the origin is the same. Null means none."),
+      ...seenField,
     }),
   )
   .output(settingSchema)
-  .handler(({ context, input: { provider, model, key, address: given = USUAL_ADDRESSES[provider] } }) =>
+  .handler(({ context, input: { provider, model, key, seen, address: given = USUAL_ADDRESSES[provider] } }) =>
     change(context, async (tx, log) => {
       const { gate, org } = context;
       // People paste the address of the route as often as that of the API.
       const address = new URL(given).href.replace(/(\/chat\/completions|\/messages)?\/?$/, "");
       const before = await findModel(tx, gate.secrets, org.id);
+      requireUnchanged("the model", seen, { setting: before && viewOf(before) });
       if (key === undefined && before?.key && new URL(before.address).origin !== new URL(address).origin)
         throw invalidInput([{ path: "key", message: "must be entered again, because the address has another origin" }]);
       const setting = { orgId: org.id, provider, address, model, key: key === undefined ? (before?.key ?? null) : key };

@@ -10,6 +10,7 @@ import { approvalAhead, involvesPolicy } from "../writes/policy.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { inOrg, time } from "./schemas.ts";
+import { requireUnchanged, seenField } from "./seen.ts";
 
 const PRESET: PolicyTerms = {
   name: "Routine writes",
@@ -38,9 +39,9 @@ export const set = personOrgAction({
   summary: "Let some classes of write run without a person",
   ability: "configure",
 })
-  .input(inOrg.extend(policyTermsSchema.shape))
+  .input(inOrg.extend({ ...policyTermsSchema.shape, ...seenField }))
   .output(policySchema)
-  .handler(({ context, input: { org: _org, ...terms } }) =>
+  .handler(({ context, input: { org: _org, seen, ...terms } }) =>
     change(context, async (tx, log, current) => {
       for (const holder of terms.holders ?? [])
         if (!(await findResource(tx, context.org.id, "agent", holder)))
@@ -48,6 +49,7 @@ export const set = personOrgAction({
       const { policy } = await current();
       // A new version would send back to wait what the old one has approved.
       if (policy && digestOf(policy) === digestOf({ ...policy, ...terms })) return policy;
+      requireUnchanged("the policy", seen, { version: policy?.version });
       const setBy = context.principal.name;
       const version = await setPolicy(tx, context.org.id, terms, setBy);
       await log("policy.set", terms.name, { ...terms, version });

@@ -58,8 +58,8 @@ function Choices({ held, save, close }: Adding & { close: () => void }) {
   const [chosen, setChosen] = useState(new Set<string>());
   const choose = (names: string[], on: boolean) =>
     setChosen(new Set(on ? [...chosen, ...names] : [...chosen].filter((name) => !names.includes(name))));
-  const add = async () => save([...held, ...chosen]);
   const heldNames = new Set(held.map(nameOf));
+  const add = async () => save([...held, ...chosen.difference(heldNames)]);
   const isOffered = ({ reference, summary }: SignatureRow) =>
     !heldNames.has(reference) && `${reference} ${summary}`.toLowerCase().includes(search.toLowerCase());
   const noun = [...chosen].some((name) => name.startsWith("functions.")) ? "resource" : "operation";

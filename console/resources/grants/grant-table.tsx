@@ -16,8 +16,8 @@ interface GrantTableProps {
   standing: Agent["operations"];
   /** Beside a name. */
   flags?: (name: string) => ReactNode;
-  /** Absent where they cannot be changed. */
-  save?: ((grants: Grant[]) => unknown) | undefined;
+  /** Absent where they cannot be changed. `seen` has the grants as the person saw them, if that is not `grants`. */
+  save?: ((next: Grant[], seen?: Grant[]) => unknown) | undefined;
 }
 
 /** What an agent, a function, a script or one stage holds. */
@@ -32,7 +32,9 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
           <TermsForm
             grant={grant}
             close={close}
-            save={(next) => save?.(grants.map((each) => (each === grant ? next : each)))}
+            save={(next, seen) =>
+              save?.(grants.with(grants.indexOf(grant), next), grants.with(grants.indexOf(grant), seen))
+            }
           />
         )}
       </DialogButton>

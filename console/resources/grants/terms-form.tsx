@@ -6,6 +6,7 @@ import { asObject, isObject, type JsonObject } from "../../json.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { AskForm } from "../../ui/dialog.tsx";
+import { useEdit } from "../../ui/edit.tsx";
 import { type FormValues, Select, TextField } from "../../ui/fields.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { keyed, replacing, unkeyed } from "../keyed.ts";
@@ -92,11 +93,15 @@ export function TermsForm({
   close,
 }: {
   grant: Grant;
-  save: (grant: Grant) => unknown;
+  /** `seen` is the grant that the person means to replace. */
+  save: (next: Grant, seen: Grant) => unknown;
   close: () => void;
 }) {
   const { org } = useOrg();
-  const [name, terms] = [nameOf(grant), termsOf(grant)];
+  const name = nameOf(grant);
+  const { fixed, narrow, rateLimit } = termsOf(grant);
+  const edit = useEdit<Terms>({ fixed, narrow, rateLimit });
+  const terms = edit.opened;
   const signature = useQuery(api.signatures.get.queryOptions({ input: { org, reference: name } }));
   const schema = signature.data?.inputSchema ?? {};
   const [first] = argumentsOf(schema, asObject(schema.$defs));
@@ -113,7 +118,12 @@ export function TermsForm({
         : termsFrom(unkeyed(rules))),
       rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : undefined,
     };
-    await save(Object.values(next).some(Boolean) ? { name, ...next } : name);
+    const { seen, ...changed } = edit.changes({ fixed: undefined, narrow: undefined, ...next });
+    const grantWith = (part: Terms): Grant => {
+      const whole = { fixed, narrow, rateLimit, ...part };
+      return Object.values(whole).some(Boolean) ? { name, ...whole } : name;
+    };
+    await save(grantWith(changed), grantWith(seen));
   }
 
   return (
@@ -178,6 +188,7 @@ export function TermsForm({
           defaultValue={terms.rateLimit?.seconds ?? 60}
         />
       </div>
+      {edit.notice}
     </AskForm>
   );
 }

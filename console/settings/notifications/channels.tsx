@@ -5,7 +5,8 @@ import { useOrg } from "../../shell/org.ts";
 import { inWords } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Copyable } from "../../ui/copy.tsx";
-import { Ask } from "../../ui/dialog.tsx";
+import { Ask, AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { pick, useEdit } from "../../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../../ui/fields.tsx";
 import { Section, SectionHeader } from "../../ui/layout.tsx";
 import { Empty, List } from "../../ui/loaded.tsx";
@@ -23,13 +24,35 @@ const URL_HINTS = {
 
 const valuesOf = (field: FormValues) => ({ name: field("name"), events: chosenEvents(field) });
 
-const Fields = ({ channel, hint }: { channel?: Channel; hint: string }) => (
+const Fields = ({ channel, hint }: { channel?: Pick<Channel, "name" | "events">; hint: string }) => (
   <>
     <TextField label="Name" name="name" defaultValue={channel?.name} required maxLength={100} />
     <TextField label={channel ? "New URL" : "URL"} name="url" type="url" required={!channel} hint={hint} />
     <EventChoice label="Tell it when" offered={ALL_EVENTS} chosen={channel?.events ?? ALL_EVENTS} />
   </>
 );
+
+function EditForm({ channel, close }: { channel: Channel; close: () => void }) {
+  const { org } = useOrg();
+  const edit = useEdit(pick(channel, ["name", "events", "host"]));
+  function save(field: FormValues) {
+    const { seen, ...changed } = edit.changes(valuesOf(field));
+    const url = field("url") || undefined;
+    return client.channels.update({
+      org,
+      channelId: channel.id,
+      ...changed,
+      url,
+      seen: url ? { ...seen, host: edit.seen.host } : seen,
+    });
+  }
+  return (
+    <AskForm submit="Save" close={close} run={save}>
+      <Fields channel={edit.opened} hint={`Leave it empty to keep the one at ${channel.host}.`} />
+      {edit.notice}
+    </AskForm>
+  );
+}
 
 function Actions({ channel }: { channel: Channel }) {
   const named = { org: useOrg().org, channelId: channel.id };
@@ -40,15 +63,9 @@ function Actions({ channel }: { channel: Channel }) {
       <Button look="quiet" busy={test.isPending} onClick={() => test.mutate(named)}>
         Send a test
       </Button>
-      <Ask
-        label="Edit"
-        buttonLook="quiet"
-        title={`Edit ${channel.name}`}
-        submit="Save"
-        run={(field) => client.channels.update({ ...named, ...valuesOf(field), url: field("url") || undefined })}
-      >
-        <Fields channel={channel} hint={`Leave it empty to keep the one at ${channel.host}.`} />
-      </Ask>
+      <DialogButton label="Edit" look="quiet" title={`Edit ${channel.name}`}>
+        {(close) => <EditForm channel={channel} close={close} />}
+      </DialogButton>
       <Ask
         label="Remove"
         buttonLook="quiet"

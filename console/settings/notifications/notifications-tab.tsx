@@ -2,6 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, LIVE, type Outputs } from "../../api.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
+import { useEdit } from "../../ui/edit.tsx";
 import { Form } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
@@ -11,7 +12,10 @@ import { chosenEvents, EventChoice, LastDelivery } from "./parts.tsx";
 
 function MyMail({ mailbox: { available, offered, events, lastDelivery } }: { mailbox: Outputs["myMail"]["get"] }) {
   const { org, me } = useOrg();
-  const choose = useMutation(api.myMail.choose.mutationOptions());
+  const edit = useEdit({ events });
+  const choose = useMutation(
+    api.myMail.choose.mutationOptions({ onSuccess: (saved) => edit.saved({ events: saved.events }) }),
+  );
   const test = useMutation(api.myMail.test.mutationOptions());
   if (!available) {
     const about = (
@@ -38,10 +42,11 @@ function MyMail({ mailbox: { available, offered, events, lastDelivery } }: { mai
             submit="Save"
             look="plain"
             state={choose}
-            onSubmit={(field) => choose.mutate({ org, events: chosenEvents(field) })}
+            onSubmit={(field) => choose.mutate({ org, events: chosenEvents(field), seen: edit.seen })}
             beside={<span role="status">{choose.isSuccess && "Saved."}</span>}
           >
-            <EventChoice label="Mail me when" offered={offered} chosen={events} />
+            <EventChoice label="Mail me when" offered={offered} chosen={edit.opened.events} />
+            {!choose.isPending && edit.notice}
           </Form>
         </div>
         <div className="space-y-2">

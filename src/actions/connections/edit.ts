@@ -24,6 +24,7 @@ import type { Db } from "../../platform/store/store.ts";
 import { orgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection, inOrg } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { checkIfDue } from "./account.ts";
 import { identifyIfDue, runDiscover } from "./discover.ts";
 import { editEndpoint } from "./endpoint-edit.ts";
@@ -157,13 +158,19 @@ export const update = orgAction({
   ability: "configure",
   tokens: ["admin"],
 })
-  .input(inConnection.extend(editFields.shape))
+  .input(inConnection.extend({ ...editFields.shape, ...seenField }))
   .output(connectionSchema)
   .handler(async ({ context, input }) => {
     const { gate, org, principal } = context;
     const { name = input.connection, test } = input;
     await change(context, async (tx, log) => {
       const before = await getConnection(tx, org.id, input.connection);
+      if (input.seen)
+        requireUnchanged(
+          before.name,
+          input.seen,
+          connectionSchema.parse(await viewConnection(tx, org.id, before.name)),
+        );
       checkSettings(principal, before, input);
       checkFitsKind(before.kind, input);
       if (digestOf([input.approvers]) !== digestOf([before.approvers]))

@@ -1,4 +1,5 @@
 // A channel sends an organization's news outside, so only a signed-in Admin sees or changes one.
+
 import { z } from "zod";
 import { eventTypeSchema } from "../../log/notices.ts";
 import {
@@ -21,6 +22,7 @@ import { pageOf } from "../../platform/store/page.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { tryOut } from "./try-out.ts";
 
 const channelSchema = z.object({
@@ -78,12 +80,13 @@ export const create = channelAction("POST", "", "Add a Slack channel or a webhoo
   );
 
 export const update = channelAction("PATCH", "/{channelId}", "Change a channel")
-  .input(inChannel.extend(settings.partial().shape))
+  .input(inChannel.extend({ ...settings.partial().shape, ...seenField }))
   .output(channelSchema)
-  .handler(({ context, input: { channelId, name, url, events } }) =>
+  .handler(({ context, input: { channelId, name, url, events, seen } }) =>
     change(context, async (tx, log) => {
       const { secrets } = context.gate;
       const before = await getChannel(tx, context.org.id, channelId);
+      requireUnchanged(`the channel ${before.name}`, seen, channelSchema.parse(before));
       const reach = url && reaching(secrets, channelId, { ...secrets.open<Hook>(before.sealed, channelId), url });
       const channel = { ...before, name: name ?? before.name, events: events ?? before.events, ...reach };
       await saveChannel(tx, channel);

@@ -1,4 +1,5 @@
 // Each member chooses their own mails, among those that their role lets them act on.
+
 import { z } from "zod";
 import type { Standing } from "../../identity/organizations.ts";
 import type { Person } from "../../identity/principal.ts";
@@ -9,6 +10,7 @@ import { invalidInput } from "../../platform/errors.ts";
 import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { tryOut } from "./try-out.ts";
 
 const types = z.array(eventTypeSchema).max(eventTypeSchema.options.length);
@@ -40,13 +42,14 @@ export const get = myMail("GET", "", "Show which mails you get")
   .handler(({ context }) => view(context));
 
 export const choose = myMail("PUT", "", "Choose which mails you get")
-  .input(inOrg.extend({ events: types }))
+  .input(inOrg.extend({ events: types, ...seenField }))
   .output(mailboxSchema)
-  .handler(async ({ context, input: { events } }) => {
+  .handler(async ({ context, input: { events, seen } }) => {
     const { gate, org, principal } = context;
     const offered = offeredTo(org.role);
     const refused = events.find((type) => !offered.includes(type));
     if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
+    requireUnchanged("your choice of mails", seen, await view(context));
     // What the role does not offer stays on, for the day on which it does.
     const rest = eventTypeSchema.options.filter((type) => !offered.includes(type));
     await updateMailbox(gate.store.db, org.id, principal.userId, { events: [...events, ...rest] });

@@ -12,6 +12,7 @@ import { pathsIn } from "../../writes/sentence.ts";
 import { orgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOperation, wholeNumber } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { changeOperation, OPERATION } from "./change.ts";
 import { operationDetailSchema } from "./view.ts";
 
@@ -19,6 +20,7 @@ export const classification = inOperation.extend({
   class: classSchema.optional(),
   money: z.boolean().optional().describe("It moves money or changes the books, which makes it high"),
   version: wholeNumber.optional().describe("The version that you saw. Any other is refused."),
+  ...seenField,
 });
 
 const marking = classification.extend({
@@ -63,6 +65,8 @@ function approvalMarksOf(principal: Principal, connection: Connection, operation
 
 export const classify = ({ gate, org, principal }: OrgContext, input: Marking) =>
   changeOperation({ gate, org, principal }, input, async (tx, operation, log, connection) => {
+    const { class: shownClass, money, alwaysAsk, sentence } = withProviderMarks(connection, operation);
+    requireUnchanged(operation.name, input.seen, { class: shownClass, money, alwaysAsk, sentence });
     const approval = approvalMarksOf(principal, connection, operation, input);
     const next = classOf(principal, connection, operation, input);
     if (input.version !== undefined && input.version !== operation.version) throw changedSinceSeen(operation.name);

@@ -9,6 +9,7 @@ import {
   type Sourced,
   updateOperation,
 } from "../../catalog/operations.ts";
+import { withProviderMarks } from "../../catalog/providers.ts";
 import { authoredSchema } from "../../connectors/api/authored.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
@@ -21,6 +22,7 @@ import { orgAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { authorOn, sqlSchema } from "../connections/query.ts";
 import { inOperation } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { changeOperation, OPERATION } from "./change.ts";
 import { operationDetailSchema, viewOperation } from "./view.ts";
 
@@ -32,11 +34,16 @@ export const author = orgAction({
   tokens: ["admin"],
 })
   .input(
-    inOperation.extend({ ...authoredSchema.partial().shape, sql: sqlSchema.optional(), class: classSchema.optional() }),
+    inOperation.extend({
+      ...authoredSchema.partial().shape,
+      sql: sqlSchema.optional(),
+      class: classSchema.optional(),
+      ...seenField,
+    }),
   )
   .output(operationDetailSchema)
   .handler(async ({ context, input }) => {
-    const { org: _org, connection: connectionName, operation: operationName, class: _class, ...fields } = input;
+    const { org: _org, connection: connectionName, operation: operationName, class: _class, seen, ...fields } = input;
     const { gate, org, principal } = context;
     const connection = await getConnection(gate.store.db, org.id, connectionName);
     async function redefinable(db: Db) {
@@ -50,6 +57,13 @@ export const author = orgAction({
 
     await change(context, async (tx, log) => {
       const existing = await redefinable(tx);
+      const shown = existing && withProviderMarks(connection, existing);
+      requireUnchanged(operationName, seen, {
+        version: shown?.version,
+        summary: shown?.summary,
+        class: shown?.class,
+        money: shown?.money,
+      });
       const least =
         existing?.marked && principal.kind !== "person" ? higherOf(candidate.class, existing.class) : candidate.class;
       const definition = candidate.definition && { ...candidate.definition, written: fields };

@@ -6,6 +6,7 @@ import { pageOf } from "../../platform/store/page.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { removeMember } from "./end-access.ts";
 
 export { endToken, tokens } from "./member-tokens.ts";
@@ -25,11 +26,12 @@ export const update = personOrgAction({
   summary: "Change a member's role",
   ability: "configure",
 })
-  .input(inOrg.extend({ userId: id, role: roleSchema }))
+  .input(inOrg.extend({ userId: id, role: roleSchema, ...seenField }))
   .output(member)
-  .handler(({ context, input: { userId, role } }) =>
+  .handler(({ context, input: { userId, role, seen } }) =>
     change(context, async (tx, log) => {
       const before = await getMember(tx, context.org.id, userId);
+      requireUnchanged(`the member ${before.name}`, seen, member.parse(before));
       await setRole(tx, context.org.id, userId, role);
       await log("member.update", before.email, { from: before.role, role });
       return { ...before, role };

@@ -9,6 +9,7 @@ import { pageOf } from "../../platform/store/page.ts";
 import { action, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { addMember, createOrganization } from "./join.ts";
 
 const MAX_AGENTS_MD = 100_000;
@@ -101,13 +102,15 @@ export const update = personOrgAction({
       agentsMd: text(MAX_AGENTS_MD).optional(),
       secondPerson: z.boolean().optional().describe("Someone other than the person who asked must approve"),
       freshSignIn: z.boolean().optional().describe("Approving money needs a fresh sign-in"),
+      ...seenField,
     }),
   )
   .output(detail)
   .handler(({ context, input }) =>
     change(context, async (tx, log) => {
       const before = await getOrganization(tx, context.org.id);
-      const { org: _org, ...changes } = input;
+      const { org: _org, seen, ...changes } = input;
+      requireUnchanged(before.name, seen, detail.parse({ ...withAbilities(context.org), ...before }));
       await updateOrganization(tx, before.id, { public: before.public, ...changes });
       const after = await getOrganization(tx, before.id);
       await log("organization.update", before.name, {

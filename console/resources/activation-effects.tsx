@@ -1,0 +1,79 @@
+// The parts of the go-live dialog that say what a version would change.
+import { Link } from "@tanstack/react-router";
+import type { Outputs } from "../api.ts";
+import { askerOf } from "../approvals/wording.tsx";
+import { useOrg } from "../shell/org.ts";
+import { ClassBadge, Status } from "../ui/badge.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { counted } from "../ui/words.ts";
+
+type Activation = Outputs["agents"]["activation"];
+
+export function HolderChange({ holder, gains, loses }: Activation["changes"][number]) {
+  const says = (verb: string) =>
+    holder === "members" ? `Every Writer and Admin, and their assistants, ${verb}` : `${holder} ${verb}s`;
+  return (
+    <div className="space-y-1 wrap-anywhere">
+      {gains.length > 0 && <h3 className="font-medium">{says("gain")}</h3>}
+      <ul className="space-y-1 empty:hidden">
+        {gains.map((held) => (
+          <li key={held.name}>
+            <code>{held.name}</code> <ClassBadge of={held} /> {held.status !== "enabled" && <Status of={held.status} />}
+          </li>
+        ))}
+      </ul>
+      {loses.length > 0 && <h3 className="font-medium">{says("lose")}</h3>}
+      <ul className="space-y-1 empty:hidden">
+        {loses.map((name) => (
+          <li key={name}>
+            <code>{name}</code>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+export function LimitChanges({ limits }: Pick<Activation, "limits">) {
+  const groups = Map.groupBy(
+    limits,
+    ({ holder, change }) => `${holder} ${change === "added" || change === "tightened"}`,
+  );
+  return [...groups].map(([key, changes]) => {
+    const isStricter = key.endsWith("true");
+    return (
+      <Notice key={key} tone={isStricter ? "plain" : "warn"}>
+        <h3 className="font-medium">
+          {isStricter ? "Stricter limits" : "Limits that are lifted, loosened or changed"} for {changes[0]?.holder}
+        </h3>
+        <ul className="space-y-1">
+          {changes.map(({ message }) => (
+            <li key={message}>{message}</li>
+          ))}
+        </ul>
+      </Notice>
+    );
+  });
+}
+
+export function CancelledWrites({ count, writes }: Activation["cancels"]) {
+  const { org } = useOrg();
+  if (count === 0) return null;
+  return (
+    <Notice tone="warn">
+      <h3 className="font-medium">This cancels {counted(count, "waiting write")}</h3>
+      <ul className="space-y-1">
+        {writes.map(({ writeId, operation, sentence, summary, requestedBy, createdAt }) => (
+          <li key={writeId}>
+            <Link to="/orgs/$org/approvals/$writeId" params={{ org, writeId }} target="_blank" className="underline">
+              {sentence ?? (summary || operation)}
+            </Link>{" "}
+            (<code>{operation}</code>), asked for by {askerOf(requestedBy)} <Time at={createdAt} />
+          </li>
+        ))}
+        {count > writes.length && <li>And {count - writes.length} more.</li>}
+      </ul>
+    </Notice>
+  );
+}

@@ -1,0 +1,71 @@
+// No form overwrites a change that it has not seen. A form sends only the fields that the person changed, with the values
+// that they saw in them. The server refuses the save if one of those has changed, and the form then shows the change.
+import { type ReactNode, useState } from "react";
+import { isObject, leavesOf } from "../json.ts";
+import { sortedJson } from "../resources/sorted-json.ts";
+import { Button } from "./button.tsx";
+import { Difference } from "./difference.tsx";
+import { Notice } from "./notice.tsx";
+import { keysOf } from "./words.ts";
+
+export const isSame = (a: unknown, b: unknown): boolean => sortedJson(a ?? null) === sortedJson(b ?? null);
+
+const textOf = (value: unknown): string =>
+  isObject(value)
+    ? leavesOf(value)
+        .map(([path, leaf]) => `${path}: ${JSON.stringify(leaf ?? null)}`)
+        .join("\n")
+    : String(value);
+
+/** Tells of somebody else's change. Saving over it takes a press of its own, so a double press on Save cannot do so. */
+export function ChangedMeanwhile({ onKeep, children }: { onKeep: () => void; children: ReactNode }) {
+  return (
+    <div className="space-y-2">
+      <Notice tone="warn" action={<Button onClick={onKeep}>Keep my changes</Button>}>
+        This was changed while you were editing, as shown below. To save over that change, choose Keep my changes first.
+      </Notice>
+      {children}
+    </div>
+  );
+}
+
+export const ChangedValue = ({ seen, current, onKeep }: { seen: unknown; current: unknown; onKeep: () => void }) =>
+  !isSame(seen, current) && (
+    <ChangedMeanwhile onKeep={onKeep}>
+      <Difference before={textOf(seen)} after={textOf(current)} />
+    </ChangedMeanwhile>
+  );
+
+/** A copy of some of an object's fields. */
+export function pick<Values extends object, Key extends keyof Values>(
+  values: Values,
+  keys: Key[],
+): NoInfer<Pick<Values, Key>> {
+  const picked = { ...values };
+  for (const key in picked) if (!keys.some((wanted: keyof Values) => wanted === key)) delete picked[key];
+  return picked;
+}
+
+/** `current` has the stored values of the form's fields, and may change at any render. */
+export function useEdit<Values extends Record<string, unknown>>(current: Values) {
+  const [opened] = useState(current);
+  const [seen, setSeen] = useState(current);
+  return {
+    /** The values that the form starts with. */
+    opened,
+    /** The stored values that the person knows of. */
+    seen,
+    /** The fields of `next` that the person changed, and as `seen` the values that those would replace. */
+    changes<Next extends Partial<Record<keyof Values & string, unknown>>>(next: Next) {
+      const changed = keysOf<keyof Values & string>(opened).filter(
+        (key) => key in next && !isSame(next[key], opened[key]),
+      );
+      const sent: Partial<Pick<Next, keyof Values & string>> = pick(next, changed);
+      const replaced: Partial<Pick<Values, keyof Values & string>> = pick(seen, changed);
+      return { ...sent, seen: replaced };
+    },
+    /** For a form that stays open after it has saved these values. */
+    saved: setSeen,
+    notice: <ChangedValue seen={seen} current={current} onKeep={() => setSeen(current)} />,
+  };
+}

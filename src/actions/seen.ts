@@ -1,0 +1,30 @@
+// No form overwrites a change that it has not seen. An edit may name the values that it started from, and is refused if
+// one of them has changed. The check runs in the edit's own transaction, which holds the organization's lock.
+import { CountersignError, invalidInput } from "../platform/errors.ts";
+import { jsonObject } from "../platform/input.ts";
+import { digestOf, type JsonObject, valueAt } from "../platform/json.ts";
+
+/** For an action's input. */
+export const seenField = {
+  seen: jsonObject
+    .optional()
+    .describe("Fields with the values that you last read. If one has changed since, nothing is saved."),
+};
+
+const inWords = (path: string) =>
+  path === "agentsMd" ? "AGENTS.md" : path.replace(/\.|(?=[A-Z])/g, " ").toLowerCase();
+
+/** `current` is `subject` as a GET shows it now. A key of `seen` is one of its fields, or a path such as `test.address`. */
+export function requireUnchanged(subject: string, seen: JsonObject | undefined, current: object): void {
+  const paths = Object.keys(seen ?? {});
+  const unknown = paths.find((path) => !Object.hasOwn(current, path.split(".", 1).join()));
+  if (unknown !== undefined)
+    throw invalidInput([{ path: "seen", message: `${unknown} is not one of ${Object.keys(current).join(", ")}` }]);
+  const fields = paths.filter((path) => digestOf(seen?.[path] ?? null) !== digestOf(valueAt(current, path) ?? null));
+  if (fields.length > 0)
+    throw new CountersignError(
+      "edit_conflict",
+      `Somebody changed ${subject} (${fields.map(inWords).join(", ")}) while you were editing, so nothing was saved. Look at their change before you save yours.`,
+      { fields },
+    );
+}
