@@ -9,7 +9,7 @@ import { useOrg } from "../shell/org.ts";
 import { Form, TextArea } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
-import { useUrlState } from "../ui/url-state.ts";
+import { useKeptUrlState } from "../ui/url-state.ts";
 
 const WATCH_MS = 1000;
 
@@ -56,7 +56,7 @@ function Start({ live: { name, script }, onStart }: { live: Agent; onStart: (run
 
 export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }) {
   const { org } = useOrg();
-  const [runId, setRunId] = useUrlState("run");
+  const [runId, setRunId] = useKeptUrlState("run");
   const live = useQuery(api.agents.get.queryOptions({ input: { org, name, version: liveVersion ?? undefined } }));
   if (liveVersion === null) return <Empty title="No version is live yet">The playground runs the live version.</Empty>;
   return (

@@ -45,8 +45,8 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
     );
   return (
     <>
-      {save.data && !mayWork(save.data) && (
-        <Notice tone="bad">The credential was saved, but it did not work. {save.data.statusReason}</Notice>
+      {save.isSuccess && !mayWork(connection) && (
+        <Notice tone="bad">The credential was saved, but it did not work. {connection.statusReason}</Notice>
       )}
       <p>
         It will be sent to <code className="font-semibold">{address}</code>. Check that this is the system that issued

@@ -7,6 +7,7 @@ import type { KindScreens } from "../kinds/screens.ts";
 import { OperationsTab } from "../operations/operations-tab.tsx";
 import { PreviewTab } from "../operations/preview-tab.tsx";
 import { useOrg } from "../shell/org.ts";
+import { KeptTab } from "../ui/kept-tab.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
@@ -23,11 +24,14 @@ function Tabs({ connection }: { connection: Connection }) {
   const [tab = "", bar] = useTabs(
     Object.fromEntries(Object.entries(screens).map(([key, { label, needs }]) => [key, may(needs) && label])),
   );
-  const Tab = screens[tab]?.Tab ?? OverviewTab;
   return (
     <>
       {bar}
-      <Tab connection={connection} />
+      {Object.entries(screens).map(([key, { Tab }]) => (
+        <KeptTab key={key} shown={key === (tab || "overview")}>
+          <Tab connection={connection} />
+        </KeptTab>
+      ))}
     </>
   );
 }

@@ -98,8 +98,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
     <div className="grid items-start gap-4 @4xl:grid-cols-2">
       <div className="min-w-0 space-y-4">
         {address && <LoginSection connection={connection} environment="live" login={connection} />}
-        {/* What was said of an earlier address or credential, such as a 401, goes with it. */}
-        {admin && <Start key={connection.loginVersion} connection={connection} kind={kinds[connection.kind]} />}
+        {admin && <Start connection={connection} kind={kinds[connection.kind]} />}
         {connection.test && <LoginSection connection={connection} environment="test" login={connection.test} />}
         {admin && address && !connection.test && <AddTest connection={connection} />}
       </div>

@@ -5,6 +5,7 @@ import type { StartProps } from "../kinds/screens.ts";
 import { useOrg } from "../shell/org.ts";
 import { Form } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
+import { useForgetResults } from "./forget-results.ts";
 import { Found } from "./found.tsx";
 import { EditTransport } from "./login/edits.tsx";
 
@@ -18,6 +19,7 @@ const TLS_REMEDIES: Record<string, string> = {
 export function PlainDiscover({ connection, kind, about }: StartProps & { about: string }) {
   const { org } = useOrg();
   const discover = useMutation(api.connections.discover.mutationOptions());
+  useForgetResults(connection, discover.reset);
   const { field } = asObject(discover.error && "data" in discover.error && discover.error.data);
   const remedy = typeof field === "string" && TLS_REMEDIES[field];
   return (

@@ -8,7 +8,7 @@ import { AskForm } from "../ui/dialog.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Disclosure } from "../ui/values.tsx";
 import { toSlug } from "../ui/words.ts";
-import { type Integration, SettingsFields } from "./settings.tsx";
+import { type Integration, namingByTitle, SettingsFields } from "./settings.tsx";
 
 export function ConnectForm({ integration, close }: { integration: Integration; close: () => void }) {
   const { org } = useOrg();
@@ -37,7 +37,11 @@ export function ConnectForm({ integration, close }: { integration: Integration; 
     <TextField label={label} name={name} type="url" required defaultValue={value} />
   );
   return (
-    <AskForm submit={oauth ? "Connect and sign in" : "Connect"} close={close} run={connect}>
+    <AskForm
+      submit={oauth ? "Connect and sign in" : "Connect"}
+      close={close}
+      run={(field) => connect(field).catch(namingByTitle(integration.settingsSchema))}
+    >
       <p className="text-muted">{credentialHelp}</p>
       <TextField label="Name" name="name" required defaultValue={kind} />
       {oauth && (

@@ -2,12 +2,28 @@ import { useQuery } from "@tanstack/react-query";
 import { api, type Outputs } from "../api.ts";
 import { formSchemaOf } from "../forms/schema.ts";
 import { ObjectFields } from "../forms/schema-fields.tsx";
-import { asObject, type JsonObject } from "../json.ts";
+import { asArray, asObject, type JsonObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 
 export type Integration = Outputs["integrations"]["list"]["items"][number];
 
 export const useIntegrations = () => useQuery(api.integrations.list.queryOptions({ input: { org: useOrg().org } }));
+
+export function useSettingsSchema(kind: string) {
+  return useIntegrations().data?.items.find((each) => each.kind === kind)?.settingsSchema;
+}
+
+/** For `catch`. The server names a setting by its key, and the form labels it with its title. */
+export const namingByTitle = (settingsSchema: unknown) => (error: unknown) => {
+  if (!(error instanceof Error && "data" in error)) throw error;
+  const properties = asObject(asObject(settingsSchema).properties);
+  const issues = asArray(asObject(error.data).issues).map(asObject);
+  const sentences = issues.map(({ path, message }) => {
+    const [, key = ""] = /^settings\.([^.]+)/.exec(String(path)) ?? [];
+    return [asObject(properties[key]).title ?? path, message].filter(Boolean).join(": ");
+  });
+  throw sentences.length > 0 ? new Error(`${sentences.join("; ").replace(/\.$/, "")}.`) : error;
+};
 
 export function SettingsFields({
   kind,
@@ -18,8 +34,7 @@ export function SettingsFields({
   value: JsonObject;
   onChange: (value: JsonObject) => void;
 }) {
-  const { settingsSchema } = useIntegrations().data?.items.find((each) => each.kind === kind) ?? {};
-  const schema = formSchemaOf(settingsSchema, {});
+  const schema = formSchemaOf(useSettingsSchema(kind), {});
   return (
     <ObjectFields
       whole

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { api, type Connection } from "../api.ts";
 import { PinAccount } from "../connections/account-check.tsx";
 import { useEnvironment } from "../connections/environment.tsx";
+import { useForgetResults } from "../connections/forget-results.ts";
 import { InputForm } from "../forms/input-form.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
@@ -11,7 +12,7 @@ import { Button } from "../ui/button.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
-import { useUrlState } from "../ui/url-state.ts";
+import { useKeptUrlState } from "../ui/url-state.ts";
 import { CallResult } from "./call-result.tsx";
 import { useEnabledOperations } from "./enabled.ts";
 
@@ -21,6 +22,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
   const { environment, field } = useEnvironment(connection);
   const query = useQuery(api.operations.get.queryOptions({ input: named }));
   const preview = useMutation(api.operations.preview.mutationOptions());
+  useForgetResults(connection, preview.reset);
   const { address, outputs, oneLineInputs } = kinds[connection.kind];
   const nextInput = preview.data?.status === "succeeded" && preview.data.paging?.nextInput;
   return (
@@ -73,7 +75,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
 }
 
 export function PreviewTab({ connection }: { connection: Connection }) {
-  const [chosen, choose] = useUrlState("operation");
+  const [chosen, choose] = useKeptUrlState("operation");
   return (
     <Loaded query={useEnabledOperations(connection.name)}>
       {(operations) => {

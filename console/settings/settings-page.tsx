@@ -1,4 +1,5 @@
 import { useOrg } from "../shell/org.ts";
+import { KeptTab } from "../ui/kept-tab.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { AccountTab } from "./account-tab.tsx";
 import { ApprovalsTab } from "./approvals-tab.tsx";
@@ -22,13 +23,27 @@ export function SettingsPage() {
   return (
     <Page title="Settings">
       {tabs}
-      {tab === "members" && <MembersTab />}
-      {tab === "approvals" && <ApprovalsTab />}
-      {tab === "organization" && <OrganizationTab />}
-      {tab === "model" && <ModelTab />}
-      {tab === "notifications" && <NotificationsTab />}
-      {tab === "tokens" && <MyTokensTab />}
-      {tab === "account" && <AccountTab />}
+      <KeptTab shown={tab === "members"}>
+        <MembersTab />
+      </KeptTab>
+      <KeptTab shown={tab === "approvals"}>
+        <ApprovalsTab />
+      </KeptTab>
+      <KeptTab shown={tab === "organization"}>
+        <OrganizationTab />
+      </KeptTab>
+      <KeptTab shown={tab === "model"}>
+        <ModelTab />
+      </KeptTab>
+      <KeptTab shown={tab === "notifications"}>
+        <NotificationsTab />
+      </KeptTab>
+      <KeptTab shown={tab === "tokens"}>
+        <MyTokensTab />
+      </KeptTab>
+      <KeptTab shown={tab === "account"}>
+        <AccountTab />
+      </KeptTab>
     </Page>
   );
 }

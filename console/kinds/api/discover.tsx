@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Connection } from "../../api.ts";
+import { useForgetResults } from "../../connections/forget-results.ts";
 import { Found } from "../../connections/found.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
@@ -11,7 +12,8 @@ import { discoverWithProgress, type Source } from "./discover-request.ts";
 import { PasteCurl } from "./paste-curl.tsx";
 import { descriptionsAmong, type Picked, readPicked, uploadOf } from "./upload.ts";
 
-export function Discover({ connection: { name } }: { connection: Connection }) {
+export function Discover({ connection }: { connection: Connection }) {
+  const { name } = connection;
   const { org } = useOrg();
   const picker = useRef<HTMLInputElement>(null);
   const [step, setStep] = useState("");
@@ -30,6 +32,7 @@ export function Discover({ connection: { name } }: { connection: Connection }) {
       return null;
     },
   });
+  useForgetResults(connection, discover.reset);
   const upload = (label: string, folder: boolean) => (
     <Button
       disabled={discover.isPending}

@@ -1,7 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, type Connection, client } from "../../api.ts";
-import { SettingsFields, useIntegrations } from "../../integrations/settings.tsx";
+import { useForgetResults } from "../../connections/forget-results.ts";
+import { namingByTitle, SettingsFields, useSettingsSchema } from "../../integrations/settings.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { ClassBadge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -16,7 +17,9 @@ import { counted } from "../../ui/words.ts";
 function SettingsForm({ connection, close }: { connection: Connection; close: () => void }) {
   const { org } = useOrg();
   const [settings, setSettings] = useState(connection.settings);
-  const save = () => client.connections.update({ org, connection: connection.name, settings });
+  const schema = useSettingsSchema(connection.kind);
+  const save = () =>
+    client.connections.update({ org, connection: connection.name, settings }).catch(namingByTitle(schema));
   return (
     <AskForm submit="Save" close={close} run={save}>
       <SettingsFields kind={connection.kind} value={settings} onChange={setSettings} />
@@ -28,7 +31,8 @@ function SettingsForm({ connection, close }: { connection: Connection; close: ()
 function Account({ connection }: { connection: Connection }) {
   const { org } = useOrg();
   const check = useMutation(api.connections.discover.mutationOptions());
-  const { settingsSchema } = useIntegrations().data?.items.find(({ kind }) => kind === connection.kind) ?? {};
+  useForgetResults(connection, check.reset);
+  const settingsSchema = useSettingsSchema(connection.kind);
   const account = connection.discovery?.account;
   const actions = (
     <>

@@ -4,6 +4,7 @@ import { useRef, useState } from "react";
 import { type Connection, client } from "../../api.ts";
 import { PinAccount } from "../../connections/account-check.tsx";
 import { useEnvironment } from "../../connections/environment.tsx";
+import { useForgetResults } from "../../connections/forget-results.ts";
 import { formSchemaOf } from "../../forms/schema.ts";
 import { ObjectFields } from "../../forms/schema-fields.tsx";
 import { asArray, asObject, type JsonObject } from "../../json.ts";
@@ -41,6 +42,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
     },
   });
   const result = run.data;
+  useForgetResults(connection, run.reset);
 
   const save = (
     <DialogButton label="Save as an operation">
