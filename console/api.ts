@@ -56,9 +56,11 @@ export async function auth(route: string, body?: object) {
     `/api/auth/${route}`,
     body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) },
   );
-  const answer = asObject(await response.json().catch(() => null));
+  const answer: unknown = await response.json().catch(() => null);
   if (!response.ok) throw errorOf(answer, response);
-  return answer;
+  // A proxy's own page can come with the status 200.
+  if (answer === null) throw new Error("Something other than Countersign answered. Reload the page, and try again.");
+  return asObject(answer);
 }
 
 export const codeOf = (error: unknown): string | undefined => (error instanceof ORPCError ? error.code : undefined);

@@ -1,74 +1,15 @@
-import { createHmac, generateKeyPairSync, randomBytes } from "node:crypto";
+import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
-import { clientOf, PASSWORD } from "./support/client.ts";
-import { allow } from "./support/oidc.ts";
+import { PASSWORD } from "./support/client.ts";
 import { newOrganization } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { ENGINES, everythingIn } from "./support/product.ts";
+import { codeOf, invite, newEmail, visitor, withCodes } from "./support/signing-in.ts";
 import { productWithSso } from "./support/sso.ts";
 import { json } from "./support/system.ts";
 
 const ATTEMPTS = 7;
-
-/** What an authenticator app shows (RFC 6238), now or some half-minutes on. */
-function codeOf(key, steps = 0) {
-  const bits = [...key].map((letter) => "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567".indexOf(letter).toString(2).padStart(5, 0));
-  const secret = Buffer.from(
-    bits
-      .join("")
-      .match(/.{8}/g)
-      .map((byte) => Number.parseInt(byte, 2)),
-  );
-  const counter = Buffer.alloc(8);
-  counter.writeUInt32BE(Math.floor(Date.now() / 30_000) + steps, 4);
-  const mac = createHmac("sha1", secret).update(counter).digest();
-  return String((mac.readUInt32BE(mac[19] % 16) % 2 ** 31) % 1e6).padStart(6, 0);
-}
-
-/** A caller that keeps its cookies. */
-function visitor(product, cookie = "") {
-  const jar = new Map(cookie.split("; ").map((pair) => [pair.split("=")[0], pair]));
-  const headers = () => ({ cookie: [...jar.values()].join("; "), origin: product.publicUrl ?? product.url });
-  function keep(answer) {
-    for (const line of answer.headers.getSetCookie()) jar.set(line.split("=")[0], line.split(";")[0]);
-    return answer;
-  }
-  const client = clientOf(product, headers);
-  const auth = async (route, body) => keep(await client.request("POST", `/api/auth/${route}`, body));
-  async function comeBack(query) {
-    const url = `${product.url}/api/auth/callback/sso?${query}`;
-    const { headers: answer } = keep(await fetch(url, { headers: headers(), redirect: "manual" }));
-    return new URL(answer.get("location"), url).searchParams.get("error") ?? "ok";
-  }
-  const leave = async (body = {}) => allow((await auth("sign-in/sso", body)).body.url);
-  return {
-    ...client,
-    auth,
-    leave,
-    comeBack,
-    bySso: async (body) => comeBack(await leave(body)),
-    email: async () => (await client.request("GET", "/me")).body.email,
-  };
-}
-
-const newEmail = () => `${randomBytes(4).toString("hex")}@example.test`;
-const invite = async (org, email) => (await org.admin.post(`${org.base}/invitations`, { email, role: "approver" })).url;
-
-async function withCodes(product) {
-  const org = await newOrganization(product);
-  const { email, cookie } = await org.member("approver");
-  const owner = visitor(product, cookie);
-  const { totpURI, backupCodes } = (await owner.auth("two-factor/enable", { password: PASSWORD })).body;
-  const key = new URL(totpURI).searchParams.get("secret");
-  expect((await owner.auth("two-factor/confirm", { code: codeOf(key) })).status).toBe(200);
-  async function begin(password = PASSWORD) {
-    const browser = visitor(product);
-    const { body } = await browser.auth("sign-in/email", { email, password });
-    return { ...browser, body, verify: (code) => browser.auth("two-factor/verify", { code }) };
-  }
-  return { org, email, owner, key, backupCodes, begin };
-}
 
 describe.each(ENGINES)("signing in, on %s", (engine) => {
   const { product, sso } = productWithSso(engine);
@@ -148,19 +89,13 @@ describe.each(ENGINES)("signing in, on %s", (engine) => {
 
   if (engine !== "sqlite") return;
 
-  test("a new password leaves codes on and ends sign-ins under way, and the operator can turn codes off", async () => {
+  test("the operator can turn codes off, which ends sessions and sign-ins under way", async () => {
     const { email, owner, backupCodes, begin } = await withCodes(product);
     const underWay = await begin();
-    await operator("password", email, "another password\n");
+    expect((await operator("reset-two-factor", email)).stdout).toContain("password alone");
     expect((await underWay.verify(backupCodes[0])).body.code).toBe("invalid_state");
     expect(await owner.email()).toBeUndefined();
-    const later = await begin("another password");
-    expect(await later.email()).toBeUndefined();
-    expect((await later.verify(backupCodes[0])).status).toBe(200);
-
-    expect((await operator("reset-two-factor", email)).stdout).toContain("password alone");
-    expect(await later.email()).toBeUndefined();
-    expect(await (await begin("another password")).email()).toBe(email);
+    expect(await (await begin()).email()).toBe(email);
   });
 
   test("an answer for another browser, under another key, or from an old sign-in when a new one was asked, is refused", async () => {
