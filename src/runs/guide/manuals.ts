@@ -32,5 +32,5 @@ export const MANUALS: Record<string, string> = {
   kb: `Knowledge bases. search gives ranked passages with their source, and getDocument the text. ${listing("kb")}`,
   functions: "Saved, tested code. A function may call operations that you do not hold yourself.",
   organizations:
-    "organizations.list() gives { id, name, role }[]. organizations.listConnections({ organizationId }) gives each connection's namespace, health, accessLevel, confirmation per class and pageUrl. A run belongs to one organization, and cannot call another's connections.",
+    "organizations.list() gives { id, name, role }[]. organizations.listConnections({ organizationId }) gives each connection's namespace, status and statusReason, accessLevel, confirmation per class and pageUrl. A run belongs to one organization, and cannot call another's connections.",
 };
