@@ -75,7 +75,7 @@ async function relayTo(db) {
 }
 
 describe("connecting", () => {
-  test("a pasted URL works, and its password is stored nowhere in the clear and echoed nowhere", async () => {
+  test("a pasted URL works, and its password is stored nowhere in the clear and quoted by no error", async () => {
     const password = "p@ss/w:rd#?100%é";
     const db = await newDatabase(`create table notes as select '${password}' as note; grant select on notes to :role`, {
       password,
@@ -88,9 +88,20 @@ describe("connecting", () => {
       tls: { mode: "require" },
       discovery: { account: `Role ${db.role} in database ${db.name}` },
     });
-    expect((await org.query("table notes")).output).toEqual([{ note: "[redacted]" }]);
+    expect((await org.query("table notes")).output).toEqual([{ note: password }]);
     expect((await org.query("select note::int from notes")).data.body).toContain("[redacted]");
     expect(await everythingIn(product.store)).not.toContain("w:rd#");
+  });
+
+  test("a password that is also a word damages neither rows nor names", async () => {
+    const db = await newDatabase(
+      "create table postgres as select 'PostgreSQL licence, by postgres' as postgres; grant select on postgres to :role",
+      { password: "postgres" },
+    );
+    const org = await connectedTo(db);
+    await org.discover();
+    expect((await org.query("table postgres")).output).toEqual([{ postgres: "PostgreSQL licence, by postgres" }]);
+    expect(JSON.stringify(await org.admin.get(`${org.url}/operations`))).not.toContain("redacted");
   });
 
   test("each TLS mode trusts exactly what it says, and a client certificate signs in", async () => {

@@ -11,7 +11,7 @@ export const callResultSchema = z.union([
     status: z.literal("succeeded"),
     output: z.unknown(),
     ...runResultSchema.pick({ runId: true, writes: true, logs: true }).partial().shape,
-    notes: z.array(z.string()).optional(),
+    ...receiptSchema.pick({ notes: true, redacted: true }).shape,
     breaks: z
       .array(breakSchema.omit({ since: true }))
       .optional()

@@ -70,6 +70,10 @@ export interface Success {
   output: unknown;
   /** What else its caller should know, such as that a proof may have advanced a sequence. */
   notes?: string[];
+  /** The places in the output from which a secret was removed. The gate sets this, and `shapedLike`. */
+  redacted?: string[];
+  /** Where redaction altered the output, a value with the shape that the system gave it. */
+  shapedLike?: unknown;
   /** How many rows a database's write changed, where the database says. */
   rowCount?: number | undefined;
   /** Paging that the system gives outside the body. */

@@ -16,6 +16,7 @@ import { findHeads, getWrite, type WriteHead } from "../writes/queries.ts";
 import { isRecordBeingWritten } from "../writes/same-record.ts";
 import { canMove, moveWrite } from "../writes/states.ts";
 import { callerKeyOf, type Write } from "../writes/write.ts";
+import { notingAlterations, shapedOutput } from "./altered.ts";
 import { type Gate, underLock } from "./gate.ts";
 import { guardAgain, secondsToSend } from "./guard.ts";
 import { countAsEvidence } from "./proofs.ts";
@@ -111,14 +112,14 @@ function finish(gate: Gate, { orgId, id, attempt }: Write, outcome: Outcome, dur
     if (write.attempt !== attempt || !canMove(write.status, status)) return;
 
     if (outcome.status === "succeeded") {
-      const { output, rowCount } = outcome;
+      const { output, notes, redacted, rowCount } = outcome;
       await moveWrite(locked, write, status, {
-        changes: { sealedResult: sealResult(gate.secrets, write, { output }) },
+        changes: { sealedResult: sealResult(gate.secrets, write, { output, notes, redacted }) },
         attempt: { rowCount },
         durationMs,
         detail: { rowCount },
       });
-      return countAsEvidence(locked, write, output);
+      return countAsEvidence(locked, write, shapedOutput(outcome));
     }
     const error = outcome.error.toJSON();
     await moveWrite(locked, write, status, {
@@ -144,7 +145,9 @@ async function send(gate: Gate, approved: WriteHead): Promise<void> {
   const outcome =
     (await guardAgain(gate, place, target, write)) ??
     (await stoppedMeanwhile(gate, write)) ??
-    (await connectors[place.connection.kind].send(write.request, target, "write", proved));
+    (await notingAlterations(target, (watched) =>
+      connectors[place.connection.kind].send(write.request, watched, "write", proved),
+    ));
   await finish(gate, write, outcome, performance.now() - started);
   // A proof that was sent has just changed its operation.
   const operation = await findOperation(gate.store.db, write.connectionId, write.operationName);

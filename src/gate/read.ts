@@ -6,6 +6,7 @@ import { connectors } from "../integrations/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";
+import { notingAlterations, shapedOutput } from "./altered.ts";
 import type { EntryMaker } from "./entry.ts";
 import { recordEvidence } from "./evidence.ts";
 import type { Gate } from "./gate.ts";
@@ -14,7 +15,10 @@ import type { Prepared } from "./prepared.ts";
 import { provedKind } from "./proved-kind.ts";
 import { reach } from "./reach.ts";
 
-export type ReadResult = Omit<Success, "paging"> & { paging?: ReturnType<typeof pagingFor>; breaks?: Finding[] };
+export type ReadResult = Omit<Success, "paging" | "shapedLike"> & {
+  paging?: ReturnType<typeof pagingFor>;
+  breaks?: Finding[];
+};
 
 export const runsAtOnce = ({ connection, operation }: Prepared, { purpose }: Caller): boolean =>
   operation.class === "read" || (purpose === "proof" && connectors[connection.kind].prove !== undefined);
@@ -33,7 +37,7 @@ export async function read(
   const request = page === undefined ? prepared.request : requestedPage(gate.secrets, prepared, page);
 
   const outcome = await reach(gate, prepared, callerKeyOf(caller.actor), (target) =>
-    send(request, target, effect, provedKind(operation)),
+    notingAlterations(target, (watched) => send(request, watched, effect, provedKind(operation))),
   );
   const broken = await gate.watch.observe({
     orgId: connection.orgId,
@@ -60,9 +64,9 @@ export async function read(
       connectionId: connection.id,
       operationName: operation.name,
     };
-    await gate.store.transaction((tx) => recordEvidence(tx, gate, evidence, outcome.output));
+    await gate.store.transaction((tx) => recordEvidence(tx, gate, evidence, shapedOutput(outcome)));
   }
-  const { paging, ...result } = outcome;
+  const { paging, shapedLike: _, ...result } = outcome;
   return {
     ...result,
     ...(paging && { paging: pagingFor(gate.secrets, prepared, paging) }),

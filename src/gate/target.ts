@@ -3,12 +3,13 @@
 import type { Connection } from "../catalog/connections.ts";
 import { type Endpoint, type Login, openLogin } from "../catalog/endpoints.ts";
 import type { Target } from "../connectors/connector.ts";
-import { basicToken, isOAuth, secretsOf } from "../connectors/credential.ts";
+import { basicToken, isOAuth } from "../connectors/credential.ts";
+import { secretsEchoedBy, secretsKeptFor } from "../connectors/credential-secrets.ts";
 import { findFile, insertFile } from "../files/files.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { createRedactor, type Redactor } from "../platform/redaction.ts";
+import { createRedactor, isDistinctive, type Redactor } from "../platform/redaction.ts";
 import { accessTokenOf } from "./access-token.ts";
 import type { Gate } from "./gate.ts";
 import { keptOnRoute } from "./route-rule.ts";
@@ -22,7 +23,10 @@ export interface Place {
 interface Opened {
   login: Login;
   egress: Egress;
+  /** All of them, for keeping them from a model. */
   secrets: string[];
+  /** Those that the system could echo. */
+  echoed: string[];
   redact: Redactor;
   /** Which access token `redact` covers. */
   accessToken?: string;
@@ -41,17 +45,14 @@ export function openEndpoint(gate: Gate, endpoint: Endpoint): Opened {
   let found = opened.get(endpoint);
   if (!found) {
     const login = openLogin(gate.secrets, endpoint);
-    // An API may take its key as the user name. A database's role is no secret.
-    const { credential } = login;
-    const own =
-      credential?.type === "basic" && !endpoint.address.startsWith("http")
-        ? [credential.password]
-        : secretsOf(credential);
-    const secrets = [...own, ...proxySecrets(login.proxy)];
+    const ofProxy = proxySecrets(login.proxy);
+    // The system never sees the proxy's password, so a short one in its answer would be data.
+    const echoed = [...secretsEchoedBy(endpoint.address, login.credential), ...ofProxy.filter(isDistinctive)];
     found = {
       login,
-      secrets,
-      redact: createRedactor(secrets),
+      secrets: [...secretsKeptFor(endpoint.address, login.credential), ...ofProxy],
+      echoed,
+      redact: createRedactor(echoed),
       egress: gate.outbound.via({ tls: login.tls, proxy: login.proxy }),
     };
     opened.set(endpoint, found);
@@ -61,8 +62,8 @@ export function openEndpoint(gate: Gate, endpoint: Endpoint): Opened {
 
 function fileKeeper(gate: Gate, orgId: string, callerKey: string, redact: Redactor): Target["keepFile"] {
   return async (bytes, givenType, givenName) => {
-    const text = bytes.toString("latin1");
-    if (redact.text(text) !== text) {
+    const readings = [bytes.toString("latin1"), bytes.toString("utf8")];
+    if (readings.some((text) => redact.text(text) !== text)) {
       throw new CountersignError(
         "upstream_failed",
         "The system answered with a file that holds the connection's credential, so it was not kept.",
@@ -101,7 +102,7 @@ export async function openTarget(
       stale,
     );
     if (open.accessToken !== accessToken)
-      Object.assign(open, { accessToken, redact: createRedactor([...open.secrets, accessToken, refreshToken]) });
+      Object.assign(open, { accessToken, redact: createRedactor([...open.echoed, accessToken, refreshToken]) });
     credential = { type: "bearer", token: accessToken };
   } else credential = login.credential;
 

@@ -12,6 +12,7 @@ import { addSamples, SAMPLES_KEPT, type Sample, type SampleOutcome, sealSample }
 import { readRecord, saveRecord } from "../shapes/store.ts";
 import { type Usual, usualOf } from "../shapes/usual.ts";
 import type { Caller } from "../writes/write.ts";
+import { shapedOutput } from "./altered.ts";
 import type { Gate } from "./gate.ts";
 import { judge } from "./judge.ts";
 
@@ -117,16 +118,16 @@ export function createWatch(means: Means): Watch {
         if (isLive) keep(answered, "failed", outcome.error.toJSON());
         return [];
       }
-      const empty = isEmpty(outcome.output);
-      if (isLive) keep(answered, empty ? "empty" : "succeeded", outcome.output);
-      if (empty || (!isLive && caller.purpose !== "proof")) return [];
+      if (isLive) keep(answered, isEmpty(outcome.output) ? "empty" : "succeeded", outcome.output);
+      const output = shapedOutput(outcome);
+      if (isEmpty(output) || (!isLive && caller.purpose !== "proof")) return [];
 
       if (isLive && (operation.breaks.length === 0 || openBreaks(operation).length === 0)) {
         const usual = usuals.get(operation) ?? (await usualFor(operation));
         batchOf(answered).usuals.add(usual);
-        if (usual.matches(outcome.output, caller.purpose !== "probe")) return [];
+        if (usual.matches(output, caller.purpose !== "probe")) return [];
       }
-      const found = await judge(means, answered, outcome.output);
+      const found = await judge(means, answered, output);
       usuals.delete(operation);
       return found;
     },

@@ -10,6 +10,8 @@ const SPELLINGS = [
   (secret) => JSON.stringify(secret).slice(1, -1).replaceAll("/", "\\/"),
   (secret) => secret.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`),
   (secret) => Buffer.from(secret).toString("base64").replace(/=+$/, ""),
+  (secret) => Buffer.from(secret).toString("base64url"),
+  (secret) => Buffer.from(secret).toString("hex"),
 ];
 
 test("any secret is removed in any spelling that a system may echo it in", async () => {
@@ -33,4 +35,29 @@ test("it is removed from keys, from numbers, and from behind escapes in the sour
 
 test("a short secret is removed only where it stands alone", () => {
   expect(createRedactor(["cat"]).text("key=cat; category")).toBe("key=[redacted]; category");
+});
+
+test("a plain word is left inside other words and in another case, and is removed after an escape", () => {
+  const { text } = createRedactor(["postgres"]);
+  expect(text("PostgreSQL, Postgres, postgresql")).toBe("PostgreSQL, Postgres, postgresql");
+  expect(text("Bearer%20postgres a\\npostgres")).toBe("Bearer%20[redacted] a\\n[redacted]");
+});
+
+test("a short number is removed only as a whole, and a long one wherever its digits are", () => {
+  expect(createRedactor(["1200"]).value([1200, 1200.5, 0.12005, 31200])).toEqual([
+    "[redacted]",
+    1200.5,
+    0.12005,
+    31200,
+  ]);
+  expect(createRedactor(["0012", "1e3"]).value([12, 1000])).toEqual([12, 1000]);
+  expect(createRedactor(["12345678"]).value([9912345678])).toEqual(["[redacted]"]);
+});
+
+test("a secret does not survive inside a longer text in base64", () => {
+  const secret = "a-key-of-some-length";
+  for (const before of ["", "a", "ab", "abc"]) {
+    const cleaned = createRedactor([secret]).text(btoa(`${before}${secret} and more`));
+    expect(cleaned).toMatch(/^.{0,4}\[redacted\].{0,16}$/);
+  }
 });

@@ -1,18 +1,19 @@
 // No secret leaves, even when a system echoes it. Everything that comes back from a system passes through here before
 // any other code sees it.
 import { isObject } from "./json.ts";
-import { LongNumber } from "./numbers.ts";
+import { isNumber } from "./numbers.ts";
 
 export interface Redactor {
   text(text: string): string;
-  /** With the JSON text that the value was parsed from, a clean value is recognized without walking it. */
+  /** Gives a clean value back as the same object. With the JSON text that it was parsed from, that needs no walk. */
   value(value: unknown, source?: string): unknown;
 }
 
-const MARK = "[redacted]";
-/** A shorter secret would match inside ordinary words, so it is removed only where it stands alone. */
-const MATCH_ANYWHERE_LENGTH = 8;
+export const MARK = "[redacted]";
 const NAMED_ENTITIES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
+
+/** False for a secret that could be part of ordinary data by chance: a short one, or a plain word. */
+export const isDistinctive = (secret: string): boolean => secret.length >= 8 && !/^[a-z]{1,11}$/i.test(secret);
 
 const hex = (code: number, width: number) => code.toString(16).padStart(width, "0");
 
@@ -33,29 +34,61 @@ function spellings(character: string): string {
   return `(?:${forms.join("|")})`;
 }
 
+/** The letters and digits at the end of an escape, such as %20 or \n, do not join what follows to a word. */
+const WORD_START = "(?:(?<![a-z0-9])(?<!\\d\\.(?=\\d))|(?<=%[0-9a-f]{2}|\\\\[nrt]|\\\\u[0-9a-f]{4}))";
+const WORD_END = "(?![a-z0-9])(?!(?<=\\d)\\.\\d)";
+
+/** A secret that is not distinctive is removed only where it stands alone, in its own upper and lower case. */
 function patternFor(secret: string): string {
-  const pattern = [...secret].map(spellings).join("");
-  return secret.length < MATCH_ANYWHERE_LENGTH ? `(?<![a-z0-9])${pattern}(?![a-z0-9])` : pattern;
+  if (isDistinctive(secret)) return [...secret].map(spellings).join("");
+  const exact = [...secret].map((character) =>
+    /[a-z]/i.test(character) ? `(?-i:${character})` : spellings(character),
+  );
+  return WORD_START + exact.join("") + WORD_END;
 }
 
+/** Inside a longer text in base64, a secret has one of three spellings, whose ends depend on the bytes around it. */
+function encodingsOf(secret: string): string[] {
+  const bytes = Buffer.from(secret);
+  if (bytes.length < 8) return [];
+  const whole = bytes.toString("base64").replace(/=+$/, "");
+  const inside = [0, 1, 2].map((offset) =>
+    Buffer.concat([Buffer.alloc(offset), bytes])
+      .toString("base64")
+      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
+  );
+  return [whole, ...inside, bytes.toString("hex")];
+}
+
+const encodedPattern = (encoded: string): string =>
+  encoded.replace(/[+/]/g, (character) => `(?:${spellings(character)}|${character === "+" ? "-" : "_"})`);
+
 export function createRedactor(secrets: string[]): Redactor {
-  const plain = secrets.filter(Boolean);
+  const plain = [...new Set(secrets.filter(Boolean))];
   if (plain.length === 0) return { text: (text) => text, value: (value) => value };
-  const encoded = plain
-    .filter((secret) => secret.length >= MATCH_ANYWHERE_LENGTH)
-    .map((secret) => Buffer.from(secret).toString("base64").replace(/=+$/, ""));
-  const longestFirst = [...new Set([...plain, ...encoded])].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(longestFirst.map(patternFor).join("|"), "gi");
-  const numbers = new Set(plain.map(Number));
+  const longestFirst = [
+    ...plain.map((secret) => ({ length: secret.length, pattern: patternFor(secret) })),
+    ...[...new Set(plain.flatMap(encodingsOf))].map((form) => ({ length: form.length, pattern: encodedPattern(form) })),
+  ].sort((a, b) => b.length - a.length);
+  const pattern = new RegExp(longestFirst.map((each) => each.pattern).join("|"), "gi");
+  const hasNumeral = plain.some((secret) => /^[\d.-]+$/.test(secret));
 
   const text = (input: string) => input.replace(pattern, MARK);
   const value = (input: unknown): unknown => {
     if (typeof input === "string") return text(input);
-    if (typeof input === "number") return numbers.has(input) ? MARK : input;
-    if (input instanceof LongNumber) return input.digits.search(pattern) === -1 ? input : text(input.digits);
-    if (Array.isArray(input)) return input.map(value);
+    if (isNumber(input)) return hasNumeral && String(input).search(pattern) !== -1 ? MARK : input;
+    if (Array.isArray(input)) {
+      const items = input.map(value);
+      return items.every((item, index) => item === input[index]) ? input : items;
+    }
     if (!isObject(input)) return input;
-    return Object.fromEntries(Object.entries(input).map(([key, child]) => [text(key), value(child)]));
+    let isAltered = false;
+    const entries = Object.entries(input).map(([key, child]) => {
+      const entry = [text(key), value(child)];
+      isAltered ||= entry[0] !== key || entry[1] !== child;
+      return entry;
+    });
+    return isAltered ? Object.fromEntries(entries) : input;
   };
   // An escape in the source could spell any character, so only a source without one vouches for its value.
   const isClean = (source: string) => !source.includes("\\") && source.search(pattern) === -1;

@@ -56,6 +56,8 @@ export const receiptSchema = z.object({
   attempts: z.array(attemptSchema).optional().describe("Every attempt to send it, oldest first"),
   rowCount: z.number().optional().describe("How many rows a database's write changed"),
   output: z.unknown().optional(),
+  notes: z.array(z.string()).optional().describe("What else to know of the output, such as that it was altered"),
+  redacted: z.array(z.string()).optional().describe("Where in the output an echoed credential was replaced"),
   error: errorSchema.optional(),
   reason: z.string().optional().describe("Why Countersign, rather than a person, gave it this status"),
 });
@@ -164,7 +166,7 @@ export function receiptOf(
     ...(write.settlement && { settlement: write.settlement }),
     ...(write.statusReason && { reason: write.statusReason }),
     ...(attempts.length > 0 && { attempts: withWholeErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
-    ...("output" in result && { output: result.output }),
+    ...("output" in result && { output: result.output, notes: result.notes, redacted: result.redacted }),
     ...(result.error && { error: result.error }),
   };
 }

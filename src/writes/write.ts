@@ -102,6 +102,8 @@ export const signedBy = ({ userId, name }: Person, reason: string | undefined) =
 /** What the system answered. It is encrypted, and erased when results expire. */
 export interface Result {
   output?: unknown;
+  notes?: string[] | undefined;
+  redacted?: string[] | undefined;
   error?: ErrorBody;
   /** By the attempt's number. */
   earlierErrors?: Record<number, ErrorBody>;

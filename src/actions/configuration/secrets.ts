@@ -1,6 +1,7 @@
 // No secret is exported. A credential is rebuilt from its slot, which is public, with a variable where each secret was.
 import { type Endpoint, type Login, openLogin } from "../../catalog/endpoints.ts";
-import { type Credential, secretsOf, slotOf } from "../../connectors/credential.ts";
+import { type Credential, slotOf } from "../../connectors/credential.ts";
+import { secretsEchoedBy } from "../../connectors/credential-secrets.ts";
 import { isOnThisMachine, tlsModeOf } from "../../connectors/postgres/tls-mode.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { createRedactor } from "../../platform/redaction.ts";
@@ -52,4 +53,8 @@ export function configuredEndpoint(secrets: Secrets, connectionName: string, end
 
 /** For what a person typed, such as a proof's input, in case they typed the credential there too. */
 export const redactorOf = (secrets: Secrets, endpoints: (Endpoint | null)[]) =>
-  createRedactor(endpoints.flatMap((endpoint) => (endpoint ? secretsOf(openLogin(secrets, endpoint).credential) : [])));
+  createRedactor(
+    endpoints.flatMap((endpoint) =>
+      endpoint ? secretsEchoedBy(endpoint.address, openLogin(secrets, endpoint).credential) : [],
+    ),
+  );

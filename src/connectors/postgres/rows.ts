@@ -24,7 +24,7 @@ export const limited = ({ target }: Session, request: SqlRequest): Step => ({
 });
 
 export async function outputOf(session: Session, { columns, rows }: Answer = noAnswer()): Promise<unknown> {
-  const { limits, redact } = session.target;
+  const { limits } = session.target;
   if (rows.length > limits.sqlRows) {
     throw new CountersignError(
       "limit_exceeded",
@@ -40,7 +40,8 @@ export async function outputOf(session: Session, { columns, rows }: Answer = noA
     name,
     read: readerOf(typeOf(session, oids[index]), limits.jsonDepth),
   }));
-  const objects = rows.map((row) =>
+  // Rows are not searched for the password. A database does not echo it, so a match would be data.
+  return rows.map((row) =>
     Object.fromEntries(
       fields.map(({ name, read }, index) => {
         const text = row[index] ?? null;
@@ -48,5 +49,4 @@ export async function outputOf(session: Session, { columns, rows }: Answer = noA
       }),
     ),
   );
-  return redact.value(objects);
 }
