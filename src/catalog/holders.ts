@@ -1,7 +1,7 @@
 // Who holds what: agents, script stages and functions, as their live versions have it.
 import { byKey, FUNCTIONS, type Grant, grantKey, isFunction } from "./grants.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Body } from "./versions.ts";
+import type { Body, Version } from "./versions.ts";
 
 const indexed = new WeakMap<Grant[], Map<string, Grant>>();
 
@@ -60,4 +60,14 @@ export function agentsBehind(snapshot: Snapshot, holders: string[]): string[] {
   const byHolder = agentsByHolder.get(snapshot) ?? pairAgentsWithHolders(snapshot);
   agentsByHolder.set(snapshot, byHolder);
   return [...new Set(holders.flatMap((holder) => byHolder.get(holder) ?? []).map(({ agent }) => agent))];
+}
+
+/** The version itself, and what a model can start through it: its script, and the functions that it holds. */
+export function startedBy(snapshot: Snapshot, version: Version): Version[] {
+  const { body } = version;
+  if (body.kind === "function") return [version];
+  const script = body.kind === "agent" ? snapshot.scripts.get(body.script ?? "") : undefined;
+  const held = body.kind === "agent" ? body.grants : body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
+  const functions = held.filter(isFunction).flatMap(({ operation }) => snapshot.functions.get(operation) ?? []);
+  return [version, ...functions, ...(script ? startedBy(snapshot, script) : [])];
 }

@@ -63,6 +63,8 @@ export interface Operation extends Sourced {
   /** See proof-input.ts. */
   sealedProofInput: string | null;
   breaks: Break[];
+  /** Why the Live calls of this read keep failing. Null again once one works. */
+  failure: string | null;
 }
 
 type JsonField = "definition" | "revised" | "proof" | "review" | "breaks";
@@ -227,6 +229,7 @@ export const redefine = (tx: Db, { id, version, money, route }: Operation, next:
     testedAt: null,
     triedAt: null,
     proof: null,
+    failure: null,
     sealedProofInput: null,
     ...(next.route !== route && { breaks: [] }),
   });
@@ -237,7 +240,10 @@ export async function deleteOperation(tx: Db, id: string): Promise<void> {
 
 /** A new address or credential may lead to another system or account, where nothing has been tried. */
 export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
-  await changing(tx).set({ testedAt: null, triedAt: null }).where("connectionId", "=", connectionId).execute();
+  await changing(tx)
+    .set({ testedAt: null, triedAt: null, failure: null })
+    .where("connectionId", "=", connectionId)
+    .execute();
 }
 
 /** A write counts as tested once a test has prepared it and its connection has answered a read, if it has any. */

@@ -1,5 +1,6 @@
 // Agents, functions and scripts. Saving makes a new immutable version, and one version is live.
 // Edits start from the draft if there is one, and otherwise from the live version, so a roll-back holds for later edits.
+import type { Generated } from "kysely";
 import { insertOrganization } from "../identity/organizations.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -31,7 +32,12 @@ export const currentVersionOf = (resource: Resource): number =>
 declare module "../platform/store/store.ts" {
   interface Tables {
     resources: Resource;
-    versions: Omit<Version, "name" | "body" | "lastTest"> & { body: Json<Body>; lastTest: Json<LastTest | null> };
+    versions: Omit<Version, "name" | "body" | "lastTest"> & {
+      body: Json<Body>;
+      lastTest: Json<LastTest | null>;
+      /** 1 while its lineage is that of an earlier release. */
+      needsAnalysis: Generated<number>;
+    };
   }
 }
 

@@ -79,3 +79,6 @@ export interface Version<Kind extends ResourceKind = ResourceKind> {
 
 export const isOfKind = <Kind extends ResourceKind>(version: Version, kind: Kind): version is Version<Kind> =>
   version.body.kind === kind;
+
+/** As people write it: `clerk`, `functions.compareInvoice` or `scripts.checkInvoice`. */
+export const nameOf = ({ name, body }: Version): string => (body.kind === "agent" ? name : `${body.kind}s.${name}`);

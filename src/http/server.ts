@@ -21,6 +21,7 @@ import { issueSetupSecret } from "../identity/setup-link.ts";
 import type { SsoSettings } from "../identity/sso/issuer.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import { hasUsers } from "../identity/users.ts";
+import { analyseMarkedVersions } from "../impact/analyse-again.ts";
 import { connectors } from "../integrations/registry.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
@@ -98,6 +99,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   const sendMail = mailSender(settings);
   const store = await openStore(settings);
   const secrets = await loadSecrets(store, settings, settings.secretKey);
+  await analyseMarkedVersions(store.db);
   await encryptClearContents(store, secrets);
 
   // The port must be known before the rest can be made, so the first requests wait for it.

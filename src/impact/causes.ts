@@ -4,7 +4,8 @@ import type { Break } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { inWords } from "../shapes/paths.ts";
-import { type Hit, readerOf } from "./dependences.ts";
+import { type Hit, isNull, readerOf } from "./dependences.ts";
+import type { AbsentOutput, Dependence } from "./lineage/trace.ts";
 
 export const linkSchema = z.object({
   kind: z.enum(["connection", "operation", "field", "function", "script", "agent"]),
@@ -31,12 +32,18 @@ export function breakInWords(
     : `${reference} now returns ${inWords(path)} as ${observed.join(" or ")}, where it was ${expected.join(" or ")}.`;
 }
 
-function repairOf({ path, kind, like, accepted, proposal }: Break, reader: string): string {
+export const absenceInWords = ({ function: name, path }: AbsentOutput): string =>
+  `functions.${name} does not return ${path}.`;
+
+function repairOf(broken: Break, reader: string): string {
+  const { path, kind, like, accepted, proposal } = broken;
   const edit = like
     ? `It now has ${like}, which looks like the same field: change ${reader} to read that`
     : kind === "missing"
       ? `Change ${reader} to do without ${path}`
-      : `${accepted ? "Change" : "Accept the new type under Show recent responses, change"} ${reader} to expect it`;
+      : isNull(broken)
+        ? `Change ${reader} to allow for a null in ${inWords(path)}`
+        : `${accepted ? "Change" : "Accept the new type under Show recent responses, change"} ${reader} to expect it`;
   const keepsComing = proposal
     ? ` It keeps coming and going, so it may simply be ${proposal}: you can say so under Show recent responses.`
     : "";
@@ -47,6 +54,13 @@ export function referenceOfKey(snapshot: Snapshot, key: string): string {
   const [connectionId = "", operation = ""] = key.split(".");
   return referenceOf(snapshot, { connectionId, operation });
 }
+
+const linksThrough = (via: Dependence["via"]): Link[] =>
+  via.toReversed().map(({ function: name, output }) => ({
+    kind: "function",
+    name,
+    note: output === null ? "cannot work without it" : `builds ${output || "its output"} from it`,
+  }));
 
 export function breakCause(snapshot: Snapshot, own: string, { dependence, broken }: Hit): Cause {
   const reference = referenceOfKey(snapshot, dependence.operation);
@@ -65,13 +79,27 @@ export function breakCause(snapshot: Snapshot, own: string, { dependence, broken
         name: inWords(broken.path),
         note: broken.kind === "missing" ? "is missing" : `is now ${broken.observed.join(" or ")}`,
       },
-      ...dependence.via.toReversed().map(
-        ({ function: name, output }): Link => ({
-          kind: "function",
-          name,
-          note: output === null ? "cannot work without it" : `builds ${output || "its output"} from it`,
-        }),
-      ),
+      ...linksThrough(dependence.via),
+    ],
+  };
+}
+
+export function absenceCause(snapshot: Snapshot, own: string, absent: AbsentOutput): Cause {
+  const { function: name, path, passedOnFrom } = absent;
+  const sources = passedOnFrom.map((source) => `functions.${source}`).join(" and ");
+  return {
+    status: "unusable",
+    cause: "contract_break",
+    reason: `${absenceInWords(absent)}${sources && ` It passes on the output of ${sources}.`}`,
+    get repair() {
+      const reader = readerOf(snapshot, absent, path);
+      const returners = [name, ...passedOnFrom].map((each) => `functions.${each}`).join(" or ");
+      return `Change ${reader ? `functions.${reader.name}` : own} to do without ${path}, test it and make it live. Or make a version of ${returners} live that returns it.`;
+    },
+    links: () => [
+      { kind: "function", name },
+      { kind: "field", name: path, note: "is not returned" },
+      ...linksThrough(absent.via),
     ],
   };
 }

@@ -1,56 +1,62 @@
-// Which fields a version depends on, through the functions that are live.
+// What a break in a response means for a version: whether it reads the field, and whether it allows for null.
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
 import { isNamed, pathOf, stepsOf } from "../shapes/paths.ts";
-import type { Lineage } from "./lineage/lineage.ts";
-import { createTracer, type Dependence } from "./lineage/trace.ts";
-
-declare module "../catalog/versions.ts" {
-  interface Runnable {
-    lineage: Lineage;
-  }
-}
-
-const tracers = new WeakMap<
-  Snapshot,
-  { trace: (lineage: Lineage) => Dependence[]; traced: WeakMap<Body, Dependence[]> }
->();
-
-/** Only a function or a script reads fields. What a model reads cannot be known, and a write answers with no response. */
-export function dependencesOf(snapshot: Snapshot, body: Body): Dependence[] {
-  if (body.kind === "agent") return [];
-  const tracer = tracers.get(snapshot) ?? {
-    trace: createTracer((name) => snapshot.functions.get(name)?.body.lineage),
-    traced: new WeakMap(),
-  };
-  const isOfRead = ({ operation }: Dependence) => (snapshot.enabled.get(operation)?.class ?? "read") === "read";
-  const dependences = tracer.traced.get(body) ?? tracer.trace(body.lineage).filter(isOfRead);
-  tracers.set(snapshot, tracer);
-  tracer.traced.set(body, dependences);
-  return dependences;
-}
+import type { Dependence } from "./lineage/trace.ts";
+import { dependencesOf, liveLineageIn, reliancesOf } from "./traces.ts";
 
 /** A read of `byId["INV-1"]` is one of `byId.*`. */
-export const stepsRead = ({ path }: Dependence): string[] => stepsOf(pathOf(stepsOf(path)));
+export const stepsRead = ({ path }: Pick<Dependence, "path">): string[] => stepsOf(pathOf(stepsOf(path)));
+
+/** Whether the two paths are the same for as far as both go. A number in brackets may be a position or the key of a map. */
+function agrees(dependence: Pick<Dependence, "path">, field: string[]): boolean {
+  const [read, written] = [stepsRead(dependence), stepsOf(dependence.path)];
+  return field
+    .slice(0, read.length)
+    .every((step, at) => step === written[at] || written[at] === "*" || (!isNamed(step) && !isNamed(read[at] ?? "")));
+}
 
 /** "reads" when the field or something inside it is read; "may_read" when the analysis lost sight of it. */
 export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
   const [read, field] = [stepsRead(dependence), stepsOf(path)];
-  const written = stepsOf(dependence.path);
-  // A number in brackets may be a position in a list or the key of a map.
-  const agree = field
-    .slice(0, read.length)
-    .every((step, at) => step === written[at] || written[at] === "*" || (!isNamed(step) && !isNamed(read[at] ?? "")));
-  if (!agree) return undefined;
+  if (!agrees(dependence, field)) return undefined;
   if (!dependence.certain) return "may_read";
   if (read.length < field.length) return undefined;
   // Going through all the keys of a response or a row, to copy or print it, names none of them.
   return /(^|\[\]\.)\*$/.test(dependence.path) && read.length === field.length ? "may_read" : "reads";
 }
 
+type Change = Pick<Break, "path" | "kind" | "observed">;
+
+export const isNull = ({ kind, observed }: Change): boolean => kind === "retyped" && observed.join() === "null";
+
+function allowsNull(snapshot: Snapshot, body: Body, { operation, via }: Dependence, path: string): boolean {
+  const field = stepsOf(path);
+  const isAnalysed = "lineage" in body && body.lineage.nulls !== undefined;
+  if (!isAnalysed || via.some((link) => !liveLineageIn(snapshot)(link.function)?.nulls)) return false;
+  return !reliancesOf(snapshot, body).some(
+    (reliance) =>
+      reliance.operation === operation && stepsOf(reliance.path).length === field.length && agrees(reliance, field),
+  );
+}
+
+/** Only "reads" stops anything. The others are warnings. */
+export type Bearing = "reads" | "may_read" | "allows_null";
+
+/** A default would hide that a field has gone, so nothing allows for a missing field. */
+export function bearingOn(snapshot: Snapshot, body: Body, dependence: Dependence, change: Change): Bearing | undefined {
+  const bearing = bearingOf(dependence, change.path);
+  const isAllowed = bearing === "reads" && isNull(change) && allowsNull(snapshot, body, dependence, change.path);
+  return isAllowed ? "allows_null" : bearing;
+}
+
 /** The function whose source names the field, unless the traced resource does. Others only pass it along. */
-export function readerOf(snapshot: Snapshot, dependence: Dependence, path: string): Version<"function"> | undefined {
+export function readerOf(
+  snapshot: Snapshot,
+  dependence: Pick<Dependence, "path" | "via">,
+  path: string,
+): Version<"function"> | undefined {
   const steps = stepsOf(dependence.path);
   const name = steps.slice(0, stepsOf(path).length).findLast(isNamed) ?? steps.find(isNamed);
   return dependence.via
@@ -61,18 +67,18 @@ export function readerOf(snapshot: Snapshot, dependence: Dependence, path: strin
 export interface Hit {
   dependence: Dependence;
   broken: Break;
-  bearing: "reads" | "may_read";
+  bearing: Bearing;
 }
 
 /** The breaks that bear on a version. A field that has a new type for good is no trouble to code written since. */
 export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): Hit[] {
   return dependencesOf(snapshot, version.body).flatMap((dependence) =>
     (snapshot.enabled.get(dependence.operation)?.breaks ?? []).flatMap((broken) => {
-      const bearing = bearingOf(dependence, broken.path);
+      const bearing = bearingOn(snapshot, version.body, dependence, broken);
       if (!bearing) return [];
       if (broken.accepted && broken.kind === "retyped") {
         const reader = readerOf(snapshot, dependence, broken.path) ?? version;
-        if (reader.createdAt > broken.since) return [];
+        if (bearing === "allows_null" || reader.createdAt > broken.since) return [];
       }
       return [{ dependence, broken, bearing }];
     }),

@@ -1,4 +1,5 @@
 // At save, a read of a field that is known to be absent fails. Where the record is too thin to know, the save warns.
+import type { Break } from "../catalog/breaks.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
@@ -9,28 +10,24 @@ import { inWords, isNamed, parentOf, pathOf } from "../shapes/paths.ts";
 import { declaredIn, ESTABLISHING_CALLS, mapsIn, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
 import { breakInWords, referenceOfKey } from "./causes.ts";
-import { bearingOf, dependencesOf, stepsRead } from "./dependences.ts";
+import { bearingOn, stepsRead } from "./dependences.ts";
 import type { Dependence } from "./lineage/trace.ts";
+import { checkOutputs } from "./output-check.ts";
+import { FIELDS_TOLD, type Note } from "./save-notes.ts";
+import { dependencesOf } from "./traces.ts";
 
-interface Note {
-  code: "unknown_field" | "thin_record" | "untested" | "contract_break" | "unfollowed";
-  message: string;
-  line?: number | undefined;
-  stage?: string | undefined;
-  fields?: string[];
-}
-
-const FIELDS_TOLD = 40;
 const ERRORS_TOLD = 5;
 
-function checker(reference: string, operation: Operation, record: ShapeRecord) {
+type Stops = (dependence: Dependence, broken: Break) => boolean;
+
+function checker(reference: string, operation: Operation, record: ShapeRecord, stops: Stops) {
   const declared = declaredIn(operation.definition?.outputFields);
   const maps = mapsIn(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentOf));
 
   return (dependence: Dependence): Note | undefined => {
     const steps = stepsRead(dependence);
-    const broken = operation.breaks.find(({ path }) => bearingOf(dependence, path) === "reads");
+    const broken = operation.breaks.find((each) => stops(dependence, each));
     if (broken && !broken.accepted)
       return {
         code: "contract_break",
@@ -72,7 +69,13 @@ function checker(reference: string, operation: Operation, record: ShapeRecord) {
 }
 
 /** Gives the warnings, or throws `unknown_field`. */
-export async function checkAtSave(db: Db, snapshot: Snapshot, body: FunctionBody | ScriptBody): Promise<Note[]> {
+export async function checkAtSave(
+  db: Db,
+  snapshot: Snapshot,
+  name: string,
+  body: FunctionBody | ScriptBody,
+): Promise<Note[]> {
+  const stops: Stops = (dependence, broken) => bearingOn(snapshot, body, dependence, broken) === "reads";
   const notes: Note[] = body.lineage.unfollowed.map(({ line, reason }) => ({
     code: "unfollowed",
     message: `${reason.replace(/\.$/, "")}. A break under this value will show only as a warning.`,
@@ -81,7 +84,7 @@ export async function checkAtSave(db: Db, snapshot: Snapshot, body: FunctionBody
   for (const [key, dependences] of Map.groupBy(dependencesOf(snapshot, body), ({ operation }) => operation)) {
     const [reference, operation] = [referenceOfKey(snapshot, key), snapshot.enabled.get(key)];
     const record = operation && (await readRecord(db, operation));
-    const check = operation?.provedAt && record ? checker(reference, operation, record) : undefined;
+    const check = operation?.provedAt && record ? checker(reference, operation, record, stops) : undefined;
     for (const dependence of dependences.filter(({ certain }) => certain).slice(0, check ? undefined : 1)) {
       const note = check
         ? check(dependence)
@@ -92,6 +95,7 @@ export async function checkAtSave(db: Db, snapshot: Snapshot, body: FunctionBody
       if (note) notes.push({ ...note, line: dependence.line, stage: dependence.stage });
     }
   }
+  notes.push(...(await checkOutputs(db, snapshot, name, body)));
   const distinct = [...new Map(notes.map((note) => [`${note.line} ${note.message}`, note])).values()];
   const errors = distinct.filter(({ code }) => code === "unknown_field");
   if (errors.length === 0) return distinct;

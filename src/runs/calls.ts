@@ -7,21 +7,18 @@ import { passGate } from "../gate/call.ts";
 import { type Admitted, admitFunction } from "../gate/function-call.ts";
 import { notOffered } from "../gate/offered.ts";
 import { archivedRefusal, notEnabled } from "../gate/questions.ts";
-import { breakInWords, referenceOfKey } from "../impact/causes.ts";
-import { bearingOf, dependencesOf } from "../impact/dependences.ts";
-import { nameOf } from "../impact/verdicts.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
-import type { Finding } from "../shapes/breaks.ts";
 import type { Caller } from "../writes/write.ts";
 import { isSource, sourceFor } from "./built-in-names.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
+import { stopAtAbsentOutput, stopAtBreak } from "./stop-at-break.ts";
 
 /** Asked at each call, because a stage can end while code is running in it. */
 export type CallerNow = () => Caller | Promise<Caller>;
@@ -68,7 +65,9 @@ export async function runAdmitted(execution: Execution, admitted: Admitted, oute
 
 async function callFunction(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
   const { gate, snapshot, runId } = execution;
-  const depth = (await caller()).functions?.length ?? 0;
+  const now = await caller();
+  stopAtAbsentOutput(execution, now, reference);
+  const depth = now.functions?.length ?? 0;
   if (depth >= gate.limits.functionDepth)
     throw new CountersignError(
       "limit_exceeded",
@@ -95,23 +94,9 @@ function callOperation(execution: Execution, caller: CallerNow, reference: strin
     const now = await caller();
     const result = await passGate(gate, { orgId: snapshot.orgId, caller: now, reference, input, runId });
     if (result.status !== "succeeded") execution.writes.push(result);
-    else if (result.breaks && now.purpose === "call") stopAtBreak(execution, now, key, result.breaks);
+    else stopAtBreak(execution, now, key, result.breaks);
     return result;
   });
-}
-
-/** Rather than compute on a hole, a run stops at a break in a field that the resource it started from depends on. */
-function stopAtBreak(execution: Execution, { functions }: Caller, key: string, breaks: Finding[]): void {
-  const { snapshot, script } = execution;
-  const started = script ?? snapshot.functions.get(functions?.[0]?.name ?? "");
-  const read = started ? dependencesOf(snapshot, started.body).filter(({ operation }) => operation === key) : [];
-  const broken = breaks.find(({ path }) => read.some((dependence) => bearingOf(dependence, path) === "reads"));
-  if (!started || !broken) return;
-  const operation = referenceOfKey(snapshot, key);
-  const message = `${breakInWords(operation, broken)} ${nameOf(started)} depends on it, so the run was stopped. An Admin finds the repair under Monitor.`;
-  const error = new CountersignError("contract_break", message, { operation, ...broken });
-  execution.stop(error);
-  throw error;
 }
 
 /** A saved resource names its connections by id, so it follows a renaming, and never reaches a new one of an old name. */

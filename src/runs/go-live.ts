@@ -1,11 +1,14 @@
-// The go-live gate: nothing goes live on an operation whose tested status has lapsed, or without passing its own tests.
-import { openBreaks } from "../catalog/breaks.ts";
+// The go-live gate: nothing goes live on an operation whose tested status has lapsed, without passing its own tests,
+// or while it reads a field or an output that has gone.
+import { type Break, openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction, termsOf } from "../catalog/grants.ts";
-import { heldBy, reachOf } from "../catalog/holders.ts";
+import { heldBy, reachOf, startedBy } from "../catalog/holders.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
-import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
-import { type AgentBody, isOfKind, type Version } from "../catalog/versions.ts";
+import { referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
+import { type AgentBody, isOfKind, nameOf, type Version } from "../catalog/versions.ts";
+import { referenceOfKey } from "../impact/causes.ts";
 import { hitsOn } from "../impact/dependences.ts";
+import { absentOutputsOf } from "../impact/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -28,23 +31,38 @@ function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
   return addsNothing && (changed.length > 0 || next.grants.length < live.grants.length || next.script !== live.script);
 }
 
-/** The version itself, and for a model's use its script and the functions that it holds. */
-function startedBy(snapshot: Snapshot, version: Version): Version[] {
-  const { body } = version;
-  if (body.kind === "function") return [version];
-  const script = body.kind === "agent" ? snapshot.scripts.get(body.script ?? "") : undefined;
-  const held = body.kind === "agent" ? body.grants : body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
-  const functions = held.filter(isFunction).flatMap(({ operation }) => snapshot.functions.get(operation) ?? []);
-  return [version, ...functions, ...(script ? startedBy(snapshot, script) : [])];
+/**
+ * A test can pass on a field that has gone, so this does not ask the tests. An agent is held back for a lasting change only
+ * by what it adds, so that its limits can still be edited while a function that it holds awaits repair.
+ */
+function toRepair(snapshot: Snapshot, version: Version): ToRun[] {
+  const after = withLive(snapshot, version);
+  const liveAgent = version.body.kind === "agent" ? snapshot.agents.get(version.name) : undefined;
+  const heldAlready = new Set(liveAgent && startedBy(snapshot, liveAgent));
+  return startedBy(after, version).flatMap((reader) => {
+    const advice = (fault: string) =>
+      `${fault}, which ${reader === version ? "this version" : nameOf(reader)} depends on: repair that first`;
+    const isAdded = !heldAlready.has(reader);
+    const fields = hitsOn(after, reader)
+      .filter(({ bearing, broken }) => bearing === "reads" && (isAdded || !broken.accepted))
+      .map(({ dependence, broken }) => ({
+        name: referenceOfKey(snapshot, dependence.operation),
+        advice: advice(faultInWords(broken)),
+      }));
+    const outputs = absentOutputsOf(after, reader.body)
+      .filter(({ certain }) => certain && isAdded)
+      .map((absent) => ({ name: `functions.${absent.function}`, advice: advice(`does not return ${absent.path}`) }));
+    return [...fields, ...outputs];
+  });
+}
+
+function faultInWords({ path, kind, accepted }: Break): string {
+  if (!accepted) return `has a contract break in ${inWords(path)}`;
+  return kind === "missing" ? `no longer returns ${path}` : `has changed the type of ${inWords(path)} for good`;
 }
 
 /** While a break is open, a passing test of a version that reads no broken field lets that version through. */
-function adviceAtBreak(snapshot: Snapshot, version: Version, key: string, operation: Operation): string | undefined {
-  const hit = startedBy(snapshot, version)
-    .flatMap((each) => hitsOn(snapshot, each))
-    .find(({ dependence, bearing, broken }) => dependence.operation === key && bearing === "reads" && !broken.accepted);
-  if (hit)
-    return `has a contract break in ${inWords(hit.broken.path)}, which this version depends on: repair that first`;
+function adviceAtBreak(version: Version, operation: Operation): string | undefined {
   const { passed, at = 0 } = version.lastTest ?? {};
   const isSince = openBreaks(operation).every(({ since }) => since <= at);
   return passed && isSince && operation.triedAt ? undefined : "has a contract break: run this version's tests again";
@@ -58,8 +76,7 @@ async function adviceOn(db: Db, snapshot: Snapshot, version: Version, grant: Gra
     snapshot.enabled.get(grantKey(grant)) ?? (await findOperation(db, grant.connectionId, grant.operation));
   if (operation?.testedAt) return undefined;
   if (operation?.state !== "enabled") return "is not enabled: prove it first";
-  if (operation.class === "read" && openBreaks(operation).length > 0)
-    return adviceAtBreak(snapshot, version, grantKey(grant), operation);
+  if (operation.class === "read" && openBreaks(operation).length > 0) return adviceAtBreak(version, operation);
   if (operation.class === "read") return "is untested: run a test that calls it, or preview it";
   if (!operation.triedAt) return "is untested: run a test that reaches it, or prove it again";
   return `was prepared by a test, but ${snapshot.connectionsById.get(grant.connectionId)?.name} has answered no read since it changed: preview one`;
@@ -69,15 +86,18 @@ async function adviceOn(db: Db, snapshot: Snapshot, version: Version, grant: Gra
 export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): Promise<ToRun[]> {
   const { name, body, lastTest } = version;
   if (isOfKind(version, "agent") && onlyRemoves(snapshot.agents.get(name)?.body, version.body)) return [];
-  const toRun: ToRun[] = [];
+  const repairs = toRepair(snapshot, version);
+  const toRun = [...new Map(repairs.map((repair) => [repair.name, repair])).values()];
   if (body.kind !== "agent" && !lastTest?.passed)
     toRun.push({ name: `${body.kind}s.${name}`, advice: `needs a passing run of version ${version.version}'s tests` });
   if (body.kind === "agent" && body.script !== null && !snapshot.scripts.has(body.script))
     toRun.push({ name: `scripts.${body.script}`, advice: "is not live: test it and make it live first" });
   for (const grant of reachOf(snapshot, body).values()) {
     const isItself = body.kind === "function" && isFunction(grant) && grant.operation === name;
-    const advice = isItself ? undefined : await adviceOn(db, snapshot, version, grant);
-    if (advice) toRun.push({ name: referenceOf(snapshot, grant), advice });
+    const reference = referenceOf(snapshot, grant);
+    if (isItself || repairs.some((repair) => repair.name === reference)) continue;
+    const advice = await adviceOn(db, snapshot, version, grant);
+    if (advice) toRun.push({ name: reference, advice });
   }
   return toRun;
 }

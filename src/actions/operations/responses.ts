@@ -3,9 +3,10 @@ import { getConnection } from "../../catalog/connections.ts";
 import { grantKey } from "../../catalog/grants.ts";
 import { getOperation, type Operation, updateOperation } from "../../catalog/operations.ts";
 import { allLive, type Snapshot } from "../../catalog/snapshot.ts";
+import { nameOf } from "../../catalog/versions.ts";
 import { getOrganization, updateOrganization } from "../../identity/organizations.ts";
-import { bearingOf, dependencesOf } from "../../impact/dependences.ts";
-import { nameOf } from "../../impact/verdicts.ts";
+import { bearingOf, isNull } from "../../impact/dependences.ts";
+import { dependencesOf } from "../../impact/traces.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
@@ -152,7 +153,7 @@ export const acceptShape = personOrgAction({
       const broken = operation.breaks.find((each) => each.path === path && !each.accepted);
       if (!broken)
         throw new CountersignError("invalid_state", `${path} has no open break. It may have cleared: reload.`);
-      const suits = { optional: broken.kind === "missing", nullable: broken.observed.join() === "null", changed: true };
+      const suits = { optional: broken.kind === "missing", nullable: isNull(broken), changed: true };
       if (!suits[ruling])
         throw new CountersignError("invalid_input", `Saying that ${path} is ${ruling} would not explain what came.`);
       await saveRecord(tx, operation, afterRuling(await readRecord(tx, operation), broken, ruling));

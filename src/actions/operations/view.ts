@@ -81,6 +81,7 @@ type Listed = Omit<
   | "marked"
   | "provedAt"
   | "triedAt"
+  | "failure"
   | "proof"
   | "sealedProofInput"
 >;

@@ -5,6 +5,7 @@ import { type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { askAgain } from "../../gate/recheck.ts";
+import { verdictSchema, wouldBreak } from "../../impact/verdicts.ts";
 import { toRunFirst } from "../../runs/go-live.ts";
 import { getWrite, waitingWrites } from "../../writes/queries.ts";
 import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
@@ -25,6 +26,9 @@ export const activationSchema = z.object({
   cancels: z
     .object({ count: z.number(), writes: z.array(cancelledSchema).describe(`The oldest ${LISTED_WRITES}`) })
     .describe("The waiting writes that would be cancelled"),
+  wouldBreak: z
+    .array(verdictSchema)
+    .describe("The live resources that it would make unusable, with the verdicts they would get"),
   setsAsideDraft: z.number().nullable().describe("A draft that edits would no longer start from"),
   toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
 });
@@ -57,6 +61,7 @@ export async function previewActivation(
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
     cancels: await writesCancelledIn(gate, withLive(snapshot, version)),
+    wouldBreak: wouldBreak(snapshot, version),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
     toRun: await toRunFirst(gate.store.db, snapshot, version),
   };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { byKey, FUNCTIONS, functionGrant, type Grant } from "../../catalog/grants.ts";
-import { referenceOf } from "../../catalog/snapshot.ts";
 import { testSchema } from "../../catalog/versions.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
@@ -12,7 +11,7 @@ import { everythingIn, namespaceOf } from "../../runs/holdings.ts";
 import { isBuiltIn } from "../../sandbox/protocol.ts";
 import type { Named } from "../../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../../sandbox/source/notes.ts";
-import { findGrant, keysOf, type Lookup } from "./grants.ts";
+import { findGrant, type Lookup } from "./grants.ts";
 import { lifecycleOf } from "./lifecycle.ts";
 import { inSave, save, saveAction, testsSchema } from "./save.ts";
 
@@ -74,12 +73,7 @@ export const functions = {
         const { named, computed, ...entry } = (await import("../../sandbox/source/read.ts")).readSource(source);
         const calls = await callsOf(lookup, target.name, named);
         const grants = [...byKey(Object.values(calls)).values()];
-        const keyOf = keysOf(lookup.snapshot, grants);
-        const lineage = (await import("../../impact/lineage/of-function.ts")).lineageOfFunction(source, (reference) => {
-          // The analysis writes a built-in's method as sevdesk:getVoucher, since a connection may have any name.
-          const builtIn = reference.includes(":") && calls[reference.replace(":", ".")];
-          return keyOf(builtIn ? referenceOf(lookup.snapshot, builtIn) : reference);
-        });
+        const lineage = (await import("../../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);
         return {
           body: { kind: "function", source, tests, ...entry, calls, grants, lineage },
           warnings: computed.map((note) => ({ code: "computed_name", ...note })),

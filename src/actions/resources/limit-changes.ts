@@ -6,7 +6,7 @@ import { type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
 import { allLive, liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
-import { nameOf } from "../../impact/verdicts.ts";
+import { nameOf } from "../../catalog/versions.ts";
 import { termFindingsOf } from "./term-checks.ts";
 
 export const limitChangeSchema = z.object({

@@ -59,7 +59,7 @@ export async function save(
   const lookup = { db: gate.store.db, snapshot };
   const { body, warnings = [] } = await build(lookup);
   const terms = await checkTermsAtSave(lookup, name, body);
-  const fields = body.kind === "agent" ? [] : await checkAtSave(gate.store.db, snapshot, body);
+  const fields = body.kind === "agent" ? [] : await checkAtSave(gate.store.db, snapshot, name, body);
   return change(context, async (tx, log) => {
     if (baseVersion !== undefined) await requireBase(tx, org.id, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, org.id, name, body, principal.name);

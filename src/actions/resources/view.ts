@@ -8,13 +8,14 @@ import type { Body, Version } from "../../catalog/versions.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { verdictOf } from "../../impact/verdicts.ts";
+import { failureOf } from "../../impact/warnings.ts";
 import { time } from "../schemas.ts";
 import { isOn, resourcesSchema, writtenOf } from "./grants.ts";
 
 const heldSchema = z.object({
   name: z.string(),
   status: z.enum(["enabled", "not_enabled", "connection_disabled", "connection_archived", "unusable", "broken"]),
-  warning: z.string().optional().describe("What a change in a system means for it"),
+  warning: z.string().optional().describe("What a change or a fault in a system means for it"),
   class: classSchema.optional(),
   money: z.boolean().optional(),
   summary: z.string().optional(),
@@ -58,7 +59,8 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
   const { class: operationClass, money, summary, breaks = [] } = snapshot.enabled.get(grantKey(grant)) ?? {};
   const [broken] = openBreaks({ breaks });
   const status = snapshot.connectionsById.get(grant.connectionId)?.disabled ? "connection_disabled" : "enabled";
-  return { name, status, class: operationClass, money, summary, warning: broken && breakInWords(name, broken) };
+  const warning = failureOf(snapshot, grant) ?? (broken && breakInWords(name, broken));
+  return { name, status, class: operationClass, money, summary, warning };
 }
 
 const reached = (snapshot: Snapshot, body: Body | undefined) =>

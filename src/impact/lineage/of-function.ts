@@ -1,10 +1,12 @@
 import { parse } from "@babel/parser";
 import type { Identifier, Program, StringLiteral } from "@babel/types";
+import { type Grant, grantKey } from "../../catalog/grants.ts";
 import { evaluate } from "./language/expressions.ts";
 import { Scope } from "./language/scope.ts";
 import { execute } from "./language/statements.ts";
 import { positionsOf } from "./ledger.ts";
 import { invoke } from "./library/invoke.ts";
+import { referenceOf } from "./library/outside.ts";
 import type { KeyOf, Lineage, Place } from "./lineage.ts";
 import { referencesIn } from "./outline.ts";
 import { Analysis, Unfollowable } from "./values/analysis.ts";
@@ -20,6 +22,14 @@ export function lineageOfFunction(source: string, keyOf: KeyOf): Lineage {
   if (lineage instanceof Unfollowable) return giveUp(a, program, lineage.message);
   const nulls = analyse(new Analysis(keyOf, invoke, true), program);
   return nulls instanceof Unfollowable ? lineage : { ...lineage, nulls };
+}
+
+/** `calls` has each name that the source calls, such as `api.finance.getInvoice`, with the grant that it stands for. */
+export function lineageWithCalls(source: string, calls: Record<string, Grant>): Lineage {
+  const keys = new Map(
+    Object.entries(calls).map(([name, grant]) => [referenceOf(name.split(".")), { key: grantKey(grant) }]),
+  );
+  return lineageOfFunction(source, (reference) => keys.get(reference));
 }
 
 function analyse(a: Analysis, program: Program): Lineage | Unfollowable {

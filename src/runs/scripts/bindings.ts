@@ -37,7 +37,7 @@ function lookUp(written: string, scope: JsonObject): unknown {
   );
 }
 
-/** An optional binding that finds nothing is left out of an object, is null in a list, and is empty in text. */
+/** An optional binding that finds nothing is left out of an object, is null in a list, and is empty in text, as is a null. */
 export function bind(template: unknown, scope: JsonObject): unknown {
   if (Array.isArray(template)) return template.map((item) => bind(item, scope) ?? null);
   if (isObject(template)) {
@@ -52,6 +52,7 @@ export function bind(template: unknown, scope: JsonObject): unknown {
 export const bindText = (template: string, scope: JsonObject): string =>
   template.replace(BINDING, (_whole, written: string) => {
     const value = lookUp(written, scope);
+    if (value === null && bindingOf(written).optional) return "";
     return typeof value === "string" || isNumber(value) ? String(value) : (JSON.stringify(value) ?? "");
   });
 

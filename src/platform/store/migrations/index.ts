@@ -5,6 +5,7 @@ import { writeHistory } from "./0002-write-history.ts";
 import { access } from "./0003-access.ts";
 import { health } from "./0004-health.ts";
 import { drafts } from "./0005-drafts.ts";
+import { shapes } from "./0006-shapes.ts";
 import { writeContents } from "./0007-write-contents.ts";
 import type { Migration } from "./migration.ts";
 
@@ -14,5 +15,6 @@ export const migrations: Record<string, Migration> = {
   "0003-access": access,
   "0004-health": health,
   "0005-drafts": drafts,
+  "0006-shapes": shapes,
   "0007-write-contents": writeContents,
 };

@@ -1,0 +1,57 @@
+// At save, a read of an output that the live function does not return fails.
+import { draftOf, findResource, getVersion } from "../catalog/resources.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
+import { didYouMean } from "../platform/spelling.ts";
+import type { Db } from "../platform/store/store.ts";
+import { absenceInWords } from "./causes.ts";
+import { ELEMENT, type Lineage } from "./lineage/lineage.ts";
+import { type AbsentOutput, createOutputTracer } from "./lineage/trace.ts";
+import { FIELDS_TOLD, type Note } from "./save-notes.ts";
+import { liveLineageIn } from "./traces.ts";
+
+async function draftLineages(db: Db, orgId: string, names: Set<string>): Promise<Map<string, Lineage>> {
+  const drafts = new Map<string, Lineage>();
+  for (const name of names) {
+    const resource = await findResource(db, orgId, "function", name);
+    const draft = resource && draftOf(resource);
+    if (resource && draft) drafts.set(name, (await getVersion(db, resource, draft)).body.lineage);
+  }
+  return drafts;
+}
+
+function refusal(absent: AbsentOutput): Note {
+  const { path, parent, outputs, line, stage } = absent;
+  const isList = outputs.some((output) => output.endsWith(ELEMENT));
+  const real = isList ? "a list" : outputs.slice(0, FIELDS_TOLD).join(", ") || "no fields";
+  const message = `${absenceInWords(absent)}${didYouMean(path, outputs)} ${parent ? `In ${parent} it` : "It"} returns ${real}.`;
+  return { code: "unknown_field", message, fields: outputs, line, stage };
+}
+
+/** An output that the function's draft returns only warns, so that a function and its readers can be drafted together. */
+export async function checkOutputs(
+  db: Db,
+  snapshot: Snapshot,
+  ownName: string,
+  body: FunctionBody | ScriptBody,
+): Promise<Note[]> {
+  function absentWith(drafts: Map<string, Lineage>) {
+    const lineageOf = (name: string) =>
+      body.kind === "function" && name === ownName ? body.lineage : (drafts.get(name) ?? liveLineageIn(snapshot)(name));
+    return createOutputTracer(lineageOf)(body.lineage).filter(({ certain }) => certain);
+  }
+  const absent = absentWith(new Map());
+  if (absent.length === 0) return [];
+  const involved = absent.flatMap((each) => [
+    each.function,
+    ...each.passedOnFrom,
+    ...each.via.map((link) => link.function),
+  ]);
+  const absentFromDrafts = absentWith(await draftLineages(db, snapshot.orgId, new Set(involved)));
+  return absent.map((each) => {
+    const staysAbsent = absentFromDrafts.some((other) => other.function === each.function && other.path === each.path);
+    if (staysAbsent) return refusal(each);
+    const message = `${absenceInWords(each)} A draft puts that right, and must go live before this version can.`;
+    return { code: "draft_output", message, line: each.line, stage: each.stage };
+  });
+}

@@ -1,0 +1,64 @@
+// What may matter to a live version and does not stop it: a connection or an operation whose calls fail, and a break that
+// the version allows for or may not read.
+import { openBreaks } from "../catalog/breaks.ts";
+import { type Grant, grantKey } from "../catalog/grants.ts";
+import { reachOf, startedBy } from "../catalog/holders.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { connectionStatus } from "../catalog/status.ts";
+import { nameOf, type Version } from "../catalog/versions.ts";
+import { absenceInWords, breakInWords, referenceOfKey } from "./causes.ts";
+import { hitsOn } from "./dependences.ts";
+import { absentOutputsOf } from "./traces.ts";
+
+/** The statuses in which something has gone wrong. The account check's reasons name their connection themselves. */
+const TROUBLES: Partial<Record<ReturnType<typeof connectionStatus>["status"], string>> = {
+  needs_sign_in: "needs a sign-in or a new credential",
+  unreachable: "cannot be reached",
+  failing: "is failing",
+  no_account_reached: "has not reached its account",
+  account_changed: "",
+  account_check_failed: "",
+};
+
+/** Why calls of this operation are failing, if they are. A fault of the whole connection comes first. */
+export function failureOf(snapshot: Snapshot, grant: Grant): string | undefined {
+  const connection = snapshot.connectionsById.get(grant.connectionId);
+  if (!connection || connection.disabled) return undefined;
+  const { status, statusReason } = connectionStatus(connection);
+  const trouble = TROUBLES[status];
+  if (trouble !== undefined) return `${trouble && `The connection ${connection.name} ${trouble}. `}${statusReason}`;
+  const failure = snapshot.enabled.get(grantKey(grant))?.failure;
+  return failure ? `Calls of ${referenceOf(snapshot, grant)} are failing. ${failure}` : undefined;
+}
+
+/** A break in a write's response only warns, and so does one in a response that a model reads. */
+function breaksInHeld(snapshot: Snapshot, { body }: Version): string[] {
+  const forModels = body.kind === "script" ? body.stages.flatMap(({ call, grants }) => (call ? [] : grants)) : [];
+  const readByModel = new Set((body.kind === "agent" ? body.grants : forModels).map(grantKey));
+  return body.grants.flatMap((grant) => {
+    const operation = snapshot.enabled.get(grantKey(grant));
+    const warns = operation && (operation.class !== "read" || readByModel.has(grantKey(grant)));
+    return warns ? openBreaks(operation).map((broken) => breakInWords(referenceOf(snapshot, grant), broken)) : [];
+  });
+}
+
+function breaksInSource(snapshot: Snapshot, version: Version, subject: string): string[] {
+  const unsure = `Whether ${subject} reads it cannot be told from the source.`;
+  const fields = hitsOn(snapshot, version).flatMap(({ dependence, broken, bearing }) => {
+    if (bearing === "reads") return [];
+    const meaning =
+      bearing === "allows_null" ? `The source of ${subject} allows for null, so it keeps running.` : unsure;
+    return `${breakInWords(referenceOfKey(snapshot, dependence.operation), broken)} ${meaning}`;
+  });
+  const outputs = absentOutputsOf(snapshot, version.body).filter(({ certain }) => !certain);
+  return [...fields, ...outputs.map((absent) => `${absenceInWords(absent)} ${unsure}`)];
+}
+
+export function warningsOn(snapshot: Snapshot, version: Version): string[] {
+  const failures = [...reachOf(snapshot, version.body).values()].flatMap((grant) => failureOf(snapshot, grant) ?? []);
+  const breaks = startedBy(snapshot, version).flatMap((each) => [
+    ...breaksInHeld(snapshot, each),
+    ...breaksInSource(snapshot, each, nameOf(each)),
+  ]);
+  return [...new Set([...failures, ...breaks])];
+}
