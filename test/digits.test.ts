@@ -108,6 +108,16 @@ test("a long decimal keeps its digits in every place of a request", async () => 
   expect(await inBody("application/json", parseJson(untyped, 2))).toBe(untyped);
 });
 
+test("an authored operation keeps a long bound", async () => {
+  const org = await working(product);
+  const parameters = [{ name: "amount", in: "query", schema: { type: "number", maximum: long } }];
+  const quote = `${org.finance}/operations/quote`;
+  await org.admin.ok("PUT", quote, { method: "GET", path: "/quote", parameters });
+  expect(await org.admin.code("POST", `${quote}/enable`, { input: { amount: 1e14 } })).toBe("invalid_input");
+  await org.admin.post(`${quote}/enable`, { input: { amount: long } });
+  expect(org.system.received).toMatchObject([{ url: `/quote?amount=${LONG}` }]);
+});
+
 test("code passes a long decimal on with its digits, and calculates with it as a number", async () => {
   const org = await reading(`"total":${LONG},"fine":1.000000000000000001,"old":19.989999999999998`);
   expect(await org.outputOf("return [typeof r.total, r.total > 1e13, Math.round(r.total / 1e12), r.fine > 1]")).toBe(
@@ -118,6 +128,10 @@ test("code passes a long decimal on with its digits, and calculates with it as a
     await org.outputOf("const { total } = structuredClone({ ...r }); return [total, -total, `Pay ${total}.`, r.fine]"),
   ).toBe(`[${LONG},-${LONG},"Pay ${LONG}.",1.000000000000000001]`);
   expect(await org.outputOf("return [[r].length, Math.round(r.fine), r.old === 19.99]")).toBe("[1,1,true]");
+
+  expect(await org.ask("/runs", { code: `\`\`\`ts\nasync function () { return ${LONG} }\n\`\`\`` })).toContain(
+    `"output":${LONG}`,
+  );
 
   await org.publish("functions/settle", {
     source: "export default async function ({ amount }) { await api.finance.pay({ body: { amount } }); return amount }",

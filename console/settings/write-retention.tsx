@@ -3,9 +3,10 @@ import { useState } from "react";
 import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
-import { type FormValues, TextField } from "../ui/fields.tsx";
+import type { FormValues } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
+import { NumberField } from "../ui/number-field.tsx";
 import { counted } from "../ui/words.ts";
 
 function RetentionForm({ days, close }: { days: number | null; close: () => void }) {
@@ -15,13 +16,11 @@ function RetentionForm({ days, close }: { days: number | null; close: () => void
     client.writes.retain({ org, baseDays, days: field("days") ? Number(field("days")) : null });
   return (
     <AskForm submit="Save" run={save} close={close}>
-      <TextField
+      <NumberField
         label="Days after a write has ended"
         name="days"
-        type="number"
         min={0}
-        step="any"
-        defaultValue={baseDays ?? ""}
+        defaultValue={baseDays}
         hint="Leave it empty to keep the contents."
       />
       <p>

@@ -11,20 +11,26 @@ export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? va
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /** Checks the depth, and tells whether a number has overflowed. Every request and response is walked, so this makes no copies. */
-function holdsInfinity(value: unknown, depth: number, maxDepth: number): boolean {
-  if (typeof value !== "object" || value === null) return typeof value === "number" && !Number.isFinite(value);
-  if (depth === maxDepth)
-    throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
+function holdsInfinity(parsed: unknown, maxDepth: number): boolean {
   let holds = false;
-  if (Array.isArray(value)) for (const item of value) holds = holdsInfinity(item, depth + 1, maxDepth) || holds;
-  else if (isObject(value)) for (const key in value) holds = holdsInfinity(value[key], depth + 1, maxDepth) || holds;
+  function visit(value: unknown, depth: number) {
+    if (typeof value === "number") holds ||= !Number.isFinite(value);
+    else if (typeof value === "object" && value !== null) visitMembers(value, depth);
+  }
+  function visitMembers(value: object, depth: number) {
+    if (depth === maxDepth)
+      throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
+    if (Array.isArray(value)) for (let at = 0; at < value.length; at++) visit(value[at], depth + 1);
+    else if (isObject(value)) for (const key in value) visit(value[key], depth + 1);
+  }
+  visit(parsed, 0);
   return holds;
 }
 
 /** Parses outside JSON. A number that a double would round becomes a LongNumber. */
 export function parseJson(text: string, maxDepth: number): unknown {
   const value: unknown = JSON.parse(text);
-  return holdsInfinity(value, 0, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
+  return holdsInfinity(value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
 }
 
 export const mapValues = <From, To>(object: Record<string, From>, map: (value: From, key: string) => To) =>

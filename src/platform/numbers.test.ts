@@ -52,8 +52,8 @@ test("a digest tells amounts apart by their last digit, and not by their spellin
 test("decimals compare as their exact values do", () => {
   const units = fc.bigInt({ min: -(10n ** 30n), max: 10n ** 30n });
   fc.assert(
-    fc.property(units, fc.bigInt({ min: -2n, max: 2n }), units, (a, near, far) =>
-      [a + near, far].every((b) => compareNumbers(`${a}e-20`, `${b}.00e-20`) === Math.sign(Number(a - b))),
-    ),
+    fc.property(units, fc.bigInt({ min: -2n, max: 2n }), units, (a, near, far) => {
+      for (const b of [a + near, far]) expect(compareNumbers(`${a}e-20`, `${b}.00e-20`)).toBe(Math.sign(Number(a - b)));
+    }),
   );
 });

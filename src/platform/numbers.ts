@@ -66,20 +66,23 @@ export const hasLongDigits = (text: string): boolean => longDigits.test(text);
 export function numberFrom(source: string): JsonNumber | string {
   const nearest = Number(source);
   if (!Number.isFinite(nearest)) return source;
-  if (!hasLongDigits(source)) return nearest;
-  const digits = source.replace(/e0$/, "");
-  if (isLargeInteger(digits)) return new LongNumber(digits);
+  if (source.length <= SAFE_DIGITS) return nearest;
   const printed = String(nearest);
   // 10000000000000000.00 survives a double, but would be written as an integer beyond 2^53.
-  const survives = printed === source || (compareNumbers(source, printed) === 0 && !isLargeInteger(printed));
-  return survives ? nearest : new LongNumber(digits);
+  const isSafe =
+    Math.abs(nearest) <= Number.MAX_SAFE_INTEGER ||
+    !(isLargeInteger(printed) || isLargeInteger(source.replace(/e0$/, "")));
+  if (isSafe && (printed === source || compareNumbers(source, printed) === 0)) return nearest;
+  return hasLongDigits(source) ? new LongNumber(source.replace(/e0$/, "")) : nearest;
 }
+
+const BEFORE_A_NUMBER = ":,[- \n\r\t";
 
 /** False only if JSON text holds no long number. A long id in quotes does not count, and nor does 0.30000000000000004. */
 export function mayHoldLongNumber(json: string): boolean {
   if (!hasLongDigits(json)) return false;
   for (const { 0: numeral, index } of json.matchAll(LONG_NUMERAL))
-    if (/^[\s:,[-]?$/.test(json.charAt(index - 1)) && typeof numberFrom(numeral) !== "number") return true;
+    if (BEFORE_A_NUMBER.includes(json.charAt(index - 1)) && typeof numberFrom(numeral) !== "number") return true;
   return false;
 }
 

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
+import { asObject } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
+import { withoutLongNumbers } from "../../platform/numbers.ts";
 import type { Candidate, Destination } from "../connector.ts";
 import { startingClass } from "./description/list.ts";
 import { readOperation } from "./description/operation.ts";
@@ -54,11 +56,14 @@ export function authoredCandidate(
     const operation = {
       method,
       path,
-      parameters,
-      requestBody,
+      parameters: parameters.map(withoutLongNumbers).map(asObject),
+      requestBody: requestBody && asObject(withoutLongNumbers(requestBody)),
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
-    const definition = readOperation(readingOf(descriptionOf({ $defs }), destination, limits), operation);
+    const definition = readOperation(
+      readingOf(descriptionOf({ $defs: withoutLongNumbers($defs) }), destination, limits),
+      operation,
+    );
     return {
       name,
       route: `${method} ${path}`,

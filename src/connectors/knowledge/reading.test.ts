@@ -44,6 +44,11 @@ test("a PDF that draws Hebrew letter by letter from the left is read from the ri
   expect((await read("a.pdf", make.pdf([drawn]))).text).toBe("אב");
 });
 
+test("a scanned page among typed ones is marked as missing", async () => {
+  const { text } = await read("a.pdf", make.pdf([make.textPage("Terms"), make.PICTURE_PAGE, make.textPage("Signed")]));
+  expect(text).toMatch(/^Terms\s+\[This page has no text.*\]\s+Signed$/);
+});
+
 const WORD = make.docx(make.paragraph("Terms"));
 const PDF = make.pdf([make.textPage("Terms")]);
 

@@ -22,7 +22,9 @@ function treeOf(source: string) {
 }
 
 /** The numbers of more than 15 digits that are written in a program, in order. It loads the parser, so import it on first use. */
-export function longLiteralsIn(source: string): Literal[] {
+export function longLiteralsIn(given: string): Literal[] {
+  // A Markdown fence around the code would make all of it one template string.
+  const source = given.replace(/^\s*```[\w-]*|```\s*$/g, (fence) => " ".repeat(fence.length));
   const found: Literal[] = [];
   const whole = treeOf(source);
   // A function without a name is no statement, but code may be given as one.

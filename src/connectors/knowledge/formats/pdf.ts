@@ -59,6 +59,11 @@ async function readPages(bytes: Buffer): Promise<Extracted & { lacksMap: boolean
   }
 }
 
+/** Without this note, a reader would take a document with a scanned page for complete. */
+const NO_TEXT = "[This page has no text. If it is a scan or a picture, its content is missing here.]";
+
+const hasText = ({ text }: Piece) => /[\p{L}\p{N}]/u.test(text);
+
 export async function readPdf(bytes: Buffer): Promise<Extracted> {
   const read = await readPages(bytes).catch((error) => {
     throw error instanceof Error && error.name === "PasswordException"
@@ -71,7 +76,8 @@ export async function readPdf(bytes: Buffer): Promise<Extracted> {
       "This PDF has a Chinese, Japanese or Korean font with no map to Unicode, so text would be lost. Export it again as PDF/A-2u, or upload its source.",
     );
   }
-  if (read.pieces.some(({ text }) => /[\p{L}\p{N}]/u.test(text))) return read;
+  if (read.pieces.some(hasText))
+    return { ...read, pieces: read.pieces.map((piece) => (hasText(piece) ? piece : { ...piece, text: NO_TEXT })) };
   throw refusal(
     "no_text",
     "This PDF has no text: it looks like a scan. Run text recognition (OCR) on it, and upload the result.",
