@@ -31,7 +31,7 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
       typeof from === "string"
         ? client.curl.takeCredential({ ...named, command: from })
         : // With the address that is on show, so that the key goes nowhere else.
-          client.connections.update({ ...named, address, credential: credentialEditFrom(from) }),
+          client.connections.update({ ...named, credential: credentialEditFrom(from), seen: { address } }),
     onSuccess(saved) {
       pastedFor.delete(origin);
       if (mayWork(saved) && saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);

@@ -6,6 +6,7 @@ import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
+import { Edit, pick } from "../ui/edit.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
@@ -33,12 +34,14 @@ export function PinAccount({ connection, read, output }: PinProps) {
   const path = values.has(chosen) ? chosen : first;
   if (values.size === 0) return null;
   return (
-    <Ask
+    <Edit
       label="Pin as the account check"
       title="Pin a value that shows the account"
       submit="Pin"
-      run={() =>
+      current={pick(connection, ["accountCheck"])}
+      save={(_field, { seen }) =>
         client.connections.pinAccount({
+          seen,
           org,
           connection: connection.name,
           ...read,
@@ -47,15 +50,19 @@ export function PinAccount({ connection, read, output }: PinProps) {
         })
       }
     >
-      <SelectField
-        label="Value"
-        options={Object.fromEntries([...values].map(([at, value]) => [at, `${at}: ${String(value).slice(0, 80)}`]))}
-        value={path}
-        onChange={choose}
-        hint="One that you have confirmed elsewhere and that stays the same, such as the company's name."
-      />
-      <p>After a new address or credential this read runs first, and a different answer stops the connection.</p>
-    </Ask>
+      {() => (
+        <>
+          <SelectField
+            label="Value"
+            options={Object.fromEntries([...values].map(([at, value]) => [at, `${at}: ${String(value).slice(0, 80)}`]))}
+            value={path}
+            onChange={choose}
+            hint="One that you have confirmed elsewhere and that stays the same, such as the company's name."
+          />
+          <p>After a new address or credential this read runs first, and a different answer stops the connection.</p>
+        </>
+      )}
+    </Edit>
   );
 }
 

@@ -100,7 +100,7 @@ export function OverviewTab({ connection }: { connection: Connection }) {
         {address && <LoginSection connection={connection} environment="live" login={connection} />}
         {admin && <Start connection={connection} kind={kinds[connection.kind]} />}
         {connection.test && <LoginSection connection={connection} environment="test" login={connection.test} />}
-        {admin && address && !connection.test && <AddTest connection={connection} />}
+        {admin && address && <AddTest connection={connection} />}
       </div>
       <div className="min-w-0 space-y-4">
         <Summary connection={connection} />

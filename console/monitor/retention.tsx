@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
-import { Ask } from "../ui/dialog.tsx";
+import { Edit } from "../ui/edit.tsx";
 import { Problem } from "../ui/notice.tsx";
 import { NumberField } from "../ui/number-field.tsx";
 import { Time } from "../ui/time.tsx";
@@ -24,24 +24,31 @@ export function Retention() {
         )}
       </p>
       {may("configure") && (
-        <Ask
+        <Edit
           label="Retention"
           title="How long to keep the log"
-          submit="Save"
-          run={(field) => client.log.retain({ org, days: field("days") ? Number(field("days")) : null })}
+          current={{ days }}
+          save={(field, { seen }) =>
+            client.log.retain({ org, days: field("days") ? Number(field("days")) : null, seen })
+          }
         >
-          <NumberField
-            label="Days"
-            name="days"
-            min={minimumDays}
-            defaultValue={days}
-            hint={`At least ${minimumDays}. Leave it empty to keep every entry.`}
-          />
-          <p className="text-muted">
-            Older entries are deleted for good. A shorter time than now deletes nothing for {counted(noticeDays, "day")}
-            , so that there is time to export them. The charts and the access report lose nothing.
-          </p>
-        </Ask>
+          {(opened) => (
+            <>
+              <NumberField
+                label="Days"
+                name="days"
+                min={minimumDays}
+                defaultValue={opened.days}
+                hint={`At least ${minimumDays}. Leave it empty to keep every entry.`}
+              />
+              <p className="text-muted">
+                Older entries are deleted for good. A shorter time than now deletes nothing for{" "}
+                {counted(noticeDays, "day")}, so that there is time to export them. The charts and the access report
+                lose nothing.
+              </p>
+            </>
+          )}
+        </Edit>
       )}
     </>
   );

@@ -14,24 +14,9 @@ import { PolicyForm, usePreview, WouldRun } from "./policy-form.tsx";
 type Standing = Outputs["policy"]["get"];
 
 function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
-  const { org } = useOrg();
-  const { name, version, classes, delaySeconds, holders, dailyCount, setBy, setAt } = policy;
-  const actions = (
-    <>
-      <DialogButton label="Change" title="Change the policy">
-        {(close) => <PolicyForm terms={policy} close={close} />}
-      </DialogButton>
-      <Ask label="End it" title={`End ${name}?`} submit="End the policy" run={() => client.policy.remove({ org })}>
-        <p>Every write will wait for a person, those in its delay too.</p>
-      </Ask>
-    </>
-  );
+  const { classes, delaySeconds, holders, dailyCount, setBy, setAt } = policy;
   return (
-    <Section
-      title={`${name}, version ${version}`}
-      about="This policy lets some writes run without a person."
-      actions={actions}
-    >
+    <>
       <Facts>
         <Fact name="Classes">{classes.join(", ") || "None"}</Fact>
         <Fact name="Sent">{delaySeconds > 0 ? `After ${counted(delaySeconds / 60, "minute")}` : "At once"}</Fact>
@@ -42,6 +27,42 @@ function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
         </Fact>
       </Facts>
       <WouldRun query={usePreview(policy)} />
+    </>
+  );
+}
+
+/** One section with or without a policy, so that an open form outlasts a colleague's setting or ending one. */
+function Policy({ standing }: { standing: Standing }) {
+  const { org } = useOrg();
+  const { policy } = standing;
+  const actions = (
+    <>
+      <DialogButton label={policy ? "Change" : "Set a policy"} title={policy ? "Change the policy" : "Set a policy"}>
+        {(close) => <PolicyForm standing={standing} close={close} />}
+      </DialogButton>
+      {policy && (
+        <Ask
+          label="End it"
+          title={`End ${policy.name}?`}
+          submit="End the policy"
+          run={() => client.policy.remove({ org })}
+        >
+          <p>Every write will wait for a person, those in its delay too.</p>
+        </Ask>
+      )}
+    </>
+  );
+  return (
+    <Section
+      title={policy ? `${policy.name}, version ${policy.version}` : "Every write waits for a person"}
+      about={
+        policy
+          ? "This policy lets some writes run without a person."
+          : "A policy can let writes of little consequence run by themselves. You see what it covers before you save it."
+      }
+      actions={actions}
+    >
+      {policy && <InForce policy={policy} />}
     </Section>
   );
 }
@@ -67,19 +88,10 @@ function Rules({ organization }: { organization: Outputs["organizations"]["get"]
 
 export function ApprovalsTab() {
   const input = { org: useOrg().org };
-  const none = ({ preset }: Standing) => (
-    <Section
-      title="Every write waits for a person"
-      about="A policy can let writes of little consequence run by themselves. You see what it covers before you save it."
-      actions={
-        <DialogButton label="Set a policy">{(close) => <PolicyForm terms={preset} close={close} />}</DialogButton>
-      }
-    />
-  );
   return (
     <>
       <Loaded query={useQuery(api.policy.get.queryOptions({ input }))}>
-        {(standing) => (standing.policy ? <InForce policy={standing.policy} /> : none(standing))}
+        {(standing) => <Policy standing={standing} />}
       </Loaded>
       <Loaded query={useQuery(api.organizations.get.queryOptions({ input }))}>
         {(organization) => <Rules organization={organization} />}

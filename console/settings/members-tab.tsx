@@ -6,6 +6,7 @@ import { inWords } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Ask } from "../ui/dialog.tsx";
+import { Edit } from "../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
 import { Section, SectionHeader } from "../ui/layout.tsx";
 import { List } from "../ui/loaded.tsx";
@@ -118,15 +119,15 @@ export function MembersTab() {
                 <Button look="quiet" onClick={() => setTokensOf({ userId, name })}>
                   Tokens
                 </Button>
-                <Ask
+                <Edit
                   label="Change role"
                   buttonLook="quiet"
                   title={`${name}'s role`}
-                  submit="Save"
-                  run={(field) => client.members.update({ org, userId, role: roleFrom(field) })}
+                  current={{ role }}
+                  save={(field, { seen }) => client.members.update({ org, userId, role: roleFrom(field), seen })}
                 >
-                  <RoleField first={role} />
-                </Ask>
+                  {(opened) => <RoleField first={opened.role} />}
+                </Edit>
                 <Ask
                   label="Remove"
                   buttonLook="quiet"

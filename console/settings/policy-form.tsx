@@ -5,6 +5,7 @@ import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
 import { Checks } from "../ui/checks.tsx";
 import { AskForm } from "../ui/dialog.tsx";
+import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { NumberField } from "../ui/number-field.tsx";
@@ -51,8 +52,18 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
   </Loaded>
 );
 
-export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }) {
+export function PolicyForm({
+  standing: { policy, preset },
+  close,
+}: {
+  standing: Outputs["policy"]["get"];
+  close: () => void;
+}) {
   const { org } = useOrg();
+  const edit = useEdit({
+    policy: policy && pick(policy, ["version", "name", "classes", "delaySeconds", "holders", "dailyCount"]),
+  });
+  const terms = edit.opened.policy ?? preset;
   const [classes, setClasses] = useState(terms.classes);
   const [holders, setHolders] = useState(terms.holders ?? []);
   const agents = useQuery(api.agents.list.queryOptions({ input: { org, limit: 1000 } })).data?.items ?? [];
@@ -61,6 +72,7 @@ export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }
   const save = (field: FormValues) =>
     client.policy.set({
       org,
+      seen: { version: edit.seen.policy?.version ?? null },
       ...covered,
       name: field("name"),
       delaySeconds: Math.round(Number(field("delay")) * 60),
@@ -113,6 +125,7 @@ export function PolicyForm({ terms, close }: { terms: Terms; close: () => void }
         value={holders}
         onChange={setHolders}
       />
+      {edit.notice}
     </AskForm>
   );
 }

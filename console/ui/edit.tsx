@@ -3,8 +3,10 @@
 import { type ReactNode, useState } from "react";
 import { isObject, leavesOf } from "../json.ts";
 import { sortedJson } from "../resources/sorted-json.ts";
-import { Button } from "./button.tsx";
+import { Button, type ButtonLook } from "./button.tsx";
+import { AskForm, DialogButton } from "./dialog.tsx";
 import { Difference } from "./difference.tsx";
+import type { FormValues } from "./fields.tsx";
 import { Notice } from "./notice.tsx";
 import { keysOf } from "./words.ts";
 
@@ -69,3 +71,35 @@ export function useEdit<Values extends Record<string, unknown>>(current: Values)
     notice: <ChangedValue seen={seen} current={current} onKeep={() => setSeen(current)} />,
   };
 }
+
+interface EditFormProps<Values extends Record<string, unknown>> {
+  current: Values;
+  submit?: string;
+  save: (field: FormValues, edit: ReturnType<typeof useEdit<Values>>) => Promise<unknown>;
+  /** The fields, given the values that they start with. */
+  children: (opened: Values) => ReactNode;
+}
+
+/** A dialog's form over stored values, for fields that keep their own state. */
+export function EditForm<Values extends Record<string, unknown>>(props: EditFormProps<Values> & { close: () => void }) {
+  const { current, submit = "Save", save, close, children } = props;
+  const edit = useEdit(current);
+  return (
+    <AskForm submit={submit} close={close} run={(field) => save(field, edit)}>
+      {children(edit.opened)}
+      {edit.notice}
+    </AskForm>
+  );
+}
+
+/** A button that opens an `EditForm`. */
+export const Edit = <Values extends Record<string, unknown>>({
+  label,
+  title,
+  buttonLook,
+  ...form
+}: EditFormProps<Values> & { label: string; title: string; buttonLook?: ButtonLook }) => (
+  <DialogButton label={label} title={title} look={buttonLook}>
+    {(close) => <EditForm {...form} close={close} />}
+  </DialogButton>
+);

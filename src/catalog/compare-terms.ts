@@ -1,8 +1,10 @@
 // A grant's terms as a list of single limits, so that two sets of terms can be compared and the difference put in words.
+
 import { asArray, asObject, digestOf, isObject } from "../platform/json.ts";
 import { compareNumbers } from "../platform/numbers.ts";
 import type { RateLimit } from "./connections.ts";
 import type { Terms } from "./grants.ts";
+import { inlineReferences } from "./inline-references.ts";
 
 export const DIRECTIONS = ["lifted", "loosened", "changed", "tightened", "added"] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -59,9 +61,15 @@ const other = (topic: string, words: string, value: unknown): Limit => ({
   rule: { kind: "other", digest: digestOf(value) },
 });
 
+const required = (field: string): Limit => other(`${field} required`, `${field} must be given`, true);
+
+/** A fixed argument is in every call, as a required one is. */
 const fixedLimits = (value: unknown, path: string): Limit[] =>
   isObject(value)
-    ? Object.entries(value).flatMap(([key, inner]) => fixedLimits(inner, join(path, key)))
+    ? Object.entries(value).flatMap(([key, inner]) => [
+        required(join(path, key)),
+        ...fixedLimits(inner, join(path, key)),
+      ])
     : [oneOf(path, [value], `is fixed at ${show(value)}`)];
 
 function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
@@ -84,10 +92,7 @@ function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
     case "enum":
       return [oneOf(subject, asArray(value), `is one of ${asArray(value).map(show).join(", ")}`)];
     case "required":
-      return asArray(value).map((key) => {
-        const field = join(path, String(key));
-        return other(`${field} required`, `${field} must be given`, true);
-      });
+      return asArray(value).map((key) => required(join(path, String(key))));
     case "pattern":
       return [other(`${path} pattern`, `${subject} matches ${value}`, value)];
     default:
@@ -108,9 +113,9 @@ const rateLimitOf = (rate: RateLimit): Limit => ({
   rule: { kind: "rate", rate },
 });
 
-const limitsOf = ({ fixed = {}, narrow, rateLimit }: Terms): Limit[] => [
+const limitsOf = ({ fixed = {}, narrow = {}, rateLimit }: Terms): Limit[] => [
   ...fixedLimits(fixed, ""),
-  ...narrowLimits(narrow, ""),
+  ...narrowLimits(inlineReferences(narrow).schema, ""),
   ...(rateLimit ? [rateLimitOf(rateLimit)] : []),
 ];
 
@@ -130,7 +135,7 @@ function implies(rule: Rule, other: Rule): boolean {
 const impliesAll = (limits: Limit[], others: Limit[]) =>
   others.every((other) => limits.some(({ rule }) => implies(rule, other.rule)));
 
-const inWords = (limits: Limit[]) => limits.map(({ words }) => words).join(" and ");
+const inWords = (limits: Limit[]) => [...new Set(limits.map(({ words }) => words))].join(" and ");
 
 function changeOf(before: Limit[], after: Limit[]): LimitChange | undefined {
   if (before.length === 0) return { change: "added", after: inWords(after) };

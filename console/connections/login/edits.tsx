@@ -1,9 +1,11 @@
 // The ways to change one environment's login.
+
 import { useState } from "react";
 import { type Connection, client, type Inputs } from "../../api.ts";
 import type { KindScreens } from "../../kinds/screens.ts";
 import { useOrg } from "../../shell/org.ts";
-import { Ask, AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { Edit, pick, useEdit } from "../../ui/edit.tsx";
 import type { FormValues } from "../../ui/fields.tsx";
 import { NameAndValue, pairsFrom, Rows } from "../../ui/rows.tsx";
 import { oneOf } from "../../ui/words.ts";
@@ -20,15 +22,21 @@ export interface LoginProps {
 
 type EditProps = LoginProps & { kind: KindScreens };
 
+/** `seen` has the values of this login that the form showed. */
 function useSave({ connection, environment }: LoginProps) {
   const { org } = useOrg();
-  return (changes: NonNullable<Inputs["connections"]["update"]["test"]>) =>
-    client.connections.update({
+  return (changes: NonNullable<Inputs["connections"]["update"]["test"]>, seen: object) => {
+    const inTest = Object.fromEntries(Object.entries(seen).map(([field, value]) => [`test.${field}`, value]));
+    return client.connections.update({
       org,
       connection: connection.name,
-      ...(environment === "test" ? { test: changes } : changes),
+      ...(environment === "test" ? { test: changes, seen: inTest } : { ...changes, seen }),
     });
+  };
 }
+
+/** Where a credential goes. A key that was typed for one system must not be stored for another. */
+const destinationOf = (login: LoginProps["login"]) => pick(login, ["address", "credential", "tls", "proxy"]);
 
 const Consequence = ({ connection, environment }: LoginProps) => (
   <p className="text-muted">
@@ -42,7 +50,8 @@ const Consequence = ({ connection, environment }: LoginProps) => (
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
 function AddressForm({ close, kind, ...props }: EditProps & { close: () => void }) {
-  const { address, credential } = props.login;
+  const edit = useEdit(destinationOf(props.login));
+  const { address, credential } = edit.seen;
   const save = useSave(props);
   const [typed, setTyped] = useState(address);
   const moves = credential !== null && originOf(typed) !== originOf(address);
@@ -50,31 +59,35 @@ function AddressForm({ close, kind, ...props }: EditProps & { close: () => void 
     <AskForm
       submit="Save"
       close={close}
-      run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined })}
+      run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined }, edit.seen)}
     >
-      <AddressField kind={kind} defaultValue={address} onChange={setTyped} />
+      <AddressField kind={kind} defaultValue={edit.opened.address} onChange={setTyped} />
       {moves && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
       {moves && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
       <Consequence {...props} />
+      {edit.notice}
     </AskForm>
   );
 }
 
 export function EditTransport({ label, kind, ...props }: EditProps & { label: string }) {
-  const { login } = props;
   const save = useSave(props);
   return (
-    <Ask
+    <Edit
       label={label}
       title="How it is reached"
-      submit="Save"
-      run={(field) => save({ ...transportFrom(field), credential: credentialEditFrom(field) })}
+      current={destinationOf(props.login)}
+      save={(field, { seen }) => save({ ...transportFrom(field), credential: credentialEditFrom(field) }, seen)}
     >
-      <TransportFields overHttp={kind.address?.overHttp ?? false} current={login} />
-      {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
-      {login.credential && <CredentialFields kind={kind} stored={login.credential} needsSecretsAgain />}
-      <Consequence {...props} />
-    </Ask>
+      {(login) => (
+        <>
+          <TransportFields overHttp={kind.address?.overHttp ?? false} current={login} />
+          {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
+          {login.credential && <CredentialFields kind={kind} stored={login.credential} needsSecretsAgain />}
+          <Consequence {...props} />
+        </>
+      )}
+    </Edit>
   );
 }
 
@@ -92,42 +105,50 @@ export function LoginEdits(props: EditProps) {
   return (
     <>
       <DialogButton label="Change address">{(close) => <AddressForm {...props} close={close} />}</DialogButton>
-      <Ask
+      <Edit
         label="Replace credential"
         title="Replace the credential"
-        submit="Save"
-        run={(field) => save({ credential: credentialEditFrom(field) })}
+        current={destinationOf(login)}
+        save={(field, { seen }) => save({ credential: credentialEditFrom(field) }, seen)}
       >
-        <CredentialFields kind={kind} stored={login.credential} />
-        <Consequence {...props} />
-      </Ask>
+        {({ credential }) => (
+          <>
+            <CredentialFields kind={kind} stored={credential} />
+            <Consequence {...props} />
+          </>
+        )}
+      </Edit>
       <EditTransport {...props} label={kind.address?.overHttp ? "TLS and proxy" : "TLS"} />
       {connection.kind === "api" && (
-        <Ask
+        <Edit
           label="Fixed parameters"
           title="Fixed parameters"
-          submit="Save"
-          run={(field) => save({ fixedParameters: fixedFrom(field) })}
+          current={pick(login, ["fixedParameters"])}
+          save={(field, { seen }) => save({ fixedParameters: fixedFrom(field) }, seen)}
         >
-          <Rows
-            legend="Added to every request"
-            hint="Such as a tenant's header. Agents cannot set them, and anyone who sees a request can read them."
-            add="Add a parameter"
-            first={login.fixedParameters.length > 0 ? login.fixedParameters : [undefined]}
-          >
-            {(fixed) => (
-              <>
-                <select className="control w-auto" aria-label="Goes in" name="fixedIn" defaultValue={fixed?.in}>
-                  {PLACES.map((place) => (
-                    <option key={place}>{place}</option>
-                  ))}
-                </select>
-                <NameAndValue of="fixed" name={fixed?.name} value={fixed?.value} />
-              </>
-            )}
-          </Rows>
-          <p className="text-muted">Saving cancels the writes that wait to go here.</p>
-        </Ask>
+          {({ fixedParameters }) => (
+            <>
+              <Rows
+                legend="Added to every request"
+                hint="Such as a tenant's header. Agents cannot set them, and anyone who sees a request can read them."
+                add="Add a parameter"
+                first={fixedParameters.length > 0 ? fixedParameters : [undefined]}
+              >
+                {(fixed) => (
+                  <>
+                    <select className="control w-auto" aria-label="Goes in" name="fixedIn" defaultValue={fixed?.in}>
+                      {PLACES.map((place) => (
+                        <option key={place}>{place}</option>
+                      ))}
+                    </select>
+                    <NameAndValue of="fixed" name={fixed?.name} value={fixed?.value} />
+                  </>
+                )}
+              </Rows>
+              <p className="text-muted">Saving cancels the writes that wait to go here.</p>
+            </>
+          )}
+        </Edit>
       )}
     </>
   );

@@ -1,10 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
 import { api, type Connection, client } from "../../api.ts";
 import { kinds } from "../../kinds/kinds.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Status } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Ask } from "../../ui/dialog.tsx";
+import { Ask, Dialog } from "../../ui/dialog.tsx";
+import { EditForm } from "../../ui/edit.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { Fact, Facts } from "../../ui/values.tsx";
@@ -110,22 +112,34 @@ export function LoginSection(props: LoginProps) {
   );
 }
 
-export function AddTest({ connection: { name, kind } }: { connection: Connection }) {
+/** Its dialog stays open if a colleague adds the Test environment meanwhile, so that the refusal can be read. */
+export function AddTest({ connection: { name, kind, test } }: { connection: Connection }) {
   const { org } = useOrg();
+  const [isOpen, setOpen] = useState(false);
+  const close = () => setOpen(false);
   return (
-    <Section
-      title="Test"
-      about="Another address and credential, such as a sandbox. Previews and proofs can go there, and leave the real books alone."
-      actions={
-        <Ask
-          label="Add a Test environment"
-          title="Add a Test environment"
-          submit="Add"
-          run={(field) => client.connections.update({ org, connection: name, test: loginFrom(field) })}
-        >
-          <LoginFields kind={kinds[kind]} />
-        </Ask>
-      }
-    />
+    <>
+      {!test && (
+        <Section
+          title="Test"
+          about="Another address and credential, such as a sandbox. Previews and proofs can go there, and leave the real books alone."
+          actions={<Button onClick={() => setOpen(true)}>Add a Test environment</Button>}
+        />
+      )}
+      {isOpen && (
+        <Dialog title="Add a Test environment" onClose={close}>
+          <EditForm
+            submit="Add"
+            close={close}
+            current={{ "test.address": test?.address ?? null }}
+            save={(field, { seen }) =>
+              client.connections.update({ org, connection: name, test: loginFrom(field), seen })
+            }
+          >
+            {() => <LoginFields kind={kinds[kind]} />}
+          </EditForm>
+        </Dialog>
+      )}
+    </>
   );
 }

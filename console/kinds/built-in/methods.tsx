@@ -8,6 +8,7 @@ import { ClassBadge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Checks } from "../../ui/checks.tsx";
 import { AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { pick, useEdit } from "../../ui/edit.tsx";
 import { Form } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { Notice, Problem } from "../../ui/notice.tsx";
@@ -17,13 +18,17 @@ import { counted } from "../../ui/words.ts";
 function SettingsForm({ connection, close }: { connection: Connection; close: () => void }) {
   const { org } = useOrg();
   const [settings, setSettings] = useState(connection.settings);
+  const edit = useEdit(pick(connection, ["settings"]));
   const schema = useSettingsSchema(connection.kind);
   const save = () =>
-    client.connections.update({ org, connection: connection.name, settings }).catch(namingByTitle(schema));
+    client.connections
+      .update({ org, connection: connection.name, ...edit.changes({ settings }) })
+      .catch(namingByTitle(schema));
   return (
     <AskForm submit="Save" close={close} run={save}>
       <SettingsFields kind={connection.kind} value={settings} onChange={setSettings} />
       <p className="text-muted">Saving cancels the writes that wait.</p>
+      {edit.notice}
     </AskForm>
   );
 }

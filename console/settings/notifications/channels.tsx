@@ -5,8 +5,8 @@ import { useOrg } from "../../shell/org.ts";
 import { inWords } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Copyable } from "../../ui/copy.tsx";
-import { Ask, AskForm, DialogButton } from "../../ui/dialog.tsx";
-import { pick, useEdit } from "../../ui/edit.tsx";
+import { Ask } from "../../ui/dialog.tsx";
+import { Edit, pick } from "../../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../../ui/fields.tsx";
 import { Section, SectionHeader } from "../../ui/layout.tsx";
 import { Empty, List } from "../../ui/loaded.tsx";
@@ -32,28 +32,6 @@ const Fields = ({ channel, hint }: { channel?: Pick<Channel, "name" | "events">;
   </>
 );
 
-function EditForm({ channel, close }: { channel: Channel; close: () => void }) {
-  const { org } = useOrg();
-  const edit = useEdit(pick(channel, ["name", "events", "host"]));
-  function save(field: FormValues) {
-    const { seen, ...changed } = edit.changes(valuesOf(field));
-    const url = field("url") || undefined;
-    return client.channels.update({
-      org,
-      channelId: channel.id,
-      ...changed,
-      url,
-      seen: url ? { ...seen, host: edit.seen.host } : seen,
-    });
-  }
-  return (
-    <AskForm submit="Save" close={close} run={save}>
-      <Fields channel={edit.opened} hint={`Leave it empty to keep the one at ${channel.host}.`} />
-      {edit.notice}
-    </AskForm>
-  );
-}
-
 function Actions({ channel }: { channel: Channel }) {
   const named = { org: useOrg().org, channelId: channel.id };
   const test = useMutation(api.channels.test.mutationOptions());
@@ -63,9 +41,24 @@ function Actions({ channel }: { channel: Channel }) {
       <Button look="quiet" busy={test.isPending} onClick={() => test.mutate(named)}>
         Send a test
       </Button>
-      <DialogButton label="Edit" look="quiet" title={`Edit ${channel.name}`}>
-        {(close) => <EditForm channel={channel} close={close} />}
-      </DialogButton>
+      <Edit
+        label="Edit"
+        buttonLook="quiet"
+        title={`Edit ${channel.name}`}
+        current={pick(channel, ["name", "events", "host"])}
+        save={(field, edit) => {
+          const { seen, ...changed } = edit.changes(valuesOf(field));
+          const url = field("url") || undefined;
+          return client.channels.update({
+            ...named,
+            ...changed,
+            url,
+            seen: url ? { ...seen, host: edit.seen.host } : seen,
+          });
+        }}
+      >
+        {(opened) => <Fields channel={opened} hint={`Leave it empty to keep the one at ${channel.host}.`} />}
+      </Edit>
       <Ask
         label="Remove"
         buttonLook="quiet"

@@ -24,10 +24,12 @@ export const get = orgAction({
     const snapshot = await gate.snapshots.current(org.id);
     const held = new Set<string>();
     const drafts: Export["drafts"] = [];
+    const numbers: Export["versions"] = {};
 
     async function current<Kind extends ResourceKind>(kind: Kind) {
       const versions = await Array.fromAsync((await listResources(db, org.id, kind)).sort(byName), async (resource) => {
         const version = await getVersion(db, resource);
+        numbers[`${kind}s.${resource.name}`] = version.version;
         for (const grant of version.body.grants) held.add(grantKey(grant));
         if (resource.liveVersion !== version.version)
           drafts.push({ area: `${resource.kind}s`, name: resource.name, passed: version.lastTest?.passed ?? null });
@@ -74,5 +76,5 @@ export const get = orgAction({
       ...(eraseWritesAfterDays !== null && { eraseWritesAfterDays }),
     };
     const configuration = { settings, agentsMd, policy, connections, functions, scripts, agents };
-    return { configuration, consoleUrl, proofs, drafts };
+    return { configuration, consoleUrl, proofs, drafts, versions: numbers };
   });

@@ -102,6 +102,9 @@ export const exportSchema = z.object({
     .describe("The last proof that was asked for, of each write that is still a candidate"),
   drafts: z
     .array(z.object({ area: areaSchema, name, passed: z.boolean().nullable() }))
-    .describe("The resources whose newest version is not live"),
+    .describe("The resources that have a draft"),
+  versions: z
+    .record(z.string(), z.number())
+    .describe("Which version of each resource this is, by names such as agents.clerk"),
 });
 export type Export = z.infer<typeof exportSchema>;

@@ -9,10 +9,12 @@ import { asFailure } from "../../gate/reach.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { identifier, jsonNumber, text } from "../../platform/input.ts";
+import type { JsonObject } from "../../platform/json.ts";
 import { digestOf } from "../../platform/json.ts";
 import { personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection } from "../schemas.ts";
+import { requireUnchanged, seenField } from "../seen.ts";
 import { readStatement, sqlSchema } from "./query.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
@@ -31,9 +33,15 @@ function setCheck(
   action: string,
   accountCheck: AccountCheck | null,
   sameAccount: boolean,
+  seen?: JsonObject,
 ) {
   return change(context, async (tx, log) => {
     const { live } = await getConnection(tx, context.org.id, connection.name);
+    requireUnchanged(
+      connection.name,
+      seen,
+      connectionSchema.parse(await viewConnection(tx, context.org.id, connection.name)),
+    );
     const account: Endpoint["account"] = { state: accountCheck ? "passed" : "unpinned" };
     // Writes that wait were asked for under the earlier account.
     const accountVersion = live.accountVersion + (sameAccount ? 0 : 1);
@@ -67,6 +75,7 @@ export const pinAccount = personOrgAction({
         input: callInput,
         path: text(500),
         value: confirmed,
+        ...seenField,
       })
       .refine(
         ({ operation, sql }) => (operation === undefined) !== (sql === undefined),
@@ -87,7 +96,7 @@ export const pinAccount = personOrgAction({
         `The read does not give that value at ${input.path}. Pick one that stays the same, such as the company's name.`,
       );
     }
-    return setCheck(context, connection, "connection.pin_account", check, isSettled(connection));
+    return setCheck(context, connection, "connection.pin_account", check, isSettled(connection), input.seen);
   });
 
 export const runAccountCheck = personOrgAction({

@@ -9,10 +9,21 @@ import { orNothing, type Workbench } from "../workbench.ts";
 import { sampleOf } from "./connect.ts";
 
 const references = z.array(referenceSchema);
-const tests = z.array(testSchema).optional().describe("Real inputs. Left out, the newest version's are kept.");
+const tests = z.array(testSchema).optional().describe("Real inputs. Left out, the current version's are kept.");
 
 const input = z.strictObject({
   name: identifier,
+  baseVersion: z
+    .int()
+    .min(1)
+    .optional()
+    .describe(
+      "When you change what you have inspected, the version that you saw. If somebody has changed it since, nothing is saved.",
+    ),
+  discard: z
+    .enum(["agent", "function", "script"])
+    .optional()
+    .describe("Instead of saving, discards the draft of this kind. Only when the person asks."),
   agent: z
     .strictObject({
       add: references.optional().describe("Such as finance.getInvoice or functions.compare"),
@@ -21,7 +32,7 @@ const input = z.strictObject({
       script: identifier.nullish(),
     })
     .optional()
-    .describe("Changes to the agent's newest version. What is left out stays as it is."),
+    .describe("Changes to the agent's draft, or else to its live version. What is left out stays as it is."),
   function: z
     .strictObject({
       source: z
@@ -47,7 +58,7 @@ const input = z.strictObject({
           resources: z
             .array(z.union([referenceSchema, z.looseObject({ name: referenceSchema })]))
             .optional()
-            .describe("Held at that model's stage only"),
+            .describe("Held at that model's stage only. A plain name keeps the terms that it has at this stage."),
         }),
       ),
       output: z.unknown().optional(),
@@ -56,37 +67,61 @@ const input = z.strictObject({
     .optional(),
 });
 
-/** The terms of a grant that stays are kept, so that adding one operation never widens another. */
-async function saveAgent(
-  { client, org }: Workbench,
-  name: string,
-  changes: NonNullable<z.infer<typeof input>["agent"]>,
-) {
-  const newest = await orNothing(client.agents.get({ org, name }));
-  const { add = [], remove = [], instructions = newest?.instructions, script = newest?.script } = changes;
-  const held = new Map(
-    newest?.resources.map((written) => [typeof written === "string" ? written : written.name, written]),
+type Input = z.infer<typeof input>;
+
+/** A save replaces the whole, so it names the version that the model saw, or else the one that was read to make it. */
+const targetOf = ({ org }: Workbench, { name, baseVersion }: Input, current: { version: number } | undefined) => ({
+  org,
+  name,
+  baseVersion: baseVersion ?? current?.version ?? 0,
+});
+
+const byName = <Written extends string | { name: string }>(resources: Written[] = []) =>
+  new Map<string, Written | string>(
+    resources.map((written) => [typeof written === "string" ? written : written.name, written]),
   );
+
+/** The terms of a grant that stays are kept, so that adding one operation never widens another. */
+async function saveAgent(bench: Workbench, given: Input, changes: NonNullable<Input["agent"]>) {
+  const { client, org } = bench;
+  const current = await orNothing(client.agents.get({ org, name: given.name }));
+  const { add = [], remove = [], instructions = current?.instructions, script = current?.script } = changes;
+  const held = byName(current?.resources);
   for (const reference of add) if (!held.has(reference)) held.set(reference, reference);
   for (const reference of remove)
     if (!held.delete(reference))
-      throw invalidInput([{ path: "agent.remove", message: `${name} does not hold ${reference}` }]);
-  return client.agents.save({ org, name, instructions, script, resources: [...held.values()] });
+      throw invalidInput([{ path: "agent.remove", message: `${given.name} does not hold ${reference}` }]);
+  return client.agents.save({
+    ...targetOf(bench, given, current),
+    instructions,
+    script,
+    resources: [...held.values()],
+  });
 }
 
-async function save(bench: Workbench, { name, ...given }: z.infer<typeof input>) {
-  const { client, org } = bench;
-  const { agent, function: code, script } = given;
-  const only = Object.values(given).filter(Boolean).length === 1;
-  if (only && agent) return { area: "agents" as const, ...(await saveAgent(bench, name, agent)) };
-  if (only && code) {
-    const kept = code.tests ?? (await orNothing(client.functions.get({ org, name })))?.tests;
-    return { area: "functions" as const, ...(await client.functions.save({ org, name, ...code, tests: kept })) };
-  }
-  if (!only || !script) throw invalidInput([{ path: "", message: "Give one of agent, function and script" }]);
-  const newest = await orNothing(client.scripts.get({ org, name }));
-  const whole = { description: newest?.description, tests: newest?.tests, ...script };
-  return { area: "scripts" as const, ...(await client.scripts.save({ org, name, ...whole })) };
+async function saveFunction(bench: Workbench, given: Input, code: NonNullable<Input["function"]>) {
+  const current = await orNothing(bench.client.functions.get({ org: bench.org, name: given.name }));
+  return bench.client.functions.save({ ...targetOf(bench, given, current), tests: current?.tests, ...code });
+}
+
+async function saveScript(bench: Workbench, given: Input, script: NonNullable<Input["script"]>) {
+  const current = await orNothing(bench.client.scripts.get({ org: bench.org, name: given.name }));
+  const stages = script.stages.map((stage) => {
+    const held = byName(current?.stages.find(({ name }) => name === stage.name)?.resources);
+    const resources = stage.resources?.map((each) => (typeof each === "string" ? (held.get(each) ?? each) : each));
+    return { ...stage, resources };
+  });
+  const kept = { description: current?.description, tests: current?.tests };
+  return bench.client.scripts.save({ ...targetOf(bench, given, current), ...kept, ...script, stages });
+}
+
+const giveOne = () => invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
+
+async function save(bench: Workbench, given: Input) {
+  if (given.agent) return { area: "agents" as const, ...(await saveAgent(bench, given, given.agent)) };
+  if (given.function) return { area: "functions" as const, ...(await saveFunction(bench, given, given.function)) };
+  if (given.script) return { area: "scripts" as const, ...(await saveScript(bench, given, given.script)) };
+  throw giveOne();
 }
 
 export const draft = modelTool({
@@ -94,20 +129,25 @@ export const draft = modelTool({
   description:
     "Saves a new version of one agent, function or script, which may be new itself, and tests it: reads are real, and writes are only prepared. A draft has no effect. When it is ready, the result has needsPerson, to make it live.",
   input,
-  title: ({ name, agent, script }) => `Draft the ${agent ? "agent" : script ? "script" : "function"} ${name}`,
+  title: ({ name, agent, script, discard }) =>
+    discard ? `Discard the draft of ${name}` : `Draft the ${agent ? "agent" : script ? "script" : "function"} ${name}`,
   async call(bench: Workbench, given) {
     const { client, org } = bench;
+    const { name, baseVersion, ...asked } = given;
+    if (Object.values(asked).filter(Boolean).length > 1) throw giveOne();
+    if (asked.discard) {
+      const live = await client[`${asked.discard}s`].discard({ org, name, version: baseVersion });
+      return { liveVersion: live.version, draftVersion: null };
+    }
     const { area, version, warnings } = await save(bench, given);
-    const named = { org, name: given.name, version };
+    const named = { org, name, version };
     // An agent needs no test of its own, unless something that it holds is untested.
     const needsTest = area !== "agents" || (await client.agents.activation(named)).toRun.length > 0;
     const { results = [] } = needsTest ? await client[area].test(named) : {};
-    const { changes, toRun } = await client[area].activation(named);
+    const { changes, limits, toRun } = await client[area].activation(named);
     return {
       version,
-      ...(toRun.length > 0
-        ? { notReady: toRun }
-        : handOver(bench, { for: "go_live", area, name: given.name, version })),
+      ...(toRun.length > 0 ? { notReady: toRun } : handOver(bench, { for: "go_live", area, name, version })),
       warnings,
       tests: results.map(({ name, passed, reason, output, error }) => ({
         name,
@@ -117,6 +157,7 @@ export const draft = modelTool({
         details: error?.data,
       })),
       changes,
+      limits,
     };
   },
 });

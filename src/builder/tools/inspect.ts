@@ -52,7 +52,7 @@ async function operationInFull({ client, org }: Workbench, reference: string) {
 export const inspect = modelTool({
   name: "inspect",
   description:
-    "Shows how things stand. With no input: all connections, agents, functions and scripts, and what is unusable and why. A connection comes with its operations, and an MCP tool with the findings of its review. An operation has its input schema, contract breaks and, once enabled, the TypeScript signature with its real output fields. An agent, function or script is its newest version, with source and verdict.",
+    "Shows how things stand. With no input: all connections, agents, functions and scripts, and what is unusable and why. A connection comes with its operations, and an MCP tool with the findings of its review. An operation has its input schema, contract breaks and, once enabled, the TypeScript signature with its real output fields. An agent, function or script is its draft, or else its live version, with source and verdict.",
   reads: true,
   input: z.strictObject({
     kind: z.enum(["connection", "operation", "agent", "function", "script", "run", "write"]).optional(),

@@ -1,4 +1,4 @@
-// Saves a draft of each function, script and agent that differs from its newest version. Going live is a person's step.
+// Saves a draft of each function, script and agent that differs from the server's. Going live is a person's step.
 import { z } from "zod";
 import type { Area, Configuration } from "../../actions/configuration/schema.ts";
 import { warningSchema } from "../../actions/resources/grants.ts";
@@ -46,7 +46,7 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
   );
   const enabledOn = (connection: string) =>
     connections.get(connection)?.operations.flatMap(({ name, state }) => (state === "enabled" ? name : [])) ?? [];
-  const newest = new Map<string, Resource>(
+  const onServer = new Map<string, Resource>(
     (["functions", "scripts", "agents"] as const).flatMap((area) =>
       before.configuration[area].map((each): [string, Resource] => [`${area}.${each.name}`, each]),
     ),
@@ -57,7 +57,7 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
     const { area, uses } = each;
     const { place, ...written } = each.resource;
     const [reference, page] = [`${area}.${written.name}`, pageOf(area, written.name)];
-    const existing = newest.get(reference);
+    const existing = onServer.get(reference);
     const [was, next] = [existing && normalized(existing, enabledOn), normalized(written, enabledOn)];
 
     if (!isSame(was, next)) {
@@ -66,7 +66,11 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
       const details = was ? difference(textOf(was), textOf(next)) : [];
       const { name: _name, ...body } = "source" in written ? written : next;
       async function save() {
-        const { warnings } = savedSchema.parse(await server.ask("PUT", `/${area}/${written.name}`, body));
+        // The difference that is reported is against this version, so a change that was saved since is not overwritten.
+        const baseVersion = before.versions[reference] ?? 0;
+        const { warnings } = savedSchema.parse(
+          await server.ask("PUT", `/${area}/${written.name}`, { ...body, baseVersion }),
+        );
         // What is not enabled or live yet is listed with what waits for a person.
         const told = warnings.filter(({ code }) => code !== "not_enabled");
         details.push(...told.map(({ line, message }) => `Warning${line ? ` at line ${line}` : ""}: ${message}`));

@@ -1,28 +1,35 @@
 // A limit that an admin has written must bind. This finds the terms that name an argument which does not exist, that
 // JSON Schema would ignore, or that no call could ever meet.
 import type { Terms } from "../../catalog/grants.ts";
+import { inlineReferences } from "../../catalog/inline-references.ts";
 import { messageOf } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { narrowingOf } from "../narrowing.ts";
 import { wholeInput } from "./field.ts";
 import { faultsOfFixed, uncheckedNames } from "./fixed.ts";
-import { withoutReferences } from "./inline.ts";
 import { type Findings, findingsOnNarrow } from "./narrow.ts";
 
 export type { Findings };
 
+const unusable = (why: string): Findings => ({ faults: [`cannot be narrowed by this schema (${why})`], gaps: [] });
+
 function find({ fixed, narrow = {} }: Terms, inputSchema: JsonObject): Findings {
   const input = wholeInput(inputSchema);
+  const { schema, problem } = inlineReferences(narrow);
+  if (problem) return unusable(problem);
   try {
+    // Compiling throws for an unknown keyword, and a check throws for a pattern that takes too long.
     narrowingOf(narrow);
-    const inlined = withoutReferences(narrow);
-    const isEmpty = Object.keys(narrow).length === 0;
-    const { faults, gaps } = isEmpty ? { faults: [], gaps: [] } : findingsOnNarrow(input, inlined, fixed);
+    const { faults, gaps } =
+      Object.keys(narrow).length === 0 ? { faults: [], gaps: [] } : findingsOnNarrow(input, schema, fixed);
     // Fixed values are compared with `narrow` only once that is sound. The schema `true` accepts everything.
-    const all = [...(fixed ? faultsOfFixed(input, fixed, faults.length > 0 ? true : inlined) : []), ...faults];
-    return { faults: [...new Set(all)], gaps: [...new Set([...uncheckedNames(input, fixed), ...gaps])] };
+    const ofFixed = fixed ? faultsOfFixed(input, fixed, faults.length > 0 ? true : schema) : [];
+    return {
+      faults: [...new Set([...ofFixed, ...faults])],
+      gaps: [...new Set([...uncheckedNames(input, fixed), ...gaps])],
+    };
   } catch (error) {
-    return { faults: [`cannot be narrowed by this schema (${messageOf(error)})`], gaps: [] };
+    return unusable(messageOf(error));
   }
 }
 
