@@ -5,13 +5,14 @@ import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
 import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../ui/fields.tsx";
+import { NumberField } from "../ui/number-field.tsx";
 
 export const ACCESS_LEVELS = { write: "Reads, and writes that are approved", read: "Reads only" };
 
 function conditionFrom(field: FormValues): Connection["successCondition"] {
   const [path, typed] = [field("path").trim(), field("equals").trim()];
   if (!path) return null;
-  const isLiteral = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?|"[^"\\]*")$/.test(typed);
+  const isLiteral = /^(true|false|-?(0|[1-9]\d{0,14})(\.\d+)?|"[^"\\]*")$/.test(typed);
   return { path, equals: isLiteral ? JSON.parse(typed) : typed || null };
 }
 
@@ -37,29 +38,28 @@ export function RulesForm({ connection, close }: { connection: Connection; close
       <Radios label="Access level" options={ACCESS_LEVELS} value={accessLevel} onChange={setAccessLevel} />
       {accessLevel === "read" && <p className="text-muted">Writes that wait are cancelled.</p>}
       <div className="flex gap-2">
-        <TextField
+        <NumberField
           label="At most this many calls"
           name="calls"
-          type="number"
+          whole
           min={1}
           defaultValue={rateLimit?.calls}
           hint="Shared by all callers. Empty means no limit."
         />
-        <TextField
+        <NumberField
           label="In this many seconds"
           name="seconds"
-          type="number"
           min={1}
           required
           defaultValue={rateLimit?.seconds ?? 60}
         />
       </div>
-      <TextField
+      <NumberField
         label="Probe a read after this many idle minutes"
         name="probeMinutes"
-        type="number"
+        whole
         min={1}
-        defaultValue={probeMinutes ?? ""}
+        defaultValue={probeMinutes}
         hint="So that a change is found before an agent meets it. Empty turns probes off."
       />
       {kind === "api" && (

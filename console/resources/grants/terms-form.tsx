@@ -7,8 +7,9 @@ import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { AskForm } from "../../ui/dialog.tsx";
 import { useEdit } from "../../ui/edit.tsx";
-import { type FormValues, Select, TextField } from "../../ui/fields.tsx";
+import { type FormValues, Select } from "../../ui/fields.tsx";
 import { Problem } from "../../ui/notice.tsx";
+import { NumberField } from "../../ui/number-field.tsx";
 import { keyed, replacing, unkeyed } from "../keyed.ts";
 import { Bindings } from "../values/bindings.tsx";
 import { ValueField } from "../values/value-field.tsx";
@@ -168,20 +169,18 @@ export function TermsForm({
         </Bindings>
       )}
       <div className="flex gap-3">
-        <TextField
+        <NumberField
           label="Calls at most"
           name="calls"
-          type="number"
+          whole
           min={1}
           max={10_000}
           placeholder="No limit"
           defaultValue={terms.rateLimit?.calls}
         />
-        <TextField
+        <NumberField
           label="In seconds"
           name="seconds"
-          type="number"
-          step="any"
           min={0.001}
           max={86_400}
           required
