@@ -43,7 +43,8 @@ test("a write that was settled or put back shows its attempts, and never claims 
   await org.act(write, "settle", { outcome: "failed", reason: "Not in the books" });
   const page = await open(write.approvalUrl, org.admin);
   await press(page, "Put back to wait");
-  for (const text of ["Tried before", "Attempt 1", "The system answered 500", "Not in the books"]) await see(page, text);
+  for (const text of ["Tried before", "Attempt 1", "The system answered 500", "Not in the books"])
+    await see(page, text);
   await inspect(page, "approval-put-back");
   await press(page, "Approve and send");
   await press(page, "It took effect");
