@@ -1,6 +1,6 @@
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import { compiledOnce } from "../platform/store/compiled.ts";
+import { compiledOnce, compiledRows } from "../platform/store/compiled.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { createTurnsByKey } from "../platform/turns.ts";
 import { membershipsClosedTo, orgIdsClosedTo } from "./access-ends.ts";
@@ -116,31 +116,52 @@ export async function whileLocked<Result>(
   return store.transaction(async (tx) => work(tx, await lockOrganization(tx, id, options))).finally(giveBack);
 }
 
-function visibleTo(db: Db, principal: Principal) {
-  const issued = principal.kind === "agent" ? { userId: "" } : principal;
-  const query = db
+/** A principal as the parameters of one statement that serves every kind. Nothing has the empty id. */
+function viewerOf(principal: Principal) {
+  if (principal.kind === "agent")
+    return { userId: "", tokenId: "", issuedAt: 0, onlyOrgId: principal.orgId, agentOrgId: principal.orgId };
+  const { userId, issuedAt = 0 } = principal;
+  const token = principal.kind === "person" ? undefined : principal;
+  return { userId, tokenId: token?.tokenId ?? "", issuedAt, onlyOrgId: token?.orgId ?? null, agentOrgId: "" };
+}
+type Viewer = ReturnType<typeof viewerOf>;
+
+const visibleTo = (db: Db, viewer: Viewer) =>
+  db
     .selectFrom("organizations")
     .leftJoin("members", (join) =>
       join
         .onRef("members.orgId", "=", "organizations.id")
-        .on("members.userId", "=", issued.userId)
-        .on("members.orgId", "not in", (from) => orgIdsClosedTo(from, issued)),
+        .on("members.userId", "=", viewer.userId)
+        .on("members.orgId", "not in", (from) => orgIdsClosedTo(from, viewer)),
     )
-    .select(["id", "name", "public", "paused", "role"]);
-  const only = principal.kind === "person" ? null : principal.orgId;
-  const limited = only ? query.where("id", "=", only) : query;
-  if (principal.kind === "agent") return limited;
-  return limited.where((row) => row.or([row("role", "is not", null), row("public", "=", true)]));
-}
+    .select(["id", "name", "public", "paused", "role"])
+    .where((row) => row("id", "=", row.fn.coalesce(row.val(viewer.onlyOrgId), "id")))
+    .where((row) => row.or([row("role", "is not", null), row.ref("public"), row("id", "=", viewer.agentOrgId)]));
 
-export const listStandings = (db: Db, principal: Principal): Promise<Standing[]> =>
-  visibleTo(db, principal).orderBy("name").execute();
+/** In the order in which `visibleTo` uses them. */
+const parametersOf = ({ userId, tokenId, issuedAt, onlyOrgId, agentOrgId }: Viewer) => [
+  userId,
+  tokenId,
+  userId,
+  issuedAt,
+  onlyOrgId,
+  agentOrgId,
+];
+
+const allVisible = compiledRows((db, viewer: Viewer) => visibleTo(db, viewer).orderBy("name"), parametersOf);
+
+const visibleNamed = compiledRows(
+  (db, { viewer, nameOrId }: { viewer: Viewer; nameOrId: string }) =>
+    visibleTo(db, viewer).where((row) => row.or([row("name", "=", nameOrId), row("id", "=", nameOrId)])),
+  ({ viewer, nameOrId }) => [...parametersOf(viewer), nameOrId, nameOrId],
+);
+
+export const listStandings = (db: Db, principal: Principal): Promise<Standing[]> => allVisible(db, viewerOf(principal));
 
 /** An organization that the principal may not see answers exactly as one that does not exist. */
 export async function standingIn(db: Db, principal: Principal, nameOrId: string): Promise<Standing> {
-  const matches = await visibleTo(db, principal)
-    .where((row) => row.or([row("name", "=", nameOrId), row("id", "=", nameOrId)]))
-    .execute();
+  const matches = await visibleNamed(db, { viewer: viewerOf(principal), nameOrId });
   const standing = matches.find(({ id }) => id === nameOrId) ?? matches[0];
   if (standing) {
     requireUnpaused(principal, standing);

@@ -5,18 +5,24 @@ import { EmbeddedAdapter } from "./sqlite.ts";
 import type { Db } from "./store.ts";
 
 /** `build` must give the same SQL for every value, with exactly `parametersOf(value)` as its parameters. */
-export function compiledOnce<Value, Row>(
+export function compiledRows<Value, Row>(
   build: (db: Db, value: Value) => Compilable<Row>,
   parametersOf: (value: Value) => unknown[] = (value) => [value],
 ) {
   const compiled = new WeakMap<object, CompiledQuery<Row>>();
-  return async (db: Db, value: Value): Promise<Row | undefined> => {
+  return async (db: Db, value: Value): Promise<Row[]> => {
     // A store's transactions share its adapter.
     const { adapter } = db.getExecutor();
     const query = compiled.get(adapter) ?? build(db, value).compile();
     compiled.set(adapter, query);
-    return (await db.executeQuery<Row>({ ...query, parameters: parametersOf(value) })).rows[0];
+    return (await db.executeQuery<Row>({ ...query, parameters: parametersOf(value) })).rows;
   };
+}
+
+/** As `compiledRows`, for a statement that gives at most one row. */
+export function compiledOnce<Value, Row>(...statement: Parameters<typeof compiledRows<Value, Row>>) {
+  const rowsOf = compiledRows(...statement);
+  return async (db: Db, value: Value): Promise<Row | undefined> => (await rowsOf(db, value))[0];
 }
 
 /** Anyone can ask for a token that does not exist. */
