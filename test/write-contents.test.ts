@@ -4,8 +4,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { inspect, press, see, sharedBrowser } from "./support/browser.ts";
+import { startGmail } from "./support/gmail.ts";
+import { GOOGLE_TOKEN } from "./support/google.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
-import { KEY, working } from "./support/organization.ts";
+import { KEY, newOrganization, working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { ENGINES, everythingIn, sharedProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
@@ -111,6 +113,37 @@ describe.each(ENGINES)("on %s", (engine) => {
 describe("the setting", () => {
   const product = sharedProduct("sqlite");
   const open = sharedBrowser();
+
+  test("erases a mail and its attachment, which were never in the clear, from the store's file too", async () => {
+    const [org, gmail] = [await newOrganization(product), await startGmail()];
+    onTestFinished(gmail.stop);
+    const credential = { type: "bearer", token: GOOGLE_TOKEN };
+    await org.admin.post(`${org.base}/connections`, { name: "mail", kind: "gmail", address: gmail.url, credential });
+    await org.admin.post(`${org.base}/connections/mail/turn-on`, { operations: ["send"] });
+    await org.goLive("members", ["mail"]);
+    const attachments = [{ filename: "Salary.pdf", contentType: "application/pdf", base64: btoa("%PDF".repeat(9000)) }];
+    const input = { to: ["salary@acme.example"], subject: PRIVATE, body: PRIVATE, attachments };
+    const mail = (await org.approve(await org.admin.post(`${org.base}/calls`, { operation: "mail.send", input }))).body;
+    expect(mail.status).toBe("sent");
+    expect(await everythingIn(product.store)).not.toMatch(/salary[ .@]/i);
+    const [{ sealed }] = await product.store.sql(
+      `select sealed_contents as sealed from writes where id = '${mail.writeId}'`,
+    );
+    async function fileHoldsIt() {
+      await product.store.sql("pragma wal_checkpoint(truncate)");
+      const file = readFileSync(join(product.store.data, "countersign.db"));
+      return [20_000, 30_000].some((start) => file.includes(sealed.slice(start, start + 40)));
+    }
+    expect(await fileHoldsIt()).toBe(true);
+
+    await age(product, [mail], 2);
+    await retain(org, { days: 1 });
+    await expect.poll(async () => (await org.write(mail)).erasedAt, SOON).toBeDefined();
+    expect(JSON.stringify(await org.write(mail))).not.toMatch(/salary/i);
+    const attachment = `${org.base}/writes/${mail.writeId}/files/${mail.request.plan.files[0].digest}`;
+    expect(await org.admin.code("GET", attachment)).toBe("not_found");
+    expect(await fileHoldsIt()).toBe(false);
+  });
 
   test("is a signed-in Admin's, which `apply` only points to, and no change overwrites one that it has not seen", async () => {
     const org = await working(product);

@@ -18,7 +18,7 @@ import { Outcome } from "./outcome.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
 
 const Erased = ({ write, at }: { write: Write; at: string }) => (
-  <div className="card space-y-1 p-4">
+  <div className="space-y-2">
     <p>
       Its values, its request and the system's answer were erased on <Time at={at} exactly />, as the organization's
       settings ask. This receipt stays.

@@ -42,6 +42,17 @@ async function encryptWrite(tx: Db, secrets: Secrets, id: string, contents: Writ
     .execute();
 }
 
+/** The first release kept a write's input with a contract break too, where nothing needs it and nothing would erase it. */
+async function dropInputsOfBreaks(tx: Db, secrets: Secrets): Promise<void> {
+  const broken = tx
+    .selectFrom("operations")
+    .select(["id", "breaks"])
+    .where("class", "!=", "read")
+    .where(sql`cast(breaks as text)`, "!=", "[]");
+  for (const { id, breaks } of await broken.execute())
+    await updateOperation(tx, id, { breaks: breaks.map((each) => ({ ...each, sealedInput: secrets.seal({}, id) })) });
+}
+
 async function encryptAll(tx: Db, { engine }: Store, secrets: Secrets): Promise<void> {
   // Of nodes that start together, the others wait for this row, and then find nothing left to do.
   await sql`update settings set value = value where name = 'keyring'`.execute(tx);
@@ -52,6 +63,7 @@ async function encryptAll(tx: Db, { engine }: Store, secrets: Secrets): Promise<
     if (row.request !== null) await encryptWrite(tx, secrets, id, { input, request: parseExact(String(row.request)) });
     else await updateOperation(tx, id, { sealedProofInput: sealProofInput(secrets, id, input) });
   }
+  await dropInputsOfBreaks(tx, secrets);
   if (engine === "sqlite") {
     await sql`delete from clear_contents`.execute(tx);
     await tx.insertInto("settings").values({ name: VACUUM_DUE, value: "" }).execute();

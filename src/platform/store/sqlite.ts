@@ -82,6 +82,8 @@ function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter):
 export function sqliteDialect(file: string): Dialect {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
+  // What is erased is overwritten, instead of staying in the file until its page is used again.
+  database.exec("pragma secure_delete = on");
 
   const adapter = new EmbeddedAdapter(database);
   const statements = new Map<string, SqliteStatement>();
