@@ -8,6 +8,14 @@ type Link = NonNullable<Verdict["chain"]>[number];
 export const referenceOf = ({ kind, name }: Pick<Link, "kind" | "name">): string =>
   kind === "function" || kind === "script" ? `${kind}s.${name}` : name;
 
+/** How the last link depends on the one before, such as "reads due on line 3" or "runs scripts.remind". */
+export function dependenceInWords(links: Link[]): string {
+  const [before, last] = links.slice(-2);
+  const field = links.find(({ kind }) => kind === "field");
+  const object = field && last?.note?.startsWith("reads") ? field : before;
+  return last?.note?.replace(/\bit\b/, () => (object ? referenceOf(object) : "it")) ?? "";
+}
+
 /** From the change in a system to the resource that it stops. It runs downwards on a narrow screen. */
 export function Chain({ links }: { links: Link[] }) {
   const cause = links.find(({ note }) => note);

@@ -5,7 +5,7 @@ import { api, LIVE, pages, type Verdict } from "../api.ts";
 import { BreakNotice } from "../operations/breaks.tsx";
 import { pageOf, ReferenceLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
-import { inWords, Status } from "../ui/badge.tsx";
+import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { SectionHeader } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
@@ -39,10 +39,10 @@ function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
   );
 }
 
-const Usable = ({ verdicts }: { verdicts: Verdict[] }) =>
+const Usable = ({ title, verdicts }: { title: string; verdicts: Verdict[] }) =>
   verdicts.length > 0 && (
     <>
-      <SectionHeader title="Usable" />
+      <SectionHeader title={title} />
       <Table<Verdict>
         rows={verdicts}
         keyOf={referenceOf}
@@ -58,7 +58,8 @@ const Usable = ({ verdicts }: { verdicts: Verdict[] }) =>
             </>
           ),
           kind: ({ kind }) => inWords(kind),
-          status: ({ status }) => <Status of={status} />,
+          status: ({ status, warnings }) =>
+            warnings.length > 0 ? <Badge tone="warn">Has warnings</Badge> : <Status of={status} />,
         }}
       />
     </>
@@ -124,7 +125,11 @@ export function ResourcesTab() {
                 title="Stopped by something that is turned off"
                 verdicts={by("connection_disabled", "not_enabled")}
               />
-              <Usable verdicts={by(undefined)} />
+              <Usable
+                title="Not stopped, but with warnings"
+                verdicts={by(undefined).filter(({ warnings }) => warnings.length > 0)}
+              />
+              <Usable title="Usable" verdicts={by(undefined).filter(({ warnings }) => warnings.length === 0)} />
             </div>
           );
         }}

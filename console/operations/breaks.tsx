@@ -17,7 +17,7 @@ const RULINGS = {
   ],
   changed: [
     "It changed for good",
-    "The new shape counts from now on. What reads this field stays unusable until a repaired version is live.",
+    "The new shape counts from now on. What this change has stopped stays unusable until a repaired version is live.",
   ],
 } as const;
 

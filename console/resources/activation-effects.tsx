@@ -2,8 +2,9 @@
 import { Link } from "@tanstack/react-router";
 import type { Outputs } from "../api.ts";
 import { askerOf } from "../approvals/wording.tsx";
+import { dependenceInWords } from "../monitor/chain.tsx";
 import { useOrg } from "../shell/org.ts";
-import { ClassBadge, Status } from "../ui/badge.tsx";
+import { ClassBadge, inWords, Status } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
@@ -32,6 +33,27 @@ export function HolderChange({ holder, gains, loses }: Activation["changes"][num
         ))}
       </ul>
     </div>
+  );
+}
+
+export function WouldBreak({ wouldBreak }: Pick<Activation, "wouldBreak">) {
+  if (wouldBreak.length === 0) return null;
+  return (
+    <Notice tone="bad">
+      <h3 className="font-medium">This makes {counted(wouldBreak.length, "live resource")} unusable</h3>
+      {[...Map.groupBy(wouldBreak, ({ reason }) => reason)].map(([reason, verdicts]) => (
+        <div key={reason} className="mt-1">
+          <p>{reason}</p>
+          <ul className="list-disc pl-5">
+            {verdicts.map(({ kind, name, chain = [] }) => (
+              <li key={`${kind} ${name}`}>
+                {inWords(kind)} <code>{name}</code> {dependenceInWords(chain)}.
+              </li>
+            ))}
+          </ul>
+        </div>
+      ))}
+    </Notice>
   );
 }
 

@@ -7,7 +7,7 @@ import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { hasUnsavedEdits } from "../ui/unsaved.tsx";
-import { CancelledWrites, HolderChange, LimitChanges } from "./activation-effects.tsx";
+import { CancelledWrites, HolderChange, LimitChanges, WouldBreak } from "./activation-effects.tsx";
 import { ReferenceLink, type VersionId } from "./areas.tsx";
 import { TestResults } from "./tests/results.tsx";
 import { RunTests, useTests } from "./tests/run-tests.tsx";
@@ -21,7 +21,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const tests = useTests(area, name, () => version);
   return (
     <Loaded query={useQuery(api[area].activation.queryOptions({ input: { org, name, version }, gcTime: 0 }))}>
-      {({ liveVersion, changes, limits, cancels, setsAsideDraft, toRun }) => (
+      {({ liveVersion, changes, limits, cancels, wouldBreak, setsAsideDraft, toRun }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
@@ -34,9 +34,10 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
               them first.
             </Notice>
           )}
+          <WouldBreak wouldBreak={wouldBreak} />
           <LimitChanges limits={limits} />
           <CancelledWrites {...cancels} />
-          {changes.length + limits.length + cancels.count === 0 && (
+          {changes.length + limits.length + cancels.count + wouldBreak.length === 0 && (
             <p>Nobody gains or loses an operation. No limit changes, and no waiting write is cancelled.</p>
           )}
           {changes.map((change) => (

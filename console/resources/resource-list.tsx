@@ -2,7 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
-import { Status } from "../ui/badge.tsx";
+import { Badge, Status } from "../ui/badge.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { counted } from "../ui/words.ts";
@@ -53,10 +53,11 @@ export function ResourceList({ area }: { area: Area }) {
               ),
               ...(may("inspect") && {
                 holds: ({ liveResourceCount = 0 }) => counted(liveResourceCount, "resource"),
-                version: ({ liveVersion, draftVersion, status }) => (
+                version: ({ liveVersion, draftVersion, status, warningCount }) => (
                   <>
                     {liveVersion ? `${liveVersion} is live` : "None is live"} {draftVersion && <Status of="draft" />}{" "}
                     {status && status !== "usable" && <Status of={status} />}
+                    {status === "usable" && Boolean(warningCount) && <Badge tone="warn">Has warnings</Badge>}
                   </>
                 ),
               }),

@@ -27,8 +27,7 @@ export function ResourcePage<Tab extends string>(props: ResourcePageProps<Tab>) 
   const { org, may } = useOrg();
   const [tab, bar] = useTabs<Tab | "versions">({ ...tabs, versions: "Versions" });
   const label = area === "agents" ? "Apply & make live" : "Make live";
-  // An agent's Resources tab shows its verdict's warnings beside each resource.
-  const warnings = new Set([...(area === "agents" ? [] : (verdict?.warnings ?? [])), ...limitWarnings]);
+  const warnings = new Set([...(verdict?.warnings ?? []), ...limitWarnings]);
   return (
     <Page
       title={name}

@@ -10,7 +10,7 @@ export interface Health {
   healthReason: string | null;
 }
 
-export const WORKING: Health = { health: "ok", healthReason: null };
+const WORKING: Health = { health: "ok", healthReason: null };
 
 export const UNCHECKED: Health = {
   health: "unchecked",

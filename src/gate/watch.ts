@@ -13,6 +13,7 @@ import { readRecord, saveRecord } from "../shapes/store.ts";
 import { type Usual, usualOf } from "../shapes/usual.ts";
 import type { Caller } from "../writes/write.ts";
 import { shapedOutput } from "./altered.ts";
+import { watchFailures } from "./failing-calls.ts";
 import type { Gate } from "./gate.ts";
 import { judge } from "./judge.ts";
 
@@ -67,6 +68,7 @@ async function storeBatch({ store, secrets }: Means, { orgId, operation, usuals,
 export function createWatch(means: Means): Watch {
   // By the snapshot's own object, so that any change of the operation, such as a person's ruling, is heeded on every node.
   const usuals = new WeakMap<Operation, Usual>();
+  const noteFailures = watchFailures(means);
   let batches = new Map<string, Batch>();
   let timer: NodeJS.Timeout | undefined;
   let stored = Promise.resolve();
@@ -114,6 +116,7 @@ export function createWatch(means: Means): Watch {
       // A general request has no one shape.
       if (operation.definition?.classPerCall) return [];
       const isLive = caller.environment !== "test";
+      if (isLive) await noteFailures(answered);
       if (outcome.status !== "succeeded") {
         if (isLive) keep(answered, "failed", outcome.error.toJSON());
         return [];

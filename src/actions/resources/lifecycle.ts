@@ -40,7 +40,12 @@ const standing = z.object({
   draftVersion: z.number().nullable().describe("The saved version that waits to go live, if any"),
 });
 const rowSchema = standing
-  .extend({ liveResourceCount: z.number(), description: z.string(), status: verdictSchema.shape.status })
+  .extend({
+    liveResourceCount: z.number(),
+    warningCount: z.number(),
+    description: z.string(),
+    status: verdictSchema.shape.status,
+  })
   .partial()
   .required({ name: true });
 
@@ -80,7 +85,9 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .output(listOf(rowSchema))
       .handler(async ({ context, input }) => {
         const snapshot = await snapshotOf(context);
-        const rows = (await listResources(context.gate.store.db, context.org.id, kind)).map((resource) => {
+        const all = await listResources(context.gate.store.db, context.org.id, kind);
+        const page = pageOf(all, input, ({ name }) => name);
+        const items = page.items.map((resource) => {
           const live = liveOf(snapshot, kind).get(resource.name);
           const body = live?.body;
           const description = body && "description" in body ? body.description : undefined;
@@ -90,11 +97,12 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
                 draftVersion: draftOf(resource),
                 description,
                 status: live && statusOf(snapshot, live),
+                warningCount: live && verdictWithTerms(snapshot, live).warnings.length,
                 liveResourceCount: body?.grants.length ?? 0,
               }
             : { name: resource.name };
         });
-        return pageOf(rows, input, ({ name }) => name);
+        return { ...page, items };
       }),
 
     get: reading("", `Show one version of the ${kind}`)
