@@ -30,7 +30,7 @@ const USE_TOKEN = [
 ];
 const AUDIT = [
   ...["list", "download", "verify", "retention"].map((verb) => `log.${verb}`),
-  ...["accessReport.list", "accessReport.download", "monitor.overview"],
+  ...["accessReport.list", "accessReport.download", "monitor.overview", "writes.retention"],
 ];
 const ADMIN_TOKEN = [
   ...AUDIT,
@@ -38,7 +38,7 @@ const ADMIN_TOKEN = [
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   "configuration.get",
-  ...ofResources("get", "versions", "activation", "save", "test"),
+  ...ofResources("get", "versions", "activation", "save", "discard", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
   ...["resources", "breaks", "check"].map((verb) => `monitor.${verb}`),
@@ -66,6 +66,7 @@ const DECIDE = [
   "decideMany",
   "settle",
   "requeue",
+  "stop",
   "check",
   "file",
 ].map((verb) => `writes.${verb}`);

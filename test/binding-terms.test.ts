@@ -29,7 +29,7 @@ test("the example in docs/agents.md binds on the sample system", async () => {
   const org = await besideFinance(product);
   const { admin, base } = org;
   await org.connect();
-  const input = { id: "INV-4472", body: { amount: "1.00" } };
+  const input = { id: "INV-4471", body: { amount: "4950.00" } };
   await org.approve(await admin.post(`${base}/connections/finance/operations/payInvoice/enable`, { input }));
   const example = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync("docs/agents.md", "utf8"))[1]);
   expect(await admin.ok("PUT", `${base}/agents/payer`, { resources: [example] })).toEqual({ version: 1, warnings: [] });
@@ -39,14 +39,15 @@ test("the example in docs/agents.md binds on the sample system", async () => {
     (await agent.request("POST", `${base}/calls`, { operation: "finance.payInvoice", input: given })).body;
 
   for (const refused of [
-    { body: { amount: "500.01" } },
+    { body: { amount: "1000.01" } },
     { body: {} },
     {},
     { id: "INV-4471", body: { amount: "1.00" } },
   ])
     expect((await call(refused)).code).toBe("not_offered");
-  const write = await call({ body: { amount: "500.00" } });
+  const write = await call({ body: { amount: "645.00" } });
   expect(write).toMatchObject({ status: "pending", input: { id: "INV-4472" } });
+  expect((await org.approve(write)).body.status).toBe("sent");
 });
 
 test("every way to save refuses terms that bind nothing or can never hold", async () => {

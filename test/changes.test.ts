@@ -108,8 +108,8 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
     );
     await org.admin.post(`${org.operation}/accept-shape`, accept);
     await org.admin.post(`${org.operation}/preview`, { input: { id: "INV-1" } });
-    await org.admin.post(`${org.base}/functions/terms/activate`, { version: 1 });
-    expect([await org.breaks(), await org.unusable()]).toEqual([[], ["remind", "reminder", "terms"]]);
+    expect(await org.admin.code("POST", `${org.base}/functions/terms/activate`, { version: 1 })).toBe("untested");
+    expect([await org.breaks(), await org.unusable()]).toEqual([[], []]);
     const { body } = await org.admin.request("PUT", `${org.base}/functions/late`, reading("return invoice.due_date;"));
     expect(body.message).toContain("Did you mean dueDate?");
   });

@@ -115,7 +115,7 @@ test("the inbox flags twins and decides many at once, and an unknown write is se
   await press(page, "Refuse");
   await fill(page, { Reason: "Paid by hand" });
   await press(page.getByRole("dialog"), "Refuse");
-  await see(page, "Refused. Nothing was sent.");
+  await see(page, "Refused. It was not sent again.");
   expect(await org.write(writes[2])).toMatchObject({ status: "refused", decision: { reason: "Paid by hand" } });
 });
 

@@ -55,7 +55,7 @@ export function VersionDifference({ of, against }: { of: VersionId; against?: nu
         ) : (
           parts.map(({ part, before, after }) => (
             <div key={part} className="space-y-1">
-              <h3 className="font-medium">{part}</h3>
+              <p className="font-medium">{part}</p>
               <Difference before={before} after={after} />
             </div>
           ))

@@ -10,11 +10,15 @@ export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? va
 
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
-/** Checks the depth, and tells whether a number has overflowed. Every request and response is walked, so this makes no copies. */
-function holdsInfinity(parsed: unknown, maxDepth: number): boolean {
-  let holds = false;
+/**
+ * Checks the depth, and tells whether a number may be outside a double's range, as 1e400 and 1e-400 are. Every request and
+ * response is walked, so this makes no copies.
+ */
+function mayBeOutOfRange(text: string, parsed: unknown, maxDepth: number): boolean {
+  let [hasInfinity, hasZero] = [false, false];
   function visit(value: unknown, depth: number) {
-    if (typeof value === "number") holds ||= !Number.isFinite(value);
+    if (value === 0) hasZero = true;
+    else if (typeof value === "number") hasInfinity ||= !Number.isFinite(value);
     else if (typeof value === "object" && value !== null) visitMembers(value, depth);
   }
   function visitMembers(value: object, depth: number) {
@@ -24,13 +28,13 @@ function holdsInfinity(parsed: unknown, maxDepth: number): boolean {
     else if (isObject(value)) for (const key in value) visit(value[key], depth + 1);
   }
   visit(parsed, 0);
-  return holds;
+  return hasInfinity || (hasZero && /[eE]-\d\d\d+(?:[,\]}\s]|$)/.test(text));
 }
 
 /** Parses outside JSON. A number that a double would round becomes a LongNumber. */
 export function parseJson(text: string, maxDepth: number): unknown {
   const value: unknown = JSON.parse(text);
-  return holdsInfinity(value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
+  return mayBeOutOfRange(text, value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
 }
 
 export const mapValues = <From, To>(object: Record<string, From>, map: (value: From, key: string) => To) =>

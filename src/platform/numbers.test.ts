@@ -28,6 +28,7 @@ test("every double is read as a plain number, and text is left alone", () => {
     "x, 99999999999999.99",
     "1e400",
   ]);
+  expect(parse("[1e-400, 0e-400, 0, 1e-300]")).toStrictEqual(["1e-400", 0, 0, 1e-300]);
 });
 
 test("an integer beyond 2^53 is a string in an answer and a digest, and a number in a request, also after it was sealed", () => {

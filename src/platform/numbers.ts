@@ -62,10 +62,11 @@ const LONG_NUMERAL = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
 /** False for any text in which no number can be long. */
 export const hasLongDigits = (text: string): boolean => longDigits.test(text);
 
-/** The value of a JSON number. One that is beyond every double, such as 1e400, stays text. */
+/** The value of a JSON number. One that is beyond every double, such as 1e400 or 1e-400, stays text. */
 export function numberFrom(source: string): JsonNumber | string {
   const nearest = Number(source);
-  if (!Number.isFinite(nearest)) return source;
+  if (!Number.isFinite(nearest) || (nearest === 0 && !hasLongDigits(source) && /^[^eE]*[1-9]/.test(source)))
+    return source;
   if (source.length <= SAFE_DIGITS) return nearest;
   const printed = String(nearest);
   // 10000000000000000.00 survives a double, but would be written as an integer beyond 2^53.

@@ -86,6 +86,11 @@ async function callFunction(execution: Execution, caller: CallerNow, reference: 
   );
 }
 
+/** Code gets only a read's output, so the run's logs carry what else its answer says, such as that it was altered. */
+function logOnce({ sandbox: { logs } }: Execution, line: string): void {
+  if (!logs.includes(line)) logs.push(line);
+}
+
 function callOperation(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
   const { gate, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
@@ -94,7 +99,10 @@ function callOperation(execution: Execution, caller: CallerNow, reference: strin
     const now = await caller();
     const result = await passGate(gate, { orgId: snapshot.orgId, caller: now, reference, input, runId });
     if (result.status !== "succeeded") execution.writes.push(result);
-    else stopAtBreak(execution, now, key, result.breaks);
+    else {
+      for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);
+      stopAtBreak(execution, now, key, result.breaks);
+    }
     return result;
   });
 }
