@@ -144,6 +144,14 @@ test("an account check that gets a web page has failed, and has not found anothe
   expect((await org.read()).body.status).toBe("succeeded");
 });
 
+test("with no success condition, a write whose answer denies success is unknown", async () => {
+  const org = await working(product);
+  for (const body of ['{"ok":false,"error":"closed"}', '{"success":false}'])
+    expect(await outcomes(org, answering("text/plain", body)), body).toEqual(["succeeded", "unknown"]);
+  const aboutARecord = answering("application/json", '{"check":{"ok":false}}');
+  expect(await outcomes(org, aboutARecord)).toEqual(["succeeded", "sent"]);
+});
+
 test("the success condition holds whatever the content type", async () => {
   const org = await working(product);
   await org.admin.ok("PATCH", org.finance, { successCondition: { path: "ok", equals: true } });

@@ -85,17 +85,21 @@ async function startGitea() {
 
 const product = sharedProduct("sqlite");
 
+async function connect(gitea) {
+  const org = await newOrganization(product);
+  const credential = { type: "header", name: "Authorization", value: `token ${gitea.token}` };
+  await org.admin.post(`${org.base}/connections`, { name: "gitea", kind: "api", address: gitea.url, credential });
+  const connection = `${org.base}/connections/gitea`;
+  return { org, connection, found: await org.admin.post(`${connection}/discover`) };
+}
+
 test("Discover lists Gitea's operations, and an agent lists issues and creates one only after approval", async () => {
   const gitea = await startGitea();
   await gitea.api("/user/repos", { name: "ledger" });
   await gitea.api("/repos/books/ledger/issues", { title: "There before" });
   const titles = async () => (await gitea.api("/repos/books/ledger/issues")).map(({ title }) => title).toSorted();
 
-  const org = await newOrganization(product);
-  const connection = `${org.base}/connections/gitea`;
-  const credential = { type: "header", name: "Authorization", value: `token ${gitea.token}` };
-  await org.admin.post(`${org.base}/connections`, { name: "gitea", kind: "api", address: gitea.url, credential });
-  const found = await org.admin.post(`${connection}/discover`);
+  const { org, connection, found } = await connect(gitea);
   const { paths } = await (await fetch(`${gitea.url}/swagger.v1.json`)).json();
   const described = Object.values(paths).flatMap((item) => Object.values(item).map(({ operationId }) => operationId));
   expect(described.length).toBeGreaterThan(400);
@@ -124,4 +128,29 @@ test("Discover lists Gitea's operations, and an agent lists issues and creates o
   expect([write.status, await titles()]).toEqual(["pending", ["The proof", "There before"]]);
   expect((await org.approve(write)).body).toMatchObject({ status: "sent", output: { number: 3 } });
   expect(await titles()).toEqual(["The proof", "There before", "Überfällig: INV-4471"]);
+});
+
+test("the first milestone with no date stops only the function that does not allow for a null", async () => {
+  const gitea = await startGitea();
+  await gitea.api("/user/repos", { name: "ledger" });
+  await gitea.api("/repos/books/ledger/milestones", { title: "Close", due_on: "2027-03-31T00:00:00Z" });
+  const { org, connection } = await connect(gitea);
+  const input = { owner: "books", repo: "ledger" };
+  await org.admin.post(`${connection}/operations/issueGetMilestonesList/enable`, { input });
+  const listing = (due) => ({
+    source: `export default async () => (await api.gitea.issueGetMilestonesList(${JSON.stringify(input)})).map((m) => ${due})`,
+  });
+  await org.publish("functions/lenient", listing('m.due_on ?? "none"'));
+  await org.publish("functions/strict", listing("m.due_on.slice(0, 10)"));
+  await org.goLive("planner", ["functions.lenient", "functions.strict"]);
+  const agent = await org.agentToken("planner");
+  const call = async (name) =>
+    (await agent.request("POST", `${org.base}/calls`, { operation: `functions.${name}`, input: {} })).body;
+  for (let calls = 0; calls < 20; calls++) await call("lenient");
+
+  await gitea.api("/repos/books/ledger/milestones", { title: "Some day" });
+  expect((await call("lenient")).output).toContain("none");
+  expect((await call("strict")).code).toBe("unusable");
+  const { verdict } = await org.admin.get(`${org.base}/functions/lenient`);
+  expect(verdict).toMatchObject({ status: "usable", warnings: [expect.stringContaining("allows for null")] });
 });

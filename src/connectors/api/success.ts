@@ -1,7 +1,7 @@
 // Decides whether an answer with a 2xx status really is a success. Its content type is not trusted for that.
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { isObject, valueAt } from "../../platform/json.ts";
+import { asObject, isObject, valueAt } from "../../platform/json.ts";
 import { withoutLongNumbers } from "../../platform/numbers.ts";
 import type { Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
@@ -71,12 +71,30 @@ function unmet({ path, equals }: SuccessCondition, answered: Answered, target: T
   return withoutLongNumbers(found) === equals ? undefined : "failed";
 }
 
+const SUCCESS_FIELDS = ["ok", "success"];
+
+/** With no success condition, `{"ok": false}` is still no evidence that a write was accepted. Nor does it prove a refusal. */
+function contradiction(
+  { response, writes }: Answered,
+  { limits }: Target,
+  shown: () => unknown,
+): NoSuccess | undefined {
+  const json = writes ? asObject(jsonOf(response, limits)) : {};
+  const field = SUCCESS_FIELDS.find((name) => json[name] === false);
+  if (!field) return undefined;
+  const { status } = response;
+  const message = `The system answered ${status}, but its answer has "${field}": false. An Admin can set the connection's success condition, to say what that means.`;
+  const error = new CountersignError("upstream_failed", message, { status, cause: "reported_error", body: shown() });
+  return { status: "unknown", error };
+}
+
 /** Gives nothing for a success. `shown` gives the part of the body that goes into an error. */
 export function whyNoSuccess(answered: Answered, target: Target, shown: () => unknown): NoSuccess | undefined {
   const { status } = answered.response;
   if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: shown() }) };
   const { successCondition } = target;
-  const verdict = successCondition && unmet(successCondition, answered, target);
+  if (!successCondition) return contradiction(answered, target, shown);
+  const verdict = unmet(successCondition, answered, target);
   if (!verdict) return undefined;
   const message = `The system answered ${status}, but ${successCondition.path} does not say success. Its answer should say why.`;
   const error = new CountersignError("upstream_failed", message, { status, cause: "reported_error", body: shown() });
