@@ -63,17 +63,40 @@ test("a bulk approval leaves a repeated payment out and says so, and its own pag
   await page.getByLabel("Select all").click();
   await press(page, "Approve…");
   await see(page, "This one will be left out");
-  await press(page, "Approve and send 2 writes");
+  await press(page, "Approve and send 1 write");
   await see(page, "left out. This is money");
   await inspect(page, "approve-many-left-out");
   await follow(page.getByRole("status"), "finance.pay");
-  await see(page, "Another write with this very request was sent.");
+  await see(page, "Another write with the same values was sent.");
   expect(await page.getByRole("button", { name: "Approve and send" }).isDisabled()).toBe(true);
   await inspect(page, "approval-repeat");
   await page.getByLabel("Repeat it").check();
   await press(page, "Approve and send");
   await see(page, "Approved as a repeat by");
   expect(org.arrived).toEqual([1, 1]);
+});
+
+test("a bulk approval leaves out what follows a failed write of its run, unless the person says otherwise", async () => {
+  const org = await withTwoSystems(product);
+  org.answers[1] = 422;
+  await org.approveAll(await org.runPaying(1, 2, 3));
+  await org.pay(5);
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await see(page, "Earlier write not sent");
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await inspect(page, "approve-many-after-failure");
+  await press(page, "Approve and send 1 write");
+  await see(page, "amount: 2): left out. It may rest on an earlier write");
+  expect(org.arrived).toEqual([1, 5]);
+
+  await expect.poll(() => page.getByLabel(/^Select (finance|desk)/).count()).toBe(2);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await page.getByLabel("Send them without").check();
+  await press(page, "Approve and send 2 writes");
+  await see(page, "2 writes sent");
+  expect(org.arrived).toEqual([1, 5, 2, 3]);
 });
 
 test("a bulk approval that is under way cannot be closed, and Stop sending stops the rest", async () => {

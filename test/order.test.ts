@@ -97,6 +97,42 @@ describe.each(ENGINES)("a run's writes, on %s", (engine) => {
     expect(org.arrived).toEqual([1, 2, 5, 6, 7, 12]);
   });
 
+  test.each([
+    [201, ["sent", "sent"], [7, 8]],
+    [422, ["failed", "pending"], [7]],
+  ])(
+    "a run that is tried again keeps its order behind the write that it repeats: %i",
+    async (answer, ends, arrived) => {
+      const org = await withTwoSystems(product);
+      const first = 'await api.finance.pay({ operationId: "seven", body: { amount: 7 } });';
+      await org.run(`${first} throw new Error("cut off")`);
+      const { writes } = await org.run(`${first} await api.desk.pay({ body: { amount: 8 } })`);
+      expect((await org.write(writes[1])).earlierNotSent).toEqual({ writeId: writes[0].writeId, status: "pending" });
+      const leftOut = await org.approveAll([{ ...writes[0], digest: "stale" }, writes[1]]);
+      expect(leftOut[1].error.data.rule).toBe("run_order");
+
+      const slow = Promise.withResolvers();
+      org.answers[7] = slow.promise;
+      const approvals = [org.approve(writes[0])];
+      await expect.poll(() => org.arrived).toEqual([7]);
+      approvals.push(org.approve(writes[1]));
+      await expect.poll(() => org.statusesOf(writes)).toEqual(["sending", "approved"]);
+      slow.resolve(answer);
+      await Promise.all(approvals);
+      expect([await org.statusesOf(writes), org.arrived]).toEqual([ends, arrived]);
+    },
+  );
+
+  test("a policy sends nothing after a write that was refused at its call", async () => {
+    const org = await withTwoSystems(product);
+    await policy(org);
+    const { writes } = await org.run(`await Promise.allSettled([
+      api.finance.pay({ body: { amount: "many" } }), api.desk.pay({ body: { amount: 2 } })])`);
+    expect(writes).toMatchObject([{ status: "pending" }]);
+    expect((await org.write(writes[0])).reason).toBe("An earlier call of its run (finance.pay) was refused.");
+    expect(org.arrived).toEqual([]);
+  });
+
   test("after a policy's delay they go in order too, with one that a person approved meanwhile", async () => {
     const org = await withTwoSystems(product);
     await policy(org, { delaySeconds: 1, dailyCount: 5 });

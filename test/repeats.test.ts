@@ -47,6 +47,20 @@ describe.each(ENGINES)("repeats and attempts, on %s", (engine) => {
     expect((await org.approve(third)).body.status).toBe("sent");
   });
 
+  test("an amount is the same as a number and as text, and an account number's leading zero counts", async () => {
+    const db = await newDatabase("create table payouts (amount numeric, account text); grant all on payouts to :role");
+    const org = await newOrganization(product);
+    await org.admin.post(`${org.base}/connections`, { name: "books", ...db.connection });
+    const operation = `${org.base}/connections/books/operations/payOut`;
+    await org.admin.ok("PUT", operation, { sql: "insert into payouts values (:amount, :account)" });
+    await org.admin.post(`${operation}/enable`, { input: { amount: 1, account: "1" } });
+    const payOut = (amount, account) => org.admin.post(`${operation}/preview`, { input: { amount, account } });
+    const [first, twin] = [await payOut(12.5, "70"), await payOut("12.50", "70"), await payOut(12.5, "070")];
+    expect((await org.admin.get(`${org.base}/writes/${first.writeId}`)).identicalTo).toEqual([
+      { writeId: twin.writeId, status: "pending" },
+    ]);
+  });
+
   test("of identical payments that are approved together or at the same moment, one goes", async () => {
     const org = await withMoney();
     const together = [await org.pay(1), await org.pay(1), await org.pay(3)];
@@ -225,5 +239,6 @@ describe.each(ENGINES)("repeats and attempts, on %s", (engine) => {
     // PostgreSQL counts only the one row that this returns.
     const inWith = await sent("inWith", `with changed as (${update} returning id) select count(*) from changed`, 9);
     expect([inWith.status, inWith.rowCount]).toEqual(["sent", undefined]);
+    expect(inWith.notes).toEqual([expect.stringContaining("does not say how many rows")]);
   });
 });

@@ -1,26 +1,36 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { client, type Outputs, type Write } from "../api.ts";
+import { client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { AskForm, Dialog } from "../ui/dialog.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
+import { Exact } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
-import { Sentence, WriteValues } from "./wording.tsx";
+import { glimpseOf, Sentence, WriteValues } from "./wording.tsx";
 import { WriteLink } from "./write-link.tsx";
 
 /** As many as one person can read, and as many ids as fit a URL. */
 export const MAX_SELECTED = 200;
 
-type Result = Outputs["writes"]["decideMany"]["results"][number] & { operation: string | undefined };
+interface Result {
+  /** The write as the dialog showed it. */
+  shown: Write;
+  /** The write after the decision. */
+  write: Write | undefined;
+  /** Why no decision was made. */
+  leftOut: string | undefined;
+}
 
 const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
 const STOP_AGAIN_MS = 500;
+const GLIMPSE_LENGTH = 60;
 const REPEAT_ADVICE = "This is money, and it repeats another write. If both are meant, open it and approve it there.";
+const ORDER_ADVICE = "It may rest on an earlier write of its run, which was not sent.";
 
 function Results({ results }: { results: Result[] }) {
   const asHoped = results.filter(
@@ -31,16 +41,15 @@ function Results({ results }: { results: Result[] }) {
     <div ref={bringIntoView}>
       <Notice tone={others.length > 0 ? "warn" : "good"}>
         {asHoped.length > 0 && `${counted(asHoped.length, "write")} ${asHoped[0]?.write?.status}.`}
+        {asHoped.length > 0 && others.length > 0 && " The rest:"}
         <ul>
-          {others.map(({ writeId, operation, write, error }) => (
-            <li key={writeId}>
-              <WriteLink writeId={writeId} className="underline">
-                <code>{operation}</code>
-              </WriteLink>
-              :{" "}
-              {error
-                ? `left out. ${error.code === "repeat_required" ? REPEAT_ADVICE : error.message}`
-                : `${write?.status}. ${write?.reason ?? write?.message}`}
+          {others.map(({ shown, write, leftOut }) => (
+            <li key={shown.writeId}>
+              <WriteLink writeId={shown.writeId} className="underline">
+                <code>{shown.operation}</code>
+              </WriteLink>{" "}
+              (<Exact text={glimpseOf(shown, GLIMPSE_LENGTH)} />
+              ): {leftOut ? `left out. ${leftOut}` : `${write?.status}. ${write?.reason ?? write?.message}`}
             </li>
           ))}
         </ul>
@@ -80,8 +89,95 @@ function StopSending({ writes }: { writes: Write[] }) {
 }
 
 /** Whether it is money, and identical to a write that went before it or is earlier in this approval. */
-const isRepeat = ({ money, needsRepeat, identicalTo }: Write, earlier: Write[]) =>
-  needsRepeat || (money && identicalTo?.some(({ writeId }) => earlier.some((other) => other.writeId === writeId)));
+const isRepeat = ({ money, needsRepeat, identicalTo }: Write, going: Set<string>) =>
+  needsRepeat || (money && identicalTo?.some(({ writeId }) => going.has(writeId)));
+
+/** Why each write that is not going to be sent is left out, by its id. `writes` are in the order of their calls. */
+function leftOutOf(writes: Write[], withoutEarlier: boolean): Map<string, string> {
+  const [going, leftOut] = [new Set<string>(), new Map<string, string>()];
+  for (const write of writes) {
+    const earlier = write.earlierNotSent?.writeId;
+    const isAlone = earlier !== undefined && !going.has(earlier) && (!withoutEarlier || leftOut.has(earlier));
+    if (isRepeat(write, going)) leftOut.set(write.writeId, REPEAT_ADVICE);
+    else if (isAlone) leftOut.set(write.writeId, ORDER_ADVICE);
+    else going.add(write.writeId);
+  }
+  return leftOut;
+}
+
+interface Asking {
+  verdict: "approved" | "refused";
+  writes: Write[];
+}
+
+function DecideDialog({
+  verdict,
+  writes,
+  close,
+  onResults,
+}: Asking & { close: () => void; onResults: (results: Result[]) => void }) {
+  const { org } = useOrg();
+  const [withoutEarlier, setWithoutEarlier] = useState(false);
+  const approves = verdict === "approved";
+  const leftOut = leftOutOf(approves ? writes : [], withoutEarlier);
+  const going = writes.filter(({ writeId }) => !leftOut.has(writeId));
+  const deed = `${approves ? "Approve and send" : "Refuse"} ${counted(going.length, "write")}`;
+  const hasChoice = approves && leftOutOf(writes, false).size > leftOutOf(writes, true).size;
+
+  async function decide(reason: string) {
+    const seen = going.map(({ writeId, digest }) => ({ writeId, digest }));
+    const { results } = await client.writes.decideMany({ org, verdict, writes: seen, reason });
+    const decided = new Map(results.map((result) => [result.writeId, result]));
+    onResults(
+      writes.map((shown) => {
+        const { write, error } = decided.get(shown.writeId) ?? {};
+        const refusal = error?.code === "repeat_required" ? REPEAT_ADVICE : error?.message;
+        return { shown, write, leftOut: leftOut.get(shown.writeId) ?? refusal };
+      }),
+    );
+  }
+
+  return (
+    <Dialog title={`${deed}?`} onClose={close}>
+      <AskForm
+        submit={deed}
+        look={approves ? "primary" : "danger"}
+        close={close}
+        whileWorking={approves && <StopSending writes={going} />}
+        disabled={going.length === 0 || (approves && going.some(({ abridged }) => abridged))}
+        run={(field) => decide(field("reason"))}
+      >
+        {writes.map((write) => (
+          <section key={write.writeId} className="card space-y-3 p-3">
+            <h3 className="flex flex-wrap items-baseline gap-2 font-medium">
+              <Sentence write={write} /> <Flags write={write} />
+            </h3>
+            {approves && write.abridged && (
+              <Notice tone="warn">This one is too long to show here. Open it, and approve it there.</Notice>
+            )}
+            {leftOut.has(write.writeId) && (
+              <Notice tone="warn">This one will be left out. {leftOut.get(write.writeId)}</Notice>
+            )}
+            <WriteValues write={write} />
+            <ExactRequest write={write} />
+          </section>
+        ))}
+        {hasChoice && (
+          <label className="flex items-start gap-2 font-medium">
+            <input
+              type="checkbox"
+              className="mt-0.5 size-4 shrink-0"
+              checked={withoutEarlier}
+              onChange={({ target }) => setWithoutEarlier(target.checked)}
+            />
+            Send them without the earlier writes of their runs.
+          </label>
+        )}
+        {!approves && <ReasonField />}
+      </AskForm>
+    </Dialog>
+  );
+}
 
 export function DecideMany({
   selected,
@@ -92,17 +188,17 @@ export function DecideMany({
   onDecided?: () => void;
   children: ReactNode;
 }) {
-  const { org } = useOrg();
   // The dialog keeps the writes as they were when it opened: the digests sent are of what it showed.
-  const [asking, setAsking] = useState<{ verdict: "approved" | "refused"; writes: Write[] }>();
+  const [asking, setAsking] = useState<Asking>();
   const [results, setResults] = useState<Result[]>();
-  function ask(verdict: "approved" | "refused") {
+  function ask(verdict: Asking["verdict"]) {
     setResults(undefined);
     setAsking({ verdict, writes: selected.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)) });
   }
-  const close = () => setAsking(undefined);
-  const approves = asking?.verdict === "approved";
-  const deed = `${approves ? "Approve and send" : "Refuse"} ${counted(asking?.writes.length ?? 0, "write")}`;
+  function showResults(decided: Result[]) {
+    setResults(decided);
+    onDecided?.();
+  }
 
   return (
     <>
@@ -116,47 +212,7 @@ export function DecideMany({
         )}
         {selected.length > 0 && <Button onClick={() => ask("refused")}>Refuse…</Button>}
       </div>
-      {asking && (
-        <Dialog title={`${deed}?`} onClose={close}>
-          <AskForm
-            submit={deed}
-            look={approves ? "primary" : "danger"}
-            close={close}
-            whileWorking={approves && <StopSending writes={asking.writes} />}
-            disabled={approves && asking.writes.some(({ abridged }) => abridged)}
-            run={async (field) => {
-              const writes = asking.writes.map(({ writeId, digest }) => ({ writeId, digest }));
-              const decided = await client.writes.decideMany({
-                org,
-                verdict: asking.verdict,
-                writes,
-                reason: field("reason"),
-              });
-              setResults(
-                decided.results.map((result, index) => ({ ...result, operation: asking.writes[index]?.operation })),
-              );
-              onDecided?.();
-            }}
-          >
-            {asking.writes.map((write, index) => (
-              <section key={write.writeId} className="card space-y-3 p-3">
-                <h3 className="flex flex-wrap items-baseline gap-2 font-medium">
-                  <Sentence write={write} /> <Flags write={write} />
-                </h3>
-                {approves && write.abridged && (
-                  <Notice tone="warn">This one is too long to show here. Open it, and approve it there.</Notice>
-                )}
-                {approves && isRepeat(write, asking.writes.slice(0, index)) && (
-                  <Notice tone="warn">This one will be left out. {REPEAT_ADVICE}</Notice>
-                )}
-                <WriteValues write={write} />
-                <ExactRequest write={write} />
-              </section>
-            ))}
-            {!approves && <ReasonField />}
-          </AskForm>
-        </Dialog>
-      )}
+      {asking && <DecideDialog {...asking} close={() => setAsking(undefined)} onResults={showResults} />}
     </>
   );
 }

@@ -3,7 +3,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { api, client, type Write } from "../api.ts";
+import { api, client, codeOf, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Ask } from "../ui/dialog.tsx";
@@ -40,7 +40,10 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
 
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3 not-has-[button,[role]]:hidden">
-      <Problem error={approve.error} />
+      {/* If only the answer was lost, the page already shows what became of the write. */}
+      {(status === "pending" || (codeOf(approve.error) ?? "unavailable") !== "unavailable") && (
+        <Problem error={approve.error} />
+      )}
       {barred && (
         <Notice
           tone="warn"

@@ -9,6 +9,9 @@ export const Flags = ({ write }: { write: Write }) => (
     {write.environment === "test" && <Badge>Test environment</Badge>}
     {write.decision?.by === "policy" && <Badge>By the policy</Badge>}
     {write.status === "pending" && write.attempts && <Badge tone="warn">Tried before</Badge>}
+    {write.earlierNotSent && write.earlierNotSent.status !== "pending" && (
+      <Badge tone="warn">Earlier write not sent</Badge>
+    )}
     {write.settlement && <Badge>Settled by hand</Badge>}
     {write.rowCount === 0 && <Badge tone="warn">No row changed</Badge>}
     {write.paused && <Badge tone="bad">Connection stopped</Badge>}

@@ -28,7 +28,7 @@ export function Notices({ write }: { write: Write }) {
       )}
       {identicalTo?.map(({ writeId, status: other }) => (
         <Notice key={writeId} tone="warn" action={<WriteLink writeId={writeId}>See the other</WriteLink>}>
-          Another write with this very request {STANDING[other]}.{" "}
+          Another write with the same values {STANDING[other]}.{" "}
           {status !== "unknown" && "Sending both may do it twice."}
         </Notice>
       ))}

@@ -1,5 +1,5 @@
 import type { Write } from "../api.ts";
-import { isObject } from "../json.ts";
+import { isObject, leavesOf } from "../json.ts";
 import { Exact, ValuesTable } from "../ui/values.tsx";
 import { PlanFacts } from "./plan.tsx";
 
@@ -40,3 +40,13 @@ export const WriteValues = ({ write }: { write: Pick<Write, "input" | "request">
   ) : (
     <ValuesTable of={valuesOf(write)} whole />
   );
+
+/** The start of a write's values on one line, to tell it from others in a list. */
+export function glimpseOf(write: Write, length: number): string {
+  if (write.erasedAt) return "Its contents were erased.";
+  const shown = valuesOf(write);
+  const line = (Object.keys(shown).length > 0 ? leavesOf(shown) : [])
+    .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .join(" · ");
+  return line.slice(0, length).replaceAll("\n", " ") + (line.length > length ? "…" : "");
+}

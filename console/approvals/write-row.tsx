@@ -1,13 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import type { Write } from "../api.ts";
-import { leavesOf } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact } from "../ui/values.tsx";
 import { Flags } from "./flags.tsx";
 import { placeOf, WritesOfRun } from "./origin.tsx";
-import { askerOf, Sentence, valuesOf } from "./wording.tsx";
+import { askerOf, glimpseOf, Sentence } from "./wording.tsx";
 
 const GLIMPSE_LENGTH = 200;
 
@@ -21,13 +20,6 @@ interface WriteRowProps {
 
 export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
   const { org } = useOrg();
-  const shown = valuesOf(write);
-  const values = Object.keys(shown).length > 0 ? leavesOf(shown) : [];
-  const glimpse = write.erasedAt
-    ? "Its contents were erased."
-    : values
-        .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-        .join(" · ");
   return (
     <li className="flex hover:bg-page">
       {onSelect && (
@@ -59,8 +51,7 @@ export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
             </span>
           </div>
           <p className="line-clamp-2 text-muted">
-            <Exact text={glimpse.slice(0, GLIMPSE_LENGTH).replaceAll("\n", " ")} />
-            {glimpse.length > GLIMPSE_LENGTH && "…"}
+            <Exact text={glimpseOf(write, GLIMPSE_LENGTH)} />
           </p>
         </Link>
         {write.runId && (!inRun || placeOf(write)) && (

@@ -8,6 +8,7 @@ import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { noteRepeatInRun } from "../writes/order.ts";
 import { getWrite } from "../writes/queries.ts";
 import { type Receipt, receiptOf } from "../writes/receipt.ts";
 import type { Caller } from "../writes/write.ts";
@@ -46,6 +47,8 @@ export interface Call {
   reference: string;
   input: JsonObject;
   runId?: string;
+  /** The operation of an earlier write of the run that was refused at its call. */
+  refusedBefore?: string | undefined;
   /** The organization's revision, if the entrance has just read it. */
   revision?: number | undefined;
   /** The version of the operation that a person saw. */
@@ -72,7 +75,7 @@ export function passGate(
 export function passGate(gate: Gate, call: Call): Promise<ReadResult | Receipt | PreparedWrite>;
 export async function passGate(gate: Gate, call: Call) {
   const started = performance.now();
-  const { orgId, caller, reference, runId, version } = call;
+  const { orgId, caller, reference, runId, refusedBefore, version } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
   // A run outlasts the moment at which its token was checked.
   const token =
@@ -100,10 +103,11 @@ export async function passGate(gate: Gate, call: Call) {
     const { operationId, input: given } = reads
       ? { operationId: null, input: readInput }
       : splitOperationId(call.input);
-    const asked = { caller, subject, input: given, operationId, runId: runId ?? null };
+    const asked = { caller, subject, input: given, operationId, runId: runId ?? null, refusedBefore };
     // A caller that repeats its own write must learn what became of it, even if it could not make that write today.
     const repeated = !tokenEnded && caller.purpose !== "test" && (await findRepeated(gate, asked));
     if (repeated) {
+      await noteRepeatInRun(gate.store.db, runId, repeated);
       await gate.log(entry("repeated", { operationId }, repeated.id));
       return receiptOf(repeated, snapshot, gate);
     }

@@ -8,7 +8,7 @@ import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { keyedDigest } from "../writes/contents.ts";
-import { notSentBefore, notSentInRun, notSentRepeatInRun } from "../writes/order.ts";
+import { noteRepeatInRun, notSentBefore, notSentInRun } from "../writes/order.ts";
 import { decideByPolicy } from "../writes/policy.ts";
 import { countWaitingOfHolder, findByOperationId } from "../writes/queries.ts";
 import { explainWaiting, insertPending, moveWrite } from "../writes/states.ts";
@@ -26,6 +26,8 @@ export interface Asked {
   input: JsonObject;
   operationId: string | null;
   runId: string | null;
+  /** An earlier write of the run that was refused at its call, and so has no record of its own. */
+  refusedBefore?: string | undefined;
 }
 
 const inputDigestOf = (secrets: Secrets, { caller, subject, input }: Asked) =>
@@ -46,6 +48,13 @@ export async function findRepeated({ store, secrets }: Gate, asked: Asked): Prom
 export function requireIdForMoney({ connection, operation }: Prepared, operationId: string | null): void {
   if (operationId === null && operation.money && integrationOf(connection))
     throw invalidInput([{ path: "operationId", message: "is required for money, so that a repeat cannot act twice" }]);
+}
+
+/** Says which earlier write of its run was not sent, if there is one. */
+async function wouldOvertake(db: Db, write: Write, { refusedBefore }: Asked): Promise<string | undefined> {
+  if (refusedBefore) return `An earlier call of its run (${refusedBefore}) was refused.`;
+  const earlier = await notSentInRun(db, write);
+  return earlier && notSentBefore(earlier);
 }
 
 export function hold(
@@ -78,6 +87,7 @@ export function hold(
       throw new CountersignError("operation_id_conflict", message);
     }
     if (earlier) {
+      await noteRepeatInRun(locked.tx, runId, earlier);
       await appendEntries(locked.tx, [entry("repeated", { operationId }, earlier.id)]);
       return earlier;
     }
@@ -93,13 +103,12 @@ export function hold(
     const write = await insertPending(locked, fields);
     const covered = await decideByPolicy(locked, write);
     // A policy never lets a write overtake an earlier write of its run.
-    const earlierInRun =
-      covered && ((await notSentInRun(locked.tx, write)) ?? (await notSentRepeatInRun(locked.tx, write)));
-    const decision = earlierInRun ? undefined : covered;
+    const overtakes = covered && (await wouldOvertake(locked.tx, write, asked));
+    const decision = overtakes ? undefined : covered;
     const held = entry(decision ? "approved" : "pending", { digest: write.digest }, write.id);
     const approved = decision ? "yes" : "waiting";
     await appendEntries(locked.tx, [{ ...held, answers: held.answers && { ...held.answers, approved } }]);
-    if (earlierInRun) return explainWaiting(locked.tx, write, notSentBefore(earlierInRun));
+    if (overtakes) return explainWaiting(locked.tx, write, overtakes);
     if (!decision) return write;
 
     const changes = { decision, batchId: newId("batch"), policyAt: Date.now() };

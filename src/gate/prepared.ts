@@ -3,7 +3,7 @@ import type { Endpoint, Environment } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { PreparedRequest } from "../connectors/requests.ts";
 import { connectors } from "../integrations/registry.ts";
-import { digestOf, type JsonObject } from "../platform/json.ts";
+import { digestOf, digestOfValues, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { keyedDigest, sealContents } from "../writes/contents.ts";
 import { aboutProofOf } from "../writes/same-record.ts";
@@ -74,7 +74,7 @@ export function forApproval(
     sealedContents: sealContents(secrets, writeId, { input, request }),
     target,
     requestDigest: keyed([asked, target.endpointId]),
-    valuesDigest: keyed([operation.name, target.endpointId, input]),
+    valuesDigest: keyedDigest(secrets, digestOfValues([operation.name, target.endpointId, input])),
     about: record ? keyedDigest(secrets, record) : purpose === "proof" ? aboutProofOf(operation.id) : null,
     digest: keyed({ request, target }),
   };

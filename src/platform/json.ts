@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { CountersignError } from "./errors.ts";
-import { hasMembers, mayHoldLongNumber, numberFrom, parseNumbersWith, partsOf } from "./numbers.ts";
+import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith, partsOf } from "./numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -49,9 +49,22 @@ function canonical(_key: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 
+const sha256 = (json: string) => createHash("sha256").update(json).digest("hex");
+
 /** SHA-256 of a value's JSON, whatever the order of its keys. */
-export const digestOf = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value, canonical)).digest("hex");
+export const digestOf = (value: unknown): string => sha256(JSON.stringify(value, canonical));
+
+/** A leading zero marks an identifier, such as an account number. */
+const DECIMAL = /^-?(0|[1-9]\d{0,60})(\.\d{1,60})?$/;
+
+function decimalAsNumber(value: unknown): unknown {
+  const number = typeof value === "string" && DECIMAL.test(value) ? numberFrom(value) : value;
+  return number instanceof LongNumber ? number.toJSON() : number;
+}
+
+/** As `digestOf`, but 12.5 and "12.50" are the same, as they are to a system that takes an amount in either form. */
+export const digestOfValues = (value: unknown): string =>
+  sha256(JSON.stringify(value, (key, each) => canonical(key, decimalAsNumber(each))));
 
 /** The value at a path such as `company.name` or `items[0].id`. */
 export const valueAt = (value: unknown, path: string): unknown =>

@@ -7,6 +7,7 @@ import { passGate } from "../gate/call.ts";
 import { type Admitted, admitFunction } from "../gate/function-call.ts";
 import { notOffered } from "../gate/offered.ts";
 import { archivedRefusal, notEnabled } from "../gate/questions.ts";
+import { Logged } from "../gate/read.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
@@ -95,9 +96,15 @@ function callOperation(execution: Execution, caller: CallerNow, reference: strin
   const { gate, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
   const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
-  return execution.inTurn(snapshot.enabled.get(key)?.class === "read" ? "read" : "write", async () => {
+  const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
+  return execution.inTurn(queue, async () => {
     const now = await caller();
-    const result = await passGate(gate, { orgId: snapshot.orgId, caller: now, reference, input, runId });
+    const call = { orgId: snapshot.orgId, caller: now, reference, input, runId, refusedBefore: execution.refusedWrite };
+    const result = await passGate(gate, call).catch((error) => {
+      // A general request is in line with the writes even when it reads. If it then fails, it was not refused.
+      if (queue === "write" && !(error instanceof Logged)) execution.refusedWrite ??= reference;
+      throw error;
+    });
     if (result.status !== "succeeded") execution.writes.push(result);
     else {
       for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);

@@ -31,6 +31,8 @@ export interface Execution extends Runner {
   /** Set while a script's stages are being done. */
   script?: Version<"script">;
   writes: (Receipt | PreparedWrite)[];
+  /** The operation of the first write that was refused at its call. */
+  refusedWrite?: string;
   /** Runs `work` in its turn, unless the run has failed by then. Writes take theirs one by one, so that they keep their order. */
   inTurn<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;
   /** Ends the run with an error that its code cannot catch. */

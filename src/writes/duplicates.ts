@@ -56,7 +56,7 @@ const STATUS_IN_WORDS: Partial<Record<Status, string>> = {
 
 export function repeatRequired(repeated: Duplicate[]): CountersignError {
   const [{ writeId, status } = {}] = repeated;
-  const message = `This is money, and the identical write ${writeId} ${status && STATUS_IN_WORDS[status]}. If both are meant, approve this one by itself, as a repeat (repeat: true).`;
+  const message = `This is money, and the identical write ${writeId} ${status && STATUS_IN_WORDS[status]}. If both are meant, approve this one by itself, as a repeat: tick "Repeat it" on its page, or send repeat: true.`;
   return new CountersignError("repeat_required", message, { identicalTo: repeated });
 }
 

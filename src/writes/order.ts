@@ -4,11 +4,18 @@ import type { Db } from "../platform/store/store.ts";
 import { HEAD, type WriteHead } from "./queries.ts";
 import type { Status } from "./write.ts";
 
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    /** A write that a run found again by its operation id. `afterSeq` is the last write that the run had made by then. */
+    runRepeats: { runId: string; writeId: string; afterSeq: number };
+  }
+}
+
 const UNDER_WAY: Status[] = ["approved", "sending"];
-const NOT_SENT: Status[] = ["pending", "failed", "unknown", "refused", "expired", "revoked", "cancelled"];
+const ENDED_UNSENT: Status[] = ["failed", "unknown", "refused", "expired", "revoked", "cancelled"];
 
 /** Whether a write in this status keeps its run's later writes from following it. */
-export const stopsItsRun = (status: Status): boolean => NOT_SENT.includes(status);
+export const stopsItsRun = (status: Status): boolean => status === "pending" || ENDED_UNSENT.includes(status);
 
 const WHY_NOT_SENT: Partial<Record<Status, string>> = {
   pending: "was still waiting for a person",
@@ -19,36 +26,45 @@ const WHY_NOT_SENT: Partial<Record<Status, string>> = {
 export const notSentBefore = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
   `An earlier write of its run (${id}) ${WHY_NOT_SENT[status] ?? "was not sent"}.`;
 
-const earlierInRun = (db: Db, { runId, seq }: WriteHead, statuses: Status[]) =>
-  db
+/** From here on, the run's writes follow this one too, although another run or a direct call made it. */
+export async function noteRepeatInRun(db: Db, runId: string | null | undefined, repeated: WriteHead): Promise<void> {
+  if (!runId || repeated.runId === runId || repeated.status === "sent") return;
+  const { last } = await db
     .selectFrom("writes")
-    .select(HEAD)
+    .select((row) => row.fn.max<number | null>("seq").as("last"))
     .where("runId", "=", runId)
-    .where("status", "in", statuses)
-    .where("seq", "<", seq);
+    .executeTakeFirstOrThrow();
+  await db
+    .insertInto("runRepeats")
+    .values({ runId, writeId: repeated.id, afterSeq: last ?? 0 })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+const runsThatRepeated = (db: Db, writeIds: string[]) =>
+  db.selectFrom("runRepeats").select(["runId", "afterSeq"]).where("writeId", "in", writeIds).execute();
+
+/** The run that made a write, and those that repeated it. Their writes after `afterSeq` follow it. */
+export const runsFollowing = async (db: Db, { id, runId, seq }: WriteHead) => [
+  ...(runId ? [{ runId, afterSeq: seq }] : []),
+  ...(await runsThatRepeated(db, [id])),
+];
+
+/** The nearest earlier write of the run with one of these statuses. */
+async function earlierInRun(db: Db, { runId, seq }: WriteHead, statuses: Status[]): Promise<WriteHead | undefined> {
+  if (!runId) return undefined;
+  const earlier = db.selectFrom("writes").select(HEAD).where("status", "in", statuses).where("seq", "<", seq);
+  const repeated = db.selectFrom("runRepeats").select("writeId").where("runId", "=", runId).where("afterSeq", "<", seq);
+  const nearest = (query: typeof earlier) => query.orderBy("seq", "desc").limit(1).executeTakeFirst();
+  return (await nearest(earlier.where("runId", "=", runId))) ?? nearest(earlier.where("id", "in", repeated));
+}
 
 /** The nearest earlier write of the same run that is approved or being sent. */
-export const underWayBefore = async (db: Db, write: WriteHead): Promise<WriteHead | undefined> =>
-  write.runId ? earlierInRun(db, write, UNDER_WAY).orderBy("seq", "desc").limit(1).executeTakeFirst() : undefined;
+export const underWayBefore = (db: Db, write: WriteHead) => earlierInRun(db, write, UNDER_WAY);
 
-/** An earlier write of the same run that was not sent, and is not on its way. */
-export const notSentInRun = async (db: Db, write: WriteHead): Promise<WriteHead | undefined> =>
-  write.runId ? earlierInRun(db, write, NOT_SENT).limit(1).executeTakeFirst() : undefined;
-
-/** A write that the run found again by its operation id, and that is not sent. It belongs to the run that first made it. */
-export const notSentRepeatInRun = async (db: Db, { runId }: WriteHead): Promise<WriteHead | undefined> =>
-  runId
-    ? db
-        .selectFrom("writes")
-        .select(HEAD)
-        .where("id", "in", (query) =>
-          query.selectFrom("log").select("writeId").where("runId", "=", runId).where("outcome", "=", "repeated"),
-        )
-        .where("status", "!=", "sent")
-        .where((row) => row("runId", "is", null).or("runId", "!=", runId))
-        .limit(1)
-        .executeTakeFirst()
-    : undefined;
+/** An earlier write of the same run that was not sent and is not on its way. One that has ended matters more than one that waits. */
+export const notSentInRun = async (db: Db, write: WriteHead) =>
+  (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
 
 /** Whether an approved write has to wait for an earlier one. Whoever sends that one comes to this one afterwards. */
 export async function mustWaitItsTurn(db: Db, write: WriteHead): Promise<boolean> {
@@ -63,26 +79,26 @@ export async function mustWaitItsTurn(db: Db, write: WriteHead): Promise<boolean
   return ((await underWayBefore(db, write)) ?? (await earlierInBatch.executeTakeFirst())) !== undefined;
 }
 
-export const approvedLaterInRun = async (db: Db, { runId, seq }: WriteHead): Promise<WriteHead[]> =>
-  runId
-    ? db
-        .selectFrom("writes")
-        .select(HEAD)
-        .where((row) => row.and({ runId, status: "approved" }))
-        .where("seq", ">", seq)
-        .orderBy("seq")
-        .execute()
-    : [];
+export async function approvedLaterInRun(db: Db, write: WriteHead): Promise<WriteHead[]> {
+  const later: WriteHead[] = [];
+  for (const { runId, afterSeq } of await runsFollowing(db, write)) {
+    const approved = db.selectFrom("writes").select(HEAD).where("runId", "=", runId).where("status", "=", "approved");
+    later.push(...(await approved.where("seq", ">", afterSeq).execute()));
+  }
+  return later.sort((a, b) => a.seq - b.seq);
+}
 
 /** The approved writes that may have been waiting for these: those of the same runs and the same approvals. */
 export async function approvedBehind(db: Db, ended: WriteHead[]): Promise<WriteHead[]> {
-  const runs = new Set(ended.map(({ runId }) => runId));
-  const batches = new Set(ended.map(({ batchId }) => batchId));
   const approved = await db
     .selectFrom("writes")
     .select(HEAD)
     .where("orgId", "in", [...new Set(ended.map(({ orgId }) => orgId))])
     .where("status", "=", "approved")
     .execute();
+  if (approved.length === 0) return [];
+  const endedIds = ended.map(({ id }) => id);
+  const runs = new Set([...ended, ...(await runsThatRepeated(db, endedIds))].map(({ runId }) => runId));
+  const batches = new Set(ended.map(({ batchId }) => batchId));
   return approved.filter(({ runId, batchId }) => (runId !== null && runs.has(runId)) || batches.has(batchId));
 }

@@ -18,7 +18,7 @@ import { newId } from "../../platform/ids.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { barFromApproving, barFromDeciding } from "../../writes/deciders.ts";
 import { listDuplicates, repeatedAmong, repeatRequired } from "../../writes/duplicates.ts";
-import { notSentBefore, stopsItsRun, underWayBefore } from "../../writes/order.ts";
+import { notSentBefore, runsFollowing, stopsItsRun, underWayBefore } from "../../writes/order.ts";
 import { marksNow } from "../../writes/policy.ts";
 import { findHeads, findWrite, getWrite, noSuchWrite, type WriteHead } from "../../writes/queries.ts";
 import { canMove, HANDOVER_SECONDS, type Locked, moveWrite } from "../../writes/states.ts";
@@ -150,8 +150,9 @@ async function decideAll(deciding: Deciding, all: Seen[]): Promise<Map<Seen, Cou
     if (!refusal) continue;
     refusals.set(seen, refusal);
     const [write] = await findHeads(tx, snapshot.orgId, [seen.writeId]);
-    if (write?.runId && stopsItsRun(write.status) && !deciding.leftOut.has(write.runId))
-      deciding.leftOut.set(write.runId, write);
+    if (!write || !stopsItsRun(write.status)) continue;
+    for (const { runId } of await runsFollowing(tx, write))
+      if (!deciding.leftOut.has(runId)) deciding.leftOut.set(runId, write);
   }
   return refusals;
 }

@@ -34,12 +34,16 @@ export function rowCountOf(answer: Answer | undefined): number | undefined {
   return count === undefined ? undefined : Number(count);
 }
 
+const NO_COUNT =
+  "PostgreSQL does not say how many rows a WITH or a function changed, so this may have changed none. Its answer is all that is known.";
+
 async function write(session: Session, request: SqlRequest): Promise<Outcome> {
   const [answer] = await session.begin([limited(session, request), CHECK_DEFERRED]);
   const output = await outputOf(session, answer);
   try {
     await session.commit();
-    return { status: "succeeded", output, rowCount: rowCountOf(answer) };
+    const rowCount = rowCountOf(answer);
+    return { status: "succeeded", output, rowCount, ...(rowCount === undefined && { notes: [NO_COUNT] }) };
   } catch (error) {
     // These say that the transaction was rolled back. Any other may have come after it was committed.
     if (hasState(error, /^(40001|40P01|23)/)) throw error;

@@ -1,7 +1,7 @@
 // Gives each write its attempts, the record that it is about, and a digest of its values. Until now only the log held a
 // write's earlier attempts, so they are rebuilt from there.
 import { sql } from "kysely";
-import { digestOf, type JsonObject } from "../../json.ts";
+import { digestOfValues, type JsonObject } from "../../json.ts";
 import { scan } from "../scan.ts";
 import type { Db } from "../store.ts";
 import type { Conversion, Migration } from "./migration.ts";
@@ -69,7 +69,7 @@ async function convertWrites({ tx, engine }: Conversion): Promise<void> {
     await sql`update writes set
       attempts = ${JSON.stringify(attempts)},
       about = ${parsed(row.request).plan?.about ?? proof},
-      values_digest = ${digestOf([row.operation_name, endpointId, parsed(row.input)])}
+      values_digest = ${digestOfValues([row.operation_name, endpointId, parsed(row.input)])}
       where id = ${row.id}`.execute(tx);
   }
 }
@@ -85,4 +85,7 @@ export const writeHistory: Migration = ({ json }) => [
   "create index writes_by_run on writes (run_id, status, seq) where run_id is not null",
   "drop index writes_by_batch",
   "create index writes_by_batch on writes (batch_id, status, connection_id, seq)",
+  `create table run_repeats (
+    run_id text not null, write_id text not null, after_seq bigint not null, primary key (run_id, write_id))`,
+  "create index run_repeats_by_write on run_repeats (write_id)",
 ];
