@@ -65,7 +65,16 @@ test("code that would leave its work undone is refused before it starts", async 
     [`await ${READ};\nconst send = () => ${pay(1)};`, "Line 2: The code declares send"],
     [`class Job { async run() { await ${pay(1)} } }`, "only declares"],
     [`export default { async run() { await ${pay(1)} } }`, "only declares"],
-    [`async function main() { await ${pay(1)} }\nreturn main`, "returned a function"],
+    [`async function main() { await ${pay(1)} }\nreturn main`, "only declares"],
+    [`async function main() { await ${pay(1)} }\nawait main`, "only declares"],
+    [`async function main() { await ${pay(1)} }\nif (typeof require < "u" && require.main === module) main()`, "only"],
+    [`globalThis.main = async () => { await ${pay(1)} }; console.log("ready")`, "only declares"],
+    [`class Job { async run() { await ${pay(1)} } }\nconst job = new Job();\nreturn "paid"`, "only declares"],
+    [`const { pay } = api.finance;\nasync function send() { await pay({}) }\nreturn "paid"`, "declares send"],
+    [`return [1, 2].map((amount) => () => ${pay("amount")})`, "returned a function"],
+    [`await Promise.all([1, 2].map((amount) => () => ${pay("amount")})); return "paid"`, "was given a function"],
+    [`\`await ${pay(1)};\nreturn 1\``, "quoted text"],
+    [JSON.stringify(`await ${pay(1)}`), "quoted text"],
   ])
     expect(await org.run(code), code).toMatchObject({
       error: { code: "code_failed", message: expect.stringContaining(why) },
@@ -79,6 +88,11 @@ test("a body that handles its own errors, or has a spare helper, runs as it is w
   for (const [code, output] of [
     [`async function tell() { await ${REFUSED} }\nawait tell().catch(() => {});\nreturn 1`, 1],
     [`async function main() { await ${REFUSED} }\nmain().catch((error) => error.code)`, "invalid_input"],
+    [`const ways = { async read() { return ${READ} } }; return (await ways["re" + "ad"]()).total`, 119],
+    [
+      `class Job { constructor() { this.read = ${READ} } again() { ${READ} } }\nreturn (await new Job().read).total`,
+      119,
+    ],
     [`async function spare() { await ${pay(1)} }\nreturn (await ${READ}).total`, 119],
     [`const late = ${REFUSED}; await ${READ}; try { await late } catch { return 2 }`, 2],
     [`return (await Promise.allSettled([${REFUSED}, ${READ}])).map(({ status }) => status)`, ["rejected", "fulfilled"]],

@@ -60,17 +60,34 @@ test("a web page in place of data fails a read and leaves a write unknown, howev
   expect(await outcomes(org, redirecting)).toEqual(["web_page", "unknown"]);
 });
 
-test("data under a careless label, an empty answer and a download are no web page", async () => {
+test("data under a careless label, and an empty answer, are no web page", async () => {
   const org = await working(product);
   for (const answer of [
     answering("text/html", ' {"id":"INV-1","total":1,"note":"<b>paid</b>"}'),
     answering("text/plain", "OK"),
     answering("text/html", ""),
     answering(undefined, undefined, 204),
-    answering("application/xml", "<form><id>1</id></form>"),
-    answering("text/html", NOTICE, 200, { "content-disposition": 'attachment; filename="a.html"' }),
+    answering("text/plain", "Accepted", 202),
+    answering("application/xml", "<form><id>1</id></form>", 201),
   ])
     expect(await outcomes(org, answer)).toEqual(["succeeded", "sent"]);
+});
+
+test("a page with a file name is a download only as an attachment, and not for a write that gives JSON", async () => {
+  const org = await working(product);
+  const named = (how) => answering("text/html", SIGN_IN, 200, { "content-disposition": `${how}; filename="a.html"` });
+  expect(await outcomes(org, named("inline"))).toEqual(["web_page", "unknown"]);
+  expect(await outcomes(org, named("attachment"))).toEqual(["succeeded", "unknown"]);
+});
+
+test("a write that was proved with JSON is unknown when it gets words or XML", async () => {
+  const org = await working(product);
+  for (const answer of [
+    answering("text/plain", "Unauthorized"),
+    answering("application/json", "Down for maintenance", 202),
+    answering("application/xml", "<error>Session expired</error>"),
+  ])
+    expect((await outcomes(org, answer))[1]).toBe("unknown");
 });
 
 test("a gateway that gave up is no evidence that a write had no effect", async () => {

@@ -16,6 +16,7 @@ test.each([
   [{ "x-api-key": "abc123", "x-client-id": UUID }, ["abc123", UUID]],
   [{ "x-api-key": "abc123", "x-client-id": "1200" }, ["abc123", "1200"]],
   [{ "x-api-key": "abc123", "x-app": "some-application" }, ["abc123", "some-application"]],
+  [{ "x-api-key": KEY, "x-env": "production", "xero-tenant-id": UUID }, [KEY]],
   [{ cookie: "sid=abc123" }, ["sid=abc123", "abc123"]],
   [{ authorization: "Token abc123" }, ["Token abc123", "abc123"]],
   [{ authorization: "token public-12:private-34" }, ["token public-12:private-34", "public-12", "private-34"]],

@@ -12,7 +12,9 @@ const LONG = 16;
 const NAMES_A_SECRET =
   /(secret([_-]?key)?|pass(word|phrase|code)?|pwd|(^|[^a-z])pin|api[_-]?key|token|authorization)$/i;
 const NAMES_AN_IDENTIFIER =
-  /(?<!session[_-]?)id$|(user(name)?|login|e?mail|client|tenant|account|org|organi[sz]ation|company|customer|number|name|version|region)$/i;
+  /(?<!session[_-]?)id$|(user(name)?|login|e?mail|client|tenant|account|org|organi[sz]ation|company|customer|number|name|version|region|env(ironment)?|stage|mode|realm|workspace|project|locale|language|currency|accept|type|agent)$/i;
+/** Which tenant a key is used in is never a secret, and a system often puts it in its records. */
+const NAMES_A_TENANT = /(tenant|org|organi[sz]ation|company|realm|workspace|project)[_-]?id$/i;
 
 interface Named {
   name: string;
@@ -38,7 +40,9 @@ function secretsAmong(given: Named[]): string[] {
     .flatMap(({ whole, parts }) => (parts.length > 0 ? parts : [whole]))
     .some(({ name, value }) => value.length >= SHORT && !NAMES_AN_IDENTIFIER.test(name));
   const isIdentifier = ({ name, value }: Named) =>
-    hasLongSecret && !NAMES_A_SECRET.test(name) && value.length < (NAMES_AN_IDENTIFIER.test(name) ? LONG : SHORT);
+    hasLongSecret &&
+    !NAMES_A_SECRET.test(name) &&
+    (NAMES_A_TENANT.test(name) || value.length < (NAMES_AN_IDENTIFIER.test(name) ? LONG : SHORT));
   return split
     .flatMap(({ whole, parts }) => [whole, ...parts])
     .filter((each) => !isIdentifier(each))

@@ -7,6 +7,7 @@ import { asArray, asObject, digestOf, isObject, type JsonObject, mapValues } fro
 import type { Gate } from "./gate.ts";
 import { narrowingOf } from "./narrowing.ts";
 import { notOffered, type Offer } from "./offered.ts";
+import { whyOtherCase } from "./other-case.ts";
 import { bookTurn } from "./rate-limit.ts";
 
 function withFixed(given: unknown, fixed: unknown, path: string[], refuse: (why: string) => Error): unknown {
@@ -19,9 +20,12 @@ function withFixed(given: unknown, fixed: unknown, path: string[], refuse: (why:
   return fixed;
 }
 
-function underTerms({ holder, grant: { fixed, narrow } }: Offer, reference: string, given: JsonObject): JsonObject {
+function underTerms({ holder, grant }: Offer, reference: string, given: JsonObject): JsonObject {
+  const { fixed, narrow } = grant;
   const refuse = (why: string) =>
     notOffered(`${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`);
+  const otherCase = whyOtherCase(grant, given);
+  if (otherCase) throw refuse(otherCase);
   const input = fixed ? asObject(withFixed(given, fixed, [], refuse)) : given;
   const issues = narrow ? narrowingOf(narrow)(input) : [];
   if (issues.length === 0) return input;

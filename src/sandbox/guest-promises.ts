@@ -40,11 +40,20 @@ export function watchPromises() {
     for (const promise of losers) awaited.delete(promise);
     return winner;
   };
+  // `Promise.all([() => pay()])` would succeed without paying.
+  const joining = (join: (promises: unknown[]) => Promise<unknown>) => (given: Iterable<unknown>) => {
+    const promises = [...given];
+    if (promises.some((each) => typeof each === "function"))
+      throw new TypeError("A list of promises was given a function. Call it, and put its result in the list.");
+    return join(promises);
+  };
   const ownStatics: Record<string | symbol, unknown> = {
     __proto__: null,
     withResolvers: () => watched(() => {}),
-    race: racing((promises) => NativePromise.race(promises)),
-    any: racing((promises) => NativePromise.any(promises)),
+    all: joining((promises) => NativePromise.all(promises)),
+    allSettled: joining((promises) => NativePromise.allSettled(promises)),
+    race: joining(racing((promises) => NativePromise.race(promises))),
+    any: joining(racing((promises) => NativePromise.any(promises))),
   };
   const WatchedPromise: PromiseConstructor = new Proxy(NativePromise, {
     construct: (target, values, made) =>

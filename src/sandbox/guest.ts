@@ -35,6 +35,12 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   }
   const encode = (value: unknown) => JSON.stringify(value, exact) ?? "null";
 
+  function refuseFunctions(key: string, value: unknown) {
+    if (typeof value === "function")
+      throw new TypeError("The code returned a function. Call it, and return its result.");
+    return exact(key, value);
+  }
+
   function call(name: string, input: unknown = {}) {
     // Made here, so that its stack has the caller's line.
     const error = new Error();
@@ -105,8 +111,8 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
         if (typeof main !== "function")
           throw new TypeError("A function needs `export default async function (input)`.");
         const value = await main(JSON.parse(input), ...(main === program ? [entry] : []));
-        if (typeof value === "function")
-          throw new TypeError("The code returned a function. Call it, and return its result.");
+        // JSON leaves functions out, and they may hold all the work that the code was meant to do.
+        if (typeof value === "function" || (main === program && calls === 0)) JSON.stringify(value, refuseFunctions);
         // Encoded at once, so that a result that is not JSON fails the run before it does more.
         returned = { value, json: encode(value), wasEarly: waiting.size > 0 };
       } catch (error) {

@@ -24,11 +24,11 @@ function stripped(text: string): string {
 
 /** Parsing costs as much as a short run, so code that is plainly a function's body goes without. */
 function mayBeWrapped(source: string): boolean {
-  if (/\b(export|main|function)\b|=\s*async\b|^\s*async\b/.test(source)) return true;
+  if (/\b(export|main|function)\b|=\s*async\b|^\s*(async\b|["'`])/.test(source)) return true;
   const lastLine = source.trimEnd().split("\n").at(-1) ?? "";
   const endsInReturn = /^\s*return\b/.test(lastLine) && lastLine.split("{").length >= lastLine.split("}").length;
   return endsInReturn
-    ? /\.catch\b|\b(const|let|var)\s+\w+\s*=\s*(\([^()]*\)|\w+)\s*=>/.test(source)
+    ? /\.catch\b|\basync\b|\b(const|let|var)\s+\w+\s*=\s*(\([^()]*\)|\w+)\s*=>/.test(source)
     : /=>|\b(async|class)\b/.test(source);
 }
 

@@ -31,10 +31,16 @@ function describedKind({ headers: { accept = ACCEPT_ANYTHING } }: HttpRequest): 
   return types.some(isJsonMediaType) ? "json" : "text";
 }
 
-function isStrayPage({ request, response, proved }: Answered, { limits }: Target): boolean {
+/** A download may be an HTML file. Web servers also name the pages that they show, but as `inline`. */
+function isDownload({ request, response, writes, proved }: Answered): boolean {
+  if (fileNameOf(response) === null || (writes && (proved ?? describedKind(request)) === "json")) return false;
+  return /^\s*attachment/i.test(String(response.headers["content-disposition"])) || !isHtmlMediaType(labelOf(response));
+}
+
+function isStrayPage(answered: Answered, { limits }: Target): boolean {
+  const { request, response, proved } = answered;
   const described = describedKind(request);
-  // An answer with a file name is a download, which may be an HTML file.
-  if (described === "page" || fileNameOf(response) !== null) return false;
+  if (described === "page" || isDownload(answered)) return false;
   const [expected, label, start] = [described ?? proved, labelOf(response), startOf(response)];
   if (isUnexpectedPage(expected, label, start)) return true;
   // A page needs no tags: "Please sign in", labelled as HTML, is one too.
@@ -43,11 +49,12 @@ function isStrayPage({ request, response, proved }: Answered, { limits }: Target
 }
 
 /** Whether an answer that is not JSON is one that the operation is meant to give, and so has no field to look at. */
-function isMeantToBeOther({ request, response, writes, proved }: Answered): boolean {
+function isMeantToBeOther(answered: Answered): boolean {
+  const { request, response, writes, proved } = answered;
   if (response.status === 204 || response.status === 205 || request.method === "HEAD") return true;
   const [label, described] = [labelOf(response), describedKind(request)];
   if (isJsonMediaType(label)) return false;
-  if (described === "text" || described === "page" || fileNameOf(response) !== null) return true;
+  if (described === "text" || described === "page" || isDownload(answered)) return true;
   if (proved === "json") return false;
   // Servers give these labels to anything, an error in words included. A label such as CSV or PDF is deliberate.
   const isVague = label === "" || /^text\/plain/i.test(label) || isHtmlMediaType(label);
@@ -73,30 +80,41 @@ function unmet({ path, equals }: SuccessCondition, answered: Answered, target: T
 
 const SUCCESS_FIELDS = ["ok", "success"];
 
-/** With no success condition, `{"ok": false}` is still no evidence that a write was accepted. Nor does it prove a refusal. */
-function contradiction(
-  { response, writes }: Answered,
-  { limits }: Target,
-  shown: () => unknown,
-): NoSuccess | undefined {
-  const json = writes ? asObject(jsonOf(response, limits)) : {};
-  const field = SUCCESS_FIELDS.find((name) => json[name] === false);
-  if (!field) return undefined;
-  const { status } = response;
-  const message = `The system answered ${status}, but its answer has "${field}": false. An Admin can set the connection's success condition, to say what that means.`;
-  const error = new CountersignError("upstream_failed", message, { status, cause: "reported_error", body: shown() });
-  return { status: "unknown", error };
+/** Whether a write that is known to answer with JSON got words or XML, as from a proxy. Only the system itself says 201. */
+function isTextInPlaceOfJson({ response, proved }: Answered): boolean {
+  const text = startOf(response).trim().toLowerCase();
+  const onlyNamesStatus = ["", "ok", "accepted"].includes(text);
+  return proved === "json" && response.status !== 201 && !onlyNamesStatus && !/^[[{]/.test(text);
+}
+
+/** With no success condition: what in a write's answer is no evidence that it was accepted. Nor does it prove a refusal. */
+function doubtAbout(answered: Answered, { limits }: Target): string | undefined {
+  const json = jsonOf(answered.response, limits);
+  if (json === undefined && isTextInPlaceOfJson(answered))
+    return "with text, where this operation gives JSON. A proxy or a maintenance notice may be in the way.";
+  const field = SUCCESS_FIELDS.find((name) => asObject(json)[name] === false);
+  return (
+    field &&
+    `its answer has "${field}": false. An Admin can set the connection's success condition, to say what that means.`
+  );
 }
 
 /** Gives nothing for a success. `shown` gives the part of the body that goes into an error. */
 export function whyNoSuccess(answered: Answered, target: Target, shown: () => unknown): NoSuccess | undefined {
   const { status } = answered.response;
   if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: shown() }) };
+  const ended = (outcome: NoSuccess["status"], why: string): NoSuccess => {
+    const data = { status, cause: "reported_error", body: shown() };
+    return {
+      status: outcome,
+      error: new CountersignError("upstream_failed", `The system answered ${status}, but ${why}`, data),
+    };
+  };
   const { successCondition } = target;
-  if (!successCondition) return contradiction(answered, target, shown);
+  if (!successCondition) {
+    const doubt = answered.writes && doubtAbout(answered, target);
+    return doubt ? ended("unknown", doubt) : undefined;
+  }
   const verdict = unmet(successCondition, answered, target);
-  if (!verdict) return undefined;
-  const message = `The system answered ${status}, but ${successCondition.path} does not say success. Its answer should say why.`;
-  const error = new CountersignError("upstream_failed", message, { status, cause: "reported_error", body: shown() });
-  return { status: verdict, error };
+  return verdict && ended(verdict, `${successCondition.path} does not say success. Its answer should say why.`);
 }

@@ -111,3 +111,44 @@ export function chainOf(statement: Statement, functions: Map<string, Declared>):
   }
   return undefined;
 }
+
+const namesIn = (root: Node): string[] =>
+  root.type === "Identifier" ? [root.name] : childrenOf(root).flatMap(namesIn);
+
+/** The variables that stand for one of these names or a part of it, as in `const { pay } = api.finance`. */
+export const aliasesOf = (statements: Statement[], names: string[]): string[] =>
+  statements
+    .flatMap((statement) =>
+      statement.type === "VariableDeclaration" && onlyDeclares(statement) ? statement.declarations : [],
+    )
+    .flatMap(({ id, init }) => (init && !isFunction(init) && mentions(init, names) ? namesIn(id) : []));
+
+const isMethod = (node: Node) =>
+  node.type === "ObjectMethod" ||
+  node.type === "ClassPrivateMethod" ||
+  (node.type === "ClassMethod" && node.kind !== "constructor");
+
+const runsOnlyWhenCalled = (node: Node) => isFunction(node) || isMethod(node);
+
+/** Such as `if (require.main === module)`, which is never true in the sandbox. */
+function asksForNode(node: Node): boolean {
+  const test = node.type === "IfStatement" ? node.test : node.type === "LogicalExpression" && node.left;
+  return test && mentions(test, ["require", "module", "process", "import"]);
+}
+
+const isConsoleMethod = (node: Node) =>
+  node.type === "MemberExpression" && node.object.type === "Identifier" && node.object.name === "console";
+
+/** Whether the code has functions that use these names, and yet calls nothing that could start one of them. */
+export function startsNone(statements: Statement[], names: string[]): boolean {
+  const classes = statements.flatMap((each) => (each.type === "ClassDeclaration" && each.id ? [each.id.name] : []));
+  const mayStartOne = (node: Node) =>
+    node.type === "TaggedTemplateExpression" ||
+    (node.type === "NewExpression" && !mentions(node.callee, classes)) ||
+    ((node.type === "CallExpression" || node.type === "OptionalCallExpression") && !isConsoleMethod(node.callee));
+  const holdsWork = (node: Node) => runsOnlyWhenCalled(node) && mentions(node, names);
+  return (
+    !statements.some((each) => contains(each, mayStartOne, (node) => runsOnlyWhenCalled(node) || asksForNode(node))) &&
+    statements.some((each) => contains(each, holdsWork, () => false))
+  );
+}

@@ -4,7 +4,17 @@
 import { parse } from "@babel/parser";
 import type { Node, Statement } from "@babel/types";
 import { ENTRY, GLOBALS } from "../protocol.ts";
-import { type Chain, chainOf, functionsIn, holdsReturn, isFunction, mentions, onlyDeclares } from "./top-level.ts";
+import {
+  aliasesOf,
+  type Chain,
+  chainOf,
+  functionsIn,
+  holdsReturn,
+  isFunction,
+  mentions,
+  onlyDeclares,
+  startsNone,
+} from "./top-level.ts";
 
 export type Unwrapped = { body: string } | { problem: string; line: number | undefined };
 
@@ -82,8 +92,9 @@ const asEntry = ({ whole, call, errorHandlers }: Chain): Edit[] => [
 
 function withEntry(source: string, statements: Statement[], main: string): Unwrapped {
   const functions = functionsIn(statements);
+  const operations = [...GLOBALS, ...aliasesOf(statements, GLOBALS)];
   const acting = statements.filter((statement) => !onlyDeclares(statement));
-  const working = acting.filter((statement) => mentions(statement, [...GLOBALS, ...functions.keys()]));
+  const working = acting.filter((statement) => mentions(statement, [...operations, ...functions.keys()]));
   const returns = acting.some(holdsReturn);
   const endsInReturn = acting.at(-1)?.type === "ReturnStatement";
   const uncalled = [...functions.values()].filter(
@@ -94,18 +105,21 @@ function withEntry(source: string, statements: Statement[], main: string): Unwra
   const lone = working.length === 0 && likely.length === 1 ? likely[0] : undefined;
   const entry = uncalled.find(({ name }) => name === main) ?? lone;
   // Only the run's input can be passed, and a second argument that is undefined could end up in a write.
-  if (entry && !endsInReturn && (entry.name === main || entry.requiredParameters <= 1))
-    return { body: `${source}\n;return ${entry.name}(input);` };
+  if (entry && !endsInReturn && (entry.name === main || entry.requiredParameters <= 1)) {
+    const note = `Countersign: the code never called ${entry.name}, so it was called with the run's input.`;
+    const logged = entry.name !== main && acting.length > 0 ? `console.log(${JSON.stringify(note)});` : "";
+    return { body: `${source}\n;${logged}return ${entry.name}(input);` };
+  }
 
   const forgotten = uncalled.find(
-    ({ name, node }) => name === main || (mentions(node, GLOBALS) && (working.length === 0 || !returns)),
+    ({ name, node }) => name === main || (mentions(node, operations) && (working.length === 0 || !returns)),
   );
   if (forgotten) {
     const name = forgotten.name === UNNAMED ? "a function" : forgotten.name;
     return problemAt(forgotten.node, `The code declares ${name} and never calls it. Call it, and return its result.`);
   }
   const [first] = statements;
-  if (first && acting.length === 0)
+  if (first && (acting.length === 0 || startsNone(statements, operations)))
     return problemAt(first, "The code only declares things, and calls none of them. Call one, and return its result.");
 
   const chain = acting
@@ -119,7 +133,11 @@ function withEntry(source: string, statements: Statement[], main: string): Unwra
   return { body: chain ? `${edited(source, asEntry(chain))}\n;return ${ENTRY}.result();` : source };
 }
 
+/** Code that a model has put in quotes or single backticks. */
+const QUOTED = /^\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)\s*;?\s*$/s;
+
 export function unwrap(given: string): Unwrapped {
+  if (QUOTED.test(given)) return { problem: "The code is one quoted text. Send it without the quotes.", line: 1 };
   const source = given.replace(NAMELESS_AT_START, `$& ${UNNAMED}`);
   const written = statementsOf(source);
   if (!written) return { body: source };
