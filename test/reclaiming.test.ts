@@ -65,6 +65,13 @@ describe.each(ENGINES)("reclaiming an account, on %s", (engine) => {
     const token = await tokenOf(holder);
     const agentToken = withToken(product, (await holder.post(`${org.base}/agents/clerk/tokens`)).token);
     const writes = [await org.pay(1, {}, holder), await org.pay(2, {}, token), await org.pay(3, {}, agentToken)];
+    const addChannel = (by, name) =>
+      by.post(`${org.base}/channels`, { name, kind: "webhook", url: org.system.url, events: [] });
+    for (const [by, name] of [
+      [holder, "theirs"],
+      [org.admin, "ours"],
+    ])
+      await addChannel(by, name);
     const invitation = secretOf(await invite({ ...org, admin: holder }, newEmail()));
 
     const owner = await ways[way](email);
@@ -74,10 +81,16 @@ describe.each(ENGINES)("reclaiming an account, on %s", (engine) => {
     expect((await owingCode.auth("two-factor/verify", { code: backupCode })).body.code).toBe("invalid_state");
     expect((await owner.get("/api/auth/methods")).account).toMatchObject({ twoFactor: false, addressProved: true });
     expect(await owner.code("POST", "/invitations/inspect", { secret: invitation })).toBe("not_found");
-    // An agent's token is the organization's.
+    expect([(await org.read(agentToken)).status, (await org.read()).status]).toEqual([401, 200]);
+    expect((await owner.get(`${org.base}/channels`)).items.map(({ name }) => name)).toEqual(["ours"]);
     const statuses = await Array.fromAsync(writes, async (write) => (await org.write(write)).status);
-    expect(statuses).toEqual(["cancelled", "cancelled", "pending"]);
+    expect(statuses).toEqual(["cancelled", "cancelled", "cancelled"]);
     expect((await org.read(await tokenOf(owner))).status).toBe(200);
+
+    // The address is proved now, so the agents go on if its owner forgets the password.
+    const ownersAgent = withToken(product, (await owner.post(`${org.base}/agents/clerk/tokens`)).token);
+    await user(["password", "--email", email], PASSWORD);
+    expect((await org.read(ownersAgent)).status).toBe(200);
   });
 
   test("sign-ins with the old password that race a reset leave no session", async () => {

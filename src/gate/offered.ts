@@ -48,7 +48,7 @@ export const stillCovers = (offers: Offer[], terms: string | undefined): boolean
 export function endedAccessRefusal({ accessEnds, name }: Snapshot, actor: Actor): CountersignError | undefined {
   if (!hasAccessEnded(accessEnds, actor)) return undefined;
   return notOffered(
-    `The session or token by which ${actor.email} asked for this no longer reaches ${name}: they were removed, their account was reset, or an Admin ended the token. A member can ask again.`,
+    `The session or token by which ${actor.email ?? actor.name} asked for this no longer reaches ${name}: they were removed, their account was reset, or an Admin ended the token. A member can ask again.`,
   );
 }
 

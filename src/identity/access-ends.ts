@@ -5,7 +5,7 @@ import type { Db, Tables } from "../platform/store/store.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    /** `holderId` is a user's id, or a member token's. */
+    /** `holderId` is a user's id, or a token's. */
     accessEnds: { orgId: string; holderId: string; endedAt: number };
   }
 }
@@ -17,7 +17,7 @@ export interface Issued {
   issuedAt?: number | undefined;
 }
 
-/** When access to one organization ended, by the id of a user or of a member token. */
+/** When access to one organization ended, by the id of a user or of a token. */
 export type AccessEnds = ReadonlyMap<string, number>;
 
 export async function recordAccessEnd(tx: Db, orgId: string, holderId: string): Promise<void> {

@@ -131,6 +131,15 @@ export async function revokeTokensOf(tx: Db, match: { userId: string; orgId?: st
     .execute();
 }
 
+export const revokeAgentTokensIssuedBy = (tx: Db, orgId: string, issuedBy: string): Promise<Token[]> =>
+  tx
+    .updateTable("tokens")
+    .set({ revokedAt: Date.now() })
+    .where((row) => row.and({ orgId, issuedBy }))
+    .where("revokedAt", "is", null)
+    .returningAll()
+    .execute();
+
 export const noSuchToken = () =>
   new CountersignError("not_found", "There is no such token. Reload the list of tokens.");
 

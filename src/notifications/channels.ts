@@ -16,6 +16,8 @@ export interface Channel {
   events: EventType[];
   /** A `Hook`. */
   sealed: string;
+  /** The id of the user who gave its URL. */
+  addressSetBy: string | null;
   lastDelivery: Attempt | null;
 }
 

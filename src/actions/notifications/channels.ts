@@ -1,6 +1,7 @@
 // A channel sends an organization's news outside, so only a signed-in Admin sees or changes one.
 
 import { z } from "zod";
+import type { Person } from "../../identity/principal.ts";
 import { eventTypeSchema } from "../../log/notices.ts";
 import {
   type Channel,
@@ -45,9 +46,10 @@ const inChannel = inOrg.extend({ channelId: id });
 const channelAction = (method: "GET" | "POST" | "PATCH" | "DELETE", path: "" | `/${string}`, summary: string) =>
   personOrgAction({ method, path: `/channels${path}`, summary, ability: "configure" });
 
-const reaching = (secrets: Secrets, channelId: string, hook: Hook) => ({
+const reaching = (secrets: Secrets, { userId }: Person, channelId: string, hook: Hook) => ({
   host: new URL(hook.url).host,
   sealed: secrets.seal(hook, channelId),
+  addressSetBy: userId,
   lastDelivery: null,
 });
 
@@ -71,7 +73,7 @@ export const create = channelAction("POST", "", "Add a Slack channel or a webhoo
         throw new CountersignError("limit_exceeded", message);
       }
       const [channelId, secret] = [newId("chn"), kind === "webhook" ? newSigningSecret() : undefined];
-      const reach = reaching(gate.secrets, channelId, { url, secret });
+      const reach = reaching(gate.secrets, context.principal, channelId, { url, secret });
       const channel = { id: channelId, orgId: org.id, name, kind, events, ...reach };
       await saveChannel(tx, channel);
       await log("channel.create", name, logged(channel));
@@ -87,7 +89,9 @@ export const update = channelAction("PATCH", "/{channelId}", "Change a channel")
       const { secrets } = context.gate;
       const before = await getChannel(tx, context.org.id, channelId);
       requireUnchanged(`the channel ${before.name}`, seen, channelSchema.parse(before));
-      const reach = url && reaching(secrets, channelId, { ...secrets.open<Hook>(before.sealed, channelId), url });
+      const reach =
+        url &&
+        reaching(secrets, context.principal, channelId, { ...secrets.open<Hook>(before.sealed, channelId), url });
       const channel = { ...before, name: name ?? before.name, events: events ?? before.events, ...reach };
       await saveChannel(tx, channel);
       await log("channel.update", channel.name, { ...logged(channel), newUrl: url !== undefined });

@@ -1,5 +1,6 @@
 // What ends when a person leaves an organization, or when their account is reclaimed. Agent tokens and channels that they
-// made go on: those belong to the organization, whose agents must not stop because an Admin forgot a password.
+// made belong to the organization, whose agents must not stop because an Admin forgot a password. So those end only
+// when the account's address had never been proved, and a stranger may have made them.
 import { listConnections, updateConnection } from "../../catalog/connections.ts";
 import { createSnapshots } from "../../catalog/snapshot.ts";
 import type { Gate } from "../../gate/gate.ts";
@@ -12,13 +13,14 @@ import { deleteResetLinks } from "../../identity/password-resets.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
 import { endEarlierSignIns, type Reclaim } from "../../identity/reclaim.ts";
 import { revokeTokensOf } from "../../identity/tokens.ts";
-import { endUnfinishedSignIns, membershipsOf } from "../../identity/users.ts";
+import { endUnfinishedSignIns, membershipsOf, signInMethodsOf } from "../../identity/users.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { cancelWaitingRuns } from "../../runs/scripts/waiting.ts";
 import { waitingWrites } from "../../writes/queries.ts";
 import { moveWrite } from "../../writes/states.ts";
 import { callerKeyOf } from "../../writes/write.ts";
 import { logAccountChange } from "./account-changes.ts";
+import { endWhatWasSetUp } from "./end-set-up.ts";
 
 /** What moving a write needs. The command line has these too, though it has no gate. */
 export type WriteMover = Pick<Gate, "jobs" | "limits">;
@@ -67,10 +69,14 @@ export async function removeMember(tx: Db, mover: WriteMover, orgId: string, mem
 export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, reclaim: Reclaim): Promise<void> {
   const memberships = await membershipsOf(tx, userId);
   for (const { orgId } of memberships) await lockOrganization(tx, orgId, { raiseRevision: true });
+  const { addressProved } = await signInMethodsOf(tx, userId);
   await endEarlierSignIns(tx, userId, reclaim);
   await tx.deleteFrom("oauthFlows").where("userId", "=", userId).execute();
   for (const { orgId } of memberships) {
     await endAccessIn(tx, mover, orgId, userId);
+    // The gate then refuses what those tokens asked for, as it does for a member's.
+    for (const tokenId of addressProved ? [] : await endWhatWasSetUp(tx, orgId, userId))
+      await recordAccessEnd(tx, orgId, tokenId);
     await cancelWritesThatLostAccess(tx, mover, orgId);
   }
 }

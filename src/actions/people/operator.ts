@@ -43,11 +43,12 @@ const hashed = (password: string) =>
 
 /** Gives a sentence on what has ended. */
 async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string): Promise<string> {
-  const { twoFactor } = await signInMethodsOf(tx, userId);
+  const { twoFactor, addressProved } = await signInMethodsOf(tx, userId);
   await reclaimAccount(tx, NO_SERVER, userId, { passwordHash, keepsTwoFactor: false });
   if (twoFactor) await logAccountChange(tx, OPERATOR, userId, "member.two_factor", { state: "off" });
   await logAccountChange(tx, OPERATOR, userId, "member.password");
-  return `Their sessions and tokens have ended${twoFactor ? ", and their two-factor codes are off" : ""}.`;
+  const setUp = addressProved ? "" : " So have any agent tokens and channels that they made: the log names them.";
+  return `Their sessions and tokens have ended${twoFactor ? ", and their two-factor codes are off" : ""}.${setUp}`;
 }
 
 /** Any Admin can make an account for any address. So an address alone must not bring its holder into another organization. */

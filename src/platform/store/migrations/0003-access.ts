@@ -42,14 +42,16 @@ export const access: Migration = () => [
   "alter table users add column reclaimed_at bigint not null default 0",
   "alter table invitations add column mailed_hash text",
   "alter table tokens add column issued_by text",
+  "alter table channels add column address_set_by text",
   dateSessions,
 
   // The log is read once, since it may be long.
   `create table access_history (
-    org_id text, at bigint, action text, subject text, actor_kind text, actor_id text, token_id text)`,
+    org_id text, at bigint, action text, subject text, actor_kind text, actor_id text, token_id text, host text)`,
   `insert into access_history
-    select org_id, at, action, subject, actor ->> 'kind', actor ->> 'userId', detail ->> 'tokenId' from log
-    where kind = 'change' and action in ('member.add', 'member.remove', 'invitation.create', 'token.issue')`,
+    select org_id, at, action, subject, actor ->> 'kind', actor ->> 'userId', detail ->> 'tokenId', detail ->> 'host'
+    from log where kind = 'change' and action in (
+      'member.add', 'member.remove', 'invitation.create', 'token.issue', 'channel.create', 'channel.update')`,
   `insert into access_ends
     select org_id, users.id, max(at) from access_history join users on users.email = subject
     where action = 'member.remove' group by org_id, users.id`,
@@ -60,6 +62,11 @@ export const access: Migration = () => [
   `update tokens set issued_by = (
       select max(actor_id) from access_history where action = 'token.issue' and token_id = tokens.id)
     where scope = 'agent'`,
+  // The log does not have a channel's id, so this takes whoever first pointed a channel at its host.
+  `update channels set address_set_by = (
+      select actor_id from access_history
+      where action like 'channel.%' and access_history.org_id = channels.org_id and access_history.host = channels.host
+      order by subject <> channels.name, at limit 1)`,
   `delete from invitations where exists (
     select 1 from access_ends join users on users.id = holder_id
     where access_ends.org_id = invitations.org_id and (holder_id = invited_by or users.email = invitations.email)
