@@ -44,6 +44,10 @@ test("an agent's page keeps a colleague's limit, and its dialog says what going 
   await see(dialog, "Your unsaved edits on this page are not included in version 4");
   expect(await dialog.innerText()).not.toContain("Nobody gains");
   await inspect(page, "go-live-limits");
+  await org.pay(13);
+  await press(dialog, "Make version 4 live");
+  await see(dialog, "has changed since you opened it, so nothing went live");
+  await see(dialog, "This cancels 2 waiting writes");
   await press(dialog, "Cancel");
   await press(page, "Keep my changes");
   await press(page, "Save as a draft");
@@ -137,4 +141,16 @@ test("dialogs keep a colleague's Reads only, money mark and policy", async () =>
   await see(dialog, CONFLICT);
   expect(await dialog.getByLabel("Name").inputValue()).toBe("Renamed");
   expect((await admin.get(`${base}/policy`)).policy).toBeNull();
+});
+
+test("a credential is not replaced over one that a colleague has saved meanwhile", async () => {
+  const org = await working(product);
+  const page = await open(`${product.url}${org.finance}`, org.admin);
+  await press(page, "Replace credential");
+  await fill(page.getByRole("dialog"), { Token: "my-older-key-1234" });
+  await org.admin.ok("PATCH", org.finance, { credential: { type: "bearer", token: "their-new-key-1234" } });
+  await press(page.getByRole("dialog"), "Save");
+  await see(page, CONFLICT);
+  await org.read();
+  expect(org.system.received.at(-1).headers.authorization).toBe("Bearer their-new-key-1234");
 });

@@ -56,10 +56,15 @@ test("an operation that its connection stops is not shown as enabled", async () 
     const { items } = await org.admin.get(`${org.finance}/operations?state=enabled`);
     const report = await org.admin.get(`${org.base}/access-report?only=active`);
     expect(report.items.map(({ state }) => state)).toEqual(items.map(({ status }) => status));
+    const { operations } = await org.admin.get(`${org.base}/agents/clerk`);
+    expect(operations.map(({ status }) => status)).toEqual(items.map(({ status }) => status));
     return items.map(({ status }) => status);
   }
   await org.admin.ok("PATCH", org.finance, { accessLevel: "read" });
   expect(await statuses()).toEqual(["enabled", "reads_only"]);
+  expect((await org.admin.get(`${org.base}/agents/clerk`)).verdict.warnings).toEqual([
+    expect.stringContaining("only reads"),
+  ]);
   const page = await open(`${product.url}${org.finance}?tab=operations`, org.admin);
   await see(page.getByRole("row", { name: /^pay/ }), "Reads only");
 

@@ -1,6 +1,7 @@
 // A verdict says what would really go wrong: no less, and no more.
 import { describe, expect, test } from "vitest";
 import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
+import { newDatabase } from "./support/database.ts";
 import { connected } from "./support/organization.ts";
 import { ENGINES, sharedProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
@@ -99,6 +100,68 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
     await org.activate("functions/terms", 1);
     expect([await org.unusable(), (await org.start("post", writer)).output]).toEqual([[], "Due on 2026-12-03"]);
   });
+
+  test("an output is lost too when the function passes on something that lacks it", async () => {
+    const org = await chained();
+    for (const [result, lost] of [
+      ["{ ...invoice, sum: invoice.total }", READERS],
+      ["JSON.parse(JSON.stringify({ sum: invoice.total }))", READERS],
+      ["JSON.parse(JSON.stringify({ due: invoice.due_date, sum: 1 }))", []],
+      ["invoice", [...READERS, "tally"].toSorted()],
+    ]) {
+      const { version } = await org.save("functions/terms", reading(`return ${result}`));
+      await org.test("functions/terms");
+      const { wouldBreak } = await org.admin.get(`${org.base}/functions/terms/activation`);
+      if (lost.length > 0 && (await org.unusable()).length === 0)
+        expect(wouldBreak.map(({ name }) => name).toSorted(), result).toEqual(lost);
+      await org.activate("functions/terms", version);
+      expect(await org.unusable(), result).toEqual(lost);
+    }
+    expect((await org.save("functions/late", code("return (await functions.terms()).due;"))).code).toBe(
+      "unknown_field",
+    );
+    await org.activate("functions/terms", 1);
+    expect(await org.unusable()).toEqual([]);
+  });
+
+  onSqlite(
+    "a column that a new statement or a new Discover leaves out stops its readers until it is back",
+    async () => {
+      const db = await newDatabase(`create table bills (id int, due date); grant all on bills to :role;
+      insert into bills values (1, '2026-12-03');`);
+      const org = await watched();
+      const books = `${org.base}/connections/books`;
+      await org.admin.post(`${org.base}/connections`, { name: "books", ...db.connection });
+      const prove = (name) => org.admin.post(`${books}/operations/${name}/enable`, { input: {} });
+      async function define(sql) {
+        await org.admin.ok("PUT", `${books}/operations/first`, { sql });
+        await prove("first");
+      }
+      await define("select id, due from bills");
+      await org.admin.post(`${books}/discover`);
+      await prove("listBills");
+      await org.publish("functions/authored", code("return 'Due ' + (await db.books.first())[0].due"));
+      await org.publish("functions/listed", code("return 'Due ' + (await db.books.listBills())[0].due"));
+      await org.publish("functions/spared", code("return (await db.books.listBills())[0].id"));
+
+      for (const [sql, stopped] of [
+        ["select id from bills", ["authored"]],
+        ["select id from bills order by id", ["authored"]],
+        ["select due, id from bills", []],
+      ]) {
+        await define(sql);
+        expect(await org.unusable(), sql).toEqual(stopped);
+      }
+      await define("select id, current_date as due from bills");
+      await db.sql("alter table bills drop column due");
+      await org.admin.post(`${books}/discover`);
+      const { revised } = await org.admin.get(`${books}/operations/listBills`);
+      await org.admin.post(`${books}/operations/listBills/adopt`, { digest: revised.digest });
+      await prove("listBills");
+      expect(await org.unusable()).toEqual(["listed"]);
+      expect((await org.verdict("listed")).reason).toBe("books.listBills no longer returns [].due.");
+    },
+  );
 
   onSqlite(
     "a read of an output that is not returned fails the save, and a draft that has it must go first",

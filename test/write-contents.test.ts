@@ -61,6 +61,19 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(connections[0].operations).toContainEqual(expect.objectContaining({ proofInput: { id: PRIVATE } }));
   });
 
+  test("an erased write's answer leaves its operation's recent responses", async () => {
+    const org = await working(product);
+    const kept = async () => JSON.stringify(await org.admin.get(`${org.finance}/operations/pay/responses`));
+    org.system.answer = (_request, response) => json(response, 201, { id: PRIVATE });
+    const write = (await org.approve(await org.pay())).body;
+    await expect.poll(kept, SOON).toContain(PRIVATE);
+    await age(product, [write], 3);
+    await product.store.sql(`update samples set at = at - ${4 * DAY_MS}`);
+    expect(await kept()).toContain(PRIVATE);
+    await retain(org, { days: 2 });
+    await expect.poll(kept, SOON).not.toContain(PRIVATE);
+  });
+
   test("the setting erases only its own organization's old, ended writes, whose receipts go on doing their work", async () => {
     const [org, other] = [await working(product), await working(product)];
     await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { money: true });

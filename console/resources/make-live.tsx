@@ -4,6 +4,7 @@ import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import type { ButtonLook } from "../ui/button.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
+import { isSame } from "../ui/edit.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { hasUnsavedEdits } from "../ui/unsaved.tsx";
@@ -19,14 +20,22 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const [of] = useState(props.of);
   const { area, name, version } = of;
   const tests = useTests(area, name, () => version);
+  const effects = useQuery(api[area].activation.queryOptions({ input: { org, name, version }, gcTime: 0 }));
+  async function activate(replaces: number | null) {
+    // A write may have begun to wait since the dialog opened.
+    const { data: now } = await effects.refetch({ throwOnError: true });
+    if (!isSame(now, effects.data))
+      throw new Error("What this would do has changed since you opened it, so nothing went live. Read it again.");
+    return client[area].activate({ org, name, version, replaces });
+  }
   return (
-    <Loaded query={useQuery(api[area].activation.queryOptions({ input: { org, name, version }, gcTime: 0 }))}>
+    <Loaded query={effects}>
       {({ liveVersion, changes, limits, cancels, wouldBreak, setsAsideDraft, toRun }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
           close={close}
-          run={() => client[area].activate({ org, name, version, replaces: liveVersion })}
+          run={() => activate(liveVersion)}
         >
           {hasUnsavedEdits() && (
             <Notice tone="warn">

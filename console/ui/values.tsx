@@ -1,6 +1,7 @@
 // Shows outside data as it is. Characters that would hide or reorder text are spelled out, so that what a person reads
 // is what would be sent.
 import { type ReactNode, useState } from "react";
+import { plainText } from "../../src/platform/numbers.ts";
 import { leavesOf } from "../json.ts";
 import { Button } from "./button.tsx";
 
@@ -23,7 +24,11 @@ export function Exact({ text }: { text: string }) {
 
 function Value({ of }: { of: unknown }) {
   if (of === "") return <span className="text-muted italic">empty text</span>;
-  return typeof of === "string" ? <Exact text={of} /> : <code>{JSON.stringify(of)}</code>;
+  return typeof of === "string" ? (
+    <Exact text={of} />
+  ) : (
+    <code>{typeof of === "number" ? plainText(of) : JSON.stringify(of)}</code>
+  );
 }
 
 export const Facts = ({ children }: { children: ReactNode }) => <dl className="divide-y divide-line">{children}</dl>;

@@ -214,7 +214,7 @@ export async function updateOperation(
 }
 
 /** A new definition is untested, and a money mark outlasts it. */
-export const redefine = (tx: Db, { id, version, money, route }: Operation, next: Defined) =>
+export const redefine = (tx: Db, { id, version, money, route, breaks }: Operation, next: Defined) =>
   updateOperation(tx, id, {
     ...next,
     class: money ? "high" : next.class,
@@ -231,7 +231,7 @@ export const redefine = (tx: Db, { id, version, money, route }: Operation, next:
     proof: null,
     failure: null,
     sealedProofInput: null,
-    ...(next.route !== route && { breaks: [] }),
+    ...(next.route !== route && { breaks: breaks.filter(({ kind, accepted }) => accepted && kind === "missing") }),
   });
 
 export async function deleteOperation(tx: Db, id: string): Promise<void> {

@@ -32,9 +32,10 @@ export const currentVersionOf = (resource: Resource): number =>
 declare module "../platform/store/store.ts" {
   interface Tables {
     resources: Resource;
-    versions: Omit<Version, "name" | "body" | "lastTest"> & {
+    versions: Omit<Version, "name" | "body" | "lastTest" | "lostOutputs"> & {
       body: Json<Body>;
       lastTest: Json<LastTest | null>;
+      lostOutputs: Json<string[] | null>;
       /** 1 while its lineage is that of an earlier release. */
       needsAnalysis: Generated<number>;
     };
@@ -132,6 +133,14 @@ export async function makeLive(tx: Db, resource: Resource, version: number): Pro
 /** The draft's versions stay in the list of versions. */
 export async function discardDraft(tx: Db, { id }: Resource): Promise<void> {
   await tx.updateTable("resources").set({ firstDraft: null }).where("id", "=", id).execute();
+}
+
+export async function recordLostOutputs(tx: Db, { resourceId, version, lostOutputs }: Version): Promise<void> {
+  await tx
+    .updateTable("versions")
+    .set({ lostOutputs: lostOutputs && JSON.stringify(lostOutputs) })
+    .where((row) => row.and({ resourceId, version }))
+    .execute();
 }
 
 export async function recordTest(tx: Db, { resourceId, version }: Version, lastTest: LastTest): Promise<void> {

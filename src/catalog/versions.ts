@@ -1,4 +1,4 @@
-// What a version of an agent, a function or a script is. It never changes once saved, but for its last test.
+// What a version of an agent, a function or a script is. It never changes once saved, but for its last test and its lost outputs.
 
 import { z } from "zod";
 import { identifier, jsonObject, text } from "../platform/input.ts";
@@ -73,9 +73,17 @@ export interface Version<Kind extends ResourceKind = ResourceKind> {
   version: number;
   body: Bodies[Kind];
   lastTest: LastTest | null;
+  /** Of a function: outputs of the versions before it that it did not give when it last went live. */
+  lostOutputs: string[] | null;
   createdBy: string;
   createdAt: number;
 }
+
+/** The shape is recorded over the list of the tests' outputs, and this is that of one output. */
+export const testedOutputsOf = ({ lastTest }: Version): LastTest["outputShape"] =>
+  (lastTest?.outputShape ?? [])
+    .filter(({ path }) => path !== "")
+    .map((field) => ({ ...field, path: field.path.replace(/^\[\]\.?/, "") }));
 
 export const isOfKind = <Kind extends ResourceKind>(version: Version, kind: Kind): version is Version<Kind> =>
   version.body.kind === kind;

@@ -10,6 +10,7 @@ import { CountersignError, type InputIssue, invalidInput, messageOf } from "../p
 import { jsonSchemaOf, text } from "../platform/input.ts";
 import { asArray, asObject, type JsonObject } from "../platform/json.ts";
 import {
+  DECIMAL_PATTERN,
   doubleFor,
   holdsLongNumber,
   isLargeInteger,
@@ -72,6 +73,8 @@ export function issueOf({ instancePath, keyword, params, message = "is not valid
   if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
   if (keyword === "additionalProperties")
     return { path: at(params.additionalProperty), message: "is not an input of this operation" };
+  if (params.pattern === DECIMAL_PATTERN)
+    return { path: at(), message: "must be a number such as 1234.50, with no comma" };
   if (keyword === "const") return { path: at(), message: `must be ${JSON.stringify(params.allowedValue)}` };
   if (keyword === "enum")
     return { path: at(), message: `must be one of ${JSON.stringify(params.allowedValues.slice(0, 20))}` };

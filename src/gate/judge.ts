@@ -6,8 +6,9 @@ import { SYSTEM } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Db } from "../platform/store/store.ts";
 import { afterResponse, type Finding } from "../shapes/breaks.ts";
-import { declaredIn, recordOf } from "../shapes/record.ts";
-import { readRecord, saveRecord } from "../shapes/store.ts";
+import { lostByRedefining, without } from "../shapes/lost.ts";
+import { declaredIn, recordOf, type ShapeRecord } from "../shapes/record.ts";
+import { readLastRecord, saveRecord } from "../shapes/store.ts";
 import type { Gate } from "./gate.ts";
 import type { Answered } from "./watch.ts";
 
@@ -43,23 +44,36 @@ export function judge(
   return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const operation = await findOperation(tx, answered.operation.connectionId, answered.operation.name);
     if (operation?.id !== answered.operation.id || operation.route !== answered.operation.route) return [];
-    const record = await readRecord(tx, operation);
+    const { record: last, isSameRoute } = await readLastRecord(tx, operation);
+    const record: ShapeRecord = isSameRoute ? last : new Map();
     // A proof in the Test environment gives an operation its first shape, and never changes one.
     if (!isLive && record.size > 0) return [];
     const declared = declaredIn(operation.definition?.outputFields);
     const seen = recordOf(output, isLive && caller.purpose !== "probe" ? 1 : 0, limits.shapePaths, record, declared);
+    const open = (finding: Finding) => ({
+      ...finding,
+      since: Date.now(),
+      sealedInput: secrets.seal(input, operation.id),
+    });
+    // The person who redefined the operation has made that change for good.
+    const isRedefined = operation.class === "read" && (!isSameRoute || !operation.provedAt);
+    const lost = isRedefined ? lostByRedefining(last, declared, seen, isSameRoute) : [];
+    const breaks = [
+      ...operation.breaks.filter((old) => !lost.some(({ path }) => path === old.path)),
+      ...lost.map(open),
+    ];
     const after = afterResponse(
-      { record, breaks: operation.breaks },
+      { record: without(record, lost), breaks },
       { declared, seen, maxPaths: limits.shapePaths },
-      (finding) => ({ ...finding, since: Date.now(), sealedInput: secrets.seal(input, operation.id) }),
+      open,
     );
     await saveRecord(tx, operation, after.record, Date.now());
-    if (after.opened.length + after.cleared.length === 0) return after.found;
+    if (after.opened.length + after.cleared.length + lost.length === 0) return after.found;
 
     await lockOrganization(tx, orgId, { raiseRevision: true });
     const lapses = after.opened.length > 0 && operation.class === "read";
     await updateOperation(tx, operation.id, { breaks: after.breaks, ...(lapses && { testedAt: null, triedAt: null }) });
-    await logBreaks(tx, answered, "contract.break", after.opened);
+    await logBreaks(tx, answered, "contract.break", [...lost, ...after.opened]);
     await logBreaks(tx, answered, "contract.clear", after.cleared);
     // Tests of which one has the field and another lacks it would otherwise run each other for ever.
     if (lapses && !(caller.purpose === "test" && caller.actor.kind === "system")) {
@@ -70,6 +84,6 @@ export function judge(
         .execute();
       await jobs.book(tx, RETEST_JOB, Date.now());
     }
-    return after.found;
+    return caller.purpose === "call" ? [...lost, ...after.found] : after.found;
   });
 }

@@ -6,7 +6,9 @@ import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
 import { absenceInWords } from "./causes.ts";
 import { ELEMENT, type Lineage } from "./lineage/lineage.ts";
+import type { FindAbsence } from "./lineage/outputs.ts";
 import { type AbsentOutput, createOutputTracer } from "./lineage/trace.ts";
+import { lossFinder } from "./lost-outputs.ts";
 import { FIELDS_TOLD, type Note } from "./save-notes.ts";
 import { liveLineageIn } from "./traces.ts";
 
@@ -38,7 +40,9 @@ export async function checkOutputs(
   function absentWith(drafts: Map<string, Lineage>) {
     const lineageOf = (name: string) =>
       body.kind === "function" && name === ownName ? body.lineage : (drafts.get(name) ?? liveLineageIn(snapshot)(name));
-    return createOutputTracer(lineageOf)(body.lineage).filter(({ certain }) => certain);
+    const findLoss: FindAbsence = (name, path) =>
+      lineageOf(name) === liveLineageIn(snapshot)(name) ? lossFinder(snapshot)(name, path) : undefined;
+    return createOutputTracer(lineageOf, findLoss)(body.lineage).filter(({ certain }) => certain);
   }
   const absent = absentWith(new Map());
   if (absent.length === 0) return [];

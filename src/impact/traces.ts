@@ -4,6 +4,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, FunctionBody, ScriptBody } from "../catalog/versions.ts";
 import type { Lineage } from "./lineage/lineage.ts";
 import { type AbsentOutput, createNullTracer, createOutputTracer, createTracer } from "./lineage/trace.ts";
+import { lossFinder } from "./lost-outputs.ts";
 
 declare module "../catalog/versions.ts" {
   interface Runnable {
@@ -43,6 +44,6 @@ export const reliancesOf = remembered((snapshot) => {
 
 /** The outputs that it depends on, and that the live functions do not return. */
 export const absentOutputsOf = remembered<AbsentOutput>((snapshot) => {
-  const trace = createOutputTracer(liveLineageIn(snapshot));
+  const trace = createOutputTracer(liveLineageIn(snapshot), lossFinder(snapshot));
   return ({ lineage, grants }) => (grants.some(isFunction) ? trace(lineage) : []);
 });

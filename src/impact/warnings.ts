@@ -4,7 +4,7 @@ import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey } from "../catalog/grants.ts";
 import { reachOf, startedBy } from "../catalog/holders.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
-import { connectionStatus } from "../catalog/status.ts";
+import { connectionStatus, operationStatus } from "../catalog/status.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { absenceInWords, breakInWords, referenceOfKey } from "./causes.ts";
 import { hitsOn } from "./dependences.ts";
@@ -27,7 +27,10 @@ export function failureOf(snapshot: Snapshot, grant: Grant): string | undefined 
   const { status, statusReason } = connectionStatus(connection);
   const trouble = TROUBLES[status];
   if (trouble !== undefined) return `${trouble && `The connection ${connection.name} ${trouble}. `}${statusReason}`;
-  const failure = snapshot.enabled.get(grantKey(grant))?.failure;
+  const operation = snapshot.enabled.get(grantKey(grant));
+  if (operation && operationStatus(connection, operation) === "reads_only")
+    return `${connection.name} is set to allow only reads, so calls of ${referenceOf(snapshot, grant)} are refused.`;
+  const failure = operation?.failure;
   return failure ? `Calls of ${referenceOf(snapshot, grant)} are failing. ${failure}` : undefined;
 }
 

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { digestOf, parseJson } from "./json.ts";
-import { compareNumbers, LongNumber, parseExact, requestJson, storedJson } from "./numbers.ts";
+import { compareNumbers, LongNumber, parseExact, plainText, requestJson, storedJson } from "./numbers.ts";
 
 const parse = (text: string) => parseJson(text, 10);
 
@@ -57,4 +57,8 @@ test("decimals compare as their exact values do", () => {
       for (const b of [a + near, far]) expect(compareNumbers(`${a}e-20`, `${b}.00e-20`)).toBe(Math.sign(Number(a - b)));
     }),
   );
+});
+
+test("a tiny amount is written without an exponent", () => {
+  expect([1e-8, -1.25e-7, 0.5, 120].map(plainText)).toEqual(["0.00000001", "-0.000000125", "0.5", "120"]);
 });

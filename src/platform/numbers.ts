@@ -42,6 +42,16 @@ export function partsOf(decimal: JsonNumber | string): { sign: number; digits: s
   return { sign: minus ? -1 : 1, digits, exponent: whole.length - index + Number(power) };
 }
 
+/** JavaScript writes 0.00000001 as 1e-8, which a form's reader may take for 1. */
+export function plainText(number: JsonNumber): string {
+  const { sign, digits, exponent } = partsOf(number);
+  const isTiny = /e-\d\d?$/.test(String(number)) && exponent <= 0;
+  return isTiny ? `${sign < 0 ? "-" : ""}0.${"0".repeat(-exponent)}${digits}` : String(number);
+}
+
+/** A decimal as text. It takes what PostgreSQL's `numeric` does. */
+export const DECIMAL_PATTERN = "^([+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d+)?|NaN|-?Infinity)$";
+
 /** Compares two finite decimals exactly, and gives -1, 0 or 1. */
 export function compareNumbers(first: JsonNumber | string, second: JsonNumber | string): number {
   const [a, b] = [partsOf(first), partsOf(second)];

@@ -58,6 +58,7 @@ export async function eraseSamples(tx: Db, operationId: string): Promise<void> {
   await tx.updateTable("shapes").set({ erasedAt: Date.now() }).where("operationId", "=", operationId).execute();
 }
 
-export async function forgetOldSamples(db: Db, before: number): Promise<void> {
-  await db.deleteFrom("samples").where("at", "<=", before).execute();
+export async function forgetOldSamples(db: Db, before: number, operationId?: string): Promise<void> {
+  const old = db.deleteFrom("samples").where("at", "<=", before);
+  await (operationId ? old.where("operationId", "=", operationId) : old).execute();
 }

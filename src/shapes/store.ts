@@ -12,28 +12,31 @@ declare module "../platform/store/store.ts" {
 
 type Shaped = Pick<Operation, "id" | "route">;
 
-/** An operation that was redefined to another route starts afresh. */
-const recordIn = (row: { route: string; fields: Stored } | undefined, { route }: Shaped): ShapeRecord =>
-  new Map(row?.route === route ? row.fields : []);
+/** The last record that was stored, which may be of a route that the operation no longer has. */
+export async function readLastRecord(db: Db, { id, route }: Shaped) {
+  const row = await db
+    .selectFrom("shapes")
+    .select(["route", "fields"])
+    .where("operationId", "=", id)
+    .executeTakeFirst();
+  return { record: new Map(row?.fields), isSameRoute: row?.route === route };
+}
 
+/** An operation that was redefined to another route starts afresh. */
 export async function readRecord(db: Db, operation: Shaped): Promise<ShapeRecord> {
-  return recordIn(
-    await db
-      .selectFrom("shapes")
-      .select(["route", "fields"])
-      .where("operationId", "=", operation.id)
-      .executeTakeFirst(),
-    operation,
-  );
+  const { record, isSameRoute } = await readLastRecord(db, operation);
+  return isSameRoute ? record : new Map();
 }
 
 /** The transaction must hold the organization's lock. */
 export async function saveRecord(tx: Db, { id, route }: Shaped, record: ShapeRecord, calledAt?: number): Promise<void> {
   const changes = { route, fields: JSON.stringify([...record]), calledAt };
+  // A former route's record stays until there is an answer to compare it with.
+  const update = record.size > 0 || calledAt === undefined ? changes : { calledAt };
   await tx
     .insertInto("shapes")
     .values({ ...changes, operationId: id, calledAt: calledAt ?? 0, erasedAt: 0 })
-    .onConflict((conflict) => conflict.column("operationId").doUpdateSet(changes))
+    .onConflict((conflict) => conflict.column("operationId").doUpdateSet(update))
     .execute();
 }
 

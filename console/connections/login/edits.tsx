@@ -35,8 +35,9 @@ function useSave({ connection, environment }: LoginProps) {
   };
 }
 
-/** Where a credential goes. A key that was typed for one system must not be stored for another. */
-const destinationOf = (login: LoginProps["login"]) => pick(login, ["address", "credential", "tls", "proxy"]);
+/** Where a credential goes. A key that was typed for one system must not be stored for another, nor over a colleague's. */
+const destinationOf = (login: LoginProps["login"]) =>
+  pick(login, ["address", "credential", "tls", "proxy", "loginVersion"]);
 
 const Consequence = ({ connection, environment }: LoginProps) => (
   <p className="text-muted">

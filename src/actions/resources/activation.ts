@@ -5,6 +5,7 @@ import { type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { askAgain } from "../../gate/recheck.ts";
+import { asSuccessor } from "../../impact/lost-outputs.ts";
 import { verdictSchema, wouldBreak } from "../../impact/verdicts.ts";
 import { toRunFirst } from "../../runs/go-live.ts";
 import { getWrite, waitingWrites } from "../../writes/queries.ts";
@@ -61,7 +62,7 @@ export async function previewActivation(
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
     cancels: await writesCancelledIn(gate, withLive(snapshot, version)),
-    wouldBreak: wouldBreak(snapshot, version),
+    wouldBreak: wouldBreak(snapshot, asSuccessor(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
     toRun: await toRunFirst(gate.store.db, snapshot, version),
   };

@@ -4,6 +4,7 @@ import { type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { reachOf } from "../../catalog/holders.ts";
 import type { Resource } from "../../catalog/resources.ts";
 import { liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
+import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
 import { classSchema } from "../../connectors/connector.ts";
 import { breakInWords } from "../../impact/causes.ts";
@@ -14,7 +15,7 @@ import { isOn, resourcesSchema, writtenOf } from "./grants.ts";
 
 const heldSchema = z.object({
   name: z.string(),
-  status: z.enum(["enabled", "not_enabled", "connection_disabled", "connection_archived", "unusable", "broken"]),
+  status: z.enum([...operationStatusSchema.options, "not_enabled", "connection_archived", "unusable", "broken"]),
   warning: z.string().optional().describe("What a change or a fault in a system means for it"),
   class: classSchema.optional(),
   money: z.boolean().optional(),
@@ -56,9 +57,13 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
       warning: reason ?? warnings[0],
     };
   }
-  const { class: operationClass, money, summary, breaks = [] } = snapshot.enabled.get(grantKey(grant)) ?? {};
+  const [connection, operation] = [
+    snapshot.connectionsById.get(grant.connectionId),
+    snapshot.enabled.get(grantKey(grant)),
+  ];
+  const { class: operationClass, money, summary, breaks = [] } = operation ?? {};
   const [broken] = openBreaks({ breaks });
-  const status = snapshot.connectionsById.get(grant.connectionId)?.disabled ? "connection_disabled" : "enabled";
+  const status = connection && operation ? operationStatus(connection, operation) : "not_enabled";
   const warning = failureOf(snapshot, grant) ?? (broken && breakInWords(name, broken));
   return { name, status, class: operationClass, money, summary, warning };
 }

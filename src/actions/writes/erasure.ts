@@ -8,6 +8,7 @@ import { DAY_MS } from "../../log/retention.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { eraseEndedRuns } from "../../runs/record.ts";
+import { forgetOldSamples } from "../../shapes/samples.ts";
 import type { Status } from "../../writes/write.ts";
 import { changeLogger } from "../change.ts";
 
@@ -28,6 +29,9 @@ const dueForErasing = (db: Db, orgId: string, days: number) =>
     .where("status", "in", ENDED)
     .orderBy("updatedAt");
 
+/** An answer joins its operation's recent responses just after its write has ended. */
+const SAMPLED_WITHIN_MS = 1000;
+
 /** For a transaction that holds the organization's lock. Gives the number of writes. */
 async function eraseBatch(tx: Db, orgId: string): Promise<number> {
   // An Admin may have changed the setting since the last batch.
@@ -37,7 +41,7 @@ async function eraseBatch(tx: Db, orgId: string): Promise<number> {
     .updateTable("writes")
     .set({ sealedContents: null, sealedResult: null, deadline: null, erasedAt: Date.now() })
     .where("id", "in", dueForErasing(tx, orgId, days).limit(WRITES_AT_ONCE))
-    .returning("runId")
+    .returning(["runId", "target", "updatedAt"])
     .execute();
   if (erased.length === 0) return 0;
   // A run's code and result repeat what its writes held.
@@ -45,6 +49,12 @@ async function eraseBatch(tx: Db, orgId: string): Promise<number> {
     tx,
     erased.flatMap(({ runId }) => runId ?? []),
   );
+  const lastErased = new Map(
+    erased
+      .toSorted((a, b) => a.updatedAt - b.updatedAt)
+      .map(({ target, updatedAt }) => [target.operationRowId, updatedAt]),
+  );
+  for (const [operationId, endedAt] of lastErased) await forgetOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationId);
   await changeLogger(tx, orgId, SYSTEM)("writes.erase", name, { writes: erased.length, days });
   return erased.length;
 }

@@ -1,6 +1,6 @@
 // How OpenAPI's parameter styles spell a value (the specification's "Style Examples", after RFC 6570).
 import { isObject } from "../../platform/json.ts";
-import { hasMembers, requestJson } from "../../platform/numbers.ts";
+import { hasMembers, isNumber, plainText, requestJson } from "../../platform/numbers.ts";
 import type { Spelling } from "./call.ts";
 
 type Styled = Spelling & { name: string };
@@ -26,6 +26,7 @@ const asCookie: Encode = (text) => text.replace(/[^\x21-\x7e]+|[",;\\]/g, percen
 
 export function textOf(value: unknown): string {
   if (value === null) return "";
+  if (isNumber(value)) return plainText(value);
   return hasMembers(value) ? requestJson(value) : String(value);
 }
 

@@ -1,5 +1,7 @@
 // What SQL types look like to a caller: as inputs, and as the fields of an output.
+
 import type { JsonObject } from "../../platform/json.ts";
+import { DECIMAL_PATTERN } from "../../platform/numbers.ts";
 import type { DeclaredField } from "../connector.ts";
 import { distinctNames } from "./rows.ts";
 import { isJson, type SqlType } from "./types.ts";
@@ -8,7 +10,7 @@ import { jsonTypesOf } from "./values.ts";
 const integerOf = (bits: number) => ({ type: ["integer"], minimum: -(2 ** (bits - 1)), maximum: 2 ** (bits - 1) - 1 });
 const DECIMAL = {
   type: ["number", "string"],
-  pattern: "^([+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d+)?|NaN|-?Infinity)$",
+  pattern: DECIMAL_PATTERN,
 };
 const textLike = (example: string, more?: JsonObject) => ({ type: ["string"], examples: [example], ...more });
 

@@ -32,6 +32,8 @@ export interface Agenda {
   /** The shared inquiry into a function; none if it has no live version. */
   into(name: string, demand: Demand): Inquiry | undefined;
   findAbsence?: FindAbsence;
+  /** Finds an output that a function used to return, whatever is asked of it. */
+  findLoss?: FindAbsence;
 }
 
 /** Works out what one part of one resource rests on, and tells its listeners of each finding once. */
@@ -134,6 +136,9 @@ export class Inquiry {
       return;
     }
 
+    const loss = this.#agenda.findLoss?.(call.function, path);
+    if (loss)
+      this.#find({ ...route, absent: { ...loss, function: call.function }, path: loss.path, use: "named", where });
     const hear = (finding: Finding) => {
       const link = { function: call.function, output: finding.output && spell(finding.output) };
       const chain = extend(route.chain, extend(link, finding.chain));

@@ -2,7 +2,7 @@ import { type Link, linksOf } from "./chain.ts";
 import { type Agenda, type Demand, type Finding, Inquiry } from "./inquiry.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
 import { ANY_KEY, failsOnNull, LENGTH, type Lineage, type Where } from "./lineage.ts";
-import { createAbsenceFinder } from "./outputs.ts";
+import { createAbsenceFinder, type FindAbsence } from "./outputs.ts";
 import { parentsOf, spell, spellInFull } from "./paths.ts";
 
 export interface Dependence {
@@ -42,8 +42,13 @@ export function createTracer(lineageOf: LineageOf): (lineage: Lineage) => Depend
 }
 
 /** Finds the absent outputs that a resource reads, itself or through the functions that it calls. */
-export function createOutputTracer(lineageOf: LineageOf): (lineage: Lineage) => AbsentOutput[] {
-  const inquire = createInquirer(lineageOf, { findAbsence: createAbsenceFinder(lineageOf) });
+export function createOutputTracer(lineageOf: LineageOf, findLoss?: FindAbsence): (lineage: Lineage) => AbsentOutput[] {
+  const findAbsence = createAbsenceFinder(lineageOf);
+  // Where the source shows that an output is absent, that says more.
+  const inquire = createInquirer(lineageOf, {
+    findAbsence,
+    findLoss: (name, path) => findLoss?.(name, path) && (findAbsence(name, path) ?? findLoss(name, path)),
+  });
   return (lineage) => inquire(lineage, "whole").flatMap(absentOutputOf);
 }
 
@@ -58,7 +63,7 @@ export function createNullTracer(nullsOf: LineageOf): (nulls: Lineage) => Relian
     });
 }
 
-function createInquirer(lineageOf: LineageOf, means: Pick<Agenda, "findAbsence">) {
+function createInquirer(lineageOf: LineageOf, means: Pick<Agenda, "findAbsence" | "findLoss">) {
   const functions = new Map<string, { lineage: Lineage | undefined; inquiries: Map<string, Inquiry> }>();
   const tasks: (() => void)[] = [];
   const nameOf = ({ path, use }: Demand) => `${use} ${path.join(".")}`;

@@ -1,4 +1,5 @@
 import { integrationOf } from "../../catalog/providers.ts";
+import { testedOutputsOf } from "../../catalog/versions.ts";
 import { NEXT_PAGE } from "../../gate/next-page.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
@@ -13,9 +14,7 @@ const DETAIL = { full: { depth: 6, room: 300, words: 1500 }, brief: { depth: 3, 
 
 export async function outputFieldsOf(db: Db, { operation, function: live }: Held): Promise<Field[]> {
   if (operation) return operation.class === "read" ? fieldsOf(await readRecord(db, operation), operation.breaks) : [];
-  // A function's shape is recorded over the list of its tests' outputs.
-  const inList = live.lastTest?.outputShape.filter(({ path }) => path !== "") ?? [];
-  return inList.map((field) => ({ ...field, path: field.path.replace(/^\[\]\.?/, "") }));
+  return testedOutputsOf(live);
 }
 
 async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> {
