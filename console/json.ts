@@ -41,3 +41,5 @@ export function leavesOf(value: unknown, path = ""): [path: string, value: unkno
     leavesOf(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),
   );
 }
+
+export { plainText } from "../src/platform/numbers.ts";

@@ -1,8 +1,7 @@
 // Shows outside data as it is. Characters that would hide or reorder text are spelled out, so that what a person reads
 // is what would be sent.
 import { type ReactNode, useState } from "react";
-import { plainText } from "../../src/platform/numbers.ts";
-import { leavesOf } from "../json.ts";
+import { leavesOf, plainText } from "../json.ts";
 import { Button } from "./button.tsx";
 
 const INVISIBLE = /((?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
