@@ -1,7 +1,7 @@
 // JSON values as the server has them: a number that a double would round keeps its digits.
 import { hasMembers, LongNumber, numberFrom, parseExact, parseNumbersWith } from "../src/platform/numbers.ts";
 
-export { hasMembers, isNumber, type JsonNumber, parseExact } from "../src/platform/numbers.ts";
+export { hasMembers, isNumber, type JsonNumber, parseExact, plainText } from "../src/platform/numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -41,5 +41,3 @@ export function leavesOf(value: unknown, path = ""): [path: string, value: unkno
     leavesOf(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),
   );
 }
-
-export { plainText } from "../src/platform/numbers.ts";

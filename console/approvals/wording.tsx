@@ -24,7 +24,7 @@ export function Sentence({ write }: { write: Write }) {
 }
 
 /** A body's fields are listed by their own names, unless that would make two of them look like one. */
-export function valuesOf({ input = {}, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
+function valuesOf({ input = {}, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
   if (request && "plan" in request) return Object.fromEntries(request.plan.facts);
   const { body, ...parameters } = input;
   const flattens =
