@@ -101,6 +101,32 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
     expect([await org.unusable(), (await org.start("post", writer)).output]).toEqual([[], "Due on 2026-12-03"]);
   });
 
+  onSqlite("a reader is stopped by each way of dropping an output, and not by a branch that no test took", async () => {
+    const org = await watched();
+    const named = "return { id: invoice.id, total: invoice.total }";
+    const cases = [
+      [
+        "return [invoice].map(({ total }) => ({ total }))",
+        "return { items: [invoice].map(({ total }) => ({ total })) }",
+        "unusable",
+        ".map((each) => each.total)",
+      ],
+      ["return invoice", "const { total, ...rest } = invoice; return rest", "unusable"],
+      ["return invoice", "return { ...invoice, total: undefined }", "unusable"],
+      [named, "return { id: invoice.id, total: undefined }", "unusable"],
+      [named, "return { ...invoice.payer, inner: { total: invoice.total } }", "unusable"],
+      [named, "if (!input.whole) return { id: invoice.id }; return invoice", "usable"],
+      [named, "const out = { id: invoice.id }; if (input.whole) out.total = 1; return out", "usable"],
+      [named, "if (input.whole) return { total: 1 }; return { id: invoice.id }", "usable"],
+    ];
+    for (const [n, [before, after, status, read = ".total"]] of cases.entries()) {
+      await org.publish(`functions/giver${n}`, reading(before));
+      await org.publish(`functions/taker${n}`, code(`return (await functions.giver${n}({ whole: true }))${read}`));
+      await org.publish(`functions/giver${n}`, reading(after));
+      expect.soft((await org.verdict(`taker${n}`)).status, after).toBe(status);
+    }
+  });
+
   test("an output is lost too when the function passes on something that lacks it", async () => {
     const org = await chained();
     for (const [result, lost] of [
@@ -149,7 +175,9 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
         ["select id from bills order by id", ["authored"]],
         ["select due, id from bills", []],
       ]) {
-        await define(sql);
+        await org.admin.ok("PUT", `${books}/operations/first`, { sql });
+        expect(await org.unusable(), sql).toEqual(stopped);
+        await prove("first");
         expect(await org.unusable(), sql).toEqual(stopped);
       }
       await define("select id, current_date as due from bills");
@@ -157,7 +185,6 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
       await org.admin.post(`${books}/discover`);
       const { revised } = await org.admin.get(`${books}/operations/listBills`);
       await org.admin.post(`${books}/operations/listBills/adopt`, { digest: revised.digest });
-      await prove("listBills");
       expect(await org.unusable()).toEqual(["listed"]);
       expect((await org.verdict("listed")).reason).toBe("books.listBills no longer returns [].due.");
     },

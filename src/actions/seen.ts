@@ -12,7 +12,12 @@ export const seenField = {
 };
 
 const inWords = (path: string) =>
-  path === "agentsMd" ? "AGENTS.md" : path.replace(/\.|(?=[A-Z])/g, " ").toLowerCase();
+  path === "agentsMd"
+    ? "AGENTS.md"
+    : path
+        .replace("loginVersion", "a new address, credential or sign-in")
+        .replace(/\.|(?=[A-Z])/g, " ")
+        .toLowerCase();
 
 /** `current` is `subject` as a GET shows it now. A key of `seen` is one of its fields, or a path such as `test.address`. */
 export function requireUnchanged(subject: string, seen: JsonObject | undefined, current: object): void {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Definition } from "../connectors/connector.ts";
 
 export const breakSchema = z.object({
   path: z.string().describe("Such as lines[].amount. Empty for the response itself."),
@@ -12,6 +13,34 @@ export const breakSchema = z.object({
 });
 
 /** An established field that a successful response lacked, or had with another type. It is kept with its operation. */
-export type Break = z.infer<typeof breakSchema> & { sealedInput: string };
+export type Break = z.infer<typeof breakSchema> & {
+  /** The input that met it. A break that a new definition made has none. */
+  sealedInput?: string;
+};
 
 export const openBreaks = ({ breaks }: { breaks: Break[] }): Break[] => breaks.filter(({ accepted }) => !accepted);
+
+/**
+ * The breaks of a read once it is redefined. A lost field that is declared again is no longer lost. A database names its
+ * columns before any call, so one that has gone is known at once. Any other loss shows in the first answer.
+ */
+export function breaksUnder(next: Definition | null, before: Definition | null, breaks: Break[]): Break[] {
+  const pathsOf = (definition: Definition | null) => new Set(definition?.outputFields.map(({ path }) => path));
+  const [had, has] = [pathsOf(before), pathsOf(next)];
+  const isExact = next !== null && ("sql" in next.call || "select" in next.call) && has.size > 0;
+  const gone = isExact ? (before?.outputFields ?? []).filter(({ path }) => !has.has(path)) : [];
+  const isBack = ({ path, kind, accepted }: Break) => accepted && kind === "missing" && has.has(path) && !had.has(path);
+  return [
+    ...breaks.filter((each) => !isBack(each) && !gone.some(({ path }) => path === each.path)),
+    ...gone.map(
+      ({ path, types }): Break => ({
+        path,
+        kind: "missing",
+        expected: types,
+        observed: [],
+        since: Date.now(),
+        accepted: true,
+      }),
+    ),
+  ];
+}

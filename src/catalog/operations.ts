@@ -8,7 +8,7 @@ import { newId } from "../platform/ids.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
-import type { Break } from "./breaks.ts";
+import { type Break, breaksUnder } from "./breaks.ts";
 import type { Connection } from "./connections.ts";
 
 export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked", "suspended"]);
@@ -214,7 +214,7 @@ export async function updateOperation(
 }
 
 /** A new definition is untested, and a money mark outlasts it. */
-export const redefine = (tx: Db, { id, version, money, route, breaks }: Operation, next: Defined) =>
+export const redefine = (tx: Db, { id, version, money, route, breaks, definition }: Operation, next: Defined) =>
   updateOperation(tx, id, {
     ...next,
     class: money ? "high" : next.class,
@@ -231,7 +231,11 @@ export const redefine = (tx: Db, { id, version, money, route, breaks }: Operatio
     proof: null,
     failure: null,
     sealedProofInput: null,
-    ...(next.route !== route && { breaks: breaks.filter(({ kind, accepted }) => accepted && kind === "missing") }),
+    breaks: breaksUnder(
+      next.definition,
+      definition,
+      breaks.filter(({ kind, accepted }) => next.route === route || (accepted && kind === "missing")),
+    ),
   });
 
 export async function deleteOperation(tx: Db, id: string): Promise<void> {

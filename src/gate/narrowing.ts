@@ -1,6 +1,6 @@
 // A grant's `narrow` binds the exact value: 500.00000000000000001 is over 500, as a number and as text. Ajv knows only
 // doubles, so it checks a copy, and the keywords that look at a number's value look it up in the original.
-import type { SchemaValidateFunction } from "ajv";
+import type { ErrorObject, SchemaValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { InputIssue } from "../platform/errors.ts";
 import { asArray, asObject, digestOf, type JsonObject, mapValues } from "../platform/json.ts";
@@ -92,6 +92,14 @@ function exactCheck(keyword: string, { holds, message }: Keyword): SchemaValidat
   return check;
 }
 
+/** Ajv's words for these are its own, and the operation itself may well take the field. */
+function issueUnderTerms(error: ErrorObject): InputIssue {
+  const issue = issueOf(error);
+  if (["additionalProperties", "false schema"].includes(error.keyword))
+    return { ...issue, message: "must be left out" };
+  return error.keyword === "not" ? { ...issue, message: "has a field or a value that the grant rules out" } : issue;
+}
+
 /** Gives what is wrong with an input, or nothing if the input meets the schema. */
 type Narrowing = (input: JsonObject) => InputIssue[];
 
@@ -110,7 +118,7 @@ export function narrowingOf(schema: JsonObject): Narrowing {
   const narrowing: Narrowing = (input) =>
     passesInTime(validate, holdsLongNumber(input) ? copyForAjv(input) : input)
       ? []
-      : (validate.errors ?? []).map(issueOf);
+      : (validate.errors ?? []).map(issueUnderTerms);
   narrowings.set(schema, narrowing);
   return narrowing;
 }

@@ -10,6 +10,11 @@ test.each([
   [inBody({ $ref: "#/$defs/cap" }), { AMOUNT: 9000 }, "body.AMOUNT"],
   [inBody({ properties: { lines: { items: cap } } }), { lines: [{ amount: 1 }, { aMount: 9000 }] }, "lines.aMount"],
   [inBody({ not: { required: ["iban"] } }), { IBAN: "DE02" }, "body.IBAN"],
+  [inBody({ propertyNames: { not: { enum: ["state"] } } }), { State: "closed" }, "body.State"],
+  [inBody({ propertyNames: { not: { pattern: "^state" } } }), { State: "closed" }, "only in case"],
+  [inBody({ patternProperties: { "^state$": { const: "open" } } }), { State: "closed" }, "only in case"],
+  [inBody({ dependentRequired: { state: ["title"] } }), { State: "closed" }, "body.State"],
+  [inBody({ additionalProperties: cap }), { fee: { Amount: 9000 } }, "body.fee.Amount"],
   [{ fixed: { body: { supplier: "acme" } } }, { ſupplier: "other" }, "body.ſupplier"],
 ])("a limited field cannot be given in another case: %#", (grant, body, why) => {
   expect(call(grant, body)).toThrow(why);

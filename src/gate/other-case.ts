@@ -3,6 +3,7 @@
 import type { Terms } from "../catalog/grants.ts";
 import { flatten } from "../connectors/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
+import { inTime } from "./patterns.ts";
 
 /** Going through upper case also folds the long s and the Kelvin sign, as Go does. */
 const folded = (name: string) => name.toUpperCase().toLowerCase();
@@ -23,6 +24,26 @@ function schemasIn(given: unknown[], defs: JsonObject): JsonObject[] {
   return [...found];
 }
 
+/** The names of fields that these schemas mention. `ofNames` are the schemas that they put on the names themselves. */
+function namesIn(schemas: JsonObject[], ofNames: JsonObject[]): string[] {
+  const asKeys = schemas.flatMap((each) => [
+    each.properties,
+    each.dependentRequired,
+    each.dependentSchemas,
+    each.dependencies,
+  ]);
+  return [
+    ...asKeys.flatMap((keyed) => Object.keys(asObject(keyed))),
+    ...schemas.flatMap(({ required }) => asArray(required)),
+    ...ofNames.flatMap((each) => [each.const, ...asArray(each.enum)]),
+  ].filter((name) => typeof name === "string");
+}
+
+function matchesInOtherCase(pattern: string, keys: string[]): boolean {
+  const [exact, anyCase] = [new RegExp(pattern, "u"), new RegExp(pattern, "iu")];
+  return keys.some((key) => anyCase.test(key) && !exact.test(key));
+}
+
 /** Says which field of the input has the name of a fixed or narrowed one in another case, if any has. */
 export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): string | undefined {
   const defs = asObject(narrow?.$defs);
@@ -37,17 +58,30 @@ export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): strin
         .find(Boolean);
     }
     if (!isObject(value)) return undefined;
-    const named = [asObject(fixedHere), ...schemas.map(({ properties }) => asObject(properties))];
-    const names = [...named.flatMap(Object.keys), ...schemas.flatMap(({ required }) => asArray(required).map(String))];
-    const byFolded = new Map(names.map((name) => [folded(name), name]));
+    const ofNames = schemasIn(
+      schemas.map(({ propertyNames }) => propertyNames),
+      defs,
+    );
+    const names = new Set([...Object.keys(asObject(fixedHere)), ...namesIn(schemas, ofNames)]);
+    const byFolded = new Map(names.values().map((name) => [folded(name), name]));
+    const byPattern = schemas.flatMap(({ patternProperties }) => Object.entries(asObject(patternProperties)));
+    const patterns = [
+      ...byPattern.map(([pattern]) => pattern),
+      ...ofNames.flatMap(({ pattern }) => (typeof pattern === "string" ? pattern : [])),
+    ];
+    const unnamed = Object.keys(value).filter((key) => !names.has(key));
+    if (patterns.length > 0 && inTime(() => patterns.some((pattern) => matchesInOtherCase(pattern, unnamed))))
+      return `a field of ${path.slice(0, -1) || "the input"} could be taken for a limited one whose name differs only in case`;
+    const ofAny = [
+      ...schemas.map(({ additionalProperties }) => additionalProperties),
+      ...byPattern.map(([, schema]) => schema),
+    ];
     for (const [key, member] of Object.entries(value)) {
-      const limited = byFolded.get(folded(key));
-      if (limited === undefined) continue;
-      if (!names.includes(key)) return `${path}${key} could be taken for ${path}${limited}, so spell it that way`;
-      const ofMember = schemasIn(
-        schemas.map(({ properties }) => asObject(properties)[key]),
-        defs,
-      );
+      const limited = names.has(key) ? key : byFolded.get(folded(key));
+      if (limited !== undefined && limited !== key)
+        return `${path}${key} could be taken for ${path}${limited}, so spell it that way`;
+      const ofMember = schemasIn([...schemas.map(({ properties }) => asObject(properties)[key]), ...ofAny], defs);
+      if (limited === undefined && ofMember.length === 0) continue;
       const why = inValue(member, ofMember, asObject(fixedHere)[key], `${path}${key}.`);
       if (why) return why;
     }

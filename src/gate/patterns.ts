@@ -13,10 +13,13 @@ let watched: { context: { check?: () => boolean }; script: Script } | undefined;
 export function passesInTime(validate: ValidateFunction, value: unknown): boolean {
   const mayBacktrack = hasPatterns.get(validate) ?? /"pattern(Properties)?":/.test(JSON.stringify(validate.schema));
   hasPatterns.set(validate, mayBacktrack);
-  if (!mayBacktrack) return validate(value);
+  return mayBacktrack ? inTime(() => validate(value)) : validate(value);
+}
+
+export function inTime(check: () => boolean): boolean {
   watched ??= { context: createContext({}), script: new Script("check()") };
   const { context, script } = watched;
-  context.check = () => validate(value);
+  context.check = check;
   try {
     return script.runInContext(context, { timeout: CHECK_MS });
   } catch (error) {

@@ -9,32 +9,53 @@ import { childOf, parentOf, stepsOf } from "../shapes/paths.ts";
 import type { Built } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
 
-/** The paths of the outputs that a function's own source spells out. */
-function namedOutputs({ body }: Version<"function">): string[] {
+const lastStepOf = (path: string) => stepsOf(path).at(-1);
+
+/** What a function's own source says of its outputs, by their paths. */
+function outputsInSource({ body }: Version<"function">) {
   const { value, objects = [] } = body.lineage.output;
   const queue: [path: string, built: Built][] = [["", value]];
   const seen = new Set<number>();
-  for (const [path, built] of queue)
+  /** Removed, or set to a constant on the only branch. If a test lacks such an output, the constant is `undefined`. */
+  const settled = new Set<string>();
+  /** Built by the source on one branch, and passed on from elsewhere on another. */
+  const mixed = new Set<string | undefined>();
+  for (const [path, built] of queue) {
+    if (built.objects?.length && (built.is?.length || !built.complete)) mixed.add(path);
     for (const position of new Set(built.objects).difference(seen)) {
       seen.add(position);
       const { fields = [], others, base } = objects[position] ?? {};
-      for (const field of fields) if (!field.removed) queue.push([childOf(path, field.key), field.value]);
+      for (const { key, value: inner, open, removed } of fields) {
+        const at = /^\d+$/.test(key) ? `${path}[]` : childOf(path, key);
+        const isConstant = !inner.from?.length && !inner.is?.length && !inner.objects?.length;
+        if (!open && (removed || isConstant) && built.objects?.length === 1 && !mixed.has(path)) settled.add(at);
+        if (!removed) queue.push([at, inner]);
+      }
       if (others) queue.push([`${path}[]`, others]);
       if (base) queue.push([path, base]);
     }
-  return queue.map(([path]) => path);
+  }
+  return { named: new Set(queue.map(([path]) => path)), settled, mixed };
 }
 
 function lostOutputs({ functions }: Snapshot, next: Version<"function">): string[] {
   const live = functions.get(next.name);
   if (!live || live.version === next.version) return live?.lostOutputs ?? [];
+  const { named, settled, mixed } = outputsInSource(next);
   // What both pass on from the same calls differs only as their tests' inputs do.
-  const passedOn = digestOf(live.body.grants) === digestOf(next.body.grants) ? [] : testedOutputsOf(live);
-  const expected = new Set([...namedOutputs(live), ...passedOn.map(({ path }) => path), ...(live.lostOutputs ?? [])]);
-  const called = next.body.grants.filter(isFunction).flatMap(({ operation }) => functions.get(operation) ?? []);
-  const names = new Set([next, ...called].flatMap(namedOutputs).map((path) => stepsOf(path).at(-1)));
+  const hasOtherSources = digestOf(live.body.grants) !== digestOf(next.body.grants);
+  const passedOn = testedOutputsOf(live).flatMap(({ path }) => (hasOtherSources || settled.has(path) ? path : []));
+  const expected = new Set([...outputsInSource(live).named, ...passedOn, ...(live.lostOutputs ?? [])]);
+
   const tested = new Map(testedOutputsOf(next).map((field) => [field.path, field]));
-  return lackedBy(tested, expected).filter((path) => !names.has(stepsOf(path).at(-1)));
+  const passedOnInTests = new Set([...tested.keys()].filter((path) => !named.has(path)).map(parentOf));
+  const called = next.body.grants.filter(isFunction).flatMap(({ operation }) => functions.get(operation) ?? []);
+  const namesInCalled = new Set(called.flatMap((each) => [...outputsInSource(each).named]).map(lastStepOf));
+  const mayComeOnAnotherBranch = (path: string) =>
+    named.has(path) ||
+    namesInCalled.has(lastStepOf(path)) ||
+    (mixed.has(parentOf(path)) && !passedOnInTests.has(parentOf(path)));
+  return lackedBy(tested, expected).filter((path) => settled.has(path) || !mayComeOnAnotherBranch(path));
 }
 
 /** The version as it would be once it has replaced the live one. */

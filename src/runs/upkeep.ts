@@ -38,8 +38,8 @@ export function watchedReads(snapshot: Snapshot): Operation[] {
 /** With the input that broke, or else the proof's. Gives the error, if the call failed. */
 export async function probe(gate: Gate, actor: Actor, snapshot: Snapshot, operation: Operation) {
   const reference = referenceOf(snapshot, grantOf(operation));
-  const broke = openBreaks(operation).map(({ sealedInput }) =>
-    gate.secrets.open<JsonObject>(sealedInput, operation.id),
+  const broke = openBreaks(operation).flatMap(({ sealedInput }) =>
+    sealedInput ? [gate.secrets.open<JsonObject>(sealedInput, operation.id)] : [],
   );
   const inputs = [...new Map(broke.map((input) => [digestOf(input), input])).values()].slice(0, INPUTS_PER_PROBE);
   const call = (input: JsonObject) =>

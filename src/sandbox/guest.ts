@@ -90,7 +90,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
 
   Object.assign(globalThis, Object.fromEntries(globals.map((name) => [name, named(name)])), {
     Promise: WatchedPromise,
-    console: { log, info: log, warn: log, error: log, debug: log },
+    console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
     crypto: { randomUUID: () => host.uuid() },
     structuredClone: (value: unknown) => JSON.parse(encode(value)),
   });
