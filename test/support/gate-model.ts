@@ -77,7 +77,7 @@ function approveOne(model, write, { isMisread, repeat, isAfterOneLeftOut }) {
 export const steps = {
   read: (model) => (model.finance.disabled ? "connection_disabled" : "ok"),
 
-  call(model, { amount, operationId, answers, run }) {
+  call(model, { amount, operationId, answers, run, isAfterRefusal }) {
     const write = { amount, operationId, run, status: "pending" };
     const { disabled, enabled, readOnly, held } = settingsOf(model, write);
     const earlier =
@@ -92,7 +92,9 @@ export const steps = {
     model.writes.push(write);
     run?.push(write);
     const needsPerson =
-      hasTwin(model, write, ["refused", "revoked", "unknown"]) || !earlierInRun(write).every(isOnItsWay);
+      isAfterRefusal ||
+      hasTwin(model, write, ["refused", "revoked", "unknown"]) ||
+      !earlierInRun(write).every(isOnItsWay);
     if (!covers(model, write) || needsPerson || model.approvedByPolicy >= (model.policy.dailyCount ?? Infinity))
       return "ok";
     model.approvedByPolicy += 1;
@@ -101,10 +103,12 @@ export const steps = {
     return "ok";
   },
 
-  /** Its code goes on after a call that is refused. */
+  /** Its code goes on after a call that is refused, and the policy then approves no more of its writes. */
   run(model, { amounts, answers }) {
     const run = [];
-    for (const amount of amounts) steps.call(model, { amount, answers, run });
+    let isAfterRefusal = false;
+    for (const amount of amounts)
+      if (steps.call(model, { amount, answers, run, isAfterRefusal }) !== "ok") isAfterRefusal = true;
     return "ok";
   },
 
