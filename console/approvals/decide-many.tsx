@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
+import { Check } from "../ui/checks.tsx";
 import { AskForm, Dialog } from "../ui/dialog.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Exact } from "../ui/values.tsx";
@@ -163,15 +164,9 @@ function DecideDialog({
           </section>
         ))}
         {hasChoice && (
-          <label className="flex items-start gap-2 font-medium">
-            <input
-              type="checkbox"
-              className="mt-0.5 size-4 shrink-0"
-              checked={withoutEarlier}
-              onChange={({ target }) => setWithoutEarlier(target.checked)}
-            />
+          <Check checked={withoutEarlier} onChange={setWithoutEarlier}>
             Send them without the earlier writes of their runs.
-          </label>
+          </Check>
         )}
         {!approves && <ReasonField />}
       </AskForm>

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { api, client, codeOf, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
+import { Check } from "../ui/checks.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
@@ -29,6 +30,7 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
   const repeated = write.identicalTo?.filter((other) => other.status !== "pending").map((other) => other.writeId) ?? [];
   const repeat = repeatOf && repeated.every((id) => repeatOf.includes(id));
   const approve = useMutation(api.writes.approve.mutationOptions({ onSettled: () => setRepeatOf(undefined) }));
+  const isAnswerLost = [undefined, "unavailable"].includes(codeOf(approve.error));
   const changed = status === "pending" && digest !== write.digest;
 
   const signInAgain = barred?.code === "fresh_sign_in_required" && (
@@ -41,9 +43,7 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3 not-has-[button,[role]]:hidden">
       {/* If only the answer was lost, the page already shows what became of the write. */}
-      {(status === "pending" || (codeOf(approve.error) ?? "unavailable") !== "unavailable") && (
-        <Problem error={approve.error} />
-      )}
+      {(status === "pending" || !isAnswerLost) && <Problem error={approve.error} />}
       {barred && (
         <Notice
           tone="warn"
@@ -58,15 +58,9 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
         </Notice>
       )}
       {needsRepeat && !barred && (
-        <label className="flex items-start gap-2 py-1 font-medium">
-          <input
-            type="checkbox"
-            className="mt-0.5 size-4 shrink-0"
-            checked={repeat ?? false}
-            onChange={({ target }) => setRepeatOf(target.checked ? repeated : undefined)}
-          />
-          Repeat it: I mean to send this as well as the identical one.
-        </label>
+        <Check checked={repeat ?? false} onChange={(checked) => setRepeatOf(checked ? repeated : undefined)}>
+          <span className="font-medium">Repeat it: I mean to send this as well as the identical one.</span>
+        </Check>
       )}
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
         {(status === "pending" || approve.isPending) && (

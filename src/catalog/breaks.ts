@@ -24,7 +24,7 @@ export const openBreaks = ({ breaks }: { breaks: Break[] }): Break[] => breaks.f
  * The breaks of a read once it is redefined. A lost field that is declared again is no longer lost. A database names its
  * columns before any call, so one that has gone is known at once. Any other loss shows in the first answer.
  */
-export function breaksUnder(next: Definition | null, before: Definition | null, breaks: Break[]): Break[] {
+export function breaksAfterRedefining(next: Definition | null, before: Definition | null, breaks: Break[]): Break[] {
   const pathsOf = (definition: Definition | null) => new Set(definition?.outputFields.map(({ path }) => path));
   const [had, has] = [pathsOf(before), pathsOf(next)];
   const isExact = next !== null && ("sql" in next.call || "select" in next.call) && has.size > 0;

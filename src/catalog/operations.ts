@@ -8,7 +8,7 @@ import { newId } from "../platform/ids.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db, Json } from "../platform/store/store.ts";
-import { type Break, breaksUnder } from "./breaks.ts";
+import { type Break, breaksAfterRedefining } from "./breaks.ts";
 import type { Connection } from "./connections.ts";
 
 export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked", "suspended"]);
@@ -231,7 +231,7 @@ export const redefine = (tx: Db, { id, version, money, route, breaks, definition
     proof: null,
     failure: null,
     sealedProofInput: null,
-    breaks: breaksUnder(
+    breaks: breaksAfterRedefining(
       next.definition,
       definition,
       breaks.filter(({ kind, accepted }) => next.route === route || (accepted && kind === "missing")),

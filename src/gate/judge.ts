@@ -6,7 +6,7 @@ import { SYSTEM } from "../identity/principal.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Db } from "../platform/store/store.ts";
 import { afterResponse, type Finding } from "../shapes/breaks.ts";
-import { lostByRedefining, without } from "../shapes/lost.ts";
+import { lostByRedefining, withoutFields } from "../shapes/lost.ts";
 import { declaredIn, recordOf, type ShapeRecord } from "../shapes/record.ts";
 import { readLastRecord, saveRecord } from "../shapes/store.ts";
 import type { Gate } from "./gate.ts";
@@ -63,7 +63,7 @@ export function judge(
       ...lost.map(open),
     ];
     const after = afterResponse(
-      { record: without(record, lost), breaks },
+      { record: withoutFields(record, lost), breaks },
       { declared, seen, maxPaths: limits.shapePaths },
       open,
     );

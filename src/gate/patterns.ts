@@ -16,6 +16,7 @@ export function passesInTime(validate: ValidateFunction, value: unknown): boolea
   return mayBacktrack ? inTime(() => validate(value)) : validate(value);
 }
 
+/** Runs a check that matches patterns, and throws `limit_exceeded` if it takes too long. */
 export function inTime(check: () => boolean): boolean {
   watched ??= { context: createContext({}), script: new Script("check()") };
   const { context, script } = watched;

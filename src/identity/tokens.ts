@@ -121,21 +121,18 @@ export const listTokensReaching = (db: Db, orgId: string, userId: string): Promi
     .where((row) => row("orgId", "=", orgId).or("orgId", "is", null))
     .execute();
 
-/** All of a person's member tokens, or with `orgId` those that are limited to that organization. */
-export async function revokeTokensOf(tx: Db, match: { userId: string; orgId?: string }): Promise<void> {
-  await tx
-    .updateTable("tokens")
-    .set({ revokedAt: Date.now() })
-    .where((row) => row.and(match))
-    .where("revokedAt", "is", null)
-    .execute();
-}
-
-export const revokeAgentTokensIssuedBy = (tx: Db, orgId: string, issuedBy: string): Promise<Token[]> =>
+/**
+ * Revokes all of a person's member tokens, or with `orgId` those that are limited to that organization. With `issuedBy` it
+ * revokes the agent tokens that they made there. Gives the tokens.
+ */
+export const revokeTokensOf = (
+  tx: Db,
+  match: { userId: string; orgId?: string } | { issuedBy: string; orgId: string },
+): Promise<Token[]> =>
   tx
     .updateTable("tokens")
     .set({ revokedAt: Date.now() })
-    .where((row) => row.and({ orgId, issuedBy }))
+    .where((row) => row.and(match))
     .where("revokedAt", "is", null)
     .returningAll()
     .execute();

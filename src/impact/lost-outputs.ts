@@ -17,34 +17,37 @@ function outputsInSource({ body }: Version<"function">) {
   const queue: [path: string, built: Built][] = [["", value]];
   const seen = new Set<number>();
   /** Removed, or set to a constant on the only branch. If a test lacks such an output, the constant is `undefined`. */
-  const settled = new Set<string>();
+  const removedOrConstant = new Set<string>();
   /** Built by the source on one branch, and passed on from elsewhere on another. */
-  const mixed = new Set<string | undefined>();
+  const partlyPassedOn = new Set<string | undefined>();
   for (const [path, built] of queue) {
-    if (built.objects?.length && (built.is?.length || !built.complete)) mixed.add(path);
+    if (built.objects?.length && (built.is?.length || !built.complete)) partlyPassedOn.add(path);
     for (const position of new Set(built.objects).difference(seen)) {
       seen.add(position);
       const { fields = [], others, base } = objects[position] ?? {};
       for (const { key, value: inner, open, removed } of fields) {
         const at = /^\d+$/.test(key) ? `${path}[]` : childOf(path, key);
         const isConstant = !inner.from?.length && !inner.is?.length && !inner.objects?.length;
-        if (!open && (removed || isConstant) && built.objects?.length === 1 && !mixed.has(path)) settled.add(at);
+        if (!open && (removed || isConstant) && built.objects?.length === 1 && !partlyPassedOn.has(path))
+          removedOrConstant.add(at);
         if (!removed) queue.push([at, inner]);
       }
       if (others) queue.push([`${path}[]`, others]);
       if (base) queue.push([path, base]);
     }
   }
-  return { named: new Set(queue.map(([path]) => path)), settled, mixed };
+  return { named: new Set(queue.map(([path]) => path)), removedOrConstant, partlyPassedOn };
 }
 
 function lostOutputs({ functions }: Snapshot, next: Version<"function">): string[] {
   const live = functions.get(next.name);
   if (!live || live.version === next.version) return live?.lostOutputs ?? [];
-  const { named, settled, mixed } = outputsInSource(next);
+  const { named, removedOrConstant, partlyPassedOn } = outputsInSource(next);
   // What both pass on from the same calls differs only as their tests' inputs do.
   const hasOtherSources = digestOf(live.body.grants) !== digestOf(next.body.grants);
-  const passedOn = testedOutputsOf(live).flatMap(({ path }) => (hasOtherSources || settled.has(path) ? path : []));
+  const passedOn = testedOutputsOf(live).flatMap(({ path }) =>
+    hasOtherSources || removedOrConstant.has(path) ? path : [],
+  );
   const expected = new Set([...outputsInSource(live).named, ...passedOn, ...(live.lostOutputs ?? [])]);
 
   const tested = new Map(testedOutputsOf(next).map((field) => [field.path, field]));
@@ -54,8 +57,8 @@ function lostOutputs({ functions }: Snapshot, next: Version<"function">): string
   const mayComeOnAnotherBranch = (path: string) =>
     named.has(path) ||
     namesInCalled.has(lastStepOf(path)) ||
-    (mixed.has(parentOf(path)) && !passedOnInTests.has(parentOf(path)));
-  return lackedBy(tested, expected).filter((path) => settled.has(path) || !mayComeOnAnotherBranch(path));
+    (partlyPassedOn.has(parentOf(path)) && !passedOnInTests.has(parentOf(path)));
+  return lackedBy(tested, expected).filter((path) => removedOrConstant.has(path) || !mayComeOnAnotherBranch(path));
 }
 
 /** The version as it would be once it has replaced the live one. */

@@ -44,9 +44,10 @@ export function partsOf(decimal: JsonNumber | string): { sign: number; digits: s
 
 /** JavaScript writes 0.00000001 as 1e-8, which a form's reader may take for 1. */
 export function plainText(number: JsonNumber): string {
-  const { sign, digits, exponent } = partsOf(number);
-  const isTiny = /e-\d\d?$/.test(String(number)) && exponent <= 0;
-  return isTiny ? `${sign < 0 ? "-" : ""}0.${"0".repeat(-exponent)}${digits}` : String(number);
+  const text = String(number);
+  if (!/e-\d\d?$/.test(text)) return text;
+  const { sign, digits, exponent } = partsOf(text);
+  return exponent <= 0 ? `${sign < 0 ? "-" : ""}0.${"0".repeat(-exponent)}${digits}` : text;
 }
 
 /** A decimal as text. It takes what PostgreSQL's `numeric` does. */

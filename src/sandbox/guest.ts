@@ -33,7 +33,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
     if (value instanceof Error) return { ...value, message: value.message };
     return value instanceof Set ? [...value] : typeof value === "bigint" ? String(value) : value;
   }
-  const encode = (value: unknown) => JSON.stringify(value, exact) ?? "null";
+  const encode = (value: unknown, replacer = exact) => JSON.stringify(value, replacer) ?? "null";
 
   function refuseFunctions(key: string, value: unknown) {
     if (typeof value === "function")
@@ -112,9 +112,9 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
           throw new TypeError("A function needs `export default async function (input)`.");
         const value = await main(JSON.parse(input), ...(main === program ? [entry] : []));
         // JSON leaves functions out, and they may hold all the work that the code was meant to do.
-        if (typeof value === "function" || (main === program && calls === 0)) JSON.stringify(value, refuseFunctions);
+        const mayHoldWork = typeof value === "function" || (main === program && calls === 0);
         // Encoded at once, so that a result that is not JSON fails the run before it does more.
-        returned = { value, json: encode(value), wasEarly: waiting.size > 0 };
+        returned = { value, json: encode(value, mayHoldWork ? refuseFunctions : exact), wasEarly: waiting.size > 0 };
       } catch (error) {
         fail(error);
       }

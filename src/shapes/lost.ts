@@ -36,5 +36,5 @@ export function lostByRedefining(
     }));
 }
 
-export const without = (record: ShapeRecord, lost: Finding[]): ShapeRecord =>
+export const withoutFields = (record: ShapeRecord, lost: Finding[]): ShapeRecord =>
   new Map([...record].filter(([path]) => !lost.some((each) => isWithin(path, each.path))));

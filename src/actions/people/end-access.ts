@@ -74,9 +74,7 @@ export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, 
   await tx.deleteFrom("oauthFlows").where("userId", "=", userId).execute();
   for (const { orgId } of memberships) {
     await endAccessIn(tx, mover, orgId, userId);
-    // The gate then refuses what those tokens asked for, as it does for a member's.
-    for (const tokenId of addressProved ? [] : await endWhatWasSetUp(tx, orgId, userId))
-      await recordAccessEnd(tx, orgId, tokenId);
+    if (!addressProved) await endWhatWasSetUp(tx, orgId, userId);
     await cancelWritesThatLostAccess(tx, mover, orgId);
   }
 }

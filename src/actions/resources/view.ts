@@ -57,10 +57,8 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
       warning: reason ?? warnings[0],
     };
   }
-  const [connection, operation] = [
-    snapshot.connectionsById.get(grant.connectionId),
-    snapshot.enabled.get(grantKey(grant)),
-  ];
+  const connection = snapshot.connectionsById.get(grant.connectionId);
+  const operation = snapshot.enabled.get(grantKey(grant));
   const { class: operationClass, money, summary, breaks = [] } = operation ?? {};
   const [broken] = openBreaks({ breaks });
   const status = connection && operation ? operationStatus(connection, operation) : "not_enabled";

@@ -44,11 +44,12 @@ export function createTracer(lineageOf: LineageOf): (lineage: Lineage) => Depend
 /** Finds the absent outputs that a resource reads, itself or through the functions that it calls. */
 export function createOutputTracer(lineageOf: LineageOf, findLoss?: FindAbsence): (lineage: Lineage) => AbsentOutput[] {
   const findAbsence = createAbsenceFinder(lineageOf);
-  // Where the source shows that an output is absent, that says more.
-  const inquire = createInquirer(lineageOf, {
-    findAbsence,
-    findLoss: (name, path) => findLoss?.(name, path) && (findAbsence(name, path) ?? findLoss(name, path)),
-  });
+  // Where the source also shows that a lost output is absent, that finding names where it was passed on from.
+  const explainLoss: FindAbsence = (name, path) => {
+    const loss = findLoss?.(name, path);
+    return loss && (findAbsence(name, path) ?? loss);
+  };
+  const inquire = createInquirer(lineageOf, { findAbsence, findLoss: explainLoss });
   return (lineage) => inquire(lineage, "whole").flatMap(absentOutputOf);
 }
 

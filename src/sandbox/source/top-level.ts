@@ -140,7 +140,7 @@ const isConsoleMethod = (node: Node) =>
   node.type === "MemberExpression" && node.object.type === "Identifier" && node.object.name === "console";
 
 /** Whether the code has functions that use these names, and yet calls nothing that could start one of them. */
-export function startsNone(statements: Statement[], names: string[]): boolean {
+export function neverStartsItsWork(statements: Statement[], names: string[]): boolean {
   const classes = statements.flatMap((each) => (each.type === "ClassDeclaration" && each.id ? [each.id.name] : []));
   const mayStartOne = (node: Node) =>
     node.type === "TaggedTemplateExpression" ||

@@ -12,8 +12,8 @@ import {
   holdsReturn,
   isFunction,
   mentions,
+  neverStartsItsWork,
   onlyDeclares,
-  startsNone,
 } from "./top-level.ts";
 
 export type Unwrapped = { body: string } | { problem: string; line: number | undefined };
@@ -119,7 +119,7 @@ function withEntry(source: string, statements: Statement[], main: string): Unwra
     return problemAt(forgotten.node, `The code declares ${name} and never calls it. Call it, and return its result.`);
   }
   const [first] = statements;
-  if (first && (acting.length === 0 || startsNone(statements, operations)))
+  if (first && (acting.length === 0 || neverStartsItsWork(statements, operations)))
     return problemAt(first, "The code only declares things, and calls none of them. Call one, and return its result.");
 
   const chain = acting
