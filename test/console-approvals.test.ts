@@ -99,6 +99,29 @@ test("a bulk approval leaves out what follows a failed write of its run, unless 
   expect(org.arrived).toEqual([1, 5, 2, 3]);
 });
 
+test("the inbox does not call an unknown earlier write unsent", async () => {
+  const org = await withTwoSystems(product);
+  org.answers[1] = 500;
+  await org.approveAll(await org.runPaying(1, 2));
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await see(page.getByRole("dialog"), "Earlier write unknown");
+  expect(await page.locator("body").innerText()).not.toContain("not sent");
+  await inspect(page, "approve-many-after-unknown");
+});
+
+test("a write's page says when its answer could not be kept", async () => {
+  const org = await withTwoSystems(product);
+  org.system.answer = (_request, response) =>
+    response.writeHead(201, { "content-type": "application/json" }).end('{"id":');
+  const write = await org.pay(1);
+  await org.approve(write);
+  const page = await open(write.approvalUrl, org.admin);
+  await see(page, "its answer could not be kept");
+  await inspect(page, "approval-answer-not-kept");
+});
+
 test("a bulk approval that is under way cannot be closed, and Stop sending stops the rest", async () => {
   const org = await withTwoSystems(product);
   const slow = Promise.withResolvers();

@@ -48,6 +48,7 @@ test("an agent's page keeps a colleague's limit, and its dialog says what going 
   await press(dialog, "Make version 4 live");
   await see(dialog, "has changed since you opened it, so nothing went live");
   await see(dialog, "This cancels 2 waiting writes");
+  await inspect(page, "go-live-changed");
   await press(dialog, "Cancel");
   await press(page, "Keep my changes");
   await press(page, "Save as a draft");
@@ -151,6 +152,7 @@ test("a credential is not replaced over one that a colleague has saved meanwhile
   await org.admin.ok("PATCH", org.finance, { credential: { type: "bearer", token: "their-new-key-1234" } });
   await press(page.getByRole("dialog"), "Save");
   await see(page, CONFLICT);
+  await inspect(page, "edit-conflict-credential");
   await org.read();
   expect(org.system.received.at(-1).headers.authorization).toBe("Bearer their-new-key-1234");
 });

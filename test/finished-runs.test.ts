@@ -71,6 +71,7 @@ test("code that would leave its work undone is refused before it starts", async 
     [`globalThis.main = async () => { await ${pay(1)} }; console.log("ready")`, "only declares"],
     [`class Job { async run() { await ${pay(1)} } }\nconst job = new Job();\nreturn "paid"`, "only declares"],
     [`const { pay } = api.finance;\nasync function send() { await pay({}) }\nreturn "paid"`, "declares send"],
+    [`Math.abs(1); return () => ${pay(1)}`, "returned a function"],
     [`return [1, 2].map((amount) => () => ${pay("amount")})`, "returned a function"],
     [`await Promise.all([1, 2].map((amount) => () => ${pay("amount")})); return "paid"`, "was given a function"],
     [`\`await ${pay(1)};\nreturn 1\``, "quoted text"],

@@ -67,6 +67,9 @@ test("an operation that its connection stops is not shown as enabled", async () 
   ]);
   const page = await open(`${product.url}${org.finance}?tab=operations`, org.admin);
   await see(page.getByRole("row", { name: /^pay/ }), "Reads only");
+  await page.goto(`${org.base}/agents/clerk?tab=resources`);
+  await see(page.getByRole("row", { name: /finance.pay/ }), "Reads only");
+  await inspect(page, "agent-reads-only");
 
   const check = { operation: "getInvoice", input: { id: "INV-1" }, path: "total", value: 119 };
   await org.admin.ok("PUT", `${org.finance}/account-check`, check);

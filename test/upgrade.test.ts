@@ -7,7 +7,7 @@ import { DatabaseSync } from "node:sqlite";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { SERVER_CONNECTION } from "../src/platform/store/alone.ts";
-import { SCHEMA } from "../src/platform/store/schema.ts";
+import { SCHEMA, stepsBetween } from "../src/platform/store/schema.ts";
 import { keptFile, releasedStore, shownBy, storeWithKeyOf } from "./releases/kept.ts";
 import { BOOKING, PRIVATE, paymentOf, startSystems } from "./releases/systems.ts";
 import { EMAIL } from "./releases/views.ts";
@@ -259,4 +259,19 @@ test("a released export changes nothing in its own upgraded organization, and se
     "finance.pay",
     "payroll.pay",
   ]);
+});
+
+test("an upgraded channel belongs to whoever the log shows to have added it", () => {
+  using db = new DatabaseSync(":memory:", { enableForeignKeyConstraints: false });
+  const run = (range) => {
+    for (const step of stepsBetween("sqlite", range)) if (typeof step === "string") db.exec(step);
+  };
+  run({ to: "0002" });
+  for (const [at, name] of ["first", "second"].entries())
+    db.exec(`insert into channels values ('${name}', 'org', '${name}', 'slack', 'hooks.test', '[]', '', null);
+      insert into log (org_id, at, kind, action, actor, subject, outcome, detail) values
+      ('org', ${at}, 'change', 'channel.create', '{"userId":"by ${name}"}', '${name}', 'done', '{"host":"hooks.test"}')`);
+  run({ from: "0002", to: "0004" });
+  const channels = db.prepare("select address_set_by as setBy from channels order by id").all();
+  expect(channels.map(({ setBy }) => setBy)).toEqual(["by first", "by second"]);
 });

@@ -6,7 +6,6 @@ import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { ValuesTable } from "../ui/values.tsx";
 import { Attempts } from "./attempts.tsx";
@@ -61,9 +60,6 @@ function WritePage({ write }: { write: Write }) {
       <Details write={write} />
       {write.output != null && (
         <Section title="The system's answer">
-          {write.notes?.map((note) => (
-            <Notice key={note}>{note}</Notice>
-          ))}
           <ValuesTable of={write.output} />
         </Section>
       )}

@@ -31,7 +31,7 @@ const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({
 const STOP_AGAIN_MS = 500;
 const GLIMPSE_LENGTH = 60;
 const REPEAT_ADVICE = "This is money, and it repeats another write. If both are meant, open it and approve it there.";
-const ORDER_ADVICE = "It may rest on an earlier write of its run, which was not sent.";
+const ORDER_ADVICE = "It may rest on an earlier write of its run, which is not known to have been sent.";
 
 function Results({ results }: { results: Result[] }) {
   const asHoped = results.filter(

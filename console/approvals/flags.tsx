@@ -10,7 +10,7 @@ export const Flags = ({ write }: { write: Write }) => (
     {write.decision?.by === "policy" && <Badge>By the policy</Badge>}
     {write.status === "pending" && write.attempts && <Badge tone="warn">Tried before</Badge>}
     {write.earlierNotSent && write.earlierNotSent.status !== "pending" && (
-      <Badge tone="warn">Earlier write not sent</Badge>
+      <Badge tone="warn">Earlier write {write.earlierNotSent.status === "unknown" ? "unknown" : "not sent"}</Badge>
     )}
     {write.settlement && <Badge>Settled by hand</Badge>}
     {write.rowCount === 0 && <Badge tone="warn">No row changed</Badge>}

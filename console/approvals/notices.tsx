@@ -10,11 +10,14 @@ const STANDING: Partial<Record<Write["status"], string>> = {
   unknown: "may have taken effect",
 };
 
-/** What an approver should know before they decide. */
+/** What an approver should know before they decide, and about the answer afterwards. */
 export function Notices({ write }: { write: Write }) {
-  const { status, paused, purpose, identicalTo, earlierNotSent } = write;
+  const { status, paused, purpose, identicalTo, earlierNotSent, notes } = write;
   return (
     <>
+      {notes?.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
       {paused && <Notice tone="warn">It cannot be approved just now. {paused}</Notice>}
       {status === "pending" && purpose === "proof" && (
         <Notice>

@@ -47,8 +47,12 @@ export const stillCovers = (offers: Offer[], terms: string | undefined): boolean
 /** For a run or a write that outlasts the session or token that began it. */
 export function endedAccessRefusal({ accessEnds, name }: Snapshot, actor: Actor): CountersignError | undefined {
   if (!hasAccessEnded(accessEnds, actor)) return undefined;
+  if (actor.kind === "agent")
+    return notOffered(
+      `The token by which ${actor.name} asked for this was revoked, because the account that made it was reclaimed. The agent can ask again with a new token.`,
+    );
   return notOffered(
-    `The session or token by which ${actor.email ?? actor.name} asked for this no longer reaches ${name}: they were removed, their account was reset, or an Admin ended the token. A member can ask again.`,
+    `The session or token by which ${actor.email} asked for this no longer reaches ${name}: they were removed, their account was reset, or an Admin ended the token. A member can ask again.`,
   );
 }
 

@@ -15,6 +15,13 @@ test.each([
   [inBody({ patternProperties: { "^state$": { const: "open" } } }), { State: "closed" }, "only in case"],
   [inBody({ dependentRequired: { state: ["title"] } }), { State: "closed" }, "body.State"],
   [inBody({ additionalProperties: cap }), { fee: { Amount: 9000 } }, "body.fee.Amount"],
+  [
+    { narrow: { properties: { body: { $ref: "#/definitions/cap" } }, definitions: { cap } } },
+    { Amount: 9000 },
+    "body.Amount",
+  ],
+  [inBody({ dependencies: { fee: cap } }), { fee: 1, Amount: 9000 }, "body.Amount"],
+  [inBody({ unevaluatedProperties: cap }), { fee: { Amount: 9000 } }, "body.fee.Amount"],
   [{ fixed: { body: { supplier: "acme" } } }, { ſupplier: "other" }, "body.ſupplier"],
 ])("a limited field cannot be given in another case: %#", (grant, body, why) => {
   expect(call(grant, body)).toThrow(why);

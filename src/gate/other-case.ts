@@ -1,6 +1,7 @@
 // Servers written in Go or .NET match a field's name in any case. To them {"amount": 1, "Amount": 9000} is 9000, which
 // terms on `amount` would never see. So a name that differs from a limited one only in case is refused.
 import type { Terms } from "../catalog/grants.ts";
+import { inlineReferences } from "../catalog/inline-references.ts";
 import { flatten } from "../connectors/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
 import { inTime } from "./patterns.ts";
@@ -18,6 +19,7 @@ function schemasIn(given: unknown[], defs: JsonObject): JsonObject[] {
       schema.else,
       schema.not,
       ...Object.values(asObject(schema.dependentSchemas)),
+      ...Object.values(asObject(schema.dependencies)),
     ];
     for (const each of flatten(inner, defs)) found.add(each);
   }
@@ -44,13 +46,29 @@ function matchesInOtherCase(pattern: string, keys: string[]): boolean {
   return keys.some((key) => anyCase.test(key) && !exact.test(key));
 }
 
+const inlined = new WeakMap<JsonObject, unknown>();
+
+/** The inlined form follows every kind of reference. The written one lets a schema in `$defs` refer to itself at any depth. */
+function formsOf(narrow: JsonObject): unknown[] {
+  if (!inlined.has(narrow)) inlined.set(narrow, inlineReferences(narrow).schema);
+  return [narrow, inlined.get(narrow)];
+}
+
 /** Says which field of the input has the name of a fixed or narrowed one in another case, if any has. */
 export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): string | undefined {
+  if (!fixed && !narrow) return undefined;
   const defs = asObject(narrow?.$defs);
+  // These are matched after the walk, so that one time limit covers them all.
+  const toMatch: { pattern: string; keys: string[]; path: string }[] = [];
 
   function inValue(value: unknown, schemas: JsonObject[], fixedHere: unknown, path: string): string | undefined {
     if (Array.isArray(value)) {
-      const ofItems = schemas.flatMap(({ items, prefixItems, contains }) => [items, contains, ...asArray(prefixItems)]);
+      const ofItems = schemas.flatMap((each) => [
+        each.items,
+        each.contains,
+        each.unevaluatedItems,
+        ...asArray(each.prefixItems),
+      ]);
       const itemSchemas = schemasIn(ofItems, defs);
       return value
         .values()
@@ -70,10 +88,9 @@ export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): strin
       ...ofNames.flatMap(({ pattern }) => (typeof pattern === "string" ? pattern : [])),
     ];
     const unnamed = Object.keys(value).filter((key) => !names.has(key));
-    if (patterns.length > 0 && inTime(() => patterns.some((pattern) => matchesInOtherCase(pattern, unnamed))))
-      return `a field of ${path.slice(0, -1) || "the input"} could be taken for a limited one whose name differs only in case`;
+    for (const pattern of patterns) toMatch.push({ pattern, keys: unnamed, path });
     const ofAny = [
-      ...schemas.map(({ additionalProperties }) => additionalProperties),
+      ...schemas.flatMap((each) => [each.additionalProperties, each.unevaluatedProperties]),
       ...byPattern.map(([, schema]) => schema),
     ];
     for (const [key, member] of Object.entries(value)) {
@@ -87,5 +104,11 @@ export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): strin
     }
     return undefined;
   }
-  return fixed || narrow ? inValue(input, schemasIn([narrow], defs), fixed, "") : undefined;
+  const byName = inValue(input, schemasIn(narrow ? formsOf(narrow) : [], defs), fixed, "");
+  if (byName || toMatch.length === 0) return byName;
+  const matched = inTime(() => toMatch.find(({ pattern, keys }) => matchesInOtherCase(pattern, keys)));
+  return (
+    matched &&
+    `a field of ${matched.path.slice(0, -1) || "the input"} could be taken for a limited one whose name differs only in case`
+  );
 }

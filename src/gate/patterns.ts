@@ -7,7 +7,7 @@ import { isObject } from "../platform/json.ts";
 const CHECK_MS = 500;
 
 const hasPatterns = new WeakMap<ValidateFunction, boolean>();
-let watched: { context: { check?: () => boolean }; script: Script } | undefined;
+let watched: { context: { check?: () => unknown }; script: Script } | undefined;
 
 /** Only a script's timeout can interrupt a match, and that costs a thread, so a schema without patterns goes without. */
 export function passesInTime(validate: ValidateFunction, value: unknown): boolean {
@@ -17,7 +17,7 @@ export function passesInTime(validate: ValidateFunction, value: unknown): boolea
 }
 
 /** Runs a check that matches patterns, and throws `limit_exceeded` if it takes too long. */
-export function inTime(check: () => boolean): boolean {
+export function inTime<Result>(check: () => Result): Result {
   watched ??= { context: createContext({}), script: new Script("check()") };
   const { context, script } = watched;
   context.check = check;

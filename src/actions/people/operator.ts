@@ -47,7 +47,9 @@ async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string)
   await reclaimAccount(tx, NO_SERVER, userId, { passwordHash, keepsTwoFactor: false });
   if (twoFactor) await logAccountChange(tx, OPERATOR, userId, "member.two_factor", { state: "off" });
   await logAccountChange(tx, OPERATOR, userId, "member.password");
-  const setUp = addressProved ? "" : " So have any agent tokens and channels that they made: the log names them.";
+  const setUp = addressProved
+    ? ""
+    : " Any agent tokens and channels that they made have ended too: the log names them.";
   return `Their sessions and tokens have ended${twoFactor ? ", and their two-factor codes are off" : ""}.${setUp}`;
 }
 
