@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { importDescription } from "../src/connectors/api/description/import.ts";
+import { importDescription } from "../src/kinds/api/description/import.ts";
 import { defaultLimits } from "../src/platform/limits.ts";
 import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { body } from "./support/operations.ts";

@@ -1,12 +1,12 @@
 // The parsers that we wrote, on damaged input. Each gives a result or one of our own errors, and nothing else.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { readMarkdown } from "../src/connectors/knowledge/formats/markdown.ts";
-import { eventsOf } from "../src/connectors/mcp/protocol/events.ts";
-import { readAddress } from "../src/connectors/postgres/address.ts";
-import { readStatement } from "../src/connectors/postgres/statement.ts";
 import { lineageOfFunction } from "../src/impact/lineage/of-function.ts";
-import { routeAmong } from "../src/integrations/routes.ts";
+import { routeAmong } from "../src/kinds/builtins/routes.ts";
+import { readMarkdown } from "../src/kinds/knowledge/formats/markdown.ts";
+import { eventsOf } from "../src/kinds/mcp/protocol/events.ts";
+import { readAddress } from "../src/kinds/postgres/address.ts";
+import { readStatement } from "../src/kinds/postgres/statement.ts";
 import { CountersignError } from "../src/platform/errors.ts";
 import { createRedactor } from "../src/platform/redaction.ts";
 import { termsOf } from "../src/platform/search-terms.ts";

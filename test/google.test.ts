@@ -1,8 +1,8 @@
 // The Gmail and Google Ads built-ins, against stand-ins that have the providers' reported traps.
 import { describe, expect, onTestFinished, test } from "vitest";
-import { gmail as gmailIntegration } from "../src/integrations/gmail/gmail.ts";
-import { googleads } from "../src/integrations/googleads/googleads.ts";
-import { routeAmong } from "../src/integrations/routes.ts";
+import { gmail as gmailIntegration } from "../src/kinds/builtins/gmail/gmail.ts";
+import { googleads } from "../src/kinds/builtins/googleads/googleads.ts";
+import { routeAmong } from "../src/kinds/builtins/routes.ts";
 import { OWNER, partOf, quotaError, startGmail } from "./support/gmail.ts";
 import { GOOGLE_TOKEN, googleError } from "./support/google.ts";
 import { adsError, CLIENT, CLOSED, MANAGER, SHOP, startGoogleAds, TOKYO } from "./support/google-ads.ts";

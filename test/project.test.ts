@@ -12,11 +12,11 @@ test("lint refuses an import that points up, and outbound HTTP outside the egres
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const refused = {
     "src/platform/store/up.ts": 'export * from "../../gate/call.ts";',
-    "src/connectors/api/description/up.ts": 'export * from "../../../catalog/grants.ts";',
+    "src/kinds/api/description/up.ts": 'export * from "../../../catalog/grants.ts";',
     "src/gate/up.ts": 'export * from "../actions/change.ts";',
     "src/gate/undici.ts": 'export { request } from "undici";',
     "src/http/client.ts": 'export { request } from "node:http";',
-    "src/connectors/fetch.ts": "export const get = (url: string) => fetch(url);",
+    "src/kinds/fetch.ts": "export const get = (url: string) => fetch(url);",
     "console/ui/server.ts": 'export * from "../../src/gate/call.ts";',
   };
   const allowed = {

@@ -1,8 +1,8 @@
 // The sevDesk built-in, against a stand-in that has the provider's reported faults. No live account is reached.
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { endOf, midnightOf, startOf } from "../src/integrations/sevdesk/days.ts";
-import { sevdesk } from "../src/integrations/sevdesk/sevdesk.ts";
+import { endOf, midnightOf, startOf } from "../src/kinds/builtins/sevdesk/days.ts";
+import { sevdesk } from "../src/kinds/builtins/sevdesk/sevdesk.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";

@@ -1,12 +1,12 @@
 // Reads a documentation page, to author operations from. It sends no credential and reads only prose, so it is no way
 // to call a system's API unseen.
 import { z } from "zod";
-import { exchange } from "../connectors/api/exchange.ts";
-import { textOf } from "../connectors/api/response.ts";
-import { cleanText } from "../connectors/knowledge/document.ts";
 import type { Gate } from "../gate/gate.ts";
 import { keptOnEveryRoute } from "../gate/route-rule.ts";
 import { actorOf } from "../identity/principal.ts";
+import { exchange } from "../kinds/api/exchange.ts";
+import { textOf } from "../kinds/api/response.ts";
+import { cleanText } from "../kinds/knowledge/document.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { httpUrl } from "../platform/input.ts";
 import { publicError } from "../platform/logger.ts";
@@ -38,7 +38,7 @@ async function pageAt(
     throw new CountersignError("invalid_document", "This is not a page of text. Give an API description to Discover.");
   const source = textOf(result.response);
   if (format.toLowerCase() !== "html") return { title: "", text: cleanText(source) };
-  const { title = "", pieces } = (await import("../connectors/knowledge/formats/html.ts")).readHtml(source);
+  const { title = "", pieces } = (await import("../kinds/knowledge/formats/html.ts")).readHtml(source);
   const text = cleanText(pieces.map((piece) => piece.text).join("\n\n")).trim();
   if (text) return { title: cleanText(title), text };
   throw new CountersignError(

@@ -2,10 +2,10 @@
 // here to Admins alone: everyone else reads it through the gate.
 import { z } from "zod";
 import { getConnection } from "../catalog/connections.ts";
-import { formatSchema } from "../connectors/knowledge/document.ts";
-import { deleteDocument, listDocuments, readPart, saveDocument } from "../connectors/knowledge/documents.ts";
-import { NAME_LENGTH } from "../connectors/knowledge/limits.ts";
-import { readUpload } from "../connectors/knowledge/reading.ts";
+import { formatSchema } from "../kinds/knowledge/document.ts";
+import { deleteDocument, listDocuments, readPart, saveDocument } from "../kinds/knowledge/documents.ts";
+import { NAME_LENGTH } from "../kinds/knowledge/limits.ts";
+import { readUpload } from "../kinds/knowledge/reading.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, text } from "../platform/input.ts";
 import type { Db } from "../platform/store/store.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { missingMethodsOf } from "../catalog/missing-methods.ts";
 import { tieOf } from "../catalog/providers.ts";
-import { classSchema } from "../connectors/connector.ts";
-import { integrations } from "../integrations/registry.ts";
+import { classSchema } from "../kinds/connector.ts";
+import { integrations } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import { pageOf } from "../platform/store/page.ts";
 import { BUILT_INS } from "../sandbox/protocol.ts";

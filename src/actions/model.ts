@@ -1,8 +1,8 @@
 // The organization's model. Whoever sets it chooses where the organization's data goes, so it is for people alone.
 
 import { z } from "zod";
-import { HEADER_VALUE } from "../connectors/api/call.ts";
 import { actorOf } from "../identity/principal.ts";
+import { HEADER_VALUE } from "../kinds/api/call.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { httpUrl, text } from "../platform/input.ts";
 import { publicError } from "../platform/logger.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { agentsBehind, holdersOf } from "../catalog/holders.ts";
 import { type PolicyTerms, policyTermsSchema, setPolicy } from "../catalog/policy.ts";
 import { findResource } from "../catalog/resources.ts";
-import { classSchema } from "../connectors/connector.ts";
+import { classSchema } from "../kinds/connector.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { everythingIn } from "../runs/holdings.ts";

@@ -2,7 +2,7 @@
 // that it shows, so a model cannot misstate them.
 import { z } from "zod";
 import { areaSchema } from "../actions/configuration/schema.ts";
-import { credentialSlotSchema } from "../connectors/credential.ts";
+import { credentialSlotSchema } from "../kinds/credential.ts";
 import type { Workbench } from "./workbench.ts";
 
 /** Never an OAuth address, which would say where a client secret goes. */

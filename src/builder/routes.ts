@@ -3,7 +3,7 @@ import { z } from "zod";
 import { personOrgAction } from "../actions/action.ts";
 import { actions } from "../actions/actions.ts";
 import { DONE, done, inOrg } from "../actions/schemas.ts";
-import { pastedText } from "../connectors/api/curl/words.ts";
+import { pastedText } from "../kinds/api/curl/words.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { slug } from "../platform/input.ts";
 import { chatEntrySchema, clearChat, type Owner, readChat, stopTurn } from "./conversation.ts";

@@ -1,9 +1,9 @@
 // What a person writes to the Builder loses its secrets here, before it is stored or sent to a model.
-import { bodyOf } from "../connectors/api/curl/operation.ts";
-import { requestOf } from "../connectors/api/curl/request.ts";
-import { isPlaceholder, isSecretName, looksLikeKey, takeSecrets } from "../connectors/api/curl/secrets.ts";
-import { type Found, findCommands } from "../connectors/api/curl/words.ts";
-import { slotOf } from "../connectors/credential.ts";
+import { bodyOf } from "../kinds/api/curl/operation.ts";
+import { requestOf } from "../kinds/api/curl/request.ts";
+import { isPlaceholder, isSecretName, looksLikeKey, takeSecrets } from "../kinds/api/curl/secrets.ts";
+import { type Found, findCommands } from "../kinds/api/curl/words.ts";
+import { slotOf } from "../kinds/credential.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { createRedactor } from "../platform/redaction.ts";
 

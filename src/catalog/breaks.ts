@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Definition } from "../connectors/connector.ts";
+import type { Definition } from "../kinds/connector.ts";
 
 export const breakSchema = z.object({
   path: z.string().describe("Such as lines[].amount. Empty for the response itself."),

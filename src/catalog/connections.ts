@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Definition, OperationClass } from "../connectors/connector.ts";
-import type { SuccessCondition } from "../connectors/settings.ts";
-import type { Kind } from "../integrations/registry.ts";
+import type { Definition, OperationClass } from "../kinds/connector.ts";
+import type { Kind } from "../kinds/registry.ts";
+import type { SuccessCondition } from "../kinds/settings.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";

@@ -1,7 +1,7 @@
 // An endpoint is one environment of a connection: an address, a credential, and what real calls have shown of them.
 import { z } from "zod";
-import type { Destination } from "../connectors/connector.ts";
-import { type Credential, slotOf } from "../connectors/credential.ts";
+import type { Destination } from "../kinds/connector.ts";
+import { type Credential, slotOf } from "../kinds/credential.ts";
 import type { Tls, Transport } from "../platform/egress/transport.ts";
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";

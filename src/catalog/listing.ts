@@ -1,7 +1,7 @@
 // Folds what Discover found into a connection's operations. Names stay as they were, and nothing that a person has
 // enabled, revoked, blocked or authored is redefined. A pinned operation that is no longer what was proved is suspended.
-import type { Candidate, Listing } from "../connectors/connector.ts";
-import { textOfDefinition } from "../connectors/definition-text.ts";
+import type { Candidate, Listing } from "../kinds/connector.ts";
+import { textOfDefinition } from "../kinds/definition-text.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { currentOperations, type Known, knownOperations } from "./listing-rows.ts";

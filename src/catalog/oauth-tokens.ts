@@ -1,7 +1,8 @@
 // An endpoint's OAuth tokens. They are outside the snapshot, so a refresh changes no configuration and cancels nothing.
-import type { OAuthClient, Tokens } from "../connectors/oauth/client.ts";
+
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
+import type { OAuthClient, Tokens } from "../upstream/oauth/client.ts";
 import type { Endpoint } from "./endpoints.ts";
 
 export type SignedIn = Tokens & { client: OAuthClient };

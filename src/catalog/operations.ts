@@ -1,8 +1,8 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { AnswerKind } from "../connectors/api/web-page.ts";
-import { type Candidate, classSchema, type OperationClass } from "../connectors/connector.ts";
-import { textOfDefinition } from "../connectors/definition-text.ts";
+import type { AnswerKind } from "../kinds/api/web-page.ts";
+import { type Candidate, classSchema, type OperationClass } from "../kinds/connector.ts";
+import { textOfDefinition } from "../kinds/definition-text.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";

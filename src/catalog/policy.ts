@@ -1,6 +1,6 @@
 // An organization's policy. Each change is a new version, and the earlier ones are kept, since decisions name them.
 import { z } from "zod";
-import { classSchema } from "../connectors/connector.ts";
+import { classSchema } from "../kinds/connector.ts";
 import { identifier, text } from "../platform/input.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 

@@ -1,7 +1,7 @@
 // A custom connection that leads to a provider with a built-in, and what the built-in knows of its operations.
-import type { Integration } from "../integrations/integration.ts";
-import { integrations } from "../integrations/registry.ts";
-import { type Route, routeAmong } from "../integrations/routes.ts";
+import type { Integration } from "../kinds/builtins/integration.ts";
+import { type Route, routeAmong } from "../kinds/builtins/routes.ts";
+import { integrations } from "../kinds/registry.ts";
 import { BUILT_INS, type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
 import type { Connection } from "./connections.ts";
 import type { Operation } from "./operations.ts";

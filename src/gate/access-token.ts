@@ -3,11 +3,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Endpoint } from "../catalog/endpoints.ts";
 import { endLease, type Kept, readTokens, type SignedIn, takeLease } from "../catalog/oauth-tokens.ts";
-import type { OAuthCredential } from "../connectors/credential.ts";
-import { requestTokens, signInNeeded } from "../connectors/oauth/client.ts";
+import type { OAuthCredential } from "../kinds/credential.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
+import { requestTokens, signInNeeded } from "../upstream/oauth/client.ts";
 import type { Gate } from "./gate.ts";
 
 interface Signing {

@@ -4,7 +4,7 @@ import type { AccountCheck, Connection } from "../catalog/connections.ts";
 import { type Endpoint, findEndpoint, updateEndpoint } from "../catalog/endpoints.ts";
 import { whileLocked } from "../identity/organizations.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
 import { digestOf, valueAt } from "../platform/json.ts";
 import type { Gate } from "./gate.ts";
 import { logEndpointChange, PAUSE_MS } from "./health.ts";

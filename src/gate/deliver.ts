@@ -3,8 +3,8 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { findOperation } from "../catalog/operations.ts";
-import type { Outcome, Target } from "../connectors/connector.ts";
-import { connectors } from "../integrations/registry.ts";
+import type { Outcome, Target } from "../kinds/connector.ts";
+import { connectors } from "../kinds/registry.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";

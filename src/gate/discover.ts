@@ -1,8 +1,8 @@
 import type { Connection } from "../catalog/connections.ts";
 import { type Sign, signOfError } from "../catalog/health.ts";
-import type { DescriptionSource, Listing, Target } from "../connectors/connector.ts";
 import type { Actor } from "../identity/principal.ts";
-import { connectors } from "../integrations/registry.ts";
+import type { DescriptionSource, Listing, Target } from "../kinds/connector.ts";
+import { connectors } from "../kinds/registry.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
 import { callerKeyOf } from "../writes/write.ts";
 import type { Gate } from "./gate.ts";

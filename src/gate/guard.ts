@@ -1,10 +1,10 @@
 // A built-in's guard runs before its write is held, and again once it is claimed for sending. It goes only if nothing that
 // the approver saw has changed at the provider.
 
-import type { Outcome, Target } from "../connectors/connector.ts";
-import type { PlannedRequest } from "../connectors/requests.ts";
-import { refuse } from "../integrations/method.ts";
-import { connectors } from "../integrations/registry.ts";
+import { refuse } from "../kinds/builtins/method.ts";
+import type { Outcome, Target } from "../kinds/connector.ts";
+import { connectors } from "../kinds/registry.ts";
+import type { PlannedRequest } from "../kinds/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";

@@ -1,8 +1,8 @@
 // A link to the next page goes to the caller sealed, and works only for the call that it came from. So a caller can
 // follow what the system gave, and cannot make up an address of its own.
 
-import type { Success } from "../connectors/connector.ts";
-import type { PreparedRequest } from "../connectors/requests.ts";
+import type { Success } from "../kinds/connector.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";

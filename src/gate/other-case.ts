@@ -2,7 +2,7 @@
 // terms on `amount` would never see. So a name that differs from a limited one only in case is refused.
 import type { Terms } from "../catalog/grants.ts";
 import { inlineReferences } from "../catalog/inline-references.ts";
-import { flatten } from "../connectors/json-schema.ts";
+import { flatten } from "../kinds/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
 import { inTime } from "./patterns.ts";
 

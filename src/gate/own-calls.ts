@@ -1,7 +1,8 @@
 // Uses of a system that are no operation's: Discover, authoring, the Query console and the account check. A disabled
 // connection refuses them too, and they are logged.
-import type { Outcome, Success, Target } from "../connectors/connector.ts";
+
 import type { Actor } from "../identity/principal.ts";
+import type { Outcome, Success, Target } from "../kinds/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { callerKeyOf } from "../writes/write.ts";

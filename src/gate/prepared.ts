@@ -1,8 +1,8 @@
 import { type Connection, endpointOf } from "../catalog/connections.ts";
 import type { Endpoint, Environment } from "../catalog/endpoints.ts";
 import type { Operation } from "../catalog/operations.ts";
-import type { PreparedRequest } from "../connectors/requests.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
 import { digestOf, digestOfValues, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { keyedDigest, sealContents } from "../writes/contents.ts";

@@ -9,7 +9,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { stopByAccountCheck, whyDisabled } from "../catalog/status.ts";
 import { type Actor, personRequired } from "../identity/principal.ts";
 import { isTokenActive } from "../identity/tokens.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Caller } from "../writes/write.ts";

@@ -1,7 +1,7 @@
 // What every use of a system shares, of any kind and for any purpose: its rate limit, a current token, and its health.
 import { type Sign, signOfError } from "../catalog/health.ts";
 import { integrationOf } from "../catalog/providers.ts";
-import type { Outcome, Target } from "../connectors/connector.ts";
+import type { Outcome, Target } from "../kinds/connector.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Gate } from "./gate.ts";

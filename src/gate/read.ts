@@ -1,8 +1,8 @@
 // The gate's branch for a call that changes nothing: a read, or a proof that its connector rolls back.
 
-import type { Connector, Success } from "../connectors/connector.ts";
-import { requestLine } from "../connectors/requests.ts";
-import { connectors } from "../integrations/registry.ts";
+import type { Connector, Success } from "../kinds/connector.ts";
+import { connectors } from "../kinds/registry.ts";
+import { requestLine } from "../kinds/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import { type Caller, callerKeyOf } from "../writes/write.ts";

@@ -2,7 +2,7 @@
 // finding it proves nothing, so it then stays `unknown`.
 
 import { type Actor, SYSTEM } from "../identity/principal.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { sealResult } from "../writes/attempts.ts";

@@ -2,10 +2,10 @@
 
 import type { Connection } from "../catalog/connections.ts";
 import { type Endpoint, type Login, openLogin } from "../catalog/endpoints.ts";
-import type { Target } from "../connectors/connector.ts";
-import { basicToken, isOAuth } from "../connectors/credential.ts";
-import { secretsEchoedBy, secretsKeptFor } from "../connectors/credential-secrets.ts";
 import { findFile, insertFile } from "../files/files.ts";
+import type { Target } from "../kinds/connector.ts";
+import { basicToken, isOAuth } from "../kinds/credential.ts";
+import { secretsEchoedBy, secretsKeptFor } from "../kinds/credential-secrets.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";

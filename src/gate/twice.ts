@@ -1,6 +1,6 @@
 // The reasons why a write that is otherwise allowed could do something a second time. It then waits for a person.
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import { hasRefusedOrUnknownDuplicate, unconfirmedRepeat } from "../writes/duplicates.ts";

@@ -2,8 +2,8 @@
 // beside it, so a crash loses at most a second of those.
 import { openBreaks } from "../catalog/breaks.ts";
 import type { Operation } from "../catalog/operations.ts";
-import type { Outcome } from "../connectors/connector.ts";
 import { whileLocked } from "../identity/organizations.ts";
+import type { Outcome } from "../kinds/connector.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { logger } from "../platform/logger.ts";
 import type { Finding } from "../shapes/breaks.ts";

@@ -22,7 +22,7 @@ import type { SsoSettings } from "../identity/sso/issuer.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import { hasUsers } from "../identity/users.ts";
 import { analyseMarkedVersions } from "../impact/analyse-again.ts";
-import { connectors } from "../integrations/registry.ts";
+import { connectors } from "../kinds/registry.ts";
 import { sharedCommits } from "../log/shared-commit.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
 import { startNotifier } from "../notifications/notifier.ts";

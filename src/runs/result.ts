@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { preparedRequestSchema } from "../connectors/requests.ts";
+import { preparedRequestSchema } from "../kinds/requests.ts";
 import type { Entry } from "../log/entries.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";

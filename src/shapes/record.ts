@@ -1,5 +1,5 @@
 // What real responses have shown of an operation's fields. Records add up in any order, so nodes can each add theirs.
-import type { DeclaredField } from "../connectors/connector.ts";
+import type { DeclaredField } from "../kinds/connector.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
 import { isContainerType, isEmptyContainer, typeOfEmpty } from "./empty.ts";

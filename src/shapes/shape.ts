@@ -1,5 +1,5 @@
 import type { Break } from "../catalog/breaks.ts";
-import type { DeclaredField } from "../connectors/connector.ts";
+import type { DeclaredField } from "../kinds/connector.ts";
 import { filledAmong, isContainerType, typeOfEmpty } from "./empty.ts";
 import { isWithin, parentOf, pathOf, stepsOf } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";

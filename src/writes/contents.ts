@@ -1,7 +1,7 @@
 // A write's input and request are stored only encrypted. The digests beside them are keyed, because a plain hash of a
 // short input, such as an amount, could be found by guessing.
 import { createHmac } from "node:crypto";
-import type { PreparedRequest } from "../connectors/requests.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";

@@ -7,7 +7,7 @@ import type { Operation } from "../catalog/operations.ts";
 import type { PolicyTerms } from "../catalog/policy.ts";
 import { isGeneral } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { classSchema, type OperationClass } from "../connectors/connector.ts";
+import { classSchema, type OperationClass } from "../kinds/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { hasRefusedOrUnknownDuplicate } from "./duplicates.ts";

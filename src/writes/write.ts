@@ -2,8 +2,8 @@ import type { Generated } from "kysely";
 import { z } from "zod";
 import type { Environment } from "../catalog/endpoints.ts";
 import { MEMBERS } from "../catalog/resources.ts";
-import type { OperationClass } from "../connectors/connector.ts";
 import type { Actor, Person } from "../identity/principal.ts";
+import type { OperationClass } from "../kinds/connector.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import type { Json } from "../platform/store/store.ts";
 

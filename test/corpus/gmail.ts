@@ -1,10 +1,10 @@
 // Runs every Gmail method against the stand-in, and checks each request that it made against Google's discovery document.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openFile } from "../../src/integrations/files.ts";
-import { gmail } from "../../src/integrations/gmail/gmail.ts";
-import { httpRequestOf } from "../../src/integrations/provider.ts";
-import { routeAmong } from "../../src/integrations/routes.ts";
+import { openFile } from "../../src/kinds/builtins/files.ts";
+import { gmail } from "../../src/kinds/builtins/gmail/gmail.ts";
+import { httpRequestOf } from "../../src/kinds/builtins/provider.ts";
+import { routeAmong } from "../../src/kinds/builtins/routes.ts";
 import { partOf, startGmail } from "../support/gmail.ts";
 import { GOOGLE_TOKEN } from "../support/google.ts";
 

@@ -1,4 +1,4 @@
-import { images as integration } from "../../src/integrations/images/images.ts";
+import { images as integration } from "../../src/kinds/builtins/images/images.ts";
 
 const picture = { base64: btoa("a picture"), filename: "fox.png", contentType: "image/png" };
 const wishes = { count: 2, size: "1536x1024", quality: "high", format: "webp", background: "transparent" };

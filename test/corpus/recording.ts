@@ -1,5 +1,5 @@
 // Runs a built-in's calls through its real connector. In place of the network, each request is kept and answered here.
-import { connectorOf } from "../../src/integrations/connector.ts";
+import { connectorOf } from "../../src/kinds/builtins/connector.ts";
 import { defaultLimits } from "../../src/platform/limits.ts";
 import { createRedactor } from "../../src/platform/redaction.ts";
 

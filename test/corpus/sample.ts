@@ -1,5 +1,5 @@
 // An input for an operation, made from its input schema alone.
-import { flatten, typesOf } from "../../src/connectors/json-schema.ts";
+import { flatten, typesOf } from "../../src/kinds/json-schema.ts";
 
 const BY_FORMAT = {
   date: "2026-03-01",

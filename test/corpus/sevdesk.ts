@@ -1,4 +1,4 @@
-import { sevdesk as integration } from "../../src/integrations/sevdesk/sevdesk.ts";
+import { sevdesk as integration } from "../../src/kinds/builtins/sevdesk/sevdesk.ts";
 import { openBooks, SEVDESK_TOKEN } from "../support/sevdesk-books.ts";
 
 const period = { from: "2026-07-01", to: "2026-12-31" };

@@ -1,7 +1,8 @@
 // Reads a description and builds its requests, with no server.
-import { readDescription } from "../../src/connectors/api/description/read.ts";
-import { prepareWithFixed } from "../../src/connectors/api/fixed.ts";
+
 import { checkInput } from "../../src/gate/input.ts";
+import { readDescription } from "../../src/kinds/api/description/read.ts";
+import { prepareWithFixed } from "../../src/kinds/api/fixed.ts";
 import { defaultLimits } from "../../src/platform/limits.ts";
 
 const asText = (file) => (typeof file === "string" ? file : JSON.stringify(file));

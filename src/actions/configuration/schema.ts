@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { policyTermsSchema } from "../../catalog/policy.ts";
-import { authoredSchema } from "../../connectors/api/authored.ts";
-import { classSchema } from "../../connectors/connector.ts";
+import { authoredSchema } from "../../kinds/api/authored.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { identifier, jsonObject, text } from "../../platform/input.ts";
 import { connectionSettings } from "../connections/edit.ts";
 import { endpointFields } from "../connections/endpoint-merge.ts";

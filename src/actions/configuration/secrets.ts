@@ -1,8 +1,8 @@
 // No secret is exported. A credential is rebuilt from its slot, which is public, with a variable where each secret was.
 import { type Endpoint, type Login, openLogin } from "../../catalog/endpoints.ts";
-import { type Credential, slotOf } from "../../connectors/credential.ts";
-import { secretsEchoedBy } from "../../connectors/credential-secrets.ts";
-import { isOnThisMachine, tlsModeOf } from "../../connectors/postgres/tls-mode.ts";
+import { type Credential, slotOf } from "../../kinds/credential.ts";
+import { secretsEchoedBy } from "../../kinds/credential-secrets.ts";
+import { isOnThisMachine, tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { createRedactor } from "../../platform/redaction.ts";
 import type { Secrets } from "../../platform/secrets.ts";

@@ -1,6 +1,6 @@
 // An uploaded description is not kept, so its operations are exported as if they had been authored.
-import type { ApiCall, Content, Parameter } from "../../connectors/api/call.ts";
-import type { Definition } from "../../connectors/connector.ts";
+import type { ApiCall, Content, Parameter } from "../../kinds/api/call.ts";
+import type { Definition } from "../../kinds/connector.ts";
 import { asArray, asObject, type JsonObject, mapValues } from "../../platform/json.ts";
 
 export const isApiCall = (definition: Definition): definition is Definition<ApiCall> =>

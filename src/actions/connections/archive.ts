@@ -3,7 +3,7 @@ import { z } from "zod";
 import { archiveConnection, getConnection } from "../../catalog/connections.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { dependentSchema, dependentsOf } from "../../impact/dependents.ts";
-import { connectors } from "../../integrations/registry.ts";
+import { connectors } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";

@@ -3,12 +3,12 @@
 import { call } from "@orpc/server";
 import { z } from "zod";
 import { type Connection, getConnection, listConnections } from "../../catalog/connections.ts";
-import { authoredSchema } from "../../connectors/api/authored.ts";
-import { operationOf } from "../../connectors/api/curl/operation.ts";
-import { refuse, requestOf } from "../../connectors/api/curl/request.ts";
-import { takeSecrets } from "../../connectors/api/curl/secrets.ts";
-import { findCommands, pastedText } from "../../connectors/api/curl/words.ts";
-import { credentialSlotSchema, slotOf } from "../../connectors/credential.ts";
+import { authoredSchema } from "../../kinds/api/authored.ts";
+import { operationOf } from "../../kinds/api/curl/operation.ts";
+import { refuse, requestOf } from "../../kinds/api/curl/request.ts";
+import { takeSecrets } from "../../kinds/api/curl/secrets.ts";
+import { findCommands, pastedText } from "../../kinds/api/curl/words.ts";
+import { credentialSlotSchema, slotOf } from "../../kinds/credential.ts";
 import { slug } from "../../platform/input.ts";
 import { personOrgAction } from "../action.ts";
 import { inConnection, inOrg } from "../schemas.ts";

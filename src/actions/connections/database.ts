@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { endpointOf } from "../../catalog/connections.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
-import { browse } from "../../connectors/postgres/connector.ts";
 import { ownRead } from "../../gate/own-calls.ts";
 import { actorOf } from "../../identity/principal.ts";
+import { browse } from "../../kinds/postgres/connector.ts";
 import { personOrgAction } from "../action.ts";
 import { inConnection } from "../schemas.ts";
 import { getDatabase, readStatement, sqlSchema } from "./query.ts";

@@ -11,10 +11,10 @@ import {
 } from "../../catalog/endpoints.ts";
 import { NOT_SIGNED_IN, UNCHECKED } from "../../catalog/health.ts";
 import { resetTokens } from "../../catalog/oauth-tokens.ts";
-import { isOAuth, slotOf } from "../../connectors/credential.ts";
-import { tlsModeOf } from "../../connectors/postgres/tls-mode.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
-import type { Kind } from "../../integrations/registry.ts";
+import { isOAuth, slotOf } from "../../kinds/credential.ts";
+import { tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
+import type { Kind } from "../../kinds/registry.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Secrets } from "../../platform/secrets.ts";
 import type { Db } from "../../platform/store/store.ts";

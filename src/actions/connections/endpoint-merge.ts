@@ -1,12 +1,12 @@
 // Joins an edit with what an environment has stored. Whatever the edit leaves out is kept.
 import { z } from "zod";
 import type { EndpointSettings } from "../../catalog/endpoints.ts";
-import type { ReadAddress } from "../../connectors/connector.ts";
-import { type Credential, credentialSchema } from "../../connectors/credential.ts";
-import { type CredentialEdit, credentialEditSchema, editCredential } from "../../connectors/credential-edit.ts";
-import { tlsModeToStore } from "../../connectors/postgres/tls-mode.ts";
-import { fixedParameterSchema } from "../../connectors/settings.ts";
-import { connectors, type Kind } from "../../integrations/registry.ts";
+import type { ReadAddress } from "../../kinds/connector.ts";
+import { type Credential, credentialSchema } from "../../kinds/credential.ts";
+import { type CredentialEdit, credentialEditSchema, editCredential } from "../../kinds/credential-edit.ts";
+import { tlsModeToStore } from "../../kinds/postgres/tls-mode.ts";
+import { connectors, type Kind } from "../../kinds/registry.ts";
+import { fixedParameterSchema } from "../../kinds/settings.ts";
 import { proxySchema, type Tls, tlsFieldsSchema, tlsSchema } from "../../platform/egress/transport.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { jsonObject, parseInput, text } from "../../platform/input.ts";

@@ -8,7 +8,7 @@ import { accountIsConfirmed } from "../../gate/questions.ts";
 import { asFailure, noteHealth } from "../../gate/reach.ts";
 import { openTarget } from "../../gate/target.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { connectors } from "../../integrations/registry.ts";
+import { connectors } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";

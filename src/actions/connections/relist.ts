@@ -1,8 +1,8 @@
 // MCP tools are pinned, so a server with enabled tools is listed again: on a schedule, by whichever node takes the job,
 // and on its change notices, for which every node listens.
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeClosing } from "../../connectors/mcp/notices.ts";
 import type { Gate } from "../../gate/gate.ts";
+import { beforeClosing } from "../../kinds/mcp/notices.ts";
 import { type Job, POLL_SECONDS } from "../../platform/jobs/jobs.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { listAgain } from "./list-again.ts";

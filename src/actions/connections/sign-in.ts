@@ -6,8 +6,6 @@ import { endpointOf, getConnection, updateConnection } from "../../catalog/conne
 import { afterNewLogin, type Environment, environmentSchema, updateEndpoint } from "../../catalog/endpoints.ts";
 import { endLease, readTokens, resetTokens } from "../../catalog/oauth-tokens.ts";
 import { lapseTests } from "../../catalog/operations.ts";
-import { authorizationUrlOf, type OAuthClient, requestTokens } from "../../connectors/oauth/client.ts";
-import { discoveredClient } from "../../connectors/oauth/discovered.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { logged } from "../../gate/own-calls.ts";
@@ -19,6 +17,8 @@ import { CountersignError } from "../../platform/errors.ts";
 import { hashSecret, newSecret } from "../../platform/ids.ts";
 import { text } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
+import { authorizationUrlOf, type OAuthClient, requestTokens } from "../../upstream/oauth/client.ts";
+import { discoveredClient } from "../../upstream/oauth/discovered.ts";
 import { personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection } from "../schemas.ts";

@@ -1,9 +1,9 @@
 // Holds a stream open to one MCP server, and lists it again when it says that its tools have changed.
 import { setTimeout as sleep } from "node:timers/promises";
-import { listenForChanges } from "../../connectors/mcp/notices.ts";
 import type { Gate } from "../../gate/gate.ts";
 import { openTarget } from "../../gate/target.ts";
 import { SYSTEM } from "../../identity/principal.ts";
+import { listenForChanges } from "../../kinds/mcp/notices.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { logger } from "../../platform/logger.ts";
 import { callerKeyOf } from "../../writes/write.ts";

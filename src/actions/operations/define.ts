@@ -10,10 +10,10 @@ import {
   updateOperation,
 } from "../../catalog/operations.ts";
 import { withProviderMarks } from "../../catalog/providers.ts";
-import { authoredSchema } from "../../connectors/api/authored.ts";
-import { classSchema } from "../../connectors/connector.ts";
 import { changedSinceSeen } from "../../gate/call.ts";
 import { requirePerson } from "../../identity/principal.ts";
+import { authoredSchema } from "../../kinds/api/authored.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";

@@ -6,9 +6,9 @@ import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } 
 import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
-import { classSchema } from "../../connectors/connector.ts";
 import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { digestOf } from "../../platform/json.ts";
 import { approvalAhead, approvalSchema, policyForSchema, policyInForce } from "../../writes/policy.ts";
 import { proofsOf } from "../../writes/same-record.ts";

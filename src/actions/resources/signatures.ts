@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { classSchema } from "../../connectors/connector.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";

@@ -6,10 +6,10 @@ import type { Resource } from "../../catalog/resources.ts";
 import { liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
-import { classSchema } from "../../connectors/connector.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { verdictOf } from "../../impact/verdicts.ts";
 import { failureOf } from "../../impact/warnings.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { time } from "../schemas.ts";
 import { isOn, resourcesSchema, writtenOf } from "./grants.ts";
 

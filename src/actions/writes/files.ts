@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { findFile } from "../../files/files.ts";
-import { fileInput, openFile } from "../../integrations/files.ts";
-import { connectors } from "../../integrations/registry.ts";
+import { fileInput, openFile } from "../../kinds/builtins/files.ts";
+import { connectors } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
 import { openContents } from "../../writes/contents.ts";

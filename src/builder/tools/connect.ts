@@ -2,9 +2,9 @@
 import { z } from "zod";
 import { referenceSchema } from "../../actions/schemas.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
-import { authoredSchema } from "../../connectors/api/authored.ts";
-import { classSchema } from "../../connectors/connector.ts";
-import { kindSchema } from "../../integrations/registry.ts";
+import { authoredSchema } from "../../kinds/api/authored.ts";
+import { classSchema } from "../../kinds/connector.ts";
+import { kindSchema } from "../../kinds/registry.ts";
 import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";
 import { modelTool } from "../../runs/models/tool.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { referenceSchema } from "../../actions/schemas.ts";
-import { classSchema } from "../../connectors/connector.ts";
+import { classSchema } from "../../kinds/connector.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";

@@ -6,9 +6,9 @@ import type {
 } from "../../actions/configuration/schema.ts";
 import { checkFitsKind } from "../../actions/connections/edit.ts";
 import { endpointFields, mergeEndpoint } from "../../actions/connections/endpoint-merge.ts";
-import { authoredCandidate, authoredSchema } from "../../connectors/api/authored.ts";
-import { readStatement } from "../../connectors/postgres/statement.ts";
-import { connectors, type Kind } from "../../integrations/registry.ts";
+import { authoredCandidate, authoredSchema } from "../../kinds/api/authored.ts";
+import { readStatement } from "../../kinds/postgres/statement.ts";
+import { connectors, type Kind } from "../../kinds/registry.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import { defaultLimits } from "../../platform/limits.ts";

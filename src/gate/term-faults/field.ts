@@ -1,5 +1,5 @@
 // One place in an operation's input, such as body.amount, and what the operation's schema says about it.
-import { flatten, typesOf } from "../../connectors/json-schema.ts";
+import { flatten, typesOf } from "../../kinds/json-schema.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";

@@ -1,5 +1,5 @@
 // Whether a grant's fixed arguments exist, and can ever pass the operation's schema and the grant's own `narrow`.
-import { flatten } from "../../connectors/json-schema.ts";
+import { flatten } from "../../kinds/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { narrowingOf } from "../narrowing.ts";
 import {

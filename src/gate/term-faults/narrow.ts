@@ -1,6 +1,6 @@
 // Walks a `narrow` schema beside the operation's input schema, and finds each part that binds nothing or can never hold.
 import { ANNOTATIONS } from "../../catalog/compare-terms.ts";
-import { flatten } from "../../connectors/json-schema.ts";
+import { flatten } from "../../kinds/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import {
   type Field,

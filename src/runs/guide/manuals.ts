@@ -1,5 +1,5 @@
 // What `guide` says to every caller.
-import { integrations } from "../../integrations/registry.ts";
+import { integrations } from "../../kinds/registry.ts";
 import { mapValues } from "../../platform/json.ts";
 
 export const HOW_TO_WORK = `Countersign stands between you and an organization's systems, and holds their logins.

@@ -1,5 +1,5 @@
 // TypeScript for a model or an editor to read: of an input's schema, and of an output as real responses had it.
-import { flatten, typesOf } from "../../connectors/json-schema.ts";
+import { flatten, typesOf } from "../../kinds/json-schema.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import type { Field } from "../../shapes/shape.ts";
 

@@ -1,0 +1,116 @@
+// A message as an agent reads it.
+import { isUtf8 } from "node:buffer";
+import { z } from "zod";
+import { headerOf, headersOf, type Look, type Message, type Part, part } from "./api.ts";
+
+const mailbox = z.object({ name: z.string(), address: z.string() });
+export type Mailbox = z.infer<typeof mailbox>;
+
+export const summary = z.object({
+  messageId: z.string(),
+  threadId: z.string(),
+  labelIds: z.array(z.string()),
+  date: z.string().nullable(),
+  from: mailbox.nullable(),
+  to: z.array(mailbox),
+  cc: z.array(mailbox),
+  bcc: z.array(mailbox),
+  subject: z.string(),
+  snippet: z.string(),
+});
+
+export const whole = summary.extend({
+  body: z.string().describe("Its plain text, or else the text of its HTML"),
+  html: z.string().nullable().describe("Only with includeHtml"),
+  attachments: z.array(
+    z.object({ partId: z.string(), filename: z.string(), contentType: z.string(), size: z.number() }),
+  ),
+});
+
+export async function mailboxesIn(lists: string[]): Promise<Mailbox[]> {
+  const { addressParser } = await import("postal-mime");
+  return lists
+    .flatMap((list) => addressParser(list, { flatten: true }))
+    .map(({ name, address = "" }) => ({ name, address }));
+}
+
+export const written = ({ name, address }: Mailbox) => (name ? `${name} <${address}>` : address);
+
+export async function summaryOf({ id, threadId = id, labelIds, internalDate, snippet, payload }: Message) {
+  const { decodeWords } = await import("postal-mime");
+  const people = (name: string) => mailboxesIn(headersOf(payload, name));
+  return {
+    messageId: id,
+    threadId,
+    labelIds,
+    date: internalDate === undefined ? null : new Date(internalDate).toJSON(),
+    from: (await people("from"))[0] ?? null,
+    to: await people("to"),
+    cc: await people("cc"),
+    bcc: await people("bcc"),
+    subject: decodeWords(headerOf(payload, "subject")),
+    // Gmail escapes a snippet as HTML.
+    snippet: await textOfHtml(snippet),
+  };
+}
+
+export async function textOfHtml(html: string): Promise<string> {
+  const { readHtml } = await import("../../knowledge/formats/html.ts");
+  // Anyone can send a mail that is nested too deeply to read, and it must not make its thread unreadable.
+  return Promise.try(() => readHtml(html).pieces.flatMap(({ text }) => text || [])).then(
+    (pieces) => pieces.join("\n\n"),
+    () => html,
+  );
+}
+
+const isFile = (each: Part) =>
+  each.filename !== "" ||
+  /^attachment/i.test(headerOf(each, "content-disposition")) ||
+  (each.parts.length === 0 && !/^(multipart\/|text\/(plain|html)$)/.test(each.mimeType));
+
+const leavesOf = (node: Part): Part[] =>
+  isFile(node) || node.parts.length === 0 ? [node] : node.parts.flatMap((child) => leavesOf(part.parse(child)));
+
+export const filesOf = ({ payload }: Message): Part[] => leavesOf(payload).filter(isFile);
+
+/** A large part, even of the body, is not in the message but behind an id. */
+export async function bytesOf(look: Look, { id }: Message, { body: { attachmentId, data = "" } }: Part) {
+  if (!attachmentId) return Buffer.from(data, "base64url");
+  const { json } = await look({ path: `/messages/${id}/attachments/${encodeURIComponent(attachmentId)}` });
+  return Buffer.from(z.object({ data: z.string().default("") }).parse(json).data, "base64url");
+}
+
+const [NUL, ESCAPE] = [0, 0x1b];
+
+function decoded(bytes: Buffer, contentType: string): string {
+  // Gmail often converts a body to UTF-8 and leaves its old charset in the header. UTF-16 and ISO-2022 only look like UTF-8.
+  if (isUtf8(bytes) && !bytes.includes(NUL) && !bytes.includes(ESCAPE)) return new TextDecoder().decode(bytes);
+  try {
+    return new TextDecoder(/charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1] ?? "latin1").decode(bytes);
+  } catch {
+    return new TextDecoder("latin1").decode(bytes);
+  }
+}
+
+export async function wholeOf(look: Look, message: Message, includeHtml: boolean) {
+  async function textIn(type: string) {
+    const parts = leavesOf(message.payload).filter((each) => each.mimeType === type && !isFile(each));
+    const texts = await Array.fromAsync(parts, async (each) =>
+      decoded(await bytesOf(look, message, each), headerOf(each, "content-type")),
+    );
+    return texts.join("\n").replaceAll("\r\n", "\n");
+  }
+  const plain = await textIn("text/plain");
+  const html = includeHtml || !plain.trim() ? await textIn("text/html") : "";
+  return {
+    ...(await summaryOf(message)),
+    body: plain.trim() ? plain : await textOfHtml(html),
+    html: (includeHtml && html) || null,
+    attachments: filesOf(message).map(({ partId, filename, mimeType, body }) => ({
+      partId,
+      filename,
+      contentType: mimeType,
+      size: body.size,
+    })),
+  };
+}

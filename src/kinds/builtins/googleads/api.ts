@@ -1,0 +1,86 @@
+// Google Ads writes a 64-bit integer as a string, and leaves out every field that is empty, zero or false.
+import { z } from "zod";
+import { invalidInput } from "../../../platform/errors.ts";
+import { type Context, methodsFor, refuse } from "../method.ts";
+import { decimal, decimalOf } from "../money.ts";
+
+/** Of a unit of currency: amounts are in millionths. */
+export const PLACES = 6;
+
+const accountId = z
+  .string()
+  .trim()
+  .regex(/^\d[\d-]{0,20}$/, "must be a customer id, such as 123-456-7890")
+  .overwrite((written) => written.replaceAll("-", ""));
+
+export const settings = z.strictObject({
+  customerId: accountId
+    .optional()
+    .meta({ title: "Customer ID", description: "The one account that this connection may use. Without it, any." }),
+  managerId: accountId
+    .optional()
+    .meta({ title: "Manager ID", description: "The manager account through which the sign-in reaches it, if any" }),
+  maxChangePercent: z.int().min(1).max(10_000).default(100).meta({
+    title: "Largest budget change in percent",
+    description: "Measured against the lower amount. 100 allows doubling and halving.",
+  }),
+  maxChangeAmount: decimal(PLACES)
+    .refine((amount) => !amount.startsWith("-"), "must not be negative")
+    .optional()
+    .meta({ title: "Largest budget change as an amount", description: "In the account's currency" }),
+  version: z
+    .string()
+    .regex(/^v\d{2,3}$/, "must be a major version, such as v26")
+    .default("v26")
+    .meta({ title: "API version", description: "Each version of the Google Ads API lasts about a year." }),
+});
+export type Settings = z.infer<typeof settings>;
+export const { read, write } = methodsFor(settings);
+
+export const int64 = z.union([z.string().regex(/^-?\d+$/), z.int()]).transform(String);
+export const recordId = z
+  .union([z.string().regex(/^[1-9]\d{0,18}$/, "must be an id, in digits"), z.int().positive()])
+  .transform(String);
+
+export const inAccount = z.strictObject({
+  customerId: z
+    .union([accountId, z.int().positive()])
+    .transform(String)
+    .optional()
+    .describe("From listAccounts. Not needed where the connection is pinned to one."),
+});
+
+/** The means to ask about one account. */
+export interface Customer {
+  id: string;
+  look: Context<unknown>["look"];
+}
+
+export function customerOf({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
+  const pinned = context.settings.customerId;
+  const id = pinned ?? customerId;
+  if (!id) throw invalidInput([{ path: "customerId", message: "is required. listAccounts gives the choices" }]);
+  if (customerId && customerId !== id)
+    throw refuse("This connection is pinned to another account. Leave customerId out, or use another connection.");
+  return { id, look: context.look };
+}
+
+/** A read, though it is sent as a POST. Google sets the size of a page. */
+export async function search<Row extends z.ZodType>(
+  { id, look }: Customer,
+  row: Row,
+  query: string,
+  pageToken?: string,
+) {
+  const { json } = await look({
+    method: "POST",
+    path: `/customers/${id}/googleAds:search`,
+    json: { query, pageToken },
+  });
+  const { results, nextPageToken } = z
+    .object({ results: z.array(row).default([]), nextPageToken: z.string().optional() })
+    .parse(json);
+  return { rows: results, nextPageToken: nextPageToken || null };
+}
+
+export const amountOf = (micros: string | bigint): string => decimalOf(BigInt(micros), PLACES);

@@ -1,0 +1,101 @@
+// Which of a provider's routes a request is. A route is known however it is spelled: in any letter case, with any slashes
+// and escapes, under any base path, and with its fields in the query or in any kind of body.
+import { unescape as percentDecode } from "node:querystring";
+import type { OperationClass } from "../connector.ts";
+import type { HttpRequest } from "../requests.ts";
+
+/** A value in the query or the body. `invoice[status]` and `{invoice: {status}}` both have the path `invoice.status`. */
+export interface Field {
+  /** In lower case. */
+  path: string;
+  value: string;
+}
+
+export type Route = {
+  /** Such as `PUT|POST /(Invoice|Order)/{id}/sendBy`. The method may be `*`, and a last `/**` is any rest. */
+  match: string;
+  when?(fields: Field[]): boolean;
+} & (
+  | /** What to do in the provider's app. It fits longer paths too. */ { leftToPerson: string; method?: undefined }
+  /** The method that covers it. A general request has its class here. */
+  | { method: string; class?: OperationClass; money?: boolean; leftToPerson?: undefined }
+  /** It changes the books, and no method does it. */
+  | { money: true; method?: undefined; leftToPerson?: undefined }
+);
+
+export type Routed = Pick<HttpRequest, "method" | "url" | "body" | "bodyEncoding"> &
+  Partial<Pick<HttpRequest, "headers">>;
+
+const DECODINGS = 5;
+const METHOD_OVERRIDE = /^(_method|\$(http)?method|x-(http-)?method(-override)?)$/i;
+
+/** As the most forgiving server would read it. */
+export function plainPath(path: string): string {
+  const decoded = Array.from({ length: DECODINGS }).reduce<string>((text) => percentDecode(text), path);
+  const segments: string[] = [];
+  for (const written of decoded
+    .normalize("NFKC")
+    .toLowerCase()
+    .split(/[?#\0]/, 1)
+    .join()
+    .split(/[/\\]/)) {
+    const segment = written.replace(/;.*|[\s\p{C}]/gsu, "");
+    if (segment === "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment.replace(/\.(json|xml|pdf|php|csv)?$/, ""));
+  }
+  return `/${segments.join("/")}`;
+}
+
+const leavesOf = (value: unknown, path: string): Field[] =>
+  typeof value === "object" && value !== null
+    ? Object.entries(value).flatMap(([key, child]) => leavesOf(child, `${path}.${key}`))
+    : [{ path, value: String(value) }];
+
+const pairsOf = (text: string): Field[] => [...new URLSearchParams(text)].map(([path, value]) => ({ path, value }));
+
+function bodyFieldsOf(body: string): Field[] {
+  try {
+    return leavesOf(JSON.parse(body), "");
+  } catch {
+    const parts = [...body.matchAll(/content-disposition: *form-data; *name="([^"]{1,200})"\r\n(?:.+\r\n)*\r\n(.*)/gi)];
+    return parts.length > 0 ? parts.map(([, path = "", value = ""]) => ({ path, value })) : pairsOf(body);
+  }
+}
+
+const fieldsOf = ({ url, body = "", bodyEncoding }: Routed): Field[] =>
+  [...pairsOf(new URL(url).search), ...bodyFieldsOf(Buffer.from(body, bodyEncoding).toString())].map(
+    ({ path, value }) => ({ path: (path.toLowerCase().match(/[^.[\]\s]+/g) ?? []).join("."), value }),
+  );
+
+const patterns = new WeakMap<Route, RegExp>();
+
+function patternOf(route: Route): RegExp {
+  const known = patterns.get(route);
+  if (known) return known;
+  const [methods = "", path = ""] = route.match.toLowerCase().split(" ");
+  const steps = path.replace(/\{\w+\}/g, "[^/]+").replace(/\/\*\*$/, "(/.*)?");
+  const pattern = new RegExp(`^(${methods.replace("*", "\\S+")}) .*${steps}${route.leftToPerson ? "(/.*)?" : ""}$`);
+  patterns.set(route, pattern);
+  return pattern;
+}
+
+export function routeAmong(routes: Route[], request: Routed): Route | undefined {
+  const url = new URL(request.url);
+  // Some servers take the method from the query or a header, and most answer HEAD by doing the GET.
+  const overrides = [...url.searchParams, ...Object.entries(request.headers ?? {})].flatMap(([name, value]) =>
+    METHOD_OVERRIDE.test(name) ? value : [],
+  );
+  const methods = [...overrides, request.method].map((each) =>
+    each
+      .trim()
+      .toLowerCase()
+      .replace(/^head$/, "get"),
+  );
+  const lines = methods.map((each) => `${each} ${plainPath(url.pathname)}`);
+  let fields: Field[] | undefined;
+  return routes.find((route) => {
+    if (!lines.some((line) => patternOf(route).test(line))) return false;
+    fields ??= route.when && fieldsOf(request);
+    return route.when?.(fields ?? []) ?? true;
+  });
+}

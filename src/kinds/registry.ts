@@ -1,0 +1,30 @@
+// Every kind of connection.
+import { z } from "zod";
+import { BUILT_INS, type BuiltIn } from "../sandbox/protocol.ts";
+import { api } from "./api/connector.ts";
+import { connectorOf } from "./builtins/connector.ts";
+import { gmail } from "./builtins/gmail/gmail.ts";
+import { googleads } from "./builtins/googleads/googleads.ts";
+import { images } from "./builtins/images/images.ts";
+import type { Integration } from "./builtins/integration.ts";
+import { sevdesk } from "./builtins/sevdesk/sevdesk.ts";
+import type { Connector } from "./connector.ts";
+import { knowledge } from "./knowledge/connector.ts";
+import { mcp } from "./mcp/connector.ts";
+import { postgres } from "./postgres/connector.ts";
+
+export const kindSchema = z.enum(["api", "postgres", "mcp", "knowledge", ...BUILT_INS]);
+export type Kind = z.infer<typeof kindSchema>;
+
+export const integrations: Record<BuiltIn, Integration> = { sevdesk, gmail, googleads, images };
+
+export const connectors: Record<Kind, Connector> = {
+  api,
+  postgres,
+  mcp,
+  knowledge,
+  sevdesk: connectorOf(sevdesk),
+  gmail: connectorOf(gmail),
+  googleads: connectorOf(googleads),
+  images: connectorOf(images),
+};
