@@ -4,7 +4,13 @@ import { startServer } from "../src/http/server.ts";
 import { defaultLimits } from "../src/platform/limits.ts";
 
 const [data] = process.argv.slice(2);
-const { url, gate } = await startServer({ host: "127.0.0.1", port: 0, data, allowNetwork: [], limits: defaultLimits });
-const { observe } = gate.watch;
-gate.watch.observe = (answered) => (answered.input.id === "INV-0000" ? [] : observe(answered));
+const { url, services } = await startServer({
+  host: "127.0.0.1",
+  port: 0,
+  data,
+  allowNetwork: [],
+  limits: defaultLimits,
+});
+const { observe } = services.watch;
+services.watch.observe = (answered) => (answered.input.id === "INV-0000" ? [] : observe(answered));
 console.log(`Listening on ${url}`);

@@ -46,7 +46,7 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
       const { id: orgId } = await org.admin.get(org.base);
       const caller = { purpose: "call", actor: { kind: "agent", name: "clerk", tokenId: org.agent.id } };
       const writes = await Array.fromAsync(["a", "a", "a", "b", "a"], (runId, amount) =>
-        passGate(product.gate, { orgId, caller, runId, reference: "finance.pay", input: { body: { amount } } }),
+        passGate(product.services, { orgId, caller, runId, reference: "finance.pay", input: { body: { amount } } }),
       );
       org.system.answer = ({ body }, response) => json(response, body === '{"amount":1}' ? answer : 201, {});
 
@@ -68,7 +68,7 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
     const { id: orgId } = await org.admin.get(org.base);
     const caller = { purpose: "probe", actor: SYSTEM };
     await expect(
-      passGate(product.gate, { orgId, caller, reference: "finance.pay", input: { body: { amount: 1 } } }),
+      passGate(product.services, { orgId, caller, reference: "finance.pay", input: { body: { amount: 1 } } }),
     ).rejects.toThrow("It is not a read");
     expect((await org.admin.get(`${org.base}/writes?status=pending`)).items).toEqual([]);
   });
@@ -77,8 +77,8 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
     const org = await working(product);
     const { id: orgId } = await org.admin.get(org.base);
     const { runId } = await org.run("return 7");
-    const run = await findRun(product.gate.store.db, { orgId }, runId);
-    await giveUp(product.gate, { ...run, status: "running", deadline: 1 });
+    const run = await findRun(product.services.store.db, { orgId }, runId);
+    await giveUp(product.services, { ...run, status: "running", deadline: 1 });
     expect(await org.admin.get(`${org.base}/runs/${runId}`)).toMatchObject({ status: "succeeded", output: 7 });
   });
 });

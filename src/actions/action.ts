@@ -1,7 +1,7 @@
 // Every action is made by one of the builders here, so each states who may call it, and that is checked before anything
 // else about the request. An action that lists no token scope is for people alone.
+
 import { type HTTPMethod, type HTTPPath, os } from "@orpc/server";
-import type { Gate } from "../gate/gate.ts";
 import { standingIn } from "../identity/organizations.ts";
 import { type Principal, personRequired, requirePerson } from "../identity/principal.ts";
 import { type Ability, may, rolesThatMay } from "../identity/roles.ts";
@@ -10,9 +10,10 @@ import type { TokenScope } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import { isObject } from "../platform/json.ts";
+import type { Services } from "./services.ts";
 
 export interface RequestContext {
-  gate: Gate;
+  services: Services;
   principal: Principal | undefined;
   /** Whether the request carried a token, valid or not. */
   bearer: boolean;
@@ -104,7 +105,7 @@ export const orgAction = (spec: OrgSpec) =>
     .use(async ({ context, next }, input) => {
       const principal = admit(context, spec);
       const org = await standingIn(
-        context.gate.store.db,
+        context.services.store.db,
         principal,
         id.catch("that").parse(isObject(input) && input.org),
       );

@@ -35,6 +35,6 @@ export const call = orgAction({
 })
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
   .output(callResultSchema)
-  .handler(({ context: { gate, org, principal }, input: { operation, input } }) =>
-    callOnce(gate, principal, org.id, operation, input),
+  .handler(({ context: { services, org, principal }, input: { operation, input } }) =>
+    callOnce(services, principal, org.id, operation, input),
   );

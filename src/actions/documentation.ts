@@ -1,8 +1,7 @@
 // Reads a documentation page, to author operations from. It sends no credential and reads only prose, so it is no way
 // to call a system's API unseen.
+
 import { z } from "zod";
-import type { Gate } from "../gate/gate.ts";
-import { keptOnEveryRoute } from "../gate/route-rule.ts";
 import { actorOf } from "../identity/principal.ts";
 import { exchange } from "../kinds/api/exchange.ts";
 import { textOf } from "../kinds/api/response.ts";
@@ -11,17 +10,19 @@ import { CountersignError } from "../platform/errors.ts";
 import { httpUrl } from "../platform/input.ts";
 import { publicError } from "../platform/logger.ts";
 import { createRedactor } from "../platform/redaction.ts";
+import { withEveryRouteGuard } from "../upstream/route-guard.ts";
 import { orgAction } from "./action.ts";
 import { inOrg, wholeNumber } from "./schemas.ts";
+import type { Services } from "./services.ts";
 
 const PART_CHARACTERS = 20_000;
 
 async function pageAt(
-  { outbound, snapshots, limits }: Gate,
+  { outbound, snapshots, limits }: Services,
   orgId: string,
   url: string,
 ): Promise<{ title: string; text: string }> {
-  const egress = keptOnEveryRoute(await snapshots.current(orgId), outbound.via({ tls: null, proxy: null }));
+  const egress = withEveryRouteGuard(await snapshots.current(orgId), outbound.via({ tls: null, proxy: null }));
   const result = await exchange(
     { method: "GET", url, headers: { accept: "text/markdown, text/html;q=0.9, text/plain;q=0.8" } },
     { address: url, credential: null, redact: createRedactor([]), egress, limits },
@@ -56,15 +57,15 @@ export const read = orgAction({
 })
   .input(inOrg.extend({ url: httpUrl, part: wholeNumber.default(1) }))
   .output(z.object({ title: z.string(), text: z.string(), part: z.number(), parts: z.number() }))
-  .handler(async ({ context: { gate, org, principal }, input: { url, part } }) => {
+  .handler(async ({ context: { services, org, principal }, input: { url, part } }) => {
     const subject = url.replace(/[?#].*/s, "");
     const entry = { orgId: org.id, kind: "call", action: "documentation", actor: actorOf(principal), subject } as const;
-    const { title, text } = await pageAt(gate, org.id, url).catch(async (thrown) => {
+    const { title, text } = await pageAt(services, org.id, url).catch(async (thrown) => {
       const error = publicError(thrown);
-      await gate.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
+      await services.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
       throw error;
     });
-    await gate.log({ ...entry, outcome: "succeeded" });
+    await services.log({ ...entry, outcome: "succeeded" });
     const slice = text.slice((part - 1) * PART_CHARACTERS, part * PART_CHARACTERS).toWellFormed();
     return { title, text: slice, part, parts: Math.ceil(text.length / PART_CHARACTERS) };
   });

@@ -55,10 +55,13 @@ export const upload = personOrgAction({
   )
   .output(documentSchema.extend({ replaced: z.boolean() }))
   .handler(async ({ context, input: { connection, name, text: plain, base64 } }) => {
-    const { gate, org } = context;
-    const connectionId = await knowledgeBase(gate.store.db, org.id, connection);
+    const { services, org } = context;
+    const connectionId = await knowledgeBase(services.store.db, org.id, connection);
     const content = base64 ?? plain ?? "";
-    const parsed = await readUpload({ name, content, encoding: base64 === undefined ? "utf8" : "base64" }, gate.limits);
+    const parsed = await readUpload(
+      { name, content, encoding: base64 === undefined ? "utf8" : "base64" },
+      services.limits,
+    );
     return change(context, async (tx, log) => {
       const saved = await saveDocument(tx, connectionId, name, parsed);
       const { size, digest } = parsed;
@@ -76,8 +79,8 @@ export const list = orgAction({
 })
   .input(inConnection.extend({ ...paging, search: text(NAME_LENGTH).optional().describe("Part of a name or title") }))
   .output(listOf(documentSchema).extend({ total: z.number() }))
-  .handler(async ({ context: { gate, org }, input }) =>
-    listDocuments(gate.store.db, await knowledgeBase(gate.store.db, org.id, input.connection), input),
+  .handler(async ({ context: { services, org }, input }) =>
+    listDocuments(services.store.db, await knowledgeBase(services.store.db, org.id, input.connection), input),
   );
 
 export const get = personOrgAction({
@@ -88,8 +91,8 @@ export const get = personOrgAction({
 })
   .input(inDocument.extend({ part: wholeNumber.default(1) }))
   .output(documentSchema.extend({ text: z.string(), part: z.number(), parts: z.number() }))
-  .handler(async ({ context: { gate, org }, input: { connection, documentId, part } }) =>
-    readPart(gate.store.db, await knowledgeBase(gate.store.db, org.id, connection), { id: documentId }, part),
+  .handler(async ({ context: { services, org }, input: { connection, documentId, part } }) =>
+    readPart(services.store.db, await knowledgeBase(services.store.db, org.id, connection), { id: documentId }, part),
   );
 
 export const remove = personOrgAction({

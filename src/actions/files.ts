@@ -17,7 +17,7 @@ export const get = orgAction({
   .output(z.file())
   .handler(async ({ context, input }) => {
     const { orgId, callerKey } = scopeOf(context);
-    const file = await findFile(context.gate.store.db, context.gate.secrets, orgId, input.fileId);
+    const file = await findFile(context.services.store.db, context.services.secrets, orgId, input.fileId);
     if (!file || (callerKey !== undefined && callerKey !== file.callerKey)) {
       throw new CountersignError(
         "not_found",

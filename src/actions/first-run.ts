@@ -26,9 +26,9 @@ export const firstRun = orgAction({
       agent: z.string().optional().describe("One that holds an operation, other than members"),
     }),
   )
-  .handler(async ({ context: { gate, org } }) => {
-    const { db } = gate.store;
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org } }) => {
+    const { db } = services.store;
+    const snapshot = await services.snapshots.current(org.id);
     const holders = [...snapshot.agents.values()].filter(
       ({ body }) => ![...reachOf(snapshot, body).values()].every(isFunction),
     );

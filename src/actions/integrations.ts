@@ -72,9 +72,9 @@ export const missingMethods = orgAction({
       }),
     ),
   )
-  .handler(async ({ context: { gate, org }, input }) => {
-    const { connectionsById } = await gate.snapshots.current(org.id);
-    const all = (await missingMethodsOf(gate.store.db, org.id)).flatMap((row) => {
+  .handler(async ({ context: { services, org }, input }) => {
+    const { connectionsById } = await services.snapshots.current(org.id);
+    const all = (await missingMethodsOf(services.store.db, org.id)).flatMap((row) => {
       const connection = connectionsById.get(row.connectionId);
       const provider = connection && tieOf(connection);
       return provider ? { ...row, provider, operation: `${connection.name}.${row.name}` } : [];

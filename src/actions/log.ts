@@ -40,7 +40,7 @@ const filterSchema = inOrg.extend({
 export const list = forAuditors("GET", "/log", "Read the run log, newest first")
   .input(filterSchema.extend(pagingByNumber))
   .output(listOf(entrySchema))
-  .handler(({ context: { gate, org }, input }) => listEntries(gate.store.db, org.id, input));
+  .handler(({ context: { services, org }, input }) => listEntries(services.store.db, org.id, input));
 
 const COLUMNS: Record<string, (entry: LoggedEntry) => Cell> = {
   Entry: ({ id }) => id,
@@ -70,8 +70,8 @@ async function* jsonLinesOf(batches: AsyncIterable<LoggedEntry[]>) {
 export const download = forAuditors("GET", "/log/export", "Export the entries that match, newest first")
   .input(filterSchema.extend({ format: z.enum(["csv", "jsonl"]) }))
   .output(z.file())
-  .handler(({ context: { gate, org }, input }) => {
-    const batches = findEntries(gate.store.db, org.id, input, ENTRIES_PER_BATCH);
+  .handler(({ context: { services, org }, input }) => {
+    const batches = findEntries(services.store.db, org.id, input, ENTRIES_PER_BATCH);
     const name = datedName(org.name, "log", input.format);
     return input.format === "csv"
       ? new StreamedFile(csvOf(batches, COLUMNS), name, CSV_TYPE)
@@ -93,7 +93,9 @@ export const verify = forAuditors("POST", "/log/verify", "Check the log against 
       anchor: z.string().nullable().describe("Keep it elsewhere, and give it to a later check"),
     }),
   )
-  .handler(({ context: { gate, org }, input }) => verifyLog(gate.store.db, gate.secrets, org.id, input.anchor));
+  .handler(({ context: { services, org }, input }) =>
+    verifyLog(services.store.db, services.secrets, org.id, input.anchor),
+  );
 
 const retentionSchema = z.object({
   days: z.number().nullable().describe("Null keeps every entry"),
@@ -102,7 +104,7 @@ const retentionSchema = z.object({
   noticeDays: z.number().describe("How long a shorter retention waits"),
 });
 
-async function viewRetention({ gate: { store, secrets, limits }, org }: OrgContext) {
+async function viewRetention({ services: { store, secrets, limits }, org }: OrgContext) {
   const { retention } = await getChain(store.db, secrets, org.id);
   return {
     days: retention?.days ?? null,
@@ -126,7 +128,7 @@ export const retain = personOrgAction({
   .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable(), ...seenField }))
   .output(retentionSchema)
   .handler(async ({ context, input: { days, seen } }) => {
-    const { secrets, limits, jobs } = context.gate;
+    const { secrets, limits, jobs } = context.services;
     if (days !== null && days < limits.logRetentionMinDays)
       throw invalidInput([{ path: "days", message: `must be at least ${limits.logRetentionMinDays}, or null` }]);
     await change(context, async (tx, log) => {

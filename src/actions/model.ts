@@ -43,8 +43,8 @@ const modelAction = (method: "GET" | "PUT" | "DELETE", summary: string) =>
 export const get = modelAction("GET", "Show the organization's model, without its key")
   .input(inOrg)
   .output(z.object({ setting: settingSchema.nullable() }))
-  .handler(async ({ context: { gate, org } }) => {
-    const setting = await findModel(gate.store.db, gate.secrets, org.id);
+  .handler(async ({ context: { services, org } }) => {
+    const setting = await findModel(services.store.db, services.secrets, org.id);
     return { setting: setting ? viewOf(setting) : null };
   });
 
@@ -71,15 +71,15 @@ export const set = modelAction("PUT", "Set the organization's model")
   .output(settingSchema)
   .handler(({ context, input: { provider, model, key, seen, address: given = USUAL_ADDRESSES[provider] } }) =>
     change(context, async (tx, log) => {
-      const { gate, org } = context;
+      const { services, org } = context;
       // People paste the address of the route as often as that of the API.
       const address = new URL(given).href.replace(/(\/chat\/completions|\/messages)?\/?$/, "");
-      const before = await findModel(tx, gate.secrets, org.id);
+      const before = await findModel(tx, services.secrets, org.id);
       requireUnchanged("the model", seen, { setting: before && viewOf(before) });
       if (key === undefined && before?.key && new URL(before.address).origin !== new URL(address).origin)
         throw invalidInput([{ path: "key", message: "must be entered again, because the address has another origin" }]);
       const setting = { orgId: org.id, provider, address, model, key: key === undefined ? (before?.key ?? null) : key };
-      await saveModel(tx, gate.secrets, setting);
+      await saveModel(tx, services.secrets, setting);
       await log("model.set", model, { provider, address, newKey: Boolean(key) });
       return viewOf(setting);
     }),
@@ -90,7 +90,7 @@ export const remove = modelAction("DELETE", "Remove the organization's model, an
   .output(done)
   .handler(({ context }) =>
     change(context, async (tx, log) => {
-      const { model } = await getModel(tx, context.gate.secrets, context.org.id);
+      const { model } = await getModel(tx, context.services.secrets, context.org.id);
       await deleteModel(tx, context.org.id);
       await log("model.remove", model);
       return DONE;
@@ -112,8 +112,8 @@ export const test = personOrgAction({
 })
   .input(inOrg)
   .output(z.object({ usesTools: z.boolean().describe("The Builder and agents need this"), durationMs: z.number() }))
-  .handler(async ({ context: { gate, org, principal } }) => {
-    const setting = await getModel(gate.store.db, gate.secrets, org.id);
+  .handler(async ({ context: { services, org, principal } }) => {
+    const setting = await getModel(services.store.db, services.secrets, org.id);
     const { ask } = await import("../platform/models/ask.ts");
     const started = performance.now();
     const entry = {
@@ -123,17 +123,17 @@ export const test = personOrgAction({
       actor: actorOf(principal),
       subject: setting.model,
     } as const;
-    const once = { ...gate, limits: { ...gate.limits, modelAttempts: 1 } };
+    const once = { ...services, limits: { ...services.limits, modelAttempts: 1 } };
     const { calls, inputTokens, outputTokens } = await supervise(
-      gate,
+      services,
       async () => true,
       ({ signal }) => ask(once, setting, { ...TEST, signal }),
     ).catch(async (thrown) => {
       const error = publicError(thrown);
-      await gate.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
+      await services.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
       throw error;
     });
     const durationMs = Math.round(performance.now() - started);
-    await gate.log({ ...entry, outcome: "succeeded", durationMs, detail: { inputTokens, outputTokens } });
+    await services.log({ ...entry, outcome: "succeeded", durationMs, detail: { inputTokens, outputTokens } });
     return { usesTools: calls.some(({ toolName }) => toolName === "ready"), durationMs };
   });

@@ -24,8 +24,8 @@ const policySchema = z.object({ ...policyTermsSchema.shape, version: z.number(),
 const standingSchema = z.object({ policy: policySchema.nullable(), preset: policyTermsSchema });
 const path = "/policy";
 
-async function standing({ gate, org }: OrgContext) {
-  return { policy: (await gate.snapshots.current(org.id)).policy, preset: PRESET };
+async function standing({ services, org }: OrgContext) {
+  return { policy: (await services.snapshots.current(org.id)).policy, preset: PRESET };
 }
 
 export const get = orgAction({ method: "GET", path, summary: "Show the policy", ability: "inspect", tokens: ["admin"] })
@@ -100,8 +100,8 @@ export const preview = orgAction({
       stillWaiting: z.number().describe("Enabled writes that would go on waiting"),
     }),
   )
-  .handler(async ({ context: { gate, org }, input: terms }) => {
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org }, input: terms }) => {
+    const snapshot = await services.snapshots.current(org.id);
     const writes = everythingIn(snapshot).flatMap((held) =>
       held.operation && held.operation.class !== "read" ? held : [],
     );

@@ -27,8 +27,8 @@ function best(all: Found[], words: string[]): Found[] {
 }
 
 /** Enabled operations first. The others, which may be thousands, are asked for only to fill the list. */
-async function findOperations({ gate, org }: OrgContext, words: string[]): Promise<Found[]> {
-  const snapshot = await gate.snapshots.current(org.id);
+async function findOperations({ services, org }: OrgContext, words: string[]): Promise<Found[]> {
+  const snapshot = await services.snapshots.current(org.id);
   const foundOf = (connectionId: string, { name, summary }: { name: string; summary: string }): Found => ({
     kind: "operation",
     name: referenceOf(snapshot, { connectionId, operation: name }),
@@ -39,7 +39,7 @@ async function findOperations({ gate, org }: OrgContext, words: string[]): Promi
   for (const { id, name } of words.length > 0 ? snapshot.connectionsById.values() : []) {
     if (found.length >= FOUND_OF_A_KIND) break;
     const search = words.filter((word) => !name.includes(word)).join(" ");
-    const { items } = await pageOperations(gate.store.db, id, { limit: FOUND_OF_A_KIND, search });
+    const { items } = await pageOperations(services.store.db, id, { limit: FOUND_OF_A_KIND, search });
     found.push(...items.filter(({ state }) => state !== "enabled").map((operation) => foundOf(id, operation)));
   }
   return found.slice(0, FOUND_OF_A_KIND);
@@ -54,7 +54,7 @@ export const search = orgAction({
   .input(inOrg.extend({ text: text(200).default("") }))
   .output(z.object({ items: z.array(foundSchema) }))
   .handler(async ({ context, input }) => {
-    const { gate, org } = context;
+    const { services, org } = context;
     const words = input.text.toLowerCase().match(/[^\s.]+/g) ?? [];
     const named = (kind: Found["kind"], all: Iterable<{ name: string }>) =>
       best(
@@ -62,11 +62,11 @@ export const search = orgAction({
         words,
       );
     const resources = async (kind: "agent" | "function" | "script") =>
-      named(kind, await listResources(gate.store.db, org.id, kind));
+      named(kind, await listResources(services.store.db, org.id, kind));
     if (!may(org.role, "inspect")) return { items: await resources("agent") };
     return {
       items: [
-        ...named("connection", (await gate.snapshots.current(org.id)).connectionsById.values()),
+        ...named("connection", (await services.snapshots.current(org.id)).connectionsById.values()),
         ...(await resources("agent")),
         ...(await resources("function")),
         ...(await resources("script")),

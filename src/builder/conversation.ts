@@ -1,8 +1,9 @@
 // One person's conversation with the Builder in one organization. It holds samples of responses, so it is encrypted and
 // expires as they do. One turn at a time holds its lease.
+
 import type { ModelMessage } from "ai";
 import { z } from "zod";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -44,7 +45,7 @@ const changing = (db: Db, match: Owner & { turnId?: string }) =>
   db.updateTable("conversations").where((row) => row.and(match));
 
 export async function readChat(
-  { store, secrets }: Gate,
+  { store, secrets }: Services,
   owner: Owner,
 ): Promise<Chat & { busy: boolean; cutOff: boolean }> {
   const row = await store.db
@@ -57,7 +58,7 @@ export async function readChat(
   return { ...chat, busy, cutOff: Boolean(row?.turnId) && !busy };
 }
 
-export async function claimTurn({ store: { db }, limits }: Gate, owner: Owner, turnId: string): Promise<void> {
+export async function claimTurn({ store: { db }, limits }: Services, owner: Owner, turnId: string): Promise<void> {
   const lease = { turnId, stopping: false, leaseUntil: secondsFromNow(limits.leaseGraceSeconds) };
   const claimed = await db
     .insertInto("conversations")
@@ -76,7 +77,7 @@ export async function claimTurn({ store: { db }, limits }: Gate, owner: Owner, t
     throw new CountersignError("invalid_state", "The Builder is still at your last message. Wait, or stop it.");
 }
 
-export async function renewTurn({ store, limits }: Gate, owner: Owner, turnId: string): Promise<boolean> {
+export async function renewTurn({ store, limits }: Services, owner: Owner, turnId: string): Promise<boolean> {
   const { numUpdatedRows } = await changing(store.db, { ...owner, turnId })
     .where("stopping", "=", false)
     .set({ leaseUntil: secondsFromNow(limits.leaseGraceSeconds) })
@@ -85,7 +86,7 @@ export async function renewTurn({ store, limits }: Gate, owner: Owner, turnId: s
 }
 
 /** Saves nothing once the conversation has been cleared, or another turn has taken over. */
-export const saveChat = ({ store, secrets }: Gate, owner: Owner, turnId: string, chat: Chat, ends = false) =>
+export const saveChat = ({ store, secrets }: Services, owner: Owner, turnId: string, chat: Chat, ends = false) =>
   changing(store.db, { ...owner, turnId })
     .set({ sealed: secrets.seal(chat, sealedFor(owner)), turnId: ends ? null : turnId })
     .execute();

@@ -24,7 +24,7 @@ const builder = {
     .input(inOrg)
     .output(chatSchema)
     .handler(async ({ context }) => {
-      const { entries, busy, cutOff } = await readChat(context.gate, ownerOf(context));
+      const { entries, busy, cutOff } = await readChat(context.services, ownerOf(context));
       const error = new CountersignError(
         "unavailable",
         "Countersign stopped while the Builder was at work. Ask it to go on.",
@@ -40,20 +40,20 @@ const builder = {
       }),
     )
     .output(chatSchema)
-    .handler(async ({ context: { gate, org, principal, onProgress = () => {} }, input: { text, connection } }) => ({
-      entries: await takeTurn({ gate, org, person: principal, text, connection, onEvent: onProgress }),
+    .handler(async ({ context: { services, org, principal, onProgress = () => {} }, input: { text, connection } }) => ({
+      entries: await takeTurn({ services, org, person: principal, text, connection, onEvent: onProgress }),
       busy: false,
     })),
 
   stop: builderAction("POST", "/stop", "Stop the Builder's work on your last message")
     .input(inOrg)
     .output(done)
-    .handler(({ context }) => stopTurn(context.gate.store.db, ownerOf(context)).then(() => DONE)),
+    .handler(({ context }) => stopTurn(context.services.store.db, ownerOf(context)).then(() => DONE)),
 
   clear: builderAction("DELETE", "", "Erase your conversation with the Builder")
     .input(inOrg)
     .output(done)
-    .handler(({ context }) => clearChat(context.gate.store.db, ownerOf(context)).then(() => DONE)),
+    .handler(({ context }) => clearChat(context.services.store.db, ownerOf(context)).then(() => DONE)),
 };
 
 export const routes = { ...actions, builder };

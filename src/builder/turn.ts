@@ -1,5 +1,5 @@
 // One message to the Builder, and all that it does about it. It works as the person's `admin` token would.
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { actorOf, type Builder, type Person } from "../identity/principal.ts";
 import { newId } from "../platform/ids.ts";
 import { digestOf } from "../platform/json.ts";
@@ -19,7 +19,7 @@ import { builderTools } from "./tools/tools.ts";
 import { type Workbench, workbenchOf } from "./workbench.ts";
 
 export interface Turn {
-  gate: Gate;
+  services: Services;
   person: Person;
   org: { id: string; name: string };
   text: string;
@@ -50,24 +50,24 @@ const noting = (tool: ModelTool<Workbench>, note: (handover: Handover) => void):
   },
 });
 
-export async function takeTurn({ gate, person, org, text, connection, onEvent }: Turn): Promise<ChatEntry[]> {
+export async function takeTurn({ services, person, org, text, connection, onEvent }: Turn): Promise<ChatEntry[]> {
   const [owner, turnId] = [{ orgId: org.id, userId: person.userId }, newId("turn")];
-  const setting = await getModel(gate.store.db, gate.secrets, org.id);
-  const said = scrub(text, secretsKeptIn(gate, await gate.snapshots.current(org.id), setting));
+  const setting = await getModel(services.store.db, services.secrets, org.id);
+  const said = scrub(text, secretsKeptIn(services, await services.snapshots.current(org.id), setting));
   const builder: Builder = { ...person, kind: "member_token", scope: "admin", orgId: org.id, via: "builder" };
-  const bench = workbenchOf(gate, builder, org.name);
-  const room = gate.limits.conversationKb * 1024;
-  const standing = JSON.stringify(await overview(bench)).slice(0, gate.limits.modelResultKb * 1024);
+  const bench = workbenchOf(services, builder, org.name);
+  const room = services.limits.conversationKb * 1024;
+  const standing = JSON.stringify(await overview(bench)).slice(0, services.limits.modelResultKb * 1024);
   const looking = connection ? ` They are looking at the connection ${connection}.` : "";
   const instructions = `${HOW_TO_BUILD}\n\n${IN_THE_CONSOLE}${looking}\n\nAs of their last message, ${org.name} has: ${standing}`;
 
-  await claimTurn(gate, owner, turnId);
-  const earlier = await readChat(gate, owner);
+  await claimTurn(services, owner, turnId);
+  const earlier = await readChat(services, owner);
   const chat: Chat = {
     entries: [...latest(earlier.entries, ({ kind }) => kind === "person", room), { kind: "person", ...said }],
     messages: [...latest(earlier.messages, ({ role }) => role === "user", room), { role: "user", content: said.text }],
   };
-  const save = () => saveChat(gate, owner, turnId, chat);
+  const save = () => saveChat(services, owner, turnId, chat);
   await save();
   onEvent({ entries: chat.entries });
 
@@ -82,17 +82,17 @@ export async function takeTurn({ gate, person, org, text, connection, onEvent }:
   );
 
   return supervise(
-    gate,
-    () => renewTurn(gate, owner, turnId),
+    services,
+    () => renewTurn(services, owner, turnId),
     async (supervision) => {
       await converse({
         ...supervision,
-        ...{ gate, show, messages: chat.messages, usage: noUsage(), context: bench, afterStep: save },
+        ...{ services, show, messages: chat.messages, usage: noUsage(), context: bench, afterStep: save },
         logAs: { orgId: org.id, actor: actorOf(builder), subject: "builder" },
         brief: async () => ({ instructions, tools }),
       }).catch((thrown) => show({ kind: "problem", error: publicError(thrown).toJSON() }));
       for (const handover of handovers.values()) show({ kind: "handover", handover });
-      await saveChat(gate, owner, turnId, chat, true);
+      await saveChat(services, owner, turnId, chat, true);
       return chat.entries;
     },
   );

@@ -1,16 +1,17 @@
 // All that the Builder's tools can reach: the actions of the HTTP API, called as a token. So whatever needs a person
 // there needs one here, and no tool has a check of its own to get wrong.
+
 import { createRouterClient } from "@orpc/server";
 import { actions } from "../actions/actions.ts";
 import { ownError } from "../actions/errors.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import type { Person, Principal } from "../identity/principal.ts";
 
-export const workbenchOf = (gate: Gate, principal: Exclude<Principal, Person>, org: string) => ({
+export const workbenchOf = (services: Services, principal: Exclude<Principal, Person>, org: string) => ({
   org,
-  consoleUrl: `${gate.publicUrl}/orgs/${org}`,
+  consoleUrl: `${services.publicUrl}/orgs/${org}`,
   client: createRouterClient(actions, {
-    context: { gate, principal, bearer: true },
+    context: { services, principal, bearer: true },
     interceptors: [({ next }) => next().catch((error) => Promise.reject(ownError(error)))],
   }),
 });

@@ -7,6 +7,7 @@ import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Endpoint, Environment } from "./endpoints.ts";
+import { endpointFromRow } from "./endpoints.ts";
 
 /** What the last Discover read. */
 export interface Discovery {
@@ -80,7 +81,7 @@ export async function listConnections(db: Db, orgId: string, name?: string): Pro
     .selectAll()
     .where("connectionId", "in", chosen.select("id"))
     .execute();
-  const byPlace = new Map(endpoints.map((endpoint) => [`${endpoint.connectionId} ${endpoint.environment}`, endpoint]));
+  const byPlace = new Map(endpoints.map((row) => [`${row.connectionId} ${row.environment}`, endpointFromRow(row)]));
   return rows.flatMap((row) => {
     const live = byPlace.get(`${row.id} live`);
     return live ? [{ ...row, live, test: byPlace.get(`${row.id} test`) ?? null }] : [];

@@ -27,7 +27,7 @@ export const functionGrant = (name: string): Grant => ({ connectionId: FUNCTIONS
 export const isFunction = ({ connectionId }: Grant): boolean => connectionId === FUNCTIONS;
 
 /** Stands for what a grant says of its input. Undefined when it says nothing. */
-export const termsOf = ({ fixed, narrow }: Grant): string | undefined =>
+export const digestOfTerms = ({ fixed, narrow }: Grant): string | undefined =>
   fixed || narrow ? digestOf({ fixed, narrow }) : undefined;
 
 export const byKey = (grants: Grant[]): Map<string, Grant> => new Map(grants.map((grant) => [grantKey(grant), grant]));

@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { AnswerKind } from "../kinds/api/web-page.ts";
+import type { AnswerKind } from "../kinds/connector.ts";
 import { type Candidate, classSchema, type OperationClass } from "../kinds/connector.ts";
 import { textOfDefinition } from "../kinds/definition-text.ts";
 import { CountersignError } from "../platform/errors.ts";

@@ -1,7 +1,9 @@
 // A custom connection that leads to a provider with a built-in, and what the built-in knows of its operations.
+
 import type { Integration } from "../kinds/builtins/integration.ts";
 import { type Route, routeAmong } from "../kinds/builtins/routes.ts";
-import { integrations } from "../kinds/registry.ts";
+import { connectorOf, integrations } from "../kinds/registry.ts";
+import { CountersignError } from "../platform/errors.ts";
 import { BUILT_INS, type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
 import type { Connection } from "./connections.ts";
 import type { Operation } from "./operations.ts";
@@ -17,10 +19,10 @@ function providerAt({ address }: { address: string }): BuiltIn | undefined {
 export function tieOf(connection: Connection): BuiltIn | null {
   const known = ties.get(connection);
   if (known !== undefined) return known;
-  const { kind, provider, live, test } = connection;
+  const { provider, live, test } = connection;
   // Live comes first, so that a Test address at another provider cannot take its rule away.
   const find = () => providerAt(live) ?? BUILT_INS.find((name) => name === provider) ?? (test && providerAt(test));
-  const tie = ((kind === "api" || kind === "mcp") && find()) || null;
+  const tie = (connectorOf(connection).mayReachProvider && find()) || null;
   ties.set(connection, tie);
   return tie;
 }
@@ -44,10 +46,19 @@ type Marked = Pick<Operation, "class" | "money" | "notMoney" | "route">;
 export function withProviderMarks<Some extends Marked>(connection: Connection | undefined, operation: Some): Some {
   const tie = connection && tieOf(connection);
   if (!tie) return operation;
-  if (connection.kind === "mcp")
+  if (!connectorOf(connection).asHttp)
     return operation.class === "read" || operation.notMoney ? operation : { ...operation, class: "high", money: true };
   const [method = "", path = ""] = operation.route.split(" ");
   const route =
     operation.class === "read" && routeAmong(integrations[tie].routes, { method, url: `x://provider${path}` });
   return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
 }
+
+/** One host may serve several providers, as Google's does. This tells whether the URL belongs to another of them. */
+export const isOtherProvider = (connection: Connection, provider: BuiltIn, url: URL): boolean =>
+  connection.provider !== provider &&
+  integrations[provider].isAt(new URL("/", url)) &&
+  !integrations[provider].isAt(url);
+
+export const leftToPersonError = (provider: BuiltIn, advice: string) =>
+  new CountersignError("left_to_person", `This step is left to a person. ${advice}`, { provider });

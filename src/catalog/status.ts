@@ -1,6 +1,9 @@
 // The one place where a connection's status and an operation's status are worked out. The API, the console, the metrics
 // and the tools all show these, so they cannot disagree.
+
 import { z } from "zod";
+import type { Refusal } from "../platform/errors.ts";
+import { CountersignError } from "../platform/errors.ts";
 import type { Connection } from "./connections.ts";
 import { healthSchema } from "./health.ts";
 import { type Operation, stateSchema } from "./operations.ts";
@@ -24,7 +27,8 @@ interface Explained<Status> {
 type ConnectionStatus = Explained<z.infer<typeof connectionStatusSchema>>;
 
 /** Gives nothing unless the account check is stopping the connection's Live calls. */
-export function stopByAccountCheck({ name, live: { account } }: Connection) {
+export function stopByAccountCheck({ name, live }: Connection) {
+  const { account } = live.login;
   if (account.state === "differs") {
     const statusReason = `${name} now reaches another account than the pinned one, so it is stopped. On its Overview, an Admin can enter the right credential or accept the account.`;
     return { status: "account_changed", statusReason } as const;
@@ -38,13 +42,17 @@ export function stopByAccountCheck({ name, live: { account } }: Connection) {
   return { status: "account_check_failed", statusReason } as const;
 }
 
-export const whyDisabled = ({ name }: Connection) =>
-  `The connection ${name} is disabled, so it refuses every call. An Admin can enable it again.`;
+export function whyDisabled(connection: Connection | undefined): Refusal {
+  if (!connection?.disabled) return undefined;
+  const message = `The connection ${connection.name} is disabled, so it refuses every call. An Admin can enable it again.`;
+  return new CountersignError("connection_disabled", message, { question: "enabled" });
+}
 
 /** Whatever stops the connection's Live calls, or else its Live health. */
 export function connectionStatus(connection: Connection): ConnectionStatus {
-  if (connection.disabled) return { status: "disabled", statusReason: whyDisabled(connection) };
-  const { health, healthReason } = connection.live;
+  const disabled = whyDisabled(connection);
+  if (disabled) return { status: "disabled", statusReason: disabled.message };
+  const { health, healthReason } = connection.live.login;
   // A built-in asks for its account as soon as it has a credential, so by now that call has failed.
   const reachedNoAccount = health === "unchecked" && integrationOf(connection) && !connection.discovery?.account;
   const status = reachedNoAccount ? "no_account_reached" : health;

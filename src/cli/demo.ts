@@ -7,7 +7,7 @@ import { FINANCE_KEY, startFinanceSystem } from "../../examples/finance/system.t
 import * as workflow from "../../examples/finance/workflow.ts";
 import { actions } from "../actions/actions.ts";
 import { addUser } from "../actions/people/operator.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { startServer } from "../http/server.ts";
 import type { Principal } from "../identity/principal.ts";
 import { authenticateToken } from "../identity/tokens.ts";
@@ -20,12 +20,12 @@ const org = "demo";
 const finance = { org, connection: "finance" };
 const contracts = { org, connection: "contracts" };
 
-const clientFor = (gate: Gate, principal: Principal | undefined) =>
-  createRouterClient(actions, { context: { gate, principal, bearer: principal?.kind !== "person" } });
+const clientFor = (services: Services, principal: Principal | undefined) =>
+  createRouterClient(actions, { context: { services, principal, bearer: principal?.kind !== "person" } });
 
 /** Does what an admin would do in the console, through the same actions. Gives the agent's token. */
-async function setUp(gate: Gate, address: string): Promise<string> {
-  const admin = clientFor(gate, await findPerson(gate.store.db, EMAIL));
+async function setUp(services: Services, address: string): Promise<string> {
+  const admin = clientFor(services, await findPerson(services.store.db, EMAIL));
   await admin.organizations.update({
     org,
     agentsMd:
@@ -72,8 +72,8 @@ async function setUp(gate: Gate, address: string): Promise<string> {
 }
 
 /** Works through the script as the agent would. Gives the approval link of its write. */
-async function actAsAgent(gate: Gate, token: string): Promise<string | undefined> {
-  const { runs } = clientFor(gate, await authenticateToken(gate.store.db, token));
+async function actAsAgent(services: Services, token: string): Promise<string | undefined> {
+  const { runs } = clientFor(services, await authenticateToken(services.store.db, token));
   const { runId } = await runs.start({ org, script: "checkInvoice", input: { invoice: "INV-4471" } });
   await runs.start({ org, runId, code: workflow.queryCode });
   const [write] = (await runs.finishStage({ org, runId })).writes;
@@ -95,9 +95,9 @@ export async function runDemo(port: number): Promise<void> {
   stopOnSignal(server.stop);
 
   const password = randomBytes(6).toString("hex");
-  await addUser(server.gate.store, { email: EMAIL, org, role: "admin", name: "Demo admin" }, async () => password);
-  const token = await setUp(server.gate, system.url);
-  const approvalUrl = await actAsAgent(server.gate, token);
+  await addUser(server.services.store, { email: EMAIL, org, role: "admin", name: "Demo admin" }, async () => password);
+  const token = await setUp(server.services, system.url);
+  const approvalUrl = await actAsAgent(server.services, token);
 
   console.log(`Listening on ${server.url}
 

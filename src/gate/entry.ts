@@ -1,28 +1,20 @@
+import { answersAfter } from "../access/answers.ts";
+import type { RouteNote } from "../access/route-rule.ts";
 import type { Answers, Entry } from "../log/entries.ts";
-import type { JsonObject } from "../platform/json.ts";
-import type { Caller } from "../writes/write.ts";
+import type { Call, Ending } from "./types.ts";
 
-export type EntryMaker = (outcome: string, detail?: JsonObject, writeId?: string) => Entry;
-
-/** Starts the clock on a call. Its entry has `answers` and `noted` as they stand when it is made. */
+/** Returns a function that builds the call's log entry once it is known how the call ended. */
 export function entryMaker(
-  { orgId, caller, reference, runId }: { orgId: string; caller: Caller; reference: string; runId?: string | undefined },
-  answers: Answers,
-  started = performance.now(),
-  noted?: JsonObject,
-): EntryMaker {
-  const place = runId && { stage: caller.stage?.name, function: caller.functions?.at(-1)?.name };
-  return (outcome, detail, writeId) => ({
-    orgId,
-    kind: "call",
-    action: caller.purpose,
-    actor: caller.actor,
-    subject: reference,
-    runId,
-    outcome,
-    answers,
-    detail: { ...(place || undefined), ...noted, ...detail },
-    writeId,
+  { orgId, caller, reference, runId }: Call,
+  { answers, routeNote }: { answers: Answers; routeNote?: RouteNote | undefined },
+  started: number,
+) {
+  const placeInRun = runId ? { stage: caller.stage?.name, function: caller.functions?.at(-1)?.name } : undefined;
+  return ({ status, error, detail, writeId }: Ending): Entry => ({
+    ...{ orgId, kind: "call", action: caller.purpose, actor: caller.actor, subject: reference, runId, writeId },
+    outcome: status,
+    answers: error && status === "refused" ? answersAfter(error, answers) : answers,
+    detail: { ...placeInRun, ...routeNote, ...detail, ...(error && { code: error.code, message: error.message }) },
     durationMs: performance.now() - started,
   });
 }

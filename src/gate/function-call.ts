@@ -1,66 +1,81 @@
-// A function is asked the gate's first two questions as an operation is. Each call that it then makes passes the gate too.
+// A call of a function must be enabled and offered, like a call of an operation. The function then runs in the sandbox
+// (see runs/), and each call that it makes passes the gate as well.
 
-import { functionGrant, termsOf } from "../catalog/grants.ts";
+import { answersFor } from "../access/answers.ts";
+import type { Caller } from "../access/caller.ts";
+import { notEnabledError } from "../access/enabled.ts";
+import { findOffers } from "../access/offered.ts";
+import { rulesFor } from "../access/purposes.ts";
+import { chooseOffer } from "../access/terms.ts";
+import { digestOfTerms, functionGrant } from "../catalog/grants.ts";
 import { findResource, getVersion } from "../catalog/resources.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
+import { hasActiveToken } from "../identity/actors.ts";
 import { unusable } from "../impact/verdicts.ts";
-import type { Answers } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
-import type { Caller } from "../writes/write.ts";
-import type { Call } from "./call.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { WriteServices } from "../writes/services.ts";
 import { entryMaker } from "./entry.ts";
-import type { Gate } from "./gate.ts";
-import { offersOf } from "./offered.ts";
-import { notEnabled, tokenStillHolds } from "./questions.ts";
-import { chooseOffer, countAgainstGrant } from "./terms.ts";
+import { countAgainstGrant } from "./grant-limit.ts";
+import type { Call } from "./types.ts";
 
 export interface Admitted {
   version: Version<"function">;
   input: JsonObject;
-  /** For the calls that the function makes. */
+  /** The caller for the calls that the function makes. */
   caller: Caller;
-  /** Puts the call in the log, once it has ended. */
+  /** Logs the function's call. Call it when the function has ended. */
   log(error?: CountersignError): Promise<void>;
 }
 
-/** A test may call a function that is not live yet, and gets its newest version. */
-async function newestOf({ store: { db } }: Gate, orgId: string, name: string) {
-  const resource = await findResource(db, orgId, "function", name);
+async function findVersion(db: Db, snapshot: Snapshot, caller: Caller, name: string) {
+  const live = snapshot.functions.get(name);
+  if (live || !rulesFor(caller).callsDrafts) return live;
+  const resource = await findResource(db, snapshot.orgId, "function", name);
   return resource && getVersion(db, resource);
 }
 
-/** One that is `started` by itself must be usable. One that another calls may be needed for its sound outputs only. */
-export async function admitFunction(gate: Gate, call: Call, { started }: { started: boolean }): Promise<Admitted> {
-  const { orgId, caller, reference } = call;
+/**
+ * Lets a function run, or logs the refusal and throws it. An outermost function must also be usable. An inner one need
+ * not be, because its caller may read only the outputs that still work.
+ */
+export async function admitFunction(
+  services: Pick<WriteServices, "store" | "snapshots" | "log">,
+  call: Call,
+  { isOutermost }: { isOutermost: boolean },
+): Promise<Admitted> {
+  const { store, snapshots } = services;
+  const { orgId, caller, reference, log = services.log } = call;
   const [, name = ""] = reference.split(".");
-  const snapshot = await gate.snapshots.current(orgId);
-  const version =
-    snapshot.functions.get(name) ?? (caller.purpose === "test" ? await newestOf(gate, orgId, name) : undefined);
-  const offers =
-    (await tokenStillHolds(gate.store.db, caller.actor)) ?? offersOf(snapshot, caller, functionGrant(name));
-  const answers: Answers = { enabled: version ? "yes" : "no", offered: "no", approved: null };
-  const entry = entryMaker(call, answers);
-  const log = (outcome: string, error?: CountersignError) =>
-    gate.log(entry(outcome, { version: version?.version, code: error?.code }));
+  const snapshot = await snapshots.current(orgId);
+  const version = await findVersion(store.db, snapshot, caller, name);
+  const tokenIsActive = await hasActiveToken(store.db, caller.actor);
+  const { offers, refusal } = findOffers(snapshot, { caller, tokenIsActive }, functionGrant(name), reference);
+  const answers = answersFor(caller, { enabled: version !== undefined, offered: !refusal });
+  const started = performance.now();
   try {
-    if (!version) throw notEnabled(reference, "Check its name; an Admin can make a version of it live.");
-    if (offers instanceof CountersignError) throw offers;
+    if (!version) throw notEnabledError(reference, "Check its name; an Admin can make a version of it live.");
+    if (refusal) throw refusal;
     const { offer, input } = chooseOffer(offers, reference, call.input);
-    Object.assign(answers, { offered: offer ? "yes" : "skipped", approved: "not_required" });
-    const verdict = started && caller.purpose === "call" && unusable(snapshot, version);
+    const verdict = isOutermost && rulesFor(caller).isRealWork && unusable(snapshot, version);
     if (verdict) throw verdict;
-    await countAgainstGrant(gate, orgId, offer, reference);
-    const functions = [...(caller.functions ?? []), { name, terms: offer && termsOf(offer.grant) }];
+    await countAgainstGrant(store, call, offer);
+
+    const entryFor = entryMaker(call, { answers: { ...answers, approved: "not_required" } }, started);
+    const functions = [...(caller.functions ?? []), { name, terms: offer && digestOfTerms(offer.grant) }];
     return {
-      version,
-      input,
-      caller: { ...caller, functions },
-      log: (error) => log(error ? "failed" : "succeeded", error),
+      ...{ version, input, caller: { ...caller, functions } },
+      // Only the code is logged, because a function's own error message may hold a system's data.
+      log: (error) =>
+        log(
+          entryFor({ status: error ? "failed" : "succeeded", detail: { version: version.version, code: error?.code } }),
+        ),
     };
   } catch (error) {
     if (error instanceof CountersignError)
-      await gate.log(entry("refused", { code: error.code, message: error.message }));
+      await log(entryMaker(call, { answers }, started)({ status: "refused", error }));
     throw error;
   }
 }

@@ -2,9 +2,9 @@ import { StandardOpenAPIHandler } from "@orpc/openapi/standard";
 import { ORPCError } from "@orpc/server";
 import type { RequestContext } from "../actions/action.ts";
 import { ownError } from "../actions/errors.ts";
+import type { Services } from "../actions/services.ts";
 import { StreamedFile } from "../actions/streamed-file.ts";
 import { routes } from "../builder/routes.ts";
-import type { Gate } from "../gate/gate.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -34,8 +34,8 @@ export const noSuchRoute = ({ req }: HttpContext) =>
     `There is no ${req.method} route here. ${API_PREFIX}/openapi.json lists the routes.`,
   );
 
-export function createApi(gate: Gate, sessions: Sessions, askerOf: AskerOf) {
-  const { limits } = gate;
+export function createApi(services: Services, sessions: Sessions, askerOf: AskerOf) {
+  const { limits } = services;
   const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
     customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
@@ -61,7 +61,7 @@ export function createApi(gate: Gate, sessions: Sessions, askerOf: AskerOf) {
   return async (http: HttpContext): Promise<Response> => {
     const token = bearerOf(http);
     const identify = async () =>
-      token === undefined ? sessions.personOf(http.req.raw.headers) : authenticateToken(gate.store.db, token);
+      token === undefined ? sessions.personOf(http.req.raw.headers) : authenticateToken(services.store.db, token);
     const { body, bodyError } = await readBody(
       http,
       /\/(discover|documents)$/.test(http.req.path) && (await identify()) !== undefined,
@@ -74,7 +74,7 @@ export function createApi(gate: Gate, sessions: Sessions, askerOf: AskerOf) {
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
         {
           prefix: API_PREFIX,
-          context: { gate, principal, bearer: token !== undefined, askerFor, bodyError, onProgress },
+          context: { services, principal, bearer: token !== undefined, askerFor, bodyError, onProgress },
         },
       );
       if (!response) throw noSuchRoute(http);

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { reclaimBySso } from "../actions/people/end-access.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
 import { createSessions } from "../identity/sessions.ts";
 import type { SsoSettings } from "../identity/sso/issuer.ts";
@@ -38,16 +38,19 @@ export interface AppSettings {
   trustProxy?: Network[];
 }
 
-export function createApp(gate: Gate, endpoint: McpEndpoint, settings: AppSettings): Hono<Env> {
+export function createApp(services: Services, endpoint: McpEndpoint, settings: AppSettings): Hono<Env> {
   const { sso, metricsToken, trustProxy = [] } = settings;
-  const sessions = createSessions({ ...gate, onFirstLink: (tx, person) => reclaimBySso(tx, gate, person) }, sso);
+  const sessions = createSessions(
+    { ...services, onFirstLink: (tx, person) => reclaimBySso(tx, services, person) },
+    sso,
+  );
   const askerOf = askersBehind(trustProxy, sessions);
-  const origins = ownOrigins(gate.publicUrl);
+  const origins = ownOrigins(services.publicUrl);
   let description: Promise<object> | undefined;
 
   const app = new Hono<Env>();
   // Ahead of the rest: no browser renders its answers, and it is the route that agents wait on.
-  for (const path of ["/mcp", "/mcp/admin"]) app.all(path, mcpRoute(gate, endpoint, origins));
+  for (const path of ["/mcp", "/mcp/admin"]) app.all(path, mcpRoute(services, endpoint, origins));
   app.use((context, next) => {
     context.env.outgoing.setHeaders(GUARD_HEADERS);
     checkOrigin(context, origins);
@@ -56,7 +59,7 @@ export function createApp(gate: Gate, endpoint: McpEndpoint, settings: AppSettin
 
   app.get("/healthz", (context) => context.json({ status: "ok" }));
   app.get("/readyz", async (context) => {
-    await gate.store.db
+    await services.store.db
       .selectFrom("settings")
       .select("name")
       .execute()
@@ -64,15 +67,15 @@ export function createApp(gate: Gate, endpoint: McpEndpoint, settings: AppSettin
     return context.json({ status: "ready" });
   });
 
-  app.route("/", oauthRoutes(gate));
-  app.get("/metrics", metricsRoute(gate, metricsToken));
+  app.route("/", oauthRoutes(services));
+  app.get("/metrics", metricsRoute(services, metricsToken));
 
-  app.route("/api/auth", authRoutes(gate, sessions, askerOf));
+  app.route("/api/auth", authRoutes(services, sessions, askerOf));
   app.get(`${API_PREFIX}/openapi.json`, async (context) => {
-    description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(gate.publicUrl + API_PREFIX));
+    description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(services.publicUrl + API_PREFIX));
     return context.json(await description);
   });
-  app.all(`${API_PREFIX}/*`, createApi(gate, sessions, askerOf));
+  app.all(`${API_PREFIX}/*`, createApi(services, sessions, askerOf));
   for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (context) => context.notFound());
   app.route("/", consoleRoutes());
 

@@ -1,7 +1,8 @@
 // How a request reaches the sign-in library: with a body that we wrote, and counted if it holds a password or a code.
+
 import { z } from "zod";
 import { unauthenticated } from "../actions/action.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { countAttempt, refundAttempt } from "../identity/throttle.ts";
 import { accountOf, lastReclaimOf, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
@@ -16,7 +17,7 @@ export const wrongPassword = () => new CountersignError("invalid_input", "The cu
 
 export type AuthLibrary = ReturnType<typeof authLibrary>;
 
-export function authLibrary({ store, limits, publicUrl }: Gate, sessions: Sessions, askerOf: AskerOf) {
+export function authLibrary({ store, limits, publicUrl }: Services, sessions: Sessions, askerOf: AskerOf) {
   return {
     async fields<Schema extends z.ZodType>(http: HttpContext, schema: Schema): Promise<z.infer<Schema>> {
       return parseInput(schema, jsonOf(await bodyOf(http, limits.requestMb), limits.jsonDepth));

@@ -1,7 +1,8 @@
 // The sign-in library has many routes. Only these are served, and each that takes a password or a code is throttled.
+
 import { Hono } from "hono";
 import { z } from "zod";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { type Person, personRequired } from "../identity/principal.ts";
 import { isFresh, type Sessions } from "../identity/sessions.ts";
 import { emailSchema, passwordSchema, signInMethodsOf } from "../identity/users.ts";
@@ -15,8 +16,8 @@ import { twoFactorRoutes } from "./two-factor.ts";
 const signInSchema = z.object({ email: emailSchema, password: typedPassword });
 const newPasswordSchema = z.object({ currentPassword: typedPassword, newPassword: passwordSchema });
 
-export function authRoutes(gate: Gate, sessions: Sessions, askerOf: AskerOf): Hono<Env> {
-  const library = authLibrary(gate, sessions, askerOf);
+export function authRoutes(services: Services, sessions: Sessions, askerOf: AskerOf): Hono<Env> {
+  const library = authLibrary(services, sessions, askerOf);
   const { fields, forward, guess } = library;
 
   async function rememberBrowser(http: HttpContext, person: Person | undefined): Promise<void> {
@@ -37,7 +38,7 @@ export function authRoutes(gate: Gate, sessions: Sessions, askerOf: AskerOf): Ho
     .get("/methods", async (http) => {
       const person = await sessions.personOf(http.req.raw.headers);
       const account = person
-        ? { ...(await signInMethodsOf(gate.store.db, person.userId)), fresh: isFresh(person, gate.limits) }
+        ? { ...(await signInMethodsOf(services.store.db, person.userId)), fresh: isFresh(person, services.limits) }
         : null;
       return http.json({ sso: sessions.sso?.name ?? null, account });
     })
@@ -61,6 +62,6 @@ export function authRoutes(gate: Gate, sessions: Sessions, askerOf: AskerOf): Ho
       await rememberBrowser(http, person);
       return http.res;
     })
-    .route("/two-factor", twoFactorRoutes(gate, sessions, library))
+    .route("/two-factor", twoFactorRoutes(services, sessions, library))
     .route("/", ssoRoutes(sessions, library));
 }

@@ -1,6 +1,6 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { unauthenticated } from "../actions/action.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { standingIn } from "../identity/organizations.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
@@ -14,16 +14,21 @@ import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 const PARSE_ERROR = -32700;
 
 /** Takes tokens only: a cookie never reaches a tool. */
-export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) => async (http: HttpContext) => {
+export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: string[]) => async (http: HttpContext) => {
   checkOrigin(http, origins);
   // The body comes first, so that a slow sender cannot keep a token alive past its revocation.
-  const bytes = await bodyOf(http, gate.limits.requestMb);
+  const bytes = await bodyOf(http, services.limits.requestMb);
   const token = bearerOf(http);
   const admin = http.req.path === "/mcp/admin";
   const resource = admin ? "/mcp/admin" : "/mcp";
-  const principal = token === undefined ? undefined : await authenticateToken(gate.store.db, token, resource);
+  const principal = token === undefined ? undefined : await authenticateToken(services.store.db, token, resource);
   if (!principal) {
-    const challenge = challengeOf(http, gate.publicUrl, resource, token === undefined ? undefined : "invalid_token");
+    const challenge = challengeOf(
+      http,
+      services.publicUrl,
+      resource,
+      token === undefined ? undefined : "invalid_token",
+    );
     return http.json(unauthenticated(token !== undefined).toJSON(), 401, challenge);
   }
   if (admin && principal.scope !== "admin") {
@@ -31,11 +36,11 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
       "forbidden",
       "/mcp/admin needs a member token of scope admin. Issue one under Settings.",
     );
-    return http.json(refusal.toJSON(), 403, challengeOf(http, gate.publicUrl, resource, "insufficient_scope"));
+    return http.json(refusal.toJSON(), 403, challengeOf(http, services.publicUrl, resource, "insufficient_scope"));
   }
   let body: unknown;
   try {
-    body = jsonOf(bytes, gate.limits.jsonDepth);
+    body = jsonOf(bytes, services.limits.jsonDepth);
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     return http.json(
@@ -45,8 +50,8 @@ export const mcpRoute = (gate: Gate, endpoint: McpEndpoint, origins: string[]) =
   }
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
-  if (org) principal.orgId = (await standingIn(gate.store.db, principal, parseInput(id, org))).id;
-  const session = { gate, principal, admin };
+  if (org) principal.orgId = (await standingIn(services.store.db, principal, parseInput(id, org))).id;
+  const session = { services, principal, admin };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
   const head = { "content-type": "application/json", "content-length": Buffer.byteLength(answer) };

@@ -1,6 +1,7 @@
 // Who sees which metrics: whoever runs the server sees all, and a member's token only the organizations that it may audit.
+
 import { allOrganizations } from "../actions/monitor/follow.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { listStandings } from "../identity/organizations.ts";
 import { pausedFor } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
@@ -13,7 +14,7 @@ import { bearerOf, type HttpContext } from "./request.ts";
 const NEEDED =
   "Send as Authorization: Bearer an Admin's or Auditor's token of scope admin, or the server's COUNTERSIGN_METRICS_TOKEN.";
 
-async function auditedBy({ store: { db } }: Gate, token: string | undefined) {
+async function auditedBy({ store: { db } }: Services, token: string | undefined) {
   const principal = token === undefined ? undefined : await authenticateToken(db, token);
   if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${NEEDED}`);
   const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
@@ -22,13 +23,13 @@ async function auditedBy({ store: { db } }: Gate, token: string | undefined) {
   return audited;
 }
 
-export const metricsRoute = (gate: Gate, operatorToken: string | undefined) => async (context: HttpContext) => {
+export const metricsRoute = (services: Services, operatorToken: string | undefined) => async (context: HttpContext) => {
   const token = bearerOf(context);
   // Hashes are compared, so that the time taken says nothing of the token.
   const isOperator =
     token === undefined
-      ? isLoopbackHost(new URL(gate.publicUrl).hostname)
+      ? isLoopbackHost(new URL(services.publicUrl).hostname)
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
-  const organizations = await (isOperator ? allOrganizations(gate.store.db) : auditedBy(gate, token));
-  return (await import("../actions/monitor/metrics.ts")).metricsOf(gate, organizations, isOperator);
+  const organizations = await (isOperator ? allOrganizations(services.store.db) : auditedBy(services, token));
+  return (await import("../actions/monitor/metrics.ts")).metricsOf(services, organizations, isOperator);
 };

@@ -1,8 +1,9 @@
 // OAuth for MCP clients: where to sign in, and the routes that a client calls itself. The person's part is the console's
 // /oauth/authorize. No cookie counts here.
+
 import { Hono } from "hono";
 import { endSignIn } from "../actions/people/token-changes.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { registerClient } from "../identity/oauth/clients.ts";
 import { findGranted, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
 import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
@@ -57,8 +58,8 @@ async function formOf(http: HttpContext) {
   return { given, required };
 }
 
-export function oauthRoutes(gate: Gate): Hono<Env> {
-  const { store, limits, publicUrl } = gate;
+export function oauthRoutes(services: Services): Hono<Env> {
+  const { store, limits, publicUrl } = services;
 
   const describe = (resource: Resource) => (http: HttpContext) =>
     http.json({
@@ -100,7 +101,7 @@ export function oauthRoutes(gate: Gate): Hono<Env> {
     .post("/oauth/token", async (http) => {
       const { token, secrets } = await redeem(http);
       if (!secrets) {
-        await endSignIn(gate, token, "Its code or refresh token was used twice.");
+        await endSignIn(services, token, "Its code or refresh token was used twice.");
         throw oauthRefusal("invalid_grant", "This was used before, so the sign-in has been ended. Sign in again.");
       }
       return http.json({
@@ -114,7 +115,7 @@ export function oauthRoutes(gate: Gate): Hono<Env> {
     .post("/oauth/revoke", async (http) => {
       const { required } = await formOf(http);
       const token = await findGranted(store.db, required("token"), required("client_id"));
-      if (token) await endSignIn(gate, token, "The client signed out.");
+      if (token) await endSignIn(services, token, "The client signed out.");
       // An unknown token gets the same answer (RFC 7009 section 2.2).
       return http.json({});
     })

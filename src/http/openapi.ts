@@ -1,10 +1,10 @@
 import { OpenAPIGenerator } from "@orpc/openapi";
 import { ZodToJsonSchemaConverter } from "@orpc/zod/zod4";
 import { z } from "zod";
-import { writeSchema } from "../actions/writes/view.ts";
 import { routes } from "../builder/routes.ts";
 import { asObject, mapValues } from "../platform/json.ts";
 import { version } from "../platform/package.ts";
+import { writeSchema } from "../writes/view.ts";
 
 const refusal = {
   description: "Refused or failed. The message says what to do next.",

@@ -1,8 +1,9 @@
 // With two-factor codes on, a right password gives no session, only a challenge that a code turns into one.
+
 import { Hono } from "hono";
 import { z } from "zod";
 import { logAccountChange } from "../actions/people/account-changes.ts";
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { spendCode } from "../identity/throttle.ts";
@@ -27,8 +28,8 @@ const WRONG_CODE = "The code is wrong. Check that your phone's clock is right, a
 const startAgain = () =>
   new CountersignError("invalid_state", "This sign-in took too long, or had too many wrong codes. Start again.");
 
-export function twoFactorRoutes(gate: Gate, sessions: Sessions, library: AuthLibrary): Hono<Env> {
-  const { store } = gate;
+export function twoFactorRoutes(services: Services, sessions: Sessions, library: AuthLibrary): Hono<Env> {
+  const { store } = services;
   const { fields, forward, guess } = library;
 
   async function personWith(http: HttpContext, codes: "on" | "off"): Promise<Person> {
@@ -62,8 +63,8 @@ export function twoFactorRoutes(gate: Gate, sessions: Sessions, library: AuthLib
       const response = await guess(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
       // Until the address is proved, a password reset would turn the codes off.
-      if (gate.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
-        await enqueue(gate, store.db, { kind: "address_link", email: person.email });
+      if (services.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
+        await enqueue(services, store.db, { kind: "address_link", email: person.email });
       return response;
     })
     .post("/backup-codes", async (http) => withPassword(http, await personWith(http, "on"), "generate-backup-codes"))

@@ -1,4 +1,5 @@
 // What a kind of connection provides. A connector knows how to talk to a system, and nothing of who may.
+
 import { z } from "zod";
 import type { Egress } from "../platform/egress/egress.ts";
 import type { Tls } from "../platform/egress/transport.ts";
@@ -7,10 +8,12 @@ import type { JsonObject } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { AnswerKind } from "./api/web-page.ts";
 import type { Credential, CredentialSlot, PlainCredential } from "./credential.ts";
-import type { PlannedRequest, PreparedRequest, ToolRequest } from "./requests.ts";
+import type { HttpRequest, PreparedRequest } from "./requests.ts";
 import type { FixedParameter, SuccessCondition } from "./settings.ts";
+
+/** What an operation is known to answer with. "text" is any text or file that is neither JSON nor a web page. */
+export type AnswerKind = "json" | "text" | "page";
 
 /** In rising order of consequence. */
 export const classSchema = z.enum(["read", "low", "medium", "high"]);
@@ -143,39 +146,57 @@ export interface ReadAddress {
   tlsMode?: Tls["mode"];
 }
 
+/** A built-in's checks of a write against the provider. They only read. */
+export interface Guards<Asked = PreparedRequest, Planned = PreparedRequest> {
+  /** Checks a write and returns its exact request, with the plan that an approver sees. Throws `guard_refused`. */
+  plan(request: Asked, target: Target, writeId: string): Promise<Planned>;
+  /** Plans the write again just before it is sent, and throws unless the plan is the same. */
+  confirm(request: Planned, input: JsonObject, target: Target, writeId: string): Promise<void>;
+  /** The longest that confirming and sending the write can take. */
+  secondsToSend(request: Planned, limits: Limits): number;
+  /** Looks for a write whose outcome is unknown. Returns its output if it happened, and otherwise undefined. */
+  findAtProvider(request: Planned, target: Target, since: number): Promise<unknown>;
+  /** Whether two such writes about one record add up, as two payments do, so that a second one does harm. */
+  addsUp(operationName: string): boolean;
+  /** Finds a file that the write would send and that came from the provider, not from the write's input. */
+  findFile(request: Planned, digest: string): Promise<Buffer | undefined>;
+}
+
+/** What a kind of connection is and can do. Code outside the kind's folder asks for these abilities, never for the kind. */
 export interface Connector<Call extends object = object, Request extends PreparedRequest = PreparedRequest> {
   credentialTypes: Credential["type"][];
-  /** Its classes are only the system's own claims, and its definitions can change under us: see catalog/listing.ts. */
-  labelsAreHints?: boolean;
+  /** Its classes are only the system's own claims, and its definitions can change at any time: see catalog/listing.ts. */
+  labelsAreHints?: true;
+  /** Discover reads a description, which may be public or on another host, instead of asking the system as the login. */
+  hasDescription?: true;
+  /** A read's answer can link to a next page. */
+  hasPaging?: true;
+  /** A connection of this kind can lead to a provider that has a built-in, so the route rule applies to it. */
+  mayReachProvider?: true;
+  /** The request as HTTP, by which the route rule recognizes it. Without this, every write to a provider counts as money. */
+  asHttp?(request: Request): HttpRequest;
+  guards?: Guards;
   /** Throws `invalid_input` for an address that is not of this kind. */
   readAddress(text: string): ReadAddress;
   readSettings?(given: JsonObject): JsonObject;
   discover(target: Target, source: DescriptionSource): Promise<Listing>;
-  /** Parses an admin's own fields into a candidate with its starting class. It may consult the system, and changes nothing there. */
+  /** Parses an Admin's own fields into a candidate with its starting class. It may read from the system, but never writes. */
   author?(name: string, fields: JsonObject, context: { target: Target; basePath: string }): Promise<Candidate>;
-  /** The input that is left to a caller, where the connection itself supplies part of it. */
+  /** The input schema that is left for a caller, if the connection itself supplies part of the input. */
   inputSchemaFor?(definition: Definition<Call>, destination: Destination): JsonObject;
-  /** Takes input that has passed the operation's schema. Throws `invalid_input` for what a schema cannot catch. */
+  /** Builds the request from input that has passed the schema. Throws `invalid_input` for what a schema cannot catch. */
   prepare(definition: Definition<Call>, input: JsonObject, destination: Destination): Request;
-  /** For a definition with `classPerCall`. Throws for an input that is never allowed. */
+  /** The class of one call of a definition with `classPerCall`. Throws for an input that is never allowed. */
   classOf?(definition: Definition<Call>, input: JsonObject): { class: OperationClass; money?: boolean } | undefined;
-  /** Checks a write against the system, by reads alone, and gives its exact request. Throws `guard_refused`. */
-  guard?(request: ToolRequest, target: Target, writeId: string): Promise<PlannedRequest>;
-  /** Whether this write, sent after one about the same record whose outcome is unknown, could do the thing twice. */
-  addsUp?(operationName: string): boolean;
-  /** The files of a planned write that came from the system, and not from its input. */
-  filesIn?(request: PlannedRequest): Promise<{ bytes: Buffer; digest: string }[]>;
-  /** The output of a write whose outcome is unknown, if looking shows that it happened. */
-  reconcile?(request: PlannedRequest, target: Target, since: number): Promise<unknown>;
   /**
-   * Adds the credential and sends once. It does not throw, and nothing in the outcome holds the credential. `proved` is the
-   * kind of answer that the operation gave before, if that is known.
+   * Adds the credential and sends the request once. It does not throw, and nothing in the outcome holds the credential.
+   * `proved` is the kind of answer that the operation gave before, if that is known.
    */
   send(request: Request, target: Target, effect: "read" | "write", proved?: AnswerKind): Promise<Outcome>;
-  /** A proof that leaves the system as it was, so that even a write's need not wait for a person. */
-  prove?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
-  /** Deletes what it has stored for a connection that is being archived. */
+  /** Makes a proof that leaves the system as it was, so even the proof of a write need not wait for a person. */
+  proveAndRollBack?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
+  /** Deletes what the connector has stored for a connection that is being archived. */
   erase?(tx: Db, connectionId: string): Promise<void>;
-  /** Closes whatever it has kept open. */
+  /** Closes the pools and sessions that the connector has kept open. */
   close?(): Promise<void>;
 }

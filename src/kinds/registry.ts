@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { BUILT_INS, type BuiltIn } from "../sandbox/protocol.ts";
 import { api } from "./api/connector.ts";
-import { connectorOf } from "./builtins/connector.ts";
+import { connectorForIntegration } from "./builtins/connector.ts";
 import { gmail } from "./builtins/gmail/gmail.ts";
 import { googleads } from "./builtins/googleads/googleads.ts";
 import { images } from "./builtins/images/images.ts";
@@ -23,8 +23,10 @@ export const connectors: Record<Kind, Connector> = {
   postgres,
   mcp,
   knowledge,
-  sevdesk: connectorOf(sevdesk),
-  gmail: connectorOf(gmail),
-  googleads: connectorOf(googleads),
-  images: connectorOf(images),
+  sevdesk: connectorForIntegration(sevdesk),
+  gmail: connectorForIntegration(gmail),
+  googleads: connectorForIntegration(googleads),
+  images: connectorForIntegration(images),
 };
+
+export const connectorOf = ({ kind }: { kind: Kind }): Connector => connectors[kind];

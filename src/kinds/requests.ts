@@ -55,3 +55,6 @@ export function requestLine(request: PreparedRequest): string {
   if ("url" in request) return `${request.method} ${request.url}`.slice(0, LOGGED_LENGTH);
   return ("sql" in request ? request.sql : request.tool).slice(0, LOGGED_LENGTH);
 }
+
+/** The plan of a built-in's write, which has what an approver is shown. No other request has one. */
+export const planOf = (request: PreparedRequest) => ("plan" in request ? request.plan : undefined);

@@ -11,9 +11,9 @@ import { defineTool } from "./tool.ts";
 
 const organizationId = id.optional().describe("An organization's name. Leave it out if you are an Admin of only one.");
 
-async function nameOfOrganization({ gate, principal }: Session, named: string | undefined): Promise<string> {
-  if (named) return (await standingIn(gate.store.db, principal, named)).name;
-  const standings = await listStandings(gate.store.db, principal);
+async function nameOfOrganization({ services, principal }: Session, named: string | undefined): Promise<string> {
+  if (named) return (await standingIn(services.store.db, principal, named)).name;
+  const standings = await listStandings(services.store.db, principal);
   const [only] =
     [standings.filter(({ role }) => role === "admin"), standings.filter(({ role }) => role)].find(
       ({ length }) => length === 1,
@@ -30,7 +30,7 @@ export const adminTools = new Map(
       { ...tool, input: tool.input.extend({ organizationId }) },
       async (session, { organizationId: named, ...input }) => {
         const org = await nameOfOrganization(session, organizationId.parse(named));
-        return tool.call(workbenchOf(session.gate, session.principal, org), input);
+        return tool.call(workbenchOf(session.services, session.principal, org), input);
       },
     ),
   ),

@@ -1,25 +1,25 @@
-import type { Gate } from "../gate/gate.ts";
+import type { Services } from "../actions/services.ts";
 import { listStandings, standingIn } from "../identity/organizations.ts";
 import { requireUnpaused } from "../identity/pause.ts";
 import type { AgentToken, MemberToken } from "../identity/principal.ts";
 import { mayCallIn } from "../runs/directory.ts";
 
 export interface Session {
-  gate: Gate;
+  services: Services;
   principal: AgentToken | MemberToken;
   /** On /mcp/admin. */
   admin: boolean;
 }
 
 /** The organization that is named, or else the only one to call in, or else the only one that the caller belongs to. */
-export async function chosenOrganization({ gate, principal }: Session, named?: string) {
+export async function chosenOrganization({ services, principal }: Session, named?: string) {
   if (principal.kind === "agent" && !named) {
-    requireUnpaused(principal, await gate.snapshots.current(principal.orgId, principal.revision));
+    requireUnpaused(principal, await services.snapshots.current(principal.orgId, principal.revision));
     return { id: principal.orgId, isMember: true, mayCall: true };
   }
   const standings = named
-    ? [await standingIn(gate.store.db, principal, named)]
-    : await listStandings(gate.store.db, principal);
+    ? [await standingIn(services.store.db, principal, named)]
+    : await listStandings(services.store.db, principal);
   const all = standings.map((standing) => ({
     ...standing,
     isMember: principal.kind === "agent" || standing.role !== null,

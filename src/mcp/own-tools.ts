@@ -16,7 +16,7 @@ import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { orgOfRun } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { runnerFor } from "../runs/start.ts";
-import { findWrite, noSuchWrite } from "../writes/queries.ts";
+import { findWrite, noSuchWrite } from "../writes/store/queries.ts";
 import { chosenOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
@@ -25,17 +25,20 @@ const NAME_ONE =
   "You are in several organizations, or in none. Give organizationId: organizations.list() in `run`, or guide, lists them.";
 
 /** A run in an organization that the caller is not a member of gives nothing away, not even that it exists. */
-async function ownOrganizationOf({ gate: { store }, principal }: Session, runId: string): Promise<string | undefined> {
+async function ownOrganizationOf(
+  { services: { store }, principal }: Session,
+  runId: string,
+): Promise<string | undefined> {
   const orgId = await orgOfRun(store.db, runId);
   return (await listStandings(store.db, principal)).find(({ id, role }) => id === orgId && role)?.id;
 }
 
 async function runnerIn(session: Session, named: string | undefined, runId?: string) {
-  const { gate, principal } = session;
+  const { services, principal } = session;
   const ofRun = runId && !named && principal.kind !== "agent" ? await ownOrganizationOf(session, runId) : undefined;
   const chosen = await chosenOrganization(session, named ?? ofRun);
   if (!chosen?.isMember) throw new CountersignError("not_offered", NAME_ONE, { question: "offered" });
-  return runnerFor(gate, principal, chosen.id);
+  return runnerFor(services, principal, chosen.id);
 }
 
 export const ownTools = new Map([
@@ -48,16 +51,16 @@ export const ownTools = new Map([
       reads: true,
     },
     async (session, input) => {
-      const { gate, principal } = session;
+      const { services, principal } = session;
       const chosen = await chosenOrganization(session, input.organizationId);
       if (chosen)
         return guideTo(
-          gate,
-          await gate.snapshots.current(chosen.id),
+          services,
+          await services.snapshots.current(chosen.id),
           chosen.mayCall ? actorOf(principal) : undefined,
           input,
         );
-      const standings = await listStandings(gate.store.db, principal);
+      const standings = await listStandings(services.store.db, principal);
       const organizations = standings.map((standing) => ({
         name: standing.name,
         role: standing.role,
@@ -81,11 +84,11 @@ export const ownTools = new Map([
     },
     async (session, { code, runId, organizationId: named }) => {
       if (runId) return runCodeInStage(await runnerIn(session, named, runId), runId, code);
-      const { gate, principal } = session;
+      const { services, principal } = session;
       const chosen = await chosenOrganization(session, named);
-      if (chosen?.isMember) return runCode(await runnerFor(gate, principal, chosen.id), code);
+      if (chosen?.isMember) return runCode(await runnerFor(services, principal, chosen.id), code);
       return runCodeOutside(
-        gate,
+        services,
         principal,
         code,
         chosen ? "You are not a member of this organization, so you hold nothing in it." : NAME_ONE,
@@ -126,12 +129,12 @@ export const ownTools = new Map([
       input: z.strictObject({ writeId: id }),
       reads: true,
     },
-    async ({ gate, principal }, { writeId }) => {
-      for (const org of await listStandings(gate.store.db, principal)) {
+    async ({ services, principal }, { writeId }) => {
+      for (const org of await listStandings(services.store.db, principal)) {
         const allowed = principal.kind === "agent" || may(org.role, "decide");
-        if (allowed && (await findWrite(gate.store.db, { orgId: org.id }, writeId))) {
+        if (allowed && (await findWrite(services.store.db, { orgId: org.id }, writeId))) {
           requireUnpaused(principal, org);
-          return viewWrite({ gate, principal, org }, writeId);
+          return viewWrite({ services, principal, org }, writeId);
         }
       }
       throw noSuchWrite(writeId);

@@ -1,13 +1,15 @@
 // A burst is one message: an organization's notices wait until they stop coming. They then become messages in the one
 // transaction that removes them, under its lock, so a crash loses none and two nodes double none.
-import { type Gate, underLock } from "../gate/gate.ts";
+
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { Locked } from "../writes/states.ts";
+import type { Locked } from "../writes/services.ts";
+import { underLock } from "../writes/services.ts";
 import { listChannels } from "./channels.ts";
 import { eventsOf } from "./events.ts";
 import { enqueue } from "./outbox.ts";
 import { eventsFor, listMailboxes } from "./recipients.ts";
+import type { NotifierServices } from "./services.ts";
 
 const EVENTS_PER_MESSAGE = 1000;
 
@@ -23,10 +25,10 @@ const ripe = (db: Db, limits: Limits) =>
       ]),
     );
 
-async function gatherOne(gate: Gate, { tx, snapshot }: Locked): Promise<void> {
+async function gatherOne(services: NotifierServices, { tx, snapshot }: Locked): Promise<void> {
   const { orgId } = snapshot;
   // Another node may have been first, and what has come since belongs to the next burst.
-  if (!(await ripe(tx, gate.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
+  if (!(await ripe(tx, services.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
   const oldest = tx.selectFrom("notices").select("id").where("orgId", "=", orgId).orderBy("id");
   const notices = await tx
     .deleteFrom("notices")
@@ -41,15 +43,15 @@ async function gatherOne(gate: Gate, { tx, snapshot }: Locked): Promise<void> {
 
   for (const channel of await listChannels(tx, orgId)) {
     const events = all.filter(({ type }) => channel.events.includes(type));
-    if (events.length > 0) await enqueue(gate, tx, { kind: "channel", orgId, channelId: channel.id, events });
+    if (events.length > 0) await enqueue(services, tx, { kind: "channel", orgId, channelId: channel.id, events });
   }
-  for (const { userId, events: chosen } of gate.sendMail ? await listMailboxes(tx, orgId) : []) {
+  for (const { userId, events: chosen } of services.sendMail ? await listMailboxes(tx, orgId) : []) {
     const events = eventsFor(snapshot, userId, chosen, all);
-    if (events.length > 0) await enqueue(gate, tx, { kind: "member", orgId, userId, events });
+    if (events.length > 0) await enqueue(services, tx, { kind: "member", orgId, userId, events });
   }
 }
 
-export async function gather(gate: Gate): Promise<void> {
-  for (const { orgId } of await ripe(gate.store.db, gate.limits).execute())
-    await underLock(gate, orgId, (locked) => gatherOne(gate, locked));
+export async function gather(services: NotifierServices): Promise<void> {
+  for (const { orgId } of await ripe(services.store.db, services.limits).execute())
+    await underLock(services, orgId, (locked) => gatherOne(services, locked));
 }

@@ -1,7 +1,7 @@
 // Every node looks for notices and due messages each second. It is no job, since whoever writes the log cannot book one.
 // Each channel, and mail, has a lane of its own, so a receiver that hangs holds up nobody else.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../gate/gate.ts";
 import { POLL_SECONDS } from "../platform/jobs/jobs.ts";
 import { logger, publicError } from "../platform/logger.ts";
 import { noteAttempt } from "./channels.ts";
@@ -9,16 +9,17 @@ import { gather } from "./gather.ts";
 import { dueLanes, type Message, type Queued, release, retryTime, takeNext } from "./outbox.ts";
 import { type Attempt, updateMailbox } from "./recipients.ts";
 import { prepareSending } from "./send.ts";
+import type { NotifierServices } from "./services.ts";
 
-async function attempt(gate: Gate, queued: Queued): Promise<void> {
-  const { db } = gate.store;
-  const message = gate.secrets.open<Message>(queued.sealed, queued.id);
-  const send = await prepareSending(gate, queued, message);
+async function attempt(services: NotifierServices, queued: Queued): Promise<void> {
+  const { db } = services.store;
+  const message = services.secrets.open<Message>(queued.sealed, queued.id);
+  const send = await prepareSending(services, queued, message);
   if (!send) return release(db, queued, undefined);
 
   const error = await send().then(() => undefined, publicError);
   const retryAt =
-    error && !error.data.final ? retryTime(gate.limits, queued, Number(error.data.waitSeconds ?? 0)) : undefined;
+    error && !error.data.final ? retryTime(services.limits, queued, Number(error.data.waitSeconds ?? 0)) : undefined;
   await release(db, queued, retryAt);
 
   const lastDelivery: Attempt = {
@@ -34,22 +35,22 @@ async function attempt(gate: Gate, queued: Queued): Promise<void> {
 const report = (error: unknown) => logger.error({ err: error }, "Notifications failed");
 
 /** Gives the function that stops it, which waits for the attempts in progress. */
-export function startNotifier(gate: Gate): () => Promise<void> {
+export function startNotifier(services: NotifierServices): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
   const lanes = new Map<string | null, Promise<unknown>>();
 
   async function drain(lane: string | null) {
     while (!signal.aborted) {
-      const queued = await takeNext(gate, lane);
+      const queued = await takeNext(services, lane);
       if (!queued) return;
-      await attempt(gate, queued);
+      await attempt(services, queued);
     }
   }
 
   async function look() {
-    await gather(gate).catch(report);
-    for (const lane of (await dueLanes(gate.store.db)).filter((due) => !lanes.has(due))) {
+    await gather(services).catch(report);
+    for (const lane of (await dueLanes(services.store.db)).filter((due) => !lanes.has(due))) {
       const draining = drain(lane)
         .catch(report)
         .finally(() => lanes.delete(lane));

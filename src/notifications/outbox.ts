@@ -1,10 +1,11 @@
 // Messages that wait to be sent. Taking one is a conditional update that puts it off for the length of an attempt, so
 // no two nodes send it together, and a node that dies leaves it to the others.
-import type { Gate } from "../gate/gate.ts";
+
 import { newId } from "../platform/ids.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Event } from "./events.ts";
+import type { NotifierServices } from "./services.ts";
 
 /** What to send and to whom. The words are chosen when it leaves. */
 export type Message =
@@ -33,7 +34,7 @@ declare module "../platform/store/store.ts" {
 
 const MAX_DELAY_SECONDS = 3600;
 
-export async function enqueue({ secrets }: Gate, tx: Db, message: Message): Promise<void> {
+export async function enqueue({ secrets }: NotifierServices, tx: Db, message: Message): Promise<void> {
   const [id, now] = [newId("msg"), Date.now()];
   const channelId = message.kind === "channel" ? message.channelId : null;
   await tx
@@ -48,8 +49,8 @@ const due = (db: Db) => db.selectFrom("outbox").where("dueAt", "<=", Date.now())
 export const dueLanes = async (db: Db): Promise<(string | null)[]> =>
   (await due(db).select("channelId").distinct().execute()).map(({ channelId }) => channelId);
 
-export async function takeNext(gate: Gate, lane: string | null): Promise<Queued | undefined> {
-  const { store, limits } = gate;
+export async function takeNext(services: NotifierServices, lane: string | null): Promise<Queued | undefined> {
+  const { store, limits } = services;
   const next = await due(store.db)
     .select(["id", "attempts"])
     .where("channelId", lane === null ? "is" : "=", lane)
@@ -63,7 +64,7 @@ export async function takeNext(gate: Gate, lane: string | null): Promise<Queued 
     .where((row) => row.and(next))
     .returningAll()
     .executeTakeFirst();
-  return taken ?? takeNext(gate, lane);
+  return taken ?? takeNext(services, lane);
 }
 
 /** When to try again, or nothing once it is too old. The wait doubles, and a receiver may ask for a longer one. */

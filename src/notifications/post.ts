@@ -1,10 +1,11 @@
 // One request to a channel. A webhook is signed as Standard Webhooks lays down.
+
 import { createHmac, randomBytes } from "node:crypto";
-import type { Gate } from "../gate/gate.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { version } from "../platform/package.ts";
 import type { Channel, Hook } from "./channels.ts";
+import type { NotifierServices } from "./services.ts";
 
 const SECRET_PREFIX = "whsec_";
 const ANSWER_MB = 0.1;
@@ -20,10 +21,10 @@ function signed(secret: string, id: string, body: string) {
 }
 
 /** Throws unless it was taken. The error's `data` says whether to give up, or how long the receiver asks us to wait. */
-export async function post(gate: Gate, channel: Channel, id: string, content: object): Promise<void> {
-  const { url, secret } = gate.secrets.open<Hook>(channel.sealed, channel.id);
+export async function post(services: NotifierServices, channel: Channel, id: string, content: object): Promise<void> {
+  const { url, secret } = services.secrets.open<Hook>(channel.sealed, channel.id);
   const body = JSON.stringify(content);
-  const exchange = await gate.outbound.via({ tls: null, proxy: null }).exchange({
+  const exchange = await services.outbound.via({ tls: null, proxy: null }).exchange({
     method: "POST",
     url: new URL(url),
     headers: {
@@ -34,7 +35,7 @@ export async function post(gate: Gate, channel: Channel, id: string, content: ob
     body,
     writes: true,
     limitMb: ANSWER_MB,
-    deadline: secondsFromNow(gate.limits.upstreamSeconds),
+    deadline: secondsFromNow(services.limits.upstreamSeconds),
   });
   // Only the status counts, so an answer that breaks off after it is as good as a whole one.
   const status =

@@ -90,3 +90,6 @@ export function invalidInput(issues: InputIssue[]): CountersignError {
   const sentence = listed.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join("; ");
   return new CountersignError("invalid_input", `${sentence.replace(/\.$/, "")}.`, { issues: listed });
 }
+
+/** What a check returns: the reason to refuse, or undefined if there is none. */
+export type Refusal = CountersignError | undefined;

@@ -1,7 +1,8 @@
 // A built-in's methods are named by its kind, as sevdesk.bookVoucher. `sourceId` picks among several connections.
+
+import { notEnabledError } from "../access/enabled.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { notEnabled } from "../gate/questions.ts";
 import { invalidInput } from "../platform/errors.ts";
 
 export const isSource = ({ id, name }: Connection, sourceId: unknown): boolean => sourceId === id || sourceId === name;
@@ -20,8 +21,9 @@ export async function sourceFor(
   const [only, another] = choices;
   if (only && !another) return only;
   if (all.length === 0)
-    throw notEnabled(name, `${snapshot.name} has not connected ${kind}. An Admin can do that under Integrations.`);
-  if (named.length === 0) throw notEnabled(name, `${snapshot.name} has no such source, and a run uses only its own.`);
+    throw notEnabledError(name, `${snapshot.name} has not connected ${kind}. An Admin can do that under Integrations.`);
+  if (named.length === 0)
+    throw notEnabledError(name, `${snapshot.name} has no such source, and a run uses only its own.`);
   const which = another
     ? `: ${choices.map((choice) => choice.name).join(" or ")}`
     : `. ${kind}.listSources() lists them`;

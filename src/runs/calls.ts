@@ -1,20 +1,19 @@
 // The calls that a run makes. Each passes the gate as its caller, through the stage and the functions that it came by.
 
+import type { Caller } from "../access/caller.ts";
+import { archivedError, notEnabledError } from "../access/enabled.ts";
+import { notOfferedError } from "../access/offered.ts";
 import { FUNCTIONS, type Grant, grantKey } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import { passGate } from "../gate/call.ts";
+import { makeCall } from "../gate/call.ts";
 import { type Admitted, admitFunction } from "../gate/function-call.ts";
-import { notOffered } from "../gate/offered.ts";
-import { archivedRefusal, notEnabled } from "../gate/questions.ts";
-import { Logged } from "../gate/read.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
-import type { Caller } from "../writes/write.ts";
 import { isSource, sourceFor } from "./built-in-names.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
@@ -42,7 +41,7 @@ export function runFunction(execution: Execution, version: Version<"function">, 
       const source = grant && execution.snapshot.connectionsById.get(grant.connectionId);
       if (grant && (sourceId === undefined || !source || isSource(source, sourceId)))
         return savedReference(execution, grant);
-      throw notOffered(`${called} is not offered to ${program.name}, which holds only what its source names.`);
+      throw notOfferedError(`${called} is not offered to ${program.name}, which holds only what its source names.`);
     }),
   );
 }
@@ -65,22 +64,22 @@ export async function runAdmitted(execution: Execution, admitted: Admitted, oute
 }
 
 async function callFunction(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
-  const { gate, snapshot, runId } = execution;
+  const { services, snapshot, runId } = execution;
   const now = await caller();
   stopAtAbsentOutput(execution, now, reference);
   const depth = now.functions?.length ?? 0;
-  if (depth >= gate.limits.functionDepth)
+  if (depth >= services.limits.functionDepth)
     throw new CountersignError(
       "limit_exceeded",
-      `Functions call one another more than ${gate.limits.functionDepth} deep.`,
+      `Functions call one another more than ${services.limits.functionDepth} deep.`,
     );
   return execution.inTurn(depth, async () =>
     runAdmitted(
       execution,
       await admitFunction(
-        gate,
-        { orgId: snapshot.orgId, caller: await caller(), reference, input, runId },
-        { started: depth === 0 && !execution.script },
+        services,
+        { orgId: snapshot.orgId, caller: await caller(), reference, input, runId, log: execution.log },
+        { isOutermost: depth === 0 && !execution.script },
       ),
       caller,
     ),
@@ -93,18 +92,26 @@ function logOnce({ sandbox: { logs } }: Execution, line: string): void {
 }
 
 function callOperation(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
-  const { gate, snapshot, runId } = execution;
+  const { services, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
   const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
   return execution.inTurn(queue, async () => {
     const now = await caller();
-    const call = { orgId: snapshot.orgId, caller: now, reference, input, runId, refusedBefore: execution.refusedWrite };
-    const result = await passGate(gate, call).catch((error) => {
-      // A general request is in line with the writes even when it reads. If it then fails, it was not refused.
-      if (queue === "write" && !(error instanceof Logged)) execution.refusedWrite ??= reference;
-      throw error;
-    });
+    const { log, refusedWrite: refusedBefore } = execution;
+    const outcome = await makeCall(services, {
+      orgId: snapshot.orgId,
+      caller: now,
+      reference,
+      input,
+      runId,
+      log,
+      refusedBefore,
+    }).catch((error) => ({ status: "refused", error }) as const);
+    // A general request is queued with the writes even when it reads. If that read fails, no write was refused.
+    if (queue === "write" && outcome.status === "refused") execution.refusedWrite ??= reference;
+    if ("error" in outcome) throw outcome.error;
+    const { result } = outcome;
     if (result.status !== "succeeded") execution.writes.push(result);
     else {
       for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);
@@ -117,7 +124,7 @@ function callOperation(execution: Execution, caller: CallerNow, reference: strin
 /** A saved resource names its connections by id, so it follows a renaming, and never reaches a new one of an old name. */
 export function savedReference({ snapshot }: Execution, grant: Grant): string {
   const reference = referenceOf(snapshot, grant);
-  if (snapshot.archived.has(grant.connectionId)) throw archivedRefusal(reference);
+  if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);
   return reference;
 }
 
@@ -166,7 +173,7 @@ export function answeringCode(execution: Execution, caller: CallerNow): Answer {
     const [, space, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
     const connection = snapshot.connectionsByName.get(connectionName);
     if (operation && (!connection || namespaceOf(connection) === space)) return `${connectionName}.${operation}`;
-    throw notEnabled(JSON.stringify(name.slice(0, 300)), "It names no operation.");
+    throw notEnabledError(JSON.stringify(name.slice(0, 300)), "It names no operation.");
   });
   return (name, input) =>
     answer(name, input).catch(async (error) => {

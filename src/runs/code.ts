@@ -1,23 +1,24 @@
 // Runs of code that nobody has saved, and of single functions.
+
+import { notOfferedError } from "../access/offered.ts";
 import type { Version } from "../catalog/versions.ts";
 import { admitFunction } from "../gate/function-call.ts";
-import type { Gate } from "../gate/gate.ts";
-import { notOffered } from "../gate/offered.ts";
+import { callerKeyOf } from "../identity/actors.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import { callerKeyOf } from "../writes/write.ts";
 import { answeringCode, type CallerNow, inputOf, runAdmitted, runFunction } from "./calls.ts";
 import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
 import { type Execution, execute, type Runner } from "./execution.ts";
 import { isWaiting, stageOfRun } from "./record.ts";
 import { type RunResult, resultOf, runEntry, runWhole } from "./result.ts";
 import { waitingRun } from "./scripts/waiting.ts";
+import type { RunServices } from "./services.ts";
 
-export function requireShortCode(code: string, { limits }: Gate): void {
+export function requireShortCode(code: string, { limits }: RunServices): void {
   if (Buffer.byteLength(code) > limits.codeKb * 1024)
     throw new CountersignError(
       "limit_exceeded",
@@ -33,7 +34,7 @@ const evaluating =
     execution.sandbox.evaluate(bodyOf(code), input, answeringCode(execution, caller));
 
 export async function runCode(runner: Runner, code: string, input?: JsonObject): Promise<RunResult> {
-  requireShortCode(code, runner.gate);
+  requireShortCode(code, runner.services);
   return runWhole(
     runner,
     { kind: "code", name: null, version: null },
@@ -44,30 +45,38 @@ export async function runCode(runner: Runner, code: string, input?: JsonObject):
 
 /** Its calls and writes belong to the script's run, and it holds the stage's resources for as long as that stage is current. */
 export async function runCodeInStage(runner: Runner, runId: string, code: string): Promise<RunResult> {
-  const { gate, caller } = runner;
-  requireShortCode(code, gate);
+  const { services, caller } = runner;
+  requireShortCode(code, services);
   const { run, stage } = await waitingRun(runner, runId);
   const ended = await execute(
     runner,
     runId,
     evaluating(code, async () => {
-      const now = await stageOfRun(gate.store.db, runId);
+      const now = await stageOfRun(services.store.db, runId);
       return now && isWaiting(now) && now.stage === stage.name ? { ...caller, stage } : caller;
     }),
   );
   const result = resultOf(runId, ended);
-  await gate.log(runEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
+  await services.log(runEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
   return result;
 }
 
 /** For a caller who has named no organization, or only visits one. Such code can list, and can call nothing. */
-export async function runCodeOutside(gate: Gate, principal: Principal, code: string, why: string): Promise<RunResult> {
-  requireShortCode(code, gate);
-  const sandbox = openSandbox(gate.workers, gate.limits, { orgId: "", callerKey: callerKeyOf(actorOf(principal)) });
+export async function runCodeOutside(
+  services: RunServices,
+  principal: Principal,
+  code: string,
+  why: string,
+): Promise<RunResult> {
+  requireShortCode(code, services);
+  const sandbox = openSandbox(services.workers, services.limits, {
+    orgId: "",
+    callerKey: callerKeyOf(actorOf(principal)),
+  });
   const ended = await sandbox
     .evaluate(bodyOf(code), {}, async (name, input) => {
-      if (!DIRECTORY_NAMES.includes(name)) throw notOffered(why);
-      return askDirectory({ gate, principal }, undefined, name, inputOf(input));
+      if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(why);
+      return askDirectory({ services, principal }, undefined, name, inputOf(input));
     })
     .then(
       (output) => ({ output }),
@@ -79,10 +88,10 @@ export async function runCodeOutside(gate: Gate, principal: Principal, code: str
 
 /** A function that is refused does not start, so there is no run. */
 export async function startFunction(runner: Runner, name: string, input: JsonObject): Promise<RunResult> {
-  const { gate, caller, snapshot } = runner;
+  const { services, caller, snapshot } = runner;
   const runId = newRunId();
   const admitted = await admitFunction(
-    gate,
+    services,
     {
       orgId: snapshot.orgId,
       caller,
@@ -90,7 +99,7 @@ export async function startFunction(runner: Runner, name: string, input: JsonObj
       input,
       runId,
     },
-    { started: true },
+    { isOutermost: true },
   );
   const what = { kind: "function", name, version: admitted.version.version } as const;
   return runWhole(runner, what, { input }, (execution) => runAdmitted(execution, admitted, () => caller), runId);

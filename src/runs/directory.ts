@@ -1,11 +1,12 @@
 // What code can ask about its caller's organizations. These lists span them all; calls stay within the run's own.
 
 import { z } from "zod";
+import { holderOf } from "../access/caller.ts";
+import { tokenEndedError } from "../access/offered.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
-import type { Gate } from "../gate/gate.ts";
-import { tokenStillHolds } from "../gate/questions.ts";
+import { hasActiveToken } from "../identity/actors.ts";
 import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
 import { pausedFor } from "../identity/pause.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
@@ -15,8 +16,8 @@ import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { SPACES } from "../sandbox/protocol.ts";
 import { confirmationOf, policyInForce } from "../writes/policy.ts";
-import { holderOf } from "../writes/write.ts";
 import { everythingIn, heldByCaller, namespaceOf, spaceOf, waitsFor } from "./holdings.ts";
+import type { RunServices } from "./services.ts";
 
 export const DIRECTORY_NAMES = [
   "organizations.list",
@@ -34,10 +35,10 @@ export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
   principal.kind === "agent" || may(role, "call");
 
 /** A member sees an organization's connections as a Writer or Admin, and an agent those on which it holds something. */
-async function sourcesIn(gate: Gate, principal: Principal, standings: Standing[]): Promise<Source[]> {
+async function sourcesIn(services: RunServices, principal: Principal, standings: Standing[]): Promise<Source[]> {
   const snapshots = standings
     .filter((standing) => mayCallIn(principal, standing) && !pausedFor(principal, standing))
-    .map(({ id }) => gate.snapshots.current(id));
+    .map(({ id }) => services.snapshots.current(id));
   return (await Promise.all(snapshots)).flatMap((snapshot) => {
     const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));
     return [...snapshot.connectionsById.values()]
@@ -53,7 +54,7 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
   namespace: namespaceOf(connection),
   organizationId: snapshot.orgId,
   organization: snapshot.name,
-  health: connection.live.health,
+  health: connection.live.login.health,
   ...connectionStatus(connection),
   account: connection.discovery?.account,
   disabled: connection.disabled,
@@ -85,27 +86,26 @@ function operationsOf({ snapshot, connection }: Source, principal: Principal) {
 const filterSchema = z.strictObject({ organizationId: id.optional(), sourceId: id.optional() });
 
 export async function askDirectory(
-  { gate, principal }: { gate: Gate; principal: Principal | undefined },
+  { services, principal }: { services: RunServices; principal: Principal | undefined },
   runOrgId: string | undefined,
   name: string,
   input: JsonObject,
 ): Promise<unknown[]> {
   if (!principal) return [];
-  const refusal = await tokenStillHolds(gate.store.db, actorOf(principal));
-  if (refusal) throw refusal;
+  if (!(await hasActiveToken(services.store.db, actorOf(principal)))) throw tokenEndedError();
   const [space, verb] = name.split(".");
   const { organizationId, sourceId } = parseInput(filterSchema, input);
-  const { db } = gate.store;
+  const { db } = services.store;
   const standings = organizationId
     ? [await standingIn(db, principal, organizationId)]
     : await listStandings(db, principal);
   if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
 
-  const sources = (await sourcesIn(gate, principal, standings)).filter(
+  const sources = (await sourcesIn(services, principal, standings)).filter(
     ({ connection }) => space === "organizations" || spaceOf(connection) === space,
   );
   if (verb === "listSources" || verb === "listConnections")
-    return sources.map((source) => sourceView(gate.publicUrl, holderOf(actorOf(principal)), source));
+    return sources.map((source) => sourceView(services.publicUrl, holderOf(actorOf(principal)), source));
   const near = sources.filter(({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId));
   const named = near.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
   const source =

@@ -1,23 +1,25 @@
 // One stretch of a run, from a request to its answer. However it ends, every call that it began has ended too, so its
 // answer lists every write that it left waiting.
 
+import type { Caller } from "../access/caller.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import type { Gate } from "../gate/gate.ts";
-import type { PreparedWrite } from "../gate/prepared.ts";
+import type { PreparedWrite } from "../gate/types.ts";
+import { callerKeyOf } from "../identity/actors.ts";
 import type { Principal } from "../identity/principal.ts";
+import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
 import { createTurns, type Turns } from "../platform/turns.ts";
 import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/receipt.ts";
-import { type Caller, callerKeyOf } from "../writes/write.ts";
 import { runLog } from "./run-log.ts";
+import type { RunServices } from "./services.ts";
 
 /** Who runs something, and where. */
 export interface Runner {
-  gate: Gate;
+  services: RunServices;
   /** Absent when Countersign runs tests by itself. */
   principal: Principal | undefined;
   caller: Caller;
@@ -28,6 +30,8 @@ export interface Runner {
 export interface Execution extends Runner {
   runId: string;
   sandbox: Sandbox;
+  /** Adds an entry to the log without waiting for its commit: see run-log.ts. */
+  log: AppendEntry;
   /** Set while a script's stages are being done. */
   script?: Version<"script">;
   writes: (Receipt | PreparedWrite)[];
@@ -67,7 +71,7 @@ export async function executeAndKeep<Output, Result>(
   work: Work<Output>,
   keeping: Keeping<Output, Result>,
 ): Promise<Result> {
-  const { limits, workers } = runner.gate;
+  const { limits, workers } = runner.services;
   const sandbox = openSandbox(workers, limits, {
     orgId: runner.snapshot.orgId,
     callerKey: callerKeyOf(runner.caller.actor),
@@ -77,11 +81,11 @@ export async function executeAndKeep<Output, Result>(
   let stopped: CountersignError | undefined;
   let failed: CountersignError | undefined;
 
-  const log = runLog(runner.gate, keeping.begin, (error) => execution.stop(publicError(error)));
+  const log = runLog(runner.services, keeping.begin, (error) => execution.stop(publicError(error)));
 
   const execution: Execution = {
     ...runner,
-    gate: { ...runner.gate, log: log.add },
+    log: log.add,
     runId,
     sandbox,
     writes: [],
@@ -122,7 +126,7 @@ export async function executeAndKeep<Output, Result>(
   return log.end(() => keeping.end({ ...(stopped ? { error: stopped } : result), writes, logs: sandbox.logs }));
 }
 
-export function requireSmall(value: unknown, what: string, { limits }: Gate): void {
+export function requireSmall(value: unknown, what: string, { limits }: RunServices): void {
   if (Buffer.byteLength(JSON.stringify(value) ?? "") > limits.runOutputMb * 1024 * 1024)
     throw new CountersignError(
       "limit_exceeded",

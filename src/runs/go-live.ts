@@ -1,7 +1,7 @@
 // The go-live gate: nothing goes live on an operation whose tested status has lapsed, without passing its own tests,
 // or while it reads a field or an output that has gone.
 import { type Break, openBreaks } from "../catalog/breaks.ts";
-import { type Grant, grantKey, isFunction, termsOf } from "../catalog/grants.ts";
+import { digestOfTerms, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { heldBy, reachOf, startedBy } from "../catalog/holders.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
@@ -21,7 +21,7 @@ export interface ToRun {
 
 const TOLD = 5;
 
-const isUnlimited = (grant: Grant) => termsOf(grant) === undefined && !grant.rateLimit;
+const isUnlimited = (grant: Grant) => digestOfTerms(grant) === undefined && !grant.rateLimit;
 
 function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
   if (!live || (next.script !== null && next.script !== live.script)) return false;

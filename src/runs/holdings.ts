@@ -1,17 +1,16 @@
 // What a holder can call, by the names that it has in the sandbox.
 
+import type { Caller } from "../access/caller.ts";
+import { holdingsOf } from "../access/offered.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import { callerSchemaOf } from "../gate/input.ts";
-import { holdingsOf } from "../gate/offered.ts";
-import { schemaUnder } from "../gate/terms.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
+import { callerSchemaOf, schemaUnderTerms } from "../validation/caller-schema.ts";
 import { approvalAhead, policyInForce } from "../writes/policy.ts";
-import type { Caller } from "../writes/write.ts";
 
 export type Held = {
   grant: Grant;
@@ -79,7 +78,7 @@ export const everythingIn = (snapshot: Snapshot): Held[] =>
   ]);
 
 export const inputSchemaOfHeld = (held: Held): JsonObject =>
-  schemaUnder(
+  schemaUnderTerms(
     held.grant,
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
   );

@@ -1,7 +1,7 @@
 // A run's row. What it was given and what it made are encrypted, and are erased when results expire.
+
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { Gate } from "../gate/gate.ts";
 import type { Actor } from "../identity/principal.ts";
 import { CountersignError, type ErrorBody } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
@@ -10,8 +10,9 @@ import { secondsFromNow } from "../platform/limits.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
-import type { WriteScope } from "../writes/queries.ts";
+import type { WriteScope } from "../writes/store/queries.ts";
 import type { HostedEntry, Usage } from "./models/transcript.ts";
+import type { RunServices } from "./services.ts";
 
 export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed", "cancelled"]);
 export const runKindSchema = z.enum(["code", "function", "script", "agent"]);
@@ -55,10 +56,10 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-export const contentsOf = ({ secrets }: Gate, { id, sealed }: Run): Contents =>
+export const contentsOf = ({ secrets }: RunServices, { id, sealed }: Run): Contents =>
   sealed === null ? {} : secrets.open<Contents>(sealed, id);
 
-function deadlineOf({ limits }: Gate, status: Run["status"]): number {
+function deadlineOf({ limits }: RunServices, status: Run["status"]): number {
   if (status === "running")
     return secondsFromNow(limits.runSeconds + limits.upstreamSeconds + limits.leaseGraceSeconds);
   return secondsFromNow(status === "waiting" ? limits.stageSeconds : limits.resultRetentionSeconds);
@@ -71,13 +72,19 @@ export type NewRun = Pick<
 
 type Move = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
 
-const moveOf = (gate: Gate, id: string, status: Run["status"], stage: string | null, contents?: Contents): Move => ({
+const moveOf = (
+  services: RunServices,
+  id: string,
+  status: Run["status"],
+  stage: string | null,
+  contents?: Contents,
+): Move => ({
   status,
   stage,
   errorCode: contents?.error?.code ?? null,
-  sealed: contents ? gate.secrets.seal(contents, id) : null,
+  sealed: contents ? services.secrets.seal(contents, id) : null,
   updatedAt: Date.now(),
-  deadline: deadlineOf(gate, status),
+  deadline: deadlineOf(services, status),
 });
 
 const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version, createdAt }: NewRun, move: Move) => ({
@@ -87,16 +94,21 @@ const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version, crea
 
 const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
 
-export const insertRun = (gate: Gate, run: NewRun, status: Run["status"] = "running", contents?: Contents) =>
-  insertOne(gate.store.db, rowOf(run, moveOf(gate, run.id, status, null, contents)));
+export const insertRun = (services: RunServices, run: NewRun, status: Run["status"] = "running", contents?: Contents) =>
+  insertOne(services.store.db, rowOf(run, moveOf(services, run.id, status, null, contents)));
 
 const updateOne = compiledOnce(
   (db, { id, ...changes }: Move & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
   Object.values,
 );
 
-export const saveRun = (gate: Gate, id: string, status: Run["status"], stage: string | null, contents: Contents) =>
-  updateOne(gate.store.db, { ...moveOf(gate, id, status, stage, contents), id });
+export const saveRun = (
+  services: RunServices,
+  id: string,
+  status: Run["status"],
+  stage: string | null,
+  contents: Contents,
+) => updateOne(services.store.db, { ...moveOf(services, id, status, stage, contents), id });
 
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
@@ -106,18 +118,18 @@ export const stageOfRun = compiledOnce((db, id: string) =>
 );
 
 /** Of all who try to end the same stage, on any node, one gets true. */
-export async function claimStage(gate: Gate, { id, stage }: Run): Promise<boolean> {
-  const { numUpdatedRows } = await gate.store.transaction((tx) =>
+export async function claimStage(services: RunServices, { id, stage }: Run): Promise<boolean> {
+  const { numUpdatedRows } = await services.store.transaction((tx) =>
     tx
       .updateTable("runs")
-      .set({ status: "running", deadline: deadlineOf(gate, "running") })
+      .set({ status: "running", deadline: deadlineOf(services, "running") })
       .where((row) => row.and({ id, stage, status: "waiting" }))
       .executeTakeFirstOrThrow(),
   );
   return numUpdatedRows > 0;
 }
 
-async function whileRunning({ store }: Gate, id: string, changes: Partial<Move>): Promise<boolean> {
+async function whileRunning({ store }: RunServices, id: string, changes: Partial<Move>): Promise<boolean> {
   const { numUpdatedRows } = await store.db
     .updateTable("runs")
     .set(changes)
@@ -127,15 +139,21 @@ async function whileRunning({ store }: Gate, id: string, changes: Partial<Move>)
 }
 
 /** Gives false once a hosted run has been cancelled or given up. */
-export const renewLease = (gate: Gate, id: string) =>
-  whileRunning(gate, id, { deadline: secondsFromNow(gate.limits.leaseGraceSeconds) });
+export const renewLease = (services: RunServices, id: string) =>
+  whileRunning(services, id, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
 
-export const noteProgress = (gate: Gate, id: string, stage: string | null, contents: Contents) =>
-  whileRunning(gate, id, { stage, sealed: gate.secrets.seal(contents, id), updatedAt: Date.now() });
+export const noteProgress = (services: RunServices, id: string, stage: string | null, contents: Contents) =>
+  whileRunning(services, id, { stage, sealed: services.secrets.seal(contents, id), updatedAt: Date.now() });
 
 /** Of a run's own end and its cancelling, on whichever nodes, one gets true. */
-export const claimEnd = (gate: Gate, id: string, status: Run["status"], errorCode: string | null) =>
-  whileRunning(gate, id, { status, errorCode, stage: null, updatedAt: Date.now(), deadline: deadlineOf(gate, status) });
+export const claimEnd = (services: RunServices, id: string, status: Run["status"], errorCode: string | null) =>
+  whileRunning(services, id, {
+    status,
+    errorCode,
+    stage: null,
+    updatedAt: Date.now(),
+    deadline: deadlineOf(services, status),
+  });
 
 const inScope = (db: Db, { orgId, callerKey }: WriteScope) =>
   db.selectFrom("runs").where((row) => row.and({ orgId, callerKey }));
@@ -186,13 +204,13 @@ export const isOverdue = ({ status, deadline }: Run): boolean =>
   (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
 
 /** Leaves a run alone that has moved on since it was read. */
-export async function giveUp(gate: Gate, run: Run): Promise<void> {
+export async function giveUp(services: RunServices, run: Run): Promise<void> {
   const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
   const error = new CountersignError(code, GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
   const { id, status, deadline } = run;
-  await gate.store.db
+  await services.store.db
     .updateTable("runs")
-    .set(moveOf(gate, id, "failed", null, { ...contentsOf(gate, run), error: error.toJSON() }))
+    .set(moveOf(services, id, "failed", null, { ...contentsOf(services, run), error: error.toJSON() }))
     .where((row) => row.and({ id, status, deadline }))
     .execute();
 }
@@ -208,18 +226,18 @@ export async function eraseEndedRuns(db: Db, ids: string[]): Promise<void> {
   if (ids.length > 0) await erasingEnded(db).where("id", "in", ids).execute();
 }
 
-export const endRunsJob = (gate: Gate): Job => ({
+export const endRunsJob = (services: RunServices): Job => ({
   name: "end-runs",
   everyMinutes: 1,
   async run() {
-    const { db } = gate.store;
+    const { db } = services.store;
     for (const run of await db
       .selectFrom("runs")
       .selectAll()
       .where("deadline", "<=", Date.now())
       .where("status", "in", ["running", "waiting"])
       .execute()) {
-      await giveUp(gate, run);
+      await giveUp(services, run);
     }
     await erasingEnded(db).where("deadline", "<=", Date.now()).execute();
   },

@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { callerKeyOf } from "../identity/actors.ts";
 import { preparedRequestSchema } from "../kinds/requests.ts";
 import type { Entry } from "../log/entries.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { receiptSchema } from "../writes/receipt.ts";
-import { callerKeyOf, errorSchema } from "../writes/write.ts";
+import { errorSchema } from "../writes/write.ts";
 import { type Ended, type Execution, executeAndKeep, type Runner } from "./execution.ts";
 import { usageSchema } from "./models/transcript.ts";
 import { type Contents, insertRun, type NewRun, type Run, runStatusSchema, saveRun } from "./record.ts";
@@ -60,7 +61,7 @@ const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, what: What, id
 
 export async function beginRun(runner: Runner, what: What): Promise<Begun> {
   const run = newRun(runner, what, newRunId());
-  await insertRun(runner.gate, run);
+  await insertRun(runner.services, run);
   return run;
 }
 
@@ -108,8 +109,10 @@ export async function endRun(
   const logs = [...(contents.logs ?? []), ...ended.logs];
   const whole = { ...contents, output, error: ended.error?.toJSON(), logs };
   await Promise.all([
-    unrecorded ? insertRun(runner.gate, unrecorded, status, whole) : saveRun(runner.gate, run.id, status, null, whole),
-    runner.gate.log(
+    unrecorded
+      ? insertRun(runner.services, unrecorded, status, whole)
+      : saveRun(runner.services, run.id, status, null, whole),
+    runner.services.log(
       runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, {
         code: error?.code,
         ...contents.usage,
@@ -132,7 +135,7 @@ export function runWhole(
   return executeAndKeep(runner, id, work, {
     begin() {
       isRecorded = true;
-      return insertRun(runner.gate, run);
+      return insertRun(runner.services, run);
     },
     end: (ended) => endRun(runner, run, ended, contents, isRecorded ? undefined : run),
   });

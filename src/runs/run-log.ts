@@ -1,12 +1,13 @@
 // Code goes on while the entries of its reads wait to be committed, so that a short run's entries share one commit. They are all in
 // the log before any write of the run is held, and before it answers.
-import type { Gate } from "../gate/gate.ts";
+
 import type { Entry } from "../log/entries.ts";
+import type { RunServices } from "./services.ts";
 
 const WAIT_MS = 100;
 
 /** `first` is done before any entry is committed ahead of the run's end. `failed` hears of a commit that nobody waits for. */
-export function runLog(gate: Gate, first: () => Promise<unknown>, failed: (error: unknown) => void) {
+export function runLog(services: RunServices, first: () => Promise<unknown>, failed: (error: unknown) => void) {
   const waiting: Entry[] = [];
   let committed: Promise<unknown> = Promise.resolve();
   let begun: Promise<unknown> | undefined;
@@ -15,7 +16,7 @@ export function runLog(gate: Gate, first: () => Promise<unknown>, failed: (error
   function commit() {
     clearTimeout(timer);
     timer = undefined;
-    committed = Promise.all([committed, begun, ...waiting.splice(0).map((entry) => gate.log(entry))]);
+    committed = Promise.all([committed, begun, ...waiting.splice(0).map((entry) => services.log(entry))]);
     return committed;
   }
   function flush() {

@@ -1,29 +1,36 @@
 // The ways into a run, shared by the HTTP API and MCP.
+
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { passGate } from "../gate/call.ts";
-import type { Gate } from "../gate/gate.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { startFunction } from "./code.ts";
 import type { Runner } from "./execution.ts";
+import type { RunServices } from "./services.ts";
 
 const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
 
-export const runnerFor = async (gate: Gate, principal: Principal, orgId: string): Promise<Runner> => ({
-  gate,
+export const runnerFor = async (services: RunServices, principal: Principal, orgId: string): Promise<Runner> => ({
+  services,
   principal,
   caller: { actor: actorOf(principal), purpose: "call" },
-  snapshot: await gate.snapshots.current(orgId, revisionOf(principal)),
+  snapshot: await services.snapshots.current(orgId, revisionOf(principal)),
 });
 
 /** One call of an operation or a function. A function's failure is thrown, with the writes that it left. */
-export async function callOnce(gate: Gate, principal: Principal, orgId: string, reference: string, input: JsonObject) {
+export async function callOnce(
+  services: RunServices,
+  principal: Principal,
+  orgId: string,
+  reference: string,
+  input: JsonObject,
+) {
   if (!reference.startsWith(`${FUNCTIONS}.`)) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
-    return passGate(gate, { orgId, revision: revisionOf(principal), caller, reference, input });
+    return passGate(services, { orgId, revision: revisionOf(principal), caller, reference, input });
   }
-  const runner = await runnerFor(gate, principal, orgId);
+  const runner = await runnerFor(services, principal, orgId);
   const { error, output, runId, writes, logs } = await startFunction(
     runner,
     reference.slice(FUNCTIONS.length + 1),

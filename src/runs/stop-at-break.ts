@@ -1,4 +1,6 @@
 // Rather than compute on a hole, a run stops at a break in a field that the resource it started from depends on.
+
+import type { Caller } from "../access/caller.ts";
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { absenceInWords, breakInWords, referenceOfKey } from "../impact/causes.ts";
@@ -7,7 +9,6 @@ import { absentOutputsOf, dependencesOf } from "../impact/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
-import type { Caller } from "../writes/write.ts";
 import type { Execution } from "./execution.ts";
 
 /** Tests, previews and code that nobody has saved are never stopped. */

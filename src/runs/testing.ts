@@ -1,17 +1,17 @@
 // A test run makes real reads. Its writes are checked and prepared, never held or sent.
 
 import { z } from "zod";
+import { archivedError } from "../access/enabled.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { proofInputOf } from "../catalog/proof-input.ts";
 import { recordTest } from "../catalog/resources.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
-import { recordPrepared } from "../gate/evidence.ts";
-import type { PreparedWrite } from "../gate/prepared.ts";
-import { archivedRefusal } from "../gate/questions.ts";
+import type { PreparedWrite } from "../gate/types.ts";
 import { digestOf } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
+import { recordPreparedWrites } from "../proofs/evidence.ts";
 import { shapeOf } from "../shapes/shape.ts";
 import { testFunction } from "./code.ts";
 import type { Runner } from "./execution.ts";
@@ -33,15 +33,15 @@ function judged({ name, expected }: Test, index: number, result: RunResult): Tes
   return { ...result, name: name || `Test ${index + 1}`, passed: reason === undefined, expected, reason };
 }
 
-function recordResults({ gate, caller }: Runner, version: Version, results: TestResult[]): Promise<void> {
+function recordResults({ services, caller }: Runner, version: Version, results: TestResult[]): Promise<void> {
   const outputs =
     version.body.kind === "agent" ? [] : results.filter(({ passed }) => passed).map(({ output }) => output);
-  return recordTest(gate.store.db, version, {
+  return recordTest(services.store.db, version, {
     at: Date.now(),
     by: caller.actor.name,
     passed: results.every(({ passed }) => passed),
     results: results.map(({ name, passed, runId }) => ({ name, passed, runId })),
-    outputShape: shapeOf(outputs, gate.limits.shapePaths),
+    outputShape: shapeOf(outputs, services.limits.shapePaths),
   });
 }
 
@@ -59,13 +59,13 @@ export async function runOwnTests(
 }
 
 /** An operation that a model will call has no test parameters, so it is tried with the input of its proof. */
-async function tryOperation({ gate, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
+async function tryOperation({ services, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
   const reference = referenceOf(snapshot, grant);
-  const input = proofInputOf(gate.secrets, snapshot.enabled.get(grantKey(grant)));
+  const input = proofInputOf(services.secrets, snapshot.enabled.get(grantKey(grant)));
   const told = { name: reference, runId: null, output: null, logs: [] };
   try {
-    if (snapshot.archived.has(grant.connectionId)) throw archivedRefusal(reference);
-    const result = await passGate(gate, { orgId: snapshot.orgId, caller, reference, input });
+    if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);
+    const result = await passGate(services, { orgId: snapshot.orgId, caller, reference, input });
     return { ...told, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
   } catch (thrown) {
     const error = publicError(thrown).toJSON();
@@ -77,7 +77,7 @@ const under = (prefix: string, results: TestResult[]) =>
   results.map((result) => ({ ...result, name: `${prefix}: ${result.name}` }));
 
 async function tryHeld(runner: Runner, grants: Grant[], onlyLapsed: boolean): Promise<TestResult[]> {
-  const snapshot = await runner.gate.snapshots.current(runner.snapshot.orgId);
+  const snapshot = await runner.services.snapshots.current(runner.snapshot.orgId);
   const results = await Array.fromAsync(grants, async (grant) => {
     const live = isFunction(grant) && snapshot.functions.get(grant.operation);
     if (live) return under(referenceOf(snapshot, grant), await runOwnTests(runner, live));
@@ -95,7 +95,7 @@ async function testsOf(runner: Runner, version: Version): Promise<TestResult[]> 
   const { grants } = version.body;
   const script = isOfKind(version, "agent") && runner.snapshot.scripts.get(version.body.script ?? "");
   const ofScript = script ? under(`scripts.${script.name}`, await testsOf(runner, script)) : [];
-  return [...ofScript, ...(await tryHeld(runner, grants, grants.length > runner.gate.limits.listedTools))];
+  return [...ofScript, ...(await tryHeld(runner, grants, grants.length > runner.services.limits.listedTools))];
 }
 
 const isPrepared = (write: object): write is PreparedWrite => "target" in write;
@@ -104,7 +104,7 @@ export async function testVersion(runner: Runner, version: Version) {
   const results = await testsOf(runner, version);
   if (version.body.kind === "agent") await recordResults(runner, version, results);
   const prepared = results.flatMap(({ writes }) => writes).filter(isPrepared);
-  if (prepared.length > 0) await recordPrepared(runner.gate, runner.snapshot.orgId, prepared);
+  if (prepared.length > 0) await recordPreparedWrites(runner.services.store, runner.snapshot.orgId, prepared);
   const passed = results.every((result) => result.passed);
   return { version: version.version, passed, status: passed ? ("succeeded" as const) : ("failed" as const), results };
 }

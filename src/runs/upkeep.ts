@@ -8,14 +8,14 @@ import { proofInputOf } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
-import type { Gate } from "../gate/gate.ts";
-import { RETEST_JOB } from "../gate/judge.ts";
-import { asFailure } from "../gate/reach.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { claimProbe } from "../shapes/store.ts";
+import { RETEST_JOB } from "../shapes/watch/judge.ts";
+import { asFailure } from "../upstream/reach.ts";
+import type { RunServices } from "./services.ts";
 import { runOwnTests } from "./testing.ts";
 
 const PROBES_PER_ROUND = 100;
@@ -36,32 +36,35 @@ export function watchedReads(snapshot: Snapshot): Operation[] {
 }
 
 /** With the input that broke, or else the proof's. Gives the error, if the call failed. */
-export async function probe(gate: Gate, actor: Actor, snapshot: Snapshot, operation: Operation) {
+export async function probe(services: RunServices, actor: Actor, snapshot: Snapshot, operation: Operation) {
   const reference = referenceOf(snapshot, grantOf(operation));
   const broke = openBreaks(operation).flatMap(({ sealedInput }) =>
-    sealedInput ? [gate.secrets.open<JsonObject>(sealedInput, operation.id)] : [],
+    sealedInput ? [services.secrets.open<JsonObject>(sealedInput, operation.id)] : [],
   );
   const inputs = [...new Map(broke.map((input) => [digestOf(input), input])).values()].slice(0, INPUTS_PER_PROBE);
   const call = (input: JsonObject) =>
-    passGate(gate, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(asFailure);
+    passGate(services, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(
+      asFailure,
+    );
   const results = await Array.fromAsync(inputs, call);
   // The record that broke may since have been deleted.
-  const last = results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(gate.secrets, operation)));
+  const last =
+    results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(services.secrets, operation)));
   return { operation: reference, error: "error" in last ? last.error?.message : undefined };
 }
 
-export const probeJob = (gate: Gate): Job => ({
+export const probeJob = (services: RunServices): Job => ({
   name: "probe",
   everyMinutes: 1,
   async run() {
-    const { db } = gate.store;
+    const { db } = services.store;
     for (const { orgId } of await db
       .selectFrom("connections")
       .select("orgId")
       .distinct()
       .where("probeMinutes", "is not", null)
       .execute()) {
-      const snapshot = await gate.snapshots.current(orgId);
+      const snapshot = await services.snapshots.current(orgId);
       let left = PROBES_PER_ROUND;
       const failing = new Set<string>();
       for (const operation of watchedReads(snapshot)) {
@@ -75,22 +78,22 @@ export const probeJob = (gate: Gate): Job => ({
           continue;
         left--;
         // A system that is down gets one probe a round, and so does not hold up the others'.
-        if ((await probe(gate, SYSTEM, snapshot, operation)).error) failing.add(id);
+        if ((await probe(services, SYSTEM, snapshot, operation)).error) failing.add(id);
       }
     }
   },
 });
 
 /** Taking the rows is the claim, so a break's tests are run again once. */
-export const retestJob = (gate: Gate): Job => ({
+export const retestJob = (services: RunServices): Job => ({
   name: RETEST_JOB,
   everyMinutes: 60,
   async run() {
-    const due = await gate.store.db.deleteFrom("retests").returningAll().execute();
+    const due = await services.store.db.deleteFrom("retests").returningAll().execute();
     for (const [orgId, rows] of Map.groupBy(due, (row) => row.orgId)) {
-      const snapshot = await gate.snapshots.current(orgId);
+      const snapshot = await services.snapshots.current(orgId);
       const broken = [...snapshot.enabled].filter(([, { id }]) => rows.some(({ operationId }) => operationId === id));
-      const runner = { gate, principal: undefined, caller: { actor: SYSTEM, purpose: "test" }, snapshot } as const;
+      const runner = { services, principal: undefined, caller: { actor: SYSTEM, purpose: "test" }, snapshot } as const;
       for (const version of allLive(snapshot)) {
         const reached = reachOf(snapshot, version.body);
         const calls = broken.some(([key]) => reached.has(key));

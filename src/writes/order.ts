@@ -1,8 +1,10 @@
 // A run's later writes may rest on its earlier ones, so they are sent in the order of their calls, whatever their
 // connections. Writes that were approved together also reach each connection in that order.
+
 import type { Db } from "../platform/store/store.ts";
-import { HEAD, type WriteHead } from "./queries.ts";
+import { HEAD, type WriteHead } from "./store/queries.ts";
 import type { Status } from "./write.ts";
+import { UNDER_WAY } from "./write.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -11,7 +13,6 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-const UNDER_WAY: Status[] = ["approved", "sending"];
 const ENDED_UNSENT: Status[] = ["failed", "unknown", "refused", "expired", "revoked", "cancelled"];
 
 /** Whether a write in this status keeps its run's later writes from following it. */
@@ -23,11 +24,11 @@ const WHY_NOT_SENT: Partial<Record<Status, string>> = {
 };
 
 /** It is kept as a write's reason, so it is in the past tense, which stays true. */
-export const notSentBefore = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
+export const earlierUnsentMessage = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
   `An earlier write of its run (${id}) ${WHY_NOT_SENT[status] ?? "was not sent"}.`;
 
 /** From here on, the run's writes follow this one too, although another run or a direct call made it. */
-export async function noteRepeatInRun(db: Db, runId: string | null | undefined, repeated: WriteHead): Promise<void> {
+export async function recordRepeatInRun(db: Db, runId: string | null | undefined, repeated: WriteHead): Promise<void> {
   if (!runId || repeated.runId === runId || repeated.status === "sent") return;
   const { last } = await db
     .selectFrom("writes")
@@ -60,14 +61,14 @@ async function earlierInRun(db: Db, { runId, seq }: WriteHead, statuses: Status[
 }
 
 /** The nearest earlier write of the same run that is approved or being sent. */
-export const underWayBefore = (db: Db, write: WriteHead) => earlierInRun(db, write, UNDER_WAY);
+export const findEarlierUnderWay = (db: Db, write: WriteHead) => earlierInRun(db, write, UNDER_WAY);
 
 /** An earlier write of the same run that was not sent and is not on its way. One that has ended matters more than one that waits. */
-export const notSentInRun = async (db: Db, write: WriteHead) =>
+export const findEarlierUnsent = async (db: Db, write: WriteHead) =>
   (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
 
 /** Whether an approved write has to wait for an earlier one. Whoever sends that one comes to this one afterwards. */
-export async function mustWaitItsTurn(db: Db, write: WriteHead): Promise<boolean> {
+export async function hasEarlierUnderWay(db: Db, write: WriteHead): Promise<boolean> {
   const { batchId, connectionId, seq } = write;
   const earlierInBatch = db
     .selectFrom("writes")
@@ -76,7 +77,7 @@ export async function mustWaitItsTurn(db: Db, write: WriteHead): Promise<boolean
     .where("status", "in", UNDER_WAY)
     .where("seq", "<", seq)
     .limit(1);
-  return ((await underWayBefore(db, write)) ?? (await earlierInBatch.executeTakeFirst())) !== undefined;
+  return ((await findEarlierUnderWay(db, write)) ?? (await earlierInBatch.executeTakeFirst())) !== undefined;
 }
 
 export async function approvedLaterInRun(db: Db, write: WriteHead): Promise<WriteHead[]> {

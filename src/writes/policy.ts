@@ -1,6 +1,9 @@
 // By default every write waits for a person. Only the organization's policy loosens that: never for money, a proof or a
 // preview, and never against a person's no. Every other setting can only make a write wait again.
+
 import { z } from "zod";
+import { holderOf } from "../access/caller.ts";
+import { rulesFor } from "../access/purposes.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
@@ -10,10 +13,10 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { classSchema, type OperationClass } from "../kinds/connector.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { hasRefusedOrUnknownDuplicate } from "./duplicates.ts";
-import { countApprovedByPolicy, type WriteHead } from "./queries.ts";
-import type { Locked } from "./states.ts";
-import { holderOf, type PolicyDecision, type Write } from "./write.ts";
+import { hasRefusedOrUnknownDuplicate } from "./repeats/duplicates.ts";
+import type { Locked } from "./services.ts";
+import { countApprovedByPolicy, type WriteHead } from "./store/queries.ts";
+import type { PolicyDecision, Write } from "./write.ts";
 
 const DAY_SECONDS = 24 * 3600;
 
@@ -82,7 +85,7 @@ export function confirmationOf(policy: PolicyTerms | null, connection: Connectio
 }
 
 /** A waiting write's class and money mark as they are now, which may be stricter than when it was made. */
-export function marksNow(snapshot: Snapshot, write: WriteHead): Marks & { money: boolean } {
+export function currentMarks(snapshot: Snapshot, write: WriteHead): Marks & { money: boolean } {
   const now = snapshot.enabled.get(grantKey({ connectionId: write.connectionId, operation: write.operationName }));
   if (!now) return { class: write.class, money: write.money, alwaysAsk: true };
   const own = now.definition?.classPerCall && !now.money ? write : now;
@@ -92,9 +95,9 @@ export function marksNow(snapshot: Snapshot, write: WriteHead): Marks & { money:
 
 function covers(snapshot: Snapshot, write: WriteHead): boolean {
   const connection = snapshot.connectionsById.get(write.connectionId);
-  if (!connection || write.caller.purpose !== "call") return false;
+  if (!connection || !rulesFor(write.caller).isRealWork) return false;
   const agents = [holderOf(write.caller.actor)];
-  return approvalOf(policyInForce(snapshot), connection, marksNow(snapshot, write), agents).approval === "policy";
+  return approvalOf(policyInForce(snapshot), connection, currentMarks(snapshot, write), agents).approval === "policy";
 }
 
 /** Asked once, as a write is made. So no policy ever reaches a write that was waiting already. */
@@ -109,7 +112,7 @@ export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Pr
 }
 
 /** Why a policy's approval no longer holds. The write then waits for a person. */
-export function policyLapse(snapshot: Snapshot, write: WriteHead): CountersignError | undefined {
+export function whyPolicyLapsed(snapshot: Snapshot, write: WriteHead): CountersignError | undefined {
   const { decision } = write;
   if (decision?.by !== "policy" || (snapshot.policy?.version === decision.version && covers(snapshot, write)))
     return undefined;

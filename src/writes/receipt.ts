@@ -1,21 +1,21 @@
 import { z } from "zod";
+import { purposeSchema } from "../access/caller.ts";
 import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { actorSchema } from "../identity/principal.ts";
 import { classSchema } from "../kinds/connector.ts";
-import { preparedRequestSchema } from "../kinds/requests.ts";
+import { planOf, preparedRequestSchema } from "../kinds/requests.ts";
 import { parseExact } from "../platform/numbers.ts";
 import type { Secrets } from "../platform/secrets.ts";
-import { resultOf, withWholeErrors } from "./attempts.ts";
-import { openContents, type WriteContents } from "./contents.ts";
-import { isDelayed, marksNow } from "./policy.ts";
+import { currentMarks, isDelayed } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
+import { resultOf, withWholeErrors } from "./store/attempts.ts";
+import { openContents, type WriteContents } from "./store/contents.ts";
 import {
   attemptSchema,
   decisionSchema,
   errorSchema,
-  purposeSchema,
   type Status,
   signatureSchema,
   statusSchema,
@@ -123,7 +123,7 @@ function contentsIn(write: Write, snapshot: Snapshot, secrets: Secrets, whole: b
   );
   const template = operation?.version === write.target.operationVersion && operation.sentence;
   return {
-    sentence: "plan" in request ? request.plan.sentence : template ? sentenceFrom(template, input) : undefined,
+    sentence: planOf(request)?.sentence ?? (template ? sentenceFrom(template, input) : undefined),
     input,
     request,
     ...(!whole && abridged({ input, request })),
@@ -140,7 +140,7 @@ export function receiptOf(
   const result = resultOf(secrets, write);
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
-  const { class: writeClass, money } = status === "pending" ? marksNow(snapshot, write) : write;
+  const { class: writeClass, money } = status === "pending" ? currentMarks(snapshot, write) : write;
   return {
     writeId: id,
     status,

@@ -2,17 +2,16 @@
 // transaction. So two nodes cannot both move it, and nothing is sent that the log does not show. (A restore has one more
 // arrow: see doubt.ts.)
 
-import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { referenceOf } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import { appendEntries, type Entry } from "../log/entries.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Jobs } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
-import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type AttemptNews, attemptsAfter } from "./attempts.ts";
-import { approvedLaterInRun, notSentBefore, stopsItsRun } from "./order.ts";
-import type { WriteHead } from "./queries.ts";
+import { approvedLaterInRun, earlierUnsentMessage, stopsItsRun } from "./order.ts";
+import type { Locked } from "./services.ts";
+import { type AttemptNews, attemptsAfter } from "./store/attempts.ts";
+import type { WriteHead } from "./store/queries.ts";
 import type { Status, Write } from "./write.ts";
 
 export const SWEEP_JOB = "sweep-writes";
@@ -45,17 +44,8 @@ const FRESH = {
 } as const;
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
-/** A transaction that holds its organization's lock. */
-export interface Locked {
-  tx: Db;
-  snapshot: Snapshot;
-  jobs: Jobs;
-  limits: Limits;
-  secrets: Secrets;
-}
-
-/** Enough to move a write. A command that has no secret key can make one. */
-type Moving = Omit<Locked, "secrets">;
+/** Enough to move a write. The command line can make this without the secret key. */
+type Moving = Omit<Locked, "secrets" | "publicUrl">;
 
 export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
@@ -102,7 +92,7 @@ export async function insertPending(
 }
 
 /** Notes why a write waits for a person although a policy covers it. */
-export async function explainWaiting(tx: Db, write: Write, statusReason: string): Promise<Write> {
+export async function setWaitingReason(tx: Db, write: Write, statusReason: string): Promise<Write> {
   await tx.updateTable("writes").set({ statusReason }).where("id", "=", write.id).execute();
   return { ...write, statusReason };
 }
@@ -149,7 +139,7 @@ export async function moveWrite(locked: Moving, write: WriteHead, to: Status, mo
 
 /** A run's later writes may rest on this one, so a person looks again before they go. */
 async function returnRestOfRun(locked: Moving, stopped: WriteHead, status: Status): Promise<void> {
-  const reason = notSentBefore({ id: stopped.id, status });
+  const reason = earlierUnsentMessage({ id: stopped.id, status });
   // Last first, so that none of them finds a later one left to return.
   for (const write of (await approvedLaterInRun(locked.tx, stopped)).reverse())
     await moveWrite(locked, write, "pending", { reason });

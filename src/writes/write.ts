@@ -1,8 +1,8 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { Environment } from "../catalog/endpoints.ts";
-import { MEMBERS } from "../catalog/resources.ts";
-import type { Actor, Person } from "../identity/principal.ts";
+import type { Caller } from "../access/caller.ts";
+import type { TargetFingerprint } from "../catalog/fingerprint.ts";
+import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/connector.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import type { Json } from "../platform/store/store.ts";
@@ -21,35 +21,9 @@ export const statusSchema = z.enum([
 ]);
 export type Status = z.infer<typeof statusSchema>;
 
-export const purposeSchema = z.enum(["call", "preview", "proof", "test", "probe"]);
-
-/** Who makes a call, and why. Previews, proofs and tests are an Admin's, and probes Countersign's own. */
-export interface Caller {
-  actor: Actor;
-  purpose: z.infer<typeof purposeSchema>;
-  /** Live, unless an Admin chose otherwise. */
-  environment?: Environment | undefined;
-  stage?: { script: string; name: string } | undefined;
-  /** The functions that the call is made through, outermost first, each with the terms of the grant that let it in. */
-  functions?: { name: string; terms?: string | undefined }[] | undefined;
-  /** Of the grant that a held write used. */
-  terms?: string | undefined;
-}
-
-export const holderOf = (actor: Actor): string => (actor.kind === "agent" ? actor.name : MEMBERS);
-
-/** The same for all of an agent's tokens, and for a person and theirs, so that a new token finds the old one's writes. */
-export const callerKeyOf = (actor: Actor): string =>
-  actor.kind === "agent" ? `agent:${actor.name}` : `person:${actor.userId}`;
-
-/** What a request was prepared for. If any of it changes, an approval no longer fits. */
-export interface WriteTarget {
-  endpointId: string;
-  address: string;
-  accountVersion: number;
-  operationRowId: string;
-  operationVersion: number;
-}
+/** Not sent yet, and not ended. */
+export const WAITING: Status[] = ["pending", "approved"];
+export const UNDER_WAY: Status[] = ["approved", "sending"];
 
 const personDecisionSchema = z.object({
   by: z.literal("person"),
@@ -135,7 +109,7 @@ export interface Write {
   valuesDigest: string;
   /** The record that it changes, where that is known: see same-record.ts. */
   about: string | null;
-  target: WriteTarget;
+  target: TargetFingerprint;
   /** Of the request and its target together: what an approval names. */
   digest: string;
   decision: PersonDecision | PolicyDecision | null;

@@ -4,10 +4,10 @@ import { gunzipSync } from "node:zlib";
 import prism from "@stoplight/prism-http";
 import { load } from "js-yaml";
 import pino from "pino";
-import { checkInput } from "../../src/gate/input.ts";
 import { readRoute } from "../../src/kinds/api/description/list.ts";
 import { prepare } from "../../src/kinds/api/prepare.ts";
 import { isObject } from "../../src/platform/json.ts";
+import { checkInput } from "../../src/validation/input.ts";
 import { sampleOf } from "./sample.ts";
 
 const SAMPLED = 40;

@@ -1,11 +1,11 @@
 // Runs a built-in's calls through its real connector. In place of the network, each request is kept and answered here.
-import { connectorOf } from "../../src/kinds/builtins/connector.ts";
+import { connectorForIntegration } from "../../src/kinds/builtins/connector.ts";
 import { defaultLimits } from "../../src/platform/limits.ts";
 import { createRedactor } from "../../src/platform/redaction.ts";
 
 /** Gives the requests of the account call, of each read, and of each write's guard, steps and check. */
 export async function requestsOf({ integration, token = "a-token", settings = {}, calls, answer }) {
-  const connector = connectorOf(integration);
+  const connector = connectorForIntegration(integration);
   const requests = [];
   const address = `https://provider.test${new URL(integration.address).pathname}`;
   const target = {

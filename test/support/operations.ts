@@ -1,9 +1,9 @@
 // Reads a description and builds its requests, with no server.
 
-import { checkInput } from "../../src/gate/input.ts";
 import { readDescription } from "../../src/kinds/api/description/read.ts";
 import { prepareWithFixed } from "../../src/kinds/api/fixed.ts";
 import { defaultLimits } from "../../src/platform/limits.ts";
+import { checkInput } from "../../src/validation/input.ts";
 
 const asText = (file) => (typeof file === "string" ? file : JSON.stringify(file));
 

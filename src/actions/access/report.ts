@@ -40,11 +40,11 @@ export const list = orgAction({
     }),
   )
   .handler(async ({ context, input }) => {
-    const behind = (await followLog(context.gate, [context.org])) !== "done";
+    const behind = (await followLog(context.services, [context.org])) !== "done";
     const found: Row[] = [];
     for await (const rows of matchingRows(context, input, input.cursor)) if (found.push(...rows) > input.limit) break;
     const page = toPage(found, input.limit, ({ operation }) => operation);
-    return { ...page, behind, unusedDays: context.gate.limits.unusedGrantDays };
+    return { ...page, behind, unusedDays: context.services.limits.unusedGrantDays };
   });
 
 type Line = Row & { grant?: Row["grants"][number] };
@@ -87,7 +87,7 @@ export const download = orgAction({
   .input(filterSchema.extend({ format: z.enum(["csv"]) }))
   .output(z.file())
   .handler(async ({ context, input }) => {
-    await followLog(context.gate, [context.org]);
+    await followLog(context.services, [context.org]);
     const name = datedName(context.org.name, "access", input.format);
     return new StreamedFile(csvOf(linesOf(matchingRows(context, input)), COLUMNS), name, CSV_TYPE);
   });

@@ -39,7 +39,7 @@ export const rowSchema = operationSchema.pick({ summary: true, money: true }).ex
 });
 export type Row = z.input<typeof rowSchema>;
 
-async function accessIn({ gate: { store, limits } }: OrgContext, snapshot: Snapshot) {
+async function accessIn({ services: { store, limits } }: OrgContext, snapshot: Snapshot) {
   const uses = await usesIn(store.db, snapshot.orgId);
   const held = allHolders(snapshot).flatMap(({ holder, grants }) => grants.map((grant) => ({ holder, grant })));
   const byOperation = Map.groupBy(held, ({ grant }) => grantKey(grant));
@@ -66,7 +66,7 @@ async function accessIn({ gate: { store, limits } }: OrgContext, snapshot: Snaps
 
 /** In batches, by connection and then by name, beginning after the row that `after` names. */
 export async function* reportRows(context: OrgContext, after = ""): AsyncGenerator<Row[]> {
-  const snapshot = await context.gate.snapshots.current(context.org.id);
+  const snapshot = await context.services.snapshots.current(context.org.id);
   const accessTo = await accessIn(context, snapshot);
   const [firstSource = "", afterName] = after.split(".");
 
@@ -84,7 +84,10 @@ export async function* reportRows(context: OrgContext, after = ""): AsyncGenerat
       continue;
     }
     do {
-      const page = await pageOperations(context.gate.store.db, connection.id, { limit: OPERATIONS_PER_BATCH, cursor });
+      const page = await pageOperations(context.services.store.db, connection.id, {
+        limit: OPERATIONS_PER_BATCH,
+        cursor,
+      });
       yield page.items.map((stored) => {
         const view = operationView(snapshot, connection, stored);
         const answerFor = (agents: string[]) => approvalAhead(policyInForce(snapshot), connection, view, agents);

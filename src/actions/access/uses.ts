@@ -1,11 +1,12 @@
 // Since when each grant has been held, and when it was last used. It is taken from the log in the background and kept apart
 // from it, so it slows no call and outlasts retention.
+
+import { holderOf } from "../../access/caller.ts";
 import { FUNCTIONS, grantKey } from "../../catalog/grants.ts";
 import { allHolders, heldBy } from "../../catalog/holders.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { LoggedEntry } from "../../log/entries.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { holderOf } from "../../writes/write.ts";
 
 interface Use {
   orgId: string;

@@ -7,7 +7,7 @@ import { integrationOf, withProviderMarks } from "../../catalog/providers.ts";
 import { listMembers } from "../../identity/members.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { openContents } from "../../writes/contents.ts";
+import { openContents } from "../../writes/store/contents.ts";
 import type { OrgContext } from "../change.ts";
 import { type ConfiguredConnection, type Export, operationSchema } from "./schema.ts";
 import { configuredEndpoint, redactorOf } from "./secrets.ts";
@@ -69,8 +69,8 @@ function discoverOf(connection: Connection, served: boolean): ConfiguredConnecti
 }
 
 /** `held` has the key of every grant that an exported resource names. */
-export async function configuredConnections({ gate, org }: OrgContext, held: Set<string>, consoleUrl: string) {
-  const { store, secrets } = gate;
+export async function configuredConnections({ services, org }: OrgContext, held: Set<string>, consoleUrl: string) {
+  const { store, secrets } = services;
   const asked = await lastProofs(store.db, org.id);
   const members = await listMembers(store.db, org.id);
   const proofs: Export["proofs"] = [];

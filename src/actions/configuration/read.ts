@@ -19,9 +19,9 @@ export const get = orgAction({
   .input(inOrg)
   .output(exportSchema)
   .handler(async ({ context }) => {
-    const { gate, org } = context;
-    const { db } = gate.store;
-    const snapshot = await gate.snapshots.current(org.id);
+    const { services, org } = context;
+    const { db } = services.store;
+    const snapshot = await services.snapshots.current(org.id);
     const held = new Set<string>();
     const drafts: Export["drafts"] = [];
     const numbers: Export["versions"] = {};
@@ -50,7 +50,7 @@ export const get = orgAction({
       script,
     }));
 
-    const consoleUrl = `${gate.publicUrl}/orgs/${org.name}`;
+    const consoleUrl = `${services.publicUrl}/orgs/${org.name}`;
     const { connections, proofs } = await configuredConnections(context, held, consoleUrl);
     const {
       agentsMd,

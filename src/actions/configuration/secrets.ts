@@ -1,5 +1,7 @@
 // No secret is exported. A credential is rebuilt from its slot, which is public, with a variable where each secret was.
-import { type Endpoint, type Login, openLogin } from "../../catalog/endpoints.ts";
+import type { Endpoint } from "../../catalog/endpoints.ts";
+import type { LoginSecrets } from "../../catalog/logins.ts";
+import { decryptLogin } from "../../catalog/logins.ts";
 import { type Credential, slotOf } from "../../kinds/credential.ts";
 import { secretsEchoedBy } from "../../kinds/credential-secrets.ts";
 import { isOnThisMachine, tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
@@ -33,7 +35,7 @@ function withVariables(credential: Credential, variable: Variable): JsonObject {
 const hasLogin = (proxy: string) => new URL(proxy).href !== `${new URL(proxy).origin}/`;
 
 export function configuredEndpoint(secrets: Secrets, connectionName: string, endpoint: Endpoint): ConfiguredEndpoint {
-  const { credential, tls, proxy }: Login = openLogin(secrets, endpoint);
+  const { credential, tls, proxy }: LoginSecrets = decryptLogin(secrets, endpoint.login);
   const { address, fixedParameters, settings, environment, transport } = endpoint;
   // No name has two underscores in a row, so two connections never share a variable.
   const prefix = `${connectionName.toUpperCase()}__${environment === "test" ? "TEST_" : ""}`;
@@ -55,6 +57,6 @@ export function configuredEndpoint(secrets: Secrets, connectionName: string, end
 export const redactorOf = (secrets: Secrets, endpoints: (Endpoint | null)[]) =>
   createRedactor(
     endpoints.flatMap((endpoint) =>
-      endpoint ? secretsEchoedBy(endpoint.address, openLogin(secrets, endpoint).credential) : [],
+      endpoint ? secretsEchoedBy(endpoint.address, decryptLogin(secrets, endpoint.login).credential) : [],
     ),
   );

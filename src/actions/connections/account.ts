@@ -1,16 +1,18 @@
 import { z } from "zod";
 import { type AccountCheck, type Connection, getConnection, updateConnection } from "../../catalog/connections.ts";
-import { type Endpoint, updateEndpoint } from "../../catalog/endpoints.ts";
+import type { Endpoint } from "../../catalog/endpoints.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
+import { updateLogin } from "../../catalog/logins.ts";
 import { getOperation } from "../../catalog/operations.ts";
-import { checkAccount, isCheckDue, readAccount } from "../../gate/account-check.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
-import { checkInput, inputSchemaOf } from "../../gate/input.ts";
-import { asFailure } from "../../gate/reach.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { identifier, jsonNumber, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { digestOf } from "../../platform/json.ts";
+import { checkAccount, isAccountCheckDue, readAccount } from "../../upstream/account-check.ts";
+import { asFailure } from "../../upstream/reach.ts";
+import { inputSchemaAt } from "../../validation/caller-schema.ts";
+import { checkInput } from "../../validation/input.ts";
 import { personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection } from "../schemas.ts";
@@ -22,9 +24,9 @@ const path = "/connections/{connection}/account-check";
 const confirmed = z.union([z.string(), jsonNumber, z.boolean()]);
 
 /** A check that cannot run now stays due, and the gate tries it again before the next call. */
-export async function checkIfDue({ gate, org }: OrgContext, name: string): Promise<void> {
-  const connection = await getConnection(gate.store.db, org.id, name);
-  if (isCheckDue(connection)) await checkAccount(gate, connection).catch(asFailure);
+export async function checkIfDue({ services, org }: OrgContext, name: string): Promise<void> {
+  const connection = await getConnection(services.store.db, org.id, name);
+  if (isAccountCheckDue(connection)) await checkAccount(services, connection).catch(asFailure);
 }
 
 function setCheck(
@@ -44,8 +46,8 @@ function setCheck(
     );
     const account: Endpoint["account"] = { state: accountCheck ? "passed" : "unpinned" };
     // Writes that wait were asked for under the earlier account.
-    const accountVersion = live.accountVersion + (sameAccount ? 0 : 1);
-    if (!(await updateEndpoint(tx, connection.live, { account, accountVersion })))
+    const accountVersion = live.login.accountVersion + (sameAccount ? 0 : 1);
+    if (!(await updateLogin(tx, connection.live.login, { account, accountVersion })))
       throw changedSinceSeen(connection.name);
     await updateConnection(tx, connection.id, { accountCheck });
     await log(action, connection.name, { read: accountCheck?.read, path: accountCheck?.path });
@@ -53,10 +55,11 @@ function setCheck(
   });
 }
 
-const isSettled = ({ live }: Connection) => live.account.state === "passed" || live.account.state === "unpinned";
+const isSettled = ({ live }: Connection) =>
+  live.login.account.state === "passed" || live.login.account.state === "unpinned";
 
-async function enabledRead({ gate }: OrgContext, connection: Connection, name: string) {
-  const { state, class: operationClass, definition } = await getOperation(gate.store.db, connection, name);
+async function enabledRead({ services }: OrgContext, connection: Connection, name: string) {
+  const { state, class: operationClass, definition } = await getOperation(services.store.db, connection, name);
   if (state === "enabled" && operationClass === "read" && definition) return definition;
   throw new CountersignError("not_enabled", `An account check needs an enabled read, and ${name} is not one.`);
 }
@@ -84,13 +87,13 @@ export const pinAccount = personOrgAction({
   )
   .output(connectionSchema)
   .handler(async ({ context, input: { operation, sql = "", ...input } }) => {
-    const connection = await getConnection(context.gate.store.db, context.org.id, input.connection);
+    const connection = await getConnection(context.services.store.db, context.org.id, input.connection);
     const definition = await (operation
       ? enabledRead(context, connection, operation)
       : readStatement(context, connection, sql));
-    checkInput(inputSchemaOf({ connection, endpoint: connection.live }, definition), input.input);
+    checkInput(inputSchemaAt(connection, connection.live, definition), input.input);
     const check = { read: operation ?? sql, definition, input: input.input, path: input.path, value: input.value };
-    if ((await readAccount(context.gate, actorOf(context.principal), connection, check)) !== input.value) {
+    if ((await readAccount(context.services, actorOf(context.principal), connection, check)) !== input.value) {
       throw new CountersignError(
         "invalid_input",
         `The read does not give that value at ${input.path}. Pick one that stays the same, such as the company's name.`,
@@ -107,15 +110,15 @@ export const runAccountCheck = personOrgAction({
 })
   .input(inConnection)
   .output(connectionSchema)
-  .handler(async ({ context: { gate, org, principal }, input: { connection: name } }) => {
-    const { accountCheck, ...connection } = await getConnection(gate.store.db, org.id, name);
+  .handler(async ({ context: { services, org, principal }, input: { connection: name } }) => {
+    const { accountCheck, ...connection } = await getConnection(services.store.db, org.id, name);
     if (!accountCheck)
       throw new CountersignError(
         "invalid_state",
         `${name} has no account check. Run a read, and pin one of its values.`,
       );
-    await checkAccount(gate, { ...connection, accountCheck }, actorOf(principal));
-    return viewConnection(gate.store.db, org.id, name);
+    await checkAccount(services, { ...connection, accountCheck }, actorOf(principal));
+    return viewConnection(services.store.db, org.id, name);
   });
 
 export const unpinAccount = personOrgAction({
@@ -127,7 +130,7 @@ export const unpinAccount = personOrgAction({
   .input(inConnection)
   .output(connectionSchema)
   .handler(async ({ context, input }) => {
-    const connection = await getConnection(context.gate.store.db, context.org.id, input.connection);
+    const connection = await getConnection(context.services.store.db, context.org.id, input.connection);
     return setCheck(context, connection, "connection.unpin_account", null, isSettled(connection));
   });
 
@@ -140,9 +143,13 @@ export const acceptAccount = personOrgAction({
   .input(inConnection.extend({ value: z.unknown().describe("The new value that you saw") }))
   .output(connectionSchema)
   .handler(async ({ context, input: { connection: name, value = null } }) => {
-    const connection = await getConnection(context.gate.store.db, context.org.id, name);
+    const connection = await getConnection(context.services.store.db, context.org.id, name);
     const { accountCheck, live } = connection;
-    if (!accountCheck || live.account.state !== "differs" || digestOf(live.account.found) !== digestOf(value))
+    if (
+      !accountCheck ||
+      live.login.account.state !== "differs" ||
+      digestOf(live.login.account.found) !== digestOf(value)
+    )
       throw changedSinceSeen(name);
     return setCheck(context, connection, "connection.accept_account", { ...accountCheck, value }, false);
   });

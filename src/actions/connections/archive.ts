@@ -27,10 +27,10 @@ export const dependents = orgAction({
 })
   .input(inConnection)
   .output(dependentsSchema)
-  .handler(async ({ context: { gate, org }, input }) =>
+  .handler(async ({ context: { services, org }, input }) =>
     dependentsOn(
-      await gate.snapshots.current(org.id),
-      (await getConnection(gate.store.db, org.id, input.connection)).id,
+      await services.snapshots.current(org.id),
+      (await getConnection(services.store.db, org.id, input.connection)).id,
     ),
   );
 

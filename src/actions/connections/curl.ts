@@ -47,8 +47,8 @@ export const read = personOrgAction({
       notes: z.array(z.string()),
     }),
   )
-  .handler(async ({ context: { gate, org }, input }) => {
-    const { db } = gate.store;
+  .handler(async ({ context: { services, org }, input }) => {
+    const { db } = services.store;
     const [request, second] = requestsIn(input.command);
     if (second) throw refuse("holds several commands. Paste one at a time");
     const { url } = request;
@@ -77,12 +77,12 @@ export const takeCredential = personOrgAction({
   .input(inConnection.extend({ command: pastedText }))
   .output(connectionSchema)
   .handler(async ({ context, input: { command, ...named } }) => {
-    const { live } = await getConnection(context.gate.store.db, context.org.id, named.connection);
+    const { live } = await getConnection(context.services.store.db, context.org.id, named.connection);
     const found = requestsIn(command)
       .filter(({ url }) => url.origin === URL.parse(live.address)?.origin)
       .map(takeSecrets)
       .find(({ hasSecret }) => hasSecret);
     if (!found) throw refuse(`has no secret for ${live.address}, and one for another origin is not used`);
     await call(update, { ...named, address: live.address, credential: found.credential }, { context });
-    return viewConnection(context.gate.store.db, context.org.id, named.connection);
+    return viewConnection(context.services.store.db, context.org.id, named.connection);
   });

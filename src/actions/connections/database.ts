@@ -1,10 +1,11 @@
 // What the Query console needs beside running a statement.
+
 import { z } from "zod";
-import { endpointOf } from "../../catalog/connections.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
-import { ownRead } from "../../gate/own-calls.ts";
+import { resolveConnection } from "../../catalog/resolve.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { browse } from "../../kinds/postgres/connector.ts";
+import { ownRead } from "../../upstream/own-calls.ts";
 import { personOrgAction } from "../action.ts";
 import { inConnection } from "../schemas.ts";
 import { getDatabase, readStatement, sqlSchema } from "./query.ts";
@@ -35,9 +36,14 @@ export const schema = personOrgAction({
   .output(z.object({ tables: tablesSchema }))
   .handler(async ({ context, input: { connection: name, environment } }) => {
     const connection = await getDatabase(context, name, environment);
-    const place = { connection, endpoint: endpointOf(connection, environment) };
-    const call = { actor: actorOf(context.principal), action: "browse", place, detail: { environment } };
-    return { tables: tablesSchema.parse((await ownRead(context.gate, call, browse)).output) };
+    const actor = actorOf(context.principal);
+    const call = {
+      actor,
+      action: "browse",
+      resolved: resolveConnection(connection, { actor, environment }),
+      detail: { environment },
+    };
+    return { tables: tablesSchema.parse((await ownRead(context.services, call, browse)).output) };
   });
 
 export const parameters = personOrgAction({

@@ -1,22 +1,23 @@
 import { setTimeout } from "node:timers/promises";
 import { z } from "zod";
 import { getConnection, updateConnection } from "../../catalog/connections.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { type ListingChanges, MERGED_AT_ONCE, mergeListing } from "../../catalog/listing.ts";
 import { markAllTested } from "../../catalog/operations.ts";
 import { integrationOf } from "../../catalog/providers.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
-import { fetchListing } from "../../gate/discover.ts";
-import type { Gate } from "../../gate/gate.ts";
-import { asFailure } from "../../gate/reach.ts";
 import { whileLocked } from "../../identity/organizations.ts";
 import { type Actor, actorOf } from "../../identity/principal.ts";
 import type { DescriptionSource } from "../../kinds/connector.ts";
 import { connectors } from "../../kinds/registry.ts";
 import { httpUrl } from "../../platform/input.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { fetchListing } from "../../upstream/discover.ts";
+import { asFailure } from "../../upstream/reach.ts";
+import { changeAs } from "../../writes/change.ts";
 import { orgAction } from "../action.ts";
-import { changeAs, type OrgContext } from "../change.ts";
+import type { OrgContext } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+import type { Services } from "../services.ts";
 
 /**
  * An MCP server is also listed in the background, which may have found a change a moment earlier. So Discover reports
@@ -41,21 +42,21 @@ async function withUnreviewed(db: Db, connectionId: string, changes: ListingChan
 }
 
 export async function runDiscover(
-  gate: Gate,
+  services: Services,
   actor: Actor,
   orgId: string,
   name: string,
   source: DescriptionSource,
   { proves = true } = {},
 ) {
-  const connection = await getConnection(gate.store.db, orgId, name);
-  const listing = await fetchListing(gate, actor, connection, source);
+  const connection = await getConnection(services.store.db, orgId, name);
+  const listing = await fetchListing(services, actor, connection, source);
   const { title, url, basePath, account, candidates, warnings } = listing;
   const pinned = connectors[connection.kind].labelsAreHints ?? false;
 
   async function requireSameLogin(tx: Db) {
     const { live } = await getConnection(tx, orgId, name);
-    if (live.id !== connection.live.id || live.loginVersion !== connection.live.loginVersion)
+    if (live.id !== connection.live.id || live.login.version !== connection.live.login.version)
       throw changedSinceSeen(name);
   }
 
@@ -69,14 +70,14 @@ export async function runDiscover(
       onProgress: source.onProgress,
       async step(work) {
         await setTimeout();
-        return whileLocked(gate.store, orgId, { raiseRevision: false }, async (tx) => {
+        return whileLocked(services.store, orgId, { raiseRevision: false }, async (tx) => {
           await requireSameLogin(tx);
           return work(tx);
         });
       },
     }));
 
-  return changeAs(gate, actor, orgId, async (tx, log) => {
+  return changeAs(services, actor, orgId, async (tx, log) => {
     await requireSameLogin(tx);
     const changes = saved || (await mergeListing(connection.id, listing, { pinned, step: (work) => work(tx) }));
     const { added, changed, removed, suspended } = changes;
@@ -102,18 +103,18 @@ export async function runDiscover(
 }
 
 /** Asks which account a built-in's new login reaches. After a failure it shows none. Only the first time is it a proof. */
-export async function identifyIfDue({ gate, org, principal }: OrgContext, name: string): Promise<void> {
-  const connection = await getConnection(gate.store.db, org.id, name);
+export async function identifyIfDue({ services, org, principal }: OrgContext, name: string): Promise<void> {
+  const connection = await getConnection(services.store.db, org.id, name);
   const { discovery, disabled, live } = connection;
   if (
     !integrationOf(connection) ||
     discovery?.account ||
     disabled ||
     !live.credential ||
-    live.health === "needs_sign_in"
+    live.login.health === "needs_sign_in"
   )
     return;
-  await runDiscover(gate, actorOf(principal), org.id, name, {}, { proves: !discovery }).catch(asFailure);
+  await runDiscover(services, actorOf(principal), org.id, name, {}, { proves: !discovery }).catch(asFailure);
 }
 
 const names = z.array(z.string());
@@ -151,6 +152,6 @@ export const discover = orgAction({
       warnings: names,
     }),
   )
-  .handler(({ context: { gate, org, principal, onProgress }, input }) =>
-    runDiscover(gate, actorOf(principal), org.id, input.connection, { ...input, onProgress }),
+  .handler(({ context: { services, org, principal, onProgress }, input }) =>
+    runDiscover(services, actorOf(principal), org.id, input.connection, { ...input, onProgress }),
   );

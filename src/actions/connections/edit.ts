@@ -119,22 +119,22 @@ export const create = orgAction({
 })
   .input(inOrg.extend(fields.shape))
   .output(connectionSchema)
-  .handler(async ({ context: { gate, org, principal }, input }) => {
+  .handler(async ({ context: { services, org, principal }, input }) => {
     const { name, kind, test } = input;
     checkFitsKind(kind, input);
-    await change({ gate, org, principal }, async (tx, log) => {
+    await change({ services, org, principal }, async (tx, log) => {
       await checkApprovers(tx, org.id, principal, input);
       const connection = { id: await insertConnection(tx, { orgId: org.id, name, kind }), kind };
       await updateConnection(tx, connection.id, settingsOf(input));
-      const editing = { tx, secrets: gate.secrets, principal, connection };
+      const editing = { tx, secrets: services.secrets, principal, connection };
       await editEndpoint(editing, "live", null, input);
       if (test) await editEndpoint(editing, "test", null, test);
       const view = await viewConnection(tx, org.id, name);
       await log("connection.create", name, { kind, ...logged(view) });
     });
-    if (kind === "knowledge") await runDiscover(gate, actorOf(principal), org.id, name, {});
-    await identifyIfDue({ gate, org, principal }, name);
-    return viewConnection(gate.store.db, org.id, name);
+    if (kind === "knowledge") await runDiscover(services, actorOf(principal), org.id, name, {});
+    await identifyIfDue({ services, org, principal }, name);
+    return viewConnection(services.store.db, org.id, name);
   });
 
 function checkSettings(principal: Principal, before: Connection, next: Settings): void {
@@ -161,7 +161,7 @@ export const update = orgAction({
   .input(inConnection.extend({ ...editFields.shape, ...seenField }))
   .output(connectionSchema)
   .handler(async ({ context, input }) => {
-    const { gate, org, principal } = context;
+    const { services, org, principal } = context;
     const { name = input.connection, test } = input;
     await change(context, async (tx, log) => {
       const before = await getConnection(tx, org.id, input.connection);
@@ -180,7 +180,7 @@ export const update = orgAction({
       if (name !== before.name) await requireFreeName(tx, org.id, name);
       await updateConnection(tx, before.id, settingsOf(input));
 
-      const editing = { tx, secrets: gate.secrets, principal, connection: before };
+      const editing = { tx, secrets: services.secrets, principal, connection: before };
       const newLogin = await editEndpoint(editing, "live", before.live, input);
       if (test) await editEndpoint(editing, "test", before.test, test);
       if (test === null && before.test) await deleteEndpoint(tx, before.test.id);
@@ -196,5 +196,5 @@ export const update = orgAction({
     });
     await checkIfDue(context, name);
     await identifyIfDue(context, name);
-    return viewConnection(gate.store.db, org.id, name);
+    return viewConnection(services.store.db, org.id, name);
   });

@@ -1,16 +1,8 @@
 // A credential goes only where it was entered for. Changing the origin, the proxy or the TLS trust needs it entered again.
 import type { Connection } from "../../catalog/connections.ts";
-import {
-  afterNewLogin,
-  type Endpoint,
-  type EndpointSettings,
-  type Environment,
-  openLogin,
-  saveEndpoint,
-  updateEndpoint,
-} from "../../catalog/endpoints.ts";
+import { type Endpoint, type EndpointSettings, type Environment, saveEndpoint } from "../../catalog/endpoints.ts";
 import { NOT_SIGNED_IN, UNCHECKED } from "../../catalog/health.ts";
-import { resetTokens } from "../../catalog/oauth-tokens.ts";
+import { changesForNewLogin, decryptLogin, updateLogin } from "../../catalog/logins.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { isOAuth, slotOf } from "../../kinds/credential.ts";
 import { tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
@@ -18,6 +10,7 @@ import type { Kind } from "../../kinds/registry.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Secrets } from "../../platform/secrets.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { resetTokens } from "../../upstream/stored-tokens.ts";
 import { type EndpointEdit, mergeEndpoint, refuse } from "./endpoint-merge.ts";
 
 const differ = (a: unknown, b: unknown) => digestOf(a) !== digestOf(b);
@@ -84,7 +77,7 @@ export async function editEndpoint(
   const { tx, secrets, connection } = editing;
   const before = endpoint
     ? {
-        ...openLogin(secrets, endpoint),
+        ...decryptLogin(secrets, endpoint.login),
         address: endpoint.address,
         fixedParameters: endpoint.fixedParameters,
         settings: endpoint.settings,
@@ -99,14 +92,14 @@ export async function editEndpoint(
   const saved = await saveEndpoint(tx, secrets, { id: endpoint?.id, connectionId: connection.id, environment }, after);
   const signsIn = isOAuth(after.credential) && after.credential.type !== "oauth2_client_credentials";
   if (credentialEntered) await resetTokens(tx, secrets, saved.id, null);
-  await updateEndpoint(tx, saved, {
-    ...(endpoint && afterNewLogin(endpoint)),
+  await updateLogin(tx, saved.login, {
+    ...(endpoint && changesForNewLogin(endpoint.login)),
     // Fixed parameters and settings are in the requests that wait, so those no longer fit, whatever the account check says.
     ...(endpoint &&
       differ([after.fixedParameters, after.settings], [endpoint.fixedParameters, endpoint.settings]) && {
-        accountVersion: endpoint.accountVersion + 1,
+        accountVersion: endpoint.login.accountVersion + 1,
       }),
-    ...(signsIn && (credentialEntered || saved.health === "needs_sign_in") ? NOT_SIGNED_IN : UNCHECKED),
+    ...(signsIn && (credentialEntered || saved.login.health === "needs_sign_in") ? NOT_SIGNED_IN : UNCHECKED),
   });
   return true;
 }

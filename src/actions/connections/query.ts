@@ -1,18 +1,19 @@
 import { z } from "zod";
-import { type Connection, endpointOf, getConnection } from "../../catalog/connections.ts";
+import { whyAccountIsUnconfirmed } from "../../access/enabled.ts";
+import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
-import { checkAccount, isCheckDue } from "../../gate/account-check.ts";
-import { checkInput } from "../../gate/input.ts";
-import { logged, ownRead } from "../../gate/own-calls.ts";
-import { accountIsConfirmed } from "../../gate/questions.ts";
-import { asFailure, noteHealth } from "../../gate/reach.ts";
-import { openTarget } from "../../gate/target.ts";
+import { resolveConnection } from "../../catalog/resolve.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { connectors } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { callerKeyOf } from "../../writes/write.ts";
+import { checkAccount, isAccountCheckDue } from "../../upstream/account-check.ts";
+import { recordHealth } from "../../upstream/health.ts";
+import { ownCall, ownRead } from "../../upstream/own-calls.ts";
+import { asFailure } from "../../upstream/reach.ts";
+import { openTarget } from "../../upstream/target.ts";
+import { checkInput } from "../../validation/input.ts";
 import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { callInput, inConnection } from "../schemas.ts";
@@ -21,7 +22,7 @@ export const sqlSchema = text(100_000);
 
 /** Has the connector read an admin's own fields. For some kinds that means asking the system, which is logged. */
 export function authorOn(
-  { gate, principal }: OrgContext,
+  { services, principal }: OrgContext,
   connection: Connection,
   name: string,
   fields: JsonObject,
@@ -33,28 +34,29 @@ export function authorOn(
       "invalid_input",
       `Operations of a ${connection.kind} connection come from Discover, and cannot be authored.`,
     );
-  const [actor, place] = [actorOf(principal), { connection, endpoint: endpointOf(connection, environment) }];
+  const actor = actorOf(principal);
+  const resolved = resolveConnection(connection, { actor, environment });
   const work = async () =>
     author(name, fields, {
-      target: await openTarget(gate, place, callerKeyOf(actor), { unsigned: true }),
+      target: await openTarget(services, resolved, { signInOptional: true }),
       basePath: connection.discovery?.basePath ?? "",
     });
   if (connection.kind === "api") return work();
-  return logged(gate, { actor, action: "author", place }, work).catch(async (error) => {
-    await noteHealth(gate, place, asFailure(error));
+  return ownCall(services, { actor, action: "author", resolved }, work).catch(async (error) => {
+    await recordHealth(services.store, resolved, asFailure(error));
     throw error;
   });
 }
 
 /** A Postgres connection that an Admin may query now. */
-export async function getDatabase({ gate, org }: OrgContext, name: string, environment?: Environment) {
-  const connection = await getConnection(gate.store.db, org.id, name);
+export async function getDatabase({ services, org }: OrgContext, name: string, environment?: Environment) {
+  const connection = await getConnection(services.store.db, org.id, name);
   if (connection.kind !== "postgres")
     throw new CountersignError("invalid_input", `Only a Postgres connection takes SQL, and ${name} is not one.`);
-  const due = isCheckDue(connection) && environment !== "test";
-  if (due) await checkAccount(gate, connection).catch(asFailure);
-  const checked = due ? await getConnection(gate.store.db, org.id, name) : connection;
-  const refusal = accountIsConfirmed(checked, environment);
+  const due = isAccountCheckDue(connection) && environment !== "test";
+  if (due) await checkAccount(services, connection).catch(asFailure);
+  const checked = due ? await getConnection(services.store.db, org.id, name) : connection;
+  const refusal = whyAccountIsUnconfirmed(checked, environment);
   if (refusal) throw refusal;
   return checked;
 }
@@ -83,11 +85,12 @@ export const query = personOrgAction({
   .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
   .handler(async ({ context, input: { connection: name, sql, input, environment } }) => {
     const connection = await getDatabase(context, name, environment);
-    const place = { connection, endpoint: endpointOf(connection, environment) };
+    const actor = actorOf(context.principal);
+    const resolved = resolveConnection(connection, { actor, environment });
     const definition = await readStatement(context, connection, sql, environment);
     checkInput(definition.inputSchema, input);
     const connector = connectors[connection.kind];
-    const request = connector.prepare(definition, input, place.endpoint);
-    const call = { actor: actorOf(context.principal), action: "query", place, detail: { sql, environment } };
-    return ownRead(context.gate, call, (target) => connector.send(request, target, "read"));
+    const request = connector.prepare(definition, input, resolved.endpoint);
+    const call = { actor, action: "query", resolved, detail: { sql, environment } };
+    return ownRead(context.services, call, (target) => connector.send(request, target, "read"));
   });

@@ -13,9 +13,9 @@ export const list = orgAction({
 })
   .input(inOrg.extend(paging))
   .output(listOf(connectionSchema))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const view = await connectionViewer(gate.store.db, org.id);
-    return pageOf((await listConnections(gate.store.db, org.id)).map(view), input, ({ name }) => name);
+  .handler(async ({ context: { services, org }, input }) => {
+    const view = await connectionViewer(services.store.db, org.id);
+    return pageOf((await listConnections(services.store.db, org.id)).map(view), input, ({ name }) => name);
   });
 
 export const get = orgAction({
@@ -27,4 +27,4 @@ export const get = orgAction({
 })
   .input(inConnection)
   .output(connectionSchema)
-  .handler(({ context: { gate, org }, input }) => viewConnection(gate.store.db, org.id, input.connection));
+  .handler(({ context: { services, org }, input }) => viewConnection(services.store.db, org.id, input.connection));

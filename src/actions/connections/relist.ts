@@ -1,10 +1,11 @@
 // MCP tools are pinned, so a server with enabled tools is listed again: on a schedule, by whichever node takes the job,
 // and on its change notices, for which every node listens.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../../gate/gate.ts";
 import { beforeClosing } from "../../kinds/mcp/notices.ts";
 import { type Job, POLL_SECONDS } from "../../platform/jobs/jobs.ts";
 import type { Db } from "../../platform/store/store.ts";
+import type { Services } from "../services.ts";
 import { listAgain } from "./list-again.ts";
 import { reportUnforeseen, watch } from "./watch.ts";
 
@@ -30,12 +31,12 @@ const pinnedServers = (db: Db) =>
 type Server = Awaited<ReturnType<typeof pinnedServers>>[number];
 
 /** Keeps one watch for each server that has a login, until the signal. */
-async function keepWatch(gate: Gate, signal: AbortSignal, onLook: (servers: Server[]) => Promise<void>) {
+async function keepWatch(services: Services, signal: AbortSignal, onLook: (servers: Server[]) => Promise<void>) {
   const watches = new Map<string, AbortController>();
   const running = new Set<Promise<unknown>>();
 
   async function look() {
-    const servers = await pinnedServers(gate.store.db);
+    const servers = await pinnedServers(services.store.db);
     const signedIn = servers.filter(({ health }) => health !== "needs_sign_in");
     const wanted = new Map(signedIn.map((server) => [`${server.id} ${server.loginVersion}`, server]));
     for (const [key, stop] of watches) if (!wanted.has(key) && watches.delete(key)) stop.abort();
@@ -43,7 +44,7 @@ async function keepWatch(gate: Gate, signal: AbortSignal, onLook: (servers: Serv
       if (watches.has(key)) continue;
       const stop = new AbortController();
       watches.set(key, stop);
-      const run: Promise<unknown> = watch(gate, server, stop.signal).finally(() => running.delete(run));
+      const run: Promise<unknown> = watch(services, server, stop.signal).finally(() => running.delete(run));
       running.add(run);
     }
     await onLook(servers);
@@ -56,15 +57,15 @@ async function keepWatch(gate: Gate, signal: AbortSignal, onLook: (servers: Serv
 }
 
 /** Also starts this node's listening, which ends when the connector closes. */
-export function relistJob(gate: Gate): Job {
-  const { store, jobs, limits } = gate;
+export function relistJob(services: Services): Job {
+  const { store, jobs, limits } = services;
   // Only a listing that worked is stored, so this keeps a server that is down from being asked at every run.
   const triedAt = new Map<string, number>();
   const isDue = ({ id, discovery }: Server) =>
     Math.max(discovery?.at ?? 0, triedAt.get(id) ?? 0) + limits.relistSeconds * 1000 <= Date.now();
 
   const closing = new AbortController();
-  const watching = keepWatch(gate, closing.signal, async (servers) => {
+  const watching = keepWatch(services, closing.signal, async (servers) => {
     // The job runs unasked only once a minute.
     if (limits.relistSeconds < 60 && servers.some(isDue)) await jobs.book(store.db, NAME, Date.now());
   });
@@ -81,7 +82,7 @@ export function relistJob(gate: Gate): Job {
       async function work() {
         for (const server of due) {
           triedAt.set(server.id, Date.now());
-          await listAgain(gate, server).catch(reportUnforeseen);
+          await listAgain(services, server).catch(reportUnforeseen);
         }
       }
       await Promise.all(Array.from({ length: AT_ONCE }, work));

@@ -3,13 +3,12 @@
 import { hash, randomBytes } from "node:crypto";
 import { z } from "zod";
 import { endpointOf, getConnection, updateConnection } from "../../catalog/connections.ts";
-import { afterNewLogin, type Environment, environmentSchema, updateEndpoint } from "../../catalog/endpoints.ts";
-import { endLease, readTokens, resetTokens } from "../../catalog/oauth-tokens.ts";
+import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
+import { changesForNewLogin, updateLogin } from "../../catalog/logins.ts";
 import { lapseTests } from "../../catalog/operations.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
-import type { Gate } from "../../gate/gate.ts";
-import { logged } from "../../gate/own-calls.ts";
-import { openEndpoint, type Place } from "../../gate/target.ts";
+import type { ResolvedConnection } from "../../catalog/resolve.ts";
+import { resolveConnection } from "../../catalog/resolve.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { type Actor, actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
@@ -19,9 +18,13 @@ import { text } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { authorizationUrlOf, type OAuthClient, requestTokens } from "../../upstream/oauth/client.ts";
 import { discoveredClient } from "../../upstream/oauth/discovered.ts";
+import { ownCall } from "../../upstream/own-calls.ts";
+import { endLease, readTokens, resetTokens } from "../../upstream/stored-tokens.ts";
+import { openLogin } from "../../upstream/target.ts";
 import { personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inConnection } from "../schemas.ts";
+import type { Services } from "../services.ts";
 import { checkIfDue } from "./account.ts";
 import { identifyIfDue } from "./discover.ts";
 
@@ -45,11 +48,10 @@ const FLOW_SECONDS = 15 * 60;
 
 const redirectUriOf = (publicUrl: string) => `${publicUrl}/oauth/callback`;
 
-async function clientFor(gate: Gate, actor: Actor, place: Place): Promise<OAuthClient> {
-  const { store, secrets, limits, publicUrl } = gate;
-  const { endpoint } = place;
-  const { login, egress } = openEndpoint(gate, endpoint);
-  const { credential } = login;
+async function clientFor(services: Services, actor: Actor, resolved: ResolvedConnection): Promise<OAuthClient> {
+  const { store, secrets, limits, publicUrl } = services;
+  const { endpoint, login } = resolved;
+  const { credential, egress } = openLogin(services, endpoint, login);
   if (credential?.type === "oauth2_authorization_code") return credential;
   if (credential?.type !== "oauth2_discovered")
     throw new CountersignError(
@@ -57,14 +59,14 @@ async function clientFor(gate: Gate, actor: Actor, place: Place): Promise<OAuthC
       "This connection's credential needs no sign-in. Replace the credential instead.",
     );
 
-  const stored = await readTokens(store.db, secrets, endpoint);
-  if (!stored) throw changedSinceSeen(place.connection.name);
+  const stored = await readTokens(store.db, secrets, login);
+  if (!stored) throw changedSinceSeen(resolved.connection.name);
   const wanted = { address: endpoint.address, credential, redirectUri: redirectUriOf(publicUrl), kept: stored.client };
-  const client = await logged(gate, { actor, action: "find_sign_in", place }, () =>
+  const client = await ownCall(services, { actor, action: "find_sign_in", resolved }, () =>
     discoveredClient(wanted, { egress, limits }),
   );
   // A sign-in that still works stays until the new one is finished.
-  if (!stored.signedIn) await endLease(store.db, secrets, endpoint.id, stored.generation, { client });
+  if (!stored.signedIn) await endLease(store.db, secrets, login.id, stored.generation, { client });
   return client;
 }
 
@@ -76,27 +78,28 @@ export const beginSignIn = personOrgAction({
 })
   .input(inConnection.extend({ environment: environmentSchema.default("live") }))
   .output(z.object({ url: z.string().describe("Open it in the browser"), redirectUri: z.string() }))
-  .handler(async ({ context: { gate, org, principal }, input: { connection: name, environment } }) => {
-    const connection = await getConnection(gate.store.db, org.id, name);
-    const endpoint = endpointOf(connection, environment);
-    const redirectUri = redirectUriOf(gate.publicUrl);
-    const client = await clientFor(gate, actorOf(principal), { connection, endpoint });
+  .handler(async ({ context: { services, org, principal }, input: { connection: name, environment } }) => {
+    const connection = await getConnection(services.store.db, org.id, name);
+    const actor = actorOf(principal);
+    const resolved = resolveConnection(connection, { actor, environment });
+    const redirectUri = redirectUriOf(services.publicUrl);
+    const client = await clientFor(services, actor, resolved);
 
     const [state, verifier] = [newSecret("state"), randomBytes(32).toString("base64url")];
     const flow: Flow = {
       orgId: org.id,
       connection: name,
       environment,
-      endpointId: endpoint.id,
-      loginVersion: endpoint.loginVersion,
+      endpointId: resolved.endpoint.id,
+      loginVersion: resolved.login.version,
       client,
       verifier,
     };
     const row = { hash: hashSecret(state), userId: principal.userId, expiresAt: secondsFromNow(FLOW_SECONDS) };
-    await gate.store.db.deleteFrom("oauthFlows").where("expiresAt", "<=", Date.now()).execute();
-    await gate.store.db
+    await services.store.db.deleteFrom("oauthFlows").where("expiresAt", "<=", Date.now()).execute();
+    await services.store.db
       .insertInto("oauthFlows")
-      .values({ ...row, sealed: gate.secrets.seal(flow, row.hash) })
+      .values({ ...row, sealed: services.secrets.seal(flow, row.hash) })
       .execute();
     return {
       url: authorizationUrlOf(client, {
@@ -130,9 +133,9 @@ export const finishSignIn = personAction({
     z.strictObject({ query: text(20_000).describe("The query that the sign-in server sent the browser back with") }),
   )
   .output(z.object({ org: z.string(), connection: z.string() }))
-  .handler(async ({ context: { gate, principal }, input }) => {
+  .handler(async ({ context: { services, principal }, input }) => {
     const answer = new URLSearchParams(input.query);
-    const row = await gate.store.db
+    const row = await services.store.db
       .deleteFrom("oauthFlows")
       .where((flows) => flows.and({ hash: hashSecret(answer.get("state") ?? ""), userId: principal.userId }))
       .where("expiresAt", ">", Date.now())
@@ -143,32 +146,31 @@ export const finishSignIn = personAction({
         "not_found",
         "This sign-in was finished already, has expired, or was begun by someone else. Start it again.",
       );
-    const flow = gate.secrets.open<Flow>(row.sealed, row.hash);
-    const org = await standingIn(gate.store.db, principal, flow.orgId);
+    const flow = services.secrets.open<Flow>(row.sealed, row.hash);
+    const org = await standingIn(services.store.db, principal, flow.orgId);
     if (!may(org.role, "configure"))
       throw new CountersignError("forbidden", `Signing a connection in needs the role admin in ${org.name}.`);
 
-    const connection = await getConnection(gate.store.db, org.id, flow.connection);
-    const endpoint = endpointOf(connection, flow.environment);
-    if (endpoint.id !== flow.endpointId || endpoint.loginVersion !== flow.loginVersion)
-      throw changedSinceSeen(connection.name);
+    const connection = await getConnection(services.store.db, org.id, flow.connection);
+    const actor = actorOf(principal);
+    const resolved = resolveConnection(connection, { actor, environment: flow.environment });
+    const { endpoint, login } = resolved;
+    if (endpoint.id !== flow.endpointId || login.version !== flow.loginVersion) throw changedSinceSeen(connection.name);
     const grant = {
       grant_type: "authorization_code",
       code: codeFrom(answer, flow.client),
-      redirect_uri: redirectUriOf(gate.publicUrl),
+      redirect_uri: redirectUriOf(services.publicUrl),
       code_verifier: flow.verifier,
     };
-    const tokens = await logged(
-      gate,
-      { actor: actorOf(principal), action: "sign_in", place: { connection, endpoint } },
-      () => requestTokens(flow.client, grant, openEndpoint(gate, endpoint).egress, gate.limits),
+    const tokens = await ownCall(services, { actor, action: "sign_in", resolved }, () =>
+      requestTokens(flow.client, grant, openLogin(services, endpoint, login).egress, services.limits),
     );
 
-    const context = { gate, org, principal };
+    const context = { services, org, principal };
     await change(context, async (tx, log) => {
       const now = endpointOf(await getConnection(tx, org.id, flow.connection), flow.environment);
-      if (!(await updateEndpoint(tx, endpoint, afterNewLogin(now)))) throw changedSinceSeen(connection.name);
-      await resetTokens(tx, gate.secrets, endpoint.id, { ...tokens, client: flow.client });
+      if (!(await updateLogin(tx, login, changesForNewLogin(now.login)))) throw changedSinceSeen(connection.name);
+      await resetTokens(tx, services.secrets, login.id, { ...tokens, client: flow.client });
       if (flow.environment === "live") {
         await lapseTests(tx, connection.id);
         await updateConnection(tx, connection.id, {

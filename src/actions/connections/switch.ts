@@ -37,5 +37,5 @@ export const enable = personOrgAction({
     // An address or credential that was replaced while the connection was disabled could not be checked then.
     await checkIfDue(context, name);
     await identifyIfDue(context, name);
-    return viewConnection(context.gate.store.db, context.org.id, name);
+    return viewConnection(context.services.store.db, context.org.id, name);
   });

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { accessLevelSchema, type Connection, getConnection, rateLimitSchema } from "../../catalog/connections.ts";
-import { accountSchema, type Endpoint } from "../../catalog/endpoints.ts";
+import type { Endpoint } from "../../catalog/endpoints.ts";
 import { healthSchema } from "../../catalog/health.ts";
+import { accountSchema } from "../../catalog/logins.ts";
 import { countOperations } from "../../catalog/operations.ts";
 import { currentPolicy } from "../../catalog/policy.ts";
 import { tieOf } from "../../catalog/providers.ts";
@@ -66,7 +67,8 @@ export const connectionSchema = endpointSchema.extend({
 });
 
 function endpointView({ kind }: Connection, endpoint: Endpoint) {
-  const { address, credential, transport, fixedParameters, settings, health, healthReason, loginVersion } = endpoint;
+  const { address, credential, transport, fixedParameters, settings } = endpoint;
+  const { health, healthReason, version: loginVersion } = endpoint.login;
   const tls = kind === "postgres" ? { ...transport.tls, mode: tlsModeOf(transport.tls) } : transport.tls;
   return { address, credential, ...transport, tls, fixedParameters, settings, health, healthReason, loginVersion };
 }
@@ -85,7 +87,7 @@ export async function connectionViewer(db: Db, orgId: string) {
       tiedTo: tieOf(connection),
       confirmation: confirmationOf(policy, connection),
       policyFor: policy?.holders ?? null,
-      account: live.account,
+      account: live.login.account,
       test: test && endpointView(connection, test),
       operationCount: own.reduce((sum, { count }) => sum + count, 0),
       enabledCount: own.find(({ state }) => state === "enabled")?.count ?? 0,

@@ -1,12 +1,13 @@
 // Holds a stream open to one MCP server, and lists it again when it says that its tools have changed.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../../gate/gate.ts";
-import { openTarget } from "../../gate/target.ts";
+import { resolveConnection } from "../../catalog/resolve.ts";
 import { SYSTEM } from "../../identity/principal.ts";
 import { listenForChanges } from "../../kinds/mcp/notices.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { logger } from "../../platform/logger.ts";
-import { callerKeyOf } from "../../writes/write.ts";
+import { openTarget } from "../../upstream/target.ts";
+import type { Services } from "../services.ts";
 import { callable, listAgain, type Pinned } from "./list-again.ts";
 
 /** However many notices come, a node lists a server at most this often. */
@@ -21,7 +22,7 @@ export function reportUnforeseen(error: unknown): void {
 }
 
 /** Ends soon after the signal. */
-export async function watch(gate: Gate, pinned: Pinned, signal: AbortSignal): Promise<void> {
+export async function watch(services: Services, pinned: Pinned, signal: AbortSignal): Promise<void> {
   const pause = (ms: number) => sleep(ms, null, { signal }).catch(() => {});
   let stale = false;
   let listing: Promise<void> | undefined;
@@ -29,7 +30,7 @@ export async function watch(gate: Gate, pinned: Pinned, signal: AbortSignal): Pr
   async function listWhileStale() {
     while (stale && !signal.aborted) {
       stale = false;
-      await listAgain(gate, pinned).catch(reportUnforeseen);
+      await listAgain(services, pinned).catch(reportUnforeseen);
       await pause(LEAST_PAUSE_MS);
     }
     listing = undefined;
@@ -39,9 +40,9 @@ export async function watch(gate: Gate, pinned: Pinned, signal: AbortSignal): Pr
     if (!signal.aborted) listing ??= listWhileStale();
   }
   async function listen() {
-    const connection = await callable(gate.store.db, pinned);
+    const connection = await callable(services.store.db, pinned);
     if (!connection) return;
-    const target = await openTarget(gate, { connection, endpoint: connection.live }, callerKeyOf(SYSTEM));
+    const target = await openTarget(services, resolveConnection(connection, { actor: SYSTEM }));
     await listenForChanges(target, signal, onChange);
   }
 

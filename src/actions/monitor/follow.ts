@@ -1,7 +1,7 @@
 // One pass over new entries seals them, counts them and notes which grants they used, all in one transaction. A call
 // pays for none of it, and however many nodes try, each entry is taken once.
+
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Gate } from "../../gate/gate.ts";
 import { addCheckpoint, getChain } from "../../log/chain.ts";
 import { LONGEST_RANGE_MS } from "../../log/overview.ts";
 import { pruneOldest } from "../../log/retention.ts";
@@ -12,6 +12,7 @@ import type { Job } from "../../platform/jobs/jobs.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { noteUses } from "../access/uses.ts";
+import type { Services } from "../services.ts";
 
 const SEAL_JOB = "seal-log";
 export const PRUNE_JOB = "prune-log";
@@ -22,7 +23,7 @@ const ROUND_MS = 1000;
 export const allOrganizations = (db: Db) => db.selectFrom("organizations").select(["id", "name"]).execute();
 
 /** Tells whether there may be more to do. */
-async function followBatch({ store, secrets, snapshots }: Gate, orgId: string, lastId: number): Promise<boolean> {
+async function followBatch({ store, secrets, snapshots }: Services, orgId: string, lastId: number): Promise<boolean> {
   const chain = await getChain(store.db, secrets, orgId);
   const stored = await storedEntries(store.db, orgId, chain.newest.lastId, lastId);
   if (stored.length === 0) return false;
@@ -59,25 +60,25 @@ async function inTurns(orgIds: string[], step: (orgId: string) => Promise<boolea
 }
 
 /** Takes in what has been logged, for one round. */
-export async function followLog(gate: Gate, only?: { id: string }[]): Promise<Progress> {
-  const lastId = await settledId(gate.store);
+export async function followLog(services: Services, only?: { id: string }[]): Promise<Progress> {
+  const lastId = await settledId(services.store);
   if (lastId === undefined) return "more";
-  const orgIds = (only ?? (await allOrganizations(gate.store.db))).map(({ id }) => id);
-  return inTurns(orgIds, (orgId) => followBatch(gate, orgId, lastId));
+  const orgIds = (only ?? (await allOrganizations(services.store.db))).map(({ id }) => id);
+  return inTurns(orgIds, (orgId) => followBatch(services, orgId, lastId));
 }
 
-async function prune({ store, secrets }: Gate): Promise<Progress> {
+async function prune({ store, secrets }: Services): Promise<Progress> {
   const orgIds = (await allOrganizations(store.db)).map(({ id }) => id);
   for (const orgId of orgIds) await forgetTallies(store.db, orgId, ALL_TIME + 1, Date.now() - LONGEST_RANGE_MS);
   return inTurns(orgIds, (orgId) => pruneOldest(store, secrets, orgId));
 }
 
-export function logJobs(gate: Gate): Job[] {
-  const inRounds = (name: string, everyMinutes: number, round: (gate: Gate) => Promise<Progress>): Job => ({
+export function logJobs(services: Services): Job[] {
+  const inRounds = (name: string, everyMinutes: number, round: (services: Services) => Promise<Progress>): Job => ({
     name,
     everyMinutes,
     async run() {
-      if ((await round(gate)) === "more") await gate.jobs.book(gate.store.db, name, Date.now());
+      if ((await round(services)) === "more") await services.jobs.book(services.store.db, name, Date.now());
     },
   });
   return [inRounds(SEAL_JOB, 1, followLog), inRounds(PRUNE_JOB, 60, prune)];

@@ -1,13 +1,14 @@
 // Prometheus metrics. They are read from the store when asked for, so they cost a call nothing, outlast a restart, and are
 // the same on every node. No label holds text that a caller chose.
+
 import { AggregatorRegistry, collectDefaultMetrics, Registry } from "prom-client";
 import { allLive } from "../../catalog/snapshot.ts";
 import { connectionStatus } from "../../catalog/status.ts";
-import type { Gate } from "../../gate/gate.ts";
 import { statusOf } from "../../impact/verdicts.ts";
 import { findChain } from "../../log/chain.ts";
 import { BOUNDS_MS, type Tally, talliesOfAllTime } from "../../log/tallies.ts";
-import { countWrites } from "../../writes/queries.ts";
+import { countWrites } from "../../writes/store/queries.ts";
+import type { Services } from "../services.ts";
 import { followLog } from "./follow.ts";
 
 const PREFIX = "countersign_";
@@ -45,7 +46,7 @@ function samplesOfTally({ measure, label, subject: connection, count, totalMs }:
   ];
 }
 
-async function samplesOf({ store: { db }, snapshots, secrets }: Gate, orgId: string): Promise<Sample[]> {
+async function samplesOf({ store: { db }, snapshots, secrets }: Services, orgId: string): Promise<Sample[]> {
   const snapshot = await snapshots.current(orgId);
   const unsealed = await db
     .selectFrom("log")
@@ -72,10 +73,14 @@ async function samplesOf({ store: { db }, snapshots, secrets }: Gate, orgId: str
 const ofProcess = new Registry();
 collectDefaultMetrics({ register: ofProcess, prefix: PREFIX });
 
-export async function metricsOf(gate: Gate, organizations: { id: string; name: string }[], withProcess: boolean) {
-  await followLog(gate, organizations);
+export async function metricsOf(
+  services: Services,
+  organizations: { id: string; name: string }[],
+  withProcess: boolean,
+) {
+  await followLog(services, organizations);
   const perOrganization = await Array.fromAsync(organizations, async ({ id, name: org }) => {
-    const samples = await samplesOf(gate, id);
+    const samples = await samplesOf(services, id);
     return Object.entries(METRICS).map(([name, [type, help]]) => ({
       name: PREFIX + name,
       type,

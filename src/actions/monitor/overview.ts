@@ -43,7 +43,7 @@ export const overview = orgAction({
       behind: z.boolean().describe("The newest entries are not counted yet"),
     }),
   )
-  .handler(async ({ context: { gate, org }, input }) => {
-    const behind = (await followLog(gate, [org])) !== "done";
-    return { ...(await overviewOf(gate.store.db, org.id, input.range, input.utcOffset)), behind };
+  .handler(async ({ context: { services, org }, input }) => {
+    const behind = (await followLog(services, [org])) !== "done";
+    return { ...(await overviewOf(services.store.db, org.id, input.range, input.utcOffset)), behind };
   });

@@ -24,8 +24,8 @@ export const resources = orgAction({
 })
   .input(inOrg.extend({ ...paging, status: verdictSchema.shape.status.optional() }))
   .output(listOf(verdictSchema))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org }, input }) => {
+    const snapshot = await services.snapshots.current(org.id);
     const all = allLive(snapshot).filter((version) => !input.status || statusOf(snapshot, version) === input.status);
     // "broken", "unusable" and "usable" are in the order of the alphabet too.
     const page = pageOf(all, input, (version) => `${statusOf(snapshot, version)} ${version.body.kind} ${version.name}`);
@@ -41,8 +41,8 @@ export const breaks = orgAction({
 })
   .input(inOrg.extend(paging))
   .output(listOf(breakViewSchema.extend({ operation: z.string() })))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org }, input }) => {
+    const snapshot = await services.snapshots.current(org.id);
     const all = [...snapshot.enabled.values()].flatMap((operation) => {
       const reference = referenceOf(snapshot, { connectionId: operation.connectionId, operation: operation.name });
       return breakViews(reference, openBreaks(operation)).map((view) => ({ ...view, operation: reference }));
@@ -59,14 +59,14 @@ export const check = orgAction({
 })
   .input(inOrg.extend({ connection: slug.optional() }))
   .output(z.object({ checked: z.array(z.object({ operation: z.string(), error: z.string().optional() })) }))
-  .handler(async ({ context: { gate, org, principal }, input }) => {
-    const only = input.connection && (await getConnection(gate.store.db, org.id, input.connection)).id;
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org, principal }, input }) => {
+    const only = input.connection && (await getConnection(services.store.db, org.id, input.connection)).id;
+    const snapshot = await services.snapshots.current(org.id);
     const turns = createTurns(PROBES_AT_ONCE);
     const reads = watchedReads(snapshot).filter(({ connectionId }) => !only || connectionId === only);
     return {
       checked: await Promise.all(
-        reads.map((read) => turns.during(() => probe(gate, actorOf(principal), snapshot, read))),
+        reads.map((read) => turns.during(() => probe(services, actorOf(principal), snapshot, read))),
       ),
     };
   });

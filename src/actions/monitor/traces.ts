@@ -1,7 +1,7 @@
 // Sends the log's new entries to an OpenTelemetry collector. This file is loaded only when one is set. The log itself is the
 // queue, so a slow or absent collector holds up no call and fills no memory.
+
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Gate } from "../../gate/gate.ts";
 import { settledId } from "../../log/settled.ts";
 import { traceRequestOf } from "../../log/spans.ts";
 import { ENTRIES_PER_BATCH } from "../../log/stored.ts";
@@ -9,6 +9,7 @@ import { messageOf } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Db } from "../../platform/store/store.ts";
+import type { Services } from "../services.ts";
 import { allOrganizations } from "./follow.ts";
 
 export interface Collector {
@@ -60,7 +61,7 @@ async function surroundingsOf(db: Db, entries: { runId: string | null }[]) {
 }
 
 /** Gives the function that sends one more batch and stops. */
-export async function startTracing({ store, outbound, limits }: Gate, { url, headers }: Collector) {
+export async function startTracing({ store, outbound, limits }: Services, { url, headers }: Collector) {
   const { db } = store;
   const stopping = new AbortController();
   let unsent: string | undefined;

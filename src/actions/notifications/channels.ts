@@ -58,8 +58,8 @@ const logged = ({ kind, host, events }: Channel) => ({ kind, host, events });
 export const list = channelAction("GET", "", "List the channels that notifications go to")
   .input(inOrg.extend(paging))
   .output(listOf(channelSchema))
-  .handler(async ({ context: { gate, org }, input }) =>
-    pageOf(await listChannels(gate.store.db, org.id), input, (channel) => `${channel.name} ${channel.id}`),
+  .handler(async ({ context: { services, org }, input }) =>
+    pageOf(await listChannels(services.store.db, org.id), input, (channel) => `${channel.name} ${channel.id}`),
   );
 
 export const create = channelAction("POST", "", "Add a Slack channel or a webhook")
@@ -67,13 +67,13 @@ export const create = channelAction("POST", "", "Add a Slack channel or a webhoo
   .output(channelSchema.extend({ secret: z.string().optional().describe("Signs a webhook. Shown once.") }))
   .handler(({ context, input: { name, kind, url, events = eventTypeSchema.options } }) =>
     change(context, async (tx, log) => {
-      const { gate, org } = context;
-      if ((await listChannels(tx, org.id)).length >= gate.limits.channels) {
-        const message = `${org.name} has ${gate.limits.channels} channels, which is the limit. Remove one first.`;
+      const { services, org } = context;
+      if ((await listChannels(tx, org.id)).length >= services.limits.channels) {
+        const message = `${org.name} has ${services.limits.channels} channels, which is the limit. Remove one first.`;
         throw new CountersignError("limit_exceeded", message);
       }
       const [channelId, secret] = [newId("chn"), kind === "webhook" ? newSigningSecret() : undefined];
-      const reach = reaching(gate.secrets, context.principal, channelId, { url, secret });
+      const reach = reaching(services.secrets, context.principal, channelId, { url, secret });
       const channel = { id: channelId, orgId: org.id, name, kind, events, ...reach };
       await saveChannel(tx, channel);
       await log("channel.create", name, logged(channel));
@@ -86,7 +86,7 @@ export const update = channelAction("PATCH", "/{channelId}", "Change a channel")
   .output(channelSchema)
   .handler(({ context, input: { channelId, name, url, events, seen } }) =>
     change(context, async (tx, log) => {
-      const { secrets } = context.gate;
+      const { secrets } = context.services;
       const before = await getChannel(tx, context.org.id, channelId);
       requireUnchanged(`the channel ${before.name}`, seen, channelSchema.parse(before));
       const reach =
@@ -115,7 +115,7 @@ export const test = channelAction("POST", "/{channelId}/test", "Send a test to a
   .input(inChannel)
   .output(attemptSchema)
   .handler(async ({ context, input: { channelId } }) => {
-    const { db } = context.gate.store;
+    const { db } = context.services.store;
     const attempt = await tryOut(context, await getChannel(db, context.org.id, channelId));
     await noteAttempt(db, channelId, attempt);
     return attempt;

@@ -25,11 +25,11 @@ const mailboxSchema = z.object({
 const myMail = (method: "GET" | "PUT" | "POST", path: "" | "/test", summary: string) =>
   personOrgAction({ method, path: `/my-mail${path}`, summary, ability: "decide" });
 
-async function view({ gate, org, principal }: OrgContext & { org: Standing; principal: Person }) {
-  const [mailbox] = await listMailboxes(gate.store.db, org.id, principal.userId);
+async function view({ services, org, principal }: OrgContext & { org: Standing; principal: Person }) {
+  const [mailbox] = await listMailboxes(services.store.db, org.id, principal.userId);
   const offered = offeredTo(org.role);
   return {
-    available: gate.sendMail !== undefined,
+    available: services.sendMail !== undefined,
     offered,
     events: offered.filter((type) => mailbox?.events.includes(type)),
     lastDelivery: mailbox?.lastDelivery ?? null,
@@ -45,14 +45,14 @@ export const choose = myMail("PUT", "", "Choose which mails you get")
   .input(inOrg.extend({ events: types, ...seenField }))
   .output(mailboxSchema)
   .handler(async ({ context, input: { events, seen } }) => {
-    const { gate, org, principal } = context;
+    const { services, org, principal } = context;
     const offered = offeredTo(org.role);
     const refused = events.find((type) => !offered.includes(type));
     if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
     requireUnchanged("your choice of mails", seen, await view(context));
     // What the role does not offer stays on, for the day on which it does.
     const rest = eventTypeSchema.options.filter((type) => !offered.includes(type));
-    await updateMailbox(gate.store.db, org.id, principal.userId, { events: [...events, ...rest] });
+    await updateMailbox(services.store.db, org.id, principal.userId, { events: [...events, ...rest] });
     return view(context);
   });
 
@@ -60,9 +60,9 @@ export const test = myMail("POST", "/test", "Send yourself a test mail")
   .input(inOrg)
   .output(attemptSchema)
   .handler(async ({ context }) => {
-    const { gate, org, principal } = context;
-    if (!gate.sendMail) throw noMailServer();
+    const { services, org, principal } = context;
+    if (!services.sendMail) throw noMailServer();
     const lastDelivery = await tryOut(context, principal.email);
-    await updateMailbox(gate.store.db, org.id, principal.userId, { lastDelivery });
+    await updateMailbox(services.store.db, org.id, principal.userId, { lastDelivery });
     return lastDelivery;
   });

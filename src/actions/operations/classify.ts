@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Connection } from "../../catalog/connections.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { isLower, type Operation, updateOperation } from "../../catalog/operations.ts";
 import { integrationOf, withProviderMarks } from "../../catalog/providers.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { invalidInput } from "../../platform/errors.ts";
@@ -63,8 +63,8 @@ function approvalMarksOf(principal: Principal, connection: Connection, operation
   return { alwaysAsk, sentence };
 }
 
-export const classify = ({ gate, org, principal }: OrgContext, input: Marking) =>
-  changeOperation({ gate, org, principal }, input, async (tx, operation, log, connection) => {
+export const classify = ({ services, org, principal }: OrgContext, input: Marking) =>
+  changeOperation({ services, org, principal }, input, async (tx, operation, log, connection) => {
     const { class: shownClass, money, alwaysAsk, sentence } = withProviderMarks(connection, operation);
     requireUnchanged(operation.name, input.seen, { class: shownClass, money, alwaysAsk, sentence });
     const approval = approvalMarksOf(principal, connection, operation, input);

@@ -1,4 +1,5 @@
 import { getConnection } from "../../catalog/connections.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { isReworded } from "../../catalog/listing.ts";
 import {
   findOperation,
@@ -10,7 +11,6 @@ import {
   updateOperation,
 } from "../../catalog/operations.ts";
 import { withProviderMarks } from "../../catalog/providers.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
 import { requirePerson } from "../../identity/principal.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/connector.ts";
@@ -44,15 +44,15 @@ export const author = orgAction({
   .output(operationDetailSchema)
   .handler(async ({ context, input }) => {
     const { org: _org, connection: connectionName, operation: operationName, class: _class, seen, ...fields } = input;
-    const { gate, org, principal } = context;
-    const connection = await getConnection(gate.store.db, org.id, connectionName);
+    const { services, org, principal } = context;
+    const connection = await getConnection(services.store.db, org.id, connectionName);
     async function redefinable(db: Db) {
       const existing = await findOperation(db, connection.id, operationName);
       if (existing && existing.state !== "candidate")
         requirePerson(principal, `Redefining an operation that is ${existing.state}`);
       return existing;
     }
-    await redefinable(gate.store.db);
+    await redefinable(services.store.db);
     const { name, ...candidate } = await authorOn(context, connection, operationName, fields);
 
     await change(context, async (tx, log) => {

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { getConnection } from "../../catalog/connections.ts";
 import { type Environment, environmentSchema } from "../../catalog/endpoints.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { proofSchema } from "../../catalog/operations.ts";
 import { integrationOf } from "../../catalog/providers.ts";
-import { changedSinceSeen, passGate } from "../../gate/call.ts";
+import { passGate } from "../../gate/call.ts";
 import { actorOf } from "../../identity/principal.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { receiptSchema } from "../../writes/receipt.ts";
@@ -19,16 +20,16 @@ import { type Named, viewOperation } from "./view.ts";
 const tried = { input: callInput, environment: environmentSchema.optional() };
 
 const tryOut = (
-  { gate, org, principal }: OrgContext,
+  { services, org, principal }: OrgContext,
   purpose: "proof" | "preview",
   asked: Named & { input: JsonObject; version?: number | undefined; environment?: Environment | undefined },
 ) =>
-  passGate(gate, {
+  passGate(services, {
     orgId: org.id,
     caller: { actor: actorOf(principal), purpose, environment: asked.environment },
     reference: `${asked.connection}.${asked.operation}`,
     input: asked.input,
-    version: asked.version,
+    seenVersion: asked.version,
   });
 
 export const enable = orgAction({
@@ -46,7 +47,7 @@ export const enable = orgAction({
     ]),
   )
   .handler(async ({ context, input }) => {
-    const isBuiltIn = integrationOf(await getConnection(context.gate.store.db, context.org.id, input.connection));
+    const isBuiltIn = integrationOf(await getConnection(context.services.store.db, context.org.id, input.connection));
     const account = isBuiltIn && (await proveBuiltIn(context, input.connection));
     const classifies = input.class !== undefined || input.money !== undefined;
     const before = await (classifies ? classify(context, input) : viewOperation(context, input));

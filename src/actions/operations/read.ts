@@ -15,10 +15,10 @@ export const list = orgAction({
 })
   .input(inConnection.extend({ ...paging, state: stateSchema.optional(), search: text(200).optional() }))
   .output(listOf(operationSchema))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const connection = await getConnection(gate.store.db, org.id, input.connection);
-    const page = await pageOperations(gate.store.db, connection.id, input);
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org }, input }) => {
+    const connection = await getConnection(services.store.db, org.id, input.connection);
+    const page = await pageOperations(services.store.db, connection.id, input);
+    const snapshot = await services.snapshots.current(org.id);
     return { ...page, items: page.items.map((operation) => operationView(snapshot, connection, operation)) };
   });
 

@@ -34,9 +34,9 @@ const keepingSchema = z.object({
   retentionDays: z.number(),
 });
 
-async function keepingOf({ gate, org }: OrgContext) {
-  const { keepsResponses } = await getOrganization(gate.store.db, org.id);
-  return { enabled: keepsResponses, retentionDays: gate.limits.resultRetentionSeconds / 86_400 };
+async function keepingOf({ services, org }: OrgContext) {
+  const { keepsResponses } = await getOrganization(services.store.db, org.id);
+  return { enabled: keepsResponses, retentionDays: services.limits.resultRetentionSeconds / 86_400 };
 }
 
 function shapeView(snapshot: Snapshot, operation: Operation, record: ShapeRecord): z.infer<typeof fieldSchema>[] {
@@ -75,20 +75,20 @@ export const responses = orgAction({
     }),
   )
   .handler(async ({ context, input }) => {
-    const { gate, org } = context;
-    const { db } = gate.store;
-    await gate.watch.flush();
+    const { services, org } = context;
+    const { db } = services.store;
+    await services.watch.flush();
     const operation = await getOperation(db, await getConnection(db, org.id, input.connection), input.operation);
     const samples = await readSamples(
       db,
-      gate.secrets,
+      services.secrets,
       operation.id,
-      secondsFromNow(-gate.limits.resultRetentionSeconds),
+      secondsFromNow(-services.limits.resultRetentionSeconds),
     );
     const { succeeded = [], empty = [], failed = [] } = Object.groupBy(samples, ({ outcome }) => outcome);
     return {
       ...(await keepingOf(context)),
-      shape: shapeView(await gate.snapshots.current(org.id), operation, await readRecord(db, operation)),
+      shape: shapeView(await services.snapshots.current(org.id), operation, await readRecord(db, operation)),
       breaks: breakViews(`${input.connection}.${input.operation}`, operation.breaks),
       samples: { succeeded, empty, failed },
     };
@@ -104,7 +104,7 @@ export const eraseResponses = orgAction({
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(async ({ context, input }) => {
-    await context.gate.watch.flush();
+    await context.services.watch.flush();
     return changeOperation(context, input, async (tx, { id }, log) => {
       await eraseSamples(tx, id);
       await log("responses.erase");
@@ -132,7 +132,7 @@ export const setKeeping = orgAction({
   .input(inOrg.extend({ enabled: z.boolean() }))
   .output(keepingSchema)
   .handler(async ({ context, input: { enabled } }) => {
-    await context.gate.watch.flush();
+    await context.services.watch.flush();
     await change(context, async (tx, log) => {
       await updateOrganization(tx, context.org.id, { keepsResponses: enabled });
       await log("responses.keep", context.org.name, { enabled });

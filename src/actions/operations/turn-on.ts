@@ -1,10 +1,10 @@
 // A built-in is proved once, by its account call. A person then turns on the methods that they want.
 import { z } from "zod";
+import { notEnabledError } from "../../access/enabled.ts";
 import { getConnection } from "../../catalog/connections.ts";
+import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { getOperation, updateOperation } from "../../catalog/operations.ts";
 import { integrationOf } from "../../catalog/providers.ts";
-import { changedSinceSeen } from "../../gate/call.ts";
-import { notEnabled } from "../../gate/questions.ts";
 import { actorOf, requirePerson } from "../../identity/principal.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { identifier } from "../../platform/input.ts";
@@ -14,12 +14,15 @@ import { runDiscover } from "../connections/discover.ts";
 import { inConnection } from "../schemas.ts";
 
 /** Gives the account that was reached. */
-export async function proveBuiltIn({ gate, org, principal }: OrgContext, name: string): Promise<string | undefined> {
+export async function proveBuiltIn(
+  { services, org, principal }: OrgContext,
+  name: string,
+): Promise<string | undefined> {
   requirePerson(principal, "Turning on a built-in's method");
-  const connection = await getConnection(gate.store.db, org.id, name);
+  const connection = await getConnection(services.store.db, org.id, name);
   if (!integrationOf(connection))
     throw invalidInput([{ path: "connection", message: "is not a built-in, so each operation needs its own proof" }]);
-  return connection.discovery?.account ?? (await runDiscover(gate, actorOf(principal), org.id, name, {})).account;
+  return connection.discovery?.account ?? (await runDiscover(services, actorOf(principal), org.id, name, {})).account;
 }
 
 export const turnOnMethods = (context: OrgContext, name: string, methods: string[]) =>
@@ -29,7 +32,7 @@ export const turnOnMethods = (context: OrgContext, name: string, methods: string
     for (const method of new Set(methods)) {
       const { id, state, class: methodClass, money } = await getOperation(tx, connection, method);
       const reference = `${name}.${method}`;
-      if (state === "blocked") throw notEnabled(reference, "It is blocked, and an Admin must unblock it first.");
+      if (state === "blocked") throw notEnabledError(reference, "It is blocked, and an Admin must unblock it first.");
       await updateOperation(tx, id, { state: "enabled", testedAt: Date.now() });
       if (state !== "enabled") await log("operation.enable", reference, { class: methodClass, money });
     }

@@ -6,12 +6,12 @@ import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } 
 import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
-import { callerSchemaOf } from "../../gate/input.ts";
 import { breakInWords } from "../../impact/causes.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { digestOf } from "../../platform/json.ts";
+import { callerSchemaOf } from "../../validation/caller-schema.ts";
 import { approvalAhead, approvalSchema, policyForSchema, policyInForce } from "../../writes/policy.ts";
-import { proofsOf } from "../../writes/same-record.ts";
+import { proofsOf } from "../../writes/repeats/same-record.ts";
 import { statusSchema } from "../../writes/write.ts";
 import type { OrgContext } from "../change.ts";
 
@@ -116,15 +116,15 @@ export interface Named {
 }
 
 export async function viewOperation(
-  { gate, org }: OrgContext,
+  { services, org }: OrgContext,
   named: Named,
 ): Promise<z.infer<typeof operationDetailSchema>> {
-  const connection = await getConnection(gate.store.db, org.id, named.connection);
-  const operation = await getOperation(gate.store.db, connection, named.operation);
+  const connection = await getConnection(services.store.db, org.id, named.connection);
+  const operation = await getOperation(services.store.db, connection, named.operation);
   const { description, definition, proof, revised } = operation;
-  const proofs = await proofsOf(gate.store.db, org.id, operation.id, ["pending", "approved", "sending", "unknown"]);
+  const proofs = await proofsOf(services.store.db, org.id, operation.id, ["pending", "approved", "sending", "unknown"]);
   return {
-    ...operationView(await gate.snapshots.current(org.id), connection, operation),
+    ...operationView(await services.snapshots.current(org.id), connection, operation),
     description,
     definedSchema: definition?.inputSchema ?? {},
     inputSchema: callerSchemaOf(connection, withProviderMarks(connection, operation)),

@@ -13,8 +13,8 @@ export const sendLink = personAction({
   summary: "Mail yourself a link that confirms your address",
 })
   .output(done)
-  .handler(async ({ context: { gate, principal, askerFor } }) => {
-    await mailLink(gate, "address_link", principal.email, await askerFor?.(principal.email));
+  .handler(async ({ context: { services, principal, askerFor } }) => {
+    await mailLink(services, "address_link", principal.email, await askerFor?.(principal.email));
     return DONE;
   });
 
@@ -25,8 +25,8 @@ export const confirm = personAction({
 })
   .input(z.strictObject({ secret: text(200) }))
   .output(done)
-  .handler(async ({ context: { gate, principal }, input }) => {
-    checkAddressSecret(gate.secrets, principal.email, input.secret);
-    await gate.store.transaction((tx) => markAddressProved(tx, principal.userId));
+  .handler(async ({ context: { services, principal }, input }) => {
+    checkAddressSecret(services.secrets, principal.email, input.secret);
+    await services.store.transaction((tx) => markAddressProved(tx, principal.userId));
     return DONE;
   });

@@ -1,6 +1,6 @@
 // An MCP client gets a member token only when a signed-in person allows it here.
+
 import { z } from "zod";
-import type { Gate } from "../../gate/gate.ts";
 import { grantAccess } from "../../identity/oauth/grants.ts";
 import { destinationOf } from "../../identity/oauth/redirects.ts";
 import { readSignInRequest } from "../../identity/oauth/request.ts";
@@ -9,11 +9,12 @@ import { standingIn } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
 import { id, parseInput, text } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
+import type { Services } from "../services.ts";
 import { announceToken } from "./token-changes.ts";
 
 const byQuery = z.strictObject({ query: text(8000).describe("As the client sent the browser to /oauth/authorize") });
 
-const named = async ({ store }: Gate, person: Person, org: string | null | undefined) =>
+const named = async ({ store }: Services, person: Person, org: string | null | undefined) =>
   org ? standingIn(store.db, person, parseInput(id, org)) : undefined;
 
 export const inspect = personAction({
@@ -32,14 +33,14 @@ export const inspect = personAction({
       refuseUrl: z.string(),
     }),
   )
-  .handler(async ({ context: { gate, principal }, input }) => {
-    const { client, redirectUri, resource, org, answerUrl } = await readSignInRequest(gate, input.query);
+  .handler(async ({ context: { services, principal }, input }) => {
+    const { client, redirectUri, resource, org, answerUrl } = await readSignInRequest(services, input.query);
     return {
       client: client.name,
       publisher: client.publisher,
       destination: destinationOf(redirectUri),
       scope: SCOPE_BY_RESOURCE[resource],
-      org: (await named(gate, principal, org))?.name ?? null,
+      org: (await named(services, principal, org))?.name ?? null,
       refuseUrl: answerUrl({ error: "access_denied" }),
     };
   });
@@ -51,13 +52,13 @@ export const allow = personAction({
 })
   .input(byQuery.extend({ org: id.optional().describe("Limits it to this organization") }))
   .output(z.object({ url: z.string().describe("Takes the browser back to the client, with its code") }))
-  .handler(async ({ context: { gate, principal }, input }) => {
-    const request = await readSignInRequest(gate, input.query);
-    const orgId = (await named(gate, principal, input.org ?? request.org))?.id ?? null;
-    const { token, code } = await gate.store.transaction((tx) =>
-      grantAccess(tx, gate.limits, request, principal, orgId),
+  .handler(async ({ context: { services, principal }, input }) => {
+    const request = await readSignInRequest(services, input.query);
+    const orgId = (await named(services, principal, input.org ?? request.org))?.id ?? null;
+    const { token, code } = await services.store.transaction((tx) =>
+      grantAccess(tx, services.limits, request, principal, orgId),
     );
-    await announceToken(gate, actorOf(principal), "token.issue", token, {
+    await announceToken(services, actorOf(principal), "token.issue", token, {
       sentTo: destinationOf(request.redirectUri).host,
     });
     return { url: request.answerUrl({ code }) };

@@ -1,11 +1,10 @@
 // What ends when a person leaves an organization, or when their account is reclaimed. Agent tokens and channels that they
 // made belong to the organization, whose agents must not stop because an Admin forgot a password. So those end only
 // when the account's address had never been proved, and a stranger may have made them.
+
 import { listConnections, updateConnection } from "../../catalog/connections.ts";
-import { createSnapshots } from "../../catalog/snapshot.ts";
-import type { Gate } from "../../gate/gate.ts";
-import { roleRefusal } from "../../gate/offered.ts";
 import { recordAccessEnd } from "../../identity/access-ends.ts";
+import { callerKeyOf } from "../../identity/actors.ts";
 import { deleteInvitations } from "../../identity/invitations.ts";
 import { setRole } from "../../identity/members.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
@@ -16,14 +15,13 @@ import { revokeTokensOf } from "../../identity/tokens.ts";
 import { endUnfinishedSignIns, membershipsOf, signInMethodsOf } from "../../identity/users.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { cancelWaitingRuns } from "../../runs/scripts/waiting.ts";
-import { waitingWrites } from "../../writes/queries.ts";
-import { moveWrite } from "../../writes/states.ts";
-import { callerKeyOf } from "../../writes/write.ts";
+import { cancelWritesThatLostAccess } from "../../writes/recheck.ts";
+import type { Services } from "../services.ts";
 import { logAccountChange } from "./account-changes.ts";
 import { endWhatWasSetUp } from "./end-set-up.ts";
 
 /** What moving a write needs. The command line has these too, though it has no gate. */
-export type WriteMover = Pick<Gate, "jobs" | "limits">;
+export type WriteMover = Pick<Services, "jobs" | "limits">;
 
 /** Runs that are under way need nothing here: the gate refuses their next call. */
 async function endAccessIn(tx: Db, { limits }: WriteMover, orgId: string, userId: string): Promise<void> {
@@ -32,22 +30,6 @@ async function endAccessIn(tx: Db, { limits }: WriteMover, orgId: string, userId
   await cancelWaitingRuns(tx, limits, { orgId, callerKey: callerKeyOf({ kind: "person", name: "", userId }) });
   // This also stops the Builder, if it is at work for them.
   await tx.deleteFrom("conversations").where("orgId", "=", orgId).where("userId", "=", userId).execute();
-}
-
-/** For a change of access that is made outside `change`, which would ask again of every waiting write. */
-export async function cancelWritesThatLostAccess(tx: Db, { jobs, limits }: WriteMover, orgId: string): Promise<void> {
-  const waiting = await waitingWrites(tx, orgId);
-  if (waiting.length === 0) return;
-  const snapshot = await createSnapshots(tx).current(orgId);
-  // Last first, as in `reviewWaiting`.
-  for (const write of waiting.reverse()) {
-    const refusal = roleRefusal(snapshot, write.caller);
-    if (!refusal) continue;
-    await moveWrite({ tx, snapshot, jobs, limits }, write, "cancelled", {
-      reason: refusal.message,
-      detail: { code: refusal.code },
-    });
-  }
 }
 
 export async function removeMember(tx: Db, mover: WriteMover, orgId: string, member: Pick<Person, "userId" | "email">) {

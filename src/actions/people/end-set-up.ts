@@ -3,9 +3,9 @@
 import { recordAccessEnd } from "../../identity/access-ends.ts";
 import { SYSTEM } from "../../identity/principal.ts";
 import { revokeTokensOf } from "../../identity/tokens.ts";
+import { changeLogger } from "../../log/changes.ts";
 import { deleteChannel, listChannels } from "../../notifications/channels.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { changeLogger } from "../change.ts";
 
 const REASON = "The account that set it up was reclaimed.";
 

@@ -53,8 +53,8 @@ export const list = personOrgAction({
 })
   .input(inOrg.extend(paging))
   .output(listOf(invitation))
-  .handler(async ({ context: { gate, org }, input }) =>
-    pageOf(await listInvitations(gate.store.db, org.id), input, ({ email }) => email),
+  .handler(async ({ context: { services, org }, input }) =>
+    pageOf(await listInvitations(services.store.db, org.id), input, ({ email }) => email),
   );
 
 export const create = personOrgAction({
@@ -72,15 +72,15 @@ export const create = personOrgAction({
   )
   .handler(({ context, input: { email, role } }) =>
     change(context, async (tx, log) => {
-      const { gate, org, principal } = context;
+      const { services, org, principal } = context;
       await refuseMember(tx, org.id, email);
-      const expiresAt = secondsFromNow(gate.limits.invitationSeconds);
+      const expiresAt = secondsFromNow(services.limits.invitationSeconds);
       const made = await invite(tx, { orgId: org.id, email, role, invitedBy: principal.userId, expiresAt });
       await log("invitation.create", email, { role });
-      const mailed = gate.sendMail !== undefined;
-      if (mailed) await enqueue(gate, tx, { kind: "invitation", secret: made.mailedSecret, from: principal.name });
+      const mailed = services.sendMail !== undefined;
+      if (mailed) await enqueue(services, tx, { kind: "invitation", secret: made.mailedSecret, from: principal.name });
       // In the fragment, the secret reaches no proxy's log.
-      return { ...made.invitation, mailed, url: `${gate.publicUrl}/invitation#${made.secret}` };
+      return { ...made.invitation, mailed, url: `${services.publicUrl}/invitation#${made.secret}` };
     }),
   );
 
@@ -106,8 +106,8 @@ export const inspect = openAction({
 })
   .input(bySecret)
   .output(z.object({ organization: z.string(), email: z.string(), role: roleSchema, hasAccount: z.boolean() }))
-  .handler(async ({ context: { gate }, input }) => {
-    const { db } = gate.store;
+  .handler(async ({ context: { services }, input }) => {
+    const { db } = services.store;
     const { orgId, email, role } = await getInvitation(db, input.secret);
     return {
       organization: (await getOrganization(db, orgId)).name,
@@ -146,10 +146,10 @@ export const accept = openAction({ method: "POST", path: "/invitations/accept", 
       signInAgain: z.boolean().describe("Your session is from before a removal, so it does not reach the organization"),
     }),
   )
-  .handler(async ({ context: { gate, principal }, input: { secret, name, password } }) => {
-    const offer = await getInvitation(gate.store.db, secret);
+  .handler(async ({ context: { services, principal }, input: { secret, name, password } }) => {
+    const offer = await getInvitation(services.store.db, secret);
     if (principal?.kind === "person" && principal.email === offer.email)
-      return gate.store.transaction((tx) => join(tx, offer, principal));
+      return services.store.transaction((tx) => join(tx, offer, principal));
     if (name === undefined || password === undefined) {
       throw new CountersignError(
         "invalid_input",
@@ -157,7 +157,7 @@ export const accept = openAction({ method: "POST", path: "/invitations/accept", 
       );
     }
     const passwordHash = await hashPassword(password);
-    return gate.store.transaction(async (tx) =>
+    return services.store.transaction(async (tx) =>
       join(tx, offer, await insertPerson(tx, { name, email: offer.email, addressProved: false }, passwordHash)),
     );
   });

@@ -3,8 +3,8 @@ import { listMembers, setRole } from "../../identity/members.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
 import type { Actor, Person } from "../../identity/principal.ts";
 import type { Role } from "../../identity/roles.ts";
+import { changeLogger } from "../../log/changes.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { changeLogger } from "../change.ts";
 
 export async function addMember(tx: Db, orgId: string, person: Person, role: Role, by: Actor): Promise<void> {
   await lockOrganization(tx, orgId, { raiseRevision: true });

@@ -1,8 +1,8 @@
-import type { Gate } from "../../gate/gate.ts";
 import { type Asker, countAttempt } from "../../identity/throttle.ts";
 import { enqueue } from "../../notifications/outbox.ts";
 import { noMailServer } from "../../notifications/send.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import type { Services } from "../services.ts";
 
 function asTooManyLinks(error: unknown): never {
   if (!(error instanceof CountersignError)) throw error;
@@ -12,10 +12,15 @@ function asTooManyLinks(error: unknown): never {
 }
 
 /** Requests are counted as wrong passwords are, but apart from them, so that asking for links locks nobody out. */
-export async function mailLink(gate: Gate, kind: "password_reset" | "address_link", email: string, asker?: Asker) {
-  const { store, limits } = gate;
-  if (!gate.sendMail) throw noMailServer();
+export async function mailLink(
+  services: Services,
+  kind: "password_reset" | "address_link",
+  email: string,
+  asker?: Asker,
+) {
+  const { store, limits } = services;
+  if (!services.sendMail) throw noMailServer();
   const attempt = { ...asker, email, purpose: "link" } as const;
   await countAttempt(store, { ...limits, signInAttempts: limits.passwordResets }, attempt).catch(asTooManyLinks);
-  await enqueue(gate, store.db, { kind, email });
+  await enqueue(services, store.db, { kind, email });
 }

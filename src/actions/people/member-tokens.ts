@@ -32,9 +32,9 @@ export const tokens = personOrgAction({
 })
   .input(ofMember.extend(paging))
   .output(listOf(memberToken))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const { userId } = await getMember(gate.store.db, org.id, input.userId);
-    return tokenPage(await tokensOfMember(gate.store.db, org.id, userId), input);
+  .handler(async ({ context: { services, org }, input }) => {
+    const { userId } = await getMember(services.store.db, org.id, input.userId);
+    return tokenPage(await tokensOfMember(services.store.db, org.id, userId), input);
   });
 
 export const endToken = personOrgAction({

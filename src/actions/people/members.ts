@@ -16,8 +16,8 @@ const member = z.object({ userId: z.string(), name: z.string(), email: z.string(
 export const list = personOrgAction({ method: "GET", path: "/members", summary: "List members", ability: "configure" })
   .input(inOrg.extend(paging))
   .output(listOf(member))
-  .handler(async ({ context: { gate, org }, input }) =>
-    pageOf(await listMembers(gate.store.db, org.id), input, ({ email }) => email),
+  .handler(async ({ context: { services, org }, input }) =>
+    pageOf(await listMembers(services.store.db, org.id), input, ({ email }) => email),
   );
 
 export const update = personOrgAction({
@@ -49,7 +49,7 @@ export const remove = personOrgAction({
   .handler(({ context, input: { userId } }) =>
     change(context, async (tx, log) => {
       const { email, role } = await getMember(tx, context.org.id, userId);
-      await removeMember(tx, context.gate, context.org.id, { userId, email });
+      await removeMember(tx, context.services, context.org.id, { userId, email });
       await log("member.remove", email, { role });
       return DONE;
     }),

@@ -19,8 +19,9 @@ import { CountersignError } from "../../platform/errors.ts";
 import { parseInput, slug } from "../../platform/input.ts";
 import { defaultLimits } from "../../platform/limits.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
+import { cancelWritesThatLostAccess } from "../../writes/recheck.ts";
 import { logAccountChange } from "./account-changes.ts";
-import { cancelWritesThatLostAccess, reclaimAccount, type WriteMover } from "./end-access.ts";
+import { reclaimAccount, type WriteMover } from "./end-access.ts";
 import { addMember, createOrganization } from "./join.ts";
 
 export const OPERATOR: Actor = { kind: "system", name: "Command line" };

@@ -38,12 +38,12 @@ export const me = personAction({ method: "GET", path: "/me", summary: "Show who 
       signInAgainFor: z.array(z.string()).describe("Your organizations that removed you after this session began"),
     }),
   )
-  .handler(async ({ context: { gate, principal } }) => ({
+  .handler(async ({ context: { services, principal } }) => ({
     ...principal,
-    publicUrl: gate.publicUrl,
-    listedTools: gate.limits.listedTools,
-    organizations: (await listStandings(gate.store.db, principal)).map(withAbilities),
-    signInAgainFor: (await membershipsClosedTo(gate.store.db, principal)).map(({ name }) => name),
+    publicUrl: services.publicUrl,
+    listedTools: services.limits.listedTools,
+    organizations: (await listStandings(services.store.db, principal)).map(withAbilities),
+    signInAgainFor: (await membershipsClosedTo(services.store.db, principal)).map(({ name }) => name),
   }));
 
 export const list = action({
@@ -54,22 +54,22 @@ export const list = action({
 })
   .input(z.strictObject(paging))
   .output(listOf(summary))
-  .handler(async ({ context: { gate, principal }, input }) =>
-    pageOf((await listStandings(gate.store.db, principal)).map(withAbilities), input, ({ name }) => name),
+  .handler(async ({ context: { services, principal }, input }) =>
+    pageOf((await listStandings(services.store.db, principal)).map(withAbilities), input, ({ name }) => name),
   );
 
 export const create = personAction({ method: "POST", path: "/orgs", summary: "Create an organization" })
   .input(z.strictObject({ name: slug }))
   .output(summary)
-  .handler(async ({ context: { gate, principal }, input }) => {
+  .handler(async ({ context: { services, principal }, input }) => {
     // An Admin can make this server call addresses of their choosing, so being invited as a Reader must not lead to that.
-    if (!(await listStandings(gate.store.db, principal)).some(({ role }) => role === "admin")) {
+    if (!(await listStandings(services.store.db, principal)).some(({ role }) => role === "admin")) {
       throw new CountersignError(
         "forbidden",
         "Only someone who is already an Admin can create an organization. Ask one to.",
       );
     }
-    return gate.store.transaction(async (tx) => {
+    return services.store.transaction(async (tx) => {
       const organization = await createOrganization(tx, input.name, actorOf(principal));
       await addMember(tx, organization.id, principal, "admin", actorOf(principal));
       return withAbilities({ ...organization, role: "admin" });
@@ -85,8 +85,8 @@ export const get = orgAction({
 })
   .input(inOrg)
   .output(detail)
-  .handler(async ({ context: { gate, org } }) => ({
-    ...(await getOrganization(gate.store.db, org.id)),
+  .handler(async ({ context: { services, org } }) => ({
+    ...(await getOrganization(services.store.db, org.id)),
     ...withAbilities(org),
   }));
 

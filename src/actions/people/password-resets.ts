@@ -17,13 +17,13 @@ export const status = openAction({
   summary: "Tell whether a forgotten password can be reset by mail",
 })
   .output(z.object({ available: z.boolean() }))
-  .handler(({ context }) => ({ available: context.gate.sendMail !== undefined }));
+  .handler(({ context }) => ({ available: context.services.sendMail !== undefined }));
 
 export const request = openAction({ method: "POST", path: "/password-reset", summary: "Ask for a link by mail" })
   .input(z.strictObject({ email: emailSchema }))
   .output(done)
-  .handler(async ({ context: { gate, askerFor }, input: { email } }) => {
-    await mailLink(gate, "password_reset", email, await askerFor?.(email));
+  .handler(async ({ context: { services, askerFor }, input: { email } }) => {
+    await mailLink(services, "password_reset", email, await askerFor?.(email));
     return DONE;
   });
 
@@ -34,15 +34,15 @@ export const complete = openAction({
 })
   .input(z.strictObject({ secret: text(200), password: passwordSchema }))
   .output(done.extend({ twoFactorRemoved: z.boolean().describe("Codes from before the address was proved are off") }))
-  .handler(async ({ context: { gate }, input: { secret, password } }) => {
+  .handler(async ({ context: { services }, input: { secret, password } }) => {
     // Hashing is slow, so a guess must not get that far.
-    await personOfResetSecret(gate.store.db, secret);
+    await personOfResetSecret(services.store.db, secret);
     const passwordHash = await hashPassword(password);
-    return gate.store.transaction(async (tx) => {
+    return services.store.transaction(async (tx) => {
       const person = await spendResetSecret(tx, secret);
       const { twoFactor, addressProved } = await signInMethodsOf(tx, person.userId);
       // Codes guard a proved owner against a thief in their mailbox. On any other account they may be a stranger's.
-      await reclaimAccount(tx, gate, person.userId, { passwordHash, keepsTwoFactor: addressProved });
+      await reclaimAccount(tx, services, person.userId, { passwordHash, keepsTwoFactor: addressProved });
       const twoFactorRemoved = twoFactor && !addressProved;
       if (twoFactorRemoved)
         await logAccountChange(tx, actorOf(person), person.userId, "member.two_factor", { state: "off" });

@@ -12,7 +12,7 @@ export const status = openAction({
   summary: "Tell whether the first Admin is still to be set up",
 })
   .output(z.object({ needed: z.boolean() }))
-  .handler(async ({ context }) => ({ needed: !(await hasUsers(context.gate.store.db)) }));
+  .handler(async ({ context }) => ({ needed: !(await hasUsers(context.services.store.db)) }));
 
 export const complete = openAction({
   method: "POST",
@@ -29,10 +29,10 @@ export const complete = openAction({
     }),
   )
   .output(z.object({ organization: z.string() }))
-  .handler(async ({ context: { gate }, input }) => {
-    await checkSetupSecret(gate.store.db, input.secret);
+  .handler(async ({ context: { services }, input }) => {
+    await checkSetupSecret(services.store.db, input.secret);
     const passwordHash = await hashPassword(input.password);
-    return gate.store.transaction(async (tx) => {
+    return services.store.transaction(async (tx) => {
       await spendSetupLinks(tx);
       // Only the operator has the link.
       const person = await insertPerson(

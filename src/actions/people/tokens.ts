@@ -16,8 +16,8 @@ const ownToken = tokenSchema.extend({
 export const list = personAction({ method: "GET", path: "/tokens", summary: "List your member tokens" })
   .input(z.strictObject(paging))
   .output(listOf(ownToken))
-  .handler(async ({ context: { gate, principal }, input }) => {
-    const { db } = gate.store;
+  .handler(async ({ context: { services, principal }, input }) => {
+    const { db } = services.store;
     const page = tokenPage(await listTokens(db, { userId: principal.userId }), input);
     const items = await Array.fromAsync(page.items, async (token) => {
       const spans = token.state === "active" && token.orgId === null;
@@ -36,12 +36,12 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
     }),
   )
   .output(issuedSchema)
-  .handler(async ({ context: { gate, principal }, input: { org, ...options } }) => {
-    const orgId = org === undefined ? null : (await standingIn(gate.store.db, principal, org)).id;
-    const { token, secret } = await gate.store.transaction((tx) =>
+  .handler(async ({ context: { services, principal }, input: { org, ...options } }) => {
+    const orgId = org === undefined ? null : (await standingIn(services.store.db, principal, org)).id;
+    const { token, secret } = await services.store.transaction((tx) =>
       issueMemberToken(tx, principal, { ...options, orgId }),
     );
-    await announceToken(gate, actorOf(principal), "token.issue", token);
+    await announceToken(services, actorOf(principal), "token.issue", token);
     return { ...tokenView(token), token: secret };
   });
 
@@ -52,8 +52,10 @@ export const revoke = personAction({
 })
   .input(z.strictObject({ tokenId: id }))
   .output(tokenSchema)
-  .handler(async ({ context: { gate, principal }, input }) => {
-    const token = await gate.store.transaction((tx) => revokeToken(tx, { userId: principal.userId }, input.tokenId));
-    await announceToken(gate, actorOf(principal), "token.revoke", token);
+  .handler(async ({ context: { services, principal }, input }) => {
+    const token = await services.store.transaction((tx) =>
+      revokeToken(tx, { userId: principal.userId }, input.tokenId),
+    );
+    await announceToken(services, actorOf(principal), "token.revoke", token);
     return tokenView(token);
   });

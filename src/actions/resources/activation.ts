@@ -1,15 +1,16 @@
 // What making a version live would do, worked out before a person says yes to it.
+
 import { z } from "zod";
 import { draftOf, keepsDraft, type Resource } from "../../catalog/resources.ts";
 import { type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
-import type { Gate } from "../../gate/gate.ts";
-import { askAgain } from "../../gate/recheck.ts";
 import { asSuccessor } from "../../impact/lost-outputs.ts";
 import { verdictSchema, wouldBreak } from "../../impact/verdicts.ts";
 import { toRunFirst } from "../../runs/go-live.ts";
-import { getWrite, waitingWrites } from "../../writes/queries.ts";
 import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
+import { cancellationReason } from "../../writes/recheck.ts";
+import { getWrite, waitingWrites } from "../../writes/store/queries.ts";
+import type { Services } from "../services.ts";
 import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
 import { holderChangeSchema, holderChanges } from "./view.ts";
 
@@ -35,22 +36,25 @@ export const activationSchema = z.object({
 });
 
 /** Puts the question that cancels a write after a change to the configuration as it would then be. */
-async function writesCancelledIn(gate: Gate, snapshot: Snapshot): Promise<z.infer<typeof activationSchema>["cancels"]> {
-  const { db } = gate.store;
+async function writesCancelledIn(
+  services: Services,
+  snapshot: Snapshot,
+): Promise<z.infer<typeof activationSchema>["cancels"]> {
+  const { db } = services.store;
   const cancelled = [];
   for (const write of await waitingWrites(db, snapshot.orgId)) {
-    const refusal = await askAgain({ ...gate, tx: db, snapshot }, write);
+    const refusal = await cancellationReason({ ...services, tx: db, snapshot }, write);
     if (refusal) cancelled.push({ id: write.id, reason: refusal.message });
   }
   const writes = await Array.fromAsync(cancelled.slice(0, LISTED_WRITES), async ({ id, reason }) => ({
-    ...receiptOf(await getWrite(db, snapshot, id), snapshot, gate),
+    ...receiptOf(await getWrite(db, snapshot, id), snapshot, services),
     reason,
   }));
   return { count: cancelled.length, writes };
 }
 
 export async function previewActivation(
-  gate: Gate,
+  services: Services,
   snapshot: Snapshot,
   resource: Resource,
   version: Version,
@@ -61,9 +65,9 @@ export async function previewActivation(
     liveVersion: resource.liveVersion,
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
-    cancels: await writesCancelledIn(gate, withLive(snapshot, version)),
+    cancels: await writesCancelledIn(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, asSuccessor(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
-    toRun: await toRunFirst(gate.store.db, snapshot, version),
+    toRun: await toRunFirst(services.store.db, snapshot, version),
   };
 }

@@ -15,9 +15,9 @@ export const list = personOrgAction({
 })
   .input(inAgent.extend(paging))
   .output(listOf(tokenSchema))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const { name } = await getResource(gate.store.db, org.id, "agent", input.agent);
-    return tokenPage(await listTokens(gate.store.db, { orgId: org.id, agent: name }), input);
+  .handler(async ({ context: { services, org }, input }) => {
+    const { name } = await getResource(services.store.db, org.id, "agent", input.agent);
+    return tokenPage(await listTokens(services.store.db, { orgId: org.id, agent: name }), input);
   });
 
 export const issue = personOrgAction({

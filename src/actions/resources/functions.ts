@@ -69,7 +69,7 @@ export const functions = {
     .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
     .handler(({ context, input: { source, tests, ...target } }) =>
       save(context, target, async (lookup) => {
-        requireShortCode(source, context.gate);
+        requireShortCode(source, context.services);
         const { named, computed, ...entry } = (await import("../../sandbox/source/read.ts")).readSource(source);
         const calls = await callsOf(lookup, target.name, named);
         const grants = [...byKey(Object.values(calls)).values()];

@@ -66,14 +66,14 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
   });
 
   async function find(
-    { gate, org }: OrgContext,
+    { services, org }: OrgContext,
     input: { name: string; version?: number | undefined },
-    db: Db = gate.store.db,
+    db: Db = services.store.db,
   ) {
     const resource = await getResource(db, org.id, kind, input.name);
     return { resource, version: await getVersion(db, resource, input.version) };
   }
-  const snapshotOf = ({ gate, org }: OrgContext) => gate.snapshots.current(org.id);
+  const snapshotOf = ({ services, org }: OrgContext) => services.snapshots.current(org.id);
 
   return {
     list: orgAction({
@@ -87,7 +87,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .output(listOf(rowSchema))
       .handler(async ({ context, input }) => {
         const snapshot = await snapshotOf(context);
-        const all = await listResources(context.gate.store.db, context.org.id, kind);
+        const all = await listResources(context.services.store.db, context.org.id, kind);
         const page = pageOf(all, input, ({ name }) => name);
         const items = page.items.map((resource) => {
           const live = liveOf(snapshot, kind).get(resource.name);
@@ -139,7 +139,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .input(inResource.extend(pagingByNumber))
       .output(listOf(wholeSchema))
       .handler(async ({ context, input: { name, limit, cursor = Number.POSITIVE_INFINITY } }) => {
-        const { db } = context.gate.store;
+        const { db } = context.services.store;
         const resource = await getResource(db, context.org.id, kind, name);
         const rows = await versionsBefore(db, resource, Math.min(cursor, resource.latestVersion + 1), limit + 1);
         const snapshot = await snapshotOf(context);
@@ -167,10 +167,10 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         }),
       )
       .handler(async ({ context, input }) => {
-        const { gate, principal } = context;
+        const { services, principal } = context;
         const { version } = await find(context, input);
         const caller = { actor: actorOf(principal), purpose: "test", environment: input.environment } as const;
-        return testVersion({ gate, principal, caller, snapshot: await snapshotOf(context) }, version);
+        return testVersion({ services, principal, caller, snapshot: await snapshotOf(context) }, version);
       }),
 
     activation: reading("/activation", "Show what making a version live would change, and what must be run first")
@@ -178,7 +178,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .output(activationSchema)
       .handler(async ({ context, input }) => {
         const { resource, version } = await find(context, input);
-        return previewActivation(context.gate, await snapshotOf(context), resource, version);
+        return previewActivation(context.services, await snapshotOf(context), resource, version);
       }),
 
     activate: personOrgAction({

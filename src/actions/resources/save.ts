@@ -54,12 +54,12 @@ export async function save(
   { name, baseVersion }: z.infer<typeof inSave>,
   build: (lookup: Lookup) => Promise<{ body: Body; warnings?: Warning[] }>,
 ) {
-  const { gate, org, principal } = context;
-  const snapshot = await gate.snapshots.current(org.id);
-  const lookup = { db: gate.store.db, snapshot };
+  const { services, org, principal } = context;
+  const snapshot = await services.snapshots.current(org.id);
+  const lookup = { db: services.store.db, snapshot };
   const { body, warnings = [] } = await build(lookup);
   const terms = await checkTermsAtSave(lookup, name, body);
-  const fields = body.kind === "agent" ? [] : await checkAtSave(gate.store.db, snapshot, name, body);
+  const fields = body.kind === "agent" ? [] : await checkAtSave(services.store.db, snapshot, name, body);
   return change(context, async (tx, log) => {
     if (baseVersion !== undefined) await requireBase(tx, org.id, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, org.id, name, body, principal.name);

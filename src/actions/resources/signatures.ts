@@ -34,8 +34,8 @@ export const list = orgAction({
 })
   .input(inOrg.extend({ ...paging, search: text(200).optional().describe("Gives one page, the best match first") }))
   .output(listOf(rowSchema))
-  .handler(async ({ context: { gate, org }, input }) => {
-    const snapshot = await gate.snapshots.current(org.id);
+  .handler(async ({ context: { services, org }, input }) => {
+    const snapshot = await services.snapshots.current(org.id);
     const all = everythingIn(snapshot);
     if (input.search)
       return { items: (await search(snapshot, all, input.search, input.limit)).map(rowOf), nextCursor: null };
@@ -57,16 +57,16 @@ export const get = orgAction({
       outputFields: z.array(z.object({ path: z.string(), types: z.array(z.string()) })),
     }),
   )
-  .handler(async ({ context: { gate, org }, input }) => {
-    const held = everythingIn(await gate.snapshots.current(org.id)).find(
+  .handler(async ({ context: { services, org }, input }) => {
+    const held = everythingIn(await services.snapshots.current(org.id)).find(
       ({ reference }) => reference === input.reference,
     );
     if (!held)
       throw new CountersignError("not_found", `${input.reference} is not an enabled operation or a live function.`);
     return {
       ...rowOf(held),
-      signature: await signatureOf(gate.store.db, held, "full"),
+      signature: await signatureOf(services.store.db, held, "full"),
       inputSchema: inputSchemaOfHeld(held),
-      outputFields: await outputFieldsOf(gate.store.db, held),
+      outputFields: await outputFieldsOf(services.store.db, held),
     };
   });

@@ -1,15 +1,16 @@
 // Terms that bind nothing, or can never hold, are refused at save. A live version can still have them, because it was
 // saved by an earlier release or its operation has changed since, and it then gets a warning.
-import { type Grant, grantKey, isFunction, termsOf } from "../../catalog/grants.ts";
+
+import { digestOfTerms, type Grant, grantKey, isFunction } from "../../catalog/grants.ts";
 import { findOperation, type Operation } from "../../catalog/operations.ts";
 import { findResource, getVersion } from "../../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
-import { inputSchemaOf } from "../../gate/input.ts";
-import { type Findings, findingsOn } from "../../gate/term-faults/term-faults.ts";
 import { type Verdict, verdictOf } from "../../impact/verdicts.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { asObject, digestOf, type JsonObject } from "../../platform/json.ts";
+import { inputSchemaAt } from "../../validation/caller-schema.ts";
+import { type Findings, findingsOn } from "../../validation/term-faults/term-faults.ts";
 import type { Lookup, Warning } from "./grants.ts";
 
 const NO_ARGUMENTS = { type: "object", additionalProperties: false };
@@ -29,12 +30,12 @@ function limitedIn(body: Body): Limited[] {
           grants.map((grant) => ({ grant, path: `stages.${index}.resources`, stage })),
         )
       : body.grants.map((grant) => ({ grant, path: "resources" }));
-  return all.filter(({ grant }) => termsOf(grant) !== undefined);
+  return all.filter(({ grant }) => digestOfTerms(grant) !== undefined);
 }
 
 function schemaOfOperation(snapshot: Snapshot, { connectionId, definition }: Operation): JsonObject {
   const connection = snapshot.connectionsById.get(connectionId);
-  const schema = connection && definition ? inputSchemaOf({ connection, endpoint: connection.live }, definition) : {};
+  const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
   const namesArguments = Object.keys(asObject(schema.properties)).length > 0 || schema.additionalProperties;
   return namesArguments ? schema : NO_ARGUMENTS;
 }

@@ -1,16 +1,18 @@
 // An Admin or Auditor sees every run, and anyone else their own. What a run was given and made is only its caller's and an Admin's.
+
 import { z } from "zod";
+import { callerKeyOf } from "../../identity/actors.ts";
 import { actorOf, actorSchema } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
-import { pageWrites } from "../../writes/queries.ts";
-import { callerKeyOf, errorSchema } from "../../writes/write.ts";
+import { pageWrites } from "../../writes/store/queries.ts";
+import { viewOfWrite, writeSchema } from "../../writes/view.ts";
+import { errorSchema } from "../../writes/write.ts";
 import { orgAction } from "../action.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber, time } from "../schemas.ts";
-import { writeSchema, writeView } from "../writes/view.ts";
 import { getRun, scopeOf } from "./scope.ts";
 
 const TIMELINE_LENGTH = 5000;
@@ -39,7 +41,7 @@ export const list = orgAction({
   .input(inOrg.extend({ ...pagingByNumber, status: runStatusSchema.optional() }))
   .output(listOf(runSchema))
   .handler(async ({ context, input }) => {
-    const page = await pageRuns(context.gate.store.db, scopeOf(context), input);
+    const page = await pageRuns(context.services.store.db, scopeOf(context), input);
     return { ...page, items: page.items.map((run) => ({ ...run, runId: run.id })) };
   });
 
@@ -66,19 +68,19 @@ export const get = orgAction({
     }),
   )
   .handler(async ({ context, input: { runId } }) => {
-    const { gate, org, principal } = context;
+    const { services, org, principal } = context;
     const run = await getRun(context, runId);
     const isOwn =
       run.callerKey === callerKeyOf(actorOf(principal)) && (principal.kind === "agent" || may(org.role, "call"));
     const opens = isOwn || (principal.kind === "person" && may(org.role, "configure"));
     const page = { runId, limit: TIMELINE_LENGTH };
-    const snapshot = await gate.snapshots.current(org.id);
-    const writes = opens ? (await pageWrites(gate.store.db, snapshot, page)).items.reverse() : [];
+    const snapshot = await services.snapshots.current(org.id);
+    const writes = opens ? (await pageWrites(services.store.db, snapshot, page)).items.reverse() : [];
     return {
       ...run,
-      ...(opens && contentsOf(gate, run)),
+      ...(opens && contentsOf(services, run)),
       runId,
-      timeline: (await listEntries(gate.store.db, org.id, page)).items.reverse(),
-      writes: await Array.fromAsync(writes, (write) => writeView(context, snapshot, write)),
+      timeline: (await listEntries(services.store.db, org.id, page)).items.reverse(),
+      writes: await Array.fromAsync(writes, (write) => viewOfWrite(services, snapshot, principal, write)),
     };
   });

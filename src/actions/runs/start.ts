@@ -31,7 +31,7 @@ export const start = orgAction({
     }),
   )
   .output(runResultSchema)
-  .handler(async ({ context: { gate, org, principal }, input: asked }) => {
+  .handler(async ({ context: { services, org, principal }, input: asked }) => {
     const { code, runId, function: name, script, agent, input, wait } = asked;
     if (
       [code, name, script, agent].filter((given) => given !== undefined).length !== 1 ||
@@ -41,7 +41,7 @@ export const start = orgAction({
         { path: "", message: "Give one of code, function, script and agent, and runId only with code" },
       ]);
     if (!wait && !agent) throw invalidInput([{ path: "wait", message: "can be false only with agent" }]);
-    const runner = await runnerFor(gate, principal, org.id);
+    const runner = await runnerFor(services, principal, org.id);
     if (agent) return startAgent(runner, agent, input, wait);
     if (code !== undefined) return runId ? runCodeInStage(runner, runId, code) : runCode(runner, code, input);
     return name ? startFunction(runner, name, input) : startScript(runner, script, input);
@@ -62,8 +62,8 @@ export const finishStage = orgAction({
     }),
   )
   .output(runResultSchema)
-  .handler(async ({ context: { gate, org, principal }, input }) =>
-    finish(await runnerFor(gate, principal, org.id), input),
+  .handler(async ({ context: { services, org, principal }, input }) =>
+    finish(await runnerFor(services, principal, org.id), input),
   );
 
 export const cancel = orgAction({
@@ -76,13 +76,13 @@ export const cancel = orgAction({
   .input(inOrg.extend({ runId: id }))
   .output(z.object({ runId: z.string(), status: z.literal("cancelled") }))
   .handler(async ({ context, input: { runId } }) => {
-    const { gate, org, principal } = context;
+    const { services, org, principal } = context;
     const { kind, name } = await getRun(context, runId);
     if (kind !== "agent") throw new CountersignError("invalid_state", "Only a hosted agent's run can be cancelled.");
-    if (!(await claimEnd(gate, runId, "cancelled", "cancelled")))
+    if (!(await claimEnd(services, runId, "cancelled", "cancelled")))
       throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
     const subject = `agents.${name}`;
-    await gate.log({
+    await services.log({
       orgId: org.id,
       kind: "run",
       action: "cancel",

@@ -3,6 +3,7 @@
 
 import { existsSync } from "node:fs";
 import { lockOrganization, updateOrganization } from "../../identity/organizations.ts";
+import { changeLogger } from "../../log/changes.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { keyFileIn } from "../../platform/keys/secret-key.ts";
 import { loadSecrets } from "../../platform/secrets.ts";
@@ -10,10 +11,9 @@ import { requireAlone } from "../../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../../platform/store/store.ts";
-import { doubtUnfinished } from "../../writes/doubt.ts";
-import { changeLogger } from "../change.ts";
+import { encryptClearContents, hasClearContents } from "../../writes/store/encrypt-old.ts";
+import { markUnfinishedUnknown } from "../../writes/store/restore.ts";
 import { OPERATOR } from "../people/operator.ts";
-import { encryptClearContents, hasClearContents } from "./encrypt-contents.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";
 
 const RESTORED = "The store was restored from a backup, and this write may have been sent since that was made.";
@@ -24,7 +24,7 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
   for (const { id, name } of await tx.selectFrom("organizations").select(["id", "name"]).orderBy("id").execute()) {
     await lockOrganization(tx, id, { raiseRevision: true });
     await updateOrganization(tx, id, { paused: true });
-    const unknown = await doubtUnfinished(tx, id, OPERATOR, reason);
+    const unknown = await markUnfinishedUnknown(tx, id, OPERATOR, reason);
     await changeLogger(tx, id, OPERATOR)("organization.pause", name, { unknown });
     writes += unknown;
   }

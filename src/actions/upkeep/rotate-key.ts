@@ -1,6 +1,7 @@
 // Wherever a rotation is cut off, the store opens: all of it changes in one transaction, and a generated key is on disk
 // before that commits.
 import { rmSync } from "node:fs";
+import { changeLogger } from "../../log/changes.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { newKey } from "../../platform/keys/cipher.ts";
 import { replaceKeyring } from "../../platform/keys/keyring.ts";
@@ -9,7 +10,6 @@ import { checkedKey, keyFileIn, writeKeyFile } from "../../platform/keys/secret-
 import { createSecrets, loadKeyring } from "../../platform/secrets.ts";
 import { requireAlone } from "../../platform/store/alone.ts";
 import type { StoreLocation } from "../../platform/store/store.ts";
-import { changeLogger } from "../change.ts";
 import { OPERATOR } from "../people/operator.ts";
 import { withUsedStore } from "./stores.ts";
 

@@ -1,19 +1,26 @@
 import { z } from "zod";
+import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
+import type { SeenWrite } from "../../writes/decide/decide.ts";
+import { decideWrites } from "../../writes/decide/decide.ts";
+import { stopSending } from "../../writes/decide/stop.ts";
+import { writeSchema } from "../../writes/view.ts";
 import type { PersonDecision } from "../../writes/write.ts";
 import { personOrgAction } from "../action.ts";
+import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { decide, type PersonContext, type Seen, stopSending } from "./decisions.ts";
-import { inWrite, reasonSchema, viewWrite, writeSchema } from "./view.ts";
+import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
 
 async function decideAlone(
-  context: PersonContext,
+  context: OrgContext & { principal: Person },
   verdict: PersonDecision["verdict"],
-  input: Seen & { reason?: string | undefined },
+  input: SeenWrite & { reason?: string | undefined },
 ) {
-  const refusal = (await decide(context, verdict, [input], input.reason)).get(input);
+  const refusal = (
+    await decideWrites(context.services, deciderOf(context), [input], { verdict, reason: input.reason })
+  ).get(input);
   if (refusal) throw refusal;
   return viewWrite(context, input.writeId);
 }
@@ -85,7 +92,7 @@ export const decideMany = personOrgAction({
     }),
   )
   .handler(async ({ context, input: { verdict, writes, reason } }) => {
-    const refusals = await decide(context, verdict, writes, reason);
+    const refusals = await decideWrites(context.services, deciderOf(context), writes, { verdict, reason });
     const results = await Array.fromAsync(writes, async (seen) => {
       const { writeId } = seen;
       const error = refusals.get(seen)?.toJSON();
@@ -102,4 +109,6 @@ export const stop = personOrgAction({
 })
   .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
   .output(z.object({ stopped: z.array(z.string()).describe("The others were not approved, or have left") }))
-  .handler(async ({ context, input }) => ({ stopped: await stopSending(context, input.writeIds) }));
+  .handler(async ({ context, input }) => ({
+    stopped: await stopSending(context.services, deciderOf(context), input.writeIds),
+  }));

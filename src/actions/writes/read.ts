@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { countWrites, pageWrites } from "../../writes/queries.ts";
+import { countWrites, pageWrites } from "../../writes/store/queries.ts";
+import { viewOfWrite, writeSchema } from "../../writes/view.ts";
 import { statusSchema } from "../../writes/write.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { inOrg, listOf, pagingByNumber } from "../schemas.ts";
-import { inWrite, scopeOf, viewWrite, writeSchema, writeView } from "./view.ts";
+import { inWrite, scopeOf, viewWrite } from "./view.ts";
 
 export const list = orgAction({
   method: "GET",
@@ -16,9 +17,14 @@ export const list = orgAction({
   .input(inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional() }))
   .output(listOf(writeSchema))
   .handler(async ({ context, input }) => {
-    const page = await pageWrites(context.gate.store.db, scopeOf(context), input);
-    const snapshot = await context.gate.snapshots.current(context.org.id);
-    return { ...page, items: await Array.fromAsync(page.items, (write) => writeView(context, snapshot, write)) };
+    const page = await pageWrites(context.services.store.db, scopeOf(context), input);
+    const snapshot = await context.services.snapshots.current(context.org.id);
+    return {
+      ...page,
+      items: await Array.fromAsync(page.items, (write) =>
+        viewOfWrite(context.services, snapshot, context.principal, write),
+      ),
+    };
   });
 
 export const get = orgAction({
@@ -41,7 +47,7 @@ export const inbox = personOrgAction({
   .input(inOrg)
   .output(z.object({ pending: z.number(), approved: z.number(), unknown: z.number() }))
   .handler(async ({ context }) => ({
-    pending: await countWrites(context.gate.store.db, scopeOf(context), ["pending"]),
-    approved: await countWrites(context.gate.store.db, scopeOf(context), ["approved"]),
-    unknown: await countWrites(context.gate.store.db, scopeOf(context), ["unknown"]),
+    pending: await countWrites(context.services.store.db, scopeOf(context), ["pending"]),
+    approved: await countWrites(context.services.store.db, scopeOf(context), ["approved"]),
+    unknown: await countWrites(context.services.store.db, scopeOf(context), ["unknown"]),
   }));

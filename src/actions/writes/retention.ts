@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { getOrganization, updateOrganization } from "../../identity/organizations.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { ERASE_JOB } from "../../writes/store/erasure.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { ERASE_JOB } from "./erasure.ts";
 
 const MAX_DAYS = 36_500;
 
@@ -23,8 +23,8 @@ export const retention = orgAction({
 })
   .input(inOrg)
   .output(retentionSchema)
-  .handler(async ({ context: { gate, org } }) => ({
-    days: (await getOrganization(gate.store.db, org.id)).eraseWritesAfterDays,
+  .handler(async ({ context: { services, org } }) => ({
+    days: (await getOrganization(services.store.db, org.id)).eraseWritesAfterDays,
   }));
 
 export const retain = personOrgAction({
@@ -56,7 +56,7 @@ export const retain = personOrgAction({
       }
       await updateOrganization(tx, id, { eraseWritesAfterDays: days });
       await log("writes.retention", name, { days, before });
-      await context.gate.jobs.book(tx, ERASE_JOB, Date.now());
+      await context.services.jobs.book(tx, ERASE_JOB, Date.now());
       return { days };
     }),
   );

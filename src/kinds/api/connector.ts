@@ -18,6 +18,10 @@ export const api: Connector<ApiCall, HttpRequest> = {
     "oauth2_client_credentials",
     "oauth2_authorization_code",
   ],
+  hasDescription: true,
+  hasPaging: true,
+  mayReachProvider: true,
+  asHttp: (request) => request,
   readAddress: (text) => ({ address: readWebAddress(text).href.replace(/\/+$/, "") }),
   discover,
   author: async (name, fields, { target: { destination, limits }, basePath }) =>

@@ -2,14 +2,13 @@
 // had no effect.
 import { CountersignError } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
-import type { Outcome, Target } from "../connector.ts";
+import type { AnswerKind, Outcome, Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 import { answerNotKept, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { pagingOf } from "./paging.ts";
 import { outputOf } from "./response.ts";
 import { whyNoSuccess } from "./success.ts";
-import type { AnswerKind } from "./web-page.ts";
 
 export async function send(
   request: HttpRequest,

@@ -3,12 +3,12 @@ import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { asObject, isObject, valueAt } from "../../platform/json.ts";
 import { withoutLongNumbers } from "../../platform/numbers.ts";
-import type { Target } from "../connector.ts";
+import type { AnswerKind, Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { SuccessCondition } from "../settings.ts";
 import { ACCEPT_ANYTHING, isJsonMediaType } from "./call.ts";
 import { fileNameOf, jsonOf, labelOf, startOf } from "./response.ts";
-import { type AnswerKind, isHtmlMediaType, isUnexpectedPage, webPageError } from "./web-page.ts";
+import { isHtmlMediaType, isUnexpectedPage, webPageError } from "./web-page.ts";
 
 /** `status` is what a write then is. A read has failed either way. */
 export interface NoSuccess {

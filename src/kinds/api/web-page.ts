@@ -1,10 +1,9 @@
 // A proxy, a sign-in wall or a maintenance notice answers 200 with a web page, and the system itself never sees the
 // request. So a page that arrives where data was described or proved is never taken for a success.
+
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-
-/** What an operation is known to answer with. "text" is any text or file that is neither JSON nor a web page. */
-export type AnswerKind = "json" | "text" | "page";
+import type { AnswerKind } from "../connector.ts";
 
 /** A page shows what it is near its start, so a large download is not decoded whole. */
 export const SNIFFED_BYTES = 64 * 1024;

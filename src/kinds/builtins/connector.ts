@@ -1,17 +1,20 @@
 // Makes a kind of connection out of an integration. A write is `failed` only if its last step is known to have done nothing.
+
 import { z } from "zod";
 import { CountersignError, invalidInput } from "../../platform/errors.ts";
 import { jsonSchemaOf, parseInput } from "../../platform/input.ts";
-import { asObject, type JsonObject, valueAt } from "../../platform/json.ts";
+import { asObject, digestOf, type JsonObject, valueAt } from "../../platform/json.ts";
+import { secondsFromNow } from "../../platform/limits.ts";
 import { publicError } from "../../platform/logger.ts";
 import { withIntegersAsText } from "../../platform/numbers.ts";
 import { declaredFields } from "../api/description/output-fields.ts";
-import type { Candidate, Connector, Outcome, Target } from "../connector.ts";
+import type { Candidate, Connector, Guards, Outcome, Target } from "../connector.ts";
 import type { HttpRequest, PlannedRequest, ToolRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
 import type { Context, Method } from "./method.ts";
+import { refuse } from "./method.ts";
 import { type Answer, exchangeWith, httpRequestOf } from "./provider.ts";
 
 function candidateOf(name: string, method: Method): Candidate {
@@ -33,7 +36,9 @@ const filled = ({ body, ...request }: HttpRequest, marker: string, earlier: Answ
   ),
 });
 
-export function connectorOf(integration: Integration): Connector<{ method: string }, ToolRequest | PlannedRequest> {
+export function connectorForIntegration(
+  integration: Integration,
+): Connector<{ method: string }, ToolRequest | PlannedRequest> {
   const { title, methods } = integration;
 
   function methodNamed(name: string): Method {
@@ -107,6 +112,33 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
     output: target.redact.value(await methodNamed(tool).run?.(input, contextOf(target))),
   });
 
+  const guards: Guards<ToolRequest, PlannedRequest> = {
+    plan: (request, target, writeId) => guard(request, target, writeId).catch(rethrow),
+    async confirm(request, input, target, writeId) {
+      const deadline = secondsFromNow(target.limits.upstreamSeconds);
+      const now = await guards.plan({ tool: request.plan.method, arguments: input }, target, writeId);
+      if (digestOf(now) !== digestOf(request)) {
+        const message = `The data that this write was checked against has changed at ${title}, so nothing was sent. Ask for approval again to see the write as it would be now.`;
+        throw refuse(message, { now: { sentence: now.plan.sentence, facts: now.plan.facts } });
+      }
+      // Any later, and the write's lease could run out while it is being sent.
+      if (Date.now() > deadline)
+        throw new CountersignError(
+          "upstream_failed",
+          "The provider was too slow to check the write, so nothing was sent.",
+        );
+    },
+    secondsToSend: ({ plan }, { upstreamSeconds }) =>
+      upstreamSeconds + (plan.earlier.length + 1) * Math.max(plan.seconds ?? 0, upstreamSeconds),
+    findAtProvider: async ({ plan }, target, since) =>
+      methodNamed(plan.method)
+        .check?.({ ...contextOf(target), ...plan, since })
+        .catch(rethrow),
+    addsUp: (name) => methods[name]?.addsUp === true,
+    findFile: async (request, digest) =>
+      (await methodNamed(request.plan.method).filesIn?.(request))?.find((file) => file.digest === digest)?.bytes,
+  };
+
   return {
     credentialTypes: integration.oauth ? ["oauth2_authorization_code", "bearer"] : ["bearer"],
     readAddress: (text) => ({ address: readWebAddress(text || integration.address).href.replace(/\/+$/, "") }),
@@ -127,17 +159,11 @@ export function connectorOf(integration: Integration): Connector<{ method: strin
       parseInput(methodNamed(call.method).input, input);
       return { tool: call.method, arguments: input };
     },
-    guard: (request, target, marker) => guard(request, target, marker).catch(rethrow),
+    guards,
     send: (request, target) =>
       ("plan" in request ? write(request, target) : read(request, target)).catch((thrown) => ({
         status: "failed",
         error: ownError(thrown),
       })),
-    addsUp: (name) => methods[name]?.addsUp === true,
-    filesIn: async (request) => (await methodNamed(request.plan.method).filesIn?.(request)) ?? [],
-    reconcile: async ({ plan }, target, since) =>
-      methodNamed(plan.method)
-        .check?.({ ...contextOf(target), ...plan, since })
-        .catch(rethrow),
   };
 }

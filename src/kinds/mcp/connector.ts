@@ -19,6 +19,7 @@ export const mcp: Connector<ToolCall, ToolRequest> = {
     "oauth2_authorization_code",
   ],
   labelsAreHints: true,
+  mayReachProvider: true,
   // A slash at the end is kept: to some servers /mcp and /mcp/ are two places.
   readAddress: (text) => ({ address: readWebAddress(text).href }),
   discover,

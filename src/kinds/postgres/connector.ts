@@ -17,7 +17,7 @@ export const postgres: Connector<SqlCall, SqlRequest> = {
   author: async (name, fields, { target }) => (await driver()).author(name, fields, target),
   prepare,
   send: async (request, target, effect) => (await driver()).send(request, target, effect),
-  prove: async (request, target, effect) => (await driver()).prove(request, target, effect),
+  proveAndRollBack: async (request, target, effect) => (await driver()).prove(request, target, effect),
   close: async () => (await loading)?.closePools(),
 };
 

@@ -1,15 +1,15 @@
 // What a caller holds, told so that it stays short however much that is.
 
 import { z } from "zod";
+import { holderOf } from "../../access/caller.ts";
 import { integrationOf } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import type { Gate } from "../../gate/gate.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
-import { holderOf } from "../../writes/write.ts";
 import { type Held, heldByCaller, inputSchemaOfHeld, waitsFor } from "../holdings.ts";
+import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { search } from "./search.ts";
 import { signaturesOf } from "./signatures.ts";
@@ -73,7 +73,7 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], most: number) 
 
 /** Without `actor`, for someone who may not call here: they get the AGENTS.md and the names of agents. */
 export async function guideTo(
-  { store, limits: { listedTools: most } }: Gate,
+  { store, limits: { listedTools: most } }: RunServices,
   snapshot: Snapshot,
   actor: Actor | undefined,
   input: z.infer<typeof guideInput>,

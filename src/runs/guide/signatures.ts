@@ -1,11 +1,11 @@
 import { integrationOf } from "../../catalog/providers.ts";
 import { testedOutputsOf } from "../../catalog/versions.ts";
-import { NEXT_PAGE } from "../../gate/next-page.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Field, fieldsOf } from "../../shapes/shape.ts";
 import { readRecord } from "../../shapes/store.ts";
+import { NEXT_PAGE } from "../../validation/control-inputs.ts";
 import { type Held, inputSchemaOfHeld } from "../holdings.ts";
 import { comment, typeOfSchema, typeOfShape } from "./types.ts";
 

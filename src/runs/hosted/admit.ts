@@ -1,28 +1,31 @@
 // A hosted run holds what its agent holds, so only those who could act as that agent anyway may start one: the agent's
 // own token, and a signed-in Admin, who could issue such a token. `members` runs as the member who starts it.
+
+import { holderOf } from "../../access/caller.ts";
+import { notEnabledError } from "../../access/enabled.ts";
+import { notOfferedError, whyAccessEnded } from "../../access/offered.ts";
 import { MEMBERS } from "../../catalog/resources.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
-import { endedAccessRefusal, notOffered } from "../../gate/offered.ts";
-import { notEnabled } from "../../gate/questions.ts";
 import { type Actor, personRequired } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { holderOf } from "../../writes/write.ts";
 import type { Runner } from "../execution.ts";
 import { runEntry } from "../result.ts";
 
 export function starterRefusal(snapshot: Snapshot, starter: Actor, name: string): CountersignError | undefined {
-  const ended = endedAccessRefusal(snapshot, starter);
+  const ended = whyAccessEnded(snapshot, starter);
   if (ended) return ended;
   const role = snapshot.roles.get(starter.userId ?? "");
   if (starter.kind === "agent")
-    return starter.name === name ? undefined : notOffered(`An agent's token starts only that agent, ${starter.name}.`);
+    return starter.name === name
+      ? undefined
+      : notOfferedError(`An agent's token starts only that agent, ${starter.name}.`);
   if (name !== MEMBERS && starter.kind !== "person") return personRequired(`Starting ${name} without its own token`);
   return may(role, name === MEMBERS ? "call" : "configure")
     ? undefined
-    : notOffered(`${starter.name} may not start ${name}. Ask an Admin to, or for one of the agent's tokens.`);
+    : notOfferedError(`${starter.name} may not start ${name}. Ask an Admin to, or for one of the agent's tokens.`);
 }
 
 /** It keeps the starter's token, so that revoking that stops the run's calls and cancels its writes. */
@@ -34,10 +37,11 @@ export function hostedActor(starter: Actor, name: string): Actor {
 function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
   const agent = snapshot.agents.get(name);
   const refusal = starterRefusal(snapshot, caller.actor, name);
-  if (refusal || !agent) return refusal ?? notEnabled(name, "Check its name; an Admin can make a version of it live.");
+  if (refusal || !agent)
+    return refusal ?? notEnabledError(name, "Check its name; an Admin can make a version of it live.");
   const { script } = agent.body;
   if (script !== null && !snapshot.scripts.has(script))
-    return notEnabled(`scripts.${script}`, `${name} runs it. An Admin can make a version of it live.`);
+    return notEnabledError(`scripts.${script}`, `${name} runs it. An Admin can make a version of it live.`);
   return unusable(snapshot, agent) ?? agent;
 }
 
@@ -46,7 +50,7 @@ export async function admitAgent(runner: Runner, name: string): Promise<Version<
   const agent = agentOrRefusal(runner, name);
   if (!(agent instanceof CountersignError)) return agent;
   const detail = { code: agent.code, message: agent.message };
-  await runner.gate.log({
+  await runner.services.log({
     ...runEntry(runner, { id: "", kind: "agent", name }, "run", "refused", detail),
     runId: null,
   });

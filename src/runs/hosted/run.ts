@@ -5,8 +5,8 @@ import { invalidInput } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { getModel } from "../../platform/models/setting.ts";
-import { pageWrites } from "../../writes/queries.ts";
 import { receiptOf } from "../../writes/receipt.ts";
+import { pageWrites } from "../../writes/store/queries.ts";
 import type { Runner } from "../execution.ts";
 import { cancelled, supervise } from "../models/supervise.ts";
 import { noUsage } from "../models/transcript.ts";
@@ -29,7 +29,7 @@ async function throughScript(hosted: Hosted, script: Version<"script">, input: J
     const task = `${reached.instructions}\n\nThe run so far: ${JSON.stringify({ input, yourEarlierStages: made })}`;
     made[name] = await work(hosted, task, { script: script.name, name });
     Object.assign(progress.outputs, made);
-    await runner.gate.log(runEntry(runner, run, "stage", "finished", { stage: name }));
+    await runner.services.log(runEntry(runner, run, "stage", "finished", { stage: name }));
     from = script.body.stages.indexOf(reached.waitsAt) + 1;
   }
 }
@@ -44,29 +44,32 @@ function taskOf(input: JsonObject): string {
 
 async function toItsEnd(hosted: Hosted, script: Version<"script"> | undefined, input: JsonObject): Promise<RunResult> {
   const { runner, run, contents } = hosted;
-  const { gate, snapshot } = runner;
+  const { services, snapshot } = runner;
   const reached = await (script ? throughScript(hosted, script, input) : work(hosted, taskOf(input))).then(
     (output) => ({ output }),
     (thrown) => ({ error: publicError(thrown) }),
   );
   const error = "error" in reached ? reached.error : undefined;
-  const ending = (await claimEnd(gate, run.id, statusAfter(error), error?.code ?? null))
+  const ending = (await claimEnd(services, run.id, statusAfter(error), error?.code ?? null))
     ? reached
     : { error: cancelled() };
-  const { items } = await pageWrites(gate.store.db, snapshot, { limit: gate.limits.waitingWrites, runId: run.id });
-  const writes = items.map((write) => receiptOf(write, snapshot, gate)).reverse();
+  const { items } = await pageWrites(services.store.db, snapshot, {
+    limit: services.limits.waitingWrites,
+    runId: run.id,
+  });
+  const writes = items.map((write) => receiptOf(write, snapshot, services)).reverse();
   const result = await endRun(runner, run, { ...ending, writes, logs: [] }, contents);
   return { ...result, logs: contents.logs, usage: contents.usage };
 }
 
 /** Without `wait`, it answers as soon as the run has begun. */
 export async function startAgent(asked: Runner, name: string, input: JsonObject, wait: boolean): Promise<RunResult> {
-  const { gate, snapshot } = asked;
+  const { services, snapshot } = asked;
   const agent = await admitAgent(asked, name);
-  await getModel(gate.store.db, gate.secrets, snapshot.orgId);
-  if (JSON.stringify(input).length > gate.limits.conversationKb * 1024)
+  await getModel(services.store.db, services.secrets, snapshot.orgId);
+  if (JSON.stringify(input).length > services.limits.conversationKb * 1024)
     throw invalidInput([
-      { path: "input", message: `is longer than ${gate.limits.conversationKb} KB. Pass ids instead` },
+      { path: "input", message: `is longer than ${services.limits.conversationKb} KB. Pass ids instead` },
     ]);
 
   const starter = asked.caller.actor;
@@ -75,8 +78,8 @@ export async function startAgent(asked: Runner, name: string, input: JsonObject,
   const { instructions, script } = agent.body;
   const contents = { input, transcript: [], usage: noUsage(), logs: [] };
   const ended = supervise(
-    gate,
-    () => renewLease(gate, run.id),
+    services,
+    () => renewLease(services, run.id),
     (supervision) =>
       toItsEnd(
         { ...supervision, runner, run, starter, instructions, contents },

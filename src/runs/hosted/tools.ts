@@ -52,7 +52,7 @@ const run = modelTool({
   title: () => "Run code",
   call: ({ caller, during }: Desk, { code }) =>
     during(async (execution) => {
-      requireShortCode(code, execution.gate);
+      requireShortCode(code, execution.services);
       return execution.sandbox.evaluate({ form: "body", source: code }, {}, answeringCode(execution, caller));
     }),
 });
@@ -63,7 +63,9 @@ const find = modelTool({
   input: z.strictObject({ query: text(200).describe("What you want to do, in plain words") }),
   title: ({ query }) => `Search for “${query}”`,
   call: ({ held, during }: Desk, { query }) =>
-    during(async ({ gate, snapshot }) => signaturesOf(gate.store.db, await search(snapshot, held, query, FOUND))),
+    during(async ({ services, snapshot }) =>
+      signaturesOf(services.store.db, await search(snapshot, held, query, FOUND)),
+    ),
 });
 
 const finish = modelTool({
@@ -74,8 +76,8 @@ const finish = modelTool({
   }),
   title: () => "Finish the stage",
   call: (desk: Desk, { output = null }) =>
-    desk.during(async ({ gate }) => {
-      requireSmall(output, "A stage's output", gate);
+    desk.during(async ({ services }) => {
+      requireSmall(output, "A stage's output", services);
       desk.finished = { output };
       return "The stage is finished.";
     }),

@@ -1,10 +1,12 @@
 // A hosted agent's model at one task: a stage of its script, or the whole input if it has none. Each task is a new
 // conversation, told only of what is held just then.
+
+import type { Caller } from "../../access/caller.ts";
+import { tokenEndedError } from "../../access/offered.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { tokenStillHolds } from "../../gate/questions.ts";
+import { hasActiveToken } from "../../identity/actors.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import type { Caller } from "../../writes/write.ts";
 import { type Execution, execute, type Runner } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import { heldByCaller } from "../holdings.ts";
@@ -35,7 +37,7 @@ const RULES = `You are an agent of an organization, working through Countersign,
 export async function stretch<Output>(hosted: Hosted, work: (execution: Execution) => Promise<Output>) {
   const { runner, run, signal, contents } = hosted;
   await hosted.check();
-  const snapshot = await runner.gate.snapshots.current(runner.snapshot.orgId);
+  const snapshot = await runner.services.snapshots.current(runner.snapshot.orgId);
   const ended = await execute({ ...runner, snapshot }, run.id, async (execution) => {
     signal.throwIfAborted();
     const stop = () => execution.stop(signal.reason);
@@ -49,7 +51,7 @@ export async function stretch<Output>(hosted: Hosted, work: (execution: Executio
 
 export async function work(hosted: Hosted, task: string, stage?: Caller["stage"]): Promise<unknown> {
   const { runner, run, starter, signal, check, contents } = hosted;
-  const { gate } = runner;
+  const { services } = runner;
   const caller = { ...runner.caller, stage };
   let broken: CountersignError | undefined;
   const desk: Desk = {
@@ -83,13 +85,14 @@ export async function work(hosted: Hosted, task: string, stage?: Caller["stage"]
   };
 
   async function brief(snapshot: Snapshot) {
-    const refusal = starterRefusal(snapshot, starter, run.name) ?? (await tokenStillHolds(gate.store.db, starter));
+    const refusal = starterRefusal(snapshot, starter, run.name);
     if (refusal) throw refusal;
+    if (!(await hasActiveToken(services.store.db, starter))) throw tokenEndedError();
     desk.held = heldByCaller(snapshot, caller);
-    const searches = desk.held.length > gate.limits.listedTools;
+    const searches = desk.held.length > services.limits.listedTools;
     const holdings = searches
       ? `You hold ${desk.held.length} operations. Find the ones you need with search.`
-      : (await signaturesOf(gate.store.db, desk.held)) || "You hold no operation.";
+      : (await signaturesOf(services.store.db, desk.held)) || "You hold no operation.";
     const parts = [
       RULES,
       snapshot.agentsMd && `# The organization's AGENTS.md\n${snapshot.agentsMd}`,
@@ -101,11 +104,11 @@ export async function work(hosted: Hosted, task: string, stage?: Caller["stage"]
     return { instructions: parts.filter(Boolean).join("\n\n"), tools: hostedTools({ inStage: !!stage, searches }) };
   }
 
-  const save = () => noteProgress(gate, run.id, stage?.name ?? null, contents);
+  const save = () => noteProgress(services, run.id, stage?.name ?? null, contents);
   if (stage) contents.transcript.push({ kind: "stage", name: stage.name });
   await save();
   const said = await converse({
-    ...{ gate, signal, check, brief, context: desk, usage: contents.usage, afterStep: save },
+    ...{ services, signal, check, brief, context: desk, usage: contents.usage, afterStep: save },
     logAs: {
       ...{ orgId: runner.snapshot.orgId, actor: caller.actor, subject: `agents.${run.name}`, runId: run.id },
       detail: { stage: stage?.name },

@@ -1,14 +1,15 @@
 // A model works in steps: it is asked, and the tools that it names are run in order. Every step is logged and counted
 // against the caps, and no request holds a secret that the organization keeps here.
+
 import type { ModelMessage, ToolResultPart } from "ai";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import type { Gate } from "../../gate/gate.ts";
 import type { Entry } from "../../log/entries.ts";
 import { CountersignError, type ErrorCode } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
 import type { Answer } from "../../platform/models/ask.ts";
 import { getModel } from "../../platform/models/setting.ts";
 import { createRedactor } from "../../platform/redaction.ts";
+import type { RunServices } from "../services.ts";
 import { secretsKeptIn } from "./secrets.ts";
 import type { Supervision } from "./supervise.ts";
 import { inputSchemaOfTool, type ModelTool } from "./tool.ts";
@@ -19,7 +20,7 @@ const SHOWN_CHARACTERS = 2000;
 const DISTINCT_LENGTH = 12;
 
 export interface Conversation<Context> extends Supervision {
-  gate: Gate;
+  services: RunServices;
   /** What its entries in the log have in common. */
   logAs: Pick<Entry, "orgId" | "actor" | "subject" | "runId" | "detail">;
   /** Both are added to as it goes. */
@@ -38,7 +39,7 @@ export interface Conversation<Context> extends Supervision {
 const cut = (text: string, length: number, note: string) =>
   text.length > length ? text.slice(0, length).toWellFormed() + note : text;
 
-function requireRoom({ steps, inputTokens, outputTokens }: Usage, { limits }: Gate): void {
+function requireRoom({ steps, inputTokens, outputTokens }: Usage, { limits }: RunServices): void {
   const spent =
     (steps >= limits.modelSteps && `${limits.modelSteps} steps`) ||
     (inputTokens + outputTokens >= limits.modelTokens && `${limits.modelTokens} tokens`);
@@ -47,14 +48,14 @@ function requireRoom({ steps, inputTokens, outputTokens }: Usage, { limits }: Ga
 }
 
 async function step<Context>(conversation: Conversation<Context>) {
-  const { gate, logAs, messages, usage, signal } = conversation;
-  const setting = await getModel(gate.store.db, gate.secrets, logAs.orgId);
-  const snapshot = await gate.snapshots.current(logAs.orgId);
+  const { services, logAs, messages, usage, signal } = conversation;
+  const setting = await getModel(services.store.db, services.secrets, logAs.orgId);
+  const snapshot = await services.snapshots.current(logAs.orgId);
   const { instructions, tools } = await conversation.brief(snapshot);
   const { ask } = await import("../../platform/models/ask.ts");
   const started = performance.now();
   const log = (outcome: string, detail: object) =>
-    gate.log({
+    services.log({
       ...logAs,
       kind: "run",
       action: "model",
@@ -65,12 +66,14 @@ async function step<Context>(conversation: Conversation<Context>) {
 
   usage.steps++;
   const said = { kind: "text" as const, text: "" };
-  const answer = await ask(gate, setting, {
+  const answer = await ask(services, setting, {
     instructions,
     messages,
     signal,
     tools: tools.map((each) => ({ ...each, inputSchema: inputSchemaOfTool(each.input) })),
-    redact: createRedactor(secretsKeptIn(gate, snapshot, setting).filter(({ length }) => length >= DISTINCT_LENGTH)),
+    redact: createRedactor(
+      secretsKeptIn(services, snapshot, setting).filter(({ length }) => length >= DISTINCT_LENGTH),
+    ),
     onText(more) {
       said.text += more;
       if (said.text.trim()) conversation.show(said, more);
@@ -101,7 +104,7 @@ async function useTool<Context>(
   tools: ModelTool<Context>[],
   { toolCallId, toolName, input }: Answer["calls"][number],
 ): Promise<ToolResultPart> {
-  const { gate, logAs } = conversation;
+  const { services, logAs } = conversation;
   const tool = tools.find(({ name }) => name === toolName);
   const entry: ModelEntry = {
     kind: "step",
@@ -129,11 +132,11 @@ async function useTool<Context>(
     Object.assign(entry, { status: "failed", result: message });
     if (LOGGED_REFUSALS.includes(code)) {
       const detail = { ...logAs.detail, tool: cut(toolName, 64, "…"), code, message };
-      await gate.log({ ...logAs, kind: "run", action: "tool", outcome: "refused", detail });
+      await services.log({ ...logAs, kind: "run", action: "tool", outcome: "refused", detail });
     }
   }
   conversation.show(entry);
-  const value = cut(JSON.stringify(told), gate.limits.modelResultKb * 1024, "… [The rest was cut. Ask for less.]");
+  const value = cut(JSON.stringify(told), services.limits.modelResultKb * 1024, "… [The rest was cut. Ask for less.]");
   return {
     type: "tool-result",
     toolCallId,
@@ -146,7 +149,7 @@ async function useTool<Context>(
 export async function converse<Context>(conversation: Conversation<Context>): Promise<string> {
   for (;;) {
     await conversation.check();
-    requireRoom(conversation.usage, conversation.gate);
+    requireRoom(conversation.usage, conversation.services);
     const { answer, tools } = await step(conversation);
     const results = await Array.fromAsync(answer.calls, (call) => useTool(conversation, tools, call));
     // Together, because a provider refuses a history in which a call has no result.

@@ -1,12 +1,16 @@
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import type { Gate } from "../../gate/gate.ts";
-import { openEndpoint } from "../../gate/target.ts";
 import type { ModelSetting } from "../../platform/models/setting.ts";
+import { openLogin } from "../../upstream/target.ts";
+import type { RunServices } from "../services.ts";
 
 /** Every secret that an organization keeps here, so that one can be recognized wherever it turns up. */
-export const secretsKeptIn = (gate: Gate, { connectionsById }: Snapshot, { key }: ModelSetting): string[] => [
+export const secretsKeptIn = (
+  services: RunServices,
+  { connectionsById }: Snapshot,
+  { key }: ModelSetting,
+): string[] => [
   ...(key ? [key] : []),
   ...[...connectionsById.values()]
     .flatMap(({ live, test }) => (test ? [live, test] : [live]))
-    .flatMap((endpoint) => openEndpoint(gate, endpoint).secrets),
+    .flatMap((endpoint) => openLogin(services, endpoint, endpoint.login).allSecrets),
 ];

@@ -1,13 +1,13 @@
+import { holderOf } from "../../access/caller.ts";
+import { notOfferedError, whyCallerIsBarred } from "../../access/offered.ts";
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Stage, Test, Version } from "../../catalog/versions.ts";
-import { notOffered, roleRefusal } from "../../gate/offered.ts";
 import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { pageWrites } from "../../writes/queries.ts";
 import { receiptOf } from "../../writes/receipt.ts";
-import { holderOf } from "../../writes/write.ts";
+import { pageWrites } from "../../writes/store/queries.ts";
 import { execute, type Runner, requireSmall } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import { heldOf } from "../holdings.ts";
@@ -21,8 +21,9 @@ function scriptOrRefusal({ caller, snapshot }: Runner, wanted: string | undefine
   const name = snapshot.agents.get(holder)?.body.script;
   const script = name && name === (wanted ?? name) ? snapshot.scripts.get(name) : undefined;
   const what = wanted === undefined ? "No script is" : `The script ${wanted} is not`;
-  if (!script) return notOffered(`${what} offered to ${holder}. An Admin can give it one and make the change live.`);
-  return roleRefusal(snapshot, caller) ?? (starts ? unusable(snapshot, script) : undefined) ?? script;
+  if (!script)
+    return notOfferedError(`${what} offered to ${holder}. An Admin can give it one and make the change live.`);
+  return whyCallerIsBarred(snapshot, caller) ?? (starts ? unusable(snapshot, script) : undefined) ?? script;
 }
 
 /** The script that this caller may run: the one that its agent's live version names. */
@@ -34,7 +35,7 @@ async function heldScript(
   const script = scriptOrRefusal(runner, wanted, starts);
   if (!(script instanceof CountersignError)) return script;
   const run = { id: newId("run"), kind: "script", name: wanted ?? null } as const;
-  await runner.gate.log({
+  await runner.services.log({
     ...runEntry(runner, run, "run", "refused", { code: script.code, message: script.message }),
     runId: null,
   });
@@ -42,7 +43,7 @@ async function heldScript(
 }
 
 async function stageView(
-  { snapshot, gate }: Runner,
+  { snapshot, services }: Runner,
   { script }: Progress,
   stage: Stage,
   instructions: string,
@@ -54,13 +55,13 @@ async function stageView(
     of: script.body.stages.length,
     instructions,
     resources: held.map(({ reference }) => reference),
-    signatures: await signaturesOf(gate.store.db, held.slice(0, gate.limits.listedTools)),
+    signatures: await signaturesOf(services.store.db, held.slice(0, services.limits.listedTools)),
     next: "Do this stage with `run`, passing this runId so that you hold its resources. Then call finish_stage.",
   };
 }
 
 async function goOn(runner: Runner, progress: Progress, from: number, earlierLogs: string[] = []): Promise<RunResult> {
-  const { gate, snapshot } = runner;
+  const { services, snapshot } = runner;
   const { run, input, outputs, supplied } = progress;
   const {
     output: reached,
@@ -71,8 +72,8 @@ async function goOn(runner: Runner, progress: Progress, from: number, earlierLog
   const whole =
     supplied || from === 0
       ? undefined
-      : await pageWrites(gate.store.db, snapshot, { limit: gate.limits.waitingWrites, runId: run.id });
-  const told = { logs, writes: whole?.items.map((write) => receiptOf(write, snapshot, gate)).reverse() ?? writes };
+      : await pageWrites(services.store.db, snapshot, { limit: services.limits.waitingWrites, runId: run.id });
+  const told = { logs, writes: whole?.items.map((write) => receiptOf(write, snapshot, services)).reverse() ?? writes };
   if (error || "output" in reached)
     return endRun(
       runner,
@@ -81,7 +82,7 @@ async function goOn(runner: Runner, progress: Progress, from: number, earlierLog
       { input, outputs, logs: earlierLogs },
     );
 
-  await saveRun(gate, run.id, "waiting", reached.waitsAt.name, { input, outputs, logs: [...earlierLogs, ...logs] });
+  await saveRun(services, run.id, "waiting", reached.waitsAt.name, { input, outputs, logs: [...earlierLogs, ...logs] });
   const stage = await stageView(runner, progress, reached.waitsAt, reached.instructions);
   return { ...resultOf(run.id, { ...told, output: null }), status: "waiting", stage };
 }
@@ -111,22 +112,22 @@ export async function finishStage(
   runner: Runner,
   { runId, stage: named, output = null }: Finishing,
 ): Promise<RunResult> {
-  const { gate, snapshot } = runner;
-  requireSmall(output, "A stage's output", gate);
+  const { services, snapshot } = runner;
+  requireSmall(output, "A stage's output", services);
   const { run, stage } = await waitingRun(runner, runId);
   await heldScript(runner, stage.script, { starts: false });
   const script = await getVersion(
-    gate.store.db,
-    await getResource(gate.store.db, snapshot.orgId, "script", stage.script),
+    services.store.db,
+    await getResource(services.store.db, snapshot.orgId, "script", stage.script),
     run.version ?? undefined,
   );
   if (named !== undefined && named !== stage.name)
     throw new CountersignError("invalid_state", `The run is at the stage ${stage.name}, and not at ${named}.`);
-  if (!(await claimStage(gate, run)))
+  if (!(await claimStage(services, run)))
     throw new CountersignError("invalid_state", `The stage ${stage.name} was finished already.`);
 
-  await gate.log(runEntry(runner, run, "stage", "finished", { stage: stage.name }));
-  const { input = {}, outputs, logs } = contentsOf(gate, run);
+  await services.log(runEntry(runner, run, "stage", "finished", { stage: stage.name }));
+  const { input = {}, outputs, logs } = contentsOf(services, run);
   const next = script.body.stages.findIndex(({ name }) => name === stage.name) + 1;
   return goOn(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
 }

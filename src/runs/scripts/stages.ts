@@ -29,7 +29,7 @@ function inStage({ name }: Stage, error: unknown): unknown {
 async function doStage(execution: Execution, { run, script, input, outputs, supplied }: Progress, stage: Stage) {
   const { name, when, call } = stage;
   const scope = { ...outputs, input };
-  const log = (outcome: string) => execution.gate.log(runEntry(execution, run, "stage", outcome, { stage: name }));
+  const log = (outcome: string) => execution.log(runEntry(execution, run, "stage", outcome, { stage: name }));
   if (when !== undefined && !holds(when, scope)) return void (await log("skipped"));
   if (call) {
     const caller = { ...execution.caller, stage: { script: script.name, name } };
@@ -54,6 +54,6 @@ export async function advance(execution: Execution, progress: Progress, from: nu
     if (instructions !== undefined) return { waitsAt: stage, instructions };
   }
   const output = template === undefined ? outputs[stages.at(-1)?.name ?? ""] : bind(template, { ...outputs, input });
-  requireSmall(output, "The script's output", execution.gate);
+  requireSmall(output, "The script's output", execution.services);
   return { output };
 }

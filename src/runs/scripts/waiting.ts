@@ -1,22 +1,22 @@
-import { notOffered } from "../../gate/offered.ts";
+import { notOfferedError } from "../../access/offered.ts";
+import { callerKeyOf } from "../../identity/actors.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { callerKeyOf } from "../../writes/write.ts";
 import type { Runner } from "../execution.ts";
 import { findRun, isWaiting } from "../record.ts";
 
 /** The caller's own run, if it waits at a stage. Another's run answers exactly as one that does not exist. */
-export async function waitingRun({ gate, caller: { actor }, snapshot: { orgId } }: Runner, runId: string) {
-  const run = await findRun(gate.store.db, { orgId, callerKey: callerKeyOf(actor) }, runId);
+export async function waitingRun({ services, caller: { actor }, snapshot: { orgId } }: Runner, runId: string) {
+  const run = await findRun(services.store.db, { orgId, callerKey: callerKeyOf(actor) }, runId);
   if (run && isWaiting(run) && run.name !== null && run.stage !== null)
     return { run, stage: { script: run.name, name: run.stage } };
-  const { code, message } = notOffered(
+  const { code, message } = notOfferedError(
     run
       ? `The run ${runId} is not waiting at a stage, so it holds nothing. Start the script again.`
       : `You have no run ${runId}. Use the runId that start_script gave you.`,
   );
   const answers = { enabled: "yes", offered: "no", approved: null } as const;
-  await gate.log({
+  await services.log({
     orgId,
     kind: "run",
     action: "stage",
@@ -26,7 +26,7 @@ export async function waitingRun({ gate, caller: { actor }, snapshot: { orgId } 
     answers,
     detail: { code, message },
   });
-  throw notOffered(message);
+  throw notOfferedError(message);
 }
 
 /** Otherwise a caller whose access has ended could take these up again with a new token. */

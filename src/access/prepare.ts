@@ -1,0 +1,41 @@
+import type { Connection } from "../catalog/connections.ts";
+import type { TargetFingerprint } from "../catalog/fingerprint.ts";
+import { takeFingerprint } from "../catalog/fingerprint.ts";
+import type { Operation } from "../catalog/operations.ts";
+import type { ResolvedConnection } from "../catalog/resolve.ts";
+import { resolveConnection } from "../catalog/resolve.ts";
+import type { Subject } from "../catalog/subject.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { inputSchemaAt } from "../validation/caller-schema.ts";
+import { checkInput } from "../validation/input.ts";
+import type { Caller } from "./caller.ts";
+import { notEnabledError } from "./enabled.ts";
+
+/** A call whose input has been checked and turned into the exact request. */
+export interface Prepared extends ResolvedConnection {
+  operation: Operation;
+  input: JsonObject;
+  request: PreparedRequest;
+  target: TargetFingerprint;
+}
+
+/** Checks the input against the operation's schema, and has the connector build the request. Throws `invalid_input`. */
+export function prepare({ reference, connection, operation }: Subject, caller: Caller, input: JsonObject): Prepared {
+  if (!connection || !operation?.definition) throw notEnabledError(reference);
+  const resolved = resolveConnection(connection, caller);
+  const { endpoint } = resolved;
+  checkInput(inputSchemaAt(connection, endpoint, operation.definition), input);
+  const request = connectorOf(connection).prepare(operation.definition, input, endpoint);
+  const target = takeFingerprint(endpoint, operation);
+  return { ...resolved, operation: withClassOfInput(connection, operation, input), input, request, target };
+}
+
+/** A built-in's general request takes its class from the route in its input. A money mark on it covers all its writes. */
+function withClassOfInput(connection: Connection, operation: Operation, input: JsonObject): Operation {
+  const ofRoute = operation.definition?.classPerCall && connectorOf(connection).classOf?.(operation.definition, input);
+  if (!ofRoute) return operation;
+  const money = ofRoute.class !== "read" && (operation.money || (ofRoute.money ?? false));
+  return { ...operation, class: money ? "high" : ofRoute.class, money };
+}

@@ -1,0 +1,54 @@
+// A grant's terms can fix arguments (`fixed`) and restrict the input with a JSON Schema (`narrow`). A caller that gives a
+// fixed argument another value is refused, never corrected.
+
+import type { Refusal } from "../platform/errors.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { asObject, digestOf, isObject, mapValues } from "../platform/json.ts";
+import { narrowingOf } from "../validation/narrowing.ts";
+import { whyOtherCase } from "../validation/other-case.ts";
+import type { Offer } from "./offered.ts";
+import { notOfferedError } from "./offered.ts";
+
+/** Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer. */
+export function chooseOffer(
+  offers: Offer[],
+  reference: string,
+  given: JsonObject,
+): { offer?: Offer; input: JsonObject } {
+  let refusal: Refusal;
+  for (const offer of offers) {
+    try {
+      return { offer, input: applyTerms(offer, reference, given) };
+    } catch (error) {
+      if (!(error instanceof CountersignError)) throw error;
+      refusal = error;
+    }
+  }
+  if (refusal) throw refusal;
+  // The list was empty: the caller's purpose needs no grant.
+  return { input: given };
+}
+
+function applyTerms({ holder, grant }: Offer, reference: string, given: JsonObject): JsonObject {
+  const refuse = (why: string) =>
+    notOfferedError(
+      `${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`,
+    );
+  const otherCase = whyOtherCase(grant, given);
+  if (otherCase) throw refuse(otherCase);
+  const input = grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given;
+  const issues = grant.narrow ? narrowingOf(grant.narrow)(input) : [];
+  if (issues.length === 0) return input;
+  throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
+}
+
+function fillFixed(given: unknown, fixed: unknown, path: string[], refuse: (why: string) => Error): unknown {
+  if (isObject(fixed) && (given === undefined || isObject(given))) {
+    const own = asObject(given);
+    return { ...own, ...mapValues(fixed, (value, key) => fillFixed(own[key], value, [...path, key], refuse)) };
+  }
+  if (given !== undefined && digestOf(given) !== digestOf(fixed))
+    throw refuse(`${path.join(".")} is fixed, so leave it out`);
+  return fixed;
+}

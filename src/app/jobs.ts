@@ -1,0 +1,39 @@
+import { relistJob } from "../actions/connections/relist.ts";
+import { logJobs } from "../actions/monitor/follow.ts";
+import type { Services } from "../actions/services.ts";
+import { forgetOldConversations } from "../builder/conversation.ts";
+import { forgetOldFiles } from "../files/files.ts";
+import { forgetOldSessions } from "../identity/sessions.ts";
+import { forgetOldAttempts } from "../identity/throttle.ts";
+import type { Job } from "../platform/jobs/jobs.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { endRunsJob, eraseEndedRuns } from "../runs/record.ts";
+import { probeJob, retestJob } from "../runs/upkeep.ts";
+import { forgetOldSamples } from "../shapes/samples.ts";
+import { reconcileJob } from "../writes/send/reconcile.ts";
+import { eraseJob } from "../writes/store/erasure.ts";
+import { sweepJob } from "../writes/sweep.ts";
+
+const tidyJob = ({ store: { db }, limits }: Services): Job => ({
+  name: "tidy",
+  everyMinutes: 60,
+  async run() {
+    await forgetOldAttempts(db);
+    await forgetOldSessions(db);
+    await forgetOldFiles(db);
+    await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
+    await forgetOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
+  },
+});
+
+export const backgroundJobs = (services: Services): Job[] => [
+  sweepJob(services),
+  reconcileJob(services),
+  relistJob(services),
+  endRunsJob(services),
+  probeJob(services),
+  retestJob(services),
+  tidyJob(services),
+  eraseJob(services.store, eraseEndedRuns),
+  ...logJobs(services),
+];

@@ -1,0 +1,84 @@
+import { followLog } from "../actions/monitor/follow.ts";
+import type { Collector } from "../actions/monitor/traces.ts";
+import type { Services } from "../actions/services.ts";
+import { createSnapshots } from "../catalog/snapshot.ts";
+import { analyseMarkedVersions } from "../impact/analyse-again.ts";
+import { connectors } from "../kinds/registry.ts";
+import { sharedCommits } from "../log/shared-commit.ts";
+import { startNotifier } from "../notifications/notifier.ts";
+import type { Network } from "../platform/egress/addresses.ts";
+import { addressPolicy } from "../platform/egress/addresses.ts";
+import { createOutbound } from "../platform/egress/egress.ts";
+import type { MailSettings } from "../platform/egress/mail.ts";
+import { mailSender } from "../platform/egress/mail.ts";
+import { inProcessJobs } from "../platform/jobs/in-process.ts";
+import type { Limits } from "../platform/limits.ts";
+import { publicError } from "../platform/logger.ts";
+import { loadSecrets } from "../platform/secrets.ts";
+import type { StoreLocation } from "../platform/store/store.ts";
+import { openStore } from "../platform/store/store.ts";
+import { createPool } from "../sandbox/pool.ts";
+import { createWatch } from "../shapes/watch/watch.ts";
+import { sendsEnded } from "../writes/send/dispatch.ts";
+import { encryptClearContents } from "../writes/store/encrypt-old.ts";
+import { recoverAfterStop } from "../writes/sweep.ts";
+import { backgroundJobs } from "./jobs.ts";
+
+export interface ServiceSettings extends StoreLocation, MailSettings {
+  allowNetwork: Network[];
+  secretKey: string | undefined;
+  limits: Limits;
+  collector?: Collector | undefined;
+}
+
+/** Opens the store and its keys, and finishes any upgrade. A wrong setting fails here, before the port is taken. */
+export async function openData(settings: ServiceSettings) {
+  const sendMail = mailSender(settings);
+  const store = await openStore(settings);
+  const secrets = await loadSecrets(store, settings, settings.secretKey);
+  await analyseMarkedVersions(store.db);
+  await encryptClearContents(store, secrets);
+  return { store, secrets, sendMail };
+}
+
+/** Makes the other services and starts the background work. It needs the port, since a connection must not lead back to it. */
+export async function startServices(
+  { store, secrets, sendMail }: Awaited<ReturnType<typeof openData>>,
+  { limits, databaseUrl, allowNetwork, collector }: ServiceSettings,
+  { publicUrl, port }: { publicUrl: string; port: number },
+) {
+  const outbound = createOutbound(addressPolicy(publicUrl, port, allowNetwork), publicUrl);
+  const jobs = databaseUrl
+    ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
+    : inProcessJobs(store);
+  const services: Services = {
+    ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl },
+    workers: createPool(limits),
+    watch: createWatch({ store, secrets, limits, jobs }),
+    snapshots: createSnapshots(store.db),
+    log: sharedCommits(store.db),
+    sending: new Set(),
+  };
+  if (store.engine === "sqlite") await recoverAfterStop(services);
+  await jobs.start(backgroundJobs(services));
+  const stopTracing =
+    collector && (await (await import("../actions/monitor/traces.ts")).startTracing(services, collector));
+  const stopNotifier = startNotifier(services);
+
+  /** Call this once no request is in progress. */
+  async function stopServices() {
+    // Sending books jobs, and a last sweep may begin more sending.
+    await sendsEnded(services);
+    await jobs.stop();
+    await sendsEnded(services);
+    await stopNotifier();
+    for (const connector of Object.values(connectors)) await connector.close?.();
+    await services.watch.flush();
+    await followLog(services).catch(publicError);
+    await stopTracing?.();
+    await services.workers.close();
+    await outbound.close();
+    await store.close();
+  }
+  return { services, stopServices };
+}

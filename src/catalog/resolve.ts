@@ -1,0 +1,23 @@
+import { callerKeyOf } from "../identity/actors.ts";
+import type { Actor } from "../identity/principal.ts";
+import type { Connection } from "./connections.ts";
+import { endpointOf } from "./connections.ts";
+import type { Endpoint, Environment } from "./endpoints.ts";
+import type { Login } from "./logins.ts";
+
+/** A connection, with the endpoint and the login that one caller uses on it. */
+export interface ResolvedConnection {
+  connection: Connection;
+  endpoint: Endpoint;
+  login: Login;
+  callerKey: string;
+}
+
+/** The only place where a login is chosen for a caller. Throws if the connection lacks the environment. */
+export function resolveConnection(
+  connection: Connection,
+  { actor, environment }: { actor: Actor; environment?: Environment | undefined },
+): ResolvedConnection {
+  const endpoint = endpointOf(connection, environment);
+  return { connection, endpoint, login: endpoint.login, callerKey: callerKeyOf(actor) };
+}

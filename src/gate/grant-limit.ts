@@ -1,0 +1,13 @@
+import type { Offer } from "../access/offered.ts";
+import { grantKey } from "../catalog/grants.ts";
+import type { Store } from "../platform/store/store.ts";
+import { reserveSlot } from "../upstream/rate-limit.ts";
+import type { Call } from "./types.ts";
+
+/** Throws `limit_exceeded` if the grant has a rate limit and it is used up. */
+export async function countAgainstGrant(store: Store, { orgId, reference }: Call, offer: Offer | undefined) {
+  if (!offer?.grant.rateLimit) return;
+  const key = `${orgId} ${offer.holder} ${grantKey(offer.grant)}`;
+  const owner = `The grant of ${reference} to ${offer.holder}`;
+  await reserveSlot(store, { key, limit: offer.grant.rateLimit, owner, maxWaitSeconds: 0 });
+}

@@ -1,0 +1,64 @@
+import type { NewCall } from "../access/authorize.ts";
+import type { Caller } from "../access/caller.ts";
+import type { Prepared } from "../access/prepare.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Success } from "../kinds/connector.ts";
+import type { Entry } from "../log/entries.ts";
+import type { AppendEntry } from "../log/shared-commit.ts";
+import type { CountersignError } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Finding } from "../shapes/breaks.ts";
+import type { Receipt } from "../writes/receipt.ts";
+
+export interface Call {
+  orgId: string;
+  caller: Caller;
+  /** Such as `finance.getInvoice`. */
+  reference: string;
+  input: JsonObject;
+  runId?: string;
+  /** Takes the call's log entry in place of `services.log`. A run passes its own, which commits several entries together. */
+  log?: AppendEntry;
+  /** The operation of an earlier write of the run that was refused. No policy then approves this one. */
+  refusedBefore?: string | undefined;
+  /** The organization's revision, if the entrance has just read it. That saves a query. */
+  revision?: number | undefined;
+  /** The version of the operation that a person was looking at. The call is refused if there is a newer one. */
+  seenVersion?: number | undefined;
+}
+
+export type ReadResult = Omit<Success, "paging" | "shapedLike"> & {
+  paging?: { headers: Record<string, string>; nextInput?: JsonObject };
+  /** The established fields that this answer lacks, or has with another type. */
+  breaks?: Finding[];
+};
+
+/** The answer to a write in a test run, where it is checked and prepared but neither held nor sent. */
+export type PreparedWrite = { status: "prepared"; operation: string } & Pick<Prepared, "input" | "request" | "target">;
+
+/** What the log records of how a call ended. */
+export interface Ending {
+  status: string;
+  error?: CountersignError | undefined;
+  detail?: JsonObject;
+  writeId?: string;
+}
+
+export type CallOutcome =
+  /** Countersign stopped the call. */
+  | { status: "refused"; error: CountersignError }
+  /** The read was tried, and did not work. */
+  | { status: "failed"; error: CountersignError; detail: JsonObject }
+  | { status: "succeeded"; result: ReadResult; detail: JsonObject; recordEvidence(): Promise<void> }
+  | { status: "held"; result: Receipt }
+  /** The caller has made this write before, with the same idempotency key. */
+  | { status: "repeated"; result: Receipt; detail: JsonObject; writeId: string }
+  | { status: "prepared"; result: PreparedWrite };
+
+/** A call, with what the gate has loaded for it. */
+export interface CallContext {
+  call: Call;
+  snapshot: Snapshot;
+  question: NewCall;
+  entryFor(ending: Ending): Entry;
+}

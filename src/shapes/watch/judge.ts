@@ -1,0 +1,89 @@
+// Judges a response that says something new. A break that opens or clears raises the organization's revision in the same
+// transaction, so every node's next call sees the verdicts that follow from it.
+
+import { findOperation, updateOperation } from "../../catalog/operations.ts";
+import { lockOrganization, whileLocked } from "../../identity/organizations.ts";
+import { SYSTEM } from "../../identity/principal.ts";
+import { appendEntries } from "../../log/entries.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { afterResponse, type Finding } from "../breaks.ts";
+import { lostByRedefining, withoutFields } from "../lost.ts";
+import { declaredIn, recordOf, type ShapeRecord } from "../record.ts";
+import { readLastRecord, saveRecord } from "../store.ts";
+import type { Observation, WatchServices } from "./observation.ts";
+
+export const RETEST_JOB = "retest";
+const LOGGED = 20;
+
+declare module "../../platform/store/store.ts" {
+  interface Tables {
+    retests: { operationId: string; orgId: string };
+  }
+}
+
+async function logBreaks(tx: Db, { orgId, operation }: Observation, action: string, breaks: Finding[]): Promise<void> {
+  if (breaks.length === 0) return;
+  const { name } = await tx
+    .selectFrom("connections")
+    .select("name")
+    .where("id", "=", operation.connectionId)
+    .executeTakeFirstOrThrow();
+  const detail = { fields: breaks.slice(0, LOGGED).map(({ path, kind, observed }) => ({ path, kind, observed })) };
+  await appendEntries(tx, [
+    { orgId, kind: "change", action, actor: SYSTEM, subject: `${name}.${operation.name}`, outcome: "done", detail },
+  ]);
+}
+
+export function judge(
+  { store, secrets, limits, jobs }: WatchServices,
+  observed: Observation,
+  output: unknown,
+): Promise<Finding[]> {
+  const { orgId, caller, rules, input } = observed;
+  const isLive = caller.environment !== "test";
+  return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
+    const operation = await findOperation(tx, observed.operation.connectionId, observed.operation.name);
+    if (operation?.id !== observed.operation.id || operation.route !== observed.operation.route) return [];
+    const { record: last, isSameRoute } = await readLastRecord(tx, operation);
+    const record: ShapeRecord = isSameRoute ? last : new Map();
+    // A proof in the Test environment gives an operation its first shape, and never changes one.
+    if (!isLive && record.size > 0) return [];
+    const declared = declaredIn(operation.definition?.outputFields);
+    const seen = recordOf(output, isLive && rules.establishesFields ? 1 : 0, limits.shapePaths, record, declared);
+    const open = (finding: Finding) => ({
+      ...finding,
+      since: Date.now(),
+      sealedInput: secrets.seal(input, operation.id),
+    });
+    // The person who redefined the operation has made that change for good.
+    const isRedefined = operation.class === "read" && (!isSameRoute || !operation.provedAt);
+    const lost = isRedefined ? lostByRedefining(last, declared, seen, isSameRoute) : [];
+    const breaks = [
+      ...operation.breaks.filter((old) => !lost.some(({ path }) => path === old.path)),
+      ...lost.map(open),
+    ];
+    const after = afterResponse(
+      { record: withoutFields(record, lost), breaks },
+      { declared, seen, maxPaths: limits.shapePaths },
+      open,
+    );
+    await saveRecord(tx, operation, after.record, Date.now());
+    if (after.opened.length + after.cleared.length + lost.length === 0) return after.found;
+
+    await lockOrganization(tx, orgId, { raiseRevision: true });
+    const lapses = after.opened.length > 0 && operation.class === "read";
+    await updateOperation(tx, operation.id, { breaks: after.breaks, ...(lapses && { testedAt: null, triedAt: null }) });
+    await logBreaks(tx, observed, "contract.break", [...lost, ...after.opened]);
+    await logBreaks(tx, observed, "contract.clear", after.cleared);
+    // Tests of which one has the field and another lacks it would otherwise run each other for ever.
+    if (lapses && !(rules.onSuccess === "mark_tested" && caller.actor.kind === "system")) {
+      await tx
+        .insertInto("retests")
+        .values({ operationId: operation.id, orgId })
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      await jobs.book(tx, RETEST_JOB, Date.now());
+    }
+    return rules.isRealWork ? [...lost, ...after.found] : after.found;
+  });
+}

@@ -1,0 +1,66 @@
+// What every use of a system shares, whatever its kind or purpose: the rate limit, a current token, and health.
+
+import type { ResolvedConnection } from "../catalog/resolve.ts";
+import type { Outcome, Target } from "../kinds/connector.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import type { Exchange } from "../platform/egress/exchange.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { recordHealth } from "./health.ts";
+import { waitForRateLimit } from "./rate-limit.ts";
+import type { UpstreamServices } from "./services.ts";
+import { openTarget } from "./target.ts";
+
+/** Turns one of our own errors into a failed outcome. Any other error is a bug, and is thrown on. */
+export const asFailure = (error: unknown): { status: "failed"; error: CountersignError } => {
+  if (error instanceof CountersignError) return { status: "failed", error };
+  throw error;
+};
+
+/** Returns a copy of the target that tells `onExchange` how each of its HTTP requests ended. */
+export const withExchangeListener = (target: Target, onExchange: (url: URL, result: Exchange) => void): Target => ({
+  ...target,
+  egress: {
+    ...target.egress,
+    async exchange(request) {
+      const result = await target.egress.exchange(request);
+      onExchange(request.url, result);
+      return result;
+    },
+  },
+});
+
+/** A system may end an access token early. If this outcome shows that, returns a target with a new token. */
+export function renewIfRejected(
+  services: UpstreamServices,
+  resolved: ResolvedConnection,
+  used: Target,
+  outcome: Outcome,
+) {
+  const isRejected = outcome.status !== "succeeded" && outcome.error.data.cause === "wrong_credential";
+  const usesOAuth = resolved.endpoint.credential?.type.startsWith("oauth2_");
+  return isRejected && usesOAuth ? openTarget(services, resolved, { rejected: used }) : undefined;
+}
+
+/**
+ * Runs `work` against the system, and once more if the access token was rejected. So `work` must change nothing: a write
+ * is sent by writes/send instead. Throws only if the connection's rate limit is used up.
+ */
+export async function reach(
+  services: UpstreamServices,
+  resolved: ResolvedConnection,
+  work: (target: Target) => Promise<Outcome>,
+): Promise<Outcome> {
+  await waitForRateLimit(services.store, resolved, 0);
+  // A guard may succeed without making any request, and that shows nothing about the connection's health.
+  let madeRequest = !connectorOf(resolved.connection).guards;
+  const run = (target: Target) => work(madeRequest ? target : withExchangeListener(target, () => (madeRequest = true)));
+  async function attempt() {
+    const target = await openTarget(services, resolved);
+    const first = await run(target);
+    const renewed = await renewIfRejected(services, resolved, target, first);
+    return renewed ? run(renewed) : first;
+  }
+  const outcome = await attempt().catch(asFailure);
+  if (madeRequest || outcome.status !== "succeeded") await recordHealth(services.store, resolved, outcome);
+  return outcome;
+}

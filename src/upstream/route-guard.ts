@@ -1,0 +1,50 @@
+// The route rule (access/route-rule.ts) judges an operation's own request. Discover, the account check, a redirect and a
+// next page make other requests, and at some providers even a GET can issue, lock or book a document. This stops those.
+
+import type { Connection } from "../catalog/connections.ts";
+import { isOtherProvider, leftToPersonError, marksOf, tieOf } from "../catalog/providers.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { routeAmong } from "../kinds/builtins/routes.ts";
+import { integrations } from "../kinds/registry.ts";
+import type { Egress } from "../platform/egress/egress.ts";
+import type { Refusal } from "../platform/errors.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { BuiltIn } from "../sandbox/protocol.ts";
+import { isBuiltIn } from "../sandbox/protocol.ts";
+
+function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
+  const integration = integrations[provider];
+  const route = routeAmong(integration.routes, { method, url: url.href });
+  if (route?.leftToPerson) return leftToPersonError(provider, route.leftToPerson);
+  const isHiddenWrite = route && (method === "GET" || method === "HEAD") && marksOf(integration, route).writes;
+  const message = `This address can change something in ${integration.title}, so it is not read. Check the address.`;
+  return isHiddenWrite ? new CountersignError("guard_refused", message, { provider }) : undefined;
+}
+
+const guardEgress = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egress => ({
+  ...egress,
+  async exchange(request) {
+    const error = providersAt(request.url)
+      .map((provider) => whyForbidden(provider, request.method, request.url))
+      .find(Boolean);
+    return error ? { ended: "not_sent", error } : egress.exchange(request);
+  },
+});
+
+/** Guards the requests of a connection that is tied to a provider. */
+export function withRouteGuard(connection: Connection, egress: Egress): Egress {
+  const provider = tieOf(connection);
+  return provider
+    ? guardEgress(egress, (url) => (isOtherProvider(connection, provider, url) ? [] : [provider]))
+    : egress;
+}
+
+/** Guards a request that belongs to no connection. A connection's address may be a proxy that signs in for any caller. */
+export const withEveryRouteGuard = ({ connectionsById }: Snapshot, egress: Egress): Egress =>
+  guardEgress(egress, ({ origin }) =>
+    [...connectionsById.values()]
+      .filter(({ live, test }) =>
+        [live, test].some((endpoint) => endpoint && URL.parse(endpoint.address)?.origin === origin),
+      )
+      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (tieOf(connection) ?? []))),
+  );

@@ -1,0 +1,131 @@
+// The only place where a login's secrets are decrypted for use. They stay in memory as long as the login's snapshot does.
+
+import type { Endpoint } from "../catalog/endpoints.ts";
+import type { Login, LoginSecrets } from "../catalog/logins.ts";
+import { decryptLogin } from "../catalog/logins.ts";
+import type { ResolvedConnection } from "../catalog/resolve.ts";
+import { findFile, insertFile } from "../files/files.ts";
+import type { Target } from "../kinds/connector.ts";
+import { basicToken, isOAuth } from "../kinds/credential.ts";
+import { secretsEchoedBy, secretsKeptFor } from "../kinds/credential-secrets.ts";
+import type { Egress } from "../platform/egress/egress.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import type { Redactor } from "../platform/redaction.ts";
+import { createRedactor, isDistinctive } from "../platform/redaction.ts";
+import { currentTokens } from "./access-token.ts";
+import { withRouteGuard } from "./route-guard.ts";
+import type { UpstreamServices } from "./services.ts";
+
+interface OpenedLogin extends LoginSecrets {
+  egress: Egress;
+  /** Every secret of the login. None may reach a model. */
+  allSecrets: string[];
+  /** The secrets that the system could echo back. */
+  echoedSecrets: string[];
+  redact: Redactor;
+  /** The access token that `redact` currently removes. */
+  accessToken?: string;
+}
+
+const openedLogins = new WeakMap<Login, OpenedLogin>();
+
+function proxySecrets(proxy: string | null): string[] {
+  if (!proxy) return [];
+  const [username = "", password] = [new URL(proxy).username, new URL(proxy).password].map(decodeURIComponent);
+  return password ? [password, basicToken(username, password)] : [];
+}
+
+/** Decrypts a login, and caches the result with its redactor and its outbound client. */
+export function openLogin(
+  { secrets, outbound }: Pick<UpstreamServices, "secrets" | "outbound">,
+  { address }: Endpoint,
+  login: Login,
+): OpenedLogin {
+  const cached = openedLogins.get(login);
+  if (cached) return cached;
+  const { credential, tls, proxy } = decryptLogin(secrets, login);
+  // The system never sees the proxy's password, so a short password that appears in an answer is only data.
+  const echoedSecrets = [...secretsEchoedBy(address, credential), ...proxySecrets(proxy).filter(isDistinctive)];
+  const allSecrets = [...secretsKeptFor(address, credential), ...proxySecrets(proxy)];
+  const [redact, egress] = [createRedactor(echoedSecrets), outbound.via({ tls, proxy })];
+  const opened = { credential, tls, proxy, allSecrets, echoedSecrets, redact, egress };
+  openedLogins.set(login, opened);
+  return opened;
+}
+
+function fileKeeper(services: UpstreamServices, owner: ResolvedConnection, redact: Redactor): Target["keepFile"] {
+  return async (bytes, givenType, givenName) => {
+    const readings = [bytes.toString("latin1"), bytes.toString("utf8")];
+    if (readings.some((text) => redact.text(text) !== text)) {
+      const message = "The system answered with a file that holds the connection's credential, so it was not kept.";
+      throw new CountersignError("upstream_failed", message, { cause: "unreadable" });
+    }
+    const { store, secrets, limits, publicUrl } = services;
+    const [{ orgId }, { callerKey }] = [owner.connection, owner];
+    const [contentType, name] = [redact.text(givenType), givenName && redact.text(givenName).replaceAll("\0", "")];
+    const expiresAt = secondsFromNow(limits.resultRetentionSeconds);
+    const id = await insertFile(store.db, secrets, { orgId, callerKey, contentType, name, expiresAt }, bytes);
+    return { url: `${publicUrl}/api/v1/orgs/${orgId}/files/${id}`, contentType, size: bytes.length, name };
+  };
+}
+
+interface OpenOptions {
+  /** A target whose access token the system has just rejected. That token is replaced. */
+  rejected?: Target;
+  /** Go on without a token if the login needs a sign-in. */
+  signInOptional?: boolean;
+}
+
+/** Returns the login's credential. For OAuth that is a current access token, which is redacted from then on. */
+async function currentCredential(
+  services: UpstreamServices,
+  login: Login,
+  opened: OpenedLogin,
+  { rejected, signInOptional }: OpenOptions,
+): Promise<Target["credential"]> {
+  const { credential, egress } = opened;
+  if (!isOAuth(credential)) return credential;
+  if (signInOptional && login.health === "needs_sign_in") return null;
+  const rejectedToken = rejected?.credential?.type === "bearer" ? rejected.credential.token : undefined;
+  const { accessToken, refreshToken = "" } = await currentTokens(
+    services,
+    { login, credential, egress },
+    rejectedToken,
+  );
+  if (opened.accessToken !== accessToken)
+    Object.assign(opened, {
+      accessToken,
+      redact: createRedactor([...opened.echoedSecrets, accessToken, refreshToken]),
+    });
+  return { type: "bearer", token: accessToken };
+}
+
+/** Gathers everything that a connector needs to talk to the system. */
+export async function openTarget(
+  services: UpstreamServices,
+  resolved: ResolvedConnection,
+  options: OpenOptions = {},
+): Promise<Target> {
+  const { connection, endpoint, login, callerKey } = resolved;
+  const opened = openLogin(services, endpoint, login);
+  const credential = await currentCredential(services, login, opened, options);
+  return {
+    connectionId: connection.id,
+    key: `${login.id} ${login.version}`,
+    address: endpoint.address,
+    destination: endpoint,
+    credential,
+    redact: opened.redact,
+    tls: opened.tls,
+    successCondition: connection.successCondition,
+    egress: withRouteGuard(connection, opened.egress),
+    limits: services.limits,
+    db: services.store.db,
+    keepFile: fileKeeper(services, resolved, opened.redact),
+    async findFile(id) {
+      const file = await findFile(services.store.db, services.secrets, connection.orgId, id);
+      return file?.callerKey === callerKey ? file : undefined;
+    },
+  };
+}

@@ -1,0 +1,65 @@
+// An operation's input schema as its caller sees it.
+import type { Connection } from "../catalog/connections.ts";
+import type { Endpoint } from "../catalog/endpoints.ts";
+import type { Grant } from "../catalog/grants.ts";
+import type { Operation } from "../catalog/operations.ts";
+import type { Definition } from "../kinds/connector.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import { jsonSchemaOf } from "../platform/input.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { asArray, asObject, isObject } from "../platform/json.ts";
+import { idempotencyKeySchema, NEXT_PAGE } from "./control-inputs.ts";
+
+const schemasByEndpoint = new WeakMap<Endpoint, WeakMap<Definition, JsonObject>>();
+
+/** The schema without the endpoint's fixed parameters. It is the same object each time, so it is compiled only once. */
+export function inputSchemaAt(connection: Connection, endpoint: Endpoint, definition: Definition): JsonObject {
+  if (endpoint.fixedParameters.length === 0) return definition.inputSchema;
+  const cache = schemasByEndpoint.get(endpoint) ?? new WeakMap<Definition, JsonObject>();
+  const schema =
+    cache.get(definition) ?? connectorOf(connection).inputSchemaFor?.(definition, endpoint) ?? definition.inputSchema;
+  schemasByEndpoint.set(endpoint, cache.set(definition, schema));
+  return schema;
+}
+
+const PAGING = { [NEXT_PAGE]: { type: "string", description: "Only from the nextInput of an earlier answer" } };
+const IDEMPOTENCY = { operationId: jsonSchemaOf(idempotencyKeySchema, "input") };
+
+/** The schema on Live, with Countersign's own fields added. */
+export function callerSchemaOf(connection: Connection | undefined, operation: Operation): JsonObject {
+  const { definition } = operation;
+  const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
+  const connector = connection && connectorOf(connection);
+  const added = operation.class === "read" ? connector?.hasPaging && PAGING : IDEMPOTENCY;
+  const needsKey = operation.money && connector?.guards && !definition?.classPerCall;
+  return {
+    ...schema,
+    properties: { ...asObject(schema.properties), ...added },
+    ...(needsKey && { required: [...asArray(schema.required), "operationId"] }),
+  };
+}
+
+/** The schema under a grant's terms: fixed arguments are left out, and the description gives the narrowing. */
+export function schemaUnderTerms(
+  { fixed = {}, narrow }: Pick<Grant, "fixed" | "narrow">,
+  schema: JsonObject,
+  defs = asObject(schema.$defs),
+): JsonObject {
+  const narrowed = narrow && { description: `The input must also meet this schema: ${JSON.stringify(narrow)}` };
+  if (Object.keys(fixed).length === 0) return { ...schema, ...narrowed };
+  const { $ref, ...own } = schema;
+  const whole = { ...asObject(defs[String($ref).replace("#/$defs/", "")]), ...own };
+  const isFixed = (key: unknown) => Object.hasOwn(fixed, String(key)) && !isObject(fixed[String(key)]);
+  const remaining = Object.entries(asObject(whole.properties)).filter(([key]) => !isFixed(key));
+  return {
+    ...whole,
+    ...narrowed,
+    properties: Object.fromEntries(
+      remaining.map(([key, inner]) => [
+        key,
+        isObject(fixed[key]) ? schemaUnderTerms({ fixed: fixed[key] }, asObject(inner), defs) : inner,
+      ]),
+    ),
+    required: asArray(whole.required).filter((key) => !isFixed(key)),
+  };
+}

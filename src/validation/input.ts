@@ -1,0 +1,65 @@
+import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
+import { withIntegersTyped } from "../kinds/json-schema.ts";
+import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import {
+  DECIMAL_PATTERN,
+  doubleFor,
+  holdsLongNumber,
+  isLargeInteger,
+  type LongNumber,
+  mapLongNumbers,
+} from "../platform/numbers.ts";
+import { passesInTime } from "./patterns.ts";
+
+const validators = new WeakMap<JsonObject, ValidateFunction>();
+
+function validatorOf(schema: JsonObject): ValidateFunction {
+  let validate = validators.get(schema);
+  if (validate) return validate;
+  // An Ajv instance keeps everything that it has compiled. With one instance per schema, both are freed together.
+  const ajv = new Ajv2020({
+    strict: false,
+    meta: false,
+    validateSchema: false,
+    validateFormats: false,
+    allErrors: true,
+    ownProperties: true,
+    logger: false,
+  });
+  try {
+    validate = ajv.compile(schema);
+  } catch (error) {
+    throw new CountersignError(
+      "invalid_description",
+      `This operation's input schema is faulty (${messageOf(error)}). An Admin can redefine it.`,
+    );
+  }
+  validators.set(schema, validate);
+  return validate;
+}
+
+/** Puts one of Ajv's errors into our own words. */
+export function issueOf({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
+  const at = (...last: string[]) => [...instancePath.split("/").slice(1), ...last].join(".");
+  if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
+  if (keyword === "additionalProperties")
+    return { path: at(params.additionalProperty), message: "is not an input of this operation" };
+  if (params.pattern === DECIMAL_PATTERN)
+    return { path: at(), message: "must be a number such as 1234.50, with no comma" };
+  if (keyword === "const") return { path: at(), message: `must be ${JSON.stringify(params.allowedValue)}` };
+  if (keyword === "enum")
+    return { path: at(), message: `must be one of ${JSON.stringify(params.allowedValues.slice(0, 20))}` };
+  return { path: at(), message };
+}
+
+/** Ajv knows only doubles. The large integers in a schema were rounded when it was read, so the input's are rounded too. */
+const checkedAs = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : doubleFor(long));
+
+/** Throws `invalid_input`, naming the fields, unless the input meets the schema. */
+export function checkInput(schema: JsonObject, input: JsonObject): void {
+  const validate = validatorOf(schema);
+  const typed = withIntegersTyped(input, schema);
+  if (!passesInTime(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, checkedAs) : typed))
+    throw invalidInput((validate.errors ?? []).slice(0, 10).map(issueOf));
+}

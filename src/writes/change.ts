@@ -1,0 +1,26 @@
+// Every change of configuration is one transaction, which raises the organization's revision, writes the log, and
+// rechecks every waiting write. So no action needs to know which writes it affects, and none can forget one.
+
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { whileLocked } from "../identity/organizations.ts";
+import type { Actor } from "../identity/principal.ts";
+import type { LogChange } from "../log/changes.ts";
+import { changeLogger } from "../log/changes.ts";
+import type { Db } from "../platform/store/store.ts";
+import { recheckWaitingWrites } from "./recheck.ts";
+import type { WriteServices } from "./services.ts";
+import { countWrites } from "./store/queries.ts";
+import { WAITING } from "./write.ts";
+
+/** `current` loads the snapshot as it is inside the transaction. */
+export type ChangeWork<Result> = (tx: Db, log: LogChange, current: () => Promise<Snapshot>) => Promise<Result>;
+
+export function changeAs<Result>(services: WriteServices, actor: Actor, orgId: string, work: ChangeWork<Result>) {
+  return whileLocked(services.store, orgId, { raiseRevision: true }, async (tx, revision) => {
+    const current = () => services.snapshots.within(tx, orgId, revision);
+    const result = await work(tx, changeLogger(tx, orgId, actor), current);
+    if ((await countWrites(tx, { orgId }, WAITING)) > 0)
+      await recheckWaitingWrites({ ...services, tx, snapshot: await current() });
+    return result;
+  });
+}

@@ -1,0 +1,28 @@
+// A built-in integration has guards, which check a write against the provider and build its exact request (its plan).
+// The guard runs before the write is held, and again just before it is sent: see send/send.ts.
+import type { Allowed } from "../access/authorize.ts";
+import type { Outcome } from "../kinds/connector.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
+import { asFailure, reach } from "../upstream/reach.ts";
+import type { UpstreamServices } from "../upstream/services.ts";
+
+export interface Guarded extends Allowed {
+  /** The request before the guard planned it. Unlike a plan, this is equal for two writes that ask for the same thing. */
+  unplanned: PreparedRequest;
+}
+
+/** Replaces the request with the guard's plan, or throws its refusal. Without a guard, the request stays as it is. */
+export async function runGuard(services: UpstreamServices, allowed: Allowed, writeId: string): Promise<Guarded> {
+  const guarded = { ...allowed, unplanned: allowed.request };
+  const { guards } = connectorOf(allowed.connection);
+  if (!guards) return guarded;
+  const outcome = await reach(services, allowed, (target) =>
+    guards.plan(allowed.request, target, writeId).then((planned): Outcome => {
+      guarded.request = planned;
+      return { status: "succeeded", output: null };
+    }, asFailure),
+  );
+  if (outcome.status !== "succeeded") throw outcome.error;
+  return guarded;
+}

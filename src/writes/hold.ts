@@ -1,0 +1,137 @@
+// Calling a write sends nothing: it stores the exact request for a person to decide on. An idempotency key (the API's
+// `operationId`) names one write on its connection, forever.
+import type { Caller } from "../access/caller.ts";
+import { holderOf } from "../access/caller.ts";
+import type { Subject } from "../catalog/subject.ts";
+import { callerKeyOf } from "../identity/actors.ts";
+import type { Entry } from "../log/entries.ts";
+import { appendEntries } from "../log/entries.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { digestOf } from "../platform/json.ts";
+import type { Secrets } from "../platform/secrets.ts";
+import type { Db } from "../platform/store/store.ts";
+import { fieldsToApprove } from "./fields.ts";
+import type { Guarded } from "./guard.ts";
+import { earlierUnsentMessage, findEarlierUnsent, recordRepeatInRun } from "./order.ts";
+import { decideByPolicy } from "./policy.ts";
+import { cancellationReason } from "./recheck.ts";
+import { dispatch } from "./send/dispatch.ts";
+import type { Locked, WriteServices } from "./services.ts";
+import { underLock } from "./services.ts";
+import { insertPending, moveWrite, setWaitingReason } from "./states.ts";
+import { keyedDigest } from "./store/contents.ts";
+import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";
+import type { Write } from "./write.ts";
+
+export interface WriteCall {
+  caller: Caller;
+  subject: Subject;
+  /** As the caller gave it, before a grant filled in its fixed arguments. */
+  input: JsonObject;
+  idempotencyKey: string | null;
+  runId: string | null;
+  /** The operation of an earlier write of the run that was refused at its call, and so was never stored. */
+  refusedBefore: string | undefined;
+}
+
+/** Builds the call's log entry, which is committed in the same transaction as the write. */
+type EntryFor = (ending: { status: string; detail: JsonObject; writeId: string }) => Entry;
+
+const inputDigestOf = (secrets: Secrets, { caller, subject, input }: WriteCall) =>
+  keyedDigest(secrets, digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]));
+
+/** Finds the write that has this call's idempotency key, and tells whether the call repeats it exactly. */
+async function findEarlier(db: Db, secrets: Secrets, call: WriteCall) {
+  const { subject, idempotencyKey, caller, runId } = call;
+  const write =
+    subject.connection && idempotencyKey !== null && (await findWriteByKey(db, subject.connection.id, idempotencyKey));
+  if (!write) return undefined;
+  const isRepeat = write.callerKey === callerKeyOf(caller.actor) && write.inputDigest === inputDigestOf(secrets, call);
+  if (isRepeat) await recordRepeatInRun(db, runId, write);
+  return { write, isRepeat };
+}
+
+/** Returns the write that this caller has already made with the same idempotency key and input, if there is one. */
+export async function findRepeatedWrite({ store, secrets }: Pick<WriteServices, "store" | "secrets">, call: WriteCall) {
+  const earlier = await findEarlier(store.db, secrets, call);
+  return earlier?.isRepeat ? earlier.write : undefined;
+}
+
+/** Stores a write. If the policy approves it with no delay, this also sends it. Returns the write as it then is. */
+export async function holdWrite(
+  services: WriteServices,
+  id: string,
+  call: WriteCall,
+  guarded: Guarded,
+  entryFor: EntryFor,
+): Promise<Write> {
+  const { caller, idempotencyKey, runId } = call;
+  const { connection, operation, callerKey } = guarded;
+  const fields = {
+    ...{ id, orgId: connection.orgId, connectionId: connection.id, operationName: operation.name, callerKey, runId },
+    operationId: idempotencyKey,
+    inputDigest: inputDigestOf(services.secrets, call),
+    ...fieldsToApprove(services.secrets, id, caller, guarded),
+  };
+
+  const write = await underLock(services, connection.orgId, async (locked) => {
+    const { tx, secrets, limits } = locked;
+    const earlier = await findEarlier(tx, secrets, call);
+    if (earlier && !earlier.isRepeat) {
+      const message =
+        "This operationId was already used on this connection, with another input or by another caller. Choose a new one for a new write.";
+      throw new CountersignError("operation_id_conflict", message);
+    }
+    if (earlier) {
+      const repeated = { status: "repeated", detail: { operationId: idempotencyKey }, writeId: earlier.write.id };
+      await appendEntries(tx, [entryFor(repeated)]);
+      return earlier.write;
+    }
+
+    // A revocation that landed after the gate authorized this call found no write to cancel.
+    const refusal = await cancellationReason(locked, fields);
+    if (refusal) throw refusal;
+    if ((await countWaitingOfHolder(tx, connection.orgId, callerKey)) >= limits.waitingWrites) {
+      const message = `${holderOf(caller.actor)} has ${limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;
+      throw new CountersignError("limit_exceeded", message);
+    }
+    return applyPolicy(locked, await insertPending(locked, fields), call, entryFor);
+  });
+
+  if (write.id !== id || write.decision?.by !== "policy" || write.decision.sendAt) return write;
+  await dispatch(services, [write]);
+  return getWrite(services.store.db, write, id);
+}
+
+/** Logs the new write's call, and approves the write if the policy covers it. */
+async function applyPolicy(locked: Locked, write: Write, call: WriteCall, entryFor: EntryFor): Promise<Write> {
+  const byPolicy = await decideByPolicy(locked, write);
+  // A policy never lets a write overtake an earlier write of its run.
+  const whyWaiting = byPolicy && (await describeEarlierUnsent(locked.tx, write, call));
+  const decision = whyWaiting ? undefined : byPolicy;
+  const entry = entryFor({
+    status: decision ? "approved" : "pending",
+    detail: { digest: write.digest },
+    writeId: write.id,
+  });
+  const approved = decision ? "yes" : "waiting";
+  await appendEntries(locked.tx, [{ ...entry, answers: entry.answers && { ...entry.answers, approved } }]);
+  if (whyWaiting) return setWaitingReason(locked.tx, write, whyWaiting);
+  if (!decision) return write;
+
+  const changes = { decision, batchId: newId("batch"), policyAt: Date.now() };
+  await moveWrite(locked, write, "approved", {
+    changes,
+    deadline: decision.sendAt ? Date.parse(decision.sendAt) : undefined,
+    detail: { digest: write.digest, policy: decision.name, policyVersion: decision.version },
+  });
+  return { ...write, ...changes, status: "approved" };
+}
+
+async function describeEarlierUnsent(db: Db, write: Write, { refusedBefore }: WriteCall): Promise<string | undefined> {
+  if (refusedBefore) return `An earlier call of its run (${refusedBefore}) was refused.`;
+  const earlier = await findEarlierUnsent(db, write);
+  return earlier && earlierUnsentMessage(earlier);
+}

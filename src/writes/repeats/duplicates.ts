@@ -1,0 +1,78 @@
+// Nothing is paid twice by accident. A money write that is identical to one which was sent, or may be, goes only when a
+// person says that the repeat is meant. This is checked at approval, and again at sending.
+import { CountersignError } from "../../platform/errors.ts";
+import { type Limits, secondsFromNow } from "../../platform/limits.ts";
+import type { Db } from "../../platform/store/store.ts";
+import type { WriteHead } from "../store/queries.ts";
+import type { PersonDecision, Status } from "../write.ts";
+
+const MAX_LISTED = 5;
+
+/** The statuses of a write that has had its effect, or may have. */
+const DISPATCHED: Status[] = ["sending", "sent", "unknown"];
+
+type Compared = Pick<WriteHead, "id" | "connectionId" | "requestDigest" | "valuesDigest">;
+
+/** The same values count as well as the same request, because keys in another order make other bytes. */
+function duplicatesOf(db: Db, { id, connectionId, requestDigest, valuesDigest }: Compared, statuses: Status[]) {
+  return db
+    .selectFrom("writes")
+    .where((row) =>
+      // Each side names all the columns of its index.
+      row.or(
+        [{ requestDigest }, { valuesDigest }].map((digest) =>
+          row.and({ connectionId, ...digest }).and("status", "in", statuses),
+        ),
+      ),
+    )
+    .where("id", "!=", id);
+}
+
+const recentDuplicatesOf = (db: Db, limits: Limits, write: Compared, statuses: Status[]) =>
+  duplicatesOf(db, write, statuses).where((row) =>
+    row("status", "!=", "sent").or("updatedAt", ">", secondsFromNow(-limits.duplicateSeconds)),
+  );
+
+/** Identical writes that are waiting, under way, unknown or recently sent. Those that only wait come last. */
+export const listDuplicates = (db: Db, limits: Limits, write: Compared) =>
+  recentDuplicatesOf(db, limits, write, ["pending", "approved", ...DISPATCHED])
+    .select(["id as writeId", "status"])
+    .orderBy((row) => row("status", "=", "pending"))
+    .orderBy("updatedAt", "desc")
+    .limit(MAX_LISTED)
+    .execute();
+
+type Duplicate = Awaited<ReturnType<typeof listDuplicates>>[number];
+
+/** The duplicates that make a money write a repeat. */
+export const repeatedAmong = (duplicates: Duplicate[]) => duplicates.filter(({ status }) => status !== "pending");
+
+const STATUS_IN_WORDS: Partial<Record<Status, string>> = {
+  approved: "is already approved",
+  sending: "is being sent",
+  sent: "was already sent",
+  unknown: "may already have taken effect",
+};
+
+export function repeatRequired(repeated: Duplicate[]): CountersignError {
+  const [{ writeId, status } = {}] = repeated;
+  const message = `This is money, and the identical write ${writeId} ${status && STATUS_IN_WORDS[status]}. If both are meant, approve this one by itself, as a repeat: tick "Repeat it" on its page, or send repeat: true.`;
+  return new CountersignError("repeat_required", message, { identicalTo: repeated });
+}
+
+/** Of two identical money writes, the one that was approved second must have been approved as a repeat. */
+export async function findUnconfirmedRepeat(db: Db, limits: Limits, write: WriteHead): Promise<Duplicate | undefined> {
+  const asRepeat = (decision: WriteHead["decision"]): decision is PersonDecision =>
+    decision?.by === "person" && decision.repeat === true;
+  const confirms = (later: WriteHead["decision"], earlier: WriteHead["decision"]) =>
+    asRepeat(later) && later.at >= (earlier?.at ?? "");
+  const dispatched = await recentDuplicatesOf(db, limits, write, DISPATCHED)
+    .select(["id as writeId", "status", "decision"])
+    .execute();
+  return dispatched.find(({ decision }) => !confirms(write.decision, decision) && !confirms(decision, write.decision));
+}
+
+/** Whether a person has said no to an identical write, or one may have been sent already. No policy then approves. */
+export const hasRefusedOrUnknownDuplicate = async (db: Db, write: Compared): Promise<boolean> =>
+  (await duplicatesOf(db, write, ["refused", "revoked", "unknown"]).select("id").limit(1).executeTakeFirst()) !==
+  undefined;

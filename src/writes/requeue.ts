@@ -1,0 +1,69 @@
+// A person can ask for approval again for a write that was cancelled, expired or failed. It keeps its id. Its request is
+// built again from the caller's input, for the connection as it is now, so its digest may change.
+
+import { authorize } from "../access/authorize.ts";
+import { whyConnectionIsBlocked } from "../access/enabled.ts";
+import type { Person } from "../identity/principal.ts";
+import { actorOf } from "../identity/principal.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import { CountersignError } from "../platform/errors.ts";
+import { digestOf } from "../platform/json.ts";
+import type { Decider } from "./decide/deciders.ts";
+import { getWriteToDecide } from "./decide/deciders.ts";
+import { fieldsToApprove } from "./fields.ts";
+import { runGuard } from "./guard.ts";
+import { cancellationReason, loadFacts } from "./recheck.ts";
+import type { Locked, WriteServices } from "./services.ts";
+import { underLock } from "./services.ts";
+import { moveWrite } from "./states.ts";
+import { sealResult } from "./store/attempts.ts";
+import { contentsErased, openContents } from "./store/contents.ts";
+import { getWrite } from "./store/queries.ts";
+import { signedBy } from "./write.ts";
+
+/** Returns the write and its newly built request, or throws why it may not wait again. */
+async function prepareAgain(locked: Locked, person: Person, writeId: string) {
+  const write = await getWriteToDecide(locked, person, writeId);
+  const { status } = write;
+  if (!["cancelled", "expired", "failed"].includes(status)) {
+    const message = `Only a cancelled, expired or failed write can wait for approval again, and this write is ${status}.`;
+    throw new CountersignError("invalid_state", message, { status });
+  }
+  const { input } = openContents(locked.secrets, write);
+  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), about: "requeue", input });
+  if (decision.refusal) throw decision.refusal;
+  // A guard calls the provider, which a blocked connection must not do.
+  const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
+  if (blocked) throw blocked;
+  return { write, decision };
+}
+
+export async function requeueWrite(
+  services: WriteServices,
+  { orgId, person }: Decider,
+  writeId: string,
+): Promise<void> {
+  const { write, decision } = await underLock(services, orgId, (locked) => prepareAgain(locked, person, writeId));
+  // The guard waits for the provider, so it runs outside the lock.
+  const guarded = await runGuard(services, decision, writeId);
+  const changes = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
+  // Digests stored in format 1 have no key. Such a write keeps its digest for as long as it is the same request.
+  if (write.digest === digestOf({ request: guarded.request, target: guarded.target })) changes.digest = write.digest;
+
+  await underLock(services, orgId, async (locked) => {
+    const refusal = await cancellationReason(locked, { ...write, ...changes });
+    if (refusal) throw refusal;
+    // While the guard ran, a colleague may have requeued the write and had it sent again.
+    const { attempts, erasedAt } = await getWrite(locked.tx, write, writeId);
+    if (erasedAt !== null) throw contentsErased();
+    if (attempts.length !== write.attempts.length)
+      throw new CountersignError("invalid_state", "This write was tried again just now. Reload it.");
+    await moveWrite(locked, write, "pending", {
+      actor: actorOf(person),
+      reason: `${person.name} asked for approval again after it ${write.status === "cancelled" ? "was cancelled" : write.status}.`,
+      changes: { ...changes, sealedResult: sealResult(locked.secrets, write, {}) },
+      attempt: { requeuedBy: signedBy(person, undefined) },
+      detail: { from: write.status, digest: changes.digest },
+    });
+  });
+}

@@ -1,0 +1,23 @@
+import { rulesFor } from "../../access/purposes.ts";
+import { recordEvidence } from "../../proofs/evidence.ts";
+import { proofsOf } from "../repeats/same-record.ts";
+import type { Locked } from "../services.ts";
+import { moveWrite } from "../states.ts";
+import { openContents } from "../store/contents.ts";
+import type { Write } from "../write.ts";
+import { WAITING } from "../write.ts";
+
+/**
+ * Records that an Admin's proof or preview of a write has taken effect. `output` is undefined if a person settled the
+ * write, because no answer was seen.
+ */
+export async function recordWriteAsEvidence(locked: Locked, write: Write, output: unknown): Promise<void> {
+  if (rulesFor(write.caller).onSuccess === "nothing") return;
+  const { input } = openContents(locked.secrets, write);
+  const hasEnabled = await recordEvidence(locked.tx, locked, { ...write, input }, output);
+  if (!hasEnabled) return;
+  // Each of the operation's other proofs would be one more real write, and would prove nothing new.
+  const reason = `Another proof (${write.id}) has enabled the operation, so this one is not needed.`;
+  for (const other of await proofsOf(locked.tx, write.orgId, write.target.operationRowId, WAITING))
+    await moveWrite(locked, other, "cancelled", { reason });
+}

@@ -1,0 +1,182 @@
+// A write is sent at most once. Its status `sending` is on disk, with its log entry, before the first byte leaves. Only
+// the transaction that moved it there goes on to send it, and nothing ever retries.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { answersFor } from "../../access/answers.ts";
+import { rulesFor } from "../../access/purposes.ts";
+import { findOperation } from "../../catalog/operations.ts";
+import type { ResolvedConnection } from "../../catalog/resolve.ts";
+import { resolveConnection } from "../../catalog/resolve.ts";
+import type { Outcome, Target } from "../../kinds/connector.ts";
+import { connectorOf } from "../../kinds/registry.ts";
+import type { CountersignError } from "../../platform/errors.ts";
+import { secondsFromNow } from "../../platform/limits.ts";
+import type { Db } from "../../platform/store/store.ts";
+import { provedAnswerKind } from "../../proofs/answer-kind.ts";
+import { outputForShapes } from "../../shapes/watch/observation.ts";
+import { recordHealth } from "../../upstream/health.ts";
+import { waitForRateLimit } from "../../upstream/rate-limit.ts";
+import { asFailure, renewIfRejected } from "../../upstream/reach.ts";
+import { reportingRedactions } from "../../upstream/redactions.ts";
+import { openTarget } from "../../upstream/target.ts";
+import { hasEarlierUnderWay } from "../order.ts";
+import { isDelayed } from "../policy.ts";
+import { blockingReason, cancellationReason, recheck } from "../recheck.ts";
+import { describeRepeatRisk } from "../repeats/risk.ts";
+import { isRecordBeingWritten } from "../repeats/same-record.ts";
+import type { Locked, WriteServices } from "../services.ts";
+import { underLock } from "../services.ts";
+import { canMove, moveWrite } from "../states.ts";
+import { sealResult, withoutSystemData } from "../store/attempts.ts";
+import type { OpenedWrite } from "../store/contents.ts";
+import { openContents } from "../store/contents.ts";
+import type { WriteHead } from "../store/queries.ts";
+import { findHeads, getWrite } from "../store/queries.ts";
+import type { Write } from "../write.ts";
+import { recordWriteAsEvidence } from "./evidence.ts";
+import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
+
+const BUSY_POLL_MS = 100;
+/** A provider may take a moment to list what it has just done. */
+const SECOND_LOOK_SECONDS = 3;
+
+interface Opened {
+  resolved: ResolvedConnection;
+  target: Target;
+}
+
+/** Undefined if the connection is disabled or gone. */
+type Opening = Opened | { error: CountersignError } | undefined;
+
+type Claim = OpenedWrite | "record_busy" | "login_changed" | undefined;
+
+/** Sends one approved write, or stops it. Returns false, having done nothing, if the write is not next in line. */
+export async function sendIfNext(services: WriteServices, { orgId, id }: WriteHead): Promise<boolean> {
+  // Opening the connection uses up a slot of its rate limit, so check first that there is something to send.
+  const [write] = await findHeads(services.store.db, orgId, [id]);
+  if (!write || !(await isNextInLine(services.store.db, write))) return false;
+  await claimAndSend(services, write);
+  return true;
+}
+
+async function claimAndSend(services: WriteServices, approved: WriteHead): Promise<void> {
+  const opening = await openConnection(services, approved);
+  const expected = provedAnswerKind(
+    await findOperation(services.store.db, approved.connectionId, approved.operationName),
+  );
+  const tryToClaim = () => underLock(services, approved.orgId, (locked) => claim(locked, approved.id, opening));
+  let write = await tryToClaim();
+  while (write === "record_busy") write = await sleep(BUSY_POLL_MS).then(tryToClaim);
+  if (write === "login_changed") return claimAndSend(services, approved);
+  if (!write || !opening || "error" in opening) return;
+
+  const { send } = connectorOf(opening.resolved.connection);
+  const { request } = write;
+  const started = performance.now();
+  const outcome =
+    (await guardAgain(services, opening, write)) ??
+    (await reportingRedactions(opening.target, (watched) => send(request, watched, "write", expected)));
+  const durationMs = performance.now() - started;
+  await underLock(services, write.orgId, (locked) => recordOutcome(locked, write, outcome, durationMs));
+  await followUp(services, opening, write, outcome);
+}
+
+const isNextInLine = async (db: Db, write: WriteHead): Promise<boolean> =>
+  write.status === "approved" && !isDelayed(write) && !(await hasEarlierUnderWay(db, write));
+
+/** Does everything that can fail without sending the write, such as a token refresh, before the write is claimed. */
+async function openConnection(services: WriteServices, { orgId, connectionId, caller }: WriteHead): Promise<Opening> {
+  const connection = (await services.snapshots.current(orgId)).connectionsById.get(connectionId);
+  if (!connection?.[caller.environment ?? "live"] || connection.disabled) return undefined;
+  const resolved = resolveConnection(connection, caller);
+  try {
+    await waitForRateLimit(services.store, resolved, services.limits.upstreamSeconds);
+    return { resolved, target: await openTarget(services, resolved) };
+  } catch (error) {
+    const failure = asFailure(error);
+    await recordHealth(services.store, resolved, failure);
+    return { error: failure.error };
+  }
+}
+
+/** Makes the last checks and moves the write to `sending`. Returns undefined if the write is not to be sent. */
+async function claim(locked: Locked, writeId: string, opening: Opening): Promise<Claim> {
+  const { tx, snapshot, secrets, limits } = locked;
+  const write = await getWrite(tx, snapshot, writeId);
+  const { caller } = write;
+  const returnToPending = async (reason: string) => void (await moveWrite(locked, write, "pending", { reason }));
+  if (!(await isNextInLine(tx, write)) || (await recheck(locked, write))) return undefined;
+  if (opening && "error" in opening) return returnToPending(opening.error.message);
+
+  const connection = snapshot.connectionsById.get(write.connectionId);
+  const login = connection && resolveConnection(connection, caller).login;
+  const opened = opening?.resolved.login;
+  if (!connection || login?.id !== opened?.id || login?.version !== opened?.version) return "login_changed";
+  // Two payments of one record could otherwise both pass their guards before either is sent.
+  if (await isRecordBeingWritten(tx, write)) return "record_busy";
+  const risk = await describeRepeatRisk(locked, write);
+  if (risk) return returnToPending(risk);
+
+  const { input, request } = openContents(secrets, write);
+  const attempt = write.attempt + 1;
+  const seconds = connectorOf(connection).guards?.secondsToSend(request, limits);
+  await moveWrite(locked, write, "sending", {
+    changes: { attempt },
+    deadline: seconds && secondsFromNow(seconds + limits.leaseGraceSeconds),
+    answers: { ...answersFor(caller, { enabled: true, offered: true }), approved: "yes" },
+    detail: { digest: write.digest },
+  });
+  return { ...write, input, request, attempt };
+}
+
+/** Runs a built-in's guard once more. Returns the failure if the write must not be sent after all. */
+async function guardAgain(services: WriteServices, { resolved, target }: Opened, write: OpenedWrite) {
+  const { guards } = connectorOf(resolved.connection);
+  if (!guards) return undefined;
+  const failure = await guards.confirm(write.request, write.input, target, write.id).then(() => undefined, asFailure);
+  if (failure) return failure;
+  // The guard waited for the provider, and anything that was revoked or disabled meanwhile still stops the write.
+  const stopReason = async (locked: Locked) =>
+    (await cancellationReason(locked, write)) ?? blockingReason(locked.snapshot, write);
+  const error = await underLock(services, write.orgId, stopReason);
+  return error && asFailure(error);
+}
+
+async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Outcome, durationMs: number) {
+  const { tx, snapshot, secrets } = locked;
+  const write = await getWrite(tx, snapshot, id);
+  const status = outcome.status === "succeeded" ? "sent" : outcome.status;
+  // The lease may have run out meanwhile. A late answer still settles an unknown write, unless a person has done so.
+  if (write.attempt !== attempt || !canMove(write.status, status)) return;
+
+  if (outcome.status === "succeeded") {
+    const { output, notes, redacted, rowCount } = outcome;
+    const changes = { sealedResult: sealResult(secrets, write, { output, notes, redacted }) };
+    await moveWrite(locked, write, status, { changes, attempt: { rowCount }, durationMs, detail: { rowCount } });
+    return recordWriteAsEvidence(locked, write, outputForShapes(outcome));
+  }
+  const error = outcome.error.toJSON();
+  await moveWrite(locked, write, status, {
+    changes: { sealedResult: sealResult(secrets, write, { error }) },
+    attempt: { error: withoutSystemData(error) },
+    reason: error.message,
+    durationMs,
+    detail: { code: error.code, cause: error.data.cause },
+  });
+}
+
+/** Updates the operation's shape and the login's health, and looks for a built-in's write whose outcome is unknown. */
+async function followUp(services: WriteServices, { resolved, target }: Opened, write: Write, outcome: Outcome) {
+  const { store, watch, jobs } = services;
+  // Read again, because a proof that was sent has just changed its operation.
+  const operation = await findOperation(store.db, write.connectionId, write.operationName);
+  // A break keeps its input so that a probe can try it again. A write is never probed, so its input is left out.
+  if (operation) await watch.observe({ ...write, rules: rulesFor(write.caller), input: {}, operation, outcome });
+  // If the token was rejected, the write stays failed. But if a new token can be had, the connection needs no sign-in.
+  const renewal = renewIfRejected(services, resolved, target, outcome);
+  const healthOutcome = renewal ? await renewal.then(() => undefined, asFailure) : outcome;
+  if (healthOutcome) await recordHealth(store, resolved, healthOutcome);
+  if (outcome.status !== "unknown" || !connectorOf(resolved.connection).guards) return;
+  await reconcile(services, write.orgId, write.id).catch(asFailure);
+  await jobs.book(store.db, RECONCILE_JOB, secondsFromNow(SECOND_LOOK_SECONDS));
+}

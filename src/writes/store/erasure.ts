@@ -1,0 +1,77 @@
+// An organization can have the contents of its ended writes erased after some days. Their receipts stay, and so do the
+// digests by which a repeated operation id or a duplicate is recognized. A waiting or unknown write is never erased.
+
+import { setImmediate } from "node:timers/promises";
+import { getOrganization, whileLocked } from "../../identity/organizations.ts";
+import { SYSTEM } from "../../identity/principal.ts";
+import { changeLogger } from "../../log/changes.ts";
+import { DAY_MS } from "../../log/retention.ts";
+import type { Job } from "../../platform/jobs/jobs.ts";
+import type { Db, Store } from "../../platform/store/store.ts";
+import { forgetOldSamples } from "../../shapes/samples.ts";
+import type { Status } from "../write.ts";
+
+export const ERASE_JOB = "erase-writes";
+
+const ENDED: Status[] = ["sent", "failed", "refused", "expired", "revoked", "cancelled"];
+
+/** The organization's other work waits for one batch at most. */
+const WRITES_AT_ONCE = 200;
+
+const dueForErasing = (db: Db, orgId: string, days: number) =>
+  db
+    .selectFrom("writes")
+    .select("id")
+    .where("orgId", "=", orgId)
+    .where("erasedAt", "is", null)
+    .where("updatedAt", "<=", Math.floor(Date.now() - days * DAY_MS))
+    .where("status", "in", ENDED)
+    .orderBy("updatedAt");
+
+/** An answer joins its operation's recent responses just after its write has ended. */
+const SAMPLED_WITHIN_MS = 1000;
+
+/** Erases the code and results of those of these runs that have ended. */
+type EraseRuns = (tx: Db, runIds: string[]) => Promise<unknown>;
+
+/** For a transaction that holds the organization's lock. Gives the number of writes. */
+async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<number> {
+  // An Admin may have changed the setting since the last batch.
+  const { name, eraseWritesAfterDays: days } = await getOrganization(tx, orgId);
+  if (days === null) return 0;
+  const erased = await tx
+    .updateTable("writes")
+    .set({ sealedContents: null, sealedResult: null, deadline: null, erasedAt: Date.now() })
+    .where("id", "in", dueForErasing(tx, orgId, days).limit(WRITES_AT_ONCE))
+    .returning(["runId", "target", "updatedAt"])
+    .execute();
+  if (erased.length === 0) return 0;
+  // A run's code and result repeat what its writes held.
+  await eraseRuns(
+    tx,
+    erased.flatMap(({ runId }) => runId ?? []),
+  );
+  const lastErased = new Map(
+    erased
+      .toSorted((a, b) => a.updatedAt - b.updatedAt)
+      .map(({ target, updatedAt }) => [target.operationRowId, updatedAt]),
+  );
+  for (const [operationId, endedAt] of lastErased) await forgetOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationId);
+  await changeLogger(tx, orgId, SYSTEM)("writes.erase", name, { writes: erased.length, days });
+  return erased.length;
+}
+
+export const eraseJob = (store: Store, eraseRuns: EraseRuns): Job => ({
+  name: ERASE_JOB,
+  everyMinutes: 1,
+  async run() {
+    const erasing = store.db.selectFrom("organizations").select("id").where("eraseWritesAfterDays", "is not", null);
+    for (const { id } of await erasing.execute()) {
+      while (
+        (await whileLocked(store, id, { raiseRevision: false }, (tx) => eraseBatch(tx, id, eraseRuns))) ===
+        WRITES_AT_ONCE
+      )
+        await setImmediate();
+    }
+  },
+});

@@ -1,0 +1,122 @@
+import { CountersignError } from "../../platform/errors.ts";
+import { type PageRequest, toPage } from "../../platform/store/page.ts";
+import type { Db } from "../../platform/store/store.ts";
+import type { Status, Write } from "../write.ts";
+import { WAITING } from "../write.ts";
+
+/** The writes that someone may see: an organization's, or only one caller's. */
+export interface WriteScope {
+  orgId: string;
+  callerKey?: string | undefined;
+}
+
+function inScope(db: Db, { orgId, callerKey }: WriteScope) {
+  const query = db.selectFrom("writes").where("orgId", "=", orgId);
+  return callerKey ? query.where("callerKey", "=", callerKey) : query;
+}
+
+export const findWrite = (db: Db, scope: WriteScope, id: string): Promise<Write | undefined> =>
+  inScope(db, scope).selectAll().where("id", "=", id).executeTakeFirst();
+
+export const noSuchWrite = (id: string) =>
+  new CountersignError("not_found", `There is no write ${id} that you may see. Check the id.`);
+
+export async function getWrite(db: Db, scope: WriteScope, id: string): Promise<Write> {
+  const write = await findWrite(db, scope, id);
+  if (!write) throw noSuchWrite(id);
+  return write;
+}
+
+export const findWriteByKey = (db: Db, connectionId: string, operationId: string): Promise<Write | undefined> =>
+  db
+    .selectFrom("writes")
+    .selectAll()
+    .where("connectionId", "=", connectionId)
+    .where("operationId", "=", operationId)
+    .executeTakeFirst();
+
+export async function pageWrites(
+  db: Db,
+  scope: WriteScope,
+  { limit, cursor, status, runId }: PageRequest<number> & { status?: Status | undefined; runId?: string | undefined },
+) {
+  let query = inScope(db, scope).selectAll();
+  if (status) query = query.where("status", "=", status);
+  if (runId) query = query.where("runId", "=", runId);
+  if (cursor !== undefined) query = query.where("seq", "<", cursor);
+  const rows: Write[] = await query
+    .orderBy("seq", "desc")
+    .limit(limit + 1)
+    .execute();
+  return toPage(rows, limit, ({ seq }) => seq);
+}
+
+export async function countWrites(db: Db, scope: WriteScope, statuses: Status[]): Promise<number> {
+  const { count } = await inScope(db, scope)
+    .select((row) => row.fn.countAll<number>().as("count"))
+    .where("status", "in", statuses)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Every person's writes count against the one holder that they share. */
+export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: string): Promise<number> {
+  const query = inScope(db, { orgId }).where("status", "in", WAITING);
+  const { count } = await (callerKey.startsWith("agent:")
+    ? query.where("callerKey", "=", callerKey)
+    : query.where("callerKey", "like", "person:%")
+  )
+    .select((row) => row.fn.countAll<number>().as("count"))
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+/** Enough of a write to ask the gate about it and move it, without a request that may be megabytes long. */
+export const HEAD = [
+  "seq",
+  "id",
+  "orgId",
+  "connectionId",
+  "operationName",
+  "status",
+  "class",
+  "money",
+  "decision",
+  "caller",
+  "target",
+  "runId",
+  "batchId",
+  "deadline",
+  "requestDigest",
+  "valuesDigest",
+  "about",
+  "attempts",
+] as const;
+export type WriteHead = Pick<Write, (typeof HEAD)[number]>;
+
+export const findHeads = (db: Db, orgId: string, ids: string[]): Promise<WriteHead[]> =>
+  inScope(db, { orgId }).select(HEAD).where("id", "in", ids).execute();
+
+export const waitingWrites = (db: Db, orgId: string): Promise<WriteHead[]> =>
+  inScope(db, { orgId }).select(HEAD).where("status", "in", WAITING).orderBy("seq").execute();
+
+export const dueWrites = (db: Db): Promise<WriteHead[]> =>
+  db.selectFrom("writes").select(HEAD).where("deadline", "<=", Date.now()).orderBy("deadline").orderBy("seq").execute();
+
+export async function countApprovedByPolicy(db: Db, orgId: string, since: number): Promise<number> {
+  const { count } = await inScope(db, { orgId })
+    .select((row) => row.fn.countAll<number>().as("count"))
+    .where("policyAt", ">", since)
+    .executeTakeFirstOrThrow();
+  return count;
+}
+
+export const unknownSince = (db: Db, since: number) =>
+  db
+    .selectFrom("writes")
+    .select(["orgId", "id"])
+    // It excludes nothing, but lets the index on organization and status serve.
+    .where("orgId", "in", db.selectFrom("organizations").select("id"))
+    .where("status", "=", "unknown")
+    .where("updatedAt", ">", since)
+    .execute();

@@ -1,0 +1,84 @@
+// A write as the API shows it: its receipt, and what an approver needs to know before deciding.
+
+import { z } from "zod";
+import { whyConnectionIsBlocked } from "../access/enabled.ts";
+import type { Connection } from "../catalog/connections.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { callerKeyOf } from "../identity/actors.ts";
+import type { Person, Principal } from "../identity/principal.ts";
+import { actorOf } from "../identity/principal.ts";
+import type { Limits } from "../platform/limits.ts";
+import type { Db } from "../platform/store/store.ts";
+import { whyCannotApprove, whyCannotDecide } from "./decide/deciders.ts";
+import { findEarlierUnsent } from "./order.ts";
+import { receiptOf, receiptSchema } from "./receipt.ts";
+import { listDuplicates, repeatedAmong } from "./repeats/duplicates.ts";
+import { whyRecordIsUnsettled } from "./repeats/risk.ts";
+import type { WriteServices } from "./services.ts";
+import type { WriteScope } from "./store/queries.ts";
+import type { Status, Write } from "./write.ts";
+import { statusSchema } from "./write.ts";
+
+export const writeSchema = receiptSchema.extend({
+  identicalTo: z
+    .array(z.object({ writeId: z.string(), status: statusSchema }))
+    .optional()
+    .describe("Identical writes that are waiting, under way or unknown, or were sent in the last 7 days"),
+  needsRepeat: z.boolean().optional().describe("The write is money, and approving it needs `repeat: true`"),
+  earlierNotSent: z
+    .object({ writeId: z.string(), status: statusSchema })
+    .optional()
+    .describe("An earlier write of its run that has not been sent"),
+  paused: z.string().optional().describe("Why the write cannot be approved for now"),
+  barred: z
+    .object({ code: z.string(), message: z.string(), rule: z.string().optional(), writeId: z.string().optional() })
+    .optional()
+    .describe("Why you may not approve the write"),
+  account: z.string().optional().describe("Which account the write reaches, if that is known"),
+});
+
+const OPEN: Status[] = ["pending", "approved", "unknown"];
+
+/** The writes that a principal may see. An agent or a `use` token sees only its own. */
+export function writesVisibleTo(principal: Principal, orgId: string): WriteScope {
+  const seesAll = principal.kind === "person" || principal.scope === "admin";
+  return { orgId, callerKey: seesAll ? undefined : callerKeyOf(actorOf(principal)) };
+}
+
+function accountReached(connection: Connection | undefined, { target }: Write): string | undefined {
+  if (connection?.live.id !== target.endpointId || connection.live.login.accountVersion !== target.accountVersion)
+    return undefined;
+  return connection.accountCheck ? String(connection.accountCheck.value) : connection.discovery?.account;
+}
+
+async function whyCannotAct(db: Db, limits: Limits, snapshot: Snapshot, person: Person, write: Write) {
+  if (write.status !== "pending") return OPEN.includes(write.status) && whyCannotDecide(snapshot, person, write);
+  return whyCannotApprove(snapshot, limits, person, write) ?? whyRecordIsUnsettled(db, snapshot, write);
+}
+
+/** Unless `whole` is set, a very long text in the input or the request is cut. */
+export async function viewOfWrite(
+  services: Pick<WriteServices, "store" | "limits" | "secrets" | "publicUrl">,
+  snapshot: Snapshot,
+  principal: Principal,
+  write: Write,
+  options?: { whole: boolean },
+): Promise<z.infer<typeof writeSchema>> {
+  const [{ db }, { limits }] = [services.store, services];
+  const receipt = receiptOf(write, snapshot, services, options);
+  const connection = snapshot.connectionsById.get(write.connectionId);
+  const isPending = write.status === "pending";
+  const barred = principal.kind === "person" && (await whyCannotAct(db, limits, snapshot, principal, write));
+  const showsDuplicates = !writesVisibleTo(principal, write.orgId).callerKey && OPEN.includes(write.status);
+  const identicalTo = showsDuplicates ? await listDuplicates(db, limits, write) : undefined;
+  const earlier = isPending ? await findEarlierUnsent(db, write) : undefined;
+  return {
+    ...receipt,
+    paused: isPending ? whyConnectionIsBlocked(connection, write.caller)?.message : undefined,
+    barred: barred ? { ...barred.data, code: barred.code, message: barred.message } : undefined,
+    account: accountReached(connection, write),
+    identicalTo,
+    needsRepeat: isPending ? identicalTo && receipt.money && repeatedAmong(identicalTo).length > 0 : undefined,
+    earlierNotSent: earlier && { writeId: earlier.id, status: earlier.status },
+  };
+}
