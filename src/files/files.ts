@@ -1,4 +1,5 @@
-// Files that systems answered with, kept encrypted until their caller has had time to fetch them.
+// Stores the files that outside systems return. Each is encrypted, and expires once its caller has had time to fetch
+// it.
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -17,6 +18,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+/** Encrypts and stores a file, and returns its id. */
 export async function insertFile(db: Db, secrets: Secrets, fields: FileFields, bytes: Buffer): Promise<string> {
   const id = newId("file");
   await db
@@ -26,6 +28,7 @@ export async function insertFile(db: Db, secrets: Secrets, fields: FileFields, b
   return id;
 }
 
+/** Returns a file with its decrypted bytes, or undefined if the organization has no such file or it has expired. */
 export async function findFile(db: Db, secrets: Secrets, orgId: string, id: string) {
   const file = await db
     .selectFrom("files")

@@ -2,16 +2,16 @@
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
-import { isNamed, pathOf, stepsOf } from "../shapes/paths.ts";
+import { isNamed, joinPath, splitPath } from "../shapes/paths.ts";
 import type { Dependence } from "./lineage/trace.ts";
 import { dependencesOf, liveLineageIn, reliancesOf } from "./traces.ts";
 
 /** A read of `byId["INV-1"]` is one of `byId.*`. */
-export const stepsRead = ({ path }: Pick<Dependence, "path">): string[] => stepsOf(pathOf(stepsOf(path)));
+export const stepsRead = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
 
 /** Whether the two paths are the same for as far as both go. A number in brackets may be a position or the key of a map. */
 function agrees(dependence: Pick<Dependence, "path">, field: string[]): boolean {
-  const [read, written] = [stepsRead(dependence), stepsOf(dependence.path)];
+  const [read, written] = [stepsRead(dependence), splitPath(dependence.path)];
   return field
     .slice(0, read.length)
     .every((step, at) => step === written[at] || written[at] === "*" || (!isNamed(step) && !isNamed(read[at] ?? "")));
@@ -19,7 +19,7 @@ function agrees(dependence: Pick<Dependence, "path">, field: string[]): boolean 
 
 /** "reads" when the field or something inside it is read; "may_read" when the analysis lost sight of it. */
 export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
-  const [read, field] = [stepsRead(dependence), stepsOf(path)];
+  const [read, field] = [stepsRead(dependence), splitPath(path)];
   if (!agrees(dependence, field)) return undefined;
   if (!dependence.certain) return "may_read";
   if (read.length < field.length) return undefined;
@@ -32,12 +32,12 @@ type Change = Pick<Break, "path" | "kind" | "observed">;
 export const isNull = ({ kind, observed }: Change): boolean => kind === "retyped" && observed.join() === "null";
 
 function allowsNull(snapshot: Snapshot, body: Body, { operation, via }: Dependence, path: string): boolean {
-  const field = stepsOf(path);
+  const field = splitPath(path);
   const isAnalysed = "lineage" in body && body.lineage.nulls !== undefined;
   if (!isAnalysed || via.some((link) => !liveLineageIn(snapshot)(link.function)?.nulls)) return false;
   return !reliancesOf(snapshot, body).some(
     (reliance) =>
-      reliance.operation === operation && stepsOf(reliance.path).length === field.length && agrees(reliance, field),
+      reliance.operation === operation && splitPath(reliance.path).length === field.length && agrees(reliance, field),
   );
 }
 
@@ -57,8 +57,8 @@ export function readerOf(
   dependence: Pick<Dependence, "path" | "via">,
   path: string,
 ): Version<"function"> | undefined {
-  const steps = stepsOf(dependence.path);
-  const name = steps.slice(0, stepsOf(path).length).findLast(isNamed) ?? steps.find(isNamed);
+  const steps = splitPath(dependence.path);
+  const name = steps.slice(0, splitPath(path).length).findLast(isNamed) ?? steps.find(isNamed);
   return dependence.via
     .flatMap((link) => snapshot.functions.get(link.function) ?? [])
     .findLast(({ body }) => body.lineage.reads.some((read) => name === undefined || read.path.includes(name)));

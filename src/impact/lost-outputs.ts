@@ -4,12 +4,12 @@ import { isFunction } from "../catalog/grants.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind, testedOutputsOf, type Version } from "../catalog/versions.ts";
 import { digestOf } from "../platform/json.ts";
-import { lackedBy } from "../shapes/lost.ts";
-import { childOf, parentOf, stepsOf } from "../shapes/paths.ts";
+import { missingPaths } from "../shapes/lost.ts";
+import { childPath, parentPath, splitPath } from "../shapes/paths.ts";
 import type { Built } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
 
-const lastStepOf = (path: string) => stepsOf(path).at(-1);
+const lastStepOf = (path: string) => splitPath(path).at(-1);
 
 /** What a function's own source says of its outputs, by their paths. */
 function outputsInSource({ body }: Version<"function">) {
@@ -26,7 +26,7 @@ function outputsInSource({ body }: Version<"function">) {
       seen.add(position);
       const { fields = [], others, base } = objects[position] ?? {};
       for (const { key, value: inner, open, removed } of fields) {
-        const at = /^\d+$/.test(key) ? `${path}[]` : childOf(path, key);
+        const at = /^\d+$/.test(key) ? `${path}[]` : childPath(path, key);
         const isConstant = !inner.from?.length && !inner.is?.length && !inner.objects?.length;
         if (!open && (removed || isConstant) && built.objects?.length === 1 && !partlyPassedOn.has(path))
           removedOrConstant.add(at);
@@ -51,14 +51,14 @@ function lostOutputs({ functions }: Snapshot, next: Version<"function">): string
   const expected = new Set([...outputsInSource(live).named, ...passedOn, ...(live.lostOutputs ?? [])]);
 
   const tested = new Map(testedOutputsOf(next).map((field) => [field.path, field]));
-  const passedOnInTests = new Set([...tested.keys()].filter((path) => !named.has(path)).map(parentOf));
+  const passedOnInTests = new Set([...tested.keys()].filter((path) => !named.has(path)).map(parentPath));
   const called = next.body.grants.filter(isFunction).flatMap(({ operation }) => functions.get(operation) ?? []);
   const namesInCalled = new Set(called.flatMap((each) => [...outputsInSource(each).named]).map(lastStepOf));
   const mayComeOnAnotherBranch = (path: string) =>
     named.has(path) ||
     namesInCalled.has(lastStepOf(path)) ||
-    (partlyPassedOn.has(parentOf(path)) && !passedOnInTests.has(parentOf(path)));
-  return lackedBy(tested, expected).filter((path) => removedOrConstant.has(path) || !mayComeOnAnotherBranch(path));
+    (partlyPassedOn.has(parentPath(path)) && !passedOnInTests.has(parentPath(path)));
+  return missingPaths(tested, expected).filter((path) => removedOrConstant.has(path) || !mayComeOnAnotherBranch(path));
 }
 
 /** The version as it would be once it has replaced the live one. */
@@ -70,8 +70,12 @@ export const lossFinder =
   ({ functions }: Snapshot): FindAbsence =>
   (name, read) => {
     const live = functions.get(name);
-    const lost = live?.lostOutputs?.find((path) => stepsOf(path).every((step, at) => step === read[at]));
+    const lost = live?.lostOutputs?.find((path) => splitPath(path).every((step, at) => step === read[at]));
     if (!live || lost === undefined) return undefined;
-    const beside = testedOutputsOf(live).filter(({ path }) => parentOf(path) === parentOf(lost));
-    return { path: stepsOf(lost), siblings: beside.flatMap(({ path }) => stepsOf(path).slice(-1)), passedOnFrom: [] };
+    const beside = testedOutputsOf(live).filter(({ path }) => parentPath(path) === parentPath(lost));
+    return {
+      path: splitPath(lost),
+      siblings: beside.flatMap(({ path }) => splitPath(path).slice(-1)),
+      passedOnFrom: [],
+    };
   };

@@ -6,8 +6,8 @@ import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
-import { inWords, isNamed, parentOf, pathOf } from "../shapes/paths.ts";
-import { declaredIn, ESTABLISHING_CALLS, mapsIn, type ShapeRecord } from "../shapes/record.ts";
+import { inWords, isNamed, joinPath, parentPath } from "../shapes/paths.ts";
+import { declaredIn, ESTABLISHING_CALLS, findMaps, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
 import { breakInWords, referenceOfKey } from "./causes.ts";
 import { bearingOn, stepsRead } from "./dependences.ts";
@@ -22,8 +22,8 @@ type Stops = (dependence: Dependence, broken: Break) => boolean;
 
 function checker(reference: string, operation: Operation, record: ShapeRecord, stops: Stops) {
   const declared = declaredIn(operation.definition?.outputFields);
-  const maps = mapsIn(record, declared);
-  const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentOf));
+  const maps = findMaps(record, declared);
+  const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));
 
   return (dependence: Dependence): Note | undefined => {
     const steps = stepsRead(dependence);
@@ -34,8 +34,8 @@ function checker(reference: string, operation: Operation, record: ShapeRecord, s
         message: `${breakInWords(reference, broken)} This is unusable while that is so.`,
       };
     if (dependence.mayBeSize) return undefined;
-    const path = steps.map((_step, index) => pathOf(steps.slice(0, index + 1))).find((each) => !record.has(each));
-    const parent = parentOf(path ?? "") ?? "";
+    const path = steps.map((_step, index) => joinPath(steps.slice(0, index + 1))).find((each) => !record.has(each));
+    const parent = parentPath(path ?? "") ?? "";
     const { types = [], calls: parentCalls = 0 } = record.get(parent) ?? {};
     const fields = recorded?.get(parent) ?? [];
     const isFilled = fields.length > 0 || types.some((type) => !/^(null|object|array)$/.test(type));

@@ -1,13 +1,14 @@
-// Each organization's log is sealed by a chain of checkpoints. A checkpoint lists its entries' fingerprints and names the
-// checkpoint before it; one more record says where the chain begins and ends, and how long entries are kept. All are
-// keyed by a secret that is not in the store, and nothing is ever built on a record whose key does not fit.
+// Each organization's log is sealed by a hash chain of checkpoints. A checkpoint lists its entries' fingerprints and
+// names the checkpoint before it. One more record, the chain record, says where the chain begins and ends and how long
+// entries are kept. Every record carries an HMAC whose key is not in the store, and nothing is ever built on a record
+// whose HMAC is wrong.
 import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { fingerprintOf, type StoredEntry } from "./stored.ts";
 
-interface Keyed {
+interface SignedRow {
   orgId: string;
   body: string;
   mac: string;
@@ -15,22 +16,22 @@ interface Keyed {
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    logChains: Keyed;
-    logCheckpoints: Keyed & { seq: number };
+    logChains: SignedRow;
+    logCheckpoints: SignedRow & { seq: number };
   }
 }
 
-/** A checkpoint, as another record names it. */
-export interface Link {
+/** A reference to a checkpoint: its sequence number, its HMAC and the id of its last entry. */
+export interface CheckpointRef {
   seq: number;
   mac: string;
   lastId: number;
 }
 
 export interface Checkpoint {
-  previous: Link;
+  previous: CheckpointRef;
   sealedAt: number;
-  /** When its first entry was written. */
+  /** When the checkpoint's earliest entry was written. */
   firstAt: number;
   entries: [id: number, fingerprint: string][];
 }
@@ -38,44 +39,45 @@ export interface Checkpoint {
 interface ChainBody {
   /** When the first checkpoint was made. */
   since: number | null;
-  newest: Link;
-  /** The last checkpoint that retention removed, and how many entries have gone that way. */
-  pruned: Link & { entries: number; at: number | null };
-  /** Nothing is removed before the time `from`. Null keeps everything. */
+  newest: CheckpointRef;
+  /** The last checkpoint that retention removed, and how many entries retention has removed in all. */
+  pruned: CheckpointRef & { entries: number; at: number | null };
+  /** How long entries are kept, or null to keep them all. Nothing is removed before the time `from`. */
   retention: { days: number; from: number } | null;
 }
 
-/** Its `mac` is undefined until it is first saved. */
+/** An organization's chain record. Its `mac` is undefined until the record is first saved. */
 export type Chain = ChainBody & { orgId: string; mac: string | undefined };
 
-const START: Link = { seq: 0, mac: "", lastId: 0 };
-export const UNBEGUN: ChainBody = {
+const START: CheckpointRef = { seq: 0, mac: "", lastId: 0 };
+export const EMPTY_CHAIN: ChainBody = {
   since: null,
   newest: START,
   pruned: { ...START, entries: 0, at: null },
   retention: null,
 };
 
-const macOf = (secrets: Secrets, record: "chain" | "checkpoint", orgId: string, body: string) =>
+const computeMac = (secrets: Secrets, record: "chain" | "checkpoint", orgId: string, body: string) =>
   createHmac("sha256", secrets.derive(`log ${record}`))
     .update(`${orgId}\n${body}`)
     .digest("hex");
 
 export async function lastCheckpointSeq(db: Db, orgId: string): Promise<number> {
-  const ofOrganization = db.selectFrom("logCheckpoints").select("seq").where("orgId", "=", orgId);
-  return (await ofOrganization.orderBy("seq", "desc").limit(1).executeTakeFirst())?.seq ?? 0;
+  const checkpoints = db.selectFrom("logCheckpoints").select("seq").where("orgId", "=", orgId);
+  return (await checkpoints.orderBy("seq", "desc").limit(1).executeTakeFirst())?.seq ?? 0;
 }
 
-/** Gives nothing if the record was altered, removed or set back. */
+/** Reads the chain record. Returns undefined if the record was altered, removed or rolled back. */
 export async function findChain(db: Db, secrets: Secrets, orgId: string): Promise<Chain | undefined> {
-  // Read first, so that a checkpoint made meanwhile cannot seem to be ahead of the record.
+  // This is read first, so that a checkpoint added between the two reads does not look like a rolled-back record.
   const lastSeq = await lastCheckpointSeq(db, orgId);
   const row = await db.selectFrom("logChains").selectAll().where("orgId", "=", orgId).executeTakeFirst();
-  if (row && row.mac !== macOf(secrets, "chain", orgId, row.body)) return undefined;
-  const body: ChainBody = row ? JSON.parse(row.body) : UNBEGUN;
+  if (row && row.mac !== computeMac(secrets, "chain", orgId, row.body)) return undefined;
+  const body: ChainBody = row ? JSON.parse(row.body) : EMPTY_CHAIN;
   return lastSeq > body.newest.seq ? undefined : { ...body, orgId, mac: row?.mac };
 }
 
+/** Reads the chain record, and throws if it has been tampered with. */
 export async function getChain(db: Db, secrets: Secrets, orgId: string): Promise<Chain> {
   const chain = await findChain(db, secrets, orgId);
   if (chain) return chain;
@@ -83,26 +85,26 @@ export async function getChain(db: Db, secrets: Secrets, orgId: string): Promise
   throw new CountersignError("invalid_state", message);
 }
 
-/** Of all who change the same reading of a chain, on any node, one gets true. */
-export async function changeChain(tx: Db, secrets: Secrets, chain: Chain, changes: Partial<ChainBody>) {
-  const { orgId, mac: read, ...before } = chain;
+/** Updates the chain record by compare-and-swap. Returns false if any node has changed it since `chain` was read. */
+export async function updateChain(tx: Db, secrets: Secrets, chain: Chain, changes: Partial<ChainBody>) {
+  const { orgId, mac: readMac, ...before } = chain;
   const body = JSON.stringify({ ...before, ...changes });
-  const keyed = { body, mac: macOf(secrets, "chain", orgId, body) };
+  const signed = { body, mac: computeMac(secrets, "chain", orgId, body) };
   const saved = await tx
     .insertInto("logChains")
-    .values({ orgId, ...keyed })
+    .values({ orgId, ...signed })
     .onConflict((conflict) =>
       conflict
         .column("orgId")
-        .doUpdateSet(keyed)
-        .where("logChains.mac", "=", read ?? ""),
+        .doUpdateSet(signed)
+        .where("logChains.mac", "=", readMac ?? ""),
     )
     .returning("orgId")
     .executeTakeFirst();
   return saved !== undefined;
 }
 
-/** Seals the entries that follow the chain's end. Gives false if someone else has changed the chain since it was read. */
+/** Seals the entries that follow the chain's end. Returns false if the chain has changed since it was read. */
 export async function addCheckpoint(tx: Db, secrets: Secrets, chain: Chain, entries: StoredEntry[]): Promise<boolean> {
   const { orgId, newest: previous } = chain;
   const sealedAt = Date.now();
@@ -113,20 +115,23 @@ export async function addCheckpoint(tx: Db, secrets: Secrets, chain: Chain, entr
     entries: entries.map((entry) => [entry.id, fingerprintOf(entry)]),
   };
   const body = JSON.stringify(checkpoint);
-  const newest = linkTo(checkpoint, macOf(secrets, "checkpoint", orgId, body));
-  if (!(await changeChain(tx, secrets, chain, { newest, since: chain.since ?? sealedAt }))) return false;
+  const newest = refTo(checkpoint, computeMac(secrets, "checkpoint", orgId, body));
+  if (!(await updateChain(tx, secrets, chain, { newest, since: chain.since ?? sealedAt }))) return false;
   await tx.insertInto("logCheckpoints").values({ orgId, seq: newest.seq, body, mac: newest.mac }).execute();
   return true;
 }
 
-const linkTo = ({ previous, entries }: Checkpoint, mac: string): Link => ({
+const refTo = ({ previous, entries }: Checkpoint, mac: string): CheckpointRef => ({
   seq: previous.seq + 1,
   mac,
   lastId: entries.at(-1)?.[0] ?? previous.lastId,
 });
 
-/** The next stored checkpoint after number `seq`. It has `sound` only if its key fits and it stands in its own place. */
-export async function checkpointAfter(db: Db, secrets: Secrets, orgId: string, seq: number) {
+/**
+ * Reads the first stored checkpoint after number `seq`. Its contents are in `valid` only if its HMAC is right and it is
+ * stored under its own sequence number.
+ */
+export async function readNextCheckpoint(db: Db, secrets: Secrets, orgId: string, seq: number) {
   const row = await db
     .selectFrom("logCheckpoints")
     .selectAll()
@@ -136,8 +141,8 @@ export async function checkpointAfter(db: Db, secrets: Secrets, orgId: string, s
     .limit(1)
     .executeTakeFirst();
   if (!row) return undefined;
-  if (row.mac !== macOf(secrets, "checkpoint", orgId, row.body)) return { seq: row.seq, sound: undefined };
+  if (row.mac !== computeMac(secrets, "checkpoint", orgId, row.body)) return { seq: row.seq, valid: undefined };
   const checkpoint: Checkpoint = JSON.parse(row.body);
-  const link = linkTo(checkpoint, row.mac);
-  return { seq: row.seq, sound: link.seq === row.seq ? { ...checkpoint, link } : undefined };
+  const link = refTo(checkpoint, row.mac);
+  return { seq: row.seq, valid: link.seq === row.seq ? { ...checkpoint, link } : undefined };
 }

@@ -1,10 +1,11 @@
-// No event is lost: an entry that people should hear of leaves a notice in its own transaction. Notices are rows to be
-// taken, and not a place in the log, because on PostgreSQL entries do not commit in the order of their ids.
+// No event is lost: an entry that people should be told about queues a notice in the same transaction. Notices are rows
+// in a queue table, and not a cursor into the log, because on PostgreSQL entries do not commit in the order of their
+// ids.
 import type { Generated } from "kysely";
 import { z } from "zod";
 import { asArray } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { Entry } from "./entries.ts";
+import type { Entry } from "./entry-schema.ts";
 
 export const eventTypeSchema = z.enum([
   "write.waiting",
@@ -16,11 +17,12 @@ export const eventTypeSchema = z.enum([
 ]);
 export type EventType = z.infer<typeof eventTypeSchema>;
 
+/** An event that is waiting to be turned into notifications. */
 export interface Notice {
   orgId: string;
   at: number;
   type: EventType;
-  /** An operation or a connection. */
+  /** The name of the operation or connection that the event is about. */
   subject: string;
   status: string;
   writeId: string | null;
@@ -33,7 +35,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-type Found = Pick<Notice, "type" | "subject" | "status">;
+type LogEvent = Pick<Notice, "type" | "subject" | "status">;
 
 const TYPE_BY_OUTCOME: Partial<Record<string, EventType>> = {
   pending: "write.waiting",
@@ -47,23 +49,18 @@ const TYPE_BY_OUTCOME: Partial<Record<string, EventType>> = {
   cancelled: "write.finished",
 };
 
-function changedTools({ subject, detail = {} }: Entry): Found[] {
+function toolChangeEvents({ subject, detail = {} }: Entry): LogEvent[] {
   const type = "tool.changed";
-  const suspended = asArray(detail.suspended).map(
-    (name): Found => ({
-      type,
-      subject: `${subject}.${name}`,
-      status: "suspended",
-    }),
-  );
-  // Only a scheduled listing counts what was reworded. Whoever runs Discover sees new wording in its result.
+  const toEvent = (name: unknown): LogEvent => ({ type, subject: `${subject}.${name}`, status: "suspended" });
+  const suspended = asArray(detail.suspended).map(toEvent);
+  // Only a scheduled listing sets `reworded`. A person who runs Discover sees the new wording in its result.
   return detail.reworded ? [...suspended, { type, subject, status: "reworded" }] : suspended;
 }
 
-function foundIn(entry: Entry): Found[] {
+function eventsFromEntry(entry: Entry): LogEvent[] {
   const { kind, action, subject, outcome, detail } = entry;
   if (kind !== "change") {
-    // Only a policy's approval may go on waiting, for its delay.
+    // An approved write is still waiting only if a policy approved it, because a policy may have a delay.
     if (outcome === "approved" && !detail?.policy) return [];
     const type = (kind === "write" || outcome === "pending") && TYPE_BY_OUTCOME[outcome];
     return type ? [{ type, subject, status: outcome }] : [];
@@ -71,20 +68,17 @@ function foundIn(entry: Entry): Found[] {
   if (action === "contract.break") return [{ type: action, subject, status: "open" }];
   if (action === "connection.health" && detail?.health === "needs_sign_in")
     return [{ type: "connection.needs_sign_in", subject, status: detail.health }];
-  return action === "connection.discover" ? changedTools(entry) : [];
+  return action === "connection.discover" ? toolChangeEvents(entry) : [];
 }
 
-/** False for every read, which so pays for nothing here. */
-export const mayBeNews = ({ kind, writeId }: Entry): boolean => kind === "change" || writeId !== undefined;
+/** A quick test of whether an entry can produce a notice. It is false for every read, so reads do no work here. */
+export const mayNeedNotice = ({ kind, writeId }: Entry): boolean => kind === "change" || writeId !== undefined;
 
-export async function leaveNotices(tx: Db, entries: Entry[]): Promise<void> {
-  for (const entry of entries.filter(mayBeNews)) {
-    const about = { orgId: entry.orgId, at: Date.now(), writeId: entry.writeId ?? null, runId: entry.runId ?? null };
-    for (const found of foundIn(entry)) {
-      await tx
-        .insertInto("notices")
-        .values({ ...about, ...found })
-        .execute();
-    }
+/** Queues a notice for each event in these entries. Call it in the transaction that appends them. */
+export async function queueNotices(tx: Db, entries: Entry[]): Promise<void> {
+  for (const entry of entries.filter(mayNeedNotice)) {
+    const common = { orgId: entry.orgId, at: Date.now(), writeId: entry.writeId ?? null, runId: entry.runId ?? null };
+    const notices = eventsFromEntry(entry).map((event) => ({ ...common, ...event }));
+    for (const notice of notices) await tx.insertInto("notices").values(notice).execute();
   }
 }

@@ -1,4 +1,4 @@
-// The hourly counts, as the Monitor's charts need them.
+// Turns the hourly counts into the data for the Monitor's charts.
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Db } from "../platform/store/store.ts";
@@ -12,44 +12,50 @@ const SUBJECTS_PER_CAUSE = 3;
 
 type Count = Pick<Tally, "measure" | "label" | "count" | "totalMs">;
 
-const sumOf = (counts: { count: number }[]) => counts.reduce((sum, { count }) => sum + count, 0);
+const sumCounts = (counts: { count: number }[]) => counts.reduce((sum, { count }) => sum + count, 0);
 
-/** Within a bucket, times are taken to lie evenly about their mean, as widely as its bounds allow. A lone one is exact. */
-function timesOf(counts: Count[], bounds: number[]) {
+/**
+ * Estimates the median and 95th percentile from a histogram. Times within a bucket are assumed to spread evenly around
+ * their mean, as widely as the bucket's bounds allow. A bucket with a single time is exact.
+ */
+function percentiles(counts: Count[], bounds: number[]) {
   const buckets = [...Map.groupBy(counts, ({ label }) => Number(label))].sort(([a], [b]) => a - b);
   function percentile(share: number): number | null {
-    let rank = sumOf(counts) * share;
+    let rank = sumCounts(counts) * share;
     for (const [index, bucket] of buckets) {
-      const count = sumOf(bucket);
+      const count = sumCounts(bucket);
       if (rank <= count) {
         const mean = bucket.reduce((sum, { totalMs }) => sum + totalMs, 0) / count;
-        const reach = Math.min(mean - (bounds[index - 1] ?? 0), (bounds[index] ?? Infinity) - mean) * (1 - 1 / count);
-        return Math.round((mean + reach * ((2 * rank) / count - 1)) * 10) / 10;
+        const width = Math.min(mean - (bounds[index - 1] ?? 0), (bounds[index] ?? Infinity) - mean) * (1 - 1 / count);
+        return Math.round((mean + width * ((2 * rank) / count - 1)) * 10) / 10;
       }
       rank -= count;
     }
     return null;
   }
-  return { count: sumOf(counts), medianMs: percentile(0.5), p95Ms: percentile(0.95) };
+  return { count: sumCounts(counts), medianMs: percentile(0.5), p95Ms: percentile(0.95) };
 }
 
-function figuresOf(counts: Count[]) {
-  const of = (measure: Count["measure"], label = "") =>
+function summarize(counts: Count[]) {
+  const only = (measure: Count["measure"], label = "") =>
     counts.filter((count) => count.measure === measure && count.label.startsWith(label));
-  const failures = (kind: string) => sumOf(of("failures", `${kind} `));
+  const failures = (kind: string) => sumCounts(only("failures", `${kind} `));
   return {
     calls: {
-      total: sumOf(of("calls")),
-      succeeded: sumOf(of("calls", "succeeded")),
-      held: sumOf(of("calls", "pending")),
+      total: sumCounts(only("calls")),
+      succeeded: sumCounts(only("calls", "succeeded")),
+      held: sumCounts(only("calls", "pending")),
     },
     failures: { call: failures("call"), refusal: failures("refusal"), write: failures("write"), run: failures("run") },
-    latency: timesOf(of("latency"), BOUNDS_MS.latency),
-    approval: timesOf(of("approval"), BOUNDS_MS.approval),
+    latency: percentiles(only("latency"), BOUNDS_MS.latency),
+    approval: percentiles(only("approval"), BOUNDS_MS.approval),
   };
 }
 
-/** `utcOffset`, in hours, lets a day's step begin at the reader's midnight. */
+/**
+ * Returns the totals, time series and causes of failure for a range. `utcOffset`, in hours, makes daily steps begin at
+ * the reader's midnight.
+ */
 export async function overviewOf(db: Db, orgId: string, range: z.infer<typeof rangeSchema>, utcOffset: number) {
   const { hours, count: stepCount } = STEPS[range];
   const stepMs = hours * HOUR_MS;
@@ -73,20 +79,20 @@ export async function overviewOf(db: Db, orgId: string, range: z.infer<typeof ra
     .execute();
 
   const byStep = Map.groupBy(counts, ({ step }) => step);
-  const mostFirst = (a: { count: number }, b: { count: number }) => b.count - a.count;
+  const byCountDescending = (a: { count: number }, b: { count: number }) => b.count - a.count;
   const causes = [...Map.groupBy(failures, ({ label }) => label)].map(([label, all]) => {
     const [kind = "", cause = ""] = label.split(" ");
-    const subjects = all.filter(({ subject }) => subject !== "").sort(mostFirst);
-    return { kind, cause, count: sumOf(all), subjects: subjects.slice(0, SUBJECTS_PER_CAUSE) };
+    const subjects = all.filter(({ subject }) => subject !== "").sort(byCountDescending);
+    return { kind, cause, count: sumCounts(all), subjects: subjects.slice(0, SUBJECTS_PER_CAUSE) };
   });
   return {
     from,
     stepHours: hours,
-    total: figuresOf(counts),
+    total: summarize(counts),
     steps: Array.from({ length: stepCount }, (_, index) => from + index * stepMs).map((at) => ({
       at,
-      ...figuresOf(byStep.get(at) ?? []),
+      ...summarize(byStep.get(at) ?? []),
     })),
-    causes: causes.sort(mostFirst),
+    causes: causes.sort(byCountDescending),
   };
 }

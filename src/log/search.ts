@@ -1,6 +1,6 @@
-// Reading the log by filters. An index would slow every call, so a filter looks through the log a stretch at a time, and
-// the server answers others in between.
-import { setImmediate as nextTurn } from "node:timers/promises";
+// Searches the log by filters. An index for each filter would slow every call, so a search scans the log one chunk at a
+// time and lets the server answer other requests in between.
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { sql } from "kysely";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
@@ -20,9 +20,9 @@ export interface LogFilter {
   search?: string | undefined;
 }
 
-const ENTRIES_PER_STRETCH = 5000;
+const ENTRIES_PER_CHUNK = 5000;
 
-function matching(db: Db, orgId: string, filter: LogFilter) {
+function filterQuery(db: Db, orgId: string, filter: LogFilter) {
   const { from, to, kind, outcome, actor, connection, operation, writeId, runId, search } = filter;
   const searchable = db
     .selectFrom("log")
@@ -47,8 +47,8 @@ function matching(db: Db, orgId: string, filter: LogFilter) {
   return query;
 }
 
-/** The id below which the next stretch lies, unless this one reaches the log's beginning. */
-const endOfStretch = (db: Db, orgId: string, below: number) =>
+/** Finds the oldest entry of the chunk below an id. Returns undefined if the chunk reaches the start of the log. */
+const findChunkEnd = (db: Db, orgId: string, below: number) =>
   db
     .selectFrom("log")
     .select("id")
@@ -56,10 +56,10 @@ const endOfStretch = (db: Db, orgId: string, below: number) =>
     .where("id", "<", below)
     .orderBy("id", "desc")
     .limit(1)
-    .offset(ENTRIES_PER_STRETCH - 1)
+    .offset(ENTRIES_PER_CHUNK - 1)
     .executeTakeFirst();
 
-/** The entries that match, newest first, in batches of at most `size`. */
+/** Yields the matching entries, newest first, in batches of at most `size`. */
 export async function* findEntries(
   db: Db,
   orgId: string,
@@ -67,10 +67,10 @@ export async function* findEntries(
   size: number,
   before = Number.MAX_SAFE_INTEGER,
 ): AsyncGenerator<LoggedEntry[]> {
-  const query = matching(db, orgId, filter).orderBy("id", "desc").limit(size);
+  const query = filterQuery(db, orgId, filter).orderBy("id", "desc").limit(size);
   const isIndexed = filter.runId !== undefined || filter.writeId !== undefined;
-  for (let below: number | undefined = before; below !== undefined; await nextTurn()) {
-    const end: { id: number } | undefined = isIndexed ? undefined : await endOfStretch(db, orgId, below);
+  for (let below: number | undefined = before; below !== undefined; await yieldToEventLoop()) {
+    const end: { id: number } | undefined = isIndexed ? undefined : await findChunkEnd(db, orgId, below);
     const batch: LoggedEntry[] = await (end ? query.where("id", ">=", end.id) : query)
       .where("id", "<", below)
       .execute();
@@ -79,6 +79,7 @@ export async function* findEntries(
   }
 }
 
+/** Returns one page of matching entries, newest first. */
 export async function listEntries(db: Db, orgId: string, request: LogFilter & PageRequest<number>) {
   const found: LoggedEntry[] = [];
   for await (const batch of findEntries(db, orgId, request, request.limit + 1, request.cursor)) {

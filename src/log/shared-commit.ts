@@ -1,27 +1,31 @@
-// A read is answered only after its log entry is committed. Reads that end together share one commit.
+// Group commit. A read is answered only after its log entry is committed, so reads that end together share one commit.
 import type { Db } from "../platform/store/store.ts";
 import { appendEntries, type Entry } from "./entries.ts";
 
 export type AppendEntry = (entry: Entry) => Promise<void>;
 
-/** Keeps one statement within both stores' limits on parameters. */
+/** Keeps one INSERT statement within the parameter limits of both SQLite and PostgreSQL. */
 const ENTRIES_PER_COMMIT = 500;
 
+/**
+ * Returns a function that appends an entry and resolves once it is committed. Entries that arrive in the same turn of
+ * the event loop are inserted together.
+ */
 export function sharedCommits(db: Db): AppendEntry {
-  let gathering: { entries: Entry[]; committed: Promise<void> } | undefined;
+  let batch: { entries: Entry[]; committed: Promise<void> } | undefined;
 
-  function gather() {
+  function startBatch() {
     const entries: Entry[] = [];
-    const committed = new Promise((turnEnded) => setImmediate(turnEnded)).then(() => {
-      if (gathering?.entries === entries) gathering = undefined;
+    const committed = new Promise((resolve) => setImmediate(resolve)).then(() => {
+      if (batch?.entries === entries) batch = undefined;
       return appendEntries(db, entries);
     });
     return { entries, committed };
   }
 
   return (entry) => {
-    if (!gathering || gathering.entries.length === ENTRIES_PER_COMMIT) gathering = gather();
-    gathering.entries.push(entry);
-    return gathering.committed;
+    if (!batch || batch.entries.length === ENTRIES_PER_COMMIT) batch = startBatch();
+    batch.entries.push(entry);
+    return batch.committed;
   };
 }

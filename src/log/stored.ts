@@ -1,16 +1,16 @@
-// Entries exactly as the store has them, which is what a seal covers.
+// Reads entries with their JSON columns as the stored text, because checkpoints fingerprint that exact text.
 import { hash } from "node:crypto";
 import { sql } from "kysely";
 import { parseExact } from "../platform/numbers.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { LoggedEntry } from "./entries.ts";
 
-/** The server answers nothing else while it works on one batch, so a batch is small. */
+/** Batches are small, because the server cannot answer requests while it processes one. */
 export const ENTRIES_PER_BATCH = 500;
 
 const asText = <Name extends string>(column: Name) => sql<string>`cast(${sql.ref(column)} as text)`.as(column);
 
-/** The next batch of an organization's entries above one id and up to another, oldest first. */
+/** Reads one batch of an organization's entries with ids above `afterId` and up to `lastId`, oldest first. */
 export const storedEntries = (db: Db, orgId: string, afterId: number, lastId: number) =>
   db
     .selectFrom("log")
@@ -25,9 +25,10 @@ export const storedEntries = (db: Db, orgId: string, afterId: number, lastId: nu
 
 export type StoredEntry = Awaited<ReturnType<typeof storedEntries>>[number];
 
-/** 132 bits of SHA-256. */
+/** 22 characters of base64 keep 132 bits of the SHA-256 hash. */
 const FINGERPRINT_LENGTH = 22;
 
+/** Returns the hash that a checkpoint stores for an entry. Changing its fields or their order breaks existing seals. */
 export function fingerprintOf(entry: StoredEntry): string {
   const { id, at, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail } = entry;
   const fields = [id, at, kind, action, actor, subject, outcome, answers, durationMs, runId, writeId, detail];

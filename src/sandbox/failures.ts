@@ -1,52 +1,57 @@
-// How a program's end reads to whoever wrote it.
+// Builds the errors that the author of a failed program sees.
 import { z } from "zod";
 import { CountersignError } from "../platform/errors.ts";
 import type { Limits } from "../platform/limits.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import { type Exceeded, GLOBALS, lineIn } from "./protocol.ts";
+import { GLOBALS, lineFromStack, type WorkerLimit } from "./protocol.ts";
 
-const MESSAGE_CHARACTERS = 2000;
+const MAX_MESSAGE_LENGTH = 2000;
 
-const at = (line: number | undefined, where: string | undefined) =>
-  line === undefined ? "" : `${where ? `${where}, line` : "Line"} ${line}: `;
+const linePrefix = (line: number | undefined, name: string | undefined) =>
+  line === undefined ? "" : `${name ? `${name}, line` : "Line"} ${line}: `;
 
-export function exceededError(limit: Exceeded | "cpu" | "time", limits: Limits, line?: number): CountersignError {
-  const what = {
+/** Builds the error for a run that exceeded a limit, with advice on staying within it. */
+export function exceededError(limit: WorkerLimit | "cpu" | "time", limits: Limits, line?: number): CountersignError {
+  const messages = {
     cpu: `The code computed for more than ${limits.runCpuSeconds} s. Look for an endless loop.`,
     time: `The run took more than ${limits.runSeconds} s. Split the work into several runs.`,
     memory: `The code used more than ${limits.runMemoryMb} MB of memory. Keep only the fields that you need.`,
-    stack: "The code, or its calls of itself, nested too deeply.",
+    stack: "The code or its function calls nested too deeply. Look for endless recursion.",
     calls: `The run made more than ${limits.runCalls} calls. Split the work into several runs.`,
     output: `The code returned more than ${limits.runOutputMb} MB. Return only the fields that you need.`,
     request: `The input of one call was more than ${limits.requestMb} MB.`,
   };
-  return new CountersignError("limit_exceeded", at(line, undefined) + what[limit], { limit, line });
+  return new CountersignError("limit_exceeded", linePrefix(line, undefined) + messages[limit], { limit, line });
 }
 
 const thrownSchema = z
   .object({ message: z.string(), stack: z.string().optional(), call: z.number().optional() })
   .catch({ message: "The code threw something that is not an error." });
 
-function adviceOn(message: string): string {
+function adviceFor(message: string): string {
   const [, name] = /^ReferenceError: (\S+) is not defined/.exec(message) ?? [];
   if (/^(fetch|require|process|setTimeout|setInterval)$/.test(name ?? "") || /could not load module/.test(message))
     return " There is no network, file system, timer or import here: call operations instead.";
   return name ? didYouMean(name, GLOBALS) : "";
 }
 
-/** `refusals` are the errors that the program's calls were answered with. `where` names a function. */
+/**
+ * Builds the error for a program that threw. `refusals` holds the errors of the program's failed calls: one that went
+ * uncaught keeps its own code.
+ */
 export function thrownError(
   thrown: unknown,
   refusals: Map<number, CountersignError>,
-  where: string | undefined,
+  name: string | undefined,
   limits: Limits,
 ): CountersignError {
   const { message, stack, call = 0 } = thrownSchema.parse(thrown);
-  const line = lineIn(stack);
+  const line = lineFromStack(stack);
   const refusal = refusals.get(call);
-  if (refusal) return new CountersignError(refusal.code, at(line, where) + refusal.message, { ...refusal.data, line });
+  if (refusal)
+    return new CountersignError(refusal.code, linePrefix(line, name) + refusal.message, { ...refusal.data, line });
   if (/^RangeError: Maximum call stack|^InternalError: stack overflow/.test(message))
     return exceededError("stack", limits, line);
-  const sentence = `${message.slice(0, MESSAGE_CHARACTERS).replace(/\.$/, "")}.`;
-  return new CountersignError("code_failed", at(line, where) + sentence + adviceOn(message), { line });
+  const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "")}.`;
+  return new CountersignError("code_failed", linePrefix(line, name) + sentence + adviceFor(message), { line });
 }

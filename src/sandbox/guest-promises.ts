@@ -1,66 +1,69 @@
-// Like the guest, this function's text is run inside the sandbox, so it can use nothing from around it.
+// As in guest.ts, this function's source text runs inside the sandbox, so it cannot use imports or outer variables.
 
 /**
- * Once every call is answered, only a promise that the code made by hand can still be unsettled. This gives a `Promise`
- * that keeps track of those, so that work which waits for one for ever is not taken for finished.
+ * Returns a `Promise` replacement that tracks the promises that code constructs itself. Once every call is answered,
+ * only those can still be unsettled. `isStuck` says whether anything awaits one, so that work which would wait for ever
+ * is not mistaken for finished.
  */
 export function watchPromises() {
   const NativePromise = Promise;
-  /** The promises that something waits for, and that have not settled. */
+  /** The unsettled promises that something is waiting for. */
   const awaited = new Set<unknown>();
 
-  function watched(executor: (resolve: (value: unknown) => void, reject: (reason: unknown) => void) => void) {
+  function createWatched(executor: (resolve: (value: unknown) => void, reject: (reason: unknown) => void) => void) {
     let isSettled = false;
     const settling = (settle: (value: unknown) => void) => (value: unknown) => {
       isSettled = true;
-      awaited.delete(made.promise);
+      awaited.delete(deferred.promise);
       settle(value);
     };
-    const made = NativePromise.withResolvers();
-    // `await` and `then` both read a promise's constructor, which shows that something waits for it.
-    Object.defineProperty(made.promise, "constructor", {
+    const deferred = NativePromise.withResolvers();
+    // `await` and `then` both read a promise's constructor, so this getter detects that something is waiting.
+    Object.defineProperty(deferred.promise, "constructor", {
       get() {
-        if (!isSettled) awaited.add(made.promise);
+        if (!isSettled) awaited.add(deferred.promise);
         return NativePromise;
       },
     });
-    const [resolve, reject] = [settling(made.resolve), settling(made.reject)];
+    const [resolve, reject] = [settling(deferred.resolve), settling(deferred.reject)];
     try {
       executor(resolve, reject);
     } catch (error) {
       reject(error);
     }
-    return { promise: made.promise, resolve, reject };
+    return { promise: deferred.promise, resolve, reject };
   }
   // Nothing waits for the losers of a race.
-  const racing = (race: (promises: unknown[]) => Promise<unknown>) => (given: Iterable<unknown>) => {
-    const promises = [...given];
+  const ignoringLosers = (race: (promises: unknown[]) => Promise<unknown>) => (items: Iterable<unknown>) => {
+    const promises = [...items];
     const losers = promises.filter((promise) => !awaited.has(promise));
     const winner = race(promises);
     for (const promise of losers) awaited.delete(promise);
     return winner;
   };
-  // `Promise.all([() => pay()])` would succeed without paying.
-  const joining = (join: (promises: unknown[]) => Promise<unknown>) => (given: Iterable<unknown>) => {
-    const promises = [...given];
+  // Functions in the list are rejected, because `Promise.all([() => pay()])` would succeed without paying.
+  const noFunctions = (join: (promises: unknown[]) => Promise<unknown>) => (items: Iterable<unknown>) => {
+    const promises = [...items];
     if (promises.some((each) => typeof each === "function"))
       throw new TypeError("A list of promises was given a function. Call it, and put its result in the list.");
     return join(promises);
   };
-  const ownStatics: Record<string | symbol, unknown> = {
+  const overrides: Record<string | symbol, unknown> = {
     __proto__: null,
-    withResolvers: () => watched(() => {}),
-    all: joining((promises) => NativePromise.all(promises)),
-    allSettled: joining((promises) => NativePromise.allSettled(promises)),
-    race: joining(racing((promises) => NativePromise.race(promises))),
-    any: joining(racing((promises) => NativePromise.any(promises))),
+    withResolvers: () => createWatched(() => {}),
+    all: noFunctions((promises) => NativePromise.all(promises)),
+    allSettled: noFunctions((promises) => NativePromise.allSettled(promises)),
+    race: noFunctions(ignoringLosers((promises) => NativePromise.race(promises))),
+    any: noFunctions(ignoringLosers((promises) => NativePromise.any(promises))),
   };
   const WatchedPromise: PromiseConstructor = new Proxy(NativePromise, {
-    construct: (target, values, made) =>
-      made === WatchedPromise ? watched(values[0]).promise : Reflect.construct(target, values, made),
-    get(target, key, from) {
-      const value = Reflect.get(target, key, from);
-      return from === WatchedPromise && typeof value === "function" ? (ownStatics[key] ?? value.bind(target)) : value;
+    construct: (target, values, newTarget) =>
+      newTarget === WatchedPromise ? createWatched(values[0]).promise : Reflect.construct(target, values, newTarget),
+    get(target, key, receiver) {
+      const value = Reflect.get(target, key, receiver);
+      return receiver === WatchedPromise && typeof value === "function"
+        ? (overrides[key] ?? value.bind(target))
+        : value;
     },
   });
 

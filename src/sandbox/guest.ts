@@ -1,8 +1,9 @@
-// This function's text is run inside the sandbox, so it can use nothing from around it. Code that tampers with it harms
-// only itself: the host trusts nothing that comes out, and takes only strings and numbers.
+// The runtime inside the sandbox. This function's source text is evaluated there, so it cannot use imports or outer
+// variables. Code that tampers with it harms only itself: the host trusts nothing that comes out, and accepts only
+// strings and numbers.
 //
-// A program does not end when it returns, but when all the work that it started has ended too. It has failed if any of
-// that work failed with nobody to catch the error, or can never go on.
+// A program ends only when it has returned and all the work that it started has ended too. It fails if any of that work
+// threw an uncaught error, or can never continue.
 import type { watchPromises } from "./guest-promises.ts";
 
 interface Host {
@@ -14,8 +15,8 @@ interface Host {
 }
 
 export function guest(host: Host, globals: string[], watch: typeof watchPromises) {
-  const waiting = new Map<number, (failed: boolean, json: string) => void>();
-  /** Refusals by the calls that they answered, so that one that ends the program keeps its code and cannot be forged. */
+  const pendingCalls = new Map<number, (failed: boolean, json: string) => void>();
+  /** Maps a failed call's error to the call's number, so an uncaught error keeps its code and cannot be forged. */
   const refusals = new WeakMap<object, number>();
   /** The errors of rejected promises that have no handler yet, oldest first. */
   const unhandled = new Map<unknown, unknown>();
@@ -24,8 +25,8 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   const NativePromise = Promise;
   const { WatchedPromise, isStuck } = watch();
 
-  // JSON would turn each of these into null or {} without a word, which must not happen to an amount.
-  function exact(key: string, value: unknown) {
+  // A JSON replacer for values that JSON would silently turn into null or {}, which must not happen to an amount.
+  function exactJson(key: string, value: unknown) {
     const where = key && ` at "${key}"`;
     if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`The value${where} is ${value}.`);
     if (value instanceof Promise) throw new TypeError(`The value${where} is a promise. Await it first.`);
@@ -33,21 +34,21 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
     if (value instanceof Error) return { ...value, message: value.message };
     return value instanceof Set ? [...value] : typeof value === "bigint" ? String(value) : value;
   }
-  const encode = (value: unknown, replacer = exact) => JSON.stringify(value, replacer) ?? "null";
+  const encode = (value: unknown, replacer = exactJson) => JSON.stringify(value, replacer) ?? "null";
 
   function refuseFunctions(key: string, value: unknown) {
     if (typeof value === "function")
       throw new TypeError("The code returned a function. Call it, and return its result.");
-    return exact(key, value);
+    return exactJson(key, value);
   }
 
   function call(name: string, input: unknown = {}) {
-    // Made here, so that its stack has the caller's line.
+    // The error is created here so that its stack trace has the caller's line.
     const error = new Error();
     return new NativePromise((resolve, reject) => {
       const id = ++calls;
       host.call(id, name, encode(input));
-      waiting.set(id, (failed, json) => {
+      pendingCalls.set(id, (failed, json) => {
         if (!failed) return resolve(JSON.parse(json));
         refusals.set(error, id);
         reject(Object.assign(error, JSON.parse(json)));
@@ -55,73 +56,78 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
     });
   }
 
-  const named = (name: string): unknown =>
+  /** Returns a proxy on which any chain of properties, such as `api.finance.getInvoice`, can be called. */
+  const callProxy = (name: string): unknown =>
     new Proxy(() => {}, {
       get: (_target, key) =>
-        typeof key === "symbol" || key === "then" || key === "toJSON" ? undefined : named(`${name}.${key}`),
+        typeof key === "symbol" || key === "then" || key === "toJSON" ? undefined : callProxy(`${name}.${key}`),
       apply: (_target, _self, [input]) => call(name, input),
     });
 
-  function shown(value: unknown): string {
+  function toText(value: unknown): string {
     try {
       return typeof value === "object" && !(value instanceof Error) ? encode(value) : String(value);
     } catch {
       return "[an object that is not JSON]";
     }
   }
-  const log = (...values: unknown[]) => host.log(values.map(shown).join(" "));
+  const log = (...values: unknown[]) => host.log(values.map(toText).join(" "));
 
-  // For the call that starts a wrapped program, such as `main().then(print).catch(print)`.
+  // source/wrapping.ts routes the call that starts a wrapped program, such as `main().catch(print)`, through `entry`.
   const started: { call?: unknown; chain?: unknown } = {};
   const entry = {
     call: (value: unknown) => (started.call = value),
     chain: (value: unknown) => (started.chain = value),
-    /** A handler that gives a result in place of the error has dealt with it. One that only prints it has not. */
+    /** Wraps an error handler, so that the error counts as handled only if the handler returns a result. */
     onError: (handler: (error: unknown) => unknown) => async (error: unknown) => {
-      // Such a handler often goes on to `process.exit`, whose absence is not the cause.
-      const instead = await NativePromise.try(handler, error).catch((own) => {
-        if (!(own instanceof ReferenceError)) throw own;
+      // Such a handler often calls `process.exit`. The ReferenceError from that must not hide the real error.
+      const fallback = await NativePromise.try(handler, error).catch((handlerError) => {
+        if (!(handlerError instanceof ReferenceError)) throw handlerError;
       });
-      if (instead === undefined) throw error;
-      return instead;
+      if (fallback === undefined) throw error;
+      return fallback;
     },
     result: async () => ((await started.chain) === undefined ? started.call : started.chain),
   };
 
-  Object.assign(globalThis, Object.fromEntries(globals.map((name) => [name, named(name)])), {
+  Object.assign(globalThis, Object.fromEntries(globals.map((name) => [name, callProxy(name)])), {
     Promise: WatchedPromise,
     console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
     crypto: { randomUUID: () => host.uuid() },
     structuredClone: (value: unknown) => JSON.parse(encode(value)),
   });
-  // Every machine starts from one image of memory, and with it from one seed.
+  // Every machine starts from an image of memory, so its own generator would repeat the same numbers in each run.
   Math.random = () => host.random();
 
   function fail(thrown: unknown) {
     const error: { name?: unknown; message?: unknown; stack?: unknown } = Object(thrown);
-    const message = thrown instanceof Error ? `${error.name}: ${error.message}` : `Thrown: ${shown(thrown)}`;
+    const message = thrown instanceof Error ? `${error.name}: ${error.message}` : `Thrown: ${toText(thrown)}`;
     host.end("threw", JSON.stringify({ message, stack: String(error.stack), call: refusals.get(error) }));
   }
 
   return {
-    /** `program` is a function, or the promise of a module. */
+    /** Runs `program`, which is a function or the promise of a module. */
     async start(program: unknown, input: string) {
       try {
         const main = typeof program === "function" ? program : Object(await program).default;
         if (typeof main !== "function")
           throw new TypeError("A function needs `export default async function (input)`.");
         const value = await main(JSON.parse(input), ...(main === program ? [entry] : []));
-        // JSON leaves functions out, and they may hold all the work that the code was meant to do.
+        // JSON drops functions, and a returned function may contain all the work that the code was meant to do.
         const mayHoldWork = typeof value === "function" || (main === program && calls === 0);
-        // Encoded at once, so that a result that is not JSON fails the run before it does more.
-        returned = { value, json: encode(value, mayHoldWork ? refuseFunctions : exact), wasEarly: waiting.size > 0 };
+        // The result is encoded at once, so that a result that is not JSON fails the run before it does more.
+        returned = {
+          value,
+          json: encode(value, mayHoldWork ? refuseFunctions : exactJson),
+          wasEarly: pendingCalls.size > 0,
+        };
       } catch (error) {
         fail(error);
       }
     },
     answer(id: number, failed: number, json: string) {
-      waiting.get(id)?.(failed === 1, json);
-      waiting.delete(id);
+      pendingCalls.get(id)?.(failed === 1, json);
+      pendingCalls.delete(id);
     },
     rejected(promise: unknown, reason: unknown, isHandled: boolean) {
       if (isHandled) unhandled.delete(promise);
@@ -139,7 +145,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
           host.log(
             "Countersign: the code returned before its calls had ended. They ended afterwards, so its result may not reflect them.",
           );
-        // What it returned may be a list that those calls have filled since.
+        // An early result is encoded again, because it may be a list that the remaining calls have filled since.
         host.end("returned", returned.wasEarly ? encode(returned.value) : returned.json);
       } catch (error) {
         fail(error);

@@ -1,5 +1,5 @@
-// A run has a worker to itself, so one that spins or has to be terminated takes no other run with it. One caller can
-// hold only half of the workers, and one organization three quarters.
+// The pool of sandbox workers. Each run has a worker to itself, so a run that loops for ever or is terminated affects
+// no other run. One caller can hold at most half of the workers, and one organization three quarters.
 import { availableParallelism } from "node:os";
 import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
@@ -7,51 +7,57 @@ import type { Limits } from "../platform/limits.ts";
 import { workerIn } from "../platform/package.ts";
 import { createTurns, createTurnsByKey } from "../platform/turns.ts";
 
+/** One run's exclusive use of a worker. */
 export interface Lease {
   worker: Worker;
-  /** Without `sound`, the worker is terminated. */
-  release(sound: boolean): void;
+  /** Returns the worker to the pool if it is `reusable`, and terminates it otherwise. */
+  release(options: { reusable: boolean }): void;
 }
 
-export interface Lessee {
+/** The organization and the caller whose share of the workers a run uses. */
+export interface RunOwner {
   orgId: string;
   callerKey: string;
 }
 
 export interface Pool {
-  lease(lessee: Lessee): Promise<Lease>;
+  lease(owner: RunOwner): Promise<Lease>;
   close(): Promise<void>;
 }
 
 const IDLE_MS = 30_000;
 
 /**
- * While the server is busy, more workers than this only make each of them colder, so further runs wait for one. They get
- * their own as soon as it has time to spare, as when runs wait on a slow system, or after PATIENCE_MS.
+ * While the server is busy, using more workers than this only makes each one's caches colder, so further runs queue. A
+ * queued run gets an extra worker as soon as the server has spare time, as when runs wait on a slow system, or after
+ * MAX_QUEUE_MS.
  */
 const WARM_WORKERS = availableParallelism() * 2;
-const PATIENCE_MS = 200;
-const LOOK_MS = 10;
-const BUSY = 0.5;
+const MAX_QUEUE_MS = 200;
+const LOAD_SAMPLE_MS = 10;
+const BUSY_UTILIZATION = 0.5;
 
-/** Tells later whether the server had time to spare. Its own thread is also idle while it waits for busy workers. */
-function watchLoad(): () => boolean {
+/**
+ * Starts measuring load, and returns a function that says whether the server has had spare time since. It checks the
+ * process's CPU time too, because the event loop is also idle while it waits for busy workers.
+ */
+function measureLoad(): () => boolean {
   const [loop, cpu] = [performance.eventLoopUtilization(), process.cpuUsage()];
   return () => {
     const { idle, active, utilization } = performance.eventLoopUtilization(loop);
     const { user, system } = process.cpuUsage(cpu);
-    return utilization < BUSY && (user + system) / 1000 / (idle + active) < BUSY;
+    return utilization < BUSY_UTILIZATION && (user + system) / 1000 / (idle + active) < BUSY_UTILIZATION;
   };
 }
 
 export function createPool(limits: Limits): Pool {
   const idle: { worker: Worker; since: number }[] = [];
-  const waiting: { since: number; take(worker: Worker): void }[] = [];
-  const all = createTurns(limits.runWorkers);
-  const turnOfOrganization = createTurnsByKey(Math.ceil(limits.runWorkers * 0.75));
-  const turnOfCaller = createTurnsByKey(Math.ceil(limits.runWorkers / 2));
+  const queue: { since: number; take(worker: Worker): void }[] = [];
+  const allSlots = createTurns(limits.runWorkers);
+  const takeOrgSlot = createTurnsByKey(Math.ceil(limits.runWorkers * 0.75));
+  const takeCallerSlot = createTurnsByKey(Math.ceil(limits.runWorkers / 2));
   let [leased, starting] = [0, 0];
-  let looking: NodeJS.Timeout | undefined;
+  let loadTimer: NodeJS.Timeout | undefined;
 
   function spawn(): Worker {
     const worker = new Worker(workerIn("sandbox"), {
@@ -60,63 +66,63 @@ export function createPool(limits: Limits): Pool {
       execArgv: ["--disable-warning=ExperimentalWarning"],
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
-    // Its first message says that it is ready.
+    // A worker's first message says that it is ready.
     starting++;
-    void Promise.race(["message", "exit"].map((event) => new Promise((heard) => worker.once(event, heard)))).then(
+    void Promise.race(["message", "exit"].map((event) => new Promise((resolve) => worker.once(event, resolve)))).then(
       () => starting--,
     );
-    // Whoever holds it hears of its end by "exit".
+    // The run that holds the worker learns of a crash from the "exit" event.
     worker.on("error", () => {});
     worker.on("exit", () => {
-      const index = idle.findIndex((rested) => rested.worker === worker);
+      const index = idle.findIndex((each) => each.worker === worker);
       if (index >= 0) idle.splice(index, 1);
     });
     return worker;
   }
 
-  function serve(hasTime = false) {
+  function serveQueue(hasSpareTime = false) {
     // Starting many workers at once would make each of them slow to start.
-    const isDue = (since: number) =>
-      leased < WARM_WORKERS ||
-      ((hasTime || performance.now() - since >= PATIENCE_MS) && (idle.length > 0 || starting < availableParallelism()));
-    while (waiting[0] && isDue(waiting[0].since)) {
+    const canAddWorker = () => idle.length > 0 || starting < availableParallelism();
+    const mayStart = (since: number) =>
+      leased < WARM_WORKERS || ((hasSpareTime || performance.now() - since >= MAX_QUEUE_MS) && canAddWorker());
+    while (queue[0] && mayStart(queue[0].since)) {
       leased++;
-      waiting.shift()?.take(idle.pop()?.worker ?? spawn());
+      queue.shift()?.take(idle.pop()?.worker ?? spawn());
     }
-    if (waiting.length === 0 || looking) return;
-    const hadTime = watchLoad();
-    looking = setTimeout(() => {
-      looking = undefined;
-      serve(hadTime());
-    }, LOOK_MS);
+    if (queue.length === 0 || loadTimer) return;
+    const hadSpareTime = measureLoad();
+    loadTimer = setTimeout(() => {
+      loadTimer = undefined;
+      serveQueue(hadSpareTime());
+    }, LOAD_SAMPLE_MS);
   }
 
-  const retiring = setInterval(() => {
+  const idleTimer = setInterval(() => {
     while (idle.length > 1 && performance.now() - (idle[0]?.since ?? 0) > IDLE_MS)
       void idle.shift()?.worker.terminate();
   }, IDLE_MS / 2).unref();
 
   return {
     async lease({ orgId, callerKey }) {
-      const turns = [await turnOfCaller(`${orgId} ${callerKey}`), await turnOfOrganization(orgId), all.give];
-      await all.take();
+      const releases = [await takeCallerSlot(`${orgId} ${callerKey}`), await takeOrgSlot(orgId), allSlots.give];
+      await allSlots.take();
       const { promise, resolve: take } = Promise.withResolvers<Worker>();
-      waiting.push({ since: performance.now(), take });
-      serve();
+      queue.push({ since: performance.now(), take });
+      serveQueue();
       const worker = await promise;
       return {
         worker,
-        release(sound) {
+        release({ reusable }) {
           leased--;
-          if (sound) idle.push({ worker, since: performance.now() });
+          if (reusable) idle.push({ worker, since: performance.now() });
           else void worker.terminate();
-          for (const giveBack of turns) giveBack();
-          serve();
+          for (const releaseSlot of releases) releaseSlot();
+          serveQueue();
         },
       };
     },
     async close() {
-      clearInterval(retiring);
+      clearInterval(idleTimer);
       await Promise.all(idle.splice(0).map(({ worker }) => worker.terminate()));
     },
   };

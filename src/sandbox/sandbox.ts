@@ -1,68 +1,70 @@
-// The server's side of one run's sandbox. Code has no way out but the calls that it asks for, which its owner answers.
-// A slow built-in heeds no interrupt, so a run past its limit has its worker terminated.
+// The server's side of one run's sandbox. Sandboxed code can reach the outside only by asking for a call, which the
+// server answers. QuickJS cannot interrupt a slow built-in, so a run that exceeds a limit has its worker terminated.
 import { CountersignError } from "../platform/errors.ts";
 import { parseJson } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { exceededError, thrownError } from "./failures.ts";
-import type { Lease, Lessee, Pool } from "./pool.ts";
+import type { Lease, Pool, RunOwner } from "./pool.ts";
 import type { FromWorker, Program, ToWorker } from "./protocol.ts";
 import { createStandIns } from "./stand-ins.ts";
 
-/** Answers a call such as `api.finance.getInvoice`. */
+/** Handles a call that sandboxed code makes, such as `api.finance.getInvoice`, and returns its output. */
 export type Answer = (name: string, input: unknown) => Promise<unknown>;
 
 export interface Sandbox {
-  /** `name` is a function's, for its errors. */
+  /** Runs a program and returns its result. `name` is the function's name, which error messages mention. */
   evaluate(program: Program & { name?: string }, input: unknown, answer: Answer): Promise<unknown>;
-  /** Ends every program with this error, which code cannot catch. */
+  /** Ends every running program with this error. Sandboxed code cannot catch it. */
   stop(error: CountersignError): void;
   logs: string[];
   close(): void;
 }
 
+/** A program that is running in the worker, and the promise of its result. */
 interface Frame extends PromiseWithResolvers<unknown> {
   name: string | undefined;
   answer: Answer;
+  /** The errors with which the program's calls failed, by call number. */
   refusals: Map<number, CountersignError>;
 }
 
-const WATCH_MS = 100;
+const CPU_CHECK_MS = 100;
 
-/** It takes a worker only once there is something to evaluate. */
-export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox {
+/** Opens the sandbox of one run. It leases a worker only when the first program is evaluated. */
+export function openSandbox(pool: Pool, limits: Limits, owner: RunOwner): Sandbox {
   const frames = new Map<number, Frame>();
   const logs: string[] = [];
   const standIns = createStandIns();
   let leasing: Promise<void> | undefined;
   let lease: Lease | undefined;
-  let stopped: CountersignError | undefined;
+  let stopError: CountersignError | undefined;
   let watchdog: NodeJS.Timeout | undefined;
-  let lastFrame = 0;
+  let lastFrameId = 0;
 
   const send = (message: ToWorker) => lease?.worker.postMessage(message);
-  const valueIn = (json: string) => standIns.restore(parseJson(json, limits.jsonDepth));
+  const decode = (json: string) => standIns.restore(parseJson(json, limits.jsonDepth));
 
-  function release(sound: boolean) {
+  function release({ reusable }: { reusable: boolean }) {
     clearInterval(watchdog);
-    lease?.worker.off("message", hear).off("exit", died);
-    lease?.release(sound);
+    lease?.worker.off("message", onMessage).off("exit", onExit);
+    lease?.release({ reusable });
     lease = undefined;
   }
 
   function stop(error: CountersignError) {
-    stopped ??= error;
-    release(false);
-    for (const { reject } of frames.values()) reject(stopped);
+    stopError ??= error;
+    release({ reusable: false });
+    for (const { reject } of frames.values()) reject(stopError);
     frames.clear();
   }
 
-  const died = () => stop(exceededError("memory", limits));
+  const onExit = () => stop(exceededError("memory", limits));
 
   async function answerCall(frame: Frame, { frame: id, call, name, json }: Extract<FromWorker, { type: "call" }>) {
     try {
-      const output = await frame.answer(name, valueIn(json));
-      send({ type: "answer", frame: id, call, failed: false, json: standIns.jsonOf(output ?? null) });
+      const output = await frame.answer(name, decode(json));
+      send({ type: "answer", frame: id, call, failed: false, json: standIns.encodeValue(output ?? null) });
     } catch (thrown) {
       const error = publicError(thrown);
       frame.refusals.set(call, error);
@@ -70,7 +72,7 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
     }
   }
 
-  function hear(message: FromWorker) {
+  function onMessage(message: FromWorker) {
     if (message.type === "ready") return;
     if (message.type === "log") return void logs.push(standIns.restoreText(message.text).toWellFormed());
     if (message.type === "exceeded") return stop(exceededError(message.limit, limits, message.line));
@@ -79,7 +81,7 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
     if (message.type === "call") return void answerCall(frame, message);
     frames.delete(message.frame);
     try {
-      const value = valueIn(message.json);
+      const value = decode(message.json);
       if (message.type === "returned") frame.resolve(value);
       else frame.reject(thrownError(value, frame.refusals, frame.name, limits));
     } catch (error) {
@@ -89,44 +91,39 @@ export function openSandbox(pool: Pool, limits: Limits, lessee: Lessee): Sandbox
     }
   }
 
-  async function begin() {
-    const taken = await pool.lease(lessee);
-    if (stopped) return taken.release(true);
-    lease = taken;
-    const { worker } = taken;
-    worker.on("message", hear).on("exit", died);
-    // Counted from the first look, which a short run never meets.
-    let before: NodeJS.CpuUsage | undefined;
+  async function acquireWorker() {
+    const acquired = await pool.lease(owner);
+    if (stopError) return acquired.release({ reusable: true });
+    lease = acquired;
+    const { worker } = acquired;
+    worker.on("message", onMessage).on("exit", onExit);
+    // CPU time is counted from the first check, so a run that ends sooner never pays for a measurement.
+    let baseline: NodeJS.CpuUsage | undefined;
     watchdog = setInterval(async () => {
       const now = await worker.cpuUsage().catch(() => undefined);
-      before ??= now;
-      const microseconds = now && before ? now.user + now.system - before.user - before.system : 0;
+      baseline ??= now;
+      const microseconds = now && baseline ? now.user + now.system - baseline.user - baseline.system : 0;
       if (lease && microseconds > limits.runCpuSeconds * 1e6) stop(exceededError("cpu", limits));
-    }, WATCH_MS);
+    }, CPU_CHECK_MS);
   }
 
-  async function start(frame: number, { form, source }: Program, given: unknown) {
-    const program = { form, source: await standIns.sourceOf(source) };
-    send({
-      type: "start",
-      lessee: `${lessee.orgId} ${lessee.callerKey}`,
-      frame,
-      program,
-      input: standIns.jsonOf(given),
-    });
+  async function startFrame(frame: number, { form, source }: Program, input: unknown) {
+    const program = { form, source: await standIns.encodeSource(source) };
+    const ownerKey = `${owner.orgId} ${owner.callerKey}`;
+    send({ type: "start", ownerKey, frame, program, input: standIns.encodeValue(input) });
   }
 
   return {
     logs,
     stop,
     evaluate({ name, form, source }, input, answer) {
-      if (stopped) return Promise.reject(stopped);
-      const [id, frame] = [++lastFrame, { ...Promise.withResolvers(), name, answer, refusals: new Map() }];
+      if (stopError) return Promise.reject(stopError);
+      const [id, frame] = [++lastFrameId, { ...Promise.withResolvers(), name, answer, refusals: new Map() }];
       frames.set(id, frame);
-      leasing ??= begin();
-      leasing.then(() => start(id, { form, source }, input)).catch(frame.reject);
+      leasing ??= acquireWorker();
+      leasing.then(() => startFrame(id, { form, source }, input)).catch(frame.reject);
       return frame.promise;
     },
-    close: () => release(frames.size === 0),
+    close: () => release({ reusable: frames.size === 0 }),
   };
 }

@@ -5,34 +5,35 @@ import { isDataKey } from "./paths.ts";
 import { declaredIn, recordOf } from "./record.ts";
 import { usualOf } from "./usual.ts";
 
-/** As the gate does it: the quick walk first, and the full judgement only for what that does not know. */
+/** Mirrors the gate: the fast path runs first, and the full comparison only for responses that it does not match. */
 function watcher(declared = new Map()) {
   let state = { record: new Map(), breaks: [] };
   let usual = usualOf(state.record, false);
-  const judged = (output) =>
+  const compare = (output) =>
     afterResponse(
       state,
       { declared, seen: recordOf(output, 1, 2000, state.record, declared), maxPaths: 2000 },
       (finding) => finding,
     );
   return {
-    judged,
+    compare,
     state: () => state,
     isUsual: (output) => usual.matches(output, false),
     see(output) {
       if (state.breaks.length === 0 && usual.matches(output, true)) return [];
-      state = judged(output);
+      state = compare(output);
       usual = usualOf(state.record, false);
       return state.found;
     },
   };
 }
 
-/** Making up text is slow, so the responses draw theirs from a stock. */
-const stock = async (text) => fc.constantFrom(...(await fc.sample(text, { seed: 1, numRuns: 500, unbiased: true })));
-const text = await stock(fc.string());
-const word = await stock(fc.stringMatching(/^[a-z]{3,8}$/));
-const id = await stock(
+/** Generating text is slow, so the responses draw their text from a fixed sample. */
+const presample = async (text) =>
+  fc.constantFrom(...(await fc.sample(text, { seed: 1, numRuns: 500, unbiased: true })));
+const text = await presample(fc.string());
+const word = await presample(fc.stringMatching(/^[a-z]{3,8}$/));
+const id = await presample(
   fc.oneof(
     fc.uuid(),
     fc.nat().map((n) => `INV-${n}`),
@@ -41,10 +42,10 @@ const id = await stock(
     fc.stringMatching(/^cus_[A-Z][a-z]{3}[A-Z][a-zA-Z0-9]{9}$/),
   ),
 );
-const amount = await stock(
+const amount = await presample(
   fc.oneof(fc.integer(), fc.double({ noNaN: true, noDefaultInfinity: true }), fc.constant("9223372036854775001")),
 );
-const scalar = await stock(fc.jsonValue({ maxDepth: 0 }));
+const scalar = await presample(fc.jsonValue({ maxDepth: 0 }));
 const plain = { noNullPrototype: true };
 const line = fc.record({ item: text, amount, tax: amount }, { ...plain, requiredKeys: ["item", "amount"] });
 const response = fc.record(
@@ -65,7 +66,7 @@ const response = fc.record(
 
 test("10,000 varied responses of unchanged systems raise no alarm, and each system's real changes do", async () => {
   for (const seed of [1, 2, 3, 4, 5]) {
-    const { see, judged } = watcher();
+    const { see, compare } = watcher();
     const responses = await fc.sample(response, { seed, numRuns: 2000, unbiased: true });
     expect(responses.flatMap((each) => see(each))).toEqual([]);
     const changed = {
@@ -76,14 +77,14 @@ test("10,000 varied responses of unchanged systems raise no alarm, and each syst
       by_id: { 7: { amount: 1 } },
     };
     expect(
-      judged(changed)
+      compare(changed)
         .found.map(({ path }) => path)
         .toSorted(),
     ).toEqual(["by_id.*.item", "customer.name", "lines[].amount", "total"]);
   }
 });
 
-test("the quick walk passes no response that the full judgement would learn from", async () => {
+test("the fast path matches no response that would change the record", async () => {
   const small = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 2 },
@@ -97,13 +98,13 @@ test("the quick walk passes no response that the full judgement would learn from
   const withoutCounts = (record) => [...record].map(([path, { types, lacked }]) => [path, types, lacked]);
   await fc.assert(
     fc.property(fc.array(small, { minLength: 1, maxLength: 4 }), small, (known, next) => {
-      const { see, judged, isUsual } = watcher();
+      const { see, compare, isUsual } = watcher();
       for (let round = 0; round < 21; round++) for (const each of known) see(each);
       if (!isUsual(next)) return;
       passed++;
-      expect([judged(next).found, withoutCounts(judged(next).record)]).toEqual([
+      expect([compare(next).found, withoutCounts(compare(next).record)]).toEqual([
         [],
-        withoutCounts(judged(known[0]).record),
+        withoutCounts(compare(known[0]).record),
       ]);
     }),
     { seed: 7, numRuns: 400 },
@@ -133,7 +134,7 @@ test("names with digits are fields, and ids are not", () => {
   ).toEqual([]);
 });
 
-function after(responses, declared) {
+function watcherAfter(responses, declared) {
   const { see } = watcher(declaredIn(declared));
   for (const response of responses) see(response);
   return (response) => see(response).map(({ kind, path, like }) => `${kind} ${path}${like ? ` like ${like}` : ""}`);
@@ -141,7 +142,7 @@ function after(responses, declared) {
 const twenty = (response) => Array(20).fill(response);
 
 test("a field that has only been null may be filled, and is then held to that type", () => {
-  const see = after(twenty({ id: 1, paid_on: null }));
+  const see = watcherAfter(twenty({ id: 1, paid_on: null }));
   expect([see({ id: 1, paid_on: "2026-12-03" }), see({ id: 1, paid_on: 1 })]).toEqual([[], ["retyped paid_on"]]);
 });
 
@@ -153,7 +154,7 @@ describe.each([
   ["in a field", (value) => ({ byId: value })],
   ["in a list's elements", (value) => ({ rows: [{ byId: value }, { byId: value }] })],
   ["in a map's values", (value) => ({ years: { 2026: { byId: value } } })],
-])("empty is empty %s", (_where, wrap) => {
+])("an empty list and an empty map are interchangeable %s", (_where, wrap) => {
   const typesOf = ({ record }) =>
     Object.fromEntries([...record].map(([path, each]) => [path, [each.types, each.lacked]]));
   const seeing = (values) => {
@@ -186,8 +187,8 @@ describe.each([
 });
 
 test("empty and filled maps may share a response, and a declared map may come empty first", () => {
-  expect(after(twenty([{ byId: MAP }]))([{ byId: [] }, { byId: MAP }])).toEqual([]);
-  const see = after([], [{ path: "byId", types: ["object"], required: true }]);
+  expect(watcherAfter(twenty([{ byId: MAP }]))([{ byId: [] }, { byId: MAP }])).toEqual([]);
+  const see = watcherAfter([], [{ path: "byId", types: ["object"], required: true }]);
   expect([see({ byId: [] }), see({ byId: [] }), see({ byId: MAP }), see({ byId: LIST })]).toEqual([
     [],
     [],
@@ -198,28 +199,34 @@ test("empty and filled maps may share a response, and a declared map may come em
 
 test("an object that comes empty has lost its established fields, however the emptiness is written", () => {
   for (const customer of [{}, []])
-    expect(after(twenty({ customer: { name: "A" } }))({ customer })).toEqual(["missing customer.name"]);
+    expect(watcherAfter(twenty({ customer: { name: "A" } }))({ customer })).toEqual(["missing customer.name"]);
 });
 
-test("a break that began with a null takes in a wrong type that comes later", () => {
+test("a break that began with a null also records a wrong type that comes later", () => {
   const { see, state } = watcher();
   for (const due of [...twenty("2026-12-03"), null, 7, null]) see({ due });
   expect(state().breaks).toMatchObject([{ path: "due", observed: ["null", "number"] }]);
 });
 
 test("other fields become established while a break stays open", () => {
-  const see = after([{ old: 1, due: 1 }, ...twenty({ due: 1, id: 1 })], [{ path: "old", types: [], required: true }]);
+  const see = watcherAfter(
+    [{ old: 1, due: 1 }, ...twenty({ due: 1, id: 1 })],
+    [{ path: "old", types: [], required: true }],
+  );
   expect(see({ id: 1 })).toEqual(["missing old", "missing due"]);
 });
 
 test("a record with many optional fields is still watched, and a map with as many keys is not", () => {
   const names = Array.from({ length: 70 }, (_, n) => `k${String.fromCharCode(103 + (n % 10), 103 + n / 10)}`);
-  expect(after(names.map((name) => ({ total: 1, [name]: "x" })))({ kgg: "x" })).toEqual(["missing total"]);
-  expect(after(names.map((name) => ({ alice: 1, [name]: 2 })))({ kgg: 2 })).toEqual([]);
+  expect(watcherAfter(names.map((name) => ({ total: 1, [name]: "x" })))({ kgg: "x" })).toEqual(["missing total"]);
+  expect(watcherAfter(names.map((name) => ({ alice: 1, [name]: 2 })))({ kgg: 2 })).toEqual([]);
 });
 
 test("a declared field is watched even when its name looks like an id", () => {
-  const see = after([[{ id: 1, sales_2026: 1 }]], [{ path: "[].sales_2026", types: ["number"], required: true }]);
+  const see = watcherAfter(
+    [[{ id: 1, sales_2026: 1 }]],
+    [{ path: "[].sales_2026", types: ["number"], required: true }],
+  );
   expect(see([{ id: 1 }])).toEqual(["missing [].sales_2026"]);
 });
 
@@ -235,6 +242,6 @@ test.each([
   ["due_date", { paid_date: "x" }, undefined],
   ["total", { total_tax: "x" }, undefined],
 ])("when %s goes and %j comes, the suggestion is %s", (gone, comes, like) => {
-  const see = after([{ n: 1, [gone]: "x", total_tax: "x" }, ...twenty({ n: 1, [gone]: "x" })]);
+  const see = watcherAfter([{ n: 1, [gone]: "x", total_tax: "x" }, ...twenty({ n: 1, [gone]: "x" })]);
   expect(see({ n: 1, ...comes })).toEqual([`missing ${gone}${like ? ` like ${like}` : ""}`]);
 });

@@ -1,21 +1,24 @@
-// When an operation or a function is given a new definition, its readers still expect the fields of the old one.
+// Finds the fields that an operation or function lost through a new definition. Its readers still expect them.
 import type { Finding } from "./breaks.ts";
-import { filledAmong } from "./empty.ts";
-import { isWithin, parentOf } from "./paths.ts";
+import { filledPaths, isPrimitiveType } from "./empty.ts";
+import { isWithin, parentPath } from "./paths.ts";
 import { type Declared, type ShapeRecord, typesInWords } from "./record.ts";
 
-/** The paths that an answer lacks although it shows what their parents now are. A null or empty parent shows nothing. */
-export function lackedBy(answer: ReadonlyMap<string, { types: string[] }>, expected: Iterable<string>): string[] {
-  const filled = filledAmong(answer.keys());
-  const isShown = (path: string | undefined) =>
-    path !== undefined &&
-    (filled.has(path) || answer.get(path)?.types.some((type) => !/^(null|object|array)$/.test(type)));
-  return [...expected].filter((path) => !answer.has(path) && !path.endsWith("*") && isShown(parentOf(path)));
+/**
+ * Returns the expected paths that a response lacks. A path counts only if the response shows what its parent holds,
+ * which a null or empty parent does not.
+ */
+export function missingPaths(response: ReadonlyMap<string, { types: string[] }>, expected: Iterable<string>): string[] {
+  const filled = filledPaths(response.keys());
+  const showsContents = (path: string | undefined) =>
+    path !== undefined && (filled.has(path) || response.get(path)?.types.some(isPrimitiveType));
+  return [...expected].filter((path) => !response.has(path) && !path.endsWith("*") && showsContents(parentPath(path)));
 }
 
 /**
- * The fields that always came before an operation was redefined, and that neither its new definition nor its first answer
- * has. On the same route, one answer is too little to go by, so the definition must list the field's siblings.
+ * Finds the fields that were always present before an operation was redefined, and that neither its new definition nor
+ * its first response has. If the route is unchanged, one response is too little evidence, so a field counts only if the
+ * new definition lists its siblings.
  */
 export function lostByRedefining(
   former: ShapeRecord,
@@ -23,10 +26,10 @@ export function lostByRedefining(
   seen: ShapeRecord,
   isSameRoute: boolean,
 ): Finding[] {
-  const described = filledAmong(declared.keys());
-  const always = [...former].flatMap(([path, { lacked }]) => (lacked ? [] : [path]));
-  return lackedBy(seen, always)
-    .filter((path) => !declared.has(path) && (!isSameRoute || described.has(parentOf(path))))
+  const described = filledPaths(declared.keys());
+  const alwaysPresent = [...former].flatMap(([path, { lacked }]) => (lacked ? [] : [path]));
+  return missingPaths(seen, alwaysPresent)
+    .filter((path) => !declared.has(path) && (!isSameRoute || described.has(parentPath(path))))
     .map((path) => ({
       path,
       kind: "missing",
@@ -36,5 +39,6 @@ export function lostByRedefining(
     }));
 }
 
+/** Returns a record without the lost fields and everything inside them. */
 export const withoutFields = (record: ShapeRecord, lost: Finding[]): ShapeRecord =>
   new Map([...record].filter(([path]) => !lost.some((each) => isWithin(path, each.path))));

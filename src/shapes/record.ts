@@ -1,39 +1,45 @@
-// What real responses have shown of an operation's fields. Records add up in any order, so nodes can each add theirs.
+// A record holds the fields and types that an operation's real responses have had. Records can be merged in any order,
+// so each node can add its own.
 import type { DeclaredField } from "../kinds/connector.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
 import { isContainerType, isEmptyContainer, typeOfEmpty } from "./empty.ts";
-import { childOf, isNamed, parentOf } from "./paths.ts";
+import { childPath, isNamed, parentPath } from "./paths.ts";
 
+/** A field that is never absent in this many successful calls is established. */
 export const ESTABLISHING_CALLS = 20;
-/** With this many keys that come and go, and values of one type, an object is a map whose keys happen to look like names. */
+/** An object with this many optional keys, whose values have one type, is a map with keys that look like names. */
 const MAP_KEYS = 60;
 
 export interface FieldRecord {
   types: string[];
-  /** The successes that had it. Probes are not counted. */
+  /** How many successful responses had the field. Probes are not counted. */
   calls: number;
-  /** Its parent has been seen without it, or a person has said that it is optional. */
+  /** True if the field's parent has been seen without it, or a person has said that the field is optional. */
   lacked?: boolean | undefined;
-  /** How many of its breaks have cleared by themselves. */
+  /** How many of the field's breaks have cleared by themselves. */
   returns?: number | undefined;
 }
 
+/** The observed fields, by path. */
 export type ShapeRecord = Map<string, FieldRecord>;
 
+/** The fields that an operation's description declares, by path. */
 export type Declared = Map<string, DeclaredField>;
 
 export const declaredIn = (fields: DeclaredField[] = []): Declared =>
   new Map(fields.map((field) => [field.path, field]));
 
+/** Returns a value's JSON type, or "digits" for an integer beyond 2^53. */
 export function typeOf(value: unknown): string {
   if (value === null) return "null";
-  // An integer beyond 2^53 arrives as a string of its digits, so such a string may have been either.
+  // Such an integer arrives as a string of digits, so the system may have sent either a number or a string.
   if (typeof value === "string") return value.length > 15 && isLargeInteger(value) ? "digits" : "string";
   if (value instanceof LongNumber) return isLargeInteger(value.digits) ? "digits" : "number";
   return Array.isArray(value) ? "array" : typeof value;
 }
 
+/** Returns types as people see them. "digits" is shown as "string", unless a string or number is already listed. */
 export const typesInWords = (types: string[]): string[] => {
   const known = types.filter((type) => type !== "digits");
   return known.length === types.length || known.includes("string") || known.includes("number")
@@ -43,7 +49,10 @@ export const typesInWords = (types: string[]): string[] => {
 
 export const isEmpty = (output: unknown): boolean => output == null || output === "" || isEmptyContainer(output);
 
-/** The record of one response. A path that `known` has is never left out for the limit, or it would seem to be missing. */
+/**
+ * Builds the record of one response. `maxPaths` never drops a path that `known` has, because that field would then seem
+ * to be missing.
+ */
 export function recordOf(
   output: unknown,
   calls: 0 | 1,
@@ -51,18 +60,18 @@ export function recordOf(
   known: ShapeRecord = new Map(),
   declared?: Declared,
 ): ShapeRecord {
-  const found = new Map<string, { types: Set<string>; times: number; asObject: number; empties: string[] }>();
+  const found = new Map<string, { types: Set<string>; times: number; timesAsObject: number; empties: string[] }>();
   function visit(value: unknown, path: string) {
     if (!found.has(path) && found.size >= maxPaths && !known.has(path)) return;
-    const field = found.get(path) ?? { types: new Set(), times: 0, asObject: 0, empties: [] };
+    const field = found.get(path) ?? { types: new Set(), times: 0, timesAsObject: 0, empties: [] };
     found.set(path, field);
     field.times++;
     if (isEmptyContainer(value)) return void field.empties.push(typeOf(value));
     field.types.add(typeOf(value));
     if (Array.isArray(value)) for (const item of value) visit(item, `${path}[]`);
     if (!isObject(value)) return;
-    field.asObject++;
-    for (const [key, child] of Object.entries(value)) visit(child, childOf(path, key, declared));
+    field.timesAsObject++;
+    for (const [key, child] of Object.entries(value)) visit(child, childPath(path, key, declared));
   }
   visit(output, "");
   for (const [path, field] of found)
@@ -70,26 +79,28 @@ export function recordOf(
       const evidence = [[...field.types], known.get(path)?.types, declared?.get(path)?.types];
       const type = typeOfEmpty(written, evidence.find((types) => types?.some(isContainerType)) ?? []);
       field.types.add(type);
-      if (type === "object") field.asObject++;
+      if (type === "object") field.timesAsObject++;
     }
   return new Map(
     [...found].map(([path, { types, times }]) => {
-      const lacked = isNamed(path) && times < (found.get(parentOf(path) ?? "")?.asObject ?? 0);
+      const lacked = isNamed(path) && times < (found.get(parentPath(path) ?? "")?.timesAsObject ?? 0);
       return [path, { types: [...types], calls, lacked: lacked || undefined }];
     }),
   );
 }
 
-export const hasParentOf = (record: ShapeRecord, path: string): boolean =>
-  isNamed(path) && (record.get(parentOf(path) ?? "")?.types.includes("object") ?? false);
+/** Says whether the record has the object to which a named field belongs. */
+export const hasParentObject = (record: ShapeRecord, path: string): boolean =>
+  isNamed(path) && (record.get(parentPath(path) ?? "")?.types.includes("object") ?? false);
 
-export function added(a: ShapeRecord, b: ShapeRecord, maxPaths: number): ShapeRecord {
+/** Merges two records. A field becomes optional if either record has its parent without it. */
+export function mergeRecords(a: ShapeRecord, b: ShapeRecord, maxPaths: number): ShapeRecord {
   const paths = [...new Set([...a.keys(), ...b.keys()])].slice(0, Math.max(maxPaths, a.size));
   return new Map(
     paths.map((path) => {
       const both = [a.get(path), b.get(path)];
       const lacked = [a, b].some(
-        (record) => record.get(path)?.lacked ?? (!record.has(path) && hasParentOf(record, path)),
+        (record) => record.get(path)?.lacked ?? (!record.has(path) && hasParentObject(record, path)),
       );
       const types = [...new Set(both.flatMap((field) => field?.types ?? []))];
       return [
@@ -100,22 +111,23 @@ export function added(a: ShapeRecord, b: ShapeRecord, maxPaths: number): ShapeRe
   );
 }
 
-/** The objects of a record that are maps. */
-export function mapsIn(record: ShapeRecord, declared: Declared): Set<string | undefined> {
+/** Returns the paths of the objects that are maps, whose keys are data and not fields. */
+export function findMaps(record: ShapeRecord, declared: Declared): Set<string | undefined> {
   const isMap = (fields: [string, FieldRecord][]) =>
     fields.filter(([path, { lacked }]) => lacked && !declared.has(path)).length >= MAP_KEYS &&
     new Set(fields.flatMap(([, { types }]) => typesInWords(types)).filter((type) => type !== "null")).size <= 1;
-  const objects = Map.groupBy(record, ([path]) => parentOf(path));
+  const objects = Map.groupBy(record, ([path]) => parentPath(path));
   return new Set([...objects].filter(([, fields]) => isMap(fields)).map(([parent]) => parent));
 }
 
+/** Returns the paths of the established fields, whose absence or change of type is a contract break. */
 export function establishedIn(record: ShapeRecord, declared: Declared): Set<string> {
-  const maps = mapsIn(record, declared);
+  const maps = findMaps(record, declared);
   const established = [...record].filter(([path, { calls, lacked }]) => {
     if (lacked || path.endsWith("*")) return false;
     const described = declared.get(path);
     if (described && (described.required || !isNamed(path))) return true;
-    return calls >= ESTABLISHING_CALLS && (described || !maps.has(parentOf(path)));
+    return calls >= ESTABLISHING_CALLS && (described || !maps.has(parentPath(path)));
   });
   return new Set(established.map(([path]) => path));
 }

@@ -1,4 +1,4 @@
-// A few recent responses of each outcome. They are stripped of identifiers before they are stored, and then encrypted.
+// Stores a few recent responses of each outcome. Each is stripped of identifiers and then encrypted.
 import { z } from "zod";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -21,21 +21,25 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-const ofOperation = (db: Db, operationId: string) => db.selectFrom("samples").where("operationId", "=", operationId);
+const selectSamples = (db: Db, operationId: string) => db.selectFrom("samples").where("operationId", "=", operationId);
 
+/** Returns the row to store for a sample, with its body stripped of identifiers and encrypted. */
 export const sealSample = (secrets: Secrets, operationId: string, { outcome, at, body }: Sample) => ({
   ...{ operationId, outcome, at },
   sealed: secrets.seal(stripped(body), operationId),
 });
 
-/** Another node may still hold samples from before an erasure, and those are dropped here. */
+/**
+ * Stores samples, and keeps only the newest of each outcome. Another node may still have buffered samples from before
+ * an erasure, so those are dropped here.
+ */
 export async function addSamples(tx: Db, operationId: string, rows: ReturnType<typeof sealSample>[]): Promise<void> {
   const { erasedAt = 0 } =
     (await tx.selectFrom("shapes").select("erasedAt").where("operationId", "=", operationId).executeTakeFirst()) ?? {};
   const fresh = rows.filter(({ at }) => at > erasedAt);
   if (fresh.length > 0) await tx.insertInto("samples").values(fresh).execute();
   for (const outcome of new Set(fresh.map((row) => row.outcome))) {
-    const newest = ofOperation(tx, operationId)
+    const newest = selectSamples(tx, operationId)
       .select("sealed")
       .where("outcome", "=", outcome)
       .orderBy("at", "desc")
@@ -49,10 +53,11 @@ export async function addSamples(tx: Db, operationId: string, rows: ReturnType<t
 }
 
 export async function readSamples(db: Db, secrets: Secrets, operationId: string, since: number): Promise<Sample[]> {
-  const rows = await ofOperation(db, operationId).selectAll().where("at", ">", since).orderBy("at", "desc").execute();
+  const rows = await selectSamples(db, operationId).selectAll().where("at", ">", since).orderBy("at", "desc").execute();
   return rows.map(({ outcome, at, sealed }) => ({ outcome, at, body: secrets.open(sealed, operationId) }));
 }
 
+/** Deletes all of an operation's samples, and records the time so that `addSamples` drops older ones. */
 export async function eraseSamples(tx: Db, operationId: string): Promise<void> {
   await tx.deleteFrom("samples").where("operationId", "=", operationId).execute();
   await tx.updateTable("shapes").set({ erasedAt: Date.now() }).where("operationId", "=", operationId).execute();

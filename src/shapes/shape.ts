@@ -1,16 +1,18 @@
+// A shape is a record in the form that people and agents see: a list of fields with their types.
 import type { Break } from "../catalog/breaks.ts";
 import type { DeclaredField } from "../kinds/connector.ts";
-import { filledAmong, isContainerType, typeOfEmpty } from "./empty.ts";
-import { isWithin, parentOf, pathOf, stepsOf } from "./paths.ts";
+import { filledPaths, isContainerType, typeOfEmpty } from "./empty.ts";
+import { isWithin, joinPath, parentPath, splitPath } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";
 
-/** A field of real responses. */
+/** A field that real responses have had. */
 export interface Field {
   path: string;
   types: string[];
   optional?: boolean | undefined;
 }
 
+/** A field on which a response disagrees with the operation's description. */
 export interface Difference {
   path: string;
   kind: "missing" | "undeclared" | "retyped";
@@ -18,34 +20,37 @@ export interface Difference {
   observed: string[];
 }
 
-/** The fields that responses have today: those that have vanished are left out. */
+/** Lists a record's fields, except those that a break reports as missing. */
 export const fieldsOf = (record: ShapeRecord, breaks: Break[] = []): Field[] =>
   [...record]
     .filter(([path]) => !breaks.some((gone) => gone.kind === "missing" && isWithin(path, gone.path)))
     .map(([path, { types, lacked }]) => ({ path, types: typesInWords(types), optional: lacked }));
 
+/** Lists the fields of one response. */
 export const shapeOf = (output: unknown, maxPaths: number): Field[] => fieldsOf(recordOf(output, 1, maxPaths));
 
-/** Where a response disagrees with its description. Only objects that both have seen inside are compared. */
+/**
+ * Compares a response with its description. Fields are compared only inside objects that both sides list fields for.
+ */
 export function differences(declared: DeclaredField[], observed: Field[]): Difference[] {
   const declaredTypes = new Map(declared.map(({ path, types }) => [path, types]));
-  const describedParents = new Set(declared.map(({ path }) => parentOf(path)));
+  const describedParents = new Set(declared.map(({ path }) => parentPath(path)));
   const observedObjects = new Set<unknown>(
     observed.filter(({ types }) => types.includes("object")).map(({ path }) => path),
   );
   const observedPaths = new Set(observed.map(({ path }) => path));
-  const filled = filledAmong(observedPaths);
+  const filled = filledPaths(observedPaths);
 
   const missing = declared
     // The observed shape has a wildcard in place of a name that looks like data.
-    .filter(({ path }) => pathOf(stepsOf(path)) === path)
-    .filter(({ path, required }) => required && !observedPaths.has(path) && observedObjects.has(parentOf(path)))
+    .filter(({ path }) => joinPath(splitPath(path)) === path)
+    .filter(({ path, required }) => required && !observedPaths.has(path) && observedObjects.has(parentPath(path)))
     .map(({ path, types }): Difference => ({ path, kind: "missing", declared: types, observed: [] }));
   const unexpected = observed.flatMap(({ path, types }): Difference[] => {
     const expected = declaredTypes.get(path);
     if (!expected) {
-      const isNews = path !== "" && !path.endsWith("*") && describedParents.has(parentOf(path));
-      return isNews ? [{ path, kind: "undeclared", declared: [], observed: types }] : [];
+      const isUndeclared = path !== "" && !path.endsWith("*") && describedParents.has(parentPath(path));
+      return isUndeclared ? [{ path, kind: "undeclared", declared: [], observed: types }] : [];
     }
     const isExpected = (type: string) =>
       expected.includes(isContainerType(type) && !filled.has(path) ? typeOfEmpty(type, expected) : type);

@@ -1,19 +1,20 @@
+// Reads and writes each operation's record.
 import type { Operation } from "../catalog/operations.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { FieldRecord, ShapeRecord } from "./record.ts";
 
-type Stored = [path: string, field: FieldRecord][];
+type StoredFields = [path: string, field: FieldRecord][];
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    shapes: { operationId: string; route: string; fields: Json<Stored>; calledAt: number; erasedAt: number };
+    shapes: { operationId: string; route: string; fields: Json<StoredFields>; calledAt: number; erasedAt: number };
   }
 }
 
-type Shaped = Pick<Operation, "id" | "route">;
+type OperationRef = Pick<Operation, "id" | "route">;
 
-/** The last record that was stored, which may be of a route that the operation no longer has. */
-export async function readLastRecord(db: Db, { id, route }: Shaped) {
+/** Reads the last stored record, and says whether it belongs to the operation's current route. */
+export async function readLastRecord(db: Db, { id, route }: OperationRef) {
   const row = await db
     .selectFrom("shapes")
     .select(["route", "fields"])
@@ -22,16 +23,21 @@ export async function readLastRecord(db: Db, { id, route }: Shaped) {
   return { record: new Map(row?.fields), isSameRoute: row?.route === route };
 }
 
-/** An operation that was redefined to another route starts afresh. */
-export async function readRecord(db: Db, operation: Shaped): Promise<ShapeRecord> {
+/** Reads an operation's record. The record is empty if the operation has been redefined to another route since. */
+export async function readRecord(db: Db, operation: OperationRef): Promise<ShapeRecord> {
   const { record, isSameRoute } = await readLastRecord(db, operation);
   return isSameRoute ? record : new Map();
 }
 
-/** The transaction must hold the organization's lock. */
-export async function saveRecord(tx: Db, { id, route }: Shaped, record: ShapeRecord, calledAt?: number): Promise<void> {
+/** Stores an operation's record. The transaction must hold the organization's lock. */
+export async function saveRecord(
+  tx: Db,
+  { id, route }: OperationRef,
+  record: ShapeRecord,
+  calledAt?: number,
+): Promise<void> {
   const changes = { route, fields: JSON.stringify([...record]), calledAt };
-  // A former route's record stays until there is an answer to compare it with.
+  // The record of a former route is kept until there is a response to compare it with.
   const update = record.size > 0 || calledAt === undefined ? changes : { calledAt };
   await tx
     .insertInto("shapes")
@@ -40,7 +46,9 @@ export async function saveRecord(tx: Db, { id, route }: Shaped, record: ShapeRec
     .execute();
 }
 
-/** True for just one of those who ask, on any node, and only if the operation has been idle since `idleSince`. */
+/**
+ * Claims the right to probe an operation that has been idle since `idleSince`. Only one caller on any node gets true.
+ */
 export async function claimProbe(db: Db, operationId: string, idleSince: number): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("shapes")

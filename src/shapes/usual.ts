@@ -1,55 +1,66 @@
-// The check on every call's path: one walk that tells whether a response says anything new. Nearly all say nothing new,
-// and are only counted. Any other is judged against the stored record, so every node judges alike.
+// The fast path, which runs on every call: one walk over a response says whether it matches the record. Nearly all
+// responses match, and are only counted. Any other is compared with the stored record, so every node reaches the same
+// result.
 
 import { hasMembers } from "../platform/numbers.ts";
 import { isEmptyContainer, typeOfEmpty } from "./empty.ts";
-import { isDataKey, parentOf, stepsOf } from "./paths.ts";
+import { isDataKey, parentPath, splitPath } from "./paths.ts";
 import { ESTABLISHING_CALLS, type ShapeRecord, typeOf } from "./record.ts";
 
-interface Node {
+interface FieldNode {
   path: string;
   types: string[];
-  /** Still short of being established, so its count must be stored at once. */
-  young: boolean;
-  always: boolean;
-  children: Map<string, Node>;
-  /** How many of its children have always been there. */
-  expected: number;
+  /** The field is not established yet, so its count must be stored at once and the fast path does not apply. */
+  isYoung: boolean;
+  isRequired: boolean;
+  children: Map<string, FieldNode>;
+  /** How many of the field's children have been present in every response. */
+  requiredCount: number;
   lastWalk: number;
-  uncounted: number;
+  newCalls: number;
 }
 
 export interface Usual {
-  /** With `count`, a usual response is counted. */
+  /** Says whether a response adds nothing to the record. If so and `count` is set, its fields are counted. */
   matches(output: unknown, count: boolean): boolean;
-  /** The calls counted since this was last asked, by path. */
+  /** Returns the number of calls counted for each path, and resets the counts. */
   takeCounts(): Map<string, number>;
 }
 
-/** `[]` for a map, or `{}` for a list. */
-function isEmptyOfOtherType(value: unknown, { types, expected }: Node): boolean {
-  return expected === 0 && isEmptyContainer(value) && types.includes(typeOfEmpty(typeOf(value), types));
+/** Says whether a value is `[]` where the record has a map, or `{}` where it has a list. */
+function isEmptyOfOtherType(value: unknown, { types, requiredCount }: FieldNode): boolean {
+  return requiredCount === 0 && isEmptyContainer(value) && types.includes(typeOfEmpty(typeOf(value), types));
 }
 
+/** Builds the matcher for a record. `isFull` means that the record has reached its limit, so new paths are ignored. */
 export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
-  const nodes = new Map<string | undefined, Node>();
+  const nodes = new Map<string | undefined, FieldNode>();
   for (const [path, { types, calls, lacked }] of record) {
-    const always = !lacked && !/(\[\]|\*)$/.test(path);
-    const young = calls < ESTABLISHING_CALLS && (!lacked || types.includes("object"));
-    nodes.set(path, { path, types, young, always, children: new Map(), expected: 0, lastWalk: 0, uncounted: 0 });
+    const isRequired = !lacked && !/(\[\]|\*)$/.test(path);
+    const isYoung = calls < ESTABLISHING_CALLS && (!lacked || types.includes("object"));
+    nodes.set(path, {
+      path,
+      types,
+      isYoung,
+      isRequired,
+      children: new Map(),
+      requiredCount: 0,
+      lastWalk: 0,
+      newCalls: 0,
+    });
   }
   for (const node of nodes.values()) {
-    const parent = nodes.get(parentOf(node.path));
-    parent?.children.set(stepsOf(node.path).at(-1) ?? "", node);
-    if (parent && node.always) parent.expected++;
+    const parent = nodes.get(parentPath(node.path));
+    parent?.children.set(splitPath(node.path).at(-1) ?? "", node);
+    if (parent && node.isRequired) parent.requiredCount++;
   }
   let walks = 0;
-  let met: Node[] = [];
+  let visited: FieldNode[] = [];
 
-  function walk(value: unknown, node: Node | undefined): boolean {
+  function walk(value: unknown, node: FieldNode | undefined): boolean {
     if (!node) return isFull;
-    if (node.young || !(node.types.includes(typeOf(value)) || isEmptyOfOtherType(value, node))) return false;
-    if (node.lastWalk !== walks) met.push(node);
+    if (node.isYoung || !(node.types.includes(typeOf(value)) || isEmptyOfOtherType(value, node))) return false;
+    if (node.lastWalk !== walks) visited.push(node);
     node.lastWalk = walks;
     if (!hasMembers(value)) return true;
     if (Array.isArray(value)) {
@@ -60,25 +71,25 @@ export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
     for (const key in value) {
       const child =
         (key === "[]" ? undefined : node.children.get(key)) ?? (isDataKey(key) ? node.children.get("*") : undefined);
-      if (child?.always) present++;
+      if (child?.isRequired) present++;
       if (!walk(Reflect.get(value, key), child)) return false;
     }
-    return present === node.expected;
+    return present === node.requiredCount;
   }
 
   return {
     matches(output, count) {
       walks++;
-      met = [];
+      visited = [];
       const usual = walk(output, nodes.get(""));
-      if (usual && count) for (const node of met) node.uncounted++;
+      if (usual && count) for (const node of visited) node.newCalls++;
       return usual;
     },
     takeCounts() {
       const counts = new Map<string, number>();
       for (const node of nodes.values()) {
-        if (node.uncounted > 0) counts.set(node.path, node.uncounted);
-        node.uncounted = 0;
+        if (node.newCalls > 0) counts.set(node.path, node.newCalls);
+        node.newCalls = 0;
       }
       return counts;
     },

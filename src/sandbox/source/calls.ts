@@ -1,72 +1,76 @@
-// Which operations and functions a source names. A function holds exactly these, so a name that is computed holds nothing.
+// Finds the operations and functions that a source names. A function holds exactly these, so it holds nothing that it
+// reaches by a computed name.
 import traverse, { type NodePath } from "@babel/traverse";
 import type { File, Node } from "@babel/types";
 import { GLOBALS, isBuiltIn } from "../protocol.ts";
 import type { SourceNote } from "./notes.ts";
+import { staticKey } from "./syntax.ts";
 
+/** An operation or function that the source names. */
 export interface Named {
-  /** Such as `api.finance.getInvoice` or `functions.compareInvoice`. */
+  /** The full name, such as `api.finance.getInvoice` or `functions.compareInvoice`. */
   name: string;
   line: number | undefined;
-  /** As written in a built-in's input. */
+  /**
+   * The `sourceId` that is written as a literal in the call's input. A built-in's call chooses its connection by it.
+   */
   sourceId?: string | undefined;
 }
 
 const lineOf = ({ node }: NodePath) => node.loc?.start.line;
 
-function keyOf(key: Node, computed: boolean): string | undefined {
-  if (key.type === "StringLiteral") return key.value;
-  return key.type === "Identifier" && !computed ? key.name : undefined;
-}
-
-const isWhole = ([first, second, third]: string[]) =>
+const isComplete = ([first, second, third]: string[]) =>
   third !== undefined ||
   first === "organizations" ||
   (second !== undefined && (first === "functions" || isBuiltIn(first) || /^list[A-Z]/.test(second)));
 
 type Found = Named | SourceNote;
 
-function sourceIdAt({ parent }: NodePath): string | undefined {
+function literalSourceId({ parent }: NodePath): string | undefined {
   const [input] = parent.type === "CallExpression" ? parent.arguments : [];
   for (const each of input?.type === "ObjectExpression" ? input.properties : [])
-    if (each.type === "ObjectProperty" && keyOf(each.key, each.computed) === "sourceId") return keyOf(each.value, true);
+    if (each.type === "ObjectProperty" && staticKey(each.key, each.computed) === "sourceId")
+      return staticKey(each.value, true);
   return undefined;
 }
 
-const whole = (at: NodePath, parts: string[]): Found[] => [
-  { name: parts.join("."), line: lineOf(at), sourceId: sourceIdAt(at) },
+const completeName = (at: NodePath, parts: string[]): Found[] => [
+  { name: parts.join("."), line: lineOf(at), sourceId: literalSourceId(at) },
 ];
 
-function lost(at: NodePath, parts: string[]): Found[] {
-  const message = `What is taken from ${parts.join(".")} here cannot be told from the source, so the function will not hold it. Write the name out.`;
+function computedNameWarning(at: NodePath, parts: string[]): Found[] {
+  const message = `The source does not show which member of ${parts.join(".")} is used here, so the function will not hold it. Write the full name.`;
   return [{ message, line: lineOf(at) }];
 }
 
-function bound(target: NodePath, parts: string[]): Found[] {
-  if (isWhole(parts)) return whole(target, parts);
+/** Follows a partial name into the variable or destructuring pattern that it is assigned to. */
+function followBinding(target: NodePath, parts: string[]): Found[] {
+  if (isComplete(parts)) return completeName(target, parts);
   const binding = target.isIdentifier() ? target.scope.getBinding(target.node.name) : undefined;
-  if (binding?.constant) return binding.referencePaths.flatMap((use) => followed(use, parts));
-  if (!target.isObjectPattern()) return lost(target, parts);
+  if (binding?.constant) return binding.referencePaths.flatMap((use) => followName(use, parts));
+  if (!target.isObjectPattern()) return computedNameWarning(target, parts);
   return target.get("properties").flatMap((property) => {
-    const key = property.isObjectProperty() ? keyOf(property.node.key, property.node.computed) : undefined;
+    const key = property.isObjectProperty() ? staticKey(property.node.key, property.node.computed) : undefined;
     return key !== undefined && property.isObjectProperty()
-      ? bound(property.get("value"), [...parts, key])
-      : lost(property, parts);
+      ? followBinding(property.get("value"), [...parts, key])
+      : computedNameWarning(property, parts);
   });
 }
 
-function followed(at: NodePath, parts: string[]): Found[] {
+/** Follows a partial name such as `api.finance` outwards through member accesses, until the name is complete. */
+function followName(at: NodePath, parts: string[]): Found[] {
   const { parentPath: parent, parent: node } = at;
-  if (isWhole(parts)) return whole(at, parts);
+  if (isComplete(parts)) return completeName(at, parts);
   if (!parent || node.type === "TSTypeQuery" || node.type === "TSQualifiedName") return [];
-  if (node.type === "TSAsExpression" || node.type === "TSNonNullExpression") return followed(parent, parts);
-  if (parent.isVariableDeclarator()) return bound(parent.get("id"), parts);
+  if (node.type === "TSAsExpression" || node.type === "TSNonNullExpression") return followName(parent, parts);
+  if (parent.isVariableDeclarator()) return followBinding(parent.get("id"), parts);
   const isMember = node.type === "MemberExpression" || node.type === "OptionalMemberExpression";
-  const key = isMember && node.object === at.node ? keyOf(node.property, node.computed) : undefined;
-  return key === undefined ? lost(at, parts) : followed(parent, [...parts, key]);
+  const key = isMember && node.object === at.node ? staticKey(node.property, node.computed) : undefined;
+  return key === undefined ? computedNameWarning(at, parts) : followName(parent, [...parts, key]);
 }
 
-export function namesIn(file: File): { named: Named[]; computed: SourceNote[]; refused: SourceNote[] } {
+/** Returns the calls that a source names, warnings about computed names, and errors for unsupported syntax. */
+export function findCalls(file: File): { named: Named[]; computed: SourceNote[]; refused: SourceNote[] } {
   const found: Found[] = [];
   const refused: SourceNote[] = [];
   const refuse = (message: string) => (at: NodePath) => void refused.push({ message, line: lineOf(at) });
@@ -74,7 +78,7 @@ export function namesIn(file: File): { named: Named[]; computed: SourceNote[]; r
   traverse(file, {
     ReferencedIdentifier(at) {
       const { name } = at.node;
-      if (GLOBALS.includes(name) && !at.scope.getBinding(name)) found.push(...followed(at, [name]));
+      if (GLOBALS.includes(name) && !at.scope.getBinding(name)) found.push(...followName(at, [name]));
     },
     ImportDeclaration: noImport,
     ImportExpression: noImport,

@@ -1,16 +1,17 @@
-// What a function's source says of itself: its comment, and the input that its parameter's type or pattern asks for.
+// Reads a function's description from its comment, and its input schema from its parameter's type or pattern.
 import type { File, Node, Statement, TSTypeElement } from "@babel/types";
 import type { JsonObject } from "../../platform/json.ts";
+import { staticKey } from "./syntax.ts";
 
 const MAX_DEPTH = 6;
-const KEYWORDS: Record<string, string> = {
+const TYPE_BY_KEYWORD: Record<string, string> = {
   TSStringKeyword: "string",
   TSNumberKeyword: "number",
   TSBooleanKeyword: "boolean",
   TSNullKeyword: "null",
 };
 
-function commentOn({ leadingComments }: Node): string {
+function leadingComment({ leadingComments }: Node): string {
   const comment = leadingComments?.at(-1)?.value ?? "";
   return comment
     .split(/\r?\n/)
@@ -19,7 +20,7 @@ function commentOn({ leadingComments }: Node): string {
     .trim();
 }
 
-function declarationsIn(statements: Statement[]): Map<string, Node> {
+function declarationsByName(statements: Statement[]): Map<string, Node> {
   const declared = new Map<string, Node>();
   for (const statement of statements) {
     const node = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
@@ -32,16 +33,16 @@ function declarationsIn(statements: Statement[]): Map<string, Node> {
   return declared;
 }
 
-function schemaMaker(declared: Map<string, Node>) {
-  // Types that each name the next many times over would otherwise multiply.
+function schemaFromType(root: Node | null | undefined, declared: Map<string, Node>): JsonObject {
+  // The budget bounds the schema's size, which grows exponentially if each type refers to the next several times.
   let budget = 2000;
 
-  function ofMembers(members: TSTypeElement[], depth: number): JsonObject {
+  function objectSchema(members: TSTypeElement[], depth: number): JsonObject {
     const fields = members.flatMap((member) => {
       if (member.type !== "TSPropertySignature") return [];
       const { key, optional, typeAnnotation } = member;
-      const name = key.type === "Identifier" ? key.name : key.type === "StringLiteral" ? key.value : undefined;
-      const schema = { ...of(typeAnnotation, depth + 1), description: commentOn(member) || undefined };
+      const name = staticKey(key);
+      const schema = { ...toSchema(typeAnnotation, depth + 1), description: leadingComment(member) || undefined };
       return name === undefined ? [] : [{ name, optional, schema }];
     });
     return {
@@ -51,58 +52,60 @@ function schemaMaker(declared: Map<string, Node>) {
     };
   }
 
-  function of(node: Node | null | undefined, depth: number): JsonObject {
+  function toSchema(node: Node | null | undefined, depth: number): JsonObject {
     if (!node || depth > MAX_DEPTH || budget-- < 0) return {};
     switch (node.type) {
       case "TSTypeAnnotation":
-        return of(node.typeAnnotation, depth);
+        return toSchema(node.typeAnnotation, depth);
       case "TSTypeLiteral":
-        return ofMembers(node.members, depth);
+        return objectSchema(node.members, depth);
       case "TSInterfaceBody":
-        return ofMembers(node.body, depth);
+        return objectSchema(node.body, depth);
       case "TSArrayType":
-        return { type: "array", items: of(node.elementType, depth + 1) };
+        return { type: "array", items: toSchema(node.elementType, depth + 1) };
       case "TSLiteralType":
         return "value" in node.literal ? { enum: [node.literal.value] } : {};
       case "TSUnionType": {
         const options = node.types
           .filter(({ type }) => type !== "TSUndefinedKeyword")
-          .map((type) => of(type, depth + 1));
+          .map((type) => toSchema(type, depth + 1));
         return options.every((option) => option.enum)
           ? { enum: options.flatMap((option) => option.enum) }
           : { anyOf: options };
       }
       case "TSTypeReference": {
         const name = node.typeName.type === "Identifier" ? node.typeName.name : "";
-        if (name === "Array") return { type: "array", items: of(node.typeArguments?.params[0], depth + 1) };
-        return of(declared.get(name), depth + 1);
+        if (name === "Array") return { type: "array", items: toSchema(node.typeArguments?.params[0], depth + 1) };
+        return toSchema(declared.get(name), depth + 1);
       }
       default:
-        return node.type in KEYWORDS ? { type: KEYWORDS[node.type] } : {};
+        return node.type in TYPE_BY_KEYWORD ? { type: TYPE_BY_KEYWORD[node.type] } : {};
     }
   }
-  return (node: Node | null | undefined) => of(node, 0);
+  return toSchema(root, 0);
 }
 
-function patternSchema(pattern: Node | undefined): JsonObject {
+function schemaFromPattern(pattern: Node | undefined): JsonObject {
   const names = (pattern?.type === "ObjectPattern" ? pattern.properties : []).flatMap((property) =>
     property.type === "ObjectProperty" && property.key.type === "Identifier" ? [property.key.name] : [],
   );
   return { type: "object", properties: Object.fromEntries(names.map((name) => [name, {}])) };
 }
 
-/** Undefined for a source with no default export. */
-export function entryOf({ program: { body } }: File): { description: string; inputSchema: JsonObject } | undefined {
+/** Returns the description and input schema of the default export, or undefined if the source has none. */
+export function describeEntry({
+  program: { body },
+}: File): { description: string; inputSchema: JsonObject } | undefined {
   const exported = body.find((statement) => statement.type === "ExportDefaultDeclaration");
   if (!exported) return undefined;
-  const declared = declarationsIn(body);
+  const declared = declarationsByName(body);
   const { declaration } = exported;
   const main = (declaration.type === "Identifier" && declared.get(declaration.name)) || declaration;
   const first = "params" in main && Array.isArray(main.params) ? main.params[0] : undefined;
   const parameter = first?.type === "AssignmentPattern" ? first.left : first;
-  const typed = schemaMaker(declared)(parameter && "typeAnnotation" in parameter ? parameter.typeAnnotation : null);
+  const typed = schemaFromType(parameter && "typeAnnotation" in parameter ? parameter.typeAnnotation : null, declared);
   return {
-    description: (commentOn(exported) || commentOn(main)).slice(0, 2000),
-    inputSchema: typed.type === "object" ? typed : patternSchema(parameter),
+    description: (leadingComment(exported) || leadingComment(main)).slice(0, 2000),
+    inputSchema: typed.type === "object" ? typed : schemaFromPattern(parameter),
   };
 }

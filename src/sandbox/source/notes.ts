@@ -1,11 +1,12 @@
 import { CountersignError, type ErrorCode } from "../../platform/errors.ts";
 
-/** Something to say about a place in a function's source. */
+/** An error or a warning about a line of a function's source. */
 export interface SourceNote {
   message: string;
   line?: number | undefined;
 }
 
+/** Builds one error that lists the notes, each with its line. */
 export const sourceError = (notes: SourceNote[], code: ErrorCode = "invalid_input") =>
   new CountersignError(
     code,

@@ -1,14 +1,17 @@
 import { parse } from "@babel/parser";
 import { asObject } from "../../platform/json.ts";
-import { namesIn } from "./calls.ts";
-import { entryOf } from "./entry.ts";
+import { findCalls } from "./calls.ts";
+import { describeEntry } from "./entry.ts";
 import { sourceError } from "./notes.ts";
 
-/** Reads a function's source without running it. It loads the parser, so import it on first use. */
+/**
+ * Returns a function's description, input schema and calls, without running it. Throws if the source is invalid. This
+ * module loads the parser, so import it on first use.
+ */
 export function readSource(source: string) {
   try {
     const file = parse(source, { sourceType: "module", plugins: ["typescript"] });
-    const [{ named, computed, refused }, entry] = [namesIn(file), entryOf(file)];
+    const [{ named, computed, refused }, entry] = [findCalls(file), describeEntry(file)];
     if (refused.length > 0) throw sourceError(refused);
     if (!entry) throw sourceError([{ message: "A function needs `export default async function (input) { … }`." }]);
     return { ...entry, named, computed };

@@ -1,22 +1,23 @@
-// Questions about the top-level statements of code for `run`: what they declare, mention and call.
+// Inspects the top-level statements of code sent to `run`: what they declare, mention and call.
 import type { ArrowFunctionExpression, FunctionDeclaration, FunctionExpression, Node, Statement } from "@babel/types";
 
 type FunctionNode = FunctionDeclaration | FunctionExpression | ArrowFunctionExpression;
 
-export interface Declared {
+/** A function that is declared at the top level. */
+export interface DeclaredFunction {
   name: string;
   node: FunctionNode;
-  /** The function together with its name. */
+  /** The node that holds both the function and its name. */
   declaration: Node;
   requiredParameters: number;
 }
 
 /** A call of one of the code's own functions, with the `.then`, `.catch` and `.finally` that follow it. */
-export interface Chain {
+export interface CallChain {
   statement: Statement;
   whole: Node;
   call: Node;
-  /** Undefined for a function that is written and called on the spot. */
+  /** The function's name, or undefined for an immediately invoked function expression. */
   callee: string | undefined;
   errorHandlers: Node[];
   isAwaited: boolean;
@@ -29,13 +30,13 @@ const hasOwnBody = (node: Node) => isFunction(node) || node.type === "ObjectMeth
 
 const isNode = (value: unknown): value is Node => typeof value === "object" && value !== null && "type" in value;
 
-/** The `b` of `a.b` or `{ b: 1 }` is left out, since it names no variable. */
+/** Returns a node's children, except the `b` of `a.b` or `{ b: 1 }`, which does not name a variable. */
 function childrenOf(node: Node): Node[] {
   const isPlainName = (key: string) => (key === "property" || key === "key") && "computed" in node && !node.computed;
   return Object.entries(node).flatMap(([key, value]) => (isPlainName(key) ? [] : [value].flat().filter(isNode)));
 }
 
-/** Whether the node, or any within it, passes the test. It does not look into those that it `skips`. */
+/** Says whether a node or any of its descendants passes the test. Subtrees that match `skips` are left out. */
 function contains(root: Node, test: (node: Node) => boolean, skips: (node: Node) => boolean): boolean {
   const queue = [root];
   for (const node of queue) {
@@ -46,6 +47,7 @@ function contains(root: Node, test: (node: Node) => boolean, skips: (node: Node)
   return false;
 }
 
+/** Says whether any of the names occurs under `root`, outside the subtree `except`. */
 export const mentions = (root: Node, names: string[], except?: Node): boolean =>
   contains(
     root,
@@ -53,14 +55,15 @@ export const mentions = (root: Node, names: string[], except?: Node): boolean =>
     (node) => node === except,
   );
 
-export const holdsReturn = (statement: Statement): boolean =>
+export const containsReturn = (statement: Statement): boolean =>
   contains(statement, ({ type }) => type === "ReturnStatement", hasOwnBody);
 
+/** Says whether a statement is a declaration that calls and awaits nothing. */
 export const onlyDeclares = (statement: Statement): boolean =>
   (statement.type.endsWith("Declaration") || statement.type === "EmptyStatement") &&
   !contains(statement, ({ type }) => /(Call|New|Await)Expression$/.test(type), hasOwnBody);
 
-function declared(name: string, node: FunctionNode, declaration: Node): Declared {
+function toDeclared(name: string, node: FunctionNode, declaration: Node): DeclaredFunction {
   const required = node.params.filter(
     (parameter) =>
       parameter.type === "ObjectPattern" ||
@@ -70,33 +73,35 @@ function declared(name: string, node: FunctionNode, declaration: Node): Declared
   return { name, node, declaration, requiredParameters: required.length };
 }
 
-export function functionsIn(statements: Statement[]): Map<string, Declared> {
+export function declaredFunctions(statements: Statement[]): Map<string, DeclaredFunction> {
   const found = statements.flatMap((statement) => {
     if (statement.type === "FunctionDeclaration" && statement.id)
-      return [declared(statement.id.name, statement, statement)];
+      return [toDeclared(statement.id.name, statement, statement)];
     return (statement.type === "VariableDeclaration" ? statement.declarations : []).flatMap((declarator) => {
       const { id, init } = declarator;
-      return id.type === "Identifier" && init && isFunction(init) ? [declared(id.name, init, declarator)] : [];
+      return id.type === "Identifier" && init && isFunction(init) ? [toDeclared(id.name, init, declarator)] : [];
     });
   });
   return new Map(found.map((each) => [each.name, each]));
 }
 
-/** Which argument of each method of a promise is called with an error. */
+/** The position of the error handler among the arguments of each promise method. */
 const ERROR_HANDLER_AT = new Map([
   ["then", 1],
   ["catch", 0],
   ["finally", undefined],
 ]);
 
-export function chainOf(statement: Statement, functions: Map<string, Declared>): Chain | undefined {
-  const written =
+/** Returns the call chain that a statement consists of, or undefined for any other statement. */
+export function parseCallChain(statement: Statement, functions: Map<string, DeclaredFunction>): CallChain | undefined {
+  const expression =
     statement.type === "ExpressionStatement"
       ? statement.expression
       : statement.type === "ReturnStatement" && statement.argument;
-  if (!written) return undefined;
-  const whole = written.type === "AwaitExpression" || written.type === "UnaryExpression" ? written.argument : written;
-  const found = { statement, whole, isAwaited: written.type === "AwaitExpression" };
+  if (!expression) return undefined;
+  const whole =
+    expression.type === "AwaitExpression" || expression.type === "UnaryExpression" ? expression.argument : expression;
+  const found = { statement, whole, isAwaited: expression.type === "AwaitExpression" };
   const errorHandlers: Node[] = [];
   for (let call: Node = whole; call.type === "CallExpression"; ) {
     const callee: Node = call.callee;
@@ -112,16 +117,16 @@ export function chainOf(statement: Statement, functions: Map<string, Declared>):
   return undefined;
 }
 
-const namesIn = (root: Node): string[] =>
-  root.type === "Identifier" ? [root.name] : childrenOf(root).flatMap(namesIn);
+const identifiersIn = (root: Node): string[] =>
+  root.type === "Identifier" ? [root.name] : childrenOf(root).flatMap(identifiersIn);
 
-/** The variables that stand for one of these names or a part of it, as in `const { pay } = api.finance`. */
-export const aliasesOf = (statements: Statement[], names: string[]): string[] =>
+/** Returns the variables that alias one of these names or a member of it, as in `const { pay } = api.finance`. */
+export const findAliases = (statements: Statement[], names: string[]): string[] =>
   statements
     .flatMap((statement) =>
       statement.type === "VariableDeclaration" && onlyDeclares(statement) ? statement.declarations : [],
     )
-    .flatMap(({ id, init }) => (init && !isFunction(init) && mentions(init, names) ? namesIn(id) : []));
+    .flatMap(({ id, init }) => (init && !isFunction(init) && mentions(init, names) ? identifiersIn(id) : []));
 
 const isMethod = (node: Node) =>
   node.type === "ObjectMethod" ||
@@ -130,8 +135,8 @@ const isMethod = (node: Node) =>
 
 const runsOnlyWhenCalled = (node: Node) => isFunction(node) || isMethod(node);
 
-/** Such as `if (require.main === module)`, which is never true in the sandbox. */
-function asksForNode(node: Node): boolean {
+/** Recognizes a guard such as `if (require.main === module)`, which is never true in the sandbox. */
+function isNodeGuard(node: Node): boolean {
   const test = node.type === "IfStatement" ? node.test : node.type === "LogicalExpression" && node.left;
   return test && mentions(test, ["require", "module", "process", "import"]);
 }
@@ -139,16 +144,16 @@ function asksForNode(node: Node): boolean {
 const isConsoleMethod = (node: Node) =>
   node.type === "MemberExpression" && node.object.type === "Identifier" && node.object.name === "console";
 
-/** Whether the code has functions that use these names, and yet calls nothing that could start one of them. */
+/** Says whether the code has functions that use these names, but makes no call that could start any of them. */
 export function neverStartsItsWork(statements: Statement[], names: string[]): boolean {
   const classes = statements.flatMap((each) => (each.type === "ClassDeclaration" && each.id ? [each.id.name] : []));
   const mayStartOne = (node: Node) =>
     node.type === "TaggedTemplateExpression" ||
     (node.type === "NewExpression" && !mentions(node.callee, classes)) ||
     ((node.type === "CallExpression" || node.type === "OptionalCallExpression") && !isConsoleMethod(node.callee));
-  const holdsWork = (node: Node) => runsOnlyWhenCalled(node) && mentions(node, names);
+  const usesNames = (node: Node) => runsOnlyWhenCalled(node) && mentions(node, names);
   return (
-    !statements.some((each) => contains(each, mayStartOne, (node) => runsOnlyWhenCalled(node) || asksForNode(node))) &&
-    statements.some((each) => contains(each, holdsWork, () => false))
+    !statements.some((each) => contains(each, mayStartOne, (node) => runsOnlyWhenCalled(node) || isNodeGuard(node))) &&
+    statements.some((each) => contains(each, usesNames, () => false))
   );
 }

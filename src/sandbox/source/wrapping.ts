@@ -1,19 +1,19 @@
 // Code for `run` is the body of a function, but models often write a whole program instead: a `main`, a default export,
-// a function that is called on the spot. Run as a body, such code would do nothing, or lose its result or its error, and
-// still succeed. This rewrites it into a body that runs it, with every line where it was, or says why it cannot be run.
-import { parse } from "@babel/parser";
+// or an immediately invoked function. Run as a body, such code would do nothing, or lose its result or its error, and
+// still succeed. This file rewrites it into a body that runs it, with the same line numbers, or says why it cannot run.
 import type { Node, Statement } from "@babel/types";
 import { ENTRY, GLOBALS } from "../protocol.ts";
+import { tryParse } from "./syntax.ts";
 import {
-  aliasesOf,
-  type Chain,
-  chainOf,
-  functionsIn,
-  holdsReturn,
+  type CallChain,
+  containsReturn,
+  declaredFunctions,
+  findAliases,
   isFunction,
   mentions,
   neverStartsItsWork,
   onlyDeclares,
+  parseCallChain,
 } from "./top-level.ts";
 
 export type Unwrapped = { body: string } | { problem: string; line: number | undefined };
@@ -28,12 +28,13 @@ const startOf = (node: Node) => node.start ?? 0;
 const endOf = (node: Node) => node.end ?? 0;
 const problemAt = (node: Node, problem: string): Unwrapped => ({ problem, line: node.loc?.start.line });
 
-const around = (node: Node, before: string, after: string): Edit[] => [
+const surround = (node: Node, before: string, after: string): Edit[] => [
   [startOf(node), startOf(node), before],
   [endOf(node), endOf(node), after],
 ];
 
-function edited(source: string, edits: Edit[]): string {
+/** Applies the edits, and keeps the line breaks of replaced text so that line numbers stay the same. */
+function applyEdits(source: string, edits: Edit[]): string {
   let [text, at] = ["", 0];
   for (const [start, end, replacement] of edits.toSorted(([a], [b]) => a - b)) {
     text += source.slice(at, start) + replacement + source.slice(start, end).replace(/[^\n]/g, "");
@@ -42,23 +43,10 @@ function edited(source: string, edits: Edit[]): string {
   return text + source.slice(at);
 }
 
-/** Undefined for a text that does not parse. Running it as it is then reports the syntax error. */
-function statementsOf(source: string): Statement[] | undefined {
-  try {
-    return parse(source, {
-      sourceType: "module",
-      plugins: ["typescript"],
-      allowReturnOutsideFunction: true,
-      errorRecovery: true,
-    }).program.body;
-  } catch (error) {
-    if (error instanceof SyntaxError || error instanceof RangeError) return undefined;
-    throw error;
-  }
-}
+const parseStatements = (source: string) => tryParse(source)?.program.body;
 
-/** Takes `export` away, and names a function that has no name. `main` is the default export, or else "main". */
-function withoutExports(source: string, statements: Statement[]): { text: string; main: string } {
+/** Removes `export` keywords and names an anonymous function. `main` is the default export's name, or else "main". */
+function removeExports(source: string, statements: Statement[]): { text: string; main: string } {
   const edits: Edit[] = [];
   let main = "main";
   for (const statement of statements) {
@@ -80,68 +68,70 @@ function withoutExports(source: string, statements: Statement[]): { text: string
       edits.push([start, start, `;const ${UNNAMED} = `]);
     }
   }
-  return { text: edited(source, edits), main };
+  return { text: applyEdits(source, edits), main };
 }
 
-/** The run's result becomes that of this call, and a handler that only prints the call's error no longer hides it. */
-const asEntry = ({ whole, call, errorHandlers }: Chain): Edit[] => [
-  ...around(whole, `${ENTRY}.chain(`, ")"),
-  ...around(call, `${ENTRY}.call(`, ")"),
-  ...errorHandlers.flatMap((handler) => around(handler, `${ENTRY}.onError(`, ")")),
+/** Makes this call's result the run's result, and stops a handler that only prints the call's error from hiding it. */
+const entryEdits = ({ whole, call, errorHandlers }: CallChain): Edit[] => [
+  ...surround(whole, `${ENTRY}.chain(`, ")"),
+  ...surround(call, `${ENTRY}.call(`, ")"),
+  ...errorHandlers.flatMap((handler) => surround(handler, `${ENTRY}.onError(`, ")")),
 ];
 
-function withEntry(source: string, statements: Statement[], main: string): Unwrapped {
-  const functions = functionsIn(statements);
-  const operations = [...GLOBALS, ...aliasesOf(statements, GLOBALS)];
-  const acting = statements.filter((statement) => !onlyDeclares(statement));
-  const working = acting.filter((statement) => mentions(statement, [...operations, ...functions.keys()]));
-  const returns = acting.some(holdsReturn);
-  const endsInReturn = acting.at(-1)?.type === "ReturnStatement";
+/** Finds the function that the code is meant to run, and returns a body that calls it and returns its result. */
+function addEntryCall(source: string, statements: Statement[], main: string): Unwrapped {
+  const functions = declaredFunctions(statements);
+  const operations = [...GLOBALS, ...findAliases(statements, GLOBALS)];
+  const executable = statements.filter((statement) => !onlyDeclares(statement));
+  const withCalls = executable.filter((statement) => mentions(statement, [...operations, ...functions.keys()]));
+  const returns = executable.some(containsReturn);
+  const endsInReturn = executable.at(-1)?.type === "ReturnStatement";
   const uncalled = [...functions.values()].filter(
     ({ name, declaration }) => !statements.some((statement) => mentions(statement, [name], declaration)),
   );
 
-  const likely = uncalled.length > 1 ? uncalled.filter(({ node }) => node.async) : uncalled;
-  const lone = working.length === 0 && likely.length === 1 ? likely[0] : undefined;
-  const entry = uncalled.find(({ name }) => name === main) ?? lone;
-  // Only the run's input can be passed, and a second argument that is undefined could end up in a write.
+  const candidates = uncalled.length > 1 ? uncalled.filter(({ node }) => node.async) : uncalled;
+  const onlyCandidate = withCalls.length === 0 && candidates.length === 1 ? candidates[0] : undefined;
+  const entry = uncalled.find(({ name }) => name === main) ?? onlyCandidate;
+  // Only the run's input can be passed. A second required parameter would be undefined, and could end up in a write.
   if (entry && !endsInReturn && (entry.name === main || entry.requiredParameters <= 1)) {
     const note = `Countersign: the code never called ${entry.name}, so it was called with the run's input.`;
-    const logged = entry.name !== main && acting.length > 0 ? `console.log(${JSON.stringify(note)});` : "";
+    const logged = entry.name !== main && executable.length > 0 ? `console.log(${JSON.stringify(note)});` : "";
     return { body: `${source}\n;${logged}return ${entry.name}(input);` };
   }
 
   const forgotten = uncalled.find(
-    ({ name, node }) => name === main || (mentions(node, operations) && (working.length === 0 || !returns)),
+    ({ name, node }) => name === main || (mentions(node, operations) && (withCalls.length === 0 || !returns)),
   );
   if (forgotten) {
     const name = forgotten.name === UNNAMED ? "a function" : forgotten.name;
     return problemAt(forgotten.node, `The code declares ${name} and never calls it. Call it, and return its result.`);
   }
   const [first] = statements;
-  if (first && (acting.length === 0 || neverStartsItsWork(statements, operations)))
+  if (first && (executable.length === 0 || neverStartsItsWork(statements, operations)))
     return problemAt(first, "The code only declares things, and calls none of them. Call one, and return its result.");
 
-  const chain = acting
-    .flatMap((statement) => chainOf(statement, functions) ?? [])
+  const chain = executable
+    .flatMap((statement) => parseCallChain(statement, functions) ?? [])
     .findLast(
       ({ callee, statement, isAwaited }) =>
         callee === main ||
         (statement.type === "ReturnStatement" && callee === undefined) ||
-        (!endsInReturn && (!isAwaited || working.every((each) => each === statement))),
+        (!endsInReturn && (!isAwaited || withCalls.every((each) => each === statement))),
     );
-  return { body: chain ? `${edited(source, asEntry(chain))}\n;return ${ENTRY}.result();` : source };
+  return { body: chain ? `${applyEdits(source, entryEdits(chain))}\n;return ${ENTRY}.result();` : source };
 }
 
-/** Code that a model has put in quotes or single backticks. */
+/** Matches code that a model has put in quotes or single backticks. */
 const QUOTED = /^\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)\s*;?\s*$/s;
 
-export function unwrap(given: string): Unwrapped {
-  if (QUOTED.test(given)) return { problem: "The code is one quoted text. Send it without the quotes.", line: 1 };
-  const source = given.replace(NAMELESS_AT_START, `$& ${UNNAMED}`);
-  const written = statementsOf(source);
-  if (!written) return { body: source };
-  const { text, main } = withoutExports(source, written);
-  const statements = text === source ? written : statementsOf(text);
-  return statements ? withEntry(text, statements, main) : { body: text };
+/** Rewrites code as a function's body, or returns the problem that keeps it from running. */
+export function unwrap(code: string): Unwrapped {
+  if (QUOTED.test(code)) return { problem: "The code is one quoted text. Send it without the quotes.", line: 1 };
+  const source = code.replace(NAMELESS_AT_START, `$& ${UNNAMED}`);
+  const original = parseStatements(source);
+  if (!original) return { body: source };
+  const { text, main } = removeExports(source, original);
+  const statements = text === source ? original : parseStatements(text);
+  return statements ? addEntryCall(text, statements, main) : { body: text };
 }
