@@ -1,58 +1,78 @@
-// What a break in a response means for a version: whether it reads the field, and whether it allows for null.
+// Decides how a break in a response affects a version: whether the version reads the field, and whether it handles
+// null.
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
 import { isNamed, joinPath, splitPath } from "../shapes/paths.ts";
 import type { Dependence } from "./lineage/trace.ts";
-import { dependencesOf, liveLineageIn, reliancesOf } from "./traces.ts";
+import { dependencesOf, liveLineages, nonNullFields } from "./traces.ts";
 
-/** A read of `byId["INV-1"]` is one of `byId.*`. */
-export const stepsRead = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
+/** Returns the steps of a read with data keys as wildcards, so a read of `byId["INV-1"]` counts as `byId.*`. */
+export const normalizedSteps = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
 
-/** Whether the two paths are the same for as far as both go. A number in brackets may be a position or the key of a map. */
-function agrees(dependence: Pick<Dependence, "path">, field: string[]): boolean {
-  const [read, written] = [stepsRead(dependence), splitPath(dependence.path)];
+/**
+ * Says whether two paths match up to the length of the shorter. A number in brackets matches a list index or a map key.
+ */
+function pathsOverlap(dependence: Pick<Dependence, "path">, field: string[]): boolean {
+  const [read, written] = [normalizedSteps(dependence), splitPath(dependence.path)];
   return field
     .slice(0, read.length)
     .every((step, at) => step === written[at] || written[at] === "*" || (!isNamed(step) && !isNamed(read[at] ?? "")));
 }
 
-/** "reads" when the field or something inside it is read; "may_read" when the analysis lost sight of it. */
+/**
+ * Compares a dependence with a field's path. Returns "reads" if the field or something inside it is read, "may_read" if
+ * the analysis could not follow the value, and undefined if the two are unrelated.
+ */
 export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
-  const [read, field] = [stepsRead(dependence), splitPath(path)];
-  if (!agrees(dependence, field)) return undefined;
+  const [read, field] = [normalizedSteps(dependence), splitPath(path)];
+  if (!pathsOverlap(dependence, field)) return undefined;
   if (!dependence.certain) return "may_read";
   if (read.length < field.length) return undefined;
-  // Going through all the keys of a response or a row, to copy or print it, names none of them.
+  // Iterating over all the keys of a response or a row, to copy or print it, does not name any of them.
   return /(^|\[\]\.)\*$/.test(dependence.path) && read.length === field.length ? "may_read" : "reads";
 }
 
 type Change = Pick<Break, "path" | "kind" | "observed">;
 
+/** Says whether a break is only that the field has become null. */
 export const isNull = ({ kind, observed }: Change): boolean => kind === "retyped" && observed.join() === "null";
 
 function allowsNull(snapshot: Snapshot, body: Body, { operation, via }: Dependence, path: string): boolean {
   const field = splitPath(path);
   const isAnalysed = "lineage" in body && body.lineage.nulls !== undefined;
-  if (!isAnalysed || via.some((link) => !liveLineageIn(snapshot)(link.function)?.nulls)) return false;
-  return !reliancesOf(snapshot, body).some(
-    (reliance) =>
-      reliance.operation === operation && splitPath(reliance.path).length === field.length && agrees(reliance, field),
+  if (!isAnalysed || via.some((link) => !liveLineages(snapshot)(link.function)?.nulls)) return false;
+  return !nonNullFields(snapshot, body).some(
+    (required) =>
+      required.operation === operation &&
+      splitPath(required.path).length === field.length &&
+      pathsOverlap(required, field),
   );
 }
 
-/** Only "reads" stops anything. The others are warnings. */
-export type Bearing = "reads" | "may_read" | "allows_null";
+/** How a break affects a resource. Only "reads" makes the resource unusable, and the others are warnings. */
+export type BreakEffect = "reads" | "may_read" | "allows_null";
 
-/** A default would hide that a field has gone, so nothing allows for a missing field. */
-export function bearingOn(snapshot: Snapshot, body: Body, dependence: Dependence, change: Change): Bearing | undefined {
+/**
+ * Returns how a change affects one dependence of a resource. Code can handle a null, but never a missing field, because
+ * a default value would hide that the field has gone.
+ */
+export function bearingOn(
+  snapshot: Snapshot,
+  body: Body,
+  dependence: Dependence,
+  change: Change,
+): BreakEffect | undefined {
   const bearing = bearingOf(dependence, change.path);
   const isAllowed = bearing === "reads" && isNull(change) && allowsNull(snapshot, body, dependence, change.path);
   return isAllowed ? "allows_null" : bearing;
 }
 
-/** The function whose source names the field, unless the traced resource does. Others only pass it along. */
-export function readerOf(
+/**
+ * Finds the function whose source names the field, as opposed to functions that only pass it along. Returns undefined
+ * if the traced resource names the field itself.
+ */
+export function findReader(
   snapshot: Snapshot,
   dependence: Pick<Dependence, "path" | "via">,
   path: string,
@@ -64,20 +84,23 @@ export function readerOf(
     .findLast(({ body }) => body.lineage.reads.some((read) => name === undefined || read.path.includes(name)));
 }
 
-export interface Hit {
+/** A break, together with the dependence through which it affects a version. */
+export interface BreakHit {
   dependence: Dependence;
   broken: Break;
-  bearing: Bearing;
+  bearing: BreakEffect;
 }
 
-/** The breaks that bear on a version. A field that has a new type for good is no trouble to code written since. */
-export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): Hit[] {
+/**
+ * Lists the breaks that affect a version. An accepted change of type does not affect code that was written after it.
+ */
+export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): BreakHit[] {
   return dependencesOf(snapshot, version.body).flatMap((dependence) =>
     (snapshot.enabled.get(dependence.operation)?.breaks ?? []).flatMap((broken) => {
       const bearing = bearingOn(snapshot, version.body, dependence, broken);
       if (!bearing) return [];
       if (broken.accepted && broken.kind === "retyped") {
-        const reader = readerOf(snapshot, dependence, broken.path) ?? version;
+        const reader = findReader(snapshot, dependence, broken.path) ?? version;
         if (bearing === "allows_null" || reader.createdAt > broken.since) return [];
       }
       return [{ dependence, broken, bearing }];

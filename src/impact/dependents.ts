@@ -10,7 +10,7 @@ export const dependentSchema = z.object({
   via: z.string().optional().describe("The script or function in between"),
 });
 
-/** Every live thing that uses one of these grants, however far down. */
+/** Lists every live resource that uses a matching grant, directly or through any number of functions and scripts. */
 export function dependentsOf(
   snapshot: Snapshot,
   isWanted: (grant: Grant) => boolean,

@@ -1,4 +1,5 @@
-// At save, a read of an output that the live function does not return fails.
+// Checks a version's reads of function outputs when it is saved. Reading an output that the live function does not
+// return fails the save.
 import { draftOf, findResource, getVersion } from "../catalog/resources.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
@@ -8,9 +9,9 @@ import { absenceInWords } from "./causes.ts";
 import { ELEMENT, type Lineage } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
 import { type AbsentOutput, createOutputTracer } from "./lineage/trace.ts";
-import { lossFinder } from "./lost-outputs.ts";
-import { FIELDS_TOLD, type Note } from "./save-notes.ts";
-import { liveLineageIn } from "./traces.ts";
+import { createLossFinder } from "./lost-outputs.ts";
+import { MAX_FIELDS_LISTED, type SaveNote } from "./save-notes.ts";
+import { liveLineages } from "./traces.ts";
 
 async function draftLineages(db: Db, orgId: string, names: Set<string>): Promise<Map<string, Lineage>> {
   const drafts = new Map<string, Lineage>();
@@ -22,40 +23,43 @@ async function draftLineages(db: Db, orgId: string, names: Set<string>): Promise
   return drafts;
 }
 
-function refusal(absent: AbsentOutput): Note {
+function unknownOutputNote(absent: AbsentOutput): SaveNote {
   const { path, parent, outputs, line, stage } = absent;
   const isList = outputs.some((output) => output.endsWith(ELEMENT));
-  const real = isList ? "a list" : outputs.slice(0, FIELDS_TOLD).join(", ") || "no fields";
-  const message = `${absenceInWords(absent)}${didYouMean(path, outputs)} ${parent ? `In ${parent} it` : "It"} returns ${real}.`;
+  const realOutputs = isList ? "a list" : outputs.slice(0, MAX_FIELDS_LISTED).join(", ") || "no fields";
+  const message = `${absenceInWords(absent)}${didYouMean(path, outputs)} ${parent ? `In ${parent} it` : "It"} returns ${realOutputs}.`;
   return { code: "unknown_field", message, fields: outputs, line, stage };
 }
 
-/** An output that the function's draft returns only warns, so that a function and its readers can be drafted together. */
+/**
+ * Returns a note for each absent output that a version reads. If a draft of the function returns the output, the note
+ * is only a warning, so that a function and its readers can be drafted together.
+ */
 export async function checkOutputs(
   db: Db,
   snapshot: Snapshot,
   ownName: string,
   body: FunctionBody | ScriptBody,
-): Promise<Note[]> {
-  function absentWith(drafts: Map<string, Lineage>) {
+): Promise<SaveNote[]> {
+  function findAbsent(drafts: Map<string, Lineage>) {
     const lineageOf = (name: string) =>
-      body.kind === "function" && name === ownName ? body.lineage : (drafts.get(name) ?? liveLineageIn(snapshot)(name));
+      body.kind === "function" && name === ownName ? body.lineage : (drafts.get(name) ?? liveLineages(snapshot)(name));
     const findLoss: FindAbsence = (name, path) =>
-      lineageOf(name) === liveLineageIn(snapshot)(name) ? lossFinder(snapshot)(name, path) : undefined;
+      lineageOf(name) === liveLineages(snapshot)(name) ? createLossFinder(snapshot)(name, path) : undefined;
     return createOutputTracer(lineageOf, findLoss)(body.lineage).filter(({ certain }) => certain);
   }
-  const absent = absentWith(new Map());
+  const absent = findAbsent(new Map());
   if (absent.length === 0) return [];
   const involved = absent.flatMap((each) => [
     each.function,
     ...each.passedOnFrom,
     ...each.via.map((link) => link.function),
   ]);
-  const absentFromDrafts = absentWith(await draftLineages(db, snapshot.orgId, new Set(involved)));
+  const absentFromDrafts = findAbsent(await draftLineages(db, snapshot.orgId, new Set(involved)));
   return absent.map((each) => {
     const staysAbsent = absentFromDrafts.some((other) => other.function === each.function && other.path === each.path);
-    if (staysAbsent) return refusal(each);
-    const message = `${absenceInWords(each)} A draft puts that right, and must go live before this version can.`;
+    if (staysAbsent) return unknownOutputNote(each);
+    const message = `${absenceInWords(each)} A draft fixes that, and must go live before this version can.`;
     return { code: "draft_output", message, line: each.line, stage: each.stage };
   });
 }

@@ -1,4 +1,5 @@
-// At save, a read of a field that is known to be absent fails. Where the record is too thin to know, the save warns.
+// Checks a version's reads when it is saved. A read of a field that is known to be absent fails the save. If there have
+// been too few calls to know, the save succeeds with a warning.
 import type { Break } from "../catalog/breaks.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -6,77 +7,75 @@ import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
+import { isPrimitiveType } from "../shapes/empty.ts";
 import { inWords, isNamed, joinPath, parentPath } from "../shapes/paths.ts";
 import { declaredIn, ESTABLISHING_CALLS, findMaps, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
 import { breakInWords, referenceOfKey } from "./causes.ts";
-import { bearingOn, stepsRead } from "./dependences.ts";
+import { bearingOn, normalizedSteps } from "./dependences.ts";
 import type { Dependence } from "./lineage/trace.ts";
 import { checkOutputs } from "./output-check.ts";
-import { FIELDS_TOLD, type Note } from "./save-notes.ts";
+import { MAX_FIELDS_LISTED, type SaveNote } from "./save-notes.ts";
 import { dependencesOf } from "./traces.ts";
 
-const ERRORS_TOLD = 5;
+const MAX_ERRORS_LISTED = 5;
 
-type Stops = (dependence: Dependence, broken: Break) => boolean;
+type IsBlocking = (dependence: Dependence, broken: Break) => boolean;
 
-function checker(reference: string, operation: Operation, record: ShapeRecord, stops: Stops) {
+/** Returns a function that checks one dependence against the operation's record, description and breaks. */
+function createChecker(reference: string, operation: Operation, record: ShapeRecord, isBlocking: IsBlocking) {
   const declared = declaredIn(operation.definition?.outputFields);
   const maps = findMaps(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));
 
-  return (dependence: Dependence): Note | undefined => {
-    const steps = stepsRead(dependence);
-    const broken = operation.breaks.find((each) => stops(dependence, each));
+  return (dependence: Dependence): SaveNote | undefined => {
+    const steps = normalizedSteps(dependence);
+    const broken = operation.breaks.find((each) => isBlocking(dependence, each));
     if (broken && !broken.accepted)
       return {
         code: "contract_break",
-        message: `${breakInWords(reference, broken)} This is unusable while that is so.`,
+        message: `${breakInWords(reference, broken)} This version is unusable until the break clears.`,
       };
     if (dependence.mayBeSize) return undefined;
     const path = steps.map((_step, index) => joinPath(steps.slice(0, index + 1))).find((each) => !record.has(each));
     const parent = parentPath(path ?? "") ?? "";
     const { types = [], calls: parentCalls = 0 } = record.get(parent) ?? {};
     const fields = recorded?.get(parent) ?? [];
-    const isFilled = fields.length > 0 || types.some((type) => !/^(null|object|array)$/.test(type));
-    // Beside a field that is always there, a wildcard stands for a stray key such as "@odata.context".
-    const isKeyed =
+    const isFilled = fields.length > 0 || types.some(isPrimitiveType);
+    // The parent is a map only if it has no required field. Otherwise `*` is a stray key such as "@odata.context".
+    const hasDataKeys =
       fields.some((field) => field.endsWith("*")) &&
       fields.every((field) => !isNamed(field) || record.get(field)?.lacked);
-    if (path === undefined || !isNamed(path) || !isFilled || maps.has(parent) || isKeyed) return undefined;
+    if (path === undefined || !isNamed(path) || !isFilled || maps.has(parent) || hasDataKeys) return undefined;
 
-    // A call in which the parent was null says nothing of its fields.
+    // Calls in which the parent was null are no evidence about its fields.
     const filledCalls = Math.max(0, ...fields.map((field) => record.get(field)?.calls ?? 0));
     const calls = types.includes("null") && fields.length > 0 ? filledCalls : parentCalls;
     const isGone = broken?.kind === "missing";
-    const isKnown = isGone || calls >= ESTABLISHING_CALLS || (!declared.has(path) && described?.has(parent));
-    const real = fields.slice(0, FIELDS_TOLD).join(", ") || `no fields: it is ${types.join(" or ")}`;
-    const near = isGone && broken.like ? ` Did you mean ${broken.like}?` : didYouMean(path, fields);
-    if (isKnown)
-      return {
-        code: "unknown_field",
-        message: `${reference} has no ${path}.${near} In ${inWords(parent)} it has ${real}.`,
-        fields,
-      };
-    const sofar = `${calls} ${calls === 1 ? "call" : "calls"}`;
+    const isKnownAbsent = isGone || calls >= ESTABLISHING_CALLS || (!declared.has(path) && described?.has(parent));
+    const realFields = fields.slice(0, MAX_FIELDS_LISTED).join(", ") || `no fields: it is ${types.join(" or ")}`;
+    const suggestion = isGone && broken.like ? ` Did you mean ${broken.like}?` : didYouMean(path, fields);
+    const message = `${reference} has no ${path}.${suggestion} In ${inWords(parent)} it has ${realFields}.`;
+    if (isKnownAbsent) return { code: "unknown_field", message, fields };
+    const callCount = `${calls} ${calls === 1 ? "call" : "calls"}`;
     return {
       code: "thin_record",
       message: declared.has(path)
-        ? `${path} is documented for ${reference}, but has not arrived in ${sofar}.`
-        : `${reference} has not had ${path} in ${sofar}, which is too few to be sure.${near}`,
+        ? `${path} is documented for ${reference}, but has not arrived in ${callCount}.`
+        : `${reference} has not had ${path} in ${callCount}, which is too few to be sure.${suggestion}`,
     };
   };
 }
 
-/** Gives the warnings, or throws `unknown_field`. */
+/** Runs the checks for a version that is being saved. Returns the warnings, or throws `unknown_field`. */
 export async function checkAtSave(
   db: Db,
   snapshot: Snapshot,
   name: string,
   body: FunctionBody | ScriptBody,
-): Promise<Note[]> {
-  const stops: Stops = (dependence, broken) => bearingOn(snapshot, body, dependence, broken) === "reads";
-  const notes: Note[] = body.lineage.unfollowed.map(({ line, reason }) => ({
+): Promise<SaveNote[]> {
+  const isBlocking: IsBlocking = (dependence, broken) => bearingOn(snapshot, body, dependence, broken) === "reads";
+  const notes: SaveNote[] = body.lineage.unfollowed.map(({ line, reason }) => ({
     code: "unfollowed",
     message: `${reason.replace(/\.$/, "")}. A break under this value will show only as a warning.`,
     line,
@@ -84,7 +83,7 @@ export async function checkAtSave(
   for (const [key, dependences] of Map.groupBy(dependencesOf(snapshot, body), ({ operation }) => operation)) {
     const [reference, operation] = [referenceOfKey(snapshot, key), snapshot.enabled.get(key)];
     const record = operation && (await readRecord(db, operation));
-    const check = operation?.provedAt && record ? checker(reference, operation, record, stops) : undefined;
+    const check = operation?.provedAt && record ? createChecker(reference, operation, record, isBlocking) : undefined;
     for (const dependence of dependences.filter(({ certain }) => certain).slice(0, check ? undefined : 1)) {
       const note = check
         ? check(dependence)
@@ -99,16 +98,12 @@ export async function checkAtSave(
   const distinct = [...new Map(notes.map((note) => [`${note.line} ${note.message}`, note])).values()];
   const errors = distinct.filter(({ code }) => code === "unknown_field");
   if (errors.length === 0) return distinct;
-  const told = errors
-    .slice(0, ERRORS_TOLD)
+  const messages = errors
+    .slice(0, MAX_ERRORS_LISTED)
     .map(({ message, line, stage }) =>
       line ? `Line ${line}: ${message}` : stage ? `Stage ${stage}: ${message}` : message,
     );
-  const issues = errors.map(({ message, line, stage }) => ({
-    path: body.kind === "function" ? "source" : "stages",
-    message,
-    line,
-    stage,
-  }));
-  throw new CountersignError("unknown_field", told.join(" "), { issues, fields: errors[0]?.fields });
+  const path = body.kind === "function" ? "source" : "stages";
+  const issues = errors.map(({ message, line, stage }) => ({ path, message, line, stage }));
+  throw new CountersignError("unknown_field", messages.join(" "), { issues, fields: errors[0]?.fields });
 }

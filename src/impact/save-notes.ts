@@ -1,5 +1,5 @@
-/** What the checks at save have to say. `unknown_field` fails the save, and the others are warnings. */
-export interface Note {
+/** A result of the checks at save. `unknown_field` fails the save, and the other codes are warnings. */
+export interface SaveNote {
   code: "unknown_field" | "thin_record" | "untested" | "contract_break" | "unfollowed" | "draft_output";
   message: string;
   line?: number | undefined;
@@ -8,4 +8,4 @@ export interface Note {
 }
 
 /** How many of the real fields a message lists. */
-export const FIELDS_TOLD = 40;
+export const MAX_FIELDS_LISTED = 40;

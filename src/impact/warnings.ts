@@ -1,5 +1,5 @@
-// What may matter to a live version and does not stop it: a connection or an operation whose calls fail, and a break that
-// the version allows for or may not read.
+// Finds the problems that may affect a live version without making it unusable: a connection or operation whose calls
+// fail, and a break that the version handles or may not read.
 import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey } from "../catalog/grants.ts";
 import { reachOf, startedBy } from "../catalog/holders.ts";
@@ -10,8 +10,8 @@ import { absenceInWords, breakInWords, referenceOfKey } from "./causes.ts";
 import { hitsOn } from "./dependences.ts";
 import { absentOutputsOf } from "./traces.ts";
 
-/** The statuses in which something has gone wrong. The account check's reasons name their connection themselves. */
-const TROUBLES: Partial<Record<ReturnType<typeof connectionStatus>["status"], string>> = {
+/** The wording for each faulty status. The account check's reasons already name the connection, so they need none. */
+const FAULT_BY_STATUS: Partial<Record<ReturnType<typeof connectionStatus>["status"], string>> = {
   needs_sign_in: "needs a sign-in or a new credential",
   unreachable: "cannot be reached",
   failing: "is failing",
@@ -20,13 +20,13 @@ const TROUBLES: Partial<Record<ReturnType<typeof connectionStatus>["status"], st
   account_check_failed: "",
 };
 
-/** Why calls of this operation are failing, if they are. A fault of the whole connection comes first. */
+/** Returns why calls of an operation are failing, if they are. A fault of the whole connection takes precedence. */
 export function failureOf(snapshot: Snapshot, grant: Grant): string | undefined {
   const connection = snapshot.connectionsById.get(grant.connectionId);
   if (!connection || connection.disabled) return undefined;
   const { status, statusReason } = connectionStatus(connection);
-  const trouble = TROUBLES[status];
-  if (trouble !== undefined) return `${trouble && `The connection ${connection.name} ${trouble}. `}${statusReason}`;
+  const fault = FAULT_BY_STATUS[status];
+  if (fault !== undefined) return `${fault && `The connection ${connection.name} ${fault}. `}${statusReason}`;
   const operation = snapshot.enabled.get(grantKey(grant));
   if (operation && operationStatus(connection, operation) === "reads_only")
     return `${connection.name} is set to allow only reads, so calls of ${referenceOf(snapshot, grant)} are refused.`;
@@ -34,8 +34,8 @@ export function failureOf(snapshot: Snapshot, grant: Grant): string | undefined 
   return failure ? `Calls of ${referenceOf(snapshot, grant)} are failing. ${failure}` : undefined;
 }
 
-/** A break in a write's response only warns, and so does one in a response that a model reads. */
-function breaksInHeld(snapshot: Snapshot, { body }: Version): string[] {
+/** Warns of breaks in a write's response and in a response that a model reads. Neither makes a resource unusable. */
+function grantWarnings(snapshot: Snapshot, { body }: Version): string[] {
   const forModels = body.kind === "script" ? body.stages.flatMap(({ call, grants }) => (call ? [] : grants)) : [];
   const readByModel = new Set((body.kind === "agent" ? body.grants : forModels).map(grantKey));
   return body.grants.flatMap((grant) => {
@@ -45,8 +45,8 @@ function breaksInHeld(snapshot: Snapshot, { body }: Version): string[] {
   });
 }
 
-function breaksInSource(snapshot: Snapshot, version: Version, subject: string): string[] {
-  const unsure = `Whether ${subject} reads it cannot be told from the source.`;
+function sourceWarnings(snapshot: Snapshot, version: Version, subject: string): string[] {
+  const unsure = `The source does not show whether ${subject} reads it.`;
   const fields = hitsOn(snapshot, version).flatMap(({ dependence, broken, bearing }) => {
     if (bearing === "reads") return [];
     const meaning =
@@ -57,11 +57,12 @@ function breaksInSource(snapshot: Snapshot, version: Version, subject: string): 
   return [...fields, ...outputs.map((absent) => `${absenceInWords(absent)} ${unsure}`)];
 }
 
-export function warningsOn(snapshot: Snapshot, version: Version): string[] {
+/** Lists the warnings for a version, including those of the functions and scripts that it starts. */
+export function listWarnings(snapshot: Snapshot, version: Version): string[] {
   const failures = [...reachOf(snapshot, version.body).values()].flatMap((grant) => failureOf(snapshot, grant) ?? []);
   const breaks = startedBy(snapshot, version).flatMap((each) => [
-    ...breaksInHeld(snapshot, each),
-    ...breaksInSource(snapshot, each, nameOf(each)),
+    ...grantWarnings(snapshot, each),
+    ...sourceWarnings(snapshot, each, nameOf(each)),
   ]);
   return [...new Set([...failures, ...breaks])];
 }

@@ -1,16 +1,17 @@
+/** A function through which a field reaches the resource that is being traced. */
 export interface Link {
   function: string;
-  /** The output path that is built from the field; null when the function would throw, or makes a call with it. */
+  /** The output that is built from the field. Null if the function would throw without it, or makes a call with it. */
   output: string | null;
 }
 
-/** Links joined without copying, so that a chain of any depth costs one step to extend. */
+/** A rope of links. Two chains are joined without copying, so extending a chain of any length takes one step. */
 export type Chain = Link | { near: Chain; far: Chain } | undefined;
 
-export const extend = (near: Chain, far: Chain): Chain => (near && far ? { near, far } : (near ?? far));
+export const concatChains = (near: Chain, far: Chain): Chain => (near && far ? { near, far } : (near ?? far));
 
-/** The links, nearest first, with each function once. */
-export function linksOf(chain: Chain): Link[] {
+/** Flattens a chain into its links, nearest first, with each function listed once. */
+export function flattenChain(chain: Chain): Link[] {
   const links = new Map<string, Link>();
   const seen = new Set<Chain>();
   for (const stack = [chain]; stack.length > 0; ) {

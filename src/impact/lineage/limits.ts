@@ -1,18 +1,18 @@
-/** Past any of these, a value is reported as not followed. Nothing is refused. */
+/** Limits on the analysis. Beyond any of them, a value is reported as not followed. No source is ever refused. */
 export const LINEAGE_LIMITS = {
-  /** Steps of work on one function's source. */
+  /** The steps of work that may be spent on one function's source. */
   steps: 300_000,
-  /** Local helpers that are running at once. */
+  /** The depth of nested calls to the source's own functions. */
   helperDepth: 60,
-  /** Items of a literal list that are followed one by one. */
+  /** The length up to which a loop over a list literal is unrolled. */
   unrolledItems: 64,
-  /** Characters of constant text that is kept, as it may be used for a key. */
+  /** The length up to which a constant string is tracked, since it may be used as a key. */
   keyLength: 200,
-  /** Keys in a path that is traced through functions, and how often one name may come up in it. */
+  /** The number of keys in a path that is traced through functions, and how often one key may repeat in it. */
   pathLength: 24,
   keyRepeats: 3,
-  /** Distinct paths traced into one function's output, or out of its input. */
+  /** The number of distinct paths that are traced into one function's output, or out of its input. */
   pathsPerFunction: 1_000,
-  /** Functions through which an output is followed to learn its fields. */
+  /** The depth of calls through which an output is followed to learn its fields. */
   outputDepth: 100,
 };

@@ -1,103 +1,122 @@
-/** Turns "finance.getInvoice" into a key that survives renaming, or says that there is no such operation or function. */
+// The stored form of a lineage. Versions keep it as JSON, so its keys cannot change without a migration.
+/** Turns "finance.getInvoice" into a key that survives renaming. Returns undefined if no such operation exists. */
 export type KeyOf = (reference: string) => { key: string } | undefined;
 
 /**
- * What a function or script reads, and what its output is built from. It is stored with a version for good, so it
- * holds nothing about the functions that it calls but their names. Lists of numbers are positions in `reads`.
+ * The summary of a function or script: what it reads, and what its output is built from. It is stored permanently with
+ * a version, so it refers to the functions that it calls only by name. Lists of numbers are indexes into `reads`.
  */
 export interface Lineage {
   calls: Call[];
   reads: Read[];
-  /** The reads without which it would throw. */
+  /** The reads without which the resource would throw. */
   throws: number[];
   /** The reads that go into a call to an operation, or decide whether one is made. */
   sends: number[];
-  output: Sketch;
+  output: ValueGraph;
+  /** The places where the analysis lost track of a value. */
   unfollowed: { line: number; reason: string }[];
   /**
-   * The same source, analysed for fields that are null rather than missing. Only this lineage has `assumed` and `passed`
-   * reads. It is left out where that analysis gave up, and the resource is then taken to allow for no null.
+   * The same source, analysed for fields that are null instead of missing. Only this lineage has `assumed` and `passed`
+   * reads. It is absent if that analysis was aborted, and the resource is then assumed to handle no null.
    */
   nulls?: Lineage;
 }
 
-export interface Where {
+export interface Location {
   line?: number;
   stage?: string;
 }
 
-/** Writes are listed too, as a person may yet correct an operation's class to `read`. */
-export type Call = Where & ({ operation: string } | { function: string; inputs: Sketch[]; under: number[] });
+/**
+ * A call of an operation or a function. `under` holds the reads that decide whether a function is called. Writes are
+ * listed too, because a person may later correct an operation's class to `read`.
+ */
+export type Call = Location & ({ operation: string } | { function: string; inputs: ValueGraph[]; under: number[] });
 
-/** A spot in the result of `calls[source]`, or in the resource's own input. */
-export interface Place {
+/** A path into the result of `calls[source]`, or into the resource's own input. */
+export interface AccessPath {
   source: number | "input";
   path: string[];
 }
 
-export interface Read extends Place, Where {
+export interface Read extends AccessPath, Location {
   use: Use;
-  /** The code takes this field from here and from nowhere else, so it is a fault if the field does not exist. */
+  /** The code takes this field from here and from nowhere else, so it is an error if the field does not exist. */
   named?: true;
 }
 
 /**
- * - value: the field is looked at, but nothing inside it.
- * - whole: all that it holds is consumed, though no field is named.
- * - unknown: it went where the analysis cannot follow.
- * - throws, sends: stands for that list of the function that is called.
- * - called: stands for the conditions under which this function is itself called.
- * - assumed: the field is used in a way that a null would spoil.
- * - passed: the field and all that it holds are handed on with no check for null.
+ * How a read uses its field.
+ * - value: the field is looked at, but nothing inside it is.
+ * - whole: everything inside the field is used, without any of it being named.
+ * - unknown: the field escapes to code that the analysis cannot follow.
+ * - throws, sends: a placeholder for the list of that name in the called function's lineage.
+ * - called: a placeholder for the conditions under which this function is itself called.
+ * - assumed: the field is used in a way that goes wrong if it is null.
+ * - passed: the field and everything inside it are passed on without a check for null.
  * - named: asks only whether the field exists. The tracer makes this demand for each `named` read.
  */
 export type Use = "value" | "whole" | "unknown" | "throws" | "sends" | "called" | "assumed" | "passed" | "named";
 
-export const failsOnNull = (use: Use): boolean => use === "assumed" || use === "passed";
-
-/** A value that leaves the resource. Its objects are listed apart, as they may be shared or hold themselves. */
-export interface Sketch {
-  value: Built;
-  objects?: Composite[];
+/** Returns the function call that a source stands for, or undefined for an operation's response or the input. */
+export function functionCallAt(calls: Call[], source: AccessPath["source"]) {
+  const call = source === "input" ? undefined : calls[source];
+  return call && "function" in call ? call : undefined;
 }
 
-export interface Built {
+export const failsOnNull = (use: Use): boolean => use === "assumed" || use === "passed";
+
+/** A value that leaves the resource. Its objects are listed separately, because they may be shared or cyclic. */
+export interface ValueGraph {
+  value: ValueNode;
+  objects?: ObjectNode[];
+}
+
+export interface ValueNode {
+  /** The reads that the value is computed from. */
   from?: number[];
-  /** What it may be, passed along unread. */
-  is?: Passed[];
-  /** Positions in the sketch's `objects`. */
+  /** The data that the value may be an alias of, passed along without being read. */
+  is?: Alias[];
+  /** The objects that the value may be, as indexes into the graph's `objects`. */
   objects?: number[];
-  /** It is one of `is` and `objects`, or a value without fields. Otherwise it may be anything. */
+  /** The value is one of `is` and `objects`, or has no fields. Without this flag it may be anything. */
   complete?: true;
-  /** The reads that make it null or undefined when they are null. */
+  /** The reads that make the value null or undefined when they are null. */
   nullWith?: number[];
 }
 
-export interface Passed extends Place {
-  /** The paths under it that are known not to be null, joined with dots. The empty path is the place itself. */
+export interface Alias extends AccessPath {
+  /** The paths below the alias that are known not to be null, joined with dots. The empty path is the alias itself. */
   notNull?: string[];
 }
 
-export interface Composite {
+export interface ObjectNode {
   /** An `open` field may also come from `base`. A `removed` one was deleted, or never set. */
-  fields?: { key: string; value: Built; open?: true; removed?: true }[];
+  fields?: { key: string; value: ValueNode; open?: true; removed?: true }[];
   /** List elements, and values under computed keys. */
-  others?: Built;
-  /** What was spread into it. */
-  base?: Built;
-  /** What decides its length or its set of keys. */
+  others?: ValueNode;
+  /** The data that was spread into the object. */
+  base?: ValueNode;
+  /** The reads that decide the object's length or its set of keys. */
   size?: number[];
-  /** It has no named field besides `fields` and those of `base`. */
+  /** The object has no named field besides `fields` and those of `base`. */
   closed?: true;
 }
 
+/** The wildcard steps: any element of a list, each key in an iteration over keys, and a key computed at run time. */
 export const ELEMENT = "[]";
 export const ANY_KEY = "*";
 export const COMPUTED_KEY = "[?]";
-/** At the end of a path, the size of what comes before it. */
+/** As the last step of a path, this stands for the size of the value before it. */
 export const LENGTH = "length";
+
+export const isIndex = (key: string) => /^\d+$/.test(key);
 
 export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
 
-/** A key that a path could not spell, such as "@odata.count", gets a sign that no recorded field has. */
-export const stepOf = (key: string) => key.replace(/^$|[.[\]*]/g, "·");
+/**
+ * Turns a key into a step. Characters that a path cannot hold, as in "@odata.count", become a sign that no recorded
+ * field has.
+ */
+export const keyToStep = (key: string) => key.replace(/^$|[.[\]*]/g, "·");

@@ -8,7 +8,7 @@ const stored = (lineage) => JSON.parse(JSON.stringify(lineage.nulls));
 const fn = (body) => stored(lineageOfFunction(`export default async function (input) {\n${body}\n}`, keyOf));
 const GET = "const m = await api.git.get();";
 
-/** Which of the fields in question must not be null. */
+/** Lists the fields under test that the code needs to be non-null. */
 function reliedOn(nulls, functions = {}) {
   const paths = createNullTracer((name) => functions[name])(nulls).map(({ path }) => path);
   return ["due", "owner", "owner.name", "all[]", "all[].due"].filter((path) => paths.includes(path)).join(" ");

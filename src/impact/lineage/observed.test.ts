@@ -17,8 +17,8 @@ const response = () => ({
 });
 
 /**
- * Ways to write a number (N), a condition (C), an object with the fields a, b and s (O), a list of such objects (L)
- * and a statement (S). X is a fresh name, which holds an object between « and ».
+ * A grammar for random programs: a number (N), a condition (C), an object with the fields a, b and s (O), a list of
+ * such objects (L) and a statement (S). X is a fresh variable, which holds an object between « and ».
  */
 const GRAMMAR = {
   N: [
@@ -133,10 +133,10 @@ const GRAMMAR = {
     "l0.pop();",
   ],
 };
-/** The first few of each kind hold nothing that goes deeper. */
+/** How many of the first rules of each kind are used once the depth limit is reached. */
 const LEAVES = { N: 5, C: 2, O: 6, L: 3, S: 6 };
 
-function write(template, choose, depth, names = []) {
+function generate(template, choose, depth, names = []) {
   const name = `x${depth}`;
   let inside = false;
   return template.replace(/[«»]|\b[NCOLSX]\b/g, (hole) => {
@@ -149,7 +149,7 @@ function write(template, choose, depth, names = []) {
     if (hole === "O" && visible.length > 0 && choose(3) > 0)
       return visible.at(-1 - choose(Math.min(2, visible.length)));
     const options = GRAMMAR[hole];
-    return write(options[choose(depth > 0 ? options.length : LEAVES[hole])], choose, depth - 1, visible);
+    return generate(options[choose(depth > 0 ? options.length : LEAVES[hole])], choose, depth - 1, visible);
   });
 }
 
@@ -161,7 +161,7 @@ const programs = fc.array(fc.nat(9_999), { minLength: 300, maxLength: 300 }).map
     const depth = (xs, i) => (i < xs.length ? xs[i].b + depth(xs, i + 1) : 0);
     let n0 = 0, n1 = 1, o0 = inv.left, o1 = { a: 1, b: 2, s: "s1" }, l0 = [];
     const box = { n: 0, o: o1 }, tally = {}, table = new Map();
-    ${write("S\nS\nS\nreturn { p: N, q: n0 + box.n, r: n1 + o0.a };", choose, 3)}`;
+    ${generate("S\nS\nS\nreturn { p: N, q: n0 + box.n, r: n1 + o0.a };", choose, 3)}`;
 });
 
 const keyOf = (reference) => ({ key: reference });
@@ -209,7 +209,7 @@ function observe(value, path, reads) {
   });
 }
 
-/** Whether a dependence is on the field or under it, or is an uncertain one above it. */
+/** Says whether a dependence is on the field or inside it, or is an uncertain dependence on one of its ancestors. */
 function touches({ path, certain }, field) {
   const steps = path.match(/\[\]|[^.[]+/g) ?? [];
   const agree = steps
@@ -226,7 +226,7 @@ const fieldsOf = (value, path = []) =>
       ])
     : [];
 
-function lacking(field) {
+function responseWithout(field) {
   const inv = response();
   delete field.slice(0, -1).reduce((value, key) => value[key], inv)[field.at(-1)];
   return inv;
@@ -271,7 +271,7 @@ test("removing a field that an output is not built from changes neither that out
         cleared += clear.length;
         asked += traced.length;
         if (clear.length === 0) return [];
-        const { output: result, sent } = run(program, lacking(field), input);
+        const { output: result, sent } = run(program, responseWithout(field), input);
         const sameCalls = result && JSON.stringify(sent) === JSON.stringify(whole.sent);
         return clear
           .filter(({ output }) => !sameCalls || !Object.is(result[output], whole.output[output]))

@@ -4,7 +4,7 @@ import { createTracer } from "./trace.ts";
 
 const keyOf = (reference) => (reference.includes("missing") ? undefined : { key: reference });
 
-/** Fields of finance.get by their path, those of other operations as "list:path", and uncertain ones with a "?". */
+/** Lists fields of finance.get as "path" and those of other operations as "list:path". Uncertain reads end in "?". */
 function readsOf(source) {
   const lineage = lineageOfFunction(source, keyOf);
   const reads = createTracer(() => undefined)(JSON.parse(JSON.stringify(lineage)))
@@ -329,7 +329,7 @@ test.each([
   ],
   ["deeply nested loops", `let n = 0; ${"for (const l of inv.lines) ".repeat(40)} n++;`],
   ["one very long expression", `inv${".a()".repeat(20_000)};`],
-])("code that is too involved (%s) makes all that it calls uncertain", (_, body) => {
+])("code that is too complex (%s) makes all that it calls uncertain", (_, body) => {
   const { reads, warns } = readsOf(withInvoice(`${body} const { finance } = api; return (await finance.item()).price`));
   expect(reads).toEqual(expect.arrayContaining(["?", "item:?"]));
   expect(warns).toBe(true);

@@ -16,7 +16,7 @@ const paths = (...args) =>
     .join(" ");
 const GET = "const inv = await api.finance.get();";
 
-/** A body, and the fields on which a caller that reads only its output `x` depends. */
+/** Each case has a function's body, and the fields that a caller depends on if it reads only the output `x`. */
 const OUTPUTS = [
   ["another output", "return { x: inv.total, y: inv.due }", "total"],
   ["a constant", "return { x: 1, y: inv.due }", ""],
@@ -79,7 +79,7 @@ const OUTPUTS = [
   ],
 ];
 
-/** What a function does for another output, and the fields on which every caller therefore depends. */
+/** Each case has code that computes another output, and the fields that every caller therefore depends on. */
 const FAILURES = [
   ["a method call", "y = inv.due.slice(0, 10)", "due"],
   ["an optional method call", "y = inv.due?.slice(0, 10).trim()", ""],
@@ -130,7 +130,7 @@ const callerOfX = fn("return (await functions.f()).x");
 
 describe("a caller depends on the fields that the output it reads is built from", () => {
   test.each(OUTPUTS)("%s", (_, body, expected) => {
-    // Whether a list is there at all is the next table's subject.
+    // The FAILURES table covers a list that is missing altogether.
     expect(paths(callerOfX, { f: fn(`${GET} ${body}`) })).toBe(expected);
   });
 

@@ -1,7 +1,7 @@
 // Finds the operations and functions that a source names. A function holds exactly these, so it holds nothing that it
 // reaches by a computed name.
 import traverse, { type NodePath } from "@babel/traverse";
-import type { File, Node } from "@babel/types";
+import type { File } from "@babel/types";
 import { GLOBALS, isBuiltIn } from "../protocol.ts";
 import type { SourceNote } from "./notes.ts";
 import { staticKey } from "./syntax.ts";

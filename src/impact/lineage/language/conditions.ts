@@ -1,39 +1,40 @@
+// Operators, and what the outcome of a test reveals about which fields are present.
 import type { BinaryExpression, LogicalExpression, Node, UnaryExpression } from "@babel/types";
-import { has } from "../library/objects.ts";
+import { hasKey } from "../library/objects.ts";
 import { LINEAGE_LIMITS } from "../limits.ts";
 import type { Analysis } from "../values/analysis.ts";
-import { bareNeeds, consume, consumeAll, glance, ownNeeds } from "../values/data.ts";
-import { isNumber, textOf } from "../values/members.ts";
+import { bareNeeds, ownNeeds, readAll, readDeep, readShallow } from "../values/data.ts";
+import { NULLISH, NUMBER, PRIMITIVE, type Value } from "../values/domain.ts";
+import { constantText, isNumber } from "../values/members.ts";
 import {
-  kindOf,
-  metIfFalse,
-  metIfTrue,
-  NULLISH,
-  NUMBER,
-  only,
-  PRIMITIVE,
-  plus,
-  present,
+  exactly,
+  guardedIfFalse,
+  guardedIfTrue,
+  mayBe,
+  nonNullish,
   primitive,
   soleAtom,
-  type Value,
+  withReads,
 } from "../values/value.ts";
 import type { Scope } from "./scope.ts";
 
 type Branch = () => Value | undefined;
 
-/** Follows both ways out of a test. A test that a field is there guards what it controls from throwing. */
-export function branch(a: Analysis, test: Value, ifTrue: Branch, ifFalse: Branch): Value {
-  const knowing = (met: bigint, take: Branch) => () => {
-    a.flow.met |= met;
+/** Interprets both branches of a test. A test that a field is present guards its branch against throwing. */
+export function branch(analysis: Analysis, test: Value, ifTrue: Branch, ifFalse: Branch): Value {
+  const guarding = (guarded: bigint, take: Branch) => () => {
+    analysis.flow.guarded |= guarded;
     return take();
   };
-  a.checksForNull(test);
-  return a.flow.fork(glance(a, test), [knowing(metIfTrue(test), ifTrue), knowing(metIfFalse(test), ifFalse)]);
+  analysis.noteNullCheck(test);
+  return analysis.flow.fork(readShallow(analysis, test), [
+    guarding(guardedIfTrue(test), ifTrue),
+    guarding(guardedIfFalse(test), ifFalse),
+  ]);
 }
 
 export function logical(
-  a: Analysis,
+  analysis: Analysis,
   operator: LogicalExpression["operator"],
   left: Value,
   evaluate: () => Value,
@@ -44,44 +45,51 @@ export function logical(
     return right;
   };
   if (operator === "&&") {
-    const value = branch(a, left, second, () => only(PRIMITIVE, left.from, left.needs));
-    return { ...value, ifTrue: metIfTrue(left) | metIfTrue(right), ifFalse: metIfFalse(left) & metIfFalse(right) };
+    const value = branch(analysis, left, second, () => exactly(PRIMITIVE, left.from, left.needs));
+    return {
+      ...value,
+      ifTrue: guardedIfTrue(left) | guardedIfTrue(right),
+      ifFalse: guardedIfFalse(left) & guardedIfFalse(right),
+    };
   }
-  const test = operator === "??" ? plus(left, 0n) : left;
-  const value = branch(a, test, () => present(left), second);
+  const test = operator === "??" ? withReads(left, 0n) : left;
+  const value = branch(analysis, test, () => nonNullish(left), second);
   const fallsBackToFalsy = [...right.atoms].every((atom) => atom === "" || atom === NULLISH);
   return {
     ...value,
-    ifTrue: fallsBackToFalsy ? metIfTrue(left) : metIfTrue(left) & metIfTrue(right),
-    ifFalse: metIfFalse(test) | metIfFalse(right),
+    ifTrue: fallsBackToFalsy ? guardedIfTrue(left) : guardedIfTrue(left) & guardedIfTrue(right),
+    ifFalse: guardedIfFalse(test) | guardedIfFalse(right),
   };
 }
 
-export function unary(a: Analysis, operator: UnaryExpression["operator"], value: Value): Value {
+export function unary(analysis: Analysis, operator: UnaryExpression["operator"], value: Value): Value {
   if (operator === "!" || operator === "typeof") {
-    a.checksForNull(value);
-    const met = operator === "!" ? { ifTrue: metIfFalse(value), ifFalse: metIfTrue(value) } : { ifTrue: value.needs };
-    return { ...primitive(glance(a, value)), ...met };
+    analysis.noteNullCheck(value);
+    const guarded =
+      operator === "!" ? { ifTrue: guardedIfFalse(value), ifFalse: guardedIfTrue(value) } : { ifTrue: value.needs };
+    return { ...primitive(readShallow(analysis, value)), ...guarded };
   }
-  return operator === "void" ? only(NULLISH) : only(NUMBER, consume(a, value));
+  return operator === "void" ? exactly(NULLISH) : exactly(NUMBER, readDeep(analysis, value));
 }
 
 export function binary(node: BinaryExpression, scope: Scope): Value {
-  const { a, evaluate } = scope.run;
+  const { analysis, evaluate } = scope.interpreter;
   const [left, right] = [evaluate(node.left, scope), evaluate(node.right, scope)];
   const { operator } = node;
   if (operator === "in") {
-    a.require(right.needs);
-    return has(a, right, left);
+    analysis.requirePresent(right.needs);
+    return hasKey(analysis, right, left);
   }
-  if (!/^([!=]==?|[<>]=?|instanceof)$/.test(operator)) return arithmetic(a, operator, left, right);
+  if (!/^([!=]==?|[<>]=?|instanceof)$/.test(operator)) return arithmetic(analysis, operator, left, right);
 
-  const ordered = /^[<>]/.test(operator) ? a.relyOn(bareNeeds(a, left) | bareNeeds(a, right)) : 0n;
-  const result = primitive(glance(a, left) | glance(a, right) | ordered);
+  const ordered = /^[<>]/.test(operator)
+    ? analysis.assumeNonNull(bareNeeds(analysis, left) | bareNeeds(analysis, right))
+    : 0n;
+  const result = primitive(readShallow(analysis, left) | readShallow(analysis, right) | ordered);
   if (!/^[!=]/.test(operator)) {
-    // An empty list has a length below anything, so there it is the failed test that shows an element.
+    // For `list.length < n`, an empty list passes the test, so it is the false branch that has an element.
     const emptyPasses = operator.startsWith("<") && isSize(node.left);
-    return { ...result, [emptyPasses ? "ifFalse" : "ifTrue"]: metIfTrue(left) | metIfTrue(right) };
+    return { ...result, [emptyPasses ? "ifFalse" : "ifTrue"]: guardedIfTrue(left) | guardedIfTrue(right) };
   }
   const [subject, subjectNode, other, otherNode] = isConstant(left)
     ? [right, node.right, left, node.left]
@@ -89,40 +97,43 @@ export function binary(node: BinaryExpression, scope: Scope): Value {
   if (!isConstant(other)) return result;
   const meansAbsent =
     other.atoms.has(NULLISH) ||
-    textOf(other) === "undefined" ||
+    constantText(other) === "undefined" ||
     (otherNode.type === "NumericLiteral" && otherNode.value === 0 && isSize(node.left));
   const isStrict = operator.length === 3;
   const isNull = otherNode.type === "NullLiteral";
-  let met = metIfTrue(subject);
-  if (!a.forNulls) met = isStrict && isNull ? 0n : met;
-  // The type of null is "object", which is not "undefined" either.
-  else if (isTypeOf(subjectNode) && /^(object|undefined)$/.test(textOf(other) ?? "")) met = 0n;
-  else if (other.atoms.has(NULLISH) && isStrict && !isNull) met &= ~ownNeeds(a, subject);
-  else if (other.atoms.has(NULLISH)) a.checksForNull(subject);
-  return { ...result, [meansAbsent === operator.startsWith("!") ? "ifTrue" : "ifFalse"]: met };
+  let guarded = guardedIfTrue(subject);
+  if (!analysis.forNulls) guarded = isStrict && isNull ? 0n : guarded;
+  // `typeof null` is "object", so comparing with "object" or "undefined" does not rule out null.
+  else if (isTypeOf(subjectNode) && /^(object|undefined)$/.test(constantText(other) ?? "")) guarded = 0n;
+  else if (other.atoms.has(NULLISH) && isStrict && !isNull) guarded &= ~ownNeeds(analysis, subject);
+  else if (other.atoms.has(NULLISH)) analysis.noteNullCheck(subject);
+  return { ...result, [meansAbsent === operator.startsWith("!") ? "ifTrue" : "ifFalse"]: guarded };
 }
 
 const isTypeOf = (node: Node) => node.type === "UnaryExpression" && node.operator === "typeof";
 
-/** The reads behind text or a number that is made of these parts. A null in any of them spoils it. */
-const combine = (a: Analysis, parts: Value[]) =>
-  parts.reduce((reads, { needs }) => reads | a.relyOn(needs), consumeAll(a, parts));
+/** Reads the parts that a string or number is computed from. A null in any of them makes the result wrong. */
+const readOperands = (analysis: Analysis, parts: Value[]) =>
+  parts.reduce((reads, { needs }) => reads | analysis.assumeNonNull(needs), readAll(analysis, parts));
 
-const isConstant = (value: Value) => value.from === 0n && [...value.atoms].every((atom) => kindOf(atom) !== "data");
+const isConstant = (value: Value) => value.from === 0n && !mayBe(value, "data");
 
 const isSize = (node: Node) =>
   "property" in node && node.property.type === "Identifier" && node.property.name === "length";
 
-export function arithmetic(a: Analysis, operator: string, left: Value, right: Value): Value {
-  if (operator === "+" && !(isNumber(left) && isNumber(right))) return concatenate(a, [left, right]);
-  return only(NUMBER, combine(a, [left, right]));
+export function arithmetic(analysis: Analysis, operator: string, left: Value, right: Value): Value {
+  if (operator === "+" && !(isNumber(left) && isNumber(right))) return concatenate(analysis, [left, right]);
+  return exactly(NUMBER, readOperands(analysis, [left, right]));
 }
 
-/** Text made of constants stays known, as it may be used for a key. */
-export function concatenate(a: Analysis, parts: Value[]): Value {
+/** Interprets concatenation. A string made of constants stays a constant, since it may be used as a key. */
+export function concatenate(analysis: Analysis, parts: Value[]): Value {
   const texts = parts
     .map(soleAtom)
     .map((atom) => (typeof atom === "object" && "index" in atom ? `${atom.index}` : atom));
   const text = texts.every((part) => typeof part === "string") ? texts.join("") : undefined;
-  return only(text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : PRIMITIVE, combine(a, parts));
+  return exactly(
+    text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : PRIMITIVE,
+    readOperands(analysis, parts),
+  );
 }

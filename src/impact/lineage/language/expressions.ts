@@ -1,190 +1,173 @@
 import type { AssignmentExpression, Node, ObjectExpression } from "@babel/types";
 import { append } from "../library/lists.ts";
-import { Unfollowable } from "../values/analysis.ts";
-import { consume, sizeOf } from "../values/data.ts";
-import { itemOf, makeList, makeTuple } from "../values/lists.ts";
-import { member, store } from "../values/members.ts";
-import { make, makeObject, put, spread } from "../values/objects.ts";
-import {
-  allOf,
-  DELETED,
-  join,
-  kindOf,
-  knownNotNull,
-  NOTHING,
-  NULLISH,
-  NUMBER,
-  numberAtom,
-  only,
-  plus,
-  primitive,
-  scalar,
-  type Value,
-} from "../values/value.ts";
-import { argumentsOf, chain, itemsOf } from "./chains.ts";
+import { AnalysisAborted, unsupportedSyntax } from "../values/analysis.ts";
+import { readDeep, readSize } from "../values/data.ts";
+import { BOTTOM, DELETED, NULLISH, NUMBER, numberAtom, type Value } from "../values/domain.ts";
+import { anyItem, makeList, makeTuple } from "../values/lists.ts";
+import { getMember, setMember } from "../values/members.ts";
+import { addProperty, allocate, makeObject, spread } from "../values/objects.ts";
+import { allArguments, exactly, join, knownNotNull, mayBe, primitive, untracked, withReads } from "../values/value.ts";
+import { evaluateArguments, evaluateChain, evaluateItems } from "./chains.ts";
 import { arithmetic, binary, branch, concatenate, logical, unary } from "./conditions.ts";
-import { classOf, closure } from "./functions.ts";
-import { bare, bind, keyOf } from "./patterns.ts";
+import { closure, evaluateClass } from "./functions.ts";
+import { bind, evaluateKey, unwrapTypes } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 
+/** Returns the abstract value of an expression, and records its reads and side effects. */
 export function evaluate(node: Node, scope: Scope): Value {
-  const { a } = scope.run;
-  if (!a.flow.live) return NOTHING;
-  const { node: outer, line } = a;
-  a.spend(1);
-  a.node = node;
-  a.line = node.loc?.start.line ?? line;
-  const value = expression(bare(node), scope);
-  a.node = outer;
-  a.line = line;
-  // The value may be stored, and used where the checks that led here are no longer in view.
-  return a.forNulls ? knownNotNull(value, a.flow.met) : value;
+  const { analysis } = scope.interpreter;
+  if (!analysis.flow.reachable) return BOTTOM;
+  const { node: outer, line } = analysis;
+  analysis.spend(1);
+  analysis.moveTo(node);
+  const value = evaluateByType(unwrapTypes(node), scope);
+  analysis.node = outer;
+  analysis.line = line;
+  // The value carries the current guards with it, because it may be stored and used where they no longer apply.
+  return analysis.forNulls ? knownNotNull(value, analysis.flow.guarded) : value;
 }
 
-function expression(node: Node, scope: Scope): Value {
-  const { a } = scope.run;
+function evaluateByType(node: Node, scope: Scope): Value {
+  const { analysis } = scope.interpreter;
   switch (node.type) {
     case "Identifier":
-      if (node.name === "arguments") throw new Unfollowable("The analysis does not follow `arguments`.");
-      return scope.find(node.name)?.value ?? (node.name === "undefined" ? only(NULLISH) : a.global([node.name]));
+      if (node.name === "arguments") throw new AnalysisAborted("The analysis does not follow `arguments`.");
+      return (
+        scope.find(node.name)?.value ?? (node.name === "undefined" ? exactly(NULLISH) : analysis.global([node.name]))
+      );
     case "ThisExpression":
-      return scope.find("this")?.value ?? only(NULLISH);
+      return scope.find("this")?.value ?? exactly(NULLISH);
     case "StringLiteral":
-      return only(node.value);
+      return exactly(node.value);
     case "NumericLiteral":
-      return only(numberAtom(node.value));
+      return exactly(numberAtom(node.value));
     case "NullLiteral":
-      return only(NULLISH);
+      return exactly(NULLISH);
     case "BooleanLiteral":
       return primitive();
     case "BigIntLiteral":
     case "RegExpLiteral":
-      return scalar();
+      return untracked();
     case "TemplateLiteral": {
       const parts = node.quasis.flatMap(({ value }, at) => {
         const inner = node.expressions[at];
-        return [only(value.cooked ?? ""), ...(inner ? [evaluate(inner, scope)] : [])];
+        return [exactly(value.cooked ?? ""), ...(inner ? [evaluate(inner, scope)] : [])];
       });
-      return concatenate(a, parts);
+      return concatenate(analysis, parts);
     }
     case "TaggedTemplateExpression":
-      return a.invoke(evaluate(node.tag, scope), [
-        scalar(),
+      return analysis.invoke(evaluate(node.tag, scope), [
+        untracked(),
         ...node.quasi.expressions.map((part) => evaluate(part, scope)),
       ]);
     case "ArrayExpression": {
-      const items = itemsOf(node.elements, scope);
-      const site = a.context.at(node);
+      const items = evaluateItems(node.elements, scope);
+      const site = analysis.context.at(node);
       return items.more
-        ? makeList(a, join(allOf(items)), items.size, 0n, site)
-        : plus(makeTuple(a, items, site), items.size);
+        ? makeList(analysis, join(allArguments(items)), items.size, 0n, site)
+        : withReads(makeTuple(analysis, items, site), items.size);
     }
     case "ObjectExpression":
-      return object(node, scope);
+      return evaluateObject(node, scope);
     case "TSEnumDeclaration": {
       const fields = node.body.members.map(({ id, initializer }) => [
         id.type === "Identifier" ? id.name : id.value,
-        initializer ? evaluate(initializer, scope) : only(NUMBER),
+        initializer ? evaluate(initializer, scope) : exactly(NUMBER),
       ]);
-      return makeObject(a, Object.fromEntries(fields));
+      return makeObject(analysis, Object.fromEntries(fields));
     }
     case "FunctionDeclaration":
     case "FunctionExpression":
     case "ArrowFunctionExpression":
       return closure(node, scope);
     case "ClassExpression":
-      return classOf(node, scope);
+      return evaluateClass(node, scope);
     case "MemberExpression":
     case "OptionalMemberExpression":
     case "CallExpression":
     case "OptionalCallExpression":
-      return chain(node, scope);
+      return evaluateChain(node, scope);
     case "NewExpression": {
       const callee = evaluate(node.callee, scope);
-      const args = argumentsOf(node, scope);
-      a.node = node;
-      if ([...callee.atoms].every((atom) => kindOf(atom) !== "callable")) return a.invoke(callee, args);
-      const self = makeObject(a, {});
-      return join([self, a.invoke(callee, args, self)]);
+      const args = evaluateArguments(node, scope);
+      analysis.node = node;
+      if (!mayBe(callee, "callable")) return analysis.invoke(callee, args);
+      const self = makeObject(analysis, {});
+      return join([self, analysis.invoke(callee, args, self)]);
     }
     case "AwaitExpression":
       return evaluate(node.argument, scope);
     case "YieldExpression": {
-      const value = node.argument ? evaluate(node.argument, scope) : only(NULLISH);
+      const value = node.argument ? evaluate(node.argument, scope) : exactly(NULLISH);
       let { exit } = scope;
       while (exit?.outer) exit = exit.outer;
-      append(
-        a,
-        exit?.yield ?? NOTHING,
-        node.delegate ? itemOf(a, value) : value,
-        node.delegate ? sizeOf(a, value) : 0n,
-      );
-      return scalar();
+      const [items, size] = node.delegate ? [anyItem(analysis, value), readSize(analysis, value)] : [value, 0n];
+      append(analysis, exit?.yield ?? BOTTOM, items, size);
+      return untracked();
     }
     case "SequenceExpression":
-      return node.expressions.reduce((_, part) => evaluate(part, scope), NOTHING);
+      return node.expressions.reduce((_, part) => evaluate(part, scope), BOTTOM);
     case "ConditionalExpression":
       return branch(
-        a,
+        analysis,
         evaluate(node.test, scope),
         () => evaluate(node.consequent, scope),
         () => evaluate(node.alternate, scope),
       );
     case "LogicalExpression":
-      return logical(a, node.operator, evaluate(node.left, scope), () => evaluate(node.right, scope));
+      return logical(analysis, node.operator, evaluate(node.left, scope), () => evaluate(node.right, scope));
     case "BinaryExpression":
       return binary(node, scope);
     case "UnaryExpression": {
-      const target = bare(node.argument);
+      const target = unwrapTypes(node.argument);
       if (
         node.operator !== "delete" ||
         (target.type !== "MemberExpression" && target.type !== "OptionalMemberExpression")
       )
-        return unary(a, node.operator, evaluate(target, scope));
+        return unary(analysis, node.operator, evaluate(target, scope));
       const owner = evaluate(target.object, scope);
-      if (target.type === "MemberExpression") a.require(owner.needs);
-      store(a, owner, keyOf(target, scope), only(DELETED));
-      return scalar();
+      if (target.type === "MemberExpression") analysis.requirePresent(owner.needs);
+      setMember(analysis, owner, evaluateKey(target, scope), exactly(DELETED));
+      return untracked();
     }
     case "UpdateExpression": {
-      const { get, set } = reference(node.argument, scope);
-      return set(only(NUMBER, consume(a, get())));
+      const { get, set } = assignmentTarget(node.argument, scope);
+      return set(exactly(NUMBER, readDeep(analysis, get())));
     }
     case "AssignmentExpression":
       return assign(node, scope);
     default:
-      throw new Unfollowable(`The analysis does not follow this syntax (${node.type}).`);
+      throw unsupportedSyntax(node);
   }
 }
 
-function object(node: ObjectExpression, scope: Scope): Value {
-  const { a } = scope.run;
+function evaluateObject(node: ObjectExpression, scope: Scope): Value {
+  const { analysis } = scope.interpreter;
   const contents = { fields: new Map<string, Value>() };
   for (const property of node.properties) {
-    if (property.type === "SpreadElement") spread(a, contents, evaluate(property.argument, scope));
+    if (property.type === "SpreadElement") spread(analysis, contents, evaluate(property.argument, scope));
     else {
-      const key = keyOf(property, scope);
-      put(
-        a,
-        contents,
-        key,
-        property.type === "ObjectMethod" ? closure(property, scope) : evaluate(property.value, scope),
-      );
+      const key = evaluateKey(property, scope);
+      const value = property.type === "ObjectMethod" ? closure(property, scope) : evaluate(property.value, scope);
+      addProperty(analysis, contents, key, value);
     }
   }
-  return only(make(a, "object", contents));
+  return exactly(allocate(analysis, "object", contents));
 }
 
-/** The left of an assignment, evaluated once though it is both read and written. */
-function reference(target: Node, scope: Scope) {
-  const { a } = scope.run;
-  const node = bare(target);
-  const owner = node.type === "MemberExpression" && { object: evaluate(node.object, scope), key: keyOf(node, scope) };
-  if (owner) a.require(owner.object.needs);
+/** Evaluates the target of an assignment once, although it may be both read and written. */
+function assignmentTarget(target: Node, scope: Scope) {
+  const { analysis } = scope.interpreter;
+  const node = unwrapTypes(target);
+  const owner = node.type === "MemberExpression" && {
+    object: evaluate(node.object, scope),
+    key: evaluateKey(node, scope),
+  };
+  if (owner) analysis.requirePresent(owner.object.needs);
   return {
-    get: () => (owner ? member(a, owner.object, owner.key) : evaluate(node, scope)),
+    get: () => (owner ? getMember(analysis, owner.object, owner.key) : evaluate(node, scope)),
     set(value: Value) {
-      if (owner) store(a, owner.object, owner.key, value);
+      if (owner) setMember(analysis, owner.object, owner.key, value);
       else bind(node, value, scope, "assign");
       return value;
     },
@@ -192,11 +175,11 @@ function reference(target: Node, scope: Scope) {
 }
 
 function assign({ operator, left, right }: AssignmentExpression, scope: Scope): Value {
-  const { a } = scope.run;
-  const { get, set } = reference(left, scope);
-  const plain = operator.slice(0, -1);
-  if (plain === "") return set(evaluate(right, scope));
-  if (plain === "&&" || plain === "||" || plain === "??")
-    return logical(a, plain, get(), () => set(evaluate(right, scope)));
-  return set(arithmetic(a, plain, get(), evaluate(right, scope)));
+  const { analysis } = scope.interpreter;
+  const { get, set } = assignmentTarget(left, scope);
+  const baseOperator = operator.slice(0, -1);
+  if (baseOperator === "") return set(evaluate(right, scope));
+  if (baseOperator === "&&" || baseOperator === "||" || baseOperator === "??")
+    return logical(analysis, baseOperator, get(), () => set(evaluate(right, scope)));
+  return set(arithmetic(analysis, baseOperator, get(), evaluate(right, scope)));
 }

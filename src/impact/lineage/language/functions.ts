@@ -1,140 +1,142 @@
 import type { Class, Function as FunctionNode } from "@babel/types";
-import type { Reads } from "../ledger.ts";
 import { LINEAGE_LIMITS } from "../limits.ts";
-import { type Analysis, type Site, Unfollowable } from "../values/analysis.ts";
+import type { ReadSet } from "../recorder.ts";
+import { type Analysis, AnalysisAborted, type Site } from "../values/analysis.ts";
+import { type Arguments, BOTTOM, type Callable, NULLISH, type Value } from "../values/domain.ts";
 import { makeList, makeTuple } from "../values/lists.ts";
-import { store } from "../values/members.ts";
-import type { Arguments, Callable, Value } from "../values/value.ts";
-import { allOf, argumentAt, covers, join, kindOf, NOTHING, NULLISH, only, plus, scalar } from "../values/value.ts";
-import { bind, keyOf } from "./patterns.ts";
+import { setMember } from "../values/members.ts";
+import { allArguments, argumentAt, exactly, join, kindOf, subsumes, untracked, withReads } from "../values/value.ts";
+import { bind, evaluateKey } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 
-/** A call that is running. When the function comes round to the same call again, that one is folded into this. */
-interface Running {
+/** A call on the stack. A recursive call from the same position is merged into it instead of being interpreted. */
+interface StackFrame {
   callable: Callable;
   node: unknown;
   args: Arguments;
   result: Value;
-  control: Reads;
+  control: ReadSet;
   recursive: boolean;
   grew: boolean;
 }
 
-const stacks = new WeakMap<Analysis, Running[]>();
+const stacks = new WeakMap<Analysis, StackFrame[]>();
 
-/** One callable for each site, so that a loop makes no new ones. It sees the scope in which it was last made. */
+/** Returns a site's only callable, so that a loop creates no new ones. It closes over the latest scope. */
 function callableAt(site: Site, call: Callable["call"]): Callable {
   site.callable = Object.assign(site.callable ?? { kind: "callable" as const }, { call });
   return site.callable;
 }
 
-/** A helper is followed anew for each call, so what one caller passes never reaches another. */
+/** Creates a closure. Its body is interpreted again for each call, so one caller's arguments never reach another. */
 export function closure(node: FunctionNode, scope: Scope): Value {
-  const { a } = scope.run;
+  const { analysis } = scope.interpreter;
   if ("kind" in node && (node.kind === "get" || node.kind === "set"))
-    throw new Unfollowable("The analysis does not follow getters and setters.");
-  const stack = stacks.get(a) ?? [];
-  stacks.set(a, stack);
+    throw new AnalysisAborted("The analysis does not follow getters and setters.");
+  const stack = stacks.get(analysis) ?? [];
+  stacks.set(analysis, stack);
 
-  const callable: Callable = callableAt(a.context.at(node), (args, self) => {
-    const outer = stack.find((call) => call.callable === callable && call.node === a.node);
-    if (outer) return fold(a, outer, args);
+  const callable: Callable = callableAt(analysis.context.at(node), (args, self) => {
+    const outer = stack.find((call) => call.callable === callable && call.node === analysis.node);
+    if (outer) return mergeRecursiveCall(analysis, outer, args);
     if (stack.length >= LINEAGE_LIMITS.helperDepth)
-      throw new Unfollowable("Helpers call each other too deeply to follow.");
-    const site = a.site.at(callable);
-    const call = { callable, node: a.node, args, result: NOTHING, control: 0n, recursive: false, grew: false };
-    const once = () => a.within(site, () => runBody(node, scope, only(callable), call.args, self));
+      throw new AnalysisAborted("Helpers call each other too deeply to follow.");
+    const site = analysis.site.at(callable);
+    const call = { callable, node: analysis.node, args, result: BOTTOM, control: 0n, recursive: false, grew: false };
+    const runOnce = () => analysis.inContext(site, () => runBody(node, scope, exactly(callable), call.args, self));
     stack.push(call);
-    const first = once();
-    const result = call.recursive ? settle(a, call, first, once) : first;
+    const first = runOnce();
+    const result = call.recursive ? solveRecursion(analysis, call, first, runOnce) : first;
     stack.pop();
     return result;
   });
-  return only(callable);
+  return exactly(callable);
 }
 
-function fold(a: Analysis, call: Running, args: Arguments): Value {
+/** Joins a recursive call's arguments into the running call, and returns the result that is known so far. */
+function mergeRecursiveCall(analysis: Analysis, call: StackFrame, args: Arguments): Value {
   const length = Math.max(args.length, call.args.length);
   const wider: Arguments = Array.from({ length }, (_, at) => join([argumentAt(call.args, at), argumentAt(args, at)]));
-  if (args.more || call.args.more) wider.more = join([args.more ?? NOTHING, call.args.more ?? NOTHING]);
-  call.grew ||= allOf(wider).some((value, at) => !covers(argumentAt(call.args, at), value));
-  call.grew ||= (a.flow.control & ~call.control) !== 0n;
+  if (args.more || call.args.more) wider.more = join([args.more ?? BOTTOM, call.args.more ?? BOTTOM]);
+  call.grew ||= allArguments(wider).some((value, at) => !subsumes(argumentAt(call.args, at), value));
+  call.grew ||= (analysis.flow.control & ~call.control) !== 0n;
   call.args = wider;
-  call.control |= a.flow.control;
+  call.control |= analysis.flow.control;
   call.recursive = true;
-  return plus(call.result, 0n);
+  return withReads(call.result, 0n);
 }
 
-/** Runs a recursive helper again until its arguments, its result and what it changes stop growing. */
-function settle(a: Analysis, call: Running, first: Value, once: () => Value): Value {
-  const { flow } = a;
+/** Runs a recursive function again until its arguments, its result and its side effects stop growing. */
+function solveRecursion(analysis: Analysis, call: StackFrame, first: Value, runOnce: () => Value): Value {
+  const { flow } = analysis;
   call.result = first;
   flow.block((end) =>
-    flow.repeat(() => {
+    flow.fixpoint(() => {
       call.grew = false;
-      flow.fork(call.control, [() => flow.jump(end), () => NOTHING]);
-      const result = once();
-      call.grew ||= !covers(call.result, result);
+      flow.fork(call.control, [() => flow.jump(end), () => BOTTOM]);
+      const result = runOnce();
+      call.grew ||= !subsumes(call.result, result);
       call.result = join([call.result, result]);
       return call.grew;
     }),
   );
-  return plus(call.result, 0n);
+  return withReads(call.result, 0n);
 }
 
 function runBody(node: FunctionNode, outer: Scope, itself: Value, args: Arguments, self?: Value): Value {
-  const { a, evaluate, execute } = outer.run;
-  a.spend(4);
-  const yielded = node.generator ? makeList(a, NOTHING, 0n, undefined, a.context) : undefined;
-  const returned = a.flow.block((end) => {
+  const { analysis, evaluate, execute } = outer.interpreter;
+  analysis.spend(4);
+  const yielded = node.generator ? makeList(analysis, BOTTOM, 0n, undefined, analysis.context) : undefined;
+  const returned = analysis.flow.block((end) => {
     const scope = outer.inner(node, { return: end, yield: yielded });
     if (node.type === "FunctionExpression" && node.id) bind(node.id, itself, scope, "let");
-    if (self && node.type !== "ArrowFunctionExpression") a.flow.set(scope.declare("this"), self);
+    if (self && node.type !== "ArrowFunctionExpression") analysis.flow.set(scope.declare("this"), self);
     const params = node.params.filter((param) => param.type !== "Identifier" || param.name !== "this");
     for (const [at, param] of params.entries()) {
       if (param.type === "RestElement") {
-        const site = a.context.at(param);
+        const site = analysis.context.at(param);
         const rest = args.slice(at);
         const list = args.more
-          ? makeList(a, join([...rest, args.more]), args.more.from, 0n, site)
-          : makeTuple(a, rest, site);
+          ? makeList(analysis, join([...rest, args.more]), args.more.from, 0n, site)
+          : makeTuple(analysis, rest, site);
         bind(param.argument, list, scope, "let");
       } else bind(param, argumentAt(args, at), scope, "let");
     }
     if (node.body.type !== "BlockStatement") return evaluate(node.body, scope);
     execute(node.body.body, scope);
-    return only(NULLISH);
+    return exactly(NULLISH);
   });
   return yielded ?? returned;
 }
 
-/** A class is a function that fills in the object that `new` hands it. */
-export function classOf(node: Class, outer: Scope): Value {
-  const { a, evaluate } = outer.run;
+/** Interprets a class as a function that fills in the object which `new` passes to it. */
+export function evaluateClass(node: Class, outer: Scope): Value {
+  const { analysis, evaluate } = outer.interpreter;
   const inherits =
     node.superClass && [...evaluate(node.superClass, outer).atoms].some((atom) => kindOf(atom) !== "global");
   if (inherits || node.body.body.some((part) => part.type === "StaticBlock" || ("static" in part && part.static)))
-    throw new Unfollowable("The analysis does not follow inheritance or static members.");
+    throw new AnalysisAborted("The analysis does not follow inheritance or static members.");
 
-  const callable = callableAt(a.context.at(node), (args, self = scalar()) =>
-    a.within(a.site.at(callable), () => {
+  const callable = callableAt(analysis.context.at(node), (args, self = untracked()) =>
+    analysis.inContext(analysis.site.at(callable), () => {
       const scope = outer.inner(node);
-      a.flow.set(scope.declare("this"), self);
-      // The one built-in that people extend is Error.
-      if (node.superClass) store(a, self, only("message"), join(allOf(args)));
+      analysis.flow.set(scope.declare("this"), self);
+      // The only built-in class that people extend is Error.
+      if (node.superClass) setMember(analysis, self, exactly("message"), join(allArguments(args)));
       let construct: Value | undefined;
       for (const part of node.body.body) {
         if (part.type === "ClassMethod" && part.kind === "constructor") construct = closure(part, scope);
-        else if (part.type === "ClassMethod") store(a, self, keyOf(part, scope), closure(part, scope));
-        else if (part.type === "ClassPrivateMethod") store(a, self, only(`#${part.key.id.name}`), closure(part, scope));
+        else if (part.type === "ClassMethod") setMember(analysis, self, evaluateKey(part, scope), closure(part, scope));
+        else if (part.type === "ClassPrivateMethod")
+          setMember(analysis, self, exactly(`#${part.key.id.name}`), closure(part, scope));
         else if (part.type === "ClassProperty" && part.value)
-          store(a, self, keyOf(part, scope), evaluate(part.value, scope));
+          setMember(analysis, self, evaluateKey(part, scope), evaluate(part.value, scope));
         else if (part.type === "ClassPrivateProperty" && part.value)
-          store(a, self, only(`#${part.key.id.name}`), evaluate(part.value, scope));
+          setMember(analysis, self, exactly(`#${part.key.id.name}`), evaluate(part.value, scope));
       }
-      if (construct) a.invoke(construct, args, self);
+      if (construct) analysis.invoke(construct, args, self);
       return self;
     }),
   );
-  return only(callable);
+  return exactly(callable);
 }

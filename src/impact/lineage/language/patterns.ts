@@ -6,98 +6,117 @@ import type {
   ObjectMember,
   OptionalMemberExpression,
 } from "@babel/types";
-import { Unfollowable } from "../values/analysis.ts";
-import { glance, ownNeeds, sizeOf } from "../values/data.ts";
-import { itemOf, makeList } from "../values/lists.ts";
-import { member, store, textOf } from "../values/members.ts";
-import { make, spread } from "../values/objects.ts";
-import { containersOf, DELETED, kindOf, numberAtom, only, plus, present, type Value } from "../values/value.ts";
+import { unsupportedSyntax } from "../values/analysis.ts";
+import { ownNeeds, readShallow, readSize } from "../values/data.ts";
+import { DELETED, numberAtom, type Value } from "../values/domain.ts";
+import { anyItem, makeList } from "../values/lists.ts";
+import { constantText, getMember, setMember } from "../values/members.ts";
+import { allocate, spread } from "../values/objects.ts";
+import { containersOf, exactly, kindOf, nonNullish, withReads } from "../values/value.ts";
 import type { Scope } from "./scope.ts";
 
-export function keyOf(
-  node: ObjectMember | ClassMethod | ClassProperty | MemberExpression | OptionalMemberExpression,
-  scope: Scope,
-): Value {
+type Keyed = ObjectMember | ClassMethod | ClassProperty | MemberExpression | OptionalMemberExpression;
+
+/** Evaluates the key of a property or of a member access. */
+export function evaluateKey(node: Keyed, scope: Scope): Value {
   const key = "key" in node ? node.key : node.property;
-  if (key.type === "PrivateName") return only(`#${key.id.name}`);
-  return !node.computed && key.type === "Identifier" ? only(key.name) : scope.run.evaluate(key, scope);
+  if (key.type === "PrivateName") return exactly(`#${key.id.name}`);
+  return !node.computed && key.type === "Identifier" ? exactly(key.name) : scope.interpreter.evaluate(key, scope);
 }
 
-/** The expression inside type assertions. */
-export function bare(node: Node): Node {
+/** Returns the expression inside any type assertions. */
+export function unwrapTypes(node: Node): Node {
   switch (node.type) {
     case "TSAsExpression":
     case "TSSatisfiesExpression":
     case "TSNonNullExpression":
     case "TSTypeAssertion":
     case "TSInstantiationExpression":
-      return bare(node.expression);
+      return unwrapTypes(node.expression);
     default:
       return node;
   }
 }
 
-/** Gives a value to a name, a member or a destructuring pattern. */
+/** Assigns a value to a variable, a member or a destructuring pattern. */
 export function bind(target: Node, value: Value, scope: Scope, how: "let" | "var" | "assign"): void {
-  const { a, evaluate } = scope.run;
-  const node = bare(target);
-  const step = (at: Node, key: Value | string) => {
-    a.node = at;
-    a.line = at.loc?.start.line ?? a.line;
-    return member(a, value, key);
+  const { analysis, evaluate } = scope.interpreter;
+  const node = unwrapTypes(target);
+  const readMember = (at: Node, key: Value | string) => {
+    analysis.moveTo(at);
+    return getMember(analysis, value, key);
   };
-  a.spend(1);
+  analysis.spend(1);
 
   switch (node.type) {
     case "Identifier": {
       const known = how === "let" ? undefined : scope.find(node.name);
-      a.flow.set(how === "assign" && known ? known : scope.declare(node.name, how !== "let"), value);
+      analysis.flow.set(how === "assign" && known ? known : scope.declare(node.name, how !== "let"), value);
       return;
     }
     case "MemberExpression": {
       const object = evaluate(node.object, scope);
-      a.require(object.needs);
-      store(a, object, keyOf(node, scope), value);
+      analysis.requirePresent(object.needs);
+      setMember(analysis, object, evaluateKey(node, scope), value);
       return;
     }
     case "AssignmentPattern": {
-      const given = [...value.atoms].every((atom) => !["nullish", "data", "scalar"].includes(kindOf(atom)));
-      // A default stands in for undefined only, so a field that is null passes through.
-      const branches = [() => plus(present(value), 0n, ownNeeds(a, value)), () => evaluate(node.right, scope)];
-      bind(node.left, given ? value : a.flow.fork(glance(a, value), branches), scope, how);
+      const isDefined = [...value.atoms].every((atom) => !["nullish", "data", "scalar"].includes(kindOf(atom)));
+      // A default replaces only undefined, so a field that is null passes through.
+      const branches = [
+        () => withReads(nonNullish(value), 0n, ownNeeds(analysis, value)),
+        () => evaluate(node.right, scope),
+      ];
+      bind(node.left, isDefined ? value : analysis.flow.fork(readShallow(analysis, value), branches), scope, how);
       return;
     }
     case "ObjectPattern": {
-      a.require(value.needs);
+      analysis.requirePresent(value.needs);
       const taken: string[] = [];
       for (const property of node.properties) {
         if (property.type === "RestElement") {
           const contents = { fields: new Map<string, Value>() };
-          spread(a, contents, value);
-          for (const name of taken) contents.fields.set(name, only(DELETED));
-          bind(property.argument, only(make(a, "object", contents, a.context.at(property))), scope, how);
+          spread(analysis, contents, value);
+          for (const name of taken) contents.fields.set(name, exactly(DELETED));
+          bind(
+            property.argument,
+            exactly(allocate(analysis, "object", contents, analysis.context.at(property))),
+            scope,
+            how,
+          );
         } else {
-          const key = keyOf(property, scope);
-          const name = textOf(key);
+          const key = evaluateKey(property, scope);
+          const name = constantText(key);
           if (name !== undefined) taken.push(name);
-          bind(property.value, step(property, key), scope, how);
+          bind(property.value, readMember(property, key), scope, how);
         }
       }
       return;
     }
     case "ArrayPattern": {
-      a.require(value.needs);
+      analysis.requirePresent(value.needs);
       const indexed = containersOf(value).every(({ kind }) => kind !== "set" && kind !== "map");
       for (const [index, element] of node.elements.entries()) {
         if (element?.type === "RestElement") {
-          const rest = makeList(a, itemOf(a, value), sizeOf(a, value), undefined, a.context.at(element));
+          const rest = makeList(
+            analysis,
+            anyItem(analysis, value),
+            readSize(analysis, value),
+            undefined,
+            analysis.context.at(element),
+          );
           bind(element.argument, rest, scope, how);
         } else if (element)
-          bind(element, indexed ? step(element, only(numberAtom(index))) : itemOf(a, value), scope, how);
+          bind(
+            element,
+            indexed ? readMember(element, exactly(numberAtom(index))) : anyItem(analysis, value),
+            scope,
+            how,
+          );
       }
       return;
     }
     default:
-      throw new Unfollowable(`The analysis does not follow this syntax (${node.type}).`);
+      throw unsupportedSyntax(node);
   }
 }

@@ -1,40 +1,40 @@
 import type { Expression, Node, Statement } from "@babel/types";
 import type { Analysis, Site } from "../values/analysis.ts";
-import type { Target } from "../values/flow.ts";
-import type { Cell, Value } from "../values/value.ts";
+import type { Cell, Value } from "../values/domain.ts";
+import type { JumpTarget } from "../values/flow.ts";
 
-/** A statement that a jump may leave or have to pass. */
+/** An enclosing statement that a jump may leave or pass through. */
 export interface Exit {
   outer?: Exit;
   labels?: string[];
-  break?: Target;
-  continue?: Target;
-  return?: Target;
+  break?: JumpTarget;
+  continue?: JumpTarget;
+  return?: JumpTarget;
   /** The list that a generator fills. */
   yield?: Value;
-  /** Only a break that names it leaves it. */
+  /** Only a `break` with this statement's label leaves it. */
   onlyByLabel?: boolean;
   finally?: () => void;
 }
 
-/** Expressions and statements hold each other, so each is handed the other. */
+/** Expressions and statements contain each other, so they call each other through this object instead of importing. */
 export interface Interpreter {
-  a: Analysis;
+  analysis: Analysis;
   evaluate(node: Expression | Node, scope: Scope): Value;
   execute(statements: Statement[], scope: Scope): void;
 }
 
-/** The variables in view, and the statements that enclose the code. */
+/** A lexical scope: the visible variables, and the statements that enclose the code. */
 export class Scope {
-  readonly run: Interpreter;
+  readonly interpreter: Interpreter;
   readonly exit: Exit | undefined;
   readonly #site: Site;
   readonly #parent: Scope | undefined;
   readonly #isFunction: boolean;
   readonly #cells = new Map<string, Cell>();
 
-  constructor(run: Interpreter, site: Site, parent?: Scope, exit?: Exit) {
-    this.run = run;
+  constructor(interpreter: Interpreter, site: Site, parent?: Scope, exit?: Exit) {
+    this.interpreter = interpreter;
     this.#site = site;
     this.#parent = parent;
     this.#isFunction = !parent || exit?.return !== undefined;
@@ -42,10 +42,10 @@ export class Scope {
   }
 
   inner(node: Node, exit?: Exit): Scope {
-    return new Scope(this.run, this.run.a.context.at(node).at("variables"), this, exit);
+    return new Scope(this.interpreter, this.interpreter.analysis.context.at(node).at("variables"), this, exit);
   }
 
-  /** A `var` is hoisted to its function. */
+  /** Declares a variable and returns its cell. A `hoisted` variable, declared with `var`, belongs to its function. */
   declare(name: string, hoisted = false): Cell {
     if (hoisted && !this.#isFunction && this.#parent) return this.#parent.declare(name, true);
     const { cell } = this.#site.at(name);

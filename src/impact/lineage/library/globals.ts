@@ -1,29 +1,35 @@
+// Models the global functions and constructors of JavaScript.
 import type { Analysis } from "../values/analysis.ts";
-import { consume, consumeAll, glance, sizeOf } from "../values/data.ts";
-import { each, entriesOf, itemOf, keysOf, makeList, makeSet, makeTuple, tupleOf } from "../values/lists.ts";
-import { member, store } from "../values/members.ts";
-import { clone, make, makeObject } from "../values/objects.ts";
-import type { Arguments, Callable, Value } from "../values/value.ts";
+import { readAll, readDeep, readShallow, readSize } from "../values/data.ts";
+import { type Arguments, BOTTOM, type Callable, NULLISH, NUMBER, PRIMITIVE, type Value } from "../values/domain.ts";
 import {
-  allOf,
+  anyItem,
+  forEachItem,
+  listEntries,
+  listKeys,
+  makeList,
+  makeSet,
+  makeTuple,
+  tupleItems,
+} from "../values/lists.ts";
+import { getMember, setMember } from "../values/members.ts";
+import { allocate, clone, makeObject } from "../values/objects.ts";
+import {
+  allArguments,
   argumentAt,
   containersOf,
-  influence,
+  exactly,
+  guardedIfTrue,
   isContainer,
   join,
-  metIfTrue,
-  NOTHING,
-  NULLISH,
-  NUMBER,
-  only,
-  PRIMITIVE,
-  plus,
   primitive,
-  scalar,
+  readsOnly,
   soleAtom,
+  untracked,
+  withReads,
 } from "../values/value.ts";
-import { mapped } from "./lists.ts";
-import { assign, fromEntries, has, valuesOf } from "./objects.ts";
+import { mapList } from "./lists.ts";
+import { assign, fromEntries, hasKey, listValues } from "./objects.ts";
 
 const NUMERIC = /^(Math\.\w+|(Number\.)?parse(Int|Float)|Number|Date\.(now|parse|UTC))$/;
 const TEXTUAL =
@@ -31,136 +37,150 @@ const TEXTUAL =
 const CHECKS = /^(Boolean|Array\.isArray|Number\.is(Finite|Integer|SafeInteger))$/;
 const OPAQUE = /^(\w*Error|RegExp|URL|URLSearchParams|Intl\.\w+|Text(En|De)coder)$/;
 
-/** A function of the language's own library, with or without `new`. Nothing, for one that is not modelled. */
-export function callGlobal(a: Analysis, name: string, args: Arguments): Value | undefined {
+/** Models a global function, called with or without `new`. Returns undefined for a function that has no model. */
+export function callGlobal(analysis: Analysis, name: string, args: Arguments): Value | undefined {
   const first = argumentAt(args, 0);
   const second = argumentAt(args, 1);
-  const given = () => consumeAll(a, allOf(args));
-  const required = () => {
-    a.require(first.needs);
+  const readArguments = () => readAll(analysis, allArguments(args));
+  const requireFirst = () => {
+    analysis.requirePresent(first.needs);
     return first;
   };
-  if (name.startsWith("console.")) return only(NULLISH);
+  if (name.startsWith("console.")) return exactly(NULLISH);
   // As callbacks these are also handed the index and the list, which they ignore.
-  if (/^(Number|String|parseFloat)$/.test(name)) return only(name === "String" ? PRIMITIVE : NUMBER, consume(a, first));
-  if (NUMERIC.test(name)) return only(NUMBER, given());
-  if (TEXTUAL.test(name)) return scalar(given());
+  if (/^(Number|String|parseFloat)$/.test(name))
+    return exactly(name === "String" ? PRIMITIVE : NUMBER, readDeep(analysis, first));
+  if (NUMERIC.test(name)) return exactly(NUMBER, readArguments());
+  if (TEXTUAL.test(name)) return untracked(readArguments());
   if (CHECKS.test(name)) {
-    a.checksForNull(first);
-    return { ...primitive(glance(a, first)), ifTrue: metIfTrue(first) };
+    analysis.noteNullCheck(first);
+    return { ...primitive(readShallow(analysis, first)), ifTrue: guardedIfTrue(first) };
   }
-  if (OPAQUE.test(name)) return only(make(a, "opaque", { others: influence(given()) }));
+  if (OPAQUE.test(name)) return exactly(allocate(analysis, "opaque", { others: readsOnly(readArguments()) }));
 
   switch (name) {
     case "BigInt":
-      a.require(invalidWithout(a, first));
-      return only(NUMBER, consume(a, first));
+      analysis.requirePresent(validityNeeds(analysis, first));
+      return exactly(NUMBER, readDeep(analysis, first));
     case "Date": {
-      const needs = allOf(args).reduce((all, part) => all | invalidWithout(a, part), 0n);
-      return only(make(a, "opaque", { others: plus(influence(given()), 0n, needs) }));
+      const needs = allArguments(args).reduce((all, part) => all | validityNeeds(analysis, part), 0n);
+      return exactly(allocate(analysis, "opaque", { others: withReads(readsOnly(readArguments()), 0n, needs) }));
     }
     case "JSON.stringify":
       if (soleAtom(second) !== NULLISH) return undefined;
-      return only(make(a, "json", { others: first }), 0n, a.forNulls ? 0n : first.needs);
+      return exactly(allocate(analysis, "json", { others: first }), 0n, analysis.forNulls ? 0n : first.needs);
     case "JSON.parse": {
       if (args.length > 1) return undefined;
-      const parsed = Array.from(required().atoms, (atom) =>
-        isContainer(atom) && atom.kind === "json" ? clone(a, atom.others.value) : scalar(consume(a, only(atom))),
+      const parsed = Array.from(requireFirst().atoms, (atom) =>
+        isContainer(atom) && atom.kind === "json"
+          ? clone(analysis, atom.others.value)
+          : untracked(readDeep(analysis, exactly(atom))),
       );
-      return plus(join(parsed), first.from);
+      return withReads(join(parsed), first.from);
     }
     case "structuredClone":
-      return clone(a, first);
+      return clone(analysis, first);
     case "Object.freeze":
     case "Object.seal":
     case "Promise.resolve":
     case "Promise.all":
       return first;
     case "Object.create":
-      return soleAtom(first) === NULLISH ? makeObject(a, {}) : undefined;
+      return soleAtom(first) === NULLISH ? makeObject(analysis, {}) : undefined;
     case "Object.keys":
     case "Object.getOwnPropertyNames":
-      return keysOf(a, required());
+      return listKeys(analysis, requireFirst());
     case "Object.values":
-      return valuesOf(a, required());
+      return listValues(analysis, requireFirst());
     case "Object.entries":
-      return entriesOf(a, required());
+      return listEntries(analysis, requireFirst());
     case "Object.fromEntries":
-      return fromEntries(a, "object", required());
+      return fromEntries(analysis, "object", requireFirst());
     case "Object.assign":
-      return assign(a, required(), [...args.slice(1), ...(args.more ? [args.more] : [])]);
+      return assign(analysis, requireFirst(), [...args.slice(1), ...(args.more ? [args.more] : [])]);
     case "Object.hasOwn":
     case "Object.prototype.hasOwnProperty.call":
-      return has(a, required(), second);
+      return hasKey(analysis, requireFirst(), second);
     case "Reflect.get":
-      return member(a, required(), second);
+      return getMember(analysis, requireFirst(), second);
     case "Object.groupBy":
     case "Map.groupBy":
-      return groupBy(a, name === "Map.groupBy" ? "map" : "object", required(), second);
+      return groupBy(analysis, name === "Map.groupBy" ? "map" : "object", requireFirst(), second);
     case "Map":
     case "WeakMap":
-      return fromEntries(a, "map", first);
+      return fromEntries(analysis, "map", first);
     case "Set":
     case "WeakSet":
-      return makeSet(a, first);
+      return makeSet(analysis, first);
     case "Array":
     case "Array.of":
-      return makeList(a, join(allOf(args)), name === "Array" ? given() : (args.more?.from ?? 0n));
+      return makeList(analysis, join(allArguments(args)), name === "Array" ? readArguments() : (args.more?.from ?? 0n));
     case "Array.from":
     case "Array.fromAsync": {
-      const counted = containersOf(required()).some(({ kind }) => kind === "object");
-      const items = counted ? only(NULLISH) : itemOf(a, first);
-      const list = makeList(a, items, counted ? consume(a, first) : sizeOf(a, first), 0n, a.site.at("from"));
-      return args.length > 1 ? mapped(a, list, [second]) : list;
+      const counted = containersOf(requireFirst()).some(({ kind }) => kind === "object");
+      const items = counted ? exactly(NULLISH) : anyItem(analysis, first);
+      const list = makeList(
+        analysis,
+        items,
+        counted ? readDeep(analysis, first) : readSize(analysis, first),
+        0n,
+        analysis.site.at("from"),
+      );
+      return args.length > 1 ? mapList(analysis, list, [second]) : list;
     }
     case "Promise.race":
     case "Promise.any":
-      return itemOf(a, first);
+      return anyItem(analysis, first);
     case "Promise.allSettled": {
       const settled = (value: Value, at: number) =>
-        makeObject(a, { status: scalar(), value, reason: scalar() }, a.site.at(at));
-      const tuple = tupleOf(first);
-      return tuple ? makeTuple(a, tuple.map(settled)) : makeList(a, settled(itemOf(a, first), 0), sizeOf(a, first));
+        makeObject(analysis, { status: untracked(), value, reason: untracked() }, analysis.site.at(at));
+      const tuple = tupleItems(first);
+      return tuple
+        ? makeTuple(analysis, tuple.map(settled))
+        : makeList(analysis, settled(anyItem(analysis, first), 0), readSize(analysis, first));
     }
     case "Promise.reject":
-      return a.raise(first) ?? NOTHING;
+      return analysis.raise(first) ?? BOTTOM;
     case "Promise":
-      return promise(a, first);
+      return newPromise(analysis, first);
     default:
       return undefined;
   }
 }
 
-/** The needs of a number or date: a field's own, unless it has a default, or all that its text was put together from. */
-function invalidWithout(a: Analysis, value: Value): bigint {
+/**
+ * Returns the fields without which a number or date is invalid: the field itself unless it has a default, or every
+ * field that its text was built from.
+ */
+function validityNeeds(analysis: Analysis, value: Value): bigint {
   const dates = containersOf(value).reduce(
     (needs, { kind, others }) => needs | (kind === "opaque" ? others.value.needs : 0n),
     0n,
   );
-  return dates | value.needs | (a.forNulls || containersOf(value).length > 0 ? 0n : consume(a, value));
+  return dates | value.needs | (analysis.forNulls || containersOf(value).length > 0 ? 0n : readDeep(analysis, value));
 }
 
-function groupBy(a: Analysis, kind: "object" | "map", list: Value, callback: Value): Value {
-  const groups = only(make(a, kind, {}));
-  each(a, list, (item, index) => {
-    const key = a.invoke(callback, [item, index]);
-    const group = makeList(a, itemOf(a, list), sizeOf(a, list) | glance(a, key));
-    store(a, groups, key, group);
+function groupBy(analysis: Analysis, kind: "object" | "map", list: Value, callback: Value): Value {
+  const groups = exactly(allocate(analysis, kind, {}));
+  forEachItem(analysis, list, (item, index) => {
+    const key = analysis.invoke(callback, [item, index]);
+    const group = makeList(analysis, anyItem(analysis, list), readSize(analysis, list) | readShallow(analysis, key));
+    setMember(analysis, groups, key, group);
   });
   return groups;
 }
 
-function promise(a: Analysis, executor: Value): Value {
-  const { site } = a;
+function newPromise(analysis: Analysis, executor: Value): Value {
+  const { site } = analysis;
   const settler = (name: string, call: Callable["call"]) => {
     site.at(name).callable ??= { kind: "callable", call };
-    return only(site.at(name).callable ?? NULLISH);
+    return exactly(site.at(name).callable ?? NULLISH);
   };
-  a.flow.set(site.cell, influence(0n));
+  analysis.flow.set(site.cell, readsOnly(0n));
   const resolve = settler("resolve", (args) => {
-    a.flow.add(site.cell, argumentAt(args, 0));
-    return only(NULLISH);
+    analysis.flow.add(site.cell, argumentAt(args, 0));
+    return exactly(NULLISH);
   });
-  a.invoke(executor, [resolve, settler("reject", (args) => a.raise(argumentAt(args, 0)) ?? NOTHING)]);
+  analysis.invoke(executor, [resolve, settler("reject", (args) => analysis.raise(argumentAt(args, 0)) ?? BOTTOM)]);
   return site.cell.value;
 }

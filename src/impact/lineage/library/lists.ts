@@ -1,200 +1,206 @@
-import { chosenBy, type Reads } from "../ledger.ts";
+// Models the methods of lists, sets and iterators.
+
 import { ELEMENT } from "../lineage.ts";
+import { chosenBy, intersect, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "../values/analysis.ts";
-import { consume, consumeAll, glance, markChanged, sizeOf } from "../values/data.ts";
-import { checkedOf, each, itemOf, makeList, makeSet, makeTuple, tupleOf } from "../values/lists.ts";
-import { member } from "../values/members.ts";
+import { createContainer } from "../values/container.ts";
+import { markChanged, readAll, readDeep, readShallow, readSize } from "../values/data.ts";
+import { type Arguments, BOTTOM, NULLISH, NUMBER, type Value } from "../values/domain.ts";
+import { anyItem, checkedInAll, forEachItem, makeList, makeSet, makeTuple, tupleItems } from "../values/lists.ts";
+import { getMember } from "../values/members.ts";
 import { makeObject } from "../values/objects.ts";
-import type { Arguments, Value } from "../values/value.ts";
 import {
-  allOf,
+  allArguments,
   argumentAt,
   containersOf,
-  createContainer,
-  influence,
+  exactly,
+  guardedIfFalse,
+  guardedIfTrue,
   isContainer,
   join,
-  kindOf,
   knownNotNull,
-  metIfFalse,
-  metIfTrue,
-  NOTHING,
-  NULLISH,
-  NUMBER,
-  only,
-  plus,
-  present,
-  scalar,
+  mayBe,
+  nonNullish,
+  readsOnly,
+  untracked,
+  withReads,
 } from "../values/value.ts";
 
-export function append(a: Analysis, list: Value, items: Value, size: Reads): void {
+/** Adds items to a list, whose length then also depends on the reads in `size`. */
+export function append(analysis: Analysis, list: Value, items: Value, size: ReadSet): void {
   const containers = containersOf(list);
   for (const container of containers) {
-    const picked = containers.length > 1 || container.many ? list.from : 0n;
+    const picked = containers.length > 1 || container.isSummary ? list.from : 0n;
     markChanged(container);
     container.checked = undefined;
-    a.flow.add(container.others, items);
-    a.flow.add(container.keys, influence(size | picked | (container.kind === "set" ? glance(a, items) : 0n)));
+    analysis.flow.add(container.others, items);
+    analysis.flow.add(
+      container.keys,
+      readsOnly(size | picked | (container.kind === "set" ? readShallow(analysis, items) : 0n)),
+    );
   }
 }
 
-/** After this, any element may be at any position, as `order` decides. */
-function shuffle(a: Analysis, list: Value, order: Reads): Value {
+/** Forgets a list's order: any element may be at any position, depending on the reads in `order`. */
+function forgetOrder(analysis: Analysis, list: Value, order: ReadSet): Value {
   for (const container of containersOf(list)) {
     markChanged(container);
     const placed = container.origin ? [] : Array.from(container.fields.values(), (cell) => cell.value);
-    a.flow.add(container.others, join([...placed, influence(order)]));
+    analysis.flow.add(container.others, join([...placed, readsOnly(order)]));
   }
   return list;
 }
 
-/** What a callback gives for the elements, one result for each time it was followed. */
-function resultsOf(a: Analysis, list: Value, [callback = NOTHING, self]: Arguments): Value[] {
+/** Calls a callback for a list's elements, and returns one result for each time that it was interpreted. */
+function callbackResults(analysis: Analysis, list: Value, [callback = BOTTOM, self]: Arguments): Value[] {
   const results: Value[] = [];
-  each(a, list, (item, index) => results.push(a.invoke(callback, [item, index, list], self)));
+  forEachItem(analysis, list, (item, index) => results.push(analysis.invoke(callback, [item, index, list], self)));
   return results;
 }
 
-export function mapped(a: Analysis, list: Value, args: Arguments): Value {
-  const results = resultsOf(a, list, args);
-  const size = sizeOf(a, list);
-  return tupleOf(list)?.length === results.length
-    ? plus(makeTuple(a, results), size)
-    : makeList(a, join(results), size);
+export function mapList(analysis: Analysis, list: Value, args: Arguments): Value {
+  const results = callbackResults(analysis, list, args);
+  const size = readSize(analysis, list);
+  return tupleItems(list)?.length === results.length
+    ? withReads(makeTuple(analysis, results), size)
+    : makeList(analysis, join(results), size);
 }
 
-/** The elements that pass a test, and the reads that decide which do. */
-function tested(a: Analysis, list: Value, args: Arguments) {
-  const results = resultsOf(a, list, args);
-  for (const result of results) a.checksForNull(result);
-  const inAll = (needs: Reads[]) => needs.reduce((all, one) => all & one, needs[0] ?? 0n);
-  const met = inAll(results.map(metIfTrue));
-  const item = itemOf(a, list);
-  const passing = item.needs !== 0n && (item.needs & ~met) === 0n ? present(item) : item;
-  // The items of a list that was written out are tested one by one, so each has checks of its own.
+/** Applies a predicate to a list. Returns the elements that pass, and the reads that decide which ones do. */
+function applyPredicate(analysis: Analysis, list: Value, args: Arguments) {
+  const results = callbackResults(analysis, list, args);
+  for (const result of results) analysis.noteNullCheck(result);
+  const guarded = intersect(results.map(guardedIfTrue));
+  const item = anyItem(analysis, list);
+  const passing = item.needs !== 0n && (item.needs & ~guarded) === 0n ? nonNullish(item) : item;
+  // The items of a tuple are tested one by one, so each has its own guards.
   const checkedItems = () =>
-    tupleOf(list)?.map((one, at) => knownNotNull(one, metIfTrue(results[at] ?? NOTHING))) ?? [
-      knownNotNull(passing, met),
+    tupleItems(list)?.map((one, at) => knownNotNull(one, guardedIfTrue(results[at] ?? BOTTOM))) ?? [
+      knownNotNull(passing, guarded),
     ];
   return {
-    item: a.forNulls ? join(checkedItems()) : passing,
-    choice: glance(a, join(results)) | sizeOf(a, list),
-    checked: met | checkedOf(list),
-    metIfNonePass: inAll(results.map(metIfFalse)),
+    item: analysis.forNulls ? join(checkedItems()) : passing,
+    choice: readShallow(analysis, join(results)) | readSize(analysis, list),
+    checked: guarded | checkedInAll(list),
+    guardedIfNone: intersect(results.map(guardedIfFalse)),
   };
 }
 
-/** Whether data is a list cannot be told from the source. An element of a list is taken not to be, unless `always`. */
-function flatten(a: Analysis, value: Value, always = false): { items: Value; size: Reads } {
+/**
+ * Flattens one level. The source does not show whether data is a list, so data is assumed to be one unless it is itself
+ * a list's element. With `always`, elements are assumed to be lists too.
+ */
+function flatten(analysis: Analysis, value: Value, always = false): { items: Value; size: ReadSet } {
   const parts = Array.from(value.atoms, (atom) => {
-    const one = only(atom, value.from);
+    const one = exactly(atom, value.from);
     const isList =
       isContainer(atom) && (atom.origin ? always || atom.origin.path.at(-1) !== ELEMENT : atom.kind === "list");
-    return isList ? { items: itemOf(a, one), size: sizeOf(a, one) } : { items: one, size: value.from };
+    return isList ? { items: anyItem(analysis, one), size: readSize(analysis, one) } : { items: one, size: value.from };
   });
   // A list that is missing becomes an element that is undefined.
   return {
-    items: plus(join(parts.map(({ items }) => items)), 0n, value.needs),
+    items: withReads(join(parts.map(({ items }) => items)), 0n, value.needs),
     size: parts.reduce((all, { size }) => all | size, 0n),
   };
 }
 
-/** Data that is sliced may be a list or a string, so it stays data: the same elements under a list of its own. */
-function part(a: Analysis, list: Value, bounds: Reads): Value {
+/** Models `slice`. Sliced data may be a list or a string, so it stays data: a new container with the same elements. */
+function slice(analysis: Analysis, list: Value, bounds: ReadSet): Value {
   const parts = Array.from(list.atoms, (atom) => {
-    if (!isContainer(atom)) return atom === NULLISH ? NOTHING : scalar();
-    const one = only(atom);
-    const site = a.site.at(atom.origin?.children ?? "own");
-    if (!atom.origin) return makeList(a, itemOf(a, one), sizeOf(a, one), atom.checked, site);
-    site.container ??= createContainer("data", { ...atom.origin, isPart: true, changed: true });
-    for (const slot of ["others", "keys"] as const) a.flow.add(site.container[slot], atom[slot].value);
-    return only(site.container, glance(a, one));
+    if (!isContainer(atom)) return atom === NULLISH ? BOTTOM : untracked();
+    const one = exactly(atom);
+    const site = analysis.site.at(atom.origin?.children ?? "own");
+    if (!atom.origin) return makeList(analysis, anyItem(analysis, one), readSize(analysis, one), atom.checked, site);
+    site.container ??= createContainer("data", { ...atom.origin, isSlice: true, changed: true });
+    for (const slot of ["others", "keys"] as const) analysis.flow.add(site.container[slot], atom[slot].value);
+    return exactly(site.container, readShallow(analysis, one));
   });
-  return plus(join(parts), list.from | bounds);
+  return withReads(join(parts), list.from | bounds);
 }
 
-function sort(a: Analysis, list: Value, [compare]: Arguments): Value {
-  if (!compare) return shuffle(a, list, consume(a, itemOf(a, list)));
+function sort(analysis: Analysis, list: Value, [compare]: Arguments): Value {
+  if (!compare) return forgetOrder(analysis, list, readDeep(analysis, anyItem(analysis, list)));
   const results: Value[] = [];
-  each(a, list, (item) => results.push(a.invoke(compare, [item, itemOf(a, list)])));
-  return shuffle(a, list, glance(a, join(results)));
+  forEachItem(analysis, list, (item) => results.push(analysis.invoke(compare, [item, anyItem(analysis, list)])));
+  return forgetOrder(analysis, list, readShallow(analysis, join(results)));
 }
 
-function reduce(a: Analysis, list: Value, [callback = NOTHING, initial]: Arguments, inOrder: boolean): Value {
-  const { cell } = a.site;
-  a.flow.set(cell, initial ?? itemOf(a, list));
-  // With nothing to start from, an empty list throws.
-  if (!initial) a.require(chosenBy(sizeOf(a, list)));
-  const items = inOrder ? list : makeList(a, itemOf(a, list), sizeOf(a, list), checkedOf(list));
-  each(a, items, (item, index) => a.flow.set(cell, a.invoke(callback, [cell.value, item, index, list])));
+function reduce(analysis: Analysis, list: Value, [callback = BOTTOM, initial]: Arguments, inOrder: boolean): Value {
+  const { cell } = analysis.site;
+  analysis.flow.set(cell, initial ?? anyItem(analysis, list));
+  // Without an initial value, reducing an empty list throws.
+  if (!initial) analysis.requirePresent(chosenBy(readSize(analysis, list)));
+  const items = inOrder
+    ? list
+    : makeList(analysis, anyItem(analysis, list), readSize(analysis, list), checkedInAll(list));
+  forEachItem(analysis, items, (item, index) =>
+    analysis.flow.set(cell, analysis.invoke(callback, [cell.value, item, index, list])),
+  );
   return cell.value;
 }
 
-/** The methods of lists, sets and iterators. Nothing, for any other name. */
-export function listMethod(a: Analysis, list: Value, name: string, args: Arguments): Value | undefined {
-  const given = () => consumeAll(a, allOf(args));
-  const copy = () => makeList(a, itemOf(a, list), sizeOf(a, list), checkedOf(list));
+/** Models a method of a list, set or iterator. Returns undefined for any other name. */
+export function listMethod(analysis: Analysis, list: Value, name: string, args: Arguments): Value | undefined {
+  const readArguments = () => readAll(analysis, allArguments(args));
+  const copy = () => makeList(analysis, anyItem(analysis, list), readSize(analysis, list), checkedInAll(list));
   switch (name) {
     case "map":
-      return mapped(a, list, args);
+      return mapList(analysis, list, args);
     case "forEach":
-      resultsOf(a, list, args);
-      return only(NULLISH);
+      callbackResults(analysis, list, args);
+      return exactly(NULLISH);
     case "filter": {
-      const { item, choice, checked } = tested(a, list, args);
-      return makeList(a, item, choice, checked);
+      const { item, choice, checked } = applyPredicate(analysis, list, args);
+      return makeList(analysis, item, choice, checked);
     }
     case "find":
     case "findLast": {
-      const { item, choice } = tested(a, list, args);
-      return plus(item, choice, chosenBy(choice));
+      const { item, choice } = applyPredicate(analysis, list, args);
+      return withReads(item, choice, chosenBy(choice));
     }
     case "findIndex":
     case "findLastIndex":
-      return only(NUMBER, tested(a, list, args).choice);
+      return exactly(NUMBER, applyPredicate(analysis, list, args).choice);
     case "some":
     case "every": {
-      const { choice, checked, metIfNonePass } = tested(a, list, args);
-      const met = name === "every" ? { ifTrue: checked } : { ifTrue: chosenBy(choice), ifFalse: metIfNonePass };
-      return { ...scalar(choice), ...met };
+      const { choice, checked, guardedIfNone } = applyPredicate(analysis, list, args);
+      const guarded = name === "every" ? { ifTrue: checked } : { ifTrue: chosenBy(choice), ifFalse: guardedIfNone };
+      return { ...untracked(choice), ...guarded };
     }
     case "reduce":
     case "reduceRight":
-      return reduce(a, list, args, name === "reduce");
+      return reduce(analysis, list, args, name === "reduce");
     case "flatMap": {
-      const { items, size } = flatten(a, join(resultsOf(a, list, args)));
-      return makeList(a, items, size | sizeOf(a, list));
+      const { items, size } = flatten(analysis, join(callbackResults(analysis, list, args)));
+      return makeList(analysis, items, size | readSize(analysis, list));
     }
     case "flat": {
-      let { items, size } = flatten(a, itemOf(a, list), true);
+      let { items, size } = flatten(analysis, anyItem(analysis, list), true);
       if (args.length > 0) {
         // How deep the data's own lists go is unknown.
-        a.ledger.unfollowed(a.line, "A list is flattened to a depth that only the data decides.");
-        size |= consume(a, items, "unknown");
-        items = plus(items, size);
+        analysis.recorder.warn(analysis.line, "A list is flattened to a depth that only the data decides.");
+        size |= readDeep(analysis, items, "unknown");
+        items = withReads(items, size);
       }
-      return makeList(a, items, size | sizeOf(a, list));
+      return makeList(analysis, items, size | readSize(analysis, list));
     }
     case "concat": {
-      if (
-        containersOf(list).every(({ origin }) => origin) &&
-        args.some(({ atoms }) => [...atoms].some((atom) => kindOf(atom) === "text"))
-      )
-        return scalar(consume(a, list) | given());
-      const { items, size } = flatten(a, join(allOf(args)), args.more !== undefined);
-      return makeList(a, join([itemOf(a, list), items]), size | sizeOf(a, list));
+      if (containersOf(list).every(({ origin }) => origin) && args.some((each) => mayBe(each, "text")))
+        return untracked(readDeep(analysis, list) | readArguments());
+      const { items, size } = flatten(analysis, join(allArguments(args)), args.more !== undefined);
+      return makeList(analysis, join([anyItem(analysis, list), items]), size | readSize(analysis, list));
     }
     case "slice":
     case "take":
     case "drop":
-      return part(a, list, given());
+      return slice(analysis, list, readArguments());
     case "sort":
-      return sort(a, list, args);
+      return sort(analysis, list, args);
     case "toSorted":
-      return sort(a, copy(), args);
+      return sort(analysis, copy(), args);
     case "reverse":
     case "copyWithin":
-      return shuffle(a, list, given());
+      return forgetOrder(analysis, list, readArguments());
     case "values":
     case "toArray":
     case "toReversed":
@@ -202,46 +208,55 @@ export function listMethod(a: Analysis, list: Value, name: string, args: Argumen
     case "keys":
       return containersOf(list).some(({ kind }) => kind === "set")
         ? copy()
-        : makeList(a, only(NUMBER), sizeOf(a, list));
+        : makeList(analysis, exactly(NUMBER), readSize(analysis, list));
     case "entries":
-      return makeList(a, makeTuple(a, [only(NUMBER), itemOf(a, list)], a.site.at("pair")), sizeOf(a, list));
+      return makeList(
+        analysis,
+        makeTuple(analysis, [exactly(NUMBER), anyItem(analysis, list)], analysis.site.at("pair")),
+        readSize(analysis, list),
+      );
     case "next":
-      return makeObject(a, { value: itemOf(a, list), done: scalar(sizeOf(a, list)) });
+      return makeObject(analysis, { value: anyItem(analysis, list), done: untracked(readSize(analysis, list)) });
     case "at":
-      return member(a, list, only(NUMBER, given()));
+      return getMember(analysis, list, exactly(NUMBER, readArguments()));
     case "pop":
     case "shift": {
-      const item = member(a, list, only(NUMBER));
-      append(a, shuffle(a, list, 0n), NOTHING, 0n);
+      const item = getMember(analysis, list, exactly(NUMBER));
+      append(analysis, forgetOrder(analysis, list, 0n), BOTTOM, 0n);
       return item;
     }
     case "push":
     case "add":
     case "unshift":
-      append(a, name === "unshift" ? shuffle(a, list, 0n) : list, join(allOf(args)), args.more?.from ?? 0n);
-      return name === "add" ? list : only(NUMBER, sizeOf(a, list));
+      append(
+        analysis,
+        name === "unshift" ? forgetOrder(analysis, list, 0n) : list,
+        join(allArguments(args)),
+        args.more?.from ?? 0n,
+      );
+      return name === "add" ? list : exactly(NUMBER, readSize(analysis, list));
     case "fill":
-      append(a, list, argumentAt(args, 0), consumeAll(a, args.slice(1)));
+      append(analysis, list, argumentAt(args, 0), readAll(analysis, args.slice(1)));
       return list;
     case "splice":
     case "toSpliced":
     case "with": {
       const count = name === "with" ? 1 : 2;
-      const bounds = consumeAll(a, args.slice(0, count));
+      const bounds = readAll(analysis, args.slice(0, count));
       const result = copy();
-      const added = join([...args.slice(count), args.more ?? NOTHING]);
-      append(a, shuffle(a, name === "splice" ? list : result, bounds), added, bounds);
-      return plus(result, bounds);
+      const added = join([...args.slice(count), args.more ?? BOTTOM]);
+      append(analysis, forgetOrder(analysis, name === "splice" ? list : result, bounds), added, bounds);
+      return withReads(result, bounds);
     }
     case "delete":
     case "clear":
-      append(a, list, NOTHING, given());
-      return scalar(sizeOf(a, list));
+      append(analysis, list, BOTTOM, readArguments());
+      return untracked(readSize(analysis, list));
     case "union":
     case "intersection":
     case "difference":
     case "symmetricDifference":
-      return makeSet(a, join([list, ...args]));
+      return makeSet(analysis, join([list, ...args]));
     default:
       return undefined;
   }

@@ -1,108 +1,106 @@
+// Models the functions of `Object` and the methods of `Map`.
 import type { Analysis } from "../values/analysis.ts";
-import { glance, markChanged, sizeOf } from "../values/data.ts";
-import { each, entriesOf, itemOf, keysOf, listOfPairs } from "../values/lists.ts";
-import { entry, member, store } from "../values/members.ts";
-import { type Contents, make, put, spread } from "../values/objects.ts";
-import type { Arguments, Value } from "../values/value.ts";
+import { baseOf, fieldCell } from "../values/container.ts";
+import { markChanged, readShallow, readSize } from "../values/data.ts";
+import { type Arguments, BOTTOM, NULLISH, numberAtom, UNSET, type Value } from "../values/domain.ts";
+import { anyItem, forEachItem, listEntries, listKeys, listOfPairs } from "../values/lists.ts";
+import { getEntry, getMember, setMember } from "../values/members.ts";
+import { addProperty, allocate, type Contents, type ObjectContents, spread } from "../values/objects.ts";
 import {
   argumentAt,
-  baseOf,
   containersOf,
-  fieldOf,
-  influence,
+  exactly,
   join,
-  NOTHING,
-  NULLISH,
-  numberAtom,
-  only,
-  plus,
   primitive,
-  scalar,
-  UNSET,
+  readsOnly,
+  untracked,
   without,
+  withReads,
 } from "../values/value.ts";
 
-/** `key in object`. */
-export function has(a: Analysis, object: Value, key: Value): Value {
-  const value = member(a, object, key);
+/** Models `key in object`. */
+export function hasKey(analysis: Analysis, object: Value, key: Value): Value {
+  const value = getMember(analysis, object, key);
   const isOwnTable = containersOf(object).every((one) => baseOf(one).atoms.size === 0);
-  const result = primitive(isOwnTable ? sizeOf(a, object) | glance(a, key) : glance(a, value));
+  const result = primitive(
+    isOwnTable ? readSize(analysis, object) | readShallow(analysis, key) : readShallow(analysis, value),
+  );
   // A field that is there may still be null.
-  return a.forNulls ? result : { ...result, ifTrue: value.needs };
+  return analysis.forNulls ? result : { ...result, ifTrue: value.needs };
 }
 
-export const valuesOf = (a: Analysis, object: Value) => listOfPairs(a, object, ({ value }) => value);
+export const listValues = (analysis: Analysis, object: Value) => listOfPairs(analysis, object, ({ value }) => value);
 
-/** `Object.fromEntries` and `new Map`. */
-export function fromEntries(a: Analysis, kind: "object" | "map", list: Value): Value {
-  const pairs = itemOf(a, list);
+/** Models `Object.fromEntries` and `new Map`. */
+export function fromEntries(analysis: Analysis, kind: "object" | "map", list: Value): Value {
+  const pairs = anyItem(analysis, list);
   const fields = new Map<string, Value>();
-  const all: Contents = { keys: influence(sizeOf(a, list)) };
+  const all: Contents = { keys: readsOnly(readSize(analysis, list)) };
   for (const atom of pairs.atoms) {
-    const [key = NOTHING, value = NOTHING] = [0, 1].map((at) =>
-      member(a, only(atom, pairs.from), only(numberAtom(at))),
+    const [key = BOTTOM, value = BOTTOM] = [0, 1].map((at) =>
+      getMember(analysis, exactly(atom, pairs.from), exactly(numberAtom(at))),
     );
-    const one: Contents & { fields: typeof fields } = { fields: new Map() };
-    put(a, one, key, value);
-    for (const [name, held] of one.fields) fields.set(name, join([fields.get(name) ?? NOTHING, held]));
-    for (const slot of ["others", "keys"] as const) if (one[slot]) all[slot] = join([all[slot] ?? NOTHING, one[slot]]);
+    const entryContents: ObjectContents = { fields: new Map() };
+    addProperty(analysis, entryContents, key, value);
+    for (const [name, held] of entryContents.fields) fields.set(name, join([fields.get(name) ?? BOTTOM, held]));
+    for (const slot of ["others", "keys"] as const)
+      if (entryContents[slot]) all[slot] = join([all[slot] ?? BOTTOM, entryContents[slot]]);
   }
-  return only(make(a, kind, { ...all, fields }));
+  return exactly(allocate(analysis, kind, { ...all, fields }));
 }
 
-/** `Object.assign`. */
-export function assign(a: Analysis, target: Value, sources: Value[]): Value {
+/** Models `Object.assign`. */
+export function assign(analysis: Analysis, target: Value, sources: Value[]): Value {
   const containers = containersOf(target);
   for (const container of containers) {
     const fields = new Map(Array.from(container.fields, ([key, cell]) => [key, cell.value]));
-    const contents: Contents & { fields: typeof fields } = { fields, base: baseOf(container) };
-    for (const source of sources) spread(a, contents, source);
+    const contents: ObjectContents = { fields, base: baseOf(container) };
+    for (const source of sources) spread(analysis, contents, source);
     markChanged(container);
     container.hasUnknownFields ||= contents.hasUnknownFields;
     for (const [key, value] of fields) {
-      const cell = fieldOf(container, key);
+      const cell = fieldCell(container, key);
       if (value === cell.value) continue;
-      if (value.atoms.has(UNSET)) a.flow.add(cell, value);
-      else store(a, target, only(key), value);
+      if (value.atoms.has(UNSET)) analysis.flow.add(cell, value);
+      else setMember(analysis, target, exactly(key), value);
     }
-    const base = without(contents.base ?? NOTHING, container);
-    if (base.atoms.size > 0) a.flow.add(container.base, base);
-    for (const slot of ["others", "keys"] as const) if (contents[slot]) a.flow.add(container[slot], contents[slot]);
+    const base = without(contents.base ?? BOTTOM, container);
+    if (base.atoms.size > 0) analysis.flow.add(container.base, base);
+    for (const slot of ["others", "keys"] as const)
+      if (contents[slot]) analysis.flow.add(container[slot], contents[slot]);
   }
   return target;
 }
 
-export function mapMethod(a: Analysis, self: Value, name: string, args: Arguments): Value | undefined {
+/** Models a method of a map. Returns undefined for any other name. */
+export function mapMethod(analysis: Analysis, self: Value, name: string, args: Arguments): Value | undefined {
   const maps = containersOf(self);
   const key = argumentAt(args, 0);
-  const get = () => plus(join(maps.map((map) => entry(a, map, key))), self.from);
+  const get = () => withReads(join(maps.map((map) => getEntry(analysis, map, key))), self.from);
   switch (name) {
     case "get":
       return get();
     case "has":
-      return { ...scalar(sizeOf(a, self) | glance(a, key)), ifTrue: get().needs };
+      return { ...untracked(readSize(analysis, self) | readShallow(analysis, key)), ifTrue: get().needs };
     case "set":
-      store(a, self, key, argumentAt(args, 1));
+      setMember(analysis, self, key, argumentAt(args, 1));
       return self;
     case "delete":
     case "clear":
-      for (const map of maps) a.flow.add(map.keys, influence(glance(a, key)));
-      for (const map of maps) a.flow.add(map.others, influence(glance(a, key)));
-      return scalar(sizeOf(a, self));
+      for (const map of maps) analysis.flow.add(map.keys, readsOnly(readShallow(analysis, key)));
+      for (const map of maps) analysis.flow.add(map.others, readsOnly(readShallow(analysis, key)));
+      return untracked(readSize(analysis, self));
     case "keys":
-      return keysOf(a, self);
+      return listKeys(analysis, self);
     case "values":
-      return valuesOf(a, self);
+      return listValues(analysis, self);
     case "entries":
-      return entriesOf(a, self);
-    case "forEach":
-      each(a, self, (pair) =>
-        a.invoke(
-          key,
-          [1, 0].map((at) => member(a, pair, only(numberAtom(at)))),
-        ),
-      );
-      return only(NULLISH);
+      return listEntries(analysis, self);
+    case "forEach": {
+      const valueAndKey = (pair: Value) => [1, 0].map((at) => getMember(analysis, pair, exactly(numberAtom(at))));
+      forEachItem(analysis, self, (pair) => analysis.invoke(key, valueAndKey(pair)));
+      return exactly(NULLISH);
+    }
     default:
       return undefined;
   }

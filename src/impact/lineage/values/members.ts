@@ -1,102 +1,102 @@
-import { chosenBy, type Reads } from "../ledger.ts";
-import { ANY_KEY, COMPUTED_KEY, ELEMENT, LENGTH, stepOf } from "../lineage.ts";
+// Reads and writes the properties of abstract values.
+
+import { ANY_KEY, COMPUTED_KEY, ELEMENT, functionCallAt, keyToStep, LENGTH } from "../lineage.ts";
+import { chosenBy, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "./analysis.ts";
-import { consume, descend, glance, markChanged, sizeOf } from "./data.ts";
-import type { Atom, Container, Origin, Value } from "./value.ts";
+import { baseOf, fieldCell } from "./container.ts";
+import { markChanged, readDeep, readShallow, readSize, stepInto } from "./data.ts";
+import { type Atom, type Container, DELETED, KEY, NULLISH, NUMBER, type Origin, UNSET, type Value } from "./domain.ts";
 import {
-  baseOf,
   containersOf,
-  DELETED,
-  fieldOf,
-  influence,
+  exactly,
   isContainer,
   join,
-  KEY,
   kindOf,
   knownNotNull,
-  NULLISH,
-  NUMBER,
-  only,
-  plus,
-  scalar,
+  readsOnly,
   soleAtom,
-  UNSET,
+  untracked,
   without,
+  withReads,
 } from "./value.ts";
 
-/** A key as the code's own objects know it, if it is a constant, and as a step into data. */
+/** A property key. `name` is set if the key is a constant, and `step` is the key as a step of a path into data. */
 interface Key {
   name?: string;
   step: string;
 }
 
-function keyOf(atom: Atom): Key {
-  if (typeof atom === "string") return { name: atom, step: stepOf(atom) };
+function toKey(atom: Atom): Key {
+  if (typeof atom === "string") return { name: atom, step: keyToStep(atom) };
   if (atom.kind === "number") return { name: atom.index?.toString(), step: ELEMENT };
   return { step: atom === KEY ? ANY_KEY : COMPUTED_KEY };
 }
 
-function keysOf(key: Value): Key[] {
-  const keys = Array.from(without(key, NULLISH).atoms, keyOf);
+function possibleKeys(key: Value): Key[] {
+  const keys = Array.from(without(key, NULLISH).atoms, toKey);
   return keys.length > 0 ? keys : [{ step: COMPUTED_KEY }];
 }
 
-/** `object[key]`, leaving it to the caller to require that the object is there. */
-export function member(a: Analysis, object: Value, key: Value | string): Value {
-  const keyValue = typeof key === "string" ? only(key) : key;
-  const chosen = typeof key === "string" ? 0n : consume(a, key);
-  const found = keysOf(keyValue).flatMap((one) => {
+/** Interprets `object[key]`. The caller must record that the object has to be present. */
+export function getMember(analysis: Analysis, object: Value, key: Value | string): Value {
+  const keyValue = typeof key === "string" ? exactly(key) : key;
+  const chosen = typeof key === "string" ? 0n : readDeep(analysis, key);
+  const found = possibleKeys(keyValue).flatMap((candidate) => {
     const candidates = Array.from(object.atoms, (atom) => {
-      a.spend(1);
-      if (isContainer(atom)) return lookUp(a, atom, one, chosen);
-      if (typeof atom !== "string" && atom.kind === "global") return globalMember(a, atom.names, one);
-      return atom === NULLISH ? only(NULLISH) : one.name === LENGTH ? only(NUMBER) : scalar();
+      analysis.spend(1);
+      if (isContainer(atom)) return lookUp(analysis, atom, candidate, chosen);
+      if (typeof atom !== "string" && atom.kind === "global") return globalMember(analysis, atom.names, candidate);
+      return atom === NULLISH ? exactly(NULLISH) : candidate.name === LENGTH ? exactly(NUMBER) : untracked();
     });
-    if (one.name !== undefined) noteNamed(a, join(candidates));
+    if (candidate.name !== undefined) noteNamed(analysis, join(candidates));
     return candidates;
   });
-  const value = knownNotNull(plus(join(found), object.from | chosen), object.notNull);
+  const value = knownNotNull(withReads(join(found), object.from | chosen), object.notNull);
   // A list that is known not to be empty has a first element.
   return key === LENGTH ? { ...value, ifTrue: value.needs | chosenBy(value.from) } : value;
 }
 
-/** `{ ...one, ...other }.due` may come from either, so it names a field of neither. Two calls of one function count as one. */
-function noteNamed(a: Analysis, field: Value): void {
+/**
+ * Marks a field as named if it has only one source. `{ ...one, ...other }.due` may come from either object, so it names
+ * a field of neither. Two calls of the same function count as one source.
+ */
+function noteNamed(analysis: Analysis, field: Value): void {
   const places = containersOf(field).flatMap(({ origin }) => origin ?? []);
   if (places.length === 0 || places.length < without(field, NULLISH).atoms.size) return;
   const names = places.map(({ source, path }) => {
-    const call = source === "input" ? undefined : a.ledger.calls[source];
-    return `${call && "function" in call ? `functions.${call.function}` : source} ${path.join(".")}`;
+    const call = functionCallAt(analysis.recorder.calls, source);
+    return `${call ? `functions.${call.function}` : source} ${path.join(".")}`;
   });
-  if (new Set(names).size === 1) for (const place of places) a.ledger.name(place, { line: a.line });
+  if (new Set(names).size === 1)
+    for (const place of places) analysis.recorder.markNamed(place, { line: analysis.line });
 }
 
-function globalMember(a: Analysis, names: string[], { name }: Key): Value {
-  if (names.length > 4) return scalar();
-  if (names[0] === "globalThis" && name !== undefined) return a.global([name]);
-  return a.global([...names, name ?? COMPUTED_KEY]);
+function globalMember(analysis: Analysis, names: string[], { name }: Key): Value {
+  if (names.length > 4) return untracked();
+  if (names[0] === "globalThis" && name !== undefined) return analysis.global([name]);
+  return analysis.global([...names, name ?? COMPUTED_KEY]);
 }
 
-function lookUp(a: Analysis, container: Container, key: Key, chosen: Reads): Value {
+function lookUp(analysis: Analysis, container: Container, key: Key, chosen: ReadSet): Value {
   const { kind } = container;
   if ((kind === "json" || kind === "opaque") && !container.fields.has(key.name ?? ""))
-    return scalar(consume(a, only(container)));
+    return untracked(readDeep(analysis, exactly(container)));
   if (kind === "list" ? key.name === LENGTH : (kind === "set" || kind === "map") && key.name === "size")
-    return only(NUMBER, sizeOf(a, only(container)));
-  return stored(a, container, key, chosen);
+    return exactly(NUMBER, readSize(analysis, exactly(container)));
+  return readSlot(analysis, container, key, chosen);
 }
 
-/** `map.get(key)`. */
-export function entry(a: Analysis, map: Container, key: Value): Value {
-  const chosen = glance(a, key);
-  return plus(join(keysOf(key).map((one) => stored(a, map, one, chosen))), chosen);
+/** Interprets `map.get(key)`. */
+export function getEntry(analysis: Analysis, map: Container, key: Value): Value {
+  const chosen = readShallow(analysis, key);
+  return withReads(join(possibleKeys(key).map((candidate) => readSlot(analysis, map, candidate, chosen))), chosen);
 }
 
-function stored(a: Analysis, container: Container, key: Key, chosen: Reads): Value {
+function readSlot(analysis: Analysis, container: Container, key: Key, chosen: ReadSet): Value {
   const { kind, fields, others, base, keys, origin } = container;
   const own = key.name === undefined ? undefined : fields.get(key.name)?.value;
   const found = key.name === undefined ? Array.from(fields.values(), (cell) => cell.value) : own ? [own] : [];
-  a.spend(found.length);
+  analysis.spend(found.length);
   const open = !own || own.atoms.has(UNSET);
   const isList = kind === "list" || kind === "data";
   if (!isList || key.name === undefined || key.step === ELEMENT) found.push(others.value);
@@ -104,71 +104,76 @@ function stored(a: Analysis, container: Container, key: Key, chosen: Reads): Val
 
   if (open) {
     const data = containersOf(baseOf(container));
-    for (const parent of data) found.push(plus(readField(a, parent, key.step, chosen), base.value.from));
-    if (origin && key.name === LENGTH) found.push(only(NUMBER, keys.value.from));
+    for (const parent of data) found.push(withReads(readField(analysis, parent, key.step, chosen), base.value.from));
+    if (origin && key.name === LENGTH) found.push(exactly(NUMBER, keys.value.from));
     if (data.length === 0) {
-      // A table that was filled under the very key that is looked up has an entry, whatever that key is.
+      // A table that was filled under the same key that is looked up has an entry, whatever that key is.
       const filled =
         kind !== "list" && (chosen === 0n ? keys.value.atoms.size === 0 : (chosen & ~keys.value.from) === 0n);
-      found.push(only(NULLISH, 0n, filled ? 0n : chosenBy(chosen | keys.value.from)));
-      if (key.name === undefined || kind === "list") found.push(influence(keys.value.from));
+      found.push(exactly(NULLISH, 0n, filled ? 0n : chosenBy(chosen | keys.value.from)));
+      if (key.name === undefined || kind === "list") found.push(readsOnly(keys.value.from));
     }
   }
   const value = join(found);
-  a.spend(value.atoms.size / 4);
+  analysis.spend(value.atoms.size / 4);
   const visible = without(value, UNSET, DELETED);
-  return value.atoms.has(DELETED) ? join([visible, only(NULLISH)]) : visible;
+  return value.atoms.has(DELETED) ? join([visible, exactly(NULLISH)]) : visible;
 }
 
-function readField(a: Analysis, parent: Container, step: string, chosen: Reads): Value {
-  if (step === COMPUTED_KEY) a.ledger.unfollowed(a.line, "A field is read by a computed key.");
-  const child = descend(a, parent, step);
+function readField(analysis: Analysis, parent: Container, step: string, chosen: ReadSet): Value {
+  if (step === COMPUTED_KEY) analysis.recorder.warn(analysis.line, "A field is read by a computed key.");
+  const child = stepInto(analysis, parent, step);
   const origin = containersOf(child)[0]?.origin;
   if (!origin) return child;
-  const read = a.read(origin, step === COMPUTED_KEY ? "unknown" : "value");
-  return plus(child, read, read | chosenBy(chosen));
+  const read = analysis.read(origin, step === COMPUTED_KEY ? "unknown" : "value");
+  return withReads(child, read, read | chosenBy(chosen));
 }
 
-/** `object[key] = value`. */
-export function store(a: Analysis, object: Value, key: Value, value: Value): void {
+/** Interprets `object[key] = value`. */
+export function setMember(analysis: Analysis, object: Value, key: Value, value: Value): void {
   const containers = containersOf(object);
-  const keys = keysOf(key);
-  const chosen = glance(a, key);
-  // Which object is written to may itself be decided by a read.
-  const certain = containers.length === 1 && keys.length === 1;
+  const keys = possibleKeys(key);
+  const chosen = readShallow(analysis, key);
+  // A strong update needs exactly one object and one key. Otherwise a read may decide which is written to.
+  const isExact = containers.length === 1 && keys.length === 1;
   for (const container of containers) {
-    const picked = containers.length > 1 || container.many ? object.from : 0n;
-    const written = plus(value, chosen | picked);
+    const picked = containers.length > 1 || container.isSummary ? object.from : 0n;
+    const written = withReads(value, chosen | picked);
     markChanged(container);
     for (const { name, step } of keys) {
       const isElement = step === ELEMENT && container.kind !== "object" && container.kind !== "map";
       if (container.kind === "list" && name === LENGTH) {
         container.length = undefined;
-        a.flow.add(container.keys, influence(written.from));
+        analysis.flow.add(container.keys, readsOnly(written.from));
       } else if (name === undefined || isElement) {
-        a.flow.add(container.others, written);
-        a.flow.add(container.keys, isElement ? influence(chosen) : { atoms: key.atoms, from: chosen, needs: 0n });
+        analysis.flow.add(container.others, written);
+        analysis.flow.add(
+          container.keys,
+          isElement ? readsOnly(chosen) : { atoms: key.atoms, from: chosen, needs: 0n },
+        );
       } else {
-        const cell = fieldOf(container, name);
-        if (cell.value.atoms.has(UNSET) || value.atoms.has(DELETED)) a.flow.add(container.keys, influence(chosen));
-        if (certain && !container.many) a.flow.set(cell, written);
-        else if (certain && a.atHand.has(container)) a.flow.set(cell, join([without(cell.value, UNSET), written]));
-        else a.flow.add(cell, written);
-        if (a.forNulls && certain && container.origin && value.needs === 0n && !value.atoms.has(NULLISH))
-          noteFilled(a, container.origin, step);
+        const cell = fieldCell(container, name);
+        if (cell.value.atoms.has(UNSET) || value.atoms.has(DELETED))
+          analysis.flow.add(container.keys, readsOnly(chosen));
+        if (isExact && !container.isSummary) analysis.flow.set(cell, written);
+        else if (isExact && analysis.recent.has(container))
+          analysis.flow.set(cell, join([without(cell.value, UNSET), written]));
+        else analysis.flow.add(cell, written);
+        if (analysis.forNulls && isExact && container.origin && value.needs === 0n && !value.atoms.has(NULLISH))
+          noteFilled(analysis, container.origin, step);
       }
     }
   }
 }
 
-/** After `invoice.due ??= "none"` the field is not null on either path. */
-function noteFilled(a: Analysis, { children }: Origin, step: string): void {
+/** Records that a field was given a value. After `invoice.due ??= "none"` it is not null on either path. */
+function noteFilled(analysis: Analysis, { children }: Origin, step: string): void {
   const field = children.get(step)?.origin;
-  if (field) a.flow.met |= a.read(field, "value");
+  if (field) analysis.flow.guarded |= analysis.read(field, "value");
 }
 
-/** The text of a value that is one string literal. */
-export function textOf(value: Value): string | undefined {
+/** Returns the string if the value is exactly one string constant. */
+export function constantText(value: Value): string | undefined {
   const atom = soleAtom(value);
   return typeof atom === "string" ? atom : undefined;
 }
