@@ -1,5 +1,4 @@
-// Decides how a break in a response affects a version: whether the version reads the field, and whether it handles
-// null.
+// Decides how a break affects a version: whether the version reads the field, and whether it handles null.
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
@@ -10,9 +9,7 @@ import { dependencesOf, liveLineages, nonNullFields } from "./traces.ts";
 /** Returns the steps of a read with data keys as wildcards, so a read of `byId["INV-1"]` counts as `byId.*`. */
 export const normalizedSteps = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
 
-/**
- * Says whether two paths match up to the length of the shorter. A number in brackets matches a list index or a map key.
- */
+/** Says whether two paths match as far as both go. A number in brackets matches a list index or a map key. */
 function pathsOverlap(dependence: Pick<Dependence, "path">, field: string[]): boolean {
   const [read, written] = [normalizedSteps(dependence), splitPath(dependence.path)];
   return field
@@ -91,9 +88,7 @@ export interface BreakHit {
   bearing: BreakEffect;
 }
 
-/**
- * Lists the breaks that affect a version. An accepted change of type does not affect code that was written after it.
- */
+/** Lists the breaks that affect a version. An accepted change of type does not affect code written after it. */
 export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): BreakHit[] {
   return dependencesOf(snapshot, version.body).flatMap((dependence) =>
     (snapshot.enabled.get(dependence.operation)?.breaks ?? []).flatMap((broken) => {

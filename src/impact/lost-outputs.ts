@@ -7,8 +7,9 @@ import { isOfKind, testedOutputsOf, type Version } from "../catalog/versions.ts"
 import { digestOf } from "../platform/json.ts";
 import { missingPaths } from "../shapes/lost.ts";
 import { childPath, parentPath, splitPath } from "../shapes/paths.ts";
-import { isIndex, type ValueNode } from "./lineage/lineage.ts";
+import type { ValueNode } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
+import { isIndex } from "./lineage/paths.ts";
 
 const lastStep = (path: string) => splitPath(path).at(-1);
 
@@ -76,10 +77,7 @@ export const createLossFinder =
     const live = functions.get(name);
     const lost = live?.lostOutputs?.find((path) => splitPath(path).every((step, at) => step === read[at]));
     if (!live || lost === undefined) return undefined;
-    const siblings = testedOutputsOf(live).filter(({ path }) => parentPath(path) === parentPath(lost));
-    return {
-      path: splitPath(lost),
-      siblings: siblings.flatMap(({ path }) => splitPath(path).slice(-1)),
-      passedOnFrom: [],
-    };
+    const neighbours = testedOutputsOf(live).filter(({ path }) => parentPath(path) === parentPath(lost));
+    const siblings = neighbours.flatMap(({ path }) => lastStep(path) ?? []);
+    return { path: splitPath(lost), siblings, passedOnFrom: [] };
   };

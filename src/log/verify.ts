@@ -58,9 +58,7 @@ export async function* findTampering(
  * the store reveals a log that was rolled back.
  */
 const formatAnchor = ({ seq, mac }: CheckpointRef) => `${seq}-${mac.slice(0, 32)}`;
-export const anchorSchema = z
-  .string()
-  .regex(/^\d{1,15}-[0-9a-f]{32}$/, "is not an anchor from an earlier check of the log");
+export const anchorSchema = z.string().regex(/^\d{1,15}-[0-9a-f]{32}$/, "is not an anchor from an earlier check");
 
 /** Checks the whole log for tampering. If `anchor` is given, the checkpoint that it names must be in the chain. */
 export async function verifyLog(db: Db, secrets: Secrets, orgId: string, anchor?: string) {

@@ -116,11 +116,8 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
         // JSON drops functions, and a returned function may contain all the work that the code was meant to do.
         const mayHoldWork = typeof value === "function" || (main === program && calls === 0);
         // The result is encoded at once, so that a result that is not JSON fails the run before it does more.
-        returned = {
-          value,
-          json: encode(value, mayHoldWork ? refuseFunctions : exactJson),
-          wasEarly: pendingCalls.size > 0,
-        };
+        const json = encode(value, mayHoldWork ? refuseFunctions : exactJson);
+        returned = { value, json, wasEarly: pendingCalls.size > 0 };
       } catch (error) {
         fail(error);
       }

@@ -3,14 +3,7 @@
 import type { Break } from "../catalog/breaks.ts";
 import { filledPaths, isContainerType } from "./empty.ts";
 import { isWithin } from "./paths.ts";
-import {
-  type Declared,
-  establishedIn,
-  hasParentObject,
-  mergeRecords,
-  type ShapeRecord,
-  typesInWords,
-} from "./record.ts";
+import { type Declared, establishedIn, hasParent, mergeRecords, type ShapeRecord, typesInWords } from "./record.ts";
 import { suggestSuccessor } from "./successor.ts";
 
 /** A break that was found in one response, before it is stored. */
@@ -34,16 +27,10 @@ function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord):
     const allowed = [...new Set([...types, ...(described ?? [])])];
     const isFlapping = returns >= FLAPPING_THRESHOLD;
     const common = { path, expected: typesInWords(allowed) };
-    if (field ? field.lacked : hasParentObject(seen, path))
-      return [
-        {
-          ...common,
-          kind: "missing",
-          observed: [],
-          like: suggestSuccessor(path, record, seen),
-          proposal: isFlapping ? "optional" : undefined,
-        },
-      ];
+    if (field ? field.lacked : hasParent(seen, path)) {
+      const like = suggestSuccessor(path, record, seen);
+      return [{ ...common, kind: "missing", observed: [], like, proposal: isFlapping ? "optional" : undefined }];
+    }
     // Any type is allowed if the description declares none, or if the field has only ever been null.
     const isUntyped = described?.length === 0 || allowed.join() === "null";
     const observed = isUntyped ? [] : (field?.types.filter((type) => !isAllowedType(type, allowed)) ?? []);
@@ -63,10 +50,8 @@ function resolveEmptyTypes(record: ShapeRecord, declared: Declared, seen: ShapeR
     const [field, containerTypes] = [record.get(path), types.filter(isContainerType)];
     if (containerTypes.length === 0 || !field?.types.some(isContainerType) || filled.has(path)) continue;
     if (declared.get(path)?.types.some(isContainerType)) continue;
-    resolved.set(path, {
-      ...field,
-      types: [...field.types.filter((type) => !isContainerType(type)), ...containerTypes],
-    });
+    const otherTypes = field.types.filter((type) => !isContainerType(type));
+    resolved.set(path, { ...field, types: [...otherTypes, ...containerTypes] });
   }
   return resolved;
 }
@@ -100,9 +85,7 @@ export function afterResponse(
     const observed = [...new Set([...(old?.observed ?? []), ...finding.observed])];
     return old?.observed.length === observed.length ? [] : [open({ ...finding, observed })];
   });
-  const stillOpen = before.breaks.filter(
-    (old) => !cleared.includes(old) && !opened.some(({ path }) => path === old.path),
-  );
+  const kept = before.breaks.filter((old) => !cleared.includes(old) && !opened.some(({ path }) => path === old.path));
 
   const record = mergeRecords(known, seen, maxPaths);
   for (const { path } of found) {
@@ -113,7 +96,7 @@ export function afterResponse(
     const field = record.get(path);
     if (field) record.set(path, { ...field, returns: (field.returns ?? 0) + 1 });
   }
-  return { record, breaks: [...stillOpen, ...opened], found, opened, cleared };
+  return { record, breaks: [...kept, ...opened], found, opened, cleared };
 }
 
 /** A person's decision on a break: the field is optional, may be null, or has changed for good. */

@@ -90,7 +90,7 @@ export function recordOf(
 }
 
 /** Says whether the record has the object to which a named field belongs. */
-export const hasParentObject = (record: ShapeRecord, path: string): boolean =>
+export const hasParent = (record: ShapeRecord, path: string): boolean =>
   isNamed(path) && (record.get(parentPath(path) ?? "")?.types.includes("object") ?? false);
 
 /** Merges two records. A field becomes optional if either record has its parent without it. */
@@ -100,13 +100,11 @@ export function mergeRecords(a: ShapeRecord, b: ShapeRecord, maxPaths: number): 
     paths.map((path) => {
       const both = [a.get(path), b.get(path)];
       const lacked = [a, b].some(
-        (record) => record.get(path)?.lacked ?? (!record.has(path) && hasParentObject(record, path)),
+        (record) => record.get(path)?.lacked ?? (!record.has(path) && hasParent(record, path)),
       );
       const types = [...new Set(both.flatMap((field) => field?.types ?? []))];
-      return [
-        path,
-        { ...both[0], types, calls: (both[0]?.calls ?? 0) + (both[1]?.calls ?? 0), lacked: lacked || undefined },
-      ];
+      const calls = (both[0]?.calls ?? 0) + (both[1]?.calls ?? 0);
+      return [path, { ...both[0], types, calls, lacked: lacked || undefined }];
     }),
   );
 }

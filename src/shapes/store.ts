@@ -11,10 +11,10 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-type OperationRef = Pick<Operation, "id" | "route">;
+type Routed = Pick<Operation, "id" | "route">;
 
 /** Reads the last stored record, and says whether it belongs to the operation's current route. */
-export async function readLastRecord(db: Db, { id, route }: OperationRef) {
+export async function readLastRecord(db: Db, { id, route }: Routed) {
   const row = await db
     .selectFrom("shapes")
     .select(["route", "fields"])
@@ -24,18 +24,13 @@ export async function readLastRecord(db: Db, { id, route }: OperationRef) {
 }
 
 /** Reads an operation's record. The record is empty if the operation has been redefined to another route since. */
-export async function readRecord(db: Db, operation: OperationRef): Promise<ShapeRecord> {
+export async function readRecord(db: Db, operation: Routed): Promise<ShapeRecord> {
   const { record, isSameRoute } = await readLastRecord(db, operation);
   return isSameRoute ? record : new Map();
 }
 
 /** Stores an operation's record. The transaction must hold the organization's lock. */
-export async function saveRecord(
-  tx: Db,
-  { id, route }: OperationRef,
-  record: ShapeRecord,
-  calledAt?: number,
-): Promise<void> {
+export async function saveRecord(tx: Db, { id, route }: Routed, record: ShapeRecord, calledAt?: number): Promise<void> {
   const changes = { route, fields: JSON.stringify([...record]), calledAt };
   // The record of a former route is kept until there is a response to compare it with.
   const update = record.size > 0 || calledAt === undefined ? changes : { calledAt };
@@ -46,9 +41,7 @@ export async function saveRecord(
     .execute();
 }
 
-/**
- * Claims the right to probe an operation that has been idle since `idleSince`. Only one caller on any node gets true.
- */
+/** Claims the probe of an operation that has been idle since `idleSince`. Only one caller on any node gets true. */
 export async function claimProbe(db: Db, operationId: string, idleSince: number): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("shapes")

@@ -38,16 +38,8 @@ export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
   for (const [path, { types, calls, lacked }] of record) {
     const isRequired = !lacked && !/(\[\]|\*)$/.test(path);
     const isYoung = calls < ESTABLISHING_CALLS && (!lacked || types.includes("object"));
-    nodes.set(path, {
-      path,
-      types,
-      isYoung,
-      isRequired,
-      children: new Map(),
-      requiredCount: 0,
-      lastWalk: 0,
-      newCalls: 0,
-    });
+    const counters = { requiredCount: 0, lastWalk: 0, newCalls: 0 };
+    nodes.set(path, { path, types, isYoung, isRequired, children: new Map(), ...counters });
   }
   for (const node of nodes.values()) {
     const parent = nodes.get(parentPath(node.path));

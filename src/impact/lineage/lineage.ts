@@ -103,20 +103,3 @@ export interface ObjectNode {
   /** The object has no named field besides `fields` and those of `base`. */
   closed?: true;
 }
-
-/** The wildcard steps: any element of a list, each key in an iteration over keys, and a key computed at run time. */
-export const ELEMENT = "[]";
-export const ANY_KEY = "*";
-export const COMPUTED_KEY = "[?]";
-/** As the last step of a path, this stands for the size of the value before it. */
-export const LENGTH = "length";
-
-export const isIndex = (key: string) => /^\d+$/.test(key);
-
-export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
-
-/**
- * Turns a key into a step. Characters that a path cannot hold, as in "@odata.count", become a sign that no recorded
- * field has.
- */
-export const keyToStep = (key: string) => key.replace(/^$|[.[\]*]/g, "·");

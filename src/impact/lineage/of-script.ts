@@ -1,6 +1,6 @@
 import { hasMembers } from "../../platform/numbers.ts";
 import type { AccessPath, KeyOf, Lineage, Location, ObjectNode, ValueGraph, ValueNode } from "./lineage.ts";
-import { ANY_KEY, ELEMENT, isIndex, keyToStep, LENGTH } from "./lineage.ts";
+import { ANY_KEY, ELEMENT, isIndex, keyToStep, LENGTH } from "./paths.ts";
 import { type ReadSet, Recorder, readIndexes } from "./recorder.ts";
 
 interface Script {

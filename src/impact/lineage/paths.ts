@@ -1,5 +1,22 @@
+// In a lineage, a path is a list of steps. Each step is a key or a wildcard.
 import { LINEAGE_LIMITS } from "./limits.ts";
-import { ANY_KEY, COMPUTED_KEY, ELEMENT, isWildcard, LENGTH } from "./lineage.ts";
+
+/** The wildcard steps: any element of a list, each key in an iteration over keys, and a key computed at run time. */
+export const ELEMENT = "[]";
+export const ANY_KEY = "*";
+export const COMPUTED_KEY = "[?]";
+/** As the last step of a path, this stands for the size of the value before it. */
+export const LENGTH = "length";
+
+export const isIndex = (key: string) => /^\d+$/.test(key);
+
+export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
+
+/**
+ * Turns a key into a step. Characters that a path cannot hold, as in "@odata.count", become a sign that no recorded
+ * field has.
+ */
+export const keyToStep = (key: string) => key.replace(/^$|[.[\]*]/g, "·");
 
 /** Formats a path without a final `length`, because reading the size of a value is a read of that value. */
 export const formatRead = (path: string[]): string => formatPath(path.at(-1) === LENGTH ? path.slice(0, -1) : path);

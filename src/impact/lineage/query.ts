@@ -3,19 +3,19 @@
 import { type Chain, concatChains } from "./chain.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
 import type { AccessPath, Alias, Lineage, Location, ObjectNode, Use, ValueGraph, ValueNode } from "./lineage.ts";
+import { failsOnNull, functionCallAt } from "./lineage.ts";
+import type { Absence, FindAbsence } from "./outputs.ts";
 import {
   ANY_KEY,
   COMPUTED_KEY,
+  cutoffIndex,
   ELEMENT,
-  failsOnNull,
-  functionCallAt,
+  formatRead,
   isIndex,
   isWildcard,
   keyToStep,
   LENGTH,
-} from "./lineage.ts";
-import type { Absence, FindAbsence } from "./outputs.ts";
-import { cutoffIndex, formatRead } from "./paths.ts";
+} from "./paths.ts";
 
 /** What a caller wants from a function: a path into its output, and how the caller uses it. */
 export interface Demand {
@@ -41,9 +41,7 @@ export interface Finding extends Demand, Route {
 
 /** The worklist and the lookups that all the queries of one tracer share. */
 export interface Worklist {
-  /**
-   * Queues a task. Work is queued instead of nested, so neither a cycle nor a deep chain of calls overflows the stack.
-   */
+  /** Queues a task instead of nesting it, so neither a cycle nor a deep chain of calls overflows the stack. */
   enqueue(task: () => void): void;
   /** Returns the memoized query for a demand on a function, or undefined if the function has no live version. */
   queryFor(name: string, demand: Demand): Query | undefined;

@@ -1,9 +1,9 @@
 // Tracers combine the stored lineages of a resource and the functions that it calls, to find what it depends on.
 import { flattenChain, type Link } from "./chain.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
-import { ANY_KEY, failsOnNull, LENGTH, type Lineage, type Location } from "./lineage.ts";
+import { failsOnNull, type Lineage, type Location } from "./lineage.ts";
 import { createAbsenceFinder, type FindAbsence } from "./outputs.ts";
-import { ancestorPaths, formatPath, formatRead } from "./paths.ts";
+import { ANY_KEY, ancestorPaths, formatPath, formatRead, LENGTH } from "./paths.ts";
 import { type Demand, type Finding, Query, type Worklist } from "./query.ts";
 
 /** A field of an operation's response that a resource depends on. */
@@ -35,22 +35,21 @@ export interface AbsentOutput extends Pick<Dependence, "path" | "certain" | "lin
 /** A field of an operation's response that must not be null. */
 export type NonNullField = Pick<Dependence, "operation" | "path">;
 
+type Tracer<Result> = (lineage: Lineage) => Result[];
+
 type LineageLookup = (functionName: string) => Lineage | undefined;
 
 /**
  * Creates a tracer that finds a resource's dependences. Every tracer caches its results for each function, so create a
  * new one when a live version changes.
  */
-export function createTracer(lineageOf: LineageLookup): (lineage: Lineage) => Dependence[] {
+export function createTracer(lineageOf: LineageLookup): Tracer<Dependence> {
   const solve = createSolver(lineageOf, {});
   return (lineage) => toDependences(solve(lineage, "whole"));
 }
 
 /** Creates a tracer that finds the absent outputs that a resource reads, directly or through other functions. */
-export function createOutputTracer(
-  lineageOf: LineageLookup,
-  findLoss?: FindAbsence,
-): (lineage: Lineage) => AbsentOutput[] {
+export function createOutputTracer(lineageOf: LineageLookup, findLoss?: FindAbsence): Tracer<AbsentOutput> {
   const findAbsence = createAbsenceFinder(lineageOf);
   // If the source also shows that a lost output is absent, prefer that finding, which says where the object came from.
   const explainLoss: FindAbsence = (name, path) => {
@@ -62,7 +61,7 @@ export function createOutputTracer(
 }
 
 /** Creates a tracer that finds the fields in which a resource cannot handle null. It takes each lineage's `nulls`. */
-export function createNullTracer(nullsOf: LineageLookup): (nulls: Lineage) => NonNullField[] {
+export function createNullTracer(nullsOf: LineageLookup): Tracer<NonNullField> {
   const solve = createSolver(nullsOf, {});
   return (nulls) =>
     solve(nulls, "passed").flatMap(({ operation, use, path }) => {
@@ -130,13 +129,8 @@ function toAbsentOutput({ absent, certain, where, chain }: Finding): AbsentOutpu
 function toDependences(findings: Finding[]): Dependence[] {
   const fields = findings.flatMap(({ operation, use, ...finding }) => {
     if (operation === undefined) return [];
-    const field = {
-      ...finding,
-      operation,
-      path: formatRead(finding.path),
-      opaque: use === "unknown",
-      mayBeSize: false,
-    };
+    const opaque = use === "unknown";
+    const field = { ...finding, operation, path: formatRead(finding.path), opaque, mayBeSize: false };
     if (finding.path.at(-1) !== LENGTH || !finding.certain) return [field];
     return [field, { ...field, path: formatPath(finding.path), mayBeSize: true }];
   });

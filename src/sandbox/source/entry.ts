@@ -93,12 +93,10 @@ function schemaFromPattern(pattern: Node | undefined): JsonObject {
 }
 
 /** Returns the description and input schema of the default export, or undefined if the source has none. */
-export function describeEntry({
-  program: { body },
-}: File): { description: string; inputSchema: JsonObject } | undefined {
-  const exported = body.find((statement) => statement.type === "ExportDefaultDeclaration");
+export function describeEntry({ program }: File): { description: string; inputSchema: JsonObject } | undefined {
+  const exported = program.body.find((statement) => statement.type === "ExportDefaultDeclaration");
   if (!exported) return undefined;
-  const declared = declarationsByName(body);
+  const declared = declarationsByName(program.body);
   const { declaration } = exported;
   const main = (declaration.type === "Identifier" && declared.get(declaration.name)) || declaration;
   const first = "params" in main && Array.isArray(main.params) ? main.params[0] : undefined;

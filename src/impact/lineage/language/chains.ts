@@ -6,7 +6,7 @@ import { type Arguments, BOTTOM, NULLISH, type Value } from "../values/domain.ts
 import { anyItem, tupleItems } from "../values/lists.ts";
 import { constantText, getMember } from "../values/members.ts";
 import { exactly, join, nonNullish, withReads } from "../values/value.ts";
-import { evaluateKey, unwrapTypes } from "./patterns.ts";
+import { evaluateKey, isMember, unwrapTypes } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 
 /** One part of a chain such as `a?.b.c()`. If a field in `skips` is missing, the rest of the chain is skipped. */
@@ -44,7 +44,7 @@ function evaluatePart(node: Node, scope: Scope): ChainPart {
     return { value: withReads(value, analysis.recorder.behind(skips)), skips };
   };
 
-  if (node.type === "MemberExpression" || node.type === "OptionalMemberExpression") {
+  if (isMember(node)) {
     const { value, skips } = receiver(node.object, "optional" in node && node.optional);
     const key = evaluateKey(node, scope);
     analysis.moveTo(node, node.property);
@@ -55,7 +55,7 @@ function evaluatePart(node: Node, scope: Scope): ChainPart {
 
   const callee = unwrapTypes(node.callee);
   if (callee.type === "Super") return { value: exactly(NULLISH, join(evaluateArguments(node, scope)).from), skips: 0n };
-  if (callee.type !== "MemberExpression" && callee.type !== "OptionalMemberExpression") {
+  if (!isMember(callee)) {
     const target = receiver(callee, "optional" in node && node.optional);
     return unlessSkipped(target, () => {
       const args = evaluateArguments(node, scope);

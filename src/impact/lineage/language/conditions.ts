@@ -1,7 +1,8 @@
 // Operators, and what the outcome of a test reveals about which fields are present.
-import type { BinaryExpression, LogicalExpression, Node, UnaryExpression } from "@babel/types";
+import type { BinaryExpression, Node, UnaryExpression } from "@babel/types";
 import { hasKey } from "../library/objects.ts";
 import { LINEAGE_LIMITS } from "../limits.ts";
+import type { ReadSet } from "../recorder.ts";
 import type { Analysis } from "../values/analysis.ts";
 import { bareNeeds, ownNeeds, readAll, readDeep, readShallow } from "../values/data.ts";
 import { NULLISH, NUMBER, PRIMITIVE, type Value } from "../values/domain.ts";
@@ -22,23 +23,17 @@ type Branch = () => Value | undefined;
 
 /** Interprets both branches of a test. A test that a field is present guards its branch against throwing. */
 export function branch(analysis: Analysis, test: Value, ifTrue: Branch, ifFalse: Branch): Value {
-  const guarding = (guarded: bigint, take: Branch) => () => {
+  const guarding = (guarded: ReadSet, take: Branch) => () => {
     analysis.flow.guarded |= guarded;
     return take();
   };
   analysis.noteNullCheck(test);
-  return analysis.flow.fork(readShallow(analysis, test), [
-    guarding(guardedIfTrue(test), ifTrue),
-    guarding(guardedIfFalse(test), ifFalse),
-  ]);
+  const branches = [guarding(guardedIfTrue(test), ifTrue), guarding(guardedIfFalse(test), ifFalse)];
+  return analysis.flow.fork(readShallow(analysis, test), branches);
 }
 
-export function logical(
-  analysis: Analysis,
-  operator: LogicalExpression["operator"],
-  left: Value,
-  evaluate: () => Value,
-): Value {
+/** Interprets a short-circuit operator. `evaluate` evaluates the right operand. */
+export function logical(analysis: Analysis, operator: "&&" | "||" | "??", left: Value, evaluate: () => Value): Value {
   let right = left;
   const second = () => {
     right = evaluate();
@@ -46,20 +41,14 @@ export function logical(
   };
   if (operator === "&&") {
     const value = branch(analysis, left, second, () => exactly(PRIMITIVE, left.from, left.needs));
-    return {
-      ...value,
-      ifTrue: guardedIfTrue(left) | guardedIfTrue(right),
-      ifFalse: guardedIfFalse(left) & guardedIfFalse(right),
-    };
+    const ifTrue = guardedIfTrue(left) | guardedIfTrue(right);
+    return { ...value, ifTrue, ifFalse: guardedIfFalse(left) & guardedIfFalse(right) };
   }
   const test = operator === "??" ? withReads(left, 0n) : left;
   const value = branch(analysis, test, () => nonNullish(left), second);
   const fallsBackToFalsy = [...right.atoms].every((atom) => atom === "" || atom === NULLISH);
-  return {
-    ...value,
-    ifTrue: fallsBackToFalsy ? guardedIfTrue(left) : guardedIfTrue(left) & guardedIfTrue(right),
-    ifFalse: guardedIfFalse(test) | guardedIfFalse(right),
-  };
+  const ifTrue = fallsBackToFalsy ? guardedIfTrue(left) : guardedIfTrue(left) & guardedIfTrue(right);
+  return { ...value, ifTrue, ifFalse: guardedIfFalse(test) | guardedIfFalse(right) };
 }
 
 export function unary(analysis: Analysis, operator: UnaryExpression["operator"], value: Value): Value {
@@ -132,8 +121,6 @@ export function concatenate(analysis: Analysis, parts: Value[]): Value {
     .map(soleAtom)
     .map((atom) => (typeof atom === "object" && "index" in atom ? `${atom.index}` : atom));
   const text = texts.every((part) => typeof part === "string") ? texts.join("") : undefined;
-  return exactly(
-    text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : PRIMITIVE,
-    readOperands(analysis, parts),
-  );
+  const atom = text !== undefined && text.length <= LINEAGE_LIMITS.keyLength ? text : PRIMITIVE;
+  return exactly(atom, readOperands(analysis, parts));
 }

@@ -10,7 +10,7 @@ import { allArguments, exactly, join, knownNotNull, mayBe, primitive, untracked,
 import { evaluateArguments, evaluateChain, evaluateItems } from "./chains.ts";
 import { arithmetic, binary, branch, concatenate, logical, unary } from "./conditions.ts";
 import { closure, evaluateClass } from "./functions.ts";
-import { bind, evaluateKey, unwrapTypes } from "./patterns.ts";
+import { bind, evaluateKey, isMember, unwrapTypes } from "./patterns.ts";
 import type { Scope } from "./scope.ts";
 
 /** Returns the abstract value of an expression, and records its reads and side effects. */
@@ -32,9 +32,8 @@ function evaluateByType(node: Node, scope: Scope): Value {
   switch (node.type) {
     case "Identifier":
       if (node.name === "arguments") throw new AnalysisAborted("The analysis does not follow `arguments`.");
-      return (
-        scope.find(node.name)?.value ?? (node.name === "undefined" ? exactly(NULLISH) : analysis.global([node.name]))
-      );
+      if (node.name === "undefined") return scope.find(node.name)?.value ?? exactly(NULLISH);
+      return scope.find(node.name)?.value ?? analysis.global([node.name]);
     case "ThisExpression":
       return scope.find("this")?.value ?? exactly(NULLISH);
     case "StringLiteral":
@@ -120,10 +119,7 @@ function evaluateByType(node: Node, scope: Scope): Value {
       return binary(node, scope);
     case "UnaryExpression": {
       const target = unwrapTypes(node.argument);
-      if (
-        node.operator !== "delete" ||
-        (target.type !== "MemberExpression" && target.type !== "OptionalMemberExpression")
-      )
+      if (node.operator !== "delete" || !isMember(target))
         return unary(analysis, node.operator, evaluate(target, scope));
       const owner = evaluate(target.object, scope);
       if (target.type === "MemberExpression") analysis.requirePresent(owner.needs);

@@ -126,13 +126,10 @@ export function evaluateClass(node: Class, outer: Scope): Value {
       let construct: Value | undefined;
       for (const part of node.body.body) {
         if (part.type === "ClassMethod" && part.kind === "constructor") construct = closure(part, scope);
-        else if (part.type === "ClassMethod") setMember(analysis, self, evaluateKey(part, scope), closure(part, scope));
-        else if (part.type === "ClassPrivateMethod")
-          setMember(analysis, self, exactly(`#${part.key.id.name}`), closure(part, scope));
-        else if (part.type === "ClassProperty" && part.value)
+        else if (part.type === "ClassMethod" || part.type === "ClassPrivateMethod")
+          setMember(analysis, self, evaluateKey(part, scope), closure(part, scope));
+        else if ((part.type === "ClassProperty" || part.type === "ClassPrivateProperty") && part.value)
           setMember(analysis, self, evaluateKey(part, scope), evaluate(part.value, scope));
-        else if (part.type === "ClassPrivateProperty" && part.value)
-          setMember(analysis, self, exactly(`#${part.key.id.name}`), evaluate(part.value, scope));
       }
       if (construct) analysis.invoke(construct, args, self);
       return self;

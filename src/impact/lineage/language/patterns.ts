@@ -1,27 +1,23 @@
-import type {
-  ClassMethod,
-  ClassProperty,
-  MemberExpression,
-  Node,
-  ObjectMember,
-  OptionalMemberExpression,
-} from "@babel/types";
+import type { Method, Node, Property } from "@babel/types";
 import { unsupportedSyntax } from "../values/analysis.ts";
-import { ownNeeds, readShallow, readSize } from "../values/data.ts";
+import { ownNeeds, readShallow } from "../values/data.ts";
 import { DELETED, numberAtom, type Value } from "../values/domain.ts";
-import { anyItem, makeList } from "../values/lists.ts";
+import { anyItem, copyList } from "../values/lists.ts";
 import { constantText, getMember, setMember } from "../values/members.ts";
 import { allocate, spread } from "../values/objects.ts";
 import { containersOf, exactly, kindOf, nonNullish, withReads } from "../values/value.ts";
 import type { Scope } from "./scope.ts";
 
-type Keyed = ObjectMember | ClassMethod | ClassProperty | MemberExpression | OptionalMemberExpression;
+type Member = Extract<Node, { type: "MemberExpression" | "OptionalMemberExpression" }>;
+
+export const isMember = (node: Node) => node.type === "MemberExpression" || node.type === "OptionalMemberExpression";
 
 /** Evaluates the key of a property or of a member access. */
-export function evaluateKey(node: Keyed, scope: Scope): Value {
+export function evaluateKey(node: Method | Property | Member, scope: Scope): Value {
   const key = "key" in node ? node.key : node.property;
   if (key.type === "PrivateName") return exactly(`#${key.id.name}`);
-  return !node.computed && key.type === "Identifier" ? exactly(key.name) : scope.interpreter.evaluate(key, scope);
+  const isComputed = "computed" in node && node.computed;
+  return !isComputed && key.type === "Identifier" ? exactly(key.name) : scope.interpreter.evaluate(key, scope);
 }
 
 /** Returns the expression inside any type assertions. */
@@ -63,10 +59,8 @@ export function bind(target: Node, value: Value, scope: Scope, how: "let" | "var
     case "AssignmentPattern": {
       const isDefined = [...value.atoms].every((atom) => !["nullish", "data", "scalar"].includes(kindOf(atom)));
       // A default replaces only undefined, so a field that is null passes through.
-      const branches = [
-        () => withReads(nonNullish(value), 0n, ownNeeds(analysis, value)),
-        () => evaluate(node.right, scope),
-      ];
+      const keepValue = () => withReads(nonNullish(value), 0n, ownNeeds(analysis, value));
+      const branches = [keepValue, () => evaluate(node.right, scope)];
       bind(node.left, isDefined ? value : analysis.flow.fork(readShallow(analysis, value), branches), scope, how);
       return;
     }
@@ -78,12 +72,8 @@ export function bind(target: Node, value: Value, scope: Scope, how: "let" | "var
           const contents = { fields: new Map<string, Value>() };
           spread(analysis, contents, value);
           for (const name of taken) contents.fields.set(name, exactly(DELETED));
-          bind(
-            property.argument,
-            exactly(allocate(analysis, "object", contents, analysis.context.at(property))),
-            scope,
-            how,
-          );
+          const rest = allocate(analysis, "object", contents, analysis.context.at(property));
+          bind(property.argument, exactly(rest), scope, how);
         } else {
           const key = evaluateKey(property, scope);
           const name = constantText(key);
@@ -98,21 +88,11 @@ export function bind(target: Node, value: Value, scope: Scope, how: "let" | "var
       const indexed = containersOf(value).every(({ kind }) => kind !== "set" && kind !== "map");
       for (const [index, element] of node.elements.entries()) {
         if (element?.type === "RestElement") {
-          const rest = makeList(
-            analysis,
-            anyItem(analysis, value),
-            readSize(analysis, value),
-            undefined,
-            analysis.context.at(element),
-          );
-          bind(element.argument, rest, scope, how);
-        } else if (element)
-          bind(
-            element,
-            indexed ? readMember(element, exactly(numberAtom(index))) : anyItem(analysis, value),
-            scope,
-            how,
-          );
+          bind(element.argument, copyList(analysis, value, undefined, analysis.context.at(element)), scope, how);
+        } else if (element) {
+          const item = indexed ? readMember(element, exactly(numberAtom(index))) : anyItem(analysis, value);
+          bind(element, item, scope, how);
+        }
       }
       return;
     }

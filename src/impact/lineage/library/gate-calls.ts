@@ -1,7 +1,8 @@
 // Models the calls that leave the sandbox: calls of operations, of other functions and of listings.
 import { isDeepStrictEqual } from "node:util";
 import { isBuiltIn, NAMESPACES } from "../../../sandbox/protocol.ts";
-import { COMPUTED_KEY, functionCallAt } from "../lineage.ts";
+import { functionCallAt } from "../lineage.ts";
+import { COMPUTED_KEY } from "../paths.ts";
 import { readIndexes } from "../recorder.ts";
 import type { Analysis } from "../values/analysis.ts";
 import { allocateData, dataValue, readAll } from "../values/data.ts";

@@ -47,7 +47,7 @@ export function callGlobal(analysis: Analysis, name: string, args: Arguments): V
     return first;
   };
   if (name.startsWith("console.")) return exactly(NULLISH);
-  // As callbacks these are also handed the index and the list, which they ignore.
+  // As callbacks, these functions are also passed an index and the list, which they ignore.
   if (/^(Number|String|parseFloat)$/.test(name))
     return exactly(name === "String" ? PRIMITIVE : NUMBER, readDeep(analysis, first));
   if (NUMERIC.test(name)) return exactly(NUMBER, readArguments());
@@ -117,15 +117,10 @@ export function callGlobal(analysis: Analysis, name: string, args: Arguments): V
       return makeList(analysis, join(allArguments(args)), name === "Array" ? readArguments() : (args.more?.from ?? 0n));
     case "Array.from":
     case "Array.fromAsync": {
-      const counted = containersOf(requireFirst()).some(({ kind }) => kind === "object");
-      const items = counted ? exactly(NULLISH) : anyItem(analysis, first);
-      const list = makeList(
-        analysis,
-        items,
-        counted ? readDeep(analysis, first) : readSize(analysis, first),
-        0n,
-        analysis.site.at("from"),
-      );
+      const isArrayLike = containersOf(requireFirst()).some(({ kind }) => kind === "object");
+      const items = isArrayLike ? exactly(NULLISH) : anyItem(analysis, first);
+      const size = isArrayLike ? readDeep(analysis, first) : readSize(analysis, first);
+      const list = makeList(analysis, items, size, 0n, analysis.site.at("from"));
       return args.length > 1 ? mapList(analysis, list, [second]) : list;
     }
     case "Promise.race":

@@ -42,11 +42,8 @@ export function invoke(analysis: Analysis, callee: Value, args: Arguments, self?
     if (typeof atom === "string" || atom.kind !== "global")
       return callUnknown(analysis, "a function", [callee, ...allArguments(args)]);
     const name = atom.names.join(".");
-    return (
-      callGate(analysis, atom.names, args) ??
-      callGlobal(analysis, name, args) ??
-      callUnknown(analysis, name, allArguments(args))
-    );
+    const modelled = callGate(analysis, atom.names, args) ?? callGlobal(analysis, name, args);
+    return modelled ?? callUnknown(analysis, name, allArguments(args));
   });
   // If a lookup may find no function, the lookup also decides whether any call is made.
   if (callee.atoms.has(NULLISH) && callee.from !== 0n) branches.push(() => BOTTOM);
@@ -83,19 +80,12 @@ export function callMethod(analysis: Analysis, self: Value, key: Value, args: Ar
     const part = { ...self, atoms: new Set(atoms) };
     if (receiver === "own" || name === undefined) {
       const method = getMember(analysis, part, key);
-      const found = without(method, NULLISH).atoms.size > 0;
-      return found
-        ? invoke(analysis, method, args, part)
-        : callUnknown(analysis, "a method", [part, ...allArguments(args)]);
+      if (without(method, NULLISH).atoms.size > 0) return invoke(analysis, method, args, part);
+      return callUnknown(analysis, "a method", [part, ...allArguments(args)]);
     }
     if (receiver === "function") return functionMethod(analysis, part, name, args);
-    const result =
-      receiver === "map"
-        ? mapMethod(analysis, part, name, args)
-        : receiver === "list"
-          ? listMethod(analysis, part, name, args)
-          : undefined;
-    return result ?? plainMethod(analysis, part, name, args);
+    const model = { map: mapMethod, list: listMethod, plain: undefined }[receiver];
+    return model?.(analysis, part, name, args) ?? plainMethod(analysis, part, name, args);
   });
   return forkOn(analysis, self, branches);
 }

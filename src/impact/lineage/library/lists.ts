@@ -1,12 +1,21 @@
 // Models the methods of lists, sets and iterators.
 
-import { ELEMENT } from "../lineage.ts";
+import { ELEMENT } from "../paths.ts";
 import { chosenBy, intersect, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "../values/analysis.ts";
 import { createContainer } from "../values/container.ts";
 import { markChanged, readAll, readDeep, readShallow, readSize } from "../values/data.ts";
 import { type Arguments, BOTTOM, NULLISH, NUMBER, type Value } from "../values/domain.ts";
-import { anyItem, checkedInAll, forEachItem, makeList, makeSet, makeTuple, tupleItems } from "../values/lists.ts";
+import {
+  anyItem,
+  checkedInAll,
+  copyList,
+  forEachItem,
+  makeList,
+  makeSet,
+  makeTuple,
+  tupleItems,
+} from "../values/lists.ts";
 import { getMember } from "../values/members.ts";
 import { makeObject } from "../values/objects.ts";
 import {
@@ -34,10 +43,8 @@ export function append(analysis: Analysis, list: Value, items: Value, size: Read
     markChanged(container);
     container.checked = undefined;
     analysis.flow.add(container.others, items);
-    analysis.flow.add(
-      container.keys,
-      readsOnly(size | picked | (container.kind === "set" ? readShallow(analysis, items) : 0n)),
-    );
+    const duplicates = container.kind === "set" ? readShallow(analysis, items) : 0n;
+    analysis.flow.add(container.keys, readsOnly(size | picked | duplicates));
   }
 }
 
@@ -110,7 +117,7 @@ function slice(analysis: Analysis, list: Value, bounds: ReadSet): Value {
     if (!isContainer(atom)) return atom === NULLISH ? BOTTOM : untracked();
     const one = exactly(atom);
     const site = analysis.site.at(atom.origin?.children ?? "own");
-    if (!atom.origin) return makeList(analysis, anyItem(analysis, one), readSize(analysis, one), atom.checked, site);
+    if (!atom.origin) return copyList(analysis, one, atom.checked, site);
     site.container ??= createContainer("data", { ...atom.origin, isSlice: true, changed: true });
     for (const slot of ["others", "keys"] as const) analysis.flow.add(site.container[slot], atom[slot].value);
     return exactly(site.container, readShallow(analysis, one));
@@ -130,9 +137,7 @@ function reduce(analysis: Analysis, list: Value, [callback = BOTTOM, initial]: A
   analysis.flow.set(cell, initial ?? anyItem(analysis, list));
   // Without an initial value, reducing an empty list throws.
   if (!initial) analysis.requirePresent(chosenBy(readSize(analysis, list)));
-  const items = inOrder
-    ? list
-    : makeList(analysis, anyItem(analysis, list), readSize(analysis, list), checkedInAll(list));
+  const items = inOrder ? list : copyList(analysis, list, checkedInAll(list));
   forEachItem(analysis, items, (item, index) =>
     analysis.flow.set(cell, analysis.invoke(callback, [cell.value, item, index, list])),
   );
@@ -142,7 +147,8 @@ function reduce(analysis: Analysis, list: Value, [callback = BOTTOM, initial]: A
 /** Models a method of a list, set or iterator. Returns undefined for any other name. */
 export function listMethod(analysis: Analysis, list: Value, name: string, args: Arguments): Value | undefined {
   const readArguments = () => readAll(analysis, allArguments(args));
-  const copy = () => makeList(analysis, anyItem(analysis, list), readSize(analysis, list), checkedInAll(list));
+  const copy = () => copyList(analysis, list, checkedInAll(list));
+  const derivedList = (items: Value, size = 0n) => makeList(analysis, items, size | readSize(analysis, list));
   switch (name) {
     case "map":
       return mapList(analysis, list, args);
@@ -172,23 +178,23 @@ export function listMethod(analysis: Analysis, list: Value, name: string, args: 
       return reduce(analysis, list, args, name === "reduce");
     case "flatMap": {
       const { items, size } = flatten(analysis, join(callbackResults(analysis, list, args)));
-      return makeList(analysis, items, size | readSize(analysis, list));
+      return derivedList(items, size);
     }
     case "flat": {
       let { items, size } = flatten(analysis, anyItem(analysis, list), true);
       if (args.length > 0) {
-        // How deep the data's own lists go is unknown.
+        // The source does not show how deeply the data's own lists are nested.
         analysis.recorder.warn(analysis.line, "A list is flattened to a depth that only the data decides.");
         size |= readDeep(analysis, items, "unknown");
         items = withReads(items, size);
       }
-      return makeList(analysis, items, size | readSize(analysis, list));
+      return derivedList(items, size);
     }
     case "concat": {
       if (containersOf(list).every(({ origin }) => origin) && args.some((each) => mayBe(each, "text")))
         return untracked(readDeep(analysis, list) | readArguments());
       const { items, size } = flatten(analysis, join(allArguments(args)), args.more !== undefined);
-      return makeList(analysis, join([anyItem(analysis, list), items]), size | readSize(analysis, list));
+      return derivedList(join([anyItem(analysis, list), items]), size);
     }
     case "slice":
     case "take":
@@ -206,15 +212,9 @@ export function listMethod(analysis: Analysis, list: Value, name: string, args: 
     case "toReversed":
       return copy();
     case "keys":
-      return containersOf(list).some(({ kind }) => kind === "set")
-        ? copy()
-        : makeList(analysis, exactly(NUMBER), readSize(analysis, list));
+      return containersOf(list).some(({ kind }) => kind === "set") ? copy() : derivedList(exactly(NUMBER));
     case "entries":
-      return makeList(
-        analysis,
-        makeTuple(analysis, [exactly(NUMBER), anyItem(analysis, list)], analysis.site.at("pair")),
-        readSize(analysis, list),
-      );
+      return derivedList(makeTuple(analysis, [exactly(NUMBER), anyItem(analysis, list)], analysis.site.at("pair")));
     case "next":
       return makeObject(analysis, { value: anyItem(analysis, list), done: untracked(readSize(analysis, list)) });
     case "at":
@@ -228,12 +228,8 @@ export function listMethod(analysis: Analysis, list: Value, name: string, args: 
     case "push":
     case "add":
     case "unshift":
-      append(
-        analysis,
-        name === "unshift" ? forgetOrder(analysis, list, 0n) : list,
-        join(allArguments(args)),
-        args.more?.from ?? 0n,
-      );
+      if (name === "unshift") forgetOrder(analysis, list, 0n);
+      append(analysis, list, join(allArguments(args)), args.more?.from ?? 0n);
       return name === "add" ? list : exactly(NUMBER, readSize(analysis, list));
     case "fill":
       append(analysis, list, argumentAt(args, 0), readAll(analysis, args.slice(1)));

@@ -22,9 +22,8 @@ import {
 export function hasKey(analysis: Analysis, object: Value, key: Value): Value {
   const value = getMember(analysis, object, key);
   const isOwnTable = containersOf(object).every((one) => baseOf(one).atoms.size === 0);
-  const result = primitive(
-    isOwnTable ? readSize(analysis, object) | readShallow(analysis, key) : readShallow(analysis, value),
-  );
+  const reads = isOwnTable ? readSize(analysis, object) | readShallow(analysis, key) : readShallow(analysis, value);
+  const result = primitive(reads);
   // A field that is there may still be null.
   return analysis.forNulls ? result : { ...result, ifTrue: value.needs };
 }
@@ -40,11 +39,11 @@ export function fromEntries(analysis: Analysis, kind: "object" | "map", list: Va
     const [key = BOTTOM, value = BOTTOM] = [0, 1].map((at) =>
       getMember(analysis, exactly(atom, pairs.from), exactly(numberAtom(at))),
     );
-    const entryContents: ObjectContents = { fields: new Map() };
-    addProperty(analysis, entryContents, key, value);
-    for (const [name, held] of entryContents.fields) fields.set(name, join([fields.get(name) ?? BOTTOM, held]));
+    const entry: ObjectContents = { fields: new Map() };
+    addProperty(analysis, entry, key, value);
+    for (const [name, held] of entry.fields) fields.set(name, join([fields.get(name) ?? BOTTOM, held]));
     for (const slot of ["others", "keys"] as const)
-      if (entryContents[slot]) all[slot] = join([all[slot] ?? BOTTOM, entryContents[slot]]);
+      if (entry[slot]) all[slot] = join([all[slot] ?? BOTTOM, entry[slot]]);
   }
   return exactly(allocate(analysis, kind, { ...all, fields }));
 }

@@ -1,6 +1,7 @@
 // Data is the part of the heap that comes from a response or from the input. Looking at it is what records a read.
 
-import { type AccessPath, ANY_KEY, isWildcard, LENGTH, type Use } from "../lineage.ts";
+import type { AccessPath, Use } from "../lineage.ts";
+import { ANY_KEY, isWildcard, LENGTH } from "../paths.ts";
 import type { ReadSet } from "../recorder.ts";
 import type { Analysis, Site } from "./analysis.ts";
 import { baseOf, createContainer } from "./container.ts";

@@ -1,7 +1,8 @@
 // Abstract lists, and loops over them.
 
 import { LINEAGE_LIMITS } from "../limits.ts";
-import { ELEMENT, type Use } from "../lineage.ts";
+import type { Use } from "../lineage.ts";
+import { ELEMENT } from "../paths.ts";
 import { intersect, type ReadSet } from "../recorder.ts";
 import type { Analysis, Site } from "./analysis.ts";
 import { readDeep, readShallow, readSize, stepInto } from "./data.ts";
@@ -28,6 +29,10 @@ export function makeList(analysis: Analysis, items: Value, size: ReadSet, checke
   list.checked = checked;
   return exactly(list);
 }
+
+/** Allocates a list with the same elements and size as another, in any order. */
+export const copyList = (analysis: Analysis, list: Value, checked?: ReadSet, at?: Site): Value =>
+  makeList(analysis, anyItem(analysis, list), readSize(analysis, list), checked, at);
 
 /** Allocates a list whose items keep their positions, unless there are too many to track one by one. */
 export function makeTuple(analysis: Analysis, items: Value[], at?: Site): Value {
@@ -62,15 +67,12 @@ export function anyItem(analysis: Analysis, list: Value): Value {
 /** Returns the fields that a filter has checked in every element of the list. */
 export const checkedInAll = (list: Value): ReadSet => intersect(containersOf(list).map(({ checked }) => checked ?? 0n));
 
+type LoopBody = (item: Value, index: Value, end: JumpTarget) => void;
+
 /** Runs a loop's body over a list. The loop is unrolled for a tuple, and otherwise runs to a fixed point. */
-export function forEachItem(
-  analysis: Analysis,
-  list: Value,
-  body: (item: Value, index: Value, end: JumpTarget) => void,
-): void {
-  const { flow } = analysis;
+export function forEachItem(analysis: Analysis, list: Value, body: LoopBody): void {
+  const { flow, site } = analysis;
   const tuple = tupleItems(list);
-  const { site } = analysis;
   if (tuple) {
     flow.block((end) => {
       for (const [index, item] of tuple.entries())
@@ -115,7 +117,7 @@ export function loop(analysis: Analysis, pass: (end: JumpTarget) => void): void 
   analysis.recent = outer;
 }
 
-/** Repeats a call of a callback that may run any number of times, and returns `reads` with those of its results. */
+/** Calls a callback that may run any number of times, and returns `reads` plus the reads behind its results. */
 export function runCallback(analysis: Analysis, callback: Value, reads: ReadSet, use: Use): ReadSet {
   loop(analysis, (end) => {
     analysis.flow.fork(reads, [() => analysis.flow.jump(end), () => BOTTOM]);
@@ -127,12 +129,8 @@ export function runCallback(analysis: Analysis, callback: Value, reads: ReadSet,
 /** Allocates a set. A set drops duplicates, so its size depends on the values of its items. */
 export const makeSet = (analysis: Analysis, list: Value) => {
   const items = anyItem(analysis, list);
-  return exactly(
-    allocate(analysis, "set", {
-      others: items,
-      keys: readsOnly(readSize(analysis, list) | readShallow(analysis, items)),
-    }),
-  );
+  const size = readSize(analysis, list) | readShallow(analysis, items);
+  return exactly(allocate(analysis, "set", { others: items, keys: readsOnly(size) }));
 };
 
 /** Interprets `Object.keys`. A constant object's keys are tracked one by one, so that lookups by them are exact. */

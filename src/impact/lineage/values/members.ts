@@ -1,6 +1,7 @@
 // Reads and writes the properties of abstract values.
 
-import { ANY_KEY, COMPUTED_KEY, ELEMENT, functionCallAt, keyToStep, LENGTH } from "../lineage.ts";
+import { functionCallAt } from "../lineage.ts";
+import { ANY_KEY, COMPUTED_KEY, ELEMENT, keyToStep, LENGTH } from "../paths.ts";
 import { chosenBy, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "./analysis.ts";
 import { baseOf, fieldCell } from "./container.ts";
@@ -41,14 +42,14 @@ function possibleKeys(key: Value): Key[] {
 export function getMember(analysis: Analysis, object: Value, key: Value | string): Value {
   const keyValue = typeof key === "string" ? exactly(key) : key;
   const chosen = typeof key === "string" ? 0n : readDeep(analysis, key);
-  const found = possibleKeys(keyValue).flatMap((candidate) => {
+  const found = possibleKeys(keyValue).flatMap((eachKey) => {
     const candidates = Array.from(object.atoms, (atom) => {
       analysis.spend(1);
-      if (isContainer(atom)) return lookUp(analysis, atom, candidate, chosen);
-      if (typeof atom !== "string" && atom.kind === "global") return globalMember(analysis, atom.names, candidate);
-      return atom === NULLISH ? exactly(NULLISH) : candidate.name === LENGTH ? exactly(NUMBER) : untracked();
+      if (isContainer(atom)) return lookUp(analysis, atom, eachKey, chosen);
+      if (typeof atom !== "string" && atom.kind === "global") return globalMember(analysis, atom.names, eachKey);
+      return atom === NULLISH ? exactly(NULLISH) : eachKey.name === LENGTH ? exactly(NUMBER) : untracked();
     });
-    if (candidate.name !== undefined) noteNamed(analysis, join(candidates));
+    if (eachKey.name !== undefined) noteNamed(analysis, join(candidates));
     return candidates;
   });
   const value = knownNotNull(withReads(join(found), object.from | chosen), object.notNull);
@@ -89,7 +90,7 @@ function lookUp(analysis: Analysis, container: Container, key: Key, chosen: Read
 /** Interprets `map.get(key)`. */
 export function getEntry(analysis: Analysis, map: Container, key: Value): Value {
   const chosen = readShallow(analysis, key);
-  return withReads(join(possibleKeys(key).map((candidate) => readSlot(analysis, map, candidate, chosen))), chosen);
+  return withReads(join(possibleKeys(key).map((eachKey) => readSlot(analysis, map, eachKey, chosen))), chosen);
 }
 
 function readSlot(analysis: Analysis, container: Container, key: Key, chosen: ReadSet): Value {
@@ -131,6 +132,7 @@ function readField(analysis: Analysis, parent: Container, step: string, chosen: 
 
 /** Interprets `object[key] = value`. */
 export function setMember(analysis: Analysis, object: Value, key: Value, value: Value): void {
+  const { flow } = analysis;
   const containers = containersOf(object);
   const keys = possibleKeys(key);
   const chosen = readShallow(analysis, key);
@@ -144,21 +146,16 @@ export function setMember(analysis: Analysis, object: Value, key: Value, value: 
       const isElement = step === ELEMENT && container.kind !== "object" && container.kind !== "map";
       if (container.kind === "list" && name === LENGTH) {
         container.length = undefined;
-        analysis.flow.add(container.keys, readsOnly(written.from));
+        flow.add(container.keys, readsOnly(written.from));
       } else if (name === undefined || isElement) {
-        analysis.flow.add(container.others, written);
-        analysis.flow.add(
-          container.keys,
-          isElement ? readsOnly(chosen) : { atoms: key.atoms, from: chosen, needs: 0n },
-        );
+        flow.add(container.others, written);
+        flow.add(container.keys, isElement ? readsOnly(chosen) : { atoms: key.atoms, from: chosen, needs: 0n });
       } else {
         const cell = fieldCell(container, name);
-        if (cell.value.atoms.has(UNSET) || value.atoms.has(DELETED))
-          analysis.flow.add(container.keys, readsOnly(chosen));
-        if (isExact && !container.isSummary) analysis.flow.set(cell, written);
-        else if (isExact && analysis.recent.has(container))
-          analysis.flow.set(cell, join([without(cell.value, UNSET), written]));
-        else analysis.flow.add(cell, written);
+        if (cell.value.atoms.has(UNSET) || value.atoms.has(DELETED)) flow.add(container.keys, readsOnly(chosen));
+        if (isExact && !container.isSummary) flow.set(cell, written);
+        else if (isExact && analysis.recent.has(container)) flow.set(cell, join([without(cell.value, UNSET), written]));
+        else flow.add(cell, written);
         if (analysis.forNulls && isExact && container.origin && value.needs === 0n && !value.atoms.has(NULLISH))
           noteFilled(analysis, container.origin, step);
       }

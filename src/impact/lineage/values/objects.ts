@@ -1,5 +1,5 @@
 // Allocates, spreads and copies abstract objects.
-import { ANY_KEY } from "../lineage.ts";
+import { ANY_KEY } from "../paths.ts";
 import type { Analysis, Site } from "./analysis.ts";
 import { baseOf, createContainer, fieldCell } from "./container.ts";
 import { allocateData, reachableFrom, readShallow, readSize, stepInto } from "./data.ts";
@@ -30,14 +30,9 @@ export type ObjectContents = Contents & { fields: Map<string, Value> };
 export type Pair = { key: Value; value: Value };
 
 /** Allocates a container at a site. If the site has allocated before, its container becomes a summary of both. */
-export function allocate(
-  analysis: Analysis,
-  kind: Container["kind"],
-  contents: Contents,
-  at: Site = analysis.site,
-): Container {
+export function allocate(analysis: Analysis, kind: Container["kind"], contents: Contents, at?: Site): Container {
   analysis.spend(4);
-  const site = at.at(kind);
+  const site = (at ?? analysis.site).at(kind);
   const container = site.container ?? createContainer(kind);
   site.container = container;
   const isRepeat = container.exists.value !== BOTTOM;
@@ -60,9 +55,7 @@ export function allocate(
 export const makeObject = (analysis: Analysis, fields: Record<string, Value>, at?: Site) =>
   exactly(allocate(analysis, "object", { fields: new Map(Object.entries(fields)) }, at));
 
-/**
- * Interprets `{ ...contents, ...source }`. Data becomes the base instead of being copied, so no field counts as read.
- */
+/** Interprets `{ ...contents, ...source }`. Data becomes the base and is not copied, so no field counts as read. */
 export function spread(analysis: Analysis, contents: ObjectContents, source: Value): void {
   const { fields } = contents;
   const containers = containersOf(source);
@@ -80,10 +73,8 @@ export function spread(analysis: Analysis, contents: ObjectContents, source: Val
     const unset = incoming.atoms.has(UNSET);
     const before = fields.get(key) ?? exactly(unset || contents.base?.atoms.size ? UNSET : DELETED);
     const kept = unset || incoming.atoms.has(DELETED) ? [before] : [];
-    fields.set(
-      key,
-      withReads(join([hasBase ? without(incoming, DELETED) : without(incoming, UNSET, DELETED), ...kept]), source.from),
-    );
+    const copied = hasBase ? without(incoming, DELETED) : without(incoming, UNSET, DELETED);
+    fields.set(key, withReads(join([copied, ...kept]), source.from));
   }
   const add = (held: Value | undefined, more: Value) =>
     more.atoms.size > 0 ? join([held ?? BOTTOM, withReads(more, source.from)]) : held;

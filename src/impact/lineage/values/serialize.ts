@@ -1,12 +1,5 @@
-import {
-  type AccessPath,
-  type Alias,
-  ELEMENT,
-  isWildcard,
-  type ObjectNode,
-  type ValueGraph,
-  type ValueNode,
-} from "../lineage.ts";
+import type { AccessPath, Alias, ObjectNode, ValueGraph, ValueNode } from "../lineage.ts";
+import { ELEMENT, isWildcard } from "../paths.ts";
 import { type ReadSet, readIndexes } from "../recorder.ts";
 import type { Analysis } from "./analysis.ts";
 import { baseOf } from "./container.ts";
