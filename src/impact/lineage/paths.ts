@@ -1,21 +1,38 @@
+// In a lineage, a path is a list of steps. Each step is a key or a wildcard.
 import { LINEAGE_LIMITS } from "./limits.ts";
-import { ANY_KEY, COMPUTED_KEY, ELEMENT, isWildcard, LENGTH } from "./lineage.ts";
 
-/** The size of a value is a read of that value, so a final `length` is left off. */
-export const spell = (path: string[]): string => spellInFull(path.at(-1) === LENGTH ? path.slice(0, -1) : path);
+/** The wildcard steps: any element of a list, each key in an iteration over keys, and a key computed at run time. */
+export const ELEMENT = "[]";
+export const ANY_KEY = "*";
+export const COMPUTED_KEY = "[?]";
+/** As the last step of a path, this stands for the size of the value before it. */
+export const LENGTH = "length";
 
-/** "lines[].amount". */
-export function spellInFull(path: string[]): string {
+export const isIndex = (key: string) => /^\d+$/.test(key);
+
+export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
+
+/**
+ * Turns a key into a step. Characters that a path cannot hold, as in "@odata.count", become a sign that no recorded
+ * field has.
+ */
+export const keyToStep = (key: string) => key.replace(/^$|[.[\]*]/g, "·");
+
+/** Formats a path without a final `length`, because reading the size of a value is a read of that value. */
+export const formatRead = (path: string[]): string => formatPath(path.at(-1) === LENGTH ? path.slice(0, -1) : path);
+
+/** Formats steps as a path such as "lines[].amount". */
+export function formatPath(path: string[]): string {
   return path
     .map((step, at) => (step === ELEMENT ? step : `${at > 0 ? "." : ""}${step === COMPUTED_KEY ? ANY_KEY : step}`))
     .join("");
 }
 
-/** "lines[].amount" lies under "lines" and "lines[]". */
-export const parentsOf = (path: string) => Array.from(path.matchAll(/[.[]/g), ({ index }) => path.slice(0, index));
+/** Returns a path's ancestors: "lines" and "lines[]" for "lines[].amount". */
+export const ancestorPaths = (path: string) => Array.from(path.matchAll(/[.[]/g), ({ index }) => path.slice(0, index));
 
-/** Functions that call each other can lengthen a path without end. This is where such a path is cut. */
-export function endOf(path: string[]): number | undefined {
+/** Returns the index at which to cut a path that is too long, since recursive functions can extend one without end. */
+export function cutoffIndex(path: string[]): number | undefined {
   if (path.length <= LINEAGE_LIMITS.keyRepeats) return undefined;
   const counts = new Map<string, number>();
   for (const [at, step] of path.entries()) {
