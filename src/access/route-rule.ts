@@ -27,7 +27,7 @@ export function applyRouteRule(
   if (route?.leftToPerson) return { refusal: leftToPersonError(provider, route.leftToPerson) };
 
   const marks = route && marksOf(integration, route);
-  if (marks?.writes && route?.method) return { refusal: useBuiltInError(snapshot, publicUrl, provider, route.method) };
+  if (marks?.writes && route?.method) return { refusal: builtInRequiredError(snapshot, publicUrl, provider, route.method) };
   if (marks?.money || operation.money) {
     const unless = marks?.money ? "" : " If it is not money, an Admin can clear that mark.";
     const advice = `It is money, and no built-in method does it, so do it in ${integration.title} itself.${unless}`;
@@ -36,7 +36,7 @@ export function applyRouteRule(
   return { note: route?.method ? { builtInMethod: `${provider}.${route.method}` } : { missingFrom: provider } };
 }
 
-function useBuiltInError(snapshot: Snapshot, publicUrl: string, provider: BuiltIn, name: string): CountersignError {
+function builtInRequiredError(snapshot: Snapshot, publicUrl: string, provider: BuiltIn, name: string): CountersignError {
   const connections = [...snapshot.connectionsById.values()].filter(({ kind }) => kind === provider);
   const working = connections.find(
     (each) => ["ok", "unchecked"].includes(connectionStatus(each).status) && snapshot.enabled.has(`${each.id}.${name}`),

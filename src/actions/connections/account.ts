@@ -44,7 +44,7 @@ function setCheck(
       seen,
       connectionSchema.parse(await viewConnection(tx, context.org.id, connection.name)),
     );
-    const account: Endpoint["account"] = { state: accountCheck ? "passed" : "unpinned" };
+    const account: Login["account"] = { state: accountCheck ? "passed" : "unpinned" };
     // Writes that wait were asked for under the earlier account.
     const accountVersion = live.login.accountVersion + (sameAccount ? 0 : 1);
     if (!(await updateLogin(tx, connection.live.login, { account, accountVersion })))
