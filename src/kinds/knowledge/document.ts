@@ -1,4 +1,4 @@
-// What is kept of a file: its text, and where each heading or page begins.
+// The stored form of an uploaded file: its text, and where each heading or page begins.
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 
@@ -8,17 +8,18 @@ export type Format = z.infer<typeof formatSchema>;
 export interface Section {
   /** An index into the text. */
   start: number;
-  /** With the headings above it, as in `Contract > Payment`. */
+  /** The heading with its parent headings, as in `Contract > Payment`. */
   heading: string | null;
   page: number | null;
 }
 
 export interface Layout {
   sections: Section[];
-  /** The length of each part in code points, which is how both stores count. */
+  /** The length of each part in code points, which is how both SQLite and PostgreSQL count characters. */
   parts: number[];
 }
 
+/** An upload after parsing, ready to be stored. */
 export interface Parsed {
   title: string;
   format: Format;
@@ -28,7 +29,7 @@ export interface Parsed {
   digest: string;
 }
 
-/** A stretch of a file's text, as its format's reader finds it. */
+/** A run of text that a format's reader found in a file, with the heading or page that starts it. */
 export interface Piece {
   text: string;
   heading?: { level: number; text: string };
@@ -40,9 +41,10 @@ export interface Extracted {
   pieces: Piece[];
 }
 
-export const refusal = (cause: string, message: string) => new CountersignError("invalid_document", message, { cause });
+export const invalidDocument = (cause: string, message: string) =>
+  new CountersignError("invalid_document", message, { cause });
 
-/** The same text however it was saved, and fit for either store. */
+/** Normalizes line breaks and Unicode, and removes control characters that the store could reject. */
 export const cleanText = (text: string): string =>
   text
     .toWellFormed()

@@ -18,15 +18,15 @@ declare module "../../platform/store/store.ts" {
   }
 }
 
-const LISTED = ["id", "name", "title", "format", "size", "updatedAt"] as const;
+const SUMMARY_COLUMNS = ["id", "name", "title", "format", "size", "updatedAt"] as const;
 
 const noSuchDocument = () =>
   new CountersignError(
     "not_found",
-    "This knowledge base has no such document. It may have been deleted: search again, and use the name that is given.",
+    "This knowledge base has no such document. It may have been deleted: search again, and use the document name in the results.",
   );
 
-export const documentsOf = (db: Db, connectionId: string) =>
+export const selectDocuments = (db: Db, connectionId: string) =>
   db.selectFrom("documents").where("connectionId", "=", connectionId);
 
 export async function listDocuments(
@@ -34,10 +34,10 @@ export async function listDocuments(
   connectionId: string,
   { limit, cursor = "", search }: PageRequest & { search?: string | undefined },
 ) {
-  const all = documentsOf(db, connectionId);
+  const all = selectDocuments(db, connectionId);
   const matching = search ? all.where(anyContains(["name", "title"], search.normalize())) : all;
   const rows = await matching
-    .select(LISTED)
+    .select(SUMMARY_COLUMNS)
     .where("name", ">", cursor)
     .orderBy("name")
     .limit(limit + 1)
@@ -46,7 +46,7 @@ export async function listDocuments(
   return { ...toPage(rows, limit, ({ name }) => name), total };
 }
 
-/** One of the same name is replaced, and keeps its id. */
+/** Stores a document. An existing document of the same name is replaced, and keeps its id. */
 export async function saveDocument(tx: Db, connectionId: string, name: string, parsed: Parsed) {
   const id = newId("doc");
   const content = { ...parsed, sections: JSON.stringify(parsed.sections), updatedAt: Date.now() };
@@ -54,7 +54,7 @@ export async function saveDocument(tx: Db, connectionId: string, name: string, p
     .insertInto("documents")
     .values({ ...content, id, connectionId, name })
     .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doUpdateSet(content))
-    .returning(LISTED)
+    .returning(SUMMARY_COLUMNS)
     .executeTakeFirstOrThrow();
   return { ...saved, replaced: saved.id !== id };
 }
@@ -66,21 +66,21 @@ export const deleteDocument = (tx: Db, connectionId: string, id: string) =>
     .returning(["name", "digest"])
     .executeTakeFirstOrThrow(noSuchDocument);
 
-/** Only the part leaves the store, however long the document is. */
+/** Reads one part of a document, counting from 1. Only that part's text is loaded from the store. */
 export async function readPart(db: Db, connectionId: string, which: { id: string } | { name: string }, part: number) {
-  const chosen = documentsOf(db, connectionId).where((row) => row.and(which));
+  const chosen = selectDocuments(db, connectionId).where((row) => row.and(which));
   for (;;) {
     const { digest, sections } = await chosen.select(["digest", "sections"]).executeTakeFirstOrThrow(noSuchDocument);
     const { parts } = sections;
     const length = parts[part - 1];
     if (length === undefined)
-      throw new CountersignError("not_found", `There is no such part. The document's last is part ${parts.length}.`);
+      throw new CountersignError("not_found", `There is no such part. The document ends at part ${parts.length}.`);
     const from = parts.slice(0, part - 1).reduce((sum, before) => sum + before, 1);
     const found = await chosen
-      .select([...LISTED, sql<string>`substr(${sql.ref("text")}, ${from}, ${length})`.as("text")])
+      .select([...SUMMARY_COLUMNS, sql<string>`substr(${sql.ref("text")}, ${from}, ${length})`.as("text")])
       .where("digest", "=", digest)
       .executeTakeFirst();
-    // Otherwise it was replaced between the two reads.
+    // If nothing was found, the document was replaced between the two queries, so the loop tries again.
     if (found) return { ...found, part, parts: parts.length };
   }
 }

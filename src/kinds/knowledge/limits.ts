@@ -1,3 +1,4 @@
+// The limits of a knowledge base. Lengths are in characters.
 import type { Limits } from "../../platform/limits.ts";
 
 export const PASSAGE_LENGTH = 1200;
@@ -13,6 +14,7 @@ export const READER_IDLE_SECONDS = 10;
 export const INDEX_IDLE_SECONDS = 3600;
 export const INDEX_MB = 4096;
 
+/** Returns the time and memory that parsing one upload may take. */
 export const readingLimits = ({ documentMb, upstreamSeconds }: Limits) => ({
   seconds: upstreamSeconds * 4,
   memoryMb: Math.max(256, documentMb * 16),

@@ -1,4 +1,4 @@
-// The two reads that every knowledge base offers.
+// The two read operations that every knowledge base offers.
 import { z } from "zod";
 import { jsonSchemaOf, text } from "../../platform/input.ts";
 import type { Candidate, DeclaredField } from "../connector.ts";
@@ -21,7 +21,7 @@ export const documentInput = z.strictObject({
 const fields = (prefix: string, types: Record<string, string>): DeclaredField[] =>
   Object.entries(types).map(([name, type]) => ({ path: prefix + name, types: type.split(" or "), required: true }));
 
-function read(
+function readOperation(
   tool: KnowledgeCall["tool"],
   input: z.ZodType,
   { output, ...wording }: { summary: string; description: string; output: DeclaredField[] },
@@ -32,7 +32,7 @@ function read(
 }
 
 export const candidates: Candidate[] = [
-  read("search", searchInput, {
+  readOperation("search", searchInput, {
     summary: "Search the documents",
     description:
       "Gives the passages that best match the words, best first, each with its document and its heading or page. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument.",
@@ -50,7 +50,7 @@ export const candidates: Candidate[] = [
       }),
     ],
   }),
-  read("getDocument", documentInput, {
+  readOperation("getDocument", documentInput, {
     summary: "Read a document",
     description: "Gives a document's text. A long one comes in parts: while part is less than parts, more follows.",
     output: fields("", { document: "string", title: "string", text: "string", part: "number", parts: "number" }),

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as make from "../../../test/support/documents.ts";
 import { defaultLimits } from "../../platform/limits.ts";
-import { passagesOf } from "./passages.ts";
+import { splitPassages } from "./passages.ts";
 import { readUpload } from "./reading.ts";
 
 const LIMITS = { ...defaultLimits, documentMb: 1 };
@@ -89,7 +89,7 @@ test.each(["A sentence. ", "支払条件", "x😀", "ที่", "\n"])(
   "passages of %j lose nothing and split no character",
   (unit) => {
     const text = unit.repeat(3000);
-    const cut = Array.from(passagesOf(text, [{ start: 0, heading: null, page: null }]), ({ start, end }) =>
+    const cut = Array.from(splitPassages(text, [{ start: 0, heading: null, page: null }]), ({ start, end }) =>
       text.slice(start, end),
     );
     expect(cut.join("")).toBe(text);

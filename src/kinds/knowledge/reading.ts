@@ -1,15 +1,15 @@
-// Files are read in threads that are stopped at a limit of time or memory, so no file can stall or exhaust the server.
+// Files are parsed in threads that are stopped at a time or memory limit, so no file can stall or exhaust the server.
 
 import { type Limits, megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import { createTurns } from "../../platform/turns.ts";
-import { type Parsed, refusal } from "./document.ts";
+import { invalidDocument, type Parsed } from "./document.ts";
 import type { Upload } from "./formats/extract.ts";
 import { PARALLEL_READERS, READER_IDLE_SECONDS, readingLimits } from "./limits.ts";
 import { startThread, type Thread } from "./thread.ts";
 
 const MEMORY_CHECK_MS = 25;
-/** A thread that is left holding more than this is not used again, or its garbage would count against the next file. */
+/** A thread that still holds more memory than this is not reused, or its garbage would count against the next file. */
 const REUSABLE_MB = 96;
 
 const turns = createTurns(PARALLEL_READERS);
@@ -18,20 +18,20 @@ const idle: Thread<Upload, Parsed>[] = [];
 async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
   const { seconds, memoryMb } = readingLimits(limits);
   const outOfMemory = () =>
-    refusal(
+    invalidDocument(
       "too_large_unpacked",
       `Reading this file takes more than ${memoryMb} MB of memory, as a compression bomb would. If it is a real document, split it.`,
     );
   const tooSlow = () =>
-    refusal("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
+    invalidDocument("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
 
-  const kept = idle.pop();
+  const reusable = idle.pop();
   const reader: Thread<Upload, Parsed> =
-    kept && !kept.ended
-      ? kept
+    reusable && !reusable.ended
+      ? reusable
       : startThread("formats", { heapMb: memoryMb * 2, idleSeconds: READER_IDLE_SECONDS, outOfMemory });
   const deadline = setTimeout(() => reader.end(tooSlow()), seconds * 1000);
-  const watch = setInterval(async () => {
+  const memoryCheck = setInterval(async () => {
     if ((await reader.memoryUsed()) > megabytes(memoryMb)) reader.end(outOfMemory());
   }, MEMORY_CHECK_MS);
   try {
@@ -39,11 +39,12 @@ async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
   } finally {
     if (!reader.ended && (await reader.memoryUsed()) > megabytes(REUSABLE_MB)) reader.end();
     clearTimeout(deadline);
-    clearInterval(watch);
+    clearInterval(memoryCheck);
     idle.push(reader);
   }
 }
 
+/** Parses an uploaded file in a worker thread, waiting for a free thread if necessary. */
 export async function readUpload(file: Omit<Upload, "limitMb">, limits: Limits): Promise<Parsed> {
   const limitMb = limits.documentMb;
   if (Buffer.byteLength(file.content, file.encoding) > megabytes(limitMb)) throw tooLarge("The document", limitMb);

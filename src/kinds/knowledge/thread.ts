@@ -1,4 +1,5 @@
-// A worker thread that answers questions, and both ends of the talk with it.
+// Request and response messaging with a worker thread: `startThread` is the caller's side, `serveRequests` the
+// worker's.
 
 import { parentPort, Worker } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../platform/errors.ts";
@@ -9,9 +10,9 @@ type Reply<Answer> = { id: number; answer: Answer } | { id: number; error: Error
 export interface Thread<Question, Answer> {
   readonly ended: boolean;
   ask(question: Question): Promise<Answer>;
-  /** With buffers, which a thread's own heap limit does not count. */
+  /** Returns the bytes in use, including buffers, which the thread's own heap limit does not count. */
   memoryUsed(): Promise<number>;
-  /** Open questions fail with the reason. */
+  /** Stops the thread. Pending requests fail with `reason`. */
   end(reason?: Error): void;
 }
 
@@ -21,6 +22,7 @@ interface Settings {
   outOfMemory: () => Error;
 }
 
+/** Starts the worker in the given folder. The thread stops by itself after `idleSeconds` without a request. */
 export function startThread<Question, Answer>(
   folder: "formats" | "search",
   settings: Settings,
@@ -28,25 +30,25 @@ export function startThread<Question, Answer>(
   const worker = new Worker(workerIn(`kinds/knowledge/${folder}`), {
     resourceLimits: { maxOldGenerationSizeMb: settings.heapMb },
   });
-  const open = new Map<number, PromiseWithResolvers<Answer>>();
-  const idle = setTimeout(() => (open.size === 0 ? end() : idle.refresh()), settings.idleSeconds * 1000).unref();
+  const pending = new Map<number, PromiseWithResolvers<Answer>>();
+  const idle = setTimeout(() => (pending.size === 0 ? end() : idle.refresh()), settings.idleSeconds * 1000).unref();
   let lastId = 0;
   let endedBy: Error | undefined;
 
   function end(reason: Error = new CountersignError("unavailable", "The work was interrupted. Try again.")) {
     endedBy ??= reason;
     clearTimeout(idle);
-    for (const { reject } of open.values()) reject(endedBy);
-    open.clear();
+    for (const { reject } of pending.values()) reject(endedBy);
+    pending.clear();
     void worker.terminate();
   }
 
   worker.on("message", (reply: Reply<Answer>) => {
-    const asked = open.get(reply.id);
-    open.delete(reply.id);
-    if ("answer" in reply) asked?.resolve(reply.answer);
-    else asked?.reject(new CountersignError(reply.error.code, reply.error.message, reply.error.data));
-    if (open.size === 0) worker.unref();
+    const request = pending.get(reply.id);
+    pending.delete(reply.id);
+    if ("answer" in reply) request?.resolve(reply.answer);
+    else request?.reject(new CountersignError(reply.error.code, reply.error.message, reply.error.data));
+    if (pending.size === 0) worker.unref();
     idle.refresh();
   });
   worker.on("error", (error: NodeJS.ErrnoException) =>
@@ -60,11 +62,11 @@ export function startThread<Question, Answer>(
     },
     ask(question) {
       if (endedBy) return Promise.reject(endedBy);
-      const asked = Promise.withResolvers<Answer>();
-      open.set(++lastId, asked);
+      const request = Promise.withResolvers<Answer>();
+      pending.set(++lastId, request);
       worker.ref();
       worker.postMessage({ id: lastId, question });
-      return asked.promise;
+      return request.promise;
     },
     memoryUsed: () =>
       worker.getHeapStatistics().then(
@@ -75,8 +77,10 @@ export function startThread<Question, Answer>(
   };
 }
 
-/** The thread's own end. An unforeseen error ends the thread, and so reaches whoever asked. */
-export function answerWith<Question, Answer>(work: (question: Question) => Answer | Promise<Answer>): void {
+/**
+ * Handles requests inside the worker. An unexpected error ends the thread, which fails the pending requests with it.
+ */
+export function serveRequests<Question, Answer>(work: (question: Question) => Answer | Promise<Answer>): void {
   parentPort?.on("message", async ({ id, question }: { id: number; question: Question }) => {
     try {
       parentPort?.postMessage({ id, answer: await work(question) });

@@ -1,15 +1,15 @@
 import type { Target } from "../connector.ts";
-import { inSession } from "./protocol/sessions.ts";
+import { withSession } from "./protocol/sessions.ts";
 import { changeNotices } from "./protocol/wire.ts";
 
 /**
- * Calls `onChange` whenever the server says that its tools have changed, until the signal or the server ends the stream.
- * It also calls it once the stream is open, for whatever changed before.
+ * Calls `onChange` whenever the server announces that its tools have changed, until the signal or the server ends the
+ * stream. Also calls it once when the stream opens, to catch earlier changes.
  */
 export async function listenForChanges(target: Target, signal: AbortSignal, onChange: () => void): Promise<void> {
   changeNotices.on(target.key, onChange);
   try {
-    await inSession({ target, signal }, async (session, retired) => {
+    await withSession({ target, signal }, async (session, retired) => {
       if (session.announcesChanges)
         await session.listen({ target, signal: AbortSignal.any([signal, retired]) }, onChange);
     });
@@ -20,7 +20,9 @@ export async function listenForChanges(target: Target, signal: AbortSignal, onCh
 
 const listeners = new Set<() => Promise<void>>();
 
-/** Whoever listens must have stopped before the sessions close, or it would open them again. */
+/**
+ * Registers a function that stops a listener. Listeners must stop before the sessions close, or they would reopen them.
+ */
 export const beforeClosing = (stop: () => Promise<void>): void => void listeners.add(stop);
 
 export async function stopListeners(): Promise<void> {

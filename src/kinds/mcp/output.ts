@@ -3,21 +3,21 @@ import type { Target } from "../connector.ts";
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}/;
 
-function keep(base64: string, mediaType: unknown, { keepFile }: Target) {
+function storeFile(base64: string, mediaType: unknown, { keepFile }: Target) {
   const type = MEDIA_TYPE.exec(String(mediaType))?.[0] ?? "application/octet-stream";
   return keepFile(Buffer.from(base64, "base64"), type, null);
 }
 
-/** Bytes become a link to a file, and so stay out of a model's context. */
+/** Replaces the bytes in a content block with a link to a stored file, to keep them out of a model's context. */
 async function withoutBytes(block: JsonObject, target: Target): Promise<JsonObject> {
   const { data, ...media } = block;
-  if (typeof data === "string") return { ...media, file: await keep(data, block.mimeType, target) };
+  if (typeof data === "string") return { ...media, file: await storeFile(data, block.mimeType, target) };
   const { blob, ...resource } = asObject(block.resource);
   if (typeof blob !== "string") return block;
-  return { ...block, resource: { ...resource, file: await keep(blob, resource.mimeType, target) } };
+  return { ...block, resource: { ...resource, file: await storeFile(blob, resource.mimeType, target) } };
 }
 
-async function unredacted({ structuredContent, content }: JsonObject, target: Target): Promise<unknown> {
+async function rawOutput({ structuredContent, content }: JsonObject, target: Target): Promise<unknown> {
   if (structuredContent !== undefined && structuredContent !== null) return structuredContent;
   const blocks = asArray(content).map(asObject);
   const text = blocks.length === 1 && blocks[0]?.type === "text" ? blocks[0].text : undefined;
@@ -30,6 +30,9 @@ async function unredacted({ structuredContent, content }: JsonObject, target: Ta
   }
 }
 
-/** `structuredContent`, else a lone text block parsed as JSON, else that text, else the content blocks. */
-export const outputOf = async (result: JsonObject, target: Target): Promise<unknown> =>
-  target.redact.value(await unredacted(result, target));
+/**
+ * Returns a tool's redacted output: `structuredContent` if present, else a single text block (parsed if it is JSON),
+ * else the list of content blocks.
+ */
+export const toolOutput = async (result: JsonObject, target: Target): Promise<unknown> =>
+  target.redact.value(await rawOutput(result, target));

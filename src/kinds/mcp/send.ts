@@ -1,5 +1,6 @@
-// Says `failed` of a write only when the protocol says that the tool did not run. A server reports whatever a tool
-// throws as `isError`, even after the tool has done its work, so no wording of such an error makes a write `failed`.
+// A write is reported as `failed` only when the protocol shows that the tool did not run. A server reports anything
+// that a tool throws as `isError`, even after the tool has done its work, so such an error never makes a write
+// `failed`, whatever its text says.
 
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
@@ -8,28 +9,30 @@ import { answerNotKept, excerpt } from "../api/diagnosis.ts";
 import { type AnswerKind, isWebPage, webPageError } from "../api/web-page.ts";
 import type { Outcome, Target } from "../connector.ts";
 import type { ToolRequest } from "../requests.ts";
-import { rpcOf } from "./call.ts";
-import { outputOf } from "./output.ts";
-import { fault, inputRequired, NotRun } from "./protocol/faults.ts";
-import { ask } from "./protocol/sessions.ts";
+import { toolCallRpc } from "./call.ts";
+import { toolOutput } from "./output.ts";
+import { inputRequired, NotRun, upstreamError } from "./protocol/faults.ts";
+import { sendRpc } from "./protocol/sessions.ts";
 import { withDeadline } from "./protocol/wire.ts";
 
 function requireSuccess(result: JsonObject, { redact }: Target): void {
   const { resultType = "complete", requestState, isError, content, structuredContent } = result;
-  // A server that wants its state handed back may have done a part of the work.
+  // A server that asks to have its state sent back may already have done part of the work.
   if (resultType === "input_required") throw requestState ? inputRequired() : new NotRun(inputRequired());
   if (resultType !== "complete")
-    throw fault("unreadable", "The server answered with a kind of result that was not asked for.");
+    throw upstreamError("unreadable", "The server answered with a kind of result that was not asked for.");
   if (!isError) {
     if (Array.isArray(content) || structuredContent !== undefined) return;
-    throw fault("unreadable", "The server's answer is not the result of a tool.");
+    throw upstreamError("unreadable", "The server's answer is not the result of a tool.");
   }
   const texts = asArray(content).map((block) => asObject(block).text);
-  const said = texts.filter((text) => typeof text === "string").join("\n") || JSON.stringify(structuredContent ?? "");
-  const data = { status: 200, body: excerpt(redact.text(said)) };
-  throw fault("reported_error", "The tool reported an error. Its answer should say why.", data);
+  const errorText =
+    texts.filter((text) => typeof text === "string").join("\n") || JSON.stringify(structuredContent ?? "");
+  const data = { status: 200, body: excerpt(redact.text(errorText)) };
+  throw upstreamError("reported_error", "The tool reported an error. Its answer should say why.", data);
 }
 
+/** Calls a tool and returns the outcome. `proved` is the kind of output that the tool gave before. Never throws. */
 export async function send(
   request: ToolRequest,
   target: Target,
@@ -38,11 +41,12 @@ export async function send(
 ): Promise<Outcome> {
   const writes = effect === "write";
   try {
-    const result = await ask({ ...withDeadline(target), writes }, rpcOf(request));
+    const result = await sendRpc({ ...withDeadline(target), writes }, toolCallRpc(request));
     requireSuccess(result, target);
-    return await outputOf(result, target).then(
+    return await toolOutput(result, target).then(
       (output): Outcome => {
-        // A tool that wraps an API passes on that API's sign-in page. One that was proved with text may fetch any page.
+        // A tool that wraps an API may pass on that API's sign-in page. A tool that was proved with text may return any
+        // page.
         if (proved === "json" && typeof output === "string" && isWebPage("", output))
           throw webPageError({ status: 200, body: excerpt(output) });
         return { status: "succeeded", output };

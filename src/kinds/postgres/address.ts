@@ -1,10 +1,10 @@
-// A pasted URL gives up its password here, and no error repeats any value from it.
+// Parses a database URL. The password is split off from the address, and no error message repeats a value from the URL.
 import { invalidInput } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import type { ReadAddress } from "../connector.ts";
 import { credentialSchema } from "../credential.ts";
 
-/** People paste passwords unescaped, so the login runs to the first @ that is followed by a well-formed rest. */
+/** People paste passwords unescaped, so the login extends to the first @ that is followed by a valid host and path. */
 const URL_PARTS =
   /^postgres(?:ql)?:\/\/(?:([^:]*?)(?::(.*?))?@)??([\w.-]+|\[[\da-f:.]+\])(?::(\d{1,5}))?(?:\/([^?@]*))?(?:\?(\w+=.*))?$/i;
 
@@ -18,49 +18,53 @@ const MODES = new Map<string, ReadAddress["tlsMode"]>([
   ["verify-full", "verify-full"],
 ]);
 
-/** What providers add to their URLs, and which changes neither the data that is reached nor whom we trust. */
-const IGNORED =
+/** Query parameters that hosting providers add. They affect neither the data reached nor which servers are trusted. */
+const IGNORED_SETTINGS =
   /^(application_name|connect_timeout|channel_binding|sslnegotiation|pgbouncer|connection_limit)=|^schema=public$/;
 
-const refuse = (message: string) => invalidInput([{ path: "address", message }]);
+const invalidAddress = (message: string) => invalidInput([{ path: "address", message }]);
 
-function decoded(text: string): string {
+function decodeLeniently(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {
-    // A % that starts no escape shows that the text was never escaped.
+    // A % that starts no escape sequence shows that the text was never escaped.
     return text;
   }
 }
 
-function settingsOf(query: string): Map<string, string> {
+function parseQuerySettings(query: string): Map<string, string> {
   const settings = new Map<string, string>();
-  for (const pair of query.split("&").filter((part) => part && !IGNORED.test(part))) {
+  for (const pair of query.split("&").filter((part) => part && !IGNORED_SETTINGS.test(part))) {
     const [, name, value = ""] = /^(user|password|dbname|sslmode)=(.*)$/.exec(pair) ?? [];
-    if (name) settings.set(name, decoded(value));
+    if (name) settings.set(name, decodeLeniently(value));
     else if (pair === "ssl=true") settings.set("sslmode", settings.get("sslmode") ?? "require");
     else if (pair === "sslrootcert=system") settings.set("sslmode", settings.get("sslmode") ?? "verify-full");
     else if (/^ssl(rootcert|cert|key)=/.test(pair))
-      throw refuse("names a certificate file, and no file is read. Paste its contents into the TLS settings");
-    else throw refuse("may have only user, password, dbname and sslmode after the ?. Remove the other settings");
+      throw invalidAddress(
+        "names a certificate file, but Countersign reads no files. Paste its contents into the TLS settings",
+      );
+    else
+      throw invalidAddress("may have only user, password, dbname and sslmode after the ?. Remove the other settings");
   }
   return settings;
 }
 
+/** Splits a PostgreSQL URL into a normalized address, a credential and a TLS mode. Throws `invalid_input`. */
 export function readAddress(text: string): ReadAddress {
   const [, user = "", password = "", host, port = "5432", path = "", query = ""] = URL_PARTS.exec(text) ?? [];
   if (!host || !URL.canParse(`postgres://${host}:${port}`) || Number(port) === 0)
-    throw refuse("must be a URL with one host, such as postgres://db.example.com:5432/finance");
-  const settings = settingsOf(query);
+    throw invalidAddress("must be a URL with one host, such as postgres://db.example.com:5432/finance");
+  const settings = parseQuerySettings(query);
   const mode = settings.get("sslmode");
   if (mode !== undefined && !MODES.has(mode))
-    throw refuse("needs an sslmode of disable, prefer, require, verify-ca or verify-full");
-  const database = settings.get("dbname") ?? decoded(path);
-  if (/[\p{Cc}\p{Cs}]/u.test(database) || /^\.\.?$/.test(database)) throw refuse("has no valid database name");
+    throw invalidAddress("needs an sslmode of disable, prefer, require, verify-ca or verify-full");
+  const database = settings.get("dbname") ?? decodeLeniently(path);
+  if (/[\p{Cc}\p{Cs}]/u.test(database) || /^\.\.?$/.test(database)) throw invalidAddress("has no valid database name");
 
   const login = {
-    username: settings.get("user") ?? decoded(user),
-    password: settings.get("password") ?? decoded(password),
+    username: settings.get("user") ?? decodeLeniently(user),
+    password: settings.get("password") ?? decodeLeniently(password),
   };
   return {
     address: `postgres://${host.toLowerCase()}:${Number(port)}${database && `/${encodeURIComponent(database)}`}`,

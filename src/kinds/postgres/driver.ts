@@ -1,4 +1,4 @@
-// All that needs the `pg` package, which is loaded when a database is first used.
+// Everything that needs the `pg` package. This module is loaded when a database is first used.
 export { author } from "./author.ts";
 export { discover } from "./discover.ts";
 export { prove } from "./prove.ts";

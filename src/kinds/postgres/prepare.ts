@@ -1,4 +1,4 @@
-// A caller's value is only ever bound. The text of a request comes from its definition alone.
+// A caller's values are always bound as parameters. The SQL text of a request comes only from its definition.
 
 import { invalidInput } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
@@ -9,7 +9,7 @@ import type { SqlRequest } from "../requests.ts";
 
 export interface Parameter {
   name: string;
-  /** Set where the value itself, or each of its items, is of type json or jsonb. */
+  /** Set when the value itself, or each of its items, has the type json or jsonb. */
   json?: "value" | "items" | undefined;
 }
 
@@ -21,30 +21,33 @@ interface StatementCall {
 
 interface TableCall {
   select: string;
-  /** Columns are quoted, here and in `key`. */
+  /** Column names are already quoted, here and in `key`. */
   filters: { name: string; column: string }[];
   key: string[];
 }
 
+/** The stored form of an operation: an authored statement, or a table listing from Discover. */
 export type SqlCall = StatementCall | TableCall;
 
-/** Input names that the gate or JavaScript gives a meaning of their own. */
+/** Input names that already have a meaning to the gate or to JavaScript. */
 export const RESERVED_NAMES = [...GATE_INPUTS, "__proto__"];
 
-function bound(value: unknown, { name, json }: Parameter): unknown {
+function toBindValue(value: unknown, { name, json }: Parameter): unknown {
   if (value === null) return null;
   if (json === "value" || isObject(value)) return requestJson(value);
-  if (Array.isArray(value)) return value.map((item) => bound(item, { name, json: json && "value" }));
+  if (Array.isArray(value)) return value.map((item) => toBindValue(item, { name, json: json && "value" }));
   if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed()))
-    throw invalidInput([{ path: name, message: "holds a NUL or half a character, which PostgreSQL cannot take" }]);
+    throw invalidInput([{ path: name, message: "has a NUL or broken Unicode, which PostgreSQL cannot store" }]);
   return value;
 }
 
-/** Only the filters that were given are in the statement, so the planner can use an index for them. */
+/**
+ * Builds a table's SELECT with only the filters that the caller gave, so that the planner can use an index for them.
+ */
 function tableRequest({ select, filters, key }: TableCall, input: JsonObject): SqlRequest {
   const values: unknown[] = [];
   const has = (name: string) => Object.hasOwn(input, name);
-  const bind = (name: string) => `$${values.push(bound(input[name], { name }))}`;
+  const bind = (name: string) => `$${values.push(toBindValue(input[name], { name }))}`;
   const conditions = filters
     .filter(({ name }) => has(name))
     .map(({ name, column }) => `${column} ${input[name] === null ? "IS NULL" : `= ${bind(name)}`}`);
@@ -59,7 +62,8 @@ function tableRequest({ select, filters, key }: TableCall, input: JsonObject): S
   return { sql: clauses.filter(Boolean).join(" "), values };
 }
 
+/** Turns an operation's input into SQL text and the values to bind. */
 export function prepare({ call }: Definition<SqlCall>, input: JsonObject): SqlRequest {
   if ("select" in call) return tableRequest(call, input);
-  return { sql: call.sql, values: call.parameters.map((parameter) => bound(input[parameter.name], parameter)) };
+  return { sql: call.sql, values: call.parameters.map((parameter) => toBindValue(input[parameter.name], parameter)) };
 }

@@ -1,11 +1,14 @@
 import { CountersignError } from "../../platform/errors.ts";
 import type { SqlRequest } from "../requests.ts";
-import { type Answer, noAnswer, type Step } from "./session/exchange.ts";
+import { emptyResult, type Step, type StepResult } from "./session/exchange.ts";
 import type { Session } from "./session/session.ts";
-import { loadTypes, typeOf } from "./types.ts";
-import { readerOf } from "./values.ts";
+import { cachedType, loadTypes } from "./types.ts";
+import { valueParser } from "./values.ts";
 
-/** A repeated name becomes `id_2`, `id_3`, …, so that no column hides another. Serializers drop `__proto__`. */
+/**
+ * Makes column names unique: a repeated `id` becomes `id_2`, `id_3`, … `__proto__` is renamed too, as serializers drop
+ * it.
+ */
 export function distinctNames(columns: { name: string }[]): string[] {
   const wanted = new Set(columns.map(({ name }) => name));
   const lastSuffix = new Map([["__proto__", 1]]);
@@ -17,13 +20,14 @@ export function distinctNames(columns: { name: string }[]): string[] {
   });
 }
 
-/** Asks for one row more than the limit, which tells a full result from one that is too long. */
-export const limited = ({ target }: Session, request: SqlRequest): Step => ({
+/** Asks for one row more than the limit, to tell a result that just fits from one that is too long. */
+export const withRowLimit = ({ target }: Session, request: SqlRequest): Step => ({
   ...request,
   maxRows: target.limits.sqlRows + 1,
 });
 
-export async function outputOf(session: Session, { columns, rows }: Answer = noAnswer()): Promise<unknown> {
+/** Converts a statement's rows to JSON objects. Throws `limit_exceeded` if there are too many. */
+export async function rowsToJson(session: Session, { columns, rows }: StepResult = emptyResult()): Promise<unknown> {
   const { limits } = session.target;
   if (rows.length > limits.sqlRows) {
     throw new CountersignError(
@@ -38,9 +42,9 @@ export async function outputOf(session: Session, { columns, rows }: Answer = noA
   );
   const fields = distinctNames(columns).map((name, index) => ({
     name,
-    read: readerOf(typeOf(session, oids[index]), limits.jsonDepth),
+    read: valueParser(cachedType(session, oids[index]), limits.jsonDepth),
   }));
-  // Rows are not searched for the password. A database does not echo it, so a match would be data.
+  // Rows are not searched for the password. A database does not echo it, so any match would be real data.
   return rows.map((row) =>
     Object.fromEntries(
       fields.map(({ name, read }, index) => {

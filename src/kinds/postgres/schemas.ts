@@ -1,24 +1,28 @@
-// What SQL types look like to a caller: as inputs, and as the fields of an output.
+// Maps SQL types to the JSON Schemas of inputs and to the declared fields of outputs.
 
 import type { JsonObject } from "../../platform/json.ts";
 import { DECIMAL_PATTERN } from "../../platform/numbers.ts";
 import type { DeclaredField } from "../connector.ts";
 import { distinctNames } from "./rows.ts";
-import { isJson, type SqlType } from "./types.ts";
-import { jsonTypesOf } from "./values.ts";
+import { isJson, type SqlType } from "./sql-type.ts";
+import { jsonTypes } from "./values.ts";
 
-const integerOf = (bits: number) => ({ type: ["integer"], minimum: -(2 ** (bits - 1)), maximum: 2 ** (bits - 1) - 1 });
+const integerSchema = (bits: number) => ({
+  type: ["integer"],
+  minimum: -(2 ** (bits - 1)),
+  maximum: 2 ** (bits - 1) - 1,
+});
 const DECIMAL = {
   type: ["number", "string"],
   pattern: DECIMAL_PATTERN,
 };
 const textLike = (example: string, more?: JsonObject) => ({ type: ["string"], examples: [example], ...more });
 
-/** Each takes what an output of its type gives, so a value can be passed from one call to the next. */
+/** Each schema accepts the output of the same type, so that a value can be passed from one call to the next. */
 const INPUTS: Record<string, JsonObject & { type: string[] }> = {
   bool: { type: ["boolean"] },
-  int2: integerOf(16),
-  int4: integerOf(32),
+  int2: integerSchema(16),
+  int4: integerSchema(32),
   int8: { type: ["integer", "string"], pattern: "^-?\\d{1,19}$" },
   oid: { type: ["integer"], minimum: 0 },
   numeric: DECIMAL,
@@ -39,28 +43,29 @@ function valueSchema(type: SqlType): JsonObject {
   return { ...schema, type: [...schema.type, "null"], ...(type.choices && { enum: [...type.choices, null] }) };
 }
 
-export const inputOf = (type: SqlType, comment?: string | null): JsonObject => ({
+/** Returns the JSON Schema of an input of this type. Every input accepts null. */
+export const parameterSchema = (type: SqlType, comment?: string | null): JsonObject => ({
   ...valueSchema(type),
   description: comment ? `${comment} (${type.label})` : type.label,
 });
 
-export const objectOf = (properties: [string, JsonObject][], required: string[]): JsonObject => ({
+export const objectSchema = (properties: [string, JsonObject][], required: string[]): JsonObject => ({
   type: "object",
   properties: Object.fromEntries(properties),
   required,
   additionalProperties: false,
 });
 
-/** A field's path cannot spell any other name. */
-const RECORDED_NAME = /^[^.[\]*]+$/;
+/** Column names that a field path can express. Other columns are left out of the declared fields. */
+const PATH_SAFE_NAME = /^[^.[\]*]+$/;
 
-export function outputFieldsOf(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
+export function columnFields(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
   const names = distinctNames(columns);
   const fields = columns
     .map((column, index) => ({ ...column, name: names[index] ?? "" }))
-    .filter(({ name }) => RECORDED_NAME.test(name))
+    .filter(({ name }) => PATH_SAFE_NAME.test(name))
     .map(({ name, type, notNull }) => {
-      const types = jsonTypesOf(type);
+      const types = jsonTypes(type);
       return { path: `[].${name}`, types: notNull || types.length === 0 ? types : [...types, "null"], required: true };
     });
   return [

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Outcome, Target } from "../connector.ts";
-import { failed } from "./session/failures.ts";
+import { failedOutcome } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 
 const TABLES = `SELECT nspname AS schema, relname AS name, format('%I.%I', nspname, relname) AS sql,
@@ -18,7 +18,7 @@ const TABLES = `SELECT nspname AS schema, relname AS name, format('%I.%I', nspna
     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
   ORDER BY nspname, relname`;
 
-/** Every table and view, whether the role may read it or not, apart from partitions and those of extensions. */
+/** Lists every table and view, even if the role may not read it. Leaves out partitions and the tables of extensions. */
 export function listTables({ target, lookUp }: Session) {
   const text = z.string().transform((value) => target.redact.text(value));
   const named = { name: text, sql: text, comment: text.nullable() };
@@ -38,8 +38,9 @@ export function listTables({ target, lookUp }: Session) {
 
 export type Table = Awaited<ReturnType<typeof listTables>>[number];
 
+/** Returns the tables and views as an outcome, for the schema browser. */
 export const browse = (target: Target): Promise<Outcome> =>
   withSession(target, listTables).then(
     (output) => ({ status: "succeeded", output }),
-    (error) => failed(error, target),
+    (error) => failedOutcome(error, target),
   );

@@ -1,17 +1,6 @@
 import { z } from "zod";
 import type { Session } from "./session/session.ts";
-
-/** A domain is given as the type under it. */
-export interface SqlType {
-  /** As the catalog has it, such as int8. One that is not built in has its schema in front. */
-  name: string;
-  /** As people write it, such as bigint. */
-  label: string;
-  /** pg_type's typcategory. */
-  category: string;
-  choices?: string[] | undefined;
-  item?: SqlType | undefined;
-}
+import type { SqlType } from "./sql-type.ts";
 
 const UNKNOWN: SqlType = { name: "unknown", label: "unknown", category: "X" };
 
@@ -25,7 +14,7 @@ const typeRow = z.object({
   choices: z.array(z.string()).nullable(),
 });
 
-// A few types have elements but are not written as a list with commas, such as point, int2vector and box[].
+// Some types have elements but are not written as a comma-separated list, such as point, int2vector and box[].
 const TYPES = `WITH RECURSIVE wanted (id) AS (
     SELECT unnest($1::oid[])
     UNION SELECT unnest(ARRAY[typbasetype, typelem]) FROM pg_type JOIN wanted ON oid = id)
@@ -35,7 +24,7 @@ const TYPES = `WITH RECURSIVE wanted (id) AS (
     (SELECT array_agg(enumlabel ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid) AS choices
   FROM wanted JOIN pg_type t ON t.oid = id JOIN pg_namespace n ON n.oid = typnamespace`;
 
-/** Looks the types up afresh, and leaves them in `session.types`. */
+/** Looks up the types in the catalog, even those already cached, and stores them in `session.types`. */
 export async function loadTypes(session: Session, oids: number[]): Promise<void> {
   if (oids.length === 0) return;
   const { text } = session.target.redact;
@@ -50,6 +39,5 @@ export async function loadTypes(session: Session, oids: number[]): Promise<void>
   for (const oid of oids) session.types.set(oid, resolve(oid));
 }
 
-export const typeOf = ({ types }: Session, oid: number | undefined): SqlType => types.get(oid ?? 0) ?? UNKNOWN;
-
-export const isJson = (type: SqlType | undefined): boolean => type?.name === "json" || type?.name === "jsonb";
+/** Returns a type that `loadTypes` has cached, or the type `unknown`. */
+export const cachedType = ({ types }: Session, oid: number | undefined): SqlType => types.get(oid ?? 0) ?? UNKNOWN;

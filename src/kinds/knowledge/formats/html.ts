@@ -1,10 +1,10 @@
-// The text that a reader of the page sees, with its headings, lists and tables marked as in Markdown.
+// Extracts the visible text of a web page, and marks its headings, lists and tables as Markdown does.
 import { Parser } from "htmlparser2";
-import { type Extracted, type Piece, refusal } from "../document.ts";
+import { type Extracted, invalidDocument, type Piece } from "../document.ts";
 import { HTML_DEPTH } from "../limits.ts";
 
 const names = (list: string) => new Set(list.split(" "));
-const UNSEEN = names("script style template noscript svg iframe select title");
+const INVISIBLE = names("script style template noscript svg iframe select title");
 const PARAGRAPHS = names(
   "p div section article header footer main nav aside address blockquote figure figcaption details summary form fieldset hr ul ol dl table caption pre h1 h2 h3 h4 h5 h6",
 );
@@ -12,18 +12,18 @@ const LINES = names("br li dt dd tr");
 const CELLS = names("td th");
 
 const isHidden = (name: string, { hidden, style = "" }: Record<string, string>) =>
-  UNSEEN.has(name) || (hidden !== undefined && hidden !== "until-found") || /display:\s*none/i.test(style);
+  INVISIBLE.has(name) || (hidden !== undefined && hidden !== "until-found") || /display:\s*none/i.test(style);
 
-const levelOf = (name: string) => Number(/^h([1-6])$/.exec(name)?.[1] ?? 0);
+const headingLevel = (name: string) => Number(/^h([1-6])$/.exec(name)?.[1] ?? 0);
 
-/** What holds at a place in the page, by the elements around it. */
+/** The state at one point in the page, as set by the enclosing elements. */
 interface Scope {
   name: string;
   hidden: boolean;
   preformatted: boolean;
-  /** In a cell or a heading, which stays on one line. */
+  /** True inside a table cell or a heading, whose text stays on one line. */
   inline: boolean;
-  /** The items of a list, or the cells of a row, so far. */
+  /** How many list items or row cells have been seen so far. */
   count: number;
 }
 
@@ -35,7 +35,7 @@ export function readHtml(source: string): Extracted {
   const scopes: Scope[] = [];
   const scope = () => scopes.at(-1) ?? { ...PAGE };
   let title = "";
-  // What is owed before the next text: the widest gap asked for, then a list's or a cell's mark.
+  // To be written before the next text: the widest gap requested, then the marker of a list item, cell or heading.
   let [gap, mark] = ["", ""];
 
   function separate(name: string, { inline }: Scope) {
@@ -46,15 +46,18 @@ export function readHtml(source: string): Extracted {
 
   function write(text: string) {
     piece.text += (gap === " " && mark ? "" : gap) + mark + text;
-    if (piece.heading && scopes.some(({ name }) => levelOf(name))) piece.heading.text += gap + text;
+    if (piece.heading && scopes.some(({ name }) => headingLevel(name))) piece.heading.text += gap + text;
     [gap, mark] = ["", ""];
   }
 
   function open(name: string, attributes: Record<string, string>) {
     if (scopes.length >= HTML_DEPTH)
-      throw refusal("damaged", `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`);
+      throw invalidDocument(
+        "damaged",
+        `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`,
+      );
     const outer = scope();
-    const level = levelOf(name);
+    const level = headingLevel(name);
     const hidden = outer.hidden || isHidden(name, attributes);
     scopes.push({
       name: name === "title" && outer.hidden ? "" : name,
@@ -79,7 +82,7 @@ export function readHtml(source: string): Extracted {
     onclosetag(name) {
       if (scopes.pop()?.hidden) return;
       separate(name, scope());
-      if (name === "li" || name === "tr" || levelOf(name)) mark = "";
+      if (name === "li" || name === "tr" || headingLevel(name)) mark = "";
     },
     ontext(text) {
       const { name, hidden, preformatted } = scope();

@@ -1,4 +1,4 @@
-// Markdown stays as it was written. It is only cut at its headings.
+// Splits Markdown at its headings, and leaves the text as it was written.
 import type { Extracted, Piece } from "../document.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:)(.*?\n)---[ \t]*(?:\n|$)/s;

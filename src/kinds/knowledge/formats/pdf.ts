@@ -1,8 +1,10 @@
 import { getDocumentProxy } from "unpdf";
 import { asObject } from "../../../platform/json.ts";
-import { type Extracted, type Piece, refusal } from "../document.ts";
+import { type Extracted, invalidDocument, type Piece } from "../document.ts";
 
-/** Fonts often name a glyph's look instead of its letter: a Han radical, or an Arabic letter's joined form. */
+/**
+ * Fonts often map a glyph to its shape instead of its letter, such as a Han radical or an Arabic letter's joined form.
+ */
 const LOOKALIKES = /[\u2E80-\u2FDF\uFB1D-\uFDFF\uFE70-\uFEFC]/g;
 
 interface Item {
@@ -12,44 +14,47 @@ interface Item {
   transform: number[];
 }
 
-/** Some programs, such as Chromium, draw Arabic and Hebrew in bits from left to right. Those are put in reading order. */
-function lineOf(items: Item[]): string {
-  const bits = items.map(({ str }) => str);
+/**
+ * Joins the items of a line in reading order. Some programs, such as Chromium, draw Arabic and Hebrew from left to
+ * right.
+ */
+function lineText(items: Item[]): string {
+  const fragments = items.map(({ str }) => str);
   const kinds = items.map(({ str, dir }) => (dir === "rtl" ? "R" : /\p{L}/u.test(str) ? "L" : "-")).join("");
   const left = (at: number) => items[at]?.transform[4] ?? 0;
   for (const { 0: run, index } of kinds.matchAll(/R(?:-*R)+/g)) {
     if (left(index) < left(index + run.length - 1))
-      bits.splice(index, run.length, ...bits.slice(index, index + run.length).reverse());
+      fragments.splice(index, run.length, ...fragments.slice(index, index + run.length).reverse());
   }
-  return bits.join("").replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
+  return fragments.join("").replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
 }
 
-function pageOf(items: Item[]): string {
+function pageText(items: Item[]): string {
   const lines: Item[][] = [[]];
   for (const item of items) {
     lines.at(-1)?.push(item);
     if (item.hasEOL) lines.push([]);
   }
-  return lines.map(lineOf).join("\n");
+  return lines.map(lineText).join("\n");
 }
 
 async function readPages(bytes: Buffer): Promise<Extracted & { lacksMap: boolean }> {
   let lacksMap = false;
-  // PDF.js asks here for the character maps that it does not carry, and without one it drops that font's text.
+  // PDF.js asks this class for character maps that it does not bundle. Without the map, it drops that font's text.
   class BinaryDataFactory {
     async fetch({ kind }: { kind: string }): Promise<never> {
       lacksMap ||= kind === "cMapUrl";
       throw new Error("Nothing outside the file is read.");
     }
   }
-  // Without stopAtErrors, a damaged page would be kept with part of its text missing.
+  // Without stopAtErrors, a damaged page would be accepted with part of its text missing.
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0, stopAtErrors: true, BinaryDataFactory });
   try {
     const pieces: Piece[] = [];
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
       const { items } = await page.getTextContent();
-      pieces.push({ page: number, text: pageOf(items.filter((item) => "str" in item)) });
+      pieces.push({ page: number, text: pageText(items.filter((item) => "str" in item)) });
       page.cleanup();
     }
     const { Title } = asObject((await pdf.getMetadata()).info);
@@ -59,7 +64,7 @@ async function readPages(bytes: Buffer): Promise<Extracted & { lacksMap: boolean
   }
 }
 
-/** Without this note, a reader would take a document with a scanned page for complete. */
+/** Stands in for a page without text, so that a reader does not assume that the document is complete. */
 const NO_TEXT = "[This page has no text. If it is a scan or a picture, its content is missing here.]";
 
 const hasText = ({ text }: Piece) => /[\p{L}\p{N}]/u.test(text);
@@ -67,18 +72,21 @@ const hasText = ({ text }: Piece) => /[\p{L}\p{N}]/u.test(text);
 export async function readPdf(bytes: Buffer): Promise<Extracted> {
   const read = await readPages(bytes).catch((error) => {
     throw error instanceof Error && error.name === "PasswordException"
-      ? refusal("encrypted", "This PDF is encrypted. Save a copy with no password, and upload that.")
-      : refusal("damaged", "This PDF is damaged or cut short, or is not a PDF. Export it again, and upload that.");
+      ? invalidDocument("encrypted", "This PDF is encrypted. Save a copy with no password, and upload that.")
+      : invalidDocument(
+          "damaged",
+          "This PDF is damaged or cut short, or is not a PDF. Export it again, and upload that.",
+        );
   });
   if (read.lacksMap) {
-    throw refusal(
+    throw invalidDocument(
       "unmapped_font",
       "This PDF has a Chinese, Japanese or Korean font with no map to Unicode, so text would be lost. Export it again as PDF/A-2u, or upload its source.",
     );
   }
   if (read.pieces.some(hasText))
     return { ...read, pieces: read.pieces.map((piece) => (hasText(piece) ? piece : { ...piece, text: NO_TEXT })) };
-  throw refusal(
+  throw invalidDocument(
     "no_text",
     "This PDF has no text: it looks like a scan. Run text recognition (OCR) on it, and upload the result.",
   );

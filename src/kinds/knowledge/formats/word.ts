@@ -1,12 +1,12 @@
 import mammoth from "mammoth";
 import { megabytes } from "../../../platform/limits.ts";
-import { type Extracted, refusal } from "../document.ts";
+import { type Extracted, invalidDocument } from "../document.ts";
 import { readHtml } from "./html.ts";
 
-const damaged = () => refusal("damaged", "This Word file is damaged or cut short. Save it again as .docx.");
+const damaged = () => invalidDocument("damaged", "This Word file is damaged or cut short. Save it again as .docx.");
 
-/** The names and unpacked sizes in a ZIP file's central directory (APPNOTE.TXT, 4.3.12 and 4.3.16). */
-function entriesOf(zip: Buffer): { name: string; size: number }[] {
+/** Lists the names and unpacked sizes in a ZIP file's central directory (APPNOTE.TXT, 4.3.12 and 4.3.16). */
+function zipEntries(zip: Buffer): { name: string; size: number }[] {
   const end = zip.lastIndexOf("PK\x05\x06", undefined, "latin1");
   if (end < 0 || end + 22 > zip.length) throw damaged();
   const entries = [];
@@ -19,17 +19,17 @@ function entriesOf(zip: Buffer): { name: string; size: number }[] {
   return entries;
 }
 
-/** In ZIP64, this stands in for a size that is given elsewhere. */
+/** In ZIP64, this placeholder means that the real size is stored elsewhere. */
 const SIZE_ELSEWHERE = 0xffffffff;
 
 export async function readWord(bytes: Buffer, limitMb: number): Promise<Extracted> {
-  const entries = entriesOf(bytes);
+  const entries = zipEntries(bytes);
   if (entries.length > 0 && !entries.some(({ name }) => name.startsWith("word/")))
-    throw refusal("unknown_type", "This is an archive or another program's file. Export it as .docx or PDF.");
-  // An archive that understates its sizes meets the thread's memory limit instead.
+    throw invalidDocument("unknown_type", "This is an archive or another program's file. Export it as .docx or PDF.");
+  // An archive that understates its sizes is stopped by the thread's memory limit instead.
   const parts = entries.filter(({ name, size }) => /\.(xml|rels)$/.test(name) && size !== SIZE_ELSEWHERE);
   if (parts.reduce((sum, { size }) => sum + size, 0) > megabytes(limitMb)) {
-    throw refusal(
+    throw invalidDocument(
       "too_large_unpacked",
       `This file unpacks to more than ${limitMb} MB, as a compression bomb would. If it is a real document, split it.`,
     );

@@ -1,35 +1,39 @@
-// The thread that turns an upload into a document.
+// The worker thread that parses an upload into a document.
 import { hash } from "node:crypto";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
-import { cleanText, type Parsed, type Piece, refusal, type Section } from "../document.ts";
+import { cleanText, invalidDocument, type Parsed, type Piece, type Section } from "../document.ts";
 import { HEADING_LENGTH } from "../limits.ts";
 import { partLengths } from "../passages.ts";
-import { answerWith } from "../thread.ts";
+import { serveRequests } from "../thread.ts";
 import { extract, type Upload } from "./extract.ts";
 
 const oneLine = (text: string) => cleanText(text).replace(/\s+/g, " ").trim().slice(0, HEADING_LENGTH).toWellFormed();
 
-function join(pieces: Piece[]): { text: string; sections: Section[] } {
+function joinPieces(pieces: Piece[]): { text: string; sections: Section[] } {
   let text = "";
-  let trail: NonNullable<Piece["heading"]>[] = [];
+  let headingPath: NonNullable<Piece["heading"]>[] = [];
   const sections: Section[] = [];
   for (const { heading, page = null, text: raw } of pieces) {
     const body = cleanText(raw).replace(/^\n+/, "").trimEnd();
     if (!body) continue;
     if (heading)
-      trail = [...trail.filter(({ level }) => level < heading.level), { ...heading, text: oneLine(heading.text) }];
+      headingPath = [
+        ...headingPath.filter(({ level }) => level < heading.level),
+        { ...heading, text: oneLine(heading.text) },
+      ];
     if (text) text += "\n\n";
-    sections.push({ start: text.length, heading: trail.map((above) => above.text).join(" > ") || null, page });
+    sections.push({ start: text.length, heading: headingPath.map((above) => above.text).join(" > ") || null, page });
     text += body;
   }
   return { text, sections };
 }
 
-answerWith(async (upload: Upload): Promise<Parsed> => {
+serveRequests(async (upload: Upload): Promise<Parsed> => {
   const { format, size, title, pieces } = await extract(upload);
-  const { text, sections } = join(pieces);
-  if (!text) throw refusal("empty", "This file has no text in it. Text in pictures, or made by a script, is not read.");
+  const { text, sections } = joinPieces(pieces);
+  if (!text)
+    throw invalidDocument("empty", "This file has no text in it. Text in pictures, or made by a script, is skipped.");
   if (Buffer.byteLength(text) > megabytes(upload.limitMb)) throw tooLarge("The document's text", upload.limitMb);
 
   const content = {

@@ -1,15 +1,15 @@
-// A search sees every upload and deletion that finished before it, on whichever node. Each node keeps an index in a
-// thread, and brings it up to date from the store before it is asked.
+// A search sees every upload and deletion that finished before it, on any node. Each node keeps an index in a thread,
+// and updates the index from the store before searching.
 import { CountersignError } from "../../../platform/errors.ts";
 import type { Db } from "../../../platform/store/store.ts";
-import { documentsOf } from "../documents.ts";
+import { selectDocuments } from "../documents.ts";
 import { INDEX_IDLE_SECONDS, INDEX_MB } from "../limits.ts";
 import { startThread, type Thread } from "../thread.ts";
-import type { Found, IndexQuestion } from "./worker.ts";
+import type { IndexRequest, SearchHit } from "./worker.ts";
 
 interface Index {
-  thread: Thread<IndexQuestion, Found[]>;
-  /** Of the documents in it, by id. */
+  thread: Thread<IndexRequest, SearchHit[]>;
+  /** The digests of the indexed documents, by document id. */
   digests: Map<string, string>;
   revision: number;
   updating?: Promise<void> | undefined;
@@ -20,10 +20,10 @@ const indexes = new Map<string, Index>();
 const outOfMemory = () =>
   new CountersignError(
     "limit_exceeded",
-    `This knowledge base's index takes more than ${INDEX_MB} MB. Spread its documents over several.`,
+    `This knowledge base's index takes more than ${INDEX_MB} MB. Split its documents across several knowledge bases.`,
   );
 
-function indexOf(connectionId: string): Index {
+function getOrStartIndex(connectionId: string): Index {
   const known = indexes.get(connectionId);
   if (known && !known.thread.ended) return known;
   const settings = { heapMb: INDEX_MB, idleSeconds: INDEX_IDLE_SECONDS, outOfMemory };
@@ -32,15 +32,15 @@ function indexOf(connectionId: string): Index {
   return index;
 }
 
-async function update(db: Db, connectionId: string, index: Index, revision: number): Promise<void> {
+async function updateIndex(db: Db, connectionId: string, index: Index, revision: number): Promise<void> {
   const { thread, digests } = index;
-  const documents = documentsOf(db, connectionId);
+  const documents = selectDocuments(db, connectionId);
   const current = await documents.select(["id", "digest"]).execute();
   const gone = [...new Set(digests.keys()).difference(new Set(current.map(({ id }) => id)))];
   await thread.ask({ drop: gone });
   for (const id of gone) digests.delete(id);
 
-  // One at a time, so that other calls are answered in between.
+  // Documents are indexed one at a time, so that other calls can be served in between.
   for (const { id } of current.filter((stored) => digests.get(stored.id) !== stored.digest)) {
     const document = await documents
       .select(["id", "name", "title", "text", "sections", "digest"])
@@ -53,8 +53,10 @@ async function update(db: Db, connectionId: string, index: Index, revision: numb
   index.revision = revision;
 }
 
-/** Every upload and deletion raises it, so an index that has seen it needs no further look. */
-const revisionOf = (db: Db, connectionId: string) =>
+/**
+ * Reads the organization's revision. Every upload and deletion raises it, so an index at this revision is up to date.
+ */
+const currentRevision = (db: Db, connectionId: string) =>
   db
     .selectFrom("connections")
     .innerJoin("organizations", "organizations.id", "connections.orgId")
@@ -62,11 +64,12 @@ const revisionOf = (db: Db, connectionId: string) =>
     .where("connections.id", "=", connectionId)
     .executeTakeFirstOrThrow();
 
-export async function search(db: Db, connectionId: string, query: string, limit: number): Promise<Found[]> {
-  const { revision } = await revisionOf(db, connectionId);
-  const index = indexOf(connectionId);
+/** Returns the passages that best match the query, best first. */
+export async function search(db: Db, connectionId: string, query: string, limit: number): Promise<SearchHit[]> {
+  const { revision } = await currentRevision(db, connectionId);
+  const index = getOrStartIndex(connectionId);
   while (index.revision < revision) {
-    index.updating ??= update(db, connectionId, index, revision).finally(() => {
+    index.updating ??= updateIndex(db, connectionId, index, revision).finally(() => {
       index.updating = undefined;
     });
     await index.updating;

@@ -1,11 +1,11 @@
-// The thread that holds one knowledge base's index.
+// The worker thread that holds one knowledge base's search index.
 import MiniSearch from "minisearch";
 import { isPrefix, queryTerms, rootOf, termsOf } from "../../../platform/search-terms.ts";
 import type { Layout } from "../document.ts";
-import { passagesOf } from "../passages.ts";
-import { answerWith } from "../thread.ts";
+import { splitPassages } from "../passages.ts";
+import { serveRequests } from "../thread.ts";
 
-export interface Found {
+export interface SearchHit {
   document: string;
   title: string;
   heading: string | null;
@@ -15,7 +15,7 @@ export interface Found {
   score: number;
 }
 
-interface Stored {
+interface StoredDocument {
   id: string;
   name: string;
   title: string;
@@ -23,9 +23,9 @@ interface Stored {
   sections: Layout;
 }
 
-export type IndexQuestion = { put: Stored } | { drop: string[] } | { query: string; limit: number };
+export type IndexRequest = { put: StoredDocument } | { drop: string[] } | { query: string; limit: number };
 
-type Entry = Omit<Found, "score"> & { id: number; source: string };
+type Entry = Omit<SearchHit, "score"> & { id: number; source: string };
 
 const ROOT_WEIGHT = 0.3;
 
@@ -41,17 +41,17 @@ let lastId = 0;
 
 function drop(id: string): void {
   for (const entry of byDocument.get(id) ?? []) {
-    // Not `discard`, whose leftovers would make scores differ from those of a node that never saw the document.
+    // `discard` would leave stale entries, so scores would differ from those of a node that never saw the document.
     index.remove(entry);
     entries.delete(entry.id);
   }
   byDocument.delete(id);
 }
 
-function put({ id, name, title, text, sections }: Stored): void {
+function put({ id, name, title, text, sections }: StoredDocument): void {
   drop(id);
   const source = `${name.replace(/\.[a-z]+$/i, "")} ${title === name ? "" : title}`;
-  const passages = Array.from(passagesOf(text, sections.sections), ({ start, end, heading, page, part }) => ({
+  const passages = Array.from(splitPassages(text, sections.sections), ({ start, end, heading, page, part }) => ({
     id: ++lastId,
     source,
     document: name,
@@ -61,24 +61,24 @@ function put({ id, name, title, text, sections }: Stored): void {
     part,
     text: text.slice(start, end).trim(),
   }));
-  // A bare heading answers nothing, and the passages under it carry its words.
-  const kept = passages.filter(
+  // A heading with no text of its own is not indexed, because the passages under it already carry its words.
+  const indexed = passages.filter(
     ({ text: own, heading }, at) =>
       own && !(/^#+ .*$/.test(own) && passages[at + 1]?.heading?.startsWith(`${heading} > `)),
   );
-  for (const entry of kept) entries.set(entry.id, entry);
-  index.addAll(kept);
-  byDocument.set(id, kept);
+  for (const entry of indexed) entries.set(entry.id, entry);
+  index.addAll(indexed);
+  byDocument.set(id, indexed);
 }
 
-function search(query: string, limit: number): Found[] {
+function search(query: string, limit: number): SearchHit[] {
   const terms = queryTerms(query);
   const roots = new Set(terms.map(rootOf)).difference(new Set(terms));
   const hits = index.search(
     { combineWith: "OR", queries: [...terms, ...roots] },
     { boostTerm: (term) => (roots.has(term) ? ROOT_WEIGHT : 1) },
   );
-  // Ties are settled by name, so that every node gives the same order.
+  // Ties are broken by document name, so that every node returns the same order.
   const rounded = (score: number) => Number(score.toPrecision(4));
   const lowest = rounded(hits[limit - 1]?.score ?? 0);
   return hits
@@ -96,9 +96,9 @@ function search(query: string, limit: number): Found[] {
     .map(({ id: _id, source: _source, ...found }) => found);
 }
 
-answerWith((question: IndexQuestion): Found[] => {
-  if ("query" in question) return search(question.query, question.limit);
-  if ("put" in question) put(question.put);
-  else question.drop.forEach(drop);
+serveRequests((request: IndexRequest): SearchHit[] => {
+  if ("query" in request) return search(request.query, request.limit);
+  if ("put" in request) put(request.put);
+  else request.drop.forEach(drop);
   return [];
 });

@@ -1,8 +1,8 @@
-// The revisions before 2026-07-28, which begin with `initialize` and may keep a session.
+// Speaks the MCP revisions before 2026-07-28, which begin with `initialize` and may keep a session.
 import type { JsonObject } from "../../../platform/json.ts";
-import { fault } from "./faults.ts";
-import { accepted, answerTo, type Line, post, readUntil, SESSION_HEADER, tell } from "./streamable.ts";
-import { CLIENT_INFO, eventStreamOf, http, introduction, nextId, type Session, type Use } from "./wire.ts";
+import { upstreamError } from "./faults.ts";
+import { awaitResult, type Channel, notify, post, readUntil, requireOk, SESSION_HEADER } from "./streamable.ts";
+import { type CallContext, CLIENT_INFO, describeServer, eventStream, http, nextId, type Session } from "./wire.ts";
 
 const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -12,40 +12,42 @@ export const INITIALIZE = {
 };
 export const INITIALIZED = { method: "notifications/initialized" };
 
-export function agreed({ protocolVersion, serverInfo, capabilities }: JsonObject) {
+/** Reads the result of `initialize`. Throws if the server chose a revision that we do not support. */
+export function readInitializeResult({ protocolVersion, serverInfo, capabilities }: JsonObject) {
   const revision = REVISIONS.find((known) => known === protocolVersion);
-  if (!revision) throw fault("unsupported_revision", "The server speaks no revision of MCP that Countersign knows.");
-  return { headers: { "mcp-protocol-version": revision }, about: introduction(serverInfo, capabilities) };
+  if (!revision)
+    throw upstreamError("unsupported_revision", "Countersign does not support this server's MCP revision.");
+  return { headers: { "mcp-protocol-version": revision }, about: describeServer(serverInfo, capabilities) };
 }
 
-export async function openWithHandshake(opening: Use, url: URL): Promise<Session> {
-  const line: Line = { url, headers: {} };
+export async function openWithHandshake(opening: CallContext, url: URL): Promise<Session> {
+  const channel: Channel = { url, headers: {} };
   const firstId = nextId();
-  const first = await post(opening, line, { id: firstId, ...INITIALIZE });
+  const first = await post(opening, channel, { id: firstId, ...INITIALIZE });
   const sessionId = first.headers.get(SESSION_HEADER);
-  if (sessionId) line.headers[SESSION_HEADER] = sessionId;
-  const { headers, about } = agreed(await answerTo(firstId, first, opening, line, true));
-  Object.assign(line.headers, headers);
-  await tell(opening, line, INITIALIZED);
+  if (sessionId) channel.headers[SESSION_HEADER] = sessionId;
+  const { headers, about } = readInitializeResult(await awaitResult(firstId, first, opening, channel, true));
+  Object.assign(channel.headers, headers);
+  await notify(opening, channel, INITIALIZED);
   let hasStream = false;
 
   return {
     ...about,
     async request(use, { method, params }) {
       const id = nextId();
-      return answerTo(id, await post(use, line, { id, method, params }), use, line, true);
+      return awaitResult(id, await post(use, channel, { id, method, params }), use, channel, true);
     },
     async listen(use, onOpen) {
-      const response = await http(use, url, { method: "GET", headers: line.headers, lasting: true });
-      // Many servers have no such stream, and say so with a 404. It means a lost session only if there was one before.
-      if (hasStream) await accepted(response, use, line);
-      if (!response.ok || !eventStreamOf(response)) return response.body?.cancel();
+      const response = await http(use, url, { method: "GET", headers: channel.headers, lasting: true });
+      // Many servers have no such stream and answer 404. So a 404 means a lost session only if a stream opened before.
+      if (hasStream) await requireOk(response, use, channel);
+      if (!response.ok || !eventStream(response)) return response.body?.cancel();
       hasStream = true;
       onOpen();
-      await readUntil(undefined, response, use, line);
+      await readUntil(undefined, response, use, channel);
     },
     async close(use) {
-      if (sessionId) await (await http(use, url, { method: "DELETE", headers: line.headers })).body?.cancel();
+      if (sessionId) await (await http(use, url, { method: "DELETE", headers: channel.headers })).body?.cancel();
     },
   };
 }

@@ -1,54 +1,55 @@
-// The HTTP+SSE transport of 2024: every answer comes on one lasting stream, whose first event says where to post.
+// The HTTP+SSE transport of 2024. Every response arrives on one long-lived stream, whose first event says where to
+// post.
 import type { JsonObject } from "../../../platform/json.ts";
 import { eventsOf } from "./events.ts";
-import { Expired, fault, httpFault, refuseWebPage } from "./faults.ts";
-import { agreed, INITIALIZE, INITIALIZED } from "./handshake.ts";
+import { httpError, refuseWebPage, SessionExpired, upstreamError } from "./faults.ts";
+import { INITIALIZE, INITIALIZED, readInitializeResult } from "./handshake.ts";
 import {
-  eventStreamOf,
+  type CallContext,
+  eventStream,
   http,
-  messagesIn,
   nextId,
-  overhear,
+  onServerMessage,
+  parseMessages,
   type Rpc,
-  resultOf,
   type Session,
-  type Use,
+  unwrapResult,
   waitFor,
   withDeadline,
 } from "./wire.ts";
 
-export async function openOldSse(opening: Use, url: URL): Promise<Session> {
+export async function openOldSse(opening: CallContext, url: URL): Promise<Session> {
   const hangUp = new AbortController();
   const endpoint = Promise.withResolvers<URL>();
   const waiting = new Map<unknown, PromiseWithResolvers<JsonObject>>();
-  let latest = opening.target;
+  let latestTarget = opening.target;
   let headers = {};
   let lost = false;
 
-  async function post(use: Use, message: JsonObject) {
-    latest = use.target;
+  async function post(use: CallContext, message: JsonObject) {
+    latestTarget = use.target;
     const response = await http(use, await waitFor(endpoint.promise, use), { method: "POST", headers, message });
-    if (!response.ok) throw await httpFault(response, use.target, true);
-    if (eventStreamOf(response)) await response.body?.cancel();
+    if (!response.ok) throw await httpError(response, use.target, true);
+    if (eventStream(response)) await response.body?.cancel();
     else refuseWebPage(response, await response.text(), use.target);
   }
 
   async function read() {
-    const response = await http({ target: latest, signal: hangUp.signal }, url, { method: "GET", lasting: true });
-    if (!response.ok) throw await httpFault(response, latest, false);
-    const stream = eventStreamOf(response);
+    const response = await http({ target: latestTarget, signal: hangUp.signal }, url, { method: "GET", lasting: true });
+    if (!response.ok) throw await httpError(response, latestTarget, false);
+    const stream = eventStream(response);
     if (!stream) {
-      refuseWebPage(response, await response.text(), latest);
-      throw fault("unreadable", "The server's answer is not a stream of events.");
+      refuseWebPage(response, await response.text(), latestTarget);
+      throw upstreamError("unreadable", "The server's answer is not a stream of events.");
     }
-    for await (const { type, data } of eventsOf(stream, latest.limits.responseMb)) {
+    for await (const { type, data } of eventsOf(stream, latestTarget.limits.responseMb)) {
       if (type === "endpoint" && URL.canParse(data, url.href)) endpoint.resolve(new URL(data, url));
-      for (const message of type === "message" ? messagesIn(data, latest) : []) {
+      for (const message of type === "message" ? parseMessages(data, latestTarget) : []) {
         if (!message.method) waiting.get(message.id)?.resolve(message);
-        overhear(message, latest, (reply) => post(withDeadline(latest), reply));
+        onServerMessage(message, latestTarget, (reply) => post(withDeadline(latestTarget), reply));
       }
     }
-    throw fault("dropped", "The server ended its stream before it had answered.");
+    throw upstreamError("dropped", "The server ended its stream before it had answered.");
   }
 
   const ended = read().catch((error) => {
@@ -57,22 +58,22 @@ export async function openOldSse(opening: Use, url: URL): Promise<Session> {
     for (const { reject } of [endpoint, ...waiting.values()]) reject(error);
   });
 
-  async function request(use: Use, { method, params }: Rpc) {
-    if (lost) throw new Expired(fault("dropped", "The server has ended its stream."));
+  async function request(use: CallContext, { method, params }: Rpc) {
+    if (lost) throw new SessionExpired(upstreamError("dropped", "The server has ended its stream."));
     const [id, answer] = [nextId(), Promise.withResolvers<JsonObject>()];
     waiting.set(id, answer);
-    // The POST's own fault says more than the stream's, so the answer is looked at only after it.
+    // The POST's error says more than the stream's, so the answer is awaited only after the POST has succeeded.
     answer.promise.catch(() => {});
     try {
       await post(use, { id, method, params });
-      return resultOf(await waitFor(answer.promise, use), use.target);
+      return unwrapResult(await waitFor(answer.promise, use), use.target);
     } finally {
       waiting.delete(id);
     }
   }
 
   try {
-    const agreement = agreed(await request(opening, INITIALIZE));
+    const agreement = readInitializeResult(await request(opening, INITIALIZE));
     headers = agreement.headers;
     await post(opening, INITIALIZED);
     return {

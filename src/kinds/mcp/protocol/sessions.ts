@@ -1,76 +1,83 @@
-// One session for each target, shared by its calls. A write is sent a second time only when the server has turned the
-// first away for naming a session that it no longer knows.
+// Keeps one session for each target, shared by its calls. A write is sent a second time only if the server rejected the
+// first attempt because it no longer knew the session.
 import type { JsonObject } from "../../../platform/json.ts";
 import { publicError } from "../../../platform/logger.ts";
 import type { Target } from "../../connector.ts";
-import { Expired, isDropped, NotRun } from "./faults.ts";
+import { isDropped, NotRun, SessionExpired } from "./faults.ts";
 import { negotiate } from "./negotiate.ts";
-import { type Rpc, type Session, type Use, waitFor, withDeadline } from "./wire.ts";
+import { type CallContext, type Rpc, type Session, waitFor, withDeadline } from "./wire.ts";
 
 const IDLE_MS = 5 * 60_000;
-const FAREWELL_MS = 1000;
-/** After one of these the server may have been replaced by one that speaks another revision. */
+const CLOSE_TIMEOUT_MS = 1000;
+/** After one of these statuses, the server may have been replaced by one that speaks another revision. */
 const MAY_HAVE_CHANGED = new Set<unknown>([400, 404, 405]);
 
-interface Kept {
+interface SessionEntry {
   session: Promise<Session>;
   target: Target;
   users: number;
-  /** Aborted when it is no longer the target's session. */
+  /** Aborted when this stops being the target's current session. */
   retired: AbortController;
   idle?: NodeJS.Timeout;
 }
 
-const sessions = new Map<string, Kept>();
+const sessions = new Map<string, SessionEntry>();
 
-/** Calls under way go on, and the last of them closes it. */
-async function retire(kept: Kept): Promise<void> {
-  if (sessions.get(kept.target.key) === kept) sessions.delete(kept.target.key);
-  kept.retired.abort();
-  clearTimeout(kept.idle);
-  if (kept.users > 0) return;
-  const farewell = { target: kept.target, signal: AbortSignal.timeout(FAREWELL_MS) };
-  // A server that misses the farewell ends the session by itself.
-  await waitFor(kept.session, farewell)
-    .then((session) => session.close?.(farewell))
+/** Takes a session out of use. Calls in progress continue, and the last of them closes the session. */
+async function retire(entry: SessionEntry): Promise<void> {
+  if (sessions.get(entry.target.key) === entry) sessions.delete(entry.target.key);
+  entry.retired.abort();
+  clearTimeout(entry.idle);
+  if (entry.users > 0) return;
+  const closing = { target: entry.target, signal: AbortSignal.timeout(CLOSE_TIMEOUT_MS) };
+  // If the server misses the request to close, it expires the session by itself.
+  await waitFor(entry.session, closing)
+    .then((session) => session.close?.(closing))
     .catch(() => {});
 }
 
-function open(target: Target): Kept {
-  const kept: Kept = { session: negotiate(withDeadline(target)), target, users: 0, retired: new AbortController() };
-  sessions.set(target.key, kept);
-  const end = () => (kept.retired.signal.aborted ? undefined : retire(kept));
-  kept.session.then(({ ended }) => ended?.then(end), end);
-  return kept;
+function open(target: Target): SessionEntry {
+  const entry: SessionEntry = {
+    session: negotiate(withDeadline(target)),
+    target,
+    users: 0,
+    retired: new AbortController(),
+  };
+  sessions.set(target.key, entry);
+  const end = () => (entry.retired.signal.aborted ? undefined : retire(entry));
+  entry.session.then(({ ended }) => ended?.then(end), end);
+  return entry;
 }
 
-export async function inSession<Result>(
-  use: Use,
+/** Runs `work` with the target's shared session, which is opened if necessary. */
+export async function withSession<Result>(
+  use: CallContext,
   work: (session: Session, retired: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const kept = sessions.get(use.target.key) ?? open(use.target);
-  kept.target = use.target;
-  kept.users++;
-  clearTimeout(kept.idle);
+  const entry = sessions.get(use.target.key) ?? open(use.target);
+  entry.target = use.target;
+  entry.users++;
+  clearTimeout(entry.idle);
   try {
-    const session = await waitFor(kept.session, use).catch((error) => {
+    const session = await waitFor(entry.session, use).catch((error) => {
       throw new NotRun(publicError(error));
     });
-    return await work(session, kept.retired.signal);
+    return await work(session, entry.retired.signal);
   } catch (error) {
-    if (error instanceof NotRun && MAY_HAVE_CHANGED.has(error.data.status)) void retire(kept);
+    if (error instanceof NotRun && MAY_HAVE_CHANGED.has(error.data.status)) void retire(entry);
     throw error;
   } finally {
-    kept.users--;
-    if (kept.users === 0 && kept.retired.signal.aborted) void retire(kept);
-    else if (kept.users === 0) kept.idle = setTimeout(retire, IDLE_MS, kept).unref();
+    entry.users--;
+    if (entry.users === 0 && entry.retired.signal.aborted) void retire(entry);
+    else if (entry.users === 0) entry.idle = setTimeout(retire, IDLE_MS, entry).unref();
   }
 }
 
-export function ask(use: Use, rpc: Rpc): Promise<JsonObject> {
-  const attempt = () => inSession(use, (session) => session.request(use, rpc));
+/** Sends a request and returns its result. Retries once if the session had expired, or if a read was dropped. */
+export function sendRpc(use: CallContext, rpc: Rpc): Promise<JsonObject> {
+  const attempt = () => withSession(use, (session) => session.request(use, rpc));
   return attempt().catch((error) => {
-    if (error instanceof Expired || (isDropped(error) && !use.writes)) return attempt();
+    if (error instanceof SessionExpired || (isDropped(error) && !use.writes)) return attempt();
     throw error;
   });
 }

@@ -1,78 +1,97 @@
-// What every revision of Streamable HTTP shares: a POST whose answer is one JSON message, or a stream that ends in it.
+// The parts of Streamable HTTP that every revision shares. The response to a POST is one JSON message, or an event
+// stream that ends with that message.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../../platform/json.ts";
 import { HEADER_VALUE } from "../../api/call.ts";
 import { eventsOf, type ServerEvent } from "./events.ts";
-import { fault, httpFault, isDropped, refuseWebPage } from "./faults.ts";
-import { eventStreamOf, http, messagesIn, overhear, resultOf, type Use, waitFor, withDeadline } from "./wire.ts";
+import { httpError, isDropped, refuseWebPage, upstreamError } from "./faults.ts";
+import {
+  type CallContext,
+  eventStream,
+  http,
+  onServerMessage,
+  parseMessages,
+  unwrapResult,
+  waitFor,
+  withDeadline,
+} from "./wire.ts";
 
 export const SESSION_HEADER = "mcp-session-id";
-const USUAL_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 60_000;
+const DEFAULT_RETRY_MS = 250;
+const MAX_RETRY_MS = 60_000;
 
-/** Where messages go, and the headers that each one carries. */
-export interface Line {
+/** The URL that messages are posted to, and the headers that each message carries. */
+export interface Channel {
   url: URL;
   headers: Record<string, string>;
 }
 
-export async function accepted(response: Response, { target }: Use, { headers }: Line): Promise<Response> {
-  if (!response.ok) throw await httpFault(response, target, SESSION_HEADER in headers);
+/** Returns a 2xx response unchanged, and throws for any other. */
+export async function requireOk(response: Response, { target }: CallContext, { headers }: Channel): Promise<Response> {
+  if (!response.ok) throw await httpError(response, target, SESSION_HEADER in headers);
   return response;
 }
 
-export const post = async (use: Use, line: Line, message: JsonObject, lasting = false) =>
-  accepted(await http(use, line.url, { method: "POST", headers: line.headers, message, lasting }), use, line);
+export const post = async (use: CallContext, channel: Channel, message: JsonObject, lasting = false) =>
+  requireOk(await http(use, channel.url, { method: "POST", headers: channel.headers, message, lasting }), use, channel);
 
-/** For a message that has no answer. */
-export const tell = async (use: Use, line: Line, message: JsonObject) =>
-  (await post(use, line, message)).body?.cancel();
+/** Posts a message that expects no response. */
+export const notify = async (use: CallContext, channel: Channel, message: JsonObject) =>
+  (await post(use, channel, message)).body?.cancel();
 
-/** Reads until the answer with this id, or else to the end. */
+/**
+ * Reads a response until the message with this id arrives, and returns that message. Returns undefined if none does.
+ */
 export async function readUntil(
   id: number | undefined,
   response: Response,
-  { target }: Use,
-  line: Line,
+  { target }: CallContext,
+  channel: Channel,
   onEvent?: (event: ServerEvent) => void,
 ): Promise<JsonObject | undefined> {
-  const stream = eventStreamOf(response);
+  const stream = eventStream(response);
   if (!stream) {
     const text = await response.text();
-    const messages = messagesIn(text, target);
+    const messages = parseMessages(text, target);
     if (messages.length === 0) refuseWebPage(response, text, target);
-    // A server that could not read a request does not know its id.
+    // A server that could not parse a request does not know the request's id.
     return messages.find((message) => !message.method && (message.id === id || (message.id === null && message.error)));
   }
   for await (const event of eventsOf(stream, target.limits.responseMb)) {
     onEvent?.(event);
-    for (const message of event.type === "message" ? messagesIn(event.data, target) : []) {
+    for (const message of event.type === "message" ? parseMessages(event.data, target) : []) {
       if (id !== undefined && message.id === id && !message.method) return message;
-      overhear(message, target, (reply) => tell(withDeadline(target), line, reply));
+      onServerMessage(message, target, (reply) => notify(withDeadline(target), channel, reply));
     }
   }
   return undefined;
 }
 
-/** Before 2026-07-28 the rest of a stream that ended early can be fetched. That is no second call. */
-export async function answerTo(id: number, first: Response, use: Use, line: Line, resumes: boolean) {
-  const dropped = () => fault("dropped", "The server's stream ended before it had answered.");
+/**
+ * Returns the result of the request with this id. Before 2026-07-28, a stream that ends early can be resumed
+ * (`resumes`), which does not call the tool again.
+ */
+export async function awaitResult(id: number, first: Response, use: CallContext, channel: Channel, resumes: boolean) {
+  const dropped = () => upstreamError("dropped", "The server's stream ended before it had answered.");
   let last: ServerEvent | undefined;
-  const note = (event: ServerEvent) => {
+  const rememberEvent = (event: ServerEvent) => {
     if (resumes && event.id && HEADER_VALUE.test(event.id)) last = event;
   };
   for (let response = first; ; ) {
-    const answer = await readUntil(id, response, use, line, note).catch((error) => {
+    const answer = await readUntil(id, response, use, channel, rememberEvent).catch((error) => {
       if (!last || !isDropped(error)) throw error;
     });
-    if (answer) return resultOf(answer, use.target);
-    if (!eventStreamOf(response)) throw fault("unreadable", "The server's answer is not an MCP message.");
+    if (answer) return unwrapResult(answer, use.target);
+    if (!eventStream(response)) throw upstreamError("unreadable", "The server's answer is not an MCP message.");
     if (!last?.id) throw dropped();
 
-    await waitFor(sleep(Math.min(last.retryMs ?? USUAL_PAUSE_MS, LONGEST_PAUSE_MS), null, { ref: false }), use);
-    // Whatever goes wrong from here on, the call itself has arrived.
-    response = await http(use, line.url, { method: "GET", headers: { ...line.headers, "last-event-id": last.id } })
-      .then((resumed) => accepted(resumed, use, line))
+    await waitFor(sleep(Math.min(last.retryMs ?? DEFAULT_RETRY_MS, MAX_RETRY_MS), null, { ref: false }), use);
+    // The call has already reached the server, so no error from here on may count as `NotRun`.
+    response = await http(use, channel.url, {
+      method: "GET",
+      headers: { ...channel.headers, "last-event-id": last.id },
+    })
+      .then((resumed) => requireOk(resumed, use, channel))
       .catch(() => Promise.reject(dropped()));
   }
 }

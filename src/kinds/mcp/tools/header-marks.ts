@@ -1,4 +1,5 @@
-// A tool may mark inputs with `x-mcp-header`, to be copied into headers. One whose marks are invalid must not be called.
+// A tool may mark inputs with `x-mcp-header` to have them copied into headers. A tool with invalid marks must not be
+// called.
 import { asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import { HEADER_NAME } from "../../api/call.ts";
 import { Unsupported } from "../../api/description/references.ts";
@@ -12,11 +13,12 @@ export interface HeaderMark {
 const MARK = "x-mcp-header";
 const PLAIN_TYPES = new Set<unknown>(["string", "integer", "boolean"]);
 
-export function headerMarksOf(schema: JsonObject): HeaderMark[] {
+/** Finds the marked inputs in a tool's schema. Throws `Unsupported` if a mark is invalid. */
+export function findHeaderMarks(schema: JsonObject): HeaderMark[] {
   const marks = new Map<string, HeaderMark>();
   const invalid = (why: string) => new Unsupported(`One of its ${MARK} marks is invalid: ${why}.`);
 
-  /** `path` is null once the way has led through anything but `properties`. */
+  /** `path` is null below any keyword other than `properties`. */
   function visit(node: unknown, path: string[] | null): void {
     if (Array.isArray(node)) for (const item of node) visit(item, null);
     if (!isObject(node)) return;

@@ -1,4 +1,5 @@
-// Text that speaks to the model instead of describing the tool. These are known patterns, and a clean result proves nothing.
+// Detects text that instructs the model instead of describing the tool. Only known patterns are found, so a clean
+// result proves nothing.
 import { isObject } from "../../../platform/json.ts";
 
 const INSTRUCTIONS = [
@@ -15,23 +16,28 @@ const INSTRUCTIONS = [
 ];
 const INSTRUCTION = new RegExp(INSTRUCTIONS.map(({ source }) => source).join("|"), "i");
 
-const UNSEEN = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
-/** Emoji and several scripts need one joiner, direction mark or variation selector after a character. */
-const ORDINARY = /(?<=[\p{L}\p{M}\p{S}])(?<![ -~])(\uFE0F\u200D?|[\u200C-\u200F])/gu;
+const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu;
+/**
+ * Invisible characters in normal use: emoji and several scripts need a joiner, direction mark or variation selector.
+ */
+const LEGITIMATE_INVISIBLE = /(?<=[\p{L}\p{M}\p{S}])(?<![ -~])(\uFE0F\u200D?|[\u200C-\u200F])/gu;
 
-export function instructionIn(text: string): string | undefined {
-  const plain = text.replace(UNSEEN, "").normalize("NFKC").replaceAll("’", "'").replace(/\s+/g, " ");
+export function findInstruction(text: string): string | undefined {
+  const plain = text.replace(INVISIBLE, "").normalize("NFKC").replaceAll("’", "'").replace(/\s+/g, " ");
   return INSTRUCTION.exec(plain)?.[0];
 }
 
-export function hiddenCharacterIn(text: string): string | undefined {
-  const code = text.replace(ORDINARY, "").match(UNSEEN)?.[0]?.codePointAt(0);
+/** Returns the first suspicious invisible character in the text, written like `U+200B`. */
+export function findHiddenCharacter(text: string): string | undefined {
+  const code = text.replace(LEGITIMATE_INVISIBLE, "").match(INVISIBLE)?.[0]?.codePointAt(0);
   return code === undefined ? undefined : `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-/** A model reads every word of a schema: descriptions, defaults, allowed values and the names themselves. */
-export function textsIn(node: unknown): string[] {
-  if (Array.isArray(node)) return node.flatMap(textsIn);
-  if (isObject(node)) return Object.entries(node).flatMap(([key, child]) => [key, ...textsIn(child)]);
+/**
+ * Returns every string in a schema, because a model reads them all: descriptions, defaults, allowed values and names.
+ */
+export function allStrings(node: unknown): string[] {
+  if (Array.isArray(node)) return node.flatMap(allStrings);
+  if (isObject(node)) return Object.entries(node).flatMap(([key, child]) => [key, ...allStrings(child)]);
   return typeof node === "string" ? [node] : [];
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reviewerOf } from "./review.ts";
+import { createReviewer } from "./review.ts";
 
 const tool = (changes) => ({
   name: "get_invoice",
@@ -12,7 +12,7 @@ const tool = (changes) => ({
 const taking = (property) => ({ inputSchema: { properties: { note: property } } });
 function codesOf(...changes) {
   const tools = changes.map(tool);
-  return tools.map(reviewerOf(tools)).map((found) => found.map(({ code }) => code));
+  return tools.map(createReviewer(tools)).map((found) => found.map(({ code }) => code));
 }
 
 test.each([

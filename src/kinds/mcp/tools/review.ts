@@ -1,8 +1,9 @@
-// What a person should know of each tool before enabling it, found without a model. A finding advises and stops nothing.
+// Finds, without a model, what a person should know about each tool before enabling it. Findings are advice, and block
+// nothing.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
-import { hiddenCharacterIn, instructionIn, textsIn } from "./instructions.ts";
+import { allStrings, findHiddenCharacter, findInstruction } from "./instructions.ts";
 
-export interface Reviewed {
+export interface ToolSummary {
   name: string;
   title: string;
   description: string;
@@ -25,68 +26,68 @@ const CHANGES = words(
 const FILLER = words(
   "a an the this that it its of for to and or by in on with is tool function does do use used run runs handle handles helper stuff thing things something various data todo tbd description",
 );
-const SHOWN = 5;
+const MAX_NAMES = 5;
 
-/** Scripts that put no spaces between words count a word for each character. */
-const wordsOf = (text: string): string[] =>
+/** Splits text into lowercase words. In scripts that put no spaces between words, each character counts as a word. */
+const splitWords = (text: string): string[] =>
   text
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
     .toLowerCase()
     .match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[\p{L}\p{M}]+|\d+/gu) ?? [];
 
-const listed = (names: string[], count = names.length) =>
-  names.slice(0, SHOWN).join(", ") + (count > SHOWN ? ` and ${count - SHOWN} more` : "");
+const listNames = (names: string[], count = names.length) =>
+  names.slice(0, MAX_NAMES).join(", ") + (count > MAX_NAMES ? ` and ${count - MAX_NAMES} more` : "");
 
-function description({ name, description: text }: Reviewed): Finding | undefined {
+function checkDescription({ name, description: text }: ToolSummary): Finding | undefined {
   if (!text)
     return { code: "missing_description", message: "It has no description, so an agent must guess what it does." };
   const singular = (word: string) => word.replace(/s$/, "");
-  const named = new Set(wordsOf(name).map(singular));
-  const telling = wordsOf(text).filter((word) => !FILLER.has(word));
-  if (telling.length > 1 && telling.some((word) => !named.has(singular(word)))) return undefined;
+  const named = new Set(splitWords(name).map(singular));
+  const meaningful = splitWords(text).filter((word) => !FILLER.has(word));
+  if (meaningful.length > 1 && meaningful.some((word) => !named.has(singular(word)))) return undefined;
   return { code: "vague_description", message: "Its description says no more than its name does." };
 }
 
-function inputs({ inputSchema }: Reviewed): Finding | undefined {
-  // A list of allowed values explains itself, and a reference may lead to a description.
-  const bare = Object.entries(asObject(inputSchema.properties)).filter(([, property]) => {
+function checkInputs({ inputSchema }: ToolSummary): Finding | undefined {
+  // A list of allowed values explains itself, and a $ref may lead to a description.
+  const undescribed = Object.entries(asObject(inputSchema.properties)).filter(([, property]) => {
     const { description: text, enum: allowed, $ref } = asObject(property);
     return !(typeof text === "string" && text.trim()) && !allowed && !$ref;
   });
-  if (bare.length === 0) return undefined;
+  if (undescribed.length === 0) return undefined;
   return {
     code: "undescribed_inputs",
-    message: `These inputs have no description: ${listed(bare.map(([name]) => name))}.`,
+    message: `These inputs have no description: ${listNames(undescribed.map(([name]) => name))}.`,
   };
 }
 
-function label({ name, labels: { readOnlyHint, destructiveHint } }: Reviewed): Finding | undefined {
-  const parts = wordsOf(name);
+function checkLabels({ name, labels: { readOnlyHint, destructiveHint } }: ToolSummary): Finding | undefined {
+  const parts = splitWords(name);
   const isVerb = (word: string) => READS.has(word) || CHANGES.has(word) || DESTROYS.has(word);
-  // In get_refund the second word is a noun. In get_or_create it is a verb again.
+  // In get_refund the second word is a noun. In get_or_create the word after "or" is another verb.
   const first = parts.findIndex(isVerb);
   const verbs = parts.filter(
     (word, at) => isVerb(word) && (at === first || /^(and|or|then)$/.test(parts[at - 1] ?? "")),
   );
-  const against = (verb: string | undefined, claim: string) =>
+  const contradiction = (verb: string | undefined, claim: string) =>
     verb ? { code: "contradicts_label", message: `Its name says "${verb}", but it is labelled ${claim}.` } : undefined;
   const changing = verbs.find((verb) => !READS.has(verb));
-  if (readOnlyHint) return against(changing, "read-only");
+  if (readOnlyHint) return contradiction(changing, "read-only");
   if (destructiveHint === false)
-    return against(
+    return contradiction(
       verbs.find((verb) => DESTROYS.has(verb)),
       "not destructive",
     );
-  return destructiveHint && !changing ? against(verbs[0], "destructive") : undefined;
+  return destructiveHint && !changing ? contradiction(verbs[0], "destructive") : undefined;
 }
 
-function inAnyText(
-  { name, title, description: text, inputSchema }: Reviewed,
+function checkTexts(
+  { name, title, description: text, inputSchema }: ToolSummary,
   code: string,
   find: (text: string) => string | undefined,
   wording: (found: string) => string,
 ): Finding | undefined {
-  const places = { name: [name], title: [title], description: [text], "input schema": textsIn(inputSchema) };
+  const places = { name: [name], title: [title], description: [text], "input schema": allStrings(inputSchema) };
   for (const [place, texts] of Object.entries(places)) {
     const found = texts.values().map(find).find(Boolean);
     if (found) return { code, message: `Its ${place} ${wording(found)}.` };
@@ -94,14 +95,17 @@ function inAnyText(
   return undefined;
 }
 
-/** Two tools are alike when these are the same: the telling words of a name or of a description, in any order. */
-function likenesses({ name, description: text }: Reviewed): string[] {
+/**
+ * Returns keys for the meaningful words of a tool's name and description, in any order. Tools that share a key are
+ * alike.
+ */
+function similarityKeys({ name, description: text }: ToolSummary): string[] {
   const plain = (word: string) =>
     FETCHES.has(word.replace(/e?s$/, "")) || FETCHES.has(word.replace(/s$/, "")) ? "get" : word;
   const bag = (from: string) =>
     [
       ...new Set(
-        wordsOf(from)
+        splitWords(from)
           .filter((word) => !FILLER.has(word))
           .map(plain),
       ),
@@ -112,39 +116,39 @@ function likenesses({ name, description: text }: Reviewed): string[] {
   );
 }
 
-/** Gives the function that reviews any one of these tools. */
-export function reviewerOf(tools: Reviewed[]): (tool: Reviewed) => Finding[] {
-  const keys = new Map(tools.map((tool) => [tool, likenesses(tool)]));
+/** Returns a function that reviews one of these tools. The whole list is needed to find near duplicates. */
+export function createReviewer(tools: ToolSummary[]): (tool: ToolSummary) => Finding[] {
+  const keys = new Map(tools.map((tool) => [tool, similarityKeys(tool)]));
   const groups = Map.groupBy(
     tools.flatMap((tool) => keys.get(tool)?.map((key) => ({ key, name: tool.name })) ?? []),
     ({ key }) => key,
   );
 
-  function duplicates(tool: Reviewed): Finding | undefined {
+  function checkDuplicates(tool: ToolSummary): Finding | undefined {
     const group = keys
       .get(tool)
       ?.map((key) => groups.get(key) ?? [])
       .find(({ length }) => length > 1);
     if (!group) return undefined;
-    const others = group.slice(0, SHOWN + 1).flatMap(({ name }) => (name === tool.name ? [] : name));
+    const others = group.slice(0, MAX_NAMES + 1).flatMap(({ name }) => (name === tool.name ? [] : name));
     return {
       code: "near_duplicate",
-      message: `It is hard to tell from ${listed(others, group.length - 1)}, so an agent may call the wrong one.`,
+      message: `It is hard to tell from ${listNames(others, group.length - 1)}, so an agent may call the wrong one.`,
     };
   }
 
-  const findingsOf = (tool: Reviewed) => [
-    inAnyText(tool, "instructs_model", instructionIn, (found) => `gives the model an instruction: "${found}"`),
-    inAnyText(
+  const runChecks = (tool: ToolSummary) => [
+    checkTexts(tool, "instructs_model", findInstruction, (found) => `gives the model an instruction: "${found}"`),
+    checkTexts(
       tool,
       "hidden_characters",
-      hiddenCharacterIn,
+      findHiddenCharacter,
       (found) => `holds characters that a person cannot see, such as ${found}`,
     ),
-    label(tool),
-    description(tool),
-    inputs(tool),
-    duplicates(tool),
+    checkLabels(tool),
+    checkDescription(tool),
+    checkInputs(tool),
+    checkDuplicates(tool),
   ];
-  return (tool) => findingsOf(tool).filter((finding) => finding !== undefined);
+  return (tool) => runChecks(tool).filter((finding) => finding !== undefined);
 }

@@ -1,4 +1,4 @@
-// A tool's schemas, in any dialect of JSON Schema, as the 2020-12 that the gate checks. No reference is ever fetched.
+// Converts a tool's schemas from any JSON Schema dialect to 2020-12, which the gate checks. No $ref is ever fetched.
 
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
 import { declaredFields } from "../../api/description/output-fields.ts";
@@ -6,19 +6,26 @@ import { descriptionOf, Unsupported } from "../../api/description/references.ts"
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../connector.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
-import { renamedKey, renameKeys } from "../call.ts";
 
-/** Their values are data, however much they look like a schema. */
+/** Keywords whose values are data, even if they look like a schema. */
 export const DATA_KEYWORDS = new Set(["const", "default", "enum", "examples"]);
 const SCHEMAS_BY_NAME = new Set(["properties", "patternProperties", "$defs", "definitions"]);
 
-/** A tool's schema is a document of its own, so `#` is the schema itself. The reader wants it inside a description. */
-function rebased(given: unknown): unknown {
-  if (Array.isArray(given)) return given.map(rebased);
-  if (!isObject(given)) return given;
-  const node = mapValues(given, (child, keyword) => {
-    if (SCHEMAS_BY_NAME.has(keyword)) return mapValues(asObject(child), rebased);
-    return DATA_KEYWORDS.has(keyword) ? child : rebased(child);
+const renamedKey = (key: string, names: Record<string, string>) => (Object.hasOwn(names, key) ? names[key] : key);
+
+export const renameKeys = (object: JsonObject, names: Record<string, string>): JsonObject =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [renamedKey(key, names), value]));
+
+/**
+ * Rewrites references for the schema reader. In a tool's schema `#` is the schema itself, but the reader expects the
+ * schema to sit inside an API description.
+ */
+function rebaseRefs(source: unknown): unknown {
+  if (Array.isArray(source)) return source.map(rebaseRefs);
+  if (!isObject(source)) return source;
+  const node = mapValues(source, (child, keyword) => {
+    if (SCHEMAS_BY_NAME.has(keyword)) return mapValues(asObject(child), rebaseRefs);
+    return DATA_KEYWORDS.has(keyword) ? child : rebaseRefs(child);
   });
   const { $ref, items, additionalItems } = node;
   if (typeof $ref === "string" && !/^#(\/|$)/.test($ref))
@@ -26,18 +33,19 @@ function rebased(given: unknown): unknown {
   return {
     ...node,
     ...(typeof $ref === "string" && { $ref: `#/root${$ref.slice(1)}` }),
-    // Before 2020-12 a tuple was a list under `items`.
+    // Before 2020-12, a tuple was written as a list under `items`.
     ...(Array.isArray(items) && { prefixItems: items, items: additionalItems ?? true }),
   };
 }
 
-function read(given: JsonObject, travels: "input" | "output", maxDepth: number) {
-  const root = rebased(given);
-  return schemaReader(descriptionOf({ root }), travels, maxDepth).read(root);
+function convertSchema(source: JsonObject, direction: "input" | "output", maxDepth: number) {
+  const root = rebaseRefs(source);
+  return schemaReader(descriptionOf({ root }), direction, maxDepth).read(root);
 }
 
-export function inputOf(given: JsonObject, maxDepth: number) {
-  const { schema, defs } = read(given, "input", maxDepth);
+/** Converts a tool's input schema. An input whose name the gate reserves gets the prefix `argument_`. */
+export function toolInputSchema(source: JsonObject, maxDepth: number) {
+  const { schema, defs } = convertSchema(source, "input", maxDepth);
   const properties = asObject(schema.properties);
   const names = Object.fromEntries(
     GATE_INPUTS.filter((name) => name in properties).map((name) => [name, `argument_${name}`]),
@@ -53,11 +61,13 @@ export function inputOf(given: JsonObject, maxDepth: number) {
   return { inputSchema, renamed: Object.entries(names).map(([own, ours]) => [ours, own]) };
 }
 
-/** A tool can be called whatever is wrong with its output's schema. */
-export function outputFieldsOf(given: unknown, maxDepth: number): DeclaredField[] {
-  if (!isObject(given)) return [];
+/**
+ * Returns the fields of a tool's output schema. An unusable schema gives no fields, and the tool can still be called.
+ */
+export function toolOutputFields(source: unknown, maxDepth: number): DeclaredField[] {
+  if (!isObject(source)) return [];
   try {
-    const { schema, defs } = read(given, "output", maxDepth);
+    const { schema, defs } = convertSchema(source, "output", maxDepth);
     return declaredFields(schema, defs);
   } catch (error) {
     if (error instanceof Unsupported) return [];

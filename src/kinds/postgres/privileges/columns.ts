@@ -1,16 +1,17 @@
-// Which privileges a statement lacks on a table, and whether to ask for the table or for columns.
+// Works out which privileges a statement lacks on a table, and whether to ask for the whole table or for columns.
 import type { Relation } from "./objects.ts";
 import type { Change, Scope, TableUse, Usage } from "./usage.ts";
 
 type Column = Relation["columns"][number];
 
+/** A privilege that a statement needs on a table. */
 export interface Need {
   privilege: "SELECT" | Change["privilege"];
-  /** With none, any one column will do. */
+  /** If the list is empty, the privilege on any one column is enough. */
   columns: Column[];
 }
 
-/** The columns that are read of each table. A name belongs to the innermost query that has it. */
+/** Returns the columns that the statement reads from each table. A name belongs to the innermost query that has it. */
 export function columnsRead({ columns }: Usage, relations: Map<TableUse, Relation>): Map<TableUse, Set<Column>> {
   const read = new Map([...relations.keys()].map((use) => [use, new Set<Column>()]));
   for (const { parts, scope: innermost } of columns) {
@@ -30,28 +31,38 @@ export function columnsRead({ columns }: Usage, relations: Map<TableUse, Relatio
   return read;
 }
 
-const among = ({ columns }: Relation, listed: Change["columns"]) =>
+const pickColumns = ({ columns }: Relation, listed: Change["columns"]) =>
   columns.filter(({ name }, index) => listed === "all" || listed.includes(name) || listed.includes(index));
 
-export function needsOf({ changes, locked }: TableUse, relation: Relation, read = new Set<Column>()): Need[] {
-  const needs: Need[] = changes.map(({ privilege, columns }) => ({ privilege, columns: among(relation, columns) }));
+export function requiredPrivileges(
+  { changes, locked }: TableUse,
+  relation: Relation,
+  read = new Set<Column>(),
+): Need[] {
+  const needs: Need[] = changes.map(({ privilege, columns }) => ({
+    privilege,
+    columns: pickColumns(relation, columns),
+  }));
   if (read.size > 0 || changes.length === 0)
     needs.unshift({ privilege: "SELECT", columns: relation.columns.filter((column) => read.has(column)) });
   return locked ? [...needs, { privilege: "UPDATE", columns: [] }] : needs;
 }
 
-/** An owner who has granted single columns is asked for columns, and any other for the table, which is `undefined`. */
-export function unmet({ privilege, columns }: Need, relation: Relation): (string | undefined)[] {
+/**
+ * Returns the quoted columns on which the role lacks the privilege. Returns `[undefined]`, meaning the whole table,
+ * unless the owner has already granted the privilege on single columns.
+ */
+export function missingColumns({ privilege, columns }: Need, relation: Relation): (string | undefined)[] {
   if (relation.held.includes(privilege)) return [];
   if (!relation.columns.some(({ held }) => held.includes(privilege))) return [undefined];
   return columns.filter(({ held }) => !held.includes(privilege)).map(({ sql }) => sql);
 }
 
-/** The expressions that an INSERT leaves the table to fill in. */
+/** Returns the default expressions of the columns for which an INSERT gives no value. */
 export const defaultsUsed = ({ changes }: TableUse, relation: Relation): string[] =>
   changes
     .filter(({ privilege }) => privilege === "INSERT")
     .flatMap(({ columns, defaulted }) => {
-      const given = new Set(among(relation, columns)).difference(new Set(among(relation, defaulted)));
+      const given = new Set(pickColumns(relation, columns)).difference(new Set(pickColumns(relation, defaulted)));
       return relation.columns.flatMap((column) => (given.has(column) ? [] : (column.fallback ?? [])));
     });

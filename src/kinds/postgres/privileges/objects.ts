@@ -1,22 +1,23 @@
-// Finds what a name refers to in the catalog, which every role may read, and what the role may do with it.
+// Looks up names in the system catalog, which every role may read, along with the role's privileges on each object.
 import { z } from "zod";
 import type { Session } from "../session/session.ts";
 import type { Name } from "./usage.ts";
 
-const words = z.array(z.string());
+const strings = z.array(z.string());
 const inSchema = z.object({ schema: z.string(), name: z.string(), quotedSchema: z.string(), usable: z.boolean() });
 const IN_SCHEMA = `nspname AS schema, quote_ident(nspname) AS "quotedSchema", has_schema_privilege(n.oid, 'USAGE') AS usable`;
 
 const relationRow = inSchema.extend({
   sql: z.string(),
-  held: words,
-  columns: z.array(z.object({ name: z.string(), sql: z.string(), held: words, fallback: z.string().nullable() })),
+  held: strings,
+  columns: z.array(z.object({ name: z.string(), sql: z.string(), held: strings, fallback: z.string().nullable() })),
   view: z.string().nullable(),
   /** Whether a view reads its tables as the role that uses it, rather than as its owner. */
   invoker: z.boolean(),
-  /** What else runs when the relation is used: a bit for each event, as in pg_trigger's tgtype. */
+  /** Triggers, checks and policies. `events` has one bit for each event that runs them, as in pg_trigger's tgtype. */
   attached: z.array(z.object({ kind: z.enum(["trigger", "check", "policy"]), events: z.number(), sql: z.string() })),
 });
+/** A table, view or sequence. `held` lists the role's privileges, and `fallback` is a column's default expression. */
 export type Relation = z.infer<typeof relationRow>;
 
 export const EVENTS = { INSERT: 4, DELETE: 8, UPDATE: 16, TRUNCATE: 32, SELECT: 256 };
@@ -58,9 +59,10 @@ const routineRow = inSchema.extend({
   definition: z.string().nullable(),
   searchPath: z.string().nullable(),
 });
+/** A function or procedure. `fewest` and `most` bound its number of arguments, and `held` means EXECUTE is granted. */
 export type Routine = z.infer<typeof routineRow>;
 
-// Types are named with their schemas, since whoever runs the GRANT may have another search path.
+// Argument types are schema-qualified, because whoever runs the GRANT may have a different search path.
 const ROUTINES = `SELECT ${IN_SCHEMA}, proname AS name,
     format('%I.%I(%s)', nspname, proname, (
       SELECT string_agg(CASE WHEN typnamespace = 'pg_catalog'::regnamespace THEN format_type(t.oid, NULL)
@@ -75,10 +77,11 @@ const ROUTINES = `SELECT ${IN_SCHEMA}, proname AS name,
   FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang
   WHERE proname = ANY ($1) AND nspname = ANY ($2)`;
 
+/** A catalog object's schema and name. `usable` is true if the role has USAGE on the schema. */
 export type InSchema = z.infer<typeof inSchema>;
 
-/** Gives a function from each of the names to what it may mean, in the order of the search path. */
-async function find<Row extends InSchema>(
+/** Looks up all the names at once. Returns a function that gives one name's matches, in search path order. */
+async function lookUpNames<Row extends InSchema>(
   session: Session,
   row: z.ZodType<Row>,
   sql: string,
@@ -96,10 +99,10 @@ async function find<Row extends InSchema>(
 }
 
 export const findRelations = (session: Session, names: Name[], path: string[]) =>
-  find(session, relationRow, RELATIONS, names, path);
+  lookUpNames(session, relationRow, RELATIONS, names, path);
 
 export const findRoutines = (session: Session, names: Name[], path: string[]) =>
-  find(session, routineRow, ROUTINES, names, path);
+  lookUpNames(session, routineRow, ROUTINES, names, path);
 
 export async function findSchemas(session: Session, names: string[]): Promise<InSchema[]> {
   const others = names.filter((name) => name !== "pg_catalog");

@@ -1,5 +1,5 @@
-// What a parsed statement names and does, as far as its text alone tells. The whole tree is walked, because a SELECT
-// can hold a DELETE.
+// Finds the objects that a parsed statement names, and what it does to them, from its text alone. The whole tree is
+// walked, because a SELECT can contain a DELETE.
 import { asArray, asObject, type JsonObject } from "../../../platform/json.ts";
 
 export interface Name {
@@ -7,16 +7,17 @@ export interface Name {
   name: string;
 }
 
-/** A column by its name or its position. */
+/** A column, identified by its name or its position. */
 type Column = string | number;
 
 export interface Change {
   privilege: "INSERT" | "UPDATE" | "DELETE" | "TRUNCATE";
   columns: Column[] | "all";
-  /** Those among them that are given as DEFAULT. */
+  /** The columns whose value is given as DEFAULT. */
   defaulted: Column[];
 }
 
+/** One mention of a table in a statement. */
 export interface TableUse extends Name {
   aliases: string[];
   /** Empty for a table that is only read. */
@@ -24,20 +25,21 @@ export interface TableUse extends Name {
   locked: boolean;
 }
 
+/** The tables that are visible at one level of a nested query. */
 export interface Scope {
   tables: TableUse[];
-  /** The names that WITH has given. */
+  /** Names defined by WITH, which hide tables of the same name. */
   shadowed: string[];
   outer?: Scope | undefined;
 }
 
 export interface Usage {
   tables: TableUse[];
-  /** Each as its dotted parts, the last of which may be `*`. */
+  /** Column references, split at their dots. The last part may be `*`. */
   columns: { parts: string[]; scope: Scope }[];
   functions: (Name & { count: number })[];
   sequences: (Name & { privilege: "USAGE" | "UPDATE" })[];
-  /** Those that types are named by. */
+  /** The schemas that appear in qualified type names. */
   schemas: string[];
   writes: boolean;
 }
@@ -46,13 +48,13 @@ const QUERIES = /^(Select|Insert|Update|Delete|Merge)Stmt$/;
 const HARMLESS = /^(Explain|VariableShow|Return)Stmt$/;
 
 const at = (node: unknown, ...keys: string[]) => keys.reduce((parent, key) => asObject(parent)[key], node);
-const textOf = (value: unknown) => (typeof value === "string" ? value : undefined);
-const wordsOf = (list: unknown) => asArray(list).map((word) => textOf(at(word, "String", "sval")) ?? "*");
-const nameOf = (parts: string[]): Name => ({ schema: parts.at(-2), name: parts.at(-1) ?? "" });
-const targetsOf = (list: unknown) => asArray(list).map((target) => String(at(target, "ResTarget", "name")));
+const asString = (value: unknown) => (typeof value === "string" ? value : undefined);
+const nameParts = (list: unknown) => asArray(list).map((word) => asString(at(word, "String", "sval")) ?? "*");
+const qualifiedName = (parts: string[]): Name => ({ schema: parts.at(-2), name: parts.at(-1) ?? "" });
+const targetNames = (list: unknown) => asArray(list).map((target) => String(at(target, "ResTarget", "name")));
 
-/** The names in `billing."Next Id"`, or in a search path. */
-export const identifiersIn = (text: string): string[] =>
+/** Splits text such as `billing."Next Id"`, or a search path, into unquoted identifiers. */
+export const splitIdentifiers = (text: string): string[] =>
   [...text.matchAll(/"((?:[^"]|"")*)"|[^\s.,"]+/g)].map(
     ([bare, quoted]) => quoted?.replaceAll('""', '"') ?? bare.replace(/[A-Z]/g, (letter) => letter.toLowerCase()),
   );
@@ -64,24 +66,24 @@ const change = (privilege: Change["privilege"], columns: Change["columns"] = [])
 });
 
 function insertion(targets: unknown, rows: unknown[][] | undefined): Change {
-  const named = targetsOf(targets);
+  const named = targetNames(targets);
   const columns = named.length > 0 ? named : rows?.[0]?.map((_value, index) => index);
   const defaulted = columns?.filter((_column, index) => rows?.some((row) => at(row[index], "SetToDefault"))) ?? [];
   return { privilege: "INSERT", columns: columns ?? "all", defaulted };
 }
 
-function changesOf(kind: string, body: JsonObject): Change[] {
+function tableChanges(kind: string, body: JsonObject): Change[] {
   if (kind === "DeleteStmt" || kind === "CMD_DELETE") return [change("DELETE")];
-  if (kind === "UpdateStmt" || kind === "CMD_UPDATE") return [change("UPDATE", targetsOf(body.targetList))];
+  if (kind === "UpdateStmt" || kind === "CMD_UPDATE") return [change("UPDATE", targetNames(body.targetList))];
   if (kind === "CMD_INSERT") return [insertion(body.targetList, [asArray(body.values)])];
   if (kind === "MergeStmt") {
     const clauses = asArray(body.mergeWhenClauses).map((clause) => asObject(at(clause, "MergeWhenClause")));
-    return clauses.flatMap((clause) => changesOf(String(clause.commandType), clause));
+    return clauses.flatMap((clause) => tableChanges(String(clause.commandType), clause));
   }
   if (kind !== "InsertStmt") return [];
   const lists = asArray(at(body.selectStmt, "SelectStmt", "valuesLists"));
   const rows = lists.length > 0 ? lists.map((list) => asArray(at(list, "List", "items"))) : undefined;
-  const updated = targetsOf(at(body.onConflictClause, "targetList"));
+  const updated = targetNames(at(body.onConflictClause, "targetList"));
   return [
     insertion(body.cols, body.selectStmt ? rows : [[]]),
     ...(updated.length > 0 ? [change("UPDATE", updated)] : []),
@@ -91,19 +93,20 @@ function changesOf(kind: string, body: JsonObject): Change[] {
 const isShadowed = (name: string, scope: Scope | undefined): boolean =>
   scope !== undefined && (scope.shadowed.includes(name) || isShadowed(name, scope.outer));
 
-export function usageOf(tree: unknown): Usage {
+/** Collects the tables, columns, functions, sequences and schemas that a parse tree uses. */
+export function collectUsage(tree: unknown): Usage {
   const usage: Usage = { tables: [], columns: [], functions: [], sequences: [], schemas: [], writes: false };
 
-  function table(range: unknown, scope: Scope, changes: Change[] = []) {
-    const [schema, name] = [textOf(at(range, "schemaname")), String(at(range, "relname"))];
+  function visitTable(range: unknown, scope: Scope, changes: Change[] = []) {
+    const [schema, name] = [asString(at(range, "schemaname")), String(at(range, "relname"))];
     if (!schema && changes.length === 0 && isShadowed(name, scope)) return;
-    const aliases = [textOf(at(range, "alias", "aliasname")) ?? name, ...(changes.length > 0 ? ["excluded"] : [])];
+    const aliases = [asString(at(range, "alias", "aliasname")) ?? name, ...(changes.length > 0 ? ["excluded"] : [])];
     const use = { schema, name, aliases, changes, locked: false };
     scope.tables.push(use);
     usage.tables.push(use);
   }
 
-  function query(kind: string, body: JsonObject, outer: Scope) {
+  function visitQuery(kind: string, body: JsonObject, outer: Scope) {
     const { withClause, relation, selectStmt, lockingClause, larg, rarg, ...rest } = body;
     const around: Scope = { tables: [], shadowed: [], outer };
     const parts = asArray(at(withClause, "ctes")).map((part) => asObject(at(part, "CommonTableExpr")));
@@ -115,7 +118,7 @@ export function usageOf(tree: unknown): Usage {
     walk([selectStmt, ...[larg, rarg].map((side) => side && { SelectStmt: side })], around);
 
     const scope: Scope = { tables: [], shadowed: [], outer: around };
-    if (relation) table(relation, scope, changesOf(kind, body));
+    if (relation) visitTable(relation, scope, tableChanges(kind, body));
     walk(rest, scope);
     for (const clause of asArray(lockingClause)) {
       const named = asArray(at(clause, "LockingClause", "lockedRels")).map((range) => at(range, "RangeVar", "relname"));
@@ -124,39 +127,40 @@ export function usageOf(tree: unknown): Usage {
     usage.writes ||= Boolean(relation || lockingClause);
   }
 
-  function call({ funcname, args }: JsonObject) {
-    const name = nameOf(wordsOf(funcname));
+  function visitCall({ funcname, args }: JsonObject) {
+    const name = qualifiedName(nameParts(funcname));
     const [first] = asArray(args);
     usage.functions.push({ ...name, count: asArray(args).length });
-    const sequence = textOf(at(at(first, "TypeCast", "arg") ?? first, "A_Const", "sval", "sval"));
+    const sequence = asString(at(at(first, "TypeCast", "arg") ?? first, "A_Const", "sval", "sval"));
     if (sequence && /^(next|curr|set)val$/.test(name.name))
       usage.sequences.push({
-        ...nameOf(identifiersIn(sequence)),
+        ...qualifiedName(splitIdentifiers(sequence)),
         privilege: name.name === "setval" ? "UPDATE" : "USAGE",
       });
   }
 
-  function note(key: string, body: JsonObject, scope: Scope) {
+  function visitNode(key: string, body: JsonObject, scope: Scope) {
     const mention = (...parts: string[]) => usage.columns.push({ parts, scope });
-    if (key === "RangeVar") table(body, scope);
-    else if (key === "ColumnRef") mention(...wordsOf(body.fields));
+    if (key === "RangeVar") visitTable(body, scope);
+    else if (key === "ColumnRef") mention(...nameParts(body.fields));
     else if (key === "IndexElem" && body.name) mention(String(body.name));
-    else if (key === "JoinExpr") for (const name of body.isNatural ? ["*"] : wordsOf(body.usingClause)) mention(name);
+    else if (key === "JoinExpr") for (const name of body.isNatural ? ["*"] : nameParts(body.usingClause)) mention(name);
     else if (key === "infer" && body.conname) mention("*");
-    else if (key === "FuncCall" || key === "funccall") call(body);
-    else if (key === "typeName") usage.schemas.push(...wordsOf(body.names).slice(-2, -1));
+    else if (key === "FuncCall" || key === "funccall") visitCall(body);
+    else if (key === "typeName") usage.schemas.push(...nameParts(body.names).slice(-2, -1));
     else if (/^[A-Z]\w+Stmt$/.test(key) && !HARMLESS.test(key)) usage.writes = true;
   }
 
   function walk(node: unknown, scope: Scope) {
     if (typeof node !== "object" || node === null) return;
     for (const [key, child] of Object.entries(node)) {
-      if (QUERIES.test(key)) query(key, asObject(child), scope);
+      if (QUERIES.test(key)) visitQuery(key, asObject(child), scope);
       else if (key === "TruncateStmt") {
         usage.writes = true;
-        for (const range of asArray(at(child, "relations"))) table(at(range, "RangeVar"), scope, [change("TRUNCATE")]);
+        for (const range of asArray(at(child, "relations")))
+          visitTable(at(range, "RangeVar"), scope, [change("TRUNCATE")]);
       } else {
-        note(key, asObject(child), scope);
+        visitNode(key, asObject(child), scope);
         walk(child, scope);
       }
     }

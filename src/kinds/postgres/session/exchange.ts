@@ -1,5 +1,6 @@
-// Several statements in one round trip, each by the extended protocol, which takes exactly one statement and binds its
-// values. The driver's own queries use the simple protocol when there are no values, and buffer without bound.
+// Sends several statements in one round trip. Each uses the extended protocol, which accepts exactly one statement and
+// binds its values. The driver's own queries are avoided: they use the simple protocol when there are no values, and
+// buffer results without a limit.
 import { type Connection, DatabaseError, type FieldDef, type PoolClient } from "pg";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
@@ -8,21 +9,21 @@ import { tooLarge } from "../../../platform/streams.ts";
 export interface Step {
   sql: string;
   values?: unknown[];
-  /** The server sends no more than this many. */
+  /** The server sends at most this many rows. */
   maxRows?: number;
-  /** Asks for its parameters' and columns' types, and does not run it. */
+  /** Asks for the types of the statement's parameters and columns, without running it. */
   describe?: boolean;
 }
 
-export interface Answer {
+export interface StepResult {
   parameterTypes: number[];
   columns: FieldDef[];
   rows: (string | null)[][];
-  /** Such as `UPDATE 3`. */
+  /** The command tag, such as `UPDATE 3`. */
   tag: string;
 }
 
-export const noAnswer = (): Answer => ({ parameterTypes: [], columns: [], rows: [], tag: "" });
+export const emptyResult = (): StepResult => ({ parameterTypes: [], columns: [], rows: [], tag: "" });
 
 function arrayItem(item: unknown): string {
   if (item === null) return "NULL";
@@ -34,7 +35,7 @@ function asText(value: unknown): string | null {
   return Array.isArray(value) ? arrayItem(value) : String(value);
 }
 
-function write(connection: Connection, steps: Step[]): void {
+function sendSteps(connection: Connection, steps: Step[]): void {
   connection.stream.cork();
   for (const { sql, values = [], maxRows = 0, describe } of steps) {
     connection.parse({ name: "", text: sql, types: [] }, true);
@@ -46,12 +47,14 @@ function write(connection: Connection, steps: Step[]): void {
   connection.stream.uncork();
 }
 
-/** Gives one answer for each step. Any error but the server's own ends the session. */
-export function exchange(client: PoolClient, steps: Step[], deadline: number, limitMb: number): Promise<Answer[]> {
+/**
+ * Sends the steps and returns one result for each. Any error that the server did not report itself closes the socket.
+ */
+export function exchange(client: PoolClient, steps: Step[], deadline: number, limitMb: number): Promise<StepResult[]> {
   const { connection } = client;
-  const { promise, resolve, reject } = Promise.withResolvers<Answer[]>();
-  const answers: Answer[] = [];
-  let current = noAnswer();
+  const { promise, resolve, reject } = Promise.withResolvers<StepResult[]>();
+  const results: StepResult[] = [];
+  let current = emptyResult();
   let namesLength = 0;
   let size = 0;
 
@@ -59,25 +62,26 @@ export function exchange(client: PoolClient, steps: Step[], deadline: number, li
     reject(error);
     connection.stream.destroy();
   }
-  function count(bytes: number) {
+  function addToSize(bytes: number) {
     size += bytes;
     if (size > megabytes(limitMb)) abandon(tooLarge("The statement's result", limitMb));
   }
   function finishStep({ text = "" }: { text?: string } = {}) {
-    answers.push({ ...current, tag: text });
-    current = noAnswer();
+    results.push({ ...current, tag: text });
+    current = emptyResult();
   }
-  const onDescribed = () => steps[answers.length]?.describe && finishStep();
-  const onData = (chunk: Buffer) => count(chunk.length);
+  const onDescribed = () => steps[results.length]?.describe && finishStep();
+  const onData = (chunk: Buffer) => addToSize(chunk.length);
   const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) =>
     Object.assign(current, { parameterTypes: dataTypeIDs });
-  const lost = (cause: string, message: string) => abandon(new CountersignError("upstream_failed", message, { cause }));
-  const timer = setTimeout(() => lost("timeout", "The database did not answer in time."), deadline - Date.now());
+  const failWith = (cause: string, message: string) =>
+    abandon(new CountersignError("upstream_failed", message, { cause }));
+  const timer = setTimeout(() => failWith("timeout", "The database did not answer in time."), deadline - Date.now());
 
   connection.stream.prependListener("data", onData);
   connection.on("parameterDescription", onParameters).on("noData", onDescribed);
   client.query({
-    submit: () => write(connection, steps),
+    submit: () => sendSteps(connection, steps),
     handleRowDescription({ fields }: { fields: FieldDef[] }) {
       current.columns = fields;
       namesLength = fields.reduce((sum, { name }) => sum + name.length, 0);
@@ -85,17 +89,17 @@ export function exchange(client: PoolClient, steps: Step[], deadline: number, li
     },
     handleDataRow({ fields }: { fields: (string | null)[] }) {
       current.rows.push(fields);
-      // The output repeats the columns' names in every row.
-      count(namesLength);
+      // The JSON output repeats the column names in every row, so they count towards the size limit.
+      addToSize(namesLength);
     },
     handleCommandComplete: finishStep,
     handlePortalSuspended: () => finishStep(),
     handleEmptyQuery: () => finishStep(),
-    handleReadyForQuery: () => resolve(answers),
+    handleReadyForQuery: () => resolve(results),
     handleError: (error: unknown) =>
       error instanceof DatabaseError
         ? reject(error)
-        : lost("dropped", `The connection to the database was lost (${messageOf(error)}).`),
+        : failWith("dropped", `The connection to the database was lost (${messageOf(error)}).`),
   });
   return promise.finally(() => {
     clearTimeout(timer);

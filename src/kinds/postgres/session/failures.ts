@@ -1,22 +1,23 @@
-// PostgreSQL's messages quote values and rows, and ours are logged. So its words about a statement go in `data.body` only.
+// Turns database errors into ours. PostgreSQL's messages quote values and rows, and our messages are logged, so the
+// server's text about a statement goes only in `data.body`.
 import { DatabaseError, escapeIdentifier } from "pg";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import type { Outcome, Target } from "../../connector.ts";
-import { loginOf, NO_TLS } from "./pools.ts";
+import { loginSettings, NO_TLS } from "./pools.ts";
 
-/** By the start of the SQLSTATE. The first that fits counts. */
+/** Causes by SQLSTATE prefix. The first match wins. */
 const CAUSES: [RegExp, cause: string, message: string][] = [
-  [/^22/, "bad_input", "The database could not take or compute a value. Check the input."],
+  [/^22/, "bad_input", "The database could not accept or compute a value. Check the input."],
   [/^23/, "constraint", "The statement would break one of the database's constraints. Check the input."],
   [
     /^25006/,
     "read_only",
     "The statement writes, but ran as a read or in a read-only database. If it is meant to write, give it a write's class.",
   ],
-  [/^2D/, "own_transaction", "The procedure commits or rolls back by itself, which an operation may not."],
-  [/^40|^55P03/, "conflict", "The statement clashed with another transaction, and was rolled back. Try it again."],
+  [/^2D/, "own_transaction", "The procedure commits or rolls back by itself, which is not allowed."],
+  [/^40|^55P03/, "conflict", "The statement conflicted with another transaction and was rolled back. Retry it."],
   [/^42501/, "forbidden", "The database does not let this role do that, perhaps by a row-level security policy."],
-  [/^42|^3F/, "bad_statement", "The statement does not fit the database as it is now. An Admin can redefine it."],
+  [/^42|^3F/, "bad_statement", "The statement no longer matches the database. Ask an Admin to redefine it."],
   [
     /^57014/,
     "statement_timeout",
@@ -35,7 +36,8 @@ const UNKNOWN_AUTHORITY = new Set<unknown>([
   "CERT_SIGNATURE_FAILURE",
 ]);
 
-export const hasState = (error: unknown, states: RegExp): error is DatabaseError =>
+/** Whether the error came from the server with a SQLSTATE that matches `states`. */
+export const hasSqlState = (error: unknown, states: RegExp): error is DatabaseError =>
   error instanceof DatabaseError && states.test(error.code ?? "");
 
 export const missingPrivilege = (grants: string[]) =>
@@ -45,6 +47,7 @@ export const missingPrivilege = (grants: string[]) =>
     { grants },
   );
 
+/** Converts anything thrown while running a statement into an error with a cause and a next step. */
 export function statementFailure(error: unknown, { redact }: Target): CountersignError {
   if (error instanceof CountersignError) return error;
   if (!(error instanceof DatabaseError)) {
@@ -58,27 +61,27 @@ export function statementFailure(error: unknown, { redact }: Target): Countersig
   return new CountersignError("upstream_failed", `${advice} (SQLSTATE ${status})`, { cause, status, body });
 }
 
-/** No statement has run yet, so what the server says here holds no data. */
+/** Explains a failure to connect. No statement has run yet, so the server's message holds no data and can be quoted. */
 export function connectFailure(error: unknown, target: Target): CountersignError {
   if (error instanceof CountersignError) return error;
-  const said = target.redact.text(messageOf(error));
-  const { host, port, database, user } = loginOf(target);
+  const reason = target.redact.text(messageOf(error));
+  const { host, port, database, user } = loginSettings(target);
   const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
-  /** `field` names the setting that would mend it, so that the console can offer it. */
+  /** `field` names the setting that would fix the failure, so that the console can point to it. */
   const tlsFailure = (field: string, message: string) =>
     new CountersignError("upstream_failed", message, { cause: "unreachable", field });
 
-  if (hasState(error, /^42501/)) {
+  if (hasSqlState(error, /^42501/)) {
     const role = target.redact.text(escapeIdentifier(user));
     return missingPrivilege([`GRANT CONNECT ON DATABASE ${escapeIdentifier(database)} TO ${role};`]);
   }
-  if (hasState(error, /^28/) || said.startsWith("SASL"))
+  if (hasSqlState(error, /^28/) || reason.startsWith("SASL"))
     return failure(
       "wrong_credential",
-      `The database refused the login (${said}). Check the credential and TLS settings.`,
+      `The database refused the login (${reason}). Check the credential and TLS settings.`,
     );
-  if (hasState(error, /^3D/)) return failure("unreachable", `The server says: ${said}. Check the address.`);
-  if (said === NO_TLS)
+  if (hasSqlState(error, /^3D/)) return failure("unreachable", `The server says: ${reason}. Check the address.`);
+  if (reason === NO_TLS)
     return tlsFailure(
       "tls.mode",
       `${host}:${port} offers no TLS, which this connection requires. Turn TLS on in the database, or, if you trust the network, set the TLS mode (tls.mode) to disable.`,
@@ -86,19 +89,20 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   if (error instanceof Error && "code" in error && UNKNOWN_AUTHORITY.has(error.code))
     return tlsFailure(
       "tls.ca",
-      `TLS with ${host}:${port} failed (${said}). Its certificate comes from an authority that this connection does not trust. Paste the database's CA certificate into Certificate authority (tls.ca) in the connection's TLS settings.`,
+      `TLS with ${host}:${port} failed (${reason}). Its certificate comes from an authority that this connection does not trust. Paste the database's CA certificate into Certificate authority (tls.ca) in the connection's TLS settings.`,
     );
-  if (/certificate|ssl|tls/i.test(said))
-    return tlsFailure("tls.mode", `TLS with ${host}:${port} failed (${said}). Check the mode and the certificates.`);
-  if (said === "timeout exceeded when trying to connect")
+  if (/certificate|ssl|tls/i.test(reason))
+    return tlsFailure("tls.mode", `TLS with ${host}:${port} failed (${reason}). Check the mode and the certificates.`);
+  if (reason === "timeout exceeded when trying to connect")
     return failure("busy", "All of this connection's sessions stayed busy until the time limit. Try again later.");
   return failure(
     "unreachable",
-    `${host}:${port} could not be reached (${said}). Check the address, and that it is up.`,
+    `${host}:${port} could not be reached (${reason}). Check the address, and that the database is running.`,
   );
 }
 
-export const failed = (error: unknown, target: Target): Outcome => ({
+/** Wraps an error as the outcome of a call that had no effect. */
+export const failedOutcome = (error: unknown, target: Target): Outcome => ({
   status: "failed",
   error: statementFailure(error, target),
 });

@@ -1,41 +1,44 @@
-// Every setting of a session comes from its connection. Left alone, `pg` would fill gaps from PG* variables and
-// ~/.pgpass, which belong to whoever runs Countersign, and would open a socket that egress has not checked.
+// Keeps a connection pool for each target. Every setting comes from the connection. By default `pg` would fill gaps
+// from PG* variables and ~/.pgpass, which belong to whoever runs Countersign, and would open a socket that egress has
+// not checked.
 import { Client, type ClientConfig, Pool, type PoolClient } from "pg";
 import { withoutBrackets } from "../../../platform/egress/addresses.ts";
 import type { Tls } from "../../../platform/egress/transport.ts";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import type { Target } from "../../connector.ts";
+import type { SqlType } from "../sql-type.ts";
 import { tlsModeOf } from "../tls-mode.ts";
-import type { SqlType } from "../types.ts";
 
-const SESSIONS = 10;
+const POOL_SIZE = 10;
 const IDLE_MS = 30_000;
+/** The driver's error message for a server that has TLS turned off. */
 export const NO_TLS = "The server does not support SSL connections";
 
-interface Kept {
+interface PoolEntry {
   pool: Pool;
-  /** By oid. */
+  /** The database's types, cached by oid. */
   types: Map<number, SqlType>;
 }
 
-const kept = new Map<string, Kept>();
+const pools = new Map<string, PoolEntry>();
 
 class OwnClient extends Client {
   constructor(config?: ClientConfig) {
     super(config);
-    // When it is the driver that gives up on a login, it leaves the socket open.
+    // The driver leaves the socket open when it gives up on a login itself.
     this.connection.on("error", () => this.connection.stream.destroy());
   }
 
-  /** The driver's own would add PGOPTIONS and PGREPLICATION. */
+  /** Replaces the driver's method, which would add PGOPTIONS and PGREPLICATION. */
   getStartupConf() {
     return { user: this.user, database: this.database, application_name: "countersign" };
   }
 }
 
-export function loginOf({ address, credential }: Target) {
+/** Returns the host, port, database, user and password of a target. Throws if it has no user name. */
+export function loginSettings({ address, credential }: Target) {
   if (credential?.type !== "basic" || !credential.username) {
-    throw new CountersignError("upstream_failed", "This connection has no user name. An Admin can enter one.", {
+    throw new CountersignError("upstream_failed", "This connection has no user name. Ask an Admin to enter one.", {
       cause: "wrong_credential",
     });
   }
@@ -48,13 +51,13 @@ export function loginOf({ address, credential }: Target) {
 function tlsOptions(tls: Tls | null): ClientConfig["ssl"] {
   const { ca, certificate: cert, key } = tls ?? {};
   const mode = tlsModeOf(tls);
-  // Anyone can get a certificate from a public authority, so only a private one vouches without the name.
+  // Anyone can get a certificate from a public authority, so the host name check is skipped only for a private one.
   const anyName = ca && mode !== "verify-full" && { checkServerIdentity: () => undefined };
   return { ca, cert, key, rejectUnauthorized: Boolean(ca) || mode.startsWith("verify"), ...anyName };
 }
 
 function newPool(target: Target, encrypted: boolean): Pool {
-  const { password, ...login } = loginOf(target);
+  const { password, ...login } = loginSettings(target);
   const { egress, tls, limits } = target;
   return new Pool({
     ...login,
@@ -65,39 +68,40 @@ function newPool(target: Target, encrypted: boolean): Pool {
     sslnegotiation: "postgres",
     enableChannelBinding: encrypted,
     keepAlive: true,
-    max: SESSIONS,
+    max: POOL_SIZE,
     idleTimeoutMillis: IDLE_MS,
     connectionTimeoutMillis: limits.upstreamSeconds * 1000,
   });
 }
 
-const keyOf = ({ key }: Target, encrypted: boolean) => `${key} ${encrypted}`;
+const poolKey = ({ key }: Target, encrypted: boolean) => `${key} ${encrypted}`;
 
-async function takeFrom(target: Target, encrypted: boolean) {
-  const key = keyOf(target, encrypted);
-  const known = kept.get(key);
-  const { pool, types }: Kept = known ?? { pool: newPool(target, encrypted), types: new Map() };
+async function borrowClient(target: Target, encrypted: boolean) {
+  const key = poolKey(target, encrypted);
+  const known = pools.get(key);
+  const { pool, types }: PoolEntry = known ?? { pool: newPool(target, encrypted), types: new Map() };
   const forgetIfEmpty = () =>
-    pool.totalCount + pool.waitingCount === 0 && kept.get(key)?.pool === pool && kept.delete(key);
+    pool.totalCount + pool.waitingCount === 0 && pools.get(key)?.pool === pool && pools.delete(key);
   if (!known) {
-    kept.set(key, { pool, types });
-    // A lost session fails the call that used it. Unheard, its event would also end the process.
+    pools.set(key, { pool, types });
+    // A lost session fails the call that used it. Without a listener, its error event would also end the process.
     pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
     pool.on("remove", forgetIfEmpty);
   }
   return { client: await pool.connect().finally(forgetIfEmpty), types };
 }
 
-export async function takeClient(target: Target): Promise<{ client: PoolClient; types: Kept["types"] }> {
+/** Borrows a client from the target's pool. Falls back to an unencrypted one only in the TLS mode `prefer`. */
+export async function takeClient(target: Target): Promise<{ client: PoolClient; types: PoolEntry["types"] }> {
   const mode = tlsModeOf(target.tls);
-  if (mode === "disable" || kept.has(keyOf(target, false))) return takeFrom(target, false);
-  return takeFrom(target, true).catch((error) =>
-    mode === "prefer" && messageOf(error) === NO_TLS ? takeFrom(target, false) : Promise.reject(error),
+  if (mode === "disable" || pools.has(poolKey(target, false))) return borrowClient(target, false);
+  return borrowClient(target, true).catch((error) =>
+    mode === "prefer" && messageOf(error) === NO_TLS ? borrowClient(target, false) : Promise.reject(error),
   );
 }
 
 export async function closePools(): Promise<void> {
-  const pools = [...kept.values()];
-  kept.clear();
-  await Promise.all(pools.map(({ pool }) => pool.end()));
+  const open = [...pools.values()];
+  pools.clear();
+  await Promise.all(open.map(({ pool }) => pool.end()));
 }
