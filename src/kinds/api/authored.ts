@@ -8,8 +8,8 @@ import type { Candidate, Destination } from "../connector.ts";
 import { startingClass } from "./description/list.ts";
 import { readOperation } from "./description/operation.ts";
 import { LOCATIONS } from "./description/parameters.ts";
-import { readingOf } from "./description/reading.ts";
-import { descriptionOf, Unsupported } from "./description/references.ts";
+import { startReading } from "./description/reading.ts";
+import { toDescription, Unsupported } from "./description/references.ts";
 
 const contentSchema = z.record(z.string(), z.looseObject({ schema: z.unknown().optional() }).nullable());
 
@@ -27,6 +27,7 @@ const parameterSchema = z.looseObject({
 
 const requestBodySchema = z.looseObject({ required: z.boolean().optional(), content: contentSchema });
 
+/** The fields of an operation that an admin writes by hand, in OpenAPI 3's terms. */
 export const authoredSchema = z.strictObject({
   method: z
     .string()
@@ -40,7 +41,7 @@ export const authoredSchema = z.strictObject({
   description: text(2000).optional(),
 });
 
-/** An operation that someone wrote by hand, read exactly as one from a description is. */
+/** Builds the candidate for a hand-written operation, by the same rules as for an operation in a description. */
 export function authoredCandidate(
   name: string,
   { method, path, parameters = [], requestBody, $defs, summary = "", description = "" }: z.infer<typeof authoredSchema>,
@@ -61,7 +62,7 @@ export function authoredCandidate(
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
     const definition = readOperation(
-      readingOf(descriptionOf({ $defs: withoutLongNumbers($defs) }), destination, limits),
+      startReading(toDescription({ $defs: withoutLongNumbers($defs) }), destination, limits),
       operation,
     );
     return {

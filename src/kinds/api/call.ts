@@ -1,16 +1,16 @@
 export type Location = "path" | "query" | "header" | "cookie";
 
-/** How a value is spelled. */
-export interface Spelling {
-  /** An OpenAPI style, or "json" for a value described by its content. */
+/** How a parameter's value is serialized. */
+export interface Serialization {
+  /** An OpenAPI style, or "json" for a parameter that is described by `content`. */
   style: string;
   explode: boolean;
   allowReserved?: boolean;
 }
 
-/** What a description says of one field of a form. */
+/** How the description says that one field of a form is encoded. */
 export interface FieldEncoding {
-  spelling?: Spelling;
+  spelling?: Serialization;
   contentType?: string;
   file?: boolean;
 }
@@ -21,21 +21,21 @@ export interface Content {
   fields?: Record<string, FieldEncoding>;
 }
 
-export interface Parameter extends Spelling {
-  /** Its name in the operation's input, which differs from `name` when that is taken. */
+export interface Parameter extends Serialization {
+  /** The parameter's name in the operation's input. It differs from `name` if `name` is already taken. */
   key: string;
   name: string;
   in: Location;
-  /** Set when its value is the whole query string. */
+  /** Set when the parameter's value is the entire query string. */
   whole?: Content;
 }
 
-/** All that is needed to turn an input into an HTTP request. */
+/** The stored form of an API operation: everything needed to turn an input into an HTTP request. */
 export interface ApiCall {
   method: string;
-  /** From the description's servers. Used when the connection's address has no path of its own. */
+  /** The path of the description's server. It is used when the connection's address has no path of its own. */
   basePath: string;
-  /** The base path of the rest of the description, where this operation has its own. */
+  /** The description's default base path. It is set only if this operation has a different one. */
   usualBasePath?: string;
   path: string;
   parameters: Parameter[];
@@ -43,7 +43,7 @@ export interface ApiCall {
   accept: string;
 }
 
-/** Headers that frame or reroute a request. Set by a caller, one could turn an approved request into another. */
+/** Headers that frame or reroute a request. A caller who could set one could turn an approved request into another. */
 const FRAMING_HEADERS = new Set([
   "connection",
   "content-length",
@@ -68,11 +68,11 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
-/** The Accept header of an operation whose description says nothing of its answer. */
+/** The Accept header of an operation whose description gives no response type. */
 export const ACCEPT_ANYTHING = "application/json, */*;q=0.5";
 
 export const isJsonMediaType = (mediaType: string): boolean => /^[\w.-]+\/([\w.+-]+\+)?json\s*(;|$)/i.test(mediaType);
 
-/** Whether a server, or a URL parser, could read part of this path as "the folder above". */
+/** Whether a server or a URL parser could read part of this path as "." or "..". */
 export const hasDotSegment = (path: string): boolean =>
   /(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c|%3b)/i.test(path);

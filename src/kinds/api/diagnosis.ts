@@ -1,5 +1,11 @@
+// Explains why a system's HTTP response is a failure, and what to do about it.
 import { CountersignError } from "../../platform/errors.ts";
+import type { JsonObject } from "../../platform/json.ts";
 import type { Success } from "../connector.ts";
+
+/** Creates an `upstream_failed` error. The cause decides what the failure means for the connection's health. */
+export const upstreamError = (cause: string, message: string, data: JsonObject = {}) =>
+  new CountersignError("upstream_failed", message, { cause, ...data });
 
 const byStatus: Record<number, [cause: string, remedy: string]> = {
   400: ["bad_input", "It rejected the input: a parameter may be missing or wrong. Its answer should say which."],
@@ -21,27 +27,35 @@ const byStatus: Record<number, [cause: string, remedy: string]> = {
   429: ["rate_limited", "It is limiting the rate of calls. Wait before calling again."],
 };
 
-function causeOf(status: number): [cause: string, remedy: string] {
+function explainStatus(status: number): [cause: string, remedy: string] {
   if (status >= 500) return ["system_error", "The fault is on its side."];
   if (GIVEN_UP.includes(status)) return ["system_error", "It gave up on the request before the work had ended."];
   if (status < 400) return ["redirect", "That is a redirect, which was not followed. Check the connection's address."];
   return byStatus[status] ?? ["rejected", "It rejected the request. Its answer should say why."];
 }
 
-/** A timeout and a cancelled call. A gateway answers with these while the system behind it may still be at work. */
+/**
+ * The statuses for a timeout and a cancelled call. A gateway sends them while the system behind it may still be
+ * working.
+ */
 const GIVEN_UP = [408, 499];
 
-/** Whether this status says that the request was turned away, and so had no effect. */
+/** Whether the status means that the request was rejected, and so had no effect. */
 export const isRefusal = (status = 0): boolean => status >= 400 && status < 500 && !GIVEN_UP.includes(status);
 
-/** Names the cause and remedy of a status other than 2xx. The body goes in `data`, because messages are logged. */
+/**
+ * Returns an error with the cause and remedy of a status other than 2xx. The body goes in `data`, as messages are
+ * logged.
+ */
 export function diagnose(status: number, body: unknown): CountersignError {
-  const [cause, remedy] = causeOf(status);
-  return new CountersignError("upstream_failed", `The system answered ${status}. ${remedy}`, { status, cause, body });
+  const [cause, remedy] = explainStatus(status);
+  return upstreamError(cause, `The system answered ${status}. ${remedy}`, { status, body });
 }
 
-/** A write that the system has accepted has happened, whether or not its answer can be read and kept. */
-export const answerNotKept = ({ message }: CountersignError): Success => ({
+/**
+ * The outcome of a write that the system accepted but whose response could not be read or stored. The write succeeded.
+ */
+export const acceptedWithoutOutput = ({ message }: CountersignError): Success => ({
   status: "succeeded",
   output: null,
   notes: [`The system accepted the write, but its answer could not be kept. ${message}`],
@@ -49,7 +63,7 @@ export const answerNotKept = ({ message }: CountersignError): Success => ({
 
 const ERROR_BODY_CHARACTERS = 2000;
 
-/** Cut only after redaction, or half a secret could survive. */
+/** Shortens a response body for an error. Redact the body first, or half of a secret could survive the cut. */
 export function excerpt(body: unknown): unknown {
   const text = typeof body === "string" ? body : JSON.stringify(body);
   return text.length > ERROR_BODY_CHARACTERS ? `${text.slice(0, ERROR_BODY_CHARACTERS)}…` : body;

@@ -49,9 +49,9 @@ async function fromUrl(url: string, target: Target, source: DescriptionSource): 
 async function fromUpload(document: string, target: Target, source: DescriptionSource): Promise<Listing> {
   const { redact, limits } = target;
   const given = Object.entries(source.files ?? {}).map(([path, text]) => ({ path: path.replaceAll("\\", "/"), text }));
-  // Listed among its own files, the description has a name by which they can refer back to it.
-  const own = posix.join(given.find(({ text }) => text === document)?.path ?? "upload");
-  const files = new Map(given.map(({ path, text }) => [posix.join(posix.dirname(own), path), text]));
+  // If the description is also listed among its files, its path there is the name by which they refer back to it.
+  const rootPath = posix.join(given.find(({ text }) => text === document)?.path ?? "upload");
+  const files = new Map(given.map(({ path, text }) => [posix.join(posix.dirname(rootPath), path), text]));
   const size = [...new Set([document, ...files.values()])].reduce((sum, text) => sum + Buffer.byteLength(text), 0);
   if (size > megabytes(limits.descriptionMb)) throw tooLarge("The description", limits.descriptionMb);
 
@@ -62,7 +62,7 @@ async function fromUpload(document: string, target: Target, source: DescriptionS
     if (text === undefined) throw new Error("Upload it too, or the folder that holds them all.");
     return { text: redact.text(text), location };
   }
-  const imported = await read({ text: redact.text(document), location: own }, load, target, source);
+  const imported = await read({ text: redact.text(document), location: rootPath }, load, target, source);
   return { ...imported, url: null, served: false };
 }
 
@@ -70,24 +70,26 @@ async function searchForDescription(target: Target, source: DescriptionSource): 
   const bases = [target.address, new URL(target.address).origin];
   const usual = bases.flatMap((base) => USUAL_PATHS.map((path) => base + path));
   const tried = [...new Set(source.lastUrl ? [source.lastUrl, ...usual] : usual)];
-  let locked: CountersignError | undefined;
+  let unauthorized: CountersignError | undefined;
   for (const url of tried) {
     try {
       return await fromUrl(url, target, source);
     } catch (error) {
-      // Anything but "not here" would be the same at every other path.
+      // Only a response that lacks a description is worth trying the next path for. Other errors would repeat at every
+      // path.
       const answered =
         error instanceof CountersignError && (error.code === "invalid_description" || "status" in error.data);
       if (!answered) throw error;
-      if (error.data.status === 401) locked ??= error;
+      if (error.data.status === 401) unauthorized ??= error;
     }
   }
   const advice =
-    "No OpenAPI description is at the usual addresses. Give its URL, upload the file, or author operations yourself.";
-  const aside = locked ? " Some addresses answered 401, so check the credential too." : "";
-  throw new CountersignError("invalid_description", advice + aside, { tried });
+    "No OpenAPI description was found at the usual addresses. Give its URL, upload the file, or author operations yourself.";
+  const credentialHint = unauthorized ? " Some addresses answered 401, so check the credential too." : "";
+  throw new CountersignError("invalid_description", advice + credentialHint, { tried });
 }
 
+/** Lists an API's operations from an uploaded description, from a URL, or from one of the usual paths. */
 export function discover(target: Target, source: DescriptionSource): Promise<Listing> {
   if (source.document !== undefined) return fromUpload(source.document, target, source);
   source.onProgress?.("Fetching the description");

@@ -1,5 +1,5 @@
-// Finds where a documentation page (Swagger UI, Redoc and their like) gets its description. Its scripts are read as
-// text, and never run.
+// Finds the description that a documentation page (Swagger UI, Redoc or similar) displays. The page's scripts are read
+// as text and never run.
 import { asArray, asObject } from "../../platform/json.ts";
 import type { SourceFile } from "./description/files.ts";
 
@@ -9,7 +9,7 @@ const ATTRIBUTES = ["spec-url", "specurl", "apidescriptionurl", "data-url"];
 const INITIALIZER = /(init|initializer|config|index)\.js(\?|$)/i;
 const MAX_SCRIPTS = 3;
 
-/** Swagger UI ships pointing at this sample, and servers often override that instead of removing it. */
+/** Swagger UI's default configuration points to this sample, and servers often override it without removing it. */
 const isSample = (url: string) => url.includes("//petstore.swagger.io/");
 
 const quotedAfter = (lead: RegExp, script: string): string[] =>
@@ -17,8 +17,8 @@ const quotedAfter = (lead: RegExp, script: string): string[] =>
     text.replaceAll("\\/", "/"),
   );
 
-/** The description itself, where a script holds it as JSON: as Redoc's static pages and swagger-ui-express do. */
-function embeddedIn(script: string): string | undefined {
+/** Returns a description that a script embeds as JSON, as Redoc's static pages and swagger-ui-express do. */
+function embeddedDescription(script: string): string | undefined {
   const lead = /(?:\bswaggerDoc|\bspec|"spec":\{"data)["']?\s*[:=]\s*(?=\{\s*"(?!data"))/.exec(script);
   const rest = lead ? script.slice(lead.index + lead[0].length) : "";
   let depth = 0;
@@ -50,19 +50,19 @@ async function readPage(html: string) {
   return page;
 }
 
-/** The description that a page shows, or nothing when it names none. */
+/** Returns the description that a page displays, or undefined if the page refers to none. */
 export async function descriptionBehind(page: SourceFile, fetchFile: Fetch): Promise<SourceFile | undefined> {
   const resolve = (link: string) => URL.parse(link, page.location)?.href ?? link;
   const { links, sources, script: inline } = await readPage(page.text);
   const scripts = [{ text: inline, location: page.location }];
-  const own = sources.map(resolve).filter((url) => URL.parse(url)?.origin === new URL(page.location).origin);
-  for (const url of own.filter((source) => INITIALIZER.test(source)).slice(0, MAX_SCRIPTS))
+  const sameOrigin = sources.map(resolve).filter((url) => URL.parse(url)?.origin === new URL(page.location).origin);
+  for (const url of sameOrigin.filter((source) => INITIALIZER.test(source)).slice(0, MAX_SCRIPTS))
     scripts.push(await fetchFile(url, page.location).catch(() => ({ text: "", location: url })));
 
   if (links[0]) return fetchFile(resolve(links[0]), page.location);
   for (const { text, location } of scripts) {
     if (!/swagger|redoc|scalar|openapi/i.test(text)) continue;
-    const embedded = embeddedIn(text);
+    const embedded = embeddedDescription(text);
     if (embedded && /"(openapi|swagger)"\s*:/.test(embedded)) return { text: embedded, location };
     const [configUrl] = quotedAfter(/\bconfigUrl["']?\s*[:=]/, text);
     const config = configUrl && (await fetchFile(resolve(configUrl), location));

@@ -1,4 +1,4 @@
-// A file in an operation's input: its text, or its bytes in base64.
+// A file in an operation's input is either its text or its bytes in base64.
 import { invalidInput } from "../../platform/errors.ts";
 import { asObject, isObject } from "../../platform/json.ts";
 
@@ -19,17 +19,21 @@ export const isFileInput = (value: unknown): boolean =>
 
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+(;[\x20-\x7e]*)?$/;
 
-/** The first of a list of media types, unless that is a range such as `image/*`. */
+/** Returns the first of a list of media types, unless it is a range such as `image/*`. */
 export const exactMediaType = (listed = ""): string | undefined =>
   listed.split(/\s*,\s*/, 1).find((type) => MEDIA_TYPE.test(type));
 
-export function fileOf(value: unknown, path: string): { bytes: Buffer; filename?: string; contentType?: string } {
+/** Decodes a file input. `path` names the input in error messages. */
+export function decodeFileInput(
+  value: unknown,
+  path: string,
+): { bytes: Buffer; filename?: string; contentType?: string } {
   if (typeof value === "string") return { bytes: Buffer.from(value) };
   const { base64, filename, contentType } = asObject(value);
   const digits = String(base64)
     .replace(/\s/g, "")
     .replace(/={1,2}$/, "");
-  // Buffer skips what it cannot read, which would send other bytes than were meant.
+  // Buffer skips characters that it cannot decode, which would send different bytes than the caller meant.
   if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1)
     throw invalidInput([{ path: `${path}.base64`, message: "is not base64" }]);
   if (contentType && !MEDIA_TYPE.test(String(contentType)))

@@ -1,4 +1,4 @@
-// A connection's fixed parameters are in every request, and no caller can set or override them.
+// A connection's fixed parameters are added to every request, and no caller can set or override them.
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import type { Definition, Destination } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
@@ -10,6 +10,7 @@ const isSame = (fixed: FixedParameter, { in: location, name }: Parameter) =>
   fixed.in === location &&
   (location === "header" ? fixed.name.toLowerCase() === name.toLowerCase() : fixed.name === name);
 
+/** Returns an operation's input schema without the inputs that fixed parameters supply. */
 export function inputSchemaFor(
   { inputSchema, call }: Definition<ApiCall>,
   { fixedParameters }: Destination,

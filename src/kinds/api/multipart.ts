@@ -1,10 +1,11 @@
-// RFC 7578. The same input always gives the same bytes, because their digest is what a person approves.
+// Encodes multipart/form-data (RFC 7578). The same input always gives the same bytes, because a person approves their
+// digest.
 import { createHash } from "node:crypto";
 import { asObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
-import { exactMediaType, fileOf, isFileInput } from "./file-input.ts";
-import { asItIs, fieldsOf, percentEncode, textOf } from "./styles.ts";
+import { decodeFileInput, exactMediaType, isFileInput } from "./file-input.ts";
+import { percentEncode, toFields, unencoded, valueText } from "./styles.ts";
 
 const quoted = (text: string) => `"${text.replace(/["\\\p{Cc}]/gu, percentEncode)}"`;
 
@@ -16,25 +17,28 @@ function part(name: string, content: string | Buffer, contentType?: string, file
   return Buffer.concat([`${head.join("\r\n")}\r\n\r\n`, content, "\r\n"].map((piece) => Buffer.from(piece)));
 }
 
-function partsOf(name: string, value: unknown, { spelling, contentType, file }: FieldEncoding): Buffer[] {
-  if (spelling && !file) return fieldsOf({ name, ...spelling }, value, asItIs).map(([key, text]) => part(key, text));
+function fieldParts(name: string, value: unknown, { spelling, contentType, file }: FieldEncoding): Buffer[] {
+  if (spelling && !file) return toFields({ name, ...spelling }, value, unencoded).map(([key, text]) => part(key, text));
   const described = exactMediaType(contentType);
   const asJson = described !== undefined && isJsonMediaType(described);
   return (Array.isArray(value) && (file || !asJson) ? value : [value]).map((item) => {
     if (file && isFileInput(item)) {
-      const given = fileOf(item, `body.${name}`);
+      const given = decodeFileInput(item, `body.${name}`);
       const type = given.contentType ?? described ?? "application/octet-stream";
       return part(name, given.bytes, type, given.filename ?? name);
     }
-    return part(name, textOf(item), described ?? (hasMembers(item) ? "application/json" : undefined));
+    return part(name, valueText(item), described ?? (hasMembers(item) ? "application/json" : undefined));
   });
 }
 
-export function multipartOf({ mediaType, fields }: Content, value: unknown): { contentType: string; bytes: Buffer } {
+export function encodeMultipart(
+  { mediaType, fields }: Content,
+  value: unknown,
+): { contentType: string; bytes: Buffer } {
   const parts = Object.entries(asObject(value)).flatMap(([name, member]) =>
-    partsOf(name, member, fields?.[name] ?? {}),
+    fieldParts(name, member, fields?.[name] ?? {}),
   );
-  // No part can hold the hash of all of them, so no content can end its part early.
+  // The boundary is a hash of all the parts. No part can contain that hash, so no content can end its part early.
   const boundary = parts
     .reduce((hash, next) => hash.update(next), createHash("sha256"))
     .digest("hex")

@@ -1,16 +1,17 @@
-// Paging that a system gives in its response's headers, which an agent would otherwise never see.
+// Extracts paging information from response headers, which an agent would otherwise never see.
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import type { Success, Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 
 const PAGING_HEADER = /(^|-)(next|pages?|pagination|cursor|continuation|total|offset|has-?more)|^content-range$/;
 
-function nextLinkOf(header: string | string[]): string | undefined {
+function nextLink(header: string | string[]): string | undefined {
   const links = [...String(header).matchAll(/<([^<>]*)>([^<]*)/g)];
   return links.find(([, , parameters = ""]) => /;\s*rel\s*=\s*("[^"]*\b|)next\b(?!-)/i.test(parameters))?.[1];
 }
 
-export function pagingOf(
+/** Returns the paging headers, and the request for the next page if the Link header names one on the same origin. */
+export function readPaging(
   request: HttpRequest,
   response: OutboundResponse,
   { credential, redact }: Target,
@@ -18,7 +19,7 @@ export function pagingOf(
   const headers = Object.entries(response.headers)
     .filter(([name]) => PAGING_HEADER.test(name))
     .map(([name, value]) => [name, redact.text(String(value))]);
-  const link = request.method === "GET" && response.headers.link ? nextLinkOf(response.headers.link) : undefined;
+  const link = request.method === "GET" && response.headers.link ? nextLink(response.headers.link) : undefined;
   const url = link === undefined ? null : URL.parse(link, request.url);
   if (url && credential?.type === "query") url.searchParams.delete(credential.name);
   const follows = url !== null && url.origin === new URL(request.url).origin;

@@ -1,5 +1,5 @@
 // Turns an input into the exact request. A caller's text stays inside its own parameter: it cannot reach another path,
-// add a header or stand in for the credential.
+// add a header or replace the credential.
 
 import { invalidInput } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
@@ -8,15 +8,15 @@ import { withIntegersTyped } from "../json-schema.ts";
 import type { HttpRequest } from "../requests.ts";
 import { encodeBody, wholeQuery } from "./body.ts";
 import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
-import { occupies } from "./credential.ts";
+import { holdsCredential } from "./credential.ts";
 import { headerText, pairs, pathText } from "./styles.ts";
 
-const refuse = ({ key }: Parameter, message: string) => invalidInput([{ path: key, message }]);
+const invalid = ({ key }: Parameter, message: string) => invalidInput([{ path: key, message }]);
 
 function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
   const path = parameters.reduce((filled, parameter) => {
     const text = pathText(parameter, input[parameter.key]);
-    if (text.split("/").includes("")) throw refuse(parameter, "must not be empty, or have an empty part");
+    if (text.split("/").includes("")) throw invalid(parameter, "must not be empty, or have an empty part");
     return filled.split(`{${parameter.name}}`).join(text);
   }, template);
   if (hasDotSegment(path)) {
@@ -31,26 +31,26 @@ function queryPairs(parameters: Parameter[], input: JsonObject, given: URLSearch
   return parameters.flatMap((parameter) => {
     const value = input[parameter.key];
     if (value === undefined) return [];
-    const own = parameter.whole ? wholeQuery(parameter.whole, value) : pairs(parameter, value);
-    // The members of an exploded object become names of their own.
-    for (const name of new URLSearchParams(own.join("&")).keys()) {
-      if (occupies(credential, "query", name))
-        throw refuse(parameter, `must not set ${name}, which carries the credential`);
-      const isAnothers = given.has(name) || parameters.some((other) => other.name === name);
-      if (name !== parameter.name && (name === "_method" || isAnothers))
-        throw refuse(parameter, `must not set ${name}`);
+    const encoded = parameter.whole ? wholeQuery(parameter.whole, value) : pairs(parameter, value);
+    // The keys of an exploded object become query parameters of their own, so each name is checked.
+    for (const name of new URLSearchParams(encoded.join("&")).keys()) {
+      if (holdsCredential(credential, "query", name))
+        throw invalid(parameter, `must not set ${name}, which carries the credential`);
+      const isTaken = given.has(name) || parameters.some((other) => other.name === name);
+      if (name !== parameter.name && (name === "_method" || isTaken)) throw invalid(parameter, `must not set ${name}`);
     }
-    return own;
+    return encoded;
   });
 }
 
-function basePathFor({ basePath, usualBasePath }: ApiCall, { pathname }: URL): string {
+function resolveBasePath({ basePath, usualBasePath }: ApiCall, { pathname }: URL): string {
   if (pathname === "/") return basePath;
   return usualBasePath && pathname.endsWith(usualBasePath)
     ? pathname.slice(0, -usualBasePath.length) + basePath
     : pathname;
 }
 
+/** Builds the request, without the credential. Throws `invalid_input` for a value that would escape its parameter. */
 export function prepare(
   { call, inputSchema }: Definition<ApiCall>,
   given: JsonObject,
@@ -61,7 +61,7 @@ export function prepare(
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
   const address = new URL(destination.address);
-  const url = new URL(`${address.origin}${basePathFor(call, address)}${fillPath(path, at("path"), input)}`);
+  const url = new URL(`${address.origin}${resolveBasePath(call, address)}${fillPath(path, at("path"), input)}`);
   const query = queryPairs(at("query"), input, url.searchParams, destination);
   if (query.length > 0) url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
 
@@ -69,15 +69,15 @@ export function prepare(
   for (const parameter of [...at("header"), ...at("cookie")]) {
     const value = input[parameter.key];
     if (value === undefined) continue;
-    if (occupies(destination.credential, parameter.in, parameter.name))
-      throw refuse(parameter, "carries the credential, so leave it out");
+    if (holdsCredential(destination.credential, parameter.in, parameter.name))
+      throw invalid(parameter, "is where the connection's credential goes, so leave it out");
     if (parameter.in === "cookie") {
       headers.cookie = [headers.cookie, ...pairs(parameter, value)].filter(Boolean).join("; ");
       continue;
     }
     const text = headerText(parameter, value);
     if (!HEADER_VALUE.test(text))
-      throw refuse(parameter, "goes in a header, so it must be plain ASCII text on one line");
+      throw invalid(parameter, "goes in a header, so it must be plain ASCII text on one line");
     headers[parameter.name.toLowerCase()] = text;
   }
 

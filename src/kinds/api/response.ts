@@ -6,6 +6,7 @@ import { parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
 import type { Target } from "../connector.ts";
 import { isJsonMediaType } from "./call.ts";
+import { upstreamError } from "./diagnosis.ts";
 import { SNIFFED_BYTES } from "./web-page.ts";
 
 const TEXT_MEDIA_TYPE =
@@ -14,28 +15,34 @@ const TEXT_MEDIA_TYPE =
 const utf8 = new TextDecoder();
 const JSON_OPENERS = Buffer.from("{[");
 
-/** The content type as it was sent, which is empty if there was none. */
-export const labelOf = ({ headers }: OutboundResponse): string => String(headers["content-type"] ?? "");
+/** Returns the Content-Type header as it was sent, or an empty string if there was none. */
+export const contentType = ({ headers }: OutboundResponse): string => String(headers["content-type"] ?? "");
 
-const mediaTypeOf = (response: OutboundResponse): string => labelOf(response) || "text/plain";
+const mediaTypeOrText = (response: OutboundResponse): string => contentType(response) || "text/plain";
 
-const isJson = (response: OutboundResponse): boolean => isJsonMediaType(mediaTypeOf(response));
+const isJson = (response: OutboundResponse): boolean => isJsonMediaType(mediaTypeOrText(response));
 
+/** Decodes the body in the charset that the response declares. */
 export function textOf(response: OutboundResponse): string {
-  const mediaType = mediaTypeOf(response);
+  const mediaType = mediaTypeOrText(response);
   const charset = /charset/i.test(mediaType) ? new MIMEType(mediaType).params.get("charset") : null;
   return (charset ? new TextDecoder(charset) : utf8).decode(response.body);
 }
 
-/** Enough of the body to tell a web page by. It is empty for a body that starts as JSON, which is the usual case. */
-export function startOf({ body }: OutboundResponse): string {
+/**
+ * Returns enough of the body to recognize a web page. Returns an empty string for the usual case, a body that starts as
+ * JSON.
+ */
+export function bodyStart({ body }: OutboundResponse): string {
   if (JSON_OPENERS.includes(body[0] ?? 0)) return "";
   const isUtf16 = body[0] === 0xff && body[1] === 0xfe;
   return (isUtf16 ? new TextDecoder("utf-16le") : utf8).decode(body.subarray(0, SNIFFED_BYTES));
 }
 
-/** The body as JSON whatever its content type, or undefined if it is not JSON. It is not redacted. */
-export function jsonOf(response: OutboundResponse, { jsonDepth }: Limits): unknown {
+/**
+ * Parses the body as JSON, whatever its content type. Returns undefined if it is not JSON. The value is not redacted.
+ */
+export function bodyJson(response: OutboundResponse, { jsonDepth }: Limits): unknown {
   try {
     return parseJson(textOf(response), jsonDepth);
   } catch {
@@ -43,26 +50,24 @@ export function jsonOf(response: OutboundResponse, { jsonDepth }: Limits): unkno
   }
 }
 
-export function fileNameOf({ headers }: OutboundResponse): string | null {
+export function fileName({ headers }: OutboundResponse): string | null {
   const disposition = String(headers["content-disposition"]);
   const [, encoded] = /filename\*=utf-8'[^']*'([^;\s]+)/i.exec(disposition) ?? [];
   const [, quoted, bare] = /filename=(?:"([^"]*)"|([^;\s]+))/i.exec(disposition) ?? [];
   return encoded ? percentDecode(encoded) : (quoted ?? bare ?? null);
 }
 
-/** The parsed body: JSON as a value, text as a string, a file as a link to it, and nothing as null. */
-export async function outputOf(response: OutboundResponse, { redact, limits, keepFile }: Target): Promise<unknown> {
+/** Returns the redacted output: a value for JSON, a string for text, a link for a file, and null for an empty body. */
+export async function readOutput(response: OutboundResponse, { redact, limits, keepFile }: Target): Promise<unknown> {
   if (response.body.length === 0) return null;
-  const mediaType = mediaTypeOf(response);
-  if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileNameOf(response)) };
+  const mediaType = mediaTypeOrText(response);
+  if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileName(response)) };
   try {
     const text = textOf(response);
     return isJson(response) ? redact.value(parseJson(text, limits.jsonDepth), text) : redact.text(text);
   } catch (error) {
     if (error instanceof CountersignError) throw error;
-    // The parser's own message quotes a piece of the body, which may be part of a secret.
-    throw new CountersignError("upstream_failed", `The system answered with a body that is not valid ${mediaType}.`, {
-      cause: "unreadable",
-    });
+    // The parser's error is dropped, because it quotes a piece of the body, which may be part of a secret.
+    throw upstreamError("unreadable", `The system answered with a body that is not valid ${mediaType}.`);
   }
 }

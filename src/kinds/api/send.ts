@@ -1,14 +1,14 @@
-// Sends once. A write is `sent` only when the system's own answer accepts it, and `failed` only when it is known to have
-// had no effect.
+// Sends a request once. A write is `sent` only if the system's own response accepts it, and `failed` only if it is
+// known to have had no effect.
 import { CountersignError } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
 import type { Outcome, Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
-import { answerNotKept, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
+import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
-import { pagingOf } from "./paging.ts";
-import { outputOf } from "./response.ts";
-import { whyNoSuccess } from "./success.ts";
+import { readPaging } from "./paging.ts";
+import { readOutput } from "./response.ts";
+import { findHiddenFailure } from "./success.ts";
 import type { AnswerKind } from "./web-page.ts";
 
 export async function send(
@@ -18,28 +18,28 @@ export async function send(
   proved?: AnswerKind,
 ): Promise<Outcome> {
   const writes = effect === "write";
-  const ended = (status: "failed" | "unknown", error: CountersignError): Outcome => ({
+  const failure = (status: "failed" | "unknown", error: CountersignError): Outcome => ({
     status: writes ? status : "failed",
     error: new CountersignError(error.code, target.redact.text(error.message), error.data),
   });
 
   const result = await exchange(request, target, { writes, limitMb: target.limits.responseMb });
-  if (result.ended === "not_sent") return ended("failed", result.error);
-  if (result.ended === "broken") return ended(isRefusal(result.status) ? "failed" : "unknown", result.error);
+  if (result.ended === "not_sent") return failure("failed", result.error);
+  if (result.ended === "broken") return failure(isRefusal(result.status) ? "failed" : "unknown", result.error);
 
   const { response } = result;
   const { status } = response;
   let unreadable: CountersignError | undefined;
-  const output = await outputOf(response, target).catch((error) => {
+  const output = await readOutput(response, target).catch((error) => {
     unreadable = publicError(error);
     return null;
   });
   if (status < 200 || status >= 300)
-    return ended(isRefusal(status) ? "failed" : "unknown", diagnose(status, excerpt(output)));
+    return failure(isRefusal(status) ? "failed" : "unknown", diagnose(status, excerpt(output)));
 
-  const noSuccess = whyNoSuccess({ request, response, writes, proved }, target, () => excerpt(output));
-  if (noSuccess) return ended(noSuccess.status, noSuccess.error);
-  if (unreadable) return writes ? answerNotKept(unreadable) : ended("failed", unreadable);
-  const paging = writes ? undefined : pagingOf(request, response, target);
+  const hidden = findHiddenFailure({ request, response, writes, proved }, target, () => excerpt(output));
+  if (hidden) return failure(hidden.status, hidden.error);
+  if (unreadable) return writes ? acceptedWithoutOutput(unreadable) : failure("failed", unreadable);
+  const paging = writes ? undefined : readPaging(request, response, target);
   return { status: "succeeded", output, ...(paging && { paging }) };
 }

@@ -1,17 +1,18 @@
-// Decides whether an answer with a 2xx status really is a success. Its content type is not trusted for that.
+// Decides whether a response with a 2xx status really is a success. The content type alone is not trusted for this.
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import type { CountersignError } from "../../platform/errors.ts";
 import { asObject, isObject, valueAt } from "../../platform/json.ts";
 import { withoutLongNumbers } from "../../platform/numbers.ts";
 import type { Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { SuccessCondition } from "../settings.ts";
 import { ACCEPT_ANYTHING, isJsonMediaType } from "./call.ts";
-import { fileNameOf, jsonOf, labelOf, startOf } from "./response.ts";
+import { upstreamError } from "./diagnosis.ts";
+import { bodyJson, bodyStart, contentType, fileName } from "./response.ts";
 import { type AnswerKind, isHtmlMediaType, isUnexpectedPage, webPageError } from "./web-page.ts";
 
-/** `status` is what a write then is. A read has failed either way. */
-export interface NoSuccess {
+/** A failure behind a 2xx status. `status` is the outcome for a write. A read has failed in either case. */
+export interface HiddenFailure {
   status: "failed" | "unknown";
   error: CountersignError;
 }
@@ -23,7 +24,7 @@ export interface Answered {
   proved: AnswerKind | undefined;
 }
 
-/** A request's Accept header lists the types that its operation's description gives. */
+/** Returns the kind of response that the description promises, which the request's Accept header lists. */
 function describedKind({ headers: { accept = ACCEPT_ANYTHING } }: HttpRequest): AnswerKind | undefined {
   const types = accept === ACCEPT_ANYTHING ? [] : accept.split(/\s*,\s*/).filter((type) => !type.startsWith("*/*"));
   if (types.length === 0) return undefined;
@@ -31,32 +32,36 @@ function describedKind({ headers: { accept = ACCEPT_ANYTHING } }: HttpRequest): 
   return types.some(isJsonMediaType) ? "json" : "text";
 }
 
-/** A download may be an HTML file. Web servers also name the pages that they show, but as `inline`. */
+/**
+ * Whether the response is a download, which may be an HTML file. Pages can have file names too, but are sent `inline`.
+ */
 function isDownload({ request, response, writes, proved }: Answered): boolean {
-  if (fileNameOf(response) === null || (writes && (proved ?? describedKind(request)) === "json")) return false;
-  return /^\s*attachment/i.test(String(response.headers["content-disposition"])) || !isHtmlMediaType(labelOf(response));
+  if (fileName(response) === null || (writes && (proved ?? describedKind(request)) === "json")) return false;
+  return (
+    /^\s*attachment/i.test(String(response.headers["content-disposition"])) || !isHtmlMediaType(contentType(response))
+  );
 }
 
 function isStrayPage(answered: Answered, { limits }: Target): boolean {
   const { request, response, proved } = answered;
   const described = describedKind(request);
   if (described === "page" || isDownload(answered)) return false;
-  const [expected, label, start] = [described ?? proved, labelOf(response), startOf(response)];
+  const [expected, label, start] = [described ?? proved, contentType(response), bodyStart(response)];
   if (isUnexpectedPage(expected, label, start)) return true;
-  // A page needs no tags: "Please sign in", labelled as HTML, is one too.
+  // A page needs no tags: "Please sign in" with an HTML content type counts too.
   const wantsJson = expected === "json" && proved !== "text";
-  return wantsJson && isHtmlMediaType(label) && start.trim() !== "" && jsonOf(response, limits) === undefined;
+  return wantsJson && isHtmlMediaType(label) && start.trim() !== "" && bodyJson(response, limits) === undefined;
 }
 
-/** Whether an answer that is not JSON is one that the operation is meant to give, and so has no field to look at. */
-function isMeantToBeOther(answered: Answered): boolean {
+/** Whether the operation is expected to give this non-JSON response, so that there is no success field to check. */
+function isExpectedNonJson(answered: Answered): boolean {
   const { request, response, writes, proved } = answered;
   if (response.status === 204 || response.status === 205 || request.method === "HEAD") return true;
-  const [label, described] = [labelOf(response), describedKind(request)];
+  const [label, described] = [contentType(response), describedKind(request)];
   if (isJsonMediaType(label)) return false;
   if (described === "text" || described === "page" || isDownload(answered)) return true;
   if (proved === "json") return false;
-  // Servers give these labels to anything, an error in words included. A label such as CSV or PDF is deliberate.
+  // Servers use these content types for anything, including error messages. A type such as CSV or PDF is deliberate.
   const isVague = label === "" || /^text\/plain/i.test(label) || isHtmlMediaType(label);
   return !isVague || (!writes && proved !== undefined);
 }
@@ -64,11 +69,14 @@ function isMeantToBeOther(answered: Answered): boolean {
 const isBlank = (value: unknown) =>
   !value || ((Array.isArray(value) || isObject(value)) && Object.keys(value).length === 0);
 
-/** Where the field that should tell is not there at all, a write may still have happened. */
-function unmet({ path, equals }: SuccessCondition, answered: Answered, target: Target) {
-  const json = jsonOf(answered.response, target.limits);
+/**
+ * Returns a write's outcome if the success condition is not met. If the field is absent, the write may still have
+ * happened.
+ */
+function checkCondition({ path, equals }: SuccessCondition, answered: Answered, target: Target) {
+  const json = bodyJson(answered.response, target.limits);
   const hasFields = isObject(json) || Array.isArray(json);
-  if (!hasFields && isMeantToBeOther(answered)) return undefined;
+  if (!hasFields && isExpectedNonJson(answered)) return undefined;
   const found = valueAt(json, path);
   if (equals === null) {
     if (json === undefined && answered.response.body.length > 0) return "unknown";
@@ -80,16 +88,16 @@ function unmet({ path, equals }: SuccessCondition, answered: Answered, target: T
 
 const SUCCESS_FIELDS = ["ok", "success"];
 
-/** Whether a write that is known to answer with JSON got words or XML, as from a proxy. Only the system itself says 201. */
+/** Whether an operation proved with JSON got text or XML, as a proxy would send. Only the system itself answers 201. */
 function isTextInPlaceOfJson({ response, proved }: Answered): boolean {
-  const text = startOf(response).trim().toLowerCase();
+  const text = bodyStart(response).trim().toLowerCase();
   const onlyNamesStatus = ["", "ok", "accepted"].includes(text);
   return proved === "json" && response.status !== 201 && !onlyNamesStatus && !/^[[{]/.test(text);
 }
 
-/** With no success condition: what in a write's answer is no evidence that it was accepted. Nor does it prove a refusal. */
-function doubtAbout(answered: Answered, { limits }: Target): string | undefined {
-  const json = jsonOf(answered.response, limits);
+/** Explains why a write's response shows neither acceptance nor refusal. Used when there is no success condition. */
+function uncertaintyReason(answered: Answered, { limits }: Target): string | undefined {
+  const json = bodyJson(answered.response, limits);
   if (json === undefined && isTextInPlaceOfJson(answered))
     return "with text, where this operation gives JSON. A proxy or a maintenance notice may be in the way.";
   const field = SUCCESS_FIELDS.find((name) => asObject(json)[name] === false);
@@ -99,22 +107,28 @@ function doubtAbout(answered: Answered, { limits }: Target): string | undefined 
   );
 }
 
-/** Gives nothing for a success. `shown` gives the part of the body that goes into an error. */
-export function whyNoSuccess(answered: Answered, target: Target, shown: () => unknown): NoSuccess | undefined {
+/**
+ * Returns the failure behind a 2xx response, or undefined for a success. `bodyExcerpt` gives the body for the error.
+ */
+export function findHiddenFailure(
+  answered: Answered,
+  target: Target,
+  bodyExcerpt: () => unknown,
+): HiddenFailure | undefined {
   const { status } = answered.response;
-  if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: shown() }) };
-  const ended = (outcome: NoSuccess["status"], why: string): NoSuccess => {
-    const data = { status, cause: "reported_error", body: shown() };
-    return {
-      status: outcome,
-      error: new CountersignError("upstream_failed", `The system answered ${status}, but ${why}`, data),
-    };
-  };
+  if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: bodyExcerpt() }) };
+  const failure = (outcome: HiddenFailure["status"], why: string): HiddenFailure => ({
+    status: outcome,
+    error: upstreamError("reported_error", `The system answered ${status}, but ${why}`, {
+      status,
+      body: bodyExcerpt(),
+    }),
+  });
   const { successCondition } = target;
   if (!successCondition) {
-    const doubt = answered.writes && doubtAbout(answered, target);
-    return doubt ? ended("unknown", doubt) : undefined;
+    const reason = answered.writes && uncertaintyReason(answered, target);
+    return reason ? failure("unknown", reason) : undefined;
   }
-  const verdict = unmet(successCondition, answered, target);
-  return verdict && ended(verdict, `${successCondition.path} does not say success. Its answer should say why.`);
+  const outcome = checkCondition(successCondition, answered, target);
+  return outcome && failure(outcome, `${successCondition.path} does not show success. The response should say why.`);
 }

@@ -1,14 +1,15 @@
-// Files that go into a built-in's write, and come out of its reads.
+// Files that are passed to a built-in's writes, and returned by its reads.
 
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { invalidInput } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { type JsonObject, mapValues } from "../../platform/json.ts";
-import { fileOf } from "../api/file-input.ts";
-import { multipartOf } from "../api/multipart.ts";
+import { decodeFileInput } from "../api/file-input.ts";
+import { encodeMultipart } from "../api/multipart.ts";
 import type { Target } from "../connector.ts";
 
+/** The output schema of a file that Countersign has stored for the caller. */
 export const keptFile = z.object({
   url: z.string(),
   contentType: z.string(),
@@ -16,7 +17,9 @@ export const keptFile = z.object({
   name: z.string().nullable(),
 });
 
-/** It may have more fields, so that a file that a read gave can be passed on as it is. */
+/**
+ * The input schema of a file. Extra fields are allowed, so that a file from a read's output can be passed on unchanged.
+ */
 export const fileInput = z
   .object({
     url: text(2000).optional().describe("Of a file that an earlier call of yours gave"),
@@ -34,16 +37,17 @@ export interface OpenedFile {
   digest: string;
 }
 
+/** Loads a file input's bytes: from its base64, or from a file that was stored for the same caller. */
 export async function openFile(findFile: Target["findFile"], given: FileInput): Promise<OpenedFile> {
   const { url, base64 = "", filename } = given;
-  const inline = fileOf({ ...given, base64 }, "file");
-  const kept = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
-  if (url !== undefined && !kept)
-    throw invalidInput([{ path: "file.url", message: "is not a file that a call of yours gave, or it has expired" }]);
-  const { bytes } = kept ?? inline;
+  const inline = decodeFileInput({ ...given, base64 }, "file");
+  const stored = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
+  if (url !== undefined && !stored)
+    throw invalidInput([{ path: "file.url", message: "is not a file from one of your own calls, or has expired" }]);
+  const { bytes } = stored ?? inline;
   return {
-    name: filename ?? kept?.name ?? "file",
-    contentType: inline.contentType ?? kept?.contentType ?? "application/octet-stream",
+    name: filename ?? stored?.name ?? "file",
+    contentType: inline.contentType ?? stored?.contentType ?? "application/octet-stream",
     bytes,
     digest: hash("sha256", bytes),
   };
@@ -55,9 +59,9 @@ const asPart = ({ bytes, name, contentType }: OpenedFile) => ({
   contentType,
 });
 
-/** A multipart/form-data body: the plain fields, and then a part for each file. */
-export const formWith = (plain: JsonObject, files: Record<string, OpenedFile[]>) =>
-  multipartOf(
+/** Builds a multipart/form-data body from the plain fields, followed by one part for each file. */
+export const multipartForm = (plain: JsonObject, files: Record<string, OpenedFile[]>) =>
+  encodeMultipart(
     { mediaType: "multipart/form-data", format: "multipart", fields: mapValues(files, () => ({ file: true })) },
     { ...plain, ...mapValues(files, (each) => each.map(asPart)) },
   );

@@ -1,44 +1,25 @@
-// What an integration is made of. docs/writing-integrations.md walks through one.
+// The parts of a built-in integration. docs/writing-integrations.md walks through an example.
 import type { z } from "zod";
 import type { JsonObject } from "../../platform/json.ts";
-import type { Destination } from "../connector.ts";
-import type { PlainCredential } from "../credential.ts";
 import type { Context, Method } from "./method.ts";
-import type { Answer } from "./provider.ts";
+import type { Provider } from "./provider.ts";
 import type { Route } from "./routes.ts";
 
-export interface Fault {
-  /** Whether it is known that the provider did nothing. */
-  certain: boolean;
-  /** `wrong_credential` makes the connection need a sign-in. */
-  cause?: string;
-  /** In our own words. It is logged, so it holds nothing of the provider's data. */
-  advice?: string;
-}
-
-export interface Integration {
-  title: string;
+export interface Integration extends Provider {
   summary: string;
-  /** What `guide` tells an agent. */
+  /** The instructions that `guide` gives to an agent. */
   manual: string;
   address: string;
-  /** What comes before a request's path, where that is more than the connection's address. */
-  baseOf?(destination: Destination): string;
-  /** Whether this address is the provider's, which ties a custom connection to it. */
+  /** Whether a URL belongs to this provider. A custom connection to such a URL is tied to the integration. */
   isAt(url: URL): boolean;
-  /** Where to get the key, or what the OAuth client needs. */
+  /** Tells an admin where to get the key, or how to set up the OAuth client. */
   credentialHelp: string;
   oauth?: { authorizationUrl: string; tokenUrl: string; scope: string; parameters?: Record<string, string> };
-  /** How a key is sent, unless as a bearer token. */
-  signWith?(token: string): PlainCredential;
-  /** Not secret. A field without a default must be given. */
+  /** The connection's settings, which are not secret. A field without a default is required. */
   settings: z.ZodObject;
-  headers?(settings: JsonObject): Record<string, string>;
-  /** The call that proves a connection. It gives the account reached, in words. */
+  /** Makes the call that proves a connection, and returns a description of the account that it reached. */
   account(context: Context<JsonObject>): Promise<string>;
-  /** Where it finds none, any status but 2xx is a fault, and a 4xx is certain. */
-  faultOf?(answer: Answer): Fault | undefined;
   methods: Record<string, Method>;
-  /** The first that fits counts. */
+  /** The provider's known routes. The first match wins. */
   routes: Route[];
 }

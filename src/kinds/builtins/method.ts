@@ -1,5 +1,6 @@
-// A write's `plan` is its guard. It runs before the write is held and again just before it is sent, and the write goes
-// only if both give the same plan. So a plan holds all that an approval rests on, and nothing that changes by itself.
+// A write's `plan` is its guard. It runs before the write is held and again just before it is sent, and the write is
+// sent only if both runs give the same plan. So a plan must hold everything that the approval depends on, and nothing
+// that changes by itself.
 
 import type { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
@@ -12,32 +13,39 @@ import type { Answer, ProviderRequest } from "./provider.ts";
 
 export interface Context<Settings> {
   settings: Settings;
-  /** Makes a request that changes nothing. A fault is thrown, with the status in its `data`. */
+  /** Makes a request that changes nothing. Throws on failure, with the status in the error's `data`. */
   look(request: ProviderRequest): Promise<Answer>;
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
 }
 
 export interface Planning<Settings> extends Context<Settings> {
-  /** The write's id, for a mark by which `check` can find it at the provider. */
+  /** The write's id. Put it in the request so that `check` can find the write at the provider. */
   marker: string;
-  /** The approver can download each file that is opened. */
+  /** Loads a file input. The approver can download every file that is opened. */
   openFile(file: FileInput): Promise<OpenedFile>;
-  /** Stands, in a step's JSON, for the value at this path in the answer to the step before. */
+  /**
+   * Returns a placeholder for a step's JSON. It is replaced by the value at this path in the previous step's response.
+   */
   fromEarlier(path: string): string;
 }
 
 export interface Plan<Seen = JsonObject> {
-  /** Built from what the provider said and from checked values, never from the caller's own words. */
+  /**
+   * Says what the write does. Build it from the provider's data and from checked values, never from the caller's text.
+   */
   sentence: string;
   facts: [label: string, value: string][];
-  /** Only the last may have an effect that matters. Those before it prepare, such as by an upload. */
+  /** Only the last step may have a real effect. Earlier steps prepare for it, such as by uploading a file. */
   steps: [...ProviderRequest[], ProviderRequest];
-  /** Such as `voucher 12`. Two writes about one thing are never sent at the same time. */
+  /**
+   * The record that is changed, such as `voucher 12`. Two writes about the same record are never sent at the same time.
+   */
   about?: string;
-  /** What `result` and `check` need, and whatever else must not have changed at sending. */
+  /** The values that `result` and `check` need, and anything else that must be unchanged when the write is sent. */
   seen: Seen;
 }
 
+/** The context of a write that has been sent, for `result` and `check`. */
 export interface Sent<Settings, Seen> extends Context<Settings> {
   marker: string;
   seen: Seen;
@@ -48,7 +56,7 @@ export interface Classed {
   money?: boolean;
 }
 
-interface About<Input, Output> {
+interface MethodInfo<Input, Output> {
   summary: string;
   description?: string;
   input: Input;
@@ -60,36 +68,47 @@ interface Reading<Settings, Input, Output> {
 }
 
 interface Writing<Settings, Input, Output, Seen> {
-  /** How long the provider may take, where that is longer than usual. */
+  /** The timeout, if the provider needs longer than usual. */
   seconds?: number;
-  /** Set where doing it twice does harm. It then waits while the outcome of a write about the same record is unknown. */
+  /**
+   * Set this if a duplicate would do harm. The write then waits while another write about the same record is unknown.
+   */
   addsUp?: true;
   plan(input: Input, context: Planning<Settings>): Promise<Plan<Seen>>;
-  /** Reads files that came from the provider back from the last step, so that the approver can download them too. */
+  /**
+   * Extracts, from the last step, any files that came from the provider, so that the approver can download them too.
+   */
   filesIn?(last: HttpRequest): Promise<OpenedFile[]>;
   result(answer: Answer, context: Sent<Settings, Seen>): Output | Promise<Output>;
-  /** After an unclear outcome: the output, if looking shows that it happened. It was sent no earlier than `since`. */
+  /**
+   * Checks a write whose outcome is unknown, and returns its output if it happened. It was sent no earlier than
+   * `since`.
+   */
   check?(context: Sent<Settings, Seen> & { since: number }): Promise<Output | undefined>;
 }
 
-export type Method = About<z.ZodObject, z.ZodType> &
+export type Method = MethodInfo<z.ZodObject, z.ZodType> &
   Classed &
   Partial<Reading<JsonObject, JsonObject, unknown> & Writing<JsonObject, JsonObject, unknown, JsonObject>> & {
     classOf?(input: JsonObject): Classed;
   };
 
+/** Creates the error with which a guard refuses a write. */
 export const refuse = (message: string, data: JsonObject = {}) => new CountersignError("guard_refused", message, data);
 
-/** The three ways to define a method, typed for an integration's settings. */
+/** Returns the three functions that define a method, typed for an integration's settings. */
 export function methodsFor<Settings extends z.ZodObject>(settings: Settings) {
   type Own = z.output<Settings>;
-  type Write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject> = About<Input, Output> & {
+  type Write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject> = MethodInfo<
+    Input,
+    Output
+  > & {
     seen: Seen;
   } & Writing<Own, z.output<Input>, z.input<Output>, z.output<Seen>>;
-  type Read<Input extends z.ZodObject, Output extends z.ZodType> = About<Input, Output> &
+  type Read<Input extends z.ZodObject, Output extends z.ZodType> = MethodInfo<Input, Output> &
     Reading<Own, z.output<Input>, z.input<Output>>;
 
-  const typed = <Given extends Context<JsonObject>>(context: Given) => ({
+  const withSettings = <Given extends Context<JsonObject>>(context: Given) => ({
     ...context,
     settings: parseInput(settings, context.settings),
   });
@@ -97,25 +116,29 @@ export function methodsFor<Settings extends z.ZodObject>(settings: Settings) {
   const read = <Input extends z.ZodObject, Output extends z.ZodType>(spec: Read<Input, Output>): Method => ({
     ...spec,
     class: "read",
-    run: async (input, context) => spec.output.parse(await spec.run(parseInput(spec.input, input), typed(context))),
+    run: async (input, context) =>
+      spec.output.parse(await spec.run(parseInput(spec.input, input), withSettings(context))),
   });
 
   function write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject>(
     spec: Write<Input, Output, Seen> & Classed,
   ): Method {
     const sent = <Given extends Sent<JsonObject, JsonObject>>(context: Given) => ({
-      ...typed(context),
+      ...withSettings(context),
       seen: spec.seen.parse(context.seen),
     });
     return {
       ...spec,
-      plan: (input, context) => spec.plan(parseInput(spec.input, input), typed(context)),
+      plan: (input, context) => spec.plan(parseInput(spec.input, input), withSettings(context)),
       result: async (answer, context) => spec.output.parse(await spec.result(answer, sent(context))),
       check: async (context) => spec.output.optional().parse(await spec.check?.(sent(context))),
     };
   }
 
-  /** A general request, which reads or writes by its route. `classOf` throws for a route that is not allowed. */
+  /**
+   * Defines a general request, which is a read or a write depending on its route. `classOf` throws for a forbidden
+   * route.
+   */
   const general = <Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject>(
     spec: Read<Input, Output> & Write<Input, Output, Seen> & { classOf(input: z.output<Input>): Classed },
   ): Method => ({

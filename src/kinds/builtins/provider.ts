@@ -1,50 +1,69 @@
-// One HTTP request of an integration to its provider. It is never repeated.
+// Sends one HTTP request from an integration to its provider. A request is never retried.
 
 import { CountersignError, invalidInput } from "../../platform/errors.ts";
-import { parseJson } from "../../platform/json.ts";
+import { type JsonObject, parseJson } from "../../platform/json.ts";
 import { type JsonNumber, withIntegersAsText } from "../../platform/numbers.ts";
 import { hasDotSegment } from "../api/call.ts";
-import { diagnose, excerpt, isRefusal } from "../api/diagnosis.ts";
+import { diagnose, excerpt, isRefusal, upstreamError } from "../api/diagnosis.ts";
 import { exchange } from "../api/exchange.ts";
-import { startOf } from "../api/response.ts";
+import { bodyStart } from "../api/response.ts";
 import { isWebPage, webPageError } from "../api/web-page.ts";
-import type { Target } from "../connector.ts";
+import type { Destination, Target } from "../connector.ts";
+import type { PlainCredential } from "../credential.ts";
 import type { HttpRequest } from "../requests.ts";
-import type { Fault, Integration } from "./integration.ts";
 
 type Scalar = string | JsonNumber | boolean;
 
 export interface ProviderRequest {
-  /** GET, unless given. */
+  /** Defaults to GET. */
   method?: string;
-  /** After the connection's address. Whatever a caller gave must be encoded in it. */
+  /** Appended to the connection's address. Any caller's input in it must be URL-encoded. */
   path: string;
   query?: Record<string, Scalar | Scalar[] | undefined>;
   json?: unknown;
-  /** Another kind of body. */
+  /** A body that is not JSON. */
   content?: { contentType: string; bytes: Buffer };
 }
 
 export interface Answer {
   status: number;
   contentType: string;
-  /** Undefined unless the body is JSON. It holds no credential. */
+  /** The parsed and redacted body, or undefined if the body is not JSON. */
   json: unknown;
-  /** Only for `keepFile`, or as text through `text`. */
+  /** The raw body, which is not redacted. Use it only for `keepFile`, and call `text` to read it. */
   bytes: Buffer;
   text(): string;
 }
 
+/** A failure that the provider reported. */
+export interface Fault {
+  /** Whether the provider is known to have done nothing. */
+  certain: boolean;
+  /** The cause `wrong_credential` marks the connection as needing a sign-in. */
+  cause?: string;
+  /** What to do next. It is logged, so it must not contain any of the provider's data. */
+  advice?: string;
+}
+
+/** The part of an integration that says how to talk to its provider. */
+export interface Provider {
+  title: string;
+  /** Returns the URL that request paths are appended to, if that is more than the connection's address. */
+  baseOf?(destination: Destination): string;
+  /** Says how a key is sent, if not as a bearer token. */
+  signWith?(token: string): PlainCredential;
+  headers?(settings: JsonObject): Record<string, string>;
+  /** Recognizes a failure. If this returns nothing, any status but 2xx is a failure, and a refusal (4xx) is certain. */
+  faultOf?(answer: Answer): Fault | undefined;
+}
+
 export type Exchanged = { answer: Answer } | { error: CountersignError; certain: boolean };
 
-export function httpRequestOf(
-  integration: Integration,
-  { destination }: Target,
-  request: ProviderRequest,
-): HttpRequest {
+/** Builds the exact HTTP request, without the credential. */
+export function httpRequestOf(provider: Provider, { destination }: Target, request: ProviderRequest): HttpRequest {
   const { method = "GET", path, query = {}, json, content } = request;
   if (hasDotSegment(path) || !/^\/[^?#\\\s]*$/.test(path))
-    throw invalidInput([{ path: "", message: "An id or path in the input cannot be part of an address" }]);
+    throw invalidInput([{ path: "", message: "An id or path in the input is not safe to use in a URL" }]);
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((each): [string, string] => [name, String(each)]),
   );
@@ -52,17 +71,17 @@ export function httpRequestOf(
   const contentType = content?.contentType ?? (json === undefined ? undefined : "application/json");
   return {
     method,
-    url: new URL((integration.baseOf?.(destination) ?? destination.address) + path + search).href,
+    url: new URL((provider.baseOf?.(destination) ?? destination.address) + path + search).href,
     headers: {
       accept: "application/json",
       ...(contentType && { "content-type": contentType }),
-      ...integration.headers?.(destination.settings),
+      ...provider.headers?.(destination.settings),
     },
     ...(content ? { body: content.bytes.toString("base64"), bodyEncoding: "base64" } : { body: JSON.stringify(json) }),
   };
 }
 
-function jsonOf(text: string, { redact, limits }: Target): unknown {
+function redactedJson(text: string, { redact, limits }: Target): unknown {
   try {
     return redact.value(withIntegersAsText(parseJson(text, limits.jsonDepth)), text);
   } catch {
@@ -70,51 +89,50 @@ function jsonOf(text: string, { redact, limits }: Target): unknown {
   }
 }
 
-const usualFault = ({ status }: Answer): Fault | undefined =>
+const defaultFault = ({ status }: Answer): Fault | undefined =>
   status >= 200 && status < 300 ? undefined : { certain: isRefusal(status) };
 
-function errorOf({ title }: Integration, answer: Answer, { cause, advice }: Fault): CountersignError {
+function faultError({ title }: Provider, answer: Answer, { cause, advice }: Fault): CountersignError {
   const { status } = answer;
   const usual = diagnose(status, excerpt(answer.json ?? answer.text()));
-  if (usualFault(answer) && !advice && !cause) return usual;
+  if (defaultFault(answer) && !advice && !cause) return usual;
   return new CountersignError(
     "upstream_failed",
     `${title} reported an error, with status ${status}. ${advice ?? "Its answer should say why."}`,
-    { ...usual.data, cause: cause ?? (usualFault(answer) ? usual.data.cause : "reported_error") },
+    { ...usual.data, cause: cause ?? (defaultFault(answer) ? usual.data.cause : "reported_error") },
   );
 }
 
+/** Sends a request, and returns the response or an error. `certain` means that the request had no effect. */
 export async function exchangeWith(
-  integration: Integration,
+  provider: Provider,
   target: Target,
   request: HttpRequest,
   { writes, seconds = 0 }: { writes: boolean; seconds?: number | undefined },
 ): Promise<Exchanged> {
   const { credential, limits, redact } = target;
-  const signed = credential?.type === "bearer" && integration.signWith?.(credential.token);
-  const patient = { ...limits, upstreamSeconds: Math.max(seconds, limits.upstreamSeconds) };
-  const reach = { ...target, credential: signed || credential, limits: patient };
+  const signed = credential?.type === "bearer" && provider.signWith?.(credential.token);
+  const extended = { ...limits, upstreamSeconds: Math.max(seconds, limits.upstreamSeconds) };
+  const reach = { ...target, credential: signed || credential, limits: extended };
   const result = await exchange(request, reach, { writes, limitMb: limits.responseMb });
   if (result.ended !== "answered") return { error: result.error, certain: result.ended === "not_sent" };
 
   const { status, headers, body: bytes } = result.response;
   const contentType = String(headers["content-type"] ?? "application/octet-stream");
   const decoded = () => new TextDecoder().decode(bytes);
-  // An error can come as JSON under any content type.
-  const json = jsonOf(decoded(), target);
+  // An error can arrive as JSON under any content type.
+  const json = redactedJson(decoded(), target);
   const answer = { status, contentType, json, bytes, text: () => redact.text(decoded()) };
-  const fault = integration.faultOf?.(answer) ?? usualFault(answer);
-  if (fault) return { error: errorOf(integration, answer, fault), certain: fault.certain };
+  const fault = provider.faultOf?.(answer) ?? defaultFault(answer);
+  if (fault) return { error: faultError(provider, answer, fault), certain: fault.certain };
 
   const data = () => ({ status, body: excerpt(answer.text()) });
-  if (isWebPage(contentType, startOf(result.response))) return { error: webPageError(data()), certain: false };
-  // A provider answers a write with JSON or with nothing, and some methods need nothing from that answer.
+  if (isWebPage(contentType, bodyStart(result.response))) return { error: webPageError(data()), certain: false };
+  // A provider answers a write with JSON or an empty body. This is checked here because some methods ignore the
+  // response.
   if (writes && json === undefined && bytes.length > 0) {
-    const message = `${integration.title}'s answer is not JSON. Check the connection's address.`;
-    return {
-      error: new CountersignError("upstream_failed", message, { ...data(), cause: "unreadable" }),
-      certain: false,
-    };
+    const message = `${provider.title}'s answer is not JSON. Check the connection's address.`;
+    return { error: upstreamError("unreadable", message, data()), certain: false };
   }
   return { answer };
 }

@@ -1,25 +1,31 @@
-// Which of a provider's routes a request is. A route is known however it is spelled: in any letter case, with any slashes
-// and escapes, under any base path, and with its fields in the query or in any kind of body.
+// Matches a request against a provider's known routes. A route is recognized however it is written: in any letter case,
+// with any slashes and escapes, under any base path, and with its fields in the query or in any kind of body.
 import { unescape as percentDecode } from "node:querystring";
 import type { OperationClass } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 
 /** A value in the query or the body. `invoice[status]` and `{invoice: {status}}` both have the path `invoice.status`. */
 export interface Field {
-  /** In lower case. */
+  /** The path is in lower case. */
   path: string;
   value: string;
 }
 
 export type Route = {
-  /** Such as `PUT|POST /(Invoice|Order)/{id}/sendBy`. The method may be `*`, and a last `/**` is any rest. */
+  /**
+   * A pattern such as `PUT|POST /(Invoice|Order)/{id}/sendBy`. The method may be `*`, and a final `/**` matches any
+   * rest.
+   */
   match: string;
   when?(fields: Field[]): boolean;
 } & (
-  | /** What to do in the provider's app. It fits longer paths too. */ { leftToPerson: string; method?: undefined }
-  /** The method that covers it. A general request has its class here. */
+  | /** What a person must do in the provider's app. Such a route also matches longer paths. */ {
+      leftToPerson: string;
+      method?: undefined;
+    }
+  /** The built-in method that covers the route. A route of a general request also has its class here. */
   | { method: string; class?: OperationClass; money?: boolean; leftToPerson?: undefined }
-  /** It changes the books, and no method does it. */
+  /** The route changes the books, and no method covers it. */
   | { money: true; method?: undefined; leftToPerson?: undefined }
 );
 
@@ -29,7 +35,7 @@ export type Routed = Pick<HttpRequest, "method" | "url" | "body" | "bodyEncoding
 const DECODINGS = 5;
 const METHOD_OVERRIDE = /^(_method|\$(http)?method|x-(http-)?method(-override)?)$/i;
 
-/** As the most forgiving server would read it. */
+/** Normalizes a path as the most lenient server would. */
 export function plainPath(path: string): string {
   const decoded = Array.from({ length: DECODINGS }).reduce<string>((text) => percentDecode(text), path);
   const segments: string[] = [];
@@ -46,30 +52,30 @@ export function plainPath(path: string): string {
   return `/${segments.join("/")}`;
 }
 
-const leavesOf = (value: unknown, path: string): Field[] =>
+const jsonFields = (value: unknown, path: string): Field[] =>
   typeof value === "object" && value !== null
-    ? Object.entries(value).flatMap(([key, child]) => leavesOf(child, `${path}.${key}`))
+    ? Object.entries(value).flatMap(([key, child]) => jsonFields(child, `${path}.${key}`))
     : [{ path, value: String(value) }];
 
-const pairsOf = (text: string): Field[] => [...new URLSearchParams(text)].map(([path, value]) => ({ path, value }));
+const formFields = (text: string): Field[] => [...new URLSearchParams(text)].map(([path, value]) => ({ path, value }));
 
-function bodyFieldsOf(body: string): Field[] {
+function bodyFields(body: string): Field[] {
   try {
-    return leavesOf(JSON.parse(body), "");
+    return jsonFields(JSON.parse(body), "");
   } catch {
     const parts = [...body.matchAll(/content-disposition: *form-data; *name="([^"]{1,200})"\r\n(?:.+\r\n)*\r\n(.*)/gi)];
-    return parts.length > 0 ? parts.map(([, path = "", value = ""]) => ({ path, value })) : pairsOf(body);
+    return parts.length > 0 ? parts.map(([, path = "", value = ""]) => ({ path, value })) : formFields(body);
   }
 }
 
-const fieldsOf = ({ url, body = "", bodyEncoding }: Routed): Field[] =>
-  [...pairsOf(new URL(url).search), ...bodyFieldsOf(Buffer.from(body, bodyEncoding).toString())].map(
+const requestFields = ({ url, body = "", bodyEncoding }: Routed): Field[] =>
+  [...formFields(new URL(url).search), ...bodyFields(Buffer.from(body, bodyEncoding).toString())].map(
     ({ path, value }) => ({ path: (path.toLowerCase().match(/[^.[\]\s]+/g) ?? []).join("."), value }),
   );
 
 const patterns = new WeakMap<Route, RegExp>();
 
-function patternOf(route: Route): RegExp {
+function routePattern(route: Route): RegExp {
   const known = patterns.get(route);
   if (known) return known;
   const [methods = "", path = ""] = route.match.toLowerCase().split(" ");
@@ -79,9 +85,10 @@ function patternOf(route: Route): RegExp {
   return pattern;
 }
 
+/** Returns the first of the routes that matches the request. */
 export function routeAmong(routes: Route[], request: Routed): Route | undefined {
   const url = new URL(request.url);
-  // Some servers take the method from the query or a header, and most answer HEAD by doing the GET.
+  // Some servers take the method from the query or a header, and most handle HEAD by running the GET.
   const overrides = [...url.searchParams, ...Object.entries(request.headers ?? {})].flatMap(([name, value]) =>
     METHOD_OVERRIDE.test(name) ? value : [],
   );
@@ -94,8 +101,8 @@ export function routeAmong(routes: Route[], request: Routed): Route | undefined 
   const lines = methods.map((each) => `${each} ${plainPath(url.pathname)}`);
   let fields: Field[] | undefined;
   return routes.find((route) => {
-    if (!lines.some((line) => patternOf(route).test(line))) return false;
-    fields ??= route.when && fieldsOf(request);
+    if (!lines.some((line) => routePattern(route).test(line))) return false;
+    fields ??= route.when && requestFields(request);
     return route.when?.(fields ?? []) ?? true;
   });
 }

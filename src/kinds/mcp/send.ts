@@ -5,13 +5,13 @@
 import { CountersignError } from "../../platform/errors.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
-import { answerNotKept, excerpt } from "../api/diagnosis.ts";
+import { acceptedWithoutOutput, excerpt, upstreamError } from "../api/diagnosis.ts";
 import { type AnswerKind, isWebPage, webPageError } from "../api/web-page.ts";
 import type { Outcome, Target } from "../connector.ts";
 import type { ToolRequest } from "../requests.ts";
 import { toolCallRpc } from "./call.ts";
 import { toolOutput } from "./output.ts";
-import { inputRequired, NotRun, upstreamError } from "./protocol/faults.ts";
+import { inputRequired, NotRun } from "./protocol/faults.ts";
 import { sendRpc } from "./protocol/sessions.ts";
 import { withDeadline } from "./protocol/wire.ts";
 
@@ -51,7 +51,7 @@ export async function send(
           throw webPageError({ status: 200, body: excerpt(output) });
         return { status: "succeeded", output };
       },
-      (error) => (writes ? answerNotKept(publicError(error)) : Promise.reject(error)),
+      (error) => (writes ? acceptedWithoutOutput(publicError(error)) : Promise.reject(error)),
     );
   } catch (thrown) {
     const { code, message, data } = publicError(thrown);

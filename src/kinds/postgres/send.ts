@@ -1,6 +1,7 @@
 // A read runs in a read-only transaction that is always rolled back. A write takes effect only through its COMMIT,
 // which is sent once, after the whole result has been read. So any earlier failure is known to have changed no row.
 import { CountersignError } from "../../platform/errors.ts";
+import { upstreamError } from "../api/diagnosis.ts";
 import type { Outcome, Target } from "../connector.ts";
 import type { SqlRequest } from "../requests.ts";
 import { explainDenial } from "./privileges/grants.ts";
@@ -20,10 +21,9 @@ export async function runRead(session: Session, request: SqlRequest): Promise<un
   ]);
   // Older servers let a read-only transaction change large objects, and let a function turn read-only mode off.
   if (transactionId?.rows[0]?.[0]) {
-    throw new CountersignError(
-      "upstream_failed",
+    throw upstreamError(
+      "read_only",
       "The statement wrote, but ran as a read, so it was rolled back. If it is meant to write, give it a write's class.",
-      { cause: "read_only" },
     );
   }
   return rowsToJson(session, answer);

@@ -1,5 +1,5 @@
-// The operation that a curl command stands for. Its values become inputs and are not kept, so a secret that nobody
-// recognized is not stored either.
+// Turns a curl command into an operation. The command's values become inputs and are discarded, so even a secret that
+// was not recognized is never stored.
 import { unescape as percentDecode } from "node:querystring";
 import type { z } from "zod";
 import { isObject, type JsonObject, mapValues, parseJson } from "../../../platform/json.ts";
@@ -14,21 +14,21 @@ import { isSecretName, looksLikeKey, takeSecrets } from "./secrets.ts";
 const SCHEMA_DEPTH = 10;
 const FORM = "application/x-www-form-urlencoded";
 
-function schemaOf(example: unknown, depth = SCHEMA_DEPTH): JsonObject {
+function inferSchema(example: unknown, depth = SCHEMA_DEPTH): JsonObject {
   if (example === null || example === undefined || depth === 0) return {};
-  if (Array.isArray(example)) return { type: "array", items: schemaOf(example[0], depth - 1) };
+  if (Array.isArray(example)) return { type: "array", items: inferSchema(example[0], depth - 1) };
   if (!isObject(example)) return { type: typeof example };
-  return { type: "object", properties: mapValues(example, (value) => schemaOf(value, depth - 1)) };
+  return { type: "object", properties: mapValues(example, (value) => inferSchema(value, depth - 1)) };
 }
 
-/** A name that comes twice is a list. */
-const fieldsOf = (pairs: Iterable<[string, string]>) =>
+/** Groups pairs by name. A name that appears twice, or ends in `[]`, becomes a list. */
+const groupByName = (pairs: Iterable<[string, string]>) =>
   [...Map.groupBy(pairs, ([name]) => name)].map(([name, all]) => {
     const values = all.map(([, value]) => value);
     return [name, values.length > 1 || name.endsWith("[]") ? values : values[0]] as const;
   });
 
-function jsonIn(data: string): unknown {
+function tryParseJson(data: string): unknown {
   try {
     return withoutLongNumbers(parseJson(data, defaultLimits.jsonDepth));
   } catch {
@@ -36,21 +36,22 @@ function jsonIn(data: string): unknown {
   }
 }
 
+/** Returns the media type of the command's body, and the body itself as an example value. */
 export function bodyOf({ headers, data, form }: CurlRequest): { mediaType: string; example: unknown } | undefined {
-  if (form.length > 0) return { mediaType: "multipart/form-data", example: Object.fromEntries(fieldsOf(form)) };
+  if (form.length > 0) return { mediaType: "multipart/form-data", example: Object.fromEntries(groupByName(form)) };
   if (!data) return undefined;
   const declared = headers.find(([name]) => /^content-type$/i.test(name))?.[1].split(";")[0];
   const fromFile = data.startsWith("@");
   const mediaType =
     declared ?? (/^\s*[[{]/.test(data) ? "application/json" : fromFile ? "application/octet-stream" : FORM);
-  if (isJsonMediaType(mediaType)) return { mediaType, example: jsonIn(data) };
+  if (isJsonMediaType(mediaType)) return { mediaType, example: tryParseJson(data) };
   if (mediaType !== FORM) return { mediaType, example: "" };
   const pairs = fromFile ? [] : [...new URLSearchParams(data)].filter(([name]) => !looksLikeKey(name));
-  return { mediaType, example: Object.fromEntries(fieldsOf(pairs)) };
+  return { mediaType, example: Object.fromEntries(groupByName(pairs)) };
 }
 
-/** An id, or a variable that documentation wrote in its place, becomes a parameter. */
-function templateOf(pathname: string): string {
+/** Turns a path into a template. Each id, or documentation placeholder for one, becomes a parameter. */
+function pathTemplate(pathname: string): string {
   const taken = new Set<string>();
   const segments = pathname.split("/").map((segment, index, all) => {
     const plain = percentDecode(segment);
@@ -66,27 +67,27 @@ function templateOf(pathname: string): string {
   return segments.join("/");
 }
 
-/** `base` is the part of the path that the connection's address has already. */
+/** Returns an operation's name, definition and notes for the admin. `base` is the path in the connection's address. */
 export function operationOf(request: CurlRequest, base: string) {
   const { method, url, form } = request;
   const { headers, query, leftOut } = takeSecrets(request);
   const body = bodyOf(request);
   if (body && (method === "GET" || method === "HEAD"))
-    throw refuse(`sends a body with ${method}, which an operation cannot`);
+    throw refuse(`sends a body with ${method}, which an operation cannot do`);
 
-  const schema = schemaOf(body?.example);
+  const schema = inferSchema(body?.example);
   for (const [name, value] of form)
     if (value.startsWith("@") && isObject(schema.properties))
       schema.properties = { ...schema.properties, [name]: { type: "string", format: "binary" } };
-  const path = templateOf(url.pathname.slice(base.length) || "/");
+  const path = pathTemplate(url.pathname.slice(base.length) || "/");
   const definition: z.input<typeof authoredSchema> = {
     method,
     path,
     parameters: [
-      ...fieldsOf(query.filter(([name]) => !looksLikeKey(name))).map(([name, value]) => ({
+      ...groupByName(query.filter(([name]) => !looksLikeKey(name))).map(([name, value]) => ({
         name,
         in: "query" as const,
-        schema: schemaOf(value),
+        schema: inferSchema(value),
       })),
       ...headers.map(([name]) => ({ name, in: "header" as const, required: true, schema: { type: "string" } })),
     ],
@@ -96,7 +97,7 @@ export function operationOf(request: CurlRequest, base: string) {
   const notes = [
     ...leftOut.map((name) => `A connection has one credential, so the secret in ${name} was left out.`),
     ...inBody.map(
-      (name) => `The body's ${name} may be a secret. Its value is not kept, and callers would have to give it.`,
+      (name) => `The body's ${name} may be a secret. Its value is not stored, so callers would have to give it.`,
     ),
     ...headers.map(
       ([name]) => `The header ${name} is an input. If it never changes, make it a fixed parameter of the connection.`,

@@ -5,23 +5,27 @@ import { text as freeText } from "../../../platform/input.ts";
 
 export const pastedText = freeText(100_000);
 
-const MOST_COMMANDS = 100;
+const MAX_COMMANDS = 100;
 
+/** A curl command, and its position in the pasted text. */
 export interface Found {
   start: number;
   end: number;
-  /** After `curl`. Undefined when a quote is never closed. */
+  /** The words after `curl`. Undefined if a quote is never closed. */
   words: string[] | undefined;
 }
 
 const START = /(?<![\w-])curl(?:\.exe)?(?=[\s\\^`]+(?:--?[a-z]|\^?["'“‘$]|https?:|[\w-]+\.[a-z]|localhost|\d+\.\d))/gi;
-/** A line goes on after its shell's mark, and also where the mark was lost in copying but an option or address follows. */
+/**
+ * A line continuation: the shell's own marker, or a line break before an option or URL, if the marker was lost in
+ * copying.
+ */
 const CONTINUATION = /[\\^`][ \t]*\r?\n|\r?\n(?=[ \t\u00a0]*(?:--?[A-Za-z]|["']https?:))|\\[ \t]+(?=-)/y;
 const END = /[\r\n`|]|&&|;(?=\s|$)|(?<=\s)(?:\d?>|[&#]\s)/y;
-/** A web page or a word processor may have curled the quotes. */
+/** The closing quote for each opening one. A web page or a word processor may have made the quotes curly. */
 const CLOSING: Record<string, string> = { "'": "'", '"': '"', "‘": "’", "“": "”" };
 
-function lengthAt(pattern: RegExp, text: string, index: number): number {
+function matchLength(pattern: RegExp, text: string, index: number): number {
   pattern.lastIndex = index;
   return pattern.exec(text)?.[0].length ?? 0;
 }
@@ -29,13 +33,13 @@ function lengthAt(pattern: RegExp, text: string, index: number): number {
 function posixWords(text: string, from: number): Omit<Found, "start"> {
   let [line, at] = ["", from];
   while (at < text.length) {
-    const joined = lengthAt(CONTINUATION, text, at);
-    if (!joined && lengthAt(END, text, at)) break;
+    const joined = matchLength(CONTINUATION, text, at);
+    if (!joined && matchLength(END, text, at)) break;
     const character = text.charAt(at);
     const closing = CLOSING[character];
     if (joined || !closing) {
       const piece = text.slice(at, at + (joined || (character === "\\" ? 2 : 1)));
-      // People leave an address unquoted, although a shell would cut it at these.
+      // These characters are escaped because people leave URLs unquoted, although a shell would split a URL there.
       line += joined ? " " : piece.replace(/^[&#;()<>]$/, "\\$&").replace("\u00a0", " ");
       at += piece.length;
       continue;
@@ -56,21 +60,22 @@ function posixWords(text: string, from: number): Omit<Found, "start"> {
       words: entries.map((entry) => (typeof entry === "string" ? entry : "pattern" in entry ? entry.pattern : "")),
     };
   } catch {
-    // The parser's message quotes the command.
+    // The parser's error is dropped, because its message quotes the command.
     return { end: at, words: undefined };
   }
 }
 
-/** cmd takes its carets out first, and then the program splits what is left by the rules of Windows. */
+/** Splits a Windows command: cmd removes its carets first, and then the program splits the rest by Windows' rules. */
 function cmdWords(text: string, from: number): Omit<Found, "start"> {
   let [line, at, quoted] = ["", from, false];
   for (; at < text.length && !/[\r\n]/.test(text.charAt(at)); at++) {
-    if (text[at] === "^" && !quoted) at += lengthAt(/\^(?:[ \t]*\r?\n)?/y, text, at);
+    if (text[at] === "^" && !quoted) at += matchLength(/\^(?:[ \t]*\r?\n)?/y, text, at);
     else if (text[at] === '"') quoted = !quoted;
-    else if (!quoted && lengthAt(/[|`]|&\s|&&/y, text, at)) break;
+    else if (!quoted && matchLength(/[|`]|&\s|&&/y, text, at)) break;
     line += text.charAt(at);
-    // An escaped quote leaves cmd's count odd, but a caret at the end of the line was still meant to continue it.
-    if (quoted && lengthAt(/ \^\r?\n/y, text, at)) quoted = false;
+    // An escaped quote leaves cmd inside quotes, but a caret at the end of the line was still meant to continue the
+    // line.
+    if (quoted && matchLength(/ \^\r?\n/y, text, at)) quoted = false;
   }
   const words: string[] = [];
   let [word, inQuotes]: [string | undefined, boolean] = [undefined, false];
@@ -93,10 +98,13 @@ export function findCommands(text: string): Found[] {
   const found: Found[] = [];
   for (const { index: start, 0: name } of text.matchAll(START)) {
     if (start < (found.at(-1)?.end ?? 0)) continue;
-    if (found.length === MOST_COMMANDS)
-      throw new CountersignError("limit_exceeded", `This has more than ${MOST_COMMANDS} curl commands. Paste fewer.`);
+    if (found.length === MAX_COMMANDS)
+      throw new CountersignError(
+        "limit_exceeded",
+        `The text has more than ${MAX_COMMANDS} curl commands. Paste fewer.`,
+      );
     const from = start + name.length;
-    const isCmd = lengthAt(/[^\n']{0,2000}?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
+    const isCmd = matchLength(/[^\n']{0,2000}?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
     found.push({ start, ...(isCmd ? cmdWords : posixWords)(text, from) });
   }
   return found;

@@ -1,16 +1,16 @@
-// What a schema is put together from, as opposed to what its properties and items are.
+// Follows the keywords that combine schemas for one value ($ref, allOf and so on), but not `properties` or `items`.
 import { asArray, isObject, type JsonObject } from "../../../platform/json.ts";
-import { type Description, lookUp } from "./references.ts";
+import { type Description, resolveRef } from "./references.ts";
 
 const SAME_VALUE = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 
-/** With `lenient`, a reference that leads nowhere stands for any value. */
-export function compositionOf(description: Description, lenient: boolean) {
+/** Returns functions that follow a description's schemas. With `lenient`, a broken reference stands for any value. */
+export function createComposition(description: Description, lenient: boolean) {
   const reached = new Map<string, Set<unknown>>();
 
   function target(reference: string): unknown {
     try {
-      return lookUp(description, reference);
+      return resolveRef(description, reference);
     } catch (error) {
       if (!lenient) throw error;
       return undefined;
@@ -31,7 +31,7 @@ export function compositionOf(description: Description, lenient: boolean) {
 
   return {
     target,
-    /** The schema with all that must hold together with it. */
+    /** Returns the schema and every schema that applies together with it, through $ref and allOf. */
     partsOf: (schema: unknown) => partsOf(schema),
     /** Whether checking a value against `reference` would check that same value against `owner`. */
     leadsBack(reference: string, owner: string): boolean {

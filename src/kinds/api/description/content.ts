@@ -1,23 +1,23 @@
-// Chooses how a body is sent, among the media types that an operation takes.
+// Chooses how a request body is sent, from the media types that an operation accepts.
 import { asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import { flatten } from "../../json-schema.ts";
-import { type Content, type FieldEncoding, HEADER_VALUE, isJsonMediaType, type Spelling } from "../call.ts";
-import { isBinary, isSet } from "./keywords.ts";
+import { type Content, type FieldEncoding, HEADER_VALUE, isJsonMediaType, type Serialization } from "../call.ts";
+import { isBinary, isTrue } from "./keywords.ts";
 import { type Description, follow, Unsupported } from "./references.ts";
 
-export function spellingOf({ style: written, explode, allowReserved }: JsonObject, usual: string): Spelling {
-  const style = typeof written === "string" ? written : usual;
+export function readStyle({ style: written, explode, allowReserved }: JsonObject, defaultStyle: string): Serialization {
+  const style = typeof written === "string" ? written : defaultStyle;
   return {
     style,
-    explode: explode === undefined || explode === null ? style === "form" || style === "cookie" : isSet(explode),
-    ...(isSet(allowReserved) && { allowReserved: true }),
+    explode: explode === undefined || explode === null ? style === "form" || style === "cookie" : isTrue(explode),
+    ...(isTrue(allowReserved) && { allowReserved: true }),
   };
 }
 
-/** In order of preference. */
+/** The body formats, in order of preference. */
 const FORMATS: Content["format"][] = ["json", "form", "multipart", "text", "binary"];
 
-function formatOf(mediaType: string, schema: JsonObject): Content["format"] | undefined {
+function bodyFormat(mediaType: string, schema: JsonObject): Content["format"] | undefined {
   if (/^application\/x-www-form-urlencoded/i.test(mediaType)) return "form";
   if (/^(multipart\/)?form-data/i.test(mediaType)) return "multipart";
   if (/^multipart\//i.test(mediaType) || !mediaType.includes("/") || !HEADER_VALUE.test(mediaType)) return undefined;
@@ -25,15 +25,15 @@ function formatOf(mediaType: string, schema: JsonObject): Content["format"] | un
   if (isBinary(schema)) return "binary";
   if (/^(\*|application)\/\*/.test(mediaType)) return "json";
   if (/^text\/[^*]|[/+-](xml|yaml|ndjson|jsonl|graphql|sql|jwt)\s*(;|$)/i.test(mediaType)) return "text";
-  // An object in a format that we cannot write, such as Protocol Buffers, is not a file.
+  // An object in a format that we cannot encode, such as Protocol Buffers, must not be treated as a file.
   return schema.properties && /^application\/(?!octet-stream)/i.test(mediaType) ? undefined : "binary";
 }
 
-function fieldsOf(encoding: unknown, format: Content["format"]): Record<string, FieldEncoding> {
+function fieldEncodings(encoding: unknown, format: Content["format"]): Record<string, FieldEncoding> {
   const fields = Object.entries(asObject(encoding)).map(([name, written]): [string, FieldEncoding] => {
     const field = asObject(written);
     if (["style", "explode", "allowReserved"].some((keyword) => keyword in field))
-      return [name, { spelling: spellingOf(field, "form") }];
+      return [name, { spelling: readStyle(field, "form") }];
     const { contentType } = field;
     if (typeof contentType !== "string") return [name, {}];
     const asJson = format === "form" && isJsonMediaType(contentType);
@@ -42,6 +42,7 @@ function fieldsOf(encoding: unknown, format: Content["format"]): Record<string, 
   return Object.fromEntries(fields);
 }
 
+/** Picks the best media type from an OpenAPI `content` map. Throws `Unsupported` if none can be sent. */
 export function chooseContent(
   description: Description,
   offered: unknown,
@@ -51,7 +52,7 @@ export function chooseContent(
     .map(([mediaType, node]) => {
       const media = asObject(follow(description, node));
       const schema = isJsonMediaType(mediaType) ? {} : asObject(follow(description, media.schema));
-      return { mediaType, media, format: formatOf(mediaType, schema), written: schema };
+      return { mediaType, media, format: bodyFormat(mediaType, schema), written: schema };
     });
   if (options.length === 0) return undefined;
   const [chosen] = [
@@ -82,13 +83,13 @@ export function chooseContent(
     content: {
       format,
       mediaType: format === "form" ? mediaType : "multipart/form-data",
-      fields: fieldsOf(media.encoding, format),
+      fields: fieldEncodings(media.encoding, format),
     },
     schema: { ...asObject(media.schema), type: "object" },
   };
 }
 
-/** Marks the fields of a multipart body that are files, or lists of them. */
+/** Marks the fields of a multipart body that are files or lists of files. */
 export function withFiles(content: Content, body: unknown, defs: JsonObject): Content {
   const fields = new Map(Object.entries(content.fields ?? {}));
   for (const [name, property] of flatten([body], defs).flatMap(({ properties }) =>

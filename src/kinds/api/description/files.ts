@@ -1,4 +1,4 @@
-// Gathers the files that a description refers to, and rewrites each `$ref` to name its file in full.
+// Loads the files that a description refers to, and rewrites each `$ref` to give its file's full location.
 import { posix } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
@@ -6,24 +6,24 @@ import type { JsonObject } from "../../../platform/json.ts";
 import { type Limits, megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import { type Parsed, parseFile } from "./parse.ts";
-import { type Description, descriptionOf, splitReference } from "./references.ts";
+import { type Description, splitReference, toDescription } from "./references.ts";
 
 const MAX_FILES = 5000;
-const AT_ONCE = 8;
+const PARALLEL_LOADS = 8;
 
 export interface SourceFile {
   text: string;
-  /** A URL, or a path. What the file refers to is relative to this. */
+  /** A URL or a path. The file's own references are resolved against it. */
   location: string;
 }
 
-/** A file as it arrived, in UTF-8. A large one goes to a worker like this, because bytes move there without a copy. */
+/** A file as UTF-8 bytes. Large files go to a worker in this form, because bytes can be transferred without a copy. */
 export interface RawFile {
   bytes: Uint8Array;
   location: string;
 }
 
-export const decoded = (file: SourceFile | RawFile): SourceFile =>
+export const decodeFile = (file: SourceFile | RawFile): SourceFile =>
   "text" in file ? file : { text: new TextDecoder().decode(file.bytes), location: file.location };
 
 export interface Loader {
@@ -33,20 +33,21 @@ export interface Loader {
 
 export const isUrl = (location: string): boolean => /^[a-z][a-z\d+.-]+:/i.test(location);
 
-/** From a URL, everything is a URL: no reference leads from a fetched file to a path. */
+/** Resolves a reference. In a fetched file the result is always a URL, so such a file cannot refer to a local path. */
 function locate(target: string, from: string): string {
   if (isUrl(target) || isUrl(from))
     return URL.parse(target, isUrl(from) ? from : undefined)?.href ?? `invalid:${target}`;
   return posix.join(posix.dirname(from), percentDecode(target).replaceAll("\\", "/"));
 }
 
+/** Loads every file that the root refers to, directly or not. Records the reason for each that cannot be read. */
 export async function gatherFiles(
   root: Parsed & { value: JsonObject; location: string },
   { load, onProgress }: Loader,
   limits: Limits,
 ): Promise<Description> {
-  const description = descriptionOf(root.value, root.anchors);
-  const wanted: { location: string; referrer: string }[] = [];
+  const description = toDescription(root.value, root.anchors);
+  const queue: { location: string; referrer: string }[] = [];
   let { size } = root;
 
   function link({ referrers }: Parsed, key: string, from: string) {
@@ -57,13 +58,13 @@ export async function gatherFiles(
       node.$ref = `${location}#${fragment}`;
       if (description.files.has(location)) continue;
       description.files.set(location, "It was not reached.");
-      wanted.push({ location, referrer: from });
+      queue.push({ location, referrer: from });
     }
     if (description.files.size > MAX_FILES)
       throw new CountersignError("limit_exceeded", `The description refers to more than ${MAX_FILES} files.`);
   }
 
-  async function read({ location, referrer }: (typeof wanted)[number]) {
+  async function read({ location, referrer }: (typeof queue)[number]) {
     let file: SourceFile;
     let parsed: Parsed;
     try {
@@ -79,9 +80,9 @@ export async function gatherFiles(
   }
 
   link(root, "", root.location);
-  while (wanted.length > 0) {
-    onProgress(`Reading its files: ${description.files.size - wanted.length} of ${description.files.size}`);
-    await Promise.all(wanted.splice(0, AT_ONCE).map(read));
+  while (queue.length > 0) {
+    onProgress(`Reading its files: ${description.files.size - queue.length} of ${description.files.size}`);
+    await Promise.all(queue.splice(0, PARALLEL_LOADS).map(read));
     if (size > megabytes(limits.descriptionMb)) throw tooLarge("The description with its files", limits.descriptionMb);
   }
   return description;

@@ -1,4 +1,4 @@
-// Reads a description without holding up other calls: all but a small, single file is read in a worker thread.
+// Reads a description without blocking other calls. Anything but a single small file is read in a worker thread.
 
 import { Worker } from "node:worker_threads";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
@@ -7,21 +7,23 @@ import { workerIn } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../connector.ts";
 import { definitionFrom } from "../../definition-text.ts";
-import { decoded, type Loader } from "./files.ts";
+import { decodeFile, type Loader } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 export type Imported = Summary & { candidates: Candidate[] };
 
-/** Up to here, reading takes less time than starting a thread. */
+/** Up to this size, reading takes less time than starting a thread. */
 const SMALL_SIZE = 40_000;
 const REFERS_TO_A_FILE = /\$ref["']?\s*:\s*["']?[^#\s"']/;
 
-/** As multiples of the limit on a description: the memory for reading it, and the size of what is stored of it. */
+/**
+ * Multiples of the description size limit: the memory allowed for reading it, and the size of its stored operations.
+ */
 const HEAP_FACTOR = 16;
 const STORED_FACTOR = 4;
 
-function inWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imported> {
+function readInWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imported> {
   const { descriptionMb } = task.limits;
   const worker = new Worker(workerIn("kinds/api/description"), {
     resourceLimits: {
@@ -66,9 +68,9 @@ function inWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Importe
 
 export async function importDescription(task: ReadTask, loader: Loader): Promise<Imported> {
   loader.onProgress("Reading the description");
-  if (("text" in task.file ? task.file.text : task.file.bytes).length > SMALL_SIZE) return inWorker(task, loader);
-  const file = decoded(task.file);
-  if (REFERS_TO_A_FILE.test(file.text)) return inWorker({ ...task, file }, loader);
+  if (("text" in task.file ? task.file.text : task.file.bytes).length > SMALL_SIZE) return readInWorker(task, loader);
+  const file = decodeFile(task.file);
+  if (REFERS_TO_A_FILE.test(file.text)) return readInWorker({ ...task, file }, loader);
   const { summary, candidates } = await readDescription(task, loader);
   return { ...summary, candidates: [...candidates] };
 }

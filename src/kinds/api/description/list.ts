@@ -9,10 +9,12 @@ import type { Server } from "./servers.ts";
 export const MAX_SUMMARY = 200;
 export const MAX_DESCRIPTION = 2000;
 
+/** Returns the class that an operation starts with, judging by its HTTP method. */
 export const startingClass = (method: string): OperationClass =>
   method === "GET" || method === "HEAD" ? "read" : "high";
 
-export const prose = (value: unknown, max: number): string =>
+/** Turns a value from a description into text that can be stored, of at most `max` characters. */
+export const clipText = (value: unknown, max: number): string =>
   typeof value === "string"
     ? value
         .replace(/[\0\r]/g, "")
@@ -21,48 +23,52 @@ export const prose = (value: unknown, max: number): string =>
         .toWellFormed()
     : "";
 
-const routeOf = ({ method, path }: Entry) => prose(`${method} ${path}`, MAX_DESCRIPTION);
+const entryRoute = ({ method, path }: Entry) => clipText(`${method} ${path}`, MAX_DESCRIPTION);
 
-/** The method and path in a candidate's route. */
+/** Splits a candidate's route into its method and path. */
 export function readRoute(route: string): { method: string; path: string } {
   const [, method = "", path = ""] = /^(\S*) (.*?)(?: \([\w$ ]+\))?$/s.exec(route) ?? [];
   return { method, path };
 }
 
-function reviewOf(own: Server, usual: Server, address: string): Candidate["review"] {
+function otherHostReview(own: Server, usual: Server, address: string): Candidate["review"] {
   if (!own.host || !usual.host || own.host === usual.host || own.host === new URL(address).host) return null;
   const message = `Its description puts it on ${own.host}, but calls go only to this connection's address. Make a connection for that host, and enable it there.`;
-  return [{ code: "other_host", message: prose(message, MAX_DESCRIPTION) }];
+  return [{ code: "other_host", message: clipText(message, MAX_DESCRIPTION) }];
 }
 
-export function* candidatesOf(
+/** Yields a candidate for each entry. An entry that cannot be read becomes an unsupported candidate. */
+export function* listCandidates(
   reading: Reading,
   entries: Entry[],
   { address, usual, serverOf }: { address: string; usual: Server; serverOf(servers: unknown): Server | undefined },
 ): Generator<Candidate> {
-  const sharing = Map.groupBy(entries, routeOf);
+  const byRoute = Map.groupBy(entries, entryRoute);
   const repeats = new Map<string, number>();
   for (const entry of entries) {
     const { method, path } = entry;
-    const name = operationName(prose(entry.id, MAX_SUMMARY), method, path);
-    // Discover knows an operation again by its route, so those that share one are told apart.
-    const told = `${routeOf(entry)} (${name}`;
-    const count = (repeats.get(told) ?? 0) + 1;
-    repeats.set(told, count);
+    const name = operationName(clipText(entry.id, MAX_SUMMARY), method, path);
+    // Discover recognizes an operation by its route, so operations that share a route get their names appended.
+    const namedRoute = `${entryRoute(entry)} (${name}`;
+    const count = (repeats.get(namedRoute) ?? 0) + 1;
+    repeats.set(namedRoute, count);
     const server = serverOf(entry.servers) ?? usual;
     const about = {
       name,
-      route: sharing.get(routeOf(entry))?.length === 1 ? routeOf(entry) : `${told}${count > 1 ? ` ${count}` : ""})`,
-      summary: prose(entry.summary, MAX_SUMMARY),
-      description: prose(entry.description, MAX_DESCRIPTION),
+      route:
+        byRoute.get(entryRoute(entry))?.length === 1
+          ? entryRoute(entry)
+          : `${namedRoute}${count > 1 ? ` ${count}` : ""})`,
+      summary: clipText(entry.summary, MAX_SUMMARY),
+      description: clipText(entry.description, MAX_DESCRIPTION),
       class: startingClass(method),
-      review: reviewOf(server, usual, address),
+      review: otherHostReview(server, usual, address),
     };
     try {
       const place = { method, path, basePath: server.basePath, usualBasePath: usual.basePath };
       yield { ...about, definition: readOperation(reading, { ...entry.parts(), ...place }), unsupported: null };
     } catch (error) {
-      yield { ...about, definition: null, unsupported: prose(messageOf(error), MAX_DESCRIPTION) };
+      yield { ...about, definition: null, unsupported: clipText(messageOf(error), MAX_DESCRIPTION) };
     }
   }
 }

@@ -13,7 +13,9 @@ function camelCase(text: string): string {
   return name.replace(/^\d/, "_$&").slice(0, MAX_NAME_LENGTH);
 }
 
-/** The `operationId` when that is an identifier, else a camelCase form of it, else one of the method and path. */
+/**
+ * Returns the `operationId` if it is an identifier, else its camelCase form, else a name made from the method and path.
+ */
 export function operationName(operationId: string, method: string, path: string): string {
   if (/^[A-Za-z_$][\w$]*$/.test(operationId)) return operationId;
   return camelCase(operationId) || camelCase(`${method} ${path.replaceAll("{", " by ")}`);

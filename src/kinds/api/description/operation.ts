@@ -1,9 +1,9 @@
-// Reads one operation, in OpenAPI 3's terms, into a definition.
+// Turns one operation, given in OpenAPI 3's terms, into a definition.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import type { DeclaredField, Definition } from "../../connector.ts";
 import { ACCEPT_ANYTHING, type ApiCall, HEADER_NAME, HEADER_VALUE, isJsonMediaType } from "../call.ts";
 import { chooseContent, withFiles } from "./content.ts";
-import { isSet } from "./keywords.ts";
+import { isTrue } from "./keywords.ts";
 import { declaredFields } from "./output-fields.ts";
 import { readParameters } from "./parameters.ts";
 import { readTemplate } from "./path-template.ts";
@@ -11,7 +11,7 @@ import type { Reading } from "./reading.ts";
 import { follow, Unsupported } from "./references.ts";
 
 export interface OperationParts {
-  /** Written out. Those of its path, then its own. */
+  /** The path's parameters followed by the operation's own, with references resolved. */
   parameters: JsonObject[];
   requestBody?: unknown;
   responses?: unknown;
@@ -29,7 +29,7 @@ function readResponse(
       (type) => /^[\w.+-]+\/[\w.+-]+\s*(;|$)/.test(type) && HEADER_VALUE.test(type),
     );
     const json = types.includes("application/json") ? "application/json" : types.find(isJsonMediaType);
-    // Asked for JSON first, some systems describe a file instead of sending it.
+    // Some systems describe a file instead of sending it if JSON is asked for first.
     if (!json) return types.length > 0 ? { accept: `${types.join(", ")}, */*;q=0.5`, fields: [] } : anything;
     const written = asObject(follow(description, content[json])).schema;
     const key = JSON.stringify(written);
@@ -41,7 +41,7 @@ function readResponse(
     }
     return { accept: json, fields };
   } catch (error) {
-    // The real response decides the output's shape, so a faulty account of it does not stop the call.
+    // The real response decides the output's shape, so a faulty response schema does not make the operation unusable.
     if (error instanceof Unsupported) return anything;
     throw error;
   }
@@ -64,7 +64,7 @@ export function readOperation(
   const properties = inputs.map(({ parameter, schema }) => [parameter.key, schema]);
   const required = inputs.filter((input) => input.required).map(({ parameter }) => parameter.key);
   if (body) properties.push(["body", body.schema ?? {}]);
-  if (body && isSet(requestBody.required)) required.push("body");
+  if (body && isTrue(requestBody.required)) required.push("body");
   const reader = format === "multipart" || format === "binary" ? reading.inputsWithFiles : reading.inputs;
   const { schema, defs } = reader.read({
     type: "object",

@@ -2,7 +2,10 @@ import { asArray, asObject, isObject, type JsonObject } from "../../../platform/
 import type { DeclaredField } from "../../connector.ts";
 import { flatten, typesOf } from "../../json-schema.ts";
 
-/** Response schemas are often circular, or reach most of their API. The nearest fields are the ones that get read. */
+/**
+ * Response schemas are often circular, or reach most of their API. Only the shallowest fields are listed, since callers
+ * read those.
+ */
 const MAX_FIELDS = 300;
 
 interface Level {
@@ -13,8 +16,11 @@ interface Level {
 
 const isNull = (schema: unknown) => [asObject(schema).type].flat().join() === "null";
 
-/** What an object must have. One that may also be null is written as a choice between the two. */
-function demandedBy(sources: unknown[], defs: JsonObject): Set<unknown> {
+/**
+ * Returns the names of an object's required properties, also when the object is written as a choice between it and
+ * null.
+ */
+function requiredNames(sources: unknown[], defs: JsonObject): Set<unknown> {
   const parts = flatten(sources, defs, ["allOf"]);
   const nullable = parts
     .map((part) => asArray(part.anyOf ?? part.oneOf).filter((option) => !isNull(option)))
@@ -22,9 +28,9 @@ function demandedBy(sources: unknown[], defs: JsonObject): Set<unknown> {
   return new Set([...parts, ...flatten(nullable, defs, ["allOf"])].flatMap((part) => asArray(part.required)));
 }
 
-function levelOf(sources: unknown[], defs: JsonObject): Level {
+function readLevel(sources: unknown[], defs: JsonObject): Level {
   const schemas = flatten(sources, defs);
-  const demanded = demandedBy(sources, defs);
+  const required = requiredNames(sources, defs);
   const properties = Map.groupBy(
     schemas.flatMap((part) => Object.entries(asObject(part.properties))),
     ([name]) => name,
@@ -32,18 +38,20 @@ function levelOf(sources: unknown[], defs: JsonObject): Level {
   const children: Level["children"] = [...properties].map(([name, entries]) => ({
     name,
     sources: entries.map(([, property]) => property),
-    // With several sources the parent is one of several alternatives, which need not agree on what is required.
-    required: sources.length === 1 && demanded.has(name),
+    // Several sources mean that the parent is one of several alternatives, which may disagree on what is required.
+    required: sources.length === 1 && required.has(name),
   }));
   const items = schemas.map((part) => part.items).filter(Boolean);
   if (items.length > 0) children.push({ name: null, sources: items, required: false });
   return { types: [...new Set(typesOf(schemas).map((type) => (type === "integer" ? "number" : type)))], children };
 }
 
-/** Most of an API's responses are made of the same few schemas. */
+/** A cache by schema, because most of an API's responses are built from the same few schemas. */
 const levels = new WeakMap<object, Level>();
 
-/** The fields that a response schema declares, nearest first. An object's fields are listed all or none. */
+/**
+ * Lists the fields that a response schema declares, shallowest first. An object's fields are listed either all or none.
+ */
 export function declaredFields(schema: JsonObject, defs: JsonObject): DeclaredField[] {
   const queue: { path: string; sources: unknown[]; required: boolean }[] = [
     { path: "", sources: [schema], required: true },
@@ -51,7 +59,7 @@ export function declaredFields(schema: JsonObject, defs: JsonObject): DeclaredFi
   const fields: DeclaredField[] = [];
   for (const { path, sources, required } of queue) {
     const [only] = sources.length === 1 ? sources.filter(isObject) : [];
-    const level = (only && levels.get(only)) ?? levelOf(sources, defs);
+    const level = (only && levels.get(only)) ?? readLevel(sources, defs);
     if (only) levels.set(only, level);
     fields.push({ path, types: level.types, required });
     if (queue.length + level.children.length > MAX_FIELDS) continue;

@@ -1,37 +1,37 @@
-// Turns one file's text into its value, within limits that hold for YAML's aliases too.
+// Parses one JSON or YAML file, within size and depth limits that also apply to expanded YAML aliases.
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
 
 export const invalidDescription = (message: string) => new CountersignError("invalid_description", message);
 
-export const isPage = (text: string): boolean => /^\s*</.test(text);
+export const looksLikeMarkup = (text: string): boolean => /^\s*</.test(text);
 
-/** With its aliases written out, a file may be this many times its own size, or this size. */
+/** With its aliases expanded, a file may grow by this factor, or to `ALWAYS_ALLOWED` characters if that is more. */
 const MAX_EXPANSION = 20;
 const ALWAYS_ALLOWED = 1_000_000;
 
-/** Illustrations, whose references lead to nothing that an operation needs. */
-const ILLUSTRATION = /^(examples?|x-(ms-)?examples?|x-code-?samples)$/i;
-const NAMES_ITS_MEMBERS = new Set(["properties", "schemas", "definitions", "parameters"]);
+/** Keys that hold examples. No operation needs what their references point to. */
+const EXAMPLE_KEY = /^(examples?|x-(ms-)?examples?|x-code-?samples)$/i;
+const KEYED_BY_NAME = new Set(["properties", "schemas", "definitions", "parameters"]);
 
 export interface Parsed {
   value: unknown;
   size: number;
-  /** Whether it has characters that could not be decoded. */
+  /** Whether the file has characters that could not be decoded. */
   garbled: boolean;
-  /** Every object with a `$ref`. */
+  /** Every object that has a `$ref`. */
   referrers: Set<JsonObject>;
   anchors: Map<string, JsonObject>;
 }
 
-function survey(value: unknown, text: string, { jsonDepth }: Limits): Parsed {
+function scanValue(value: unknown, text: string, { jsonDepth }: Limits): Parsed {
   const size = text.length;
   const parsed: Parsed = { value, size, garbled: text.includes("\uFFFD"), referrers: new Set(), anchors: new Map() };
-  let room = Math.max(size * MAX_EXPANSION, ALWAYS_ALLOWED);
+  let budget = Math.max(size * MAX_EXPANSION, ALWAYS_ALLOWED);
   function visit(node: unknown, key: string, depth: number, needed: boolean) {
-    room -= 1 + key.length + (typeof node === "string" ? node.length : 0);
-    if (room < 0) {
+    budget -= 1 + key.length + (typeof node === "string" ? node.length : 0);
+    if (budget < 0) {
       const message = `Its YAML aliases make the description more than ${MAX_EXPANSION} times larger. Use $ref for what repeats.`;
       throw new CountersignError("limit_exceeded", message);
     }
@@ -43,7 +43,7 @@ function survey(value: unknown, text: string, { jsonDepth }: Limits): Parsed {
     if (needed && typeof node.$ref === "string") parsed.referrers.add(node);
     if (typeof node.$anchor === "string") parsed.anchors.set(node.$anchor, node);
     for (const name in node)
-      visit(node[name], name, depth + 1, needed && (NAMES_ITS_MEMBERS.has(key) || !ILLUSTRATION.test(name)));
+      visit(node[name], name, depth + 1, needed && (KEYED_BY_NAME.has(key) || !EXAMPLE_KEY.test(name)));
   }
   visit(value, "", 0, true);
   return parsed;
@@ -51,11 +51,11 @@ function survey(value: unknown, text: string, { jsonDepth }: Limits): Parsed {
 
 async function parseYaml(text: string, { jsonDepth }: Limits): Promise<unknown> {
   const { loadAll, CORE_SCHEMA, mergeTag } = await import("js-yaml");
-  // YAML forbids these control characters, which turn up in prose that was pasted into a description.
+  // YAML forbids these control characters, but they turn up in text that was pasted into a description.
   const printable = text.replace(/[^\P{Cc}\t\n\r]/gu, " ");
-  // Where the credential was taken out, its mark would read as a list.
+  // The marker that replaces a redacted credential would be parsed as a list.
   const documents = loadAll(printable.replaceAll("[redacted]", "(redacted)"), {
-    // The core schema leaves dates, and words such as "no", as text.
+    // The core schema keeps dates, and words such as "no", as strings.
     schema: CORE_SCHEMA.withTags(mergeTag),
     json: true,
     maxDepth: jsonDepth + 1,
@@ -64,18 +64,19 @@ async function parseYaml(text: string, { jsonDepth }: Limits): Promise<unknown> 
   return documents.find((document) => document !== null);
 }
 
-/** What a parser's own message would not make plain, in text that was copied from a page or a chat. */
-const SLIPS: [sign: RegExp, advice: string][] = [
+/** Advice for mistakes that the parser explains badly, in text that was copied from a web page or a chat. */
+const COMMON_MISTAKES: [sign: RegExp, advice: string][] = [
   [/^```/, "It starts with a Markdown fence: remove that."],
   [/^\/[/*]/, "It starts with a comment, which JSON does not allow."],
   [/^\u00a0|:\u00a0/m, "It has a no-break space where a plain one belongs."],
 ];
 
+/** Parses a file, or throws `invalid_description`. `what` names the file in error messages. */
 export async function parseFile(text: string, what: string, limits: Limits): Promise<Parsed> {
   const start = text.trimStart();
   if (start === "") throw invalidDescription(`${what} is empty.`);
   if (start.slice(0, 100).includes("\0")) throw invalidDescription(`${what} is not UTF-8 text. Save it as UTF-8.`);
-  if (isPage(start))
+  if (looksLikeMarkup(start))
     throw invalidDescription(
       `${what} is a web page or XML, not JSON or YAML. Give the page's URL, or the file that it shows.`,
     );
@@ -84,9 +85,9 @@ export async function parseFile(text: string, what: string, limits: Limits): Pro
   try {
     value = format === "JSON" ? JSON.parse(start) : await parseYaml(text, limits);
   } catch (error) {
-    const [, advice] = SLIPS.find(([sign]) => sign.test(start)) ?? [];
+    const [, advice] = COMMON_MISTAKES.find(([sign]) => sign.test(start)) ?? [];
     const fault = `${what} is not valid ${format}: ${messageOf(error).split("\n")[0]}`;
     throw invalidDescription(advice ? `${fault}. ${advice}` : fault);
   }
-  return survey(value, text, limits);
+  return scanValue(value, text, limits);
 }

@@ -1,14 +1,14 @@
-// Brings the many ways of writing a path to one: `{name}` for each parameter, and a query only for what is constant.
+// Normalizes the many ways of writing a path: each parameter becomes `{name}`, and only constants stay in the query.
 import type { JsonObject } from "../../../platform/json.ts";
 import { hasDotSegment } from "../call.ts";
 import { Unsupported } from "./references.ts";
 
 export interface Template {
   path: string;
-  /** The parameters that the path names, by name. `allowReserved` marks one that spans segments. */
+  /** The parameters in the path, by name. `allowReserved` marks a parameter that may span several segments. */
   inPath: Map<string, { allowReserved: boolean }>;
   inQuery: string[];
-  /** Query parameters that the path gives a value. */
+  /** Query parameters that have a fixed value in the path. */
   constant: string[];
 }
 
@@ -16,7 +16,7 @@ export function readTemplate(written: string, declared: JsonObject[]): Template 
   const declares = (location: string, name: string) => declared.some((one) => one.in === location && one.name === name);
   const template: Template = { path: "", inPath: new Map(), inQuery: [], constant: [] };
 
-  // Some descriptions tell two operations at one path apart by a fragment.
+  // Some descriptions add a fragment to distinguish two operations at the same path.
   const [route = "", ...query] = written
     .replace(/#.*/s, "")
     .replace(/\{[?&]([^{}]*)\}/g, (_expression, names: string) => {
@@ -24,7 +24,7 @@ export function readTemplate(written: string, declared: JsonObject[]): Template 
       return "";
     })
     .replace(/(?<=\/):(\w+)/g, (text, name: string) => (declares("path", name) ? `{${name}}` : text))
-    // Also `{+name}`, `{name*}`, `{name+}`, `{name=shelves/*}` and `{name:[0-9]{3}}`.
+    // This also handles `{+name}`, `{name*}`, `{name+}`, `{name=shelves/*}` and `{name:[0-9]{3}}`.
     .replace(/\{((?:[^{}]|\{\d+(?:,\d*)?\})+)\}/g, (_expression, inner: string) => {
       const name = declares("path", inner) ? inner : inner.replace(/^[+*]+|[:=?].*|[*+]$/g, "").trim();
       template.inPath.set(name, { allowReserved: /^[+*]|^[^:]*[*+]$|=.*\//.test(inner) });
@@ -32,7 +32,7 @@ export function readTemplate(written: string, declared: JsonObject[]): Template 
     })
     .split("?");
 
-  const kept = query
+  const constants = query
     .join("?")
     .split("&")
     .filter((pair) => {
@@ -44,7 +44,7 @@ export function readTemplate(written: string, declared: JsonObject[]): Template 
       return false;
     });
 
-  if (!route.startsWith("/") || hasDotSegment(route) || /[\p{Cc}\\]/u.test(route + kept.join("")))
+  if (!route.startsWith("/") || hasDotSegment(route) || /[\p{Cc}\\]/u.test(route + constants.join("")))
     throw new Unsupported('Its path must start with "/" and hold no "." or ".." part, backslash or control character.');
-  return { ...template, path: kept.length > 0 ? `${route}?${kept.join("&")}` : route };
+  return { ...template, path: constants.length > 0 ? `${route}?${constants.join("&")}` : route };
 }

@@ -1,15 +1,15 @@
-// From a description's text to its candidates, in whichever thread calls it.
+// Turns a description's text into candidates. This runs in the main thread or in a worker.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
 import type { Candidate, Destination, Listing } from "../../connector.ts";
 import { outlineGoogle, pointAtSchemas } from "./dialects/google.ts";
 import { outlineOpenApi } from "./dialects/openapi.ts";
 import { outlinePostman } from "./dialects/postman.ts";
-import { decoded, gatherFiles, type Loader, type RawFile, type SourceFile } from "./files.ts";
-import { candidatesOf, MAX_DESCRIPTION, MAX_SUMMARY, prose } from "./list.ts";
+import { decodeFile, gatherFiles, type Loader, type RawFile, type SourceFile } from "./files.ts";
+import { clipText, listCandidates, MAX_DESCRIPTION, MAX_SUMMARY } from "./list.ts";
 import { invalidDescription, type Parsed, parseFile } from "./parse.ts";
-import { readingOf } from "./reading.ts";
-import { descriptionOf } from "./references.ts";
+import { startReading } from "./reading.ts";
+import { toDescription } from "./references.ts";
 import { chooseServer } from "./servers.ts";
 
 export interface ReadTask {
@@ -22,15 +22,15 @@ export type Summary = Omit<Listing, "url" | "served" | "candidates">;
 
 const MAX_WARNINGS = 50;
 
-async function outlineOf(parsed: Parsed, { file, limits }: ReadTask, loader: Loader) {
+async function outlineByDialect(parsed: Parsed, { file, limits }: ReadTask, loader: Loader) {
   const root: JsonObject = asObject(parsed.value);
   const collection = asObject(root.collection ?? root);
-  if (Array.isArray(collection.item)) return { description: descriptionOf({}), outline: outlinePostman(collection) };
+  if (Array.isArray(collection.item)) return { description: toDescription({}), outline: outlinePostman(collection) };
   if (root.kind === "discovery#restDescription" || root.discoveryVersion) {
     pointAtSchemas(parsed.referrers);
-    return { description: descriptionOf(root), outline: outlineGoogle(root) };
+    return { description: toDescription(root), outline: outlineGoogle(root) };
   }
-  // Unquoted in YAML, 2.0 is the number 2.
+  // In YAML, an unquoted 2.0 is the number 2.
   if (!/^[23](\.|$)/.test(String(root.openapi ?? root.swagger))) {
     throw invalidDescription(
       root.swaggerVersion || root.requests
@@ -42,25 +42,31 @@ async function outlineOf(parsed: Parsed, { file, limits }: ReadTask, loader: Loa
   return { description, outline: outlineOpenApi(description) };
 }
 
+/** Parses a description in any dialect. Its candidates are built one by one, as they are iterated. */
 export async function readDescription(task: ReadTask, loader: Loader) {
   const { file, destination, limits } = task;
   const { address } = destination;
-  const parsed = await parseFile(decoded(file).text, "The description", limits);
-  const { description, outline } = await outlineOf(parsed, task, loader);
+  const parsed = await parseFile(decodeFile(file).text, "The description", limits);
+  const { description, outline } = await outlineByDialect(parsed, task, loader);
   const { entries, leftOut } = outline;
   const { location } = file;
   const serverOf = (servers: unknown) => chooseServer(servers, address, location);
   const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
 
-  const warnings = leftOut.slice(0, MAX_WARNINGS).map((warning) => prose(warning, MAX_DESCRIPTION));
-  if (leftOut.length > MAX_WARNINGS) warnings.push(`So were ${leftOut.length - MAX_WARNINGS} more paths.`);
+  const warnings = leftOut.slice(0, MAX_WARNINGS).map((warning) => clipText(warning, MAX_DESCRIPTION));
+  if (leftOut.length > MAX_WARNINGS) warnings.push(`${leftOut.length - MAX_WARNINGS} more paths were left out.`);
   if (entries.length === 0) warnings.push("The description lists no operations.");
   const complete = warnings.length === 0;
   if (parsed.garbled)
     warnings.push("Some characters could not be read, and show as \uFFFD. Save the description as UTF-8.");
 
-  const summary: Summary = { title: prose(outline.title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };
-  const reading = readingOf(description, destination, limits);
-  const candidates: Iterable<Candidate> = candidatesOf(reading, entries, { address, usual, serverOf });
+  const summary: Summary = {
+    title: clipText(outline.title, MAX_SUMMARY),
+    basePath: usual.basePath,
+    complete,
+    warnings,
+  };
+  const reading = startReading(description, destination, limits);
+  const candidates: Iterable<Candidate> = listCandidates(reading, entries, { address, usual, serverOf });
   return { summary, count: entries.length, candidates };
 }

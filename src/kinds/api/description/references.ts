@@ -2,18 +2,20 @@ import { unescape as percentDecode } from "node:querystring";
 import { isObject, type JsonObject } from "../../../platform/json.ts";
 import type { Parsed } from "./parse.ts";
 
-/** Why one operation cannot be called. It spoils no other. */
+/** The reason why one operation cannot be called. Other operations are not affected. */
 export class Unsupported extends Error {}
 
 export interface Description {
   root: JsonObject;
-  /** By the part of a `$ref` before its "#", which is empty for the root. A file that could not be read has the reason. */
+  /**
+   * The files, keyed by the part of a `$ref` before "#" (empty for the root). A string says why a file was unreadable.
+   */
   files: Map<string, Pick<Parsed, "value" | "anchors"> | string>;
-  /** What each `$ref` has been found to point at. */
+  /** A cache of what each `$ref` points to. */
   found: Map<string, unknown>;
 }
 
-export const descriptionOf = (root: JsonObject, anchors: Parsed["anchors"] = new Map()): Description => ({
+export const toDescription = (root: JsonObject, anchors: Parsed["anchors"] = new Map()): Description => ({
   root,
   found: new Map(),
   files: new Map([["", { value: root, anchors }]]),
@@ -27,8 +29,8 @@ export function splitReference(reference: string): [file: string, fragment: stri
 const member = (node: unknown, key: string): unknown =>
   typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined;
 
-/** What a `$ref` points at. */
-export function lookUp(description: Description, reference: string, detours = true): unknown {
+/** Returns the value that a `$ref` points to. Throws `Unsupported` if there is none. */
+export function resolveRef(description: Description, reference: string, detours = true): unknown {
   if (description.found.has(reference)) return description.found.get(reference);
   const [location, fragment] = splitReference(reference);
   const file = description.files.get(location) ?? "It is not part of the description.";
@@ -38,9 +40,9 @@ export function lookUp(description: Description, reference: string, detours = tr
   for (const token of pointer ? pointer.split("/") : []) {
     const key = token.replaceAll("~1", "/").replaceAll("~0", "~");
     const onward = member(node, "$ref");
-    // A split description may keep a whole section, such as its schemas, in another file.
+    // A description that is split into files may keep a whole section, such as its schemas, behind a `$ref`.
     if (member(node, key) === undefined && typeof onward === "string" && detours)
-      node = lookUp(description, onward, false);
+      node = resolveRef(description, onward, false);
     node = member(node, key);
   }
   node ??= file.anchors.get(pointer);
@@ -49,7 +51,9 @@ export function lookUp(description: Description, reference: string, detours = tr
   return node;
 }
 
-/** Follows a parameter, body, response or path item to where it is written out. What stands beside a `$ref` wins. */
+/**
+ * Resolves a parameter, body, response or path item that may be a `$ref`. Keys beside the `$ref` override the target's.
+ */
 export function follow(description: Description, node: unknown): unknown {
   const seen = new Set<string>();
   let current = node;
@@ -57,7 +61,7 @@ export function follow(description: Description, node: unknown): unknown {
     const { $ref, ...beside } = current;
     if (seen.has($ref)) throw new Unsupported(`${$ref} refers only to itself.`);
     seen.add($ref);
-    const target = lookUp(description, $ref);
+    const target = resolveRef(description, $ref);
     current = isObject(target) && Object.keys(beside).length > 0 ? { ...target, ...beside } : target;
   }
   return current;

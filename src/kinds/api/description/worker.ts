@@ -1,10 +1,10 @@
-// Reads one description in a thread of its own. It reaches nothing itself: it asks the main thread for each file.
-// Every import pays for loading its modules, so they use no zod.
+// The worker thread that reads one description. It does no I/O, and asks the main thread for each file. Its modules are
+// loaded again for every import of a description, so they avoid zod.
 import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
 import type { Candidate } from "../../connector.ts";
 import { textOfDefinition } from "../../definition-text.ts";
-import { decoded, type SourceFile } from "./files.ts";
+import { decodeFile, type SourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 
 export type ToWorker = { task: ReadTask } | { loaded: string; file: SourceFile } | { loaded: string; failure: string };
@@ -21,25 +21,25 @@ export type FromWorker =
 const BATCH_CHARACTERS = 250_000;
 
 const post = (message: FromWorker) => parentPort?.postMessage(message);
-const awaited = new Map<string, PromiseWithResolvers<SourceFile>>();
+const pendingFiles = new Map<string, PromiseWithResolvers<SourceFile>>();
 
 function load(wanted: string, referrer: string): Promise<SourceFile> {
   const answer = Promise.withResolvers<SourceFile>();
-  awaited.set(wanted, answer);
+  pendingFiles.set(wanted, answer);
   post({ wanted, referrer });
   return answer.promise;
 }
 
-/** Its bytes are this thread's alone, so they are given back without waiting for the collector. */
-function consumed(file: ReadTask["file"]): SourceFile {
-  const source = decoded(file);
+/** Decodes a file and frees its bytes at once, without waiting for garbage collection. No other thread holds them. */
+function decodeAndFree(file: ReadTask["file"]): SourceFile {
+  const source = decodeFile(file);
   if ("bytes" in file && file.bytes.buffer instanceof ArrayBuffer) file.bytes.buffer.transfer(0);
   return source;
 }
 
 async function run(task: ReadTask) {
   const loader = { load, onProgress: (step: string) => post({ step }) };
-  const { summary, count, candidates } = await readDescription({ ...task, file: consumed(task.file) }, loader);
+  const { summary, count, candidates } = await readDescription({ ...task, file: decodeAndFree(task.file) }, loader);
   let batch: Packed[] = [];
   let [size, done] = [0, 0];
   for (const candidate of candidates) {
@@ -55,8 +55,8 @@ async function run(task: ReadTask) {
 }
 
 parentPort?.on("message", (message: ToWorker) => {
-  if ("file" in message) awaited.get(message.loaded)?.resolve(message.file);
-  else if ("failure" in message) awaited.get(message.loaded)?.reject(new Error(message.failure));
+  if ("file" in message) pendingFiles.get(message.loaded)?.resolve(message.file);
+  else if ("failure" in message) pendingFiles.get(message.loaded)?.reject(new Error(message.failure));
   else {
     run(message.task).catch((error) => {
       if (!(error instanceof CountersignError)) throw error;

@@ -1,4 +1,4 @@
-// Gmail's own records. It leaves out every field that is empty.
+// Schemas and requests for Gmail's own records. Gmail leaves out every field that is empty.
 import { z } from "zod";
 import { id } from "../../../platform/input.ts";
 import { type Context as AnyContext, methodsFor } from "../method.ts";
@@ -36,30 +36,30 @@ export const draft = z.object({ id: z.string(), message });
 
 type Format = "minimal" | "metadata" | "full" | "raw";
 
-export const fetchMessage = async (look: Look, which: string, format: Format) =>
-  message.parse((await look({ path: `/messages/${encodeURIComponent(which)}`, query: { format } })).json);
+export const fetchMessage = async (look: Look, recordId: string, format: Format) =>
+  message.parse((await look({ path: `/messages/${encodeURIComponent(recordId)}`, query: { format } })).json);
 
-export const fetchDraft = async (look: Look, which: string, format: Format) =>
-  draft.parse((await look({ path: `/drafts/${encodeURIComponent(which)}`, query: { format } })).json);
+export const fetchDraft = async (look: Look, recordId: string, format: Format) =>
+  draft.parse((await look({ path: `/drafts/${encodeURIComponent(recordId)}`, query: { format } })).json);
 
-export const fetchThread = async (look: Look, which: string, format: Format) =>
-  z.object({ messages: z.array(message) }).parse((await look({ path: `/threads/${which}`, query: { format } })).json)
+export const fetchThread = async (look: Look, recordId: string, format: Format) =>
+  z.object({ messages: z.array(message) }).parse((await look({ path: `/threads/${recordId}`, query: { format } })).json)
     .messages;
 
 export const profile = z.object({ emailAddress: z.string() });
 export const fetchProfile = async (look: Look) => profile.parse((await look({ path: "/profile" })).json);
 
-const listed = z.array(z.object({ id: z.string() })).default([]);
-const page = z.object({ messages: listed, drafts: listed, nextPageToken: z.string().optional() });
+const idList = z.array(z.object({ id: z.string() })).default([]);
+const page = z.object({ messages: idList, drafts: idList, nextPageToken: z.string().optional() });
 
-/** Newest first. */
+/** Returns one page of message or draft ids, newest first. */
 export async function fetchIds(look: Look, kind: "messages" | "drafts", query: Parameters<Look>[0]["query"]) {
   const { status, json } = await look({ path: `/${kind}`, query });
   const found = page.parse(status === 204 ? {} : json);
   return { ids: found[kind].map((each) => each.id), nextPageToken: found.nextPageToken || null };
 }
 
-export const headersOf = ({ headers }: Part, wanted: string): string[] =>
+export const allHeaders = ({ headers }: Part, wanted: string): string[] =>
   headers.filter(({ name }) => name === wanted).map(({ value }) => value);
 
-export const headerOf = (holder: Part, wanted: string): string => headersOf(holder, wanted)[0] ?? "";
+export const firstHeader = (holder: Part, wanted: string): string => allHeaders(holder, wanted)[0] ?? "";

@@ -1,4 +1,5 @@
-// Turns an input into the bytes of a mail: the same bytes each time, in which no value can start a header.
+// Turns an input into the bytes of a mail. The same input always gives the same bytes, and no value can inject a
+// header.
 import { z } from "zod";
 import { CountersignError, invalidInput } from "../../../platform/errors.ts";
 import { text } from "../../../platform/input.ts";
@@ -6,8 +7,8 @@ import { megabytes } from "../../../platform/limits.ts";
 import { fileInput } from "../files.ts";
 import { ATTACHMENTS, BODY_LENGTH, RECIPIENTS, SUBJECT_LENGTH } from "../google/limits.ts";
 import type { Planning } from "../method.ts";
-import { marked } from "./mark.ts";
-import { type Mailbox, mailboxesIn } from "./message.ts";
+import { withMarker } from "./mark.ts";
+import { type Mailbox, parseMailboxes } from "./message.ts";
 
 const recipient = text(500).regex(/^[^\r\n]*$/, "must not hold a line break");
 export const recipients = z
@@ -24,7 +25,7 @@ export const content = z.strictObject({
   attachments: z.array(fileInput).max(ATTACHMENTS.count).default([]),
 });
 
-/** What a mail takes from the one that it answers or replaces, unless its input says otherwise. */
+/** The fields that a mail takes from the message that it answers or replaces, unless the input overrides them. */
 export interface Inherited {
   threadId?: string | undefined;
   inReplyTo?: string | undefined;
@@ -40,13 +41,13 @@ export interface Inherited {
 const ADDRESS = /^[\p{L}\p{N}!#$%&'*+/=?^_`{|}~.-]+@[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)+$/u;
 export const isAddress = ({ address }: Mailbox) => ADDRESS.test(address);
 
-async function mailboxesOf(path: string, given: string | string[] | undefined): Promise<Mailbox[] | undefined> {
+async function parseRecipients(path: string, given: string | string[] | undefined): Promise<Mailbox[] | undefined> {
   if (given === undefined) return undefined;
   const lists = await Array.fromAsync([given].flat(), async (each) => {
-    const found = await mailboxesIn([each]);
-    // Of two addresses with no comma between them, one would be taken for a name.
-    const isClear = (one: Mailbox) => isAddress(one) && (!one.name || each.includes(`<${one.address}>`));
-    if (found.length > 0 && found.every(isClear)) return found;
+    const found = await parseMailboxes([each]);
+    // If two addresses have no comma between them, the parser takes the first for a display name.
+    const isValid = (one: Mailbox) => isAddress(one) && (!one.name || each.includes(`<${one.address}>`));
+    if (found.length > 0 && found.every(isValid)) return found;
     throw invalidInput([{ path, message: 'must be addresses, such as ada@acme.example or "Ada" <ada@acme.example>' }]);
   });
   return lists.flat();
@@ -54,16 +55,16 @@ async function mailboxesOf(path: string, given: string | string[] | undefined): 
 
 const ANY_BYTES = "application/octet-stream";
 
-async function attachmentsOf(files: z.infer<typeof fileInput>[], { openFile }: Planning<unknown>) {
+async function openAttachments(files: z.infer<typeof fileInput>[], { openFile }: Planning<unknown>) {
   const { detectMimeType } = await import("nodemailer/lib/mime-funcs");
   let total = 0;
   return Array.fromAsync(files, async (file) => {
     const { name, contentType, bytes } = await openFile(file);
     total += bytes.length;
     if (total > megabytes(ATTACHMENTS.mb))
-      throw new CountersignError("limit_exceeded", `Gmail takes ${ATTACHMENTS.mb} MB of attachments. Send fewer.`);
+      throw new CountersignError("limit_exceeded", `Gmail allows ${ATTACHMENTS.mb} MB of attachments. Send fewer.`);
     const type = contentType === ANY_BYTES ? detectMimeType(name) : contentType;
-    // These types would be sent unencoded, as more parts of the mail itself.
+    // Attachments of these types would be sent unencoded, as further parts of the mail itself.
     const isMail = /^(multipart|message)\//i.test(type);
     return { filename: name, content: bytes, contentType: isMail ? ANY_BYTES : type };
   });
@@ -80,21 +81,21 @@ export async function compose(
   const mail = new MailComposer({
     from: inherited.from ?? undefined,
     replyTo: inherited.replyTo,
-    to: (await mailboxesOf("to", input.to)) ?? inherited.to,
-    cc: (await mailboxesOf("cc", input.cc)) ?? inherited.cc,
-    bcc: (await mailboxesOf("bcc", input.bcc)) ?? inherited.bcc,
-    // Text that looks like an encoded word would otherwise be decoded by its reader.
+    to: (await parseRecipients("to", input.to)) ?? inherited.to,
+    cc: (await parseRecipients("cc", input.cc)) ?? inherited.cc,
+    bcc: (await parseRecipients("bcc", input.bcc)) ?? inherited.bcc,
+    // Text that looks like a MIME encoded word is encoded again, or the recipient's mail client would decode it.
     subject: line.includes("=?") ? encodeWord(line, "B", 52) : line,
     inReplyTo: inherited.inReplyTo,
     references: inherited.references,
     text: input.body,
     html: input.html,
-    attachments: await attachmentsOf(input.attachments, context),
+    attachments: await openAttachments(input.attachments, context),
     baseBoundary: context.marker,
     newline: "windows",
   }).compile();
-  // Gmail reads the recipients from the headers, and writes the Message-ID itself, and the From if there is none.
+  // Gmail reads the recipients from the headers. It writes the Message-ID itself, and also From if that is missing.
   mail.keepBcc = true;
   mail.setHeader("Message-ID", { prepared: true, value: "" });
-  return marked(await mail.build(), context.marker);
+  return withMarker(await mail.build(), context.marker);
 }

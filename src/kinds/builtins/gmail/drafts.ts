@@ -5,34 +5,34 @@ import type { Planning } from "../method.ts";
 import type { Answer } from "../provider.ts";
 import { draft, fetchDraft, fetchIds, messageId, write } from "./api.ts";
 import { compose, content, type Inherited, subject } from "./compose.ts";
-import { findMarked, hasMark } from "./mark.ts";
-import { summaryOf, written } from "./message.ts";
-import { answering, replyAll, replyToOf, threadOf } from "./replying.ts";
-import { shownOf } from "./shown.ts";
+import { findMarked, hasMarker } from "./mark.ts";
+import { formatMailbox, summarize } from "./message.ts";
+import { replyAll, replyFields, replyToMailboxes, threadFields } from "./replying.ts";
+import { describeMail } from "./shown.ts";
 
-const drafted = content.extend({ subject: subject.optional() });
+const draftInput = content.extend({ subject: subject.optional() });
 
-const outputOf = ({ id: draftId, message }: z.infer<typeof draft>) => ({
+const draftOutput = ({ id: draftId, message }: z.infer<typeof draft>) => ({
   draftId,
   messageId: message.id,
   threadId: message.threadId ?? message.id,
 });
 
-const saving = {
+const draftWrite = {
   class: "low",
   output: z.object({ draftId: z.string(), messageId: z.string(), threadId: z.string() }),
-  result: ({ json }: Answer) => outputOf(draft.parse(json)),
+  result: ({ json }: Answer) => draftOutput(draft.parse(json)),
 } as const;
 
-async function draftOf(input: z.infer<typeof drafted>, inherited: Inherited, context: Planning<unknown>) {
+async function composeDraft(input: z.infer<typeof draftInput>, inherited: Inherited, context: Planning<unknown>) {
   const mail = await compose(input, inherited, context);
-  return { ...(await shownOf(mail)), message: { raw: mail.toString("base64url"), threadId: inherited.threadId } };
+  return { ...(await describeMail(mail)), message: { raw: mail.toString("base64url"), threadId: inherited.threadId } };
 }
 
 export const createDraft = write({
-  ...saving,
+  ...draftWrite,
   summary: "Save a new draft, without sending it",
-  input: drafted
+  input: draftInput
     .extend({
       replyToMessageId: messageId.optional().describe("Makes it a reply, with that message's thread and subject"),
       replyAll,
@@ -44,8 +44,8 @@ export const createDraft = write({
   seen: z.object({}),
   async plan(input, context) {
     const parent = input.replyToMessageId;
-    const inherited = parent ? await answering(context.look, parent, input.replyAll) : {};
-    const { rest, facts, message } = await draftOf(input, inherited, context);
+    const inherited = parent ? await replyFields(context.look, parent, input.replyAll) : {};
+    const { rest, facts, message } = await composeDraft(input, inherited, context);
     return {
       sentence: `Save a draft ${parent ? "reply " : ""}${rest}`,
       facts,
@@ -56,26 +56,26 @@ export const createDraft = write({
   async check(context) {
     const { ids } = await fetchIds(context.look, "drafts", { maxResults: MESSAGES.most });
     const found = await findMarked(ids, (each) => fetchDraft(context.look, each, "metadata"), context);
-    return found && outputOf(found);
+    return found && draftOutput(found);
   },
 });
 
 export const updateDraft = write({
-  ...saving,
+  ...draftWrite,
   summary: "Replace a draft's body and attachments",
   description:
     "Its From and Reply-To stay as they are, and so do recipients and a subject that are left out. If the draft is edited while this waits, it is not replaced.",
-  input: drafted.extend({ draftId: id }),
-  // A draft's message gets a new id at each edit.
+  input: draftInput.extend({ draftId: id }),
+  // A draft's message gets a new id at each edit, so `replaces` detects an edit made while the write waits.
   seen: z.object({ draftId: z.string(), replaces: z.string() }),
   async plan({ draftId, ...input }, context) {
     const { message: old } = await fetchDraft(context.look, draftId, "metadata");
-    const before = await summaryOf(old);
-    const kept = { ...before, ...threadOf(old), replyTo: await replyToOf(old) };
-    const { rest, facts, message } = await draftOf(input, kept, context);
+    const before = await summarize(old);
+    const inherited = { ...before, ...threadFields(old), replyTo: await replyToMailboxes(old) };
+    const { rest, facts, message } = await composeDraft(input, inherited, context);
     return {
       sentence: `Replace a draft with one ${rest}`,
-      facts: [["Replaces", `“${before.subject}” to ${before.to.map(written).join(", ") || "nobody"}`], ...facts],
+      facts: [["Replaces", `“${before.subject}” to ${before.to.map(formatMailbox).join(", ") || "nobody"}`], ...facts],
       steps: [{ method: "PUT", path: `/drafts/${draftId}`, json: { id: draftId, message } }],
       about: `gmail draft ${draftId}`,
       seen: { draftId, replaces: old.id },
@@ -83,6 +83,6 @@ export const updateDraft = write({
   },
   async check({ look, marker, seen }) {
     const now = await fetchDraft(look, seen.draftId, "metadata");
-    return hasMark(now.message, marker) ? outputOf(now) : undefined;
+    return hasMarker(now.message, marker) ? draftOutput(now) : undefined;
   },
 });

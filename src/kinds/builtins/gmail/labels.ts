@@ -1,18 +1,18 @@
-// Labels, and the archive and the trash, which are labels too.
+// The methods that change labels. Archiving and trashing are label changes too.
 import { z } from "zod";
 import { id, text } from "../../../platform/input.ts";
 import { type Plan, refuse, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
-import { counted, someOf } from "../wording.ts";
+import { counted, shortList } from "../wording.ts";
 import { fetchMessage, fetchThread, type Look, messageId, read, write } from "./api.ts";
-import { summaryOf, written } from "./message.ts";
+import { formatMailbox, summarize } from "./message.ts";
 
 const label = z.object({ id: z.string(), name: z.string(), type: z.string().default("user") });
 const labels = z.object({ labels: z.array(label).default([]) });
 const labelName = text(225).trim().min(1);
 
 const fetchLabels = async (look: Look) => labels.parse((await look({ path: "/labels" })).json).labels;
-const named = (all: z.infer<typeof label>[], wanted: string) =>
+const findByName = (all: z.infer<typeof label>[], wanted: string) =>
   all.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
 
 export const listLabels = read({
@@ -29,8 +29,8 @@ export const createLabel = write({
   output: label,
   seen: z.object({ name: z.string() }),
   async plan({ name }, { look }) {
-    const taken = named(await fetchLabels(look), name);
-    if (taken) throw refuse("A label of this name exists already. Use that one.", { labelId: taken.id });
+    const taken = findByName(await fetchLabels(look), name);
+    if (taken) throw refuse("A label with this name already exists. Use the existing label.", { labelId: taken.id });
     const step = { method: "POST", path: "/labels", json: { name } };
     return {
       sentence: "Create a label",
@@ -41,7 +41,7 @@ export const createLabel = write({
     };
   },
   result: ({ json }) => label.parse(json),
-  check: async ({ look, seen }) => named(await fetchLabels(look), seen.name),
+  check: async ({ look, seen }) => findByName(await fetchLabels(look), seen.name),
 });
 
 const target = z
@@ -53,10 +53,10 @@ const ids = z.array(z.string());
 const seen = z.object({ target, messageIds: ids, add: ids, remove: ids });
 type Seen = z.infer<typeof seen>;
 
-const messagesOf = async (look: Look, { messageId: one = "", threadId }: Target, format: "minimal" | "metadata") =>
+const fetchMessages = async (look: Look, { messageId: one = "", threadId }: Target, format: "minimal" | "metadata") =>
   threadId ? fetchThread(look, threadId, format) : [await fetchMessage(look, one, format)];
 
-const relabelling = {
+const labelWrite = {
   seen,
   output: z.object({ messageIds: ids }),
   result({ json }: Answer, { seen: { messageIds } }: Sent<unknown, Seen>) {
@@ -64,7 +64,7 @@ const relabelling = {
     return { messageIds };
   },
   async check({ look, seen: { messageIds, add, remove, ...rest } }: Sent<unknown, Seen>) {
-    const now = new Map((await messagesOf(look, rest.target, "minimal")).map((each) => [each.id, each.labelIds]));
+    const now = new Map((await fetchMessages(look, rest.target, "minimal")).map((each) => [each.id, each.labelIds]));
     const isDone = (has: string[] | undefined) =>
       has && add.every((each) => has.includes(each)) && !remove.some((each) => has.includes(each));
     return messageIds.every((each) => isDone(now.get(each))) ? { messageIds } : undefined;
@@ -78,15 +78,18 @@ interface Change {
   say(what: string): string;
 }
 
-/** The plan lists a thread's messages, so one that arrives while it waits is not swept along. */
+/**
+ * Plans a label change. The plan lists a thread's messages, so one that arrives while the write waits is not changed
+ * unseen.
+ */
 async function planChange(look: Look, which: Target, { verb, add = [], remove = [], say }: Change) {
-  const messages = await Array.fromAsync(await messagesOf(look, which, "metadata"), summaryOf);
-  const senders = someOf([...new Set(messages.flatMap(({ from }) => from?.address || []))]);
+  const messages = await Array.fromAsync(await fetchMessages(look, which, "metadata"), summarize);
+  const senders = shortList([...new Set(messages.flatMap(({ from }) => from?.address || []))]);
   const what = which.threadId ? `a thread of ${counted(messages.length, "message")}` : "a message";
   const path = which.threadId ? `/threads/${which.threadId}` : `/messages/${which.messageId}`;
   const json = verb === "modify" ? { addLabelIds: add, removeLabelIds: remove } : undefined;
   const lines = messages.map(({ from, subject, date }) =>
-    [`“${subject}”`, from && `from ${written(from)}`, date?.slice(0, 10)].filter(Boolean).join(", "),
+    [`“${subject}”`, from && `from ${formatMailbox(from)}`, date?.slice(0, 10)].filter(Boolean).join(", "),
   );
   return {
     sentence: say(senders ? `${what} from ${senders}` : what),
@@ -96,28 +99,28 @@ async function planChange(look: Look, which: Target, { verb, add = [], remove = 
   } satisfies Plan<Seen>;
 }
 
-const moving = (summary: string, level: "low" | "medium", change: Change) =>
+const moveMethod = (summary: string, level: "low" | "medium", change: Change) =>
   write({
-    ...relabelling,
+    ...labelWrite,
     summary,
     class: level,
     input: target,
     plan: (which, { look }) => planChange(look, which, change),
   });
 
-export const archive = moving("Take a message or thread out of the inbox", "low", {
+export const archive = moveMethod("Take a message or thread out of the inbox", "low", {
   verb: "modify",
   remove: ["INBOX"],
   say: (what) => `Archive ${what}`,
 });
 
-export const trash = moving("Move a message or thread to the trash, which Gmail empties after 30 days", "medium", {
+export const trash = moveMethod("Move a message or thread to the trash, which Gmail empties after 30 days", "medium", {
   verb: "trash",
   add: ["TRASH"],
   say: (what) => `Move ${what} to the trash`,
 });
 
-export const untrash = moving("Take a message or thread out of the trash", "low", {
+export const untrash = moveMethod("Take a message or thread out of the trash", "low", {
   verb: "untrash",
   remove: ["TRASH"],
   say: (what) => `Take ${what} out of the trash`,
@@ -126,7 +129,7 @@ export const untrash = moving("Take a message or thread out of the trash", "low"
 const labelList = z.array(labelName).max(100).default([]).describe("Names or ids, such as STARRED or UNREAD");
 
 export const modifyLabels = write({
-  ...relabelling,
+  ...labelWrite,
   summary: "Add and remove labels on a message or thread",
   description: "Remove UNREAD to mark it read.",
   class: "low",
@@ -134,7 +137,7 @@ export const modifyLabels = write({
   async plan({ add: toAdd, remove: toRemove, ...which }, { look }) {
     const all = await fetchLabels(look);
     function find(given: string) {
-      const found = all.find((each) => each.id === given) ?? named(all, given);
+      const found = all.find((each) => each.id === given) ?? findByName(all, given);
       if (!found) throw refuse("There is no such label. See listLabels, or use createLabel.", { label: given });
       return found;
     }
@@ -142,7 +145,7 @@ export const modifyLabels = write({
     const [add, remove] = [added.map((each) => each.id), removed.map((each) => each.id)];
     if (add.length + remove.length === 0 || add.some((each) => remove.includes(each)))
       throw refuse("Give at least one label, and none in both add and remove.");
-    // Gmail deletes both after 30 days, which a low write must not bring about.
+    // Gmail deletes trash and spam after 30 days, which a write of the class `low` must not cause.
     if (add.includes("TRASH") || add.includes("SPAM")) throw refuse("TRASH and SPAM cannot be added. Use trash.");
 
     const say = (what: string) => `Change the labels of ${what}`;

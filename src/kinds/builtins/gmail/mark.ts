@@ -1,33 +1,36 @@
-// Gmail replaces a Message-ID and has no idempotency key, so a write is found again by a header of our own.
-import { ignoring, inTurns } from "../google/google.ts";
+// Gmail replaces the Message-ID and has no idempotency key, so we add a header by which a write can be found again.
+import { ignoring, inBatches } from "../google/google.ts";
 import { CLOCK_SKEW_SECONDS, MESSAGES } from "../google/limits.ts";
-import { fetchIds, fetchMessage, headerOf, type Look, type Message } from "./api.ts";
+import { fetchIds, fetchMessage, firstHeader, type Look, type Message } from "./api.ts";
 
-const MARK = "X-Countersign-Write";
-const REPLACED = new RegExp(`^(date|${MARK}):.*\\r?\\n([ \\t].*\\r?\\n)*`, "gim");
+const MARKER_HEADER = "X-Countersign-Write";
+const REPLACED = new RegExp(`^(date|${MARKER_HEADER}):.*\\r?\\n([ \\t].*\\r?\\n)*`, "gim");
 
-/** It also drops the date, which Gmail then sets to the time of sending rather than that of asking. */
-export function marked(mail: Buffer, marker: string): Buffer {
+/** Adds the marker header. Also drops Date, so that Gmail uses the time of sending and not the time of the request. */
+export function withMarker(mail: Buffer, marker: string): Buffer {
   const source = mail.toString("latin1");
   const end = /\n\r?\n|$/.exec(source)?.index ?? 0;
   const head = source.slice(0, end + 1).replace(REPLACED, "");
-  return Buffer.from(`${MARK}: ${marker}\r\n${head}${source.slice(end + 1)}`, "latin1");
+  return Buffer.from(`${MARKER_HEADER}: ${marker}\r\n${head}${source.slice(end + 1)}`, "latin1");
 }
 
-export const hasMark = ({ payload }: Message, marker: string) =>
-  headerOf(payload, MARK.toLowerCase()).trim() === marker;
+export const hasMarker = ({ payload }: Message, marker: string) =>
+  firstHeader(payload, MARKER_HEADER.toLowerCase()).trim() === marker;
 
-/** Goes back through a list until it is older than the write. A search would not do: its index lags. */
+/**
+ * Looks for the marker in a list, newest first, until the messages predate the write. Gmail's search index lags too
+ * much to use.
+ */
 export async function findMarked<Found extends { message: Message }>(
   ids: string[],
   fetch: (id: string) => Promise<Found>,
   { marker, since }: { marker: string; since: number },
 ): Promise<Found | undefined> {
   const oldest = since - CLOCK_SKEW_SECONDS * 1000;
-  for await (const turn of inTurns(ids, (id) => fetch(id).catch(ignoring("not_found")))) {
-    const found = turn.find(({ message }) => hasMark(message, marker));
+  for await (const batch of inBatches(ids, (id) => fetch(id).catch(ignoring("not_found")))) {
+    const found = batch.find(({ message }) => hasMarker(message, marker));
     if (found) return found;
-    if (turn.length > 0 && turn.every(({ message }) => (message.internalDate ?? since) < oldest)) break;
+    if (batch.length > 0 && batch.every(({ message }) => (message.internalDate ?? since) < oldest)) break;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
-// A message as an agent reads it.
+// Converts Gmail's message records into the form that an agent reads.
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { headerOf, headersOf, type Look, type Message, type Part, part } from "./api.ts";
+import { allHeaders, firstHeader, type Look, type Message, type Part, part } from "./api.ts";
 
 const mailbox = z.object({ name: z.string(), address: z.string() });
 export type Mailbox = z.infer<typeof mailbox>;
@@ -19,7 +19,7 @@ export const summary = z.object({
   snippet: z.string(),
 });
 
-export const whole = summary.extend({
+export const fullMessage = summary.extend({
   body: z.string().describe("Its plain text, or else the text of its HTML"),
   html: z.string().nullable().describe("Only with includeHtml"),
   attachments: z.array(
@@ -27,18 +27,18 @@ export const whole = summary.extend({
   ),
 });
 
-export async function mailboxesIn(lists: string[]): Promise<Mailbox[]> {
+export async function parseMailboxes(lists: string[]): Promise<Mailbox[]> {
   const { addressParser } = await import("postal-mime");
   return lists
     .flatMap((list) => addressParser(list, { flatten: true }))
     .map(({ name, address = "" }) => ({ name, address }));
 }
 
-export const written = ({ name, address }: Mailbox) => (name ? `${name} <${address}>` : address);
+export const formatMailbox = ({ name, address }: Mailbox) => (name ? `${name} <${address}>` : address);
 
-export async function summaryOf({ id, threadId = id, labelIds, internalDate, snippet, payload }: Message) {
+export async function summarize({ id, threadId = id, labelIds, internalDate, snippet, payload }: Message) {
   const { decodeWords } = await import("postal-mime");
-  const people = (name: string) => mailboxesIn(headersOf(payload, name));
+  const people = (name: string) => parseMailboxes(allHeaders(payload, name));
   return {
     messageId: id,
     threadId,
@@ -48,15 +48,15 @@ export async function summaryOf({ id, threadId = id, labelIds, internalDate, sni
     to: await people("to"),
     cc: await people("cc"),
     bcc: await people("bcc"),
-    subject: decodeWords(headerOf(payload, "subject")),
-    // Gmail escapes a snippet as HTML.
-    snippet: await textOfHtml(snippet),
+    subject: decodeWords(firstHeader(payload, "subject")),
+    // Gmail escapes snippets as HTML.
+    snippet: await htmlToText(snippet),
   };
 }
 
-export async function textOfHtml(html: string): Promise<string> {
+export async function htmlToText(html: string): Promise<string> {
   const { readHtml } = await import("../../knowledge/formats/html.ts");
-  // Anyone can send a mail that is nested too deeply to read, and it must not make its thread unreadable.
+  // Anyone can send HTML that is nested too deeply to parse, and such a mail must not make its thread unreadable.
   return Promise.try(() => readHtml(html).pieces.flatMap(({ text }) => text || [])).then(
     (pieces) => pieces.join("\n\n"),
     () => html,
@@ -65,16 +65,16 @@ export async function textOfHtml(html: string): Promise<string> {
 
 const isFile = (each: Part) =>
   each.filename !== "" ||
-  /^attachment/i.test(headerOf(each, "content-disposition")) ||
+  /^attachment/i.test(firstHeader(each, "content-disposition")) ||
   (each.parts.length === 0 && !/^(multipart\/|text\/(plain|html)$)/.test(each.mimeType));
 
-const leavesOf = (node: Part): Part[] =>
-  isFile(node) || node.parts.length === 0 ? [node] : node.parts.flatMap((child) => leavesOf(part.parse(child)));
+const leafParts = (node: Part): Part[] =>
+  isFile(node) || node.parts.length === 0 ? [node] : node.parts.flatMap((child) => leafParts(part.parse(child)));
 
-export const filesOf = ({ payload }: Message): Part[] => leavesOf(payload).filter(isFile);
+export const fileParts = ({ payload }: Message): Part[] => leafParts(payload).filter(isFile);
 
-/** A large part, even of the body, is not in the message but behind an id. */
-export async function bytesOf(look: Look, { id }: Message, { body: { attachmentId, data = "" } }: Part) {
+/** Returns a part's bytes. A large part, even the body, is not in the message and must be fetched by its id. */
+export async function fetchBytes(look: Look, { id }: Message, { body: { attachmentId, data = "" } }: Part) {
   if (!attachmentId) return Buffer.from(data, "base64url");
   const { json } = await look({ path: `/messages/${id}/attachments/${encodeURIComponent(attachmentId)}` });
   return Buffer.from(z.object({ data: z.string().default("") }).parse(json).data, "base64url");
@@ -82,8 +82,9 @@ export async function bytesOf(look: Look, { id }: Message, { body: { attachmentI
 
 const [NUL, ESCAPE] = [0, 0x1b];
 
-function decoded(bytes: Buffer, contentType: string): string {
-  // Gmail often converts a body to UTF-8 and leaves its old charset in the header. UTF-16 and ISO-2022 only look like UTF-8.
+function decodeText(bytes: Buffer, contentType: string): string {
+  // Gmail often converts a body to UTF-8 but leaves the old charset in the header. UTF-16 and ISO-2022 can pass for
+  // UTF-8.
   if (isUtf8(bytes) && !bytes.includes(NUL) && !bytes.includes(ESCAPE)) return new TextDecoder().decode(bytes);
   try {
     return new TextDecoder(/charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1] ?? "latin1").decode(bytes);
@@ -92,21 +93,21 @@ function decoded(bytes: Buffer, contentType: string): string {
   }
 }
 
-export async function wholeOf(look: Look, message: Message, includeHtml: boolean) {
-  async function textIn(type: string) {
-    const parts = leavesOf(message.payload).filter((each) => each.mimeType === type && !isFile(each));
+export async function readMessage(look: Look, message: Message, includeHtml: boolean) {
+  async function bodyText(type: string) {
+    const parts = leafParts(message.payload).filter((each) => each.mimeType === type && !isFile(each));
     const texts = await Array.fromAsync(parts, async (each) =>
-      decoded(await bytesOf(look, message, each), headerOf(each, "content-type")),
+      decodeText(await fetchBytes(look, message, each), firstHeader(each, "content-type")),
     );
     return texts.join("\n").replaceAll("\r\n", "\n");
   }
-  const plain = await textIn("text/plain");
-  const html = includeHtml || !plain.trim() ? await textIn("text/html") : "";
+  const plain = await bodyText("text/plain");
+  const html = includeHtml || !plain.trim() ? await bodyText("text/html") : "";
   return {
-    ...(await summaryOf(message)),
-    body: plain.trim() ? plain : await textOfHtml(html),
+    ...(await summarize(message)),
+    body: plain.trim() ? plain : await htmlToText(html),
     html: (includeHtml && html) || null,
-    attachments: filesOf(message).map(({ partId, filename, mimeType, body }) => ({
+    attachments: fileParts(message).map(({ partId, filename, mimeType, body }) => ({
       partId,
       filename,
       contentType: mimeType,

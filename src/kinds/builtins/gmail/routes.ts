@@ -1,10 +1,10 @@
-// A route fits under any base path, so these also hold for /upload and /resumable/upload, whose later parts are PUTs.
+// A route matches under any base path, so these also cover /upload and /resumable/upload, whose later chunks are PUTs.
 import { plainPath, type Route } from "../routes.ts";
 
 const OWN_HOST = /^(content-)?gmail(\.mtls)?\.googleapis\.com$/;
 const SHARED_HOST = /^(www|content)(\.mtls)?\.googleapis\.com$/;
 
-/** A shared host serves many APIs. An address there is Gmail's unless its path leads to another. */
+/** Whether a URL is Gmail's. On a host that Google's APIs share, it is unless its path leads to another API. */
 export const isAt = ({ hostname, pathname }: URL): boolean =>
   OWN_HOST.test(hostname) ||
   (SHARED_HOST.test(hostname) && /^(\/(resumable|upload|batch))*(\/?$|\/gmail(\/|$))/.test(plainPath(pathname)));
@@ -12,7 +12,7 @@ export const isAt = ({ hostname, pathname }: URL): boolean =>
 const DELETING = "Deleting mail, a draft or a label cannot be undone: do it in Gmail. gmail.trash can be undone.";
 
 export const routes: Route[] = [
-  { match: "POST /batch", leftToPerson: "A batch can hold any request. Make each call by itself, or do it in Gmail." },
+  { match: "POST /batch", leftToPerson: "A batch can hold any request. Make each call separately, or do it in Gmail." },
   { match: "DELETE /(messages|threads|drafts|labels)/{id}", leftToPerson: DELETING },
   { match: "* /messages/batchDelete", leftToPerson: DELETING },
   {

@@ -1,18 +1,18 @@
-// What an approver is shown of a mail is read back from the bytes that will go, never taken from the input.
+// An approver's view of a mail is parsed from the bytes that will be sent, and never taken from the input.
 
 import { hash } from "node:crypto";
 import type { OpenedFile } from "../files.ts";
 import { type Plan, refuse } from "../method.ts";
-import { counted, someOf } from "../wording.ts";
-import { mailboxesIn, textOfHtml, written } from "./message.ts";
+import { counted, shortList } from "../wording.ts";
+import { formatMailbox, htmlToText, parseMailboxes } from "./message.ts";
 
-const PEOPLE = ["To", "Cc", "Bcc"];
-const PLUMBING =
+const RECIPIENT_HEADERS = ["To", "Cc", "Bcc"];
+const ROUTINE_HEADERS =
   /^(to|cc|bcc|subject|mime-version|content-type|content-transfer-encoding|message-id|in-reply-to|references|received|x-countersign-write)$/;
 
-const unreadable = () => Promise.reject(refuse("This mail cannot be read back for its approver. Send it from Gmail."));
+const unreadable = () => Promise.reject(refuse("This mail cannot be parsed for its approver. Send it from Gmail."));
 
-export async function readBack(mail: Buffer) {
+export async function parseMail(mail: Buffer) {
   const { default: PostalMime } = await import("postal-mime");
   const { attachments, ...parsed } = await PostalMime.parse(mail, { forceRfc822Attachments: true }).catch(unreadable);
   const files = attachments.map(({ filename, mimeType, content }): OpenedFile => {
@@ -22,31 +22,35 @@ export async function readBack(mail: Buffer) {
   return { ...parsed, files };
 }
 
-const described = ({ name, contentType, bytes, digest }: OpenedFile) =>
+const describeFile = ({ name, contentType, bytes, digest }: OpenedFile) =>
   `${name} (${contentType}, ${counted(bytes.length, "byte")}, SHA-256 ${digest})`;
 
-export async function shownOf(mail: Buffer) {
+export async function describeMail(mail: Buffer) {
   const { decodeWords } = await import("postal-mime");
-  const { headers, text = "", html = "", files } = await readBack(mail);
-  const valuesOf = (name: string) => headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
-  const people = await Array.fromAsync(PEOPLE, async (label) => ({ label, all: await mailboxesIn(valuesOf(label)) }));
+  const { headers, text = "", html = "", files } = await parseMail(mail);
+  const headerValues = (name: string) =>
+    headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
+  const people = await Array.fromAsync(RECIPIENT_HEADERS, async (label) => ({
+    label,
+    all: await parseMailboxes(headerValues(label)),
+  }));
   const addresses = [...new Set(people.flatMap(({ all }) => all.map(({ address }) => address)))];
 
-  const others = headers.filter(({ key }) => !PLUMBING.test(key));
+  const others = headers.filter(({ key }) => !ROUTINE_HEADERS.test(key));
   const facts: Plan["facts"] = [
-    ...people.map(({ label, all }): [string, string] => [label, all.map(written).join("\n")]),
-    ["Subject", valuesOf("subject").map(decodeWords).join("\n") || "(none)"],
+    ...people.map(({ label, all }): [string, string] => [label, all.map(formatMailbox).join("\n")]),
+    ["Subject", headerValues("subject").map(decodeWords).join("\n") || "(none)"],
     ["Other headers", others.map(({ originalKey, value }) => `${originalKey}: ${decodeWords(value)}`).join("\n")],
     ["Body", text.replaceAll("\r\n", "\n").trimEnd() || (html ? "" : "(empty)")],
-    // Most readers show only the HTML, and only its source shows its links, images and hidden text.
-    ["HTML, as it reads", html && (await textOfHtml(html))],
+    // Most mail clients show only the HTML, and only its source reveals its links, images and hidden text.
+    ["HTML, as it reads", html && (await htmlToText(html))],
     ["HTML source", html.replaceAll("\r\n", "\n").trimEnd()],
-    ["Attachments", files.map(described).join("\n")],
+    ["Attachments", files.map(describeFile).join("\n")],
   ];
   return {
     addresses,
     facts: facts.filter(([, value]) => value !== ""),
-    /** The end of a sentence. */
-    rest: `to ${someOf(addresses) || "nobody yet"}${files.length > 0 ? `, with ${counted(files.length, "attachment")}` : ""}`,
+    /** The end of the plan's sentence, such as "to ada@acme.example, with 1 attachment". */
+    rest: `to ${shortList(addresses) || "nobody yet"}${files.length > 0 ? `, with ${counted(files.length, "attachment")}` : ""}`,
   };
 }

@@ -1,17 +1,17 @@
-// What Google's APIs share: the sign-in, the form of an error, and the limit on parallel requests.
+// The parts that Google's APIs share: the sign-in, the error format, and the limit on parallel requests.
 
 import { CountersignError } from "../../../platform/errors.ts";
 import { asArray, asObject, valueAt } from "../../../platform/json.ts";
 import { isRefusal } from "../../api/diagnosis.ts";
-import type { Fault } from "../integration.ts";
-import type { Answer } from "../provider.ts";
+
+import type { Answer, Fault } from "../provider.ts";
 import { PARALLEL_LOOKS } from "./limits.ts";
 
 export const googleSignIn = (scope: string) => ({
   authorizationUrl: "https://accounts.google.com/o/oauth2/v2/auth",
   tokenUrl: "https://oauth2.googleapis.com/token",
   scope: `https://www.googleapis.com/auth/${scope}`,
-  // Without both, a second sign-in brings no refresh token.
+  // Without both parameters, a second sign-in returns no refresh token.
   parameters: { access_type: "offline", prompt: "consent" },
 });
 
@@ -30,38 +30,44 @@ const SHARED: KnownFault[] = [
   [
     /^(insufficientPermissions|ACCESS_TOKEN_SCOPE_INSUFFICIENT)$/,
     "scope_too_narrow",
-    "The sign-in did not grant this. An Admin can sign in again, and tick every permission.",
+    "The sign-in lacks a permission that this call needs. Ask an Admin to sign in again and tick every permission.",
   ],
 ];
 
-function reasonsOf(json: unknown): string[] {
+function errorReasons(json: unknown): string[] {
   const { errors, details, status } = asObject(valueAt(json, "error"));
   const listed = [...asArray(errors), ...asArray(details)].map(asObject);
-  const ofAds = listed
+  const adsCodes = listed
     .flatMap((detail) => asArray(detail.errors))
     .flatMap((error) => Object.values(asObject(valueAt(error, "errorCode"))));
-  return [...ofAds, ...listed.map(({ reason }) => reason), status].map(String);
+  return [...adsCodes, ...listed.map(({ reason }) => reason), status].map(String);
 }
 
-/** The status alone misleads: a used-up quota can be a 403, and a mistyped account a 401. */
-export const faultAmong =
+/**
+ * Builds a `faultOf` from Google's error reasons. The status alone misleads: an exhausted quota can be a 403, and a
+ * mistyped account a 401.
+ */
+export const googleFaults =
   (own: KnownFault[]) =>
   ({ status, json }: Answer): Fault | undefined => {
     if (status < 400) return valueAt(json, "error") ? { certain: false } : undefined;
-    const reasons = reasonsOf(json);
+    const reasons = errorReasons(json);
     const [, cause, advice] = [...own, ...SHARED].find(([reason]) => reasons.some((each) => reason.test(each))) ?? [];
     return { certain: isRefusal(status), cause, advice };
   };
 
-/** For `catch`: gives nothing in place of an error with one of these causes. */
+/** Returns a `catch` handler that turns errors with these causes into undefined, and rethrows any other. */
 export const ignoring =
   (...causes: string[]) =>
   (error: unknown): undefined => {
     if (!(error instanceof CountersignError && causes.includes(String(error.data.cause)))) throw error;
   };
 
-/** A few at a time, because Google limits one user's parallel requests. */
-export async function* inTurns<Item, Result>(items: Item[], work: (item: Item) => Promise<Result | undefined>) {
+/**
+ * Runs `work` on a few items at a time and yields each batch's results, because Google limits a user's parallel
+ * requests.
+ */
+export async function* inBatches<Item, Result>(items: Item[], work: (item: Item) => Promise<Result | undefined>) {
   for (let at = 0; at < items.length; at += PARALLEL_LOOKS) {
     const results = await Promise.all(items.slice(at, at + PARALLEL_LOOKS).map(work));
     yield results.filter((result) => result !== undefined);

@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { ignoring, inTurns } from "../google/google.ts";
+import { ignoring, inBatches } from "../google/google.ts";
 import { DESCRIBED_ACCOUNTS } from "../google/limits.ts";
 import type { Context } from "../method.ts";
-import { someOf } from "../wording.ts";
+import { shortList } from "../wording.ts";
 import { type Customer, int64, read, type Settings, search } from "./api.ts";
 
 const FIELDS = ["id", "descriptive_name", "currency_code", "time_zone", "manager", "test_account"];
 const selectFrom = (resource: string) =>
   `SELECT ${FIELDS.map((field) => `${resource}.${field}`).join(", ")} FROM ${resource}`;
 
-const described = z.object({
+const accountRow = z.object({
   descriptiveName: z.string().default(""),
   currencyCode: z.string().default(""),
   timeZone: z.string().default(""),
@@ -27,7 +27,7 @@ const account = z.object({
 });
 export type Account = z.infer<typeof account>;
 
-const accountOf = (customerId: string, found: z.infer<typeof described>): Account => ({
+const toAccount = (customerId: string, found: z.infer<typeof accountRow>): Account => ({
   customerId,
   name: found.descriptiveName,
   currency: found.currencyCode,
@@ -37,13 +37,13 @@ const accountOf = (customerId: string, found: z.infer<typeof described>): Accoun
 });
 
 export async function fetchAccount(customer: Customer): Promise<Account> {
-  const { rows } = await search(customer, z.object({ customer: described }), selectFrom("customer"));
-  return accountOf(customer.id, described.parse(rows[0]?.customer));
+  const { rows } = await search(customer, z.object({ customer: accountRow }), selectFrom("customer"));
+  return toAccount(customer.id, accountRow.parse(rows[0]?.customer));
 }
 
 const hyphenated = (id: string) => id.replace(/^(\d{3})(\d{3})(\d{4})$/, "$1-$2-$3");
 
-export const titleOf = ({ customerId, name, test }: Account) =>
+export const accountTitle = ({ customerId, name, test }: Account) =>
   `${name || "Account"} (${hyphenated(customerId)}${test ? ", a test account" : ""})`;
 
 async function accessibleIds(look: Customer["look"]): Promise<string[]> {
@@ -52,11 +52,12 @@ async function accessibleIds(look: Customer["look"]): Promise<string[]> {
   return names.resourceNames.map((name) => name.replace("customers/", ""));
 }
 
+/** Describes, in words, the accounts that the connection can use. */
 export async function accountReached({ look, settings: { customerId, managerId } }: Context<Settings>) {
-  if (customerId) return titleOf(await fetchAccount({ id: customerId, look }));
-  if (managerId) return `Every account under ${titleOf(await fetchAccount({ id: managerId, look }))}`;
+  if (customerId) return accountTitle(await fetchAccount({ id: customerId, look }));
+  if (managerId) return `Every account under ${accountTitle(await fetchAccount({ id: managerId, look }))}`;
   const ids = await accessibleIds(look);
-  return `Not pinned: it reaches ${someOf(ids.toSorted().map(hyphenated)) || "no account"}`;
+  return `Not pinned: it reaches ${shortList(ids.toSorted().map(hyphenated)) || "no account"}`;
 }
 
 export const listAccounts = read({
@@ -69,13 +70,13 @@ export const listAccounts = read({
   async run(_input, { look, settings: { customerId, managerId } }) {
     if (customerId) return { accounts: [await fetchAccount({ id: customerId, look })], otherIds: [] };
     if (managerId) {
-      const row = z.object({ customerClient: described.extend({ id: int64 }) });
+      const row = z.object({ customerClient: accountRow.extend({ id: int64 }) });
       const { rows } = await search({ id: managerId, look }, row, selectFrom("customer_client"));
-      return { accounts: rows.map(({ customerClient }) => accountOf(customerClient.id, customerClient)), otherIds: [] };
+      return { accounts: rows.map(({ customerClient }) => toAccount(customerClient.id, customerClient)), otherIds: [] };
     }
     const ids = await accessibleIds(look);
     const describe = (id: string) => fetchAccount({ id, look }).catch(ignoring("no_access", "not_found"));
-    const accounts = (await Array.fromAsync(inTurns(ids.slice(0, DESCRIBED_ACCOUNTS), describe))).flat();
+    const accounts = (await Array.fromAsync(inBatches(ids.slice(0, DESCRIBED_ACCOUNTS), describe))).flat();
     return { accounts, otherIds: ids.filter((id) => !accounts.some((each) => each.customerId === id)) };
   },
 });

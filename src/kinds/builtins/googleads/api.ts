@@ -1,10 +1,10 @@
-// Google Ads writes a 64-bit integer as a string, and leaves out every field that is empty, zero or false.
+// Google Ads sends 64-bit integers as strings, and leaves out every field that is empty, zero or false.
 import { z } from "zod";
 import { invalidInput } from "../../../platform/errors.ts";
 import { type Context, methodsFor, refuse } from "../method.ts";
-import { decimal, decimalOf } from "../money.ts";
+import { decimal, toDecimal } from "../money.ts";
 
-/** Of a unit of currency: amounts are in millionths. */
+/** The decimal places of an amount. Google Ads counts in micros, which are millionths of the currency unit. */
 export const PLACES = 6;
 
 const accountId = z
@@ -50,22 +50,23 @@ export const inAccount = z.strictObject({
     .describe("From listAccounts. Not needed where the connection is pinned to one."),
 });
 
-/** The means to ask about one account. */
+/** One account's id, with the function that reads from the API. */
 export interface Customer {
   id: string;
   look: Context<unknown>["look"];
 }
 
-export function customerOf({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
+/** Returns the account that a call is for. Refuses any account but the pinned one, if the connection has one. */
+export function chooseCustomer({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
   const pinned = context.settings.customerId;
   const id = pinned ?? customerId;
-  if (!id) throw invalidInput([{ path: "customerId", message: "is required. listAccounts gives the choices" }]);
+  if (!id) throw invalidInput([{ path: "customerId", message: "is required. Call listAccounts to see the choices" }]);
   if (customerId && customerId !== id)
     throw refuse("This connection is pinned to another account. Leave customerId out, or use another connection.");
   return { id, look: context.look };
 }
 
-/** A read, though it is sent as a POST. Google sets the size of a page. */
+/** Returns one page of a query's rows. It is a read, although it is sent as a POST. Google sets the page size. */
 export async function search<Row extends z.ZodType>(
   { id, look }: Customer,
   row: Row,
@@ -83,4 +84,4 @@ export async function search<Row extends z.ZodType>(
   return { rows: results, nextPageToken: nextPageToken || null };
 }
 
-export const amountOf = (micros: string | bigint): string => decimalOf(BigInt(micros), PLACES);
+export const formatMicros = (micros: string | bigint): string => toDecimal(BigInt(micros), PLACES);

@@ -1,43 +1,52 @@
-// A budget changes only in the account's currency, within the cap, from the amount that its approver saw, and with every
-// campaign that draws on it named.
+// A budget changes only in the account's currency, within the cap, and from the amount that the approver saw. The
+// approver is shown every campaign that uses the budget.
 import { z } from "zod";
 import { type Plan, refuse } from "../method.ts";
-import { decimal, unitsOf } from "../money.ts";
-import { counted, someOf } from "../wording.ts";
-import { fetchAccount, titleOf } from "./accounts.ts";
-import { amountOf, type Customer, customerOf, inAccount, PLACES, recordId, type Settings, write } from "./api.ts";
+import { decimal, toUnits } from "../money.ts";
+import { counted, shortList } from "../wording.ts";
+import { accountTitle, fetchAccount } from "./accounts.ts";
+import {
+  type Customer,
+  chooseCustomer,
+  formatMicros,
+  inAccount,
+  PLACES,
+  recordId,
+  type Settings,
+  write,
+} from "./api.ts";
 import { literal } from "./gaql.ts";
 import {
   about,
   type Budget,
   fetchBudget,
   fetchCampaign,
+  formatBudget,
   requireUpdated,
   searchCampaigns,
-  spending,
   update,
 } from "./records.ts";
 
-function microsOf(amount: string, currency: string): bigint {
+function parseMicros(amount: string, currency: string): bigint {
   const { maximumFractionDigits = 2 } = new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions();
-  const micros = unitsOf(amount, PLACES) ?? 0n;
+  const micros = toUnits(amount, PLACES) ?? 0n;
   if (micros <= 0n) throw refuse("A budget must be more than zero. To stop spending, use pauseCampaign.");
-  if (unitsOf(amount, maximumFractionDigits) === undefined)
+  if (toUnits(amount, maximumFractionDigits) === undefined)
     throw refuse(`An amount in ${currency} has at most ${maximumFractionDigits} decimal places.`);
   return micros;
 }
 
 function requireWithinCap(before: bigint, after: bigint, { maxChangePercent, maxChangeAmount }: Settings): void {
   const [low, high] = before < after ? [before, after] : [after, before];
-  const data = { amountNow: amountOf(before) };
+  const data = { amountNow: formatMicros(before) };
   const beyond = (cap: string) =>
     refuse(`This change is beyond the cap of ${cap}. Check the amount, or ask an Admin to raise the cap.`, data);
   if (low === high) throw refuse("The budget has this amount already.", data);
   if ((high - low) * 100n > low * BigInt(maxChangePercent)) throw beyond(`${maxChangePercent}% of the lower amount`);
-  if (maxChangeAmount && high - low > (unitsOf(maxChangeAmount, PLACES) ?? 0n)) throw beyond(maxChangeAmount);
+  if (maxChangeAmount && high - low > (toUnits(maxChangeAmount, PLACES) ?? 0n)) throw beyond(maxChangeAmount);
 }
 
-async function campaignsOn(customer: Customer, budgetId: string, { campaigns: expected }: Budget) {
+async function campaignsUsing(customer: Customer, budgetId: string, { campaigns: expected }: Budget) {
   const resourceName = `customers/${customer.id}/campaignBudgets/${budgetId}`;
   const conditions = [`campaign.campaign_budget = ${literal(resourceName)}`, "campaign.status != 'REMOVED'"];
   const { rows, nextPageToken } = await searchCampaigns(customer, conditions);
@@ -77,35 +86,35 @@ export const setBudget = write({
   output: seen,
   seen,
   async plan({ campaignId, amount, currency, ...input }, context) {
-    const customer = customerOf(input, context);
+    const customer = chooseCustomer(input, context);
     const account = await fetchAccount(customer);
     if (currency !== account.currency)
       throw refuse(`This account's currency is not ${currency}. Nothing is converted.`, { currency: account.currency });
-    const micros = microsOf(amount, currency);
+    const micros = parseMicros(amount, currency);
     const budgetId = campaignId ? (await fetchCampaign(customer, campaignId)).budgetId : input.budgetId;
     if (!budgetId) throw refuse(`Campaign ${campaignId} has no budget. Give it one in Google Ads.`);
     const budget = await fetchBudget(customer, budgetId);
     requireWithinCap(budget.micros, micros, context.settings);
-    const campaigns = await campaignsOn(customer, budgetId, budget);
+    const campaigns = await campaignsUsing(customer, budgetId, budget);
 
-    const names = someOf(campaigns.map(({ name }) => name));
+    const names = shortList(campaigns.map(({ name }) => name));
     const whose =
       campaigns.length > 1
         ? `shared by ${counted(campaigns.length, "campaign")} (${names})`
         : `of ${names || "no campaign"}`;
-    const [previousAmount, after] = [amountOf(budget.micros), spending({ ...budget, micros }, currency)];
+    const [previousAmount, after] = [formatMicros(budget.micros), formatBudget({ ...budget, micros }, currency)];
     const facts: Plan["facts"] = [
-      ["Account", titleOf(account)],
+      ["Account", accountTitle(account)],
       ["Budget", `${budget.name || "Unnamed"} (${budgetId})`],
-      ["Now", spending(budget, currency)],
+      ["Now", formatBudget(budget, currency)],
       ["New", after],
       [
         "Campaigns",
         campaigns.map(({ id, name, status }) => `${name} (${id}, ${status.toLowerCase()})`).join("\n") || "None",
       ],
     ];
-    // Google charges up to 30.4 daily amounts in a month.
-    if (!budget.isTotal) facts.push(["Most in a month", `${amountOf((micros * 304n) / 10n)} ${currency}`]);
+    // Google charges up to 30.4 times the daily amount in a month.
+    if (!budget.isTotal) facts.push(["Most in a month", `${formatMicros((micros * 304n) / 10n)} ${currency}`]);
     const field = budget.isTotal ? "totalAmountMicros" : "amountMicros";
     return {
       sentence: `${micros > budget.micros ? "Raise" : "Lower"} the budget ${whose} from ${previousAmount} to ${after}`,
@@ -115,7 +124,7 @@ export const setBudget = write({
       seen: {
         customerId: customer.id,
         budgetId,
-        amount: amountOf(micros),
+        amount: formatMicros(micros),
         previousAmount,
         currency,
         campaignIds: campaigns.map(({ id }) => id),
@@ -128,6 +137,6 @@ export const setBudget = write({
   },
   async check({ look, seen: planned }) {
     const { micros } = await fetchBudget({ id: planned.customerId, look }, planned.budgetId);
-    return amountOf(micros) === planned.amount ? planned : undefined;
+    return formatMicros(micros) === planned.amount ? planned : undefined;
   },
 });

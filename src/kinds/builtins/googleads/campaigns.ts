@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { text } from "../../../platform/input.ts";
 import { type Plan, refuse } from "../method.ts";
-import { fetchAccount, titleOf } from "./accounts.ts";
-import { amountOf, customerOf, inAccount, read, recordId, write } from "./api.ts";
+import { accountTitle, fetchAccount } from "./accounts.ts";
+import { chooseCustomer, formatMicros, inAccount, read, recordId, write } from "./api.ts";
 import { containing, literal, queryText } from "./gaql.ts";
-import { about, fetchBudget, fetchCampaign, requireUpdated, searchCampaigns, spending, update } from "./records.ts";
+import { about, fetchBudget, fetchCampaign, formatBudget, requireUpdated, searchCampaigns, update } from "./records.ts";
 
 export const listCampaigns = read({
   summary: "List campaigns, with their budgets",
@@ -30,7 +30,7 @@ export const listCampaigns = read({
     nextPageToken: z.string().nullable(),
   }),
   async run({ status, nameContains, pageToken, ...input }, context) {
-    const customer = customerOf(input, context);
+    const customer = chooseCustomer(input, context);
     const conditions = [
       status ? `campaign.status = ${literal(status)}` : "campaign.status != 'REMOVED'",
       nameContains && `campaign.name LIKE ${containing(nameContains)}`,
@@ -47,7 +47,7 @@ export const listCampaigns = read({
       budget: budget
         ? {
             name: budget.name,
-            amount: amountOf(budget.micros),
+            amount: formatMicros(budget.micros),
             period: budget.isTotal ? ("total" as const) : ("daily" as const),
             shared: budget.campaigns > 1,
           }
@@ -57,7 +57,7 @@ export const listCampaigns = read({
   },
 });
 
-const settingStatus = (status: "PAUSED" | "ENABLED", summary: string) =>
+const statusMethod = (status: "PAUSED" | "ENABLED", summary: string) =>
   write({
     summary,
     class: status === "PAUSED" ? "medium" : "high",
@@ -65,18 +65,19 @@ const settingStatus = (status: "PAUSED" | "ENABLED", summary: string) =>
     output: z.object({ campaignId: z.string(), status: z.string() }),
     seen: z.object({ customerId: z.string(), campaignId: z.string() }),
     async plan({ campaignId, ...input }, context) {
-      const customer = customerOf(input, context);
+      const customer = chooseCustomer(input, context);
       const [account, campaign] = await Promise.all([fetchAccount(customer), fetchCampaign(customer, campaignId)]);
       if (campaign.status === status) throw refuse(`Campaign ${campaignId} is ${status.toLowerCase()} already.`);
       const facts: Plan["facts"] = [
-        ["Account", titleOf(account)],
+        ["Account", accountTitle(account)],
         ["Campaign", `${campaign.name} (${campaignId})`],
       ];
       let sentence = `${status === "PAUSED" ? "Pause" : "Resume"} the campaign ${campaign.name}`;
-      // A yes to resuming rests on what it will spend. A pause must go whatever became of the budget.
+      // Approval to resume depends on the budget, so the plan includes it. A pause must go ahead even if the budget
+      // changed.
       if (status === "ENABLED" && campaign.budgetId) {
         const budget = campaign.budget ?? (await fetchBudget(customer, campaign.budgetId));
-        const amount = spending(budget, account.currency);
+        const amount = formatBudget(budget, account.currency);
         sentence += `, with a ${budget.campaigns > 1 ? "shared " : ""}budget of ${amount}`;
         facts.push(["Budget", amount]);
       }
@@ -98,5 +99,5 @@ const settingStatus = (status: "PAUSED" | "ENABLED", summary: string) =>
     },
   });
 
-export const pauseCampaign = settingStatus("PAUSED", "Pause a campaign");
-export const resumeCampaign = settingStatus("ENABLED", "Resume a paused campaign, which then spends its budget");
+export const pauseCampaign = statusMethod("PAUSED", "Pause a campaign");
+export const resumeCampaign = statusMethod("ENABLED", "Resume a paused campaign, which then spends its budget");

@@ -1,4 +1,4 @@
-// The query language has no bound parameters, so every value enters a query through this file, and stays a value.
+// The query language has no bound parameters, so every value is quoted in this file, and cannot change the query.
 import { z } from "zod";
 import { invalidInput } from "../../../platform/errors.ts";
 import { jsonNumber, text } from "../../../platform/input.ts";
@@ -13,13 +13,13 @@ export function literal(value: Value): string {
   return typeof value === "string" ? `'${value.replace(/['"\\]/g, "\\$&")}'` : String(value).toUpperCase();
 }
 
-/** For LIKE, which takes its own special characters literally inside brackets. */
+/** Returns a LIKE pattern for text that contains `part`. LIKE's special characters are escaped with brackets. */
 export const containing = (part: string): string => literal(`%${part.replace(/[[\]%_]/g, "[$&]")}%`);
 
 const STRING_OR_NAME = /'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|:([A-Za-z_]\w*)/gs;
 
-/** Puts each value in the place of its `:name`, outside the query's own strings. */
-export function bound(query: string, values: Record<string, Value>): string {
+/** Replaces each `:name` outside the query's string literals with its quoted value. */
+export function bindValues(query: string, values: Record<string, Value>): string {
   const unused = new Set(Object.keys(values));
   const filled = query.replace(STRING_OR_NAME, (found, name: string | undefined) => {
     if (name === undefined) return found;

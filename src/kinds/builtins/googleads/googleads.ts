@@ -1,4 +1,4 @@
-import { clientHelp, faultAmong, googleSignIn } from "../google/google.ts";
+import { clientHelp, googleFaults, googleSignIn } from "../google/google.ts";
 import type { Integration } from "../integration.ts";
 import { accountReached, listAccounts } from "./accounts.ts";
 import { settings } from "./api.ts";
@@ -29,11 +29,11 @@ export const googleads: Integration = {
     return managerId ? { "login-customer-id": managerId } : {};
   },
   account: (context) => accountReached({ ...context, settings: settings.parse(context.settings) }),
-  faultOf: faultAmong([
+  faultOf: googleFaults([
     [
       /^UNSUPPORTED_VERSION$/,
       "rejected",
-      "This API version has ended. An Admin can set a newer one on the connection.",
+      "Google has retired this API version. Ask an Admin to set a newer one on the connection.",
     ],
     [
       /^CLOUD_PROJECT_NOT_APPROVED_FOR_PRODUCTION$/,
@@ -54,7 +54,7 @@ export const googleads: Integration = {
     [
       /^(NON_MULTIPLE_OF_MINIMUM_CURRENCY_UNIT|BUDGET_BELOW_PER_DAY_MINIMUM|MONEY_AMOUNT_TOO_LARGE)$/,
       "bad_input",
-      "It does not take this amount for this budget. Its answer says why.",
+      "This amount is not allowed for this budget. The response says why.",
     ],
   ]),
   methods: { listAccounts, query, report, listCampaigns, pauseCampaign, resumeCampaign, setBudget },

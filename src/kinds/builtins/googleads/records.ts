@@ -1,8 +1,8 @@
-// Campaigns and budgets, as the guards and the lists read them.
+// Reads campaigns and budgets, for the guards and for the list methods.
 import { z } from "zod";
 import { refuse } from "../method.ts";
 import type { Answer, ProviderRequest } from "../provider.ts";
-import { amountOf, type Customer, int64, search } from "./api.ts";
+import { type Customer, formatMicros, int64, search } from "./api.ts";
 import { where } from "./gaql.ts";
 
 const BUDGET_FIELDS = ["id", "name", "status", "period", "amount_micros", "total_amount_micros", "reference_count"]
@@ -67,10 +67,12 @@ export async function fetchBudget(customer: Customer, id: string): Promise<Budge
   return found;
 }
 
-export const spending = ({ micros, isTotal }: Pick<Budget, "micros" | "isTotal">, currency: string) =>
-  `${amountOf(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
+export const formatBudget = ({ micros, isTotal }: Pick<Budget, "micros" | "isTotal">, currency: string) =>
+  `${formatMicros(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
 
-/** One absolute value, with a mask of just that field, all or nothing. */
+/**
+ * Builds a request that sets one field to an absolute value. The mask names only that field, and the change is atomic.
+ */
 export const update = (
   customer: Customer,
   kind: string,
@@ -91,5 +93,8 @@ export function requireUpdated({ json }: Answer): void {
   z.object({ results: z.array(z.object({ resourceName: z.string() })).min(1) }).parse(json);
 }
 
-/** A budget and its campaigns' statuses rest on each other, so an account's writes go one at a time. */
+/**
+ * The plan's `about`. Budgets and campaign statuses depend on each other, so an account's writes are sent one at a
+ * time.
+ */
 export const about = ({ id }: Customer) => `googleads account ${id}`;

@@ -3,8 +3,8 @@ import { jsonNumber, text } from "../../../platform/input.ts";
 import { valueAt } from "../../../platform/json.ts";
 import { QUERY_LENGTH, REPORT_ROWS } from "../google/limits.ts";
 import { fetchAccount } from "./accounts.ts";
-import { amountOf, customerOf, inAccount, int64, read, recordId, search } from "./api.ts";
-import { bound, literal, queryValue, where } from "./gaql.ts";
+import { chooseCustomer, formatMicros, inAccount, int64, read, recordId, search } from "./api.ts";
+import { bindValues, literal, queryValue, where } from "./gaql.ts";
 
 const anyRow = z.record(z.string(), z.unknown());
 
@@ -18,10 +18,10 @@ export const query = read({
   }),
   output: z.object({ rows: z.array(anyRow), nextPageToken: z.string().nullable() }),
   run: (input, context) =>
-    search(customerOf(input, context), anyRow, bound(input.query, input.values), input.pageToken),
+    search(chooseCustomer(input, context), anyRow, bindValues(input.query, input.values), input.pageToken),
 });
 
-/** The resource of each level, and the fields that are a row's id and name. */
+/** For each report level: its resource, and the fields that give a row's id and name. */
 const LEVELS = {
   account: ["customer", "customer.id", "customer.descriptive_name"],
   campaign: ["campaign", "campaign.id", "campaign.name"],
@@ -31,7 +31,7 @@ const LEVELS = {
 } as const;
 
 const METRICS = ["impressions", "clicks", "cost_micros", "conversions", "conversions_value"];
-/** Google keeps these as doubles, however many digits it prints. */
+/** Google stores these metrics as doubles, however many digits it prints. */
 const estimate = jsonNumber.transform(Number).default(0);
 const metrics = z.object({
   impressions: int64.default("0"),
@@ -80,7 +80,7 @@ export const report = read({
     more: z.boolean().describe("Whether the limit cut rows off"),
   }),
   async run({ from, to, level, campaignId, byDay, limit, ...input }, context) {
-    const customer = customerOf(input, context);
+    const customer = chooseCustomer(input, context);
     const [resource, id, name] = LEVELS[level];
     const fields = new Set<string>([id, name, ...METRICS.map((metric) => `metrics.${metric}`)]);
     if (level !== "account") fields.add("campaign.id");
@@ -89,8 +89,8 @@ export const report = read({
       `segments.date BETWEEN ${literal(from)} AND ${literal(to)}`,
       campaignId && `campaign.id = ${campaignId}`,
     );
-    const asked = `SELECT ${[...fields].join(", ")} FROM ${resource}${conditions} ORDER BY metrics.cost_micros DESC LIMIT ${limit + 1}`;
-    const [{ currency }, page] = await Promise.all([fetchAccount(customer), search(customer, anyRow, asked)]);
+    const gaql = `SELECT ${[...fields].join(", ")} FROM ${resource}${conditions} ORDER BY metrics.cost_micros DESC LIMIT ${limit + 1}`;
+    const [{ currency }, page] = await Promise.all([fetchAccount(customer), search(customer, anyRow, gaql)]);
     const rows = page.rows.slice(0, limit).map((row) => {
       const found = metrics.parse(row.metrics ?? {});
       return {
@@ -100,7 +100,7 @@ export const report = read({
         date: textAt(row, "segments.date"),
         impressions: Number(found.impressions),
         clicks: Number(found.clicks),
-        cost: amountOf(found.costMicros),
+        cost: formatMicros(found.costMicros),
         conversions: found.conversions,
         conversionsValue: found.conversionsValue.toFixed(2),
       };

@@ -1,15 +1,15 @@
-// Images from OpenAI, or from any server with the same API.
+// Generates and edits images with OpenAI, or with any server that has the same API.
 
 import { z } from "zod";
 import { text } from "../../../platform/input.ts";
-import { fileInput, formWith, keptFile } from "../files.ts";
+import { fileInput, keptFile, multipartForm } from "../files.ts";
 import type { Integration } from "../integration.ts";
 import { methodsFor, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
-import { counted, factsOf } from "../wording.ts";
+import { counted, toFacts } from "../wording.ts";
 
 const settings = z.strictObject({
-  // The API's own default is a model that has been shut down, so one is always named.
+  // The API's default model has been shut down, so every request names a model.
   model: text(200)
     .trim()
     .min(1)
@@ -18,9 +18,9 @@ const settings = z.strictObject({
 });
 const { read, write } = methodsFor(settings);
 
-const PATIENCE_SECONDS = 180;
+const TIMEOUT_SECONDS = 180;
 
-const wish = z.strictObject({
+const imageInput = z.strictObject({
   prompt: text(32_000).min(1),
   count: z.int().min(1).max(10).default(1),
   size: z
@@ -32,31 +32,31 @@ const wish = z.strictObject({
   background: z.enum(["auto", "opaque", "transparent"]).optional(),
 });
 
-function asked({ prompt, count, size, quality, format, background }: z.infer<typeof wish>, model: string) {
+function planParts({ prompt, count, size, quality, format, background }: z.infer<typeof imageInput>, model: string) {
   const fields = Object.entries({ model, prompt, n: count, size, quality, output_format: format, background });
   return {
     body: Object.fromEntries(fields.filter(([, value]) => value !== undefined)),
-    facts: factsOf({ Prompt: prompt, Size: size, Quality: quality, Format: format, Background: background }),
+    facts: toFacts({ Prompt: prompt, Size: size, Quality: quality, Format: format, Background: background }),
     seen: { format },
     images: counted(count, "image"),
   };
 }
 
 const seen = z.object({ format: z.string() });
-const made = z.object({
+const imageResponse = z.object({
   data: z.array(z.object({ b64_json: z.base64() })).min(1),
-  output_format: wish.shape.format.unwrap().optional().catch(undefined),
+  output_format: imageInput.shape.format.unwrap().optional().catch(undefined),
   usage: z.object({ total_tokens: z.number() }).optional().catch(undefined),
 });
 
-// Past results cannot be listed, so after a lost answer there is nothing to check, and the write stays unknown.
-const making = {
+// The API cannot list past results, so a lost response cannot be checked, and the write stays unknown.
+const imageWrite = {
   class: "low",
-  seconds: PATIENCE_SECONDS,
+  seconds: TIMEOUT_SECONDS,
   seen,
   output: z.object({ images: z.array(keptFile), tokens: z.number().nullable() }),
   async result({ json }: Answer, { keepFile, seen: { format: wanted } }: Sent<unknown, z.infer<typeof seen>>) {
-    const { data, output_format: format = wanted, usage } = made.parse(json);
+    const { data, output_format: format = wanted, usage } = imageResponse.parse(json);
     const keep = ({ b64_json }: (typeof data)[number], index: number) =>
       keepFile(Buffer.from(b64_json, "base64"), `image/${format}`, `image-${index + 1}.${format}`);
     return { images: await Array.fromAsync(data, keep), tokens: usage?.total_tokens ?? null };
@@ -64,29 +64,29 @@ const making = {
 } as const;
 
 const generate = write({
-  ...making,
+  ...imageWrite,
   summary: "Generate images from a prompt",
   description: "The provider charges for each. The write's output links to the files.",
-  input: wish,
+  input: imageInput,
   async plan(input, { settings: { model } }) {
-    const { body, images, ...plan } = asked(input, model);
+    const { body, images, ...plan } = planParts(input, model);
     const step = { method: "POST", path: "/images/generations", json: body };
     return { ...plan, sentence: `Generate ${images} with ${model}`, steps: [step] };
   },
 });
 
 const edit = write({
-  ...making,
+  ...imageWrite,
   summary: "Edit images by a prompt",
   description: "The images are sent to the provider, which charges for each result.",
-  input: wish.extend({
+  input: imageInput.extend({
     images: z.array(fileInput).min(1).max(16),
     mask: fileInput.optional().describe("A PNG whose transparent parts are to be changed"),
   }),
   async plan(input, { settings: { model }, openFile }) {
-    const { body, images, ...plan } = asked(input, model);
+    const { body, images, ...plan } = planParts(input, model);
     const field = input.images.length === 1 ? "image" : "image[]";
-    const content = formWith(body, {
+    const content = multipartForm(body, {
       [field]: await Array.fromAsync(input.images, openFile),
       mask: input.mask ? [await openFile(input.mask)] : [],
     });
@@ -110,7 +110,7 @@ export const images: Integration = {
   title: "Images",
   summary: "Generate and edit images with OpenAI, or any server with the same API.",
   manual:
-    "generate and edit are writes, because the provider charges for them. Once one is sent, its output has links to the files: fetch one with your token, or pass it as it is to edit or to another built-in. One that ends unknown may have been charged, so do not repeat it unasked.",
+    "generate and edit are writes, because the provider charges for them. A sent write's output links to the files: fetch a file with your token, or pass it unchanged to edit or to another built-in. A write that ends unknown may have been charged, so do not retry it unless asked.",
   address: "https://api.openai.com/v1",
   isAt: ({ hostname }) => hostname === "api.openai.com",
   credentialHelp: "An API key that may list models and make images.",
@@ -118,7 +118,7 @@ export const images: Integration = {
   async account({ look, settings: given }) {
     const { model } = settings.parse(given);
     const { data } = models.parse((await look({ path: "/models" })).json);
-    // The API has no call that names the account.
+    // The API has no call that identifies the account.
     return `A key that ${data.some(({ id }) => id === model) ? "can use" : "does not list"} ${model}`;
   },
   methods: { generate, edit, listModels },

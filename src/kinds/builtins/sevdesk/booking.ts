@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { factsOf } from "../wording.ts";
-import { accountFor, booking, checkAmount, standingOf, transactionFor } from "./booking-guards.ts";
+import { toFacts } from "../wording.ts";
+import { booking, checkAmount, checkedAccount, checkedTransaction, paidAndOpen } from "./booking-guards.ts";
 import { berlinDay, midnightOf } from "./days.ts";
 import { get, getVoucher, required, rowsOf } from "./lookups.ts";
 import { voucherName } from "./names.ts";
 import { bookingLog, transaction } from "./records.ts";
 import { write } from "./settings.ts";
-import { amountOf, CURRENCY, centsOf, euros, exact, reference, sizeOf } from "./values.ts";
+import { abs, CURRENCY, euros, exact, formatCents, reference, toCents } from "./values.ts";
 
 const REASONS = { CB: "cash discount", MTC: "transfer costs", OF: "reminder fees", O: "another reason" };
 
-function endingOf({ type }: z.output<typeof booking>, left: bigint): string {
+function sentenceEnding({ type }: z.output<typeof booking>, left: bigint): string {
   if (type === "FULL_PAYMENT") return "";
   if (type === "N") return `, leaving ${euros(left)} open`;
-  return `, and settle it with ${euros(sizeOf(left))} ${left > 0n ? "less" : "more"} for ${REASONS[type]}`;
+  return `, and settle it with ${euros(abs(left))} ${left > 0n ? "less" : "more"} for ${REASONS[type]}`;
 }
 
 export const bookVoucher = write({
@@ -37,12 +37,12 @@ export const bookVoucher = write({
   async plan(input, { look }) {
     const { voucherId, amount, date, type, checkAccountId } = input;
     const voucher = await required(`voucher ${voucherId}`, getVoucher(look, voucherId));
-    const { paid, open } = standingOf(voucher);
+    const { paid, open } = paidAndOpen(voucher);
     checkAmount(input, voucher, open);
-    const account = await accountFor(input, look);
-    const moved = await transactionFor(input, look);
+    const account = await checkedAccount(input, look);
+    const moved = await checkedTransaction(input, look);
 
-    const paying = sizeOf(centsOf(amount));
+    const paying = abs(toCents(amount));
     const json = {
       amount: exact(amount),
       date: midnightOf(date),
@@ -51,8 +51,8 @@ export const bookVoucher = write({
       checkAccountTransaction: reference("CheckAccountTransaction", moved?.id),
     };
     return {
-      sentence: `Book ${euros(paying)} against ${voucherName(voucher)}${endingOf(input, open - paying)}`,
-      facts: factsOf({
+      sentence: `Book ${euros(paying)} against ${voucherName(voucher)}${sentenceEnding(input, open - paying)}`,
+      facts: toFacts({
         Amount: `${amount} ${CURRENCY} (${voucher.creditDebit === "C" ? "paid out" : "received"})`,
         Date: date,
         Account: account?.name ?? `No. ${checkAccountId}`,
@@ -72,8 +72,8 @@ export const bookVoucher = write({
         amount,
         transactionId: moved?.id ?? null,
         status: type === "N" ? "partly_paid" : "paid",
-        // Whether a difference counts as paid is not described.
-        paidAmounts: (type === "N" ? [paying] : [paying, open]).map((cents) => amountOf(paid + cents)),
+        // sevDesk does not document whether a difference counts as paid, so either total is accepted.
+        paidAmounts: (type === "N" ? [paying] : [paying, open]).map((cents) => formatCents(paid + cents)),
         payDates: [date, moved?.valueDate, voucher.payDate].flatMap((each) => each ?? []),
       },
     };
@@ -85,7 +85,9 @@ export const bookVoucher = write({
     status: bookingLog.refine(({ toStatus }) => toStatus).parse(rowsOf(answer)[0]).toStatus,
   }),
 
-  /** A booking takes no mark, so it is known by its effect. Any sign of someone else's payment leaves it unknown. */
+  /**
+   * A booking cannot carry a marker, so it is recognized by its effect. Any sign of another payment leaves it unknown.
+   */
   async check({ look, since, seen: { voucherId, amount, transactionId, ...expected } }) {
     const { status, paidAmount, payDate } = await getVoucher(look, voucherId);
     if (status !== expected.status) return undefined;

@@ -1,9 +1,9 @@
-// sevDesk's days are Berlin's. Cutting the time off in UTC would give the day before.
+// sevDesk's dates are days in Berlin. Dropping the time in UTC would give the day before.
 
 export const berlinDay = (time: number): string =>
   new Date(time).toLocaleDateString("sv-SE", { timeZone: "Europe/Berlin" });
 
-/** Clocks change at two or three in the morning, so midnight always has one of the two offsets. */
+/** Returns a day's start in Berlin. Clocks change at two or three in the morning, so midnight is never ambiguous. */
 export function midnightOf(day: string): string {
   const inSummer = `${day}T00:00:00+02:00`;
   return berlinDay(Date.parse(inSummer)) === day ? inSummer : `${day}T00:00:00+01:00`;
@@ -11,7 +11,9 @@ export function midnightOf(day: string): string {
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** It has the offset of the next midnight, which differs on a day when the clocks change. */
+/**
+ * Returns a day's last second in Berlin. It uses the next midnight's offset, which differs on a day when clocks change.
+ */
 export const lastSecondOf = (day: string): string =>
   `${day}T23:59:59${midnightOf(berlinDay(Date.parse(day) + DAY_MS)).slice(-6)}`;
 
@@ -20,8 +22,8 @@ export const endOf = (day: string): number => Date.parse(lastSecondOf(day));
 
 export const germanDay = (day: string | null | undefined) => day?.split("-").toReversed().join(".");
 
-/** From any of the forms that sevDesk uses: an ISO time, `dd.mm.yyyy` or Unix seconds. */
-export function dayOf(value: unknown): string | null {
+/** Parses any of sevDesk's date formats (an ISO time, `dd.mm.yyyy` or Unix seconds) into a day. */
+export function parseDay(value: unknown): string | null {
   const written = String(value);
   if (/^\d\d\.\d\d\.\d{4}$/.test(written)) return written.split(".").toReversed().join("-");
   if (/^\d{4}-\d\d-\d\d([T ][\d:.]+)?$/.test(written)) return written.slice(0, 10);

@@ -1,11 +1,11 @@
-// The description has neither of these routes. They are reported to work on drafts.
+// sevDesk's API description has neither of these routes. They are reported to work on drafts.
 
 import { z } from "zod";
 import { digestOf, isObject } from "../../../platform/json.ts";
 import type { Plan, Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
-import { factsOf } from "../wording.ts";
-import { draftOf } from "./drafts.ts";
+import { toFacts } from "../wording.ts";
+import { requireDraft } from "./drafts.ts";
 import { getInvoice, getVoucher, isNotFound } from "./lookups.ts";
 import { invoiceName, voucherName } from "./names.ts";
 import type { Invoice, Voucher } from "./records.ts";
@@ -15,7 +15,7 @@ import { CURRENCY, id } from "./values.ts";
 const seen = z.object({ id: z.string(), before: z.string() });
 type Seen = z.infer<typeof seen>;
 
-const deleting = (find: typeof getVoucher | typeof getInvoice) =>
+const deleteWrite = (find: typeof getVoucher | typeof getInvoice) =>
   ({
     class: "high",
     seen,
@@ -27,40 +27,40 @@ const deleting = (find: typeof getVoucher | typeof getInvoice) =>
     check: ({ look, seen: { id: deletedId } }: Sent<unknown, Seen>) =>
       find(look, deletedId).then(
         () => undefined,
-        // A 404 that is not JSON may be a proxy's.
+        // A 404 that is not JSON may come from a proxy.
         (error) => (isNotFound(error) && isObject(error.data.body) ? { deleted: true } : Promise.reject(error)),
       ),
   }) as const;
 
-const planOf = (
+const deletePlan = (
   kind: "Voucher" | "Invoice",
   name: string,
   date: string | null,
   draft: Voucher | Invoice,
 ): Plan<Seen> => ({
   sentence: `Delete the draft ${name}`,
-  facts: factsOf({ Date: date, Total: draft.sumGross && `${draft.sumGross} ${draft.currency ?? CURRENCY}` }),
+  facts: toFacts({ Date: date, Total: draft.sumGross && `${draft.sumGross} ${draft.currency ?? CURRENCY}` }),
   steps: [{ method: "DELETE", path: `/${kind}/${draft.id}` }],
   about: `sevDesk ${kind.toLowerCase()} ${draft.id}`,
   seen: { id: draft.id, before: digestOf(draft) },
 });
 
 export const deleteVoucher = write({
-  ...deleting(getVoucher),
+  ...deleteWrite(getVoucher),
   summary: "Delete a draft voucher",
   input: z.strictObject({ voucherId: id }),
   async plan({ voucherId }, { look }) {
-    const draft = await draftOf(`voucher ${voucherId}`, getVoucher(look, voucherId));
-    return planOf("Voucher", voucherName(draft), draft.voucherDate, draft);
+    const draft = await requireDraft(`voucher ${voucherId}`, getVoucher(look, voucherId));
+    return deletePlan("Voucher", voucherName(draft), draft.voucherDate, draft);
   },
 });
 
 export const deleteInvoice = write({
-  ...deleting(getInvoice),
+  ...deleteWrite(getInvoice),
   summary: "Delete a draft invoice",
   input: z.strictObject({ invoiceId: id }),
   async plan({ invoiceId }, { look }) {
-    const draft = await draftOf(`invoice ${invoiceId}`, getInvoice(look, invoiceId));
-    return planOf("Invoice", invoiceName(draft), draft.invoiceDate, draft);
+    const draft = await requireDraft(`invoice ${invoiceId}`, getInvoice(look, invoiceId));
+    return deletePlan("Invoice", invoiceName(draft), draft.invoiceDate, draft);
   },
 });

@@ -1,11 +1,11 @@
-// An error can come under HTTP 200, and a write can have happened although an error came. So a write has failed only
-// where sevDesk gives one of the refusals that are known to come before it acts.
+// sevDesk can report an error with HTTP 200, and a write can take effect despite an error. So a write counts as failed
+// only after one of the refusals that sevDesk is known to give before it acts.
 import { asObject } from "../../../platform/json.ts";
-import type { Fault } from "../integration.ts";
-import type { Answer } from "../provider.ts";
+
+import type { Answer, Fault } from "../provider.ts";
 
 const REFUSALS: Record<string, { status?: number; cause: string; advice: string }> = {
-  151: { status: 404, cause: "not_found", advice: "It has no such record. Check the ids in the input." },
+  151: { status: 404, cause: "not_found", advice: "There is no such record. Check the ids in the input." },
   159: { status: 409, cause: "conflict", advice: "Only a draft that has no bookings can be deleted." },
   322: { status: 422, cause: "conflict", advice: "The record, or its payment, is locked (enshrined)." },
   751: { cause: "conflict", advice: "The voucher is already paid." },

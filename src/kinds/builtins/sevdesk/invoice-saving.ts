@@ -1,10 +1,10 @@
-// The one call that creates an invoice or changes it. Whatever it is given, it saves a draft that has not been sent.
+// Builds the request that creates or changes an invoice. Whatever the input, the request saves an unsent draft.
 
 import { z } from "zod";
 import { text } from "../../../platform/input.ts";
 import { type Plan, refuse } from "../method.ts";
-import { decimal, decimalOf, unitsOf } from "../money.ts";
-import { factsOf } from "../wording.ts";
+import { decimal, toDecimal, toUnits } from "../money.ts";
+import { toFacts } from "../wording.ts";
 import { germanDay } from "./days.ts";
 import { STATUSES } from "./records.ts";
 import { amount, CURRENCY, day, exact, id, reference, taxRate, taxRule } from "./values.ts";
@@ -13,7 +13,7 @@ export const position = z.strictObject({
   name: text(250).min(1),
   text: text(5000).optional(),
   quantity: decimal(3)
-    .transform((given) => decimalOf(unitsOf(given, 3) ?? 0n, 3))
+    .transform((given) => toDecimal(toUnits(given, 3) ?? 0n, 3))
     .describe('Such as "1" or "2.5"'),
   price: amount.describe("Of one unit"),
   taxRate,
@@ -70,7 +70,7 @@ const positionToSend = (each: Position) => ({
   part: reference("Part", each.partId),
 });
 
-export function savingOf(draft: Draft, customer: string | null | undefined): Pick<Plan, "facts" | "steps"> {
+export function planSave(draft: Draft, customer: string | null | undefined): Pick<Plan, "facts" | "steps"> {
   const { invoiceDate, deliveryDate, invoiceType, taxRuleId, showNet, positions } = draft;
   if (!TAX_RULES.includes(taxRuleId ?? "")) throw refuse(`An invoice's tax rule is one of ${TAX_RULES.join(", ")}.`);
   if (invoiceType === "RE" && invoiceDate && deliveryDate && deliveryDate > invoiceDate)
@@ -96,14 +96,14 @@ export function savingOf(draft: Draft, customer: string | null | undefined): Pic
       addressCountry: reference("StaticCountry", draft.addressCountryId ?? GERMANY),
       taxRule: taxRule(taxRuleId),
       taxText: draft.taxText ?? "",
-      // Required, though only the positions' rates count.
+      // sevDesk requires this field, but uses only the positions' rates.
       taxRate: 0,
       discount: draft.discount ?? 0,
       showNet,
       customerInternalNote: draft.customerInternalNote,
     },
     invoicePosSave: positions.map(positionToSend),
-    // sevDesk needs all four of these, last and in this order.
+    // sevDesk needs all four of these fields, last and in this order.
     invoicePosDelete: reference("InvoicePos", draft.removePositionId) ?? null,
     discountSave: null,
     discountDelete: null,
@@ -116,7 +116,7 @@ export function savingOf(draft: Draft, customer: string | null | undefined): Pic
     ],
     [`Discount on position ${index + 1}`, Number(discount) ? discount : undefined],
   ]);
-  const facts = factsOf({
+  const facts = toFacts({
     Customer: customer,
     Address: draft.address,
     "Country, by its id": draft.addressCountryId,

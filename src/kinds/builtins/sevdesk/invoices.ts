@@ -1,24 +1,24 @@
 import { z } from "zod";
 import { refuse } from "../method.ts";
-import { unitsOf } from "../money.ts";
+import { toUnits } from "../money.ts";
 import {
   checkEditable,
-  contactNamed,
-  draftOf,
-  editing,
-  editOf,
-  MOST_POSITIONS,
+  contactName,
+  editSeen,
+  expectedEdit,
+  MAX_POSITIONS,
   positionEdits,
   positionsAfter,
+  requireDraft,
   savedId,
   showsEdit,
 } from "./drafts.ts";
-import { header, type Position, position, savingOf } from "./invoice-saving.ts";
+import { header, type Position, planSave, position } from "./invoice-saving.ts";
 import { type Look, list, wholeInvoice } from "./lookups.ts";
 import { invoiceName } from "./names.ts";
 import { invoice, type invoicePosition, user } from "./records.ts";
 import { write } from "./settings.ts";
-import { centsOf, divided, euros, id } from "./values.ts";
+import { divideRounded, euros, id, toCents } from "./values.ts";
 
 const saved = z.object({ invoiceId: z.string() });
 
@@ -34,12 +34,12 @@ export const createInvoice = write({
   class: "medium",
   input: header.extend({
     showNet: z.boolean().default(true).describe("Whether the prices are before tax"),
-    positions: z.array(position).min(1).max(MOST_POSITIONS),
+    positions: z.array(position).min(1).max(MAX_POSITIONS),
   }),
   output: saved,
   seen: z.object({}),
   async plan(input, { look, marker }) {
-    const customer = await contactNamed(look, input.contactId);
+    const customer = await contactName(look, input.contactId);
     const draft = {
       ...input,
       invoiceType: "RE",
@@ -48,21 +48,21 @@ export const createInvoice = write({
       takeDefaultAddress: input.address === undefined,
     };
     const sum = input.positions
-      .map(({ quantity, price }) => divided((unitsOf(quantity, 3) ?? 0n) * centsOf(price), 1000n))
+      .map(({ quantity, price }) => divideRounded((toUnits(quantity, 3) ?? 0n) * toCents(price), 1000n))
       .reduce((total, cents) => total + cents);
     const sentence = `Create a draft invoice to ${customer} for ${euros(sum)} ${input.showNet ? "plus" : "including"} tax`;
-    return { ...savingOf(draft, customer), sentence, seen: {} };
+    return { ...planSave(draft, customer), sentence, seen: {} };
   },
   result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
   async check({ look, marker }) {
     const rows = await list(look, "/Invoice", invoice, { customerInternalNote: marker });
-    // A cancellation invoice inherits the note.
+    // A cancellation invoice (type SR) inherits the note, so it is skipped.
     const found = rows.find((row) => row.customerInternalNote === marker && row.invoiceType !== "SR");
     return found && { invoiceId: found.id };
   },
 });
 
-const asGiven = (stored: z.infer<typeof invoicePosition>): Position => ({
+const toPosition = (stored: z.infer<typeof invoicePosition>): Position => ({
   id: stored.id,
   name: stored.name ?? undefined,
   text: stored.text ?? undefined,
@@ -83,9 +83,9 @@ export const updateInvoice = write({
     ...positionEdits(position.extend({ id: id.optional() })),
   }),
   output: saved,
-  seen: editing,
+  seen: editSeen,
   async plan({ invoiceId, ...changes }, { look }) {
-    const stored = await draftOf(`invoice ${invoiceId}`, wholeInvoice(look, invoiceId));
+    const stored = await requireDraft(`invoice ${invoiceId}`, wholeInvoice(look, invoiceId));
     checkEditable(stored);
     const {
       contactId,
@@ -96,8 +96,8 @@ export const updateInvoice = write({
       removePositionId: _removed,
       ...plain
     } = changes;
-    const customer = contactId ? await contactNamed(look, contactId) : stored.contact?.name;
-    const positions = positionsAfter(stored.positions.map(asGiven), changes);
+    const customer = contactId ? await contactName(look, contactId) : stored.contact?.name;
+    const positions = positionsAfter(stored.positions.map(toPosition), changes);
     const draft = {
       contactId: stored.contact?.id,
       contactPersonId: stored.contactPerson?.id,
@@ -115,7 +115,7 @@ export const updateInvoice = write({
       positions,
     };
     const linked = (to: string | undefined) => to && { id: to };
-    const seen = editOf(stored, {
+    const seen = expectedEdit(stored, {
       ...plain,
       timeToPay: timeToPay?.toString(),
       contact: linked(contactId),
@@ -125,7 +125,7 @@ export const updateInvoice = write({
       positions: positions.map(({ unityId, partId: _part, ...same }) => ({ ...same, unity: linked(unityId) })),
     });
     const sentence = `Edit the draft ${invoiceName(stored)}`;
-    return { ...savingOf(draft, customer), sentence, about: `sevDesk invoice ${invoiceId}`, seen };
+    return { ...planSave(draft, customer), sentence, about: `sevDesk invoice ${invoiceId}`, seen };
   },
   result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
   check: async ({ look, seen }) =>

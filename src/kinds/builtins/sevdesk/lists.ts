@@ -12,7 +12,7 @@ const paging = z.strictObject({
   offset: z.int().min(0).default(0).describe("The nextOffset of the page before"),
 });
 
-function listing<Filters extends z.ZodObject, Row extends z.ZodType>(spec: {
+function listMethod<Filters extends z.ZodObject, Row extends z.ZodType>(spec: {
   summary: string;
   path: string;
   row: Row;
@@ -45,23 +45,23 @@ const is = (value: string | null | undefined, wanted: string | undefined) => wan
 const has = (value: string | null, wanted = "") => (value ?? "").toLowerCase().includes(wanted.toLowerCase());
 const within = (date: string | null, { from, to }: Period) =>
   (!from || (date !== null && date >= from)) && (!to || (date !== null && date <= to));
-/** A second early, as sevDesk describes the start both as included and as left out. */
+/** The start is one second early, because sevDesk documents it both as inclusive and as exclusive. */
 const inSeconds = ({ from, to }: Period) => ({
   startDate: from && startOf(from) / 1000 - 1,
   endDate: to && endOf(to) / 1000,
 });
 
-export const listContacts = listing({
+export const listContacts = listMethod({
   summary: "List contacts, both companies and people",
   path: "/Contact",
   row: records.contact,
   filters: z.object({ name: part, customerNumber: text(200).optional() }),
-  // sevDesk's own filter by name is not described as finding a part of one.
+  // Names are filtered here, because sevDesk does not document that its own filter matches part of a name.
   query: ({ customerNumber }) => ({ depth: 1, customerNumber }),
   fits: (row, { name, customerNumber }) => has(row.name, name) && is(row.customerNumber, customerNumber),
 });
 
-export const listVouchers = listing({
+export const listVouchers = listMethod({
   summary: "List vouchers: receipts and suppliers' invoices",
   path: "/Voucher",
   row: records.voucher,
@@ -87,7 +87,7 @@ export const listVouchers = listing({
     within(row.voucherDate, filters),
 });
 
-export const listInvoices = listing({
+export const listInvoices = listMethod({
   summary: "List invoices to customers",
   path: "/Invoice",
   row: records.invoice,
@@ -110,14 +110,14 @@ export const listInvoices = listing({
     within(row.invoiceDate, filters),
 });
 
-export const listCheckAccounts = listing({
+export const listCheckAccounts = listMethod({
   summary: "List bank, clearing and cash accounts",
   path: "/CheckAccount",
   row: records.checkAccount,
   filters: z.object({}),
 });
 
-export const listTransactions = listing({
+export const listTransactions = listMethod({
   summary: "List bank transactions",
   path: "/CheckAccountTransaction",
   row: records.transaction,
@@ -143,7 +143,7 @@ export const listTransactions = listing({
     within(row.valueDate, filters),
 });
 
-export const listUsers = listing({
+export const listUsers = listMethod({
   summary: "List the names of the account's users, one of whom is an invoice's contact person",
   path: "/SevUser",
   row: records.user,

@@ -1,4 +1,4 @@
-// What an approver knows a document by. All of it is sevDesk's own data.
+// The names by which an approver recognizes a document. They use only sevDesk's own data.
 import type { Invoice, Voucher } from "./records.ts";
 
 const joined = (number: string, party: string | null | undefined) => (party ? `${number}, ${party}` : number);

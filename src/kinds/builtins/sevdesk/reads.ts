@@ -35,8 +35,8 @@ export const getInvoice = read({
 
 const wrapped = z.object({ filename: z.string().nullish(), content: z.string().min(1) });
 
-/** It comes as it is, or in base64 inside JSON. */
-function pdfOf(answer: Answer): { bytes: Buffer; filename?: string | null | undefined } {
+/** Extracts the PDF, which arrives either as raw bytes or in base64 inside JSON. */
+function extractPdf(answer: Answer): { bytes: Buffer; filename?: string | null | undefined } {
   if (answer.bytes.subarray(0, 5).toString() === "%PDF-") return answer;
   const { filename, content } = wrapped.parse(lookups.rowsOf(answer)[0]);
   return { bytes: Buffer.from(content, "base64"), filename };
@@ -47,8 +47,8 @@ export const getInvoicePdf = read({
   input: z.strictObject({ invoiceId: id }),
   output: keptFile,
   async run({ invoiceId }, { look, keepFile }) {
-    // Without preventSendBy this GET issues a draft, and may lock it for good.
-    const { bytes, filename } = pdfOf(
+    // Without preventSendBy, this GET issues a draft invoice and may lock it permanently.
+    const { bytes, filename } = extractPdf(
       await look({ path: `/Invoice/${invoiceId}/getPdf`, query: { preventSendBy: true } }),
     );
     return keepFile(bytes, "application/pdf", filename ?? `invoice-${invoiceId}.pdf`);

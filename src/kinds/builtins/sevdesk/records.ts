@@ -1,35 +1,36 @@
-// sevDesk's records under its own field names, read whichever way it spells a value. Only the id must be there: a guard
-// refuses for itself when it lacks a field. Reading a record a second time changes nothing.
+// Schemas for sevDesk's records, with its own field names, which accept every way in which it writes a value. Only the
+// id is required, so each guard must refuse if a field that it needs is missing. Parsing a record twice changes
+// nothing.
 import { z } from "zod";
 import { asObject, isObject } from "../../../platform/json.ts";
 import { isNumber } from "../../../platform/numbers.ts";
-import { decimalOf, unitsOf } from "../money.ts";
-import { dayOf } from "./days.ts";
-import { amountOf, divided } from "./values.ts";
+import { toDecimal, toUnits } from "../money.ts";
+import { parseDay } from "./days.ts";
+import { divideRounded, formatCents } from "./values.ts";
 
-const textOf = (value: unknown) => (isNumber(value) ? String(value) : value === "" ? null : (value ?? null));
-const id = z.preprocess(textOf, z.string());
-const words = z.preprocess(textOf, z.string().nullable());
-const day = z.preprocess(dayOf, z.string().nullable());
+const toText = (value: unknown) => (isNumber(value) ? String(value) : value === "" ? null : (value ?? null));
+const id = z.preprocess(toText, z.string());
+const optionalText = z.preprocess(toText, z.string().nullable());
+const day = z.preprocess(parseDay, z.string().nullable());
 const flag = z.preprocess((value) => Boolean(value) && value !== "0" && value !== "false", z.boolean());
 
 const FINEST_PLACES = 20;
-const fineUnitsOf = (value: unknown) =>
-  unitsOf(typeof value === "number" ? value.toFixed(6) : String(value), FINEST_PLACES);
+const toFineUnits = (value: unknown) =>
+  toUnits(typeof value === "number" ? value.toFixed(6) : String(value), FINEST_PLACES);
 
-const number = (spell: (fine: bigint) => string) =>
+const number = (format: (fine: bigint) => string) =>
   z.preprocess(
     (value) => {
-      const fine = fineUnitsOf(value);
-      return fine === undefined ? textOf(value) : spell(fine);
+      const fine = toFineUnits(value);
+      return fine === undefined ? toText(value) : format(fine);
     },
     z
       .string()
       .regex(/^-?\d+\.\d+$/)
       .nullable(),
   );
-const money = number((fine) => amountOf(divided(fine, 10n ** BigInt(FINEST_PLACES - 2))));
-const unrounded = number((fine) => decimalOf(fine, FINEST_PLACES));
+const money = number((fine) => formatCents(divideRounded(fine, 10n ** BigInt(FINEST_PLACES - 2))));
+const unrounded = number((fine) => toDecimal(fine, FINEST_PLACES));
 
 export const STATUSES = {
   Voucher: { draft: 50, open: 100, transferred: 150, partly_paid: 750, paid: 1000 },
@@ -39,10 +40,10 @@ export const STATUSES = {
 
 const status = (codes: Record<string, number>) =>
   z
-    .preprocess((value) => Object.keys(codes).find((word) => codes[word] === Number(value)) ?? value, words)
+    .preprocess((value) => Object.keys(codes).find((word) => codes[word] === Number(value)) ?? value, optionalText)
     .describe(`${Object.keys(codes).join(", ")}, or else sevDesk's code`);
 
-/** A person has no `name`, and sevDesk spells their first name `surename`. */
+/** Fills in `name` for a person, who has none. sevDesk calls the first name `surename`. */
 function withName(value: unknown) {
   const { name, surename, familyname } = asObject(value);
   return isObject(value) ? { ...value, name: name || [surename, familyname].filter(Boolean).join(" ") } : null;
@@ -51,17 +52,24 @@ function withName(value: unknown) {
 const link = z.preprocess((value) => (asObject(value).id ? value : null), z.object({ id }).nullable());
 const party = z.preprocess(
   (value) => (asObject(value).id ? withName(value) : null),
-  z.object({ id, name: words }).nullable(),
+  z.object({ id, name: optionalText }).nullable(),
 );
 
 export const contact = z.preprocess(
   withName,
-  z.object({ id, name: words, customerNumber: words, vatNumber: words, category: link, parent: link }),
+  z.object({
+    id,
+    name: optionalText,
+    customerNumber: optionalText,
+    vatNumber: optionalText,
+    category: link,
+    parent: link,
+  }),
 );
 
 const document = z.object({
   id,
-  currency: words,
+  currency: optionalText,
   sumNet: money,
   sumTax: money,
   sumGross: money,
@@ -74,13 +82,13 @@ const document = z.object({
 
 export const voucher = document.extend({
   status: status(STATUSES.Voucher),
-  description: words.describe("Usually the supplier's invoice number"),
-  creditDebit: words.describe("C is an expense, and D is income"),
-  voucherType: words,
+  description: optionalText.describe("Usually the supplier's invoice number"),
+  creditDebit: optionalText.describe("C is an expense, and D is income"),
+  voucherType: optionalText,
   voucherDate: day,
   paymentDeadline: day,
   supplier: party,
-  supplierName: words,
+  supplierName: optionalText,
   document: link,
 });
 export type Voucher = z.infer<typeof voucher>;
@@ -93,33 +101,33 @@ export const voucherPosition = z.object({
   sumNet: money,
   sumGross: money,
   isAsset: flag,
-  comment: words,
+  comment: optionalText,
 });
 
 export const invoice = document.extend({
   status: status(STATUSES.Invoice),
-  invoiceNumber: words,
-  invoiceType: words,
+  invoiceNumber: optionalText,
+  invoiceType: optionalText,
   invoiceDate: day,
   contact: party,
   contactPerson: link,
-  address: words,
+  address: optionalText,
   addressCountry: link,
-  header: words,
-  headText: words,
-  footText: words,
-  timeToPay: words,
-  discount: words,
-  taxText: words,
+  header: optionalText,
+  headText: optionalText,
+  footText: optionalText,
+  timeToPay: optionalText,
+  discount: optionalText,
+  taxText: optionalText,
   showNet: flag,
-  customerInternalNote: words,
+  customerInternalNote: optionalText,
 });
 export type Invoice = z.infer<typeof invoice>;
 
 export const invoicePosition = z.object({
   id,
-  name: words,
-  text: words,
+  name: optionalText,
+  text: optionalText,
   quantity: unrounded,
   price: unrounded,
   discount: unrounded,
@@ -130,10 +138,10 @@ export const invoicePosition = z.object({
 
 export const checkAccount = z.object({
   id,
-  name: words,
-  type: words.describe("A booking on an online account needs a transaction"),
-  currency: words,
-  iban: words,
+  name: optionalText,
+  type: optionalText.describe("A booking on an online account needs a transaction"),
+  currency: optionalText,
+  iban: optionalText,
 });
 
 export const transaction = z.object({
@@ -141,14 +149,14 @@ export const transaction = z.object({
   status: status(STATUSES.Transaction),
   amount: money,
   valueDate: day,
-  payeePayerName: words,
-  paymtPurpose: words,
+  payeePayerName: optionalText,
+  paymtPurpose: optionalText,
   checkAccount: link,
   enshrined: flag,
   deletedAt: day,
 });
 
-export const client = z.object({ id, name: words });
-/** sevDesk also sends a user's mail settings and last sign-in. Those go no further than this. */
-export const user = z.object({ id, fullname: words, sevClient: link });
+export const client = z.object({ id, name: optionalText });
+/** sevDesk also sends a user's mail settings and last sign-in. This schema drops them. */
+export const user = z.object({ id, fullname: optionalText, sevClient: link });
 export const bookingLog = z.object({ toStatus: voucher.shape.status });

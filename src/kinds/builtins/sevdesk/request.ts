@@ -1,4 +1,5 @@
-// The general request. A barred route is refused however it is spelled, and an allowed one goes only if spelled exactly.
+// The general request. A barred route is refused however it is written, and an allowed route only passes if written
+// exactly.
 import { z } from "zod";
 import { CountersignError, invalidInput } from "../../../platform/errors.ts";
 import { jsonNumber, jsonObject, text } from "../../../platform/input.ts";
@@ -24,12 +25,12 @@ const input = z.strictObject({
 });
 type Input = z.output<typeof input>;
 
-function refusalOf({ leftToPerson, method }: Route): CountersignError {
+function barredError({ leftToPerson, method }: Route): CountersignError {
   if (method)
     return new CountersignError("use_builtin", `Use sevdesk.${method} for this write: it has the guards.`, {
       method: `sevdesk.${method}`,
     });
-  const what = leftToPerson ?? "It changes the books, and no method does it, so do it in sevDesk itself.";
+  const what = leftToPerson ?? "It changes the books and no method covers it, so do it in sevDesk itself.";
   return new CountersignError("left_to_person", `This step is left to a person. ${what}`, { provider: "sevdesk" });
 }
 
@@ -41,24 +42,22 @@ function classOf({ method, path, query = {}, body }: Input) {
   for (const [name, value] of Object.entries(query)) url.searchParams.append(name, String(value));
   const routed = { method, url: url.href, body: JSON.stringify(body) };
   const bar = routeAmong(barred, routed);
-  if (bar) throw refusalOf(bar);
+  if (bar) throw barredError(bar);
 
   const exact = allowed.filter((route) => isExactly(`${method} ${path}`, route));
   const route = routeAmong(exact, routed);
   if (!route?.method || !route.class)
-    throw refuse(
-      "This route is not on sevdesk.request's allow-list. The manual lists those that are, as they are spelled.",
-    );
-  // A name such as _method could make it another request.
+    throw refuse("This route is not on sevdesk.request's allow-list. Write the route exactly as the manual lists it.");
+  // A field name such as _method could turn the request into a different one.
   const odd = Object.keys({ ...query, ...body }).find((name) => !/^[A-Za-z][\w[\]]*$/.test(name));
-  if (odd !== undefined) throw invalidInput([{ path: odd, message: "is not the name of a field of sevDesk's" }]);
-  if (method === "GET" && body) throw invalidInput([{ path: "body", message: "is not for a GET" }]);
+  if (odd !== undefined) throw invalidInput([{ path: odd, message: "is not a valid sevDesk field name" }]);
+  if (method === "GET" && body) throw invalidInput([{ path: "body", message: "is not allowed with GET" }]);
   if (method !== "GET" && url.search)
     throw invalidInput([{ path: "query", message: "is only for a GET. A write's fields go in body" }]);
   return { class: route.class };
 }
 
-/** `embed` can bring in a whole user, mail settings and all. */
+/** Reduces users and accounts to their ids, because `embed` can pull in a whole user, including mail settings. */
 function withoutPrivate(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withoutPrivate);
   if (!isObject(value)) return value;
@@ -66,11 +65,11 @@ function withoutPrivate(value: unknown): unknown {
   return objectName === "SevUser" || objectName === "SevClient" ? { id, objectName } : mapValues(value, withoutPrivate);
 }
 
-const outputOf = ({ json }: Answer) => withoutPrivate(z.looseObject({}).parse(json));
+const publicOutput = ({ json }: Answer) => withoutPrivate(z.looseObject({}).parse(json));
 
 const VERBS: Record<string, string> = { POST: "Create a", PUT: "Change", DELETE: "Delete" };
 
-// Nothing marks these writes, so after a lost answer there is nothing to check, and they stay unknown.
+// These writes carry no marker, so a lost response cannot be checked, and the write stays unknown.
 export const request = general({
   summary: "Make another request, from an allow-list",
   description:
@@ -81,7 +80,7 @@ export const request = general({
   classOf,
   async run(given, { look }) {
     if (classOf(given).class !== "read") throw new Error("A write was run as a read.");
-    return outputOf(await look({ path: given.path, query: given.query }));
+    return publicOutput(await look({ path: given.path, query: given.query }));
   },
   async plan(given, { look }) {
     classOf(given);
@@ -100,5 +99,5 @@ export const request = general({
       seen: {},
     };
   },
-  result: outputOf,
+  result: publicOutput,
 });

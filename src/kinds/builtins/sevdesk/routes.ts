@@ -1,21 +1,21 @@
-// Nothing that issues, sends, pays or locks gets through, by any route. Some of these steps are GETs, and sevDesk has
-// many routes that it does not describe, so a step is known by its name under any method and on any kind of record.
+// No request that issues, sends, pays or locks gets through, by any route. Some of these steps are GETs, and sevDesk
+// has many undocumented routes, so a step is recognized by its name, under any method and on any kind of record.
 import type { OperationClass } from "../../connector.ts";
 import type { Field, Route } from "../routes.ts";
 
 const WRITE = "POST|PUT|PATCH|DELETE";
 
 const field =
-  (name: RegExp, fits: (value: string) => boolean = () => true) =>
+  (name: RegExp, matches: (value: string) => boolean = () => true) =>
   (fields: Field[]) =>
-    fields.some(({ path, value }) => path.split(".").some((key) => name.test(key)) && fits(value.trim()));
+    fields.some(({ path, value }) => path.split(".").some((key) => name.test(key)) && matches(value.trim()));
 
 const statusBut = (draft: string) => field(/^status$/, (value) => value !== draft);
 const withId = (name: string) => (fields: Field[]) =>
   fields.some(({ path, value }) => path === `${name}.id` && !["", "null"].includes(value));
 
-/** A factory is taken to save whatever the method. */
-const saving = (names: string, when: Route["when"], leftToPerson: string): Route[] => [
+/** Returns the routes that save these records. A Factory route is assumed to save, whatever the HTTP method. */
+const saveRoutes = (names: string, when: Route["when"], leftToPerson: string): Route[] => [
   { match: `${WRITE} /(${names})`, when, leftToPerson },
   { match: `* /(${names})/Factory`, when, leftToPerson },
 ];
@@ -61,20 +61,24 @@ const leftToPerson: Route[] = [
     match: "POST /CheckAccountTransaction",
     leftToPerson: "A new bank transaction can pay an invoice by itself, so a person imports or enters it in sevDesk.",
   },
-  ...saving("Invoice|CreditNote", statusBut("100"), ISSUE),
-  ...saving("Invoice|CreditNote|Order", field(/^send(date|type)$/), ISSUE),
-  ...saving("Invoice|CreditNote", field(/^paydate$/), PAY),
-  ...saving("Order", field(/^status$/), "Saving an order or setting its status is done by a person in sevDesk."),
+  ...saveRoutes("Invoice|CreditNote", statusBut("100"), ISSUE),
+  ...saveRoutes("Invoice|CreditNote|Order", field(/^send(date|type)$/), ISSUE),
+  ...saveRoutes("Invoice|CreditNote", field(/^paydate$/), PAY),
+  ...saveRoutes("Order", field(/^status$/), "Saving an order or setting its status is done by a person in sevDesk."),
   { match: `${WRITE} /CreditNote/\\d+`, when: field(/^status$/), leftToPerson: ISSUE },
-  ...saving("Voucher", statusBut("50"), "Finalizing a voucher: prepare the draft, and a person does it in sevDesk."),
-  ...saving(
+  ...saveRoutes(
+    "Voucher",
+    statusBut("50"),
+    "Finalizing a voucher: prepare the draft, and a person does it in sevDesk.",
+  ),
+  ...saveRoutes(
     "Invoice|Voucher",
     field(/^(invoice|voucher)type$/, (value) => /^(WKR|RV)$/i.test(value)),
     RECUR,
   ),
 ];
 
-const guarded = (name: "Voucher" | "Invoice"): Route[] => [
+const guardedRoutes = (name: "Voucher" | "Invoice"): Route[] => [
   { match: `* /${name}/Factory/save${name}/**`, when: withId(name.toLowerCase()), method: `update${name}` },
   { match: `* /${name}/Factory/save${name}/**`, method: `create${name}` },
   { match: `DELETE /${name}/{id}`, method: `delete${name}` },
@@ -83,17 +87,20 @@ const guarded = (name: "Voucher" | "Invoice"): Route[] => [
   { match: `${WRITE} /${name}Pos/**`, method: `update${name}` },
 ];
 
-/** What the general request refuses: a step left to a person, a write that has its own method, or money that has none. */
+/**
+ * The routes that the general request refuses: steps left to a person, writes with their own method, and other money
+ * writes.
+ */
 export const barred: Route[] = [
   ...leftToPerson,
   { match: "* /Voucher/{id}/bookAmount/**", method: "bookVoucher" },
   { match: "* /Voucher/Factory/uploadTempFile/**", method: "createVoucher" },
-  ...guarded("Voucher"),
-  ...guarded("Invoice"),
+  ...guardedRoutes("Voucher"),
+  ...guardedRoutes("Invoice"),
   { match: "* /bookAmount/**", money: true },
   { match: `${WRITE} /(CheckAccount|CheckAccountTransaction|PrivateTransactionRule)/**`, money: true },
   { match: `${WRITE} /(CheckAccountTransaction|Voucher|Invoice|CreditNote)Log/**`, money: true },
-  // A credit note takes edits even once it is issued.
+  // sevDesk accepts edits to a credit note even after it has been issued.
   { match: "POST|PUT|PATCH /CreditNote/{id}", money: true },
   { match: `${WRITE} /CreditNotePos/**`, money: true },
   { match: "* /CreditNote/Factory/saveCreditNote/**", when: withId("creditnote"), money: true },
@@ -104,7 +111,10 @@ const allow = (routeClass: OperationClass, matches: string[], when?: Route["when
 
 const CONTACT_PARTS = "ContactAddress|CommunicationWay|ContactCustomField";
 
-/** All that the general request allows. Users and the account's own record are left out, for their private fields. */
+/**
+ * Every route that the general request allows. Users and the account's own record are left out, as they have private
+ * fields.
+ */
 export const allowed = [
   ...allow("read", [
     `GET /(Contact|${CONTACT_PARTS}|ContactCustomFieldSetting|AccountingContact|Part|Tag)(/{id})?`,
@@ -119,7 +129,7 @@ export const allowed = [
     "GET /ReceiptGuidance/for(AllAccounts|AccountNumber|TaxRule|Revenue|Expense)",
     "GET /Tools/bookkeepingSystemVersion",
   ]),
-  // Bank details decide where later payments go.
+  // Bank details decide where later payments go, so changing them has the class `high`.
   ...allow("high", ["POST /Contact", "PUT /Contact/{id}"], field(/^bank/)),
   ...allow("high", [`DELETE /(Contact|${CONTACT_PARTS})/{id}`]),
   ...allow("medium", [

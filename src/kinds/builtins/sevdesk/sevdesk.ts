@@ -1,4 +1,4 @@
-// Bookkeeping in sevDesk. docs/sevdesk.md has what each guard refuses, and why.
+// The sevDesk bookkeeping integration. docs/sevdesk.md lists what each guard refuses, and why.
 import { CountersignError } from "../../../platform/errors.ts";
 import type { Integration } from "../integration.ts";
 import { bookVoucher } from "./booking.ts";
@@ -14,8 +14,8 @@ import { allowed, routes } from "./routes.ts";
 import { settings } from "./settings.ts";
 import { createVoucher, updateVoucher } from "./vouchers.ts";
 
-/** Neither route is described, and some tokens are denied the first. */
-async function accountOf(look: Look): Promise<string> {
+/** Names the account that the token reaches. Both routes are undocumented, and some tokens may not use the first. */
+async function describeAccount(look: Look): Promise<string> {
   const [own] = await list(look, "/SevClient", client, { limit: 1 }).catch((error) =>
     error instanceof CountersignError && (error.data.status ?? 401) === 401 ? Promise.reject(error) : [],
   );
@@ -25,16 +25,16 @@ async function accountOf(look: Look): Promise<string> {
 }
 
 const manual = `Money is a decimal in quotes, such as "119.00", in EUR. A date is a day in Berlin, such as "2026-12-01".
-A voucher is a receipt or a supplier's invoice. An invoice is one to a customer.
+A voucher is a receipt or a supplier's invoice. An invoice is a bill to a customer.
 Page through a list until nextOffset is null: a page can be short, or empty, before the end.
 
-To book a payment, read the voucher: what is open is sumGross less paidAmount. Give bookVoucher that amount with the bank's sign, negative for an expense (creditDebit C) and positive for income (D). For a part of it, add type: "N". To settle it with another amount, give difference and the type that explains it: CB cash discount, MTC transfer costs, OF reminder fees, O another reason. On an online account, also give the transaction, from listTransactions. Make the operationId from the payment, such as "voucher-12-transaction-7", so that a repeat is the same write.
+To book a payment, read the voucher: the open amount is sumGross minus paidAmount. Give bookVoucher that amount with the bank's sign, negative for an expense (creditDebit C) and positive for income (D). For a partial payment, add type: "N". To settle it with another amount, give difference and the type that explains it: CB cash discount, MTC transfer costs, OF reminder fees, O another reason. On an online account, also give the transaction, from listTransactions. Make the operationId from the payment, such as "voucher-12-transaction-7", so that a retry is the same write.
 
-You can create and edit only drafts. An edit leaves alone what it does not name: a position with an id changes that one, and one without is added, in net amounts if the draft's are. Finalizing a voucher, issuing or sending an invoice, booking an invoice's payment, cancelling and locking are left to a person: prepare the draft, and say that it is ready. Get a PDF only with getInvoicePdf.
+You can create and edit only drafts. An edit changes only the fields that you give. A position with an id is changed, and one without is added, as a net amount if the draft uses net amounts. Finalizing a voucher, issuing or sending an invoice, booking an invoice's payment, cancelling and locking are left to a person: prepare the draft, and say that it is ready. Get a PDF only with getInvoicePdf.
 
-A write that ends unknown may have happened. Do not make it again under another operationId.
+A write that ends unknown may have happened. Do not retry it under another operationId.
 
-request gives sevDesk's own JSON, and sevDesk drops a filter that it does not know, so check each row. It allows:
+request returns sevDesk's own JSON. sevDesk ignores unknown filters, so check each row. request allows:
 ${allowed.map((route) => `- ${route.match} (${route.class}${route.when ? ", with bank details" : ""})`).join("\n")}`;
 
 export const sevdesk: Integration = {
@@ -47,7 +47,7 @@ export const sevdesk: Integration = {
     "The API token of a sevDesk administrator: 32 characters, shown with that user in sevDesk's settings.",
   signWith: (token) => ({ type: "header", name: "Authorization", value: token }),
   settings,
-  account: ({ look }) => accountOf(look),
+  account: ({ look }) => describeAccount(look),
   faultOf,
   methods: {
     listContacts,

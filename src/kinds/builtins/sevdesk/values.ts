@@ -1,8 +1,8 @@
-// Ids and numbers, as a caller gives them and as they are sent.
+// Converts ids and numbers from the form that a caller gives to the form that sevDesk takes.
 import { z } from "zod";
-import { decimal, decimalOf, unitsOf } from "../money.ts";
+import { decimal, toDecimal, toUnits } from "../money.ts";
 
-/** Which currency the sums of any other document are in is not known. */
+/** The only supported currency. For a document in another currency, it is not known which currency its sums are in. */
 export const CURRENCY = "EUR";
 
 export const id = z
@@ -11,15 +11,15 @@ export const id = z
 
 export const day = z.iso.date({ error: 'must be a day, such as "2026-12-01"' });
 
-export const centsOf = (amount: string): bigint => z.bigint().parse(unitsOf(amount, 2));
-export const amountOf = (cents: bigint): string => decimalOf(cents, 2);
-export const sizeOf = (cents: bigint): bigint => (cents < 0n ? -cents : cents);
-export const euros = (cents: bigint): string => `${amountOf(cents)} ${CURRENCY}`;
+export const toCents = (amount: string): bigint => z.bigint().parse(toUnits(amount, 2));
+export const formatCents = (cents: bigint): string => toDecimal(cents, 2);
+export const abs = (cents: bigint): bigint => (cents < 0n ? -cents : cents);
+export const euros = (cents: bigint): string => `${formatCents(cents)} ${CURRENCY}`;
 
-export const amount = decimal(2).transform((given) => amountOf(centsOf(given)));
+export const amount = decimal(2).transform((given) => formatCents(toCents(given)));
 
-/** Half a cent rounds away from zero. */
-export const divided = (cents: bigint, by: bigint): bigint => (2n * cents + (cents < 0n ? -by : by)) / (2n * by);
+/** Divides, rounding half a cent away from zero. */
+export const divideRounded = (cents: bigint, by: bigint): bigint => (2n * cents + (cents < 0n ? -by : by)) / (2n * by);
 
 export const taxRate = z
   .number()
@@ -29,11 +29,11 @@ export const taxRate = z
   .describe("In percent, such as 19")
   .transform((rate) => rate.toFixed(2));
 
-/** A JSON number with exactly these digits, which has never been a float here. */
+/** Returns a JSON number with exactly these digits, without passing through a float. */
 export const exact = (digits: string | undefined) => digits && JSON.rawJSON(digits);
 
 export const reference = (objectName: string, to: string | null | undefined) =>
   to ? { id: Number(to), objectName } : undefined;
 
-/** The one reference whose id the description has as text. */
+/** The only reference whose id is a string in sevDesk's API description. */
 export const taxRule = (to: string | null | undefined) => (to ? { id: to, objectName: "TaxRule" } : undefined);

@@ -1,26 +1,27 @@
-// The one call that creates a voucher or changes it. Whatever it is given, it saves a draft that does not recur.
+// Builds the request that creates or changes a voucher. Whatever the input, the request saves a draft that does not
+// recur.
 
 import { z } from "zod";
 import { text } from "../../../platform/input.ts";
-import { fileInput, formWith } from "../files.ts";
+import { fileInput, multipartForm } from "../files.ts";
 import { type Plan, type Planning, refuse } from "../method.ts";
-import { factsOf } from "../wording.ts";
+import { toFacts } from "../wording.ts";
 import { germanDay } from "./days.ts";
-import { contactNamed } from "./drafts.ts";
+import { contactName } from "./drafts.ts";
 import { STATUSES } from "./records.ts";
 import {
   amount,
-  amountOf,
   CURRENCY,
-  centsOf,
   day,
-  divided,
+  divideRounded,
   euros,
   exact,
+  formatCents,
   id,
   reference,
   taxRate,
   taxRule,
+  toCents,
 } from "./values.ts";
 
 export const position = z.strictObject({
@@ -58,15 +59,15 @@ const TAX_RULES: Record<string, string[]> = {
 };
 const WHOLE = 10_000n;
 
-function sumsOf({ amount: given, taxRate: rate, net }: Position) {
-  const [cents, withTax] = [centsOf(given), WHOLE + centsOf(rate)];
+function netAndGross({ amount: given, taxRate: rate, net }: Position) {
+  const [cents, withTax] = [toCents(given), WHOLE + toCents(rate)];
   return net
-    ? { sumNet: cents, sumGross: divided(cents * withTax, WHOLE) }
-    : { sumNet: divided(cents * WHOLE, withTax), sumGross: cents };
+    ? { sumNet: cents, sumGross: divideRounded(cents * withTax, WHOLE) }
+    : { sumNet: divideRounded(cents * WHOLE, withTax), sumGross: cents };
 }
 
 function positionToSend(each: Position) {
-  const { sumNet, sumGross } = sumsOf(each);
+  const { sumNet, sumGross } = netAndGross(each);
   return {
     ...reference("VoucherPos", each.id),
     objectName: "VoucherPos",
@@ -74,25 +75,25 @@ function positionToSend(each: Position) {
     accountDatev: reference("AccountDatev", each.accountDatevId),
     taxRate: exact(each.taxRate),
     net: each.net,
-    sumNet: exact(amountOf(sumNet)),
-    sumGross: exact(amountOf(sumGross)),
+    sumNet: exact(formatCents(sumNet)),
+    sumGross: exact(formatCents(sumGross)),
     isAsset: each.isAsset,
     comment: each.comment,
   };
 }
 
-async function uploadOf({ file }: Draft, { openFile }: Planning<unknown>) {
+async function uploadSteps({ file }: Draft, { openFile }: Planning<unknown>) {
   if (!file) return [];
-  const content = formWith({}, { file: [await openFile(file)] });
+  const content = multipartForm({}, { file: [await openFile(file)] });
   return [{ method: "POST", path: "/Voucher/Factory/uploadTempFile", content }];
 }
 
-export async function savingOf(draft: Draft, context: Planning<unknown>) {
+export async function planSave(draft: Draft, context: Planning<unknown>) {
   const { creditDebit, taxRuleId, supplierId, positions } = draft;
   const kind = creditDebit === "C" ? "an expense" : "income";
   const rules = TAX_RULES[creditDebit ?? ""] ?? [];
   if (!rules.includes(taxRuleId ?? "")) throw refuse(`The tax rule of ${kind} is one of ${rules.join(", ")}.`);
-  const supplier = supplierId && (await contactNamed(context.look, supplierId));
+  const supplier = supplierId && (await contactName(context.look, supplierId));
 
   const json = {
     voucher: {
@@ -112,16 +113,16 @@ export async function savingOf(draft: Draft, context: Planning<unknown>) {
       paymentDeadline: germanDay(draft.paymentDeadline),
     },
     voucherPosSave: positions.map(positionToSend),
-    // sevDesk needs these two last, and in this order.
+    // sevDesk needs these two fields last, and in this order.
     voucherPosDelete: reference("VoucherPos", draft.removePositionId) ?? null,
     filename: draft.file && context.fromEarlier("objects.filename"),
   };
-  const total = euros(positions.reduce((sum, each) => sum + sumsOf(each).sumGross, 0n));
+  const total = euros(positions.reduce((sum, each) => sum + netAndGross(each).sumGross, 0n));
   const lines = positions.map(({ amount: given, taxRate: rate, net, accountDatevId, comment }, index) => [
     `Position ${index + 1}`,
     `${given} ${CURRENCY} ${net ? "plus" : "including"} ${Number(rate)}% tax, account id ${accountDatevId}${comment ? `: ${comment}` : ""}`,
   ]);
-  const facts = factsOf({
+  const facts = toFacts({
     Number: draft.description,
     Kind: creditDebit === "C" ? "Expense" : "Income",
     Supplier: supplier ?? draft.supplierName,
@@ -134,7 +135,7 @@ export async function savingOf(draft: Draft, context: Planning<unknown>) {
     Total: total,
   });
   const steps: Plan["steps"] = [
-    ...(await uploadOf(draft, context)),
+    ...(await uploadSteps(draft, context)),
     { method: "POST", path: "/Voucher/Factory/saveVoucher", json },
   ];
   return { total, supplier, plan: { facts, steps } };

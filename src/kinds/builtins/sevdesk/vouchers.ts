@@ -2,12 +2,12 @@ import { z } from "zod";
 import { refuse } from "../method.ts";
 import {
   checkEditable,
-  draftOf,
-  editing,
-  editOf,
-  MOST_POSITIONS,
+  editSeen,
+  expectedEdit,
+  MAX_POSITIONS,
   positionEdits,
   positionsAfter,
+  requireDraft,
   savedId,
   showsEdit,
 } from "./drafts.ts";
@@ -16,7 +16,7 @@ import { voucherName } from "./names.ts";
 import { voucher, type voucherPosition } from "./records.ts";
 import { write } from "./settings.ts";
 import { id } from "./values.ts";
-import { header, type Position, position, savingOf } from "./voucher-saving.ts";
+import { header, type Position, planSave, position } from "./voucher-saving.ts";
 
 const saved = z.object({ voucherId: z.string() });
 
@@ -26,19 +26,19 @@ export const createVoucher = write({
   class: "medium",
   input: header.extend({
     net: z.boolean().default(false).describe("Whether the positions' amounts are before tax"),
-    positions: z.array(position).min(1).max(MOST_POSITIONS),
+    positions: z.array(position).min(1).max(MAX_POSITIONS),
   }),
   output: saved,
   seen: z.object({ description: z.string(), voucherDate: z.string() }),
   async plan({ net, ...input }, context) {
     const { description, voucherDate, creditDebit } = input;
-    // The mark is kept out of the description, which is the voucher's number in the books.
+    // The marker goes in a position's comment, because the description is the voucher's number in the books.
     const positions = input.positions.map((each, index) => ({
       ...each,
       net,
       ...(index === 0 && { comment: `${each.comment ?? ""} [${context.marker}]`.trim() }),
     }));
-    const { total, supplier, plan } = await savingOf({ ...input, positions }, context);
+    const { total, supplier, plan } = await planSave({ ...input, positions }, context);
     const kind = creditDebit === "C" ? "expense" : "income";
     const sentence = `Create a draft ${kind} voucher for ${total}${supplier ? `, ${supplier}` : ""}`;
     return { ...plan, sentence, seen: { description, voucherDate } };
@@ -54,7 +54,7 @@ export const createVoucher = write({
   },
 });
 
-function asGiven(stored: z.infer<typeof voucherPosition>): Position {
+function toPosition(stored: z.infer<typeof voucherPosition>): Position {
   const { accountDatev, taxRate, net, isAsset, comment } = stored;
   const amount = net ? stored.sumNet : stored.sumGross;
   if (!accountDatev || taxRate === null || amount === null)
@@ -79,25 +79,25 @@ export const updateVoucher = write({
     ...positionEdits(position.extend({ id: id.optional() })),
   }),
   output: saved,
-  seen: editing.extend({ replacedDocument: z.string().optional() }),
+  seen: editSeen.extend({ replacedDocument: z.string().optional() }),
   async plan({ voucherId, ...changes }, context) {
-    const stored = await draftOf(`voucher ${voucherId}`, wholeVoucher(context.look, voucherId));
+    const stored = await requireDraft(`voucher ${voucherId}`, wholeVoucher(context.look, voucherId));
     checkEditable(stored);
-    // Each stored position is net or gross by itself, and stays so. A new one is net if any of those is.
+    // Each stored position is either net or gross, and stays so. A new position is net if any stored position is.
     const isNet = (positionId?: string) =>
       stored.positions.some((each) => each.net && (positionId === undefined || each.id === positionId));
     const given = changes.positions.map((each) => ({ ...each, net: isNet(each.id) }));
-    const positions = positionsAfter(stored.positions.map(asGiven), { ...changes, positions: given });
-    const kept = {
+    const positions = positionsAfter(stored.positions.map(toPosition), { ...changes, positions: given });
+    const unchanged = {
       creditDebit: header.shape.creditDebit.parse(stored.creditDebit),
       taxRuleId: stored.taxRule?.id,
       description: stored.description ?? undefined,
       voucherDate: stored.voucherDate ?? undefined,
     };
-    const { total, plan } = await savingOf({ ...kept, ...changes, id: voucherId, positions }, context);
+    const { total, plan } = await planSave({ ...unchanged, ...changes, id: voucherId, positions }, context);
 
     const { file, supplierId, taxRuleId, removePositionId: _removed, ...plain } = changes;
-    const edit = editOf(stored, {
+    const edit = expectedEdit(stored, {
       ...plain,
       supplier: supplierId && { id: supplierId },
       taxRule: taxRuleId && { id: taxRuleId },

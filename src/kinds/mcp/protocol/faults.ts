@@ -2,7 +2,7 @@
 // the tool ran, unless it is a `NotRun`.
 import { CountersignError } from "../../../platform/errors.ts";
 import { asObject, type JsonObject } from "../../../platform/json.ts";
-import { diagnose, excerpt, isRefusal } from "../../api/diagnosis.ts";
+import { diagnose, excerpt, isRefusal, upstreamError } from "../../api/diagnosis.ts";
 import { isWebPage, webPageError } from "../../api/web-page.ts";
 import type { Target } from "../../connector.ts";
 
@@ -15,10 +15,6 @@ export class NotRun extends CountersignError {
 
 /** The server rejected the request because it no longer knows the session. */
 export class SessionExpired extends NotRun {}
-
-/** Creates an `upstream_failed` error with the given cause. */
-export const upstreamError = (cause: string, message: string, data: JsonObject = {}) =>
-  new CountersignError("upstream_failed", message, { cause, ...data });
 
 export const isDropped = (error: unknown) => error instanceof CountersignError && error.data.cause === "dropped";
 

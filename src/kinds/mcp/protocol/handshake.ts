@@ -1,6 +1,6 @@
 // Speaks the MCP revisions before 2026-07-28, which begin with `initialize` and may keep a session.
 import type { JsonObject } from "../../../platform/json.ts";
-import { upstreamError } from "./faults.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import { awaitResult, type Channel, notify, post, readUntil, requireOk, SESSION_HEADER } from "./streamable.ts";
 import { type CallContext, CLIENT_INFO, describeServer, eventStream, http, nextId, type Session } from "./wire.ts";
 

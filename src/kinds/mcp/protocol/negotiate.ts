@@ -1,7 +1,7 @@
 // Finds the protocol that a server speaks, trying the newest first: the 2026-07-28 revision, then a handshake, then the
 // old SSE transport.
 import { CountersignError } from "../../../platform/errors.ts";
-import { upstreamError } from "./faults.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import { openWithHandshake } from "./handshake.ts";
 import { openOldSse } from "./old-sse.ts";
 import { probe } from "./stateless.ts";

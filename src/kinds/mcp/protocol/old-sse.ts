@@ -1,8 +1,9 @@
 // The HTTP+SSE transport of 2024. Every response arrives on one long-lived stream, whose first event says where to
 // post.
 import type { JsonObject } from "../../../platform/json.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import { eventsOf } from "./events.ts";
-import { httpError, refuseWebPage, SessionExpired, upstreamError } from "./faults.ts";
+import { httpError, refuseWebPage, SessionExpired } from "./faults.ts";
 import { INITIALIZE, INITIALIZED, readInitializeResult } from "./handshake.ts";
 import {
   type CallContext,

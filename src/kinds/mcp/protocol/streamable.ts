@@ -3,8 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../../platform/json.ts";
 import { HEADER_VALUE } from "../../api/call.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import { eventsOf, type ServerEvent } from "./events.ts";
-import { httpError, isDropped, refuseWebPage, upstreamError } from "./faults.ts";
+import { httpError, isDropped, refuseWebPage } from "./faults.ts";
 import {
   type CallContext,
   eventStream,

@@ -6,8 +6,9 @@ import { NotSent } from "../../../platform/egress/streamed.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
 import { version } from "../../../platform/package.ts";
 import { withCredential } from "../../api/credential.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import type { Target } from "../../connector.ts";
-import { NotRun, rpcError, upstreamError } from "./faults.ts";
+import { NotRun, rpcError } from "./faults.ts";
 
 export const CLIENT_INFO = { name: "countersign", version };
 

@@ -2,7 +2,7 @@
 
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../../platform/json.ts";
 import { declaredFields } from "../../api/description/output-fields.ts";
-import { descriptionOf, Unsupported } from "../../api/description/references.ts";
+import { toDescription, Unsupported } from "../../api/description/references.ts";
 import { schemaReader } from "../../api/description/schemas.ts";
 import type { DeclaredField } from "../../connector.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
@@ -40,7 +40,7 @@ function rebaseRefs(source: unknown): unknown {
 
 function convertSchema(source: JsonObject, direction: "input" | "output", maxDepth: number) {
   const root = rebaseRefs(source);
-  return schemaReader(descriptionOf({ root }), direction, maxDepth).read(root);
+  return schemaReader(toDescription({ root }), direction, maxDepth).read(root);
 }
 
 /** Converts a tool's input schema. An input whose name the gate reserves gets the prefix `argument_`. */

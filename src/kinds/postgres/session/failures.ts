@@ -2,6 +2,7 @@
 // server's text about a statement goes only in `data.body`.
 import { DatabaseError, escapeIdentifier } from "pg";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import type { Outcome, Target } from "../../connector.ts";
 import { loginSettings, NO_TLS } from "./pools.ts";
 
@@ -50,15 +51,15 @@ export const missingPrivilege = (grants: string[]) =>
 /** Converts anything thrown while running a statement into an error with a cause and a next step. */
 export function statementFailure(error: unknown, { redact }: Target): CountersignError {
   if (error instanceof CountersignError) return error;
-  if (!(error instanceof DatabaseError)) {
-    const data = { cause: "unreadable", body: redact.text(messageOf(error)) };
-    return new CountersignError("upstream_failed", "The statement or its result could not be read.", data);
-  }
+  if (!(error instanceof DatabaseError))
+    return upstreamError("unreadable", "The statement or its result could not be read.", {
+      body: redact.text(messageOf(error)),
+    });
   const { code: status = "", message, detail, hint } = error;
   const [, cause = "refused", advice = "The database refused the statement."] =
     CAUSES.find(([states]) => states.test(status)) ?? [];
   const body = redact.text([message, detail, hint].filter(Boolean).join("\n"));
-  return new CountersignError("upstream_failed", `${advice} (SQLSTATE ${status})`, { cause, status, body });
+  return upstreamError(cause, `${advice} (SQLSTATE ${status})`, { status, body });
 }
 
 /** Explains a failure to connect. No statement has run yet, so the server's message holds no data and can be quoted. */
@@ -66,21 +67,19 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   if (error instanceof CountersignError) return error;
   const reason = target.redact.text(messageOf(error));
   const { host, port, database, user } = loginSettings(target);
-  const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
   /** `field` names the setting that would fix the failure, so that the console can point to it. */
-  const tlsFailure = (field: string, message: string) =>
-    new CountersignError("upstream_failed", message, { cause: "unreachable", field });
+  const tlsFailure = (field: string, message: string) => upstreamError("unreachable", message, { field });
 
   if (hasSqlState(error, /^42501/)) {
     const role = target.redact.text(escapeIdentifier(user));
     return missingPrivilege([`GRANT CONNECT ON DATABASE ${escapeIdentifier(database)} TO ${role};`]);
   }
   if (hasSqlState(error, /^28/) || reason.startsWith("SASL"))
-    return failure(
+    return upstreamError(
       "wrong_credential",
       `The database refused the login (${reason}). Check the credential and TLS settings.`,
     );
-  if (hasSqlState(error, /^3D/)) return failure("unreachable", `The server says: ${reason}. Check the address.`);
+  if (hasSqlState(error, /^3D/)) return upstreamError("unreachable", `The server says: ${reason}. Check the address.`);
   if (reason === NO_TLS)
     return tlsFailure(
       "tls.mode",
@@ -94,8 +93,11 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   if (/certificate|ssl|tls/i.test(reason))
     return tlsFailure("tls.mode", `TLS with ${host}:${port} failed (${reason}). Check the mode and the certificates.`);
   if (reason === "timeout exceeded when trying to connect")
-    return failure("busy", "All of this connection's sessions stayed busy until the time limit. Try again later.");
-  return failure(
+    return upstreamError(
+      "busy",
+      "All of this connection's sessions stayed busy until the time limit. Try again later.",
+    );
+  return upstreamError(
     "unreachable",
     `${host}:${port} could not be reached (${reason}). Check the address, and that the database is running.`,
   );

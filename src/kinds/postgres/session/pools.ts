@@ -4,7 +4,8 @@
 import { Client, type ClientConfig, Pool, type PoolClient } from "pg";
 import { withoutBrackets } from "../../../platform/egress/addresses.ts";
 import type { Tls } from "../../../platform/egress/transport.ts";
-import { CountersignError, messageOf } from "../../../platform/errors.ts";
+import { messageOf } from "../../../platform/errors.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 import type { Target } from "../../connector.ts";
 import type { SqlType } from "../sql-type.ts";
 import { tlsModeOf } from "../tls-mode.ts";
@@ -37,11 +38,8 @@ class OwnClient extends Client {
 
 /** Returns the host, port, database, user and password of a target. Throws if it has no user name. */
 export function loginSettings({ address, credential }: Target) {
-  if (credential?.type !== "basic" || !credential.username) {
-    throw new CountersignError("upstream_failed", "This connection has no user name. Ask an Admin to enter one.", {
-      cause: "wrong_credential",
-    });
-  }
+  if (credential?.type !== "basic" || !credential.username)
+    throw upstreamError("wrong_credential", "This connection has no user name. Ask an Admin to enter one.");
   const { hostname, port, pathname } = new URL(address);
   const { username: user, password } = credential;
   const database = decodeURIComponent(pathname.slice(1)) || user;

@@ -1,9 +1,9 @@
-// Google's discovery documents.
+// Reads Google's discovery documents.
 import { asArray, asObject, isObject, type JsonObject } from "../../../../platform/json.ts";
 import type { Entry, Outline } from "./outline.ts";
 
-/** Of the parameters that every method takes, these carry a credential or change the protocol. */
-const NOT_THE_CALLERS = new Set([
+/** Common parameters that callers may not set, because they carry a credential or change the protocol. */
+const RESERVED_PARAMETERS = new Set([
   "access_token",
   "oauth_token",
   "key",
@@ -15,17 +15,17 @@ const NOT_THE_CALLERS = new Set([
 
 const asJson = (schema: unknown) => ({ content: { "application/json": { schema } } });
 
-function parametersOf(root: JsonObject, method: JsonObject): JsonObject[] {
-  const common = Object.entries(asObject(root.parameters)).filter(([name]) => !NOT_THE_CALLERS.has(name));
+function methodParameters(root: JsonObject, method: JsonObject): JsonObject[] {
+  const common = Object.entries(asObject(root.parameters)).filter(([name]) => !RESERVED_PARAMETERS.has(name));
   return [...Object.entries(asObject(method.parameters)), ...common].map(([name, node]) => {
     const { location, required, repeated, description, default: _asText, ...schema } = asObject(node);
     return { name, in: location, required, description, schema: repeated ? { type: "array", items: schema } : schema };
   });
 }
 
-function entryOf(root: JsonObject, method: JsonObject): Entry {
+function methodEntry(root: JsonObject, method: JsonObject): Entry {
   const { accept, protocols } = asObject(method.mediaUpload);
-  // A method that takes nothing but a file has a path of its own for it.
+  // A method that takes only a file has a separate upload path.
   const uploadPath = method.request ? undefined : asObject(asObject(protocols).simple).path;
   const file = {
     required: true,
@@ -39,19 +39,19 @@ function entryOf(root: JsonObject, method: JsonObject): Entry {
     description: method.description,
     servers: uploadPath ? [{ url: root.rootUrl }] : undefined,
     parts: () => ({
-      parameters: parametersOf(root, method),
+      parameters: methodParameters(root, method),
       requestBody: uploadPath ? file : method.request && asJson(method.request),
       responses: { 200: method.response && asJson(method.response) },
     }),
   };
 }
 
-const methodsOf = ({ methods, resources }: JsonObject): JsonObject[] => [
+const allMethods = ({ methods, resources }: JsonObject): JsonObject[] => [
   ...Object.values(asObject(methods)).filter(isObject),
-  ...Object.values(asObject(resources)).filter(isObject).flatMap(methodsOf),
+  ...Object.values(asObject(resources)).filter(isObject).flatMap(allMethods),
 ];
 
-/** Its references are the bare names of its schemas. */
+/** Rewrites each $ref, which in a discovery document is a bare schema name, as a JSON pointer. */
 export function pointAtSchemas(referrers: Set<JsonObject>): void {
   for (const node of referrers) node.$ref = `#/schemas/${node.$ref}`;
 }
@@ -59,6 +59,6 @@ export function pointAtSchemas(referrers: Set<JsonObject>): void {
 export const outlineGoogle = (root: JsonObject): Outline => ({
   title: root.title ?? root.name,
   servers: [{ url: root.rootUrl ? `${root.rootUrl}${root.servicePath ?? ""}` : root.baseUrl }],
-  entries: methodsOf(root).map((method) => entryOf(root, method)),
+  entries: allMethods(root).map((method) => methodEntry(root, method)),
   leftOut: [],
 });

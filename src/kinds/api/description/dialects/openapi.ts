@@ -6,10 +6,10 @@ import { fromSwagger, swaggerServers } from "./swagger.ts";
 
 const METHOD = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
 
-function entriesAt(description: Description, path: string, item: JsonObject): Entry[] {
-  const usual = Object.entries(item).filter(([key]) => METHOD.test(key));
+function pathEntries(description: Description, path: string, item: JsonObject): Entry[] {
+  const standard = Object.entries(item).filter(([key]) => METHOD.test(key));
   const operations = [
-    ...usual.map(([method, node]): [string, unknown] => [method.toUpperCase(), node]),
+    ...standard.map(([method, node]): [string, unknown] => [method.toUpperCase(), node]),
     ...Object.entries(asObject(item.additionalOperations)),
   ];
   return operations.flatMap(([method, node]): Entry[] => {
@@ -34,11 +34,11 @@ function entriesAt(description: Description, path: string, item: JsonObject): En
   });
 }
 
-/** OpenAPI 3 and Swagger 2.0. */
+/** Lists the operations of an OpenAPI 3 or Swagger 2.0 description. */
 export function outlineOpenApi(description: Description): Outline {
   const { root } = description;
   const leftOut: string[] = [];
-  function within(path: string, node: unknown, list: (item: JsonObject) => Entry[]): Entry[] {
+  function listOrSkip(path: string, node: unknown, list: (item: JsonObject) => Entry[]): Entry[] {
     try {
       return list(asObject(follow(description, node)));
     } catch (error) {
@@ -47,10 +47,10 @@ export function outlineOpenApi(description: Description): Outline {
     }
   }
   const entries = ["paths", "x-ms-paths"].flatMap((section) =>
-    within(section, root[section], (paths) =>
+    listOrSkip(section, root[section], (paths) =>
       Object.entries(paths)
         .filter(([path]) => !path.startsWith("x-"))
-        .flatMap(([path, node]) => within(path, node, (item) => entriesAt(description, path, item))),
+        .flatMap(([path, node]) => listOrSkip(path, node, (item) => pathEntries(description, path, item))),
     ),
   );
   return { title: asObject(root.info).title, servers: root.servers ?? swaggerServers(root), entries, leftOut };

@@ -1,6 +1,6 @@
 import type { OperationParts } from "../operation.ts";
 
-/** One operation of any dialect. */
+/** One operation, in a form that is the same for every dialect. */
 export interface Entry {
   method: string;
   path: string;
@@ -8,7 +8,7 @@ export interface Entry {
   summary: unknown;
   description: unknown;
   servers?: unknown;
-  /** Translates it into OpenAPI 3's terms. What this throws concerns this operation alone. */
+  /** Translates the operation into OpenAPI 3's terms. An error thrown here affects only this operation. */
   parts(): OperationParts;
 }
 
@@ -16,6 +16,6 @@ export interface Outline {
   title: unknown;
   servers: unknown;
   entries: Entry[];
-  /** The parts that could not be listed, each with its reason. */
+  /** One warning for each part of the description that could not be listed. */
   leftOut: string[];
 }

@@ -1,12 +1,12 @@
-// Postman collections, v2.0 and v2.1. Each saved request is an operation, also where several share a path. A
-// collection has examples and no schemas, so only what stands in the path is required.
+// Reads Postman collections, v2.0 and v2.1. Each saved request is an operation, even if several share a path. A
+// collection has examples and no schemas, so only path parameters are required.
 import { asArray, asObject, isObject, type JsonObject } from "../../../../platform/json.ts";
 import type { Entry, Outline } from "./outline.ts";
-import { bodyOf, fieldSchema, keyed, proseOf } from "./postman-body.ts";
+import { fieldSchema, keyedRows, plainDescription, readBody } from "./postman-body.ts";
 
 const VARIABLE = /\{\{([^{}]+)\}\}/g;
 
-function urlOf(url: unknown): { host: string; path: string; query: JsonObject[] } {
+function parseUrl(url: unknown): { host: string; path: string; query: JsonObject[] } {
   const { raw = url, host, path, query } = asObject(url);
   const [, rawHost = "", rawPath = "", rawQuery = ""] =
     /^(?:\w+:\/\/)?([^/?#]*)([^?#]*)\??([^#]*)/.exec(typeof raw === "string" ? raw.trim() : "") ?? [];
@@ -14,26 +14,26 @@ function urlOf(url: unknown): { host: string; path: string; query: JsonObject[] 
   return {
     host: host ? [host].flat().join(".") : rawHost,
     path: (path ? segments.join("/") : rawPath).replace(/^\/?/, "/"),
-    query: query ? keyed(query) : [...new URLSearchParams(rawQuery)].map(([key, value]) => ({ key, value })),
+    query: query ? keyedRows(query) : [...new URLSearchParams(rawQuery)].map(([key, value]) => ({ key, value })),
   };
 }
 
-/** The name under which a request, or the folder above it, sends an API key. */
-function keyNameOf(auth: unknown): string {
+/** Returns the parameter name under which a request's auth settings, or its folder's, send an API key. */
+function apiKeyName(auth: unknown): string {
   const { apikey } = asObject(auth);
-  return String(keyed(apikey).find(({ key }) => key === "key")?.value ?? asObject(apikey).key ?? "").toLowerCase();
+  return String(keyedRows(apikey).find(({ key }) => key === "key")?.value ?? asObject(apikey).key ?? "").toLowerCase();
 }
 
-function entryOf(item: JsonObject, variables: Map<unknown, unknown>, auth: unknown): Entry {
+function requestEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: unknown): Entry {
   const request = isObject(item.request) ? item.request : { url: item.request };
-  const { host, path, query } = urlOf(request.url);
-  const headers = keyed(request.header);
+  const { host, path, query } = parseUrl(request.url);
+  const headers = keyedRows(request.header);
   const parameters = (location: string, fields: JsonObject[]) =>
     fields
-      .filter(({ key }) => location === "path" || String(key).toLowerCase() !== keyNameOf(request.auth ?? auth))
+      .filter(({ key }) => location === "path" || String(key).toLowerCase() !== apiKeyName(request.auth ?? auth))
       .map((field) => ({ name: field.key, in: location, schema: fieldSchema(field) }));
   const contentType = headers.find(({ key, disabled }) => !disabled && /^content-type$/i.test(String(key)))?.value;
-  // A variable may be made of others, as in "https://{{host}}/{{version}}".
+  // A variable may contain other variables, as in "https://{{host}}/{{version}}".
   const fill = (text: string) => text.replace(VARIABLE, (variable, name) => String(variables.get(name) ?? variable));
   const server = fill(fill(host));
   return {
@@ -41,27 +41,29 @@ function entryOf(item: JsonObject, variables: Map<unknown, unknown>, auth: unkno
     path: path.replace(VARIABLE, "{$1}").replace(/(?<=\/):([\w-]+)/g, "{$1}"),
     id: item.name,
     summary: item.name,
-    description: proseOf(request.description ?? item.description),
+    description: plainDescription(request.description ?? item.description),
     servers: [{ url: server.includes("//") ? server : `//${server}` }],
     parts: () => ({
       parameters: [
-        ...parameters("path", keyed(asObject(request.url).variable)),
+        ...parameters("path", keyedRows(asObject(request.url).variable)),
         ...parameters("query", query),
         ...parameters("header", headers),
       ],
-      requestBody: bodyOf(asObject(request.body), typeof contentType === "string" ? contentType : undefined),
+      requestBody: readBody(asObject(request.body), typeof contentType === "string" ? contentType : undefined),
     }),
   };
 }
 
 export function outlinePostman(root: JsonObject): Outline {
-  const variables = new Map(keyed(root.variable).map(({ key, value }) => [key, value]));
-  const entriesIn = (folder: JsonObject, auth: unknown): Entry[] =>
+  const variables = new Map(keyedRows(root.variable).map(({ key, value }) => [key, value]));
+  const folderEntries = (folder: JsonObject, auth: unknown): Entry[] =>
     asArray(folder.item)
       .filter(isObject)
-      .flatMap((item) => (item.request ? [entryOf(item, variables, auth)] : entriesIn(item, item.auth ?? auth)));
-  const entries = entriesIn(root, root.auth);
+      .flatMap((item) =>
+        item.request ? [requestEntry(item, variables, auth)] : folderEntries(item, item.auth ?? auth),
+      );
+  const entries = folderEntries(root, root.auth);
   const byServer = [...Map.groupBy(entries, ({ servers }) => JSON.stringify(servers)).values()];
-  const usual = byServer.toSorted((a, b) => b.length - a.length)[0]?.[0];
-  return { title: asObject(root.info).name, servers: usual?.servers, entries, leftOut: [] };
+  const commonest = byServer.toSorted((a, b) => b.length - a.length)[0]?.[0];
+  return { title: asObject(root.info).name, servers: commonest?.servers, entries, leftOut: [] };
 }
