@@ -11,6 +11,8 @@ import { LOCATIONS } from "./description/parameters.ts";
 import { startReading } from "./description/reading.ts";
 import { toDescription, Unsupported } from "./description/references.ts";
 
+const invalid = (message: string) => new CountersignError("invalid_input", message);
+
 const contentSchema = z.record(z.string(), z.looseObject({ schema: z.unknown().optional() }).nullable());
 
 const parameterSchema = z.looseObject({
@@ -47,12 +49,8 @@ export function authoredCandidate(
   { method, path, parameters = [], requestBody, $defs, summary = "", description = "" }: z.infer<typeof authoredSchema>,
   { destination, basePath, limits }: { destination: Destination; basePath: string; limits: Limits },
 ): Candidate {
-  if (requestBody && startingClass(method) === "read") {
-    throw new CountersignError(
-      "invalid_input",
-      `A ${method} request has no body. Remove requestBody, or choose another method.`,
-    );
-  }
+  if (requestBody && startingClass(method) === "read")
+    throw invalid(`A ${method} request has no body. Remove requestBody, or choose another method.`);
   try {
     const operation = {
       method,
@@ -65,18 +63,10 @@ export function authoredCandidate(
       startReading(toDescription({ $defs: withoutLongNumbers($defs) }), destination, limits),
       operation,
     );
-    return {
-      name,
-      route: `${method} ${path}`,
-      summary,
-      description,
-      class: startingClass(method),
-      definition,
-      unsupported: null,
-    };
+    const route = `${method} ${path}`;
+    return { name, route, summary, description, class: startingClass(method), definition, unsupported: null };
   } catch (error) {
-    if (error instanceof Unsupported)
-      throw new CountersignError("invalid_input", `This operation cannot be saved. ${error.message}`);
+    if (error instanceof Unsupported) throw invalid(`This operation cannot be saved. ${error.message}`);
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import { asObject } from "../../platform/json.ts";
 import { hasMembers, requestJson } from "../../platform/numbers.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Content } from "./call.ts";
-import { decodeFileInput, exactMediaType } from "./file-input.ts";
+import { decodeFile, exactMediaType } from "./file-input.ts";
 import { encodeMultipart } from "./multipart.ts";
 import { pairs, percentEncode, valueText } from "./styles.ts";
 
@@ -40,7 +40,7 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
     const multipart = encodeMultipart(content, value);
     return { contentType: multipart.contentType, ...toRequestBody(multipart.bytes) };
   }
-  const file = decodeFileInput(value, "body");
+  const file = decodeFile(value, "body");
   return {
     contentType: exactMediaType(contentType) ?? file.contentType ?? "application/octet-stream",
     ...toRequestBody(file.bytes),

@@ -20,13 +20,8 @@ function credentialHeaders(credential: PlainCredential | null): { name: string; 
 /** Returns the URL and headers with the credential added. */
 export function withCredential(url: URL, headers: Record<string, string>, credential: PlainCredential | null) {
   if (credential?.type !== "query") {
-    return {
-      url,
-      headers: {
-        ...headers,
-        ...Object.fromEntries(credentialHeaders(credential).map(({ name, value }) => [name.toLowerCase(), value])),
-      },
-    };
+    const added = credentialHeaders(credential).map(({ name, value }): [string, string] => [name.toLowerCase(), value]);
+    return { url, headers: { ...headers, ...Object.fromEntries(added) } };
   }
   // The key is appended as text, because searchParams would re-encode the approved query in its own way.
   const signed = new URL(url);

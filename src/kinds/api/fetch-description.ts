@@ -7,7 +7,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { megabytes } from "../../platform/limits.ts";
 import type { Redactor } from "../../platform/redaction.ts";
 import { tooLarge } from "../../platform/streams.ts";
-import { decodeFile, type RawFile, type SourceFile } from "./description/files.ts";
+import { type RawFile, type SourceFile, toSourceFile } from "./description/files.ts";
 import { invalidDescription, looksLikeMarkup } from "./description/parse.ts";
 import { diagnose } from "./diagnosis.ts";
 import { descriptionBehind } from "./docs-page.ts";
@@ -84,7 +84,7 @@ export function descriptionFetcher(reach: Reach) {
     };
   }
 
-  const fetchFile = async (url: string, referrer: string) => decodeFile(await fetchRaw(url, referrer));
+  const fetchFile = async (url: string, referrer: string) => toSourceFile(await fetchRaw(url, referrer));
 
   return {
     fetchFile,
@@ -93,8 +93,8 @@ export function descriptionFetcher(reach: Reach) {
      */
     async fetchRoot(url: string): Promise<SourceFile | RawFile> {
       const file = await fetchRaw(url);
-      if (!looksLikeMarkup(decodeFile({ ...file, bytes: file.bytes.subarray(0, 1000) }).text)) return file;
-      const behind = await descriptionBehind(decodeFile(file), fetchFile);
+      if (!looksLikeMarkup(toSourceFile({ ...file, bytes: file.bytes.subarray(0, 1000) }).text)) return file;
+      const behind = await descriptionBehind(toSourceFile(file), fetchFile);
       if (behind) return behind;
       throw invalidDescription(
         "This is a web page that links to no API description. Give the URL of the JSON or YAML file itself.",

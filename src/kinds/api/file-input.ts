@@ -24,10 +24,7 @@ export const exactMediaType = (listed = ""): string | undefined =>
   listed.split(/\s*,\s*/, 1).find((type) => MEDIA_TYPE.test(type));
 
 /** Decodes a file input. `path` names the input in error messages. */
-export function decodeFileInput(
-  value: unknown,
-  path: string,
-): { bytes: Buffer; filename?: string; contentType?: string } {
+export function decodeFile(value: unknown, path: string): { bytes: Buffer; filename?: string; contentType?: string } {
   if (typeof value === "string") return { bytes: Buffer.from(value) };
   const { base64, filename, contentType } = asObject(value);
   const digits = String(base64)

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { asObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
-import { decodeFileInput, exactMediaType, isFileInput } from "./file-input.ts";
+import { decodeFile, exactMediaType, isFileInput } from "./file-input.ts";
 import { percentEncode, toFields, unencoded, valueText } from "./styles.ts";
 
 const quoted = (text: string) => `"${text.replace(/["\\\p{Cc}]/gu, percentEncode)}"`;
@@ -23,7 +23,7 @@ function fieldParts(name: string, value: unknown, { spelling, contentType, file 
   const asJson = described !== undefined && isJsonMediaType(described);
   return (Array.isArray(value) && (file || !asJson) ? value : [value]).map((item) => {
     if (file && isFileInput(item)) {
-      const given = decodeFileInput(item, `body.${name}`);
+      const given = decodeFile(item, `body.${name}`);
       const type = given.contentType ?? described ?? "application/octet-stream";
       return part(name, given.bytes, type, given.filename ?? name);
     }
@@ -31,10 +31,7 @@ function fieldParts(name: string, value: unknown, { spelling, contentType, file 
   });
 }
 
-export function encodeMultipart(
-  { mediaType, fields }: Content,
-  value: unknown,
-): { contentType: string; bytes: Buffer } {
+export function encodeMultipart({ mediaType, fields }: Content, value: unknown) {
   const parts = Object.entries(asObject(value)).flatMap(([name, member]) =>
     fieldParts(name, member, fields?.[name] ?? {}),
   );

@@ -12,7 +12,7 @@ import { bodyJson, bodyStart, contentType, fileName } from "./response.ts";
 import { type AnswerKind, isHtmlMediaType, isUnexpectedPage, webPageError } from "./web-page.ts";
 
 /** A failure behind a 2xx status. `status` is the outcome for a write. A read has failed in either case. */
-export interface HiddenFailure {
+export interface Failure {
   status: "failed" | "unknown";
   error: CountersignError;
 }
@@ -37,9 +37,8 @@ function describedKind({ headers: { accept = ACCEPT_ANYTHING } }: HttpRequest): 
  */
 function isDownload({ request, response, writes, proved }: Answered): boolean {
   if (fileName(response) === null || (writes && (proved ?? describedKind(request)) === "json")) return false;
-  return (
-    /^\s*attachment/i.test(String(response.headers["content-disposition"])) || !isHtmlMediaType(contentType(response))
-  );
+  const disposition = String(response.headers["content-disposition"]);
+  return /^\s*attachment/i.test(disposition) || !isHtmlMediaType(contentType(response));
 }
 
 function isStrayPage(answered: Answered, { limits }: Target): boolean {
@@ -108,20 +107,16 @@ function uncertaintyReason(answered: Answered, { limits }: Target): string | und
 }
 
 /**
- * Returns the failure behind a 2xx response, or undefined for a success. `bodyExcerpt` gives the body for the error.
+ * Returns the failure behind a 2xx response, or undefined for a success. `excerpt` gives the body for the error.
  */
-export function findHiddenFailure(
-  answered: Answered,
-  target: Target,
-  bodyExcerpt: () => unknown,
-): HiddenFailure | undefined {
+export function findHiddenFailure(answered: Answered, target: Target, excerpt: () => unknown): Failure | undefined {
   const { status } = answered.response;
-  if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: bodyExcerpt() }) };
-  const failure = (outcome: HiddenFailure["status"], why: string): HiddenFailure => ({
+  if (isStrayPage(answered, target)) return { status: "unknown", error: webPageError({ status, body: excerpt() }) };
+  const failure = (outcome: Failure["status"], why: string): Failure => ({
     status: outcome,
     error: upstreamError("reported_error", `The system answered ${status}, but ${why}`, {
       status,
-      body: bodyExcerpt(),
+      body: excerpt(),
     }),
   });
   const { successCondition } = target;

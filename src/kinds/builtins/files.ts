@@ -5,7 +5,7 @@ import { z } from "zod";
 import { invalidInput } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { type JsonObject, mapValues } from "../../platform/json.ts";
-import { decodeFileInput } from "../api/file-input.ts";
+import { decodeFile } from "../api/file-input.ts";
 import { encodeMultipart } from "../api/multipart.ts";
 import type { Target } from "../connector.ts";
 
@@ -40,7 +40,7 @@ export interface OpenedFile {
 /** Loads a file input's bytes: from its base64, or from a file that was stored for the same caller. */
 export async function openFile(findFile: Target["findFile"], given: FileInput): Promise<OpenedFile> {
   const { url, base64 = "", filename } = given;
-  const inline = decodeFileInput({ ...given, base64 }, "file");
+  const inline = decodeFile({ ...given, base64 }, "file");
   const stored = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
   if (url !== undefined && !stored)
     throw invalidInput([{ path: "file.url", message: "is not a file from one of your own calls, or has expired" }]);

@@ -56,7 +56,7 @@ export interface Classed {
   money?: boolean;
 }
 
-interface MethodInfo<Input, Output> {
+interface Info<Input, Output> {
   summary: string;
   description?: string;
   input: Input;
@@ -87,7 +87,7 @@ interface Writing<Settings, Input, Output, Seen> {
   check?(context: Sent<Settings, Seen> & { since: number }): Promise<Output | undefined>;
 }
 
-export type Method = MethodInfo<z.ZodObject, z.ZodType> &
+export type Method = Info<z.ZodObject, z.ZodType> &
   Classed &
   Partial<Reading<JsonObject, JsonObject, unknown> & Writing<JsonObject, JsonObject, unknown, JsonObject>> & {
     classOf?(input: JsonObject): Classed;
@@ -99,16 +99,13 @@ export const refuse = (message: string, data: JsonObject = {}) => new Countersig
 /** Returns the three functions that define a method, typed for an integration's settings. */
 export function methodsFor<Settings extends z.ZodObject>(settings: Settings) {
   type Own = z.output<Settings>;
-  type Write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject> = MethodInfo<
-    Input,
-    Output
-  > & {
+  type Write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject> = Info<Input, Output> & {
     seen: Seen;
   } & Writing<Own, z.output<Input>, z.input<Output>, z.output<Seen>>;
-  type Read<Input extends z.ZodObject, Output extends z.ZodType> = MethodInfo<Input, Output> &
+  type Read<Input extends z.ZodObject, Output extends z.ZodType> = Info<Input, Output> &
     Reading<Own, z.output<Input>, z.input<Output>>;
 
-  const withSettings = <Given extends Context<JsonObject>>(context: Given) => ({
+  const parsed = <Given extends Context<JsonObject>>(context: Given) => ({
     ...context,
     settings: parseInput(settings, context.settings),
   });
@@ -116,20 +113,19 @@ export function methodsFor<Settings extends z.ZodObject>(settings: Settings) {
   const read = <Input extends z.ZodObject, Output extends z.ZodType>(spec: Read<Input, Output>): Method => ({
     ...spec,
     class: "read",
-    run: async (input, context) =>
-      spec.output.parse(await spec.run(parseInput(spec.input, input), withSettings(context))),
+    run: async (input, context) => spec.output.parse(await spec.run(parseInput(spec.input, input), parsed(context))),
   });
 
   function write<Input extends z.ZodObject, Output extends z.ZodType, Seen extends z.ZodObject>(
     spec: Write<Input, Output, Seen> & Classed,
   ): Method {
     const sent = <Given extends Sent<JsonObject, JsonObject>>(context: Given) => ({
-      ...withSettings(context),
+      ...parsed(context),
       seen: spec.seen.parse(context.seen),
     });
     return {
       ...spec,
-      plan: (input, context) => spec.plan(parseInput(spec.input, input), withSettings(context)),
+      plan: (input, context) => spec.plan(parseInput(spec.input, input), parsed(context)),
       result: async (answer, context) => spec.output.parse(await spec.result(answer, sent(context))),
       check: async (context) => spec.output.optional().parse(await spec.check?.(sent(context))),
     };

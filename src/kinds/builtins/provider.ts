@@ -96,11 +96,9 @@ function faultError({ title }: Provider, answer: Answer, { cause, advice }: Faul
   const { status } = answer;
   const usual = diagnose(status, excerpt(answer.json ?? answer.text()));
   if (defaultFault(answer) && !advice && !cause) return usual;
-  return new CountersignError(
-    "upstream_failed",
-    `${title} reported an error, with status ${status}. ${advice ?? "Its answer should say why."}`,
-    { ...usual.data, cause: cause ?? (defaultFault(answer) ? usual.data.cause : "reported_error") },
-  );
+  const message = `${title} reported an error, with status ${status}. ${advice ?? "Its answer should say why."}`;
+  const defaultCause = defaultFault(answer) ? usual.data.cause : "reported_error";
+  return new CountersignError("upstream_failed", message, { ...usual.data, cause: cause ?? defaultCause });
 }
 
 /** Sends a request, and returns the response or an error. `certain` means that the request had no effect. */

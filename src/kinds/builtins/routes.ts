@@ -19,10 +19,7 @@ export type Route = {
   match: string;
   when?(fields: Field[]): boolean;
 } & (
-  | /** What a person must do in the provider's app. Such a route also matches longer paths. */ {
-      leftToPerson: string;
-      method?: undefined;
-    }
+  | /** What to do in the provider's app. Also matches longer paths. */ { leftToPerson: string; method?: undefined }
   /** The built-in method that covers the route. A route of a general request also has its class here. */
   | { method: string; class?: OperationClass; money?: boolean; leftToPerson?: undefined }
   /** The route changes the books, and no method covers it. */

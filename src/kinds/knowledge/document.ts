@@ -41,8 +41,7 @@ export interface Extracted {
   pieces: Piece[];
 }
 
-export const invalidDocument = (cause: string, message: string) =>
-  new CountersignError("invalid_document", message, { cause });
+export const badFile = (cause: string, message: string) => new CountersignError("invalid_document", message, { cause });
 
 /** Normalizes line breaks and Unicode, and removes control characters that the store could reject. */
 export const cleanText = (text: string): string =>

@@ -21,10 +21,7 @@ declare module "../../platform/store/store.ts" {
 const SUMMARY_COLUMNS = ["id", "name", "title", "format", "size", "updatedAt"] as const;
 
 const noSuchDocument = () =>
-  new CountersignError(
-    "not_found",
-    "This knowledge base has no such document. It may have been deleted: search again, and use the document name in the results.",
-  );
+  new CountersignError("not_found", "This knowledge base has no such document. Search again for its current name.");
 
 export const selectDocuments = (db: Db, connectionId: string) =>
   db.selectFrom("documents").where("connectionId", "=", connectionId);

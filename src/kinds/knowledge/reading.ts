@@ -3,7 +3,7 @@
 import { type Limits, megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
 import { createTurns } from "../../platform/turns.ts";
-import { invalidDocument, type Parsed } from "./document.ts";
+import { badFile, type Parsed } from "./document.ts";
 import type { Upload } from "./formats/extract.ts";
 import { PARALLEL_READERS, READER_IDLE_SECONDS, readingLimits } from "./limits.ts";
 import { startThread, type Thread } from "./thread.ts";
@@ -18,12 +18,12 @@ const idle: Thread<Upload, Parsed>[] = [];
 async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
   const { seconds, memoryMb } = readingLimits(limits);
   const outOfMemory = () =>
-    invalidDocument(
+    badFile(
       "too_large_unpacked",
       `Reading this file takes more than ${memoryMb} MB of memory, as a compression bomb would. If it is a real document, split it.`,
     );
   const tooSlow = () =>
-    invalidDocument("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
+    badFile("too_slow", `Reading this file takes more than ${seconds} seconds. Split it, or upload its text.`);
 
   const reusable = idle.pop();
   const reader: Thread<Upload, Parsed> =

@@ -6,20 +6,20 @@ import { tooLarge } from "../../platform/streams.ts";
 import { upstreamError } from "../api/diagnosis.ts";
 import type { Listing, Target } from "../connector.ts";
 import { sendRpc, withSession } from "./protocol/sessions.ts";
-import { type CallContext, withDeadline } from "./protocol/wire.ts";
+import { type Call, withDeadline } from "./protocol/wire.ts";
 import { storable, toolCandidates } from "./tools/candidates.ts";
 
 /**
  * Adds every page of tools to `found`. Returns the reason if the list is incomplete. Cursors are opaque, so only the
  * page limit stops a cursor that never advances.
  */
-async function readPages(use: CallContext, found: unknown[]): Promise<string | undefined> {
-  const { listingPages, descriptionMb } = use.target.limits;
+async function readPages(call: Call, found: unknown[]): Promise<string | undefined> {
+  const { listingPages, descriptionMb } = call.target.limits;
   let params = {};
   let size = 0;
   for (let page = 0; page < listingPages; page++) {
     try {
-      const { tools, nextCursor } = await sendRpc(use, { method: "tools/list", params });
+      const { tools, nextCursor } = await sendRpc(call, { method: "tools/list", params });
       if (!Array.isArray(tools)) throw upstreamError("unreadable", "The server's answer is not a list of tools.");
       size += JSON.stringify(tools).length;
       if (size > megabytes(descriptionMb)) throw tooLarge("The list of tools", descriptionMb);
@@ -36,10 +36,10 @@ async function readPages(use: CallContext, found: unknown[]): Promise<string | u
 
 /** Lists the server's tools as candidates. */
 export async function discover(target: Target): Promise<Listing> {
-  const use = withDeadline(target);
+  const call = withDeadline(target);
   const found: unknown[] = [];
-  const incompleteReason = await readPages(use, found);
-  const title = await withSession(use, async (session) => session.title).catch(() => "");
+  const incompleteReason = await readPages(call, found);
+  const title = await withSession(call, async (session) => session.title).catch(() => "");
 
   const tools = new Map<string, JsonObject>();
   let nameless = 0;
@@ -50,8 +50,7 @@ export async function discover(target: Target): Promise<Listing> {
   const warnings = [
     incompleteReason && `The listing is incomplete, so nothing was removed. ${target.redact.text(incompleteReason)}`,
     nameless > 0 && `Tools without a name were left out (${nameless}).`,
-    tools.size + nameless < found.length &&
-      "Some names were listed more than once, and only the first of each was used.",
+    tools.size + nameless < found.length && "Some names were listed more than once. The first of each was used.",
   ];
   return {
     title: storable(target.redact.text(title).slice(0, 200)),

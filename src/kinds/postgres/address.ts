@@ -22,7 +22,7 @@ const MODES = new Map<string, ReadAddress["tlsMode"]>([
 const IGNORED_SETTINGS =
   /^(application_name|connect_timeout|channel_binding|sslnegotiation|pgbouncer|connection_limit)=|^schema=public$/;
 
-const invalidAddress = (message: string) => invalidInput([{ path: "address", message }]);
+const invalid = (message: string) => invalidInput([{ path: "address", message }]);
 
 function decodeLeniently(text: string): string {
   try {
@@ -41,11 +41,8 @@ function parseQuerySettings(query: string): Map<string, string> {
     else if (pair === "ssl=true") settings.set("sslmode", settings.get("sslmode") ?? "require");
     else if (pair === "sslrootcert=system") settings.set("sslmode", settings.get("sslmode") ?? "verify-full");
     else if (/^ssl(rootcert|cert|key)=/.test(pair))
-      throw invalidAddress(
-        "names a certificate file, but Countersign reads no files. Paste its contents into the TLS settings",
-      );
-    else
-      throw invalidAddress("may have only user, password, dbname and sslmode after the ?. Remove the other settings");
+      throw invalid("names a certificate file, and no file is read. Paste its contents into the TLS settings");
+    else throw invalid("may have only user, password, dbname and sslmode after the ?. Remove the other settings");
   }
   return settings;
 }
@@ -54,13 +51,13 @@ function parseQuerySettings(query: string): Map<string, string> {
 export function readAddress(text: string): ReadAddress {
   const [, user = "", password = "", host, port = "5432", path = "", query = ""] = URL_PARTS.exec(text) ?? [];
   if (!host || !URL.canParse(`postgres://${host}:${port}`) || Number(port) === 0)
-    throw invalidAddress("must be a URL with one host, such as postgres://db.example.com:5432/finance");
+    throw invalid("must be a URL with one host, such as postgres://db.example.com:5432/finance");
   const settings = parseQuerySettings(query);
   const mode = settings.get("sslmode");
   if (mode !== undefined && !MODES.has(mode))
-    throw invalidAddress("needs an sslmode of disable, prefer, require, verify-ca or verify-full");
+    throw invalid("needs an sslmode of disable, prefer, require, verify-ca or verify-full");
   const database = settings.get("dbname") ?? decodeLeniently(path);
-  if (/[\p{Cc}\p{Cs}]/u.test(database) || /^\.\.?$/.test(database)) throw invalidAddress("has no valid database name");
+  if (/[\p{Cc}\p{Cs}]/u.test(database) || /^\.\.?$/.test(database)) throw invalid("has no valid database name");
 
   const login = {
     username: settings.get("user") ?? decodeLeniently(user),

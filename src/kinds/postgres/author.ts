@@ -6,9 +6,9 @@ import type { JsonObject } from "../../platform/json.ts";
 import type { Candidate, Definition, Target } from "../connector.ts";
 import type { Parameter, SqlCall } from "./prepare.ts";
 import { survey } from "./privileges/survey.ts";
-import { columnFields, objectSchema, parameterSchema } from "./schemas.ts";
+import { columnFields, objectSchema, toInput } from "./schemas.ts";
 import { emptyResult } from "./session/exchange.ts";
-import { hasSqlState } from "./session/failures.ts";
+import { hasState } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 import { isJson, type SqlType } from "./sql-type.ts";
 import { readStatement, refusedByPostgres } from "./statement.ts";
@@ -37,7 +37,7 @@ async function typedDefinition(session: Session, sql: string, names: string[]): 
   const parameters = names.map((name, index) => ({ name, type: cachedType(session, parameterTypes[index]) }));
   return {
     inputSchema: objectSchema(
-      parameters.map(({ name, type }) => [name, parameterSchema(type)]),
+      parameters.map(({ name, type }) => [name, toInput(type)]),
       names,
     ),
     outputFields: columnFields(
@@ -74,8 +74,8 @@ export async function author(name: string, fields: JsonObject, target: Target): 
     const { writes, lacks } = await survey(session, sql);
     const definition = await typedDefinition(session, sql, names).catch((error) => {
       // If the role may not use a schema, naming the schema is an error, and the search path silently skips it.
-      if (hasSqlState(error, /^42(501|P01|883|704)/) && lacks.some(({ kind }) => kind === "SCHEMA")) return undefined;
-      throw error instanceof DatabaseError && !hasSqlState(error, /^(08|5)/)
+      if (hasState(error, /^42(501|P01|883|704)/) && lacks.some(({ kind }) => kind === "SCHEMA")) return undefined;
+      throw error instanceof DatabaseError && !hasState(error, /^(08|5)/)
         ? rejectionError(error, names, target)
         : error;
     });

@@ -5,13 +5,13 @@ import { operationName } from "../api/description/names.ts";
 import type { Candidate, Definition, DescriptionSource, Listing, Target } from "../connector.ts";
 import { RESERVED_NAMES, type SqlCall } from "./prepare.ts";
 import { distinctNames } from "./rows.ts";
-import { columnFields, objectSchema, parameterSchema } from "./schemas.ts";
+import { columnFields, objectSchema, toInput } from "./schemas.ts";
 import { type Session, withSession } from "./session/session.ts";
 import type { SqlType } from "./sql-type.ts";
 import { listTables, type Table } from "./tables.ts";
 import { cachedType, loadTypes } from "./types.ts";
 
-const RESERVED_INPUTS = new Set(["limit", "offset", ...RESERVED_NAMES]);
+const RESERVED = new Set(["limit", "offset", ...RESERVED_NAMES]);
 
 /**
  * Whether a column can be filtered with =. The categories are booleans, dates, enums, network addresses, numbers,
@@ -33,9 +33,7 @@ function tableDefinition(session: Session, table: Table): Definition<SqlCall> {
     type: cachedType(session, column.oid),
   }));
   const comparable = columns.filter(({ type, domain }) => isComparable(type, domain));
-  const names = distinctNames(
-    comparable.map(({ name }) => ({ name: RESERVED_INPUTS.has(name) ? `column_${name}` : name })),
-  );
+  const names = distinctNames(comparable.map(({ name }) => ({ name: RESERVED.has(name) ? `column_${name}` : name })));
   const filters = comparable.map((column, index) => ({ ...column, name: names[index] ?? "" }));
   const inKey = ({ keyPosition }: { keyPosition: number | null }) => keyPosition !== null;
   const key = columns.filter(inKey).sort((a, b) => Number(a.keyPosition) - Number(b.keyPosition));
@@ -48,10 +46,7 @@ function tableDefinition(session: Session, table: Table): Definition<SqlCall> {
   ];
   return {
     inputSchema: objectSchema(
-      [
-        ...filters.map(({ name, type, comment }): [string, JsonObject] => [name, parameterSchema(type, comment)]),
-        ...paging,
-      ],
+      [...filters.map(({ name, type, comment }): [string, JsonObject] => [name, toInput(type, comment)]), ...paging],
       [],
     ),
     outputFields: columnFields(columns),

@@ -7,22 +7,15 @@ import { distinctNames } from "./rows.ts";
 import { isJson, type SqlType } from "./sql-type.ts";
 import { jsonTypes } from "./values.ts";
 
-const integerSchema = (bits: number) => ({
-  type: ["integer"],
-  minimum: -(2 ** (bits - 1)),
-  maximum: 2 ** (bits - 1) - 1,
-});
-const DECIMAL = {
-  type: ["number", "string"],
-  pattern: DECIMAL_PATTERN,
-};
+const integer = (bits: number) => ({ type: ["integer"], minimum: -(2 ** (bits - 1)), maximum: 2 ** (bits - 1) - 1 });
+const DECIMAL = { type: ["number", "string"], pattern: DECIMAL_PATTERN };
 const textLike = (example: string, more?: JsonObject) => ({ type: ["string"], examples: [example], ...more });
 
 /** Each schema accepts the output of the same type, so that a value can be passed from one call to the next. */
 const INPUTS: Record<string, JsonObject & { type: string[] }> = {
   bool: { type: ["boolean"] },
-  int2: integerSchema(16),
-  int4: integerSchema(32),
+  int2: integer(16),
+  int4: integer(32),
   int8: { type: ["integer", "string"], pattern: "^-?\\d{1,19}$" },
   oid: { type: ["integer"], minimum: 0 },
   numeric: DECIMAL,
@@ -44,7 +37,7 @@ function valueSchema(type: SqlType): JsonObject {
 }
 
 /** Returns the JSON Schema of an input of this type. Every input accepts null. */
-export const parameterSchema = (type: SqlType, comment?: string | null): JsonObject => ({
+export const toInput = (type: SqlType, comment?: string | null): JsonObject => ({
   ...valueSchema(type),
   description: comment ? `${comment} (${type.label})` : type.label,
 });

@@ -7,7 +7,7 @@ import type { SqlRequest } from "../requests.ts";
 import { explainDenial } from "./privileges/grants.ts";
 import { rowsToJson, withRowLimit } from "./rows.ts";
 import type { Step, StepResult } from "./session/exchange.ts";
-import { failedOutcome, hasSqlState, statementFailure } from "./session/failures.ts";
+import { failedOutcome, hasState, statementFailure } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 
 /** Runs deferred constraints and triggers early. A proof never reaches COMMIT, and no time limit covers COMMIT. */
@@ -49,7 +49,7 @@ async function runWrite(session: Session, request: SqlRequest): Promise<Outcome>
     return { status: "succeeded", output, rowCount, ...(rowCount === undefined && { notes: [NO_COUNT] }) };
   } catch (error) {
     // These states mean that the transaction was rolled back. Any other error may have come after the commit.
-    if (hasSqlState(error, /^(40001|40P01|23)/)) throw error;
+    if (hasState(error, /^(40001|40P01|23)/)) throw error;
     const message = "The database did not confirm the COMMIT, so the write may or may not have taken effect.";
     const { data } = statementFailure(error, session.target);
     return { status: "unknown", error: new CountersignError("upstream_failed", message, data) };

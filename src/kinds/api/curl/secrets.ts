@@ -45,7 +45,7 @@ function credentialFromHeaders(headers: CurlRequest["headers"]): PlainCredential
   return scheme && login.includes(":") ? basicCredential(login) : { type: "header", name, value };
 }
 
-function secretValues(credential: PlainCredential): string[] {
+function secrets(credential: PlainCredential): string[] {
   if (credential.type === "headers") return credential.headers.map(({ value }) => value);
   if (credential.type === "basic") return [credential.password || credential.username];
   return [credential.type === "bearer" ? credential.token : credential.value];
@@ -67,12 +67,10 @@ export function takeSecrets({ url, user, headers: given }: CurlRequest) {
   const [credential, ...others] = found;
   return {
     credential,
-    hasSecret: credential !== undefined && !secretValues(credential).some(isPlaceholder),
+    hasSecret: credential !== undefined && !secrets(credential).some(isPlaceholder),
     /** The names of secrets that do not fit into the connection's single credential. */
     leftOut: others.map((other) => ("name" in other ? other.name : "a header")),
-    values: [...found.flatMap(secretValues), ...secret.map(([, value]) => value)].filter(
-      (value) => !isPlaceholder(value),
-    ),
+    values: [...found.flatMap(secrets), ...secret.map(([, value]) => value)].filter((value) => !isPlaceholder(value)),
     headers: relevant.filter((header) => !secret.includes(header)),
     query: query.filter(([name]) => !isSecretName(name)),
   };

@@ -99,10 +99,7 @@ export function findCommands(text: string): Found[] {
   for (const { index: start, 0: name } of text.matchAll(START)) {
     if (start < (found.at(-1)?.end ?? 0)) continue;
     if (found.length === MAX_COMMANDS)
-      throw new CountersignError(
-        "limit_exceeded",
-        `The text has more than ${MAX_COMMANDS} curl commands. Paste fewer.`,
-      );
+      throw new CountersignError("limit_exceeded", `This has more than ${MAX_COMMANDS} curl commands. Paste fewer.`);
     const from = start + name.length;
     const isCmd = matchLength(/[^\n']{0,2000}?(?:\s\^"|\^[ \t]*\r?\n)/y, text, from) > 0;
     found.push({ start, ...(isCmd ? cmdWords : posixWords)(text, from) });

@@ -79,14 +79,9 @@ export function chooseContent(
     };
     return { content: { format, mediaType }, schema };
   }
-  return {
-    content: {
-      format,
-      mediaType: format === "form" ? mediaType : "multipart/form-data",
-      fields: fieldEncodings(media.encoding, format),
-    },
-    schema: { ...asObject(media.schema), type: "object" },
-  };
+  const fields = fieldEncodings(media.encoding, format);
+  const content = { format, mediaType: format === "form" ? mediaType : "multipart/form-data", fields };
+  return { content, schema: { ...asObject(media.schema), type: "object" } };
 }
 
 /** Marks the fields of a multipart body that are files or lists of files. */

@@ -23,7 +23,7 @@ export interface RawFile {
   location: string;
 }
 
-export const decodeFile = (file: SourceFile | RawFile): SourceFile =>
+export const toSourceFile = (file: SourceFile | RawFile): SourceFile =>
   "text" in file ? file : { text: new TextDecoder().decode(file.bytes), location: file.location };
 
 export interface Loader {

@@ -7,7 +7,7 @@ import { workerIn } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../connector.ts";
 import { definitionFrom } from "../../definition-text.ts";
-import { decodeFile, type Loader } from "./files.ts";
+import { type Loader, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
@@ -69,7 +69,7 @@ function readInWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imp
 export async function importDescription(task: ReadTask, loader: Loader): Promise<Imported> {
   loader.onProgress("Reading the description");
   if (("text" in task.file ? task.file.text : task.file.bytes).length > SMALL_SIZE) return readInWorker(task, loader);
-  const file = decodeFile(task.file);
+  const file = toSourceFile(task.file);
   if (REFERS_TO_A_FILE.test(file.text)) return readInWorker({ ...task, file }, loader);
   const { summary, candidates } = await readDescription(task, loader);
   return { ...summary, candidates: [...candidates] };

@@ -47,18 +47,16 @@ export function* listCandidates(
   const repeats = new Map<string, number>();
   for (const entry of entries) {
     const { method, path } = entry;
+    const route = entryRoute(entry);
     const name = operationName(clipText(entry.id, MAX_SUMMARY), method, path);
     // Discover recognizes an operation by its route, so operations that share a route get their names appended.
-    const namedRoute = `${entryRoute(entry)} (${name}`;
+    const namedRoute = `${route} (${name}`;
     const count = (repeats.get(namedRoute) ?? 0) + 1;
     repeats.set(namedRoute, count);
     const server = serverOf(entry.servers) ?? usual;
     const about = {
       name,
-      route:
-        byRoute.get(entryRoute(entry))?.length === 1
-          ? entryRoute(entry)
-          : `${namedRoute}${count > 1 ? ` ${count}` : ""})`,
+      route: byRoute.get(route)?.length === 1 ? route : `${namedRoute}${count > 1 ? ` ${count}` : ""})`,
       summary: clipText(entry.summary, MAX_SUMMARY),
       description: clipText(entry.description, MAX_DESCRIPTION),
       class: startingClass(method),

@@ -5,7 +5,7 @@ import type { Candidate, Destination, Listing } from "../../connector.ts";
 import { outlineGoogle, pointAtSchemas } from "./dialects/google.ts";
 import { outlineOpenApi } from "./dialects/openapi.ts";
 import { outlinePostman } from "./dialects/postman.ts";
-import { decodeFile, gatherFiles, type Loader, type RawFile, type SourceFile } from "./files.ts";
+import { gatherFiles, type Loader, type RawFile, type SourceFile, toSourceFile } from "./files.ts";
 import { clipText, listCandidates, MAX_DESCRIPTION, MAX_SUMMARY } from "./list.ts";
 import { invalidDescription, type Parsed, parseFile } from "./parse.ts";
 import { startReading } from "./reading.ts";
@@ -46,9 +46,9 @@ async function outlineByDialect(parsed: Parsed, { file, limits }: ReadTask, load
 export async function readDescription(task: ReadTask, loader: Loader) {
   const { file, destination, limits } = task;
   const { address } = destination;
-  const parsed = await parseFile(decodeFile(file).text, "The description", limits);
+  const parsed = await parseFile(toSourceFile(file).text, "The description", limits);
   const { description, outline } = await outlineByDialect(parsed, task, loader);
-  const { entries, leftOut } = outline;
+  const { title, entries, leftOut } = outline;
   const { location } = file;
   const serverOf = (servers: unknown) => chooseServer(servers, address, location);
   const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
@@ -60,12 +60,7 @@ export async function readDescription(task: ReadTask, loader: Loader) {
   if (parsed.garbled)
     warnings.push("Some characters could not be read, and show as \uFFFD. Save the description as UTF-8.");
 
-  const summary: Summary = {
-    title: clipText(outline.title, MAX_SUMMARY),
-    basePath: usual.basePath,
-    complete,
-    warnings,
-  };
+  const summary: Summary = { title: clipText(title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };
   const reading = startReading(description, destination, limits);
   const candidates: Iterable<Candidate> = listCandidates(reading, entries, { address, usual, serverOf });
   return { summary, count: entries.length, candidates };

@@ -78,12 +78,8 @@ export function schemaReader(description: Description, purpose: "input" | "files
     }
     for (const keyword in source) {
       const value = source[keyword];
-      if (
-        (typeof value !== "object" && typeof value !== "boolean") ||
-        value === null ||
-        (Array.isArray(value) && value.length === 0)
-      )
-        continue;
+      if (typeof value !== "object" && typeof value !== "boolean") continue;
+      if (value === null || (Array.isArray(value) && value.length === 0)) continue;
       if (keyword === "items" || keyword === "contains" || keyword === "propertyNames") schema[keyword] = child(value);
       else if (keyword === "additionalProperties" && (value || !extended)) schema[keyword] = child(value);
       else if (["not", "if", "then", "else"].includes(keyword)) schema[keyword] = beside(value);

@@ -4,7 +4,7 @@ import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
 import type { Candidate } from "../../connector.ts";
 import { textOfDefinition } from "../../definition-text.ts";
-import { decodeFile, type SourceFile } from "./files.ts";
+import { type SourceFile, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 
 export type ToWorker = { task: ReadTask } | { loaded: string; file: SourceFile } | { loaded: string; failure: string };
@@ -32,7 +32,7 @@ function load(wanted: string, referrer: string): Promise<SourceFile> {
 
 /** Decodes a file and frees its bytes at once, without waiting for garbage collection. No other thread holds them. */
 function decodeAndFree(file: ReadTask["file"]): SourceFile {
-  const source = decodeFile(file);
+  const source = toSourceFile(file);
   if ("bytes" in file && file.bytes.buffer instanceof ArrayBuffer) file.bytes.buffer.transfer(0);
   return source;
 }

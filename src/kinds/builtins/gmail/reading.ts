@@ -67,10 +67,7 @@ export const getAttachment = read({
     const message = await fetchMessage(look, input.messageId, "full");
     const file = fileParts(message).find(({ partId }) => partId === input.partId);
     if (!file)
-      throw new CountersignError(
-        "not_found",
-        "This message has no attachment with that partId. getMessage lists them.",
-      );
+      throw new CountersignError("not_found", "The message has no attachment with that partId. See getMessage.");
     return keepFile(await fetchBytes(look, message, file), file.mimeType, file.filename || null);
   },
 });

@@ -28,18 +28,15 @@ const describeFile = ({ name, contentType, bytes, digest }: OpenedFile) =>
 export async function describeMail(mail: Buffer) {
   const { decodeWords } = await import("postal-mime");
   const { headers, text = "", html = "", files } = await parseMail(mail);
-  const headerValues = (name: string) =>
-    headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
-  const people = await Array.fromAsync(RECIPIENT_HEADERS, async (label) => ({
-    label,
-    all: await parseMailboxes(headerValues(label)),
-  }));
+  const values = (name: string) => headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
+  const mailboxes = (name: string) => parseMailboxes(values(name));
+  const people = await Array.fromAsync(RECIPIENT_HEADERS, async (label) => ({ label, all: await mailboxes(label) }));
   const addresses = [...new Set(people.flatMap(({ all }) => all.map(({ address }) => address)))];
 
   const others = headers.filter(({ key }) => !ROUTINE_HEADERS.test(key));
   const facts: Plan["facts"] = [
     ...people.map(({ label, all }): [string, string] => [label, all.map(formatMailbox).join("\n")]),
-    ["Subject", headerValues("subject").map(decodeWords).join("\n") || "(none)"],
+    ["Subject", values("subject").map(decodeWords).join("\n") || "(none)"],
     ["Other headers", others.map(({ originalKey, value }) => `${originalKey}: ${decodeWords(value)}`).join("\n")],
     ["Body", text.replaceAll("\r\n", "\n").trimEnd() || (html ? "" : "(empty)")],
     // Most mail clients show only the HTML, and only its source reveals its links, images and hidden text.

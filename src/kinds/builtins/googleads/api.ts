@@ -57,7 +57,7 @@ export interface Customer {
 }
 
 /** Returns the account that a call is for. Refuses any account but the pinned one, if the connection has one. */
-export function chooseCustomer({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
+export function pickCustomer({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
   const pinned = context.settings.customerId;
   const id = pinned ?? customerId;
   if (!id) throw invalidInput([{ path: "customerId", message: "is required. Call listAccounts to see the choices" }]);
@@ -84,4 +84,4 @@ export async function search<Row extends z.ZodType>(
   return { rows: results, nextPageToken: nextPageToken || null };
 }
 
-export const formatMicros = (micros: string | bigint): string => toDecimal(BigInt(micros), PLACES);
+export const fromMicros = (micros: string | bigint): string => toDecimal(BigInt(micros), PLACES);

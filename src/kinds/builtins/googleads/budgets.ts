@@ -5,16 +5,7 @@ import { type Plan, refuse } from "../method.ts";
 import { decimal, toUnits } from "../money.ts";
 import { counted, shortList } from "../wording.ts";
 import { accountTitle, fetchAccount } from "./accounts.ts";
-import {
-  type Customer,
-  chooseCustomer,
-  formatMicros,
-  inAccount,
-  PLACES,
-  recordId,
-  type Settings,
-  write,
-} from "./api.ts";
+import { type Customer, fromMicros, inAccount, PLACES, pickCustomer, recordId, type Settings, write } from "./api.ts";
 import { literal } from "./gaql.ts";
 import {
   about,
@@ -38,7 +29,7 @@ function parseMicros(amount: string, currency: string): bigint {
 
 function requireWithinCap(before: bigint, after: bigint, { maxChangePercent, maxChangeAmount }: Settings): void {
   const [low, high] = before < after ? [before, after] : [after, before];
-  const data = { amountNow: formatMicros(before) };
+  const data = { amountNow: fromMicros(before) };
   const beyond = (cap: string) =>
     refuse(`This change is beyond the cap of ${cap}. Check the amount, or ask an Admin to raise the cap.`, data);
   if (low === high) throw refuse("The budget has this amount already.", data);
@@ -86,7 +77,7 @@ export const setBudget = write({
   output: seen,
   seen,
   async plan({ campaignId, amount, currency, ...input }, context) {
-    const customer = chooseCustomer(input, context);
+    const customer = pickCustomer(input, context);
     const account = await fetchAccount(customer);
     if (currency !== account.currency)
       throw refuse(`This account's currency is not ${currency}. Nothing is converted.`, { currency: account.currency });
@@ -102,7 +93,7 @@ export const setBudget = write({
       campaigns.length > 1
         ? `shared by ${counted(campaigns.length, "campaign")} (${names})`
         : `of ${names || "no campaign"}`;
-    const [previousAmount, after] = [formatMicros(budget.micros), formatBudget({ ...budget, micros }, currency)];
+    const [previousAmount, after] = [fromMicros(budget.micros), formatBudget({ ...budget, micros }, currency)];
     const facts: Plan["facts"] = [
       ["Account", accountTitle(account)],
       ["Budget", `${budget.name || "Unnamed"} (${budgetId})`],
@@ -114,7 +105,7 @@ export const setBudget = write({
       ],
     ];
     // Google charges up to 30.4 times the daily amount in a month.
-    if (!budget.isTotal) facts.push(["Most in a month", `${formatMicros((micros * 304n) / 10n)} ${currency}`]);
+    if (!budget.isTotal) facts.push(["Most in a month", `${fromMicros((micros * 304n) / 10n)} ${currency}`]);
     const field = budget.isTotal ? "totalAmountMicros" : "amountMicros";
     return {
       sentence: `${micros > budget.micros ? "Raise" : "Lower"} the budget ${whose} from ${previousAmount} to ${after}`,
@@ -124,7 +115,7 @@ export const setBudget = write({
       seen: {
         customerId: customer.id,
         budgetId,
-        amount: formatMicros(micros),
+        amount: fromMicros(micros),
         previousAmount,
         currency,
         campaignIds: campaigns.map(({ id }) => id),
@@ -137,6 +128,6 @@ export const setBudget = write({
   },
   async check({ look, seen: planned }) {
     const { micros } = await fetchBudget({ id: planned.customerId, look }, planned.budgetId);
-    return formatMicros(micros) === planned.amount ? planned : undefined;
+    return fromMicros(micros) === planned.amount ? planned : undefined;
   },
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { text } from "../../../platform/input.ts";
 import { type Plan, refuse } from "../method.ts";
 import { accountTitle, fetchAccount } from "./accounts.ts";
-import { chooseCustomer, formatMicros, inAccount, read, recordId, write } from "./api.ts";
+import { fromMicros, inAccount, pickCustomer, read, recordId, write } from "./api.ts";
 import { containing, literal, queryText } from "./gaql.ts";
 import { about, fetchBudget, fetchCampaign, formatBudget, requireUpdated, searchCampaigns, update } from "./records.ts";
 
@@ -30,7 +30,7 @@ export const listCampaigns = read({
     nextPageToken: z.string().nullable(),
   }),
   async run({ status, nameContains, pageToken, ...input }, context) {
-    const customer = chooseCustomer(input, context);
+    const customer = pickCustomer(input, context);
     const conditions = [
       status ? `campaign.status = ${literal(status)}` : "campaign.status != 'REMOVED'",
       nameContains && `campaign.name LIKE ${containing(nameContains)}`,
@@ -47,7 +47,7 @@ export const listCampaigns = read({
       budget: budget
         ? {
             name: budget.name,
-            amount: formatMicros(budget.micros),
+            amount: fromMicros(budget.micros),
             period: budget.isTotal ? ("total" as const) : ("daily" as const),
             shared: budget.campaigns > 1,
           }
@@ -65,7 +65,7 @@ const statusMethod = (status: "PAUSED" | "ENABLED", summary: string) =>
     output: z.object({ campaignId: z.string(), status: z.string() }),
     seen: z.object({ customerId: z.string(), campaignId: z.string() }),
     async plan({ campaignId, ...input }, context) {
-      const customer = chooseCustomer(input, context);
+      const customer = pickCustomer(input, context);
       const [account, campaign] = await Promise.all([fetchAccount(customer), fetchCampaign(customer, campaignId)]);
       if (campaign.status === status) throw refuse(`Campaign ${campaignId} is ${status.toLowerCase()} already.`);
       const facts: Plan["facts"] = [

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { refuse } from "../method.ts";
 import type { Answer, ProviderRequest } from "../provider.ts";
-import { type Customer, formatMicros, int64, search } from "./api.ts";
+import { type Customer, fromMicros, int64, search } from "./api.ts";
 import { where } from "./gaql.ts";
 
 const BUDGET_FIELDS = ["id", "name", "status", "period", "amount_micros", "total_amount_micros", "reference_count"]
@@ -68,7 +68,7 @@ export async function fetchBudget(customer: Customer, id: string): Promise<Budge
 }
 
 export const formatBudget = ({ micros, isTotal }: Pick<Budget, "micros" | "isTotal">, currency: string) =>
-  `${formatMicros(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
+  `${fromMicros(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
 
 /**
  * Builds a request that sets one field to an absolute value. The mask names only that field, and the change is atomic.

@@ -3,7 +3,7 @@ import { jsonNumber, text } from "../../../platform/input.ts";
 import { valueAt } from "../../../platform/json.ts";
 import { QUERY_LENGTH, REPORT_ROWS } from "../google/limits.ts";
 import { fetchAccount } from "./accounts.ts";
-import { chooseCustomer, formatMicros, inAccount, int64, read, recordId, search } from "./api.ts";
+import { fromMicros, inAccount, int64, pickCustomer, read, recordId, search } from "./api.ts";
 import { bindValues, literal, queryValue, where } from "./gaql.ts";
 
 const anyRow = z.record(z.string(), z.unknown());
@@ -18,7 +18,7 @@ export const query = read({
   }),
   output: z.object({ rows: z.array(anyRow), nextPageToken: z.string().nullable() }),
   run: (input, context) =>
-    search(chooseCustomer(input, context), anyRow, bindValues(input.query, input.values), input.pageToken),
+    search(pickCustomer(input, context), anyRow, bindValues(input.query, input.values), input.pageToken),
 });
 
 /** For each report level: its resource, and the fields that give a row's id and name. */
@@ -80,7 +80,7 @@ export const report = read({
     more: z.boolean().describe("Whether the limit cut rows off"),
   }),
   async run({ from, to, level, campaignId, byDay, limit, ...input }, context) {
-    const customer = chooseCustomer(input, context);
+    const customer = pickCustomer(input, context);
     const [resource, id, name] = LEVELS[level];
     const fields = new Set<string>([id, name, ...METRICS.map((metric) => `metrics.${metric}`)]);
     if (level !== "account") fields.add("campaign.id");
@@ -100,7 +100,7 @@ export const report = read({
         date: textAt(row, "segments.date"),
         impressions: Number(found.impressions),
         clicks: Number(found.clicks),
-        cost: formatMicros(found.costMicros),
+        cost: fromMicros(found.costMicros),
         conversions: found.conversions,
         conversionsValue: found.conversionsValue.toFixed(2),
       };

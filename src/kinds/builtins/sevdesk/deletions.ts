@@ -32,12 +32,7 @@ const deleteWrite = (find: typeof getVoucher | typeof getInvoice) =>
       ),
   }) as const;
 
-const deletePlan = (
-  kind: "Voucher" | "Invoice",
-  name: string,
-  date: string | null,
-  draft: Voucher | Invoice,
-): Plan<Seen> => ({
+const deletePlan = (kind: string, name: string, date: string | null, draft: Voucher | Invoice): Plan<Seen> => ({
   sentence: `Delete the draft ${name}`,
   facts: toFacts({ Date: date, Total: draft.sumGross && `${draft.sumGross} ${draft.currency ?? CURRENCY}` }),
   steps: [{ method: "DELETE", path: `/${kind}/${draft.id}` }],

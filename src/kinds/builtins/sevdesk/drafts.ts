@@ -10,10 +10,7 @@ import { CURRENCY, id as givenId } from "./values.ts";
 export const MAX_POSITIONS = 200;
 
 /** Awaits a document, and refuses it unless it is an ordinary draft. `what` names the document in messages. */
-export async function requireDraft<Stored extends Voucher | Invoice>(
-  what: string,
-  lookup: Promise<Stored>,
-): Promise<Stored> {
+export async function requireDraft<Row extends Voucher | Invoice>(what: string, lookup: Promise<Row>): Promise<Row> {
   const stored = await required(what, lookup);
   const document: Voucher | Invoice = stored;
   const { status, enshrined } = document;

@@ -87,15 +87,8 @@ export const updateInvoice = write({
   async plan({ invoiceId, ...changes }, { look }) {
     const stored = await requireDraft(`invoice ${invoiceId}`, wholeInvoice(look, invoiceId));
     checkEditable(stored);
-    const {
-      contactId,
-      taxRuleId,
-      addressCountryId,
-      contactPersonId,
-      timeToPay,
-      removePositionId: _removed,
-      ...plain
-    } = changes;
+    const { contactId, taxRuleId, addressCountryId, contactPersonId, timeToPay, ...rest } = changes;
+    const { removePositionId: _removed, ...plain } = rest;
     const customer = contactId ? await contactName(look, contactId) : stored.contact?.name;
     const positions = positionsAfter(stored.positions.map(toPosition), changes);
     const draft = {

@@ -31,10 +31,8 @@ export async function get<Row>(look: Look, name: string, id: string, row: z.ZodT
   const answer = await look({ path: `/${name}/${id}`, query });
   const found = rowsOf(answer).find((each) => String(asObject(each).id) === id);
   if (found) return row.parse(found);
-  throw upstreamError("not_found", `sevDesk has no ${name} ${id}. Check the id.`, {
-    status: 404,
-    body: { objects: [] },
-  });
+  const data = { status: 404, body: { objects: [] } };
+  throw upstreamError("not_found", `sevDesk has no ${name} ${id}. Check the id.`, data);
 }
 
 /** Awaits a lookup for a guard, and refuses the write if the record does not exist. */

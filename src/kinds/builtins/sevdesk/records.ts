@@ -10,7 +10,7 @@ import { divideRounded, formatCents } from "./values.ts";
 
 const toText = (value: unknown) => (isNumber(value) ? String(value) : value === "" ? null : (value ?? null));
 const id = z.preprocess(toText, z.string());
-const optionalText = z.preprocess(toText, z.string().nullable());
+const text = z.preprocess(toText, z.string().nullable());
 const day = z.preprocess(parseDay, z.string().nullable());
 const flag = z.preprocess((value) => Boolean(value) && value !== "0" && value !== "false", z.boolean());
 
@@ -40,7 +40,7 @@ export const STATUSES = {
 
 const status = (codes: Record<string, number>) =>
   z
-    .preprocess((value) => Object.keys(codes).find((word) => codes[word] === Number(value)) ?? value, optionalText)
+    .preprocess((value) => Object.keys(codes).find((word) => codes[word] === Number(value)) ?? value, text)
     .describe(`${Object.keys(codes).join(", ")}, or else sevDesk's code`);
 
 /** Fills in `name` for a person, who has none. sevDesk calls the first name `surename`. */
@@ -52,24 +52,17 @@ function withName(value: unknown) {
 const link = z.preprocess((value) => (asObject(value).id ? value : null), z.object({ id }).nullable());
 const party = z.preprocess(
   (value) => (asObject(value).id ? withName(value) : null),
-  z.object({ id, name: optionalText }).nullable(),
+  z.object({ id, name: text }).nullable(),
 );
 
 export const contact = z.preprocess(
   withName,
-  z.object({
-    id,
-    name: optionalText,
-    customerNumber: optionalText,
-    vatNumber: optionalText,
-    category: link,
-    parent: link,
-  }),
+  z.object({ id, name: text, customerNumber: text, vatNumber: text, category: link, parent: link }),
 );
 
 const document = z.object({
   id,
-  currency: optionalText,
+  currency: text,
   sumNet: money,
   sumTax: money,
   sumGross: money,
@@ -82,13 +75,13 @@ const document = z.object({
 
 export const voucher = document.extend({
   status: status(STATUSES.Voucher),
-  description: optionalText.describe("Usually the supplier's invoice number"),
-  creditDebit: optionalText.describe("C is an expense, and D is income"),
-  voucherType: optionalText,
+  description: text.describe("Usually the supplier's invoice number"),
+  creditDebit: text.describe("C is an expense, and D is income"),
+  voucherType: text,
   voucherDate: day,
   paymentDeadline: day,
   supplier: party,
-  supplierName: optionalText,
+  supplierName: text,
   document: link,
 });
 export type Voucher = z.infer<typeof voucher>;
@@ -101,33 +94,33 @@ export const voucherPosition = z.object({
   sumNet: money,
   sumGross: money,
   isAsset: flag,
-  comment: optionalText,
+  comment: text,
 });
 
 export const invoice = document.extend({
   status: status(STATUSES.Invoice),
-  invoiceNumber: optionalText,
-  invoiceType: optionalText,
+  invoiceNumber: text,
+  invoiceType: text,
   invoiceDate: day,
   contact: party,
   contactPerson: link,
-  address: optionalText,
+  address: text,
   addressCountry: link,
-  header: optionalText,
-  headText: optionalText,
-  footText: optionalText,
-  timeToPay: optionalText,
-  discount: optionalText,
-  taxText: optionalText,
+  header: text,
+  headText: text,
+  footText: text,
+  timeToPay: text,
+  discount: text,
+  taxText: text,
   showNet: flag,
-  customerInternalNote: optionalText,
+  customerInternalNote: text,
 });
 export type Invoice = z.infer<typeof invoice>;
 
 export const invoicePosition = z.object({
   id,
-  name: optionalText,
-  text: optionalText,
+  name: text,
+  text,
   quantity: unrounded,
   price: unrounded,
   discount: unrounded,
@@ -138,10 +131,10 @@ export const invoicePosition = z.object({
 
 export const checkAccount = z.object({
   id,
-  name: optionalText,
-  type: optionalText.describe("A booking on an online account needs a transaction"),
-  currency: optionalText,
-  iban: optionalText,
+  name: text,
+  type: text.describe("A booking on an online account needs a transaction"),
+  currency: text,
+  iban: text,
 });
 
 export const transaction = z.object({
@@ -149,14 +142,14 @@ export const transaction = z.object({
   status: status(STATUSES.Transaction),
   amount: money,
   valueDate: day,
-  payeePayerName: optionalText,
-  paymtPurpose: optionalText,
+  payeePayerName: text,
+  paymtPurpose: text,
   checkAccount: link,
   enshrined: flag,
   deletedAt: day,
 });
 
-export const client = z.object({ id, name: optionalText });
+export const client = z.object({ id, name: text });
 /** sevDesk also sends a user's mail settings and last sign-in. This schema drops them. */
-export const user = z.object({ id, fullname: optionalText, sevClient: link });
+export const user = z.object({ id, fullname: text, sevClient: link });
 export const bookingLog = z.object({ toStatus: voucher.shape.status });

@@ -15,7 +15,7 @@ const withId = (name: string) => (fields: Field[]) =>
   fields.some(({ path, value }) => path === `${name}.id` && !["", "null"].includes(value));
 
 /** Returns the routes that save these records. A Factory route is assumed to save, whatever the HTTP method. */
-const saveRoutes = (names: string, when: Route["when"], leftToPerson: string): Route[] => [
+const saves = (names: string, when: Route["when"], leftToPerson: string): Route[] => [
   { match: `${WRITE} /(${names})`, when, leftToPerson },
   { match: `* /(${names})/Factory`, when, leftToPerson },
 ];
@@ -61,17 +61,13 @@ const leftToPerson: Route[] = [
     match: "POST /CheckAccountTransaction",
     leftToPerson: "A new bank transaction can pay an invoice by itself, so a person imports or enters it in sevDesk.",
   },
-  ...saveRoutes("Invoice|CreditNote", statusBut("100"), ISSUE),
-  ...saveRoutes("Invoice|CreditNote|Order", field(/^send(date|type)$/), ISSUE),
-  ...saveRoutes("Invoice|CreditNote", field(/^paydate$/), PAY),
-  ...saveRoutes("Order", field(/^status$/), "Saving an order or setting its status is done by a person in sevDesk."),
+  ...saves("Invoice|CreditNote", statusBut("100"), ISSUE),
+  ...saves("Invoice|CreditNote|Order", field(/^send(date|type)$/), ISSUE),
+  ...saves("Invoice|CreditNote", field(/^paydate$/), PAY),
+  ...saves("Order", field(/^status$/), "Saving an order or setting its status is done by a person in sevDesk."),
   { match: `${WRITE} /CreditNote/\\d+`, when: field(/^status$/), leftToPerson: ISSUE },
-  ...saveRoutes(
-    "Voucher",
-    statusBut("50"),
-    "Finalizing a voucher: prepare the draft, and a person does it in sevDesk.",
-  ),
-  ...saveRoutes(
+  ...saves("Voucher", statusBut("50"), "Finalizing a voucher: prepare the draft, and a person does it in sevDesk."),
+  ...saves(
     "Invoice|Voucher",
     field(/^(invoice|voucher)type$/, (value) => /^(WKR|RV)$/i.test(value)),
     RECUR,

@@ -55,19 +55,11 @@ export const createVoucher = write({
 });
 
 function toPosition(stored: z.infer<typeof voucherPosition>): Position {
-  const { accountDatev, taxRate, net, isAsset, comment } = stored;
+  const { id, accountDatev, taxRate, net, isAsset, comment } = stored;
   const amount = net ? stored.sumNet : stored.sumGross;
   if (!accountDatev || taxRate === null || amount === null)
-    throw refuse(`Position ${stored.id} lacks its account, rate or amount. Edit the draft in sevDesk.`);
-  return {
-    id: stored.id,
-    accountDatevId: accountDatev.id,
-    amount,
-    net,
-    taxRate,
-    isAsset,
-    comment: comment ?? undefined,
-  };
+    throw refuse(`Position ${id} lacks its account, rate or amount. Edit the draft in sevDesk.`);
+  return { id, accountDatevId: accountDatev.id, amount, net, taxRate, isAsset, comment: comment ?? undefined };
 }
 
 export const updateVoucher = write({

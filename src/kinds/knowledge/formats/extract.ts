@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { invalidInput } from "../../../platform/errors.ts";
-import { cleanText, type Extracted, type Format, invalidDocument } from "../document.ts";
+import { badFile, cleanText, type Extracted, type Format } from "../document.ts";
 import { readMarkdown } from "./markdown.ts";
 
 export interface Upload {
@@ -45,11 +45,11 @@ function detectFormat({ name, encoding }: Upload, bytes: Buffer): Format {
   if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") return "word";
   const compound = bytes.toString("hex", 0, 8) === COMPOUND_FILE;
   if (compound && bytes.includes("EncryptedPackage", 0, "utf16le"))
-    throw invalidDocument("encrypted", "This file is encrypted. Save a copy with no password, and upload that.");
+    throw badFile("encrypted", "This file is encrypted. Save a copy with no password, and upload that.");
   if (extension === ".doc" || (compound && named === "word"))
-    throw invalidDocument("old_word", "This is in Word's old .doc format. Save it as .docx or PDF, and upload that.");
+    throw badFile("old_word", "This is in Word's old .doc format. Save it as .docx or PDF, and upload that.");
   if (named) return named;
-  throw invalidDocument(
+  throw badFile(
     "unknown_type",
     `This type of file is not supported. Upload a file whose name ends in ${Object.keys(formatByExtension).join(", ")}.`,
   );
@@ -57,7 +57,7 @@ function detectFormat({ name, encoding }: Upload, bytes: Buffer): Format {
 
 function decodeText(bytes: Buffer): string {
   if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw invalidDocument(
+    throw badFile(
       "not_utf8",
       "This file is not UTF-8 text: it may be in UTF-16 or a Windows code page. Save it with the encoding UTF-8, and upload that.",
     );
@@ -76,7 +76,7 @@ const readers: Record<Format, (bytes: Buffer, limitMb: number) => Promise<Extrac
 /** Detects an upload's format and extracts its text. Throws `invalid_document` for a file that cannot be read. */
 export async function extract(upload: Upload): Promise<Extracted & { format: Format; size: number }> {
   const bytes = decodeUpload(upload);
-  if (bytes.length === 0) throw invalidDocument("empty", "This file is empty.");
+  if (bytes.length === 0) throw badFile("empty", "This file is empty.");
   const format = detectFormat(upload, bytes);
   return { format, size: bytes.length, ...(await readers[format](bytes, upload.limitMb)) };
 }

@@ -1,6 +1,6 @@
 // Extracts the visible text of a web page, and marks its headings, lists and tables as Markdown does.
 import { Parser } from "htmlparser2";
-import { type Extracted, invalidDocument, type Piece } from "../document.ts";
+import { badFile, type Extracted, type Piece } from "../document.ts";
 import { HTML_DEPTH } from "../limits.ts";
 
 const names = (list: string) => new Set(list.split(" "));
@@ -52,10 +52,7 @@ export function readHtml(source: string): Extracted {
 
   function open(name: string, attributes: Record<string, string>) {
     if (scopes.length >= HTML_DEPTH)
-      throw invalidDocument(
-        "damaged",
-        `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`,
-      );
+      throw badFile("damaged", `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`);
     const outer = scope();
     const level = headingLevel(name);
     const hidden = outer.hidden || isHidden(name, attributes);

@@ -1,6 +1,6 @@
 import { getDocumentProxy } from "unpdf";
 import { asObject } from "../../../platform/json.ts";
-import { type Extracted, invalidDocument, type Piece } from "../document.ts";
+import { badFile, type Extracted, type Piece } from "../document.ts";
 
 /**
  * Fonts often map a glyph to its shape instead of its letter, such as a Han radical or an Arabic letter's joined form.
@@ -72,21 +72,18 @@ const hasText = ({ text }: Piece) => /[\p{L}\p{N}]/u.test(text);
 export async function readPdf(bytes: Buffer): Promise<Extracted> {
   const read = await readPages(bytes).catch((error) => {
     throw error instanceof Error && error.name === "PasswordException"
-      ? invalidDocument("encrypted", "This PDF is encrypted. Save a copy with no password, and upload that.")
-      : invalidDocument(
-          "damaged",
-          "This PDF is damaged or cut short, or is not a PDF. Export it again, and upload that.",
-        );
+      ? badFile("encrypted", "This PDF is encrypted. Save a copy with no password, and upload that.")
+      : badFile("damaged", "This PDF is damaged or cut short, or is not a PDF. Export it again, and upload that.");
   });
   if (read.lacksMap) {
-    throw invalidDocument(
+    throw badFile(
       "unmapped_font",
       "This PDF has a Chinese, Japanese or Korean font with no map to Unicode, so text would be lost. Export it again as PDF/A-2u, or upload its source.",
     );
   }
   if (read.pieces.some(hasText))
     return { ...read, pieces: read.pieces.map((piece) => (hasText(piece) ? piece : { ...piece, text: NO_TEXT })) };
-  throw invalidDocument(
+  throw badFile(
     "no_text",
     "This PDF has no text: it looks like a scan. Run text recognition (OCR) on it, and upload the result.",
   );

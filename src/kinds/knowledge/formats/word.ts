@@ -1,9 +1,9 @@
 import mammoth from "mammoth";
 import { megabytes } from "../../../platform/limits.ts";
-import { type Extracted, invalidDocument } from "../document.ts";
+import { badFile, type Extracted } from "../document.ts";
 import { readHtml } from "./html.ts";
 
-const damaged = () => invalidDocument("damaged", "This Word file is damaged or cut short. Save it again as .docx.");
+const damaged = () => badFile("damaged", "This Word file is damaged or cut short. Save it again as .docx.");
 
 /** Lists the names and unpacked sizes in a ZIP file's central directory (APPNOTE.TXT, 4.3.12 and 4.3.16). */
 function zipEntries(zip: Buffer): { name: string; size: number }[] {
@@ -25,11 +25,11 @@ const SIZE_ELSEWHERE = 0xffffffff;
 export async function readWord(bytes: Buffer, limitMb: number): Promise<Extracted> {
   const entries = zipEntries(bytes);
   if (entries.length > 0 && !entries.some(({ name }) => name.startsWith("word/")))
-    throw invalidDocument("unknown_type", "This is an archive or another program's file. Export it as .docx or PDF.");
+    throw badFile("unknown_type", "This is an archive or another program's file. Export it as .docx or PDF.");
   // An archive that understates its sizes is stopped by the thread's memory limit instead.
   const parts = entries.filter(({ name, size }) => /\.(xml|rels)$/.test(name) && size !== SIZE_ELSEWHERE);
   if (parts.reduce((sum, { size }) => sum + size, 0) > megabytes(limitMb)) {
-    throw invalidDocument(
+    throw badFile(
       "too_large_unpacked",
       `This file unpacks to more than ${limitMb} MB, as a compression bomb would. If it is a real document, split it.`,
     );

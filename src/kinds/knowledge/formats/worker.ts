@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
-import { cleanText, invalidDocument, type Parsed, type Piece, type Section } from "../document.ts";
+import { badFile, cleanText, type Parsed, type Piece, type Section } from "../document.ts";
 import { HEADING_LENGTH } from "../limits.ts";
 import { partLengths } from "../passages.ts";
 import { serveRequests } from "../thread.ts";
@@ -12,18 +12,15 @@ const oneLine = (text: string) => cleanText(text).replace(/\s+/g, " ").trim().sl
 
 function joinPieces(pieces: Piece[]): { text: string; sections: Section[] } {
   let text = "";
-  let headingPath: NonNullable<Piece["heading"]>[] = [];
+  let path: NonNullable<Piece["heading"]>[] = [];
   const sections: Section[] = [];
   for (const { heading, page = null, text: raw } of pieces) {
     const body = cleanText(raw).replace(/^\n+/, "").trimEnd();
     if (!body) continue;
     if (heading)
-      headingPath = [
-        ...headingPath.filter(({ level }) => level < heading.level),
-        { ...heading, text: oneLine(heading.text) },
-      ];
+      path = [...path.filter(({ level }) => level < heading.level), { ...heading, text: oneLine(heading.text) }];
     if (text) text += "\n\n";
-    sections.push({ start: text.length, heading: headingPath.map((above) => above.text).join(" > ") || null, page });
+    sections.push({ start: text.length, heading: path.map((above) => above.text).join(" > ") || null, page });
     text += body;
   }
   return { text, sections };
@@ -32,8 +29,7 @@ function joinPieces(pieces: Piece[]): { text: string; sections: Section[] } {
 serveRequests(async (upload: Upload): Promise<Parsed> => {
   const { format, size, title, pieces } = await extract(upload);
   const { text, sections } = joinPieces(pieces);
-  if (!text)
-    throw invalidDocument("empty", "This file has no text in it. Text in pictures, or made by a script, is skipped.");
+  if (!text) throw badFile("empty", "This file has no text in it. Text in pictures, or made by a script, is skipped.");
   if (Buffer.byteLength(text) > megabytes(upload.limitMb)) throw tooLarge("The document's text", upload.limitMb);
 
   const content = {

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../../platform/json.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
 import { awaitResult, type Channel, notify, post, readUntil, requireOk, SESSION_HEADER } from "./streamable.ts";
-import { type CallContext, CLIENT_INFO, describeServer, eventStream, http, nextId, type Session } from "./wire.ts";
+import { type Call, CLIENT_INFO, describeServer, eventStream, http, nextId, type Session } from "./wire.ts";
 
 const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -20,7 +20,7 @@ export function readInitializeResult({ protocolVersion, serverInfo, capabilities
   return { headers: { "mcp-protocol-version": revision }, about: describeServer(serverInfo, capabilities) };
 }
 
-export async function openWithHandshake(opening: CallContext, url: URL): Promise<Session> {
+export async function openWithHandshake(opening: Call, url: URL): Promise<Session> {
   const channel: Channel = { url, headers: {} };
   const firstId = nextId();
   const first = await post(opening, channel, { id: firstId, ...INITIALIZE });
@@ -33,21 +33,21 @@ export async function openWithHandshake(opening: CallContext, url: URL): Promise
 
   return {
     ...about,
-    async request(use, { method, params }) {
+    async request(call, { method, params }) {
       const id = nextId();
-      return awaitResult(id, await post(use, channel, { id, method, params }), use, channel, true);
+      return awaitResult(id, await post(call, channel, { id, method, params }), call, channel, true);
     },
-    async listen(use, onOpen) {
-      const response = await http(use, url, { method: "GET", headers: channel.headers, lasting: true });
+    async listen(call, onOpen) {
+      const response = await http(call, url, { method: "GET", headers: channel.headers, lasting: true });
       // Many servers have no such stream and answer 404. So a 404 means a lost session only if a stream opened before.
-      if (hasStream) await requireOk(response, use, channel);
+      if (hasStream) await requireOk(response, call, channel);
       if (!response.ok || !eventStream(response)) return response.body?.cancel();
       hasStream = true;
       onOpen();
-      await readUntil(undefined, response, use, channel);
+      await readUntil(undefined, response, call, channel);
     },
-    async close(use) {
-      if (sessionId) await (await http(use, url, { method: "DELETE", headers: channel.headers })).body?.cancel();
+    async close(call) {
+      if (sessionId) await (await http(call, url, { method: "DELETE", headers: channel.headers })).body?.cancel();
     },
   };
 }

@@ -5,7 +5,7 @@ import { upstreamError } from "../../api/diagnosis.ts";
 import { openWithHandshake } from "./handshake.ts";
 import { openOldSse } from "./old-sse.ts";
 import { probe } from "./stateless.ts";
-import type { CallContext, Session } from "./wire.ts";
+import type { Call, Session } from "./wire.ts";
 
 const WRONG_PROTOCOL = new Set<unknown>([400, 404, 405, 406, 415]);
 const NOT_A_MESSAGE = new Set<unknown>(["unreadable", "web_page"]);
@@ -19,38 +19,33 @@ const isWrongProtocol = (error: unknown): error is CountersignError =>
  * Probes the address and follows redirects, such as from /mcp to /mcp/. Only the probe is redirected, never a tool
  * call.
  */
-async function locate(use: CallContext) {
-  let url = new URL(use.target.address);
+async function locate(call: Call) {
+  let url = new URL(call.target.address);
   for (let hops = 0; ; hops++) {
-    const { response, session } = await probe(use, url);
+    const { response, session } = await probe(call, url);
     const location = [307, 308].includes(response.status) && response.headers.get("location");
     const next = location && URL.parse(location, url.href);
-    if (!next || hops === use.target.limits.redirects) return { url, session };
+    if (!next || hops === call.target.limits.redirects) return { url, session };
     await response.body?.cancel();
     url = next;
   }
 }
 
 /** Opens a session with the newest protocol that the server accepts. */
-export async function negotiate(use: CallContext): Promise<Session> {
-  const { url, session } = await locate(use);
+export async function negotiate(call: Call): Promise<Session> {
+  const { url, session } = await locate(call);
   const stateless = await session().catch((error) => {
     if (!(error instanceof CountersignError) || FINAL_CAUSES.has(error.data.cause)) throw error;
   });
   if (stateless) return stateless;
 
-  return openWithHandshake(use, url).catch(async (first) => {
+  return openWithHandshake(call, url).catch(async (first) => {
     if (!isWrongProtocol(first)) throw first;
-    return openOldSse(use, url).catch((second) => {
+    return openOldSse(call, url).catch((second) => {
       if (!isWrongProtocol(second)) throw second;
-      if (first.data.cause === "web_page")
-        throw upstreamError(
-          "web_page",
-          `${first.message} An MCP server's address usually ends in /mcp or /sse.`,
-          first.data,
-        );
-      const advice =
-        "No MCP server that Countersign supports answers at this address. An MCP address usually ends in /mcp or /sse.";
+      const hint = "An MCP server's address usually ends in /mcp or /sse.";
+      if (first.data.cause === "web_page") throw upstreamError("web_page", `${first.message} ${hint}`, first.data);
+      const advice = `No MCP server that Countersign supports answers at this address. ${hint}`;
       throw upstreamError("not_mcp", advice, { status: first.data.status ?? 200, body: first.data.body });
     });
   });

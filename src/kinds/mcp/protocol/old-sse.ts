@@ -6,11 +6,11 @@ import { eventsOf } from "./events.ts";
 import { httpError, refuseWebPage, SessionExpired } from "./faults.ts";
 import { INITIALIZE, INITIALIZED, readInitializeResult } from "./handshake.ts";
 import {
-  type CallContext,
+  type Call,
   eventStream,
   http,
   nextId,
-  onServerMessage,
+  onIncoming,
   parseMessages,
   type Rpc,
   type Session,
@@ -19,7 +19,7 @@ import {
   withDeadline,
 } from "./wire.ts";
 
-export async function openOldSse(opening: CallContext, url: URL): Promise<Session> {
+export async function openOldSse(opening: Call, url: URL): Promise<Session> {
   const hangUp = new AbortController();
   const endpoint = Promise.withResolvers<URL>();
   const waiting = new Map<unknown, PromiseWithResolvers<JsonObject>>();
@@ -27,12 +27,12 @@ export async function openOldSse(opening: CallContext, url: URL): Promise<Sessio
   let headers = {};
   let lost = false;
 
-  async function post(use: CallContext, message: JsonObject) {
-    latestTarget = use.target;
-    const response = await http(use, await waitFor(endpoint.promise, use), { method: "POST", headers, message });
-    if (!response.ok) throw await httpError(response, use.target, true);
+  async function post(call: Call, message: JsonObject) {
+    latestTarget = call.target;
+    const response = await http(call, await waitFor(endpoint.promise, call), { method: "POST", headers, message });
+    if (!response.ok) throw await httpError(response, call.target, true);
     if (eventStream(response)) await response.body?.cancel();
-    else refuseWebPage(response, await response.text(), use.target);
+    else refuseWebPage(response, await response.text(), call.target);
   }
 
   async function read() {
@@ -47,7 +47,7 @@ export async function openOldSse(opening: CallContext, url: URL): Promise<Sessio
       if (type === "endpoint" && URL.canParse(data, url.href)) endpoint.resolve(new URL(data, url));
       for (const message of type === "message" ? parseMessages(data, latestTarget) : []) {
         if (!message.method) waiting.get(message.id)?.resolve(message);
-        onServerMessage(message, latestTarget, (reply) => post(withDeadline(latestTarget), reply));
+        onIncoming(message, latestTarget, (reply) => post(withDeadline(latestTarget), reply));
       }
     }
     throw upstreamError("dropped", "The server ended its stream before it had answered.");
@@ -59,15 +59,15 @@ export async function openOldSse(opening: CallContext, url: URL): Promise<Sessio
     for (const { reject } of [endpoint, ...waiting.values()]) reject(error);
   });
 
-  async function request(use: CallContext, { method, params }: Rpc) {
+  async function request(call: Call, { method, params }: Rpc) {
     if (lost) throw new SessionExpired(upstreamError("dropped", "The server has ended its stream."));
     const [id, answer] = [nextId(), Promise.withResolvers<JsonObject>()];
     waiting.set(id, answer);
     // The POST's error says more than the stream's, so the answer is awaited only after the POST has succeeded.
     answer.promise.catch(() => {});
     try {
-      await post(use, { id, method, params });
-      return unwrapResult(await waitFor(answer.promise, use), use.target);
+      await post(call, { id, method, params });
+      return unwrapResult(await waitFor(answer.promise, call), call.target);
     } finally {
       waiting.delete(id);
     }
@@ -81,9 +81,9 @@ export async function openOldSse(opening: CallContext, url: URL): Promise<Sessio
       ...agreement.about,
       ended,
       request,
-      async listen(use, onOpen) {
+      async listen(call, onOpen) {
         onOpen();
-        await waitFor(ended, use);
+        await waitFor(ended, call);
       },
       close: async () => hangUp.abort(),
     };

@@ -5,14 +5,14 @@ import { publicError } from "../../../platform/logger.ts";
 import type { Target } from "../../connector.ts";
 import { isDropped, NotRun, SessionExpired } from "./faults.ts";
 import { negotiate } from "./negotiate.ts";
-import { type CallContext, type Rpc, type Session, waitFor, withDeadline } from "./wire.ts";
+import { type Call, type Rpc, type Session, waitFor, withDeadline } from "./wire.ts";
 
 const IDLE_MS = 5 * 60_000;
 const CLOSE_TIMEOUT_MS = 1000;
 /** After one of these statuses, the server may have been replaced by one that speaks another revision. */
 const MAY_HAVE_CHANGED = new Set<unknown>([400, 404, 405]);
 
-interface SessionEntry {
+interface Entry {
   session: Promise<Session>;
   target: Target;
   users: number;
@@ -21,10 +21,10 @@ interface SessionEntry {
   idle?: NodeJS.Timeout;
 }
 
-const sessions = new Map<string, SessionEntry>();
+const sessions = new Map<string, Entry>();
 
 /** Takes a session out of use. Calls in progress continue, and the last of them closes the session. */
-async function retire(entry: SessionEntry): Promise<void> {
+async function retire(entry: Entry): Promise<void> {
   if (sessions.get(entry.target.key) === entry) sessions.delete(entry.target.key);
   entry.retired.abort();
   clearTimeout(entry.idle);
@@ -36,13 +36,8 @@ async function retire(entry: SessionEntry): Promise<void> {
     .catch(() => {});
 }
 
-function open(target: Target): SessionEntry {
-  const entry: SessionEntry = {
-    session: negotiate(withDeadline(target)),
-    target,
-    users: 0,
-    retired: new AbortController(),
-  };
+function open(target: Target): Entry {
+  const entry: Entry = { session: negotiate(withDeadline(target)), target, users: 0, retired: new AbortController() };
   sessions.set(target.key, entry);
   const end = () => (entry.retired.signal.aborted ? undefined : retire(entry));
   entry.session.then(({ ended }) => ended?.then(end), end);
@@ -51,15 +46,15 @@ function open(target: Target): SessionEntry {
 
 /** Runs `work` with the target's shared session, which is opened if necessary. */
 export async function withSession<Result>(
-  use: CallContext,
+  call: Call,
   work: (session: Session, retired: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
-  const entry = sessions.get(use.target.key) ?? open(use.target);
-  entry.target = use.target;
+  const entry = sessions.get(call.target.key) ?? open(call.target);
+  entry.target = call.target;
   entry.users++;
   clearTimeout(entry.idle);
   try {
-    const session = await waitFor(entry.session, use).catch((error) => {
+    const session = await waitFor(entry.session, call).catch((error) => {
       throw new NotRun(publicError(error));
     });
     return await work(session, entry.retired.signal);
@@ -74,10 +69,10 @@ export async function withSession<Result>(
 }
 
 /** Sends a request and returns its result. Retries once if the session had expired, or if a read was dropped. */
-export function sendRpc(use: CallContext, rpc: Rpc): Promise<JsonObject> {
-  const attempt = () => withSession(use, (session) => session.request(use, rpc));
+export function sendRpc(call: Call, rpc: Rpc): Promise<JsonObject> {
+  const attempt = () => withSession(call, (session) => session.request(call, rpc));
   return attempt().catch((error) => {
-    if (error instanceof SessionExpired || (isDropped(error) && !use.writes)) return attempt();
+    if (error instanceof SessionExpired || (isDropped(error) && !call.writes)) return attempt();
     throw error;
   });
 }

@@ -7,10 +7,10 @@ import { upstreamError } from "../../api/diagnosis.ts";
 import { eventsOf, type ServerEvent } from "./events.ts";
 import { httpError, isDropped, refuseWebPage } from "./faults.ts";
 import {
-  type CallContext,
+  type Call,
   eventStream,
   http,
-  onServerMessage,
+  onIncoming,
   parseMessages,
   unwrapResult,
   waitFor,
@@ -28,17 +28,21 @@ export interface Channel {
 }
 
 /** Returns a 2xx response unchanged, and throws for any other. */
-export async function requireOk(response: Response, { target }: CallContext, { headers }: Channel): Promise<Response> {
+export async function requireOk(response: Response, { target }: Call, { headers }: Channel): Promise<Response> {
   if (!response.ok) throw await httpError(response, target, SESSION_HEADER in headers);
   return response;
 }
 
-export const post = async (use: CallContext, channel: Channel, message: JsonObject, lasting = false) =>
-  requireOk(await http(use, channel.url, { method: "POST", headers: channel.headers, message, lasting }), use, channel);
+export const post = async (call: Call, channel: Channel, message: JsonObject, lasting = false) =>
+  requireOk(
+    await http(call, channel.url, { method: "POST", headers: channel.headers, message, lasting }),
+    call,
+    channel,
+  );
 
 /** Posts a message that expects no response. */
-export const notify = async (use: CallContext, channel: Channel, message: JsonObject) =>
-  (await post(use, channel, message)).body?.cancel();
+export const notify = async (call: Call, channel: Channel, message: JsonObject) =>
+  (await post(call, channel, message)).body?.cancel();
 
 /**
  * Reads a response until the message with this id arrives, and returns that message. Returns undefined if none does.
@@ -46,7 +50,7 @@ export const notify = async (use: CallContext, channel: Channel, message: JsonOb
 export async function readUntil(
   id: number | undefined,
   response: Response,
-  { target }: CallContext,
+  { target }: Call,
   channel: Channel,
   onEvent?: (event: ServerEvent) => void,
 ): Promise<JsonObject | undefined> {
@@ -62,7 +66,7 @@ export async function readUntil(
     onEvent?.(event);
     for (const message of event.type === "message" ? parseMessages(event.data, target) : []) {
       if (id !== undefined && message.id === id && !message.method) return message;
-      onServerMessage(message, target, (reply) => notify(withDeadline(target), channel, reply));
+      onIncoming(message, target, (reply) => notify(withDeadline(target), channel, reply));
     }
   }
   return undefined;
@@ -72,27 +76,25 @@ export async function readUntil(
  * Returns the result of the request with this id. Before 2026-07-28, a stream that ends early can be resumed
  * (`resumes`), which does not call the tool again.
  */
-export async function awaitResult(id: number, first: Response, use: CallContext, channel: Channel, resumes: boolean) {
+export async function awaitResult(id: number, first: Response, call: Call, channel: Channel, resumes: boolean) {
   const dropped = () => upstreamError("dropped", "The server's stream ended before it had answered.");
   let last: ServerEvent | undefined;
   const rememberEvent = (event: ServerEvent) => {
     if (resumes && event.id && HEADER_VALUE.test(event.id)) last = event;
   };
   for (let response = first; ; ) {
-    const answer = await readUntil(id, response, use, channel, rememberEvent).catch((error) => {
+    const answer = await readUntil(id, response, call, channel, rememberEvent).catch((error) => {
       if (!last || !isDropped(error)) throw error;
     });
-    if (answer) return unwrapResult(answer, use.target);
+    if (answer) return unwrapResult(answer, call.target);
     if (!eventStream(response)) throw upstreamError("unreadable", "The server's answer is not an MCP message.");
     if (!last?.id) throw dropped();
+    const headers = { ...channel.headers, "last-event-id": last.id };
 
-    await waitFor(sleep(Math.min(last.retryMs ?? DEFAULT_RETRY_MS, MAX_RETRY_MS), null, { ref: false }), use);
+    await waitFor(sleep(Math.min(last.retryMs ?? DEFAULT_RETRY_MS, MAX_RETRY_MS), null, { ref: false }), call);
     // The call has already reached the server, so no error from here on may count as `NotRun`.
-    response = await http(use, channel.url, {
-      method: "GET",
-      headers: { ...channel.headers, "last-event-id": last.id },
-    })
-      .then((resumed) => requireOk(resumed, use, channel))
+    response = await http(call, channel.url, { method: "GET", headers })
+      .then((resumed) => requireOk(resumed, call, channel))
       .catch(() => Promise.reject(dropped()));
   }
 }

@@ -13,7 +13,7 @@ import { NotRun, rpcError } from "./faults.ts";
 export const CLIENT_INFO = { name: "countersign", version };
 
 /** The context of one call to a server. A session outlives an access token, so each call brings its own target. */
-export interface CallContext {
+export interface Call {
   target: Target;
   signal: AbortSignal;
   writes?: boolean;
@@ -31,21 +31,21 @@ export interface Session {
   title: string;
   announcesChanges: boolean;
   /** Sends a request and returns its result, not yet redacted. */
-  request(use: CallContext, rpc: Rpc): Promise<JsonObject>;
+  request(call: Call, rpc: Rpc): Promise<JsonObject>;
   /** Keeps a stream open for notifications, until either side ends it. */
-  listen(use: CallContext, onOpen: () => void): Promise<void>;
+  listen(call: Call, onOpen: () => void): Promise<void>;
   /** Settles when a transport that has a single long-lived stream loses that stream. */
   ended?: Promise<unknown>;
-  close?(use: CallContext): Promise<unknown>;
+  close?(call: Call): Promise<unknown>;
 }
 
-export const withDeadline = (target: Target): CallContext => ({
+export const withDeadline = (target: Target): Call => ({
   target,
   signal: AbortSignal.timeout(Math.ceil(target.limits.upstreamSeconds * 1000)),
 });
 
 /** Waits for a promise that other calls share. The call's signal ends the wait, but does not abort the shared work. */
-export function waitFor<Value>(shared: Promise<Value>, { target, signal }: CallContext): Promise<Value> {
+export function waitFor<Value>(shared: Promise<Value>, { target, signal }: Call): Promise<Value> {
   return new Promise((resolve, reject) => {
     const giveUp = () => reject(breakdownOf(new URL(target.address).host, signal.reason, true));
     if (signal.aborted) giveUp();
@@ -66,7 +66,7 @@ interface HttpOptions {
 }
 
 /** Sends one HTTP request with the credential. Throws `NotRun` if the request never left. */
-export async function http({ target, signal, writes }: CallContext, url: URL, options: HttpOptions): Promise<Response> {
+export async function http({ target, signal, writes }: Call, url: URL, options: HttpOptions): Promise<Response> {
   const { method, message, lasting } = options;
   if (url.origin !== new URL(target.address).origin) {
     const advice = "The server points to another origin, where the credential is not sent. Use that address instead.";
@@ -116,7 +116,7 @@ export const changeNotices = new EventEmitter();
 /**
  * Handles a notification or a request from the server. Requests are always answered, or the server would keep waiting.
  */
-export function onServerMessage(
+export function onIncoming(
   { id, method }: JsonObject,
   target: Target,
   reply: (message: JsonObject) => Promise<unknown>,

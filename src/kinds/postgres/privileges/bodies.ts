@@ -27,11 +27,8 @@ function asStatement({ query, parseMode = 0 }: JsonObject): string {
  * Returns the SQL in a function's body. Each part is SQL text or a parsed tree. `hidden` is true if the function may do
  * more than the parts show.
  */
-export async function readBody({
-  name,
-  language,
-  definition,
-}: Routine): Promise<{ parts: unknown[]; hidden: boolean }> {
+export async function readBody(routine: Routine): Promise<{ parts: unknown[]; hidden: boolean }> {
+  const { name, language, definition } = routine;
   if (!definition) return { parts: [], hidden: !HARMLESS_VOLATILE.test(name) };
   const { parse, parsePlPgSQL } = await import("libpg-query");
   const tree = await (language === "sql" ? parse : parsePlPgSQL)(definition).catch(() => undefined);

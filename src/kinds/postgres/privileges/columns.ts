@@ -31,18 +31,11 @@ export function columnsRead({ columns }: Usage, relations: Map<TableUse, Relatio
   return read;
 }
 
-const pickColumns = ({ columns }: Relation, listed: Change["columns"]) =>
+const pick = ({ columns }: Relation, listed: Change["columns"]) =>
   columns.filter(({ name }, index) => listed === "all" || listed.includes(name) || listed.includes(index));
 
-export function requiredPrivileges(
-  { changes, locked }: TableUse,
-  relation: Relation,
-  read = new Set<Column>(),
-): Need[] {
-  const needs: Need[] = changes.map(({ privilege, columns }) => ({
-    privilege,
-    columns: pickColumns(relation, columns),
-  }));
+export function listNeeds({ changes, locked }: TableUse, relation: Relation, read = new Set<Column>()): Need[] {
+  const needs: Need[] = changes.map(({ privilege, columns }) => ({ privilege, columns: pick(relation, columns) }));
   if (read.size > 0 || changes.length === 0)
     needs.unshift({ privilege: "SELECT", columns: relation.columns.filter((column) => read.has(column)) });
   return locked ? [...needs, { privilege: "UPDATE", columns: [] }] : needs;
@@ -63,6 +56,6 @@ export const defaultsUsed = ({ changes }: TableUse, relation: Relation): string[
   changes
     .filter(({ privilege }) => privilege === "INSERT")
     .flatMap(({ columns, defaulted }) => {
-      const given = new Set(pickColumns(relation, columns)).difference(new Set(pickColumns(relation, defaulted)));
+      const given = new Set(pick(relation, columns)).difference(new Set(pick(relation, defaulted)));
       return relation.columns.flatMap((column) => (given.has(column) ? [] : (column.fallback ?? [])));
     });

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import type { Target } from "../../connector.ts";
 import type { SqlRequest } from "../../requests.ts";
-import { hasSqlState, missingPrivilege } from "../session/failures.ts";
+import { hasState, missingPrivilege } from "../session/failures.ts";
 import type { Session } from "../session/session.ts";
 import { type Survey, survey } from "./survey.ts";
 
@@ -35,7 +35,7 @@ export async function requirePrivileges(session: Session, { sql, values }: SqlRe
     found.lacks.some(({ kind, certain }) => kind === "SEQUENCE" && certain) ||
     (await session.rolledBack("read", [{ sql: `EXPLAIN ${sql}`, values }]).then(
       () => false,
-      (error) => hasSqlState(error, DENIED_OR_HIDDEN),
+      (error) => hasState(error, DENIED_OR_HIDDEN),
     ));
   if (denied) throw missingPrivilege(grantStatements(session.target, found));
 }
@@ -43,7 +43,7 @@ export async function requirePrivileges(session: Session, { sql, values }: SqlRe
 /**
  * Returns SQL that the server's error points to and the survey could not predict, such as SQL that a function builds.
  */
-async function statementsFromError(
+async function sqlFromError(
   session: Session,
   { message, where = "" }: { message: string; where?: string | undefined },
 ) {
@@ -59,8 +59,8 @@ async function statementsFromError(
 
 /** Converts a refusal that GRANT statements would fix into `missing_privilege`. Returns any other error unchanged. */
 export async function explainDenial(error: unknown, session: Session, sql: string): Promise<unknown> {
-  if (!hasSqlState(error, DENIED_OR_HIDDEN)) return error;
-  const found = await survey(session, sql, ...(await statementsFromError(session, error)));
+  if (!hasState(error, DENIED_OR_HIDDEN)) return error;
+  const found = await survey(session, sql, ...(await sqlFromError(session, error)));
   const explained = found.lacks.some(({ kind }) => kind === "SCHEMA" || DENIED.test(error.code ?? ""));
   return explained ? missingPrivilege(grantStatements(session.target, found)) : error;
 }

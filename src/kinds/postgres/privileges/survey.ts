@@ -4,7 +4,7 @@
 import { z } from "zod";
 import type { Session } from "../session/session.ts";
 import { readBody } from "./bodies.ts";
-import { columnsRead, defaultsUsed, missingColumns, requiredPrivileges } from "./columns.ts";
+import { columnsRead, defaultsUsed, listNeeds, missingColumns } from "./columns.ts";
 import { EVENTS, findRelations, findRoutines, findSchemas, type InSchema, type Relation } from "./objects.ts";
 import { collectUsage, splitIdentifiers, type TableUse, type Usage } from "./usage.ts";
 
@@ -70,7 +70,7 @@ async function surveyRelations(step: SurveyStep) {
 
   for (const [use, relation] of relations) {
     checkSchemaUsage(step, relation);
-    const needs = requiredPrivileges(use, relation, read.get(use));
+    const needs = listNeeds(use, relation, read.get(use));
     for (const need of needs) {
       for (const column of missingColumns(need, relation))
         recordMissing(step, "tables", { kind: "TABLE", object: relation.sql, privilege: need.privilege, column });

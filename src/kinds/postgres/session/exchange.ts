@@ -2,9 +2,10 @@
 // binds its values. The driver's own queries are avoided: they use the simple protocol when there are no values, and
 // buffer results without a limit.
 import { type Connection, DatabaseError, type FieldDef, type PoolClient } from "pg";
-import { CountersignError, messageOf } from "../../../platform/errors.ts";
+import { type CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
+import { upstreamError } from "../../api/diagnosis.ts";
 
 export interface Step {
   sql: string;
@@ -74,8 +75,7 @@ export function exchange(client: PoolClient, steps: Step[], deadline: number, li
   const onData = (chunk: Buffer) => addToSize(chunk.length);
   const onParameters = ({ dataTypeIDs }: { dataTypeIDs: number[] }) =>
     Object.assign(current, { parameterTypes: dataTypeIDs });
-  const failWith = (cause: string, message: string) =>
-    abandon(new CountersignError("upstream_failed", message, { cause }));
+  const failWith = (cause: string, message: string) => abandon(upstreamError(cause, message));
   const timer = setTimeout(() => failWith("timeout", "The database did not answer in time."), deadline - Date.now());
 
   connection.stream.prependListener("data", onData);

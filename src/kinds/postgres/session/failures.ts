@@ -38,7 +38,7 @@ const UNKNOWN_AUTHORITY = new Set<unknown>([
 ]);
 
 /** Whether the error came from the server with a SQLSTATE that matches `states`. */
-export const hasSqlState = (error: unknown, states: RegExp): error is DatabaseError =>
+export const hasState = (error: unknown, states: RegExp): error is DatabaseError =>
   error instanceof DatabaseError && states.test(error.code ?? "");
 
 export const missingPrivilege = (grants: string[]) =>
@@ -70,16 +70,16 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   /** `field` names the setting that would fix the failure, so that the console can point to it. */
   const tlsFailure = (field: string, message: string) => upstreamError("unreachable", message, { field });
 
-  if (hasSqlState(error, /^42501/)) {
+  if (hasState(error, /^42501/)) {
     const role = target.redact.text(escapeIdentifier(user));
     return missingPrivilege([`GRANT CONNECT ON DATABASE ${escapeIdentifier(database)} TO ${role};`]);
   }
-  if (hasSqlState(error, /^28/) || reason.startsWith("SASL"))
+  if (hasState(error, /^28/) || reason.startsWith("SASL"))
     return upstreamError(
       "wrong_credential",
       `The database refused the login (${reason}). Check the credential and TLS settings.`,
     );
-  if (hasSqlState(error, /^3D/)) return upstreamError("unreachable", `The server says: ${reason}. Check the address.`);
+  if (hasState(error, /^3D/)) return upstreamError("unreachable", `The server says: ${reason}. Check the address.`);
   if (reason === NO_TLS)
     return tlsFailure(
       "tls.mode",
@@ -93,10 +93,7 @@ export function connectFailure(error: unknown, target: Target): CountersignError
   if (/certificate|ssl|tls/i.test(reason))
     return tlsFailure("tls.mode", `TLS with ${host}:${port} failed (${reason}). Check the mode and the certificates.`);
   if (reason === "timeout exceeded when trying to connect")
-    return upstreamError(
-      "busy",
-      "All of this connection's sessions stayed busy until the time limit. Try again later.",
-    );
+    return upstreamError("busy", "All of this connection's sessions were busy until the timeout. Try again later.");
   return upstreamError(
     "unreachable",
     `${host}:${port} could not be reached (${reason}). Check the address, and that the database is running.`,

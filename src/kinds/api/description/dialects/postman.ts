@@ -24,7 +24,7 @@ function apiKeyName(auth: unknown): string {
   return String(keyedRows(apikey).find(({ key }) => key === "key")?.value ?? asObject(apikey).key ?? "").toLowerCase();
 }
 
-function requestEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: unknown): Entry {
+function toEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: unknown): Entry {
   const request = isObject(item.request) ? item.request : { url: item.request };
   const { host, path, query } = parseUrl(request.url);
   const headers = keyedRows(request.header);
@@ -56,13 +56,11 @@ function requestEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: 
 
 export function outlinePostman(root: JsonObject): Outline {
   const variables = new Map(keyedRows(root.variable).map(({ key, value }) => [key, value]));
-  const folderEntries = (folder: JsonObject, auth: unknown): Entry[] =>
+  const listFolder = (folder: JsonObject, auth: unknown): Entry[] =>
     asArray(folder.item)
       .filter(isObject)
-      .flatMap((item) =>
-        item.request ? [requestEntry(item, variables, auth)] : folderEntries(item, item.auth ?? auth),
-      );
-  const entries = folderEntries(root, root.auth);
+      .flatMap((item) => (item.request ? [toEntry(item, variables, auth)] : listFolder(item, item.auth ?? auth)));
+  const entries = listFolder(root, root.auth);
   const byServer = [...Map.groupBy(entries, ({ servers }) => JSON.stringify(servers)).values()];
   const commonest = byServer.toSorted((a, b) => b.length - a.length)[0]?.[0];
   return { title: asObject(root.info).name, servers: commonest?.servers, entries, leftOut: [] };
