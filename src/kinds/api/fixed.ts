@@ -28,6 +28,7 @@ export function inputSchemaFor(
   };
 }
 
+/** Builds the request from a caller's input and the connection's fixed parameters. */
 export function prepareWithFixed(
   definition: Definition<ApiCall>,
   input: JsonObject,

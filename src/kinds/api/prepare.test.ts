@@ -122,7 +122,7 @@ test("a binary body takes its type from the description, or from the file where 
   expect((await posting(body("application/xml", { type: "object" })))({ body: "<a/>" }).body).toBe("<a/>");
 });
 
-test("no parameter can stand in for the credential, a fixed parameter or a constant of the path", async () => {
+test("no parameter can replace the credential, a fixed parameter or a constant of the path", async () => {
   const whole = { name: "all", in: "querystring", content: { [FORM]: { schema: { type: "object" } } } };
   const connection = {
     path: "/x?action=list",

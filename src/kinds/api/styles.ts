@@ -24,6 +24,7 @@ const keepingSlashes: Encode = (text) => text.split("/").map(percentEncode).join
 /** The `cookie` style encodes nothing, but we still encode the characters that RFC 6265 forbids in a value. */
 const asCookie: Encode = (text) => text.replace(/[^\x21-\x7e]+|[",;\\]/g, percentEncode);
 
+/** Formats a value as text. Null is empty, and an object or a list is JSON. */
 export function valueText(value: unknown): string {
   if (value === null) return "";
   if (isNumber(value)) return plainText(value);
@@ -69,6 +70,7 @@ export function pairs(parameter: Styled, value: unknown): string[] {
   return toFields(parameter, value, encode, percentEncode).map((field) => field.join("="));
 }
 
+/** Returns a path parameter's value, serialized and encoded. */
 export function pathText(parameter: Styled, value: unknown): string {
   const { style, explode, allowReserved } = parameter;
   if (style === "json") return percentEncode(requestJson(value));

@@ -17,6 +17,7 @@ export interface Failure {
   error: CountersignError;
 }
 
+/** A request with its 2xx response. `proved` is the kind of response that the operation gave before. */
 export interface Answered {
   request: HttpRequest;
   response: OutboundResponse;

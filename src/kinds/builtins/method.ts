@@ -11,6 +11,7 @@ import type { HttpRequest } from "../requests.ts";
 import type { FileInput, OpenedFile } from "./files.ts";
 import type { Answer, ProviderRequest } from "./provider.ts";
 
+/** The settings and functions that every method is given. */
 export interface Context<Settings> {
   settings: Settings;
   /** Makes a request that changes nothing. Throws on failure, with the status in the error's `data`. */
@@ -18,6 +19,7 @@ export interface Context<Settings> {
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
 }
 
+/** The context of a write's `plan`. */
 export interface Planning<Settings> extends Context<Settings> {
   /** The write's id. Put it in the request so that `check` can find the write at the provider. */
   marker: string;
@@ -29,6 +31,7 @@ export interface Planning<Settings> extends Context<Settings> {
   fromEarlier(path: string): string;
 }
 
+/** The requests that a write will send, and the description that its approver reads. */
 export interface Plan<Seen = JsonObject> {
   /**
    * Says what the write does. Build it from the provider's data and from checked values, never from the caller's text.
@@ -87,6 +90,7 @@ interface Writing<Settings, Input, Output, Seen> {
   check?(context: Sent<Settings, Seen> & { since: number }): Promise<Output | undefined>;
 }
 
+/** A method with its types erased, as the connector runs it. */
 export type Method = Info<z.ZodObject, z.ZodType> &
   Classed &
   Partial<Reading<JsonObject, JsonObject, unknown> & Writing<JsonObject, JsonObject, unknown, JsonObject>> & {

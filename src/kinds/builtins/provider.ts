@@ -25,6 +25,7 @@ export interface ProviderRequest {
   content?: { contentType: string; bytes: Buffer };
 }
 
+/** A provider's HTTP response. */
 export interface Answer {
   status: number;
   contentType: string;

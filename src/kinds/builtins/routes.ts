@@ -11,6 +11,7 @@ export interface Field {
   value: string;
 }
 
+/** A known route of a provider, and how a request to that route is treated. */
 export type Route = {
   /**
    * A pattern such as `PUT|POST /(Invoice|Order)/{id}/sendBy`. The method may be `*`, and a final `/**` matches any
@@ -26,6 +27,7 @@ export type Route = {
   | { money: true; method?: undefined; leftToPerson?: undefined }
 );
 
+/** The parts of a request that decide which route it matches. */
 export type Routed = Pick<HttpRequest, "method" | "url" | "body" | "bodyEncoding"> &
   Partial<Pick<HttpRequest, "headers">>;
 

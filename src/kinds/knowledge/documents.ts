@@ -21,11 +21,15 @@ declare module "../../platform/store/store.ts" {
 const SUMMARY_COLUMNS = ["id", "name", "title", "format", "size", "updatedAt"] as const;
 
 const noSuchDocument = () =>
-  new CountersignError("not_found", "This knowledge base has no such document. Search again for its current name.");
+  new CountersignError(
+    "not_found",
+    "This knowledge base has no such document. It may have been deleted. Search again, and use a name from the results.",
+  );
 
 export const selectDocuments = (db: Db, connectionId: string) =>
   db.selectFrom("documents").where("connectionId", "=", connectionId);
 
+/** Returns one page of a knowledge base's documents, ordered by name. */
 export async function listDocuments(
   db: Db,
   connectionId: string,

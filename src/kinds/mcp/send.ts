@@ -26,8 +26,8 @@ function requireSuccess(result: JsonObject, { redact }: Target): void {
     throw upstreamError("unreadable", "The server's answer is not the result of a tool.");
   }
   const texts = asArray(content).map((block) => asObject(block).text);
-  const text = texts.filter((text) => typeof text === "string").join("\n") || JSON.stringify(structuredContent ?? "");
-  const data = { status: 200, body: excerpt(redact.text(text)) };
+  const body = texts.filter((text) => typeof text === "string").join("\n") || JSON.stringify(structuredContent ?? "");
+  const data = { status: 200, body: excerpt(redact.text(body)) };
   throw upstreamError("reported_error", "The tool reported an error. Its answer should say why.", data);
 }
 

@@ -52,6 +52,7 @@ export const objectSchema = (properties: [string, JsonObject][], required: strin
 /** Column names that a field path can express. Other columns are left out of the declared fields. */
 const PATH_SAFE_NAME = /^[^.[\]*]+$/;
 
+/** Returns the declared output fields of a list of rows with these columns. */
 export function columnFields(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
   const names = distinctNames(columns);
   const fields = columns

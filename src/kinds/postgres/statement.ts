@@ -15,6 +15,7 @@ function invalidSql(sentence: string): CountersignError {
 
 const refuseSql = (problem: string) => invalidSql(`The statement ${problem}`);
 
+/** Creates the `invalid_input` error for a statement that PostgreSQL rejects. */
 export const refusedByPostgres = (reason: string) => invalidSql(`PostgreSQL does not accept the statement: ${reason}`);
 
 const rejectSyntax = (error: unknown) => Promise.reject(refusedByPostgres(messageOf(error).slice(0, 300)));

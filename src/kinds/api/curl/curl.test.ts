@@ -79,7 +79,7 @@ test.for(["$TOKEN", "%TOKEN%", "<your token>", "{{token}}", "YOUR_API_KEY"])("%s
   expect(found).toMatchObject({ credential: { type: "bearer" }, hasSecret: false });
 });
 
-test("values become inputs, and none is kept", () => {
+test("values become inputs, and none is stored", () => {
   const { name, definition } = operationOf(request(LINES.join(" ")), "/v1");
   expect([name, definition.path, definition.parameters.map((each) => each.name)]).toEqual([
     "postInvoicesByIdPay",

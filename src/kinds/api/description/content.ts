@@ -5,6 +5,7 @@ import { type Content, type FieldEncoding, HEADER_VALUE, isJsonMediaType, type S
 import { isBinary, isTrue } from "./keywords.ts";
 import { type Description, follow, Unsupported } from "./references.ts";
 
+/** Reads a parameter's `style`, `explode` and `allowReserved`, applying OpenAPI's defaults. */
 export function readStyle({ style: written, explode, allowReserved }: JsonObject, defaultStyle: string): Serialization {
   const style = typeof written === "string" ? written : defaultStyle;
   return {

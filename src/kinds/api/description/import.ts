@@ -66,6 +66,7 @@ function readInWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imp
   return promise.finally(() => worker.terminate());
 }
 
+/** Reads a description and returns all of its candidates. */
 export async function importDescription(task: ReadTask, loader: Loader): Promise<Imported> {
   loader.onProgress("Reading the description");
   if (("text" in task.file ? task.file.text : task.file.bytes).length > SMALL_SIZE) return readInWorker(task, loader);

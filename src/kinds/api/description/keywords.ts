@@ -33,6 +33,7 @@ function coerceChoices(listed: unknown[], type: unknown): unknown[] {
   return [...new Set(coerced)];
 }
 
+/** Returns a schema's `type` in JSON Schema's terms, or an empty object if it names no known type. */
 export function typeKeyword({ type }: JsonObject): JsonObject {
   if (typeof type === "string" && TYPES.has(type)) return { type };
   const written = (Array.isArray(type) ? type : [type ?? ""]).map((name) => String(name).toLowerCase());
@@ -42,6 +43,7 @@ export function typeKeyword({ type }: JsonObject): JsonObject {
   return types.length === 0 ? {} : { type: types.length === 1 ? types[0] : types };
 }
 
+/** Returns a schema's valid keywords, apart from those that contain other schemas. */
 export function plainKeywords(source: JsonObject): JsonObject {
   const schema = typeKeyword(source);
   for (const [keyword, value] of Object.entries(source)) {
@@ -64,6 +66,7 @@ export function plainKeywords(source: JsonObject): JsonObject {
   return schema;
 }
 
+/** Whether a schema describes a file's bytes. */
 export const isBinary = ({ type, format, contentMediaType, contentEncoding }: JsonObject): boolean =>
   type === "file" ||
   (type !== "array" &&

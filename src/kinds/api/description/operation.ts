@@ -47,6 +47,7 @@ function readResponse(
   }
 }
 
+/** Builds an operation's input schema, output fields and call. Throws `Unsupported` if it cannot be called. */
 export function readOperation(
   reading: Reading,
   operation: OperationParts & Pick<ApiCall, "method" | "path" | "basePath" | "usualBasePath">,

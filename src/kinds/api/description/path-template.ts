@@ -12,6 +12,7 @@ export interface Template {
   constant: string[];
 }
 
+/** Parses a path as the description writes it. Throws `Unsupported` for a path that is unsafe to call. */
 export function readTemplate(written: string, declared: JsonObject[]): Template {
   const declares = (location: string, name: string) => declared.some((one) => one.in === location && one.name === name);
   const template: Template = { path: "", inPath: new Map(), inQuery: [], constant: [] };

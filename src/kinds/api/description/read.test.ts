@@ -56,7 +56,7 @@ test.each([
   ["nothing", " \n", "is empty"],
 ])("%s is refused with its cause", (_kind, text, cause) => expect(read(text)).rejects.toThrow(cause));
 
-test("each bad operation is listed with its reason, and spoils no other", async () => {
+test("each bad operation is listed with its reason, and affects no other", async () => {
   const { candidates, complete } = await read({
     openapi: "3.0.3",
     paths: {
@@ -209,7 +209,7 @@ test("a Google discovery document has nested resources, names that span a path, 
   expect(new Set(candidates.map(({ route }) => route)).size).toBe(4);
 });
 
-test("each request of a Postman collection is an operation, and its saved values stay behind", async () => {
+test("each request of a Postman collection is an operation, and its saved values are discarded", async () => {
   const pay = (name, raw) => ({
     name,
     request: {

@@ -5,6 +5,7 @@ import { type Context as AnyContext, methodsFor } from "../method.ts";
 
 export const settings = z.strictObject({});
 export const { read, write } = methodsFor(settings);
+/** The function that makes a read request to Gmail. */
 export type Look = AnyContext<unknown>["look"];
 
 export const messageId = id.describe("Gmail's id of a message, as search gives it");

@@ -70,6 +70,7 @@ async function openAttachments(files: z.infer<typeof fileInput>[], { openFile }:
   });
 }
 
+/** Builds a mail from the input and the inherited fields, with the write's marker in a header. */
 export async function compose(
   input: z.infer<typeof content> & { subject?: string | undefined },
   inherited: Inherited,

@@ -35,6 +35,7 @@ export async function findMarked<Found extends { message: Message }>(
   return undefined;
 }
 
+/** Finds the sent message that carries this write's marker. */
 export async function findSent(context: { look: Look; marker: string; since: number }): Promise<Message | undefined> {
   const { look } = context;
   const { ids } = await fetchIds(look, "messages", {

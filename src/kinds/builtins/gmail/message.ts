@@ -93,6 +93,7 @@ function decodeText(bytes: Buffer, contentType: string): string {
   }
 }
 
+/** Returns a message's summary with its body and its list of attachments. */
 export async function readMessage(look: Look, message: Message, includeHtml: boolean) {
   async function bodyText(type: string) {
     const parts = leafParts(message.payload).filter((each) => each.mimeType === type && !isFile(each));

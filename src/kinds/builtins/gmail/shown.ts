@@ -25,6 +25,7 @@ export async function parseMail(mail: Buffer) {
 const describeFile = ({ name, contentType, bytes, digest }: OpenedFile) =>
   `${name} (${contentType}, ${counted(bytes.length, "byte")}, SHA-256 ${digest})`;
 
+/** Returns a mail's recipients, and the facts and sentence ending that its approver reads. */
 export async function describeMail(mail: Buffer) {
   const { decodeWords } = await import("postal-mime");
   const { headers, text = "", html = "", files } = await parseMail(mail);

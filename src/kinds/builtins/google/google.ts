@@ -18,6 +18,7 @@ export const googleSignIn = (scope: string) => ({
 export const clientHelp = (api: string) =>
   `In Google Cloud, enable the ${api} and create an OAuth client of the type Web application, with the redirect address shown here. Publish its consent screen, or make it internal: in Testing, a sign-in lasts 7 days.`;
 
+/** A pattern for one of Google's error reasons, with the cause and advice that we report for it. */
 export type KnownFault = [reason: RegExp, cause: string, advice: string];
 
 const SHARED: KnownFault[] = [

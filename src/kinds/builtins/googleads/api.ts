@@ -42,6 +42,7 @@ export const recordId = z
   .union([z.string().regex(/^[1-9]\d{0,18}$/, "must be an id, in digits"), z.int().positive()])
   .transform(String);
 
+/** The input that every method for a single account starts from. */
 export const inAccount = z.strictObject({
   customerId: z
     .union([accountId, z.int().positive()])

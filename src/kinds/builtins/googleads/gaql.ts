@@ -8,6 +8,7 @@ const scalar = z.union([queryText, jsonNumber, z.boolean()]);
 export const queryValue = z.union([scalar, z.array(scalar).min(1)]);
 type Value = z.infer<typeof queryValue>;
 
+/** Quotes a value, or a list of values, for use in a query. */
 export function literal(value: Value): string {
   if (Array.isArray(value)) return `(${value.map(literal).join(", ")})`;
   return typeof value === "string" ? `'${value.replace(/['"\\]/g, "\\$&")}'` : String(value).toUpperCase();

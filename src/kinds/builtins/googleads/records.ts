@@ -52,6 +52,7 @@ export function searchCampaigns(customer: Customer, conditions: (string | undefi
   return search(customer, campaignRow, query, pageToken);
 }
 
+/** Returns a campaign, or refuses if it does not exist or was removed. */
 export async function fetchCampaign(customer: Customer, id: string): Promise<Campaign> {
   const found = (await searchCampaigns(customer, [`campaign.id = ${id}`])).rows.find((row) => row.id === id);
   if (!found) throw refuse(`This account has no campaign ${id}. See listCampaigns.`);
@@ -89,6 +90,7 @@ export const update = (
   },
 });
 
+/** Throws unless the response to a mutate request names a changed resource. */
 export function requireUpdated({ json }: Answer): void {
   z.object({ results: z.array(z.object({ resourceName: z.string() })).min(1) }).parse(json);
 }

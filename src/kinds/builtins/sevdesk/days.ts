@@ -17,7 +17,9 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 export const lastSecondOf = (day: string): string =>
   `${day}T23:59:59${midnightOf(berlinDay(Date.parse(day) + DAY_MS)).slice(-6)}`;
 
+/** Returns the time at which a day starts in Berlin, in milliseconds. */
 export const startOf = (day: string): number => Date.parse(midnightOf(day));
+/** Returns the time of a day's last second in Berlin, in milliseconds. */
 export const endOf = (day: string): number => Date.parse(lastSecondOf(day));
 
 export const germanDay = (day: string | null | undefined) => day?.split("-").toReversed().join(".");

@@ -30,6 +30,7 @@ export function checkEditable({ currency, taxRule }: Voucher | Invoice): void {
 export const contactName = async (look: Look, id: string) =>
   (await required(`contact ${id}`, get(look, "Contact", id, contact))).name ?? `contact ${id}`;
 
+/** The input fields that change, add or remove a draft's positions. */
 export const positionEdits = <Position extends z.ZodObject>(position: Position) => ({
   positions: z
     .array(position)
@@ -66,6 +67,7 @@ export function positionsAfter<Position extends { id?: string | undefined }>(
   return after;
 }
 
+/** Returns the id of the document in the response to a save. */
 export const savedId = (answer: Answer, key: "voucher" | "invoice"): string =>
   client.parse(asObject(rowsOf(answer)[0])[key]).id;
 

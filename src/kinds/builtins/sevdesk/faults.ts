@@ -12,6 +12,7 @@ const REFUSALS: Record<string, { status?: number; cause: string; advice: string 
   90400: { status: 400, cause: "conflict", advice: "The voucher is no longer a draft." },
 };
 
+/** Recognizes a failure in sevDesk's response, and says whether the request is known to have had no effect. */
 export function faultOf({ status, json }: Answer): Fault | undefined {
   const { error } = asObject(json);
   if (status === 401 || status === 403) return { certain: true };

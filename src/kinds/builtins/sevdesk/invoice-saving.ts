@@ -70,6 +70,7 @@ const positionToSend = (each: Position) => ({
   part: reference("Part", each.partId),
 });
 
+/** Checks a draft, and returns the facts and steps that save it. */
 export function planSave(draft: Draft, customer: string | null | undefined): Pick<Plan, "facts" | "steps"> {
   const { invoiceDate, deliveryDate, invoiceType, taxRuleId, showNet, positions } = draft;
   if (!TAX_RULES.includes(taxRuleId ?? "")) throw refuse(`An invoice's tax rule is one of ${TAX_RULES.join(", ")}.`);

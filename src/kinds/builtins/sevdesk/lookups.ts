@@ -24,9 +24,11 @@ export const list = async <Row>(look: Look, path: string, row: z.ZodType<Row>, q
 export const isNotFound = (error: unknown): error is CountersignError =>
   error instanceof CountersignError && error.data.status === 404;
 
+/** Awaits a lookup, and returns undefined if the record does not exist. */
 export const ifFound = <Found>(lookup: Promise<Found>): Promise<Found | undefined> =>
   lookup.catch((error) => (isNotFound(error) ? undefined : Promise.reject(error)));
 
+/** Fetches one record by its id. Throws an error with the status 404 if sevDesk does not return that record. */
 export async function get<Row>(look: Look, name: string, id: string, row: z.ZodType<Row>, query?: Query): Promise<Row> {
   const answer = await look({ path: `/${name}/${id}`, query });
   const found = rowsOf(answer).find((each) => String(asObject(each).id) === id);
@@ -42,6 +44,7 @@ export async function required<Found>(what: string, lookup: Promise<Found>): Pro
   return found;
 }
 
+/** Returns the query parameters that filter a list by a linked record. */
 export const filterBy = (field: string, objectName: string, id: string | undefined): Query =>
   id === undefined ? {} : { [`${field}[id]`]: id, [`${field}[objectName]`]: objectName };
 

@@ -32,6 +32,7 @@ export const taxRate = z
 /** Returns a JSON number with exactly these digits, without passing through a float. */
 export const exact = (digits: string | undefined) => digits && JSON.rawJSON(digits);
 
+/** Returns sevDesk's form of a link to another record, or undefined if there is no id. */
 export const reference = (objectName: string, to: string | null | undefined) =>
   to ? { id: Number(to), objectName } : undefined;
 

@@ -88,6 +88,7 @@ async function uploadSteps({ file }: Draft, { openFile }: Planning<unknown>) {
   return [{ method: "POST", path: "/Voucher/Factory/uploadTempFile", content }];
 }
 
+/** Checks a draft, and returns its total, its supplier, and the facts and steps that save it. */
 export async function planSave(draft: Draft, context: Planning<unknown>) {
   const { creditDebit, taxRuleId, supplierId, positions } = draft;
   const kind = creditDebit === "C" ? "an expense" : "income";

@@ -18,6 +18,7 @@ export class SessionExpired extends NotRun {}
 
 export const isDropped = (error: unknown) => error instanceof CountersignError && error.data.cause === "dropped";
 
+/** The error for a tool that asks its client for more input, which Countersign does not support. */
 export const inputRequired = (data: JsonObject = {}) =>
   upstreamError(
     "input_required",

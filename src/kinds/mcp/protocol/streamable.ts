@@ -33,6 +33,7 @@ export async function requireOk(response: Response, { target }: Call, { headers 
   return response;
 }
 
+/** Posts a message, and throws unless the response is 2xx. */
 export const post = async (call: Call, channel: Channel, message: JsonObject, lasting = false) =>
   requireOk(
     await http(call, channel.url, { method: "POST", headers: channel.headers, message, lasting }),

@@ -39,6 +39,7 @@ export interface Session {
   close?(call: Call): Promise<unknown>;
 }
 
+/** Starts a call whose signal aborts at the upstream timeout. */
 export const withDeadline = (target: Target): Call => ({
   target,
   signal: AbortSignal.timeout(Math.ceil(target.limits.upstreamSeconds * 1000)),

@@ -22,6 +22,7 @@ const INVISIBLE = /(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}]/gu
  */
 const LEGITIMATE_INVISIBLE = /(?<=[\p{L}\p{M}\p{S}])(?<![ -~])(\uFE0F\u200D?|[\u200C-\u200F])/gu;
 
+/** Returns the first phrase that reads as an instruction to the model. */
 export function findInstruction(text: string): string | undefined {
   const plain = text.replace(INVISIBLE, "").normalize("NFKC").replaceAll("’", "'").replace(/\s+/g, " ");
   return INSTRUCTION.exec(plain)?.[0];

@@ -13,6 +13,7 @@ const SCHEMAS_BY_NAME = new Set(["properties", "patternProperties", "$defs", "de
 
 const renamedKey = (key: string, names: Record<string, string>) => (Object.hasOwn(names, key) ? names[key] : key);
 
+/** Copies an object, renaming the keys that appear in `names`. */
 export const renameKeys = (object: JsonObject, names: Record<string, string>): JsonObject =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [renamedKey(key, names), value]));
 

@@ -18,6 +18,7 @@ interface MissingPrivilege {
   certain?: boolean;
 }
 
+/** The privileges that a role lacks for a statement, and whether the statement writes. */
 export interface Survey {
   /** The role's quoted name. */
   role: string;

@@ -10,6 +10,7 @@ export interface Name {
 /** A column, identified by its name or its position. */
 type Column = string | number;
 
+/** A change that a statement makes to a table, and the columns that it sets. */
 export interface Change {
   privilege: "INSERT" | "UPDATE" | "DELETE" | "TRUNCATE";
   columns: Column[] | "all";

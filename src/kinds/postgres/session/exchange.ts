@@ -7,6 +7,7 @@ import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
 
+/** One statement to send. */
 export interface Step {
   sql: string;
   values?: unknown[];

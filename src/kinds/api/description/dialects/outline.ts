@@ -12,6 +12,7 @@ export interface Entry {
   parts(): OperationParts;
 }
 
+/** The operations and servers of a description, before any operation is read in detail. */
 export interface Outline {
   title: unknown;
   servers: unknown;

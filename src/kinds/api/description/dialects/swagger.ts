@@ -50,6 +50,7 @@ function toResponses(description: Description, responses: unknown, produces: str
   }
 }
 
+/** Returns an operation's parameters, body and responses in OpenAPI 3's terms. */
 export function fromSwagger(description: Description, operation: JsonObject, declared: JsonObject[]): OperationParts {
   const { root } = description;
   const consumes = mediaTypes(operation.consumes ?? root.consumes);
