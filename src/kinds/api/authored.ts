@@ -8,8 +8,10 @@ import type { Candidate, Destination } from "../connector.ts";
 import { startingClass } from "./description/list.ts";
 import { readOperation } from "./description/operation.ts";
 import { LOCATIONS } from "./description/parameters.ts";
-import { readingOf } from "./description/reading.ts";
-import { descriptionOf, Unsupported } from "./description/references.ts";
+import { startReading } from "./description/reading.ts";
+import { toDescription, Unsupported } from "./description/references.ts";
+
+const invalid = (message: string) => new CountersignError("invalid_input", message);
 
 const contentSchema = z.record(z.string(), z.looseObject({ schema: z.unknown().optional() }).nullable());
 
@@ -27,6 +29,7 @@ const parameterSchema = z.looseObject({
 
 const requestBodySchema = z.looseObject({ required: z.boolean().optional(), content: contentSchema });
 
+/** The fields of an operation that an admin writes by hand, in OpenAPI 3's terms. */
 export const authoredSchema = z.strictObject({
   method: z
     .string()
@@ -40,18 +43,14 @@ export const authoredSchema = z.strictObject({
   description: text(2000).optional(),
 });
 
-/** An operation that someone wrote by hand, read exactly as one from a description is. */
+/** Builds the candidate for a hand-written operation, by the same rules as for an operation in a description. */
 export function authoredCandidate(
   name: string,
   { method, path, parameters = [], requestBody, $defs, summary = "", description = "" }: z.infer<typeof authoredSchema>,
   { destination, basePath, limits }: { destination: Destination; basePath: string; limits: Limits },
 ): Candidate {
-  if (requestBody && startingClass(method) === "read") {
-    throw new CountersignError(
-      "invalid_input",
-      `A ${method} request has no body. Remove requestBody, or choose another method.`,
-    );
-  }
+  if (requestBody && startingClass(method) === "read")
+    throw invalid(`A ${method} request has no body. Remove requestBody, or choose another method.`);
   try {
     const operation = {
       method,
@@ -61,21 +60,13 @@ export function authoredCandidate(
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
     const definition = readOperation(
-      readingOf(descriptionOf({ $defs: withoutLongNumbers($defs) }), destination, limits),
+      startReading(toDescription({ $defs: withoutLongNumbers($defs) }), destination, limits),
       operation,
     );
-    return {
-      name,
-      route: `${method} ${path}`,
-      summary,
-      description,
-      class: startingClass(method),
-      definition,
-      unsupported: null,
-    };
+    const route = `${method} ${path}`;
+    return { name, route, summary, description, class: startingClass(method), definition, unsupported: null };
   } catch (error) {
-    if (error instanceof Unsupported)
-      throw new CountersignError("invalid_input", `This operation cannot be saved. ${error.message}`);
+    if (error instanceof Unsupported) throw invalid(`This operation cannot be saved. ${error.message}`);
     throw error;
   }
 }

@@ -1,8 +1,8 @@
-// Campaigns and budgets, as the guards and the lists read them.
+// Reads campaigns and budgets, for the guards and for the list methods.
 import { z } from "zod";
 import { refuse } from "../method.ts";
 import type { Answer, ProviderRequest } from "../provider.ts";
-import { amountOf, type Customer, int64, search } from "./api.ts";
+import { type Customer, fromMicros, int64, search } from "./api.ts";
 import { where } from "./gaql.ts";
 
 const BUDGET_FIELDS = ["id", "name", "status", "period", "amount_micros", "total_amount_micros", "reference_count"]
@@ -52,6 +52,7 @@ export function searchCampaigns(customer: Customer, conditions: (string | undefi
   return search(customer, campaignRow, query, pageToken);
 }
 
+/** Returns a campaign, or refuses if it does not exist or was removed. */
 export async function fetchCampaign(customer: Customer, id: string): Promise<Campaign> {
   const found = (await searchCampaigns(customer, [`campaign.id = ${id}`])).rows.find((row) => row.id === id);
   if (!found) throw refuse(`This account has no campaign ${id}. See listCampaigns.`);
@@ -67,10 +68,12 @@ export async function fetchBudget(customer: Customer, id: string): Promise<Budge
   return found;
 }
 
-export const spending = ({ micros, isTotal }: Pick<Budget, "micros" | "isTotal">, currency: string) =>
-  `${amountOf(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
+export const formatBudget = ({ micros, isTotal }: Pick<Budget, "micros" | "isTotal">, currency: string) =>
+  `${fromMicros(micros)} ${currency} ${isTotal ? "in total" : "a day"}`;
 
-/** One absolute value, with a mask of just that field, all or nothing. */
+/**
+ * Builds a request that sets one field to an absolute value. The mask names only that field, and the change is atomic.
+ */
 export const update = (
   customer: Customer,
   kind: string,
@@ -87,9 +90,13 @@ export const update = (
   },
 });
 
+/** Throws unless the response to a mutate request names a changed resource. */
 export function requireUpdated({ json }: Answer): void {
   z.object({ results: z.array(z.object({ resourceName: z.string() })).min(1) }).parse(json);
 }
 
-/** A budget and its campaigns' statuses rest on each other, so an account's writes go one at a time. */
+/**
+ * The plan's `about`. Budgets and campaign statuses depend on each other, so an account's writes are sent one at a
+ * time.
+ */
 export const about = ({ id }: Customer) => `googleads account ${id}`;
