@@ -1,4 +1,4 @@
-# Countersign on PostgreSQL. Its variables come from a .env file beside this one: see docs/upkeep.md.
+# Countersign on PostgreSQL. Its variables come from a .env file beside this one: see docs/operate/running.md.
 services:
   countersign:
     build: .

@@ -102,7 +102,7 @@ describe.each(ENGINES)("the log and the access report, on %s", (engine) => {
     await sql(
       `update log_checkpoints set body = replace(body, '"entries"', '"entries" ') where ${of(edited)} and seq = 2`,
     );
-    expect(await findings(edited)).toEqual(["Checkpoint 2 was altered, or is not of this chain."]);
+    expect(await findings(edited)).toEqual(["Checkpoint 2 was altered, or belongs to another chain."]);
 
     const cut = await sealed();
     await sql(`delete from log where ${of(cut)} and id > ${cut.ids[5]}`);
@@ -125,7 +125,7 @@ describe.each(ENGINES)("the log and the access report, on %s", (engine) => {
     for (const table of ["log_checkpoints", "log_chains"]) await sql(`delete from ${table} where ${of(org)}`);
     await seal(org);
     expect(await findings(org)).toEqual([]);
-    expect(await findings(org, anchor)).toEqual([expect.stringMatching(/set back or sealed anew/)]);
+    expect(await findings(org, anchor)).toEqual([expect.stringMatching(/rolled back or sealed again/)]);
   });
 
   test("retention leaves the log intact and the last uses known, and stops at an entry that was tampered with", async () => {

@@ -25,13 +25,13 @@ const payer = (argument) => ({
   tests: [{ input: { [argument]: 1 } }],
 });
 
-test("the example in docs/agents.md binds on the sample system", async () => {
+test("the example in docs/agents/agents.md binds on the sample system", async () => {
   const org = await besideFinance(product);
   const { admin, base } = org;
   await org.connect();
   const input = { id: "INV-4471", body: { amount: "4950.00" } };
   await org.approve(await admin.post(`${base}/connections/finance/operations/payInvoice/enable`, { input }));
-  const example = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync("docs/agents.md", "utf8"))[1]);
+  const example = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync("docs/agents/agents.md", "utf8"))[1]);
   expect(await admin.ok("PUT", `${base}/agents/payer`, { resources: [example] })).toEqual({ version: 1, warnings: [] });
   await admin.post(`${base}/agents/payer/activate`, { version: 1 });
   const agent = await org.agentToken("payer");

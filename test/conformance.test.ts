@@ -92,7 +92,7 @@ test.each(Object.keys(APPLY))(
     }
     expect(having(Object.values(results).flat(), "FAILURE").filter(({ id }) => id === "wire-schema-valid")).toEqual([]);
 
-    const docs = readFileSync("docs/mcp-conformance.md", "utf8");
+    const docs = readFileSync("docs/reference/testing.md", "utf8").split("## MCP conformance")[1];
     const named = [...docs.matchAll(/`([a-z][a-z\d-]*)(\*?)`/g)];
     const isNamed = (name) => named.some(([, start, star]) => (star ? name.startsWith(start) : name === start));
     expect([...Object.keys(results), ...NOT_OFFERED].filter((name) => !isNamed(name))).toEqual([]);

@@ -2,7 +2,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { lineageOfFunction } from "../src/impact/lineage/of-function.ts";
-import { routeAmong } from "../src/kinds/builtins/routes.ts";
+import { matchRoute } from "../src/kinds/builtins/routes.ts";
 import { readMarkdown } from "../src/kinds/knowledge/formats/markdown.ts";
 import { eventsOf } from "../src/kinds/mcp/protocol/events.ts";
 import { readAddress } from "../src/kinds/postgres/address.ts";
@@ -63,7 +63,7 @@ const PARSERS = {
   "an echo": ["key%2Done &amp; key-one\\u0041", createRedactor(["key-one-two"]).text],
   "a provider's route": [
     '/api//Invoice/%2531;a?b[c]=1 {"d":[{"e":1}]} Content-Disposition: form-data; name="f"\r\n\r\ng',
-    (text) => routeAmong(ROUTES, { method: "PUT", url: `https://books.example/${text}/Invoice/1`, body: text }),
+    (text) => matchRoute(ROUTES, { method: "PUT", url: `https://books.example/${text}/Invoice/1`, body: text }),
   ],
   "a function": [SOURCE, (text) => [readSource(text), lineageOfFunction(text, (key) => ({ key }))]],
 };

@@ -2,7 +2,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { gmail as gmailIntegration } from "../src/kinds/builtins/gmail/gmail.ts";
 import { googleads } from "../src/kinds/builtins/googleads/googleads.ts";
-import { routeAmong } from "../src/kinds/builtins/routes.ts";
+import { matchRoute } from "../src/kinds/builtins/routes.ts";
 import { OWNER, partOf, quotaError, startGmail } from "./support/gmail.ts";
 import { GOOGLE_TOKEN, googleError } from "./support/google.ts";
 import { adsError, CLIENT, CLOSED, MANAGER, SHOP, startGoogleAds, TOKYO } from "./support/google-ads.ts";
@@ -533,7 +533,7 @@ describe("the route rule", () => {
   function rulingOn({ routes }, line, body, headers) {
     const [method, path] = line.split(" ");
     const text = typeof body === "string" ? body : JSON.stringify(body);
-    const route = routeAmong(routes, { method, url: `https://provider.test${path}`, body: text, headers });
+    const route = matchRoute(routes, { method, url: `https://provider.test${path}`, body: text, headers });
     return route?.leftToPerson ? "person" : (route?.method ?? (route ? "money" : "missing"));
   }
 

@@ -74,7 +74,7 @@ describe.each(Object.entries(products))("on %s", (_engine, product) => {
     const parts = await Array.fromAsync([1, 2, 3], async (number) => (await read(number)).output);
     expect(parts.map((one) => one.text).join("")).toBe(text);
     expect(parts[part - 1]).toMatchObject({ document: "Résumé.txt", parts: 3, text: expect.stringContaining(passage) });
-    expect((await read(4)).message).toContain("last is part 3");
+    expect((await read(4)).message).toContain("ends at part 3");
   });
 });
 

@@ -35,7 +35,7 @@ describe.each(ENGINES)("operations and agents, on %s", (engine) => {
     ])
       await org.admin.post(`${org.base}/connections`, { name, kind: "api", address: system.url + path });
     expect((await org.admin.request("POST", `${org.base}/connections/bare/discover`)).body.message).toContain(
-      "No OpenAPI description is at the usual addresses",
+      "No OpenAPI description was found at the usual addresses",
     );
 
     system.files["/v3/api-docs"] = {

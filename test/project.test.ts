@@ -64,16 +64,16 @@ test("the docs name every route, error code and flag", async () => {
   );
   expect(
     missingFrom(
-      "api.md",
+      "reference/api.md",
       paths.map((path) => `/${path.split("/").at(-1)}`),
     ),
   ).toEqual([]);
   expect(
     missingFrom(
-      "api.md",
+      "reference/api.md",
       Object.keys(statusByCode).map((code) => `\`${code}\``),
     ),
   ).toEqual([]);
   const flags = (await countersign(["serve", "--help"])).stdout.match(/--(?!help)[a-z-]+/g);
-  expect(missingFrom("running.md", flags)).toEqual([]);
+  expect(missingFrom("reference/commands.md", flags)).toEqual([]);
 });

@@ -1,7 +1,7 @@
 // The sevDesk built-in, against a stand-in that has the provider's reported faults. No live account is reached.
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { endOf, midnightOf, startOf } from "../src/kinds/builtins/sevdesk/days.ts";
+import { dayStart, endOf, startOf } from "../src/kinds/builtins/sevdesk/days.ts";
 import { sevdesk } from "../src/kinds/builtins/sevdesk/sevdesk.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
@@ -115,7 +115,7 @@ describe("booking", () => {
       [online, "give checkAccountTransactionId"],
       [{ checkAccountTransactionId: 31 }, "not an online account"],
       [{ ...online, checkAccountTransactionId: 32 }, "already booked"],
-      [{ ...online, checkAccountTransactionId: 33 }, "other sign"],
+      [{ ...online, checkAccountTransactionId: 33 }, "opposite sign"],
       [{ ...online, checkAccountTransactionId: 31, amount: "-200" }, "for less than", { sumGross: "200" }],
     ]) {
       const [before] = org.system.books.Voucher;
@@ -409,7 +409,7 @@ describe("reading", () => {
   });
 
   test("a day is Berlin's, also when the clocks change", () => {
-    expect(["2026-03-29", "2026-03-30", "2026-10-25", "2026-10-26"].map((day) => midnightOf(day).slice(-6))).toEqual([
+    expect(["2026-03-29", "2026-03-30", "2026-10-25", "2026-10-26"].map((day) => dayStart(day).slice(-6))).toEqual([
       "+01:00",
       "+02:00",
       "+02:00",

@@ -21,7 +21,7 @@ test("the tutorial's commands print what it shows, from an empty store to an app
   const data = scratchFolder("tutorial");
   onTestFinished(() => rmSync(data, { recursive: true }));
   const own = { 4680: await freePort(), 4681: await freePort(), ".countersign/tutorial": data };
-  const page = readFileSync("docs/tutorial.md", "utf8").replace(
+  const page = readFileSync("docs/start/tutorial.md", "utf8").replace(
     /468[01]|\.countersign\/tutorial/g,
     (each) => own[each],
   );

@@ -89,7 +89,7 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
       "functions.terms does not return due.",
       ["terms", "due", "letter", "post", "writer"],
     ]);
-    expect(repair).toMatch(/^Change functions.letter to do without due/);
+    expect(repair).toMatch(/^Change functions.letter to work without due/);
     expect([(await org.start("post", writer)).code, (await org.start("tally", writer)).output]).toEqual([
       "unusable",
       119,
@@ -405,7 +405,7 @@ describe.each(ENGINES)("verdicts, on %s", (engine) => {
     org.answers({}, 401);
     await org.read();
     await page.goto(`${product.url}${org.base}/monitor?tab=resources`);
-    await see(page, "Change functions.letter to do without due");
+    await see(page, "Change functions.letter to work without due");
     await inspect(page, "absent-output");
     const warned = page.getByRole("row", { name: /^clerk/ });
     await see(warned, "The connection finance needs a sign-in");

@@ -1,6 +1,6 @@
 // The answers to the three questions, as the log shows them for each call.
 
-import type { Answers } from "../log/entries.ts";
+import type { Answers } from "../log/entry-schema.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
 import { rulesFor } from "./purposes.ts";

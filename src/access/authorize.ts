@@ -7,7 +7,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
-import type { Answers } from "../log/entries.ts";
+import type { Answers } from "../log/entry-schema.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";

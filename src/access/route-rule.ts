@@ -4,7 +4,7 @@
 import { isOtherProvider, leftToPersonError, marksOf, tieOf } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
-import { routeAmong } from "../kinds/builtins/routes.ts";
+import { matchRoute } from "../kinds/builtins/routes.ts";
 import { connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { BuiltIn } from "../sandbox/protocol.ts";
@@ -23,11 +23,12 @@ export function applyRouteRule(
   const integration = integrations[provider];
   const http = connectorOf(connection).asHttp?.(request);
   if (http && isOtherProvider(connection, provider, new URL(http.url))) return {};
-  const route = http && routeAmong(integration.routes, http);
+  const route = http && matchRoute(integration.routes, http);
   if (route?.leftToPerson) return { refusal: leftToPersonError(provider, route.leftToPerson) };
 
   const marks = route && marksOf(integration, route);
-  if (marks?.writes && route?.method) return { refusal: builtInRequiredError(snapshot, publicUrl, provider, route.method) };
+  if (marks?.writes && route?.method)
+    return { refusal: builtInRequiredError(snapshot, publicUrl, provider, route.method) };
   if (marks?.money || operation.money) {
     const unless = marks?.money ? "" : " If it is not money, an Admin can clear that mark.";
     const advice = `It is money, and no built-in method does it, so do it in ${integration.title} itself.${unless}`;
@@ -36,7 +37,12 @@ export function applyRouteRule(
   return { note: route?.method ? { builtInMethod: `${provider}.${route.method}` } : { missingFrom: provider } };
 }
 
-function builtInRequiredError(snapshot: Snapshot, publicUrl: string, provider: BuiltIn, name: string): CountersignError {
+function builtInRequiredError(
+  snapshot: Snapshot,
+  publicUrl: string,
+  provider: BuiltIn,
+  name: string,
+): CountersignError {
   const connections = [...snapshot.connectionsById.values()].filter(({ kind }) => kind === provider);
   const working = connections.find(
     (each) => ["ok", "unchecked"].includes(connectionStatus(each).status) && snapshot.enabled.has(`${each.id}.${name}`),

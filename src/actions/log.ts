@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { getChain } from "../log/chain.ts";
-import { entryKindSchema, type LoggedEntry } from "../log/entries.ts";
+import type { LoggedEntry } from "../log/entries.ts";
+import { entryKindSchema } from "../log/entry-schema.ts";
 import { DAY_MS, setRetention } from "../log/retention.ts";
 import { findEntries, listEntries } from "../log/search.ts";
 import { ENTRIES_PER_BATCH } from "../log/stored.ts";

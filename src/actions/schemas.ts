@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { actorSchema } from "../identity/principal.ts";
-import { answersSchema, entryKindSchema } from "../log/entries.ts";
+import { answersSchema, entryKindSchema } from "../log/entry-schema.ts";
 import { id, identifier, jsonObject, slug, text } from "../platform/input.ts";
 
 export const inOrg = z.strictObject({ org: id.describe("The organization's name") });

@@ -2,14 +2,14 @@ import { relistJob } from "../actions/connections/relist.ts";
 import { logJobs } from "../actions/monitor/follow.ts";
 import type { Services } from "../actions/services.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
-import { forgetOldFiles } from "../files/files.ts";
+import { deleteExpiredFiles } from "../files/files.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { endRunsJob, eraseEndedRuns } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
-import { forgetOldSamples } from "../shapes/samples.ts";
+import { deleteOldSamples } from "../shapes/samples.ts";
 import { reconcileJob } from "../writes/send/reconcile.ts";
 import { eraseJob } from "../writes/store/erasure.ts";
 import { sweepJob } from "../writes/sweep.ts";
@@ -20,9 +20,9 @@ const tidyJob = ({ store: { db }, limits }: Services): Job => ({
   async run() {
     await forgetOldAttempts(db);
     await forgetOldSessions(db);
-    await forgetOldFiles(db);
+    await deleteExpiredFiles(db);
     await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
-    await forgetOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
+    await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
   },
 });
 

@@ -4,7 +4,7 @@ import type { Services } from "../actions/services.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { analyseMarkedVersions } from "../impact/analyse-again.ts";
 import { connectors } from "../kinds/registry.ts";
-import { sharedCommits } from "../log/shared-commit.ts";
+import { createGroupCommit } from "../log/shared-commit.ts";
 import { startNotifier } from "../notifications/notifier.ts";
 import type { Network } from "../platform/egress/addresses.ts";
 import { addressPolicy } from "../platform/egress/addresses.ts";
@@ -56,7 +56,7 @@ export async function startServices(
     workers: createPool(limits),
     watch: createWatch({ store, secrets, limits, jobs }),
     snapshots: createSnapshots(store.db),
-    log: sharedCommits(store.db),
+    log: createGroupCommit(store.db),
     sending: new Set(),
   };
   if (store.engine === "sqlite") await recoverAfterStop(services);

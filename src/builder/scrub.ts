@@ -1,6 +1,6 @@
 // What a person writes to the Builder loses its secrets here, before it is stored or sent to a model.
 import { bodyOf } from "../kinds/api/curl/operation.ts";
-import { requestOf } from "../kinds/api/curl/request.ts";
+import { parseCurl } from "../kinds/api/curl/request.ts";
 import { isPlaceholder, isSecretName, looksLikeKey, takeSecrets } from "../kinds/api/curl/secrets.ts";
 import { type Found, findCommands } from "../kinds/api/curl/words.ts";
 import { slotOf } from "../kinds/credential.ts";
@@ -16,7 +16,7 @@ const hideNamed = (name: string, value: unknown) => (isSecretName(name) ? MARK :
 /** The command is written anew from the parts that are known to be harmless, so nothing unforeseen survives. */
 function described({ words }: Found): { text: string; secrets: string[]; origin?: string } {
   try {
-    const request = requestOf(words);
+    const request = parseCurl(words);
     const { credential, hasSecret, values, headers, query } = takeSecrets(request);
     const { method, url, rest } = request;
     const body = bodyOf(request);

@@ -1,7 +1,7 @@
 // A custom connection that leads to a provider with a built-in, and what the built-in knows of its operations.
 
 import type { Integration } from "../kinds/builtins/integration.ts";
-import { type Route, routeAmong } from "../kinds/builtins/routes.ts";
+import { matchRoute, type Route } from "../kinds/builtins/routes.ts";
 import { connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { BUILT_INS, type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
@@ -50,7 +50,7 @@ export function withProviderMarks<Some extends Marked>(connection: Connection | 
     return operation.class === "read" || operation.notMoney ? operation : { ...operation, class: "high", money: true };
   const [method = "", path = ""] = operation.route.split(" ");
   const route =
-    operation.class === "read" && routeAmong(integrations[tie].routes, { method, url: `x://provider${path}` });
+    operation.class === "read" && matchRoute(integrations[tie].routes, { method, url: `x://provider${path}` });
   return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
 }
 

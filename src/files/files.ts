@@ -40,6 +40,6 @@ export async function findFile(db: Db, secrets: Secrets, orgId: string, id: stri
   return file && { ...file, bytes: Buffer.from(secrets.open<string>(file.sealed, id), "base64") };
 }
 
-export async function forgetOldFiles(db: Db): Promise<void> {
+export async function deleteExpiredFiles(db: Db): Promise<void> {
   await db.deleteFrom("files").where("expiresAt", "<=", Date.now()).execute();
 }

@@ -1,6 +1,6 @@
 import { answersAfter } from "../access/answers.ts";
 import type { RouteNote } from "../access/route-rule.ts";
-import type { Answers, Entry } from "../log/entries.ts";
+import type { Answers, Entry } from "../log/entry-schema.ts";
 import type { Call, Ending } from "./types.ts";
 
 /** Returns a function that builds the call's log entry once it is known how the call ended. */

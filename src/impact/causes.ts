@@ -24,7 +24,7 @@ export interface Cause {
   links(): Link[];
 }
 
-export function breakInWords(
+export function describeBreak(
   reference: string,
   { path, kind, expected, observed }: Pick<Break, "path" | "kind" | "expected" | "observed">,
 ): string {
@@ -33,7 +33,7 @@ export function breakInWords(
     : `${reference} now returns ${inWords(path)} as ${observed.join(" or ")}, where it was ${expected.join(" or ")}.`;
 }
 
-export const absenceInWords = ({ function: name, path }: AbsentOutput): string =>
+export const describeAbsence = ({ function: name, path }: AbsentOutput): string =>
   `functions.${name} does not return ${path}.`;
 
 function repairAdvice(broken: Break, reader: string): string {
@@ -52,7 +52,7 @@ function repairAdvice(broken: Break, reader: string): string {
 }
 
 /** Turns an operation's key, which holds its connection's id, into the name that people know it by. */
-export function referenceOfKey(snapshot: Snapshot, key: string): string {
+export function keyToReference(snapshot: Snapshot, key: string): string {
   const [connectionId = "", operation = ""] = key.split(".");
   return referenceOf(snapshot, { connectionId, operation });
 }
@@ -66,11 +66,11 @@ const functionLinks = (via: Dependence["via"]): Link[] =>
 
 /** Builds the cause for a resource, named `ownName`, that reads a broken field of a response. */
 export function breakCause(snapshot: Snapshot, ownName: string, { dependence, broken }: BreakHit): Cause {
-  const reference = referenceOfKey(snapshot, dependence.operation);
+  const reference = keyToReference(snapshot, dependence.operation);
   return {
     status: "unusable",
     cause: "contract_break",
-    reason: breakInWords(reference, broken),
+    reason: describeBreak(reference, broken),
     get repair() {
       const reader = findReader(snapshot, dependence, broken.path);
       return repairAdvice(broken, reader ? `functions.${reader.name}` : ownName);
@@ -94,7 +94,7 @@ export function absenceCause(snapshot: Snapshot, ownName: string, absent: Absent
   return {
     status: "unusable",
     cause: "contract_break",
-    reason: `${absenceInWords(absent)}${sources && ` It passes on the output of ${sources}.`}`,
+    reason: `${describeAbsence(absent)}${sources && ` It passes on the output of ${sources}.`}`,
     get repair() {
       const reader = findReader(snapshot, absent, path);
       const returners = [name, ...passedOnFrom].map((each) => `functions.${each}`).join(" or ");

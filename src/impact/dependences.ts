@@ -4,7 +4,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
 import { isNamed, joinPath, splitPath } from "../shapes/paths.ts";
 import type { Dependence } from "./lineage/trace.ts";
-import { dependencesOf, liveLineages, nonNullFields } from "./traces.ts";
+import { liveLineages, nonNullFields, traceFields } from "./traces.ts";
 
 /** Returns the steps of a read with data keys as wildcards, so a read of `byId["INV-1"]` counts as `byId.*`. */
 export const normalizedSteps = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
@@ -21,7 +21,7 @@ function pathsOverlap(dependence: Pick<Dependence, "path">, field: string[]): bo
  * Compares a dependence with a field's path. Returns "reads" if the field or something inside it is read, "may_read" if
  * the analysis could not follow the value, and undefined if the two are unrelated.
  */
-export function bearingOf(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
+export function pathEffect(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
   const [read, field] = [normalizedSteps(dependence), splitPath(path)];
   if (!pathsOverlap(dependence, field)) return undefined;
   if (!dependence.certain) return "may_read";
@@ -54,15 +54,15 @@ export type BreakEffect = "reads" | "may_read" | "allows_null";
  * Returns how a change affects one dependence of a resource. Code can handle a null, but never a missing field, because
  * a default value would hide that the field has gone.
  */
-export function bearingOn(
+export function breakEffect(
   snapshot: Snapshot,
   body: Body,
   dependence: Dependence,
   change: Change,
 ): BreakEffect | undefined {
-  const bearing = bearingOf(dependence, change.path);
-  const isAllowed = bearing === "reads" && isNull(change) && allowsNull(snapshot, body, dependence, change.path);
-  return isAllowed ? "allows_null" : bearing;
+  const effect = pathEffect(dependence, change.path);
+  const isAllowed = effect === "reads" && isNull(change) && allowsNull(snapshot, body, dependence, change.path);
+  return isAllowed ? "allows_null" : effect;
 }
 
 /**
@@ -85,20 +85,20 @@ export function findReader(
 export interface BreakHit {
   dependence: Dependence;
   broken: Break;
-  bearing: BreakEffect;
+  effect: BreakEffect;
 }
 
 /** Lists the breaks that affect a version. An accepted change of type does not affect code written after it. */
-export function hitsOn(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): BreakHit[] {
-  return dependencesOf(snapshot, version.body).flatMap((dependence) =>
+export function findBreakHits(snapshot: Snapshot, version: Pick<Version, "body" | "createdAt">): BreakHit[] {
+  return traceFields(snapshot, version.body).flatMap((dependence) =>
     (snapshot.enabled.get(dependence.operation)?.breaks ?? []).flatMap((broken) => {
-      const bearing = bearingOn(snapshot, version.body, dependence, broken);
-      if (!bearing) return [];
+      const effect = breakEffect(snapshot, version.body, dependence, broken);
+      if (!effect) return [];
       if (broken.accepted && broken.kind === "retyped") {
         const reader = findReader(snapshot, dependence, broken.path) ?? version;
-        if (bearing === "allows_null" || reader.createdAt > broken.since) return [];
+        if (effect === "allows_null" || reader.createdAt > broken.since) return [];
       }
-      return [{ dependence, broken, bearing }];
+      return [{ dependence, broken, effect }];
     }),
   );
 }

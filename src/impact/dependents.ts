@@ -11,7 +11,7 @@ export const dependentSchema = z.object({
 });
 
 /** Lists every live resource that uses a matching grant, directly or through any number of functions and scripts. */
-export function dependentsOf(
+export function findDependents(
   snapshot: Snapshot,
   isWanted: (grant: Grant) => boolean,
 ): z.infer<typeof dependentSchema>[] {

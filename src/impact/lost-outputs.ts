@@ -67,7 +67,7 @@ function lostOutputs({ functions }: Snapshot, next: Version<"function">): string
 }
 
 /** Returns the version with the outputs that it would lose by replacing the live version. */
-export const asSuccessor = (snapshot: Snapshot, version: Version): Version =>
+export const withLostOutputs = (snapshot: Snapshot, version: Version): Version =>
   isOfKind(version, "function") ? { ...version, lostOutputs: lostOutputs(snapshot, version) } : version;
 
 /** Returns a finder for reads that go through a lost output of a live function. */

@@ -5,7 +5,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
-import { absenceInWords } from "./causes.ts";
+import { describeAbsence } from "./causes.ts";
 import type { Lineage } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
 import { ELEMENT } from "./lineage/paths.ts";
@@ -28,7 +28,7 @@ function unknownOutputNote(absent: AbsentOutput): SaveNote {
   const { path, parent, outputs, line, stage } = absent;
   const isList = outputs.some((output) => output.endsWith(ELEMENT));
   const realOutputs = isList ? "a list" : outputs.slice(0, MAX_FIELDS_LISTED).join(", ") || "no fields";
-  const message = `${absenceInWords(absent)}${didYouMean(path, outputs)} ${parent ? `In ${parent} it` : "It"} returns ${realOutputs}.`;
+  const message = `${describeAbsence(absent)}${didYouMean(path, outputs)} ${parent ? `In ${parent} it` : "It"} returns ${realOutputs}.`;
   return { code: "unknown_field", message, fields: outputs, line, stage };
 }
 
@@ -60,7 +60,7 @@ export async function checkOutputs(
   return absent.map((each) => {
     const staysAbsent = absentFromDrafts.some((other) => other.function === each.function && other.path === each.path);
     if (staysAbsent) return unknownOutputNote(each);
-    const message = `${absenceInWords(each)} A draft fixes that, and must go live before this version can.`;
+    const message = `${describeAbsence(each)} A draft fixes that, and must go live before this version can.`;
     return { code: "draft_output", message, line: each.line, stage: each.stage };
   });
 }

@@ -9,14 +9,14 @@ import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
 import { isPrimitiveType } from "../shapes/empty.ts";
 import { inWords, isNamed, joinPath, parentPath } from "../shapes/paths.ts";
-import { declaredIn, ESTABLISHING_CALLS, findMaps, type ShapeRecord } from "../shapes/record.ts";
+import { ESTABLISHING_CALLS, findMaps, indexDeclared, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
-import { breakInWords, referenceOfKey } from "./causes.ts";
-import { bearingOn, normalizedSteps } from "./dependences.ts";
+import { describeBreak, keyToReference } from "./causes.ts";
+import { breakEffect, normalizedSteps } from "./dependences.ts";
 import type { Dependence } from "./lineage/trace.ts";
 import { checkOutputs } from "./output-check.ts";
 import { MAX_FIELDS_LISTED, type SaveNote } from "./save-notes.ts";
-import { dependencesOf } from "./traces.ts";
+import { traceFields } from "./traces.ts";
 
 const MAX_ERRORS_LISTED = 5;
 
@@ -24,7 +24,7 @@ type IsBlocking = (dependence: Dependence, broken: Break) => boolean;
 
 /** Returns a function that checks one dependence against the operation's record, description and breaks. */
 function createChecker(reference: string, operation: Operation, record: ShapeRecord, isBlocking: IsBlocking) {
-  const declared = declaredIn(operation.definition?.outputFields);
+  const declared = indexDeclared(operation.definition?.outputFields);
   const maps = findMaps(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));
 
@@ -34,7 +34,7 @@ function createChecker(reference: string, operation: Operation, record: ShapeRec
     if (broken && !broken.accepted)
       return {
         code: "contract_break",
-        message: `${breakInWords(reference, broken)} This version is unusable until the break clears.`,
+        message: `${describeBreak(reference, broken)} This version is unusable until the break clears.`,
       };
     if (dependence.mayBeSize) return undefined;
     const path = steps.map((_step, index) => joinPath(steps.slice(0, index + 1))).find((each) => !record.has(each));
@@ -74,14 +74,14 @@ export async function checkAtSave(
   name: string,
   body: FunctionBody | ScriptBody,
 ): Promise<SaveNote[]> {
-  const isBlocking: IsBlocking = (dependence, broken) => bearingOn(snapshot, body, dependence, broken) === "reads";
+  const isBlocking: IsBlocking = (dependence, broken) => breakEffect(snapshot, body, dependence, broken) === "reads";
   const notes: SaveNote[] = body.lineage.unfollowed.map(({ line, reason }) => ({
     code: "unfollowed",
     message: `${reason.replace(/\.$/, "")}. A break under this value will show only as a warning.`,
     line,
   }));
-  for (const [key, dependences] of Map.groupBy(dependencesOf(snapshot, body), ({ operation }) => operation)) {
-    const [reference, operation] = [referenceOfKey(snapshot, key), snapshot.enabled.get(key)];
+  for (const [key, dependences] of Map.groupBy(traceFields(snapshot, body), ({ operation }) => operation)) {
+    const [reference, operation] = [keyToReference(snapshot, key), snapshot.enabled.get(key)];
     const record = operation && (await readRecord(db, operation));
     const check = operation?.provedAt && record ? createChecker(reference, operation, record, isBlocking) : undefined;
     for (const dependence of dependences.filter(({ certain }) => certain).slice(0, check ? undefined : 1)) {

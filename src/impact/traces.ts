@@ -33,7 +33,7 @@ function cachedTrace<Found>(createTrace: (snapshot: Snapshot) => Trace<Found>) {
 export const liveLineages = (snapshot: Snapshot) => (name: string) => snapshot.functions.get(name)?.body.lineage;
 
 /** Returns the response fields that a resource depends on. Writes are left out, since their callers get no response. */
-export const dependencesOf = cachedTrace((snapshot) => {
+export const traceFields = cachedTrace((snapshot) => {
   const trace = createTracer(liveLineages(snapshot));
   return ({ lineage }) =>
     trace(lineage).filter(({ operation }) => (snapshot.enabled.get(operation)?.class ?? "read") === "read");
@@ -46,7 +46,7 @@ export const nonNullFields = cachedTrace((snapshot) => {
 });
 
 /** Returns the function outputs that a resource depends on, but that the live functions do not return. */
-export const absentOutputsOf = cachedTrace<AbsentOutput>((snapshot) => {
+export const findAbsentOutputs = cachedTrace<AbsentOutput>((snapshot) => {
   const trace = createOutputTracer(liveLineages(snapshot), createLossFinder(snapshot));
   return ({ lineage, grants }) => (grants.some(isFunction) ? trace(lineage) : []);
 });

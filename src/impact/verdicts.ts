@@ -7,9 +7,9 @@ import { allLive, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { absenceCause, breakCause, type Cause, type Link, linkSchema, outageCause } from "./causes.ts";
-import { hitsOn } from "./dependences.ts";
+import { findBreakHits } from "./dependences.ts";
 import type { Location } from "./lineage/lineage.ts";
-import { absentOutputsOf } from "./traces.ts";
+import { findAbsentOutputs } from "./traces.ts";
 import { listWarnings } from "./warnings.ts";
 
 export const verdictSchema = z.object({
@@ -93,12 +93,12 @@ const readNote = ({ line, stage }: Location) =>
 function affectedByBreaks(snapshot: Snapshot): Affected[][] {
   const live = allLive(snapshot);
   const byOutputs = live.flatMap((version) => {
-    const absent = absentOutputsOf(snapshot, version.body).find(({ certain }) => certain);
+    const absent = findAbsentOutputs(snapshot, version.body).find(({ certain }) => certain);
     return absent ? [{ cause: absenceCause(snapshot, nameOf(version), absent), version, note: readNote(absent) }] : [];
   });
   if (!snapshot.enabled.values().some(({ breaks }) => breaks.length > 0)) return [byOutputs];
   const byFields = live.flatMap((version) => {
-    const hit = hitsOn(snapshot, version).find(({ bearing }) => bearing === "reads");
+    const hit = findBreakHits(snapshot, version).find(({ effect }) => effect === "reads");
     return hit ? [{ cause: breakCause(snapshot, nameOf(version), hit), version, note: readNote(hit.dependence) }] : [];
   });
   return [byOutputs, byFields];

@@ -6,9 +6,9 @@ import { reachOf, startedBy } from "../catalog/holders.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus, operationStatus } from "../catalog/status.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
-import { absenceInWords, breakInWords, referenceOfKey } from "./causes.ts";
-import { hitsOn } from "./dependences.ts";
-import { absentOutputsOf } from "./traces.ts";
+import { describeAbsence, describeBreak, keyToReference } from "./causes.ts";
+import { findBreakHits } from "./dependences.ts";
+import { findAbsentOutputs } from "./traces.ts";
 
 /** The wording for each faulty status. The account check's reasons already name the connection, so they need none. */
 const FAULT_BY_STATUS: Partial<Record<ReturnType<typeof connectionStatus>["status"], string>> = {
@@ -41,20 +41,20 @@ function grantWarnings(snapshot: Snapshot, { body }: Version): string[] {
   return body.grants.flatMap((grant) => {
     const operation = snapshot.enabled.get(grantKey(grant));
     const warns = operation && (operation.class !== "read" || readByModel.has(grantKey(grant)));
-    return warns ? openBreaks(operation).map((broken) => breakInWords(referenceOf(snapshot, grant), broken)) : [];
+    return warns ? openBreaks(operation).map((broken) => describeBreak(referenceOf(snapshot, grant), broken)) : [];
   });
 }
 
 function sourceWarnings(snapshot: Snapshot, version: Version, subject: string): string[] {
   const unsure = `The source does not show whether ${subject} reads it.`;
-  const fields = hitsOn(snapshot, version).flatMap(({ dependence, broken, bearing }) => {
-    if (bearing === "reads") return [];
+  const fields = findBreakHits(snapshot, version).flatMap(({ dependence, broken, effect }) => {
+    if (effect === "reads") return [];
     const meaning =
-      bearing === "allows_null" ? `The source of ${subject} allows for null, so it keeps running.` : unsure;
-    return `${breakInWords(referenceOfKey(snapshot, dependence.operation), broken)} ${meaning}`;
+      effect === "allows_null" ? `The source of ${subject} allows for null, so it keeps running.` : unsure;
+    return `${describeBreak(keyToReference(snapshot, dependence.operation), broken)} ${meaning}`;
   });
-  const outputs = absentOutputsOf(snapshot, version.body).filter(({ certain }) => !certain);
-  return [...fields, ...outputs.map((absent) => `${absenceInWords(absent)} ${unsure}`)];
+  const outputs = findAbsentOutputs(snapshot, version.body).filter(({ certain }) => !certain);
+  return [...fields, ...outputs.map((absent) => `${describeAbsence(absent)} ${unsure}`)];
 }
 
 /** Lists the warnings for a version, including those of the functions and scripts that it starts. */

@@ -56,7 +56,7 @@ function summarize(counts: Count[]) {
  * Returns the totals, time series and causes of failure for a range. `utcOffset`, in hours, makes daily steps begin at
  * the reader's midnight.
  */
-export async function overviewOf(db: Db, orgId: string, range: z.infer<typeof rangeSchema>, utcOffset: number) {
+export async function buildOverview(db: Db, orgId: string, range: z.infer<typeof rangeSchema>, utcOffset: number) {
   const { hours, count: stepCount } = STEPS[range];
   const stepMs = hours * HOUR_MS;
   const now = Date.now();

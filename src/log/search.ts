@@ -5,7 +5,8 @@ import { sql } from "kysely";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { anyContains } from "../platform/store/search.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { Entry, LoggedEntry } from "./entries.ts";
+import type { LoggedEntry } from "./entries.ts";
+import type { Entry } from "./entry-schema.ts";
 
 export interface LogFilter {
   from?: number | undefined;

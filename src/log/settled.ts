@@ -22,7 +22,7 @@ async function openAppenders(db: Db): Promise<string[]> {
  * Returns an id at or below which no new entry can appear. On PostgreSQL ids commit out of order, so this waits for the
  * transactions that are appending now, without blocking them. It returns undefined if one of them takes too long.
  */
-export async function settledId({ db, engine }: Store): Promise<number | undefined> {
+export async function lastSettledId({ db, engine }: Store): Promise<number | undefined> {
   const newest = await db.selectFrom("log").select("id").orderBy("id", "desc").limit(1).executeTakeFirst();
   const giveUpAt = Date.now() + TIMEOUT_MS;
   let open = engine === "postgres" ? await openAppenders(db) : [];

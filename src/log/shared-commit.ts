@@ -1,6 +1,7 @@
 // Group commit. A read is answered only after its log entry is committed, so reads that end together share one commit.
 import type { Db } from "../platform/store/store.ts";
-import { appendEntries, type Entry } from "./entries.ts";
+import { appendEntries } from "./entries.ts";
+import type { Entry } from "./entry-schema.ts";
 
 export type AppendEntry = (entry: Entry) => Promise<void>;
 
@@ -11,7 +12,7 @@ const ENTRIES_PER_COMMIT = 500;
  * Returns a function that appends an entry and resolves once it is committed. Entries that arrive in the same turn of
  * the event loop are inserted together.
  */
-export function sharedCommits(db: Db): AppendEntry {
+export function createGroupCommit(db: Db): AppendEntry {
   let batch: { entries: Entry[]; committed: Promise<void> } | undefined;
 
   function startBatch() {

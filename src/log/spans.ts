@@ -62,7 +62,7 @@ function toSpan(entry: LoggedEntry, { organizations, runStarts }: SpanLookups) {
 }
 
 /** Builds the OTLP `ExportTraceServiceRequest` for these entries. */
-export const traceRequestOf = (entries: LoggedEntry[], lookups: SpanLookups) => ({
+export const buildTraceRequest = (entries: LoggedEntry[], lookups: SpanLookups) => ({
   resourceSpans: [
     {
       resource: { attributes: toAttributes({ "service.name": "countersign", "service.version": version }) },

@@ -11,7 +11,7 @@ export const ENTRIES_PER_BATCH = 500;
 const asText = <Name extends string>(column: Name) => sql<string>`cast(${sql.ref(column)} as text)`.as(column);
 
 /** Reads one batch of an organization's entries with ids above `afterId` and up to `lastId`, oldest first. */
-export const storedEntries = (db: Db, orgId: string, afterId: number, lastId: number) =>
+export const readStoredEntries = (db: Db, orgId: string, afterId: number, lastId: number) =>
   db
     .selectFrom("log")
     .select(["id", "orgId", "at", "kind", "action", "subject", "outcome", "durationMs", "runId", "writeId"])
@@ -23,7 +23,7 @@ export const storedEntries = (db: Db, orgId: string, afterId: number, lastId: nu
     .limit(ENTRIES_PER_BATCH)
     .execute();
 
-export type StoredEntry = Awaited<ReturnType<typeof storedEntries>>[number];
+export type StoredEntry = Awaited<ReturnType<typeof readStoredEntries>>[number];
 
 /** 22 characters of base64 keep 132 bits of the SHA-256 hash. */
 const FINGERPRINT_LENGTH = 22;

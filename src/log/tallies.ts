@@ -107,7 +107,7 @@ export async function addTallies(tx: Db, entries: LoggedEntry[], connections: { 
 }
 
 /** Deletes the counts whose `startsAt` is at least `from` and before `to`. */
-export async function forgetTallies(db: Db, orgId: string, from: number, to: number): Promise<void> {
+export async function deleteTallies(db: Db, orgId: string, from: number, to: number): Promise<void> {
   await db
     .deleteFrom("logTallies")
     .where("orgId", "=", orgId)
@@ -116,7 +116,7 @@ export async function forgetTallies(db: Db, orgId: string, from: number, to: num
     .execute();
 }
 
-export const talliesOfAllTime = (db: Db, orgId: string): Promise<Tally[]> =>
+export const readAllTimeTallies = (db: Db, orgId: string): Promise<Tally[]> =>
   db
     .selectFrom("logTallies")
     .selectAll()

@@ -12,7 +12,7 @@ import {
   lastCheckpointSeq,
   readNextCheckpoint,
 } from "./chain.ts";
-import { ENTRIES_PER_BATCH, fingerprintOf, storedEntries } from "./stored.ts";
+import { ENTRIES_PER_BATCH, fingerprintOf, readStoredEntries } from "./stored.ts";
 
 export const findingSchema = z.object({
   kind: z.enum(["altered", "removed", "inserted", "seal_broken"]),
@@ -41,7 +41,7 @@ export async function* findTampering(
 ): AsyncGenerator<Finding> {
   const expected = new Map(sealed);
   for (let from = afterId; from < lastId; ) {
-    const batch = await storedEntries(db, orgId, from, lastId);
+    const batch = await readStoredEntries(db, orgId, from, lastId);
     for (const entry of batch) {
       const fingerprint = expected.get(entry.id);
       if (fingerprint !== fingerprintOf(entry)) yield entryFinding(fingerprint ? "altered" : "inserted", entry.id);

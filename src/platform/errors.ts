@@ -1,4 +1,4 @@
-/** Every code that a client can meet, with its HTTP status. Codes are stable: docs/api.md lists them. */
+/** Every code that a client can meet, with its HTTP status. Codes are stable: docs/reference/api.md lists them. */
 export const statusByCode = {
   invalid_input: 400,
   unauthenticated: 401,

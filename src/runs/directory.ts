@@ -14,7 +14,7 @@ import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { SPACES } from "../sandbox/protocol.ts";
+import { ALL_NAMESPACES } from "../sandbox/protocol.ts";
 import { confirmationOf, policyInForce } from "../writes/policy.ts";
 import { everythingIn, heldByCaller, namespaceOf, spaceOf, waitsFor } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
@@ -23,7 +23,7 @@ export const DIRECTORY_NAMES = [
   "organizations.list",
   "organizations.listConnections",
   "mcp.listTools",
-  ...SPACES.flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
+  ...ALL_NAMESPACES.flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
 ];
 
 interface Source {

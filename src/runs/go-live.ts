@@ -6,9 +6,9 @@ import { heldBy, reachOf, startedBy } from "../catalog/holders.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { type AgentBody, isOfKind, nameOf, type Version } from "../catalog/versions.ts";
-import { referenceOfKey } from "../impact/causes.ts";
-import { hitsOn } from "../impact/dependences.ts";
-import { absentOutputsOf } from "../impact/traces.ts";
+import { keyToReference } from "../impact/causes.ts";
+import { findBreakHits } from "../impact/dependences.ts";
+import { findAbsentOutputs } from "../impact/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -43,13 +43,13 @@ function toRepair(snapshot: Snapshot, version: Version): ToRun[] {
     const advice = (fault: string) =>
       `${fault}, which ${reader === version ? "this version" : nameOf(reader)} depends on: repair that first`;
     const isAdded = !heldAlready.has(reader);
-    const fields = hitsOn(after, reader)
-      .filter(({ bearing, broken }) => bearing === "reads" && (isAdded || !broken.accepted))
+    const fields = findBreakHits(after, reader)
+      .filter(({ effect, broken }) => effect === "reads" && (isAdded || !broken.accepted))
       .map(({ dependence, broken }) => ({
-        name: referenceOfKey(snapshot, dependence.operation),
+        name: keyToReference(snapshot, dependence.operation),
         advice: advice(faultInWords(broken)),
       }));
-    const outputs = absentOutputsOf(after, reader.body)
+    const outputs = findAbsentOutputs(after, reader.body)
       .filter(({ certain }) => certain && isAdded)
       .map((absent) => ({ name: `functions.${absent.function}`, advice: advice(`does not return ${absent.path}`) }));
     return [...fields, ...outputs];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { callerKeyOf } from "../identity/actors.ts";
 import { preparedRequestSchema } from "../kinds/requests.ts";
-import type { Entry } from "../log/entries.ts";
+import type { Entry } from "../log/entry-schema.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";

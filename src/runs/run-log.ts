@@ -1,7 +1,7 @@
 // Code goes on while the entries of its reads wait to be committed, so that a short run's entries share one commit. They are all in
 // the log before any write of the run is held, and before it answers.
 
-import type { Entry } from "../log/entries.ts";
+import type { Entry } from "../log/entry-schema.ts";
 import type { RunServices } from "./services.ts";
 
 const WAIT_MS = 100;

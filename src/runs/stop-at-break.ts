@@ -3,9 +3,9 @@
 import type { Caller } from "../access/caller.ts";
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
-import { absenceInWords, breakInWords, referenceOfKey } from "../impact/causes.ts";
-import { bearingOn, hitsOn } from "../impact/dependences.ts";
-import { absentOutputsOf, dependencesOf } from "../impact/traces.ts";
+import { describeAbsence, describeBreak, keyToReference } from "../impact/causes.ts";
+import { breakEffect, findBreakHits } from "../impact/dependences.ts";
+import { findAbsentOutputs, traceFields } from "../impact/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
@@ -29,17 +29,19 @@ export function stopAtBreak(execution: Execution, caller: Caller, key: string, f
   if (found.length === 0 && !snapshot.enabled.get(key)?.breaks.length) return;
   const started = startedResource(execution, caller);
   if (!started) return;
-  const read = dependencesOf(snapshot, started.body).filter(({ operation }) => operation === key);
+  const read = traceFields(snapshot, started.body).filter(({ operation }) => operation === key);
   // A change that was accepted while a script waited at a stage breaks no response any more, and is still a hole.
   const broken =
-    found.find((each) => read.some((dependence) => bearingOn(snapshot, started.body, dependence, each) === "reads")) ??
-    hitsOn(snapshot, started).find(
-      (hit) => hit.dependence.operation === key && hit.bearing === "reads" && hit.broken.accepted,
+    found.find((each) =>
+      read.some((dependence) => breakEffect(snapshot, started.body, dependence, each) === "reads"),
+    ) ??
+    findBreakHits(snapshot, started).find(
+      (hit) => hit.dependence.operation === key && hit.effect === "reads" && hit.broken.accepted,
     )?.broken;
   if (!broken) return;
   const { path, kind, expected, observed, like, proposal } = broken;
-  const operation = referenceOfKey(snapshot, key);
-  stop(execution, started, breakInWords(operation, broken), {
+  const operation = keyToReference(snapshot, key);
+  stop(execution, started, describeBreak(operation, broken), {
     operation,
     path,
     kind,
@@ -55,9 +57,9 @@ export function stopAtAbsentOutput(execution: Execution, caller: Caller, referen
   const started = startedResource(execution, caller);
   const absent =
     started &&
-    absentOutputsOf(execution.snapshot, started.body).find(
+    findAbsentOutputs(execution.snapshot, started.body).find(
       (each) => each.certain && `${FUNCTIONS}.${each.function}` === reference,
     );
   if (started && absent)
-    stop(execution, started, absenceInWords(absent), { operation: reference, path: absent.path, kind: "missing" });
+    stop(execution, started, describeAbsence(absent), { operation: reference, path: absent.path, kind: "missing" });
 }

@@ -47,7 +47,7 @@ export const isBuiltIn = (name: string | undefined): name is BuiltIn => BUILT_IN
 /** The namespace under which sandboxed code finds each custom kind of connection. */
 export const NAMESPACES = { api: "api", mcp: "mcp", postgres: "db", knowledge: "kb" } as const;
 
-export const SPACES = [...Object.values(NAMESPACES), ...BUILT_INS];
+export const ALL_NAMESPACES = [...Object.values(NAMESPACES), ...BUILT_INS];
 
 /** The global names through which sandboxed code makes calls. */
-export const GLOBALS = [...SPACES, "functions", "organizations"];
+export const GLOBALS = [...ALL_NAMESPACES, "functions", "organizations"];

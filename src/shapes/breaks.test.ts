@@ -1,16 +1,16 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { afterResponse } from "./breaks.ts";
+import { applyResponse } from "./breaks.ts";
 import { isDataKey } from "./paths.ts";
-import { declaredIn, recordOf } from "./record.ts";
-import { usualOf } from "./usual.ts";
+import { indexDeclared, recordOf } from "./record.ts";
+import { createShapeMatcher } from "./usual.ts";
 
 /** Mirrors the gate: the fast path runs first, and the full comparison only for responses that it does not match. */
 function watcher(declared = new Map()) {
   let state = { record: new Map(), breaks: [] };
-  let usual = usualOf(state.record, false);
+  let usual = createShapeMatcher(state.record, false);
   const compare = (output) =>
-    afterResponse(
+    applyResponse(
       state,
       { declared, seen: recordOf(output, 1, 2000, state.record, declared), maxPaths: 2000 },
       (finding) => finding,
@@ -22,7 +22,7 @@ function watcher(declared = new Map()) {
     see(output) {
       if (state.breaks.length === 0 && usual.matches(output, true)) return [];
       state = compare(output);
-      usual = usualOf(state.record, false);
+      usual = createShapeMatcher(state.record, false);
       return state.found;
     },
   };
@@ -135,7 +135,7 @@ test("names with digits are fields, and ids are not", () => {
 });
 
 function watcherAfter(responses, declared) {
-  const { see } = watcher(declaredIn(declared));
+  const { see } = watcher(indexDeclared(declared));
   for (const response of responses) see(response);
   return (response) => see(response).map(({ kind, path, like }) => `${kind} ${path}${like ? ` like ${like}` : ""}`);
 }

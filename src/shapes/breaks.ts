@@ -3,7 +3,7 @@
 import type { Break } from "../catalog/breaks.ts";
 import { filledPaths, isContainerType } from "./empty.ts";
 import { isWithin } from "./paths.ts";
-import { type Declared, establishedIn, hasParent, mergeRecords, type ShapeRecord, typesInWords } from "./record.ts";
+import { type Declared, establishedPaths, hasParent, mergeRecords, type ShapeRecord, typesInWords } from "./record.ts";
 import { suggestSuccessor } from "./successor.ts";
 
 /** A break that was found in one response, before it is stored. */
@@ -21,7 +21,7 @@ function isAllowedType(type: string, allowed: string[]): boolean {
 }
 
 function findBreaks(record: ShapeRecord, declared: Declared, seen: ShapeRecord): Finding[] {
-  return [...establishedIn(record, declared)].flatMap((path): Finding[] => {
+  return [...establishedPaths(record, declared)].flatMap((path): Finding[] => {
     const { types = [], returns = 0 } = record.get(path) ?? {};
     const [field, described] = [seen.get(path), declared.get(path)?.types];
     const allowed = [...new Set([...types, ...(described ?? [])])];
@@ -60,7 +60,7 @@ function resolveEmptyTypes(record: ShapeRecord, declared: Declared, seen: ShapeR
  * Applies one response to an operation's record and breaks, and returns both with the breaks that were found, opened
  * and cleared. `open` turns a finding into a stored break.
  */
-export function afterResponse(
+export function applyResponse(
   before: { record: ShapeRecord; breaks: Break[] },
   { declared, seen, maxPaths }: { declared: Declared; seen: ShapeRecord; maxPaths: number },
   open: (finding: Finding) => Break,
@@ -103,7 +103,7 @@ export function afterResponse(
 export type Ruling = "optional" | "nullable" | "changed";
 
 /** Returns the record as it is after a person has ruled on a break. */
-export function afterRuling(before: ShapeRecord, { path, kind, observed, like }: Break, ruling: Ruling): ShapeRecord {
+export function applyRuling(before: ShapeRecord, { path, kind, observed, like }: Break, ruling: Ruling): ShapeRecord {
   const field = before.get(path) ?? { types: [], calls: 0 };
   if (ruling === "optional") return new Map(before).set(path, { ...field, lacked: true });
   if (ruling === "nullable") return new Map(before).set(path, { ...field, types: [...field.types, "null"] });

@@ -20,7 +20,7 @@ export function missingPaths(response: ReadonlyMap<string, { types: string[] }>,
  * its first response has. If the route is unchanged, one response is too little evidence, so a field counts only if the
  * new definition lists its siblings.
  */
-export function lostByRedefining(
+export function findLostFields(
   former: ShapeRecord,
   declared: Declared,
   seen: ShapeRecord,

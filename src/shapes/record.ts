@@ -27,7 +27,7 @@ export type ShapeRecord = Map<string, FieldRecord>;
 /** The fields that an operation's description declares, by path. */
 export type Declared = Map<string, DeclaredField>;
 
-export const declaredIn = (fields: DeclaredField[] = []): Declared =>
+export const indexDeclared = (fields: DeclaredField[] = []): Declared =>
   new Map(fields.map((field) => [field.path, field]));
 
 /** Returns a value's JSON type, or "digits" for an integer beyond 2^53. */
@@ -119,7 +119,7 @@ export function findMaps(record: ShapeRecord, declared: Declared): Set<string | 
 }
 
 /** Returns the paths of the established fields, whose absence or change of type is a contract break. */
-export function establishedIn(record: ShapeRecord, declared: Declared): Set<string> {
+export function establishedPaths(record: ShapeRecord, declared: Declared): Set<string> {
   const maps = findMaps(record, declared);
   const established = [...record].filter(([path, { calls, lacked }]) => {
     if (lacked || path.endsWith("*")) return false;

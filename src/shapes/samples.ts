@@ -24,7 +24,7 @@ declare module "../platform/store/store.ts" {
 const selectSamples = (db: Db, operationId: string) => db.selectFrom("samples").where("operationId", "=", operationId);
 
 /** Returns the row to store for a sample, with its body stripped of identifiers and encrypted. */
-export const sealSample = (secrets: Secrets, operationId: string, { outcome, at, body }: Sample) => ({
+export const encryptSample = (secrets: Secrets, operationId: string, { outcome, at, body }: Sample) => ({
   ...{ operationId, outcome, at },
   sealed: secrets.seal(stripped(body), operationId),
 });
@@ -33,7 +33,7 @@ export const sealSample = (secrets: Secrets, operationId: string, { outcome, at,
  * Stores samples, and keeps only the newest of each outcome. Another node may still have buffered samples from before
  * an erasure, so those are dropped here.
  */
-export async function addSamples(tx: Db, operationId: string, rows: ReturnType<typeof sealSample>[]): Promise<void> {
+export async function addSamples(tx: Db, operationId: string, rows: ReturnType<typeof encryptSample>[]): Promise<void> {
   const { erasedAt = 0 } =
     (await tx.selectFrom("shapes").select("erasedAt").where("operationId", "=", operationId).executeTakeFirst()) ?? {};
   const fresh = rows.filter(({ at }) => at > erasedAt);
@@ -63,7 +63,7 @@ export async function eraseSamples(tx: Db, operationId: string): Promise<void> {
   await tx.updateTable("shapes").set({ erasedAt: Date.now() }).where("operationId", "=", operationId).execute();
 }
 
-export async function forgetOldSamples(db: Db, before: number, operationId?: string): Promise<void> {
+export async function deleteOldSamples(db: Db, before: number, operationId?: string): Promise<void> {
   const old = db.deleteFrom("samples").where("at", "<=", before);
   await (operationId ? old.where("operationId", "=", operationId) : old).execute();
 }

@@ -20,7 +20,7 @@ interface FieldNode {
   newCalls: number;
 }
 
-export interface Usual {
+export interface ShapeMatcher {
   /** Says whether a response adds nothing to the record. If so and `count` is set, its fields are counted. */
   matches(output: unknown, count: boolean): boolean;
   /** Returns the number of calls counted for each path, and resets the counts. */
@@ -33,7 +33,7 @@ function isEmptyOfOtherType(value: unknown, { types, requiredCount }: FieldNode)
 }
 
 /** Builds the matcher for a record. `isFull` means that the record has reached its limit, so new paths are ignored. */
-export function usualOf(record: ShapeRecord, isFull: boolean): Usual {
+export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeMatcher {
   const nodes = new Map<string | undefined, FieldNode>();
   for (const [path, { types, calls, lacked }] of record) {
     const isRequired = !lacked && !/(\[\]|\*)$/.test(path);

@@ -4,7 +4,7 @@
 import type { Connection } from "../catalog/connections.ts";
 import { isOtherProvider, leftToPersonError, marksOf, tieOf } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { routeAmong } from "../kinds/builtins/routes.ts";
+import { matchRoute } from "../kinds/builtins/routes.ts";
 import { integrations } from "../kinds/registry.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import type { Refusal } from "../platform/errors.ts";
@@ -14,7 +14,7 @@ import { isBuiltIn } from "../sandbox/protocol.ts";
 
 function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
   const integration = integrations[provider];
-  const route = routeAmong(integration.routes, { method, url: url.href });
+  const route = matchRoute(integration.routes, { method, url: url.href });
   if (route?.leftToPerson) return leftToPersonError(provider, route.leftToPerson);
   const isHiddenWrite = route && (method === "GET" || method === "HEAD") && marksOf(integration, route).writes;
   const message = `This address can change something in ${integration.title}, so it is not read. Check the address.`;

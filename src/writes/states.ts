@@ -4,7 +4,8 @@
 
 import { referenceOf } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
-import { appendEntries, type Entry } from "../log/entries.ts";
+import { appendEntries } from "../log/entries.ts";
+import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";

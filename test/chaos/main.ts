@@ -1,4 +1,4 @@
-// npm run chaos -- [--short] [--seed TEXT] [--only postgres|sqlite|disk]. docs/faults.md has the method.
+// npm run chaos -- [--short] [--seed TEXT] [--only postgres|sqlite|disk]. See docs/reference/testing.md.
 import { randomInt } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";

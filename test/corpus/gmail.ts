@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openFile } from "../../src/kinds/builtins/files.ts";
 import { gmail } from "../../src/kinds/builtins/gmail/gmail.ts";
-import { httpRequestOf } from "../../src/kinds/builtins/provider.ts";
-import { routeAmong } from "../../src/kinds/builtins/routes.ts";
+import { buildHttpRequest } from "../../src/kinds/builtins/provider.ts";
+import { matchRoute } from "../../src/kinds/builtins/routes.ts";
 import { partOf, startGmail } from "../support/gmail.ts";
 import { GOOGLE_TOKEN } from "../support/google.ts";
 
@@ -54,7 +54,7 @@ function faultsOfRequest({ method, path, query, body }, description) {
 async function callEveryMethod(mailbox) {
   const destination = { address: mailbox.url, settings: {} };
   async function look(request) {
-    const { url, method, body } = httpRequestOf(gmail, { destination }, request);
+    const { url, method, body } = buildHttpRequest(gmail, { destination }, request);
     const response = await fetch(url, { method, body, headers: { authorization: `Bearer ${GOOGLE_TOKEN}` } });
     if (!response.ok) throw new Error(`The stand-in answered ${method} ${url} with ${response.status}.`);
     return { status: response.status, json: await response.json() };
@@ -107,7 +107,7 @@ function faultsOfRoutes(description) {
     .filter(mustBeKnown)
     .flatMap(({ httpMethod: method, path, mediaUpload }) =>
       [path, ...Object.values(mediaUpload?.protocols ?? {}).map((protocol) => protocol.path)]
-        .filter((spelling) => !routeAmong(gmail.routes, { method, url: new URL(spelling, description.rootUrl).href }))
+        .filter((spelling) => !matchRoute(gmail.routes, { method, url: new URL(spelling, description.rootUrl).href }))
         .map((spelling) => `${method} ${spelling}: is missing from the route table`),
     );
 }

@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
 
 if (!process.env.EVAL_MODEL) {
-  console.error("Set EVAL_MODEL, and as needed EVAL_PROVIDER, EVAL_ADDRESS and EVAL_KEY. See docs/builder.md.");
+  console.error(
+    "Set EVAL_MODEL, and as needed EVAL_PROVIDER, EVAL_ADDRESS and EVAL_KEY. See docs/reference/testing.md.",
+  );
   process.exit(1);
 }
 

@@ -4,7 +4,7 @@ import type { LoginSecrets } from "../../catalog/logins.ts";
 import { decryptLogin } from "../../catalog/logins.ts";
 import { type Credential, slotOf } from "../../kinds/credential.ts";
 import { secretsEchoedBy } from "../../kinds/credential-secrets.ts";
-import { isOnThisMachine, tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
+import { effectiveTlsMode, isOnThisMachine } from "../../kinds/postgres/tls-mode.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { createRedactor } from "../../platform/redaction.ts";
 import type { Secrets } from "../../platform/secrets.ts";
@@ -42,7 +42,7 @@ export function configuredEndpoint(secrets: Secrets, connectionName: string, end
   const variable: Variable = (part) => `\${${prefix}${part}}`;
   // Applied without its mode, the file would make a connection that verifies, which this one may not.
   const needsMode = address.startsWith("postgres:") && !isOnThisMachine(address);
-  const shownTls = needsMode ? { ...transport.tls, mode: tlsModeOf(transport.tls) } : transport.tls;
+  const shownTls = needsMode ? { ...transport.tls, mode: effectiveTlsMode(transport.tls) } : transport.tls;
   return {
     address,
     credential: credential && withVariables(credential, variable),

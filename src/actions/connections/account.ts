@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type AccountCheck, type Connection, getConnection, updateConnection } from "../../catalog/connections.ts";
-import type { Endpoint } from "../../catalog/endpoints.ts";
 import { changedSinceSeen } from "../../catalog/fingerprint.ts";
+import type { Login } from "../../catalog/logins.ts";
 import { updateLogin } from "../../catalog/logins.ts";
 import { getOperation } from "../../catalog/operations.ts";
 import { actorOf } from "../../identity/principal.ts";

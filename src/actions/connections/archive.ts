@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { archiveConnection, getConnection } from "../../catalog/connections.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { dependentSchema, dependentsOf } from "../../impact/dependents.ts";
+import { dependentSchema, findDependents } from "../../impact/dependents.ts";
 import { connectors } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
@@ -14,7 +14,7 @@ import { inConnection } from "../schemas.ts";
 const dependentsSchema = z.object({ dependents: z.array(dependentSchema), confirm: z.string() });
 
 function dependentsOn(snapshot: Snapshot, id: string): z.infer<typeof dependentsSchema> {
-  const found = dependentsOf(snapshot, ({ connectionId }) => connectionId === id);
+  const found = findDependents(snapshot, ({ connectionId }) => connectionId === id);
   return { dependents: found, confirm: digestOf([id, found]) };
 }
 

@@ -4,8 +4,8 @@ import { call } from "@orpc/server";
 import { z } from "zod";
 import { type Connection, getConnection, listConnections } from "../../catalog/connections.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
-import { operationOf } from "../../kinds/api/curl/operation.ts";
-import { refuse, requestOf } from "../../kinds/api/curl/request.ts";
+import { curlToOperation } from "../../kinds/api/curl/operation.ts";
+import { parseCurl, refuse } from "../../kinds/api/curl/request.ts";
 import { takeSecrets } from "../../kinds/api/curl/secrets.ts";
 import { findCommands, pastedText } from "../../kinds/api/curl/words.ts";
 import { credentialSlotSchema, slotOf } from "../../kinds/credential.ts";
@@ -16,7 +16,7 @@ import { update } from "./edit.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 
 function requestsIn(pasted: string) {
-  const [first, ...more] = findCommands(pasted).map(({ words }) => requestOf(words));
+  const [first, ...more] = findCommands(pasted).map(({ words }) => parseCurl(words));
   if (!first) throw refuse("must be a curl command, such as curl https://api.example.com/invoices");
   return [first, ...more] as const;
 }
@@ -60,7 +60,7 @@ export const read = personOrgAction({
     const connection = named ?? (await listConnections(db, org.id)).find((each) => baseIn(each, url) !== undefined);
     const { credential, hasSecret } = takeSecrets(request);
     return {
-      ...operationOf(request, (connection && baseIn(connection, url)) ?? ""),
+      ...curlToOperation(request, (connection && baseIn(connection, url)) ?? ""),
       origin: url.origin,
       connection: connection?.name ?? null,
       credential: credential ? slotOf(credential) : null,

@@ -5,7 +5,7 @@ import { NOT_SIGNED_IN, UNCHECKED } from "../../catalog/health.ts";
 import { changesForNewLogin, decryptLogin, updateLogin } from "../../catalog/logins.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { isOAuth, slotOf } from "../../kinds/credential.ts";
-import { tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
+import { effectiveTlsMode } from "../../kinds/postgres/tls-mode.ts";
 import type { Kind } from "../../kinds/registry.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Secrets } from "../../platform/secrets.ts";
@@ -22,7 +22,7 @@ const tokenUrlOf = ({ credential }: EndpointSettings) => credential && slotOf(cr
 
 /** A database's connection shows its TLS mode even if none is stored, and giving that mode back changes nothing. */
 const routeOf = (kind: Kind, { tls, proxy }: EndpointSettings) => [
-  kind === "postgres" ? { ...tls, mode: tlsModeOf(tls) } : tls,
+  kind === "postgres" ? { ...tls, mode: effectiveTlsMode(tls) } : tls,
   proxy,
 ];
 

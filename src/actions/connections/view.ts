@@ -10,7 +10,7 @@ import { connectionStatus, connectionStatusSchema } from "../../catalog/status.t
 import { getOrganization } from "../../identity/organizations.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { credentialSlotSchema } from "../../kinds/credential.ts";
-import { tlsModeOf } from "../../kinds/postgres/tls-mode.ts";
+import { effectiveTlsMode } from "../../kinds/postgres/tls-mode.ts";
 import { kindSchema } from "../../kinds/registry.ts";
 import { fixedParameterSchema, successConditionSchema } from "../../kinds/settings.ts";
 import { tlsSchema } from "../../platform/egress/transport.ts";
@@ -69,7 +69,7 @@ export const connectionSchema = endpointSchema.extend({
 function endpointView({ kind }: Connection, endpoint: Endpoint) {
   const { address, credential, transport, fixedParameters, settings } = endpoint;
   const { health, healthReason, version: loginVersion } = endpoint.login;
-  const tls = kind === "postgres" ? { ...transport.tls, mode: tlsModeOf(transport.tls) } : transport.tls;
+  const tls = kind === "postgres" ? { ...transport.tls, mode: effectiveTlsMode(transport.tls) } : transport.tls;
   return { address, credential, ...transport, tls, fixedParameters, settings, health, healthReason, loginVersion };
 }
 

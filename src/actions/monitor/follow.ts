@@ -5,9 +5,9 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { addCheckpoint, getChain } from "../../log/chain.ts";
 import { LONGEST_RANGE_MS } from "../../log/overview.ts";
 import { pruneOldest } from "../../log/retention.ts";
-import { settledId } from "../../log/settled.ts";
-import { parseEntry, storedEntries } from "../../log/stored.ts";
-import { ALL_TIME, addTallies, forgetTallies } from "../../log/tallies.ts";
+import { lastSettledId } from "../../log/settled.ts";
+import { parseEntry, readStoredEntries } from "../../log/stored.ts";
+import { ALL_TIME, addTallies, deleteTallies } from "../../log/tallies.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -25,14 +25,14 @@ export const allOrganizations = (db: Db) => db.selectFrom("organizations").selec
 /** Tells whether there may be more to do. */
 async function followBatch({ store, secrets, snapshots }: Services, orgId: string, lastId: number): Promise<boolean> {
   const chain = await getChain(store.db, secrets, orgId);
-  const stored = await storedEntries(store.db, orgId, chain.newest.lastId, lastId);
+  const stored = await readStoredEntries(store.db, orgId, chain.newest.lastId, lastId);
   if (stored.length === 0) return false;
   const entries = stored.map(parseEntry);
   const snapshot = await snapshots.current(orgId);
   await store.transaction(async (tx) => {
     if (!(await addCheckpoint(tx, secrets, chain, stored))) return;
     // A chain that is begun anew counts every entry again.
-    if (chain.newest.seq === 0) await forgetTallies(tx, orgId, ALL_TIME, Number.MAX_SAFE_INTEGER);
+    if (chain.newest.seq === 0) await deleteTallies(tx, orgId, ALL_TIME, Number.MAX_SAFE_INTEGER);
     await addTallies(tx, entries, snapshot.connectionsByName);
     await noteUses(tx, snapshot, entries);
   });
@@ -61,7 +61,7 @@ async function inTurns(orgIds: string[], step: (orgId: string) => Promise<boolea
 
 /** Takes in what has been logged, for one round. */
 export async function followLog(services: Services, only?: { id: string }[]): Promise<Progress> {
-  const lastId = await settledId(services.store);
+  const lastId = await lastSettledId(services.store);
   if (lastId === undefined) return "more";
   const orgIds = (only ?? (await allOrganizations(services.store.db))).map(({ id }) => id);
   return inTurns(orgIds, (orgId) => followBatch(services, orgId, lastId));
@@ -69,7 +69,7 @@ export async function followLog(services: Services, only?: { id: string }[]): Pr
 
 async function prune({ store, secrets }: Services): Promise<Progress> {
   const orgIds = (await allOrganizations(store.db)).map(({ id }) => id);
-  for (const orgId of orgIds) await forgetTallies(store.db, orgId, ALL_TIME + 1, Date.now() - LONGEST_RANGE_MS);
+  for (const orgId of orgIds) await deleteTallies(store.db, orgId, ALL_TIME + 1, Date.now() - LONGEST_RANGE_MS);
   return inTurns(orgIds, (orgId) => pruneOldest(store, secrets, orgId));
 }
 

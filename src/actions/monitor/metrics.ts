@@ -6,7 +6,7 @@ import { allLive } from "../../catalog/snapshot.ts";
 import { connectionStatus } from "../../catalog/status.ts";
 import { statusOf } from "../../impact/verdicts.ts";
 import { findChain } from "../../log/chain.ts";
-import { BOUNDS_MS, type Tally, talliesOfAllTime } from "../../log/tallies.ts";
+import { BOUNDS_MS, readAllTimeTallies, type Tally } from "../../log/tallies.ts";
 import { countWrites } from "../../writes/store/queries.ts";
 import type { Services } from "../services.ts";
 import { followLog } from "./follow.ts";
@@ -56,7 +56,7 @@ async function samplesOf({ store: { db }, snapshots, secrets }: Services, orgId:
     .orderBy("id")
     .limit(1)
     .executeTakeFirst();
-  const tallies = (await talliesOfAllTime(db, orgId)).sort((a, b) => a.subject.localeCompare(b.subject));
+  const tallies = (await readAllTimeTallies(db, orgId)).sort((a, b) => a.subject.localeCompare(b.subject));
   return [
     ...tallies.flatMap(samplesOfTally),
     ["writes", { status: "pending" }, await countWrites(db, { orgId }, ["pending"])],

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { overviewOf, rangeSchema } from "../../log/overview.ts";
+import { buildOverview, rangeSchema } from "../../log/overview.ts";
 import { orgAction } from "../action.ts";
 import { inOrg, time } from "../schemas.ts";
 import { followLog } from "./follow.ts";
@@ -45,5 +45,5 @@ export const overview = orgAction({
   )
   .handler(async ({ context: { services, org }, input }) => {
     const behind = (await followLog(services, [org])) !== "done";
-    return { ...(await overviewOf(services.store.db, org.id, input.range, input.utcOffset)), behind };
+    return { ...(await buildOverview(services.store.db, org.id, input.range, input.utcOffset)), behind };
   });

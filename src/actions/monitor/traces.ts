@@ -2,8 +2,8 @@
 // queue, so a slow or absent collector holds up no call and fills no memory.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { settledId } from "../../log/settled.ts";
-import { traceRequestOf } from "../../log/spans.ts";
+import { lastSettledId } from "../../log/settled.ts";
+import { buildTraceRequest } from "../../log/spans.ts";
 import { ENTRIES_PER_BATCH } from "../../log/stored.ts";
 import { messageOf } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
@@ -93,12 +93,12 @@ export async function startTracing({ store, outbound, limits }: Services, { url,
 
   async function round() {
     if (unsent) await send(unsent);
-    const lastId = (await settledId(store)) ?? 0;
+    const lastId = (await lastSettledId(store)) ?? 0;
     do {
       const entries = await claimBatch(db, lastId);
       if (!entries) return;
       if (entries.length === 0) await sleep(0);
-      else await send(JSON.stringify(traceRequestOf(entries, await surroundingsOf(db, entries))));
+      else await send(JSON.stringify(buildTraceRequest(entries, await surroundingsOf(db, entries))));
     } while (!stopping.signal.aborted);
   }
 

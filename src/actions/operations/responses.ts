@@ -5,13 +5,13 @@ import { getOperation, type Operation, updateOperation } from "../../catalog/ope
 import { allLive, type Snapshot } from "../../catalog/snapshot.ts";
 import { nameOf } from "../../catalog/versions.ts";
 import { getOrganization, updateOrganization } from "../../identity/organizations.ts";
-import { bearingOf, isNull } from "../../impact/dependences.ts";
-import { dependencesOf } from "../../impact/traces.ts";
+import { isNull, pathEffect } from "../../impact/dependences.ts";
+import { traceFields } from "../../impact/traces.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
-import { afterRuling } from "../../shapes/breaks.ts";
-import { declaredIn, establishedIn, type ShapeRecord, typesInWords } from "../../shapes/record.ts";
+import { applyRuling } from "../../shapes/breaks.ts";
+import { establishedPaths, indexDeclared, type ShapeRecord, typesInWords } from "../../shapes/record.ts";
 import { eraseSamples, readSamples, sampleOutcomeSchema } from "../../shapes/samples.ts";
 import { readRecord, saveRecord } from "../../shapes/store.ts";
 import { orgAction, personOrgAction } from "../action.ts";
@@ -41,9 +41,9 @@ async function keepingOf({ services, org }: OrgContext) {
 
 function shapeView(snapshot: Snapshot, operation: Operation, record: ShapeRecord): z.infer<typeof fieldSchema>[] {
   const key = grantKey({ connectionId: operation.connectionId, operation: operation.name });
-  const established = establishedIn(record, declaredIn(operation.definition?.outputFields));
+  const established = establishedPaths(record, indexDeclared(operation.definition?.outputFields));
   const reads = allLive(snapshot).flatMap((version) =>
-    dependencesOf(snapshot, version.body)
+    traceFields(snapshot, version.body)
       .filter((dependence) => dependence.operation === key)
       .map((dependence) => ({ dependence, reader: nameOf(version) })),
   );
@@ -54,7 +54,9 @@ function shapeView(snapshot: Snapshot, operation: Operation, record: ShapeRecord
     established: established.has(path),
     optional: lacked,
     readers: [
-      ...new Set(reads.filter(({ dependence }) => bearingOf(dependence, path) === "reads").map(({ reader }) => reader)),
+      ...new Set(
+        reads.filter(({ dependence }) => pathEffect(dependence, path) === "reads").map(({ reader }) => reader),
+      ),
     ],
   }));
 }
@@ -156,7 +158,7 @@ export const acceptShape = personOrgAction({
       const suits = { optional: broken.kind === "missing", nullable: isNull(broken), changed: true };
       if (!suits[ruling])
         throw new CountersignError("invalid_input", `Saying that ${path} is ${ruling} would not explain what came.`);
-      await saveRecord(tx, operation, afterRuling(await readRecord(tx, operation), broken, ruling));
+      await saveRecord(tx, operation, applyRuling(await readRecord(tx, operation), broken, ruling));
       const others = operation.breaks.filter((each) => each !== broken);
       await updateOperation(tx, operation.id, {
         breaks: ruling === "changed" ? [...others, { ...broken, accepted: true }] : others,

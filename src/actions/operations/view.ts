@@ -6,7 +6,7 @@ import { getOperation, type Operation, proofSchema, sourceSchema, stateSchema } 
 import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
-import { breakInWords } from "../../impact/causes.ts";
+import { describeBreak } from "../../impact/causes.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { digestOf } from "../../platform/json.ts";
 import { callerSchemaOf } from "../../validation/caller-schema.ts";
@@ -21,7 +21,7 @@ export const breakViews = (reference: string, breaks: Break[]): z.infer<typeof b
   breaks.map((broken) => ({
     ...broken,
     since: new Date(broken.since).toISOString(),
-    message: breakInWords(reference, broken),
+    message: describeBreak(reference, broken),
   }));
 
 export const operationSchema = z.object({

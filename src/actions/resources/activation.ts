@@ -4,7 +4,7 @@ import { z } from "zod";
 import { draftOf, keepsDraft, type Resource } from "../../catalog/resources.ts";
 import { type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";
-import { asSuccessor } from "../../impact/lost-outputs.ts";
+import { withLostOutputs } from "../../impact/lost-outputs.ts";
 import { verdictSchema, wouldBreak } from "../../impact/verdicts.ts";
 import { toRunFirst } from "../../runs/go-live.ts";
 import { receiptOf, receiptSchema } from "../../writes/receipt.ts";
@@ -66,7 +66,7 @@ export async function previewActivation(
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
     cancels: await writesCancelledIn(services, withLive(snapshot, version)),
-    wouldBreak: wouldBreak(snapshot, asSuccessor(snapshot, version)),
+    wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
     toRun: await toRunFirst(services.store.db, snapshot, version),
   };

@@ -13,7 +13,7 @@ import {
 import { findOperation } from "../../catalog/operations.ts";
 import { findResource } from "../../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
-import type { KeyOf } from "../../impact/lineage/lineage.ts";
+import type { KeyResolver } from "../../impact/lineage/lineage.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -110,7 +110,7 @@ export const warningsOn = (snapshot: Snapshot, grants: Grant[]): Warning[] =>
     }));
 
 /** How the lineage names what a version calls. One that is not enabled yet counts as a read, so that its fields are followed. */
-export function keysOf(snapshot: Snapshot, grants: Grant[]): KeyOf {
+export function keysOf(snapshot: Snapshot, grants: Grant[]): KeyResolver {
   const byReference = new Map(grants.map((grant) => [referenceOf(snapshot, grant), grantKey(grant)]));
   return (reference) => {
     const key = byReference.get(reference);

@@ -17,7 +17,7 @@ import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
-import { asSuccessor } from "../../impact/lost-outputs.ts";
+import { withLostOutputs } from "../../impact/lost-outputs.ts";
 import { statusOf, verdictSchema } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
@@ -209,7 +209,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
           const toRun = await toRunFirst(tx, snapshot, version);
           if (toRun.length > 0) throw untested(version, toRun);
           const changed = { version: version.version, ...changeOf(snapshot, version) };
-          await recordLostOutputs(tx, asSuccessor(snapshot, version));
+          await recordLostOutputs(tx, withLostOutputs(snapshot, version));
           await makeLive(tx, resource, version.version);
           await log(`${kind}.activate`, resource.name, changed);
           return changed;

@@ -6,7 +6,7 @@ import type { Resource } from "../../catalog/resources.ts";
 import { liveOf, referenceOf, type Snapshot, withLive } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";
 import type { Body, Version } from "../../catalog/versions.ts";
-import { breakInWords } from "../../impact/causes.ts";
+import { describeBreak } from "../../impact/causes.ts";
 import { verdictOf } from "../../impact/verdicts.ts";
 import { failureOf } from "../../impact/warnings.ts";
 import { classSchema } from "../../kinds/connector.ts";
@@ -62,7 +62,7 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
   const { class: operationClass, money, summary, breaks = [] } = operation ?? {};
   const [broken] = openBreaks({ breaks });
   const status = connection && operation ? operationStatus(connection, operation) : "not_enabled";
-  const warning = failureOf(snapshot, grant) ?? (broken && breakInWords(name, broken));
+  const warning = failureOf(snapshot, grant) ?? (broken && describeBreak(name, broken));
   return { name, status, class: operationClass, money, summary, warning };
 }
 

@@ -1,6 +1,6 @@
 // The stored form of a lineage. Versions keep it as JSON, so its keys cannot change without a migration.
 /** Turns "finance.getInvoice" into a key that survives renaming. Returns undefined if no such operation exists. */
-export type KeyOf = (reference: string) => { key: string } | undefined;
+export type KeyResolver = (reference: string) => { key: string } | undefined;
 
 /**
  * The summary of a function or script: what it reads, and what its output is built from. It is stored permanently with

@@ -7,7 +7,7 @@ import { Scope } from "./language/scope.ts";
 import { execute } from "./language/statements.ts";
 import { namesToReference } from "./library/gate-calls.ts";
 import { invoke } from "./library/invoke.ts";
-import type { AccessPath, KeyOf, Lineage } from "./lineage.ts";
+import type { AccessPath, KeyResolver, Lineage } from "./lineage.ts";
 import { readIndexes } from "./recorder.ts";
 import { findReferences } from "./references.ts";
 import { Analysis, AnalysisAborted } from "./values/analysis.ts";
@@ -20,7 +20,7 @@ import { exactly } from "./values/value.ts";
  * Computes a function's lineage from its source, without running it. The source is analysed twice: once for missing
  * fields and once for null fields.
  */
-export function lineageOfFunction(source: string, keyOf: KeyOf): Lineage {
+export function lineageOfFunction(source: string, keyOf: KeyResolver): Lineage {
   const { program } = parse(source, { sourceType: "module", plugins: ["typescript"], attachComment: false });
   const analysis = new Analysis(keyOf, invoke, false);
   const lineage = analyse(analysis, program);

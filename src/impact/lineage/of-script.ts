@@ -1,5 +1,5 @@
 import { hasMembers } from "../../platform/numbers.ts";
-import type { AccessPath, KeyOf, Lineage, Location, ObjectNode, ValueGraph, ValueNode } from "./lineage.ts";
+import type { AccessPath, KeyResolver, Lineage, Location, ObjectNode, ValueGraph, ValueNode } from "./lineage.ts";
 import { ANY_KEY, ELEMENT, isIndex, keyToStep, LENGTH } from "./paths.ts";
 import { type ReadSet, Recorder, readIndexes } from "./recorder.ts";
 
@@ -23,7 +23,7 @@ const BINDING = /\{\{([^{}]*)\}\}/g;
 const ONE_BINDING = /^\{\{([^{}]*)\}\}$/;
 
 /** Computes a script's lineage from the `{{stage.field}}` bindings in its stages and its output. */
-export const lineageOfScript = (script: Script, keyOf: KeyOf): Lineage => ({
+export const lineageOfScript = (script: Script, keyOf: KeyResolver): Lineage => ({
   ...analyse(script, keyOf, false),
   nulls: analyse(script, keyOf, true),
 });
@@ -31,7 +31,7 @@ export const lineageOfScript = (script: Script, keyOf: KeyOf): Lineage => ({
 const ancestors = ({ source, path }: AccessPath): AccessPath[] =>
   path.map((_step, at) => ({ source, path: path.slice(0, at) }));
 
-function analyse(script: Script, keyOf: KeyOf, forNulls: boolean): Lineage {
+function analyse(script: Script, keyOf: KeyResolver, forNulls: boolean): Lineage {
   const recorder = new Recorder();
   const sources = new Map<string, AccessPath["source"]>([["input", "input"]]);
   /** The fields that the current stage's condition has shown not to be null. */

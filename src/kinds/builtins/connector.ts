@@ -15,7 +15,7 @@ import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
 import type { Context, Method } from "./method.ts";
 import { refuse } from "./method.ts";
-import { type Answer, exchangeWith, httpRequestOf } from "./provider.ts";
+import { type Answer, buildHttpRequest, callProvider } from "./provider.ts";
 
 function candidateOf(name: string, method: Method): Candidate {
   const { summary, description = "", money = false, classOf } = method;
@@ -59,8 +59,8 @@ export function connectorForIntegration(
     settings: target.destination.settings,
     keepFile: target.keepFile,
     async look(request) {
-      const http = httpRequestOf(integration, target, request);
-      const result = await exchangeWith(integration, target, http, { writes: false });
+      const http = buildHttpRequest(integration, target, request);
+      const result = await callProvider(integration, target, http, { writes: false });
       if ("error" in result) throw result.error;
       return result.answer;
     },
@@ -80,7 +80,7 @@ export function connectorForIntegration(
         return file;
       },
     });
-    const requests = steps.map((step) => httpRequestOf(integration, target, step));
+    const requests = steps.map((step) => buildHttpRequest(integration, target, step));
     const last = requests.pop();
     if (!last) throw new Error(`${tool} planned no step.`);
     const files = [...opened, ...((await filesIn?.(last)) ?? [])]
@@ -94,7 +94,7 @@ export function connectorForIntegration(
     let answer: Answer | undefined;
     for (const step of [...plan.earlier, last]) {
       const request = filled(step, plan.marker, answer);
-      const exchanged = await exchangeWith(integration, target, request, { writes: true, seconds: plan.seconds });
+      const exchanged = await callProvider(integration, target, request, { writes: true, seconds: plan.seconds });
       if ("error" in exchanged)
         return { status: step === last && !exchanged.certain ? "unknown" : "failed", error: exchanged.error };
       answer = exchanged.answer;

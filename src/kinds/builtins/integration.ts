@@ -1,4 +1,4 @@
-// The parts of a built-in integration. docs/writing-integrations.md walks through an example.
+// The parts of a built-in integration. docs/reference/writing-integrations.md walks through an example.
 import type { z } from "zod";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Context, Method } from "./method.ts";

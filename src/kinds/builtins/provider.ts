@@ -61,7 +61,7 @@ export interface Provider {
 export type Exchanged = { answer: Answer } | { error: CountersignError; certain: boolean };
 
 /** Builds the exact HTTP request, without the credential. */
-export function httpRequestOf(provider: Provider, { destination }: Target, request: ProviderRequest): HttpRequest {
+export function buildHttpRequest(provider: Provider, { destination }: Target, request: ProviderRequest): HttpRequest {
   const { method = "GET", path, query = {}, json, content } = request;
   if (hasDotSegment(path) || !/^\/[^?#\\\s]*$/.test(path))
     throw invalidInput([{ path: "", message: "An id or path in the input is not safe to use in a URL" }]);
@@ -103,7 +103,7 @@ function faultError({ title }: Provider, answer: Answer, { cause, advice }: Faul
 }
 
 /** Sends a request, and returns the response or an error. `certain` means that the request had no effect. */
-export async function exchangeWith(
+export async function callProvider(
   provider: Provider,
   target: Target,
   request: HttpRequest,

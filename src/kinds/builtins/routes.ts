@@ -85,7 +85,7 @@ function routePattern(route: Route): RegExp {
 }
 
 /** Returns the first of the routes that matches the request. */
-export function routeAmong(routes: Route[], request: Routed): Route | undefined {
+export function matchRoute(routes: Route[], request: Routed): Route | undefined {
   const url = new URL(request.url);
   // Some servers take the method from the query or a header, and most handle HEAD by running the GET.
   const overrides = [...url.searchParams, ...Object.entries(request.headers ?? {})].flatMap(([name, value]) =>

@@ -8,7 +8,7 @@ type Trust = Pick<Tls, "mode" | "ca">;
  * Returns the TLS mode in effect. No mode is stored for a database on this machine, or for an older connection that was
  * saved before verification became the default.
  */
-export const tlsModeOf = (tls: Trust | null) => tls?.mode ?? (tls?.ca ? "verify-full" : "prefer");
+export const effectiveTlsMode = (tls: Trust | null) => tls?.mode ?? (tls?.ca ? "verify-full" : "prefer");
 
 const hostOf = (address: string) => new URL(address).hostname;
 

@@ -3,7 +3,7 @@
 
 import type { ModelMessage, ToolResultPart } from "ai";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import type { Entry } from "../../log/entries.ts";
+import type { Entry } from "../../log/entry-schema.ts";
 import { CountersignError, type ErrorCode } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
 import type { Answer } from "../../platform/models/ask.ts";

@@ -6,9 +6,9 @@ import { lockOrganization, whileLocked } from "../../identity/organizations.ts";
 import { SYSTEM } from "../../identity/principal.ts";
 import { appendEntries } from "../../log/entries.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { afterResponse, type Finding } from "../breaks.ts";
-import { lostByRedefining, withoutFields } from "../lost.ts";
-import { declaredIn, recordOf, type ShapeRecord } from "../record.ts";
+import { applyResponse, type Finding } from "../breaks.ts";
+import { findLostFields, withoutFields } from "../lost.ts";
+import { indexDeclared, recordOf, type ShapeRecord } from "../record.ts";
 import { readLastRecord, saveRecord } from "../store.ts";
 import type { Observation, WatchServices } from "./observation.ts";
 
@@ -48,7 +48,7 @@ export function judge(
     const record: ShapeRecord = isSameRoute ? last : new Map();
     // A proof in the Test environment gives an operation its first shape, and never changes one.
     if (!isLive && record.size > 0) return [];
-    const declared = declaredIn(operation.definition?.outputFields);
+    const declared = indexDeclared(operation.definition?.outputFields);
     const seen = recordOf(output, isLive && rules.establishesFields ? 1 : 0, limits.shapePaths, record, declared);
     const open = (finding: Finding) => ({
       ...finding,
@@ -57,12 +57,12 @@ export function judge(
     });
     // The person who redefined the operation has made that change for good.
     const isRedefined = operation.class === "read" && (!isSameRoute || !operation.provedAt);
-    const lost = isRedefined ? lostByRedefining(last, declared, seen, isSameRoute) : [];
+    const lost = isRedefined ? findLostFields(last, declared, seen, isSameRoute) : [];
     const breaks = [
       ...operation.breaks.filter((old) => !lost.some(({ path }) => path === old.path)),
       ...lost.map(open),
     ];
-    const after = afterResponse(
+    const after = applyResponse(
       { record: withoutFields(record, lost), breaks },
       { declared, seen, maxPaths: limits.shapePaths },
       open,

@@ -7,9 +7,9 @@ import { whileLocked } from "../../identity/organizations.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Finding } from "../breaks.ts";
 import { isEmpty } from "../record.ts";
-import { addSamples, SAMPLES_KEPT, type Sample, type SampleOutcome, sealSample } from "../samples.ts";
+import { addSamples, encryptSample, SAMPLES_KEPT, type Sample, type SampleOutcome } from "../samples.ts";
 import { readRecord, saveRecord } from "../store.ts";
-import { type Usual, usualOf } from "../usual.ts";
+import { createShapeMatcher, type ShapeMatcher } from "../usual.ts";
 import { watchFailures } from "./failing-calls.ts";
 import { judge } from "./judge.ts";
 import type { Observation, WatchServices } from "./observation.ts";
@@ -25,7 +25,7 @@ export interface Watch {
 interface Batch {
   orgId: string;
   operation: Operation;
-  usuals: Set<Usual>;
+  usuals: Set<ShapeMatcher>;
   samples: Record<SampleOutcome, Sample[]>;
 }
 
@@ -37,7 +37,7 @@ async function storeBatch(
 ): Promise<void> {
   const rows = Object.values(samples)
     .flat()
-    .map((sample) => sealSample(secrets, operation.id, sample));
+    .map((sample) => encryptSample(secrets, operation.id, sample));
   await whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const now = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
     if (now?.route !== operation.route) return;
@@ -58,7 +58,7 @@ async function storeBatch(
 
 export function createWatch(services: WatchServices): Watch {
   // By the snapshot's own object, so that any change of the operation, such as a person's ruling, is heeded on every node.
-  const usuals = new WeakMap<Operation, Usual>();
+  const usuals = new WeakMap<Operation, ShapeMatcher>();
   const noteFailures = watchFailures(services);
   let batches = new Map<string, Batch>();
   let timer: NodeJS.Timeout | undefined;
@@ -93,9 +93,9 @@ export function createWatch(services: WatchServices): Watch {
     if (kept.push({ outcome, at: Date.now(), body }) > SAMPLES_KEPT) kept.shift();
   }
 
-  async function usualFor(operation: Operation): Promise<Usual> {
+  async function usualFor(operation: Operation): Promise<ShapeMatcher> {
     const record = await readRecord(services.store.db, operation);
-    const usual = usualOf(record, record.size >= services.limits.shapePaths);
+    const usual = createShapeMatcher(record, record.size >= services.limits.shapePaths);
     usuals.set(operation, usual);
     return usual;
   }

@@ -8,7 +8,7 @@ import { changeLogger } from "../../log/changes.ts";
 import { DAY_MS } from "../../log/retention.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
-import { forgetOldSamples } from "../../shapes/samples.ts";
+import { deleteOldSamples } from "../../shapes/samples.ts";
 import type { Status } from "../write.ts";
 
 export const ERASE_JOB = "erase-writes";
@@ -56,7 +56,7 @@ async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<
       .toSorted((a, b) => a.updatedAt - b.updatedAt)
       .map(({ target, updatedAt }) => [target.operationRowId, updatedAt]),
   );
-  for (const [operationId, endedAt] of lastErased) await forgetOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationId);
+  for (const [operationId, endedAt] of lastErased) await deleteOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationId);
   await changeLogger(tx, orgId, SYSTEM)("writes.erase", name, { writes: erased.length, days });
   return erased.length;
 }

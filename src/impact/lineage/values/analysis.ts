@@ -1,6 +1,6 @@
 import type { Node } from "@babel/types";
 import { LINEAGE_LIMITS } from "../limits.ts";
-import type { AccessPath, KeyOf, Use } from "../lineage.ts";
+import type { AccessPath, KeyResolver, Use } from "../lineage.ts";
 import { type ReadSet, Recorder, readIndexes } from "../recorder.ts";
 import { type Arguments, BOTTOM, type Callable, type Cell, type Container, type Global, type Value } from "./domain.ts";
 import { Flow, type JumpTarget } from "./flow.ts";
@@ -39,7 +39,7 @@ export class Analysis {
   readonly flow: Flow;
   /** True in the analysis for nulls, where a value's `needs` are about fields being null instead of missing. */
   readonly forNulls: boolean;
-  readonly keyOf: KeyOf;
+  readonly keyOf: KeyResolver;
   /** Calls a value. It is passed in because library/, which implements it, imports this folder. */
   readonly invoke: (callee: Value, args: Arguments, self?: Value) => Value;
   /** The calling context, and the current syntax node within it. */
@@ -53,7 +53,7 @@ export class Analysis {
   readonly #globals = new Map<string, Global>();
   #steps = 0;
 
-  constructor(keyOf: KeyOf, invoke: Invoke, forNulls: boolean) {
+  constructor(keyOf: KeyResolver, invoke: Invoke, forNulls: boolean) {
     this.forNulls = forNulls;
     this.flow = new Flow((steps) => this.spend(steps), forNulls);
     this.invoke = (callee, args, self) => invoke(this, callee, args, self);

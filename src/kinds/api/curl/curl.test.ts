@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { operationOf } from "./operation.ts";
-import { requestOf } from "./request.ts";
+import { curlToOperation } from "./operation.ts";
+import { parseCurl } from "./request.ts";
 import { takeSecrets } from "./secrets.ts";
 import { findCommands } from "./words.ts";
 
-const request = (pasted) => requestOf(findCommands(pasted)[0].words);
+const request = (pasted) => parseCurl(findCommands(pasted)[0].words);
 const BODY = String.raw`{"memo":"a \"b\" & 50% é","lines":[{"amount":1.5}]}`;
 const LINES = [
   "curl -X POST 'https://books.test/v1/invoices/4471/pay?dry=1&tag=a'",
@@ -71,7 +71,7 @@ test.for([
   ],
 ])("the secret in curl %s becomes the credential, and is no part of the operation", ([words, credential]) => {
   expect(takeSecrets(request(`curl ${words}`))).toMatchObject({ credential, hasSecret: true, leftOut: [] });
-  expect(JSON.stringify(operationOf(request(`curl ${words}`), ""))).not.toContain("hunter");
+  expect(JSON.stringify(curlToOperation(request(`curl ${words}`), ""))).not.toContain("hunter");
 });
 
 test.for(["$TOKEN", "%TOKEN%", "<your token>", "{{token}}", "YOUR_API_KEY"])("%s is only a placeholder", (token) => {
@@ -80,7 +80,7 @@ test.for(["$TOKEN", "%TOKEN%", "<your token>", "{{token}}", "YOUR_API_KEY"])("%s
 });
 
 test("values become inputs, and none is stored", () => {
-  const { name, definition } = operationOf(request(LINES.join(" ")), "/v1");
+  const { name, definition } = curlToOperation(request(LINES.join(" ")), "/v1");
   expect([name, definition.path, definition.parameters.map((each) => each.name)]).toEqual([
     "postInvoicesByIdPay",
     "/invoices/{id}/pay",
@@ -90,7 +90,7 @@ test("values become inputs, and none is stored", () => {
     memo: { type: "string" },
     lines: { type: "array", items: { type: "object", properties: { amount: { type: "number" } } } },
   });
-  const pathOf = (path) => operationOf(request(`curl https://books.test${path}`), "").definition.path;
+  const pathOf = (path) => curlToOperation(request(`curl https://books.test${path}`), "").definition.path;
   expect(["/api/2/oauth2/:user/hooks/Xy7Kq2Lm9Zp4Rt6Vw8Ab", "/2026-01/orders/7.json"].map(pathOf)).toEqual([
     "/api/2/oauth2/{user}/hooks/{id}",
     "/2026-01/orders/{id}.json",

@@ -68,7 +68,7 @@ function pathTemplate(pathname: string): string {
 }
 
 /** Returns an operation's name, definition and notes for the admin. `base` is the path in the connection's address. */
-export function operationOf(request: CurlRequest, base: string) {
+export function curlToOperation(request: CurlRequest, base: string) {
   const { method, url, form } = request;
   const { headers, query, leftOut } = takeSecrets(request);
   const body = bodyOf(request);

@@ -58,7 +58,7 @@ function parseHeader(line: string): [string, string] {
 }
 
 /** Parses the words after `curl`. Throws `invalid_input` for a command that cannot become an operation. */
-export function requestOf(words: string[] | undefined): CurlRequest {
+export function parseCurl(words: string[] | undefined): CurlRequest {
   if (!words) throw refuse("has a quote that is never closed. Paste the whole command");
   const { options, plain: positional } = parseOptions(words);
   const all = (name: string) => options.flatMap(([option, value]) => (option === name ? [value] : []));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { toFacts } from "../wording.ts";
 import { booking, checkAmount, checkedAccount, checkedTransaction, paidAndOpen } from "./booking-guards.ts";
-import { berlinDay, midnightOf } from "./days.ts";
+import { berlinDay, dayStart } from "./days.ts";
 import { get, getVoucher, required, rowsOf } from "./lookups.ts";
 import { voucherName } from "./names.ts";
 import { bookingLog, transaction } from "./records.ts";
@@ -45,7 +45,7 @@ export const bookVoucher = write({
     const paying = abs(toCents(amount));
     const json = {
       amount: exact(amount),
-      date: midnightOf(date),
+      date: dayStart(date),
       type,
       checkAccount: reference("CheckAccount", checkAccountId),
       checkAccountTransaction: reference("CheckAccountTransaction", moved?.id),

@@ -4,7 +4,7 @@ export const berlinDay = (time: number): string =>
   new Date(time).toLocaleDateString("sv-SE", { timeZone: "Europe/Berlin" });
 
 /** Returns a day's start in Berlin. Clocks change at two or three in the morning, so midnight is never ambiguous. */
-export function midnightOf(day: string): string {
+export function dayStart(day: string): string {
   const inSummer = `${day}T00:00:00+02:00`;
   return berlinDay(Date.parse(inSummer)) === day ? inSummer : `${day}T00:00:00+01:00`;
 }
@@ -15,10 +15,10 @@ const DAY_MS = 24 * 60 * 60 * 1000;
  * Returns a day's last second in Berlin. It uses the next midnight's offset, which differs on a day when clocks change.
  */
 export const lastSecondOf = (day: string): string =>
-  `${day}T23:59:59${midnightOf(berlinDay(Date.parse(day) + DAY_MS)).slice(-6)}`;
+  `${day}T23:59:59${dayStart(berlinDay(Date.parse(day) + DAY_MS)).slice(-6)}`;
 
 /** Returns the time at which a day starts in Berlin, in milliseconds. */
-export const startOf = (day: string): number => Date.parse(midnightOf(day));
+export const startOf = (day: string): number => Date.parse(dayStart(day));
 /** Returns the time of a day's last second in Berlin, in milliseconds. */
 export const endOf = (day: string): number => Date.parse(lastSecondOf(day));
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { text } from "../../../platform/input.ts";
 import type { ProviderRequest } from "../provider.ts";
-import { endOf, lastSecondOf, midnightOf, startOf } from "./days.ts";
+import { dayStart, endOf, lastSecondOf, startOf } from "./days.ts";
 import { filterBy, LARGEST_PAGE, list } from "./lookups.ts";
 import * as records from "./records.ts";
 import { read } from "./settings.ts";
@@ -131,7 +131,7 @@ export const listTransactions = listMethod({
     ...filterBy("checkAccount", "CheckAccount", checkAccountId),
     isBooked: isBooked || undefined,
     paymtPurpose,
-    startDate: from && midnightOf(from),
+    startDate: from && dayStart(from),
     endDate: to && lastSecondOf(to),
   }),
   fits: (row, filters) =>

@@ -6,7 +6,7 @@ import { jsonNumber, jsonObject, text } from "../../../platform/input.ts";
 import { asObject, isObject, mapValues } from "../../../platform/json.ts";
 import { refuse } from "../method.ts";
 import type { Answer } from "../provider.ts";
-import { type Route, routeAmong } from "../routes.ts";
+import { matchRoute, type Route } from "../routes.ts";
 import { get, ifFound } from "./lookups.ts";
 import { contact } from "./records.ts";
 import { allowed, barred } from "./routes.ts";
@@ -41,11 +41,11 @@ function classOf({ method, path, query = {}, body }: Input) {
   const url = new URL(`https://sevdesk.invalid${path}`);
   for (const [name, value] of Object.entries(query)) url.searchParams.append(name, String(value));
   const routed = { method, url: url.href, body: JSON.stringify(body) };
-  const bar = routeAmong(barred, routed);
+  const bar = matchRoute(barred, routed);
   if (bar) throw barredError(bar);
 
   const exact = allowed.filter((route) => isExactly(`${method} ${path}`, route));
-  const route = routeAmong(exact, routed);
+  const route = matchRoute(exact, routed);
   if (!route?.method || !route.class)
     throw refuse("This route is not on sevdesk.request's allow-list. Write the route exactly as the manual lists it.");
   // A field name such as _method could turn the request into a different one.

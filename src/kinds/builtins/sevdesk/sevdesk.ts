@@ -1,4 +1,4 @@
-// The sevDesk bookkeeping integration. docs/sevdesk.md lists what each guard refuses, and why.
+// The sevDesk bookkeeping integration. docs/connect/sevdesk.md lists what each guard refuses, and why.
 import { CountersignError } from "../../../platform/errors.ts";
 import type { Integration } from "../integration.ts";
 import { bookVoucher } from "./booking.ts";
