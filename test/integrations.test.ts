@@ -6,6 +6,7 @@ import { callTool, mcpClient } from "./support/mcp.ts";
 import { use, withModel } from "./support/model.ts";
 import { newOrganization } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
+import { startSevdesk } from "./support/sevdesk-server.ts";
 import { startToolServer } from "./support/tool-server.ts";
 
 const product = sharedProduct("sqlite");
@@ -149,7 +150,7 @@ test("a custom connection to the provider is no way round the built-in", async (
     data: { method: "images.generate", pageUrl },
   });
   await org.admin.post(`${org.at("art")}/disable`);
-  expect((await org.call("raw.paint")).message).toContain("cannot serve");
+  expect((await org.call("raw.paint")).message).toContain("is not working");
   const { confirm } = (await org.admin.request("POST", `${org.at("art")}/archive`)).body.data;
   await org.admin.post(`${org.at("art")}/archive`, { confirm });
   expect((await org.call("raw.paint")).data.pageUrl).toBe(`${product.url}${org.base}/integrations`);
@@ -238,4 +239,45 @@ test("an admin connects a built-in, sees what a policy would let run, and revoke
   await press(page.getByRole("dialog"), "Revoke");
   await see(page, "Revoked. Nothing was sent.");
   expect(system.writes()).toEqual([]);
+});
+
+test("neither Discover nor the reading of documentation fetches an address that writes", async () => {
+  const org = { ...(await newOrganization(product)), system: await startSevdesk() };
+  const [token, raw] = [await org.token("admin"), `${org.base}/connections/raw`];
+  await token.post(`${org.base}/connections`, {
+    name: "raw",
+    ...org.system.connection,
+    kind: "api",
+    provider: "sevdesk",
+  });
+  org.system.received.length = 0;
+  for (const [path, code] of [
+    ["/Voucher/10/bookAmount?amount=-119", "guard_refused"],
+    ["/Voucher/Factory/saveVoucher?voucher[id]=13", "guard_refused"],
+    ["/Invoice/20/getPdf", "left_to_person"],
+  ]) {
+    const url = org.system.connection.address + path;
+    expect(await token.code("POST", `${raw}/discover`, { url })).toBe(code);
+    expect(await token.code("POST", `${org.base}/documentation`, { url })).toBe(code);
+  }
+  expect(org.system.received).toEqual([]);
+
+  const save = `${raw}/operations/save`;
+  expect((await token.ok("PUT", save, { method: "GET", path: "/Voucher/Factory/saveVoucher" })).class).toBe("high");
+  expect(await token.code("PATCH", save, { class: "low" })).toBe("person_required");
+});
+
+test("documentation is not read from an address that writes, when its origin serves several providers", async () => {
+  const [org, system] = [await newOrganization(product), await startSevdesk()];
+  for (const [name, provider] of [
+    ["ads", "googleads"],
+    ["books", "sevdesk"],
+    ["mail", "gmail"],
+  ])
+    await org.admin.post(`${org.base}/connections`, { name, ...system.connection, kind: "api", provider });
+  const url = `${system.connection.address}/Voucher/10/bookAmount?amount=-119`;
+  expect([await org.admin.code("POST", `${org.base}/documentation`, { url }), system.received]).toEqual([
+    "guard_refused",
+    [],
+  ]);
 });

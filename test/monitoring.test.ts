@@ -242,3 +242,12 @@ test("an auditor reads the charts, the log and the access report; an Admin has f
   await follow(admin, "Open the operations");
   await see(admin, "getInvoice");
 });
+
+test("a token reads no metrics while its organization is paused after a restore", async () => {
+  const org = await newOrganization(product);
+  const headers = { authorization: `Bearer ${(await org.token("admin")).token}` };
+  const metrics = async () => (await fetch(`${product.url}/metrics`, { headers })).status;
+  expect(await metrics()).toBe(200);
+  await product.store.sql(`update organizations set paused = true, revision = revision + 1 where name = '${org.name}'`);
+  expect(await metrics()).toBe(403);
+});

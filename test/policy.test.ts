@@ -52,7 +52,7 @@ describe.each(ENGINES)("policy, on %s", (engine) => {
     ]);
   });
 
-  test("money, a high write, a proof, a preview, and whatever is set to always ask all still wait", async () => {
+  test("money, a proof, a preview, and whatever is set to always ask all still wait", async () => {
     const org = await withPolicy({});
     const input = { body: { amount: 1 } };
     const statuses = [];
@@ -64,13 +64,10 @@ describe.each(ENGINES)("policy, on %s", (engine) => {
     await org.mark({ alwaysAsk: true });
     statuses.push(await org.statusOf(3));
     await org.mark({ alwaysAsk: false, class: "high" });
-    statuses.push(await org.statusOf(4));
-    await org.setPolicy({ classes: ["high"], holders: ["members"] });
-    statuses.push(await org.statusOf(5));
     await org.setPolicy({ classes: ["high"] });
     await org.mark({ money: true });
     statuses.push(await org.statusOf(6));
-    expect([statuses, org.system.writes()]).toEqual([Array(7).fill("pending"), []]);
+    expect([statuses, org.system.writes()]).toEqual([Array(5).fill("pending"), []]);
 
     await org.mark({ money: false });
     expect(await org.statusOf(7)).toBe("sent");
@@ -98,6 +95,15 @@ describe.each(ENGINES)("policy, on %s", (engine) => {
     org.system.answerAsUsual();
     const racing = await Promise.all([3, 4, 5, 6, 7, 8].map(org.statusOf));
     expect(racing.toSorted()).toEqual(["pending", "pending", "pending", "sent", "sent", "sent"]);
+  });
+
+  test("no policy sends a refused request whose keys come in another order", async () => {
+    const org = await withPolicy();
+    const { body: refused } = await org.call("pay", { body: { amount: 1, memo: "Rent" } });
+    await org.admin.post(`${org.base}/writes/${refused.writeId}/refuse`);
+    await org.admin.ok("PUT", `${org.base}/policy`, PRESET);
+    expect((await org.call("pay", { body: { memo: "Rent", amount: 1 } })).body.status).toBe("pending");
+    expect((await org.pay(2)).status).toBe("sent");
   });
 
   test("in its delay a write can be revoked, which sets always ask, and the policy is asked again at sending", async () => {

@@ -142,7 +142,7 @@ describe.each(ENGINES)("repeats and attempts, on %s", (engine) => {
     expect(again).toMatchObject({
       status: "pending",
       attempts: [first],
-      reason: expect.stringContaining("put it back"),
+      reason: expect.stringContaining("asked for approval again"),
     });
     expect(again).not.toHaveProperty("error");
 

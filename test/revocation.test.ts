@@ -157,6 +157,16 @@ describe.each(ENGINES)("taking away, on %s", (engine) => {
     });
   });
 
+  test("a node forgets an enabled operation that its store has lost by going back in time", async () => {
+    const org = await working(product);
+    expect((await org.read()).body.status).toBe("succeeded");
+    const orgId = `(select id from organizations where name = '${org.name}')`;
+    await product.store.sql(`update operations set state = 'candidate', changed_in = 1
+    where connection_id in (select id from connections where org_id = ${orgId})`);
+    await product.store.sql(`update organizations set revision = 2 where id = ${orgId}`);
+    expect((await org.read()).body.code).toBe("not_enabled");
+  });
+
   test("no write is left waiting by calls that race with a revocation", async () => {
     const org = await working(product);
     const calls = Array.from({ length: 30 }, (_unused, amount) => () => org.pay(amount));

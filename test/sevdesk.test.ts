@@ -593,3 +593,59 @@ describe("routes", () => {
     expect(org.system.writes()).toHaveLength(1);
   });
 });
+
+test("a payment goes back to wait when one of the same voucher became unknown after it was approved", async () => {
+  const org = await withBooks();
+  org.system.meddle = ({ method }, act) => (method === "GET" ? act() : undefined);
+  const writes = [await org.book(), await org.book({ date: "2026-12-02" })].map(({ writeId, digest }) => ({
+    writeId,
+    digest,
+  }));
+  const { results } = await org.admin.post(`${org.base}/writes/decide`, { verdict: "approved", writes });
+  expect(results.map(({ write }) => write)).toMatchObject([
+    { status: "unknown" },
+    { status: "pending", reason: expect.stringContaining(writes[0].writeId) },
+  ]);
+  expect(org.system.writes()).toHaveLength(1);
+});
+
+test("disabling stops a write whose guard is still looking, and requeuing it then calls nothing", async () => {
+  const org = await withBooks();
+  const write = await org.book();
+  const { answer } = org.system;
+  org.system.answer = async (request, response) => {
+    org.system.answer = answer;
+    await org.admin.post(`${org.base}/connections/books/disable`);
+    answer(request, response);
+  };
+  expect((await org.approve(write)).body).toMatchObject({ status: "failed", error: { code: "connection_disabled" } });
+  expect(org.system.writes()).toEqual([]);
+
+  org.system.received.length = 0;
+  const requeue = `${org.base}/writes/${write.writeId}/requeue`;
+  expect([await org.admin.code("POST", requeue), org.system.received]).toEqual(["connection_disabled", []]);
+  await org.admin.post(`${org.base}/connections/books/enable`);
+  expect((await org.approve(await org.admin.post(requeue))).body.status).toBe("sent");
+});
+
+test("after a restore, one payment at the provider is not taken for two writes", async () => {
+  const org = await withBooks();
+  const write = await org.book();
+  const ids = `'${write.writeId}', '${(await org.book()).writeId}'`;
+  await product.store.sql(`update writes set status = 'unknown', updated_at = 1, deadline = null where id in (${ids})`);
+  await product.store.sql(`update organizations set paused = true, revision = revision + 1 where name = '${org.name}'`);
+  Object.assign(org.system.find("Voucher", 10), { status: "1000", paidAmount: 119 });
+  expect(await org.check(write)).toBe("unknown");
+});
+
+test("the access report says when the policy lets a general request's writes run", async () => {
+  const org = await withBooks();
+  await org.goLive("clerk", ["books.bookVoucher", "books.request"]);
+  const report = async () =>
+    (await org.admin.get(`${org.base}/access-report?only=active`)).items.filter(({ grants }) => grants.length > 0);
+  expect(await report()).toMatchObject([{ approval: "person" }, { approval: "person" }]);
+  await org.admin.ok("PUT", `${org.base}/policy`, { name: "Routine writes", classes: ["low", "medium"] });
+  expect(await report()).toMatchObject([{ approval: "person" }, { operation: "books.request", approval: "policy" }]);
+  await org.admin.ok("PATCH", `${org.base}/connections/books`, { accessLevel: "read" });
+  expect(await report()).toMatchObject([{ state: "reads_only" }, { state: "enabled" }]);
+});

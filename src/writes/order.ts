@@ -1,8 +1,8 @@
-// A run's later writes may rest on its earlier ones, so they are sent in the order of their calls, whatever their
+// A run's later writes may depend on its earlier ones, so they are sent in the order of their calls, whatever their
 // connections. Writes that were approved together also reach each connection in that order.
 
 import type { Db } from "../platform/store/store.ts";
-import { HEAD, type WriteHead } from "./store/queries.ts";
+import { HEAD_COLUMNS, type WriteHead } from "./store/queries.ts";
 import type { Status } from "./write.ts";
 import { UNDER_WAY } from "./write.ts";
 
@@ -23,11 +23,11 @@ const WHY_NOT_SENT: Partial<Record<Status, string>> = {
   unknown: "had an unknown outcome",
 };
 
-/** It is kept as a write's reason, so it is in the past tense, which stays true. */
+/** This is stored as a write's reason, so it is in the past tense, which stays true. */
 export const earlierUnsentMessage = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
   `An earlier write of its run (${id}) ${WHY_NOT_SENT[status] ?? "was not sent"}.`;
 
-/** From here on, the run's writes follow this one too, although another run or a direct call made it. */
+/** Makes the run's later writes follow a write that it repeated by idempotency key, although another run or a direct call made it. */
 export async function recordRepeatInRun(db: Db, runId: string | null | undefined, repeated: WriteHead): Promise<void> {
   if (!runId || repeated.runId === runId || repeated.status === "sent") return;
   const { last } = await db
@@ -45,7 +45,7 @@ export async function recordRepeatInRun(db: Db, runId: string | null | undefined
 const runsThatRepeated = (db: Db, writeIds: string[]) =>
   db.selectFrom("runRepeats").select(["runId", "afterSeq"]).where("writeId", "in", writeIds).execute();
 
-/** The run that made a write, and those that repeated it. Their writes after `afterSeq` follow it. */
+/** The run that made a write, and the runs that repeated it. Their writes after `afterSeq` must follow that write. */
 export const runsFollowing = async (db: Db, { id, runId, seq }: WriteHead) => [
   ...(runId ? [{ runId, afterSeq: seq }] : []),
   ...(await runsThatRepeated(db, [id])),
@@ -54,7 +54,7 @@ export const runsFollowing = async (db: Db, { id, runId, seq }: WriteHead) => [
 /** The nearest earlier write of the run with one of these statuses. */
 async function earlierInRun(db: Db, { runId, seq }: WriteHead, statuses: Status[]): Promise<WriteHead | undefined> {
   if (!runId) return undefined;
-  const earlier = db.selectFrom("writes").select(HEAD).where("status", "in", statuses).where("seq", "<", seq);
+  const earlier = db.selectFrom("writes").select(HEAD_COLUMNS).where("status", "in", statuses).where("seq", "<", seq);
   const repeated = db.selectFrom("runRepeats").select("writeId").where("runId", "=", runId).where("afterSeq", "<", seq);
   const nearest = (query: typeof earlier) => query.orderBy("seq", "desc").limit(1).executeTakeFirst();
   return (await nearest(earlier.where("runId", "=", runId))) ?? nearest(earlier.where("id", "in", repeated));
@@ -63,11 +63,11 @@ async function earlierInRun(db: Db, { runId, seq }: WriteHead, statuses: Status[
 /** The nearest earlier write of the same run that is approved or being sent. */
 export const findEarlierUnderWay = (db: Db, write: WriteHead) => earlierInRun(db, write, UNDER_WAY);
 
-/** An earlier write of the same run that was not sent and is not on its way. One that has ended matters more than one that waits. */
+/** An earlier write of the same run that was not sent and is not on its way. One that has ended is preferred to a pending one. */
 export const findEarlierUnsent = async (db: Db, write: WriteHead) =>
   (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
 
-/** Whether an approved write has to wait for an earlier one. Whoever sends that one comes to this one afterwards. */
+/** Whether an approved write must wait for an earlier write. Whoever sends the earlier write sends this one afterwards. */
 export async function hasEarlierUnderWay(db: Db, write: WriteHead): Promise<boolean> {
   const { batchId, connectionId, seq } = write;
   const earlierInBatch = db
@@ -83,17 +83,21 @@ export async function hasEarlierUnderWay(db: Db, write: WriteHead): Promise<bool
 export async function approvedLaterInRun(db: Db, write: WriteHead): Promise<WriteHead[]> {
   const later: WriteHead[] = [];
   for (const { runId, afterSeq } of await runsFollowing(db, write)) {
-    const approved = db.selectFrom("writes").select(HEAD).where("runId", "=", runId).where("status", "=", "approved");
+    const approved = db
+      .selectFrom("writes")
+      .select(HEAD_COLUMNS)
+      .where("runId", "=", runId)
+      .where("status", "=", "approved");
     later.push(...(await approved.where("seq", ">", afterSeq).execute()));
   }
   return later.sort((a, b) => a.seq - b.seq);
 }
 
-/** The approved writes that may have been waiting for these: those of the same runs and the same approvals. */
+/** The approved writes that may have been waiting for the ended ones: those of the same runs and the same batches. */
 export async function approvedBehind(db: Db, ended: WriteHead[]): Promise<WriteHead[]> {
   const approved = await db
     .selectFrom("writes")
-    .select(HEAD)
+    .select(HEAD_COLUMNS)
     .where("orgId", "in", [...new Set(ended.map(({ orgId }) => orgId))])
     .where("status", "=", "approved")
     .execute();

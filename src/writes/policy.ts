@@ -1,5 +1,5 @@
 // By default every write waits for a person. Only the organization's policy loosens that: never for money, a proof or a
-// preview, and never against a person's no. Every other setting can only make a write wait again.
+// preview, and never for a write that a person has refused. Every other setting can only make more writes wait.
 
 import { z } from "zod";
 import { holderOf } from "../access/caller.ts";
@@ -54,8 +54,8 @@ function approvalOf(
 }
 
 /**
- * The gate's third question for these agents, as far as it can be answered ahead of a call. A general request has a class
- * for each route, so if the policy lets any of them run, the answer says so, with the highest such class.
+ * Who would approve a call of this operation by these agents. A built-in's general request has a class for each route. If the
+ * policy would approve any of those classes, the answer says so, with the highest such class.
  */
 export function approvalAhead(
   policy: PolicyTerms | null,
@@ -93,17 +93,17 @@ export function currentMarks(snapshot: Snapshot, write: WriteHead): Marks & { mo
   return { class: own.class === "read" ? write.class : own.class, money: own.money, alwaysAsk: now.alwaysAsk };
 }
 
-function covers(snapshot: Snapshot, write: WriteHead): boolean {
+function policyCovers(snapshot: Snapshot, write: WriteHead): boolean {
   const connection = snapshot.connectionsById.get(write.connectionId);
   if (!connection || !rulesFor(write.caller).isRealWork) return false;
   const agents = [holderOf(write.caller.actor)];
   return approvalOf(policyInForce(snapshot), connection, currentMarks(snapshot, write), agents).approval === "policy";
 }
 
-/** Asked once, as a write is made. So no policy ever reaches a write that was waiting already. */
+/** Returns the policy's approval, if it gives one. It is asked only when a write is made, so it never reaches an older write. */
 export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Promise<PolicyDecision | undefined> {
   const { policy, orgId } = snapshot;
-  if (!policy || !covers(snapshot, write) || (await hasRefusedOrUnknownDuplicate(tx, write))) return undefined;
+  if (!policy || !policyCovers(snapshot, write) || (await hasRefusedOrUnknownDuplicate(tx, write))) return undefined;
   const { name, version, delaySeconds, dailyCount } = policy;
   if (dailyCount && (await countApprovedByPolicy(tx, orgId, secondsFromNow(-DAY_SECONDS))) >= dailyCount)
     return undefined;
@@ -114,10 +114,14 @@ export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Pr
 /** Why a policy's approval no longer holds. The write then waits for a person. */
 export function whyPolicyLapsed(snapshot: Snapshot, write: WriteHead): CountersignError | undefined {
   const { decision } = write;
-  if (decision?.by !== "policy" || (snapshot.policy?.version === decision.version && covers(snapshot, write)))
+  if (decision?.by !== "policy" || (snapshot.policy?.version === decision.version && policyCovers(snapshot, write)))
     return undefined;
-  return new CountersignError("invalid_state", `The policy ${decision.name} no longer covers it, so a person decides.`);
+  return new CountersignError(
+    "invalid_state",
+    `The policy ${decision.name} no longer covers this write, so a person decides.`,
+  );
 }
 
+/** Whether a policy has approved the write, and its delay has not passed yet. */
 export const isDelayed = ({ decision }: WriteHead): boolean =>
   decision?.by === "policy" && Date.parse(decision.sendAt ?? decision.at) > Date.now();

@@ -10,7 +10,7 @@ import { parseExact } from "../platform/numbers.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { currentMarks, isDelayed } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
-import { resultOf, withWholeErrors } from "./store/attempts.ts";
+import { resultOf, withFullErrors } from "./store/attempts.ts";
 import { openContents, type WriteContents } from "./store/contents.ts";
 import {
   attemptSchema,
@@ -22,16 +22,16 @@ import {
   type Write,
 } from "./write.ts";
 
-/** A write as its caller and its approvers see it. */
+/** A receipt is a write as its caller and its approvers see it. */
 export const receiptSchema = z.object({
   writeId: z.string(),
   status: statusSchema,
   message: z.string().describe("What this status means, and what to do next"),
   approvalUrl: z.string(),
-  digest: z.string().describe("Of the request and its target. An approval names it."),
+  digest: z.string().describe("A digest of the request and its target. An approval must name it."),
   operation: z.string(),
   summary: z.string(),
-  sentence: z.string().optional().describe("What it does: from a built-in's checked data, or an admin's template"),
+  sentence: z.string().optional().describe("What the write does, from a built-in's checks or an Admin's template"),
   class: classSchema,
   money: z.boolean(),
   purpose: purposeSchema,
@@ -43,7 +43,7 @@ export const receiptSchema = z.object({
   function: z.string().optional().describe("The function that made the call"),
   operationId: z.string().nullable(),
   input: z.record(z.string(), z.unknown()).optional(),
-  request: preparedRequestSchema.optional().describe("Exactly what is sent, but for the credential"),
+  request: preparedRequestSchema.optional().describe("Exactly what is sent, except for the credential"),
   erasedAt: z.iso.datetime().optional().describe("When its input, request, sentence and output were erased"),
   abridged: z
     .literal(true)
@@ -56,7 +56,7 @@ export const receiptSchema = z.object({
   attempts: z.array(attemptSchema).optional().describe("Every attempt to send it, oldest first"),
   rowCount: z.number().optional().describe("How many rows a database's write changed"),
   output: z.unknown().optional(),
-  notes: z.array(z.string()).optional().describe("What else to know of the output, such as that it was altered"),
+  notes: z.array(z.string()).optional().describe("Notes on the output, such as that it was altered"),
   redacted: z.array(z.string()).optional().describe("Where in the output an echoed credential was replaced"),
   error: errorSchema.optional(),
   reason: z.string().optional().describe("Why Countersign, rather than a person, gave it this status"),
@@ -73,7 +73,7 @@ const messages: Record<Status, string> = {
   refused: "A person refused it, and nothing was sent. Their reason, if they gave one, is in decision.",
   expired: "Nobody decided in time, and nothing was sent.",
   revoked: "A person withdrew it, and nothing was sent.",
-  cancelled: "What it rested on has changed, and nothing was sent.",
+  cancelled: "The write was cancelled, and nothing was sent.",
 };
 
 const ERASED = "Its contents were erased, as the organization's settings ask.";
@@ -81,7 +81,7 @@ const ERASED = "Its contents were erased, as the organization's settings ask.";
 const DELAYED =
   "A policy approved it. It is sent after the delay, unless a person revokes it at approvalUrl. Do not repeat the call.";
 
-/** It says how the outcome is known, where that is not from the system's own answer. */
+/** Explains the write's status. If the outcome is not known from the system's own answer, it says how it is known. */
 function messageOf(write: Write): string {
   const { status, settlement, attempts, statusReason } = write;
   if (status === "approved" && isDelayed(write)) return DELAYED;
@@ -95,27 +95,26 @@ function messageOf(write: Write): string {
   if (status === "sent" && rowCount)
     return `The statement ran, and changed ${rowCount} ${rowCount === 1 ? "row" : "rows"}.`;
   const isAfterAttempt = attempts.length > 0 && !["sending", "sent", "failed", "unknown"].includes(status);
-  return isAfterAttempt
-    ? `An earlier attempt to send it failed: see attempts. Since then: ${messages[status]}`
-    : messages[status];
+  const message = status === "cancelled" && statusReason ? `${messages[status]} ${statusReason}` : messages[status];
+  return isAfterAttempt ? `An earlier attempt to send it failed: see attempts. Since then: ${message}` : message;
 }
 
-const LONG = 100_000;
-const KEPT = 200;
+const LONG_TEXT = 100_000;
+const KEPT_CHARACTERS = 200;
 
-const isLong = (value: unknown): value is string => typeof value === "string" && value.length > LONG;
+const isLong = (value: unknown): value is string => typeof value === "string" && value.length > LONG_TEXT;
 
-const holdsLong = (value: unknown): boolean =>
-  typeof value === "object" && value !== null ? Object.values(value).some(holdsLong) : isLong(value);
+const holdsLongText = (value: unknown): boolean =>
+  typeof value === "object" && value !== null ? Object.values(value).some(holdsLongText) : isLong(value);
 
 const cut = (_key: string, value: unknown) =>
-  isLong(value) ? `${value.slice(0, KEPT).toWellFormed()}… (${value.length} characters)` : value;
+  isLong(value) ? `${value.slice(0, KEPT_CHARACTERS).toWellFormed()}… (${value.length} characters)` : value;
 
-/** A file that a write carries would fill a model's context, and every list that has the write. */
+/** Cuts very long texts. A file inside a write would otherwise fill a model's context, and every list that shows the write. */
 const abridged = ({ input, request }: WriteContents): Pick<Receipt, "input" | "request" | "abridged"> | undefined =>
-  holdsLong([input, request]) ? parseExact(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
+  holdsLongText([input, request]) ? parseExact(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
 
-function contentsIn(write: Write, snapshot: Snapshot, secrets: Secrets, whole: boolean) {
+function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whole: boolean) {
   if (write.erasedAt !== null) return { erasedAt: new Date(write.erasedAt).toISOString() };
   const { input, request } = openContents(secrets, write);
   const operation = snapshot.enabled.get(
@@ -159,13 +158,13 @@ export function receiptOf(
     stage: caller.stage?.name,
     function: caller.functions?.at(-1)?.name,
     operationId,
-    ...contentsIn(write, snapshot, secrets, whole),
+    ...contentsToShow(write, snapshot, secrets, whole),
     createdAt: new Date(write.createdAt).toISOString(),
     ...(status === "pending" && deadline && { expiresAt: new Date(deadline).toISOString() }),
     ...(write.decision && { decision: write.decision }),
     ...(write.settlement && { settlement: write.settlement }),
     ...(write.statusReason && { reason: write.statusReason }),
-    ...(attempts.length > 0 && { attempts: withWholeErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
+    ...(attempts.length > 0 && { attempts: withFullErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
     ...("output" in result && { output: result.output, notes: result.notes, redacted: result.redacted }),
     ...(result.error && { error: result.error }),
   };

@@ -2,13 +2,14 @@
 import { type JsonObject, valueAt } from "../platform/json.ts";
 import { hasMembers } from "../platform/numbers.ts";
 
-const PLACE = /\{\{\s*([^{}\s]+)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*([^{}\s]+)\s*\}\}/g;
 const VALUE_LENGTH = 60;
 
-export const pathsIn = (template: string): string[] => [...template.matchAll(PLACE)].map(([, path = ""]) => path);
+/** The input paths that a template names. */
+export const pathsIn = (template: string): string[] => [...template.matchAll(PLACEHOLDER)].map(([, path = ""]) => path);
 
-/** The caller chose the value. Anything but one plain word is cut short and quoted, so that it cannot pass for the admin's. */
-function inWords(value: unknown): string {
+/** The caller chose the value. Anything but one plain word is cut short and quoted, so it cannot pass for the Admin's words. */
+function quoteValue(value: unknown): string {
   if (value === undefined || value === null) return "(not given)";
   const text = hasMembers(value) ? JSON.stringify(value) : String(value);
   if (text.length <= VALUE_LENGTH && /^[\w.@+-]+$/.test(text)) return text;
@@ -18,4 +19,4 @@ function inWords(value: unknown): string {
 }
 
 export const sentenceFrom = (template: string, input: JsonObject): string =>
-  template.replace(PLACE, (_place, path) => inWords(valueAt(input, path)));
+  template.replace(PLACEHOLDER, (_placeholder, path) => quoteValue(valueAt(input, path)));

@@ -1,6 +1,6 @@
-// A write changes state only here: along the arrows below, by a conditional update, with its log entry in the same
-// transaction. So two nodes cannot both move it, and nothing is sent that the log does not show. (A restore has one more
-// arrow: see doubt.ts.)
+// A write's status changes only here, along the transitions below. Each move is a conditional update with its log entry in
+// the same transaction. So two nodes cannot both move a write, and nothing is sent that the log does not show.
+// A restore has one more transition: see store/restore.ts.
 
 import { referenceOf } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
@@ -11,16 +11,16 @@ import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { approvedLaterInRun, earlierUnsentMessage, stopsItsRun } from "./order.ts";
 import type { Locked } from "./services.ts";
-import { type AttemptNews, attemptsAfter } from "./store/attempts.ts";
+import { type AttemptUpdate, attemptsAfter } from "./store/attempts.ts";
 import type { WriteHead } from "./store/queries.ts";
 import type { Status, Write } from "./write.ts";
 
 export const SWEEP_JOB = "sweep-writes";
 
-/** How long the node that took an approval has to begin sending, before any node may. */
+/** The node that recorded an approval has this long to begin sending. After that, any node's sweep may send the write. */
 export const HANDOVER_SECONDS = 3;
 
-const arrows: Record<Status, Status[]> = {
+const TRANSITIONS: Record<Status, Status[]> = {
   pending: ["approved", "refused", "expired", "revoked", "cancelled"],
   approved: ["sending", "pending", "revoked", "cancelled"],
   sending: ["sent", "failed", "unknown"],
@@ -46,22 +46,22 @@ const FRESH = {
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
 /** Enough to move a write. The command line can make this without the secret key. */
-type Moving = Omit<Locked, "secrets" | "publicUrl">;
+type MoveContext = Omit<Locked, "secrets" | "publicUrl">;
 
 export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
   /** Why Countersign made this move. */
   reason?: string;
   changes?: Partial<Omit<Write, "seq" | "attempts">>;
-  attempt?: AttemptNews;
-  /** When time next acts on it, if that is later than usual. */
+  attempt?: AttemptUpdate;
+  /** The write's next deadline, if it is not the usual one for the new status. */
   deadline?: number | undefined;
 }
 
-export const canMove = (from: Status, to: Status): boolean => arrows[from].includes(to);
+export const canMove = (from: Status, to: Status): boolean => TRANSITIONS[from].includes(to);
 
-/** The deadline of a write that has ended is when its result is erased. */
-function deadlineOf(status: Status, limits: Limits): number {
+/** For a write that has ended, the deadline is when its result is erased. */
+function usualDeadline(status: Status, limits: Limits): number {
   const seconds: Partial<Record<Status, number>> = {
     pending: limits.writeExpirySeconds,
     approved: HANDOVER_SECONDS,
@@ -98,9 +98,10 @@ export async function setWaitingReason(tx: Db, write: Write, statusReason: strin
   return { ...write, statusReason };
 }
 
-export async function moveWrite(locked: Moving, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
+/** Changes a write's status and logs that. Throws `invalid_state` if the move is not allowed, or someone else moved it first. */
+export async function moveWrite(locked: MoveContext, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
   const { tx, snapshot, jobs, limits } = locked;
-  const { actor = SYSTEM, reason, changes, attempt, detail, deadline = deadlineOf(to, limits), ...logged } = move;
+  const { actor = SYSTEM, reason, changes, attempt, detail, deadline = usualDeadline(to, limits), ...logged } = move;
   const { caller, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
     ...changes,
@@ -133,15 +134,15 @@ export async function moveWrite(locked: Moving, write: WriteHead, to: Status, mo
   await appendEntries(tx, [
     { ...about, ...logged, kind: "write", action: `write.${to}`, actor, outcome: to, detail: { reason, ...detail } },
   ]);
-  // Erasing an old result can wait for the sweep's own round.
+  // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
   if (["pending", "approved", "sending"].includes(to)) await jobs.book(tx, SWEEP_JOB, deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);
 }
 
-/** A run's later writes may rest on this one, so a person looks again before they go. */
-async function returnRestOfRun(locked: Moving, stopped: WriteHead, status: Status): Promise<void> {
+/** A run's later writes may depend on the one that was stopped, so they return to `pending` for a person to look at. */
+async function returnRestOfRun(locked: MoveContext, stopped: WriteHead, status: Status): Promise<void> {
   const reason = earlierUnsentMessage({ id: stopped.id, status });
-  // Last first, so that none of them finds a later one left to return.
+  // Newest first, so that moving one of them finds no later write still to be returned.
   for (const write of (await approvedLaterInRun(locked.tx, stopped)).reverse())
     await moveWrite(locked, write, "pending", { reason });
 }
@@ -162,7 +163,7 @@ export async function endLeases(db: Db): Promise<void> {
     .set({ deadline: 0 })
     .where("deadline", "is not", null)
     .where((row) =>
-      // One that a policy has delayed keeps its time.
+      // A write that the policy has delayed keeps its deadline.
       row("status", "=", "sending").or(
         row("status", "=", "approved").and("deadline", "<=", secondsFromNow(HANDOVER_SECONDS)),
       ),

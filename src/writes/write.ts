@@ -32,7 +32,7 @@ const personDecisionSchema = z.object({
   name: z.string(),
   at: z.iso.datetime(),
   reason: z.string().optional(),
-  repeat: z.literal(true).optional().describe("They approved it knowing that an identical money write went before it"),
+  repeat: z.literal(true).optional().describe("The person approved it knowing of an identical, earlier money write"),
 });
 export type PersonDecision = z.infer<typeof personDecisionSchema>;
 
@@ -42,7 +42,7 @@ const policyDecisionSchema = z.object({
   name: z.string(),
   version: z.number(),
   at: z.iso.datetime(),
-  sendAt: z.iso.datetime().optional().describe("Until then, a person can revoke it"),
+  sendAt: z.iso.datetime().optional().describe("The write is sent at this time. Until then a person can revoke it."),
 });
 export type PolicyDecision = z.infer<typeof policyDecisionSchema>;
 
@@ -55,21 +55,22 @@ export const errorSchema = z.object({ code: z.string(), message: z.string(), dat
 
 export const attemptSchema = z.object({
   number: z.number(),
-  decision: decisionSchema.optional().describe("The approval under which it was made"),
+  decision: decisionSchema.optional().describe("The approval under which this attempt was made"),
   startedAt: z.iso.datetime().optional(),
   endedAt: z.iso.datetime().optional(),
-  status: z.enum(["sending", "sent", "failed", "unknown"]).describe("What Countersign itself knows of it"),
+  status: z.enum(["sending", "sent", "failed", "unknown"]).describe("The outcome as far as Countersign itself saw it"),
   reason: z.string().optional(),
   error: errorSchema.optional(),
   rowCount: z.number().optional(),
   settlement: signatureSchema
     .extend({ outcome: z.enum(["sent", "failed"]) })
     .optional()
-    .describe("What a person said became of it"),
-  requeuedBy: signatureSchema.optional().describe("Who put the write back to wait after it"),
+    .describe("The outcome as a person settled it"),
+  requeuedBy: signatureSchema.optional().describe("Who asked for approval again after this attempt"),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
+/** Records that this person is doing something to a write now. */
 export const signedBy = ({ userId, name }: Person, reason: string | undefined) =>
   ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
 
@@ -79,12 +80,12 @@ export interface Result {
   notes?: string[] | undefined;
   redacted?: string[] | undefined;
   error?: ErrorBody;
-  /** By the attempt's number. */
+  /** The errors of earlier attempts, by the attempt's number. */
   earlierErrors?: Record<number, ErrorBody>;
 }
 
 export interface Write {
-  /** Its place in the order of calls. */
+  /** The write's position in the order of calls. */
   seq: number;
   id: string;
   orgId: string;
@@ -94,37 +95,40 @@ export interface Write {
   class: OperationClass;
   money: boolean;
   status: Status;
-  /** Why Countersign, rather than a person, last moved it. */
+  /** Why the write has this status, if Countersign rather than a person gave it that. */
   statusReason: string | null;
   caller: Caller;
   callerKey: string;
   runId: string | null;
+  /** The caller's idempotency key. It is not the id of an operation. */
   operationId: string | null;
-  /** Its input and request: see contents.ts. Null once they are erased. */
+  /** The encrypted input and request: see store/contents.ts. Null once they are erased. */
   sealedContents: string | null;
   erasedAt: number | null;
+  /** A digest of the input as given. It tells whether a call with the same idempotency key is a true repeat. */
   inputDigest: string;
+  /** A digest of the request and the endpoint, by which duplicates are found. */
   requestDigest: string;
-  /** Of its operation, endpoint and input. Unlike `requestDigest`, it does not depend on the order of keys. */
+  /** A digest of the operation, endpoint and input. It also finds a duplicate whose keys are in another order. */
   valuesDigest: string;
-  /** The record that it changes, where that is known: see same-record.ts. */
+  /** The record that the write changes at the provider, if that is known: see repeats/same-record.ts. */
   about: string | null;
   target: TargetFingerprint;
-  /** Of the request and its target together: what an approval names. */
+  /** A digest of the request and its target. An approval must name it. */
   digest: string;
   decision: PersonDecision | PolicyDecision | null;
-  /** When a policy approved it. That goes on counting against the policy's daily count. */
+  /** When a policy approved the write. It counts against the policy's daily limit even if the approval is undone. */
   policyAt: number | null;
   settlement: z.infer<typeof signatureSchema> | null;
   /** Shared by writes that were approved together. */
   batchId: string | null;
-  /** How many times it has been claimed for sending. More than one only after a person put it back. */
+  /** How many times the write has been claimed for sending. More than once only after a person has requeued it. */
   attempt: number;
   attempts: Attempt[];
   sealedResult: string | null;
   createdAt: number;
   updatedAt: number;
-  /** When time next acts on it: see gate/sweep.ts. */
+  /** When the sweep next acts on the write: see sweep.ts. */
   deadline: number | null;
 }
 

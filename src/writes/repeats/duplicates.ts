@@ -1,5 +1,5 @@
-// Nothing is paid twice by accident. A money write that is identical to one which was sent, or may be, goes only when a
-// person says that the repeat is meant. This is checked at approval, and again at sending.
+// Nothing is paid twice by accident. A money write that is identical to one that was sent, or may have been, is sent only
+// if a person confirms the repeat. This is checked at approval, and again at sending.
 import { CountersignError } from "../../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -11,10 +11,10 @@ const MAX_LISTED = 5;
 /** The statuses of a write that has had its effect, or may have. */
 const DISPATCHED: Status[] = ["sending", "sent", "unknown"];
 
-type Compared = Pick<WriteHead, "id" | "connectionId" | "requestDigest" | "valuesDigest">;
+type Digests = Pick<WriteHead, "id" | "connectionId" | "requestDigest" | "valuesDigest">;
 
-/** The same values count as well as the same request, because keys in another order make other bytes. */
-function duplicatesOf(db: Db, { id, connectionId, requestDigest, valuesDigest }: Compared, statuses: Status[]) {
+/** A duplicate has the same request or the same input values. Keys in another order make a different request. */
+function duplicatesOf(db: Db, { id, connectionId, requestDigest, valuesDigest }: Digests, statuses: Status[]) {
   return db
     .selectFrom("writes")
     .where((row) =>
@@ -28,13 +28,13 @@ function duplicatesOf(db: Db, { id, connectionId, requestDigest, valuesDigest }:
     .where("id", "!=", id);
 }
 
-const recentDuplicatesOf = (db: Db, limits: Limits, write: Compared, statuses: Status[]) =>
+const recentDuplicatesOf = (db: Db, limits: Limits, write: Digests, statuses: Status[]) =>
   duplicatesOf(db, write, statuses).where((row) =>
     row("status", "!=", "sent").or("updatedAt", ">", secondsFromNow(-limits.duplicateSeconds)),
   );
 
-/** Identical writes that are waiting, under way, unknown or recently sent. Those that only wait come last. */
-export const listDuplicates = (db: Db, limits: Limits, write: Compared) =>
+/** Identical writes that are waiting, under way, unknown or recently sent. Pending ones come last. */
+export const listDuplicates = (db: Db, limits: Limits, write: Digests) =>
   recentDuplicatesOf(db, limits, write, ["pending", "approved", ...DISPATCHED])
     .select(["id as writeId", "status"])
     .orderBy((row) => row("status", "=", "pending"))
@@ -60,7 +60,7 @@ export function repeatRequired(repeated: Duplicate[]): CountersignError {
   return new CountersignError("repeat_required", message, { identicalTo: repeated });
 }
 
-/** Of two identical money writes, the one that was approved second must have been approved as a repeat. */
+/** Of two identical money writes, the second must have been approved as a repeat. Finds a duplicate for which that fails. */
 export async function findUnconfirmedRepeat(db: Db, limits: Limits, write: WriteHead): Promise<Duplicate | undefined> {
   const asRepeat = (decision: WriteHead["decision"]): decision is PersonDecision =>
     decision?.by === "person" && decision.repeat === true;
@@ -72,7 +72,7 @@ export async function findUnconfirmedRepeat(db: Db, limits: Limits, write: Write
   return dispatched.find(({ decision }) => !confirms(write.decision, decision) && !confirms(decision, write.decision));
 }
 
-/** Whether a person has said no to an identical write, or one may have been sent already. No policy then approves. */
-export const hasRefusedOrUnknownDuplicate = async (db: Db, write: Compared): Promise<boolean> =>
+/** Whether a person has refused or revoked an identical write, or one may have been sent already. No policy then approves. */
+export const hasRefusedOrUnknownDuplicate = async (db: Db, write: Digests): Promise<boolean> =>
   (await duplicatesOf(db, write, ["refused", "revoked", "unknown"]).select("id").limit(1).executeTakeFirst()) !==
   undefined;

@@ -14,7 +14,7 @@ export interface WriteContents {
 
 export type OpenedWrite = Write & WriteContents;
 
-/** Not the bare id, to which the write's result is bound. */
+/** The encrypted contents are bound to this text. The result is bound to the bare id, so the two cannot be swapped. */
 const ownerOf = (writeId: string) => `contents of ${writeId}`;
 
 export const sealContents = (secrets: Secrets, writeId: string, { input, request }: WriteContents): string =>
@@ -35,6 +35,6 @@ export function openContents(
   return secrets.open<WriteContents>(sealedContents, ownerOf(id));
 }
 
-/** The same for the same text, on every node and after a rotation of the key. */
+/** An HMAC of the text. It is the same on every node, and after the secret key is rotated. */
 export const keyedDigest = (secrets: Secrets, text: string): string =>
   createHmac("sha256", secrets.derive("write digests")).update(text).digest("hex");

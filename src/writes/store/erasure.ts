@@ -34,7 +34,7 @@ const SAMPLED_WITHIN_MS = 1000;
 /** Erases the code and results of those of these runs that have ended. */
 type EraseRuns = (tx: Db, runIds: string[]) => Promise<unknown>;
 
-/** For a transaction that holds the organization's lock. Gives the number of writes. */
+/** Call this while holding the organization's lock. Returns the number of writes erased. */
 async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<number> {
   // An Admin may have changed the setting since the last batch.
   const { name, eraseWritesAfterDays: days } = await getOrganization(tx, orgId);

@@ -59,7 +59,7 @@ export async function countWrites(db: Db, scope: WriteScope, statuses: Status[])
   return count;
 }
 
-/** Every person's writes count against the one holder that they share. */
+/** Counts an agent's waiting writes. For a person it counts all people's, since they share the holder `members`. */
 export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: string): Promise<number> {
   const query = inScope(db, { orgId }).where("status", "in", WAITING);
   const { count } = await (callerKey.startsWith("agent:")
@@ -71,8 +71,8 @@ export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: str
   return count;
 }
 
-/** Enough of a write to ask the gate about it and move it, without a request that may be megabytes long. */
-export const HEAD = [
+/** A write's head is enough to recheck it and move it. It leaves out the request, which may be megabytes long. */
+export const HEAD_COLUMNS = [
   "seq",
   "id",
   "orgId",
@@ -92,16 +92,22 @@ export const HEAD = [
   "about",
   "attempts",
 ] as const;
-export type WriteHead = Pick<Write, (typeof HEAD)[number]>;
+export type WriteHead = Pick<Write, (typeof HEAD_COLUMNS)[number]>;
 
 export const findHeads = (db: Db, orgId: string, ids: string[]): Promise<WriteHead[]> =>
-  inScope(db, { orgId }).select(HEAD).where("id", "in", ids).execute();
+  inScope(db, { orgId }).select(HEAD_COLUMNS).where("id", "in", ids).execute();
 
 export const waitingWrites = (db: Db, orgId: string): Promise<WriteHead[]> =>
-  inScope(db, { orgId }).select(HEAD).where("status", "in", WAITING).orderBy("seq").execute();
+  inScope(db, { orgId }).select(HEAD_COLUMNS).where("status", "in", WAITING).orderBy("seq").execute();
 
 export const dueWrites = (db: Db): Promise<WriteHead[]> =>
-  db.selectFrom("writes").select(HEAD).where("deadline", "<=", Date.now()).orderBy("deadline").orderBy("seq").execute();
+  db
+    .selectFrom("writes")
+    .select(HEAD_COLUMNS)
+    .where("deadline", "<=", Date.now())
+    .orderBy("deadline")
+    .orderBy("seq")
+    .execute();
 
 export async function countApprovedByPolicy(db: Db, orgId: string, since: number): Promise<number> {
   const { count } = await inScope(db, { orgId })
@@ -115,7 +121,7 @@ export const unknownSince = (db: Db, since: number) =>
   db
     .selectFrom("writes")
     .select(["orgId", "id"])
-    // It excludes nothing, but lets the index on organization and status serve.
+    // This condition excludes nothing, but lets the database use the index on organization and status.
     .where("orgId", "in", db.selectFrom("organizations").select("id"))
     .where("status", "=", "unknown")
     .where("updatedAt", ">", since)

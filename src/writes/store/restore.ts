@@ -1,24 +1,24 @@
 // A store that went back in time does not know which of its unfinished writes were sent since. Each becomes `unknown`,
-// by an arrow that only this has, so none can be sent a second time without a person checking first.
+// a transition that only this file makes, so none is sent a second time before a person has checked.
 import type { Actor } from "../../identity/principal.ts";
 import { appendEntries } from "../../log/entries.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { attemptsAfter } from "./attempts.ts";
-import { HEAD } from "./queries.ts";
+import { HEAD_COLUMNS } from "./queries.ts";
 
-/** For a transaction that holds the organization's lock. Gives the number of writes. */
+/** Call this while holding the organization's lock. Returns the number of writes. */
 export async function markUnfinishedUnknown(tx: Db, orgId: string, actor: Actor, reason: string): Promise<number> {
   const connections = await tx.selectFrom("connections").select(["id", "name"]).where("orgId", "=", orgId).execute();
   const names = new Map(connections.map(({ id, name }) => [id, name]));
-  const doubted = await tx
+  const unfinished = await tx
     .selectFrom("writes")
-    .select(HEAD)
+    .select(HEAD_COLUMNS)
     .where("orgId", "=", orgId)
     .where("status", "in", ["pending", "approved", "sending"])
     .execute();
-  // One time for all, because none of them is known to have come after another.
+  // They all get the same time, because none of them is known to have been sent after another.
   const updatedAt = Date.now();
-  for (const write of doubted) {
+  for (const write of unfinished) {
     const { id, runId, connectionId, operationName } = write;
     const attempts = JSON.stringify(attemptsAfter(write, "unknown", { reason }));
     await tx
@@ -31,5 +31,5 @@ export async function markUnfinishedUnknown(tx: Db, orgId: string, actor: Actor,
       { ...about, kind: "write", action: "write.unknown", actor, outcome: "unknown", detail: { reason } },
     ]);
   }
-  return doubted.length;
+  return unfinished.length;
 }
