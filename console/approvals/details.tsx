@@ -1,5 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { Write } from "../api.ts";
+import { viewRequest } from "../kinds/requests.ts";
 import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Section } from "../ui/layout.tsx";
@@ -14,7 +15,7 @@ export function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
   const { requestedBy, request, runId, decision } = write;
   const isShownWithAttempt = hasHistory(write) && write.attempts?.at(-1)?.decision?.at === decision?.at;
-  const url = request && "url" in request && new URL(request.url);
+  const { address } = viewRequest(request);
   return (
     <Section
       title="Details"
@@ -54,12 +55,9 @@ export function Details({ write }: { write: Write }) {
           <code>{write.operation}</code>
         </Fact>
         <Fact name="Reaches">
-          {url ? (
+          {address ? (
             <>
-              <code>{url.host}</code>, as{" "}
-              <code>
-                {request.method} {url.pathname}
-              </code>
+              <code>{address.host}</code>, as <code>{address.route}</code>
             </>
           ) : (
             <code>{write.address}</code>

@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
 import { api, client, type Write } from "../api.ts";
+import { viewRequest } from "../kinds/requests.ts";
 import { useOrg } from "../shell/org.ts";
 import type { Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -44,7 +45,7 @@ function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
   return (
     <>
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
-        {request && "plan" in request && (
+        {viewRequest(request).canCheckOutcome && (
           <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
             Look again
           </Button>

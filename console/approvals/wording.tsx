@@ -1,7 +1,8 @@
 import type { Write } from "../api.ts";
 import { isObject, leavesOf } from "../json.ts";
+import { viewRequest } from "../kinds/requests.ts";
 import { Exact, ValuesTable } from "../ui/values.tsx";
-import { PlanFacts } from "./plan.tsx";
+import { FindingsTable } from "./findings.tsx";
 
 export function askerOf({ kind, name, via }: Write["requestedBy"]): string {
   if (via === "builder") return `${name}'s Builder`;
@@ -25,21 +26,21 @@ export function Sentence({ write }: { write: Write }) {
 
 /** A body's fields are listed by their own names, unless that would make two of them look like one. */
 function valuesOf({ input = {}, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
-  if (request && "plan" in request) return Object.fromEntries(request.plan.facts);
+  const { findings } = viewRequest(request);
+  if (findings) return Object.fromEntries(findings.facts);
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
   return flattens ? { ...parameters, ...body } : input;
 }
 
-export const WriteValues = ({ write }: { write: Pick<Write, "input" | "request"> & { writeId?: string } }) =>
-  write.request && "plan" in write.request ? (
-    <PlanFacts plan={write.request.plan} writeId={write.writeId} />
-  ) : Object.keys(valuesOf(write)).length === 0 ? (
-    <p className="text-muted">It carries no values.</p>
-  ) : (
-    <ValuesTable of={valuesOf(write)} whole />
-  );
+export function WriteValues({ write }: { write: Pick<Write, "input" | "request"> & { writeId?: string } }) {
+  const { findings } = viewRequest(write.request);
+  if (findings) return <FindingsTable of={findings} writeId={write.writeId} />;
+  const values = valuesOf(write);
+  if (Object.keys(values).length === 0) return <p className="text-muted">This write has no values.</p>;
+  return <ValuesTable of={values} whole />;
+}
 
 /** The start of a write's values on one line, to tell it from others in a list. */
 export function glimpseOf(write: Write, length: number): string {

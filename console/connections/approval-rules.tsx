@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Connection, client } from "../api.ts";
-import { kinds } from "../kinds/kinds.ts";
+import { builtInKinds, kinds } from "../kinds/kinds.ts";
 import { WRITE_CLASSES } from "../settings/policy-form.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Checks } from "../ui/checks.tsx";
@@ -10,7 +10,7 @@ import { pick, useEdit } from "../ui/edit.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
-import { counted, keysOf } from "../ui/words.ts";
+import { counted } from "../ui/words.ts";
 
 function useDeciders() {
   const { org, may } = useOrg();
@@ -26,7 +26,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   const [approvers, setApprovers] = useState(connection.approvers ?? []);
   const [provider, setProvider] = useState(connection.provider ?? "");
   const edit = useEdit(pick(connection, ["alwaysAsk", "approvers", "provider"]));
-  const builtIns = keysOf(kinds).flatMap((key) => (kinds[key].builtIn ? [[key, kinds[key].label]] : []));
+  const builtIns = builtInKinds.map((key) => [key, kinds[key].label]);
   const changes = edit.changes({
     alwaysAsk,
     approvers: approvers.length > 0 ? approvers : null,
@@ -47,7 +47,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
         value={approvers}
         onChange={setApprovers}
       />
-      {(kind === "api" || kind === "mcp") && (
+      {kinds[kind].canLeadToProvider && (
         <SelectField<string>
           label="It leads to"
           hint="Its writes are then refused where the built-in covers them. A provider's own host counts in any case."

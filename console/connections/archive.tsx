@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { api, type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { inWords } from "../ui/badge.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 
-const heldBy = ({ kind }: Connection) => (kind === "knowledge" ? "documents" : "credential");
+const erasedByArchiving = ({ kind }: Connection) => kinds[kind].archiveErases ?? "credential";
 
 function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
   const connection = of.name;
@@ -31,8 +32,8 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
           run={() => archive(confirm)}
         >
           <p>
-            This is for good: <code>{connection}</code>, its operations and its {heldBy(of)} are deleted, and its
-            waiting writes are cancelled. To stop it for now, use Disable instead.
+            This is for good: <code>{connection}</code>, its operations and its {erasedByArchiving(of)} are deleted, and
+            its waiting writes are cancelled. To stop it for now, use Disable instead.
           </p>
           <h3 className="font-semibold">
             {dependents.length === 0
@@ -65,7 +66,7 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
 export const Archive = ({ connection }: { connection: Connection }) => (
   <Section
     title="Delete it for good"
-    about={`Archiving erases its ${heldBy(connection)}. The run log keeps its history.`}
+    about={`Archiving erases its ${erasedByArchiving(connection)}. The run log keeps its history.`}
     actions={
       <DialogButton label="Archive" title="Archive this connection?" look="danger">
         {(close) => <ArchiveForm of={connection} close={close} />}

@@ -2,8 +2,8 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, pages } from "../api.ts";
 import { Workspace } from "../builder/workspace.tsx";
-import { PasteCurl } from "../kinds/api/paste-curl.tsx";
 import { kinds } from "../kinds/kinds.ts";
+import { KindShortcuts } from "../kinds/shortcuts.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
@@ -28,7 +28,7 @@ export function ConnectionsPage() {
         actions={
           may("configure") && (
             <>
-              <PasteCurl />
+              <KindShortcuts />
               {add("New")}
             </>
           )

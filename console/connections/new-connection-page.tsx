@@ -1,20 +1,21 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
 import { api } from "../api.ts";
-import { kinds } from "../kinds/kinds.ts";
+import { builtInKinds, customKinds, DEFAULT_KIND, kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Form, TextField } from "../ui/fields.tsx";
 import { Page } from "../ui/layout.tsx";
 import { useUrlState } from "../ui/url-state.ts";
-import { keysOf, oneOf, toSlug } from "../ui/words.ts";
+import { oneOf, toSlug } from "../ui/words.ts";
 import { LoginFields, loginFrom } from "./login/login-fields.tsx";
 
 export function NewConnectionPage() {
   const { org } = useOrg();
   const navigate = useNavigate();
   const [wanted, choose] = useUrlState("kind");
-  const custom = keysOf(kinds).filter((key) => !kinds[key].builtIn);
-  const kind = oneOf(custom, wanted) ?? "api";
+
+  const kind = oneOf(customKinds, wanted) ?? DEFAULT_KIND;
+  const builtIns = new Intl.ListFormat("en-GB").format(builtInKinds.map((key) => kinds[key].label));
   const create = useMutation(
     api.connections.create.mutationOptions({
       onSuccess: ({ name }) =>
@@ -27,7 +28,7 @@ export function NewConnectionPage() {
       title="New connection"
       about={
         <>
-          Nothing can be called until you enable an operation. sevDesk, Gmail, Google Ads and images are under{" "}
+          Nothing can be called until you enable an operation. {builtIns} are under{" "}
           <Link to="/orgs/$org/integrations" params={{ org }} className="link">
             Integrations
           </Link>
@@ -42,7 +43,7 @@ export function NewConnectionPage() {
     >
       <fieldset className="grid gap-2 sm:grid-cols-2">
         <legend className="sr-only">Kind</legend>
-        {custom.map((key) => (
+        {customKinds.map((key) => (
           <label key={key} className="card flex cursor-pointer gap-3 p-3 has-checked:border-accent">
             <input
               type="radio"

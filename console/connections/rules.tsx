@@ -1,6 +1,7 @@
 // What holds for a connection in both its environments.
 import { useState } from "react";
 import { type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
 import { pick, useEdit } from "../ui/edit.tsx";
@@ -18,19 +19,19 @@ function conditionFrom(field: FormValues): Connection["successCondition"] {
 
 export function RulesForm({ connection, close }: { connection: Connection; close: () => void }) {
   const { org } = useOrg();
-  const { name, kind } = connection;
+  const { hasSuccessCondition } = kinds[connection.kind];
   const edit = useEdit(pick(connection, ["accessLevel", "rateLimit", "probeMinutes", "successCondition"]));
   const { rateLimit, probeMinutes, successCondition } = edit.opened;
   const [accessLevel, setAccessLevel] = useState(connection.accessLevel);
   const save = (field: FormValues) =>
     client.connections.update({
       org,
-      connection: name,
+      connection: connection.name,
       ...edit.changes({
         accessLevel,
         rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
         probeMinutes: field("probeMinutes") ? Number(field("probeMinutes")) : null,
-        ...(kind === "api" && { successCondition: conditionFrom(field) }),
+        ...(hasSuccessCondition && { successCondition: conditionFrom(field) }),
       }),
     });
   return (
@@ -62,7 +63,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
         defaultValue={probeMinutes}
         hint="So that a change is found before an agent meets it. Empty turns probes off."
       />
-      {kind === "api" && (
+      {hasSuccessCondition && (
         <div className="flex gap-2">
           <TextField
             label="Success needs this field"

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api } from "../api.ts";
 import { Chat } from "../builder/chat.tsx";
-import { PasteCurl } from "../kinds/api/paste-curl.tsx";
+import { KindShortcuts } from "../kinds/shortcuts.tsx";
 import { FirstRunChecklist } from "../shell/first-run.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, Section } from "../ui/layout.tsx";
@@ -19,7 +19,7 @@ function ByHand() {
         <Link to="/orgs/$org/new-connection" params={{ org }} className="button">
           Connect a system
         </Link>
-        <PasteCurl />
+        <KindShortcuts />
       </div>
     </Section>
   );

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection, type Operation } from "../api.ts";
-import { TurnOn } from "../kinds/built-in/turn-on.tsx";
+
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
@@ -22,11 +22,11 @@ const SOURCES = {
 
 /** The way to enable it, where there is one. */
 function Enabling({ connection, operation }: { connection: Connection; operation: Operation }) {
-  const { builtIn, labelsAreHints } = kinds[connection.kind];
+  const { TurnOn, labelsAreHints } = kinds[connection.kind];
   const { name, state, unsupported, listed, revised, version } = operation;
   const isOff = state !== "enabled";
   if (unsupported || state === "blocked") return null;
-  if (builtIn) return isOff && <TurnOn connection={connection.name} method={name} />;
+  if (TurnOn) return isOff && <TurnOn connection={connection.name} method={name} />;
   // The gate refuses to prove a tool that is gone, or whose change nobody has adopted.
   if (labelsAreHints && isOff && (!listed || revised)) return null;
   return <Prove key={version} connection={connection} operation={operation} />;

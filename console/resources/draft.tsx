@@ -2,14 +2,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useReducer, useRef, useState } from "react";
 import type { Outputs } from "../api.ts";
-import { asArray, asObject } from "../json.ts";
+import { asArray, asObject, sortedJson } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { ChangedMeanwhile } from "../ui/edit.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Unsaved } from "../ui/unsaved.tsx";
 import type { Area, Resource } from "./areas.tsx";
-import { sortedJson } from "./sorted-json.ts";
 import { VersionDifference } from "./version-difference.tsx";
 
 type Saved = Outputs["functions"]["save"];

@@ -1,8 +1,7 @@
 // No form overwrites a change that it has not seen. A form sends only the fields that the person changed, with the values
 // that they saw in them. The server refuses the save if one of those has changed, and the form then shows the change.
 import { type ReactNode, useState } from "react";
-import { isObject, leavesOf } from "../json.ts";
-import { sortedJson } from "../resources/sorted-json.ts";
+import { isObject, leavesOf, sortedJson } from "../json.ts";
 import { Button, type ButtonLook } from "./button.tsx";
 import { AskForm, DialogButton } from "./dialog.tsx";
 import { Difference } from "./difference.tsx";

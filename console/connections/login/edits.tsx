@@ -101,7 +101,7 @@ const fixedFrom = (field: FormValues) =>
   }));
 
 export function LoginEdits(props: EditProps) {
-  const { connection, kind, login } = props;
+  const { kind, login } = props;
   const save = useSave(props);
   return (
     <>
@@ -120,7 +120,7 @@ export function LoginEdits(props: EditProps) {
         )}
       </Edit>
       <EditTransport {...props} label={kind.address?.overHttp ? "TLS and proxy" : "TLS"} />
-      {connection.kind === "api" && (
+      {kind.hasFixedParameters && (
         <Edit
           label="Fixed parameters"
           title="Fixed parameters"

@@ -1,6 +1,7 @@
 import type { KindScreens } from "../screens.ts";
 import { AuthorForm } from "./author-form.tsx";
 import { Discover } from "./discover.tsx";
+import { PasteCurl } from "./paste-curl.tsx";
 
 export const apiScreens: KindScreens = {
   label: "API",
@@ -21,5 +22,9 @@ export const apiScreens: KindScreens = {
     "none",
   ],
   Start: Discover,
+  Shortcut: PasteCurl,
   AuthorForm,
+  hasFixedParameters: true,
+  hasSuccessCondition: true,
+  canLeadToProvider: true,
 };

@@ -1,11 +1,14 @@
 import type { KindScreens } from "../screens.ts";
 import { Methods } from "./methods.tsx";
+import { TurnOn } from "./turn-on.tsx";
 
-export const builtInScreens = (label: string, signsIn = false): KindScreens => ({
+/** Returns the screens that all built-in integrations share. `signsIn` means that the provider uses OAuth. */
+export const builtInScreens = (label: string, { signsIn = false } = {}): KindScreens => ({
   label,
   about: "",
   address: { placeholder: "", hint: "The provider's own, unless you go through a gateway.", overHttp: true },
   credentialTypes: signsIn ? ["oauth2_authorization_code", "bearer"] : ["bearer"],
   Start: Methods,
+  TurnOn,
   builtIn: true,
 });

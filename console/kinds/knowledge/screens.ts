@@ -11,5 +11,6 @@ export const knowledgeScreens: KindScreens = {
   Start,
   tabs: { documents: { label: "Documents", needs: "inspect", Tab: DocumentsTab } },
   outputs: { search: Passages },
+  archiveErases: "documents",
   oneLineInputs: true,
 };

@@ -21,5 +21,6 @@ export const mcpScreens: KindScreens = {
     "none",
   ],
   Start: Discover,
+  canLeadToProvider: true,
   labelsAreHints: true,
 };

@@ -1,8 +1,7 @@
 // A grant's terms as a list of rules, and back.
 import type { Outputs } from "../../api.ts";
 import { formSchemaOf } from "../../forms/schema.ts";
-import { asArray, asObject, isObject, type JsonObject } from "../../json.ts";
-import { sortedJson } from "../sorted-json.ts";
+import { asArray, asObject, isObject, type JsonObject, sortedJson } from "../../json.ts";
 
 export type Grant = Outputs["agents"]["get"]["resources"][number];
 export type Terms = Omit<Exclude<Grant, string>, "name">;

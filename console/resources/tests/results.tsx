@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { Outputs } from "../../api.ts";
 import { ExactRequest } from "../../approvals/exact-request.tsx";
 import { WriteValues } from "../../approvals/wording.tsx";
+import { sortedJson } from "../../json.ts";
 import { Logs } from "../../runs/logs.tsx";
 import { RunLink } from "../../runs/run-link.tsx";
 import { Status } from "../../ui/badge.tsx";
@@ -10,7 +11,6 @@ import { Notice, Problem } from "../../ui/notice.tsx";
 import { Output } from "../../ui/output.tsx";
 import { Disclosure } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
-import { sortedJson } from "../sorted-json.ts";
 import type { Tests } from "./run-tests.tsx";
 
 type Result = Outputs["functions"]["test"]["results"][number];

@@ -1,12 +1,11 @@
 import { useRef } from "react";
 import type { Outputs } from "../../api.ts";
-import { asObject, type JsonObject } from "../../json.ts";
+import { asObject, type JsonObject, sortedJson } from "../../json.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { type Keyed, keyed, replacing } from "../keyed.ts";
-import { sortedJson } from "../sorted-json.ts";
 import { ValueEditor } from "../values/value-editor.tsx";
 import { TestResults } from "./results.tsx";
 import { RunTests, TESTS_ABOUT, type Tests } from "./run-tests.tsx";

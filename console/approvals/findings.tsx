@@ -1,11 +1,9 @@
-import type { Write } from "../api.ts";
+import type { Findings } from "../kinds/requests.ts";
 import { useOrg } from "../shell/org.ts";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 
-type Plan = Extract<Write["request"], { plan: unknown }>["plan"];
-
-/** What a built-in's guard found at the provider, and the files that would go. */
-export function PlanFacts({ plan: { facts, files }, writeId }: { plan: Plan; writeId?: string | undefined }) {
+/** Lists the facts that a built-in's guard found at the provider, and the files that the write would send. */
+export function FindingsTable({ of: { facts, files }, writeId }: { of: Findings; writeId?: string | undefined }) {
   const { org } = useOrg();
   return (
     <Facts>
