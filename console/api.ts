@@ -68,7 +68,7 @@ export const codeOf = (error: unknown): string | undefined => (error instanceof 
 /** A PUT both creates and replaces, so a form that means to create looks first. */
 export async function requireNew(lookUp: Promise<unknown>, what: string): Promise<void> {
   const found = await lookUp.catch((error) => (codeOf(error) === "not_found" ? undefined : Promise.reject(error)));
-  if (found) throw new Error(`${what} exists already. Choose another name.`);
+  if (found) throw new Error(`${what} already exists. Choose another name.`);
 }
 
 /** Options for a list that is fetched page by page. */

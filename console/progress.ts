@@ -30,5 +30,5 @@ export async function postWithProgress<Result, Progress>(
     else if (status === 200) return body;
     else throw errorOf(body, { status });
   }
-  throw new Error("The answer broke off. Reload to see where things stand.");
+  throw new Error("The server's answer was cut off. Reload the page to see the current state.");
 }

@@ -18,8 +18,8 @@ function AgentTests({ agent: { name, version } }: { agent: Agent }) {
   return (
     <>
       <p className="text-muted">
-        This runs the tests of its script and functions, and tries its operations with the input of their proofs.{" "}
-        {TESTS_ABOUT}
+        This runs the tests of the agent's script and functions, and tries each of its operations with the input that
+        proved it. {TESTS_ABOUT}
       </p>
       <RunTests tests={tests} label="Run the tests" />
       <TestResults tests={tests} />

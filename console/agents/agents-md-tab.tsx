@@ -21,7 +21,7 @@ export function AgentsMdTab() {
               <TextArea
                 label="AGENTS.md"
                 className="min-h-64 font-mono"
-                hint="Every agent of this organization reads it. Say which connection serves which task."
+                hint="Every agent in this organization reads this text. Tell them which connection to use for which task."
                 {...field}
               />
             )}

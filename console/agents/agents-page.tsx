@@ -16,7 +16,7 @@ export function AgentsPage() {
   return (
     <Page
       title="Agents"
-      about="Each holds only the operations, functions and script that it was given, and works in any MCP client."
+      about="An agent can use only the operations, functions and script that you give it. It works in any MCP client."
       actions={may("configure") && tab !== "agents-md" && <NewResource area={tab} />}
     >
       {tabs}

@@ -70,7 +70,7 @@ export function ClientSetup({ token, member = false }: { token: string | undefin
   return (
     <Section
       title="Set up an MCP client"
-      about={token ? "The new token is filled in." : "Make a new token, and it is filled in here."}
+      about={token ? "The new token is already filled in below." : "When you make a new token, it is filled in below."}
     >
       <SetupChoice all={setups(me.publicUrl, token ?? "YOUR_TOKEN", member ? org : undefined)} />
     </Section>

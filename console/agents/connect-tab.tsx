@@ -7,7 +7,7 @@ export function ConnectTab({ agent }: { agent: string }) {
   const { org } = useOrg();
   return (
     <Tokens
-      about="A token acts as this agent. It can call what the agent holds, and can never approve."
+      about="A token acts as this agent. It can call the agent's resources, and can never approve a write."
       query={useInfiniteQuery(api.agentTokens.list.infiniteOptions(pages({ org, agent })))}
       issue={(options) => client.agentTokens.issue({ org, agent, ...options })}
       revoke={(tokenId) => client.agentTokens.revoke({ org, agent, tokenId })}

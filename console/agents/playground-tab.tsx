@@ -49,7 +49,12 @@ function Start({ live: { name, script }, onStart }: { live: Agent; onStart: (run
       state={start}
       onSubmit={(field) => run(field("message").trim() ? { message: field("message") } : {})}
     >
-      <TextArea label="Task" name="message" className="min-h-16" hint="Left empty, it follows its instructions." />
+      <TextArea
+        label="Task"
+        name="message"
+        className="min-h-16"
+        hint="If you leave this empty, the agent follows its instructions."
+      />
     </Form>
   );
 }
@@ -63,7 +68,7 @@ export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }
     <>
       <Section
         title={`Run version ${liveVersion} here`}
-        about="This is a real run: it reads from Live, and its writes pass the gate like any other."
+        about="This is a real run: it reads from the Live environment, and its writes need approval like any others."
       >
         <WithModel
           what="Running an agent here"

@@ -56,20 +56,20 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
         title="Operations and functions that it holds"
         about={
           agent.script
-            ? "It holds these always, and a stage's resources in addition."
-            : "It can call these and nothing else."
+            ? "The agent can always call these. During a stage of its script, it can also call that stage's resources."
+            : "The agent can call these and nothing else."
         }
         actions={save && <AddResources held={agent.resources} save={save} />}
       />
       {agent.operations.length > me.listedTools && (
         <Notice>
-          It holds more than {me.listedTools}, so none is listed as a tool of its own. It finds them with{" "}
-          <code>guide</code>, and calls them with <code>run</code>.
+          The agent holds more than {me.listedTools} resources, so they are not listed as separate MCP tools. The agent
+          finds them with <code>guide</code>, and calls them with <code>run</code>.
         </Notice>
       )}
       {agent.resources.length === 0 ? (
-        <Empty title="It holds nothing of its own">
-          Add the fewest that its job needs. Only enabled operations and live functions can be added.
+        <Empty title="This agent has no resources of its own">
+          Add only what the agent's job needs. You can add enabled operations and live functions.
         </Empty>
       ) : (
         <GrantTable
@@ -81,7 +81,7 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
       )}
       {agent.loses.length > 0 && (
         <p className="text-muted">
-          Still held until this draft is live: <code>{agent.loses.join(", ")}</code>
+          The agent keeps these until this draft is live: <code>{agent.loses.join(", ")}</code>
         </p>
       )}
       <Section
@@ -95,7 +95,7 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
               )}
             </>
           ) : (
-            "None. A script leads it through a job stage by stage."
+            "This agent has no script. A script leads an agent through a job, stage by stage."
           )
         }
         actions={

@@ -41,7 +41,7 @@ export function SignInSetup() {
   return (
     <Section
       title="Connect your assistant"
-      about="It needs only the address. It sends you here to allow it, and then shows among your tokens."
+      about="Your assistant needs only the address below. It opens Countersign to ask for your permission, and then appears in your list of tokens."
     >
       {may("configure") && (
         <Radios label="What it is for" options={PURPOSES} value={admin ? "admin" : "use"} onChange={setPurpose} />

@@ -38,7 +38,10 @@ export function TokenTable<Row extends Token>({ tokens, describe, revoke }: Toke
         look="danger"
         run={() => revoke(id)}
       >
-        <p>Its next call is refused, and the writes that it has waiting are cancelled. This cannot be undone.</p>
+        <p>
+          The token stops working immediately, and the waiting writes that it asked for are cancelled. This cannot be
+          undone.
+        </p>
       </Ask>
     );
 
@@ -93,7 +96,7 @@ export function Tokens<Row extends Token>({ about, query, issue, revoke, member 
     <>
       <SectionHeader title="Tokens" about={about} actions={newToken} />
       {secret && (
-        <Section title="Copy the token now" about="It is shown only this once.">
+        <Section title="Copy the token now" about="You will not be able to see it again.">
           <Copyable label="The new token" text={secret} />
         </Section>
       )}
@@ -101,7 +104,7 @@ export function Tokens<Row extends Token>({ about, query, issue, revoke, member 
         query={query}
         empty={
           <Empty title="No token yet">
-            Make one for each place where it runs, so that you can revoke them one by one.
+            Make a separate token for each client, so that you can revoke one without affecting the others.
           </Empty>
         }
       >

@@ -20,8 +20,8 @@ import { Sentence, WriteValues } from "./wording.tsx";
 const Erased = ({ write, at }: { write: Write; at: string }) => (
   <div className="space-y-2">
     <p>
-      Its values, its request and the system's answer were erased on <Time at={at} exactly />, as the organization's
-      settings ask. This receipt stays.
+      This write's values, its request and the system's answer were erased on <Time at={at} exactly />, under the
+      organization's retention setting. This receipt is kept.
     </p>
     <p className="text-xs text-muted wrap-anywhere">
       Digest: <code>{write.digest}</code>

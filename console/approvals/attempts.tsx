@@ -27,7 +27,7 @@ export function Attempts({ write }: { write: Write }) {
             </Fact>
           )}
           {settlement && <Signed name={`Settled as ${settlement.outcome} by`} by={settlement} />}
-          {requeuedBy && <Signed name="Put back by" by={requeuedBy} />}
+          {requeuedBy && <Signed name="Asked for again by" by={requeuedBy} />}
         </Facts>
       </Section>
     ),

@@ -30,8 +30,9 @@ const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({
 
 const STOP_AGAIN_MS = 500;
 const GLIMPSE_LENGTH = 60;
-const REPEAT_ADVICE = "This is money, and it repeats another write. If both are meant, open it and approve it there.";
-const ORDER_ADVICE = "It may rest on an earlier write of its run, which is not known to have been sent.";
+const REPEAT_ADVICE =
+  "This money write is identical to another write. If you mean to send both, open this write and approve it on its own page.";
+const ORDER_ADVICE = "It may depend on an earlier write from the same run, which is not confirmed as sent.";
 
 function Results({ results }: { results: Result[] }) {
   const asHoped = results.filter(
@@ -81,7 +82,9 @@ function StopSending({ writes }: { writes: Write[] }) {
         <Problem error={error} />
         {!error && (
           <p role="status" className="text-muted">
-            {isStopping ? "A write that has left cannot be called back. The rest will wait again." : "Sending…"}
+            {isStopping
+              ? "A write that is already on its way cannot be stopped. The others will wait for approval again."
+              : "Sending…"}
           </p>
         )}
       </div>
@@ -122,7 +125,8 @@ function DecideDialog({
   const approves = verdict === "approved";
   const leftOut = leftOutOf(approves ? writes : [], withoutEarlier);
   const going = writes.filter(({ writeId }) => !leftOut.has(writeId));
-  const deed = `${approves ? "Approve and send" : "Refuse"} ${counted(going.length, "write")}`;
+  const verb = approves ? "Approve and send" : "Refuse";
+  const submit = going.length > 0 ? `${verb} ${counted(going.length, "write")}` : verb;
   const hasChoice = approves && leftOutOf(writes, false).size > leftOutOf(writes, true).size;
 
   async function decide(reason: string) {
@@ -139,9 +143,9 @@ function DecideDialog({
   }
 
   return (
-    <Dialog title={`${deed}?`} onClose={close}>
+    <Dialog title={going.length > 0 ? `${submit}?` : "Every selected write is left out"} onClose={close}>
       <AskForm
-        submit={deed}
+        submit={submit}
         look={approves ? "primary" : "danger"}
         close={close}
         whileWorking={approves && <StopSending writes={going} />}
@@ -154,10 +158,10 @@ function DecideDialog({
               <Sentence write={write} /> <Flags write={write} />
             </h3>
             {approves && write.abridged && (
-              <Notice tone="warn">This one is too long to show here. Open it, and approve it there.</Notice>
+              <Notice tone="warn">This write is too long to show here. Open it and approve it on its own page.</Notice>
             )}
             {leftOut.has(write.writeId) && (
-              <Notice tone="warn">This one will be left out. {leftOut.get(write.writeId)}</Notice>
+              <Notice tone="warn">This write will be left out. {leftOut.get(write.writeId)}</Notice>
             )}
             <WriteValues write={write} />
             <ExactRequest write={write} />

@@ -13,7 +13,13 @@ import { Notice, Problem } from "../ui/notice.tsx";
 import { WriteLink } from "./write-link.tsx";
 
 export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
-  <TextArea label={label} name="reason" className="min-h-20" maxLength={2000} hint="Optional. The agent can read it." />
+  <TextArea
+    label={label}
+    name="reason"
+    className="min-h-20"
+    maxLength={2000}
+    hint="Optional. The agent can read what you write here."
+  />
 );
 
 interface DecisionProps {
@@ -59,7 +65,7 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
       )}
       {needsRepeat && !barred && (
         <Check checked={repeat ?? false} onChange={(checked) => setRepeatOf(checked ? repeated : undefined)}>
-          <span className="font-medium">Repeat it: I mean to send this as well as the identical one.</span>
+          <span className="font-medium">Repeat it: I want to send this write as well as the identical one.</span>
         </Check>
       )}
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
@@ -94,8 +100,9 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
             run={(field) => client.writes.revoke({ org, writeId, reason: field("reason") })}
           >
             <p>
-              If it has not left yet, it never will. This cannot be undone.{" "}
-              {write.decision?.by === "policy" && "From now on this operation always waits for a person."}
+              Unless sending has already begun, this write will never be sent. This cannot be undone.{" "}
+              {write.decision?.by === "policy" &&
+                "From now on, every write of this operation will need a person's approval."}
             </p>
             <ReasonField />
           </Ask>

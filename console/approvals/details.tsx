@@ -48,7 +48,7 @@ export function Details({ write }: { write: Write }) {
               </p>
             </>
           ) : (
-            `None: a single ${write.purpose}`
+            `Not part of a run: this was a single ${write.purpose}`
           )}
         </Fact>
         <Fact name="Operation">

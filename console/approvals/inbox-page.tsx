@@ -15,14 +15,17 @@ const PAGE = 50;
 const EMPTY = {
   pending: [
     "Nothing is waiting",
-    "When an agent calls a write, it appears here, and nothing is sent until someone approves it.",
+    "When an agent asks to change something in one of your systems, the write appears here. Nothing is sent until it is approved.",
   ],
-  approved: ["Nothing is about to be sent", "A write that the policy has approved stays here for its delay."],
+  approved: [
+    "Nothing is about to be sent",
+    "A write that the policy has approved is listed here until the policy's delay is over.",
+  ],
   unknown: [
     "Every outcome is known",
-    "A write whose answer never arrived stays here until someone has checked what became of it.",
+    "If Countersign cannot tell whether a write took effect, the write is listed here until someone has checked.",
   ],
-  all: ["No writes yet", "Every write, whatever became of it, is kept here."],
+  all: ["No writes yet", "Every write is listed here, whether or not it was sent."],
 } as const;
 
 export function InboxPage() {
@@ -66,12 +69,12 @@ export function InboxPage() {
   return (
     <Page
       title="Approvals"
-      about="Writes that agents have asked for. None is sent before a person, or a policy that an Admin has set, approves it."
+      about="A write is a change that an agent wants to make in one of your systems. It is sent only after a person, or a policy set by an Admin, approves it."
     >
       {tabs}
       {runId && (
         <Notice action={<Button onClick={() => setRunId("")}>Show all</Button>}>
-          Only the writes of <code>{runId}</code>
+          Showing only the writes of the run <code>{runId}</code>
         </Notice>
       )}
       <DecideMany selected={selected} onDecided={() => select([])}>
@@ -89,7 +92,7 @@ export function InboxPage() {
       </DecideMany>
       <List
         query={query}
-        empty={<Empty title={runId ? "This run has none here" : EMPTY[tab][0]}>{EMPTY[tab][1]}</Empty>}
+        empty={<Empty title={runId ? "This run has no writes in this tab" : EMPTY[tab][0]}>{EMPTY[tab][1]}</Empty>}
       >
         {(writes) => (
           <ul className="card divide-y divide-line overflow-hidden">

@@ -18,21 +18,22 @@ export function Notices({ write }: { write: Write }) {
       {notes?.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      {paused && <Notice tone="warn">It cannot be approved just now. {paused}</Notice>}
+      {paused && <Notice tone="warn">This write cannot be approved right now. {paused}</Notice>}
       {status === "pending" && purpose === "proof" && (
         <Notice>
-          This is a real write, made to prove the operation. If the system accepts it, the operation is enabled.
+          This write checks that the operation works, and it makes a real change. If the system accepts it, the
+          operation is enabled.
         </Notice>
       )}
       {earlierNotSent && (
         <Notice tone="warn" action={<WriteLink writeId={earlierNotSent.writeId}>See the earlier one</WriteLink>}>
-          An earlier write of this run {STANDING[earlierNotSent.status] ?? "was not sent"}. This one may rest on it.
+          An earlier write of this run {STANDING[earlierNotSent.status] ?? "was not sent"}. This write may depend on it.
         </Notice>
       )}
       {identicalTo?.map(({ writeId, status: other }) => (
         <Notice key={writeId} tone="warn" action={<WriteLink writeId={writeId}>See the other</WriteLink>}>
           Another write with the same values {STANDING[other]}.{" "}
-          {status !== "unknown" && "Sending both may do it twice."}
+          {status !== "unknown" && "Sending both may make the same change twice."}
         </Notice>
       ))}
     </>

@@ -17,10 +17,10 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   approved: ["plain", "Approved, and about to be sent."],
   sending: ["plain", "Being sent…"],
   sent: ["good", "Sent, and the system accepted it."],
-  failed: ["warn", "It had no effect."],
+  failed: ["warn", "The write failed and had no effect."],
   unknown: [
     "warn",
-    "It may or may not have taken effect, and it will not be sent again. Look in the system, then say below what you found.",
+    "Countersign cannot tell whether this write took effect, and will not retry it. Check in the system that it was sent to, then record below what you found.",
   ],
   refused: ["plain", "Refused. Nothing was sent."],
   revoked: ["plain", "Revoked. Nothing was sent."],
@@ -52,22 +52,23 @@ function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
         )}
         <Ask label="It took effect" title="Settle as sent?" submit="Settle as sent" run={settle("sent")}>
           <p>
-            Choose this if you have found it in the system. It cannot be undone.{" "}
-            {purpose === "proof" && "It counts as the proof, and enables the operation."}
+            Choose this if you have found the change in the system. This cannot be undone.{" "}
+            {purpose === "proof" && "The write then counts as the operation's proof, and the operation is enabled."}
           </p>
           <ReasonField label="What you found" />
         </Ask>
         <Ask label="It had no effect" title="Settle as failed?" submit="Settle as failed" run={settle("failed")}>
           <p>
-            Choose this only if you are sure. A slow system may still be working on it, and a failed write can be
-            approved and sent again.
+            Choose this only if you are sure. A slow system may still be processing the write. Once it is marked as
+            failed, it can be approved and sent again, which could make the change twice.
           </p>
           <ReasonField label="What you found" />
         </Ask>
       </div>
       {(check.error ?? check.data) && (
         <Notice tone="warn">
-          {check.error?.message ?? "Looking could not tell. That does not mean that it failed."}
+          {check.error?.message ??
+            "Countersign looked in the system, but still cannot tell whether the write took effect. This does not mean that it failed."}
         </Notice>
       )}
     </>
@@ -117,12 +118,13 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
       )}
       {sendAt && (
         <Notice tone="warn">
-          The policy approved it. Unless someone revokes it, it is sent on <Time at={sendAt} exactly />.
+          The policy approved this write. Unless someone revokes the approval, it will be sent on{" "}
+          <Time at={sendAt} exactly />.
         </Notice>
       )}
       {status === "pending" && write.reason && !write.paused && (
         <div ref={place}>
-          <Notice>It is waiting for a person. {write.reason}</Notice>
+          <Notice>This write is waiting for approval. {write.reason}</Notice>
         </div>
       )}
       <Problem error={error} />
@@ -130,7 +132,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
       {["cancelled", "expired", "failed"].includes(status) && !write.erasedAt && (
         <>
           <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
-            Put back to wait
+            Ask for approval again
           </Button>
           <Problem error={requeue.error} />
         </>

@@ -32,7 +32,7 @@ function Entry({ of, tell }: { of: ChatEntry; tell: ((text: string) => void) | u
       </p>
       {of.removed && (
         <p className="text-xs text-muted">
-          What looked like a secret was taken out. It was not stored or sent to the model.
+          Text that looked like a secret was removed from this message. It was not stored or sent to the model.
         </p>
       )}
     </div>
@@ -67,7 +67,8 @@ function Conversation({ connection }: ChatProps) {
               {entries.length === 0 && (
                 <p className="text-muted">
                   Say what an agent should be able to do, or paste a curl command or the address of a documentation
-                  page. The Builder connects, proves and drafts. You enter keys and make things live.
+                  page. The Builder creates the connection, proves its operations and drafts the agent. You enter the
+                  credentials and make the draft live.
                 </p>
               )}
               {entries.map((entry, index) => (
@@ -118,7 +119,7 @@ function Conversation({ connection }: ChatProps) {
                   look="danger"
                   run={() => client.builder.clear({ org })}
                 >
-                  <p>What the Builder has set up stays as it is.</p>
+                  <p>Everything that the Builder has set up is kept.</p>
                 </Ask>
               )}
             </div>

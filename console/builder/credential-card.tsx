@@ -49,10 +49,12 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
         <Notice tone="bad">The credential was saved, but it did not work. {connection.statusReason}</Notice>
       )}
       <p>
-        It will be sent to <code className="font-semibold">{address}</code>. Check that this is the system that issued
-        it. The model never sees it.
+        The credential will be sent to <code className="font-semibold">{address}</code>. Check that this is the system
+        that issued it. The model never sees it.
       </p>
-      {credential && <p className="text-muted">It replaces the one that is stored, which can cancel waiting writes.</p>}
+      {credential && (
+        <p className="text-muted">Saving replaces the stored credential, which can cancel waiting writes.</p>
+      )}
       {pasted && (
         <Button look="primary" busy={save.isPending} onClick={() => save.mutate(pasted)}>
           Use the one that you pasted

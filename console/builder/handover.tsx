@@ -53,7 +53,7 @@ function OperationCard({ of: { connection, operation, input }, tell }: Props<"op
             </>
           }
         >
-          {found.state !== "enabled" && <p>Check what it does. Its first call is yours to make.</p>}
+          {found.state !== "enabled" && <p>Check what this operation does. A person must make its first call.</p>}
           {Object.keys(input ?? {}).length > 0 && found.state !== "enabled" && (
             <p className="text-muted">
               Suggested input: <code>{JSON.stringify(input)}</code>
@@ -94,7 +94,7 @@ function GoLiveCard({ of: { area, name, version } }: Props<"go_live">) {
             <>
               {gains.length > 0 && (
                 <p>
-                  It gains <code>{gains.join(", ")}</code>.
+                  This version gains <code>{gains.join(", ")}</code>.
                 </p>
               )}
               <MakeLive

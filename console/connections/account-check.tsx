@@ -57,9 +57,12 @@ export function PinAccount({ connection, read, output }: PinProps) {
             options={Object.fromEntries([...values].map(([at, value]) => [at, `${at}: ${String(value).slice(0, 80)}`]))}
             value={path}
             onChange={choose}
-            hint="One that you have confirmed elsewhere and that stays the same, such as the company's name."
+            hint="Choose a value that never changes and that you have confirmed elsewhere, such as the company's name."
           />
-          <p>After a new address or credential this read runs first, and a different answer stops the connection.</p>
+          <p>
+            Whenever the address or credential changes, Countersign repeats this read before any other call. A different
+            value stops the connection.
+          </p>
         </>
       )}
     </Edit>
@@ -76,7 +79,7 @@ export function AccountCheck({ connection }: { connection: Connection }) {
     return (
       <Section
         title="Account check"
-        about="None is pinned. A wrong account returns valid data, so run a read, pick a value that you know, and pin it."
+        about="No account check is set up. A credential for the wrong account still returns valid data. To catch that, run a read and pin a value that identifies your account."
       />
     );
   }
@@ -96,7 +99,10 @@ export function AccountCheck({ connection }: { connection: Connection }) {
         submit="Unpin"
         run={() => client.connections.unpinAccount(named)}
       >
-        <p>A new credential will then be taken on trust, and will cancel the writes that wait.</p>
+        <p>
+          Countersign will no longer check which account a new credential reaches. Saving a new credential will then
+          cancel the waiting writes.
+        </p>
       </Ask>
     </>
   );
@@ -108,7 +114,9 @@ export function AccountCheck({ connection }: { connection: Connection }) {
         </Notice>
       )}
       <Problem error={run.error} />
-      {run.isSuccess && account.state === "passed" && <Notice tone="good">It reaches the pinned account.</Notice>}
+      {run.isSuccess && account.state === "passed" && (
+        <Notice tone="good">The connection reaches the pinned account.</Notice>
+      )}
       {account.state === "differs" && (
         <Notice
           tone="bad"
@@ -122,7 +130,7 @@ export function AccountCheck({ connection }: { connection: Connection }) {
                 run={() => client.connections.acceptAccount({ ...named, value: account.found })}
               >
                 <p>
-                  Agents will work in <ValuesTable of={account.found} /> from now on. Writes that wait are cancelled.
+                  Agents will work in <ValuesTable of={account.found} /> from now on. Waiting writes will be cancelled.
                 </p>
               </Ask>
             )
@@ -134,8 +142,8 @@ export function AccountCheck({ connection }: { connection: Connection }) {
       )}
       <Facts>
         <Fact name="State">
-          <Status of={failure ? "failed" : account.state} /> {failure && "It is also tried again before each call."}
-          {account.state === "due" && !failure && "It has not run with the new address or credential yet."}
+          <Status of={failure ? "failed" : account.state} /> {failure && "The check is also retried before each call."}
+          {account.state === "due" && !failure && "The check has not run with the new address or credential yet."}
         </Fact>
         <Fact name="Pinned value">
           <ValuesTable of={accountCheck.value} />

@@ -42,7 +42,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
       />
       <Checks
         label="Only these people decide"
-        hint="With none chosen, any Approver, Writer or Admin does."
+        hint="If you choose nobody, any Approver, Writer or Admin can decide."
         options={deciders.map((member) => [member.userId, `${member.name} (${member.email})`])}
         value={approvers}
         onChange={setApprovers}
@@ -50,7 +50,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
       {kinds[kind].canLeadToProvider && (
         <SelectField<string>
           label="It leads to"
-          hint="Its writes are then refused where the built-in covers them. A provider's own host counts in any case."
+          hint="If you choose a provider, this connection refuses the writes that the provider's built-in integration covers. An address on the provider's own host always has that effect."
           options={{ [provider]: provider, "": "No provider with a built-in", ...Object.fromEntries(builtIns) }}
           value={provider}
           onChange={setProvider}
@@ -73,7 +73,7 @@ export function ApprovalRules({ connection }: { connection: Connection }) {
   const { approvers, tiedTo } = connection;
   const named = useDeciders()?.filter(({ userId }) => approvers?.includes(userId));
   const names = named
-    ? named.map(({ name }) => name).join(", ") || "Nobody who is still here"
+    ? named.map(({ name }) => name).join(", ") || "Nobody: no named approver can decide any more"
     : counted(approvers?.length ?? 0, "named approver");
   const edit = (
     <DialogButton label="Approval rules">
@@ -90,7 +90,9 @@ export function ApprovalRules({ connection }: { connection: Connection }) {
         ))}
         <Fact name="Decided by">{approvers ? names : "Any Approver, Writer or Admin"}</Fact>
         {tiedTo && (
-          <Fact name="Leads to">{kinds[tiedTo].label}, so it refuses the writes that the built-in covers</Fact>
+          <Fact name="Leads to">
+            {kinds[tiedTo].label}, so this connection refuses the writes that the built-in integration covers
+          </Fact>
         )}
       </Facts>
     </Section>

@@ -32,8 +32,8 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
           run={() => archive(confirm)}
         >
           <p>
-            This is for good: <code>{connection}</code>, its operations and its {erasedByArchiving(of)} are deleted, and
-            its waiting writes are cancelled. To stop it for now, use Disable instead.
+            This cannot be undone: <code>{connection}</code>, its operations and its {erasedByArchiving(of)} are
+            deleted, and its waiting writes are cancelled. To stop the connection temporarily, use Disable instead.
           </p>
           <h3 className="font-semibold">
             {dependents.length === 0
@@ -54,7 +54,9 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
                   </li>
                 ))}
               </ul>
-              <p className="text-muted">Each will be broken until a version without this connection is live.</p>
+              <p className="text-muted">
+                Each of these will be broken until you make a version live that does not use this connection.
+              </p>
             </>
           )}
         </AskForm>
@@ -66,7 +68,7 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
 export const Archive = ({ connection }: { connection: Connection }) => (
   <Section
     title="Delete it for good"
-    about={`Archiving erases its ${erasedByArchiving(connection)}. The run log keeps its history.`}
+    about={`Archiving deletes the connection and erases its ${erasedByArchiving(connection)}. The run log keeps its history.`}
     actions={
       <DialogButton label="Archive" title="Archive this connection?" look="danger">
         {(close) => <ArchiveForm of={connection} close={close} />}

@@ -24,7 +24,7 @@ export function ConnectionsPage() {
     <Workspace>
       <Page
         title="Connections"
-        about="The systems that agents can be given operations on. Their logins stay here."
+        about="The systems that agents can work with. Countersign holds the logins, and agents never see them."
         actions={
           may("configure") && (
             <>
@@ -38,7 +38,8 @@ export function ConnectionsPage() {
           query={query}
           empty={
             <Empty title="Nothing is connected yet" action={add("Connect a system")}>
-              Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
+              Enter a system's address and credential, let Discover list its operations, and enable the few that an
+              agent needs.
             </Empty>
           }
         >

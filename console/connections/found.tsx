@@ -22,12 +22,12 @@ export function Found({ result }: { result: Outputs["connections"]["discover"] }
     <>
       <Notice tone={needsReview ? "warn" : "good"} action={found > 0 && next}>
         Found {counted(found, "operation")}: {added.length} added, {changed.length} changed, {removed.length} removed.
-        {unsupported > 0 && ` ${unsupported} cannot be called; each says why.`}
+        {unsupported > 0 && ` ${unsupported} cannot be called. Open one to see why.`}
       </Notice>
       {suspended.length > 0 && (
         <Notice tone="warn" action={review}>
-          Changed or withdrawn by the server, and so suspended until a person has reviewed and proved it again:{" "}
-          <code>{suspended.join(", ")}</code>
+          The server changed or removed these operations. Each is suspended until a person reviews it and proves it
+          again: <code>{suspended.join(", ")}</code>
         </Notice>
       )}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join(" ")}</Notice>}

@@ -77,7 +77,7 @@ export function NewConnectionPage() {
             name="name"
             required
             placeholder="finance"
-            hint="Agents see it in front of each operation, as in finance.getInvoice."
+            hint="Agents see this name in front of each operation, as in finance.getInvoice."
           />
           {kinds[kind].address && <LoginFields key={kind} kind={kinds[kind]} />}
         </Form>

@@ -25,8 +25,8 @@ function Switch({ connection: { name, disabled } }: { connection: Connection }) 
       title={disabled ? "This connection refuses every call" : "Stop every call"}
       about={
         disabled
-          ? "Enabling it puts everything back as it was."
-          : "Disabling refuses every call at once and changes nothing else. Waiting writes go on waiting."
+          ? "Enabling the connection makes everything work as it did before."
+          : "Disabling refuses every call at once and changes nothing else. Waiting writes are not cancelled."
       }
       actions={
         <Button look={disabled ? "primary" : "danger"} busy={flip.isPending} onClick={() => flip.mutate()}>

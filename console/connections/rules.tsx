@@ -37,7 +37,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
   return (
     <AskForm submit="Save" close={close} run={save}>
       <Radios label="Access level" options={ACCESS_LEVELS} value={accessLevel} onChange={setAccessLevel} />
-      {accessLevel === "read" && <p className="text-muted">Writes that wait are cancelled.</p>}
+      {accessLevel === "read" && <p className="text-muted">Waiting writes will be cancelled.</p>}
       <div className="flex gap-2">
         <NumberField
           label="At most this many calls"
@@ -61,7 +61,7 @@ export function RulesForm({ connection, close }: { connection: Connection; close
         whole
         min={1}
         defaultValue={probeMinutes}
-        hint="So that a change is found before an agent meets it. Empty turns probes off."
+        hint="A probe repeats a read, to detect a change in the system before an agent runs into it. Leave this empty to turn probes off."
       />
       {hasSuccessCondition && (
         <div className="flex gap-2">
@@ -70,14 +70,14 @@ export function RulesForm({ connection, close }: { connection: Connection; close
             name="path"
             placeholder="ok"
             defaultValue={successCondition?.path}
-            hint="For a system that reports errors under HTTP 200."
+            hint="For a system that reports errors with HTTP status 200."
           />
           <TextField
             label="To have this value"
             name="equals"
             placeholder="true"
             defaultValue={successCondition?.equals == null ? "" : JSON.stringify(successCondition.equals)}
-            hint="Empty means that it must be absent or empty."
+            hint="If you leave this empty, the field must be absent or empty."
           />
         </div>
       )}

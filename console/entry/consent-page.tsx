@@ -11,7 +11,7 @@ import { EntryCard } from "./entry-card.tsx";
 import { SignInAgainLink } from "./start-page.tsx";
 
 const POWERS = {
-  use: "Call the operations that members hold. Reads return at once, and writes wait for approval.",
+  use: "Call the operations that are offered to members. Reads return at once, and writes wait for approval.",
   admin: "Read the configuration and the log, prepare connections, operations and drafts, and turn things off.",
 };
 /** No organization has this name. */
@@ -30,7 +30,10 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
   if (allow.isSuccess)
     return <EntryCard title="Connected" about="Go back to your assistant. You can close this tab." />;
   return (
-    <EntryCard title="Connect an assistant?" about="Allow it only if you have just added Countersign to it yourself.">
+    <EntryCard
+      title="Connect an assistant?"
+      about="Allow this only if you have just added Countersign to your assistant yourself."
+    >
       <div className="[&_dl>div]:block">
         <Facts>
           <Fact name="It calls itself">
@@ -64,10 +67,13 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
         )}
         {!asked.org && me.signInAgainFor.length > 0 && (
           <Notice tone="warn" action={<SignInAgainLink />}>
-            It will not reach {me.signInAgainFor.join(" or ")} unless you sign in again first.
+            The assistant will not have access to {me.signInAgainFor.join(" or ")} unless you sign in again first.
           </Notice>
         )}
-        <Notice>It can never approve a write or make anything live. Revoke it under Settings → My tokens.</Notice>
+        <Notice>
+          The assistant can never approve a write or make anything live. You can revoke its access under Settings → My
+          tokens.
+        </Notice>
       </Form>
     </EntryCard>
   );

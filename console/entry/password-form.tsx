@@ -40,7 +40,7 @@ export function PasswordForm({ email, hint, submit, onSignedIn }: PasswordFormPr
           required
           autoFocus
           maxLength={100}
-          hint="The six digits from your authenticator app, or one of your backup codes. If you have lost both, whoever runs this server can turn codes off."
+          hint="The six digits from your authenticator app, or one of your backup codes. If you have lost both, ask the person who runs this server to turn off two-factor codes for you."
         />
       </Form>
     );

@@ -5,7 +5,7 @@ import { Form, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { EntryCard, NewPassword } from "./entry-card.tsx";
 
-const ASK_THE_OPERATOR = "Whoever runs this server can set a new one.";
+const ASK_THE_OPERATOR = "The person who runs this server can set a new password for you.";
 
 export const useResetByMail = () => useQuery(api.passwordResets.status.queryOptions()).data?.available;
 
@@ -31,7 +31,7 @@ export function ForgotPasswordPage() {
     );
   }
   if (request.isSuccess) {
-    const about = `If ${request.variables.email} signs in here with a password, a link is on its way to it.`;
+    const about = `If ${request.variables.email} has an account with a password here, we have sent a link to that address.`;
     return (
       <EntryCard title="Check your mail" about={about}>
         {back}
@@ -39,7 +39,7 @@ export function ForgotPasswordPage() {
     );
   }
   return (
-    <EntryCard title={title} about="We mail you a link, with which you choose a new one.">
+    <EntryCard title={title} about="We will email you a link for choosing a new password.">
       <Form
         submit="Send the link"
         state={request}
@@ -56,14 +56,14 @@ export function ResetPasswordPage() {
   const complete = useMutation(api.passwordResets.complete.mutationOptions());
   if (codeOf(complete.error) === "not_found") {
     return (
-      <EntryCard title="This link does not work" about="It was used already, or has expired.">
+      <EntryCard title="This link does not work" about="The link has already been used, or has expired.">
         <LinkTo to="/forgot-password">Ask for a new link</LinkTo>
       </EntryCard>
     );
   }
   if (complete.isSuccess) {
     return (
-      <EntryCard title="Your password is changed" about="You are signed out everywhere, and your tokens have ended.">
+      <EntryCard title="Your password is changed" about="You are signed out everywhere, and your tokens are revoked.">
         {complete.data.twoFactorRemoved && (
           <Notice tone="warn">
             Two-factor codes are off, because they were set up before this address was confirmed. Turn them on again
@@ -77,7 +77,7 @@ export function ResetPasswordPage() {
   return (
     <EntryCard
       title="Choose a new password"
-      about="This also signs you out everywhere, ends your tokens and cancels the writes that you have waiting."
+      about="This also signs you out everywhere, revokes your tokens and cancels the waiting writes that you asked for."
     >
       <Form
         submit="Set the password"

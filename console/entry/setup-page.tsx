@@ -33,7 +33,7 @@ export function SetupPage() {
           name="organization"
           required
           placeholder="acme"
-          hint="Its name in links and in the API: Acme GmbH becomes acme_gmbh."
+          hint="This name is used in links and in the API. For example, Acme GmbH becomes acme_gmbh."
         />
       </Form>
     </EntryCard>

@@ -13,7 +13,10 @@ import { Or, SsoButton } from "./sso.tsx";
 
 const NoPassword = ({ email, next }: { email: string; next: string }) => (
   <>
-    <p>Ask whoever runs this server to give you one with this command. It also ends your sessions and tokens.</p>
+    <p>
+      Ask the person who runs this server to set a password for you with this command. The command also signs you out
+      everywhere and revokes your tokens.
+    </p>
     <Copyable label="The command" text={`countersign user password --email ${email}`} />
     <p>Until then, a colleague who has a password can approve in your place.</p>
     <a href={ownAddress(next)} className="button">
@@ -39,8 +42,10 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
       {bySso && byPassword && <Or />}
       {sso && !bySso && (
         <Notice tone="warn">
-          {sso} does not say when you last signed in there, so it cannot show that this is you now.{" "}
-          {byPassword ? "Type your Countersign password." : "You need a Countersign password, and have none."}
+          {sso} does not say when you last signed in there, so Countersign cannot count it as a recent sign-in.{" "}
+          {byPassword
+            ? "Type your Countersign password."
+            : "You need a Countersign password, but your account has none."}
         </Notice>
       )}
       {known && !bySso && !byPassword && <NoPassword email={known.email} next={next} />}
@@ -63,7 +68,7 @@ export function SignInPage() {
     return (
       <EntryCard
         title="Nobody has an account yet"
-        about="Open the set-up link that the server printed when it started. It makes the first Admin."
+        about="Open the set-up link that the server printed when it started. That link creates the first Admin."
       />
     );
   }

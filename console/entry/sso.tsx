@@ -39,7 +39,8 @@ export function SsoButton({ name, next = "", again, invitation, mayReplacePasswo
       <Problem error={start.error} />
       {mayReplacePassword && (
         <p className="text-xs text-muted">
-          If you have a password here and have never used {name}, this replaces it and ends your tokens.
+          If you have a password here and have never used {name}, continuing removes your password and revokes your
+          tokens.
         </p>
       )}
     </>
@@ -59,12 +60,15 @@ const REASONS = new Map([
   ["signup_disabled", "You have no account here. Ask an Admin for an invitation, and open its link."],
   [
     "account_not_linked",
-    "The provider has not verified your email address, so it cannot open the account that has it. Sign in with your password.",
+    "The provider has not verified your email address, so it cannot sign you in to the account with that address. Sign in with your password.",
   ],
-  ["email_not_found", "The provider gave no email address. Whoever runs it must release the email claim."],
-  ["other_email", "The invitation is for another address than the one that you signed in with."],
+  [
+    "email_not_found",
+    "The provider sent no email address. Ask the provider's administrator to release the email claim.",
+  ],
+  ["other_email", "The invitation is for a different email address from the one that you signed in with."],
   ["invitation_gone", "This invitation was used, withdrawn or has expired. Ask an Admin for a new link."],
-  ["not_fresh", "The provider did not ask you to sign in anew. Sign out there first, or use your password."],
+  ["not_fresh", "The provider did not ask you to sign in again. Sign out there first, or use your password."],
   ["access_denied", "The sign-in was cancelled, or the provider does not let you use Countersign."],
   ["state_mismatch", EXPIRED],
   ["state_not_found", EXPIRED],
@@ -72,7 +76,7 @@ const REASONS = new Map([
 ]);
 
 const otherReason = (word: string) =>
-  `The sign-in could not be completed${/^[a-z_]{1,40}$/.test(word) ? ` (${word})` : ""}. Whoever runs this server can look for the cause in its log and the provider's.`;
+  `The sign-in could not be completed${/^[a-z_]{1,40}$/.test(word) ? ` (${word})` : ""}. The person who runs this server can look for the cause in the server's log and the provider's log.`;
 
 export function SsoPage() {
   const [failure] = useUrlState("error");

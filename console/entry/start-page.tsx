@@ -34,7 +34,7 @@ export const SignInAgainLink = () => (
 export const SignInAgainPage = ({ org }: { org: string }) => (
   <EntryCard
     title={`Sign in again to open ${org}`}
-    about={`You are a member of ${org} again. This browser signed in before you were removed, and nothing from that time opens it.`}
+    about={`You were removed from ${org} and later added again. This browser signed in before the removal, so you need to sign in again.`}
   >
     <div className="flex gap-2">
       <SignInAgainLink />

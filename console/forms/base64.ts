@@ -3,6 +3,6 @@ export const base64Of = (file: File) =>
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
     reader.onerror = () =>
-      reject(new Error("The browser could not read this. If it is a folder, choose the files in it."));
+      reject(new Error("The browser could not read this file. If it is a folder, choose the files in it."));
     reader.readAsDataURL(file);
   });

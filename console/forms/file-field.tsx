@@ -15,7 +15,7 @@ interface FileFieldProps {
 export function FileField({ value, onChange, required, hint, ...rest }: FileFieldProps) {
   function read(field: HTMLInputElement) {
     const file = field.files?.[0];
-    field.setCustomValidity(file ? "The file has not been read. Wait, or choose it again." : "");
+    field.setCustomValidity(file ? "The browser has not finished reading this file. Wait, or choose it again." : "");
     if (!file) return onChange(undefined);
     base64Of(file).then(
       (base64) => {

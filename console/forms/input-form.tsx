@@ -35,7 +35,7 @@ export function InputForm({ schema: source, oneLine, onSubmit, children, ...form
         )
       }
     >
-      {!takesInput && <p className="text-muted">It takes no input.</p>}
+      {!takesInput && <p className="text-muted">No input is needed.</p>}
       {asJson ? (
         <JsonField label="Input" value={input} onChange={edit} />
       ) : (

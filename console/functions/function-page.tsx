@@ -45,8 +45,8 @@ function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"
             />
           </Suspense>
           <p className="text-xs text-muted">
-            The comment describes it to agents, and the parameter's type is its input. Ctrl+Space completes a name.
-            Escape, then Tab, leaves the editor.
+            The comment describes the function to agents, and the parameter's type defines its input. Ctrl+Space
+            completes a name. To leave the editor, press Escape and then Tab.
           </p>
           <Remarks of={remarks.filter(({ tone }) => tone === "warn")} />
         </div>
@@ -83,7 +83,7 @@ export function FunctionPage() {
               {tab === "resources" && (
                 <HoldingsTab
                   resource={stored}
-                  about="Exactly what its source calls. An agent that holds the function does not get these."
+                  about="A function holds exactly what its code calls. An agent that holds the function does not get these resources itself."
                 />
               )}
             </>

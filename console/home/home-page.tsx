@@ -13,7 +13,7 @@ function ByHand() {
   return (
     <Section
       title={data?.items.length === 0 ? "Nothing is connected yet" : "Connect another system"}
-      about="You can also do it yourself, with no model: give an address and a credential, or start from a request that works."
+      about="You can also connect a system yourself, without a model: enter an address and a credential, or start from a request that works."
     >
       <div className="flex flex-wrap gap-2">
         <Link to="/orgs/$org/new-connection" params={{ org }} className="button">

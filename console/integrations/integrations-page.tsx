@@ -45,14 +45,17 @@ function Card({ integration, connections }: { integration: Integration; connecti
           ))}
           {tied.map((connection) => (
             <Fact key={connection.name} name={<ConnectionLink name={connection.name} />}>
-              A custom connection. It refuses the writes that the built-in covers.
+              A custom connection. It refuses the writes that the built-in integration covers.
             </Fact>
           ))}
         </Facts>
       )}
       {leftToPerson.length > 0 && (
         <Disclosure title="Left to a person">
-          <p className="text-muted">Some requests are never sent. An agent that tries one is told:</p>
+          <p className="text-muted">
+            Countersign never sends these requests, so a person must do them in the provider's app. An agent that tries
+            one is told:
+          </p>
           <ul className="list-disc space-y-1 pl-5">
             {leftToPerson.map((step) => (
               <li key={step}>{step}</li>
@@ -71,7 +74,7 @@ export function IntegrationsPage() {
   return (
     <Page
       title="Integrations"
-      about="Built-ins know their provider's pitfalls, and refuse what it would wrongly accept."
+      about="Ready-made connections to common services. Each one checks requests for mistakes that the service itself would accept."
     >
       <Loaded query={connections}>
         {({ items: connected }) => (

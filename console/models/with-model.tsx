@@ -21,7 +21,8 @@ export function WithModel({ what, otherwise, children }: { what: string; otherwi
         ) : (
           <div className="space-y-3">
             <p>
-              {what} needs a model: Anthropic, OpenAI, or your own on Ollama or vLLM. Everything else works without one.
+              {what} needs a language model: Anthropic, OpenAI, or your own on Ollama or vLLM. Everything else works
+              without one.
             </p>
             <Link to="/orgs/$org/settings" params={{ org }} search={{ tab: "model" }} className="button button-primary">
               Add a model

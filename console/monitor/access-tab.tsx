@@ -60,7 +60,7 @@ export function AccessTab() {
   const { unusedDays = 0, behind = false } = query.data?.pages[0] ?? {};
   const empty =
     shown === "unused" && !search ? (
-      <Empty title="No grant is unused">Each was given or used in the last {counted(unusedDays, "day")}.</Empty>
+      <Empty title="No grant is unused">Every grant was given or used in the last {counted(unusedDays, "day")}.</Empty>
     ) : (
       <Empty title="No operation matches">Show every operation, or enable one under Connections.</Empty>
     );
@@ -73,7 +73,9 @@ export function AccessTab() {
         <ExportLink of="access-report" format="csv" filter={filter} />
       </div>
       {behind && (
-        <Notice tone="warn">The newest calls are not counted yet, so a last use may be later than shown.</Notice>
+        <Notice tone="warn">
+          The newest calls are not counted yet, so an operation may have been used more recently than shown.
+        </Notice>
       )}
       <List query={query} empty={empty}>
         {(rows) => (

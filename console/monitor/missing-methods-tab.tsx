@@ -12,8 +12,8 @@ export function MissingMethodsTab() {
   const query = useInfiniteQuery(api.integrations.missingMethods.infiniteOptions(pages({ org: useOrg().org })));
   const empty = (
     <Empty title="No method is missing">
-      When an agent reaches a provider through a custom connection because its built-in lacks that call, it is listed
-      here.
+      A call is listed here when an agent makes it through a custom connection and the provider's built-in integration
+      has no method for it.
     </Empty>
   );
   return (

@@ -20,7 +20,8 @@ export function MonitorPage() {
     log: {
       label: audits && "Log",
       Tab: LogTab,
-      about: "Every call, refused ones too, and every change of configuration. The log holds no response bodies.",
+      about:
+        "Every call, including refused calls, and every change of configuration. The log holds no response bodies.",
     },
     runs: {
       label: "Runs",
@@ -35,12 +36,14 @@ export function MonitorPage() {
     access: {
       label: audits && "Access",
       Tab: AccessTab,
-      about: "Every operation's three answers, who holds it and through what, and when it was last used.",
+      about:
+        "For every operation: whether it is enabled, who can call it, how it is approved, and when it was last used.",
     },
     missing: {
       label: may("inspect") && "Missing methods",
       Tab: MissingMethodsTab,
-      about: "What agents did through a custom connection because the provider's built-in cannot.",
+      about:
+        "Calls that agents made through a custom connection because the provider's built-in integration has no method for them.",
     },
   };
   const [tab = "", tabs] = useTabs(Object.fromEntries(Object.entries(screens).map(([key, { label }]) => [key, label])));

@@ -134,7 +134,7 @@ export function OverviewTab() {
             {overview.behind && <Notice tone="warn">The newest entries of the log are not counted yet.</Notice>}
             {overview.total.calls.total + overview.total.latency.count + overview.causes.length === 0 ? (
               <Empty title="No calls in this period">
-                Calls by agents and members are drawn here. Previews, proofs and tests are only in the log.
+                These charts show calls by agents and members. Previews, proofs and tests appear only in the log.
               </Empty>
             ) : (
               <>

@@ -73,7 +73,7 @@ function CheckNow() {
     <>
       <SectionHeader
         title="Changes in your systems"
-        about="Every response is checked, and idle reads that something live depends on are probed on a schedule."
+        about="Countersign checks every response for missing or changed fields. It also repeats, on a schedule, the reads that live resources depend on but have not called lately."
         actions={
           may("configure") && (
             <Button busy={check.isPending} onClick={() => check.mutate({ org })}>
@@ -101,7 +101,9 @@ export function ResourcesTab() {
   const { org } = useOrg();
   const resources = useInfiniteQuery(api.monitor.resources.infiniteOptions({ ...pages({ org }), ...LIVE }));
   const breaks = useInfiniteQuery(api.monitor.breaks.infiniteOptions({ ...pages({ org }), ...LIVE }));
-  const empty = <Empty title="Nothing is live yet">Live agents, functions and scripts are watched here.</Empty>;
+  const empty = (
+    <Empty title="Nothing is live yet">Agents, functions and scripts are listed here once they are live.</Empty>
+  );
   return (
     <>
       <CheckNow />

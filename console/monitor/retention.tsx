@@ -15,7 +15,7 @@ export function Retention() {
   return (
     <>
       <p className="text-muted">
-        {days === null ? "Entries are kept for good." : `Entries are kept for ${counted(days, "day")}.`}
+        {days === null ? "Entries are kept indefinitely." : `Entries are kept for ${counted(days, "day")}.`}
         {from && Date.parse(from) > Date.now() && (
           <>
             {" "}
@@ -42,9 +42,9 @@ export function Retention() {
                 hint={`At least ${minimumDays}. Leave it empty to keep every entry.`}
               />
               <p className="text-muted">
-                Older entries are deleted for good. A shorter time than now deletes nothing for{" "}
-                {counted(noticeDays, "day")}, so that there is time to export them. The charts and the access report
-                lose nothing.
+                Older entries are deleted permanently. If you shorten the period, nothing is deleted for{" "}
+                {counted(noticeDays, "day")}, so that you have time to export the entries. The charts and the access
+                report are not affected.
               </p>
             </>
           )}

@@ -15,7 +15,7 @@ function Result({ result }: { result: Outputs["log"]["verify"] }) {
     <>
       {intact ? (
         <Notice tone={anchor ? "good" : "plain"}>
-          {anchor ? "Every sealed entry is as it was written." : "Nothing is sealed yet. That takes up to a minute."}
+          {anchor ? "No sealed entry has been changed." : "No entry is sealed yet. Sealing takes up to a minute."}
         </Notice>
       ) : (
         <Notice tone="bad">
@@ -27,7 +27,7 @@ function Result({ result }: { result: Outputs["log"]["verify"] }) {
       )}
       {sealedLate > 0 && (
         <Notice tone="warn">
-          Sealed over an hour late: {sealedLate}. Unless the server was down then, find out why.
+          Entries sealed more than an hour late: {sealedLate}. Unless the server was down at the time, find out why.
         </Notice>
       )}
       <Facts>
@@ -42,7 +42,9 @@ function Result({ result }: { result: Outputs["log"]["verify"] }) {
       </Facts>
       {intact && anchor && (
         <>
-          <p className="text-muted">Keep this anchor outside Countersign, for the next check.</p>
+          <p className="text-muted">
+            This anchor identifies the log as it is now. Store it outside Countersign, and enter it at the next check.
+          </p>
           <Copyable label="Anchor" text={anchor} />
         </>
       )}
@@ -60,11 +62,14 @@ function Check() {
         state={check}
         onSubmit={(field) => check.mutate({ org, anchor: field("anchor").trim() || undefined })}
       >
-        <p className="text-muted">This finds entries that were altered, removed or inserted after they were sealed.</p>
+        <p className="text-muted">
+          Every minute, Countersign seals new log entries so that tampering can be detected. This check finds entries
+          that were altered, removed or inserted after sealing.
+        </p>
         <TextField
           label="Anchor from an earlier check"
           name="anchor"
-          hint="Optional. With it, a log that was set back to an older copy is found too."
+          hint="Optional. With an anchor, the check also detects a log that was replaced by an older copy."
         />
       </Form>
       {check.data && <Result result={check.data} />}

@@ -35,7 +35,7 @@ export function ApprovalForm({
           maxLength={300}
           defaultValue={edit.opened.sentence ?? ""}
           placeholder="Pay {{body.amount}} EUR on invoice {{id}}"
-          hint="Optional. Each {{path}} is filled from the write's input, and all the values are still shown below it."
+          hint="Optional. Each {{path}} is filled from the write's input, and approvers still see all the values below the sentence."
         />
       )}
       {edit.notice}

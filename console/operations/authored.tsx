@@ -51,7 +51,9 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
       />
       {children}
       {existing && (
-        <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
+        <p className="text-muted">
+          Saving resets the operation's class, cancels its waiting writes and marks it as untested.
+        </p>
       )}
       {edit.notice}
     </AskForm>

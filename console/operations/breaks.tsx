@@ -9,15 +9,15 @@ type Break = Operation["breaks"][number];
 const RULINGS = {
   optional: [
     "It is optional",
-    "It may be absent from now on without an alarm. What reads it is usable again, so it must cope with that.",
+    "From now on, a response without this field is not a contract break. Everything that reads the field becomes usable again, and must handle its absence.",
   ],
   nullable: [
     "It may be null",
-    "It may be null from now on without an alarm. What reads it is usable again, so it must cope with that.",
+    "From now on, a null in this field is not a contract break. Everything that reads the field becomes usable again, and must handle null.",
   ],
   changed: [
     "It changed for good",
-    "The new shape counts from now on. What this change has stopped stays unusable until a repaired version is live.",
+    "From now on, Countersign expects the new shape. Everything that this change stopped stays unusable until a repaired version is live.",
   ],
 } as const;
 
@@ -45,12 +45,12 @@ export function BreakNotice({ reference, broken }: { reference: string; broken: 
       <strong className="font-semibold">{message}</strong> First seen <Time at={since} />.{" "}
       {like && (
         <>
-          It now has <code>{like}</code>, which looks like the same field.{" "}
+          The response now has <code>{like}</code>, which looks like the same field.{" "}
         </>
       )}
       {proposal
-        ? `It keeps coming and going, so it is probably ${proposal}.`
-        : "This clears by itself if the field comes back as it was."}
+        ? `The field keeps coming and going, so it is probably ${proposal}.`
+        : "This break clears automatically if the field returns to normal."}
     </Notice>
   );
 }

@@ -20,7 +20,7 @@ export function CallResult({ result, View = Output }: CallResultProps) {
     );
     return (
       <Notice tone="warn" action={review}>
-        Nothing has been sent. This is a real write, so it waits for a person.
+        Nothing has been sent. This is a real write, so it needs a person's approval.
       </Notice>
     );
   }

@@ -57,18 +57,18 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
       {isCovered && (
         <Notice tone="warn">
           The policy {policy?.name} lets writes of this class{policy?.holders && ` by ${policy.holders.join(", ")}`} run
-          without a person, unless this connection makes them wait.
+          without a person's approval, unless this connection's approval rules make them wait.
         </Notice>
       )}
       {!writes && onlyHinted && !operation.proof && (
         <label className="flex items-start gap-2">
-          <input type="checkbox" required className="mt-0.5 size-4 shrink-0" />
-          Its label is only the server's claim. I know that this tool changes nothing.
+          <input type="checkbox" required className="mt-0.5 size-4 shrink-0" />I know that this tool changes nothing.
+          The server's read-only label does not guarantee that.
         </label>
       )}
       {!writes && operation.class !== "read" && (
         <Notice tone="warn">
-          As a read it is sent with no approval, every time. Choose this only if it changes nothing.
+          A read is always sent without approval. Choose this only if the operation changes nothing.
         </Notice>
       )}
       <ChangedValue seen={seen} current={stored} onKeep={() => pick({ seen: stored })} />

@@ -30,7 +30,7 @@ export function Controls({ connection, operation }: Props) {
   const { name, state, offeredTo } = operation;
   const { AuthorForm, builtIn } = kinds[connection.kind];
   const named = { org, connection: connection.name, operation: name };
-  const effect = `Its waiting writes are cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
+  const effect = `Its waiting writes will be cancelled. ${offeredTo.length > 0 ? `This stops ${offeredTo.join(", ")} from calling it.` : "No agent holds it."}`;
   return (
     <div className="flex flex-wrap gap-2 border-t border-line pt-4">
       <DialogButton label="Show recent responses" title="Recent responses">
@@ -60,12 +60,12 @@ export function Controls({ connection, operation }: Props) {
           look="danger"
           run={() => client.operations.revoke(named)}
         >
-          <p>It is off at once, until it is proved again. {effect}</p>
+          <p>The operation is turned off immediately, and stays off until it is proved again. {effect}</p>
         </Ask>
       )}
       {state === "blocked" ? (
         <Ask label="Unblock" title={`Unblock ${name}?`} submit="Unblock" run={() => client.operations.unblock(named)}>
-          <p>It stays off, but can be proved and enabled again.</p>
+          <p>The operation stays off, but can be proved and enabled again.</p>
         </Ask>
       ) : (
         <Ask
@@ -76,7 +76,7 @@ export function Controls({ connection, operation }: Props) {
           look="danger"
           run={() => client.operations.block(named)}
         >
-          <p>It is off at once, and cannot be enabled until a person unblocks it. {effect}</p>
+          <p>The operation is turned off immediately, and cannot be enabled until a person unblocks it. {effect}</p>
         </Ask>
       )}
     </div>

@@ -48,7 +48,9 @@ export function OperationsTab({ connection }: { connection: Connection }) {
           )
         }
       >
-        {builtIn ? "Its methods are listed once its account is reached." : "Discover lists what the system offers."}
+        {builtIn
+          ? "The methods appear here once Countersign has reached the account."
+          : "Discover lists what the system offers."}
         {AuthorForm && " You can also author an operation yourself."}
       </Empty>
     );

@@ -66,7 +66,8 @@ function Preview({ connection, name, children }: { connection: Connection; name:
           </>
         ) : (
           <p className="text-muted">
-            A real call, logged like any other. Use it to see that this connection reaches the right account.
+            A preview is a real call, and is logged like any other. Use it to check that this connection reaches the
+            right account.
           </p>
         )}
       </Section>
@@ -91,7 +92,7 @@ export function PreviewTab({ connection }: { connection: Connection }) {
           );
           return (
             <Empty title="No operation is enabled" action={next}>
-              Enable one, and you can call it here.
+              Enable an operation, and you can call it here.
             </Empty>
           );
         }

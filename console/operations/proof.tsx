@@ -20,9 +20,10 @@ function WaitingProof({ writeId, status }: Operation["waitingProofs"][number]) {
   return (
     <Notice tone="warn" action={review}>
       {status === "pending" &&
-        "Its proof is waiting. Nothing has been sent. This is a real write, so it waits for a person."}
-      {status === "unknown" && "Its proof may have taken effect. Look in the system, and settle it."}
-      {(status === "approved" || status === "sending") && "Its proof was approved, and is being sent."}
+        "This operation's proof is a real write, and is waiting for approval. Nothing has been sent."}
+      {status === "unknown" &&
+        "This operation's proof may have taken effect. Check in the system, then record what you found on the write's page."}
+      {(status === "approved" || status === "sending") && "This operation's proof was approved, and is being sent."}
     </Notice>
   );
 }
@@ -67,8 +68,8 @@ export function Prove({ connection, operation }: { connection: Connection; opera
       <h3 className="font-semibold">Enable it by one real call</h3>
       <p className="text-muted">
         {waits
-          ? "The proof is a real write, so choose values that do no harm. It waits for a person like any other."
-          : "Give an input that you know exists. It is enabled only if the call works."}
+          ? "The proof is a real write, so choose values that do no harm. It is sent only after a person approves it."
+          : "Enter an input that you know is valid, such as an existing id. The operation is enabled only if the call works."}
         {writes && !waits && " The statement runs in a transaction that is rolled back."}
       </p>
       {form}
@@ -79,10 +80,10 @@ export function Prove({ connection, operation }: { connection: Connection; opera
 type Proof = NonNullable<Operation["proof"]>;
 
 function explain({ kind, declared, observed }: Proof["differences"][number]): string {
-  if (kind === "missing") return "is described as required, but did not come";
+  if (kind === "missing") return "is described as required, but was missing";
   return kind === "undeclared"
-    ? "came, but is not described"
-    : `is described as ${declared.join(" or ")}, but came as ${observed.join(" or ")}`;
+    ? "was in the response, but is not described"
+    : `is described as ${declared.join(" or ")}, but arrived as ${observed.join(" or ")}`;
 }
 
 export function ProofRecord({ proof: { at, by, shape, differences } }: { proof: Proof }) {
@@ -90,7 +91,7 @@ export function ProofRecord({ proof: { at, by, shape, differences } }: { proof: 
     <>
       {differences.length > 0 && (
         <Notice tone="warn">
-          The response differs from the description, and the response counts:
+          The response differs from the description. Countersign goes by the response:
           <ul className="list-inside list-disc">
             {differences.map((difference) => (
               <li key={difference.path}>

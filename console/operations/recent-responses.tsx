@@ -18,8 +18,8 @@ export function RecentResponses({ connection, operation }: { connection: string;
         <>
           <p className="text-muted">
             {enabled
-              ? `The last few of each outcome are kept for ${counted(retentionDays, "day")}, without email addresses or phone, card and account numbers.`
-              : "No responses are kept in this organization. Shapes still are."}
+              ? `The last few responses of each outcome are kept for ${counted(retentionDays, "day")}, without email addresses or phone, card and account numbers.`
+              : "This organization keeps no responses. Their shapes (field names and types) are still recorded."}
           </p>
           {keysOf(OUTCOMES).map((outcome) => (
             <section key={outcome}>
@@ -47,7 +47,7 @@ export function RecentResponses({ connection, operation }: { connection: string;
               look="danger"
               run={() => client.operations.eraseResponses(named)}
             >
-              <p>This cannot be undone. The shape stays.</p>
+              <p>This cannot be undone. The recorded shape is kept.</p>
             </Ask>
           )}
           <section>

@@ -30,14 +30,14 @@ const partsOf = ({
 function standingOf({ state, listed, revised }: Operation): string | undefined {
   if (!listed)
     return state === "suspended"
-      ? "Suspended, because its server no longer offers it. If it comes back, prove it again."
-      : "Its system no longer lists it.";
+      ? "This operation is suspended, because the server no longer offers it. If it comes back, prove it again."
+      : "The system no longer lists this operation.";
   if (state === "suspended")
     return revised
-      ? "Suspended, because its server has changed it. Adopt the change, and then prove it again."
-      : "Suspended, because its server changed or withdrew it. Prove it again to enable it.";
+      ? "This operation is suspended, because the server has changed it. Adopt the change, and then prove it again."
+      : "This operation is suspended, because the server changed or removed it. Prove it again to enable it.";
   return revised
-    ? "Its system now describes it differently. Agents keep what was proved until you adopt the change."
+    ? "The system now describes this operation differently. Agents keep using the proved definition until you adopt the change."
     : undefined;
 }
 
@@ -55,7 +55,9 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
         </div>
       ))}
       {changed.length === 0 && (
-        <p className="text-muted">Only its declared output, or a rule for its input that the system alone checks.</p>
+        <p className="text-muted">
+          The only change is to the declared output, or to an input rule that only the system itself checks.
+        </p>
       )}
       {may("configure") && !revised.unsupported && (
         <Ask
@@ -65,8 +67,8 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
           run={() => client.operations.adopt({ org, connection, operation: operation.name, digest: revised.digest })}
         >
           <p>
-            Agents will see the new description. If more than that has changed, adopting also resets the class, cancels
-            waiting writes and leaves the operation untested.
+            Agents will see the new description. If more than the description has changed, adopting also resets the
+            class, cancels waiting writes and marks the operation as untested.
           </p>
         </Ask>
       )}
@@ -84,7 +86,7 @@ export function Revision({ connection, operation }: Props) {
       {standing && <Notice tone="warn">{standing}</Notice>}
       {review.length > 0 && (
         <Notice tone="warn">
-          <h3 className="font-semibold">What the review found{revised && " in the changed one"}</h3>
+          <h3 className="font-semibold">What the review found{revised && " in the changed definition"}</h3>
           <ul className="mt-1 list-disc space-y-1 pl-5">
             {review.map(({ code, message }) => (
               <li key={`${code} ${message}`}>

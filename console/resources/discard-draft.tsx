@@ -17,7 +17,9 @@ function DiscardForm({ close, ...props }: { of: VersionId; close: () => void }) 
       close={close}
       run={() => client[area].discard({ org, name, version })}
     >
-      <p>Edits start from the live version again, without the changes below. The draft stays listed under Versions.</p>
+      <p>
+        Future edits will start from the live version, without the changes below. The draft stays listed under Versions.
+      </p>
       <VersionDifference of={of} />
     </AskForm>
   );

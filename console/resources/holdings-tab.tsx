@@ -8,7 +8,7 @@ export const HoldingsTab = ({ resource: { version, operations }, about }: { reso
   <>
     <SectionHeader title={`What version ${version} holds`} about={about} />
     {operations.length === 0 ? (
-      <Empty title="It holds nothing" />
+      <Empty title="This version holds no resources" />
     ) : (
       <GrantTable grants={operations.map(({ name }) => name)} standing={operations} />
     )}

@@ -25,7 +25,9 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
     // A write may have begun to wait since the dialog opened.
     const { data: now } = await effects.refetch({ throwOnError: true });
     if (!isSame(now, effects.data))
-      throw new Error("What this would do has changed since you opened it, so nothing went live. Read it again.");
+      throw new Error(
+        "The effect of this version has changed since you opened this dialog, so nothing went live. Read the dialog again before you confirm.",
+      );
     return client[area].activate({ org, name, version, replaces });
   }
   return (
@@ -60,7 +62,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
           {toRun.length > 0 && (
             <>
               <Notice tone="warn">
-                <p className="font-medium">It cannot go live yet</p>
+                <p className="font-medium">This version cannot go live yet</p>
                 <ul>
                   {toRun.map((each) => (
                     <li key={each.name}>

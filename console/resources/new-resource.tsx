@@ -40,12 +40,12 @@ export function NewResource({ area }: { area: Area }) {
         name="name"
         {...NAME_FIELD}
         placeholder={isAgent ? "invoiceAgent" : "compareInvoice"}
-        hint="Letters and digits, with no spaces. Approvers see it."
+        hint="Letters and digits, with no spaces. Approvers see this name."
       />
       {isAgent ? (
         <InstructionsField />
       ) : (
-        <TextField label="What it does" name="about" hint="Optional. Agents choose a function by this." />
+        <TextField label="What it does" name="about" hint="Optional. Agents read this to choose a function." />
       )}
     </Ask>
   );

@@ -8,7 +8,7 @@ import { Table } from "../ui/table.tsx";
 import { counted } from "../ui/words.ts";
 import { type Area, pageOf } from "./areas.tsx";
 
-export const MEMBERS_ABOUT = "Built in: what members' own assistants may call.";
+export const MEMBERS_ABOUT = "This built-in agent sets what members' own assistants may call.";
 
 const EMPTY = {
   agents: [
@@ -17,11 +17,11 @@ const EMPTY = {
   ],
   functions: [
     "No function yet",
-    "A function is a little TypeScript that calls operations. An agent can hold it without holding them.",
+    "A function is a short piece of TypeScript that calls operations. An agent can use the function without being given those operations.",
   ],
   scripts: [
     "No script yet",
-    "A script is a job in stages. Each makes one call, or gives a model instructions and resources for that stage only.",
+    "A script is a job in stages. Each stage makes one call, or gives a model instructions and resources for that stage only.",
   ],
 } as const;
 

@@ -51,7 +51,7 @@ export function VersionDifference({ of, against }: { of: VersionId; against?: nu
     <Loaded query={query}>
       {(parts) =>
         parts.length === 0 ? (
-          <p className="text-muted">Nothing differs.</p>
+          <p className="text-muted">There are no differences.</p>
         ) : (
           parts.map(({ part, before, after }) => (
             <div key={part} className="space-y-1">

@@ -49,16 +49,20 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
   );
   return (
     <Section title="Result">
-      {status === "running" && <Notice>It is still running.</Notice>}
-      {status === "waiting" && <Notice tone="warn">It waits for the model to finish the stage {run.stage}.</Notice>}
+      {status === "running" && <Notice>The run is still in progress.</Notice>}
+      {status === "waiting" && (
+        <Notice tone="warn">The run is waiting for the model to finish the stage {run.stage}.</Notice>
+      )}
       {status === "cancelled" ? (
-        <Notice>It was cancelled. Writes that it left waiting still wait.</Notice>
+        <Notice>The run was cancelled. Its waiting writes were not cancelled with it.</Notice>
       ) : (
         <Problem error={error ?? (errorCode === null ? null : { message: inWords(errorCode) })} />
       )}
       {status === "succeeded" &&
         (run.output === undefined ? (
-          <p className="text-muted">Only its caller and Admins see a run's result, and only until it is erased.</p>
+          <p className="text-muted">
+            Only Admins and the caller who started a run can see its result, and only until it is erased.
+          </p>
         ) : run.kind === "agent" && typeof run.output === "string" ? (
           <Markdown text={run.output} />
         ) : (
@@ -116,7 +120,7 @@ export function RunPage() {
           }
           about={
             <>
-              {run.kind === "agent" ? (run.actor.email ?? "Its token") : askerOf(run.actor)} ran{" "}
+              {run.kind === "agent" ? (run.actor.email ?? "The agent's token") : askerOf(run.actor)} ran{" "}
               {run.name === null ? (
                 "this code"
               ) : (

@@ -36,7 +36,7 @@ export function RunsTab() {
     <Empty title="No run matches">Clear the filter to see more.</Empty>
   ) : (
     <Empty title="No run yet">
-      A run appears here when an agent runs here or runs code, a function or a script, and when one is tested.
+      A run is listed here when Countersign runs an agent, code, a function or a script. Test runs are listed too.
     </Empty>
   );
   return (

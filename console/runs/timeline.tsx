@@ -14,8 +14,8 @@ const BARS: Record<string, string> = {
   finished: "bg-edge",
 };
 const MODEL_STEPS: Record<string, string> = {
-  skipped: "Its condition did not hold",
-  supplied: "The test stood in for the model",
+  skipped: "The stage's condition was not met",
+  supplied: "The test supplied the model's output",
 };
 
 interface Step {
@@ -78,7 +78,7 @@ function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from:
 export function Timeline({ run }: { run: Outputs["runs"]["get"] }) {
   const [all, setAll] = useState(false);
   const steps = stepsOf(run.timeline);
-  if (steps.length === 0) return <p className="text-muted">It has made no call.</p>;
+  if (steps.length === 0) return <p className="text-muted">This run has made no calls.</p>;
   const from = Date.parse(run.createdAt);
   const span = Math.max(1, ...steps.map(({ start, ms }) => start + (ms ?? 0) - from));
   const shown = all ? steps : steps.slice(0, STEPS_AT_FIRST);

@@ -51,7 +51,7 @@ export function ScriptEditor({ stored, send, hidden, children }: ScriptEditorPro
         {children}
         <TextField label="What it does" value={description} onChange={({ target }) => setDescription(target.value)} />
         <StageList stages={stages} onChange={setStages} scope={scope} remarksOn={remarksOn} />
-        <Section title="Output" about="Unless you choose one, it is the last stage's output.">
+        <Section title="Output" about="Unless you choose an output, the script returns the output of its last stage.">
           <Remarks of={remarks.filter(({ path }) => path === "output")} />
           <Bindings value={scope.before(stages.length)}>
             <ValueEditor label="The script gives" absent="Choose the output" value={output} onChange={setOutput} />

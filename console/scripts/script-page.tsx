@@ -29,7 +29,10 @@ export function ScriptPage() {
                 />
               </Reloadable>
               {tab === "resources" && (
-                <HoldingsTab resource={stored} about="Each is held only while its stage is the current one." />
+                <HoldingsTab
+                  resource={stored}
+                  about="The script holds each resource only during the stage that uses it."
+                />
               )}
             </>
           )}
@@ -51,7 +54,7 @@ export function NewScriptPage() {
   return (
     <Page
       title="New script"
-      about="Save its stages, and then give it tests."
+      about="Add the stages and save the script. You can then add tests."
       parent={
         <Link to="/orgs/$org/agents" params={{ org }} search={{ tab: "scripts" }}>
           ← Scripts

@@ -12,7 +12,7 @@ import type { Stage } from "./scope.ts";
 
 export const CALLABLE_LIST = "callable";
 const RUNS = { always: "Always", if: "Only if", unless: "Only unless" };
-const TEXT = { type: "string", choices: [], example: "What the model is to do, and what it is to give as its output" };
+const TEXT = { type: "string", choices: [], example: "What the model should do, and what it should return" };
 
 interface StageProps {
   stage: Stage;

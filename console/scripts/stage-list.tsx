@@ -27,8 +27,8 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
     <>
       {stages.length === 0 && (
         <Empty title="No stage yet">
-          A call is made by Countersign itself. A model's stage waits for the agent, which then holds that stage's
-          resources.
+          In a call stage, Countersign calls one operation or function. In a model's stage, the agent follows your
+          instructions and can use that stage's resources.
         </Empty>
       )}
       {stages.map((row, index) => {
@@ -64,7 +64,10 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
                 look="danger"
                 run={async () => onChange(without)}
               >
-                <p>What is bound to it must then be bound to something else. Saved versions keep it.</p>
+                <p>
+                  Anything that is bound to this stage's output must then be bound to something else. Saved versions
+                  keep the stage.
+                </p>
               </Ask>
             </div>
             <Remarks of={remarksOn(row)} />

@@ -24,7 +24,8 @@ function UnconfirmedAddress({ email }: { email: string }) {
   return (
     <>
       <Notice tone="warn" action={button}>
-        Your address is not confirmed. Until it is, resetting your password by mail also turns two-factor codes off.
+        Your email address is not confirmed. Until it is, resetting your password by mail also turns two-factor codes
+        off.
       </Notice>
       {send.isSuccess && <Notice tone="good">A link is on its way to {email}.</Notice>}
       <Problem error={send.error} />
@@ -53,7 +54,7 @@ export function AccountTab() {
       <Section title="Your account" actions={account?.password && changePassword}>
         {changed && (
           <Notice tone="good">
-            Your password is changed, and you are signed out everywhere else. Your tokens go on working.
+            Your password is changed, and you are signed out everywhere else. Your tokens still work.
           </Notice>
         )}
         <Problem error={methods.error} />

@@ -47,7 +47,10 @@ function Policy({ standing }: { standing: Standing }) {
           submit="End the policy"
           run={() => client.policy.remove({ org })}
         >
-          <p>Every write will wait for a person, those in its delay too.</p>
+          <p>
+            Every write will need a person's approval, including writes that the policy has approved but that are not
+            sent yet.
+          </p>
         </Ask>
       )}
     </>
@@ -57,8 +60,8 @@ function Policy({ standing }: { standing: Standing }) {
       title={policy ? `${policy.name}, version ${policy.version}` : "Every write waits for a person"}
       about={
         policy
-          ? "This policy lets some writes run without a person."
-          : "A policy can let writes of little consequence run by themselves. You see what it covers before you save it."
+          ? "This policy lets some writes be sent without a person's approval."
+          : "A policy can approve less important writes automatically. You will see which operations it covers before you save it."
       }
       actions={actions}
     >

@@ -22,10 +22,10 @@ export function MemberTokens({ member: { userId, name }, close }: MemberTokensPr
   return (
     <Dialog side title={`Tokens of ${name}`} onClose={close}>
       <p className="text-muted">
-        Their own tokens that reach {org}, and the agent tokens that they made. A token for all their organizations is
-        revoked in {org} only.
+        These are the member's own tokens that have access to {org}, and the agent tokens that the member made. If you
+        revoke a token that covers all their organizations, it loses access to {org} only.
       </p>
-      <List query={query} empty={<Empty title="No token">They reach {org} only by signing in.</Empty>}>
+      <List query={query} empty={<Empty title="No token">This member can access {org} only by signing in.</Empty>}>
         {(tokens) => (
           <TokenTable
             tokens={tokens}

@@ -87,7 +87,7 @@ export function MembersTab() {
     <>
       <SectionHeader
         title="Members"
-        about="Each has one role here. A change takes effect on their next request, and their assistant's."
+        about="Each member has one role in this organization. A new role applies from the next request by the member or their assistant."
         actions={invite}
       />
       {invitation && (
@@ -97,8 +97,8 @@ export function MembersTab() {
           }
           about={
             invitation.mailed
-              ? "You can also pass on this link yourself. It is shown only this once, and the invitation works once."
-              : "It is shown only this once, and works once. This server sends no mail."
+              ? "You can also send this link yourself. You will not see it again, and the invitation can be used only once."
+              : "This server sends no mail. You will not see the link again, and it can be used only once."
           }
         >
           <Copyable label="The invitation link" text={invitation.url} />
@@ -137,12 +137,12 @@ export function MembersTab() {
                   run={() => client.members.remove({ org, userId })}
                 >
                   <p>
-                    Their sessions and tokens lose access to {org} for good, even if you invite them back. Their runs,
-                    waiting writes and invitations end, and they stop being a named approver.
+                    Their sessions and tokens permanently lose access to {org}, even if you invite them back. Their
+                    runs, waiting writes and invitations are cancelled, and they stop being a named approver.
                   </p>
                   <p>
-                    Agent tokens that they made go on working. Revoke those first, under Tokens, if they may have kept a
-                    copy.
+                    Agent tokens that they made will still work. If they may have kept a copy, revoke those tokens
+                    first, under Tokens.
                   </p>
                 </Ask>
               </>

@@ -24,7 +24,9 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
   const [provider, setProvider] = useState(current?.provider ?? "anthropic");
   const [address, setAddress] = useState(current?.address ?? ADDRESSES.anthropic);
   const keeps = current?.hasKey && URL.parse(address)?.origin === new URL(current.address).origin;
-  const moved = current?.hasKey ? "A key goes only to the origin that it was entered for, so enter it again. " : "";
+  const moved = current?.hasKey
+    ? "A key is sent only to the server that it was entered for. Enter it again for the new address. "
+    : "";
   return (
     <AskForm
       submit="Save"
@@ -62,7 +64,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
         name="model"
         required
         defaultValue={edit.opened.setting?.model}
-        hint="Its id at the provider. It must be able to use tools."
+        hint="The model's id at the provider. The model must be able to use tools."
       />
       <TextField
         label="Key"
@@ -72,8 +74,8 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
         required={!keeps && address === ADDRESSES[provider]}
         hint={
           keeps
-            ? "Left empty, the stored key is kept."
-            : `${moved}Stored encrypted, and never shown again. Your own server may need none.`
+            ? "Leave this empty to keep the stored key."
+            : `${moved}Stored encrypted, and never shown again. Your own server may not need a key.`
         }
       />
       {edit.notice}
@@ -99,7 +101,7 @@ function Current({ setting: { provider, address, model, hasKey } }: { setting: S
       <Problem error={test.error} />
       {test.data && (
         <Notice tone={test.data.usesTools ? "good" : "warn"}>
-          It answered in {duration(test.data.durationMs)}
+          The model answered in {duration(test.data.durationMs)}
           {test.data.usesTools
             ? ", and it can use tools."
             : ", but did not use the tool that it was given. Choose a model that can."}
@@ -117,7 +119,9 @@ function Current({ setting: { provider, address, model, hasKey } }: { setting: S
           look="danger"
           run={() => client.model.remove({ org })}
         >
-          <p>Its key is erased. The Builder and hosted agents stop, and everything else goes on.</p>
+          <p>
+            The model's key will be erased. The Builder and hosted agents will stop working. Nothing else is affected.
+          </p>
         </Ask>
       </div>
     </>
@@ -129,7 +133,7 @@ export const ModelTab = () => (
     {({ setting }) => (
       <Section
         title={setting ? "The organization's model" : "No model yet"}
-        about="The Builder and hosted agents run on it. Its provider is sent what they read from your systems, and never a credential."
+        about="The Builder and hosted agents use this model. The model's provider receives the data that they read from your systems, but never a credential."
         actions={
           <DialogButton
             label={setting ? "Change" : "Add a model"}

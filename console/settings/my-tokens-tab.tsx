@@ -29,7 +29,7 @@ export function MyTokensTab() {
   }
   return (
     <Tokens
-      about="For your own assistant or script. A token acts with your role, and can never approve or make anything live."
+      about="These tokens are for your own assistant or script. A token acts with your role, and can never approve a write or make anything live."
       query={useInfiniteQuery(api.tokens.list.infiniteOptions(pages({})))}
       issue={(options) => client.tokens.issue({ ...options, scope, org: reach === "one" ? org : undefined })}
       revoke={(tokenId) => client.tokens.revoke({ tokenId })}

@@ -22,7 +22,7 @@ function Editable({
     <>
       <Section
         title={`${org} is ${isPublic ? "public" : "private"}`}
-        about="Anyone with an account on this server can see a public organization's AGENTS.md and the names of its agents, and nothing else of it."
+        about="Anyone with an account on this server can see a public organization's AGENTS.md and the names of its agents, but nothing else."
         actions={
           <Ask
             label={flip}
@@ -31,7 +31,9 @@ function Editable({
             run={() => client.organizations.update({ org, public: !isPublic })}
           >
             <p>
-              {isPublic ? "Only members will see it." : "Check first that the AGENTS.md holds nothing confidential."}
+              {isPublic
+                ? "Only members will see this organization."
+                : "Check first that the AGENTS.md holds nothing confidential."}
             </p>
           </Ask>
         }

@@ -32,7 +32,8 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
     {({ runs, stillWaiting }) => (
       <div className="space-y-2 rounded-md bg-sunken p-3">
         <p className="font-medium">
-          Without a person: {counted(runs.length, "enabled operation")}. Still waiting: {stillWaiting}.
+          Approved automatically: {counted(runs.length, "enabled operation")}. Still approved by a person:{" "}
+          {stillWaiting}.
         </p>
         <ul className="space-y-1 empty:hidden">
           {runs.map((each) => (
@@ -46,7 +47,7 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
             </li>
           ))}
         </ul>
-        <p className="text-xs text-muted">It also covers operations of these classes that are enabled later.</p>
+        <p className="text-xs text-muted">The policy also covers operations of these classes that are enabled later.</p>
       </div>
     )}
   </Loaded>
@@ -90,11 +91,11 @@ export function PolicyForm({
         name="name"
         required
         defaultValue={terms.name}
-        hint="Each write that it approves names it."
+        hint="This name is recorded on every write that the policy approves."
       />
       <Checks
         label="Writes that run without a person"
-        hint="Money, proofs and previews always wait."
+        hint="Money writes, proofs and previews always need a person's approval."
         options={WRITE_CLASSES}
         value={classes}
         onChange={setClasses}
@@ -107,7 +108,7 @@ export function PolicyForm({
           min={0}
           max={1440}
           defaultValue={terms.delaySeconds / 60}
-          hint="In this time a person can revoke it."
+          hint="During the delay, a person can revoke the approval."
         />
         <NumberField
           label="Most in a day"
@@ -115,12 +116,12 @@ export function PolicyForm({
           whole
           min={1}
           defaultValue={terms.dailyCount}
-          hint="The rest wait. Empty means no limit."
+          hint="Further writes wait for a person. Empty means no limit."
         />
       </div>
       <Checks
         label="Only for these agents"
-        hint="With none chosen, it is for all."
+        hint="If you choose none, the policy applies to all agents."
         options={agents.map(({ name }) => [name, name])}
         value={holders}
         onChange={setHolders}

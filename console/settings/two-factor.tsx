@@ -61,7 +61,7 @@ export function TwoFactor({ on }: { on: boolean }) {
   const manage = (
     <>
       <Ask label="New backup codes" title="Make new backup codes?" submit="Make codes" run={send("backup-codes")}>
-        <p>The ones that you have stop working.</p>
+        <p>Your current backup codes will stop working.</p>
         <CurrentPassword />
       </Ask>
       <Ask label="Turn off" title="Turn two-factor codes off?" submit="Turn off" look="danger" run={send("disable")}>
@@ -84,7 +84,10 @@ export function TwoFactor({ on }: { on: boolean }) {
       {enrolling && <Enrolment uri={totpURI} cancel={() => setShown({})} />}
       {on && backupCodes !== undefined && (
         <>
-          <p>Keep these backup codes apart from your phone. Each signs you in once, and they are shown only now.</p>
+          <p>
+            Store these backup codes somewhere other than your phone. Each code works once. You will not be able to see
+            them again.
+          </p>
           <Copyable label="Backup codes" text={asArray(backupCodes).join("\n")} />
         </>
       )}

@@ -24,10 +24,10 @@ function RetentionForm({ days, close }: { days: number | null; close: () => void
         hint="Leave it empty to keep the contents."
       />
       <p>
-        Writes that ended longer ago than this lose their values, requests, attachments and answers as soon as you save.
-        That cannot be undone, and they can no longer be put back to wait.
+        As soon as you save, Countersign erases the values, requests, attachments and answers of writes that ended
+        longer ago than this. This cannot be undone, and nobody can ask for approval of an erased write again.
       </p>
-      <p className="text-muted">Waiting and unknown writes are never erased.</p>
+      <p className="text-muted">Writes that are waiting, or whose outcome is unknown, are never erased.</p>
     </AskForm>
   );
 }
@@ -43,7 +43,7 @@ export function WriteRetention() {
               ? "The contents of writes are kept"
               : `The contents of ended writes are erased after ${counted(days, "day")}`
           }
-          about="A write's values, request and attachments are stored encrypted, and can be erased once it has ended. Its receipt always stays: who asked, who decided, and what became of it."
+          about="A write's values, request and attachments are stored encrypted, and can be erased once the write has ended. The receipt is always kept: who asked, who decided, and the outcome."
           actions={
             <DialogButton
               label={days === null ? "Erase after some days" : "Change"}

@@ -32,7 +32,7 @@ const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyo
   },
   client: {
     title: "Connect a client",
-    how: "Put a token into an MCP client. This is done once the client has used it.",
+    how: "Put a token into an MCP client. This step is done once the client has used the token.",
     action: "Get a token",
     link: agent
       ? { to: "/orgs/$org/agents/$agent", params: { org, agent }, search: { tab: "connect" } }

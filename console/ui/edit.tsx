@@ -1,7 +1,7 @@
 // No form overwrites a change that it has not seen. A form sends only the fields that the person changed, with the values
 // that they saw in them. The server refuses the save if one of those has changed, and the form then shows the change.
 import { type ReactNode, useState } from "react";
-import { isObject, leavesOf, sortedJson } from "../json.ts";
+import { asObject, isObject, leavesOf, sortedJson } from "../json.ts";
 import { Button, type ButtonLook } from "./button.tsx";
 import { AskForm, DialogButton } from "./dialog.tsx";
 import { Difference } from "./difference.tsx";
@@ -11,9 +11,10 @@ import { keysOf } from "./words.ts";
 
 export const isSame = (a: unknown, b: unknown): boolean => sortedJson(a ?? null) === sortedJson(b ?? null);
 
-const textOf = (value: unknown): string =>
+const textOf = (value: unknown, explanations: Explanations): string =>
   isObject(value)
     ? leavesOf(value)
+        .filter(([path]) => !Object.hasOwn(explanations, path))
         .map(([path, leaf]) => `${path}: ${JSON.stringify(leaf ?? null)}`)
         .join("\n")
     : String(value);
@@ -23,19 +24,38 @@ export function ChangedMeanwhile({ onKeep, children }: { onKeep: () => void; chi
   return (
     <div className="space-y-2">
       <Notice tone="warn" action={<Button onClick={onKeep}>Keep my changes</Button>}>
-        This was changed while you were editing, as shown below. To save over that change, choose Keep my changes first.
+        Someone changed this while you were editing, as shown below. To overwrite their change, choose Keep my changes
+        and then save.
       </Notice>
       {children}
     </div>
   );
 }
 
-export const ChangedValue = ({ seen, current, onKeep }: { seen: unknown; current: unknown; onKeep: () => void }) =>
-  !isSame(seen, current) && (
+/** By field name, the sentence to show when a field changes whose value means nothing to a person, such as a counter. */
+type Explanations = Record<string, string>;
+
+interface ChangedValueProps {
+  seen: unknown;
+  current: unknown;
+  explanations?: Explanations;
+  onKeep: () => void;
+}
+
+/** Shows how a stored value has changed since the person saw it, if it has. */
+export function ChangedValue({ seen, current, explanations = {}, onKeep }: ChangedValueProps) {
+  if (isSame(seen, current)) return null;
+  const [before = "", after = ""] = [seen, current].map((value) => textOf(value, explanations));
+  const explained = Object.keys(explanations).filter((key) => !isSame(asObject(seen)[key], asObject(current)[key]));
+  return (
     <ChangedMeanwhile onKeep={onKeep}>
-      <Difference before={textOf(seen)} after={textOf(current)} />
+      {explained.map((key) => (
+        <p key={key}>{explanations[key]}</p>
+      ))}
+      {before !== after && <Difference before={before} after={after} />}
     </ChangedMeanwhile>
   );
+}
 
 /** A copy of some of an object's fields. */
 export function pick<Values extends object, Key extends keyof Values>(
@@ -48,7 +68,7 @@ export function pick<Values extends object, Key extends keyof Values>(
 }
 
 /** `current` has the stored values of the form's fields, and may change at any render. */
-export function useEdit<Values extends Record<string, unknown>>(current: Values) {
+export function useEdit<Values extends Record<string, unknown>>(current: Values, explanations?: Explanations) {
   const [opened] = useState(current);
   const [seen, setSeen] = useState(current);
   return {
@@ -67,12 +87,13 @@ export function useEdit<Values extends Record<string, unknown>>(current: Values)
     },
     /** For a form that stays open after it has saved these values. */
     saved: setSeen,
-    notice: <ChangedValue seen={seen} current={current} onKeep={() => setSeen(current)} />,
+    notice: <ChangedValue seen={seen} current={current} explanations={explanations} onKeep={() => setSeen(current)} />,
   };
 }
 
 interface EditFormProps<Values extends Record<string, unknown>> {
   current: Values;
+  explanations?: Explanations;
   submit?: string;
   save: (field: FormValues, edit: ReturnType<typeof useEdit<Values>>) => Promise<unknown>;
   /** The fields, given the values that they start with. */
@@ -81,8 +102,8 @@ interface EditFormProps<Values extends Record<string, unknown>> {
 
 /** A dialog's form over stored values, for fields that keep their own state. */
 export function EditForm<Values extends Record<string, unknown>>(props: EditFormProps<Values> & { close: () => void }) {
-  const { current, submit = "Save", save, close, children } = props;
-  const edit = useEdit(current);
+  const { current, explanations, submit = "Save", save, close, children } = props;
+  const edit = useEdit(current, explanations);
   return (
     <AskForm submit={submit} close={close} run={(field) => save(field, edit)}>
       {children(edit.opened)}

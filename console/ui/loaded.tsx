@@ -18,7 +18,7 @@ interface LoadedProps<Data> {
 }
 
 /** Errors that trying again does not mend, each with the title of a page that meets it. */
-const LASTING: Partial<Record<string, string>> = { forbidden: "Not open to you", not_found: "Nothing here" };
+const LASTING: Partial<Record<string, string>> = { forbidden: "You do not have access", not_found: "Nothing here" };
 const lastingTitleOf = (error: unknown) => LASTING[codeOf(error) ?? ""];
 
 const Failure = ({ query }: Pick<LoadedProps<unknown>, "query">) => (

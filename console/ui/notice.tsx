@@ -29,7 +29,7 @@ export function Problem({
   return (
     <Notice tone="bad" action={action}>
       {error instanceof TypeError
-        ? "Countersign could not be reached. Check your connection, then reload to see where things stand."
+        ? "Countersign could not be reached. Check your network connection, then reload the page to see the current state."
         : error.message}
       {Array.isArray(grants) && (
         <div className="mt-2 text-ink">

@@ -24,8 +24,8 @@ export function readNumber(text: string, { whole, min, max }: NumberRules): { va
   if (value === 0 && /[1-9]/.test(`${units}${fraction}`)) return { problem: "This number is too small." };
   // 1.000 is whole, but whoever writes that may mean a thousand.
   if (whole && (exponent ? !Number.isInteger(Number(value)) : fraction)) return { problem: HOW_TO_WRITE_WHOLE };
-  if (min !== undefined && Number(value) < min) return { problem: `It must be at least ${min}.` };
-  if (max !== undefined && Number(value) > max) return { problem: `It must be at most ${max}.` };
+  if (min !== undefined && Number(value) < min) return { problem: `The number must be at least ${min}.` };
+  if (max !== undefined && Number(value) > max) return { problem: `The number must be at most ${max}.` };
   return { value };
 }
 

@@ -13,8 +13,8 @@ export const toSlug = (text: string): string =>
 
 export const ROLES = {
   admin: "Changes connections, agents and settings",
-  writer: "Calls operations and decides on writes",
-  approver: "Only decides on writes",
+  writer: "Calls operations, and approves or refuses writes",
+  approver: "Only approves or refuses writes",
   auditor: "Only reads the operations and the log",
   reader: "Sees the AGENTS.md and the names of agents",
 };

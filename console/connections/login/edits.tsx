@@ -39,11 +39,14 @@ function useSave({ connection, environment }: LoginProps) {
 const destinationOf = (login: LoginProps["login"]) =>
   pick(login, ["address", "credential", "tls", "proxy", "loginVersion"]);
 
+const EXPLANATIONS = { loginVersion: "A new address, credential or sign-in was saved. Secrets are never shown." };
+const CANCELS_WRITES = "Saving cancels this environment's waiting writes.";
+
 const Consequence = ({ connection, environment }: LoginProps) => (
   <p className="text-muted">
     {environment === "live" && connection.accountCheck
       ? "The account check runs again before any other call."
-      : "Saving cancels the writes that wait to go here."}{" "}
+      : CANCELS_WRITES}{" "}
     {environment === "live" && "Operations count as untested until each is previewed or proved again."}
   </p>
 );
@@ -51,7 +54,7 @@ const Consequence = ({ connection, environment }: LoginProps) => (
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
 function AddressForm({ close, kind, ...props }: EditProps & { close: () => void }) {
-  const edit = useEdit(destinationOf(props.login));
+  const edit = useEdit(destinationOf(props.login), EXPLANATIONS);
   const { address, credential } = edit.seen;
   const save = useSave(props);
   const [typed, setTyped] = useState(address);
@@ -63,7 +66,9 @@ function AddressForm({ close, kind, ...props }: EditProps & { close: () => void 
       run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined }, edit.seen)}
     >
       <AddressField kind={kind} defaultValue={edit.opened.address} onChange={setTyped} />
-      {moves && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
+      {moves && (
+        <p>A credential is sent only to the server that it was entered for. Enter it again for the new address.</p>
+      )}
       {moves && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
       <Consequence {...props} />
       {edit.notice}
@@ -78,12 +83,13 @@ export function EditTransport({ label, kind, ...props }: EditProps & { label: st
       label={label}
       title="How it is reached"
       current={destinationOf(props.login)}
+      explanations={EXPLANATIONS}
       save={(field, { seen }) => save({ ...transportFrom(field), credential: credentialEditFrom(field) }, seen)}
     >
       {(login) => (
         <>
           <TransportFields overHttp={kind.address?.overHttp ?? false} current={login} />
-          {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
+          {login.credential && <p>These settings affect who receives the credential, so you must enter it again.</p>}
           {login.credential && <CredentialFields kind={kind} stored={login.credential} needsSecretsAgain />}
           <Consequence {...props} />
         </>
@@ -110,6 +116,7 @@ export function LoginEdits(props: EditProps) {
         label="Replace credential"
         title="Replace the credential"
         current={destinationOf(login)}
+        explanations={EXPLANATIONS}
         save={(field, { seen }) => save({ credential: credentialEditFrom(field) }, seen)}
       >
         {({ credential }) => (
@@ -131,7 +138,7 @@ export function LoginEdits(props: EditProps) {
             <>
               <Rows
                 legend="Added to every request"
-                hint="Such as a tenant's header. Agents cannot set them, and anyone who sees a request can read them."
+                hint="For example, a tenant header. Agents cannot change these values. Anyone who can see a request can read them."
                 add="Add a parameter"
                 first={fixedParameters.length > 0 ? fixedParameters : [undefined]}
               >
@@ -146,7 +153,7 @@ export function LoginEdits(props: EditProps) {
                   </>
                 )}
               </Rows>
-              <p className="text-muted">Saving cancels the writes that wait to go here.</p>
+              <p className="text-muted">{CANCELS_WRITES}</p>
             </>
           )}
         </Edit>

@@ -52,7 +52,7 @@ export function LoginSection(props: LoginProps) {
           <Status of={status} />
           {reason && (
             <p className="mt-1">
-              {reason} {status === "needs_sign_in" && "Its writes cannot be approved until then."}
+              {reason} {status === "needs_sign_in" && "Its writes cannot be approved until someone signs in."}
             </p>
           )}
         </Fact>
@@ -103,7 +103,7 @@ export function LoginSection(props: LoginProps) {
               look="danger"
               run={() => client.connections.update({ ...named, test: null })}
             >
-              <p>Its credential is erased, and the writes that wait to go there are cancelled.</p>
+              <p>The Test environment's credential will be erased, and its waiting writes will be cancelled.</p>
             </Ask>
           )}
         </div>
@@ -122,7 +122,7 @@ export function AddTest({ connection: { name, kind, test } }: { connection: Conn
       {!test && (
         <Section
           title="Test"
-          about="Another address and credential, such as a sandbox. Previews and proofs can go there, and leave the real books alone."
+          about="A second address and credential, such as a sandbox. Send previews and proofs there to leave your real data untouched."
           actions={<Button onClick={() => setOpen(true)}>Add a Test environment</Button>}
         />
       )}

@@ -42,14 +42,14 @@ export function OAuthFields({ type, current, children }: Props) {
         name="clientId"
         required={!discovered}
         defaultValue={current?.clientId}
-        hint={discovered && "Leave it and the secret empty if the server registers clients itself."}
+        hint={discovered && "Leave the client ID and secret empty if the server registers clients automatically."}
       />
       {children}
       <TextField
         label="Scope"
         name="scope"
         defaultValue={current?.scope}
-        hint="Optional, with spaces between. Many systems give a refresh token only with offline_access."
+        hint="Optional. Separate scopes with spaces. Many systems issue a refresh token only with offline_access."
       />
       <Disclosure title="More OAuth settings">
         <input type="hidden" name="clientAuthentication" value={place} />
@@ -61,7 +61,7 @@ export function OAuthFields({ type, current, children }: Props) {
         />
         <Rows
           legend="Further parameters"
-          hint="Such as audience, or Google's access_type=offline."
+          hint="For example, audience, or Google's access_type=offline."
           add="Add a parameter"
           first={Object.entries(current?.parameters ?? {})}
         >

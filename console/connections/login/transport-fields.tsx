@@ -41,7 +41,7 @@ export function TransportFields({
         label="Certificate authority"
         name="ca"
         defaultValue={current?.tls?.ca}
-        hint="In PEM form. It is trusted instead of the public ones."
+        hint="In PEM format. Countersign trusts this authority instead of the public ones."
       />
       <TextArea {...pem} label="Client certificate" name="certificate" defaultValue={current?.tls?.certificate} />
       <TextArea
@@ -58,7 +58,9 @@ export function TransportFields({
           type="url"
           placeholder="http://user:password@proxy.example:3128"
           defaultValue={current?.proxy ?? ""}
-          hint={current?.proxy && "Left as it is, it keeps its stored user and password."}
+          hint={
+            current?.proxy && "If you leave this address unchanged, the proxy's stored user name and password are kept."
+          }
         />
       )}
     </>

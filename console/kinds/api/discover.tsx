@@ -26,7 +26,9 @@ export function Discover({ connection }: { connection: Connection }) {
       const picked = await readPicked(source);
       const roots = descriptionsAmong(picked);
       if (!roots[0])
-        throw new Error('None of these files is a description: none has "openapi" or "swagger" at its top.');
+        throw new Error(
+          'None of these files is an API description: none has an "openapi" or "swagger" field at its top level.',
+        );
       if (roots.length === 1) return discoverWithProgress(org, name, uploadOf(roots[0], picked), setStep);
       setUndecided({ roots, picked });
       return null;
@@ -68,7 +70,7 @@ export function Discover({ connection }: { connection: Connection }) {
           label="Description URL"
           name="url"
           type="url"
-          hint="Optional. The file itself, or its Swagger UI or Redoc page. Left empty, the usual addresses are tried."
+          hint="Optional. The address of the description file, or of its Swagger UI or Redoc page. If you leave this empty, Countersign tries the usual addresses."
         />
       </Form>
       <input
@@ -84,7 +86,7 @@ export function Discover({ connection }: { connection: Connection }) {
       />
       {undecided && (
         <Notice>
-          There are several descriptions here. Choose the one to read.
+          These files contain several API descriptions. Choose the one to read.
           <ul className="mt-1">
             {undecided.roots.map((root) => (
               <li key={root.path}>

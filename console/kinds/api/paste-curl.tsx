@@ -29,12 +29,12 @@ function CredentialChoice({ read: { credential, hasSecret, origin, connection } 
   return (
     <fieldset className="card space-y-1 p-3">
       <legend className="px-1 font-medium">Credential</legend>
-      <p>{what}, taken from the command. It is no part of the operation.</p>
+      <p>{what}, taken from the command. It is not saved in the operation.</p>
       <label className="flex items-start gap-2 py-1">
         <input type="checkbox" name="takesCredential" defaultChecked={!connection} className="mt-0.5 size-4 shrink-0" />
         <span>
           {connection
-            ? `Make it the credential of ${connection}, in place of any that it has`
+            ? `Make it the credential of ${connection}, replacing any current one`
             : "Save it as the connection's credential"}
           . It is stored encrypted, and sent only to <code>{origin}</code>.
         </span>
@@ -67,7 +67,7 @@ function Review({ command, read, close }: ReviewProps) {
     <AskForm submit="Save as a candidate" close={close} run={save}>
       {existing ? (
         <p>
-          It becomes an operation of <code>{existing}</code>. Nothing is called until you prove it.
+          The command becomes an operation of <code>{existing}</code>. Nothing is called until you prove it.
         </p>
       ) : (
         <TextField
@@ -114,7 +114,7 @@ function Paste({ connection, close }: { connection: string | undefined; close: (
         spellCheck={false}
         className="max-h-80 min-h-32 font-mono"
         placeholder="curl https://finance.example.com/invoices/INV-4471 -H 'Authorization: Bearer …'"
-        hint="From documentation, a terminal or a browser, for bash or Windows. It is read, not run, and no model sees it."
+        hint="Paste it from documentation, a terminal or a browser, in bash or Windows syntax. Countersign reads the command without running it, and no model sees it."
       />
     </Form>
   );

@@ -5,10 +5,10 @@ import { PasteCurl } from "./paste-curl.tsx";
 
 export const apiScreens: KindScreens = {
   label: "API",
-  about: "An HTTP API, with or without a description",
+  about: "An HTTP API, with or without an OpenAPI description",
   address: {
     placeholder: "https://finance.example.com",
-    hint: "Without a path, it takes the base path from the API's description.",
+    hint: "If the address has no path, Countersign uses the base path from the API's description.",
     overHttp: true,
   },
   credentialTypes: [

@@ -27,7 +27,7 @@ function SettingsForm({ connection, close }: { connection: Connection; close: ()
   return (
     <AskForm submit="Save" close={close} run={save}>
       <SettingsFields kind={connection.kind} value={settings} onChange={setSettings} />
-      <p className="text-muted">Saving cancels the writes that wait.</p>
+      <p className="text-muted">Saving cancels this connection's waiting writes.</p>
       {edit.notice}
     </AskForm>
   );
@@ -87,7 +87,7 @@ export function Methods({ connection }: { connection: Connection }) {
       {off.length > 0 && (
         <Section
           title="Methods"
-          about={`${connection.enabledCount} of ${all.length} are on. Turn on those that your agents need.`}
+          about={`${connection.enabledCount} of ${all.length} are on. Turn on the methods that your agents need.`}
         >
           <Form
             submit={`Turn on ${counted(chosen.length, "method")}`}

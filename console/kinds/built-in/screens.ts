@@ -6,7 +6,11 @@ import { TurnOn } from "./turn-on.tsx";
 export const builtInScreens = (label: string, { signsIn = false } = {}): KindScreens => ({
   label,
   about: "",
-  address: { placeholder: "", hint: "The provider's own, unless you go through a gateway.", overHttp: true },
+  address: {
+    placeholder: "",
+    hint: "Use the provider's own address, unless you connect through a gateway.",
+    overHttp: true,
+  },
   credentialTypes: signsIn ? ["oauth2_authorization_code", "bearer"] : ["bearer"],
   Start: Methods,
   TurnOn,

@@ -9,7 +9,7 @@ export function TurnOn({ connection, method }: { connection: string; method: str
   return (
     <Form submit="Turn on" state={turnOn} onSubmit={() => turnOn.mutate({ org, connection, operations: [method] })}>
       <p className="text-muted">
-        The account call has proved this connection, so the method needs no proof of its own.
+        Countersign proved this connection when it reached the account, so the method needs no proof of its own.
       </p>
     </Form>
   );

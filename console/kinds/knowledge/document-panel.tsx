@@ -19,7 +19,9 @@ export function DocumentPanel({ close, ...which }: { connection: string; documen
         {({ text, parts }) => (
           <>
             <div className="flex flex-wrap items-center justify-between gap-2">
-              <p className="text-muted">The text as agents get it{parts > 1 && `, part ${part} of ${parts}`}.</p>
+              <p className="text-muted">
+                This is the text that agents receive{parts > 1 && `, part ${part} of ${parts}`}.
+              </p>
               {parts > 1 && (
                 <div className="flex gap-2">
                   <Button disabled={part === 1} onClick={() => setPart(part - 1)}>

@@ -50,11 +50,11 @@ export function DocumentsTab({ connection: { name: connection } }: { connection:
         run={() => client.documents.remove({ org, connection, documentId: id })}
       >
         <p>
-          Agents stop finding{" "}
+          Agents will immediately lose access to{" "}
           <strong>
             <Exact text={name} />
-          </strong>{" "}
-          at once. This cannot be undone.
+          </strong>
+          . This cannot be undone.
         </p>
       </Ask>
     </>
@@ -63,7 +63,7 @@ export function DocumentsTab({ connection: { name: connection } }: { connection:
     <Empty title="No name or title matches">To search inside the documents, use Data preview.</Empty>
   ) : (
     <Empty title="No document yet">
-      {admin ? "Upload some, then enable search under Operations." : "An Admin can upload some."}
+      {admin ? "Upload documents, then enable search under Operations." : "An Admin can upload documents."}
     </Empty>
   );
 

@@ -107,7 +107,8 @@ export function Uploader({ connection }: { connection: string }) {
         <div className="min-w-0 flex-1 basis-56">
           <p className="font-semibold">Drop Markdown, text, HTML, PDF or Word files here</p>
           <p className="mt-1 text-muted">
-            Agents that hold this knowledge base can read them at once. A file replaces one of the same name.
+            Agents that hold this knowledge base can read them immediately. A new file replaces any document with the
+            same name.
           </p>
         </div>
         <Button look="primary" onClick={() => picker.current?.click()}>

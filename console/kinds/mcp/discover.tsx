@@ -4,6 +4,6 @@ import type { StartProps } from "../screens.ts";
 export const Discover = (props: StartProps) => (
   <PlainDiscover
     {...props}
-    about="Lists the server's tools and reviews each one. All start off. A tool that you enable is pinned, and is suspended if the server changes its inputs or labels."
+    about="Lists the server's tools and reviews each one. Every tool starts switched off. When you enable a tool, Countersign pins its definition, and suspends the tool if the server changes its inputs or labels."
   />
 );

@@ -3,10 +3,10 @@ import { Discover } from "./discover.tsx";
 
 export const mcpScreens: KindScreens = {
   label: "MCP server",
-  about: "A server's tools, each reviewed and pinned",
+  about: "An MCP server's tools, reviewed and watched for changes",
   address: {
     placeholder: "https://crm.example.com/mcp",
-    hint: "The whole address, which usually ends in /mcp or /sse. A server that runs only as a command needs a wrapper.",
+    hint: "The full address, which usually ends in /mcp or /sse. A server that runs only as a local command needs a wrapper that serves it over HTTP.",
     overHttp: true,
   },
   credentialTypes: [

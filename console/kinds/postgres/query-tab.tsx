@@ -59,14 +59,16 @@ export function QueryTab({ connection }: { connection: Connection }) {
   return (
     <div className="grid grid-cols-[minmax(0,1fr)] items-start gap-4 @3xl:grid-cols-[minmax(0,1fr)_19rem]">
       <div ref={editor} className="space-y-4">
-        <Section title="Query" about="Read-only, and logged like any other call." actions={save}>
+        <Section title="Query" about="Queries here are read-only, and are logged like any other call." actions={save}>
           <Form submit="Run" state={run} onSubmit={() => run.mutate(sql)}>
             <SqlField
               value={sql}
               onChange={({ target }) => setSql(target.value)}
               hint="Write a parameter as :name. Ctrl+Enter runs the statement."
             />
-            {result === null && <p role="status">Fill in its parameters, then run it. An empty one is null.</p>}
+            {result === null && (
+              <p role="status">Fill in the parameters, then run the statement. An empty parameter is sent as null.</p>
+            )}
             <div className="grid gap-4 empty:hidden sm:grid-cols-2">
               <ObjectFields
                 whole

@@ -5,10 +5,10 @@ import { Start } from "./start.tsx";
 
 export const postgresScreens: KindScreens = {
   label: "Postgres",
-  about: "A database's tables, and statements that you write",
+  about: "A database's tables, and SQL statements that you write",
   address: {
     placeholder: "postgres://db.example.com:5432/finance",
-    hint: "You can paste a URL with its password and sslmode. They are taken out before the address is stored.",
+    hint: "You can paste a URL with its password and sslmode. Countersign removes both from the address before storing it.",
     overHttp: false,
   },
   credentialTypes: ["basic"],

@@ -4,6 +4,6 @@ import type { StartProps } from "../screens.ts";
 export const Start = (props: StartProps) => (
   <PlainDiscover
     {...props}
-    about="Offers each table and view as a read with filters, all off. For a join or a write, author a statement under Operations."
+    about="Lists each table and view as a read operation with filters. Every operation starts switched off. For a join or a write, author a statement under Operations."
   />
 );

@@ -130,7 +130,8 @@ export function TermsForm({
   return (
     <AskForm submit="Set the terms" close={close} run={run}>
       <p className="text-muted">
-        A call that breaks a rule is refused. A fixed argument is filled in, and a narrowed one must be given.
+        A call that breaks a rule is refused. Countersign fills in a fixed argument. The caller must supply an argument
+        that has any other rule.
       </p>
       <Problem error={signature.error} />
       {json ? (

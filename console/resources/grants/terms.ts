@@ -3,6 +3,8 @@ import type { Outputs } from "../../api.ts";
 import { formSchemaOf } from "../../forms/schema.ts";
 import { asArray, asObject, isObject, type JsonObject, sortedJson } from "../../json.ts";
 
+import { counted } from "../../ui/words.ts";
+
 export type Grant = Outputs["agents"]["get"]["resources"][number];
 export type Terms = Omit<Exclude<Grant, string>, "name">;
 
@@ -83,7 +85,7 @@ export function checkRules(rules: Rule[]): void {
     const said = `“${path.join(".")} ${RULES[kind]}”`;
     const values = kind === "enum" ? asArray(value) : [value];
     if (values.length === 0 || values.includes(undefined)) throw new Error(`${said} needs a value.`);
-    if (seen.has(said)) throw new Error(`${said} is there twice. Keep one.`);
+    if (seen.has(said)) throw new Error(`${said} appears twice. Remove one of the two rules.`);
     seen.add(said);
   }
 }
@@ -93,5 +95,8 @@ export function termsInWords(terms: Terms): string[] {
   const rules = fitsRules(terms)
     ? rulesOf(terms).map(({ path, kind, value }) => `${path.join(".")} ${RULES[kind]} ${JSON.stringify(value)}`)
     : [JSON.stringify({ fixed, narrow })];
-  return [...rules, ...(rateLimit ? [`At most ${rateLimit.calls} in ${rateLimit.seconds} s`] : [])];
+  return [
+    ...rules,
+    ...(rateLimit ? [`At most ${counted(rateLimit.calls, "call")} in ${counted(rateLimit.seconds, "second")}`] : []),
+  ];
 }

@@ -51,7 +51,7 @@ export function TestResults({
   return (
     <>
       <Notice tone={passed ? "good" : "bad"}>
-        {results.length === 0 && "It holds nothing that needs a test."}
+        {results.length === 0 && "This version holds nothing that needs a test."}
         {results.length > 0 &&
           `Version ${version}: ${passed ? `${counted(results.length, "test")} passed` : `${failed} of ${counted(results.length, "test")} failed`}.`}
       </Notice>

@@ -9,7 +9,8 @@ import type { Area } from "../areas.tsx";
 const ENVIRONMENTS = { live: "On Live", test: "On Test" };
 type Environment = keyof typeof ENVIRONMENTS;
 
-export const TESTS_ABOUT = "A test makes real reads. Its writes are checked and prepared, and never held or sent.";
+export const TESTS_ABOUT =
+  "A test makes real reads. Its writes are checked and prepared, but never sent or put up for approval.";
 
 /** `versionToTest` may save one first. Where it gives none, nothing is run. */
 export function useTests(area: Area, name: string, versionToTest: () => number | Promise<number | undefined>) {

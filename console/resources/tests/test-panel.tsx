@@ -76,7 +76,9 @@ export function TestPanel({ list, onChange, tests, unsaved, ...asked }: TestPane
   return (
     <Section title="Tests" about={`${TESTS_ABOUT} A version goes live only once its tests pass.`}>
       <fieldset disabled={!editable} className="min-w-0 space-y-3">
-        {list.length === 0 && <p className="text-muted">With no test parameters, it is run once with no input.</p>}
+        {list.length === 0 && (
+          <p className="text-muted">If you add no test, the version is tested by running it once with no input.</p>
+        )}
         {list.map(({ key, value: test }, index) => (
           <fieldset
             key={key}

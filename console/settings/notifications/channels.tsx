@@ -18,8 +18,8 @@ type Channel = Outputs["channels"]["update"];
 
 const KINDS = { slack: "Slack: a message for people", webhook: "Webhook: signed JSON for a program" };
 const URL_HINTS = {
-  slack: "From your Slack app's Incoming Webhooks page. It is stored encrypted, and never shown again.",
-  webhook: "Countersign posts to it. It is stored encrypted, and never shown again.",
+  slack: "Copy the URL from your Slack app's Incoming Webhooks page. It is stored encrypted, and never shown again.",
+  webhook: "Countersign posts each event to this URL. It is stored encrypted, and never shown again.",
 };
 
 const valuesOf = (field: FormValues) => ({ name: field("name"), events: chosenEvents(field) });
@@ -57,7 +57,7 @@ function Actions({ channel }: { channel: Channel }) {
           });
         }}
       >
-        {(opened) => <Fields channel={opened} hint={`Leave it empty to keep the one at ${channel.host}.`} />}
+        {(opened) => <Fields channel={opened} hint={`Leave this empty to keep the current URL at ${channel.host}.`} />}
       </Edit>
       <Ask
         label="Remove"
@@ -67,7 +67,7 @@ function Actions({ channel }: { channel: Channel }) {
         look="danger"
         run={() => client.channels.remove(named)}
       >
-        <p>It gets nothing more, and what has not yet reached it is dropped.</p>
+        <p>The channel will get no more messages. Messages that have not been delivered yet are dropped.</p>
       </Ask>
     </>
   );
@@ -97,13 +97,13 @@ export function Channels() {
     <>
       <SectionHeader
         title="Channels"
-        about="For the whole organization. A message names operations and links here; it never holds a request or a response."
+        about="Channels are shared by the whole organization. A message names operations and links to Countersign. It never contains a request or a response."
         actions={add}
       />
       {added?.secret && (
         <Section
           title={`The signing secret of ${added.name}`}
-          about="It is shown only this once. Give it to the receiver's Standard Webhooks library."
+          about="You will not be able to see this secret again. Give it to the receiver's Standard Webhooks library."
         >
           <Copyable label="The signing secret" text={added.secret} />
         </Section>
@@ -112,7 +112,8 @@ export function Channels() {
         query={query}
         empty={
           <Empty title="No channels yet">
-            Add a Slack channel so that approvers hear of writes, or a webhook so that an agent need not poll.
+            Add a Slack channel to tell approvers about waiting writes, or a webhook so that an agent does not have to
+            poll.
           </Empty>
         }
       >

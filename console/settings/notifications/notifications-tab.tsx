@@ -20,7 +20,8 @@ function MyMail({ mailbox: { available, offered, events, lastDelivery } }: { mai
   if (!available) {
     const about = (
       <>
-        This server sends no mail. Whoever runs it can start it with <code>--smtp-url</code>.
+        This server sends no mail. To turn mail on, the person who runs the server can start it with{" "}
+        <code>--smtp-url</code>.
       </>
     );
     return <Section title="Your mail" about={about} />;
@@ -28,7 +29,7 @@ function MyMail({ mailbox: { available, offered, events, lastDelivery } }: { mai
   return (
     <Section
       title="Your mail"
-      about={`To ${me.email}, about what you can act on in ${org}. A burst of events is one mail.`}
+      about={`Countersign emails ${me.email} about events that you can act on in ${org}. Events that happen close together are combined in one email.`}
       actions={
         <Button busy={test.isPending} onClick={() => test.mutate({ org })}>
           Send me a test
