@@ -1,4 +1,4 @@
-// The console's only knowledge of the server: the public API, typed from its actions.
+// The client for the server's public API, with types inferred from the server's actions.
 import { createORPCClient, ORPCError } from "@orpc/client";
 import type { StandardLinkClient } from "@orpc/client/standard";
 import { StandardOpenAPILink } from "@orpc/openapi-client/standard";
@@ -6,7 +6,7 @@ import type { InferRouterInputs, InferRouterOutputs, RouterClient } from "@orpc/
 import { createTanstackQueryUtils } from "@orpc/tanstack-query";
 import type { routes as actions } from "../src/builder/routes.ts";
 
-import { asObject, bodyOf } from "./json.ts";
+import { asObject, readBody } from "./json.ts";
 
 declare const API_ROUTES: typeof actions;
 
@@ -23,7 +23,8 @@ export type Write = Outputs["writes"]["get"];
 export type LogEntry = Outputs["log"]["list"]["items"][number];
 export type Token = Outputs["tokens"]["revoke"];
 
-export function errorOf(body: unknown, { status }: { status: number }) {
+/** Turns an error response from the server into an error that has its code, message and data. */
+export function toApiError(body: unknown, { status }: { status: number }) {
   const {
     code = "unavailable",
     message = `The server answered ${status}. Try again in a moment.`,
@@ -37,37 +38,38 @@ const transport: StandardLinkClient<object> = {
   async call({ url, method, body, signal }) {
     const headers = { "content-type": "application/json" };
     const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal, redirect: "manual" });
-    return { status: response.status, headers: {}, body: () => bodyOf(response) };
+    return { status: response.status, headers: {}, body: () => readBody(response) };
   },
 };
 
 export const client: RouterClient<typeof actions> = createORPCClient(
   new StandardOpenAPILink(API_ROUTES, transport, {
     url: `${location.origin}/api/v1`,
-    customErrorResponseBodyDecoder: errorOf,
+    customErrorResponseBodyDecoder: toApiError,
   }),
 );
 
 export const api = createTanstackQueryUtils(client);
 
-/** One of the routes under /api/auth: a POST, or with no body a GET. */
+/** Calls a route under /api/auth. The request is a POST if there is a body, and otherwise a GET. */
 export async function auth(route: string, body?: object) {
   const response = await fetch(
     `/api/auth/${route}`,
     body && { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) },
   );
   const answer: unknown = await response.json().catch(() => null);
-  if (!response.ok) throw errorOf(answer, response);
+  if (!response.ok) throw toApiError(answer, response);
   // A proxy's own page can come with the status 200.
   if (answer === null) throw new Error("Something other than Countersign answered. Reload the page, and try again.");
   return asObject(answer);
 }
 
-export const codeOf = (error: unknown): string | undefined => (error instanceof ORPCError ? error.code : undefined);
+export const errorCodeOf = (error: unknown): string | undefined =>
+  error instanceof ORPCError ? error.code : undefined;
 
-/** A PUT both creates and replaces, so a form that means to create looks first. */
+/** Throws if `lookUp` finds something. A PUT both creates and replaces, so a form that creates must check first. */
 export async function requireNew(lookUp: Promise<unknown>, what: string): Promise<void> {
-  const found = await lookUp.catch((error) => (codeOf(error) === "not_found" ? undefined : Promise.reject(error)));
+  const found = await lookUp.catch((error) => (errorCodeOf(error) === "not_found" ? undefined : Promise.reject(error)));
   if (found) throw new Error(`${what} already exists. Choose another name.`);
 }
 
@@ -78,8 +80,8 @@ export const pages = <Input>(input: Input) => ({
   getNextPageParam: ({ nextCursor }: { nextCursor: string | null }) => nextCursor,
 });
 
-/** Every item of a list, for choosing among. */
-export async function allOf<Item>(
+/** Fetches every page of a list, and returns all the items. */
+export async function fetchAll<Item>(
   list: (page: { limit: number; cursor?: string }) => Promise<{ items: Item[]; nextCursor: string | null }>,
 ): Promise<Item[]> {
   const all: Item[] = [];
@@ -92,5 +94,5 @@ export async function allOf<Item>(
   return all;
 }
 
-/** How often a list that others change is fetched again. */
+/** Query options that poll for data which other people or agents change. */
 export const LIVE = { refetchInterval: 3000 };

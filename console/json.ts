@@ -1,4 +1,4 @@
-// JSON values as the server has them: a number that a double would round keeps its digits.
+// Functions for JSON values. As on the server, a number that a double would round keeps all its digits.
 import { hasMembers, LongNumber, numberFrom, parseExact, parseNumbersWith } from "../src/platform/numbers.ts";
 
 export { hasMembers, isNumber, type JsonNumber, parseExact, plainText } from "../src/platform/numbers.ts";
@@ -26,23 +26,28 @@ export function typedNumber(digits: string) {
 
 export const parseTyped = (text: string): unknown => parseNumbersWith(text, typedNumber);
 
-/** The body of an answer from the server. An error's body is null if it is not JSON, as when a proxy wrote it. */
-export const bodyOf = (response: Response) =>
+/**
+ * Parses the body of a response from the server. An error's body becomes null if it is not JSON, as when a proxy wrote
+ * it.
+ */
+export const readBody = (response: Response) =>
   response
     .text()
     .then(parseExact)
     .catch((error) => (response.ok ? Promise.reject(error) : null));
 
-/** Every leaf of a value under its path. Empty lists and objects count as leaves, so that nothing goes unlisted. */
-export function leavesOf(value: unknown, path = ""): [path: string, value: unknown][] {
+/**
+ * Returns every leaf of a value with its path. Empty lists and objects count as leaves, so that nothing is left out.
+ */
+export function listLeaves(value: unknown, path = ""): [path: string, value: unknown][] {
   const children = hasMembers(value) ? Object.entries(value) : [];
   if (children.length === 0) return [[path, value]];
   return children.flatMap(([key, child]) =>
-    leavesOf(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),
+    listLeaves(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),
   );
 }
 
-/** The same text for equal values, whatever the order of their keys. */
+/** Returns JSON with sorted keys, so that equal values give the same text. */
 export const sortedJson = (value: unknown): string =>
   JSON.stringify(
     value,

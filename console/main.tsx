@@ -2,7 +2,7 @@ import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@ta
 import { RouterProvider } from "@tanstack/react-router";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { codeOf } from "./api.ts";
+import { errorCodeOf } from "./api.ts";
 import { router } from "./router.tsx";
 import { ignoreDoublePresses } from "./ui/double-press.ts";
 import "./styles.css";
@@ -10,18 +10,19 @@ import "./styles.css";
 const queries: QueryClient = new QueryClient({
   defaultOptions: {
     queries: { retry: false },
-    // Offline, a decision must fail at once, and not wait to be sent whenever the network returns.
+    // When the browser is offline, a decision must fail immediately. It must not be queued and sent when the network
+    // returns.
     mutations: { networkMode: "always" },
   },
   queryCache: new QueryCache({
     onError(error) {
       const { pathname, href } = router.state.location;
-      if (codeOf(error) === "unauthenticated" && pathname !== "/sign-in") {
+      if (errorCodeOf(error) === "unauthenticated" && pathname !== "/sign-in") {
         void router.navigate({ to: "/sign-in", search: pathname === "/" ? {} : { next: href }, replace: true });
       }
     },
   }),
-  // One change can show on any screen, so every change, and every refused one, refreshes what is on show.
+  // A change can affect any screen, so every mutation refreshes all visible data, whether it succeeded or failed.
   mutationCache: new MutationCache({ onSettled: () => queries.invalidateQueries() }),
 });
 

@@ -1,8 +1,8 @@
-// A request with its progress, which arrives as lines of JSON that the typed client does not read.
-import { errorOf } from "./api.ts";
-import { bodyOf, parseExact } from "./json.ts";
+// Sends a request whose response streams progress as lines of JSON, which the typed client cannot read.
+import { toApiError } from "./api.ts";
+import { parseExact, readBody } from "./json.ts";
 
-async function* linesOf(response: Response) {
+async function* readJsonLines(response: Response) {
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
@@ -23,12 +23,12 @@ export async function postWithProgress<Result, Progress>(
     body: JSON.stringify(input),
   });
   const lines = response.headers.get("content-type")?.includes("ndjson")
-    ? linesOf(response)
-    : [{ status: response.status, body: await bodyOf(response) }];
+    ? readJsonLines(response)
+    : [{ status: response.status, body: await readBody(response) }];
   for await (const { progress, status, body } of lines) {
     if (progress) onProgress(progress);
     else if (status === 200) return body;
-    else throw errorOf(body, { status });
+    else throw toApiError(body, { status });
   }
   throw new Error("The server's answer was cut off. Reload the page to see the current state.");
 }

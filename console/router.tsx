@@ -19,9 +19,9 @@ import { NotFoundPage, StartPage } from "./entry/start-page.tsx";
 import { OrgStart, Shell } from "./shell/shell.tsx";
 import { Loading } from "./ui/loaded.tsx";
 
-const later = (name: keyof typeof import("./later-pages.ts")) =>
-  lazyRouteComponent(() => import("./later-pages.ts"), name);
-const HomePage = later("HomePage");
+const lazyPage = (name: keyof typeof import("./lazy-pages.ts")) =>
+  lazyRouteComponent(() => import("./lazy-pages.ts"), name);
+const HomePage = lazyPage("HomePage");
 
 const root = createRootRoute({
   validateSearch: (search): Partial<Record<string, string>> =>
@@ -50,18 +50,18 @@ export const router = createRouter({
       inside("/", () => <OrgStart home={<HomePage />} />),
       inside("/approvals", InboxPage),
       inside("/approvals/$writeId", ApprovalPage),
-      inside("/connections", later("ConnectionsPage")),
-      inside("/new-connection", later("NewConnectionPage")),
-      inside("/connections/$connection", later("ConnectionPage")),
-      inside("/integrations", later("IntegrationsPage")),
-      inside("/agents", later("AgentsPage")),
-      inside("/agents/$agent", later("AgentPage")),
-      inside("/agents/functions/$name", later("FunctionPage")),
-      inside("/agents/scripts/new-script", later("NewScriptPage")),
-      inside("/agents/scripts/$name", later("ScriptPage")),
-      inside("/monitor", later("MonitorPage")),
-      inside("/monitor/runs/$runId", later("RunPage")),
-      inside("/settings", later("SettingsPage")),
+      inside("/connections", lazyPage("ConnectionsPage")),
+      inside("/new-connection", lazyPage("NewConnectionPage")),
+      inside("/connections/$connection", lazyPage("ConnectionPage")),
+      inside("/integrations", lazyPage("IntegrationsPage")),
+      inside("/agents", lazyPage("AgentsPage")),
+      inside("/agents/$agent", lazyPage("AgentPage")),
+      inside("/agents/functions/$name", lazyPage("FunctionPage")),
+      inside("/agents/scripts/new-script", lazyPage("NewScriptPage")),
+      inside("/agents/scripts/$name", lazyPage("ScriptPage")),
+      inside("/monitor", lazyPage("MonitorPage")),
+      inside("/monitor/runs/$runId", lazyPage("RunPage")),
+      inside("/settings", lazyPage("SettingsPage")),
     ]),
   ]),
   defaultPendingComponent: Loading,

@@ -7,7 +7,7 @@ import react from "@vitejs/plugin-react";
 import { defineConfig, type Plugin } from "vite";
 import { routes } from "../src/builder/routes.ts";
 
-/** The server sends these to a browser that takes gzip. */
+/** Writes a gzipped copy of each script and style sheet, which the server sends to browsers that accept gzip. */
 const precompressed: Plugin = {
   name: "precompressed",
   writeBundle({ dir = "" }, bundle) {

@@ -30,22 +30,22 @@ test.each([150, 800])("on a phone, a second tap %i ms after Approve leaves the f
   await see(page, "Approve and send");
   await page.evaluate("scrollTo(0, document.body.scrollHeight)");
   await pressTwice(page, "Approve and send", pauseMs);
-  const result = page.getByText("It had no effect.");
+  const result = page.getByText("The write failed and had no effect.");
   await expect.poll(async () => (await result.boundingBox())?.y).toSatisfy((y) => y > 0 && y < PHONE.height - 40);
   expect([await org.statusesOf([write]), org.arrived]).toEqual([["failed"], [1]]);
 });
 
-test("a write that was settled or put back shows its attempts, and never claims that the system accepted it", async () => {
+test("a write that was settled or asked for again shows its attempts, and never claims that the system accepted it", async () => {
   const org = await withTwoSystems(product);
   org.answers[1] = 500;
   const write = await org.pay(1);
   await org.approve(write);
   await org.act(write, "settle", { outcome: "failed", reason: "Not in the books" });
   const page = await open(write.approvalUrl, org.admin);
-  await press(page, "Put back to wait");
+  await press(page, "Ask for approval again");
   for (const text of ["Tried before", "Attempt 1", "The system answered 500", "Not in the books"])
     await see(page, text);
-  await inspect(page, "approval-put-back");
+  await inspect(page, "approval-asked-again");
   await press(page, "Approve and send");
   await press(page, "It took effect");
   await press(page, "Settle as sent");
@@ -62,9 +62,9 @@ test("a bulk approval leaves a repeated payment out and says so, and its own pag
   const page = await open(`${product.url}${org.base}/approvals`, org.admin);
   await page.getByLabel("Select all").click();
   await press(page, "Approve…");
-  await see(page, "This one will be left out");
+  await see(page, "This write will be left out");
   await press(page, "Approve and send 1 write");
-  await see(page, "left out. This is money");
+  await see(page, "left out. This money write is identical to another write");
   await inspect(page, "approve-many-left-out");
   await follow(page.getByRole("status"), "finance.pay");
   await see(page, "Another write with the same values was sent.");
@@ -87,12 +87,15 @@ test("a bulk approval leaves out what follows a failed write of its run, unless 
   await press(page, "Approve…");
   await inspect(page, "approve-many-after-failure");
   await press(page, "Approve and send 1 write");
-  await see(page, "amount: 2): left out. It may rest on an earlier write");
+  await see(page, "amount: 2): left out. It may depend on an earlier write");
   expect(org.arrived).toEqual([1, 5]);
 
   await expect.poll(() => page.getByLabel(/^Select (finance|desk)/).count()).toBe(2);
   await page.getByLabel("Select all").click();
   await press(page, "Approve…");
+  await see(page.getByRole("dialog").getByRole("heading", { level: 2 }), "Every selected write is left out");
+  expect(await page.getByRole("button", { name: "Approve and send", exact: true }).isDisabled()).toBe(true);
+  await inspect(page, "approve-many-all-left-out");
   await page.getByLabel("Send them without").check();
   await press(page, "Approve and send 2 writes");
   await see(page, "2 writes sent");
@@ -161,7 +164,7 @@ test("an operation's panel shows its waiting proof when it is opened again", asy
   const org = await connected(product);
   const proof = await org.admin.post(`${org.finance}/operations/pay/enable`, { input: { body: { amount: 1 } } });
   const page = await open(`${product.url}${org.finance}?tab=operations&operation=pay`, org.admin);
-  await see(page, "Its proof is waiting.");
+  await see(page, "This operation's proof is a real write, and is waiting for approval.");
   expect(await page.getByRole("button", { name: "Ask for the proof" }).isVisible()).toBe(false);
   await inspect(page, "operation-proof-waits");
   await follow(page, "Review it");

@@ -46,7 +46,7 @@ test("an agent's page keeps a colleague's limit, and its dialog says what going 
   await inspect(page, "go-live-limits");
   await org.pay(13);
   await press(dialog, "Make version 4 live");
-  await see(dialog, "has changed since you opened it, so nothing went live");
+  await see(dialog, "has changed since you opened this dialog, so nothing went live");
   await see(dialog, "This cancels 2 waiting writes");
   await inspect(page, "go-live-changed");
   await press(dialog, "Cancel");
@@ -152,6 +152,8 @@ test("a credential is not replaced over one that a colleague has saved meanwhile
   await org.admin.ok("PATCH", org.finance, { credential: { type: "bearer", token: "their-new-key-1234" } });
   await press(page.getByRole("dialog"), "Save");
   await see(page, CONFLICT);
+  await see(page, "A new address, credential or sign-in was saved.");
+  expect(await page.getByRole("dialog").innerText()).not.toContain("loginVersion");
   await inspect(page, "edit-conflict-credential");
   await org.read();
   expect(org.system.received.at(-1).headers.authorization).toBe("Bearer their-new-key-1234");

@@ -33,7 +33,7 @@ test("an approver sees every value whole and as text, with hidden characters spe
   await inspect(page, "approval-crowded");
   const fetched = await page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name).join()");
   expect(fetched).toContain("/assets/index-");
-  expect(fetched).not.toMatch(/later-pages|code-editor/);
+  expect(fetched).not.toMatch(/lazy-pages|code-editor/);
 });
 
 test("markup in an operation's name, description, input and output shows as text", async () => {
@@ -88,7 +88,7 @@ test("a request that changes while its page is open cannot be approved unread", 
   expect(org.system.writes()).toMatchObject([{ url: "/v2/payments" }]);
 });
 
-test("the inbox flags twins and decides many at once, and an unknown write is settled, put back and refused", async () => {
+test("the inbox flags duplicates and decides many at once, and an unknown write is settled, asked for again and refused", async () => {
   const org = await working(product);
   const writes = [await org.pay(1), await org.pay(1), await org.pay(2)];
   org.system.answer = ({ body }, response) => json(response, body.includes("2") ? 500 : 201, { error: "It broke" });
@@ -111,7 +111,7 @@ test("the inbox flags twins and decides many at once, and an unknown write is se
   await inspect(page, "approval-unknown");
   await press(page, "It had no effect");
   await press(page, "Settle as failed");
-  await press(page, "Put back to wait");
+  await press(page, "Ask for approval again");
   await press(page, "Refuse");
   await fill(page, { Reason: "Paid by hand" });
   await press(page.getByRole("dialog"), "Refuse");

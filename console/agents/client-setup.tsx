@@ -64,7 +64,10 @@ export function SetupChoice({ all }: { all: [Setup, ...Setup[]] }) {
   );
 }
 
-/** `member` adds the organization, which an agent's token implies. */
+/**
+ * Shows how to configure each MCP client. With `member`, the address also names the organization, which an agent's
+ * token already implies.
+ */
 export function ClientSetup({ token, member = false }: { token: string | undefined; member?: boolean }) {
   const { org, me } = useOrg();
   return (

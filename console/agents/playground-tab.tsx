@@ -11,13 +11,13 @@ import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
 import { useKeptUrlState } from "../ui/url-state.ts";
 
-const WATCH_MS = 1000;
+const POLL_MS = 1000;
 
-function Watched({ runId }: { runId: string }) {
+function WatchedRun({ runId }: { runId: string }) {
   const { org } = useOrg();
   const query = useQuery({
     ...api.runs.get.queryOptions({ input: { org, runId } }),
-    refetchInterval: ({ state }) => state.data?.status === "running" && WATCH_MS,
+    refetchInterval: ({ state }) => state.data?.status === "running" && POLL_MS,
   });
   return (
     <Loaded query={query}>
@@ -77,7 +77,7 @@ export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }
           <Loaded query={live}>{(agent) => <Start live={agent} onStart={setRunId} />}</Loaded>
         </WithModel>
       </Section>
-      {runId && <Watched key={runId} runId={runId} />}
+      {runId && <WatchedRun key={runId} runId={runId} />}
     </>
   );
 }

@@ -1,7 +1,7 @@
-// An agent is saved whole. So a form's change is made to the version that is current at that moment, and the save names
-// that version. A part that somebody else has changed since the person saw it is never overwritten.
+// The API saves an agent as a whole. A form's change is therefore merged into the current version, and the save names
+// that version as its base. A part that somebody else has changed since the person saw it is never overwritten.
 import { type Agent, client } from "../api.ts";
-import { type Grant, nameOf } from "../resources/grants/terms.ts";
+import { type Grant, grantName } from "../resources/grants/terms.ts";
 import { isSame } from "../ui/edit.tsx";
 
 interface Change<Value> {
@@ -25,7 +25,7 @@ function merge<Value>(what: string, current: Value, change: Change<Value> | unde
 
 function mergeGrants(current: Grant[], change: Change<Grant[]> | undefined): Grant[] {
   if (!change) return current;
-  const byName = (grants: Grant[]) => new Map(grants.map((grant) => [nameOf(grant), grant]));
+  const byName = (grants: Grant[]) => new Map(grants.map((grant) => [grantName(grant), grant]));
   const [stored, seen, next] = [byName(current), byName(change.seen), byName(change.next)];
   return [...new Set([...stored.keys(), ...next.keys()])].flatMap(
     (name) => merge(`the grant of ${name}`, stored.get(name), { seen: seen.get(name), next: next.get(name) }) ?? [],

@@ -1,4 +1,4 @@
-// A member gives their assistant one address, and signs in when it asks.
+// Shows a member how to connect their assistant without a token: they give it one address, and sign in when it asks.
 import { useOrg } from "../shell/org.ts";
 import { Radios } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";

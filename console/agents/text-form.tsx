@@ -5,7 +5,7 @@ import { Form } from "../ui/fields.tsx";
 import { Unsaved } from "../ui/unsaved.tsx";
 
 interface TextChange {
-  /** The saved text that the typing started from. */
+  /** The saved text at the moment when the person began to type. */
   seen: string;
   next: string;
 }
@@ -17,13 +17,15 @@ interface TextFormProps {
   children: (field: { value: string; onChange: (event: { target: { value: string } }) => void }) => ReactNode;
 }
 
-/** One long text. It follows what is saved until someone types, and is then not lost without a question. */
+/**
+ * A form for one long text. It shows the saved text until the person types, and then asks before their edit is lost.
+ */
 export function TextForm({ saved, submit, save, children }: TextFormProps) {
   const [typed, setTyped] = useState<TextChange>();
   const saving = useMutation({ mutationFn: save });
   const { seen, next } = typed ?? { seen: saved, next: saved };
   const unsaved = next !== saved;
-  // Whatever was typed while the save was under way is now an edit of the text that was sent.
+  // Anything that was typed during the save becomes an edit of the text that was just saved.
   const onSuccess = () => setTyped((now) => (!now || now.next === next ? undefined : { seen: next, next: now.next }));
   const send = () => {
     if (unsaved) saving.mutate({ seen, next }, { onSuccess });

@@ -1,4 +1,4 @@
-// An agent's tokens and a member's own are managed alike.
+// The token list and the New token dialog, which an agent's tokens and a member's own tokens share.
 import { type ReactNode, useState } from "react";
 import type { Token } from "../api.ts";
 import { Status } from "../ui/badge.tsx";
@@ -71,7 +71,7 @@ interface TokensProps<Row> {
   query: ListQuery<Row>;
   issue: (options: { name: string; expiresAt: string | null }) => Promise<{ token: string }>;
   revoke: (tokenId: string) => Promise<unknown>;
-  /** A member token's further fields, and what its row says of it. */
+  /** For member tokens: the extra fields of the New token dialog, and the description in each token's row. */
   member?: { fields: ReactNode; describe: (token: Row) => string };
 }
 

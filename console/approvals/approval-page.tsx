@@ -31,7 +31,8 @@ const Erased = ({ write, at }: { write: Write; at: string }) => (
 
 function WritePage({ write }: { write: Write }) {
   const { org } = useOrg();
-  // The page refreshes itself. If the request changes under the reader's eyes, their click must not count for the new one.
+  // The page refreshes itself. If the request changes while the person is reading, their approval must not count for
+  // the new request.
   const [seenDigest, setSeenDigest] = useState(write.digest);
   return (
     <Page

@@ -6,7 +6,9 @@ import { Time } from "../ui/time.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
 import { DecidedBy, Signed } from "./signatures.tsx";
 
-/** One attempt that ended as the page's top says is no history. */
+/**
+ * Whether the attempts are worth listing. A single attempt is not, if the top of the page already says how it ended.
+ */
 export const hasHistory = ({ attempts = [], error }: Write): boolean =>
   attempts.length > 1 ||
   attempts.some((attempt) => attempt.settlement ?? attempt.requeuedBy ?? (attempt.error && !error));

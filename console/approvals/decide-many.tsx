@@ -11,10 +11,10 @@ import { counted } from "../ui/words.ts";
 import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
-import { glimpseOf, Sentence, WriteValues } from "./wording.tsx";
+import { previewValues, Sentence, WriteValues } from "./wording.tsx";
 import { WriteLink } from "./write-link.tsx";
 
-/** As many as one person can read, and as many ids as fit a URL. */
+/** The most writes in one decision: about as many as a person can read, and as many ids as fit in a URL. */
 export const MAX_SELECTED = 200;
 
 interface Result {
@@ -28,29 +28,29 @@ interface Result {
 
 const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
 
-const STOP_AGAIN_MS = 500;
-const GLIMPSE_LENGTH = 60;
+const STOP_RETRY_MS = 500;
+const PREVIEW_LENGTH = 60;
 const REPEAT_ADVICE =
   "This money write is identical to another write. If you mean to send both, open this write and approve it on its own page.";
 const ORDER_ADVICE = "It may depend on an earlier write from the same run, which is not confirmed as sent.";
 
 function Results({ results }: { results: Result[] }) {
-  const asHoped = results.filter(
+  const succeeded = results.filter(
     ({ write }) => (write?.status === "sent" && write.rowCount !== 0) || write?.status === "refused",
   );
-  const others = results.filter((result) => !asHoped.includes(result));
+  const others = results.filter((result) => !succeeded.includes(result));
   return (
     <div ref={bringIntoView}>
       <Notice tone={others.length > 0 ? "warn" : "good"}>
-        {asHoped.length > 0 && `${counted(asHoped.length, "write")} ${asHoped[0]?.write?.status}.`}
-        {asHoped.length > 0 && others.length > 0 && " The rest:"}
+        {succeeded.length > 0 && `${counted(succeeded.length, "write")} ${succeeded[0]?.write?.status}.`}
+        {succeeded.length > 0 && others.length > 0 && " The rest:"}
         <ul>
           {others.map(({ shown, write, leftOut }) => (
             <li key={shown.writeId}>
               <WriteLink writeId={shown.writeId} className="underline">
                 <code>{shown.operation}</code>
               </WriteLink>{" "}
-              (<Exact text={glimpseOf(shown, GLIMPSE_LENGTH)} />
+              (<Exact text={previewValues(shown, PREVIEW_LENGTH)} />
               ): {leftOut ? `left out. ${leftOut}` : `${write?.status}. ${write?.reason ?? write?.message}`}
             </li>
           ))}
@@ -60,7 +60,10 @@ function Results({ results }: { results: Result[] }) {
   );
 }
 
-/** Shown while the approval is under way. It asks until that has ended, because the first request may arrive before the approval does. */
+/**
+ * The button that stops a batch while it is being sent. It repeats the stop request until the approval has finished,
+ * because the first stop request may reach the server before the approval does.
+ */
 function StopSending({ writes }: { writes: Write[] }) {
   const { org } = useOrg();
   const [isStopping, setStopping] = useState(false);
@@ -70,7 +73,7 @@ function StopSending({ writes }: { writes: Write[] }) {
     queryFn: () => client.writes.stop({ org, writeIds }),
     enabled: isStopping,
     gcTime: 0,
-    refetchInterval: STOP_AGAIN_MS,
+    refetchInterval: STOP_RETRY_MS,
     refetchIntervalInBackground: true,
   });
   return (
@@ -92,24 +95,26 @@ function StopSending({ writes }: { writes: Write[] }) {
   );
 }
 
-/** Whether it is money, and identical to a write that went before it or is earlier in this approval. */
-const isRepeat = ({ money, needsRepeat, identicalTo }: Write, going: Set<string>) =>
-  needsRepeat || (money && identicalTo?.some(({ writeId }) => going.has(writeId)));
+/** Whether this is a money write that duplicates a write that was already sent, or an earlier write of this batch. */
+const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: Set<string>) =>
+  needsRepeat || (money && identicalTo?.some(({ writeId }) => included.has(writeId)));
 
-/** Why each write that is not going to be sent is left out, by its id. `writes` are in the order of their calls. */
-function leftOutOf(writes: Write[], withoutEarlier: boolean): Map<string, string> {
-  const [going, leftOut] = [new Set<string>(), new Map<string, string>()];
+/**
+ * Returns the reason for each write that will be left out of the approval, by write id. `writes` must be in call order.
+ */
+function findLeftOut(writes: Write[], withoutEarlier: boolean): Map<string, string> {
+  const [included, leftOut] = [new Set<string>(), new Map<string, string>()];
   for (const write of writes) {
     const earlier = write.earlierNotSent?.writeId;
-    const isAlone = earlier !== undefined && !going.has(earlier) && (!withoutEarlier || leftOut.has(earlier));
-    if (isRepeat(write, going)) leftOut.set(write.writeId, REPEAT_ADVICE);
-    else if (isAlone) leftOut.set(write.writeId, ORDER_ADVICE);
-    else going.add(write.writeId);
+    const lacksEarlier = earlier !== undefined && !included.has(earlier) && (!withoutEarlier || leftOut.has(earlier));
+    if (isRepeat(write, included)) leftOut.set(write.writeId, REPEAT_ADVICE);
+    else if (lacksEarlier) leftOut.set(write.writeId, ORDER_ADVICE);
+    else included.add(write.writeId);
   }
   return leftOut;
 }
 
-interface Asking {
+interface Batch {
   verdict: "approved" | "refused";
   writes: Write[];
 }
@@ -119,18 +124,18 @@ function DecideDialog({
   writes,
   close,
   onResults,
-}: Asking & { close: () => void; onResults: (results: Result[]) => void }) {
+}: Batch & { close: () => void; onResults: (results: Result[]) => void }) {
   const { org } = useOrg();
   const [withoutEarlier, setWithoutEarlier] = useState(false);
   const approves = verdict === "approved";
-  const leftOut = leftOutOf(approves ? writes : [], withoutEarlier);
-  const going = writes.filter(({ writeId }) => !leftOut.has(writeId));
+  const leftOut = findLeftOut(approves ? writes : [], withoutEarlier);
+  const included = writes.filter(({ writeId }) => !leftOut.has(writeId));
   const verb = approves ? "Approve and send" : "Refuse";
-  const submit = going.length > 0 ? `${verb} ${counted(going.length, "write")}` : verb;
-  const hasChoice = approves && leftOutOf(writes, false).size > leftOutOf(writes, true).size;
+  const submit = included.length > 0 ? `${verb} ${counted(included.length, "write")}` : verb;
+  const hasChoice = approves && findLeftOut(writes, false).size > findLeftOut(writes, true).size;
 
   async function decide(reason: string) {
-    const seen = going.map(({ writeId, digest }) => ({ writeId, digest }));
+    const seen = included.map(({ writeId, digest }) => ({ writeId, digest }));
     const { results } = await client.writes.decideMany({ org, verdict, writes: seen, reason });
     const decided = new Map(results.map((result) => [result.writeId, result]));
     onResults(
@@ -143,13 +148,13 @@ function DecideDialog({
   }
 
   return (
-    <Dialog title={going.length > 0 ? `${submit}?` : "Every selected write is left out"} onClose={close}>
+    <Dialog title={included.length > 0 ? `${submit}?` : "Every selected write is left out"} onClose={close}>
       <AskForm
         submit={submit}
         look={approves ? "primary" : "danger"}
         close={close}
-        whileWorking={approves && <StopSending writes={going} />}
-        disabled={going.length === 0 || (approves && going.some(({ abridged }) => abridged))}
+        whileWorking={approves && <StopSending writes={included} />}
+        disabled={included.length === 0 || (approves && included.some(({ abridged }) => abridged))}
         run={(field) => decide(field("reason"))}
       >
         {writes.map((write) => (
@@ -178,6 +183,7 @@ function DecideDialog({
   );
 }
 
+/** Shows the Approve and Refuse buttons for the selected writes, their dialog, and the results. */
 export function DecideMany({
   selected,
   onDecided,
@@ -187,12 +193,12 @@ export function DecideMany({
   onDecided?: () => void;
   children: ReactNode;
 }) {
-  // The dialog keeps the writes as they were when it opened: the digests sent are of what it showed.
-  const [asking, setAsking] = useState<Asking>();
+  // The dialog keeps the writes as they were when it opened, so the digests that it sends match what it showed.
+  const [batch, setBatch] = useState<Batch>();
   const [results, setResults] = useState<Result[]>();
-  function ask(verdict: Asking["verdict"]) {
+  function ask(verdict: Batch["verdict"]) {
     setResults(undefined);
-    setAsking({ verdict, writes: selected.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)) });
+    setBatch({ verdict, writes: selected.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)) });
   }
   function showResults(decided: Result[]) {
     setResults(decided);
@@ -211,7 +217,7 @@ export function DecideMany({
         )}
         {selected.length > 0 && <Button onClick={() => ask("refused")}>Refuse…</Button>}
       </div>
-      {asking && <DecideDialog {...asking} close={() => setAsking(undefined)} onResults={showResults} />}
+      {batch && <DecideDialog {...batch} close={() => setBatch(undefined)} onResults={showResults} />}
     </>
   );
 }

@@ -1,9 +1,9 @@
-// What a person can do with a write that has not been sent.
+// The buttons for a write that has not been sent: approve, refuse and revoke.
 
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useState } from "react";
-import { api, client, codeOf, type Write } from "../api.ts";
+import { api, client, errorCodeOf, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Check } from "../ui/checks.tsx";
@@ -31,12 +31,13 @@ interface DecisionProps {
 export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionProps) {
   const { org } = useOrg();
   const { writeId, status, barred, needsRepeat } = write;
-  // The identical writes that were on show when the box was ticked. If another is sent, the box must be ticked again.
+  // Holds the identical writes that were listed when the box was ticked. If another identical write is sent afterwards,
+  // the box must be ticked again.
   const [repeatOf, setRepeatOf] = useState<string[]>();
   const repeated = write.identicalTo?.filter((other) => other.status !== "pending").map((other) => other.writeId) ?? [];
   const repeat = repeatOf && repeated.every((id) => repeatOf.includes(id));
   const approve = useMutation(api.writes.approve.mutationOptions({ onSettled: () => setRepeatOf(undefined) }));
-  const isAnswerLost = [undefined, "unavailable"].includes(codeOf(approve.error));
+  const isAnswerLost = [undefined, "unavailable"].includes(errorCodeOf(approve.error));
   const changed = status === "pending" && digest !== write.digest;
 
   const signInAgain = barred?.code === "fresh_sign_in_required" && (
@@ -48,7 +49,7 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
 
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3 not-has-[button,[role]]:hidden">
-      {/* If only the answer was lost, the page already shows what became of the write. */}
+      {/* If only the response to the approval was lost, the page already shows the write's outcome. */}
       {(status === "pending" || !isAnswerLost) && <Problem error={approve.error} />}
       {barred && (
         <Notice

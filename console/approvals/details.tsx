@@ -7,9 +7,9 @@ import { Section } from "../ui/layout.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 import { hasHistory } from "./attempts.tsx";
-import { placeOf, WritesOfRun } from "./origin.tsx";
+import { describeOrigin, WritesOfRun } from "./origin.tsx";
 import { DecidedBy } from "./signatures.tsx";
-import { askerOf } from "./wording.tsx";
+import { callerName } from "./wording.tsx";
 
 export function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
@@ -34,13 +34,13 @@ export function Details({ write }: { write: Write }) {
     >
       <Facts>
         <Fact name="Asked by">
-          {askerOf(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
+          {callerName(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
           <Time at={write.createdAt} exactly />
         </Fact>
         <Fact name="Run">
           {runId ? (
             <>
-              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>} {placeOf(write)}
+              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>} {describeOrigin(write)}
               <p>
                 <WritesOfRun runId={runId} waiting={write.status === "pending"}>
                   Writes of this run

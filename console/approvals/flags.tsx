@@ -1,7 +1,7 @@
 import type { Write } from "../api.ts";
 import { Badge, ClassBadge } from "../ui/badge.tsx";
 
-/** What an approver should notice before reading on. */
+/** Shows badges for the things that an approver should notice first, such as money or a duplicate. */
 export const Flags = ({ write }: { write: Write }) => (
   <>
     <ClassBadge of={write} />

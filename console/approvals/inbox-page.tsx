@@ -4,7 +4,7 @@ import { useOrg } from "../shell/org.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
-import { Empty, itemsOf, List } from "../ui/loaded.tsx";
+import { Empty, List, loadedItems } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { DecideMany, MAX_SELECTED } from "./decide-many.tsx";
@@ -53,7 +53,7 @@ export function InboxPage() {
 
   const [selection, setSelection] = useUrlState("selected");
   const ids = new Set(selection.split("."));
-  const selectable = tab === "pending" ? itemsOf(query) : [];
+  const selectable = tab === "pending" ? loadedItems(query) : [];
   const selected = selectable.filter(({ writeId }) => ids.has(writeId));
   const select = (writes: Write[]) =>
     setSelection(

@@ -2,7 +2,7 @@ import type { Write } from "../api.ts";
 import { Notice } from "../ui/notice.tsx";
 import { WriteLink } from "./write-link.tsx";
 
-const STANDING: Partial<Record<Write["status"], string>> = {
+const STATUS_PHRASES: Partial<Record<Write["status"], string>> = {
   pending: "is waiting",
   approved: "is approved",
   sending: "is being sent",
@@ -10,7 +10,7 @@ const STANDING: Partial<Record<Write["status"], string>> = {
   unknown: "may have taken effect",
 };
 
-/** What an approver should know before they decide, and about the answer afterwards. */
+/** Shows the warnings that an approver needs before deciding, and any notes about the system's answer. */
 export function Notices({ write }: { write: Write }) {
   const { status, paused, purpose, identicalTo, earlierNotSent, notes } = write;
   return (
@@ -27,12 +27,13 @@ export function Notices({ write }: { write: Write }) {
       )}
       {earlierNotSent && (
         <Notice tone="warn" action={<WriteLink writeId={earlierNotSent.writeId}>See the earlier one</WriteLink>}>
-          An earlier write of this run {STANDING[earlierNotSent.status] ?? "was not sent"}. This write may depend on it.
+          An earlier write of this run {STATUS_PHRASES[earlierNotSent.status] ?? "was not sent"}. This write may depend
+          on it.
         </Notice>
       )}
       {identicalTo?.map(({ writeId, status: other }) => (
         <Notice key={writeId} tone="warn" action={<WriteLink writeId={writeId}>See the other</WriteLink>}>
-          Another write with the same values {STANDING[other]}.{" "}
+          Another write with the same values {STATUS_PHRASES[other]}.{" "}
           {status !== "unknown" && "Sending both may make the same change twice."}
         </Notice>
       ))}

@@ -1,4 +1,4 @@
-// What became of a write, and what a person can do about it.
+// Shows a write's outcome, with the buttons for settling an unknown write and for asking for approval again.
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
@@ -28,8 +28,18 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   cancelled: ["plain", "Cancelled. Nothing was sent."],
 };
 
-/** The usual words are true only of a first attempt that the system itself answered. Otherwise the server has the words. */
-function outcomeOf({ status, message, settlement, rowCount, reason, attempts }: Write): [Tone, string] | undefined {
+/**
+ * Returns the tone and sentence for a write's outcome. The sentences in `OUTCOMES` are true only of a first attempt
+ * that the system itself answered, so other cases adjust them or use the server's message.
+ */
+function describeOutcome({
+  status,
+  message,
+  settlement,
+  rowCount,
+  reason,
+  attempts,
+}: Write): [Tone, string] | undefined {
   const usual = OUTCOMES[status];
   if (settlement) return ["plain", message];
   if (status === "sent" && (rowCount !== undefined || reason)) return [rowCount === 0 ? "warn" : "good", message];
@@ -90,13 +100,13 @@ function SeeOperation({ write }: { write: Write }) {
   );
 }
 
-/** `onRequeued` gets the write as it waits again, with the digest of its new request. */
+/** `onRequeued` receives the write once it is pending again, with the digest of its new request. */
 export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (again: Write) => void }) {
   const { org, may } = useOrg();
   const { writeId, status, decision, error, barred } = write;
   const requeue = useMutation(api.writes.requeue.mutationOptions({ onSuccess: onRequeued }));
 
-  // On a phone the buttons are at the foot of a long page, so the page moves to the result of pressing one.
+  // On a phone the buttons are at the bottom of a long page, so the page scrolls to the outcome when it changes.
   const place = useRef<HTMLDivElement>(null);
   const shownStatus = useRef(status);
   useEffect(() => {
@@ -105,7 +115,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
   }, [status]);
 
   const sendAt = status === "approved" && decision?.by === "policy" && decision.sendAt;
-  const [tone, outcome] = (!sendAt && outcomeOf(write)) || [];
+  const [tone, outcome] = (!sendAt && describeOutcome(write)) || [];
   const isProved = write.purpose === "proof" && status === "sent" && may("inspect");
   return (
     <div className="space-y-4 empty:hidden">

@@ -1,4 +1,4 @@
-// Who did what to a write, as rows of a list of facts.
+// Rows for a list of facts that say who decided on a write, settled it, or asked for its approval again.
 import type { Write } from "../api.ts";
 import { inWords } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";

@@ -5,14 +5,14 @@ import { Status } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact } from "../ui/values.tsx";
 import { Flags } from "./flags.tsx";
-import { placeOf, WritesOfRun } from "./origin.tsx";
-import { askerOf, glimpseOf, Sentence } from "./wording.tsx";
+import { describeOrigin, WritesOfRun } from "./origin.tsx";
+import { callerName, previewValues, Sentence } from "./wording.tsx";
 
-const GLIMPSE_LENGTH = 200;
+const PREVIEW_LENGTH = 200;
 
 interface WriteRowProps {
   write: Write;
-  /** The list is of one run already. */
+  /** The list shows only one run, so the row does not link to the run's writes. */
   inRun: boolean;
   selected?: boolean;
   onSelect?: (() => void) | undefined;
@@ -46,22 +46,22 @@ export function WriteRow({ write, inRun, selected, onSelect }: WriteRowProps) {
             {!onSelect && <Status of={write.status} />}
             <Flags write={write} />
             <span className="text-xs text-muted sm:ml-auto">
-              {write.sentence && `${askerOf(write.requestedBy)}, `}
+              {write.sentence && `${callerName(write.requestedBy)}, `}
               <Time at={write.createdAt} />
             </span>
           </div>
           <p className="line-clamp-2 text-muted">
-            <Exact text={glimpseOf(write, GLIMPSE_LENGTH)} />
+            <Exact text={previewValues(write, PREVIEW_LENGTH)} />
           </p>
         </Link>
-        {write.runId && (!inRun || placeOf(write)) && (
+        {write.runId && (!inRun || describeOrigin(write)) && (
           <p className="px-4 pb-3 text-xs text-muted wrap-anywhere">
             {inRun ? (
               "Asked for"
             ) : (
               <WritesOfRun runId={write.runId} waiting={write.status === "pending"}>{`In ${write.runId}`}</WritesOfRun>
             )}{" "}
-            {placeOf(write)}
+            {describeOrigin(write)}
           </p>
         )}
       </div>

@@ -14,7 +14,7 @@ import { HandoverCard } from "./handover.tsx";
 import { type ChatEntry, useChat } from "./use-chat.ts";
 
 interface ChatProps {
-  /** The one that is on show beside it. */
+  /** The connection whose page is open beside the chat. */
   connection?: string | undefined;
 }
 
@@ -54,12 +54,12 @@ function Conversation({ connection }: ChatProps) {
     <Loaded query={query}>
       {() => (
         <div className="flex min-h-0 flex-1 flex-col gap-3">
-          {/* Reversed, the browser keeps it scrolled to the end while it grows, unless the reader has scrolled up. */}
+          {/* The browser keeps a reversed column scrolled to its end as it grows, unless the reader scrolls up. */}
           <div
             role="log"
             aria-label="Conversation"
             aria-busy={busy}
-            // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling area must be reachable by keyboard
             tabIndex={0}
             className="relative flex min-h-0 flex-1 flex-col-reverse overflow-y-auto"
           >

@@ -1,23 +1,26 @@
-// The key goes from this form to the connection. The model is told only that it was entered.
+// The credential goes straight from this form to the connection. The model is told only that it was entered.
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { api, type Connection, client } from "../api.ts";
 import { ConnectionLink } from "../connections/connection-link.tsx";
 import { CredentialFields, credentialEditFrom } from "../connections/login/credential-fields.tsx";
-import { signsIn } from "../connections/login/login-section.tsx";
+import { usesSignIn } from "../connections/login/login-section.tsx";
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, type FormValues } from "../ui/fields.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { pastedFor } from "./use-chat.ts";
+import { pastedCredentials } from "./use-chat.ts";
 
 interface Props {
   slot: Connection["credential"] | undefined;
   tell(text: string): void;
 }
 
-/** Saving a credential tries it at once if the connection is a built-in or has an account check. */
+/**
+ * Whether nothing shows that the credential is wrong. Saving tests it only for a built-in or a connection with an
+ * account check.
+ */
 const mayWork = ({ status }: Connection) => status === "ok" || status === "unchecked" || status === "disabled";
 
 function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
@@ -25,19 +28,19 @@ function Entry({ connection, slot, tell }: Props & { connection: Connection }) {
   const { name, address, health, credential } = connection;
   const [kind, named] = [kinds[connection.kind], { org, connection: name }];
   const origin = URL.parse(address)?.origin ?? "";
-  const pasted = pastedFor.get(origin);
+  const pasted = pastedCredentials.get(origin);
   const save = useMutation({
     mutationFn: (from: FormValues | string) =>
       typeof from === "string"
         ? client.curl.takeCredential({ ...named, command: from })
-        : // With the address that is on show, so that the key goes nowhere else.
+        : // `seen` names the displayed address, so that the credential cannot be saved for any other.
           client.connections.update({ ...named, credential: credentialEditFrom(from), seen: { address } }),
     onSuccess(saved) {
-      pastedFor.delete(origin);
+      pastedCredentials.delete(origin);
       if (mayWork(saved) && saved.health !== "needs_sign_in") tell(`I have entered the credential for ${name}.`);
     },
   });
-  if (save.isSuccess && health === "needs_sign_in" && signsIn(connection))
+  if (save.isSuccess && health === "needs_sign_in" && usesSignIn(connection))
     return (
       <p>
         Now sign in on the page of <ConnectionLink name={name} />, then tell the Builder to go on.

@@ -1,5 +1,5 @@
-// What only a person may do. Each card opens the console's usual form, which shows facts from the server and nothing
-// that the model said.
+// Cards for the steps that the Builder must leave to a person. Each card opens the console's usual form, which shows
+// facts from the server and nothing that the model said.
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";

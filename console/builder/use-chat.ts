@@ -8,12 +8,15 @@ export type ChatEntry = Conversation["entries"][number];
 
 type Event = { entries: ChatEntry[] } | { at: number; entry: ChatEntry } | { at: number; more: string };
 
-const WATCH_MS = 1000;
+const POLL_MS = 1000;
 
-/** By origin, the messages that held a credential. They stay in this page's memory, until the person says where it goes. */
-export const pastedFor = new Map<string, string>();
+/**
+ * The messages that contained a credential, by origin. They stay in this page's memory until the person confirms where
+ * the credential goes.
+ */
+export const pastedCredentials = new Map<string, string>();
 
-function after(entries: ChatEntry[], event: Event): ChatEntry[] {
+function applyEvent(entries: ChatEntry[], event: Event): ChatEntry[] {
   if ("entries" in event) return event.entries;
   if ("entry" in event) return entries.toSpliced(event.at, 1, event.entry);
   const grown = entries[event.at];
@@ -23,20 +26,20 @@ function after(entries: ChatEntry[], event: Event): ChatEntry[] {
 export function useChat(connection: string | undefined) {
   const { org } = useOrg();
   const queries = useQueryClient();
-  // In the cache, so that an answer goes on streaming when the person moves to another screen.
+  // The streamed answer lives in the query cache, so that it keeps streaming when the person moves to another screen.
   const queryKey = ["builder-stream", org];
   const { data: streamed } = useQuery<ChatEntry[] | null>({ queryKey, queryFn: skipToken, enabled: false });
   const saved = api.builder.get.queryOptions({ input: { org } });
-  const query = useQuery({ ...saved, refetchInterval: ({ state }) => !streamed && !!state.data?.busy && WATCH_MS });
+  const query = useQuery({ ...saved, refetchInterval: ({ state }) => !streamed && !!state.data?.busy && POLL_MS });
 
   const send = useMutation({
     async mutationFn(text: string) {
       let entries: ChatEntry[] = [];
       function onEvent(event: Event) {
-        entries = after(entries, event);
+        entries = applyEvent(entries, event);
         queries.setQueryData(queryKey, entries);
         const last = entries.at(-1);
-        if (last?.kind === "person") for (const origin of last.origins) pastedFor.set(origin, text);
+        if (last?.kind === "person") for (const origin of last.origins) pastedCredentials.set(origin, text);
         if ("entry" in event && last?.kind === "step" && last.status === "succeeded") void queries.invalidateQueries();
       }
       try {

@@ -5,15 +5,15 @@ import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Chat } from "./chat.tsx";
 
-const CHOICE = "builder-panel";
+const STORAGE_KEY = "builder-panel";
 
 function Panel({ connection }: { connection: string | undefined }) {
   const hasModel = Boolean(useModel().data?.setting);
-  const [choice, setChoice] = useState(() => localStorage.getItem(CHOICE));
+  const [choice, setChoice] = useState(() => localStorage.getItem(STORAGE_KEY));
   const isOpen = choice === null ? hasModel && matchMedia("(width >= 80rem)").matches : choice === "open";
-  function flip() {
+  function toggle() {
     const next = isOpen ? "closed" : "open";
-    localStorage.setItem(CHOICE, next);
+    localStorage.setItem(STORAGE_KEY, next);
     setChoice(next);
   }
   return (
@@ -28,7 +28,7 @@ function Panel({ connection }: { connection: string | undefined }) {
           aria-label={isOpen ? "Hide the Builder" : undefined}
           aria-expanded={isOpen}
           className={isOpen ? "" : "xl:py-3 xl:[writing-mode:vertical-rl]"}
-          onClick={flip}
+          onClick={toggle}
         >
           {isOpen ? (
             <PanelLeftClose size={16} aria-hidden />
@@ -44,12 +44,12 @@ function Panel({ connection }: { connection: string | undefined }) {
   );
 }
 
-/** A screen of Connections, with the Builder on its left for an Admin. */
+/** The frame of the Connections screens. An Admin gets the Builder on the left. */
 export function Workspace({ connection, children }: { connection?: string; children: ReactNode }) {
   return (
     <div className="xl:flex">
       {useOrg().may("configure") && <Panel connection={connection} />}
-      {/* The panel takes room, so the screens choose their columns by this width and not the window's. */}
+      {/* The panel takes up room, so the screens lay out by this container's width, not the window's. */}
       <div className="@container min-w-0 flex-1">{children}</div>
     </div>
   );

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Connection, client } from "../api.ts";
-import { isNumber, leavesOf } from "../json.ts";
+import { isNumber, listLeaves } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -13,7 +13,7 @@ import { Notice, Problem } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fact, Facts, ValuesTable } from "../ui/values.tsx";
 
-const CHOICES = 300;
+const MAX_CHOICES = 300;
 
 interface PinProps {
   connection: Connection;
@@ -22,12 +22,13 @@ interface PinProps {
   output: unknown;
 }
 
+/** A button that pins one value from a read's output as the connection's account check. */
 export function PinAccount({ connection, read, output }: PinProps) {
   const { org } = useOrg();
   const values = new Map(
-    leavesOf(output)
+    listLeaves(output)
       .flatMap(([path, value]) => (typeof value === "string" || isNumber(value) ? [[path, value] as const] : []))
-      .slice(0, CHOICES),
+      .slice(0, MAX_CHOICES),
   );
   const [chosen, choose] = useState("");
   const [first = ""] = values.keys();

@@ -35,7 +35,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   return (
     <AskForm submit="Save" close={close} run={() => client.connections.update({ org, connection: name, ...changes })}>
       <Checks
-        label="These wait here, whatever the policy"
+        label="These classes always need a person's approval, whatever the policy"
         options={WRITE_CLASSES}
         value={alwaysAsk}
         onChange={setAlwaysAsk}

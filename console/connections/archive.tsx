@@ -14,7 +14,7 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
   const connection = of.name;
   const { org } = useOrg();
   const navigate = useNavigate();
-  // Fetched again only after a refusal, so that the list that is confirmed is the one that was read.
+  // The list is refetched only after a refusal, so that the person confirms the same list that they read.
   const query = useQuery(
     api.connections.dependents.queryOptions({ input: { org, connection }, refetchOnWindowFocus: false, gcTime: 0 }),
   );

@@ -10,8 +10,8 @@ import { useOrg } from "../shell/org.ts";
 import { KeptTab } from "../ui/kept-tab.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
+import { ConnectionStatus } from "./connection-status.tsx";
 import { OverviewTab } from "./overview-tab.tsx";
-import { Standing } from "./standing.tsx";
 
 function Tabs({ connection }: { connection: Connection }) {
   const { may } = useOrg();
@@ -47,7 +47,7 @@ export function ConnectionPage() {
             title={name}
             heading={
               <span className="flex items-center gap-2">
-                <code>{name}</code> {connection.status !== "ok" && <Standing connection={connection} />}
+                <code>{name}</code> {connection.status !== "ok" && <ConnectionStatus connection={connection} />}
               </span>
             }
             parent={

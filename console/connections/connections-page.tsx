@@ -9,7 +9,7 @@ import { Page } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { ConnectionLink } from "./connection-link.tsx";
-import { Standing } from "./standing.tsx";
+import { ConnectionStatus } from "./connection-status.tsx";
 
 export function ConnectionsPage() {
   const { org, may } = useOrg();
@@ -52,7 +52,7 @@ export function ConnectionsPage() {
                 kind: ({ kind }) => kinds[kind].label,
                 address: ({ address }) => address && <code>{address}</code>,
                 operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
-                status: (connection) => <Standing connection={connection} />,
+                status: (connection) => <ConnectionStatus connection={connection} />,
               }}
             />
           )}

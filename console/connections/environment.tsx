@@ -4,7 +4,10 @@ import { SelectField } from "../ui/fields.tsx";
 
 export type Environment = "live" | "test";
 
-/** Where an admin's own call goes, and the field that chooses it. With no Test environment there is nothing to choose. */
+/**
+ * Returns the environment for an Admin's own call, and the field that chooses it. There is no field if the connection
+ * has no Test environment.
+ */
 export function useEnvironment({ test }: Connection, first: Environment = "live") {
   const [chosen, choose] = useState(first);
   const field = test && (

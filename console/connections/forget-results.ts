@@ -2,11 +2,11 @@ import { useEffect } from "react";
 import type { Connection } from "../api.ts";
 
 /**
- * What a call showed, such as a 401, no longer holds once its connection has a new address or credential, or has been
- * enabled or disabled. `reset` clears it then.
+ * Calls `reset` when the connection gets a new address or credential, or is enabled or disabled. An earlier result,
+ * such as a 401, is out of date from then on.
  */
 export function useForgetResults({ loginVersion, test, disabled }: Connection, reset: () => void): void {
   const testVersion = test?.loginVersion;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: these values are the reason to run, and are not read
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the effect must run when these change, but does not read them
   useEffect(() => reset(), [reset, loginVersion, testVersion, disabled]);
 }

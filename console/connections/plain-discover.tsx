@@ -5,17 +5,17 @@ import type { StartProps } from "../kinds/screens.ts";
 import { useOrg } from "../shell/org.ts";
 import { Form } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
+import { DiscoverResult } from "./discover-result.tsx";
 import { useForgetResults } from "./forget-results.ts";
-import { Found } from "./found.tsx";
 import { EditTransport } from "./login/edits.tsx";
 
-/** By the setting that a failed TLS handshake names. */
+/** Button labels, by the setting that the error of a failed TLS handshake names. */
 const TLS_REMEDIES: Record<string, string> = {
   "tls.ca": "Add its certificate authority",
   "tls.mode": "Change the TLS settings",
 };
 
-/** Discover, for a system that lists what it offers by itself. */
+/** The Discover section for a system that lists its own operations, and so needs no description file. */
 export function PlainDiscover({ connection, kind, about }: StartProps & { about: string }) {
   const { org } = useOrg();
   const discover = useMutation(api.connections.discover.mutationOptions());
@@ -28,7 +28,7 @@ export function PlainDiscover({ connection, kind, about }: StartProps & { about:
       {remedy && (
         <EditTransport kind={kind} connection={connection} environment="live" login={connection} label={remedy} />
       )}
-      {discover.data && <Found result={discover.data} />}
+      {discover.data && <DiscoverResult result={discover.data} />}
     </Section>
   );
 }

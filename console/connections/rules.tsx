@@ -1,4 +1,4 @@
-// What holds for a connection in both its environments.
+// The form for the settings that apply to both of a connection's environments: access level, limits and probes.
 import { useState } from "react";
 import { type Connection, client } from "../api.ts";
 import { kinds } from "../kinds/kinds.ts";

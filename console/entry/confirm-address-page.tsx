@@ -3,7 +3,7 @@ import { client } from "../api.ts";
 import { Problem } from "../ui/notice.tsx";
 import { EntryCard } from "./entry-card.tsx";
 
-/** Someone who is not signed in is sent to do that first, and comes back. */
+/** Confirms an email address. A visitor who is not signed in is sent to sign in first, and then returns here. */
 export function ConfirmAddressPage() {
   const secret = location.hash.slice(1);
   const { data, error } = useQuery({

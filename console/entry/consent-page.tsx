@@ -14,7 +14,7 @@ const POWERS = {
   use: "Call the operations that are offered to members. Reads return at once, and writes wait for approval.",
   admin: "Read the configuration and the log, prepare connections, operations and drafts, and turn things off.",
 };
-/** No organization has this name. */
+/** Stands for all organizations. No organization can have this name. */
 const ALL = "*";
 
 function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"]["inspect"]; me: Me }) {
@@ -26,7 +26,7 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
     onSuccess: ({ url }) => location.assign(url),
   });
 
-  // An app's own scheme opens the app and leaves this page standing.
+  // A redirect to an app's own URL scheme opens the app and leaves this page open.
   if (allow.isSuccess)
     return <EntryCard title="Connected" about="Go back to your assistant. You can close this tab." />;
   return (
@@ -79,7 +79,10 @@ function Consent({ query, asked, me }: { query: string; asked: Outputs["consent"
   );
 }
 
-/** Where an MCP client sends the browser. Someone who is not signed in is sent to do that first, and comes back. */
+/**
+ * The OAuth consent page that an MCP client opens. A visitor who is not signed in is sent to sign in first, and then
+ * returns here.
+ */
 export function ConsentPage() {
   const [query] = useState(location.search.slice(1));
   const { data: me, ...who } = useQuery(api.organizations.me.queryOptions());

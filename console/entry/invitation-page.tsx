@@ -59,7 +59,7 @@ function Offer({
 
 export function InvitationPage() {
   const secret = location.hash.slice(1);
-  // Read once: accepting spends the link, and a refresh would then report it as gone.
+  // The invitation is fetched only once. Accepting uses up the link, so a refetch would report it as gone.
   const offer = useQuery({
     queryKey: ["invitation", secret],
     queryFn: () => client.invitations.inspect({ secret }),

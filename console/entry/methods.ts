@@ -8,7 +8,7 @@ export async function fetchMethods() {
   return {
     /** The provider's name, if single sign-on is set up. */
     sso: typeof sso === "string" ? sso : undefined,
-    /** Of whoever is signed in. */
+    /** The sign-in methods of the person who is signed in, if anyone is. */
     account:
       typeof email === "string"
         ? {
@@ -25,8 +25,11 @@ export async function fetchMethods() {
 
 export const useSignInMethods = () => useQuery({ queryKey: ["sign-in methods"], queryFn: fetchMethods });
 
-/** Anyone can write a link to the sign-in page, so it leads on only to our own. */
-export function ownAddress(next: string): string {
+/**
+ * Returns `next` if it is on this origin, and otherwise the start page. Anyone can craft a link to the sign-in page, so
+ * that page must never redirect to another site.
+ */
+export function sameOriginUrl(next: string): string {
   const url = URL.canParse(next, location.origin) ? new URL(next, location.origin) : undefined;
   return next && url?.origin === location.origin ? url.href : "/";
 }

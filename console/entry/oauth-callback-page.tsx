@@ -5,7 +5,7 @@ import { client } from "../api.ts";
 import { Problem } from "../ui/notice.tsx";
 import { EntryCard } from "./entry-card.tsx";
 
-/** Where a system's sign-in sends the browser back to. Its code works once, so it is handed in once. */
+/** The page that an outside system's OAuth sign-in redirects to. The code works only once, so it is sent only once. */
 export function OAuthCallbackPage() {
   const [query] = useState(location.search.slice(1));
   const { data, error } = useQuery({

@@ -5,7 +5,7 @@ import { Button } from "../ui/button.tsx";
 import { Form, type FormValues, TextField } from "../ui/fields.tsx";
 
 interface PasswordFormProps {
-  /** Given when it is known who must sign in. */
+  /** Set when a particular person must sign in. The email field is then read-only. */
   email?: string | undefined;
   hint: ReactNode;
   submit: string;
@@ -14,22 +14,22 @@ interface PasswordFormProps {
 
 /** Asks for the password, and then for a two-factor code if the account has them on. */
 export function PasswordForm({ email, hint, submit, onSignedIn }: PasswordFormProps) {
-  const [owesCode, setOwesCode] = useState(false);
+  const [needsCode, setNeedsCode] = useState(false);
   const signIn = useMutation({
     async mutationFn(field: FormValues) {
-      const { twoFactorRedirect } = await (owesCode
+      const { twoFactorRedirect } = await (needsCode
         ? auth("two-factor/verify", { code: field("code") })
         : auth("sign-in/email", { email: field("email"), password: field("password") }));
-      if (twoFactorRedirect) setOwesCode(true);
+      if (twoFactorRedirect) setNeedsCode(true);
       else await onSignedIn();
     },
   });
   function startAgain() {
     signIn.reset();
-    setOwesCode(false);
+    setNeedsCode(false);
   }
 
-  if (owesCode) {
+  if (needsCode) {
     const back = <Button onClick={startAgain}>Start again</Button>;
     return (
       <Form key="code" submit={submit} state={signIn} onSubmit={signIn.mutate} beside={back}>

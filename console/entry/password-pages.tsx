@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { api, codeOf } from "../api.ts";
+import { api, errorCodeOf } from "../api.ts";
 import { Form, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { EntryCard, NewPassword } from "./entry-card.tsx";
@@ -54,7 +54,7 @@ export function ForgotPasswordPage() {
 
 export function ResetPasswordPage() {
   const complete = useMutation(api.passwordResets.complete.mutationOptions());
-  if (codeOf(complete.error) === "not_found") {
+  if (errorCodeOf(complete.error) === "not_found") {
     return (
       <EntryCard title="This link does not work" about="The link has already been used, or has expired.">
         <LinkTo to="/forgot-password">Ask for a new link</LinkTo>

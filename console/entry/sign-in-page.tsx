@@ -6,7 +6,7 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
-import { ownAddress, useSignInMethods } from "./methods.ts";
+import { sameOriginUrl, useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
 import { ForgottenHint } from "./password-pages.tsx";
 import { Or, SsoButton } from "./sso.tsx";
@@ -19,7 +19,7 @@ const NoPassword = ({ email, next }: { email: string; next: string }) => (
     </p>
     <Copyable label="The command" text={`countersign user password --email ${email}`} />
     <p>Until then, a colleague who has a password can approve in your place.</p>
-    <a href={ownAddress(next)} className="button">
+    <a href={sameOriginUrl(next)} className="button">
       Back
     </a>
   </>
@@ -29,7 +29,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
   const [next] = useUrlState("next");
   const [asked] = useUrlState("again");
   const again = asked !== "";
-  // As on arrival: the old session ends half-way through a sign-in with a code.
+  // The account is remembered from page load, because the old session ends halfway through a two-factor sign-in.
   const [known] = useState(again ? account : undefined);
   const byPassword = !sso || !known || known.password;
   const bySso = !(known && asked === "password") && sso;
@@ -54,7 +54,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
           email={known?.email}
           submit="Sign in"
           hint={<ForgottenHint />}
-          onSignedIn={() => location.replace(ownAddress(next))}
+          onSignedIn={() => location.replace(sameOriginUrl(next))}
         />
       )}
     </EntryCard>

@@ -1,19 +1,19 @@
-// Single sign-on leaves for the provider and comes back. Where to go on to waits in this tab's storage meanwhile.
+// Single sign-on redirects to the provider and back. Meanwhile, this tab's session storage holds the page to return to.
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { auth, client } from "../api.ts";
 import { Button } from "../ui/button.tsx";
 import { Problem } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
-import { fetchMethods, ownAddress } from "./methods.ts";
+import { fetchMethods, sameOriginUrl } from "./methods.ts";
 
-const KEPT = "single sign-on";
+const STORAGE_KEY = "single sign-on";
 
 interface SsoButtonProps {
   name: string;
   next?: string;
   again?: boolean;
-  /** Whether this could be the first link of an account that has a password. */
+  /** Whether this could be the first single sign-on of an account that has a password. */
   mayReplacePassword: boolean;
   /** The secret of an invitation, which is accepted on return. */
   invitation?: string;
@@ -25,7 +25,7 @@ export function SsoButton({ name, next = "", again, invitation, mayReplacePasswo
       const { url } = await auth("sign-in/sso", { again, invitation });
       const from = location.href;
       sessionStorage.setItem(
-        KEPT,
+        STORAGE_KEY,
         String(new URLSearchParams({ next, invitation: invitation ?? "", from, again: again ? "1" : "" })),
       );
       location.assign(String(url));
@@ -55,7 +55,7 @@ export const Or = () => (
 
 const EXPIRED = "This sign-in took too long, or was started in another browser or at another address. Try again.";
 
-/** Anyone can write a link to this page, so it shows only sentences of ours. */
+/** Messages by error code. Anyone can craft a link to this page, so it shows only our own sentences. */
 const REASONS = new Map([
   ["signup_disabled", "You have no account here. Ask an Admin for an invitation, and open its link."],
   [
@@ -80,18 +80,18 @@ const otherReason = (word: string) =>
 
 export function SsoPage() {
   const [failure] = useUrlState("error");
-  const kept = new URLSearchParams(sessionStorage.getItem(KEPT) ?? "");
+  const stored = new URLSearchParams(sessionStorage.getItem(STORAGE_KEY) ?? "");
   const { error } = useQuery({
-    queryKey: [KEPT],
+    queryKey: [STORAGE_KEY],
     async queryFn() {
-      const secret = kept.get("invitation");
+      const secret = stored.get("invitation");
       const joined = secret && (await client.invitations.accept({ secret }));
       // The provider did not say when the person signed in.
-      const provedNothing = kept.get("again") && !(await fetchMethods()).account?.fresh;
-      sessionStorage.removeItem(KEPT);
-      const next = joined ? `/orgs/${joined.organization}` : (kept.get("next") ?? "");
+      const isNotFresh = stored.get("again") && !(await fetchMethods()).account?.fresh;
+      sessionStorage.removeItem(STORAGE_KEY);
+      const next = joined ? `/orgs/${joined.organization}` : (stored.get("next") ?? "");
       location.replace(
-        provedNothing ? `/sign-in?${new URLSearchParams({ next, again: "password" })}` : ownAddress(next),
+        isNotFresh ? `/sign-in?${new URLSearchParams({ next, again: "password" })}` : sameOriginUrl(next),
       );
       return null;
     },
@@ -103,7 +103,7 @@ export function SsoPage() {
   return (
     <EntryCard title="Single sign-on did not work">
       <Problem error={problem} />
-      <a href={ownAddress(kept.get("from") ?? "/sign-in")} className="button">
+      <a href={sameOriginUrl(stored.get("from") ?? "/sign-in")} className="button">
         Back
       </a>
     </EntryCard>

@@ -24,7 +24,7 @@ export function StartPage() {
   );
 }
 
-/** It leads back to the page that it is on. */
+/** Links to the sign-in page, which then returns to the current page. */
 export const SignInAgainLink = () => (
   <Link to="/sign-in" search={{ next: location.pathname + location.search }} className="button button-primary">
     Sign in again

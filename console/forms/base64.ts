@@ -1,4 +1,4 @@
-export const base64Of = (file: File) =>
+export const readAsBase64 = (file: File) =>
   new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");

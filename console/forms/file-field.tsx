@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { asObject } from "../json.ts";
 import { TextField } from "../ui/fields.tsx";
-import { base64Of } from "./base64.ts";
+import { readAsBase64 } from "./base64.ts";
 
 interface FileFieldProps {
   label: ReactNode;
@@ -11,13 +11,13 @@ interface FileFieldProps {
   onChange: (value: unknown) => void;
 }
 
-/** Until the file has been read, it keeps its form from being sent. */
+/** A field that reads a file as base64. The form cannot be submitted until the file has been read. */
 export function FileField({ value, onChange, required, hint, ...rest }: FileFieldProps) {
   function read(field: HTMLInputElement) {
     const file = field.files?.[0];
     field.setCustomValidity(file ? "The browser has not finished reading this file. Wait, or choose it again." : "");
     if (!file) return onChange(undefined);
-    base64Of(file).then(
+    readAsBase64(file).then(
       (base64) => {
         field.setCustomValidity("");
         onChange({ base64, filename: file.name, contentType: file.type || undefined });

@@ -3,8 +3,8 @@ import { asObject, type JsonObject } from "../json.ts";
 import { Button } from "../ui/button.tsx";
 import { Form } from "../ui/fields.tsx";
 import { JsonField } from "./json-field.tsx";
-import { formSchemaOf } from "./schema.ts";
-import { ObjectFields, seedOf } from "./schema-fields.tsx";
+import { toFormSchema } from "./schema.ts";
+import { initialValue, ObjectFields } from "./schema-fields.tsx";
 
 type InputFormProps = Omit<ComponentProps<typeof Form>, "onSubmit"> & {
   schema: JsonObject;
@@ -12,13 +12,13 @@ type InputFormProps = Omit<ComponentProps<typeof Form>, "onSubmit"> & {
   onSubmit: (input: unknown) => void;
 };
 
-/** Asks for an operation's input: by fields, or as JSON for whoever prefers that. */
+/** A form for an operation's input. The person fills in fields, or can switch to JSON. */
 export function InputForm({ schema: source, oneLine, onSubmit, children, ...form }: InputFormProps) {
   const defs = asObject(source.$defs);
-  // An admin who tries an operation by hand has no use for an id against repeats, or for a page token.
+  // An Admin who tries an operation by hand needs no idempotency key and no page token.
   const { operationId: _id, _nextPage, ...properties } = asObject(source.properties);
-  const schema = formSchemaOf({ ...source, properties }, defs);
-  const [input, setInput] = useState(() => seedOf(schema, defs) ?? {});
+  const schema = toFormSchema({ ...source, properties }, defs);
+  const [input, setInput] = useState(() => initialValue(schema, defs) ?? {});
   const [asJson, setAsJson] = useState(false);
   const takesInput = Object.keys(properties).length > 0;
   const edit = (next: unknown) => setInput(next ?? {});

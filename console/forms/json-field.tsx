@@ -12,7 +12,7 @@ interface JsonFieldProps {
   orText?: boolean;
 }
 
-/** While its text does not parse, it keeps its form from being sent. */
+/** A text area for JSON. The form cannot be submitted while the text does not parse. */
 export function JsonField({ value, onChange, orText = false, ...rest }: JsonFieldProps) {
   const [problem, setProblem] = useState<string>();
   function read(field: HTMLTextAreaElement) {

@@ -8,9 +8,9 @@ import { problemWithAmount } from "../ui/number-text.ts";
 import { Disclosure } from "../ui/values.tsx";
 import { FileField } from "./file-field.tsx";
 import { JsonField } from "./json-field.tsx";
-import { type FormSchema, formSchemaOf } from "./schema.ts";
+import { type FormSchema, toFormSchema } from "./schema.ts";
 
-const OPTIONAL_ON_SHOW = 4;
+const MAX_OPTIONAL_SHOWN = 4;
 
 interface Editing {
   defs: JsonObject;
@@ -18,11 +18,14 @@ interface Editing {
   onChange: (value: unknown) => void;
 }
 
-/** How an object's own fields look. Those nested in them are not affected. */
+/** Display options for an object's own fields. They do not apply to nested fields. */
 interface Look {
-  /** A field is labelled with its title. Not for an operation's input, whose names are what is sent. */
+  /**
+   * Labels each field with its schema's title. An operation's input does not use this, so that it shows the names that
+   * are sent.
+   */
   titled?: boolean;
-  /** No text has line breaks, so Enter submits the form. */
+  /** Uses one-line text fields, in which Enter submits the form. */
   oneLine?: boolean;
 }
 
@@ -48,7 +51,7 @@ function Group({
   );
 }
 
-/** With `whole`, no optional field is folded away. */
+/** Renders a field for each property of an object. With `whole`, the optional fields are never collapsed. */
 export function ObjectFields({
   schema,
   defs,
@@ -71,12 +74,12 @@ export function ObjectFields({
     />
   );
   const names = Object.keys(schema.properties);
-  const leads = (name: string) => schema.required.includes(name) || name === "body";
-  const optional = names.filter((name) => !leads(name));
+  const comesFirst = (name: string) => schema.required.includes(name) || name === "body";
+  const optional = names.filter((name) => !comesFirst(name));
   return (
     <>
-      {names.filter(leads).map(field)}
-      {!whole && optional.length > OPTIONAL_ON_SHOW ? (
+      {names.filter(comesFirst).map(field)}
+      {!whole && optional.length > MAX_OPTIONAL_SHOWN ? (
         <Disclosure title={`${optional.length} optional fields`}>{optional.map(field)}</Disclosure>
       ) : (
         optional.map(field)
@@ -87,7 +90,8 @@ export function ObjectFields({
 
 function ListFields({ name, schema, defs, value, onChange }: Editing & { name: string; schema: FormSchema }) {
   const items = asArray(value);
-  // Fields keep their own text, so each row needs a key that outlives the removal of the one before it.
+  // Fields keep their text in their own state, so each row needs a key that stays the same when an earlier row is
+  // removed.
   const [keys, setKeys] = useState(() => items.map((_item, index) => index));
   return (
     <>
@@ -115,7 +119,7 @@ function ListFields({ name, schema, defs, value, onChange }: Editing & { name: s
       <Button
         onClick={() => {
           setKeys([...keys, (keys.at(-1) ?? 0) + 1]);
-          onChange([...items, seedOf(formSchemaOf(schema.items, defs), defs)]);
+          onChange([...items, initialValue(toFormSchema(schema.items, defs), defs)]);
         }}
       >
         Add an item
@@ -127,13 +131,16 @@ function ListFields({ name, schema, defs, value, onChange }: Editing & { name: s
 const hasFields = ({ type, properties }: FormSchema) =>
   type === "array" || (type === "object" && Object.keys(properties).length > 0);
 
-/** The least that a value starts as: its required lists and objects, empty. The depth ends a schema that requires itself. */
-export function seedOf(schema: FormSchema, defs: JsonObject, depth = 4): unknown {
+/**
+ * Returns a form's starting value, in which the required lists and objects are present but empty. `depth` stops the
+ * recursion for a schema that requires itself.
+ */
+export function initialValue(schema: FormSchema, defs: JsonObject, depth = 4): unknown {
   if (!hasFields(schema) || depth === 0) return undefined;
   if (schema.type === "array") return [];
   const opens = Object.keys(schema.properties).filter((name) => schema.required.includes(name));
   return Object.fromEntries(
-    opens.map((name) => [name, seedOf(formSchemaOf(schema.properties[name], defs), defs, depth - 1)]),
+    opens.map((name) => [name, initialValue(toFormSchema(schema.properties[name], defs), defs, depth - 1)]),
   );
 }
 
@@ -146,7 +153,7 @@ function SchemaField({
   ...editing
 }: Editing & Look & { name: string; source: unknown; required: boolean }) {
   const { defs, value, onChange } = editing;
-  const schema = formSchemaOf(source, defs);
+  const schema = toFormSchema(source, defs);
   const label = (
     <>
       {(titled && schema.title) || <code>{name}</code>}{" "}
@@ -161,7 +168,7 @@ function SchemaField({
     if (value === undefined)
       return (
         <div>
-          <Button onClick={() => onChange(seedOf(schema, defs))}>
+          <Button onClick={() => onChange(initialValue(schema, defs))}>
             Add <code>{name}</code>
           </Button>
         </div>

@@ -1,8 +1,8 @@
 import { asArray, asObject, hasMembers, type JsonObject } from "../json.ts";
 
-/** What a form needs to know of a JSON Schema. */
+/** The parts of a JSON Schema that a form needs. */
 export interface FormSchema {
-  /** A JSON type or "file". Absent when several types, or any, would do. */
+  /** A JSON type or "file". It is undefined if the schema allows several types, or any type. */
   type: string | undefined;
   title: string | undefined;
   hint: string;
@@ -14,7 +14,8 @@ export interface FormSchema {
   items: unknown;
 }
 
-function partsOf(schema: unknown, defs: JsonObject): JsonObject[] {
+/** Returns a schema together with the schemas that it includes through `$ref`, `allOf` or a nullable `anyOf`. */
+function flattenSchema(schema: unknown, defs: JsonObject): JsonObject[] {
   const parts = new Set([asObject(schema)]);
   for (const part of parts) {
     const alternatives = asArray(part.anyOf).filter((option) => asObject(option).type !== "null");
@@ -25,8 +26,8 @@ function partsOf(schema: unknown, defs: JsonObject): JsonObject[] {
   return [...parts];
 }
 
-export function formSchemaOf(schema: unknown, defs: JsonObject): FormSchema {
-  const parts = partsOf(schema, defs);
+export function toFormSchema(schema: unknown, defs: JsonObject): FormSchema {
+  const parts = flattenSchema(schema, defs);
   const first = (keyword: string) => parts.find((part) => part[keyword] !== undefined)?.[keyword];
   const properties: JsonObject = Object.assign({}, ...parts.map((part) => part.properties));
   const types = [first("type") ?? (Object.keys(properties).length > 0 ? "object" : [])]

@@ -1,5 +1,5 @@
-// Loaded on first use. It lives in a shadow root, where CodeMirror adopts its styles: in the document itself it would add
-// a <style> element, which the Content-Security-Policy forbids.
+// The code editor, which is loaded on first use. It lives in a shadow root, where CodeMirror uses adopted style sheets.
+// In the document itself CodeMirror would add a <style> element, which the Content-Security-Policy forbids.
 import { autocompletion, type CompletionContext, closeBrackets } from "@codemirror/autocomplete";
 import { indentWithTab } from "@codemirror/commands";
 import { javascript } from "@codemirror/lang-javascript";
@@ -19,7 +19,7 @@ export interface EditorHandle {
 
 interface CodeEditorProps {
   ref: Ref<EditorHandle>;
-  /** Only its first value counts. */
+  /** The initial text. Later changes to this prop are ignored. */
   source: string;
   readOnly: boolean;
   signatures: SignatureRow[];
@@ -37,14 +37,15 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: "open" });
     function autocomplete(context: CompletionContext) {
       const word = context.matchBefore(/[\w$][\w$.]*/);
-      // Before its dot, a namespace may be an ordinary word that ends a line.
+      // Completion starts only after a dot. Until then, a namespace could be an ordinary word at the end of a line.
       if (!word?.text.includes(".") && !context.explicit) return null;
       const options = latest().signatures.map(({ name, summary }) => ({
         label: name,
         info: summary,
         type: "function",
       }));
-      // Other words would match these long names letter by letter, and Enter would then pick one.
+      // Options are filtered by namespace. Otherwise other words would fuzzy-match these long names, and Enter would
+      // pick one.
       const [typed = ""] = word?.text.split(".") ?? [];
       return {
         from: word?.from ?? context.pos,

@@ -2,7 +2,7 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
-// The console's own tokens, so light and dark follow by themselves.
+// The theme uses the console's design tokens, so it follows light and dark mode automatically.
 const color = (token: string) => `var(--color-${token})`;
 const toned = (tone: string) => ({ color: color(tone), backgroundColor: color(`${tone}-soft`) });
 

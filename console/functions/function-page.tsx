@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { lazy, Suspense, useMemo, useRef, useState } from "react";
 import { api, client, type Outputs } from "../api.ts";
-import { Draft, Reloadable, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
+import { collectRemarks, Draft, Reloadable, Remarks, useDraft } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { keyed, unkeyed } from "../resources/keyed.ts";
 import { ResourcePage } from "../resources/resource-page.tsx";
@@ -27,7 +27,7 @@ function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"
   );
   const tests = useTests("functions", name, draft.save);
   const { error, data } = draft.saving;
-  const remarks = useMemo(() => remarksOf(error, data), [error, data]);
+  const remarks = useMemo(() => collectRemarks(error, data), [error, data]);
   const signatures = useSignatures().data ?? [];
   return (
     <Draft draft={draft} area="functions" stored={stored} hidden={hidden}>

@@ -1,4 +1,5 @@
-// A save's errors and warnings, written out under their lines. Each moves with its line, and goes when that is edited.
+// Shows a save's errors and warnings under their lines in the editor. Each moves with its line, and disappears when the
+// line is edited.
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { EditorState, StateEffect, StateField, type Text, type Transaction } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
@@ -19,12 +20,12 @@ class RemarkWidget extends WidgetType {
 
 const replace = StateEffect.define<DecorationSet>();
 
-function keptAfter(shown: DecorationSet, { changes, startState: { doc } }: Transaction): DecorationSet {
+function remarksAfterEdit(shown: DecorationSet, { changes, startState: { doc } }: Transaction): DecorationSet {
   const isUntouched = (at: number) => !changes.touchesRange(doc.lineAt(at).from, at);
   return shown.update({ filter: isUntouched }).map(changes);
 }
 
-function underlinesOf(shown: DecorationSet, doc: Text): Diagnostic[] {
+function toUnderlines(shown: DecorationSet, doc: Text): Diagnostic[] {
   const underlines: Diagnostic[] = [];
   shown.between(0, doc.length, (to, _end, { spec: { widget } }) => {
     if (!(widget instanceof RemarkWidget)) return;
@@ -36,7 +37,7 @@ function underlinesOf(shown: DecorationSet, doc: Text): Diagnostic[] {
 
 const shownRemarks = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update: (shown, edit) => edit.effects.find((effect) => effect.is(replace))?.value ?? keptAfter(shown, edit),
+  update: (shown, edit) => edit.effects.find((effect) => effect.is(replace))?.value ?? remarksAfterEdit(shown, edit),
   provide: (field) => EditorView.decorations.from(field),
 });
 
@@ -45,7 +46,7 @@ export const lineRemarks = [
   EditorState.transactionExtender.of((edit) => {
     const shown = edit.startState.field(shownRemarks);
     if (!edit.docChanged || shown.size === 0) return null;
-    return setDiagnostics(edit.startState, underlinesOf(keptAfter(shown, edit), edit.newDoc));
+    return setDiagnostics(edit.startState, toUnderlines(remarksAfterEdit(shown, edit), edit.newDoc));
   }),
 ];
 
@@ -60,7 +61,7 @@ export function showRemarks(view: EditorView, remarks: Remark[]): void {
   const shown = Decoration.set(widgets, true);
   const firstError = placed.find(({ remark }) => remark.tone === "bad");
   view.dispatch(
-    setDiagnostics(view.state, underlinesOf(shown, doc)),
+    setDiagnostics(view.state, toUnderlines(shown, doc)),
     { effects: replace.of(shown) },
     firstError ? { effects: EditorView.scrollIntoView(firstError.line.from, { y: "center" }) } : {},
   );

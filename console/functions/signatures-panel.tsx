@@ -10,25 +10,25 @@ import { Loaded } from "../ui/loaded.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { CodeBlock } from "../ui/values.tsx";
 
-const SHOWN = 30;
+const MAX_SHOWN = 30;
 
 type Insert = ((text: string) => void) | undefined;
 
-function callOf({ name, inputSchema }: Signature): string {
+function callSnippet({ name, inputSchema }: Signature): string {
   const fields = asArray(inputSchema.required).map((key) =>
     /^[A-Za-z_$][\w$]*$/.test(String(key)) ? key : `${JSON.stringify(key)}: undefined`,
   );
   return `await ${name}(${fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}"})`;
 }
 
-function Opened({ reference, insert }: { reference: string; insert: Insert }) {
+function SignatureDetails({ reference, insert }: { reference: string; insert: Insert }) {
   const { org } = useOrg();
   return (
     <Loaded query={useQuery(api.signatures.get.queryOptions({ input: { org, reference } }))}>
       {(signature) => (
         <div className="space-y-2 pb-3 text-xs [&_pre]:whitespace-pre-wrap">
           <CodeBlock text={signature.signature} />
-          {insert && <Button onClick={() => insert(callOf(signature))}>Insert a call</Button>}
+          {insert && <Button onClick={() => insert(callSnippet(signature))}>Insert a call</Button>}
         </div>
       )}
     </Loaded>
@@ -39,7 +39,7 @@ export function SignaturesPanel({ insert }: { insert: Insert }) {
   const { org } = useOrg();
   const [search] = useUrlState("search");
   const [opened, open] = useUrlState("signature");
-  const input = { org, limit: SHOWN, search: search || undefined };
+  const input = { org, limit: MAX_SHOWN, search: search || undefined };
   const query = useQuery(api.signatures.list.queryOptions({ input, placeholderData: keepPreviousData }));
   return (
     <section className="card min-w-0 space-y-2 p-3">
@@ -62,7 +62,7 @@ export function SignaturesPanel({ insert }: { insert: Insert }) {
                   </span>
                   <ClassBadge of={row} />
                 </button>
-                {opened === row.reference && <Opened reference={opened} insert={insert} />}
+                {opened === row.reference && <SignatureDetails reference={opened} insert={insert} />}
               </li>
             ))}
             {items.length === 0 && (

@@ -8,7 +8,7 @@ import { AskForm } from "../ui/dialog.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 import { Disclosure } from "../ui/values.tsx";
 import { toSlug } from "../ui/words.ts";
-import { type Integration, namingByTitle, SettingsFields } from "./settings.tsx";
+import { type Integration, rethrowWithTitles, SettingsFields } from "./settings.tsx";
 
 export function ConnectForm({ integration, close }: { integration: Integration; close: () => void }) {
   const { org } = useOrg();
@@ -40,7 +40,7 @@ export function ConnectForm({ integration, close }: { integration: Integration; 
     <AskForm
       submit={oauth ? "Connect and sign in" : "Connect"}
       close={close}
-      run={(field) => connect(field).catch(namingByTitle(integration.settingsSchema))}
+      run={(field) => connect(field).catch(rethrowWithTitles(integration.settingsSchema))}
     >
       <p className="text-muted">{credentialHelp}</p>
       <TextField label="Name" name="name" required defaultValue={kind} />

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection } from "../api.ts";
 import { ConnectionLink } from "../connections/connection-link.tsx";
-import { Standing } from "../connections/standing.tsx";
+import { ConnectionStatus } from "../connections/connection-status.tsx";
 import { useOrg } from "../shell/org.ts";
 import { DialogButton } from "../ui/dialog.tsx";
 import { Page, Section } from "../ui/layout.tsx";
@@ -12,10 +12,10 @@ import { type Integration, useIntegrations } from "./settings.tsx";
 
 function Reached({ connection }: { connection: Connection }) {
   const account = connection.discovery?.account;
-  if (!account) return <Standing connection={connection} />;
+  if (!account) return <ConnectionStatus connection={connection} />;
   return (
     <>
-      <Exact text={account} /> <Standing connection={connection} />
+      <Exact text={account} /> <ConnectionStatus connection={connection} />
       <p className="text-xs text-muted">
         {connection.enabledCount} of {connection.operationCount} methods are on
       </p>
@@ -52,10 +52,7 @@ function Card({ integration, connections }: { integration: Integration; connecti
       )}
       {leftToPerson.length > 0 && (
         <Disclosure title="Left to a person">
-          <p className="text-muted">
-            Countersign never sends these requests, so a person must do them in the provider's app. An agent that tries
-            one is told:
-          </p>
+          <p className="text-muted">Countersign never sends these requests. An agent that tries one is told:</p>
           <ul className="list-disc space-y-1 pl-5">
             {leftToPerson.map((step) => (
               <li key={step}>{step}</li>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Outputs } from "../api.ts";
-import { formSchemaOf } from "../forms/schema.ts";
+import { toFormSchema } from "../forms/schema.ts";
 import { ObjectFields } from "../forms/schema-fields.tsx";
 import { asArray, asObject, type JsonObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
@@ -13,8 +13,11 @@ export function useSettingsSchema(kind: string) {
   return useIntegrations().data?.items.find((each) => each.kind === kind)?.settingsSchema;
 }
 
-/** For `catch`. The server names a setting by its key, and the form labels it with its title. */
-export const namingByTitle = (settingsSchema: unknown) => (error: unknown) => {
+/**
+ * Returns a `catch` handler that rethrows a validation error with each setting's key replaced by its title, which is
+ * the label that the form shows.
+ */
+export const rethrowWithTitles = (settingsSchema: unknown) => (error: unknown) => {
   if (!(error instanceof Error && "data" in error)) throw error;
   const properties = asObject(asObject(settingsSchema).properties);
   const issues = asArray(asObject(error.data).issues).map(asObject);
@@ -34,7 +37,7 @@ export function SettingsFields({
   value: JsonObject;
   onChange: (value: JsonObject) => void;
 }) {
-  const schema = formSchemaOf(useSettingsSchema(kind), {});
+  const schema = toFormSchema(useSettingsSchema(kind), {});
   return (
     <ObjectFields
       whole

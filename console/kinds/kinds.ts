@@ -14,8 +14,8 @@ export const kinds: Record<Connection["kind"], KindScreens> = {
   mcp: mcpScreens,
   knowledge: knowledgeScreens,
   sevdesk: builtInScreens("sevDesk"),
-  gmail: builtInScreens("Gmail", { signsIn: true }),
-  googleads: builtInScreens("Google Ads", { signsIn: true }),
+  gmail: builtInScreens("Gmail", { usesSignIn: true }),
+  googleads: builtInScreens("Google Ads", { usesSignIn: true }),
   images: builtInScreens("Images"),
 };
 

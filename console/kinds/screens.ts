@@ -11,6 +11,7 @@ export interface StartProps {
   kind: KindScreens;
 }
 
+/** `existing` is the operation to redefine. Without it, the form creates a new operation. */
 export interface AuthorFormProps {
   connection: string;
   existing?: Operation;

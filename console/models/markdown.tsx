@@ -1,13 +1,13 @@
-// Markdown that a model or an outside system wrote. It becomes React elements and never HTML, so it runs no script; an
-// image is only named, so nothing loads; and a link shows where it leads.
+// Renders Markdown that a model or an outside system wrote. It becomes React elements and never HTML, so no script can
+// run. An image is only named and never loaded, and a link shows the host that it leads to.
 import { Lexer, type Token, type Tokens } from "marked";
 import { createElement, Fragment, memo, type ReactNode } from "react";
 import { CodeBlock } from "../ui/values.tsx";
 
-/** Given as arguments, children need no keys. */
+/** Wraps children in a fragment. React needs no keys for children that are passed as arguments. */
 const inOrder = (children: ReactNode[]) => createElement(Fragment, null, ...children);
 
-const nodesOf = (tokens: Token[] = []) => inOrder(tokens.map(nodeOf));
+const renderTokens = (tokens: Token[] = []) => inOrder(tokens.map(renderToken));
 
 function SafeLink({ href, label, children }: { href: string; label: string; children: ReactNode }) {
   const url = URL.parse(href);
@@ -22,26 +22,26 @@ function SafeLink({ href, label, children }: { href: string; label: string; chil
   );
 }
 
-const cellsOf = (cells: Tokens.TableCell[], Cell: "th" | "td") =>
+const renderRow = (cells: Tokens.TableCell[], Cell: "th" | "td") =>
   createElement(
     "tr",
     null,
     ...cells.map(({ tokens }) =>
-      createElement(Cell, { className: "border border-line px-2 py-1 align-top" }, nodesOf(tokens)),
+      createElement(Cell, { className: "border border-line px-2 py-1 align-top" }, renderTokens(tokens)),
     ),
   );
 
-function nodeOf(token: Token): ReactNode {
+function renderToken(token: Token): ReactNode {
   switch (token.type) {
     case "space":
     case "def":
       return null;
     case "paragraph":
-      return <p>{nodesOf(token.tokens)}</p>;
+      return <p>{renderTokens(token.tokens)}</p>;
     case "heading":
-      return <p className="font-semibold">{nodesOf(token.tokens)}</p>;
+      return <p className="font-semibold">{renderTokens(token.tokens)}</p>;
     case "blockquote":
-      return <blockquote className="border-l-2 border-line pl-3 text-muted">{nodesOf(token.tokens)}</blockquote>;
+      return <blockquote className="border-l-2 border-line pl-3 text-muted">{renderTokens(token.tokens)}</blockquote>;
     case "code":
       return <CodeBlock text={token.text} />;
     case "list":
@@ -51,21 +51,21 @@ function nodeOf(token: Token): ReactNode {
           className: `space-y-1 pl-5 ${token.ordered ? "list-decimal" : "list-disc"}`,
           start: token.start || undefined,
         },
-        nodesOf(token.items),
+        renderTokens(token.items),
       );
     case "list_item":
-      return <li>{nodesOf(token.tokens)}</li>;
+      return <li>{renderTokens(token.tokens)}</li>;
     case "table":
       return (
         <table className="text-left">
-          <thead>{cellsOf(token.header, "th")}</thead>
-          <tbody>{inOrder(token.rows.map((row: Tokens.TableCell[]) => cellsOf(row, "td")))}</tbody>
+          <thead>{renderRow(token.header, "th")}</thead>
+          <tbody>{inOrder(token.rows.map((row: Tokens.TableCell[]) => renderRow(row, "td")))}</tbody>
         </table>
       );
     case "strong":
     case "em":
     case "del":
-      return createElement(token.type, null, nodesOf(token.tokens));
+      return createElement(token.type, null, renderTokens(token.tokens));
     case "br":
     case "hr":
       return createElement(token.type, { className: "border-line" });
@@ -74,13 +74,13 @@ function nodeOf(token: Token): ReactNode {
     case "link":
       return (
         <SafeLink href={token.href} label={token.text}>
-          {nodesOf(token.tokens)}
+          {renderTokens(token.tokens)}
         </SafeLink>
       );
     case "image":
       return <span className="text-muted">[Image not loaded{token.text && `: ${token.text}`}]</span>;
     case "text":
-      return token.tokens ? nodesOf(token.tokens) : token.text;
+      return token.tokens ? renderTokens(token.tokens) : token.text;
     case "escape":
       return token.text;
     default:
@@ -88,15 +88,15 @@ function nodeOf(token: Token): ReactNode {
   }
 }
 
-function rendered(text: string): ReactNode {
+function renderMarkdown(text: string): ReactNode {
   try {
-    return nodesOf(Lexer.lex(text, { gfm: true, breaks: true }));
+    return renderTokens(Lexer.lex(text, { gfm: true, breaks: true }));
   } catch {
-    // Quotes or lists that nest without end overflow the stack.
+    // Very deeply nested quotes or lists overflow the stack.
     return <p className="whitespace-pre-wrap">{text}</p>;
   }
 }
 
 export const Markdown = memo(({ text }: { text: string }) => (
-  <div className="space-y-2 wrap-anywhere">{rendered(text)}</div>
+  <div className="space-y-2 wrap-anywhere">{renderMarkdown(text)}</div>
 ));

@@ -11,7 +11,7 @@ const MARKS = {
   failed: <X size={16} className="shrink-0 text-bad" aria-hidden />,
 };
 
-/** One use of a tool. It opens to what was asked and what came back. */
+/** Shows one tool call by a model. It expands to show the input and the result. */
 export const Step = ({ of: { title, status, input, result } }: { of: Extract<Entry, { kind: "step" }> }) => (
   <details className="text-muted">
     <summary className="flex gap-2 py-0.5 hover:text-ink">

@@ -10,7 +10,7 @@ export function useModel() {
   return useQuery(api.model.get.queryOptions({ input: { org } }));
 }
 
-/** Shows its children where the organization has a model, and otherwise the ways to go on. */
+/** Shows its children if the organization has a model. Otherwise it offers to add a model, and shows `otherwise`. */
 export function WithModel({ what, otherwise, children }: { what: string; otherwise: ReactNode; children: ReactNode }) {
   const { org } = useOrg();
   return (

@@ -15,7 +15,7 @@ import { ExportLink } from "./export-link.tsx";
 
 type Grant = Outputs["accessReport"]["list"]["items"][number]["grants"][number];
 
-const SHOWN = { active: "Enabled or held", unused: "With an unused grant", all: "Every operation" };
+const VIEWS = { active: "Enabled or held", unused: "With an unused grant", all: "Every operation" };
 const TERMS = { fixed: "fixed arguments", narrow: "narrowed input", rateLimit: "rate limit" };
 
 function whoApproves({ approval, policyFor }: Grant): string {
@@ -23,7 +23,9 @@ function whoApproves({ approval, policyFor }: Grant): string {
   return approval === "policy" ? "Approved by the policy" : "Waits for a person";
 }
 
-/** `mixed` tells that the operation's holders are not all approved in the same way. */
+/**
+ * Shows one holder of an operation. `mixed` means that the operation's holders are not all approved in the same way.
+ */
 function Holder({ grant, unusedDays, mixed }: { grant: Grant; unusedDays: number; mixed: boolean }) {
   const { holder, agents, terms, lastUsedAt, unused } = grant;
   const facts = [
@@ -52,7 +54,7 @@ export function AccessTab() {
   const { org } = useOrg();
   const [search] = useUrlState("search");
   const [shownText, show] = useUrlState("show");
-  const shown = oneOf(keysOf(SHOWN), shownText) ?? "active";
+  const shown = oneOf(keysOf(VIEWS), shownText) ?? "active";
   const filter = { search: search || undefined, only: shown === "all" ? undefined : shown };
   const query = useInfiniteQuery(
     api.accessReport.list.infiniteOptions({ ...pages({ org, ...filter }), placeholderData: keepPreviousData }),
@@ -69,7 +71,7 @@ export function AccessTab() {
     <>
       <div className="flex flex-wrap gap-2">
         <SearchBox name="search" label="Search by operation or holder" />
-        <Select aria-label="Show" className="w-auto" options={SHOWN} value={shown} onChange={show} />
+        <Select aria-label="Show" className="w-auto" options={VIEWS} value={shown} onChange={show} />
         <ExportLink of="access-report" format="csv" filter={filter} />
       </div>
       {behind && (

@@ -5,18 +5,21 @@ import { inWords } from "../ui/badge.tsx";
 
 type Link = NonNullable<Verdict["chain"]>[number];
 
-export const referenceOf = ({ kind, name }: Pick<Link, "kind" | "name">): string =>
+export const toReference = ({ kind, name }: Pick<Link, "kind" | "name">): string =>
   kind === "function" || kind === "script" ? `${kind}s.${name}` : name;
 
-/** How the last link depends on the one before, such as "reads due on line 3" or "runs scripts.remind". */
+/** Says how the last link depends on the previous one, such as "reads due on line 3" or "runs scripts.remind". */
 export function dependenceInWords(links: Link[]): string {
   const [before, last] = links.slice(-2);
   const field = links.find(({ kind }) => kind === "field");
   const object = field && last?.note?.startsWith("reads") ? field : before;
-  return last?.note?.replace(/\bit\b/, () => (object ? referenceOf(object) : "it")) ?? "";
+  return last?.note?.replace(/\bit\b/, () => (object ? toReference(object) : "it")) ?? "";
 }
 
-/** From the change in a system to the resource that it stops. It runs downwards on a narrow screen. */
+/**
+ * Draws a verdict's chain, from the change in a system to the resource that it stops. On a narrow screen it runs
+ * downwards.
+ */
 export function Chain({ links }: { links: Link[] }) {
   const cause = links.find(({ note }) => note);
   return (
@@ -31,7 +34,7 @@ export function Chain({ links }: { links: Link[] }) {
             {link.kind === "field" || link.kind === "connection" ? (
               <code>{link.name}</code>
             ) : (
-              <ReferenceLink to={referenceOf(link)} />
+              <ReferenceLink to={toReference(link)} />
             )}
             <p className={`text-xs ${link === cause ? "font-medium text-bad" : "text-muted"}`}>{link.note}</p>
           </div>

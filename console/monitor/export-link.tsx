@@ -7,7 +7,7 @@ interface ExportProps {
   filter: Record<string, string | undefined>;
 }
 
-/** A plain link, so that the browser writes the file as it arrives. */
+/** A plain download link, so that the browser streams the export to disk. */
 export function ExportLink({ of, format, filter }: ExportProps) {
   const { org } = useOrg();
   const query = new URLSearchParams({ format });

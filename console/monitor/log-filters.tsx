@@ -20,7 +20,7 @@ const OUTCOMES: Record<string, string> = {
 const TIMES = { from: "From", to: "Before" };
 const NAMES = { actor: "Who", connection: "Connection", operation: "Operation", runId: "Run", writeId: "Write" };
 const MORE = { ...TIMES, ...NAMES };
-const FORMS = {
+const FIELD_PROPS = {
   actor: { placeholder: "An agent, a name or an email address" },
   connection: { placeholder: "finance", pattern: "[a-z][a-z0-9_]*" },
   operation: { placeholder: "finance.getInvoice", pattern: "\\w+\\.[\\w$]+" },
@@ -28,26 +28,26 @@ const FORMS = {
   writeId: { placeholder: "wr_…", pattern: "[\\w\\-]+" },
 };
 
-const isoOf = (text = "") => (Number.isNaN(Date.parse(text)) ? undefined : new Date(text).toISOString());
+const toIso = (text = "") => (Number.isNaN(Date.parse(text)) ? undefined : new Date(text).toISOString());
 
-/** As a `datetime-local` field takes it. */
-const localOf = (iso: string | undefined) =>
+/** Converts an ISO time to the local format that a `datetime-local` field takes. */
+const toLocalInput = (iso: string | undefined) =>
   iso && new Date(Date.parse(iso) - new Date(iso).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 
 export function useLogFilter() {
   const url = useSearch({ from: "__root__" });
-  const given = (name: string) => url[name] || undefined;
+  const param = (name: string) => url[name] || undefined;
   return {
-    search: given("search"),
+    search: param("search"),
     kind: oneOf(keysOf(KINDS), url.kind ?? "") || undefined,
-    outcome: given("outcome"),
-    from: isoOf(url.from),
-    to: isoOf(url.to),
-    actor: given("actor"),
-    connection: given("connection"),
-    operation: given("operation"),
-    runId: given("runId"),
-    writeId: given("writeId"),
+    outcome: param("outcome"),
+    from: toIso(url.from),
+    to: toIso(url.to),
+    actor: param("actor"),
+    connection: param("connection"),
+    operation: param("operation"),
+    runId: param("runId"),
+    writeId: param("writeId"),
   };
 }
 
@@ -59,8 +59,8 @@ export function LogFilters() {
   const apply = (field: FormValues) =>
     set({
       ...Object.fromEntries(keysOf(NAMES).map((name) => [name, field(name).trim()])),
-      from: isoOf(field("from")),
-      to: isoOf(field("to")),
+      from: toIso(field("from")),
+      to: toIso(field("to")),
     });
 
   return (
@@ -88,11 +88,11 @@ export function LogFilters() {
               label={TIMES[name]}
               name={name}
               type="datetime-local"
-              defaultValue={localOf(filter[name])}
+              defaultValue={toLocalInput(filter[name])}
             />
           ))}
           {keysOf(NAMES).map((name) => (
-            <TextField key={name} label={NAMES[name]} name={name} defaultValue={filter[name]} {...FORMS[name]} />
+            <TextField key={name} label={NAMES[name]} name={name} defaultValue={filter[name]} {...FIELD_PROPS[name]} />
           ))}
         </div>
       </Ask>

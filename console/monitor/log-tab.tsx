@@ -1,12 +1,12 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, LIVE, type LogEntry, pages } from "../api.ts";
-import { askerOf } from "../approvals/wording.tsx";
+import { callerName } from "../approvals/wording.tsx";
 import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { Empty, itemsOf, List } from "../ui/loaded.tsx";
+import { Empty, List, loadedItems } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
@@ -41,7 +41,7 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
           <Time at={entry.at} exactly />
         </Fact>
         <Fact name="Who">
-          {askerOf(actor)} {actor.email && `(${actor.email})`}
+          {callerName(actor)} {actor.email && `(${actor.email})`}
         </Fact>
         {actor.tokenId && (
           <Fact name="Token">
@@ -90,7 +90,7 @@ export function LogTab() {
     api.log.list.infiniteOptions({
       ...pages({ org, limit: PAGE, ...filter }),
       placeholderData: keepPreviousData,
-      // Asking again would read the whole log for a filter that matches little.
+      // A filter that matches few entries makes the server scan the whole log, so such a filter is polled less often.
       refetchInterval: ({ state }) => {
         const isCheap = state.data?.pages.at(-1)?.nextCursor || filter.runId || filter.writeId;
         if (opened || filter.to) return false;
@@ -98,7 +98,7 @@ export function LogTab() {
       },
     }),
   );
-  const entry = itemsOf(query).find(({ id }) => String(id) === opened);
+  const entry = loadedItems(query).find(({ id }) => String(id) === opened);
 
   return (
     <>
@@ -125,7 +125,7 @@ export function LogTab() {
               ),
               who: ({ actor, at }) => (
                 <>
-                  {askerOf(actor)}
+                  {callerName(actor)}
                   <p className="text-xs text-muted">
                     <Time at={at} exactly />
                   </p>

@@ -50,7 +50,7 @@ function timeInWords(ms: number): string {
   return `${(ms / length).toLocaleString("en", { maximumFractionDigits: ms < 10 * length ? 1 : 0 })} ${unit}`;
 }
 
-const timesOf = (total: Figures, measure: "latency" | "approval", none: string) => {
+const durationChartProps = (total: Figures, measure: "latency" | "approval", none: string) => {
   const { medianMs, p95Ms } = total[measure];
   const series: Series<Figures>[] = [
     { name: "95th percentile", colour: "text-accent/40", of: (step) => step[measure].p95Ms },
@@ -76,8 +76,12 @@ function Charts({ overview: { steps, stepHours, total } }: { overview: Overview 
     <div className="grid items-start gap-4 md:grid-cols-2">
       <Chart title="Calls" headline={counted(total.calls.total, "call")} series={CALLS} {...counts} />
       <Chart title="Failures" headline={counted(failed, "failure")} series={failures} {...counts} />
-      <Chart title="Latency" {...timesOf(total, "latency", "Nothing was sent")} {...overTime} />
-      <Chart title="Time to approval" {...timesOf(total, "approval", "Nothing was approved")} {...overTime} />
+      <Chart title="Latency" {...durationChartProps(total, "latency", "Nothing was sent")} {...overTime} />
+      <Chart
+        title="Time to approval"
+        {...durationChartProps(total, "approval", "Nothing was approved")}
+        {...overTime}
+      />
     </div>
   );
 }

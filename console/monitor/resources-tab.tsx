@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { useId } from "react";
 import { api, LIVE, pages, type Verdict } from "../api.ts";
 import { BreakNotice } from "../operations/breaks.tsx";
-import { pageOf, ReferenceLink } from "../resources/areas.tsx";
+import { ReferenceLink, resourcePageLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -12,7 +12,7 @@ import { Empty, List } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Table } from "../ui/table.tsx";
 import { counted } from "../ui/words.ts";
-import { referenceOf } from "./chain.tsx";
+import { toReference } from "./chain.tsx";
 import { VerdictCard } from "./verdict.tsx";
 
 function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
@@ -22,7 +22,7 @@ function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
   const heading = ({ kind, name }: Verdict) => (
     <h3 className="font-semibold">
       {inWords(kind)}{" "}
-      <Link {...pageOf(org, `${kind}s`, name)} className="link">
+      <Link {...resourcePageLink(org, `${kind}s`, name)} className="link">
         <code>{name}</code>
       </Link>
     </h3>
@@ -33,7 +33,7 @@ function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
         {title}
       </h2>
       {verdicts.map((verdict) => (
-        <VerdictCard key={referenceOf(verdict)} verdict={verdict} heading={heading(verdict)} />
+        <VerdictCard key={toReference(verdict)} verdict={verdict} heading={heading(verdict)} />
       ))}
     </section>
   );
@@ -45,11 +45,11 @@ const Usable = ({ title, verdicts }: { title: string; verdicts: Verdict[] }) =>
       <SectionHeader title={title} />
       <Table<Verdict>
         rows={verdicts}
-        keyOf={referenceOf}
+        keyOf={toReference}
         columns={{
           resource: (verdict) => (
             <>
-              <ReferenceLink to={referenceOf(verdict)} />
+              <ReferenceLink to={toReference(verdict)} />
               {verdict.warnings.map((warning) => (
                 <p key={warning} className="text-xs text-warn wrap-anywhere">
                   {warning}

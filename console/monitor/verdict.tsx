@@ -3,7 +3,7 @@ import type { Verdict } from "../api.ts";
 import { Status } from "../ui/badge.tsx";
 import { Chain } from "./chain.tsx";
 
-/** Why a live resource cannot be used, and how to repair it. */
+/** Shows why a live resource cannot be used, and how to repair it. */
 export const VerdictCard = ({ verdict, heading }: { verdict: Verdict; heading: ReactNode }) => (
   <article className="card space-y-3 p-4">
     <div className="flex flex-wrap items-center gap-2">

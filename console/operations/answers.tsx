@@ -1,4 +1,5 @@
-// The gate's three answers for one operation.
+// Shows the gate's three answers for one operation: whether it is enabled, who it is offered to, and how it is
+// approved.
 
 import type { OperationRow } from "../api.ts";
 import { ReferenceLink } from "../resources/areas.tsx";

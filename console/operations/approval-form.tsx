@@ -7,7 +7,7 @@ import { AskForm } from "../ui/dialog.tsx";
 import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 
-/** How one write operation is put to a person. */
+/** Edits how a write operation is approved: whether it always needs a person, and the sentence that approvers read. */
 export function ApprovalForm({
   connection,
   operation,

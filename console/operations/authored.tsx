@@ -1,4 +1,4 @@
-// What authoring has in common, whatever the kind of connection.
+// The part of the form for authoring an operation that all kinds of connection share.
 
 import type { ReactNode } from "react";
 import { client, type Inputs, type Operation, requireNew } from "../api.ts";

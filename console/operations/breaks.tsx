@@ -21,7 +21,7 @@ const RULINGS = {
   ],
 } as const;
 
-/** An open break, and what a person can say of it. */
+/** Shows an open contract break, with the buttons that let an Admin accept the change. */
 export function BreakNotice({ reference, broken }: { reference: string; broken: Break }) {
   const { org, may } = useOrg();
   const [connection = "", operation = ""] = reference.split(".");

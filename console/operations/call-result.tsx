@@ -10,7 +10,7 @@ interface CallResultProps {
   View?: ComponentType<{ of: unknown }>;
 }
 
-/** What an admin's own call gave: a read's data, or the way to a held write. */
+/** Shows the result of an Admin's preview or proof: the data of a read, or a link to the write that awaits approval. */
 export function CallResult({ result, View = Output }: CallResultProps) {
   if ("writeId" in result) {
     const review = (

@@ -19,11 +19,15 @@ interface Picked {
   money: "yes" | "no" | undefined;
 }
 
-/** The class and the money mark: what is chosen, and the fields that choose it. Money has no default until a person has answered. */
+/**
+ * Returns the fields for an operation's class and money mark, and the current choice. The money question has no default
+ * until a person has answered it. With `onlyHinted`, the person must confirm that a read changes nothing.
+ */
 export function useClassFields(operation: Operation, onlyHinted: boolean) {
   const answered = operation.money || operation.proof !== null;
   const stored = { class: operation.class, money: operation.money };
-  // The fields follow the stored values until the person chooses, and then remember which values were replaced.
+  // The fields show the stored values until the person chooses. From then on, `seen` records the values that the choice
+  // replaces.
   const [picked, setPicked] = useState<Picked>();
   const shown: Picked = picked ?? {
     seen: stored,
@@ -34,7 +38,7 @@ export function useClassFields(operation: Operation, onlyHinted: boolean) {
   const writes = chosen !== "read";
   const isMoney = writes && money === "yes";
   const choice = { class: isMoney ? "high" : chosen, money: isMoney };
-  // A proof that fails has still saved the choice, which is then no change by somebody else.
+  // A failed proof still saves the choice, and that must not be reported as somebody else's change.
   const seen = isSame(choice, stored) ? stored : shown.seen;
   const pick = (change: Partial<Picked>) => setPicked({ ...shown, seen, ...change });
 

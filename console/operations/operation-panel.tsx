@@ -20,7 +20,7 @@ const SOURCES = {
   authored: "Authored by hand",
 };
 
-/** The way to enable it, where there is one. */
+/** Shows the form that enables the operation, unless the operation cannot be enabled now. */
 function Enabling({ connection, operation }: { connection: Connection; operation: Operation }) {
   const { TurnOn, labelsAreHints } = kinds[connection.kind];
   const { name, state, unsupported, listed, revised, version } = operation;
@@ -43,7 +43,7 @@ export function OperationPanel({
 }) {
   const { org, may } = useOrg();
   const { builtIn } = kinds[connection.kind];
-  // Not refreshed behind the reader's back: a proof names the version that is on show.
+  // The operation is not refetched on window focus, because a proof must name the version that the person has read.
   const query = useQuery(
     api.operations.get.queryOptions({
       input: { org, connection: connection.name, operation: name },

@@ -12,8 +12,8 @@ interface Props {
   operation: Operation;
 }
 
-/** The parts that a person compares, as text. */
-const partsOf = ({
+/** Returns the parts of a definition that a person compares, as text by heading. */
+const comparableParts = ({
   route,
   summary,
   description,
@@ -23,11 +23,11 @@ const partsOf = ({
 }: Omit<Revised, "digest" | "review">) => ({
   Description: description.startsWith(summary) ? description : `${summary}\n${description}`.trim(),
   Inputs: unsupported ?? JSON.stringify(inputSchema, null, 2),
-  // The digest changes with the inputs, which are shown themselves.
+  // The schema's digest is left out, because the inputs are already shown in full.
   "Request and labels": `${route}\n${JSON.stringify({ ...call, schemaDigest: undefined }, null, 2)}`,
 });
 
-function standingOf({ state, listed, revised }: Operation): string | undefined {
+function describeChange({ state, listed, revised }: Operation): string | undefined {
   if (!listed)
     return state === "suspended"
       ? "This operation is suspended, because the server no longer offers it. If it comes back, prove it again."
@@ -43,8 +43,8 @@ function standingOf({ state, listed, revised }: Operation): string | undefined {
 
 function Change({ connection, operation, revised }: Props & { revised: Revised }) {
   const { org, may } = useOrg();
-  const before = new Map(Object.entries(partsOf({ ...operation, inputSchema: operation.definedSchema })));
-  const changed = Object.entries(partsOf(revised)).filter(([title, text]) => text !== before.get(title));
+  const before = new Map(Object.entries(comparableParts({ ...operation, inputSchema: operation.definedSchema })));
+  const changed = Object.entries(comparableParts(revised)).filter(([title, text]) => text !== before.get(title));
   return (
     <section className="card space-y-3 p-4">
       <h3 className="font-semibold">What has changed</h3>
@@ -76,14 +76,14 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
   );
 }
 
-/** What a person should know of an operation before relying on it: its review, and how its system has changed it. */
+/** Shows the findings of an operation's review, and any change that the system has made to its definition. */
 export function Revision({ connection, operation }: Props) {
   const { revised } = operation;
   const { review } = revised ?? operation;
-  const standing = standingOf(operation);
+  const warning = describeChange(operation);
   return (
     <>
-      {standing && <Notice tone="warn">{standing}</Notice>}
+      {warning && <Notice tone="warn">{warning}</Notice>}
       {review.length > 0 && (
         <Notice tone="warn">
           <h3 className="font-semibold">What the review found{revised && " in the changed definition"}</h3>

@@ -8,7 +8,7 @@ type Responses = Outputs["operations"]["responses"];
 type Field = Responses["shape"][number];
 
 const LAST_STEP = /\[\]$|\.?[^.[\]]*$/;
-const AT_FIRST = 60;
+const FIELDS_AT_FIRST = 60;
 const WILDCARDS: Record<string, string> = { "": "The response", "[]": "each item", "*": "any key" };
 
 interface BranchProps {
@@ -49,13 +49,13 @@ function Branch({ fields, below, breaks }: BranchProps) {
   const [all, setAll] = useState(false);
   return (
     <ul className="in-[li]:ml-1 in-[li]:border-l in-[li]:border-line in-[li]:pl-3">
-      {fields.slice(0, all ? undefined : AT_FIRST).map((field) => (
+      {fields.slice(0, all ? undefined : FIELDS_AT_FIRST).map((field) => (
         <li key={field.path}>
           <Row field={field} breaks={breaks} />
           {below.has(field.path) && <Branch fields={below.get(field.path) ?? []} below={below} breaks={breaks} />}
         </li>
       ))}
-      {!all && fields.length > AT_FIRST && (
+      {!all && fields.length > FIELDS_AT_FIRST && (
         <li>
           <Button onClick={() => setAll(true)}>Show all {fields.length} fields</Button>
         </li>

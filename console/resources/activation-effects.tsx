@@ -1,7 +1,7 @@
 // The parts of the go-live dialog that say what a version would change.
 import { Link } from "@tanstack/react-router";
 import type { Outputs } from "../api.ts";
-import { askerOf } from "../approvals/wording.tsx";
+import { callerName } from "../approvals/wording.tsx";
 import { dependenceInWords } from "../monitor/chain.tsx";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge, inWords, Status } from "../ui/badge.tsx";
@@ -91,7 +91,7 @@ export function CancelledWrites({ count, writes }: Activation["cancels"]) {
             <Link to="/orgs/$org/approvals/$writeId" params={{ org, writeId }} target="_blank" className="underline">
               {sentence ?? (summary || operation)}
             </Link>{" "}
-            (<code>{operation}</code>), asked for by {askerOf(requestedBy)} <Time at={createdAt} />
+            (<code>{operation}</code>), asked for by {callerName(requestedBy)} <Time at={createdAt} />
           </li>
         ))}
         {count > writes.length && <li>And {count - writes.length} more.</li>}

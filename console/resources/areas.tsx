@@ -15,12 +15,13 @@ export interface VersionId {
   version: number;
 }
 
-export const pageOf = (org: string, area: Area, name: string) =>
+/** Returns the router's link options for the page of an agent, a function or a script. */
+export const resourcePageLink = (org: string, area: Area, name: string) =>
   area === "agents"
     ? ({ to: "/orgs/$org/agents/$agent", params: { org, agent: name } } as const)
     : ({ to: `/orgs/$org/agents/${area}/$name`, params: { org, name } } as const);
 
-/** Leads to an agent (`clerk`), `functions.NAME`, `scripts.NAME`, `scripts.NAME.STAGE` or an operation. */
+/** Links to an agent (`clerk`), `functions.NAME`, `scripts.NAME`, `scripts.NAME.STAGE` or an operation. */
 export function ReferenceLink({ to: reference }: { to: string }) {
   const { org } = useOrg();
   const [first = "", second] = reference.split(".");
@@ -28,7 +29,7 @@ export function ReferenceLink({ to: reference }: { to: string }) {
   if (second === undefined || first === "functions" || first === "scripts") {
     const area = second === undefined ? "agents" : first === "functions" ? first : "scripts";
     return (
-      <Link {...pageOf(org, area, second ?? first)} className="link">
+      <Link {...resourcePageLink(org, area, second ?? first)} className="link">
         {text}
       </Link>
     );

@@ -7,7 +7,7 @@ import { VersionDifference } from "./version-difference.tsx";
 
 function DiscardForm({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
-  // Kept as it was when the dialog opened, so that a colleague's newer draft is not discarded unseen.
+  // The version is fixed when the dialog opens, so that a colleague's newer draft is never discarded unseen.
   const [of] = useState(props.of);
   const { area, name, version } = of;
   return (

@@ -1,4 +1,5 @@
-// Work on a function or a script between saves. It survives a change of tab, and leaving the page asks first.
+// Holds the unsaved edits of a function or a script. They survive a change of tab, and leaving the page asks for
+// confirmation.
 import { useMutation } from "@tanstack/react-query";
 import { createContext, type ReactNode, use, useEffect, useReducer, useRef, useState } from "react";
 import type { Outputs } from "../api.ts";
@@ -13,7 +14,7 @@ import { VersionDifference } from "./version-difference.tsx";
 
 type Saved = Outputs["functions"]["save"];
 
-/** What a save said about one place. */
+/** An error or a warning from a save, with the line, stage or path that it is about. */
 export interface Remark {
   tone: "bad" | "warn";
   message: string;
@@ -22,7 +23,7 @@ export interface Remark {
   path?: string;
 }
 
-export function remarksOf(error: Error | null, saved: Saved | undefined): Remark[] {
+export function collectRemarks(error: Error | null, saved: Saved | undefined): Remark[] {
   const issues = asArray(asObject(asObject(error).data).issues).map(asObject);
   return [
     ...issues.map(
@@ -45,7 +46,10 @@ export const Remarks = ({ of }: { of: Remark[] }) =>
     </Notice>
   ));
 
-/** `body` is what a save would send now. At the first render it is taken to be `version`. */
+/**
+ * Tracks unsaved edits and saves them. `body` is what a save would send now. At the first render, `body` must be the
+ * content of `version`.
+ */
 export function useDraft<Body>(
   body: Body,
   version: number,
@@ -63,7 +67,7 @@ export function useDraft<Body>(
   });
   const unsaved = text !== base.text;
 
-  /** Gives the version that holds the work, or nothing if it could not be saved. */
+  /** Saves any unsaved edits. Returns the version that has them, or undefined if they could not be saved. */
   async function save(): Promise<number | undefined> {
     const controls = fields.current?.querySelectorAll<HTMLInputElement>("input, textarea, select") ?? [];
     if (saving.isPending || ![...controls].every((control) => control.reportValidity())) return undefined;
@@ -76,7 +80,7 @@ export function useDraft<Body>(
 
 const Reload = createContext(() => {});
 
-/** Around an editor, so that its `Draft` can start it afresh from the stored version. */
+/** Wraps an editor, so that its `Draft` can reset the editor to the stored version. */
 export function Reloadable({ children }: { children: ReactNode }) {
   const [loads, reload] = useReducer((count: number) => count + 1, 0);
   return (
@@ -89,7 +93,7 @@ export function Reloadable({ children }: { children: ReactNode }) {
 interface DraftProps<Body> {
   draft: ReturnType<typeof useDraft<Body>>;
   area: Area;
-  /** The version that edits start from now. Absent before the first save. */
+  /** The stored version that edits start from. It is absent before the first save. */
   stored?: Resource;
   hidden?: boolean;
   children: ReactNode;
@@ -99,7 +103,7 @@ export function Draft<Body>({ draft, area, stored, hidden = false, children }: D
   const { fields, version, unsaved, save, saving } = draft;
   const editable = useOrg().may("configure");
   const reload = use(Reload);
-  // Just after a save, `stored` is not yet fetched again, and is older than the editor.
+  // Just after a save, `stored` has not been refetched yet, and is older than the editor's version.
   const isOutdated =
     stored !== undefined && stored.version !== version && stored.latestVersion >= version && !saving.isPending;
   useEffect(() => {

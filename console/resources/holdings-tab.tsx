@@ -3,7 +3,7 @@ import { Empty } from "../ui/loaded.tsx";
 import type { Resource } from "./areas.tsx";
 import { GrantTable } from "./grants/grant-table.tsx";
 
-/** What a function or a script holds, which follows from its source or its stages. */
+/** Lists the resources that a function or a script holds, which follow from its source or its stages. */
 export const HoldingsTab = ({ resource: { version, operations }, about }: { resource: Resource; about: string }) => (
   <>
     <SectionHeader title={`What version ${version} holds`} about={about} />

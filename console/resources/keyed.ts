@@ -1,4 +1,7 @@
-/** Fields keep their own text, so a row needs a key that outlives moves and removals. A new key starts it afresh. */
+/**
+ * A row with a stable React key. Fields keep their text in their own state, so the key must survive moves and removals.
+ * Giving a row a new key resets its fields.
+ */
 export interface Keyed<Value> {
   key: number;
   value: Value;
@@ -10,5 +13,5 @@ export const keyed = <Value>(value: Value): Keyed<Value> => ({ key: ++lastKey, v
 
 export const unkeyed = <Value>(list: Keyed<Value>[]): Value[] => list.map(({ value }) => value);
 
-export const replacing = <Value>(list: Keyed<Value>[], key: number, value: Value): Keyed<Value>[] =>
+export const replaceRow = <Value>(list: Keyed<Value>[], key: number, value: Value): Keyed<Value>[] =>
   list.map((row) => (row.key === key ? { key, value } : row));

@@ -16,13 +16,13 @@ import { VersionDifference } from "./version-difference.tsx";
 
 function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
-  // Kept as it was when the dialog opened: a draft saved meanwhile must not ride on this yes.
+  // The version is fixed when the dialog opens, so that the confirmation cannot apply to a draft that was saved later.
   const [of] = useState(props.of);
   const { area, name, version } = of;
   const tests = useTests(area, name, () => version);
   const effects = useQuery(api[area].activation.queryOptions({ input: { org, name, version }, gcTime: 0 }));
   async function activate(replaces: number | null) {
-    // A write may have begun to wait since the dialog opened.
+    // The effects are checked again, because a new write may have started waiting since the dialog opened.
     const { data: now } = await effects.refetch({ throwOnError: true });
     if (!isSame(now, effects.data))
       throw new Error(

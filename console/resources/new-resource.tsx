@@ -4,7 +4,7 @@ import { client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Ask } from "../ui/dialog.tsx";
 import { type FormValues, NAME_FIELD, TextField } from "../ui/fields.tsx";
-import { type Area, pageOf } from "./areas.tsx";
+import { type Area, resourcePageLink } from "./areas.tsx";
 
 const FIRST_SOURCE = "export default async function (input: { id: string }) {\n  \n}\n";
 
@@ -31,7 +31,7 @@ export function NewResource({ area }: { area: Area }) {
         baseVersion: 0,
         source: `/** ${field("about").replaceAll("*/", "* /")} */\n${FIRST_SOURCE}`,
       });
-    await navigate(pageOf(org, area, name));
+    await navigate(resourcePageLink(org, area, name));
   }
   return (
     <Ask label="New" buttonLook="primary" title={`New ${noun}`} submit={`Create ${noun}`} run={create}>

@@ -6,7 +6,7 @@ import { Badge, Status } from "../ui/badge.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { counted } from "../ui/words.ts";
-import { type Area, pageOf } from "./areas.tsx";
+import { type Area, resourcePageLink } from "./areas.tsx";
 
 export const MEMBERS_ABOUT = "This built-in agent sets what members' own assistants may call.";
 
@@ -40,7 +40,7 @@ export function ResourceList({ area }: { area: Area }) {
               name: ({ name, description }) => (
                 <>
                   {may("inspect") ? (
-                    <Link {...pageOf(org, area, name)} className="link font-medium">
+                    <Link {...resourcePageLink(org, area, name)} className="link font-medium">
                       <code>{name}</code>
                     </Link>
                   ) : (

@@ -11,11 +11,11 @@ import { VersionsTab } from "./versions-tab.tsx";
 
 interface ResourcePageProps<Tab extends string> {
   area: Area;
-  /** With its draft, or with its live version if it has no draft. */
+  /** The resource's draft, or its live version if it has no draft. */
   resource: Resource;
   about?: string;
   actions?: ReactNode;
-  /** Versions follows these. */
+  /** The page's own tabs. The Versions tab is added after them. */
   tabs: Record<Tab, ReactNode>;
   children: (tab: Tab | "versions" | undefined) => ReactNode;
 }

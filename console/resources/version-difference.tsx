@@ -1,38 +1,41 @@
 import { useQuery } from "@tanstack/react-query";
 import { client } from "../api.ts";
-import { leavesOf } from "../json.ts";
+import { listLeaves } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Difference } from "../ui/difference.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 import type { Version, VersionId } from "./areas.tsx";
 
-const linesOf = (value: unknown, indent = "") =>
-  leavesOf(value)
+const toLines = (value: unknown, indent = "") =>
+  listLeaves(value)
     .map(([path, leaf]) => `${indent}${path && `${path}: `}${JSON.stringify(leaf)}`)
     .join("\n");
 
-const entries = (list: (string | { name?: string | undefined })[]) =>
+const listToText = (list: (string | { name?: string | undefined })[]) =>
   list
     .map((entry, index) => {
       if (typeof entry === "string") return entry;
       const { name, ...rest } = entry;
-      return `${name || `Test ${index + 1}`}\n${linesOf(rest, "  ")}`;
+      return `${name || `Test ${index + 1}`}\n${toLines(rest, "  ")}`;
     })
     .join("\n");
 
-function partsOf(version: Version): Record<string, string> {
-  if ("source" in version) return { Source: version.source, Tests: entries(version.tests) };
+function comparableParts(version: Version): Record<string, string> {
+  if ("source" in version) return { Source: version.source, Tests: listToText(version.tests) };
   if ("stages" in version)
     return {
       Description: version.description,
-      Stages: entries(version.stages),
-      Output: version.output === undefined ? "" : linesOf(version.output),
-      Tests: entries(version.tests),
+      Stages: listToText(version.stages),
+      Output: version.output === undefined ? "" : toLines(version.output),
+      Tests: listToText(version.tests),
     };
-  return { Instructions: version.instructions, Script: version.script ?? "", Resources: entries(version.resources) };
+  return { Instructions: version.instructions, Script: version.script ?? "", Resources: listToText(version.resources) };
 }
 
-/** What a version changes: against another, against the live one, or, where there is none, against nothing. */
+/**
+ * Shows how a version differs from the version `against`, or by default from the live version. If there is no version
+ * to compare with, everything shows as added.
+ */
 export function VersionDifference({ of, against }: { of: VersionId; against?: number }) {
   const { org } = useOrg();
   const { area, name } = of;
@@ -41,8 +44,8 @@ export function VersionDifference({ of, against }: { of: VersionId; against?: nu
     async queryFn() {
       const after = await client[area].get({ org, name, version: of.version });
       const version = against ?? after.liveVersion;
-      const before = version ? partsOf(await client[area].get({ org, name, version })) : {};
-      return Object.entries(partsOf(after))
+      const before = version ? comparableParts(await client[area].get({ org, name, version })) : {};
+      return Object.entries(comparableParts(after))
         .map(([part, text]) => ({ part, before: before[part] ?? "", after: text }))
         .filter((each) => each.before !== each.after);
     },

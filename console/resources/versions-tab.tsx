@@ -5,7 +5,7 @@ import { Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { SelectField } from "../ui/fields.tsx";
-import { itemsOf, List } from "../ui/loaded.tsx";
+import { List, loadedItems } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
@@ -82,7 +82,7 @@ export function VersionsTab({ area, resource: { name, liveVersion } }: { area: A
       </List>
       {opened && (
         <Dialog side title={`Version ${opened} of ${name}`} onClose={() => open("")}>
-          <Comparison of={{ area, name, version: Number(opened) }} versions={itemsOf(query)} />
+          <Comparison of={{ area, name, version: Number(opened) }} versions={loadedItems(query)} />
         </Dialog>
       )}
     </>

@@ -3,7 +3,7 @@ import { Link, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, LIVE, type Outputs, type Write } from "../api.ts";
 import { DecideMany, MAX_SELECTED } from "../approvals/decide-many.tsx";
-import { askerOf } from "../approvals/wording.tsx";
+import { callerName } from "../approvals/wording.tsx";
 import { WriteRow } from "../approvals/write-row.tsx";
 import { Markdown } from "../models/markdown.tsx";
 import { ReferenceLink } from "../resources/areas.tsx";
@@ -19,7 +19,7 @@ import { counted } from "../ui/words.ts";
 import { Logs } from "./logs.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Transcript } from "./transcript.tsx";
-import { titleOf } from "./wording.ts";
+import { runTitle } from "./wording.ts";
 
 function Writes({ writes }: { writes: Write[] }) {
   const { may } = useOrg();
@@ -44,7 +44,7 @@ function Writes({ writes }: { writes: Write[] }) {
 
 function Result({ run }: { run: Outputs["runs"]["get"] }) {
   const { status, errorCode, error, code, input, outputs, logs } = run;
-  const given = Object.entries({ Input: input, "Outputs of its stages": outputs }).filter(
+  const sections = Object.entries({ Input: input, "Outputs of its stages": outputs }).filter(
     ([, value]) => Object.keys(value ?? {}).length > 0,
   );
   return (
@@ -54,7 +54,7 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
         <Notice tone="warn">The run is waiting for the model to finish the stage {run.stage}.</Notice>
       )}
       {status === "cancelled" ? (
-        <Notice>The run was cancelled. Its waiting writes were not cancelled with it.</Notice>
+        <Notice>The run was cancelled. Cancelling a run does not cancel its waiting writes.</Notice>
       ) : (
         <Problem error={error ?? (errorCode === null ? null : { message: inWords(errorCode) })} />
       )}
@@ -74,7 +74,7 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
           <CodeBlock text={code} />
         </Disclosure>
       )}
-      {given.map(([title, value]) => (
+      {sections.map(([title, value]) => (
         <Disclosure key={title} title={title}>
           <ValuesTable of={value} />
         </Disclosure>
@@ -107,10 +107,10 @@ export function RunPage() {
       {(run) => (
         <Page
           key={runId}
-          title={titleOf(run)}
+          title={runTitle(run)}
           heading={
             <>
-              <code>{titleOf(run)}</code> <Status of={run.status} /> {run.purpose === "test" && <Badge>Test</Badge>}
+              <code>{runTitle(run)}</code> <Status of={run.status} /> {run.purpose === "test" && <Badge>Test</Badge>}
             </>
           }
           parent={
@@ -120,12 +120,12 @@ export function RunPage() {
           }
           about={
             <>
-              {run.kind === "agent" ? (run.actor.email ?? "The agent's token") : askerOf(run.actor)} ran{" "}
+              {run.kind === "agent" ? (run.actor.email ?? "The agent's token") : callerName(run.actor)} ran{" "}
               {run.name === null ? (
                 "this code"
               ) : (
                 <>
-                  version {run.version} of <ReferenceLink to={run.kind === "agent" ? run.name : titleOf(run)} />
+                  version {run.version} of <ReferenceLink to={run.kind === "agent" ? run.name : runTitle(run)} />
                 </>
               )}
               , <Time at={run.createdAt} exactly /> · <code>{runId}</code>

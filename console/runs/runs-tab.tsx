@@ -1,6 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { api, LIVE, pages } from "../api.ts";
-import { askerOf } from "../approvals/wording.tsx";
+import { callerName } from "../approvals/wording.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -10,7 +10,7 @@ import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { keysOf, oneOf } from "../ui/words.ts";
 import { RunLink } from "./run-link.tsx";
-import { duration, titleOf } from "./wording.ts";
+import { duration, runTitle } from "./wording.ts";
 
 const STATUSES = {
   "": "Any status",
@@ -51,12 +51,12 @@ export function RunsTab() {
               run: (run) => (
                 <>
                   <RunLink runId={run.runId}>
-                    <code>{titleOf(run)}</code>
+                    <code>{runTitle(run)}</code>
                   </RunLink>{" "}
                   {run.purpose === "test" && <Badge>Test</Badge>}
                 </>
               ),
-              who: ({ actor }) => askerOf(actor),
+              who: ({ actor }) => callerName(actor),
               status: ({ status: now, stage, errorCode }) => (
                 <>
                   <Status of={now} />{" "}

@@ -24,8 +24,11 @@ interface Step {
   ms: number | null;
 }
 
-/** An entry is written as its step ends. A model's stage has one for its start and one for its end, which become one step. */
-function stepsOf(timeline: LogEntry[]): Step[] {
+/**
+ * Turns log entries into timeline steps. An entry is written when its step ends. A model's stage has one entry for its
+ * start and one for its end, and the two become one step.
+ */
+function toSteps(timeline: LogEntry[]): Step[] {
   const steps: Step[] = [];
   for (const entry of timeline.filter(
     ({ kind, action }) => kind === "call" || action === "stage" || action === "model",
@@ -38,7 +41,7 @@ function stepsOf(timeline: LogEntry[]): Step[] {
   return steps;
 }
 
-function labelOf({ action, outcome, detail: { step, inputTokens, outputTokens } }: LogEntry): string {
+function stepLabel({ action, outcome, detail: { step, inputTokens, outputTokens } }: LogEntry): string {
   if (action !== "model") return MODEL_STEPS[outcome] ?? "The model's work";
   const tokens = Number(inputTokens) + Number(outputTokens);
   return `The model's step ${step}${tokens ? `, ${counted(tokens, "token")}` : ""}`;
@@ -50,7 +53,7 @@ function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from:
   return (
     <li className="grid items-center gap-x-4 gap-y-1 py-1.5 md:grid-cols-[minmax(0,1fr)_10rem_minmax(0,1fr)]">
       <div className={through ? "border-l-2 border-line pl-3" : ""}>
-        {entry.kind === "call" ? <code>{entry.subject}</code> : labelOf(entry)}
+        {entry.kind === "call" ? <code>{entry.subject}</code> : stepLabel(entry)}
         {typeof through === "string" && (
           <p className="text-xs text-muted">
             through <code>functions.{through}</code>
@@ -77,7 +80,7 @@ function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from:
 
 export function Timeline({ run }: { run: Outputs["runs"]["get"] }) {
   const [all, setAll] = useState(false);
-  const steps = stepsOf(run.timeline);
+  const steps = toSteps(run.timeline);
   if (steps.length === 0) return <p className="text-muted">This run has made no calls.</p>;
   const from = Date.parse(run.createdAt);
   const span = Math.max(1, ...steps.map(({ start, ms }) => start + (ms ?? 0) - from));

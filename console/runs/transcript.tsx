@@ -20,7 +20,7 @@ function Entry({ of }: { of: NonNullable<Run["transcript"]>[number] }) {
   );
 }
 
-/** What a hosted agent's model said and did. */
+/** Shows the messages and tool calls of a hosted agent's model. */
 export function Transcript({ run: { runId, status, transcript = [], usage } }: { run: Run }) {
   const { org, may } = useOrg();
   const cancel = useMutation(api.runs.cancel.mutationOptions());

@@ -1,6 +1,6 @@
 import type { Outputs } from "../api.ts";
 
-export const titleOf = ({ kind, name }: Outputs["runs"]["list"]["items"][number]): string =>
+export const runTitle = ({ kind, name }: Outputs["runs"]["list"]["items"][number]): string =>
   name === null ? "Code" : `${kind}s.${name}`;
 
 export function duration(ms: number): string {

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Outputs } from "../api.ts";
-import { Draft, type Remark, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
+import { collectRemarks, Draft, type Remark, Remarks, useDraft } from "../resources/draft.tsx";
 import { type Keyed, keyed, unkeyed } from "../resources/keyed.ts";
 import { useTests } from "../resources/tests/run-tests.tsx";
 import { TestPanel } from "../resources/tests/test-panel.tsx";
@@ -9,7 +9,7 @@ import { ValueEditor } from "../resources/values/value-editor.tsx";
 import { useOrg } from "../shell/org.ts";
 import { TextField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
-import { inputNamesOf, type Script, type Stage, useScope } from "./scope.ts";
+import { listInputNames, type Script, type Stage, useScope } from "./scope.ts";
 import { StageList } from "./stage-list.tsx";
 
 interface ScriptEditorProps {
@@ -37,13 +37,13 @@ export function ScriptEditor({ stored, send, hidden, children }: ScriptEditorPro
         ? [{ tone: "bad", message: `${name} failed. ${error.message}`, stage: error.data.stage }]
         : [],
   );
-  // An error names its stage by the place that it had when it was sent, and it may have been moved since.
-  const remarks = [...remarksOf(draft.saving.error, draft.saving.data), ...failures].map((remark) => {
+  // An error names its stage by the position that the stage had when it was saved, and the stage may have moved since.
+  const remarks = [...collectRemarks(draft.saving.error, draft.saving.data), ...failures].map((remark) => {
     const [, place] = /^stages\.(\d+)/.exec(remark.path ?? "") ?? [];
     return { ...remark, stage: remark.stage ?? draft.saving.variables?.stages[Number(place)]?.name };
   });
   const remarksOn = ({ value }: Keyed<Stage>) => remarks.filter(({ stage }) => stage === value.name);
-  const inputs = inputNamesOf(script);
+  const inputs = listInputNames(script);
 
   return (
     <Draft draft={draft} area="scripts" stored={stored} hidden={hidden}>

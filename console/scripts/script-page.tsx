@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, client } from "../api.ts";
-import { pageOf } from "../resources/areas.tsx";
+import { resourcePageLink } from "../resources/areas.tsx";
 import { Reloadable } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { ResourcePage } from "../resources/resource-page.tsx";
@@ -48,7 +48,7 @@ export function NewScriptPage() {
   const [name, setName] = useState("");
   async function create(script: Script & { baseVersion: number }) {
     const saved = await client.scripts.save({ org, name, ...script });
-    await navigate({ ...pageOf(org, "scripts", name), replace: true, ignoreBlocker: true });
+    await navigate({ ...resourcePageLink(org, "scripts", name), replace: true, ignoreBlocker: true });
     return saved;
   }
   return (

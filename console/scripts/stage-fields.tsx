@@ -10,8 +10,9 @@ import { ClassBadge } from "../ui/badge.tsx";
 import { NAME_FIELD, SelectField, TextField } from "../ui/fields.tsx";
 import type { Stage } from "./scope.ts";
 
+/** The id of the datalist that suggests operations and functions to call. */
 export const CALLABLE_LIST = "callable";
-const RUNS = { always: "Always", if: "Only if", unless: "Only unless" };
+const RUNS = { always: "Always", if: "Only if", unless: "Unless" };
 const TEXT = { type: "string", choices: [], example: "What the model should do, and what it should return" };
 
 interface StageProps {

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type Remark, Remarks } from "../resources/draft.tsx";
-import { type Keyed, keyed, replacing } from "../resources/keyed.ts";
+import { type Keyed, keyed, replaceRow } from "../resources/keyed.ts";
 import { useSignatures } from "../resources/signatures.ts";
 import { Bindings } from "../resources/values/bindings.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -75,7 +75,7 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
               <StageFields
                 stage={stage}
                 signature={scope.signatureOf(stage)}
-                onChange={(next) => onChange(replacing(stages, key, next))}
+                onChange={(next) => onChange(replaceRow(stages, key, next))}
               />
             </Bindings>
           </section>

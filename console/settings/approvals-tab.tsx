@@ -11,9 +11,9 @@ import { Fact, Facts } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 import { PolicyForm, usePreview, WouldRun } from "./policy-form.tsx";
 
-type Standing = Outputs["policy"]["get"];
+type PolicyState = Outputs["policy"]["get"];
 
-function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
+function CurrentPolicy({ policy }: { policy: NonNullable<PolicyState["policy"]> }) {
   const { classes, delaySeconds, holders, dailyCount, setBy, setAt } = policy;
   return (
     <>
@@ -21,7 +21,7 @@ function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
         <Fact name="Classes">{classes.join(", ") || "None"}</Fact>
         <Fact name="Sent">{delaySeconds > 0 ? `After ${counted(delaySeconds / 60, "minute")}` : "At once"}</Fact>
         <Fact name="For">{holders?.join(", ") ?? "All agents, and members' assistants"}</Fact>
-        <Fact name="A day">{dailyCount ? `At most ${dailyCount}` : "Any number"}</Fact>
+        <Fact name="Daily limit">{dailyCount ? `At most ${dailyCount}` : "Any number"}</Fact>
         <Fact name="Set by">
           {setBy}, <Time at={setAt} />
         </Fact>
@@ -31,14 +31,16 @@ function InForce({ policy }: { policy: NonNullable<Standing["policy"]> }) {
   );
 }
 
-/** One section with or without a policy, so that an open form outlasts a colleague's setting or ending one. */
-function Policy({ standing }: { standing: Standing }) {
+/**
+ * Renders the same section with or without a policy, so that an open form survives when a colleague sets or ends one.
+ */
+function Policy({ state }: { state: PolicyState }) {
   const { org } = useOrg();
-  const { policy } = standing;
+  const { policy } = state;
   const actions = (
     <>
       <DialogButton label={policy ? "Change" : "Set a policy"} title={policy ? "Change the policy" : "Set a policy"}>
-        {(close) => <PolicyForm standing={standing} close={close} />}
+        {(close) => <PolicyForm state={state} close={close} />}
       </DialogButton>
       {policy && (
         <Ask
@@ -65,7 +67,7 @@ function Policy({ standing }: { standing: Standing }) {
       }
       actions={actions}
     >
-      {policy && <InForce policy={policy} />}
+      {policy && <CurrentPolicy policy={policy} />}
     </Section>
   );
 }
@@ -93,9 +95,7 @@ export function ApprovalsTab() {
   const input = { org: useOrg().org };
   return (
     <>
-      <Loaded query={useQuery(api.policy.get.queryOptions({ input }))}>
-        {(standing) => <Policy standing={standing} />}
-      </Loaded>
+      <Loaded query={useQuery(api.policy.get.queryOptions({ input }))}>{(state) => <Policy state={state} />}</Loaded>
       <Loaded query={useQuery(api.organizations.get.queryOptions({ input }))}>
         {(organization) => <Rules organization={organization} />}
       </Loaded>

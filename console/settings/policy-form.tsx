@@ -19,6 +19,7 @@ export const WRITE_CLASSES: [Terms["classes"][number], string][] = [
   ["high", "High consequence"],
 ];
 
+/** Fetches the enabled operations that a policy with these classes and holders would approve. */
 export const usePreview = ({ classes, holders }: Pick<Terms, "classes" | "holders">) =>
   useQuery(
     api.policy.preview.queryOptions({
@@ -27,6 +28,7 @@ export const usePreview = ({ classes, holders }: Pick<Terms, "classes" | "holder
     }),
   );
 
+/** Lists the operations that a policy would approve automatically. */
 export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) => (
   <Loaded query={query}>
     {({ runs, stillWaiting }) => (
@@ -54,10 +56,10 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
 );
 
 export function PolicyForm({
-  standing: { policy, preset },
+  state: { policy, preset },
   close,
 }: {
-  standing: Outputs["policy"]["get"];
+  state: Outputs["policy"]["get"];
   close: () => void;
 }) {
   const { org } = useOrg();

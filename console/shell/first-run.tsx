@@ -11,7 +11,7 @@ import { useOrg } from "./org.ts";
 type Progress = Outputs["console"]["firstRun"];
 type Step = { title: string; how: string; action: string; link: LinkOptions };
 
-const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyof Progress["done"], Step> => ({
+const listSteps = (org: string, { connection = "", agent }: Progress): Record<keyof Progress["done"], Step> => ({
   connect: {
     title: "Connect a system",
     how: "Give Countersign the address and login of an API, a database or an MCP server.",
@@ -48,7 +48,7 @@ const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyo
 
 const isComplete = (progress: Progress | undefined) => progress && Object.values(progress.done).every(Boolean);
 
-/** An Admin's first steps, ticked from the organization's real state. It goes once all are done. */
+/** An Admin's first steps, ticked off from the organization's real state. The list disappears once all are done. */
 export function FirstRunChecklist() {
   const { org, may } = useOrg();
   const hiddenKey = `first steps hidden in ${org}`;
@@ -62,7 +62,7 @@ export function FirstRunChecklist() {
   );
   if (!data || isHidden || isComplete(data)) return null;
 
-  const steps = stepsOf(org, data);
+  const steps = listSteps(org, data);
   const names = keysOf(steps);
   const left = names.filter((name) => !data.done[name]);
   function hide() {

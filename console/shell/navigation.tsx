@@ -53,7 +53,7 @@ export function Navigation() {
               params={{ org }}
               activeOptions={{ exact: to === "/orgs/$org" }}
               data-status={isConnecting && label === "Connections" ? "active" : undefined}
-              // On a phone there is no room for Home, and the mark leads there.
+              // On a phone there is no room for Home, so the logo links there.
               className={`${label === "Home" ? "max-sm:hidden" : ""} relative flex items-center rounded-md px-0.5 py-1.5 font-medium text-muted hover:bg-sunken data-[status=active]:bg-sunken data-[status=active]:text-ink max-sm:flex-auto max-sm:flex-col max-sm:text-[10px] sm:gap-2 sm:px-2`}
             >
               <Icon size={16} aria-hidden />

@@ -6,7 +6,9 @@ export type Ability = "inspect" | "call" | "decide" | "audit" | "configure";
 export interface OrgView {
   org: string;
   me: Me;
-  /** Only decides what is shown. The server checks every request itself. */
+  /**
+   * Whether the person's role has this ability. It only decides what is shown: the server checks every request itself.
+   */
   may(ability: Ability): boolean;
 }
 

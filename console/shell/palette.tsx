@@ -7,7 +7,7 @@ import { inWords } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Problem } from "../ui/notice.tsx";
 import { useOrg } from "./org.ts";
-import { type Destination, destinationOf, placesIn } from "./places.ts";
+import { type Destination, listPlaces, toDestination } from "./places.ts";
 
 const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘K" : "Ctrl K";
 const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
@@ -22,13 +22,13 @@ function useDestinations(text: string) {
   const query = useQuery(
     api.console.search.queryOptions({ input: { org: view.org, text }, placeholderData: keepPreviousData }),
   );
-  const found = query.data?.items.map((item) => destinationOf(view, item)) ?? [];
-  // What an earlier text found stays only while it still fits, so that Enter never leads somewhere unasked.
-  const fits = ({ name, about = "" }: Destination) =>
+  const found = query.data?.items.map((item) => toDestination(view, item)) ?? [];
+  // Results for earlier text stay listed only while they still match, so that Enter never opens an unrelated page.
+  const matches = ({ name, about = "" }: Destination) =>
     words.every((word) => `${name} ${about}`.toLowerCase().includes(word));
   return {
     query,
-    destinations: [...placesIn(view).filter(fits), ...(query.isPlaceholderData ? found.filter(fits) : found)],
+    destinations: [...listPlaces(view).filter(matches), ...(query.isPlaceholderData ? found.filter(matches) : found)],
   };
 }
 

@@ -1,4 +1,4 @@
-// Where the command palette can lead.
+// The pages that the command palette can open.
 import type { Outputs } from "../api.ts";
 import type { Ability, OrgView } from "./org.ts";
 
@@ -36,7 +36,7 @@ const PLACES: Place[] = [
   ["Account", "settings?tab=account"],
 ];
 
-export const placesIn = ({ org, me, may }: OrgView): Destination[] => [
+export const listPlaces = ({ org, me, may }: OrgView): Destination[] => [
   ...PLACES.filter(([, , needs]) => !needs || may(needs)).map(([name, path]) => ({
     kind: "place",
     name,
@@ -47,7 +47,7 @@ export const placesIn = ({ org, me, may }: OrgView): Destination[] => [
     .map(({ name }) => ({ kind: "organization", name, href: `/orgs/${name}` })),
 ];
 
-export function destinationOf(
+export function toDestination(
   { org, may }: OrgView,
   found: Outputs["console"]["search"]["items"][number],
 ): Destination {

@@ -14,14 +14,14 @@ export function Shell() {
     <Loaded query={useQuery(api.organizations.me.queryOptions())}>
       {(me) => {
         if (me.signInAgainFor.includes(org)) return <SignInAgainPage org={org} />;
-        const standing = me.organizations.find(({ name }) => name === org);
-        if (!standing) return <NotFoundPage />;
+        const organization = me.organizations.find(({ name }) => name === org);
+        if (!organization) return <NotFoundPage />;
         return (
-          <OrgContext key={org} value={{ org, me, may: (ability) => standing.abilities.includes(ability) }}>
+          <OrgContext key={org} value={{ org, me, may: (ability) => organization.abilities.includes(ability) }}>
             <div className="min-h-dvh lg:grid lg:grid-cols-[14rem_minmax(0,1fr)]">
               <Navigation />
               <main>
-                {standing.paused && <PausedBanner />}
+                {organization.paused && <PausedBanner />}
                 <Outlet />
               </main>
             </div>
@@ -32,7 +32,7 @@ export function Shell() {
   );
 }
 
-/** Where each role's work begins. */
+/** Shows Home to an Admin, and redirects every other role to the page where its work begins. */
 export function OrgStart({ home }: { home: ReactNode }) {
   const { org, may } = useOrg();
   const go = (to: "approvals" | "monitor" | "agents") => <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />;

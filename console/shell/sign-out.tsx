@@ -7,7 +7,7 @@ import { Problem } from "../ui/notice.tsx";
 
 const reasonOf = (error: Error) => (error instanceof TypeError ? "Countersign could not be reached." : error.message);
 
-/** A failure opens a dialog, so that nobody walks away from a browser that is still signed in. */
+/** The Sign out button. A failure opens a dialog, so that nobody walks away from a browser that is still signed in. */
 export function SignOut({ labelled = false }: { labelled?: boolean }) {
   const signOut = useMutation({ mutationFn: () => auth("sign-out", {}), onSuccess: () => location.assign("/sign-in") });
   return (

@@ -53,6 +53,7 @@ const wordsByTone: [Tone, string[]][] = [
 
 const SPELLED: Record<string, string> = { ok: "OK", needs_sign_in: "Needs sign-in" };
 
+/** Turns a code such as `not_enabled` into words such as "Not enabled". */
 export const inWords = (code: string): string =>
   SPELLED[code] ?? code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
 
@@ -64,7 +65,7 @@ export const Badge = ({ tone = "plain", children }: { tone?: Tone; children: Rea
   </span>
 );
 
-/** A status is a word. Its colour only reinforces it. */
+/** Shows a status as a word. The colour only reinforces the word. */
 export const Status = ({ of }: { of: string }) => (
   <Badge tone={wordsByTone.find(([, words]) => words.includes(of))?.[0]}>{inWords(of)}</Badge>
 );

@@ -1,24 +1,28 @@
-// Bars over time. The picture stretches to its box, so its labels are ordinary text beside it, and a table has every value.
+// A bar chart over time. The SVG stretches to fit its box, so the labels are ordinary text outside it. A table lists
+// every value.
 import { useState } from "react";
 
 export interface Series<Step> {
   name: string;
-  /** A text colour, which the bars take. */
+  /** A text colour class, which the bars use as their fill. */
   colour: string;
   of: (step: Step) => number | null;
 }
 
 interface ChartProps<Step> {
   title: string;
-  /** The whole period in a few words. */
+  /** A few words that sum up the whole period. */
   headline: string;
   steps: Step[];
   labelOf: (step: Step) => string;
   series: Series<Step>[];
-  /** Otherwise each series stands in front of the one before. */
+  /** Stacks the series. Otherwise each series is drawn in front of the previous one. */
   stacked?: boolean;
   format: (value: number) => string;
-  /** Heights that read well in this unit. Past the last come 2, 4, 6 and 10 times a power of ten. */
+  /**
+   * Round values for the top of the axis in this unit. Above the last, the axis uses 2, 4, 6 or 10 times a power of
+   * ten.
+   */
   tops?: number[];
 }
 

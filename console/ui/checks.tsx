@@ -28,7 +28,7 @@ interface ChecksProps<Key extends string> {
   onChange: (value: Key[]) => void;
 }
 
-/** Any number of several. */
+/** A group of checkboxes, of which any number can be ticked. */
 export function Checks<Key extends string>({ label, hint, options, value, onChange }: ChecksProps<Key>) {
   const keys = options.map(([key]) => key);
   return (

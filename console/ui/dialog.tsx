@@ -8,10 +8,15 @@ const open = (dialog: HTMLDialogElement | null) => {
   if (dialog && !dialog.open) dialog.showModal();
 };
 
-/** Tells the dialog that its request is under way. Closing it then would stop nothing, and would hide the result. */
+/**
+ * Tells the dialog that its request is in progress. The dialog then refuses to close, because closing would not stop
+ * the request and would hide its result.
+ */
 const SetWorking = createContext((_isWorking: boolean) => {});
 
-/** Open for as long as it is rendered. The browser's own dialog keeps the focus in, and closes on Escape. */
+/**
+ * A modal dialog that is open for as long as it is rendered. The native element traps the focus and closes on Escape.
+ */
 export function Dialog({
   title,
   onClose,
@@ -94,14 +99,17 @@ interface AskProps {
   children: ReactNode;
 }
 
-/** A dialog's form: it runs one request and closes, or stays and shows why not. */
+/**
+ * A form inside a dialog. It runs one request and closes on success, or stays open and shows the error. `whileWorking`
+ * replaces the Cancel button during the request.
+ */
 export function AskForm({
   run,
   close,
   whileWorking,
   children,
   ...rest
-}: AskProps & { close: () => void /** Takes the place of Cancel. */; whileWorking?: ReactNode }) {
+}: AskProps & { close: () => void; whileWorking?: ReactNode }) {
   const mutation = useMutation({ mutationFn: run });
   const setWorking = use(SetWorking);
   useEffect(() => {
@@ -120,7 +128,7 @@ export function AskForm({
   );
 }
 
-/** Asks first, then acts. */
+/** A button that asks for confirmation in a dialog, and then runs the request. */
 export const Ask = ({
   label,
   title,

@@ -1,14 +1,14 @@
-// A double click or a double tap is one press. Its second half must not press the same button again, nor whatever has
-// taken that button's place in the meantime, such as a dialog's "Confirm".
+// Treats a double click or a double tap as one press. The second click must not press the same button again, or a
+// button that has appeared in the same place, such as a dialog's "Confirm".
 
 /** Systems count two clicks as a double click if they come within about this time. */
 const DOUBLE_PRESS_MS = 500;
 const COVER_PX = 48;
 
-/** Quiet buttons only change what is on show, unless they can be busy. */
+/** Matches the buttons that act. A quiet button only changes what is displayed, unless it has a busy state. */
 const ACTING_BUTTON = "button.button:not(.button-quiet), button[aria-busy]";
 
-/** Lays an invisible square over the place that was pressed, which takes the second press. */
+/** Briefly covers the pressed spot with an invisible square, which absorbs the second click. */
 function coverForAMoment({ clientX, clientY }: MouseEvent): void {
   const cover = document.createElement("div");
   Object.assign(cover.style, {
@@ -39,7 +39,7 @@ function coverForAMoment({ clientX, clientY }: MouseEvent): void {
 
 export function ignoreDoublePresses(): void {
   let last: { button: Element; at: number } | undefined;
-  // After typing, Enter is a new request.
+  // After the person types, another Enter is a new request and not a double press.
   document.addEventListener("input", () => (last = undefined), { capture: true });
   document.addEventListener(
     "click",

@@ -1,7 +1,8 @@
-// No form overwrites a change that it has not seen. A form sends only the fields that the person changed, with the values
-// that they saw in them. The server refuses the save if one of those has changed, and the form then shows the change.
+// No form overwrites a change that it has not seen. A form sends only the fields that the person changed, together with
+// the values that the person saw in them. If one of those values has changed since, the server refuses the save and the
+// form shows the change.
 import { type ReactNode, useState } from "react";
-import { asObject, isObject, leavesOf, sortedJson } from "../json.ts";
+import { asObject, isObject, listLeaves, sortedJson } from "../json.ts";
 import { Button, type ButtonLook } from "./button.tsx";
 import { AskForm, DialogButton } from "./dialog.tsx";
 import { Difference } from "./difference.tsx";
@@ -11,15 +12,18 @@ import { keysOf } from "./words.ts";
 
 export const isSame = (a: unknown, b: unknown): boolean => sortedJson(a ?? null) === sortedJson(b ?? null);
 
-const textOf = (value: unknown, explanations: Explanations): string =>
+const toDiffText = (value: unknown, explanations: Explanations): string =>
   isObject(value)
-    ? leavesOf(value)
+    ? listLeaves(value)
         .filter(([path]) => !Object.hasOwn(explanations, path))
         .map(([path, leaf]) => `${path}: ${JSON.stringify(leaf ?? null)}`)
         .join("\n")
     : String(value);
 
-/** Tells of somebody else's change. Saving over it takes a press of its own, so a double press on Save cannot do so. */
+/**
+ * Reports somebody else's change. Overwriting that change takes a separate button, so a double press on Save cannot do
+ * it.
+ */
 export function ChangedMeanwhile({ onKeep, children }: { onKeep: () => void; children: ReactNode }) {
   return (
     <div className="space-y-2">
@@ -45,7 +49,7 @@ interface ChangedValueProps {
 /** Shows how a stored value has changed since the person saw it, if it has. */
 export function ChangedValue({ seen, current, explanations = {}, onKeep }: ChangedValueProps) {
   if (isSame(seen, current)) return null;
-  const [before = "", after = ""] = [seen, current].map((value) => textOf(value, explanations));
+  const [before = "", after = ""] = [seen, current].map((value) => toDiffText(value, explanations));
   const explained = Object.keys(explanations).filter((key) => !isSame(asObject(seen)[key], asObject(current)[key]));
   return (
     <ChangedMeanwhile onKeep={onKeep}>
@@ -57,7 +61,7 @@ export function ChangedValue({ seen, current, explanations = {}, onKeep }: Chang
   );
 }
 
-/** A copy of some of an object's fields. */
+/** Returns a copy of an object that has only the given keys. */
 export function pick<Values extends object, Key extends keyof Values>(
   values: Values,
   keys: Key[],
@@ -67,16 +71,18 @@ export function pick<Values extends object, Key extends keyof Values>(
   return picked;
 }
 
-/** `current` has the stored values of the form's fields, and may change at any render. */
+/**
+ * Tracks an edit of stored values. `current` has the stored values of the form's fields, and may change at any render.
+ */
 export function useEdit<Values extends Record<string, unknown>>(current: Values, explanations?: Explanations) {
   const [opened] = useState(current);
   const [seen, setSeen] = useState(current);
   return {
     /** The values that the form starts with. */
     opened,
-    /** The stored values that the person knows of. */
+    /** The stored values that the person has seen. */
     seen,
-    /** The fields of `next` that the person changed, and as `seen` the values that those would replace. */
+    /** Returns the fields of `next` that the person changed, and in `seen` the values that they would replace. */
     changes<Next extends Partial<Record<keyof Values & string, unknown>>>(next: Next) {
       const changed = keysOf<keyof Values & string>(opened).filter(
         (key) => key in next && !isSame(next[key], opened[key]),
@@ -85,7 +91,7 @@ export function useEdit<Values extends Record<string, unknown>>(current: Values,
       const replaced: Partial<Pick<Values, keyof Values & string>> = pick(seen, changed);
       return { ...sent, seen: replaced };
     },
-    /** For a form that stays open after it has saved these values. */
+    /** Records the values that were just saved, for a form that stays open afterwards. */
     saved: setSeen,
     notice: <ChangedValue seen={seen} current={current} explanations={explanations} onKeep={() => setSeen(current)} />,
   };
@@ -96,11 +102,11 @@ interface EditFormProps<Values extends Record<string, unknown>> {
   explanations?: Explanations;
   submit?: string;
   save: (field: FormValues, edit: ReturnType<typeof useEdit<Values>>) => Promise<unknown>;
-  /** The fields, given the values that they start with. */
+  /** Renders the fields, given the values that they start with. */
   children: (opened: Values) => ReactNode;
 }
 
-/** A dialog's form over stored values, for fields that keep their own state. */
+/** A dialog's form that edits stored values with uncontrolled fields. */
 export function EditForm<Values extends Record<string, unknown>>(props: EditFormProps<Values> & { close: () => void }) {
   const { current, explanations, submit = "Save", save, close, children } = props;
   const edit = useEdit(current, explanations);

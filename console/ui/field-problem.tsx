@@ -1,13 +1,16 @@
 import type { FormEvent } from "react";
 
-/** The props with which a control keeps its form from being sent while its text has a problem. */
-export const refusing = (problem: string | undefined) => ({
+/** Returns the props that make a control block its form's submission while `problem` is set. */
+export const validityProps = (problem: string | undefined) => ({
   "aria-invalid": problem ? true : undefined,
   ref: (control: HTMLInputElement | HTMLTextAreaElement | null) => control?.setCustomValidity(problem ?? ""),
   onInvalid: unfold,
 });
 
-/** The browser cannot point at a field that is folded away, and the form would seem to do nothing. */
+/**
+ * Opens every collapsed section around an invalid field. The browser cannot focus a hidden field, so submitting would
+ * seem to do nothing.
+ */
 function unfold({ currentTarget }: FormEvent) {
   for (let fold = currentTarget.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null)
     fold.open = true;

@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactNode, useEffect, useEffectEvent, useId, useRef, useState } from "react";
 import { Button, type ButtonLook } from "./button.tsx";
-import { FieldProblem, refusing } from "./field-problem.tsx";
+import { FieldProblem, validityProps } from "./field-problem.tsx";
 import { Problem } from "./notice.tsx";
 import { useUrlState } from "./url-state.ts";
 import { keysOf, oneOf } from "./words.ts";
@@ -11,7 +11,7 @@ interface Labelled {
 }
 
 interface Checked extends Labelled {
-  /** What is wrong with its text. It is shown, and the form cannot be sent. */
+  /** What is wrong with the field's text. The message is shown, and the form cannot be submitted. */
   problem?: string | undefined;
 }
 
@@ -48,14 +48,14 @@ export const TextField = ({ label, hint, problem, ...rest }: Checked & Component
         autoCapitalize="off"
         spellCheck={false}
         {...ids}
-        {...refusing(problem)}
+        {...validityProps(problem)}
         {...rest}
       />
     )}
   </Field>
 );
 
-/** For a name that code can use. */
+/** The props for a field whose value must be a JavaScript identifier. */
 export const NAME_FIELD = { required: true, pattern: "[A-Za-z_$][\\w$]*", title: "Letters and digits, with no spaces" };
 
 export const TextArea = ({ label, hint, problem, className = "", ...rest }: Checked & ComponentProps<"textarea">) => (
@@ -64,7 +64,7 @@ export const TextArea = ({ label, hint, problem, className = "", ...rest }: Chec
       <textarea
         className={`control block field-sizing-content ${className}`}
         {...ids}
-        {...refusing(problem)}
+        {...validityProps(problem)}
         {...rest}
       />
     )}
@@ -133,7 +133,7 @@ export function Radios<Key extends string>({ label, options, value, onChange }: 
 
 const TYPING_PAUSE_MS = 200;
 
-/** Keeps its text in the URL under `name`, once typing pauses. */
+/** A search field that writes its text to the URL parameter `name` once typing pauses. */
 export function SearchBox({ name, label }: { name: string; label: string }) {
   const [applied, apply] = useUrlState(name);
   const [typed, setTyped] = useState(applied);
@@ -142,7 +142,8 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
     sent.current = text;
     if (text !== applied) apply(text);
   });
-  // A link can change the URL too. The box's own text, coming back, must not undo what was typed since.
+  // A link can change the URL too. When the URL only echoes this field's own text, it must not undo what was typed
+  // since.
   useEffect(() => {
     if (applied !== sent.current) setTyped(applied);
   }, [applied]);
@@ -162,7 +163,7 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
   );
 }
 
-/** Reads a form's named fields: one, or all of a name. */
+/** Reads a submitted form: `field(name)` returns the first value with that name, and `field.all(name)` returns all. */
 export type FormValues = ((name: string) => string) & { all: (name: string) => string[] };
 
 interface FormProps {
@@ -170,7 +171,7 @@ interface FormProps {
   state: { isPending: boolean; error: Error | null };
   submit: string;
   look?: ButtonLook;
-  /** It cannot be sent yet. */
+  /** Disables the submit button. */
   disabled?: boolean;
   beside?: ReactNode;
   children?: ReactNode;

@@ -12,7 +12,7 @@ export function useTitle(title: string): void {
 interface PageProps {
   title: string;
   heading?: ReactNode;
-  /** Above the heading: the way back. */
+  /** The link back to the parent page, shown above the heading. */
   parent?: ReactNode;
   about?: ReactNode;
   actions?: ReactNode;
@@ -66,7 +66,10 @@ export const SectionHeader = ({ title, about, actions }: { title: string; about?
   </div>
 );
 
-/** The tab that the URL names, or the first, and the bar that switches. A tab with no label is not offered. */
+/**
+ * Returns the current tab and the tab bar. The current tab is the one that the URL names, or else the first. A tab
+ * without a label is left out.
+ */
 export function useTabs<Key extends string>(
   labels: Record<Key, ReactNode>,
   name = "tab",

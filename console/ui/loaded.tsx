@@ -1,7 +1,7 @@
-// The four states of anything fetched: loading, failed, empty and crowded.
+// Components for the states of fetched data: loading, failed, empty, and too long for one page.
 import type { InfiniteData, UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { codeOf } from "../api.ts";
+import { errorCodeOf } from "../api.ts";
 import { Button, Spinner } from "./button.tsx";
 import { Page } from "./layout.tsx";
 import { Problem } from "./notice.tsx";
@@ -17,18 +17,21 @@ interface LoadedProps<Data> {
   children: (data: NonNullable<Data>) => ReactNode;
 }
 
-/** Errors that trying again does not mend, each with the title of a page that meets it. */
-const LASTING: Partial<Record<string, string>> = { forbidden: "You do not have access", not_found: "Nothing here" };
-const lastingTitleOf = (error: unknown) => LASTING[codeOf(error) ?? ""];
+/** The errors that a retry cannot fix, each with the page title to show for it. */
+const PERMANENT_ERRORS: Partial<Record<string, string>> = {
+  forbidden: "You do not have access",
+  not_found: "Nothing here",
+};
+const permanentErrorTitle = (error: unknown) => PERMANENT_ERRORS[errorCodeOf(error) ?? ""];
 
 const Failure = ({ query }: Pick<LoadedProps<unknown>, "query">) => (
   <Problem
     error={query.error}
-    action={!lastingTitleOf(query.error) && <Button onClick={() => query.refetch()}>Try again</Button>}
+    action={!permanentErrorTitle(query.error) && <Button onClick={() => query.refetch()}>Try again</Button>}
   />
 );
 
-/** Data that was loaded once stays on show when a refresh fails. */
+/** Renders a query's data, a spinner or an error. Data that has loaded stays visible when a later refresh fails. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   return (
     <>
@@ -42,11 +45,11 @@ export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
   );
 }
 
-/** For data that a whole page is made from, so that a failure has a heading too. */
+/** Works like `Loaded` for the data of a whole page, and gives an error a page heading too. */
 export function LoadedPage<Data>({ query, children }: LoadedProps<Data>) {
   if (query.data || !query.error) return <Loaded query={query}>{children}</Loaded>;
   return (
-    <Page narrow title={lastingTitleOf(query.error) ?? "This page could not be loaded"}>
+    <Page narrow title={permanentErrorTitle(query.error) ?? "This page could not be loaded"}>
       <Failure query={query} />
     </Page>
   );
@@ -62,7 +65,8 @@ export const Empty = ({ title, action, children }: { title: string; action?: Rea
 
 export type ListQuery<Item> = UseInfiniteQueryResult<InfiniteData<{ items: Item[] }>>;
 
-export const itemsOf = <Item,>({ data }: ListQuery<Item>): Item[] => data?.pages.flatMap(({ items }) => items) ?? [];
+export const loadedItems = <Item,>({ data }: ListQuery<Item>): Item[] =>
+  data?.pages.flatMap(({ items }) => items) ?? [];
 
 export function List<Item>({
   query,
@@ -73,7 +77,7 @@ export function List<Item>({
   empty: ReactNode;
   children: (items: Item[]) => ReactNode;
 }) {
-  const items = itemsOf(query);
+  const items = loadedItems(query);
   return (
     <Loaded query={query}>
       {() => (

@@ -16,7 +16,7 @@ export function Notice({ tone = "plain", action, children }: { tone?: Tone; acti
   );
 }
 
-/** An error with its remedy, and with what the outside system said, if it said anything. */
+/** Shows an error's message, with any GRANT statements that would fix it and any response from the outside system. */
 export function Problem({
   error,
   action,

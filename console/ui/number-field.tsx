@@ -6,21 +6,21 @@ import { type NumberRules, readNumber } from "./number-text.ts";
 interface NumberFieldProps extends NumberRules {
   label: ReactNode;
   hint?: ReactNode;
-  /** Under this name its form is given the number as JSON spells it, or empty text. */
+  /** The form receives the number under this name in JSON notation, or an empty string. */
   name?: string;
   required?: boolean;
   placeholder?: string | undefined;
   defaultValue?: number | string | null | undefined;
-  /** Text that is no number is passed on as it is, so that it is never taken for an empty field. */
+  /** Text that is not a number is passed on unchanged, so that it is never mistaken for an empty field. */
   onChange?: (value: JsonNumber | string | undefined) => void;
 }
 
-/** Not the browser's own number field, which drops the comma from 12,50 as it is typed and so gives 1250. */
+/** A text field for a number. The browser's own number field is not used, because it turns a typed 12,50 into 1250. */
 export function NumberField({ name, whole, min, max, defaultValue, onChange, ...rest }: NumberFieldProps) {
   const [text, setText] = useState(String(defaultValue ?? ""));
   const { value, problem } = readNumber(text, { whole, min, max });
   function edit(typed: string) {
-    // Spaces alone would pass for a value in a required field.
+    // A required field would accept spaces as a value, so they are cleared.
     setText(typed.trim() === "" ? "" : typed);
     const next = readNumber(typed, { whole, min, max });
     onChange?.(next.problem ? typed : next.value);

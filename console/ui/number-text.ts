@@ -1,5 +1,5 @@
-// A typed number is either read exactly or refused with a reason. A comma is never guessed at: 1,234 is above a
-// thousand in one country and below two in the next.
+// A typed number is either read exactly or refused with a reason. The meaning of a comma is never guessed: 1,234 is
+// more than a thousand in one country and less than two in another.
 import { isNumber, type JsonNumber, typedNumber } from "../json.ts";
 
 export interface NumberRules {
@@ -13,7 +13,7 @@ const HOW_TO_WRITE_WHOLE = "Write a whole number such as 1234, with no points, c
 
 const DECIMAL = /^(?:\+|(-))?(?=\.?\d)0*(\d*)(?:\.(\d*))?(e[+-]?\d+)?$/i;
 
-/** Gives neither a value nor a problem for text that is empty. */
+/** Parses a typed number, and returns its value or the problem with it. For empty text it returns neither. */
 export function readNumber(text: string, { whole, min, max }: NumberRules): { value?: JsonNumber; problem?: string } {
   if (text.trim() === "") return {};
   const match = DECIMAL.exec(text.trim());
@@ -29,7 +29,10 @@ export function readNumber(text: string, { whole, min, max }: NumberRules): { va
   return { value };
 }
 
-/** For an amount that is sent as text, such as Postgres's `numeric` or a built-in's money. Its schema has a pattern. */
+/**
+ * Returns advice if a typed amount is in the wrong notation. It is for amounts that are sent as text and whose schema
+ * has a pattern, such as Postgres's `numeric` or a built-in's money.
+ */
 export function problemWithAmount(text: string, pattern: string | undefined): string | undefined {
   if (!pattern || !/^[\s\d.,'+e-]{1,40}$/i.test(text)) return undefined;
   const form = new RegExp(pattern, "u");

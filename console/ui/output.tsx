@@ -10,7 +10,10 @@ export const AsJson = ({ of }: { of: unknown }) => (
   </Disclosure>
 );
 
-/** What a call or a run gave. Several flat records are a table, and anything else is a list of its values. */
+/**
+ * Shows the output of a call or a run. A list of several flat records becomes a table, and anything else a list of
+ * values.
+ */
 export const Output = ({ of }: { of: unknown }) => (
   <>
     {Array.isArray(of) && of.length > 1 && of.every(isFlat) ? (

@@ -11,13 +11,13 @@ function Cell({ value }: { value: unknown }) {
   return <Exact text={typeof value === "string" ? value : JSON.stringify(value)} />;
 }
 
-/** Unlike the console's lists it keeps its columns on a narrow screen, and scrolls instead. */
+/** A table of result rows. Unlike `Table`, it keeps its columns on a narrow screen and scrolls sideways. */
 export function ResultTable({ rows }: { rows: unknown[] }) {
   const [count, setCount] = useState(ROWS_AT_A_TIME);
   const names = [...new Set(rows.flatMap((row) => Object.keys(asObject(row))))];
   return (
     <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard */}
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling area must be reachable by keyboard */}
       <figure aria-label="Rows" tabIndex={0} className="max-h-[60vh] overflow-auto rounded-md border border-line">
         <table className="w-full text-left font-mono text-xs">
           <thead className="sticky top-0 bg-sunken">
@@ -31,7 +31,7 @@ export function ResultTable({ rows }: { rows: unknown[] }) {
           </thead>
           <tbody>
             {rows.slice(0, count).map((row, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: a result's rows have no identity but their place
+              // biome-ignore lint/suspicious/noArrayIndexKey: result rows have no ids
               <tr key={index} className="border-t border-line align-top">
                 {names.map((name) => (
                   <td key={name} className="px-3 py-1.5">

@@ -6,12 +6,12 @@ interface RowsProps<Row> {
   legend: string;
   hint?: string;
   add: string;
-  /** What each row starts with. A new one starts with nothing. */
+  /** The initial value of each row. A row that the person adds starts empty. */
   first: (Row | undefined)[];
   children: (row: Row | undefined) => ReactNode;
 }
 
-/** A list of like fields in a form, whose values are read with `field.all(name)`. */
+/** A list of repeated rows of fields in a form. Read their values with `field.all(name)`. */
 export function Rows<Row>({ legend, hint, add, first, children }: RowsProps<Row>) {
   const [rows, setRows] = useState(() => first.map((row, id) => ({ row, id })));
   return (
@@ -37,7 +37,7 @@ interface PairProps {
   name?: string;
   value?: string;
   secret?: boolean;
-  /** Left empty, the value that is stored stays. */
+  /** A value is already stored, and is kept if the field is left empty. */
   stored?: boolean;
 }
 
@@ -64,5 +64,6 @@ export const NameAndValue = ({ of, name, value, secret = false, stored = false }
   </>
 );
 
+/** Reads the names and values of all the `NameAndValue` rows that share `of`. */
 export const pairsFrom = ({ all }: { all: (name: string) => string[] }, of: string) =>
   all(`${of}Name`).map((name, index) => ({ name, value: all(`${of}Value`)[index] ?? "" }));

@@ -4,7 +4,7 @@ import { inWords } from "./badge.tsx";
 interface TableProps<Row> {
   rows: Row[];
   keyOf: (row: Row) => string | number;
-  /** By heading. The first names its row. */
+  /** Functions that render the cells, by column heading. The first column identifies the row. */
   columns: Record<string, (row: Row) => ReactNode>;
   actions?: ((row: Row) => ReactNode) | false;
 }

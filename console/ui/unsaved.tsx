@@ -10,7 +10,7 @@ let unsavedForms = 0;
 /** Whether a form on this page has edits that are not saved. */
 export const hasUnsavedEdits = (): boolean => unsavedForms > 0;
 
-/** Asks before a link, the Back button or a reload would lose someone's work. */
+/** Asks for confirmation before a link, the Back button or a reload discards unsaved edits. */
 export function Unsaved({ when, keptAcrossTabs = false }: { when: boolean; keptAcrossTabs?: boolean }) {
   useEffect(() => {
     if (!when) return undefined;

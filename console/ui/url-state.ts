@@ -1,8 +1,11 @@
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { use, useState } from "react";
-import { IsOnShow } from "./kept-tab.tsx";
+import { IsTabVisible } from "./kept-tab.tsx";
 
-/** A filter, tab or selection that lives in the URL. The empty string removes it. The URL belongs to the tab on show. */
+/**
+ * Keeps a filter, tab or selection in the URL. Setting the empty string removes the parameter. Inside a hidden tab the
+ * value is empty and cannot be set, because the URL belongs to the visible tab.
+ */
 export function useUrlState(name: string): [string, (value: string) => void] {
   const search = useSearch({ from: "__root__" });
   const navigate = useNavigate();
@@ -13,10 +16,10 @@ export function useUrlState(name: string): [string, (value: string) => void] {
       replace: true,
       resetScroll: false,
     });
-  return use(IsOnShow) ? [search[name] ?? "", set] : ["", () => {}];
+  return use(IsTabVisible) ? [search[name] ?? "", set] : ["", () => {}];
 }
 
-/** A selection in the URL that a kept tab still has when the person comes back to it. */
+/** Works like `useUrlState`, but remembers the last value, so that a `KeptTab` still has it when the person returns. */
 export function useKeptUrlState(name: string): [string, (value: string) => void] {
   const [inUrl, set] = useUrlState(name);
   const [last, setLast] = useState(inUrl);

@@ -1,12 +1,13 @@
-// Shows outside data as it is. Characters that would hide or reorder text are spelled out, so that what a person reads
-// is what would be sent.
+// Shows outside data exactly. Characters that would hide or reorder text are spelled out, so that a person reads what
+// would really be sent.
 import { type ReactNode, useState } from "react";
-import { leavesOf, plainText } from "../json.ts";
+import { listLeaves, plainText } from "../json.ts";
 import { Button } from "./button.tsx";
 
 const INVISIBLE = /((?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 const ROWS_AT_FIRST = 200;
 
+/** Shows untrusted text, with each invisible character replaced by its code point. */
 export function Exact({ text }: { text: string }) {
   let offset = 0;
   const parts = text.split(INVISIBLE).map((part, index) => {
@@ -39,10 +40,12 @@ export const Fact = ({ name, children }: { name: ReactNode; children: ReactNode 
   </div>
 );
 
-/** With `whole`, no row waits behind a button. */
+/**
+ * Lists every leaf of a value under its path. With `whole`, a long list is not shortened behind a "Show all" button.
+ */
 export function ValuesTable({ of, whole = false }: { of: unknown; whole?: boolean }) {
   const [all, setAll] = useState(whole);
-  const rows = leavesOf(of);
+  const rows = listLeaves(of);
   if (rows.length === 1 && rows[0]?.[0] === "") return <Value of={of} />;
   return (
     <div className="space-y-3">

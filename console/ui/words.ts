@@ -1,7 +1,8 @@
+/** Returns a count with its noun in the singular or plural, such as "2 writes". */
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Turns a name as people type it ("Acme GmbH") into one that Countersign takes (acme_gmbh). */
+/** Turns a name as people type it ("Acme GmbH") into one that Countersign accepts (acme_gmbh). */
 export const toSlug = (text: string): string =>
   text
     .toLowerCase()
@@ -19,9 +20,10 @@ export const ROLES = {
   reader: "Sees the AGENTS.md and the names of agents",
 };
 
-/** The keys of an object, or one of them picked from outside text, with their types kept. */
+/** Works like `Object.keys`, but keeps the type of the keys. */
 export const keysOf = <Key extends string>(object: Record<Key, unknown>): Key[] =>
   Object.keys(object).filter((key): key is Key => key in object);
 
+/** Returns `text` as one of the typed options, or undefined if it is not among them. */
 export const oneOf = <Key extends string>(options: readonly Key[], text: string): Key | undefined =>
   options.find((option) => option === text);

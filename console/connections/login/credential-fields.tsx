@@ -17,7 +17,10 @@ export const CREDENTIAL_TYPES = {
   none: "No credential",
 };
 
-/** Undefined where the fields are empty, so that a password in a pasted address counts. */
+/**
+ * Reads a credential from the form. Returns undefined if the user name and password are both empty, so that the server
+ * can take them from a pasted address.
+ */
 export function credentialFrom(field: FormValues): Inputs["connections"]["create"]["credential"] {
   const [type, name, secret] = [field("credentialType"), field("credentialName"), field("secret")];
   if (type === "bearer") return { type, token: secret };
@@ -28,7 +31,10 @@ export function credentialFrom(field: FormValues): Inputs["connections"]["create
 
 type CredentialEdit = Inputs["connections"]["update"]["credential"];
 
-/** For a stored credential: a secret that was left empty stays as it is, and a setting that was emptied is removed. */
+/**
+ * Reads a change to a stored credential from the form. An empty secret keeps the stored secret, and an emptied setting
+ * is removed.
+ */
 export function credentialEditFrom(field: FormValues): CredentialEdit {
   const entered = credentialFrom(field);
   if (!entered || entered.type !== field("storedType")) return entered;
@@ -74,11 +80,11 @@ const Secret = (props: ComponentProps<typeof TextField>) => (
 
 interface Props {
   kind: KindScreens;
-  /** What the fields start with. */
+  /** The values that the fields start with. */
   current?: Connection["credential"];
   /** The connection's own credential, if it has one. */
   stored?: Connection["credential"];
-  /** The stored secrets may not be sent where the connection will now lead. */
+  /** The connection's destination is changing, so the stored secrets cannot be reused and must be entered again. */
   needsSecretsAgain?: boolean;
 }
 

@@ -1,4 +1,4 @@
-// The ways to change one environment's login.
+// The dialogs that change one environment's login: its address, credential, TLS settings, proxy and fixed parameters.
 
 import { useState } from "react";
 import { type Connection, client, type Inputs } from "../../api.ts";
@@ -22,7 +22,7 @@ export interface LoginProps {
 
 type EditProps = LoginProps & { kind: KindScreens };
 
-/** `seen` has the values of this login that the form showed. */
+/** Returns a function that saves changes to this login. Its `seen` argument has the values that the form showed. */
 function useSave({ connection, environment }: LoginProps) {
   const { org } = useOrg();
   return (changes: NonNullable<Inputs["connections"]["update"]["test"]>, seen: object) => {
@@ -35,8 +35,11 @@ function useSave({ connection, environment }: LoginProps) {
   };
 }
 
-/** Where a credential goes. A key that was typed for one system must not be stored for another, nor over a colleague's. */
-const destinationOf = (login: LoginProps["login"]) =>
+/**
+ * Picks the fields that must be unchanged when a credential is saved. A key that was typed for one system must not be
+ * stored for another system, or overwrite a key that a colleague just saved.
+ */
+const guardedFields = (login: LoginProps["login"]) =>
   pick(login, ["address", "credential", "tls", "proxy", "loginVersion"]);
 
 const EXPLANATIONS = { loginVersion: "A new address, credential or sign-in was saved. Secrets are never shown." };
@@ -54,22 +57,24 @@ const Consequence = ({ connection, environment }: LoginProps) => (
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
 function AddressForm({ close, kind, ...props }: EditProps & { close: () => void }) {
-  const edit = useEdit(destinationOf(props.login), EXPLANATIONS);
+  const edit = useEdit(guardedFields(props.login), EXPLANATIONS);
   const { address, credential } = edit.seen;
   const save = useSave(props);
   const [typed, setTyped] = useState(address);
-  const moves = credential !== null && originOf(typed) !== originOf(address);
+  const changesOrigin = credential !== null && originOf(typed) !== originOf(address);
   return (
     <AskForm
       submit="Save"
       close={close}
-      run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined }, edit.seen)}
+      run={(field) =>
+        save({ address: typed, credential: changesOrigin ? credentialEditFrom(field) : undefined }, edit.seen)
+      }
     >
       <AddressField kind={kind} defaultValue={edit.opened.address} onChange={setTyped} />
-      {moves && (
+      {changesOrigin && (
         <p>A credential is sent only to the server that it was entered for. Enter it again for the new address.</p>
       )}
-      {moves && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
+      {changesOrigin && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
       <Consequence {...props} />
       {edit.notice}
     </AskForm>
@@ -82,7 +87,7 @@ export function EditTransport({ label, kind, ...props }: EditProps & { label: st
     <Edit
       label={label}
       title="How it is reached"
-      current={destinationOf(props.login)}
+      current={guardedFields(props.login)}
       explanations={EXPLANATIONS}
       save={(field, { seen }) => save({ ...transportFrom(field), credential: credentialEditFrom(field) }, seen)}
     >
@@ -115,7 +120,7 @@ export function LoginEdits(props: EditProps) {
       <Edit
         label="Replace credential"
         title="Replace the credential"
-        current={destinationOf(login)}
+        current={guardedFields(login)}
         explanations={EXPLANATIONS}
         save={(field, { seen }) => save({ credential: credentialEditFrom(field) }, seen)}
       >

@@ -29,7 +29,7 @@ export const loginFrom = (field: FormValues) => ({
   ...transportFrom(field),
 });
 
-/** All that a new environment needs. */
+/** The fields for a new environment: address, credential, TLS and proxy. */
 export const LoginFields = ({ kind }: { kind: KindScreens }) => (
   <>
     <AddressField kind={kind} />

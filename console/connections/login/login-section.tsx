@@ -15,7 +15,8 @@ import { LoginEdits, type LoginProps } from "./edits.tsx";
 import { LoginFields, loginFrom } from "./login-fields.tsx";
 import { TLS_MODES } from "./transport-fields.tsx";
 
-export const signsIn = ({ credential }: LoginProps["login"]) =>
+/** Whether this login's credential needs a person to sign in through OAuth. */
+export const usesSignIn = ({ credential }: LoginProps["login"]) =>
   credential?.type === "oauth2_authorization_code" || credential?.type === "oauth2_discovered";
 
 export function LoginSection(props: LoginProps) {
@@ -35,7 +36,7 @@ export function LoginSection(props: LoginProps) {
       title={environment === "live" ? "Live" : "Test"}
       actions={
         may("configure") &&
-        signsIn(login) && (
+        usesSignIn(login) && (
           <Button
             look={health === "needs_sign_in" ? "primary" : "plain"}
             busy={signIn.isPending}
@@ -112,7 +113,10 @@ export function LoginSection(props: LoginProps) {
   );
 }
 
-/** Its dialog stays open if a colleague adds the Test environment meanwhile, so that the refusal can be read. */
+/**
+ * Offers to add a Test environment. If a colleague adds one meanwhile, the dialog stays open so that the refusal can be
+ * read.
+ */
 export function AddTest({ connection: { name, kind, test } }: { connection: Connection }) {
   const { org } = useOrg();
   const [isOpen, setOpen] = useState(false);

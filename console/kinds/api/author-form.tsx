@@ -4,7 +4,7 @@ import { AuthoredForm } from "../../operations/authored.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Radios, Select, SelectField, TextField } from "../../ui/fields.tsx";
 import type { AuthorFormProps } from "../screens.ts";
-import { definitionOf, type InputRow, PLACES, rowsOf } from "./author-inputs.ts";
+import { type InputRow, PLACES, toDefinition, toInputRows } from "./author-inputs.ts";
 
 const METHODS: Record<string, string> = {
   GET: "GET",
@@ -23,7 +23,7 @@ const TYPES: Record<string, string> = {
   object: "Object",
 };
 
-const effectOf = (method: string) => (method === "GET" || method === "HEAD" ? "read" : "high");
+const defaultClass = (method: string) => (method === "GET" || method === "HEAD" ? "read" : "high");
 
 function InputFields({
   row,
@@ -79,14 +79,14 @@ export function AuthorForm(props: AuthorFormProps) {
   const [, firstMethod = "GET", firstPath] = /^(\w+) (.*)$/.exec(existing?.route ?? "") ?? [];
   const [method, setMethod] = useState(firstMethod);
   const [effect, setEffect] = useState<"read" | "high">(existing && existing.class !== "read" ? "high" : "read");
-  const [rows, setRows] = useState(() => (existing ? rowsOf(existing) : []));
+  const [rows, setRows] = useState(() => (existing ? toInputRows(existing) : []));
   const add = () =>
     setRows([
       ...rows,
       {
         id: (rows.at(-1)?.id ?? 0) + 1,
         name: "",
-        place: effectOf(method) === "read" ? "query" : "body",
+        place: defaultClass(method) === "read" ? "query" : "body",
         required: false,
         schema: { type: "string" },
       },
@@ -96,7 +96,7 @@ export function AuthorForm(props: AuthorFormProps) {
     <AuthoredForm
       {...props}
       example={{ name: "getInvoice", summary: "Get an invoice" }}
-      definition={(field) => ({ method, path: field("path"), class: effect, ...definitionOf(rows, existing) })}
+      definition={(field) => ({ method, path: field("path"), class: effect, ...toDefinition(rows, existing) })}
     >
       <div className="grid grid-cols-[7rem_minmax(0,1fr)] gap-2">
         <SelectField
@@ -105,7 +105,7 @@ export function AuthorForm(props: AuthorFormProps) {
           value={method}
           onChange={(next) => {
             setMethod(next);
-            setEffect(effectOf(next));
+            setEffect(defaultClass(next));
           }}
         />
         <TextField

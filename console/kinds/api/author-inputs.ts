@@ -1,4 +1,4 @@
-// An authored operation's inputs as rows of a form, and back.
+// Converts an authored operation's inputs to the rows of a form, and converts the rows back to a definition.
 
 import type { Inputs, Operation } from "../../api.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../json.ts";
@@ -11,11 +11,11 @@ export interface InputRow {
   name: string;
   place: keyof typeof PLACES;
   required: boolean;
-  /** Kept whole, so that what the form has no field for survives an edit. */
+  /** The whole schema is kept, so that an edit does not lose the keywords that the form has no field for. */
   schema: JsonObject;
 }
 
-const parametersOf = (operation: Operation | undefined) =>
+const readParameters = (operation: Operation | undefined) =>
   asArray(operation?.call.parameters)
     .map(asObject)
     .map(({ key, name, in: place, style, explode, allowReserved }) => ({
@@ -27,7 +27,7 @@ const parametersOf = (operation: Operation | undefined) =>
       allowReserved: allowReserved === true,
     }));
 
-export function rowsOf(operation: Operation): InputRow[] {
+export function toInputRows(operation: Operation): InputRow[] {
   const inputSchema = operation.definedSchema;
   const row = (parent: JsonObject, key: string, name: string, place: InputRow["place"]) => ({
     name,
@@ -37,37 +37,41 @@ export function rowsOf(operation: Operation): InputRow[] {
   });
   const body = asObject(asObject(inputSchema.properties).body);
   return [
-    ...parametersOf(operation).map(({ key, name, in: place }) => row(inputSchema, key, name, place)),
+    ...readParameters(operation).map(({ key, name, in: place }) => row(inputSchema, key, name, place)),
     ...Object.keys(asObject(body.properties)).map((name) => row(body, name, name, "body")),
   ].map((fields, id) => ({ ...fields, id }));
 }
 
-export function definitionOf(
+export function toDefinition(
   rows: InputRow[],
   existing: Operation | undefined,
 ): Pick<Inputs["operations"]["author"], "parameters" | "requestBody" | "$defs"> {
   const parameters = rows.flatMap(({ name, place, required, schema }) => {
     const { style, explode, allowReserved } =
-      parametersOf(existing).find((known) => known.name === name && known.in === place) ?? {};
+      readParameters(existing).find((known) => known.name === name && known.in === place) ?? {};
     return place === "body" ? [] : [{ name, in: place, required, schema, style, explode, allowReserved }];
   });
   const defined = existing?.definedSchema ?? {};
   const $defs = isObject(defined.$defs) ? defined.$defs : undefined;
   const fields = rows.filter(({ place }) => place === "body");
   const earlier = asObject(defined.properties).body;
-  const bodyOf = (schema: unknown) => ({
+  const toRequestBody = (schema: unknown) => ({
     required: !earlier || asArray(defined.required).includes("body") || fields.some(({ required }) => required),
     content: { [String(asObject(existing?.call.body).mediaType ?? "application/json")]: { schema } },
   });
-  // A body that has no fields of its own, such as a list, has no rows either.
+  // A body without named fields, such as a list, has no rows in the form, so it is kept unchanged.
   if (fields.length === 0)
-    return { parameters, $defs, requestBody: earlier && !asObject(earlier).properties ? bodyOf(earlier) : undefined };
+    return {
+      parameters,
+      $defs,
+      requestBody: earlier && !asObject(earlier).properties ? toRequestBody(earlier) : undefined,
+    };
   const properties = Object.fromEntries(fields.map(({ name, schema }) => [name, schema]));
   const required = fields.filter((field) => field.required).map(({ name }) => name);
   return {
     parameters,
     $defs,
-    requestBody: bodyOf({
+    requestBody: toRequestBody({
       type: "object",
       ...asObject(earlier ?? { additionalProperties: false }),
       properties,

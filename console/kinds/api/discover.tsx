@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Connection } from "../../api.ts";
+import { DiscoverResult } from "../../connections/discover-result.tsx";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { Found } from "../../connections/found.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { Form, TextField } from "../../ui/fields.tsx";
@@ -10,7 +10,7 @@ import { Section } from "../../ui/layout.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { discoverWithProgress, type Source } from "./discover-request.ts";
 import { PasteCurl } from "./paste-curl.tsx";
-import { descriptionsAmong, type Picked, readPicked, uploadOf } from "./upload.ts";
+import { buildUpload, findDescriptions, type Picked, readPicked } from "./upload.ts";
 
 export function Discover({ connection }: { connection: Connection }) {
   const { name } = connection;
@@ -24,12 +24,12 @@ export function Discover({ connection }: { connection: Connection }) {
       setUndecided(undefined);
       if (!Array.isArray(source)) return discoverWithProgress(org, name, source, setStep);
       const picked = await readPicked(source);
-      const roots = descriptionsAmong(picked);
+      const roots = findDescriptions(picked);
       if (!roots[0])
         throw new Error(
           'None of these files is an API description: none has an "openapi" or "swagger" field at its top level.',
         );
-      if (roots.length === 1) return discoverWithProgress(org, name, uploadOf(roots[0], picked), setStep);
+      if (roots.length === 1) return discoverWithProgress(org, name, buildUpload(roots[0], picked), setStep);
       setUndecided({ roots, picked });
       return null;
     },
@@ -93,7 +93,7 @@ export function Discover({ connection }: { connection: Connection }) {
                 <button
                   type="button"
                   className="link py-1 text-left"
-                  onClick={() => discover.mutate(uploadOf(root, undecided.picked))}
+                  onClick={() => discover.mutate(buildUpload(root, undecided.picked))}
                 >
                   <code>{root.path}</code>
                 </button>
@@ -102,7 +102,7 @@ export function Discover({ connection }: { connection: Connection }) {
           </ul>
         </Notice>
       )}
-      {discover.data && <Found result={discover.data} />}
+      {discover.data && <DiscoverResult result={discover.data} />}
     </Section>
   );
 }

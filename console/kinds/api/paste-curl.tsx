@@ -46,7 +46,7 @@ function CredentialChoice({ read: { credential, hasSecret, origin, connection } 
 function Review({ command, read, close }: ReviewProps) {
   const { org } = useOrg();
   const navigate = useNavigate();
-  // Once made, it is not made again when a later step fails and the form is sent once more.
+  // Remembers the new connection, so that it is not created again if a later step fails and the form is resubmitted.
   const [existing, setExisting] = useState(read.connection);
   const { origin, definition, notes } = read;
 

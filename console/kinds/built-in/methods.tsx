@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, type Connection, client } from "../../api.ts";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { namingByTitle, SettingsFields, useSettingsSchema } from "../../integrations/settings.tsx";
+import { rethrowWithTitles, SettingsFields, useSettingsSchema } from "../../integrations/settings.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { ClassBadge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -23,7 +23,7 @@ function SettingsForm({ connection, close }: { connection: Connection; close: ()
   const save = () =>
     client.connections
       .update({ org, connection: connection.name, ...edit.changes({ settings }) })
-      .catch(namingByTitle(schema));
+      .catch(rethrowWithTitles(schema));
   return (
     <AskForm submit="Save" close={close} run={save}>
       <SettingsFields kind={connection.kind} value={settings} onChange={setSettings} />
@@ -65,7 +65,10 @@ function Account({ connection }: { connection: Connection }) {
   );
 }
 
-/** A built-in's account call proves it once, and its methods are then only turned on. */
+/**
+ * Shows a built-in's account, and a form for turning on methods. The account call proves the whole connection, so
+ * methods need no proof of their own.
+ */
 export function Methods({ connection }: { connection: Connection }) {
   const { org } = useOrg();
   const named = { org, connection: connection.name };

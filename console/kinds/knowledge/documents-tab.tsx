@@ -23,14 +23,14 @@ const FORMATS: Record<Row["format"], string> = {
   word: "Word",
 };
 
-const sizeOf = (bytes: number) =>
+const formatSize = (bytes: number) =>
   bytes < 1024 ** 2 ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / 1024 ** 2).toFixed(1)} MB`;
 
 export function DocumentsTab({ connection: { name: connection } }: { connection: Connection }) {
   const { org, may } = useOrg();
   const admin = may("configure");
   const [search] = useUrlState("search");
-  const [shown, show] = useUrlState("document");
+  const [openedId, show] = useUrlState("document");
   const query = useInfiniteQuery(
     api.documents.list.infiniteOptions(pages({ org, connection, search: search || undefined })),
   );
@@ -93,15 +93,15 @@ export function DocumentsTab({ connection: { name: connection } }: { connection:
                 </>
               ),
               type: ({ format }) => FORMATS[format],
-              size: ({ size }) => <span className="whitespace-nowrap tabular-nums">{sizeOf(size)}</span>,
+              size: ({ size }) => <span className="whitespace-nowrap tabular-nums">{formatSize(size)}</span>,
               uploaded: ({ updatedAt }) => <Time at={updatedAt} />,
             }}
             actions={admin && actions}
           />
         )}
       </List>
-      {admin && shown && (
-        <DocumentPanel key={shown} connection={connection} documentId={shown} close={() => show("")} />
+      {admin && openedId && (
+        <DocumentPanel key={openedId} connection={connection} documentId={openedId} close={() => show("")} />
       )}
     </>
   );

@@ -23,7 +23,7 @@ function Passage({ of: { document, heading, page, text } }: { of: JsonObject }) 
   );
 }
 
-/** What a search found, best first. */
+/** Lists the passages that a search found, best match first. */
 export function Passages({ of }: { of: unknown }) {
   const passages = asArray(asObject(of).passages).map(asObject);
   return (

@@ -1,7 +1,7 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { type DragEvent, useRef, useState } from "react";
 import { api, client } from "../../api.ts";
-import { base64Of } from "../../forms/base64.ts";
+import { readAsBase64 } from "../../forms/base64.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Badge, type Tone } from "../../ui/badge.tsx";
 import { Button, Spinner } from "../../ui/button.tsx";
@@ -24,9 +24,9 @@ interface Upload {
   error?: Error;
 }
 
-const isOpen = ({ state }: Upload) => state === "Waiting" || state === "Reading";
+const isUnfinished = ({ state }: Upload) => state === "Waiting" || state === "Reading";
 
-/** Sends one file at a time, in the order given, so that of two with one name the later stays. */
+/** Uploads one file at a time, in the order given, so that the later of two files with the same name wins. */
 function useUploads(connection: string) {
   const { org } = useOrg();
   const queries = useQueryClient();
@@ -37,7 +37,7 @@ function useUploads(connection: string) {
     const note = (changes: Partial<Upload>) =>
       setUploads((all) => all.map((upload) => (upload.id === id ? { ...upload, ...changes } : upload)));
     note({ state: "Reading" });
-    await base64Of(file)
+    await readAsBase64(file)
       .then((base64) => client.documents.upload({ org, connection, name: file.name, base64 }))
       .then(
         ({ replaced }) => note({ state: replaced ? "Replaced" : "Added" }),
@@ -55,7 +55,7 @@ function useUploads(connection: string) {
 }
 
 function Progress({ uploads, clear }: { uploads: Upload[]; clear: () => void }) {
-  const open = uploads.filter(isOpen).length;
+  const open = uploads.filter(isUnfinished).length;
   const refused = uploads.filter(({ error }) => error);
   return (
     <div className="card">

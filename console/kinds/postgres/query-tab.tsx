@@ -5,7 +5,7 @@ import { type Connection, client } from "../../api.ts";
 import { PinAccount } from "../../connections/account-check.tsx";
 import { useEnvironment } from "../../connections/environment.tsx";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { formSchemaOf } from "../../forms/schema.ts";
+import { toFormSchema } from "../../forms/schema.ts";
 import { ObjectFields } from "../../forms/schema-fields.tsx";
 import { asArray, asObject, type JsonObject } from "../../json.ts";
 import { useOrg } from "../../shell/org.ts";
@@ -30,7 +30,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
   const run = useMutation({
     async mutationFn(statement: string) {
       const asked = { org, connection: connection.name, sql: statement, environment };
-      // Only the server can tell a parameter from a colon in a string, and knows its type.
+      // Only the server can tell a parameter from a colon inside a string, and only it knows the parameter's type.
       const { inputSchema } = statement.includes(":") ? await client.databases.parameters(asked) : { inputSchema: {} };
       const properties = asObject(asObject(inputSchema).properties);
       const names = Object.keys(properties);
@@ -72,7 +72,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
             <div className="grid gap-4 empty:hidden sm:grid-cols-2">
               <ObjectFields
                 whole
-                schema={formSchemaOf({ properties: parameters }, {})}
+                schema={toFormSchema({ properties: parameters }, {})}
                 defs={{}}
                 value={values}
                 onChange={(next) => setValues(asObject(next))}

@@ -13,14 +13,14 @@ import { Exact } from "../../ui/values.tsx";
 
 type Table = Outputs["databases"]["schema"]["tables"][number];
 
-const TABLES_ON_SHOW = 200;
+const MAX_TABLES_SHOWN = 200;
 
 function TableEntry({ table, onPick }: { table: Table; onPick: (sql: string) => void }) {
   const [open, setOpen] = useState(false);
   const readable = table.columns.filter((column) => column.readable);
-  const some = readable.length > 0 && readable.length < table.columns.length;
+  const isPartlyReadable = readable.length > 0 && readable.length < table.columns.length;
   const marks = [table.kind === "view" && "view", readable.length === 0 && "not granted"].filter(Boolean);
-  const selected = some ? readable.map(({ sql }) => sql).join(", ") : "*";
+  const selected = isPartlyReadable ? readable.map(({ sql }) => sql).join(", ") : "*";
   return (
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="py-1 wrap-anywhere">
@@ -39,7 +39,7 @@ function TableEntry({ table, onPick }: { table: Table; onPick: (sql: string) => 
                 <code>{column.name}</code>
                 <span className="text-xs text-muted">
                   {column.type}
-                  {some && !column.readable && ", not granted"}
+                  {isPartlyReadable && !column.readable && ", not granted"}
                 </span>
               </li>
             ))}
@@ -60,11 +60,11 @@ interface BrowserProps {
 export function SchemaBrowser({ connection, environment, onPick }: BrowserProps) {
   const { org } = useOrg();
   const wanted = useUrlState("table")[0].toLowerCase();
-  // Each fetch is a logged call to the database, so it is made only on opening the tab and when asked for.
+  // Each fetch is a logged call to the database, so the schema is fetched only when the tab opens and on Refresh.
   const query = useQuery(
     api.databases.schema.queryOptions({ input: { org, connection, environment }, staleTime: "static", gcTime: 0 }),
   );
-  const fits = ({ name }: { name: string }) => name.toLowerCase().includes(wanted);
+  const matches = ({ name }: { name: string }) => name.toLowerCase().includes(wanted);
   return (
     <Section title="Tables">
       <div className="flex gap-2">
@@ -75,8 +75,8 @@ export function SchemaBrowser({ connection, environment, onPick }: BrowserProps)
       </div>
       <Loaded query={query}>
         {({ tables }) => {
-          const found = tables.filter((table) => fits({ name: table.sql }) || table.columns.some(fits));
-          const shown = found.slice(0, TABLES_ON_SHOW);
+          const found = tables.filter((table) => matches({ name: table.sql }) || table.columns.some(matches));
+          const shown = found.slice(0, MAX_TABLES_SHOWN);
           return (
             <div className="max-h-[60vh] space-y-3 overflow-y-auto">
               {[...new Set(shown.map(({ schema }) => schema))].map((schema) => (

@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 import { TextArea } from "../../ui/fields.tsx";
 
-/** Ctrl+Enter submits its form. */
+/** A text area for one SQL statement. Ctrl+Enter submits the form. */
 export const SqlField = (props: Omit<ComponentProps<typeof TextArea>, "label">) => (
   <TextArea
     label="Statement"

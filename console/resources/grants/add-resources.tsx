@@ -6,7 +6,7 @@ import { AskForm, DialogButton } from "../../ui/dialog.tsx";
 import { Empty, Loaded } from "../../ui/loaded.tsx";
 import { counted } from "../../ui/words.ts";
 import { type SignatureRow, useSignatures } from "../signatures.ts";
-import { type Grant, nameOf } from "./terms.ts";
+import { type Grant, grantName } from "./terms.ts";
 
 interface GroupProps {
   group: string;
@@ -58,7 +58,7 @@ function Choices({ held, save, close }: Adding & { close: () => void }) {
   const [chosen, setChosen] = useState(new Set<string>());
   const choose = (names: string[], on: boolean) =>
     setChosen(new Set(on ? [...chosen, ...names] : [...chosen].filter((name) => !names.includes(name))));
-  const heldNames = new Set(held.map(nameOf));
+  const heldNames = new Set(held.map(grantName));
   const add = async () => save([...held, ...chosen.difference(heldNames)]);
   const isOffered = ({ reference, summary }: SignatureRow) =>
     !heldNames.has(reference) && `${reference} ${summary}`.toLowerCase().includes(search.toLowerCase());

@@ -7,27 +7,27 @@ import { DialogButton } from "../../ui/dialog.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { Table } from "../../ui/table.tsx";
 import { ReferenceLink } from "../areas.tsx";
-import { type Grant, nameOf, termsInWords, termsOf } from "./terms.ts";
+import { type Grant, grantName, grantTerms, termsInWords } from "./terms.ts";
 import { TermsForm } from "./terms-form.tsx";
 
 interface GrantTableProps {
   grants: Grant[];
-  /** How each stands now. One that is not among them is not enabled. */
+  /** The current status of each granted resource. A resource that is missing here is not enabled. */
   standing: Agent["operations"];
-  /** Beside a name. */
+  /** Renders badges beside a resource's name. */
   flags?: (name: string) => ReactNode;
-  /** Absent where they cannot be changed. `seen` has the grants as the person saw them, if that is not `grants`. */
+  /** Absent if the grants are read-only. `seen` has the grants as the person saw them, if they differ from `grants`. */
   save?: ((next: Grant[], seen?: Grant[]) => unknown) | undefined;
 }
 
-/** What an agent, a function, a script or one stage holds. */
+/** Lists the resources that an agent, a function, a script or one stage holds. */
 export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
   const byName = new Map(standing.map((held) => [held.name, held]));
-  const heldOf = (grant: Grant) => byName.get(nameOf(grant));
+  const heldOf = (grant: Grant) => byName.get(grantName(grant));
   const remove = useMutation({ mutationFn: async (grant: Grant) => save?.(grants.filter((other) => other !== grant)) });
   const actions = (grant: Grant) => (
     <>
-      <DialogButton label="Terms" look="quiet" title={`Terms of ${nameOf(grant)}`}>
+      <DialogButton label="Terms" look="quiet" title={`Terms of ${grantName(grant)}`}>
         {(close) => (
           <TermsForm
             grant={grant}
@@ -40,7 +40,7 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
       </DialogButton>
       <Button
         look="quiet"
-        aria-label={`Remove ${nameOf(grant)}`}
+        aria-label={`Remove ${grantName(grant)}`}
         disabled={remove.isPending}
         onClick={() => remove.mutate(grant)}
       >
@@ -53,14 +53,14 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
       <Problem error={remove.error} />
       <Table<Grant>
         rows={grants}
-        keyOf={nameOf}
+        keyOf={grantName}
         columns={{
           resource: (grant) => (
             <>
-              <ReferenceLink to={nameOf(grant)} /> {flags?.(nameOf(grant))}
+              <ReferenceLink to={grantName(grant)} /> {flags?.(grantName(grant))}
               <p className="text-xs text-muted wrap-anywhere">{heldOf(grant)?.summary}</p>
               <p className="text-xs font-medium text-warn wrap-anywhere">{heldOf(grant)?.warning}</p>
-              {termsInWords(termsOf(grant)).map((term) => (
+              {termsInWords(grantTerms(grant)).map((term) => (
                 <p key={term} className="text-xs font-medium wrap-anywhere">
                   {term}
                 </p>
@@ -68,7 +68,11 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
             </>
           ),
           class: (grant) =>
-            nameOf(grant).startsWith("functions.") ? <Status of="function" /> : <ClassBadge of={heldOf(grant) ?? {}} />,
+            grantName(grant).startsWith("functions.") ? (
+              <Status of="function" />
+            ) : (
+              <ClassBadge of={heldOf(grant) ?? {}} />
+            ),
           status: (grant) => <Status of={heldOf(grant)?.status ?? "not_enabled"} />,
         }}
         actions={save && actions}

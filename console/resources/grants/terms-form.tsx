@@ -10,24 +10,24 @@ import { useEdit } from "../../ui/edit.tsx";
 import { type FormValues, Select } from "../../ui/fields.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { NumberField } from "../../ui/number-field.tsx";
-import { keyed, replacing, unkeyed } from "../keyed.ts";
+import { keyed, replaceRow, unkeyed } from "../keyed.ts";
 import { Bindings } from "../values/bindings.tsx";
 import { ValueField } from "../values/value-field.tsx";
 import {
-  argumentsOf,
   checkRules,
   fitsRules,
   type Grant,
-  nameOf,
+  grantName,
+  grantTerms,
+  listArguments,
   RULES,
   type Rule,
-  rulesOf,
+  rulesToTerms,
   type Terms,
-  termsFrom,
-  termsOf,
+  termsToRules,
 } from "./terms.ts";
 
-const blankOf = (kind: Rule["kind"]) => (kind === "enum" ? [undefined] : undefined);
+const emptyValue = (kind: Rule["kind"]) => (kind === "enum" ? [undefined] : undefined);
 
 function RuleFields({
   rule,
@@ -42,7 +42,7 @@ function RuleFields({
 }) {
   const defs = asObject(schema.$defs);
   const name = rule.path.join(".");
-  const known = new Map(argumentsOf(schema, defs).map((argument) => [argument.path.join("."), argument]));
+  const known = new Map(listArguments(schema, defs).map((argument) => [argument.path.join("."), argument]));
   const own = known.get(name)?.source;
   const sources = {
     fixed: own,
@@ -58,14 +58,16 @@ function RuleFields({
           className="flex-1 basis-40 font-mono"
           options={Object.fromEntries([...known.keys(), name].map((key) => [key, key]))}
           value={name}
-          onChange={(key) => onChange({ ...rule, path: known.get(key)?.path ?? rule.path, value: blankOf(rule.kind) })}
+          onChange={(key) =>
+            onChange({ ...rule, path: known.get(key)?.path ?? rule.path, value: emptyValue(rule.kind) })
+          }
         />
         <Select
           aria-label="Rule"
           className="w-auto"
           options={RULES}
           value={rule.kind}
-          onChange={(kind) => onChange({ ...rule, kind, value: blankOf(kind) })}
+          onChange={(kind) => onChange({ ...rule, kind, value: emptyValue(kind) })}
         />
         <Button look="quiet" onClick={onRemove}>
           Remove
@@ -99,14 +101,14 @@ export function TermsForm({
   close: () => void;
 }) {
   const { org } = useOrg();
-  const name = nameOf(grant);
-  const { fixed, narrow, rateLimit } = termsOf(grant);
+  const name = grantName(grant);
+  const { fixed, narrow, rateLimit } = grantTerms(grant);
   const edit = useEdit<Terms>({ fixed, narrow, rateLimit });
   const terms = edit.opened;
   const signature = useQuery(api.signatures.get.queryOptions({ input: { org, reference: name } }));
   const schema = signature.data?.inputSchema ?? {};
-  const [first] = argumentsOf(schema, asObject(schema.$defs));
-  const [rules, setRules] = useState(() => rulesOf(terms).map(keyed));
+  const [first] = listArguments(schema, asObject(schema.$defs));
+  const [rules, setRules] = useState(() => termsToRules(terms).map(keyed));
   const [json, setJson] = useState<{ fixed?: unknown; narrow?: unknown } | undefined>(
     fitsRules(terms) ? undefined : terms,
   );
@@ -116,7 +118,7 @@ export function TermsForm({
     const next: Terms = {
       ...(json
         ? { fixed: objectOrNothing(json.fixed, "Fixed arguments"), narrow: objectOrNothing(json.narrow, "The schema") }
-        : termsFrom(unkeyed(rules))),
+        : rulesToTerms(unkeyed(rules))),
       rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : undefined,
     };
     const { seen, ...changed } = edit.changes({ fixed: undefined, narrow: undefined, ...next });
@@ -150,7 +152,7 @@ export function TermsForm({
               key={key}
               rule={value}
               schema={schema}
-              onChange={(rule) => setRules(replacing(rules, key, rule))}
+              onChange={(rule) => setRules(replaceRow(rules, key, rule))}
               onRemove={() => setRules(rules.toSpliced(index, 1))}
             />
           ))}
@@ -163,7 +165,7 @@ export function TermsForm({
             >
               Add a rule
             </Button>
-            <Button look="quiet" onClick={() => setJson(termsFrom(unkeyed(rules)))}>
+            <Button look="quiet" onClick={() => setJson(rulesToTerms(unkeyed(rules)))}>
               Edit as JSON
             </Button>
           </div>

@@ -1,6 +1,6 @@
-// A grant's terms as a list of rules, and back.
+// Converts a grant's terms to the list of rules that the form shows, and back.
 import type { Outputs } from "../../api.ts";
-import { formSchemaOf } from "../../forms/schema.ts";
+import { toFormSchema } from "../../forms/schema.ts";
 import { asArray, asObject, isObject, type JsonObject, sortedJson } from "../../json.ts";
 
 import { counted } from "../../ui/words.ts";
@@ -16,18 +16,18 @@ export interface Rule {
   value: unknown;
 }
 
-export const nameOf = (grant: Grant): string => (typeof grant === "string" ? grant : grant.name);
-export const termsOf = (grant: Grant): Terms => (typeof grant === "string" ? {} : grant);
+export const grantName = (grant: Grant): string => (typeof grant === "string" ? grant : grant.name);
+export const grantTerms = (grant: Grant): Terms => (typeof grant === "string" ? {} : grant);
 
-/** The arguments that a rule can name. The depth ends a schema that holds itself. */
-export function argumentsOf(
+/** Lists the arguments that a rule can name. The depth limit stops the recursion for a schema that contains itself. */
+export function listArguments(
   source: unknown,
   defs: JsonObject,
   path: string[] = [],
 ): { path: string[]; source: unknown }[] {
-  const inner = Object.entries(formSchemaOf(source, defs).properties);
+  const inner = Object.entries(toFormSchema(source, defs).properties);
   if (inner.length === 0 || path.length === 4) return path.length > 0 ? [{ path, source }] : [];
-  return inner.flatMap(([key, schema]) => argumentsOf(schema, defs, [...path, key]));
+  return inner.flatMap(([key, schema]) => listArguments(schema, defs, [...path, key]));
 }
 
 const fixedRules = (value: unknown, path: string[]): Rule[] =>
@@ -44,7 +44,7 @@ const narrowRules = (schema: JsonObject, path: string[]): Rule[] => [
   ),
 ];
 
-export const rulesOf = ({ fixed = {}, narrow = {} }: Terms): Rule[] => [
+export const termsToRules = ({ fixed = {}, narrow = {} }: Terms): Rule[] => [
   ...fixedRules(fixed, []),
   ...narrowRules(narrow, []),
 ];
@@ -54,7 +54,10 @@ const withFixed = (object: JsonObject, [key = "", ...rest]: string[], value: unk
   [key]: rest.length === 0 ? value : withFixed(asObject(object[key]), rest, value),
 });
 
-/** The field and its parents are required objects, or a caller could meet the rule by leaving them out. */
+/**
+ * Adds a rule to a schema. The field and its parents become required, because otherwise a caller could pass the rule by
+ * leaving them out.
+ */
 function withNarrowed(schema: JsonObject, [key, ...rest]: string[], rule: Rule): JsonObject {
   if (key === undefined) return { ...schema, [rule.kind]: rule.value };
   const properties = asObject(schema.properties);
@@ -65,7 +68,7 @@ function withNarrowed(schema: JsonObject, [key, ...rest]: string[], rule: Rule):
   };
 }
 
-export function termsFrom(rules: Rule[]): Terms {
+export function rulesToTerms(rules: Rule[]): Terms {
   const terms: Terms = {};
   for (const rule of rules) {
     if (rule.kind === "fixed") terms.fixed = withFixed(terms.fixed ?? {}, rule.path, rule.value);
@@ -74,26 +77,26 @@ export function termsFrom(rules: Rule[]): Terms {
   return terms;
 }
 
-/** False for terms that were written by hand, and say more or less than their rules would. */
+/** Whether the form's rules can express these terms exactly. Terms that were written as JSON may say more or less. */
 export const fitsRules = ({ fixed, narrow }: Terms): boolean =>
-  sortedJson(termsFrom(rulesOf({ fixed, narrow }))) === sortedJson({ fixed, narrow });
+  sortedJson(rulesToTerms(termsToRules({ fixed, narrow }))) === sortedJson({ fixed, narrow });
 
-/** Throws for rules that would not all bind as they read. */
+/** Throws if a rule has no value or appears twice, because the rules would then not be enforced as they read. */
 export function checkRules(rules: Rule[]): void {
   const seen = new Set<string>();
   for (const { path, kind, value } of rules) {
-    const said = `“${path.join(".")} ${RULES[kind]}”`;
+    const label = `“${path.join(".")} ${RULES[kind]}”`;
     const values = kind === "enum" ? asArray(value) : [value];
-    if (values.length === 0 || values.includes(undefined)) throw new Error(`${said} needs a value.`);
-    if (seen.has(said)) throw new Error(`${said} appears twice. Remove one of the two rules.`);
-    seen.add(said);
+    if (values.length === 0 || values.includes(undefined)) throw new Error(`${label} needs a value.`);
+    if (seen.has(label)) throw new Error(`${label} appears twice. Remove one of the two rules.`);
+    seen.add(label);
   }
 }
 
 export function termsInWords(terms: Terms): string[] {
   const { fixed, narrow, rateLimit } = terms;
   const rules = fitsRules(terms)
-    ? rulesOf(terms).map(({ path, kind, value }) => `${path.join(".")} ${RULES[kind]} ${JSON.stringify(value)}`)
+    ? termsToRules(terms).map(({ path, kind, value }) => `${path.join(".")} ${RULES[kind]} ${JSON.stringify(value)}`)
     : [JSON.stringify({ fixed, narrow })];
   return [
     ...rules,

@@ -12,7 +12,10 @@ type Environment = keyof typeof ENVIRONMENTS;
 export const TESTS_ABOUT =
   "A test makes real reads. Its writes are checked and prepared, but never sent or put up for approval.";
 
-/** `versionToTest` may save one first. Where it gives none, nothing is run. */
+/**
+ * Returns a mutation that runs a version's tests. `versionToTest` may save a version first. If it returns undefined,
+ * nothing is run.
+ */
 export function useTests(area: Area, name: string, versionToTest: () => number | Promise<number | undefined>) {
   const { org } = useOrg();
   return useMutation({

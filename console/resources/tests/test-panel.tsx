@@ -5,16 +5,16 @@ import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
-import { type Keyed, keyed, replacing } from "../keyed.ts";
+import { type Keyed, keyed, replaceRow } from "../keyed.ts";
 import { ValueEditor } from "../values/value-editor.tsx";
 import { TestResults } from "./results.tsx";
 import { RunTests, TESTS_ABOUT, type Tests } from "./run-tests.tsx";
 
 export type Test = Outputs["functions"]["get"]["tests"][number];
 
-interface Asked {
+interface TestSubject {
   inputSchema: JsonObject;
-  /** A script's stages that a model would do. */
+  /** The names of a script's stages that a model performs. */
   modelStages?: string[];
 }
 
@@ -23,7 +23,7 @@ function TestFields({
   onChange,
   inputSchema,
   modelStages = [],
-}: Asked & { test: Test; onChange: (test: Test) => void }) {
+}: TestSubject & { test: Test; onChange: (test: Test) => void }) {
   return (
     <>
       <ValueEditor
@@ -51,17 +51,17 @@ function TestFields({
   );
 }
 
-interface TestPanelProps extends Asked {
+interface TestPanelProps extends TestSubject {
   list: Keyed<Test>[];
   onChange: (list: Keyed<Test>[]) => void;
   tests: Tests;
   unsaved: boolean;
 }
 
-export function TestPanel({ list, onChange, tests, unsaved, ...asked }: TestPanelProps) {
+export function TestPanel({ list, onChange, tests, unsaved, ...subject }: TestPanelProps) {
   const editable = useOrg().may("configure");
   const results = useRef<HTMLDivElement>(null);
-  // Results are matched to tests by their place, so they go when the places change.
+  // Results are matched to tests by position, so they are cleared when a test is added or removed.
   const rearrange = (next: Keyed<Test>[]) => {
     tests.reset();
     onChange(next);
@@ -90,13 +90,13 @@ export function TestPanel({ list, onChange, tests, unsaved, ...asked }: TestPane
                 label="Name of the test"
                 placeholder={`Test ${index + 1}`}
                 value={test.name ?? ""}
-                onChange={({ target }) => onChange(replacing(list, key, { ...test, name: target.value || undefined }))}
+                onChange={({ target }) => onChange(replaceRow(list, key, { ...test, name: target.value || undefined }))}
               />
               <Button look="quiet" onClick={() => rearrange(list.toSpliced(index, 1))}>
                 Remove
               </Button>
             </div>
-            <TestFields {...asked} test={test} onChange={(next) => onChange(replacing(list, key, next))} />
+            <TestFields {...subject} test={test} onChange={(next) => onChange(replaceRow(list, key, next))} />
           </fieldset>
         ))}
       </fieldset>

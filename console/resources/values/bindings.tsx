@@ -1,9 +1,9 @@
 import { createContext, use } from "react";
 
-/** The bindings that the fields below may use, such as `invoice.total`. Absent where a value is taken as it is. */
+/** The bindings that the fields inside may use, such as `invoice.total`. It is undefined where values are literal. */
 export const Bindings = createContext<string[] | undefined>(undefined);
 
-/** `name` is the field's own, and is offered as a new input of the script. */
+/** A menu of the available bindings. It also offers the field's own `name` as a new input of the script. */
 export function BindingPicker({ name, onPick }: { name: string; onPick: (binding: string) => void }) {
   const known = use(Bindings);
   if (!known) return null;

@@ -1,6 +1,6 @@
 import { useId, useRef, useState } from "react";
 import type { FormSchema } from "../../forms/schema.ts";
-import { FieldProblem, refusing } from "../../ui/field-problem.tsx";
+import { FieldProblem, validityProps } from "../../ui/field-problem.tsx";
 import { problemWithAmount, readNumber } from "../../ui/number-text.ts";
 import { BindingPicker } from "./bindings.tsx";
 
@@ -10,11 +10,11 @@ interface LeafProps {
   name: string;
   schema: Pick<FormSchema, "type" | "choices" | "example"> & Partial<Pick<FormSchema, "pattern">>;
   value: unknown;
-  /** Left empty, it gives nothing. */
+  /** Receives undefined when the field is empty. */
   onChange: (value: unknown) => void;
 }
 
-/** One text, number or choice, or a binding in its place. */
+/** A field for one text, number or choice. A binding can take the place of the value. */
 export function LeafField({ name, schema: { type, choices, example, pattern }, value, onChange }: LeafProps) {
   const [text, setText] = useState(value === undefined ? "" : String(value));
   const area = useRef<HTMLTextAreaElement>(null);
@@ -23,7 +23,7 @@ export function LeafField({ name, schema: { type, choices, example, pattern }, v
   const rules = { whole: type === "integer" };
   const numberProblem = () => (isNumber ? readNumber(text, rules).problem : problemWithAmount(text, pattern));
   const problem = BINDING.test(text) ? undefined : numberProblem();
-  const { ref: refuse, ...refusal } = refusing(problem);
+  const { ref: refuse, ...refusal } = validityProps(problem);
   function write(next: string) {
     const choice = choices.find((each) => String(each) === next);
     setText(next);

@@ -6,15 +6,15 @@ import { Fields, ValueField } from "./value-field.tsx";
 
 interface ValueEditorProps {
   label: string;
-  /** Of an object. Without one, the value can be anything. */
+  /** The schema of an object. Without a schema, the value can be anything. */
   schema?: JsonObject | undefined;
-  /** For a value that may be left out: the button that begins it. */
+  /** For an optional value: the label of the button that adds it. */
   absent?: string;
   value: unknown;
   onChange: (value: unknown) => void;
 }
 
-/** A whole value: by fields, or as JSON for whoever prefers that. */
+/** Edits a whole value. The person fills in fields, or can switch to JSON. */
 export function ValueEditor({ label, schema, absent, value, onChange }: ValueEditorProps) {
   const [asJson, setAsJson] = useState(false);
   if (absent && value === undefined && !asJson)

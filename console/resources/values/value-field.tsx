@@ -1,7 +1,7 @@
 // Fields for a value that may have no schema, or that may hold bindings where its schema wants a number or a list.
 import { Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formSchemaOf } from "../../forms/schema.ts";
+import { toFormSchema } from "../../forms/schema.ts";
 import { asArray, asObject, isNumber, isObject, type JsonObject } from "../../json.ts";
 import { Button } from "../../ui/button.tsx";
 import { Select } from "../../ui/fields.tsx";
@@ -11,7 +11,7 @@ import { keyed } from "../keyed.ts";
 import { BindingPicker } from "./bindings.tsx";
 import { LeafField } from "./leaf-field.tsx";
 
-const OPTIONAL_ON_SHOW = 4;
+const MAX_OPTIONAL_SHOWN = 4;
 const KINDS = {
   string: "Text",
   number: "Number",
@@ -68,7 +68,7 @@ function NewField({ within, taken, add }: { within: string; taken: string[]; add
 }
 
 export function Fields({ name, source, defs, value, onChange }: Editing) {
-  const { properties, required } = formSchemaOf(source, defs);
+  const { properties, required } = toFormSchema(source, defs);
   const object = asObject(value);
   const [givenAtFirst] = useState(Object.keys(object));
   const declared = Object.keys(properties);
@@ -87,7 +87,7 @@ export function Fields({ name, source, defs, value, onChange }: Editing) {
     />
   );
   const optional = declared.filter((key) => !required.includes(key) && !givenAtFirst.includes(key));
-  const folded = optional.length > OPTIONAL_ON_SHOW ? optional : [];
+  const folded = optional.length > MAX_OPTIONAL_SHOWN ? optional : [];
   return (
     <>
       {[...declared.filter((key) => !folded.includes(key)), ...others].map(field)}
@@ -110,7 +110,7 @@ function Items({ name, source, defs, value, onChange }: Editing) {
         <ValueField
           key={key}
           name={`${name} ${index + 1}`}
-          source={formSchemaOf(source, defs).items}
+          source={toFormSchema(source, defs).items}
           defs={defs}
           value={items[index]}
           onChange={(next) => onChange(items.with(index, next))}
@@ -128,7 +128,7 @@ export function ValueField({
   ...editing
 }: Editing & { optional?: boolean; beside?: ReactNode }) {
   const { name, source, defs, value, onChange } = editing;
-  const schema = formSchemaOf(source, defs);
+  const schema = toFormSchema(source, defs);
   const [chosen, choose] = useState(kindOf(value) ?? "string");
   const type = schema.type ?? chosen;
   const nests = type === "object" || type === "array";

@@ -1,4 +1,4 @@
-// What a member's own mail and an organization's channels show alike.
+// The components that a member's own mail settings and the organization's channels share.
 import type { Outputs } from "../../api.ts";
 import { Badge } from "../../ui/badge.tsx";
 import type { FormValues } from "../../ui/fields.tsx";

@@ -1,4 +1,5 @@
-// The pages that signing in and approving do not need. They are fetched together, when the first is opened.
+// The pages that signing in and approving do not need. They form one bundle, which is fetched when the first of them is
+// opened.
 export { AgentPage } from "./agents/agent-page.tsx";
 export { AgentsPage } from "./agents/agents-page.tsx";
 export { ConnectionPage } from "./connections/connection-page.tsx";

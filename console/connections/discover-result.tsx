@@ -4,8 +4,8 @@ import { Notice } from "../ui/notice.tsx";
 import { Disclosure } from "../ui/values.tsx";
 import { counted } from "../ui/words.ts";
 
-/** What a Discover came back with. */
-export function Found({ result }: { result: Outputs["connections"]["discover"] }) {
+/** Shows the operations that Discover added, changed, removed and suspended. */
+export function DiscoverResult({ result }: { result: Outputs["connections"]["discover"] }) {
   const { found, unsupported, added, changed, removed, suspended, warnings } = result;
   const needsReview = changed.length + removed.length + suspended.length > 0;
   const next = (

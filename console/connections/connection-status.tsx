@@ -1,7 +1,7 @@
 import type { Connection } from "../api.ts";
 import { Status } from "../ui/badge.tsx";
 
-export const Standing = ({ connection: { status, statusReason } }: { connection: Connection }) => (
+export const ConnectionStatus = ({ connection: { status, statusReason } }: { connection: Connection }) => (
   <span className="inline-flex" title={statusReason ?? undefined}>
     <Status of={status} />
   </span>
