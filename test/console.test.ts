@@ -107,7 +107,7 @@ test("the inbox flags duplicates and decides many at once, and an unknown write 
 
   await follow(page, /Outcome unknown/);
   await follow(page, /clerk asked to make a payment/);
-  await see(page, "It may or may not have taken effect");
+  await see(page, "Countersign cannot tell whether this write took effect");
   await inspect(page, "approval-unknown");
   await press(page, "It had no effect");
   await press(page, "Settle as failed");
