@@ -20,7 +20,7 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   failed: ["warn", "The write failed and had no effect."],
   unknown: [
     "warn",
-    "Countersign cannot tell whether this write took effect, and will not retry it. Check in the system that it was sent to, then record below what you found.",
+    "Countersign cannot tell whether this write took effect, and will not retry it. Check in the connected system, then record below what you found.",
   ],
   refused: ["plain", "Refused. Nothing was sent."],
   revoked: ["plain", "Revoked. Nothing was sent."],

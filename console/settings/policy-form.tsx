@@ -34,8 +34,7 @@ export const WouldRun = ({ query }: { query: ReturnType<typeof usePreview> }) =>
     {({ runs, stillWaiting }) => (
       <div className="space-y-2 rounded-md bg-sunken p-3">
         <p className="font-medium">
-          Approved automatically: {counted(runs.length, "enabled operation")}. Still approved by a person:{" "}
-          {stillWaiting}.
+          Approved automatically: {counted(runs.length, "enabled operation")}. Still need a person: {stillWaiting}.
         </p>
         <ul className="space-y-1 empty:hidden">
           {runs.map((each) => (

@@ -132,8 +132,8 @@ export function TermsForm({
   return (
     <AskForm submit="Set the terms" close={close} run={run}>
       <p className="text-muted">
-        A call that breaks a rule is refused. Countersign fills in a fixed argument. The caller must supply an argument
-        that has any other rule.
+        A call that breaks a rule is refused. Countersign fills in the fixed arguments. Every other argument that has a
+        rule becomes required.
       </p>
       <Problem error={signature.error} />
       {json ? (
