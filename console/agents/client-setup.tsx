@@ -64,13 +64,16 @@ export function SetupChoice({ all }: { all: [Setup, ...Setup[]] }) {
   );
 }
 
-/** `member` adds the organization, which an agent's token implies. */
+/**
+ * Shows how to configure each MCP client. With `member`, the address also names the organization, which an agent's
+ * token already implies.
+ */
 export function ClientSetup({ token, member = false }: { token: string | undefined; member?: boolean }) {
   const { org, me } = useOrg();
   return (
     <Section
       title="Set up an MCP client"
-      about={token ? "The new token is filled in." : "Make a new token, and it is filled in here."}
+      about={token ? "The new token is already filled in below." : "When you make a new token, it is filled in below."}
     >
       <SetupChoice all={setups(me.publicUrl, token ?? "YOUR_TOKEN", member ? org : undefined)} />
     </Section>

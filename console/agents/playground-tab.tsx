@@ -11,13 +11,13 @@ import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
 import { useKeptUrlState } from "../ui/url-state.ts";
 
-const WATCH_MS = 1000;
+const POLL_MS = 1000;
 
-function Watched({ runId }: { runId: string }) {
+function WatchedRun({ runId }: { runId: string }) {
   const { org } = useOrg();
   const query = useQuery({
     ...api.runs.get.queryOptions({ input: { org, runId } }),
-    refetchInterval: ({ state }) => state.data?.status === "running" && WATCH_MS,
+    refetchInterval: ({ state }) => state.data?.status === "running" && POLL_MS,
   });
   return (
     <Loaded query={query}>
@@ -49,7 +49,12 @@ function Start({ live: { name, script }, onStart }: { live: Agent; onStart: (run
       state={start}
       onSubmit={(field) => run(field("message").trim() ? { message: field("message") } : {})}
     >
-      <TextArea label="Task" name="message" className="min-h-16" hint="Left empty, it follows its instructions." />
+      <TextArea
+        label="Task"
+        name="message"
+        className="min-h-16"
+        hint="If you leave this empty, the agent follows its instructions."
+      />
     </Form>
   );
 }
@@ -63,7 +68,7 @@ export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }
     <>
       <Section
         title={`Run version ${liveVersion} here`}
-        about="This is a real run: it reads from Live, and its writes pass the gate like any other."
+        about="This is a real run: it reads from the Live environment, and its writes need approval like any others."
       >
         <WithModel
           what="Running an agent here"
@@ -72,7 +77,7 @@ export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }
           <Loaded query={live}>{(agent) => <Start live={agent} onStart={setRunId} />}</Loaded>
         </WithModel>
       </Section>
-      {runId && <Watched key={runId} runId={runId} />}
+      {runId && <WatchedRun key={runId} runId={runId} />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-// A member gives their assistant one address, and signs in when it asks.
+// Shows a member how to connect their assistant without a token: they give it one address, and sign in when it asks.
 import { useOrg } from "../shell/org.ts";
 import { Radios } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
@@ -41,7 +41,7 @@ export function SignInSetup() {
   return (
     <Section
       title="Connect your assistant"
-      about="It needs only the address. It sends you here to allow it, and then shows among your tokens."
+      about="Your assistant needs only the address below. It opens Countersign to ask for your permission, and then appears in your list of tokens."
     >
       {may("configure") && (
         <Radios label="What it is for" options={PURPOSES} value={admin ? "admin" : "use"} onChange={setPurpose} />

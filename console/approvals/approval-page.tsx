@@ -20,8 +20,8 @@ import { Sentence, WriteValues } from "./wording.tsx";
 const Erased = ({ write, at }: { write: Write; at: string }) => (
   <div className="space-y-2">
     <p>
-      Its values, its request and the system's answer were erased on <Time at={at} exactly />, as the organization's
-      settings ask. This receipt stays.
+      This write's values, its request and the system's answer were erased on <Time at={at} exactly />, under the
+      organization's retention setting. This receipt is kept.
     </p>
     <p className="text-xs text-muted wrap-anywhere">
       Digest: <code>{write.digest}</code>
@@ -31,7 +31,8 @@ const Erased = ({ write, at }: { write: Write; at: string }) => (
 
 function WritePage({ write }: { write: Write }) {
   const { org } = useOrg();
-  // The page refreshes itself. If the request changes under the reader's eyes, their click must not count for the new one.
+  // The page refreshes itself. If the request changes while the person is reading, their approval must not count for
+  // the new request.
   const [seenDigest, setSeenDigest] = useState(write.digest);
   return (
     <Page

@@ -6,7 +6,9 @@ import { Time } from "../ui/time.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
 import { DecidedBy, Signed } from "./signatures.tsx";
 
-/** One attempt that ended as the page's top says is no history. */
+/**
+ * Whether the attempts are worth listing. A single attempt is not, if the top of the page already says how it ended.
+ */
 export const hasHistory = ({ attempts = [], error }: Write): boolean =>
   attempts.length > 1 ||
   attempts.some((attempt) => attempt.settlement ?? attempt.requeuedBy ?? (attempt.error && !error));
@@ -27,7 +29,7 @@ export function Attempts({ write }: { write: Write }) {
             </Fact>
           )}
           {settlement && <Signed name={`Settled as ${settlement.outcome} by`} by={settlement} />}
-          {requeuedBy && <Signed name="Put back by" by={requeuedBy} />}
+          {requeuedBy && <Signed name="Asked for again by" by={requeuedBy} />}
         </Facts>
       </Section>
     ),

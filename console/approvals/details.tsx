@@ -1,20 +1,21 @@
 import { Link } from "@tanstack/react-router";
 import type { Write } from "../api.ts";
+import { viewRequest } from "../kinds/requests.ts";
 import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Section } from "../ui/layout.tsx";
 import { Time } from "../ui/time.tsx";
 import { Exact, Fact, Facts } from "../ui/values.tsx";
 import { hasHistory } from "./attempts.tsx";
-import { placeOf, WritesOfRun } from "./origin.tsx";
+import { describeOrigin, WritesOfRun } from "./origin.tsx";
 import { DecidedBy } from "./signatures.tsx";
-import { askerOf } from "./wording.tsx";
+import { callerName } from "./wording.tsx";
 
 export function Details({ write }: { write: Write }) {
   const { org, may } = useOrg();
   const { requestedBy, request, runId, decision } = write;
   const isShownWithAttempt = hasHistory(write) && write.attempts?.at(-1)?.decision?.at === decision?.at;
-  const url = request && "url" in request && new URL(request.url);
+  const { address } = viewRequest(request);
   return (
     <Section
       title="Details"
@@ -33,13 +34,13 @@ export function Details({ write }: { write: Write }) {
     >
       <Facts>
         <Fact name="Asked by">
-          {askerOf(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
+          {callerName(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
           <Time at={write.createdAt} exactly />
         </Fact>
         <Fact name="Run">
           {runId ? (
             <>
-              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>} {placeOf(write)}
+              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>} {describeOrigin(write)}
               <p>
                 <WritesOfRun runId={runId} waiting={write.status === "pending"}>
                   Writes of this run
@@ -47,19 +48,16 @@ export function Details({ write }: { write: Write }) {
               </p>
             </>
           ) : (
-            `None: a single ${write.purpose}`
+            `Not part of a run: this was a single ${write.purpose}`
           )}
         </Fact>
         <Fact name="Operation">
           <code>{write.operation}</code>
         </Fact>
         <Fact name="Reaches">
-          {url ? (
+          {address ? (
             <>
-              <code>{url.host}</code>, as{" "}
-              <code>
-                {request.method} {url.pathname}
-              </code>
+              <code>{address.host}</code>, as <code>{address.route}</code>
             </>
           ) : (
             <code>{write.address}</code>

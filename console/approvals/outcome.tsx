@@ -1,8 +1,9 @@
-// What became of a write, and what a person can do about it.
+// Shows a write's outcome, with the buttons for settling an unknown write and for asking for approval again.
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { useEffect, useRef } from "react";
 import { api, client, type Write } from "../api.ts";
+import { viewRequest } from "../kinds/requests.ts";
 import { useOrg } from "../shell/org.ts";
 import type { Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -16,10 +17,10 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   approved: ["plain", "Approved, and about to be sent."],
   sending: ["plain", "Being sent…"],
   sent: ["good", "Sent, and the system accepted it."],
-  failed: ["warn", "It had no effect."],
+  failed: ["warn", "The write failed and had no effect."],
   unknown: [
     "warn",
-    "It may or may not have taken effect, and it will not be sent again. Look in the system, then say below what you found.",
+    "Countersign cannot tell whether this write took effect, and will not retry it. Check in the connected system, then record below what you found.",
   ],
   refused: ["plain", "Refused. Nothing was sent."],
   revoked: ["plain", "Revoked. Nothing was sent."],
@@ -27,8 +28,18 @@ const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   cancelled: ["plain", "Cancelled. Nothing was sent."],
 };
 
-/** The usual words are true only of a first attempt that the system itself answered. Otherwise the server has the words. */
-function outcomeOf({ status, message, settlement, rowCount, reason, attempts }: Write): [Tone, string] | undefined {
+/**
+ * Returns the tone and sentence for a write's outcome. The sentences in `OUTCOMES` are true only of a first attempt
+ * that the system itself answered, so other cases adjust them or use the server's message.
+ */
+function describeOutcome({
+  status,
+  message,
+  settlement,
+  rowCount,
+  reason,
+  attempts,
+}: Write): [Tone, string] | undefined {
   const usual = OUTCOMES[status];
   if (settlement) return ["plain", message];
   if (status === "sent" && (rowCount !== undefined || reason)) return [rowCount === 0 ? "warn" : "good", message];
@@ -44,29 +55,30 @@ function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
   return (
     <>
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
-        {request && "plan" in request && (
+        {viewRequest(request).canCheckOutcome && (
           <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
             Look again
           </Button>
         )}
         <Ask label="It took effect" title="Settle as sent?" submit="Settle as sent" run={settle("sent")}>
           <p>
-            Choose this if you have found it in the system. It cannot be undone.{" "}
-            {purpose === "proof" && "It counts as the proof, and enables the operation."}
+            Choose this if you have found the change in the system. This cannot be undone.{" "}
+            {purpose === "proof" && "The write then counts as the operation's proof, and the operation is enabled."}
           </p>
           <ReasonField label="What you found" />
         </Ask>
         <Ask label="It had no effect" title="Settle as failed?" submit="Settle as failed" run={settle("failed")}>
           <p>
-            Choose this only if you are sure. A slow system may still be working on it, and a failed write can be
-            approved and sent again.
+            Choose this only if you are sure. A slow system may still be processing the write. Once it is marked as
+            failed, it can be approved and sent again, which could make the change twice.
           </p>
           <ReasonField label="What you found" />
         </Ask>
       </div>
       {(check.error ?? check.data) && (
         <Notice tone="warn">
-          {check.error?.message ?? "Looking could not tell. That does not mean that it failed."}
+          {check.error?.message ??
+            "Countersign looked in the system, but still cannot tell whether the write took effect. This does not mean that it failed."}
         </Notice>
       )}
     </>
@@ -88,13 +100,13 @@ function SeeOperation({ write }: { write: Write }) {
   );
 }
 
-/** `onRequeued` gets the write as it waits again, with the digest of its new request. */
+/** `onRequeued` receives the write once it is pending again, with the digest of its new request. */
 export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (again: Write) => void }) {
   const { org, may } = useOrg();
   const { writeId, status, decision, error, barred } = write;
   const requeue = useMutation(api.writes.requeue.mutationOptions({ onSuccess: onRequeued }));
 
-  // On a phone the buttons are at the foot of a long page, so the page moves to the result of pressing one.
+  // On a phone the buttons are at the bottom of a long page, so the page scrolls to the outcome when it changes.
   const place = useRef<HTMLDivElement>(null);
   const shownStatus = useRef(status);
   useEffect(() => {
@@ -103,7 +115,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
   }, [status]);
 
   const sendAt = status === "approved" && decision?.by === "policy" && decision.sendAt;
-  const [tone, outcome] = (!sendAt && outcomeOf(write)) || [];
+  const [tone, outcome] = (!sendAt && describeOutcome(write)) || [];
   const isProved = write.purpose === "proof" && status === "sent" && may("inspect");
   return (
     <div className="space-y-4 empty:hidden">
@@ -116,12 +128,13 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
       )}
       {sendAt && (
         <Notice tone="warn">
-          The policy approved it. Unless someone revokes it, it is sent on <Time at={sendAt} exactly />.
+          The policy approved this write. Unless someone revokes the approval, it will be sent on{" "}
+          <Time at={sendAt} exactly />.
         </Notice>
       )}
       {status === "pending" && write.reason && !write.paused && (
         <div ref={place}>
-          <Notice>It is waiting for a person. {write.reason}</Notice>
+          <Notice>This write is waiting for approval. {write.reason}</Notice>
         </div>
       )}
       <Problem error={error} />
@@ -129,7 +142,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
       {["cancelled", "expired", "failed"].includes(status) && !write.erasedAt && (
         <>
           <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
-            Put back to wait
+            Ask for approval again
           </Button>
           <Problem error={requeue.error} />
         </>

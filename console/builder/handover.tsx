@@ -1,5 +1,5 @@
-// What only a person may do. Each card opens the console's usual form, which shows facts from the server and nothing
-// that the model said.
+// Cards for the steps that the Builder must leave to a person. Each card opens the console's usual form, which shows
+// facts from the server and nothing that the model said.
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
@@ -53,7 +53,7 @@ function OperationCard({ of: { connection, operation, input }, tell }: Props<"op
             </>
           }
         >
-          {found.state !== "enabled" && <p>Check what it does. Its first call is yours to make.</p>}
+          {found.state !== "enabled" && <p>Check what this operation does. A person must make its first call.</p>}
           {Object.keys(input ?? {}).length > 0 && found.state !== "enabled" && (
             <p className="text-muted">
               Suggested input: <code>{JSON.stringify(input)}</code>
@@ -94,7 +94,7 @@ function GoLiveCard({ of: { area, name, version } }: Props<"go_live">) {
             <>
               {gains.length > 0 && (
                 <p>
-                  It gains <code>{gains.join(", ")}</code>.
+                  This version gains <code>{gains.join(", ")}</code>.
                 </p>
               )}
               <MakeLive

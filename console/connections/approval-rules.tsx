@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api, type Connection, client } from "../api.ts";
-import { kinds } from "../kinds/kinds.ts";
+import { builtInKinds, kinds } from "../kinds/kinds.ts";
 import { WRITE_CLASSES } from "../settings/policy-form.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Checks } from "../ui/checks.tsx";
@@ -10,7 +10,7 @@ import { pick, useEdit } from "../ui/edit.tsx";
 import { SelectField } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Fact, Facts } from "../ui/values.tsx";
-import { counted, keysOf } from "../ui/words.ts";
+import { counted } from "../ui/words.ts";
 
 function useDeciders() {
   const { org, may } = useOrg();
@@ -26,7 +26,7 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   const [approvers, setApprovers] = useState(connection.approvers ?? []);
   const [provider, setProvider] = useState(connection.provider ?? "");
   const edit = useEdit(pick(connection, ["alwaysAsk", "approvers", "provider"]));
-  const builtIns = keysOf(kinds).flatMap((key) => (kinds[key].builtIn ? [[key, kinds[key].label]] : []));
+  const builtIns = builtInKinds.map((key) => [key, kinds[key].label]);
   const changes = edit.changes({
     alwaysAsk,
     approvers: approvers.length > 0 ? approvers : null,
@@ -35,22 +35,22 @@ function ApprovalRulesForm({ connection, close }: { connection: Connection; clos
   return (
     <AskForm submit="Save" close={close} run={() => client.connections.update({ org, connection: name, ...changes })}>
       <Checks
-        label="These wait here, whatever the policy"
+        label="These classes always need a person's approval, whatever the policy"
         options={WRITE_CLASSES}
         value={alwaysAsk}
         onChange={setAlwaysAsk}
       />
       <Checks
         label="Only these people decide"
-        hint="With none chosen, any Approver, Writer or Admin does."
+        hint="If you choose nobody, any Approver, Writer or Admin can decide."
         options={deciders.map((member) => [member.userId, `${member.name} (${member.email})`])}
         value={approvers}
         onChange={setApprovers}
       />
-      {(kind === "api" || kind === "mcp") && (
+      {kinds[kind].canLeadToProvider && (
         <SelectField<string>
           label="It leads to"
-          hint="Its writes are then refused where the built-in covers them. A provider's own host counts in any case."
+          hint="If you choose a provider, this connection refuses the writes that the provider's built-in integration covers. An address on the provider's own host always has that effect."
           options={{ [provider]: provider, "": "No provider with a built-in", ...Object.fromEntries(builtIns) }}
           value={provider}
           onChange={setProvider}
@@ -73,7 +73,7 @@ export function ApprovalRules({ connection }: { connection: Connection }) {
   const { approvers, tiedTo } = connection;
   const named = useDeciders()?.filter(({ userId }) => approvers?.includes(userId));
   const names = named
-    ? named.map(({ name }) => name).join(", ") || "Nobody who is still here"
+    ? named.map(({ name }) => name).join(", ") || "Nobody: no named approver can decide any more"
     : counted(approvers?.length ?? 0, "named approver");
   const edit = (
     <DialogButton label="Approval rules">
@@ -90,7 +90,9 @@ export function ApprovalRules({ connection }: { connection: Connection }) {
         ))}
         <Fact name="Decided by">{approvers ? names : "Any Approver, Writer or Admin"}</Fact>
         {tiedTo && (
-          <Fact name="Leads to">{kinds[tiedTo].label}, so it refuses the writes that the built-in covers</Fact>
+          <Fact name="Leads to">
+            {kinds[tiedTo].label}, so this connection refuses the writes that the built-in integration covers
+          </Fact>
         )}
       </Facts>
     </Section>

@@ -1,19 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { api, type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { inWords } from "../ui/badge.tsx";
 import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Loaded } from "../ui/loaded.tsx";
 
-const heldBy = ({ kind }: Connection) => (kind === "knowledge" ? "documents" : "credential");
+const erasedByArchiving = ({ kind }: Connection) => kinds[kind].archiveErases ?? "credential";
 
 function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
   const connection = of.name;
   const { org } = useOrg();
   const navigate = useNavigate();
-  // Fetched again only after a refusal, so that the list that is confirmed is the one that was read.
+  // The list is refetched only after a refusal, so that the person confirms the same list that they read.
   const query = useQuery(
     api.connections.dependents.queryOptions({ input: { org, connection }, refetchOnWindowFocus: false, gcTime: 0 }),
   );
@@ -31,8 +32,8 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
           run={() => archive(confirm)}
         >
           <p>
-            This is for good: <code>{connection}</code>, its operations and its {heldBy(of)} are deleted, and its
-            waiting writes are cancelled. To stop it for now, use Disable instead.
+            This cannot be undone: <code>{connection}</code>, its operations and its {erasedByArchiving(of)} are
+            deleted, and its waiting writes are cancelled. To stop the connection temporarily, use Disable instead.
           </p>
           <h3 className="font-semibold">
             {dependents.length === 0
@@ -53,7 +54,9 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
                   </li>
                 ))}
               </ul>
-              <p className="text-muted">Each will be broken until a version without this connection is live.</p>
+              <p className="text-muted">
+                Each of these will be broken until you make a version live that does not use this connection.
+              </p>
             </>
           )}
         </AskForm>
@@ -65,7 +68,7 @@ function ArchiveForm({ of, close }: { of: Connection; close: () => void }) {
 export const Archive = ({ connection }: { connection: Connection }) => (
   <Section
     title="Delete it for good"
-    about={`Archiving erases its ${heldBy(connection)}. The run log keeps its history.`}
+    about={`Archiving deletes the connection and erases its ${erasedByArchiving(connection)}. The run log keeps its history.`}
     actions={
       <DialogButton label="Archive" title="Archive this connection?" look="danger">
         {(close) => <ArchiveForm of={connection} close={close} />}

@@ -2,14 +2,14 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, pages } from "../api.ts";
 import { Workspace } from "../builder/workspace.tsx";
-import { PasteCurl } from "../kinds/api/paste-curl.tsx";
 import { kinds } from "../kinds/kinds.ts";
+import { KindShortcuts } from "../kinds/shortcuts.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page } from "../ui/layout.tsx";
 import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { ConnectionLink } from "./connection-link.tsx";
-import { Standing } from "./standing.tsx";
+import { ConnectionStatus } from "./connection-status.tsx";
 
 export function ConnectionsPage() {
   const { org, may } = useOrg();
@@ -24,11 +24,11 @@ export function ConnectionsPage() {
     <Workspace>
       <Page
         title="Connections"
-        about="The systems that agents can be given operations on. Their logins stay here."
+        about="The systems that agents can work with. Countersign holds the logins, and agents never see them."
         actions={
           may("configure") && (
             <>
-              <PasteCurl />
+              <KindShortcuts />
               {add("New")}
             </>
           )
@@ -38,7 +38,8 @@ export function ConnectionsPage() {
           query={query}
           empty={
             <Empty title="Nothing is connected yet" action={add("Connect a system")}>
-              Give its address and credential, let Discover list its operations, and enable the few that an agent needs.
+              Enter a system's address and credential, let Discover list its operations, and enable the few that an
+              agent needs.
             </Empty>
           }
         >
@@ -51,7 +52,7 @@ export function ConnectionsPage() {
                 kind: ({ kind }) => kinds[kind].label,
                 address: ({ address }) => address && <code>{address}</code>,
                 operations: ({ enabledCount, operationCount }) => `${enabledCount} of ${operationCount} enabled`,
-                status: (connection) => <Standing connection={connection} />,
+                status: (connection) => <ConnectionStatus connection={connection} />,
               }}
             />
           )}

@@ -1,6 +1,7 @@
-// What holds for a connection in both its environments.
+// The form for the settings that apply to both of a connection's environments: access level, limits and probes.
 import { useState } from "react";
 import { type Connection, client } from "../api.ts";
+import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { AskForm } from "../ui/dialog.tsx";
 import { pick, useEdit } from "../ui/edit.tsx";
@@ -18,25 +19,25 @@ function conditionFrom(field: FormValues): Connection["successCondition"] {
 
 export function RulesForm({ connection, close }: { connection: Connection; close: () => void }) {
   const { org } = useOrg();
-  const { name, kind } = connection;
+  const { hasSuccessCondition } = kinds[connection.kind];
   const edit = useEdit(pick(connection, ["accessLevel", "rateLimit", "probeMinutes", "successCondition"]));
   const { rateLimit, probeMinutes, successCondition } = edit.opened;
   const [accessLevel, setAccessLevel] = useState(connection.accessLevel);
   const save = (field: FormValues) =>
     client.connections.update({
       org,
-      connection: name,
+      connection: connection.name,
       ...edit.changes({
         accessLevel,
         rateLimit: field("calls") ? { calls: Number(field("calls")), seconds: Number(field("seconds")) } : null,
         probeMinutes: field("probeMinutes") ? Number(field("probeMinutes")) : null,
-        ...(kind === "api" && { successCondition: conditionFrom(field) }),
+        ...(hasSuccessCondition && { successCondition: conditionFrom(field) }),
       }),
     });
   return (
     <AskForm submit="Save" close={close} run={save}>
       <Radios label="Access level" options={ACCESS_LEVELS} value={accessLevel} onChange={setAccessLevel} />
-      {accessLevel === "read" && <p className="text-muted">Writes that wait are cancelled.</p>}
+      {accessLevel === "read" && <p className="text-muted">Waiting writes will be cancelled.</p>}
       <div className="flex gap-2">
         <NumberField
           label="At most this many calls"
@@ -60,23 +61,23 @@ export function RulesForm({ connection, close }: { connection: Connection; close
         whole
         min={1}
         defaultValue={probeMinutes}
-        hint="So that a change is found before an agent meets it. Empty turns probes off."
+        hint="A probe repeats a read, to detect a change in the system before an agent runs into it. Leave this empty to turn probes off."
       />
-      {kind === "api" && (
+      {hasSuccessCondition && (
         <div className="flex gap-2">
           <TextField
             label="Success needs this field"
             name="path"
             placeholder="ok"
             defaultValue={successCondition?.path}
-            hint="For a system that reports errors under HTTP 200."
+            hint="For a system that reports errors with HTTP status 200."
           />
           <TextField
             label="To have this value"
             name="equals"
             placeholder="true"
             defaultValue={successCondition?.equals == null ? "" : JSON.stringify(successCondition.equals)}
-            hint="Empty means that it must be absent or empty."
+            hint="If you leave this empty, the field must be absent or empty."
           />
         </div>
       )}

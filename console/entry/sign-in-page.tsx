@@ -6,17 +6,20 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { EntryCard } from "./entry-card.tsx";
-import { ownAddress, useSignInMethods } from "./methods.ts";
+import { sameOriginUrl, useSignInMethods } from "./methods.ts";
 import { PasswordForm } from "./password-form.tsx";
 import { ForgottenHint } from "./password-pages.tsx";
 import { Or, SsoButton } from "./sso.tsx";
 
 const NoPassword = ({ email, next }: { email: string; next: string }) => (
   <>
-    <p>Ask whoever runs this server to give you one with this command. It also ends your sessions and tokens.</p>
+    <p>
+      Ask the person who runs this server to set a password for you with this command. The command also signs you out
+      everywhere and revokes your tokens.
+    </p>
     <Copyable label="The command" text={`countersign user password --email ${email}`} />
     <p>Until then, a colleague who has a password can approve in your place.</p>
-    <a href={ownAddress(next)} className="button">
+    <a href={sameOriginUrl(next)} className="button">
       Back
     </a>
   </>
@@ -26,7 +29,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
   const [next] = useUrlState("next");
   const [asked] = useUrlState("again");
   const again = asked !== "";
-  // As on arrival: the old session ends half-way through a sign-in with a code.
+  // The account is remembered from page load, because the old session ends halfway through a two-factor sign-in.
   const [known] = useState(again ? account : undefined);
   const byPassword = !sso || !known || known.password;
   const bySso = !(known && asked === "password") && sso;
@@ -39,8 +42,10 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
       {bySso && byPassword && <Or />}
       {sso && !bySso && (
         <Notice tone="warn">
-          {sso} does not say when you last signed in there, so it cannot show that this is you now.{" "}
-          {byPassword ? "Type your Countersign password." : "You need a Countersign password, and have none."}
+          {sso} does not say when you last signed in there, so Countersign cannot count it as a recent sign-in.{" "}
+          {byPassword
+            ? "Type your Countersign password."
+            : "You need a Countersign password, but your account has none."}
         </Notice>
       )}
       {known && !bySso && !byPassword && <NoPassword email={known.email} next={next} />}
@@ -49,7 +54,7 @@ function SignIn({ sso, account }: NonNullable<ReturnType<typeof useSignInMethods
           email={known?.email}
           submit="Sign in"
           hint={<ForgottenHint />}
-          onSignedIn={() => location.replace(ownAddress(next))}
+          onSignedIn={() => location.replace(sameOriginUrl(next))}
         />
       )}
     </EntryCard>
@@ -63,7 +68,7 @@ export function SignInPage() {
     return (
       <EntryCard
         title="Nobody has an account yet"
-        about="Open the set-up link that the server printed when it started. It makes the first Admin."
+        about="Open the set-up link that the server printed when it started. That link creates the first Admin."
       />
     );
   }

@@ -24,7 +24,7 @@ export function StartPage() {
   );
 }
 
-/** It leads back to the page that it is on. */
+/** Links to the sign-in page, which then returns to the current page. */
 export const SignInAgainLink = () => (
   <Link to="/sign-in" search={{ next: location.pathname + location.search }} className="button button-primary">
     Sign in again
@@ -34,7 +34,7 @@ export const SignInAgainLink = () => (
 export const SignInAgainPage = ({ org }: { org: string }) => (
   <EntryCard
     title={`Sign in again to open ${org}`}
-    about={`You are a member of ${org} again. This browser signed in before you were removed, and nothing from that time opens it.`}
+    about={`You were removed from ${org} and later added again. This browser signed in before the removal, so you need to sign in again.`}
   >
     <div className="flex gap-2">
       <SignInAgainLink />

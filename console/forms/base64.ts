@@ -1,8 +1,8 @@
-export const base64Of = (file: File) =>
+export const readAsBase64 = (file: File) =>
   new Promise<string>((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
     reader.onerror = () =>
-      reject(new Error("The browser could not read this. If it is a folder, choose the files in it."));
+      reject(new Error("The browser could not read this file. If it is a folder, choose the files in it."));
     reader.readAsDataURL(file);
   });

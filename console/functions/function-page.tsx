@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { lazy, Suspense, useMemo, useRef, useState } from "react";
 import { api, client, type Outputs } from "../api.ts";
-import { Draft, Reloadable, Remarks, remarksOf, useDraft } from "../resources/draft.tsx";
+import { collectRemarks, Draft, Reloadable, Remarks, useDraft } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { keyed, unkeyed } from "../resources/keyed.ts";
 import { ResourcePage } from "../resources/resource-page.tsx";
@@ -27,7 +27,7 @@ function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"
   );
   const tests = useTests("functions", name, draft.save);
   const { error, data } = draft.saving;
-  const remarks = useMemo(() => remarksOf(error, data), [error, data]);
+  const remarks = useMemo(() => collectRemarks(error, data), [error, data]);
   const signatures = useSignatures().data ?? [];
   return (
     <Draft draft={draft} area="functions" stored={stored} hidden={hidden}>
@@ -45,8 +45,8 @@ function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"
             />
           </Suspense>
           <p className="text-xs text-muted">
-            The comment describes it to agents, and the parameter's type is its input. Ctrl+Space completes a name.
-            Escape, then Tab, leaves the editor.
+            The comment describes the function to agents, and the parameter's type defines its input. Ctrl+Space
+            completes a name. To leave the editor, press Escape and then Tab.
           </p>
           <Remarks of={remarks.filter(({ tone }) => tone === "warn")} />
         </div>
@@ -83,7 +83,7 @@ export function FunctionPage() {
               {tab === "resources" && (
                 <HoldingsTab
                   resource={stored}
-                  about="Exactly what its source calls. An agent that holds the function does not get these."
+                  about="A function holds exactly what its code calls. An agent that holds the function does not get these resources itself."
                 />
               )}
             </>

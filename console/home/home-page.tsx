@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api } from "../api.ts";
 import { Chat } from "../builder/chat.tsx";
-import { PasteCurl } from "../kinds/api/paste-curl.tsx";
+import { KindShortcuts } from "../kinds/shortcuts.tsx";
 import { FirstRunChecklist } from "../shell/first-run.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page, Section } from "../ui/layout.tsx";
@@ -13,13 +13,13 @@ function ByHand() {
   return (
     <Section
       title={data?.items.length === 0 ? "Nothing is connected yet" : "Connect another system"}
-      about="You can also do it yourself, with no model: give an address and a credential, or start from a request that works."
+      about="You can also connect a system yourself, without a model: enter an address and a credential, or start from a request that works."
     >
       <div className="flex flex-wrap gap-2">
         <Link to="/orgs/$org/new-connection" params={{ org }} className="button">
           Connect a system
         </Link>
-        <PasteCurl />
+        <KindShortcuts />
       </div>
     </Section>
   );

@@ -10,7 +10,7 @@ export function useModel() {
   return useQuery(api.model.get.queryOptions({ input: { org } }));
 }
 
-/** Shows its children where the organization has a model, and otherwise the ways to go on. */
+/** Shows its children if the organization has a model. Otherwise it offers to add a model, and shows `otherwise`. */
 export function WithModel({ what, otherwise, children }: { what: string; otherwise: ReactNode; children: ReactNode }) {
   const { org } = useOrg();
   return (
@@ -21,7 +21,8 @@ export function WithModel({ what, otherwise, children }: { what: string; otherwi
         ) : (
           <div className="space-y-3">
             <p>
-              {what} needs a model: Anthropic, OpenAI, or your own on Ollama or vLLM. Everything else works without one.
+              {what} needs a language model: Anthropic, OpenAI, or your own on Ollama or vLLM. Everything else works
+              without one.
             </p>
             <Link to="/orgs/$org/settings" params={{ org }} search={{ tab: "model" }} className="button button-primary">
               Add a model

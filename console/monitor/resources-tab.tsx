@@ -3,7 +3,7 @@ import { Link } from "@tanstack/react-router";
 import { useId } from "react";
 import { api, LIVE, pages, type Verdict } from "../api.ts";
 import { BreakNotice } from "../operations/breaks.tsx";
-import { pageOf, ReferenceLink } from "../resources/areas.tsx";
+import { ReferenceLink, resourcePageLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -12,7 +12,7 @@ import { Empty, List } from "../ui/loaded.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Table } from "../ui/table.tsx";
 import { counted } from "../ui/words.ts";
-import { referenceOf } from "./chain.tsx";
+import { toReference } from "./chain.tsx";
 import { VerdictCard } from "./verdict.tsx";
 
 function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
@@ -22,7 +22,7 @@ function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
   const heading = ({ kind, name }: Verdict) => (
     <h3 className="font-semibold">
       {inWords(kind)}{" "}
-      <Link {...pageOf(org, `${kind}s`, name)} className="link">
+      <Link {...resourcePageLink(org, `${kind}s`, name)} className="link">
         <code>{name}</code>
       </Link>
     </h3>
@@ -33,7 +33,7 @@ function Stopped({ title, verdicts }: { title: string; verdicts: Verdict[] }) {
         {title}
       </h2>
       {verdicts.map((verdict) => (
-        <VerdictCard key={referenceOf(verdict)} verdict={verdict} heading={heading(verdict)} />
+        <VerdictCard key={toReference(verdict)} verdict={verdict} heading={heading(verdict)} />
       ))}
     </section>
   );
@@ -45,11 +45,11 @@ const Usable = ({ title, verdicts }: { title: string; verdicts: Verdict[] }) =>
       <SectionHeader title={title} />
       <Table<Verdict>
         rows={verdicts}
-        keyOf={referenceOf}
+        keyOf={toReference}
         columns={{
           resource: (verdict) => (
             <>
-              <ReferenceLink to={referenceOf(verdict)} />
+              <ReferenceLink to={toReference(verdict)} />
               {verdict.warnings.map((warning) => (
                 <p key={warning} className="text-xs text-warn wrap-anywhere">
                   {warning}
@@ -73,7 +73,7 @@ function CheckNow() {
     <>
       <SectionHeader
         title="Changes in your systems"
-        about="Every response is checked, and idle reads that something live depends on are probed on a schedule."
+        about="Countersign checks every response for missing or changed fields. It also repeats, on a schedule, the reads that live resources depend on but have not called lately."
         actions={
           may("configure") && (
             <Button busy={check.isPending} onClick={() => check.mutate({ org })}>
@@ -101,7 +101,9 @@ export function ResourcesTab() {
   const { org } = useOrg();
   const resources = useInfiniteQuery(api.monitor.resources.infiniteOptions({ ...pages({ org }), ...LIVE }));
   const breaks = useInfiniteQuery(api.monitor.breaks.infiniteOptions({ ...pages({ org }), ...LIVE }));
-  const empty = <Empty title="Nothing is live yet">Live agents, functions and scripts are watched here.</Empty>;
+  const empty = (
+    <Empty title="Nothing is live yet">Agents, functions and scripts are listed here once they are live.</Empty>
+  );
   return (
     <>
       <CheckNow />

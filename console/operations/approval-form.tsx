@@ -7,7 +7,7 @@ import { AskForm } from "../ui/dialog.tsx";
 import { pick, useEdit } from "../ui/edit.tsx";
 import { type FormValues, TextField } from "../ui/fields.tsx";
 
-/** How one write operation is put to a person. */
+/** Edits how a write operation is approved: whether it always needs a person, and the sentence that approvers read. */
 export function ApprovalForm({
   connection,
   operation,
@@ -35,7 +35,7 @@ export function ApprovalForm({
           maxLength={300}
           defaultValue={edit.opened.sentence ?? ""}
           placeholder="Pay {{body.amount}} EUR on invoice {{id}}"
-          hint="Optional. Each {{path}} is filled from the write's input, and all the values are still shown below it."
+          hint="Optional. Each {{path}} is filled from the write's input, and approvers still see all the values below the sentence."
         />
       )}
       {edit.notice}

@@ -1,4 +1,4 @@
-// What authoring has in common, whatever the kind of connection.
+// The part of the form for authoring an operation that all kinds of connection share.
 
 import type { ReactNode } from "react";
 import { client, type Inputs, type Operation, requireNew } from "../api.ts";
@@ -51,7 +51,9 @@ export function AuthoredForm({ connection, existing, close, onSaved, example, de
       />
       {children}
       {existing && (
-        <p className="text-muted">Saving resets its class, cancels its waiting writes and leaves it untested.</p>
+        <p className="text-muted">
+          Saving resets the operation's class, cancels its waiting writes and marks it as untested.
+        </p>
       )}
       {edit.notice}
     </AskForm>

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection, type Operation } from "../api.ts";
-import { TurnOn } from "../kinds/built-in/turn-on.tsx";
+
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
@@ -20,13 +20,13 @@ const SOURCES = {
   authored: "Authored by hand",
 };
 
-/** The way to enable it, where there is one. */
+/** Shows the form that enables the operation, unless the operation cannot be enabled now. */
 function Enabling({ connection, operation }: { connection: Connection; operation: Operation }) {
-  const { builtIn, labelsAreHints } = kinds[connection.kind];
+  const { TurnOn, labelsAreHints } = kinds[connection.kind];
   const { name, state, unsupported, listed, revised, version } = operation;
   const isOff = state !== "enabled";
   if (unsupported || state === "blocked") return null;
-  if (builtIn) return isOff && <TurnOn connection={connection.name} method={name} />;
+  if (TurnOn) return isOff && <TurnOn connection={connection.name} method={name} />;
   // The gate refuses to prove a tool that is gone, or whose change nobody has adopted.
   if (labelsAreHints && isOff && (!listed || revised)) return null;
   return <Prove key={version} connection={connection} operation={operation} />;
@@ -43,7 +43,7 @@ export function OperationPanel({
 }) {
   const { org, may } = useOrg();
   const { builtIn } = kinds[connection.kind];
-  // Not refreshed behind the reader's back: a proof names the version that is on show.
+  // The operation is not refetched on window focus, because a proof must name the version that the person has read.
   const query = useQuery(
     api.operations.get.queryOptions({
       input: { org, connection: connection.name, operation: name },

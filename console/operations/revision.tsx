@@ -12,8 +12,8 @@ interface Props {
   operation: Operation;
 }
 
-/** The parts that a person compares, as text. */
-const partsOf = ({
+/** Returns the parts of a definition that a person compares, as text by heading. */
+const comparableParts = ({
   route,
   summary,
   description,
@@ -23,28 +23,28 @@ const partsOf = ({
 }: Omit<Revised, "digest" | "review">) => ({
   Description: description.startsWith(summary) ? description : `${summary}\n${description}`.trim(),
   Inputs: unsupported ?? JSON.stringify(inputSchema, null, 2),
-  // The digest changes with the inputs, which are shown themselves.
+  // The schema's digest is left out, because the inputs are already shown in full.
   "Request and labels": `${route}\n${JSON.stringify({ ...call, schemaDigest: undefined }, null, 2)}`,
 });
 
-function standingOf({ state, listed, revised }: Operation): string | undefined {
+function describeChange({ state, listed, revised }: Operation): string | undefined {
   if (!listed)
     return state === "suspended"
-      ? "Suspended, because its server no longer offers it. If it comes back, prove it again."
-      : "Its system no longer lists it.";
+      ? "This operation is suspended, because the server no longer offers it. If it comes back, prove it again."
+      : "The system no longer lists this operation.";
   if (state === "suspended")
     return revised
-      ? "Suspended, because its server has changed it. Adopt the change, and then prove it again."
-      : "Suspended, because its server changed or withdrew it. Prove it again to enable it.";
+      ? "This operation is suspended, because the server has changed it. Adopt the change, and then prove it again."
+      : "This operation is suspended, because the server changed or removed it. Prove it again to enable it.";
   return revised
-    ? "Its system now describes it differently. Agents keep what was proved until you adopt the change."
+    ? "The system now describes this operation differently. Agents keep using the proved definition until you adopt the change."
     : undefined;
 }
 
 function Change({ connection, operation, revised }: Props & { revised: Revised }) {
   const { org, may } = useOrg();
-  const before = new Map(Object.entries(partsOf({ ...operation, inputSchema: operation.definedSchema })));
-  const changed = Object.entries(partsOf(revised)).filter(([title, text]) => text !== before.get(title));
+  const before = new Map(Object.entries(comparableParts({ ...operation, inputSchema: operation.definedSchema })));
+  const changed = Object.entries(comparableParts(revised)).filter(([title, text]) => text !== before.get(title));
   return (
     <section className="card space-y-3 p-4">
       <h3 className="font-semibold">What has changed</h3>
@@ -55,7 +55,9 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
         </div>
       ))}
       {changed.length === 0 && (
-        <p className="text-muted">Only its declared output, or a rule for its input that the system alone checks.</p>
+        <p className="text-muted">
+          The only change is to the declared output, or to an input rule that only the system itself checks.
+        </p>
       )}
       {may("configure") && !revised.unsupported && (
         <Ask
@@ -65,8 +67,8 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
           run={() => client.operations.adopt({ org, connection, operation: operation.name, digest: revised.digest })}
         >
           <p>
-            Agents will see the new description. If more than that has changed, adopting also resets the class, cancels
-            waiting writes and leaves the operation untested.
+            Agents will see the new description. If more than the description has changed, adopting also resets the
+            class, cancels waiting writes and marks the operation as untested.
           </p>
         </Ask>
       )}
@@ -74,17 +76,17 @@ function Change({ connection, operation, revised }: Props & { revised: Revised }
   );
 }
 
-/** What a person should know of an operation before relying on it: its review, and how its system has changed it. */
+/** Shows the findings of an operation's review, and any change that the system has made to its definition. */
 export function Revision({ connection, operation }: Props) {
   const { revised } = operation;
   const { review } = revised ?? operation;
-  const standing = standingOf(operation);
+  const warning = describeChange(operation);
   return (
     <>
-      {standing && <Notice tone="warn">{standing}</Notice>}
+      {warning && <Notice tone="warn">{warning}</Notice>}
       {review.length > 0 && (
         <Notice tone="warn">
-          <h3 className="font-semibold">What the review found{revised && " in the changed one"}</h3>
+          <h3 className="font-semibold">What the review found{revised && " in the changed definition"}</h3>
           <ul className="mt-1 list-disc space-y-1 pl-5">
             {review.map(({ code, message }) => (
               <li key={`${code} ${message}`}>

@@ -7,7 +7,7 @@ import { VersionDifference } from "./version-difference.tsx";
 
 function DiscardForm({ close, ...props }: { of: VersionId; close: () => void }) {
   const { org } = useOrg();
-  // Kept as it was when the dialog opened, so that a colleague's newer draft is not discarded unseen.
+  // The version is fixed when the dialog opens, so that a colleague's newer draft is never discarded unseen.
   const [of] = useState(props.of);
   const { area, name, version } = of;
   return (
@@ -17,7 +17,9 @@ function DiscardForm({ close, ...props }: { of: VersionId; close: () => void }) 
       close={close}
       run={() => client[area].discard({ org, name, version })}
     >
-      <p>Edits start from the live version again, without the changes below. The draft stays listed under Versions.</p>
+      <p>
+        Future edits will start from the live version, without the changes below. The draft stays listed under Versions.
+      </p>
       <VersionDifference of={of} />
     </AskForm>
   );

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { useState } from "react";
 import { api, client } from "../api.ts";
-import { pageOf } from "../resources/areas.tsx";
+import { resourcePageLink } from "../resources/areas.tsx";
 import { Reloadable } from "../resources/draft.tsx";
 import { HoldingsTab } from "../resources/holdings-tab.tsx";
 import { ResourcePage } from "../resources/resource-page.tsx";
@@ -29,7 +29,10 @@ export function ScriptPage() {
                 />
               </Reloadable>
               {tab === "resources" && (
-                <HoldingsTab resource={stored} about="Each is held only while its stage is the current one." />
+                <HoldingsTab
+                  resource={stored}
+                  about="The script holds each resource only during the stage that uses it."
+                />
               )}
             </>
           )}
@@ -45,13 +48,13 @@ export function NewScriptPage() {
   const [name, setName] = useState("");
   async function create(script: Script & { baseVersion: number }) {
     const saved = await client.scripts.save({ org, name, ...script });
-    await navigate({ ...pageOf(org, "scripts", name), replace: true, ignoreBlocker: true });
+    await navigate({ ...resourcePageLink(org, "scripts", name), replace: true, ignoreBlocker: true });
     return saved;
   }
   return (
     <Page
       title="New script"
-      about="Save its stages, and then give it tests."
+      about="Add the stages and save the script. You can then add tests."
       parent={
         <Link to="/orgs/$org/agents" params={{ org }} search={{ tab: "scripts" }}>
           ← Scripts

@@ -1,6 +1,6 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
 import { type Remark, Remarks } from "../resources/draft.tsx";
-import { type Keyed, keyed, replacing } from "../resources/keyed.ts";
+import { type Keyed, keyed, replaceRow } from "../resources/keyed.ts";
 import { useSignatures } from "../resources/signatures.ts";
 import { Bindings } from "../resources/values/bindings.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -27,8 +27,8 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
     <>
       {stages.length === 0 && (
         <Empty title="No stage yet">
-          A call is made by Countersign itself. A model's stage waits for the agent, which then holds that stage's
-          resources.
+          In a call stage, Countersign calls one operation or function. In a model's stage, the agent follows your
+          instructions and can use that stage's resources.
         </Empty>
       )}
       {stages.map((row, index) => {
@@ -64,7 +64,10 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
                 look="danger"
                 run={async () => onChange(without)}
               >
-                <p>What is bound to it must then be bound to something else. Saved versions keep it.</p>
+                <p>
+                  Anything that is bound to this stage's output must then be bound to something else. Saved versions
+                  keep the stage.
+                </p>
               </Ask>
             </div>
             <Remarks of={remarksOn(row)} />
@@ -72,7 +75,7 @@ export function StageList({ stages, onChange, scope, remarksOn }: StageListProps
               <StageFields
                 stage={stage}
                 signature={scope.signatureOf(stage)}
-                onChange={(next) => onChange(replacing(stages, key, next))}
+                onChange={(next) => onChange(replaceRow(stages, key, next))}
               />
             </Bindings>
           </section>

@@ -11,7 +11,7 @@ import { useOrg } from "./org.ts";
 type Progress = Outputs["console"]["firstRun"];
 type Step = { title: string; how: string; action: string; link: LinkOptions };
 
-const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyof Progress["done"], Step> => ({
+const listSteps = (org: string, { connection = "", agent }: Progress): Record<keyof Progress["done"], Step> => ({
   connect: {
     title: "Connect a system",
     how: "Give Countersign the address and login of an API, a database or an MCP server.",
@@ -32,7 +32,7 @@ const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyo
   },
   client: {
     title: "Connect a client",
-    how: "Put a token into an MCP client. This is done once the client has used it.",
+    how: "Put a token into an MCP client. This step is done once the client has used the token.",
     action: "Get a token",
     link: agent
       ? { to: "/orgs/$org/agents/$agent", params: { org, agent }, search: { tab: "connect" } }
@@ -48,7 +48,7 @@ const stepsOf = (org: string, { connection = "", agent }: Progress): Record<keyo
 
 const isComplete = (progress: Progress | undefined) => progress && Object.values(progress.done).every(Boolean);
 
-/** An Admin's first steps, ticked from the organization's real state. It goes once all are done. */
+/** An Admin's first steps, ticked off from the organization's real state. The list disappears once all are done. */
 export function FirstRunChecklist() {
   const { org, may } = useOrg();
   const hiddenKey = `first steps hidden in ${org}`;
@@ -62,7 +62,7 @@ export function FirstRunChecklist() {
   );
   if (!data || isHidden || isComplete(data)) return null;
 
-  const steps = stepsOf(org, data);
+  const steps = listSteps(org, data);
   const names = keysOf(steps);
   const left = names.filter((name) => !data.done[name]);
   function hide() {

@@ -16,7 +16,7 @@ export function Notice({ tone = "plain", action, children }: { tone?: Tone; acti
   );
 }
 
-/** An error with its remedy, and with what the outside system said, if it said anything. */
+/** Shows an error's message, with any GRANT statements that would fix it and any response from the outside system. */
 export function Problem({
   error,
   action,
@@ -29,7 +29,7 @@ export function Problem({
   return (
     <Notice tone="bad" action={action}>
       {error instanceof TypeError
-        ? "Countersign could not be reached. Check your connection, then reload to see where things stand."
+        ? "Countersign could not be reached. Check your network connection, then reload the page to see the current state."
         : error.message}
       {Array.isArray(grants) && (
         <div className="mt-2 text-ink">

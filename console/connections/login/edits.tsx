@@ -1,4 +1,4 @@
-// The ways to change one environment's login.
+// The dialogs that change one environment's login: its address, credential, TLS settings, proxy and fixed parameters.
 
 import { useState } from "react";
 import { type Connection, client, type Inputs } from "../../api.ts";
@@ -22,7 +22,7 @@ export interface LoginProps {
 
 type EditProps = LoginProps & { kind: KindScreens };
 
-/** `seen` has the values of this login that the form showed. */
+/** Returns a function that saves changes to this login. Its `seen` argument has the values that the form showed. */
 function useSave({ connection, environment }: LoginProps) {
   const { org } = useOrg();
   return (changes: NonNullable<Inputs["connections"]["update"]["test"]>, seen: object) => {
@@ -35,15 +35,21 @@ function useSave({ connection, environment }: LoginProps) {
   };
 }
 
-/** Where a credential goes. A key that was typed for one system must not be stored for another, nor over a colleague's. */
-const destinationOf = (login: LoginProps["login"]) =>
+/**
+ * Picks the fields that must be unchanged when a credential is saved. A key that was typed for one system must not be
+ * stored for another system, or overwrite a key that a colleague just saved.
+ */
+const guardedFields = (login: LoginProps["login"]) =>
   pick(login, ["address", "credential", "tls", "proxy", "loginVersion"]);
+
+const EXPLANATIONS = { loginVersion: "A new address, credential or sign-in was saved. Secrets are never shown." };
+const CANCELS_WRITES = "Saving cancels this environment's waiting writes.";
 
 const Consequence = ({ connection, environment }: LoginProps) => (
   <p className="text-muted">
     {environment === "live" && connection.accountCheck
       ? "The account check runs again before any other call."
-      : "Saving cancels the writes that wait to go here."}{" "}
+      : CANCELS_WRITES}{" "}
     {environment === "live" && "Operations count as untested until each is previewed or proved again."}
   </p>
 );
@@ -51,20 +57,24 @@ const Consequence = ({ connection, environment }: LoginProps) => (
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
 
 function AddressForm({ close, kind, ...props }: EditProps & { close: () => void }) {
-  const edit = useEdit(destinationOf(props.login));
+  const edit = useEdit(guardedFields(props.login), EXPLANATIONS);
   const { address, credential } = edit.seen;
   const save = useSave(props);
   const [typed, setTyped] = useState(address);
-  const moves = credential !== null && originOf(typed) !== originOf(address);
+  const changesOrigin = credential !== null && originOf(typed) !== originOf(address);
   return (
     <AskForm
       submit="Save"
       close={close}
-      run={(field) => save({ address: typed, credential: moves ? credentialEditFrom(field) : undefined }, edit.seen)}
+      run={(field) =>
+        save({ address: typed, credential: changesOrigin ? credentialEditFrom(field) : undefined }, edit.seen)
+      }
     >
       <AddressField kind={kind} defaultValue={edit.opened.address} onChange={setTyped} />
-      {moves && <p>A credential goes only to the origin that it was entered for, so enter it again.</p>}
-      {moves && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
+      {changesOrigin && (
+        <p>A credential is sent only to the server that it was entered for. Enter it again for the new address.</p>
+      )}
+      {changesOrigin && <CredentialFields kind={kind} stored={credential} needsSecretsAgain />}
       <Consequence {...props} />
       {edit.notice}
     </AskForm>
@@ -77,13 +87,14 @@ export function EditTransport({ label, kind, ...props }: EditProps & { label: st
     <Edit
       label={label}
       title="How it is reached"
-      current={destinationOf(props.login)}
+      current={guardedFields(props.login)}
+      explanations={EXPLANATIONS}
       save={(field, { seen }) => save({ ...transportFrom(field), credential: credentialEditFrom(field) }, seen)}
     >
       {(login) => (
         <>
           <TransportFields overHttp={kind.address?.overHttp ?? false} current={login} />
-          {login.credential && <p>These decide who gets the credential, so enter it again.</p>}
+          {login.credential && <p>These settings affect who receives the credential, so you must enter it again.</p>}
           {login.credential && <CredentialFields kind={kind} stored={login.credential} needsSecretsAgain />}
           <Consequence {...props} />
         </>
@@ -101,7 +112,7 @@ const fixedFrom = (field: FormValues) =>
   }));
 
 export function LoginEdits(props: EditProps) {
-  const { connection, kind, login } = props;
+  const { kind, login } = props;
   const save = useSave(props);
   return (
     <>
@@ -109,7 +120,8 @@ export function LoginEdits(props: EditProps) {
       <Edit
         label="Replace credential"
         title="Replace the credential"
-        current={destinationOf(login)}
+        current={guardedFields(login)}
+        explanations={EXPLANATIONS}
         save={(field, { seen }) => save({ credential: credentialEditFrom(field) }, seen)}
       >
         {({ credential }) => (
@@ -120,7 +132,7 @@ export function LoginEdits(props: EditProps) {
         )}
       </Edit>
       <EditTransport {...props} label={kind.address?.overHttp ? "TLS and proxy" : "TLS"} />
-      {connection.kind === "api" && (
+      {kind.hasFixedParameters && (
         <Edit
           label="Fixed parameters"
           title="Fixed parameters"
@@ -131,7 +143,7 @@ export function LoginEdits(props: EditProps) {
             <>
               <Rows
                 legend="Added to every request"
-                hint="Such as a tenant's header. Agents cannot set them, and anyone who sees a request can read them."
+                hint="For example, a tenant header. Agents cannot change these values. Anyone who can see a request can read them."
                 add="Add a parameter"
                 first={fixedParameters.length > 0 ? fixedParameters : [undefined]}
               >
@@ -146,7 +158,7 @@ export function LoginEdits(props: EditProps) {
                   </>
                 )}
               </Rows>
-              <p className="text-muted">Saving cancels the writes that wait to go here.</p>
+              <p className="text-muted">{CANCELS_WRITES}</p>
             </>
           )}
         </Edit>

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Connection } from "../../api.ts";
+import { DiscoverResult } from "../../connections/discover-result.tsx";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { Found } from "../../connections/found.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { Form, TextField } from "../../ui/fields.tsx";
@@ -10,7 +10,7 @@ import { Section } from "../../ui/layout.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { discoverWithProgress, type Source } from "./discover-request.ts";
 import { PasteCurl } from "./paste-curl.tsx";
-import { descriptionsAmong, type Picked, readPicked, uploadOf } from "./upload.ts";
+import { buildUpload, findDescriptions, type Picked, readPicked } from "./upload.ts";
 
 export function Discover({ connection }: { connection: Connection }) {
   const { name } = connection;
@@ -24,10 +24,12 @@ export function Discover({ connection }: { connection: Connection }) {
       setUndecided(undefined);
       if (!Array.isArray(source)) return discoverWithProgress(org, name, source, setStep);
       const picked = await readPicked(source);
-      const roots = descriptionsAmong(picked);
+      const roots = findDescriptions(picked);
       if (!roots[0])
-        throw new Error('None of these files is a description: none has "openapi" or "swagger" at its top.');
-      if (roots.length === 1) return discoverWithProgress(org, name, uploadOf(roots[0], picked), setStep);
+        throw new Error(
+          'None of these files is an API description: none has an "openapi" or "swagger" field at its top level.',
+        );
+      if (roots.length === 1) return discoverWithProgress(org, name, buildUpload(roots[0], picked), setStep);
       setUndecided({ roots, picked });
       return null;
     },
@@ -68,7 +70,7 @@ export function Discover({ connection }: { connection: Connection }) {
           label="Description URL"
           name="url"
           type="url"
-          hint="Optional. The file itself, or its Swagger UI or Redoc page. Left empty, the usual addresses are tried."
+          hint="Optional. The address of the description file, or of its Swagger UI or Redoc page. If you leave this empty, Countersign tries the usual addresses."
         />
       </Form>
       <input
@@ -84,14 +86,14 @@ export function Discover({ connection }: { connection: Connection }) {
       />
       {undecided && (
         <Notice>
-          There are several descriptions here. Choose the one to read.
+          These files contain several API descriptions. Choose the one to read.
           <ul className="mt-1">
             {undecided.roots.map((root) => (
               <li key={root.path}>
                 <button
                   type="button"
                   className="link py-1 text-left"
-                  onClick={() => discover.mutate(uploadOf(root, undecided.picked))}
+                  onClick={() => discover.mutate(buildUpload(root, undecided.picked))}
                 >
                   <code>{root.path}</code>
                 </button>
@@ -100,7 +102,7 @@ export function Discover({ connection }: { connection: Connection }) {
           </ul>
         </Notice>
       )}
-      {discover.data && <Found result={discover.data} />}
+      {discover.data && <DiscoverResult result={discover.data} />}
     </Section>
   );
 }

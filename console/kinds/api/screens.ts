@@ -1,13 +1,14 @@
 import type { KindScreens } from "../screens.ts";
 import { AuthorForm } from "./author-form.tsx";
 import { Discover } from "./discover.tsx";
+import { PasteCurl } from "./paste-curl.tsx";
 
 export const apiScreens: KindScreens = {
   label: "API",
-  about: "An HTTP API, with or without a description",
+  about: "An HTTP API, with or without an OpenAPI description",
   address: {
     placeholder: "https://finance.example.com",
-    hint: "Without a path, it takes the base path from the API's description.",
+    hint: "If the address has no path, Countersign uses the base path from the API's description.",
     overHttp: true,
   },
   credentialTypes: [
@@ -21,5 +22,9 @@ export const apiScreens: KindScreens = {
     "none",
   ],
   Start: Discover,
+  Shortcut: PasteCurl,
   AuthorForm,
+  hasFixedParameters: true,
+  hasSuccessCondition: true,
+  canLeadToProvider: true,
 };

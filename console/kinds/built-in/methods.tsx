@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, type Connection, client } from "../../api.ts";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { namingByTitle, SettingsFields, useSettingsSchema } from "../../integrations/settings.tsx";
+import { rethrowWithTitles, SettingsFields, useSettingsSchema } from "../../integrations/settings.tsx";
 import { useOrg } from "../../shell/org.ts";
 import { ClassBadge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -23,11 +23,11 @@ function SettingsForm({ connection, close }: { connection: Connection; close: ()
   const save = () =>
     client.connections
       .update({ org, connection: connection.name, ...edit.changes({ settings }) })
-      .catch(namingByTitle(schema));
+      .catch(rethrowWithTitles(schema));
   return (
     <AskForm submit="Save" close={close} run={save}>
       <SettingsFields kind={connection.kind} value={settings} onChange={setSettings} />
-      <p className="text-muted">Saving cancels the writes that wait.</p>
+      <p className="text-muted">Saving cancels this connection's waiting writes.</p>
       {edit.notice}
     </AskForm>
   );
@@ -65,7 +65,10 @@ function Account({ connection }: { connection: Connection }) {
   );
 }
 
-/** A built-in's account call proves it once, and its methods are then only turned on. */
+/**
+ * Shows a built-in's account, and a form for turning on methods. The account call proves the whole connection, so
+ * methods need no proof of their own.
+ */
 export function Methods({ connection }: { connection: Connection }) {
   const { org } = useOrg();
   const named = { org, connection: connection.name };
@@ -87,7 +90,7 @@ export function Methods({ connection }: { connection: Connection }) {
       {off.length > 0 && (
         <Section
           title="Methods"
-          about={`${connection.enabledCount} of ${all.length} are on. Turn on those that your agents need.`}
+          about={`${connection.enabledCount} of ${all.length} are on. Turn on the methods that your agents need.`}
         >
           <Form
             submit={`Turn on ${counted(chosen.length, "method")}`}

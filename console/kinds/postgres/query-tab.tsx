@@ -5,7 +5,7 @@ import { type Connection, client } from "../../api.ts";
 import { PinAccount } from "../../connections/account-check.tsx";
 import { useEnvironment } from "../../connections/environment.tsx";
 import { useForgetResults } from "../../connections/forget-results.ts";
-import { formSchemaOf } from "../../forms/schema.ts";
+import { toFormSchema } from "../../forms/schema.ts";
 import { ObjectFields } from "../../forms/schema-fields.tsx";
 import { asArray, asObject, type JsonObject } from "../../json.ts";
 import { useOrg } from "../../shell/org.ts";
@@ -30,7 +30,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
   const run = useMutation({
     async mutationFn(statement: string) {
       const asked = { org, connection: connection.name, sql: statement, environment };
-      // Only the server can tell a parameter from a colon in a string, and knows its type.
+      // Only the server can tell a parameter from a colon inside a string, and only it knows the parameter's type.
       const { inputSchema } = statement.includes(":") ? await client.databases.parameters(asked) : { inputSchema: {} };
       const properties = asObject(asObject(inputSchema).properties);
       const names = Object.keys(properties);
@@ -59,18 +59,20 @@ export function QueryTab({ connection }: { connection: Connection }) {
   return (
     <div className="grid grid-cols-[minmax(0,1fr)] items-start gap-4 @3xl:grid-cols-[minmax(0,1fr)_19rem]">
       <div ref={editor} className="space-y-4">
-        <Section title="Query" about="Read-only, and logged like any other call." actions={save}>
+        <Section title="Query" about="Queries here are read-only, and are logged like any other call." actions={save}>
           <Form submit="Run" state={run} onSubmit={() => run.mutate(sql)}>
             <SqlField
               value={sql}
               onChange={({ target }) => setSql(target.value)}
               hint="Write a parameter as :name. Ctrl+Enter runs the statement."
             />
-            {result === null && <p role="status">Fill in its parameters, then run it. An empty one is null.</p>}
+            {result === null && (
+              <p role="status">Fill in the parameters, then run the statement. An empty parameter is sent as null.</p>
+            )}
             <div className="grid gap-4 empty:hidden sm:grid-cols-2">
               <ObjectFields
                 whole
-                schema={formSchemaOf({ properties: parameters }, {})}
+                schema={toFormSchema({ properties: parameters }, {})}
                 defs={{}}
                 value={values}
                 onChange={(next) => setValues(asObject(next))}
