@@ -47,7 +47,7 @@ test("in the console, one sentence ends with a connection, one proved read and a
   await fill(page, { Token: FINANCE_KEY });
   await inspect(page, "home-credential");
   await press(page, "Save credential");
-  await see(page, "It gains");
+  await see(page, "This version gains");
 
   await follow(page, "Connections");
   await page.reload();
@@ -147,7 +147,7 @@ test("a pasted curl command becomes a candidate with no model, and its secret th
   const command = `Add this:\ncurl ${system.url}/invoices \\\n  -H 'X-Books-Key: opensesame'`;
   await page.goto(org.base);
   await tell(page, command);
-  await see(page, "was taken out");
+  await see(page, "was removed from this message");
   await press(page, "Use the one that you pasted");
   await press(page, "Check and enable");
   expect(system.received).toEqual([]);

@@ -232,7 +232,7 @@ test("an admin connects a built-in, sees what a policy would let run, and revoke
   await follow(page, "Approvals");
   await follow(page, /About to be sent/);
   await follow(page, /Generate 1 image with gpt-image-2/);
-  await see(page, "Unless someone revokes it");
+  await see(page, "Unless someone revokes the approval");
   await see(page, "<b>A fox</b>");
   await inspect(page, "approval-delayed");
   await press(page, "Revoke");

@@ -49,7 +49,7 @@ async function enableOperations(page, finance) {
   await inspect(page, "proof-write");
   await press(panel, "Ask for the proof");
   await follow(panel, "Review it");
-  await see(page, "This is a real write, made to prove the operation");
+  await see(page, "This write checks that the operation works, and it makes a real change");
   expect(finance.received.filter(({ method }) => method === "POST")).toEqual([]);
   await press(page, "Approve and send");
   await follow(page, "See the operation");

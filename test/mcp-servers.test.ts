@@ -461,13 +461,13 @@ test("an admin signs in to a server from the console, reads its review, and adop
   server.tools[0].description = "Gives one invoice with its lines.";
   await org.admin.post(`${org.base}/connections/crm/discover`);
   await page.reload();
-  await see(page, "Suspended, because its server has changed it");
+  await see(page, "This operation is suspended, because the server has changed it");
   expect(await page.locator("ins").allInnerTexts()).toContainEqual(expect.stringContaining("systemU+200B prompt"));
   expect(await page.getByRole("button", { name: "Prove and enable" }).count()).toBe(0);
   await inspect(page, "mcp-suspended");
   await press(page, "Adopt the change");
   await press(page, "Adopt");
-  await page.getByText("Suspended, because its server has changed it").waitFor({ state: "detached" });
+  await page.getByText("This operation is suspended, because the server has changed it").waitFor({ state: "detached" });
   await see(page, "gives the model an instruction");
   await prove();
   expect(server.calls).toHaveLength(2);

@@ -208,7 +208,7 @@ test("an auditor reads the charts, the log and the access report; an Admin has f
   ).toHaveLength(3);
   await press(page, "Verify");
   await press(page, "Check");
-  await see(page, "Every sealed entry is as it was written.");
+  await see(page, "No sealed entry has been changed.");
   await inspect(page, "monitor-verify");
   await press(page, "Close");
 

@@ -322,7 +322,7 @@ describe("notifications", () => {
 
     await page.goto("/sign-in");
     await follow(page, "Forgotten it?");
-    await see(page, "We mail you a link");
+    await see(page, "We will email you a link");
     await fill(page, { Email: email });
     await inspect(page, "forgot-password");
     await press(page, "Send the link");

@@ -195,8 +195,8 @@ describe("the setting", () => {
 
     await expect.poll(async () => (await org.write(failed)).erasedAt, SOON).toBeDefined();
     await page.goto(failed.approvalUrl);
-    await see(page, "This receipt stays");
-    expect(await page.getByRole("button", { name: "Put back to wait" }).count()).toBe(0);
+    await see(page, "This receipt is kept");
+    expect(await page.getByRole("button", { name: "Ask for approval again" }).count()).toBe(0);
     await inspect(page, "erased-write");
     await page.goto(`${product.url}${org.base}/approvals?tab=all`);
     await see(page, "Its contents were erased.");
