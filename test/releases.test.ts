@@ -10,6 +10,12 @@ import { newStore, serve } from "./support/product.ts";
 
 const releases = globSync("test/releases/*/secret.key").map((path) => basename(dirname(path)));
 
+/** Advice is worked out when it is shown, and is not stored. These are a release's words, and ours for the same advice. */
+const REWORDED = [
+  ["to do without", "to work without"],
+  ["If the system puts it right instead, this clears", "If the system is fixed instead, the break clears"],
+];
+
 test("the first release's data directory is kept", () => expect(releases).toContain("0.1.0"));
 
 test.each(releases)("a data directory of %s shows all that it showed, and goes on working", async (release) => {
@@ -19,7 +25,7 @@ test.each(releases)("a data directory of %s shows all that it showed, and goes o
   writeFileSync(join(store.data, "secret.key"), kept("secret.key"), { mode: 0o600 });
   const server = await serve(store, FOR_EVER);
   onTestFinished(() => server.stop().then(store.remove));
-  const then = String(gunzipSync(kept("shown.json.gz")));
+  const then = REWORDED.reduce((text, words) => text.replaceAll(...words), String(gunzipSync(kept("shown.json.gz"))));
   const { token, views } = JSON.parse(then.replaceAll(`${JSON.parse(then).url}/`, `${server.url}/`));
 
   const admin = await signIn(server, EMAIL);
