@@ -1,6 +1,5 @@
 // Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
 
-import * as accessReport from "./access/report.ts";
 import { call } from "./calls.ts";
 import * as configuration from "./configuration/read.ts";
 import { acceptAccount, pinAccount, runAccountCheck, unpinAccount } from "./connections/account.ts";
@@ -16,12 +15,12 @@ import * as connectionSwitch from "./connections/switch.ts";
 import * as documentation from "./documentation.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
-import { firstRun } from "./first-run.ts";
 import * as integrations from "./integrations.ts";
 import * as log from "./log.ts";
 import * as model from "./model.ts";
-import { overview } from "./monitor/overview.ts";
-import * as monitor from "./monitor/resources.ts";
+import * as accessReport from "./monitor/access-report.ts";
+import { firstRun, search } from "./monitor/console.ts";
+import * as monitor from "./monitor/monitor.ts";
 import * as channels from "./notifications/channels.ts";
 import * as myMail from "./notifications/my-mail.ts";
 import { update as classify } from "./operations/classify.ts";
@@ -41,23 +40,18 @@ import * as setup from "./people/setup.ts";
 import * as tokens from "./people/tokens.ts";
 import * as policy from "./policy.ts";
 import * as agentTokens from "./resources/agent-tokens.ts";
-import { agents } from "./resources/agents.ts";
-import { functions } from "./resources/functions.ts";
-import { scripts } from "./resources/scripts.ts";
+import { agents, functions, scripts } from "./resources/resources.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
-import { search } from "./search.ts";
-import { resume } from "./upkeep/resume.ts";
 import * as decisions from "./writes/decide.ts";
-import { file } from "./writes/files.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
 import { retain, retention } from "./writes/retention.ts";
 
 export const actions = {
   setup: { ...setup },
-  organizations: { ...organizations, resume },
+  organizations: { ...organizations },
   members: { ...members },
   invitations: { ...invitations },
   passwordResets: { ...passwordResets },
@@ -94,11 +88,11 @@ export const actions = {
   documents: { ...documents },
   calls: { call },
   files: { ...files },
-  writes: { ...writes, ...decisions, ...repairs, file, retention, retain },
+  writes: { ...writes, ...decisions, ...repairs, retention, retain },
   configuration: { ...configuration },
   policy: { ...policy },
   integrations: { ...integrations },
-  monitor: { ...monitor, overview },
+  monitor: { ...monitor },
   accessReport: { ...accessReport },
   console: { search, firstRun },
   log: { ...log },

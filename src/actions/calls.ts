@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { breakSchema } from "../catalog/breaks.ts";
+import { referenceSchema } from "../catalog/grants.ts";
 import { runResultSchema } from "../runs/result.ts";
 import { callOnce } from "../runs/start.ts";
 import { receiptSchema } from "../writes/receipt.ts";
 import { orgAction } from "./action.ts";
-import { callInput, inOrg, referenceSchema } from "./schemas.ts";
+import { callInput, inOrg } from "./schemas.ts";
 
 export const callResultSchema = z.union([
   z.object({

@@ -1,7 +1,5 @@
-import type { Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
-import type { ChangeWork } from "../writes/change.ts";
-import { changeAs } from "../writes/change.ts";
+import { actorOf, type Principal } from "../identity/principal.ts";
+import { type ChangeWork, changeAs } from "../writes/change.ts";
 import type { Services } from "./services.ts";
 
 export interface OrgContext {

@@ -1,19 +1,20 @@
 import { z } from "zod";
+import { referenceSchema } from "../catalog/grants.ts";
 import { getChain } from "../log/chain.ts";
-import type { LoggedEntry } from "../log/entries.ts";
 import { entryKindSchema } from "../log/entry-schema.ts";
+import { LOG_COLUMNS, streamJsonLines } from "../log/export.ts";
 import { DAY_MS, setRetention } from "../log/retention.ts";
 import { findEntries, listEntries } from "../log/search.ts";
 import { ENTRIES_PER_BATCH } from "../log/stored.ts";
 import { anchorSchema, findingSchema, verifyLog } from "../log/verify.ts";
-import { type Cell, CSV_TYPE, csvOf } from "../platform/csv.ts";
+import { PRUNE_JOB } from "../monitor/follow.ts";
+import { CSV_TYPE, csvOf } from "../platform/csv.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
+import { requireUnchanged, seenField } from "../writes/seen.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
-import { PRUNE_JOB } from "./monitor/follow.ts";
-import { entrySchema, inOrg, listOf, pagingByNumber, referenceSchema, time } from "./schemas.ts";
-import { requireUnchanged, seenField } from "./seen.ts";
+import { entrySchema, inOrg, listOf, pagingByNumber, time } from "./schemas.ts";
 import { datedName, StreamedFile } from "./streamed-file.ts";
 
 const MAX_RETENTION_DAYS = 36_500;
@@ -43,31 +44,6 @@ export const list = forAuditors("GET", "/log", "Read the run log, newest first")
   .output(listOf(entrySchema))
   .handler(({ context: { services, org }, input }) => listEntries(services.store.db, org.id, input));
 
-const COLUMNS: Record<string, (entry: LoggedEntry) => Cell> = {
-  Entry: ({ id }) => id,
-  Time: ({ at }) => new Date(at).toISOString(),
-  Kind: ({ kind }) => kind,
-  Action: ({ action }) => action,
-  Subject: ({ subject }) => subject,
-  Outcome: ({ outcome }) => outcome,
-  Actor: ({ actor }) => actor.name,
-  "Actor kind": ({ actor }) => actor.kind,
-  Email: ({ actor }) => actor.email,
-  Token: ({ actor }) => actor.tokenId,
-  Enabled: ({ answers }) => answers?.enabled,
-  Offered: ({ answers }) => answers?.offered,
-  Approved: ({ answers }) => answers?.approved,
-  Milliseconds: ({ durationMs }) => durationMs,
-  Run: ({ runId }) => runId,
-  Write: ({ writeId }) => writeId,
-  Detail: ({ detail }) => JSON.stringify(detail),
-};
-
-async function* jsonLinesOf(batches: AsyncIterable<LoggedEntry[]>) {
-  const lineOf = ({ orgId: _, ...entry }: LoggedEntry) => `${JSON.stringify({ ...entry, at: new Date(entry.at) })}\n`;
-  for await (const batch of batches) yield batch.map(lineOf).join("");
-}
-
 export const download = forAuditors("GET", "/log/export", "Export the entries that match, newest first")
   .input(filterSchema.extend({ format: z.enum(["csv", "jsonl"]) }))
   .output(z.file())
@@ -75,8 +51,8 @@ export const download = forAuditors("GET", "/log/export", "Export the entries th
     const batches = findEntries(services.store.db, org.id, input, ENTRIES_PER_BATCH);
     const name = datedName(org.name, "log", input.format);
     return input.format === "csv"
-      ? new StreamedFile(csvOf(batches, COLUMNS), name, CSV_TYPE)
-      : new StreamedFile(jsonLinesOf(batches), name, "application/jsonl");
+      ? new StreamedFile(csvOf(batches, LOG_COLUMNS), name, CSV_TYPE)
+      : new StreamedFile(streamJsonLines(batches), name, "application/jsonl");
   });
 
 export const verify = forAuditors("POST", "/log/verify", "Check the log against its seals")

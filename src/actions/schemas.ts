@@ -11,11 +11,6 @@ export const inOperation = inConnection.extend({ operation: identifier });
 export const inResource = inOrg.extend({ name: identifier });
 export const inAgent = inOrg.extend({ agent: identifier });
 
-export const referenceSchema = z
-  .string()
-  .max(300)
-  .regex(/^\w+\.[\w$]+$/, "must name an operation or a function, such as finance.getInvoice or functions.compare");
-
 const MAX_PAGE = 1000;
 export const wholeNumber = z.coerce
   .number<number>()

@@ -1,10 +1,10 @@
 import { relistJob } from "../actions/connections/relist.ts";
-import { logJobs } from "../actions/monitor/follow.ts";
 import type { Services } from "../actions/services.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";
+import { logJobs } from "../monitor/follow.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { endRunsJob, eraseEndedRuns } from "../runs/record.ts";

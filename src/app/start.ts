@@ -1,22 +1,19 @@
-import { followLog } from "../actions/monitor/follow.ts";
-import type { Collector } from "../actions/monitor/traces.ts";
 import type { Services } from "../actions/services.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { analyseMarkedVersions } from "../impact/analyse-again.ts";
 import { connectors } from "../kinds/registry.ts";
 import { createGroupCommit } from "../log/shared-commit.ts";
+import { followLog } from "../monitor/follow.ts";
+import type { Collector } from "../monitor/traces.ts";
 import { startNotifier } from "../notifications/notifier.ts";
-import type { Network } from "../platform/egress/addresses.ts";
-import { addressPolicy } from "../platform/egress/addresses.ts";
+import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
 import { createOutbound } from "../platform/egress/egress.ts";
-import type { MailSettings } from "../platform/egress/mail.ts";
-import { mailSender } from "../platform/egress/mail.ts";
+import { type MailSettings, mailSender } from "../platform/egress/mail.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
 import type { Limits } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
-import type { StoreLocation } from "../platform/store/store.ts";
-import { openStore } from "../platform/store/store.ts";
+import { openStore, type StoreLocation } from "../platform/store/store.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
 import { sendsEnded } from "../writes/send/dispatch.ts";
@@ -61,8 +58,7 @@ export async function startServices(
   };
   if (store.engine === "sqlite") await recoverAfterStop(services);
   await jobs.start(backgroundJobs(services));
-  const stopTracing =
-    collector && (await (await import("../actions/monitor/traces.ts")).startTracing(services, collector));
+  const stopTracing = collector && (await (await import("../monitor/traces.ts")).startTracing(services, collector));
   const stopNotifier = startNotifier(services);
 
   /** Call this once no request is in progress. */

@@ -31,3 +31,9 @@ export const digestOfTerms = ({ fixed, narrow }: Grant): string | undefined =>
   fixed || narrow ? digestOf({ fixed, narrow }) : undefined;
 
 export const byKey = (grants: Grant[]): Map<string, Grant> => new Map(grants.map((grant) => [grantKey(grant), grant]));
+
+/** The name by which people refer to an operation or a function. */
+export const referenceSchema = z
+  .string()
+  .max(300)
+  .regex(/^\w+\.[\w$]+$/, "must name an operation or a function, such as finance.getInvoice or functions.compare");

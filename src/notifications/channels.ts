@@ -1,9 +1,15 @@
 // A channel's URL is often all that it takes to post to it, so it is sealed like a credential, and only its host is shown.
+
+import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import type { EventType } from "../log/notices.ts";
+import type { Person } from "../identity/principal.ts";
+import { type EventType, eventTypeSchema } from "../log/notices.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { Secrets } from "../platform/secrets.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Attempt } from "./recipients.ts";
+import type { NotifierServices } from "./services.ts";
 
 export const channelKindSchema = z.enum(["slack", "webhook"]);
 
@@ -36,6 +42,11 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+/** The prefix that Standard Webhooks gives a signing secret. */
+export const SECRET_PREFIX = "whsec_";
+
+const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString("base64");
+
 export const listChannels = (db: Db, orgId: string): Promise<Channel[]> =>
   db.selectFrom("channels").selectAll().where("orgId", "=", orgId).execute();
 
@@ -48,13 +59,49 @@ export async function getChannel(db: Db, orgId: string, id: string): Promise<Cha
   return channel;
 }
 
-export async function saveChannel(tx: Db, { lastDelivery, events, ...rest }: Channel): Promise<void> {
+async function saveChannel(tx: Db, { lastDelivery, events, ...rest }: Channel): Promise<void> {
   const row = { ...rest, events: JSON.stringify(events), lastDelivery: lastDelivery && JSON.stringify(lastDelivery) };
   await tx
     .insertInto("channels")
     .values(row)
     .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
     .execute();
+}
+
+const hookColumns = (secrets: Secrets, { userId }: Person, channelId: string, hook: Hook) => ({
+  host: new URL(hook.url).host,
+  sealed: secrets.seal(hook, channelId),
+  addressSetBy: userId,
+  lastDelivery: null,
+});
+
+type ChannelEdit = { name?: string | undefined; url?: string | undefined; events?: EventType[] | undefined };
+
+/** Creates a channel. For a webhook it also returns the new signing secret, which is never shown again. */
+export async function addChannel(
+  tx: Db,
+  { secrets, limits }: Pick<NotifierServices, "secrets" | "limits">,
+  org: { id: string; name: string },
+  by: Person,
+  { name, kind, url, events = eventTypeSchema.options }: ChannelEdit & Pick<Channel, "name" | "kind"> & Hook,
+) {
+  if ((await listChannels(tx, org.id)).length >= limits.channels) {
+    const message = `${org.name} has ${limits.channels} channels, which is the limit. Remove one first.`;
+    throw new CountersignError("limit_exceeded", message);
+  }
+  const [id, secret] = [newId("chn"), kind === "webhook" ? newSigningSecret() : undefined];
+  const channel = { id, orgId: org.id, name, kind, events, ...hookColumns(secrets, by, id, { url, secret }) };
+  await saveChannel(tx, channel);
+  return { channel, secret };
+}
+
+/** Changes the given fields of a channel. A webhook keeps its signing secret when its URL changes. */
+export async function editChannel(tx: Db, secrets: Secrets, by: Person, before: Channel, edit: ChannelEdit) {
+  const { name = before.name, events = before.events, url } = edit;
+  const hook = url && hookColumns(secrets, by, before.id, { ...secrets.open<Hook>(before.sealed, before.id), url });
+  const channel = { ...before, name, events, ...hook };
+  await saveChannel(tx, channel);
+  return channel;
 }
 
 /** What waits to be sent to it goes with it. */

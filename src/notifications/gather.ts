@@ -1,10 +1,10 @@
 // A burst is one message: an organization's notices wait until they stop coming. They then become messages in the one
 // transaction that removes them, under its lock, so a crash loses none and two nodes double none.
 
+import type { Snapshot } from "../catalog/snapshot.ts";
+import { whileLocked } from "../identity/organizations.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { Locked } from "../writes/services.ts";
-import { underLock } from "../writes/services.ts";
 import { listChannels } from "./channels.ts";
 import { eventsOf } from "./events.ts";
 import { enqueue } from "./outbox.ts";
@@ -25,7 +25,7 @@ const ripe = (db: Db, limits: Limits) =>
       ]),
     );
 
-async function gatherOne(services: NotifierServices, { tx, snapshot }: Locked): Promise<void> {
+async function gatherOne(services: NotifierServices, tx: Db, snapshot: Snapshot): Promise<void> {
   const { orgId } = snapshot;
   // Another node may have been first, and what has come since belongs to the next burst.
   if (!(await ripe(tx, services.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
@@ -35,12 +35,8 @@ async function gatherOne(services: NotifierServices, { tx, snapshot }: Locked): 
     .where("id", "in", oldest.limit(EVENTS_PER_MESSAGE))
     .returningAll()
     .execute();
-  const all = await eventsOf(
-    tx,
-    snapshot,
-    notices.sort((a, b) => a.id - b.id),
-  );
-
+  notices.sort((a, b) => a.id - b.id);
+  const all = await eventsOf(tx, snapshot, notices);
   for (const channel of await listChannels(tx, orgId)) {
     const events = all.filter(({ type }) => channel.events.includes(type));
     if (events.length > 0) await enqueue(services, tx, { kind: "channel", orgId, channelId: channel.id, events });
@@ -53,5 +49,7 @@ async function gatherOne(services: NotifierServices, { tx, snapshot }: Locked): 
 
 export async function gather(services: NotifierServices): Promise<void> {
   for (const { orgId } of await ripe(services.store.db, services.limits).execute())
-    await underLock(services, orgId, (locked) => gatherOne(services, locked));
+    await whileLocked(services.store, orgId, { raiseRevision: false }, async (tx, revision) =>
+      gatherOne(services, tx, await services.snapshots.within(tx, orgId, revision)),
+    );
 }

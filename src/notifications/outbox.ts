@@ -3,6 +3,7 @@
 
 import { newId } from "../platform/ids.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Event } from "./events.ts";
 import type { NotifierServices } from "./services.ts";
@@ -34,7 +35,7 @@ declare module "../platform/store/store.ts" {
 
 const MAX_DELAY_SECONDS = 3600;
 
-export async function enqueue({ secrets }: NotifierServices, tx: Db, message: Message): Promise<void> {
+export async function enqueue({ secrets }: { secrets: Secrets }, tx: Db, message: Message): Promise<void> {
   const [id, now] = [newId("msg"), Date.now()];
   const channelId = message.kind === "channel" ? message.channelId : null;
   await tx
@@ -49,7 +50,10 @@ const due = (db: Db) => db.selectFrom("outbox").where("dueAt", "<=", Date.now())
 export const dueLanes = async (db: Db): Promise<(string | null)[]> =>
   (await due(db).select("channelId").distinct().execute()).map(({ channelId }) => channelId);
 
-export async function takeNext(services: NotifierServices, lane: string | null): Promise<Queued | undefined> {
+export async function takeNext(
+  services: Pick<NotifierServices, "store" | "limits">,
+  lane: string | null,
+): Promise<Queued | undefined> {
   const { store, limits } = services;
   const next = await due(store.db)
     .select(["id", "attempts"])

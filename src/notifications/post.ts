@@ -1,17 +1,16 @@
 // One request to a channel. A webhook is signed as Standard Webhooks lays down.
 
-import { createHmac, randomBytes } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { version } from "../platform/package.ts";
-import type { Channel, Hook } from "./channels.ts";
+import { type Channel, type Hook, SECRET_PREFIX } from "./channels.ts";
 import type { NotifierServices } from "./services.ts";
 
-const SECRET_PREFIX = "whsec_";
+type PostServices = Pick<NotifierServices, "secrets" | "outbound" | "limits">;
+
 const ANSWER_MB = 0.1;
 const GONE = 410;
-
-export const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString("base64");
 
 function signed(secret: string, id: string, body: string) {
   const timestamp = String(Math.floor(Date.now() / 1000));
@@ -21,7 +20,7 @@ function signed(secret: string, id: string, body: string) {
 }
 
 /** Throws unless it was taken. The error's `data` says whether to give up, or how long the receiver asks us to wait. */
-export async function post(services: NotifierServices, channel: Channel, id: string, content: object): Promise<void> {
+export async function post(services: PostServices, channel: Channel, id: string, content: object): Promise<void> {
   const { url, secret } = services.secrets.open<Hook>(channel.sealed, channel.id);
   const body = JSON.stringify(content);
   const exchange = await services.outbound.via({ tls: null, proxy: null }).exchange({

@@ -1,8 +1,10 @@
 // Mail goes only to people who may act on what it says, and who have not turned it off.
+
 import { z } from "zod";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { type Ability, may, type Role } from "../identity/roles.ts";
 import { type EventType, eventTypeSchema } from "../log/notices.ts";
+import { invalidInput } from "../platform/errors.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Event } from "./events.ts";
 
@@ -34,6 +36,15 @@ const USUAL = eventTypeSchema.options.filter((type) => type !== "write.finished"
 
 export const offeredTo = (role: Role | null | undefined): EventType[] =>
   eventTypeSchema.options.filter((type) => may(role, NEEDED[type]));
+
+/** Checks a member's choice of mails against their role, and returns the event types to store. */
+export function eventsToStore(role: Role | null, chosen: EventType[]): EventType[] {
+  const notOffered = eventTypeSchema.options.filter((type) => !may(role, NEEDED[type]));
+  const refused = chosen.find((type) => notOffered.includes(type));
+  if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
+  // The types that the role does not offer stay on, so that the member gets them after a promotion.
+  return [...chosen, ...notOffered];
+}
 
 /** The one place that chooses recipients. It is asked when a mail is queued, and again when it is sent. */
 export function eventsFor(snapshot: Snapshot, userId: string, chosen: EventType[], events: Event[]): Event[] {

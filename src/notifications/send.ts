@@ -5,20 +5,23 @@ import { getInvitation } from "../identity/invitations.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { issueResetSecret } from "../identity/password-resets.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
 import { secondsFromNow } from "../platform/limits.ts";
+import { publicError } from "../platform/logger.ts";
 import { type Channel, findChannel } from "./channels.ts";
 import { type Event, linkTo, stillTrue } from "./events.ts";
 import { asMail, asSlack } from "./layout.ts";
 import type { Message, Queued } from "./outbox.ts";
 import { post } from "./post.ts";
-import { eventsFor, listMailboxes } from "./recipients.ts";
+import { type Attempt, eventsFor, listMailboxes } from "./recipients.ts";
 import type { NotifierServices } from "./services.ts";
 import { type Letter, settingsLine, summaryOf, testLetter } from "./wording.ts";
 
 type Stamp = Pick<Queued, "id" | "createdAt">;
-type Of<Kind> = Extract<Message, { kind: Kind }>;
 /** Sends it. There is none for a message that has nothing left to say. */
 type Sending = (() => Promise<void>) | undefined;
+
+type Prepare<Kind> = (services: NotifierServices, stamp: Stamp, message: Message & { kind: Kind }) => Promise<Sending>;
 
 const urlOf = ({ publicUrl }: NotifierServices, organization: string) => `${publicUrl}/orgs/${organization}`;
 
@@ -28,36 +31,21 @@ const inUtc = (time: number) => `${iso(time).slice(0, 16).replace("T", " ")} UTC
 export const noMailServer = () =>
   new CountersignError("invalid_state", "This server sends no mail. Whoever runs it can start it with --smtp-url.");
 
-async function mail(
-  { sendMail, outbound, limits }: NotifierServices,
-  id: string,
-  to: string,
-  letter: Letter,
-): Promise<void> {
+async function mail({ sendMail, outbound, limits }: NotifierServices, id: string, to: string, letter: Letter) {
   if (!sendMail) throw noMailServer();
   await sendMail(outbound.via({ tls: null, proxy: null }), { id, to, ...asMail(letter) }, limits.upstreamSeconds);
 }
 
-function webhookBody(
-  services: NotifierServices,
-  type: string,
-  { createdAt }: Stamp,
-  organization: string,
-  events: Event[],
-) {
+function webhookBody(services: NotifierServices, type: string, stamp: Stamp, organization: string, events: Event[]) {
   const listed = events.map((event) => {
     const { type, subject, status, writeId, runId } = event;
     const url = linkTo(urlOf(services, organization), event);
     return { type, at: iso(event.at), subject, status, url, ...(writeId && { writeId }), ...(runId && { runId }) };
   });
-  return { type, timestamp: iso(createdAt), data: { organization, events: listed } };
+  return { type, timestamp: iso(stamp.createdAt), data: { organization, events: listed } };
 }
 
-async function toChannel(
-  services: NotifierServices,
-  stamp: Stamp,
-  { orgId, channelId, events }: Of<"channel">,
-): Promise<Sending> {
+const toChannel: Prepare<"channel"> = async (services, stamp, { orgId, channelId, events }) => {
   const channel = await findChannel(services.store.db, orgId, channelId);
   if (!channel) return undefined;
   const { name } = await services.snapshots.current(orgId);
@@ -67,13 +55,9 @@ async function toChannel(
   const news = await stillTrue(services.store.db, events);
   if (news.length === 0) return undefined;
   return () => post(services, channel, stamp.id, asSlack(summaryOf(name, urlOf(services, name), news)));
-}
+};
 
-async function toMember(
-  services: NotifierServices,
-  { id }: Stamp,
-  { orgId, userId, events }: Of<"member">,
-): Promise<Sending> {
+const toMember: Prepare<"member"> = async (services, { id }, { orgId, userId, events }) => {
   const [mailbox] = await listMailboxes(services.store.db, orgId, userId);
   if (!mailbox) return undefined;
   const snapshot = await services.snapshots.current(orgId);
@@ -83,13 +67,9 @@ async function toMember(
   const { title, lines } = summaryOf(snapshot.name, orgUrl, news);
   const why = settingsLine(`You get this as a member of ${snapshot.name}, and can choose which mails you get.`, orgUrl);
   return () => mail(services, id, mailbox.email, { title, lines: [...lines, why] });
-}
+};
 
-async function toInvitee(
-  services: NotifierServices,
-  { id }: Stamp,
-  { secret, from }: Of<"invitation">,
-): Promise<Sending> {
+const toInvitee: Prepare<"invitation"> = async (services, { id }, { secret, from }) => {
   const invitation = await getInvitation(services.store.db, secret).catch((error) =>
     error instanceof CountersignError ? undefined : Promise.reject(error),
   );
@@ -101,13 +81,9 @@ async function toInvitee(
     { text: `The link works once, until ${inUtc(invitation.expiresAt)}.` },
   ];
   return () => mail(services, id, invitation.email, { title: `Join ${name} on Countersign`, lines });
-}
+};
 
-async function toForgetful(
-  services: NotifierServices,
-  { id, createdAt }: Stamp,
-  { email }: Of<"password_reset">,
-): Promise<Sending> {
+const toForgetful: Prepare<"password_reset"> = async (services, { id, createdAt }, { email }) => {
   const { passwordResetSeconds } = services.limits;
   // Whoever asked has stopped waiting.
   if (createdAt < secondsFromNow(-passwordResetSeconds)) return undefined;
@@ -121,13 +97,9 @@ async function toForgetful(
   ];
   // Each attempt carries a link of its own, so a mailbox must not drop it as a repeat.
   return () => mail(services, `${id}.${expiresAt}`, email, { title: "Reset your Countersign password", lines });
-}
+};
 
-async function toAddressOwner(
-  services: NotifierServices,
-  { id, createdAt }: Stamp,
-  { email }: Of<"address_link">,
-): Promise<Sending> {
+const toAddressOwner: Prepare<"address_link"> = async (services, { id, createdAt }, { email }) => {
   const expiresAt = createdAt + Math.round(services.limits.invitationSeconds * 1000);
   const url = `${services.publicUrl}/confirm-address#${addressSecret(services.secrets, email, expiresAt)}`;
   const lines = [
@@ -138,7 +110,7 @@ async function toAddressOwner(
     },
   ];
   return () => mail(services, id, email, { title: "Confirm your address for Countersign", lines });
-}
+};
 
 export function prepareSending(services: NotifierServices, stamp: Stamp, message: Message): Promise<Sending> {
   if (message.kind === "channel") return toChannel(services, stamp, message);
@@ -147,19 +119,14 @@ export function prepareSending(services: NotifierServices, stamp: Stamp, message
   return message.kind === "invitation" ? toInvitee(services, stamp, message) : toForgetful(services, stamp, message);
 }
 
-/** To a channel or an address, at once and only once. */
-export function sendTest(
-  services: NotifierServices,
-  stamp: Stamp,
-  organization: string,
-  to: Channel | string,
-): Promise<void> {
-  const letter = testLetter(organization, urlOf(services, organization));
-  if (typeof to === "string") return mail(services, stamp.id, to, letter);
-  return post(
-    services,
-    to,
-    stamp.id,
-    to.kind === "slack" ? asSlack(letter) : webhookBody(services, "test", stamp, organization, []),
-  );
+/** Sends a test message to a channel or an email address, at once and with no retry. A failure is returned, not thrown. */
+export async function sendTest(services: NotifierServices, orgName: string, to: Channel | string): Promise<Attempt> {
+  const stamp = { id: newId("msg"), createdAt: Date.now() };
+  const letter = testLetter(orgName, urlOf(services, orgName));
+  const body = ({ kind }: Channel) =>
+    kind === "slack" ? asSlack(letter) : webhookBody(services, "test", stamp, orgName, []);
+  const sending =
+    typeof to === "string" ? mail(services, stamp.id, to, letter) : post(services, to, stamp.id, body(to));
+  const error = await sending.then(() => undefined, publicError);
+  return { at: new Date().toISOString(), error: error?.message };
 }

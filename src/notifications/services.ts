@@ -1,7 +1,10 @@
+import type { Snapshots } from "../catalog/snapshot.ts";
 import type { SendMail } from "../platform/egress/mail.ts";
-import type { WriteServices } from "../writes/services.ts";
+import type { UpstreamServices } from "../upstream/services.ts";
 
-export interface NotifierServices extends WriteServices {
-  /** Undefined unless a mail server is set. */
+/** The services needed to queue and deliver notifications. */
+export interface NotifierServices extends Omit<UpstreamServices, "log"> {
+  snapshots: Snapshots;
+  /** Undefined if no mail server is set. */
   sendMail: SendMail | undefined;
 }

@@ -1,30 +1,25 @@
 // A channel sends an organization's news outside, so only a signed-in Admin sees or changes one.
 
 import { z } from "zod";
-import type { Person } from "../../identity/principal.ts";
 import { eventTypeSchema } from "../../log/notices.ts";
 import {
+  addChannel,
   type Channel,
   channelKindSchema,
   deleteChannel,
+  editChannel,
   getChannel,
-  type Hook,
   listChannels,
   noteAttempt,
-  saveChannel,
 } from "../../notifications/channels.ts";
-import { newSigningSecret } from "../../notifications/post.ts";
 import { attemptSchema } from "../../notifications/recipients.ts";
-import { CountersignError } from "../../platform/errors.ts";
-import { newId } from "../../platform/ids.ts";
+import { sendTest } from "../../notifications/send.ts";
 import { httpUrl, id, text } from "../../platform/input.ts";
-import type { Secrets } from "../../platform/secrets.ts";
 import { pageOf } from "../../platform/store/page.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
-import { tryOut } from "./try-out.ts";
 
 const channelSchema = z.object({
   id: z.string(),
@@ -46,14 +41,7 @@ const inChannel = inOrg.extend({ channelId: id });
 const channelAction = (method: "GET" | "POST" | "PATCH" | "DELETE", path: "" | `/${string}`, summary: string) =>
   personOrgAction({ method, path: `/channels${path}`, summary, ability: "configure" });
 
-const reaching = (secrets: Secrets, { userId }: Person, channelId: string, hook: Hook) => ({
-  host: new URL(hook.url).host,
-  sealed: secrets.seal(hook, channelId),
-  addressSetBy: userId,
-  lastDelivery: null,
-});
-
-const logged = ({ kind, host, events }: Channel) => ({ kind, host, events });
+const logDetail = ({ kind, host, events }: Channel) => ({ kind, host, events });
 
 export const list = channelAction("GET", "", "List the channels that notifications go to")
   .input(inOrg.extend(paging))
@@ -65,18 +53,10 @@ export const list = channelAction("GET", "", "List the channels that notificatio
 export const create = channelAction("POST", "", "Add a Slack channel or a webhook")
   .input(inOrg.extend({ ...settings.partial({ events: true }).shape, kind: channelKindSchema }))
   .output(channelSchema.extend({ secret: z.string().optional().describe("Signs a webhook. Shown once.") }))
-  .handler(({ context, input: { name, kind, url, events = eventTypeSchema.options } }) =>
+  .handler(({ context, input }) =>
     change(context, async (tx, log) => {
-      const { services, org } = context;
-      if ((await listChannels(tx, org.id)).length >= services.limits.channels) {
-        const message = `${org.name} has ${services.limits.channels} channels, which is the limit. Remove one first.`;
-        throw new CountersignError("limit_exceeded", message);
-      }
-      const [channelId, secret] = [newId("chn"), kind === "webhook" ? newSigningSecret() : undefined];
-      const reach = reaching(services.secrets, context.principal, channelId, { url, secret });
-      const channel = { id: channelId, orgId: org.id, name, kind, events, ...reach };
-      await saveChannel(tx, channel);
-      await log("channel.create", name, logged(channel));
+      const { channel, secret } = await addChannel(tx, context.services, context.org, context.principal, input);
+      await log("channel.create", channel.name, logDetail(channel));
       return { ...channel, secret };
     }),
   );
@@ -84,17 +64,12 @@ export const create = channelAction("POST", "", "Add a Slack channel or a webhoo
 export const update = channelAction("PATCH", "/{channelId}", "Change a channel")
   .input(inChannel.extend({ ...settings.partial().shape, ...seenField }))
   .output(channelSchema)
-  .handler(({ context, input: { channelId, name, url, events, seen } }) =>
+  .handler(({ context, input }) =>
     change(context, async (tx, log) => {
-      const { secrets } = context.services;
-      const before = await getChannel(tx, context.org.id, channelId);
-      requireUnchanged(`the channel ${before.name}`, seen, channelSchema.parse(before));
-      const reach =
-        url &&
-        reaching(secrets, context.principal, channelId, { ...secrets.open<Hook>(before.sealed, channelId), url });
-      const channel = { ...before, name: name ?? before.name, events: events ?? before.events, ...reach };
-      await saveChannel(tx, channel);
-      await log("channel.update", channel.name, { ...logged(channel), newUrl: url !== undefined });
+      const before = await getChannel(tx, context.org.id, input.channelId);
+      requireUnchanged(`the channel ${before.name}`, input.seen, channelSchema.parse(before));
+      const channel = await editChannel(tx, context.services.secrets, context.principal, before, input);
+      await log("channel.update", channel.name, { ...logDetail(channel), newUrl: input.url !== undefined });
       return channel;
     }),
   );
@@ -106,7 +81,7 @@ export const remove = channelAction("DELETE", "/{channelId}", "Remove a channel"
     change(context, async (tx, log) => {
       const channel = await getChannel(tx, context.org.id, channelId);
       await deleteChannel(tx, channelId);
-      await log("channel.remove", channel.name, logged(channel));
+      await log("channel.remove", channel.name, logDetail(channel));
       return DONE;
     }),
   );
@@ -116,7 +91,7 @@ export const test = channelAction("POST", "/{channelId}/test", "Send a test to a
   .output(attemptSchema)
   .handler(async ({ context, input: { channelId } }) => {
     const { db } = context.services.store;
-    const attempt = await tryOut(context, await getChannel(db, context.org.id, channelId));
+    const attempt = await sendTest(context.services, context.org.name, await getChannel(db, context.org.id, channelId));
     await noteAttempt(db, channelId, attempt);
     return attempt;
   });

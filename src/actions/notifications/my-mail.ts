@@ -4,14 +4,18 @@ import { z } from "zod";
 import type { Standing } from "../../identity/organizations.ts";
 import type { Person } from "../../identity/principal.ts";
 import { eventTypeSchema } from "../../log/notices.ts";
-import { attemptSchema, listMailboxes, offeredTo, updateMailbox } from "../../notifications/recipients.ts";
-import { noMailServer } from "../../notifications/send.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import {
+  attemptSchema,
+  eventsToStore,
+  listMailboxes,
+  offeredTo,
+  updateMailbox,
+} from "../../notifications/recipients.ts";
+import { noMailServer, sendTest } from "../../notifications/send.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
-import { tryOut } from "./try-out.ts";
 
 const types = z.array(eventTypeSchema).max(eventTypeSchema.options.length);
 
@@ -46,13 +50,9 @@ export const choose = myMail("PUT", "", "Choose which mails you get")
   .output(mailboxSchema)
   .handler(async ({ context, input: { events, seen } }) => {
     const { services, org, principal } = context;
-    const offered = offeredTo(org.role);
-    const refused = events.find((type) => !offered.includes(type));
-    if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
+    const stored = eventsToStore(org.role, events);
     requireUnchanged("your choice of mails", seen, await view(context));
-    // What the role does not offer stays on, for the day on which it does.
-    const rest = eventTypeSchema.options.filter((type) => !offered.includes(type));
-    await updateMailbox(services.store.db, org.id, principal.userId, { events: [...events, ...rest] });
+    await updateMailbox(services.store.db, org.id, principal.userId, { events: stored });
     return view(context);
   });
 
@@ -62,7 +62,7 @@ export const test = myMail("POST", "/test", "Send yourself a test mail")
   .handler(async ({ context }) => {
     const { services, org, principal } = context;
     if (!services.sendMail) throw noMailServer();
-    const lastDelivery = await tryOut(context, principal.email);
+    const lastDelivery = await sendTest(services, org.name, principal.email);
     await updateMailbox(services.store.db, org.id, principal.userId, { lastDelivery });
     return lastDelivery;
   });

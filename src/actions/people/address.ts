@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { checkAddressSecret } from "../../identity/address-links.ts";
 import { markAddressProved } from "../../identity/users.ts";
+import { mailLink } from "../../people/mailed-links.ts";
 import { text } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import { DONE, done } from "../schemas.ts";
-import { mailLink } from "./mailed-links.ts";
 
 export const sendLink = personAction({
   method: "POST",

@@ -7,10 +7,10 @@ import { readSignInRequest } from "../../identity/oauth/request.ts";
 import { SCOPE_BY_RESOURCE } from "../../identity/oauth/resources.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
+import { announceToken } from "../../people/tokens.ts";
 import { id, parseInput, text } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import type { Services } from "../services.ts";
-import { announceToken } from "./token-changes.ts";
 
 const byQuery = z.strictObject({ query: text(8000).describe("As the client sent the browser to /oauth/authorize") });
 

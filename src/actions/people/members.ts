@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { getMember, listMembers, setRole } from "../../identity/members.ts";
 import { roleSchema } from "../../identity/roles.ts";
+import { removeMember } from "../../people/end-access.ts";
+import { endMemberToken, listMemberTokens } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
-import { removeMember } from "./end-access.ts";
-
-export { endToken, tokens } from "./member-tokens.ts";
+import { tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
 const member = z.object({ userId: z.string(), name: z.string(), email: z.string(), role: roleSchema });
 
@@ -53,4 +53,37 @@ export const remove = personOrgAction({
       await log("member.remove", email, { role });
       return DONE;
     }),
+  );
+
+// An Admin sees and ends the tokens by which a member reaches their organization, and learns nothing of the member's others.
+
+const ofMember = inOrg.extend({ userId: id });
+
+const memberToken = tokenSchema.extend({
+  agent: z.string().nullable().describe("Set for an agent's token that this member made"),
+});
+
+export const tokens = personOrgAction({
+  method: "GET",
+  path: "/members/{userId}/tokens",
+  summary: "List a member's tokens for this organization, and the agent tokens that they made",
+  ability: "configure",
+})
+  .input(ofMember.extend(paging))
+  .output(listOf(memberToken))
+  .handler(async ({ context: { services, org }, input }) => {
+    const { userId } = await getMember(services.store.db, org.id, input.userId);
+    return tokenPage(await listMemberTokens(services.store.db, org.id, userId), input);
+  });
+
+export const endToken = personOrgAction({
+  method: "POST",
+  path: "/members/{userId}/tokens/{tokenId}/revoke",
+  summary: "End a member's token in this organization",
+  ability: "configure",
+})
+  .input(ofMember.extend({ tokenId: id }))
+  .output(memberToken)
+  .handler(async ({ context, input: { userId, tokenId } }) =>
+    tokenView(await change(context, (tx, log) => endMemberToken(tx, log, context.org.id, userId, tokenId))),
   );

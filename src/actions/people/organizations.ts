@@ -1,16 +1,14 @@
 import { z } from "zod";
 import { membershipsClosedTo } from "../../identity/access-ends.ts";
 import { getOrganization, listStandings, type Standing, updateOrganization } from "../../identity/organizations.ts";
-import { actorOf } from "../../identity/principal.ts";
 import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { createOwnOrganization } from "../../people/join.ts";
 import { slug, text } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { action, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
-import { inOrg, listOf, paging } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
-import { addMember, createOrganization } from "./join.ts";
+import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 
 const MAX_AGENTS_MD = 100_000;
 
@@ -61,20 +59,9 @@ export const list = action({
 export const create = personAction({ method: "POST", path: "/orgs", summary: "Create an organization" })
   .input(z.strictObject({ name: slug }))
   .output(summary)
-  .handler(async ({ context: { services, principal }, input }) => {
-    // An Admin can make this server call addresses of their choosing, so being invited as a Reader must not lead to that.
-    if (!(await listStandings(services.store.db, principal)).some(({ role }) => role === "admin")) {
-      throw new CountersignError(
-        "forbidden",
-        "Only someone who is already an Admin can create an organization. Ask one to.",
-      );
-    }
-    return services.store.transaction(async (tx) => {
-      const organization = await createOrganization(tx, input.name, actorOf(principal));
-      await addMember(tx, organization.id, principal, "admin", actorOf(principal));
-      return withAbilities({ ...organization, role: "admin" });
-    });
-  });
+  .handler(async ({ context: { services, principal }, input }) =>
+    withAbilities({ ...(await createOwnOrganization(services.store, principal, input.name)), role: "admin" }),
+  );
 
 export const get = orgAction({
   method: "GET",
@@ -122,3 +109,21 @@ export const update = personOrgAction({
       return { ...withAbilities(context.org), ...after };
     }),
   );
+
+export const resume = personOrgAction({
+  method: "POST",
+  path: "/resume",
+  summary: "Let tokens and policy act again after a restore",
+  ability: "configure",
+})
+  .input(inOrg)
+  .output(done)
+  .handler(async ({ context }) => {
+    const { org } = context;
+    if (!org.paused) return DONE;
+    return change(context, async (tx, log) => {
+      await updateOrganization(tx, org.id, { paused: false });
+      await log("organization.resume", org.name);
+      return DONE;
+    });
+  });

@@ -3,10 +3,10 @@ import { membershipsClosedTo } from "../../identity/access-ends.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { issuedOf, issueMemberToken, listTokens, revokeToken } from "../../identity/tokens.ts";
+import { announceToken } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import { listOf, paging } from "../schemas.ts";
-import { announceToken } from "./token-changes.ts";
 import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
 const ownToken = tokenSchema.extend({

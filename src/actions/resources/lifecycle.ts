@@ -3,34 +3,30 @@
 import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import {
-  discardDraft,
   draftOf,
   getResource,
   getVersion,
   listResources,
-  makeLive,
   type Resource,
-  recordLostOutputs,
   versionsBefore,
 } from "../../catalog/resources.ts";
 import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
-import { withLostOutputs } from "../../impact/lost-outputs.ts";
-import { statusOf, verdictSchema } from "../../impact/verdicts.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { verdictSchema } from "../../impact/verdicts.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { toRunFirst, untested } from "../../runs/go-live.ts";
+import { activateVersion, activationSchema, previewActivation } from "../../resources/activation.ts";
+import { resourcesSchema } from "../../resources/grants.ts";
+import { limitWarnings } from "../../resources/limit-changes.ts";
+import { revertToLive } from "../../resources/save.ts";
+import { verdictWithTerms } from "../../resources/term-checks.ts";
+import { heldSchema, resourceRow, versionView } from "../../resources/view.ts";
 import { testResultSchema, testVersion } from "../../runs/testing.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
-import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
-import { activationSchema, previewActivation } from "./activation.ts";
-import { limitWarnings } from "./limit-changes.ts";
-import { verdictWithTerms } from "./term-checks.ts";
-import { changeOf, versionSchema, versionView } from "./view.ts";
+import { inOrg, inResource, listOf, paging, pagingByNumber, time, wholeNumber } from "../schemas.ts";
 
 const inVersion = inResource.extend({
   version: wholeNumber.optional().describe("Unless given, the draft, or the live version if there is no draft"),
@@ -50,6 +46,27 @@ const rowSchema = standing
   })
   .partial()
   .required({ name: true });
+
+const versionSchema = z.object({
+  version: z.number(),
+  live: z.boolean(),
+  resources: resourcesSchema,
+  operations: z.array(heldSchema).describe("Each resource, as it stands now"),
+  gains: z
+    .array(z.string())
+    .describe("What making this version live would let it reach, through scripts and functions too"),
+  loses: z.array(z.string()),
+  lastTest: z
+    .object({
+      at: time,
+      by: z.string(),
+      passed: z.boolean(),
+      results: z.array(z.object({ name: z.string(), passed: z.boolean(), runId: z.string().nullable() })),
+    })
+    .nullable(),
+  createdBy: z.string(),
+  createdAt: time,
+});
 
 export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<object, object>>(
   kind: Kind,
@@ -89,21 +106,8 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         const snapshot = await snapshotOf(context);
         const all = await listResources(context.services.store.db, context.org.id, kind);
         const page = pageOf(all, input, ({ name }) => name);
-        const items = page.items.map((resource) => {
-          const live = liveOf(snapshot, kind).get(resource.name);
-          const body = live?.body;
-          const description = body && "description" in body ? body.description : undefined;
-          return may(context.org.role, "inspect")
-            ? {
-                ...resource,
-                draftVersion: draftOf(resource),
-                description,
-                status: live && statusOf(snapshot, live),
-                warningCount: live && verdictWithTerms(snapshot, live).warnings.length,
-                liveResourceCount: body?.grants.length ?? 0,
-              }
-            : { name: resource.name };
-        });
+        const mayInspect = may(context.org.role, "inspect");
+        const items = page.items.map((each) => (mayInspect ? resourceRow(snapshot, each) : { name: each.name }));
         return { ...page, items };
       }),
 
@@ -199,18 +203,8 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .output(z.object({ version: z.number(), gains: z.array(z.string()), loses: z.array(z.string()) }))
       .handler(({ context, input }) =>
         change(context, async (tx, log, current) => {
-          const [{ resource, version }, snapshot] = [await find(context, input, tx), await current()];
-          const { liveVersion } = resource;
-          if (input.replaces !== undefined && input.replaces !== liveVersion && version.version !== liveVersion)
-            throw new CountersignError(
-              "edit_conflict",
-              `Version ${liveVersion} of ${resource.name} went live after you looked, so nothing was changed. Check again what version ${version.version} would change.`,
-            );
-          const toRun = await toRunFirst(tx, snapshot, version);
-          if (toRun.length > 0) throw untested(version, toRun);
-          const changed = { version: version.version, ...changeOf(snapshot, version) };
-          await recordLostOutputs(tx, withLostOutputs(snapshot, version));
-          await makeLive(tx, resource, version.version);
+          const { resource, version } = await find(context, input, tx);
+          const changed = await activateVersion(tx, await current(), resource, version, input.replaces);
           await log(`${kind}.activate`, resource.name, changed);
           return changed;
         }),
@@ -226,25 +220,9 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
       .input(inResource.extend({ version: wholeNumber.optional().describe("The draft that you saw") }))
       .output(z.object({ version: z.number().describe("The live version") }))
       .handler(({ context, input }) =>
-        change(context, async (tx, log) => {
-          const resource = await getResource(tx, context.org.id, kind, input.name);
-          const { name, liveVersion } = resource;
-          const draft = draftOf(resource);
-          if (liveVersion === null)
-            throw new CountersignError(
-              "invalid_state",
-              `${name} has never been live, so there is no version to go back to. Its draft has no effect.`,
-            );
-          if (draft === null) return { version: liveVersion };
-          if (input.version !== undefined && input.version !== draft)
-            throw new CountersignError(
-              "edit_conflict",
-              `The draft of ${name} is now version ${draft}, so nothing was discarded. Look at that version first.`,
-            );
-          await discardDraft(tx, resource);
-          await log(`${kind}.discard`, name, { version: draft });
-          return { version: liveVersion };
-        }),
+        change(context, async (tx, log) =>
+          revertToLive(tx, log, await getResource(tx, context.org.id, kind, input.name), input.version),
+        ),
       ),
   };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { referenceSchema } from "../../catalog/grants.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
@@ -7,7 +8,7 @@ import { search } from "../../runs/guide/search.ts";
 import { outputFieldsOf, signatureOf } from "../../runs/guide/signatures.ts";
 import { everythingIn, type Held, inputSchemaOfHeld } from "../../runs/holdings.ts";
 import { orgAction } from "../action.ts";
-import { inOrg, listOf, paging, referenceSchema } from "../schemas.ts";
+import { inOrg, listOf, paging } from "../schemas.ts";
 
 const rowSchema = z.object({
   reference: z.string().describe("As a resource: finance.getInvoice"),

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
-import type { SeenWrite } from "../../writes/decide/decide.ts";
-import { decideWrites } from "../../writes/decide/decide.ts";
+import { decideWrites, type SeenWrite } from "../../writes/decide/decide.ts";
 import { stopSending } from "../../writes/decide/stop.ts";
 import { writeSchema } from "../../writes/view.ts";
 import type { PersonDecision } from "../../writes/write.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { countWrites, pageWrites } from "../../writes/store/queries.ts";
+import { getFileOfWrite } from "../../writes/files.ts";
+import { countWrites, getWrite, pageWrites } from "../../writes/store/queries.ts";
 import { viewOfWrite, writeSchema } from "../../writes/view.ts";
 import { statusSchema } from "../../writes/write.ts";
 import { orgAction, personOrgAction } from "../action.ts";
@@ -51,3 +52,15 @@ export const inbox = personOrgAction({
     approved: await countWrites(context.services.store.db, scopeOf(context), ["approved"]),
     unknown: await countWrites(context.services.store.db, scopeOf(context), ["unknown"]),
   }));
+
+export const file = personOrgAction({
+  method: "GET",
+  path: "/writes/{writeId}/files/{digest}",
+  summary: "Fetch a file that a built-in's write would send",
+  ability: "decide",
+})
+  .input(inWrite.extend({ digest: id }))
+  .output(z.file())
+  .handler(async ({ context: { services, org }, input: { writeId, digest } }) =>
+    getFileOfWrite(services, await getWrite(services.store.db, { orgId: org.id }, writeId), digest),
+  );

@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { getOrganization, updateOrganization } from "../../identity/organizations.ts";
-import { CountersignError } from "../../platform/errors.ts";
-import { ERASE_JOB } from "../../writes/store/erasure.ts";
+import { getOrganization } from "../../identity/organizations.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { setWriteRetention } from "../../writes/retention.ts";
 import { orgAction, personOrgAction } from "../action.ts";
-import { change } from "../change.ts";
 import { inOrg } from "../schemas.ts";
 
 const MAX_DAYS = 36_500;
@@ -44,19 +43,7 @@ export const retain = personOrgAction({
     }),
   )
   .output(retentionSchema)
-  .handler(({ context, input: { days, baseDays } }) =>
-    change(context, async (tx, log) => {
-      const { id, name, eraseWritesAfterDays: before } = await getOrganization(tx, context.org.id);
-      if (days === before) return { days };
-      if (baseDays !== undefined && baseDays !== before) {
-        const now =
-          before === null ? "keep the contents of writes" : `erase the contents of writes after ${before} days`;
-        const message = `Someone has just chosen to ${now}, so nothing was saved. Look at the setting again.`;
-        throw new CountersignError("edit_conflict", message, { days: before });
-      }
-      await updateOrganization(tx, id, { eraseWritesAfterDays: days });
-      await log("writes.retention", name, { days, before });
-      await context.services.jobs.book(tx, ERASE_JOB, Date.now());
-      return { days };
-    }),
-  );
+  .handler(async ({ context: { services, principal, org }, input }) => {
+    await setWriteRetention(services, actorOf(principal), org.id, input);
+    return { days: input.days };
+  });

@@ -1,0 +1,42 @@
+// The two reads that exist for the console: its search box and its first-run checklist.
+
+import { z } from "zod";
+import { firstRunSteps } from "../../monitor/first-run.ts";
+import { foundSchema, searchByName } from "../../monitor/search.ts";
+import { text } from "../../platform/input.ts";
+import { orgAction } from "../action.ts";
+import { inOrg } from "../schemas.ts";
+
+export const search = orgAction({
+  method: "GET",
+  path: "/search",
+  summary: "Find connections, agents, functions, scripts and operations by name. A Reader finds only agents.",
+  ability: "browse",
+})
+  .input(inOrg.extend({ text: text(200).default("") }))
+  .output(z.object({ items: z.array(foundSchema) }))
+  .handler(async ({ context: { services, org }, input }) => ({ items: await searchByName(services, org, input.text) }));
+
+export const firstRun = orgAction({
+  method: "GET",
+  path: "/first-run",
+  summary: "Show which of the first steps the organization has taken",
+  ability: "configure",
+})
+  .input(inOrg)
+  .output(
+    z.object({
+      done: z.object({
+        connect: z.boolean(),
+        prove: z.boolean(),
+        give: z.boolean(),
+        client: z.boolean(),
+        approve: z.boolean(),
+      }),
+      connection: z.string().optional().describe("One to go on with"),
+      agent: z.string().optional().describe("One that holds an operation, other than members"),
+    }),
+  )
+  .handler(async ({ context: { services, org } }) =>
+    firstRunSteps(services.store.db, await services.snapshots.current(org.id)),
+  );

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { type ResourceKind, testSchema } from "../../catalog/versions.ts";
+import { actorOf } from "../../identity/principal.ts";
+import { text } from "../../platform/input.ts";
+import { agentFields, buildAgent } from "../../resources/agents.ts";
+import { buildFunction } from "../../resources/functions.ts";
+import { type Lookup, warningSchema } from "../../resources/grants.ts";
+import { saveResource, testsSchema } from "../../resources/save.ts";
+import { buildScript, scriptFields, scriptView, stageSchema } from "../../resources/scripts.ts";
+import { requireShortCode } from "../../runs/code.ts";
+import { orgAction } from "../action.ts";
+import { inResource } from "../schemas.ts";
+import { lifecycleOf } from "./lifecycle.ts";
+
+const inSave = inResource.extend({
+  baseVersion: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("The version that this edit started from, or 0 for a new one. If that is out of date, nothing is saved."),
+});
+
+const saveAction = (kind: ResourceKind) =>
+  orgAction({
+    method: "PUT",
+    path: `/${kind}s/{name}`,
+    summary: `Save a new version of the ${kind}, as a draft`,
+    ability: "configure",
+    tokens: ["admin"],
+  }).output(z.object({ version: z.number(), warnings: z.array(warningSchema) }));
+
+const agentSchema = z.object({ instructions: z.string(), script: z.string().nullable() });
+
+const functionSchema = z.object({
+  source: z.string(),
+  description: z.string().describe("From the comment on its default export"),
+  inputSchema: z.record(z.string(), z.unknown()).describe("From its parameter's type"),
+  tests: z.array(testSchema),
+});
+
+const scriptSchema = z.object({
+  description: z.string(),
+  stages: z.array(stageSchema),
+  output: z.unknown().optional(),
+  inputSchema: z.record(z.string(), z.unknown()),
+  tests: z.array(testSchema),
+});
+
+export const agents = {
+  ...lifecycleOf("agent", agentSchema, (_snapshot, body) => body),
+  save: saveAction("agent")
+    .input(inSave.extend(agentFields.shape))
+    .handler(({ context: { services, principal, org }, input }) =>
+      saveResource(services, actorOf(principal), org.id, input, (lookup) => buildAgent(lookup, input)),
+    ),
+};
+
+export const functions = {
+  ...lifecycleOf("function", functionSchema, (_snapshot, body) => body),
+  save: saveAction("function")
+    .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
+    .handler(({ context: { services, principal, org }, input: { source, tests, ...target } }) => {
+      requireShortCode(source, services);
+      const build = (lookup: Lookup) => buildFunction(lookup, target.name, source, tests);
+      return saveResource(services, actorOf(principal), org.id, target, build);
+    }),
+};
+
+export const scripts = {
+  ...lifecycleOf("script", scriptSchema, scriptView),
+  save: saveAction("script")
+    .input(inSave.extend(scriptFields.shape))
+    .handler(({ context: { services, principal, org }, input }) =>
+      saveResource(services, actorOf(principal), org.id, input, (lookup) => buildScript(lookup, input)),
+    ),
+};

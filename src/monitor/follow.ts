@@ -1,0 +1,95 @@
+// One pass over new entries seals them, counts them and notes which grants they used, all in one transaction. A call
+// pays for none of it, and however many nodes try, each entry is taken once.
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { addCheckpoint, getChain } from "../log/chain.ts";
+import { LONGEST_RANGE_MS } from "../log/overview.ts";
+import { pruneOldest } from "../log/retention.ts";
+import { lastSettledId } from "../log/settled.ts";
+import { parseEntry, readStoredEntries } from "../log/stored.ts";
+import { ALL_TIME, addTallies, deleteTallies } from "../log/tallies.ts";
+import type { Job } from "../platform/jobs/jobs.ts";
+import { logger } from "../platform/logger.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { noteUses } from "./grant-uses.ts";
+
+export type MonitorServices = Pick<WriteServices, "store" | "secrets" | "snapshots" | "limits" | "jobs">;
+
+const SEAL_JOB = "seal-log";
+export const PRUNE_JOB = "prune-log";
+
+/** How long one round goes on. A request waits this long for fresh figures, and a job books another round. */
+const ROUND_MS = 1000;
+
+export const allOrganizations = (db: Db) => db.selectFrom("organizations").select(["id", "name"]).execute();
+
+/** Tells whether there may be more to do. */
+async function followBatch(
+  { store, secrets, snapshots }: MonitorServices,
+  orgId: string,
+  lastId: number,
+): Promise<boolean> {
+  const chain = await getChain(store.db, secrets, orgId);
+  const stored = await readStoredEntries(store.db, orgId, chain.newest.lastId, lastId);
+  if (stored.length === 0) return false;
+  const entries = stored.map(parseEntry);
+  const snapshot = await snapshots.current(orgId);
+  await store.transaction(async (tx) => {
+    if (!(await addCheckpoint(tx, secrets, chain, stored))) return;
+    // A chain that is begun anew counts every entry again.
+    if (chain.newest.seq === 0) await deleteTallies(tx, orgId, ALL_TIME, Number.MAX_SAFE_INTEGER);
+    await addTallies(tx, entries, snapshot.connectionsByName);
+    await noteUses(tx, snapshot, entries);
+  });
+  return true;
+}
+
+type Progress = "done" | "more" | "stuck";
+
+/** The organizations take turns, so that neither a long backlog nor a broken seal holds up another's. */
+async function inTurns(orgIds: string[], step: (orgId: string) => Promise<boolean>): Promise<Progress> {
+  const endsAt = Date.now() + ROUND_MS;
+  const left = new Set(orgIds);
+  let progress: Progress = "done";
+  do {
+    for (const orgId of left) {
+      const more = await step(orgId).catch((error) => {
+        logger.error({ err: error, orgId }, "The run log's upkeep failed");
+        progress = "stuck";
+      });
+      if (!more) left.delete(orgId);
+      await nextTurn();
+    }
+  } while (left.size > 0 && Date.now() < endsAt);
+  return left.size > 0 ? "more" : progress;
+}
+
+/** Takes in what has been logged, for one round. */
+export async function followLog(services: MonitorServices, only?: { id: string }[]): Promise<Progress> {
+  const lastId = await lastSettledId(services.store);
+  if (lastId === undefined) return "more";
+  const orgIds = (only ?? (await allOrganizations(services.store.db))).map(({ id }) => id);
+  return inTurns(orgIds, (orgId) => followBatch(services, orgId, lastId));
+}
+
+async function prune({ store, secrets }: MonitorServices): Promise<Progress> {
+  const orgIds = (await allOrganizations(store.db)).map(({ id }) => id);
+  for (const orgId of orgIds) await deleteTallies(store.db, orgId, ALL_TIME + 1, Date.now() - LONGEST_RANGE_MS);
+  return inTurns(orgIds, (orgId) => pruneOldest(store, secrets, orgId));
+}
+
+export function logJobs(services: MonitorServices): Job[] {
+  const inRounds = (
+    name: string,
+    everyMinutes: number,
+    round: (services: MonitorServices) => Promise<Progress>,
+  ): Job => ({
+    name,
+    everyMinutes,
+    async run() {
+      if ((await round(services)) === "more") await services.jobs.book(services.store.db, name, Date.now());
+    },
+  });
+  return [inRounds(SEAL_JOB, 1, followLog), inRounds(PRUNE_JOB, 60, prune)];
+}

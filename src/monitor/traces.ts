@@ -1,0 +1,123 @@
+// Sends the log's new entries to an OpenTelemetry collector. This file is loaded only when one is set. The log itself is the
+// queue, so a slow or absent collector holds up no call and fills no memory.
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { lastSettledId } from "../log/settled.ts";
+import { buildTraceRequest } from "../log/spans.ts";
+import { ENTRIES_PER_BATCH } from "../log/stored.ts";
+import { messageOf } from "../platform/errors.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { logger } from "../platform/logger.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { UpstreamServices } from "../upstream/services.ts";
+import { allOrganizations } from "./follow.ts";
+
+export interface Collector {
+  url: URL;
+  headers: Record<string, string>;
+}
+
+const POSITION = "traced up to";
+const OLDEST_SENT_MS = 3_600_000;
+const SEND_SECONDS = 10;
+/** As OTLP has it. Any other refusal would come again. */
+const RETRIED = [429, 502, 503, 504];
+
+/** Takes the next entries for this node alone. Gives nothing at the log's end. */
+async function claimBatch(db: Db, lastId: number) {
+  const { value } = await db
+    .selectFrom("settings")
+    .select("value")
+    .where("name", "=", POSITION)
+    .executeTakeFirstOrThrow();
+  const entries = await db
+    .selectFrom("log")
+    .selectAll()
+    .where("id", ">", Number(value))
+    .where("id", "<=", lastId)
+    .orderBy("id")
+    .limit(ENTRIES_PER_BATCH)
+    .execute();
+  if (entries.length === 0) return undefined;
+  const { numUpdatedRows } = await db
+    .updateTable("settings")
+    .set({ value: String(entries.at(-1)?.id) })
+    .where((row) => row.and({ name: POSITION, value }))
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows ? entries.filter(({ kind, at }) => kind !== "change" && at > Date.now() - OLDEST_SENT_MS) : [];
+}
+
+async function surroundingsOf(db: Db, entries: { runId: string | null }[]) {
+  const runIds = new Set(entries.map(({ runId }) => runId ?? ""));
+  const runs = await db
+    .selectFrom("runs")
+    .select(["id", "createdAt"])
+    .where("id", "in", [...runIds])
+    .execute();
+  return {
+    organizations: new Map((await allOrganizations(db)).map(({ id, name }) => [id, name])),
+    runStarts: new Map(runs.map(({ id, createdAt }) => [id, createdAt])),
+  };
+}
+
+/** Gives the function that sends one more batch and stops. */
+export async function startTracing({ store, outbound, limits }: UpstreamServices, { url, headers }: Collector) {
+  const { db } = store;
+  const stopping = new AbortController();
+  let unsent: string | undefined;
+  let lastWarning: string | undefined;
+
+  function warnOnce(why: string) {
+    if (why !== lastWarning) logger.warn(`Traces were not taken by ${url.host}: ${why}`);
+    lastWarning = why;
+  }
+
+  async function send(body: string) {
+    unsent = body;
+    const exchange = await outbound.via({ tls: null, proxy: null }).exchange({
+      method: "POST",
+      url,
+      headers: { ...headers, "content-type": "application/json" },
+      body,
+      writes: false,
+      limitMb: 1,
+      deadline: secondsFromNow(SEND_SECONDS),
+    });
+    if (exchange.ended !== "answered") throw exchange.error;
+    const { status } = exchange.response;
+    if (RETRIED.includes(status)) throw new Error(`It answered ${status}.`);
+    unsent = undefined;
+    if (status < 300) lastWarning = undefined;
+    else warnOnce(`It answered ${status}. Check --otlp-endpoint and COUNTERSIGN_OTLP_HEADERS.`);
+  }
+
+  async function round() {
+    if (unsent) await send(unsent);
+    const lastId = (await lastSettledId(store)) ?? 0;
+    do {
+      const entries = await claimBatch(db, lastId);
+      if (!entries) return;
+      if (entries.length === 0) await sleep(0);
+      else await send(JSON.stringify(buildTraceRequest(entries, await surroundingsOf(db, entries))));
+    } while (!stopping.signal.aborted);
+  }
+
+  async function keepSending() {
+    while (!stopping.signal.aborted) {
+      await sleep(limits.traceSeconds * 1000, undefined, { signal: stopping.signal }).catch(() => {});
+      await round().catch((error) => warnOnce(messageOf(error)));
+    }
+  }
+
+  const newest = await db.selectFrom("log").select("id").orderBy("id", "desc").limit(1).executeTakeFirst();
+  await db
+    .insertInto("settings")
+    .values({ name: POSITION, value: String(newest?.id ?? 0) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  const sending = keepSending();
+  return () => {
+    stopping.abort();
+    return sending;
+  };
+}

@@ -1,0 +1,52 @@
+import { accessEndsOf, hasAccessEnded, recordAccessEnd } from "../identity/access-ends.ts";
+import { getMember } from "../identity/members.ts";
+import { type Actor, SYSTEM } from "../identity/principal.ts";
+import { issuedOf, listTokensReaching, noSuchToken, revokeToken, type Token } from "../identity/tokens.ts";
+import { membershipsOf } from "../identity/users.ts";
+import type { LogChange } from "../log/changes.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import { changeAs } from "../writes/change.ts";
+import type { WriteServices } from "../writes/services.ts";
+
+/** A member token is a change in each organization that it acts in. */
+export async function announceToken(
+  services: WriteServices,
+  actor: Actor,
+  action: string,
+  { id: tokenId, scope, name, orgId: only, userId }: Token,
+  detail: JsonObject = {},
+): Promise<void> {
+  for (const { orgId, email } of await membershipsOf(services.store.db, userId ?? "")) {
+    if (only !== null && only !== orgId) continue;
+    await changeAs(services, actor, orgId, (_tx, log) => log(action, email, { tokenId, scope, name, ...detail }));
+  }
+}
+
+/** Revokes a client's token with no person at hand. */
+export async function endSignIn(services: WriteServices, token: Token, reason: string): Promise<void> {
+  if (token.revokedAt !== null) return;
+  await services.store.transaction((tx) => revokeToken(tx, { userId: token.userId ?? "" }, token.id));
+  await announceToken(services, SYSTEM, "token.revoke", token, { reason });
+}
+
+/** A token whose access to this organization has ended is shown here as revoked, even if it works elsewhere. */
+export async function listMemberTokens(db: Db, orgId: string, userId: string): Promise<Token[]> {
+  const ends = await accessEndsOf(db, orgId);
+  return (await listTokensReaching(db, orgId, userId)).map((token) =>
+    hasAccessEnded(ends, issuedOf(token)) ? { ...token, revokedAt: token.revokedAt ?? Date.now() } : token,
+  );
+}
+
+/** Ends a token's access to one organization. A token for all of the member's organizations still works in the others. */
+export async function endMemberToken(tx: Db, log: LogChange, orgId: string, userId: string, tokenId: string) {
+  const { email } = await getMember(tx, orgId, userId);
+  const token = (await listMemberTokens(tx, orgId, userId)).find(({ id }) => id === tokenId);
+  if (!token) throw noSuchToken();
+  if (token.revokedAt !== null) return token;
+  const { agent, scope, name } = token;
+  if (token.orgId === null) await recordAccessEnd(tx, orgId, tokenId);
+  else await revokeToken(tx, agent === null ? { userId } : { orgId, agent }, tokenId);
+  await log("token.revoke", agent ?? email, { tokenId, scope, name });
+  return { ...token, revokedAt: Date.now() };
+}

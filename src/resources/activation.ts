@@ -1,0 +1,92 @@
+// What making a version live would do, worked out before a person says yes to it.
+
+import { z } from "zod";
+import { draftOf, keepsDraft, makeLive, type Resource, recordLostOutputs } from "../catalog/resources.ts";
+import { type Snapshot, withLive } from "../catalog/snapshot.ts";
+import type { Version } from "../catalog/versions.ts";
+import { withLostOutputs } from "../impact/lost-outputs.ts";
+import { verdictSchema, wouldBreak } from "../impact/verdicts.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { Db } from "../platform/store/store.ts";
+import { toRunFirst, untested } from "../runs/go-live.ts";
+import { receiptOf, receiptSchema } from "../writes/receipt.ts";
+import { cancellationReason } from "../writes/recheck.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { getWrite, waitingWrites } from "../writes/store/queries.ts";
+import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
+import { changeOf, holderChangeSchema, holderChanges } from "./view.ts";
+
+const LISTED_WRITES = 50;
+
+const cancelledSchema = receiptSchema
+  .pick({ writeId: true, operation: true, summary: true, sentence: true, requestedBy: true, createdAt: true })
+  .extend({ reason: z.string() });
+
+export const activationSchema = z.object({
+  version: z.number(),
+  liveVersion: z.number().nullable().describe("The version that it would replace"),
+  changes: z.array(holderChangeSchema),
+  limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
+  cancels: z
+    .object({ count: z.number(), writes: z.array(cancelledSchema).describe(`The oldest ${LISTED_WRITES}`) })
+    .describe("The waiting writes that would be cancelled"),
+  wouldBreak: z
+    .array(verdictSchema)
+    .describe("The live resources that it would make unusable, with the verdicts they would get"),
+  setsAsideDraft: z.number().nullable().describe("A draft that edits would no longer start from"),
+  toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
+});
+
+/** Puts the question that cancels a write after a change to the configuration as it would then be. */
+async function writesCancelledIn(services: WriteServices, snapshot: Snapshot) {
+  const { db } = services.store;
+  const cancelled = [];
+  for (const write of await waitingWrites(db, snapshot.orgId)) {
+    const refusal = await cancellationReason({ ...services, tx: db, snapshot }, write);
+    if (refusal) cancelled.push({ id: write.id, reason: refusal.message });
+  }
+  const writes = await Array.fromAsync(cancelled.slice(0, LISTED_WRITES), async ({ id, reason }) => ({
+    ...receiptOf(await getWrite(db, snapshot, id), snapshot, services),
+    reason,
+  }));
+  return { count: cancelled.length, writes };
+}
+
+export async function previewActivation(
+  services: WriteServices,
+  snapshot: Snapshot,
+  resource: Resource,
+  version: Version,
+): Promise<z.input<typeof activationSchema>> {
+  const draft = draftOf(resource);
+  return {
+    version: version.version,
+    liveVersion: resource.liveVersion,
+    changes: holderChanges(snapshot, version),
+    limits: limitChanges(snapshot, version),
+    cancels: await writesCancelledIn(services, withLive(snapshot, version)),
+    wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
+    setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
+    toRun: await toRunFirst(services.store.db, snapshot, version),
+  };
+}
+
+/** Makes a version live, unless something must be tested first. `seenLive` is the live version that the person saw. */
+export async function activateVersion(
+  tx: Db,
+  snapshot: Snapshot,
+  resource: Resource,
+  version: Version,
+  seenLive: number | null | undefined,
+) {
+  const { name, liveVersion } = resource;
+  if (seenLive !== undefined && seenLive !== liveVersion && version.version !== liveVersion) {
+    const message = `Version ${liveVersion} of ${name} went live after you looked, so nothing was changed. Check again what version ${version.version} would change.`;
+    throw new CountersignError("edit_conflict", message);
+  }
+  const toRun = await toRunFirst(tx, snapshot, version);
+  if (toRun.length > 0) throw untested(version, toRun);
+  await recordLostOutputs(tx, withLostOutputs(snapshot, version));
+  await makeLive(tx, resource, version.version);
+  return { version: version.version, ...changeOf(snapshot, version) };
+}

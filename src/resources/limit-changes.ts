@@ -1,0 +1,140 @@
+// Which limits a version would lift, loosen, tighten or add, and where an agent can get past its own terms.
+// A call needs only one grant that allows it, so every way in which a holder reaches an operation counts.
+import { z } from "zod";
+import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../catalog/compare-terms.ts";
+import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
+import { reachOf } from "../catalog/holders.ts";
+import { allLive, liveOf, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
+import { type Body, nameOf, type Version } from "../catalog/versions.ts";
+import { termFindingsOf } from "./term-checks.ts";
+
+export const limitChangeSchema = z.object({
+  holder: z.string(),
+  resource: z.string(),
+  change: z.enum(DIRECTIONS),
+  message: z.string(),
+});
+type Told = z.infer<typeof limitChangeSchema>;
+
+/** One way in which a holder reaches a resource. */
+interface Route {
+  /** Such as `at the stage pay of scripts.monthEnd`. It is empty for an agent's own grant. */
+  where: string;
+  grant: Grant;
+}
+
+/** A function holds what its source calls without terms, whatever the terms of whoever calls it. */
+function routesThroughFunctions(snapshot: Snapshot, direct: Route[]): Route[] {
+  const names = new Set(direct.filter(({ grant }) => isFunction(grant)).map(({ grant }) => grant.operation));
+  return [...names].flatMap((name) => {
+    const body = snapshot.functions.get(name)?.body;
+    const grants = body ? [...reachOf(snapshot, body).values()] : [];
+    return grants.map((grant) => ({ where: `through functions.${name}`, grant }));
+  });
+}
+
+function stageRoutes(body: Body | undefined, script: string): Route[] {
+  const stages = body?.kind === "script" ? body.stages : [];
+  return stages.flatMap(({ name, grants }) =>
+    grants.map((grant) => ({ where: `at the stage ${name} of scripts.${script}`, grant })),
+  );
+}
+
+/** By grant key. An agent's own grant comes first. */
+function routesOf(snapshot: Snapshot, version: Version | undefined): Map<string, Route[]> {
+  if (!version) return new Map();
+  const { name, body } = version;
+  const direct =
+    body.kind === "agent"
+      ? [
+          ...body.grants.map((grant) => ({ where: "", grant })),
+          ...(body.script === null ? [] : stageRoutes(snapshot.scripts.get(body.script)?.body, body.script)),
+        ]
+      : stageRoutes(body, name);
+  return Map.groupBy([...direct, ...routesThroughFunctions(snapshot, direct)], ({ grant }) => grantKey(grant));
+}
+
+const covers = (route: Route, other: Route) => !compareTerms(route.grant, other.grant).some(allowsMore);
+
+function routeChanges(before: Route[], after: Route[]): (LimitChange & { where: string })[] {
+  const samePlace = (routes: Route[], { where }: Route) => routes.find((route) => route.where === where);
+  const told = (where: string, changes: LimitChange[]) => changes.map((change) => ({ ...change, where }));
+  const keptOrNew = after.flatMap((route) => {
+    const earlier = samePlace(before, route);
+    if (!earlier && before.some((other) => covers(other, route))) return [];
+    return told(route.where, compareTerms((earlier ?? before[0])?.grant ?? {}, route.grant));
+  });
+  const [remaining] = after;
+  const dropped = before.find((route) => !samePlace(after, route) && !after.some((other) => covers(other, route)));
+  const tightened = remaining && dropped ? told(remaining.where, compareTerms(dropped.grant, remaining.grant)) : [];
+  return [...keptOrNew, ...tightened.filter((change) => !allowsMore(change))];
+}
+
+function changeInWords({ change, before, after }: LimitChange): string {
+  if (change === "lifted") return `the limit “${before}” is lifted`;
+  if (change === "added") return `the limit “${after}” is added`;
+  return `the limit “${before}” is ${change} to “${after}”`;
+}
+
+function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<string, Route[]>, after: typeof before) {
+  return [...after].flatMap(([key, routes]) =>
+    routeChanges(before.get(key) ?? [], routes).flatMap(({ where, ...change }): Told[] => {
+      const resource = routes[0] ? referenceOf(snapshot, routes[0].grant) : key;
+      const message = `${[resource, where].filter(Boolean).join(", ")}: ${changeInWords(change)}.`;
+      return [{ holder, resource, change: change.change, message }];
+    }),
+  );
+}
+
+/** A function's new version can rename an argument, and the terms that others have on it then stop working. */
+function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): Told[] {
+  return (version.body.kind === "function" ? allLive(after) : [version]).flatMap((holder) => {
+    const live = liveOf(snapshot, holder.body.kind).get(holder.name);
+    const known = live ? termFindingsOf(snapshot, live, "faults").map(({ message }) => message) : [];
+    return termFindingsOf(after, holder, "faults")
+      .filter(({ message }) => !known.includes(message))
+      .map((fault): Told => ({ ...fault, holder: nameOf(holder), change: "lifted" }));
+  });
+}
+
+/** The limits that would change if this version went live: its own, and those of each agent that uses it. */
+export function limitChanges(snapshot: Snapshot, version: Version): Told[] {
+  const after = withLive(snapshot, version);
+  const live = liveOf(snapshot, version.body.kind).get(version.name);
+  const own = holderLimitChanges(snapshot, nameOf(version), routesOf(snapshot, live), routesOf(after, version));
+  const others = [...(version.body.kind === "agent" ? [] : snapshot.agents.values())].flatMap((agent) =>
+    holderLimitChanges(snapshot, agent.name, routesOf(snapshot, agent), routesOf(after, agent)),
+  );
+  const ownMessages = new Set(own.map(({ message }) => message));
+  const all = [
+    ...own,
+    ...others.filter(({ message }) => !ownMessages.has(message)),
+    ...termsBrokenBy(snapshot, after, version),
+  ];
+  const distinct = new Map(all.map((each) => [`${each.holder} ${each.message}`, each]));
+  return [...distinct.values()].sort((a, b) => DIRECTIONS.indexOf(a.change) - DIRECTIONS.indexOf(b.change));
+}
+
+/** Where a stage or a function lets an agent do what its own terms on the same resource refuse. */
+function beyondOwnTerms(snapshot: Snapshot, version: Version): string[] {
+  if (version.body.kind !== "agent") return [];
+  return [...routesOf(snapshot, version).values()].flatMap(([own, ...others]) => {
+    if (own?.where !== "") return [];
+    const resource = referenceOf(snapshot, own.grant);
+    return others.flatMap(({ where, grant }) => {
+      const wider = compareTerms(own.grant, grant)
+        .filter(allowsMore)
+        .map(({ before, after }) => `“${before}” does not apply${after ? `, and “${after}” does instead` : ""}`);
+      const message = `${version.name} holds more of ${resource} ${where} than its own terms allow: there ${wider.join("; ")}.`;
+      return wider.length > 0 ? [message] : [];
+    });
+  });
+}
+
+/** Each way in which a version's limits bind less than they seem to. */
+export const limitWarnings = (snapshot: Snapshot, version: Version): string[] => [
+  ...[...termFindingsOf(snapshot, version, "faults"), ...termFindingsOf(snapshot, version, "gaps")].map(
+    ({ message }) => message,
+  ),
+  ...beyondOwnTerms(snapshot, version),
+];

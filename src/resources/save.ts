@@ -1,0 +1,83 @@
+import { z } from "zod";
+import type { Resource } from "../catalog/resources.ts";
+import {
+  currentVersionOf,
+  discardDraft,
+  draftOf,
+  findResource,
+  getVersion,
+  saveVersion,
+} from "../catalog/resources.ts";
+import { type Body, type ResourceKind, testSchema } from "../catalog/versions.ts";
+import type { Actor } from "../identity/principal.ts";
+import { checkAtSave } from "../impact/save-check.ts";
+import type { LogChange } from "../log/changes.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { Db } from "../platform/store/store.ts";
+import { changeAs } from "../writes/change.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { type Lookup, type Warning, warningsOn } from "./grants.ts";
+import { checkTermsAtSave } from "./term-checks.ts";
+
+const MAX_TESTS = 20;
+
+export const testsSchema = z.array(testSchema).max(MAX_TESTS).default([]);
+
+/** A save replaces the whole, so one that started from an outdated version would undo somebody else's change. */
+async function requireBase(tx: Db, orgId: string, kind: ResourceKind, name: string, baseVersion: number) {
+  const resource = await findResource(tx, orgId, kind, name);
+  const currentVersion = resource ? currentVersionOf(resource) : 0;
+  if (currentVersion === baseVersion) return;
+  const refuse = (message: string) => new CountersignError("edit_conflict", message, { currentVersion });
+  if (!resource) throw refuse(`There is no ${kind} named ${name}. Give baseVersion 0 to create it.`);
+  if (baseVersion === 0) throw refuse(`The ${kind} ${name} exists already. Choose another name.`);
+  const happened =
+    currentVersion === resource.latestVersion && currentVersion > baseVersion
+      ? `${(await getVersion(tx, resource)).createdBy} saved version ${currentVersion} of ${name}`
+      : `${name} was changed to version ${currentVersion}`;
+  throw refuse(
+    `${happened} while you were editing version ${baseVersion}, so nothing was saved. Look at version ${currentVersion}, and make your change there.`,
+  );
+}
+
+/** A new version's body, with the warnings that came up while building it. */
+export type Built = { body: Body; warnings?: Warning[] };
+
+/** Saves a new draft version. `build` turns the author's input into the version's body, or throws. */
+export async function saveResource(
+  services: WriteServices,
+  actor: Actor,
+  orgId: string,
+  { name, baseVersion }: { name: string; baseVersion?: number | undefined },
+  build: (lookup: Lookup) => Promise<Built>,
+) {
+  const snapshot = await services.snapshots.current(orgId);
+  const lookup = { db: services.store.db, snapshot };
+  const { body, warnings = [] } = await build(lookup);
+  const terms = await checkTermsAtSave(lookup, name, body);
+  const fields = body.kind === "agent" ? [] : await checkAtSave(services.store.db, snapshot, name, body);
+  return changeAs(services, actor, orgId, async (tx, log) => {
+    if (baseVersion !== undefined) await requireBase(tx, orgId, body.kind, name, baseVersion);
+    const { latestVersion: version } = await saveVersion(tx, orgId, name, body, actor.name);
+    await log(`${body.kind}.save`, name, { version });
+    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings, ...terms, ...fields] };
+  });
+}
+
+/** Discards a resource's draft, so that edits start from the live version. `seenDraft` is the draft that the caller saw. */
+export async function revertToLive(tx: Db, log: LogChange, resource: Resource, seenDraft: number | undefined) {
+  const { kind, name, liveVersion } = resource;
+  const draft = draftOf(resource);
+  if (liveVersion === null) {
+    const message = `${name} has never been live, so there is no version to go back to. Its draft has no effect.`;
+    throw new CountersignError("invalid_state", message);
+  }
+  if (draft === null) return { version: liveVersion };
+  if (seenDraft !== undefined && seenDraft !== draft) {
+    const message = `The draft of ${name} is now version ${draft}, so nothing was discarded. Look at that version first.`;
+    throw new CountersignError("edit_conflict", message);
+  }
+  await discardDraft(tx, resource);
+  await log(`${kind}.discard`, name, { version: draft });
+  return { version: liveVersion };
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { byKey, referenceSchema } from "../catalog/grants.ts";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import type { ScriptBody, Stage, Test } from "../catalog/versions.ts";
+import { lineageOfScript } from "../impact/lineage/of-script.ts";
+import { invalidInput } from "../platform/errors.ts";
+import { identifier, text } from "../platform/input.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { didYouMean } from "../platform/spelling.ts";
+import { bindingsIn, CONDITION } from "../runs/scripts/bindings.ts";
+import { getGrant, grantsFrom, keysOf, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
+import { type Built, testsSchema } from "./save.ts";
+
+const MAX_STAGES = 100;
+
+export const stageSchema = z.strictObject({
+  name: identifier.refine((name) => name !== "input" && name !== "__proto__", "is reserved"),
+  when: text(500)
+    .trim()
+    .regex(CONDITION, "must be one binding, such as {{compare.differs}}, with ! before it for the opposite")
+    .optional(),
+  call: referenceSchema.optional().describe("An operation or a function. A model's stage has instructions instead."),
+  input: z.unknown().optional(),
+  instructions: text(100_000).optional(),
+  resources: resourcesSchema.optional().describe("Held at this stage only"),
+});
+type Written = z.infer<typeof stageSchema>;
+
+function checkBindings(template: unknown, known: string[], path: string): void {
+  const [first] =
+    bindingsIn(template)
+      .find(({ steps }) => !known.includes(steps[0] ?? ""))
+      ?.steps.concat("") ?? [];
+  if (first === undefined) return;
+  throw invalidInput([
+    {
+      path,
+      message: `a binding starts with "${first}", which is neither input nor an earlier stage.${didYouMean(first, known)}`,
+    },
+  ]);
+}
+
+function checkStage({ name, when, call, input, instructions, resources }: Written, earlier: string[], path: string) {
+  const refuse = (message: string) => invalidInput([{ path, message }]);
+  if (earlier.includes(name)) throw refuse(`two stages are named ${name}`);
+  if (call ? instructions !== undefined || resources !== undefined : !instructions?.trim() || input !== undefined)
+    throw refuse(`${name} needs either a call with its input, or instructions with their resources`);
+  checkBindings([when, input, instructions], earlier, path);
+}
+
+/** What can be checked of a script without its organization. */
+export function checkScript({ stages, output }: { stages: Written[]; output?: unknown }): void {
+  const names = ["input", ...stages.map((stage) => stage.name)];
+  for (const [index, stage] of stages.entries()) checkStage(stage, names.slice(0, index + 1), `stages.${index}`);
+  checkBindings(output, names, "output");
+}
+
+async function stageFrom(lookup: Lookup, written: Written, path: string): Promise<Stage> {
+  const { name, when, call, input, instructions, resources } = written;
+  if (!call)
+    return { name, when, instructions, grants: await grantsFrom(lookup, resources ?? [], `${path}.resources`) };
+  const grant = await getGrant(lookup, call, `${path}.call`);
+  return { name, when, call: grant, input, grants: [grant] };
+}
+
+/** The input that the bindings ask for, with the types that the tests give it. */
+function inputSchemaOf(template: unknown, tests: Test[]): JsonObject {
+  const asked = bindingsIn(template).flatMap(({ steps: [root, key], optional }) =>
+    root === "input" && key ? [{ key, optional }] : [],
+  );
+  function schemaOf(key: string) {
+    const example = tests.map(({ input }) => input[key]).find((value) => value != null);
+    return example === undefined ? {} : { type: Array.isArray(example) ? "array" : typeof example };
+  }
+  return {
+    type: "object",
+    properties: Object.fromEntries(asked.map(({ key }) => [key, schemaOf(key)])),
+    required: [...new Set(asked.filter(({ optional }) => !optional).map(({ key }) => key))],
+  };
+}
+
+export const scriptView = (snapshot: Snapshot, body: ScriptBody) => ({
+  ...body,
+  stages: body.stages.map(({ call, grants, ...stage }) =>
+    call
+      ? { ...stage, call: referenceOf(snapshot, call) }
+      : { ...stage, resources: grants.map((grant) => writtenOf(snapshot, grant)) },
+  ),
+});
+
+export const scriptFields = z.strictObject({
+  description: text(2000).default(""),
+  stages: z.array(stageSchema).min(1).max(MAX_STAGES),
+  output: z.unknown().optional().describe("With bindings. Left out, it is the last stage's output."),
+  tests: testsSchema,
+});
+
+/** Builds a script's body from its author's input. */
+export async function buildScript(lookup: Lookup, fields: z.infer<typeof scriptFields>): Promise<Built> {
+  const { description, output, tests } = fields;
+  checkScript(fields);
+  const stages = await Array.fromAsync(fields.stages, (stage, index) => stageFrom(lookup, stage, `stages.${index}`));
+  const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];
+  const templates = [stages.map(({ when, input, instructions }) => [when, input, instructions]), output];
+  const inputSchema = inputSchemaOf(templates, tests);
+  const lineage = lineageOfScript({ stages: fields.stages, output }, keysOf(lookup.snapshot, grants));
+  return { body: { lineage, kind: "script", description, stages, output, tests, grants, inputSchema } };
+}

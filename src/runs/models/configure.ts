@@ -1,0 +1,69 @@
+// Setting and testing an organization's model.
+
+import type { Actor } from "../../identity/principal.ts";
+import { invalidInput } from "../../platform/errors.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { publicError } from "../../platform/logger.ts";
+import { findModel, getModel, type ModelSetting, saveModel } from "../../platform/models/setting.ts";
+import { createRedactor } from "../../platform/redaction.ts";
+import { changeAs } from "../../writes/change.ts";
+import { requireUnchanged } from "../../writes/seen.ts";
+import type { WriteServices } from "../../writes/services.ts";
+import type { RunServices } from "../services.ts";
+import { supervise } from "./supervise.ts";
+
+const DEFAULT_ADDRESSES = { anthropic: "https://api.anthropic.com/v1", openai_compatible: "https://api.openai.com/v1" };
+
+/** Returns the setting as the API shows it, without the key. */
+export const modelView = ({ orgId: _, key, ...setting }: ModelSetting) => ({ ...setting, hasKey: key !== null });
+
+interface ModelEdit extends Pick<ModelSetting, "provider" | "model"> {
+  address?: string | undefined;
+  /** Undefined keeps the stored key, and null removes it. */
+  key?: string | null | undefined;
+  seen?: JsonObject | undefined;
+}
+
+/** Saves the model setting. A stored key is never carried over to an address with another origin. */
+export const setModel = (services: WriteServices, actor: Actor, orgId: string, edit: ModelEdit) =>
+  changeAs(services, actor, orgId, async (tx, log) => {
+    const { provider, model, key, address: entered = DEFAULT_ADDRESSES[provider] } = edit;
+    // People often paste the URL of the chat route instead of the API's base URL.
+    const address = new URL(entered).href.replace(/(\/chat\/completions|\/messages)?\/?$/, "");
+    const before = await findModel(tx, services.secrets, orgId);
+    requireUnchanged("the model", edit.seen, { setting: before && modelView(before) });
+    if (key === undefined && before?.key && new URL(before.address).origin !== new URL(address).origin)
+      throw invalidInput([{ path: "key", message: "must be entered again, because the address has another origin" }]);
+    const setting = { orgId, provider, address, model, key: key === undefined ? (before?.key ?? null) : key };
+    await saveModel(tx, services.secrets, setting);
+    await log("model.set", model, { provider, address, newKey: Boolean(key) });
+    return modelView(setting);
+  });
+
+const TEST = {
+  instructions: "This is a test of the connection.",
+  messages: [{ role: "user" as const, content: "Call the tool named ready." }],
+  tools: [{ name: "ready", description: "Says that you are ready.", inputSchema: { type: "object", properties: {} } }],
+  redact: createRedactor([]),
+};
+
+/** Asks the model to call one tool, with no retries, and logs the outcome. */
+export async function testModel(services: RunServices, actor: Actor, orgId: string) {
+  const setting = await getModel(services.store.db, services.secrets, orgId);
+  const { ask } = await import("../../platform/models/ask.ts");
+  const started = performance.now();
+  const entry = { orgId, kind: "run", action: "model.test", actor, subject: setting.model } as const;
+  const withoutRetries = { ...services, limits: { ...services.limits, modelAttempts: 1 } };
+  const { calls, inputTokens, outputTokens } = await supervise(
+    services,
+    async () => true,
+    ({ signal }) => ask(withoutRetries, setting, { ...TEST, signal }),
+  ).catch(async (thrown) => {
+    const error = publicError(thrown);
+    await services.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });
+    throw error;
+  });
+  const durationMs = Math.round(performance.now() - started);
+  await services.log({ ...entry, outcome: "succeeded", durationMs, detail: { inputTokens, outputTokens } });
+  return { usesTools: calls.some(({ toolName }) => toolName === "ready"), durationMs };
+}
