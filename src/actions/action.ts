@@ -1,5 +1,5 @@
-// Every action is made by one of the builders here, so each states who may call it, and that is checked before anything
-// else about the request. An action that lists no token scope is for people alone.
+// The action builders. Every action is made with one of them, so every action declares who may call it, and access is
+// checked before anything else about the request. An action that lists no token scope needs a signed-in person.
 
 import { type HTTPMethod, type HTTPPath, os } from "@orpc/server";
 import { standingIn } from "../identity/organizations.ts";
@@ -17,11 +17,11 @@ export interface RequestContext {
   principal: Principal | undefined;
   /** Whether the request carried a token, valid or not. */
   bearer: boolean;
-  /** Who is asking about the account with this email address, as the throttle tells askers apart. */
+  /** Identifies the source of a request about the account with this email address, for the throttle. */
   askerFor?: (email: string) => Promise<Asker>;
-  /** Reported only to a caller who is allowed in. */
+  /** The error from parsing the body. It is reported only after the caller has passed the access check. */
   bodyError?: CountersignError | undefined;
-  /** Present when the client has asked to be told of progress. */
+  /** Set if the client asked for progress reports. */
   onProgress?: ((step: string | object) => void) | undefined;
 }
 
@@ -36,7 +36,7 @@ interface OrgSpec extends Spec {
   ability: Ability;
 }
 
-function described({ method, path, summary, tokens = [] }: Spec, access: { signIn: boolean; ability?: Ability }) {
+function describedRoute({ method, path, summary, tokens = [] }: Spec, access: { signIn: boolean; ability?: Ability }) {
   const roles = access.ability && rolesThatMay(access.ability);
   const people = access.signIn ? [{ session: [] }] : [];
   return os
@@ -58,6 +58,7 @@ function described({ method, path, summary, tokens = [] }: Spec, access: { signI
     });
 }
 
+/** Returns the error for a request without a valid session or token. `bearer` says whether a token was sent. */
 export const unauthenticated = (bearer: boolean) =>
   new CountersignError(
     "unauthenticated",
@@ -66,7 +67,7 @@ export const unauthenticated = (bearer: boolean) =>
       : "Sign in, or send a token as Authorization: Bearer.",
   );
 
-function admit({ principal, bearer }: RequestContext, { tokens = [] }: Spec): Principal {
+function requireCaller({ principal, bearer }: RequestContext, { tokens = [] }: Spec): Principal {
   if (!principal) throw unauthenticated(bearer);
   if (principal.kind !== "person" && !tokens.includes(principal.scope)) {
     throw new CountersignError(
@@ -87,29 +88,32 @@ const asPerson = os.$context<{ principal: Principal }>().middleware(({ context: 
   return next({ context: { principal } });
 });
 
-/** For someone who has no account yet, and holds a link instead. */
-export const openAction = (spec: Omit<Spec, "tokens">) => described(spec, { signIn: false }).use(readableBody);
+/** Builds an action that needs no sign-in, such as accepting an invitation link. */
+export const openAction = (spec: Omit<Spec, "tokens">) => describedRoute(spec, { signIn: false }).use(readableBody);
 
+/** Builds an action, outside any organization, for a signed-in person or a token with one of the listed scopes. */
 export const action = (spec: Spec) =>
-  described(spec, { signIn: true })
-    .use(({ context, next }) => next({ context: { principal: admit(context, spec) } }))
+  describedRoute(spec, { signIn: true })
+    .use(({ context, next }) => next({ context: { principal: requireCaller(context, spec) } }))
     .use(readableBody);
 
+/** Builds an action, outside any organization, that only a signed-in person can call. */
 export const personAction = (spec: Omit<Spec, "tokens">) => action(spec).use(asPerson);
 
+/** Builds an action under `/orgs/{org}`. The caller's role in that organization must have the listed ability. */
 export const orgAction = (spec: OrgSpec) =>
-  described(
+  describedRoute(
     { ...spec, path: spec.path === "/" ? "/orgs/{org}" : `/orgs/{org}${spec.path}` },
     { signIn: true, ability: spec.ability },
   )
     .use(async ({ context, next }, input) => {
-      const principal = admit(context, spec);
+      const principal = requireCaller(context, spec);
       const org = await standingIn(
         context.services.store.db,
         principal,
         id.catch("that").parse(isObject(input) && input.org),
       );
-      // An agent has no role, and a visitor to a public organization is as a Reader.
+      // An agent has no role. A visitor to a public organization counts as a Reader.
       if (principal.kind !== "agent" && !may(org.role ?? "reader", spec.ability)) {
         const needed = rolesThatMay(spec.ability).join(" or ");
         throw new CountersignError(
@@ -121,4 +125,5 @@ export const orgAction = (spec: OrgSpec) =>
     })
     .use(readableBody);
 
+/** Builds an action under `/orgs/{org}` that only a signed-in person can call. */
 export const personOrgAction = (spec: Omit<OrgSpec, "tokens">) => orgAction(spec).use(asPerson);

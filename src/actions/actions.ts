@@ -1,4 +1,5 @@
-// Everything that a person or token can do. The HTTP API, its description and the console's client are made from this.
+// Every action that a person or token can call. The HTTP API, its OpenAPI description and the console's client are
+// generated from this object.
 
 import { call } from "./calls.ts";
 import * as configuration from "./configuration/read.ts";

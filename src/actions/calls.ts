@@ -16,7 +16,7 @@ export const callResultSchema = z.union([
     breaks: z
       .array(breakSchema.omit({ since: true }))
       .optional()
-      .describe("Established fields that this response lacks or has retyped"),
+      .describe("Established fields that are missing here, or have another type"),
     paging: z
       .object({
         headers: z.record(z.string(), z.string()),

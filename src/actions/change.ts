@@ -2,6 +2,7 @@ import { actorOf, type Principal } from "../identity/principal.ts";
 import { type ChangeWork, changeAs } from "../writes/change.ts";
 import type { Services } from "./services.ts";
 
+/** The context that the handler of an organization's action receives. */
 export interface OrgContext {
   services: Services;
   principal: Principal;

@@ -3,7 +3,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { inputError } from "../platform/input.ts";
 import { publicError } from "../platform/logger.ts";
 
-/** Whatever an action threw, as its caller may be told it. */
+/** Converts whatever an action threw into an error that is safe to show to the caller. */
 export function ownError(error: unknown): CountersignError {
   if (!(error instanceof ORPCError && error.code === "BAD_REQUEST")) return publicError(error);
   return error.cause instanceof ValidationError

@@ -9,7 +9,7 @@ import { scopeOf } from "./writes/view.ts";
 export const get = orgAction({
   method: "GET",
   path: "/files/{fileId}",
-  summary: "Fetch a file that a system answered with",
+  summary: "Download a file from a system's response",
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
@@ -21,7 +21,7 @@ export const get = orgAction({
     if (!file || (callerKey !== undefined && callerKey !== file.callerKey)) {
       throw new CountersignError(
         "not_found",
-        "There is no such file that you may see. It may have expired: make the call again.",
+        "The file does not exist, has expired or is not yours. Make the call again.",
       );
     }
     return new File([file.bytes], file.name ?? file.id, { type: file.contentType });

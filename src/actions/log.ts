@@ -19,16 +19,16 @@ import { datedName, StreamedFile } from "./streamed-file.ts";
 
 const MAX_RETENTION_DAYS = 36_500;
 
-const forAuditors = (method: "GET" | "POST", path: `/${string}`, summary: string) =>
+const auditAction = (method: "GET" | "POST", path: `/${string}`, summary: string) =>
   orgAction({ method, path, summary, ability: "audit", tokens: ["admin"] });
 
-const moment = z
+const timeInput = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be such as 2026-12-01 or 2026-12-01T09:30:00Z")
   .transform((value) => Date.parse(value));
 
 const filterSchema = inOrg.extend({
-  from: moment.optional().describe("At or after this time"),
-  to: moment.optional().describe("Before this time"),
+  from: timeInput.optional().describe("At or after this time"),
+  to: timeInput.optional().describe("Before this time"),
   kind: entryKindSchema.optional(),
   outcome: id.optional(),
   actor: text(200).optional().describe("Part of a name, an email address or a token's id"),
@@ -36,15 +36,15 @@ const filterSchema = inOrg.extend({
   operation: referenceSchema.optional(),
   writeId: id.optional(),
   runId: id.optional(),
-  search: text(200).optional().describe("Words that are each in the subject, the action, the detail or an id"),
+  search: text(200).optional().describe("Every word must be in the subject, the action, the detail or an id"),
 });
 
-export const list = forAuditors("GET", "/log", "Read the run log, newest first")
+export const list = auditAction("GET", "/log", "Read the run log, newest first")
   .input(filterSchema.extend(pagingByNumber))
   .output(listOf(entrySchema))
   .handler(({ context: { services, org }, input }) => listEntries(services.store.db, org.id, input));
 
-export const download = forAuditors("GET", "/log/export", "Export the entries that match, newest first")
+export const download = auditAction("GET", "/log/export", "Export the entries that match, newest first")
   .input(filterSchema.extend({ format: z.enum(["csv", "jsonl"]) }))
   .output(z.file())
   .handler(({ context: { services, org }, input }) => {
@@ -55,19 +55,19 @@ export const download = forAuditors("GET", "/log/export", "Export the entries th
       : new StreamedFile(streamJsonLines(batches), name, "application/jsonl");
   });
 
-export const verify = forAuditors("POST", "/log/verify", "Check the log against its seals")
-  .input(inOrg.extend({ anchor: anchorSchema.optional().describe("From an earlier check") }))
+export const verify = auditAction("POST", "/log/verify", "Check the log against its seals")
+  .input(inOrg.extend({ anchor: anchorSchema.optional().describe("The anchor that an earlier check returned") }))
   .output(
     z.object({
       intact: z.boolean(),
-      findings: z.array(findingSchema).describe("The first hundred"),
+      findings: z.array(findingSchema).describe("The first 100 findings"),
       findingCount: z.number(),
       checked: z.number(),
       unsealed: z.number(),
-      sealedLate: z.number().describe("Entries of checkpoints made over an hour after their first entry"),
+      sealedLate: z.number().describe("Entries in checkpoints made over an hour after their first entry"),
       pruned: z.number().describe("Entries that retention has removed"),
       sealedSince: time.nullable(),
-      anchor: z.string().nullable().describe("Keep it elsewhere, and give it to a later check"),
+      anchor: z.string().nullable().describe("Store this outside Countersign, and pass it to a later check"),
     }),
   )
   .handler(({ context: { services, org }, input }) =>
@@ -78,7 +78,7 @@ const retentionSchema = z.object({
   days: z.number().nullable().describe("Null keeps every entry"),
   from: time.nullable().describe("Nothing is removed before this time"),
   minimumDays: z.number(),
-  noticeDays: z.number().describe("How long a shorter retention waits"),
+  noticeDays: z.number().describe("Days before a shorter retention takes effect"),
 });
 
 async function viewRetention({ services: { store, secrets, limits }, org }: OrgContext) {
@@ -91,7 +91,7 @@ async function viewRetention({ services: { store, secrets, limits }, org }: OrgC
   };
 }
 
-export const retention = forAuditors("GET", "/log/retention", "Show how long the log is kept")
+export const retention = auditAction("GET", "/log/retention", "Show how long the log is kept")
   .input(inOrg)
   .output(retentionSchema)
   .handler(({ context }) => viewRetention(context));
@@ -110,7 +110,7 @@ export const retain = personOrgAction({
       throw invalidInput([{ path: "days", message: `must be at least ${limits.logRetentionMinDays}, or null` }]);
     await change(context, async (tx, log) => {
       const { before, retention } = await setRetention(tx, secrets, limits, context.org.id, days);
-      // A refusal rolls the transaction back.
+      // The check can follow the update, because throwing rolls the transaction back.
       requireUnchanged("the retention of the log", seen, { days: before?.days });
       if (retention) await jobs.book(tx, PRUNE_JOB, retention.from);
       await log("log.retention", "log", { days, before: before?.days ?? null });

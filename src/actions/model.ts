@@ -1,4 +1,5 @@
-// The organization's model. Whoever sets it chooses where the organization's data goes, so it is for people alone.
+// Actions on the organization's model. The model setting decides where the organization's data is sent, so only a
+// signed-in person can use them.
 
 import { z } from "zod";
 import { actorOf } from "../identity/principal.ts";
@@ -37,7 +38,7 @@ export const set = modelAction("PUT", "Set the organization's model")
       address: httpUrl
         .refine((address) => !/[?#]/.test(address), "must not hold a query or fragment")
         .optional()
-        .describe("Anthropic's or OpenAI's own, unless given"),
+        .describe("Defaults to the address of Anthropic's or OpenAI's API"),
       key: z
         .string()
         .trim()
@@ -45,7 +46,7 @@ export const set = modelAction("PUT", "Set the organization's model")
         .max(8192)
         .regex(HEADER_VALUE, "must be plain ASCII text on one line")
         .nullish()
-        .describe("Left out, the stored one is kept if the origin is the same. Null means none."),
+        .describe("If omitted, the stored key is kept, provided that the origin is the same. Null removes the key."),
       ...seenField,
     }),
   )
@@ -67,9 +68,9 @@ export const remove = modelAction("DELETE", "Remove the organization's model, an
 export const test = personOrgAction({
   method: "POST",
   path: "/model/test",
-  summary: "Ask the model one small question",
+  summary: "Test the model with one short request",
   ability: "configure",
 })
   .input(inOrg)
-  .output(z.object({ usesTools: z.boolean().describe("The Builder and agents need this"), durationMs: z.number() }))
+  .output(z.object({ usesTools: z.boolean().describe("The Builder and agents need tools"), durationMs: z.number() }))
   .handler(({ context: { services, principal, org } }) => testModel(services, actorOf(principal), org.id));

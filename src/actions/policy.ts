@@ -62,13 +62,13 @@ export const preview = orgAction({
           operation: z.string(),
           summary: z.string(),
           class: classSchema,
-          offeredTo: z.array(z.string()).describe("The holders whose calls it would approve, for at least one agent"),
+          offeredTo: z.array(z.string()).describe("Holders whose calls it would approve for at least one agent"),
           stillWaitingFor: z
             .array(z.string())
-            .describe("The agents that reach it and would go on waiting for a person"),
+            .describe("Agents that use the operation and would still wait for a person"),
         }),
       ),
-      stillWaiting: z.number().describe("Enabled writes that would go on waiting"),
+      stillWaiting: z.number().describe("The number of enabled writes that would still wait for a person"),
     }),
   )
   .handler(async ({ context: { services, org }, input }) =>

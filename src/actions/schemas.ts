@@ -1,4 +1,4 @@
-// Pieces that many actions' inputs and outputs share.
+// Schemas that the inputs and outputs of many actions share.
 
 import { z } from "zod";
 import { actorSchema } from "../identity/principal.ts";
@@ -19,7 +19,9 @@ export const wholeNumber = z.coerce
   .max(2 ** 31 - 1);
 const limit = wholeNumber.max(MAX_PAGE).default(100);
 
+/** The input fields of a paged list whose cursor is text. */
 export const paging = { limit, cursor: text(300).optional() };
+/** The input fields of a paged list whose cursor is a number. */
 export const pagingByNumber = {
   limit,
   cursor: z
@@ -34,22 +36,24 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
 
 export const callInput = jsonObject.default({});
 
-/** Stored as milliseconds, given as ISO text. */
+/** An output time. Handlers return milliseconds, and the API shows ISO 8601 text. */
 export const time = z
   .number()
   .transform((milliseconds) => new Date(milliseconds).toISOString())
   .pipe(z.iso.datetime());
 
+/** The output of an action that has nothing to return. */
 export const done = z.object({ done: z.literal(true) });
 export const DONE = { done: true } as const;
 
+/** A log entry as the API shows it. */
 export const entrySchema = z.object({
   id: z.number(),
   at: time,
   kind: entryKindSchema,
   action: z.string(),
   actor: actorSchema,
-  subject: z.string().describe("The operation, or whatever was changed"),
+  subject: z.string().describe("The operation that was called, or the thing that was changed"),
   outcome: z.string(),
   answers: answersSchema.nullable(),
   durationMs: z.number().nullable(),

@@ -1,5 +1,8 @@
 import type { NotifierServices } from "../notifications/services.ts";
 import type { RunServices } from "../runs/services.ts";
 
-/** Every service of a running server, made in app/start.ts. An action passes each owner only what that owner's type asks for. */
+/**
+ * All the services of a running server, created in app/start.ts. Code below the actions declares only the services that
+ * it uses.
+ */
 export type Services = RunServices & NotifierServices;

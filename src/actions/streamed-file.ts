@@ -1,4 +1,4 @@
-/** A download that is made as fast as it is read, so its length is not known and it is never whole in memory. */
+/** A download that is generated while it is read. Its length is unknown, and it is never held in memory as a whole. */
 export class StreamedFile extends File {
   readonly #parts: AsyncIterator<string>;
 
@@ -18,6 +18,6 @@ export class StreamedFile extends File {
   }
 }
 
-/** Such as `acme-log-2026-12-01.csv`. */
+/** Returns a file name with today's date, such as `acme-log-2026-12-01.csv`. */
 export const datedName = (org: string, what: string, ending: string): string =>
   `${org}-${what}-${new Date().toISOString().slice(0, 10)}.${ending}`;

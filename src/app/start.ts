@@ -38,7 +38,10 @@ export async function openData(settings: ServiceSettings) {
   return { store, secrets, sendMail };
 }
 
-/** Makes the other services and starts the background work. It needs the port, since a connection must not lead back to it. */
+/**
+ * Creates the other services and starts the background work. It needs the server's port, so that no connection can call
+ * the server itself.
+ */
 export async function startServices(
   { store, secrets, sendMail }: Awaited<ReturnType<typeof openData>>,
   { limits, databaseUrl, allowNetwork, collector }: ServiceSettings,
@@ -63,7 +66,7 @@ export async function startServices(
 
   /** Call this once no request is in progress. */
   async function stopServices() {
-    // Sending books jobs, and a last sweep may begin more sending.
+    // A send books jobs, and a last sweep may start more sends, so wait for sends before and after stopping the jobs.
     await sendsEnded(services);
     await jobs.stop();
     await sendsEnded(services);

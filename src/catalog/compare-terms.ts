@@ -1,4 +1,4 @@
-// A grant's terms as a list of single limits, so that two sets of terms can be compared and the difference put in words.
+// Compares two sets of a grant's terms, by splitting each into single limits, and describes the difference in words.
 
 import { asArray, asObject, digestOf, isObject } from "../platform/json.ts";
 import { compareNumbers } from "../platform/numbers.ts";
@@ -63,7 +63,7 @@ const other = (topic: string, words: string, value: unknown): Limit => ({
 
 const required = (field: string): Limit => other(`${field} required`, `${field} must be given`, true);
 
-/** A fixed argument is in every call, as a required one is. */
+/** Lists the limits of fixed arguments. A fixed argument is in every call, so it also counts as required. */
 const fixedLimits = (value: unknown, path: string): Limit[] =>
   isObject(value)
     ? Object.entries(value).flatMap(([key, inner]) => [
@@ -119,7 +119,7 @@ const limitsOf = ({ fixed = {}, narrow = {}, rateLimit }: Terms): Limit[] => [
   ...(rateLimit ? [rateLimitOf(rateLimit)] : []),
 ];
 
-/** Whether `rule` lets through nothing that `other` refuses. */
+/** Returns true if `rule` allows nothing that `other` refuses. */
 function implies(rule: Rule, other: Rule): boolean {
   if (rule.kind === "bound" && other.kind === "bound") {
     const order = compareNumbers(rule.bound, other.bound);
@@ -146,7 +146,7 @@ function changeOf(before: Limit[], after: Limit[]): LimitChange | undefined {
   return { change, before: inWords(before), after: inWords(after) };
 }
 
-/** Each limit that differs between two sets of terms. */
+/** Lists each limit that differs between two sets of terms. */
 export function compareTerms(before: Terms, after: Terms): LimitChange[] {
   const byTopic = (terms: Terms) => Map.groupBy(limitsOf(terms), ({ topic }) => topic);
   const [then, now] = [byTopic(before), byTopic(after)];
@@ -154,7 +154,7 @@ export function compareTerms(before: Terms, after: Terms): LimitChange[] {
     const change = changeOf(then.get(topic) ?? [], now.get(topic) ?? []);
     return change ? [{ topic, ...change }] : [];
   });
-  // "body must be given" says nothing new beside a limit on body.amount that comes or goes with it.
+  // "body must be given" adds nothing if a limit on body.amount changes in the same way, so it is left out.
   const goesWithAnother = ({ topic, change }: (typeof changes)[number]) => {
     const field = /^(.*) required$/.exec(topic)?.[1];
     const isAbout = (each: string) => each !== topic && [" ", ".", "["].some((next) => each.startsWith(field + next));
@@ -163,5 +163,7 @@ export function compareTerms(before: Terms, after: Terms): LimitChange[] {
   return changes.filter((each) => !goesWithAnother(each)).map(({ topic: _topic, ...change }) => change);
 }
 
-/** Whether the change lets through something that was refused. A change that cannot be ranked may do so. */
+/**
+ * Returns true if the change may allow a call that was refused. A change that cannot be ranked counts as allowing more.
+ */
 export const allowsMore = ({ change }: LimitChange): boolean => change !== "added" && change !== "tightened";

@@ -3,9 +3,10 @@ import { jsonObject } from "../platform/input.ts";
 import { digestOf } from "../platform/json.ts";
 import { rateLimitSchema } from "./connections.ts";
 
-/** Stands where a connection would, in the grant and the reference of a function. */
+/** Takes the place of the connection in a function's grant and reference. */
 export const FUNCTIONS = "functions";
 
+/** The restrictions that a grant can put on its holder's calls. */
 export const termsSchema = z.strictObject({
   fixed: jsonObject.optional().describe("Arguments that Countersign fills in, and the holder cannot change"),
   narrow: jsonObject.optional().describe("A JSON Schema that the input must also meet"),
@@ -14,7 +15,10 @@ export const termsSchema = z.strictObject({
 
 export type Terms = z.infer<typeof termsSchema>;
 
-/** Names its connection by id, so a renamed connection keeps its grants and a new one of the same name gets none. */
+/**
+ * Permission to call one operation or function. It names the connection by id, so a renamed connection keeps its
+ * grants, and a new connection with the same name gets none.
+ */
 export interface Grant extends Terms {
   connectionId: string;
   operation: string;
@@ -26,7 +30,7 @@ export const functionGrant = (name: string): Grant => ({ connectionId: FUNCTIONS
 
 export const isFunction = ({ connectionId }: Grant): boolean => connectionId === FUNCTIONS;
 
-/** Stands for what a grant says of its input. Undefined when it says nothing. */
+/** Returns a hash of the grant's input restrictions, or undefined if it has none. */
 export const digestOfTerms = ({ fixed, narrow }: Grant): string | undefined =>
   fixed || narrow ? digestOf({ fixed, narrow }) : undefined;
 

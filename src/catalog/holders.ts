@@ -1,18 +1,18 @@
-// Who holds what: agents, script stages and functions, as their live versions have it.
+// Works out which holders (agents, script stages and functions) have which grants, from their live versions.
 import { byKey, FUNCTIONS, type Grant, grantKey, isFunction } from "./grants.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Body, Version } from "./versions.ts";
 
 const indexed = new WeakMap<Grant[], Map<string, Grant>>();
 
-/** A holder's grants by their keys. */
+/** Returns a holder's grants by grant key. The index is cached. */
 export function heldBy({ grants }: { grants: Grant[] }): Map<string, Grant> {
   const held = indexed.get(grants) ?? byKey(grants);
   indexed.set(grants, held);
   return held;
 }
 
-/** Each is named such as `clerk`, `functions.compareInvoice` or `scripts.checkInvoice.query`. */
+/** Lists every holder, with names such as `clerk`, `functions.compareInvoice` or `scripts.checkInvoice.query`. */
 export const allHolders = ({ agents, functions, scripts }: Snapshot): { holder: string; grants: Grant[] }[] => [
   ...[...agents.values()].map(({ name, body }) => ({ holder: name, grants: body.grants })),
   ...[...functions.values()].map(({ name, body }) => ({ holder: `${FUNCTIONS}.${name}`, grants: body.grants })),
@@ -21,6 +21,7 @@ export const allHolders = ({ agents, functions, scripts }: Snapshot): { holder: 
   ),
 ];
 
+/** Lists the names of the holders that have a grant for this operation or function. */
 export function holdersOf(snapshot: Snapshot, grant: Grant): string[] {
   const key = grantKey(grant);
   return allHolders(snapshot)
@@ -28,7 +29,7 @@ export function holdersOf(snapshot: Snapshot, grant: Grant): string[] {
     .map(({ holder }) => holder);
 }
 
-/** Every operation and function that a version uses, through its script and its functions too. */
+/** Returns every operation and function that a version uses, also through its script and its functions. */
 export function reachOf(
   { functions, scripts }: Pick<Snapshot, "functions" | "scripts">,
   body: Body,
@@ -55,14 +56,19 @@ function pairAgentsWithHolders(snapshot: Snapshot) {
   return Map.groupBy(pairs, ({ holder }) => holder);
 }
 
-/** The agents that these holders act for. An agent acts for itself, and a stage or function for each agent that runs it. */
+/**
+ * Lists the agents that these holders act for. An agent acts for itself, and a stage or function for each agent that
+ * runs it.
+ */
 export function agentsBehind(snapshot: Snapshot, holders: string[]): string[] {
   const byHolder = agentsByHolder.get(snapshot) ?? pairAgentsWithHolders(snapshot);
   agentsByHolder.set(snapshot, byHolder);
   return [...new Set(holders.flatMap((holder) => byHolder.get(holder) ?? []).map(({ agent }) => agent))];
 }
 
-/** The version itself, and what a model can start through it: its script, and the functions that it holds. */
+/**
+ * Lists the version itself, and the versions that a model can start through it: its script and the functions it holds.
+ */
 export function startedBy(snapshot: Snapshot, version: Version): Version[] {
   const { body } = version;
   if (body.kind === "function") return [version];

@@ -1,4 +1,4 @@
-// Replaces each $ref in a `narrow` schema by what it refers to, so that any part of the schema can be read alone.
+// Replaces each $ref in a `narrow` schema with its target, so that any part of the schema can be read on its own.
 import { unescape as percentDecoded } from "node:querystring";
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../platform/json.ts";
 
@@ -12,7 +12,10 @@ const LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"];
 const BY_NAME = ["properties", "patternProperties", "dependentSchemas", "dependencies"];
 const ABOUT_REFERENCES = ["$ref", "$dynamicRef", "$defs", "definitions", "$id", "$schema", "$anchor", "$dynamicAnchor"];
 
-/** Stands where a schema refers to itself. It accepts everything, and does not read as a schema left empty by mistake. */
+/**
+ * Replaces a recursive reference. It accepts everything, but unlike `{}` is not taken for a schema left empty by
+ * mistake.
+ */
 const RECURSION = { not: false };
 
 function referredTo(root: JsonObject, reference: string): unknown {
@@ -24,7 +27,7 @@ function referredTo(root: JsonObject, reference: string): unknown {
     .reduce<unknown>((node, key) => (Array.isArray(node) ? node[Number(key)] : asObject(node)[key]), root);
 }
 
-/** If some reference cannot be followed, `problem` says why, and `schema` is the schema as it was written. */
+/** Returns the schema with its references inlined. If that fails, it returns the original schema and the `problem`. */
 export function inlineReferences(root: JsonObject): { schema: unknown; problem?: string } {
   let count = 0;
   let problem: string | undefined;

@@ -1,4 +1,5 @@
-// An organization's policy. Each change is a new version, and the earlier ones are kept, since decisions name them.
+// Stores an organization's policy. Each change is a new version. Earlier versions are kept, because decisions refer to
+// them.
 import { z } from "zod";
 import { classSchema } from "../kinds/connector.ts";
 import { identifier, text } from "../platform/input.ts";
@@ -15,9 +16,9 @@ export const writeClassesSchema = z
 export const policyTermsSchema = z.strictObject({
   name: text(100).trim().min(1),
   classes: writeClassesSchema.describe("Writes of these classes run without a person. Money never does."),
-  delaySeconds: z.number().min(0).max(MAX_DELAY_SECONDS).default(0).describe("Time in which a person can revoke"),
-  holders: z.array(identifier).min(1).max(1000).nullable().default(null).describe("Only these agents, or members"),
-  dailyCount: z.int().min(1).max(1_000_000).nullable().default(null).describe("At most so many in any 24 hours"),
+  delaySeconds: z.number().min(0).max(MAX_DELAY_SECONDS).default(0).describe("Time for a person to revoke it"),
+  holders: z.array(identifier).min(1).max(1000).nullable().default(null).describe("If set, only these agents"),
+  dailyCount: z.int().min(1).max(1_000_000).nullable().default(null).describe("The most writes in any 24 hours"),
 });
 export type PolicyTerms = z.infer<typeof policyTermsSchema>;
 
@@ -29,7 +30,7 @@ export interface Policy extends PolicyTerms {
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    /** `terms` is null for a version that ended the policy. */
+    /** `terms` is null in a version that removed the policy. */
     policies: Omit<Policy, keyof PolicyTerms> & { orgId: string; terms: Json<PolicyTerms | null> };
   }
 }
@@ -48,7 +49,7 @@ export async function currentPolicy(db: Db, orgId: string): Promise<Policy | nul
   return row?.terms ? { ...row.terms, version: row.version, setBy: row.setBy, setAt: row.setAt } : null;
 }
 
-/** Gives the new version. */
+/** Stores a new version of the policy, and returns its number. Null terms remove the policy. */
 export async function setPolicy(tx: Db, orgId: string, terms: PolicyTerms | null, setBy: string): Promise<number> {
   const version = ((await newest(tx, orgId))?.version ?? 0) + 1;
   await tx

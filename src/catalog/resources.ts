@@ -1,5 +1,5 @@
-// Agents, functions and scripts. Saving makes a new immutable version, and one version is live.
-// Edits start from the draft if there is one, and otherwise from the live version, so a roll-back holds for later edits.
+// Stores agents, functions and scripts. Saving creates a new immutable version, and one version is live. Edits start
+// from the draft, or from the live version if there is no draft, so later edits build on a rollback.
 import type { Generated } from "kysely";
 import { insertOrganization } from "../identity/organizations.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -18,15 +18,18 @@ export interface Resource<Kind extends ResourceKind = ResourceKind> {
   name: string;
   latestVersion: number;
   liveVersion: number | null;
-  /** The oldest of the saved versions that wait to go live. They run up to `latestVersion`. Null when there is no draft. */
+  /**
+   * The oldest draft version. The drafts are the versions from this one to `latestVersion`. Null if there is no draft.
+   */
   firstDraft: number | null;
 }
 
+/** Returns the number of the newest draft version, or null if there is no draft. */
 export const draftOf = ({ firstDraft, latestVersion }: Resource): number | null =>
   firstDraft === null ? null : latestVersion;
 
-/** The version that the next edit starts from. */
-export const currentVersionOf = (resource: Resource): number =>
+/** Returns the number of the version that the next edit starts from. */
+export const editBaseVersion = (resource: Resource): number =>
   draftOf(resource) ?? resource.liveVersion ?? resource.latestVersion;
 
 declare module "../platform/store/store.ts" {
@@ -36,7 +39,7 @@ declare module "../platform/store/store.ts" {
       body: Json<Body>;
       lastTest: Json<LastTest | null>;
       lostOutputs: Json<string[] | null>;
-      /** 1 while its lineage is that of an earlier release. */
+      /** 1 if an earlier release computed the version's lineage, which must be computed again. */
       needsAnalysis: Generated<number>;
     };
   }
@@ -94,6 +97,7 @@ export async function saveVersion(
 const versions = (db: Db) =>
   db.selectFrom("versions").innerJoin("resources", "resources.id", "resourceId").selectAll("versions").select("name");
 
+/** Lists up to `count` versions with a number below `before`, newest first. */
 export async function versionsBefore<Kind extends ResourceKind>(
   db: Db,
   { id, kind }: Resource<Kind>,
@@ -112,7 +116,7 @@ export async function versionsBefore<Kind extends ResourceKind>(
 export async function getVersion<Kind extends ResourceKind>(
   db: Db,
   resource: Resource<Kind>,
-  version = currentVersionOf(resource),
+  version = editBaseVersion(resource),
 ): Promise<Version<Kind>> {
   const { name, latestVersion } = resource;
   const [found] = version > latestVersion ? [] : await versionsBefore(db, resource, version + 1, 1);
@@ -121,7 +125,7 @@ export async function getVersion<Kind extends ResourceKind>(
   return found;
 }
 
-/** A draft outlives the activation of a version that it was built on. Any other activation sets the draft aside. */
+/** Returns true if making `version` live keeps the draft, which is so if the draft was built on that version. */
 export const keepsDraft = ({ firstDraft, latestVersion, liveVersion }: Resource, version: number): boolean =>
   firstDraft !== null && version < latestVersion && (version >= firstDraft || version === liveVersion);
 
@@ -130,7 +134,7 @@ export async function makeLive(tx: Db, resource: Resource, version: number): Pro
   await tx.updateTable("resources").set({ liveVersion: version, firstDraft }).where("id", "=", resource.id).execute();
 }
 
-/** The draft's versions stay in the list of versions. */
+/** Marks the resource as having no draft. The draft's versions stay in the list of versions. */
 export async function discardDraft(tx: Db, { id }: Resource): Promise<void> {
   await tx.updateTable("resources").set({ firstDraft: null }).where("id", "=", id).execute();
 }
@@ -153,7 +157,7 @@ export async function recordTest(tx: Db, { resourceId, version }: Version, lastT
 
 const FETCHED_ONE_BY_ONE = 500;
 
-/** Those that `known` has already are not read again. */
+/** Reads the organization's live versions. Versions that are already in `known` are not read again. */
 export async function liveVersions(db: Db, orgId: string, known: Map<string, Version>): Promise<Version[]> {
   const live = await db
     .selectFrom("resources")
@@ -172,8 +176,8 @@ export async function liveVersions(db: Db, orgId: string, known: Map<string, Ver
   return live.flatMap(({ id }) => fresh.get(id) ?? known.get(id) ?? []);
 }
 
-/** A new organization, whose `members` agent is live and holds nothing. */
-export async function foundOrganization(tx: Db, name: string) {
+/** Creates an organization with its `members` agent, which is live and holds nothing. */
+export async function createWithMembersAgent(tx: Db, name: string) {
   const organization = await insertOrganization(tx, name);
   const body: Body = { kind: "agent", instructions: "", script: null, grants: [] };
   await makeLive(tx, await saveVersion(tx, organization.id, MEMBERS, body, "Countersign"), 1);

@@ -1,5 +1,5 @@
-// Revocation is immediate on every node: each call reads its organization's revision, and a snapshot of any other
-// revision is never used.
+// A cached copy of an organization's configuration. Revocation is immediate on every node, because each call reads the
+// organization's revision, and a snapshot of an older revision is never used.
 
 import { type AccessEnds, accessEndsOf } from "../identity/access-ends.ts";
 import { listMembers } from "../identity/members.ts";
@@ -14,7 +14,7 @@ import { tieOf, withProviderMarks } from "./providers.ts";
 import { liveVersions } from "./resources.ts";
 import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
-/** All that the gate's questions are asked of. */
+/** An organization's configuration at one revision: everything that the gate needs to authorize a call. */
 export interface Snapshot {
   orgId: string;
   name: string;
@@ -23,13 +23,13 @@ export interface Snapshot {
   policy: Policy | null;
   secondPerson: boolean;
   freshSignIn: boolean;
-  /** After a restore: no token acts, and policy approves nothing. */
+  /** True after a restore. While it is set, tokens are refused and the policy approves nothing. */
   paused: boolean;
   roles: Map<string, Role>;
   accessEnds: AccessEnds;
   connectionsByName: Map<string, Connection>;
   connectionsById: Map<string, Connection>;
-  /** By grant key. */
+  /** The enabled operations, by grant key. */
   enabled: Map<string, Operation>;
   withdrawn: Map<string, Operation["state"]>;
   /** The names that archived connections had, by id. */
@@ -41,9 +41,12 @@ export interface Snapshot {
 }
 
 export interface Snapshots {
-  /** `revision`, if given, must have been read after the request had wholly arrived. */
+  /** Returns the current snapshot. `revision`, if given, must have been read after the whole request had arrived. */
   current(orgId: string, revision?: number): Promise<Snapshot>;
-  /** For a transaction that holds the organization's lock. What it reads may yet be rolled back, so it is not kept. */
+  /**
+   * Returns the snapshot inside a transaction that holds the organization's lock. The transaction may roll back, so the
+   * result is not cached.
+   */
   within(tx: Db, orgId: string, revision: number): Promise<Snapshot>;
 }
 
@@ -54,18 +57,19 @@ export const allLive = ({ agents, functions, scripts }: Snapshot): Version[] => 
 ];
 
 async function loadOperations(db: Db, orgId: string, connections: Map<string, Connection>, previous?: Snapshot) {
-  // Archiving and Discover delete operations, and a tie to a provider changes their marks. None of that shows as their change.
-  const stillHolds = previous?.connectionsById.values().every((before) => {
+  // Archiving and Discover delete operations, and a tie to a provider changes their class and money mark. None of these
+  // marks an operation as changed, so after any of them all operations are read again.
+  const canReuse = previous?.connectionsById.values().every((before) => {
     const now = connections.get(before.id);
     return now && now.discovery?.at === before.discovery?.at && tieOf(now) === tieOf(before);
   });
-  const base = stillHolds ? previous : undefined;
+  const base = canReuse ? previous : undefined;
   const [enabled, withdrawn] = [new Map(base?.enabled), new Map(base?.withdrawn)];
   for (const operation of await operationsChangedSince(db, orgId, base?.revision)) {
     const { id, connectionId, name, state, version } = operation;
     const key = grantKey({ connectionId, operation: name });
     const earlier = previous?.enabled.get(key);
-    // Validators are cached by definition, so keeping an unchanged one saves compiling it again.
+    // Validators are cached by definition object, so reusing an unchanged definition avoids compiling it again.
     if (earlier?.id === id && earlier.version === version) operation.definition = earlier.definition;
     if (state === "enabled") enabled.set(key, withProviderMarks(connections.get(connectionId), operation));
     else enabled.delete(key);
@@ -77,7 +81,8 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
 
 async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<Snapshot> {
   const { name, agentsMd, revision, paused, secondPerson, freshSignIn } = await getOrganization(db, orgId);
-  // A store that went back in time, as in a failover, shows nothing that it has lost as a change.
+  // If the store's revision went backwards, as after a failover, the lost changes cannot be listed, so nothing is
+  // reused.
   const previous = last && last.revision <= revision ? last : undefined;
   const connections = await listConnections(db, orgId);
   const connectionsById = new Map(connections.map((connection) => [connection.id, connection]));
@@ -105,18 +110,18 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
     functions: ofKind("function"),
     scripts: ofKind("script"),
   };
-  // A change that landed between the reads above could leave a mixture that never was the configuration.
+  // A change committed between the reads above could leave a mix of two revisions, so load again in that case.
   return (await revisionOf(db, orgId)) === revision ? snapshot : load(db, orgId, previous);
 }
 
 export function createSnapshots(db: Db): Snapshots {
-  const kept = new Map<string, Snapshot>();
+  const cache = new Map<string, Snapshot>();
   const loading = new Map<string, Promise<Snapshot>>();
 
   async function rebuild(orgId: string): Promise<Snapshot> {
     try {
-      const snapshot = await load(db, orgId, kept.get(orgId));
-      kept.set(orgId, snapshot);
+      const snapshot = await load(db, orgId, cache.get(orgId));
+      cache.set(orgId, snapshot);
       return snapshot;
     } finally {
       loading.delete(orgId);
@@ -125,31 +130,32 @@ export function createSnapshots(db: Db): Snapshots {
 
   async function current(orgId: string, justRead?: number): Promise<Snapshot> {
     const revision = justRead ?? (await revisionOf(db, orgId));
-    const snapshot = kept.get(orgId);
+    const snapshot = cache.get(orgId);
     if (snapshot?.revision === revision) return snapshot;
     const shared = loading.get(orgId) ?? rebuild(orgId);
     loading.set(orgId, shared);
     const rebuilt = await shared;
-    // A rebuild that another call began may have read before our revision was committed.
+    // A rebuild that another call started may have read the store before this call's revision was committed.
     return rebuilt.revision >= revision ? rebuilt : current(orgId);
   }
 
   return {
     current,
     async within(tx, orgId, revision) {
-      const snapshot = kept.get(orgId);
+      const snapshot = cache.get(orgId);
       return snapshot?.revision === revision ? snapshot : load(tx, orgId, snapshot);
     },
   };
 }
 
-/** A grant as people write it: `finance.getInvoice` or `functions.compareInvoice`. */
+/** Returns a grant's name as people write it: `finance.getInvoice` or `functions.compareInvoice`. */
 export const referenceOf = (snapshot: Snapshot, { connectionId, operation }: Grant): string =>
   `${snapshot.connectionsById.get(connectionId)?.name ?? snapshot.archived.get(connectionId) ?? connectionId}.${operation}`;
 
+/** Returns the live versions of one kind of resource, by name. */
 export const liveOf = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> => snapshot[`${kind}s`];
 
-/** The configuration as it would be if this version were live. */
+/** Returns the snapshot as it would be if this version were live. */
 export const withLive = (snapshot: Snapshot, version: Version): Snapshot => ({
   ...snapshot,
   ...(isOfKind(version, "agent") && { agents: new Map(snapshot.agents).set(version.name, version) }),

@@ -1,4 +1,5 @@
-// What a version of an agent, a function or a script is. It never changes once saved, but for its last test and its lost outputs.
+// The types of a version of an agent, a function or a script. Once saved, a version never changes, except for its last
+// test and its lost outputs.
 
 import { z } from "zod";
 import { identifier, jsonObject, text } from "../platform/input.ts";
@@ -8,7 +9,7 @@ import type { Grant } from "./grants.ts";
 export const testSchema = z.strictObject({
   name: text(200).optional(),
   input: jsonObject.default({}),
-  expected: z.unknown().optional().describe("The output that it must give"),
+  expected: z.unknown().optional().describe("The output that the test must produce"),
   outputs: z.record(identifier, z.unknown()).optional().describe("For a script: the outputs of a model's stages"),
 });
 export type Test = z.infer<typeof testSchema>;
@@ -20,7 +21,7 @@ export interface AgentBody {
   grants: Grant[];
 }
 
-/** The folder that works out field lineage adds it here. */
+/** The fields that functions and scripts share. impact/ adds `lineage` to this interface. */
 export interface Runnable {
   description: string;
   inputSchema: JsonObject;
@@ -31,14 +32,14 @@ export interface Runnable {
 export interface FunctionBody extends Runnable {
   kind: "function";
   source: string;
-  /** Each name that the source calls, such as `api.finance.getInvoice`, and what that was when it was saved. */
+  /** Each name that the source calls, such as `api.finance.getInvoice`, with the grant that it resolved to at save. */
   calls: Record<string, Grant>;
 }
 
 export interface Stage {
   name: string;
   when?: string | undefined;
-  /** A model's stage has instructions instead. */
+  /** The operation or function that the stage calls. A model's stage has `instructions` instead. */
   call?: Grant | undefined;
   input?: unknown;
   instructions?: string | undefined;
@@ -73,13 +74,13 @@ export interface Version<Kind extends ResourceKind = ResourceKind> {
   version: number;
   body: Bodies[Kind];
   lastTest: LastTest | null;
-  /** Of a function: outputs of the versions before it that it did not give when it last went live. */
+  /** For a function: the outputs of earlier versions that this version lacked when it last went live. */
   lostOutputs: string[] | null;
   createdBy: string;
   createdAt: number;
 }
 
-/** The shape is recorded over the list of the tests' outputs, and this is that of one output. */
+/** Returns the fields of one test output. The stored shape describes the list of all the tests' outputs. */
 export const testedOutputsOf = ({ lastTest }: Version): LastTest["outputShape"] =>
   (lastTest?.outputShape ?? [])
     .filter(({ path }) => path !== "")
@@ -88,5 +89,5 @@ export const testedOutputsOf = ({ lastTest }: Version): LastTest["outputShape"] 
 export const isOfKind = <Kind extends ResourceKind>(version: Version, kind: Kind): version is Version<Kind> =>
   version.body.kind === kind;
 
-/** As people write it: `clerk`, `functions.compareInvoice` or `scripts.checkInvoice`. */
+/** Returns a version's name as people write it: `clerk`, `functions.compareInvoice` or `scripts.checkInvoice`. */
 export const nameOf = ({ name, body }: Version): string => (body.kind === "agent" ? name : `${body.kind}s.${name}`);

@@ -1,4 +1,4 @@
-// The access report's rows: every operation and live function, with its three answers and its grants.
+// The access report. It has a row for every operation and live function, with the gate's three answers and the grants.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FUNCTIONS, functionGrant, type Grant, grantKey, termsSchema } from "../catalog/grants.ts";
@@ -12,7 +12,7 @@ import { type Cell, csvOf } from "../platform/csv.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { approvalAhead, policyInForce } from "../writes/policy.ts";
 import type { MonitorServices } from "./follow.ts";
-import { ANYONE, keyOfUse, usesIn } from "./grant-uses.ts";
+import { ANYONE, grantUseKey, readGrantUses } from "./grant-uses.ts";
 
 const OPERATIONS_PER_BATCH = 500;
 
@@ -21,14 +21,14 @@ const NOT_REQUIRED: Answer = { approval: "not_required", policyFor: null };
 
 /** Returns a function that lists an operation's grants, and says when the operation was last used. */
 async function createGrantLister({ store, limits }: MonitorServices, snapshot: Snapshot) {
-  const uses = await usesIn(store.db, snapshot.orgId);
+  const uses = await readGrantUses(store.db, snapshot.orgId);
   const held = allHolders(snapshot).flatMap(({ holder, grants }) => grants.map((grant) => ({ holder, grant })));
   const byOperation = Map.groupBy(held, ({ grant }) => grantKey(grant));
   const staleBefore = Date.now() - limits.unusedGrantDays * DAY_MS;
   return (operation: Grant, answerFor: (agents: string[]) => Answer) => ({
-    lastUsedAt: uses.get(keyOfUse(ANYONE, grantKey(operation)))?.usedAt ?? null,
+    lastUsedAt: uses.get(grantUseKey(ANYONE, grantKey(operation)))?.usedAt ?? null,
     grants: (byOperation.get(grantKey(operation)) ?? []).map(({ holder, grant }) => {
-      const use = uses.get(keyOfUse(holder, grantKey(grant)));
+      const use = uses.get(grantUseKey(holder, grantKey(grant)));
       const agents = agentsBehind(snapshot, [holder]);
       const { approval, policyFor } = answerFor(agents);
       return {
@@ -109,7 +109,7 @@ export async function pageAccessReport(services: MonitorServices, orgId: string,
 type Line = Row & { grant?: Row["grants"][number] };
 
 const yesOrNo = (answer: unknown) => (answer ? "yes" : "no");
-const timeOf = (at: number | null | undefined) => (at ? new Date(at).toISOString() : null);
+const isoTime = (at: number | null | undefined) => (at ? new Date(at).toISOString() : null);
 
 const COLUMNS: Record<string, (line: Line) => Cell> = {
   Operation: ({ operation }) => operation,
@@ -123,18 +123,18 @@ const COLUMNS: Record<string, (line: Line) => Cell> = {
   Holder: ({ grant }) => grant?.holder,
   Agents: ({ grant }) => grant?.agents.join(" "),
   Terms: ({ grant }) => grant?.terms.join(" "),
-  "Held since": ({ grant }) => timeOf(grant?.since),
-  "Grant last used": ({ grant }) => timeOf(grant?.lastUsedAt),
+  "Held since": ({ grant }) => isoTime(grant?.since),
+  "Grant last used": ({ grant }) => isoTime(grant?.lastUsedAt),
   Unused: ({ grant }) => grant && yesOrNo(grant.unused),
-  "Operation last used": ({ lastUsedAt }) => timeOf(lastUsedAt),
+  "Operation last used": ({ lastUsedAt }) => isoTime(lastUsedAt),
   "Policy only for": ({ grant }) => grant?.policyFor?.join(" "),
 };
 
-/** One for each grant, and one for an operation that nobody holds. */
-async function* linesOf(batches: AsyncIterable<Row[]>): AsyncGenerator<Line[]> {
+/** Yields one CSV line for each grant, and one for each operation that nobody holds. */
+async function* csvLines(batches: AsyncIterable<Row[]>): AsyncGenerator<Line[]> {
   for await (const rows of batches)
     yield rows.flatMap((row) => (row.grants.length === 0 ? [row] : row.grants.map((grant) => ({ ...row, grant }))));
 }
 
 export const accessReportCsv = (services: MonitorServices, orgId: string, filter: ReportFilter) =>
-  csvOf(linesOf(matchingRows(services, orgId, filter)), COLUMNS);
+  csvOf(csvLines(matchingRows(services, orgId, filter)), COLUMNS);

@@ -16,7 +16,7 @@ export async function firstRunSteps(db: Db, snapshot: Snapshot) {
     .where("orgId", "=", snapshot.orgId)
     .where("scope", "!=", "admin")
     .where("lastUsedAt", "is not", null);
-  // Approving a write's proof belongs to proving it.
+  // Approving a write's proof counts towards the `prove` step, not towards `approve`.
   const approvedWrite = db
     .selectFrom("writes")
     .select("id")

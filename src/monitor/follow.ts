@@ -1,5 +1,5 @@
-// One pass over new entries seals them, counts them and notes which grants they used, all in one transaction. A call
-// pays for none of it, and however many nodes try, each entry is taken once.
+// Processes new log entries in the background. One transaction seals a batch of entries, adds them to the tallies and
+// records which grants they used. None of this slows a call, and each entry is processed once, however many nodes try.
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { addCheckpoint, getChain } from "../log/chain.ts";
@@ -12,19 +12,19 @@ import type { Job } from "../platform/jobs/jobs.ts";
 import { logger } from "../platform/logger.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { WriteServices } from "../writes/services.ts";
-import { noteUses } from "./grant-uses.ts";
+import { recordGrantUses } from "./grant-uses.ts";
 
 export type MonitorServices = Pick<WriteServices, "store" | "secrets" | "snapshots" | "limits" | "jobs">;
 
 const SEAL_JOB = "seal-log";
 export const PRUNE_JOB = "prune-log";
 
-/** How long one round goes on. A request waits this long for fresh figures, and a job books another round. */
+/** The length of one round. A request waits at most one round for fresh figures. A job with work left books another. */
 const ROUND_MS = 1000;
 
 export const allOrganizations = (db: Db) => db.selectFrom("organizations").select(["id", "name"]).execute();
 
-/** Tells whether there may be more to do. */
+/** Processes one batch of an organization's entries. Returns true if there may be more. */
 async function followBatch(
   { store, secrets, snapshots }: MonitorServices,
   orgId: string,
@@ -37,25 +37,25 @@ async function followBatch(
   const snapshot = await snapshots.current(orgId);
   await store.transaction(async (tx) => {
     if (!(await addCheckpoint(tx, secrets, chain, stored))) return;
-    // A chain that is begun anew counts every entry again.
+    // A chain that starts again from the beginning counts every entry again.
     if (chain.newest.seq === 0) await deleteTallies(tx, orgId, ALL_TIME, Number.MAX_SAFE_INTEGER);
     await addTallies(tx, entries, snapshot.connectionsByName);
-    await noteUses(tx, snapshot, entries);
+    await recordGrantUses(tx, snapshot, entries);
   });
   return true;
 }
 
 type Progress = "done" | "more" | "stuck";
 
-/** The organizations take turns, so that neither a long backlog nor a broken seal holds up another's. */
-async function inTurns(orgIds: string[], step: (orgId: string) => Promise<boolean>): Promise<Progress> {
+/** Runs `step` for each organization in rotation, so that one's backlog or broken seal does not delay the others. */
+async function roundRobin(orgIds: string[], step: (orgId: string) => Promise<boolean>): Promise<Progress> {
   const endsAt = Date.now() + ROUND_MS;
   const left = new Set(orgIds);
   let progress: Progress = "done";
   do {
     for (const orgId of left) {
       const more = await step(orgId).catch((error) => {
-        logger.error({ err: error, orgId }, "The run log's upkeep failed");
+        logger.error({ err: error, orgId }, "Sealing or pruning the run log failed");
         progress = "stuck";
       });
       if (!more) left.delete(orgId);
@@ -65,20 +65,21 @@ async function inTurns(orgIds: string[], step: (orgId: string) => Promise<boolea
   return left.size > 0 ? "more" : progress;
 }
 
-/** Takes in what has been logged, for one round. */
+/** Processes new log entries for one round, in all organizations or in those listed in `only`. */
 export async function followLog(services: MonitorServices, only?: { id: string }[]): Promise<Progress> {
   const lastId = await lastSettledId(services.store);
   if (lastId === undefined) return "more";
   const orgIds = (only ?? (await allOrganizations(services.store.db))).map(({ id }) => id);
-  return inTurns(orgIds, (orgId) => followBatch(services, orgId, lastId));
+  return roundRobin(orgIds, (orgId) => followBatch(services, orgId, lastId));
 }
 
 async function prune({ store, secrets }: MonitorServices): Promise<Progress> {
   const orgIds = (await allOrganizations(store.db)).map(({ id }) => id);
   for (const orgId of orgIds) await deleteTallies(store.db, orgId, ALL_TIME + 1, Date.now() - LONGEST_RANGE_MS);
-  return inTurns(orgIds, (orgId) => pruneOldest(store, secrets, orgId));
+  return roundRobin(orgIds, (orgId) => pruneOldest(store, secrets, orgId));
 }
 
+/** Returns the background jobs that seal and prune the log. */
 export function logJobs(services: MonitorServices): Job[] {
   const inRounds = (
     name: string,

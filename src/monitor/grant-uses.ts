@@ -1,5 +1,5 @@
-// Since when each grant has been held, and when it was last used. It is taken from the log in the background and kept apart
-// from it, so it slows no call and outlasts retention.
+// Records since when each grant has been held, and when it was last used. The records are derived from the log in the
+// background and stored in their own table, so they slow no call and survive the log's retention.
 
 import { holderOf } from "../access/caller.ts";
 import { FUNCTIONS, grantKey } from "../catalog/grants.ts";
@@ -22,16 +22,19 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-/** In place of a holder: an operation's last use stays known when its grants have gone. */
+/**
+ * The holder under which an operation's last use by anyone is stored, so that it stays known after its grants are gone.
+ */
 export const ANYONE = "";
 
 const ROWS_PER_STATEMENT = 500;
 
-export const keyOfUse = (holder: string, key: string) => `${holder} ${key}`;
+export const grantUseKey = (holder: string, key: string) => `${holder} ${key}`;
 
-export async function usesIn(db: Db, orgId: string): Promise<Map<string, Use>> {
+/** Reads an organization's records, keyed by `grantUseKey`. */
+export async function readGrantUses(db: Db, orgId: string): Promise<Map<string, Use>> {
   const uses = await db.selectFrom("grantUses").selectAll().where("orgId", "=", orgId).execute();
-  return new Map(uses.map((use) => [keyOfUse(use.holder, use.grantKey), use]));
+  return new Map(uses.map((use) => [grantUseKey(use.holder, use.grantKey), use]));
 }
 
 async function save(tx: Db, uses: Use[]): Promise<void> {
@@ -48,13 +51,13 @@ async function save(tx: Db, uses: Use[]): Promise<void> {
   }
 }
 
-/** Starts the clock on each new grant, and forgets those that nobody has now. */
-async function noteGrants(tx: Db, snapshot: Snapshot, since: number): Promise<void> {
+/** Adds a record for each new grant, and deletes the records of grants that no longer exist. */
+async function syncGrants(tx: Db, snapshot: Snapshot, since: number): Promise<void> {
   const { orgId } = snapshot;
-  const unheld = await usesIn(tx, orgId);
+  const unheld = await readGrantUses(tx, orgId);
   const added = allHolders(snapshot).flatMap((holding) =>
     [...heldBy(holding).keys()]
-      .filter((key) => !unheld.delete(keyOfUse(holding.holder, key)))
+      .filter((key) => !unheld.delete(grantUseKey(holding.holder, key)))
       .map((key) => ({ orgId, holder: holding.holder, grantKey: key, since, usedAt: null })),
   );
   await save(tx, added);
@@ -67,17 +70,23 @@ async function noteGrants(tx: Db, snapshot: Snapshot, since: number): Promise<vo
   }
 }
 
-/** Where an agent and its stage both hold the operation, either grant would have served, so both count as used. */
-function holdersBehind({ agents }: Snapshot, { actor, detail }: LoggedEntry): string[] {
+/**
+ * Lists the holders whose grants could have allowed this call. If an agent and its stage both hold the operation, both
+ * count.
+ */
+function holdersOfCall({ agents }: Snapshot, { actor, detail }: LoggedEntry): string[] {
   if (typeof detail.function === "string") return [`${FUNCTIONS}.${detail.function}`];
   const agent = holderOf(actor);
   return detail.stage ? [agent, `scripts.${agents.get(agent)?.body.script}.${detail.stage}`] : [agent];
 }
 
-/** A use is a call that the gate let through. Previews, proofs, tests and probes rest on no grant. */
-export async function noteUses(tx: Db, snapshot: Snapshot, entries: LoggedEntry[]): Promise<void> {
+/**
+ * Records the grants that these entries used. A use is a call that the gate allowed. Previews, proofs, tests and probes
+ * use no grant.
+ */
+export async function recordGrantUses(tx: Db, snapshot: Snapshot, entries: LoggedEntry[]): Promise<void> {
   const activation = entries.findLast(({ kind, action }) => kind === "change" && action.endsWith(".activate"));
-  if (activation) await noteGrants(tx, snapshot, activation.at);
+  if (activation) await syncGrants(tx, snapshot, activation.at);
 
   const held = new Map(allHolders(snapshot).map((holding) => [holding.holder, heldBy(holding)]));
   const uses = new Map<string, Use>();
@@ -88,8 +97,8 @@ export async function noteUses(tx: Db, snapshot: Snapshot, entries: LoggedEntry[
     const connectionId = name === FUNCTIONS ? name : snapshot.connectionsByName.get(name)?.id;
     if (connectionId === undefined) continue;
     const key = grantKey({ connectionId, operation });
-    for (const holder of [ANYONE, ...holdersBehind(snapshot, entry).filter((one) => held.get(one)?.has(key))])
-      uses.set(keyOfUse(holder, key), { orgId, holder, grantKey: key, since: at, usedAt: at });
+    for (const holder of [ANYONE, ...holdersOfCall(snapshot, entry).filter((one) => held.get(one)?.has(key))])
+      uses.set(grantUseKey(holder, key), { orgId, holder, grantKey: key, since: at, usedAt: at });
   }
   await save(tx, [...uses.values()]);
 }

@@ -1,5 +1,5 @@
-// Prometheus metrics. They are read from the store when asked for, so they cost a call nothing, outlast a restart, and are
-// the same on every node. No label holds text that a caller chose.
+// Prometheus metrics. They are read from the store at each scrape, so they do not slow calls, survive a restart, and
+// are the same on every node. No label contains text that a caller chose.
 
 import { AggregatorRegistry, collectDefaultMetrics, Registry } from "prom-client";
 import { allLive } from "../catalog/snapshot.ts";
@@ -17,18 +17,18 @@ const METRICS = {
   write_steps_total: ["counter", "Writes that reached each state"],
   runs_total: ["counter", "Runs of code, functions and scripts that ended"],
   failures_total: ["counter", "Failed and refused calls, failed and unknown writes, and failed runs"],
-  call_duration_seconds: ["histogram", "Time of a read, or of sending a write"],
+  call_duration_seconds: ["histogram", "Duration of a read, or of sending a write"],
   approval_wait_seconds: ["histogram", "Time from holding a write to a person's approval"],
-  writes: ["gauge", "Writes that wait for a person now"],
+  writes: ["gauge", "Writes that are waiting for a person"],
   connections: ["gauge", "Connections by status"],
   resources: ["gauge", "Live agents, functions and scripts by verdict"],
   log_seal_lag_seconds: ["gauge", "Age of the oldest entry that is not sealed"],
 } as const;
 
-/** Samples of one name and labels are summed. */
+/** One value of a metric. Samples with the same name and labels are summed. */
 type Sample = [name: keyof typeof METRICS, labels: Record<string, string>, value: number, suffix?: string];
 
-function samplesOfTally({ measure, label, subject: connection, count, totalMs }: Tally): Sample[] {
+function tallySamples({ measure, label, subject: connection, count, totalMs }: Tally): Sample[] {
   if (measure === "calls") return [["calls_total", { connection, outcome: label }, count]];
   if (measure === "writes") return [["write_steps_total", { connection, status: label }, count]];
   if (measure === "runs") return [["runs_total", { outcome: label }, count]];
@@ -45,7 +45,10 @@ function samplesOfTally({ measure, label, subject: connection, count, totalMs }:
   ];
 }
 
-async function samplesOf({ store: { db }, snapshots, secrets }: MonitorServices, orgId: string): Promise<Sample[]> {
+async function collectSamples(
+  { store: { db }, snapshots, secrets }: MonitorServices,
+  orgId: string,
+): Promise<Sample[]> {
   const snapshot = await snapshots.current(orgId);
   const unsealed = await db
     .selectFrom("log")
@@ -57,7 +60,7 @@ async function samplesOf({ store: { db }, snapshots, secrets }: MonitorServices,
     .executeTakeFirst();
   const tallies = (await readAllTimeTallies(db, orgId)).sort((a, b) => a.subject.localeCompare(b.subject));
   return [
-    ...tallies.flatMap(samplesOfTally),
+    ...tallies.flatMap(tallySamples),
     ["writes", { status: "pending" }, await countWrites(db, { orgId }, ["pending"])],
     ["writes", { status: "unknown" }, await countWrites(db, { orgId }, ["unknown"])],
     ...[...snapshot.connectionsById.values()].map(
@@ -69,17 +72,18 @@ async function samplesOf({ store: { db }, snapshots, secrets }: MonitorServices,
   ];
 }
 
-const ofProcess = new Registry();
-collectDefaultMetrics({ register: ofProcess, prefix: PREFIX });
+const processRegistry = new Registry();
+collectDefaultMetrics({ register: processRegistry, prefix: PREFIX });
 
-export async function metricsOf(
+/** Returns the metrics of these organizations as an HTTP response. `withProcess` adds the Node.js process's metrics. */
+export async function renderMetrics(
   services: MonitorServices,
   organizations: { id: string; name: string }[],
   withProcess: boolean,
 ) {
   await followLog(services, organizations);
   const perOrganization = await Array.fromAsync(organizations, async ({ id, name: org }) => {
-    const samples = await samplesOf(services, id);
+    const samples = await collectSamples(services, id);
     return Object.entries(METRICS).map(([name, [type, help]]) => ({
       name: PREFIX + name,
       type,
@@ -94,7 +98,7 @@ export async function metricsOf(
         })),
     }));
   });
-  const registries = [AggregatorRegistry.aggregate(perOrganization), ...(withProcess ? [ofProcess] : [])];
+  const registries = [AggregatorRegistry.aggregate(perOrganization), ...(withProcess ? [processRegistry] : [])];
   const texts = await Promise.all(registries.map((registry) => registry.metrics()));
-  return new Response(texts.join("\n"), { headers: { "content-type": ofProcess.contentType } });
+  return new Response(texts.join("\n"), { headers: { "content-type": processRegistry.contentType } });
 }

@@ -8,7 +8,7 @@ import { may } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { MonitorServices } from "./follow.ts";
 
-const FOUND_OF_A_KIND = 8;
+const MAX_PER_KIND = 8;
 
 export const foundSchema = z.object({
   kind: z.enum(["connection", "agent", "function", "script", "operation"]),
@@ -17,16 +17,16 @@ export const foundSchema = z.object({
 });
 type Found = z.infer<typeof foundSchema>;
 
-/** Those that have every word. A match in the name comes first, and then a shorter name. */
-function best(all: Found[], words: string[]): Found[] {
+/** Returns the best items that contain every word. A match in the name ranks first, and then a shorter name. */
+function bestMatches(all: Found[], words: string[]): Found[] {
   const has = (value: string) => words.every((word) => value.toLowerCase().includes(word));
   return all
     .filter(({ name, about }) => has(`${name} ${about}`))
     .sort((a, b) => Number(has(b.name)) - Number(has(a.name)) || a.name.length - b.name.length)
-    .slice(0, FOUND_OF_A_KIND);
+    .slice(0, MAX_PER_KIND);
 }
 
-/** Enabled operations first. The others, which may be thousands, are asked for only to fill the list. */
+/** Finds enabled operations first. The others may number thousands, so they are queried only to fill the list. */
 async function findOperations(db: Db, snapshot: Snapshot, words: string[]): Promise<Found[]> {
   const foundOf = (connectionId: string, { name, summary }: { name: string; summary: string }): Found => ({
     kind: "operation",
@@ -34,21 +34,21 @@ async function findOperations(db: Db, snapshot: Snapshot, words: string[]): Prom
     about: summary,
   });
   const enabled = [...snapshot.enabled.values()].map((operation) => foundOf(operation.connectionId, operation));
-  const found = best(enabled, words);
+  const found = bestMatches(enabled, words);
   for (const { id, name } of words.length > 0 ? snapshot.connectionsById.values() : []) {
-    if (found.length >= FOUND_OF_A_KIND) break;
+    if (found.length >= MAX_PER_KIND) break;
     const search = words.filter((word) => !name.includes(word)).join(" ");
-    const { items } = await pageOperations(db, id, { limit: FOUND_OF_A_KIND, search });
+    const { items } = await pageOperations(db, id, { limit: MAX_PER_KIND, search });
     found.push(...items.filter(({ state }) => state !== "enabled").map((operation) => foundOf(id, operation)));
   }
-  return found.slice(0, FOUND_OF_A_KIND);
+  return found.slice(0, MAX_PER_KIND);
 }
 
 /** Finds the items whose names match `query`. A role that may not inspect finds only agents. */
 export async function searchByName({ store: { db }, snapshots }: MonitorServices, org: Standing, query: string) {
   const words = query.toLowerCase().match(/[^\s.]+/g) ?? [];
   const match = (kind: Found["kind"], all: Iterable<{ name: string }>) =>
-    best(
+    bestMatches(
       [...all].map(({ name }) => ({ kind, name, about: "" })),
       words,
     );

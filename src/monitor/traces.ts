@@ -1,5 +1,5 @@
-// Sends the log's new entries to an OpenTelemetry collector. This file is loaded only when one is set. The log itself is the
-// queue, so a slow or absent collector holds up no call and fills no memory.
+// Sends new log entries to an OpenTelemetry collector as traces. This file is loaded only if a collector is set. The
+// log itself is the queue, so a slow or absent collector delays no call and fills no memory.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { lastSettledId } from "../log/settled.ts";
@@ -17,13 +17,14 @@ export interface Collector {
   headers: Record<string, string>;
 }
 
+/** The name of the stored setting that holds the id of the last entry claimed for tracing. */
 const POSITION = "traced up to";
 const OLDEST_SENT_MS = 3_600_000;
 const SEND_SECONDS = 10;
-/** As OTLP has it. Any other refusal would come again. */
+/** The statuses that OTLP defines as retryable. Retrying after any other error would fail again. */
 const RETRIED = [429, 502, 503, 504];
 
-/** Takes the next entries for this node alone. Gives nothing at the log's end. */
+/** Claims the next batch, so that no other node sends it. Returns undefined at the end of the log. */
 async function claimBatch(db: Db, lastId: number) {
   const { value } = await db
     .selectFrom("settings")
@@ -47,7 +48,7 @@ async function claimBatch(db: Db, lastId: number) {
   return numUpdatedRows ? entries.filter(({ kind, at }) => kind !== "change" && at > Date.now() - OLDEST_SENT_MS) : [];
 }
 
-async function surroundingsOf(db: Db, entries: { runId: string | null }[]) {
+async function loadTraceContext(db: Db, entries: { runId: string | null }[]) {
   const runIds = new Set(entries.map(({ runId }) => runId ?? ""));
   const runs = await db
     .selectFrom("runs")
@@ -60,7 +61,7 @@ async function surroundingsOf(db: Db, entries: { runId: string | null }[]) {
   };
 }
 
-/** Gives the function that sends one more batch and stops. */
+/** Starts sending traces. Returns a function that sends one last batch and then stops. */
 export async function startTracing({ store, outbound, limits }: UpstreamServices, { url, headers }: Collector) {
   const { db } = store;
   const stopping = new AbortController();
@@ -68,7 +69,7 @@ export async function startTracing({ store, outbound, limits }: UpstreamServices
   let lastWarning: string | undefined;
 
   function warnOnce(why: string) {
-    if (why !== lastWarning) logger.warn(`Traces were not taken by ${url.host}: ${why}`);
+    if (why !== lastWarning) logger.warn(`Traces were not accepted by ${url.host}: ${why}`);
     lastWarning = why;
   }
 
@@ -98,7 +99,7 @@ export async function startTracing({ store, outbound, limits }: UpstreamServices
       const entries = await claimBatch(db, lastId);
       if (!entries) return;
       if (entries.length === 0) await sleep(0);
-      else await send(JSON.stringify(buildTraceRequest(entries, await surroundingsOf(db, entries))));
+      else await send(JSON.stringify(buildTraceRequest(entries, await loadTraceContext(db, entries))));
     } while (!stopping.signal.aborted);
   }
 

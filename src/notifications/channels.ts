@@ -1,4 +1,5 @@
-// A channel's URL is often all that it takes to post to it, so it is sealed like a credential, and only its host is shown.
+// Slack channels and webhooks. A channel's URL is often enough to post to it, so the URL is encrypted like a
+// credential, and only its host is shown.
 
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
@@ -20,16 +21,16 @@ export interface Channel {
   kind: z.infer<typeof channelKindSchema>;
   host: string;
   events: EventType[];
-  /** A `Hook`. */
+  /** The encrypted `Hook`. */
   sealed: string;
-  /** The id of the user who gave its URL. */
+  /** The id of the user who entered the URL. */
   addressSetBy: string | null;
   lastDelivery: Attempt | null;
 }
 
 export interface Hook {
   url: string;
-  /** Signs a webhook. Slack has none. */
+  /** A webhook's signing secret. A Slack channel has none. */
   secret?: string | undefined;
 }
 
@@ -104,12 +105,12 @@ export async function editChannel(tx: Db, secrets: Secrets, by: Person, before: 
   return channel;
 }
 
-/** What waits to be sent to it goes with it. */
+/** Deletes a channel, and with it the messages queued for it. */
 export async function deleteChannel(tx: Db, id: string): Promise<void> {
   await tx.deleteFrom("channels").where("id", "=", id).execute();
 }
 
-export async function noteAttempt(db: Db, id: string, attempt: Attempt): Promise<void> {
+export async function recordAttempt(db: Db, id: string, attempt: Attempt): Promise<void> {
   await db
     .updateTable("channels")
     .set({ lastDelivery: JSON.stringify(attempt) })

@@ -1,15 +1,15 @@
-// An event names what happened and links to it. It holds no input, request, response or reason.
+// An event says what happened and links to it. It contains no input, request, response or reason.
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Notice } from "../log/notices.ts";
 import type { Db } from "../platform/store/store.ts";
 
 export interface Event extends Omit<Notice, "orgId"> {
-  /** Of a write, as is the person who asked for it. They decide who gets mail, and are in no message. */
+  /** The write's connection. This and `askedBy` decide who gets mail, and appear in no message. */
   connectionId: string | undefined;
   askedBy: string | undefined;
 }
 
-async function writesOf(db: Db, about: Pick<Notice, "writeId">[]) {
+async function loadWrites(db: Db, about: Pick<Notice, "writeId">[]) {
   const ids = about.flatMap(({ writeId }) => writeId ?? []);
   const query = db
     .selectFrom("writes")
@@ -18,15 +18,16 @@ async function writesOf(db: Db, about: Pick<Notice, "writeId">[]) {
   return new Map((ids.length > 0 ? await query.execute() : []).map((write) => [write.id, write]));
 }
 
-/** A listing counts changed candidates too, which no agent uses. */
+/** Returns true if an enabled tool changed. A listing also reports changed candidates, which no agent uses. */
 function hasRewordedTool({ connectionsByName, enabled }: Snapshot, connection: string): boolean {
   const id = connectionsByName.get(connection)?.id;
   return enabled.values().some(({ connectionId, revised }) => connectionId === id && revised);
 }
 
-export async function eventsOf(db: Db, snapshot: Snapshot, notices: Notice[]): Promise<Event[]> {
-  const writes = await writesOf(db, notices);
-  // Calls that fail side by side each report the same thing.
+/** Turns notices into events, oldest first, dropping duplicates and notices that need nobody's attention. */
+export async function toEvents(db: Db, snapshot: Snapshot, notices: Notice[]): Promise<Event[]> {
+  const writes = await loadWrites(db, notices);
+  // Concurrent calls that fail each report the same thing, so duplicates are dropped.
   const distinct = new Map(notices.map((notice) => [`${notice.status} ${notice.writeId ?? notice.subject}`, notice]));
   function isNews({ status, subject, writeId }: Notice): boolean {
     if (status === "reworded") return hasRewordedTool(snapshot, subject);
@@ -42,14 +43,15 @@ export async function eventsOf(db: Db, snapshot: Snapshot, notices: Notice[]): P
     .sort((a, b) => a.at - b.at);
 }
 
-/** People are not called to a write that someone has decided or settled meanwhile. */
-export async function stillTrue(db: Db, events: Event[]): Promise<Event[]> {
-  const writes = await writesOf(db, events);
+/** Drops events about writes that someone has decided or settled since, so that nobody is alerted for nothing. */
+export async function dropOutdated(db: Db, events: Event[]): Promise<Event[]> {
+  const writes = await loadWrites(db, events);
   return events.filter(
     ({ type, writeId, status }) => !writeId || type === "write.finished" || writes.get(writeId)?.status === status,
   );
 }
 
+/** Returns the URL of the console page for an event. */
 export function linkTo(orgUrl: string, { writeId, subject }: Event): string {
   if (writeId) return `${orgUrl}/approvals/${writeId}`;
   const [connection, operation] = subject.split(".");

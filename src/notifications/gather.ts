@@ -1,19 +1,21 @@
-// A burst is one message: an organization's notices wait until they stop coming. They then become messages in the one
-// transaction that removes them, under its lock, so a crash loses none and two nodes double none.
+// Batches a burst of notices into one message for each recipient. An organization's notices wait until no more arrive,
+// or until the oldest has waited too long. One transaction, under the organization's lock, then deletes the notices and
+// queues the messages, so a crash loses none and two nodes duplicate none.
 
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { whileLocked } from "../identity/organizations.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { listChannels } from "./channels.ts";
-import { eventsOf } from "./events.ts";
+import { toEvents } from "./events.ts";
 import { enqueue } from "./outbox.ts";
-import { eventsFor, listMailboxes } from "./recipients.ts";
+import { eventsForMember, listMailboxes } from "./recipients.ts";
 import type { NotifierServices } from "./services.ts";
 
 const EVENTS_PER_MESSAGE = 1000;
 
-const ripe = (db: Db, limits: Limits) =>
+/** Selects the organizations whose notices have waited long enough. */
+const dueOrganizations = (db: Db, limits: Limits) =>
   db
     .selectFrom("notices")
     .select("orgId")
@@ -27,8 +29,8 @@ const ripe = (db: Db, limits: Limits) =>
 
 async function gatherOne(services: NotifierServices, tx: Db, snapshot: Snapshot): Promise<void> {
   const { orgId } = snapshot;
-  // Another node may have been first, and what has come since belongs to the next burst.
-  if (!(await ripe(tx, services.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
+  // Another node may have taken this burst already. Notices that arrived since then belong to the next burst.
+  if (!(await dueOrganizations(tx, services.limits).where("orgId", "=", orgId).executeTakeFirst())) return;
   const oldest = tx.selectFrom("notices").select("id").where("orgId", "=", orgId).orderBy("id");
   const notices = await tx
     .deleteFrom("notices")
@@ -36,19 +38,19 @@ async function gatherOne(services: NotifierServices, tx: Db, snapshot: Snapshot)
     .returningAll()
     .execute();
   notices.sort((a, b) => a.id - b.id);
-  const all = await eventsOf(tx, snapshot, notices);
+  const all = await toEvents(tx, snapshot, notices);
   for (const channel of await listChannels(tx, orgId)) {
     const events = all.filter(({ type }) => channel.events.includes(type));
     if (events.length > 0) await enqueue(services, tx, { kind: "channel", orgId, channelId: channel.id, events });
   }
   for (const { userId, events: chosen } of services.sendMail ? await listMailboxes(tx, orgId) : []) {
-    const events = eventsFor(snapshot, userId, chosen, all);
+    const events = eventsForMember(snapshot, userId, chosen, all);
     if (events.length > 0) await enqueue(services, tx, { kind: "member", orgId, userId, events });
   }
 }
 
 export async function gather(services: NotifierServices): Promise<void> {
-  for (const { orgId } of await ripe(services.store.db, services.limits).execute())
+  for (const { orgId } of await dueOrganizations(services.store.db, services.limits).execute())
     await whileLocked(services.store, orgId, { raiseRevision: false }, async (tx, revision) =>
       gatherOne(services, tx, await services.snapshots.within(tx, orgId, revision)),
     );

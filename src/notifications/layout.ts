@@ -1,7 +1,7 @@
-// A letter as a mail and as a Slack message. Names that people and systems chose stay text in each.
+// Formats a letter as a mail or as a Slack message. Names from people and outside systems are escaped in both.
 import type { Letter, Line } from "./wording.ts";
 
-/** Slack asks for exactly these three, and in a mail they are enough between tags. */
+/** Slack requires escaping exactly these three characters, and they are also enough for HTML text between tags. */
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 function paragraph({ text, link }: Line): string {

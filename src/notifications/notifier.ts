@@ -1,12 +1,13 @@
-// Every node looks for notices and due messages each second. It is no job, since whoever writes the log cannot book one.
-// Each channel, and mail, has a lane of its own, so a receiver that hangs holds up nobody else.
+// The notifier. Every node polls for notices and due messages each second. It is not a job, because the code that
+// writes the log cannot book jobs. Each channel has its own queue (a lane), and so has mail, so a receiver that hangs
+// delays no other.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { POLL_SECONDS } from "../platform/jobs/jobs.ts";
 import { logger, publicError } from "../platform/logger.ts";
-import { noteAttempt } from "./channels.ts";
+import { recordAttempt } from "./channels.ts";
 import { gather } from "./gather.ts";
-import { dueLanes, type Message, type Queued, release, retryTime, takeNext } from "./outbox.ts";
+import { claimNext, dueLanes, type Message, type Queued, release, retryTime } from "./outbox.ts";
 import { type Attempt, updateMailbox } from "./recipients.ts";
 import { prepareSending } from "./send.ts";
 import type { NotifierServices } from "./services.ts";
@@ -28,13 +29,13 @@ async function attempt(services: NotifierServices, queued: Queued): Promise<void
     retryAt: retryAt === undefined ? undefined : new Date(retryAt).toISOString(),
   };
   if (error) logger.warn({ kind: message.kind, ...lastDelivery }, "A notification was not delivered");
-  if (message.kind === "channel") await noteAttempt(db, message.channelId, lastDelivery);
+  if (message.kind === "channel") await recordAttempt(db, message.channelId, lastDelivery);
   if (message.kind === "member") await updateMailbox(db, message.orgId, message.userId, { lastDelivery });
 }
 
 const report = (error: unknown) => logger.error({ err: error }, "Notifications failed");
 
-/** Gives the function that stops it, which waits for the attempts in progress. */
+/** Starts the notifier. Returns a function that stops it and waits for the attempts in progress. */
 export function startNotifier(services: NotifierServices): () => Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -42,13 +43,13 @@ export function startNotifier(services: NotifierServices): () => Promise<void> {
 
   async function drain(lane: string | null) {
     while (!signal.aborted) {
-      const queued = await takeNext(services, lane);
+      const queued = await claimNext(services, lane);
       if (!queued) return;
       await attempt(services, queued);
     }
   }
 
-  async function look() {
+  async function poll() {
     await gather(services).catch(report);
     for (const lane of (await dueLanes(services.store.db)).filter((due) => !lanes.has(due))) {
       const draining = drain(lane)
@@ -59,7 +60,7 @@ export function startNotifier(services: NotifierServices): () => Promise<void> {
   }
 
   async function run() {
-    while (await sleep(POLL_SECONDS * 1000, true, { signal }).catch(() => false)) await look().catch(report);
+    while (await sleep(POLL_SECONDS * 1000, true, { signal }).catch(() => false)) await poll().catch(report);
     await Promise.all(lanes.values());
   }
 

@@ -1,5 +1,5 @@
-// Messages that wait to be sent. Taking one is a conditional update that puts it off for the length of an attempt, so
-// no two nodes send it together, and a node that dies leaves it to the others.
+// The queue of messages to send. A node claims a message with a conditional update that postpones it for the length of
+// an attempt. So two nodes never send a message at once, and if a node dies, another node sends it.
 
 import { newId } from "../platform/ids.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
@@ -8,7 +8,7 @@ import type { Db } from "../platform/store/store.ts";
 import type { Event } from "./events.ts";
 import type { NotifierServices } from "./services.ts";
 
-/** What to send and to whom. The words are chosen when it leaves. */
+/** What to send, and to whom. The text is written when the message is sent. */
 export type Message =
   | { kind: "channel"; orgId: string; channelId: string; events: Event[] }
   | { kind: "member"; orgId: string; userId: string; events: Event[] }
@@ -20,7 +20,7 @@ export interface Queued {
   id: string;
   /** Null for mail. */
   channelId: string | null;
-  /** A `Message`. */
+  /** The encrypted `Message`. */
   sealed: string;
   attempts: number;
   createdAt: number;
@@ -46,11 +46,12 @@ export async function enqueue({ secrets }: { secrets: Secrets }, tx: Db, message
 
 const due = (db: Db) => db.selectFrom("outbox").where("dueAt", "<=", Date.now());
 
-/** The channels that have a message due, and null if mail has. */
+/** Lists the ids of the channels that have a message due. Null stands for mail. */
 export const dueLanes = async (db: Db): Promise<(string | null)[]> =>
   (await due(db).select("channelId").distinct().execute()).map(({ channelId }) => channelId);
 
-export async function takeNext(
+/** Claims the lane's next due message, if there is one. */
+export async function claimNext(
   services: Pick<NotifierServices, "store" | "limits">,
   lane: string | null,
 ): Promise<Queued | undefined> {
@@ -68,17 +69,20 @@ export async function takeNext(
     .where((row) => row.and(next))
     .returningAll()
     .executeTakeFirst();
-  return taken ?? takeNext(services, lane);
+  return taken ?? claimNext(services, lane);
 }
 
-/** When to try again, or nothing once it is too old. The wait doubles, and a receiver may ask for a longer one. */
+/**
+ * Returns the time of the next retry, or undefined if the message is too old. The delay doubles, and a receiver may ask
+ * for a longer one.
+ */
 export function retryTime(limits: Limits, { attempts, createdAt }: Queued, askedSeconds: number): number | undefined {
   const seconds = Math.max(limits.notifyRetrySeconds * 2 ** (attempts - 1), askedSeconds);
   const time = secondsFromNow(Math.min(seconds, MAX_DELAY_SECONDS));
   return time <= createdAt + limits.notifyGiveUpSeconds * 1000 ? time : undefined;
 }
 
-/** Puts it back until `retryAt`, or without one removes it. */
+/** Postpones a claimed message until `retryAt`, or deletes it if `retryAt` is undefined. */
 export async function release(db: Db, { id }: Queued, retryAt: number | undefined): Promise<void> {
   if (retryAt === undefined) await db.deleteFrom("outbox").where("id", "=", id).execute();
   else await db.updateTable("outbox").set({ dueAt: retryAt }).where("id", "=", id).execute();

@@ -1,4 +1,4 @@
-// One request to a channel. A webhook is signed as Standard Webhooks lays down.
+// Posts one message to a channel. A webhook is signed according to the Standard Webhooks specification.
 
 import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
@@ -12,14 +12,14 @@ type PostServices = Pick<NotifierServices, "secrets" | "outbound" | "limits">;
 const ANSWER_MB = 0.1;
 const GONE = 410;
 
-function signed(secret: string, id: string, body: string) {
+function signatureHeaders(secret: string, id: string, body: string) {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const key = Buffer.from(secret.slice(SECRET_PREFIX.length), "base64");
   const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
   return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
 }
 
-/** Throws unless it was taken. The error's `data` says whether to give up, or how long the receiver asks us to wait. */
+/** Throws unless the receiver accepts the message. The error's `data` says whether to give up, and how long to wait. */
 export async function post(services: PostServices, channel: Channel, id: string, content: object): Promise<void> {
   const { url, secret } = services.secrets.open<Hook>(channel.sealed, channel.id);
   const body = JSON.stringify(content);
@@ -29,14 +29,14 @@ export async function post(services: PostServices, channel: Channel, id: string,
     headers: {
       "content-type": "application/json",
       "user-agent": `Countersign/${version}`,
-      ...(secret && signed(secret, id, body)),
+      ...(secret && signatureHeaders(secret, id, body)),
     },
     body,
     writes: true,
     limitMb: ANSWER_MB,
     deadline: secondsFromNow(services.limits.upstreamSeconds),
   });
-  // Only the status counts, so an answer that breaks off after it is as good as a whole one.
+  // Only the status matters, so a response that breaks off after a 2xx status counts as delivered.
   const status =
     exchange.ended === "answered" ? exchange.response.status : exchange.ended === "broken" && exchange.status;
   if (status && status >= 200 && status < 300) return;
@@ -49,7 +49,8 @@ export async function post(services: PostServices, channel: Channel, id: string,
   }
 
   const { headers, body: answer } = exchange.response;
-  // Slack names its reason in a few words, such as channel_is_archived. Any other answer might echo a secret.
+  // Slack gives its reason as a code, such as channel_is_archived. No other body is shown, because it might echo a
+  // secret.
   const reason = channel.kind === "slack" && /^[a-z]+(_[a-z]+){1,4}$/.exec(answer.toString("latin1", 0, 60))?.[0];
   const message = `${channel.host} answered ${status}${reason ? ` (${reason})` : ""}. Check the URL, and the receiver's own log.`;
   throw new CountersignError("upstream_failed", message, {

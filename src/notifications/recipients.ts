@@ -1,4 +1,4 @@
-// Mail goes only to people who may act on what it says, and who have not turned it off.
+// Decides who gets mail. A mail goes only to members who may act on its event and have not turned that event type off.
 
 import { z } from "zod";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -22,7 +22,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-const NEEDED: Record<EventType, Ability> = {
+const ABILITY_BY_EVENT: Record<EventType, Ability> = {
   "write.waiting": "decide",
   "write.finished": "decide",
   "write.unknown": "decide",
@@ -31,23 +31,24 @@ const NEEDED: Record<EventType, Ability> = {
   "connection.needs_sign_in": "configure",
 };
 
-/** A finished write asks nothing of anyone. */
-const USUAL = eventTypeSchema.options.filter((type) => type !== "write.finished");
+/** The event types that are on by default. A finished write needs no action, so it is left out. */
+const DEFAULT_EVENTS = eventTypeSchema.options.filter((type) => type !== "write.finished");
 
+/** Lists the event types that a member with this role can get by mail. */
 export const offeredTo = (role: Role | null | undefined): EventType[] =>
-  eventTypeSchema.options.filter((type) => may(role, NEEDED[type]));
+  eventTypeSchema.options.filter((type) => may(role, ABILITY_BY_EVENT[type]));
 
 /** Checks a member's choice of mails against their role, and returns the event types to store. */
 export function eventsToStore(role: Role | null, chosen: EventType[]): EventType[] {
-  const notOffered = eventTypeSchema.options.filter((type) => !may(role, NEEDED[type]));
+  const notOffered = eventTypeSchema.options.filter((type) => !may(role, ABILITY_BY_EVENT[type]));
   const refused = chosen.find((type) => notOffered.includes(type));
   if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
   // The types that the role does not offer stay on, so that the member gets them after a promotion.
   return [...chosen, ...notOffered];
 }
 
-/** The one place that chooses recipients. It is asked when a mail is queued, and again when it is sent. */
-export function eventsFor(snapshot: Snapshot, userId: string, chosen: EventType[], events: Event[]): Event[] {
+/** Filters events down to those that a member should get. It runs when a mail is queued, and again when it is sent. */
+export function eventsForMember(snapshot: Snapshot, userId: string, chosen: EventType[], events: Event[]): Event[] {
   const wanted = offeredTo(snapshot.roles.get(userId)).filter((type) => chosen.includes(type));
   return events.filter(({ type, status, connectionId = "", askedBy }) => {
     const decides = snapshot.connectionsById.get(connectionId)?.approvers?.includes(userId) ?? true;
@@ -56,7 +57,7 @@ export function eventsFor(snapshot: Snapshot, userId: string, chosen: EventType[
   });
 }
 
-/** Each member's, or one's. */
+/** Lists the address and mail settings of every member, or only of `userId`. */
 export async function listMailboxes(db: Db, orgId: string, userId?: string) {
   const members = db
     .selectFrom("members")
@@ -67,7 +68,7 @@ export async function listMailboxes(db: Db, orgId: string, userId?: string) {
     .select(["members.userId", "email", "events", "lastDelivery"])
     .where("members.orgId", "=", orgId);
   const rows = await (userId ? members.where("members.userId", "=", userId) : members).execute();
-  return rows.map((row) => ({ ...row, events: row.events ?? USUAL }));
+  return rows.map((row) => ({ ...row, events: row.events ?? DEFAULT_EVENTS }));
 }
 
 export async function updateMailbox(

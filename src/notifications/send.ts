@@ -1,4 +1,5 @@
-// One attempt at one message. Who may hear of it, and whether it still holds, are asked now and not when it was queued.
+// Prepares one attempt to send a message. Whether the recipient may still get it, and whether it is still true, is
+// checked at each attempt.
 
 import { addressSecret } from "../identity/address-links.ts";
 import { getInvitation } from "../identity/invitations.ts";
@@ -9,16 +10,16 @@ import { newId } from "../platform/ids.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { type Channel, findChannel } from "./channels.ts";
-import { type Event, linkTo, stillTrue } from "./events.ts";
+import { dropOutdated, type Event, linkTo } from "./events.ts";
 import { asMail, asSlack } from "./layout.ts";
 import type { Message, Queued } from "./outbox.ts";
 import { post } from "./post.ts";
-import { type Attempt, eventsFor, listMailboxes } from "./recipients.ts";
+import { type Attempt, eventsForMember, listMailboxes } from "./recipients.ts";
 import type { NotifierServices } from "./services.ts";
-import { type Letter, settingsLine, summaryOf, testLetter } from "./wording.ts";
+import { type Letter, settingsLine, summarize, testLetter } from "./wording.ts";
 
 type Stamp = Pick<Queued, "id" | "createdAt">;
-/** Sends it. There is none for a message that has nothing left to say. */
+/** A function that sends the message, or undefined if the message is no longer needed. */
 type Sending = (() => Promise<void>) | undefined;
 
 type Prepare<Kind> = (services: NotifierServices, stamp: Stamp, message: Message & { kind: Kind }) => Promise<Sending>;
@@ -29,7 +30,7 @@ const iso = (time: number) => new Date(time).toISOString();
 const inUtc = (time: number) => `${iso(time).slice(0, 16).replace("T", " ")} UTC`;
 
 export const noMailServer = () =>
-  new CountersignError("invalid_state", "This server sends no mail. Whoever runs it can start it with --smtp-url.");
+  new CountersignError("invalid_state", "This server sends no mail. Its operator can start it with --smtp-url.");
 
 async function mail({ sendMail, outbound, limits }: NotifierServices, id: string, to: string, letter: Letter) {
   if (!sendMail) throw noMailServer();
@@ -49,22 +50,22 @@ const toChannel: Prepare<"channel"> = async (services, stamp, { orgId, channelId
   const channel = await findChannel(services.store.db, orgId, channelId);
   if (!channel) return undefined;
   const { name } = await services.snapshots.current(orgId);
-  // A program is told everything, so that it can follow each write from start to end.
+  // A webhook gets every event, even an outdated one, so that its receiver can follow each write from start to end.
   if (channel.kind === "webhook")
     return () => post(services, channel, stamp.id, webhookBody(services, "events", stamp, name, events));
-  const news = await stillTrue(services.store.db, events);
+  const news = await dropOutdated(services.store.db, events);
   if (news.length === 0) return undefined;
-  return () => post(services, channel, stamp.id, asSlack(summaryOf(name, urlOf(services, name), news)));
+  return () => post(services, channel, stamp.id, asSlack(summarize(name, urlOf(services, name), news)));
 };
 
 const toMember: Prepare<"member"> = async (services, { id }, { orgId, userId, events }) => {
   const [mailbox] = await listMailboxes(services.store.db, orgId, userId);
   if (!mailbox) return undefined;
   const snapshot = await services.snapshots.current(orgId);
-  const news = await stillTrue(services.store.db, eventsFor(snapshot, userId, mailbox.events, events));
+  const news = await dropOutdated(services.store.db, eventsForMember(snapshot, userId, mailbox.events, events));
   if (news.length === 0) return undefined;
   const orgUrl = urlOf(services, snapshot.name);
-  const { title, lines } = summaryOf(snapshot.name, orgUrl, news);
+  const { title, lines } = summarize(snapshot.name, orgUrl, news);
   const why = settingsLine(`You get this as a member of ${snapshot.name}, and can choose which mails you get.`, orgUrl);
   return () => mail(services, id, mailbox.email, { title, lines: [...lines, why] });
 };
@@ -83,19 +84,21 @@ const toInvitee: Prepare<"invitation"> = async (services, { id }, { secret, from
   return () => mail(services, id, invitation.email, { title: `Join ${name} on Countersign`, lines });
 };
 
-const toForgetful: Prepare<"password_reset"> = async (services, { id, createdAt }, { email }) => {
+const toPasswordReset: Prepare<"password_reset"> = async (services, { id, createdAt }, { email }) => {
   const { passwordResetSeconds } = services.limits;
-  // Whoever asked has stopped waiting.
+  // The request is too old: the person is no longer waiting for the link.
   if (createdAt < secondsFromNow(-passwordResetSeconds)) return undefined;
   const expiresAt = secondsFromNow(passwordResetSeconds);
   const secret = await issueResetSecret(services.store.db, email, expiresAt);
   if (!secret) return undefined;
   const link = { label: "Choose a new password", url: `${services.publicUrl}/reset-password#${secret}` };
   const lines = [
-    { text: `Someone asked for a new Countersign password for ${email}.`, link },
-    { text: `The link works once, until ${inUtc(expiresAt)}. If you did not ask, ignore this: nothing has changed.` },
+    { text: `Someone asked to reset the Countersign password for ${email}.`, link },
+    {
+      text: `The link works once, until ${inUtc(expiresAt)}. If it was not you, ignore this mail. Nothing has changed.`,
+    },
   ];
-  // Each attempt carries a link of its own, so a mailbox must not drop it as a repeat.
+  // Each attempt has a new link, so it needs a new message id, or the mailbox could drop it as a duplicate.
   return () => mail(services, `${id}.${expiresAt}`, email, { title: "Reset your Countersign password", lines });
 };
 
@@ -106,7 +109,7 @@ const toAddressOwner: Prepare<"address_link"> = async (services, { id, createdAt
     { text: `Confirm that ${email} is the address of your Countersign account.`, link: { label: "Confirm", url } },
     { text: `The link works until ${inUtc(expiresAt)}, and only for someone who is signed in to that account.` },
     {
-      text: "If you have no account there, someone else has made one in your name. Resetting its password shuts them out.",
+      text: "If you have no account, someone else created one with your address. Reset its password to lock them out.",
     },
   ];
   return () => mail(services, id, email, { title: "Confirm your address for Countersign", lines });
@@ -116,7 +119,9 @@ export function prepareSending(services: NotifierServices, stamp: Stamp, message
   if (message.kind === "channel") return toChannel(services, stamp, message);
   if (message.kind === "member") return toMember(services, stamp, message);
   if (message.kind === "address_link") return toAddressOwner(services, stamp, message);
-  return message.kind === "invitation" ? toInvitee(services, stamp, message) : toForgetful(services, stamp, message);
+  return message.kind === "invitation"
+    ? toInvitee(services, stamp, message)
+    : toPasswordReset(services, stamp, message);
 }
 
 /** Sends a test message to a channel or an email address, at once and with no retry. A failure is returned, not thrown. */

@@ -1,4 +1,4 @@
-// What people read, apart from how a mail or Slack lays it out.
+// The text of notifications. `layout.ts` formats it for mail or Slack.
 import { type Event, linkTo } from "./events.ts";
 
 export interface Line {
@@ -11,24 +11,24 @@ export interface Letter {
   lines: Line[];
 }
 
-const NAMED = 5;
+const MAX_SUBJECTS = 5;
 
 interface Phrase {
   one: string;
   many: string;
   label: string;
-  /** Where several of them are listed. */
+  /** The console page that lists several such events. */
   list: string;
 }
 
 const ended = (one: string, many = one): Phrase => ({
   one: `A write ${one}`,
   many: `writes ${many}`,
-  label: "Look",
+  label: "View",
   list: "approvals?tab=all",
 });
 
-/** By an event's status, the most pressing first. */
+/** The phrases for each event status, the most urgent first. */
 const PHRASES: Record<string, Phrase> = {
   unknown: {
     one: "A write has an unknown outcome",
@@ -45,7 +45,7 @@ const PHRASES: Record<string, Phrase> = {
   approved: {
     one: "A write is about to be sent by policy",
     many: "writes are about to be sent by policy",
-    label: "Look, or withdraw",
+    label: "View or withdraw",
     list: "approvals?tab=all",
   },
   needs_sign_in: {
@@ -82,12 +82,12 @@ const PHRASES: Record<string, Phrase> = {
 
 function subjectsOf(events: Event[]): string {
   const subjects = [...new Set(events.map(({ subject }) => subject))];
-  const more = subjects.length - NAMED;
-  return subjects.slice(0, NAMED).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  const more = subjects.length - MAX_SUBJECTS;
+  return subjects.slice(0, MAX_SUBJECTS).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
 
-/** One line for each kind of event, however many there are. */
-export function summaryOf(organization: string, orgUrl: string, events: Event[]): Letter {
+/** Summarizes events in a letter, with one line for each status. */
+export function summarize(organization: string, orgUrl: string, events: Event[]): Letter {
   const groups = Object.entries(PHRASES).flatMap(([status, { one, many, label, list }]) => {
     const group = events.filter((event) => event.status === status);
     const [first, second] = group;
@@ -109,5 +109,5 @@ export const settingsLine = (text: string, orgUrl: string): Line => ({
 
 export const testLetter = (organization: string, orgUrl: string): Letter => ({
   title: `A test from ${organization}`,
-  lines: [settingsLine("Countersign's notifications reach you here.", orgUrl)],
+  lines: [settingsLine("This is a test. Notifications from Countersign will arrive here.", orgUrl)],
 });

@@ -1,6 +1,6 @@
-// What ends when a person leaves an organization, or when their account is reclaimed. Agent tokens and channels that they
-// made belong to the organization, whose agents must not stop because an Admin forgot a password. So those end only
-// when the account's address had never been proved, and a stranger may have made them.
+// Ends a person's access when they leave an organization, or when their account is reclaimed. The agent tokens and
+// channels that they created belong to the organization, whose agents must not stop because an Admin forgot a password.
+// So those end only if the account's address was never proved, in which case a stranger may have created them.
 
 import { listConnections, updateConnection } from "../catalog/connections.ts";
 import { recordAccessEnd } from "../identity/access-ends.ts";
@@ -21,18 +21,21 @@ import { cancelWaitingRuns } from "../runs/scripts/waiting.ts";
 import { cancelWritesThatLostAccess } from "../writes/recheck.ts";
 import type { WriteServices } from "../writes/services.ts";
 
-/** What moving a write needs. The command line has these too, though it has no gate. */
+/** The services needed to cancel a write. The command line can supply these without a running server. */
 export type WriteMover = Pick<WriteServices, "jobs" | "limits">;
 
-/** Runs that are under way need nothing here: the gate refuses their next call. */
+/**
+ * Ends a user's access to one organization. Runs in progress need no action, because the gate refuses their next call.
+ */
 async function endAccessIn(tx: Db, { limits }: WriteMover, orgId: string, userId: string): Promise<void> {
   await recordAccessEnd(tx, orgId, userId);
   await deleteInvitations(tx, { orgId, invitedBy: userId });
   await cancelWaitingRuns(tx, limits, { orgId, callerKey: callerKeyOf({ kind: "person", name: "", userId }) });
-  // This also stops the Builder, if it is at work for them.
+  // Deleting the conversations also stops the Builder, if it is working for this user.
   await tx.deleteFrom("conversations").where("orgId", "=", orgId).where("userId", "=", userId).execute();
 }
 
+/** Removes a member, and ends their tokens, invitations and waiting runs in that organization. */
 export async function removeMember(tx: Db, mover: WriteMover, orgId: string, member: Pick<Person, "userId" | "email">) {
   const { userId, email } = member;
   await setRole(tx, orgId, userId, null);
@@ -42,7 +45,7 @@ export async function removeMember(tx: Db, mover: WriteMover, orgId: string, mem
   await deleteInvitations(tx, { orgId, email });
   await deleteResetLinks(tx, userId);
   await endUnfinishedSignIns(tx, userId);
-  // A list that becomes empty stays a list, or everyone could decide.
+  // An emptied list of approvers stays an empty list, because null would let everyone decide.
   for (const { id, approvers } of await listConnections(tx, orgId))
     if (approvers?.includes(userId))
       await updateConnection(tx, id, { approvers: approvers.filter((approver) => approver !== userId) });
@@ -58,13 +61,13 @@ async function endTokensAndChannels(tx: Db, orgId: string, userId: string): Prom
     await log("channel.remove", name, { kind, host, reason });
   }
   for (const { id, agent, name } of await revokeTokensOf(tx, { orgId, issuedBy: userId })) {
-    // Revoking alone would leave the token's waiting writes to be approved.
+    // Revoking alone would still let the token's waiting writes be approved.
     await recordAccessEnd(tx, orgId, id);
     await log("token.revoke", agent ?? "", { tokenId: id, name, reason });
   }
 }
 
-/** Hands an account to the owner of its address. Its memberships stay. */
+/** Returns an account to the owner of its email address, by ending all earlier access. Its memberships stay. */
 export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, reclaim: Reclaim): Promise<void> {
   const memberships = await membershipsOf(tx, userId);
   for (const { orgId } of memberships) await lockOrganization(tx, orgId, { raiseRevision: true });
@@ -78,12 +81,13 @@ export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, 
   }
 }
 
+/** Reclaims an account when single sign-on is first linked to it. Its password and two-factor codes are removed. */
 export async function reclaimBySso(tx: Db, mover: WriteMover, person: Person): Promise<void> {
   await reclaimAccount(tx, mover, person.userId, { passwordHash: null, keepsTwoFactor: false });
   await logAccountChange(tx, actorOf(person), person.userId, "member.single_sign_on");
 }
 
-/** How a person signs in concerns each of their organizations. */
+/** Logs a change to how a person signs in, in each of their organizations. */
 export async function logAccountChange(tx: Db, by: Actor, userId: string, action: string, detail?: JsonObject) {
   for (const { orgId, email } of await membershipsOf(tx, userId))
     await changeLogger(tx, orgId, by)(action, email, detail);

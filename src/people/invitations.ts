@@ -43,8 +43,11 @@ export const createInvitation = (
     return { ...made.invitation, mailed, url: `${services.publicUrl}/invitation#${made.secret}` };
   });
 
-/** Whoever knew an earlier password may have made a token with it, and must not follow the person into an organization. */
-async function keepOutEarlierTokens(tx: Db, orgId: string, userId: string): Promise<void> {
+/**
+ * Keeps tokens older than the current password out of this organization. Anyone who knew an earlier password could have
+ * created them.
+ */
+async function excludeEarlierTokens(tx: Db, orgId: string, userId: string): Promise<void> {
   const passwordSetAt = (await passwordOf(tx, userId))?.setAt ?? 0;
   for (const token of await listTokens(tx, { userId }))
     if (token.revokedAt === null && token.createdAt < passwordSetAt) await recordAccessEnd(tx, orgId, token.id);
@@ -56,7 +59,7 @@ async function join(tx: Db, offer: Invitation & { cameByMail: boolean }, person:
   await removeInvitation(tx, orgId, offer.id);
   await refuseMember(tx, orgId, person.email);
   await addMember(tx, orgId, person, role, actorOf(person));
-  await keepOutEarlierTokens(tx, orgId, person.userId);
+  await excludeEarlierTokens(tx, orgId, person.userId);
   if (offer.cameByMail) await markAddressProved(tx, person.userId);
   return {
     organization: (await getOrganization(tx, orgId)).name,

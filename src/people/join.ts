@@ -1,4 +1,4 @@
-import { foundOrganization } from "../catalog/resources.ts";
+import { createWithMembersAgent } from "../catalog/resources.ts";
 import { listMembers, setRole } from "../identity/members.ts";
 import { listStandings, lockOrganization } from "../identity/organizations.ts";
 import { type Actor, actorOf, type Person } from "../identity/principal.ts";
@@ -9,6 +9,7 @@ import { changeLogger } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 
+/** Gives a person a role in an organization, or changes their role, and logs the change. */
 export async function addMember(tx: Db, orgId: string, person: Person, role: Role, by: Actor): Promise<void> {
   await lockOrganization(tx, orgId, { raiseRevision: true });
   const from = (await listMembers(tx, orgId)).find(({ userId }) => userId === person.userId)?.role;
@@ -18,7 +19,7 @@ export async function addMember(tx: Db, orgId: string, person: Person, role: Rol
 }
 
 export async function createOrganization(tx: Db, name: string, by: Actor) {
-  const organization = await foundOrganization(tx, name);
+  const organization = await createWithMembersAgent(tx, name);
   await changeLogger(tx, organization.id, by)("organization.create", name);
   return organization;
 }

@@ -12,11 +12,14 @@ import { logAccountChange, reclaimAccount, type WriteMover } from "./end-access.
 function asTooManyLinks(error: unknown): never {
   if (!(error instanceof CountersignError)) throw error;
   const minutes = Math.ceil(Number(error.data.retryAfterSeconds) / 60);
-  const message = `Too many links were asked for. Look in your spam folder, or try again in ${minutes} min.`;
+  const message = `Too many links were requested. Look in your spam folder, or try again in ${minutes} min.`;
   throw new CountersignError(error.code, message, error.data);
 }
 
-/** Requests are counted as wrong passwords are, but apart from them, so that asking for links locks nobody out. */
+/**
+ * Queues a mail with a link. Requests are throttled like wrong passwords, but counted separately, so that asking for
+ * links locks nobody out.
+ */
 export async function mailLink(
   services: NotifierServices,
   kind: "password_reset" | "address_link",

@@ -1,4 +1,4 @@
-// What whoever runs the server can do from its command line, with no account.
+// The `user` commands, which the server's operator runs from the command line without an account.
 import { z } from "zod";
 import { hasBeenMember } from "../identity/members.ts";
 import { findOrganization } from "../identity/organizations.ts";
@@ -23,11 +23,14 @@ import { cancelWritesThatLostAccess } from "../writes/recheck.ts";
 import { logAccountChange, reclaimAccount, type WriteMover } from "./end-access.ts";
 import { addMember, createOrganization } from "./join.ts";
 
+/** The actor that the log names for changes made from the command line. */
 export const OPERATOR: Actor = { kind: "system", name: "Command line" };
 
 type AskPassword = (prompt?: string) => Promise<string>;
 
-/** A command runs no jobs. The servers sweep writes every minute, whether or not a sweep is booked. */
+/**
+ * A command runs no jobs. Skipping them is safe, because servers sweep writes every minute even if no sweep is booked.
+ */
 const NO_SERVER: WriteMover = { limits: defaultLimits, jobs: { async book() {}, async start() {}, async stop() {} } };
 
 const newUserSchema = z.object({
@@ -38,10 +41,10 @@ const newUserSchema = z.object({
   keepPassword: z.boolean().default(false),
 });
 
-const hashed = (password: string) =>
+const checkAndHash = (password: string) =>
   hashPassword(parseInput(z.object({ password: passwordSchema }), { password }).password);
 
-/** Gives a sentence on what has ended. */
+/** Sets a new password and reclaims the account. Returns a message that says which access has ended. */
 async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string): Promise<string> {
   const { twoFactor, addressProved } = await signInMethodsOf(tx, userId);
   await reclaimAccount(tx, NO_SERVER, userId, { passwordHash, keepsTwoFactor: false });
@@ -53,7 +56,10 @@ async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string)
   return `Their sessions and tokens have ended${twoFactor ? ", and their two-factor codes are off" : ""}.${setUp}`;
 }
 
-/** Any Admin can make an account for any address. So an address alone must not bring its holder into another organization. */
+/**
+ * Any Admin can create an account for any address, so a matching address alone must not admit an account to another
+ * organization.
+ */
 async function mayBeHeldByStranger(db: Db, { userId }: Person, org: string): Promise<boolean> {
   if ((await signInMethodsOf(db, userId)).addressProved) return false;
   const organization = await findOrganization(db, org);
@@ -61,18 +67,20 @@ async function mayBeHeldByStranger(db: Db, { userId }: Person, org: string): Pro
 }
 
 async function passwordToReclaim({ email }: Person, askPassword: AskPassword): Promise<string> {
-  const doubt = `${email} has an account from another organization's invitation, and nothing shows that the address's owner holds it.`;
+  const warning = `${email} has an account from another organization's invitation, and nothing shows that the address's owner holds it.`;
   const password = await askPassword(
-    `${doubt}\nA new password ends its sessions and tokens, and none changes nothing.\nPassword`,
+    `${warning}\nA new password ends its sessions and tokens. Leave it empty to change nothing.\nPassword`,
   );
   if (password !== "") return password;
   throw new CountersignError(
     "invalid_state",
-    `${doubt} Give a new password on standard input, or add --keep-password if you know that it is theirs.`,
+    `${warning} Give a new password on standard input, or add --keep-password if you know that it is theirs.`,
   );
 }
 
-/** Gives a few sentences on what was done. */
+/**
+ * Adds a person to an organization, creating the account and the organization if needed. Returns the message to print.
+ */
 export async function addUser(store: Store, fields: unknown, askPassword: AskPassword): Promise<string> {
   const { email, org, role, name = email, keepPassword } = parseInput(newUserSchema, fields);
   const known = await findPerson(store.db, email);
@@ -85,13 +93,13 @@ export async function addUser(store: Store, fields: unknown, askPassword: AskPas
   }
 
   if (!known) {
-    const passwordHash = await hashed(await askPassword());
+    const passwordHash = await checkAndHash(await askPassword());
     return store.transaction(async (tx) =>
       add(tx, await insertPerson(tx, { name, email, addressProved: true }, passwordHash)),
     );
   }
   if (!keepPassword && (await mayBeHeldByStranger(store.db, known, org))) {
-    const passwordHash = await hashed(await passwordToReclaim(known, askPassword));
+    const passwordHash = await checkAndHash(await passwordToReclaim(known, askPassword));
     return store.transaction(async (tx) => {
       const ended = await giveNewPassword(tx, known, passwordHash);
       return `${await add(tx, known)} Their account's address was never proved, so it now has the password that you gave. ${ended}`;
@@ -104,27 +112,27 @@ export async function addUser(store: Store, fields: unknown, askPassword: AskPas
   });
 }
 
-async function personNamed(store: Store, fields: unknown) {
+async function getAccount(store: Store, fields: unknown) {
   const { email } = parseInput(z.object({ email: emailSchema }), fields);
   const person = await findPerson(store.db, email);
   if (!person)
     throw new CountersignError(
       "not_found",
-      `Nobody here has the address ${email}. Check it, and --data or --database-url.`,
+      `No account has the address ${email}. Check the address, and --data or --database-url.`,
     );
   return { ...person, ...(await signInMethodsOf(store.db, person.userId)) };
 }
 
-/** The one way that someone who joined by single sign-on gets a password. */
+/** Sets a person's password. This is the only way for someone who joined by single sign-on to get a password. */
 export async function resetPassword(store: Store, fields: unknown, askPassword: AskPassword): Promise<string> {
-  const person = await personNamed(store, fields);
-  const passwordHash = await hashed(await askPassword());
+  const person = await getAccount(store, fields);
+  const passwordHash = await checkAndHash(await askPassword());
   const ended = await store.transaction((tx) => giveNewPassword(tx, person, passwordHash));
   return `${person.email} has a new password. ${ended}`;
 }
 
 export async function resetTwoFactor(store: Store, fields: unknown): Promise<string> {
-  const { userId, email, twoFactor } = await personNamed(store, fields);
+  const { userId, email, twoFactor } = await getAccount(store, fields);
   if (!twoFactor) return `${email} does not use two-factor codes. Nothing was changed.`;
   await store.transaction(async (tx) => {
     await removeTwoFactor(tx, userId);

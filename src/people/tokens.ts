@@ -9,8 +9,8 @@ import type { Db } from "../platform/store/store.ts";
 import { changeAs } from "../writes/change.ts";
 import type { WriteServices } from "../writes/services.ts";
 
-/** A member token is a change in each organization that it acts in. */
-export async function announceToken(
+/** Logs the issue or revocation of a member token as a change in each organization that the token acts in. */
+export async function logTokenChange(
   services: WriteServices,
   actor: Actor,
   action: string,
@@ -23,14 +23,17 @@ export async function announceToken(
   }
 }
 
-/** Revokes a client's token with no person at hand. */
+/** Revokes an MCP client's token on the server's own behalf, with no person involved. */
 export async function endSignIn(services: WriteServices, token: Token, reason: string): Promise<void> {
   if (token.revokedAt !== null) return;
   await services.store.transaction((tx) => revokeToken(tx, { userId: token.userId ?? "" }, token.id));
-  await announceToken(services, SYSTEM, "token.revoke", token, { reason });
+  await logTokenChange(services, SYSTEM, "token.revoke", token, { reason });
 }
 
-/** A token whose access to this organization has ended is shown here as revoked, even if it works elsewhere. */
+/**
+ * Lists a member's tokens in one organization. A token whose access there has ended is shown as revoked, even if it
+ * works elsewhere.
+ */
 export async function listMemberTokens(db: Db, orgId: string, userId: string): Promise<Token[]> {
   const ends = await accessEndsOf(db, orgId);
   return (await listTokensReaching(db, orgId, userId)).map((token) =>

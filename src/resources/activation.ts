@@ -1,4 +1,4 @@
-// What making a version live would do, worked out before a person says yes to it.
+// Making a version live, and the preview that a person sees before confirming.
 
 import { z } from "zod";
 import { draftOf, keepsDraft, makeLive, type Resource, recordLostOutputs } from "../catalog/resources.ts";
@@ -14,7 +14,7 @@ import { cancellationReason } from "../writes/recheck.ts";
 import type { WriteServices } from "../writes/services.ts";
 import { getWrite, waitingWrites } from "../writes/store/queries.ts";
 import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
-import { changeOf, holderChangeSchema, holderChanges } from "./view.ts";
+import { gainsAndLosses, holderChangeSchema, holderChanges } from "./view.ts";
 
 const LISTED_WRITES = 50;
 
@@ -24,7 +24,7 @@ const cancelledSchema = receiptSchema
 
 export const activationSchema = z.object({
   version: z.number(),
-  liveVersion: z.number().nullable().describe("The version that it would replace"),
+  liveVersion: z.number().nullable().describe("The live version that would be replaced"),
   changes: z.array(holderChangeSchema),
   limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
   cancels: z
@@ -32,13 +32,13 @@ export const activationSchema = z.object({
     .describe("The waiting writes that would be cancelled"),
   wouldBreak: z
     .array(verdictSchema)
-    .describe("The live resources that it would make unusable, with the verdicts they would get"),
-  setsAsideDraft: z.number().nullable().describe("A draft that edits would no longer start from"),
+    .describe("The live resources that would become unusable, with the verdicts that they would get"),
+  setsAsideDraft: z.number().nullable().describe("The draft that would be set aside, if any"),
   toRun: z.array(z.object({ name: z.string(), advice: z.string() })),
 });
 
-/** Puts the question that cancels a write after a change to the configuration as it would then be. */
-async function writesCancelledIn(services: WriteServices, snapshot: Snapshot) {
+/** Lists the waiting writes that this snapshot would cancel, using the same recheck that follows a real change. */
+async function previewCancellations(services: WriteServices, snapshot: Snapshot) {
   const { db } = services.store;
   const cancelled = [];
   for (const write of await waitingWrites(db, snapshot.orgId)) {
@@ -52,6 +52,7 @@ async function writesCancelledIn(services: WriteServices, snapshot: Snapshot) {
   return { count: cancelled.length, writes };
 }
 
+/** Works out what making this version live would change, without changing anything. */
 export async function previewActivation(
   services: WriteServices,
   snapshot: Snapshot,
@@ -64,7 +65,7 @@ export async function previewActivation(
     liveVersion: resource.liveVersion,
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
-    cancels: await writesCancelledIn(services, withLive(snapshot, version)),
+    cancels: await previewCancellations(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
     toRun: await toRunFirst(services.store.db, snapshot, version),
@@ -88,5 +89,5 @@ export async function activateVersion(
   if (toRun.length > 0) throw untested(version, toRun);
   await recordLostOutputs(tx, withLostOutputs(snapshot, version));
   await makeLive(tx, resource, version.version);
-  return { version: version.version, ...changeOf(snapshot, version) };
+  return { version: version.version, ...gainsAndLosses(snapshot, version) };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { findResource } from "../catalog/resources.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { identifier, text } from "../platform/input.ts";
-import { grantsFrom, type Lookup, resourcesSchema } from "./grants.ts";
+import { type Lookup, resolveGrants, resourcesSchema } from "./grants.ts";
 import type { Built } from "./save.ts";
 
 export const agentFields = z.strictObject({
@@ -16,5 +16,5 @@ export async function buildAgent(lookup: Lookup, fields: z.infer<typeof agentFie
   const { instructions, resources, script = null } = fields;
   if (script !== null && !(await findResource(lookup.db, lookup.snapshot.orgId, "script", script)))
     throw invalidInput([{ path: "script", message: `${script} does not exist. Save the script first` }]);
-  return { body: { kind: "agent", instructions, script, grants: await grantsFrom(lookup, resources, "resources") } };
+  return { body: { kind: "agent", instructions, script, grants: await resolveGrants(lookup, resources, "resources") } };
 }

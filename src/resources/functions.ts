@@ -11,14 +11,15 @@ import { type SourceNote, sourceError } from "../sandbox/source/notes.ts";
 import { findGrant, type Lookup } from "./grants.ts";
 import type { Built } from "./save.ts";
 
-const TOLD = 10;
+const MAX_ERRORS = 10;
 
-async function grantNamed(lookup: Lookup, { name, line, sourceId }: Named): Promise<Grant | undefined> {
+/** Finds the grant for a name that the source calls, such as `api.finance.getInvoice`. */
+async function findCalledGrant(lookup: Lookup, { name, line, sourceId }: Named): Promise<Grant | undefined> {
   const [space, connectionName = "", operation] = name.split(".");
   if (space === FUNCTIONS) return findGrant(lookup, name);
   if (isBuiltIn(space)) {
     const source = await sourceFor(lookup.snapshot, name, sourceId).catch((error) => {
-      throw sourceError([{ message: `${messageOf(error)} In a function, a sourceId is written out as text.`, line }]);
+      throw sourceError([{ message: `${messageOf(error)} In a function, a sourceId must be a string literal.`, line }]);
     });
     return findGrant(lookup, name.replace(space, source.name));
   }
@@ -28,18 +29,19 @@ async function grantNamed(lookup: Lookup, { name, line, sourceId }: Named): Prom
     : undefined;
 }
 
-async function callsOf(lookup: Lookup, own: string, named: Named[]): Promise<Record<string, Grant>> {
+/** Resolves each name that the source calls to a grant. Throws a source error that lists the unknown names. */
+async function resolveCalls(lookup: Lookup, own: string, named: Named[]): Promise<Record<string, Grant>> {
   const calls: Record<string, Grant> = {};
   const unknown: SourceNote[] = [];
   for (const each of named) {
     const { name, line } = each;
     const earlier = calls[name];
-    if (DIRECTORY_NAMES.includes(name) || (earlier && !isBuiltIn(name.split(".")[0])) || unknown.length === TOLD)
+    if (DIRECTORY_NAMES.includes(name) || (earlier && !isBuiltIn(name.split(".")[0])) || unknown.length === MAX_ERRORS)
       continue;
-    const grant = name === `${FUNCTIONS}.${own}` ? functionGrant(own) : await grantNamed(lookup, each);
+    const grant = name === `${FUNCTIONS}.${own}` ? functionGrant(own) : await findCalledGrant(lookup, each);
     if (earlier && earlier.connectionId !== grant?.connectionId)
       unknown.push({
-        message: `A function calls ${name} on one source. Put the other in a function of its own.`,
+        message: `A function can call ${name} on only one source. Move this call to another function.`,
         line,
       });
     else if (grant) calls[name] = grant;
@@ -55,7 +57,7 @@ async function callsOf(lookup: Lookup, own: string, named: Named[]): Promise<Rec
 /** Builds a function's body from its source. The parser and the lineage analysis are loaded on first use. */
 export async function buildFunction(lookup: Lookup, name: string, source: string, tests: Test[]): Promise<Built> {
   const { named, computed, ...entry } = (await import("../sandbox/source/read.ts")).readSource(source);
-  const calls = await callsOf(lookup, name, named);
+  const calls = await resolveCalls(lookup, name, named);
   const grants = [...byKey(Object.values(calls)).values()];
   const lineage = (await import("../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);
   return {

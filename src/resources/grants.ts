@@ -1,4 +1,4 @@
-// Resources as people write them, and the grants that they stand for.
+// Converts between a holder's list of resources, as its author writes it, and the grants that are stored.
 
 import { z } from "zod";
 import { byKey, FUNCTIONS, functionGrant, type Grant, grantKey, isFunction, termsSchema } from "../catalog/grants.ts";
@@ -21,8 +21,9 @@ const name = z
     "must name an operation (finance.getInvoice), a function (functions.compare) or a whole connection (finance)",
   );
 
+/** A holder's list of resources. Each entry is a name, or a name with terms. */
 export const resourcesSchema = z.array(z.union([name, termsSchema.extend({ name })])).max(MAX_RESOURCES);
-type Written = z.infer<typeof resourcesSchema>[number];
+type ResourceEntry = z.infer<typeof resourcesSchema>[number];
 
 export const warningSchema = z.object({
   code: z.string(),
@@ -32,12 +33,13 @@ export const warningSchema = z.object({
 });
 export type Warning = z.infer<typeof warningSchema>;
 
+/** Where names are looked up: first in the snapshot, then in the store for anything not yet enabled or live. */
 export interface Lookup {
   db: Db;
   snapshot: Snapshot;
 }
 
-/** It need not be enabled or live yet. */
+/** Finds the operation or function that a reference names. It does not have to be enabled or live yet. */
 export async function findGrant({ db, snapshot }: Lookup, reference: string): Promise<Grant | undefined> {
   const [connectionName = "", operation = ""] = reference.split(".");
   if (connectionName === FUNCTIONS)
@@ -48,6 +50,7 @@ export async function findGrant({ db, snapshot }: Lookup, reference: string): Pr
     : undefined;
 }
 
+/** Like `findGrant`, but throws an input error at `path` if the reference names nothing. */
 export async function getGrant(lookup: Lookup, reference: string, path: string): Promise<Grant> {
   const grant = await findGrant(lookup, reference);
   if (grant) return grant;
@@ -58,8 +61,11 @@ export async function getGrant(lookup: Lookup, reference: string, path: string):
   throw invalidInput([{ path, message: `${reference} does not exist.${near || " Check its name"}` }]);
 }
 
-/** A whole connection stands for the operations enabled at this moment, never for later ones. An entry of its own wins over it. */
-export async function grantsFrom(lookup: Lookup, resources: Written[], path: string): Promise<Grant[]> {
+/**
+ * Resolves a list of resources to sorted grants. A whole connection stands for the operations that are enabled now,
+ * never for later ones. An operation's own entry overrides its connection's entry.
+ */
+export async function resolveGrants(lookup: Lookup, resources: ResourceEntry[], path: string): Promise<Grant[]> {
   const { snapshot } = lookup;
   const [wholes, singles]: [Grant[], Grant[]] = [[], []];
   for (const written of new Set(resources)) {
@@ -83,26 +89,31 @@ export async function grantsFrom(lookup: Lookup, resources: Written[], path: str
   return sorted.sort((a, b) => (a.by < b.by ? -1 : 1)).map(({ grant }) => grant);
 }
 
-export function writtenOf(snapshot: Snapshot, grant: Grant): Written {
+/** Converts a grant back to an entry in a list of resources. */
+export function toResourceEntry(snapshot: Snapshot, grant: Grant): ResourceEntry {
   const { connectionId: _connection, operation: _operation, ...terms } = grant;
   return Object.values(terms).some(Boolean)
     ? { name: referenceOf(snapshot, grant), ...terms }
     : referenceOf(snapshot, grant);
 }
 
-export const isOn = (snapshot: Snapshot, grant: Grant): boolean =>
+export const isCallable = (snapshot: Snapshot, grant: Grant): boolean =>
   isFunction(grant) ? snapshot.functions.has(grant.operation) : snapshot.enabled.has(grantKey(grant));
 
-export const warningsOn = (snapshot: Snapshot, grants: Grant[]): Warning[] =>
+/** Returns a warning for each grant whose operation is not enabled or whose function is not live. */
+export const notEnabledWarnings = (snapshot: Snapshot, grants: Grant[]): Warning[] =>
   grants
-    .filter((grant) => !isOn(snapshot, grant))
+    .filter((grant) => !isCallable(snapshot, grant))
     .map((grant) => ({
       code: "not_enabled",
       message: `${referenceOf(snapshot, grant)} is not ${isFunction(grant) ? "live" : "enabled"}, so calls to it are refused until it is.`,
     }));
 
-/** How the lineage names what a version calls. One that is not enabled yet counts as a read, so that its fields are followed. */
-export function keysOf(snapshot: Snapshot, grants: Grant[]): KeyResolver {
+/**
+ * Returns a function that maps a reference to its grant key, for the lineage analysis. An operation that is not enabled
+ * yet counts as a read, so that its fields are followed.
+ */
+export function grantKeyResolver(snapshot: Snapshot, grants: Grant[]): KeyResolver {
   const byReference = new Map(grants.map((grant) => [referenceOf(snapshot, grant), grantKey(grant)]));
   return (reference) => {
     const key = byReference.get(reference);

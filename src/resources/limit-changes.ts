@@ -1,12 +1,12 @@
-// Which limits a version would lift, loosen, tighten or add, and where an agent can get past its own terms.
-// A call needs only one grant that allows it, so every way in which a holder reaches an operation counts.
+// Works out which limits a version would lift, loosen, tighten or add, and where an agent can bypass its own terms. A
+// call needs only one grant that allows it, so every route by which a holder reaches an operation counts.
 import { z } from "zod";
 import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../catalog/compare-terms.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { reachOf } from "../catalog/holders.ts";
 import { allLive, liveOf, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { type Body, nameOf, type Version } from "../catalog/versions.ts";
-import { termFindingsOf } from "./term-checks.ts";
+import { termFindings } from "./term-checks.ts";
 
 export const limitChangeSchema = z.object({
   holder: z.string(),
@@ -14,7 +14,7 @@ export const limitChangeSchema = z.object({
   change: z.enum(DIRECTIONS),
   message: z.string(),
 });
-type Told = z.infer<typeof limitChangeSchema>;
+type DescribedChange = z.infer<typeof limitChangeSchema>;
 
 /** One way in which a holder reaches a resource. */
 interface Route {
@@ -23,7 +23,7 @@ interface Route {
   grant: Grant;
 }
 
-/** A function holds what its source calls without terms, whatever the terms of whoever calls it. */
+/** Lists the routes through functions. A function's own calls have no terms, whatever terms its caller has. */
 function routesThroughFunctions(snapshot: Snapshot, direct: Route[]): Route[] {
   const names = new Set(direct.filter(({ grant }) => isFunction(grant)).map(({ grant }) => grant.operation));
   return [...names].flatMap((name) => {
@@ -40,8 +40,8 @@ function stageRoutes(body: Body | undefined, script: string): Route[] {
   );
 }
 
-/** By grant key. An agent's own grant comes first. */
-function routesOf(snapshot: Snapshot, version: Version | undefined): Map<string, Route[]> {
+/** Groups a version's routes by grant key. An agent's own grant comes first in its group. */
+function routesByGrant(snapshot: Snapshot, version: Version | undefined): Map<string, Route[]> {
   if (!version) return new Map();
   const { name, body } = version;
   const direct =
@@ -54,19 +54,20 @@ function routesOf(snapshot: Snapshot, version: Version | undefined): Map<string,
   return Map.groupBy([...direct, ...routesThroughFunctions(snapshot, direct)], ({ grant }) => grantKey(grant));
 }
 
+/** Returns true if `route` allows every call that `other` allows. */
 const covers = (route: Route, other: Route) => !compareTerms(route.grant, other.grant).some(allowsMore);
 
 function routeChanges(before: Route[], after: Route[]): (LimitChange & { where: string })[] {
   const samePlace = (routes: Route[], { where }: Route) => routes.find((route) => route.where === where);
-  const told = (where: string, changes: LimitChange[]) => changes.map((change) => ({ ...change, where }));
+  const located = (where: string, changes: LimitChange[]) => changes.map((change) => ({ ...change, where }));
   const keptOrNew = after.flatMap((route) => {
     const earlier = samePlace(before, route);
     if (!earlier && before.some((other) => covers(other, route))) return [];
-    return told(route.where, compareTerms((earlier ?? before[0])?.grant ?? {}, route.grant));
+    return located(route.where, compareTerms((earlier ?? before[0])?.grant ?? {}, route.grant));
   });
   const [remaining] = after;
   const dropped = before.find((route) => !samePlace(after, route) && !after.some((other) => covers(other, route)));
-  const tightened = remaining && dropped ? told(remaining.where, compareTerms(dropped.grant, remaining.grant)) : [];
+  const tightened = remaining && dropped ? located(remaining.where, compareTerms(dropped.grant, remaining.grant)) : [];
   return [...keptOrNew, ...tightened.filter((change) => !allowsMore(change))];
 }
 
@@ -78,7 +79,7 @@ function changeInWords({ change, before, after }: LimitChange): string {
 
 function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<string, Route[]>, after: typeof before) {
   return [...after].flatMap(([key, routes]) =>
-    routeChanges(before.get(key) ?? [], routes).flatMap(({ where, ...change }): Told[] => {
+    routeChanges(before.get(key) ?? [], routes).flatMap(({ where, ...change }): DescribedChange[] => {
       const resource = routes[0] ? referenceOf(snapshot, routes[0].grant) : key;
       const message = `${[resource, where].filter(Boolean).join(", ")}: ${changeInWords(change)}.`;
       return [{ holder, resource, change: change.change, message }];
@@ -86,24 +87,29 @@ function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<stri
   );
 }
 
-/** A function's new version can rename an argument, and the terms that others have on it then stop working. */
-function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): Told[] {
+/** Lists the terms that would stop working, as happens when a function's new version renames an argument. */
+function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): DescribedChange[] {
   return (version.body.kind === "function" ? allLive(after) : [version]).flatMap((holder) => {
     const live = liveOf(snapshot, holder.body.kind).get(holder.name);
-    const known = live ? termFindingsOf(snapshot, live, "faults").map(({ message }) => message) : [];
-    return termFindingsOf(after, holder, "faults")
+    const known = live ? termFindings(snapshot, live, "faults").map(({ message }) => message) : [];
+    return termFindings(after, holder, "faults")
       .filter(({ message }) => !known.includes(message))
-      .map((fault): Told => ({ ...fault, holder: nameOf(holder), change: "lifted" }));
+      .map((fault): DescribedChange => ({ ...fault, holder: nameOf(holder), change: "lifted" }));
   });
 }
 
-/** The limits that would change if this version went live: its own, and those of each agent that uses it. */
-export function limitChanges(snapshot: Snapshot, version: Version): Told[] {
+/** Lists the limits that would change if this version went live: its own, and those of each agent that uses it. */
+export function limitChanges(snapshot: Snapshot, version: Version): DescribedChange[] {
   const after = withLive(snapshot, version);
   const live = liveOf(snapshot, version.body.kind).get(version.name);
-  const own = holderLimitChanges(snapshot, nameOf(version), routesOf(snapshot, live), routesOf(after, version));
+  const own = holderLimitChanges(
+    snapshot,
+    nameOf(version),
+    routesByGrant(snapshot, live),
+    routesByGrant(after, version),
+  );
   const others = [...(version.body.kind === "agent" ? [] : snapshot.agents.values())].flatMap((agent) =>
-    holderLimitChanges(snapshot, agent.name, routesOf(snapshot, agent), routesOf(after, agent)),
+    holderLimitChanges(snapshot, agent.name, routesByGrant(snapshot, agent), routesByGrant(after, agent)),
   );
   const ownMessages = new Set(own.map(({ message }) => message));
   const all = [
@@ -115,10 +121,10 @@ export function limitChanges(snapshot: Snapshot, version: Version): Told[] {
   return [...distinct.values()].sort((a, b) => DIRECTIONS.indexOf(a.change) - DIRECTIONS.indexOf(b.change));
 }
 
-/** Where a stage or a function lets an agent do what its own terms on the same resource refuse. */
-function beyondOwnTerms(snapshot: Snapshot, version: Version): string[] {
+/** Warns where a stage or a function lets an agent do what the agent's own terms on the same resource refuse. */
+function bypassWarnings(snapshot: Snapshot, version: Version): string[] {
   if (version.body.kind !== "agent") return [];
-  return [...routesOf(snapshot, version).values()].flatMap(([own, ...others]) => {
+  return [...routesByGrant(snapshot, version).values()].flatMap(([own, ...others]) => {
     if (own?.where !== "") return [];
     const resource = referenceOf(snapshot, own.grant);
     return others.flatMap(({ where, grant }) => {
@@ -131,10 +137,10 @@ function beyondOwnTerms(snapshot: Snapshot, version: Version): string[] {
   });
 }
 
-/** Each way in which a version's limits bind less than they seem to. */
+/** Lists the ways in which a version's limits restrict less than they seem to. */
 export const limitWarnings = (snapshot: Snapshot, version: Version): string[] => [
-  ...[...termFindingsOf(snapshot, version, "faults"), ...termFindingsOf(snapshot, version, "gaps")].map(
+  ...[...termFindings(snapshot, version, "faults"), ...termFindings(snapshot, version, "gaps")].map(
     ({ message }) => message,
   ),
-  ...beyondOwnTerms(snapshot, version),
+  ...bypassWarnings(snapshot, version),
 ];

@@ -1,13 +1,6 @@
 import { z } from "zod";
 import type { Resource } from "../catalog/resources.ts";
-import {
-  currentVersionOf,
-  discardDraft,
-  draftOf,
-  findResource,
-  getVersion,
-  saveVersion,
-} from "../catalog/resources.ts";
+import { discardDraft, draftOf, editBaseVersion, findResource, getVersion, saveVersion } from "../catalog/resources.ts";
 import { type Body, type ResourceKind, testSchema } from "../catalog/versions.ts";
 import type { Actor } from "../identity/principal.ts";
 import { checkAtSave } from "../impact/save-check.ts";
@@ -16,17 +9,20 @@ import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import { changeAs } from "../writes/change.ts";
 import type { WriteServices } from "../writes/services.ts";
-import { type Lookup, type Warning, warningsOn } from "./grants.ts";
+import { type Lookup, notEnabledWarnings, type Warning } from "./grants.ts";
 import { checkTermsAtSave } from "./term-checks.ts";
 
 const MAX_TESTS = 20;
 
 export const testsSchema = z.array(testSchema).max(MAX_TESTS).default([]);
 
-/** A save replaces the whole, so one that started from an outdated version would undo somebody else's change. */
-async function requireBase(tx: Db, orgId: string, kind: ResourceKind, name: string, baseVersion: number) {
+/**
+ * Refuses a save that started from an outdated version. A save replaces the whole body, so it would undo someone's
+ * change.
+ */
+async function requireCurrentBase(tx: Db, orgId: string, kind: ResourceKind, name: string, baseVersion: number) {
   const resource = await findResource(tx, orgId, kind, name);
-  const currentVersion = resource ? currentVersionOf(resource) : 0;
+  const currentVersion = resource ? editBaseVersion(resource) : 0;
   if (currentVersion === baseVersion) return;
   const refuse = (message: string) => new CountersignError("edit_conflict", message, { currentVersion });
   if (!resource) throw refuse(`There is no ${kind} named ${name}. Give baseVersion 0 to create it.`);
@@ -57,10 +53,10 @@ export async function saveResource(
   const terms = await checkTermsAtSave(lookup, name, body);
   const fields = body.kind === "agent" ? [] : await checkAtSave(services.store.db, snapshot, name, body);
   return changeAs(services, actor, orgId, async (tx, log) => {
-    if (baseVersion !== undefined) await requireBase(tx, orgId, body.kind, name, baseVersion);
+    if (baseVersion !== undefined) await requireCurrentBase(tx, orgId, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, orgId, name, body, actor.name);
     await log(`${body.kind}.save`, name, { version });
-    return { version, warnings: [...warningsOn(snapshot, body.grants), ...warnings, ...terms, ...fields] };
+    return { version, warnings: [...notEnabledWarnings(snapshot, body.grants), ...warnings, ...terms, ...fields] };
   });
 }
 

@@ -8,7 +8,7 @@ import { identifier, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { bindingsIn, CONDITION } from "../runs/scripts/bindings.ts";
-import { getGrant, grantsFrom, keysOf, type Lookup, resourcesSchema, writtenOf } from "./grants.ts";
+import { getGrant, grantKeyResolver, type Lookup, resolveGrants, resourcesSchema, toResourceEntry } from "./grants.ts";
 import { type Built, testsSchema } from "./save.ts";
 
 const MAX_STAGES = 100;
@@ -19,12 +19,12 @@ export const stageSchema = z.strictObject({
     .trim()
     .regex(CONDITION, "must be one binding, such as {{compare.differs}}, with ! before it for the opposite")
     .optional(),
-  call: referenceSchema.optional().describe("An operation or a function. A model's stage has instructions instead."),
+  call: referenceSchema.optional().describe("The operation or function to call. Not for a model's stage."),
   input: z.unknown().optional(),
   instructions: text(100_000).optional(),
   resources: resourcesSchema.optional().describe("Held at this stage only"),
 });
-type Written = z.infer<typeof stageSchema>;
+type StageInput = z.infer<typeof stageSchema>;
 
 function checkBindings(template: unknown, known: string[], path: string): void {
   const [first] =
@@ -40,7 +40,7 @@ function checkBindings(template: unknown, known: string[], path: string): void {
   ]);
 }
 
-function checkStage({ name, when, call, input, instructions, resources }: Written, earlier: string[], path: string) {
+function checkStage({ name, when, call, input, instructions, resources }: StageInput, earlier: string[], path: string) {
   const refuse = (message: string) => invalidInput([{ path, message }]);
   if (earlier.includes(name)) throw refuse(`two stages are named ${name}`);
   if (call ? instructions !== undefined || resources !== undefined : !instructions?.trim() || input !== undefined)
@@ -48,23 +48,23 @@ function checkStage({ name, when, call, input, instructions, resources }: Writte
   checkBindings([when, input, instructions], earlier, path);
 }
 
-/** What can be checked of a script without its organization. */
-export function checkScript({ stages, output }: { stages: Written[]; output?: unknown }): void {
+/** Checks a script's stages and bindings. It needs no organization, so the command line can run it offline. */
+export function checkScript({ stages, output }: { stages: StageInput[]; output?: unknown }): void {
   const names = ["input", ...stages.map((stage) => stage.name)];
   for (const [index, stage] of stages.entries()) checkStage(stage, names.slice(0, index + 1), `stages.${index}`);
   checkBindings(output, names, "output");
 }
 
-async function stageFrom(lookup: Lookup, written: Written, path: string): Promise<Stage> {
+async function buildStage(lookup: Lookup, written: StageInput, path: string): Promise<Stage> {
   const { name, when, call, input, instructions, resources } = written;
   if (!call)
-    return { name, when, instructions, grants: await grantsFrom(lookup, resources ?? [], `${path}.resources`) };
+    return { name, when, instructions, grants: await resolveGrants(lookup, resources ?? [], `${path}.resources`) };
   const grant = await getGrant(lookup, call, `${path}.call`);
   return { name, when, call: grant, input, grants: [grant] };
 }
 
-/** The input that the bindings ask for, with the types that the tests give it. */
-function inputSchemaOf(template: unknown, tests: Test[]): JsonObject {
+/** Derives a script's input schema: the fields come from its bindings, and their types from its tests. */
+function deriveInputSchema(template: unknown, tests: Test[]): JsonObject {
   const asked = bindingsIn(template).flatMap(({ steps: [root, key], optional }) =>
     root === "input" && key ? [{ key, optional }] : [],
   );
@@ -79,19 +79,20 @@ function inputSchemaOf(template: unknown, tests: Test[]): JsonObject {
   };
 }
 
+/** Returns a script's body as its author writes it, with names in place of grants. */
 export const scriptView = (snapshot: Snapshot, body: ScriptBody) => ({
   ...body,
   stages: body.stages.map(({ call, grants, ...stage }) =>
     call
       ? { ...stage, call: referenceOf(snapshot, call) }
-      : { ...stage, resources: grants.map((grant) => writtenOf(snapshot, grant)) },
+      : { ...stage, resources: grants.map((grant) => toResourceEntry(snapshot, grant)) },
   ),
 });
 
 export const scriptFields = z.strictObject({
   description: text(2000).default(""),
   stages: z.array(stageSchema).min(1).max(MAX_STAGES),
-  output: z.unknown().optional().describe("With bindings. Left out, it is the last stage's output."),
+  output: z.unknown().optional().describe("May contain bindings. Defaults to the last stage's output."),
   tests: testsSchema,
 });
 
@@ -99,10 +100,10 @@ export const scriptFields = z.strictObject({
 export async function buildScript(lookup: Lookup, fields: z.infer<typeof scriptFields>): Promise<Built> {
   const { description, output, tests } = fields;
   checkScript(fields);
-  const stages = await Array.fromAsync(fields.stages, (stage, index) => stageFrom(lookup, stage, `stages.${index}`));
+  const stages = await Array.fromAsync(fields.stages, (stage, index) => buildStage(lookup, stage, `stages.${index}`));
   const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];
   const templates = [stages.map(({ when, input, instructions }) => [when, input, instructions]), output];
-  const inputSchema = inputSchemaOf(templates, tests);
-  const lineage = lineageOfScript({ stages: fields.stages, output }, keysOf(lookup.snapshot, grants));
+  const inputSchema = deriveInputSchema(templates, tests);
+  const lineage = lineageOfScript({ stages: fields.stages, output }, grantKeyResolver(lookup.snapshot, grants));
   return { body: { lineage, kind: "script", description, stages, output, tests, grants, inputSchema } };
 }

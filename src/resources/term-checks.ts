@@ -1,5 +1,6 @@
-// Terms that bind nothing, or can never hold, are refused at save. A live version can still have them, because it was
-// saved by an earlier release or its operation has changed since, and it then gets a warning.
+// Checks a grant's terms against the input schema of its operation. Terms that restrict nothing, or that no input can
+// meet, are refused at save. A live version can still have such terms, if an earlier release saved it or the operation
+// has changed since. That version gets a warning.
 
 import { digestOfTerms, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
@@ -15,15 +16,15 @@ import type { Lookup, Warning } from "./grants.ts";
 
 const NO_ARGUMENTS = { type: "object", additionalProperties: false };
 
-/** A grant that fixes or narrows its input, and where the version has it. */
-interface Limited {
+/** A grant that fixes or narrows its input, with the grant's place in the version. */
+interface Restricted {
   grant: Grant;
-  /** In the input of a save. */
+  /** The path to the grant in the input of the save, for error messages. */
   path: string;
   stage?: string;
 }
 
-function limitedIn(body: Body): Limited[] {
+function restrictedGrants(body: Body): Restricted[] {
   const all =
     body.kind === "script"
       ? body.stages.flatMap(({ name: stage, grants }, index) =>
@@ -40,16 +41,19 @@ function schemaOfOperation(snapshot: Snapshot, { connectionId, definition }: Ope
   return namesArguments ? schema : NO_ARGUMENTS;
 }
 
-/** Undefined for an operation that is not enabled or a function that is not live, which takes no call at all. */
-function liveSchemaOf(snapshot: Snapshot, grant: Grant): JsonObject | undefined {
+/** Returns the input schema of a grant's target, or undefined if the target is not enabled or live. */
+function liveInputSchema(snapshot: Snapshot, grant: Grant): JsonObject | undefined {
   if (isFunction(grant)) return snapshot.functions.get(grant.operation)?.body.inputSchema;
   const operation = snapshot.enabled.get(grantKey(grant));
   return operation && schemaOfOperation(snapshot, operation);
 }
 
-/** A function's draft counts too, so that new terms can be saved before the new argument is live. */
+/**
+ * Lists the schemas that terms may fit. A function's draft counts, so that terms can be saved before a new argument is
+ * live.
+ */
 async function schemasAtSave({ db, snapshot }: Lookup, grant: Grant): Promise<JsonObject[]> {
-  const live = liveSchemaOf(snapshot, grant);
+  const live = liveInputSchema(snapshot, grant);
   if (isFunction(grant)) {
     const resource = await findResource(db, snapshot.orgId, "function", grant.operation);
     const current = resource && (await getVersion(db, resource)).body.inputSchema;
@@ -60,16 +64,19 @@ async function schemasAtSave({ db, snapshot }: Lookup, grant: Grant): Promise<Js
   return operation ? [schemaOfOperation(snapshot, operation)] : [];
 }
 
-const findingsAtSave = (lookup: Lookup, body: Body): Promise<(Limited & Findings)[]> =>
-  Array.fromAsync(limitedIn(body), async (limited) => {
-    const all = (await schemasAtSave(lookup, limited.grant)).map((schema) => findingsOn(limited.grant, schema));
-    return { ...limited, faults: [], gaps: [], ...(all.find(({ faults }) => faults.length === 0) ?? all[0]) };
+const findingsAtSave = (lookup: Lookup, body: Body): Promise<(Restricted & Findings)[]> =>
+  Array.fromAsync(restrictedGrants(body), async (restricted) => {
+    const all = (await schemasAtSave(lookup, restricted.grant)).map((schema) => findingsOn(restricted.grant, schema));
+    return { ...restricted, faults: [], gaps: [], ...(all.find(({ faults }) => faults.length === 0) ?? all[0]) };
   });
 
-const faultyAmong = (found: (Limited & Findings)[]) => found.filter(({ faults }) => faults.length > 0);
+const faultyAmong = (found: (Restricted & Findings)[]) => found.filter(({ faults }) => faults.length > 0);
 
-/** The console changes one grant at a time, so a version with several faulty grants must be repairable step by step. */
-async function repairsSome(lookup: Lookup, name: string, body: Body, faulty: Limited[]): Promise<boolean> {
+/**
+ * Returns true if this save fixes some faulty grants and adds none. The console changes one grant at a time, so a
+ * version with several faulty grants must be fixable step by step.
+ */
+async function fixesSomeFaults(lookup: Lookup, name: string, body: Body, faulty: Restricted[]): Promise<boolean> {
   const resource = await findResource(lookup.db, lookup.snapshot.orgId, body.kind, name);
   const before = resource
     ? faultyAmong(await findingsAtSave(lookup, (await getVersion(lookup.db, resource)).body))
@@ -78,25 +85,25 @@ async function repairsSome(lookup: Lookup, name: string, body: Body, faulty: Lim
   return faulty.length < before.length && faulty.every(({ grant }) => digests.includes(digestOf(grant)));
 }
 
-/** Throws for faulty terms, and warns of those that a caller can avoid. */
+/** Throws if the body has faulty terms, and returns warnings for terms that a caller can bypass. */
 export async function checkTermsAtSave(lookup: Lookup, name: string, body: Body): Promise<Warning[]> {
   const found = await findingsAtSave(lookup, body);
-  const told = (kind: keyof Findings) =>
+  const messagesFor = (kind: keyof Findings) =>
     found.flatMap((each) =>
       each[kind].map((finding) => ({ ...each, message: `${referenceOf(lookup.snapshot, each.grant)} ${finding}` })),
     );
   const faulty = faultyAmong(found);
-  if (faulty.length > 0 && !(await repairsSome(lookup, name, body, faulty)))
-    throw invalidInput(told("faults").map(({ path, message }) => ({ path, message })));
+  if (faulty.length > 0 && !(await fixesSomeFaults(lookup, name, body, faulty)))
+    throw invalidInput(messagesFor("faults").map(({ path, message }) => ({ path, message })));
   const warnings = (kind: keyof Findings, code: string) =>
-    told(kind).map(({ stage, message }) => ({ code, stage, message: `${message}.` }));
+    messagesFor(kind).map(({ stage, message }) => ({ code, stage, message: `${message}.` }));
   return [...warnings("faults", "faulty_terms"), ...warnings("gaps", "avoidable_terms")];
 }
 
-/** What is wrong with a version's terms, by the operations and functions as this snapshot has them. */
-export const termFindingsOf = (snapshot: Snapshot, { body }: Version, kind: keyof Findings) =>
-  limitedIn(body).flatMap(({ grant, stage }) => {
-    const schema = liveSchemaOf(snapshot, grant);
+/** Lists the faults or the gaps in a version's terms, judged by the operations and functions in this snapshot. */
+export const termFindings = (snapshot: Snapshot, { body }: Version, kind: keyof Findings) =>
+  restrictedGrants(body).flatMap(({ grant, stage }) => {
+    const schema = liveInputSchema(snapshot, grant);
     const resource = referenceOf(snapshot, grant);
     const subject = stage ? `At the stage ${stage}, ${resource}` : resource;
     const lead = kind === "faults" ? "A limit does not work as written. " : "";
@@ -104,9 +111,9 @@ export const termFindingsOf = (snapshot: Snapshot, { body }: Version, kind: keyo
     return findings.map((finding) => ({ resource, message: `${lead}${subject} ${finding}.` }));
   });
 
-/** A live version's verdict, with a warning for each of its faulty terms. */
+/** Returns a live version's verdict, with a warning added for each faulty term. */
 export function verdictWithTerms(snapshot: Snapshot, version: Version): Verdict {
   const verdict = verdictOf(snapshot, version);
-  const faults = termFindingsOf(snapshot, version, "faults").map(({ message }) => message);
+  const faults = termFindings(snapshot, version, "faults").map(({ message }) => message);
   return { ...verdict, warnings: [...verdict.warnings, ...faults] };
 }

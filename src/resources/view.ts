@@ -10,13 +10,13 @@ import { describeBreak } from "../impact/causes.ts";
 import { statusOf, verdictOf } from "../impact/verdicts.ts";
 import { failureOf } from "../impact/warnings.ts";
 import { classSchema } from "../kinds/connector.ts";
-import { isOn, writtenOf } from "./grants.ts";
+import { isCallable, toResourceEntry } from "./grants.ts";
 import { verdictWithTerms } from "./term-checks.ts";
 
 export const heldSchema = z.object({
   name: z.string(),
   status: z.enum([...operationStatusSchema.options, "not_enabled", "connection_archived", "unusable", "broken"]),
-  warning: z.string().optional().describe("What a change or a fault in a system means for it"),
+  warning: z.string().optional().describe("How a change or a failure in the system affects it"),
   class: classSchema.optional(),
   money: z.boolean().optional(),
   summary: z.string().optional(),
@@ -25,7 +25,7 @@ export const heldSchema = z.object({
 function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> {
   const name = referenceOf(snapshot, grant);
   if (snapshot.archived.has(grant.connectionId)) return { name, status: "connection_archived" };
-  if (!isOn(snapshot, grant)) return { name, status: "not_enabled" };
+  if (!isCallable(snapshot, grant)) return { name, status: "not_enabled" };
   const live = isFunction(grant) && snapshot.functions.get(grant.operation);
   if (live) {
     const { status, reason, warnings } = verdictOf(snapshot, live);
@@ -48,14 +48,15 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
 const reached = (snapshot: Snapshot, body: Body | undefined) =>
   body ? reachOf(snapshot, body) : new Map<string, Grant>();
 
-/** By key, so that a new connection of an old name counts as a gain. */
+/** Compares grants by key, so that a new connection with an archived connection's name counts as a gain. */
 function compare(snapshot: Snapshot, before: Map<string, Grant>, after: Map<string, Grant>) {
   const only = (some: typeof before, others: typeof before) =>
     [...some].filter(([key]) => !others.has(key)).map(([, grant]) => referenceOf(snapshot, grant));
   return { gains: only(after, before), loses: only(before, after) };
 }
 
-export const changeOf = (snapshot: Snapshot, { name, body }: Version) =>
+/** Lists the operations and functions that a version gains and loses, compared with the live version. */
+export const gainsAndLosses = (snapshot: Snapshot, { name, body }: Version) =>
   compare(snapshot, reached(snapshot, liveOf(snapshot, body.kind).get(name)?.body), reached(snapshot, body));
 
 export function versionView(snapshot: Snapshot, resource: Resource, version: Version) {
@@ -63,9 +64,9 @@ export function versionView(snapshot: Snapshot, resource: Resource, version: Ver
   return {
     ...version,
     live: version.version === resource.liveVersion,
-    resources: grants.map((grant) => writtenOf(snapshot, grant)),
+    resources: grants.map((grant) => toResourceEntry(snapshot, grant)),
     operations: grants.map((grant) => heldView(snapshot, grant)),
-    ...changeOf(snapshot, version),
+    ...gainsAndLosses(snapshot, version),
   };
 }
 
@@ -75,11 +76,11 @@ export const holderChangeSchema = z.object({
   loses: z.array(z.string()),
 });
 
-/** Who gains and loses which operations if this version goes live: the resource itself, and each agent that uses it. */
+/** Lists who gains and loses which operations if this version goes live: the resource, and each agent that uses it. */
 export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typeof holderChangeSchema>[] {
   const { name, body } = version;
   const after = withLive(snapshot, version);
-  const own = { holder: body.kind === "agent" ? name : `${body.kind}s.${name}`, ...changeOf(snapshot, version) };
+  const own = { holder: body.kind === "agent" ? name : `${body.kind}s.${name}`, ...gainsAndLosses(snapshot, version) };
   const others = [...(body.kind === "agent" ? [] : snapshot.agents.values())].map((agent) => ({
     holder: agent.name,
     ...compare(snapshot, reached(snapshot, agent.body), reached(after, agent.body)),

@@ -1,5 +1,5 @@
-// Backing up, restoring and moving a store. No write is ever left ready to send in two places, or in an older copy.
-// Each command gives the sentences that it prints.
+// Backing up, restoring and moving a store. A write is never left ready to send in two stores, or in an older copy.
+// Each command returns the lines to print.
 
 import { existsSync } from "node:fs";
 import { lockOrganization, updateOrganization } from "../identity/organizations.ts";
@@ -19,6 +19,7 @@ import { withEmptyStore, withUsedStore } from "./stores.ts";
 const RESTORED = "The store was restored from a backup, and this write may have been sent since that was made.";
 const MOVED = "The store was moved to PostgreSQL, and this write may have been sent from there.";
 
+/** Pauses every organization, marks unfinished writes `unknown`, and signs everyone out. */
 async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
   let writes = 0;
   for (const { id, name } of await tx.selectFrom("organizations").select(["id", "name"]).orderBy("id").execute()) {
@@ -28,7 +29,7 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
     await changeLogger(tx, id, OPERATOR)("organization.pause", name, { unknown });
     writes += unknown;
   }
-  // Each of these may have been ended or used since.
+  // Any of these may have been ended or used since the copy was made.
   for (const table of ["sessions", "passwordResets", "invitations"] as const) await tx.deleteFrom(table).execute();
   return [
     `Unfinished writes that are now unknown: ${writes}. Check each in its system, and settle it under Approvals.`,
@@ -36,10 +37,13 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
   ];
 }
 
-const keyOf = ({ data, databaseUrl }: StoreLocation) =>
+const keyLocation = ({ data, databaseUrl }: StoreLocation) =>
   databaseUrl ? "COUNTERSIGN_SECRET_KEY" : `${keyFileIn(data)}, or COUNTERSIGN_SECRET_KEY`;
 
-/** An earlier release kept writes in the clear. These commands do not ask for the key, so they encrypt only if it is there. */
+/**
+ * Encrypts writes that an earlier release stored unencrypted. These commands do not require the key, so this is skipped
+ * without it.
+ */
 async function encryptIfKeyIsThere(
   store: Store,
   location: StoreLocation,
@@ -49,20 +53,21 @@ async function encryptIfKeyIsThere(
   const secrets = await loadSecrets(store, location, givenKey).catch((error) =>
     error instanceof CountersignError ? undefined : Promise.reject(error),
   );
-  if (!secrets) return ["The earlier release kept writes in the clear. They are encrypted when the server starts."];
+  if (!secrets) return ["The earlier release stored writes unencrypted. They are encrypted when the server starts."];
   await encryptClearContents(store, secrets);
   return [];
 }
 
 export async function backUp(location: StoreLocation, file: string): Promise<string[]> {
   if (existsSync(file)) throw new CountersignError("already_exists", `${file} exists already. Choose another name.`);
-  // A backup is often made just before an upgrade, beside a server of the earlier release, so it changes nothing.
+  // A backup is often made just before an upgrade, while the earlier release still runs, so it must not migrate the
+  // store.
   const rows = await withUsedStore(location, (store) => withDump(store, (dump) => writeBackup(file, dump)), {
     upgrade: false,
   });
   return [
     `Wrote ${rows} rows to ${file}.`,
-    `The secret key is NOT in it, and no server starts on it without that key (${keyOf(location)}). Keep a copy elsewhere.`,
+    `The secret key is NOT in it, and no server starts on it without that key (${keyLocation(location)}). Keep a copy elsewhere.`,
   ];
 }
 
@@ -74,14 +79,15 @@ export async function restore(location: StoreLocation, file: string, givenKey: s
       ...(await pauseEverything(tx, RESTORED)),
     ])),
     ...(await encryptIfKeyIsThere(store, location, givenKey)),
-    `Start the server with the key that was in use when the backup was made (${keyOf(location)}).`,
+    `Start the server with the key that was in use when the backup was made (${keyLocation(location)}).`,
   ]);
 }
 
-/** For a store that other means have put back: a database's own restore, or a copy of the folder. */
+/** Pauses a store that was restored by other means, such as the database's own restore or a copy of the folder. */
 export const restoreInPlace = (location: StoreLocation): Promise<string[]> =>
   withUsedStore(location, (store) => store.transaction((tx) => pauseEverything(tx, RESTORED)));
 
+/** Copies the embedded store into an empty PostgreSQL database, and pauses the embedded store. */
 export const move = ({ data, databaseUrl }: StoreLocation, givenKey: string | undefined): Promise<string[]> =>
   withUsedStore({ data }, async (source) => {
     await requireAlone(source);
@@ -91,9 +97,9 @@ export const move = ({ data, databaseUrl }: StoreLocation, givenKey: string | un
     );
     await source.transaction((tx) => pauseEverything(tx, MOVED));
     return [
-      `Moved ${rows} rows into PostgreSQL, where waiting writes, tokens and sessions go on as they were.`,
+      `Moved ${rows} rows into PostgreSQL, where waiting writes, tokens and sessions continue unchanged.`,
       `Start the server with --database-url and the same key. If that is in ${keyFileIn(data)}, put it into COUNTERSIGN_SECRET_KEY.`,
-      `What is left in ${data} is paused as a restored backup is, so that starting it by mistake sends nothing.`,
+      `The old store in ${data} is paused, like a restored backup, so that starting it by mistake sends nothing.`,
       ...stillClear,
     ];
   });

@@ -1,5 +1,5 @@
-// Wherever a rotation is cut off, the store opens: all of it changes in one transaction, and a generated key is on disk
-// before that commits.
+// Rotating the secret key. The store can still be opened if a rotation is interrupted at any point: all values change
+// in one transaction, and a generated key is on disk before that transaction commits.
 import { rmSync } from "node:fs";
 import { changeLogger } from "../log/changes.ts";
 import { OPERATOR } from "../people/operator.ts";
@@ -15,7 +15,7 @@ import { withUsedStore } from "./stores.ts";
 
 const NEW_KEY = "COUNTERSIGN_NEW_SECRET_KEY";
 
-/** Each is undefined where its variable is not set. */
+/** The keys from the environment. Each is undefined if its variable is not set. */
 interface GivenKeys {
   current: string | undefined;
   next: string | undefined;
@@ -41,7 +41,8 @@ export async function rotateKey(location: StoreLocation, given: GivenKeys): Prom
     const count = await store.transaction(async (tx) => {
       const rotated = { ...keyring, sealing: [...keyring.sealing, newKey()] };
       await replaceKeyring(tx, rotated, next);
-      // The old key and an old backup together would be enough to forge the cookie of a session in it.
+      // Sessions end, because the old key and an old backup would be enough to forge the cookie of a session in that
+      // backup.
       await tx.deleteFrom("sessions").execute();
       for (const { id, name } of await tx.selectFrom("organizations").select(["id", "name"]).execute())
         await changeLogger(tx, id, OPERATOR)("key.rotate", name);
@@ -51,7 +52,7 @@ export async function rotateKey(location: StoreLocation, given: GivenKeys): Prom
     if (!given.next) writeKeyFile(file, [next]);
     else if (!given.current) rmSync(file);
     return [
-      `Encrypted ${count} values anew, and signed everyone out.`,
+      `Re-encrypted ${count} values, and signed everyone out.`,
       given.next
         ? "Start every server with the new key as COUNTERSIGN_SECRET_KEY."
         : `The new key is in ${file}. Keep a copy elsewhere.`,

@@ -1,4 +1,4 @@
-// Opening a store for a command. Opening makes one where there is none, so a mistyped place is caught here.
+// Opens a store for a command. Opening creates a store if none exists, so a mistyped location has to be caught here.
 import { existsSync } from "node:fs";
 import { hasUsers } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -8,8 +8,9 @@ import { databaseFileIn, type Opening, openStore, type Store, type StoreLocation
 
 type Work<Result> = (store: Store) => Promise<Result>;
 
-const placeOf = ({ data, databaseUrl }: StoreLocation) => (databaseUrl ? "at --database-url" : `in ${data}`);
+const describeLocation = ({ data, databaseUrl }: StoreLocation) => (databaseUrl ? "at --database-url" : `in ${data}`);
 
+/** Opens the store, creating it if needed, runs `work`, and closes the store. */
 export async function withStore<Result>(
   location: StoreLocation,
   work: Work<Result>,
@@ -23,6 +24,7 @@ export async function withStore<Result>(
   }
 }
 
+/** Like `withStore`, but refuses a store that does not exist or has no accounts. */
 export async function withUsedStore<Result>(
   location: StoreLocation,
   work: Work<Result>,
@@ -30,18 +32,18 @@ export async function withUsedStore<Result>(
 ): Promise<Result> {
   const missing = new CountersignError(
     "not_found",
-    `There is no store with anything in it ${placeOf(location)}. Check --data or --database-url.`,
+    `There is no store ${describeLocation(location)}, or it is empty. Check --data or --database-url.`,
   );
   if (!location.databaseUrl && !existsSync(databaseFileIn(location.data))) throw missing;
   const isUsed = async ({ db }: Store) => (await schemaOf(db)) !== undefined && (await hasUsers(db));
   return withStore(location, async (store) => ((await isUsed(store)) ? work(store) : Promise.reject(missing)), opening);
 }
 
-/** One that nobody has an account in, and that no server is using. */
+/** Like `withStore`, but refuses a store that has accounts or that a server is using. */
 export const withEmptyStore = <Result>(location: StoreLocation, work: Work<Result>): Promise<Result> =>
   withStore(location, async (store) => {
     if (await hasUsers(store.db)) {
-      const message = `The store ${placeOf(location)} is not empty, and was left as it is. Give a new folder or database.`;
+      const message = `The store ${describeLocation(location)} is not empty, and was left as it is. Give a new folder or database.`;
       throw new CountersignError("already_exists", message);
     }
     await requireAlone(store);

@@ -1,10 +1,11 @@
-// No form overwrites a change that it has not seen. An edit may name the values that it started from, and is refused if
-// one of them has changed. The check runs in the edit's own transaction, which holds the organization's lock.
+// Optimistic locking, so that no form overwrites a change that its user has not seen. An edit may list the values that
+// it started from, and is refused if any of them has changed. The check runs in the edit's own transaction, which holds
+// the organization's lock.
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { jsonObject } from "../platform/input.ts";
 import { digestOf, type JsonObject, valueAt } from "../platform/json.ts";
 
-/** For an action's input. */
+/** The `seen` field, to add to the input of an action that edits something. */
 export const seenField = {
   seen: jsonObject
     .optional()
@@ -19,7 +20,10 @@ const inWords = (path: string) =>
         .replace(/\.|(?=[A-Z])/g, " ")
         .toLowerCase();
 
-/** `current` is `subject` as a GET shows it now. A key of `seen` is one of its fields, or a path such as `test.address`. */
+/**
+ * Throws `edit_conflict` if a value in `seen` differs from that in `current`, which is the subject as a GET shows it
+ * now. A key of `seen` is a field's name, or a path such as `test.address`.
+ */
 export function requireUnchanged(subject: string, seen: JsonObject | undefined, current: object): void {
   const paths = Object.keys(seen ?? {});
   const unknown = paths.find((path) => !Object.hasOwn(current, path.split(".", 1).join()));

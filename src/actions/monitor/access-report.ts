@@ -16,7 +16,7 @@ const grantSchema = answerSchema.extend({
   terms: z.array(z.enum(["fixed", "narrow", "rateLimit"])),
   since: time.nullable(),
   lastUsedAt: time.nullable(),
-  unused: z.boolean().describe("Held, and not used, for all of the last `unusedDays`"),
+  unused: z.boolean().describe("Held but not used during the last `unusedDays` days"),
 });
 
 const rowSchema = operationSchema.pick({ summary: true, money: true }).extend({
@@ -30,8 +30,8 @@ const rowSchema = operationSchema.pick({ summary: true, money: true }).extend({
 });
 
 const filterSchema = inOrg.extend({
-  only: z.enum(["active", "unused"]).optional().describe("Rows that are enabled or held; rows with an unused grant"),
-  search: text(200).optional().describe("Words that are each in the name, the summary or a holder"),
+  only: z.enum(["active", "unused"]).optional().describe("active: enabled or held. unused: has an unused grant."),
+  search: text(200).optional().describe("Every word must be in the name, the summary or a holder's name"),
 });
 
 export const list = orgAction({

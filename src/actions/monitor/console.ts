@@ -20,7 +20,7 @@ export const search = orgAction({
 export const firstRun = orgAction({
   method: "GET",
   path: "/first-run",
-  summary: "Show which of the first steps the organization has taken",
+  summary: "Show which steps of the first-run checklist are done",
   ability: "configure",
 })
   .input(inOrg)
@@ -33,8 +33,8 @@ export const firstRun = orgAction({
         client: z.boolean(),
         approve: z.boolean(),
       }),
-      connection: z.string().optional().describe("One to go on with"),
-      agent: z.string().optional().describe("One that holds an operation, other than members"),
+      connection: z.string().optional().describe("A connection to use for the next step"),
+      agent: z.string().optional().describe("An agent, other than members, that holds an operation"),
     }),
   )
   .handler(async ({ context: { services, org } }) =>

@@ -26,7 +26,7 @@ export const resources = orgAction({
   .handler(async ({ context: { services, org }, input }) => {
     const snapshot = await services.snapshots.current(org.id);
     const all = allLive(snapshot).filter((version) => !input.status || statusOf(snapshot, version) === input.status);
-    // "broken", "unusable" and "usable" are in the order of the alphabet too.
+    // Sorting by status puts the worst first, because "broken", "unusable" and "usable" are in alphabetical order.
     const page = pageOf(all, input, (version) => `${statusOf(snapshot, version)} ${version.body.kind} ${version.name}`);
     return { ...page, items: page.items.map((version) => verdictWithTerms(snapshot, version)) };
   });
@@ -52,7 +52,7 @@ export const breaks = orgAction({
 export const check = orgAction({
   method: "POST",
   path: "/monitor/check",
-  summary: "Probe, now, the reads that live resources depend on",
+  summary: "Probe the reads that live resources depend on, without waiting for the schedule",
   ability: "configure",
   tokens: ["admin"],
 })
@@ -82,7 +82,7 @@ export const overview = orgAction({
   .input(
     inOrg.extend({
       range: rangeSchema.default("24h"),
-      utcOffset: z.coerce.number<number>().int().min(-12).max(14).default(0).describe("Hours: where days begin"),
+      utcOffset: z.coerce.number<number>().int().min(-12).max(14).default(0).describe("The time zone, in hours"),
     }),
   )
   .output(
@@ -96,7 +96,7 @@ export const overview = orgAction({
           kind: z.string().describe("call, refusal, write or run"),
           cause: z.string(),
           count,
-          subjects: z.array(z.object({ subject: z.string(), count })).describe("Where it happened most"),
+          subjects: z.array(z.object({ subject: z.string(), count })).describe("Its most frequent subjects"),
         }),
       ),
       behind: z.boolean().describe("The newest entries are not counted yet"),

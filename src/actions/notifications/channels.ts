@@ -1,4 +1,4 @@
-// A channel sends an organization's news outside, so only a signed-in Admin sees or changes one.
+// A channel sends an organization's events to an outside system, so only a signed-in Admin can see or change channels.
 
 import { z } from "zod";
 import { eventTypeSchema } from "../../log/notices.ts";
@@ -10,7 +10,7 @@ import {
   editChannel,
   getChannel,
   listChannels,
-  noteAttempt,
+  recordAttempt,
 } from "../../notifications/channels.ts";
 import { attemptSchema } from "../../notifications/recipients.ts";
 import { sendTest } from "../../notifications/send.ts";
@@ -52,7 +52,7 @@ export const list = channelAction("GET", "", "List the channels that notificatio
 
 export const create = channelAction("POST", "", "Add a Slack channel or a webhook")
   .input(inOrg.extend({ ...settings.partial({ events: true }).shape, kind: channelKindSchema }))
-  .output(channelSchema.extend({ secret: z.string().optional().describe("Signs a webhook. Shown once.") }))
+  .output(channelSchema.extend({ secret: z.string().optional().describe("The webhook's signing secret. Shown once.") }))
   .handler(({ context, input }) =>
     change(context, async (tx, log) => {
       const { channel, secret } = await addChannel(tx, context.services, context.org, context.principal, input);
@@ -92,6 +92,6 @@ export const test = channelAction("POST", "/{channelId}/test", "Send a test to a
   .handler(async ({ context, input: { channelId } }) => {
     const { db } = context.services.store;
     const attempt = await sendTest(context.services, context.org.name, await getChannel(db, context.org.id, channelId));
-    await noteAttempt(db, channelId, attempt);
+    await recordAttempt(db, channelId, attempt);
     return attempt;
   });

@@ -1,4 +1,4 @@
-// Each member chooses their own mails, among those that their role lets them act on.
+// Each member chooses which mails they get, from the event types that their role can act on.
 
 import { z } from "zod";
 import type { Standing } from "../../identity/organizations.ts";

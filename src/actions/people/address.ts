@@ -1,4 +1,5 @@
-// A person proves that their account's address is theirs. Their two-factor codes then outlast a password reset.
+// Actions by which a person proves that they own their account's email address. Once it is proved, their two-factor
+// codes survive a password reset.
 import { z } from "zod";
 import { checkAddressSecret } from "../../identity/address-links.ts";
 import { markAddressProved } from "../../identity/users.ts";
@@ -21,7 +22,7 @@ export const sendLink = personAction({
 export const confirm = personAction({
   method: "POST",
   path: "/me/address/confirm",
-  summary: "Confirm your address by the mailed link",
+  summary: "Confirm your address with the mailed link",
 })
   .input(z.strictObject({ secret: text(200) }))
   .output(done)

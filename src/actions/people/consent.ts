@@ -7,14 +7,14 @@ import { readSignInRequest } from "../../identity/oauth/request.ts";
 import { SCOPE_BY_RESOURCE } from "../../identity/oauth/resources.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
-import { announceToken } from "../../people/tokens.ts";
+import { logTokenChange } from "../../people/tokens.ts";
 import { id, parseInput, text } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import type { Services } from "../services.ts";
 
-const byQuery = z.strictObject({ query: text(8000).describe("As the client sent the browser to /oauth/authorize") });
+const byQuery = z.strictObject({ query: text(8000).describe("The query that the client sent to /oauth/authorize") });
 
-const named = async ({ store }: Services, person: Person, org: string | null | undefined) =>
+const findNamedOrg = async ({ store }: Services, person: Person, org: string | null | undefined) =>
   org ? standingIn(store.db, person, parseInput(id, org)) : undefined;
 
 export const inspect = personAction({
@@ -25,7 +25,7 @@ export const inspect = personAction({
   .input(byQuery)
   .output(
     z.object({
-      client: z.string().describe("The name that it gives itself"),
+      client: z.string().describe("The name that the client gives itself"),
       publisher: z.string().nullable().describe("The host of its metadata document"),
       destination: z.object({ host: z.string(), local: z.boolean() }),
       scope: z.enum(["use", "admin"]),
@@ -40,7 +40,7 @@ export const inspect = personAction({
       publisher: client.publisher,
       destination: destinationOf(redirectUri),
       scope: SCOPE_BY_RESOURCE[resource],
-      org: (await named(services, principal, org))?.name ?? null,
+      org: (await findNamedOrg(services, principal, org))?.name ?? null,
       refuseUrl: answerUrl({ error: "access_denied" }),
     };
   });
@@ -50,15 +50,15 @@ export const allow = personAction({
   path: "/consent/allow",
   summary: "Give an MCP client a member token",
 })
-  .input(byQuery.extend({ org: id.optional().describe("Limits it to this organization") }))
+  .input(byQuery.extend({ org: id.optional().describe("Limits the token to this organization") }))
   .output(z.object({ url: z.string().describe("Takes the browser back to the client, with its code") }))
   .handler(async ({ context: { services, principal }, input }) => {
     const request = await readSignInRequest(services, input.query);
-    const orgId = (await named(services, principal, input.org ?? request.org))?.id ?? null;
+    const orgId = (await findNamedOrg(services, principal, input.org ?? request.org))?.id ?? null;
     const { token, code } = await services.store.transaction((tx) =>
       grantAccess(tx, services.limits, request, principal, orgId),
     );
-    await announceToken(services, actorOf(principal), "token.issue", token, {
+    await logTokenChange(services, actorOf(principal), "token.issue", token, {
       sentTo: destinationOf(request.redirectUri).host,
     });
     return { url: request.answerUrl({ code }) };

@@ -28,14 +28,14 @@ export const list = personOrgAction({
 export const create = personOrgAction({
   method: "POST",
   path: "/invitations",
-  summary: "Make an invitation link, and mail it if the server sends mail",
+  summary: "Create an invitation link, and mail it if the server sends mail",
   ability: "configure",
 })
   .input(inOrg.extend({ email: emailSchema, role: roleSchema }))
   .output(
     invitation.extend({
       url: z.string().describe("Shown once"),
-      mailed: z.boolean().describe("Whether a mail is on its way"),
+      mailed: z.boolean().describe("Whether the link was queued as a mail"),
     }),
   )
   .handler(({ context: { services, principal, org }, input }) => createInvitation(services, principal, org.id, input));
@@ -78,7 +78,7 @@ export const accept = openAction({ method: "POST", path: "/invitations/accept", 
   .output(
     z.object({
       organization: z.string(),
-      signInAgain: z.boolean().describe("Your session is from before a removal, so it does not reach the organization"),
+      signInAgain: z.boolean().describe("Your session began before you were removed. Sign in again."),
     }),
   )
   .handler(({ context: { services, principal }, input }) => acceptInvitation(services.store, principal, input));

@@ -55,18 +55,19 @@ export const remove = personOrgAction({
     }),
   );
 
-// An Admin sees and ends the tokens by which a member reaches their organization, and learns nothing of the member's others.
+// An Admin can list and end the tokens with which a member reaches this organization, but sees none of their other
+// tokens.
 
 const ofMember = inOrg.extend({ userId: id });
 
 const memberToken = tokenSchema.extend({
-  agent: z.string().nullable().describe("Set for an agent's token that this member made"),
+  agent: z.string().nullable().describe("Set for an agent token that this member issued"),
 });
 
 export const tokens = personOrgAction({
   method: "GET",
   path: "/members/{userId}/tokens",
-  summary: "List a member's tokens for this organization, and the agent tokens that they made",
+  summary: "List a member's tokens for this organization, and the agent tokens that they issued",
   ability: "configure",
 })
   .input(ofMember.extend(paging))

@@ -16,7 +16,7 @@ const summary = z.object({
   id: z.string(),
   name: z.string(),
   public: z.boolean(),
-  paused: z.boolean().describe("After a restore, until an Admin resumes it"),
+  paused: z.boolean().describe("True after a restore, until an Admin resumes the organization"),
   role: roleSchema.nullable(),
   abilities: z.array(z.string()),
 });
@@ -33,7 +33,7 @@ export const me = personAction({ method: "GET", path: "/me", summary: "Show who 
       publicUrl: z.string(),
       listedTools: z.number(),
       organizations: z.array(summary),
-      signInAgainFor: z.array(z.string()).describe("Your organizations that removed you after this session began"),
+      signInAgainFor: z.array(z.string()).describe("Organizations that need a new sign-in after removing you"),
     }),
   )
   .handler(async ({ context: { services, principal } }) => ({

@@ -1,5 +1,6 @@
-// Asking for a link does the same work and gives the same answer for every address: whether it has an account is
-// looked up only later, in the background. Using one signs nobody in, so a second factor that stays is still asked for.
+// Password resets by mail. Requesting a link does the same work and gets the same response for every address, because
+// the account is looked up later, in the background. Using a link signs nobody in, so two-factor codes that stay on are
+// still required.
 
 import { z } from "zod";
 import { emailSchema, passwordSchema } from "../../identity/users.ts";
@@ -11,7 +12,7 @@ import { DONE, done } from "../schemas.ts";
 export const status = openAction({
   method: "GET",
   path: "/password-reset",
-  summary: "Tell whether a forgotten password can be reset by mail",
+  summary: "Show whether a forgotten password can be reset by mail",
 })
   .output(z.object({ available: z.boolean() }))
   .handler(({ context }) => ({ available: context.services.sendMail !== undefined }));
@@ -27,10 +28,10 @@ export const request = openAction({ method: "POST", path: "/password-reset", sum
 export const complete = openAction({
   method: "POST",
   path: "/password-reset/complete",
-  summary: "Set a new password by a link, and end all sessions and tokens",
+  summary: "Set a new password with a mailed link, and end all sessions and tokens",
 })
   .input(z.strictObject({ secret: text(200), password: passwordSchema }))
-  .output(done.extend({ twoFactorRemoved: z.boolean().describe("Codes from before the address was proved are off") }))
+  .output(done.extend({ twoFactorRemoved: z.boolean().describe("True if the address was unproved and codes were on") }))
   .handler(async ({ context: { services }, input: { secret, password } }) => ({
     ...DONE,
     twoFactorRemoved: await resetPasswordByLink(services, secret, password),

@@ -7,7 +7,7 @@ import { openAction } from "../action.ts";
 export const status = openAction({
   method: "GET",
   path: "/setup",
-  summary: "Tell whether the first Admin is still to be set up",
+  summary: "Show whether the first Admin still has to be set up",
 })
   .output(z.object({ needed: z.boolean() }))
   .handler(async ({ context }) => ({ needed: !(await hasUsers(context.services.store.db)) }));

@@ -5,7 +5,7 @@ import { type PageRequest, pageOf } from "../../platform/store/page.ts";
 import { time } from "../schemas.ts";
 
 export const tokenOptions = {
-  name: text(100).trim().default("").describe("What it is for"),
+  name: text(100).trim().default("").describe("What the token is for"),
   expiresAt: z.iso
     .datetime({ offset: true })
     .transform(Date.parse)
@@ -21,7 +21,7 @@ export const tokenSchema = z.object({
   scope: z.enum(["agent", "use", "admin"]),
   state: z.enum(["active", "expired", "revoked"]),
   orgId: z.string().nullable(),
-  resource: z.string().nullable().describe("If an MCP client got it by signing in: the one path that takes it"),
+  resource: z.string().nullable().describe("The only path that accepts it, if an MCP client got it by sign-in"),
   createdAt: time,
   expiresAt: time.nullable(),
   lastUsedAt: time.nullable(),

@@ -3,14 +3,14 @@ import { membershipsClosedTo } from "../../identity/access-ends.ts";
 import { standingIn } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { issuedOf, issueMemberToken, listTokens, revokeToken } from "../../identity/tokens.ts";
-import { announceToken } from "../../people/tokens.ts";
+import { logTokenChange } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import { listOf, paging } from "../schemas.ts";
 import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
 const ownToken = tokenSchema.extend({
-  endedIn: z.array(z.string()).describe("The names of your organizations that it no longer reaches"),
+  endedIn: z.array(z.string()).describe("Your organizations in which the token no longer works"),
 });
 
 export const list = personAction({ method: "GET", path: "/tokens", summary: "List your member tokens" })
@@ -31,7 +31,7 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
   .input(
     z.strictObject({
       scope: z.enum(["use", "admin"]),
-      org: id.optional().describe("Limits it to this organization"),
+      org: id.optional().describe("Limits the token to this organization"),
       ...tokenOptions,
     }),
   )
@@ -41,7 +41,7 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
     const { token, secret } = await services.store.transaction((tx) =>
       issueMemberToken(tx, principal, { ...options, orgId }),
     );
-    await announceToken(services, actorOf(principal), "token.issue", token);
+    await logTokenChange(services, actorOf(principal), "token.issue", token);
     return { ...tokenView(token), token: secret };
   });
 
@@ -56,6 +56,6 @@ export const revoke = personAction({
     const token = await services.store.transaction((tx) =>
       revokeToken(tx, { userId: principal.userId }, input.tokenId),
     );
-    await announceToken(services, actorOf(principal), "token.revoke", token);
+    await logTokenChange(services, actorOf(principal), "token.revoke", token);
     return tokenView(token);
   });

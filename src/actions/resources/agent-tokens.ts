@@ -33,7 +33,7 @@ export const issue = personOrgAction({
       if (agent === MEMBERS)
         throw new CountersignError(
           "invalid_input",
-          "Members use tokens of their own. Issue one under Settings → My tokens.",
+          "Members use their own tokens. Issue yours under Settings → My tokens.",
         );
       const { orgId } = await getResource(tx, context.org.id, "agent", agent);
       const owner = { orgId, agent, userId: null, issuedBy: context.principal.userId };

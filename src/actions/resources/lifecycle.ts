@@ -1,4 +1,4 @@
-// What agents, functions and scripts have in common: versions, tests, and going live.
+// The actions that agents, functions and scripts share: listing, versions, tests, and going live.
 
 import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
@@ -29,15 +29,15 @@ import { change, type OrgContext } from "../change.ts";
 import { inOrg, inResource, listOf, paging, pagingByNumber, time, wholeNumber } from "../schemas.ts";
 
 const inVersion = inResource.extend({
-  version: wholeNumber.optional().describe("Unless given, the draft, or the live version if there is no draft"),
+  version: wholeNumber.optional().describe("Defaults to the draft, or else to the live version"),
 });
-const standing = z.object({
+const summarySchema = z.object({
   name: z.string(),
   liveVersion: z.number().nullable(),
   latestVersion: z.number(),
-  draftVersion: z.number().nullable().describe("The saved version that waits to go live, if any"),
+  draftVersion: z.number().nullable().describe("The saved version that is not live yet, if any"),
 });
-const rowSchema = standing
+const rowSchema = summarySchema
   .extend({
     liveResourceCount: z.number(),
     warningCount: z.number(),
@@ -51,10 +51,8 @@ const versionSchema = z.object({
   version: z.number(),
   live: z.boolean(),
   resources: resourcesSchema,
-  operations: z.array(heldSchema).describe("Each resource, as it stands now"),
-  gains: z
-    .array(z.string())
-    .describe("What making this version live would let it reach, through scripts and functions too"),
+  operations: z.array(heldSchema).describe("The current status of each resource"),
+  gains: z.array(z.string()).describe("What it could newly call once live, also through scripts and functions"),
   loses: z.array(z.string()),
   lastTest: z
     .object({
@@ -68,13 +66,16 @@ const versionSchema = z.object({
   createdAt: time,
 });
 
-export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<object, object>>(
+/**
+ * Builds the shared actions for one kind of resource. `ownSchema` and `ownView` add the fields specific to that kind.
+ */
+export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodType<object, object>>(
   kind: Kind,
   ownSchema: Own,
   ownView: (snapshot: Snapshot, body: Bodies[Kind]) => z.input<Own>,
 ) {
   const path = `/${kind}s/{name}` as const;
-  const reading = (to: string, summary: string) =>
+  const readAction = (to: string, summary: string) =>
     orgAction({ method: "GET", path: `${path}${to}`, summary, ability: "inspect", tokens: ["admin"] });
   const wholeSchema = z.intersection(versionSchema, ownSchema);
   const wholeView = (snapshot: Snapshot, resource: Resource, version: Version<Kind>) => ({
@@ -111,17 +112,15 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         return { ...page, items };
       }),
 
-    get: reading("", `Show one version of the ${kind}`)
+    get: readAction("", `Show one version of the ${kind}`)
       .input(inVersion)
       .output(
         z.intersection(
-          standing.extend({
-            verdict: verdictSchema.optional().describe("Of the live version"),
+          summarySchema.extend({
+            verdict: verdictSchema.optional().describe("The live version's verdict"),
             limitWarnings: z
               .array(z.string())
-              .describe(
-                "Terms of this version that are faulty or can be avoided, and where a stage or a function holds more than an agent's own terms allow",
-              ),
+              .describe("Terms that are faulty or can be bypassed, also by way of a stage or a function"),
           }),
           wholeSchema,
         ),
@@ -139,7 +138,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         };
       }),
 
-    versions: reading("/versions", `List the ${kind}'s versions, newest first`)
+    versions: readAction("/versions", `List the ${kind}'s versions, newest first`)
       .input(inResource.extend(pagingByNumber))
       .output(listOf(wholeSchema))
       .handler(async ({ context, input: { name, limit, cursor = Number.POSITIVE_INFINITY } }) => {
@@ -177,7 +176,7 @@ export function lifecycleOf<Kind extends ResourceKind, Own extends z.ZodType<obj
         return testVersion({ services, principal, caller, snapshot: await snapshotOf(context) }, version);
       }),
 
-    activation: reading("/activation", "Show what making a version live would change, and what must be run first")
+    activation: readAction("/activation", "Show what making a version live would change, and what must be run first")
       .input(inVersion)
       .output(activationSchema)
       .handler(async ({ context, input }) => {

@@ -10,14 +10,14 @@ import { buildScript, scriptFields, scriptView, stageSchema } from "../../resour
 import { requireShortCode } from "../../runs/code.ts";
 import { orgAction } from "../action.ts";
 import { inResource } from "../schemas.ts";
-import { lifecycleOf } from "./lifecycle.ts";
+import { lifecycleActions } from "./lifecycle.ts";
 
 const inSave = inResource.extend({
   baseVersion: z
     .int()
     .min(0)
     .optional()
-    .describe("The version that this edit started from, or 0 for a new one. If that is out of date, nothing is saved."),
+    .describe("The version that you edited, or 0 for a new resource. If it is out of date, nothing is saved."),
 });
 
 const saveAction = (kind: ResourceKind) =>
@@ -33,8 +33,8 @@ const agentSchema = z.object({ instructions: z.string(), script: z.string().null
 
 const functionSchema = z.object({
   source: z.string(),
-  description: z.string().describe("From the comment on its default export"),
-  inputSchema: z.record(z.string(), z.unknown()).describe("From its parameter's type"),
+  description: z.string().describe("Taken from the comment on the function's default export"),
+  inputSchema: z.record(z.string(), z.unknown()).describe("Derived from the type of the function's parameter"),
   tests: z.array(testSchema),
 });
 
@@ -47,7 +47,7 @@ const scriptSchema = z.object({
 });
 
 export const agents = {
-  ...lifecycleOf("agent", agentSchema, (_snapshot, body) => body),
+  ...lifecycleActions("agent", agentSchema, (_snapshot, body) => body),
   save: saveAction("agent")
     .input(inSave.extend(agentFields.shape))
     .handler(({ context: { services, principal, org }, input }) =>
@@ -56,7 +56,7 @@ export const agents = {
 };
 
 export const functions = {
-  ...lifecycleOf("function", functionSchema, (_snapshot, body) => body),
+  ...lifecycleActions("function", functionSchema, (_snapshot, body) => body),
   save: saveAction("function")
     .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
     .handler(({ context: { services, principal, org }, input: { source, tests, ...target } }) => {
@@ -67,7 +67,7 @@ export const functions = {
 };
 
 export const scripts = {
-  ...lifecycleOf("script", scriptSchema, scriptView),
+  ...lifecycleActions("script", scriptSchema, scriptView),
   save: saveAction("script")
     .input(inSave.extend(scriptFields.shape))
     .handler(({ context: { services, principal, org }, input }) =>

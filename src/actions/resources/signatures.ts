@@ -11,8 +11,8 @@ import { orgAction } from "../action.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
 
 const rowSchema = z.object({
-  reference: z.string().describe("As a resource: finance.getInvoice"),
-  name: z.string().describe("In code: api.finance.getInvoice"),
+  reference: z.string().describe("Its name in a list of resources, such as finance.getInvoice"),
+  name: z.string().describe("Its name in code, such as api.finance.getInvoice"),
   summary: z.string(),
   class: classSchema.optional(),
   money: z.boolean().optional(),
@@ -33,7 +33,7 @@ export const list = orgAction({
   ability: "inspect",
   tokens: ["admin"],
 })
-  .input(inOrg.extend({ ...paging, search: text(200).optional().describe("Gives one page, the best match first") }))
+  .input(inOrg.extend({ ...paging, search: text(200).optional().describe("Returns one page, best first") }))
   .output(listOf(rowSchema))
   .handler(async ({ context: { services, org }, input }) => {
     const snapshot = await services.snapshots.current(org.id);

@@ -12,7 +12,7 @@ import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
 
-async function decideAlone(
+async function decideOne(
   context: OrgContext & { principal: Person },
   verdict: PersonDecision["verdict"],
   input: SeenWrite & { reason?: string | undefined },
@@ -34,18 +34,21 @@ export const approve = personOrgAction({
     inWrite.extend({
       digest: id,
       reason: reasonSchema,
-      repeat: z.boolean().optional().describe("Needed for money, if an identical write was approved or sent"),
+      repeat: z.boolean().optional().describe("Required for money, if an identical write was approved or sent"),
       repeatOf: z
         .array(id)
         .max(MAX_AT_ONCE)
         .optional()
-        .describe("The writes of `identicalTo` that you saw. If another has joined them, the repeat is refused."),
+        .describe("The writes of `identicalTo` that you saw. If there are more by now, the approval is refused."),
     }),
   )
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "approved", input));
+  .handler(({ context, input }) => decideOne(context, "approved", input));
 
-const no = inWrite.extend({ digest: id.optional().describe("Not needed to say no"), reason: reasonSchema });
+const rejection = inWrite.extend({
+  digest: id.optional().describe("Not needed to refuse or revoke"),
+  reason: reasonSchema,
+});
 
 export const refuse = personOrgAction({
   method: "POST",
@@ -53,19 +56,19 @@ export const refuse = personOrgAction({
   summary: "Refuse a write",
   ability: "decide",
 })
-  .input(no)
+  .input(rejection)
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "refused", input));
+  .handler(({ context, input }) => decideOne(context, "refused", input));
 
 export const revoke = personOrgAction({
   method: "POST",
   path: "/writes/{writeId}/revoke",
-  summary: "Withdraw a write that has not left yet",
+  summary: "Withdraw a write that has not been sent yet",
   ability: "decide",
 })
-  .input(no)
+  .input(rejection)
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "revoked", input));
+  .handler(({ context, input }) => decideOne(context, "revoked", input));
 
 export const decideMany = personOrgAction({
   method: "POST",
@@ -103,11 +106,11 @@ export const decideMany = personOrgAction({
 export const stop = personOrgAction({
   method: "POST",
   path: "/writes/stop",
-  summary: "Put approved writes that have not left back to wait",
+  summary: "Return approved writes that have not been sent to pending",
   ability: "decide",
 })
   .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
-  .output(z.object({ stopped: z.array(z.string()).describe("The others were not approved, or have left") }))
+  .output(z.object({ stopped: z.array(z.string()).describe("The other writes were not approved, or are being sent") }))
   .handler(async ({ context, input }) => ({
     stopped: await stopSending(context.services, deciderOf(context), input.writeIds),
   }));

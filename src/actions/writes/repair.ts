@@ -1,4 +1,4 @@
-// What a person can do about a write that did not end as hoped.
+// Actions on a write that was not sent, or whose outcome is unknown.
 
 import { z } from "zod";
 import { actorOf } from "../../identity/principal.ts";
@@ -12,7 +12,7 @@ import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 export const check = personOrgAction({
   method: "POST",
   path: "/writes/{writeId}/check",
-  summary: "Look at the provider for a built-in's unknown write",
+  summary: "Ask the provider about the outcome of a built-in's unknown write",
   ability: "decide",
 })
   .input(inWrite)
@@ -25,7 +25,7 @@ export const check = personOrgAction({
 export const settle = personOrgAction({
   method: "POST",
   path: "/writes/{writeId}/settle",
-  summary: "Say what became of an unknown write",
+  summary: "Record the outcome of an unknown write",
   ability: "decide",
 })
   .input(inWrite.extend({ outcome: z.enum(["sent", "failed"]), reason: reasonSchema }))
