@@ -7,12 +7,10 @@ import { change } from "../change.ts";
 import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "../people/token-schemas.ts";
 import { inAgent, listOf, paging } from "../schemas.ts";
 
-export const list = personOrgAction({
-  method: "GET",
-  path: "/agents/{agent}/tokens",
-  summary: "List an agent's tokens",
-  ability: "configure",
-})
+const tokenAction = (method: "GET" | "POST", path: "" | `/${string}`, summary: string) =>
+  personOrgAction({ method, path: `/agents/{agent}/tokens${path}`, summary, ability: "configure" });
+
+export const list = tokenAction("GET", "", "List an agent's tokens")
   .input(inAgent.extend(paging))
   .output(listOf(tokenSchema))
   .handler(async ({ context: { services, org }, input }) => {
@@ -20,12 +18,7 @@ export const list = personOrgAction({
     return tokenPage(await listTokens(services.store.db, { orgId: org.id, agent: name }), input);
   });
 
-export const issue = personOrgAction({
-  method: "POST",
-  path: "/agents/{agent}/tokens",
-  summary: "Issue an agent token",
-  ability: "configure",
-})
+export const issue = tokenAction("POST", "", "Issue an agent token")
   .input(inAgent.extend(tokenOptions))
   .output(issuedSchema)
   .handler(({ context, input: { agent, name, expiresAt } }) =>
@@ -43,12 +36,7 @@ export const issue = personOrgAction({
     }),
   );
 
-export const revoke = personOrgAction({
-  method: "POST",
-  path: "/agents/{agent}/tokens/{tokenId}/revoke",
-  summary: "Revoke an agent token",
-  ability: "configure",
-})
+export const revoke = tokenAction("POST", "/{tokenId}/revoke", "Revoke an agent token")
   .input(inAgent.extend({ tokenId: id }))
   .output(tokenSchema)
   .handler(({ context, input: { agent, tokenId } }) =>

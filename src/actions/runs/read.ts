@@ -1,4 +1,5 @@
-// An Admin or Auditor sees every run, and anyone else their own. What a run was given and made is only its caller's and an Admin's.
+// An Admin or Auditor sees every run, and anyone else sees only their own. A run's contents (its code, input, output and
+// writes) are shown only to its caller and to Admins.
 
 import { z } from "zod";
 import { callerKeyOf } from "../../identity/actors.ts";
@@ -6,6 +7,7 @@ import { actorOf, actorSchema } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
+import { getVisibleRun } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
 import { pageWrites } from "../../writes/store/queries.ts";
@@ -13,7 +15,7 @@ import { viewOfWrite, writeSchema } from "../../writes/view.ts";
 import { errorSchema } from "../../writes/write.ts";
 import { orgAction } from "../action.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber, time } from "../schemas.ts";
-import { getRun, scopeOf } from "./scope.ts";
+import { scopeOf } from "./scope.ts";
 
 const TIMELINE_LENGTH = 5000;
 
@@ -55,11 +57,11 @@ export const get = orgAction({
   .input(inOrg.extend({ runId: id }))
   .output(
     runSchema.extend({
-      timeline: z.array(entrySchema).describe("Its entries in the log, oldest first"),
+      timeline: z.array(entrySchema).describe("The run's log entries, oldest first"),
       writes: z.array(writeSchema),
       code: z.string().optional(),
       input: z.unknown().optional(),
-      outputs: z.record(z.string(), z.unknown()).optional().describe("Of a script's stages"),
+      outputs: z.record(z.string(), z.unknown()).optional().describe("The outputs of a script's stages"),
       output: z.unknown().optional(),
       error: errorSchema.optional(),
       logs: z.array(z.string()).optional(),
@@ -69,16 +71,16 @@ export const get = orgAction({
   )
   .handler(async ({ context, input: { runId } }) => {
     const { services, org, principal } = context;
-    const run = await getRun(context, runId);
+    const run = await getVisibleRun(services, scopeOf(context), runId);
     const isOwn =
       run.callerKey === callerKeyOf(actorOf(principal)) && (principal.kind === "agent" || may(org.role, "call"));
-    const opens = isOwn || (principal.kind === "person" && may(org.role, "configure"));
+    const seesContents = isOwn || (principal.kind === "person" && may(org.role, "configure"));
     const page = { runId, limit: TIMELINE_LENGTH };
     const snapshot = await services.snapshots.current(org.id);
-    const writes = opens ? (await pageWrites(services.store.db, snapshot, page)).items.reverse() : [];
+    const writes = seesContents ? (await pageWrites(services.store.db, snapshot, page)).items.reverse() : [];
     return {
       ...run,
-      ...(opens && contentsOf(services, run)),
+      ...(seesContents && contentsOf(services, run)),
       runId,
       timeline: (await listEntries(services.store.db, org.id, page)).items.reverse(),
       writes: await Array.fromAsync(writes, (write) => viewOfWrite(services, snapshot, principal, write)),

@@ -1,16 +1,16 @@
 import { z } from "zod";
 import { actorOf } from "../../identity/principal.ts";
-import { CountersignError, invalidInput } from "../../platform/errors.ts";
+import { invalidInput } from "../../platform/errors.ts";
 import { id, identifier } from "../../platform/input.ts";
 import { runCode, runCodeInStage, startFunction } from "../../runs/code.ts";
 import { startAgent } from "../../runs/hosted/run.ts";
-import { claimEnd } from "../../runs/record.ts";
+import { cancelHostedRun } from "../../runs/inspect.ts";
 import { runResultSchema } from "../../runs/result.ts";
 import { finishStage as finish, startScript } from "../../runs/scripts/run.ts";
 import { runnerFor } from "../../runs/start.ts";
 import { orgAction } from "../action.ts";
 import { callInput, inOrg } from "../schemas.ts";
-import { getRun } from "./scope.ts";
+import { scopeOf } from "./scope.ts";
 
 export const start = orgAction({
   method: "POST",
@@ -22,12 +22,12 @@ export const start = orgAction({
   .input(
     inOrg.extend({
       code: z.string().optional().describe("The body of an async function, in TypeScript"),
-      runId: id.optional().describe("With code: a script's run, whose current stage's resources it then holds"),
+      runId: id.optional().describe("Runs the code with the resources of this script run's current stage"),
       function: identifier.optional(),
       script: identifier.optional(),
-      agent: identifier.optional().describe("Runs here, on the organization's model"),
+      agent: identifier.optional().describe("An agent to run on the organization's model"),
       input: callInput,
-      wait: z.boolean().default(true).describe("With agent: false answers `running` at once"),
+      wait: z.boolean().default(true).describe("For an agent, false returns `running` at once"),
     }),
   )
   .output(runResultSchema)
@@ -50,7 +50,7 @@ export const start = orgAction({
 export const finishStage = orgAction({
   method: "POST",
   path: "/runs/{runId}/finish-stage",
-  summary: "Finish a model's stage, and go on with the script",
+  summary: "Finish a model's stage, and continue the script",
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
@@ -69,27 +69,13 @@ export const finishStage = orgAction({
 export const cancel = orgAction({
   method: "POST",
   path: "/runs/{runId}/cancel",
-  summary: "Stop a hosted agent's run. Writes that it has left waiting go on waiting.",
+  summary: "Stop a hosted agent's run. Its waiting writes are not cancelled.",
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
   .input(inOrg.extend({ runId: id }))
   .output(z.object({ runId: z.string(), status: z.literal("cancelled") }))
   .handler(async ({ context, input: { runId } }) => {
-    const { services, org, principal } = context;
-    const { kind, name } = await getRun(context, runId);
-    if (kind !== "agent") throw new CountersignError("invalid_state", "Only a hosted agent's run can be cancelled.");
-    if (!(await claimEnd(services, runId, "cancelled", "cancelled")))
-      throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
-    const subject = `agents.${name}`;
-    await services.log({
-      orgId: org.id,
-      kind: "run",
-      action: "cancel",
-      actor: actorOf(principal),
-      subject,
-      runId,
-      outcome: "done",
-    });
+    await cancelHostedRun(context.services, actorOf(context.principal), scopeOf(context), runId);
     return { runId, status: "cancelled" };
   });

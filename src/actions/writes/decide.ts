@@ -5,10 +5,9 @@ import { decideWrites, type SeenWrite } from "../../writes/decide/decide.ts";
 import { stopSending } from "../../writes/decide/stop.ts";
 import { writeSchema } from "../../writes/view.ts";
 import type { PersonDecision } from "../../writes/write.ts";
-import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
+import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
 
@@ -24,12 +23,7 @@ async function decideOne(
   return viewWrite(context, input.writeId);
 }
 
-export const approve = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/approve",
-  summary: "Approve a write, and send it",
-  ability: "decide",
-})
+export const approve = deciderAction("/{writeId}/approve", "Approve a write, and send it")
   .input(
     inWrite.extend({
       digest: id,
@@ -50,32 +44,17 @@ const rejection = inWrite.extend({
   reason: reasonSchema,
 });
 
-export const refuse = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/refuse",
-  summary: "Refuse a write",
-  ability: "decide",
-})
+export const refuse = deciderAction("/{writeId}/refuse", "Refuse a write")
   .input(rejection)
   .output(writeSchema)
   .handler(({ context, input }) => decideOne(context, "refused", input));
 
-export const revoke = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/revoke",
-  summary: "Withdraw a write that has not been sent yet",
-  ability: "decide",
-})
+export const revoke = deciderAction("/{writeId}/revoke", "Withdraw a write that has not been sent yet")
   .input(rejection)
   .output(writeSchema)
   .handler(({ context, input }) => decideOne(context, "revoked", input));
 
-export const decideMany = personOrgAction({
-  method: "POST",
-  path: "/writes/decide",
-  summary: "Approve or refuse many writes",
-  ability: "decide",
-})
+export const decideMany = deciderAction("/decide", "Approve or refuse many writes")
   .input(
     inOrg.extend({
       verdict: z.enum(["approved", "refused"]),
@@ -103,12 +82,7 @@ export const decideMany = personOrgAction({
     return { results };
   });
 
-export const stop = personOrgAction({
-  method: "POST",
-  path: "/writes/stop",
-  summary: "Return approved writes that have not been sent to pending",
-  ability: "decide",
-})
+export const stop = deciderAction("/stop", "Return approved writes that have not been sent to pending")
   .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
   .output(z.object({ stopped: z.array(z.string()).describe("The other writes were not approved, or are being sent") }))
   .handler(async ({ context, input }) => ({

@@ -6,15 +6,12 @@ import { requeueWrite } from "../../writes/requeue.ts";
 import { reconcile } from "../../writes/send/reconcile.ts";
 import { settleWrite } from "../../writes/settle.ts";
 import { writeSchema } from "../../writes/view.ts";
-import { personOrgAction } from "../action.ts";
-import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
+import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
-export const check = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/check",
-  summary: "Ask the provider about the outcome of a built-in's unknown write",
-  ability: "decide",
-})
+export const check = deciderAction(
+  "/{writeId}/check",
+  "Ask the provider about the outcome of a built-in's unknown write",
+)
   .input(inWrite)
   .output(writeSchema)
   .handler(async ({ context, input: { writeId } }) => {
@@ -22,12 +19,7 @@ export const check = personOrgAction({
     return viewWrite(context, writeId);
   });
 
-export const settle = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/settle",
-  summary: "Record the outcome of an unknown write",
-  ability: "decide",
-})
+export const settle = deciderAction("/{writeId}/settle", "Record the outcome of an unknown write")
   .input(inWrite.extend({ outcome: z.enum(["sent", "failed"]), reason: reasonSchema }))
   .output(writeSchema)
   .handler(async ({ context, input }) => {
@@ -35,12 +27,10 @@ export const settle = personOrgAction({
     return viewWrite(context, input.writeId);
   });
 
-export const requeue = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/requeue",
-  summary: "Ask for approval again for a cancelled, expired or failed write",
-  ability: "decide",
-})
+export const requeue = deciderAction(
+  "/{writeId}/requeue",
+  "Ask for approval again for a cancelled, expired or failed write",
+)
   .input(inWrite)
   .output(writeSchema)
   .handler(async ({ context, input: { writeId } }) => {

@@ -2,6 +2,7 @@ import type { Person } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
 import { getWrite } from "../../writes/store/queries.ts";
 import { viewOfWrite, writesVisibleTo } from "../../writes/view.ts";
+import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
 
@@ -12,6 +13,10 @@ export const reasonSchema = text(2000)
   .transform((reason) => reason || undefined)
   .optional()
   .describe("The agent or person who asked for the write can read this");
+
+/** Builds a POST action under `/writes` for a signed-in person who may decide on writes. */
+export const deciderAction = (path: `/${string}`, summary: string) =>
+  personOrgAction({ method: "POST", path: `/writes${path}`, summary, ability: "decide" });
 
 export const scopeOf = ({ org, principal }: OrgContext) => writesVisibleTo(principal, org.id);
 
