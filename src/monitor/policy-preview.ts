@@ -4,7 +4,9 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { everythingIn } from "../runs/holdings.ts";
 import { approvalAhead, involvesPolicy } from "../writes/policy.ts";
 
-/** Lists the enabled writes that a policy with these terms would approve, and counts the writes that would still wait. */
+/**
+ * Lists the enabled writes that a policy with these terms would approve, and counts the writes that would still wait.
+ */
 export function previewPolicy(snapshot: Snapshot, terms: PolicyTerms) {
   const writes = everythingIn(snapshot).flatMap((held) =>
     held.operation && held.operation.class !== "read" ? held : [],

@@ -94,9 +94,7 @@ const toPasswordReset: Prepare<"password_reset"> = async (services, { id, create
   const link = { label: "Choose a new password", url: `${services.publicUrl}/reset-password#${secret}` };
   const lines = [
     { text: `Someone asked to reset the Countersign password for ${email}.`, link },
-    {
-      text: `The link works once, until ${inUtc(expiresAt)}. If it was not you, ignore this mail. Nothing has changed.`,
-    },
+    { text: `The link works once, until ${inUtc(expiresAt)}. If it was not you, ignore this mail: nothing changed.` },
   ];
   // Each attempt has a new link, so it needs a new message id, or the mailbox could drop it as a duplicate.
   return () => mail(services, `${id}.${expiresAt}`, email, { title: "Reset your Countersign password", lines });
@@ -108,9 +106,7 @@ const toAddressOwner: Prepare<"address_link"> = async (services, { id, createdAt
   const lines = [
     { text: `Confirm that ${email} is the address of your Countersign account.`, link: { label: "Confirm", url } },
     { text: `The link works until ${inUtc(expiresAt)}, and only for someone who is signed in to that account.` },
-    {
-      text: "If you have no account, someone else created one with your address. Reset its password to lock them out.",
-    },
+    { text: "If you have no account, someone made one with your address. Reset its password to lock them out." },
   ];
   return () => mail(services, id, email, { title: "Confirm your address for Countersign", lines });
 };
@@ -124,7 +120,9 @@ export function prepareSending(services: NotifierServices, stamp: Stamp, message
     : toPasswordReset(services, stamp, message);
 }
 
-/** Sends a test message to a channel or an email address, at once and with no retry. A failure is returned, not thrown. */
+/**
+ * Sends a test message to a channel or an email address, at once and with no retry. A failure is returned, not thrown.
+ */
 export async function sendTest(services: NotifierServices, orgName: string, to: Channel | string): Promise<Attempt> {
   const stamp = { id: newId("msg"), createdAt: Date.now() };
   const letter = testLetter(orgName, urlOf(services, orgName));

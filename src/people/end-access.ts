@@ -51,7 +51,10 @@ export async function removeMember(tx: Db, mover: WriteMover, orgId: string, mem
       await updateConnection(tx, id, { approvers: approvers.filter((approver) => approver !== userId) });
 }
 
-/** Ends the access that a user could use without signing in: the agent tokens they saw and the channels whose URLs they set. */
+/**
+ * Ends the access that a user could use without signing in: the agent tokens they saw and the channels whose URLs they
+ * set.
+ */
 async function endTokensAndChannels(tx: Db, orgId: string, userId: string): Promise<void> {
   const reason = "The account that set it up was reclaimed.";
   const log = changeLogger(tx, orgId, SYSTEM);

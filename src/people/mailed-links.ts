@@ -33,7 +33,9 @@ export async function mailLink(
   await enqueue(services, store.db, { kind, email });
 }
 
-/** Sets a new password with a mailed link, and reclaims the account. Returns whether two-factor codes were turned off. */
+/**
+ * Sets a new password with a mailed link, and reclaims the account. Returns whether two-factor codes were turned off.
+ */
 export async function resetPasswordByLink(services: WriteMover & { store: Store }, secret: string, password: string) {
   // Hashing is slow, so the link is checked first: a guessed link must not cost a hash.
   await personOfResetSecret(services.store.db, secret);

@@ -41,7 +41,9 @@ export async function listMemberTokens(db: Db, orgId: string, userId: string): P
   );
 }
 
-/** Ends a token's access to one organization. A token for all of the member's organizations still works in the others. */
+/**
+ * Ends a token's access to one organization. A token for all of the member's organizations still works in the others.
+ */
 export async function endMemberToken(tx: Db, log: LogChange, orgId: string, userId: string, tokenId: string) {
   const { email } = await getMember(tx, orgId, userId);
   const token = (await listMemberTokens(tx, orgId, userId)).find(({ id }) => id === tokenId);

@@ -60,7 +60,9 @@ export async function saveResource(
   });
 }
 
-/** Discards a resource's draft, so that edits start from the live version. `seenDraft` is the draft that the caller saw. */
+/**
+ * Discards a resource's draft, so that edits start from the live version. `seenDraft` is the draft that the caller saw.
+ */
 export async function revertToLive(tx: Db, log: LogChange, resource: Resource, seenDraft: number | undefined) {
   const { kind, name, liveVersion } = resource;
   const draft = draftOf(resource);
