@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { breakSchema } from "../catalog/breaks.ts";
+import { referenceSchema } from "../catalog/grants.ts";
 import { runResultSchema } from "../runs/result.ts";
 import { callOnce } from "../runs/start.ts";
 import { receiptSchema } from "../writes/receipt.ts";
 import { orgAction } from "./action.ts";
-import { callInput, inOrg, referenceSchema } from "./schemas.ts";
+import { callInput, inOrg } from "./schemas.ts";
 
 export const callResultSchema = z.union([
   z.object({
@@ -15,7 +16,7 @@ export const callResultSchema = z.union([
     breaks: z
       .array(breakSchema.omit({ since: true }))
       .optional()
-      .describe("Established fields that this response lacks or has retyped"),
+      .describe("Established fields that are missing here, or have another type"),
     paging: z
       .object({
         headers: z.record(z.string(), z.string()),

@@ -1,19 +1,17 @@
 import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
-import type { SeenWrite } from "../../writes/decide/decide.ts";
-import { decideWrites } from "../../writes/decide/decide.ts";
+import { decideWrites, type SeenWrite } from "../../writes/decide/decide.ts";
 import { stopSending } from "../../writes/decide/stop.ts";
 import { writeSchema } from "../../writes/view.ts";
 import type { PersonDecision } from "../../writes/write.ts";
-import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
+import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
 
-async function decideAlone(
+async function decideOne(
   context: OrgContext & { principal: Person },
   verdict: PersonDecision["verdict"],
   input: SeenWrite & { reason?: string | undefined },
@@ -25,55 +23,38 @@ async function decideAlone(
   return viewWrite(context, input.writeId);
 }
 
-export const approve = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/approve",
-  summary: "Approve a write, and send it",
-  ability: "decide",
-})
+export const approve = deciderAction("/{writeId}/approve", "Approve a write, and send it")
   .input(
     inWrite.extend({
       digest: id,
       reason: reasonSchema,
-      repeat: z.boolean().optional().describe("Needed for money, if an identical write was approved or sent"),
+      repeat: z.boolean().optional().describe("Required for money, if an identical write was approved or sent"),
       repeatOf: z
         .array(id)
         .max(MAX_AT_ONCE)
         .optional()
-        .describe("The writes of `identicalTo` that you saw. If another has joined them, the repeat is refused."),
+        .describe("The writes of `identicalTo` that you saw. If there are more by now, the approval is refused."),
     }),
   )
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "approved", input));
+  .handler(({ context, input }) => decideOne(context, "approved", input));
 
-const no = inWrite.extend({ digest: id.optional().describe("Not needed to say no"), reason: reasonSchema });
+const rejection = inWrite.extend({
+  digest: id.optional().describe("Not needed to refuse or revoke"),
+  reason: reasonSchema,
+});
 
-export const refuse = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/refuse",
-  summary: "Refuse a write",
-  ability: "decide",
-})
-  .input(no)
+export const refuse = deciderAction("/{writeId}/refuse", "Refuse a write")
+  .input(rejection)
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "refused", input));
+  .handler(({ context, input }) => decideOne(context, "refused", input));
 
-export const revoke = personOrgAction({
-  method: "POST",
-  path: "/writes/{writeId}/revoke",
-  summary: "Withdraw a write that has not left yet",
-  ability: "decide",
-})
-  .input(no)
+export const revoke = deciderAction("/{writeId}/revoke", "Withdraw a write that has not been sent yet")
+  .input(rejection)
   .output(writeSchema)
-  .handler(({ context, input }) => decideAlone(context, "revoked", input));
+  .handler(({ context, input }) => decideOne(context, "revoked", input));
 
-export const decideMany = personOrgAction({
-  method: "POST",
-  path: "/writes/decide",
-  summary: "Approve or refuse many writes",
-  ability: "decide",
-})
+export const decideMany = deciderAction("/decide", "Approve or refuse many writes")
   .input(
     inOrg.extend({
       verdict: z.enum(["approved", "refused"]),
@@ -101,14 +82,9 @@ export const decideMany = personOrgAction({
     return { results };
   });
 
-export const stop = personOrgAction({
-  method: "POST",
-  path: "/writes/stop",
-  summary: "Put approved writes that have not left back to wait",
-  ability: "decide",
-})
+export const stop = deciderAction("/stop", "Return approved writes that have not been sent to pending")
   .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
-  .output(z.object({ stopped: z.array(z.string()).describe("The others were not approved, or have left") }))
+  .output(z.object({ stopped: z.array(z.string()).describe("The other writes were not approved, or are being sent") }))
   .handler(async ({ context, input }) => ({
     stopped: await stopSending(context.services, deciderOf(context), input.writeIds),
   }));
