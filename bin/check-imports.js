@@ -11,6 +11,7 @@ const FOLDERS = [
   "app",
   "builder",
   "actions",
+  "upkeep",
   "configuration",
   "monitor",
   "people",

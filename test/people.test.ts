@@ -60,7 +60,7 @@ describe.each(ENGINES)("people, on %s", (engine) => {
       code: 1,
       stderr: "password: must have at least 8 characters.\n",
     });
-    expect((await setPassword("nobody@example.test", PASSWORD)).stderr).toContain("Nobody here has the address");
+    expect((await setPassword("nobody@example.test", PASSWORD)).stderr).toContain("No account has the address");
     expect((await setPassword(person.email, "ein neues Paßwort\r\n")).code).toBe(0);
     expect(await person.code("GET", "/me")).toBe("unauthenticated");
     expect((await tryPassword(person.email, PASSWORD)).status).toBe(401);

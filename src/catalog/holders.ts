@@ -30,7 +30,7 @@ export function holdersOf(snapshot: Snapshot, grant: Grant): string[] {
 }
 
 /** Returns every operation and function that a version uses, also through its script and its functions. */
-export function reachOf(
+export function reachableGrants(
   { functions, scripts }: Pick<Snapshot, "functions" | "scripts">,
   body: Body,
 ): Map<string, Grant> {
@@ -48,7 +48,7 @@ const agentsByHolder = new WeakMap<Snapshot, Map<string, { agent: string }[]>>()
 function pairAgentsWithHolders(snapshot: Snapshot) {
   const pairs = [...snapshot.agents.values()].flatMap(({ name: agent, body }) => {
     const stages = snapshot.scripts.get(body.script ?? "")?.body.stages ?? [];
-    const functions = [...reachOf(snapshot, body).values()].filter(isFunction);
+    const functions = [...reachableGrants(snapshot, body).values()].filter(isFunction);
     return [agent, ...stages.map(({ name }) => `scripts.${body.script}.${name}`), ...functions.map(grantKey)].map(
       (holder) => ({ holder, agent }),
     );
@@ -69,11 +69,11 @@ export function agentsBehind(snapshot: Snapshot, holders: string[]): string[] {
 /**
  * Lists the version itself, and the versions that a model can start through it: its script and the functions it holds.
  */
-export function startedBy(snapshot: Snapshot, version: Version): Version[] {
+export function startableVersions(snapshot: Snapshot, version: Version): Version[] {
   const { body } = version;
   if (body.kind === "function") return [version];
   const script = body.kind === "agent" ? snapshot.scripts.get(body.script ?? "") : undefined;
   const held = body.kind === "agent" ? body.grants : body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
   const functions = held.filter(isFunction).flatMap(({ operation }) => snapshot.functions.get(operation) ?? []);
-  return [version, ...functions, ...(script ? startedBy(snapshot, script) : [])];
+  return [version, ...functions, ...(script ? startableVersions(snapshot, script) : [])];
 }

@@ -153,7 +153,8 @@ export const referenceOf = (snapshot: Snapshot, { connectionId, operation }: Gra
   `${snapshot.connectionsById.get(connectionId)?.name ?? snapshot.archived.get(connectionId) ?? connectionId}.${operation}`;
 
 /** Returns the live versions of one kind of resource, by name. */
-export const liveOf = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> => snapshot[`${kind}s`];
+export const liveByName = (snapshot: Snapshot, kind: ResourceKind): ReadonlyMap<string, Version> =>
+  snapshot[`${kind}s`];
 
 /** Returns the snapshot as it would be if this version were live. */
 export const withLive = (snapshot: Snapshot, version: Version): Snapshot => ({

@@ -81,7 +81,7 @@ export interface Version<Kind extends ResourceKind = ResourceKind> {
 }
 
 /** Returns the fields of one test output. The stored shape describes the list of all the tests' outputs. */
-export const testedOutputsOf = ({ lastTest }: Version): LastTest["outputShape"] =>
+export const testedOutputFields = ({ lastTest }: Version): LastTest["outputShape"] =>
   (lastTest?.outputShape ?? [])
     .filter(({ path }) => path !== "")
     .map((field) => ({ ...field, path: field.path.replace(/^\[\]\.?/, "") }));

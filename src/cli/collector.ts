@@ -1,4 +1,4 @@
-import type { Collector } from "../actions/monitor/traces.ts";
+import type { Collector } from "../monitor/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 
 /** Written as OpenTelemetry's own variable is: `name=value,name=value`, with values percent-encoded. */

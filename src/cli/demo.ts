@@ -6,12 +6,12 @@ import { createRouterClient } from "@orpc/server";
 import { FINANCE_KEY, startFinanceSystem } from "../../examples/finance/system.ts";
 import * as workflow from "../../examples/finance/workflow.ts";
 import { actions } from "../actions/actions.ts";
-import { addUser } from "../actions/people/operator.ts";
 import type { Services } from "../actions/services.ts";
 import { startServer } from "../http/server.ts";
 import type { Principal } from "../identity/principal.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { findPerson } from "../identity/users.ts";
+import { addUser } from "../people/operator.ts";
 import { defaultLimits } from "../platform/limits.ts";
 import { stopOnSignal } from "./signals.ts";
 

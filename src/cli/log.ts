@@ -53,7 +53,7 @@ export function addLogCommands(program: Command): void {
     .addOption(option("--org <name>", "only this organization"))
     .addOption(option("--anchor <anchor>", "from an earlier check; also finds a log that was set back before it"))
     .action(async (options: VerifyOptions) => {
-      const { withUsedStore } = await import("../actions/upkeep/stores.ts");
+      const { withUsedStore } = await import("../upkeep/stores.ts");
       await withUsedStore(options, (store) => verifyIn(store, options));
     });
 }

@@ -3,7 +3,7 @@ import { CountersignError } from "../platform/errors.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { option, withStoreOptions } from "./options.ts";
 
-const copies = () => import("../actions/upkeep/copies.ts");
+const copies = () => import("../upkeep/copies.ts");
 
 const givenKey = () => process.env.COUNTERSIGN_SECRET_KEY || undefined;
 
@@ -39,7 +39,7 @@ export function addUpkeepCommands(program: Command): void {
   withStoreOptions(program.command("key").description("look after the secret key").command("rotate"))
     .description("replace the secret key with COUNTERSIGN_NEW_SECRET_KEY, or the key file with a generated one")
     .action(async (location: StoreLocation) => {
-      const { rotateKey } = await import("../actions/upkeep/rotate-key.ts");
+      const { rotateKey } = await import("../upkeep/rotate-key.ts");
       print(
         await rotateKey(location, { current: givenKey(), next: process.env.COUNTERSIGN_NEW_SECRET_KEY || undefined }),
       );

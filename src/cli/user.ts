@@ -4,8 +4,8 @@ import { option, withStoreOptions } from "./options.ts";
 import { readPassword } from "./password.ts";
 
 const onStore = (task: "addUser" | "resetPassword" | "resetTwoFactor") => async (options: StoreLocation) => {
-  const { withStore, withUsedStore } = await import("../actions/upkeep/stores.ts");
-  const operator = await import("../actions/people/operator.ts");
+  const { withStore, withUsedStore } = await import("../upkeep/stores.ts");
+  const operator = await import("../people/operator.ts");
   const open = task === "addUser" ? withStore : withUsedStore;
   console.log(await open(options, (store) => operator[task](store, options, readPassword)));
 };

@@ -1,10 +1,10 @@
 import { Hono } from "hono";
-import { reclaimBySso } from "../actions/people/end-access.ts";
 import type { Services } from "../actions/services.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
 import { createSessions } from "../identity/sessions.ts";
 import type { SsoSettings } from "../identity/sso/issuer.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
+import { reclaimBySso } from "../people/end-access.ts";
 import type { Network } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";

@@ -1,11 +1,11 @@
 // Who sees which metrics: whoever runs the server sees all, and a member's token only the organizations that it may audit.
 
-import { allOrganizations } from "../actions/monitor/follow.ts";
 import type { Services } from "../actions/services.ts";
 import { listStandings } from "../identity/organizations.ts";
 import { pausedFor } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { authenticateToken } from "../identity/tokens.ts";
+import { allOrganizations } from "../monitor/follow.ts";
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
@@ -31,5 +31,5 @@ export const metricsRoute = (services: Services, operatorToken: string | undefin
       ? isLoopbackHost(new URL(services.publicUrl).hostname)
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
   const organizations = await (isOperator ? allOrganizations(services.store.db) : auditedBy(services, token));
-  return (await import("../actions/monitor/metrics.ts")).metricsOf(services, organizations, isOperator);
+  return (await import("../monitor/metrics.ts")).renderMetrics(services, organizations, isOperator);
 };

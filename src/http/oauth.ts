@@ -2,13 +2,13 @@
 // /oauth/authorize. No cookie counts here.
 
 import { Hono } from "hono";
-import { endSignIn } from "../actions/people/token-changes.ts";
 import type { Services } from "../actions/services.ts";
 import { registerClient } from "../identity/oauth/clients.ts";
 import { findGranted, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
 import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
 import { type Resource, resourceOf, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
+import { endSignIn } from "../people/tokens.ts";
 import { publicError } from "../platform/logger.ts";
 import { bodyOf, type Env, type HttpContext, jsonOf } from "./request.ts";
 

@@ -2,7 +2,6 @@
 
 import { Hono } from "hono";
 import { z } from "zod";
-import { logAccountChange } from "../actions/people/account-changes.ts";
 import type { Services } from "../actions/services.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import type { Sessions } from "../identity/sessions.ts";
@@ -10,6 +9,7 @@ import { spendCode } from "../identity/throttle.ts";
 import { challengedEmail } from "../identity/two-factor.ts";
 import { signInMethodsOf } from "../identity/users.ts";
 import { enqueue } from "../notifications/outbox.ts";
+import { logAccountChange } from "../people/end-access.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { asObject } from "../platform/json.ts";
 import { type AuthLibrary, typedPassword, wrongPassword } from "./auth-library.ts";

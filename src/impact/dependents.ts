@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type Grant, isFunction } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
+import { reachableGrants } from "../catalog/holders.ts";
 import { allLive, type Snapshot } from "../catalog/snapshot.ts";
 import type { Body } from "../catalog/versions.ts";
 
@@ -15,7 +15,8 @@ export function findDependents(
   snapshot: Snapshot,
   isWanted: (grant: Grant) => boolean,
 ): z.infer<typeof dependentSchema>[] {
-  const reaches = (body: Body | undefined) => body !== undefined && reachOf(snapshot, body).values().some(isWanted);
+  const reaches = (body: Body | undefined) =>
+    body !== undefined && reachableGrants(snapshot, body).values().some(isWanted);
   return allLive(snapshot)
     .filter(({ body }) => reaches(body))
     .map(({ name, body }) => {

@@ -3,7 +3,7 @@
 // does not name it and its tests do not return it.
 import { isFunction } from "../catalog/grants.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { isOfKind, testedOutputsOf, type Version } from "../catalog/versions.ts";
+import { isOfKind, testedOutputFields, type Version } from "../catalog/versions.ts";
 import { digestOf } from "../platform/json.ts";
 import { missingPaths } from "../shapes/lost.ts";
 import { childPath, parentPath, splitPath } from "../shapes/paths.ts";
@@ -50,12 +50,12 @@ function lostOutputs({ functions }: Snapshot, next: Version<"function">): string
   const { named, removedOrConstant, partlyPassedOn } = outputsInSource(next);
   // If both versions make the same calls, the outputs that they pass on differ only because their tests' inputs do.
   const hasOtherSources = digestOf(live.body.grants) !== digestOf(next.body.grants);
-  const passedOn = testedOutputsOf(live).flatMap(({ path }) =>
+  const passedOn = testedOutputFields(live).flatMap(({ path }) =>
     hasOtherSources || removedOrConstant.has(path) ? path : [],
   );
   const expected = new Set([...outputsInSource(live).named, ...passedOn, ...(live.lostOutputs ?? [])]);
 
-  const tested = new Map(testedOutputsOf(next).map((field) => [field.path, field]));
+  const tested = new Map(testedOutputFields(next).map((field) => [field.path, field]));
   const passedOnInTests = new Set([...tested.keys()].filter((path) => !named.has(path)).map(parentPath));
   const called = next.body.grants.filter(isFunction).flatMap(({ operation }) => functions.get(operation) ?? []);
   const namesInCalled = new Set(called.flatMap((each) => [...outputsInSource(each).named]).map(lastStep));
@@ -77,7 +77,7 @@ export const createLossFinder =
     const live = functions.get(name);
     const lost = live?.lostOutputs?.find((path) => splitPath(path).every((step, at) => step === read[at]));
     if (!live || lost === undefined) return undefined;
-    const neighbours = testedOutputsOf(live).filter(({ path }) => parentPath(path) === parentPath(lost));
+    const neighbours = testedOutputFields(live).filter(({ path }) => parentPath(path) === parentPath(lost));
     const siblings = neighbours.flatMap(({ path }) => lastStep(path) ?? []);
     return { path: splitPath(lost), siblings, passedOnFrom: [] };
   };

@@ -2,7 +2,7 @@
 // fail, and a break that the version handles or may not read.
 import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey } from "../catalog/grants.ts";
-import { reachOf, startedBy } from "../catalog/holders.ts";
+import { reachableGrants, startableVersions } from "../catalog/holders.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus, operationStatus } from "../catalog/status.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
@@ -59,8 +59,10 @@ function sourceWarnings(snapshot: Snapshot, version: Version, subject: string): 
 
 /** Lists the warnings for a version, including those of the functions and scripts that it starts. */
 export function listWarnings(snapshot: Snapshot, version: Version): string[] {
-  const failures = [...reachOf(snapshot, version.body).values()].flatMap((grant) => failureOf(snapshot, grant) ?? []);
-  const breaks = startedBy(snapshot, version).flatMap((each) => [
+  const failures = [...reachableGrants(snapshot, version.body).values()].flatMap(
+    (grant) => failureOf(snapshot, grant) ?? [],
+  );
+  const breaks = startableVersions(snapshot, version).flatMap((each) => [
     ...grantWarnings(snapshot, each),
     ...sourceWarnings(snapshot, each, nameOf(each)),
   ]);

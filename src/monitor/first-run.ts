@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { isFunction } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
+import { reachableGrants } from "../catalog/holders.ts";
 import { MEMBERS } from "../catalog/resources.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -8,7 +8,7 @@ import type { Db } from "../platform/store/store.ts";
 /** Reports which steps of the first-run checklist are done, and names a connection and an agent for the next step. */
 export async function firstRunSteps(db: Db, snapshot: Snapshot) {
   const holders = [...snapshot.agents.values()].filter(
-    ({ body }) => ![...reachOf(snapshot, body).values()].every(isFunction),
+    ({ body }) => ![...reachableGrants(snapshot, body).values()].every(isFunction),
   );
   const usedToken = db
     .selectFrom("tokens")

@@ -3,8 +3,8 @@
 import { z } from "zod";
 import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../catalog/compare-terms.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
-import { allLive, liveOf, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
+import { reachableGrants } from "../catalog/holders.ts";
+import { allLive, liveByName, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { type Body, nameOf, type Version } from "../catalog/versions.ts";
 import { termFindings } from "./term-checks.ts";
 
@@ -28,7 +28,7 @@ function routesThroughFunctions(snapshot: Snapshot, direct: Route[]): Route[] {
   const names = new Set(direct.filter(({ grant }) => isFunction(grant)).map(({ grant }) => grant.operation));
   return [...names].flatMap((name) => {
     const body = snapshot.functions.get(name)?.body;
-    const grants = body ? [...reachOf(snapshot, body).values()] : [];
+    const grants = body ? [...reachableGrants(snapshot, body).values()] : [];
     return grants.map((grant) => ({ where: `through functions.${name}`, grant }));
   });
 }
@@ -90,7 +90,7 @@ function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<stri
 /** Lists the terms that would stop working, as happens when a function's new version renames an argument. */
 function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): DescribedChange[] {
   return (version.body.kind === "function" ? allLive(after) : [version]).flatMap((holder) => {
-    const live = liveOf(snapshot, holder.body.kind).get(holder.name);
+    const live = liveByName(snapshot, holder.body.kind).get(holder.name);
     const known = live ? termFindings(snapshot, live, "faults").map(({ message }) => message) : [];
     return termFindings(after, holder, "faults")
       .filter(({ message }) => !known.includes(message))
@@ -101,7 +101,7 @@ function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): D
 /** Lists the limits that would change if this version went live: its own, and those of each agent that uses it. */
 export function limitChanges(snapshot: Snapshot, version: Version): DescribedChange[] {
   const after = withLive(snapshot, version);
-  const live = liveOf(snapshot, version.body.kind).get(version.name);
+  const live = liveByName(snapshot, version.body.kind).get(version.name);
   const own = holderLimitChanges(
     snapshot,
     nameOf(version),

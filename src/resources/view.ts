@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
+import { reachableGrants } from "../catalog/holders.ts";
 import { draftOf, type Resource } from "../catalog/resources.ts";
-import { liveOf, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
+import { liveByName, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../catalog/status.ts";
 import type { Body, Version } from "../catalog/versions.ts";
 import { describeBreak } from "../impact/causes.ts";
@@ -46,7 +46,7 @@ function heldView(snapshot: Snapshot, grant: Grant): z.infer<typeof heldSchema> 
 }
 
 const reached = (snapshot: Snapshot, body: Body | undefined) =>
-  body ? reachOf(snapshot, body) : new Map<string, Grant>();
+  body ? reachableGrants(snapshot, body) : new Map<string, Grant>();
 
 /** Compares grants by key, so that a new connection with an archived connection's name counts as a gain. */
 function compare(snapshot: Snapshot, before: Map<string, Grant>, after: Map<string, Grant>) {
@@ -57,7 +57,7 @@ function compare(snapshot: Snapshot, before: Map<string, Grant>, after: Map<stri
 
 /** Lists the operations and functions that a version gains and loses, compared with the live version. */
 export const gainsAndLosses = (snapshot: Snapshot, { name, body }: Version) =>
-  compare(snapshot, reached(snapshot, liveOf(snapshot, body.kind).get(name)?.body), reached(snapshot, body));
+  compare(snapshot, reached(snapshot, liveByName(snapshot, body.kind).get(name)?.body), reached(snapshot, body));
 
 export function versionView(snapshot: Snapshot, resource: Resource, version: Version) {
   const { grants } = version.body;
@@ -86,7 +86,10 @@ export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typ
     ...compare(snapshot, reached(snapshot, agent.body), reached(after, agent.body)),
   }));
   const byName = new Map(
-    [...reachOf(after, body).values()].map((grant) => [referenceOf(snapshot, grant), heldView(snapshot, grant)]),
+    [...reachableGrants(after, body).values()].map((grant) => [
+      referenceOf(snapshot, grant),
+      heldView(snapshot, grant),
+    ]),
   );
   return [own, ...others]
     .filter(({ gains, loses }) => gains.length + loses.length > 0)
@@ -95,7 +98,7 @@ export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typ
 
 /** Returns a resource's row in the list of agents, functions or scripts. */
 export function resourceRow(snapshot: Snapshot, resource: Resource) {
-  const live = liveOf(snapshot, resource.kind).get(resource.name);
+  const live = liveByName(snapshot, resource.kind).get(resource.name);
   return {
     ...resource,
     draftVersion: draftOf(resource),

@@ -2,7 +2,7 @@
 
 import { openBreaks } from "../catalog/breaks.ts";
 import { grantKey } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
+import { reachableGrants } from "../catalog/holders.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { proofInputOf } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
@@ -95,7 +95,7 @@ export const retestJob = (services: RunServices): Job => ({
       const broken = [...snapshot.enabled].filter(([, { id }]) => rows.some(({ operationId }) => operationId === id));
       const runner = { services, principal: undefined, caller: { actor: SYSTEM, purpose: "test" }, snapshot } as const;
       for (const version of allLive(snapshot)) {
-        const reached = reachOf(snapshot, version.body);
+        const reached = reachableGrants(snapshot, version.body);
         const calls = broken.some(([key]) => reached.has(key));
         if (calls && (isOfKind(version, "function") || isOfKind(version, "script"))) await runOwnTests(runner, version);
       }

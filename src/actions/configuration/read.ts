@@ -2,9 +2,9 @@ import { grantKey } from "../../catalog/grants.ts";
 import { getVersion, listResources } from "../../catalog/resources.ts";
 import { isOfKind, type ResourceKind } from "../../catalog/versions.ts";
 import { getOrganization } from "../../identity/organizations.ts";
+import { toResourceEntry } from "../../resources/grants.ts";
+import { scriptView } from "../../resources/scripts.ts";
 import { orgAction } from "../action.ts";
-import { writtenOf } from "../resources/grants.ts";
-import { scriptView } from "../resources/scripts.ts";
 import { inOrg } from "../schemas.ts";
 import { byName, configuredConnections } from "./connections.ts";
 import { type Export, exportSchema } from "./schema.ts";
@@ -46,7 +46,7 @@ export const get = orgAction({
     const agents = (await current("agent")).map(({ name, body: { instructions, script, grants } }) => ({
       name,
       instructions,
-      resources: grants.map((grant) => writtenOf(snapshot, grant)),
+      resources: grants.map((grant) => toResourceEntry(snapshot, grant)),
       script,
     }));
 

@@ -5,12 +5,12 @@ import { policyTermsSchema } from "../../catalog/policy.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { identifier, jsonObject, text } from "../../platform/input.ts";
+import { agentFields } from "../../resources/agents.ts";
+import { testsSchema } from "../../resources/save.ts";
+import { scriptFields } from "../../resources/scripts.ts";
 import { connectionSettings } from "../connections/edit.ts";
 import { endpointFields } from "../connections/endpoint-merge.ts";
 import { sqlSchema } from "../connections/query.ts";
-import { agentFields } from "../resources/agents.ts";
-import { testsSchema } from "../resources/save.ts";
-import { scriptFields } from "../resources/scripts.ts";
 import { erasureDaysSchema } from "../writes/retention.ts";
 
 /** Stands where a secret would. */

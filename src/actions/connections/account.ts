@@ -13,10 +13,10 @@ import { checkAccount, isAccountCheckDue, readAccount } from "../../upstream/acc
 import { asFailure } from "../../upstream/reach.ts";
 import { inputSchemaAt } from "../../validation/caller-schema.ts";
 import { checkInput } from "../../validation/input.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
 import { readStatement, sqlSchema } from "./query.ts";
 import { connectionSchema, viewConnection } from "./view.ts";
 

@@ -8,11 +8,11 @@ import { classSchema } from "../../kinds/connector.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { pathsIn } from "../../writes/sentence.ts";
 import { orgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOperation, wholeNumber } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
 import { changeOperation, OPERATION } from "./change.ts";
 import { operationDetailSchema } from "./view.ts";
 

@@ -18,11 +18,11 @@ import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { authorOn, sqlSchema } from "../connections/query.ts";
 import { inOperation } from "../schemas.ts";
-import { requireUnchanged, seenField } from "../seen.ts";
 import { changeOperation, OPERATION } from "./change.ts";
 import { operationDetailSchema, viewOperation } from "./view.ts";
 

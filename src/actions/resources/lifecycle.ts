@@ -10,7 +10,7 @@ import {
   type Resource,
   versionsBefore,
 } from "../../catalog/resources.ts";
-import { liveOf, type Snapshot } from "../../catalog/snapshot.ts";
+import { liveByName, type Snapshot } from "../../catalog/snapshot.ts";
 import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
@@ -128,7 +128,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
       .handler(async ({ context, input }) => {
         const { resource, version } = await find(context, input);
         const snapshot = await snapshotOf(context);
-        const live = liveOf(snapshot, kind).get(resource.name);
+        const live = liveByName(snapshot, kind).get(resource.name);
         return {
           ...resource,
           draftVersion: draftOf(resource),

@@ -1,7 +1,7 @@
 // From an address to an enabled operation.
 import { z } from "zod";
-import { referenceSchema } from "../../actions/schemas.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
+import { referenceSchema } from "../../catalog/grants.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { kindSchema } from "../../kinds/registry.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { referenceSchema } from "../../actions/schemas.ts";
+import { referenceSchema } from "../../catalog/grants.ts";
 import { testSchema } from "../../catalog/versions.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { identifier, jsonObject } from "../../platform/input.ts";

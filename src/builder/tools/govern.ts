@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { referenceSchema } from "../../actions/schemas.ts";
+import { referenceSchema } from "../../catalog/grants.ts";
 import { classSchema } from "../../kinds/connector.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";

@@ -10,10 +10,10 @@ import {
   settingsSchema,
 } from "../../actions/configuration/schema.ts";
 import { connectionSettings } from "../../actions/connections/edit.ts";
-import { scriptFields } from "../../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import { CountersignError, messageOf } from "../../platform/errors.ts";
 import { identifier, parseInput } from "../../platform/input.ts";
+import { scriptFields } from "../../resources/scripts.ts";
 import { contentsOf } from "../client.ts";
 import type { Faults, Place } from "./faults.ts";
 import { AGENTS_FILE, type Folder, type Found, filesIn, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";

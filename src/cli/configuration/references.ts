@@ -1,8 +1,8 @@
 // Checks that whatever a resource names will exist, and puts resources in an order in which they can be saved.
 import { type Area, areaSchema, type Configuration } from "../../actions/configuration/schema.ts";
-import { checkScript } from "../../actions/resources/scripts.ts";
 import { FUNCTIONS } from "../../catalog/grants.ts";
 import { didYouMean } from "../../platform/spelling.ts";
+import { checkScript } from "../../resources/scripts.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
 import { isBuiltIn } from "../../sandbox/protocol.ts";
 import { readSource } from "../../sandbox/source/read.ts";

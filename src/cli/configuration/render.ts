@@ -10,10 +10,10 @@ import {
   functionSchema,
   operationSchema,
 } from "../../actions/configuration/schema.ts";
-import { scriptFields } from "../../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
 import { LongNumber, parseExact } from "../../platform/numbers.ts";
+import { scriptFields } from "../../resources/scripts.ts";
 import { AGENTS_FILE, type Folder, POLICY_FILE, SETTINGS_FILE, stemsOf } from "./layout.ts";
 
 /** As js-yaml writes by default, which quotes what either YAML 1.1 or 1.2 would read as a float. A long decimal keeps its digits. */

@@ -1,5 +1,5 @@
 import { integrationOf } from "../../catalog/providers.ts";
-import { testedOutputsOf } from "../../catalog/versions.ts";
+import { testedOutputFields } from "../../catalog/versions.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -14,7 +14,7 @@ const DETAIL = { full: { depth: 6, room: 300, words: 1500 }, brief: { depth: 3, 
 
 export async function outputFieldsOf(db: Db, { operation, function: live }: Held): Promise<Field[]> {
   if (operation) return operation.class === "read" ? fieldsOf(await readRecord(db, operation), operation.breaks) : [];
-  return testedOutputsOf(live);
+  return testedOutputFields(live);
 }
 
 async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> {
