@@ -284,7 +284,7 @@ operations: [{ name: find, state: enabled }]
   expect(org.system.received.at(-1).headers.authorization).toBe("Bearer a-new-key-7731");
   expect(await apply(folder)).toMatch(/^No changes\./);
 
-  expect((await cli("export", folder.path)).stderr).toContain("so it is no earlier export");
+  expect((await cli("export", folder.path)).stderr).toContain("so it is not an earlier export");
   await exported(folder.write({ "organization.yaml": "", "functions/gone.ts": "", "notes.txt": "mine" }));
   expect(Object.keys(folder.read()).filter((path) => /gone|notes|\.yml/.test(path))).toEqual(["notes.txt"]);
 }, 120_000);

@@ -1,17 +1,20 @@
-// Agents read a document from the moment that it is saved, so only a person uploads or deletes one. Its text is shown
-// here to Admins alone: everyone else reads it through the gate.
+// Agents can read a document as soon as it is saved, so only a person may upload or delete one. These actions show a
+// document's text to Admins only. Everyone else reads it through the gate.
+
 import { z } from "zod";
 import { getConnection } from "../catalog/connections.ts";
 import { formatSchema } from "../kinds/knowledge/document.ts";
 import { deleteDocument, listDocuments, readPart, saveDocument } from "../kinds/knowledge/documents.ts";
 import { NAME_LENGTH } from "../kinds/knowledge/limits.ts";
 import { readUpload } from "../kinds/knowledge/reading.ts";
+import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, text } from "../platform/input.ts";
 import type { Db } from "../platform/store/store.ts";
+import { time } from "../platform/time.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
-import { DONE, done, inConnection, listOf, paging, time, wholeNumber } from "./schemas.ts";
+import { DONE, done, inConnection, listOf, paging, wholeNumber } from "./schemas.ts";
 
 const DOCUMENTS = "/connections/{connection}/documents";
 const inDocument = inConnection.extend({ documentId: id });
@@ -21,13 +24,14 @@ const documentSchema = z.object({
   name: z.string(),
   title: z.string(),
   format: formatSchema,
-  size: z.number().describe("Of the uploaded file, in bytes"),
+  size: z.number().describe("The size of the uploaded file, in bytes"),
   updatedAt: time,
 });
 
-async function knowledgeBase(db: Db, orgId: string, name: string): Promise<string> {
+/** Returns the id of a knowledge base, and throws for a connection that has no documents. */
+async function getBaseId(db: Db, orgId: string, name: string): Promise<string> {
   const connection = await getConnection(db, orgId, name);
-  if (connection.kind === "knowledge") return connection.id;
+  if (connectorOf(connection).hasDocuments) return connection.id;
   throw new CountersignError("invalid_input", `${name} is not a knowledge base, so it has no documents.`);
 }
 
@@ -56,7 +60,7 @@ export const upload = personOrgAction({
   .output(documentSchema.extend({ replaced: z.boolean() }))
   .handler(async ({ context, input: { connection, name, text: plain, base64 } }) => {
     const { services, org } = context;
-    const connectionId = await knowledgeBase(services.store.db, org.id, connection);
+    const connectionId = await getBaseId(services.store.db, org.id, connection);
     const content = base64 ?? plain ?? "";
     const parsed = await readUpload(
       { name, content, encoding: base64 === undefined ? "utf8" : "base64" },
@@ -80,7 +84,7 @@ export const list = orgAction({
   .input(inConnection.extend({ ...paging, search: text(NAME_LENGTH).optional().describe("Part of a name or title") }))
   .output(listOf(documentSchema).extend({ total: z.number() }))
   .handler(async ({ context: { services, org }, input }) =>
-    listDocuments(services.store.db, await knowledgeBase(services.store.db, org.id, input.connection), input),
+    listDocuments(services.store.db, await getBaseId(services.store.db, org.id, input.connection), input),
   );
 
 export const get = personOrgAction({
@@ -92,7 +96,7 @@ export const get = personOrgAction({
   .input(inDocument.extend({ part: wholeNumber.default(1) }))
   .output(documentSchema.extend({ text: z.string(), part: z.number(), parts: z.number() }))
   .handler(async ({ context: { services, org }, input: { connection, documentId, part } }) =>
-    readPart(services.store.db, await knowledgeBase(services.store.db, org.id, connection), { id: documentId }, part),
+    readPart(services.store.db, await getBaseId(services.store.db, org.id, connection), { id: documentId }, part),
   );
 
 export const remove = personOrgAction({
@@ -105,11 +109,7 @@ export const remove = personOrgAction({
   .output(done)
   .handler(({ context, input: { connection, documentId } }) =>
     change(context, async (tx, log) => {
-      const { name, digest } = await deleteDocument(
-        tx,
-        await knowledgeBase(tx, context.org.id, connection),
-        documentId,
-      );
+      const { name, digest } = await deleteDocument(tx, await getBaseId(tx, context.org.id, connection), documentId);
       await log("document.delete", connection, { document: name, digest });
       return DONE;
     }),

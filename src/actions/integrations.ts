@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { missingMethodsOf } from "../catalog/missing-methods.ts";
 import { tieOf } from "../catalog/providers.ts";
-import { classSchema } from "../kinds/connector.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { integrations } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import { pageOf } from "../platform/store/page.ts";
+import { time } from "../platform/time.ts";
 import { BUILT_INS } from "../sandbox/protocol.ts";
 import { orgAction } from "./action.ts";
-import { inOrg, listOf, paging, time } from "./schemas.ts";
+import { inOrg, listOf, paging } from "./schemas.ts";
 
 const builtIn = z.enum(BUILT_INS);
 
@@ -36,7 +37,7 @@ export const list = orgAction({
             parameters: z.record(z.string(), z.string()).optional(),
           })
           .optional()
-          .describe("What its credential of type oauth2_authorization_code takes, beside your client's id and secret"),
+          .describe("The fields of its oauth2_authorization_code credential, apart from the client's id and secret"),
         settingsSchema: z.record(z.string(), z.unknown()),
         leftToPerson: z.array(z.string()),
       }),
@@ -54,7 +55,7 @@ export const list = orgAction({
 export const missingMethods = orgAction({
   method: "GET",
   path: "/monitor/missing-methods",
-  summary: "List what was done through a custom connection because the built-in lacks it",
+  summary: "List the custom operations in use that the provider's built-in has no method for",
   ability: "inspect",
   tokens: ["admin"],
 })

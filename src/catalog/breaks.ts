@@ -1,5 +1,6 @@
 import { z } from "zod";
-import type { Definition } from "../kinds/connector.ts";
+import type { Connector } from "../kinds/connector.ts";
+import type { Definition } from "../kinds/definition.ts";
 
 export const breakSchema = z.object({
   path: z.string().describe("Such as lines[].amount. Empty for the response itself."),
@@ -7,40 +8,39 @@ export const breakSchema = z.object({
   expected: z.array(z.string()),
   observed: z.array(z.string()),
   since: z.number(),
-  like: z.string().optional().describe("A like field that is there instead"),
-  proposal: z.enum(["optional", "nullable"]).optional().describe("Made when the break keeps coming and going"),
-  accepted: z.boolean().optional().describe("A person has said that it changed for good"),
+  like: z.string().optional().describe("A similar field that the response has instead"),
+  proposal: z.enum(["optional", "nullable"]).optional().describe("Suggested when the break keeps recurring"),
+  accepted: z.boolean().optional().describe("A person has confirmed that the change is permanent"),
 });
 
-/** An established field that a successful response lacked, or had with another type. It is kept with its operation. */
+/**
+ * An established field that a successful response lacked, or had with another type. It is stored with its operation.
+ */
 export type Break = z.infer<typeof breakSchema> & {
-  /** The input that met it. A break that a new definition made has none. */
+  /** The encrypted input of the call that found the break. A break caused by a redefinition has none. */
   sealedInput?: string;
 };
 
+/** Returns the breaks that no person has accepted yet. */
 export const openBreaks = ({ breaks }: { breaks: Break[] }): Break[] => breaks.filter(({ accepted }) => !accepted);
 
 /**
- * The breaks of a read once it is redefined. A lost field that is declared again is no longer lost. A database names its
- * columns before any call, so one that has gone is known at once. Any other loss shows in the first answer.
+ * Returns an operation's breaks after a redefinition. A lost field that is declared again is no longer lost. With exact
+ * outputs, a removed field becomes a break at once. Otherwise the first response shows the loss.
  */
-export function breaksAfterRedefining(next: Definition | null, before: Definition | null, breaks: Break[]): Break[] {
+export function breaksAfterRedefining(
+  { hasExactOutputs }: Connector,
+  next: Definition | null,
+  before: Definition | null,
+  breaks: Break[],
+): Break[] {
   const pathsOf = (definition: Definition | null) => new Set(definition?.outputFields.map(({ path }) => path));
   const [had, has] = [pathsOf(before), pathsOf(next)];
-  const isExact = next !== null && ("sql" in next.call || "select" in next.call) && has.size > 0;
-  const gone = isExact ? (before?.outputFields ?? []).filter(({ path }) => !has.has(path)) : [];
+  const gone = hasExactOutputs && has.size > 0 ? (before?.outputFields ?? []).filter(({ path }) => !has.has(path)) : [];
   const isBack = ({ path, kind, accepted }: Break) => accepted && kind === "missing" && has.has(path) && !had.has(path);
+  const lost = { kind: "missing", since: Date.now(), accepted: true } as const;
   return [
     ...breaks.filter((each) => !isBack(each) && !gone.some(({ path }) => path === each.path)),
-    ...gone.map(
-      ({ path, types }): Break => ({
-        path,
-        kind: "missing",
-        expected: types,
-        observed: [],
-        since: Date.now(),
-        accepted: true,
-      }),
-    ),
+    ...gone.map(({ path, types }) => ({ path, ...lost, expected: types, observed: [] })),
   ];
 }

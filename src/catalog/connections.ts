@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Definition, OperationClass } from "../kinds/connector.ts";
+import type { Definition, OperationClass } from "../kinds/definition.ts";
 import type { Kind } from "../kinds/registry.ts";
 import type { SuccessCondition } from "../kinds/settings.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -9,7 +9,7 @@ import type { Db, Json } from "../platform/store/store.ts";
 import type { Endpoint, Environment } from "./endpoints.ts";
 import { endpointFromRow } from "./endpoints.ts";
 
-/** What the last Discover read. */
+/** A summary of the last Discover. */
 export interface Discovery {
   title: string;
   url: string | null;
@@ -18,7 +18,7 @@ export interface Discovery {
   at: number;
 }
 
-/** A read, and the value in its answer that a person has confirmed elsewhere. */
+/** A read, and the value in its answer that a person has confirmed identifies the right account. */
 export interface AccountCheck {
   /** The operation's name, or the statement. */
   read: string;
@@ -49,13 +49,16 @@ interface ConnectionRow {
   successCondition: SuccessCondition | null;
   accountCheck: AccountCheck | null;
   discovery: Discovery | null;
-  /** How long a read that something depends on may be idle before it is probed. Null turns probes off. */
+  /** How long a read that a live resource uses may be idle before it is probed. Null turns probes off. */
   probeMinutes: number | null;
   /** Classes whose writes wait for a person, whatever the policy. */
   alwaysAsk: OperationClass[];
-  /** The users who alone decide on its writes. */
+  /** The ids of the only users who may decide on its writes. Null means anyone whose role allows it. */
   approvers: string[] | null;
-  /** Set once it is archived. Its row stays, for the writes and grants that name it, and `name` is then its id. */
+  /**
+   * The former name of an archived connection. Its row stays for the writes and grants that refer to it, with its id as
+   * `name`.
+   */
   archivedName: string | null;
   createdAt: number;
 }
@@ -73,6 +76,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+/** Loads an organization's connections with their endpoints, leaving out archived ones. */
 export async function listConnections(db: Db, orgId: string, name?: string): Promise<Connection[]> {
   const chosen = db.selectFrom("connections").where((row) => row.and({ orgId, name }));
   const rows = await chosen.selectAll().execute();
@@ -95,6 +99,7 @@ export async function getConnection(db: Db, orgId: string, name: string): Promis
   return connection;
 }
 
+/** Returns one environment of a connection. Throws if Test is asked for and the connection has none. */
 export function endpointOf(connection: Connection, environment: Environment = "live"): Endpoint {
   const endpoint = connection[environment];
   if (!endpoint)
@@ -111,7 +116,7 @@ export async function requireFreeName(db: Db, orgId: string, name: string): Prom
   }
 }
 
-/** Its Live endpoint must be saved in the same transaction. */
+/** Inserts a connection and returns its id. The caller must save its Live endpoint in the same transaction. */
 export async function insertConnection(tx: Db, fields: Pick<Connection, "orgId" | "name" | "kind">): Promise<string> {
   await requireFreeName(tx, fields.orgId, fields.name);
   const id = newId("con");
@@ -149,13 +154,14 @@ export async function updateConnection(tx: Db, id: string, changes: Partial<Conn
     .execute();
 }
 
+/** Deletes a connection's operations, endpoints and credentials, and frees its name. */
 export async function archiveConnection(tx: Db, { id, name }: Connection): Promise<void> {
   await tx.deleteFrom("operations").where("connectionId", "=", id).execute();
   await tx.deleteFrom("endpoints").where("connectionId", "=", id).execute();
   await updateConnection(tx, id, { name: id, archivedName: name, accountCheck: null, discovery: null });
 }
 
-/** Their names, by id. */
+/** Returns the former names of the archived connections, by id. */
 export async function archivedConnections(db: Db, orgId: string): Promise<Map<string, string>> {
   const rows = await db.selectFrom("connections").select(["id", "archivedName"]).where("orgId", "=", orgId).execute();
   return new Map(rows.flatMap(({ id, archivedName }) => (archivedName === null ? [] : [[id, archivedName]])));

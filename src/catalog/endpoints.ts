@@ -1,8 +1,8 @@
 // An endpoint is one environment of a connection, Live or Test: an address, its settings, and the login used there.
 
 import { z } from "zod";
-import type { Destination } from "../kinds/connector.ts";
 import { slotOf } from "../kinds/credential.ts";
+import type { EndpointConfig } from "../kinds/target.ts";
 import type { Tls } from "../platform/egress/transport.ts";
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -14,7 +14,7 @@ import { loginFromRow } from "./logins.ts";
 export const environmentSchema = z.enum(["live", "test"]);
 export type Environment = z.infer<typeof environmentSchema>;
 
-export interface Endpoint extends Destination {
+export interface Endpoint extends EndpointConfig {
   id: string;
   connectionId: string;
   environment: Environment;
@@ -39,7 +39,7 @@ export function endpointFromRow(row: EndpointRow): Endpoint {
 }
 
 /** Everything that an Admin enters for an endpoint, secrets included. */
-export type EndpointSettings = LoginSecrets & Pick<Destination, "address" | "fixedParameters" | "settings">;
+export type EndpointSettings = LoginSecrets & Pick<EndpointConfig, "address" | "fixedParameters" | "settings">;
 
 /** Creates the endpoint, or replaces the settings of the one with this id. */
 export async function saveEndpoint(

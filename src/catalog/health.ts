@@ -1,4 +1,4 @@
-// An endpoint's health is what real calls have shown of its address and credential. It is never `ok` until one has worked.
+// A login's health comes from the results of real calls. It is never `ok` until a call has succeeded.
 import { z } from "zod";
 import type { CountersignError } from "../platform/errors.ts";
 
@@ -6,7 +6,7 @@ export const healthSchema = z.enum(["unchecked", "ok", "failing", "unreachable",
 
 export interface Health {
   health: z.infer<typeof healthSchema>;
-  /** Why the health is not `ok`, in whole sentences that hold no data of the system's. Null when it is `ok`. */
+  /** Why the health is not `ok`, in whole sentences that quote none of the system's data. Null when it is `ok`. */
   healthReason: string | null;
 }
 
@@ -23,10 +23,10 @@ export const NOT_SIGNED_IN: Health = {
 };
 
 /**
- * What one use of a system has shown.
+ * The evidence about health that one call provides.
  * - `answered`: the system is there, but that does not show that calls work. A 404 is such an answer.
  * - `faulted`: a fault that may belong to one record or one moment, such as a 500.
- * - The others are healths, and one call is enough to show them.
+ * - The other kinds are values of health, which a single call is enough to set.
  */
 export type Sign =
   { kind: "ok" } | { kind: "answered" | "faulted" | "failing" | "unreachable" | "needs_sign_in"; reason: string };
@@ -46,7 +46,9 @@ const SIGN_BY_CAUSE = new Map<unknown, Exclude<Sign["kind"], "ok">>([
   ["no_token", "faulted"],
 ]);
 
-/** Gives nothing for an error that says nothing about the system, such as an invalid input. */
+/**
+ * Returns the evidence in an error, or undefined if the error says nothing about the system, as with an invalid input.
+ */
 export function signOfError({ code, message: reason, data }: CountersignError): Sign | undefined {
   const kind = code === "address_refused" ? "unreachable" : SIGN_BY_CAUSE.get(data.cause);
   if (kind) return { kind, reason };
@@ -57,7 +59,7 @@ export function signOfError({ code, message: reason, data }: CountersignError): 
 /** A connection that has worked becomes `failing` after this many faults with no working call between them. */
 const FAULTS_IN_A_ROW = 3;
 
-/** `faults` counts the faults since the last call that worked, this one included. */
+/** Returns the health after one more call. `faults` counts the faults since the last success, including this call. */
 export function healthAfter(before: Health, sign: Sign, faults: number): Health {
   if (sign.kind === "ok") return WORKING;
   const { kind, reason: healthReason } = sign;

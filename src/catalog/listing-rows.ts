@@ -1,8 +1,8 @@
-// The queries that let a long listing be merged a part at a time.
+// The queries with which a long listing is merged in batches.
 import type { Db } from "../platform/store/store.ts";
 import type { Operation } from "./operations.ts";
 
-/** Enough of an operation to know it again, without its definition. */
+/** The fields by which a stored operation is matched to a candidate. */
 export type Known = Pick<Operation, "id" | "name" | "route" | "source" | "revised">;
 
 export const knownOperations = (tx: Db, connectionId: string): Promise<Known[]> =>
@@ -12,7 +12,7 @@ export const knownOperations = (tx: Db, connectionId: string): Promise<Known[]> 
     .where("connectionId", "=", connectionId)
     .execute();
 
-/** As they are now. One that has gone since is left out. */
+/** Reloads operations in full, by id. An operation that has been deleted meanwhile is left out. */
 export async function currentOperations(tx: Db, known: Known[]): Promise<Map<string, Operation>> {
   const ids = known.map(({ id }) => id);
   const rows = await tx.selectFrom("operations").selectAll().where("id", "in", ids).execute();

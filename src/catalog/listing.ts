@@ -1,9 +1,12 @@
-// Folds what Discover found into a connection's operations. Names stay as they were, and nothing that a person has
-// enabled, revoked, blocked or authored is redefined. A pinned operation that is no longer what was proved is suspended.
-import type { Candidate, Listing } from "../kinds/connector.ts";
+// Merges a Discover listing into a connection's operations. Existing names are kept, and an operation that was enabled,
+// revoked, blocked or authored is never redefined. A pinned operation that differs from its proof is suspended.
+
+import type { Candidate, Listing } from "../kinds/definition.ts";
 import { textOfDefinition } from "../kinds/definition-text.ts";
+import { connectorOf } from "../kinds/registry.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
+import type { Connection } from "./connections.ts";
 import { currentOperations, type Known, knownOperations } from "./listing-rows.ts";
 import {
   deleteOperation,
@@ -15,6 +18,7 @@ import {
   updateOperation,
 } from "./operations.ts";
 
+/** The names of the operations that a merge affected. */
 export interface ListingChanges {
   added: string[];
   changed: string[];
@@ -22,8 +26,16 @@ export interface ListingChanges {
   suspended: string[];
 }
 
-/** Pairs by route first, and then by name, which follows an operation that moved. */
-function pair(candidates: Candidate[], existing: Known[]): Map<Candidate, Known> {
+/** Summarizes the changes for the log. */
+export function countChanges({ added, changed, removed, suspended }: ListingChanges) {
+  return { added: added.length, changed: changed.length, removed: removed.length, suspended };
+}
+
+/**
+ * Matches candidates to stored operations: by route first, and then by name, which finds an operation whose route
+ * changed.
+ */
+function matchExisting(candidates: Candidate[], existing: Known[]): Map<Candidate, Known> {
   const pairs = new Map<Candidate, Known>();
   const free = new Set(existing);
   const byRoute = new Map(
@@ -40,6 +52,7 @@ function pair(candidates: Candidate[], existing: Known[]): Map<Candidate, Known>
   return pairs;
 }
 
+/** Gives each new candidate a free name, by adding a number to a name that is taken. */
 export function nameAll(fresh: Candidate[], existing: Known[]): [string, Candidate][] {
   const taken = new Set(existing.map(({ name }) => name));
   const wanted = new Set(fresh.map(({ name }) => name));
@@ -56,33 +69,35 @@ export function nameAll(fresh: Candidate[], existing: Known[]): [string, Candida
   });
 }
 
-const substance = ({ route, definition, unsupported }: Sourced) => ({ route, definition, unsupported });
+const withoutWording = ({ route, definition, unsupported }: Sourced) => ({ route, definition, unsupported });
 
-/** What is sent, and the labels. A change in what comes back is for the shape record to judge. */
-const pinOf = ({ route, definition, unsupported }: Sourced) =>
+/** The digest of what is pinned: the request and the labels. Changes in the output are left to the shape record. */
+const pinDigest = ({ route, definition, unsupported }: Sourced) =>
   digestOf([route, unsupported, definition?.inputSchema, definition?.call]);
 
-const wording = ({ summary, description }: Sourced) => digestOf([summary, description]);
+const wordingDigest = ({ summary, description }: Sourced) => digestOf([summary, description]);
 
-/** Whether `revised` differs from the operation only in the words that agents read. */
+/** Whether `revised` differs from the operation in nothing but its summary and description. */
 export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
   // Equal text settles nearly every case, at a tenth of the cost of a digest.
   (operation.route === revised.route &&
     operation.unsupported === revised.unsupported &&
     textOfDefinition(operation.definition) === textOfDefinition(revised.definition)) ||
-  digestOf(substance(operation)) === digestOf(substance(revised));
+  digestOf(withoutWording(operation)) === digestOf(withoutWording(revised));
 
-/** Tells whether the description says something new of this operation. */
-async function refresh(tx: Db, known: Operation, found: Sourced, pinned: boolean): Promise<boolean> {
+/** Updates a stored operation from the listing. Returns whether the listing has a change that was not known before. */
+async function refresh(tx: Db, connection: Connection, known: Operation, found: Sourced): Promise<boolean> {
+  const pinned = connectorOf(connection).labelsAreHints === true;
   if (known.source === "authored") return false;
-  const differs = (from: Sourced) => !isReworded(from, found) || (pinned && wording(found) !== wording(from));
+  const differs = (from: Sourced) =>
+    !isReworded(from, found) || (pinned && wordingDigest(found) !== wordingDigest(from));
   const isNew = differs(known);
   if (known.state !== "candidate") {
     await updateOperation(tx, known.id, { listed: true, revised: isNew ? found : null });
     return known.revised ? differs(known.revised) : isNew;
   }
   if (isNew) {
-    await redefine(tx, known, {
+    await redefine(tx, connection, known, {
       ...found,
       class: known.marked ? higherOf(found.class, known.class) : found.class,
       marked: known.marked && !pinned,
@@ -91,32 +106,36 @@ async function refresh(tx: Db, known: Operation, found: Sourced, pinned: boolean
     const { source, summary, description, review } = found;
     const same =
       known.listed &&
-      digestOf([source, wording(found), review ?? null]) === digestOf([known.source, wording(known), known.review]);
+      digestOf([source, wordingDigest(found), review ?? null]) ===
+        digestOf([known.source, wordingDigest(known), known.review]);
     if (!same) await updateOperation(tx, known.id, { source, summary, description, review, listed: true });
   }
   return isNew;
 }
 
+/** How many operations are saved in one batch. */
 export const MERGED_AT_ONCE = 100;
 
 interface Merging {
-  pinned: boolean;
-  /** Runs one part of the merge in a transaction. Each part looks at its operations afresh, so they need not share one. */
+  /**
+   * Runs one batch in a transaction. Each batch reloads its operations, so the batches need not share a transaction.
+   */
   step<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
   onProgress?: ((step: string) => void) | undefined;
 }
 
 export async function mergeListing(
-  connectionId: string,
+  connection: Connection,
   listing: Listing,
-  { pinned, step, onProgress }: Merging,
+  { step, onProgress }: Merging,
 ): Promise<ListingChanges> {
+  const pinned = connectorOf(connection).labelsAreHints;
   const sourced = ({ name: _name, ...rest }: Candidate): Sourced => ({
     ...rest,
     source: listing.served ? "served" : "uploaded",
   });
-  const existing = await step((tx) => knownOperations(tx, connectionId));
-  const pairs = pair(listing.candidates, existing);
+  const existing = await step((tx) => knownOperations(tx, connection.id));
+  const pairs = matchExisting(listing.candidates, existing);
   const fresh = nameAll(
     listing.candidates.filter((found) => !pairs.has(found)),
     existing,
@@ -126,7 +145,7 @@ export async function mergeListing(
   const changes: ListingChanges = { added: [], changed: [], removed: [], suspended: [] };
 
   let done = 0;
-  async function inParts<Item>(items: Item[], work: (tx: Db, part: Item[]) => Promise<void>) {
+  async function inBatches<Item>(items: Item[], work: (tx: Db, part: Item[]) => Promise<void>) {
     for (let start = 0; start < items.length; start += MERGED_AT_ONCE) {
       const part = items.slice(start, start + MERGED_AT_ONCE);
       await step((tx) => work(tx, part));
@@ -141,7 +160,7 @@ export async function mergeListing(
     changes.suspended.push(name);
   }
 
-  await inParts([...pairs], async (tx, part) => {
+  await inBatches([...pairs], async (tx, part) => {
     const current = await currentOperations(
       tx,
       part.map(([, known]) => known),
@@ -149,19 +168,19 @@ export async function mergeListing(
     for (const [candidate, { id }] of part) {
       const [known, found] = [current.get(id), sourced(candidate)];
       if (!known) continue;
-      if (await refresh(tx, known, found, pinned)) changes.changed.push(known.name);
-      if (pinned && pinOf(known) !== pinOf(found)) await suspend(tx, known);
+      if (await refresh(tx, connection, known, found)) changes.changed.push(known.name);
+      if (pinned && pinDigest(known) !== pinDigest(found)) await suspend(tx, known);
     }
   });
-  await inParts(fresh, async (tx, part) => {
+  await inBatches(fresh, async (tx, part) => {
     const stored = await insertCandidates(
       tx,
-      connectionId,
+      connection.id,
       part.map(([name, found]) => [name, sourced(found)]),
     );
     changes.added.push(...part.map(([name]) => name).filter((name) => stored.has(name)));
   });
-  await inParts(missing, async (tx, part) => {
+  await inBatches(missing, async (tx, part) => {
     const current = await currentOperations(tx, part);
     for (const gone of part.flatMap(({ id }) => current.get(id) ?? [])) {
       if (!gone.listed || gone.source === "authored") continue;

@@ -64,7 +64,7 @@ export async function findLogin(db: Db, id: string): Promise<Login | undefined> 
 
 type LoginChanges = Partial<Omit<Login, "id" | "sealedSecrets">>;
 
-/** Changes nothing, and returns false, if the login has been replaced since it was read. */
+/** Updates a login. Returns false, and changes nothing, if the login has been replaced since it was read. */
 export async function updateLogin(
   tx: Db,
   login: Login,
@@ -79,7 +79,10 @@ export async function updateLogin(
   return numUpdatedRows > 0;
 }
 
-/** A replaced login may reach another account. The account check will tell. Without a check, we must assume that it does. */
+/**
+ * Returns the changes to store when a login is replaced. The new login may reach another account, so the account check
+ * becomes due. Without an account check, a different account is assumed.
+ */
 export const changesForNewLogin = ({ version, accountVersion, account }: Login): LoginChanges => ({
   ...UNCHECKED,
   version: version + 1,

@@ -1,4 +1,4 @@
-// What agents do through a custom connection because the provider's built-in cannot.
+// Counts the calls made through a custom connection because the provider's built-in has no method for them.
 import type { Db } from "../platform/store/store.ts";
 
 declare module "../platform/store/store.ts" {

@@ -1,8 +1,9 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { AnswerKind } from "../kinds/connector.ts";
-import { type Candidate, classSchema, type OperationClass } from "../kinds/connector.ts";
+import type { AnswerKind, Candidate, OperationClass } from "../kinds/definition.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { textOfDefinition } from "../kinds/definition-text.ts";
+import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
@@ -13,11 +14,13 @@ import type { Connection } from "./connections.ts";
 
 export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked", "suspended"]);
 
-/** Who wrote the definition: the system itself, whoever gave Discover a description from elsewhere, or an admin. */
+/** Where a definition came from: the system's own description, a description from elsewhere, or an Admin. */
 export const sourceSchema = z.enum(["served", "uploaded", "authored"]);
 
+/** A definition with its source, as Discover or an author supplies it. */
 export type Sourced = Omit<Candidate, "name"> & { source: z.infer<typeof sourceSchema> };
 
+/** The record of the call that enabled an operation: the response's shape, and how it differed from the description. */
 export const proofSchema = z.object({
   at: z.iso.datetime(),
   by: z.string(),
@@ -41,29 +44,29 @@ export interface Operation extends Sourced {
   money: boolean;
   /** Whether a person has said that it is not money. */
   notMoney: boolean;
-  /** Its writes wait for a person, whatever the policy. */
+  /** Whether its writes always wait for a person, whatever the policy. */
   alwaysAsk: boolean;
-  /** An admin's template for the approval page. */
+  /** An Admin's template for the sentence on the approval page. */
   sentence: string | null;
   /** Whether someone has set its class or money mark. */
   marked: boolean;
-  /** Raised when it is redefined, revoked or blocked, which ends every yes given before. */
+  /** Goes up when the operation is redefined, revoked, blocked or suspended, which invalidates earlier approvals. */
   version: number;
-  /** False once its description no longer has it. */
+  /** False once Discover no longer finds the operation. */
   listed: boolean;
-  /** What its description says now, when that differs from what was proved. Only a person adopts it. */
+  /** The system's current definition, if it differs from the one that was proved. Only a person can adopt it. */
   revised: Sourced | null;
   /** When this definition first answered a real call. */
   provedAt: number | null;
-  /** Null again after a lapse. */
+  /** When a real call last marked the operation as tested. Null if none has, or if the status has lapsed. */
   testedAt: number | null;
-  /** When, since the last lapse, a test prepared this write, or this read answered a test while a break was open. */
+  /** When a test last prepared this write, or got an answer from this read during an open break. A lapse clears it. */
   triedAt: number | null;
   proof: Proof | null;
-  /** See proof-input.ts. */
+  /** The encrypted input of the proof. See proof-input.ts. */
   sealedProofInput: string | null;
   breaks: Break[];
-  /** Why the Live calls of this read keep failing. Null again once one works. */
+  /** Why the Live calls of this read keep failing. A successful call clears it. */
   failure: string | null;
 }
 
@@ -103,7 +106,7 @@ const ofOrganization = (db: Db, orgId: string) =>
     .selectFrom("operations")
     .where("connectionId", "in", db.selectFrom("connections").select("id").where("orgId", "=", orgId));
 
-/** Without `revision`, all but the candidates. */
+/** Loads the operations that changed at or after a revision. Without `revision`, loads all except the candidates. */
 export function operationsChangedSince(db: Db, orgId: string, revision: number | undefined): Promise<Operation[]> {
   const query = ofOrganization(db, orgId).selectAll();
   return (
@@ -112,10 +115,11 @@ export function operationsChangedSince(db: Db, orgId: string, revision: number |
 }
 
 /**
- * Every update goes through here, under its organization's lock, so that a snapshot can load only what has changed. The
- * transaction may raise the revision before or after, or leave that to a later one.
+ * Starts an update that stamps each row with the organization's revision, so that a snapshot can load only the changed
+ * rows. Every update must start here, under the organization's lock. The transaction may raise the revision before or
+ * after the update, or leave that to a later transaction.
  */
-const changing = (tx: Db) =>
+const updateOperations = (tx: Db) =>
   tx.updateTable("operations").set((row) => ({
     changedIn: row
       .selectFrom("connections")
@@ -135,26 +139,11 @@ interface OperationFilter extends PageRequest {
   search?: string | undefined;
 }
 
+/** Loads one page of operations, by name, without their definitions. */
 export async function pageOperations(db: Db, connectionId: string, { limit, cursor, state, search }: OperationFilter) {
-  let query = ofConnection(db, connectionId).select([
-    "name",
-    "route",
-    "summary",
-    "state",
-    "class",
-    "money",
-    "notMoney",
-    "alwaysAsk",
-    "sentence",
-    "source",
-    "unsupported",
-    "version",
-    "listed",
-    "revised",
-    "review",
-    "testedAt",
-    "breaks",
-  ]);
+  let query = ofConnection(db, connectionId)
+    .select(["name", "route", "summary", "state", "class", "money", "notMoney", "alwaysAsk", "sentence"])
+    .select(["source", "unsupported", "version", "listed", "revised", "review", "testedAt", "breaks"]);
   if (cursor) query = query.where("name", ">", cursor);
   if (state) query = query.where("state", "=", state);
   for (const word of search?.split(/\s+/).filter(Boolean) ?? [])
@@ -168,7 +157,7 @@ export async function pageOperations(db: Db, connectionId: string, { limit, curs
 
 type Defined = Sourced & { marked?: boolean };
 
-/** Gives the names that it stored. One that someone has taken meanwhile is left to them. */
+/** Inserts candidates, and returns the names that were stored. A name that has been taken meanwhile is skipped. */
 export async function insertCandidates(tx: Db, connectionId: string, named: [string, Defined][]): Promise<Set<string>> {
   const rows = await tx
     .insertInto("operations")
@@ -200,7 +189,7 @@ export async function updateOperation(
   { definition, revised, proof, review, breaks, ...changes }: Partial<Operation>,
 ) {
   const json = (value: object | null | undefined) => value && JSON.stringify(value);
-  await changing(tx)
+  await updateOperations(tx)
     .set({
       ...changes,
       definition: json(definition),
@@ -213,8 +202,13 @@ export async function updateOperation(
     .execute();
 }
 
-/** A new definition is untested, and a money mark outlasts it. */
-export const redefine = (tx: Db, { id, version, money, route, breaks, definition }: Operation, next: Defined) =>
+/** Replaces an operation's definition. The new definition is unproved and untested, and a money mark is kept. */
+export const redefine = (
+  tx: Db,
+  connection: Pick<Connection, "kind">,
+  { id, version, money, route, breaks, definition }: Operation,
+  next: Defined,
+) =>
   updateOperation(tx, id, {
     ...next,
     class: money ? "high" : next.class,
@@ -232,6 +226,7 @@ export const redefine = (tx: Db, { id, version, money, route, breaks, definition
     failure: null,
     sealedProofInput: null,
     breaks: breaksAfterRedefining(
+      connectorOf(connection),
       next.definition,
       definition,
       breaks.filter(({ kind, accepted }) => next.route === route || (accepted && kind === "missing")),
@@ -242,22 +237,27 @@ export async function deleteOperation(tx: Db, id: string): Promise<void> {
   await tx.deleteFrom("operations").where("id", "=", id).execute();
 }
 
-/** A new address or credential may lead to another system or account, where nothing has been tried. */
+/**
+ * Clears the tested status of a connection's operations, because a new address or credential may reach another system.
+ */
 export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
-  await changing(tx)
+  await updateOperations(tx)
     .set({ testedAt: null, triedAt: null, failure: null })
     .where("connectionId", "=", connectionId)
     .execute();
 }
 
-/** A write counts as tested once a test has prepared it and its connection has answered a read, if it has any. */
+/**
+ * Marks as tested each write that a test has prepared, provided that the connection has answered a read or has no
+ * reads.
+ */
 export async function countPreparedWrites(tx: Db, connectionId: string): Promise<void> {
   const reads = await ofConnection(tx, connectionId)
     .select(["testedAt", "triedAt"])
     .where((row) => row.and({ state: "enabled", class: "read" }))
     .execute();
   if (reads.length > 0 && reads.every(({ testedAt, triedAt }) => (testedAt ?? triedAt) === null)) return;
-  await changing(tx)
+  await updateOperations(tx)
     .set({ testedAt: Date.now() })
     .where("connectionId", "=", connectionId)
     .where("testedAt", "is", null)
@@ -266,10 +266,10 @@ export async function countPreparedWrites(tx: Db, connectionId: string): Promise
     .execute();
 }
 
-/** A built-in's account call proves all its methods. */
+/** Marks every operation as tested and proved, after a built-in's account call has succeeded. */
 export async function markAllTested(tx: Db, connectionId: string): Promise<void> {
   const now = Date.now();
-  await changing(tx)
+  await updateOperations(tx)
     .set((row) => ({ testedAt: now, provedAt: row.fn.coalesce("provedAt", row.val(now)) }))
     .where("connectionId", "=", connectionId)
     .execute();

@@ -1,5 +1,5 @@
-// The input that proved an operation is kept for probes, tests and exports. For a write it is what was really sent, so
-// it is encrypted as a write's contents are.
+// The input that proved an operation is stored for probes, tests and exports. For a write it is data that was really
+// sent, so it is encrypted like a write's contents.
 import type { JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Operation } from "./operations.ts";
@@ -9,6 +9,6 @@ const ownerOf = (operationId: string) => `proof of ${operationId}`;
 export const sealProofInput = (secrets: Secrets, operationId: string, input: JsonObject): string =>
   secrets.seal(input, ownerOf(operationId));
 
-/** An empty input for an operation that has no proof. */
+/** Decrypts the input of an operation's proof. Returns an empty input if the operation has no proof. */
 export const proofInputOf = (secrets: Secrets, operation: Operation | undefined): JsonObject =>
   operation?.sealedProofInput ? secrets.open<JsonObject>(operation.sealedProofInput, ownerOf(operation.id)) : {};

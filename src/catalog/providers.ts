@@ -1,10 +1,11 @@
-// A custom connection that leads to a provider with a built-in, and what the built-in knows of its operations.
+// Recognizes a custom connection that leads to a provider with a built-in, and applies the built-in's knowledge of that
+// provider's routes.
 
 import type { Integration } from "../kinds/builtins/integration.ts";
 import { matchRoute, type Route } from "../kinds/builtins/routes.ts";
 import { connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { BUILT_INS, type BuiltIn, isBuiltIn } from "../sandbox/protocol.ts";
+import { BUILT_INS, type BuiltIn } from "../sandbox/protocol.ts";
 import type { Connection } from "./connections.ts";
 import type { Operation } from "./operations.ts";
 
@@ -15,25 +16,28 @@ function providerAt({ address }: { address: string }): BuiltIn | undefined {
   return BUILT_INS.find((name) => integrations[name].isAt(url));
 }
 
-/** By its host, which no setting undoes, or else by an admin's word. */
+/**
+ * Returns the built-in to which a custom connection is tied: by its host, which no setting overrides, or else by its
+ * `provider` setting.
+ */
 export function tieOf(connection: Connection): BuiltIn | null {
   const known = ties.get(connection);
   if (known !== undefined) return known;
   const { provider, live, test } = connection;
-  // Live comes first, so that a Test address at another provider cannot take its rule away.
+  // Live is checked first, so that a Test address at another provider cannot switch off Live's route rule.
   const find = () => providerAt(live) ?? BUILT_INS.find((name) => name === provider) ?? (test && providerAt(test));
   const tie = (connectorOf(connection).mayReachProvider && find()) || null;
   ties.set(connection, tie);
   return tie;
 }
 
-export const integrationOf = ({ kind }: Pick<Connection, "kind">): Integration | undefined =>
-  isBuiltIn(kind) ? integrations[kind] : undefined;
-
-/** A built-in's general request, which has a class for each route. It tells `classPerCall` with no definition loaded. */
+/**
+ * Whether an operation is a built-in's general request. Equivalent to `classPerCall`, without loading the definition.
+ */
 export const isGeneral = (connection: Pick<Connection, "kind">, { name }: Pick<Operation, "name">): boolean =>
-  integrationOf(connection)?.methods[name]?.classOf !== undefined;
+  connectorOf(connection).integration?.methods[name]?.classOf !== undefined;
 
+/** Returns whether one of the provider's routes writes, and whether it counts as money. */
 export function marksOf({ methods }: Integration, route: Route): { writes: boolean; money: boolean } {
   if (route.method === undefined) return { writes: true, money: route.leftToPerson === undefined };
   const own = route.class ? route : methods[route.method];
@@ -42,7 +46,10 @@ export function marksOf({ methods }: Integration, route: Route): { writes: boole
 
 type Marked = Pick<Operation, "class" | "money" | "notMoney" | "route">;
 
-/** A GET that the built-in knows to write is a write, and an MCP server's writes are money until a person says otherwise. */
+/**
+ * Returns the operation with the class and money mark that its provider implies. A GET that the built-in knows to write
+ * becomes a write, and an MCP server's writes count as money until a person says otherwise.
+ */
 export function withProviderMarks<Some extends Marked>(connection: Connection | undefined, operation: Some): Some {
   const tie = connection && tieOf(connection);
   if (!tie) return operation;
@@ -54,7 +61,7 @@ export function withProviderMarks<Some extends Marked>(connection: Connection | 
   return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
 }
 
-/** One host may serve several providers, as Google's does. This tells whether the URL belongs to another of them. */
+/** Whether a URL belongs to a different provider on the same host, as happens with Google's APIs. */
 export const isOtherProvider = (connection: Connection, provider: BuiltIn, url: URL): boolean =>
   connection.provider !== provider &&
   integrations[provider].isAt(new URL("/", url)) &&

@@ -13,7 +13,10 @@ export interface ResolvedConnection {
   callerKey: string;
 }
 
-/** The only place where a login is chosen for a caller. Throws if the connection lacks the environment. */
+/**
+ * Chooses the endpoint and login for a caller, which no other code does. Throws if the connection lacks the
+ * environment.
+ */
 export function resolveConnection(
   connection: Connection,
   { actor, environment }: { actor: Actor; environment?: Environment | undefined },

@@ -2,12 +2,13 @@
 // and the tools all show these, so they cannot disagree.
 
 import { z } from "zod";
+import { connectorOf } from "../kinds/registry.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Connection } from "./connections.ts";
 import { healthSchema } from "./health.ts";
 import { type Operation, stateSchema } from "./operations.ts";
-import { integrationOf, isGeneral } from "./providers.ts";
+import { isGeneral } from "./providers.ts";
 
 export const connectionStatusSchema = z.enum([
   ...healthSchema.options,
@@ -26,7 +27,7 @@ interface Explained<Status> {
 
 type ConnectionStatus = Explained<z.infer<typeof connectionStatusSchema>>;
 
-/** Gives nothing unless the account check is stopping the connection's Live calls. */
+/** Returns the status and reason if the account check is stopping the connection's Live calls. */
 export function stopByAccountCheck({ name, live }: Connection) {
   const { account } = live.login;
   if (account.state === "differs") {
@@ -42,19 +43,21 @@ export function stopByAccountCheck({ name, live }: Connection) {
   return { status: "account_check_failed", statusReason } as const;
 }
 
+/** Returns the refusal that a disabled connection gives. */
 export function whyDisabled(connection: Connection | undefined): Refusal {
   if (!connection?.disabled) return undefined;
   const message = `The connection ${connection.name} is disabled, so it refuses every call. An Admin can enable it again.`;
   return new CountersignError("connection_disabled", message, { question: "enabled" });
 }
 
-/** Whatever stops the connection's Live calls, or else its Live health. */
+/** Returns the reason why Live calls are stopped, or else the Live health. */
 export function connectionStatus(connection: Connection): ConnectionStatus {
   const disabled = whyDisabled(connection);
   if (disabled) return { status: "disabled", statusReason: disabled.message };
   const { health, healthReason } = connection.live.login;
-  // A built-in asks for its account as soon as it has a credential, so by now that call has failed.
-  const reachedNoAccount = health === "unchecked" && integrationOf(connection) && !connection.discovery?.account;
+  // A built-in makes its account call as soon as it has a credential, so a missing account means that the call failed.
+  const reachedNoAccount =
+    health === "unchecked" && connectorOf(connection).provesByAccount && !connection.discovery?.account;
   const status = reachedNoAccount ? "no_account_reached" : health;
   return stopByAccountCheck(connection) ?? { status, statusReason: healthReason };
 }
@@ -68,7 +71,7 @@ export const operationStatusSchema = z.enum([
   "account_check_failed",
 ]);
 
-/** The gate's first answer. An operation that is turned on is `enabled` only if its connection lets its calls through. */
+/** Returns the gate's first answer. An operation is `enabled` only if its connection also allows its calls. */
 export function operationStatus(
   connection: Connection,
   operation: Pick<Operation, "name" | "state" | "class" | "unsupported">,

@@ -1,5 +1,5 @@
-// Lets a desktop client that only starts local programs use a running server: MCP on standard input and output, passed
-// on to /mcp. It repeats no call.
+// Relays MCP between standard input and output and a running server's /mcp, for desktop clients that can only start
+// local programs. It never retries a call.
 import { Readable } from "node:stream";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
@@ -9,7 +9,7 @@ import { CountersignError, messageOf } from "../platform/errors.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
 
-/** The server's own limits end a call. The SDK's usual minute would leave a run going on with nobody to answer. */
+/** The server's own limits end a call. The SDK's default of one minute would abandon a run that is still working. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 
 /** The SDK's transport would round a long number, so a call's arguments pass through it as JSON text. */
@@ -24,9 +24,12 @@ function withArgumentsAsText(line: string): string {
   }
 }
 
-const argumentsFrom = (given: JsonObject | undefined) => given && parseNumbersWith(String(given.json), JSON.rawJSON);
+const restoreArguments = (given: JsonObject | undefined) => given && parseNumbersWith(String(given.json), JSON.rawJSON);
 
-/** The SDK's client has rounded the structured content. The text beside it is the same JSON, with every digit. */
+/**
+ * Restores the long numbers that the SDK's client rounded in the structured content, from the same JSON in the text
+ * content.
+ */
 function withDigitsKept(result: CallToolResult): CallToolResult {
   const [first] = result.content;
   return first?.type === "text" && result.structuredContent
@@ -34,11 +37,11 @@ function withDigitsKept(result: CallToolResult): CallToolResult {
     : result;
 }
 
-async function* messagesIn(input: AsyncIterable<string>): AsyncGenerator<string> {
-  let begun = "";
+async function* readMessages(input: AsyncIterable<string>): AsyncGenerator<string> {
+  let partial = "";
   for await (const chunk of input) {
-    const lines = (begun + chunk).split("\n");
-    begun = lines.pop() ?? "";
+    const lines = (partial + chunk).split("\n");
+    partial = lines.pop() ?? "";
     for (const line of lines) yield `${withArgumentsAsText(line)}\n`;
   }
 }
@@ -61,11 +64,11 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
     }));
     server.setRequestHandler("tools/call", ({ params: { name, arguments: input } }) =>
       client
-        .request({ method: "tools/call", params: { name, arguments: argumentsFrom(input) } }, NO_TIMEOUT)
+        .request({ method: "tools/call", params: { name, arguments: restoreArguments(input) } }, NO_TIMEOUT)
         .then(withDigitsKept),
     );
     return server;
   }
-  const messages = Readable.from(messagesIn(process.stdin.setEncoding("utf8")), { objectMode: false });
+  const messages = Readable.from(readMessages(process.stdin.setEncoding("utf8")), { objectMode: false });
   serveStdio(relay, { transport: new StdioServerTransport(messages) });
 }

@@ -9,7 +9,7 @@ import { type ClientOptions, tokenFromEnvironment } from "./options.ts";
 
 const refuse = (message: string) => new CountersignError("invalid_input", message);
 
-/** Gives the server's refusals too. Throws when whatever answers is not Countersign. */
+/** Makes one API request. A refusal is returned, not thrown. Throws if the answer does not come from Countersign. */
 export async function send(url: URL, method: string, path: string, body?: object) {
   const headers = { authorization: `Bearer ${tokenFromEnvironment()}`, "content-type": "application/json" };
   const init = { method, headers, body: body && requestJson(body), redirect: "error" } as const;
@@ -36,7 +36,8 @@ async function request(url: URL, path: string, body?: JsonObject): Promise<JsonO
   throw refuse(String(answer.message));
 }
 
-export async function soleOrganization(url: URL): Promise<string> {
+/** Returns the token's organization, and throws if there are several to choose from. */
+export async function findOnlyOrganization(url: URL): Promise<string> {
   const own = asArray((await request(url, "/orgs?limit=1000")).items).map(asObject);
   const names = (own.length > 1 ? own.filter(({ role }) => role) : own).map(({ name }) => String(name));
   if (names.length === 1 && names[0]) return names[0];
@@ -44,15 +45,19 @@ export async function soleOrganization(url: URL): Promise<string> {
 }
 
 async function post({ url, org }: ClientOptions, path: string, body: JsonObject): Promise<void> {
-  const answer = await request(url, `/orgs/${encodeURIComponent(org ?? (await soleOrganization(url)))}${path}`, body);
+  const answer = await request(
+    url,
+    `/orgs/${encodeURIComponent(org ?? (await findOnlyOrganization(url)))}${path}`,
+    body,
+  );
   console.log(JSON.stringify(answer, null, 2));
   if (path !== "/runs" || answer.status !== "failed") return;
   console.error(asObject(answer.error).message);
   process.exitCode = 1;
 }
 
-/** A path, or "-" for standard input. */
-export async function contentsOf(path: string): Promise<string> {
+/** Reads a UTF-8 file, or standard input if the path is "-". */
+export async function readText(path: string): Promise<string> {
   if (path === "-") return text(process.stdin);
   const bytes = await readFile(path).catch((error) =>
     Promise.reject(refuse(`Could not read ${path} (${messageOf(error)}).`)),
@@ -64,8 +69,8 @@ export async function contentsOf(path: string): Promise<string> {
   }
 }
 
-async function inputFrom(given = "{}"): Promise<unknown> {
-  const json = /^(-$|@)/.test(given) ? await contentsOf(given.replace(/^@/, "")) : given;
+async function readInput(given = "{}"): Promise<unknown> {
+  const json = /^(-$|@)/.test(given) ? await readText(given.replace(/^@/, "")) : given;
   try {
     return parseJson(json, defaultLimits.jsonDepth);
   } catch (error) {
@@ -74,7 +79,7 @@ async function inputFrom(given = "{}"): Promise<unknown> {
 }
 
 export const call = async (operation: string, input: string | undefined, options: ClientOptions & { input?: string }) =>
-  post(options, "/calls", { operation, input: await inputFrom(input ?? options.input) });
+  post(options, "/calls", { operation, input: await readInput(input ?? options.input) });
 
 export async function run(
   file: string | undefined,
@@ -83,7 +88,7 @@ export async function run(
   const { function: name, script } = options;
   if ([file, options.code, name, script].filter((given) => given !== undefined).length !== 1)
     throw refuse("Give one of a file, --code, --function and --script.");
-  const code = file === undefined ? options.code : await contentsOf(file);
+  const code = file === undefined ? options.code : await readText(file);
   if (code?.trim() === "") throw refuse(`${file ?? "--code"} is empty, so there is nothing to run.`);
-  await post(options, "/runs", { code, function: name, script, input: await inputFrom(options.input) });
+  await post(options, "/runs", { code, function: name, script, input: await readInput(options.input) });
 }

@@ -8,7 +8,7 @@ export function addClientCommands(program: Command): void {
     .description("call an operation or a function, with the token in COUNTERSIGN_TOKEN")
     .argument("<operation>", "such as finance.getInvoice")
     .argument("[input]", INPUT)
-    .option("--input <json>", "the same, as a flag")
+    .option("--input <json>", "the input, as an option instead of an argument")
     .action(async (operation, input, options) => (await import("./client.ts")).call(operation, input, options));
 
   withClientOptions(program.command("run"))
@@ -26,10 +26,10 @@ export function addClientCommands(program: Command): void {
     .action(async (folder, options) => (await import("./configuration/export.ts")).exportTo(folder, options));
 
   withClientOptions(program.command("apply"))
-    .description("do what an admin token may to match those files, and list what waits for a person")
+    .description("apply configuration files as far as an admin token may, and list the steps that need a person")
     .argument("<folder>")
     .addOption(option("--dry-run", "show the difference, and change nothing"))
-    .addOption(option("--rotate-credentials", "also send the credentials of connections that exist"))
+    .addOption(option("--rotate-credentials", "also send the credentials of existing connections"))
     .action(async (folder, options) => (await import("./configuration/apply.ts")).apply(folder, options));
 
   withClientOptions(program.command("mcp"))

@@ -1,7 +1,7 @@
 import type { Collector } from "../actions/monitor/traces.ts";
 import { CountersignError } from "../platform/errors.ts";
 
-/** Written as OpenTelemetry's own variable is: `name=value,name=value`, with values percent-encoded. */
+/** Parses COUNTERSIGN_OTLP_HEADERS, in OpenTelemetry's format: `name=value,name=value`, with percent-encoded values. */
 function headersFromEnvironment(): Record<string, string> {
   const pairs = (process.env.COUNTERSIGN_OTLP_HEADERS ?? "").split(",").filter((pair) => pair.trim());
   try {
@@ -12,14 +12,14 @@ function headersFromEnvironment(): Record<string, string> {
     }
     return Object.fromEntries(headers);
   } catch {
-    // What was thrown quotes the value, which is a secret.
+    // The original error is dropped, because it quotes the secret value.
     const message = "COUNTERSIGN_OTLP_HEADERS is malformed. Write it as name=value,name=value, with % as %25.";
     throw new CountersignError("invalid_input", message);
   }
 }
 
-/** `endpoint` is the collector's base address, or the whole address of its traces. */
-export function collectorAt(endpoint: string): Collector {
+/** Parses --otlp-endpoint, which is the collector's base address or its full traces address. */
+export function parseCollector(endpoint: string): Collector {
   const url = URL.parse(endpoint);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     const message =

@@ -23,7 +23,7 @@ const contracts = { org, connection: "contracts" };
 const clientFor = (services: Services, principal: Principal | undefined) =>
   createRouterClient(actions, { context: { services, principal, bearer: principal?.kind !== "person" } });
 
-/** Does what an admin would do in the console, through the same actions. Gives the agent's token. */
+/** Configures the demo through the same actions that the console calls. Returns the agent's token. */
 async function setUp(services: Services, address: string): Promise<string> {
   const admin = clientFor(services, await findPerson(services.store.db, EMAIL));
   await admin.organizations.update({
@@ -71,7 +71,7 @@ async function setUp(services: Services, address: string): Promise<string> {
   return (await admin.agentTokens.issue({ org, agent: "invoiceAgent", name: "Demo" })).token;
 }
 
-/** Works through the script as the agent would. Gives the approval link of its write. */
+/** Runs the script as the agent would. Returns the approval link of the write that it makes. */
 async function actAsAgent(services: Services, token: string): Promise<string | undefined> {
   const { runs } = clientFor(services, await authenticateToken(services.store.db, token));
   const { runId } = await runs.start({ org, script: "checkInvoice", input: { invoice: "INV-4471" } });
@@ -80,6 +80,7 @@ async function actAsAgent(services: Services, token: string): Promise<string | u
   return write && "approvalUrl" in write ? write.approvalUrl : undefined;
 }
 
+/** Runs `countersign demo`: a sample finance system and a temporary server, with one write waiting. */
 export async function runDemo(port: number): Promise<void> {
   const data = mkdtempSync(join(tmpdir(), "countersign-demo-"));
   process.on("exit", () => rmSync(data, { recursive: true, force: true }));

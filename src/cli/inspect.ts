@@ -1,4 +1,4 @@
-// What Discover would find, with no server and no store.
+// `countersign inspect` lists the operations that Discover would find in a description, without a server or a store.
 import { createReadStream } from "node:fs";
 import { sep } from "node:path";
 import { stripVTControlCharacters } from "node:util";
@@ -13,7 +13,7 @@ import { defaultLimits as limits } from "../platform/limits.ts";
 import { createRedactor } from "../platform/redaction.ts";
 import { readAtMost } from "../platform/streams.ts";
 
-/** Stands for the connection's address, which a file does not have. */
+/** A placeholder for the connection's address, when the description is a local file. */
 const NO_ADDRESS = "https://system.invalid";
 
 async function readLocal(path: string): Promise<SourceFile> {
@@ -28,6 +28,7 @@ async function readLocal(path: string): Promise<SourceFile> {
   };
 }
 
+/** Reads a description from a file or URL, and names its operations as Discover would. */
 export async function findOperations(source: string) {
   const outbound = createOutbound({ local: true, allowed: [], own: { port: 0, addresses: [] } }, "");
   const address = (/^https?:/i.test(source) && URL.parse(source)?.origin) || NO_ADDRESS;
@@ -43,7 +44,7 @@ export async function findOperations(source: string) {
     isUrl(location) ? fetchFile(location, referrer) : readLocal(location);
   try {
     const file = await (address === NO_ADDRESS ? readLocal(source) : fetchRoot(source));
-    const task = { file, destination: { address, credential: null }, limits };
+    const task = { file, config: { address, credential: null }, limits };
     const { summary, candidates } = await readDescription(task, { load, onProgress() {} });
     return {
       ...summary,
@@ -54,7 +55,7 @@ export async function findOperations(source: string) {
   }
 }
 
-/** A description's words must not steer the terminal. */
+/** Removes control characters, so that a description's text cannot control the terminal. */
 const printable = (line: string) => stripVTControlCharacters(line).replace(/\p{Cc}/gu, " ");
 
 export async function inspect(source: string, json: boolean): Promise<void> {

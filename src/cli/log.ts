@@ -9,7 +9,7 @@ interface VerifyOptions extends StoreLocation {
   anchor?: string;
 }
 
-function linesOf(org: string, result: Awaited<ReturnType<typeof verifyLog>>): string[] {
+function formatResult(org: string, result: Awaited<ReturnType<typeof verifyLog>>): string[] {
   const { intact, findings, findingCount, checked, unsealed, sealedLate, pruned, sealedSince, anchor } = result;
   const details = [
     ...findings.map(({ message }) => message),
@@ -23,7 +23,7 @@ function linesOf(org: string, result: Awaited<ReturnType<typeof verifyLog>>): st
   return [`${org}: ${verdict}`, ...details.filter(Boolean).map((line) => `  ${line}`)];
 }
 
-async function verifyIn(store: Store, options: VerifyOptions): Promise<void> {
+async function verifyStore(store: Store, options: VerifyOptions): Promise<void> {
   const { loadSecrets } = await import("../platform/secrets.ts");
   const { anchorSchema, verifyLog } = await import("../log/verify.ts");
   const { org, anchor } = options;
@@ -42,18 +42,20 @@ async function verifyIn(store: Store, options: VerifyOptions): Promise<void> {
   const secrets = await loadSecrets(store, options, process.env.COUNTERSIGN_SECRET_KEY || undefined);
   for (const { id, name } of organizations) {
     const result = await verifyLog(store.db, secrets, id, anchor);
-    console.log(linesOf(name, result).join("\n"));
+    console.log(formatResult(name, result).join("\n"));
     if (!result.intact) process.exitCode = 2;
   }
 }
 
 export function addLogCommands(program: Command): void {
-  withStoreOptions(program.command("log").description("look after the run log").command("verify"))
+  withStoreOptions(program.command("log").description("check the run log").command("verify"))
     .description("find entries that were altered, removed or inserted; exits with 2 if there are any")
     .addOption(option("--org <name>", "only this organization"))
-    .addOption(option("--anchor <anchor>", "from an earlier check; also finds a log that was set back before it"))
+    .addOption(
+      option("--anchor <anchor>", "an anchor from an earlier check, to also detect a log that was rolled back"),
+    )
     .action(async (options: VerifyOptions) => {
       const { withUsedStore } = await import("../actions/upkeep/stores.ts");
-      await withUsedStore(options, (store) => verifyIn(store, options));
+      await withUsedStore(options, (store) => verifyStore(store, options));
     });
 }

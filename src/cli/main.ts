@@ -8,7 +8,7 @@ import { addServe } from "./serve.ts";
 import { addUpkeepCommands } from "./upkeep.ts";
 import { addUserCommands } from "./user.ts";
 
-// Each command loads its own code when it runs, so that none pays for another's.
+// Each command imports its code only when it runs, which keeps start-up fast.
 const program = new Command("countersign")
   .description("Holds your systems' logins, and keeps every agent's write waiting for a person.")
   .version(version);

@@ -4,7 +4,7 @@ import { CountersignError } from "../platform/errors.ts";
 
 const OFF = /^(0|false|no|off)$/i;
 
-/** Each flag is also a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
+/** Creates an option that can also be set by a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
 export function option(flags: string, description: string): Option {
   const made = new Option(flags, description);
   const variable = `COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`;
@@ -13,6 +13,7 @@ export function option(flags: string, description: string): Option {
   return value === "" || (made.isBoolean() && OFF.test(value ?? "")) ? made : made.env(variable);
 }
 
+/** Wraps a parser so that any error it throws tells the user what was `expected`. */
 export function parsedBy<Value>(parse: (text: string) => Value, expected: string): (text: string) => Value {
   return (text) => {
     try {

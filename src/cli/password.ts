@@ -1,7 +1,10 @@
 import { createInterface } from "node:readline/promises";
 import { text } from "node:stream/consumers";
 
-/** From standard input, so that it is in no process list or shell history. On a terminal it is not echoed. */
+/**
+ * Reads a password from standard input, which keeps it out of process lists and shell history. A terminal does not echo
+ * it.
+ */
 export async function readPassword(prompt = "Password"): Promise<string> {
   if (!process.stdin.isTTY) return (await text(process.stdin)).replace(/\r?\n$/, "");
   process.stderr.write(`${prompt}: `);

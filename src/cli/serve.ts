@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import type { ServerSettings } from "../http/server.ts";
 import { type Network, parseNetwork } from "../platform/egress/addresses.ts";
 import { defaultLimits, type Limits, limitMeanings } from "../platform/limits.ts";
-import { collectorAt } from "./collector.ts";
+import { parseCollector } from "./collector.ts";
 import { option, parsedBy, portOption, withStoreOptions } from "./options.ts";
 import { stopOnSignal } from "./signals.ts";
-import { addSsoOptions, type SsoOptions, ssoSettingsOf } from "./sso-options.ts";
+import { addSsoOptions, readSsoSettings, type SsoOptions } from "./sso-options.ts";
 
 const parseNetworks = parsedBy(
   (text) =>
@@ -38,7 +38,9 @@ export function addServe(program: Command): void {
   withStoreOptions(command);
   command.addOption(option("--public-url <url>", "the address that people and agents use").argParser(parsePublicUrl));
   command.addOption(networksOption("--allow-network <cidr>", "a private range that connections may reach"));
-  command.addOption(networksOption("--trust-proxy <cidr>", "a range of proxies whose X-Forwarded-For header counts"));
+  command.addOption(
+    networksOption("--trust-proxy <cidr>", "a range of proxies whose X-Forwarded-For header is trusted"),
+  );
   command.addOption(option("--smtp-url <url>", "a mail server, such as smtp://user:password@mail.example.com:587"));
   command.addOption(option("--mail-from <address>", "the address that mail comes from"));
 
@@ -62,13 +64,13 @@ export function addServe(program: Command): void {
       const server = await startServer({
         ...options,
         limits,
-        sso: ssoSettingsOf(options),
+        sso: readSsoSettings(options),
         metricsToken: process.env.COUNTERSIGN_METRICS_TOKEN?.trim() || undefined,
-        collector: options.otlpEndpoint ? collectorAt(options.otlpEndpoint) : undefined,
+        collector: options.otlpEndpoint ? parseCollector(options.otlpEndpoint) : undefined,
         secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
       });
       stopOnSignal(server.stop);
-      // One write, so that whoever waits for the first line also has the link.
+      // The lines are printed together, so that a program waiting for the first line also gets the set-up link.
       const lines = [
         `Listening on ${server.url}`,
         options.databaseUrl ? "Data is in PostgreSQL" : `Data is in ${options.data}`,

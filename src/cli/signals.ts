@@ -1,4 +1,7 @@
-/** Stops in order on the first signal. Later ones are ignored: Ctrl-C arrives from the terminal and again from the launcher. */
+/**
+ * Shuts down cleanly on the first signal. Later signals are ignored, because Ctrl-C arrives from both the terminal and
+ * the launcher.
+ */
 export function stopOnSignal(stop: () => Promise<void>): void {
   const signalled = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);

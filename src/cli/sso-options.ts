@@ -11,7 +11,7 @@ export interface SsoOptions {
   ssoName: string;
 }
 
-/** Kept as typed: an issuer is compared letter for letter, with or without its last slash. */
+/** Validates an issuer without normalizing it, because issuers are compared exactly, including a trailing slash. */
 const parseIssuer = parsedBy((text) => {
   if (!text) return undefined;
   const { protocol, hostname, search, hash, username } = new URL(text);
@@ -23,14 +23,14 @@ const parseIssuer = parsedBy((text) => {
 export function addSsoOptions(command: Command): void {
   const options = [
     option("--sso-issuer <url>", "the OpenID Connect provider's issuer").argParser(parseIssuer),
-    option("--sso-client-id <id>", "Countersign's client id there"),
-    option("--sso-client-secret <secret>", "its secret; prefer the variable"),
+    option("--sso-client-id <id>", "Countersign's client id at the provider"),
+    option("--sso-client-secret <secret>", "the client secret; prefer the variable"),
     option("--sso-name <name>", "the provider's name on the button").default("single sign-on"),
   ];
   for (const each of options) command.addOption(each.helpGroup("Single sign-on:"));
 }
 
-export function ssoSettingsOf(options: SsoOptions): SsoSettings | undefined {
+export function readSsoSettings(options: SsoOptions): SsoSettings | undefined {
   const { ssoIssuer: issuer, ssoClientId: clientId, ssoClientSecret: clientSecret, ssoName: name } = options;
   if (issuer && clientId) return { issuer, clientId, clientSecret, name };
   if (!issuer && !clientId && !clientSecret) return undefined;

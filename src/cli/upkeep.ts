@@ -5,7 +5,7 @@ import { option, withStoreOptions } from "./options.ts";
 
 const copies = () => import("../actions/upkeep/copies.ts");
 
-const givenKey = () => process.env.COUNTERSIGN_SECRET_KEY || undefined;
+const currentKey = () => process.env.COUNTERSIGN_SECRET_KEY || undefined;
 
 const print = (sentences: string[]) => console.log(sentences.join("\n"));
 
@@ -24,7 +24,7 @@ export function addUpkeepCommands(program: Command): void {
         if (inPlace === (file !== undefined))
           throw new CountersignError("invalid_input", "Give either a backup's file or --in-place.");
         const { restore, restoreInPlace } = await copies();
-        print(await (file === undefined ? restoreInPlace(location) : restore(location, file, givenKey())));
+        print(await (file === undefined ? restoreInPlace(location) : restore(location, file, currentKey())));
       },
     );
 
@@ -33,15 +33,15 @@ export function addUpkeepCommands(program: Command): void {
     .action(async (location: StoreLocation) => {
       if (!location.databaseUrl)
         throw new CountersignError("invalid_input", "Give --database-url, the PostgreSQL database to move into.");
-      print(await (await copies()).move(location, givenKey()));
+      print(await (await copies()).move(location, currentKey()));
     });
 
-  withStoreOptions(program.command("key").description("look after the secret key").command("rotate"))
+  withStoreOptions(program.command("key").description("manage the secret key").command("rotate"))
     .description("replace the secret key with COUNTERSIGN_NEW_SECRET_KEY, or the key file with a generated one")
     .action(async (location: StoreLocation) => {
       const { rotateKey } = await import("../actions/upkeep/rotate-key.ts");
       print(
-        await rotateKey(location, { current: givenKey(), next: process.env.COUNTERSIGN_NEW_SECRET_KEY || undefined }),
+        await rotateKey(location, { current: currentKey(), next: process.env.COUNTERSIGN_NEW_SECRET_KEY || undefined }),
       );
     });
 }

@@ -20,7 +20,7 @@ export function addUserCommands(program: Command): void {
     .addOption(option("--org <name>", "the organization").makeOptionMandatory())
     .addOption(option("--role <role>", "admin, writer, approver, auditor or reader").makeOptionMandatory())
     .addOption(option("--name <name>", "the person's name"))
-    .addOption(option("--keep-password", "you know that an existing account is held by its address's owner"))
+    .addOption(option("--keep-password", "keep an existing account's password, if you know who set it"))
     .action(onStore("addUser"));
 
   withStoreOptions(user.command("password"))

@@ -1,4 +1,4 @@
-// Replacing one part of a credential, such as its password, erases no other part.
+// Applies an edit to a stored credential. Replacing one part, such as the password, keeps the other parts.
 import { z } from "zod";
 import { parseInput } from "../platform/input.ts";
 import { type Credential, credentialSchema, credentialSlotSchema } from "./credential.ts";
@@ -6,7 +6,7 @@ import { type Credential, credentialSchema, credentialSlotSchema } from "./crede
 const part = z.string().optional();
 const removablePart = z.string().nullish();
 
-/** Its parts are checked once they have been joined with the stored ones. */
+/** An edit of a credential. Its parts are validated only after they have been merged with the stored parts. */
 export const credentialEditSchema = z
   .strictObject({
     type: credentialSlotSchema.shape.type,
@@ -14,25 +14,28 @@ export const credentialEditSchema = z
     headers: z
       .array(z.strictObject({ name: z.string().trim(), value: part }))
       .optional()
-      .describe("All the headers to send. One without a value keeps the stored value."),
+      .describe("All the headers to send. A header without a value keeps its stored value."),
     ...{ authorizationUrl: part, tokenUrl: part },
     ...{ clientId: removablePart, clientSecret: removablePart, scope: removablePart },
     clientAuthentication: credentialSlotSchema.shape.clientAuthentication.nullable(),
     parameters: credentialSlotSchema.shape.parameters.nullable(),
   })
-  .describe("If the type is the stored one, a part that is left out is kept, and null removes an optional part");
+  .describe("If the type is unchanged, an omitted part keeps its stored value, and null removes an optional part");
 export type CredentialEdit = z.infer<typeof credentialEditSchema>;
 
-/** The stored parts that an edit may keep. A client's secret is of no use to another client. */
-function keepable(stored: Credential | null, { type, clientId }: CredentialEdit): Partial<CredentialEdit> {
+/** Returns the stored parts that an edit may keep. An OAuth client's secret is dropped when the client id changes. */
+function reusableParts(stored: Credential | null, { type, clientId }: CredentialEdit): Partial<CredentialEdit> {
   if (stored?.type !== type) return {};
   const isOtherClient = "clientId" in stored && clientId !== undefined && clientId?.trim() !== stored.clientId;
   return isOtherClient ? { ...stored, clientSecret: undefined } : stored;
 }
 
-/** `kept` names the parts that came from the stored credential and are not empty. */
+/**
+ * Merges an edit into the stored credential and validates the result. `kept` names the non-empty parts that came from
+ * the stored credential.
+ */
 export function editCredential(stored: Credential | null, edit: CredentialEdit) {
-  const base = keepable(stored, edit);
+  const base = reusableParts(stored, edit);
   const given = Object.fromEntries(Object.entries(edit).filter(([, value]) => value !== undefined));
   const storedValueOf = (header: string) =>
     base.headers?.find(({ name }) => name.toLowerCase() === header.toLowerCase())?.value;

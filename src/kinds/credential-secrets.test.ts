@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { basicToken } from "./credential.ts";
-import { secretsEchoedBy, secretsOf } from "./credential-secrets.ts";
+import { findSecrets, secretsOf } from "./credential-secrets.ts";
+import { postgres } from "./postgres/connector.ts";
 
 const KEY = "k3y-of-some-length-4f9a";
 const UUID = "0b0e7c1e-5a63-4d0c-9f0a-2f6f6f3c1d11";
@@ -36,6 +37,6 @@ test.each([
 
 test("a database's password is looked for only if it cannot be a word or one of the database's names", () => {
   const of = (password) =>
-    secretsEchoedBy("postgres://db.test/books_2024", { type: "basic", username: "finance_app", password });
+    findSecrets(postgres, "postgres://db.test/books_2024", { type: "basic", username: "finance_app", password }).echoed;
   expect(["postgres", "1234", "finance_app", "books_2024", KEY].flatMap(of)).toEqual([KEY]);
 });

@@ -18,11 +18,12 @@ const header = { name: headerName, value: headerValue };
 const oauthClient = {
   clientId: pasted,
   clientSecret: pasted.optional(),
-  clientAuthentication: z.enum(["basic", "body"]).optional().describe("Where the secret goes. Basic, unless given."),
+  clientAuthentication: z.enum(["basic", "body"]).optional().describe("How the secret is sent. The default is basic."),
   scope: pasted.optional(),
   parameters: z.record(pasted, pasted).optional().describe("Further parameters, such as audience or access_type"),
 };
 
+/** Every type of credential, with its secrets. */
 export const credentialSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("bearer"), token: headerValue }),
   z.strictObject({
@@ -40,7 +41,7 @@ export const credentialSchema = z.discriminatedUnion("type", [
     tokenUrl: httpUrl,
     ...oauthClient,
   }),
-  // An MCP server says itself where to sign in, and may register a client on the spot.
+  // An MCP server publishes where to sign in, and may register a client automatically.
   z.strictObject({ type: z.literal("oauth2_discovered"), ...oauthClient, clientId: pasted.optional() }),
 ]);
 export type Credential = z.infer<typeof credentialSchema>;
@@ -50,7 +51,11 @@ export type PlainCredential = Exclude<Credential, OAuthCredential>;
 export const isOAuth = (credential: Credential | null): credential is OAuthCredential =>
   credential?.type.startsWith("oauth2_") ?? false;
 
-/** Where a credential goes. This much of it is not secret. */
+/** Whether a credential of this type works only after a person has signed in through the browser. */
+export const needsBrowserSignIn = (type: unknown) =>
+  type === "oauth2_authorization_code" || type === "oauth2_discovered";
+
+/** A credential's slot: its type and where it is sent, without its secret values. */
 export const credentialSlotSchema = z.object({
   type: z.enum(credentialSchema.options.map((option) => option.shape.type.value)),
   name: z.string().optional(),
@@ -64,11 +69,12 @@ export const credentialSlotSchema = z.object({
 });
 export type CredentialSlot = z.infer<typeof credentialSlotSchema>;
 
-/** Parsing keeps only the fields that the slot's schema lists. */
+/** Returns the non-secret part of a credential. Parsing drops every field that the slot's schema does not list. */
 export const slotOf = (credential: Credential): CredentialSlot =>
   credentialSlotSchema.parse(
     credential.type === "headers" ? { type: "headers", names: credential.headers.map(({ name }) => name) } : credential,
   );
 
+/** Encodes a login for the `Authorization: Basic` header. */
 export const basicToken = (username: string, password: string): string =>
   Buffer.from(`${username}:${password}`).toString("base64");

@@ -1,29 +1,32 @@
-// Most definitions of a long listing go straight to the store, so they stay JSON text unless someone looks inside.
-import type { Definition } from "./connector.ts";
+// Keeps a definition as JSON text until code reads one of its fields. Most definitions of a long listing go straight to
+// the store, and never need parsing.
+import type { Definition } from "./definition.ts";
 
 const texts = new WeakMap<Definition, string>();
 
+/** Wraps JSON text as a definition that is parsed on first use. */
 export function definitionFrom(text: string): Definition {
   let parsed: Definition | undefined;
-  function opened(): Definition {
+  function parse(): Definition {
     const value: Definition = parsed ?? JSON.parse(text);
     parsed = value;
     return value;
   }
   const definition = {
     get inputSchema() {
-      return opened().inputSchema;
+      return parse().inputSchema;
     },
     get outputFields() {
-      return opened().outputFields;
+      return parse().outputFields;
     },
     get call() {
-      return opened().call;
+      return parse().call;
     },
   };
   texts.set(definition, text);
   return definition;
 }
 
+/** Returns a definition as JSON, reusing the original text if the definition came from `definitionFrom`. */
 export const textOfDefinition = (definition: Definition | null): string | null =>
   definition && (texts.get(definition) ?? JSON.stringify(definition));

@@ -1,2 +1,2 @@
-/** The gate takes these from every input, so a system's own input of such a name needs another. */
+/** The input fields that the gate itself consumes. A system's parameter with one of these names must be renamed. */
 export const GATE_INPUTS = ["operationId", "_nextPage"];

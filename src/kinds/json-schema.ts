@@ -1,16 +1,17 @@
-// Reading a JSON Schema whose references point into its own `$defs`.
+// Helpers for reading a JSON Schema whose references point into its own `$defs`.
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../platform/json.ts";
 import { hasMembers, isLargeInteger, LongNumber } from "../platform/numbers.ts";
 
 export const DEFS_PREFIX = "#/$defs/";
 
+/** Returns every type that the schemas name. */
 export const typesOf = (schemas: JsonObject[]): string[] => [
   ...new Set(
     schemas.flatMap(({ type }) => (Array.isArray(type) ? type : [type]).filter((name) => typeof name === "string")),
   ),
 ];
 
-/** The schemas themselves, with all that they refer to or are combined from by the given keywords. */
+/** Returns the schemas, and every schema that they reach through `$ref` or the given keywords. */
 export function flatten(schemas: unknown[], defs: JsonObject, keywords = ["allOf", "anyOf", "oneOf"]): JsonObject[] {
   const found = new Set(schemas.filter(isObject));
   for (const schema of found) {
@@ -28,8 +29,8 @@ const holdsLargeInteger = (value: unknown): boolean =>
   hasMembers(value) ? Object.values(value).some(holdsLargeInteger) : isLarge(value);
 
 /**
- * An integer beyond 2^53 may be given as a number or as a string of its digits, and the schema says which it is sent as.
- * Where the schema names no type, it stays as it was given.
+ * Converts each integer beyond 2^53 to the type that the schema names. A caller may give such an integer as a number or
+ * as a string of digits. Where the schema names no type, the value is left unchanged.
  */
 export function withIntegersTyped(input: JsonObject, schema: JsonObject): JsonObject {
   if (!holdsLargeInteger(input)) return input;

@@ -1,4 +1,4 @@
-// Every kind of connection.
+// Lists every kind of connection. A new kind is a folder beside this file, and an entry in `kindSchema` and `connectors`.
 import { z } from "zod";
 import { BUILT_INS, type BuiltIn } from "../sandbox/protocol.ts";
 import { api } from "./api/connector.ts";
@@ -16,6 +16,7 @@ import { postgres } from "./postgres/connector.ts";
 export const kindSchema = z.enum(["api", "postgres", "mcp", "knowledge", ...BUILT_INS]);
 export type Kind = z.infer<typeof kindSchema>;
 
+/** The built-in integrations, by provider. */
 export const integrations: Record<BuiltIn, Integration> = { sevdesk, gmail, googleads, images };
 
 export const connectors: Record<Kind, Connector> = {
@@ -29,4 +30,5 @@ export const connectors: Record<Kind, Connector> = {
   images: connectorForIntegration(images),
 };
 
+/** Returns the connector for a connection's kind. */
 export const connectorOf = ({ kind }: { kind: Kind }): Connector => connectors[kind];

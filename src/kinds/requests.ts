@@ -1,4 +1,4 @@
-// The exact request of each kind, as plain data without secrets: what is shown, digested and stored.
+// The exact request of each kind, as plain data without secrets. A request is shown, digested and stored in this form.
 import { z } from "zod";
 
 const httpRequestSchema = z.object({
@@ -16,10 +16,7 @@ export type SqlRequest = z.infer<typeof sqlRequestSchema>;
 const toolRequestSchema = z.object({
   tool: z.string(),
   arguments: z.record(z.string(), z.unknown()),
-  argumentsJson: z
-    .string()
-    .optional()
-    .describe("The arguments as they are sent, where they hold an integer beyond 2^53"),
+  argumentsJson: z.string().optional().describe("The exact JSON, if the arguments hold an integer beyond 2^53"),
   headers: z.record(z.string(), z.string()).optional(),
 });
 export type ToolRequest = z.infer<typeof toolRequestSchema>;
@@ -37,7 +34,7 @@ const plannedRequestSchema = httpRequestSchema.extend({
       seen: z.record(z.string(), z.unknown()),
       seconds: z.number().optional(),
     })
-    .describe("What a built-in's guard found. The write is sent only if it finds the same again."),
+    .describe("The findings of a built-in's guard. The write is sent only if a second check finds the same."),
 });
 export type PlannedRequest = z.infer<typeof plannedRequestSchema>;
 
@@ -51,10 +48,11 @@ export type PreparedRequest = z.infer<typeof preparedRequestSchema>;
 
 const LOGGED_LENGTH = 500;
 
+/** Returns a short form of the request for the log. */
 export function requestLine(request: PreparedRequest): string {
   if ("url" in request) return `${request.method} ${request.url}`.slice(0, LOGGED_LENGTH);
   return ("sql" in request ? request.sql : request.tool).slice(0, LOGGED_LENGTH);
 }
 
-/** The plan of a built-in's write, which has what an approver is shown. No other request has one. */
+/** Returns the plan of a built-in's write, which an approver is shown. Other requests have no plan. */
 export const planOf = (request: PreparedRequest) => ("plan" in request ? request.plan : undefined);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { text } from "../platform/input.ts";
 import { HEADER_NAME, HEADER_VALUE, isFramingHeader } from "./api/call.ts";
 
-/** Added to every request, and not secret: a tenant's header, or an API version. */
+/** A non-secret parameter that is added to every request, such as a tenant header or an API version. */
 export const fixedParameterSchema = z
   .strictObject({
     in: z.enum(["header", "query", "path"]),
@@ -20,11 +20,11 @@ export const fixedParameterSchema = z
   );
 export type FixedParameter = z.infer<typeof fixedParameterSchema>;
 
-/** For a system that reports errors under HTTP 200. */
+/** Tells a success from an error, for a system that reports errors under HTTP 200. */
 export const successConditionSchema = z.strictObject({
   path: text(200).trim().min(1).describe("A field of the response, such as ok or meta.status"),
   equals: z
     .union([z.string(), z.number(), z.boolean(), z.null()])
-    .describe("Its value on success. Null means absent or empty."),
+    .describe("The field's value on success. Null means absent or empty."),
 });
 export type SuccessCondition = z.infer<typeof successConditionSchema>;

@@ -8,5 +8,6 @@ const schema = z.object({
   ),
 });
 
+/** Parses a connection's http or https address. Throws `invalid_input` if it has a query or a fragment. */
 export const readWebAddress = (text: string): URL =>
   new URL(parseInput(schema, { address: text || undefined }).address);

@@ -1,65 +1,22 @@
-import { z } from "zod";
-import { getConnection } from "../../catalog/connections.ts";
-import { grantKey } from "../../catalog/grants.ts";
-import { getOperation, type Operation, updateOperation } from "../../catalog/operations.ts";
-import { allLive, type Snapshot } from "../../catalog/snapshot.ts";
-import { nameOf } from "../../catalog/versions.ts";
-import { getOrganization, updateOrganization } from "../../identity/organizations.ts";
-import { isNull, pathEffect } from "../../impact/dependences.ts";
-import { traceFields } from "../../impact/traces.ts";
-import { CountersignError } from "../../platform/errors.ts";
-import { text } from "../../platform/input.ts";
-import { secondsFromNow } from "../../platform/limits.ts";
-import { applyRuling } from "../../shapes/breaks.ts";
-import { establishedPaths, indexDeclared, type ShapeRecord, typesInWords } from "../../shapes/record.ts";
-import { eraseSamples, readSamples, sampleOutcomeSchema } from "../../shapes/samples.ts";
-import { readRecord, saveRecord } from "../../shapes/store.ts";
-import { orgAction, personOrgAction } from "../action.ts";
-import { change, type OrgContext } from "../change.ts";
-import { inOperation, inOrg, time } from "../schemas.ts";
-import { changeOperation, OPERATION } from "./change.ts";
-import { breakViewSchema, breakViews, operationDetailSchema } from "./view.ts";
+// An operation's recorded shape, its contract breaks and its recent responses.
 
-const fieldSchema = z.object({
-  path: z.string(),
-  types: z.array(z.string()),
-  calls: z.number().describe("The successes that it rests on"),
-  established: z.boolean(),
-  optional: z.boolean(),
-  readers: z.array(z.string()).describe("The live functions and scripts that depend on it"),
-});
+import { z } from "zod";
+import { changeOperation } from "../../connections/operations/change.ts";
+import { ruleOnBreak, shapeFieldSchema, viewKeeping, viewResponses } from "../../connections/operations/responses.ts";
+import { breakViewSchema, operationDetailSchema } from "../../connections/operations/view.ts";
+import { updateOrganization } from "../../identity/organizations.ts";
+import { text } from "../../platform/input.ts";
+import { time } from "../../platform/time.ts";
+import { eraseSamples, sampleOutcomeSchema } from "../../shapes/samples.ts";
+import { orgAction, personOrgAction } from "../action.ts";
+import { change } from "../change.ts";
+import { inOperation, inOrg } from "../schemas.ts";
+import { OPERATION } from "./path.ts";
 
 const keepingSchema = z.object({
   enabled: z.boolean().describe("Whether responses are kept. Shapes always are."),
   retentionDays: z.number(),
 });
-
-async function keepingOf({ services, org }: OrgContext) {
-  const { keepsResponses } = await getOrganization(services.store.db, org.id);
-  return { enabled: keepsResponses, retentionDays: services.limits.resultRetentionSeconds / 86_400 };
-}
-
-function shapeView(snapshot: Snapshot, operation: Operation, record: ShapeRecord): z.infer<typeof fieldSchema>[] {
-  const key = grantKey({ connectionId: operation.connectionId, operation: operation.name });
-  const established = establishedPaths(record, indexDeclared(operation.definition?.outputFields));
-  const reads = allLive(snapshot).flatMap((version) =>
-    traceFields(snapshot, version.body)
-      .filter((dependence) => dependence.operation === key)
-      .map((dependence) => ({ dependence, reader: nameOf(version) })),
-  );
-  return [...record].map(([path, { types, calls, lacked = false }]) => ({
-    path,
-    types: typesInWords(types),
-    calls,
-    established: established.has(path),
-    optional: lacked,
-    readers: [
-      ...new Set(
-        reads.filter(({ dependence }) => pathEffect(dependence, path) === "reads").map(({ reader }) => reader),
-      ),
-    ],
-  }));
-}
 
 export const responses = orgAction({
   method: "GET",
@@ -71,30 +28,12 @@ export const responses = orgAction({
   .input(inOperation)
   .output(
     keepingSchema.extend({
-      shape: z.array(fieldSchema),
+      shape: z.array(shapeFieldSchema),
       breaks: z.array(breakViewSchema),
       samples: z.record(sampleOutcomeSchema, z.array(z.object({ at: time, body: z.unknown() }))),
     }),
   )
-  .handler(async ({ context, input }) => {
-    const { services, org } = context;
-    const { db } = services.store;
-    await services.watch.flush();
-    const operation = await getOperation(db, await getConnection(db, org.id, input.connection), input.operation);
-    const samples = await readSamples(
-      db,
-      services.secrets,
-      operation.id,
-      secondsFromNow(-services.limits.resultRetentionSeconds),
-    );
-    const { succeeded = [], empty = [], failed = [] } = Object.groupBy(samples, ({ outcome }) => outcome);
-    return {
-      ...(await keepingOf(context)),
-      shape: shapeView(await services.snapshots.current(org.id), operation, await readRecord(db, operation)),
-      breaks: breakViews(`${input.connection}.${input.operation}`, operation.breaks),
-      samples: { succeeded, empty, failed },
-    };
-  });
+  .handler(({ context: { services, org }, input }) => viewResponses(services, org.id, input));
 
 export const eraseResponses = orgAction({
   method: "DELETE",
@@ -105,9 +44,9 @@ export const eraseResponses = orgAction({
 })
   .input(inOperation)
   .output(operationDetailSchema)
-  .handler(async ({ context, input }) => {
-    await context.services.watch.flush();
-    return changeOperation(context, input, async (tx, { id }, log) => {
+  .handler(async ({ context: { services, principal, org }, input }) => {
+    await services.watch.flush();
+    return changeOperation(services, principal, org.id, input, async (tx, { id }, log) => {
       await eraseSamples(tx, id);
       await log("responses.erase");
     });
@@ -122,7 +61,7 @@ export const keeping = orgAction({
 })
   .input(inOrg)
   .output(keepingSchema)
-  .handler(({ context }) => keepingOf(context));
+  .handler(({ context: { services, org } }) => viewKeeping(services, org.id));
 
 export const setKeeping = orgAction({
   method: "PUT",
@@ -139,30 +78,15 @@ export const setKeeping = orgAction({
       await updateOrganization(tx, context.org.id, { keepsResponses: enabled });
       await log("responses.keep", context.org.name, { enabled });
     });
-    return keepingOf(context);
+    return viewKeeping(context.services, context.org.id);
   });
 
 export const acceptShape = personOrgAction({
   method: "POST",
   path: `${OPERATION}/accept-shape`,
-  summary: "Say that a broken field is optional, may be null, or has changed for good",
+  summary: "Mark a broken field as optional, nullable or permanently changed",
   ability: "configure",
 })
   .input(inOperation.extend({ path: text(20_000), as: z.enum(["optional", "nullable", "changed"]) }))
   .output(operationDetailSchema)
-  .handler(({ context, input: { path, as: ruling, ...named } }) =>
-    changeOperation(context, named, async (tx, operation, log) => {
-      const broken = operation.breaks.find((each) => each.path === path && !each.accepted);
-      if (!broken)
-        throw new CountersignError("invalid_state", `${path} has no open break. It may have cleared: reload.`);
-      const suits = { optional: broken.kind === "missing", nullable: isNull(broken), changed: true };
-      if (!suits[ruling])
-        throw new CountersignError("invalid_input", `Saying that ${path} is ${ruling} would not explain what came.`);
-      await saveRecord(tx, operation, applyRuling(await readRecord(tx, operation), broken, ruling));
-      const others = operation.breaks.filter((each) => each !== broken);
-      await updateOperation(tx, operation.id, {
-        breaks: ruling === "changed" ? [...others, { ...broken, accepted: true }] : others,
-      });
-      await log("contract.accept", { path, as: ruling });
-    }),
-  );
+  .handler(({ context: { services, principal, org }, input }) => ruleOnBreak(services, principal, org.id, input));

@@ -1,12 +1,12 @@
 // Saves a draft of each function, script and agent that differs from the server's. Going live is a person's step.
 import { z } from "zod";
-import type { Area, Configuration } from "../../actions/configuration/schema.ts";
 import { warningSchema } from "../../actions/resources/grants.ts";
+import type { Area, Configuration } from "../../configuration/schema.ts";
 import { asArray, asObject } from "../../platform/json.ts";
 import type { Applying } from "./applying.ts";
 import type { Wanted } from "./read.ts";
-import { spelledOut, type WantedResource } from "./references.ts";
-import { isSame, plainText, resourceFiles } from "./render.ts";
+import { expandResources, type WantedResource } from "./references.ts";
+import { isSame, normalizeText, resourceFiles } from "./render.ts";
 import { difference } from "./report.ts";
 
 type Resource = Configuration[Area][number];
@@ -14,19 +14,24 @@ type Resource = Configuration[Area][number];
 const activationSchema = z.object({ toRun: z.array(z.object({ name: z.string(), advice: z.string() })) });
 const savedSchema = z.object({ warnings: z.array(warningSchema) });
 
-export const pageOf = (area: Area, name: string) => (area === "agents" ? `/agents/${name}` : `/agents/${area}/${name}`);
+/** Returns the path of a resource's page in the console. */
+export const resourcePage = (area: Area, name: string) =>
+  area === "agents" ? `/agents/${name}` : `/agents/${area}/${name}`;
 
-/** Without what editors and the server are free to change. */
+/**
+ * Returns a resource without the differences that do not matter: line endings, order, and shorthand for a whole
+ * connection.
+ */
 function normalized(resource: Resource, enabledOn: (connection: string) => string[]): Resource {
-  if ("source" in resource) return { ...resource, source: plainText(resource.source).trimEnd() };
-  if (!("stages" in resource)) return { ...resource, resources: spelledOut(resource.resources, enabledOn) };
+  if ("source" in resource) return { ...resource, source: normalizeText(resource.source).trimEnd() };
+  if (!("stages" in resource)) return { ...resource, resources: expandResources(resource.resources, enabledOn) };
   const stages = resource.stages.map((stage) =>
-    stage.call ? stage : { ...stage, resources: spelledOut(stage.resources ?? [], enabledOn) },
+    stage.call ? stage : { ...stage, resources: expandResources(stage.resources ?? [], enabledOn) },
   );
   return { ...resource, stages };
 }
 
-/** Runs a draft's tests once nothing else stands in their way, and gives what is left to do before it can go live. */
+/** Runs a draft's tests if they are all that it still needs. Returns what remains to be done before it can go live. */
 async function prepare({ server }: Applying, { area, resource: { name } }: WantedResource, passed: boolean | null) {
   const advice = async () => (await server.get(`/${area}/${name}/activation`, activationSchema)).toRun;
   const toRun = await advice();
@@ -39,6 +44,7 @@ async function prepare({ server }: Applying, { area, resource: { name } }: Wante
   return failures.map((result) => `Its test fails (${result.name}): ${result.reason}`);
 }
 
+/** Saves the drafts in the given order, and reports each draft as waiting for a person. */
 export async function applyResources(applying: Applying, wanted: Wanted, ordered: WantedResource[]): Promise<void> {
   const { server, report, before, missing } = applying;
   const connections = new Map(
@@ -56,7 +62,7 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
   for (const each of ordered) {
     const { area, uses } = each;
     const { place, ...written } = each.resource;
-    const [reference, page] = [`${area}.${written.name}`, pageOf(area, written.name)];
+    const [reference, page] = [`${area}.${written.name}`, resourcePage(area, written.name)];
     const existing = onServer.get(reference);
     const [was, next] = [existing && normalized(existing, enabledOn), normalized(written, enabledOn)];
 
@@ -66,14 +72,14 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
       const details = was ? difference(textOf(was), textOf(next)) : [];
       const { name: _name, ...body } = "source" in written ? written : next;
       async function save() {
-        // The difference that is reported is against this version, so a change that was saved since is not overwritten.
+        // The reported difference is against this version, so a draft that someone has saved since is not overwritten.
         const baseVersion = before.versions[reference] ?? 0;
         const { warnings } = savedSchema.parse(
           await server.ask("PUT", `/${area}/${written.name}`, { ...body, baseVersion }),
         );
-        // What is not enabled or live yet is listed with what waits for a person.
-        const told = warnings.filter(({ code }) => code !== "not_enabled");
-        details.push(...told.map(({ line, message }) => `Warning${line ? ` at line ${line}` : ""}: ${message}`));
+        // A resource that is not enabled or live yet is already listed as waiting for a person.
+        const shown = warnings.filter(({ code }) => code !== "not_enabled");
+        details.push(...shown.map(({ line, message }) => `Warning${line ? ` at line ${line}` : ""}: ${message}`));
       }
       if (lacking)
         report.wait(`Apply again to save ${reference}`, page, [`It needs ${lacking}, which is not there yet.`]);

@@ -1,25 +1,22 @@
-// Puts to a connection's file the checks that the server would, before anything is changed.
-import type {
-  ConfiguredConnection,
-  ConfiguredEndpoint,
-  ConfiguredOperation,
-} from "../../actions/configuration/schema.ts";
-import { checkFitsKind } from "../../actions/connections/edit.ts";
-import { endpointFields, mergeEndpoint } from "../../actions/connections/endpoint-merge.ts";
-import { authoredCandidate, authoredSchema } from "../../kinds/api/authored.ts";
-import { readStatement } from "../../kinds/postgres/statement.ts";
+// Validates a connection's file before anything is changed, by calling the functions with which the server validates
+// it.
+
+import type { ConfiguredConnection, ConfiguredEndpoint, ConfiguredOperation } from "../../configuration/schema.ts";
+import { checkFitsKind, endpointFields, mergeEndpoint } from "../../connections/endpoint-merge.ts";
+import { invalidField } from "../../connections/invalid-field.ts";
 import { connectors, type Kind } from "../../kinds/registry.ts";
-import { invalidInput } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
-import { defaultLimits } from "../../platform/limits.ts";
 import { type Faults, type Place, within } from "./faults.ts";
 import type { Placed } from "./read.ts";
-import { resolved, secretsIn } from "./variables.ts";
+import { listSecrets, resolveVariables } from "./variables.ts";
 
 /** A file from a pull request must not be able to send the token, or the server's key, to an address of its choosing. */
 const OWN_VARIABLE = /^COUNTERSIGN_(?!_)/i;
 
-/** Also spells the address and the settings as the server will, so that they compare equal afterwards. */
+/**
+ * Validates one environment, and normalizes its address and settings as the server will, so that they compare equal
+ * later.
+ */
 async function checkEndpoint(
   kind: Kind,
   endpoint: ConfiguredEndpoint,
@@ -28,7 +25,7 @@ async function checkEndpoint(
   faults: Faults,
 ) {
   let readable = true;
-  for (const { path, variable, mustBeVariable } of secretsIn(endpoint)) {
+  for (const { path, variable, mustBeVariable } of listSecrets(endpoint)) {
     const fault = (message: string) => {
       faults.add(place, path, `${path}: ${message}`);
       readable = false;
@@ -43,35 +40,29 @@ async function checkEndpoint(
   }
   await faults.check(place, () => {
     const read = connectors[kind].readAddress(endpoint.address);
-    if (read.credential)
-      throw invalidInput([{ path: "address", message: "holds a login. Give that as a credential, with a variable" }]);
+    if (read.credential) throw invalidField("address", "holds a login. Give that as a credential, with a variable");
     const { address, fixedParameters, settings } = endpoint;
-    const fields = readable ? resolved(endpoint) : { address, fixedParameters, settings };
-    const { after } = mergeEndpoint(kind, undefined, parseInput(endpointFields, fields));
+    const fields = readable ? resolveVariables(endpoint) : { address, fixedParameters, settings };
+    const { after } = mergeEndpoint(connectors[kind], undefined, parseInput(endpointFields, fields));
     Object.assign(endpoint, { address: after.address, settings: after.settings });
     if (read.tlsMode) endpoint.tls = { ...endpoint.tls, mode: read.tlsMode };
   });
 }
 
-/**
- * A file that names no TLS mode agrees with a database connection that has the mode which it got by default: `verify-full`,
- * or `prefer` if it was made before that was the default.
- */
-function adoptDefaultTlsMode(wanted: ConfiguredEndpoint | null, existing: ConfiguredEndpoint | null | undefined) {
+/** Makes a file that names no TLS mode match an existing connection whose mode is one of its kind's defaults. */
+function adoptDefaultTlsMode(kind: Kind, wanted: ConfiguredEndpoint | null, existing?: ConfiguredEndpoint | null) {
   const mode = existing?.tls?.mode;
   if (!wanted || wanted.tls?.mode || wanted.address !== existing?.address) return;
-  if (mode === "verify-full" || mode === "prefer") wanted.tls = { ...wanted.tls, mode };
+  if (connectors[kind].tlsModes?.defaults.includes(mode)) wanted.tls = { ...wanted.tls, mode };
 }
 
-async function checkDefinition({ kind, address }: ConfiguredConnection, { name, definition }: ConfiguredOperation) {
-  if (!definition) return;
-  if (kind === "postgres") return void (await readStatement(definition.sql ?? ""));
-  if (kind !== "api")
-    throw invalidInput([{ path: "", message: `an operation of a ${kind} connection has no definition` }]);
-  const destination = { address, credential: null, fixedParameters: [], settings: {} };
-  authoredCandidate(name, parseInput(authoredSchema, definition), { destination, basePath: "", limits: defaultLimits });
+function checkDefinition({ kind, address }: ConfiguredConnection, { name, definition }: ConfiguredOperation) {
+  const { checkAuthored } = connectors[kind];
+  if (definition && !checkAuthored) throw invalidField("", `an operation of a ${kind} connection has no definition`);
+  return definition && checkAuthored?.(name, definition, address);
 }
 
+/** Adds every error in a connection's file to `faults`. With `sendsSecrets`, an unset variable is an error too. */
 export async function checkConnection(
   wanted: Placed<ConfiguredConnection>,
   existing: ConfiguredConnection | undefined,
@@ -81,11 +72,11 @@ export async function checkConnection(
   const { kind, place, test } = wanted;
   if (existing && existing.kind !== kind)
     return faults.add(place, "kind", `kind: is ${existing.kind} on the server, and cannot change. Use another name`);
-  await faults.check(place, () => checkFitsKind(kind, wanted));
+  await faults.check(place, () => checkFitsKind(connectors[kind], wanted));
   await checkEndpoint(kind, wanted, sendsSecrets, place, faults);
   if (test) await checkEndpoint(kind, test, sendsSecrets, within(place, "test"), faults);
-  adoptDefaultTlsMode(wanted, existing);
-  adoptDefaultTlsMode(test, existing?.test);
+  adoptDefaultTlsMode(kind, wanted, existing);
+  adoptDefaultTlsMode(kind, test, existing?.test);
   wanted.approvers?.sort();
 
   const names = new Set<string>();

@@ -1,9 +1,9 @@
-// Every fault is told as FILE:LINE, and all of them at once.
+// Collects the errors in the files, so that all are reported at once, each as FILE:LINE.
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import type { YamlFile } from "./yaml.ts";
 
-/** Where a part of the configuration was read. */
+/** The file from which a part of the configuration was read, with a lookup of its lines. */
 export interface Place {
   file: string;
   lineOf: YamlFile["lineOf"];
@@ -11,7 +11,7 @@ export interface Place {
 
 const at = ({ file, lineOf }: Place, path = "") => `${file}:${lineOf(path)}`;
 
-/** For the part of a file under a path. */
+/** Returns the place of the value at a path inside another place. */
 export const within = ({ file, lineOf }: Place, prefix: string): Place => ({
   file,
   lineOf: (path) => lineOf([prefix, path].filter(Boolean).join(".")),
@@ -19,8 +19,8 @@ export const within = ({ file, lineOf }: Place, prefix: string): Place => ({
 
 const issuesSchema = z.array(z.object({ path: z.string(), message: z.string(), line: z.number().optional() }));
 
-/** One line for each thing that the error finds wrong. Any other error is thrown on. */
-export function faultsOf(place: Place, error: unknown): string[] {
+/** Returns one line for each issue of a `CountersignError`. Any other error is rethrown. */
+export function formatFaults(place: Place, error: unknown): string[] {
   if (!(error instanceof CountersignError)) throw error;
   const issues = issuesSchema.safeParse(error.data.issues).data ?? [{ path: "", message: error.message }];
   return issues.map(({ path, message, line }) => {
@@ -34,12 +34,12 @@ export function createFaults() {
   const found: string[] = [];
   return {
     add: (place: Place, path: string, message: string) => void found.push(`${at(place, path)}: ${message}`),
-    /** Gives what the check gives, or nothing if it found a fault. */
+    /** Returns the result of `work`. If `work` throws a `CountersignError`, records it and returns undefined. */
     async check<Result>(place: Place, work: () => Result): Promise<Awaited<Result> | undefined> {
       try {
         return await work();
       } catch (error) {
-        return void found.push(...faultsOf(place, error));
+        return void found.push(...formatFaults(place, error));
       }
     },
     throwIfAny() {

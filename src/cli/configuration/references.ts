@@ -1,7 +1,9 @@
-// Checks that whatever a resource names will exist, and puts resources in an order in which they can be saved.
-import { type Area, areaSchema, type Configuration } from "../../actions/configuration/schema.ts";
+// Checks that everything a resource refers to will exist, and sorts resources so that each is saved after those it
+// uses.
+
 import { checkScript } from "../../actions/resources/scripts.ts";
 import { FUNCTIONS } from "../../catalog/grants.ts";
+import { type Area, areaSchema, type Configuration } from "../../configuration/schema.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
 import { isBuiltIn } from "../../sandbox/protocol.ts";
@@ -20,30 +22,37 @@ export interface WantedResource {
 
 const nameOf = (resource: Resources[number]) => (typeof resource === "string" ? resource : resource.name);
 
-/** As the server keeps them: in order, and a whole connection as its enabled operations, unless one has its own entry. */
-export function spelledOut(resources: Resources, enabledOn: (connection: string) => string[]): Resources {
+/**
+ * Returns a list of resources as the server stores it: sorted, with a whole connection replaced by its enabled
+ * operations. An operation that has its own entry keeps that entry.
+ */
+export function expandResources(resources: Resources, enabledOn: (connection: string) => string[]): Resources {
   const entries = [...new Set(resources)].map((each) => (typeof each === "string" ? { name: each } : each));
   const singles = entries.filter(({ name }) => name.includes("."));
   const own = new Set(singles.map(nameOf));
-  const ofWholes = entries
+  const fromConnections = entries
     .filter(({ name }) => !name.includes("."))
     .flatMap((whole) => enabledOn(whole.name).map((operation) => ({ ...whole, name: `${whole.name}.${operation}` })));
-  return [...singles, ...ofWholes.filter(({ name }) => !own.has(name))]
+  return [...singles, ...fromConnections.filter(({ name }) => !own.has(name))]
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map((entry) => (Object.keys(entry).length > 1 ? entry : entry.name));
 }
 
 type Use = [reference: string, place: Place, path: string];
 
-const usesIn = (resources: Resources, place: Place, path: string): Use[] =>
+const resourceUses = (resources: Resources, place: Place, path: string): Use[] =>
   resources.map((each, index) => [nameOf(each), place, `${path}.${index}`]);
 
-function usesOf(resource: Wanted[Area][number], builtIns: Map<string, string>): Use[] {
+/**
+ * Returns every reference that a resource makes. `builtIns` maps a provider to its connection, if it has exactly one.
+ */
+function findUses(resource: Wanted[Area][number], builtIns: Map<string, string>): Use[] {
   const { place } = resource;
   if ("source" in resource)
     return readSource(resource.source).named.flatMap(({ name, line = 1, sourceId }): Use[] => {
       const [space = "", ...rest] = name.split(".");
-      // A built-in is called by its provider's name, and only the server knows every source of that.
+      // Code calls a built-in by its provider's namespace. If the connection is unclear here, the server checks the
+      // call.
       const connection = isBuiltIn(space) ? (sourceId ?? builtIns.get(space)) : undefined;
       if (DIRECTORY_NAMES.includes(name) || (isBuiltIn(space) && (sourceId || !connection))) return [];
       const reference = space === FUNCTIONS ? name : [connection ?? [], rest].flat().join(".");
@@ -51,15 +60,18 @@ function usesOf(resource: Wanted[Area][number], builtIns: Map<string, string>): 
     });
   if (!("stages" in resource)) {
     const script: Use[] = resource.script ? [[`scripts.${resource.script}`, place, "script"]] : [];
-    return [...usesIn(resource.resources, place, "resources"), ...script];
+    return [...resourceUses(resource.resources, place, "resources"), ...script];
   }
   checkScript(resource);
   return resource.stages.flatMap(({ call, resources = [] }, index): Use[] =>
-    call ? [[call, place, `stages.${index}.call`]] : usesIn(resources, place, `stages.${index}.resources`),
+    call ? [[call, place, `stages.${index}.call`]] : resourceUses(resources, place, `stages.${index}.resources`),
   );
 }
 
-/** `onServer` has every operation that the server knows, candidates too, by connection. */
+/**
+ * Reports unknown references, and returns the resources in the order for saving. `onServer` has every operation on the
+ * server, candidates included, by connection.
+ */
 export async function orderedResources(
   wanted: Wanted,
   existing: Configuration,
@@ -83,7 +95,7 @@ export async function orderedResources(
   const all = new Map<string, WantedResource>();
   for (const area of areaSchema.options) {
     for (const resource of wanted[area]) {
-      const uses = (await faults.check(resource.place, () => usesOf(resource, builtIns))) ?? [];
+      const uses = (await faults.check(resource.place, () => findUses(resource, builtIns))) ?? [];
       for (const [reference, place, path] of uses.filter(([each]) => !known.has(each))) {
         const advice = didYouMean(reference, [...known]) || " Add it, or check its name.";
         faults.add(place, path, `${reference} is neither in these files nor on the server.${advice}`);

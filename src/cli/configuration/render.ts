@@ -1,22 +1,25 @@
-// The configuration as text: the same for the same configuration, whatever order it was made in.
+// Writes a configuration as files. The same configuration always gives the same text.
 import { DUMP_SCHEMA, dump, floatCoreTag, floatYaml11Tag } from "js-yaml";
 import type { z } from "zod";
+import { scriptFields } from "../../actions/resources/scripts.ts";
+import { policyTermsSchema } from "../../catalog/policy.ts";
 import {
   type Area,
   agentSchema,
   type Configuration,
   type ConfiguredConnection,
-  connectionSchema,
+  connectionFileSchema,
   functionSchema,
-  operationSchema,
-} from "../../actions/configuration/schema.ts";
-import { scriptFields } from "../../actions/resources/scripts.ts";
-import { policyTermsSchema } from "../../catalog/policy.ts";
+  operationFileSchema,
+} from "../../configuration/schema.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
 import { LongNumber, parseExact } from "../../platform/numbers.ts";
-import { AGENTS_FILE, type Folder, POLICY_FILE, SETTINGS_FILE, stemsOf } from "./layout.ts";
+import { AGENTS_FILE, createFileNamer, type Folder, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";
 
-/** As js-yaml writes by default, which quotes what either YAML 1.1 or 1.2 would read as a float. A long decimal keeps its digits. */
+/**
+ * js-yaml's default schema, which quotes any string that YAML 1.1 or 1.2 would read as a float, extended so that a long
+ * decimal keeps its digits.
+ */
 const SCHEMA = DUMP_SCHEMA.withTags({
   ...floatYaml11Tag,
   checkPattern: (source) => floatYaml11Tag.checkPattern(source) || floatCoreTag.checkPattern(source),
@@ -24,54 +27,55 @@ const SCHEMA = DUMP_SCHEMA.withTags({
   represent: (value) => (value instanceof LongNumber ? value.digits : floatYaml11Tag.represent(value)),
 });
 
-export const yamlOf = (value: unknown): string =>
+export const toYaml = (value: unknown): string =>
   dump(parseExact(JSON.stringify(value)), { schema: SCHEMA, lineWidth: -1, noRefs: true, quoteStyle: "double" });
 
-/** Git and editors change line ends, and that is no change of configuration. */
-export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+/** Removes a byte-order mark and normalizes line endings, which Git and editors may change. */
+export const normalizeText = (text: string): string => text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
 
 export const isSame = (a: unknown, b: unknown): boolean => digestOf([a]) === digestOf([b]);
 
-/** The schema's fields in its order, without those that are at their default. */
-function pruned({ shape }: z.ZodObject, value: JsonObject): JsonObject {
+/** Returns the fields in the schema's order, leaving out those that have their default value. */
+function withoutDefaults({ shape }: z.ZodObject, value: JsonObject): JsonObject {
   const fields = Object.entries<z.ZodType>(shape).filter(([key, field]) => {
-    const usual = field.safeParse(undefined).data;
-    return usual === undefined || !isSame(value[key], usual);
+    const defaultValue = field.safeParse(undefined).data;
+    return defaultValue === undefined || !isSame(value[key], defaultValue);
   });
   return Object.fromEntries(fields.map(([key]) => [key, value[key]]));
 }
 
 function connectionFile({ test, operations, ...connection }: ConfiguredConnection): string {
-  return yamlOf(
-    pruned(connectionSchema, {
+  return toYaml(
+    withoutDefaults(connectionFileSchema, {
       ...connection,
-      test: test && pruned(connectionSchema.shape.test.unwrap().unwrap(), test),
-      operations: operations.map((operation) => pruned(operationSchema, operation)),
+      test: test && withoutDefaults(connectionFileSchema.shape.test.unwrap().unwrap(), test),
+      operations: operations.map((operation) => withoutDefaults(operationFileSchema, operation)),
     }),
   );
 }
 
 const schemas = { functions: functionSchema, scripts: scriptFields, agents: agentSchema };
 
-/** By the ending of each of its files. */
+/** Returns the text of a resource's files, by file extension. */
 export function resourceFiles(area: Area, resource: Configuration[Area][number]): Record<string, string> {
-  const fields = pruned(schemas[area], resource);
+  const fields = withoutDefaults(schemas[area], resource);
   if ("source" in resource)
-    return { ts: plainText(resource.source), ...("tests" in fields && { yaml: yamlOf(fields) }) };
-  return { yaml: yamlOf(area === "agents" ? { ...fields, resources: fields.resources ?? [] } : fields) };
+    return { ts: normalizeText(resource.source), ...("tests" in fields && { yaml: toYaml(fields) }) };
+  return { yaml: toYaml(area === "agents" ? { ...fields, resources: fields.resources ?? [] } : fields) };
 }
 
+/** Returns the text of every file, by path. */
 export function render(configuration: Configuration): Map<string, string> {
   const { settings, agentsMd, policy } = configuration;
-  const files = new Map([[SETTINGS_FILE, yamlOf(settings)]]);
-  if (agentsMd) files.set(AGENTS_FILE, plainText(agentsMd));
-  if (policy) files.set(POLICY_FILE, yamlOf(pruned(policyTermsSchema, policy)));
+  const files = new Map([[SETTINGS_FILE, toYaml(settings)]]);
+  if (agentsMd) files.set(AGENTS_FILE, normalizeText(agentsMd));
+  if (policy) files.set(POLICY_FILE, toYaml(withoutDefaults(policyTermsSchema, policy)));
 
   function add<Item extends { name: string }>(folder: Folder, items: Item[], filesOf: (item: Item) => object) {
-    const stemOf = stemsOf(items.map(({ name }) => name));
+    const fileNameOf = createFileNamer(items.map(({ name }) => name));
     for (const item of items)
       for (const [ending, text] of Object.entries(filesOf(item)))
-        files.set(`${folder}/${stemOf(item.name)}.${ending}`, text);
+        files.set(`${folder}/${fileNameOf(item.name)}.${ending}`, text);
   }
   add("connections", configuration.connections, (connection) => ({ yaml: connectionFile(connection) }));
   add("functions", configuration.functions, (each) => resourceFiles("functions", each));

@@ -1,8 +1,8 @@
-// What `apply` does and tells. Each change goes through `make`, which is all that a dry run leaves out.
+// The output of `apply`. Every change goes through `make`, so skipping its work is all that a dry run does differently.
 import { CountersignError } from "../../platform/errors.ts";
-import { faultsOf, type Place } from "./faults.ts";
+import { formatFaults, type Place } from "./faults.ts";
 
-/** The lines between the start and the end that two texts share. */
+/** Returns a simple diff: the lines between the common start and the common end of two texts. */
 export function difference(before: string, after: string): string[] {
   const [old = [], next = []] = [before, after].map((text) => (text.trim() ? text.trimEnd().split("\n") : []));
   const shortest = Math.min(old.length, next.length);
@@ -25,7 +25,7 @@ export function createReport(consoleUrl: string, dryRun: boolean) {
     void waiting.push(indented(what, [...details, linkTo(page)]));
 
   function fail(place: Place, what: string, error: unknown) {
-    failed.push(indented(what, faultsOf(place, error)));
+    failed.push(indented(what, formatFaults(place, error)));
   }
 
   return {
@@ -33,7 +33,10 @@ export function createReport(consoleUrl: string, dryRun: boolean) {
     wait,
     fail,
     onlyOnServer: (what: string, page: string) => void extra.push(indented(what, [linkTo(page)])),
-    /** Tells whether it was done, or in a dry run would be tried. */
+    /**
+     * Makes one change, and returns whether it succeeded. A dry run returns true without trying. If the server answers
+     * `person_required`, the change is listed as waiting for a person.
+     */
     async make(
       what: string,
       { place, page, details = [] }: { place: Place; page: string; details?: string[] },
@@ -56,7 +59,7 @@ export function createReport(consoleUrl: string, dryRun: boolean) {
       if (extra.length > 0)
         console.log(["\nOn the server and not in the files, and left as it is:", ...extra].join("\n"));
       if (failed.length === 0) return;
-      console.error(["\nFailed. Mend these and apply again:", ...failed].join("\n"));
+      console.error(["\nFailed. Fix these and apply again:", ...failed].join("\n"));
       process.exitCode = 1;
     },
   };

@@ -1,19 +1,19 @@
 import { z } from "zod";
-import { exportSchema } from "../../actions/configuration/schema.ts";
-import { operationSchema } from "../../actions/operations/view.ts";
 import { listOf } from "../../actions/schemas.ts";
+import { exportSchema } from "../../configuration/schema.ts";
+import { operationSchema } from "../../connections/operations/view.ts";
 import { CountersignError, type ErrorCode, statusByCode } from "../../platform/errors.ts";
 import { asObject } from "../../platform/json.ts";
-import { send, soleOrganization } from "../client.ts";
+import { findOnlyOrganization, send } from "../client.ts";
 import type { ClientOptions } from "../options.ts";
 
 export type ServerOperation = z.infer<typeof operationSchema>;
 
 const isCode = (code: unknown): code is ErrorCode => Object.hasOwn(statusByCode, String(code));
 
-/** One organization of a running server. A refusal is thrown as the server gave it. */
-export async function organizationAt({ url, org }: ClientOptions) {
-  const base = `/orgs/${encodeURIComponent(org ?? (await soleOrganization(url)))}`;
+/** Returns a client for one organization of a running server. It throws the server's refusals with their own codes. */
+export async function connectToOrganization({ url, org }: ClientOptions) {
+  const base = `/orgs/${encodeURIComponent(org ?? (await findOnlyOrganization(url)))}`;
 
   async function ask(method: string, path: string, body?: object) {
     const { ok, answer } = await send(url, method, base + path, body);
@@ -25,7 +25,7 @@ export async function organizationAt({ url, org }: ClientOptions) {
   async function get<Schema extends z.ZodType>(path: string, schema: Schema): Promise<z.infer<Schema>> {
     const { data, success } = schema.safeParse(await ask("GET", path));
     if (success) return data;
-    const advice = "Check --url, and that this command is of the server's release.";
+    const advice = "Check --url, and that this command has the server's version.";
     throw new CountersignError("invalid_input", `${url.origin} did not answer as expected. ${advice}`);
   }
 
@@ -33,8 +33,8 @@ export async function organizationAt({ url, org }: ClientOptions) {
     ask,
     get,
     exported: () => get("/configuration", exportSchema),
-    /** Candidates too, by name. */
-    async operationsOf(connection: string): Promise<Map<string, ServerOperation>> {
+    /** Loads all of a connection's operations, candidates included, by name. */
+    async listOperations(connection: string): Promise<Map<string, ServerOperation>> {
       const all = new Map<string, ServerOperation>();
       for (let cursor: string | null = ""; cursor !== null; ) {
         const query: string = `limit=1000${cursor && `&cursor=${encodeURIComponent(cursor)}`}`;
@@ -49,4 +49,4 @@ export async function organizationAt({ url, org }: ClientOptions) {
   };
 }
 
-export type Server = Awaited<ReturnType<typeof organizationAt>>;
+export type Server = Awaited<ReturnType<typeof connectToOrganization>>;

@@ -16,7 +16,7 @@ import { isLargeInteger, numberFrom } from "../../platform/numbers.ts";
 
 export interface YamlFile {
   value: unknown;
-  /** Of the value at a path such as `stages.0.call`, or of the nearest one around it. */
+  /** Returns the line of the value at a path such as `stages.0.call`, or of its nearest existing parent. */
   lineOf(path: string): number;
 }
 
@@ -40,13 +40,14 @@ const SCHEMA = CORE_SCHEMA.withTags(
 /** An id such as 007, or one of twenty digits, would silently become another number. */
 const losesDigits = (plain: string) => /^[-+]?0\d+$/.test(plain) || isLargeInteger(plain);
 
-function offsetsOf(source: string, events: Event[]): Map<string, number> {
+/** Returns the offset of each value, by path. Also rejects aliases and numbers that would lose digits. */
+function findOffsets(source: string, events: Event[]): Map<string, number> {
   const offsets = new Map<string, number>();
   const open: { path: string[]; isList: boolean; count: number; key: string }[] = [];
   for (const event of events) {
     if (event.type === EVENT_ID.POP) open.pop();
     if (event.type === EVENT_ID.POP || event.type === EVENT_ID.DOCUMENT) continue;
-    // Written out, aliases can make a small file endless.
+    // Aliases are rejected because expanding them can make a small file enormous.
     if (event.type === EVENT_ID.ALIAS)
       YAMLException.throwAt(source, event.anchorStart, "aliases are not read. Write the value out");
     const scalar = event.type === EVENT_ID.SCALAR ? getScalarValue(source, event) : "";
@@ -72,10 +73,10 @@ function offsetsOf(source: string, events: Event[]): Map<string, number> {
   return offsets;
 }
 
-/** Throws a YAMLException. */
+/** Parses one YAML document. Throws a `YAMLException` if it is invalid. */
 export function readYaml(source: string): YamlFile {
   const events = parseEvents(source, { maxDepth: defaultLimits.jsonDepth });
-  const offsets = offsetsOf(source, events);
+  const offsets = findOffsets(source, events);
   const documents = constructFromEvents(events, { source, schema: SCHEMA }).filter((each) => each !== null);
   if (documents.length > 1)
     YAMLException.throwAt(

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
-import { text } from "../../platform/input.ts";
+import { parseInput, text } from "../../platform/input.ts";
+import type { JsonObject } from "../../platform/json.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { withoutLongNumbers } from "../../platform/numbers.ts";
-import type { Candidate, Destination } from "../connector.ts";
+import type { Candidate } from "../definition.ts";
+import type { EndpointConfig } from "../target.ts";
 import { startingClass } from "./description/list.ts";
 import { readOperation } from "./description/operation.ts";
 import { LOCATIONS } from "./description/parameters.ts";
@@ -46,9 +48,11 @@ export const authoredSchema = z.strictObject({
 /** Builds the candidate for a hand-written operation, by the same rules as for an operation in a description. */
 export function authoredCandidate(
   name: string,
-  { method, path, parameters = [], requestBody, $defs, summary = "", description = "" }: z.infer<typeof authoredSchema>,
-  { destination, basePath, limits }: { destination: Destination; basePath: string; limits: Limits },
+  fields: JsonObject,
+  { config, basePath, limits }: { config: EndpointConfig; basePath: string; limits: Limits },
 ): Candidate {
+  const { method, path, parameters = [], requestBody, $defs, ...about } = parseInput(authoredSchema, fields);
+  const { summary = "", description = "" } = about;
   if (requestBody && startingClass(method) === "read")
     throw invalid(`A ${method} request has no body. Remove requestBody, or choose another method.`);
   try {
@@ -60,7 +64,7 @@ export function authoredCandidate(
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
     const definition = readOperation(
-      startReading(toDescription({ $defs: withoutLongNumbers($defs) }), destination, limits),
+      startReading(toDescription({ $defs: withoutLongNumbers($defs) }), config, limits),
       operation,
     );
     const route = `${method} ${path}`;

@@ -1,13 +1,15 @@
-import { parseInput } from "../../platform/input.ts";
+import { defaultLimits } from "../../platform/limits.ts";
 import type { Connector } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
-import { authoredCandidate, authoredSchema } from "./authored.ts";
+import { authoredCandidate } from "./authored.ts";
 import type { ApiCall } from "./call.ts";
 import { discover } from "./discover.ts";
 import { inputSchemaFor, prepareWithFixed } from "./fixed.ts";
 import { send } from "./send.ts";
+import { toAuthored } from "./to-authored.ts";
 
+/** The connector for HTTP APIs. */
 export const api: Connector<ApiCall, HttpRequest> = {
   credentialTypes: [
     "bearer",
@@ -18,14 +20,22 @@ export const api: Connector<ApiCall, HttpRequest> = {
     "oauth2_client_credentials",
     "oauth2_authorization_code",
   ],
+  usesHttp: true,
+  takesFixedParameters: true,
   hasDescription: true,
+  importsCurl: true,
   hasPaging: true,
   mayReachProvider: true,
   asHttp: (request) => request,
   readAddress: (text) => ({ address: readWebAddress(text).href.replace(/\/+$/, "") }),
   discover,
-  author: async (name, fields, { target: { destination, limits }, basePath }) =>
-    authoredCandidate(name, parseInput(authoredSchema, fields), { destination, basePath, limits }),
+  author: async (name, fields, { target: { config, limits }, basePath }) =>
+    authoredCandidate(name, fields, { config, basePath, limits }),
+  checkAuthored(name, fields, address) {
+    const config = { address, credential: null, fixedParameters: [], settings: {} };
+    authoredCandidate(name, fields, { config, basePath: "", limits: defaultLimits });
+  },
+  toAuthored,
   inputSchemaFor,
   prepare: prepareWithFixed,
   send,

@@ -1,7 +1,7 @@
 // Explains why a system's HTTP response is a failure, and what to do about it.
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import type { Success } from "../connector.ts";
+import type { Success } from "../target.ts";
 
 /** Creates an `upstream_failed` error. The cause decides what the failure means for the connection's health. */
 export const upstreamError = (cause: string, message: string, data: JsonObject = {}) =>

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { CountersignError } from "../../platform/errors.ts";
 import { megabytes } from "../../platform/limits.ts";
 import { tooLarge } from "../../platform/streams.ts";
-import type { DescriptionSource, Listing, Target } from "../connector.ts";
+import type { DescriptionSource, Listing } from "../definition.ts";
+import type { Target } from "../target.ts";
 import { isUrl, type Loader, type RawFile, type SourceFile } from "./description/files.ts";
 import { importDescription } from "./description/import.ts";
 import { descriptionFetcher } from "./fetch-description.ts";
@@ -29,15 +30,10 @@ const USUAL_PATHS = [
   "/redoc",
 ];
 
-function read(
-  file: SourceFile | RawFile,
-  load: Loader["load"],
-  { destination, limits }: Target,
-  source: DescriptionSource,
-) {
-  const { address, credential } = destination;
+function read(file: SourceFile | RawFile, load: Loader["load"], { config, limits }: Target, source: DescriptionSource) {
+  const { address, credential } = config;
   const { onProgress = () => {} } = source;
-  return importDescription({ file, destination: { address, credential }, limits }, { load, onProgress });
+  return importDescription({ file, config: { address, credential }, limits }, { load, onProgress });
 }
 
 async function fromUrl(url: string, target: Target, source: DescriptionSource): Promise<Listing> {

@@ -4,8 +4,8 @@
 import type { Exchange } from "../../platform/egress/exchange.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { version } from "../../platform/package.ts";
-import type { Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { Target } from "../target.ts";
 import { withCredential } from "./credential.ts";
 import { upstreamError } from "./diagnosis.ts";
 

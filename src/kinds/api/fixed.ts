@@ -1,8 +1,9 @@
 // A connection's fixed parameters are added to every request, and no caller can set or override them.
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
-import type { Definition, Destination } from "../connector.ts";
+import type { Definition } from "../definition.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { FixedParameter } from "../settings.ts";
+import type { EndpointConfig } from "../target.ts";
 import type { ApiCall, Parameter } from "./call.ts";
 import { prepare } from "./prepare.ts";
 
@@ -13,7 +14,7 @@ const isSame = (fixed: FixedParameter, { in: location, name }: Parameter) =>
 /** Returns an operation's input schema without the inputs that fixed parameters supply. */
 export function inputSchemaFor(
   { inputSchema, call }: Definition<ApiCall>,
-  { fixedParameters }: Destination,
+  { fixedParameters }: EndpointConfig,
 ): JsonObject {
   const supplied = call.parameters
     .filter((parameter) => fixedParameters.some((fixed) => isSame(fixed, parameter)))
@@ -32,17 +33,17 @@ export function inputSchemaFor(
 export function prepareWithFixed(
   definition: Definition<ApiCall>,
   input: JsonObject,
-  destination: Destination,
+  config: EndpointConfig,
 ): HttpRequest {
-  if (destination.fixedParameters.length === 0) return prepare(definition, input, destination);
+  if (config.fixedParameters.length === 0) return prepare(definition, input, config);
   const parameters = [...definition.call.parameters];
   const filled = { ...input };
-  for (const fixed of destination.fixedParameters) {
+  for (const fixed of config.fixedParameters) {
     const described = parameters.find((parameter) => isSame(fixed, parameter));
     const key = described?.key ?? `fixed ${fixed.in} ${fixed.name}`;
     if (!described && fixed.in !== "path")
       parameters.push({ key, name: fixed.name, in: fixed.in, style: "form", explode: false });
     filled[key] = fixed.value;
   }
-  return prepare({ ...definition, call: { ...definition.call, parameters } }, filled, destination);
+  return prepare({ ...definition, call: { ...definition.call, parameters } }, filled, config);
 }

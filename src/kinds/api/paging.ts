@@ -1,7 +1,7 @@
 // Extracts paging information from response headers, which an agent would otherwise never see.
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
-import type { Success, Target } from "../connector.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { Success, Target } from "../target.ts";
 
 const PAGING_HEADER = /(^|-)(next|pages?|pagination|cursor|continuation|total|offset|has-?more)|^content-range$/;
 

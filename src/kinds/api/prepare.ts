@@ -3,9 +3,10 @@
 
 import { invalidInput } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import type { Definition, Destination } from "../connector.ts";
+import type { Definition } from "../definition.ts";
 import { withIntegersTyped } from "../json-schema.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { EndpointConfig } from "../target.ts";
 import { encodeBody, wholeQuery } from "./body.ts";
 import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
 import { holdsCredential } from "./credential.ts";
@@ -27,7 +28,12 @@ function fillPath(template: string, parameters: Parameter[], input: JsonObject):
   return path;
 }
 
-function queryPairs(parameters: Parameter[], input: JsonObject, given: URLSearchParams, { credential }: Destination) {
+function queryPairs(
+  parameters: Parameter[],
+  input: JsonObject,
+  given: URLSearchParams,
+  { credential }: EndpointConfig,
+) {
   return parameters.flatMap((parameter) => {
     const value = input[parameter.key];
     if (value === undefined) return [];
@@ -54,22 +60,22 @@ function resolveBasePath({ basePath, usualBasePath }: ApiCall, { pathname }: URL
 export function prepare(
   { call, inputSchema }: Definition<ApiCall>,
   given: JsonObject,
-  destination: Destination,
+  config: EndpointConfig,
 ): HttpRequest {
   const { method, path, parameters, body, accept } = call;
   const input = withIntegersTyped(given, inputSchema);
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
-  const address = new URL(destination.address);
+  const address = new URL(config.address);
   const url = new URL(`${address.origin}${resolveBasePath(call, address)}${fillPath(path, at("path"), input)}`);
-  const query = queryPairs(at("query"), input, url.searchParams, destination);
+  const query = queryPairs(at("query"), input, url.searchParams, config);
   if (query.length > 0) url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
 
   const headers: Record<string, string> = { accept };
   for (const parameter of [...at("header"), ...at("cookie")]) {
     const value = input[parameter.key];
     if (value === undefined) continue;
-    if (holdsCredential(destination.credential, parameter.in, parameter.name))
+    if (holdsCredential(config.credential, parameter.in, parameter.name))
       throw invalid(parameter, "is where the connection's credential goes, so leave it out");
     if (parameter.in === "cookie") {
       headers.cookie = [headers.cookie, ...pairs(parameter, value)].filter(Boolean).join("; ");

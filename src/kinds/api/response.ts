@@ -4,7 +4,7 @@ import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
-import type { Target } from "../connector.ts";
+import type { Target } from "../target.ts";
 import { isJsonMediaType } from "./call.ts";
 import { upstreamError } from "./diagnosis.ts";
 import { SNIFFED_BYTES } from "./web-page.ts";

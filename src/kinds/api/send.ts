@@ -2,8 +2,9 @@
 // known to have had no effect.
 import { CountersignError } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
-import type { AnswerKind, Outcome, Target } from "../connector.ts";
+import type { AnswerKind } from "../definition.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { Outcome, Target } from "../target.ts";
 import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { readPaging } from "./paging.ts";

@@ -1,11 +1,13 @@
-// A proxy, a sign-in wall or a maintenance notice answers 200 with a web page, and the system itself never sees the
-// request. So a page that arrives where data was described or proved is never taken for a success.
+// Recognizes a web page in a response. A proxy, a sign-in wall or a maintenance notice can answer 200 with a page,
+// although the system never saw the request. So a page is never a success where data was described or proved.
 
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import type { AnswerKind } from "../connector.ts";
+import type { AnswerKind } from "../definition.ts";
 
-/** A page shows what it is near its start, so a large download is not decoded whole. */
+/**
+ * How much of a response is examined. A page is recognizable from its start, so a large download is not decoded whole.
+ */
 export const SNIFFED_BYTES = 64 * 1024;
 
 const TAG_NAMES =
@@ -22,16 +24,19 @@ export const isHtmlMediaType = (mediaType: string): boolean =>
 
 export const holdsHtml = (text: string): boolean => HTML_TAG.test(text.slice(0, SNIFFED_BYTES));
 
-/** `mediaType` is empty when the answer named none. */
+/** Whether a response is a web page. `mediaType` is empty when the response named none. */
 export function isWebPage(mediaType: string, text: string): boolean {
   const start = text.slice(0, SNIFFED_BYTES).replace(PROLOGUE, "");
-  // Many servers label all that they send as HTML, including JSON and a bare "OK".
+  // Many servers label every response as HTML, including JSON and a bare "OK".
   if (isHtmlMediaType(mediaType)) return start.startsWith("<") || (!/^[[{"]/.test(start) && holdsHtml(start));
   // XML data may well start with an element named <form> or <table>.
   return (/xml/i.test(mediaType) ? HTML_ROOT : LEADING_HTML_TAG).test(start);
 }
 
-/** With nothing described or proved, a page may be the real answer, unless it asks its reader to sign in. */
+/**
+ * Whether a response is a web page that the operation should not have returned. If no format was described or proved, a
+ * page may be the real answer, unless it has a sign-in form.
+ */
 export function isUnexpectedPage(expected: AnswerKind | undefined, mediaType: string, text: string): boolean {
   if (!isWebPage(mediaType, text)) return false;
   if (expected === "json") return true;

@@ -1,4 +1,5 @@
-// Makes a kind of connection out of an integration. A write is `failed` only if its last step is known to have done nothing.
+// Turns a built-in integration into a connector. A write is `failed` only if its last step is known to have had no
+// effect.
 
 import { z } from "zod";
 import { CountersignError, invalidInput } from "../../platform/errors.ts";
@@ -8,8 +9,10 @@ import { secondsFromNow } from "../../platform/limits.ts";
 import { publicError } from "../../platform/logger.ts";
 import { withIntegersAsText } from "../../platform/numbers.ts";
 import { declaredFields } from "../api/description/output-fields.ts";
-import type { Candidate, Connector, Guards, Outcome, Target } from "../connector.ts";
+import type { Connector, Guards } from "../connector.ts";
+import type { Candidate } from "../definition.ts";
 import type { HttpRequest, PlannedRequest, ToolRequest } from "../requests.ts";
+import type { Outcome, Target } from "../target.ts";
 import { readWebAddress } from "../web-address.ts";
 import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
@@ -17,7 +20,7 @@ import type { Context, Method } from "./method.ts";
 import { refuse } from "./method.ts";
 import { type Answer, buildHttpRequest, callProvider } from "./provider.ts";
 
-function candidateOf(name: string, method: Method): Candidate {
+function toCandidate(name: string, method: Method): Candidate {
   const { summary, description = "", money = false, classOf } = method;
   const definition = {
     inputSchema: jsonSchemaOf(method.input, "input"),
@@ -28,10 +31,17 @@ function candidateOf(name: string, method: Method): Candidate {
   return { name, route: name, summary, description, class: method.class, money, definition, unsupported: null };
 }
 
-/** The mark holds the write's id, which its caller cannot have known, so none of the caller's text is taken for one. */
-const filled = ({ body, ...request }: HttpRequest, marker: string, earlier: Answer | undefined): HttpRequest => ({
+/**
+ * Replaces each placeholder in a step's body with a value from the previous step's answer. A placeholder holds the
+ * write's id, which the caller cannot know in advance, so the caller's text is never mistaken for a placeholder.
+ */
+const fillPlaceholders = (
+  { body, ...request }: HttpRequest,
+  marker: string,
+  earlier: Answer | undefined,
+): HttpRequest => ({
   ...request,
-  body: body?.replace(new RegExp(`"\\{\\{${marker} ([\\w.]+)\\}\\}"`, "g"), (_mark, path) =>
+  body: body?.replace(new RegExp(`"\\{\\{${marker} ([\\w.]+)\\}\\}"`, "g"), (_placeholder, path) =>
     JSON.stringify(z.string().parse(valueAt(earlier?.json, path))),
   ),
 });
@@ -41,22 +51,23 @@ export function connectorForIntegration(
 ): Connector<{ method: string }, ToolRequest | PlannedRequest> {
   const { title, methods } = integration;
 
-  function methodNamed(name: string): Method {
+  function getMethod(name: string): Method {
     const method = Object.hasOwn(methods, name) && methods[name];
     if (method) return method;
     throw new CountersignError("not_enabled", `${title} no longer has the method ${name}. Run Discover again.`);
   }
 
-  function ownError(thrown: unknown): CountersignError {
+  /** Converts whatever a method threw into an error that a caller may see. A Zod error means an unexpected answer. */
+  function toPublicError(thrown: unknown): CountersignError {
     if (!(thrown instanceof z.ZodError)) return publicError(thrown);
     const at = thrown.issues[0]?.path.join(".") || "its top";
     const message = `${title}'s answer is not as expected, at ${at}. Check the connection's address.`;
     return new CountersignError("upstream_failed", message, { cause: "unreadable" });
   }
-  const rethrow = (thrown: unknown) => Promise.reject(ownError(thrown));
+  const rethrow = (thrown: unknown) => Promise.reject(toPublicError(thrown));
 
-  const contextOf = (target: Target): Context<JsonObject> => ({
-    settings: target.destination.settings,
+  const createContext = (target: Target): Context<JsonObject> => ({
+    settings: target.config.settings,
     keepFile: target.keepFile,
     async look(request) {
       const http = buildHttpRequest(integration, target, request);
@@ -66,12 +77,13 @@ export function connectorForIntegration(
     },
   });
 
-  async function guard({ tool, arguments: input }: ToolRequest, target: Target, marker: string) {
-    const { plan: makePlan, seconds, filesIn } = methodNamed(tool);
+  /** Runs the method's guard, and builds the exact requests of the write with the plan that an approver sees. */
+  async function planWrite({ tool, arguments: input }: ToolRequest, target: Target, marker: string) {
+    const { plan: makePlan, seconds, filesIn } = getMethod(tool);
     if (!makePlan) throw invalidInput([{ path: "class", message: `is read for ${tool}, and cannot be raised` }]);
     const opened: OpenedFile[] = [];
     const { steps, ...plan } = await makePlan(input, {
-      ...contextOf(target),
+      ...createContext(target),
       marker,
       fromEarlier: (path) => `{{${marker} ${path}}}`,
       async openFile(given) {
@@ -89,31 +101,32 @@ export function connectorForIntegration(
     return { ...last, plan: { ...plan, method: tool, marker, seconds, files, earlier: requests } };
   }
 
+  /** Sends the planned steps in order, and stops at the first error. */
   async function write({ plan, ...last }: PlannedRequest, target: Target): Promise<Outcome> {
-    const { result } = methodNamed(plan.method);
+    const { result } = getMethod(plan.method);
     let answer: Answer | undefined;
     for (const step of [...plan.earlier, last]) {
-      const request = filled(step, plan.marker, answer);
+      const request = fillPlaceholders(step, plan.marker, answer);
       const exchanged = await callProvider(integration, target, request, { writes: true, seconds: plan.seconds });
       if ("error" in exchanged)
         return { status: step === last && !exchanged.certain ? "unknown" : "failed", error: exchanged.error };
       answer = exchanged.answer;
     }
-    // An answer that cannot be read may not be the provider's at all, such as a proxy's page.
-    return Promise.try(() => answer && result?.(answer, { ...contextOf(target), ...plan })).then(
+    // An unreadable answer may not be the provider's at all, but a proxy's page, so the write's outcome is unknown.
+    return Promise.try(() => answer && result?.(answer, { ...createContext(target), ...plan })).then(
       (output) => ({ status: "succeeded", output }),
-      (thrown) => ({ status: "unknown", error: ownError(thrown) }),
+      (thrown) => ({ status: "unknown", error: toPublicError(thrown) }),
     );
   }
 
   const read = async ({ tool, arguments: input }: ToolRequest, target: Target): Promise<Outcome> => ({
     status: "succeeded",
     // A method may decode what the provider sent, such as a mail's body, which redaction could not read before.
-    output: target.redact.value(await methodNamed(tool).run?.(input, contextOf(target))),
+    output: target.redact.value(await getMethod(tool).run?.(input, createContext(target))),
   });
 
   const guards: Guards<ToolRequest, PlannedRequest> = {
-    plan: (request, target, writeId) => guard(request, target, writeId).catch(rethrow),
+    plan: (request, target, writeId) => planWrite(request, target, writeId).catch(rethrow),
     async confirm(request, input, target, writeId) {
       const deadline = secondsFromNow(target.limits.upstreamSeconds);
       const now = await guards.plan({ tool: request.plan.method, arguments: input }, target, writeId);
@@ -121,7 +134,7 @@ export function connectorForIntegration(
         const message = `The data that this write was checked against has changed at ${title}, so nothing was sent. Ask for approval again to see the write as it would be now.`;
         throw refuse(message, { now: { sentence: now.plan.sentence, facts: now.plan.facts } });
       }
-      // Any later, and the write's lease could run out while it is being sent.
+      // After the deadline, the write's lease could run out while the write is being sent.
       if (Date.now() > deadline)
         throw new CountersignError(
           "upstream_failed",
@@ -131,16 +144,20 @@ export function connectorForIntegration(
     secondsToSend: ({ plan }, { upstreamSeconds }) =>
       upstreamSeconds + (plan.earlier.length + 1) * Math.max(plan.seconds ?? 0, upstreamSeconds),
     findAtProvider: async ({ plan }, target, since) =>
-      methodNamed(plan.method)
-        .check?.({ ...contextOf(target), ...plan, since })
+      getMethod(plan.method)
+        .check?.({ ...createContext(target), ...plan, since })
         .catch(rethrow),
     addsUp: (name) => methods[name]?.addsUp === true,
     findFile: async (request, digest) =>
-      (await methodNamed(request.plan.method).filesIn?.(request))?.find((file) => file.digest === digest)?.bytes,
+      (await getMethod(request.plan.method).filesIn?.(request))?.find((file) => file.digest === digest)?.bytes,
   };
 
   return {
     credentialTypes: integration.oauth ? ["oauth2_authorization_code", "bearer"] : ["bearer"],
+    usesHttp: true,
+    hasFixedOperations: true,
+    provesByAccount: true,
+    integration,
     readAddress: (text) => ({ address: readWebAddress(text || integration.address).href.replace(/\/+$/, "") }),
     readSettings: (settings) => parseInput(z.object({ settings: integration.settings }), { settings }).settings,
     discover: async (target) => ({
@@ -149,21 +166,21 @@ export function connectorForIntegration(
       basePath: "",
       served: true,
       complete: true,
-      account: await integration.account(contextOf(target)).catch(rethrow),
-      candidates: Object.entries(methods).map(([name, method]) => candidateOf(name, method)),
+      account: await integration.account(createContext(target)).catch(rethrow),
+      candidates: Object.entries(methods).map(([name, method]) => toCandidate(name, method)),
       warnings: [],
     }),
-    classOf: ({ call }, input) => methodNamed(call.method).classOf?.(input),
+    classOf: ({ call }, input) => getMethod(call.method).classOf?.(input),
     prepare({ call }, given) {
       const input = asObject(withIntegersAsText(given));
-      parseInput(methodNamed(call.method).input, input);
+      parseInput(getMethod(call.method).input, input);
       return { tool: call.method, arguments: input };
     },
     guards,
     send: (request, target) =>
       ("plan" in request ? write(request, target) : read(request, target)).catch((thrown) => ({
         status: "failed",
-        error: ownError(thrown),
+        error: toPublicError(thrown),
       })),
   };
 }

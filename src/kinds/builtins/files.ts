@@ -7,7 +7,7 @@ import { text } from "../../platform/input.ts";
 import { type JsonObject, mapValues } from "../../platform/json.ts";
 import { decodeFile } from "../api/file-input.ts";
 import { encodeMultipart } from "../api/multipart.ts";
-import type { Target } from "../connector.ts";
+import type { Target } from "../target.ts";
 
 /** The output schema of a file that Countersign has stored for the caller. */
 export const keptFile = z.object({

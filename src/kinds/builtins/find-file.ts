@@ -1,4 +1,4 @@
-import type { Target } from "../connector.ts";
+import type { Target } from "../target.ts";
 import { fileInput, openFile } from "./files.ts";
 
 /** Searches a write's input, at any depth, for the file with this digest. A file that has expired is passed over. */

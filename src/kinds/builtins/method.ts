@@ -6,8 +6,9 @@ import type { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import type { KeptFile, OperationClass } from "../connector.ts";
+import type { OperationClass } from "../definition.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { KeptFile } from "../target.ts";
 import type { FileInput, OpenedFile } from "./files.ts";
 import type { Answer, ProviderRequest } from "./provider.ts";
 

@@ -8,9 +8,9 @@ import { diagnose, excerpt, isRefusal, upstreamError } from "../api/diagnosis.ts
 import { exchange } from "../api/exchange.ts";
 import { bodyStart } from "../api/response.ts";
 import { isWebPage, webPageError } from "../api/web-page.ts";
-import type { Destination, Target } from "../connector.ts";
 import type { PlainCredential } from "../credential.ts";
 import type { HttpRequest } from "../requests.ts";
+import type { EndpointConfig, Target } from "../target.ts";
 
 type Scalar = string | JsonNumber | boolean;
 
@@ -50,7 +50,7 @@ export interface Fault {
 export interface Provider {
   title: string;
   /** Returns the URL that request paths are appended to, if that is more than the connection's address. */
-  baseOf?(destination: Destination): string;
+  baseOf?(config: EndpointConfig): string;
   /** Says how a key is sent, if not as a bearer token. */
   signWith?(token: string): PlainCredential;
   headers?(settings: JsonObject): Record<string, string>;
@@ -61,7 +61,7 @@ export interface Provider {
 export type Exchanged = { answer: Answer } | { error: CountersignError; certain: boolean };
 
 /** Builds the exact HTTP request, without the credential. */
-export function buildHttpRequest(provider: Provider, { destination }: Target, request: ProviderRequest): HttpRequest {
+export function buildHttpRequest(provider: Provider, { config }: Target, request: ProviderRequest): HttpRequest {
   const { method = "GET", path, query = {}, json, content } = request;
   if (hasDotSegment(path) || !/^\/[^?#\\\s]*$/.test(path))
     throw invalidInput([{ path: "", message: "An id or path in the input is not safe to use in a URL" }]);
@@ -72,11 +72,11 @@ export function buildHttpRequest(provider: Provider, { destination }: Target, re
   const contentType = content?.contentType ?? (json === undefined ? undefined : "application/json");
   return {
     method,
-    url: new URL((provider.baseOf?.(destination) ?? destination.address) + path + search).href,
+    url: new URL((provider.baseOf?.(config) ?? config.address) + path + search).href,
     headers: {
       accept: "application/json",
       ...(contentType && { "content-type": contentType }),
-      ...provider.headers?.(destination.settings),
+      ...provider.headers?.(config.settings),
     },
     ...(content ? { body: content.bytes.toString("base64"), bodyEncoding: "base64" } : { body: JSON.stringify(json) }),
   };

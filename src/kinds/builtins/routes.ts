@@ -1,7 +1,7 @@
 // Matches a request against a provider's known routes. A route is recognized however it is written: in any letter case,
 // with any slashes and escapes, under any base path, and with its fields in the query or in any kind of body.
 import { unescape as percentDecode } from "node:querystring";
-import type { OperationClass } from "../connector.ts";
+import type { OperationClass } from "../definition.ts";
 import type { HttpRequest } from "../requests.ts";
 
 /** A value in the query or the body. `invoice[status]` and `{invoice: {status}}` both have the path `invoice.status`. */

@@ -1,13 +1,14 @@
 import { invalidInput } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import { publicError } from "../../platform/logger.ts";
-import type { Connector, Target } from "../connector.ts";
+import type { Connector } from "../connector.ts";
 import type { ToolRequest } from "../requests.ts";
+import type { Target } from "../target.ts";
 import { readPart } from "./documents.ts";
 import { candidates, documentInput, type KnowledgeCall, searchInput } from "./operations.ts";
 import { closeIndexes, search } from "./search/search.ts";
 
-async function answer(request: ToolRequest, { db, connectionId }: Target) {
+async function runTool(request: ToolRequest, { db, connectionId }: Target) {
   if (request.tool === "search") {
     const { query, limit } = parseInput(searchInput, request.arguments);
     return { passages: await search(db, connectionId, query, limit) };
@@ -17,8 +18,12 @@ async function answer(request: ToolRequest, { db, connectionId }: Target) {
   return { document: name, title, text, part, parts };
 }
 
+/** The connector for knowledge bases: documents in Countersign's own store, which agents search and read. */
 export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
   credentialTypes: [],
+  isInternal: true,
+  hasFixedOperations: true,
+  hasDocuments: true,
   readAddress(address) {
     if (address) throw invalidInput([{ path: "address", message: "is not for a knowledge base. Leave it out" }]);
     return { address };
@@ -34,7 +39,7 @@ export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
   }),
   prepare: ({ call }, input) => ({ tool: call.tool, arguments: input }),
   send: (request, target) =>
-    answer(request, target).then(
+    runTool(request, target).then(
       (output) => ({ status: "succeeded", output }),
       (error) => ({ status: "failed", error: publicError(error) }),
     ),

@@ -1,7 +1,7 @@
 // The two read operations that every knowledge base offers.
 import { z } from "zod";
 import { jsonSchemaOf, text } from "../../platform/input.ts";
-import type { Candidate, DeclaredField } from "../connector.ts";
+import type { Candidate, DeclaredField } from "../definition.ts";
 import { NAME_LENGTH, QUERY_LENGTH, RESULTS } from "./limits.ts";
 
 export interface KnowledgeCall {

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { isNumber, parseNumbersWith, requestJson } from "../../platform/numbers.ts";
-import type { Definition } from "../connector.ts";
+import type { Definition } from "../definition.ts";
 import { withIntegersTyped } from "../json-schema.ts";
 import type { ToolRequest } from "../requests.ts";
 import type { Rpc } from "./protocol/wire.ts";

@@ -3,10 +3,11 @@ import type { ToolRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { prepare, type ToolCall } from "./call.ts";
 import { discover } from "./discover.ts";
-import { stopListeners } from "./notices.ts";
+import { beforeClosing, listenForChanges, stopListeners } from "./notices.ts";
 import { closeSessions } from "./protocol/sessions.ts";
 import { send } from "./send.ts";
 
+/** The connector for remote MCP servers, whose tools are the operations. */
 export const mcp: Connector<ToolCall, ToolRequest> = {
   credentialTypes: [
     "bearer",
@@ -18,9 +19,11 @@ export const mcp: Connector<ToolCall, ToolRequest> = {
     "oauth2_client_credentials",
     "oauth2_authorization_code",
   ],
+  usesHttp: true,
   labelsAreHints: true,
+  changeNotices: { listen: listenForChanges, beforeClosing },
   mayReachProvider: true,
-  // A slash at the end is kept: to some servers /mcp and /mcp/ are two places.
+  // A trailing slash is kept, because some servers treat /mcp and /mcp/ as different paths.
   readAddress: (text) => ({ address: readWebAddress(text).href }),
   discover,
   prepare,

@@ -1,4 +1,4 @@
-import type { Target } from "../connector.ts";
+import type { Target } from "../target.ts";
 import { withSession } from "./protocol/sessions.ts";
 import { changeNotices } from "./protocol/wire.ts";
 

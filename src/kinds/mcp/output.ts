@@ -1,5 +1,5 @@
 import { asArray, asObject, type JsonObject, parseJson } from "../../platform/json.ts";
-import type { Target } from "../connector.ts";
+import type { Target } from "../target.ts";
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}/;
 

@@ -3,7 +3,7 @@
 import { invalidInput } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import { requestJson } from "../../platform/numbers.ts";
-import type { Definition } from "../connector.ts";
+import type { Definition } from "../definition.ts";
 import { GATE_INPUTS } from "../gate-inputs.ts";
 import type { SqlRequest } from "../requests.ts";
 

@@ -1,6 +1,7 @@
 // A proof checks privileges first, then runs the statement in a transaction that is always rolled back.
-import type { Outcome, Success, Target } from "../connector.ts";
+
 import type { SqlRequest } from "../requests.ts";
+import type { Outcome, Success, Target } from "../target.ts";
 import { explainDenial, grantStatements, requirePrivileges } from "./privileges/grants.ts";
 import { survey } from "./privileges/survey.ts";
 import { rowsToJson, withRowLimit } from "./rows.ts";

@@ -2,7 +2,7 @@
 
 import type { JsonObject } from "../../platform/json.ts";
 import { DECIMAL_PATTERN } from "../../platform/numbers.ts";
-import type { DeclaredField } from "../connector.ts";
+import type { DeclaredField } from "../definition.ts";
 import { distinctNames } from "./rows.ts";
 import { isJson, type SqlType } from "./sql-type.ts";
 import { jsonTypes } from "./values.ts";

@@ -2,8 +2,8 @@
 // which is sent once, after the whole result has been read. So any earlier failure is known to have changed no row.
 import { CountersignError } from "../../platform/errors.ts";
 import { upstreamError } from "../api/diagnosis.ts";
-import type { Outcome, Target } from "../connector.ts";
 import type { SqlRequest } from "../requests.ts";
+import type { Outcome, Target } from "../target.ts";
 import { explainDenial } from "./privileges/grants.ts";
 import { rowsToJson, withRowLimit } from "./rows.ts";
 import type { Step, StepResult } from "./session/exchange.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Outcome, Target } from "../connector.ts";
+import type { Outcome, Target } from "../target.ts";
 import { failedOutcome } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { effectiveTlsMode, tlsModeToStore } from "./tls-mode.ts";
+import { tlsModes } from "./tls-mode.ts";
 
 const at = (host, mode) => ({ address: `postgres://${host}:5432/books`, tls: mode ? { mode } : null });
 
@@ -17,5 +17,5 @@ test.each([
   ["an edit that keeps the host", at("db.example", "require"), at("db.example", "require"), undefined, "require"],
   ["TLS settings that are cleared", at("db.example", "require"), at("db.example"), undefined, "verify-full"],
 ])("%s gets its TLS mode", (_case, before, after, chosen, expected) => {
-  expect(effectiveTlsMode({ mode: tlsModeToStore(before, after, chosen) })).toBe(expected);
+  expect(tlsModes.effective({ mode: tlsModes.toStore(before, after, chosen) })).toBe(expected);
 });

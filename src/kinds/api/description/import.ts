@@ -5,7 +5,7 @@ import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
 import { workerIn } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
-import type { Candidate } from "../../connector.ts";
+import type { Candidate } from "../../definition.ts";
 import { definitionFrom } from "../../definition-text.ts";
 import { type Loader, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";

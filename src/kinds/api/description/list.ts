@@ -1,5 +1,5 @@
 import { messageOf } from "../../../platform/errors.ts";
-import type { Candidate, OperationClass } from "../../connector.ts";
+import type { Candidate, OperationClass } from "../../definition.ts";
 import type { Entry } from "./dialects/outline.ts";
 import { operationName } from "./names.ts";
 import { readOperation } from "./operation.ts";

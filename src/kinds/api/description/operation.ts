@@ -1,6 +1,6 @@
 // Turns one operation, given in OpenAPI 3's terms, into a definition.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
-import type { DeclaredField, Definition } from "../../connector.ts";
+import type { DeclaredField, Definition } from "../../definition.ts";
 import { ACCEPT_ANYTHING, type ApiCall, HEADER_NAME, HEADER_VALUE, isJsonMediaType } from "../call.ts";
 import { chooseContent, withFiles } from "./content.ts";
 import { isTrue } from "./keywords.ts";

@@ -1,5 +1,5 @@
 import { asArray, asObject, isObject, type JsonObject } from "../../../platform/json.ts";
-import type { DeclaredField } from "../../connector.ts";
+import type { DeclaredField } from "../../definition.ts";
 import { flatten, typesOf } from "../../json-schema.ts";
 
 /**

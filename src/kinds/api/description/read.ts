@@ -1,7 +1,8 @@
 // Turns a description's text into candidates. This runs in the main thread or in a worker.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
-import type { Candidate, Destination, Listing } from "../../connector.ts";
+import type { Candidate, Listing } from "../../definition.ts";
+import type { EndpointConfig } from "../../target.ts";
 import { outlineGoogle, pointAtSchemas } from "./dialects/google.ts";
 import { outlineOpenApi } from "./dialects/openapi.ts";
 import { outlinePostman } from "./dialects/postman.ts";
@@ -14,7 +15,7 @@ import { chooseServer } from "./servers.ts";
 
 export interface ReadTask {
   file: SourceFile | RawFile;
-  destination: Pick<Destination, "address" | "credential">;
+  config: Pick<EndpointConfig, "address" | "credential">;
   limits: Limits;
 }
 
@@ -44,8 +45,8 @@ async function outlineByDialect(parsed: Parsed, { file, limits }: ReadTask, load
 
 /** Parses a description in any dialect. Its candidates are built one by one, as they are iterated. */
 export async function readDescription(task: ReadTask, loader: Loader) {
-  const { file, destination, limits } = task;
-  const { address } = destination;
+  const { file, config, limits } = task;
+  const { address } = config;
   const parsed = await parseFile(toSourceFile(file).text, "The description", limits);
   const { description, outline } = await outlineByDialect(parsed, task, loader);
   const { title, entries, leftOut } = outline;
@@ -61,7 +62,7 @@ export async function readDescription(task: ReadTask, loader: Loader) {
     warnings.push("Some characters could not be read, and show as \uFFFD. Save the description as UTF-8.");
 
   const summary: Summary = { title: clipText(title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };
-  const reading = startReading(description, destination, limits);
+  const reading = startReading(description, config, limits);
   const candidates: Iterable<Candidate> = listCandidates(reading, entries, { address, usual, serverOf });
   return { summary, count: entries.length, candidates };
 }

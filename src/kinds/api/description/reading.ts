@@ -1,6 +1,7 @@
 import { asObject, isObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
-import type { DeclaredField, Destination } from "../../connector.ts";
+import type { DeclaredField } from "../../definition.ts";
+import type { EndpointConfig } from "../../target.ts";
 import type { Description } from "./references.ts";
 import { schemaReader } from "./schemas.ts";
 
@@ -13,13 +14,13 @@ export const parameterKey = (location: unknown, name: unknown): string =>
 /** Creates the state and caches that all operations of one description share. */
 export function startReading(
   description: Description,
-  destination: Pick<Destination, "credential">,
+  config: Pick<EndpointConfig, "credential">,
   { jsonDepth }: Limits,
 ) {
   const { components, securityDefinitions } = description.root;
   const schemes = Object.values(asObject(asObject(components).securitySchemes ?? securityDefinitions)).filter(isObject);
   const described = schemes.filter(({ type }) => type === "apiKey").map((key) => parameterKey(key.in, key.name));
-  const { type, name, names = name ? [name] : [] } = destination.credential ?? {};
+  const { type, name, names = name ? [name] : [] } = config.credential ?? {};
   return {
     description,
     /** The parameters that carry an API key, according to the description or to the connection's credential. */

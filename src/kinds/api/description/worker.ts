@@ -2,7 +2,7 @@
 // loaded again for every import of a description, so they avoid zod.
 import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
-import type { Candidate } from "../../connector.ts";
+import type { Candidate } from "../../definition.ts";
 import { textOfDefinition } from "../../definition-text.ts";
 import { type SourceFile, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";

@@ -1,6 +1,6 @@
 // No request that issues, sends, pays or locks gets through, by any route. Some of these steps are GETs, and sevDesk
 // has many undocumented routes, so a step is recognized by its name, under any method and on any kind of record.
-import type { OperationClass } from "../../connector.ts";
+import type { OperationClass } from "../../definition.ts";
 import type { Field, Route } from "../routes.ts";
 
 const WRITE = "POST|PUT|PATCH|DELETE";

@@ -4,7 +4,7 @@ import { CountersignError } from "../../../platform/errors.ts";
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import { diagnose, excerpt, isRefusal, upstreamError } from "../../api/diagnosis.ts";
 import { isWebPage, webPageError } from "../../api/web-page.ts";
-import type { Target } from "../../connector.ts";
+import type { Target } from "../../target.ts";
 
 /** An error after which the tool is known not to have run. */
 export class NotRun extends CountersignError {

@@ -7,7 +7,7 @@ import { asObject, isObject, type JsonObject, parseJson } from "../../../platfor
 import { version } from "../../../platform/package.ts";
 import { withCredential } from "../../api/credential.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import type { Target } from "../../connector.ts";
+import type { Target } from "../../target.ts";
 import { NotRun, rpcError } from "./faults.ts";
 
 export const CLIENT_INFO = { name: "countersign", version };

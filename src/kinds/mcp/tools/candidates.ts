@@ -3,7 +3,7 @@ import { asObject, digestOf, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
 import { operationName } from "../../api/description/names.ts";
 import { Unsupported } from "../../api/description/references.ts";
-import type { Candidate, Definition, OperationClass } from "../../connector.ts";
+import type { Candidate, Definition, OperationClass } from "../../definition.ts";
 import type { ToolCall } from "../call.ts";
 import { findHeaderMarks } from "./header-marks.ts";
 import { createReviewer, type ToolSummary } from "./review.ts";

@@ -4,7 +4,7 @@ import { asArray, asObject, isObject, type JsonObject, mapValues } from "../../.
 import { declaredFields } from "../../api/description/output-fields.ts";
 import { toDescription, Unsupported } from "../../api/description/references.ts";
 import { schemaReader } from "../../api/description/schemas.ts";
-import type { DeclaredField } from "../../connector.ts";
+import type { DeclaredField } from "../../definition.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
 
 /** Keywords whose values are data, even if they look like a schema. */

@@ -1,8 +1,8 @@
 // Turns missing privileges into GRANT statements. The survey predicts what a statement needs, and the server confirms
 // that something is missing, so an admin is never asked for a privilege that the statement can run without.
 import { z } from "zod";
-import type { Target } from "../../connector.ts";
 import type { SqlRequest } from "../../requests.ts";
+import type { Target } from "../../target.ts";
 import { hasState, missingPrivilege } from "../session/failures.ts";
 import type { Session } from "../session/session.ts";
 import { type Survey, survey } from "./survey.ts";

@@ -3,7 +3,7 @@
 import { DatabaseError, escapeIdentifier } from "pg";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import type { Outcome, Target } from "../../connector.ts";
+import type { Outcome, Target } from "../../target.ts";
 import { loginSettings, NO_TLS } from "./pools.ts";
 
 /** Causes by SQLSTATE prefix. The first match wins. */

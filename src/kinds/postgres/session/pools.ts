@@ -1,14 +1,15 @@
 // Keeps a connection pool for each target. Every setting comes from the connection. By default `pg` would fill gaps
 // from PG* variables and ~/.pgpass, which belong to whoever runs Countersign, and would open a socket that egress has
 // not checked.
+
 import { Client, type ClientConfig, Pool, type PoolClient } from "pg";
 import { withoutBrackets } from "../../../platform/egress/addresses.ts";
 import type { Tls } from "../../../platform/egress/transport.ts";
 import { messageOf } from "../../../platform/errors.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import type { Target } from "../../connector.ts";
+import type { Target } from "../../target.ts";
 import type { SqlType } from "../sql-type.ts";
-import { effectiveTlsMode } from "../tls-mode.ts";
+import { tlsModes } from "../tls-mode.ts";
 
 const POOL_SIZE = 10;
 const IDLE_MS = 30_000;
@@ -48,7 +49,7 @@ export function loginSettings({ address, credential }: Target) {
 
 function tlsOptions(tls: Tls | null): ClientConfig["ssl"] {
   const { ca, certificate: cert, key } = tls ?? {};
-  const mode = effectiveTlsMode(tls);
+  const mode = tlsModes.effective(tls);
   // Anyone can get a certificate from a public authority, so the host name check is skipped only for a private one.
   const anyName = ca && mode !== "verify-full" && { checkServerIdentity: () => undefined };
   return { ca, cert, key, rejectUnauthorized: Boolean(ca) || mode.startsWith("verify"), ...anyName };
@@ -91,7 +92,7 @@ async function borrowClient(target: Target, encrypted: boolean) {
 
 /** Borrows a client from the target's pool. Falls back to an unencrypted one only in the TLS mode `prefer`. */
 export async function takeClient(target: Target): Promise<{ client: PoolClient; types: PoolEntry["types"] }> {
-  const mode = effectiveTlsMode(target.tls);
+  const mode = tlsModes.effective(target.tls);
   if (mode === "disable" || pools.has(poolKey(target, false))) return borrowClient(target, false);
   return borrowClient(target, true).catch((error) =>
     mode === "prefer" && messageOf(error) === NO_TLS ? borrowClient(target, false) : Promise.reject(error),

@@ -4,7 +4,7 @@
 import { DatabaseError } from "pg";
 import type { z } from "zod";
 import { secondsFromNow } from "../../../platform/limits.ts";
-import type { Target } from "../../connector.ts";
+import type { Target } from "../../target.ts";
 import type { SqlType } from "../sql-type.ts";
 import { exchange, type Step, type StepResult } from "./exchange.ts";
 import { connectFailure, statementFailure } from "./failures.ts";

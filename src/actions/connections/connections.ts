@@ -1,0 +1,201 @@
+import { z } from "zod";
+import { getConnection, listConnections } from "../../catalog/connections.ts";
+import { environmentSchema } from "../../catalog/endpoints.ts";
+import { archiveWithDependents, dependentsSchema, listDependents } from "../../connections/archive.ts";
+import { sqlSchema } from "../../connections/author.ts";
+import { checkNewLogin, runDiscover } from "../../connections/discover.ts";
+import {
+  connectionEditFields,
+  connectionFields,
+  createConnection,
+  editConnection,
+  setDisabled,
+} from "../../connections/edit.ts";
+import { openConsole } from "../../connections/query.ts";
+import { completeSignIn, startSignIn } from "../../connections/sign-in.ts";
+import { connectionSchema, connectionViewer, viewConnection } from "../../connections/view.ts";
+import { httpUrl, text } from "../../platform/input.ts";
+import { pageOf } from "../../platform/store/page.ts";
+import { seenField } from "../../writes/seen.ts";
+import { orgAction, personAction, personOrgAction } from "../action.ts";
+import { callInput, inConnection, inOrg, listOf, paging } from "../schemas.ts";
+
+export const list = orgAction({
+  method: "GET",
+  path: "/connections",
+  summary: "List connections",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inOrg.extend(paging))
+  .output(listOf(connectionSchema))
+  .handler(async ({ context: { services, org }, input }) => {
+    const view = await connectionViewer(services.store.db, org.id);
+    return pageOf((await listConnections(services.store.db, org.id)).map(view), input, ({ name }) => name);
+  });
+
+export const get = orgAction({
+  method: "GET",
+  path: "/connections/{connection}",
+  summary: "Show a connection",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inConnection)
+  .output(connectionSchema)
+  .handler(({ context: { services, org }, input }) => viewConnection(services.store.db, org.id, input.connection));
+
+export const create = orgAction({
+  method: "POST",
+  path: "/connections",
+  summary: "Create a connection",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inOrg.extend(connectionFields.shape))
+  .output(connectionSchema)
+  .handler(({ context: { services, principal, org }, input }) => createConnection(services, principal, org.id, input));
+
+export const update = orgAction({
+  method: "PATCH",
+  path: "/connections/{connection}",
+  summary: "Edit a connection, or rotate its credential",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inConnection.extend({ ...connectionEditFields.shape, ...seenField }))
+  .output(connectionSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    editConnection(services, principal, org.id, input.connection, input),
+  );
+
+export const disable = orgAction({
+  method: "POST",
+  path: "/connections/{connection}/disable",
+  summary: "Disable a connection",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inConnection)
+  .output(connectionSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    setDisabled(services, principal, org.id, input.connection, true),
+  );
+
+export const enable = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/enable",
+  summary: "Enable a connection",
+  ability: "configure",
+})
+  .input(inConnection)
+  .output(connectionSchema)
+  .handler(async ({ context: { services, principal, org }, input }) => {
+    await setDisabled(services, principal, org.id, input.connection, false);
+    // An address or credential that was replaced while the connection was disabled could not be checked then.
+    return checkNewLogin(services, principal, org.id, input.connection);
+  });
+
+const names = z.array(z.string());
+
+export const discover = orgAction({
+  method: "POST",
+  path: "/connections/{connection}/discover",
+  summary: "List what the system offers, as candidates",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(
+    inConnection
+      .extend({
+        url: httpUrl.optional(),
+        document: z.string().optional().describe("A description, as JSON or YAML text"),
+        files: z
+          .record(z.string(), z.string())
+          .optional()
+          .describe("The files that the document refers to, by their relative paths"),
+      })
+      .refine(({ url, document }) => url === undefined || document === undefined, "Give a url or a document, not both"),
+  )
+  .output(
+    z.object({
+      title: z.string(),
+      url: z.string().nullable(),
+      account: z.string().optional().describe("The account that was reached, if the system reports one"),
+      found: z.number(),
+      unsupported: z.number(),
+      added: names,
+      changed: names,
+      removed: names,
+      suspended: names,
+      warnings: names,
+    }),
+  )
+  .handler(({ context: { services, org, principal, onProgress }, input }) =>
+    runDiscover(services, principal, org.id, input.connection, { ...input, onProgress }),
+  );
+
+export const dependents = orgAction({
+  method: "GET",
+  path: "/connections/{connection}/dependents",
+  summary: "List the live resources that depend on a connection",
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inConnection)
+  .output(dependentsSchema)
+  .handler(async ({ context: { services, org }, input }) =>
+    listDependents(
+      await services.snapshots.current(org.id),
+      (await getConnection(services.store.db, org.id, input.connection)).id,
+    ),
+  );
+
+export const archive = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/archive",
+  summary: "Archive a connection permanently",
+  ability: "configure",
+})
+  .input(inConnection.extend({ confirm: text(200).optional().describe("From the list of dependents that you saw") }))
+  .output(dependentsSchema.omit({ confirm: true }).extend({ archived: z.literal(true) }))
+  .handler(({ context: { services, principal, org }, input }) =>
+    archiveWithDependents(services, principal, org.id, input),
+  );
+
+export const query = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/query",
+  summary: "Run one read-only SQL statement",
+  ability: "configure",
+})
+  .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
+  .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
+  .handler(async ({ context: { services, principal, org }, input }) =>
+    (await openConsole(services, principal, org.id, input)).run(input.sql, input.input),
+  );
+
+export const beginSignIn = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/sign-in",
+  summary: "Begin an OAuth sign-in",
+  ability: "configure",
+})
+  .input(inConnection.extend({ environment: environmentSchema.default("live") }))
+  .output(z.object({ url: z.string().describe("The page to open in the browser"), redirectUri: z.string() }))
+  .handler(({ context: { services, principal, org }, input }) =>
+    startSignIn(services, principal, org.id, input.connection, input.environment),
+  );
+
+export const finishSignIn = personAction({
+  method: "POST",
+  path: "/oauth/callback",
+  summary: "Finish an OAuth sign-in",
+})
+  .input(
+    z.strictObject({
+      query: text(20_000).describe("The query string with which the browser returned from signing in"),
+    }),
+  )
+  .output(z.object({ org: z.string(), connection: z.string() }))
+  .handler(({ context: { services, principal }, input }) => completeSignIn(services, principal, input.query));

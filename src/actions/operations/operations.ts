@@ -1,0 +1,187 @@
+import { z } from "zod";
+import { getConnection } from "../../catalog/connections.ts";
+import { environmentSchema } from "../../catalog/endpoints.ts";
+import { pageOperations, proofSchema, stateSchema } from "../../catalog/operations.ts";
+import { sqlSchema } from "../../connections/author.ts";
+import { turnOff, unblockOperation } from "../../connections/operations/change.ts";
+import { classifyOperation } from "../../connections/operations/classify.ts";
+import { adoptRevision, defineOperation } from "../../connections/operations/define.ts";
+import { enableOperation, proveConnection, tryOperation, turnOnMethods } from "../../connections/operations/enable.ts";
+import {
+  operationDetailSchema,
+  operationSchema,
+  operationView,
+  viewOperation,
+} from "../../connections/operations/view.ts";
+import { authoredSchema } from "../../kinds/api/authored.ts";
+import { classSchema } from "../../kinds/definition.ts";
+import { id, identifier, text } from "../../platform/input.ts";
+import { receiptSchema } from "../../writes/receipt.ts";
+import { seenField } from "../../writes/seen.ts";
+import { orgAction, personOrgAction } from "../action.ts";
+import { callResultSchema } from "../calls.ts";
+import { callInput, inConnection, inOperation, listOf, paging, wholeNumber } from "../schemas.ts";
+import { OPERATION } from "./path.ts";
+
+export const list = orgAction({
+  method: "GET",
+  path: "/connections/{connection}/operations",
+  summary: "List operations, each with its three answers",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inConnection.extend({ ...paging, state: stateSchema.optional(), search: text(200).optional() }))
+  .output(listOf(operationSchema))
+  .handler(async ({ context: { services, org }, input }) => {
+    const connection = await getConnection(services.store.db, org.id, input.connection);
+    const page = await pageOperations(services.store.db, connection.id, input);
+    const snapshot = await services.snapshots.current(org.id);
+    return { ...page, items: page.items.map((operation) => operationView(snapshot, connection, operation)) };
+  });
+
+export const get = orgAction({
+  method: "GET",
+  path: OPERATION,
+  summary: "Show an operation",
+  ability: "inspect",
+  tokens: ["use", "admin"],
+})
+  .input(inOperation)
+  .output(operationDetailSchema)
+  .handler(({ context, input }) => viewOperation(context.services, context.org.id, input));
+
+export const author = orgAction({
+  method: "PUT",
+  path: OPERATION,
+  summary: "Author or redefine an operation",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(
+    inOperation.extend({
+      ...authoredSchema.partial().shape,
+      sql: sqlSchema.optional(),
+      class: classSchema.optional(),
+      ...seenField,
+    }),
+  )
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input: { org: _org, ...input } }) =>
+    defineOperation(services, principal, org.id, input),
+  );
+
+export const adopt = personOrgAction({
+  method: "POST",
+  path: `${OPERATION}/adopt`,
+  summary: "Redefine an operation from the system's current description",
+  ability: "configure",
+})
+  .input(inOperation.extend({ digest: id.describe("The digest of the revision that you saw") }))
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    adoptRevision(services, principal, org.id, input, input.digest),
+  );
+
+const classification = inOperation.extend({
+  class: classSchema.optional(),
+  money: z.boolean().optional().describe("It moves money or changes the books, which makes it high"),
+  version: wholeNumber.optional().describe("The version that you saw. Any other is refused."),
+  ...seenField,
+});
+
+const marking = classification.extend({
+  alwaysAsk: z.boolean().optional().describe("Its writes wait for a person, whatever the policy"),
+  sentence: text(300).trim().nullish().describe("For approvers, such as: Pay {{body.amount}} EUR on invoice {{id}}"),
+});
+
+export const classify = orgAction({
+  method: "PATCH",
+  path: OPERATION,
+  summary: "Change an operation's class or money mark, or how it is approved",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(marking)
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input }) => classifyOperation(services, principal, org.id, input));
+
+const tried = { input: callInput, environment: environmentSchema.optional() };
+
+export const enable = orgAction({
+  method: "POST",
+  path: `${OPERATION}/enable`,
+  summary: "Enable an operation by one real call",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(classification.extend(tried))
+  .output(
+    z.union([
+      proofSchema.extend({ state: z.literal("enabled"), output: z.unknown(), notes: z.array(z.string()).optional() }),
+      receiptSchema,
+    ]),
+  )
+  .handler(({ context: { services, principal, org }, input }) => enableOperation(services, principal, org.id, input));
+
+export const preview = orgAction({
+  method: "POST",
+  path: `${OPERATION}/preview`,
+  summary: "Call an enabled operation, even if no agent holds it",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inOperation.extend(tried))
+  .output(callResultSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    tryOperation(services, principal, org.id, "preview", input),
+  );
+
+export const turnOn = personOrgAction({
+  method: "POST",
+  path: "/connections/{connection}/turn-on",
+  summary: "Turn on several of a built-in's methods",
+  ability: "configure",
+})
+  .input(inConnection.extend({ operations: z.array(identifier).min(1).max(200) }))
+  .output(z.object({ account: z.string().optional() }))
+  .handler(async ({ context: { services, principal, org }, input }) => {
+    const account = await proveConnection(services, principal, org.id, input.connection);
+    await turnOnMethods(services, principal, org.id, input.connection, input.operations);
+    return { account };
+  });
+
+export const revoke = orgAction({
+  method: "POST",
+  path: `${OPERATION}/revoke`,
+  summary: "Turn an operation off",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inOperation)
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    turnOff(services, principal, org.id, input, "revoked"),
+  );
+
+export const block = orgAction({
+  method: "POST",
+  path: `${OPERATION}/block`,
+  summary: "Turn an operation off, and keep it off",
+  ability: "configure",
+  tokens: ["admin"],
+})
+  .input(inOperation)
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input }) =>
+    turnOff(services, principal, org.id, input, "blocked"),
+  );
+
+export const unblock = personOrgAction({
+  method: "POST",
+  path: `${OPERATION}/unblock`,
+  summary: "Let an operation be enabled again",
+  ability: "configure",
+})
+  .input(inOperation)
+  .output(operationDetailSchema)
+  .handler(({ context: { services, principal, org }, input }) => unblockOperation(services, principal, org.id, input));

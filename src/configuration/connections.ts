@@ -1,0 +1,139 @@
+import { sql } from "kysely";
+import { type Connection, listConnections } from "../catalog/connections.ts";
+import { grantKey } from "../catalog/grants.ts";
+import { findOperation, type Operation } from "../catalog/operations.ts";
+import { proofInputOf } from "../catalog/proof-input.ts";
+import { withProviderMarks } from "../catalog/providers.ts";
+import { listMembers } from "../identity/members.ts";
+import { connectors } from "../kinds/registry.ts";
+import { asObject } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { openContents } from "../writes/store/contents.ts";
+import { type ConfiguredConnection, type Export, operationFileSchema } from "./schema.ts";
+import { createLoginRedactor, exportEndpoint } from "./secrets.ts";
+
+export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
+
+const IN_PROGRESS = ["pending", "approved", "sending"];
+
+/** Loads the latest write that was made as a proof of each operation, by the operation's grant key. */
+async function lastProofs(db: Db, orgId: string) {
+  const writes = await db
+    .selectFrom("writes")
+    .select(["id", "connectionId", "operationName", "status", "sealedContents"])
+    .where("orgId", "=", orgId)
+    .where(sql`caller ->> 'purpose'`, "=", "proof")
+    .where("erasedAt", "is", null)
+    .orderBy("seq")
+    .execute();
+  return new Map(writes.map((write) => [grantKey({ ...write, operation: write.operationName }), write]));
+}
+
+/** Loads the operations that someone has changed or named. Untouched candidates are left for Discover to find again. */
+async function operationsToExport(db: Db, connectionId: string, isNamed: (name: string) => boolean) {
+  const rows = await db
+    .selectFrom("operations")
+    .select(["name", "state", "source", "marked", "alwaysAsk", "sentence"])
+    .where("connectionId", "=", connectionId)
+    .execute();
+  const kept = rows.filter(
+    ({ name, state, source, marked, alwaysAsk, sentence }) =>
+      state !== "candidate" || source === "authored" || marked || alwaysAsk || sentence || isNamed(name),
+  );
+  const operations = await Array.fromAsync(kept.sort(byName), ({ name }) => findOperation(db, connectionId, name));
+  return {
+    operations: operations.flatMap((each) => each ?? []),
+    served: rows.some(({ source }) => source === "served"),
+  };
+}
+
+/**
+ * Returns the fields from which `apply` can author the operation, unless the system itself describes it. An uploaded
+ * description is not stored, so its operations are exported as if they had been authored.
+ */
+function exportDefinition({ kind, live }: Connection, { source, definition, summary, description }: Operation) {
+  if (source === "served" || !definition) return undefined;
+  const { toAuthored } = connectors[kind];
+  if (!toAuthored || definition.written) return definition.written;
+  return {
+    ...toAuthored(definition, live.address),
+    summary: summary.slice(0, 200) || undefined,
+    description: description.slice(0, 2000) || undefined,
+  };
+}
+
+/** Returns the file's `discover`: whether to run Discover, or where the description is. */
+function exportDiscover({ kind, discovery, live }: Connection, served: boolean): ConfiguredConnection["discover"] {
+  const { hasFixedOperations, hasDescription } = connectors[kind];
+  if (hasFixedOperations) return false;
+  if (!hasDescription) return discovery !== null;
+  if (!discovery?.url) return served;
+  // A path, unlike a URL, stays right when someone edits the address for another organization.
+  const { origin } = new URL(live.address);
+  return discovery.url.startsWith(`${origin}/`) ? discovery.url.slice(origin.length) : discovery.url;
+}
+
+/**
+ * Exports every connection, and the last proof of each write that is still a candidate. `held` has the key of every
+ * grant that an exported resource names.
+ */
+export async function exportConnections(
+  { store, secrets }: Pick<WriteServices, "store" | "secrets">,
+  orgId: string,
+  held: Set<string>,
+  consoleUrl: string,
+) {
+  const proofWrites = await lastProofs(store.db, orgId);
+  const members = await listMembers(store.db, orgId);
+  const proofs: Export["proofs"] = [];
+
+  async function exportConnection(connection: Connection): Promise<ConfiguredConnection> {
+    const { id, name, live, test, approvers, accountCheck: check } = connection;
+    const redact = createLoginRedactor(secrets, connection);
+    const keyOf = (operation: string) => grantKey({ connectionId: id, operation });
+    const isBeingProved = (operation: string) => IN_PROGRESS.includes(proofWrites.get(keyOf(operation))?.status ?? "");
+    const found = await operationsToExport(store.db, id, (each) => held.has(keyOf(each)) || isBeingProved(each));
+    for (const write of proofWrites.values()) {
+      const { connectionId, operationName, status, id: writeId } = write;
+      if (connectionId !== id || (await findOperation(store.db, id, operationName))?.state !== "candidate") continue;
+      const { input } = openContents(secrets, write);
+      const approvalUrl = `${consoleUrl}/approvals/${writeId}`;
+      proofs.push({ operation: `${name}.${operationName}`, status, input: asObject(redact.value(input)), approvalUrl });
+    }
+
+    const operations = found.operations.map((operation) => {
+      const waiting =
+        operation.state === "candidate" && isBeingProved(operation.name) && proofWrites.get(keyOf(operation.name));
+      const state = waiting || operation.state === "suspended" ? "enabled" : operation.state;
+      const input =
+        state === "enabled" && (waiting ? openContents(secrets, waiting).input : proofInputOf(secrets, operation));
+      const { class: operationClass, money } = withProviderMarks(connection, operation);
+      return operationFileSchema.parse({
+        name: operation.name,
+        state,
+        class: operationClass,
+        money,
+        alwaysAsk: operation.alwaysAsk,
+        sentence: operation.sentence,
+        definition: redact.value(exportDefinition(connection, operation)),
+        proofInput: redact.value(input || {}),
+      });
+    });
+    const emails = members.filter(({ userId }) => approvers?.includes(userId)).map(({ email }) => email);
+    const { kind, provider, disabled, accessLevel, rateLimit, successCondition, probeMinutes } = connection;
+    return {
+      ...{ name, kind, provider, disabled, accessLevel, rateLimit, successCondition, probeMinutes },
+      ...exportEndpoint(secrets, connection, live),
+      test: test && exportEndpoint(secrets, connection, test),
+      alwaysAsk: connection.alwaysAsk.filter((each) => each !== "read"),
+      approvers: emails.length > 0 ? emails.sort() : null,
+      accountCheck: check && { read: check.read, input: check.input, path: check.path, value: check.value },
+      discover: exportDiscover(connection, found.served),
+      operations,
+    };
+  }
+
+  const connections = await Array.fromAsync((await listConnections(store.db, orgId)).sort(byName), exportConnection);
+  return { connections, proofs };
+}

@@ -1,0 +1,68 @@
+import { writtenOf } from "../actions/resources/grants.ts";
+import { scriptView } from "../actions/resources/scripts.ts";
+import { grantKey } from "../catalog/grants.ts";
+import { getVersion, listResources } from "../catalog/resources.ts";
+import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
+import { getOrganization } from "../identity/organizations.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { byName, exportConnections } from "./connections.ts";
+import type { Export } from "./schema.ts";
+
+/** Reads an organization's whole configuration. A resource that has a draft is exported as its draft. */
+export async function exportConfiguration(services: WriteServices, orgId: string): Promise<Export> {
+  const org = await getOrganization(services.store.db, orgId);
+  const { db } = services.store;
+  const snapshot = await services.snapshots.current(orgId);
+  const held = new Set<string>();
+  const drafts: Export["drafts"] = [];
+  const numbers: Export["versions"] = {};
+
+  async function latestVersions<Kind extends ResourceKind>(kind: Kind) {
+    const versions = await Array.fromAsync((await listResources(db, orgId, kind)).sort(byName), async (resource) => {
+      const version = await getVersion(db, resource);
+      numbers[`${kind}s.${resource.name}`] = version.version;
+      for (const grant of version.body.grants) held.add(grantKey(grant));
+      if (resource.liveVersion !== version.version)
+        drafts.push({ area: `${resource.kind}s`, name: resource.name, passed: version.lastTest?.passed ?? null });
+      return version;
+    });
+    return versions.filter((version) => isOfKind(version, kind));
+  }
+
+  const functions = (await latestVersions("function")).map(({ name, body: { source, tests } }) => ({
+    name,
+    source,
+    tests,
+  }));
+  const scripts = (await latestVersions("script")).map(({ name, body }) => {
+    const { description, stages, output, tests } = scriptView(snapshot, body);
+    return { name, description, stages, output, tests };
+  });
+  const agents = (await latestVersions("agent")).map(({ name, body: { instructions, script, grants } }) => ({
+    name,
+    instructions,
+    resources: grants.map((grant) => writtenOf(snapshot, grant)),
+    script,
+  }));
+
+  const consoleUrl = `${services.publicUrl}/orgs/${org.name}`;
+  const { connections, proofs } = await exportConnections(services, orgId, held, consoleUrl);
+  const { agentsMd, secondPerson, freshSignIn, keepsResponses, eraseWritesAfterDays } = org;
+  const { policy: set } = snapshot;
+  const policy = set && {
+    name: set.name,
+    classes: set.classes,
+    delaySeconds: set.delaySeconds,
+    holders: set.holders,
+    dailyCount: set.dailyCount,
+  };
+  const settings = {
+    public: org.public,
+    secondPerson,
+    freshSignIn,
+    keepsResponses,
+    ...(eraseWritesAfterDays !== null && { eraseWritesAfterDays }),
+  };
+  const configuration = { settings, agentsMd, policy, connections, functions, scripts, agents };
+  return { configuration, consoleUrl, proofs, drafts, versions: numbers };
+}

@@ -1,0 +1,102 @@
+// The account check pins one value of one read, so that a login which reaches a different account is noticed. This file
+// changes the check, and upstream/account-check.ts runs it.
+
+import type { AccountCheck, Connection } from "../catalog/connections.ts";
+import { getConnection, updateConnection } from "../catalog/connections.ts";
+import { changedSinceSeen } from "../catalog/fingerprint.ts";
+import type { Login } from "../catalog/logins.ts";
+import { updateLogin } from "../catalog/logins.ts";
+import { getOperation } from "../catalog/operations.ts";
+import type { Principal } from "../identity/principal.ts";
+import { actorOf } from "../identity/principal.ts";
+import { CountersignError } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
+import { digestOf } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import { checkAccount, isAccountCheckDue, readAccount } from "../upstream/account-check.ts";
+import { asFailure } from "../upstream/reach.ts";
+import type { UpstreamServices } from "../upstream/services.ts";
+import { inputSchemaAt } from "../validation/caller-schema.ts";
+import { checkInput } from "../validation/input.ts";
+import { changeAs } from "../writes/change.ts";
+import type { WriteServices } from "../writes/services.ts";
+import { defineQuery, resolveFor } from "./author.ts";
+import { requireAsSeen, viewConnection } from "./view.ts";
+
+/** Runs the connection's account check if it is due. A check that cannot run now stays due. */
+export async function checkAccountIfDue(services: UpstreamServices, orgId: string, name: string): Promise<void> {
+  const connection = await getConnection(services.store.db, orgId, name);
+  if (isAccountCheckDue(connection)) await checkAccount(services, connection).catch(asFailure);
+}
+
+interface CheckChange {
+  /** The action that the log records. */
+  action: string;
+  accountCheck: AccountCheck | null;
+  seen?: JsonObject | undefined;
+}
+
+function saveCheck(services: WriteServices, principal: Principal, connection: Connection, change: CheckChange) {
+  const [{ id, orgId, name, live }, { action, accountCheck, seen }] = [connection, change];
+  return changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+    const current = await getConnection(tx, orgId, name);
+    await requireAsSeen(tx, current, seen);
+    const account: Login["account"] = { state: accountCheck ? "passed" : "unpinned" };
+    // If the account was in doubt, waiting writes may be meant for another account. A new version cancels them.
+    const isSameAccount = live.login.account.state === "passed" || live.login.account.state === "unpinned";
+    const accountVersion = current.live.login.accountVersion + (isSameAccount ? 0 : 1);
+    if (!(await updateLogin(tx, live.login, { account, accountVersion }))) throw changedSinceSeen(name);
+    await updateConnection(tx, id, { accountCheck });
+    await log(action, name, { read: accountCheck?.read, path: accountCheck?.path });
+    return viewConnection(tx, orgId, name);
+  });
+}
+
+async function getEnabledRead(db: Db, connection: Connection, name: string) {
+  const { state, class: operationClass, definition } = await getOperation(db, connection, name);
+  if (state === "enabled" && operationClass === "read" && definition) return definition;
+  throw new CountersignError("not_enabled", `An account check needs an enabled read, and ${name} is not one.`);
+}
+
+interface Pin extends Pick<AccountCheck, "input" | "path" | "value">, Pick<CheckChange, "seen"> {
+  connection: string;
+  operation?: string | undefined;
+  sql?: string | undefined;
+}
+
+/** Runs an operation or a statement, and pins the value at `path` if it is the value that the person confirmed. */
+export async function pinAccountValue(services: WriteServices, principal: Principal, orgId: string, pin: Pin) {
+  const { operation, sql = "", input, path, value, seen } = pin;
+  const connection = await getConnection(services.store.db, orgId, pin.connection);
+  const definition = await (operation
+    ? getEnabledRead(services.store.db, connection, operation)
+    : defineQuery(services, resolveFor(principal, connection), sql));
+  checkInput(inputSchemaAt(connection, connection.live, definition), input);
+  const accountCheck = { read: operation ?? sql, definition, input, path, value };
+  if ((await readAccount(services, actorOf(principal), connection, accountCheck)) !== value) {
+    const message = `The read does not give that value at ${path}. Pick one that stays the same, such as the company's name.`;
+    throw new CountersignError("invalid_input", message);
+  }
+  return saveCheck(services, principal, connection, { action: "connection.pin_account", accountCheck, seen });
+}
+
+export async function removeAccountCheck(services: WriteServices, principal: Principal, orgId: string, name: string) {
+  const connection = await getConnection(services.store.db, orgId, name);
+  return saveCheck(services, principal, connection, { action: "connection.unpin_account", accountCheck: null });
+}
+
+/** Pins the different value that the check found, provided that it is the `value` that the person saw. */
+export async function acceptNewAccount(
+  services: WriteServices,
+  principal: Principal,
+  orgId: string,
+  name: string,
+  value: unknown,
+) {
+  const connection = await getConnection(services.store.db, orgId, name);
+  const { account } = connection.live.login;
+  if (!connection.accountCheck || account.state !== "differs" || digestOf(account.found) !== digestOf(value))
+    throw changedSinceSeen(name);
+  const accountCheck = { ...connection.accountCheck, value };
+  return saveCheck(services, principal, connection, { action: "connection.accept_account", accountCheck });
+}
