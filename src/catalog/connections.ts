@@ -6,8 +6,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db, Json } from "../platform/store/store.ts";
-import type { Endpoint, Environment } from "./endpoints.ts";
-import { endpointFromRow } from "./endpoints.ts";
+import { type Endpoint, type Environment, endpointFromRow } from "./endpoints.ts";
 
 /** A summary of the last Discover. */
 export interface Discovery {

@@ -8,11 +8,13 @@ import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { UNCHECKED } from "./health.ts";
-import type { Login, LoginColumns, LoginSecrets } from "./logins.ts";
-import { loginFromRow } from "./logins.ts";
+import { type Login, type LoginColumns, type LoginSecrets, loginFromRow } from "./logins.ts";
 
 export const environmentSchema = z.enum(["live", "test"]);
 export type Environment = z.infer<typeof environmentSchema>;
+
+/** Names one environment of a connection, as a request does. Live is the default. */
+export type EndpointName = { connection: string; environment?: Environment | undefined };
 
 export interface Endpoint extends EndpointConfig {
   id: string;

@@ -7,8 +7,7 @@ import type { Credential } from "../kinds/credential.ts";
 import type { Transport } from "../platform/egress/transport.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { Health } from "./health.ts";
-import { UNCHECKED } from "./health.ts";
+import { type Health, UNCHECKED } from "./health.ts";
 
 /** The result of the connection's account check for one login. */
 export const accountSchema = z.discriminatedUnion("state", [

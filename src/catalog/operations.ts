@@ -1,7 +1,6 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { AnswerKind, Candidate, OperationClass } from "../kinds/definition.ts";
-import { classSchema } from "../kinds/definition.ts";
+import { type AnswerKind, type Candidate, classSchema, type OperationClass } from "../kinds/definition.ts";
 import { textOfDefinition } from "../kinds/definition-text.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";

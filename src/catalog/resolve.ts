@@ -1,7 +1,6 @@
 import { callerKeyOf } from "../identity/actors.ts";
-import type { Actor } from "../identity/principal.ts";
-import type { Connection } from "./connections.ts";
-import { endpointOf } from "./connections.ts";
+import { type Actor, actorOf, type Principal } from "../identity/principal.ts";
+import { type Connection, endpointOf } from "./connections.ts";
 import type { Endpoint, Environment } from "./endpoints.ts";
 import type { Login } from "./logins.ts";
 
@@ -24,3 +23,10 @@ export function resolveConnection(
   const endpoint = endpointOf(connection, environment);
   return { connection, endpoint, login: endpoint.login, callerKey: callerKeyOf(actor) };
 }
+
+/** Resolves a connection for a call that a person or token makes outside the gate, such as authoring or signing in. */
+export function resolveFor(principal: Principal, connection: Connection, environment?: Environment) {
+  const actor = actorOf(principal);
+  return { actor, resolved: resolveConnection(connection, { actor, environment }) };
+}
+export type ResolvedCaller = ReturnType<typeof resolveFor>;

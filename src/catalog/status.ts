@@ -3,8 +3,7 @@
 
 import { z } from "zod";
 import { connectorOf } from "../kinds/registry.ts";
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
 import type { Connection } from "./connections.ts";
 import { healthSchema } from "./health.ts";
 import { type Operation, stateSchema } from "./operations.ts";

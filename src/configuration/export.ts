@@ -1,6 +1,8 @@
+import { z } from "zod";
 import { writtenOf } from "../actions/resources/grants.ts";
 import { scriptView } from "../actions/resources/scripts.ts";
 import { grantKey } from "../catalog/grants.ts";
+import { policyTermsSchema } from "../catalog/policy.ts";
 import { getVersion, listResources } from "../catalog/resources.ts";
 import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
@@ -10,14 +12,14 @@ import type { Export } from "./schema.ts";
 
 /** Reads an organization's whole configuration. A resource that has a draft is exported as its draft. */
 export async function exportConfiguration(services: WriteServices, orgId: string): Promise<Export> {
-  const org = await getOrganization(services.store.db, orgId);
   const { db } = services.store;
+  const org = await getOrganization(db, orgId);
   const snapshot = await services.snapshots.current(orgId);
   const held = new Set<string>();
   const drafts: Export["drafts"] = [];
   const numbers: Export["versions"] = {};
 
-  async function latestVersions<Kind extends ResourceKind>(kind: Kind) {
+  async function latest<Kind extends ResourceKind>(kind: Kind) {
     const versions = await Array.fromAsync((await listResources(db, orgId, kind)).sort(byName), async (resource) => {
       const version = await getVersion(db, resource);
       numbers[`${kind}s.${resource.name}`] = version.version;
@@ -29,16 +31,12 @@ export async function exportConfiguration(services: WriteServices, orgId: string
     return versions.filter((version) => isOfKind(version, kind));
   }
 
-  const functions = (await latestVersions("function")).map(({ name, body: { source, tests } }) => ({
-    name,
-    source,
-    tests,
-  }));
-  const scripts = (await latestVersions("script")).map(({ name, body }) => {
+  const functions = (await latest("function")).map(({ name, body: { source, tests } }) => ({ name, source, tests }));
+  const scripts = (await latest("script")).map(({ name, body }) => {
     const { description, stages, output, tests } = scriptView(snapshot, body);
     return { name, description, stages, output, tests };
   });
-  const agents = (await latestVersions("agent")).map(({ name, body: { instructions, script, grants } }) => ({
+  const agents = (await latest("agent")).map(({ name, body: { instructions, script, grants } }) => ({
     name,
     instructions,
     resources: grants.map((grant) => writtenOf(snapshot, grant)),
@@ -48,21 +46,10 @@ export async function exportConfiguration(services: WriteServices, orgId: string
   const consoleUrl = `${services.publicUrl}/orgs/${org.name}`;
   const { connections, proofs } = await exportConnections(services, orgId, held, consoleUrl);
   const { agentsMd, secondPerson, freshSignIn, keepsResponses, eraseWritesAfterDays } = org;
-  const { policy: set } = snapshot;
-  const policy = set && {
-    name: set.name,
-    classes: set.classes,
-    delaySeconds: set.delaySeconds,
-    holders: set.holders,
-    dailyCount: set.dailyCount,
-  };
-  const settings = {
-    public: org.public,
-    secondPerson,
-    freshSignIn,
-    keepsResponses,
-    ...(eraseWritesAfterDays !== null && { eraseWritesAfterDays }),
-  };
+  // Parsing drops the policy's version, author and time.
+  const policy = snapshot.policy && z.object(policyTermsSchema.shape).parse(snapshot.policy);
+  const erasure = eraseWritesAfterDays !== null && { eraseWritesAfterDays };
+  const settings = { public: org.public, secondPerson, freshSignIn, keepsResponses, ...erasure };
   const configuration = { settings, agentsMd, policy, connections, functions, scripts, agents };
   return { configuration, consoleUrl, proofs, drafts, versions: numbers };
 }

@@ -1,8 +1,7 @@
 // No secret is exported. A credential is rebuilt from its non-secret slot, with a variable in place of each secret.
 import type { Connection } from "../catalog/connections.ts";
 import type { Endpoint } from "../catalog/endpoints.ts";
-import type { LoginSecrets } from "../catalog/logins.ts";
-import { decryptLogin } from "../catalog/logins.ts";
+import { decryptLogin, type LoginSecrets } from "../catalog/logins.ts";
 import { withEffectiveMode } from "../connections/endpoint-merge.ts";
 import { type Credential, slotOf } from "../kinds/credential.ts";
 import { findSecrets } from "../kinds/credential-secrets.ts";

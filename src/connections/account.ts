@@ -1,17 +1,14 @@
 // The account check pins one value of one read, so that a login which reaches a different account is noticed. This file
 // changes the check, and upstream/account-check.ts runs it.
 
-import type { AccountCheck, Connection } from "../catalog/connections.ts";
-import { getConnection, updateConnection } from "../catalog/connections.ts";
+import { type AccountCheck, type Connection, getConnection, updateConnection } from "../catalog/connections.ts";
 import { changedSinceSeen } from "../catalog/fingerprint.ts";
-import type { Login } from "../catalog/logins.ts";
-import { updateLogin } from "../catalog/logins.ts";
+import { type Login, updateLogin } from "../catalog/logins.ts";
 import { getOperation } from "../catalog/operations.ts";
-import type { Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import { resolveFor } from "../catalog/resolve.ts";
+import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { digestOf } from "../platform/json.ts";
+import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { checkAccount, isAccountCheckDue, readAccount } from "../upstream/account-check.ts";
 import { asFailure } from "../upstream/reach.ts";
@@ -20,7 +17,7 @@ import { inputSchemaAt } from "../validation/caller-schema.ts";
 import { checkInput } from "../validation/input.ts";
 import { changeAs } from "../writes/change.ts";
 import type { WriteServices } from "../writes/services.ts";
-import { defineQuery, resolveFor } from "./author.ts";
+import { defineQuery } from "./author.ts";
 import { requireAsSeen, viewConnection } from "./view.ts";
 
 /** Runs the connection's account check if it is due. A check that cannot run now stays due. */
@@ -85,14 +82,11 @@ export async function removeAccountCheck(services: WriteServices, principal: Pri
   return saveCheck(services, principal, connection, { action: "connection.unpin_account", accountCheck: null });
 }
 
+type Seen = { connection: string; value?: unknown };
+
 /** Pins the different value that the check found, provided that it is the `value` that the person saw. */
-export async function acceptNewAccount(
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  name: string,
-  value: unknown,
-) {
+export async function acceptNewAccount(services: WriteServices, principal: Principal, orgId: string, seen: Seen) {
+  const { connection: name, value = null } = seen;
   const connection = await getConnection(services.store.db, orgId, name);
   const { account } = connection.live.login;
   if (!connection.accountCheck || account.state !== "differs" || digestOf(account.found) !== digestOf(value))

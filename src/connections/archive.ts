@@ -3,8 +3,7 @@
 import { z } from "zod";
 import { archiveConnection, getConnection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import type { Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import type { Actor } from "../identity/principal.ts";
 import { dependentSchema, findDependents } from "../impact/dependents.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -20,13 +19,11 @@ export function listDependents(snapshot: Snapshot, id: string): z.infer<typeof d
   return { dependents: found, confirm: digestOf([id, found]) };
 }
 
-export const archiveWithDependents = (
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  { connection: name, confirm }: { connection: string; confirm?: string | undefined },
-) =>
-  changeAs(services, actorOf(principal), orgId, async (tx, log, current) => {
+type Archiving = { connection: string; confirm?: string | undefined };
+
+export const archiveIfConfirmed = (services: WriteServices, actor: Actor, orgId: string, input: Archiving) =>
+  changeAs(services, actor, orgId, async (tx, log, current) => {
+    const { connection: name, confirm } = input;
     const connection = await getConnection(tx, orgId, name);
     const listed = listDependents(await current(), connection.id);
     if (confirm === undefined ? listed.dependents.length > 0 : confirm !== listed.confirm) {

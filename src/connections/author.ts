@@ -1,11 +1,6 @@
 // Turns the fields or the statement that an Admin wrote into a definition, without saving it.
 
-import type { Connection } from "../catalog/connections.ts";
-import type { Environment } from "../catalog/endpoints.ts";
-import type { ResolvedConnection } from "../catalog/resolve.ts";
-import { resolveConnection } from "../catalog/resolve.ts";
-import type { Actor, Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import type { ResolvedCaller } from "../catalog/resolve.ts";
 import { connectors } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
@@ -18,37 +13,26 @@ import { openTarget } from "../upstream/target.ts";
 
 export const sqlSchema = text(100_000);
 
-/** A connection, with the person or token that is using it and the chosen environment. */
-interface Usage {
-  actor: Actor;
-  resolved: ResolvedConnection;
-}
-
-export function resolveFor(principal: Principal, connection: Connection, environment?: Environment): Usage {
-  const actor = actorOf(principal);
-  return { actor, resolved: resolveConnection(connection, { actor, environment }) };
-}
-
 /** Has the connector parse the fields that an Admin wrote. If that involves asking the system, the call is logged. */
-export function authorCandidate(services: UpstreamServices, usage: Usage, name: string, fields: JsonObject) {
-  const { kind, discovery } = usage.resolved.connection;
+export function authorCandidate(services: UpstreamServices, caller: ResolvedCaller, name: string, fields: JsonObject) {
+  const { kind, discovery } = caller.resolved.connection;
   const { author, authorAsksSystem } = connectors[kind];
   const refusal = `Operations of a ${kind} connection come from Discover, and cannot be authored.`;
   if (!author) throw new CountersignError("invalid_input", refusal);
   const work = async () => {
-    const target = await openTarget(services, usage.resolved, { signInOptional: true });
+    const target = await openTarget(services, caller.resolved, { signInOptional: true });
     return author(name, fields, { target, basePath: discovery?.basePath ?? "" });
   };
   if (!authorAsksSystem) return work();
-  return ownCall(services, { ...usage, action: "author" }, work).catch(async (error) => {
-    await recordHealth(services.store, usage.resolved, asFailure(error));
+  return ownCall(services, { ...caller, action: "author" }, work).catch(async (error) => {
+    await recordHealth(services.store, caller.resolved, asFailure(error));
     throw error;
   });
 }
 
 /** Returns the definition of a statement, and throws unless the statement only reads. */
-export async function defineQuery(services: UpstreamServices, usage: Usage, sql: string) {
-  const { definition, class: statementClass } = await authorCandidate(services, usage, "query", { sql });
+export async function defineQuery(services: UpstreamServices, caller: ResolvedCaller, sql: string) {
+  const { definition, class: statementClass } = await authorCandidate(services, caller, "query", { sql });
   if (statementClass === "read" && definition) return definition;
   const message =
     "This statement, or a function that it calls, may do more than read. Author it as an operation, whose calls wait for approval.";

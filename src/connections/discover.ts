@@ -1,12 +1,10 @@
 import { setTimeout } from "node:timers/promises";
-import type { Connection } from "../catalog/connections.ts";
-import { getConnection, updateConnection } from "../catalog/connections.ts";
+import { type Connection, getConnection, updateConnection } from "../catalog/connections.ts";
 import { changedSinceSeen } from "../catalog/fingerprint.ts";
 import { countChanges, type ListingChanges, MERGED_AT_ONCE, mergeListing } from "../catalog/listing.ts";
 import { lapseTests, markAllTested } from "../catalog/operations.ts";
 import { whileLocked } from "../identity/organizations.ts";
-import type { Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import { actorOf, type Principal } from "../identity/principal.ts";
 import type { DescriptionSource } from "../kinds/definition.ts";
 import { connectorOf, connectors } from "../kinds/registry.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -82,15 +80,9 @@ export async function runDiscover(
     await updateConnection(tx, connection.id, { discovery: { title, url, basePath, account, at: Date.now() } });
     if (proves && provesByAccount) await markAllTested(tx, connection.id);
     await log("connection.discover", name, { url, ...countChanges(changes) });
-    return {
-      title,
-      url,
-      account,
-      found: candidates.length,
-      unsupported: candidates.filter(({ unsupported }) => unsupported).length,
-      ...(pinned ? await withUnreviewed(tx, connection.id, changes) : changes),
-      warnings,
-    };
+    const unsupported = candidates.filter((candidate) => candidate.unsupported).length;
+    const reported = pinned ? await withUnreviewed(tx, connection.id, changes) : changes;
+    return { title, url, account, found: candidates.length, unsupported, ...reported, warnings };
   });
 }
 

@@ -1,5 +1,5 @@
-// Creates, edits, disables and enables connections. A token may create one, rotate a credential and tighten; any other
-// change needs a person.
+// Creates and edits connections. A token may create a connection, rotate a credential and limit a connection to reads.
+// Any other change needs a person.
 
 import { z } from "zod";
 import {
@@ -20,8 +20,7 @@ import { may } from "../identity/roles.ts";
 import { connectorOf, connectors, kindSchema } from "../kinds/registry.ts";
 import { successConditionSchema } from "../kinds/settings.ts";
 import { id, slug } from "../platform/input.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { digestOf } from "../platform/json.ts";
+import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { changeAs } from "../writes/change.ts";
 import type { WriteServices } from "../writes/services.ts";
@@ -56,12 +55,13 @@ export const connectionFields = connectionSettings.extend({
   ...endpointFields.shape,
   test: endpointFields.nullish().describe(ABOUT_TEST),
 });
+type Fields = z.infer<typeof connectionFields>;
 
 export const connectionEditFields = connectionSettings.partial().extend({
   ...endpointEditFields.shape,
   test: endpointEditFields.nullish().describe(ABOUT_TEST),
 });
-type ConnectionEdit = z.infer<typeof connectionEditFields> & { seen?: JsonObject | undefined };
+type Edit = z.infer<typeof connectionEditFields> & { connection: string; seen?: JsonObject | undefined };
 
 function pickSettings(given: Settings) {
   const { name, provider, accessLevel, rateLimit, successCondition, probeMinutes, alwaysAsk, approvers } = given;
@@ -98,12 +98,7 @@ function checkSettings(principal: Principal, before: Connection, next: Settings)
   if (changes("kind")) throw invalidField("kind", "cannot change. Create a new connection");
 }
 
-export async function createConnection(
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  input: z.infer<typeof connectionFields>,
-) {
+export async function createConnection(services: WriteServices, principal: Principal, orgId: string, input: Fields) {
   const { name, kind, test } = input;
   const connector = connectors[kind];
   checkFitsKind(connector, input);
@@ -121,16 +116,10 @@ export async function createConnection(
 }
 
 /** Applies an edit. A new Live address or credential lapses the tested status of every operation. */
-export async function editConnection(
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  currentName: string,
-  input: ConnectionEdit,
-) {
-  const { name = currentName, test } = input;
+export async function editConnection(services: WriteServices, principal: Principal, orgId: string, input: Edit) {
+  const { name = input.connection, test } = input;
   await changeAs(services, actorOf(principal), orgId, async (tx, log) => {
-    const before = await getConnection(tx, orgId, currentName);
+    const before = await getConnection(tx, orgId, input.connection);
     const connector = connectorOf(before);
     await requireAsSeen(tx, before, input.seen);
     checkSettings(principal, before, input);
@@ -151,16 +140,3 @@ export async function editConnection(
   });
   return checkNewLogin(services, principal, orgId, name);
 }
-
-export const setDisabled = (
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  name: string,
-  disabled: boolean,
-) =>
-  changeAs(services, actorOf(principal), orgId, async (tx, log) => {
-    await updateConnection(tx, (await getConnection(tx, orgId, name)).id, { disabled });
-    await log(disabled ? "connection.disable" : "connection.enable", name);
-    return viewConnection(tx, orgId, name);
-  });

@@ -22,9 +22,9 @@ const SECRET_PARTS = ["token", "password", "value", "headers", "clientSecret"];
 const tokenUrlOf = ({ credential }: EndpointSettings) => credential && slotOf(credential).tokenUrl;
 
 /** The TLS and proxy settings in effect. Sending back a default mode that the API showed is therefore no change. */
-const transportOf = (connector: Connector, { tls, proxy }: EndpointSettings) => [
-  withEffectiveMode(connector, tls),
-  proxy,
+const transportOf = (connector: Connector, each: EndpointSettings) => [
+  withEffectiveMode(connector, each.tls),
+  each.proxy,
 ];
 
 /** Refuses a change that needs a person, or that would send a stored secret to a new place. */
@@ -45,22 +45,17 @@ function checkEdit(
     requirePerson(principal, "Changing where a credential goes");
   }
   const moved = originOf(after.address) !== originOf(before.address);
+  const cause = moved ? "the new address has another origin" : "the proxy or TLS settings changed";
   // An API may take its key as the user name. A database's user name is no secret.
   const secretParts = connector.signsInAsRole ? SECRET_PARTS : [...SECRET_PARTS, "username"];
   const keepsSecret = keptParts.some((part) => secretParts.includes(part));
   if ((moved || rerouted) && before.credential && (!credentialEntered || keepsSecret)) {
-    throw invalidField(
-      "credential",
-      `must be entered again, because ${moved ? "the new address has another origin" : "the proxy or TLS settings changed"}`,
-    );
+    throw invalidField("credential", `must be entered again, because ${cause}`);
   }
   if (keepsSecret && tokenUrlOf(after) !== tokenUrlOf(before))
     throw invalidField("credential.clientSecret", "must be entered again, because the token address changed");
   if (moved && after.tls?.key && !fields.tls?.key)
-    throw invalidField(
-      "tls",
-      "must be entered again with its client certificate, because the new address has another origin",
-    );
+    throw invalidField("tls", `must be entered again with its client certificate, because ${cause}`);
 }
 
 interface Editing {

@@ -8,6 +8,7 @@ import { type CredentialEdit, credentialEditSchema, editCredential } from "../ki
 import { fixedParameterSchema } from "../kinds/settings.ts";
 import { proxySchema, type Tls, tlsFieldsSchema, tlsSchema } from "../platform/egress/transport.ts";
 import { jsonObject, parseInput, text } from "../platform/input.ts";
+import type { JsonObject } from "../platform/json.ts";
 import { invalidField } from "./invalid-field.ts";
 
 /** The fields of one environment, when a connection is created. */
@@ -96,10 +97,7 @@ export function mergeEndpoint(connector: Connector, before: EndpointSettings | u
 }
 
 /** Refuses the fields that make no sense for a connection whose data is in Countersign's own store. */
-export function checkFitsKind(
-  { isInternal }: Connector,
-  input: Partial<Record<"test" | "tls" | "credential", unknown>>,
-) {
+export function checkFitsKind({ isInternal }: Connector, input: JsonObject) {
   const path = (["test", "tls", "credential"] as const).find((field) => input[field]);
   if (isInternal && path) throw invalidField(path, "is not for a knowledge base. Leave it out");
 }

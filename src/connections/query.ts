@@ -2,7 +2,8 @@
 
 import { whyAccountIsUnconfirmed } from "../access/enabled.ts";
 import { getConnection } from "../catalog/connections.ts";
-import type { Environment } from "../catalog/endpoints.ts";
+import type { EndpointName } from "../catalog/endpoints.ts";
+import { resolveFor } from "../catalog/resolve.ts";
 import type { Principal } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -11,15 +12,11 @@ import { ownRead } from "../upstream/own-calls.ts";
 import type { UpstreamServices } from "../upstream/services.ts";
 import { checkInput } from "../validation/input.ts";
 import { checkAccountIfDue } from "./account.ts";
-import { defineQuery, resolveFor } from "./author.ts";
+import { defineQuery } from "./author.ts";
 
 /** Opens a connection's Query console. Throws if its kind has none, or if its account check stops Live calls. */
-export async function openConsole(
-  services: UpstreamServices,
-  principal: Principal,
-  orgId: string,
-  { connection: name, environment }: { connection: string; environment?: Environment | undefined },
-) {
+export async function openConsole(services: UpstreamServices, principal: Principal, orgId: string, at: EndpointName) {
+  const { connection: name, environment } = at;
   const connector = connectorOf(await getConnection(services.store.db, orgId, name));
   if (!connector.queryConsole)
     throw new CountersignError("invalid_input", `Only a Postgres connection takes SQL, and ${name} is not one.`);
@@ -27,16 +24,16 @@ export async function openConsole(
   const connection = await getConnection(services.store.db, orgId, name);
   const refusal = whyAccountIsUnconfirmed(connection, environment);
   if (refusal) throw refusal;
-  const usage = resolveFor(principal, connection, environment);
+  const caller = resolveFor(principal, connection, environment);
   const { listTables } = connector.queryConsole;
   return {
-    listTables: () => ownRead(services, { ...usage, action: "browse", detail: { environment } }, listTables),
-    define: (sql: string) => defineQuery(services, usage, sql),
+    listTables: () => ownRead(services, { ...caller, action: "browse", detail: { environment } }, listTables),
+    define: (sql: string) => defineQuery(services, caller, sql),
     async run(sql: string, input: JsonObject) {
-      const definition = await defineQuery(services, usage, sql);
+      const definition = await defineQuery(services, caller, sql);
       checkInput(definition.inputSchema, input);
-      const request = connector.prepare(definition, input, usage.resolved.endpoint);
-      const call = { ...usage, action: "query", detail: { sql, environment } };
+      const request = connector.prepare(definition, input, caller.resolved.endpoint);
+      const call = { ...caller, action: "query", detail: { sql, environment } };
       return ownRead(services, call, (target) => connector.send(request, target, "read"));
     },
   };

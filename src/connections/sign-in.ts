@@ -3,12 +3,12 @@
 
 import { hash, randomBytes } from "node:crypto";
 import { endpointOf, getConnection } from "../catalog/connections.ts";
-import type { Environment } from "../catalog/endpoints.ts";
+import type { EndpointName, Environment } from "../catalog/endpoints.ts";
 import { changedSinceSeen } from "../catalog/fingerprint.ts";
 import { changesForNewLogin, updateLogin } from "../catalog/logins.ts";
-import type { ResolvedConnection } from "../catalog/resolve.ts";
+import { type ResolvedCaller, resolveFor } from "../catalog/resolve.ts";
 import { standingIn } from "../identity/organizations.ts";
-import type { Actor, Person } from "../identity/principal.ts";
+import type { Person } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
@@ -21,7 +21,6 @@ import { endLease, readTokens, resetTokens } from "../upstream/stored-tokens.ts"
 import { openLogin } from "../upstream/target.ts";
 import { changeAs } from "../writes/change.ts";
 import type { WriteServices } from "../writes/services.ts";
-import { resolveFor } from "./author.ts";
 import { checkNewLogin, forgetOldLogin } from "./discover.ts";
 
 declare module "../platform/store/store.ts" {
@@ -46,11 +45,7 @@ const FLOW_SECONDS = 15 * 60;
 const redirectUriOf = (publicUrl: string) => `${publicUrl}/oauth/callback`;
 
 /** Returns the OAuth client: the configured one, or one that is discovered and perhaps registered at the system. */
-async function findOAuthClient(
-  services: UpstreamServices,
-  actor: Actor,
-  resolved: ResolvedConnection,
-): Promise<OAuthClient> {
+async function findOAuthClient(services: UpstreamServices, { actor, resolved }: ResolvedCaller): Promise<OAuthClient> {
   const { store, secrets, limits, publicUrl } = services;
   const { endpoint, login } = resolved;
   const { credential, egress } = openLogin(services, resolved);
@@ -79,50 +74,30 @@ function readCode(answer: URLSearchParams, { issuer, issuerRequired }: OAuthClie
   if (from === null ? issuerRequired : issuer !== undefined && from !== issuer)
     throw failed("The answer did not come from the expected sign-in server.");
   const code = answer.get("code");
-  if (!code)
-    throw failed(
-      `The sign-in was not completed (${answer.get("error_description") ?? answer.get("error") ?? "no code came back"}).`,
-    );
-  return code;
+  if (code) return code;
+  const reason = answer.get("error_description") ?? answer.get("error") ?? "no code came back";
+  throw failed(`The sign-in was not completed (${reason}).`);
 }
 
 /** Stores a new flow, and returns the URL at which the person signs in. */
-export async function startSignIn(
-  services: UpstreamServices,
-  principal: Person,
-  orgId: string,
-  name: string,
-  environment: Environment,
-) {
+export async function startSignIn(services: UpstreamServices, principal: Person, orgId: string, at: EndpointName) {
+  const { connection: name, environment = "live" } = at;
   const connection = await getConnection(services.store.db, orgId, name);
   const { actor, resolved } = resolveFor(principal, connection, environment);
   const redirectUri = redirectUriOf(services.publicUrl);
-  const client = await findOAuthClient(services, actor, resolved);
+  const client = await findOAuthClient(services, { actor, resolved });
 
   const [state, verifier] = [newSecret("state"), randomBytes(32).toString("base64url")];
-  const flow: Flow = {
-    orgId,
-    connection: name,
-    environment,
-    endpointId: resolved.endpoint.id,
-    loginVersion: resolved.login.version,
-    client,
-    verifier,
-  };
+  const [endpointId, loginVersion] = [resolved.endpoint.id, resolved.login.version];
+  const flow: Flow = { orgId, connection: name, environment, endpointId, loginVersion, client, verifier };
   const row = { hash: hashSecret(state), userId: principal.userId, expiresAt: secondsFromNow(FLOW_SECONDS) };
   await services.store.db.deleteFrom("oauthFlows").where("expiresAt", "<=", Date.now()).execute();
   await services.store.db
     .insertInto("oauthFlows")
     .values({ ...row, sealed: services.secrets.seal(flow, row.hash) })
     .execute();
-  return {
-    url: authorizationUrlOf(client, {
-      state,
-      redirect_uri: redirectUri,
-      code_challenge: hash("sha256", verifier, "base64url"),
-    }),
-    redirectUri,
-  };
+  const parameters = { state, redirect_uri: redirectUri, code_challenge: hash("sha256", verifier, "base64url") };
+  return { url: authorizationUrlOf(client, parameters), redirectUri };
 }
 
 /** Exchanges the code in the callback's query for tokens, and stores them as the connection's new login. */

@@ -77,6 +77,4 @@ export const acceptAccount = personOrgAction({
 })
   .input(inConnection.extend({ value: z.unknown().describe("The new value that you saw") }))
   .output(connectionSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    acceptNewAccount(services, principal, org.id, input.connection, input.value ?? null),
-  );
+  .handler(({ context: { services, principal, org }, input }) => acceptNewAccount(services, principal, org.id, input));

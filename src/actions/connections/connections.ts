@@ -1,23 +1,19 @@
 import { z } from "zod";
-import { getConnection, listConnections } from "../../catalog/connections.ts";
+import { getConnection, listConnections, updateConnection } from "../../catalog/connections.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
-import { archiveWithDependents, dependentsSchema, listDependents } from "../../connections/archive.ts";
+import { archiveIfConfirmed, dependentsSchema, listDependents } from "../../connections/archive.ts";
 import { sqlSchema } from "../../connections/author.ts";
 import { checkNewLogin, runDiscover } from "../../connections/discover.ts";
-import {
-  connectionEditFields,
-  connectionFields,
-  createConnection,
-  editConnection,
-  setDisabled,
-} from "../../connections/edit.ts";
+import { connectionEditFields, connectionFields, createConnection, editConnection } from "../../connections/edit.ts";
 import { openConsole } from "../../connections/query.ts";
 import { completeSignIn, startSignIn } from "../../connections/sign-in.ts";
 import { connectionSchema, connectionViewer, viewConnection } from "../../connections/view.ts";
+import { actorOf } from "../../identity/principal.ts";
 import { httpUrl, text } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
 import { seenField } from "../../writes/seen.ts";
 import { orgAction, personAction, personOrgAction } from "../action.ts";
+import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection, inOrg, listOf, paging } from "../schemas.ts";
 
 export const list = orgAction({
@@ -65,9 +61,14 @@ export const update = orgAction({
 })
   .input(inConnection.extend({ ...connectionEditFields.shape, ...seenField }))
   .output(connectionSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    editConnection(services, principal, org.id, input.connection, input),
-  );
+  .handler(({ context: { services, principal, org }, input }) => editConnection(services, principal, org.id, input));
+
+const setDisabled = (context: OrgContext, name: string, disabled: boolean) =>
+  change(context, async (tx, log) => {
+    await updateConnection(tx, (await getConnection(tx, context.org.id, name)).id, { disabled });
+    await log(disabled ? "connection.disable" : "connection.enable", name);
+    return viewConnection(tx, context.org.id, name);
+  });
 
 export const disable = orgAction({
   method: "POST",
@@ -78,9 +79,7 @@ export const disable = orgAction({
 })
   .input(inConnection)
   .output(connectionSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    setDisabled(services, principal, org.id, input.connection, true),
-  );
+  .handler(({ context, input }) => setDisabled(context, input.connection, true));
 
 export const enable = personOrgAction({
   method: "POST",
@@ -90,10 +89,10 @@ export const enable = personOrgAction({
 })
   .input(inConnection)
   .output(connectionSchema)
-  .handler(async ({ context: { services, principal, org }, input }) => {
-    await setDisabled(services, principal, org.id, input.connection, false);
+  .handler(async ({ context, input }) => {
+    await setDisabled(context, input.connection, false);
     // An address or credential that was replaced while the connection was disabled could not be checked then.
-    return checkNewLogin(services, principal, org.id, input.connection);
+    return checkNewLogin(context.services, context.principal, context.org.id, input.connection);
   });
 
 const names = z.array(z.string());
@@ -160,7 +159,7 @@ export const archive = personOrgAction({
   .input(inConnection.extend({ confirm: text(200).optional().describe("From the list of dependents that you saw") }))
   .output(dependentsSchema.omit({ confirm: true }).extend({ archived: z.literal(true) }))
   .handler(({ context: { services, principal, org }, input }) =>
-    archiveWithDependents(services, principal, org.id, input),
+    archiveIfConfirmed(services, actorOf(principal), org.id, input),
   );
 
 export const query = personOrgAction({
@@ -183,9 +182,7 @@ export const beginSignIn = personOrgAction({
 })
   .input(inConnection.extend({ environment: environmentSchema.default("live") }))
   .output(z.object({ url: z.string().describe("The page to open in the browser"), redirectUri: z.string() }))
-  .handler(({ context: { services, principal, org }, input }) =>
-    startSignIn(services, principal, org.id, input.connection, input.environment),
-  );
+  .handler(({ context: { services, principal, org }, input }) => startSignIn(services, principal, org.id, input));
 
 export const finishSignIn = personAction({
   method: "POST",

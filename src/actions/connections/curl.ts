@@ -51,5 +51,5 @@ export const takeCredential = personOrgAction({
   .handler(async ({ context: { services, principal, org }, input }) => {
     const { address } = (await getConnection(services.store.db, org.id, input.connection)).live;
     const edit = parseInput(connectionEditFields, { address, credential: curlAsCredential(input.command, address) });
-    return editConnection(services, principal, org.id, input.connection, edit);
+    return editConnection(services, principal, org.id, { ...edit, connection: input.connection });
   });

@@ -3,16 +3,17 @@ import { getConnection } from "../../catalog/connections.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import { pageOperations, proofSchema, stateSchema } from "../../catalog/operations.ts";
 import { sqlSchema } from "../../connections/author.ts";
-import { turnOff, unblockOperation } from "../../connections/operations/change.ts";
+import { blockOperation, revokeOperation, unblockOperation } from "../../connections/operations/change.ts";
 import { classifyOperation } from "../../connections/operations/classify.ts";
 import { adoptRevision, defineOperation } from "../../connections/operations/define.ts";
-import { enableOperation, proveConnection, tryOperation, turnOnMethods } from "../../connections/operations/enable.ts";
+import { enableOperation, proveConnection, trialCall, turnOnMethods } from "../../connections/operations/enable.ts";
 import {
   operationDetailSchema,
   operationSchema,
   operationView,
   viewOperation,
 } from "../../connections/operations/view.ts";
+import { passGate } from "../../gate/call.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { id, identifier, text } from "../../platform/input.ts";
@@ -78,9 +79,7 @@ export const adopt = personOrgAction({
 })
   .input(inOperation.extend({ digest: id.describe("The digest of the revision that you saw") }))
   .output(operationDetailSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    adoptRevision(services, principal, org.id, input, input.digest),
-  );
+  .handler(({ context: { services, principal, org }, input }) => adoptRevision(services, principal, org.id, input));
 
 const classification = inOperation.extend({
   class: classSchema.optional(),
@@ -133,7 +132,7 @@ export const preview = orgAction({
   .input(inOperation.extend(tried))
   .output(callResultSchema)
   .handler(({ context: { services, principal, org }, input }) =>
-    tryOperation(services, principal, org.id, "preview", input),
+    passGate(services, trialCall(principal, org.id, "preview", input)),
   );
 
 export const turnOn = personOrgAction({
@@ -146,7 +145,7 @@ export const turnOn = personOrgAction({
   .output(z.object({ account: z.string().optional() }))
   .handler(async ({ context: { services, principal, org }, input }) => {
     const account = await proveConnection(services, principal, org.id, input.connection);
-    await turnOnMethods(services, principal, org.id, input.connection, input.operations);
+    await turnOnMethods(services, principal, org.id, input);
     return { account };
   });
 
@@ -159,9 +158,7 @@ export const revoke = orgAction({
 })
   .input(inOperation)
   .output(operationDetailSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    turnOff(services, principal, org.id, input, "revoked"),
-  );
+  .handler(({ context: { services, principal, org }, input }) => revokeOperation(services, principal, org.id, input));
 
 export const block = orgAction({
   method: "POST",
@@ -172,9 +169,7 @@ export const block = orgAction({
 })
   .input(inOperation)
   .output(operationDetailSchema)
-  .handler(({ context: { services, principal, org }, input }) =>
-    turnOff(services, principal, org.id, input, "blocked"),
-  );
+  .handler(({ context: { services, principal, org }, input }) => blockOperation(services, principal, org.id, input));
 
 export const unblock = personOrgAction({
   method: "POST",

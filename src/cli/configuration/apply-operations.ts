@@ -87,7 +87,7 @@ async function applyMarks({ server, report }: Applying, subject: Subject, now: S
  * dry run gives the same answer. `now` is undefined in the dry run of a connection that does not exist yet.
  */
 function whyProofNeedsPerson({ wanted, connection }: Subject, now: ServerOperation | undefined, writes: boolean) {
-  // The server would accept these two requests, and hold a real write that the file's author did not expect.
+  // These two rules are `apply`'s own. For a write, the server would accept the request and hold a real write.
   if (now && now.state !== "candidate") return `It is ${now.state}.`;
   if (writes && wanted.class === "read") return "Its class must be lowered first.";
   const connector = connectorOf(connection);

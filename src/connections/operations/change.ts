@@ -1,16 +1,12 @@
-import type { Connection } from "../../catalog/connections.ts";
-import { getConnection } from "../../catalog/connections.ts";
-import type { Operation } from "../../catalog/operations.ts";
-import { getOperation, updateOperation } from "../../catalog/operations.ts";
-import type { Principal } from "../../identity/principal.ts";
-import { actorOf } from "../../identity/principal.ts";
+import { type Connection, getConnection } from "../../catalog/connections.ts";
+import { getOperation, type Operation, updateOperation } from "../../catalog/operations.ts";
+import { actorOf, type Principal } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { changeAs } from "../../writes/change.ts";
 import type { WriteServices } from "../../writes/services.ts";
-import type { OperationName } from "./view.ts";
-import { viewOperation } from "./view.ts";
+import { type OperationName, viewOperation } from "./view.ts";
 
 /** Appends a log entry about the operation that is being changed. */
 type LogOperation = (action: string, detail?: JsonObject) => Promise<void>;
@@ -32,19 +28,18 @@ export async function changeOperation(
   return viewOperation(services, orgId, named);
 }
 
-/** Revokes or blocks an operation. Its new version cancels the waiting writes. */
-export const turnOff = (
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  named: OperationName,
-  to: "revoked" | "blocked",
-) =>
-  changeOperation(services, principal, orgId, named, async (tx, { id, state, version }, log) => {
-    // A blocked operation stays blocked. Otherwise a token could unblock it by revoking it.
-    await updateOperation(tx, id, { state: state === "blocked" ? state : to, version: version + 1 });
-    await log(to === "blocked" ? "operation.block" : "operation.revoke", { from: state });
-  });
+/** Returns the function that revokes or blocks an operation. The operation's new version cancels its waiting writes. */
+const turnOff =
+  (to: Operation["state"], action: string) =>
+  (services: WriteServices, principal: Principal, orgId: string, named: OperationName) =>
+    changeOperation(services, principal, orgId, named, async (tx, { id, state, version }, log) => {
+      // A blocked operation stays blocked. Otherwise a token could unblock it by revoking it.
+      await updateOperation(tx, id, { state: state === "blocked" ? state : to, version: version + 1 });
+      await log(action, { from: state });
+    });
+
+export const revokeOperation = turnOff("revoked", "operation.revoke");
+export const blockOperation = turnOff("blocked", "operation.block");
 
 export const unblockOperation = (services: WriteServices, principal: Principal, orgId: string, named: OperationName) =>
   changeOperation(services, principal, orgId, named, async (tx, { id, name, state, proof }, log) => {

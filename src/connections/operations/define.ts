@@ -1,43 +1,37 @@
 import { getConnection } from "../../catalog/connections.ts";
 import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { isReworded } from "../../catalog/listing.ts";
-import type { Operation, Sourced } from "../../catalog/operations.ts";
 import {
   findOperation,
   higherOf,
   insertCandidates,
   isLower,
+  type Operation,
   redefine,
+  type Sourced,
   updateOperation,
 } from "../../catalog/operations.ts";
 import { withProviderMarks } from "../../catalog/providers.ts";
-import type { Principal } from "../../identity/principal.ts";
-import { actorOf, requirePerson } from "../../identity/principal.ts";
+import { resolveFor } from "../../catalog/resolve.ts";
+import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import type { JsonObject } from "../../platform/json.ts";
-import { digestOf } from "../../platform/json.ts";
+import { digestOf, type JsonObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { changeAs } from "../../writes/change.ts";
 import { requireUnchanged } from "../../writes/seen.ts";
 import type { WriteServices } from "../../writes/services.ts";
-import { authorCandidate, resolveFor } from "../author.ts";
+import { authorCandidate } from "../author.ts";
 import { changeOperation } from "./change.ts";
 import type { Marking } from "./classify.ts";
-import type { OperationName } from "./view.ts";
-import { viewOperation } from "./view.ts";
+import { type OperationName, viewOperation } from "./view.ts";
 
 /** Whether only a person may redefine this operation, because it has been enabled, revoked or blocked. */
 export const isRedefinedByPerson = ({ state }: Pick<Operation, "state">) => state !== "candidate";
 
-type Authoring = Pick<Marking, "connection" | "operation" | "class" | "seen">;
+type Authoring = Pick<Marking, "connection" | "operation" | "class" | "seen"> & JsonObject;
 
 /** Authors a new operation, or redefines an existing one, from the input's remaining fields. */
-export async function defineOperation(
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  input: Authoring & JsonObject,
-) {
+export async function defineOperation(services: WriteServices, principal: Principal, orgId: string, input: Authoring) {
   const { connection: connectionName, operation: operationName, class: _class, seen, ...fields } = input;
   const connection = await getConnection(services.store.db, orgId, connectionName);
   async function findRedefinable(db: Db) {
@@ -47,14 +41,10 @@ export async function defineOperation(
     return existing;
   }
   await findRedefinable(services.store.db);
-  const { name, ...candidate } = await authorCandidate(
-    services,
-    resolveFor(principal, connection),
-    operationName,
-    fields,
-  );
+  const caller = resolveFor(principal, connection);
+  const { name, ...candidate } = await authorCandidate(services, caller, operationName, fields);
 
-  await changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  await changeAs(services, caller.actor, orgId, async (tx, log) => {
     const existing = await findRedefinable(tx);
     const shown = existing && withProviderMarks(connection, existing);
     const { version, summary, class: shownClass, money } = shown ?? {};
@@ -74,17 +64,13 @@ export async function defineOperation(
   return viewOperation(services, orgId, input);
 }
 
+type Revision = OperationName & { digest: string };
+
 /** Replaces an operation's definition with the revision that Discover found, if that is the revision with this digest. */
-export const adoptRevision = (
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  named: OperationName,
-  digest: string,
-) =>
-  changeOperation(services, principal, orgId, named, async (tx, operation, log, connection) => {
+export const adoptRevision = (services: WriteServices, principal: Principal, orgId: string, seen: Revision) =>
+  changeOperation(services, principal, orgId, seen, async (tx, operation, log, connection) => {
     const { revised } = operation;
-    if (!revised || digestOf(revised) !== digest) throw changedSinceSeen(operation.name);
+    if (!revised || digestOf(revised) !== seen.digest) throw changedSinceSeen(operation.name);
     if (revised.unsupported)
       throw new CountersignError("invalid_state", `The new definition is unsupported. ${revised.unsupported}`);
     const { summary, description, review } = revised;

@@ -7,8 +7,7 @@ import type { Environment } from "../../catalog/endpoints.ts";
 import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { getOperation, updateOperation } from "../../catalog/operations.ts";
 import { passGate } from "../../gate/call.ts";
-import type { Principal } from "../../identity/principal.ts";
-import { actorOf, personRequired } from "../../identity/principal.ts";
+import { actorOf, type Principal, personRequired } from "../../identity/principal.ts";
 import type { Connector } from "../../kinds/connector.ts";
 import { connectorOf, connectors } from "../../kinds/registry.ts";
 import type { Refusal } from "../../platform/errors.ts";
@@ -17,8 +16,7 @@ import { changeAs } from "../../writes/change.ts";
 import type { WriteServices } from "../../writes/services.ts";
 import { runDiscover } from "../discover.ts";
 import { invalidField } from "../invalid-field.ts";
-import type { Marking } from "./classify.ts";
-import { classifyOperation } from "./classify.ts";
+import { classifyOperation, type Marking } from "./classify.ts";
 import { viewOperation } from "./view.ts";
 
 /** Returns the refusal that a token gets for enabling any operation of this kind, if there is one. */
@@ -34,15 +32,12 @@ export async function proveConnection(services: WriteServices, principal: Princi
   return discovery?.account ?? (await runDiscover(services, principal, orgId, name)).account;
 }
 
+type Methods = { connection: string; operations: string[] };
+
 /** Enables methods of a connection that `proveConnection` has proved. */
-export const turnOnMethods = (
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  name: string,
-  methods: string[],
-) =>
+export const turnOnMethods = (services: WriteServices, principal: Principal, orgId: string, chosen: Methods) =>
   changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+    const { connection: name, operations: methods } = chosen;
     const connection = await getConnection(tx, orgId, name);
     if (connection.discovery?.account === undefined) throw changedSinceSeen(name);
     for (const method of new Set(methods)) {
@@ -56,16 +51,11 @@ export const turnOnMethods = (
 
 type Trial = Marking & { input: JsonObject; environment?: Environment | undefined };
 
-/** Calls an operation through the gate without needing a grant. */
-export function tryOperation(
-  services: WriteServices,
-  principal: Principal,
-  orgId: string,
-  purpose: "proof" | "preview",
-  { connection, operation, input, environment, version }: Trial,
-) {
+/** Builds the gate's call for a proof or a preview, neither of which needs a grant. */
+export function trialCall(principal: Principal, orgId: string, purpose: "proof" | "preview", trial: Trial) {
+  const { connection, operation, input, environment, version: seenVersion } = trial;
   const caller = { actor: actorOf(principal), purpose, environment };
-  return passGate(services, { orgId, caller, reference: `${connection}.${operation}`, input, seenVersion: version });
+  return { orgId, caller, reference: `${connection}.${operation}`, input, seenVersion };
 }
 
 /** Sets the operation's class if one is given, and proves the operation. The proof of a write returns a receipt. */
@@ -77,12 +67,12 @@ export async function enableOperation(services: WriteServices, principal: Princi
   const before = await (classifies ? classifyOperation(services, principal, orgId, trial) : view());
   // A built-in's write is never made as a proof, and its read is made only if an input is given.
   if (provesByAccount && (before.class !== "read" || Object.keys(trial.input).length === 0)) {
-    await turnOnMethods(services, principal, orgId, trial.connection, [trial.operation]);
+    await turnOnMethods(services, principal, orgId, { ...trial, operations: [trial.operation] });
     const proof = { at: new Date().toISOString(), by: principal.name, shape: [], differences: [] };
     return { ...proof, state: "enabled" as const, output: { account } };
   }
   const version = trial.version ?? before.version;
-  const result = await tryOperation(services, principal, orgId, "proof", { ...trial, version });
+  const result = await passGate(services, trialCall(principal, orgId, "proof", { ...trial, version }));
   if (result.status !== "succeeded") return result;
 
   const { state, proof } = await view();

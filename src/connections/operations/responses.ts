@@ -16,8 +16,7 @@ import { readSamples } from "../../shapes/samples.ts";
 import { readRecord, saveRecord } from "../../shapes/store.ts";
 import type { WriteServices } from "../../writes/services.ts";
 import { changeOperation } from "./change.ts";
-import type { OperationName } from "./view.ts";
-import { breakViews } from "./view.ts";
+import { breakViews, type OperationName } from "./view.ts";
 
 export const shapeFieldSchema = z.object({
   path: z.string(),

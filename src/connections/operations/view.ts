@@ -4,8 +4,14 @@ import { z } from "zod";
 import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { agentsBehind, holdersOf } from "../../catalog/holders.ts";
-import type { Operation } from "../../catalog/operations.ts";
-import { getOperation, type pageOperations, proofSchema, sourceSchema, stateSchema } from "../../catalog/operations.ts";
+import {
+  getOperation,
+  type Operation,
+  type pageOperations,
+  proofSchema,
+  sourceSchema,
+  stateSchema,
+} from "../../catalog/operations.ts";
 import { withProviderMarks } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../../catalog/status.ts";

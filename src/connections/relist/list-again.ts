@@ -13,8 +13,7 @@ import { changeLogger } from "../../log/changes.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { fetchListingUnlogged } from "../../upstream/discover.ts";
 import { recheckWaitingWrites } from "../../writes/recheck.ts";
-import type { WriteServices } from "../../writes/services.ts";
-import { underLock } from "../../writes/services.ts";
+import { underLock, type WriteServices } from "../../writes/services.ts";
 
 export type ConnectionKey = Pick<Connection, "id" | "orgId">;
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseInput, text } from "../../platform/input.ts";
-import type { JsonObject } from "../../platform/json.ts";
-import { asObject } from "../../platform/json.ts";
+import { asObject, type JsonObject } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { withoutLongNumbers } from "../../platform/numbers.ts";
 import type { Candidate } from "../definition.ts";

@@ -16,8 +16,7 @@ import type { Outcome, Target } from "../target.ts";
 import { readWebAddress } from "../web-address.ts";
 import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
-import type { Context, Method } from "./method.ts";
-import { refuse } from "./method.ts";
+import { type Context, type Method, refuse } from "./method.ts";
 import { type Answer, buildHttpRequest, callProvider } from "./provider.ts";
 
 function toCandidate(name: string, method: Method): Candidate {
