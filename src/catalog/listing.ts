@@ -79,7 +79,7 @@ const wordingDigest = ({ summary, description }: Sourced) => digestOf([summary, 
 
 /** Whether `revised` differs from the operation in nothing but its summary and description. */
 export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
-  // Equal text settles nearly every case, at a tenth of the cost of a digest.
+  // Comparing the JSON text settles nearly every case, at a tenth of the cost of a digest.
   (operation.route === revised.route &&
     operation.unsupported === revised.unsupported &&
     textOfDefinition(operation.definition) === textOfDefinition(revised.definition)) ||

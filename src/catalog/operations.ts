@@ -41,7 +41,7 @@ export interface Operation extends Sourced {
   name: string;
   state: z.infer<typeof stateSchema>;
   money: boolean;
-  /** Whether a person has said that it is not money. */
+  /** Whether a person has confirmed that the operation moves no money. */
   notMoney: boolean;
   /** Whether its writes always wait for a person, whatever the policy. */
   alwaysAsk: boolean;

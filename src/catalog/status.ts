@@ -78,7 +78,7 @@ export function operationStatus(
   if (operation.unsupported) return "unsupported";
   if (operation.state !== "enabled") return operation.state;
   if (connection.disabled) return "connection_disabled";
-  // A general request still makes its reads.
+  // A built-in's general request can still read, so it stays enabled.
   if (connection.accessLevel === "read" && operation.class !== "read" && !isGeneral(connection, operation))
     return "reads_only";
   const stop = stopByAccountCheck(connection)?.status;

@@ -9,7 +9,7 @@ export function option(flags: string, description: string): Option {
   const made = new Option(flags, description);
   const variable = `COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`;
   const value = process.env[variable];
-  // Commander would take an empty variable as a value, and turn a switch on whatever its variable says.
+  // Commander would treat an empty variable as a value, and would turn a switch on even if its variable is "false".
   return value === "" || (made.isBoolean() && OFF.test(value ?? "")) ? made : made.env(variable);
 }
 

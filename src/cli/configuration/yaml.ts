@@ -20,7 +20,7 @@ export interface YamlFile {
   lineOf(path: string): number;
 }
 
-/** YAML also allows +1.5, .5, 01.5 and 1., which JSON does not. */
+/** Rewrites the numbers that YAML allows and JSON does not, such as +1.5, .5, 01.5 and 1. */
 const asJsonNumber = (source: string) =>
   source
     .replace(/^(?:\+|(-))?0*(\d*)/, (_start, minus = "", whole) => minus + (whole || "0"))
@@ -37,7 +37,7 @@ const SCHEMA = CORE_SCHEMA.withTags(
   }),
 );
 
-/** An id such as 007, or one of twenty digits, would silently become another number. */
+/** Whether reading the text as a number would change it, as with 007 or an id of twenty digits. */
 const losesDigits = (plain: string) => /^[-+]?0\d+$/.test(plain) || isLargeInteger(plain);
 
 /** Returns the offset of each value, by path. Also rejects aliases and numbers that would lose digits. */

@@ -120,7 +120,7 @@ export function connectorForIntegration(
 
   const read = async ({ tool, arguments: input }: ToolRequest, target: Target): Promise<Outcome> => ({
     status: "succeeded",
-    // A method may decode what the provider sent, such as a mail's body, which redaction could not read before.
+    // Redact again, because a method may have decoded data that redaction could not read before, such as a mail's body.
     output: target.redact.value(await getMethod(tool).run?.(input, createContext(target))),
   });
 
