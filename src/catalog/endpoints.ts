@@ -1,20 +1,22 @@
 // An endpoint is one environment of a connection, Live or Test: an address, its settings, and the login used there.
 
 import { z } from "zod";
-import type { Destination } from "../kinds/connector.ts";
 import { slotOf } from "../kinds/credential.ts";
+import type { EndpointConfig } from "../kinds/target.ts";
 import type { Tls } from "../platform/egress/transport.ts";
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { UNCHECKED } from "./health.ts";
-import type { Login, LoginColumns, LoginSecrets } from "./logins.ts";
-import { loginFromRow } from "./logins.ts";
+import { type Login, type LoginColumns, type LoginSecrets, loginFromRow } from "./logins.ts";
 
 export const environmentSchema = z.enum(["live", "test"]);
 export type Environment = z.infer<typeof environmentSchema>;
 
-export interface Endpoint extends Destination {
+/** Names one environment of a connection, as a request does. Live is the default. */
+export type EndpointName = { connection: string; environment?: Environment | undefined };
+
+export interface Endpoint extends EndpointConfig {
   id: string;
   connectionId: string;
   environment: Environment;
@@ -39,7 +41,7 @@ export function endpointFromRow(row: EndpointRow): Endpoint {
 }
 
 /** Everything that an Admin enters for an endpoint, secrets included. */
-export type EndpointSettings = LoginSecrets & Pick<Destination, "address" | "fixedParameters" | "settings">;
+export type EndpointSettings = LoginSecrets & Pick<EndpointConfig, "address" | "fixedParameters" | "settings">;
 
 /** Creates the endpoint, or replaces the settings of the one with this id. */
 export async function saveEndpoint(

@@ -4,15 +4,16 @@ import { CountersignError } from "../platform/errors.ts";
 
 const OFF = /^(0|false|no|off)$/i;
 
-/** Each flag is also a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
+/** Creates an option that can also be set by a variable: `--public-url` is `COUNTERSIGN_PUBLIC_URL`. */
 export function option(flags: string, description: string): Option {
   const made = new Option(flags, description);
   const variable = `COUNTERSIGN_${made.name().toUpperCase().replaceAll("-", "_")}`;
   const value = process.env[variable];
-  // Commander would take an empty variable as a value, and turn a switch on whatever its variable says.
+  // Commander would treat an empty variable as a value, and would turn a switch on even if its variable is "false".
   return value === "" || (made.isBoolean() && OFF.test(value ?? "")) ? made : made.env(variable);
 }
 
+/** Wraps a parser so that any error it throws tells the user what was `expected`. */
 export function parsedBy<Value>(parse: (text: string) => Value, expected: string): (text: string) => Value {
   return (text) => {
     try {
