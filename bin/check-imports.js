@@ -12,6 +12,7 @@ const FOLDERS = [
   "builder",
   "actions",
   "upkeep",
+  "upkeep",
   "configuration",
   "monitor",
   "people",

@@ -137,7 +137,7 @@ test("a long listing reports its progress, and is merged as a short one is", asy
 test("the worker also runs from the sources", async () => {
   const file = { text: JSON.stringify(many(700)), location: "" };
   const steps = [];
-  const task = { file, destination: { address: "https://books.test", credential: null }, limits: defaultLimits };
+  const task = { file, config: { address: "https://books.test", credential: null }, limits: defaultLimits };
   expect((await importDescription(task, { onProgress: (step) => steps.push(step) })).candidates).toHaveLength(700);
   expect(steps).toContain("Reading operations: 700 of 700");
 });

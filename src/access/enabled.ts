@@ -8,6 +8,7 @@ import { stopByAccountCheck, whyDisabled } from "../catalog/status.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { pausedFor } from "../identity/pause.ts";
 import { personRequired } from "../identity/principal.ts";
+import type { Connector } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -51,6 +52,11 @@ export const whyConnectionIsBlocked = (connection: Connection | undefined, { env
   whySignInIsNeeded(connection, environment) ??
   whyAccountIsUnconfirmed(connection, environment);
 
+interface AccessLevelSubject {
+  connection: Pick<Connection, "name" | "accessLevel"> | undefined;
+  operation: Pick<Operation, "class"> | undefined;
+}
+
 function whyProofIsImpossible(connection: Connection, operation: Operation): string | undefined {
   if (operation.state === "blocked") return "It is blocked, and an Admin must unblock it first.";
   if (!connectorOf(connection).labelsAreHints) return undefined;
@@ -61,7 +67,7 @@ function whyProofIsImpossible(connection: Connection, operation: Operation): str
   return needsClass ? "Its label is only a hint: give its class, to say whether it changes anything." : undefined;
 }
 
-export function whyReadOnly({ connection, operation }: Pick<Subject, "connection" | "operation">): Refusal {
+export function whyReadOnly({ connection, operation }: AccessLevelSubject): Refusal {
   if (connection?.accessLevel !== "read" || operation?.class === "read") return undefined;
   const message = `${connection.name} is set to allow only reads. An Admin can change its access level.`;
   return new CountersignError("not_enabled", message, { question: "enabled" });
@@ -90,9 +96,17 @@ export function whyPersonIsNeeded(caller: Caller, { connection, operation }: Sub
   const { needsGrant, needsEnabled } = rulesFor(caller);
   if (needsGrant || caller.actor.kind === "person") return undefined;
   if (!connection || !operation || operation.state === "blocked") return undefined;
-  const { proveAndRollBack, labelsAreHints } = connectorOf(connection);
+  return whyTokenMayNotTry(connectorOf(connection), operation, { isProof: !needsEnabled });
+}
+
+/** The rule of `whyPersonIsNeeded` for one operation. `countersign apply` also asks it, to plan without making calls. */
+export function whyTokenMayNotTry(
+  { proveAndRollBack, labelsAreHints }: Connector,
+  operation: Pick<Operation, "class" | "state" | "provedAt" | "source">,
+  { isProof }: { isProof: boolean },
+): Refusal {
   if (operation.class !== "read")
-    return !needsEnabled && proveAndRollBack ? personRequired("Enabling a SQL write") : undefined;
+    return isProof && proveAndRollBack ? personRequired("Enabling a SQL write") : undefined;
   if (operation.state === "revoked" || operation.state === "suspended")
     return personRequired(`Enabling a ${operation.state} operation again`);
   if (operation.provedAt !== null) return undefined;

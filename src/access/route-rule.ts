@@ -1,7 +1,7 @@
 // If a provider has a built-in integration, a custom connection to that provider cannot be used to avoid the built-in's
 // guards. This holds whether or not the built-in is connected.
 
-import { isOtherProvider, leftToPersonError, marksOf, tieOf } from "../catalog/providers.ts";
+import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
@@ -18,7 +18,7 @@ export function applyRouteRule(
   publicUrl: string,
   { connection, operation, request }: Pick<Prepared, "connection" | "operation" | "request">,
 ): { refusal?: CountersignError; note?: RouteNote } {
-  const provider = tieOf(connection);
+  const provider = findTiedProvider(connection);
   if (!provider) return {};
   const integration = integrations[provider];
   const http = connectorOf(connection).asHttp?.(request);
@@ -26,7 +26,7 @@ export function applyRouteRule(
   const route = http && matchRoute(integration.routes, http);
   if (route?.leftToPerson) return { refusal: leftToPersonError(provider, route.leftToPerson) };
 
-  const marks = route && marksOf(integration, route);
+  const marks = route && classifyRoute(integration, route);
   if (marks?.writes && route?.method)
     return { refusal: builtInRequiredError(snapshot, publicUrl, provider, route.method) };
   if (marks?.money || operation.money) {

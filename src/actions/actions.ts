@@ -2,17 +2,11 @@
 // generated from this object.
 
 import { call } from "./calls.ts";
-import * as configuration from "./configuration/read.ts";
-import { acceptAccount, pinAccount, runAccountCheck, unpinAccount } from "./connections/account.ts";
-import * as archiving from "./connections/archive.ts";
+import * as configuration from "./configuration.ts";
+import * as accountCheck from "./connections/account.ts";
+import * as connections from "./connections/connections.ts";
 import * as curl from "./connections/curl.ts";
-import * as databases from "./connections/database.ts";
-import { discover } from "./connections/discover.ts";
-import { create, update } from "./connections/edit.ts";
-import { query } from "./connections/query.ts";
-import * as connections from "./connections/read.ts";
-import * as signIn from "./connections/sign-in.ts";
-import * as connectionSwitch from "./connections/switch.ts";
+import * as databases from "./connections/databases.ts";
 import * as documentation from "./documentation.ts";
 import * as documents from "./documents.ts";
 import * as files from "./files.ts";
@@ -24,13 +18,8 @@ import { firstRun, search } from "./monitor/console.ts";
 import * as monitor from "./monitor/monitor.ts";
 import * as channels from "./notifications/channels.ts";
 import * as myMail from "./notifications/my-mail.ts";
-import { update as classify } from "./operations/classify.ts";
-import * as definitions from "./operations/define.ts";
-import * as proofs from "./operations/prove.ts";
-import * as operations from "./operations/read.ts";
+import * as operations from "./operations/operations.ts";
 import * as responses from "./operations/responses.ts";
-import { turnOn } from "./operations/turn-on.ts";
-import * as withdrawals from "./operations/withdraw.ts";
 import * as address from "./people/address.ts";
 import * as consent from "./people/consent.ts";
 import * as invitations from "./people/invitations.ts";
@@ -61,25 +50,12 @@ export const actions = {
   myMail: { ...myMail },
   tokens: { ...tokens },
   consent: { ...consent },
-  connections: {
-    ...connections,
-    create,
-    update,
-    ...connectionSwitch,
-    ...signIn,
-    ...archiving,
-    discover,
-    query,
-    pinAccount,
-    runAccountCheck,
-    unpinAccount,
-    acceptAccount,
-  },
+  connections: { ...connections, ...accountCheck },
   curl: { ...curl },
   documentation: { ...documentation },
   model: { ...model },
   databases: { ...databases },
-  operations: { ...operations, ...definitions, ...proofs, ...withdrawals, ...responses, classify, turnOn },
+  operations: { ...operations, ...responses },
   agents,
   functions,
   scripts,

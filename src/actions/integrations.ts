@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { missingMethodsOf } from "../catalog/missing-methods.ts";
-import { tieOf } from "../catalog/providers.ts";
+import { listMissingMethods } from "../catalog/missing-methods.ts";
+import { findTiedProvider } from "../catalog/providers.ts";
 import { classSchema } from "../kinds/definition.ts";
 import { integrations } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
@@ -75,9 +75,9 @@ export const missingMethods = orgAction({
   )
   .handler(async ({ context: { services, org }, input }) => {
     const { connectionsById } = await services.snapshots.current(org.id);
-    const all = (await missingMethodsOf(services.store.db, org.id)).flatMap((row) => {
+    const all = (await listMissingMethods(services.store.db, org.id)).flatMap((row) => {
       const connection = connectionsById.get(row.connectionId);
-      const provider = connection && tieOf(connection);
+      const provider = connection && findTiedProvider(connection);
       return provider ? { ...row, provider, operation: `${connection.name}.${row.name}` } : [];
     });
     return pageOf(all, input, ({ operation }) => operation);

@@ -11,10 +11,11 @@ import { PRUNE_JOB } from "../monitor/follow.ts";
 import { CSV_TYPE, csvOf } from "../platform/csv.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
+import { time } from "../platform/time.ts";
 import { requireUnchanged, seenField } from "../writes/seen.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
-import { entrySchema, inOrg, listOf, pagingByNumber, time } from "./schemas.ts";
+import { entrySchema, inOrg, listOf, pagingByNumber } from "./schemas.ts";
 import { datedName, StreamedFile } from "./streamed-file.ts";
 
 const MAX_RETENTION_DAYS = 36_500;

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { policyTermsSchema } from "../catalog/policy.ts";
 import { actorOf } from "../identity/principal.ts";
-import { classSchema } from "../kinds/connector.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { previewPolicy } from "../monitor/policy-preview.ts";
+import { time } from "../platform/time.ts";
 import { seenField } from "../writes/seen.ts";
 import { changePolicy, POLICY_PRESET, removePolicy } from "../writes/set-policy.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import type { OrgContext } from "./change.ts";
-import { inOrg, time } from "./schemas.ts";
+import { inOrg } from "./schemas.ts";
 
 const policySchema = z.object({ ...policyTermsSchema.shape, version: z.number(), setBy: z.string(), setAt: time });
 const viewSchema = z.object({ policy: policySchema.nullable(), preset: policyTermsSchema });

@@ -4,6 +4,7 @@ import { z } from "zod";
 import { actorSchema } from "../identity/principal.ts";
 import { answersSchema, entryKindSchema } from "../log/entry-schema.ts";
 import { id, identifier, jsonObject, slug, text } from "../platform/input.ts";
+import { time } from "../platform/time.ts";
 
 export const inOrg = z.strictObject({ org: id.describe("The organization's name") });
 export const inConnection = inOrg.extend({ connection: slug });
@@ -35,12 +36,6 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 
 export const callInput = jsonObject.default({});
-
-/** An output time. Handlers return milliseconds, and the API shows ISO 8601 text. */
-export const time = z
-  .number()
-  .transform((milliseconds) => new Date(milliseconds).toISOString())
-  .pipe(z.iso.datetime());
 
 /** The output of an action that has nothing to return. */
 export const done = z.object({ done: z.literal(true) });

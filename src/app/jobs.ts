@@ -1,6 +1,6 @@
-import { relistJob } from "../actions/connections/relist.ts";
 import type { Services } from "../actions/services.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
+import { relistJob } from "../connections/relist/job.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
 import { forgetOldSessions } from "../identity/sessions.ts";
 import { forgetOldAttempts } from "../identity/throttle.ts";

@@ -1,7 +1,7 @@
 // What only a person may do is handed over as a form. A handover only names its subject: the form fetches the facts
 // that it shows, so a model cannot misstate them.
 import { z } from "zod";
-import { areaSchema } from "../actions/configuration/schema.ts";
+import { areaSchema } from "../configuration/schema.ts";
 import { credentialSlotSchema } from "../kinds/credential.ts";
 import type { Workbench } from "./workbench.ts";
 

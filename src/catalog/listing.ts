@@ -2,7 +2,7 @@
 // revoked, blocked or authored is never redefined. A pinned operation that differs from its proof is suspended.
 
 import type { Candidate, Listing } from "../kinds/definition.ts";
-import { textOfDefinition } from "../kinds/definition-text.ts";
+import { definitionJson } from "../kinds/definition-text.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -53,7 +53,7 @@ function matchExisting(candidates: Candidate[], existing: Known[]): Map<Candidat
 }
 
 /** Gives each new candidate a free name, by adding a number to a name that is taken. */
-export function nameAll(fresh: Candidate[], existing: Known[]): [string, Candidate][] {
+export function assignNames(fresh: Candidate[], existing: Known[]): [string, Candidate][] {
   const taken = new Set(existing.map(({ name }) => name));
   const wanted = new Set(fresh.map(({ name }) => name));
   const lastSuffix = new Map<string, number>();
@@ -82,7 +82,7 @@ export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
   // Comparing the JSON text settles nearly every case, at a tenth of the cost of a digest.
   (operation.route === revised.route &&
     operation.unsupported === revised.unsupported &&
-    textOfDefinition(operation.definition) === textOfDefinition(revised.definition)) ||
+    definitionJson(operation.definition) === definitionJson(revised.definition)) ||
   digestOf(withoutWording(operation)) === digestOf(withoutWording(revised));
 
 /** Updates a stored operation from the listing. Returns whether the listing has a change that was not known before. */
@@ -136,7 +136,7 @@ export async function mergeListing(
   });
   const existing = await step((tx) => knownOperations(tx, connection.id));
   const pairs = matchExisting(listing.candidates, existing);
-  const fresh = nameAll(
+  const fresh = assignNames(
     listing.candidates.filter((found) => !pairs.has(found)),
     existing,
   );

@@ -27,7 +27,7 @@ export async function countMissingMethod(db: Db, operationId: string): Promise<v
     .execute();
 }
 
-export const missingMethodsOf = (db: Db, orgId: string) =>
+export const listMissingMethods = (db: Db, orgId: string) =>
   db
     .selectFrom("missingMethods")
     .innerJoin("operations", "operations.id", "operationId")

@@ -1,7 +1,7 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
 import { type AnswerKind, type Candidate, classSchema, type OperationClass } from "../kinds/definition.ts";
-import { textOfDefinition } from "../kinds/definition-text.ts";
+import { definitionJson } from "../kinds/definition-text.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -166,7 +166,7 @@ export async function insertCandidates(tx: Db, connectionId: string, named: [str
         id: newId("op"),
         connectionId,
         name,
-        definition: textOfDefinition(definition),
+        definition: definitionJson(definition),
         review: review ? JSON.stringify(review) : null,
         state: "candidate",
         money: fields.money ?? false,
@@ -250,7 +250,7 @@ export async function lapseTests(tx: Db, connectionId: string): Promise<void> {
  * Marks as tested each write that a test has prepared, provided that the connection has answered a read or has no
  * reads.
  */
-export async function countPreparedWrites(tx: Db, connectionId: string): Promise<void> {
+export async function markPreparedWritesTested(tx: Db, connectionId: string): Promise<void> {
   const reads = await ofConnection(tx, connectionId)
     .select(["testedAt", "triedAt"])
     .where((row) => row.and({ state: "enabled", class: "read" }))

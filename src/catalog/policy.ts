@@ -1,7 +1,7 @@
 // Stores an organization's policy. Each change is a new version. Earlier versions are kept, because decisions refer to
 // them.
 import { z } from "zod";
-import { classSchema } from "../kinds/connector.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { identifier, text } from "../platform/input.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 

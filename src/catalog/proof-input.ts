@@ -10,5 +10,5 @@ export const sealProofInput = (secrets: Secrets, operationId: string, input: Jso
   secrets.seal(input, ownerOf(operationId));
 
 /** Decrypts the input of an operation's proof. Returns an empty input if the operation has no proof. */
-export const proofInputOf = (secrets: Secrets, operation: Operation | undefined): JsonObject =>
+export const readProofInput = (secrets: Secrets, operation: Operation | undefined): JsonObject =>
   operation?.sealedProofInput ? secrets.open<JsonObject>(operation.sealedProofInput, ownerOf(operation.id)) : {};

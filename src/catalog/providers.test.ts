@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { connectionWith, operationWith, pay } from "../../test/support/snapshot.ts";
-import { tieOf, withProviderMarks } from "./providers.ts";
+import { findTiedProvider, withProviderMarks } from "./providers.ts";
 
 const [SEVDESK, GMAIL] = ["https://my.sevdesk.de/api/v1", "https://gmail.googleapis.com"];
 
@@ -14,7 +14,7 @@ test.each([
   ["Live, when its Test address is at another provider", { address: GMAIL, test: { address: SEVDESK } }, "gmail"],
   ["nothing, when it is the built-in itself", { kind: "sevdesk", address: SEVDESK }, null],
 ])("a connection is tied to a provider by %s", (_how, connection, provider) => {
-  expect(tieOf(connectionWith(connection))).toBe(provider);
+  expect(findTiedProvider(connectionWith(connection))).toBe(provider);
 });
 
 const get = (path) => operationWith("raw", { method: "GET", path });

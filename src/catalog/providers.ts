@@ -20,7 +20,7 @@ function providerAt({ address }: { address: string }): BuiltIn | undefined {
  * Returns the built-in to which a custom connection is tied: by its host, which no setting overrides, or else by its
  * `provider` setting.
  */
-export function tieOf(connection: Connection): BuiltIn | null {
+export function findTiedProvider(connection: Connection): BuiltIn | null {
   const known = ties.get(connection);
   if (known !== undefined) return known;
   const { provider, live, test } = connection;
@@ -34,11 +34,11 @@ export function tieOf(connection: Connection): BuiltIn | null {
 /**
  * Whether an operation is a built-in's general request. Equivalent to `classPerCall`, without loading the definition.
  */
-export const isGeneral = (connection: Pick<Connection, "kind">, { name }: Pick<Operation, "name">): boolean =>
+export const isGeneralRequest = (connection: Pick<Connection, "kind">, { name }: Pick<Operation, "name">): boolean =>
   connectorOf(connection).integration?.methods[name]?.classOf !== undefined;
 
 /** Returns whether one of the provider's routes writes, and whether it counts as money. */
-export function marksOf({ methods }: Integration, route: Route): { writes: boolean; money: boolean } {
+export function classifyRoute({ methods }: Integration, route: Route): { writes: boolean; money: boolean } {
   if (route.method === undefined) return { writes: true, money: route.leftToPerson === undefined };
   const own = route.class ? route : methods[route.method];
   return { writes: own?.class !== "read", money: own?.money ?? false };
@@ -51,14 +51,14 @@ type Marked = Pick<Operation, "class" | "money" | "notMoney" | "route">;
  * becomes a write, and an MCP server's writes count as money until a person says otherwise.
  */
 export function withProviderMarks<Some extends Marked>(connection: Connection | undefined, operation: Some): Some {
-  const tie = connection && tieOf(connection);
+  const tie = connection && findTiedProvider(connection);
   if (!tie) return operation;
   if (!connectorOf(connection).asHttp)
     return operation.class === "read" || operation.notMoney ? operation : { ...operation, class: "high", money: true };
   const [method = "", path = ""] = operation.route.split(" ");
   const route =
     operation.class === "read" && matchRoute(integrations[tie].routes, { method, url: `x://provider${path}` });
-  return route && marksOf(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
+  return route && classifyRoute(integrations[tie], route).writes ? { ...operation, class: "high" } : operation;
 }
 
 /** Whether a URL belongs to a different provider on the same host, as happens with Google's APIs. */

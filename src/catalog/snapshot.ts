@@ -10,7 +10,7 @@ import { archivedConnections, type Connection, listConnections } from "./connect
 import { type Grant, grantKey } from "./grants.ts";
 import { type Operation, operationsChangedSince } from "./operations.ts";
 import { currentPolicy, type Policy } from "./policy.ts";
-import { tieOf, withProviderMarks } from "./providers.ts";
+import { findTiedProvider, withProviderMarks } from "./providers.ts";
 import { liveVersions } from "./resources.ts";
 import { isOfKind, type ResourceKind, type Version } from "./versions.ts";
 
@@ -61,7 +61,7 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
   // marks an operation as changed, so after any of them all operations are read again.
   const canReuse = previous?.connectionsById.values().every((before) => {
     const now = connections.get(before.id);
-    return now && now.discovery?.at === before.discovery?.at && tieOf(now) === tieOf(before);
+    return now && now.discovery?.at === before.discovery?.at && findTiedProvider(now) === findTiedProvider(before);
   });
   const base = canReuse ? previous : undefined;
   const [enabled, withdrawn] = [new Map(base?.enabled), new Map(base?.withdrawn)];

@@ -7,7 +7,7 @@ import { CountersignError, type Refusal } from "../platform/errors.ts";
 import type { Connection } from "./connections.ts";
 import { healthSchema } from "./health.ts";
 import { type Operation, stateSchema } from "./operations.ts";
-import { isGeneral } from "./providers.ts";
+import { isGeneralRequest } from "./providers.ts";
 
 export const connectionStatusSchema = z.enum([
   ...healthSchema.options,
@@ -79,7 +79,7 @@ export function operationStatus(
   if (operation.state !== "enabled") return operation.state;
   if (connection.disabled) return "connection_disabled";
   // A built-in's general request can still read, so it stays enabled.
-  if (connection.accessLevel === "read" && operation.class !== "read" && !isGeneral(connection, operation))
+  if (connection.accessLevel === "read" && operation.class !== "read" && !isGeneralRequest(connection, operation))
     return "reads_only";
   const stop = stopByAccountCheck(connection)?.status;
   return stop === "account_changed" || stop === "account_check_failed" ? stop : "enabled";

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { sep } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { nameAll } from "../catalog/listing.ts";
+import { assignNames } from "../catalog/listing.ts";
 import { isUrl, type SourceFile } from "../kinds/api/description/files.ts";
 import { readRoute } from "../kinds/api/description/list.ts";
 import { readDescription } from "../kinds/api/description/read.ts";
@@ -48,7 +48,7 @@ export async function findOperations(source: string) {
     const { summary, candidates } = await readDescription(task, { load, onProgress() {} });
     return {
       ...summary,
-      operations: nameAll([...candidates], []).map(([name, candidate]) => ({ ...candidate, name })),
+      operations: assignNames([...candidates], []).map(([name, candidate]) => ({ ...candidate, name })),
     };
   } finally {
     await outbound.close();

@@ -55,7 +55,7 @@ export function addLogCommands(program: Command): void {
       option("--anchor <anchor>", "an anchor from an earlier check, to also detect a log that was rolled back"),
     )
     .action(async (options: VerifyOptions) => {
-      const { withUsedStore } = await import("../actions/upkeep/stores.ts");
+      const { withUsedStore } = await import("../upkeep/stores.ts");
       await withUsedStore(options, (store) => verifyStore(store, options));
     });
 }

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { type Connection, listConnections } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
-import { proofInputOf } from "../catalog/proof-input.ts";
+import { readProofInput } from "../catalog/proof-input.ts";
 import { withProviderMarks } from "../catalog/providers.ts";
 import { listMembers } from "../identity/members.ts";
 import { connectors } from "../kinds/registry.ts";
@@ -107,7 +107,7 @@ export async function exportConnections(
         operation.state === "candidate" && isBeingProved(operation.name) && proofWrites.get(keyOf(operation.name));
       const state = waiting || operation.state === "suspended" ? "enabled" : operation.state;
       const input =
-        state === "enabled" && (waiting ? openContents(secrets, waiting).input : proofInputOf(secrets, operation));
+        state === "enabled" && (waiting ? openContents(secrets, waiting).input : readProofInput(secrets, operation));
       const { class: operationClass, money } = withProviderMarks(connection, operation);
       return operationFileSchema.parse({
         name: operation.name,

@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { writtenOf } from "../actions/resources/grants.ts";
-import { scriptView } from "../actions/resources/scripts.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { policyTermsSchema } from "../catalog/policy.ts";
 import { getVersion, listResources } from "../catalog/resources.ts";
 import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
+import { toResourceEntry } from "../resources/grants.ts";
+import { scriptView } from "../resources/scripts.ts";
 import type { WriteServices } from "../writes/services.ts";
 import { byName, exportConnections } from "./connections.ts";
 import type { Export } from "./schema.ts";
@@ -39,7 +39,7 @@ export async function exportConfiguration(services: WriteServices, orgId: string
   const agents = (await latest("agent")).map(({ name, body: { instructions, script, grants } }) => ({
     name,
     instructions,
-    resources: grants.map((grant) => writtenOf(snapshot, grant)),
+    resources: grants.map((grant) => toResourceEntry(snapshot, grant)),
     script,
   }));
 

@@ -2,9 +2,6 @@
 // secrets.
 
 import { z } from "zod";
-import { agentFields } from "../actions/resources/agents.ts";
-import { testsSchema } from "../actions/resources/save.ts";
-import { scriptFields } from "../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../catalog/policy.ts";
 import { sqlSchema } from "../connections/author.ts";
 import { connectionSettings } from "../connections/edit.ts";
@@ -12,6 +9,9 @@ import { endpointFields } from "../connections/endpoint-merge.ts";
 import { authoredSchema } from "../kinds/api/authored.ts";
 import { classSchema } from "../kinds/definition.ts";
 import { identifier, jsonObject, text } from "../platform/input.ts";
+import { agentFields } from "../resources/agents.ts";
+import { testsSchema } from "../resources/save.ts";
+import { scriptFields } from "../resources/scripts.ts";
 import { erasureDaysSchema } from "../writes/store/erasure.ts";
 
 /** Matches the `${NAME}` that stands in place of a secret. */

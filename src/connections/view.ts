@@ -7,7 +7,7 @@ import { healthSchema } from "../catalog/health.ts";
 import { accountSchema } from "../catalog/logins.ts";
 import { countOperations } from "../catalog/operations.ts";
 import { currentPolicy } from "../catalog/policy.ts";
-import { tieOf } from "../catalog/providers.ts";
+import { findTiedProvider } from "../catalog/providers.ts";
 import { connectionStatus, connectionStatusSchema } from "../catalog/status.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { credentialSlotSchema } from "../kinds/credential.ts";
@@ -91,7 +91,7 @@ export async function connectionViewer(db: Db, orgId: string) {
       ...connection,
       ...endpointView(connection, live),
       ...connectionStatus(connection),
-      tiedTo: tieOf(connection),
+      tiedTo: findTiedProvider(connection),
       confirmation: confirmationOf(policy, connection),
       policyFor: policy?.holders ?? null,
       account: live.login.account,

@@ -2,8 +2,8 @@
 // caller can follow a link that the system gave, but cannot make up an address.
 
 import type { Prepared } from "../access/prepare.ts";
-import type { Success } from "../kinds/connector.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
+import type { Success } from "../kinds/target.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";

@@ -2,7 +2,7 @@ import type { NewCall } from "../access/authorize.ts";
 import type { Caller } from "../access/caller.ts";
 import type { Prepared } from "../access/prepare.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import type { Success } from "../kinds/connector.ts";
+import type { Success } from "../kinds/target.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import type { CountersignError } from "../platform/errors.ts";

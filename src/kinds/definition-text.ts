@@ -5,7 +5,7 @@ import type { Definition } from "./definition.ts";
 const texts = new WeakMap<Definition, string>();
 
 /** Wraps JSON text as a definition that is parsed on first use. */
-export function definitionFrom(text: string): Definition {
+export function lazyDefinition(text: string): Definition {
   let parsed: Definition | undefined;
   function parse(): Definition {
     const value: Definition = parsed ?? JSON.parse(text);
@@ -27,6 +27,6 @@ export function definitionFrom(text: string): Definition {
   return definition;
 }
 
-/** Returns a definition as JSON, reusing the original text if the definition came from `definitionFrom`. */
-export const textOfDefinition = (definition: Definition | null): string | null =>
+/** Returns a definition as JSON, reusing the original text if the definition came from `lazyDefinition`. */
+export const definitionJson = (definition: Definition | null): string | null =>
   definition && (texts.get(definition) ?? JSON.stringify(definition));

@@ -1,7 +1,7 @@
 // What kind of answer an operation gave when it was proved. A web page in place of any other kind is no success.
 import type { Operation } from "../catalog/operations.ts";
 import { holdsHtml } from "../kinds/api/web-page.ts";
-import type { AnswerKind } from "../kinds/connector.ts";
+import type { AnswerKind } from "../kinds/definition.ts";
 
 /** Stored with a proof whose output is a string, since a shape cannot tell a web page from other text. */
 export const kindOfText = (output: unknown): AnswerKind | undefined =>

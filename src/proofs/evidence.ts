@@ -7,7 +7,7 @@ import { openBreaks } from "../catalog/breaks.ts";
 import { listConnections } from "../catalog/connections.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import { whyTargetChanged } from "../catalog/fingerprint.ts";
-import { countPreparedWrites, findOperation, updateOperation } from "../catalog/operations.ts";
+import { findOperation, markPreparedWritesTested, updateOperation } from "../catalog/operations.ts";
 import { sealProofInput } from "../catalog/proof-input.ts";
 import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { changeLogger } from "../log/changes.ts";
@@ -38,7 +38,7 @@ export async function recordEvidence(
     provedAt: operation.provedAt ?? Date.now(),
     ...(isStillBroken ? { triedAt: Date.now() } : { testedAt: Date.now() }),
   });
-  await countPreparedWrites(tx, connectionId);
+  await markPreparedWritesTested(tx, connectionId);
   // A built-in's read is turned on without a proof, so its first preview or test supplies the input for probes.
   if (!enables && (operation.proof || operation.class !== "read")) return false;
 
@@ -86,6 +86,6 @@ export const recordPreparedWrites = (
       const endpoint = connection?.test?.id === target.endpointId ? connection.test : connection?.live;
       if (!operation || whyTargetChanged(target, endpoint ?? null, operation)) continue;
       await updateOperation(tx, operation.id, { triedAt: Date.now() });
-      await countPreparedWrites(tx, operation.connectionId);
+      await markPreparedWritesTested(tx, operation.connectionId);
     }
   });

@@ -9,7 +9,7 @@ import type { Body, Version } from "../catalog/versions.ts";
 import { describeBreak } from "../impact/causes.ts";
 import { statusOf, verdictOf } from "../impact/verdicts.ts";
 import { failureOf } from "../impact/warnings.ts";
-import { classSchema } from "../kinds/connector.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { isCallable, toResourceEntry } from "./grants.ts";
 import { verdictWithTerms } from "./term-checks.ts";
 

@@ -4,7 +4,7 @@ import { openBreaks } from "../catalog/breaks.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { reachableGrants } from "../catalog/holders.ts";
 import type { Operation } from "../catalog/operations.ts";
-import { proofInputOf } from "../catalog/proof-input.ts";
+import { readProofInput } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
@@ -49,7 +49,7 @@ export async function probe(services: RunServices, actor: Actor, snapshot: Snaps
   const results = await Array.fromAsync(inputs, call);
   // The record that broke may since have been deleted.
   const last =
-    results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(services.secrets, operation)));
+    results.find(({ status }) => status !== "failed") ?? (await call(readProofInput(services.secrets, operation)));
   return { operation: reference, error: "error" in last ? last.error?.message : undefined };
 }
 

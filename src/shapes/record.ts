@@ -1,6 +1,6 @@
 // A record holds the fields and types that an operation's real responses have had. Records can be merged in any order,
 // so each node can add its own.
-import type { DeclaredField } from "../kinds/connector.ts";
+import type { DeclaredField } from "../kinds/definition.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
 import { isContainerType, isEmptyContainer, typeOfEmpty } from "./empty.ts";

@@ -1,6 +1,6 @@
 // A shape is a record in the form that people and agents see: a list of fields with their types.
 import type { Break } from "../catalog/breaks.ts";
-import type { DeclaredField } from "../kinds/connector.ts";
+import type { DeclaredField } from "../kinds/definition.ts";
 import { filledPaths, isContainerType, typeOfEmpty } from "./empty.ts";
 import { isWithin, joinPath, parentPath, splitPath } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";

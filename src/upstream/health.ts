@@ -7,7 +7,7 @@ import { findLogin, updateLogin } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";
-import type { Outcome } from "../kinds/connector.ts";
+import type { Outcome } from "../kinds/target.ts";
 import { changeLogger } from "../log/changes.ts";
 import { logger } from "../platform/logger.ts";
 import type { Store } from "../platform/store/store.ts";

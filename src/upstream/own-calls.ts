@@ -4,7 +4,7 @@
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { whyDisabled } from "../catalog/status.ts";
 import type { Actor } from "../identity/principal.ts";
-import type { Outcome, Target } from "../kinds/connector.ts";
+import type { Outcome, Target } from "../kinds/target.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { reach } from "./reach.ts";

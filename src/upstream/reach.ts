@@ -1,8 +1,8 @@
 // What every use of a system shares, whatever its kind or purpose: the rate limit, a current token, and health.
 
 import type { ResolvedConnection } from "../catalog/resolve.ts";
-import type { Outcome, Target } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
+import type { Outcome, Target } from "../kinds/target.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { recordHealth } from "./health.ts";

@@ -1,5 +1,5 @@
 // An answer from which a secret was removed says so, and is not judged on what the removal did to its shape.
-import type { Outcome, Target } from "../kinds/connector.ts";
+import type { Outcome, Target } from "../kinds/target.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, isNumber, LongNumber } from "../platform/numbers.ts";
 import { isDistinctive, MARK, type Redactor } from "../platform/redaction.ts";

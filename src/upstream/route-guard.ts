@@ -2,7 +2,7 @@
 // next page make other requests, and at some providers even a GET can issue, lock or book a document. This stops those.
 
 import type { Connection } from "../catalog/connections.ts";
-import { isOtherProvider, leftToPersonError, marksOf, tieOf } from "../catalog/providers.ts";
+import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
 import { integrations } from "../kinds/registry.ts";
@@ -16,7 +16,7 @@ function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
   const integration = integrations[provider];
   const route = matchRoute(integration.routes, { method, url: url.href });
   if (route?.leftToPerson) return leftToPersonError(provider, route.leftToPerson);
-  const isHiddenWrite = route && (method === "GET" || method === "HEAD") && marksOf(integration, route).writes;
+  const isHiddenWrite = route && (method === "GET" || method === "HEAD") && classifyRoute(integration, route).writes;
   const message = `This address can change something in ${integration.title}, so it is not read. Check the address.`;
   return isHiddenWrite ? new CountersignError("guard_refused", message, { provider }) : undefined;
 }
@@ -33,7 +33,7 @@ const guardEgress = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egre
 
 /** Guards the requests of a connection that is tied to a provider. */
 export function withRouteGuard(connection: Connection, egress: Egress): Egress {
-  const provider = tieOf(connection);
+  const provider = findTiedProvider(connection);
   return provider
     ? guardEgress(egress, (url) => (isOtherProvider(connection, provider, url) ? [] : [provider]))
     : egress;
@@ -46,5 +46,5 @@ export const withEveryRouteGuard = ({ connectionsById }: Snapshot, egress: Egres
       .filter(({ live, test }) =>
         [live, test].some((endpoint) => endpoint && URL.parse(endpoint.address)?.origin === origin),
       )
-      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (tieOf(connection) ?? []))),
+      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (findTiedProvider(connection) ?? []))),
   );

@@ -1,13 +1,13 @@
 // The only place where a login's secrets are decrypted for use. They stay in memory as long as the login's snapshot does.
 
-import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Login, LoginSecrets } from "../catalog/logins.ts";
 import { decryptLogin } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { findFile, insertFile } from "../files/files.ts";
-import type { Target } from "../kinds/connector.ts";
 import { basicToken, isOAuth } from "../kinds/credential.ts";
-import { secretsEchoedBy, secretsKeptFor } from "../kinds/credential-secrets.ts";
+import { findSecrets } from "../kinds/credential-secrets.ts";
+import { connectorOf } from "../kinds/registry.ts";
+import type { Target } from "../kinds/target.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
@@ -39,15 +39,15 @@ function proxySecrets(proxy: string | null): string[] {
 /** Decrypts a login, and caches the result with its redactor and its outbound client. */
 export function openLogin(
   { secrets, outbound }: Pick<UpstreamServices, "secrets" | "outbound">,
-  { address }: Endpoint,
-  login: Login,
+  { connection, endpoint, login }: Omit<ResolvedConnection, "callerKey">,
 ): OpenedLogin {
   const cached = openedLogins.get(login);
   if (cached) return cached;
   const { credential, tls, proxy } = decryptLogin(secrets, login);
+  const { all, echoed } = findSecrets(connectorOf(connection), endpoint.address, credential);
   // The system never sees the proxy's password, so a short password that appears in an answer is only data.
-  const echoedSecrets = [...secretsEchoedBy(address, credential), ...proxySecrets(proxy).filter(isDistinctive)];
-  const allSecrets = [...secretsKeptFor(address, credential), ...proxySecrets(proxy)];
+  const echoedSecrets = [...echoed, ...proxySecrets(proxy).filter(isDistinctive)];
+  const allSecrets = [...all, ...proxySecrets(proxy)];
   const [redact, egress] = [createRedactor(echoedSecrets), outbound.via({ tls, proxy })];
   const opened = { credential, tls, proxy, allSecrets, echoedSecrets, redact, egress };
   openedLogins.set(login, opened);
@@ -108,13 +108,13 @@ export async function openTarget(
   options: OpenOptions = {},
 ): Promise<Target> {
   const { connection, endpoint, login, callerKey } = resolved;
-  const opened = openLogin(services, endpoint, login);
+  const opened = openLogin(services, resolved);
   const credential = await currentCredential(services, login, opened, options);
   return {
     connectionId: connection.id,
     key: `${login.id} ${login.version}`,
     address: endpoint.address,
-    destination: endpoint,
+    config: endpoint,
     credential,
     redact: opened.redact,
     tls: opened.tls,

@@ -3,7 +3,7 @@ import type { Connection } from "../catalog/connections.ts";
 import type { Endpoint } from "../catalog/endpoints.ts";
 import type { Grant } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
-import type { Definition } from "../kinds/connector.ts";
+import type { Definition } from "../kinds/definition.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";

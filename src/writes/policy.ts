@@ -8,9 +8,10 @@ import type { Connection } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { PolicyTerms } from "../catalog/policy.ts";
-import { isGeneral } from "../catalog/providers.ts";
+import { isGeneralRequest } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { classSchema, type OperationClass } from "../kinds/connector.ts";
+import type { OperationClass } from "../kinds/definition.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { hasRefusedOrUnknownDuplicate } from "./repeats/duplicates.ts";
@@ -67,7 +68,7 @@ export function approvalAhead(
     ...approvalOf(policy, connection, { ...operation, class: each }, agents),
     class: each,
   });
-  const ofRoutes = isGeneral(connection, operation) ? classSchema.options.map(answerFor) : [];
+  const ofRoutes = isGeneralRequest(connection, operation) ? classSchema.options.map(answerFor) : [];
   return ofRoutes.findLast(({ approval }) => involvesPolicy(approval)) ?? answerFor(operation.class);
 }
 

@@ -4,7 +4,7 @@ import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { actorSchema } from "../identity/principal.ts";
-import { classSchema } from "../kinds/connector.ts";
+import { classSchema } from "../kinds/definition.ts";
 import { planOf, preparedRequestSchema } from "../kinds/requests.ts";
 import { parseExact } from "../platform/numbers.ts";
 import type { Secrets } from "../platform/secrets.ts";

@@ -5,7 +5,7 @@ import { authorize } from "../access/authorize.ts";
 import { whyConnectionIsBlocked } from "../access/enabled.ts";
 import { whyCallerIsBarred } from "../access/offered.ts";
 import { rulesFor } from "../access/purposes.ts";
-import { tieOf } from "../catalog/providers.ts";
+import { findTiedProvider } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { createSnapshots, referenceOf } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
@@ -42,7 +42,7 @@ export async function cancellationReason(locked: Locked, write: Rechecked): Prom
   const facts = await loadFacts(locked, write);
   // A request may be megabytes long, so it is loaded only if the route rule applies to it.
   const { connection } = facts.subject;
-  const stored = connection && tieOf(connection) ? await findWrite(tx, snapshot, write.id) : undefined;
+  const stored = connection && findTiedProvider(connection) ? await findWrite(tx, snapshot, write.id) : undefined;
   const request = stored && openContents(secrets, stored).request;
   return authorize(snapshot, { ...facts, about: "held", target: write.target, request }).refusal;
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Caller } from "../access/caller.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
-import type { OperationClass } from "../kinds/connector.ts";
+import type { OperationClass } from "../kinds/definition.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import type { Json } from "../platform/store/store.ts";
 

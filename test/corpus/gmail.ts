@@ -52,9 +52,9 @@ function faultsOfRequest({ method, path, query, body }, description) {
 
 /** Gives the names of the methods that it called. */
 async function callEveryMethod(mailbox) {
-  const destination = { address: mailbox.url, settings: {} };
+  const config = { address: mailbox.url, settings: {} };
   async function look(request) {
-    const { url, method, body } = buildHttpRequest(gmail, { destination }, request);
+    const { url, method, body } = buildHttpRequest(gmail, { config }, request);
     const response = await fetch(url, { method, body, headers: { authorization: `Bearer ${GOOGLE_TOKEN}` } });
     if (!response.ok) throw new Error(`The stand-in answered ${method} ${url} with ${response.status}.`);
     return { status: response.status, json: await response.json() };

@@ -10,7 +10,7 @@ export async function requestsOf({ integration, token = "a-token", settings = {}
   const address = `https://provider.test${new URL(integration.address).pathname}`;
   const target = {
     address,
-    destination: { address, settings: connector.readSettings(settings) },
+    config: { address, settings: connector.readSettings(settings) },
     credential: { type: "bearer", token },
     redact: createRedactor([token]),
     limits: defaultLimits,

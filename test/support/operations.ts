@@ -8,10 +8,10 @@ import { checkInput } from "../../src/validation/input.ts";
 const asText = (file) => (typeof file === "string" ? file : JSON.stringify(file));
 
 export async function read(description, { files = {}, ...connection } = {}) {
-  const destination = { address: "https://books.test", credential: null, fixedParameters: [], ...connection };
+  const config = { address: "https://books.test", credential: null, fixedParameters: [], ...connection };
   const load = async (location) =>
     location in files ? { text: asText(files[location]), location } : Promise.reject(new Error("No such file."));
-  const task = { file: { text: asText(description), location: "" }, destination, limits: defaultLimits };
+  const task = { file: { text: asText(description), location: "" }, config, limits: defaultLimits };
   const { summary, candidates: found } = await readDescription(task, { load, onProgress() {} });
   // As they come back from the store.
   const candidates = JSON.parse(JSON.stringify([...found]));
@@ -19,7 +19,7 @@ export async function read(description, { files = {}, ...connection } = {}) {
     const { definition, unsupported } = candidates.find((candidate) => candidate.name === name);
     if (unsupported) throw new Error(unsupported);
     checkInput(definition.inputSchema, input);
-    return prepareWithFixed(definition, input, destination);
+    return prepareWithFixed(definition, input, config);
   }
   return { ...summary, candidates, request };
 }

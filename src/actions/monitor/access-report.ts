@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { operationSchema } from "../../connections/operations/view.ts";
 import { accessReportCsv, pageAccessReport } from "../../monitor/access-report.ts";
 import { followLog } from "../../monitor/follow.ts";
 import { CSV_TYPE } from "../../platform/csv.ts";
 import { text } from "../../platform/input.ts";
+import { time } from "../../platform/time.ts";
 import { orgAction } from "../action.ts";
-import { operationSchema } from "../operations/view.ts";
-import { inOrg, listOf, paging, time } from "../schemas.ts";
+import { inOrg, listOf, paging } from "../schemas.ts";
 import { datedName, StreamedFile } from "../streamed-file.ts";
 
 const answerSchema = operationSchema.pick({ approval: true, policyFor: true });

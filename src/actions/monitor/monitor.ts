@@ -2,6 +2,7 @@ import { z } from "zod";
 import { openBreaks } from "../../catalog/breaks.ts";
 import { getConnection } from "../../catalog/connections.ts";
 import { allLive, referenceOf } from "../../catalog/snapshot.ts";
+import { breakViewSchema, breakViews } from "../../connections/operations/view.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { statusOf, verdictSchema } from "../../impact/verdicts.ts";
 import { buildOverview, rangeSchema } from "../../log/overview.ts";
@@ -9,10 +10,10 @@ import { followLog } from "../../monitor/follow.ts";
 import { probeNow } from "../../monitor/probe-now.ts";
 import { slug } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
+import { time } from "../../platform/time.ts";
 import { verdictWithTerms } from "../../resources/term-checks.ts";
 import { orgAction } from "../action.ts";
-import { breakViewSchema, breakViews } from "../operations/view.ts";
-import { inOrg, listOf, paging, time } from "../schemas.ts";
+import { inOrg, listOf, paging } from "../schemas.ts";
 
 export const resources = orgAction({
   method: "GET",

@@ -6,9 +6,10 @@ import { emailSchema, findPerson, passwordSchema, personName } from "../../ident
 import { acceptInvitation, createInvitation } from "../../people/invitations.ts";
 import { id, text } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";
+import { time } from "../../platform/time.ts";
 import { openAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
-import { DONE, done, inOrg, listOf, paging, time } from "../schemas.ts";
+import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 
 const invitation = z.object({ id: z.string(), email: z.string(), role: roleSchema, expiresAt: time });
 const bySecret = z.strictObject({ secret: text(200) });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { stateOfToken, type Token } from "../../identity/tokens.ts";
 import { text } from "../../platform/input.ts";
 import { type PageRequest, pageOf } from "../../platform/store/page.ts";
-import { time } from "../schemas.ts";
+import { time } from "../../platform/time.ts";
 
 export const tokenOptions = {
   name: text(100).trim().default("").describe("What the token is for"),

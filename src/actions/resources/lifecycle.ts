@@ -17,6 +17,7 @@ import { may } from "../../identity/roles.ts";
 import { verdictSchema } from "../../impact/verdicts.ts";
 import { pageOf, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
+import { time } from "../../platform/time.ts";
 import { activateVersion, activationSchema, previewActivation } from "../../resources/activation.ts";
 import { resourcesSchema } from "../../resources/grants.ts";
 import { limitWarnings } from "../../resources/limit-changes.ts";
@@ -26,7 +27,7 @@ import { heldSchema, resourceRow, versionView } from "../../resources/view.ts";
 import { testResultSchema, testVersion } from "../../runs/testing.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
-import { inOrg, inResource, listOf, paging, pagingByNumber, time, wholeNumber } from "../schemas.ts";
+import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
 
 const inVersion = inResource.extend({
   version: wholeNumber.optional().describe("Defaults to the draft, or else to the live version"),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { referenceSchema } from "../../catalog/grants.ts";
-import { classSchema } from "../../kinds/connector.ts";
+import { classSchema } from "../../kinds/definition.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { pageOf } from "../../platform/store/page.ts";

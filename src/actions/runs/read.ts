@@ -7,6 +7,7 @@ import { actorOf, actorSchema } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
+import { time } from "../../platform/time.ts";
 import { getVisibleRun } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
@@ -14,7 +15,7 @@ import { pageWrites } from "../../writes/store/queries.ts";
 import { viewOfWrite, writeSchema } from "../../writes/view.ts";
 import { errorSchema } from "../../writes/write.ts";
 import { orgAction } from "../action.ts";
-import { entrySchema, inOrg, listOf, pagingByNumber, time } from "../schemas.ts";
+import { entrySchema, inOrg, listOf, pagingByNumber } from "../schemas.ts";
 import { scopeOf } from "./scope.ts";
 
 const TIMELINE_LENGTH = 5000;

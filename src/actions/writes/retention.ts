@@ -2,12 +2,9 @@ import { z } from "zod";
 import { getOrganization } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { setWriteRetention } from "../../writes/retention.ts";
+import { erasureDaysSchema } from "../../writes/store/erasure.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
-
-const MAX_DAYS = 36_500;
-
-export const erasureDaysSchema = z.number().positive().max(MAX_DAYS);
 
 const retentionSchema = z.object({
   days: erasureDaysSchema.nullable().describe("Contents are erased this long after a write ended. Null keeps them."),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { areaSchema } from "../../actions/configuration/schema.ts";
+import { areaSchema } from "../../configuration/schema.ts";
 import { jsonObject, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { type Handover, handOver, suggestedSlotSchema } from "../handover.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import { referenceSchema } from "../../catalog/grants.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
-import { classSchema } from "../../kinds/connector.ts";
+import { classSchema } from "../../kinds/definition.ts";
 import { kindSchema } from "../../kinds/registry.ts";
 import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { referenceSchema } from "../../catalog/grants.ts";
-import { classSchema } from "../../kinds/connector.ts";
+import { classSchema } from "../../kinds/definition.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";

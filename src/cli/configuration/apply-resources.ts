@@ -1,8 +1,8 @@
 // Saves a draft of each function, script and agent that differs from the server's. Going live is a person's step.
 import { z } from "zod";
-import { warningSchema } from "../../actions/resources/grants.ts";
 import type { Area, Configuration } from "../../configuration/schema.ts";
 import { asArray, asObject } from "../../platform/json.ts";
+import { warningSchema } from "../../resources/grants.ts";
 import type { Applying } from "./applying.ts";
 import type { Wanted } from "./read.ts";
 import { expandResources, type WantedResource } from "./references.ts";

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { YAMLException } from "js-yaml";
 import type { z } from "zod";
-import { scriptFields } from "../../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import {
   agentSchema,
@@ -14,6 +13,7 @@ import {
 import { connectionSettings } from "../../connections/edit.ts";
 import { CountersignError, messageOf } from "../../platform/errors.ts";
 import { identifier, parseInput } from "../../platform/input.ts";
+import { scriptFields } from "../../resources/scripts.ts";
 import { readText } from "../client.ts";
 import type { Faults, Place } from "./faults.ts";
 import { AGENTS_FILE, type ConfigFile, type Folder, listFiles, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";

@@ -1,10 +1,10 @@
 // Checks that everything a resource refers to will exist, and sorts resources so that each is saved after those it
 // uses.
 
-import { checkScript } from "../../actions/resources/scripts.ts";
 import { FUNCTIONS } from "../../catalog/grants.ts";
 import { type Area, areaSchema, type Configuration } from "../../configuration/schema.ts";
 import { didYouMean } from "../../platform/spelling.ts";
+import { checkScript } from "../../resources/scripts.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
 import { isBuiltIn } from "../../sandbox/protocol.ts";
 import { readSource } from "../../sandbox/source/read.ts";

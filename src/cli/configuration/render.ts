@@ -1,7 +1,6 @@
 // Writes a configuration as files. The same configuration always gives the same text.
 import { DUMP_SCHEMA, dump, floatCoreTag, floatYaml11Tag } from "js-yaml";
 import type { z } from "zod";
-import { scriptFields } from "../../actions/resources/scripts.ts";
 import { policyTermsSchema } from "../../catalog/policy.ts";
 import {
   type Area,
@@ -14,6 +13,7 @@ import {
 } from "../../configuration/schema.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
 import { LongNumber, parseExact } from "../../platform/numbers.ts";
+import { scriptFields } from "../../resources/scripts.ts";
 import { AGENTS_FILE, createFileNamer, type Folder, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";
 
 /**

@@ -2,9 +2,9 @@
 
 import { z } from "zod";
 import { holderOf } from "../../access/caller.ts";
-import { integrationOf } from "../../catalog/providers.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Actor } from "../../identity/principal.ts";
+import { connectorOf } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
@@ -32,7 +32,7 @@ function listed(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
     call: name,
     summary,
     ...(operation && { class: operation.class, money: operation.money, waitsForApproval }),
-    ...(connection && integrationOf(connection) && { sourceId: connection.name }),
+    ...(connection && connectorOf(connection).integration && { sourceId: connection.name }),
     ...(connection?.disabled && { connectionDisabled: true }),
   };
 }

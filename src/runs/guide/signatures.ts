@@ -1,5 +1,5 @@
-import { integrationOf } from "../../catalog/providers.ts";
 import { testedOutputFields } from "../../catalog/versions.ts";
+import { connectorOf } from "../../kinds/registry.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
@@ -22,7 +22,7 @@ async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> 
   if (operation?.definition?.classPerCall) return "unknown | Write";
   if (operation && operation.class !== "read") return "Write";
   // A built-in's output is checked against its own schema, so that is known before any call.
-  const method = connection && integrationOf(connection)?.methods[operation.name];
+  const method = connection && connectorOf(connection).integration?.methods[operation.name];
   return method
     ? typeOfSchema(jsonSchemaOf(method.output, "output"), depth, DETAIL.full.room)
     : typeOfShape(await outputFieldsOf(db, held), depth);

@@ -11,6 +11,8 @@ export const secretsKeptIn = (
 ): string[] => [
   ...(key ? [key] : []),
   ...[...connectionsById.values()]
-    .flatMap(({ live, test }) => (test ? [live, test] : [live]))
-    .flatMap((endpoint) => openLogin(services, endpoint, endpoint.login).allSecrets),
+    .flatMap((connection) =>
+      [connection.live, connection.test ?? []].flat().map((endpoint) => ({ connection, endpoint })),
+    )
+    .flatMap((each) => openLogin(services, { ...each, login: each.endpoint.login }).allSecrets),
 ];

@@ -1,7 +1,7 @@
 import type { Environment } from "../../catalog/endpoints.ts";
 import type { Operation } from "../../catalog/operations.ts";
 import type { Actor } from "../../identity/principal.ts";
-import type { Outcome, Success } from "../../kinds/connector.ts";
+import type { Outcome, Success } from "../../kinds/target.ts";
 import type { Jobs } from "../../platform/jobs/jobs.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";

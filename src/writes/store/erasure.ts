@@ -2,6 +2,7 @@
 // digests by which a repeated operation id or a duplicate is recognized. A waiting or unknown write is never erased.
 
 import { setImmediate } from "node:timers/promises";
+import { z } from "zod";
 import { getOrganization, whileLocked } from "../../identity/organizations.ts";
 import { SYSTEM } from "../../identity/principal.ts";
 import { changeLogger } from "../../log/changes.ts";
@@ -10,6 +11,9 @@ import type { Job } from "../../platform/jobs/jobs.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
 import { deleteOldSamples } from "../../shapes/samples.ts";
 import type { Status } from "../write.ts";
+
+/** The days for which the contents of an ended write may be kept: at most a hundred years. */
+export const erasureDaysSchema = z.number().positive().max(36_500);
 
 export const ERASE_JOB = "erase-writes";
 

@@ -6,7 +6,7 @@ import { megabytes } from "../../../platform/limits.ts";
 import { workerIn } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../definition.ts";
-import { definitionFrom } from "../../definition-text.ts";
+import { lazyDefinition } from "../../definition-text.ts";
 import { type Loader, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
@@ -52,7 +52,7 @@ function readInWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imp
     } else {
       for (const { definition, ...about } of message.batch) {
         size += definition?.length ?? 0;
-        candidates.push({ ...about, definition: definition === null ? null : definitionFrom(definition) });
+        candidates.push({ ...about, definition: definition === null ? null : lazyDefinition(definition) });
       }
       if (size > megabytes(descriptionMb * STORED_FACTOR))
         reject(tooLarge("The list of operations, each with its schemas,", descriptionMb * STORED_FACTOR));

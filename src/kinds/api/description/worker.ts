@@ -3,7 +3,7 @@
 import { parentPort } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../../platform/errors.ts";
 import type { Candidate } from "../../definition.ts";
-import { textOfDefinition } from "../../definition-text.ts";
+import { definitionJson } from "../../definition-text.ts";
 import { type SourceFile, toSourceFile } from "./files.ts";
 import { type ReadTask, readDescription, type Summary } from "./read.ts";
 
@@ -43,7 +43,7 @@ async function run(task: ReadTask) {
   let batch: Packed[] = [];
   let [size, done] = [0, 0];
   for (const candidate of candidates) {
-    const definition = textOfDefinition(candidate.definition);
+    const definition = definitionJson(candidate.definition);
     batch.push({ ...candidate, definition });
     size += definition?.length ?? 0;
     if (++done < count && size < BATCH_CHARACTERS) continue;
