@@ -20,6 +20,7 @@ const tasks = {
     prepareCheckout();
     runTool("vitest", ["run", ...rest]);
   },
+  "test:unit": () => runTool("vitest", ["run", "--project", "unit", ...rest]),
   "test:real"() {
     prepareCheckout();
     runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "gitea", ...rest]);
