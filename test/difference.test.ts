@@ -27,3 +27,14 @@ test("long texts with nothing in common are shown as removed and added whole", (
   const lines = compareLines(a, b);
   expect([without(lines, "added").join("\n") === a, without(lines, "removed").join("\n") === b]).toEqual([true, true]);
 });
+
+test("empty lines are kept, and a replaced line is shown as removed and then added", () => {
+  expect(compareLines("a\n\nb\n", "c\n\nd\n").map(({ change, text }) => `${change} ${text}`)).toEqual([
+    "removed a",
+    "added c",
+    "same ",
+    "removed b",
+    "added d",
+    "same ",
+  ]);
+});

@@ -15,8 +15,8 @@ const LOOKS = {
 
 type Row = { at: number } & (Line | { folded: number });
 
-/** Unchanged lines that are far from any change become one row. */
-function folded(lines: Line[]): Row[] {
+/** Folds each run of unchanged lines that are far from any change into one row. */
+function foldUnchanged(lines: Line[]): Row[] {
   const rows: Row[] = [];
   for (const [at, line] of lines.entries()) {
     const last = rows.at(-1);
@@ -28,7 +28,7 @@ function folded(lines: Line[]): Row[] {
   return rows;
 }
 
-function DrawnLine({ change, text }: Line) {
+function DiffLine({ change, text }: Line) {
   const { Tag, sign, spoken, tone } = LOOKS[change];
   return (
     <li className={`relative flex px-2 ${tone}`}>
@@ -43,12 +43,15 @@ function DrawnLine({ change, text }: Line) {
   );
 }
 
-/** Two texts, line by line. Each change has a sign and a word besides its colour. */
+/** Shows the difference between two texts, line by line. Each change has a sign and a word besides its colour. */
 export function Difference({ before, after }: { before: string; after: string }) {
   const [whole, setWhole] = useState(false);
   const [limit, setLimit] = useState(ROWS_AT_FIRST);
   const lines = useMemo(() => compareLines(before, after), [before, after]);
-  const rows = useMemo(() => (whole ? lines.map((line, at): Row => ({ at, ...line })) : folded(lines)), [lines, whole]);
+  const rows = useMemo(
+    () => (whole ? lines.map((line, at): Row => ({ at, ...line })) : foldUnchanged(lines)),
+    [lines, whole],
+  );
   if (before === after) return <p className="text-muted">No difference.</p>;
 
   const count = (wanted: Line["change"]) => lines.filter(({ change }) => change === wanted).length;
@@ -69,7 +72,7 @@ export function Difference({ before, after }: { before: string; after: string })
               {counted(row.folded, "unchanged line")}
             </li>
           ) : (
-            <DrawnLine key={row.at} change={row.change} text={row.text} />
+            <DiffLine key={row.at} change={row.change} text={row.text} />
           ),
         )}
       </ol>

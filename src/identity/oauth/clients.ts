@@ -4,8 +4,8 @@ import type { Outbound } from "../../platform/egress/egress.ts";
 import { inputError, text } from "../../platform/input.ts";
 import { digestOf } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
+import { fetchDocument } from "../../platform/oauth/http.ts";
 import type { Db, Json, Store } from "../../platform/store/store.ts";
-import { fetchJson } from "../fetch-json.ts";
 import { redirectsSchema } from "./redirects.ts";
 import { oauthRefusal } from "./refusal.ts";
 
@@ -76,11 +76,12 @@ interface Reach {
   limits: Limits;
 }
 
-async function publishedClient(reach: Reach, id: string): Promise<Client> {
+async function publishedClient({ outbound, limits }: Reach, id: string): Promise<Client> {
   const url = URL.parse(id);
   if (url?.protocol !== "https:" || url.pathname === "/" || id !== url.origin + url.pathname + url.search)
     throw oauthRefusal("invalid_client", "A client's address must start with https:// and have a plain path.");
-  const document = parseMetadata(documentSchema, await fetchJson(reach, "The client's metadata document", id));
+  const network = { egress: outbound.via({ tls: null, proxy: null }), limits };
+  const document = parseMetadata(documentSchema, await fetchDocument(network, "The client's metadata document", id));
   if (document.client_id !== id)
     throw oauthRefusal("invalid_client", "The client's metadata document names another client_id than its address.");
   if (![document.token_endpoint_auth_method, ...document.token_endpoint_auth_methods_supported].includes("none"))

@@ -1,21 +1,22 @@
-// The requests of an OpenID Connect sign-in. The sign-in library's own would use the global fetch, past the outbound rules.
+// Talks to the single sign-on provider. better-auth could do so itself, but it would use the global fetch and so bypass
+// the outbound rules.
 import { z } from "zod";
 import type { Outbound } from "../../platform/egress/egress.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { httpUrl, inputError } from "../../platform/input.ts";
 import type { Limits } from "../../platform/limits.ts";
-import { fetchJson } from "../fetch-json.ts";
+import { fetchDocument } from "../../platform/oauth/http.ts";
 
 export interface SsoSettings {
   issuer: string;
   clientId: string;
   clientSecret: string | undefined;
-  /** On the button. */
+  /** The provider's name, shown on the sign-in button. */
   name: string;
 }
 
-/** Anyone can start a sign-in, and must not make a request to the provider each time. */
-const METADATA_KEPT_MS = 5 * 60_000;
+/** The metadata is cached because anyone can start a sign-in, which must not cause a request to the provider each time. */
+const METADATA_CACHE_MS = 5 * 60_000;
 
 const metadataSchema = z.object({
   issuer: z.string(),
@@ -27,46 +28,51 @@ const metadataSchema = z.object({
 });
 type Metadata = z.infer<typeof metadataSchema>;
 
-const unusable = (why: string) => new CountersignError("upstream_failed", `Single sign-on is not set up right. ${why}`);
+const misconfigured = (why: string) =>
+  new CountersignError("upstream_failed", `Single sign-on is not set up right. ${why}`);
+
+const requests = () => import("../../platform/oauth/requests.ts");
 
 export type Issuer = ReturnType<typeof createIssuer>;
 
-export function createIssuer(reach: { outbound: Outbound; limits: Limits }, settings: SsoSettings) {
+/** Creates the client of the OpenID provider that the operator has set. It makes no request until someone signs in. */
+export function createIssuer({ outbound, limits }: { outbound: Outbound; limits: Limits }, settings: SsoSettings) {
   const { issuer, clientId, clientSecret } = settings;
-  let known: { metadata: Metadata; at: number } | undefined;
+  const network = { egress: outbound.via({ tls: null, proxy: null }), limits };
+  let cached: { metadata: Metadata; at: number } | undefined;
 
   async function metadata(): Promise<Metadata> {
-    if (known && Date.now() - known.at < METADATA_KEPT_MS) return known.metadata;
-    const address = `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`;
-    const { data, error } = metadataSchema.safeParse(await fetchJson(reach, "The provider's metadata", address));
-    if (error) throw unusable(`In the provider's metadata, ${inputError(error.issues).message}`);
-    if (data.issuer !== issuer) throw unusable(`The provider calls itself ${data.issuer}: give that as --sso-issuer.`);
-    const used = [data.authorization_endpoint, data.token_endpoint, data.jwks_uri, data.userinfo_endpoint ?? issuer];
-    if (issuer.startsWith("https:") && !used.every((url) => url.startsWith("https:")))
-      throw unusable("The provider's metadata names an address without https.");
-    known = { metadata: data, at: Date.now() };
+    if (cached && Date.now() - cached.at < METADATA_CACHE_MS) return cached.metadata;
+    const { data, error } = metadataSchema.safeParse(await (await requests()).fetchProviderMetadata(network, issuer));
+    if (error) throw misconfigured(`In the provider's metadata, ${inputError(error.issues).message}`);
+    if (data.issuer !== issuer)
+      throw misconfigured(`The provider calls itself ${data.issuer}: give that as --sso-issuer.`);
+    const urls = [data.authorization_endpoint, data.token_endpoint, data.jwks_uri, data.userinfo_endpoint ?? issuer];
+    if (issuer.startsWith("https:") && !urls.every((url) => url.startsWith("https:")))
+      throw misconfigured("The provider's metadata names an address without https.");
+    cached = { metadata: data, at: Date.now() };
     return data;
   }
 
   return {
     ...settings,
     metadata,
-    /** Fetched for each sign-in, so a key that was rotated or withdrawn is never remembered. */
-    keys: async () => fetchJson(reach, "The provider's keys", (await metadata()).jwks_uri),
-    async redeem(grant: Record<string, string>) {
-      const { token_endpoint: url, token_endpoint_auth_methods_supported: methods } = await metadata();
-      const form = { grant_type: "authorization_code", ...grant };
-      // RFC 6749 section 2.3.1 has both halves form-encoded first.
-      const basic = btoa([clientId, clientSecret ?? ""].map(encodeURIComponent).join(":"));
-      const request =
-        clientSecret && methods.includes("client_secret_basic")
-          ? { form, authorization: `Basic ${basic}` }
-          : { form: { ...form, client_id: clientId, ...(clientSecret && { client_secret: clientSecret }) } };
-      return fetchJson(reach, "The provider's tokens", url, request);
+    /** Fetches the provider's signing keys. They are not cached, so a rotated or withdrawn key is never accepted. */
+    keys: async () => fetchDocument(network, "The provider's keys", (await metadata()).jwks_uri),
+    /** Exchanges an authorization code for tokens. The ID token among them is not verified yet. */
+    async redeem(code: Record<string, string>) {
+      const { token_endpoint: tokenUrl, token_endpoint_auth_methods_supported: methods } = await metadata();
+      const clientAuthentication = methods.includes("client_secret_basic") ? "basic" : "body";
+      const client = { tokenUrl, clientId, clientSecret, clientAuthentication } as const;
+      const { exchangeGrant } = await requests();
+      const { tokens, summary } = await exchangeGrant(network, client, { grant_type: "authorization_code", ...code });
+      if (tokens) return tokens;
+      throw new CountersignError("upstream_failed", `The provider gave no tokens (${summary}).`);
     },
+    /** Fetches the person's claims, or returns none if the provider has no UserInfo endpoint. */
     async userInfo(accessToken: string) {
       const url = (await metadata()).userinfo_endpoint;
-      return url ? fetchJson(reach, "The person's profile", url, { authorization: `Bearer ${accessToken}` }) : {};
+      return url ? (await requests()).fetchUserInfo(network, url, clientId, accessToken) : {};
     },
   };
 }

@@ -1,48 +1,45 @@
-// Server-sent events, as the WHATWG HTML standard frames them.
+// Reads a stream of server-sent events, with a size limit on each event.
+import { createParser } from "eventsource-parser";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 
 export interface ServerEvent {
   type: string;
   data: string;
-  /** The stream's last id, and the pause that it wants before it is resumed from there. */
+  /** The last event id that the stream sent. A dropped stream is resumed from this id. */
   id: string | undefined;
+  /** How long the server wants a client to wait before it resumes the stream. */
   retryMs: number | undefined;
 }
 
-/** The limit is for one event, because a stream may stay open for days. */
+/**
+ * Yields the events of a response body. An id or a retry time that arrives without data is yielded as an empty message.
+ * The limit applies to each event and not to the stream, because a stream may stay open for days.
+ */
 export async function* eventsOf(body: AsyncIterable<Uint8Array>, limitMb: number): AsyncGenerator<ServerEvent> {
   const decoder = new TextDecoder();
-  let fields = new Map<string, string>();
-  let data: string[] = [];
-  let id: string | undefined;
-  let retryMs: number | undefined;
-  let unfinished = "";
-  let afterReturn = false;
-  let size = 0;
+  const events: ServerEvent[] = [];
+  let resume: Pick<ServerEvent, "id" | "retryMs"> = { id: undefined, retryMs: undefined };
+  let reported = resume;
+  let overflowed = false;
+  function emit({ event = "message", data = "" }) {
+    events.push({ type: event, data, ...resume });
+    reported = resume;
+  }
+  const parser = createParser({
+    // This bounds memory while an event is incomplete. It counts characters, so a whole event's bytes are checked below.
+    maxBufferSize: megabytes(limitMb),
+    onEvent: emit,
+    onId: (id) => (resume = { ...resume, id }),
+    onRetry: (retryMs) => (resume = { ...resume, retryMs }),
+    onError: ({ type }) => (overflowed ||= type === "max-buffer-size-exceeded"),
+  });
 
   for await (const bytes of body) {
-    const text = decoder.decode(bytes, { stream: true });
-    // A chunk may end between the two halves of a CRLF.
-    const pieces = (afterReturn && text.startsWith("\n") ? text.slice(1) : text).split(/\r\n|\r|\n/);
-    if (text) afterReturn = text.endsWith("\r");
-
-    for (const [index, piece] of pieces.entries()) {
-      size += Buffer.byteLength(piece) + 1;
-      if (size > megabytes(limitMb)) throw tooLarge("A message from the server", limitMb);
-      unfinished += piece;
-      if (index === pieces.length - 1) break;
-
-      const [, name = "", value = ""] = /^([^:]*):? ?(.*)$/s.exec(unfinished) ?? [];
-      if (unfinished === "") {
-        id = fields.get("id") ?? id;
-        if (/^\d+$/.test(fields.get("retry") ?? "")) retryMs = Number(fields.get("retry"));
-        if (data.length > 0 || fields.size > 0)
-          yield { type: fields.get("event") || "message", data: data.join("\n"), id, retryMs };
-        [fields, data, size] = [new Map(), [], 0];
-      } else if (name === "data") data.push(value);
-      else if (name) fields.set(name, value);
-      unfinished = "";
-    }
+    parser.feed(decoder.decode(bytes, { stream: true }));
+    if (reported !== resume) emit({});
+    const oversized = events.findIndex(({ data }) => Buffer.byteLength(data) > megabytes(limitMb));
+    yield* events.splice(0, oversized < 0 ? events.length : oversized);
+    if (overflowed || oversized >= 0) throw tooLarge("A message from the server", limitMb);
   }
 }
