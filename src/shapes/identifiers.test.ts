@@ -1,3 +1,5 @@
+import { getCountries, getExampleNumber } from "libphonenumber-js/min";
+import examples from "libphonenumber-js/mobile/examples";
 import { expect, test } from "vitest";
 import { stripped } from "./identifiers.ts";
 
@@ -13,6 +15,9 @@ test.each([
   ["020 7946 0958", "[phone]"],
   ["0171/2345678", "[phone]"],
   ["06.12.34.56.78", "[phone]"],
+  ["+1 415 555 267", "[phone]"],
+  ["+1 (415) 555-2671-12", "[phone]"],
+  ["0044 20 7946 0958", "[phone]"],
   ["4111 1111 1111 1111", "[card]"],
   ["4111\u00a01111\u00a01111\u00a01111", "[card]"],
   ["5500-0000-0000-0004", "[card]"],
@@ -27,6 +32,21 @@ test.each([
     b: [`Use ${mark}, please.`],
     c: { [`${mark} 1`]: 1 },
   });
+});
+
+test("an international number of any country is gone when other digits follow it", () => {
+  const numbers = getCountries().map((country) => getExampleNumber(country, examples));
+  // All the digits together may pass for a card number.
+  for (const number of numbers.filter((each) => each.number.length > 8))
+    for (const written of [number.number, number.formatInternational()])
+      expect(stripped(`${written} 99999999 Berlin`)).toMatch(/^\+?\[(phone|card)\][9 ]* Berlin$/);
+  expect(stripped("+1 415 555 2671 2026-12-03")).toBe("[phone] 2026-12-03");
+  expect(stripped("+1 415 555 2671 94105, ".repeat(30))).not.toContain("415");
+});
+
+test("a signed amount is kept when other digits follow it", () => {
+  const amounts = ["+49301234567.89 10115", "+4930123456.7891 10115", "+493.012.345.678 10115"];
+  expect(stripped(amounts)).toEqual(amounts);
 });
 
 test("a number with no form of its own is known by its name or its label", () => {

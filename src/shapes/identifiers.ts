@@ -1,13 +1,15 @@
-// No contact or payment identifier is kept in a sample: not in a value, in free text or in a key. Each is known by its
-// form, or by the name or label that it stands under. Dates, amounts and invoice numbers stay, being what a sample is for.
+// Removes contact and payment identifiers from a sample: from values, free text and keys. An identifier is recognized by
+// its form, or by the field name or label before it. Dates, amounts and invoice numbers stay, because a sample exists to show them.
+import { isPossiblePhoneNumber } from "libphonenumber-js/min";
 import { isObject } from "../platform/json.ts";
 import { isNumber } from "../platform/numbers.ts";
 
-const KEPT = { items: 5, values: 1000, characters: 2000 };
-/** Read past the cut, so that no identifier is cut in two before it is recognized. */
+const SAMPLE_LIMITS = { items: 5, values: 1000, characters: 2000 };
+/** How many characters past the limit are searched too, so that no identifier is cut in two before it is recognized. */
 const MARGIN = 400;
 
-const NAMES: [mark: string, name: RegExp][] = [
+/** Field names whose value is an identifier, with the mark that replaces the value. */
+const IDENTIFIER_NAMES: [mark: string, name: RegExp][] = [
   ["[phone]", /phone|mobil|telefon|msisdn|whatsapp|(^| )(tel|fax|cell|handy)( |$)/],
   ["[card]", /(^| )(pan|cvv|cvc|cc|(credit )?card|kartennummer|cardnumber|last ?4)( (number|num|no|nr))?$/],
   [
@@ -15,7 +17,8 @@ const NAMES: [mark: string, name: RegExp][] = [
     /(^| )(i|b)ban|(account|acct|acc|konto|routing|sort|bank) ?(number|nummer|num|no|nr|code)s?$|(^| )(bank ?account( details)?|account|konto|blz|clabe)$/,
   ],
 ];
-const OWN_NUMBER =
+/** Field names whose value is a document number, an amount or a time. Only UNMISTAKABLE forms are masked in these. */
+const HARMLESS_NAME =
   /(invoice|order|rechnungs?|beleg|voucher|doc|document|amount|total|price|sum|balance|date|time)( ?(number|nummer|no|nr|id|ms))?$|(^| )(id|at|cents|minor|created|updated|modified|timestamp)$|^ number$/;
 
 const digitsIn = (text: string) => text.replace(/\D/g, "");
@@ -49,17 +52,19 @@ const isNoDate = (found: string) => !/^\d{4}-\d\d-\d\d/.test(found) && !DATE.tes
 
 const IBAN = /(?<![a-z\d])[a-z]{2}\d\d(?:[a-z\d]{11,30}|(?:[ -][a-z\d]{4}){2,7}(?:[ -]\d{1,3})?)(?![a-z\d])/gi;
 
+const INTERNATIONAL = /(?:\+|%2B)\(?\d[\d ()./-]{6,22}\d/g;
+
 const UNMISTAKABLE: Form[] = [
   [
     "[email]",
     /[\p{L}\p{M}\d._%+'-]{1,64}(?:@|%40|\\u0040|&#64;|＠)[\p{L}\p{M}\d-]{1,63}(?:\.[\p{L}\p{M}\d-]{1,63}){1,8}/gu,
   ],
   ["[account]", IBAN, passesMod97],
-  ["[phone]", /(?:\+|%2B)\(?\d[\d ()./-]{6,22}\d/g, isPhone],
+  ["[phone]", INTERNATIONAL, isPhone],
 ];
 
 const LIKELY: Form[] = [
-  // One that is mistyped, or that a short word follows.
+  // An IBAN that fails its checksum, because it is mistyped or a short word follows it.
   [
     "[account]",
     IBAN,
@@ -76,26 +81,48 @@ const LIKELY: Form[] = [
   ],
 ];
 
-const replaced = (text: string, forms: Form[]) =>
+const maskForms = (text: string, forms: Form[]) =>
   forms.reduce(
     (left, [mark, form, confirms]) => left.replace(form, (found) => (confirms?.(found) === false ? found : mark)),
     text,
   );
 
-function strippedText(text: string, forms: Form[]): string {
-  // Other kinds of space and dash stand between digits too.
-  const plain = text
-    .slice(0, KEPT.characters + MARGIN)
-    .replace(/(?<=\d)\p{Zs}(?=\d)/gu, " ")
-    .replace(/(?<=\d)\p{Pd}(?=\d)/gu, "-");
-  // In JSON that is held as text, a line ends in a letter, which would hide the start of an identifier.
-  const lines = plain.replace(/(?:\\[nrt])+/g, "\n");
-  const marked = replaced(lines, forms);
-  const clean = marked === lines ? plain : marked;
-  return text.length > KEPT.characters + MARGIN ? `${clean.slice(0, Math.max(0, clean.length - MARGIN))}…` : clean;
+/** A decimal, or a number with dots between its thousands. */
+const SIGNED_NUMBER = /^\+(\d+\.\d+|\d{1,3}(\.\d{3})+)$/;
+/** Looking a number up is slow. After this many lookups in one text, a candidate is masked without one. */
+const MAX_LOOKUPS = 10;
+
+/**
+ * Masks an international number that other digits follow, such as a postcode, which make it too long for `isPhone`.
+ * The country's numbering plan tells where the number ends. The library's own search cannot replace the patterns above:
+ * it misses mistyped numbers and extensions, and takes dates and amounts for national numbers.
+ */
+function maskPhonesBeforeDigits(text: string): string {
+  let lookups = 0;
+  const fitsPlan = (number: string) => ++lookups > MAX_LOOKUPS || isPossiblePhoneNumber(number.replace("%2B", "+"));
+  return text.replace(INTERNATIONAL, (found) => {
+    const starts = Array.from(found.matchAll(/(?<=\d)[ /]/g), ({ index }) => found.slice(0, index));
+    const phone = starts.findLast((start) => isPhone(start) && !SIGNED_NUMBER.test(start) && fitsPlan(start));
+    return phone ? found.replace(phone, "[phone]") : found;
+  });
 }
 
-const wordsOf = (key: string) =>
+function maskText(text: string, forms: Form[]): string {
+  // Unicode spaces and dashes between digits become ASCII ones, which the patterns expect.
+  const plain = text
+    .slice(0, SAMPLE_LIMITS.characters + MARGIN)
+    .replace(/(?<=\d)\p{Zs}(?=\d)/gu, " ")
+    .replace(/(?<=\d)\p{Pd}(?=\d)/gu, "-");
+  // In JSON held as text, a line break is the escape \n, whose letter would hide the start of an identifier.
+  const lines = plain.replace(/(?:\\[nrt])+/g, "\n");
+  const marked = maskPhonesBeforeDigits(maskForms(lines, forms));
+  const clean = marked === lines ? plain : marked;
+  return text.length > SAMPLE_LIMITS.characters + MARGIN
+    ? `${clean.slice(0, Math.max(0, clean.length - MARGIN))}…`
+    : clean;
+}
+
+const splitIntoWords = (key: string) =>
   key
     .slice(0, 200)
     .replace(/([a-z])([A-Z])/g, "$1 $2")
@@ -103,33 +130,33 @@ const wordsOf = (key: string) =>
     .replace(/[^a-z\d]+/g, " ")
     .trim();
 
-/** Long lists and texts are also cut short. */
+/** Returns a copy of a response body with its identifiers masked, and with long lists and texts cut short. */
 export function stripped(body: unknown): unknown {
-  let room = KEPT.values;
+  let room = SAMPLE_LIMITS.values;
 
   function strip(value: unknown, name: string, outer: string): unknown {
     room--;
     if (Array.isArray(value)) {
-      const kept = value.slice(0, room > 0 ? KEPT.items : 0).map((item) => strip(item, name, outer));
+      const kept = value.slice(0, room > 0 ? SAMPLE_LIMITS.items : 0).map((item) => strip(item, name, outer));
       return kept.length < value.length ? [...kept, `… ${value.length - kept.length} more`] : kept;
     }
     if (isObject(value)) {
       const entries = Object.entries(value).slice(0, Math.max(0, room));
-      const keyOf = (key: string, index: number, clean = strippedText(key, [...UNMISTAKABLE, ...LIKELY])) =>
+      const keyOf = (key: string, index: number, clean = maskText(key, [...UNMISTAKABLE, ...LIKELY])) =>
         clean === key ? key : `${clean} ${index + 1}`;
       return Object.fromEntries(
-        entries.map(([key, child], index) => [keyOf(key, index), strip(child, wordsOf(key), name)]),
+        entries.map(([key, child], index) => [keyOf(key, index), strip(child, splitIntoWords(key), name)]),
       );
     }
     if (typeof value !== "string" && !isNumber(value)) return value;
     const text = String(value);
-    // As in { "phone": { "number": … } }.
-    const whole = /^(number|value|no|nr|e164|national|home|work|primary)$/.test(name)
+    // A generic name takes its meaning from the enclosing field, as in { "phone": { "number": … } }.
+    const fullName = /^(number|value|no|nr|e164|national|home|work|primary)$/.test(name)
       ? `${outer.replace(/s$/, "")} number`.replace(/ number number$/, " number")
       : name;
-    const [mark] = NAMES.find(([, pattern]) => pattern.test(whole)) ?? [];
+    const [mark] = IDENTIFIER_NAMES.find(([, pattern]) => pattern.test(fullName)) ?? [];
     if (mark && digitsIn(text).length >= 3 && isNoDate(text) && !/^-?\d+\.\d\d$/.test(text)) return mark;
-    const clean = strippedText(text, OWN_NUMBER.test(whole) ? UNMISTAKABLE : [...UNMISTAKABLE, ...LIKELY]);
+    const clean = maskText(text, HARMLESS_NAME.test(fullName) ? UNMISTAKABLE : [...UNMISTAKABLE, ...LIKELY]);
     return clean === text ? value : clean;
   }
   return strip(body, "", "");
