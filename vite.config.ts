@@ -1,19 +1,14 @@
-// Bundles the server with most of its libraries: loading them as a thousand files takes over half of a start.
+// Bundles the server with most of its libraries, because loading them as a thousand files would double its start time.
+// A library that is imported on first use becomes a chunk of its own.
 import { globSync } from "node:fs";
 import { defineConfig } from "vite";
+import manifest from "./package.json" with { type: "json" };
 
-/** They find files of their own beside them, or are large and rarely loaded. */
-const NOT_BUNDLED = [
-  "@babel/parser",
-  "@babel/traverse",
-  "@babel/types",
-  "libpg-query",
-  "mammoth",
-  "pg",
-  "pg-boss",
-  "quickjs-wasi",
-  "unpdf",
-];
+/**
+ * These libraries load files that lie beside them, such as WebAssembly. They are the only `dependencies` in package.json.
+ * Every other library is a devDependency, so an install does not download it a second time.
+ */
+const NOT_BUNDLED = Object.keys(manifest.dependencies);
 
 const entries = ["cli/main.ts", ...globSync("**/worker.ts", { cwd: "src" })];
 
