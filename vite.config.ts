@@ -5,12 +5,14 @@ import { defineConfig, type Plugin } from "vite";
 import manifest from "./package.json" with { type: "json" };
 
 /**
- * These libraries load files that lie beside them, such as WebAssembly. They are the only `dependencies` in package.json.
- * Every other library is a devDependency, so an install does not download it a second time.
+ * These libraries load files that lie beside them, such as WebAssembly. They are the only `dependencies` in
+ * package.json. Every other library is a devDependency, so an install does not download it a second time.
  */
 const NOT_BUNDLED = Object.keys(manifest.dependencies);
 
-/** Vite gathers each bundled library's LICENSE file into LICENSES.md. These files hold licences that it does not find. */
+/**
+ * Vite gathers each bundled library's LICENSE file into LICENSES.md. These files hold licences that it does not find.
+ */
 const OTHER_LICENSES = [
   "isarray/README.md",
   "libphonenumber-js/LICENSE.Apache",

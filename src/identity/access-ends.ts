@@ -1,5 +1,6 @@
-// Access that has ended stays ended. When a person is removed from an organization, the time is kept, and no session or
-// token from before it reaches that organization again, even if the person returns. One token can be ended there too.
+// Access that has ended stays ended. When a person is removed from an organization, the time is recorded. No session or
+// token from before that time reaches the organization again, even if the person is added back. A single token's access
+// to one organization can be ended in the same way.
 import type { ExpressionBuilder } from "kysely";
 import type { Db, Tables } from "../platform/store/store.ts";
 
@@ -11,7 +12,7 @@ declare module "../platform/store/store.ts" {
 }
 
 /** The session or member token that a request came with. */
-export interface Issued {
+export interface Issuance {
   userId?: string | undefined;
   tokenId?: string | undefined;
   issuedAt?: number | undefined;
@@ -20,6 +21,7 @@ export interface Issued {
 /** When access to one organization ended, by the id of a user or of a token. */
 export type AccessEnds = ReadonlyMap<string, number>;
 
+/** Ends the access of a user or a token to an organization, as of now. */
 export async function recordAccessEnd(tx: Db, orgId: string, holderId: string): Promise<void> {
   const endedAt = Date.now();
   await tx
@@ -34,34 +36,40 @@ export async function accessEndsOf(db: Db, orgId: string): Promise<AccessEnds> {
   return new Map(rows.map(({ holderId, endedAt }) => [holderId, endedAt]));
 }
 
-export const hasAccessEnded = (ends: AccessEnds, { userId = "", tokenId = "", issuedAt = 0 }: Issued): boolean =>
+/** Whether this token's access was ended, or its user was removed after the session or token was issued. */
+export const hasAccessEnded = (ends: AccessEnds, { userId = "", tokenId = "", issuedAt = 0 }: Issuance): boolean =>
   ends.has(tokenId) || (ends.get(userId) ?? 0) > issuedAt;
 
-/** The rule of `hasAccessEnded` as a subquery: the ids of the organizations that a session or token no longer reaches. */
+/**
+ * The rule of `hasAccessEnded` as a subquery: the ids of the organizations that a session or token no longer reaches.
+ */
 export const orgIdsClosedTo = (
   from: ExpressionBuilder<Tables, never>,
-  { userId = "", tokenId = "", issuedAt = 0 }: Issued,
+  { userId = "", tokenId = "", issuedAt = 0 }: Issuance,
 ) =>
   from
     .selectFrom("accessEnds")
     .select("accessEnds.orgId")
     .where((row) => row("holderId", "=", tokenId).or(row("holderId", "=", userId).and("endedAt", ">", issuedAt)));
 
-const closedTo = (db: Db, issued: Issued) =>
+const closedTo = (db: Db, issued: Issuance) =>
   db
     .selectFrom("organizations")
     .select(["id", "name"])
     .where("id", "in", (from) => orgIdsClosedTo(from, issued));
 
 /** The organizations that the person belongs to, but that this session or token of theirs no longer reaches. */
-export const membershipsClosedTo = (db: Db, issued: Issued) =>
+export const membershipsClosedTo = (db: Db, issued: Issuance) =>
   closedTo(db, issued)
     .innerJoin("members", "members.orgId", "organizations.id")
     .where("userId", "=", issued.userId ?? "")
     .orderBy("name")
     .execute();
 
-/** A new token reaches no further than the session that made it. */
-export async function inheritAccessEnds(tx: Db, session: Issued, tokenId: string): Promise<void> {
+/**
+ * Copies a session's ended accesses to a token that it creates, so that the token reaches no more organizations than
+ * the session.
+ */
+export async function inheritAccessEnds(tx: Db, session: Issuance, tokenId: string): Promise<void> {
   for (const { id } of await closedTo(tx, session).execute()) await recordAccessEnd(tx, id, tokenId);
 }

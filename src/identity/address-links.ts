@@ -1,5 +1,5 @@
-// A mailed link that proves an account's address. It works only for someone who is signed in to that account, so the
-// address's owner cannot vouch for a stranger's account by opening it.
+// Signs and checks the mailed link that proves an account's email address. The link works only for someone who is
+// signed in to that account, so the address's owner cannot confirm a stranger's account by opening it.
 import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
@@ -10,9 +10,10 @@ export function addressSecret(secrets: Secrets, email: string, expiresAt: number
   return `${expiresAt}.${signature.digest("base64url")}`;
 }
 
+/** Throws unless the secret was made for this email address and has not expired. */
 export function checkAddressSecret(secrets: Secrets, email: string, secret: string): void {
   const expiresAt = Number.parseInt(secret, 10);
-  // Hashes are compared, so that the time taken says nothing of the right signature.
+  // Hashes are compared, so that timing reveals nothing about the right signature.
   if (expiresAt > Date.now() && hashSecret(secret) === hashSecret(addressSecret(secrets, email, expiresAt))) return;
   throw new CountersignError(
     "not_found",

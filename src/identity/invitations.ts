@@ -8,9 +8,9 @@ export interface Invitation {
   orgId: string;
   email: string;
   role: Role;
-  /** Of the link that the Admin is shown. */
+  /** The hash of the link that the Admin is shown. */
   hash: string;
-  /** Of the link that is mailed. No Admin sees that one, so using it proves the address. */
+  /** The hash of the link that is mailed. No Admin sees that link, so using it proves the email address. */
   mailedHash: string | null;
   invitedBy: string;
   expiresAt: number;
@@ -22,7 +22,10 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-/** Inviting an address again replaces its earlier link. */
+/**
+ * Creates an invitation, and returns the secrets of its two links. Inviting an address again replaces the earlier
+ * invitation.
+ */
 export async function invite(tx: Db, fields: Omit<Invitation, "id" | "hash" | "mailedHash">) {
   const [secret, mailedSecret] = [newSecret("invite"), newSecret("invite")];
   const invitation = { ...fields, id: newId("inv"), hash: hashSecret(secret), mailedHash: hashSecret(mailedSecret) };
@@ -34,8 +37,11 @@ export async function invite(tx: Db, fields: Omit<Invitation, "id" | "hash" | "m
   return { invitation, secret, mailedSecret };
 }
 
-/** An invitation lasts only while its sender is an Admin, or someone removed could come back through their own link. */
-const open = (db: Db) =>
+/**
+ * Selects the invitations that still work. The sender must still be an Admin, or a removed Admin could return through
+ * their own link.
+ */
+const selectOpen = (db: Db) =>
   db
     .selectFrom("invitations")
     .innerJoin("members", (join) =>
@@ -46,17 +52,18 @@ const open = (db: Db) =>
     .where("expiresAt", ">", Date.now());
 
 export const listInvitations = (db: Db, orgId: string): Promise<Invitation[]> =>
-  open(db).where("invitations.orgId", "=", orgId).execute();
+  selectOpen(db).where("invitations.orgId", "=", orgId).execute();
 
-const gone = () =>
+const invitationNotOpen = () =>
   new CountersignError("not_found", "This invitation was used, withdrawn or has expired. Ask an Admin for a new link.");
 
+/** Returns the open invitation that a link's secret belongs to, or throws `not_found`. */
 export async function getInvitation(db: Db, secret: string): Promise<Invitation & { cameByMail: boolean }> {
   const hash = hashSecret(secret);
-  const invitation = await open(db)
+  const invitation = await selectOpen(db)
     .where((row) => row("hash", "=", hash).or("mailedHash", "=", hash))
     .executeTakeFirst();
-  if (!invitation) throw gone();
+  if (!invitation) throw invitationNotOpen();
   return { ...invitation, cameByMail: invitation.mailedHash === hash };
 }
 
@@ -77,6 +84,6 @@ export async function removeInvitation(tx: Db, orgId: string, id: string): Promi
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirst();
-  if (!invitation) throw gone();
+  if (!invitation) throw invitationNotOpen();
   return invitation;
 }

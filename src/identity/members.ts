@@ -23,19 +23,20 @@ export async function getMember(db: Db, orgId: string, userId: string) {
   return member;
 }
 
-/** Now, or until a removal. */
+/** Whether the person is a member now, or was a member and has been removed. */
 export const hasBeenMember = async (db: Db, orgId: string, userId: string): Promise<boolean> =>
   (await listMembers(db, orgId)).some((member) => member.userId === userId) ||
   (await accessEndsOf(db, orgId)).has(userId);
 
-/** Gives a person this role, or with null removes them. An organization's last Admin stays. */
+/**
+ * Gives a person this role, or removes them if the role is null. Throws if the organization would be left without an
+ * Admin.
+ */
 export async function setRole(tx: Db, orgId: string, userId: string, role: Role | null): Promise<void> {
   const admins = (await listMembers(tx, orgId)).filter((member) => member.role === "admin");
   if (role !== "admin" && admins.length === 1 && admins[0]?.userId === userId) {
-    throw new CountersignError(
-      "invalid_state",
-      "This is the organization's only Admin. Make someone else an Admin first.",
-    );
+    const message = "This is the organization's only Admin. Make someone else an Admin first.";
+    throw new CountersignError("invalid_state", message);
   }
   if (role === null) {
     await tx.deleteFrom("members").where("orgId", "=", orgId).where("userId", "=", userId).execute();

@@ -1,6 +1,6 @@
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import { compiledOnce, compiledRows } from "../platform/store/compiled.ts";
+import { compiledOnce, compileRowsQuery } from "../platform/store/compiled.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { createTurnsByKey } from "../platform/turns.ts";
 import { membershipsClosedTo, orgIdsClosedTo } from "./access-ends.ts";
@@ -12,10 +12,13 @@ export interface Organization {
   id: string;
   name: string;
   public: boolean;
-  /** From a restore until a person resumes it: no token acts, and policy approves nothing. */
+  /**
+   * True from a restore until a person resumes the organization. Meanwhile tokens are refused, and policy approves
+   * nothing.
+   */
   paused: boolean;
   agentsMd: string;
-  /** Whether recent responses are kept. Shapes always are. */
+  /** Whether samples of recent responses are stored. Shapes are always stored. */
   keepsResponses: boolean;
   /** Whether someone other than the person who asked must approve. */
   secondPerson: boolean;
@@ -23,7 +26,7 @@ export interface Organization {
   freshSignIn: boolean;
   /** How long after a write has ended its contents are erased. Null keeps them. */
   eraseWritesAfterDays: number | null;
-  /** Raised by every change of configuration, in that change's transaction. */
+  /** A counter that every change of configuration increments, in that change's transaction. */
   revision: number;
   createdAt: number;
 }
@@ -34,7 +37,10 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-/** An organization as one principal meets it. The role is null for an agent, and for a visitor to a public one. */
+/**
+ * An organization together with one principal's role in it. The role is null for an agent, and for a visitor to a
+ * public organization.
+ */
 export interface Standing {
   id: string;
   name: string;
@@ -85,9 +91,13 @@ const revisionById = compiledOnce((db, id: string) =>
   db.selectFrom("organizations").select("revision").where("id", "=", id),
 );
 
+/** Returns the organization's revision, or -1 if the organization does not exist. */
 export const revisionOf = async (db: Db, id: string): Promise<number> => (await revisionById(db, id))?.revision ?? -1;
 
-/** Holds the organization's row until the transaction ends, which puts its changes and its writes in one order. */
+/**
+ * Locks the organization's row until the transaction ends, which serializes its changes and its writes. Returns the
+ * revision.
+ */
 export async function lockOrganization(
   tx: Db,
   id: string,
@@ -102,29 +112,34 @@ export async function lockOrganization(
   return revision;
 }
 
-/** The others wait here, so that a busy organization's queue for its own lock cannot take all the store's connections. */
-const turnAtLock = createTurnsByKey(2);
+/**
+ * At most two transactions for each organization hold or await its lock. The rest wait in memory, so that one busy
+ * organization cannot take all the store's connections.
+ */
+const acquireLockSlot = createTurnsByKey(2);
 
-/** A transaction that begins by locking the organization. */
+/** Runs `work` in a transaction that begins by locking the organization. */
 export async function whileLocked<Result>(
   store: Store,
   id: string,
   options: { raiseRevision: boolean },
   work: (tx: Db, revision: number) => Promise<Result>,
 ): Promise<Result> {
-  const giveBack = await turnAtLock(id);
-  return store.transaction(async (tx) => work(tx, await lockOrganization(tx, id, options))).finally(giveBack);
+  const release = await acquireLockSlot(id);
+  return store.transaction(async (tx) => work(tx, await lockOrganization(tx, id, options))).finally(release);
 }
 
-/** A principal as the parameters of one statement that serves every kind. Nothing has the empty id. */
-function viewerOf(principal: Principal) {
+/**
+ * Flattens any kind of principal into the parameters of one query. The empty id is a placeholder that matches no row.
+ */
+function toViewer(principal: Principal) {
   if (principal.kind === "agent")
     return { userId: "", tokenId: "", issuedAt: 0, onlyOrgId: principal.orgId, agentOrgId: principal.orgId };
   const { userId, issuedAt = 0 } = principal;
   const token = principal.kind === "person" ? undefined : principal;
   return { userId, tokenId: token?.tokenId ?? "", issuedAt, onlyOrgId: token?.orgId ?? null, agentOrgId: "" };
 }
-type Viewer = ReturnType<typeof viewerOf>;
+type Viewer = ReturnType<typeof toViewer>;
 
 const visibleTo = (db: Db, viewer: Viewer) =>
   db
@@ -139,29 +154,28 @@ const visibleTo = (db: Db, viewer: Viewer) =>
     .where((row) => row("id", "=", row.fn.coalesce(row.val(viewer.onlyOrgId), "id")))
     .where((row) => row.or([row("role", "is not", null), row.ref("public"), row("id", "=", viewer.agentOrgId)]));
 
-/** In the order in which `visibleTo` uses them. */
-const parametersOf = ({ userId, tokenId, issuedAt, onlyOrgId, agentOrgId }: Viewer) => [
-  userId,
-  tokenId,
-  userId,
-  issuedAt,
-  onlyOrgId,
-  agentOrgId,
-];
+/** Lists the parameters in the order in which `visibleTo` uses them. */
+function toParameters({ userId, tokenId, issuedAt, onlyOrgId, agentOrgId }: Viewer) {
+  return [userId, tokenId, userId, issuedAt, onlyOrgId, agentOrgId];
+}
 
-const allVisible = compiledRows((db, viewer: Viewer) => visibleTo(db, viewer).orderBy("name"), parametersOf);
+const allVisible = compileRowsQuery((db, viewer: Viewer) => visibleTo(db, viewer).orderBy("name"), toParameters);
 
-const visibleNamed = compiledRows(
+const visibleNamed = compileRowsQuery(
   (db, { viewer, nameOrId }: { viewer: Viewer; nameOrId: string }) =>
     visibleTo(db, viewer).where((row) => row.or([row("name", "=", nameOrId), row("id", "=", nameOrId)])),
-  ({ viewer, nameOrId }) => [...parametersOf(viewer), nameOrId, nameOrId],
+  ({ viewer, nameOrId }) => [...toParameters(viewer), nameOrId, nameOrId],
 );
 
-export const listStandings = (db: Db, principal: Principal): Promise<Standing[]> => allVisible(db, viewerOf(principal));
+/** Lists the organizations that the principal may see, with its role in each. */
+export const listStandings = (db: Db, principal: Principal): Promise<Standing[]> => allVisible(db, toViewer(principal));
 
-/** An organization that the principal may not see answers exactly as one that does not exist. */
+/**
+ * Returns the organization with the principal's role in it. An organization that the principal may not see gives the
+ * same error as one that does not exist. Also throws if the organization is paused for this principal.
+ */
 export async function standingIn(db: Db, principal: Principal, nameOrId: string): Promise<Standing> {
-  const matches = await visibleNamed(db, { viewer: viewerOf(principal), nameOrId });
+  const matches = await visibleNamed(db, { viewer: toViewer(principal), nameOrId });
   const standing = matches.find(({ id }) => id === nameOrId) ?? matches[0];
   if (standing) {
     requireUnpaused(principal, standing);

@@ -1,6 +1,9 @@
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
 
-/** On one person's machine, `localhost` and `127.0.0.1` are the same server. */
+/**
+ * Returns the origins that count as this server. On one person's machine, `localhost` and `127.0.0.1` are the same
+ * server.
+ */
 export function ownOrigins(publicUrl: string): string[] {
   const { protocol, hostname, port } = new URL(publicUrl);
   const aliases = isLoopbackHost(hostname) ? ["localhost", "127.0.0.1", "[::1]"] : [];

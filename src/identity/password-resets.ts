@@ -1,5 +1,5 @@
 // A reset link is stored as a hash, and is tied to the password that it replaces. So it works once, and any change of
-// that password ends it and all its siblings.
+// the password invalidates all the account's links.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -21,7 +21,10 @@ const withPassword = (db: Db) =>
     .where("accounts.password", "is not", null)
     .$narrowType<{ password: string }>();
 
-/** Gives nothing for an address that has no account, or signs in without a password. */
+/**
+ * Creates the secret of a reset link. Returns undefined if the email address has no account, or the account has no
+ * password.
+ */
 export async function issueResetSecret(db: Db, email: string, expiresAt: number): Promise<string | undefined> {
   await db.deleteFrom("passwordResets").where("expiresAt", "<=", Date.now()).execute();
   const account = await withPassword(db).where("email", "=", email).executeTakeFirst();
@@ -34,8 +37,9 @@ export async function issueResetSecret(db: Db, email: string, expiresAt: number)
   return secret;
 }
 
-const gone = () => new CountersignError("not_found", "This link was used or has expired. Ask for a new one.");
+const linkNotValid = () => new CountersignError("not_found", "This link was used or has expired. Ask for a new one.");
 
+/** Returns the person whose password a link resets, without using the link up. Throws if the link is not valid. */
 export async function personOfResetSecret(db: Db, secret: string): Promise<Person> {
   const found = await withPassword(db)
     .innerJoin("passwordResets", "passwordResets.userId", "users.id")
@@ -43,19 +47,19 @@ export async function personOfResetSecret(db: Db, secret: string): Promise<Perso
     .where("hash", "=", hashSecret(secret))
     .where("passwordResets.expiresAt", ">", Date.now())
     .executeTakeFirst();
-  if (!found || found.replaces !== hashSecret(found.password)) throw gone();
+  if (!found || found.replaces !== hashSecret(found.password)) throw linkNotValid();
   return { kind: "person", userId: found.userId, name: found.name, email: found.email };
 }
 
-/** Tells whether there were any. */
+/** Deletes a user's reset links, and returns whether there were any. */
 export async function deleteResetLinks(tx: Db, userId: string): Promise<boolean> {
   const deleted = await tx.deleteFrom("passwordResets").where("userId", "=", userId).executeTakeFirstOrThrow();
   return deleted.numDeletedRows > 0;
 }
 
-/** Of two racing uses, one finds no link left. */
+/** Uses a reset link up, and returns its person. If two requests race, only one succeeds. */
 export async function spendResetSecret(tx: Db, secret: string): Promise<Person> {
   const person = await personOfResetSecret(tx, secret);
-  if (!(await deleteResetLinks(tx, person.userId))) throw gone();
+  if (!(await deleteResetLinks(tx, person.userId))) throw linkNotValid();
   return person;
 }

@@ -1,8 +1,11 @@
-// A restored store has forgotten the revocations and the operation ids since its backup. So until a person resumes an
-// organization, no token acts in it.
+// A restored store has lost the revocations and the idempotency keys (operation ids) recorded since its backup. So an
+// organization refuses every token until a person resumes it.
 import { CountersignError } from "../platform/errors.ts";
 
-/** Why an organization refuses this principal or actor, if it does. */
+/**
+ * Returns the error with which a paused organization refuses this principal or actor, or undefined if it does not
+ * refuse.
+ */
 export function pausedFor(
   { kind }: { kind: string },
   { name, paused }: { name: string; paused: boolean },
@@ -12,7 +15,7 @@ export function pausedFor(
   return new CountersignError("organization_paused", message);
 }
 
-export function requireUnpaused(...asked: Parameters<typeof pausedFor>): void {
-  const refusal = pausedFor(...asked);
+export function requireUnpaused(...args: Parameters<typeof pausedFor>): void {
+  const refusal = pausedFor(...args);
   if (refusal) throw refusal;
 }

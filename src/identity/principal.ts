@@ -6,9 +6,12 @@ export interface Person {
   userId: string;
   name: string;
   email: string;
-  /** When they last proved who they are. It is there when they come with a session. */
+  /** When the person last proved who they are. Set only when the request came with a session. */
   signedInAt?: number;
-  /** When their session or token was issued. One from before a removal no longer reaches that organization. */
+  /**
+   * When the person's session or token was issued. If that was before their removal from an organization, it has no
+   * access there.
+   */
   issuedAt?: number;
 }
 
@@ -20,7 +23,7 @@ export interface MemberToken extends Omit<Person, "kind" | "signedInAt"> {
   orgId: string | null;
 }
 
-/** The Connection Builder at work for a person. To every check it is their `admin` token. */
+/** The Connection Builder, acting for a person. Every check treats it as that person's `admin` token. */
 export interface Builder extends Omit<MemberToken, "tokenId"> {
   scope: "admin";
   via: "builder";
@@ -33,14 +36,14 @@ export interface AgentToken {
   name: string;
   tokenId: string;
   orgId: string;
-  /** Its organization's revision, read together with the token. That saves the request's one call a second look. */
+  /** The organization's revision, read together with the token, so that the request's call needs no second query. */
   revision: number;
 }
 
 /** Who made a request. */
 export type Principal = Person | MemberToken | Builder | AgentToken;
 
-/** Who did something, as records keep it. */
+/** Who did something, in the form that the log and other records store. */
 export const actorSchema = z.object({
   kind: z.enum(["person", "member_token", "agent", "system"]),
   name: z.string(),
@@ -49,9 +52,13 @@ export const actorSchema = z.object({
   tokenId: z.string().optional(),
   via: z.enum(["builder", "hosted"]).optional().describe("The organization's model did it, for whoever `email` names"),
 });
-/** A run or a write keeps its person's `issuedAt`, so that it ends when that session or token loses its access. */
+/**
+ * A stored principal. A run or a write keeps its person's `issuedAt`, so that it ends when that session or token loses
+ * its access.
+ */
 export type Actor = z.infer<typeof actorSchema> & { issuedAt?: number | undefined };
 
+/** The actor for what Countersign does by itself, such as a background job. */
 export const SYSTEM: Actor = { kind: "system", name: "Countersign" };
 
 export function actorOf(principal: Principal): Actor {
@@ -65,7 +72,10 @@ export function actorOf(principal: Principal): Actor {
 export const personRequired = (what: string) =>
   new CountersignError("person_required", `${what} needs a signed-in person, and no token can do it. Use the console.`);
 
-/** Tokens prepare; people make things take effect. */
+/**
+ * Throws unless the principal is a signed-in person. A token may prepare a change, but only a person makes it take
+ * effect. `what` names the action in the error.
+ */
 export function requirePerson(principal: Principal, what: string): asserts principal is Person {
   if (principal.kind !== "person") throw personRequired(what);
 }

@@ -1,6 +1,6 @@
-// An address is at first only what an Admin typed, so whoever holds its account may not be its owner. The owner reclaims
-// the account by a mailed reset link, through the operator, or at their first single sign-on. Every way in that the
-// earlier holder had then ends.
+// An account's email address is at first only what an Admin typed, so the account's holder may not own that address.
+// The owner reclaims the account by a mailed reset link, through the operator, or at their first single sign-on. The
+// earlier holder then loses every way to sign in.
 import type { Db } from "../platform/store/store.ts";
 import { deleteResetLinks } from "./password-resets.ts";
 import { suspendSsoLinks } from "./sso/links.ts";
@@ -14,6 +14,10 @@ export interface Reclaim {
   keepsTwoFactor: boolean;
 }
 
+/**
+ * Hands an account to the owner of its address. It replaces the password, and ends all sessions, member tokens, reset
+ * links and single sign-on links.
+ */
 export async function endEarlierSignIns(tx: Db, userId: string, { passwordHash, keepsTwoFactor }: Reclaim) {
   // This comes first, because it locks the row on which `lastReclaimOf` waits.
   await tx

@@ -19,6 +19,7 @@ export type Ability = keyof typeof rolesByAbility;
 
 export const rolesThatMay = (ability: Ability): Role[] => rolesByAbility[ability];
 
+/** Whether a role has an ability. A missing role has none. */
 export const may = (role: Role | null | undefined, ability: Ability): boolean =>
   rolesThatMay(ability).some((allowed) => allowed === role);
 

@@ -3,26 +3,28 @@ import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { logger } from "../platform/logger.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db, Store } from "../platform/store/store.ts";
-import { type KnownBrowser, knownBrowsers } from "./known-browsers.ts";
+import { createKnownBrowsers, type KnownBrowser } from "./known-browsers.ts";
 import type { Person } from "./principal.ts";
 import type { OnFirstLink } from "./sso/admit.ts";
 import { createIssuer, type Issuer, type SsoSettings } from "./sso/issuer.ts";
 import { PASSWORD_LENGTH, passwordOf } from "./users.ts";
 
+/** People's browser sessions, which the sign-in library (better-auth) keeps. */
 export interface Sessions {
+  /** Returns the person whose session cookie is in the headers, if the session is valid. */
   personOf(headers: Headers): Promise<Person | undefined>;
   /** Answers one of the sign-in library's own routes. */
   handle(request: Request): Promise<Response>;
-  /** The sign-in that this browser began with a password, and that owes a two-factor code. */
+  /** Returns this browser's unfinished sign-in, which had the right password and still needs a two-factor code. */
   challengeOf(headers: Headers): { id: string; cookie: string } | undefined;
-  /** The browser, if it has signed in to the account with this address before. */
+  /** Identifies the browser, if it has signed in to the account with this email address before. */
   knownBrowserOf(headers: Headers, email: string): Promise<KnownBrowser | undefined>;
-  /** The `Set-Cookie` header by which `knownBrowserOf` will know this person's browser. */
+  /** Returns the `Set-Cookie` header that lets `knownBrowserOf` recognize this person's browser. */
   knownBrowserCookie(person: Person): Promise<string>;
   sso: Issuer | undefined;
 }
 
-interface Parts {
+interface Dependencies {
   store: Store;
   secrets: Secrets;
   outbound: Outbound;
@@ -31,13 +33,13 @@ interface Parts {
   onFirstLink: OnFirstLink;
 }
 
-/** The console's page at which single sign-on ends, well or badly. */
+/** The console page to which single sign-on returns, after success or failure. */
 export const SSO_RETURN_PATH = "/sign-in/sso";
 
 const SESSION_SECONDS = 7 * 24 * 3600;
 
 async function loadLibrary(
-  { store, secrets, publicUrl, onFirstLink }: Parts,
+  { store, secrets, publicUrl, onFirstLink }: Dependencies,
   cookiePrefix: string,
   sso: Issuer | undefined,
 ) {
@@ -51,9 +53,10 @@ async function loadLibrary(
     user: { modelName: "users" },
     account: {
       modelName: "accounts",
-      // sso/admit.ts makes the links, since a first one must end what the account's earlier holder had.
+      // sso/admit.ts links accounts instead, because a first link must end the access of whoever held the account
+      // before.
       accountLinking: { disableImplicitLinking: true },
-      // Encrypted in the browser, so that starting a sign-in stores nothing here.
+      // The state is kept in an encrypted cookie, so that starting a sign-in stores nothing on the server.
       storeStateStrategy: "cookie",
     },
     verification: { modelName: "verifications" },
@@ -64,7 +67,7 @@ async function loadLibrary(
       additionalFields: { startedAt: { type: "number", input: false } },
     },
     databaseHooks: {
-      // Turning two-factor codes on or off replaces a session with a copy, which is as old as the original.
+      // Turning two-factor codes on or off replaces a session with a copy. The copy keeps the original's start time.
       session: { create: { before: async ({ startedAt = Date.now() }) => ({ data: { startedAt } }) } },
     },
     emailAndPassword: {
@@ -78,7 +81,7 @@ async function loadLibrary(
       ...ssoPlugins,
     ],
     onAPIError: { errorURL: SSO_RETURN_PATH },
-    // Its own limiter trusts a header that the client sets, so throttle.ts counts instead.
+    // The library's rate limiter trusts a header that the client sets, so throttle.ts counts attempts instead.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },
     logger: { level: "error", log: (_level, message) => logger.error(message) },
@@ -87,35 +90,29 @@ async function loadLibrary(
   });
 }
 
-/** The library is loaded on first use: a server that only agents call never pays for it. */
-export function createSessions(parts: Parts, ssoSettings: SsoSettings | undefined): Sessions {
-  const sso = ssoSettings && createIssuer(parts, ssoSettings);
+/**
+ * Creates the session service. The sign-in library is loaded on first use, so a server that only agents call never
+ * loads it.
+ */
+export function createSessions(deps: Dependencies, ssoSettings: SsoSettings | undefined): Sessions {
+  const sso = ssoSettings && createIssuer(deps, ssoSettings);
   // Browsers share a host's cookies among its ports, so two servers on one machine need different names.
-  const cookiePrefix = `countersign-${parts.secrets.derive("cookie name").slice(0, 6)}`;
+  const cookiePrefix = `countersign-${deps.secrets.derive("cookie name").slice(0, 6)}`;
   const challengeCookie = new RegExp(`(?:__Secure-)?${cookiePrefix}\\.two_factor=([\\w-]+)\\.[^;]+`);
   let loaded: ReturnType<typeof loadLibrary> | undefined;
   const library = () => {
-    loaded ??= loadLibrary(parts, cookiePrefix, sso);
+    loaded ??= loadLibrary(deps, cookiePrefix, sso);
     return loaded;
   };
-  const browsers = knownBrowsers(parts.secrets, cookiePrefix, parts.publicUrl);
+  const browsers = createKnownBrowsers(deps.secrets, cookiePrefix, deps.publicUrl);
 
   async function personOf(headers: Headers): Promise<Person | undefined> {
     if (!headers.get("cookie")?.includes(`${cookiePrefix}.session_token`)) return undefined;
     const found = await (await library()).api.getSession({ headers });
     if (!found) return undefined;
-    const {
-      user: { id: userId, name, email },
-      session,
-    } = found;
-    return {
-      kind: "person",
-      userId,
-      name,
-      email,
-      signedInAt: session.createdAt.getTime(),
-      issuedAt: session.startedAt,
-    };
+    const { id: userId, name, email } = found.user;
+    const { createdAt, startedAt } = found.session;
+    return { kind: "person", userId, name, email, signedInAt: createdAt.getTime(), issuedAt: startedAt };
   }
 
   return {
@@ -127,7 +124,7 @@ export function createSessions(parts: Parts, ssoSettings: SsoSettings | undefine
       return person?.email === email ? { id: String(person.issuedAt), group: "signed in" } : undefined;
     },
     knownBrowserCookie: async ({ userId, email }) =>
-      browsers.cookieFor(email, (await passwordOf(parts.store.db, userId))?.hash),
+      browsers.cookieFor(email, (await passwordOf(deps.store.db, userId))?.hash),
     handle: async (request) => (await library()).handler(request),
     challengeOf(headers) {
       const [cookie, id] = challengeCookie.exec(headers.get("cookie") ?? "") ?? [];
@@ -137,6 +134,7 @@ export function createSessions(parts: Parts, ssoSettings: SsoSettings | undefine
   };
 }
 
+/** Whether the person signed in recently enough for an action that needs a fresh sign-in. */
 export const isFresh = ({ signedInAt = 0 }: Person, { freshSignInSeconds }: Limits): boolean =>
   signedInAt >= secondsFromNow(-freshSignInSeconds);
 

@@ -1,4 +1,5 @@
-// Only someone who can read the server's output can become its first Admin.
+// The server prints a set-up link while it has no users, so only someone who can read its output can become the first
+// Admin.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -10,6 +11,8 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+const alreadySetUp = () => new CountersignError("invalid_state", "Countersign is already set up. Sign in instead.");
+
 export async function issueSetupSecret(db: Db, expiresAt: number): Promise<string> {
   const secret = newSecret("setup");
   await db
@@ -19,24 +22,23 @@ export async function issueSetupSecret(db: Db, expiresAt: number): Promise<strin
   return secret;
 }
 
+/** Throws if the server is already set up, or if the secret belongs to no valid link. */
 export async function checkSetupSecret(db: Db, secret: string): Promise<void> {
-  if (await hasUsers(db))
-    throw new CountersignError("invalid_state", "Countersign is already set up. Sign in instead.");
+  if (await hasUsers(db)) throw alreadySetUp();
   const link = await db
     .selectFrom("setupLinks")
     .select("expiresAt")
     .where("hash", "=", hashSecret(secret))
     .executeTakeFirst();
-  if (!link || link.expiresAt <= Date.now()) {
-    throw new CountersignError(
-      "forbidden",
-      "This set-up link is not valid. Use the one that the server printed when it started.",
-    );
-  }
+  if (link && link.expiresAt > Date.now()) return;
+  const message = "This set-up link is not valid. Use the one that the server printed when it started.";
+  throw new CountersignError("forbidden", message);
 }
 
-/** Ends every link, since each node and each start printed its own. Of two racing set-ups, one finds none left. */
+/**
+ * Deletes every set-up link, because each node printed its own at each start. If two set-ups race, only one succeeds.
+ */
 export async function spendSetupLinks(tx: Db): Promise<void> {
   const { numDeletedRows } = await tx.deleteFrom("setupLinks").executeTakeFirstOrThrow();
-  if (!numDeletedRows) throw new CountersignError("invalid_state", "Countersign is already set up. Sign in instead.");
+  if (!numDeletedRows) throw alreadySetUp();
 }

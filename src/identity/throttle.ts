@@ -1,5 +1,5 @@
-// Passwords and two-factor codes are counted in the store before they are checked, so neither parallel guesses, a
-// restart nor a second node gives more of them.
+// Limits guesses at passwords and two-factor codes. An attempt is counted in the store before it is checked, so
+// parallel requests, a restart or a second node gain no extra guesses.
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
@@ -12,10 +12,11 @@ declare module "../platform/store/store.ts" {
   }
 }
 
+/** Where an attempt came from. */
 export interface Asker {
   /** The network address that the request came from. */
   address?: string;
-  /** There if the browser has signed in to this account before. */
+  /** Set if the browser has signed in to this account before. */
   browser?: KnownBrowser | undefined;
 }
 
@@ -24,7 +25,10 @@ interface Attempt extends Asker {
   purpose: "sign-in" | "link";
 }
 
-/** Each count's limit is a multiple of the tightest. A known browser shares no count with strangers. */
+/**
+ * Lists the counters that an attempt increments. Each counter's limit is `factor` times the `signInAttempts` limit. A
+ * known browser shares no counter with strangers.
+ */
 function counters({ purpose, email, address = "", browser }: Attempt) {
   const counter = (factor: number, ...of: string[]) => ({ key: digestOf([purpose, ...of]), factor });
   return browser
@@ -32,6 +36,7 @@ function counters({ purpose, email, address = "", browser }: Attempt) {
     : [counter(1, "pair", email, address), counter(5, "account", email), counter(20, "address", address)];
 }
 
+/** Counts an attempt, or throws `too_many_attempts` if any of its counters is at its limit. */
 export async function countAttempt(store: Store, limits: Limits, attempt: Attempt): Promise<void> {
   await store.transaction(async (tx) => {
     for (const { key, factor } of counters(attempt)) {
@@ -53,7 +58,7 @@ export async function countAttempt(store: Store, limits: Limits, attempt: Attemp
   });
 }
 
-/** A right password or code does not count. */
+/** Takes back the count of an attempt whose password or code was right. */
 export async function refundAttempt(db: Db, attempt: Attempt): Promise<void> {
   for (const { key } of counters(attempt)) {
     await db
@@ -64,10 +69,13 @@ export async function refundAttempt(db: Db, attempt: Attempt): Promise<void> {
   }
 }
 
-/** An app's code is accepted in its own half-minute, and in the one before and after. */
+/** An authenticator app's code is accepted in its own 30 seconds, and in the 30 seconds before and after. */
 const CODE_ACCEPTED_SECONDS = 90;
 
-/** A code that someone watched being typed must not work for them too (RFC 6238 section 5.2). The library would take it. */
+/**
+ * Records a two-factor code as used, and throws if it was used before. Someone who watched it being typed must not be
+ * able to reuse it (RFC 6238 section 5.2), which the sign-in library would allow.
+ */
 export async function spendCode(db: Db, email: string, code: string): Promise<void> {
   const windowEndsAt = secondsFromNow(CODE_ACCEPTED_SECONDS);
   const { numInsertedOrUpdatedRows } = await db

@@ -1,9 +1,10 @@
-// A token is shown once and stored only as a hash. It is looked up on every request, so revoking it needs no cache to expire.
+// A token's secret is shown once and stored only as a hash. The token is checked on every request, so a revocation
+// takes effect at once.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newId, newSecret } from "../platform/ids.ts";
-import { compiledOnce, whileUnchanged } from "../platform/store/compiled.ts";
+import { cacheUntilChanged, compiledOnce } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type Issued, inheritAccessEnds } from "./access-ends.ts";
+import { type Issuance, inheritAccessEnds } from "./access-ends.ts";
 import type { AgentToken, MemberToken, Person } from "./principal.ts";
 import { lastReclaimOf } from "./users.ts";
 
@@ -14,7 +15,7 @@ export interface Token {
   hash: string;
   scope: TokenScope;
   name: string;
-  /** The last characters, by which its owner can recognize it. */
+  /** The last characters of the secret, by which its owner can recognize the token. */
   hint: string;
   orgId: string | null;
   userId: string | null;
@@ -25,9 +26,11 @@ export interface Token {
   expiresAt: number | null;
   revokedAt: number | null;
   lastUsedAt: number | null;
-  /** For a token that an MCP client got by signing in: the one path that takes it. */
+  /** For a token that an MCP client got by signing in, the only path at which the token is accepted. */
   resource: string | null;
-  /** Such a token outlives its secret, which the client has replaced. */
+  /**
+   * For a token that an MCP client got by signing in, when its current secret expires. The client then refreshes it.
+   */
   secretExpiresAt: number | null;
 }
 
@@ -46,8 +49,9 @@ export function stateOfToken({ revokedAt, expiresAt }: Pick<Token, "revokedAt" |
   return expiresAt !== null && expiresAt <= Date.now() ? "expired" : "active";
 }
 
-const traceOf = (secret: string) => ({ hash: hashSecret(secret), hint: secret.slice(-4) });
+const hashAndHint = (secret: string) => ({ hash: hashSecret(secret), hint: secret.slice(-4) });
 
+/** Creates a token, and returns it with its secret, which cannot be read again. */
 export async function issueToken(
   tx: Db,
   fields: Pick<Token, "scope" | "name" | "expiresAt" | "orgId" | "userId" | "agent" | "issuedBy">,
@@ -57,7 +61,7 @@ export async function issueToken(
   const token: Token = {
     ...fields,
     id: newId("tok"),
-    ...traceOf(secret),
+    ...hashAndHint(secret),
     resource,
     secretExpiresAt: null,
     createdAt: Date.now(),
@@ -68,6 +72,7 @@ export async function issueToken(
   return { token, secret };
 }
 
+/** Creates a person's token. It has no access to any organization that the person's session has lost access to. */
 export async function issueMemberToken(
   tx: Db,
   person: Person,
@@ -75,7 +80,8 @@ export async function issueMemberToken(
   resource: string | null = null,
 ) {
   const { userId, issuedAt = 0 } = person;
-  // The session was checked when the request arrived, and a reset since then has not seen this token.
+  // The session was checked when the request arrived. A password reset since then would have missed this token when it
+  // revoked the others.
   if ((await lastReclaimOf(tx, userId)) > issuedAt)
     throw new CountersignError("unauthenticated", "Your session has ended. Sign in again.");
   const issued = await issueToken(tx, { ...fields, userId, agent: null, issuedBy: null }, resource);
@@ -83,21 +89,22 @@ export async function issueMemberToken(
   return issued;
 }
 
-export const issuedOf = ({ id, userId, createdAt }: Token): Issued => ({
+export const issuedOf = ({ id, userId, createdAt }: Token): Issuance => ({
   userId: userId ?? undefined,
   tokenId: id,
   issuedAt: createdAt,
 });
 
+/** Gives a token a new secret and new expiry times. Its id stays the same. */
 export async function renewToken(
   tx: Db,
   id: string,
   secret: string,
-  ends: Pick<Token, "expiresAt" | "secretExpiresAt">,
+  expiry: Pick<Token, "expiresAt" | "secretExpiresAt">,
 ) {
   await tx
     .updateTable("tokens")
-    .set({ ...traceOf(secret), ...ends })
+    .set({ ...hashAndHint(secret), ...expiry })
     .where("id", "=", id)
     .execute();
 }
@@ -112,7 +119,10 @@ export const listTokens = (db: Db, owner: TokenOwner): Promise<Token[]> =>
     .where((row) => row.and(owner))
     .execute();
 
-/** A person's tokens for this organization or for all of theirs, and the tokens that they made for its agents. */
+/**
+ * Lists a person's tokens that are valid for this organization or for all of theirs, and the tokens that the person
+ * made for its agents.
+ */
 export const listTokensReaching = (db: Db, orgId: string, userId: string): Promise<Token[]> =>
   db
     .selectFrom("tokens")
@@ -122,8 +132,8 @@ export const listTokensReaching = (db: Db, orgId: string, userId: string): Promi
     .execute();
 
 /**
- * Revokes all of a person's member tokens, or with `orgId` those that are limited to that organization. With `issuedBy` it
- * revokes the agent tokens that they made there. Gives the tokens.
+ * Revokes all of a person's member tokens or, with `orgId`, those limited to that organization. With `issuedBy`, it
+ * revokes the agent tokens that the person made there. Returns the revoked tokens.
  */
 export const revokeTokensOf = (
   tx: Db,
@@ -151,7 +161,7 @@ export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promis
   return token;
 }
 
-const endsById = compiledOnce(
+const statusById = compiledOnce(
   (db, { id, orgId }: { orgId: string; id: string }) =>
     db
       .selectFrom("tokens")
@@ -163,11 +173,14 @@ const endsById = compiledOnce(
   ({ orgId, id }) => [orgId, id],
 );
 
-const recentEnds = whileUnchanged(endsById, ({ id, orgId }) => `${id} ${orgId}`);
+const cachedStatus = cacheUntilChanged(statusById, ({ id, orgId }) => `${id} ${orgId}`);
 
-/** An organization's revision comes with it, which saves each call of a run a second query. */
+/**
+ * Returns whether a token is active, together with an organization's revision. Reading both saves each call of a run a
+ * second query.
+ */
 export async function standingOfToken(db: Db, id: string, orgId = "") {
-  const token = await recentEnds(db, { id, orgId });
+  const token = await cachedStatus(db, { id, orgId });
   return { isActive: token !== undefined && stateOfToken(token) === "active", revision: token?.revision ?? undefined };
 }
 
@@ -197,17 +210,20 @@ const tokenByHash = compiledOnce((db, hash: string) =>
     .where("hash", "=", hash),
 );
 
-const recentToken = whileUnchanged(tokenByHash, (hash) => hash);
+const cachedToken = cacheUntilChanged(tokenByHash, (hash) => hash);
 
-/** `at` is the MCP endpoint that was called, if it was one. */
+/**
+ * Returns the principal for a bearer secret, or undefined if the secret is not valid here. `mcpPath` is the MCP
+ * endpoint that was called, if any.
+ */
 export async function authenticateToken(
   db: Db,
   secret: string,
-  at?: string,
+  mcpPath?: string,
 ): Promise<AgentToken | MemberToken | undefined> {
-  const token = await recentToken(db, hashSecret(secret));
+  const token = await cachedToken(db, hashSecret(secret));
   if (!token || stateOfToken(token) !== "active") return undefined;
-  if (token.resource !== null && (token.resource !== at || (token.secretExpiresAt ?? 0) <= Date.now()))
+  if (token.resource !== null && (token.resource !== mcpPath || (token.secretExpiresAt ?? 0) <= Date.now()))
     return undefined;
 
   const { id: tokenId, scope, orgId, userId, agent, name, email, revision, issuedAt } = token;

@@ -1,4 +1,5 @@
-// The sign-in library keeps each person's two-factor secret and backup codes, encrypted. This is what it has no route for.
+// The sign-in library stores each person's two-factor secret and backup codes, encrypted. This file has the two-factor
+// operations that the library offers no route for.
 import type { Db } from "../platform/store/store.ts";
 import { signOutEverywhere } from "./users.ts";
 
@@ -8,7 +9,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-/** The address of whoever gave the right password and now owes a code. */
+/** Returns the email address of the person who gave the right password and must now enter a code. */
 export async function challengedEmail(db: Db, challenge: string): Promise<string | undefined> {
   const user = await db
     .selectFrom("verifications")
@@ -19,7 +20,7 @@ export async function challengedEmail(db: Db, challenge: string): Promise<string
   return user?.email;
 }
 
-/** Also signs the person out everywhere, since the lost phone may hold a session. */
+/** Turns two-factor codes off. It also signs the person out everywhere, because a lost phone may hold a session. */
 export async function removeTwoFactor(tx: Db, userId: string): Promise<void> {
   await tx.updateTable("users").set({ twoFactorEnabled: false }).where("id", "=", userId).execute();
   await tx.deleteFrom("twoFactors").where("userId", "=", userId).execute();

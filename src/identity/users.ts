@@ -6,27 +6,27 @@ import { text } from "../platform/input.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Person } from "./principal.ts";
 
-/** Written as ISO text. PostgreSQL gives it back as a date. */
+/** A time that is written as ISO text. PostgreSQL returns it as a Date. */
 type Timestamp = ColumnType<string | Date, string, string>;
-type Dated = { createdAt: Timestamp; updatedAt: Timestamp };
+type Times = { createdAt: Timestamp; updatedAt: Timestamp };
 
-interface User extends Dated {
+interface User extends Times {
   id: string;
   name: string;
   email: string;
-  /** The sign-in library's own mark, which nothing here trusts. */
+  /** The sign-in library's own flag. Countersign ignores it, and uses `addressProved`. */
   emailVerified: boolean;
   twoFactorEnabled: boolean;
   /** Whether a mailed link, the provider or the operator has shown that the account's holder owns its address. */
   addressProved: boolean;
-  /** When the account was last handed to its address's owner, or 0. */
+  /** When the owner of the email address last reclaimed the account (see reclaim.ts), or 0. */
   reclaimedAt: number;
 }
 
 declare module "../platform/store/store.ts" {
   interface Tables {
     users: User;
-    accounts: { id: string; userId: string; accountId: string; providerId: string; password: string | null } & Dated;
+    accounts: { id: string; userId: string; accountId: string; providerId: string; password: string | null } & Times;
     sessions: { userId: string; expiresAt: string };
     verifications: { identifier: string; value: string; expiresAt: string };
   }
@@ -46,7 +46,7 @@ export const passwordSchema = z
   .min(PASSWORD_LENGTH.min, `must have at least ${PASSWORD_LENGTH.min} characters`)
   .max(PASSWORD_LENGTH.max, `must have at most ${PASSWORD_LENGTH.max} characters`);
 
-/** Slow by design, so call it before a transaction begins. */
+/** Hashes a password. This is slow by design, so call it before a transaction begins. */
 export async function hashPassword(password: string): Promise<string> {
   return (await import("better-auth/crypto")).hashPassword(password);
 }
@@ -72,6 +72,7 @@ export const membershipsOf = (db: Db, userId: string) =>
     .orderBy("orgId")
     .execute();
 
+/** Returns how a person can sign in, and whether their email address is proved. */
 export async function signInMethodsOf(db: Db, userId: string) {
   const user = await db.selectFrom("users").selectAll().where("id", "=", userId).executeTakeFirstOrThrow();
   const accounts = await db.selectFrom("accounts").select("providerId").where("userId", "=", userId).execute();
@@ -92,7 +93,10 @@ export async function markAddressProved(tx: Db, userId: string): Promise<void> {
 export const accountOf = (db: Db, email: string) =>
   db.selectFrom("users").select(["id as userId", "reclaimedAt"]).where("email", "=", email).executeTakeFirst();
 
-/** When the account was last reclaimed, or 0. It is read by an update, which waits for a reclaim that is under way. */
+/**
+ * Returns when the account was last reclaimed, or 0. It reads with an update, which waits for the lock of a reclaim in
+ * progress.
+ */
 export async function lastReclaimOf(db: Db, userId: string): Promise<number> {
   const { reclaimedAt } = await db
     .updateTable("users")
@@ -103,10 +107,11 @@ export async function lastReclaimOf(db: Db, userId: string): Promise<number> {
   return reclaimedAt;
 }
 
-const datedNow = () => ({ createdAt: new Date().toISOString(), updatedAt: new Date().toISOString() });
+const timestampsNow = () => ({ createdAt: new Date().toISOString(), updatedAt: new Date().toISOString() });
 
 type NewUser = Pick<User, "name" | "email" | "addressProved">;
 
+/** Creates a user who has no way to sign in yet. Throws `already_exists` if the email address is taken. */
 export async function insertUser(tx: Db, user: NewUser): Promise<Person> {
   const { name, email } = user;
   if (await findPerson(tx, email)) {
@@ -118,11 +123,12 @@ export async function insertUser(tx: Db, user: NewUser): Promise<Person> {
   const userId = newId("usr");
   await tx
     .insertInto("users")
-    .values({ ...user, id: userId, emailVerified: false, twoFactorEnabled: false, reclaimedAt: 0, ...datedNow() })
+    .values({ ...user, id: userId, emailVerified: false, twoFactorEnabled: false, reclaimedAt: 0, ...timestampsNow() })
     .execute();
   return { kind: "person", userId, name, email };
 }
 
+/** Adds a way to sign in, which the sign-in library calls an account: a password or a single sign-on link. */
 export async function insertAccount(
   tx: Db,
   userId: string,
@@ -132,16 +138,18 @@ export async function insertAccount(
 ): Promise<void> {
   await tx
     .insertInto("accounts")
-    .values({ id: newId("acc"), userId, providerId, accountId, password, ...datedNow() })
+    .values({ id: newId("acc"), userId, providerId, accountId, password, ...timestampsNow() })
     .execute();
 }
 
+/** Creates a user with a password. */
 export async function insertPerson(tx: Db, user: NewUser, passwordHash: string): Promise<Person> {
   const person = await insertUser(tx, user);
   await replacePassword(tx, person.userId, passwordHash);
   return person;
 }
 
+/** Returns the hash of a user's password and when it was set, or undefined if the user has no password. */
 export async function passwordOf(db: Db, userId: string) {
   const account = await db
     .selectFrom("accounts")
@@ -152,13 +160,16 @@ export async function passwordOf(db: Db, userId: string) {
   return account?.password ? { hash: account.password, setAt: new Date(account.updatedAt).getTime() } : undefined;
 }
 
-/** With null, the account is left with no password. The row is a new one, so a change that is under way finds nothing to update. */
+/**
+ * Sets the password, or removes it if the hash is null. The row is replaced and not updated, so that a password change
+ * in progress finds no row to overwrite.
+ */
 export async function replacePassword(tx: Db, userId: string, passwordHash: string | null): Promise<void> {
   await tx.deleteFrom("accounts").where("userId", "=", userId).where("providerId", "=", PASSWORD_PROVIDER).execute();
   if (passwordHash !== null) await insertAccount(tx, userId, PASSWORD_PROVIDER, userId, passwordHash);
 }
 
-/** Ends the sign-ins that have had the right password, and still owe a two-factor code. */
+/** Cancels the sign-ins that had the right password and still need a two-factor code. */
 export async function endUnfinishedSignIns(tx: Db, userId: string): Promise<void> {
   await tx.deleteFrom("verifications").where("value", "=", userId).execute();
 }

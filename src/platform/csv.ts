@@ -1,28 +1,32 @@
-// CSV that a spreadsheet opens as text: no cell becomes a formula, and accents survive.
+// Writes CSV that a spreadsheet opens as text: no cell becomes a formula, and accents survive.
 
-/** Where a formula could begin. A spreadsheet set to split at semicolons or tabs begins a cell there too. */
+/**
+ * Matches each place where a formula could begin. A spreadsheet that splits at semicolons or tabs begins a cell there
+ * too.
+ */
 const BEFORE_FORMULA = /(?<=^|[;\t\r\n])(?=(?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])|^(?=[\t\r\n])/g;
 
 export type Cell = string | number | null | undefined;
 
-/** Most cells are passed by this, which is much the quicker test. */
-const MAY_NEED_CARE = /^\W|[;\t\r\n"]/;
+/** A much quicker test, which lets most cells skip the escaping. */
+const MAY_NEED_ESCAPING = /^\W|[;\t\r\n"]/;
 
-function cellOf(value: Cell): string {
+function formatCell(value: Cell): string {
   if (typeof value !== "string") return String(value ?? "");
-  return `"${MAY_NEED_CARE.test(value) ? value.replace(BEFORE_FORMULA, "'").replaceAll('"', '""') : value}"`;
+  return `"${MAY_NEED_ESCAPING.test(value) ? value.replace(BEFORE_FORMULA, "'").replaceAll('"', '""') : value}"`;
 }
 
-const lineOf = (cells: Cell[]) => `${cells.map(cellOf).join(",")}\r\n`;
+const formatLine = (cells: Cell[]) => `${cells.map(formatCell).join(",")}\r\n`;
 
+/** Yields a header line, and then the lines of each batch of rows. `columns` maps each heading to its cell's value. */
 export async function* csvOf<Row>(
   batches: AsyncIterable<Row[]>,
   columns: Record<string, (row: Row) => Cell>,
 ): AsyncGenerator<string> {
-  // Without this mark, Excel takes UTF-8 for the local code page.
-  yield `\uFEFF${lineOf(Object.keys(columns))}`;
+  // Without this byte order mark, Excel reads UTF-8 as the local code page.
+  yield `\uFEFF${formatLine(Object.keys(columns))}`;
   const cells = Object.values(columns);
-  for await (const rows of batches) yield rows.map((row) => lineOf(cells.map((cell) => cell(row)))).join("");
+  for await (const rows of batches) yield rows.map((row) => formatLine(cells.map((cell) => cell(row)))).join("");
 }
 
 export const CSV_TYPE = "text/csv; charset=utf-8";

@@ -1,4 +1,4 @@
-/** Every code that a client can meet, with its HTTP status. Codes are stable: docs/api.md lists them. */
+/** Every error code that a client can get, with its HTTP status. Codes are stable, and docs/api.md lists them. */
 export const statusByCode = {
   invalid_input: 400,
   unauthenticated: 401,
@@ -54,7 +54,7 @@ export interface ErrorBody {
   data: Record<string, unknown>;
 }
 
-/** The one error that reaches callers. Its message says what to do next, and never holds a secret. */
+/** The only error type that reaches callers. Its message says what to do next, and never holds a secret. */
 export class CountersignError extends Error {
   readonly code: ErrorCode;
   readonly data: Record<string, unknown>;
@@ -74,8 +74,9 @@ export class CountersignError extends Error {
   }
 }
 
+/** Returns the message of any thrown value. */
 export const messageOf = (error: unknown): string => {
-  // A host with several addresses fails with one error for each, and no message of its own.
+  // Connecting to a host with several addresses fails with an AggregateError, which has no message of its own.
   if (error instanceof AggregateError) return messageOf(error.errors[0]);
   return error instanceof Error ? error.message : String(error);
 };
@@ -85,6 +86,7 @@ export interface InputIssue {
   message: string;
 }
 
+/** Builds an `invalid_input` error that lists the first ten issues. */
 export function invalidInput(issues: InputIssue[]): CountersignError {
   const listed = issues.slice(0, 10);
   const sentence = listed.map(({ path, message }) => (path ? `${path}: ${message}` : message)).join("; ");

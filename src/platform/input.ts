@@ -5,13 +5,14 @@ import { invalidInput } from "./errors.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { isNumber } from "./numbers.ts";
 
-/** Free text. PostgreSQL cannot store a NUL, so neither store takes one. */
+/** Free text of at most `max` characters. PostgreSQL cannot store a NUL character, so it is refused on both stores. */
 export const text = (max: number) =>
   z
     .string()
     .max(max)
     .refine((value) => !value.includes("\0"), "must not contain a NUL character");
 
+/** The name of an organization, a connection or the like: lower case words joined by underscores. */
 export const slug = z
   .string()
   .max(60)
@@ -24,6 +25,7 @@ export const identifier = z
 
 export const id = z.string().regex(/^[\w-]{1,100}$/, "is not an id");
 
+/** An http or https URL that holds no user name or password. */
 export const httpUrl = text(2000)
   .trim()
   .pipe(z.url({ protocol: /^https?$/, error: "must be a URL that starts with https:// or http://", abort: true }))
@@ -37,6 +39,7 @@ interface SchemaIssue {
   path?: readonly (PropertyKey | { key: PropertyKey })[] | undefined;
 }
 
+/** Turns a schema's issues into an `invalid_input` error, rewording the messages that would confuse a caller. */
 export const inputError = (issues: readonly SchemaIssue[]) =>
   invalidInput(
     issues.map(({ path = [], message }) => ({
@@ -48,19 +51,23 @@ export const inputError = (issues: readonly SchemaIssue[]) =>
     })),
   );
 
+/** Returns the parsed value, or throws `invalid_input`. */
 export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.infer<Schema> {
   const result = schema.safeParse(value);
   if (!result.success) throw inputError(result.error.issues);
   return result.data;
 }
 
-/** It names no dialect, so that it can stand inside another schema. */
+/** Converts a zod schema to JSON Schema. `$schema` is left out, so that the result can be nested in another schema. */
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output"): JsonObject {
   const { $schema: _dialect, ...rest } = z.toJSONSchema(schema, { io });
   return rest;
 }
 
-/** Kept as it came: zod's own records drop some keys, and an input is sent whole or not at all. */
+/**
+ * Any JSON object, passed on unchanged. Zod's own records drop some keys, and an input must be sent whole or not at
+ * all.
+ */
 export const jsonObject = z.unknown().meta({ type: "object" }).refine(isObject, "must be an object");
 
 /** A number of any length, with all its digits. */

@@ -4,15 +4,18 @@ import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith
 
 export type JsonObject = Record<string, unknown>;
 
+/** Whether a value is a JSON object: not null, not a list and not a LongNumber. */
 export const isObject = (value: unknown): value is JsonObject => hasMembers(value) && !Array.isArray(value);
 
+/** Returns the value if it is a list, or else an empty list. */
 export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
+/** Returns the value if it is a JSON object, or else an empty object. */
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
 /**
- * Checks the depth, and tells whether a number may be outside a double's range, as 1e400 and 1e-400 are. Every request and
- * response is walked, so this makes no copies.
+ * Returns whether a number may be outside a double's range, as 1e400 and 1e-400 are, and throws if the value is nested
+ * too deeply. This runs on every request and response, so it makes no copies.
  */
 function mayBeOutOfRange(text: string, parsed: unknown, maxDepth: number): boolean {
   let [hasInfinity, hasZero] = [false, false];
@@ -31,7 +34,7 @@ function mayBeOutOfRange(text: string, parsed: unknown, maxDepth: number): boole
   return hasInfinity || (hasZero && /[eE]-\d\d\d+(?:[,\]}\s]|$)/.test(text));
 }
 
-/** Parses outside JSON. A number that a double would round becomes a LongNumber. */
+/** Parses JSON from outside, within a depth limit. A number that a double would round becomes a LongNumber. */
 export function parseJson(text: string, maxDepth: number): unknown {
   const value: unknown = JSON.parse(text);
   return mayBeOutOfRange(text, value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
@@ -40,7 +43,9 @@ export function parseJson(text: string, maxDepth: number): unknown {
 export const mapValues = <From, To>(object: Record<string, From>, map: (value: From, key: string) => To) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
 
-/** Keys are sorted, and a long decimal has one spelling: a zero at its end, or an exponent, changes nothing. */
+/**
+ * A JSON replacer that sorts keys and gives each long decimal one spelling, whatever its trailing zeros or exponent.
+ */
 function canonical(_key: string, value: unknown): unknown {
   if (JSON.isRawJSON(value)) {
     const { sign, digits, exponent } = partsOf(value.rawJSON);
@@ -51,10 +56,13 @@ function canonical(_key: string, value: unknown): unknown {
 
 const sha256 = (json: string) => createHash("sha256").update(json).digest("hex");
 
-/** SHA-256 of a value's JSON, whatever the order of its keys. */
+/** Returns the SHA-256 of a value's JSON. The order of keys makes no difference. */
 export const digestOf = (value: unknown): string => sha256(JSON.stringify(value, canonical));
 
-/** A leading zero marks an identifier, such as an account number. */
+/**
+ * Matches a decimal in a string. Digits with a leading zero do not match, since they are an identifier such as an
+ * account number.
+ */
 const DECIMAL = /^-?(0|[1-9]\d{0,60})(\.\d{1,60})?$/;
 
 function decimalAsNumber(value: unknown): unknown {
@@ -62,11 +70,11 @@ function decimalAsNumber(value: unknown): unknown {
   return number instanceof LongNumber ? number.toJSON() : number;
 }
 
-/** As `digestOf`, but 12.5 and "12.50" are the same, as they are to a system that takes an amount in either form. */
+/** Like `digestOf`, but 12.5 and "12.50" get the same digest, because many systems accept an amount in either form. */
 export const digestOfValues = (value: unknown): string =>
   sha256(JSON.stringify(value, (key, each) => canonical(key, decimalAsNumber(each))));
 
-/** The value at a path such as `company.name` or `items[0].id`. */
+/** Returns the value at a path such as `company.name` or `items[0].id`, or undefined if there is none. */
 export const valueAt = (value: unknown, path: string): unknown =>
   (path.match(/[^.[\]]+/g) ?? []).reduce<unknown>(
     (node, key) => (hasMembers(node) && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined),

@@ -1,4 +1,7 @@
-/** Every limit. Each is also a flag of `serve` (`--limit-request-mb`) and a variable (`COUNTERSIGN_LIMIT_REQUEST_MB`). */
+/**
+ * The default of every limit. An operator changes one with a flag of `serve` (`--limit-request-mb`) or a variable
+ * (`COUNTERSIGN_LIMIT_REQUEST_MB`).
+ */
 export const defaultLimits = {
   requestMb: 10,
   descriptionMb: 64,
@@ -57,6 +60,7 @@ export const defaultLimits = {
 
 export type Limits = typeof defaultLimits;
 
+/** The help text of each limit's flag. */
 export const limitMeanings: Record<keyof Limits, string> = {
   requestMb: "size of a request to Countersign",
   descriptionMb: "size of an API description",
@@ -76,14 +80,14 @@ export const limitMeanings: Record<keyof Limits, string> = {
   runMemoryMb: "memory of one run",
   runCalls: "calls that one run makes",
   runOutputMb: "size of a run's output",
-  runWorkers: "runs in the sandbox at once, half of which one caller may have",
+  runWorkers: "runs in the sandbox at once; one caller may use half of them",
   functionDepth: "functions that call one another",
   stageSeconds: "time that a script waits at a model's stage",
   modelSteps: "requests to the model in one hosted run, or for one message to the Builder",
-  modelTokens: "tokens, read and written, after which those stop",
+  modelTokens: "tokens read and written in one hosted run, or for one message to the Builder",
   modelAnswerTokens: "tokens in one answer of an Anthropic model",
   modelSeconds: "time for one answer of the model",
-  modelAttempts: "tries of a request that the model's provider is too busy for",
+  modelAttempts: "attempts at a request while the model's provider is overloaded",
   modelResultKb: "size of a tool's result that the model is given",
   conversationKb: "size of a hosted run's input, and of the earlier conversation that the Builder remembers",
   waitingWrites: "writes that one holder has waiting",
@@ -94,18 +98,18 @@ export const limitMeanings: Record<keyof Limits, string> = {
   resultRetentionSeconds: "time that a write's response, a run's result or a file is kept",
   notifyQuietSeconds: "time without a new event that ends a burst of notifications",
   notifyGatherSeconds: "time that an event waits for its burst to end",
-  notifyRetrySeconds: "first wait before a notification is tried again; it doubles, up to an hour",
+  notifyRetrySeconds: "wait before a notification's first retry; it doubles, up to an hour",
   notifyGiveUpSeconds: "time for which a notification is tried",
   channels: "Slack channels and webhooks of one organization",
   passwordResetSeconds: "time that a link to reset a password works",
-  passwordResets: "such links asked for one account from one address, in one sign-in window",
+  passwordResets: "reset links requested for one account from one address, in one sign-in window",
   logRetentionMinDays: "the shortest retention of the run log that an Admin may set",
   logRetentionNoticeSeconds: "time before a shorter retention removes anything",
   unusedGrantDays: "time without use after which the access report marks a grant",
   traceSeconds: "time between batches of traces",
   invitationSeconds: "time that an invitation or set-up link works",
   signInAttempts: "wrong passwords or codes for one account from one address, in one window",
-  signInWindowSeconds: "that window",
+  signInWindowSeconds: "time over which wrong passwords and codes are counted",
   oauthCodeSeconds: "time that an MCP client has to use its sign-in code",
   oauthAccessSeconds: "time that an MCP client's access token works",
   oauthIdleSeconds: "time without a refresh after which an MCP client must sign in again",
@@ -113,6 +117,8 @@ export const limitMeanings: Record<keyof Limits, string> = {
   unusedClients: "registered MCP clients that nobody has allowed yet",
 };
 
+/** Converts megabytes to bytes. */
 export const megabytes = (count: number): number => count * 1024 * 1024;
 
+/** Returns the time this many seconds from now, in milliseconds since 1970. */
 export const secondsFromNow = (seconds: number): number => Date.now() + Math.round(seconds * 1000);

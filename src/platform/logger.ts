@@ -1,10 +1,13 @@
 import { destination, pino } from "pino";
 import { CountersignError } from "./errors.ts";
 
-/** The operator's log, on standard error. What callers did is in the run log instead. */
+/** The operator's log, on standard error. Callers' actions are recorded in the run log instead. */
 export const logger = pino({ base: null }, destination({ fd: 2, sync: true }));
 
-/** What a caller may be told of a thrown value. Anything unforeseen goes to the operator alone. */
+/**
+ * Returns an error that is safe to show a caller. An unexpected error is logged for the operator and becomes
+ * `internal`.
+ */
 export function publicError(error: unknown): CountersignError {
   if (error instanceof CountersignError) return error;
   logger.error({ err: error }, "A request failed unexpectedly");

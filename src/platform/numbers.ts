@@ -1,5 +1,5 @@
-// A number keeps its digits. A JSON number that a double would round is carried as a LongNumber, and every other one
-// is a plain number. The console uses this file too, so it imports nothing.
+// Keeps every digit of a number. A JSON number that a double would round is carried as a LongNumber, and every other
+// number is a plain number. The console uses this file too, so it imports nothing.
 
 /** Whether this text is an integer beyond 2^53. */
 export const isLargeInteger = (text: string): boolean =>
@@ -7,7 +7,7 @@ export const isLargeInteger = (text: string): boolean =>
 
 /** A number with more digits than a double holds. `String` gives its digits, and `Number` the nearest double. */
 export class LongNumber {
-  /** As JSON spelled it. */
+  /** The number exactly as the JSON spelled it. */
   readonly digits: string;
 
   constructor(digits: string) {
@@ -18,7 +18,10 @@ export class LongNumber {
     return this.digits;
   }
 
-  /** A decimal stays a JSON number. An integer beyond 2^53 comes out as a string, since a rounded id names another record. */
+  /**
+   * A decimal stays a JSON number. An integer beyond 2^53 becomes a string, because a reader would round it, and a
+   * rounded id names another record.
+   */
   toJSON(): unknown {
     return isLargeInteger(this.digits) ? this.digits : JSON.rawJSON(this.digits);
   }
@@ -29,11 +32,11 @@ export type JsonNumber = number | LongNumber;
 export const isNumber = (value: unknown): value is JsonNumber =>
   typeof value === "number" || value instanceof LongNumber;
 
-/** Whether a value is a list or an object. To `typeof`, a LongNumber is an object too. */
+/** Whether a value is a list or an object. Use this instead of `typeof`, which takes a LongNumber for an object. */
 export const hasMembers = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !(value instanceof LongNumber);
 
-/** A decimal as sign × 0.`digits` × 10^`exponent`, without zeros at either end of the digits. */
+/** Splits a decimal into sign × 0.`digits` × 10^`exponent`, without zeros at either end of the digits. */
 export function partsOf(decimal: JsonNumber | string): { sign: number; digits: string; exponent: number } {
   const [, minus, whole = "", fraction = "", power = 0] =
     /^(-?)(\d*)\.?(\d*)(?:e([+-]?\d+))?$/i.exec(String(decimal)) ?? [];
@@ -42,7 +45,9 @@ export function partsOf(decimal: JsonNumber | string): { sign: number; digits: s
   return { sign: minus ? -1 : 1, digits, exponent: whole.length - index + Number(power) };
 }
 
-/** JavaScript writes 0.00000001 as 1e-8, which a form's reader may take for 1. */
+/**
+ * Writes a small number without an exponent. JavaScript writes 0.00000001 as 1e-8, which a form parser may read as 1.
+ */
 export function plainText(number: JsonNumber): string {
   const text = String(number);
   if (!/e-\d\d?$/.test(text)) return text;
@@ -50,10 +55,10 @@ export function plainText(number: JsonNumber): string {
   return exponent <= 0 ? `${sign < 0 ? "-" : ""}0.${"0".repeat(-exponent)}${digits}` : text;
 }
 
-/** A decimal as text. It takes what PostgreSQL's `numeric` does. */
+/** The pattern of a decimal written as text. It accepts what PostgreSQL's `numeric` accepts. */
 export const DECIMAL_PATTERN = "^([+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d+)?|NaN|-?Infinity)$";
 
-/** Compares two finite decimals exactly, and gives -1, 0 or 1. */
+/** Compares two finite decimals exactly, and returns -1, 0 or 1. */
 export function compareNumbers(first: JsonNumber | string, second: JsonNumber | string): number {
   const [a, b] = [partsOf(first), partsOf(second)];
   if (a.sign !== b.sign) return Math.sign(a.sign - b.sign);
@@ -65,15 +70,18 @@ export function compareNumbers(first: JsonNumber | string, second: JsonNumber | 
 /** Every decimal of up to this many digits survives a double. */
 export const SAFE_DIGITS = 15;
 
-/** The pattern is written out, because V8 then skips through text: it is twelve times as fast as with `{16}`. */
+/** The character class is repeated instead of counted with `{16}`, because V8 then searches twelve times as fast. */
 const LONG_DIGITS = "[\\d.]".repeat(SAFE_DIGITS + 1);
 const longDigits = new RegExp(LONG_DIGITS);
 const LONG_NUMERAL = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
 
-/** False for any text in which no number can be long. */
+/** A quick test for a long run of digits. If it is false, the text holds no long number. */
 export const hasLongDigits = (text: string): boolean => longDigits.test(text);
 
-/** The value of a JSON number. One that is beyond every double, such as 1e400 or 1e-400, stays text. */
+/**
+ * Parses a JSON number into a double or a LongNumber. A number outside a double's range, such as 1e400 or 1e-400, stays
+ * text.
+ */
 export function numberFrom(source: string): JsonNumber | string {
   const nearest = Number(source);
   if (!Number.isFinite(nearest) || (nearest === 0 && !hasLongDigits(source) && /^[^eE]*[1-9]/.test(source)))
@@ -90,7 +98,10 @@ export function numberFrom(source: string): JsonNumber | string {
 
 const BEFORE_A_NUMBER = ":,[- \n\r\t";
 
-/** False only if JSON text holds no long number. A long id in quotes does not count, and nor does 0.30000000000000004. */
+/**
+ * Whether JSON text may hold a number that a double would round. It never misses one. A long id in quotes does not
+ * count, and nor does 0.30000000000000004, which a double holds.
+ */
 export function mayHoldLongNumber(json: string): boolean {
   if (!hasLongDigits(json)) return false;
   for (const { 0: numeral, index } of json.matchAll(LONG_NUMERAL))
@@ -98,13 +109,18 @@ export function mayHoldLongNumber(json: string): boolean {
   return false;
 }
 
-/** Parses JSON, and gives `read` the text of each number. It is several times slower than `JSON.parse`. */
+/**
+ * Parses JSON, and calls `read` with the text of each number to get its value. This is several times slower than
+ * `JSON.parse`.
+ */
 export const parseNumbersWith = (json: string, read: (source: string) => unknown) =>
   JSON.parse(json, (_key, value: unknown, context?: { source?: string }) =>
     typeof value === "number" && context?.source ? read(context.source) : value,
   );
 
-/** `JSON.parse` for text that Countersign wrote. The value gives the same JSON again, and so the same digest. */
+/**
+ * Parses JSON that Countersign wrote itself. Writing the value out again gives the same JSON, and so the same digest.
+ */
 export const parseExact = (json: string) =>
   mayHoldLongNumber(json)
     ? parseNumbersWith(json, (source) => (String(Number(source)) === source ? Number(source) : numberFrom(source)))
@@ -113,18 +129,21 @@ export const parseExact = (json: string) =>
 export const holdsLongNumber = (value: unknown): boolean =>
   hasMembers(value) ? Object.values(value).some(holdsLongNumber) : value instanceof LongNumber;
 
-/** A copy of a JSON value in which each long number is replaced. */
+/** Returns a copy of a JSON value in which each long number is replaced. */
 export function mapLongNumbers(value: unknown, replace: (long: LongNumber) => unknown): unknown {
   if (!hasMembers(value)) return value instanceof LongNumber ? replace(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapLongNumbers(item, replace));
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, mapLongNumbers(child, replace)]));
 }
 
-/** Integers beyond 2^53 become strings, as they do in an answer. */
+/** Turns each integer beyond 2^53 into a string, as in Countersign's own answers. */
 export const withIntegersAsText = (value: unknown): unknown =>
   holdsLongNumber(value) ? mapLongNumbers(value, (long) => (isLargeInteger(long.digits) ? long.digits : long)) : value;
 
-/** For what describes data and is not data, such as a schema: decimals are rounded, and large integers are strings. */
+/**
+ * Rounds long decimals, and turns large integers into strings. Use it for metadata such as a schema, and never for
+ * data.
+ */
 export const withoutLongNumbers = (value: unknown): unknown =>
   mapLongNumbers(value, ({ digits }) => (isLargeInteger(digits) ? digits : Number(digits)));
 
@@ -138,17 +157,17 @@ function stringifyWith(value: unknown, spell: (long: LongNumber) => string): str
   });
 }
 
-/** JSON for a request: an integer beyond 2^53 that came as a number is sent on as a number. */
+/** Writes JSON for a request to a system. An integer beyond 2^53 that arrived as a number is sent on as a number. */
 export const requestJson = (value: unknown): string => stringifyWith(value, String);
 
 /**
- * JSON from which `parseExact` gives back every long number. A large integer is marked with "e0", since without a mark
- * 100000000000000000000 could also be the double 1e20.
+ * Writes JSON for the store, from which `parseExact` recovers every long number. A large integer is marked with "e0",
+ * because 100000000000000000000 without a mark could also be the double 1e20.
  */
 export const storedJson = (value: unknown): string =>
   stringifyWith(value, ({ digits }) => (isLargeInteger(digits) ? `${digits}e0` : digits));
 
-/** The next double away from zero, or with -1 towards it. */
+/** Returns the next double away from zero, or towards zero if `step` is -1. */
 export function adjacentDouble(double: number, step: 1 | -1): number {
   const bytes = new DataView(new ArrayBuffer(8));
   bytes.setFloat64(0, double);
@@ -157,8 +176,8 @@ export function adjacentDouble(double: number, step: 1 | -1): number {
 }
 
 /**
- * The nearest double that is on the right side of every number of up to 15 digits. So 500.00000000000000001 does not
- * become 500, but the double after it.
+ * Returns the nearest double that compares with every number of up to 15 digits as the long number does. So
+ * 500.00000000000000001 becomes the double just above 500, and not 500.
  */
 export function doubleFor(long: LongNumber): number {
   const nearest = Number(long);

@@ -3,11 +3,14 @@ import { dirname, join } from "node:path";
 
 const require = createRequire(import.meta.url);
 
+/** The folder of Countersign's package.json, in a checkout or in an install. */
 export const packageRoot = dirname(require.resolve("countersign/package.json"));
 
 export const version: string = require("countersign/package.json").version;
 
-/** The `worker.ts` of a folder of `src`, for a thread to run: its source where sources run directly, and else its build. */
+/**
+ * Returns the path of a folder's worker thread script: `worker.ts` when running from source, or else the built file.
+ */
 export const workerIn = (folder: string): string =>
   import.meta.url.endsWith(".ts")
     ? join(packageRoot, "src", folder, "worker.ts")

@@ -1,44 +1,50 @@
-// Turns text into the terms that are indexed and looked up, alike for a document and a query.
+// Splits text into search terms, in the same way for a document and for a query.
 
+/** The scripts that are written without spaces between words. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ーｰﾞﾟ\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 const RUNS = new RegExp(`([${LETTER}&&[${UNSPACED}]]+)|[${LETTER}--[${UNSPACED}]]+`, "gv");
-/** Only where people leave them out. In other scripts a mark makes another letter. */
+/** Matches accents in the scripts where people often omit them. In other scripts a mark makes a different letter. */
 const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{scx=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
-const SPELLED: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", ـ: "" };
-/** A word that a line's end has broken, as in a PDF. */
-const BROKEN = /(?<!\p{L})(\p{L}+)-\n(\p{Ll}+)/gu;
+const FOLDED: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", ـ: "" };
+/** Matches a word that is hyphenated across a line break, as in a PDF. */
+const HYPHENATED = /(?<!\p{L})(\p{L}+)-\n(\p{Ll}+)/gu;
 const WRAPPED = new RegExp(`(?<=[${UNSPACED}])\\n(?=[${UNSPACED}])`, "gv");
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
+/** Puts a word in lower case and removes its accents. */
 function fold(word: string): string {
   if (/^\w+$/.test(word)) return word.toLowerCase();
   return word
     .normalize("NFKD")
     .toLowerCase()
     .replace(ACCENTS, "")
-    .replace(/./gu, (letter) => SPELLED[letter] ?? letter)
+    .replace(/./gu, (letter) => FOLDED[letter] ?? letter)
     .normalize("NFC");
 }
 
-/** English endings. Those of other languages are met by `rootOf`. */
+/** Removes English endings. For other languages, a prefix search on `rootOf` does that job. */
 const stem = (word: string) =>
   word
     .replace(/(?<=..)ie[sd]$/, "y")
     .replace(/(?<=[a-z]{2}[^su\d])s$/, "")
     .replace(/(?<=[a-z]{4})(ing|ed|e)$|(?<=[a-z]{2}x)e$/, "");
 
-/** The dictionary cuts a short query and a sentence differently, so pairs of Han characters count as well. */
+/**
+ * Splits unspaced text into words. The segmenter splits a short query and a sentence differently, so each pair of Han
+ * characters is a term too.
+ */
 function unspacedTerms(run: string): string[] {
   const words = Array.from(segmenter.segment(run), ({ segment }) => fold(segment));
   const pairs = Array.from(fold(run).matchAll(/(?=(\p{sc=Han}{2}))./gu), ([, pair = ""]) => pair);
   return [...words, ...pairs];
 }
 
+/** Returns the search terms of a text, in order and with repeats. */
 export function termsOf(text: string): string[] {
   const visible = text.normalize("NFC").replace(/\p{Default_Ignorable_Code_Point}/gu, "");
-  const joined = (visible.includes("-\n") ? visible.replace(BROKEN, "$1 $2 $1$2") : visible).replace(WRAPPED, "");
+  const joined = (visible.includes("-\n") ? visible.replace(HYPHENATED, "$1 $2 $1$2") : visible).replace(WRAPPED, "");
   const terms: string[] = [];
   for (const [run, unspaced] of joined.matchAll(RUNS)) {
     if (unspaced) terms.push(...unspacedTerms(run));
@@ -47,23 +53,25 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-const FILLERS = new Set(
+const STOP_WORDS = new Set(
   termsOf(
     "a an and are as at be by can do does for from how i in is it of on or our that the this to was we what when where which who with",
   ),
 );
 
+/** Returns the distinct terms of a query. Stop words are dropped, unless the query has no other terms. */
 export function queryTerms(query: string): string[] {
   const terms = [...new Set(termsOf(query))];
-  const telling = terms.filter((term) => !FILLERS.has(term));
-  return telling.length > 0 ? telling : terms;
+  const meaningful = terms.filter((term) => !STOP_WORDS.has(term));
+  return meaningful.length > 0 ? meaningful : terms;
 }
 
+/** Matches a term in a script where one or two characters are a whole word. */
 const DENSE = /^[\p{sc=Han}\p{sc=Hangul}]/u;
 
-/** A number must match whole: invoice 100 is not invoice 1001. */
+/** Whether a term may also match the start of a longer word. A number may not: invoice 100 is not invoice 1001. */
 export const isPrefix = (term: string): boolean => !/\p{N}/u.test(term) && (term.length >= 3 || DENSE.test(term));
 
-/** The term less what may be an ending, so that Rechnungen finds Rechnung. */
+/** Returns the term without what may be an ending, so that Rechnungen finds Rechnung. */
 export const rootOf = (term: string): string =>
   isPrefix(term) ? term.slice(0, Math.max(DENSE.test(term) ? 2 : 4, term.length - 2)) : term;

@@ -2,10 +2,14 @@ import type { Readable } from "node:stream";
 import { CountersignError } from "./errors.ts";
 import { megabytes } from "./limits.ts";
 
+/** Builds the `limit_exceeded` error for something that is over a size limit. */
 export const tooLarge = (what: string, limitMb: number) =>
   new CountersignError("limit_exceeded", `${what} is larger than the limit of ${limitMb} MB.`);
 
-/** Reads a stream whole, or stops at the limit. The stream stays open, so that its sender can still be answered. */
+/**
+ * Reads a whole stream, or rejects once it passes the limit. The stream stays open, so that its sender can still be
+ * answered.
+ */
 export function readAtMost(stream: Readable, limitMb: number, what: string): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];

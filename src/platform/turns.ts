@@ -1,4 +1,6 @@
-/** Lets at most `count` pieces of work run at once, in the order in which they asked. */
+/**
+ * Creates a semaphore: at most `count` tasks hold a permit at once, and the others wait in the order of their arrival.
+ */
 export function createTurns(count: number) {
   const waiting: (() => void)[] = [];
   let free = count;
@@ -11,6 +13,7 @@ export function createTurns(count: number) {
     take,
     give,
     isIdle: () => free === count,
+    /** Runs `work` while holding a permit. */
     async during<Result>(work: () => Promise<Result>): Promise<Result> {
       await take();
       return work().finally(give);
@@ -20,17 +23,17 @@ export function createTurns(count: number) {
 
 export type Turns = ReturnType<typeof createTurns>;
 
-/** The same for each key by itself. A key that is idle takes no memory. */
+/** Creates a separate semaphore for each key. A key that is not in use takes no memory. */
 export function createTurnsByKey(count: number) {
   const byKey = new Map<string, Turns>();
-  /** Gives the way to give the turn back. */
+  /** Waits for a permit, and returns the function that releases it. */
   return async (key: string): Promise<() => void> => {
-    const turns = byKey.get(key) ?? createTurns(count);
-    byKey.set(key, turns);
-    await turns.take();
+    const semaphore = byKey.get(key) ?? createTurns(count);
+    byKey.set(key, semaphore);
+    await semaphore.take();
     return () => {
-      turns.give();
-      if (turns.isIdle()) byKey.delete(key);
+      semaphore.give();
+      if (semaphore.isIdle()) byKey.delete(key);
     };
   };
 }

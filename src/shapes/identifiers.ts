@@ -1,5 +1,6 @@
-// Removes contact and payment identifiers from a sample: from values, free text and keys. An identifier is recognized by
-// its form, or by the field name or label before it. Dates, amounts and invoice numbers stay, because a sample exists to show them.
+// Removes contact and payment identifiers from a sample: from values, free text and keys. An identifier is recognized
+// by its form, or by the field name or label before it. Dates, amounts and invoice numbers stay, because a sample
+// exists to show them.
 import { isPossiblePhoneNumber } from "libphonenumber-js/min";
 import { isObject } from "../platform/json.ts";
 import { isNumber } from "../platform/numbers.ts";

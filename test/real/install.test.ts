@@ -99,7 +99,7 @@ describe("installed from npm pack", () => {
     for (const name of ["@babel/parser", "mammoth", "oauth4webapi", "pg", "zod"])
       expect(notices).toContain(`## ${name} - `);
     // The Apache licence is the same for every library, so one copy of its text serves them all.
-    const withoutText = [...notices.matchAll(/^## (\S+) - \S+ \((?!Apache).*\)\n+(?=## |$(?![^]))/gm)];
+    const withoutText = [...`${notices}## `.matchAll(/^## (\S+) - \S+ \((?!Apache).*\)\n+(?=## )/gm)];
     expect(readdirSync(join(server, "licenses"))).toEqual(expect.arrayContaining(withoutText.map(([, name]) => name)));
   });
 
@@ -164,7 +164,8 @@ test("the bin serves the console when installed from a git URL", async () => {
   expect(await mebibytesIn(home)).toBeLessThan(60);
 });
 
-// This needs no Docker: it repeats the build stage's pruning, and copies what the last stage copies. It spoils the clone.
+// This needs no Docker: it repeats the build stage's pruning, and copies what the last stage copies. It spoils the
+// clone.
 test("the files that the Dockerfile puts in an image serve the console", async () => {
   await must("node", ["bin/task.js", "build"], clone);
   await must("npm", ["prune", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"], clone);

@@ -1,4 +1,5 @@
-// Who asks to sign in. Every client is public: it has no secret, and being known here gives it nothing.
+// The MCP clients that ask to sign in. Every client is public: it has no secret, and being registered gives it no
+// access.
 import { z } from "zod";
 import type { Outbound } from "../../platform/egress/egress.ts";
 import { inputError, text } from "../../platform/input.ts";
@@ -17,10 +18,10 @@ declare module "../../platform/store/store.ts" {
 
 export interface Client {
   id: string;
-  /** Its own word. */
+  /** The name that the client gives itself. Nothing verifies it. */
   name: string;
   redirectUris: string[];
-  /** The host that publishes its metadata document. A client that registered itself has none. */
+  /** The host that publishes the client's metadata document. Null for a client that registered itself. */
   publisher: string | null;
 }
 
@@ -43,10 +44,13 @@ function parseMetadata<Schema extends z.ZodType>(schema: Schema, value: unknown)
 
 const UNNAMED = "An MCP client";
 
-/** RFC 7591. Anyone may register, so only the newest of the clients that nobody has allowed are kept. */
+/**
+ * Registers a client (RFC 7591). Anyone may register, so of the clients that no person has allowed, only the newest are
+ * kept.
+ */
 export async function registerClient(store: Store, limits: Limits, metadata: unknown): Promise<Client> {
-  const { client_name: given, redirect_uris: redirectUris } = parseMetadata(metadataSchema, metadata);
-  const name = given || UNNAMED;
+  const { client_name: chosenName, redirect_uris: redirectUris } = parseMetadata(metadataSchema, metadata);
+  const name = chosenName || UNNAMED;
   const id = `client_${digestOf([name, redirectUris]).slice(0, 32)}`;
   const registeredAt = Date.now();
   await store.transaction(async (tx) => {
@@ -66,17 +70,19 @@ export async function registerClient(store: Store, limits: Limits, metadata: unk
   return { id, name, redirectUris, publisher: null };
 }
 
-export async function keepClient(tx: Db, id: string): Promise<void> {
+/** Marks a client as allowed by a person, so that newer registrations never evict it. */
+export async function markClientAllowed(tx: Db, id: string): Promise<void> {
   await tx.updateTable("oauthClients").set({ allowed: true }).where("id", "=", id).execute();
 }
 
-interface Reach {
+interface Dependencies {
   store: Store;
   outbound: Outbound;
   limits: Limits;
 }
 
-async function publishedClient({ outbound, limits }: Reach, id: string): Promise<Client> {
+/** Fetches and checks the metadata document of a client whose id is a URL. */
+async function fetchPublishedClient({ outbound, limits }: Dependencies, id: string): Promise<Client> {
   const url = URL.parse(id);
   if (url?.protocol !== "https:" || url.pathname === "/" || id !== url.origin + url.pathname + url.search)
     throw oauthRefusal("invalid_client", "A client's address must start with https:// and have a plain path.");
@@ -89,9 +95,13 @@ async function publishedClient({ outbound, limits }: Reach, id: string): Promise
   return { id, name: document.client_name || UNNAMED, redirectUris: document.redirect_uris, publisher: url.host };
 }
 
-export async function findClient(reach: Reach, id: string): Promise<Client> {
-  if (/^https?:/i.test(id)) return publishedClient(reach, id);
-  const client = await reach.store.db.selectFrom("oauthClients").selectAll().where("id", "=", id).executeTakeFirst();
+/**
+ * Returns a registered client, or fetches the client's metadata if its id is a URL. Throws `invalid_client` for an
+ * unknown id.
+ */
+export async function findClient(deps: Dependencies, id: string): Promise<Client> {
+  if (/^https?:/i.test(id)) return fetchPublishedClient(deps, id);
+  const client = await deps.store.db.selectFrom("oauthClients").selectAll().where("id", "=", id).executeTakeFirst();
   if (client) return { ...client, publisher: null };
   throw oauthRefusal(
     "invalid_client",

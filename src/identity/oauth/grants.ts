@@ -1,13 +1,13 @@
-// A client's sign-in is one member token for its whole life. A refresh gives that token a new secret and keeps its id,
-// so its waiting writes stay. Codes and refresh tokens are stored as hashes, and work once: one that comes a second
-// time has been copied, and ends the token.
+// An MCP client's sign-in is one member token for as long as it lasts. A refresh gives that token a new secret but
+// keeps its id, so its waiting writes stay valid. Codes and refresh tokens are stored as hashes and work once. A second
+// use means that one was copied, so the token is revoked.
 import { createHmac, hash } from "node:crypto";
 import { hashSecret, newSecret } from "../../platform/ids.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";
 import type { Person } from "../principal.ts";
 import { getToken, issueMemberToken, renewToken, stateOfToken, type Token } from "../tokens.ts";
-import { keepClient } from "./clients.ts";
+import { markClientAllowed } from "./clients.ts";
 import { oauthRefusal } from "./refusal.ts";
 import type { SignInRequest } from "./request.ts";
 import { type Resource, SCOPE_BY_RESOURCE } from "./resources.ts";
@@ -18,7 +18,10 @@ interface Grant {
   redirectUri: string;
   challenge: string;
   codeHash: string;
-  /** Of the part that all its refresh tokens share, by which an old one is recognized. Null until the code is used. */
+  /**
+   * The hash of the prefix that all this grant's refresh tokens share, by which an old refresh token is recognized.
+   * Null until the code is used.
+   */
   familyHash: string | null;
   refreshHash: string | null;
   previousHash: string | null;
@@ -32,19 +35,26 @@ declare module "../../platform/store/store.ts" {
   }
 }
 
-export interface Presented {
+/** The code or refresh token that a client sent to the token endpoint. */
+export interface PresentedSecret {
   secret: string;
   clientId: string;
   resource: Resource | undefined;
 }
 
-/** Without `secrets`, what was presented had been used before, and the token must be revoked. */
+/**
+ * The result of redeeming a code or a refresh token. If `secrets` is missing, it had been used before, and the caller
+ * must revoke the token.
+ */
 export interface Redeemed {
   token: Token;
   secrets?: { access: string; refresh: string };
 }
 
-/** Until the code is used, the token has a secret that nobody knows, and it expires with the code. */
+/**
+ * Creates the token and the authorization code for a request that a person has allowed. Until the code is used, the
+ * token has a secret that nobody knows, and it expires with the code.
+ */
 export async function grantAccess(
   tx: Db,
   limits: Limits,
@@ -61,25 +71,28 @@ export async function grantAccess(
     .insertInto("oauthGrants")
     .values({ ...grant, salt: "", rotatedAt: 0 })
     .execute();
-  await keepClient(tx, client.id);
+  await markClientAllowed(tx, client.id);
   return { token, code };
 }
 
-const familyOf = (refreshToken: string) => refreshToken.split(".", 1).join();
+const familyPrefix = (refreshToken: string) => refreshToken.split(".", 1).join();
 
-/** Made from the last refresh token and a salt, so that a repeated request can get the same answer with neither stored. */
-function secretsAfter(previous: string, salt: string, { scope }: Token) {
+/**
+ * Derives the next access and refresh tokens from the previous refresh token and a salt. So a repeated request can get
+ * the same answer, although neither token is stored.
+ */
+function deriveSecrets(previous: string, salt: string, { scope }: Token) {
   const derive = (purpose: string) => createHmac("sha256", previous).update(`${purpose} ${salt}`).digest("base64url");
-  return { access: `cs_${scope}_${derive("access")}`, refresh: `${familyOf(previous)}.${derive("refresh")}` };
+  return { access: `cs_${scope}_${derive("access")}`, refresh: `${familyPrefix(previous)}.${derive("refresh")}` };
 }
 
 async function rotate(tx: Db, limits: Limits, token: Token, previous: string): Promise<Redeemed> {
   const salt = newSecret("salt");
-  const secrets = secretsAfter(previous, salt, token);
+  const secrets = deriveSecrets(previous, salt, token);
   await tx
     .updateTable("oauthGrants")
     .set({
-      familyHash: hashSecret(familyOf(previous)),
+      familyHash: hashSecret(familyPrefix(previous)),
       refreshHash: hashSecret(secrets.refresh),
       previousHash: hashSecret(previous),
       salt,
@@ -94,8 +107,11 @@ async function rotate(tx: Db, limits: Limits, token: Token, previous: string): P
   return { token, secrets };
 }
 
-/** The update holds the row, so that two nodes answer one client in turn. */
-async function lockGrant(tx: Db, by: "codeHash" | "familyHash", { secret, clientId, resource }: Presented) {
+/**
+ * Finds the grant and its active token. The update locks the row, so that two nodes handle one client's requests one
+ * after the other.
+ */
+async function lockGrant(tx: Db, by: "codeHash" | "familyHash", { secret, clientId, resource }: PresentedSecret) {
   const grant = await tx
     .updateTable("oauthGrants")
     .set({ clientId })
@@ -110,10 +126,11 @@ async function lockGrant(tx: Db, by: "codeHash" | "familyHash", { secret, client
   return { grant, token };
 }
 
+/** Exchanges an authorization code for tokens, after checking the PKCE verifier and the redirect address. */
 export async function redeemCode(
   tx: Db,
   limits: Limits,
-  presented: Presented,
+  presented: PresentedSecret,
   { verifier, redirectUri }: { verifier: string; redirectUri: string | undefined },
 ): Promise<Redeemed> {
   const { grant, token } = await lockGrant(tx, "codeHash", presented);
@@ -124,23 +141,24 @@ export async function redeemCode(
   return grant.familyHash ? { token } : rotate(tx, limits, token, `${newSecret("cs_refresh")}.${newSecret("first")}`);
 }
 
-export async function redeemRefreshToken(tx: Db, limits: Limits, presented: Presented): Promise<Redeemed> {
+/** Exchanges a refresh token for new tokens. A repeat of the last refresh, just after it, gets the same answer. */
+export async function redeemRefreshToken(tx: Db, limits: Limits, presented: PresentedSecret): Promise<Redeemed> {
   const { secret } = presented;
-  const { grant, token } = await lockGrant(tx, "familyHash", { ...presented, secret: familyOf(secret) });
+  const { grant, token } = await lockGrant(tx, "familyHash", { ...presented, secret: familyPrefix(secret) });
   if (hashSecret(secret) === grant.refreshHash) return rotate(tx, limits, token, secret);
-  // A client refreshes twice when two of its calls meet the expiry together, or when an answer was lost.
+  // A client refreshes twice when two of its calls find the token expired at once, or when an answer was lost.
   const justNow = grant.rotatedAt > secondsFromNow(-limits.oauthRepeatSeconds);
   if (justNow && hashSecret(secret) === grant.previousHash)
-    return { token, secrets: secretsAfter(secret, grant.salt, token) };
+    return { token, secrets: deriveSecrets(secret, grant.salt, token) };
   return { token };
 }
 
-/** The token that a client's access or refresh token belongs to. */
+/** Finds the member token that a client's access token or refresh token belongs to. */
 export const findGranted = (db: Db, secret: string, clientId: string): Promise<Token | undefined> => {
   const family = db
     .selectFrom("oauthGrants")
     .select("tokenId")
-    .where("familyHash", "=", hashSecret(familyOf(secret)));
+    .where("familyHash", "=", hashSecret(familyPrefix(secret)));
   return db
     .selectFrom("tokens")
     .innerJoin("oauthGrants", "oauthGrants.tokenId", "tokens.id")

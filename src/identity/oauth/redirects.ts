@@ -1,9 +1,9 @@
-// A code goes only to an address that its client named beforehand.
+// An authorization code is sent only to a redirect address that its client registered beforehand.
 import { z } from "zod";
 import { isLoopbackHost } from "../../platform/egress/addresses.ts";
 import { text } from "../../platform/input.ts";
 
-/** A browser handles these itself. Any other scheme, such as `cursor:`, opens an app. */
+/** The schemes that a browser handles itself. Any other scheme, such as `cursor:`, opens an app. */
 const BROWSER_SCHEME = /^(https?|wss?|ftp|file|filesystem|blob|data|about|javascript|vbscript|view-source):$/;
 
 const isLoopback = ({ protocol, hostname }: URL) => protocol === "http:" && isLoopbackHost(hostname);
@@ -19,7 +19,10 @@ export const redirectsSchema = z
   .min(1)
   .max(20);
 
-/** A program on a person's computer listens on whichever port is free (RFC 8252 section 7.3). */
+/**
+ * Removes the port of a loopback address, because a program on a person's computer listens on any free port (RFC 8252
+ * section 7.3).
+ */
 function withoutLoopbackPort(address: string): string {
   const url = URL.parse(address);
   if (!url || !isLoopback(url)) return address;
@@ -27,10 +30,14 @@ function withoutLoopbackPort(address: string): string {
   return url.href;
 }
 
-export const isAmong = (named: string[], address: string): boolean =>
-  named.map(withoutLoopbackPort).includes(withoutLoopbackPort(address));
+/** Whether the address is one of the client's redirect addresses. The port of a loopback address is ignored. */
+export const isRegisteredRedirect = (registered: string[], address: string): boolean =>
+  registered.map(withoutLoopbackPort).includes(withoutLoopbackPort(address));
 
-/** Who gets the code, as a person can judge it. */
+/**
+ * Describes where the code will go, for the consent page: the host or app, and whether it is on the person's own
+ * computer.
+ */
 export function destinationOf(address: string): { host: string; local: boolean } {
   const url = new URL(address);
   if (url.protocol.startsWith("http")) return { host: url.host, local: isLoopbackHost(url.hostname) };

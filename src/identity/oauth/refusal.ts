@@ -1,6 +1,6 @@
 import { CountersignError } from "../../platform/errors.ts";
 
-/** The words of RFC 6749, 7591 and 8707, which OAuth clients act on. */
+/** The error codes of RFC 6749, 7591 and 8707, which OAuth clients act on. */
 type OAuthError =
   | "invalid_request"
   | "invalid_client"
@@ -11,10 +11,14 @@ type OAuthError =
   | "unsupported_grant_type"
   | "unsupported_response_type";
 
+/** Builds an error that carries an OAuth error code in `data.error`. */
 export const oauthRefusal = (error: OAuthError, message: string) =>
   new CountersignError("invalid_input", message, { error });
 
-/** RFC 6749 section 3.1: a parameter comes at most once, and an empty one counts as left out. */
+/**
+ * Parses a query or a form. By RFC 6749 section 3.1, a parameter may come only once, and an empty parameter counts as
+ * absent.
+ */
 export function parametersOf(encoded: string): Partial<Record<string, string>> {
   const pairs = [...new URLSearchParams(encoded)].filter(([, value]) => value);
   if (new Set(pairs.map(([name]) => name)).size < pairs.length)

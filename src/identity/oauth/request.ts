@@ -1,7 +1,8 @@
-// What a client asks a person for. Nothing is stored until they allow it, so the request is read again each time.
+// Reads the authorization request with which a client asks a person for access. Nothing is stored until the person
+// allows it, so the request is parsed again at each step.
 import { CountersignError } from "../../platform/errors.ts";
 import { type Client, findClient } from "./clients.ts";
-import { isAmong } from "./redirects.ts";
+import { isRegisteredRedirect } from "./redirects.ts";
 import { oauthRefusal, parametersOf } from "./refusal.ts";
 import { type Resource, resourceOf } from "./resources.ts";
 
@@ -10,33 +11,38 @@ export interface SignInRequest {
   redirectUri: string;
   challenge: string;
   resource: Resource;
-  /** Named by `?org=` in the address that the client was given. */
+  /** The organization that `?org=` names in the MCP address that the client was given. */
   org: string | null;
-  /** The address that takes the person back to the client with this answer. */
+  /** Builds the address that takes the person back to the client with this answer. */
   answerUrl(answer: Record<string, string>): string;
 }
 
-function accessAsked(publicUrl: string, parameters: Partial<Record<string, string>>) {
+function readRequestedAccess(publicUrl: string, parameters: Partial<Record<string, string>>) {
   const { response_type: type, code_challenge: challenge = "", code_challenge_method: method } = parameters;
   if (type !== "code") throw oauthRefusal("unsupported_response_type", "The client must ask for response_type=code.");
   if (method !== "S256" || !/^[\w-]{43}$/.test(challenge))
     throw oauthRefusal("invalid_request", "The client must use PKCE with code_challenge_method=S256.");
-  // The resource decides the scope. Clients of the 2025-03-26 revision name none, and get the lesser of what they ask for.
+  // The resource decides the scope. Clients of the 2025-03-26 revision name no resource, and get the narrower of the
+  // scopes that they ask for.
   const scopes = parameters.scope?.split(" ") ?? [];
   const implied = scopes.includes("admin") && !scopes.includes("use") ? "/mcp/admin" : "/mcp";
   return { challenge, ...resourceOf(publicUrl, parameters.resource ?? publicUrl + implied) };
 }
 
+/**
+ * Parses and checks an authorization request. Once the redirect address is trusted, an error carries `returnUrl`, which
+ * reports the error to the client.
+ */
 export async function readSignInRequest(
-  reach: Parameters<typeof findClient>[0] & { publicUrl: string },
+  deps: Parameters<typeof findClient>[0] & { publicUrl: string },
   query: string,
 ): Promise<SignInRequest> {
   const parameters = parametersOf(query);
   const { client_id: clientId, state } = parameters;
   if (!clientId) throw oauthRefusal("invalid_request", "This link names no client. Start again from your assistant.");
-  const client = await findClient(reach, clientId);
+  const client = await findClient(deps, clientId);
   const redirectUri = parameters.redirect_uri ?? (client.redirectUris.length === 1 && client.redirectUris[0]);
-  if (!redirectUri || !isAmong(client.redirectUris, redirectUri)) {
+  if (!redirectUri || !isRegisteredRedirect(client.redirectUris, redirectUri)) {
     throw oauthRefusal(
       "invalid_request",
       "This link would send you on to an address that is not the client's. Start again from your assistant.",
@@ -46,12 +52,12 @@ export async function readSignInRequest(
   function answerUrl(answer: Record<string, string>): string {
     const url = new URL(String(redirectUri));
     // `iss` lets a client with several servers tell which one answered (RFC 9207).
-    for (const [name, value] of Object.entries({ ...answer, state, iss: reach.publicUrl }))
+    for (const [name, value] of Object.entries({ ...answer, state, iss: deps.publicUrl }))
       if (value) url.searchParams.set(name, value);
     return url.href;
   }
   try {
-    return { client, redirectUri, answerUrl, ...accessAsked(reach.publicUrl, parameters) };
+    return { client, redirectUri, answerUrl, ...readRequestedAccess(deps.publicUrl, parameters) };
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     const returnUrl = answerUrl({ error: String(error.data.error), error_description: error.message });

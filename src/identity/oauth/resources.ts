@@ -1,4 +1,4 @@
-// The two addresses that a client can sign in to. A token got for one is refused everywhere else.
+// A client can sign in to two MCP endpoints. A token that was issued for one endpoint is refused everywhere else.
 import { ownOrigins } from "../own-origins.ts";
 import { oauthRefusal } from "./refusal.ts";
 

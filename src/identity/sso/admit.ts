@@ -1,5 +1,5 @@
-// Which account someone gets who has come back from the provider. An account is made only for the address that an open
-// invitation names, and an existing one is linked only if the provider has verified its address.
+// Decides which account a person gets after signing in at the provider. An account is created only for the email
+// address of an open invitation, and an existing account is linked only if the provider has verified its address.
 import type { Db, Store } from "../../platform/store/store.ts";
 import { getInvitation } from "../invitations.ts";
 import type { Person } from "../principal.ts";
@@ -7,10 +7,13 @@ import { findPerson, insertUser, markAddressProved, signInMethodsOf } from "../u
 import { findSsoLink, linkSso } from "./links.ts";
 import type { Profile } from "./profile.ts";
 
-/** Ends all that an account's earlier holder had. It runs in the transaction that first links the account. */
+/** Ends the access of whoever held the account before. It runs in the transaction that first links the account. */
 export type OnFirstLink = (tx: Db, person: Person) => Promise<void>;
 
-/** Links the profile to its account where it may, or gives the word for a refusal. The library refuses any other stranger. */
+/**
+ * Links the profile to its account if that is allowed. Returns an error code for the console to refuse the sign-in, or
+ * undefined to continue. The sign-in library then refuses anyone who is still not linked.
+ */
 export async function admit(
   store: Store,
   onFirstLink: OnFirstLink,
@@ -28,7 +31,8 @@ export async function admit(
     const [person, link] = [await findPerson(tx, email), await findSsoLink(tx, subject)];
     if (link && !link.suspended) {
       if (link.userId !== person?.userId) return invitationSecret === undefined ? undefined : "other_email";
-      // Someone else may know the password of an account that has one.
+      // The address does not count as proved while the account has a password, because someone else may know that
+      // password.
       if (emailVerified && !(await signInMethodsOf(tx, link.userId)).password) await markAddressProved(tx, link.userId);
     } else if (person) {
       if (!emailVerified) return "account_not_linked";

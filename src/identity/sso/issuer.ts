@@ -15,7 +15,9 @@ export interface SsoSettings {
   name: string;
 }
 
-/** The metadata is cached because anyone can start a sign-in, which must not cause a request to the provider each time. */
+/**
+ * The metadata is cached because anyone can start a sign-in, which must not cause a request to the provider each time.
+ */
 const METADATA_CACHE_MS = 5 * 60_000;
 
 const metadataSchema = z.object({

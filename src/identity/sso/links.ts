@@ -1,10 +1,11 @@
-// Which identity at the provider opens which account.
+// Stores which identity at the provider signs in to which account.
 import type { Db } from "../../platform/store/store.ts";
 import { insertAccount, SSO_PROVIDER } from "../users.ts";
 
 /**
- * The provider id of a link from before its account was reclaimed. Such a link opens nothing. It is kept so that the
- * owner's next single sign-on does not count as a first one, which would take away the password that they just got.
+ * The provider id of a link that was made before its account was reclaimed. Such a link signs nobody in. It is kept so
+ * that the owner's next single sign-on does not count as a first one, which would remove the password that they just
+ * set.
  */
 const SUSPENDED = "sso-suspended";
 

@@ -1,5 +1,5 @@
-// Single sign-on as a provider of the sign-in library, which keeps the state and starts the session. It gives
-// nobody a role.
+// Plugs single sign-on into the sign-in library as a provider. The library keeps the flow's state and starts the
+// session. Signing in gives nobody a role.
 import type { BetterAuthPlugin } from "better-auth";
 import { APIError, getOAuthState } from "better-auth/api";
 import { createAuthorizationURL, type OAuthProvider } from "better-auth/oauth2";
@@ -9,11 +9,11 @@ import type { Store } from "../../platform/store/store.ts";
 import { SSO_PROVIDER } from "../users.ts";
 import { admit, type OnFirstLink } from "./admit.ts";
 import type { Issuer } from "./issuer.ts";
-import { CLOCK_SKEW_SECONDS, type Profile, profileOf } from "./profile.ts";
+import { CLOCK_SKEW_SECONDS, type Profile, verifyProfile } from "./profile.ts";
 
-/** The console has a sentence for each of these words. */
-const refusal = (returnUrl: string, word: string) =>
-  new APIError("FOUND", undefined, { location: `${returnUrl}?error=${word}` });
+/** Redirects the browser back to the console with an error code. The console has a message for each code. */
+const refusal = (returnUrl: string, code: string) =>
+  new APIError("FOUND", undefined, { location: `${returnUrl}?error=${code}` });
 
 function logFailure(error: unknown): null {
   logger.error(`Single sign-on failed: ${messageOf(error)}`);
@@ -39,14 +39,15 @@ export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink
         scopes: ["openid", "email", "profile"],
         nonce,
       }),
-    // Under `raw` the library does not store the provider's tokens, which nothing here needs again.
+    // The tokens are returned under `raw` so that the library does not store them. They are not needed after the
+    // sign-in.
     validateAuthorizationCode: ({ code, redirectURI, codeVerifier = "" }) =>
       issuer
         .redeem({ code, redirect_uri: redirectURI, code_verifier: codeVerifier })
         .then((raw) => ({ raw }), logFailure),
     async getUserInfo({ raw = {}, expectedIdTokenNonce }) {
       const flow = await getOAuthState();
-      const profile = await profileOf(issuer, raw, expectedIdTokenNonce).catch(logFailure);
+      const profile = await verifyProfile(issuer, raw, expectedIdTokenNonce).catch(logFailure);
       if (!flow || !profile) return null;
 
       const { againSince, invitation, callbackURL } = flow;
@@ -54,7 +55,8 @@ export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink
       const isStale =
         typeof againSince === "number" && (provedAt ?? againSince) < againSince - CLOCK_SKEW_SECONDS * 1000;
       if (isStale) throw refusal(callbackURL, "not_fresh");
-      // A session is as old as the person's last proof. If the provider does not say when that was, it is never fresh.
+      // The session is dated from when the person last authenticated at the provider. If the provider does not say when
+      // that was, the session never counts as fresh.
       signedInAt.set(flow, new Date(provedAt ?? 0));
 
       const refused = await admit(store, onFirstLink, profile, typeof invitation === "string" ? invitation : undefined);
@@ -64,7 +66,7 @@ export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink
     },
   };
 
-  async function dateSession() {
+  async function backdateSession() {
     const flow = await getOAuthState();
     const createdAt = flow && signedInAt.get(flow);
     return createdAt ? { data: { createdAt } } : undefined;
@@ -74,7 +76,7 @@ export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink
     id: "single-sign-on",
     init: () => ({
       context: { socialProviders: [provider] },
-      options: { databaseHooks: { session: { create: { before: dateSession } } } },
+      options: { databaseHooks: { session: { create: { before: backdateSession } } } },
     }),
   };
 }

@@ -5,7 +5,7 @@ import { addressPolicy } from "../../platform/egress/addresses.ts";
 import { createOutbound } from "../../platform/egress/egress.ts";
 import { defaultLimits } from "../../platform/limits.ts";
 import { createIssuer } from "./issuer.ts";
-import { profileOf } from "./profile.ts";
+import { verifyProfile } from "./profile.ts";
 
 const PUBLIC_URL = "http://localhost:1";
 const EMAIL = { email: "ada@example.test", email_verified: true };
@@ -34,7 +34,7 @@ async function signIn({ claims, tokens, metadata, userInfo, status = 200, path =
   const provider = createIssuer({ outbound, limits: defaultLimits }, settings);
   const outcome = await provider
     .redeem({ code: "code-1234" })
-    .then((issued) => profileOf(provider, issued, "n"))
+    .then((issued) => verifyProfile(provider, issued, "n"))
     .then(
       ({ email }) => email,
       ({ message }) => message,

@@ -1,5 +1,6 @@
-// Who the provider says has signed in. Nothing is believed before the ID token's signature, issuer, audience, expiry
-// and nonce are checked.
+// Reads who has signed in at the provider. No claim is trusted until the ID token's signature, issuer, audience, expiry
+// and nonce are checked. jose does that check, because oauth4webapi refuses a token with several audiences and no
+// `azp`.
 import { createLocalJWKSet, jwtVerify } from "jose";
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
@@ -15,14 +16,15 @@ const claimsSchema = z.object({
   email: emailSchema.optional().catch(undefined),
   // Amazon Cognito writes it as text.
   email_verified: z.union([z.boolean(), z.stringbool()]).optional().catch(undefined),
-  // Microsoft Entra ID has this in its place: the owner of the address's domain is verified.
+  // Microsoft Entra ID sends this instead of email_verified. It means that the owner of the address's domain is
+  // verified.
   xms_edov: z.boolean().optional().catch(undefined),
   name: personName.optional().catch(undefined),
   auth_time: z.number().optional(),
 });
 
 export interface Profile {
-  /** With the issuer, so that another provider's subject of the same name is someone else. */
+  /** The issuer and the `sub` claim together, so that the same `sub` at another provider is a different person. */
   subject: string;
   email: string | undefined;
   emailVerified: boolean;
@@ -33,13 +35,14 @@ export interface Profile {
 
 const untrusted = (why: string) => new CountersignError("upstream_failed", why);
 
-/** A time in the future says nothing of when the person signed in. */
-function provedAtOf(authTime: number | undefined): number | undefined {
+/** Converts `auth_time` to milliseconds. A time in the future is ignored. */
+function parseAuthTime(authTime: number | undefined): number | undefined {
   if (authTime === undefined || authTime > Date.now() / 1000 + CLOCK_SKEW_SECONDS) return undefined;
   return Math.min(authTime * 1000, Date.now());
 }
 
-export async function profileOf(provider: Issuer, tokens: JsonObject, nonce: string | undefined): Promise<Profile> {
+/** Verifies the ID token and returns the person's profile. Throws if any check fails. */
+export async function verifyProfile(provider: Issuer, tokens: JsonObject, nonce: string | undefined): Promise<Profile> {
   const { issuer, clientId } = provider;
   const keys = createLocalJWKSet({ keys: asArray((await provider.keys()).keys).filter(isObject) });
   const { payload } = await jwtVerify(String(tokens.id_token), keys, {
@@ -52,9 +55,9 @@ export async function profileOf(provider: Issuer, tokens: JsonObject, nonce: str
     throw untrusted("The ID token belongs to another sign-in.");
 
   const signed = claimsSchema.parse(payload);
-  // A provider may keep the address for its UserInfo endpoint (OpenID Connect Core section 5.4).
-  const isWhole = signed.email && (signed.email_verified ?? signed.xms_edov) !== undefined;
-  const fetched: JsonObject = isWhole ? {} : await provider.userInfo(String(tokens.access_token));
+  // A provider may give the email address only at its UserInfo endpoint (OpenID Connect Core section 5.4).
+  const isComplete = signed.email && (signed.email_verified ?? signed.xms_edov) !== undefined;
+  const fetched: JsonObject = isComplete ? {} : await provider.userInfo(String(tokens.access_token));
   const claims = fetched.email ? claimsSchema.parse(fetched) : signed;
   if (claims.sub !== signed.sub) throw untrusted("The profile is of someone other than the ID token's subject.");
   return {
@@ -62,6 +65,6 @@ export async function profileOf(provider: Issuer, tokens: JsonObject, nonce: str
     email: claims.email,
     emailVerified: claims.email_verified ?? claims.xms_edov ?? false,
     name: claims.name ?? signed.name,
-    provedAt: provedAtOf(signed.auth_time),
+    provedAt: parseAuthTime(signed.auth_time),
   };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { isLoopbackHost, parseNetwork, refusalOf } from "./addresses.ts";
-import { checkedDialling } from "./dial.ts";
+import { isLoopbackHost, parseNetwork, refusalReason } from "./addresses.ts";
+import { checkedSocketOptions } from "./dial.ts";
 
 // These are pure functions of an address: nothing here opens a connection.
 const own = { port: 4680, addresses: ["10.0.0.5"] };
@@ -22,7 +22,7 @@ test.each([
   "::",
   "224.0.0.1",
 ])("%s is refused whatever is allowed", (ip) => {
-  expect(refusalOf(ip, 80, wideOpen)).toMatch(/always refused|not the address of one system/);
+  expect(refusalReason(ip, 80, wideOpen)).toMatch(/always refused|not the address of one system/);
 });
 
 test.each([
@@ -33,16 +33,16 @@ test.each([
   ["100.64.0.1", "100.64.0.1/32"],
   ["fd12::1", "fd12::1/128"],
 ])("%s is open on one person's machine, and elsewhere needs the flag that its refusal prints", (ip, network) => {
-  expect(refusalOf(ip, 443, laptop)).toBeUndefined();
-  expect(refusalOf(ip, 443, shared)).toContain(`--allow-network ${network}`);
-  expect(refusalOf(ip, 443, { ...shared, allowed: [parseNetwork(network)] })).toBeUndefined();
-  expect(refusalOf(ip, 443, { ...shared, allowed: [parseNetwork("172.16.0.0/12")] })).toBeDefined();
+  expect(refusalReason(ip, 443, laptop)).toBeUndefined();
+  expect(refusalReason(ip, 443, shared)).toContain(`--allow-network ${network}`);
+  expect(refusalReason(ip, 443, { ...shared, allowed: [parseNetwork(network)] })).toBeUndefined();
+  expect(refusalReason(ip, 443, { ...shared, allowed: [parseNetwork("172.16.0.0/12")] })).toBeDefined();
 });
 
 test("a public address is open, and the server's own port is closed on each of its addresses", () => {
-  expect(refusalOf("93.184.215.14", 4680, shared)).toBeUndefined();
+  expect(refusalReason("93.184.215.14", 4680, shared)).toBeUndefined();
   for (const ip of ["127.0.0.1", "127.9.9.9", "::1", "10.0.0.5", "::ffff:10.0.0.5"])
-    expect(refusalOf(ip, 4680, wideOpen)).toContain("own address");
+    expect(refusalReason(ip, 4680, wideOpen)).toContain("own address");
 });
 
 test("only a loopback public URL means one person's machine", () => {
@@ -58,11 +58,11 @@ test("only a loopback public URL means one person's machine", () => {
 test("one refused address refuses its name, and a name is resolved only once", async () => {
   const at = (...addresses) => addresses.map((address) => ({ address, family: 4 }));
   await expect(
-    checkedDialling(shared, async () => at("93.184.215.14", "10.1.2.3"), "two.example", 443),
+    checkedSocketOptions(shared, async () => at("93.184.215.14", "10.1.2.3"), "two.example", 443),
   ).rejects.toMatchObject({ code: "address_refused" });
 
   const answers = [at("93.184.215.14"), at("10.1.2.3")];
-  const { lookup } = await checkedDialling(shared, async () => answers.shift(), "rebinding.example", 443);
+  const { lookup } = await checkedSocketOptions(shared, async () => answers.shift(), "rebinding.example", 443);
   expect(
     await new Promise((found) => lookup("rebinding.example", { all: true }, (_error, addresses) => found(addresses))),
   ).toEqual(at("93.184.215.14"));

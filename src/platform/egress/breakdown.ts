@@ -1,10 +1,12 @@
-// Why a request got no whole answer, in words for whoever made it.
+// Builds the errors for a request that got no complete answer.
 import { CountersignError, messageOf } from "../errors.ts";
 
+/** Builds an `upstream_failed` error. `cause` is a stable word that callers can act on. */
 export const failure = (cause: string, message: string) => new CountersignError("upstream_failed", message, { cause });
 
 export const timedOut = (host: string) => failure("timeout", `${host} did not answer in time.`);
 
+/** Describes a network error for the caller. `started` says whether any of the request may have been sent. */
 export function breakdownOf(host: string, error: unknown, started: boolean): CountersignError {
   if (error instanceof CountersignError) return error;
   if (error instanceof Error && error.name === "TimeoutError") return timedOut(host);

@@ -12,10 +12,13 @@ const checkedConnector =
       .then((dialling) => buildConnector({ ...options, ...dialling, allowH2: false })(target, done))
       .catch((error) => done(error, null));
 
-/** With `keepAlive` off, each request gets a connection of its own. */
-export function dispatcherFor(dial: Dial, { tls, proxy }: Transport, keepAlive: boolean): Dispatcher {
+/**
+ * Creates an undici dispatcher that connects only to checked addresses. With `keepAlive` off, each request gets a new
+ * connection.
+ */
+export function createDispatcher(dial: Dial, { tls, proxy }: Transport, keepAlive: boolean): Dispatcher {
   const trust = { ca: tls?.ca, cert: tls?.certificate, key: tls?.key };
-  // Each request has one deadline of its own instead of undici's.
+  // Undici's timeouts are off, because each request has its own deadline.
   const options = { allowH2: false, headersTimeout: 0, bodyTimeout: 0, pipelining: keepAlive ? 1 : 0 };
   if (!proxy) return new Agent({ ...options, connect: checkedConnector(dial, trust) });
   return new ProxyAgent({

@@ -1,4 +1,5 @@
-// One HTTP request and its answer. It never retries, and tells apart a request that never left from one that may have arrived.
+// Sends one HTTP request and reads its whole answer. It never retries, and it distinguishes a request that was never
+// sent from a request that may have arrived.
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import type { Dispatcher } from "undici";
@@ -12,7 +13,10 @@ export interface OutboundRequest {
   url: URL;
   headers: Record<string, string>;
   body?: string | Buffer | undefined;
-  /** A write gets a connection of its own: a kept one may be closing, which would make its outcome unknown. */
+  /**
+   * Whether the request changes something. A write gets a new connection, because a pooled connection may be closing,
+   * which would make the write's outcome unknown.
+   */
   writes: boolean;
   limitMb: number;
   /** When to give up, in milliseconds since 1970. */
@@ -27,9 +31,9 @@ export interface OutboundResponse {
 
 export type Exchange =
   | { ended: "answered"; response: OutboundResponse }
-  /** No byte of the request left. */
+  /** No byte of the request was sent. */
   | { ended: "not_sent"; error: CountersignError }
-  /** The request may have arrived. `status` is there when the answer had begun. */
+  /** The request may have arrived. `status` is set if the answer had begun. */
   | { ended: "broken"; error: CountersignError; status?: number | undefined };
 
 const decompressors = new Map<unknown, (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>>([
@@ -54,33 +58,35 @@ async function decompressed(response: OutboundResponse, { url, limitMb }: Outbou
   }
 }
 
-// Written against undici's handler rather than its streams, which cost a tenth of a whole governed read.
+// This uses undici's handler interface, because its streams would take a tenth of the time of a whole read through the
+// gate.
 export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest): Promise<Exchange> {
   const { method, url, headers, body, writes, limitMb, deadline } = request;
   const { promise, resolve } = Promise.withResolvers<Exchange>();
   const chunks: Buffer[] = [];
   let size = 0;
   let head: Omit<OutboundResponse, "body"> | undefined;
-  let underWay: Dispatcher.DispatchController | undefined;
-  let gaveUp: Error | undefined;
+  let inFlight: Dispatcher.DispatchController | undefined;
+  let abortReason: Error | undefined;
 
   function fail(error: Error) {
     clearTimeout(timer);
-    gaveUp = error;
-    const known = breakdownOf(url.host, error, underWay !== undefined);
-    if (!underWay) return resolve({ ended: "not_sent", error: known });
-    resolve({ ended: "broken", error: known, status: head?.status });
-    underWay.abort(error);
+    abortReason = error;
+    const described = breakdownOf(url.host, error, inFlight !== undefined);
+    if (!inFlight) return resolve({ ended: "not_sent", error: described });
+    resolve({ ended: "broken", error: described, status: head?.status });
+    inFlight.abort(error);
   }
   const timer = setTimeout(() => fail(timedOut(url.host)), deadline - Date.now());
 
   dispatcher.dispatch(
     { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: !writes },
     {
-      // Called on a connected socket, before the first byte. A request already reported as not sent must stay so.
+      // Undici calls this on a connected socket, before the first byte. A request that was reported as not sent must
+      // not be sent now.
       onRequestStart(controller) {
-        if (gaveUp) controller.abort(gaveUp);
-        else underWay = controller;
+        if (abortReason) controller.abort(abortReason);
+        else inFlight = controller;
       },
       onResponseStart(_controller, status, responseHeaders) {
         head = { status, headers: responseHeaders };
@@ -95,7 +101,7 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
         if (head)
           resolve(decompressed({ status: head.status, headers: head.headers, body: Buffer.concat(chunks) }, request));
       },
-      onResponseError: (_controller, error) => gaveUp ?? fail(error),
+      onResponseError: (_controller, error) => abortReason ?? fail(error),
     },
   );
   return promise;

@@ -1,5 +1,5 @@
-// Mail over SMTP, on a socket that is checked like any other. A mail may hold a link that sets a password, so it
-// travels encrypted unless the mail server is on this machine or the operator says otherwise.
+// Sends mail over SMTP, on a socket that passes the address rules. A mail may hold a link that sets a password, so TLS
+// is required unless the mail server is on this machine or the operator turns it off.
 import { once } from "node:events";
 import { z } from "zod";
 import { CountersignError, messageOf } from "../errors.ts";
@@ -8,7 +8,7 @@ import { isLoopbackHost, withoutBrackets } from "./addresses.ts";
 import type { Egress } from "./egress.ts";
 
 export interface Mail {
-  /** The same at each attempt, so that a mailbox can drop a repeat. */
+  /** Becomes the Message-ID. It is the same on each retry, so that a mailbox can drop a duplicate. */
   id: string;
   to: string;
   subject: string;
@@ -45,7 +45,9 @@ function parseServer(text: string) {
   }
 }
 
-/** Gives nothing when no mail server is set. */
+/**
+ * Checks the mail settings, and returns the function that sends a mail. Returns undefined when no mail server is set.
+ */
 export function mailSender({ smtpUrl, mailFrom = "" }: MailSettings): SendMail | undefined {
   if (!smtpUrl) return undefined;
   const server = parseServer(smtpUrl);
@@ -59,7 +61,8 @@ export function mailSender({ smtpUrl, mailFrom = "" }: MailSettings): SendMail |
   return async (egress, { id, to, ...content }, seconds) => {
     const { createTransport } = await import("nodemailer");
     const connection = egress.socket();
-    // nodemailer listens only once it has the socket, and hears of the failure through its closing.
+    // An error without a listener would end the process. nodemailer adds its own only once it has the socket, and
+    // notices the failure when the socket closes.
     connection.on("error", () => {});
     const timer = setTimeout(() => connection.destroy(new Error("it did not answer in time")), seconds * 1000);
     try {

@@ -1,23 +1,26 @@
-// One HTTP request whose answer streams. It is not built on `fetch`, which sends a request again after a 421 and cannot
-// tell one that never left from one that may have arrived.
+// Sends one HTTP request whose answer streams. It does not use `fetch`, which resends a request after a 421, and which
+// cannot distinguish a request that was never sent from a request that may have arrived.
 import type { Dispatcher } from "undici";
 import { CountersignError } from "../errors.ts";
+import { mapValues } from "../json.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
 import { breakdownOf } from "./breakdown.ts";
 
 export interface FetchOptions {
   method?: string | undefined;
-  /** By their names in lower case. */
+  /** Header names must be in lower case. */
   headers?: Record<string, string>;
   body?: string | undefined;
   signal: AbortSignal;
-  /** Of the whole body. It is asked for uncompressed, so that each part can be read as it comes. */
+  /**
+   * The size limit of the whole body. The body is requested uncompressed, so that each chunk can be read as it arrives.
+   */
   limitMb: number;
   writes?: boolean | undefined;
 }
 
-/** No byte of the request left. */
+/** The error for a request of which no byte was sent. */
 export class NotSent extends CountersignError {
   constructor({ code, message, data }: CountersignError) {
     super(code, message, data);
@@ -25,7 +28,10 @@ export class NotSent extends CountersignError {
 }
 
 const WITHOUT_BODY = new Set([204, 205, 304]);
-/** A reader often has all that it wants just before the end. Waiting for that keeps the connection for the next request. */
+/**
+ * How long to wait for the end of a body after its reader has stopped. A reader often stops just before the end, and a
+ * body that ends leaves its connection reusable.
+ */
 const LINGER_MS = 250;
 
 export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOptions): Promise<Response> {
@@ -33,7 +39,7 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
   const headers = { ...options.headers, "accept-encoding": "identity" };
   const { promise, resolve, reject } = Promise.withResolvers<Response>();
   let reader: ReadableStreamDefaultController<Uint8Array> | undefined;
-  let underWay: Dispatcher.DispatchController | undefined;
+  let inFlight: Dispatcher.DispatchController | undefined;
   let ended = false;
   let size = 0;
 
@@ -44,10 +50,10 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
   function fail(thrown: unknown) {
     if (ended) return;
     end();
-    const error = breakdownOf(url.host, thrown, underWay !== undefined);
-    reject(underWay ? error : new NotSent(error));
+    const error = breakdownOf(url.host, thrown, inFlight !== undefined);
+    reject(inFlight ? error : new NotSent(error));
     reader?.error(error);
-    underWay?.abort(error);
+    inFlight?.abort(error);
   }
   const onAbort = () => fail(signal.reason);
   const stream = new ReadableStream<Uint8Array>({
@@ -66,18 +72,16 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
     dispatcher.dispatch(
       { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: !writes },
       {
-        // Called on a connected socket, before the first byte. A request already reported as not sent must stay so.
+        // Undici calls this on a connected socket, before the first byte. A request that was reported as not sent must
+        // not be sent now.
         onRequestStart(controller) {
           if (ended) controller.abort(new Error("Given up."));
-          else underWay = controller;
+          else inFlight = controller;
         },
-        onResponseStart(_controller, status, given) {
+        onResponseStart(_controller, status, received) {
           if (status < 200) return;
-          const pairs = Object.entries(given).map(([name, value]): [string, string] => [
-            name,
-            [value].flat().join(", "),
-          ]);
-          resolve(new Response(WITHOUT_BODY.has(status) ? null : stream, { status, headers: pairs }));
+          const joined = mapValues(received, (value) => [value].flat().join(", "));
+          resolve(new Response(WITHOUT_BODY.has(status) ? null : stream, { status, headers: joined }));
         },
         onResponseData(_controller, chunk) {
           size += chunk.length;

@@ -1,9 +1,10 @@
-// How a connection is reached, apart from its address: whom to trust, who we are, and through which proxy.
+// The settings for reaching a connection, apart from its address: trusted certificates, a client certificate and a
+// proxy.
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { z } from "zod";
 import { text } from "../input.ts";
 
-function holds(check: () => unknown): boolean {
+function works(check: () => unknown): boolean {
   try {
     return Boolean(check());
   } catch {
@@ -12,7 +13,7 @@ function holds(check: () => unknown): boolean {
 }
 
 const pem = text(100_000).trim();
-const certificate = pem.refine((value) => holds(() => new X509Certificate(value)), "must be a certificate in PEM form");
+const certificate = pem.refine((value) => works(() => new X509Certificate(value)), "must be a certificate in PEM form");
 
 export const tlsFieldsSchema = z.strictObject({
   mode: z
@@ -24,9 +25,10 @@ export const tlsFieldsSchema = z.strictObject({
   key: pem.optional().describe("Its private key, unencrypted. Never shown again."),
 });
 
+/** TLS settings in which a client certificate comes with its matching key. */
 export const tlsSchema = tlsFieldsSchema.refine(
   ({ certificate: own, key }) =>
-    own && key ? holds(() => new X509Certificate(own).checkPrivateKey(createPrivateKey(key))) : !own && !key,
+    own && key ? works(() => new X509Certificate(own).checkPrivateKey(createPrivateKey(key))) : !own && !key,
   "needs a client certificate together with its own unencrypted key",
 );
 export type Tls = z.infer<typeof tlsSchema>;
@@ -42,7 +44,7 @@ export const proxySchema = text(2000)
   )
   .refine((value) => {
     const { username, password } = new URL(value);
-    return holds(() => [username, password].map(decodeURIComponent));
+    return works(() => [username, password].map(decodeURIComponent));
   }, "must have its user and password percent-encoded, so write % as %25");
 
 export interface Transport {

@@ -10,7 +10,9 @@ declare module "../store/store.ts" {
   }
 }
 
-/** The runner for the embedded store. A booking's row goes only after its run, so a crash repeats the run. */
+/**
+ * Creates the job queue of the embedded store. A queued row is deleted only after its run, so a crash repeats the run.
+ */
 export function inProcessJobs({ db }: Store): Jobs {
   const running = new Map<string, Promise<void>>();
   const lastStarted = new Map<string, number>();

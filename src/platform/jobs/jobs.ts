@@ -1,18 +1,25 @@
 import type { Db } from "../store/store.ts";
 
-/** A job may run late, twice, or on two nodes at once, so each finds what is due in the store and is safe to repeat. */
+/**
+ * A background job. It may run late, twice, or on two nodes at once. So it must look in the store for the work that is
+ * due, and be safe to repeat.
+ */
 export interface Job {
   name: string;
-  /** It also runs this often unasked. A divisor of 60. */
+  /** The job runs at this interval even when no run was booked. It must be a divisor of 60. */
   everyMinutes: number;
   run(): Promise<void>;
 }
 
+/** The queue that runs background jobs. */
 export interface Jobs {
-  /** Books a run inside the caller's transaction, so that it exists exactly when the change that needs it does. */
+  /**
+   * Schedules a run of a job inside the caller's transaction, so that the run is queued only if the change that needs
+   * it commits.
+   */
   book(tx: Db, name: string, runAt: number): Promise<void>;
   start(jobs: Job[]): Promise<void>;
-  /** Waits for the runs in progress. */
+  /** Stops polling, and waits for the runs in progress. */
   stop(): Promise<void>;
 }
 

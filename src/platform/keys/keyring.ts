@@ -1,5 +1,5 @@
-// The secret key encrypts only the keyring, which is in the store and holds the keys that do the work. So the secret
-// key can be replaced while every derived key stays as it is.
+// The keyring is kept in the store, and holds the keys that encrypt data. The operator's secret key encrypts only the
+// keyring, so the secret key can be replaced without changing any derived key.
 import { CountersignError } from "../errors.ts";
 import type { Db } from "../store/store.ts";
 import { decrypt, encrypt, subkey } from "./cipher.ts";
@@ -11,34 +11,34 @@ declare module "../store/store.ts" {
 }
 
 export interface Keyring {
-  /** What `derive` starts from. It never changes. */
+  /** The key from which `Secrets.derive` derives its secrets. It never changes. */
   root: string;
-  /** One more with each rotation. The last seals, and all of them open. */
+  /** The encryption keys. Each rotation adds one. The last key encrypts, and every key can still decrypt. */
   sealing: string[];
 }
 
 const NAME = "keyring";
 
-const wrap = (keyring: Keyring, secretKey: string) =>
+const encryptKeyring = (keyring: Keyring, secretKey: string) =>
   encrypt(subkey(secretKey, NAME), Buffer.alloc(0), JSON.stringify(keyring));
 
-export const findWrapped = async (db: Db): Promise<string | undefined> =>
+export const findEncryptedKeyring = async (db: Db): Promise<string | undefined> =>
   (await db.selectFrom("settings").select("value").where("name", "=", NAME).executeTakeFirst())?.value;
 
-/** Of nodes that start together, the first one's keyring stands. */
-export async function offerKeyring(tx: Db, keyring: Keyring, secretKey: string): Promise<void> {
+/** Stores the keyring unless one exists. When several nodes start together, the first node's keyring wins. */
+export async function initKeyring(tx: Db, keyring: Keyring, secretKey: string): Promise<void> {
   await tx
     .insertInto("settings")
-    .values({ name: NAME, value: wrap(keyring, secretKey) })
+    .values({ name: NAME, value: encryptKeyring(keyring, secretKey) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
 }
 
-/** Gives the keyring, and whichever of the keys opened it. */
+/** Decrypts the keyring, and returns it with the secret key that worked. Throws if none of the keys works. */
 export async function openKeyring(db: Db, secretKeys: string[]) {
-  const wrapped = Buffer.from((await findWrapped(db)) ?? "", "base64");
+  const encrypted = Buffer.from((await findEncryptedKeyring(db)) ?? "", "base64");
   for (const secretKey of secretKeys) {
-    const plain = decrypt(subkey(secretKey, NAME), wrapped, 0);
+    const plain = decrypt(subkey(secretKey, NAME), encrypted, 0);
     if (plain === undefined) continue;
     const keyring: Keyring = JSON.parse(plain);
     return { keyring, secretKey };
@@ -50,7 +50,7 @@ export async function openKeyring(db: Db, secretKeys: string[]) {
 export async function replaceKeyring(tx: Db, keyring: Keyring, secretKey: string): Promise<void> {
   await tx
     .updateTable("settings")
-    .set({ value: wrap(keyring, secretKey) })
+    .set({ value: encryptKeyring(keyring, secretKey) })
     .where("name", "=", NAME)
     .execute();
 }

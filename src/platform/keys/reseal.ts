@@ -1,10 +1,12 @@
 import { sql } from "kysely";
 import type { Secrets } from "../secrets.ts";
-import { PLACE, scan } from "../store/scan.ts";
+import { ROWID, scan } from "../store/scan.ts";
 import { describeTables } from "../store/schema.ts";
 import type { Db, Engine } from "../store/store.ts";
 
-/** Puts every column with "sealed" in its name under the newest key. Gives the number of values. */
+/**
+ * Encrypts every column with "sealed" in its name again, under the newest key. Returns the number of values changed.
+ */
 export async function resealAll(tx: Db, engine: Engine, secrets: Secrets): Promise<number> {
   let count = 0;
   for (const { name: table, columns } of describeTables()) {
@@ -16,7 +18,7 @@ export async function resealAll(tx: Db, engine: Engine, secrets: Secrets): Promi
         return next ? [sql`${sql.id(name)} = ${next}`] : [];
       });
       if (changes.length === 0) continue;
-      await sql`update ${sql.id(table)} set ${sql.join(changes)} where ${PLACE[engine]} = ${row.row_place}`.execute(tx);
+      await sql`update ${sql.id(table)} set ${sql.join(changes)} where ${ROWID[engine]} = ${row.row_place}`.execute(tx);
       count += changes.length;
     }
   }

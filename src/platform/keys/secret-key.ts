@@ -1,4 +1,5 @@
-// Where the secret key comes from: a variable, or for the embedded store a file beside it.
+// Reads the operator's secret key: from an environment variable or, for the embedded store, from a file in the data
+// folder.
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CountersignError } from "../errors.ts";
@@ -10,19 +11,24 @@ const advice = (variable: string) =>
 
 export const keyFileIn = (data: string): string => join(data, "secret.key");
 
+/** Returns the key in canonical base64, or throws if it is not 32 bytes. `variable` is named in the error. */
 export function checkedKey(key: string, variable = "COUNTERSIGN_SECRET_KEY"): string {
   const bytes = Buffer.from(key, "base64");
   if (bytes.length === KEY_BYTES) return bytes.toString("base64");
   throw new CountersignError("invalid_input", `The secret key is malformed. ${advice(variable)}`);
 }
 
+/** Replaces the key file atomically. */
 export function writeKeyFile(file: string, keys: string[]): void {
   writeFileSync(`${file}.partial`, `${keys.join("\n")}\n`, { mode: 0o600, flush: true });
   renameSync(`${file}.partial`, file);
 }
 
-/** One key, unless a rotation was cut off: while it runs, the file holds both the new key and the old. */
-export function secretKeysOf(
+/**
+ * Returns the secret keys to try, and creates the key file if it is missing and `mayGenerate` is set. There is one key,
+ * unless a rotation was interrupted: during a rotation the file holds both the new key and the old key.
+ */
+export function loadSecretKeys(
   { databaseUrl, data }: StoreLocation,
   givenKey: string | undefined,
   mayGenerate: boolean,

@@ -1,5 +1,5 @@
-// The only code that talks to a model. Each request passes the egress rules, and loses the secrets that it is told of.
-// The provider packages are large, so import this file on first use.
+// This is the only code that talks to a model. Each request passes the egress rules, and has the caller's secrets
+// redacted. The provider packages are large, so import this file on first use.
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { jsonSchema, type ModelMessage, streamText, tool } from "ai";
@@ -11,6 +11,7 @@ import type { Redactor } from "../redaction.ts";
 import { modelFailure } from "./failures.ts";
 import type { ModelSetting } from "./setting.ts";
 
+/** One request to a model. */
 export interface Question {
   instructions: string;
   messages: ModelMessage[];
@@ -21,25 +22,25 @@ export interface Question {
 }
 
 export interface Answer {
-  /** As the provider wants it back in the next request. */
+  /** The model's messages, in the form that the provider expects in the next request's history. */
   messages: ModelMessage[];
   text: string;
   calls: { toolCallId: string; toolName: string; input: unknown }[];
   inputTokens: number;
   outputTokens: number;
-  /** It reached the most tokens that one answer may have. */
+  /** Whether the answer stopped because it reached the token limit for one answer. */
   cutOff: boolean;
 }
 
-interface Means {
+interface Dependencies {
   outbound: Outbound;
   limits: Limits;
 }
 
-/** For a server that reports no usage, which must not escape the cap on tokens. */
-const estimate = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
+/** Estimates a token count. It is used when a server reports no usage, so that the token limit still applies. */
+const estimateTokens = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
 
-function languageModel({ outbound, limits }: Means, setting: ModelSetting, { redact, signal }: Question) {
+function languageModel({ outbound, limits }: Dependencies, setting: ModelSetting, { redact, signal }: Question) {
   const send = (url: string | URL | Request, init: RequestInit = {}) =>
     outbound.via({ tls: null, proxy: null }).fetch(String(url), {
       method: init.method,
@@ -48,14 +49,17 @@ function languageModel({ outbound, limits }: Means, setting: ModelSetting, { red
       signal: AbortSignal.any([signal, AbortSignal.timeout(Math.ceil(limits.modelSeconds * 1000))]),
       limitMb: limits.responseMb,
     });
-  // The key is never left undefined, for which a provider would take one from the server's environment.
+  // The key is never undefined, because the provider package would then take a key from the server's environment.
   const options = { baseURL: setting.address, apiKey: setting.key ?? "", fetch: send };
   return setting.provider === "anthropic"
     ? createAnthropic(options)(setting.model)
     : createOpenAICompatible({ ...options, name: "compatible", includeUsage: true })(setting.model);
 }
 
-/** The library parses a tool call's input with `JSON.parse`, which rounds. Gives nothing where its reading will do. */
+/**
+ * Parses a tool call's input without rounding long numbers, which the library's `JSON.parse` would do. Returns
+ * undefined when the library's result can be used.
+ */
 function exactInput(text: string | undefined, { jsonDepth }: Limits): unknown {
   try {
     return text && mayHoldLongNumber(text) ? parseJson(text, jsonDepth) : undefined;
@@ -65,12 +69,12 @@ function exactInput(text: string | undefined, { jsonDepth }: Limits): unknown {
   }
 }
 
-/** One step. The tools that it asks for are for the caller to run. */
-export async function ask(means: Means, setting: ModelSetting, question: Question): Promise<Answer> {
+/** Sends one request to the model and returns its answer. The caller runs any tools that the model asks for. */
+export async function ask(deps: Dependencies, setting: ModelSetting, question: Question): Promise<Answer> {
   const { instructions, messages, tools, signal, onText } = question;
   try {
     const result = streamText({
-      model: languageModel(means, setting, question),
+      model: languageModel(deps, setting, question),
       instructions,
       messages,
       tools: Object.fromEntries(
@@ -80,11 +84,11 @@ export async function ask(means: Means, setting: ModelSetting, question: Questio
         ]),
       ),
       // Anthropic requires it. OpenAI-compatible servers disagree on its name, and have their own.
-      maxOutputTokens: setting.provider === "anthropic" ? Math.ceil(means.limits.modelAnswerTokens) : undefined,
+      maxOutputTokens: setting.provider === "anthropic" ? Math.ceil(deps.limits.modelAnswerTokens) : undefined,
       providerOptions: { anthropic: { cacheControl: { type: "ephemeral" } } },
-      maxRetries: Math.ceil(means.limits.modelAttempts) - 1,
+      maxRetries: Math.ceil(deps.limits.modelAttempts) - 1,
       abortSignal: signal,
-      // Left to itself, the library prints each error with the whole request.
+      // By default the library prints each error together with the whole request.
       onError() {},
     });
     const inputTexts = new Map<string, string>();
@@ -95,18 +99,18 @@ export async function ask(means: Means, setting: ModelSetting, question: Questio
     }
     const { text, toolCalls, usage, finishReason, rawFinishReason } = await result.finalStep;
     if (rawFinishReason === undefined) throw new Error("The stream ended before the answer did.");
-    const said = (await result.responseMessages).filter(({ role }) => role === "assistant");
-    // In the history too, or the model would read back a number that it did not write.
-    const repeated = said.flatMap(({ content }) => (Array.isArray(content) ? [...content] : []));
-    for (const call of [...toolCalls, ...repeated])
+    const replies = (await result.responseMessages).filter(({ role }) => role === "assistant");
+    // The history gets the exact input too. Otherwise the model would read back a number that it did not write.
+    const historyParts = replies.flatMap(({ content }) => (Array.isArray(content) ? [...content] : []));
+    for (const call of [...toolCalls, ...historyParts])
       if (call.type === "tool-call")
-        call.input = exactInput(inputTexts.get(call.toolCallId), means.limits) ?? call.input;
+        call.input = exactInput(inputTexts.get(call.toolCallId), deps.limits) ?? call.input;
     return {
-      messages: said,
+      messages: replies,
       text,
       calls: toolCalls,
-      inputTokens: usage.inputTokens || estimate([instructions, messages, tools]),
-      outputTokens: usage.outputTokens || estimate(said),
+      inputTokens: usage.inputTokens || estimateTokens([instructions, messages, tools]),
+      outputTokens: usage.outputTokens || estimateTokens(replies),
       cutOff: finishReason === "length",
     };
   } catch (error) {

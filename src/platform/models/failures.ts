@@ -6,7 +6,7 @@ import type { ModelSetting } from "./setting.ts";
 
 const QUOTED_CHARACTERS = 500;
 
-function causeOf(status: number | undefined): [cause: string, remedy: string] {
+function diagnose(status: number | undefined): [cause: string, remedy: string] {
   if (status === 401 || status === 403) return ["wrong_key", "An Admin can enter the key again under Settings."];
   if (status === 404) return ["not_found", "Check the model's name and its address under Settings."];
   if (status === undefined || status < 400)
@@ -15,19 +15,22 @@ function causeOf(status: number | undefined): [cause: string, remedy: string] {
   return ["provider_error", "The fault is on its side. Try again in a moment."];
 }
 
-/** What the provider said goes in `data.body`, because messages are logged and it may quote the request. */
+/**
+ * Turns an error of the model library into a CountersignError. The provider's own text goes in `data.body` and not in
+ * the message, because messages are logged and that text may quote the request.
+ */
 export function modelFailure(thrown: unknown, { address, key }: ModelSetting): CountersignError {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
-  const ours = [error, asObject(error).cause].find((each) => each instanceof CountersignError);
-  if (ours)
-    return ours.code === "upstream_failed" ? new CountersignError("model_failed", ours.message, ours.data) : ours;
+  const known = [error, asObject(error).cause].find((each) => each instanceof CountersignError);
+  if (known)
+    return known.code === "upstream_failed" ? new CountersignError("model_failed", known.message, known.data) : known;
 
   const call = APICallError.isInstance(error) ? error : undefined;
   const midway = StreamProviderError.isInstance(error) ? error : undefined;
   const status = call?.statusCode ?? (midway && (midway.statusCode ?? 500));
-  const said = messageOf(error) || call?.responseBody || "";
+  const providerText = messageOf(error) || call?.responseBody || "";
   const body = createRedactor([key ?? ""])
-    .text(said)
+    .text(providerText)
     .slice(0, QUOTED_CHARACTERS);
   const { host } = new URL(address);
   if (status === 429) {
@@ -38,7 +41,7 @@ export function modelFailure(thrown: unknown, { address, key }: ModelSetting): C
       { body, ...(seconds > 0 && { retryAfterSeconds: seconds }) },
     );
   }
-  const [cause, remedy] = causeOf(status);
+  const [cause, remedy] = diagnose(status);
   const what = midway ? "failed part-way" : status && status >= 300 ? `answered ${status}` : "gave no whole answer";
   return new CountersignError("model_failed", `The model at ${host} ${what}. ${remedy}`, { cause, status, body });
 }

@@ -1,4 +1,5 @@
-// An organization's model. Its key is sealed, and is opened only to be sent to the address that it was entered for.
+// Stores which model an organization uses. The API key is encrypted, and is sent only to the address that it was
+// entered for.
 import { z } from "zod";
 import { CountersignError } from "../errors.ts";
 import type { Secrets } from "../secrets.ts";
@@ -22,15 +23,16 @@ declare module "../store/store.ts" {
 
 export type ModelSetting = Omit<Row, "sealedKey"> & { key: string | null };
 
-const ownerOf = (orgId: string) => `model ${orgId}`;
+const keyOwner = (orgId: string) => `model ${orgId}`;
 
 export async function findModel(db: Db, secrets: Secrets, orgId: string): Promise<ModelSetting | undefined> {
   const row = await db.selectFrom("models").selectAll().where("orgId", "=", orgId).executeTakeFirst();
   if (!row) return undefined;
   const { sealedKey, ...setting } = row;
-  return { ...setting, key: sealedKey === null ? null : secrets.open<string>(sealedKey, ownerOf(orgId)) };
+  return { ...setting, key: sealedKey === null ? null : secrets.open<string>(sealedKey, keyOwner(orgId)) };
 }
 
+/** Returns the organization's model setting, or throws `no_model`. */
 export async function getModel(db: Db, secrets: Secrets, orgId: string): Promise<ModelSetting> {
   const setting = await findModel(db, secrets, orgId);
   if (setting) return setting;
@@ -41,7 +43,7 @@ export async function getModel(db: Db, secrets: Secrets, orgId: string): Promise
 }
 
 export async function saveModel(tx: Db, secrets: Secrets, { key, ...setting }: ModelSetting): Promise<void> {
-  const row = { ...setting, sealedKey: key === null ? null : secrets.seal(key, ownerOf(setting.orgId)) };
+  const row = { ...setting, sealedKey: key === null ? null : secrets.seal(key, keyOwner(setting.orgId)) };
   await tx
     .insertInto("models")
     .values(row)

@@ -21,22 +21,19 @@ const optionsFor = (network: Network) => ({
   [oauth.customFetch]: fetchThroughEgress.bind(null, network),
 });
 
+const FITS_IN_HEADER = /^[\t\x20-\x7e]+$/;
+
 /** A malformed field counts as absent. `token_type` is ignored, because every token is sent as a bearer token. */
 const tokensSchema = z.object({
-  // The token must fit in a header.
-  access_token: z
-    .string()
-    .regex(/^[\t\x20-\x7e]+$/)
-    .optional()
-    .catch(undefined),
+  access_token: z.string().regex(FITS_IN_HEADER).optional().catch(undefined),
   refresh_token: z.string().min(1).optional().catch(undefined),
   id_token: z.string().optional().catch(undefined),
   expires_in: z.coerce.number().positive().optional().catch(undefined),
 });
 
 /**
- * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under status 200, and `summary` describes the answer
- * without any secret of the request. Throws only if no complete answer arrived.
+ * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under status 200, and `summary` describes
+ * the answer without any secret of the request. Throws only if no complete answer arrived.
  */
 export async function exchangeGrant(network: Network, client: TokenClient, grant: Record<string, string>) {
   const { tokenUrl, clientId, clientSecret = "", clientAuthentication = "basic" } = client;

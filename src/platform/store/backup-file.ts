@@ -1,4 +1,5 @@
-// A backup is gzipped JSON, one value a line: a header, a dump, and a last line that counts the rows.
+// Reads and writes backup files. A backup is gzipped JSON with one value on each line: a header, a dump, and a row
+// count.
 import { createReadStream, createWriteStream } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline as pipe } from "node:stream";
@@ -12,20 +13,22 @@ import type { Dump } from "./dump.ts";
 import { isKnownSchema } from "./schema.ts";
 
 const FORMAT = "countersign backup";
-/** Lines are compressed in pieces of about this size: each piece costs a trip to another thread. */
+/** Lines are compressed in pieces of about this size, because each piece costs a round trip to another thread. */
 const PIECE_LENGTH = 64 * 1024;
 const MAX_HEADER_BYTES = 1024;
-/** About the longest text that JavaScript holds, so no backup has a longer line. */
+/** This is about the longest string that JavaScript can hold, so no backup has a longer line. */
 const MAX_LINE_BYTES = megabytes(500);
 const NEWLINE = 0x0a;
 
 const headerSchema = z.object({ format: z.literal(FORMAT), version: z.string(), schema: z.string() });
-const markSchema = z.union([
+const markerSchema = z.union([
   z.object({ table: z.string(), columns: z.array(z.string()) }),
   z.object({ rows: z.number() }),
 ]);
 
-/** The file has its name only once it is whole and on disk. Gives the number of rows. */
+/**
+ * Writes a backup and returns the number of rows. The file gets its final name only once it is complete and on disk.
+ */
 export async function writeBackup(file: string, dump: Dump): Promise<number> {
   let rows = 0;
   async function* pieces() {
@@ -50,10 +53,10 @@ export async function writeBackup(file: string, dump: Dump): Promise<number> {
   return rows;
 }
 
-async function* valuesIn(file: string): AsyncGenerator<unknown> {
+async function* readJsonLines(file: string): AsyncGenerator<unknown> {
   let parts: Buffer[] = [];
   let [size, limit] = [0, MAX_HEADER_BYTES];
-  // A failure of either stream ends the loop below with it.
+  // An error in either stream is thrown by the loop below.
   const chunks: AsyncIterable<Buffer> = pipe(createReadStream(file), createGunzip(), () => {});
   for await (const chunk of chunks) {
     let start = 0;
@@ -67,33 +70,36 @@ async function* valuesIn(file: string): AsyncGenerator<unknown> {
   }
 }
 
-function schemaIn(file: string, value: unknown): string {
+function readHeaderSchema(file: string, value: unknown): string {
   const header = headerSchema.parse(value);
   if (isKnownSchema(header.schema)) return header.schema;
   const message = `${file} was made by Countersign ${header.version}, whose tables are newer than this release's. Restore it with that release.`;
   throw new CountersignError("invalid_input", message);
 }
 
-/** It throws, at the latest after the last row, unless the file is whole. So read it inside a transaction. */
+/**
+ * Reads a backup. If the file is incomplete, this may throw only after the last row, so load the rows inside a
+ * transaction.
+ */
 export async function* readBackup(file: string): Dump {
-  let [lines, rows, isWhole] = [0, 0, false];
+  let [lines, rows, isComplete] = [0, 0, false];
   try {
-    for await (const value of valuesIn(file)) {
-      if (lines++ === 0) yield { schema: schemaIn(file, value) };
+    for await (const value of readJsonLines(file)) {
+      if (lines++ === 0) yield { schema: readHeaderSchema(file, value) };
       else if (Array.isArray(value)) {
         rows += 1;
         yield value;
       } else {
-        const mark = markSchema.parse(value);
-        isWhole = "rows" in mark && mark.rows === rows;
-        if ("table" in mark) yield mark;
+        const marker = markerSchema.parse(value);
+        isComplete = "rows" in marker && marker.rows === rows;
+        if ("table" in marker) yield marker;
       }
     }
-    if (!isWhole) throw new RangeError("rows are missing");
+    if (!isComplete) throw new RangeError("rows are missing");
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     const cause =
-      error instanceof z.ZodError || error instanceof SyntaxError ? "it holds something else" : messageOf(error);
+      error instanceof z.ZodError || error instanceof SyntaxError ? "its content has another format" : messageOf(error);
     const message = `${file} is not a whole Countersign backup (${cause}), and nothing was restored. Give a file just as \`countersign backup\` wrote it.`;
     throw new CountersignError("invalid_input", message);
   }

@@ -1,13 +1,17 @@
-// For the statements that every call makes, building the SQL costs more than running it, so it is built once for each store.
+// Speeds up the queries that every call makes. Building their SQL costs more than running it, so it is built once for
+// each store.
 
 import type { Compilable, CompiledQuery } from "kysely";
 import { EmbeddedAdapter } from "./sqlite.ts";
 import type { Db } from "./store.ts";
 
-/** `build` must give the same SQL for every value, with exactly `parametersOf(value)` as its parameters. */
-export function compiledRows<Value, Row>(
+/**
+ * Returns a function that runs a query whose SQL is built only once. `build` must produce the same SQL for every value,
+ * with exactly `toParameters(value)` as its parameters.
+ */
+export function compileRowsQuery<Value, Row>(
   build: (db: Db, value: Value) => Compilable<Row>,
-  parametersOf: (value: Value) => unknown[] = (value) => [value],
+  toParameters: (value: Value) => unknown[] = (value) => [value],
 ) {
   const compiled = new WeakMap<object, CompiledQuery<Row>>();
   return async (db: Db, value: Value): Promise<Row[]> => {
@@ -15,39 +19,40 @@ export function compiledRows<Value, Row>(
     const { adapter } = db.getExecutor();
     const query = compiled.get(adapter) ?? build(db, value).compile();
     compiled.set(adapter, query);
-    return (await db.executeQuery<Row>({ ...query, parameters: parametersOf(value) })).rows;
+    return (await db.executeQuery<Row>({ ...query, parameters: toParameters(value) })).rows;
   };
 }
 
-/** As `compiledRows`, for a statement that gives at most one row. */
-export function compiledOnce<Value, Row>(...statement: Parameters<typeof compiledRows<Value, Row>>) {
-  const rowsOf = compiledRows(...statement);
-  return async (db: Db, value: Value): Promise<Row | undefined> => (await rowsOf(db, value))[0];
+/** Like `compileRowsQuery`, for a query that returns at most one row. */
+export function compiledOnce<Value, Row>(...statement: Parameters<typeof compileRowsQuery<Value, Row>>) {
+  const run = compileRowsQuery(...statement);
+  return async (db: Db, value: Value): Promise<Row | undefined> => (await run(db, value))[0];
 }
 
-/** Anyone can ask for a token that does not exist. */
-const ROWS_KEPT = 1000;
+/** The cache is bounded, because anyone can cause a lookup of a token that does not exist. */
+const MAX_CACHED_ROWS = 1000;
 
 /**
- * For a query that every call repeats, of tables other than the log and the runs. On the embedded store its row is given
- * again until anything is changed, so a revocation is still seen by the very next call. A shared store is always asked.
+ * Caches a query's results until the store changes. The query must not read the log or the runs, whose inserts do not
+ * clear the cache. Any other change clears it, so the very next call still sees a revocation. Only the embedded store
+ * is cached: PostgreSQL is always queried.
  */
-export function whileUnchanged<Value, Row>(
+export function cacheUntilChanged<Value, Row>(
   query: (db: Db, value: Value) => Promise<Row>,
-  keyOf: (value: Value) => string,
+  toKey: (value: Value) => string,
 ) {
-  const kept = new WeakMap<EmbeddedAdapter, { generation: number; rows: Map<string, Row> }>();
+  const caches = new WeakMap<EmbeddedAdapter, { generation: number; rows: Map<string, Row> }>();
   return async (db: Db, value: Value): Promise<Row> => {
     const { adapter } = db.getExecutor();
     if (!(adapter instanceof EmbeddedAdapter)) return query(db, value);
-    const [key, generation] = [keyOf(value), adapter.generation()];
-    let known = kept.get(adapter);
-    if (known?.generation !== generation || known.rows.size >= ROWS_KEPT) {
-      known = { generation, rows: new Map() };
-      kept.set(adapter, known);
+    const [key, generation] = [toKey(value), adapter.generation()];
+    let cache = caches.get(adapter);
+    if (cache?.generation !== generation || cache.rows.size >= MAX_CACHED_ROWS) {
+      cache = { generation, rows: new Map() };
+      caches.set(adapter, cache);
     }
-    const row = known.rows.get(key) ?? (await query(db, value));
-    known.rows.set(key, row);
+    const row = cache.rows.get(key) ?? (await query(db, value));
+    cache.rows.set(key, row);
     return row;
   };
 }

@@ -1,5 +1,5 @@
-// A whole store as a stream of plain values, the same from either engine: the name of its schema, then each table's
-// heading and its rows.
+// Dumps and loads a whole store as a stream of plain values, which is the same for both engines: the name of the
+// schema, and then each table's heading and rows.
 import { sql } from "kysely";
 import { runSteps, schemaOf } from "./migrate.ts";
 import { scan } from "./scan.ts";
@@ -12,10 +12,10 @@ export type Dump = AsyncIterable<{ schema: string } | { table: string; columns: 
 const ROWS_AT_ONCE = 100;
 const BYTES_AT_ONCE = 256 * 1024;
 
-/** Bookings are left behind: PostgreSQL keeps its own elsewhere, and every job also runs unasked. */
+/** Queued jobs are not dumped. PostgreSQL keeps its queue elsewhere, and every job also runs on its own interval. */
 const dumpedTables = (schema: string) => describeTables(schema).filter(({ name }) => name !== "jobs");
 
-async function* rowsOf(tx: Db, engine: Engine): Dump {
+async function* dumpRows(tx: Db, engine: Engine): Dump {
   const schema = (await schemaOf(tx)) ?? SCHEMA;
   yield { schema };
   for (const { name: table, columns } of dumpedTables(schema)) {
@@ -25,20 +25,20 @@ async function* rowsOf(tx: Db, engine: Engine): Dump {
   }
 }
 
-/** The dump shows one moment, and takes no lock that a running server would wait for. */
+/** Calls `use` with a dump of one consistent snapshot. It takes no lock that a running server would wait for. */
 export function withDump<Result>({ db, engine }: Store, use: (dump: Dump) => Promise<Result>): Promise<Result> {
   return db.connection().execute(async (connection) => {
     await (engine === "sqlite" ? sql`begin` : sql`begin isolation level repeatable read read only`).execute(connection);
     try {
-      return await use(rowsOf(connection, engine));
+      return await use(dumpRows(connection, engine));
     } finally {
       await sql`rollback`.execute(connection);
     }
   });
 }
 
-/** PostgreSQL does not move its counters past the numbers that it is handed. */
-async function continueNumbering(tx: Db, { name: table, columns }: Table): Promise<void> {
+/** Moves a table's sequences past the loaded ids. PostgreSQL does not do that when ids are inserted explicitly. */
+async function advanceSequences(tx: Db, { name: table, columns }: Table): Promise<void> {
   for (const { name } of columns.filter(({ type, isKey }) => isKey && type === "integer")) {
     await sql`select setval(pg_get_serial_sequence(${table}, ${name}), max(${sql.id(name)})) from ${sql.id(table)}`.execute(
       tx,
@@ -47,7 +47,7 @@ async function continueNumbering(tx: Db, { name: table, columns }: Table): Promi
 }
 
 /** Leaves the store with the empty tables of this schema. */
-async function emptyTo(tx: Db, engine: Engine, schema: string): Promise<void> {
+async function resetToSchema(tx: Db, engine: Engine, schema: string): Promise<void> {
   if (schema !== SCHEMA) {
     for (const { name } of describeTables().toReversed()) await sql`drop table ${sql.id(name)}`.execute(tx);
     await runSteps(tx, engine, stepsBetween(engine, { to: schema }));
@@ -56,8 +56,8 @@ async function emptyTo(tx: Db, engine: Engine, schema: string): Promise<void> {
 }
 
 /**
- * Replaces all that an up-to-date store holds, and gives the number of rows. A dump of an earlier schema is loaded into
- * that schema's tables, which then pass through the same migrations as a store that is upgraded.
+ * Replaces the contents of an up-to-date store with a dump, and returns the number of rows. A dump of an earlier schema
+ * is loaded into that schema's tables, which are then migrated as in an upgrade.
  */
 export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Promise<number> {
   const tx = transaction.withoutPlugins();
@@ -77,7 +77,7 @@ export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Pro
   for await (const line of dump) {
     if ("schema" in line) {
       schema = line.schema;
-      await emptyTo(tx, engine, schema);
+      await resetToSchema(tx, engine, schema);
       continue;
     }
     if ("table" in line) {
@@ -91,7 +91,7 @@ export async function loadDump(transaction: Db, engine: Engine, dump: Dump): Pro
     bytes += size;
   }
   await flush();
-  if (engine === "postgres") for (const table of dumpedTables(schema)) await continueNumbering(tx, table);
+  if (engine === "postgres") for (const table of dumpedTables(schema)) await advanceSequences(tx, table);
   await runSteps(tx, engine, stepsBetween(engine, { from: schema }));
   return count;
 }

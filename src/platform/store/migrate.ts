@@ -1,4 +1,4 @@
-// A store is upgraded in one transaction, so an upgrade that is cut off leaves it as it was.
+// A store is upgraded in one transaction, so an interrupted upgrade leaves the store unchanged.
 import { sql } from "kysely";
 import { DEFAULT_MIGRATION_TABLE, type Migration, Migrator } from "kysely/migration";
 import { mapValues } from "../json.ts";
@@ -13,7 +13,10 @@ export async function runSteps(tx: Db, engine: Engine, steps: Step[]): Promise<v
     await (typeof step === "string" ? sql.raw(step).execute(tx) : step({ tx: tx.withoutPlugins(), engine }));
 }
 
-/** The name of the store's last migration, or nothing for a new store. A store from a later release is refused. */
+/**
+ * Returns the name of the store's last migration, or undefined for a new store. Throws for a store from a later
+ * release.
+ */
 export async function schemaOf(db: Db): Promise<string | undefined> {
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (!tables.some(({ name }) => name === DEFAULT_MIGRATION_TABLE)) return undefined;
@@ -23,13 +26,14 @@ export async function schemaOf(db: Db): Promise<string | undefined> {
   throw new Error("A later release of Countersign has upgraded it. Use that release, or restore an earlier backup.");
 }
 
-/** Brings the schema up to date. Of nodes that start together, one upgrades and the others wait for it. */
+/** Brings the schema up to date. When several nodes start together, one upgrades and the others wait for it. */
 export async function migrate(db: Db, engine: Engine): Promise<void> {
   const steps = mapValues(
     migrations,
     (stepsFor): Migration => ({
       async up(tx) {
-        // A server upgrades before it runs, so a running one is of an earlier release and would misread the new tables.
+        // A server upgrades the store before it runs. So a server that is running now is of an earlier release, and
+        // would misread the new tables.
         if (engine === "postgres" && (await hasPostgresServer(tx)))
           throw new Error("A server of an earlier release is still using it. Stop every one, then start this release.");
         await runSteps(tx, engine, stepsFor(columnTypes[engine]));

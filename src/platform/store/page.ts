@@ -8,14 +8,17 @@ export interface Page<Item> {
   nextCursor: string | null;
 }
 
-/** Makes a page from a query that fetched one row more than the limit, which tells whether another page follows. */
+/**
+ * Makes a page from the rows of a query that fetched one row more than the limit. The extra row shows that another page
+ * follows.
+ */
 export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item) => string | number): Page<Item> {
   const items = rows.slice(0, limit);
   const last = items.at(-1);
   return { items, nextCursor: last && rows.length > limit ? String(cursorOf(last)) : null };
 }
 
-/** Pages a list that is short enough to be read whole. */
+/** Returns one page of a list that is short enough to hold in memory, ordered by `keyOf`. */
 export function pageOf<Item>(
   all: Item[],
   { limit, cursor = "" }: PageRequest,

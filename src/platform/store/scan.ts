@@ -1,16 +1,17 @@
-// Reads a whole table in little memory. One row may hold a document of many megabytes, so rows that are narrow come in
-// batches, and the others one by one.
+// Reads a whole table with little memory. One row may hold a document of many megabytes, so small rows are read in
+// batches and large rows one at a time.
 import { type RawBuilder, sql } from "kysely";
 import type { Column } from "./schema.ts";
 import type { Db, Engine } from "./store.ts";
 
-const NARROW_BYTES = 16_384;
-const NARROW_AT_ONCE = 500;
+const SMALL_ROW_BYTES = 16_384;
+const BATCH_ROWS = 500;
 
-/** By column, with its place in the table under `row_place`. */
+/** A row's values by column name. `row_place` holds the row's physical id. */
 type Row = Record<string, unknown>;
 
-export const PLACE: Record<Engine, RawBuilder<unknown>> = { sqlite: sql`rowid`, postgres: sql`ctid` };
+/** The name of each engine's physical row id. */
+export const ROWID: Record<Engine, RawBuilder<unknown>> = { sqlite: sql`rowid`, postgres: sql`ctid` };
 
 type Batches = (db: Db, query: RawBuilder<unknown>, size: number) => AsyncGenerator<Row[]>;
 
@@ -35,7 +36,7 @@ const batches: Record<Engine, Batches> = {
   },
 };
 
-/** Call it inside a transaction. JSON comes as its exact text. */
+/** Yields every row of a table. Call it inside a transaction. A JSON column is read as its exact text. */
 export async function* scan(tx: Db, engine: Engine, table: string, columns: Column[]): AsyncGenerator<Row> {
   const read = ({ name, type }: Column) => (type === "json_text" ? sql`cast(${sql.id(name)} as text)` : sql.id(name));
   const selected = sql.join(columns.map((column) => sql`${read(column)} as ${sql.id(column.name)}`));
@@ -43,10 +44,10 @@ export async function* scan(tx: Db, engine: Engine, table: string, columns: Colu
     .filter(({ type }) => type.endsWith("text"))
     .map(({ name }) => sql`coalesce(octet_length(cast(${sql.id(name)} as text)), 0)`);
   const width = sql.join([sql`0`, ...sizes], sql` + `);
-  const query = sql`select ${PLACE[engine]} as row_place, ${selected} from ${sql.id(table)} where ${width}`;
+  const query = sql`select ${ROWID[engine]} as row_place, ${selected} from ${sql.id(table)} where ${width}`;
 
   const db = tx.withoutPlugins();
-  const bound = sql.lit(NARROW_BYTES);
-  for await (const rows of batches[engine](db, sql`${query} <= ${bound}`, NARROW_AT_ONCE)) yield* rows;
+  const bound = sql.lit(SMALL_ROW_BYTES);
+  for await (const rows of batches[engine](db, sql`${query} <= ${bound}`, BATCH_ROWS)) yield* rows;
   for await (const rows of batches[engine](db, sql`${query} > ${bound}`, 1)) yield* rows;
 }

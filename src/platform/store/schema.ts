@@ -1,5 +1,5 @@
-// What tables there are, learnt by running the migrations on an empty database in memory. So no list of them is kept,
-// and whatever else shares our PostgreSQL database is left alone.
+// Finds Countersign's tables by running the migrations on an empty in-memory database. So nobody maintains a list of
+// tables, and other tables in the same PostgreSQL database are left alone.
 import { DatabaseSync } from "node:sqlite";
 import { migrations } from "./migrations/index.ts";
 import type { ColumnTypes, Step } from "./migrations/migration.ts";
@@ -12,7 +12,7 @@ export const columnTypes: Record<Engine, ColumnTypes> = {
 
 export interface Column {
   name: string;
-  /** As SQLite declares it. */
+  /** The column's declared type in SQLite, in lower case. */
   type: string;
   isKey: boolean;
 }
@@ -22,19 +22,19 @@ export interface Table {
   columns: Column[];
 }
 
-/** A schema is named after its last migration. This one is the newest. */
+/** The name of the newest schema. A schema is named after its last migration. */
 export const SCHEMA = Object.keys(migrations).toSorted().at(-1) ?? "";
 
 export const isKnownSchema = (schema: string): boolean => Object.hasOwn(migrations, schema);
 
-/** The steps that lead from one schema to a later one. Without `from`, they start at an empty database. */
+/** Returns the migration steps from one schema to a later one. Without `from`, the steps start at an empty database. */
 export const stepsBetween = (engine: Engine, { from = "", to = SCHEMA }: { from?: string; to?: string }): Step[] =>
   Object.entries(migrations)
     .filter(([name]) => name > from && name <= to)
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .flatMap(([, stepsFor]) => stepsFor(columnTypes[engine]));
 
-/** In the order of their creation, in which a table comes after those that it refers to. */
+/** Returns a schema's tables in the order of their creation, so each table comes after the tables that it refers to. */
 export function describeTables(schema = SCHEMA): Table[] {
   using database = new DatabaseSync(":memory:");
   for (const step of stepsBetween("sqlite", { to: schema })) if (typeof step === "string") database.exec(step);

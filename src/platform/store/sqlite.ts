@@ -1,5 +1,5 @@
-// Makes node:sqlite behave as Kysely and PostgreSQL do: booleans and JSON come back as values, and a committed
-// transaction is on disk.
+// Adapts node:sqlite to Kysely, and makes it behave like PostgreSQL: booleans and JSON are read back as values, and a
+// committed transaction is on disk.
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
 import { type Dialect, SqliteAdapter, SqliteDialect, SqliteDriver, type SqliteStatement } from "kysely";
 import { parseExact } from "../numbers.ts";
@@ -17,11 +17,18 @@ function bindable(value: unknown): SQLInputValue {
   throw new TypeError(`A value of type ${typeof value} cannot be stored.`);
 }
 
-/** Only a command such as `user add` writes from outside, and it takes longer than this to end. */
-const OUTSIDE_LOOK_MS = 5;
+/**
+ * How often to check for writes by another process. Only a command such as `user add` makes them, and it takes longer
+ * than this to exit.
+ */
+const OUTSIDE_CHECK_MS = 5;
 
+/** Kysely's SQLite adapter, with a change counter that tells a cache when it is stale. */
 export class EmbeddedAdapter extends SqliteAdapter {
-  /** Raised by whatever this process does that could alter a query's result, but for adding to the log and the runs. */
+  /**
+   * Counts this process's statements that could change a query's result. Inserts into the log and the runs are not
+   * counted.
+   */
   changes = 0;
   readonly #dataVersion: StatementSync;
   #outside = { version: 0, until: 0 };
@@ -31,13 +38,13 @@ export class EmbeddedAdapter extends SqliteAdapter {
     this.#dataVersion = database.prepare("pragma data_version");
   }
 
-  /** `changes`, raised as well when another process has written. */
+  /** Returns a number that rises whenever this process or another one has changed the store. */
   generation(): number {
     const now = performance.now();
     if (now > this.#outside.until) {
       const version = Number(this.#dataVersion.get()?.data_version);
       if (version !== this.#outside.version) this.changes++;
-      this.#outside = { version, until: now + OUTSIDE_LOOK_MS };
+      this.#outside = { version, until: now + OUTSIDE_CHECK_MS };
     }
     return this.changes;
   }
@@ -55,9 +62,9 @@ function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter):
   const statement = database.prepare(sql);
   const columns = statement.columns();
   const readers = columns.map(({ name, type }) => ({ name, decode: decoders[type?.toLowerCase() ?? ""] }));
-  // The library makes an object of a row slowly, with every name made anew.
+  // node:sqlite is slow at building row objects, because it creates each column name again for every row.
   statement.setReturnArrays(true);
-  function rowOf(values: Record<number, unknown>) {
+  function toRow(values: Record<number, unknown>) {
     const row: Record<string, unknown> = {};
     readers.forEach(({ name, decode }, index) => {
       row[name] = decode && values[index] !== null ? decode(values[index]) : values[index];
@@ -66,7 +73,7 @@ function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter):
   }
   function all(parameters: readonly unknown[]) {
     adapter.changes += change;
-    return statement.all(...parameters.map(bindable)).map(rowOf);
+    return statement.all(...parameters.map(bindable)).map(toRow);
   }
   return {
     reader: columns.length > 0,
@@ -82,7 +89,7 @@ function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter):
 export function sqliteDialect(file: string): Dialect {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
-  // What is erased is overwritten, instead of staying in the file until its page is used again.
+  // Deleted data is overwritten, instead of staying in the file until its page is reused.
   database.exec("pragma secure_delete = on");
 
   const adapter = new EmbeddedAdapter(database);

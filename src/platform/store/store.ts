@@ -1,13 +1,8 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
-import { CamelCasePlugin, type ColumnType, type Dialect, Kysely, PostgresDialect } from "kysely";
-import { CountersignError, messageOf } from "../errors.ts";
-import { logger } from "../logger.ts";
-import { parseExact } from "../numbers.ts";
-import { migrate, schemaOf } from "./migrate.ts";
-import { sqliteDialect } from "./sqlite.ts";
+import type { ColumnType, Kysely } from "kysely";
 
-/** Each folder adds the tables that it owns, by declaration merging. */
+export { databaseFileIn, type Opening, openStore } from "./open.ts";
+
+/** The store's tables. Each folder adds the tables that it owns, by declaration merging. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into
 export interface Tables {}
 
@@ -23,6 +18,7 @@ export type Db = Kysely<Tables>;
 
 export type Engine = "sqlite" | "postgres";
 
+/** Where the store is: in PostgreSQL if `databaseUrl` is set, or else in an SQLite file in the folder `data`. */
 export interface StoreLocation {
   data: string;
   databaseUrl?: string | undefined;
@@ -31,50 +27,10 @@ export interface StoreLocation {
 export interface Store {
   engine: Engine;
   db: Db;
-  /** On disk when it resolves. A statement outside a transaction survives a crash, but on SQLite not a power cut. */
+  /**
+   * Runs `work` in a transaction, which is on disk when the promise resolves. A statement outside a transaction
+   * survives a crash, but on SQLite it may be lost in a power cut.
+   */
   transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
-}
-
-async function postgresDialect(connectionString: string): Promise<Dialect> {
-  const { Pool, TypeOverrides, types } = await import("pg");
-  // Times, counts and row numbers are all far below 2^53.
-  const parsers = new TypeOverrides();
-  parsers.setTypeParser(types.builtins.INT8, Number);
-  parsers.setTypeParser(types.builtins.JSON, parseExact);
-  const pool = new Pool({ connectionString, types: parsers, connectionTimeoutMillis: 10_000 });
-  // A lost connection fails the query that used it; unheard, its event would also end the process.
-  pool.on("error", () => {});
-  pool.on("connect", (client) => client.on("error", (error) => logger.warn(`PostgreSQL: ${error.message}`)));
-  return new PostgresDialect({ pool });
-}
-
-export const databaseFileIn = (directory: string): string => join(directory, "countersign.db");
-
-function embeddedDialect(directory: string): Dialect {
-  mkdirSync(directory, { recursive: true, mode: 0o700 });
-  return sqliteDialect(databaseFileIn(directory));
-}
-
-export interface Opening {
-  /** False leaves a store of an earlier release as it is, for work that can read any schema. */
-  upgrade?: boolean;
-}
-
-export async function openStore(
-  { data, databaseUrl }: StoreLocation,
-  { upgrade = true }: Opening = {},
-): Promise<Store> {
-  const engine = databaseUrl ? "postgres" : "sqlite";
-  try {
-    const db = new Kysely<Tables>({
-      dialect: databaseUrl ? await postgresDialect(databaseUrl) : embeddedDialect(data),
-      plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
-    });
-    await (upgrade ? migrate(db, engine) : schemaOf(db));
-    return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
-  } catch (error) {
-    const where = databaseUrl ? "at --database-url" : `in ${data}`;
-    throw new CountersignError("unavailable", `Could not open the store ${where}: ${messageOf(error)}`);
-  }
 }

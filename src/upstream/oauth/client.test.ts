@@ -1,4 +1,5 @@
-// Real token endpoints depart from RFC 6749 in many small ways. These tests pin down what is sent, and what is accepted.
+// Real token endpoints depart from RFC 6749 in many small ways. These tests pin down what is sent, and what is
+// accepted.
 import { expect, test } from "vitest";
 import { json, startSystem } from "../../../test/support/system.ts";
 import { addressPolicy } from "../../platform/egress/addresses.ts";

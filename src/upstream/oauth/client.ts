@@ -26,7 +26,9 @@ export interface Tokens {
 }
 
 const MAX_MARGIN_SECONDS = 60;
-/** The errors of RFC 6749 section 5.2 that only a person can fix. Any other may be temporary, so the tokens are kept. */
+/**
+ * The errors of RFC 6749 section 5.2 that only a person can fix. Any other may be temporary, so the tokens are kept.
+ */
 const FINAL_ERRORS = new Set([
   "invalid_grant",
   "invalid_client",
@@ -38,7 +40,10 @@ const FINAL_ERRORS = new Set([
   "invalid_refresh_token",
 ]);
 
-/** The error for a connection that an Admin must sign in again. `clientRefused` means that the client itself was refused. */
+/**
+ * The error for a connection that an Admin must sign in again. `clientRefused` means that the client itself was
+ * refused.
+ */
 export const signInNeeded = (why: string, data: { clientRefused?: boolean } = {}) =>
   new CountersignError("needs_sign_in", `${why} An Admin can reconnect it on the connection's Overview.`, {
     cause: "wrong_credential",

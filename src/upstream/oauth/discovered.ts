@@ -1,4 +1,5 @@
-// Chooses or registers the OAuth client for an MCP server's sign-in. A client belongs to one issuer, and is sent to no other.
+// Chooses or registers the OAuth client for an MCP server's sign-in. A client belongs to one issuer, and is sent to no
+// other.
 import { z } from "zod";
 import type { Credential } from "../../kinds/credential.ts";
 import type { Network } from "../../platform/oauth/http.ts";
@@ -84,7 +85,9 @@ async function chooseClient(
   return isReusable ? kept : register(server, redirectUri, scope, network);
 }
 
-/** Discovers an MCP server's sign-in server, and returns the client to use there: entered, reused or newly registered. */
+/**
+ * Discovers an MCP server's sign-in server, and returns the client to use there: entered, reused or newly registered.
+ */
 export async function discoveredClient(request: ClientRequest, network: Network): Promise<OAuthClient> {
   const { server, resource, scope: serverScope } = await discoverSignIn(request.address, network);
   // Without offline_access an OpenID provider gives no refresh token, and it honours that scope only with consent.

@@ -1,5 +1,5 @@
-// Discovers where an MCP server has people sign in. It reads the server's own metadata (RFC 9728), and then the metadata
-// of its sign-in server (RFC 8414, or OpenID discovery). None of these requests carries a credential.
+// Discovers where an MCP server has people sign in. It reads the server's own metadata (RFC 9728), and then the
+// metadata of its sign-in server (RFC 8414, or OpenID discovery). None of these requests carries a credential.
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 import { httpUrl } from "../../platform/input.ts";
@@ -28,7 +28,7 @@ export const cannotSignIn = (message: string, body?: unknown) =>
   new CountersignError("upstream_failed", message, { cause: "no_sign_in", body });
 
 /** Tries the addresses in order, within one deadline, and returns the first document that fits the schema. */
-async function fetchFirstValid<Found>(urls: string[], schema: z.ZodType<Found>, network: Network) {
+async function fetchFirst<Found>(urls: string[], schema: z.ZodType<Found>, network: Network) {
   const deadline = secondsFromNow(network.limits.upstreamSeconds);
   for (const url of new Set(urls)) {
     const response = await fetchThroughEgress(network, url, { deadline });
@@ -57,7 +57,10 @@ const trimmedPath = (url: string) => new URL(url).pathname.replace(/\/$/, "");
 const wellKnown = (url: string, name: string, path = trimmedPath(url)) =>
   `${new URL(url).origin}/.well-known/${name}${path}`;
 
-/** Whether the resource contains the address. A server that named another server's resource would get tokens that work there. */
+/**
+ * Whether the resource contains the address. A server that named another server's resource would get tokens that work
+ * there.
+ */
 const covers = (resource: string, address: string) =>
   new URL(resource).origin === new URL(address).origin &&
   `${trimmedPath(address)}/`.startsWith(`${trimmedPath(resource)}/`);
@@ -67,11 +70,7 @@ export async function discoverSignIn(address: string, network: Network) {
   const { origin, protocol } = new URL(address);
   const { metadataUrl, scope } = await fetchChallenge(address, network);
   const usualUrls = [trimmedPath(address), ""].map((path) => wellKnown(address, "oauth-protected-resource", path));
-  const metadata = await fetchFirstValid(
-    metadataUrl ? [metadataUrl, ...usualUrls] : usualUrls,
-    resourceSchema,
-    network,
-  );
+  const metadata = await fetchFirst(metadataUrl ? [metadataUrl, ...usualUrls] : usualUrls, resourceSchema, network);
   if (metadata && !covers(metadata.resource, address))
     throw cannotSignIn(
       "The server's metadata is for another address than this connection's. Check the address.",
@@ -85,7 +84,7 @@ export async function discoverSignIn(address: string, network: Network) {
     wellKnown(issuer, "openid-configuration"),
     `${issuer.replace(/\/$/, "")}/.well-known/openid-configuration`,
   ];
-  const server = await fetchFirstValid(serverUrls, serverSchema, network);
+  const server = await fetchFirst(serverUrls, serverSchema, network);
   if (!server)
     throw cannotSignIn(
       "The server does not say where to sign in. Use a bearer token, or enter its OAuth addresses yourself.",

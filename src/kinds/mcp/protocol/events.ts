@@ -27,7 +27,8 @@ export async function* eventsOf(body: AsyncIterable<Uint8Array>, limitMb: number
     reported = resume;
   }
   const parser = createParser({
-    // This bounds memory while an event is incomplete. It counts characters, so a whole event's bytes are checked below.
+    // This bounds memory while an event is incomplete. It counts characters, so a whole event's bytes are checked
+    // below.
     maxBufferSize: megabytes(limitMb),
     onEvent: emit,
     onId: (id) => (resume = { ...resume, id }),

@@ -1,0 +1,53 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { CamelCasePlugin, type Dialect, Kysely, PostgresDialect } from "kysely";
+import { CountersignError, messageOf } from "../errors.ts";
+import { logger } from "../logger.ts";
+import { parseExact } from "../numbers.ts";
+import { migrate, schemaOf } from "./migrate.ts";
+import { sqliteDialect } from "./sqlite.ts";
+import type { Store, StoreLocation, Tables } from "./store.ts";
+
+async function postgresDialect(connectionString: string): Promise<Dialect> {
+  const { Pool, TypeOverrides, types } = await import("pg");
+  // Times, counts and row numbers are all far below 2^53.
+  const parsers = new TypeOverrides();
+  parsers.setTypeParser(types.builtins.INT8, Number);
+  parsers.setTypeParser(types.builtins.JSON, parseExact);
+  const pool = new Pool({ connectionString, types: parsers, connectionTimeoutMillis: 10_000 });
+  // A lost connection fails the query that used it. Without a listener, its error event would also end the process.
+  pool.on("error", () => {});
+  pool.on("connect", (client) => client.on("error", (error) => logger.warn(`PostgreSQL: ${error.message}`)));
+  return new PostgresDialect({ pool });
+}
+
+export const databaseFileIn = (directory: string): string => join(directory, "countersign.db");
+
+function embeddedDialect(directory: string): Dialect {
+  mkdirSync(directory, { recursive: true, mode: 0o700 });
+  return sqliteDialect(databaseFileIn(directory));
+}
+
+export interface Opening {
+  /** Set to false to leave a store of an earlier release unchanged, for work that can read any schema. */
+  upgrade?: boolean;
+}
+
+/** Connects to the store, creating and upgrading it as needed. Throws `unavailable` if that fails. */
+export async function openStore(
+  { data, databaseUrl }: StoreLocation,
+  { upgrade = true }: Opening = {},
+): Promise<Store> {
+  const engine = databaseUrl ? "postgres" : "sqlite";
+  try {
+    const db = new Kysely<Tables>({
+      dialect: databaseUrl ? await postgresDialect(databaseUrl) : embeddedDialect(data),
+      plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
+    });
+    await (upgrade ? migrate(db, engine) : schemaOf(db));
+    return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
+  } catch (error) {
+    const where = databaseUrl ? "at --database-url" : `in ${data}`;
+    throw new CountersignError("unavailable", `Could not open the store ${where}: ${messageOf(error)}`);
+  }
+}
