@@ -15,8 +15,6 @@ export function checkAddressSecret(secrets: Secrets, email: string, secret: stri
   const expiresAt = Number.parseInt(secret, 10);
   // Hashes are compared, so that timing reveals nothing about the right signature.
   if (expiresAt > Date.now() && hashSecret(secret) === hashSecret(addressSecret(secrets, email, expiresAt))) return;
-  throw new CountersignError(
-    "not_found",
-    `This link has expired, or is not for ${email}. Ask for a new one under Settings → Account.`,
-  );
+  const message = `This link has expired, or is not for ${email}. Ask for a new one under Settings → Account.`;
+  throw new CountersignError("not_found", message);
 }

@@ -188,8 +188,6 @@ export async function standingIn(db: Db, principal: Principal, nameOrId: string)
     throw new CountersignError("unauthenticated", message);
   }
   if (ended) throw new CountersignError("not_found", `This token no longer reaches ${nameOrId}. Get a new one.`);
-  throw new CountersignError(
-    "not_found",
-    `You have no organization named ${nameOrId}. Check the name, or ask its Admin for an invitation.`,
-  );
+  const message = `You have no organization named ${nameOrId}. Check the name, or ask its Admin for an invitation.`;
+  throw new CountersignError("not_found", message);
 }

@@ -68,8 +68,5 @@ export async function loadKeyring(store: Store, location: StoreLocation, givenKe
   return openKeyring(store.db, secretKeys);
 }
 
-export const loadSecrets = async (
-  store: Store,
-  location: StoreLocation,
-  givenKey: string | undefined,
-): Promise<Secrets> => createSecrets((await loadKeyring(store, location, givenKey)).keyring);
+export const loadSecrets = async (...args: Parameters<typeof loadKeyring>): Promise<Secrets> =>
+  createSecrets((await loadKeyring(...args)).keyring);

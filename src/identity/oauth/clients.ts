@@ -103,8 +103,6 @@ export async function findClient(deps: Dependencies, id: string): Promise<Client
   if (/^https?:/i.test(id)) return fetchPublishedClient(deps, id);
   const client = await deps.store.db.selectFrom("oauthClients").selectAll().where("id", "=", id).executeTakeFirst();
   if (client) return { ...client, publisher: null };
-  throw oauthRefusal(
-    "invalid_client",
-    "This client is not registered here. Remove Countersign from it, and add the address again.",
-  );
+  const message = "This client is not registered here. Remove Countersign from it, and add the address again.";
+  throw oauthRefusal("invalid_client", message);
 }

@@ -43,10 +43,8 @@ export async function readSignInRequest(
   const client = await findClient(deps, clientId);
   const redirectUri = parameters.redirect_uri ?? (client.redirectUris.length === 1 && client.redirectUris[0]);
   if (!redirectUri || !isRegisteredRedirect(client.redirectUris, redirectUri)) {
-    throw oauthRefusal(
-      "invalid_request",
-      "This link would send you on to an address that is not the client's. Start again from your assistant.",
-    );
+    const message = "This link would send you to an address that is not the client's. Start again from your assistant.";
+    throw oauthRefusal("invalid_request", message);
   }
 
   function answerUrl(answer: Record<string, string>): string {

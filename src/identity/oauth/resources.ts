@@ -11,8 +11,6 @@ export function resourceOf(publicUrl: string, indicator: string): { resource: Re
   const resource = url?.pathname.replace(/\/$/, "");
   if (url && ownOrigins(publicUrl).includes(url.origin) && (resource === "/mcp" || resource === "/mcp/admin"))
     return { resource, org: url.searchParams.get("org") || null };
-  throw oauthRefusal(
-    "invalid_target",
-    `The client asks for access to another address. Give it ${publicUrl}/mcp or ${publicUrl}/mcp/admin.`,
-  );
+  const message = `The client asks for access to another address. Give it ${publicUrl}/mcp or ${publicUrl}/mcp/admin.`;
+  throw oauthRefusal("invalid_target", message);
 }

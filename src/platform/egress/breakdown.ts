@@ -10,10 +10,7 @@ export const timedOut = (host: string) => failure("timeout", `${host} did not an
 export function breakdownOf(host: string, error: unknown, started: boolean): CountersignError {
   if (error instanceof CountersignError) return error;
   if (error instanceof Error && error.name === "TimeoutError") return timedOut(host);
-  return started
-    ? failure("dropped", `The answer from ${host} broke off (${messageOf(error)}).`)
-    : failure(
-        "unreachable",
-        `Could not reach ${host} (${messageOf(error)}). Check the address, and that it is running.`,
-      );
+  const reason = messageOf(error);
+  if (started) return failure("dropped", `The answer from ${host} broke off (${reason}).`);
+  return failure("unreachable", `Could not reach ${host} (${reason}). Check the address, and that it is running.`);
 }

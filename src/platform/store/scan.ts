@@ -1,8 +1,14 @@
 // Reads a whole table with little memory. One row may hold a document of many megabytes, so small rows are read in
 // batches and large rows one at a time.
 import { type RawBuilder, sql } from "kysely";
-import type { Column } from "./schema.ts";
 import type { Db, Engine } from "./store.ts";
+
+export interface Column {
+  name: string;
+  /** The column's declared type in SQLite, in lower case. */
+  type: string;
+  isKey: boolean;
+}
 
 const SMALL_ROW_BYTES = 16_384;
 const BATCH_ROWS = 500;

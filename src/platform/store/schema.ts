@@ -3,19 +3,13 @@
 import { DatabaseSync } from "node:sqlite";
 import { migrations } from "./migrations/index.ts";
 import type { ColumnTypes, Step } from "./migrations/migration.ts";
+import type { Column } from "./scan.ts";
 import type { Engine } from "./store.ts";
 
 export const columnTypes: Record<Engine, ColumnTypes> = {
   sqlite: { serial: "integer primary key", json: "json_text", timestamp: "text" },
   postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
 };
-
-export interface Column {
-  name: string;
-  /** The column's declared type in SQLite, in lower case. */
-  type: string;
-  isKey: boolean;
-}
 
 export interface Table {
   name: string;
