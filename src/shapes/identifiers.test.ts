@@ -36,10 +36,9 @@ test.each([
 
 test("an international number of any country is gone when other digits follow it", () => {
   const numbers = getCountries().map((country) => getExampleNumber(country, examples));
-  // All the digits together may pass for a card number.
   for (const number of numbers.filter((each) => each.number.length > 8))
     for (const written of [number.number, number.formatInternational()])
-      expect(stripped(`${written} 99999999 Berlin`)).toMatch(/^\+?\[(phone|card)\][9 ]* Berlin$/);
+      expect(stripped(`${written} / 99999999 Berlin`)).toMatch(/^\+?\[phone\][9 /]* Berlin$/);
   expect(stripped("+1 415 555 2671 2026-12-03")).toBe("[phone] 2026-12-03");
   expect(stripped("+1 415 555 2671 94105, ".repeat(30))).not.toContain("415");
 });
