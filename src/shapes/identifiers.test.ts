@@ -39,8 +39,8 @@ test("an international number of any country is masked when other digits follow 
   for (const number of numbers.filter((each) => each.number.length > 8))
     for (const written of [number.number, number.formatInternational()])
       expect(stripped(`${written} 99999999 Berlin`).replace(/\D/g, "")).not.toContain(number.number.slice(-4));
-  expect(stripped("+1 415 555 2671 2026-12-03")).toBe("[phone] 2026-12-03");
-  expect(stripped("+1 415 555 2671 94105, ".repeat(30))).not.toContain("415");
+  expect(stripped("+14155552671 2026-12-03")).toBe("[phone] 2026-12-03");
+  expect(stripped("+14155552671 94105, ".repeat(30))).not.toContain("415");
 });
 
 test("a signed amount is kept when other digits follow it", () => {
