@@ -10,6 +10,7 @@ const tasks = {
   lint() {
     runTool("biome", ["ci", "--error-on-warnings", ...rest]);
     runTool("knip", []);
+    runTool("node", ["bin/check-imports.js"]);
   },
   format: () => runTool("biome", ["check", "--write", ...rest]),
   typecheck() {
