@@ -10,6 +10,7 @@ const tasks = {
   lint() {
     runTool("biome", ["ci", "--error-on-warnings", ...rest]);
     runTool("knip", []);
+    runTool("node", ["bin/check-imports.js"]);
   },
   format: () => runTool("biome", ["check", "--write", ...rest]),
   typecheck() {
@@ -20,6 +21,7 @@ const tasks = {
     prepareCheckout();
     runTool("vitest", ["run", ...rest]);
   },
+  "test:unit": () => runTool("vitest", ["run", "--project", "unit", ...rest]),
   "test:real"() {
     prepareCheckout();
     runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "gitea", ...rest]);

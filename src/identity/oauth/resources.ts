@@ -1,4 +1,4 @@
-// The two addresses that a client can sign in to. A token got for one is refused everywhere else.
+// A client can sign in to two MCP endpoints. A token that was issued for one endpoint is refused everywhere else.
 import { ownOrigins } from "../own-origins.ts";
 import { oauthRefusal } from "./refusal.ts";
 
@@ -11,8 +11,6 @@ export function resourceOf(publicUrl: string, indicator: string): { resource: Re
   const resource = url?.pathname.replace(/\/$/, "");
   if (url && ownOrigins(publicUrl).includes(url.origin) && (resource === "/mcp" || resource === "/mcp/admin"))
     return { resource, org: url.searchParams.get("org") || null };
-  throw oauthRefusal(
-    "invalid_target",
-    `The client asks for access to another address. Give it ${publicUrl}/mcp or ${publicUrl}/mcp/admin.`,
-  );
+  const message = `The client asks for access to another address. Give it ${publicUrl}/mcp or ${publicUrl}/mcp/admin.`;
+  throw oauthRefusal("invalid_target", message);
 }
