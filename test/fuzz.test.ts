@@ -4,12 +4,12 @@ import { expect, test } from "vitest";
 import { lineageOfFunction } from "../src/impact/lineage/of-function.ts";
 import { matchRoute } from "../src/kinds/builtins/routes.ts";
 import { readMarkdown } from "../src/kinds/knowledge/formats/markdown.ts";
-import { eventsOf } from "../src/kinds/mcp/protocol/events.ts";
+import { readEvents } from "../src/kinds/mcp/protocol/events.ts";
 import { readAddress } from "../src/kinds/postgres/address.ts";
 import { readStatement } from "../src/kinds/postgres/statement.ts";
 import { CountersignError } from "../src/platform/errors.ts";
 import { createRedactor } from "../src/platform/redaction.ts";
-import { termsOf } from "../src/platform/search-terms.ts";
+import { searchTerms } from "../src/platform/search-terms.ts";
 import { bind, bindingsIn } from "../src/runs/scripts/bindings.ts";
 import { readSource } from "../src/sandbox/source/read.ts";
 import { stripped } from "../src/shapes/identifiers.ts";
@@ -47,7 +47,7 @@ const PARSERS = {
   "a statement": ["select $a$:x$a$, 'b''c', e'\\'' /* :y */ from t where id = :id::int -- :z", readStatement],
   "an event stream": [
     "event: a\r\ndata: b\n\n: c\ndata\n\n",
-    (text) => Array.fromAsync(eventsOf([Buffer.from(text)], 1)),
+    (text) => Array.fromAsync(readEvents([Buffer.from(text)], 1)),
   ],
   "a binding": [
     "Ask {{a.b[0].c?}} of {{ input.id }}",
@@ -55,7 +55,7 @@ const PARSERS = {
   ],
   "a sentence": ["Pay {{body.amount}} to {{ to }}", (text) => sentenceFrom(text, { to: text })],
   Markdown: ["---\ntitle: A\n---\n# One\n```\n# no\n```\nTwo\n===\n", readMarkdown],
-  "search terms": ["Zahlungs-\nziel 会計 ｶﾞ 30 days", termsOf],
+  "search terms": ["Zahlungs-\nziel 会計 ｶﾞ 30 days", searchTerms],
   "a kept response": [
     "Mail a.b@c.example, +49 30 1234567, DE89 3704 0044 0532 0130 00",
     (text) => stripped({ [text]: text }),

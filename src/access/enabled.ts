@@ -6,7 +6,7 @@ import type { Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { stopByAccountCheck, whyDisabled } from "../catalog/status.ts";
 import type { Subject } from "../catalog/subject.ts";
-import { pausedFor } from "../identity/pause.ts";
+import { pauseRefusal } from "../identity/pause.ts";
 import { personRequired } from "../identity/principal.ts";
 import type { Connector } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
@@ -27,7 +27,7 @@ export function archivedError(reference: string): CountersignError {
 
 /** Everything that refuses a new call. */
 export const whyCallIsStopped = (snapshot: Snapshot, { actor, environment }: Caller, subject: Subject): Refusal =>
-  pausedFor(actor, snapshot) ??
+  pauseRefusal(actor, snapshot) ??
   whyDisabled(subject.connection) ??
   whyOperationIsOff(snapshot, subject) ??
   whyAccountIsUnconfirmed(subject.connection, environment);

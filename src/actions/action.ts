@@ -2,10 +2,10 @@
 // checked before anything else about the request. An action that lists no token scope needs a signed-in person.
 
 import { type HTTPMethod, type HTTPPath, os } from "@orpc/server";
-import { standingIn } from "../identity/organizations.ts";
+import { getStanding } from "../identity/organizations.ts";
 import { type Principal, personRequired, requirePerson } from "../identity/principal.ts";
 import { type Ability, may, rolesThatMay } from "../identity/roles.ts";
-import type { Asker } from "../identity/throttle.ts";
+import type { AttemptSource } from "../identity/throttle.ts";
 import type { TokenScope } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
@@ -18,7 +18,7 @@ export interface RequestContext {
   /** Whether the request carried a token, valid or not. */
   bearer: boolean;
   /** Identifies the source of a request about the account with this email address, for the throttle. */
-  askerFor?: (email: string) => Promise<Asker>;
+  askerFor?: (email: string) => Promise<AttemptSource>;
   /** The error from parsing the body. It is reported only after the caller has passed the access check. */
   bodyError?: CountersignError | undefined;
   /** Set if the client asked for progress reports. */
@@ -108,7 +108,7 @@ export const orgAction = (spec: OrgSpec) =>
   )
     .use(async ({ context, next }, input) => {
       const principal = requireCaller(context, spec);
-      const org = await standingIn(
+      const org = await getStanding(
         context.services.store.db,
         principal,
         id.catch("that").parse(isObject(input) && input.org),

@@ -4,7 +4,7 @@ import { findTiedProvider } from "../catalog/providers.ts";
 import { classSchema } from "../kinds/definition.ts";
 import { integrations } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
-import { pageOf } from "../platform/store/page.ts";
+import { paginate } from "../platform/store/page.ts";
 import { time } from "../platform/time.ts";
 import { BUILT_INS } from "../sandbox/protocol.ts";
 import { orgAction } from "./action.ts";
@@ -49,7 +49,7 @@ export const list = orgAction({
       const leftToPerson = [...new Set(routes.flatMap((route) => route.leftToPerson ?? []))];
       return { ...about, kind, settingsSchema: jsonSchemaOf(settings, "input"), leftToPerson };
     });
-    return pageOf(all, input, ({ kind }) => String(BUILT_INS.indexOf(kind)).padStart(3));
+    return paginate(all, input, ({ kind }) => String(BUILT_INS.indexOf(kind)).padStart(3));
   });
 
 export const missingMethods = orgAction({
@@ -80,5 +80,5 @@ export const missingMethods = orgAction({
       const provider = connection && findTiedProvider(connection);
       return provider ? { ...row, provider, operation: `${connection.name}.${row.name}` } : [];
     });
-    return pageOf(all, input, ({ operation }) => operation);
+    return paginate(all, input, ({ operation }) => operation);
   });

@@ -8,7 +8,7 @@ import { findEntries, listEntries } from "../log/search.ts";
 import { ENTRIES_PER_BATCH } from "../log/stored.ts";
 import { anchorSchema, findingSchema, verifyLog } from "../log/verify.ts";
 import { PRUNE_JOB } from "../monitor/follow.ts";
-import { CSV_TYPE, csvOf } from "../platform/csv.ts";
+import { CSV_TYPE, streamCsv } from "../platform/csv.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
 import { time } from "../platform/time.ts";
@@ -52,7 +52,7 @@ export const download = auditAction("GET", "/log/export", "Export the entries th
     const batches = findEntries(services.store.db, org.id, input, ENTRIES_PER_BATCH);
     const name = datedName(org.name, "log", input.format);
     return input.format === "csv"
-      ? new StreamedFile(csvOf(batches, LOG_COLUMNS), name, CSV_TYPE)
+      ? new StreamedFile(streamCsv(batches, LOG_COLUMNS), name, CSV_TYPE)
       : new StreamedFile(streamJsonLines(batches), name, "application/jsonl");
   });
 

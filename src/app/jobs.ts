@@ -2,8 +2,8 @@ import type { Services } from "../actions/services.ts";
 import { forgetOldConversations } from "../builder/conversation.ts";
 import { relistJob } from "../connections/relist/job.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
-import { forgetOldSessions } from "../identity/sessions.ts";
-import { forgetOldAttempts } from "../identity/throttle.ts";
+import { deleteOldSessions } from "../identity/sessions.ts";
+import { deleteOldAttempts } from "../identity/throttle.ts";
 import { logJobs } from "../monitor/follow.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
@@ -18,8 +18,8 @@ const tidyJob = ({ store: { db }, limits }: Services): Job => ({
   name: "tidy",
   everyMinutes: 60,
   async run() {
-    await forgetOldAttempts(db);
-    await forgetOldSessions(db);
+    await deleteOldAttempts(db);
+    await deleteOldSessions(db);
     await deleteExpiredFiles(db);
     await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));

@@ -1,9 +1,9 @@
 // A cached copy of an organization's configuration. Revocation is immediate on every node, because each call reads the
 // organization's revision, and a snapshot of an older revision is never used.
 
-import { type AccessEnds, accessEndsOf } from "../identity/access-ends.ts";
+import { type AccessEnds, readAccessEnds } from "../identity/access-ends.ts";
 import { listMembers } from "../identity/members.ts";
-import { getOrganization, revisionOf } from "../identity/organizations.ts";
+import { getOrganization, readRevision } from "../identity/organizations.ts";
 import type { Role } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
 import { archivedConnections, type Connection, listConnections } from "./connections.ts";
@@ -98,7 +98,7 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
     revision,
     paused,
     roles: new Map((await listMembers(db, orgId)).map(({ userId, role }) => [userId, role])),
-    accessEnds: await accessEndsOf(db, orgId),
+    accessEnds: await readAccessEnds(db, orgId),
     connectionsByName: new Map(connections.map((connection) => [connection.name, connection])),
     connectionsById,
     policy: await currentPolicy(db, orgId),
@@ -111,7 +111,7 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
     scripts: ofKind("script"),
   };
   // A change committed between the reads above could leave a mix of two revisions, so load again in that case.
-  return (await revisionOf(db, orgId)) === revision ? snapshot : load(db, orgId, previous);
+  return (await readRevision(db, orgId)) === revision ? snapshot : load(db, orgId, previous);
 }
 
 export function createSnapshots(db: Db): Snapshots {
@@ -129,7 +129,7 @@ export function createSnapshots(db: Db): Snapshots {
   }
 
   async function current(orgId: string, justRead?: number): Promise<Snapshot> {
-    const revision = justRead ?? (await revisionOf(db, orgId));
+    const revision = justRead ?? (await readRevision(db, orgId));
     const snapshot = cache.get(orgId);
     if (snapshot?.revision === revision) return snapshot;
     const shared = loading.get(orgId) ?? rebuild(orgId);

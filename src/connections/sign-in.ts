@@ -7,14 +7,14 @@ import type { EndpointName, Environment } from "../catalog/endpoints.ts";
 import { changedSinceSeen } from "../catalog/fingerprint.ts";
 import { changesForNewLogin, updateLogin } from "../catalog/logins.ts";
 import { type ResolvedCaller, resolveFor } from "../catalog/resolve.ts";
-import { standingIn } from "../identity/organizations.ts";
+import { getStanding } from "../identity/organizations.ts";
 import type { Person } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { authorizationUrlOf, type OAuthClient, requestTokens } from "../upstream/oauth/client.ts";
-import { discoveredClient } from "../upstream/oauth/discovered.ts";
+import { buildAuthorizationUrl, type OAuthClient, requestTokens } from "../upstream/oauth/client.ts";
+import { discoverClient } from "../upstream/oauth/discovered.ts";
 import { ownCall } from "../upstream/own-calls.ts";
 import type { UpstreamServices } from "../upstream/services.ts";
 import { endLease, readTokens, resetTokens } from "../upstream/stored-tokens.ts";
@@ -60,7 +60,7 @@ async function findOAuthClient(services: UpstreamServices, { actor, resolved }: 
   if (!stored) throw changedSinceSeen(resolved.connection.name);
   const wanted = { address: endpoint.address, credential, redirectUri: redirectUriOf(publicUrl), kept: stored.client };
   const client = await ownCall(services, { actor, action: "find_sign_in", resolved }, () =>
-    discoveredClient(wanted, { egress, limits }),
+    discoverClient(wanted, { egress, limits }),
   );
   // A sign-in that still works stays until the new one is finished.
   if (!stored.signedIn) await endLease(store.db, secrets, login.id, stored.generation, { client });
@@ -97,7 +97,7 @@ export async function startSignIn(services: UpstreamServices, principal: Person,
     .values({ ...row, sealed: services.secrets.seal(flow, row.hash) })
     .execute();
   const parameters = { state, redirect_uri: redirectUri, code_challenge: hash("sha256", verifier, "base64url") };
-  return { url: authorizationUrlOf(client, parameters), redirectUri };
+  return { url: buildAuthorizationUrl(client, parameters), redirectUri };
 }
 
 /** Exchanges the code in the callback's query for tokens, and stores them as the connection's new login. */
@@ -115,7 +115,7 @@ export async function completeSignIn(services: WriteServices, principal: Person,
       "This sign-in was finished already, has expired, or was begun by someone else. Start it again.",
     );
   const flow = services.secrets.open<Flow>(row.sealed, row.hash);
-  const org = await standingIn(services.store.db, principal, flow.orgId);
+  const org = await getStanding(services.store.db, principal, flow.orgId);
   if (!may(org.role, "configure"))
     throw new CountersignError("forbidden", `Signing a connection in needs the role admin in ${org.name}.`);
 

@@ -6,7 +6,7 @@ import { rulesFor } from "../access/purposes.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
-import { standingOfToken } from "../identity/tokens.ts";
+import { readTokenStatus } from "../identity/tokens.ts";
 import type { Store } from "../platform/store/store.ts";
 import { checkAccount, isAccountCheckDue } from "../upstream/account-check.ts";
 import { asFailure } from "../upstream/reach.ts";
@@ -51,7 +51,7 @@ async function gatherFacts(services: WriteServices, call: Call): Promise<{ snaps
   const [connectionName = "", operationName = ""] = reference.split(".");
   // An entrance has just checked the token of a direct call. A run may have begun long ago, so its token is checked again.
   const token =
-    runId && caller.actor.tokenId ? await standingOfToken(store.db, caller.actor.tokenId, orgId) : undefined;
+    runId && caller.actor.tokenId ? await readTokenStatus(store.db, caller.actor.tokenId, orgId) : undefined;
   let snapshot = await snapshots.current(orgId, token?.revision ?? call.revision);
 
   // After a new address or credential, the account check runs first. Its result, or its failure, is in the next snapshot.

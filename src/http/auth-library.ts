@@ -5,7 +5,7 @@ import { unauthenticated } from "../actions/action.ts";
 import type { Services } from "../actions/services.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { countAttempt, refundAttempt } from "../identity/throttle.ts";
-import { accountOf, lastReclaimOf, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
+import { findAccount, lastReclaimTime, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
 import type { AskerOf } from "./askers.ts";
@@ -43,11 +43,11 @@ export function authLibrary({ store, limits, publicUrl }: Services, sessions: Se
     async guess(http: HttpContext, email: string, whenWrong: CountersignError, send: () => Promise<Response>) {
       const attempt = { ...(await askerOf(http, email)), email, purpose: "sign-in" } as const;
       await countAttempt(store, limits, attempt);
-      const account = await accountOf(store.db, email);
+      const account = await findAccount(store.db, email);
       const response = await send();
       if (!account || !response.ok) throw whenWrong;
       // Checking a password is slow. If the account was reclaimed meanwhile, the old one has just started a session.
-      if ((await lastReclaimOf(store.db, account.userId)) !== account.reclaimedAt) {
+      if ((await lastReclaimTime(store.db, account.userId)) !== account.reclaimedAt) {
         await signOutEverywhere(store.db, account.userId);
         throw whenWrong;
       }

@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Services } from "../actions/services.ts";
 import { type Person, personRequired } from "../identity/principal.ts";
 import { isFresh, type Sessions } from "../identity/sessions.ts";
-import { emailSchema, passwordSchema, signInMethodsOf } from "../identity/users.ts";
+import { emailSchema, getSignInMethods, passwordSchema } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { AskerOf } from "./askers.ts";
 import { authLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
@@ -38,7 +38,7 @@ export function authRoutes(services: Services, sessions: Sessions, askerOf: Aske
     .get("/methods", async (http) => {
       const person = await sessions.personOf(http.req.raw.headers);
       const account = person
-        ? { ...(await signInMethodsOf(services.store.db, person.userId)), fresh: isFresh(person, services.limits) }
+        ? { ...(await getSignInMethods(services.store.db, person.userId)), fresh: isFresh(person, services.limits) }
         : null;
       return http.json({ sso: sessions.sso?.name ?? null, account });
     })

@@ -1,13 +1,13 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { unauthenticated } from "../actions/action.ts";
 import type { Services } from "../actions/services.ts";
-import { standingIn } from "../identity/organizations.ts";
+import { getStanding } from "../identity/organizations.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
-import { challengeOf } from "./oauth.ts";
+import { findChallenge } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
 
@@ -23,7 +23,7 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   const resource = admin ? "/mcp/admin" : "/mcp";
   const principal = token === undefined ? undefined : await authenticateToken(services.store.db, token, resource);
   if (!principal) {
-    const challenge = challengeOf(
+    const challenge = findChallenge(
       http,
       services.publicUrl,
       resource,
@@ -36,7 +36,7 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
       "forbidden",
       "/mcp/admin needs a member token of scope admin. Issue one under Settings.",
     );
-    return http.json(refusal.toJSON(), 403, challengeOf(http, services.publicUrl, resource, "insufficient_scope"));
+    return http.json(refusal.toJSON(), 403, findChallenge(http, services.publicUrl, resource, "insufficient_scope"));
   }
   let body: unknown;
   try {
@@ -50,7 +50,7 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   }
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
-  if (org) principal.orgId = (await standingIn(services.store.db, principal, parseInput(id, org))).id;
+  if (org) principal.orgId = (await getStanding(services.store.db, principal, parseInput(id, org))).id;
   const session = { services, principal, admin };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);

@@ -2,7 +2,7 @@
 
 import type { Services } from "../actions/services.ts";
 import { listStandings } from "../identity/organizations.ts";
-import { pausedFor } from "../identity/pause.ts";
+import { pauseRefusal } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { allOrganizations } from "../monitor/follow.ts";
@@ -18,7 +18,7 @@ async function auditedBy({ store: { db } }: Services, token: string | undefined)
   const principal = token === undefined ? undefined : await authenticateToken(db, token);
   if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${NEEDED}`);
   const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
-  const audited = standings.filter((standing) => may(standing.role, "audit") && !pausedFor(principal, standing));
+  const audited = standings.filter((standing) => may(standing.role, "audit") && !pauseRefusal(principal, standing));
   if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${NEEDED}`);
   return audited;
 }

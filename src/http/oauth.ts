@@ -4,9 +4,9 @@
 import { Hono } from "hono";
 import type { Services } from "../actions/services.ts";
 import { registerClient } from "../identity/oauth/clients.ts";
-import { findGranted, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
-import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
-import { type Resource, resourceOf, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
+import { findClientToken, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
+import { oauthRefusal, parseParameters } from "../identity/oauth/refusal.ts";
+import { parseResource, type Resource, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
 import { endSignIn } from "../people/tokens.ts";
 import { publicError } from "../platform/logger.ts";
@@ -25,7 +25,7 @@ function addressAsCalled(http: HttpContext, publicUrl: string, path: string): st
 }
 
 /** The `WWW-Authenticate` of a refusal, which tells a client where to sign in (RFC 9728 section 5.1). */
-export function challengeOf(http: HttpContext, publicUrl: string, resource: Resource, error?: string) {
+export function findChallenge(http: HttpContext, publicUrl: string, resource: Resource, error?: string) {
   const metadata = addressAsCalled(http, publicUrl, RESOURCE_METADATA + resource);
   const where = `scope="${SCOPE_BY_RESOURCE[resource]}", resource_metadata="${metadata}"`;
   return { "www-authenticate": `Bearer ${error ? `error="${error}", ` : ""}${where}` };
@@ -49,7 +49,7 @@ const serverMetadata = (issuer: string) => ({
 });
 
 async function formOf(http: HttpContext) {
-  const given = parametersOf((await bodyOf(http, MAX_BODY_MB)).toString());
+  const given = parseParameters((await bodyOf(http, MAX_BODY_MB)).toString());
   function required(name: string): string {
     const value = given[name];
     if (value) return value;
@@ -78,7 +78,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
     const presented = {
       secret: required(type === "refresh_token" ? type : "code"),
       clientId: required("client_id"),
-      resource: given.resource ? resourceOf(publicUrl, given.resource).resource : undefined,
+      resource: given.resource ? parseResource(publicUrl, given.resource).resource : undefined,
     };
     if (type === "refresh_token") return store.transaction((tx) => redeemRefreshToken(tx, limits, presented));
     const proof = { verifier: required("code_verifier"), redirectUri: given.redirect_uri };
@@ -114,7 +114,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
     })
     .post("/oauth/revoke", async (http) => {
       const { required } = await formOf(http);
-      const token = await findGranted(store.db, required("token"), required("client_id"));
+      const token = await findClientToken(store.db, required("token"), required("client_id"));
       if (token) await endSignIn(services, token, "The client signed out.");
       // An unknown token gets the same answer (RFC 7009 section 2.2).
       return http.json({});

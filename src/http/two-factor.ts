@@ -6,8 +6,8 @@ import type { Services } from "../actions/services.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { spendCode } from "../identity/throttle.ts";
-import { challengedEmail } from "../identity/two-factor.ts";
-import { signInMethodsOf } from "../identity/users.ts";
+import { findChallengeEmail } from "../identity/two-factor.ts";
+import { getSignInMethods } from "../identity/users.ts";
 import { enqueue } from "../notifications/outbox.ts";
 import { logAccountChange } from "../people/end-access.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -34,7 +34,7 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
 
   async function personWith(http: HttpContext, codes: "on" | "off"): Promise<Person> {
     const person = await library.person(http);
-    const { password, twoFactor } = await signInMethodsOf(store.db, person.userId);
+    const { password, twoFactor } = await getSignInMethods(store.db, person.userId);
     if (!password)
       throw new CountersignError("invalid_state", "You sign in by single sign-on. Set up codes at its provider.");
     if (twoFactor === (codes === "on")) return person;
@@ -63,7 +63,7 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
       const response = await guess(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
       // Until the address is proved, a password reset would turn the codes off.
-      if (services.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
+      if (services.sendMail && !(await getSignInMethods(store.db, person.userId)).addressProved)
         await enqueue(services, store.db, { kind: "address_link", email: person.email });
       return response;
     })
@@ -77,8 +77,8 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
     .post("/verify", async (http) => {
       const { code } = await fields(http, byCode);
       // Only the challenge's cookie goes on: given a session too, the library would check the code and start no new one.
-      const challenge = sessions.challengeOf(http.req.raw.headers);
-      const email = challenge && (await challengedEmail(store.db, challenge.id));
+      const challenge = sessions.findChallenge(http.req.raw.headers);
+      const email = challenge && (await findChallengeEmail(store.db, challenge.id));
       if (!email) throw startAgain();
       const fromApp = /^\d{6}$/.test(code);
       const wrong = fromApp ? WRONG_CODE : "This backup code is wrong, or has been used. Capitals count.";

@@ -31,7 +31,7 @@ export async function recordAccessEnd(tx: Db, orgId: string, holderId: string): 
     .execute();
 }
 
-export async function accessEndsOf(db: Db, orgId: string): Promise<AccessEnds> {
+export async function readAccessEnds(db: Db, orgId: string): Promise<AccessEnds> {
   const rows = await db.selectFrom("accessEnds").selectAll().where("orgId", "=", orgId).execute();
   return new Map(rows.map(({ holderId, endedAt }) => [holderId, endedAt]));
 }

@@ -5,7 +5,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
 
-export function addressSecret(secrets: Secrets, email: string, expiresAt: number): string {
+export function signAddressLink(secrets: Secrets, email: string, expiresAt: number): string {
   const signature = createHmac("sha256", secrets.derive("address links")).update(`${expiresAt} ${email}`);
   return `${expiresAt}.${signature.digest("base64url")}`;
 }
@@ -14,7 +14,7 @@ export function addressSecret(secrets: Secrets, email: string, expiresAt: number
 export function checkAddressSecret(secrets: Secrets, email: string, secret: string): void {
   const expiresAt = Number.parseInt(secret, 10);
   // Hashes are compared, so that timing reveals nothing about the right signature.
-  if (expiresAt > Date.now() && hashSecret(secret) === hashSecret(addressSecret(secrets, email, expiresAt))) return;
+  if (expiresAt > Date.now() && hashSecret(secret) === hashSecret(signAddressLink(secrets, email, expiresAt))) return;
   const message = `This link has expired, or is not for ${email}. Ask for a new one under Settings → Account.`;
   throw new CountersignError("not_found", message);
 }

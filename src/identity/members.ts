@@ -1,6 +1,6 @@
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
-import { accessEndsOf } from "./access-ends.ts";
+import { readAccessEnds } from "./access-ends.ts";
 import type { Role } from "./roles.ts";
 
 declare module "../platform/store/store.ts" {
@@ -26,7 +26,7 @@ export async function getMember(db: Db, orgId: string, userId: string) {
 /** Whether the person is a member now, or was a member and has been removed. */
 export const hasBeenMember = async (db: Db, orgId: string, userId: string): Promise<boolean> =>
   (await listMembers(db, orgId)).some((member) => member.userId === userId) ||
-  (await accessEndsOf(db, orgId)).has(userId);
+  (await readAccessEnds(db, orgId)).has(userId);
 
 /**
  * Gives a person this role, or removes them if the role is null. Throws if the organization would be left without an

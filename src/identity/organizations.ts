@@ -1,8 +1,8 @@
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import { compiledOnce, compileRowsQuery } from "../platform/store/compiled.ts";
+import { createKeyedSemaphore } from "../platform/semaphore.ts";
+import { compileRowQuery, compileRowsQuery } from "../platform/store/compiled.ts";
 import type { Db, Store } from "../platform/store/store.ts";
-import { createTurnsByKey } from "../platform/turns.ts";
 import { membershipsClosedTo, orgIdsClosedTo } from "./access-ends.ts";
 import { requireUnpaused } from "./pause.ts";
 import type { Principal } from "./principal.ts";
@@ -87,12 +87,12 @@ export async function updateOrganization(
   await tx.updateTable("organizations").set(changes).where("id", "=", id).execute();
 }
 
-const revisionById = compiledOnce((db, id: string) =>
+const revisionById = compileRowQuery((db, id: string) =>
   db.selectFrom("organizations").select("revision").where("id", "=", id),
 );
 
 /** Returns the organization's revision, or -1 if the organization does not exist. */
-export const revisionOf = async (db: Db, id: string): Promise<number> => (await revisionById(db, id))?.revision ?? -1;
+export const readRevision = async (db: Db, id: string): Promise<number> => (await revisionById(db, id))?.revision ?? -1;
 
 /**
  * Locks the organization's row until the transaction ends, which serializes its changes and its writes. Returns the
@@ -116,7 +116,7 @@ export async function lockOrganization(
  * At most two transactions for each organization hold or await its lock. The rest wait in memory, so that one busy
  * organization cannot take all the store's connections.
  */
-const acquireLockSlot = createTurnsByKey(2);
+const acquireLockSlot = createKeyedSemaphore(2);
 
 /** Runs `work` in a transaction that begins by locking the organization. */
 export async function whileLocked<Result>(
@@ -174,7 +174,7 @@ export const listStandings = (db: Db, principal: Principal): Promise<Standing[]>
  * Returns the organization with the principal's role in it. An organization that the principal may not see gives the
  * same error as one that does not exist. Also throws if the organization is paused for this principal.
  */
-export async function standingIn(db: Db, principal: Principal, nameOrId: string): Promise<Standing> {
+export async function getStanding(db: Db, principal: Principal, nameOrId: string): Promise<Standing> {
   const matches = await visibleNamed(db, { viewer: toViewer(principal), nameOrId });
   const standing = matches.find(({ id }) => id === nameOrId) ?? matches[0];
   if (standing) {

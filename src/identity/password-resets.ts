@@ -40,7 +40,7 @@ export async function issueResetSecret(db: Db, email: string, expiresAt: number)
 const linkNotValid = () => new CountersignError("not_found", "This link was used or has expired. Ask for a new one.");
 
 /** Returns the person whose password a link resets, without using the link up. Throws if the link is not valid. */
-export async function personOfResetSecret(db: Db, secret: string): Promise<Person> {
+export async function getResetLinkOwner(db: Db, secret: string): Promise<Person> {
   const found = await withPassword(db)
     .innerJoin("passwordResets", "passwordResets.userId", "users.id")
     .select("replaces")
@@ -59,7 +59,7 @@ export async function deleteResetLinks(tx: Db, userId: string): Promise<boolean>
 
 /** Uses a reset link up, and returns its person. If two requests race, only one succeeds. */
 export async function spendResetSecret(tx: Db, secret: string): Promise<Person> {
-  const person = await personOfResetSecret(tx, secret);
+  const person = await getResetLinkOwner(tx, secret);
   if (!(await deleteResetLinks(tx, person.userId))) throw linkNotValid();
   return person;
 }

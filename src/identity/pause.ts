@@ -6,7 +6,7 @@ import { CountersignError } from "../platform/errors.ts";
  * Returns the error with which a paused organization refuses this principal or actor, or undefined if it does not
  * refuse.
  */
-export function pausedFor(
+export function pauseRefusal(
   { kind }: { kind: string },
   { name, paused }: { name: string; paused: boolean },
 ): CountersignError | undefined {
@@ -15,7 +15,7 @@ export function pausedFor(
   return new CountersignError("organization_paused", message);
 }
 
-export function requireUnpaused(...args: Parameters<typeof pausedFor>): void {
-  const refusal = pausedFor(...args);
+export function requireUnpaused(...args: Parameters<typeof pauseRefusal>): void {
+  const refusal = pauseRefusal(...args);
   if (refusal) throw refusal;
 }

@@ -4,7 +4,7 @@
 import type { Db } from "../platform/store/store.ts";
 import { deleteResetLinks } from "./password-resets.ts";
 import { suspendSsoLinks } from "./sso/links.ts";
-import { revokeTokensOf } from "./tokens.ts";
+import { revokeTokens } from "./tokens.ts";
 import { removeTwoFactor } from "./two-factor.ts";
 import { replacePassword, signOutEverywhere } from "./users.ts";
 
@@ -18,8 +18,8 @@ export interface Reclaim {
  * Hands an account to the owner of its address. It replaces the password, and ends all sessions, member tokens, reset
  * links and single sign-on links.
  */
-export async function endEarlierSignIns(tx: Db, userId: string, { passwordHash, keepsTwoFactor }: Reclaim) {
-  // This comes first, because it locks the row on which `lastReclaimOf` waits.
+export async function endEarlierAccess(tx: Db, userId: string, { passwordHash, keepsTwoFactor }: Reclaim) {
+  // This comes first, because it locks the row on which `lastReclaimTime` waits.
   await tx
     .updateTable("users")
     .set({ reclaimedAt: Date.now(), addressProved: true })
@@ -30,5 +30,5 @@ export async function endEarlierSignIns(tx: Db, userId: string, { passwordHash, 
   if (!keepsTwoFactor) await removeTwoFactor(tx, userId);
   await signOutEverywhere(tx, userId);
   await deleteResetLinks(tx, userId);
-  await revokeTokensOf(tx, { userId });
+  await revokeTokens(tx, { userId });
 }

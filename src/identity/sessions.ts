@@ -7,7 +7,7 @@ import { createKnownBrowsers, type KnownBrowser } from "./known-browsers.ts";
 import type { Person } from "./principal.ts";
 import type { OnFirstLink } from "./sso/admit.ts";
 import { createIssuer, type Issuer, type SsoSettings } from "./sso/issuer.ts";
-import { PASSWORD_LENGTH, passwordOf } from "./users.ts";
+import { findPassword, PASSWORD_LENGTH } from "./users.ts";
 
 /** People's browser sessions, which the sign-in library (better-auth) keeps. */
 export interface Sessions {
@@ -16,10 +16,10 @@ export interface Sessions {
   /** Answers one of the sign-in library's own routes. */
   handle(request: Request): Promise<Response>;
   /** Returns this browser's unfinished sign-in, which had the right password and still needs a two-factor code. */
-  challengeOf(headers: Headers): { id: string; cookie: string } | undefined;
+  findChallenge(headers: Headers): { id: string; cookie: string } | undefined;
   /** Identifies the browser, if it has signed in to the account with this email address before. */
-  knownBrowserOf(headers: Headers, email: string): Promise<KnownBrowser | undefined>;
-  /** Returns the `Set-Cookie` header that lets `knownBrowserOf` recognize this person's browser. */
+  findKnownBrowser(headers: Headers, email: string): Promise<KnownBrowser | undefined>;
+  /** Returns the `Set-Cookie` header that lets `findKnownBrowser` recognize this person's browser. */
   knownBrowserCookie(person: Person): Promise<string>;
   sso: Issuer | undefined;
 }
@@ -117,16 +117,16 @@ export function createSessions(deps: Dependencies, ssoSettings: SsoSettings | un
 
   return {
     personOf,
-    async knownBrowserOf(headers, email) {
+    async findKnownBrowser(headers, email) {
       const known = browsers.find(headers, email);
       if (known) return known;
       const person = await personOf(headers);
       return person?.email === email ? { id: String(person.issuedAt), group: "signed in" } : undefined;
     },
     knownBrowserCookie: async ({ userId, email }) =>
-      browsers.cookieFor(email, (await passwordOf(deps.store.db, userId))?.hash),
+      browsers.cookieFor(email, (await findPassword(deps.store.db, userId))?.hash),
     handle: async (request) => (await library()).handler(request),
-    challengeOf(headers) {
+    findChallenge(headers) {
       const [cookie, id] = challengeCookie.exec(headers.get("cookie") ?? "") ?? [];
       return cookie && id ? { id, cookie } : undefined;
     },
@@ -138,7 +138,7 @@ export function createSessions(deps: Dependencies, ssoSettings: SsoSettings | un
 export const isFresh = ({ signedInAt = 0 }: Person, { freshSignInSeconds }: Limits): boolean =>
   signedInAt >= secondsFromNow(-freshSignInSeconds);
 
-export async function forgetOldSessions(db: Db): Promise<void> {
+export async function deleteOldSessions(db: Db): Promise<void> {
   for (const table of ["sessions", "verifications"] as const)
     await db.deleteFrom(table).where("expiresAt", "<", new Date().toISOString()).execute();
 }

@@ -13,14 +13,14 @@ declare module "../platform/store/store.ts" {
 }
 
 /** Where an attempt came from. */
-export interface Asker {
+export interface AttemptSource {
   /** The network address that the request came from. */
   address?: string;
   /** Set if the browser has signed in to this account before. */
   browser?: KnownBrowser | undefined;
 }
 
-interface Attempt extends Asker {
+interface Attempt extends AttemptSource {
   email: string;
   purpose: "sign-in" | "link";
 }
@@ -89,6 +89,6 @@ export async function spendCode(db: Db, email: string, code: string): Promise<vo
     throw new CountersignError("unauthenticated", "This code has been tried already. Wait for the next one.");
 }
 
-export async function forgetOldAttempts(db: Db): Promise<void> {
+export async function deleteOldAttempts(db: Db): Promise<void> {
   await db.deleteFrom("signInAttempts").where("windowEndsAt", "<=", Date.now()).execute();
 }

@@ -2,11 +2,11 @@
 // takes effect at once.
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newId, newSecret } from "../platform/ids.ts";
-import { cacheUntilChanged, compiledOnce } from "../platform/store/compiled.ts";
+import { cacheUntilChanged, compileRowQuery } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
 import { type Issuance, inheritAccessEnds } from "./access-ends.ts";
 import type { AgentToken, MemberToken, Person } from "./principal.ts";
-import { lastReclaimOf } from "./users.ts";
+import { lastReclaimTime } from "./users.ts";
 
 export type TokenScope = (AgentToken | MemberToken)["scope"];
 
@@ -82,14 +82,14 @@ export async function issueMemberToken(
   const { userId, issuedAt = 0 } = person;
   // The session was checked when the request arrived. A password reset since then would have missed this token when it
   // revoked the others.
-  if ((await lastReclaimOf(tx, userId)) > issuedAt)
+  if ((await lastReclaimTime(tx, userId)) > issuedAt)
     throw new CountersignError("unauthenticated", "Your session has ended. Sign in again.");
   const issued = await issueToken(tx, { ...fields, userId, agent: null, issuedBy: null }, resource);
   await inheritAccessEnds(tx, person, issued.token.id);
   return issued;
 }
 
-export const issuedOf = ({ id, userId, createdAt }: Token): Issuance => ({
+export const tokenIssuance = ({ id, userId, createdAt }: Token): Issuance => ({
   userId: userId ?? undefined,
   tokenId: id,
   issuedAt: createdAt,
@@ -135,7 +135,7 @@ export const listTokensReaching = (db: Db, orgId: string, userId: string): Promi
  * Revokes all of a person's member tokens or, with `orgId`, those limited to that organization. With `issuedBy`, it
  * revokes the agent tokens that the person made there. Returns the revoked tokens.
  */
-export const revokeTokensOf = (
+export const revokeTokens = (
   tx: Db,
   match: { userId: string; orgId?: string } | { issuedBy: string; orgId: string },
 ): Promise<Token[]> =>
@@ -161,7 +161,7 @@ export async function revokeToken(tx: Db, owner: TokenOwner, id: string): Promis
   return token;
 }
 
-const statusById = compiledOnce(
+const statusById = compileRowQuery(
   (db, { id, orgId }: { orgId: string; id: string }) =>
     db
       .selectFrom("tokens")
@@ -179,14 +179,14 @@ const cachedStatus = cacheUntilChanged(statusById, ({ id, orgId }) => `${id} ${o
  * Returns whether a token is active, together with an organization's revision. Reading both saves each call of a run a
  * second query.
  */
-export async function standingOfToken(db: Db, id: string, orgId = "") {
+export async function readTokenStatus(db: Db, id: string, orgId = "") {
   const token = await cachedStatus(db, { id, orgId });
   return { isActive: token !== undefined && stateOfToken(token) === "active", revision: token?.revision ?? undefined };
 }
 
-export const isTokenActive = async (db: Db, id: string): Promise<boolean> => (await standingOfToken(db, id)).isActive;
+export const isTokenActive = async (db: Db, id: string): Promise<boolean> => (await readTokenStatus(db, id)).isActive;
 
-const tokenByHash = compiledOnce((db, hash: string) =>
+const tokenByHash = compileRowQuery((db, hash: string) =>
   db
     .selectFrom("tokens")
     .leftJoin("users", "users.id", "tokens.userId")

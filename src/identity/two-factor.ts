@@ -10,7 +10,7 @@ declare module "../platform/store/store.ts" {
 }
 
 /** Returns the email address of the person who gave the right password and must now enter a code. */
-export async function challengedEmail(db: Db, challenge: string): Promise<string | undefined> {
+export async function findChallengeEmail(db: Db, challenge: string): Promise<string | undefined> {
   const user = await db
     .selectFrom("verifications")
     .innerJoin("users", "users.id", "verifications.value")

@@ -63,7 +63,7 @@ export async function findPerson(db: Db, email: string): Promise<Person | undefi
 export const hasUsers = async (db: Db): Promise<boolean> =>
   Boolean(await db.selectFrom("users").select("id").limit(1).executeTakeFirst());
 
-export const membershipsOf = (db: Db, userId: string) =>
+export const listMemberships = (db: Db, userId: string) =>
   db
     .selectFrom("members")
     .innerJoin("users", "users.id", "members.userId")
@@ -73,7 +73,7 @@ export const membershipsOf = (db: Db, userId: string) =>
     .execute();
 
 /** Returns how a person can sign in, and whether their email address is proved. */
-export async function signInMethodsOf(db: Db, userId: string) {
+export async function getSignInMethods(db: Db, userId: string) {
   const user = await db.selectFrom("users").selectAll().where("id", "=", userId).executeTakeFirstOrThrow();
   const accounts = await db.selectFrom("accounts").select("providerId").where("userId", "=", userId).execute();
   const has = (provider: string) => accounts.some(({ providerId }) => providerId === provider);
@@ -90,14 +90,14 @@ export async function markAddressProved(tx: Db, userId: string): Promise<void> {
   await tx.updateTable("users").set({ addressProved: true }).where("id", "=", userId).execute();
 }
 
-export const accountOf = (db: Db, email: string) =>
+export const findAccount = (db: Db, email: string) =>
   db.selectFrom("users").select(["id as userId", "reclaimedAt"]).where("email", "=", email).executeTakeFirst();
 
 /**
  * Returns when the account was last reclaimed, or 0. It reads with an update, which waits for the lock of a reclaim in
  * progress.
  */
-export async function lastReclaimOf(db: Db, userId: string): Promise<number> {
+export async function lastReclaimTime(db: Db, userId: string): Promise<number> {
   const { reclaimedAt } = await db
     .updateTable("users")
     .set((row) => ({ reclaimedAt: row.ref("reclaimedAt") }))
@@ -150,7 +150,7 @@ export async function insertPerson(tx: Db, user: NewUser, passwordHash: string):
 }
 
 /** Returns the hash of a user's password and when it was set, or undefined if the user has no password. */
-export async function passwordOf(db: Db, userId: string) {
+export async function findPassword(db: Db, userId: string) {
   const account = await db
     .selectFrom("accounts")
     .select(["password", "updatedAt"])

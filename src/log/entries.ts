@@ -2,7 +2,7 @@
 import type { Generated, Selectable } from "kysely";
 import type { Actor } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { compiledOnce } from "../platform/store/compiled.ts";
+import { compileRowQuery } from "../platform/store/compiled.ts";
 import type { Db, Json, Tables } from "../platform/store/store.ts";
 import type { Answers, Entry } from "./entry-schema.ts";
 import { mayNeedNotice, queueNotices } from "./notices.ts";
@@ -48,7 +48,9 @@ type Row = ReturnType<typeof toRow>;
 const insertRows = (db: Db, rows: Row[]) => db.insertInto("log").values(rows);
 
 /** One cached INSERT statement for each batch size up to 32. Larger batches are compiled each time. */
-const cachedInserts = Array.from({ length: 32 }, () => compiledOnce(insertRows, (rows) => rows.flatMap(Object.values)));
+const cachedInserts = Array.from({ length: 32 }, () =>
+  compileRowQuery(insertRows, (rows) => rows.flatMap(Object.values)),
+);
 
 /** Appends entries to the log, and queues a notice for each event that people should be told about. */
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {

@@ -3,7 +3,7 @@ import { type GetPromptResult, type Prompt, ProtocolError, ProtocolErrorCode } f
 import { FROM_OUTSIDE, HOW_TO_BUILD } from "../builder/instructions.ts";
 import { builderTools } from "../builder/tools/tools.ts";
 import { workbenchOf } from "../builder/workbench.ts";
-import { listStandings, standingIn } from "../identity/organizations.ts";
+import { getStanding, listStandings } from "../identity/organizations.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import type { Session } from "./organization.ts";
@@ -12,7 +12,7 @@ import { defineTool } from "./tool.ts";
 const organizationId = id.optional().describe("An organization's name. Leave it out if you are an Admin of only one.");
 
 async function nameOfOrganization({ services, principal }: Session, named: string | undefined): Promise<string> {
-  if (named) return (await standingIn(services.store.db, principal, named)).name;
+  if (named) return (await getStanding(services.store.db, principal, named)).name;
   const standings = await listStandings(services.store.db, principal);
   const [only] =
     [standings.filter(({ role }) => role === "admin"), standings.filter(({ role }) => role)].find(

@@ -1,5 +1,5 @@
 import type { Services } from "../actions/services.ts";
-import { listStandings, standingIn } from "../identity/organizations.ts";
+import { getStanding, listStandings } from "../identity/organizations.ts";
 import { requireUnpaused } from "../identity/pause.ts";
 import type { AgentToken, MemberToken } from "../identity/principal.ts";
 import { mayCallIn } from "../runs/directory.ts";
@@ -18,7 +18,7 @@ export async function chosenOrganization({ services, principal }: Session, named
     return { id: principal.orgId, isMember: true, mayCall: true };
   }
   const standings = named
-    ? [await standingIn(services.store.db, principal, named)]
+    ? [await getStanding(services.store.db, principal, named)]
     : await listStandings(services.store.db, principal);
   const all = standings.map((standing) => ({
     ...standing,

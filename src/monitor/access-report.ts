@@ -8,7 +8,7 @@ import { withProviderMarks } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { operationStatus } from "../catalog/status.ts";
 import { DAY_MS } from "../log/retention.ts";
-import { type Cell, csvOf } from "../platform/csv.ts";
+import { type Cell, streamCsv } from "../platform/csv.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { approvalAhead, policyInForce } from "../writes/policy.ts";
 import type { MonitorServices } from "./follow.ts";
@@ -137,4 +137,4 @@ async function* csvLines(batches: AsyncIterable<Row[]>): AsyncGenerator<Line[]> 
 }
 
 export const accessReportCsv = (services: MonitorServices, orgId: string, filter: ReportFilter) =>
-  csvOf(csvLines(matchingRows(services, orgId, filter)), COLUMNS);
+  streamCsv(csvLines(matchingRows(services, orgId, filter)), COLUMNS);

@@ -1,7 +1,7 @@
 // Prepares one attempt to send a message. Whether the recipient may still get it, and whether it is still true, is
 // checked at each attempt.
 
-import { addressSecret } from "../identity/address-links.ts";
+import { signAddressLink } from "../identity/address-links.ts";
 import { getInvitation } from "../identity/invitations.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { issueResetSecret } from "../identity/password-resets.ts";
@@ -102,7 +102,7 @@ const toPasswordReset: Prepare<"password_reset"> = async (services, { id, create
 
 const toAddressOwner: Prepare<"address_link"> = async (services, { id, createdAt }, { email }) => {
   const expiresAt = createdAt + Math.round(services.limits.invitationSeconds * 1000);
-  const url = `${services.publicUrl}/confirm-address#${addressSecret(services.secrets, email, expiresAt)}`;
+  const url = `${services.publicUrl}/confirm-address#${signAddressLink(services.secrets, email, expiresAt)}`;
   const lines = [
     { text: `Confirm that ${email} is the address of your Countersign account.`, link: { label: "Confirm", url } },
     { text: `The link works until ${inUtc(expiresAt)}, and only for someone who is signed in to that account.` },

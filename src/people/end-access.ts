@@ -10,9 +10,9 @@ import { setRole } from "../identity/members.ts";
 import { lockOrganization } from "../identity/organizations.ts";
 import { deleteResetLinks } from "../identity/password-resets.ts";
 import { type Actor, actorOf, type Person, SYSTEM } from "../identity/principal.ts";
-import { endEarlierSignIns, type Reclaim } from "../identity/reclaim.ts";
-import { revokeTokensOf } from "../identity/tokens.ts";
-import { endUnfinishedSignIns, membershipsOf, signInMethodsOf } from "../identity/users.ts";
+import { endEarlierAccess, type Reclaim } from "../identity/reclaim.ts";
+import { revokeTokens } from "../identity/tokens.ts";
+import { endUnfinishedSignIns, getSignInMethods, listMemberships } from "../identity/users.ts";
 import { changeLogger } from "../log/changes.ts";
 import { deleteChannel, listChannels } from "../notifications/channels.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -40,7 +40,7 @@ export async function removeMember(tx: Db, mover: WriteMover, orgId: string, mem
   const { userId, email } = member;
   await setRole(tx, orgId, userId, null);
   await endAccessIn(tx, mover, orgId, userId);
-  await revokeTokensOf(tx, { userId, orgId });
+  await revokeTokens(tx, { userId, orgId });
   // Each of these could otherwise be turned into a session or a membership after the removal.
   await deleteInvitations(tx, { orgId, email });
   await deleteResetLinks(tx, userId);
@@ -63,7 +63,7 @@ async function endTokensAndChannels(tx: Db, orgId: string, userId: string): Prom
     await deleteChannel(tx, id);
     await log("channel.remove", name, { kind, host, reason });
   }
-  for (const { id, agent, name } of await revokeTokensOf(tx, { orgId, issuedBy: userId })) {
+  for (const { id, agent, name } of await revokeTokens(tx, { orgId, issuedBy: userId })) {
     // Revoking alone would still let the token's waiting writes be approved.
     await recordAccessEnd(tx, orgId, id);
     await log("token.revoke", agent ?? "", { tokenId: id, name, reason });
@@ -72,10 +72,10 @@ async function endTokensAndChannels(tx: Db, orgId: string, userId: string): Prom
 
 /** Returns an account to the owner of its email address, by ending all earlier access. Its memberships stay. */
 export async function reclaimAccount(tx: Db, mover: WriteMover, userId: string, reclaim: Reclaim): Promise<void> {
-  const memberships = await membershipsOf(tx, userId);
+  const memberships = await listMemberships(tx, userId);
   for (const { orgId } of memberships) await lockOrganization(tx, orgId, { raiseRevision: true });
-  const { addressProved } = await signInMethodsOf(tx, userId);
-  await endEarlierSignIns(tx, userId, reclaim);
+  const { addressProved } = await getSignInMethods(tx, userId);
+  await endEarlierAccess(tx, userId, reclaim);
   await tx.deleteFrom("oauthFlows").where("userId", "=", userId).execute();
   for (const { orgId } of memberships) {
     await endAccessIn(tx, mover, orgId, userId);
@@ -92,6 +92,6 @@ export async function reclaimBySso(tx: Db, mover: WriteMover, person: Person): P
 
 /** Logs a change to how a person signs in, in each of their organizations. */
 export async function logAccountChange(tx: Db, by: Actor, userId: string, action: string, detail?: JsonObject) {
-  for (const { orgId, email } of await membershipsOf(tx, userId))
+  for (const { orgId, email } of await listMemberships(tx, userId))
     await changeLogger(tx, orgId, by)(action, email, detail);
 }

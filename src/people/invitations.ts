@@ -6,7 +6,7 @@ import { listMembers } from "../identity/members.ts";
 import { getOrganization, lockOrganization } from "../identity/organizations.ts";
 import { actorOf, type Person, type Principal } from "../identity/principal.ts";
 import { listTokens } from "../identity/tokens.ts";
-import { hashPassword, insertPerson, markAddressProved, passwordOf } from "../identity/users.ts";
+import { findPassword, hashPassword, insertPerson, markAddressProved } from "../identity/users.ts";
 import { enqueue } from "../notifications/outbox.ts";
 import type { NotifierServices } from "../notifications/services.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -48,7 +48,7 @@ export const createInvitation = (
  * created them.
  */
 async function excludeEarlierTokens(tx: Db, orgId: string, userId: string): Promise<void> {
-  const passwordSetAt = (await passwordOf(tx, userId))?.setAt ?? 0;
+  const passwordSetAt = (await findPassword(tx, userId))?.setAt ?? 0;
   for (const token of await listTokens(tx, { userId }))
     if (token.revokedAt === null && token.createdAt < passwordSetAt) await recordAccessEnd(tx, orgId, token.id);
 }

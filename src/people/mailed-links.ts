@@ -1,7 +1,7 @@
-import { personOfResetSecret, spendResetSecret } from "../identity/password-resets.ts";
+import { getResetLinkOwner, spendResetSecret } from "../identity/password-resets.ts";
 import { actorOf } from "../identity/principal.ts";
-import { type Asker, countAttempt } from "../identity/throttle.ts";
-import { hashPassword, signInMethodsOf } from "../identity/users.ts";
+import { type AttemptSource, countAttempt } from "../identity/throttle.ts";
+import { getSignInMethods, hashPassword } from "../identity/users.ts";
 import { enqueue } from "../notifications/outbox.ts";
 import { noMailServer } from "../notifications/send.ts";
 import type { NotifierServices } from "../notifications/services.ts";
@@ -24,7 +24,7 @@ export async function mailLink(
   services: NotifierServices,
   kind: "password_reset" | "address_link",
   email: string,
-  asker?: Asker,
+  asker?: AttemptSource,
 ) {
   const { store, limits } = services;
   if (!services.sendMail) throw noMailServer();
@@ -38,12 +38,12 @@ export async function mailLink(
  */
 export async function resetPasswordByLink(services: WriteMover & { store: Store }, secret: string, password: string) {
   // Hashing is slow, so the link is checked first: a guessed link must not cost a hash.
-  await personOfResetSecret(services.store.db, secret);
+  await getResetLinkOwner(services.store.db, secret);
   const passwordHash = await hashPassword(password);
   return services.store.transaction(async (tx) => {
     const person = await spendResetSecret(tx, secret);
     const { userId } = person;
-    const { twoFactor, addressProved } = await signInMethodsOf(tx, userId);
+    const { twoFactor, addressProved } = await getSignInMethods(tx, userId);
     // If the address was proved, two-factor codes protect its owner from someone who has broken into their mailbox.
     // If it was not, a stranger may have set up the codes.
     await reclaimAccount(tx, services, userId, { passwordHash, keepsTwoFactor: addressProved });

@@ -8,12 +8,12 @@ import { removeTwoFactor } from "../identity/two-factor.ts";
 import {
   emailSchema,
   findPerson,
+  getSignInMethods,
   hashPassword,
   insertPerson,
   markAddressProved,
   passwordSchema,
   personName,
-  signInMethodsOf,
 } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput, slug } from "../platform/input.ts";
@@ -46,7 +46,7 @@ const checkAndHash = (password: string) =>
 
 /** Sets a new password and reclaims the account. Returns a message that says which access has ended. */
 async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string): Promise<string> {
-  const { twoFactor, addressProved } = await signInMethodsOf(tx, userId);
+  const { twoFactor, addressProved } = await getSignInMethods(tx, userId);
   await reclaimAccount(tx, NO_SERVER, userId, { passwordHash, keepsTwoFactor: false });
   if (twoFactor) await logAccountChange(tx, OPERATOR, userId, "member.two_factor", { state: "off" });
   await logAccountChange(tx, OPERATOR, userId, "member.password");
@@ -61,7 +61,7 @@ async function giveNewPassword(tx: Db, { userId }: Person, passwordHash: string)
  * organization.
  */
 async function mayBeHeldByStranger(db: Db, { userId }: Person, org: string): Promise<boolean> {
-  if ((await signInMethodsOf(db, userId)).addressProved) return false;
+  if ((await getSignInMethods(db, userId)).addressProved) return false;
   const organization = await findOrganization(db, org);
   return !(organization && (await hasBeenMember(db, organization.id, userId)));
 }
@@ -120,7 +120,7 @@ async function getAccount(store: Store, fields: unknown) {
       "not_found",
       `No account has the address ${email}. Check the address, and --data or --database-url.`,
     );
-  return { ...person, ...(await signInMethodsOf(store.db, person.userId)) };
+  return { ...person, ...(await getSignInMethods(store.db, person.userId)) };
 }
 
 /** Sets a person's password. This is the only way for someone who joined by single sign-on to get a password. */

@@ -1,8 +1,8 @@
-import { accessEndsOf, hasAccessEnded, recordAccessEnd } from "../identity/access-ends.ts";
+import { hasAccessEnded, readAccessEnds, recordAccessEnd } from "../identity/access-ends.ts";
 import { getMember } from "../identity/members.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
-import { issuedOf, listTokensReaching, noSuchToken, revokeToken, type Token } from "../identity/tokens.ts";
-import { membershipsOf } from "../identity/users.ts";
+import { listTokensReaching, noSuchToken, revokeToken, type Token, tokenIssuance } from "../identity/tokens.ts";
+import { listMemberships } from "../identity/users.ts";
 import type { LogChange } from "../log/changes.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -17,7 +17,7 @@ export async function logTokenChange(
   { id: tokenId, scope, name, orgId: only, userId }: Token,
   detail: JsonObject = {},
 ): Promise<void> {
-  for (const { orgId, email } of await membershipsOf(services.store.db, userId ?? "")) {
+  for (const { orgId, email } of await listMemberships(services.store.db, userId ?? "")) {
     if (only !== null && only !== orgId) continue;
     await changeAs(services, actor, orgId, (_tx, log) => log(action, email, { tokenId, scope, name, ...detail }));
   }
@@ -35,9 +35,9 @@ export async function endSignIn(services: WriteServices, token: Token, reason: s
  * works elsewhere.
  */
 export async function listMemberTokens(db: Db, orgId: string, userId: string): Promise<Token[]> {
-  const ends = await accessEndsOf(db, orgId);
+  const ends = await readAccessEnds(db, orgId);
   return (await listTokensReaching(db, orgId, userId)).map((token) =>
-    hasAccessEnded(ends, issuedOf(token)) ? { ...token, revokedAt: token.revokedAt ?? Date.now() } : token,
+    hasAccessEnded(ends, tokenIssuance(token)) ? { ...token, revokedAt: token.revokedAt ?? Date.now() } : token,
   );
 }
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { csvOf } from "./csv.ts";
+import { streamCsv } from "./csv.ts";
 
 async function cellFor(value) {
-  const [, line] = await Array.fromAsync(csvOf(ReadableStream.from([[value]]), { Value: (row) => row }));
+  const [, line] = await Array.fromAsync(streamCsv(ReadableStream.from([[value]]), { Value: (row) => row }));
   return line.slice(0, -2);
 }
 

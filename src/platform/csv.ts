@@ -19,7 +19,7 @@ function formatCell(value: Cell): string {
 const formatLine = (cells: Cell[]) => `${cells.map(formatCell).join(",")}\r\n`;
 
 /** Yields a header line, and then the lines of each batch of rows. `columns` maps each heading to its cell's value. */
-export async function* csvOf<Row>(
+export async function* streamCsv<Row>(
   batches: AsyncIterable<Row[]>,
   columns: Record<string, (row: Row) => Cell>,
 ): AsyncGenerator<string> {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { CountersignError } from "./errors.ts";
-import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith, partsOf } from "./numbers.ts";
+import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith, splitDecimal } from "./numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -48,7 +48,7 @@ export const mapValues = <From, To>(object: Record<string, From>, map: (value: F
  */
 function canonical(_key: string, value: unknown): unknown {
   if (JSON.isRawJSON(value)) {
-    const { sign, digits, exponent } = partsOf(value.rawJSON);
+    const { sign, digits, exponent } = splitDecimal(value.rawJSON);
     return JSON.rawJSON(`${sign < 0 ? "-" : ""}0.${digits || 0}e${exponent}`);
   }
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;

@@ -37,7 +37,7 @@ export const hasMembers = (value: unknown): value is object =>
   typeof value === "object" && value !== null && !(value instanceof LongNumber);
 
 /** Splits a decimal into sign × 0.`digits` × 10^`exponent`, without zeros at either end of the digits. */
-export function partsOf(decimal: JsonNumber | string): { sign: number; digits: string; exponent: number } {
+export function splitDecimal(decimal: JsonNumber | string): { sign: number; digits: string; exponent: number } {
   const [, minus, whole = "", fraction = "", power = 0] =
     /^(-?)(\d*)\.?(\d*)(?:e([+-]?\d+))?$/i.exec(String(decimal)) ?? [];
   const { 0: digits = "", index = 0 } = /[1-9](?:\d*[1-9])?/.exec(whole + fraction) ?? {};
@@ -51,7 +51,7 @@ export function partsOf(decimal: JsonNumber | string): { sign: number; digits: s
 export function plainText(number: JsonNumber): string {
   const text = String(number);
   if (!/e-\d\d?$/.test(text)) return text;
-  const { sign, digits, exponent } = partsOf(text);
+  const { sign, digits, exponent } = splitDecimal(text);
   return exponent <= 0 ? `${sign < 0 ? "-" : ""}0.${"0".repeat(-exponent)}${digits}` : text;
 }
 
@@ -60,7 +60,7 @@ export const DECIMAL_PATTERN = "^([+-]?(\\d+(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d+)?|
 
 /** Compares two finite decimals exactly, and returns -1, 0 or 1. */
 export function compareNumbers(first: JsonNumber | string, second: JsonNumber | string): number {
-  const [a, b] = [partsOf(first), partsOf(second)];
+  const [a, b] = [splitDecimal(first), splitDecimal(second)];
   if (a.sign !== b.sign) return Math.sign(a.sign - b.sign);
   if (a.exponent !== b.exponent) return a.sign * Math.sign(a.exponent - b.exponent);
   if (a.digits === b.digits) return 0;
@@ -179,9 +179,9 @@ export function adjacentDouble(double: number, step: 1 | -1): number {
  * Returns the nearest double that compares with every number of up to 15 digits as the long number does. So
  * 500.00000000000000001 becomes the double just above 500, and not 500.
  */
-export function doubleFor(long: LongNumber): number {
+export function comparableDouble(long: LongNumber): number {
   const nearest = Number(long);
   const side = compareNumbers(long, nearest);
-  if (side === 0 || partsOf(nearest).digits.length > SAFE_DIGITS) return nearest;
-  return adjacentDouble(nearest, side === partsOf(long).sign ? 1 : -1);
+  if (side === 0 || splitDecimal(nearest).digits.length > SAFE_DIGITS) return nearest;
+  return adjacentDouble(nearest, side === splitDecimal(long).sign ? 1 : -1);
 }

@@ -11,7 +11,7 @@ export const version: string = require("countersign/package.json").version;
 /**
  * Returns the path of a folder's worker thread script: `worker.ts` when running from source, or else the built file.
  */
-export const workerIn = (folder: string): string =>
+export const workerPath = (folder: string): string =>
   import.meta.url.endsWith(".ts")
     ? join(packageRoot, "src", folder, "worker.ts")
     : join(packageRoot, "dist/server", folder, "worker.js");

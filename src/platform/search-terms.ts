@@ -24,7 +24,7 @@ function fold(word: string): string {
     .normalize("NFC");
 }
 
-/** Removes English endings. For other languages, a prefix search on `rootOf` does that job. */
+/** Removes English endings. For other languages, a prefix search on `termRoot` does that job. */
 const stem = (word: string) =>
   word
     .replace(/(?<=..)ie[sd]$/, "y")
@@ -42,7 +42,7 @@ function unspacedTerms(run: string): string[] {
 }
 
 /** Returns the search terms of a text, in order and with repeats. */
-export function termsOf(text: string): string[] {
+export function searchTerms(text: string): string[] {
   const visible = text.normalize("NFC").replace(/\p{Default_Ignorable_Code_Point}/gu, "");
   const joined = (visible.includes("-\n") ? visible.replace(HYPHENATED, "$1 $2 $1$2") : visible).replace(WRAPPED, "");
   const terms: string[] = [];
@@ -54,14 +54,14 @@ export function termsOf(text: string): string[] {
 }
 
 const STOP_WORDS = new Set(
-  termsOf(
+  searchTerms(
     "a an and are as at be by can do does for from how i in is it of on or our that the this to was we what when where which who with",
   ),
 );
 
 /** Returns the distinct terms of a query. Stop words are dropped, unless the query has no other terms. */
 export function queryTerms(query: string): string[] {
-  const terms = [...new Set(termsOf(query))];
+  const terms = [...new Set(searchTerms(query))];
   const meaningful = terms.filter((term) => !STOP_WORDS.has(term));
   return meaningful.length > 0 ? meaningful : terms;
 }
@@ -73,5 +73,5 @@ const DENSE = /^[\p{sc=Han}\p{sc=Hangul}]/u;
 export const isPrefix = (term: string): boolean => !/\p{N}/u.test(term) && (term.length >= 3 || DENSE.test(term));
 
 /** Returns the term without what may be an ending, so that Rechnungen finds Rechnung. */
-export const rootOf = (term: string): string =>
+export const termRoot = (term: string): string =>
   isPrefix(term) ? term.slice(0, Math.max(DENSE.test(term) ? 2 : 4, term.length - 2)) : term;

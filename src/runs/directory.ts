@@ -7,8 +7,8 @@ import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { hasActiveToken } from "../identity/actors.ts";
-import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
-import { pausedFor } from "../identity/pause.ts";
+import { getStanding, listStandings, type Standing } from "../identity/organizations.ts";
+import { pauseRefusal } from "../identity/pause.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -37,7 +37,7 @@ export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
 /** A member sees an organization's connections as a Writer or Admin, and an agent those on which it holds something. */
 async function sourcesIn(services: RunServices, principal: Principal, standings: Standing[]): Promise<Source[]> {
   const snapshots = standings
-    .filter((standing) => mayCallIn(principal, standing) && !pausedFor(principal, standing))
+    .filter((standing) => mayCallIn(principal, standing) && !pauseRefusal(principal, standing))
     .map(({ id }) => services.snapshots.current(id));
   return (await Promise.all(snapshots)).flatMap((snapshot) => {
     const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));
@@ -97,7 +97,7 @@ export async function askDirectory(
   const { organizationId, sourceId } = parseInput(filterSchema, input);
   const { db } = services.store;
   const standings = organizationId
-    ? [await standingIn(db, principal, organizationId)]
+    ? [await getStanding(db, principal, organizationId)]
     : await listStandings(db, principal);
   if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
 

@@ -10,7 +10,7 @@ import type { Principal } from "../identity/principal.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
-import { createTurns, type Turns } from "../platform/turns.ts";
+import { createSemaphore, type Semaphore } from "../platform/semaphore.ts";
 import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/receipt.ts";
@@ -76,7 +76,7 @@ export async function executeAndKeep<Output, Result>(
     orgId: runner.snapshot.orgId,
     callerKey: callerKeyOf(runner.caller.actor),
   });
-  const queues = new Map<string | number, Turns>();
+  const queues = new Map<string | number, Semaphore>();
   const underWay = new Set<Promise<unknown>>();
   let stopped: CountersignError | undefined;
   let failed: CountersignError | undefined;
@@ -92,9 +92,9 @@ export async function executeAndKeep<Output, Result>(
     inTurn(queue, next) {
       const turns =
         queues.get(queue) ??
-        createTurns(queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS);
+        createSemaphore(queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS);
       queues.set(queue, turns);
-      const result = turns.during(async () => {
+      const result = turns.run(async () => {
         if (queue === "write") await log.flush();
         return stopped || failed ? Promise.reject(stopped ?? failed) : next();
       });

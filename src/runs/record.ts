@@ -7,7 +7,7 @@ import { CountersignError, type ErrorBody } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { compiledOnce } from "../platform/store/compiled.ts";
+import { compileRowQuery } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/store/queries.ts";
@@ -92,12 +92,15 @@ const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version, crea
   ...move,
 });
 
-const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
+const insertOne = compileRowQuery(
+  (db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row),
+  Object.values,
+);
 
 export const insertRun = (services: RunServices, run: NewRun, status: Run["status"] = "running", contents?: Contents) =>
   insertOne(services.store.db, rowOf(run, moveOf(services, run.id, status, null, contents)));
 
-const updateOne = compiledOnce(
+const updateOne = compileRowQuery(
   (db, { id, ...changes }: Move & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
   Object.values,
 );
@@ -113,7 +116,7 @@ export const saveRun = (
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
 
-export const stageOfRun = compiledOnce((db, id: string) =>
+export const stageOfRun = compileRowQuery((db, id: string) =>
   db.selectFrom("runs").select(["status", "stage", "deadline"]).where("id", "=", id),
 );
 

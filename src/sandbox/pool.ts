@@ -4,8 +4,8 @@ import { availableParallelism } from "node:os";
 import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
 import type { Limits } from "../platform/limits.ts";
-import { workerIn } from "../platform/package.ts";
-import { createTurns, createTurnsByKey } from "../platform/turns.ts";
+import { workerPath } from "../platform/package.ts";
+import { createKeyedSemaphore, createSemaphore } from "../platform/semaphore.ts";
 
 /** One run's exclusive use of a worker. */
 export interface Lease {
@@ -53,14 +53,14 @@ function measureLoad(): () => boolean {
 export function createPool(limits: Limits): Pool {
   const idle: { worker: Worker; since: number }[] = [];
   const queue: { since: number; take(worker: Worker): void }[] = [];
-  const allSlots = createTurns(limits.runWorkers);
-  const takeOrgSlot = createTurnsByKey(Math.ceil(limits.runWorkers * 0.75));
-  const takeCallerSlot = createTurnsByKey(Math.ceil(limits.runWorkers / 2));
+  const allSlots = createSemaphore(limits.runWorkers);
+  const takeOrgSlot = createKeyedSemaphore(Math.ceil(limits.runWorkers * 0.75));
+  const takeCallerSlot = createKeyedSemaphore(Math.ceil(limits.runWorkers / 2));
   let [leased, starting] = [0, 0];
   let loadTimer: NodeJS.Timeout | undefined;
 
   function spawn(): Worker {
-    const worker = new Worker(workerIn("sandbox"), {
+    const worker = new Worker(workerPath("sandbox"), {
       workerData: limits,
       env: {},
       execArgv: ["--disable-warning=ExperimentalWarning"],
@@ -104,8 +104,8 @@ export function createPool(limits: Limits): Pool {
 
   return {
     async lease({ orgId, callerKey }) {
-      const releases = [await takeCallerSlot(`${orgId} ${callerKey}`), await takeOrgSlot(orgId), allSlots.give];
-      await allSlots.take();
+      const releases = [await takeCallerSlot(`${orgId} ${callerKey}`), await takeOrgSlot(orgId), allSlots.release];
+      await allSlots.acquire();
       const { promise, resolve: take } = Promise.withResolvers<Worker>();
       queue.push({ since: performance.now(), take });
       serveQueue();

@@ -10,8 +10,8 @@ import { CountersignError } from "../platform/errors.ts";
 import { asObject, mapValues } from "../platform/json.ts";
 import {
   adjacentDouble,
+  comparableDouble,
   compareNumbers,
-  doubleFor,
   hasLongDigits,
   hasMembers,
   isLargeInteger,
@@ -19,8 +19,8 @@ import {
   type JsonNumber,
   LongNumber,
   numberFrom,
-  partsOf,
   SAFE_DIGITS,
+  splitDecimal,
 } from "../platform/numbers.ts";
 import type { Literal } from "./source/literals.ts";
 
@@ -34,7 +34,7 @@ const EVERYDAY_DIGITS = 12;
 const NUMERAL = /\d+(?:\.\d+)?(?:e[+-]\d+)?/g;
 
 const unsigned = (number: JsonNumber) => String(number).replace(/^-/, "");
-const printsLong = (double: number) => partsOf(double).digits.length > SAFE_DIGITS;
+const printsLong = (double: number) => splitDecimal(double).digits.length > SAFE_DIGITS;
 
 /**
  * Says whether the digits are a short number printed with 17 digits, as some systems print 19.99 as 19.989999999999998.
@@ -42,7 +42,7 @@ const printsLong = (double: number) => partsOf(double).digits.length > SAFE_DIGI
  */
 function isEverydayDouble(digits: string): boolean {
   const double = Number(digits);
-  return partsOf(double).digits.length <= EVERYDAY_DIGITS && compareNumbers(digits, double.toPrecision(17)) === 0;
+  return splitDecimal(double).digits.length <= EVERYDAY_DIGITS && compareNumbers(digits, double.toPrecision(17)) === 0;
 }
 
 function forEachLeaf(value: unknown, visit: (leaf: unknown) => void): void {
@@ -98,7 +98,7 @@ export function createStandIns() {
   }
 
   function pickStandIn(digits: string): number {
-    let double = doubleFor(new LongNumber(digits));
+    let double = comparableDouble(new LongNumber(digits));
     const step = compareNumbers(digits, digitsByDouble.get(double) ?? double) < 0 ? -1 : 1;
     for (let steps = 0; steps <= MAX_STEPS && !isOverCapacity; steps++, double = adjacentDouble(double, step)) {
       const other = digitsByDouble.get(double);

@@ -6,9 +6,9 @@ import { lockOrganization, updateOrganization } from "../identity/organizations.
 import { changeLogger } from "../log/changes.ts";
 import { OPERATOR } from "../people/operator.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { keyFileIn } from "../platform/keys/secret-key.ts";
+import { keyFilePath } from "../platform/keys/secret-key.ts";
 import { loadSecrets } from "../platform/secrets.ts";
-import { requireAlone } from "../platform/store/alone.ts";
+import { requireNoServer } from "../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../platform/store/store.ts";
@@ -38,7 +38,7 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
 }
 
 const keyLocation = ({ data, databaseUrl }: StoreLocation) =>
-  databaseUrl ? "COUNTERSIGN_SECRET_KEY" : `${keyFileIn(data)}, or COUNTERSIGN_SECRET_KEY`;
+  databaseUrl ? "COUNTERSIGN_SECRET_KEY" : `${keyFilePath(data)}, or COUNTERSIGN_SECRET_KEY`;
 
 /**
  * Encrypts writes that an earlier release stored unencrypted. These commands do not require the key, so this is skipped
@@ -90,7 +90,7 @@ export const restoreInPlace = (location: StoreLocation): Promise<string[]> =>
 /** Copies the embedded store into an empty PostgreSQL database, and pauses the embedded store. */
 export const move = ({ data, databaseUrl }: StoreLocation, givenKey: string | undefined): Promise<string[]> =>
   withUsedStore({ data }, async (source) => {
-    await requireAlone(source);
+    await requireNoServer(source);
     const stillClear = await encryptIfKeyIsThere(source, { data }, givenKey);
     const rows = await withEmptyStore({ data, databaseUrl }, (target) =>
       withDump(source, (dump) => target.transaction((tx) => loadDump(tx, target.engine, dump))),
@@ -98,7 +98,7 @@ export const move = ({ data, databaseUrl }: StoreLocation, givenKey: string | un
     await source.transaction((tx) => pauseEverything(tx, MOVED));
     return [
       `Moved ${rows} rows into PostgreSQL, where waiting writes, tokens and sessions continue unchanged.`,
-      `Start the server with --database-url and the same key. If that is in ${keyFileIn(data)}, put it into COUNTERSIGN_SECRET_KEY.`,
+      `Start the server with --database-url and the same key. If that is in ${keyFilePath(data)}, put it into COUNTERSIGN_SECRET_KEY.`,
       `The old store in ${data} is paused, like a restored backup, so that starting it by mistake sends nothing.`,
       ...stillClear,
     ];

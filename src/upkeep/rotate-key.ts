@@ -6,10 +6,10 @@ import { OPERATOR } from "../people/operator.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newKey } from "../platform/keys/cipher.ts";
 import { replaceKeyring } from "../platform/keys/keyring.ts";
-import { resealAll } from "../platform/keys/reseal.ts";
-import { checkedKey, keyFileIn, writeKeyFile } from "../platform/keys/secret-key.ts";
+import { reencryptAll } from "../platform/keys/reseal.ts";
+import { checkedKey, keyFilePath, writeKeyFile } from "../platform/keys/secret-key.ts";
 import { createSecrets, loadKeyring } from "../platform/secrets.ts";
-import { requireAlone } from "../platform/store/alone.ts";
+import { requireNoServer } from "../platform/store/alone.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { withUsedStore } from "./stores.ts";
 
@@ -29,11 +29,11 @@ export async function rotateKey(location: StoreLocation, given: GivenKeys): Prom
   const next = given.next ? checkedKey(given.next, NEW_KEY) : newKey();
 
   return withUsedStore(location, async (store) => {
-    await requireAlone(store);
+    await requireNoServer(store);
     const { keyring, secretKey } = await loadKeyring(store, location, given.current);
     if (next === secretKey) throw new CountersignError("invalid_input", `${NEW_KEY} is the key in use. Give another.`);
 
-    const file = keyFileIn(location.data);
+    const file = keyFilePath(location.data);
     const retired = `${file}.until-${new Date().toISOString().replaceAll(":", "")}`;
     if (!given.current) writeKeyFile(retired, [secretKey]);
     if (!given.next) writeKeyFile(file, [next, secretKey]);
@@ -46,7 +46,7 @@ export async function rotateKey(location: StoreLocation, given: GivenKeys): Prom
       await tx.deleteFrom("sessions").execute();
       for (const { id, name } of await tx.selectFrom("organizations").select(["id", "name"]).execute())
         await changeLogger(tx, id, OPERATOR)("key.rotate", name);
-      return resealAll(tx, store.engine, createSecrets(rotated));
+      return reencryptAll(tx, store.engine, createSecrets(rotated));
     });
 
     if (!given.next) writeKeyFile(file, [next]);

@@ -1,10 +1,11 @@
-// Opens a store for a command. Opening creates a store if none exists, so a mistyped location has to be caught here.
+// Opens a store for a command. OpenOptions creates a store if none exists, so a mistyped location has to be caught here.
 import { existsSync } from "node:fs";
 import { hasUsers } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { requireAlone } from "../platform/store/alone.ts";
-import { schemaOf } from "../platform/store/migrate.ts";
-import { databaseFileIn, type Opening, openStore, type Store, type StoreLocation } from "../platform/store/store.ts";
+import { requireNoServer } from "../platform/store/alone.ts";
+import { readSchemaName } from "../platform/store/migrate.ts";
+import { databasePath, type OpenOptions, openStore } from "../platform/store/open.ts";
+import type { Store, StoreLocation } from "../platform/store/store.ts";
 
 type Work<Result> = (store: Store) => Promise<Result>;
 
@@ -14,7 +15,7 @@ const describeLocation = ({ data, databaseUrl }: StoreLocation) => (databaseUrl 
 export async function withStore<Result>(
   location: StoreLocation,
   work: Work<Result>,
-  opening?: Opening,
+  opening?: OpenOptions,
 ): Promise<Result> {
   const store = await openStore(location, opening);
   try {
@@ -28,14 +29,14 @@ export async function withStore<Result>(
 export async function withUsedStore<Result>(
   location: StoreLocation,
   work: Work<Result>,
-  opening?: Opening,
+  opening?: OpenOptions,
 ): Promise<Result> {
   const missing = new CountersignError(
     "not_found",
     `There is no store ${describeLocation(location)}, or it is empty. Check --data or --database-url.`,
   );
-  if (!location.databaseUrl && !existsSync(databaseFileIn(location.data))) throw missing;
-  const isUsed = async ({ db }: Store) => (await schemaOf(db)) !== undefined && (await hasUsers(db));
+  if (!location.databaseUrl && !existsSync(databasePath(location.data))) throw missing;
+  const isUsed = async ({ db }: Store) => (await readSchemaName(db)) !== undefined && (await hasUsers(db));
   return withStore(location, async (store) => ((await isUsed(store)) ? work(store) : Promise.reject(missing)), opening);
 }
 
@@ -46,6 +47,6 @@ export const withEmptyStore = <Result>(location: StoreLocation, work: Work<Resul
       const message = `The store ${describeLocation(location)} is not empty, and was left as it is. Give a new folder or database.`;
       throw new CountersignError("already_exists", message);
     }
-    await requireAlone(store);
+    await requireNoServer(store);
     return work(store);
   });

@@ -5,14 +5,14 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import type { InputIssue } from "../platform/errors.ts";
 import { asArray, asObject, digestOf, type JsonObject, mapValues } from "../platform/json.ts";
 import {
+  comparableDouble,
   compareNumbers,
-  doubleFor,
   hasMembers,
   holdsLongNumber,
   isLargeInteger,
   isNumber,
   LongNumber,
-  partsOf,
+  splitDecimal,
 } from "../platform/numbers.ts";
 import { issueOf } from "./input.ts";
 import { passesInTime } from "./patterns.ts";
@@ -34,7 +34,7 @@ const bound = (words: string, allowed: number[]): Keyword => ({
 const MAX_SHIFT = 1000;
 
 function isMultiple(value: unknown, step: unknown): boolean {
-  const [a, b] = [partsOf(String(value)), partsOf(String(step))];
+  const [a, b] = [splitDecimal(String(value)), splitDecimal(String(step))];
   const shift = a.exponent - a.digits.length - (b.exponent - b.digits.length);
   if (a.sign === 0 || shift < 0) return a.sign === 0;
   return (BigInt(a.digits) * 10n ** BigInt(Math.min(shift, MAX_SHIFT))) % BigInt(b.digits) === 0n;
@@ -64,7 +64,7 @@ const originals = new WeakMap<object, object>();
 
 /** A double this large has no fraction. Any fraction will do in its place, since only `type` looks at it. */
 function doubleOfSameType(long: LongNumber): number {
-  const [double, { digits, exponent }] = [doubleFor(long), partsOf(long)];
+  const [double, { digits, exponent }] = [comparableDouble(long), splitDecimal(long)];
   return Number.isInteger(double) && digits.length > exponent ? 0.5 : double;
 }
 

@@ -10,7 +10,7 @@ import { completeSignIn, startSignIn } from "../../connections/sign-in.ts";
 import { connectionSchema, connectionViewer, viewConnection } from "../../connections/view.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { httpUrl, text } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { seenField } from "../../writes/seen.ts";
 import { orgAction, personAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
@@ -27,7 +27,7 @@ export const list = orgAction({
   .output(listOf(connectionSchema))
   .handler(async ({ context: { services, org }, input }) => {
     const view = await connectionViewer(services.store.db, org.id);
-    return pageOf((await listConnections(services.store.db, org.id)).map(view), input, ({ name }) => name);
+    return paginate((await listConnections(services.store.db, org.id)).map(view), input, ({ name }) => name);
   });
 
 export const get = orgAction({

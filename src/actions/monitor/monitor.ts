@@ -9,7 +9,7 @@ import { buildOverview, rangeSchema } from "../../log/overview.ts";
 import { followLog } from "../../monitor/follow.ts";
 import { probeNow } from "../../monitor/probe-now.ts";
 import { slug } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { time } from "../../platform/time.ts";
 import { verdictWithTerms } from "../../resources/term-checks.ts";
 import { orgAction } from "../action.ts";
@@ -28,7 +28,11 @@ export const resources = orgAction({
     const snapshot = await services.snapshots.current(org.id);
     const all = allLive(snapshot).filter((version) => !input.status || statusOf(snapshot, version) === input.status);
     // Sorting by status puts the worst first, because "broken", "unusable" and "usable" are in alphabetical order.
-    const page = pageOf(all, input, (version) => `${statusOf(snapshot, version)} ${version.body.kind} ${version.name}`);
+    const page = paginate(
+      all,
+      input,
+      (version) => `${statusOf(snapshot, version)} ${version.body.kind} ${version.name}`,
+    );
     return { ...page, items: page.items.map((version) => verdictWithTerms(snapshot, version)) };
   });
 
@@ -47,7 +51,7 @@ export const breaks = orgAction({
       const reference = referenceOf(snapshot, { connectionId: operation.connectionId, operation: operation.name });
       return breakViews(reference, openBreaks(operation)).map((view) => ({ ...view, operation: reference }));
     });
-    return pageOf(all, input, ({ operation, path }) => `${operation} ${path}`.slice(0, 300));
+    return paginate(all, input, ({ operation, path }) => `${operation} ${path}`.slice(0, 300));
   });
 
 export const check = orgAction({

@@ -15,7 +15,7 @@ import {
 import { attemptSchema } from "../../notifications/recipients.ts";
 import { sendTest } from "../../notifications/send.ts";
 import { httpUrl, id, text } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
@@ -47,7 +47,7 @@ export const list = channelAction("GET", "", "List the channels that notificatio
   .input(inOrg.extend(paging))
   .output(listOf(channelSchema))
   .handler(async ({ context: { services, org }, input }) =>
-    pageOf(await listChannels(services.store.db, org.id), input, (channel) => `${channel.name} ${channel.id}`),
+    paginate(await listChannels(services.store.db, org.id), input, (channel) => `${channel.name} ${channel.id}`),
   );
 
 export const create = channelAction("POST", "", "Add a Slack channel or a webhook")

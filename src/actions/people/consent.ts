@@ -2,10 +2,10 @@
 
 import { z } from "zod";
 import { grantAccess } from "../../identity/oauth/grants.ts";
-import { destinationOf } from "../../identity/oauth/redirects.ts";
+import { describeRedirect } from "../../identity/oauth/redirects.ts";
 import { readSignInRequest } from "../../identity/oauth/request.ts";
 import { SCOPE_BY_RESOURCE } from "../../identity/oauth/resources.ts";
-import { standingIn } from "../../identity/organizations.ts";
+import { getStanding } from "../../identity/organizations.ts";
 import { actorOf, type Person } from "../../identity/principal.ts";
 import { logTokenChange } from "../../people/tokens.ts";
 import { id, parseInput, text } from "../../platform/input.ts";
@@ -15,7 +15,7 @@ import type { Services } from "../services.ts";
 const byQuery = z.strictObject({ query: text(8000).describe("The query that the client sent to /oauth/authorize") });
 
 const findNamedOrg = async ({ store }: Services, person: Person, org: string | null | undefined) =>
-  org ? standingIn(store.db, person, parseInput(id, org)) : undefined;
+  org ? getStanding(store.db, person, parseInput(id, org)) : undefined;
 
 export const inspect = personAction({
   method: "POST",
@@ -38,7 +38,7 @@ export const inspect = personAction({
     return {
       client: client.name,
       publisher: client.publisher,
-      destination: destinationOf(redirectUri),
+      destination: describeRedirect(redirectUri),
       scope: SCOPE_BY_RESOURCE[resource],
       org: (await findNamedOrg(services, principal, org))?.name ?? null,
       refuseUrl: answerUrl({ error: "access_denied" }),
@@ -59,7 +59,7 @@ export const allow = personAction({
       grantAccess(tx, services.limits, request, principal, orgId),
     );
     await logTokenChange(services, actorOf(principal), "token.issue", token, {
-      sentTo: destinationOf(request.redirectUri).host,
+      sentTo: describeRedirect(request.redirectUri).host,
     });
     return { url: request.answerUrl({ code }) };
   });

@@ -5,7 +5,7 @@ import { roleSchema } from "../../identity/roles.ts";
 import { emailSchema, findPerson, passwordSchema, personName } from "../../identity/users.ts";
 import { acceptInvitation, createInvitation } from "../../people/invitations.ts";
 import { id, text } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { time } from "../../platform/time.ts";
 import { openAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
@@ -23,7 +23,7 @@ export const list = personOrgAction({
   .input(inOrg.extend(paging))
   .output(listOf(invitation))
   .handler(async ({ context: { services, org }, input }) =>
-    pageOf(await listInvitations(services.store.db, org.id), input, ({ email }) => email),
+    paginate(await listInvitations(services.store.db, org.id), input, ({ email }) => email),
   );
 
 export const create = personOrgAction({

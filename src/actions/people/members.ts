@@ -4,7 +4,7 @@ import { roleSchema } from "../../identity/roles.ts";
 import { removeMember } from "../../people/end-access.ts";
 import { endMemberToken, listMemberTokens } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
@@ -17,7 +17,7 @@ export const list = personOrgAction({ method: "GET", path: "/members", summary: 
   .input(inOrg.extend(paging))
   .output(listOf(member))
   .handler(async ({ context: { services, org }, input }) =>
-    pageOf(await listMembers(services.store.db, org.id), input, ({ email }) => email),
+    paginate(await listMembers(services.store.db, org.id), input, ({ email }) => email),
   );
 
 export const update = personOrgAction({

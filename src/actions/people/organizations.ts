@@ -4,7 +4,7 @@ import { getOrganization, listStandings, type Standing, updateOrganization } fro
 import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
 import { createOwnOrganization } from "../../people/join.ts";
 import { slug, text } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { requireUnchanged, seenField } from "../../writes/seen.ts";
 import { action, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
@@ -53,7 +53,7 @@ export const list = action({
   .input(z.strictObject(paging))
   .output(listOf(summary))
   .handler(async ({ context: { services, principal }, input }) =>
-    pageOf((await listStandings(services.store.db, principal)).map(withAbilities), input, ({ name }) => name),
+    paginate((await listStandings(services.store.db, principal)).map(withAbilities), input, ({ name }) => name),
   );
 
 export const create = personAction({ method: "POST", path: "/orgs", summary: "Create an organization" })

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { stateOfToken, type Token } from "../../identity/tokens.ts";
 import { text } from "../../platform/input.ts";
-import { type PageRequest, pageOf } from "../../platform/store/page.ts";
+import { type PageRequest, paginate } from "../../platform/store/page.ts";
 import { time } from "../../platform/time.ts";
 
 export const tokenOptions = {
@@ -32,4 +32,4 @@ export const issuedSchema = tokenSchema.extend({ token: z.string().describe("Sho
 export const tokenView = (token: Token) => ({ ...token, state: stateOfToken(token) }) as const;
 
 export const tokenPage = (tokens: Token[], request: PageRequest) =>
-  pageOf(tokens.map(tokenView), request, ({ createdAt, id }) => `${createdAt}${id}`);
+  paginate(tokens.map(tokenView), request, ({ createdAt, id }) => `${createdAt}${id}`);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { membershipsClosedTo } from "../../identity/access-ends.ts";
-import { standingIn } from "../../identity/organizations.ts";
+import { getStanding } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { issuedOf, issueMemberToken, listTokens, revokeToken } from "../../identity/tokens.ts";
+import { issueMemberToken, listTokens, revokeToken, tokenIssuance } from "../../identity/tokens.ts";
 import { logTokenChange } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
@@ -21,7 +21,7 @@ export const list = personAction({ method: "GET", path: "/tokens", summary: "Lis
     const page = tokenPage(await listTokens(db, { userId: principal.userId }), input);
     const items = await Array.fromAsync(page.items, async (token) => {
       const spans = token.state === "active" && token.orgId === null;
-      const closed = spans ? await membershipsClosedTo(db, issuedOf(token)) : [];
+      const closed = spans ? await membershipsClosedTo(db, tokenIssuance(token)) : [];
       return { ...token, endedIn: closed.map(({ name }) => name) };
     });
     return { ...page, items };
@@ -37,7 +37,7 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
   )
   .output(issuedSchema)
   .handler(async ({ context: { services, principal }, input: { org, ...options } }) => {
-    const orgId = org === undefined ? null : (await standingIn(services.store.db, principal, org)).id;
+    const orgId = org === undefined ? null : (await getStanding(services.store.db, principal, org)).id;
     const { token, secret } = await services.store.transaction((tx) =>
       issueMemberToken(tx, principal, { ...options, orgId }),
     );

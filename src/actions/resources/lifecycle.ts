@@ -15,7 +15,7 @@ import type { Bodies, ResourceKind, Version } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { verdictSchema } from "../../impact/verdicts.ts";
-import { pageOf, toPage } from "../../platform/store/page.ts";
+import { paginate, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { time } from "../../platform/time.ts";
 import { activateVersion, activationSchema, previewActivation } from "../../resources/activation.ts";
@@ -107,7 +107,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
       .handler(async ({ context, input }) => {
         const snapshot = await snapshotOf(context);
         const all = await listResources(context.services.store.db, context.org.id, kind);
-        const page = pageOf(all, input, ({ name }) => name);
+        const page = paginate(all, input, ({ name }) => name);
         const mayInspect = may(context.org.role, "inspect");
         const items = page.items.map((each) => (mayInspect ? resourceRow(snapshot, each) : { name: each.name }));
         return { ...page, items };

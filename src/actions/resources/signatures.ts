@@ -3,7 +3,7 @@ import { referenceSchema } from "../../catalog/grants.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
-import { pageOf } from "../../platform/store/page.ts";
+import { paginate } from "../../platform/store/page.ts";
 import { search } from "../../runs/guide/search.ts";
 import { outputFieldsOf, signatureOf } from "../../runs/guide/signatures.ts";
 import { everythingIn, type Held, inputSchemaOfHeld } from "../../runs/holdings.ts";
@@ -40,7 +40,7 @@ export const list = orgAction({
     const all = everythingIn(snapshot);
     if (input.search)
       return { items: (await search(snapshot, all, input.search, input.limit)).map(rowOf), nextCursor: null };
-    return pageOf(all.map(rowOf), input, ({ reference }) => reference);
+    return paginate(all.map(rowOf), input, ({ reference }) => reference);
   });
 
 export const get = orgAction({

@@ -154,7 +154,7 @@ export async function redeemRefreshToken(tx: Db, limits: Limits, presented: Pres
 }
 
 /** Finds the member token that a client's access token or refresh token belongs to. */
-export const findGranted = (db: Db, secret: string, clientId: string): Promise<Token | undefined> => {
+export const findClientToken = (db: Db, secret: string, clientId: string): Promise<Token | undefined> => {
   const family = db
     .selectFrom("oauthGrants")
     .select("tokenId")

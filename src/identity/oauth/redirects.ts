@@ -38,7 +38,7 @@ export const isRegisteredRedirect = (registered: string[], address: string): boo
  * Describes where the code will go, for the consent page: the host or app, and whether it is on the person's own
  * computer.
  */
-export function destinationOf(address: string): { host: string; local: boolean } {
+export function describeRedirect(address: string): { host: string; local: boolean } {
   const url = new URL(address);
   if (url.protocol.startsWith("http")) return { host: url.host, local: isLoopbackHost(url.hostname) };
   return { host: `${url.protocol}//${url.host}`, local: true };

@@ -19,7 +19,7 @@ export const oauthRefusal = (error: OAuthError, message: string) =>
  * Parses a query or a form. By RFC 6749 section 3.1, a parameter may come only once, and an empty parameter counts as
  * absent.
  */
-export function parametersOf(encoded: string): Partial<Record<string, string>> {
+export function parseParameters(encoded: string): Partial<Record<string, string>> {
   const pairs = [...new URLSearchParams(encoded)].filter(([, value]) => value);
   if (new Set(pairs.map(([name]) => name)).size < pairs.length)
     throw oauthRefusal("invalid_request", "A parameter is given twice. Send each once.");

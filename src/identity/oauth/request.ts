@@ -3,8 +3,8 @@
 import { CountersignError } from "../../platform/errors.ts";
 import { type Client, findClient } from "./clients.ts";
 import { isRegisteredRedirect } from "./redirects.ts";
-import { oauthRefusal, parametersOf } from "./refusal.ts";
-import { type Resource, resourceOf } from "./resources.ts";
+import { oauthRefusal, parseParameters } from "./refusal.ts";
+import { parseResource, type Resource } from "./resources.ts";
 
 export interface SignInRequest {
   client: Client;
@@ -26,7 +26,7 @@ function readRequestedAccess(publicUrl: string, parameters: Partial<Record<strin
   // scopes that they ask for.
   const scopes = parameters.scope?.split(" ") ?? [];
   const implied = scopes.includes("admin") && !scopes.includes("use") ? "/mcp/admin" : "/mcp";
-  return { challenge, ...resourceOf(publicUrl, parameters.resource ?? publicUrl + implied) };
+  return { challenge, ...parseResource(publicUrl, parameters.resource ?? publicUrl + implied) };
 }
 
 /**
@@ -37,7 +37,7 @@ export async function readSignInRequest(
   deps: Parameters<typeof findClient>[0] & { publicUrl: string },
   query: string,
 ): Promise<SignInRequest> {
-  const parameters = parametersOf(query);
+  const parameters = parseParameters(query);
   const { client_id: clientId, state } = parameters;
   if (!clientId) throw oauthRefusal("invalid_request", "This link names no client. Start again from your assistant.");
   const client = await findClient(deps, clientId);

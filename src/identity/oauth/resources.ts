@@ -6,7 +6,7 @@ export const SCOPE_BY_RESOURCE = { "/mcp": "use", "/mcp/admin": "admin" } as con
 export type Resource = keyof typeof SCOPE_BY_RESOURCE;
 
 /** Reads a resource indicator (RFC 8707). */
-export function resourceOf(publicUrl: string, indicator: string): { resource: Resource; org: string | null } {
+export function parseResource(publicUrl: string, indicator: string): { resource: Resource; org: string | null } {
   const url = URL.parse(indicator);
   const resource = url?.pathname.replace(/\/$/, "");
   if (url && ownOrigins(publicUrl).includes(url.origin) && (resource === "/mcp" || resource === "/mcp/admin"))

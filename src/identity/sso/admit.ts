@@ -3,7 +3,7 @@
 import type { Db, Store } from "../../platform/store/store.ts";
 import { getInvitation } from "../invitations.ts";
 import type { Person } from "../principal.ts";
-import { findPerson, insertUser, markAddressProved, signInMethodsOf } from "../users.ts";
+import { findPerson, getSignInMethods, insertUser, markAddressProved } from "../users.ts";
 import { findSsoLink, linkSso } from "./links.ts";
 import type { Profile } from "./profile.ts";
 
@@ -33,7 +33,8 @@ export async function admit(
       if (link.userId !== person?.userId) return invitationSecret === undefined ? undefined : "other_email";
       // The address does not count as proved while the account has a password, because someone else may know that
       // password.
-      if (emailVerified && !(await signInMethodsOf(tx, link.userId)).password) await markAddressProved(tx, link.userId);
+      if (emailVerified && !(await getSignInMethods(tx, link.userId)).password)
+        await markAddressProved(tx, link.userId);
     } else if (person) {
       if (!emailVerified) return "account_not_linked";
       if (link?.userId !== person.userId) await onFirstLink(tx, person);

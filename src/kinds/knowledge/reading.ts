@@ -1,8 +1,8 @@
 // Files are parsed in threads that are stopped at a time or memory limit, so no file can stall or exhaust the server.
 
 import { type Limits, megabytes } from "../../platform/limits.ts";
+import { createSemaphore } from "../../platform/semaphore.ts";
 import { tooLarge } from "../../platform/streams.ts";
-import { createTurns } from "../../platform/turns.ts";
 import { badFile, type Parsed } from "./document.ts";
 import type { Upload } from "./formats/extract.ts";
 import { PARALLEL_READERS, READER_IDLE_SECONDS, readingLimits } from "./limits.ts";
@@ -12,7 +12,7 @@ const MEMORY_CHECK_MS = 25;
 /** A thread that still holds more memory than this is not reused, or its garbage would count against the next file. */
 const REUSABLE_MB = 96;
 
-const turns = createTurns(PARALLEL_READERS);
+const turns = createSemaphore(PARALLEL_READERS);
 const idle: Thread<Upload, Parsed>[] = [];
 
 async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
@@ -48,5 +48,5 @@ async function readInThread(upload: Upload, limits: Limits): Promise<Parsed> {
 export async function readUpload(file: Omit<Upload, "limitMb">, limits: Limits): Promise<Parsed> {
   const limitMb = limits.documentMb;
   if (Buffer.byteLength(file.content, file.encoding) > megabytes(limitMb)) throw tooLarge("The document", limitMb);
-  return turns.during(() => readInThread({ ...file, limitMb }, limits));
+  return turns.run(() => readInThread({ ...file, limitMb }, limits));
 }

@@ -3,7 +3,7 @@
 
 import { parentPort, Worker } from "node:worker_threads";
 import { CountersignError, type ErrorBody } from "../../platform/errors.ts";
-import { workerIn } from "../../platform/package.ts";
+import { workerPath } from "../../platform/package.ts";
 
 type Reply<Answer> = { id: number; answer: Answer } | { id: number; error: ErrorBody };
 
@@ -27,7 +27,7 @@ export function startThread<Question, Answer>(
   folder: "formats" | "search",
   settings: Settings,
 ): Thread<Question, Answer> {
-  const worker = new Worker(workerIn(`kinds/knowledge/${folder}`), {
+  const worker = new Worker(workerPath(`kinds/knowledge/${folder}`), {
     resourceLimits: { maxOldGenerationSizeMb: settings.heapMb },
   });
   const pending = new Map<number, PromiseWithResolvers<Answer>>();

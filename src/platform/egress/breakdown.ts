@@ -7,7 +7,7 @@ export const failure = (cause: string, message: string) => new CountersignError(
 export const timedOut = (host: string) => failure("timeout", `${host} did not answer in time.`);
 
 /** Describes a network error for the caller. `started` says whether any of the request may have been sent. */
-export function breakdownOf(host: string, error: unknown, started: boolean): CountersignError {
+export function toNetworkError(host: string, error: unknown, started: boolean): CountersignError {
   if (error instanceof CountersignError) return error;
   if (error instanceof Error && error.name === "TimeoutError") return timedOut(host);
   const reason = messageOf(error);

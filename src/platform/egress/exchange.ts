@@ -6,7 +6,7 @@ import type { Dispatcher } from "undici";
 import type { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
-import { breakdownOf, failure, timedOut } from "./breakdown.ts";
+import { failure, timedOut, toNetworkError } from "./breakdown.ts";
 
 export interface OutboundRequest {
   method: string;
@@ -72,7 +72,7 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
   function fail(error: Error) {
     clearTimeout(timer);
     abortReason = error;
-    const described = breakdownOf(url.host, error, inFlight !== undefined);
+    const described = toNetworkError(url.host, error, inFlight !== undefined);
     if (!inFlight) return resolve({ ended: "not_sent", error: described });
     resolve({ ended: "broken", error: described, status: head?.status });
     inFlight.abort(error);

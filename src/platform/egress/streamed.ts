@@ -5,7 +5,7 @@ import { CountersignError } from "../errors.ts";
 import { mapValues } from "../json.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
-import { breakdownOf } from "./breakdown.ts";
+import { toNetworkError } from "./breakdown.ts";
 
 export interface FetchOptions {
   method?: string | undefined;
@@ -50,7 +50,7 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
   function fail(thrown: unknown) {
     if (ended) return;
     end();
-    const error = breakdownOf(url.host, thrown, inFlight !== undefined);
+    const error = toNetworkError(url.host, thrown, inFlight !== undefined);
     reject(inFlight ? error : new NotSent(error));
     reader?.error(error);
     inFlight?.abort(error);

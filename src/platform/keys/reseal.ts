@@ -7,7 +7,7 @@ import type { Db, Engine } from "../store/store.ts";
 /**
  * Encrypts every column with "sealed" in its name again, under the newest key. Returns the number of values changed.
  */
-export async function resealAll(tx: Db, engine: Engine, secrets: Secrets): Promise<number> {
+export async function reencryptAll(tx: Db, engine: Engine, secrets: Secrets): Promise<number> {
   let count = 0;
   for (const { name: table, columns } of describeTables()) {
     const sealed = columns.filter(({ name, type }) => type === "text" && name.includes("sealed"));

@@ -9,7 +9,7 @@ import { KEY_BYTES, newKey } from "./cipher.ts";
 const advice = (variable: string) =>
   `Set ${variable} to 32 bytes in base64 (openssl rand -base64 32), the same on every node.`;
 
-export const keyFileIn = (data: string): string => join(data, "secret.key");
+export const keyFilePath = (data: string): string => join(data, "secret.key");
 
 /** Returns the key in canonical base64, or throws if it is not 32 bytes. `variable` is named in the error. */
 export function checkedKey(key: string, variable = "COUNTERSIGN_SECRET_KEY"): string {
@@ -36,7 +36,7 @@ export function loadSecretKeys(
   if (givenKey !== undefined) return [checkedKey(givenKey)];
   if (databaseUrl)
     throw new CountersignError("invalid_input", `A PostgreSQL store needs a key. ${advice("COUNTERSIGN_SECRET_KEY")}`);
-  const file = keyFileIn(data);
+  const file = keyFilePath(data);
   if (!existsSync(file)) {
     if (!mayGenerate) {
       const message = `This store's key is missing. Restore ${file}, or set COUNTERSIGN_SECRET_KEY to the key that it was made with.`;

@@ -26,7 +26,7 @@ async function isInUse(store: Store): Promise<boolean> {
  * Throws if a server is using the store. Call it before work such as a key rotation, which a running server would not
  * notice and would then corrupt.
  */
-export async function requireAlone(store: Store): Promise<void> {
+export async function requireNoServer(store: Store): Promise<void> {
   if (await isInUse(store))
     throw new CountersignError("invalid_state", "A server is using this store. Stop every one, then run this again.");
 }

@@ -24,7 +24,7 @@ export function compileRowsQuery<Value, Row>(
 }
 
 /** Like `compileRowsQuery`, for a query that returns at most one row. */
-export function compiledOnce<Value, Row>(...statement: Parameters<typeof compileRowsQuery<Value, Row>>) {
+export function compileRowQuery<Value, Row>(...statement: Parameters<typeof compileRowsQuery<Value, Row>>) {
   const run = compileRowsQuery(...statement);
   return async (db: Db, value: Value): Promise<Row | undefined> => (await run(db, value))[0];
 }

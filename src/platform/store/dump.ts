@@ -1,7 +1,7 @@
 // Dumps and loads a whole store as a stream of plain values, which is the same for both engines: the name of the
 // schema, and then each table's heading and rows.
 import { sql } from "kysely";
-import { runSteps, schemaOf } from "./migrate.ts";
+import { readSchemaName, runSteps } from "./migrate.ts";
 import { scan } from "./scan.ts";
 import { describeTables, SCHEMA, stepsBetween, type Table } from "./schema.ts";
 import type { Db, Engine, Store } from "./store.ts";
@@ -16,7 +16,7 @@ const BYTES_AT_ONCE = 256 * 1024;
 const dumpedTables = (schema: string) => describeTables(schema).filter(({ name }) => name !== "jobs");
 
 async function* dumpRows(tx: Db, engine: Engine): Dump {
-  const schema = (await schemaOf(tx)) ?? SCHEMA;
+  const schema = (await readSchemaName(tx)) ?? SCHEMA;
   yield { schema };
   for (const { name: table, columns } of dumpedTables(schema)) {
     yield { table, columns: columns.map(({ name }) => name) };

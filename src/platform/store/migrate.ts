@@ -17,7 +17,7 @@ export async function runSteps(tx: Db, engine: Engine, steps: Step[]): Promise<v
  * Returns the name of the store's last migration, or undefined for a new store. Throws for a store from a later
  * release.
  */
-export async function schemaOf(db: Db): Promise<string | undefined> {
+export async function readSchemaName(db: Db): Promise<string | undefined> {
   const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
   if (!tables.some(({ name }) => name === DEFAULT_MIGRATION_TABLE)) return undefined;
   const last = sql<{ name: string | null }>`select max(name) as name from ${sql.id(DEFAULT_MIGRATION_TABLE)}`;
@@ -43,6 +43,6 @@ export async function migrate(db: Db, engine: Engine): Promise<void> {
   const { error } = await new Migrator({ db, provider: { getMigrations: async () => steps } }).migrateToLatest();
   if (!error) return;
   // For a store from a later release, this gives a clearer error than the library's.
-  await schemaOf(db);
+  await readSchemaName(db);
   throw error;
 }

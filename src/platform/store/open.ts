@@ -4,7 +4,7 @@ import { CamelCasePlugin, type Dialect, Kysely, PostgresDialect } from "kysely";
 import { CountersignError, messageOf } from "../errors.ts";
 import { logger } from "../logger.ts";
 import { parseExact } from "../numbers.ts";
-import { migrate, schemaOf } from "./migrate.ts";
+import { migrate, readSchemaName } from "./migrate.ts";
 import { sqliteDialect } from "./sqlite.ts";
 import type { Store, StoreLocation, Tables } from "./store.ts";
 
@@ -21,14 +21,14 @@ async function postgresDialect(connectionString: string): Promise<Dialect> {
   return new PostgresDialect({ pool });
 }
 
-export const databaseFileIn = (directory: string): string => join(directory, "countersign.db");
+export const databasePath = (directory: string): string => join(directory, "countersign.db");
 
 function embeddedDialect(directory: string): Dialect {
   mkdirSync(directory, { recursive: true, mode: 0o700 });
-  return sqliteDialect(databaseFileIn(directory));
+  return sqliteDialect(databasePath(directory));
 }
 
-export interface Opening {
+export interface OpenOptions {
   /** Set to false to leave a store of an earlier release unchanged, for work that can read any schema. */
   upgrade?: boolean;
 }
@@ -36,7 +36,7 @@ export interface Opening {
 /** Connects to the store, creating and upgrading it as needed. Throws `unavailable` if that fails. */
 export async function openStore(
   { data, databaseUrl }: StoreLocation,
-  { upgrade = true }: Opening = {},
+  { upgrade = true }: OpenOptions = {},
 ): Promise<Store> {
   const engine = databaseUrl ? "postgres" : "sqlite";
   try {
@@ -44,7 +44,7 @@ export async function openStore(
       dialect: databaseUrl ? await postgresDialect(databaseUrl) : embeddedDialect(data),
       plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
     });
-    await (upgrade ? migrate(db, engine) : schemaOf(db));
+    await (upgrade ? migrate(db, engine) : readSchemaName(db));
     return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
   } catch (error) {
     const where = databaseUrl ? "at --database-url" : `in ${data}`;

@@ -19,7 +19,7 @@ export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item)
 }
 
 /** Returns one page of a list that is short enough to hold in memory, ordered by `keyOf`. */
-export function pageOf<Item>(
+export function paginate<Item>(
   all: Item[],
   { limit, cursor = "" }: PageRequest,
   keyOf: (item: Item) => string,

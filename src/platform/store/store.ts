@@ -1,7 +1,5 @@
 import type { ColumnType, Kysely } from "kysely";
 
-export { databaseFileIn, type Opening, openStore } from "./open.ts";
-
 /** The store's tables. Each folder adds the tables that it owns, by declaration merging. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into
 export interface Tables {}

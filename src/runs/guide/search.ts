@@ -2,7 +2,7 @@
 // that match, the one whose own summary the request covers best comes first.
 import type MiniSearch from "minisearch";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { queryTerms, termsOf } from "../../platform/search-terms.ts";
+import { queryTerms, searchTerms } from "../../platform/search-terms.ts";
 import { everythingIn, type Held } from "../holdings.ts";
 
 /** The verbs of APIs, each with what people say for it. */
@@ -18,7 +18,9 @@ const VERBS = {
   request: "ask",
 };
 const MEANT = Map.groupBy(
-  Object.entries(VERBS).flatMap(([verb, said]) => termsOf(said).map((word) => ({ word, verb: termsOf(verb).join() }))),
+  Object.entries(VERBS).flatMap(([verb, said]) =>
+    searchTerms(said).map((word) => ({ word, verb: searchTerms(verb).join() })),
+  ),
   ({ word }) => word,
 );
 
@@ -38,7 +40,7 @@ interface Indexed {
 async function indexOf(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
   const index = new (await import("minisearch")).default<Indexed>({
     fields: ["name", "summary", "more"],
-    tokenize: (text) => termsOf(wordsOf(text)),
+    tokenize: (text) => searchTerms(wordsOf(text)),
     searchOptions: { tokenize: (text) => [text], boost: { summary: 2, more: 0.5 } },
   });
   const documents = everythingIn(snapshot).map(({ reference, summary, description, operation }) => ({
@@ -64,7 +66,7 @@ export async function search(snapshot: Snapshot, held: Held[], query: string, co
 
   const said = queryTerms(wordsOf(query));
   // A request leads with its verb. Later, "open" or "new" is an adjective.
-  const meant = (MEANT.get(termsOf(query)[0] ?? "") ?? []).map(({ verb }) => verb);
+  const meant = (MEANT.get(searchTerms(query)[0] ?? "") ?? []).map(({ verb }) => verb);
   const found = (await index).search(
     { queries: [...new Set([...said, ...meant])] },
     {

@@ -78,7 +78,7 @@ export async function requestTokens(
 }
 
 /** Builds the address at which a person signs in. The client's extra parameters cannot override the protocol's own. */
-export function authorizationUrlOf(
+export function buildAuthorizationUrl(
   client: OAuthClient,
   flow: { state: string; redirect_uri: string; code_challenge: string },
 ): string {

@@ -3,7 +3,7 @@ import { json, startSystem } from "../../../test/support/system.ts";
 import { addressPolicy } from "../../platform/egress/addresses.ts";
 import { createOutbound } from "../../platform/egress/egress.ts";
 import { defaultLimits } from "../../platform/limits.ts";
-import { discoveredClient } from "./discovered.ts";
+import { discoverClient } from "./discovered.ts";
 
 const PUBLIC_URL = "http://localhost:1";
 
@@ -23,7 +23,7 @@ test.each([
   server.answer = ({ url }, response) => json(response, url === "/register" ? status : 404, answer);
   const egress = createOutbound(addressPolicy(PUBLIC_URL, 1, []), PUBLIC_URL).via({ tls: null, proxy: null });
   const request = { address: `${server.url}/mcp`, credential: {}, redirectUri: `${PUBLIC_URL}/oauth/callback` };
-  expect(await discoveredClient(request, { egress, limits: defaultLimits })).toMatchObject({
+  expect(await discoverClient(request, { egress, limits: defaultLimits })).toMatchObject({
     clientId: "c",
     clientSecret,
   });

@@ -88,7 +88,7 @@ async function chooseClient(
 /**
  * Discovers an MCP server's sign-in server, and returns the client to use there: entered, reused or newly registered.
  */
-export async function discoveredClient(request: ClientRequest, network: Network): Promise<OAuthClient> {
+export async function discoverClient(request: ClientRequest, network: Network): Promise<OAuthClient> {
   const { server, resource, scope: serverScope } = await discoverSignIn(request.address, network);
   // Without offline_access an OpenID provider gives no refresh token, and it honours that scope only with consent.
   const offline = server.scopes_supported?.includes("offline_access") ? ["offline_access"] : [];

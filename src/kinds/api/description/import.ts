@@ -3,7 +3,7 @@
 import { Worker } from "node:worker_threads";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
-import { workerIn } from "../../../platform/package.ts";
+import { workerPath } from "../../../platform/package.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import type { Candidate } from "../../definition.ts";
 import { lazyDefinition } from "../../definition-text.ts";
@@ -25,7 +25,7 @@ const STORED_FACTOR = 4;
 
 function readInWorker(task: ReadTask, { load, onProgress }: Loader): Promise<Imported> {
   const { descriptionMb } = task.limits;
-  const worker = new Worker(workerIn("kinds/api/description"), {
+  const worker = new Worker(workerPath("kinds/api/description"), {
     resourceLimits: {
       maxOldGenerationSizeMb: Math.max(descriptionMb * HEAP_FACTOR, 256),
       maxYoungGenerationSizeMb: 12,

@@ -1,6 +1,6 @@
 // The worker thread that holds one knowledge base's search index.
 import MiniSearch from "minisearch";
-import { isPrefix, queryTerms, rootOf, termsOf } from "../../../platform/search-terms.ts";
+import { isPrefix, queryTerms, searchTerms, termRoot } from "../../../platform/search-terms.ts";
 import type { Layout } from "../document.ts";
 import { splitPassages } from "../passages.ts";
 import { serveRequests } from "../thread.ts";
@@ -31,7 +31,7 @@ const ROOT_WEIGHT = 0.3;
 
 const index = new MiniSearch<Entry>({
   fields: ["text", "heading", "source"],
-  tokenize: termsOf,
+  tokenize: searchTerms,
   processTerm: (term) => term,
   searchOptions: { tokenize: (term) => [term], prefix: isPrefix, boost: { source: 0.5 } },
 });
@@ -73,7 +73,7 @@ function put({ id, name, title, text, sections }: StoredDocument): void {
 
 function search(query: string, limit: number): SearchHit[] {
   const terms = queryTerms(query);
-  const roots = new Set(terms.map(rootOf)).difference(new Set(terms));
+  const roots = new Set(terms.map(termRoot)).difference(new Set(terms));
   const hits = index.search(
     { combineWith: "OR", queries: [...terms, ...roots] },
     { boostTerm: (term) => (roots.has(term) ? ROOT_WEIGHT : 1) },

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { eventsOf } from "./events.ts";
+import { readEvents } from "./events.ts";
 
-const read = (chunks, limitMb = 1) => Array.fromAsync(eventsOf(chunks, limitMb), ({ type, data }) => [type, data]);
+const read = (chunks, limitMb = 1) => Array.fromAsync(readEvents(chunks, limitMb), ({ type, data }) => [type, data]);
 
 test.each(["\n", "\r\n", "\r"])("a stream with %j gives the same events wherever it is split", async (end) => {
   const lines = [
@@ -33,7 +33,7 @@ test("the limit holds for each event, and not for the stream", async () => {
 });
 
 test("the limit counts bytes, and the events before an oversized one still arrive", async () => {
-  const events = eventsOf([Buffer.from(`data: first\n\ndata: ${"你".repeat(600)}\n\n`)], 0.001);
+  const events = readEvents([Buffer.from(`data: first\n\ndata: ${"你".repeat(600)}\n\n`)], 0.001);
   expect((await events.next()).value.data).toBe("first");
   await expect(events.next()).rejects.toThrow("larger than the limit");
 });
@@ -47,7 +47,7 @@ test("a line that never ends is stopped at the limit", async () => {
 
 test("an id and a retry time are reported without data, and carry over to later events", async () => {
   const chunks = ["id: 7\n\n", "retry: 500\n\n", "data: a\n\n", "id: 8\ndata: cut"].map((text) => Buffer.from(text));
-  expect(await Array.fromAsync(eventsOf(chunks, 1))).toEqual([
+  expect(await Array.fromAsync(readEvents(chunks, 1))).toEqual([
     { type: "message", data: "", id: "7", retryMs: undefined },
     { type: "message", data: "", id: "7", retryMs: 500 },
     { type: "message", data: "a", id: "7", retryMs: 500 },

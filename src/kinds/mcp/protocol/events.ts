@@ -16,7 +16,7 @@ export interface ServerEvent {
  * Yields the events of a response body. An id or a retry time that arrives without data is yielded as an empty message.
  * The limit applies to each event and not to the stream, because a stream may stay open for days.
  */
-export async function* eventsOf(body: AsyncIterable<Uint8Array>, limitMb: number): AsyncGenerator<ServerEvent> {
+export async function* readEvents(body: AsyncIterable<Uint8Array>, limitMb: number): AsyncGenerator<ServerEvent> {
   const decoder = new TextDecoder();
   const events: ServerEvent[] = [];
   let resume: Pick<ServerEvent, "id" | "retryMs"> = { id: undefined, retryMs: undefined };

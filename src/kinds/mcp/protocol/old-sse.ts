@@ -2,7 +2,7 @@
 // post.
 import type { JsonObject } from "../../../platform/json.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import { eventsOf } from "./events.ts";
+import { readEvents } from "./events.ts";
 import { httpError, refuseWebPage, SessionExpired } from "./faults.ts";
 import { INITIALIZE, INITIALIZED, readInitializeResult } from "./handshake.ts";
 import {
@@ -43,7 +43,7 @@ export async function openOldSse(opening: Call, url: URL): Promise<Session> {
       refuseWebPage(response, await response.text(), latestTarget);
       throw upstreamError("unreadable", "The server's answer is not a stream of events.");
     }
-    for await (const { type, data } of eventsOf(stream, latestTarget.limits.responseMb)) {
+    for await (const { type, data } of readEvents(stream, latestTarget.limits.responseMb)) {
       if (type === "endpoint" && URL.canParse(data, url.href)) endpoint.resolve(new URL(data, url));
       for (const message of type === "message" ? parseMessages(data, latestTarget) : []) {
         if (!message.method) waiting.get(message.id)?.resolve(message);

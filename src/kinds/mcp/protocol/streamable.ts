@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../../platform/json.ts";
 import { HEADER_VALUE } from "../../api/call.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import { eventsOf, type ServerEvent } from "./events.ts";
+import { readEvents, type ServerEvent } from "./events.ts";
 import { httpError, isDropped, refuseWebPage } from "./faults.ts";
 import {
   type Call,
@@ -63,7 +63,7 @@ export async function readUntil(
     // A server that could not parse a request does not know the request's id.
     return messages.find((message) => !message.method && (message.id === id || (message.id === null && message.error)));
   }
-  for await (const event of eventsOf(stream, target.limits.responseMb)) {
+  for await (const event of readEvents(stream, target.limits.responseMb)) {
     onEvent?.(event);
     for (const message of event.type === "message" ? parseMessages(event.data, target) : []) {
       if (id !== undefined && message.id === id && !message.method) return message;

@@ -1,7 +1,7 @@
 // JSON-RPC over HTTP. The credential goes only to the connection's origin, and nothing here sends a request twice. The
 // official client is not used, because it rounds large integers and decides by itself when to retry a call.
 import { EventEmitter } from "node:events";
-import { breakdownOf } from "../../../platform/egress/breakdown.ts";
+import { toNetworkError } from "../../../platform/egress/breakdown.ts";
 import { NotSent } from "../../../platform/egress/streamed.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
 import { version } from "../../../platform/package.ts";
@@ -48,7 +48,7 @@ export const withDeadline = (target: Target): Call => ({
 /** Waits for a promise that other calls share. The call's signal ends the wait, but does not abort the shared work. */
 export function waitFor<Value>(shared: Promise<Value>, { target, signal }: Call): Promise<Value> {
   return new Promise((resolve, reject) => {
-    const giveUp = () => reject(breakdownOf(new URL(target.address).host, signal.reason, true));
+    const giveUp = () => reject(toNetworkError(new URL(target.address).host, signal.reason, true));
     if (signal.aborted) giveUp();
     signal.addEventListener("abort", giveUp);
     shared.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));

@@ -1,38 +1,38 @@
 /**
  * Creates a semaphore: at most `count` tasks hold a permit at once, and the others wait in the order of their arrival.
  */
-export function createTurns(count: number) {
+export function createSemaphore(count: number) {
   const waiting: (() => void)[] = [];
   let free = count;
-  const take = async () => (free-- > 0 ? undefined : new Promise<void>((granted) => waiting.push(granted)));
-  function give() {
+  const acquire = async () => (free-- > 0 ? undefined : new Promise<void>((granted) => waiting.push(granted)));
+  function release() {
     free++;
     waiting.shift()?.();
   }
   return {
-    take,
-    give,
+    acquire,
+    release,
     isIdle: () => free === count,
     /** Runs `work` while holding a permit. */
-    async during<Result>(work: () => Promise<Result>): Promise<Result> {
-      await take();
-      return work().finally(give);
+    async run<Result>(work: () => Promise<Result>): Promise<Result> {
+      await acquire();
+      return work().finally(release);
     },
   };
 }
 
-export type Turns = ReturnType<typeof createTurns>;
+export type Semaphore = ReturnType<typeof createSemaphore>;
 
 /** Creates a separate semaphore for each key. A key that is not in use takes no memory. */
-export function createTurnsByKey(count: number) {
-  const byKey = new Map<string, Turns>();
+export function createKeyedSemaphore(count: number) {
+  const byKey = new Map<string, Semaphore>();
   /** Waits for a permit, and returns the function that releases it. */
   return async (key: string): Promise<() => void> => {
-    const semaphore = byKey.get(key) ?? createTurns(count);
+    const semaphore = byKey.get(key) ?? createSemaphore(count);
     byKey.set(key, semaphore);
-    await semaphore.take();
+    await semaphore.acquire();
     return () => {
-      semaphore.give();
+      semaphore.release();
       if (semaphore.isIdle()) byKey.delete(key);
     };
   };
