@@ -1,11 +1,12 @@
+// The OpenAPI description that the sample finance system serves.
 const text = { type: "string" };
 const date = { type: "string", format: "date" };
 const money = { type: "string", pattern: "^-?\\d+\\.\\d{2}$", description: "A decimal, such as 119.00" };
-const named = (name: string) => ({ $ref: `#/components/schemas/${name}` });
-const listOf = (name: string) => ({ type: "array", items: named(name) });
+const schemaRef = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const listOf = (name: string) => ({ type: "array", items: schemaRef(name) });
 const record = (properties: object) => ({ type: "object", properties, required: Object.keys(properties) });
 const json = (schema: object) => ({ content: { "application/json": { schema } } });
-const answers = (schema: object, status = 200) => ({ [status]: { description: "Success", ...json(schema) } });
+const successResponse = (schema: object, status = 200) => ({ [status]: { description: "Success", ...json(schema) } });
 const byId = (example: string) => [{ name: "id", in: "path", required: true, schema: { type: "string", example } }];
 
 const newQuery = {
@@ -25,7 +26,7 @@ export const description = {
         operationId: "listInvoices",
         summary: "List invoices",
         parameters: [{ name: "status", in: "query", schema: { type: "string", enum: ["open", "paid"] } }],
-        responses: answers(listOf("Invoice")),
+        responses: successResponse(listOf("Invoice")),
       },
     },
     "/invoices/{id}": {
@@ -33,7 +34,7 @@ export const description = {
         operationId: "getInvoice",
         summary: "Get an invoice",
         parameters: byId("INV-4471"),
-        responses: answers(named("Invoice")),
+        responses: successResponse(schemaRef("Invoice")),
       },
     },
     "/invoices/{id}/payments": {
@@ -42,14 +43,14 @@ export const description = {
         summary: "Pay an invoice",
         parameters: byId("INV-4472"),
         requestBody: { required: true, ...json(record({ amount: money })) },
-        responses: answers(named("Invoice"), 201),
+        responses: successResponse(schemaRef("Invoice"), 201),
       },
     },
     "/purchase-orders": {
       get: {
         operationId: "listPurchaseOrders",
         summary: "List purchase orders",
-        responses: answers(listOf("PurchaseOrder")),
+        responses: successResponse(listOf("PurchaseOrder")),
       },
     },
     "/purchase-orders/{id}": {
@@ -57,14 +58,14 @@ export const description = {
         operationId: "getPurchaseOrder",
         summary: "Get a purchase order",
         parameters: byId("PO-1182"),
-        responses: answers(named("PurchaseOrder")),
+        responses: successResponse(schemaRef("PurchaseOrder")),
       },
     },
     "/supplier-queries": {
       get: {
         operationId: "listSupplierQueries",
         summary: "List supplier queries",
-        responses: answers(listOf("SupplierQuery")),
+        responses: successResponse(listOf("SupplierQuery")),
       },
       post: {
         operationId: "registerSupplierQuery",
@@ -73,7 +74,7 @@ export const description = {
           required: true,
           ...json({ type: "object", properties: newQuery, required: ["invoice", "message"] }),
         },
-        responses: answers(named("SupplierQuery"), 201),
+        responses: successResponse(schemaRef("SupplierQuery"), 201),
       },
     },
   },
@@ -84,7 +85,7 @@ export const description = {
       Line: record({ item: text, quantity: { type: "integer" }, unit_price: money, amount: money }),
       Invoice: record({
         id: text,
-        supplier: named("Supplier"),
+        supplier: schemaRef("Supplier"),
         purchase_order: text,
         status: text,
         issued_on: date,
@@ -95,7 +96,7 @@ export const description = {
       }),
       PurchaseOrder: record({
         id: text,
-        supplier: named("Supplier"),
+        supplier: schemaRef("Supplier"),
         ordered_on: date,
         currency: text,
         total: money,

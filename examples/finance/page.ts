@@ -16,7 +16,9 @@ const row = ({ at, method, path, body, status }: Received) => html`
     <td>${status}</td>
   </tr>`;
 
-/** What the system has received, newest first: the place to see that a waiting write has not arrived. */
+/**
+ * The page that lists received requests, newest first. A person can check here that a waiting write has not arrived.
+ */
 export const page = (received: Received[], dropsDueDate: boolean) => html`<!doctype html>
 <html lang="en">
   <meta charset="utf-8" />

@@ -10,7 +10,7 @@ import * as records from "./records.ts";
 
 export const FINANCE_KEY = "sample-finance-key";
 
-const KEPT_REQUESTS = 500;
+const MAX_RECEIVED = 500;
 const newQuerySchema = z.object({
   invoice: z.string(),
   message: z.string().min(1),
@@ -21,9 +21,9 @@ function routes(switches: { dropsDueDate: boolean }): Hono {
   const invoices = structuredClone(records.invoices);
   const queries: object[] = [];
   const find = <Item extends { id: string }>(items: Item[], id: string) => items.find((item) => item.id === id);
-  const shown = (key: string, value: unknown) => (key === "due_date" && switches.dropsDueDate ? undefined : value);
+  const omitDueDate = (key: string, value: unknown) => (key === "due_date" && switches.dropsDueDate ? undefined : value);
   const answer = (found: object | undefined) =>
-    new Response(JSON.stringify(found ?? { error: "There is no such record." }, shown), {
+    new Response(JSON.stringify(found ?? { error: "There is no such record." }, omitDueDate), {
       status: found ? 200 : 404,
       headers: { "content-type": "application/json" },
     });
@@ -53,6 +53,10 @@ function routes(switches: { dropsDueDate: boolean }): Hono {
     });
 }
 
+/**
+ * Starts the system on 127.0.0.1. `received` lists the latest requests to its API, so that a test can check what
+ * arrived.
+ */
 export async function startFinanceSystem(port = 0) {
   const received: Received[] = [];
   const switches = { dropsDueDate: false };
@@ -76,7 +80,7 @@ export async function startFinanceSystem(port = 0) {
         body,
         status: c.res.status,
       });
-      if (received.length > KEPT_REQUESTS) received.shift();
+      if (received.length > MAX_RECEIVED) received.shift();
     })
     .route("/", routes(switches));
 

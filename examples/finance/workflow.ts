@@ -1,5 +1,5 @@
-// The invoice workflow: fetch, compare in a function, check the contract, and ask the supplier. Beside it, a reminder that
-// reads `due_date`, and so shows what happens when the finance system drops that field.
+// The demo's resources. The invoice workflow fetches an invoice, compares it with its order, checks the contract and
+// queries the supplier. The reminder reads `due_date`, to show what happens when the finance system drops that field.
 
 export const contract = `# Supply contract with Harbour Office Supplies
 

@@ -1,5 +1,6 @@
-// One person's conversation with the Builder in one organization. It holds samples of responses, so it is encrypted and
-// expires as they do. One turn at a time holds its lease.
+// Stores one person's conversation with the Builder in one organization. A conversation contains samples of responses,
+// so it is encrypted and expires as they do. A lease makes sure that only one message is answered at a time; the column
+// `turnId` identifies the answer that holds the lease.
 
 import type { ModelMessage } from "ai";
 import { z } from "zod";
@@ -15,8 +16,8 @@ export const chatEntrySchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("person"),
     text: z.string(),
-    removed: z.boolean().describe("A secret was taken out of it"),
-    origins: z.array(z.string()).describe("Those for which a curl command in it held a credential"),
+    removed: z.boolean().describe("Whether a secret was removed from the text"),
+    origins: z.array(z.string()).describe("The origins for which a pasted curl command had a credential"),
   }),
   textEntrySchema,
   stepEntrySchema,
@@ -25,40 +26,48 @@ export const chatEntrySchema = z.discriminatedUnion("kind", [
 ]);
 export type ChatEntry = z.infer<typeof chatEntrySchema>;
 
-/** What the person sees, and what the model is told. */
+/** A conversation in two forms: `entries` are shown to the person, and `messages` are sent to the model. */
 export interface Chat {
   entries: ChatEntry[];
   messages: ModelMessage[];
 }
 
-export type Owner = { orgId: string; userId: string };
+export type ChatOwner = { orgId: string; userId: string };
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    conversations: Owner & { sealed: string | null; turnId: string | null; stopping: boolean; leaseUntil: number };
+    conversations: ChatOwner & { sealed: string | null; turnId: string | null; stopping: boolean; leaseUntil: number };
   }
 }
 
-const sealedFor = ({ orgId, userId }: Owner) => `conversation ${orgId} ${userId}`;
+type ChatServices = Pick<Services, "store" | "secrets" | "limits">;
 
-const changing = (db: Db, match: Owner & { turnId?: string }) =>
+const encryptionContext = ({ orgId, userId }: ChatOwner) => `conversation ${orgId} ${userId}`;
+
+const updateConversation = (db: Db, match: ChatOwner & { turnId?: string }) =>
   db.updateTable("conversations").where((row) => row.and(match));
 
-export async function readChat(
-  { store, secrets }: Services,
-  owner: Owner,
-): Promise<Chat & { busy: boolean; cutOff: boolean }> {
+/**
+ * Reads a conversation. `busy` means that an answer is in progress, and `interrupted` that its lease expired before it
+ * ended.
+ */
+export async function readChat({ store, secrets }: ChatServices, owner: ChatOwner) {
   const row = await store.db
     .selectFrom("conversations")
     .selectAll()
     .where((each) => each.and(owner))
     .executeTakeFirst();
-  const chat = row?.sealed ? secrets.open<Chat>(row.sealed, sealedFor(owner)) : { entries: [], messages: [] };
+  const chat = row?.sealed ? secrets.open<Chat>(row.sealed, encryptionContext(owner)) : { entries: [], messages: [] };
   const busy = Boolean(row?.turnId) && (row?.leaseUntil ?? 0) > Date.now();
-  return { ...chat, busy, cutOff: Boolean(row?.turnId) && !busy };
+  return { ...chat, busy, interrupted: Boolean(row?.turnId) && !busy };
 }
 
-export async function claimTurn({ store: { db }, limits }: Services, owner: Owner, turnId: string): Promise<void> {
+/** Takes the conversation's lease for a new answer. Throws if another answer is in progress. */
+export async function takeChatLease(
+  { store: { db }, limits }: ChatServices,
+  owner: ChatOwner,
+  turnId: string,
+): Promise<void> {
   const lease = { turnId, stopping: false, leaseUntil: secondsFromNow(limits.leaseGraceSeconds) };
   const claimed = await db
     .insertInto("conversations")
@@ -74,26 +83,41 @@ export async function claimTurn({ store: { db }, limits }: Services, owner: Owne
     .returning("turnId")
     .executeTakeFirst();
   if (!claimed)
-    throw new CountersignError("invalid_state", "The Builder is still at your last message. Wait, or stop it.");
+    throw new CountersignError("invalid_state", "The Builder is still answering your last message. Wait, or stop it.");
 }
 
-export async function renewTurn({ store, limits }: Services, owner: Owner, turnId: string): Promise<boolean> {
-  const { numUpdatedRows } = await changing(store.db, { ...owner, turnId })
+/** Extends the lease. Returns false if the person has asked to stop, or the lease is no longer this answer's. */
+export async function renewChatLease(
+  { store, limits }: ChatServices,
+  owner: ChatOwner,
+  turnId: string,
+): Promise<boolean> {
+  const { numUpdatedRows } = await updateConversation(store.db, { ...owner, turnId })
     .where("stopping", "=", false)
     .set({ leaseUntil: secondsFromNow(limits.leaseGraceSeconds) })
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
 }
 
-/** Saves nothing once the conversation has been cleared, or another turn has taken over. */
-export const saveChat = ({ store, secrets }: Services, owner: Owner, turnId: string, chat: Chat, ends = false) =>
-  changing(store.db, { ...owner, turnId })
-    .set({ sealed: secrets.seal(chat, sealedFor(owner)), turnId: ends ? null : turnId })
+/**
+ * Saves the conversation, and with `ends` releases the lease. Does nothing if the conversation was cleared or another
+ * answer has taken the lease.
+ */
+export const saveChat = (
+  { store, secrets }: ChatServices,
+  owner: ChatOwner,
+  turnId: string,
+  chat: Chat,
+  ends = false,
+) =>
+  updateConversation(store.db, { ...owner, turnId })
+    .set({ sealed: secrets.seal(chat, encryptionContext(owner)), turnId: ends ? null : turnId })
     .execute();
 
-export const stopTurn = (db: Db, owner: Owner) => changing(db, owner).set({ stopping: true }).execute();
+export const requestStop = (db: Db, owner: ChatOwner) =>
+  updateConversation(db, owner).set({ stopping: true }).execute();
 
-export const clearChat = (db: Db, owner: Owner) =>
+export const clearChat = (db: Db, owner: ChatOwner) =>
   db
     .deleteFrom("conversations")
     .where((row) => row.and(owner))

@@ -1,11 +1,13 @@
-// What only a person may do is handed over as a form. A handover only names its subject: the form fetches the facts
-// that it shows, so a model cannot misstate them.
+// A handover asks the person to do a step that only a person may do, in a form. It carries only the name of its
+// subject. The form fetches the facts that it shows, so a model cannot misstate them.
 import { z } from "zod";
 import { areaSchema } from "../actions/configuration/schema.ts";
 import { credentialSlotSchema } from "../kinds/credential.ts";
-import type { Workbench } from "./workbench.ts";
+import type { ToolContext } from "./tool-context.ts";
 
-/** Never an OAuth address, which would say where a client secret goes. */
+/**
+ * What a model may suggest about a credential. It excludes OAuth addresses, which decide where a client secret is sent.
+ */
 export const suggestedSlotSchema = credentialSlotSchema.pick({ type: true, name: true });
 
 export const handoverSchema = z.discriminatedUnion("for", [
@@ -21,7 +23,7 @@ export const handoverSchema = z.discriminatedUnion("for", [
 ]);
 export type Handover = z.infer<typeof handoverSchema>;
 
-function pathOf(handover: Handover): string {
+function consolePath(handover: Handover): string {
   switch (handover.for) {
     case "credential":
       return `/connections/${handover.connection}`;
@@ -34,7 +36,7 @@ function pathOf(handover: Handover): string {
   }
 }
 
-/** As a tool's result has it. The console shows its form, and an outside assistant gives the link. */
-export const handOver = ({ consoleUrl }: Workbench, handover: Handover) => ({
-  needsPerson: { ...handover, url: consoleUrl + pathOf(handover) },
+/** Wraps a handover as a tool's result. The console shows it as a form, and an outside assistant passes on the link. */
+export const handOver = ({ consoleUrl }: ToolContext, handover: Handover) => ({
+  needsPerson: { ...handover, url: consoleUrl + consolePath(handover) },
 });

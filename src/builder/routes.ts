@@ -1,4 +1,5 @@
-// Every route of the HTTP API: the actions, and the Builder's own, which stand above them because the Builder calls them.
+// All routes of the HTTP API: the actions, and the Builder's own routes. These are defined here and not in actions/,
+// because the Builder calls the actions.
 import { z } from "zod";
 import { personOrgAction } from "../actions/action.ts";
 import { actions } from "../actions/actions.ts";
@@ -6,15 +7,18 @@ import { DONE, done, inOrg } from "../actions/schemas.ts";
 import { pastedText } from "../kinds/api/curl/words.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { slug } from "../platform/input.ts";
-import { chatEntrySchema, clearChat, type Owner, readChat, stopTurn } from "./conversation.ts";
-import { takeTurn } from "./turn.ts";
+import { answerMessage } from "./answer.ts";
+import { type ChatOwner, chatEntrySchema, clearChat, readChat, requestStop } from "./conversation.ts";
 
-const chatSchema = z.object({ entries: z.array(chatEntrySchema), busy: z.boolean().describe("It is still at work") });
+const chatSchema = z.object({
+  entries: z.array(chatEntrySchema),
+  busy: z.boolean().describe("The Builder is still working"),
+});
 
 const builderAction = (method: "GET" | "POST" | "DELETE", path: "" | `/${string}`, summary: string) =>
   personOrgAction({ method, path: `/builder${path}`, summary, ability: "configure" });
 
-const ownerOf = ({ org, principal }: { org: { id: string }; principal: { userId: string } }): Owner => ({
+const ownerOf = ({ org, principal }: { org: { id: string }; principal: { userId: string } }): ChatOwner => ({
   orgId: org.id,
   userId: principal.userId,
 });
@@ -24,31 +28,31 @@ const builder = {
     .input(inOrg)
     .output(chatSchema)
     .handler(async ({ context }) => {
-      const { entries, busy, cutOff } = await readChat(context.services, ownerOf(context));
+      const { entries, busy, interrupted } = await readChat(context.services, ownerOf(context));
       const error = new CountersignError(
         "unavailable",
-        "Countersign stopped while the Builder was at work. Ask it to go on.",
+        "Countersign stopped while the Builder was working. Ask it to continue.",
       );
-      return { entries: cutOff ? [...entries, { kind: "problem", error: error.toJSON() }] : entries, busy };
+      return { entries: interrupted ? [...entries, { kind: "problem", error: error.toJSON() }] : entries, busy };
     }),
 
   send: builderAction("POST", "/messages", "Tell the Builder what you need, and wait for its answer")
     .input(
       inOrg.extend({
         text: pastedText.trim().min(1, "must not be empty"),
-        connection: slug.optional().describe("The one that you are looking at"),
+        connection: slug.optional().describe("The connection that you are looking at"),
       }),
     )
     .output(chatSchema)
     .handler(async ({ context: { services, org, principal, onProgress = () => {} }, input: { text, connection } }) => ({
-      entries: await takeTurn({ services, org, person: principal, text, connection, onEvent: onProgress }),
+      entries: await answerMessage({ services, org, person: principal, text, connection, onEvent: onProgress }),
       busy: false,
     })),
 
   stop: builderAction("POST", "/stop", "Stop the Builder's work on your last message")
     .input(inOrg)
     .output(done)
-    .handler(({ context }) => stopTurn(context.services.store.db, ownerOf(context)).then(() => DONE)),
+    .handler(({ context }) => requestStop(context.services.store.db, ownerOf(context)).then(() => DONE)),
 
   clear: builderAction("DELETE", "", "Erase your conversation with the Builder")
     .input(inOrg)

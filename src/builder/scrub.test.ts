@@ -17,7 +17,7 @@ test.for([
   "try sk-ant-opensesame-abcdefgh",
   "-----BEGIN PRIVATE KEY-----\nopensesame\n-----END PRIVATE KEY-----",
   "It should still be opensesame-stored",
-])("the secret is taken out of: %s", (written) => {
+])("the secret is removed from: %s", (written) => {
   const { text, removed } = scrub(written, ["opensesame-stored"]);
   expect(text).not.toContain("opensesame");
   expect(removed).toBe(true);
@@ -27,11 +27,11 @@ test.for([
   "The key is wrong, it says. It needs a Bearer token or Basic authentication. I use curl for that.",
   "Why did run_0123456789abcdef01234567 fail on listOAuth2Applications, for INV-4471 at http://127.0.0.1:8080/a?page_token=2? Ask a@b.test",
   "Prove it with 3f2504e0-4f89-41d3-9a0c-0305e82c3301 and 9007199254740993123.",
-])("this stays as it is: %s", (written) => {
+])("text without a secret is unchanged: %s", (written) => {
   expect(scrub(written, [])).toEqual({ text: written, removed: false, origins: [] });
 });
 
-test("a command keeps what the Builder needs of it", () => {
+test("a curl command keeps its method, address and body", () => {
   expect(scrub("Add curl 'https://books.test/a/7?x=1' -H 'X-Key: opensesame' -d n=2\nfor the clerk", [])).toEqual({
     text: 'Add POST https://books.test/a/7?x=1\n(signs in with header X-Key)\n(application/x-www-form-urlencoded) {"n":"2"}\nfor the clerk',
     removed: true,
@@ -39,7 +39,7 @@ test("a command keeps what the Builder needs of it", () => {
   });
 });
 
-test("a message past the limits is refused, and a body that nests without end is left out", () => {
+test("a message past the limits is refused, and a body that nests too deeply is left out", () => {
   expect(() => scrub("curl https://books.test\n".repeat(101), [])).toThrow("more than 100 curl commands");
   const keys = Array.from({ length: 201 }, (_, index) => `key=abc${index}`);
   expect(() => scrub(keys.join(" "), [])).toThrow("more than 200 secrets");

@@ -1,4 +1,4 @@
-// What a person writes to the Builder loses its secrets here, before it is stored or sent to a model.
+// Removes secrets from a person's message to the Builder, before the message is stored or sent to a model.
 import { bodyOf } from "../kinds/api/curl/operation.ts";
 import { parseCurl } from "../kinds/api/curl/request.ts";
 import { isPlaceholder, isSecretName, looksLikeKey, takeSecrets } from "../kinds/api/curl/secrets.ts";
@@ -9,12 +9,15 @@ import { createRedactor } from "../platform/redaction.ts";
 
 const MARK = "[redacted]";
 const SHORTEST_SECRET = 4;
-const MOST_SECRETS = 200;
+const MAX_SECRETS = 200;
 
-const hideNamed = (name: string, value: unknown) => (isSecretName(name) ? MARK : value);
+const redactSecretField = (name: string, value: unknown) => (isSecretName(name) ? MARK : value);
 
-/** The command is written anew from the parts that are known to be harmless, so nothing unforeseen survives. */
-function described({ words }: Found): { text: string; secrets: string[]; origin?: string } {
+/**
+ * Rewrites a curl command using only the parts known to be harmless, so that a secret in an unexpected place is dropped
+ * too.
+ */
+function describeCommand({ words }: Found): { text: string; secrets: string[]; origin?: string } {
   try {
     const request = parseCurl(words);
     const { credential, hasSecret, values, headers, query } = takeSecrets(request);
@@ -24,7 +27,7 @@ function described({ words }: Found): { text: string; secrets: string[]; origin?
       `${method} ${url.origin}${url.pathname}${query.length > 0 ? `?${new URLSearchParams(query)}` : ""}`,
       ...headers.map(([name, value]) => `${name}: ${value}`),
       credential && `(signs in with ${Object.values(slotOf(credential)).join(" ")})`,
-      body && `(${body.mediaType}) ${JSON.stringify(body.example, hideNamed) ?? ""}`,
+      body && `(${body.mediaType}) ${JSON.stringify(body.example, redactSecretField) ?? ""}`,
       rest.join(" "),
     ];
     return { text: lines.filter(Boolean).join("\n"), secrets: values, origin: hasSecret ? url.origin : undefined };
@@ -42,8 +45,8 @@ const LABELLED =
   /(?<![\w-])([\w-]{2,60})(["']? ?[:=] ?| is | ist )(?=(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|([^\s"'`&]+)))/g;
 const LONG_WORD = /(?<![\w+=-])[\w+=-]{20,}/g;
 
-/** The values in `password: hunter2` and `the key is "abc-123"`, but not in `the key is wrong`. */
-function labelledIn(text: string): string[] {
+/** Finds the values in `password: hunter2` and `the key is "abc-123"`, but not in `the key is wrong`. */
+function findLabelledSecrets(text: string): string[] {
   return [...text.matchAll(LABELLED)].flatMap(([, name = "", link = "", double, single, ticked, bare = ""]) => {
     const value = double ?? single ?? ticked ?? bare.replace(/[.,;)]+$/, "");
     const isWord = /^\p{L}?\p{Ll}*$/u.test(value) && bare !== "" && (/is/.test(link) || !/pass|pwd/i.test(name));
@@ -51,30 +54,39 @@ function labelledIn(text: string): string[] {
   });
 }
 
-/** As written, and wherever else it comes in the message. A very short one would take ordinary words with it. */
-function without(secrets: string[], text: string): string {
+/**
+ * Replaces every occurrence of each secret. Very short secrets are skipped, because they would also match ordinary
+ * words.
+ */
+function replaceSecrets(secrets: string[], text: string): string {
   const distinct = [...new Set(secrets)].filter(({ length }) => length >= SHORTEST_SECRET);
-  if (distinct.length > MOST_SECRETS)
-    throw new CountersignError("limit_exceeded", `This seems to hold more than ${MOST_SECRETS} secrets. Paste less.`);
+  if (distinct.length > MAX_SECRETS)
+    throw new CountersignError(
+      "limit_exceeded",
+      `The message seems to have more than ${MAX_SECRETS} secrets. Paste less.`,
+    );
   return distinct.sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
 }
 
-/** `origins` are those for which a command held a credential. */
-export function scrub(written: string, kept: string[]): { text: string; removed: boolean; origins: string[] } {
-  const found = findCommands(written).map((command) => ({ ...command, ...described(command) }));
-  const pieces = found.map(({ start, text }, index) => written.slice(found[index - 1]?.end ?? 0, start) + text);
-  const plain = (pieces.join("") + written.slice(found.at(-1)?.end ?? 0))
+/**
+ * Returns the message without its secrets, including any of `storedSecrets`. `origins` lists the origins for which a
+ * curl command in it had a credential.
+ */
+export function scrub(message: string, storedSecrets: string[]): { text: string; removed: boolean; origins: string[] } {
+  const found = findCommands(message).map((command) => ({ ...command, ...describeCommand(command) }));
+  const pieces = found.map(({ start, text }, index) => message.slice(found[index - 1]?.end ?? 0, start) + text);
+  const plain = (pieces.join("") + message.slice(found.at(-1)?.end ?? 0))
     .replace(PEM, MARK)
     .replace(LOGIN_IN_ADDRESS, MARK)
     .replace(AFTER_SCHEME, MARK)
     .replace(PREFIXED, MARK);
   const inCommands = found.flatMap(({ secrets }) => secrets);
-  const text = createRedactor(kept)
-    .text(without([...inCommands, ...labelledIn(plain)], plain))
-    .replace(LONG_WORD, (word) => (looksLikeKey(word) && !isOurs(word) ? MARK : word));
+  const text = createRedactor(storedSecrets)
+    .text(replaceSecrets([...inCommands, ...findLabelledSecrets(plain)], plain))
+    .replace(LONG_WORD, (word) => (looksLikeKey(word) && !isIdOrName(word) ? MARK : word));
   const origins = found.flatMap(({ origin }) => origin ?? []);
   return { text, removed: inCommands.length > 0 || text.includes(MARK), origins };
 }
 
-/** The id of a run or a write, or a name such as listOAuth2Applications. */
-const isOurs = (word: string) => /^[a-z]{2,5}_[\da-f]{24}$|^[a-z]+(?:[A-Z]{1,3}[a-z]{2,}\d?|V\d){2,}$/.test(word);
+/** Whether a long word is a run's or write's id, or a name such as listOAuth2Applications, and so not a key. */
+const isIdOrName = (word: string) => /^[a-z]{2,5}_[\da-f]{24}$|^[a-z]+(?:[A-Z]{1,3}[a-z]{2,}\d?|V\d){2,}$/.test(word);

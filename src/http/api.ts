@@ -9,9 +9,9 @@ import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { isObject } from "../platform/json.ts";
-import type { AskerOf } from "./askers.ts";
+import type { IdentifyAsker } from "./askers.ts";
 import { PROGRESS_TYPE, withProgress } from "./progress.ts";
-import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
+import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
 
 export const API_PREFIX = "/api/v1";
 
@@ -20,7 +20,7 @@ function asApiError(thrown: unknown): never {
   throw new ORPCError(code, { status, message, data });
 }
 
-/** Always as an attachment: a page or an image from an outside system must not run as one of ours. */
+/** Sends a file as an attachment, so that a page or image from an outside system cannot run on Countersign's origin. */
 function download(file: File): Response {
   const disposition = `attachment; filename*=UTF-8''${encodeURIComponent(file.name.toWellFormed()).replaceAll("'", "%27")}`;
   return new Response(file instanceof StreamedFile ? file.stream() : file, {
@@ -34,21 +34,19 @@ export const noSuchRoute = ({ req }: HttpContext) =>
     `There is no ${req.method} route here. ${API_PREFIX}/openapi.json lists the routes.`,
   );
 
-export function createApi(services: Services, sessions: Sessions, askerOf: AskerOf) {
+/** Creates the handler for /api/v1, which reads the body, identifies the caller and calls the matching action. */
+export function createApi(services: Services, sessions: Sessions, identifyAsker: IdentifyAsker) {
   const { limits } = services;
   const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
     customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
   });
 
-  async function readBody(
-    http: HttpContext,
-    large: boolean,
-  ): Promise<{ body?: unknown; bodyError?: CountersignError }> {
+  async function readInput(http: HttpContext, large: boolean) {
     // A description or document arrives inside a JSON string, where it takes more room.
     const limitMb = large ? Math.max(limits.descriptionMb, limits.documentMb) * 1.5 : limits.requestMb;
     try {
-      const body = jsonOf(await bodyOf(http, limitMb), limits.jsonDepth) ?? {};
+      const body = parseJsonBody(await readBody(http, limitMb), limits.jsonDepth) ?? {};
       return isObject(body)
         ? { body }
         : { bodyError: new CountersignError("invalid_input", "The request's body must be a JSON object.") };
@@ -59,16 +57,14 @@ export function createApi(services: Services, sessions: Sessions, askerOf: Asker
   }
 
   return async (http: HttpContext): Promise<Response> => {
-    const token = bearerOf(http);
+    const token = readBearerToken(http);
     const identify = async () =>
       token === undefined ? sessions.personOf(http.req.raw.headers) : authenticateToken(services.store.db, token);
-    const { body, bodyError } = await readBody(
-      http,
-      /\/(discover|documents)$/.test(http.req.path) && (await identify()) !== undefined,
-    );
-    // After the body, so that a slow sender cannot keep a token alive past its revocation.
+    const mayBeLarge = /\/(discover|documents)$/.test(http.req.path) && (await identify()) !== undefined;
+    const { body, bodyError } = await readInput(http, mayBeLarge);
+    // Identify the caller after reading the body, so that a slow request cannot outlive its token's revocation.
     const principal = await identify();
-    const askerFor = (email: string) => askerOf(http, email);
+    const askerFor = (email: string) => identifyAsker(http, email);
     async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },

@@ -9,7 +9,7 @@ import type { Network } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
 import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
-import { askersBehind } from "./askers.ts";
+import { createAskerIdentifier } from "./askers.ts";
 import { authRoutes } from "./auth.ts";
 import { consoleRoutes } from "./console.ts";
 import { mcpRoute } from "./mcp.ts";
@@ -18,8 +18,11 @@ import { oauthRoutes } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import type { Env } from "./request.ts";
 
-/** No other page may frame ours, which could trick a person into approving; and ours loads nothing from another host. */
-const GUARD_HEADERS = new Map([
+/**
+ * No other page may frame the console, which could trick a person into approving. The console loads nothing from other
+ * hosts.
+ */
+const SECURITY_HEADERS = new Map([
   [
     "content-security-policy",
     // The browser itself writes style attributes when text is replaced in the code editor.
@@ -34,7 +37,7 @@ const GUARD_HEADERS = new Map([
 export interface AppSettings {
   sso?: SsoSettings | undefined;
   metricsToken?: string | undefined;
-  /** The proxies whose X-Forwarded-For counts. */
+  /** The proxies whose X-Forwarded-For entries are trusted. */
   trustProxy?: Network[];
 }
 
@@ -44,46 +47,46 @@ export function createApp(services: Services, endpoint: McpEndpoint, settings: A
     { ...services, onFirstLink: (tx, person) => reclaimBySso(tx, services, person) },
     sso,
   );
-  const askerOf = askersBehind(trustProxy, sessions);
+  const identifyAsker = createAskerIdentifier(trustProxy, sessions);
   const origins = ownOrigins(services.publicUrl);
   let description: Promise<object> | undefined;
 
   const app = new Hono<Env>();
-  // Ahead of the rest: no browser renders its answers, and it is the route that agents wait on.
+  // MCP comes before the middleware: no browser renders its answers, and agents are waiting for them.
   for (const path of ["/mcp", "/mcp/admin"]) app.all(path, mcpRoute(services, endpoint, origins));
-  app.use((context, next) => {
-    context.env.outgoing.setHeaders(GUARD_HEADERS);
-    checkOrigin(context, origins);
+  app.use((http, next) => {
+    http.env.outgoing.setHeaders(SECURITY_HEADERS);
+    checkOrigin(http, origins);
     return next();
   });
 
-  app.get("/healthz", (context) => context.json({ status: "ok" }));
-  app.get("/readyz", async (context) => {
+  app.get("/healthz", (http) => http.json({ status: "ok" }));
+  app.get("/readyz", async (http) => {
     await services.store.db
       .selectFrom("settings")
       .select("name")
       .execute()
       .catch(() => Promise.reject(new CountersignError("unavailable", "The store does not answer.")));
-    return context.json({ status: "ready" });
+    return http.json({ status: "ready" });
   });
 
   app.route("/", oauthRoutes(services));
   app.get("/metrics", metricsRoute(services, metricsToken));
 
-  app.route("/api/auth", authRoutes(services, sessions, askerOf));
-  app.get(`${API_PREFIX}/openapi.json`, async (context) => {
+  app.route("/api/auth", authRoutes(services, sessions, identifyAsker));
+  app.get(`${API_PREFIX}/openapi.json`, async (http) => {
     description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(services.publicUrl + API_PREFIX));
-    return context.json(await description);
+    return http.json(await description);
   });
-  app.all(`${API_PREFIX}/*`, createApi(services, sessions, askerOf));
-  for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (context) => context.notFound());
+  app.all(`${API_PREFIX}/*`, createApi(services, sessions, identifyAsker));
+  for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (http) => http.notFound());
   app.route("/", consoleRoutes());
 
-  app.notFound((context) => context.json(noSuchRoute(context).toJSON(), 404));
-  app.onError((thrown, context) => {
+  app.notFound((http) => http.json(noSuchRoute(http).toJSON(), 404));
+  app.onError((thrown, http) => {
     const error = publicError(thrown);
-    if (error.data.retryAfterSeconds) context.header("retry-after", String(error.data.retryAfterSeconds));
-    return context.json(error.toJSON(), error.status);
+    if (error.data.retryAfterSeconds) http.header("retry-after", String(error.data.retryAfterSeconds));
+    return http.json(error.toJSON(), error.status);
   });
   return app;
 }

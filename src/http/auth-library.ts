@@ -1,4 +1,5 @@
-// How a request reaches the sign-in library: with a body that we wrote, and counted if it holds a password or a code.
+// Passes requests on to the sign-in library. The library sees only bodies that were built here, and every attempt at a
+// password or code is counted by the throttle.
 
 import { z } from "zod";
 import { unauthenticated } from "../actions/action.ts";
@@ -8,8 +9,8 @@ import { countAttempt, refundAttempt } from "../identity/throttle.ts";
 import { accountOf, lastReclaimOf, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
-import type { AskerOf } from "./askers.ts";
-import { bodyOf, type HttpContext, jsonOf } from "./request.ts";
+import type { IdentifyAsker } from "./askers.ts";
+import { type HttpContext, parseJsonBody, readBody } from "./request.ts";
 
 export const typedPassword = z.string().max(PASSWORD_LENGTH.max);
 
@@ -17,10 +18,15 @@ export const wrongPassword = () => new CountersignError("invalid_input", "The cu
 
 export type AuthLibrary = ReturnType<typeof authLibrary>;
 
-export function authLibrary({ store, limits, publicUrl }: Services, sessions: Sessions, askerOf: AskerOf) {
+export function authLibrary(
+  services: Pick<Services, "store" | "limits" | "publicUrl">,
+  sessions: Sessions,
+  identifyAsker: IdentifyAsker,
+) {
+  const { store, limits, publicUrl } = services;
   return {
     async fields<Schema extends z.ZodType>(http: HttpContext, schema: Schema): Promise<z.infer<Schema>> {
-      return parseInput(schema, jsonOf(await bodyOf(http, limits.requestMb), limits.jsonDepth));
+      return parseInput(schema, parseJsonBody(await readBody(http, limits.requestMb), limits.jsonDepth));
     },
 
     async person(http: HttpContext) {
@@ -29,7 +35,7 @@ export function authLibrary({ store, limits, publicUrl }: Services, sessions: Se
       return person;
     },
 
-    /** A POST, or with no body a GET. */
+    /** Calls one of the library's routes: with POST if there is a body, and otherwise with GET. */
     async forward(http: HttpContext, route: string, body?: object, cookie = http.req.header("cookie") ?? "") {
       const userAgent = http.req.header("user-agent") ?? "";
       const headers = { cookie, "user-agent": userAgent, origin: publicUrl, "content-type": "application/json" };
@@ -39,14 +45,20 @@ export function authLibrary({ store, limits, publicUrl }: Services, sessions: Se
       return response;
     },
 
-    /** One guess at an account's password or code. */
-    async guess(http: HttpContext, email: string, whenWrong: CountersignError, send: () => Promise<Response>) {
-      const attempt = { ...(await askerOf(http, email)), email, purpose: "sign-in" } as const;
+    /** Makes one throttled attempt at an account's password or code, and throws `whenWrong` if it fails. */
+    async attemptThrottled(
+      http: HttpContext,
+      email: string,
+      whenWrong: CountersignError,
+      send: () => Promise<Response>,
+    ) {
+      const attempt = { ...(await identifyAsker(http, email)), email, purpose: "sign-in" } as const;
       await countAttempt(store, limits, attempt);
       const account = await accountOf(store.db, email);
       const response = await send();
       if (!account || !response.ok) throw whenWrong;
-      // Checking a password is slow. If the account was reclaimed meanwhile, the old one has just started a session.
+      // Checking a password is slow. If the account's owner reclaimed it meanwhile, the old password has just started a
+      // session, which must be ended.
       if ((await lastReclaimOf(store.db, account.userId)) !== account.reclaimedAt) {
         await signOutEverywhere(store.db, account.userId);
         throw whenWrong;

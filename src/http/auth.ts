@@ -1,4 +1,5 @@
-// The sign-in library has many routes. Only these are served, and each that takes a password or a code is throttled.
+// The routes under /api/auth. Of the sign-in library's many routes only these are served, and each one that takes a
+// password or a code is throttled.
 
 import { Hono } from "hono";
 import { z } from "zod";
@@ -7,18 +8,18 @@ import { type Person, personRequired } from "../identity/principal.ts";
 import { isFresh, type Sessions } from "../identity/sessions.ts";
 import { emailSchema, passwordSchema, signInMethodsOf } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { AskerOf } from "./askers.ts";
+import type { IdentifyAsker } from "./askers.ts";
 import { authLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
-import { bearerOf, type Env, type HttpContext } from "./request.ts";
+import { type Env, type HttpContext, readBearerToken } from "./request.ts";
 import { ssoRoutes } from "./sso.ts";
 import { twoFactorRoutes } from "./two-factor.ts";
 
 const signInSchema = z.object({ email: emailSchema, password: typedPassword });
 const newPasswordSchema = z.object({ currentPassword: typedPassword, newPassword: passwordSchema });
 
-export function authRoutes(services: Services, sessions: Sessions, askerOf: AskerOf): Hono<Env> {
-  const library = authLibrary(services, sessions, askerOf);
-  const { fields, forward, guess } = library;
+export function authRoutes(services: Services, sessions: Sessions, identifyAsker: IdentifyAsker): Hono<Env> {
+  const library = authLibrary(services, sessions, identifyAsker);
+  const { fields, forward, attemptThrottled } = library;
 
   async function rememberBrowser(http: HttpContext, person: Person | undefined): Promise<void> {
     if (person) http.header("set-cookie", await sessions.knownBrowserCookie(person), { append: true });
@@ -26,9 +27,9 @@ export function authRoutes(services: Services, sessions: Sessions, askerOf: Aske
 
   return new Hono<Env>()
     .use(async (http, next) => {
-      if (bearerOf(http) !== undefined) throw personRequired("Signing in or out");
+      if (readBearerToken(http) !== undefined) throw personRequired("Signing in or out");
       await next();
-      // Whichever route has just started a session, its browser is known from now on.
+      // If the route has just started a session, mark the browser as known to the throttle.
       const cookie = http.res.headers
         .getSetCookie()
         .map((line) => line.split(";", 1))
@@ -45,12 +46,12 @@ export function authRoutes(services: Services, sessions: Sessions, askerOf: Aske
     .post("/sign-in/email", async (http) => {
       const body = await fields(http, signInSchema);
       const wrong = new CountersignError("unauthenticated", "The email or password is wrong.");
-      return guess(http, body.email, wrong, () => forward(http, "sign-in/email", body));
+      return attemptThrottled(http, body.email, wrong, () => forward(http, "sign-in/email", body));
     })
     .post("/change-password", async (http) => {
       const { email } = await library.person(http);
       const body = { ...(await fields(http, newPasswordSchema)), revokeOtherSessions: true };
-      return guess(http, email, wrongPassword(), () => forward(http, "change-password", body));
+      return attemptThrottled(http, email, wrongPassword(), () => forward(http, "change-password", body));
     })
     .post("/sign-out", async (http) => {
       const person = await sessions.personOf(http.req.raw.headers);

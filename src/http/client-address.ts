@@ -1,4 +1,4 @@
-// Where a request comes from. Anyone can write X-Forwarded-For, so only what a trusted proxy added to it counts.
+// Finds the client's address. Anyone can send X-Forwarded-For, so only the entries that trusted proxies added are used.
 import ipaddr from "ipaddr.js";
 import { type Network, within } from "../platform/egress/addresses.ts";
 

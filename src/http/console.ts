@@ -6,15 +6,15 @@ import type { Env } from "./request.ts";
 
 const root = join(packageRoot, "dist", "console");
 
-/** The built console. Any path that is not a file is one of its screens. */
+/** Serves the built console. Every path outside /assets gets index.html, which shows the screen for that path. */
 export const consoleRoutes = () =>
   new Hono<Env>()
-    .get("/assets/*", async (context) => {
-      // An asset's name holds a hash of its content.
-      context.env.outgoing.setHeader("cache-control", "public, max-age=31536000, immutable");
-      const response = await serveStatic({ root, precompressed: true })(context, async () => {});
+    .get("/assets/*", async (http) => {
+      // An asset's name includes a hash of its content, so it can be cached for ever.
+      http.env.outgoing.setHeader("cache-control", "public, max-age=31536000, immutable");
+      const response = await serveStatic({ root, precompressed: true })(http, async () => {});
       if (response) return response;
-      context.env.outgoing.setHeader("cache-control", "no-store");
-      return context.notFound();
+      http.env.outgoing.setHeader("cache-control", "no-store");
+      return http.notFound();
     })
     .get("*", serveStatic({ root, path: "index.html" }));

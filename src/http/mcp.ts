@@ -7,28 +7,24 @@ import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
-import { challengeOf } from "./oauth.ts";
+import { challengeHeader } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
-import { bearerOf, bodyOf, type HttpContext, jsonOf } from "./request.ts";
+import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
 
 const PARSE_ERROR = -32700;
 
-/** Takes tokens only: a cookie never reaches a tool. */
+/** Handles /mcp and /mcp/admin. It accepts only tokens, so a cookie can never call a tool. */
 export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: string[]) => async (http: HttpContext) => {
   checkOrigin(http, origins);
-  // The body comes first, so that a slow sender cannot keep a token alive past its revocation.
-  const bytes = await bodyOf(http, services.limits.requestMb);
-  const token = bearerOf(http);
+  // Read the body before checking the token, so that a slow request cannot outlive the token's revocation.
+  const bytes = await readBody(http, services.limits.requestMb);
+  const token = readBearerToken(http);
   const admin = http.req.path === "/mcp/admin";
   const resource = admin ? "/mcp/admin" : "/mcp";
   const principal = token === undefined ? undefined : await authenticateToken(services.store.db, token, resource);
   if (!principal) {
-    const challenge = challengeOf(
-      http,
-      services.publicUrl,
-      resource,
-      token === undefined ? undefined : "invalid_token",
-    );
+    const error = token === undefined ? undefined : "invalid_token";
+    const challenge = challengeHeader(http, services.publicUrl, resource, error);
     return http.json(unauthenticated(token !== undefined).toJSON(), 401, challenge);
   }
   if (admin && principal.scope !== "admin") {
@@ -36,17 +32,15 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
       "forbidden",
       "/mcp/admin needs a member token of scope admin. Issue one under Settings.",
     );
-    return http.json(refusal.toJSON(), 403, challengeOf(http, services.publicUrl, resource, "insufficient_scope"));
+    return http.json(refusal.toJSON(), 403, challengeHeader(http, services.publicUrl, resource, "insufficient_scope"));
   }
   let body: unknown;
   try {
-    body = jsonOf(bytes, services.limits.jsonDepth);
+    body = parseJsonBody(bytes, services.limits.jsonDepth);
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
-    return http.json(
-      { jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: error.message, data: { code: error.code } } },
-      error.status,
-    );
+    const parseError = { code: PARSE_ERROR, message: error.message, data: { code: error.code } };
+    return http.json({ jsonrpc: "2.0", id: null, error: parseError }, error.status);
   }
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");

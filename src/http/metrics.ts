@@ -1,4 +1,5 @@
-// Who sees which metrics: whoever runs the server sees all, and a member's token only the organizations that it may audit.
+// Decides who sees which metrics. The server's operator sees all of them. A member's token sees only those of the
+// organizations that the member may audit.
 
 import { allOrganizations } from "../actions/monitor/follow.ts";
 import type { Services } from "../actions/services.ts";
@@ -9,27 +10,30 @@ import { authenticateToken } from "../identity/tokens.ts";
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
-import { bearerOf, type HttpContext } from "./request.ts";
+import type { Db } from "../platform/store/store.ts";
+import { type HttpContext, readBearerToken } from "./request.ts";
 
-const NEEDED =
-  "Send as Authorization: Bearer an Admin's or Auditor's token of scope admin, or the server's COUNTERSIGN_METRICS_TOKEN.";
+const TOKEN_ADVICE =
+  "As the bearer token, send an Admin's or Auditor's token of scope admin, or the server's COUNTERSIGN_METRICS_TOKEN.";
 
-async function auditedBy({ store: { db } }: Services, token: string | undefined) {
+async function auditableOrganizations(db: Db, token: string | undefined) {
   const principal = token === undefined ? undefined : await authenticateToken(db, token);
-  if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${NEEDED}`);
+  if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${TOKEN_ADVICE}`);
   const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
   const audited = standings.filter((standing) => may(standing.role, "audit") && !pausedFor(principal, standing));
-  if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${NEEDED}`);
+  if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${TOKEN_ADVICE}`);
   return audited;
 }
 
-export const metricsRoute = (services: Services, operatorToken: string | undefined) => async (context: HttpContext) => {
-  const token = bearerOf(context);
-  // Hashes are compared, so that the time taken says nothing of the token.
+export const metricsRoute = (services: Services, operatorToken: string | undefined) => async (http: HttpContext) => {
+  const token = readBearerToken(http);
+  // Compare hashes, so that the time taken reveals nothing about the token.
   const isOperator =
     token === undefined
       ? isLoopbackHost(new URL(services.publicUrl).hostname)
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
-  const organizations = await (isOperator ? allOrganizations(services.store.db) : auditedBy(services, token));
+  const organizations = await (isOperator
+    ? allOrganizations(services.store.db)
+    : auditableOrganizations(services.store.db, token));
   return (await import("../actions/monitor/metrics.ts")).metricsOf(services, organizations, isOperator);
 };

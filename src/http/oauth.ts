@@ -1,5 +1,5 @@
-// OAuth for MCP clients: where to sign in, and the routes that a client calls itself. The person's part is the console's
-// /oauth/authorize. No cookie counts here.
+// OAuth for MCP clients: the discovery metadata, and the routes that a client calls itself. The person consents in the
+// console, at /oauth/authorize. These routes ignore cookies.
 
 import { Hono } from "hono";
 import { endSignIn } from "../actions/people/token-changes.ts";
@@ -10,25 +10,28 @@ import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
 import { type Resource, resourceOf, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
 import { publicError } from "../platform/logger.ts";
-import { bodyOf, type Env, type HttpContext, jsonOf } from "./request.ts";
+import { type Env, type HttpContext, parseJsonBody, readBody } from "./request.ts";
 
 const RESOURCE_METADATA = "/.well-known/oauth-protected-resource";
 const GRANT_TYPES = ["authorization_code", "refresh_token"];
-/** These routes answer anyone, and no honest request is near it. */
+/** 64 KB. These routes need no sign-in, and a valid request is far smaller. */
 const MAX_BODY_MB = 0.0625;
 
-/** A client trusts metadata only for the very address that it was given, with its alias of loopback and its `?org=`. */
+/**
+ * Rebuilds the address as the client wrote it, with its name for loopback and its `?org=`. A client accepts metadata
+ * only for exactly the address that it was given.
+ */
 function addressAsCalled(http: HttpContext, publicUrl: string, path: string): string {
   const origin = ownOrigins(publicUrl).find((own) => new URL(own).host === http.req.header("host")) ?? publicUrl;
   const org = http.req.query("org");
   return `${origin}${path}${org ? `?${new URLSearchParams({ org })}` : ""}`;
 }
 
-/** The `WWW-Authenticate` of a refusal, which tells a client where to sign in (RFC 9728 section 5.1). */
-export function challengeOf(http: HttpContext, publicUrl: string, resource: Resource, error?: string) {
+/** The `WWW-Authenticate` header for a refusal, which tells a client where to sign in (RFC 9728 section 5.1). */
+export function challengeHeader(http: HttpContext, publicUrl: string, resource: Resource, error?: string) {
   const metadata = addressAsCalled(http, publicUrl, RESOURCE_METADATA + resource);
-  const where = `scope="${SCOPE_BY_RESOURCE[resource]}", resource_metadata="${metadata}"`;
-  return { "www-authenticate": `Bearer ${error ? `error="${error}", ` : ""}${where}` };
+  const parameters = `scope="${SCOPE_BY_RESOURCE[resource]}", resource_metadata="${metadata}"`;
+  return { "www-authenticate": `Bearer ${error ? `error="${error}", ` : ""}${parameters}` };
 }
 
 const serverMetadata = (issuer: string) => ({
@@ -48,20 +51,20 @@ const serverMetadata = (issuer: string) => ({
   client_id_metadata_document_supported: true,
 });
 
-async function formOf(http: HttpContext) {
-  const given = parametersOf((await bodyOf(http, MAX_BODY_MB)).toString());
+async function readForm(http: HttpContext) {
+  const form = parametersOf((await readBody(http, MAX_BODY_MB)).toString());
   function required(name: string): string {
-    const value = given[name];
+    const value = form[name];
     if (value) return value;
     throw oauthRefusal("invalid_request", `${name} is required, in a form-encoded body.`);
   }
-  return { given, required };
+  return { form, required };
 }
 
 export function oauthRoutes(services: Services): Hono<Env> {
   const { store, limits, publicUrl } = services;
 
-  const describe = (resource: Resource) => (http: HttpContext) =>
+  const resourceMetadata = (resource: Resource) => (http: HttpContext) =>
     http.json({
       resource: addressAsCalled(http, publicUrl, resource),
       resource_name: "Countersign",
@@ -71,27 +74,31 @@ export function oauthRoutes(services: Services): Hono<Env> {
     });
 
   async function redeem(http: HttpContext): Promise<Redeemed> {
-    const { given, required } = await formOf(http);
+    const { form, required } = await readForm(http);
     const type = required("grant_type");
     if (!GRANT_TYPES.includes(type))
       throw oauthRefusal("unsupported_grant_type", `grant_type must be ${GRANT_TYPES.join(" or ")}.`);
     const presented = {
       secret: required(type === "refresh_token" ? type : "code"),
       clientId: required("client_id"),
-      resource: given.resource ? resourceOf(publicUrl, given.resource).resource : undefined,
+      resource: form.resource ? resourceOf(publicUrl, form.resource).resource : undefined,
     };
     if (type === "refresh_token") return store.transaction((tx) => redeemRefreshToken(tx, limits, presented));
-    const proof = { verifier: required("code_verifier"), redirectUri: given.redirect_uri };
+    const proof = { verifier: required("code_verifier"), redirectUri: form.redirect_uri };
     return store.transaction((tx) => redeemCode(tx, limits, presented, proof));
   }
 
   return new Hono<Env>()
-    .get(RESOURCE_METADATA, describe("/mcp"))
-    .get(`${RESOURCE_METADATA}/mcp`, describe("/mcp"))
-    .get(`${RESOURCE_METADATA}/mcp/admin`, describe("/mcp/admin"))
+    .get(RESOURCE_METADATA, resourceMetadata("/mcp"))
+    .get(`${RESOURCE_METADATA}/mcp`, resourceMetadata("/mcp"))
+    .get(`${RESOURCE_METADATA}/mcp/admin`, resourceMetadata("/mcp/admin"))
     .get("/.well-known/oauth-authorization-server", (http) => http.json(serverMetadata(publicUrl)))
     .post("/oauth/register", async (http) => {
-      const client = await registerClient(store, limits, jsonOf(await bodyOf(http, MAX_BODY_MB), limits.jsonDepth));
+      const client = await registerClient(
+        store,
+        limits,
+        parseJsonBody(await readBody(http, MAX_BODY_MB), limits.jsonDepth),
+      );
       const registered = { client_id: client.id, client_name: client.name, redirect_uris: client.redirectUris };
       return http.json(
         { ...registered, token_endpoint_auth_method: "none", grant_types: GRANT_TYPES, response_types: ["code"] },
@@ -102,7 +109,10 @@ export function oauthRoutes(services: Services): Hono<Env> {
       const { token, secrets } = await redeem(http);
       if (!secrets) {
         await endSignIn(services, token, "Its code or refresh token was used twice.");
-        throw oauthRefusal("invalid_grant", "This was used before, so the sign-in has been ended. Sign in again.");
+        throw oauthRefusal(
+          "invalid_grant",
+          "This code or token was used before, so the sign-in was ended. Sign in again.",
+        );
       }
       return http.json({
         access_token: secrets.access,
@@ -113,7 +123,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
       });
     })
     .post("/oauth/revoke", async (http) => {
-      const { required } = await formOf(http);
+      const { required } = await readForm(http);
       const token = await findGranted(store.db, required("token"), required("client_id"));
       if (token) await endSignIn(services, token, "The client signed out.");
       // An unknown token gets the same answer (RFC 7009 section 2.2).

@@ -11,6 +11,7 @@ const refusal = {
   content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } },
 };
 
+/** Generates the OpenAPI description of the HTTP API. */
 export async function describeApi(serverUrl: string) {
   const generator = new OpenAPIGenerator({ schemaConverters: [new ZodToJsonSchemaConverter()] });
   const description = await generator.generate(routes, {
@@ -31,7 +32,7 @@ export async function describeApi(serverUrl: string) {
           type: "apiKey",
           in: "header",
           name: "Cookie",
-          description: "From POST /api/auth/sign-in/email. Send our Origin with it.",
+          description: "From POST /api/auth/sign-in/email. Send Countersign's own origin as the Origin header.",
         },
       },
     },

@@ -1,4 +1,4 @@
-// Reading a request: who sent it, and its body.
+// Reads a request's bearer token and body.
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import { CountersignError, messageOf } from "../platform/errors.ts";
@@ -9,21 +9,21 @@ import { readAtMost, tooLarge } from "../platform/streams.ts";
 export type Env = { Bindings: HttpBindings };
 export type HttpContext = Context<Env>;
 
-/** Any other scheme, such as the Basic of a proxy in front of us, is not ours to read. */
-export function bearerOf({ env }: HttpContext): string | undefined {
+/** Returns the bearer token, if any. Other schemes, such as Basic for a proxy in front of the server, are ignored. */
+export function readBearerToken({ env }: HttpContext): string | undefined {
   const match = /^Bearer\b(.*)/i.exec(env.incoming.headers.authorization ?? "");
   return match?.[1]?.trim();
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-export async function bodyOf({ env: { incoming } }: HttpContext, limitMb: number): Promise<Buffer> {
+export async function readBody({ env: { incoming } }: HttpContext, limitMb: number): Promise<Buffer> {
   if (Number(incoming.headers["content-length"]) > megabytes(limitMb)) throw tooLarge("The request", limitMb);
   return readAtMost(incoming, limitMb, "The request");
 }
 
-/** Gives nothing for an empty body. */
-export function jsonOf(bytes: Buffer, maxDepth: number): unknown {
+/** Parses a body as JSON, keeping long numbers exact. Returns undefined for an empty body. */
+export function parseJsonBody(bytes: Buffer, maxDepth: number): unknown {
   try {
     return bytes.length === 0 ? undefined : parseJson(utf8.decode(bytes), maxDepth);
   } catch (error) {

@@ -4,16 +4,14 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import type { Services } from "../actions/services.ts";
-import type { ServiceSettings } from "../app/start.ts";
-import { openData, startServices } from "../app/start.ts";
+import { openData, type ServiceSettings, startServices } from "../app/start.ts";
 import { issueSetupSecret } from "../identity/setup-link.ts";
 import { hasUsers } from "../identity/users.ts";
 import { createMcpEndpoint } from "../mcp/endpoint.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { interruptModels } from "../runs/models/supervise.ts";
-import type { AppSettings } from "./app.ts";
-import { createApp } from "./app.ts";
+import { type AppSettings, createApp } from "./app.ts";
 
 export interface ServerSettings extends ServiceSettings, AppSettings {
   host: string;
@@ -22,16 +20,16 @@ export interface ServerSettings extends ServiceSettings, AppSettings {
 }
 
 export interface RunningServer {
-  /** Where it listens, which behind a proxy is not its public URL. */
+  /** The address that the server listens on. Behind a proxy, this differs from the public URL. */
   url: string;
-  /** There while nobody has an account. */
+  /** The link for creating the first account. It is undefined once any account exists. */
   setupUrl: string | undefined;
   services: Services;
-  /** Lets requests and sends in progress end first. */
+  /** Stops the server, after the requests and sends in progress have ended. */
   stop(): Promise<void>;
 }
 
-/** Longer than the minute that proxies commonly keep a connection, so that it is they who close it. */
+/** Longer than the 60 seconds for which proxies commonly keep a connection, so that the proxy closes it first. */
 const KEEP_ALIVE_MS = 65_000;
 
 async function listen(server: Server, { host, port }: ServerSettings): Promise<{ url: string; port: number }> {
@@ -50,7 +48,7 @@ async function listen(server: Server, { host, port }: ServerSettings): Promise<{
 export async function startServer(settings: ServerSettings): Promise<RunningServer> {
   const data = await openData(settings);
 
-  // The port must be known before the rest can be made, so the first requests wait for it.
+  // The services need the port, so the server listens first, and early requests wait until the app is ready.
   const listener = Promise.withResolvers<RequestListener>();
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) =>
     listener.promise.then((handle) => handle(request, response)),

@@ -1,4 +1,5 @@
-// With two-factor codes on, a right password gives no session, only a challenge that a code turns into one.
+// The routes for two-factor codes. With codes on, a correct password starts no session. It starts a challenge, which a
+// correct code turns into a session.
 
 import { Hono } from "hono";
 import { z } from "zod";
@@ -15,9 +16,9 @@ import { asObject } from "../platform/json.ts";
 import { type AuthLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
 import type { Env, HttpContext } from "./request.ts";
 
-const byPassword = z.strictObject({ password: typedPassword });
+const passwordBody = z.strictObject({ password: typedPassword });
 // Apps show a code as two groups of digits.
-const byCode = z.strictObject({
+const codeBody = z.strictObject({
   code: z
     .string()
     .max(100)
@@ -25,14 +26,15 @@ const byCode = z.strictObject({
 });
 
 const WRONG_CODE = "The code is wrong. Check that your phone's clock is right, and type the one that it shows now.";
-const startAgain = () =>
+const expiredSignInError = () =>
   new CountersignError("invalid_state", "This sign-in took too long, or had too many wrong codes. Start again.");
 
 export function twoFactorRoutes(services: Services, sessions: Sessions, library: AuthLibrary): Hono<Env> {
   const { store } = services;
-  const { fields, forward, guess } = library;
+  const { fields, forward, attemptThrottled } = library;
 
-  async function personWith(http: HttpContext, codes: "on" | "off"): Promise<Person> {
+  /** Returns the signed-in person, if they have a password and their two-factor codes are in the expected state. */
+  async function requirePerson(http: HttpContext, codes: "on" | "off"): Promise<Person> {
     const person = await library.person(http);
     const { password, twoFactor } = await signInMethodsOf(store.db, person.userId);
     if (!password)
@@ -41,9 +43,9 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
     throw new CountersignError("invalid_state", `Two-factor codes are ${twoFactor ? "on" : "off"}. Reload the page.`);
   }
 
-  async function withPassword(http: HttpContext, { email }: Person, route: string): Promise<Response> {
-    const body = await fields(http, byPassword);
-    return guess(http, email, wrongPassword(), () => forward(http, `two-factor/${route}`, body));
+  async function forwardWithPassword(http: HttpContext, { email }: Person, route: string): Promise<Response> {
+    const body = await fields(http, passwordBody);
+    return attemptThrottled(http, email, wrongPassword(), () => forward(http, `two-factor/${route}`, body));
   }
 
   async function sendAppCode(http: HttpContext, email: string, code: string, cookie?: string): Promise<Response> {
@@ -55,40 +57,43 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
     store.transaction((tx) => logAccountChange(tx, actorOf(person), person.userId, "member.two_factor", { state }));
 
   return new Hono<Env>()
-    .post("/enable", async (http) => withPassword(http, await personWith(http, "off"), "enable"))
+    .post("/enable", async (http) => forwardWithPassword(http, await requirePerson(http, "off"), "enable"))
     .post("/confirm", async (http) => {
-      const person = await personWith(http, "off");
-      const { code } = await fields(http, byCode);
+      const person = await requirePerson(http, "off");
+      const { code } = await fields(http, codeBody);
       const wrong = new CountersignError("invalid_input", WRONG_CODE);
-      const response = await guess(http, person.email, wrong, () => sendAppCode(http, person.email, code));
+      const response = await attemptThrottled(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
-      // Until the address is proved, a password reset would turn the codes off.
+      // Until the email address is verified, a password reset would turn the codes off, so send a verification link.
       if (services.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
         await enqueue(services, store.db, { kind: "address_link", email: person.email });
       return response;
     })
-    .post("/backup-codes", async (http) => withPassword(http, await personWith(http, "on"), "generate-backup-codes"))
+    .post("/backup-codes", async (http) =>
+      forwardWithPassword(http, await requirePerson(http, "on"), "generate-backup-codes"),
+    )
     .post("/disable", async (http) => {
-      const person = await personWith(http, "on");
-      const response = await withPassword(http, person, "disable");
+      const person = await requirePerson(http, "on");
+      const response = await forwardWithPassword(http, person, "disable");
       await log(person, "off");
       return response;
     })
     .post("/verify", async (http) => {
-      const { code } = await fields(http, byCode);
-      // Only the challenge's cookie goes on: given a session too, the library would check the code and start no new one.
+      const { code } = await fields(http, codeBody);
+      // Forward only the challenge's cookie. Given a session too, the library would check the code but start no new
+      // session.
       const challenge = sessions.challengeOf(http.req.raw.headers);
       const email = challenge && (await challengedEmail(store.db, challenge.id));
-      if (!email) throw startAgain();
+      if (!email) throw expiredSignInError();
       const fromApp = /^\d{6}$/.test(code);
       const wrong = fromApp ? WRONG_CODE : "This backup code is wrong, or has been used. Capitals count.";
-      return guess(http, email, new CountersignError("unauthenticated", wrong), async () => {
+      return attemptThrottled(http, email, new CountersignError("unauthenticated", wrong), async () => {
         const response = await (fromApp
           ? sendAppCode(http, email, code, challenge.cookie)
           : forward(http, "two-factor/verify-backup-code", { code }, challenge.cookie));
         if (response.ok || /^INVALID_(BACKUP_)?CODE$/.test(String(asObject(await response.json()).code)))
           return response;
-        throw startAgain();
+        throw expiredSignInError();
       });
     });
 }

@@ -1,23 +1,27 @@
-// The tools and the prompt of /mcp/admin are the Builder's, so a token can do here exactly what it can in the HTTP API.
+// The tools and prompt of /mcp/admin. They are the Builder's, so a token can do here exactly what it can do in the HTTP
+// API.
+
 import { type GetPromptResult, type Prompt, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { FROM_OUTSIDE, HOW_TO_BUILD } from "../builder/instructions.ts";
+import { createToolContext } from "../builder/tool-context.ts";
 import { builderTools } from "../builder/tools/tools.ts";
-import { workbenchOf } from "../builder/workbench.ts";
 import { listStandings, standingIn } from "../identity/organizations.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import type { Session } from "./organization.ts";
+import { onlyMatch } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
 const organizationId = id.optional().describe("An organization's name. Leave it out if you are an Admin of only one.");
 
-async function nameOfOrganization({ services, principal }: Session, named: string | undefined): Promise<string> {
-  if (named) return (await standingIn(services.store.db, principal, named)).name;
+/** The organization that was named, or else the caller's only one as an Admin, or else its only one as a member. */
+async function chooseAdminOrganization(
+  { services, principal }: Session,
+  requested: string | undefined,
+): Promise<string> {
+  if (requested) return (await standingIn(services.store.db, principal, requested)).name;
   const standings = await listStandings(services.store.db, principal);
-  const [only] =
-    [standings.filter(({ role }) => role === "admin"), standings.filter(({ role }) => role)].find(
-      ({ length }) => length === 1,
-    ) ?? [];
+  const only = onlyMatch(standings, ({ role }) => role === "admin") ?? onlyMatch(standings, ({ role }) => role);
   if (only) return only.name;
   throw invalidInput([
     { path: "organizationId", message: `is required: ${standings.map(({ name }) => name).join(", ")}` },
@@ -28,9 +32,9 @@ export const adminTools = new Map(
   builderTools.map((tool) =>
     defineTool(
       { ...tool, input: tool.input.extend({ organizationId }) },
-      async (session, { organizationId: named, ...input }) => {
-        const org = await nameOfOrganization(session, organizationId.parse(named));
-        return tool.call(workbenchOf(session.services, session.principal, org), input);
+      async (session, { organizationId: requested, ...input }) => {
+        const org = await chooseAdminOrganization(session, organizationId.parse(requested));
+        return tool.call(createToolContext(session.services, session.principal, org), input);
       },
     ),
   ),

@@ -10,7 +10,10 @@ export interface McpEndpoint {
   close(): Promise<void>;
 }
 
-/** Serves the 2026-07-28 revision and the earlier ones, keeping no state between requests. */
+/**
+ * Creates the endpoint on the MCP SDK. It serves protocol revision 2026-07-28 and earlier, and keeps no state between
+ * requests.
+ */
 export function createMcpEndpoint(): McpEndpoint {
   const sessions = new WeakMap<object, Session>();
   const handler = createMcpHandler(({ authInfo }) => {

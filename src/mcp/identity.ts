@@ -8,5 +8,5 @@ export const SERVER_OPTIONS = {
 };
 export const ADMIN_OPTIONS = {
   ...SERVER_OPTIONS,
-  instructions: "You can read, prepare and tighten. Whatever loosens or goes live needs a person in the console.",
+  instructions: "You can read, prepare and restrict. Widening access or going live needs a person in the console.",
 };

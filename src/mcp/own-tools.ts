@@ -1,4 +1,5 @@
-// The tools that Countersign has of its own. Their descriptions are short, because every client reads them on every turn.
+// Countersign's own MCP tools. Their descriptions are short, because a client sends them to its model with every
+// request.
 
 import { z } from "zod";
 import { callInput } from "../actions/schemas.ts";
@@ -9,35 +10,40 @@ import { actorOf } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, identifier } from "../platform/input.ts";
-import { runCode, runCodeInStage, runCodeOutside } from "../runs/code.ts";
+import { runCode, runCodeInStage, runCodeWithoutOrganization } from "../runs/code.ts";
 import { mayCallIn } from "../runs/directory.ts";
-import { guideInput, guideTo } from "../runs/guide/guide.ts";
+import { buildGuide, guideInput } from "../runs/guide/guide.ts";
 import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
-import { orgOfRun } from "../runs/record.ts";
+import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { runnerFor } from "../runs/start.ts";
 import { findWrite, noSuchWrite } from "../writes/store/queries.ts";
-import { chosenOrganization, type Session } from "./organization.ts";
+import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
 const { organizationId } = guideInput.shape;
-const NAME_ONE =
+const CHOOSE_ORGANIZATION =
   "You are in several organizations, or in none. Give organizationId: organizations.list() in `run`, or guide, lists them.";
 
-/** A run in an organization that the caller is not a member of gives nothing away, not even that it exists. */
-async function ownOrganizationOf(
+/**
+ * The id of a run's organization, if the caller is a member of it. A non-member must not learn even that the run
+ * exists.
+ */
+async function findOwnRunOrgId(
   { services: { store }, principal }: Session,
   runId: string,
 ): Promise<string | undefined> {
-  const orgId = await orgOfRun(store.db, runId);
+  const orgId = await findRunOrgId(store.db, runId);
   return (await listStandings(store.db, principal)).find(({ id, role }) => id === orgId && role)?.id;
 }
 
-async function runnerIn(session: Session, named: string | undefined, runId?: string) {
+/** Builds a runner in the requested organization, or else in the run's, or else in the caller's only one. */
+async function createSessionRunner(session: Session, requested: string | undefined, runId?: string) {
   const { services, principal } = session;
-  const ofRun = runId && !named && principal.kind !== "agent" ? await ownOrganizationOf(session, runId) : undefined;
-  const chosen = await chosenOrganization(session, named ?? ofRun);
-  if (!chosen?.isMember) throw new CountersignError("not_offered", NAME_ONE, { question: "offered" });
+  const runOrgId =
+    runId && !requested && principal.kind !== "agent" ? await findOwnRunOrgId(session, runId) : undefined;
+  const chosen = await chooseOrganization(session, requested ?? runOrgId);
+  if (!chosen?.isMember) throw new CountersignError("not_offered", CHOOSE_ORGANIZATION, { question: "offered" });
   return runnerFor(services, principal, chosen.id);
 }
 
@@ -52,9 +58,9 @@ export const ownTools = new Map([
     },
     async (session, input) => {
       const { services, principal } = session;
-      const chosen = await chosenOrganization(session, input.organizationId);
+      const chosen = await chooseOrganization(session, input.organizationId);
       if (chosen)
-        return guideTo(
+        return buildGuide(
           services,
           await services.snapshots.current(chosen.id),
           chosen.mayCall ? actorOf(principal) : undefined,
@@ -82,16 +88,16 @@ export const ownTools = new Map([
         runId: id.optional().describe("From start_script, to hold its current stage's resources"),
       }),
     },
-    async (session, { code, runId, organizationId: named }) => {
-      if (runId) return runCodeInStage(await runnerIn(session, named, runId), runId, code);
+    async (session, { code, runId, organizationId: requested }) => {
+      if (runId) return runCodeInStage(await createSessionRunner(session, requested, runId), runId, code);
       const { services, principal } = session;
-      const chosen = await chosenOrganization(session, named);
+      const chosen = await chooseOrganization(session, requested);
       if (chosen?.isMember) return runCode(await runnerFor(services, principal, chosen.id), code);
-      return runCodeOutside(
+      return runCodeWithoutOrganization(
         services,
         principal,
         code,
-        chosen ? "You are not a member of this organization, so you hold nothing in it." : NAME_ONE,
+        chosen ? "You are not a member of this organization, so you hold nothing in it." : CHOOSE_ORGANIZATION,
       );
     },
   ),
@@ -103,29 +109,28 @@ export const ownTools = new Map([
       input: z.strictObject({ input: callInput, script: identifier.optional(), organizationId }),
       forScripts: true,
     },
-    async (session, { input, script, organizationId: named }) =>
-      startScript(await runnerIn(session, named), script, input),
+    async (session, { input, script, organizationId: requested }) =>
+      startScript(await createSessionRunner(session, requested), script, input),
   ),
   defineTool(
     {
       name: "finish_stage",
       description:
-        "Ends the stage that a script waits at, with your output for it, and goes on. You then no longer hold that stage's resources.",
+        "Ends the script's waiting stage with your output, and continues the script. You then no longer hold that stage's resources.",
       input: z.strictObject({
         runId: id,
-        stage: identifier.optional().describe("Its name"),
+        stage: identifier.optional().describe("The stage's name"),
         output: z.unknown().optional(),
         organizationId,
       }),
       forScripts: true,
     },
-    async (session, input) => finishStage(await runnerIn(session, input.organizationId, input.runId), input),
+    async (session, input) => finishStage(await createSessionRunner(session, input.organizationId, input.runId), input),
   ),
   defineTool(
     {
       name: "get_write",
-      description:
-        "What became of a write: whether it still waits, was refused and why, or was sent and with what answer.",
+      description: "Shows a write's status: still waiting, refused (with the reason), or sent (with the answer).",
       input: z.strictObject({ writeId: id }),
       reads: true,
     },

@@ -1,5 +1,6 @@
-// The SDK builds a server and a transport for every request, which costs more than the gate does. So a `tools/call` with
-// nothing unusual about it is answered here, and everything else, every faulty request included, is left to the SDK.
+// A fast path for `tools/call`. The SDK builds a server and a transport for every request, which costs more than the
+// gate does. So an ordinary, well-formed call is answered here. Everything else, including every invalid request, goes
+// to the SDK.
 import type { IncomingHttpHeaders } from "node:http";
 import {
   classifyInboundRequest,
@@ -17,8 +18,8 @@ const CURRENT_RESULT = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]
 
 const PARAMETERS = ["name", "arguments", "_meta"];
 
-/** By hand, since on this path a schema costs a twentieth of the whole call. */
-function plainCallOf(body: unknown) {
+/** Checks the body by hand, because a schema would cost a twentieth of the whole call. */
+function parsePlainCall(body: unknown) {
   const { jsonrpc, id, method, params } = asObject(body);
   const { name, arguments: input = {}, _meta: meta } = asObject(params);
   const isPlain =
@@ -30,22 +31,26 @@ function plainCallOf(body: unknown) {
   return isPlain && typeof name === "string" && isObject(input) ? { id, name, input, meta } : undefined;
 }
 
-const KINDS_KEPT = 100;
-const KEY_LENGTH = 2000;
-const kinds = new Map<string, string>();
+const MAX_CACHED = 100;
+const MAX_KEY_LENGTH = 2000;
+const kindCache = new Map<string, string>();
 
-/** For a plain call the SDK's judgement rests on the revision and `_meta`, which a client repeats. */
-function kindOf(revision: string, meta: unknown, body: unknown): string {
+/**
+ * Caches the SDK's classification. For a plain call it depends only on the revision and `_meta`, which a client
+ * repeats.
+ */
+function classifyRequest(revision: string, meta: unknown, body: unknown): string {
   const key = `${JSON.stringify(meta)} ${revision}`;
-  const known = kinds.get(key);
-  if (known) return known;
+  const cached = kindCache.get(key);
+  if (cached) return cached;
   const { kind } = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader: revision, body });
-  if (kinds.size === KINDS_KEPT) kinds.clear();
-  if (key.length <= KEY_LENGTH) kinds.set(key, kind);
+  if (kindCache.size === MAX_CACHED) kindCache.clear();
+  if (key.length <= MAX_KEY_LENGTH) kindCache.set(key, kind);
   return kind;
 }
 
-function eraOf(
+/** Which generation of the protocol the request uses, or undefined if its headers need the SDK's attention. */
+function protocolEra(
   headers: IncomingHttpHeaders,
   body: unknown,
   { name, meta }: { name: string; meta: unknown },
@@ -54,25 +59,25 @@ function eraOf(
   if (contentType !== "application/json" || typeof revision !== "string") return undefined;
   if (!accept.includes("application/json") || !accept.includes("text/event-stream")) return undefined;
 
-  const kind = kindOf(revision, meta, body);
+  const kind = classifyRequest(revision, meta, body);
   if (kind === "legacy") return SUPPORTED_PROTOCOL_VERSIONS.includes(revision) ? kind : undefined;
   const headersAgree = headers["mcp-method"] === "tools/call" && headers["mcp-name"] === name;
   return kind === "modern" && revision === CURRENT_REVISION && headersAgree ? kind : undefined;
 }
 
-/** The JSON-RPC answer to a POST as text, or nothing if it is not a plain call. */
+/** Returns the JSON-RPC response to a POST as text, or undefined if the request is not a plain call. */
 export async function answerPlainCall(
   session: Session,
   headers: IncomingHttpHeaders,
   body: unknown,
 ): Promise<string | undefined> {
-  const call = plainCallOf(body);
-  const era = call && eraOf(headers, body, call);
+  const call = parsePlainCall(body);
+  const era = call && protocolEra(headers, body, call);
   if (!era) return undefined;
   const { id, name, input } = call;
   try {
     const { content, isError } = await callTool(session, name, input);
-    // Its text is its structured content as JSON, so that is not written a second time.
+    // The result's text is already its structured content as JSON, so reuse it instead of serializing twice.
     const structured = content[0]?.type === "text" ? content[0].text : "null";
     const rest = JSON.stringify({ content, isError, ...(era === "modern" && CURRENT_RESULT) }).slice(1);
     return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"structuredContent":${structured},${rest}}`;

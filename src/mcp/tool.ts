@@ -21,6 +21,7 @@ interface Spec<Input> {
   forScripts?: boolean;
 }
 
+/** Defines a tool that parses its input with the schema. Returns an entry for a map of tools by name. */
 export function defineTool<Input extends z.ZodObject>(
   { name, description, input, reads = false, forScripts }: Spec<Input>,
   call: (session: Session, input: z.infer<Input>) => Promise<JsonObject>,
@@ -31,27 +32,29 @@ export function defineTool<Input extends z.ZodObject>(
     inputSchema: inputSchemaOfTool(input),
     annotations: { readOnlyHint: reads },
   };
-  return [name, { tool, forScripts, call: async (session, given) => call(session, parseInput(input, given)) }];
+  return [name, { tool, forScripts, call: async (session, rawInput) => call(session, parseInput(input, rawInput)) }];
 }
 
 export const noSuchTool = () =>
   new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such tool. List the tools again.");
 
-const resultOf = (value: object) => ({
+const jsonResult = (value: object) => ({
   content: [{ type: "text" as const, text: JSON.stringify(value) }],
   structuredContent: value,
 });
 
-/** A refusal, and a run that failed, are results with `isError` and the code and message. */
+/**
+ * Converts a tool's answer to an MCP result. A refusal or a failed run becomes `isError`, with its code and message.
+ */
 export async function toolResult(answer: Promise<JsonObject>): Promise<CallToolResult> {
   try {
     const result = await answer;
     const failure = "logs" in result && isObject(result.error) && result.error;
     return failure
-      ? { ...resultOf({ code: failure.code, message: failure.message, ...result }), isError: true }
-      : resultOf(result);
+      ? { ...jsonResult({ code: failure.code, message: failure.message, ...result }), isError: true }
+      : jsonResult(result);
   } catch (error) {
     if (error instanceof ProtocolError) throw error;
-    return { ...resultOf(publicError(error).toJSON()), isError: true };
+    return { ...jsonResult(publicError(error).toJSON()), isError: true };
   }
 }

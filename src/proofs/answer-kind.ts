@@ -1,13 +1,20 @@
-// What kind of answer an operation gave when it was proved. A web page in place of any other kind is no success.
+// Records whether an operation's proof returned JSON, text or a web page. If a later call returns a web page (often a
+// sign-in page) where the proof did not, that call does not count as a success.
 import type { Operation } from "../catalog/operations.ts";
 import { holdsHtml } from "../kinds/api/web-page.ts";
 import type { AnswerKind } from "../kinds/connector.ts";
 
-/** Stored with a proof whose output is a string, since a shape cannot tell a web page from other text. */
+/**
+ * Classifies a string output as a web page or other text. This is stored with the proof, because a shape cannot tell
+ * them apart.
+ */
 export const kindOfText = (output: unknown): AnswerKind | undefined =>
   typeof output === "string" ? (holdsHtml(output) ? "page" : "text") : undefined;
 
-/** What an operation's proof answered with. An empty answer, or one that was never seen, counts as JSON: it was no page. */
+/**
+ * The kind of answer that the operation's proof returned. An empty or unseen answer counts as JSON, since it was not a
+ * page.
+ */
 export function provedAnswerKind(operation: Operation | undefined): AnswerKind | undefined {
   const proof = operation?.proof;
   if (!proof) return undefined;

@@ -1,13 +1,19 @@
-// A built-in's methods are named by its kind, as sevdesk.bookVoucher. `sourceId` picks among several connections.
+// In code, a built-in's methods are named after its kind, such as `sevdesk.bookVoucher`. If an organization has several
+// connections of that kind, `sourceId` in the input chooses one.
 
 import { notEnabledError } from "../access/enabled.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { invalidInput } from "../platform/errors.ts";
 
-export const isSource = ({ id, name }: Connection, sourceId: unknown): boolean => sourceId === id || sourceId === name;
+/** A `sourceId` may be the connection's id or its name. */
+export const matchesSourceId = ({ id, name }: Connection, sourceId: unknown): boolean =>
+  sourceId === id || sourceId === name;
 
-/** Without `sourceId`: the only one, or else the only one that is `preferred`. */
+/**
+ * Returns the connection that a call of the built-in method `name` goes to. If several match, `preferred` must narrow
+ * them to one. Throws if there is none or the choice is ambiguous.
+ */
 export async function sourceFor(
   snapshot: Snapshot,
   name: string,
@@ -16,7 +22,7 @@ export async function sourceFor(
 ): Promise<Connection> {
   const [kind] = name.split(".");
   const all = [...snapshot.connectionsById.values()].filter((connection) => connection.kind === kind);
-  const named = sourceId === undefined ? all : all.filter((connection) => isSource(connection, sourceId));
+  const named = sourceId === undefined ? all : all.filter((connection) => matchesSourceId(connection, sourceId));
   const choices = named.length > 1 ? await preferred() : named;
   const [only, another] = choices;
   if (only && !another) return only;
@@ -24,8 +30,8 @@ export async function sourceFor(
     throw notEnabledError(name, `${snapshot.name} has not connected ${kind}. An Admin can do that under Integrations.`);
   if (named.length === 0)
     throw notEnabledError(name, `${snapshot.name} has no such source, and a run uses only its own.`);
-  const which = another
+  const hint = another
     ? `: ${choices.map((choice) => choice.name).join(" or ")}`
     : `. ${kind}.listSources() lists them`;
-  throw invalidInput([{ path: "sourceId", message: `must say which to use${which}` }]);
+  throw invalidInput([{ path: "sourceId", message: `must say which to use${hint}` }]);
 }

@@ -1,4 +1,5 @@
-// The calls that a run makes. Each passes the gate as its caller, through the stage and the functions that it came by.
+// Makes the calls that a run asks for. Each call passes the gate as the run's caller, together with the current stage
+// and the chain of functions that led to it.
 
 import type { Caller } from "../access/caller.ts";
 import { archivedError, notEnabledError } from "../access/enabled.ts";
@@ -14,45 +15,51 @@ import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
-import { isSource, sourceFor } from "./built-in-names.ts";
-import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
+import { matchesSourceId, sourceFor } from "./built-in-names.ts";
+import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
 import { stopAtAbsentOutput, stopAtBreak } from "./stop-at-break.ts";
 
-/** Asked at each call, because a stage can end while code is running in it. */
-export type CallerNow = () => Caller | Promise<Caller>;
+/** Returns the caller. It is invoked for each call, because a stage can end while code is still running in it. */
+export type GetCaller = () => Caller | Promise<Caller>;
 
-const PAGE = ".page";
+const PAGE_SUFFIX = ".page";
 
-export function inputOf(value: unknown): JsonObject {
+export function requireInputObject(value: unknown): JsonObject {
   if (isObject(value)) return value;
   throw invalidInput([{ path: "input", message: 'must be an object, such as { id: "INV-4471" }' }]);
 }
 
-export function runFunction(execution: Execution, version: Version<"function">, caller: CallerNow, input: JsonObject) {
+/** Evaluates a function in the run's sandbox. The function can call only what its saved source names. */
+export function runFunction(execution: Execution, version: Version<"function">, caller: GetCaller, input: JsonObject) {
   const { name, body } = version;
   const program = { form: "module", source: body.source, name: `${FUNCTIONS}.${name}` } as const;
   return execution.sandbox.evaluate(
     program,
     input,
-    answering(execution, caller, async (called, sourceId) => {
-      const grant = Object.hasOwn(body.calls, called) && body.calls[called];
+    answerCalls(execution, caller, async (calledName, sourceId) => {
+      const grant = Object.hasOwn(body.calls, calledName) && body.calls[calledName];
       const source = grant && execution.snapshot.connectionsById.get(grant.connectionId);
-      if (grant && (sourceId === undefined || !source || isSource(source, sourceId)))
-        return savedReference(execution, grant);
-      throw notOfferedError(`${called} is not offered to ${program.name}, which holds only what its source names.`);
+      if (grant && (sourceId === undefined || !source || matchesSourceId(source, sourceId)))
+        return referenceForGrant(execution, grant);
+      throw notOfferedError(`${calledName} is not offered to ${program.name}, which holds only what its source names.`);
     }),
   );
 }
 
-export async function runAdmitted(execution: Execution, admitted: Admitted, outer: CallerNow): Promise<unknown> {
+/** Runs a function that the gate has admitted, and logs its outcome. */
+export async function runAdmittedFunction(
+  execution: Execution,
+  admitted: Admitted,
+  getOuterCaller: GetCaller,
+): Promise<unknown> {
   const { functions } = admitted.caller;
   try {
     const output = await runFunction(
       execution,
       admitted.version,
-      async () => ({ ...(await outer()), functions }),
+      async () => ({ ...(await getOuterCaller()), functions }),
       admitted.input,
     );
     await admitted.log();
@@ -63,18 +70,18 @@ export async function runAdmitted(execution: Execution, admitted: Admitted, oute
   }
 }
 
-async function callFunction(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
+async function callFunction(execution: Execution, caller: GetCaller, reference: string, input: JsonObject) {
   const { services, snapshot, runId } = execution;
-  const now = await caller();
-  stopAtAbsentOutput(execution, now, reference);
-  const depth = now.functions?.length ?? 0;
+  const currentCaller = await caller();
+  stopAtAbsentOutput(execution, currentCaller, reference);
+  const depth = currentCaller.functions?.length ?? 0;
   if (depth >= services.limits.functionDepth)
     throw new CountersignError(
       "limit_exceeded",
       `Functions call one another more than ${services.limits.functionDepth} deep.`,
     );
-  return execution.inTurn(depth, async () =>
-    runAdmitted(
+  return execution.enqueue(depth, async () =>
+    runAdmittedFunction(
       execution,
       await admitFunction(
         services,
@@ -86,52 +93,62 @@ async function callFunction(execution: Execution, caller: CallerNow, reference: 
   );
 }
 
-/** Code gets only a read's output, so the run's logs carry what else its answer says, such as that it was altered. */
+/**
+ * Adds a line to the run's logs unless it is already there. Code receives only a read's output, so notes about the
+ * answer, such as that it was redacted, go in the logs.
+ */
 function logOnce({ sandbox: { logs } }: Execution, line: string): void {
   if (!logs.includes(line)) logs.push(line);
 }
 
-function callOperation(execution: Execution, caller: CallerNow, reference: string, input: JsonObject) {
+function callOperation(execution: Execution, caller: GetCaller, reference: string, input: JsonObject) {
   const { services, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
   const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
-  return execution.inTurn(queue, async () => {
-    const now = await caller();
+  return execution.enqueue(queue, async () => {
+    const currentCaller = await caller();
     const { log, refusedWrite: refusedBefore } = execution;
     const outcome = await makeCall(services, {
       orgId: snapshot.orgId,
-      caller: now,
+      caller: currentCaller,
       reference,
       input,
       runId,
       log,
       refusedBefore,
     }).catch((error) => ({ status: "refused", error }) as const);
-    // A general request is queued with the writes even when it reads. If that read fails, no write was refused.
+    // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
+    // "failed", so it does not count as a refused write.
     if (queue === "write" && outcome.status === "refused") execution.refusedWrite ??= reference;
     if ("error" in outcome) throw outcome.error;
     const { result } = outcome;
     if (result.status !== "succeeded") execution.writes.push(result);
     else {
       for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);
-      stopAtBreak(execution, now, key, result.breaks);
+      stopAtBreak(execution, currentCaller, key, result.breaks);
     }
     return result;
   });
 }
 
-/** A saved resource names its connections by id, so it follows a renaming, and never reaches a new one of an old name. */
-export function savedReference({ snapshot }: Execution, grant: Grant): string {
+/**
+ * Returns the current `connection.operation` name for a saved grant, or throws if the connection is archived. Grants
+ * store the connection's id, so they follow a rename and never reach a new connection that reuses an old name.
+ */
+export function referenceForGrant({ snapshot }: Execution, grant: Grant): string {
   const reference = referenceOf(snapshot, grant);
   if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);
   return reference;
 }
 
-/** A read gives its output, and a write the write. With `paged`, a read gives `{output, paging}`. */
+/**
+ * Calls an operation or function. A read returns its output, or `{output, paging}` with `paged`. A write returns its
+ * receipt, or in a test the prepared request.
+ */
 export async function callReference(
   execution: Execution,
-  caller: CallerNow,
+  caller: GetCaller,
   reference: string,
   input: JsonObject,
   paged = false,
@@ -142,44 +159,50 @@ export async function callReference(
   return paged ? { output: result.output, paging: result.paging ?? { headers: {} } } : result.output;
 }
 
-type ReferenceFor = (name: string, sourceId: unknown) => Promise<string>;
+/** Turns a name used in code (`api.finance.getInvoice`) into a reference (`finance.getInvoice`), or throws. */
+type ResolveName = (name: string, sourceId: unknown) => Promise<string>;
 
-function answering(execution: Execution, caller: CallerNow, referenceFor: ReferenceFor): Answer {
-  return async (called, given) => {
-    const whole = inputOf(given);
-    if (DIRECTORY_NAMES.includes(called)) return askDirectory(execution, execution.snapshot.orgId, called, whole);
-    const parts = called.split(".");
+/** Creates the handler for the calls that sandboxed code makes. */
+function answerCalls(execution: Execution, caller: GetCaller, resolveName: ResolveName): Answer {
+  return async (calledName, rawInput) => {
+    const fullInput = requireInputObject(rawInput);
+    if (DIRECTORY_NAMES.includes(calledName))
+      return answerDirectoryCall(execution, execution.snapshot.orgId, calledName, fullInput);
+    const parts = calledName.split(".");
     if (isBuiltIn(parts[0])) {
-      const { sourceId, ...input } = whole;
-      return callReference(execution, caller, await referenceFor(called, sourceId), input);
+      const { sourceId, ...input } = fullInput;
+      return callReference(execution, caller, await resolveName(calledName, sourceId), input);
     }
-    const paged = parts.length === 4 && called.endsWith(PAGE);
-    const reference = await referenceFor(paged ? called.slice(0, -PAGE.length) : called, undefined);
-    return callReference(execution, caller, reference, whole, paged);
+    const paged = parts.length === 4 && calledName.endsWith(PAGE_SUFFIX);
+    const reference = await resolveName(paged ? calledName.slice(0, -PAGE_SUFFIX.length) : calledName, undefined);
+    return callReference(execution, caller, reference, fullInput, paged);
   };
 }
 
-/** Answers code that nobody has saved, which can name anything, and is told the near names when it names nothing. */
-export function answeringCode(execution: Execution, caller: CallerNow): Answer {
+/**
+ * Creates the handler for calls from unsaved code, which may name anything. An error for an unknown name suggests
+ * similar names.
+ */
+export function answerUnsavedCode(execution: Execution, caller: GetCaller): Answer {
   const { snapshot } = execution;
-  const answer = answering(execution, caller, async (name, sourceId) => {
+  const answer = answerCalls(execution, caller, async (name, sourceId) => {
     const [, first, second] = /^(\w+)\.([\w$]{1,200})$/.exec(name) ?? [];
     if (first === FUNCTIONS) return name;
     if (isBuiltIn(first)) {
-      const holding = async () =>
+      const listHeldConnections = async () =>
         heldByCaller(snapshot, await caller()).flatMap((held) => (held.name === name && held.connection) || []);
-      return `${(await sourceFor(snapshot, name, sourceId, holding)).name}.${second}`;
+      return `${(await sourceFor(snapshot, name, sourceId, listHeldConnections)).name}.${second}`;
     }
-    const [, space, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
+    const [, namespace, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
     const connection = snapshot.connectionsByName.get(connectionName);
-    if (operation && (!connection || namespaceOf(connection) === space)) return `${connectionName}.${operation}`;
+    if (operation && (!connection || namespaceOf(connection) === namespace)) return `${connectionName}.${operation}`;
     throw notEnabledError(JSON.stringify(name.slice(0, 300)), "It names no operation.");
   });
   return (name, input) =>
     answer(name, input).catch(async (error) => {
       if (!(error instanceof CountersignError && error.code === "not_enabled")) throw error;
       const held = heldByCaller(snapshot, await caller()).map((each) => each.name);
-      const near = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);
-      throw new CountersignError(error.code, error.message + near, error.data);
+      const suggestion = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);
+      throw new CountersignError(error.code, error.message + suggestion, error.data);
     });
 }

@@ -1,4 +1,4 @@
-// Runs of code that nobody has saved, and of single functions.
+// Starts runs of unsaved code and of single functions.
 
 import { notOfferedError } from "../access/offered.ts";
 import type { Version } from "../catalog/versions.ts";
@@ -10,15 +10,16 @@ import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import { answeringCode, type CallerNow, inputOf, runAdmitted, runFunction } from "./calls.ts";
-import { askDirectory, DIRECTORY_NAMES } from "./directory.ts";
+import { answerUnsavedCode, type GetCaller, requireInputObject, runAdmittedFunction, runFunction } from "./calls.ts";
+import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import { type Execution, execute, type Runner } from "./execution.ts";
-import { isWaiting, stageOfRun } from "./record.ts";
-import { type RunResult, resultOf, runEntry, runWhole } from "./result.ts";
-import { waitingRun } from "./scripts/waiting.ts";
+import { isWaiting, readRunStage } from "./record.ts";
+import { type RunResult, resultOf, runInOneRequest, runLogEntry } from "./result.ts";
+import { requireWaitingRun } from "./scripts/waiting.ts";
 import type { RunServices } from "./services.ts";
 
-export function requireShortCode(code: string, { limits }: RunServices): void {
+/** Throws `limit_exceeded` if the source code is over the size limit. */
+export function requireShortCode(code: string, { limits }: Pick<RunServices, "limits">): void {
   if (Buffer.byteLength(code) > limits.codeKb * 1024)
     throw new CountersignError(
       "limit_exceeded",
@@ -26,47 +27,45 @@ export function requireShortCode(code: string, { limits }: RunServices): void {
     );
 }
 
-const bodyOf = (source: string) => ({ form: "body", source }) as const;
+/** Evaluates unsaved code, which is the body of an async function, in the execution's sandbox. */
+export const evaluateCode = (execution: Execution, getCaller: GetCaller, source: string, input: JsonObject = {}) =>
+  execution.sandbox.evaluate({ form: "body", source }, input, answerUnsavedCode(execution, getCaller));
 
-const evaluating =
-  (code: string, caller: CallerNow, input: JsonObject = {}) =>
-  (execution: Execution) =>
-    execution.sandbox.evaluate(bodyOf(code), input, answeringCode(execution, caller));
-
+/** Runs unsaved code with the caller's own grants. */
 export async function runCode(runner: Runner, code: string, input?: JsonObject): Promise<RunResult> {
   requireShortCode(code, runner.services);
-  return runWhole(
-    runner,
-    { kind: "code", name: null, version: null },
-    { code, input },
-    evaluating(code, () => runner.caller, input),
+  return runInOneRequest(runner, { kind: "code", name: null, version: null }, { code, input }, (execution) =>
+    evaluateCode(execution, () => runner.caller, code, input),
   );
 }
 
-/** Its calls and writes belong to the script's run, and it holds the stage's resources for as long as that stage is current. */
+/**
+ * Runs unsaved code inside a script run that waits at a model's stage. The code's calls and writes belong to that run,
+ * and the code holds the stage's resources only while the run is still at the stage.
+ */
 export async function runCodeInStage(runner: Runner, runId: string, code: string): Promise<RunResult> {
   const { services, caller } = runner;
   requireShortCode(code, services);
-  const { run, stage } = await waitingRun(runner, runId);
-  const ended = await execute(
-    runner,
-    runId,
-    evaluating(code, async () => {
-      const now = await stageOfRun(services.store.db, runId);
-      return now && isWaiting(now) && now.stage === stage.name ? { ...caller, stage } : caller;
-    }),
-  );
+  const { run, stage } = await requireWaitingRun(runner, runId);
+  async function getCaller() {
+    const current = await readRunStage(services.store.db, runId);
+    return current && isWaiting(current) && current.stage === stage.name ? { ...caller, stage } : caller;
+  }
+  const ended = await execute(runner, runId, (execution) => evaluateCode(execution, getCaller, code));
   const result = resultOf(runId, ended);
-  await services.log(runEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
+  await services.log(runLogEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
   return result;
 }
 
-/** For a caller who has named no organization, or only visits one. Such code can list, and can call nothing. */
-export async function runCodeOutside(
+/**
+ * Runs code for a caller who has named no organization, or is not a member of the one named. The code can list
+ * organizations and connections. Any other call is refused with `refusalMessage`.
+ */
+export async function runCodeWithoutOrganization(
   services: RunServices,
   principal: Principal,
   code: string,
-  why: string,
+  refusalMessage: string,
 ): Promise<RunResult> {
   requireShortCode(code, services);
   const sandbox = openSandbox(services.workers, services.limits, {
@@ -74,9 +73,9 @@ export async function runCodeOutside(
     callerKey: callerKeyOf(actorOf(principal)),
   });
   const ended = await sandbox
-    .evaluate(bodyOf(code), {}, async (name, input) => {
-      if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(why);
-      return askDirectory({ services, principal }, undefined, name, inputOf(input));
+    .evaluate({ form: "body", source: code }, {}, async (name, input) => {
+      if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(refusalMessage);
+      return answerDirectoryCall({ services, principal }, undefined, name, requireInputObject(input));
     })
     .then(
       (output) => ({ output }),
@@ -86,31 +85,31 @@ export async function runCodeOutside(
   return resultOf(newRunId(), { ...ended, writes: [], logs: sandbox.logs });
 }
 
-/** A function that is refused does not start, so there is no run. */
+/** Runs a function's live version. If the gate refuses the function, this throws and no run is recorded. */
 export async function startFunction(runner: Runner, name: string, input: JsonObject): Promise<RunResult> {
   const { services, caller, snapshot } = runner;
   const runId = newRunId();
-  const admitted = await admitFunction(
-    services,
-    {
-      orgId: snapshot.orgId,
-      caller,
-      reference: `functions.${name}`,
-      input,
-      runId,
-    },
-    { isOutermost: true },
+  const call = { orgId: snapshot.orgId, caller, reference: `functions.${name}`, input, runId };
+  const admitted = await admitFunction(services, call, { isOutermost: true });
+  const resource = { kind: "function", name, version: admitted.version.version } as const;
+  return runInOneRequest(
+    runner,
+    resource,
+    { input },
+    (execution) => runAdmittedFunction(execution, admitted, () => caller),
+    runId,
   );
-  const what = { kind: "function", name, version: admitted.version.version } as const;
-  return runWhole(runner, what, { input }, (execution) => runAdmitted(execution, admitted, () => caller), runId);
 }
 
+/** Runs the given version of a function, live or not, for a test. */
 export async function testFunction(
   runner: Runner,
   version: Version<"function">,
   input: JsonObject,
 ): Promise<RunResult> {
-  const what = { kind: "function", name: version.name, version: version.version } as const;
+  const resource = { kind: "function", name: version.name, version: version.version } as const;
   const caller = { ...runner.caller, functions: [{ name: version.name }] };
-  return runWhole(runner, what, { input }, (execution) => runFunction(execution, version, () => caller, input));
+  return runInOneRequest(runner, resource, { input }, (execution) =>
+    runFunction(execution, version, () => caller, input),
+  );
 }

@@ -1,10 +1,11 @@
-// What code can ask about its caller's organizations. These lists span them all; calls stay within the run's own.
+// Answers the listing calls that code can make, such as `organizations.list()` and `api.listSources()`. The lists cover
+// all of the caller's organizations, although a run can call operations only in its own.
 
 import { z } from "zod";
 import { holderOf } from "../access/caller.ts";
 import { tokenEndedError } from "../access/offered.ts";
 import type { Connection } from "../catalog/connections.ts";
-import type { Snapshot } from "../catalog/snapshot.ts";
+import type { Snapshot, Snapshots } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { hasActiveToken } from "../identity/actors.ts";
 import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
@@ -16,30 +17,37 @@ import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { ALL_NAMESPACES } from "../sandbox/protocol.ts";
 import { confirmationOf, policyInForce } from "../writes/policy.ts";
-import { everythingIn, heldByCaller, namespaceOf, spaceOf, waitsFor } from "./holdings.ts";
+import { everythingIn, heldByCaller, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
 
+/** The names in code of all the listing calls. */
 export const DIRECTORY_NAMES = [
   "organizations.list",
   "organizations.listConnections",
   "mcp.listTools",
-  ...ALL_NAMESPACES.flatMap((space) => [`${space}.listSources`, `${space}.listOperations`]),
+  ...ALL_NAMESPACES.flatMap((namespace) => [`${namespace}.listSources`, `${namespace}.listOperations`]),
 ];
+
+type DirectoryServices = Pick<RunServices, "store" | "snapshots" | "publicUrl">;
 
 interface Source {
   snapshot: Snapshot;
   connection: Connection;
 }
 
+/** Whether the principal may call operations in an organization where it has this standing. */
 export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
   principal.kind === "agent" || may(role, "call");
 
-/** A member sees an organization's connections as a Writer or Admin, and an agent those on which it holds something. */
-async function sourcesIn(services: RunServices, principal: Principal, standings: Standing[]): Promise<Source[]> {
-  const snapshots = standings
+/**
+ * Lists the connections that the principal may see. A Writer or Admin sees all of an organization's connections, and an
+ * agent sees those on which it holds an operation.
+ */
+async function listSources(snapshots: Snapshots, principal: Principal, standings: Standing[]): Promise<Source[]> {
+  const visible = standings
     .filter((standing) => mayCallIn(principal, standing) && !pausedFor(principal, standing))
-    .map(({ id }) => services.snapshots.current(id));
-  return (await Promise.all(snapshots)).flatMap((snapshot) => {
+    .map(({ id }) => snapshots.current(id));
+  return (await Promise.all(visible)).flatMap((snapshot) => {
     const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));
     return [...snapshot.connectionsById.values()]
       .filter((connection) => principal.kind !== "agent" || held.has(connection))
@@ -63,37 +71,33 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
   pageUrl: `${publicUrl}/orgs/${snapshot.name}/connections/${connection.name}`,
 });
 
-function operationsOf({ snapshot, connection }: Source, principal: Principal) {
+function listOperations({ snapshot, connection }: Source, principal: Principal) {
   const held = heldByCaller(snapshot, { actor: actorOf(principal) });
   const offered = new Set(held.map(({ reference }) => reference));
   return (principal.kind === "agent" ? held : everythingIn(snapshot)).flatMap((each) => {
     const { operation, reference, name, summary } = each;
     if (operation?.connectionId !== connection.id) return [];
-    const waits = waitsFor(snapshot, each, holderOf(actorOf(principal)));
-    const { class: operationClass, money } = operation;
-    return {
-      name: operation.name,
-      call: name,
-      summary,
-      class: operationClass,
-      money,
-      waits,
-      offered: offered.has(reference),
-    };
+    const waits = waitsForPerson(snapshot, each, holderOf(actorOf(principal)));
+    const details = { summary, class: operation.class, money: operation.money, waits };
+    return { name: operation.name, call: name, ...details, offered: offered.has(reference) };
   });
 }
 
 const filterSchema = z.strictObject({ organizationId: id.optional(), sourceId: id.optional() });
 
-export async function askDirectory(
-  { services, principal }: { services: RunServices; principal: Principal | undefined },
+/**
+ * Answers one of `DIRECTORY_NAMES`. A connection given by name is looked up in the run's organization, unless the input
+ * names another.
+ */
+export async function answerDirectoryCall(
+  { services, principal }: { services: DirectoryServices; principal: Principal | undefined },
   runOrgId: string | undefined,
   name: string,
   input: JsonObject,
 ): Promise<unknown[]> {
   if (!principal) return [];
   if (!(await hasActiveToken(services.store.db, actorOf(principal)))) throw tokenEndedError();
-  const [space, verb] = name.split(".");
+  const [namespace, verb] = name.split(".");
   const { organizationId, sourceId } = parseInput(filterSchema, input);
   const { db } = services.store;
   const standings = organizationId
@@ -101,16 +105,21 @@ export async function askDirectory(
     : await listStandings(db, principal);
   if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
 
-  const sources = (await sourcesIn(services, principal, standings)).filter(
-    ({ connection }) => space === "organizations" || spaceOf(connection) === space,
+  const sources = (await listSources(services.snapshots, principal, standings)).filter(
+    ({ connection }) => namespace === "organizations" || rootNamespaceOf(connection) === namespace,
   );
   if (verb === "listSources" || verb === "listConnections")
     return sources.map((source) => sourceView(services.publicUrl, holderOf(actorOf(principal)), source));
-  const near = sources.filter(({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId));
-  const named = near.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
+  const inOrganization = sources.filter(
+    ({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId),
+  );
+  const named = inOrganization.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
   const source =
     sources.find(({ connection }) => connection.id === sourceId) ?? (named.length === 1 ? named[0] : undefined);
   if (!source)
-    throw new CountersignError("not_found", `Give the sourceId of one connection. ${space}.listSources() lists them.`);
-  return operationsOf(source, principal);
+    throw new CountersignError(
+      "not_found",
+      `Give the sourceId of one connection. ${namespace}.listSources() lists them.`,
+    );
+  return listOperations(source, principal);
 }

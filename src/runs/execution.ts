@@ -1,5 +1,6 @@
-// One stretch of a run, from a request to its answer. However it ends, every call that it began has ended too, so its
-// answer lists every write that it left waiting.
+// An execution is the part of a run that happens without a pause: a whole function, or a script's stages up to the next
+// model's stage. However an execution ends, it first waits for every call that it started, so its result lists all its
+// writes.
 
 import type { Caller } from "../access/caller.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -14,16 +15,16 @@ import { createTurns, type Turns } from "../platform/turns.ts";
 import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/receipt.ts";
-import { runLog } from "./run-log.ts";
+import { createRunLog } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 
-/** Who runs something, and where. */
+/** Who is running something, in which organization, and with which services. */
 export interface Runner {
   services: RunServices;
-  /** Absent when Countersign runs tests by itself. */
+  /** Undefined for hosted agents, and for tests that Countersign runs by itself. */
   principal: Principal | undefined;
   caller: Caller;
-  /** As it was at the start: good for naming things, and never for allowing them. */
+  /** The configuration when the execution began. Use it to look up names, never to authorize a call. */
   snapshot: Snapshot;
 }
 
@@ -32,44 +33,51 @@ export interface Execution extends Runner {
   sandbox: Sandbox;
   /** Adds an entry to the log without waiting for its commit: see run-log.ts. */
   log: AppendEntry;
-  /** Set while a script's stages are being done. */
+  /** Set while a script's stages are running. */
   script?: Version<"script">;
   writes: (Receipt | PreparedWrite)[];
-  /** The operation of the first write that was refused at its call. */
+  /** The reference of the first write that the gate refused in this execution. */
   refusedWrite?: string;
-  /** Runs `work` in its turn, unless the run has failed by then. Writes take theirs one by one, so that they keep their order. */
-  inTurn<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;
+  /**
+   * Queues `work`, and skips it if the execution has failed or been stopped by then. Writes run one at a time, so that
+   * they keep their order. A number names the queue for function calls at that depth.
+   */
+  enqueue<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;
   /** Ends the run with an error that its code cannot catch. */
   stop(error: CountersignError): void;
 }
 
-export type Ended<Output = unknown> = { writes: Execution["writes"]; logs: string[] } & (
+export type ExecutionResult<Output = unknown> = { writes: Execution["writes"]; logs: string[] } & (
   | { output: Output; error?: undefined }
   | { output?: undefined; error: CountersignError }
 );
 
 const PARALLEL_READS = 16;
-/** At each depth. With turns of their own, those that are called cannot be starved by those that wait for them. */
+/**
+ * The limit at each call depth. Each depth has its own queue, so functions that wait for an inner call cannot starve
+ * that call.
+ */
 const PARALLEL_FUNCTIONS = 8;
 
-/** How a run is kept, where its record is made only if it lasts. */
-interface Keeping<Output, Result> {
-  /** Called once, if the run outlasts a moment or makes a write. */
+/** Stores a run's row. A short run without writes skips `begin`, which saves one database write. */
+interface RunRecorder<Output, Result> {
+  /** Called at most once: when the run makes a write, or lasts until its log is first flushed. */
   begin(): Promise<unknown>;
-  end(ended: Ended<Output>): Promise<Result>;
+  end(ended: ExecutionResult<Output>): Promise<Result>;
 }
 
 type Work<Output> = (execution: Execution) => Promise<Output>;
 
-/** For a run that has its record already. */
-export const execute = <Output>(runner: Runner, runId: string, work: Work<Output>): Promise<Ended<Output>> =>
-  executeAndKeep(runner, runId, work, { begin: async () => {}, end: async (ended) => ended });
+/** Runs `work` as one execution of a run whose row already exists. */
+export const execute = <Output>(runner: Runner, runId: string, work: Work<Output>): Promise<ExecutionResult<Output>> =>
+  executeAndRecord(runner, runId, work, { begin: async () => {}, end: async (ended) => ended });
 
-export async function executeAndKeep<Output, Result>(
+/** Runs `work` with a new sandbox, within the run's time limit, and passes the outcome to `recorder`. */
+export async function executeAndRecord<Output, Result>(
   runner: Runner,
   runId: string,
   work: Work<Output>,
-  keeping: Keeping<Output, Result>,
+  recorder: RunRecorder<Output, Result>,
 ): Promise<Result> {
   const { limits, workers } = runner.services;
   const sandbox = openSandbox(workers, limits, {
@@ -77,11 +85,11 @@ export async function executeAndKeep<Output, Result>(
     callerKey: callerKeyOf(runner.caller.actor),
   });
   const queues = new Map<string | number, Turns>();
-  const underWay = new Set<Promise<unknown>>();
-  let stopped: CountersignError | undefined;
-  let failed: CountersignError | undefined;
+  const inFlight = new Set<Promise<unknown>>();
+  let stopError: CountersignError | undefined;
+  let workError: CountersignError | undefined;
 
-  const log = runLog(runner.services, keeping.begin, (error) => execution.stop(publicError(error)));
+  const log = createRunLog(runner.services.log, recorder.begin, (error) => execution.stop(publicError(error)));
 
   const execution: Execution = {
     ...runner,
@@ -89,22 +97,21 @@ export async function executeAndKeep<Output, Result>(
     runId,
     sandbox,
     writes: [],
-    inTurn(queue, next) {
-      const turns =
-        queues.get(queue) ??
-        createTurns(queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS);
-      queues.set(queue, turns);
-      const result = turns.during(async () => {
+    enqueue(queue, next) {
+      const concurrency = queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS;
+      const semaphore = queues.get(queue) ?? createTurns(concurrency);
+      queues.set(queue, semaphore);
+      const result = semaphore.during(async () => {
         if (queue === "write") await log.flush();
-        return stopped || failed ? Promise.reject(stopped ?? failed) : next();
+        return stopError || workError ? Promise.reject(stopError ?? workError) : next();
       });
-      const done = () => underWay.delete(result);
-      underWay.add(result);
+      const done = () => inFlight.delete(result);
+      inFlight.add(result);
       result.then(done, done);
       return result;
     },
     stop(error) {
-      stopped ??= error;
+      stopError ??= error;
       sandbox.stop(error);
     },
   };
@@ -113,23 +120,24 @@ export async function executeAndKeep<Output, Result>(
   const result = await work(execution).then(
     (output) => ({ output }),
     (thrown) => {
-      failed = publicError(thrown);
-      return { error: failed };
+      workError = publicError(thrown);
+      return { error: workError };
     },
   );
-  while (underWay.size > 0) await Promise.allSettled(underWay);
+  while (inFlight.size > 0) await Promise.allSettled(inFlight);
   clearTimeout(timer);
   sandbox.close();
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];
-  return log.end(() => keeping.end({ ...(stopped ? { error: stopped } : result), writes, logs: sandbox.logs }));
+  return log.end(() => recorder.end({ ...(stopError ? { error: stopError } : result), writes, logs: sandbox.logs }));
 }
 
-export function requireSmall(value: unknown, what: string, { limits }: RunServices): void {
+/** Throws `limit_exceeded` if the value's JSON is over the limit on a run's output. `label` names it in the message. */
+export function requireSmallOutput(value: unknown, label: string, { limits }: Pick<RunServices, "limits">): void {
   if (Buffer.byteLength(JSON.stringify(value) ?? "") > limits.runOutputMb * 1024 * 1024)
     throw new CountersignError(
       "limit_exceeded",
-      `${what} is more than ${limits.runOutputMb} MB. Keep only the fields that you need.`,
+      `${label} is more than ${limits.runOutputMb} MB. Keep only the fields that you need.`,
     );
 }

@@ -1,5 +1,5 @@
-// The go-live gate: nothing goes live on an operation whose tested status has lapsed, without passing its own tests,
-// or while it reads a field or an output that has gone.
+// Decides whether a version may go live. It may not if it uses an operation whose tested status has lapsed, if it has
+// not passed its own tests, or if it reads a field or function output that is gone.
 import { type Break, openBreaks } from "../catalog/breaks.ts";
 import { digestOfTerms, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { heldBy, reachOf, startedBy } from "../catalog/holders.ts";
@@ -14,15 +14,17 @@ import { digestOf } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { inWords } from "../shapes/paths.ts";
 
-export interface ToRun {
+/** One thing that keeps a version from going live. `advice` completes a sentence that starts with `name`. */
+export interface Blocker {
   name: string;
   advice: string;
 }
 
-const TOLD = 5;
+const BLOCKERS_IN_MESSAGE = 5;
 
 const isUnlimited = (grant: Grant) => digestOfTerms(grant) === undefined && !grant.rateLimit;
 
+/** Whether the next version only removes grants or the script, or puts limits on grants that had none. */
 function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
   if (!live || (next.script !== null && next.script !== live.script)) return false;
   const pairs = next.grants.map((grant) => ({ grant, before: heldBy(live).get(grantKey(grant)) }));
@@ -32,43 +34,48 @@ function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
 }
 
 /**
- * A test can pass on a field that has gone, so this does not ask the tests. An agent is held back for a lasting change only
- * by what it adds, so that its limits can still be edited while a function that it holds awaits repair.
+ * Lists the broken fields and missing outputs that the version depends on. It ignores test results, because a test can
+ * pass although a field is gone. An accepted break or a missing output blocks an agent only through resources that this
+ * version adds, so that the agent's limits can still be edited while one of its functions awaits repair.
  */
-function toRepair(snapshot: Snapshot, version: Version): ToRun[] {
-  const after = withLive(snapshot, version);
+function listRepairs(snapshot: Snapshot, version: Version): Blocker[] {
+  const snapshotIfLive = withLive(snapshot, version);
   const liveAgent = version.body.kind === "agent" ? snapshot.agents.get(version.name) : undefined;
   const heldAlready = new Set(liveAgent && startedBy(snapshot, liveAgent));
-  return startedBy(after, version).flatMap((reader) => {
+  return startedBy(snapshotIfLive, version).flatMap((reader) => {
     const advice = (fault: string) =>
       `${fault}, which ${reader === version ? "this version" : nameOf(reader)} depends on: repair that first`;
     const isAdded = !heldAlready.has(reader);
-    const fields = findBreakHits(after, reader)
+    const fields = findBreakHits(snapshotIfLive, reader)
       .filter(({ effect, broken }) => effect === "reads" && (isAdded || !broken.accepted))
       .map(({ dependence, broken }) => ({
         name: keyToReference(snapshot, dependence.operation),
-        advice: advice(faultInWords(broken)),
+        advice: advice(describeFault(broken)),
       }));
-    const outputs = findAbsentOutputs(after, reader.body)
+    const outputs = findAbsentOutputs(snapshotIfLive, reader.body)
       .filter(({ certain }) => certain && isAdded)
       .map((absent) => ({ name: `functions.${absent.function}`, advice: advice(`does not return ${absent.path}`) }));
     return [...fields, ...outputs];
   });
 }
 
-function faultInWords({ path, kind, accepted }: Break): string {
+function describeFault({ path, kind, accepted }: Break): string {
   if (!accepted) return `has a contract break in ${inWords(path)}`;
   return kind === "missing" ? `no longer returns ${path}` : `has changed the type of ${inWords(path)} for good`;
 }
 
-/** While a break is open, a passing test of a version that reads no broken field lets that version through. */
+/**
+ * While a break is open, a version that reads no broken field may go live if its tests passed after the break began.
+ */
 function adviceAtBreak(version: Version, operation: Operation): string | undefined {
   const { passed, at = 0 } = version.lastTest ?? {};
-  const isSince = openBreaks(operation).every(({ since }) => since <= at);
-  return passed && isSince && operation.triedAt ? undefined : "has a contract break: run this version's tests again";
+  const ranAfterBreaks = openBreaks(operation).every(({ since }) => since <= at);
+  return passed && ranAfterBreaks && operation.triedAt
+    ? undefined
+    : "has a contract break: run this version's tests again";
 }
 
-async function adviceOn(db: Db, snapshot: Snapshot, version: Version, grant: Grant): Promise<string | undefined> {
+async function adviceForGrant(db: Db, snapshot: Snapshot, version: Version, grant: Grant): Promise<string | undefined> {
   if (snapshot.archived.has(grant.connectionId)) return "was archived: save a version without it";
   if (isFunction(grant))
     return snapshot.functions.has(grant.operation) ? undefined : "is not live: test it and make it live first";
@@ -82,11 +89,11 @@ async function adviceOn(db: Db, snapshot: Snapshot, version: Version, grant: Gra
   return `was prepared by a test, but ${snapshot.connectionsById.get(grant.connectionId)?.name} has answered no read since it changed: preview one`;
 }
 
-/** What must be run before this version can go live. */
-export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): Promise<ToRun[]> {
+/** Lists what must be tested or repaired before this version can go live. An empty list means that it can. */
+export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): Promise<Blocker[]> {
   const { name, body, lastTest } = version;
   if (isOfKind(version, "agent") && onlyRemoves(snapshot.agents.get(name)?.body, version.body)) return [];
-  const repairs = toRepair(snapshot, version);
+  const repairs = listRepairs(snapshot, version);
   const toRun = [...new Map(repairs.map((repair) => [repair.name, repair])).values()];
   if (body.kind !== "agent" && !lastTest?.passed)
     toRun.push({ name: `${body.kind}s.${name}`, advice: `needs a passing run of version ${version.version}'s tests` });
@@ -96,18 +103,19 @@ export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): 
     const isItself = body.kind === "function" && isFunction(grant) && grant.operation === name;
     const reference = referenceOf(snapshot, grant);
     if (isItself || repairs.some((repair) => repair.name === reference)) continue;
-    const advice = await adviceOn(db, snapshot, version, grant);
+    const advice = await adviceForGrant(db, snapshot, version, grant);
     if (advice) toRun.push({ name: reference, advice });
   }
   return toRun;
 }
 
-export function untested({ name, version }: Version, toRun: ToRun[]): CountersignError {
-  const told = toRun.slice(0, TOLD).map((each) => `${each.name} ${each.advice}.`);
-  const more = toRun.length > TOLD ? ` And ${toRun.length - TOLD} more.` : "";
+/** The error for a version that cannot go live yet. */
+export function untested({ name, version }: Version, toRun: Blocker[]): CountersignError {
+  const sentences = toRun.slice(0, BLOCKERS_IN_MESSAGE).map((each) => `${each.name} ${each.advice}.`);
+  const more = toRun.length > BLOCKERS_IN_MESSAGE ? ` And ${toRun.length - BLOCKERS_IN_MESSAGE} more.` : "";
   return new CountersignError(
     "untested",
-    `Version ${version} of ${name} cannot go live yet. ${told.join(" ")}${more}`,
+    `Version ${version} of ${name} cannot go live yet. ${sentences.join(" ")}${more}`,
     { toRun },
   );
 }

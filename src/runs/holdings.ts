@@ -1,4 +1,4 @@
-// What a holder can call, by the names that it has in the sandbox.
+// Lists the operations and functions that a holder can call, with the names that they have in the sandbox.
 
 import type { Caller } from "../access/caller.ts";
 import { holdingsOf } from "../access/offered.ts";
@@ -12,11 +12,12 @@ import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
 import { callerSchemaOf, schemaUnderTerms } from "../validation/caller-schema.ts";
 import { approvalAhead, policyInForce } from "../writes/policy.ts";
 
+/** A grant together with the enabled operation or live function that it names. */
 export type Held = {
   grant: Grant;
   /** `finance.getInvoice` */
   reference: string;
-  /** `api.finance.getInvoice` */
+  /** The name in code, such as `api.finance.getInvoice`. */
   name: string;
   summary: string;
   description: string;
@@ -25,14 +26,20 @@ export type Held = {
   | { operation?: undefined; connection?: undefined; function: Version<"function"> }
 );
 
-export const spaceOf = ({ kind }: Connection): string => (isBuiltIn(kind) ? kind : NAMESPACES[kind]);
+/** The first part of a connection's namespace, such as `api`, `db` or `sevdesk`. */
+export const rootNamespaceOf = ({ kind }: Connection): string => (isBuiltIn(kind) ? kind : NAMESPACES[kind]);
 
+/** The object in code that has a connection's operations, such as `api.finance` or `sevdesk`. */
 export const namespaceOf = (connection: Connection): string =>
-  isBuiltIn(connection.kind) ? connection.kind : `${spaceOf(connection)}.${connection.name}`;
+  isBuiltIn(connection.kind) ? connection.kind : `${rootNamespaceOf(connection)}.${connection.name}`;
 
-/** Those that are enabled or live. A disabled connection's stay, so that a call learns why it is refused. */
-export function heldOf(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
+/**
+ * Looks up each grant's operation or function, and skips grants whose target is not enabled or live. A disabled
+ * connection's operations are included, so that a call to one is told why it is refused.
+ */
+export function resolveGrants(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
   return [...grants].flatMap((grant): Held[] => {
+    /** The name that the gate uses, such as `finance.getInvoice`. */
     const reference = referenceOf(snapshot, grant);
     const live = isFunction(grant) && snapshot.functions.get(grant.operation);
     if (live) {
@@ -45,45 +52,42 @@ export function heldOf(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
     ];
     if (!operation || !connection) return [];
     const { summary, route, description } = operation;
-    return [
-      {
-        grant,
-        reference,
-        name: `${namespaceOf(connection)}.${operation.name}`,
-        summary: summary || route,
-        description,
-        operation,
-        connection,
-      },
-    ];
+    const name = `${namespaceOf(connection)}.${operation.name}`;
+    return [{ grant, reference, name, summary: summary || route, description, operation, connection }];
   });
 }
 
-const heldIn = new WeakMap<Snapshot, Map<string, Held[]>>();
+const heldCache = new WeakMap<Snapshot, Map<string, Held[]>>();
 
-/** The list is shared by all calls of the same holders in one snapshot. */
+/** Lists what the caller holds. The list is cached by snapshot and holders, so do not modify it. */
 export function heldByCaller(snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] {
   const holdings = holdingsOf(snapshot, caller);
-  const [known, key] = [heldIn.get(snapshot) ?? new Map<string, Held[]>(), holdings.map(({ holder }) => holder).join()];
-  const held = known.get(key) ?? heldOf(snapshot, byKey(holdings.flatMap(({ grants }) => grants)).values());
-  heldIn.set(snapshot, known.set(key, held));
+  const [byHolders, key] = [
+    heldCache.get(snapshot) ?? new Map<string, Held[]>(),
+    holdings.map(({ holder }) => holder).join(),
+  ];
+  const held = byHolders.get(key) ?? resolveGrants(snapshot, byKey(holdings.flatMap(({ grants }) => grants)).values());
+  heldCache.set(snapshot, byHolders.set(key, held));
   return held;
 }
 
-/** All that could be held. */
+/** Lists every enabled operation and live function in the organization, whoever holds it. */
 export const everythingIn = (snapshot: Snapshot): Held[] =>
-  heldOf(snapshot, [
+  resolveGrants(snapshot, [
     ...[...snapshot.enabled.values()].map(({ connectionId, name }) => ({ connectionId, operation: name })),
     ...[...snapshot.functions.keys()].map((name) => ({ connectionId: "functions", operation: name })),
   ]);
 
+/** The input schema as the holder sees it, with the grant's terms applied. */
 export const inputSchemaOfHeld = (held: Held): JsonObject =>
   schemaUnderTerms(
     held.grant,
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
   );
 
-/** For a general request: whether all its writes do. */
-export const waitsFor = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
+/**
+ * Whether this holder's call would wait for a person's approval. For a general request: whether all its writes would.
+ */
+export const waitsForPerson = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
   operation !== undefined &&
   approvalAhead(policyInForce(snapshot), connection, operation, [holder]).approval === "person";

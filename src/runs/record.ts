@@ -1,4 +1,4 @@
-// A run's row. What it was given and what it made are encrypted, and are erased when results expire.
+// The `runs` table. A run's input and output are stored encrypted, and are erased when results expire.
 
 import type { Generated } from "kysely";
 import { z } from "zod";
@@ -6,6 +6,7 @@ import type { Actor } from "../identity/principal.ts";
 import { CountersignError, type ErrorBody } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
+import type { Limits } from "../platform/limits.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
@@ -17,6 +18,8 @@ import type { RunServices } from "./services.ts";
 export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed", "cancelled"]);
 export const runKindSchema = z.enum(["code", "function", "script", "agent"]);
 
+type Status = z.infer<typeof runStatusSchema>;
+
 export interface Run {
   id: string;
   orgId: string;
@@ -26,26 +29,27 @@ export interface Run {
   kind: z.infer<typeof runKindSchema>;
   name: string | null;
   version: number | null;
-  status: z.infer<typeof runStatusSchema>;
-  /** The stage at which a script waits, or a hosted agent's model works. */
+  status: Status;
+  /** The stage at which a script is waiting, or on which a hosted agent's model is working. */
   stage: string | null;
   errorCode: string | null;
+  /** The run's `RunContents`, encrypted. */
   sealed: string | null;
   createdAt: number;
   updatedAt: number;
-  /** When it is given up, or, once it has ended, when its contents are erased. */
+  /** For an unfinished run, when it times out. For a run that has ended, when its contents are erased. */
   deadline: number | null;
 }
 
-export interface Contents {
+export interface RunContents {
   code?: string | undefined;
   input?: JsonObject | undefined;
-  /** A script's stages so far, by name. */
+  /** The outputs of a script's finished stages, by stage name. */
   outputs?: JsonObject | undefined;
   output?: unknown;
   error?: ErrorBody | undefined;
   logs?: string[] | undefined;
-  /** Of a hosted agent. */
+  /** Only a hosted agent's run has a transcript and usage. */
   transcript?: HostedEntry[] | undefined;
   usage?: Usage | undefined;
 }
@@ -56,10 +60,12 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-export const contentsOf = ({ secrets }: RunServices, { id, sealed }: Run): Contents =>
-  sealed === null ? {} : secrets.open<Contents>(sealed, id);
+type RecordServices = Pick<RunServices, "store" | "secrets" | "limits">;
 
-function deadlineOf({ limits }: RunServices, status: Run["status"]): number {
+export const contentsOf = ({ secrets }: Pick<RunServices, "secrets">, { id, sealed }: Run): RunContents =>
+  sealed === null ? {} : secrets.open<RunContents>(sealed, id);
+
+function nextDeadline(limits: Limits, status: Status): number {
   if (status === "running")
     return secondsFromNow(limits.runSeconds + limits.upstreamSeconds + limits.leaseGraceSeconds);
   return secondsFromNow(status === "waiting" ? limits.stageSeconds : limits.resultRetentionSeconds);
@@ -70,67 +76,75 @@ export type NewRun = Pick<
   "id" | "orgId" | "actor" | "callerKey" | "purpose" | "kind" | "name" | "version" | "createdAt"
 >;
 
-type Move = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
+/** The columns that are set when a run changes status. */
+type StatusChange = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
 
-const moveOf = (
-  services: RunServices,
+const statusChange = (
+  services: RecordServices,
   id: string,
-  status: Run["status"],
+  status: Status,
   stage: string | null,
-  contents?: Contents,
-): Move => ({
+  contents?: RunContents,
+): StatusChange => ({
   status,
   stage,
   errorCode: contents?.error?.code ?? null,
   sealed: contents ? services.secrets.seal(contents, id) : null,
   updatedAt: Date.now(),
-  deadline: deadlineOf(services, status),
+  deadline: nextDeadline(services.limits, status),
 });
 
-const rowOf = ({ id, orgId, actor, callerKey, purpose, kind, name, version, createdAt }: NewRun, move: Move) => ({
+const rowOf = (
+  { id, orgId, actor, callerKey, purpose, kind, name, version, createdAt }: NewRun,
+  change: StatusChange,
+) => ({
   ...{ id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt },
-  ...move,
+  ...change,
 });
 
 const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
 
-export const insertRun = (services: RunServices, run: NewRun, status: Run["status"] = "running", contents?: Contents) =>
-  insertOne(services.store.db, rowOf(run, moveOf(services, run.id, status, null, contents)));
+export const insertRun = (services: RecordServices, run: NewRun, status: Status = "running", contents?: RunContents) =>
+  insertOne(services.store.db, rowOf(run, statusChange(services, run.id, status, null, contents)));
 
 const updateOne = compiledOnce(
-  (db, { id, ...changes }: Move & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
+  (db, { id, ...changes }: StatusChange & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
   Object.values,
 );
 
 export const saveRun = (
-  services: RunServices,
+  services: RecordServices,
   id: string,
-  status: Run["status"],
+  status: Status,
   stage: string | null,
-  contents: Contents,
-) => updateOne(services.store.db, { ...moveOf(services, id, status, stage, contents), id });
+  contents: RunContents,
+) => updateOne(services.store.db, { ...statusChange(services, id, status, stage, contents), id });
 
+/** Whether the run is waiting at a stage and has not timed out. */
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
 
-export const stageOfRun = compiledOnce((db, id: string) =>
+export const readRunStage = compiledOnce((db, id: string) =>
   db.selectFrom("runs").select(["status", "stage", "deadline"]).where("id", "=", id),
 );
 
-/** Of all who try to end the same stage, on any node, one gets true. */
-export async function claimStage(services: RunServices, { id, stage }: Run): Promise<boolean> {
+/**
+ * Moves a waiting run back to `running`. If several requests on any nodes finish the same stage, only one gets true.
+ */
+export async function claimStage(services: RecordServices, { id, stage }: Run): Promise<boolean> {
   const { numUpdatedRows } = await services.store.transaction((tx) =>
     tx
       .updateTable("runs")
-      .set({ status: "running", deadline: deadlineOf(services, "running") })
+      .set({ status: "running", deadline: nextDeadline(services.limits, "running") })
       .where((row) => row.and({ id, stage, status: "waiting" }))
       .executeTakeFirstOrThrow(),
   );
   return numUpdatedRows > 0;
 }
 
-async function whileRunning({ store }: RunServices, id: string, changes: Partial<Move>): Promise<boolean> {
-  const { numUpdatedRows } = await store.db
+/** Updates the run only if its status is `running`, and returns whether it was. */
+async function updateIfRunning(db: Db, id: string, changes: Partial<StatusChange>): Promise<boolean> {
+  const { numUpdatedRows } = await db
     .updateTable("runs")
     .set(changes)
     .where((row) => row.and({ id, status: "running" }))
@@ -138,107 +152,88 @@ async function whileRunning({ store }: RunServices, id: string, changes: Partial
   return numUpdatedRows > 0;
 }
 
-/** Gives false once a hosted run has been cancelled or given up. */
-export const renewLease = (services: RunServices, id: string) =>
-  whileRunning(services, id, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
+/** Extends a hosted run's deadline. Returns false once the run has been cancelled or has timed out. */
+export const renewLease = (services: RecordServices, id: string) =>
+  updateIfRunning(services.store.db, id, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
 
-export const noteProgress = (services: RunServices, id: string, stage: string | null, contents: Contents) =>
-  whileRunning(services, id, { stage, sealed: services.secrets.seal(contents, id), updatedAt: Date.now() });
+/** Stores a hosted run's current stage and contents, unless the run has ended. */
+export const saveProgress = (services: RecordServices, id: string, stage: string | null, contents: RunContents) =>
+  updateIfRunning(services.store.db, id, { stage, sealed: services.secrets.seal(contents, id), updatedAt: Date.now() });
 
-/** Of a run's own end and its cancelling, on whichever nodes, one gets true. */
-export const claimEnd = (services: RunServices, id: string, status: Run["status"], errorCode: string | null) =>
-  whileRunning(services, id, {
+/** Ends a running run. If its own end races with a cancellation, on any nodes, only one of them gets true. */
+export const claimEnd = (services: RecordServices, id: string, status: Status, errorCode: string | null) =>
+  updateIfRunning(services.store.db, id, {
     status,
     errorCode,
     stage: null,
     updatedAt: Date.now(),
-    deadline: deadlineOf(services, status),
+    deadline: nextDeadline(services.limits, status),
   });
 
-const inScope = (db: Db, { orgId, callerKey }: WriteScope) =>
+const selectRuns = (db: Db, { orgId, callerKey }: WriteScope) =>
   db.selectFrom("runs").where((row) => row.and({ orgId, callerKey }));
 
 export const findRun = (db: Db, scope: WriteScope, id: string): Promise<Run | undefined> =>
-  inScope(db, scope).selectAll().where("id", "=", id).executeTakeFirst();
+  selectRuns(db, scope).selectAll().where("id", "=", id).executeTakeFirst();
 
-export const orgOfRun = async (db: Db, id: string) =>
+export const findRunOrgId = async (db: Db, id: string) =>
   (await db.selectFrom("runs").select("orgId").where("id", "=", id).executeTakeFirst())?.orgId;
 
 export async function pageRuns(
   db: Db,
   scope: WriteScope,
-  { limit, cursor, status }: PageRequest<number> & { status?: Run["status"] | undefined },
+  { limit, cursor, status }: PageRequest<number> & { status?: Status | undefined },
 ) {
-  let query = inScope(db, scope).select([
-    "seq",
-    "id",
-    "actor",
-    "purpose",
-    "kind",
-    "name",
-    "version",
-    "status",
-    "stage",
-    "errorCode",
-    "createdAt",
-    "updatedAt",
-  ]);
+  let query = selectRuns(db, scope)
+    .select(["seq", "id", "actor", "purpose", "kind", "name", "version"])
+    .select(["status", "stage", "errorCode", "createdAt", "updatedAt"])
+    .orderBy("seq", "desc")
+    .limit(limit + 1);
   if (status) query = query.where("status", "=", status);
   if (cursor !== undefined) query = query.where("seq", "<", cursor);
-  return toPage(
-    await query
-      .orderBy("seq", "desc")
-      .limit(limit + 1)
-      .execute(),
-    limit,
-    ({ seq }) => seq,
-  );
+  return toPage(await query.execute(), limit, ({ seq }) => seq);
 }
 
-const GIVEN_UP = {
+const OVERDUE_MESSAGES = {
   running: "Countersign stopped while this was running. Its writes are listed; start it again for the rest.",
-  waiting: "Its stage was not finished in time. Start the script again.",
+  waiting: "The script's stage was not finished in time. Start the script again.",
 };
 
 export const isOverdue = ({ status, deadline }: Run): boolean =>
   (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
 
-/** Leaves a run alone that has moved on since it was read. */
-export async function giveUp(services: RunServices, run: Run): Promise<void> {
+/** Marks an overdue run as failed. Does nothing if the run's status or deadline has changed since it was read. */
+export async function giveUp(services: RecordServices, run: Run): Promise<void> {
   const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
-  const error = new CountersignError(code, GIVEN_UP[run.status === "waiting" ? "waiting" : "running"]);
+  const error = new CountersignError(code, OVERDUE_MESSAGES[run.status === "waiting" ? "waiting" : "running"]);
   const { id, status, deadline } = run;
   await services.store.db
     .updateTable("runs")
-    .set(moveOf(services, id, "failed", null, { ...contentsOf(services, run), error: error.toJSON() }))
+    .set(statusChange(services, id, "failed", null, { ...contentsOf(services, run), error: error.toJSON() }))
     .where((row) => row.and({ id, status, deadline }))
     .execute();
 }
 
-const erasingEnded = (db: Db) =>
+const eraseEndedQuery = (db: Db) =>
   db
     .updateTable("runs")
     .set({ sealed: null, deadline: null })
     .where("status", "in", ["succeeded", "failed", "cancelled"]);
 
-/** Erases what these runs were given and made, ahead of its expiry. A run that has not ended still needs it. */
+/** Erases these runs' contents before they expire. Unfinished runs are skipped, because they still need theirs. */
 export async function eraseEndedRuns(db: Db, ids: string[]): Promise<void> {
-  if (ids.length > 0) await erasingEnded(db).where("id", "in", ids).execute();
+  if (ids.length > 0) await eraseEndedQuery(db).where("id", "in", ids).execute();
 }
 
-export const endRunsJob = (services: RunServices): Job => ({
+/** The job that fails overdue runs and erases expired contents. */
+export const endRunsJob = (services: RecordServices): Job => ({
   name: "end-runs",
   everyMinutes: 1,
   async run() {
     const { db } = services.store;
-    for (const run of await db
-      .selectFrom("runs")
-      .selectAll()
-      .where("deadline", "<=", Date.now())
-      .where("status", "in", ["running", "waiting"])
-      .execute()) {
+    const overdue = db.selectFrom("runs").selectAll().where("deadline", "<=", Date.now());
+    for (const run of await overdue.where("status", "in", ["running", "waiting"]).execute())
       await giveUp(services, run);
-    }
-    await erasingEnded(db).where("deadline", "<=", Date.now()).execute();
+    await eraseEndedQuery(db).where("deadline", "<=", Date.now()).execute();
   },
 });

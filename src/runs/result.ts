@@ -1,15 +1,18 @@
+// Records the start and end of a run, and builds the result that its caller receives.
+
 import { z } from "zod";
 import { callerKeyOf } from "../identity/actors.ts";
 import { preparedRequestSchema } from "../kinds/requests.ts";
 import type { Entry } from "../log/entry-schema.ts";
-import type { ErrorBody } from "../platform/errors.ts";
+import type { CountersignError, ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { receiptSchema } from "../writes/receipt.ts";
+import { receiptOf, receiptSchema } from "../writes/receipt.ts";
+import { pageWrites } from "../writes/store/queries.ts";
 import { errorSchema } from "../writes/write.ts";
-import { type Ended, type Execution, executeAndKeep, type Runner } from "./execution.ts";
+import { type Execution, type ExecutionResult, executeAndRecord, type Runner } from "./execution.ts";
 import { usageSchema } from "./models/transcript.ts";
-import { type Contents, insertRun, type NewRun, type Run, runStatusSchema, saveRun } from "./record.ts";
+import { insertRun, type NewRun, type Run, type RunContents, runStatusSchema, saveRun } from "./record.ts";
 
 const object = z.record(z.string(), z.unknown());
 
@@ -27,9 +30,9 @@ export const runResultSchema = z.object({
   error: errorSchema.optional(),
   writes: z
     .array(z.union([receiptSchema, preparedWriteSchema]))
-    .describe("Also when it failed. A test only prepares them."),
+    .describe("The run's writes, listed even if it failed. A test only prepares them."),
   logs: z.array(z.string()).describe("What console.log printed"),
-  usage: usageSchema.optional().describe("Of a hosted agent's model"),
+  usage: usageSchema.optional().describe("Steps and tokens used by a hosted agent's model"),
   stage: z
     .object({
       name: z.string(),
@@ -45,12 +48,13 @@ export const runResultSchema = z.object({
 });
 export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error?: ErrorBody };
 
-export type Begun = Pick<Run, "id" | "kind" | "name">;
+/** The fields that identify a run in the log. */
+export type RunRef = Pick<Run, "id" | "kind" | "name">;
 
-type What = Pick<Run, "kind" | "name" | "version">;
+type RunResource = Pick<Run, "kind" | "name" | "version">;
 
-const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, what: What, id: string): NewRun => ({
-  ...what,
+const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, resource: RunResource, id: string): NewRun => ({
+  ...resource,
   id,
   orgId: snapshot.orgId,
   actor,
@@ -59,15 +63,16 @@ const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, what: What, id
   createdAt: Date.now(),
 });
 
-export async function beginRun(runner: Runner, what: What): Promise<Begun> {
-  const run = newRun(runner, what, newRunId());
+/** Inserts a run's row, with the status `running`. */
+export async function beginRun(runner: Runner, resource: RunResource): Promise<RunRef> {
+  const run = newRun(runner, resource, newRunId());
   await insertRun(runner.services, run);
   return run;
 }
 
-export const runEntry = (
+export const runLogEntry = (
   { caller, snapshot }: Runner,
-  { id, kind, name }: Begun,
+  { id, kind, name }: RunRef,
   action: string,
   outcome: string,
   detail: JsonObject,
@@ -82,61 +87,76 @@ export const runEntry = (
   detail,
 });
 
-export function statusAfter(error: Ended["error"]): RunResult["status"] {
+export function finalStatus(error: ExecutionResult["error"]): RunResult["status"] {
   if (!error) return "succeeded";
   return error.code === "cancelled" ? "cancelled" : "failed";
 }
 
-export const resultOf = (runId: string, { output = null, error, writes, logs }: Ended): RunResult => ({
+export const resultOf = (runId: string, { output = null, error, writes, logs }: ExecutionResult): RunResult => ({
   runId,
-  status: statusAfter(error),
+  status: finalStatus(error),
   output,
   ...(error && { error: error.toJSON() }),
   writes,
   logs,
 });
 
-/** The log gets only the error's code, because code can put a system's data into its message. */
+/**
+ * Stores and logs the end of a run. Pass `unrecorded` if the run has no row yet. The log gets only the error's code,
+ * because code can put a system's data into the message.
+ */
 export async function endRun(
   runner: Runner,
-  run: Begun,
-  ended: Ended,
-  contents: Contents,
+  run: RunRef,
+  ended: ExecutionResult,
+  contents: RunContents,
   unrecorded?: NewRun,
 ): Promise<RunResult> {
   const result = resultOf(run.id, ended);
   const { status, output, error } = result;
   const logs = [...(contents.logs ?? []), ...ended.logs];
-  const whole = { ...contents, output, error: ended.error?.toJSON(), logs };
+  const finalContents = { ...contents, output, error: ended.error?.toJSON(), logs };
+  const action = runner.caller.purpose === "test" ? "test" : "run";
   await Promise.all([
     unrecorded
-      ? insertRun(runner.services, unrecorded, status, whole)
-      : saveRun(runner.services, run.id, status, null, whole),
-    runner.services.log(
-      runEntry(runner, run, runner.caller.purpose === "test" ? "test" : "run", status, {
-        code: error?.code,
-        ...contents.usage,
-      }),
-    ),
+      ? insertRun(runner.services, unrecorded, status, finalContents)
+      : saveRun(runner.services, run.id, status, null, finalContents),
+    runner.services.log(runLogEntry(runner, run, action, status, { code: error?.code, ...contents.usage })),
   ]);
   return result;
 }
 
-/** A run that begins and ends in one request. A short one is recorded once, at its end. */
-export function runWhole(
+/** Carries out a run that begins and ends in one request. A short run's row is written only once, at its end. */
+export function runInOneRequest(
   runner: Runner,
-  what: What,
-  contents: Contents,
+  resource: RunResource,
+  contents: RunContents,
   work: (execution: Execution) => Promise<unknown>,
   id = newRunId(),
 ): Promise<RunResult> {
-  const run = newRun(runner, what, id);
+  const run = newRun(runner, resource, id);
   let isRecorded = false;
-  return executeAndKeep(runner, id, work, {
+  return executeAndRecord(runner, id, work, {
     begin() {
       isRecorded = true;
       return insertRun(runner.services, run);
     },
     end: (ended) => endRun(runner, run, ended, contents, isRecorded ? undefined : run),
   });
+}
+
+/** Logs that a script or agent was not allowed to start or go on, and throws the refusal. */
+export async function refuseRun(runner: Runner, run: Omit<RunRef, "id">, refusal: CountersignError): Promise<never> {
+  const entry = runLogEntry(runner, { ...run, id: "" }, "run", "refused", {
+    code: refusal.code,
+    message: refusal.message,
+  });
+  await runner.services.log({ ...entry, runId: null });
+  throw refusal;
+}
+
+/** Reads the receipts of a run's writes from the store, oldest first. They include writes from earlier executions. */
+export async function listRunReceipts({ services, snapshot }: Runner, runId: string) {
+  const { items } = await pageWrites(services.store.db, snapshot, { limit: services.limits.waitingWrites, runId });
+  return items.map((write) => receiptOf(write, snapshot, services)).reverse();
 }

@@ -1,40 +1,47 @@
-// Code goes on while the entries of its reads wait to be committed, so that a short run's entries share one commit. They are all in
-// the log before any write of the run is held, and before it answers.
+// Buffers a run's log entries, so that code need not wait for a commit after each read and a short run needs only one
+// commit. All buffered entries are committed before any write of the run is held, and before the run answers.
 
 import type { Entry } from "../log/entry-schema.ts";
-import type { RunServices } from "./services.ts";
+import type { AppendEntry } from "../log/shared-commit.ts";
 
-const WAIT_MS = 100;
+const FLUSH_AFTER_MS = 100;
 
-/** `first` is done before any entry is committed ahead of the run's end. `failed` hears of a commit that nobody waits for. */
-export function runLog(services: RunServices, first: () => Promise<unknown>, failed: (error: unknown) => void) {
-  const waiting: Entry[] = [];
+/**
+ * Creates the buffer for one execution. `onFirstFlush` is called once, if the buffer is flushed before the execution
+ * ends. `onError` receives the failure of a timed flush, which nothing else awaits.
+ */
+export function createRunLog(
+  append: AppendEntry,
+  onFirstFlush: () => Promise<unknown>,
+  onError: (error: unknown) => void,
+) {
+  const buffered: Entry[] = [];
   let committed: Promise<unknown> = Promise.resolve();
-  let begun: Promise<unknown> | undefined;
+  let firstFlush: Promise<unknown> | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   function commit() {
     clearTimeout(timer);
     timer = undefined;
-    committed = Promise.all([committed, begun, ...waiting.splice(0).map((entry) => services.log(entry))]);
+    committed = Promise.all([committed, firstFlush, ...buffered.splice(0).map((entry) => append(entry))]);
     return committed;
   }
   function flush() {
-    begun ??= first();
+    firstFlush ??= onFirstFlush();
     return commit();
   }
-  const soon = () => setTimeout(() => flush().catch(failed), WAIT_MS);
-  timer = soon();
+  const scheduleFlush = () => setTimeout(() => flush().catch(onError), FLUSH_AFTER_MS);
+  timer = scheduleFlush();
 
   return {
     async add(entry: Entry) {
-      waiting.push({ ...entry, at: Date.now() });
-      timer ??= soon();
+      buffered.push({ ...entry, at: Date.now() });
+      timer ??= scheduleFlush();
     },
     flush,
-    /** Entries that `last` logs at once share the commit. */
-    async end<Result>(last: () => Promise<Result>): Promise<Result> {
-      const [, result] = await Promise.all([commit(), begun ? begun.then(last) : last()]);
+    /** Commits the remaining entries and calls `finish`. Entries that `finish` logs straight away share that commit. */
+    async end<Result>(finish: () => Promise<Result>): Promise<Result> {
+      const [, result] = await Promise.all([commit(), firstFlush ? firstFlush.then(finish) : finish()]);
       return result;
     },
   };

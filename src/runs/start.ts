@@ -1,4 +1,4 @@
-// The ways into a run, shared by the HTTP API and MCP.
+// Entry points shared by the HTTP API and MCP.
 
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { passGate } from "../gate/call.ts";
@@ -11,6 +11,7 @@ import type { RunServices } from "./services.ts";
 
 const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
 
+/** Builds the `Runner` for a principal's real work (not a test) in one organization. */
 export const runnerFor = async (services: RunServices, principal: Principal, orgId: string): Promise<Runner> => ({
   services,
   principal,
@@ -18,7 +19,7 @@ export const runnerFor = async (services: RunServices, principal: Principal, org
   snapshot: await services.snapshots.current(orgId, revisionOf(principal)),
 });
 
-/** One call of an operation or a function. A function's failure is thrown, with the writes that it left. */
+/** Calls one operation or function. If a function fails, the thrown error's data lists the writes that it had made. */
 export async function callOnce(
   services: RunServices,
   principal: Principal,
@@ -31,11 +32,8 @@ export async function callOnce(
     return passGate(services, { orgId, revision: revisionOf(principal), caller, reference, input });
   }
   const runner = await runnerFor(services, principal, orgId);
-  const { error, output, runId, writes, logs } = await startFunction(
-    runner,
-    reference.slice(FUNCTIONS.length + 1),
-    input,
-  );
+  const name = reference.slice(FUNCTIONS.length + 1);
+  const { error, output, runId, writes, logs } = await startFunction(runner, name, input);
   if (error) throw new CountersignError(error.code, error.message, { ...error.data, runId, writes, logs });
   return { status: "succeeded" as const, output, runId, writes, logs };
 }

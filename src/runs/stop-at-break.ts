@@ -1,6 +1,8 @@
-// Rather than compute on a hole, a run stops at a break in a field that the resource it started from depends on.
+// Stops a run when a field that its script or outermost function depends on has a contract break. Otherwise the run
+// would go on to compute with missing or mistyped data.
 
 import type { Caller } from "../access/caller.ts";
+import { rulesFor } from "../access/purposes.ts";
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { describeAbsence, describeBreak, keyToReference } from "../impact/causes.ts";
@@ -11,29 +13,38 @@ import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import type { Execution } from "./execution.ts";
 
-/** Tests, previews and code that nobody has saved are never stopped. */
-function startedResource({ snapshot, script }: Execution, { purpose, functions }: Caller): Version | undefined {
-  return purpose === "call" ? (script ?? snapshot.functions.get(functions?.[0]?.name ?? "")) : undefined;
+/**
+ * The script or function that the run started from. It is undefined for tests, previews and unsaved code, which are
+ * never stopped.
+ */
+function startedResource({ snapshot, script }: Execution, caller: Caller): Version | undefined {
+  return rulesFor(caller).isRealWork
+    ? (script ?? snapshot.functions.get(caller.functions?.[0]?.name ?? ""))
+    : undefined;
 }
 
 function stop(execution: Execution, started: Version, change: string, data: JsonObject): never {
-  const message = `${change} ${nameOf(started)} depends on it, so the run was stopped. An Admin finds the repair under Monitor.`;
+  const message = `${change} ${nameOf(started)} depends on it, so the run was stopped. An Admin can see how to repair it under Monitor.`;
   const error = new CountersignError("contract_break", message, data);
   execution.stop(error);
   throw error;
 }
 
-/** `found` is what the response has just broken. `key` is the operation's. */
+/**
+ * Stops the run if it depends on a broken field of the operation with the grant key `key`. `found` lists the fields
+ * that the latest response broke.
+ */
 export function stopAtBreak(execution: Execution, caller: Caller, key: string, found: Finding[] = []): void {
   const { snapshot } = execution;
   if (found.length === 0 && !snapshot.enabled.get(key)?.breaks.length) return;
   const started = startedResource(execution, caller);
   if (!started) return;
-  const read = traceFields(snapshot, started.body).filter(({ operation }) => operation === key);
-  // A change that was accepted while a script waited at a stage breaks no response any more, and is still a hole.
+  const dependences = traceFields(snapshot, started.body).filter(({ operation }) => operation === key);
+  // A person may have accepted a change while the script waited at a stage. Responses then no longer count as breaks,
+  // but the field that the script reads is still gone.
   const broken =
     found.find((each) =>
-      read.some((dependence) => breakEffect(snapshot, started.body, dependence, each) === "reads"),
+      dependences.some((dependence) => breakEffect(snapshot, started.body, dependence, each) === "reads"),
     ) ??
     findBreakHits(snapshot, started).find(
       (hit) => hit.dependence.operation === key && hit.effect === "reads" && hit.broken.accepted,
@@ -41,18 +52,14 @@ export function stopAtBreak(execution: Execution, caller: Caller, key: string, f
   if (!broken) return;
   const { path, kind, expected, observed, like, proposal } = broken;
   const operation = keyToReference(snapshot, key);
-  stop(execution, started, describeBreak(operation, broken), {
-    operation,
-    path,
-    kind,
-    expected,
-    observed,
-    like,
-    proposal,
-  });
+  const data = { operation, path, kind, expected, observed, like, proposal };
+  stop(execution, started, describeBreak(operation, broken), data);
 }
 
-/** A function may lose an output while a script waits at a stage. */
+/**
+ * Stops the run if it reads an output that the function no longer returns. That can happen when a new version of the
+ * function goes live while a script waits at a stage.
+ */
 export function stopAtAbsentOutput(execution: Execution, caller: Caller, reference: string): void {
   const started = startedResource(execution, caller);
   const absent =

@@ -1,4 +1,5 @@
-// A test run makes real reads. Its writes are checked and prepared, never held or sent.
+// Runs the tests of a function, script or agent. A test makes real reads. Its writes are checked and prepared, but
+// never held or sent.
 
 import { z } from "zod";
 import { archivedError } from "../access/enabled.ts";
@@ -27,7 +28,7 @@ export const testResultSchema = runResultSchema.extend({
 });
 type TestResult = Omit<z.infer<typeof testResultSchema>, "writes"> & Pick<RunResult, "writes">;
 
-function judged({ name, expected }: Test, index: number, result: RunResult): TestResult {
+function toTestResult({ name, expected }: Test, index: number, result: RunResult): TestResult {
   const differs = expected !== undefined && digestOf(expected) !== digestOf(result.output);
   const reason = result.error?.message ?? (differs ? "The output is not the expected one." : undefined);
   return { ...result, name: name || `Test ${index + 1}`, passed: reason === undefined, expected, reason };
@@ -45,63 +46,71 @@ function recordResults({ services, caller }: Runner, version: Version, results: 
   });
 }
 
+/**
+ * Runs a function's or script's stored tests, or one test with an empty input if it has none, and records the results.
+ */
 export async function runOwnTests(
   runner: Runner,
   version: Version<"function"> | Version<"script">,
 ): Promise<TestResult[]> {
   const tests = version.body.tests.length > 0 ? version.body.tests : [{ input: {} }];
   const results = await Array.fromAsync(tests, async (test, index) => {
-    if (isOfKind(version, "function")) return judged(test, index, await testFunction(runner, version, test.input));
-    return judged(test, index, await testScript(runner, version, test));
+    if (isOfKind(version, "function"))
+      return toTestResult(test, index, await testFunction(runner, version, test.input));
+    return toTestResult(test, index, await testScript(runner, version, test));
   });
   await recordResults(runner, version, results);
   return results;
 }
 
-/** An operation that a model will call has no test parameters, so it is tried with the input of its proof. */
-async function tryOperation({ services, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
+/**
+ * Tests an operation that a model will call. Such an operation has no test parameters, so this uses its proof's input.
+ */
+async function testOperation({ services, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
   const reference = referenceOf(snapshot, grant);
   const input = proofInputOf(services.secrets, snapshot.enabled.get(grantKey(grant)));
-  const told = { name: reference, runId: null, output: null, logs: [] };
+  const common = { name: reference, runId: null, output: null, logs: [] };
   try {
     if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);
     const result = await passGate(services, { orgId: snapshot.orgId, caller, reference, input });
-    return { ...told, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
+    return { ...common, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
   } catch (thrown) {
     const error = publicError(thrown).toJSON();
-    return { ...told, status: "failed", passed: false, writes: [], error, reason: error.message };
+    return { ...common, status: "failed", passed: false, writes: [], error, reason: error.message };
   }
 }
 
-const under = (prefix: string, results: TestResult[]) =>
+const prefixNames = (prefix: string, results: TestResult[]) =>
   results.map((result) => ({ ...result, name: `${prefix}: ${result.name}` }));
 
-async function tryHeld(runner: Runner, grants: Grant[], onlyLapsed: boolean): Promise<TestResult[]> {
+/** Tests each granted function and operation. With `onlyLapsed`, operations that still count as tested are skipped. */
+async function testGrants(runner: Runner, grants: Grant[], onlyLapsed: boolean): Promise<TestResult[]> {
   const snapshot = await runner.services.snapshots.current(runner.snapshot.orgId);
   const results = await Array.fromAsync(grants, async (grant) => {
     const live = isFunction(grant) && snapshot.functions.get(grant.operation);
-    if (live) return under(referenceOf(snapshot, grant), await runOwnTests(runner, live));
-    return onlyLapsed && snapshot.enabled.get(grantKey(grant))?.testedAt ? [] : [await tryOperation(runner, grant)];
+    if (live) return prefixNames(referenceOf(snapshot, grant), await runOwnTests(runner, live));
+    return onlyLapsed && snapshot.enabled.get(grantKey(grant))?.testedAt ? [] : [await testOperation(runner, grant)];
   });
   return results.flat();
 }
 
-async function testsOf(runner: Runner, version: Version): Promise<TestResult[]> {
+async function runAllTests(runner: Runner, version: Version): Promise<TestResult[]> {
   if (isOfKind(version, "function")) return runOwnTests(runner, version);
   if (isOfKind(version, "script")) {
-    const forModels = version.body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
-    return [...(await runOwnTests(runner, version)), ...(await tryHeld(runner, forModels, true))];
+    const modelStageGrants = version.body.stages.flatMap(({ call, grants }) => (call ? [] : grants));
+    return [...(await runOwnTests(runner, version)), ...(await testGrants(runner, modelStageGrants, true))];
   }
   const { grants } = version.body;
   const script = isOfKind(version, "agent") && runner.snapshot.scripts.get(version.body.script ?? "");
-  const ofScript = script ? under(`scripts.${script.name}`, await testsOf(runner, script)) : [];
-  return [...ofScript, ...(await tryHeld(runner, grants, grants.length > runner.services.limits.listedTools))];
+  const scriptResults = script ? prefixNames(`scripts.${script.name}`, await runAllTests(runner, script)) : [];
+  return [...scriptResults, ...(await testGrants(runner, grants, grants.length > runner.services.limits.listedTools))];
 }
 
 const isPrepared = (write: object): write is PreparedWrite => "target" in write;
 
+/** Tests a version and whatever its model could call, and records the results for the go-live check. */
 export async function testVersion(runner: Runner, version: Version) {
-  const results = await testsOf(runner, version);
+  const results = await runAllTests(runner, version);
   if (version.body.kind === "agent") await recordResults(runner, version, results);
   const prepared = results.flatMap(({ writes }) => writes).filter(isPrepared);
   if (prepared.length > 0) await recordPreparedWrites(runner.services.store, runner.snapshot.orgId, prepared);

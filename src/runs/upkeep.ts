@@ -1,4 +1,4 @@
-// What Countersign runs by itself to learn of a change, and of its repair, before an agent does.
+// Background jobs that notice a system's change, or its repair, before an agent does: probes and repeated tests.
 
 import { openBreaks } from "../catalog/breaks.ts";
 import { grantKey } from "../catalog/grants.ts";
@@ -21,9 +21,7 @@ import { runOwnTests } from "./testing.ts";
 const PROBES_PER_ROUND = 100;
 const INPUTS_PER_PROBE = 3;
 
-const grantOf = ({ connectionId, name }: Operation) => ({ connectionId, operation: name });
-
-/** The reads that something live depends on, or that have a break to clear. */
+/** Lists the reads to probe: those that a live resource uses, and those with an open contract break. */
 export function watchedReads(snapshot: Snapshot): Operation[] {
   const used = new Set(allLive(snapshot).flatMap(({ body }) => body.grants.map(grantKey)));
   return [...snapshot.enabled]
@@ -35,56 +33,57 @@ export function watchedReads(snapshot: Snapshot): Operation[] {
     .map(([, operation]) => operation);
 }
 
-/** With the input that broke, or else the proof's. Gives the error, if the call failed. */
+/**
+ * Calls a read with the inputs that revealed its open breaks, or else with its proof's input. The result has the
+ * error's message if the call failed.
+ */
 export async function probe(services: RunServices, actor: Actor, snapshot: Snapshot, operation: Operation) {
-  const reference = referenceOf(snapshot, grantOf(operation));
-  const broke = openBreaks(operation).flatMap(({ sealedInput }) =>
+  const reference = referenceOf(snapshot, { connectionId: operation.connectionId, operation: operation.name });
+  const breakingInputs = openBreaks(operation).flatMap(({ sealedInput }) =>
     sealedInput ? [services.secrets.open<JsonObject>(sealedInput, operation.id)] : [],
   );
-  const inputs = [...new Map(broke.map((input) => [digestOf(input), input])).values()].slice(0, INPUTS_PER_PROBE);
+  const inputs = [...new Map(breakingInputs.map((input) => [digestOf(input), input])).values()].slice(
+    0,
+    INPUTS_PER_PROBE,
+  );
   const call = (input: JsonObject) =>
     passGate(services, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(
       asFailure,
     );
   const results = await Array.fromAsync(inputs, call);
-  // The record that broke may since have been deleted.
+  // If all those inputs fail, their records may have been deleted, so fall back to the proof's input.
   const last =
     results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(services.secrets, operation)));
   return { operation: reference, error: "error" in last ? last.error?.message : undefined };
 }
 
+/** The job that probes each watched read at its connection's interval. */
 export const probeJob = (services: RunServices): Job => ({
   name: "probe",
   everyMinutes: 1,
   async run() {
     const { db } = services.store;
-    for (const { orgId } of await db
-      .selectFrom("connections")
-      .select("orgId")
-      .distinct()
-      .where("probeMinutes", "is not", null)
-      .execute()) {
+    const organizations = db.selectFrom("connections").select("orgId").distinct().where("probeMinutes", "is not", null);
+    for (const { orgId } of await organizations.execute()) {
       const snapshot = await services.snapshots.current(orgId);
-      let left = PROBES_PER_ROUND;
+      let probesLeft = PROBES_PER_ROUND;
       const failing = new Set<string>();
       for (const operation of watchedReads(snapshot)) {
         const { id = "", probeMinutes } = snapshot.connectionsById.get(operation.connectionId) ?? {};
-        if (
-          !probeMinutes ||
-          left === 0 ||
-          failing.has(id) ||
-          !(await claimProbe(db, operation.id, secondsFromNow(-probeMinutes * 60)))
-        )
-          continue;
-        left--;
-        // A system that is down gets one probe a round, and so does not hold up the others'.
+        if (!probeMinutes || probesLeft === 0 || failing.has(id)) continue;
+        if (!(await claimProbe(db, operation.id, secondsFromNow(-probeMinutes * 60)))) continue;
+        probesLeft--;
+        // After a failure, skip the connection for this round, so that a system that is down does not delay the others.
         if ((await probe(services, SYSTEM, snapshot, operation)).error) failing.add(id);
       }
     }
   },
 });
 
-/** Taking the rows is the claim, so a break's tests are run again once. */
+/**
+ * The job that re-runs the tests of live functions and scripts that call a newly broken operation. It claims its work
+ * by deleting the rows, so each break's tests run once, on one node.
+ */
 export const retestJob = (services: RunServices): Job => ({
   name: RETEST_JOB,
   everyMinutes: 60,
@@ -96,8 +95,9 @@ export const retestJob = (services: RunServices): Job => ({
       const runner = { services, principal: undefined, caller: { actor: SYSTEM, purpose: "test" }, snapshot } as const;
       for (const version of allLive(snapshot)) {
         const reached = reachOf(snapshot, version.body);
-        const calls = broken.some(([key]) => reached.has(key));
-        if (calls && (isOfKind(version, "function") || isOfKind(version, "script"))) await runOwnTests(runner, version);
+        const callsBrokenOperation = broken.some(([key]) => reached.has(key));
+        if (callsBrokenOperation && (isOfKind(version, "function") || isOfKind(version, "script")))
+          await runOwnTests(runner, version);
       }
     }
   },

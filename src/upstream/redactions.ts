@@ -1,26 +1,31 @@
-// An answer from which a secret was removed says so, and is not judged on what the removal did to its shape.
+// When a secret is redacted from a system's answer, the answer gets a note that says so, and the redaction does not
+// count as a change of the answer's shape.
 import type { Outcome, Target } from "../kinds/connector.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, isNumber, LongNumber } from "../platform/numbers.ts";
 import { isDistinctive, MARK, type Redactor } from "../platform/redaction.ts";
 
-const LISTED_PLACES = 20;
+const MAX_LISTED_PATHS = 20;
 const ANY_LARGE_INTEGER = "9".repeat(20);
-/** The shape record takes a key of digits for data, and not for a field's name. */
+/** Stands in for a redacted key. The shape record treats a key of digits as data, and not as a field's name. */
 const ANY_DATA_KEY = "0";
 
-function* markedPlaces(value: unknown, path: string): Generator<string> {
+function* redactedPaths(value: unknown, path: string): Generator<string> {
   if (typeof value === "string" && value.includes(MARK)) yield path;
-  if (Array.isArray(value)) for (const [index, item] of value.entries()) yield* markedPlaces(item, `${path}[${index}]`);
+  if (Array.isArray(value))
+    for (const [index, item] of value.entries()) yield* redactedPaths(item, `${path}[${index}]`);
   if (!isObject(value)) return;
   for (const [key, child] of Object.entries(value)) {
-    const place = path ? `${path}.${key}` : key;
-    if (key.includes(MARK)) yield place;
-    else yield* markedPlaces(child, place);
+    const fieldPath = path ? `${path}.${key}` : key;
+    if (key.includes(MARK)) yield fieldPath;
+    else yield* redactedPaths(child, fieldPath);
   }
 }
 
-/** A value with the shape of the system's own answer and none of its secrets, or null if a field's name was removed. */
+/**
+ * Returns a value with the shape of the unredacted answer but none of its secrets, or null if a field's name was
+ * redacted.
+ */
 function withOriginalShape(original: unknown, redact: Redactor): unknown {
   let hasLostName = false;
   function copy(value: unknown): unknown {
@@ -30,9 +35,9 @@ function withOriginalShape(original: unknown, redact: Redactor): unknown {
     if (Array.isArray(value)) return value.map(copy);
     if (!isObject(value)) return redact.value(value);
     const entries = Object.entries(value).map(([key, child]) => {
-      const isKept = redact.text(key) === key;
-      hasLostName ||= !isKept && !isDistinctive(key);
-      return [isKept ? key : ANY_DATA_KEY, copy(child)];
+      const isUnchanged = redact.text(key) === key;
+      hasLostName ||= !isUnchanged && !isDistinctive(key);
+      return [isUnchanged ? key : ANY_DATA_KEY, copy(child)];
     });
     return Object.fromEntries(entries);
   }
@@ -40,13 +45,16 @@ function withOriginalShape(original: unknown, redact: Redactor): unknown {
   return hasLostName ? null : shaped;
 }
 
-/** Makes a call with the target, and adds to its outcome what redaction has altered. */
+/**
+ * Calls `send`. If anything was redacted from a successful answer, adds the paths, a note and the original shape to the
+ * outcome.
+ */
 export async function reportingRedactions(
   target: Target,
   send: (target: Target) => Promise<Outcome>,
 ): Promise<Outcome> {
   const originals = new Map<unknown, unknown>();
-  function noted<Value>(original: Value, cleaned: Value): Value {
+  function rememberOriginal<Value>(original: Value, cleaned: Value): Value {
     if (cleaned !== original) originals.set(cleaned, original);
     return cleaned;
   }
@@ -54,16 +62,16 @@ export async function reportingRedactions(
   const outcome = await send({
     ...target,
     redact: {
-      text: (given) => noted(given, text(given)),
-      value: (given, source) => noted(given, value(given, source)),
+      text: (raw) => rememberOriginal(raw, text(raw)),
+      value: (raw, source) => rememberOriginal(raw, value(raw, source)),
     },
   });
   if (originals.size === 0 || outcome.status !== "succeeded") return outcome;
 
   const { output, notes = [] } = outcome;
-  const redacted = [...markedPlaces(output, "").take(LISTED_PLACES)];
+  const redacted = [...redactedPaths(output, "").take(MAX_LISTED_PATHS)];
   if (redacted.length === 0) return outcome;
-  const where = redacted.map((place) => place || "its text").join(", ");
+  const where = redacted.map((fieldPath) => fieldPath || "its text").join(", ");
   const note = `This answer was altered. It held the connection's credential, which was replaced by ${MARK} in ${where}.`;
   const shapedLike = originals.has(output) ? withOriginalShape(originals.get(output), target.redact) : undefined;
   return { ...outcome, redacted, notes: [...notes, note], shapedLike };

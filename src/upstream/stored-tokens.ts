@@ -1,4 +1,5 @@
-// An endpoint's OAuth tokens. They are outside the snapshot, so a refresh changes no configuration and cancels nothing.
+// Stores an endpoint's OAuth tokens. They are not part of the snapshot, so a refresh changes no configuration and
+// cancels no write.
 
 import type { Login } from "../catalog/logins.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -7,7 +8,7 @@ import type { OAuthClient, Tokens } from "./oauth/client.ts";
 
 export type SignedIn = Tokens & { client: OAuthClient };
 
-/** A client outlasts its tokens, so that the next sign-in need not register another. */
+/** The OAuth client is kept after its tokens are gone, so that the next sign-in need not register a new client. */
 export type StoredSignIn = SignedIn | { client: OAuthClient } | null;
 
 declare module "../platform/store/store.ts" {
@@ -16,7 +17,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-/** A row starts empty, and goes with the credential that it belongs to. `generation` rises with every change of it. */
+/** Replaces the endpoint's tokens, or empties them when its credential changes. Every change raises `generation`. */
 export async function resetTokens(
   tx: Db,
   secrets: Secrets,
@@ -35,7 +36,10 @@ export async function resetTokens(
     .execute();
 }
 
-/** Gives nothing once the endpoint has another login, whose tokens must not go to the address that was read before. */
+/**
+ * Reads and decrypts a login's tokens. Returns undefined if the endpoint's login has changed, because the new login's
+ * tokens must not be sent to the address that the caller read earlier.
+ */
 export async function readTokens(db: Db, secrets: Secrets, { id, version }: Login) {
   const row = await db
     .selectFrom("oauthTokens")
@@ -45,23 +49,33 @@ export async function readTokens(db: Db, secrets: Secrets, { id, version }: Logi
     .where("loginVersion", "=", version)
     .executeTakeFirst();
   if (!row) return undefined;
-  const kept = row.sealed === null ? null : secrets.open<StoredSignIn>(row.sealed, id);
-  return { generation: row.generation, client: kept?.client, signedIn: kept && "accessToken" in kept ? kept : null };
+  const stored = row.sealed === null ? null : secrets.open<StoredSignIn>(row.sealed, id);
+  return {
+    generation: row.generation,
+    client: stored?.client,
+    signedIn: stored && "accessToken" in stored ? stored : null,
+  };
 }
 
-const at = (db: Db, endpointId: string, generation: number) =>
+const updateAtGeneration = (db: Db, endpointId: string, generation: number) =>
   db.updateTable("oauthTokens").where("endpointId", "=", endpointId).where("generation", "=", generation);
 
-/** Only one caller on any node gets it, and only if the tokens are still those that it read. */
+/**
+ * Takes the lease for refreshing the tokens. Only one caller on any node gets it, and only if `generation` is still
+ * current.
+ */
 export async function takeLease(db: Db, endpointId: string, generation: number, leaseUntil: number): Promise<boolean> {
-  const { numUpdatedRows } = await at(db, endpointId, generation)
+  const { numUpdatedRows } = await updateAtGeneration(db, endpointId, generation)
     .where("leaseUntil", "<=", Date.now())
     .set({ leaseUntil })
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
 }
 
-/** Ends a lease, if there is one. Without `next`, or if the row has changed since it was read, the tokens stay as they are. */
+/**
+ * Releases the lease, if any, and stores `next`. The tokens stay unchanged if `next` is omitted or `generation` is out
+ * of date.
+ */
 export async function endLease(
   tx: Db,
   secrets: Secrets,
@@ -73,7 +87,7 @@ export async function endLease(
     sealed: next && secrets.seal(next, endpointId),
     generation: generation + 1,
   };
-  await at(tx, endpointId, generation)
+  await updateAtGeneration(tx, endpointId, generation)
     .set({ leaseUntil: 0, ...replaced })
     .execute();
 }

@@ -6,8 +6,7 @@ import type { Operation } from "../catalog/operations.ts";
 import type { Definition } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { asArray, asObject, isObject } from "../platform/json.ts";
+import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
 import { idempotencyKeySchema, NEXT_PAGE } from "./control-inputs.ts";
 
 const schemasByEndpoint = new WeakMap<Endpoint, WeakMap<Definition, JsonObject>>();
@@ -25,7 +24,7 @@ export function inputSchemaAt(connection: Connection, endpoint: Endpoint, defini
 const PAGING = { [NEXT_PAGE]: { type: "string", description: "Only from the nextInput of an earlier answer" } };
 const IDEMPOTENCY = { operationId: jsonSchemaOf(idempotencyKeySchema, "input") };
 
-/** The schema on Live, with Countersign's own fields added. */
+/** The input schema for the Live environment, with Countersign's own fields (`operationId`, `_nextPage`) added. */
 export function callerSchemaOf(connection: Connection | undefined, operation: Operation): JsonObject {
   const { definition } = operation;
   const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
@@ -39,7 +38,9 @@ export function callerSchemaOf(connection: Connection | undefined, operation: Op
   };
 }
 
-/** The schema under a grant's terms: fixed arguments are left out, and the description gives the narrowing. */
+/**
+ * Applies a grant's terms to a schema: fixed arguments are removed, and the description quotes the narrowing schema.
+ */
 export function schemaUnderTerms(
   { fixed = {}, narrow }: Pick<Grant, "fixed" | "narrow">,
   schema: JsonObject,
@@ -48,11 +49,11 @@ export function schemaUnderTerms(
   const narrowed = narrow && { description: `The input must also meet this schema: ${JSON.stringify(narrow)}` };
   if (Object.keys(fixed).length === 0) return { ...schema, ...narrowed };
   const { $ref, ...own } = schema;
-  const whole = { ...asObject(defs[String($ref).replace("#/$defs/", "")]), ...own };
+  const resolved = { ...asObject(defs[String($ref).replace("#/$defs/", "")]), ...own };
   const isFixed = (key: unknown) => Object.hasOwn(fixed, String(key)) && !isObject(fixed[String(key)]);
-  const remaining = Object.entries(asObject(whole.properties)).filter(([key]) => !isFixed(key));
+  const remaining = Object.entries(asObject(resolved.properties)).filter(([key]) => !isFixed(key));
   return {
-    ...whole,
+    ...resolved,
     ...narrowed,
     properties: Object.fromEntries(
       remaining.map(([key, inner]) => [
@@ -60,6 +61,6 @@ export function schemaUnderTerms(
         isObject(fixed[key]) ? schemaUnderTerms({ fixed: fixed[key] }, asObject(inner), defs) : inner,
       ]),
     ),
-    required: asArray(whole.required).filter((key) => !isFixed(key)),
+    required: asArray(resolved.required).filter((key) => !isFixed(key)),
   };
 }

@@ -14,6 +14,7 @@ export const idempotencyKeySchema = text(200)
     "Your own id for this write. Repeating the call with the same id and input returns the same write, not a second one.",
   );
 
+/** A call's input, split into the part for the system and Countersign's own fields. */
 export interface GivenInput {
   /** The input for the system. */
   input: JsonObject;
@@ -24,12 +25,12 @@ export interface GivenInput {
 }
 
 /** Takes Countersign's own fields out of a call's input. */
-export function splitInput(whole: JsonObject, { isRead }: { isRead: boolean }): GivenInput {
+export function splitInput(fullInput: JsonObject, { isRead }: { isRead: boolean }): GivenInput {
   if (isRead) {
-    const { [NEXT_PAGE]: pageToken, ...input } = whole;
+    const { [NEXT_PAGE]: pageToken, ...input } = fullInput;
     return { input, idempotencyKey: null, pageToken };
   }
-  const { operationId, ...input } = whole;
+  const { operationId, ...input } = fullInput;
   const { data, success } = idempotencyKeySchema.nullish().safeParse(withoutLongNumbers(operationId));
   const error = success
     ? undefined

@@ -10,11 +10,11 @@ import {
   type LongNumber,
   mapLongNumbers,
 } from "../platform/numbers.ts";
-import { passesInTime } from "./patterns.ts";
+import { validateWithTimeout } from "./patterns.ts";
 
 const validators = new WeakMap<JsonObject, ValidateFunction>();
 
-function validatorOf(schema: JsonObject): ValidateFunction {
+function compileValidator(schema: JsonObject): ValidateFunction {
   let validate = validators.get(schema);
   if (validate) return validate;
   // An Ajv instance keeps everything that it has compiled. With one instance per schema, both are freed together.
@@ -39,8 +39,8 @@ function validatorOf(schema: JsonObject): ValidateFunction {
   return validate;
 }
 
-/** Puts one of Ajv's errors into our own words. */
-export function issueOf({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
+/** Converts one of Ajv's errors to a path and a message for the caller. */
+export function toInputIssue({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
   const at = (...last: string[]) => [...instancePath.split("/").slice(1), ...last].join(".");
   if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
   if (keyword === "additionalProperties")
@@ -54,12 +54,12 @@ export function issueOf({ instancePath, keyword, params, message = "is not valid
 }
 
 /** Ajv knows only doubles. The large integers in a schema were rounded when it was read, so the input's are rounded too. */
-const checkedAs = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : doubleFor(long));
+const roundForAjv = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : doubleFor(long));
 
 /** Throws `invalid_input`, naming the fields, unless the input meets the schema. */
 export function checkInput(schema: JsonObject, input: JsonObject): void {
-  const validate = validatorOf(schema);
+  const validate = compileValidator(schema);
   const typed = withIntegersTyped(input, schema);
-  if (!passesInTime(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, checkedAs) : typed))
-    throw invalidInput((validate.errors ?? []).slice(0, 10).map(issueOf));
+  if (!validateWithTimeout(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, roundForAjv) : typed))
+    throw invalidInput((validate.errors ?? []).slice(0, 10).map(toInputIssue));
 }

@@ -20,14 +20,14 @@ test.each([
   ['{"type":"integer"}', "10000000000000000.0", "10000000000000000.5"],
   ['{"type":"number"}', "99999999999999.99", '"1"'],
 ])("%s lets %s through, and not %s", (schema, within, beyond) => {
-  const issuesIn = narrowingOf(parse(`{"properties":{"amount":${schema}}}`));
-  expect(issuesIn(parse(`{"amount":${within}}`))).toEqual([]);
-  expect(issuesIn(parse(`{"amount":${beyond}}`))).toHaveLength(1);
+  const findIssues = narrowingOf(parse(`{"properties":{"amount":${schema}}}`));
+  expect(findIssues(parse(`{"amount":${within}}`))).toEqual([]);
+  expect(findIssues(parse(`{"amount":${beyond}}`))).toHaveLength(1);
 });
 
 test("a refusal names the field and the exact bound, and a bound that is no number is faulty", () => {
-  const issuesIn = narrowingOf(parse('{"properties":{"amount":{"maximum":99999999999999.99}}}'));
-  expect(issuesIn({ amount: 1e14 })).toEqual([
+  const findIssues = narrowingOf(parse('{"properties":{"amount":{"maximum":99999999999999.99}}}'));
+  expect(findIssues({ amount: 1e14 })).toEqual([
     { path: "amount", message: "must be a number at most 99999999999999.99" },
   ]);
   expect(() => narrowingOf({ maximum: "500" })).toThrow("must be number");

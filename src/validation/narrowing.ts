@@ -1,5 +1,6 @@
-// A grant's `narrow` binds the exact value: 500.00000000000000001 is over 500, as a number and as text. Ajv knows only
-// doubles, so it checks a copy, and the keywords that look at a number's value look it up in the original.
+// Checks an input against a grant's `narrow` schema, using exact values: 500.00000000000000001 is over 500, as a number
+// and as text. Ajv knows only doubles, so it checks a rounded copy, and the keywords that compare numbers look up the
+// original.
 import type { ErrorObject, SchemaValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { InputIssue } from "../platform/errors.ts";
@@ -14,23 +15,26 @@ import {
   LongNumber,
   partsOf,
 } from "../platform/numbers.ts";
-import { issueOf } from "./input.ts";
-import { passesInTime } from "./patterns.ts";
+import { toInputIssue } from "./input.ts";
+import { validateWithTimeout } from "./patterns.ts";
 
 interface Keyword {
-  holds(value: unknown, term: unknown): boolean;
+  isMet(value: unknown, term: unknown): boolean;
   message(term: unknown): string;
 }
 
-/** Anything but a plain decimal fails, since the system might read it as a larger one. */
+/**
+ * Only a number or a plain decimal string is an amount. The system might read other text, such as "1e9", as a larger
+ * value.
+ */
 const isAmount = (value: unknown) => isNumber(value) || (typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value));
 
 const bound = (words: string, allowed: number[]): Keyword => ({
-  holds: (value, term) => isAmount(value) && allowed.includes(compareNumbers(String(value), String(term))),
+  isMet: (value, term) => isAmount(value) && allowed.includes(compareNumbers(String(value), String(term))),
   message: (term) => `must be a number ${words} ${term}`,
 });
 
-/** More zeros than this change no remainder, so they are not multiplied out. */
+/** Multiplying by a higher power of ten cannot change whether there is a remainder, so the exponent is capped. */
 const MAX_SHIFT = 1000;
 
 function isMultiple(value: unknown, step: unknown): boolean {
@@ -44,9 +48,9 @@ const isSame = (a: unknown, b: unknown) =>
   typeof a === "object" || typeof b === "object" ? digestOf(a) === digestOf(b) : a === b;
 
 const KEYWORDS: Record<string, Keyword> = {
-  const: { holds: isSame, message: (term) => `must be ${JSON.stringify(term)}` },
+  const: { isMet: isSame, message: (term) => `must be ${JSON.stringify(term)}` },
   enum: {
-    holds: (value, term) => asArray(term).some((choice) => isSame(value, choice)),
+    isMet: (value, term) => asArray(term).some((choice) => isSame(value, choice)),
     message: (term) => `must be one of ${JSON.stringify(asArray(term).slice(0, 20))}`,
   },
   maximum: bound("at most", [-1, 0]),
@@ -54,15 +58,18 @@ const KEYWORDS: Record<string, Keyword> = {
   exclusiveMaximum: bound("below", [-1]),
   exclusiveMinimum: bound("above", [1]),
   multipleOf: {
-    holds: (value, term) => !isNumber(value) || isMultiple(value, term),
+    isMet: (value, term) => !isNumber(value) || isMultiple(value, term),
     message: (term) => `must be a multiple of ${term}`,
   },
 };
 
-/** The original of each list and object in a copy. */
+/** Maps each list and object in a rounded copy to its original. */
 const originals = new WeakMap<object, object>();
 
-/** A double this large has no fraction. Any fraction will do in its place, since only `type` looks at it. */
+/**
+ * Rounds to a double without turning a decimal into an integer. A very large double has no fraction, so 0.5 stands in
+ * for it; only the `type` keyword sees this value.
+ */
 function doubleOfSameType(long: LongNumber): number {
   const [double, { digits, exponent }] = [doubleFor(long), partsOf(long)];
   return Number.isInteger(double) && digits.length > exponent ? 0.5 : double;
@@ -78,45 +85,45 @@ function copyForAjv(value: unknown): unknown {
 
 function originalOf(value: unknown, parent: object | undefined, key: PropertyKey = ""): unknown {
   if (hasMembers(value)) return originals.get(value) ?? value;
-  const holder = typeof value === "number" && parent && originals.get(parent);
-  return holder ? Reflect.get(holder, key) : value;
+  const originalParent = typeof value === "number" && parent && originals.get(parent);
+  return originalParent ? Reflect.get(originalParent, key) : value;
 }
 
-function exactCheck(keyword: string, { holds, message }: Keyword): SchemaValidateFunction {
+function exactCheck(keyword: string, { isMet, message }: Keyword): SchemaValidateFunction {
   const check: SchemaValidateFunction = (rounded, value, schema, place) => {
     const term = originalOf(rounded, schema, keyword);
-    if (holds(originalOf(value, place?.parentData, place?.parentDataProperty), term)) return true;
+    if (isMet(originalOf(value, place?.parentData, place?.parentDataProperty), term)) return true;
     check.errors = [{ keyword: "exact", message: message(term), params: {} }];
     return false;
   };
   return check;
 }
 
-/** Ajv's words for these are its own, and the operation itself may well take the field. */
+/** Rewords the errors that would mislead here: the operation may well accept a field that the grant forbids. */
 function issueUnderTerms(error: ErrorObject): InputIssue {
-  const issue = issueOf(error);
+  const issue = toInputIssue(error);
   if (["additionalProperties", "false schema"].includes(error.keyword))
     return { ...issue, message: "must be left out" };
   return error.keyword === "not" ? { ...issue, message: "has a field or a value that the grant rules out" } : issue;
 }
 
-/** Gives what is wrong with an input, or nothing if the input meets the schema. */
+/** Returns what is wrong with an input. The list is empty if the input meets the schema. */
 type Narrowing = (input: JsonObject) => InputIssue[];
 
 const narrowings = new WeakMap<JsonObject, Narrowing>();
 
-/** Throws for a schema that is faulty or has a keyword that would be ignored. */
+/** Compiles a `narrow` schema, and caches the result. Throws if the schema is invalid or has an unknown keyword. */
 export function narrowingOf(schema: JsonObject): Narrowing {
-  const known = narrowings.get(schema);
-  if (known) return known;
+  const cached = narrowings.get(schema);
+  if (cached) return cached;
   const ajv = new Ajv2020({ strict: false, strictSchema: true, ownProperties: true, logger: false });
-  // With this, a check would give a promise, which reads as a pass.
+  // With `$async`, validation would return a promise, which is truthy and so would count as a pass.
   ajv.removeKeyword("$async");
   for (const [keyword, rule] of Object.entries(KEYWORDS))
     ajv.removeKeyword(keyword).addKeyword({ keyword, validate: exactCheck(keyword, rule) });
   const validate = ajv.compile(asObject(copyForAjv(schema)));
   const narrowing: Narrowing = (input) =>
-    passesInTime(validate, holdsLongNumber(input) ? copyForAjv(input) : input)
+    validateWithTimeout(validate, holdsLongNumber(input) ? copyForAjv(input) : input)
       ? []
       : (validate.errors ?? []).map(issueUnderTerms);
   narrowings.set(schema, narrowing);

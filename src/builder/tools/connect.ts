@@ -1,4 +1,4 @@
-// From an address to an enabled operation.
+// The tools that lead from a system's address to an enabled operation.
 import { z } from "zod";
 import { referenceSchema } from "../../actions/schemas.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
@@ -9,21 +9,21 @@ import { jsonObject, slug, text } from "../../platform/input.ts";
 import { isObject, mapValues } from "../../platform/json.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { handOver } from "../handover.ts";
-import { partsOf, type Workbench } from "../workbench.ts";
+import { splitReference, type ToolContext } from "../tool-context.ts";
 import { operationRows } from "./inspect.ts";
 
 const SAMPLE = { items: 3, characters: 500 };
 
-/** Enough of a response to show its fields and to give ids for other proofs. */
-export function sampleOf(value: unknown): unknown {
+/** Shortens a response's lists and strings. Enough is left to show its fields and to supply ids for other proofs. */
+export function shortSample(value: unknown): unknown {
   if (typeof value === "string" && value.length > SAMPLE.characters)
     return `${value.slice(0, SAMPLE.characters).toWellFormed()}…`;
-  if (!Array.isArray(value)) return isObject(value) ? mapValues(value, sampleOf) : value;
+  if (!Array.isArray(value)) return isObject(value) ? mapValues(value, shortSample) : value;
   const more = value.length - SAMPLE.items;
-  return [...value.slice(0, SAMPLE.items).map(sampleOf), ...(more > 0 ? [`…and ${more} more`] : [])];
+  return [...value.slice(0, SAMPLE.items).map(shortSample), ...(more > 0 ? [`…and ${more} more`] : [])];
 }
 
-const withoutSecret = text(2000).refine(
+const addressWithoutLogin = text(2000).refine(
   (address) => !/:\/\/[^/]*@|@.*\/|[?&](user|password)=/.test(address),
   "must not hold a user name or password. A person enters those",
 );
@@ -35,35 +35,33 @@ export const createConnection = modelTool({
   input: z.strictObject({
     name: slug.describe("Such as finance"),
     kind: kindSchema,
-    address: withoutSecret
+    address: addressWithoutLogin
       .optional()
       .describe("https://finance.example.com, an MCP server's URL, or postgres://host:5432/database"),
   }),
   title: ({ name }) => `Create the connection ${name}`,
-  call: ({ client, org }: Workbench, input) => client.connections.create({ org, ...input }),
+  call: ({ client, org }: ToolContext, input) => client.connections.create({ org, ...input }),
 });
 
 export const discover = modelTool({
   name: "discover",
   description:
-    "Lists what a connection's system offers, as candidates that are all off: an API's OpenAPI description, an MCP server's tools, a database's tables. Gives the first of them; inspect searches the rest.",
+    "Lists what a connection's system offers, as candidates that are all off: an API's OpenAPI description, an MCP server's tools, a database's tables. Returns the first page; inspect searches the rest.",
   input: z.strictObject({
     connection: slug,
-    url: text(2000)
-      .optional()
-      .describe("Of an API's description or its Swagger UI page, if it is not at a usual address"),
+    url: text(2000).optional().describe("The API's description or Swagger UI page, if it is not at a usual address"),
   }),
   title: ({ connection }) => `Discover what ${connection} offers`,
-  async call(bench: Workbench, input) {
-    const found = await bench.client.connections.discover({ org: bench.org, ...input });
+  async call(context: ToolContext, input) {
+    const found = await context.client.connections.discover({ org: context.org, ...input });
     const { added, changed, removed, warnings } = found;
     const counts = {
       added: added.length,
-      changed: sampleOf(changed),
-      removed: sampleOf(removed),
-      warnings: sampleOf(warnings),
+      changed: shortSample(changed),
+      removed: shortSample(removed),
+      warnings: shortSample(warnings),
     };
-    return { ...found, ...counts, ...(await operationRows(bench, input.connection)) };
+    return { ...found, ...counts, ...(await operationRows(context, input.connection)) };
   },
 });
 
@@ -72,15 +70,15 @@ export const readDocumentation = modelTool({
   description:
     "Reads a public documentation page as text, for an API that has no description. Then use define_operation.",
   reads: true,
-  input: z.strictObject({ url: text(2000), part: z.int().min(1).optional().describe("Of a long page") }),
+  input: z.strictObject({ url: text(2000), part: z.int().min(1).optional().describe("For a long page") }),
   title: ({ url }) => `Read ${url}`,
-  call: ({ client, org }: Workbench, input) => client.documentation.read({ org, ...input }),
+  call: ({ client, org }: ToolContext, input) => client.documentation.read({ org, ...input }),
 });
 
 export const defineOperation = modelTool({
   name: "define_operation",
   description:
-    "Authors one operation as a candidate: for an API a method and path (/orders/{id}) with parameters and requestBody as in OpenAPI, and for Postgres one statement with :named parameters. Leave out whatever carries the credential. A person makes its first call.",
+    "Defines one operation as a candidate: for an API a method and path (/orders/{id}) with parameters and requestBody as in OpenAPI, and for Postgres one statement with :named parameters. Leave out whatever carries the credential. A person makes its first call.",
   input: z.strictObject({
     operation: referenceSchema.describe("Such as finance.getOrder"),
     ...authoredSchema.partial().shape,
@@ -88,10 +86,10 @@ export const defineOperation = modelTool({
     class: classSchema.optional().describe("Only to raise it, as for a GET that changes something"),
   }),
   title: ({ operation }) => `Define ${operation}`,
-  async call({ client, org }: Workbench, { operation, ...definition }) {
+  async call({ client, org }: ToolContext, { operation, ...definition }) {
     const { route, state, inputSchema, ...saved } = await client.operations.author({
       org,
-      ...partsOf(operation),
+      ...splitReference(operation),
       ...definition,
     });
     return { operation, route, state, class: saved.class, inputSchema };
@@ -101,7 +99,7 @@ export const defineOperation = modelTool({
 export const prove = modelTool({
   name: "prove",
   description:
-    "Enables a read by one real call, or calls an enabled read again, and gives a sample of its answer. The proof of a write is a real write: it is not sent, and waits for a person. Where the first call is a person's to make, the result has needsPerson.",
+    "Enables a read by one real call, or calls an enabled read again, and returns a sample of its answer. The proof of a write is a real write: it is not sent, and waits for a person. If a person must make the first call, the result has needsPerson.",
   input: z.strictObject({
     operation: referenceSchema.describe("Such as finance.getInvoice"),
     input: jsonObject.default({}).describe("Each parameter under its name, and a request's body under `body`"),
@@ -109,19 +107,20 @@ export const prove = modelTool({
     money: z.literal(true).optional().describe("For a write that moves money or changes the books"),
   }),
   title: ({ operation }) => `Prove ${operation}`,
-  async call(bench: Workbench, { operation, money, ...tried }) {
-    const { client, org } = bench;
-    const named = { org, ...partsOf(operation) };
-    const { state, class: operationClass } = await client.operations.get(named);
+  async call(context: ToolContext, { operation, money, ...trial }) {
+    const { client, org } = context;
+    const target = { org, ...splitReference(operation) };
+    const { state, class: operationClass } = await client.operations.get(target);
     if (state === "enabled" && operationClass !== "read")
       return { state, note: "It is enabled, so no write was made." };
     const result = await (state === "enabled"
-      ? client.operations.preview({ ...named, ...tried })
-      : client.operations.enable({ ...named, ...tried, money })
+      ? client.operations.preview({ ...target, ...trial })
+      : client.operations.enable({ ...target, ...trial, money })
     ).catch((error) => (error.code === "person_required" ? undefined : Promise.reject(error)));
-    if (!result) return { state, ...handOver(bench, { for: "operation", ...partsOf(operation), input: tried.input }) };
-    if (!("writeId" in result)) return { ...result, shape: undefined, output: sampleOf(result.output) };
+    if (!result)
+      return { state, ...handOver(context, { for: "operation", ...splitReference(operation), input: trial.input }) };
+    if (!("writeId" in result)) return { ...result, shape: undefined, output: shortSample(result.output) };
     const { writeId, status, message } = result;
-    return { writeId, status, message, ...(status === "pending" && handOver(bench, { for: "decision", writeId })) };
+    return { writeId, status, message, ...(status === "pending" && handOver(context, { for: "decision", writeId })) };
   },
 });

@@ -5,11 +5,11 @@ import { invalidInput } from "../../platform/errors.ts";
 import { identifier, jsonObject } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { handOver } from "../handover.ts";
-import { orNothing, type Workbench } from "../workbench.ts";
-import { sampleOf } from "./connect.ts";
+import { type ToolContext, unlessNotFound } from "../tool-context.ts";
+import { shortSample } from "./connect.ts";
 
 const references = z.array(referenceSchema);
-const tests = z.array(testSchema).optional().describe("Real inputs. Left out, the current version's are kept.");
+const tests = z.array(testSchema).optional().describe("Real inputs. Omit to keep the current version's tests.");
 
 const input = z.strictObject({
   name: identifier,
@@ -18,7 +18,7 @@ const input = z.strictObject({
     .min(1)
     .optional()
     .describe(
-      "When you change what you have inspected, the version that you saw. If somebody has changed it since, nothing is saved.",
+      "The version that you inspected, if any. If somebody has changed the resource since then, nothing is saved.",
     ),
   discard: z
     .enum(["agent", "function", "script"])
@@ -32,7 +32,7 @@ const input = z.strictObject({
       script: identifier.nullish(),
     })
     .optional()
-    .describe("Changes to the agent's draft, or else to its live version. What is left out stays as it is."),
+    .describe("Changes to the agent's draft, or else to its live version. Omitted fields are unchanged."),
   function: z
     .strictObject({
       source: z
@@ -69,8 +69,11 @@ const input = z.strictObject({
 
 type Input = z.infer<typeof input>;
 
-/** A save replaces the whole, so it names the version that the model saw, or else the one that was read to make it. */
-const targetOf = ({ org }: Workbench, { name, baseVersion }: Input, current: { version: number } | undefined) => ({
+/**
+ * A save replaces the whole resource. To keep it from overwriting somebody's change, it names a base version: the one
+ * that the model saw, or else the one that this tool has just read.
+ */
+const saveTarget = ({ org }: ToolContext, { name, baseVersion }: Input, current: { version: number } | undefined) => ({
   org,
   name,
   baseVersion: baseVersion ?? current?.version ?? 0,
@@ -81,79 +84,81 @@ const byName = <Written extends string | { name: string }>(resources: Written[] 
     resources.map((written) => [typeof written === "string" ? written : written.name, written]),
   );
 
-/** The terms of a grant that stays are kept, so that adding one operation never widens another. */
-async function saveAgent(bench: Workbench, given: Input, changes: NonNullable<Input["agent"]>) {
-  const { client, org } = bench;
-  const current = await orNothing(client.agents.get({ org, name: given.name }));
+/** Existing grants keep their terms, so that adding one operation never widens another. */
+async function saveAgent(context: ToolContext, request: Input, changes: NonNullable<Input["agent"]>) {
+  const { client, org } = context;
+  const current = await unlessNotFound(client.agents.get({ org, name: request.name }));
   const { add = [], remove = [], instructions = current?.instructions, script = current?.script } = changes;
   const held = byName(current?.resources);
   for (const reference of add) if (!held.has(reference)) held.set(reference, reference);
   for (const reference of remove)
     if (!held.delete(reference))
-      throw invalidInput([{ path: "agent.remove", message: `${given.name} does not hold ${reference}` }]);
+      throw invalidInput([{ path: "agent.remove", message: `${request.name} does not hold ${reference}` }]);
   return client.agents.save({
-    ...targetOf(bench, given, current),
+    ...saveTarget(context, request, current),
     instructions,
     script,
     resources: [...held.values()],
   });
 }
 
-async function saveFunction(bench: Workbench, given: Input, code: NonNullable<Input["function"]>) {
-  const current = await orNothing(bench.client.functions.get({ org: bench.org, name: given.name }));
-  return bench.client.functions.save({ ...targetOf(bench, given, current), tests: current?.tests, ...code });
+async function saveFunction(context: ToolContext, request: Input, code: NonNullable<Input["function"]>) {
+  const current = await unlessNotFound(context.client.functions.get({ org: context.org, name: request.name }));
+  return context.client.functions.save({ ...saveTarget(context, request, current), tests: current?.tests, ...code });
 }
 
-async function saveScript(bench: Workbench, given: Input, script: NonNullable<Input["script"]>) {
-  const current = await orNothing(bench.client.scripts.get({ org: bench.org, name: given.name }));
+async function saveScript(context: ToolContext, request: Input, script: NonNullable<Input["script"]>) {
+  const current = await unlessNotFound(context.client.scripts.get({ org: context.org, name: request.name }));
   const stages = script.stages.map((stage) => {
     const held = byName(current?.stages.find(({ name }) => name === stage.name)?.resources);
     const resources = stage.resources?.map((each) => (typeof each === "string" ? (held.get(each) ?? each) : each));
     return { ...stage, resources };
   });
-  const kept = { description: current?.description, tests: current?.tests };
-  return bench.client.scripts.save({ ...targetOf(bench, given, current), ...kept, ...script, stages });
+  const unchanged = { description: current?.description, tests: current?.tests };
+  return context.client.scripts.save({ ...saveTarget(context, request, current), ...unchanged, ...script, stages });
 }
 
-const giveOne = () => invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
+const exactlyOneError = () =>
+  invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
 
-async function save(bench: Workbench, given: Input) {
-  if (given.agent) return { area: "agents" as const, ...(await saveAgent(bench, given, given.agent)) };
-  if (given.function) return { area: "functions" as const, ...(await saveFunction(bench, given, given.function)) };
-  if (given.script) return { area: "scripts" as const, ...(await saveScript(bench, given, given.script)) };
-  throw giveOne();
+async function save(context: ToolContext, request: Input) {
+  if (request.agent) return { area: "agents" as const, ...(await saveAgent(context, request, request.agent)) };
+  if (request.function)
+    return { area: "functions" as const, ...(await saveFunction(context, request, request.function)) };
+  if (request.script) return { area: "scripts" as const, ...(await saveScript(context, request, request.script)) };
+  throw exactlyOneError();
 }
 
 export const draft = modelTool({
   name: "draft",
   description:
-    "Saves a new version of one agent, function or script, which may be new itself, and tests it: reads are real, and writes are only prepared. A draft has no effect. When it is ready, the result has needsPerson, to make it live.",
+    "Saves a draft of one new or existing agent, function or script, and tests it: reads are real, and writes are only prepared. A draft has no effect. When it is ready, the result has needsPerson, to make it live.",
   input,
   title: ({ name, agent, script, discard }) =>
     discard ? `Discard the draft of ${name}` : `Draft the ${agent ? "agent" : script ? "script" : "function"} ${name}`,
-  async call(bench: Workbench, given) {
-    const { client, org } = bench;
-    const { name, baseVersion, ...asked } = given;
-    if (Object.values(asked).filter(Boolean).length > 1) throw giveOne();
-    if (asked.discard) {
-      const live = await client[`${asked.discard}s`].discard({ org, name, version: baseVersion });
+  async call(context: ToolContext, request) {
+    const { client, org } = context;
+    const { name, baseVersion, ...parts } = request;
+    if (Object.values(parts).filter(Boolean).length > 1) throw exactlyOneError();
+    if (parts.discard) {
+      const live = await client[`${parts.discard}s`].discard({ org, name, version: baseVersion });
       return { liveVersion: live.version, draftVersion: null };
     }
-    const { area, version, warnings } = await save(bench, given);
-    const named = { org, name, version };
+    const { area, version, warnings } = await save(context, request);
+    const target = { org, name, version };
     // An agent needs no test of its own, unless something that it holds is untested.
-    const needsTest = area !== "agents" || (await client.agents.activation(named)).toRun.length > 0;
-    const { results = [] } = needsTest ? await client[area].test(named) : {};
-    const { changes, limits, toRun } = await client[area].activation(named);
+    const needsTest = area !== "agents" || (await client.agents.activation(target)).toRun.length > 0;
+    const { results = [] } = needsTest ? await client[area].test(target) : {};
+    const { changes, limits, toRun } = await client[area].activation(target);
     return {
       version,
-      ...(toRun.length > 0 ? { notReady: toRun } : handOver(bench, { for: "go_live", area, name, version })),
+      ...(toRun.length > 0 ? { notReady: toRun } : handOver(context, { for: "go_live", area, name, version })),
       warnings,
       tests: results.map(({ name, passed, reason, output, error }) => ({
         name,
         passed,
         reason,
-        output: sampleOf(output),
+        output: shortSample(output),
         details: error?.data,
       })),
       changes,

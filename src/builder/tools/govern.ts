@@ -4,9 +4,9 @@ import { classSchema } from "../../kinds/connector.ts";
 import { invalidInput } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
-import { partsOf, type Workbench } from "../workbench.ts";
+import { splitReference, type ToolContext } from "../tool-context.ts";
 
-function needed<Value>(value: Value | undefined, path: string): Value {
+function required<Value>(value: Value | undefined, path: string): Value {
   if (value === undefined) throw invalidInput([{ path, message: "is required for this verb" }]);
   return value;
 }
@@ -26,7 +26,7 @@ const VERBS = [
 export const orgAdmin = modelTool({
   name: "org_admin",
   description:
-    "Reads and looks after an organization. list_operations and disable_connection take `connection`. list_verdicts tells what is unusable, why, and its repair; check_now probes the systems. get_response_samples tells whether responses are kept, and with `operation` gives its shape and recent responses. set_response_samples takes `enabled`.",
+    "Reads and manages an organization. list_operations and disable_connection take `connection`. list_verdicts tells what is unusable, why, and its repair; check_now probes the systems. get_response_samples tells whether responses are kept, and with `operation` gives its shape and recent responses. set_response_samples takes `enabled`.",
   input: z.strictObject({
     verb: z.enum(VERBS),
     connection: slug.optional(),
@@ -39,18 +39,20 @@ export const orgAdmin = modelTool({
     [verb.charAt(0).toUpperCase() + verb.slice(1).replaceAll("_", " "), operation ?? connection]
       .filter(Boolean)
       .join(": "),
-  async call({ client, org }: Workbench, { verb, connection, operation, enabled, search, cursor }) {
+  async call({ client, org }: ToolContext, { verb, connection, operation, enabled, search, cursor }) {
     const verbs: Record<typeof verb, () => Promise<object>> = {
       list_connections: () => client.connections.list({ org, cursor }),
       list_operations: () =>
-        client.operations.list({ org, connection: needed(connection, "connection"), search, cursor }),
-      disable_connection: () => client.connections.disable({ org, connection: needed(connection, "connection") }),
+        client.operations.list({ org, connection: required(connection, "connection"), search, cursor }),
+      disable_connection: () => client.connections.disable({ org, connection: required(connection, "connection") }),
       list_verdicts: () => client.monitor.resources({ org, cursor }),
       list_breaks: () => client.monitor.breaks({ org, cursor }),
       check_now: () => client.monitor.check({ org, connection }),
       get_response_samples: () =>
-        operation ? client.operations.responses({ org, ...partsOf(operation) }) : client.operations.keeping({ org }),
-      set_response_samples: () => client.operations.setKeeping({ org, enabled: needed(enabled, "enabled") }),
+        operation
+          ? client.operations.responses({ org, ...splitReference(operation) })
+          : client.operations.keeping({ org }),
+      set_response_samples: () => client.operations.setKeeping({ org, enabled: required(enabled, "enabled") }),
       read_log: () => client.log.list({ org, search, cursor }),
     };
     return { ...(await verbs[verb]()) };
@@ -70,13 +72,14 @@ export const governTool = modelTool({
   }),
   title: ({ operation, ...changes }) =>
     [`Govern ${operation}`, ...Object.entries(changes).map((change) => change.join(" "))].join(", "),
-  async call({ client, org }: Workbench, { operation, class: operationClass, money, state, eraseOutputSamples }) {
-    const named = { org, ...partsOf(operation) };
-    // First, because it alone can be refused for needing a person, and then nothing has been done.
+  async call({ client, org }: ToolContext, { operation, class: operationClass, money, state, eraseOutputSamples }) {
+    const target = { org, ...splitReference(operation) };
+    // Classify first. It is the only step that can be refused for needing a person, and a refusal should change
+    // nothing.
     if (operationClass !== undefined || money !== undefined)
-      await client.operations.classify({ ...named, class: operationClass, money });
-    if (state) await client.operations[state === "revoked" ? "revoke" : "block"](named);
-    if (eraseOutputSamples) await client.operations.eraseResponses(named);
-    return client.operations.get(named);
+      await client.operations.classify({ ...target, class: operationClass, money });
+    if (state) await client.operations[state === "revoked" ? "revoke" : "block"](target);
+    if (eraseOutputSamples) await client.operations.eraseResponses(target);
+    return client.operations.get(target);
   },
 });

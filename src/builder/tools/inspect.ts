@@ -2,12 +2,13 @@ import { z } from "zod";
 import { invalidInput } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
-import { orNothing, partsOf, type Workbench } from "../workbench.ts";
+import { splitReference, type ToolContext, unlessNotFound } from "../tool-context.ts";
 
-const LISTED = 50;
-const TIMELINE_END = 30;
+const PAGE_SIZE = 50;
+const LAST_TIMELINE_ENTRIES = 30;
 
-export async function overview({ client, org }: Workbench) {
+/** Summarizes the organization's connections and resources, and lists the resources that are unusable. */
+export async function overview({ client, org }: ToolContext) {
   const page = { org, limit: 200 };
   const connections = (await client.connections.list(page)).items;
   const verdicts = (await client.monitor.resources(page)).items;
@@ -27,9 +28,14 @@ export async function overview({ client, org }: Workbench) {
   };
 }
 
-/** Short rows, so that a model can choose among many. */
-export async function operationRows({ client, org }: Workbench, connection: string, search?: string, cursor?: string) {
-  const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: LISTED });
+/** Lists a page of a connection's operations in short rows, so that a model can choose among many. */
+export async function operationRows(
+  { client, org }: ToolContext,
+  connection: string,
+  search?: string,
+  cursor?: string,
+) {
+  const { items, nextCursor } = await client.operations.list({ org, connection, search, cursor, limit: PAGE_SIZE });
   const operations = items.map(
     ({ name, route, summary, state, status, class: operationClass, unsupported, review, changed }) => ({
       ...{ name, route, summary, state, class: operationClass },
@@ -42,17 +48,17 @@ export async function operationRows({ client, org }: Workbench, connection: stri
   return { operations, nextCursor };
 }
 
-async function operationInFull({ client, org }: Workbench, reference: string) {
-  const named = { org, ...partsOf(reference) };
-  const { definedSchema: _schema, call: _call, proof: _proof, ...operation } = await client.operations.get(named);
-  const inCode = await orNothing(client.signatures.get({ org, reference }));
+async function operationDetails({ client, org }: ToolContext, reference: string) {
+  const target = { org, ...splitReference(reference) };
+  const { definedSchema: _schema, call: _call, proof: _proof, ...operation } = await client.operations.get(target);
+  const inCode = await unlessNotFound(client.signatures.get({ org, reference }));
   return { signature: inCode?.signature, ...operation };
 }
 
 export const inspect = modelTool({
   name: "inspect",
   description:
-    "Shows how things stand. With no input: all connections, agents, functions and scripts, and what is unusable and why. A connection comes with its operations, and an MCP tool with the findings of its review. An operation has its input schema, contract breaks and, once enabled, the TypeScript signature with its real output fields. An agent, function or script is its draft, or else its live version, with source and verdict.",
+    "Shows the current setup. With no input: all connections, agents, functions and scripts, and what is unusable and why. A connection comes with its operations, and an MCP tool with the findings of its review. An operation has its input schema, contract breaks and, once enabled, the TypeScript signature with its real output fields. An agent, function or script shows its draft (else its live version), source and verdict.",
   reads: true,
   input: z.strictObject({
     kind: z.enum(["connection", "operation", "agent", "function", "script", "run", "write"]).optional(),
@@ -66,19 +72,19 @@ export const inspect = modelTool({
   }),
   title: ({ kind, name, search }) =>
     kind ? `Look at ${name}${search ? `, for “${search}”` : ""}` : "Look at what is set up",
-  async call(bench: Workbench, { kind, name, search, cursor }) {
-    const { client, org } = bench;
-    if (!kind && !name) return overview(bench);
+  async call(context: ToolContext, { kind, name, search, cursor }) {
+    const { client, org } = context;
+    if (!kind && !name) return overview(context);
     if (!kind || !name) throw invalidInput([{ path: "", message: "Give kind and name together, or neither" }]);
-    if (kind === "operation") return operationInFull(bench, name);
+    if (kind === "operation") return operationDetails(context, name);
     if (kind === "write") return client.writes.get({ org, writeId: name });
     if (kind === "connection")
       return {
         ...(await client.connections.get({ org, connection: name })),
-        ...(await operationRows(bench, name, search, cursor)),
+        ...(await operationRows(context, name, search, cursor)),
       };
     if (kind !== "run") return { ...(await client[`${kind}s`].get({ org, name })) };
     const run = await client.runs.get({ org, runId: name });
-    return { ...run, timeline: run.timeline.slice(-TIMELINE_END) };
+    return { ...run, timeline: run.timeline.slice(-LAST_TIMELINE_ENTRIES) };
   },
 });

@@ -1,4 +1,4 @@
-// What a caller holds, told so that it stays short however much that is.
+// Builds the answer of `guide`: what the caller holds and how to call it. The answer stays short however much is held.
 
 import { z } from "zod";
 import { holderOf } from "../../access/caller.ts";
@@ -8,7 +8,7 @@ import type { Actor } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
-import { type Held, heldByCaller, inputSchemaOfHeld, waitsFor } from "../holdings.ts";
+import { type Held, heldByCaller, inputSchemaOfHeld, waitsForPerson } from "../holdings.ts";
 import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { search } from "./search.ts";
@@ -20,13 +20,13 @@ export const guideInput = z.strictObject({
   search: text(200).optional().describe("What you want to do, in plain words"),
 });
 
-const FOUND = 8;
+const SEARCH_RESULTS = 8;
 
-const spaceOf = ({ name }: Held) => name.slice(0, name.lastIndexOf("."));
+const namespacePart = ({ name }: Held) => name.slice(0, name.lastIndexOf("."));
 
-function listed(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
+function operationRow(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
   const { reference, name, summary, operation, connection } = held;
-  const waitsForApproval = waitsFor(snapshot, held, actor ? holderOf(actor) : "");
+  const waitsForApproval = waitsForPerson(snapshot, held, actor ? holderOf(actor) : "");
   return {
     name: reference,
     call: name,
@@ -37,21 +37,22 @@ function listed(snapshot: Snapshot, actor: Actor | undefined, held: Held) {
   };
 }
 
-function explained(held: Held[], explain: string): Held[] {
+/** Selects the operation or namespace that `explain` names. Throws if it names nothing held and no manual. */
+function selectByName(held: Held[], explain: string): Held[] {
   const within = (name: string) => name === explain || name.startsWith(`${explain}.`);
   const found = held.filter(({ name, reference }) => within(name) || within(reference));
   if (found.length > 0 || Object.hasOwn(MANUALS, explain)) return found;
-  const near = didYouMean(
+  const suggestion = didYouMean(
     explain,
-    held.flatMap((each) => [each.name, spaceOf(each)]),
+    held.flatMap((each) => [each.name, namespacePart(each)]),
   );
   throw new CountersignError(
     "not_found",
-    `You hold nothing named ${explain}.${near || " Call guide with no input to see what you hold."}`,
+    `You hold nothing named ${explain}.${suggestion || " Call guide with no input to see what you hold."}`,
   );
 }
 
-function overview(snapshot: Snapshot, actor: Actor, held: Held[], most: number) {
+function overview(snapshot: Snapshot, actor: Actor, held: Held[], maxListed: number) {
   const agent = snapshot.agents.get(holderOf(actor))?.body;
   const script = snapshot.scripts.get(agent?.script ?? "");
   return {
@@ -65,15 +66,18 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], most: number) 
         next: "Call start_script with its input, and do each stage that it hands you.",
       },
     }),
-    namespaces: [...Map.groupBy(held, spaceOf)].map(([name, { length }]) => ({ name, operations: length })),
-    operations: held.length <= most ? held.map((each) => listed(snapshot, actor, each)) : [],
-    ...(held.length > most && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
+    namespaces: [...Map.groupBy(held, namespacePart)].map(([name, { length }]) => ({ name, operations: length })),
+    operations: held.length <= maxListed ? held.map((each) => operationRow(snapshot, actor, each)) : [],
+    ...(held.length > maxListed && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
   };
 }
 
-/** Without `actor`, for someone who may not call here: they get the AGENTS.md and the names of agents. */
-export async function guideTo(
-  { store, limits: { listedTools: most } }: RunServices,
+/**
+ * Returns an overview, or with `explain` or `search` the matching operations and their signatures. Leave out `actor`
+ * for someone who may not call in this organization: the overview then has only the AGENTS.md and the agents' names.
+ */
+export async function buildGuide(
+  { store, limits: { listedTools: maxListed } }: Pick<RunServices, "store" | "limits">,
   snapshot: Snapshot,
   actor: Actor | undefined,
   input: z.infer<typeof guideInput>,
@@ -82,25 +86,26 @@ export async function guideTo(
   const held = actor ? heldByCaller(snapshot, { actor }) : [];
   const organization = snapshot.name;
   if (!explain && !query) {
-    const own = actor ? overview(snapshot, actor, held, most) : { instructions: "", operations: [] };
+    const callerOverview = actor ? overview(snapshot, actor, held, maxListed) : { instructions: "", operations: [] };
     return {
       howToWork: HOW_TO_WORK,
       routeRule: ROUTE_RULE,
       organization,
       agentsMd: snapshot.agentsMd,
       agents: [...snapshot.agents.keys()],
-      ...own,
+      ...callerOverview,
     };
   }
-  const scope = explain ? explained(held, explain) : held;
-  const shown = query ? await search(snapshot, scope, query, FOUND) : scope.slice(0, most);
-  const [only] = explain && shown.length === 1 ? shown : [];
+  const scope = explain ? selectByName(held, explain) : held;
+  const matches = query ? await search(snapshot, scope, query, SEARCH_RESULTS) : scope.slice(0, maxListed);
+  const [only] = explain && matches.length === 1 ? matches : [];
   return {
     organization,
     ...(explain && { manual: MANUALS[(scope[0]?.name ?? explain).split(".")[0] ?? ""] }),
-    operations: shown.map((each) => listed(snapshot, actor, each)),
-    signatures: await signaturesOf(store.db, shown),
+    operations: matches.map((each) => operationRow(snapshot, actor, each)),
+    signatures: await signaturesOf(store.db, matches),
     ...(only && { inputSchema: inputSchemaOfHeld(only) }),
-    ...(!query && scope.length > most && { next: `These are ${most} of ${scope.length}. Add search to find others.` }),
+    ...(!query &&
+      scope.length > maxListed && { next: `These are ${maxListed} of ${scope.length}. Add search to find others.` }),
   };
 }

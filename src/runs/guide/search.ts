@@ -1,11 +1,11 @@
-// Finds operations from a request in plain words. Most of a large API's operations share their nouns, so among those
-// that match, the one whose own summary the request covers best comes first.
+// Finds operations from a request in plain words. Most of a large API's operations share their nouns, so matches are
+// ranked again by how much of each operation's summary the request covers.
 import type MiniSearch from "minisearch";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { queryTerms, termsOf } from "../../platform/search-terms.ts";
 import { everythingIn, type Held } from "../holdings.ts";
 
-/** The verbs of APIs, each with what people say for it. */
+/** The verbs that APIs use, each with the words that people use for it. */
 const VERBS = {
   create: "add new make open post publish register submit start",
   get: "show fetch read see view retrieve look check download what who",
@@ -17,16 +17,18 @@ const VERBS = {
   search: "find look query",
   request: "ask",
 };
-const MEANT = Map.groupBy(
-  Object.entries(VERBS).flatMap(([verb, said]) => termsOf(said).map((word) => ({ word, verb: termsOf(verb).join() }))),
+const VERBS_BY_SYNONYM = Map.groupBy(
+  Object.entries(VERBS).flatMap(([verb, synonyms]) =>
+    termsOf(synonyms).map((word) => ({ word, verb: termsOf(verb).join() })),
+  ),
   ({ word }) => word,
 );
 
-const MEANT_WEIGHT = 0.7;
+const SYNONYM_WEIGHT = 0.7;
 const DESCRIPTION_CHARACTERS = 300;
-const RANKED_AGAIN = 100;
+const RERANKED_RESULTS = 100;
 
-const wordsOf = (text: string) => text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ");
+const splitCamelCase = (text: string) => text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ");
 
 interface Indexed {
   id: string;
@@ -35,10 +37,10 @@ interface Indexed {
   more: string;
 }
 
-async function indexOf(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
+async function buildIndex(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
   const index = new (await import("minisearch")).default<Indexed>({
     fields: ["name", "summary", "more"],
-    tokenize: (text) => termsOf(wordsOf(text)),
+    tokenize: (text) => termsOf(splitCamelCase(text)),
     searchOptions: { tokenize: (text) => [text], boost: { summary: 2, more: 0.5 } },
   });
   const documents = everythingIn(snapshot).map(({ reference, summary, description, operation }) => ({
@@ -55,34 +57,37 @@ const indexes = new WeakMap<Snapshot, Promise<MiniSearch<Indexed>>>();
 
 const summaryTerms = new WeakMap<Held, string[]>();
 
-const isStartOf = (term: string, word: string) => word === term || (term.length > 3 && word.startsWith(term));
+const matchesWord = (term: string, word: string) => word === term || (term.length > 3 && word.startsWith(term));
 
+/** Returns the `count` entries of `held` that best match the query. The index is built once per snapshot. */
 export async function search(snapshot: Snapshot, held: Held[], query: string, count: number): Promise<Held[]> {
-  const index = indexes.get(snapshot) ?? indexOf(snapshot);
+  const index = indexes.get(snapshot) ?? buildIndex(snapshot);
   indexes.set(snapshot, index);
   const byReference = new Map(held.map((each) => [each.reference, each]));
 
-  const said = queryTerms(wordsOf(query));
-  // A request leads with its verb. Later, "open" or "new" is an adjective.
-  const meant = (MEANT.get(termsOf(query)[0] ?? "") ?? []).map(({ verb }) => verb);
+  const terms = queryTerms(splitCamelCase(query));
+  // Only the first word is treated as a verb. Later in a request, "open" or "new" is an adjective.
+  const verbs = (VERBS_BY_SYNONYM.get(termsOf(query)[0] ?? "") ?? []).map(({ verb }) => verb);
   const found = (await index).search(
-    { queries: [...new Set([...said, ...meant])] },
+    { queries: [...new Set([...terms, ...verbs])] },
     {
       prefix: (term) => term.length > 3,
       fuzzy: (term) => term.length > 5 && 1,
-      boostTerm: (term) => (said.includes(term) ? 1 : MEANT_WEIGHT),
+      boostTerm: (term) => (terms.includes(term) ? 1 : SYNONYM_WEIGHT),
       filter: ({ id }) => byReference.has(id),
     },
   );
 
   function coverage(each: Held): number {
-    const own = summaryTerms.get(each) ?? queryTerms(each.summary);
-    summaryTerms.set(each, own);
-    const covered = own.filter((word) => meant.includes(word) || said.some((term) => isStartOf(term, word)));
-    return (covered.length + 1) / (own.length + 1);
+    const summaryWords = summaryTerms.get(each) ?? queryTerms(each.summary);
+    summaryTerms.set(each, summaryWords);
+    const covered = summaryWords.filter(
+      (word) => verbs.includes(word) || terms.some((term) => matchesWord(term, word)),
+    );
+    return (covered.length + 1) / (summaryWords.length + 1);
   }
   return found
-    .slice(0, RANKED_AGAIN)
+    .slice(0, RERANKED_RESULTS)
     .flatMap(({ id, score }) => {
       const each = byReference.get(id);
       return each ? [{ each, score: score * coverage(each) ** 2 }] : [];

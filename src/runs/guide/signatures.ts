@@ -1,3 +1,4 @@
+// Writes the TypeScript signatures of operations and functions, for a model or the code editor.
 import { integrationOf } from "../../catalog/providers.ts";
 import { testedOutputsOf } from "../../catalog/versions.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
@@ -9,9 +10,13 @@ import { NEXT_PAGE } from "../../validation/control-inputs.ts";
 import { type Held, inputSchemaOfHeld } from "../holdings.ts";
 import { comment, typeOfSchema, typeOfShape } from "./types.ts";
 
-/** One operation is told in full; many, more briefly. */
-const DETAIL = { full: { depth: 6, room: 300, words: 1500 }, brief: { depth: 3, room: 40, words: 160 } };
+/** How much a signature shows. A single operation gets the full form, and a list of several the brief one. */
+const DETAIL = {
+  full: { depth: 6, maxFields: 300, commentLength: 1500 },
+  brief: { depth: 3, maxFields: 40, commentLength: 160 },
+};
 
+/** The output fields recorded for a read, or seen in a function's tests. A write has none. */
 export async function outputFieldsOf(db: Db, { operation, function: live }: Held): Promise<Field[]> {
   if (operation) return operation.class === "read" ? fieldsOf(await readRecord(db, operation), operation.breaks) : [];
   return testedOutputsOf(live);
@@ -21,36 +26,37 @@ async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> 
   const { connection, operation } = held;
   if (operation?.definition?.classPerCall) return "unknown | Write";
   if (operation && operation.class !== "read") return "Write";
-  // A built-in's output is checked against its own schema, so that is known before any call.
+  // A built-in method declares its output schema, so its type is known before any call.
   const method = connection && integrationOf(connection)?.methods[operation.name];
   return method
-    ? typeOfSchema(jsonSchemaOf(method.output, "output"), depth, DETAIL.full.room)
+    ? typeOfSchema(jsonSchemaOf(method.output, "output"), depth, DETAIL.full.maxFields)
     : typeOfShape(await outputFieldsOf(db, held), depth);
 }
 
 export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAIL): Promise<string> {
-  const { depth, room, words } = DETAIL[detail];
+  const { depth, maxFields, commentLength } = DETAIL[detail];
   const { description: narrowing, ...schema } = inputSchemaOfHeld(held);
   const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
   if (properties.operationId && held.operation) properties.operationId = { type: "string" };
-  const about = [
-    comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), words),
+  const comments = [
+    comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), commentLength),
     comment(held.grant.narrow && narrowing, 1000),
   ];
   const output = await outputTypeOf(db, held, depth);
-  const input = typeOfSchema({ ...schema, properties }, depth, room);
-  return [...about.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${output}>;`]
+  const input = typeOfSchema({ ...schema, properties }, depth, maxFields);
+  return [...comments.map((line) => line.trim()), `${held.name}(input: ${input}): Promise<${output}>;`]
     .filter(Boolean)
     .join("\n");
 }
 
-const WRITE =
+const WRITE_TYPE =
   'type Write = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves';
 
+/** The signatures of several operations, followed by the `Write` type if any of them is a write. */
 export async function signaturesOf(db: Db, held: Held[]): Promise<string> {
-  const writes = held.some(({ operation }) => operation && operation.class !== "read");
+  const hasWrites = held.some(({ operation }) => operation && operation.class !== "read");
   return [
     ...(await Array.fromAsync(held, (each) => signatureOf(db, each, held.length === 1 ? "full" : "brief"))),
-    ...(writes ? [WRITE] : []),
+    ...(hasWrites ? [WRITE_TYPE] : []),
   ].join("\n");
 }

@@ -1,5 +1,6 @@
-// A hosted run holds what its agent holds, so only those who could act as that agent anyway may start one: the agent's
-// own token, and a signed-in Admin, who could issue such a token. `members` runs as the member who starts it.
+// Decides who may start a hosted agent. A hosted run holds whatever its agent holds, so only someone who could act as
+// that agent anyway may start it: the agent's own token, or a signed-in Admin, who could issue such a token. The
+// `members` agent runs as the member who starts it.
 
 import { holderOf } from "../../access/caller.ts";
 import { notEnabledError } from "../../access/enabled.ts";
@@ -12,9 +13,12 @@ import { may } from "../../identity/roles.ts";
 import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { Runner } from "../execution.ts";
-import { runEntry } from "../result.ts";
+import { refuseRun } from "../result.ts";
 
-export function starterRefusal(snapshot: Snapshot, starter: Actor, name: string): CountersignError | undefined {
+/**
+ * Returns the refusal if `starter` may not run the agent `name`. It is checked at the start and before each model step.
+ */
+export function whyCannotStart(snapshot: Snapshot, starter: Actor, name: string): CountersignError | undefined {
   const ended = whyAccessEnded(snapshot, starter);
   if (ended) return ended;
   const role = snapshot.roles.get(starter.userId ?? "");
@@ -25,10 +29,13 @@ export function starterRefusal(snapshot: Snapshot, starter: Actor, name: string)
   if (name !== MEMBERS && starter.kind !== "person") return personRequired(`Starting ${name} without its own token`);
   return may(role, name === MEMBERS ? "call" : "configure")
     ? undefined
-    : notOfferedError(`${starter.name} may not start ${name}. Ask an Admin to, or for one of the agent's tokens.`);
+    : notOfferedError(`${starter.name} may not start ${name}. Ask an Admin to start it or to issue its token.`);
 }
 
-/** It keeps the starter's token, so that revoking that stops the run's calls and cancels its writes. */
+/**
+ * The actor that a hosted run calls as. It keeps the starter's token, so revoking that token stops the run's calls and
+ * cancels its writes.
+ */
 export function hostedActor(starter: Actor, name: string): Actor {
   if (holderOf(starter) !== name) return { ...starter, kind: "agent", name, via: "hosted" };
   return { ...starter, kind: starter.kind === "agent" ? "agent" : "member_token", via: "hosted" };
@@ -36,7 +43,7 @@ export function hostedActor(starter: Actor, name: string): Actor {
 
 function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
   const agent = snapshot.agents.get(name);
-  const refusal = starterRefusal(snapshot, caller.actor, name);
+  const refusal = whyCannotStart(snapshot, caller.actor, name);
   if (refusal || !agent)
     return refusal ?? notEnabledError(name, "Check its name; an Admin can make a version of it live.");
   const { script } = agent.body;
@@ -45,14 +52,8 @@ function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
   return unusable(snapshot, agent) ?? agent;
 }
 
-/** An agent that is refused does not start, so there is no run. */
+/** Returns the agent's live version, or logs and throws a refusal. A refused agent gets no run. */
 export async function admitAgent(runner: Runner, name: string): Promise<Version<"agent">> {
   const agent = agentOrRefusal(runner, name);
-  if (!(agent instanceof CountersignError)) return agent;
-  const detail = { code: agent.code, message: agent.message };
-  await runner.services.log({
-    ...runEntry(runner, { id: "", kind: "agent", name }, "run", "refused", detail),
-    runId: null,
-  });
-  throw agent;
+  return agent instanceof CountersignError ? refuseRun(runner, { kind: "agent", name }, agent) : agent;
 }

@@ -1,30 +1,34 @@
-// What a hosted agent's model can do. Operations are told as TypeScript and share one tool, because providers refuse a
-// whole request over one parameter name, such as `$top` or `filter[id]`, that a system is free to use.
+// The tools of a hosted agent's model. All operations share the `call` tool and are described as TypeScript, because
+// model providers reject a whole request over one parameter name, such as `$top` or `filter[id]`, that a system may
+// well use.
+
 import { z } from "zod";
 import { jsonObject, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { answeringCode, type CallerNow, callReference } from "../calls.ts";
-import { requireShortCode } from "../code.ts";
-import { type Execution, requireSmall } from "../execution.ts";
+import { answerUnsavedCode, callReference, type GetCaller } from "../calls.ts";
+import { evaluateCode, requireShortCode } from "../code.ts";
+import { type Execution, requireSmallOutput } from "../execution.ts";
 import { search } from "../guide/search.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
 
-export interface Desk {
-  caller: CallerNow;
-  /** As of the present step. */
+/** The state that the tools share during one task. */
+export interface TaskContext {
+  caller: GetCaller;
+  /** What the agent holds, refreshed before each step. */
   held: Held[];
-  /** Does one stretch of the run, and gives `{output, logs}`. */
-  during(work: (execution: Execution) => Promise<unknown>): Promise<JsonObject>;
+  /** Runs `work` as one execution of the run, and returns `{output, logs, writes}` for the model. */
+  execute(work: (execution: Execution) => Promise<unknown>): Promise<JsonObject>;
+  /** Set by `finish_stage`. */
   finished?: { output: unknown };
 }
 
-const FOUND = 8;
+const SEARCH_RESULTS = 8;
 
 const call = modelTool({
   name: "call",
-  description: "Calls one of your operations or functions. A read gives its data. A write gives its status.",
+  description: "Calls one of your operations or functions. A read returns its data, a write its status.",
   input: z.strictObject({
     operation: z
       .string()
@@ -34,37 +38,37 @@ const call = modelTool({
     input: jsonObject.default({}),
   }),
   title: ({ operation }) => `Call ${operation}`,
-  call({ caller, held, during }: Desk, { operation, input }) {
-    // As in code, since a built-in's name can stand for several connections.
+  call({ caller, held, execute }: TaskContext, { operation, input }) {
+    // Resolve the name as code would, because a built-in's name can stand for several connections.
     if (held.some(({ name }) => name === operation))
-      return during((execution) => answeringCode(execution, caller)(operation, input));
+      return execute((execution) => answerUnsavedCode(execution, caller)(operation, input));
     // Any other name still goes to the gate, which logs its answer.
     const reference = operation.split(".").slice(-2).join(".");
-    return during((execution) => callReference(execution, caller, reference, input));
+    return execute((execution) => callReference(execution, caller, reference, input));
   },
 });
 
 const run = modelTool({
   name: "run",
   description:
-    "Runs the body of an async TypeScript function that calls your operations, and gives what it returns. Use it for arithmetic, for many calls, and to keep a few fields of a long answer. There is no network, file system or import.",
+    "Runs the body of an async TypeScript function that calls your operations, and returns its result. Use it for arithmetic, for many calls, and to keep a few fields of a long answer. There is no network, file system or import.",
   input: z.strictObject({ code: z.string() }),
   title: () => "Run code",
-  call: ({ caller, during }: Desk, { code }) =>
-    during(async (execution) => {
+  call: ({ caller, execute }: TaskContext, { code }) =>
+    execute(async (execution) => {
       requireShortCode(code, execution.services);
-      return execution.sandbox.evaluate({ form: "body", source: code }, {}, answeringCode(execution, caller));
+      return evaluateCode(execution, caller, code);
     }),
 });
 
 const find = modelTool({
   name: "search",
-  description: "Finds operations among those that you hold, and gives their signatures.",
+  description: "Searches the operations that you hold, and returns their signatures.",
   input: z.strictObject({ query: text(200).describe("What you want to do, in plain words") }),
   title: ({ query }) => `Search for “${query}”`,
-  call: ({ held, during }: Desk, { query }) =>
-    during(async ({ services, snapshot }) =>
-      signaturesOf(services.store.db, await search(snapshot, held, query, FOUND)),
+  call: ({ held, execute }: TaskContext, { query }) =>
+    execute(async ({ services, snapshot }) =>
+      signaturesOf(services.store.db, await search(snapshot, held, query, SEARCH_RESULTS)),
     ),
 });
 
@@ -75,17 +79,17 @@ const finish = modelTool({
     output: z.unknown().optional().describe("What the stage's instructions ask for, if anything"),
   }),
   title: () => "Finish the stage",
-  call: (desk: Desk, { output = null }) =>
-    desk.during(async ({ services }) => {
-      requireSmall(output, "A stage's output", services);
-      desk.finished = { output };
+  call: (context: TaskContext, { output = null }) =>
+    context.execute(async ({ services }) => {
+      requireSmallOutput(output, "A stage's output", services);
+      context.finished = { output };
       return "The stage is finished.";
     }),
 });
 
-export const hostedTools = ({ inStage, searches }: { inStage: boolean; searches: boolean }) => [
+export const hostedTools = ({ inStage, canSearch }: { inStage: boolean; canSearch: boolean }) => [
   call,
   run,
-  ...(searches ? [find] : []),
+  ...(canSearch ? [find] : []),
   ...(inStage ? [finish] : []),
 ];

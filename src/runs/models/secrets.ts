@@ -3,9 +3,9 @@ import type { ModelSetting } from "../../platform/models/setting.ts";
 import { openLogin } from "../../upstream/target.ts";
 import type { RunServices } from "../services.ts";
 
-/** Every secret that an organization keeps here, so that one can be recognized wherever it turns up. */
-export const secretsKeptIn = (
-  services: RunServices,
+/** Lists the organization's connection secrets and its model key, so that they can be redacted wherever they appear. */
+export const listStoredSecrets = (
+  services: Pick<RunServices, "secrets" | "outbound">,
   { connectionsById }: Snapshot,
   { key }: ModelSetting,
 ): string[] => [

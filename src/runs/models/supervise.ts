@@ -1,9 +1,9 @@
-// A model's work outlasts a request, so it holds a lease in the store. Any node can stop it by taking the lease away,
-// and the lease runs out if its own node dies.
+// A model's work can outlast a request, so it holds a lease in the store. Any node can cancel the work by revoking the
+// lease, and the lease expires if the working node dies.
 
 import { CountersignError } from "../../platform/errors.ts";
 import { publicError } from "../../platform/logger.ts";
-import type { RunServices } from "../services.ts";
+import type { Store } from "../../platform/store/store.ts";
 
 const RENEW_MS = 500;
 
@@ -13,37 +13,41 @@ export interface Supervision {
   check(): Promise<void>;
 }
 
-const underWay = new WeakMap<RunServices, Map<AbortController, Promise<unknown>>>();
+/** The work in progress on each node, keyed by the node's store. */
+const inProgress = new WeakMap<Store, Map<AbortController, Promise<unknown>>>();
 
-export const cancelled = () =>
-  new CountersignError("cancelled", "It was stopped on request. What it had done by then stays done.");
+export const cancelledError = () =>
+  new CountersignError("cancelled", "The work was stopped on request. Its earlier steps are not undone.");
 
-/** `renew` tells whether the lease is still held. */
+/** Runs `work` while renewing its lease. `renew` returns whether the lease is still held; if not, the signal aborts. */
 export function supervise<Result>(
-  services: RunServices,
+  { store }: { store: Store },
   renew: () => Promise<boolean>,
   work: (supervision: Supervision) => Promise<Result>,
 ): Promise<Result> {
-  const stop = new AbortController();
-  const look = () =>
+  const controller = new AbortController();
+  const renewOrAbort = () =>
     renew().then(
-      (held) => held || stop.abort(cancelled()),
-      (error) => stop.abort(publicError(error)),
+      (held) => held || controller.abort(cancelledError()),
+      (error) => controller.abort(publicError(error)),
     );
-  const timer = setInterval(look, RENEW_MS);
-  const all = underWay.get(services) ?? new Map();
-  const result = work({ signal: stop.signal, check: () => look().then(() => stop.signal.throwIfAborted()) });
-  underWay.set(services, all.set(stop, result));
+  const timer = setInterval(renewOrAbort, RENEW_MS);
+  const all = inProgress.get(store) ?? new Map();
+  const result = work({
+    signal: controller.signal,
+    check: () => renewOrAbort().then(() => controller.signal.throwIfAborted()),
+  });
+  inProgress.set(store, all.set(controller, result));
   return result.finally(() => {
     clearInterval(timer);
-    all.delete(stop);
+    all.delete(controller);
   });
 }
 
-/** For a node that is stopping. Waits until each piece of work has recorded its end. */
-export async function interruptModels(services: RunServices): Promise<void> {
-  const all = [...(underWay.get(services) ?? [])];
+/** Aborts all model work on a node that is shutting down, and waits until each piece has recorded its end. */
+export async function interruptModels({ store }: { store: Store }): Promise<void> {
+  const all = [...(inProgress.get(store) ?? [])];
   const reason = new CountersignError("unavailable", "Countersign was stopped before this ended. Start it again.");
-  for (const [stop] of all) stop.abort(reason);
+  for (const [controller] of all) controller.abort(reason);
   await Promise.allSettled(all.map(([, result]) => result));
 }

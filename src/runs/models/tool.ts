@@ -2,15 +2,16 @@ import type { z } from "zod";
 import { jsonSchemaOf, parseInput } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 
-/** A tool for a model. `Context` is what it works with. */
+/** A tool that a model can call. `Context` is the state that each call receives. */
 export interface ModelTool<Context> {
   name: string;
   description: string;
   input: z.ZodObject;
+  /** Whether the tool changes nothing. MCP lists this as `readOnlyHint`. */
   reads?: boolean;
-  /** What a person sees while it runs. */
-  title(given: unknown): string;
-  call(context: Context, given: unknown): Promise<JsonObject>;
+  /** The label that a person sees while the tool runs. */
+  title(rawInput: unknown): string;
+  call(context: Context, rawInput: unknown): Promise<JsonObject>;
 }
 
 interface Spec<Context, Input extends z.ZodObject> extends Pick<ModelTool<Context>, "name" | "description" | "reads"> {
@@ -19,13 +20,14 @@ interface Spec<Context, Input extends z.ZodObject> extends Pick<ModelTool<Contex
   call(context: Context, input: z.infer<Input>): Promise<JsonObject>;
 }
 
+/** Defines a tool whose input is parsed with its schema before `title` or `call` sees it. */
 export const modelTool = <Context, Input extends z.ZodObject>(spec: Spec<Context, Input>): ModelTool<Context> => ({
   ...spec,
-  title(given) {
-    const { data } = spec.input.safeParse(given);
+  title(rawInput) {
+    const { data } = spec.input.safeParse(rawInput);
     return data ? spec.title(data) : spec.name;
   },
-  call: async (context, given) => spec.call(context, parseInput(spec.input, given)),
+  call: async (context, rawInput) => spec.call(context, parseInput(spec.input, rawInput)),
 });
 
 export function inputSchemaOfTool(input: z.ZodObject) {

@@ -1,4 +1,4 @@
-// What a person sees of a model's work.
+// The schemas of a transcript, which shows a person what a model wrote and which tools it called.
 import { z } from "zod";
 
 export const textEntrySchema = z.object({ kind: z.literal("text"), text: z.string().describe("Markdown") });
@@ -9,7 +9,7 @@ export const stepEntrySchema = z.object({
   title: z.string(),
   input: z.unknown(),
   status: z.enum(["running", "succeeded", "failed"]),
-  result: z.string().optional().describe("The start of what the model was told, or why the step failed"),
+  result: z.string().optional().describe("The start of the tool's result, or why the step failed"),
 });
 
 export const usageSchema = z.object({ steps: z.number(), inputTokens: z.number(), outputTokens: z.number() });

@@ -1,43 +1,48 @@
-// `{{stage.path}}` in a script. What is put in is never searched for bindings again, so a system's text stays text.
+// Bindings are the `{{stage.path}}` placeholders in a script. An inserted value is never searched for more bindings, so
+// text from a system cannot inject one.
 import { CountersignError } from "../../platform/errors.ts";
 import { isObject, type JsonObject, mapValues, valueAt } from "../../platform/json.ts";
 import { hasMembers, isNumber } from "../../platform/numbers.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 
 const BINDING = /\{\{([^{}]*)\}\}/g;
-const ALONE = /^\{\{([^{}]*)\}\}$/;
+const ONLY_BINDING = /^\{\{([^{}]*)\}\}$/;
+/** The form of a stage's `when`: one binding, optionally negated with `!`. */
 export const CONDITION = /^!?\s*\{\{[^{}]*\}\}$/;
 
 export interface Binding {
-  /** `input`, or a stage's name, and what follows it. */
+  /** The parts of the path. The first is `input` or a stage's name. */
   steps: string[];
   optional: boolean;
 }
 
-function bindingOf(written: string): Binding {
-  const text = written.trim();
+function parseBinding(expression: string): Binding {
+  const text = expression.trim();
   return { steps: text.replace(/\?$/, "").match(/[^.[\]]+/g) ?? [], optional: text.endsWith("?") };
 }
 
 export function bindingsIn(template: unknown): Binding[] {
   if (typeof template === "string")
-    return [...template.matchAll(BINDING)].map(([, written = ""]) => bindingOf(written));
+    return [...template.matchAll(BINDING)].map(([, expression = ""]) => parseBinding(expression));
   return hasMembers(template) ? Object.values(template).flatMap(bindingsIn) : [];
 }
 
-function lookUp(written: string, scope: JsonObject): unknown {
-  const { steps, optional } = bindingOf(written);
+function lookUp(expression: string, scope: JsonObject): unknown {
+  const { steps, optional } = parseBinding(expression);
   const found = valueAt(scope, steps.join("."));
   if (found !== undefined || optional) return found;
   const parent = valueAt(scope, steps.slice(0, -1).join("."));
-  const near = isObject(parent) ? didYouMean(steps.at(-1) ?? "", Object.keys(parent)) : "";
+  const suggestion = isObject(parent) ? didYouMean(steps.at(-1) ?? "", Object.keys(parent)) : "";
   throw new CountersignError(
     "invalid_input",
-    `{{${written}}} finds nothing. If it may be absent, end it in "?".${near}`,
+    `{{${expression}}} finds nothing. If it may be absent, end it in "?".${suggestion}`,
   );
 }
 
-/** An optional binding that finds nothing is left out of an object, is null in a list, and is empty in text, as is a null. */
+/**
+ * Replaces the bindings in a JSON template with values from `scope`. A string that is exactly one binding keeps the
+ * value's type. An optional binding that finds nothing is omitted from an object, and becomes null in a list.
+ */
 export function bind(template: unknown, scope: JsonObject): unknown {
   if (Array.isArray(template)) return template.map((item) => bind(item, scope) ?? null);
   if (isObject(template)) {
@@ -45,19 +50,20 @@ export function bind(template: unknown, scope: JsonObject): unknown {
     return Object.fromEntries(bound.filter(([, value]) => value !== undefined));
   }
   if (typeof template !== "string") return template;
-  const [, alone] = ALONE.exec(template) ?? [];
-  return alone === undefined ? bindText(template, scope) : lookUp(alone, scope);
+  const [, onlyBinding] = ONLY_BINDING.exec(template) ?? [];
+  return onlyBinding === undefined ? bindText(template, scope) : lookUp(onlyBinding, scope);
 }
 
+/** Replaces the bindings in text. An optional binding that finds nothing, or finds null, becomes empty text. */
 export const bindText = (template: string, scope: JsonObject): string =>
-  template.replace(BINDING, (_whole, written: string) => {
-    const value = lookUp(written, scope);
-    if (value === null && bindingOf(written).optional) return "";
+  template.replace(BINDING, (_whole, expression: string) => {
+    const value = lookUp(expression, scope);
+    if (value === null && parseBinding(expression).optional) return "";
     return typeof value === "string" || isNumber(value) ? String(value) : (JSON.stringify(value) ?? "");
   });
 
-/** False, null, 0, empty text, an empty list and nothing at all are a no. */
-export function holds(condition: string, scope: JsonObject): boolean {
+/** Evaluates a stage's `when`. False, null, 0, empty text, an empty list and a missing value count as false. */
+export function isConditionMet(condition: string, scope: JsonObject): boolean {
   const value = bind(condition.replace(/^!\s*/, ""), scope);
   return (Array.isArray(value) ? value.length > 0 : Boolean(value)) !== condition.startsWith("!");
 }

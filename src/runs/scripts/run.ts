@@ -1,45 +1,37 @@
+// Starts a script for an outside client or a test, and resumes it when the client finishes a model's stage.
+
 import { holderOf } from "../../access/caller.ts";
 import { notOfferedError, whyCallerIsBarred } from "../../access/offered.ts";
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Stage, Test, Version } from "../../catalog/versions.ts";
 import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { newId } from "../../platform/ids.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { receiptOf } from "../../writes/receipt.ts";
-import { pageWrites } from "../../writes/store/queries.ts";
-import { execute, type Runner, requireSmall } from "../execution.ts";
+import { execute, type Runner, requireSmallOutput } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
-import { heldOf } from "../holdings.ts";
+import { resolveGrants } from "../holdings.ts";
 import { claimStage, contentsOf, saveRun } from "../record.ts";
-import { beginRun, endRun, type RunResult, resultOf, runEntry } from "../result.ts";
+import { beginRun, endRun, listRunReceipts, type RunResult, refuseRun, resultOf, runLogEntry } from "../result.ts";
 import { advance, type Progress } from "./stages.ts";
-import { waitingRun } from "./waiting.ts";
+import { requireWaitingRun } from "./waiting.ts";
 
-function scriptOrRefusal({ caller, snapshot }: Runner, wanted: string | undefined, starts: boolean) {
+/**
+ * Returns the script that the caller's agent has in its live version, or logs and throws a refusal. An "unusable" verdict
+ * only keeps a script from starting.
+ */
+async function requireHeldScript(runner: Runner, wanted: string | undefined, { starts }: { starts: boolean }) {
+  const { caller, snapshot } = runner;
+  const refuse = (refusal: CountersignError) => refuseRun(runner, { kind: "script", name: wanted ?? null }, refusal);
   const holder = holderOf(caller.actor);
   const name = snapshot.agents.get(holder)?.body.script;
   const script = name && name === (wanted ?? name) ? snapshot.scripts.get(name) : undefined;
-  const what = wanted === undefined ? "No script is" : `The script ${wanted} is not`;
+  const subject = wanted === undefined ? "No script is" : `The script ${wanted} is not`;
   if (!script)
-    return notOfferedError(`${what} offered to ${holder}. An Admin can give it one and make the change live.`);
-  return whyCallerIsBarred(snapshot, caller) ?? (starts ? unusable(snapshot, script) : undefined) ?? script;
-}
-
-/** The script that this caller may run: the one that its agent's live version names. */
-async function heldScript(
-  runner: Runner,
-  wanted: string | undefined,
-  { starts }: { starts: boolean },
-): Promise<Version<"script">> {
-  const script = scriptOrRefusal(runner, wanted, starts);
-  if (!(script instanceof CountersignError)) return script;
-  const run = { id: newId("run"), kind: "script", name: wanted ?? null } as const;
-  await runner.services.log({
-    ...runEntry(runner, run, "run", "refused", { code: script.code, message: script.message }),
-    runId: null,
-  });
-  throw script;
+    return refuse(
+      notOfferedError(`${subject} offered to ${holder}. An Admin can give it one and make the change live.`),
+    );
+  const refusal = whyCallerIsBarred(snapshot, caller) ?? (starts ? unusable(snapshot, script) : undefined);
+  return refusal ? refuse(refusal) : script;
 }
 
 async function stageView(
@@ -48,7 +40,7 @@ async function stageView(
   stage: Stage,
   instructions: string,
 ): Promise<RunResult["stage"]> {
-  const held = heldOf(snapshot, stage.grants);
+  const held = resolveGrants(snapshot, stage.grants);
   return {
     name: stage.name,
     number: script.body.stages.indexOf(stage) + 1,
@@ -60,74 +52,73 @@ async function stageView(
   };
 }
 
-async function goOn(runner: Runner, progress: Progress, from: number, earlierLogs: string[] = []): Promise<RunResult> {
-  const { services, snapshot } = runner;
-  const { run, input, outputs, supplied } = progress;
-  const {
-    output: reached,
-    error,
-    writes,
-    logs,
-  } = await execute(runner, run.id, (execution) => advance({ ...execution, script: progress.script }, progress, from));
-  const whole =
-    supplied || from === 0
-      ? undefined
-      : await pageWrites(services.store.db, snapshot, { limit: services.limits.waitingWrites, runId: run.id });
-  const told = { logs, writes: whole?.items.map((write) => receiptOf(write, snapshot, services)).reverse() ?? writes };
-  if (error || "output" in reached)
-    return endRun(
-      runner,
-      run,
-      error ? { ...told, error } : { ...told, output: "output" in reached ? reached.output : null },
-      { input, outputs, logs: earlierLogs },
-    );
+/** Runs the stages from the index `from`, until the script ends or must wait at a model's stage. */
+async function runFrom(
+  runner: Runner,
+  progress: Progress,
+  from: number,
+  earlierLogs: string[] = [],
+): Promise<RunResult> {
+  const { run, script, input, outputs, supplied } = progress;
+  const ended = await execute(runner, run.id, (execution) => advance({ ...execution, script }, progress, from));
+  const { output: reached, error, logs } = ended;
+  const writes = supplied || from === 0 ? ended.writes : await listRunReceipts(runner, run.id);
+  const contents = { input, outputs, logs: earlierLogs };
+  if (error) return endRun(runner, run, { logs, writes, error }, contents);
+  if ("output" in reached) return endRun(runner, run, { logs, writes, output: reached.output }, contents);
 
-  await saveRun(services, run.id, "waiting", reached.waitsAt.name, { input, outputs, logs: [...earlierLogs, ...logs] });
+  await saveRun(runner.services, run.id, "waiting", reached.waitsAt.name, {
+    ...contents,
+    logs: [...earlierLogs, ...logs],
+  });
   const stage = await stageView(runner, progress, reached.waitsAt, reached.instructions);
-  return { ...resultOf(run.id, { ...told, output: null }), status: "waiting", stage };
+  return { ...resultOf(run.id, { logs, writes, output: null }), status: "waiting", stage };
 }
 
-async function begin(runner: Runner, script: Version<"script">, input: JsonObject, supplied?: JsonObject) {
+async function beginScript(runner: Runner, script: Version<"script">, input: JsonObject, supplied?: JsonObject) {
   const run = await beginRun(runner, { kind: "script", name: script.name, version: script.version });
-  return goOn(runner, { run, script, input, outputs: {}, supplied }, 0);
+  return runFrom(runner, { run, script, input, outputs: {}, supplied }, 0);
 }
 
+/** Starts the script of the caller's agent. If `name` is given, it must be that script's. */
 export const startScript = async (runner: Runner, name: string | undefined, input: JsonObject): Promise<RunResult> =>
-  begin(runner, await heldScript(runner, name, { starts: true }), input);
+  beginScript(runner, await requireHeldScript(runner, name, { starts: true }), input);
 
+/** Runs one test of a script version. The test's `outputs` stand in for the model's stages. */
 export const testScript = (
   runner: Runner,
   script: Version<"script">,
   { input, outputs = {} }: Test,
-): Promise<RunResult> => begin(runner, script, input, outputs);
+): Promise<RunResult> => beginScript(runner, script, input, outputs);
 
-interface Finishing {
+interface FinishRequest {
   runId: string;
-  /** Guards against a repeated request finishing the next stage too. */
+  /** The stage that the caller means to finish. Naming it keeps a retried request from finishing the next stage too. */
   stage?: string | undefined;
   output?: unknown;
 }
 
+/** Records the output of the model's stage at which the run waits, and runs the stages after it. */
 export async function finishStage(
   runner: Runner,
-  { runId, stage: named, output = null }: Finishing,
+  { runId, stage: expectedStage, output = null }: FinishRequest,
 ): Promise<RunResult> {
   const { services, snapshot } = runner;
-  requireSmall(output, "A stage's output", services);
-  const { run, stage } = await waitingRun(runner, runId);
-  await heldScript(runner, stage.script, { starts: false });
+  requireSmallOutput(output, "A stage's output", services);
+  const { run, stage } = await requireWaitingRun(runner, runId);
+  await requireHeldScript(runner, stage.script, { starts: false });
   const script = await getVersion(
     services.store.db,
     await getResource(services.store.db, snapshot.orgId, "script", stage.script),
     run.version ?? undefined,
   );
-  if (named !== undefined && named !== stage.name)
-    throw new CountersignError("invalid_state", `The run is at the stage ${stage.name}, and not at ${named}.`);
+  if (expectedStage !== undefined && expectedStage !== stage.name)
+    throw new CountersignError("invalid_state", `The run is at the stage ${stage.name}, and not at ${expectedStage}.`);
   if (!(await claimStage(services, run)))
     throw new CountersignError("invalid_state", `The stage ${stage.name} was finished already.`);
 
-  await services.log(runEntry(runner, run, "stage", "finished", { stage: stage.name }));
+  await services.log(runLogEntry(runner, run, "stage", "finished", { stage: stage.name }));
   const { input = {}, outputs, logs } = contentsOf(services, run);
   const next = script.body.stages.findIndex(({ name }) => name === stage.name) + 1;
-  return goOn(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
+  return runFrom(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
 }

@@ -1,40 +1,43 @@
-// Stages only move forward. The server does those that call, and keeps the run at a model's stage until its caller
-// finishes it. A run follows the version that it began with, while each call is asked of the version that is live.
+// Stages only move forward. The server runs the stages that make a call, and pauses at a model's stage until the caller
+// finishes it. A run follows the script version that it began with, but each call is authorized against the live
+// version.
 import type { Stage, Version } from "../../catalog/versions.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { callReference, inputOf, savedReference } from "../calls.ts";
-import { type Execution, requireSmall } from "../execution.ts";
-import { type Begun, runEntry } from "../result.ts";
-import { bind, bindText, holds } from "./bindings.ts";
+import { callReference, referenceForGrant, requireInputObject } from "../calls.ts";
+import { type Execution, requireSmallOutput } from "../execution.ts";
+import { type RunRef, runLogEntry } from "../result.ts";
+import { bind, bindText, isConditionMet } from "./bindings.ts";
 
+/** The state of a script run. */
 export interface Progress {
-  run: Begun;
+  run: RunRef;
   script: Version<"script">;
   input: JsonObject;
-  /** Grows as stages end. A skipped stage has none. */
+  /** Each finished stage's output, by stage name. A skipped stage has no entry. */
   outputs: JsonObject;
-  /** In a test, these stand in for a model. */
+  /** In a test, the outputs to use for the model's stages. */
   supplied?: JsonObject | undefined;
 }
 
+/** Where an execution stopped: at the script's end, or at a model's stage. */
 export type Reached = { output: unknown } | { waitsAt: Stage; instructions: string };
 
-function inStage({ name }: Stage, error: unknown): unknown {
+function withStageName({ name }: Stage, error: unknown): unknown {
   if (!(error instanceof CountersignError)) return error;
   return new CountersignError(error.code, `Stage ${name}: ${error.message}`, { ...error.data, stage: name });
 }
 
-/** Gives the instructions if the run must wait here. */
-async function doStage(execution: Execution, { run, script, input, outputs, supplied }: Progress, stage: Stage) {
+/** Runs one stage. Returns the stage's instructions if the run must wait for a model. */
+async function runStage(execution: Execution, { run, script, input, outputs, supplied }: Progress, stage: Stage) {
   const { name, when, call } = stage;
   const scope = { ...outputs, input };
-  const log = (outcome: string) => execution.log(runEntry(execution, run, "stage", outcome, { stage: name }));
-  if (when !== undefined && !holds(when, scope)) return void (await log("skipped"));
+  const log = (outcome: string) => execution.log(runLogEntry(execution, run, "stage", outcome, { stage: name }));
+  if (when !== undefined && !isConditionMet(when, scope)) return void (await log("skipped"));
   if (call) {
     const caller = { ...execution.caller, stage: { script: script.name, name } };
-    const bound = inputOf(bind(stage.input ?? {}, scope));
-    outputs[name] = await callReference(execution, () => caller, savedReference(execution, call), bound);
+    const bound = requireInputObject(bind(stage.input ?? {}, scope));
+    outputs[name] = await callReference(execution, () => caller, referenceForGrant(execution, call), bound);
     return undefined;
   }
   const instructions = bindText(stage.instructions ?? "", scope);
@@ -44,16 +47,17 @@ async function doStage(execution: Execution, { run, script, input, outputs, supp
   return undefined;
 }
 
+/** Runs the stages from the index `from`, until the script ends or reaches a model's stage. */
 export async function advance(execution: Execution, progress: Progress, from: number): Promise<Reached> {
   const { script, input, outputs } = progress;
   const { stages, output: template } = script.body;
   for (const stage of stages.slice(from)) {
-    const instructions = await doStage(execution, progress, stage).catch((error) =>
-      Promise.reject(inStage(stage, error)),
+    const instructions = await runStage(execution, progress, stage).catch((error) =>
+      Promise.reject(withStageName(stage, error)),
     );
     if (instructions !== undefined) return { waitsAt: stage, instructions };
   }
   const output = template === undefined ? outputs[stages.at(-1)?.name ?? ""] : bind(template, { ...outputs, input });
-  requireSmall(output, "The script's output", execution.services);
+  requireSmallOutput(output, "The script's output", execution.services);
   return { output };
 }

@@ -5,8 +5,11 @@ import type { Db } from "../../platform/store/store.ts";
 import type { Runner } from "../execution.ts";
 import { findRun, isWaiting } from "../record.ts";
 
-/** The caller's own run, if it waits at a stage. Another's run answers exactly as one that does not exist. */
-export async function waitingRun({ services, caller: { actor }, snapshot: { orgId } }: Runner, runId: string) {
+/**
+ * Returns the caller's run and the stage at which it waits, or logs and throws a refusal. Another caller's run gets the
+ * same refusal as a run that does not exist.
+ */
+export async function requireWaitingRun({ services, caller: { actor }, snapshot: { orgId } }: Runner, runId: string) {
   const run = await findRun(services.store.db, { orgId, callerKey: callerKeyOf(actor) }, runId);
   if (run && isWaiting(run) && run.name !== null && run.stage !== null)
     return { run, stage: { script: run.name, name: run.stage } };
@@ -16,20 +19,12 @@ export async function waitingRun({ services, caller: { actor }, snapshot: { orgI
       : `You have no run ${runId}. Use the runId that start_script gave you.`,
   );
   const answers = { enabled: "yes", offered: "no", approved: null } as const;
-  await services.log({
-    orgId,
-    kind: "run",
-    action: "stage",
-    actor,
-    subject: runId,
-    outcome: "refused",
-    answers,
-    detail: { code, message },
-  });
+  const entry = { orgId, kind: "run", action: "stage", actor, subject: runId, outcome: "refused", answers } as const;
+  await services.log({ ...entry, detail: { code, message } });
   throw notOfferedError(message);
 }
 
-/** Otherwise a caller whose access has ended could take these up again with a new token. */
+/** Cancels the waiting runs of a caller whose access has ended, so that it cannot resume them with a new token. */
 export async function cancelWaitingRuns(tx: Db, limits: Limits, caller: { orgId: string; callerKey: string }) {
   const deadline = secondsFromNow(limits.resultRetentionSeconds);
   await tx

@@ -1,5 +1,5 @@
-// Judges a response that says something new. A break that opens or clears raises the organization's revision in the same
-// transaction, so every node's next call sees the verdicts that follow from it.
+// Compares an unusual response with the operation's recorded shape, and opens or clears contract breaks. Doing so
+// raises the organization's revision in the same transaction, so the next call on any node sees the resulting verdicts.
 
 import { findOperation, updateOperation } from "../../catalog/operations.ts";
 import { lockOrganization, whileLocked } from "../../identity/organizations.ts";
@@ -13,7 +13,7 @@ import { readLastRecord, saveRecord } from "../store.ts";
 import type { Observation, WatchServices } from "./observation.ts";
 
 export const RETEST_JOB = "retest";
-const LOGGED = 20;
+const MAX_LOGGED_FIELDS = 20;
 
 declare module "../../platform/store/store.ts" {
   interface Tables {
@@ -28,12 +28,15 @@ async function logBreaks(tx: Db, { orgId, operation }: Observation, action: stri
     .select("name")
     .where("id", "=", operation.connectionId)
     .executeTakeFirstOrThrow();
-  const detail = { fields: breaks.slice(0, LOGGED).map(({ path, kind, observed }) => ({ path, kind, observed })) };
+  const detail = {
+    fields: breaks.slice(0, MAX_LOGGED_FIELDS).map(({ path, kind, observed }) => ({ path, kind, observed })),
+  };
   await appendEntries(tx, [
     { orgId, kind: "change", action, actor: SYSTEM, subject: `${name}.${operation.name}`, outcome: "done", detail },
   ]);
 }
 
+/** Adds a response to the operation's shape record, and returns the established fields that the response breaks. */
 export function judge(
   { store, secrets, limits, jobs }: WatchServices,
   observed: Observation,
@@ -55,7 +58,7 @@ export function judge(
       since: Date.now(),
       sealedInput: secrets.seal(input, operation.id),
     });
-    // The person who redefined the operation has made that change for good.
+    // Fields that vanish when a person redefines an operation count as an accepted, permanent change.
     const isRedefined = operation.class === "read" && (!isSameRoute || !operation.provedAt);
     const lost = isRedefined ? findLostFields(last, declared, seen, isSameRoute) : [];
     const breaks = [
@@ -75,7 +78,8 @@ export function judge(
     await updateOperation(tx, operation.id, { breaks: after.breaks, ...(lapses && { testedAt: null, triedAt: null }) });
     await logBreaks(tx, observed, "contract.break", [...lost, ...after.opened]);
     await logBreaks(tx, observed, "contract.clear", after.cleared);
-    // Tests of which one has the field and another lacks it would otherwise run each other for ever.
+    // A break found by an automatic retest schedules no further retest. Otherwise two tests, one whose response has the
+    // field and one whose response lacks it, would trigger each other for ever.
     if (lapses && !(rules.onSuccess === "mark_tested" && caller.actor.kind === "system")) {
       await tx
         .insertInto("retests")

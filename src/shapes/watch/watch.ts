@@ -1,5 +1,5 @@
-// Watches what Live systems answer. The check for a break is on the call's path; counts and samples are stored in batches
-// beside it, so a crash loses at most a second of those.
+// Watches the responses of Live systems. The check for a contract break is part of the call. Counts and samples are
+// stored later in batches, so a crash loses at most one second of them.
 
 import { openBreaks } from "../../catalog/breaks.ts";
 import type { Operation } from "../../catalog/operations.ts";
@@ -10,13 +10,12 @@ import { isEmpty } from "../record.ts";
 import { addSamples, encryptSample, SAMPLES_KEPT, type Sample, type SampleOutcome } from "../samples.ts";
 import { readRecord, saveRecord } from "../store.ts";
 import { createShapeMatcher, type ShapeMatcher } from "../usual.ts";
-import { watchFailures } from "./failing-calls.ts";
+import { createFailureWatcher } from "./failing-calls.ts";
 import { judge } from "./judge.ts";
-import type { Observation, WatchServices } from "./observation.ts";
-import { outputForShapes } from "./observation.ts";
+import { type Observation, outputForShapes, type WatchServices } from "./observation.ts";
 
 export interface Watch {
-  /** Gives the established fields that this response breaks. */
+  /** Records a call's outcome, and returns the established fields that its response breaks. */
   observe(observed: Observation): Promise<Finding[]>;
   /** Stores what is waiting to be stored. */
   flush(): Promise<void>;
@@ -25,24 +24,24 @@ export interface Watch {
 interface Batch {
   orgId: string;
   operation: Operation;
-  usuals: Set<ShapeMatcher>;
+  matchers: Set<ShapeMatcher>;
   samples: Record<SampleOutcome, Sample[]>;
 }
 
 const FLUSH_MS = 1000;
 
 async function storeBatch(
-  { store, secrets }: WatchServices,
-  { orgId, operation, usuals, samples }: Batch,
+  { store, secrets }: Pick<WatchServices, "store" | "secrets">,
+  { orgId, operation, matchers, samples }: Batch,
 ): Promise<void> {
   const rows = Object.values(samples)
     .flat()
     .map((sample) => encryptSample(secrets, operation.id, sample));
   await whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
-    const now = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
-    if (now?.route !== operation.route) return;
+    const current = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
+    if (current?.route !== operation.route) return;
     const record = await readRecord(tx, operation);
-    for (const [path, calls] of [...usuals].flatMap((usual) => [...usual.takeCounts()])) {
+    for (const [path, calls] of [...matchers].flatMap((matcher) => [...matcher.takeCounts()])) {
       const field = record.get(path);
       if (field) field.calls += calls;
     }
@@ -57,13 +56,15 @@ async function storeBatch(
 }
 
 export function createWatch(services: WatchServices): Watch {
-  // By the snapshot's own object, so that any change of the operation, such as a person's ruling, is heeded on every node.
-  const usuals = new WeakMap<Operation, ShapeMatcher>();
-  const noteFailures = watchFailures(services);
+  // Keyed by the snapshot's operation object, so that any change to the operation, such as a person's ruling on a
+  // break, drops the cached matcher on every node.
+  const matchers = new WeakMap<Operation, ShapeMatcher>();
+  const noteFailures = createFailureWatcher(services);
   let batches = new Map<string, Batch>();
   let timer: NodeJS.Timeout | undefined;
   let stored = Promise.resolve();
 
+  /** Stores the buffered counts and samples. */
   function flush() {
     clearTimeout(timer);
     const taken = [...batches.values()];
@@ -75,12 +76,12 @@ export function createWatch(services: WatchServices): Watch {
     return stored;
   }
 
-  function batchOf({ orgId, operation }: Observation): Batch {
+  function getBatch({ orgId, operation }: Observation): Batch {
     timer ??= setTimeout(flush, FLUSH_MS).unref();
     const batch = batches.get(operation.id) ?? {
       orgId,
       operation,
-      usuals: new Set(),
+      matchers: new Set(),
       samples: { succeeded: [], empty: [], failed: [] },
     };
     batches.set(operation.id, batch);
@@ -88,41 +89,41 @@ export function createWatch(services: WatchServices): Watch {
     return batch;
   }
 
-  function keep(observed: Observation, outcome: SampleOutcome, body: unknown) {
-    const kept = batchOf(observed).samples[outcome];
-    if (kept.push({ outcome, at: Date.now(), body }) > SAMPLES_KEPT) kept.shift();
+  function addSample(observed: Observation, outcome: SampleOutcome, body: unknown) {
+    const samples = getBatch(observed).samples[outcome];
+    if (samples.push({ outcome, at: Date.now(), body }) > SAMPLES_KEPT) samples.shift();
   }
 
-  async function usualFor(operation: Operation): Promise<ShapeMatcher> {
+  async function loadMatcher(operation: Operation): Promise<ShapeMatcher> {
     const record = await readRecord(services.store.db, operation);
-    const usual = createShapeMatcher(record, record.size >= services.limits.shapePaths);
-    usuals.set(operation, usual);
-    return usual;
+    const matcher = createShapeMatcher(record, record.size >= services.limits.shapePaths);
+    matchers.set(operation, matcher);
+    return matcher;
   }
 
   return {
     flush,
     async observe(observed) {
       const { operation, caller, rules, outcome } = observed;
-      // A general request has no one shape.
+      // A built-in's general request calls many routes, so it has no single shape.
       if (operation.definition?.classPerCall) return [];
       const isLive = caller.environment !== "test";
       if (isLive) await noteFailures(observed);
       if (outcome.status !== "succeeded") {
-        if (isLive) keep(observed, "failed", outcome.error.toJSON());
+        if (isLive) addSample(observed, "failed", outcome.error.toJSON());
         return [];
       }
-      if (isLive) keep(observed, isEmpty(outcome.output) ? "empty" : "succeeded", outcome.output);
+      if (isLive) addSample(observed, isEmpty(outcome.output) ? "empty" : "succeeded", outcome.output);
       const output = outputForShapes(outcome);
       if (isEmpty(output) || (!isLive && rules.onSuccess !== "enable")) return [];
 
       if (isLive && (operation.breaks.length === 0 || openBreaks(operation).length === 0)) {
-        const usual = usuals.get(operation) ?? (await usualFor(operation));
-        batchOf(observed).usuals.add(usual);
-        if (usual.matches(output, rules.establishesFields)) return [];
+        const matcher = matchers.get(operation) ?? (await loadMatcher(operation));
+        getBatch(observed).matchers.add(matcher);
+        if (matcher.matches(output, rules.establishesFields)) return [];
       }
       const found = await judge(services, observed, output);
-      usuals.delete(operation);
+      matchers.delete(operation);
       return found;
     },
   };

@@ -1,6 +1,7 @@
-// Whether the keywords that `narrow` puts on one field fit that field: they apply to its type, and some value meets them.
+// Checks that the keywords which `narrow` puts on one field apply to the field's type, and that some value can meet
+// them.
 import { asArray, type JsonObject } from "../../platform/json.ts";
-import { type Field, nameOf, typesIn, valuesIn, whyInvalid } from "./field.ts";
+import { allowedValues, declaredTypes, type Field, fieldLabel, whyInvalid } from "./field.ts";
 import { whyNarrowRefuses } from "./fixed.ts";
 
 /** JSON Schema ignores each of these keywords on a value of any other type. */
@@ -14,7 +15,7 @@ const KEYWORDS_BY_TYPE = {
   ],
 };
 
-/** The gate applies these to an amount that is written as text too, and refuses every other value. */
+/** The gate applies these keywords to numbers and to amounts written as text, and refuses any other value. */
 const BOUNDS = ["maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum"];
 
 const IN_WORDS: Record<string, string> = {
@@ -26,21 +27,9 @@ const IN_WORDS: Record<string, string> = {
 };
 export const typesInWords = (types: string[]) => types.map((type) => IN_WORDS[type] ?? type).join(" or ");
 
-const NOT_AMOUNTS = [
-  "date",
-  "date-time",
-  "time",
-  "duration",
-  "email",
-  "uri",
-  "url",
-  "uuid",
-  "hostname",
-  "ipv4",
-  "ipv6",
-];
+const NON_AMOUNT_FORMATS = "date date-time time duration email uri url uuid hostname ipv4 ipv6".split(" ");
 
-/** Amounts of every usual length, to try a pattern with. */
+/** Amounts of every usual length, to test whether a pattern can match an amount. */
 const SAMPLE_AMOUNTS = [..."0123456789"].flatMap((digit) =>
   Array.from({ length: 20 }, (_, length) => digit.repeat(length + 1)).flatMap((whole) =>
     ["", ".0", ".00", ".000", ".0000", ".000000", ".00000000"].flatMap((end) => [whole + end, `-${whole}${end}`]),
@@ -50,20 +39,20 @@ const SAMPLE_AMOUNTS = [..."0123456789"].flatMap((digit) =>
 /** Whether the operation's schema shows that this text is not a decimal, such as a date or an id like INV-4471. */
 function isNeverAnAmount({ certain }: Field): boolean {
   return certain.some(({ format, pattern, examples }) => {
-    const shown = asArray(examples);
-    if (NOT_AMOUNTS.includes(String(format))) return true;
-    if (shown.some((example) => !Number.isNaN(Number(example)))) return false;
-    return pattern ? Boolean(whyInvalid({ contains: { pattern } }, {}, SAMPLE_AMOUNTS)) : shown.length > 0;
+    const exampleValues = asArray(examples);
+    if (NON_AMOUNT_FORMATS.includes(String(format))) return true;
+    if (exampleValues.some((example) => !Number.isNaN(Number(example)))) return false;
+    return pattern ? Boolean(whyInvalid({ contains: { pattern } }, {}, SAMPLE_AMOUNTS)) : exampleValues.length > 0;
   });
 }
 
-const keywordsIn = (parts: JsonObject[], keywords: string[]) =>
+const usedKeywords = (parts: JsonObject[], keywords: string[]) =>
   keywords.filter((keyword) => parts.some((part) => keyword in part));
 
 /** The types that are left for a field once these parts of `narrow` apply. Undefined means any type. */
-export function typesLeft(types: string[] | undefined, parts: JsonObject[]): string[] | undefined {
-  const named = parts.map((part) => typesIn([part])).filter((each) => each.length > 0);
-  const bounded = keywordsIn(parts, BOUNDS).length > 0 ? [["number", "string"]] : [];
+export function remainingTypes(types: string[] | undefined, parts: JsonObject[]): string[] | undefined {
+  const named = parts.map((part) => declaredTypes([part])).filter((each) => each.length > 0);
+  const bounded = usedKeywords(parts, BOUNDS).length > 0 ? [["number", "string"]] : [];
   return [...named, ...bounded].reduce<string[] | undefined>(
     (left, allowed) => (left ?? allowed).filter((type) => allowed.includes(type)),
     types,
@@ -71,9 +60,9 @@ export function typesLeft(types: string[] | undefined, parts: JsonObject[]): str
 }
 
 /** For each type that these parts restrict, the first keyword that does so. */
-export const typedKeywordsIn = (parts: JsonObject[]): { type: string; keyword: string }[] =>
+export const typeSpecificKeywords = (parts: JsonObject[]): { type: string; keyword: string }[] =>
   Object.entries(KEYWORDS_BY_TYPE).flatMap(([type, keywords]) =>
-    keywordsIn(parts, keywords)
+    usedKeywords(parts, keywords)
       .slice(0, 1)
       .map((keyword) => ({ type, keyword })),
   );
@@ -88,7 +77,7 @@ const RANGES = [
 function emptyRange(schemas: JsonObject[]): string | undefined {
   const boundsOf = (keywords: string[]) =>
     schemas.flatMap((schema) =>
-      keywordsIn([schema], keywords).map((keyword) => ({ keyword, bound: Number(schema[keyword]) })),
+      usedKeywords([schema], keywords).map((keyword) => ({ keyword, bound: Number(schema[keyword]) })),
     );
   for (const { lower, upper } of RANGES)
     for (const low of boundsOf(lower))
@@ -101,26 +90,29 @@ function emptyRange(schemas: JsonObject[]): string | undefined {
 }
 
 function impossibleValue(field: Field, parts: JsonObject[]): string | undefined {
-  const listed = parts.flatMap((part) => valuesIn(part) ?? []);
+  const listed = parts.flatMap((part) => allowedValues(part) ?? []);
   const [own] = field.certain;
   const faulty = own && listed.length > 0 && whyInvalid({ items: own }, field.defs, listed);
   if (faulty) {
     const value = listed[Number.parseInt(faulty, 10)];
     return `it is never ${JSON.stringify(value)}, since it ${whyInvalid(own, field.defs, value)}`;
   }
-  const choices = [...parts, ...field.certain].map(valuesIn).find(Boolean);
+  const choices = [...parts, ...field.certain].map(allowedValues).find(Boolean);
   const whole = { allOf: parts };
   return choices?.every((value) => whyNarrowRefuses(whole, value))
     ? `none of its values ${JSON.stringify(choices.slice(0, 20))} meets it`
     : undefined;
 }
 
-/** Why no value of the field can meet these parts of `narrow`. `types` are the field's, before they apply. */
+/**
+ * Returns a fault if no value of the field can meet these parts of `narrow`. `types` are the field's types before they
+ * apply.
+ */
 export function whyNeverMet(field: Field, types: string[] | undefined, parts: JsonObject[]): string | undefined {
-  const left = typesLeft(types, parts);
-  const [bound] = keywordsIn(parts, BOUNDS);
-  const wanted = typesInWords(typesIn(parts));
-  const why =
+  const left = remainingTypes(types, parts);
+  const [bound] = usedKeywords(parts, BOUNDS);
+  const wanted = typesInWords(declaredTypes(parts));
+  const reason =
     (bound &&
       left?.join() === "string" &&
       isNeverAnAmount(field) &&
@@ -129,5 +121,5 @@ export function whyNeverMet(field: Field, types: string[] | undefined, parts: Js
       `it is ${typesInWords(types ?? [])}, and ${bound ? `${bound} needs an amount` : `the limit asks for ${wanted}`}`) ||
     emptyRange([...parts, ...field.certain]) ||
     impossibleValue(field, parts);
-  return why && `has a limit on ${nameOf(field)} that can never hold: ${why}`;
+  return reason && `has a limit on ${fieldLabel(field)} that can never hold: ${reason}`;
 }

@@ -32,17 +32,17 @@ const inBody = (schema) => ({ narrow: { properties: { body: schema } } });
 const on = (field, schema) => inBody({ properties: { [field]: schema } });
 const fixing = (body) => ({ fixed: { body } });
 const typo = { properties: { amout: { maximum: 5 } } };
-const sound = { properties: { amount: { maximum: 5 } } };
+const valid = { properties: { amount: { maximum: 5 } } };
 
 test.each([
   [inBody(typo), "has no argument body.amout. Did you mean amount?"],
   [inBody({ required: ["amout"] }), "has no argument body.amout"],
-  [inBody({ allOf: [sound, typo] }), "body.amout"],
-  [inBody({ anyOf: [sound, typo] }), "body.amout"],
-  [inBody({ oneOf: [sound, typo] }), "body.amout"],
+  [inBody({ allOf: [valid, typo] }), "body.amout"],
+  [inBody({ anyOf: [valid, typo] }), "body.amout"],
+  [inBody({ oneOf: [valid, typo] }), "body.amout"],
   [inBody({ not: typo }), "body.amout"],
-  [inBody(JSON.parse(`{"if": ${JSON.stringify(typo)}, "then": ${JSON.stringify(sound)}}`)), "body.amout"],
-  [inBody({ if: sound, else: typo }), "body.amout"],
+  [inBody(JSON.parse(`{"if": ${JSON.stringify(typo)}, "then": ${JSON.stringify(valid)}}`)), "body.amout"],
+  [inBody({ if: valid, else: typo }), "body.amout"],
   [inBody({ dependentRequired: { fee: ["amout"] } }), "body.amout"],
   [inBody({ dependentSchemas: { fee: typo } }), "body.amout"],
   [inBody({ patternProperties: { "^amout": { maximum: 5 } } }), "no argument in body whose name matches"],
@@ -58,7 +58,7 @@ test.each([
   [on("amount", { type: "nmber" }), "cannot be narrowed by this schema"],
   [on("amount", {}), "restricts nothing"],
   [on("amount", { description: "At most 5" }), "restricts nothing"],
-  [inBody({ anyOf: [sound, {}] }), "restricts nothing"],
+  [inBody({ anyOf: [valid, {}] }), "restricts nothing"],
   [on("count", { maxLength: 2 }), "maxLength on body.count, which applies only to text"],
   [on("amount", { multipleOf: 5 }), "multipleOf on body.amount, which applies only to a number"],
   [on("either", { multipleOf: 5 }), "a caller can send text instead"],
@@ -81,10 +81,10 @@ test.each([
   [on("amount", { const: "500" }), 'it is never "500"'],
   [on("fee", { minimum: 9, maximum: 5 }), "no value meets both minimum 9 and maximum 5"],
   [on("count", { exclusiveMinimum: 100 }), "no value meets both"],
-  [inBody({ allOf: [sound, { properties: { amount: { minimum: 9 } } }] }), "no value meets both"],
+  [inBody({ allOf: [valid, { properties: { amount: { minimum: 9 } } }] }), "no value meets both"],
   [on("amount", false), "both needs and forbids body.amount"],
   [on("amount", { not: {} }), "excludes every value"],
-  [inBody({ ...sound, additionalProperties: false }), "additionalProperties forbids"],
+  [inBody({ ...valid, additionalProperties: false }), "additionalProperties forbids"],
   [fixing({ supplier: "SUP-17" }), "has no argument body.supplier"],
   [fixing({ lines: [{ item: "Nails", quantity: 1, price: 2 }] }), "has no argument body.lines[0].price"],
   [fixing({ lines: [{ item: "Nails" }] }), "0.quantity is required"],
@@ -95,7 +95,7 @@ test.each([
   [fixing({ currency: "GBP" }), "must be one of"],
   [fixing("all"), "must be object"],
   [fixing({}), "binds nothing"],
-  [{ ...fixing({ amount: "6.00" }), ...inBody(sound) }, "break its own narrow"],
+  [{ ...fixing({ amount: "6.00" }), ...inBody(valid) }, "break its own narrow"],
   [{ ...fixing({ fee: 6 }), ...inBody({ not: { required: ["fee"] } }) }, "fee must be left out"],
   [{ ...fixing({ fee: 6 }), ...on("fee", { anyOf: [{ maximum: 5 }, { minimum: 7 }] }) }, "break its own narrow"],
   [fixing({ payee: "Ada" }), "must be object"],
@@ -104,7 +104,7 @@ test.each([
 });
 
 test.each([
-  inBody(sound),
+  inBody(valid),
   on("either", { maximum: 5 }),
   on("either", { type: "number", multipleOf: 5 }),
   on("currency", { enum: ["EUR"] }),
@@ -112,13 +112,13 @@ test.each([
   on("lines", { maxItems: 3, items: { properties: { quantity: { maximum: 5 } } } }),
   on("payee", { required: ["supplier"], properties: { supplier: { pattern: "^SUP-" } } }),
   inBody({ required: ["fee"], properties: { fee: { maximum: 5 } } }),
-  inBody({ if: { properties: { currency: { const: "EUR" } } }, else: sound }),
-  inBody({ anyOf: [sound, { properties: { urgent: { const: false } } }] }),
-  { narrow: { properties: { body: { $ref: "#/$defs/cap" } }, $defs: { cap: sound } } },
-  { ...fixing({ amount: "5.00", payee: { supplier: "SUP-17" } }), ...inBody({ ...sound, required: ["count"] }) },
+  inBody({ if: { properties: { currency: { const: "EUR" } } }, else: valid }),
+  inBody({ anyOf: [valid, { properties: { urgent: { const: false } } }] }),
+  { narrow: { properties: { body: { $ref: "#/$defs/cap" } }, $defs: { cap: valid } } },
+  { ...fixing({ amount: "5.00", payee: { supplier: "SUP-17" } }), ...inBody({ ...valid, required: ["count"] }) },
   fixing({ lines: [{ item: "Nails", quantity: 1 }] }),
   { fixed: {}, narrow: {} },
-])("%j is sound", (terms) => {
+])("%j has no faults or gaps", (terms) => {
   expect(findingsOn(terms, OPERATION)).toEqual({ faults: [], gaps: [] });
 });
 
@@ -126,19 +126,19 @@ test.each([
   [on("fee", { maximum: 5 }), "body.fee, which a caller can avoid by leaving it out"],
   [on("notes", { required: ["ref"] }), "does not list body.notes.ref"],
   [fixing({ notes: { ref: "A" } }), "does not list body.notes.ref"],
-])("%j binds, with a gap that is told", (terms, gap) => {
+])("%j works, but has a gap that is reported", (terms, gap) => {
   expect(findingsOn(terms, OPERATION)).toEqual({
     faults: [],
     gaps: expect.arrayContaining([expect.stringContaining(gap)]),
   });
 });
 
-test("references that multiply are refused, and a schema that holds itself is not", () => {
+test("references that multiply are refused, and a recursive schema is not", () => {
   const twice = (level) => ({ allOf: [{ $ref: `#/$defs/d${level + 1}` }, { $ref: `#/$defs/d${level + 1}` }] });
-  const $defs = { ...Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`d${n}`, twice(n)])), d30: sound };
+  const $defs = { ...Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`d${n}`, twice(n)])), d30: valid };
   const multiplied = { properties: { body: { $ref: "#/$defs/d0" } }, $defs };
   expect(findingsOn({ narrow: multiplied }, OPERATION).faults.join()).toContain("more than 10000 parts");
-  const cap = { properties: { ...sound.properties, parent: { $ref: "#/$defs/cap" } } };
+  const cap = { properties: { ...valid.properties, parent: { $ref: "#/$defs/cap" } } };
   const nested = { properties: { body: { $ref: "#/$defs/cap" } }, $defs: { cap } };
   expect(findingsOn({ narrow: nested }, OPERATION).faults).toEqual([]);
 });

@@ -1,5 +1,5 @@
-// All that the Builder's tools can reach: the actions of the HTTP API, called as a token. So whatever needs a person
-// there needs one here, and no tool has a check of its own to get wrong.
+// The Builder's tools can reach only the actions of the HTTP API, and call them as a token. So whatever needs a person
+// in the API needs one here too, and no tool has a permission check of its own to get wrong.
 
 import { createRouterClient } from "@orpc/server";
 import { actions } from "../actions/actions.ts";
@@ -7,7 +7,7 @@ import { ownError } from "../actions/errors.ts";
 import type { Services } from "../actions/services.ts";
 import type { Person, Principal } from "../identity/principal.ts";
 
-export const workbenchOf = (services: Services, principal: Exclude<Principal, Person>, org: string) => ({
+export const createToolContext = (services: Services, principal: Exclude<Principal, Person>, org: string) => ({
   org,
   consoleUrl: `${services.publicUrl}/orgs/${org}`,
   client: createRouterClient(actions, {
@@ -16,13 +16,14 @@ export const workbenchOf = (services: Services, principal: Exclude<Principal, Pe
   }),
 });
 
-export type Workbench = ReturnType<typeof workbenchOf>;
+export type ToolContext = ReturnType<typeof createToolContext>;
 
-export function partsOf(reference: string) {
+/** Splits `finance.getInvoice` into its connection and operation. */
+export function splitReference(reference: string) {
   const [connection = "", operation = ""] = reference.split(".");
   return { connection, operation };
 }
 
-/** For a look-up whose subject may not exist yet. */
-export const orNothing = <Found>(lookUp: Promise<Found>): Promise<Found | undefined> =>
+/** Turns a `not_found` error into undefined, for looking up something that may not exist yet. */
+export const unlessNotFound = <Found>(lookUp: Promise<Found>): Promise<Found | undefined> =>
   lookUp.catch((error) => (error.code === "not_found" ? undefined : Promise.reject(error)));

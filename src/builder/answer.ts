@@ -1,0 +1,121 @@
+// Answers one message to the Builder, running the model and its tools with the powers of the person's `admin` token.
+import type { Services } from "../actions/services.ts";
+import { actorOf, type Builder, type Person } from "../identity/principal.ts";
+import { newId } from "../platform/ids.ts";
+import { digestOf } from "../platform/json.ts";
+import { publicError } from "../platform/logger.ts";
+import { getModel } from "../platform/models/setting.ts";
+import { converse } from "../runs/models/converse.ts";
+import { listStoredSecrets } from "../runs/models/secrets.ts";
+import { supervise } from "../runs/models/supervise.ts";
+import type { ModelTool } from "../runs/models/tool.ts";
+import { noUsage } from "../runs/models/transcript.ts";
+import { type Chat, type ChatEntry, readChat, renewChatLease, saveChat, takeChatLease } from "./conversation.ts";
+import { type Handover, handoverSchema } from "./handover.ts";
+import { HOW_TO_BUILD, IN_THE_CONSOLE } from "./instructions.ts";
+import { scrub } from "./scrub.ts";
+import { createToolContext, type ToolContext } from "./tool-context.ts";
+import { overview } from "./tools/inspect.ts";
+import { builderTools } from "./tools/tools.ts";
+
+export interface MessageRequest {
+  services: Services;
+  person: Person;
+  org: { id: string; name: string };
+  text: string;
+  /** The connection that the person is looking at. */
+  connection?: string | undefined;
+  /**
+   * Receives `{entries}` once. After that it receives `{at, entry}` for a new or changed entry, and `{at, more}` for
+   * text appended to the entry at that index.
+   */
+  onEvent(event: object): void;
+}
+
+/** Drops the oldest exchanges (a message and its answer) until the rest fit. The newest exchange is always kept. */
+function keepNewest<Item>(items: Item[], startsExchange: (item: Item) => boolean, characters: number): Item[] {
+  let [from, size] = [items.length, 0];
+  for (const [index, item] of [...items.entries()].reverse()) {
+    size += JSON.stringify(item).length;
+    if (size > characters && from < items.length) break;
+    if (startsExchange(item)) from = index;
+  }
+  return items.slice(from);
+}
+
+/** Wraps a tool so that any handover in its result is reported to `onHandover`. */
+const withHandoverListener = (
+  tool: ModelTool<ToolContext>,
+  onHandover: (handover: Handover) => void,
+): ModelTool<ToolContext> => ({
+  ...tool,
+  async call(context, rawInput) {
+    const result = await tool.call(context, rawInput);
+    const { data } = handoverSchema.safeParse(result.needsPerson);
+    if (data) onHandover(data);
+    return result;
+  },
+});
+
+export async function answerMessage({
+  services,
+  person,
+  org,
+  text,
+  connection,
+  onEvent,
+}: MessageRequest): Promise<ChatEntry[]> {
+  const [owner, turnId] = [{ orgId: org.id, userId: person.userId }, newId("turn")];
+  const setting = await getModel(services.store.db, services.secrets, org.id);
+  const scrubbed = scrub(text, listStoredSecrets(services, await services.snapshots.current(org.id), setting));
+  const builder: Builder = { ...person, kind: "member_token", scope: "admin", orgId: org.id, via: "builder" };
+  const context = createToolContext(services, builder, org.name);
+  const maxCharacters = services.limits.conversationKb * 1024;
+  const currentSetup = JSON.stringify(await overview(context)).slice(0, services.limits.modelResultKb * 1024);
+  const viewingNote = connection ? ` They are looking at the connection ${connection}.` : "";
+  const instructions = `${HOW_TO_BUILD}\n\n${IN_THE_CONSOLE}${viewingNote}\n\nAs of their last message, ${org.name} has: ${currentSetup}`;
+
+  await takeChatLease(services, owner, turnId);
+  const earlier = await readChat(services, owner);
+  const chat: Chat = {
+    entries: [
+      ...keepNewest(earlier.entries, ({ kind }) => kind === "person", maxCharacters),
+      { kind: "person", ...scrubbed },
+    ],
+    messages: [
+      ...keepNewest(earlier.messages, ({ role }) => role === "user", maxCharacters),
+      { role: "user", content: scrubbed.text },
+    ],
+  };
+  const save = () => saveChat(services, owner, turnId, chat);
+  await save();
+  onEvent({ entries: chat.entries });
+
+  function show(entry: ChatEntry, more?: string) {
+    const at = chat.entries.lastIndexOf(entry);
+    onEvent(at >= 0 && more ? { at, more } : { at: at >= 0 ? at : chat.entries.push(entry) - 1, entry });
+  }
+  // Keyed by subject, so that if an agent is drafted several times, only the last draft is offered.
+  const handovers = new Map<string, Handover>();
+  const tools = builderTools.map((tool) =>
+    withHandoverListener(tool, (handover) =>
+      handovers.set(digestOf({ ...handover, version: 0, input: 0, slot: 0 }), handover),
+    ),
+  );
+
+  return supervise(
+    services,
+    () => renewChatLease(services, owner, turnId),
+    async (supervision) => {
+      await converse({
+        ...supervision,
+        ...{ services, show, messages: chat.messages, usage: noUsage(), context, afterStep: save },
+        logAs: { orgId: org.id, actor: actorOf(builder), subject: "builder" },
+        prepareStep: async () => ({ instructions, tools }),
+      }).catch((thrown) => show({ kind: "problem", error: publicError(thrown).toJSON() }));
+      for (const handover of handovers.values()) show({ kind: "handover", handover });
+      await saveChat(services, owner, turnId, chat, true);
+      return chat.entries;
+    },
+  );
+}
