@@ -21,7 +21,8 @@ function routes(switches: { dropsDueDate: boolean }): Hono {
   const invoices = structuredClone(records.invoices);
   const queries: object[] = [];
   const find = <Item extends { id: string }>(items: Item[], id: string) => items.find((item) => item.id === id);
-  const omitDueDate = (key: string, value: unknown) => (key === "due_date" && switches.dropsDueDate ? undefined : value);
+  const omitDueDate = (key: string, value: unknown) =>
+    key === "due_date" && switches.dropsDueDate ? undefined : value;
   const answer = (found: object | undefined) =>
     new Response(JSON.stringify(found ?? { error: "There is no such record." }, omitDueDate), {
       status: found ? 200 : 404,

@@ -43,11 +43,10 @@ function keepNewest<Item>(items: Item[], startsExchange: (item: Item) => boolean
   return items.slice(from);
 }
 
+type BuilderTool = ModelTool<ToolContext>;
+
 /** Wraps a tool so that any handover in its result is reported to `onHandover`. */
-const withHandoverListener = (
-  tool: ModelTool<ToolContext>,
-  onHandover: (handover: Handover) => void,
-): ModelTool<ToolContext> => ({
+const withHandoverListener = (tool: BuilderTool, onHandover: (handover: Handover) => void): BuilderTool => ({
   ...tool,
   async call(context, rawInput) {
     const result = await tool.call(context, rawInput);
@@ -57,14 +56,8 @@ const withHandoverListener = (
   },
 });
 
-export async function answerMessage({
-  services,
-  person,
-  org,
-  text,
-  connection,
-  onEvent,
-}: MessageRequest): Promise<ChatEntry[]> {
+export async function answerMessage(request: MessageRequest): Promise<ChatEntry[]> {
+  const { services, person, org, text, connection, onEvent } = request;
   const [owner, turnId] = [{ orgId: org.id, userId: person.userId }, newId("turn")];
   const setting = await getModel(services.store.db, services.secrets, org.id);
   const scrubbed = scrub(text, listStoredSecrets(services, await services.snapshots.current(org.id), setting));
@@ -77,31 +70,23 @@ export async function answerMessage({
 
   await takeChatLease(services, owner, turnId);
   const earlier = await readChat(services, owner);
-  const chat: Chat = {
-    entries: [
-      ...keepNewest(earlier.entries, ({ kind }) => kind === "person", maxCharacters),
-      { kind: "person", ...scrubbed },
-    ],
-    messages: [
-      ...keepNewest(earlier.messages, ({ role }) => role === "user", maxCharacters),
-      { role: "user", content: scrubbed.text },
-    ],
-  };
+  const entries = keepNewest(earlier.entries, ({ kind }) => kind === "person", maxCharacters);
+  const messages = keepNewest(earlier.messages, ({ role }) => role === "user", maxCharacters);
+  entries.push({ kind: "person", ...scrubbed });
+  messages.push({ role: "user", content: scrubbed.text });
+  const chat: Chat = { entries, messages };
   const save = () => saveChat(services, owner, turnId, chat);
   await save();
-  onEvent({ entries: chat.entries });
+  onEvent({ entries });
 
   function show(entry: ChatEntry, more?: string) {
-    const at = chat.entries.lastIndexOf(entry);
-    onEvent(at >= 0 && more ? { at, more } : { at: at >= 0 ? at : chat.entries.push(entry) - 1, entry });
+    const at = entries.lastIndexOf(entry);
+    onEvent(at >= 0 && more ? { at, more } : { at: at >= 0 ? at : entries.push(entry) - 1, entry });
   }
   // Keyed by subject, so that if an agent is drafted several times, only the last draft is offered.
   const handovers = new Map<string, Handover>();
-  const tools = builderTools.map((tool) =>
-    withHandoverListener(tool, (handover) =>
-      handovers.set(digestOf({ ...handover, version: 0, input: 0, slot: 0 }), handover),
-    ),
-  );
+  const remember = (each: Handover) => handovers.set(digestOf({ ...each, version: 0, input: 0, slot: 0 }), each);
+  const tools = builderTools.map((tool) => withHandoverListener(tool, remember));
 
   return supervise(
     services,
@@ -109,13 +94,13 @@ export async function answerMessage({
     async (supervision) => {
       await converse({
         ...supervision,
-        ...{ services, show, messages: chat.messages, usage: noUsage(), context, afterStep: save },
+        ...{ services, show, messages, usage: noUsage(), context, afterStep: save },
         logAs: { orgId: org.id, actor: actorOf(builder), subject: "builder" },
         prepareStep: async () => ({ instructions, tools }),
       }).catch((thrown) => show({ kind: "problem", error: publicError(thrown).toJSON() }));
       for (const handover of handovers.values()) show({ kind: "handover", handover });
       await saveChat(services, owner, turnId, chat, true);
-      return chat.entries;
+      return entries;
     },
   );
 }

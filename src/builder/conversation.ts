@@ -44,7 +44,7 @@ type ChatServices = Pick<Services, "store" | "secrets" | "limits">;
 
 const encryptionContext = ({ orgId, userId }: ChatOwner) => `conversation ${orgId} ${userId}`;
 
-const updateConversation = (db: Db, match: ChatOwner & { turnId?: string }) =>
+const updateChat = (db: Db, match: ChatOwner & { turnId?: string }) =>
   db.updateTable("conversations").where((row) => row.and(match));
 
 /**
@@ -63,11 +63,7 @@ export async function readChat({ store, secrets }: ChatServices, owner: ChatOwne
 }
 
 /** Takes the conversation's lease for a new answer. Throws if another answer is in progress. */
-export async function takeChatLease(
-  { store: { db }, limits }: ChatServices,
-  owner: ChatOwner,
-  turnId: string,
-): Promise<void> {
+export async function takeChatLease({ store: { db }, limits }: ChatServices, owner: ChatOwner, turnId: string) {
   const lease = { turnId, stopping: false, leaseUntil: secondsFromNow(limits.leaseGraceSeconds) };
   const claimed = await db
     .insertInto("conversations")
@@ -87,12 +83,8 @@ export async function takeChatLease(
 }
 
 /** Extends the lease. Returns false if the person has asked to stop, or the lease is no longer this answer's. */
-export async function renewChatLease(
-  { store, limits }: ChatServices,
-  owner: ChatOwner,
-  turnId: string,
-): Promise<boolean> {
-  const { numUpdatedRows } = await updateConversation(store.db, { ...owner, turnId })
+export async function renewChatLease({ store, limits }: ChatServices, owner: ChatOwner, turnId: string) {
+  const { numUpdatedRows } = await updateChat(store.db, { ...owner, turnId })
     .where("stopping", "=", false)
     .set({ leaseUntil: secondsFromNow(limits.leaseGraceSeconds) })
     .executeTakeFirstOrThrow();
@@ -103,19 +95,12 @@ export async function renewChatLease(
  * Saves the conversation, and with `ends` releases the lease. Does nothing if the conversation was cleared or another
  * answer has taken the lease.
  */
-export const saveChat = (
-  { store, secrets }: ChatServices,
-  owner: ChatOwner,
-  turnId: string,
-  chat: Chat,
-  ends = false,
-) =>
-  updateConversation(store.db, { ...owner, turnId })
-    .set({ sealed: secrets.seal(chat, encryptionContext(owner)), turnId: ends ? null : turnId })
+export const saveChat = (services: ChatServices, owner: ChatOwner, turnId: string, chat: Chat, ends = false) =>
+  updateChat(services.store.db, { ...owner, turnId })
+    .set({ sealed: services.secrets.seal(chat, encryptionContext(owner)), turnId: ends ? null : turnId })
     .execute();
 
-export const requestStop = (db: Db, owner: ChatOwner) =>
-  updateConversation(db, owner).set({ stopping: true }).execute();
+export const requestStop = (db: Db, owner: ChatOwner) => updateChat(db, owner).set({ stopping: true }).execute();
 
 export const clearChat = (db: Db, owner: ChatOwner) =>
   db

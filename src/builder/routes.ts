@@ -12,7 +12,7 @@ import { type ChatOwner, chatEntrySchema, clearChat, readChat, requestStop } fro
 
 const chatSchema = z.object({
   entries: z.array(chatEntrySchema),
-  busy: z.boolean().describe("The Builder is still working"),
+  busy: z.boolean().describe("An answer is under way"),
 });
 
 const builderAction = (method: "GET" | "POST" | "DELETE", path: "" | `/${string}`, summary: string) =>
@@ -31,7 +31,7 @@ const builder = {
       const { entries, busy, interrupted } = await readChat(context.services, ownerOf(context));
       const error = new CountersignError(
         "unavailable",
-        "Countersign stopped while the Builder was working. Ask it to continue.",
+        "Countersign stopped during this answer. Ask the Builder to continue.",
       );
       return { entries: interrupted ? [...entries, { kind: "problem", error: error.toJSON() }] : entries, busy };
     }),

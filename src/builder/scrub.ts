@@ -61,10 +61,7 @@ function findLabelledSecrets(text: string): string[] {
 function replaceSecrets(secrets: string[], text: string): string {
   const distinct = [...new Set(secrets)].filter(({ length }) => length >= SHORTEST_SECRET);
   if (distinct.length > MAX_SECRETS)
-    throw new CountersignError(
-      "limit_exceeded",
-      `The message seems to have more than ${MAX_SECRETS} secrets. Paste less.`,
-    );
+    throw new CountersignError("limit_exceeded", `The text has more than ${MAX_SECRETS} secrets. Paste less.`);
   return distinct.sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
 }
 

@@ -16,14 +16,11 @@ export const typedPassword = z.string().max(PASSWORD_LENGTH.max);
 
 export const wrongPassword = () => new CountersignError("invalid_input", "The current password is wrong.");
 
+type AuthServices = Pick<Services, "store" | "limits" | "publicUrl">;
+
 export type AuthLibrary = ReturnType<typeof authLibrary>;
 
-export function authLibrary(
-  services: Pick<Services, "store" | "limits" | "publicUrl">,
-  sessions: Sessions,
-  identifyAsker: IdentifyAsker,
-) {
-  const { store, limits, publicUrl } = services;
+export function authLibrary({ store, limits, publicUrl }: AuthServices, sessions: Sessions, identify: IdentifyAsker) {
   return {
     async fields<Schema extends z.ZodType>(http: HttpContext, schema: Schema): Promise<z.infer<Schema>> {
       return parseInput(schema, parseJsonBody(await readBody(http, limits.requestMb), limits.jsonDepth));
@@ -46,13 +43,8 @@ export function authLibrary(
     },
 
     /** Makes one throttled attempt at an account's password or code, and throws `whenWrong` if it fails. */
-    async attemptThrottled(
-      http: HttpContext,
-      email: string,
-      whenWrong: CountersignError,
-      send: () => Promise<Response>,
-    ) {
-      const attempt = { ...(await identifyAsker(http, email)), email, purpose: "sign-in" } as const;
+    async tryThrottled(http: HttpContext, email: string, whenWrong: CountersignError, send: () => Promise<Response>) {
+      const attempt = { ...(await identify(http, email)), email, purpose: "sign-in" } as const;
       await countAttempt(store, limits, attempt);
       const account = await accountOf(store.db, email);
       const response = await send();

@@ -19,7 +19,7 @@ const newPasswordSchema = z.object({ currentPassword: typedPassword, newPassword
 
 export function authRoutes(services: Services, sessions: Sessions, identifyAsker: IdentifyAsker): Hono<Env> {
   const library = authLibrary(services, sessions, identifyAsker);
-  const { fields, forward, attemptThrottled } = library;
+  const { fields, forward, tryThrottled } = library;
 
   async function rememberBrowser(http: HttpContext, person: Person | undefined): Promise<void> {
     if (person) http.header("set-cookie", await sessions.knownBrowserCookie(person), { append: true });
@@ -46,12 +46,12 @@ export function authRoutes(services: Services, sessions: Sessions, identifyAsker
     .post("/sign-in/email", async (http) => {
       const body = await fields(http, signInSchema);
       const wrong = new CountersignError("unauthenticated", "The email or password is wrong.");
-      return attemptThrottled(http, body.email, wrong, () => forward(http, "sign-in/email", body));
+      return tryThrottled(http, body.email, wrong, () => forward(http, "sign-in/email", body));
     })
     .post("/change-password", async (http) => {
       const { email } = await library.person(http);
       const body = { ...(await fields(http, newPasswordSchema)), revokeOtherSessions: true };
-      return attemptThrottled(http, email, wrongPassword(), () => forward(http, "change-password", body));
+      return tryThrottled(http, email, wrongPassword(), () => forward(http, "change-password", body));
     })
     .post("/sign-out", async (http) => {
       const person = await sessions.personOf(http.req.raw.headers);

@@ -32,8 +32,7 @@ export const metricsRoute = (services: Services, operatorToken: string | undefin
     token === undefined
       ? isLoopbackHost(new URL(services.publicUrl).hostname)
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
-  const organizations = await (isOperator
-    ? allOrganizations(services.store.db)
-    : auditableOrganizations(services.store.db, token));
+  const { db } = services.store;
+  const organizations = await (isOperator ? allOrganizations(db) : auditableOrganizations(db, token));
   return (await import("../actions/monitor/metrics.ts")).metricsOf(services, organizations, isOperator);
 };

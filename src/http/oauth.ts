@@ -94,11 +94,8 @@ export function oauthRoutes(services: Services): Hono<Env> {
     .get(`${RESOURCE_METADATA}/mcp/admin`, resourceMetadata("/mcp/admin"))
     .get("/.well-known/oauth-authorization-server", (http) => http.json(serverMetadata(publicUrl)))
     .post("/oauth/register", async (http) => {
-      const client = await registerClient(
-        store,
-        limits,
-        parseJsonBody(await readBody(http, MAX_BODY_MB), limits.jsonDepth),
-      );
+      const body = parseJsonBody(await readBody(http, MAX_BODY_MB), limits.jsonDepth);
+      const client = await registerClient(store, limits, body);
       const registered = { client_id: client.id, client_name: client.name, redirect_uris: client.redirectUris };
       return http.json(
         { ...registered, token_endpoint_auth_method: "none", grant_types: GRANT_TYPES, response_types: ["code"] },
@@ -109,10 +106,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
       const { token, secrets } = await redeem(http);
       if (!secrets) {
         await endSignIn(services, token, "Its code or refresh token was used twice.");
-        throw oauthRefusal(
-          "invalid_grant",
-          "This code or token was used before, so the sign-in was ended. Sign in again.",
-        );
+        throw oauthRefusal("invalid_grant", "The code or token was reused, so the sign-in has ended. Sign in again.");
       }
       return http.json({
         access_token: secrets.access,

@@ -15,21 +15,19 @@ export function withProgress(
   const { readable, writable } = new TextEncoderStream();
   const lines = writable.getWriter();
   const { promise: streaming, resolve } = Promise.withResolvers<Response>();
-  let isStreaming = false;
+  let started = false;
   // If the client disconnects, the work goes on.
   const ignoreDisconnect = () => {};
   const write = (line: object) => lines.write(`${JSON.stringify(line)}\n`).catch(ignoreDisconnect);
 
   const answered = answer((progress) => {
     const headers = { "content-type": PROGRESS_TYPE, "x-accel-buffering": "no" };
-    if (!isStreaming) resolve(new Response(readable, { headers }));
-    isStreaming = true;
+    if (!started) resolve(new Response(readable, { headers }));
+    started = true;
     write({ progress });
   });
   answered
-    .then(
-      async (response) => isStreaming && write({ status: response.status, body: parseExact(await response.text()) }),
-    )
+    .then(async (response) => started && write({ status: response.status, body: parseExact(await response.text()) }))
     .catch((thrown) => {
       const error = publicError(thrown);
       write({ status: error.status, body: error });

@@ -31,7 +31,7 @@ const expiredSignInError = () =>
 
 export function twoFactorRoutes(services: Services, sessions: Sessions, library: AuthLibrary): Hono<Env> {
   const { store } = services;
-  const { fields, forward, attemptThrottled } = library;
+  const { fields, forward, tryThrottled } = library;
 
   /** Returns the signed-in person, if they have a password and their two-factor codes are in the expected state. */
   async function requirePerson(http: HttpContext, codes: "on" | "off"): Promise<Person> {
@@ -43,9 +43,9 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
     throw new CountersignError("invalid_state", `Two-factor codes are ${twoFactor ? "on" : "off"}. Reload the page.`);
   }
 
-  async function forwardWithPassword(http: HttpContext, { email }: Person, route: string): Promise<Response> {
+  async function sendPassword(http: HttpContext, { email }: Person, route: string): Promise<Response> {
     const body = await fields(http, passwordBody);
-    return attemptThrottled(http, email, wrongPassword(), () => forward(http, `two-factor/${route}`, body));
+    return tryThrottled(http, email, wrongPassword(), () => forward(http, `two-factor/${route}`, body));
   }
 
   async function sendAppCode(http: HttpContext, email: string, code: string, cookie?: string): Promise<Response> {
@@ -57,24 +57,22 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
     store.transaction((tx) => logAccountChange(tx, actorOf(person), person.userId, "member.two_factor", { state }));
 
   return new Hono<Env>()
-    .post("/enable", async (http) => forwardWithPassword(http, await requirePerson(http, "off"), "enable"))
+    .post("/enable", async (http) => sendPassword(http, await requirePerson(http, "off"), "enable"))
     .post("/confirm", async (http) => {
       const person = await requirePerson(http, "off");
       const { code } = await fields(http, codeBody);
       const wrong = new CountersignError("invalid_input", WRONG_CODE);
-      const response = await attemptThrottled(http, person.email, wrong, () => sendAppCode(http, person.email, code));
+      const response = await tryThrottled(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
       // Until the email address is verified, a password reset would turn the codes off, so send a verification link.
       if (services.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
         await enqueue(services, store.db, { kind: "address_link", email: person.email });
       return response;
     })
-    .post("/backup-codes", async (http) =>
-      forwardWithPassword(http, await requirePerson(http, "on"), "generate-backup-codes"),
-    )
+    .post("/backup-codes", async (http) => sendPassword(http, await requirePerson(http, "on"), "generate-backup-codes"))
     .post("/disable", async (http) => {
       const person = await requirePerson(http, "on");
-      const response = await forwardWithPassword(http, person, "disable");
+      const response = await sendPassword(http, person, "disable");
       await log(person, "off");
       return response;
     })
@@ -87,7 +85,7 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
       if (!email) throw expiredSignInError();
       const fromApp = /^\d{6}$/.test(code);
       const wrong = fromApp ? WRONG_CODE : "This backup code is wrong, or has been used. Capitals count.";
-      return attemptThrottled(http, email, new CountersignError("unauthenticated", wrong), async () => {
+      return tryThrottled(http, email, new CountersignError("unauthenticated", wrong), async () => {
         const response = await (fromApp
           ? sendAppCode(http, email, code, challenge.cookie)
           : forward(http, "two-factor/verify-backup-code", { code }, challenge.cookie));

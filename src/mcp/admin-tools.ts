@@ -8,17 +8,14 @@ import { builderTools } from "../builder/tools/tools.ts";
 import { listStandings, standingIn } from "../identity/organizations.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
-import type { Session } from "./organization.ts";
-import { onlyMatch } from "./organization.ts";
+import { onlyMatch, type Session } from "./organization.ts";
+
 import { defineTool } from "./tool.ts";
 
 const organizationId = id.optional().describe("An organization's name. Leave it out if you are an Admin of only one.");
 
 /** The organization that was named, or else the caller's only one as an Admin, or else its only one as a member. */
-async function chooseAdminOrganization(
-  { services, principal }: Session,
-  requested: string | undefined,
-): Promise<string> {
+async function chooseAdminOrganization({ services, principal }: Session, requested: string | undefined) {
   if (requested) return (await standingIn(services.store.db, principal, requested)).name;
   const standings = await listStandings(services.store.db, principal);
   const only = onlyMatch(standings, ({ role }) => role === "admin") ?? onlyMatch(standings, ({ role }) => role);

@@ -22,17 +22,14 @@ import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
 const { organizationId } = guideInput.shape;
-const CHOOSE_ORGANIZATION =
+const ASK_FOR_ORG =
   "You are in several organizations, or in none. Give organizationId: organizations.list() in `run`, or guide, lists them.";
 
 /**
  * The id of a run's organization, if the caller is a member of it. A non-member must not learn even that the run
  * exists.
  */
-async function findOwnRunOrgId(
-  { services: { store }, principal }: Session,
-  runId: string,
-): Promise<string | undefined> {
+async function ownRunOrgId({ services: { store }, principal }: Session, runId: string) {
   const orgId = await findRunOrgId(store.db, runId);
   return (await listStandings(store.db, principal)).find(({ id, role }) => id === orgId && role)?.id;
 }
@@ -40,10 +37,9 @@ async function findOwnRunOrgId(
 /** Builds a runner in the requested organization, or else in the run's, or else in the caller's only one. */
 async function createSessionRunner(session: Session, requested: string | undefined, runId?: string) {
   const { services, principal } = session;
-  const runOrgId =
-    runId && !requested && principal.kind !== "agent" ? await findOwnRunOrgId(session, runId) : undefined;
+  const runOrgId = runId && !requested && principal.kind !== "agent" ? await ownRunOrgId(session, runId) : undefined;
   const chosen = await chooseOrganization(session, requested ?? runOrgId);
-  if (!chosen?.isMember) throw new CountersignError("not_offered", CHOOSE_ORGANIZATION, { question: "offered" });
+  if (!chosen?.isMember) throw new CountersignError("not_offered", ASK_FOR_ORG, { question: "offered" });
   return runnerFor(services, principal, chosen.id);
 }
 
@@ -59,13 +55,8 @@ export const ownTools = new Map([
     async (session, input) => {
       const { services, principal } = session;
       const chosen = await chooseOrganization(session, input.organizationId);
-      if (chosen)
-        return buildGuide(
-          services,
-          await services.snapshots.current(chosen.id),
-          chosen.mayCall ? actorOf(principal) : undefined,
-          input,
-        );
+      const actor = chosen?.mayCall ? actorOf(principal) : undefined;
+      if (chosen) return buildGuide(services, await services.snapshots.current(chosen.id), actor, input);
       const standings = await listStandings(services.store.db, principal);
       const organizations = standings.map((standing) => ({
         name: standing.name,
@@ -93,12 +84,8 @@ export const ownTools = new Map([
       const { services, principal } = session;
       const chosen = await chooseOrganization(session, requested);
       if (chosen?.isMember) return runCode(await runnerFor(services, principal, chosen.id), code);
-      return runCodeWithoutOrganization(
-        services,
-        principal,
-        code,
-        chosen ? "You are not a member of this organization, so you hold nothing in it." : CHOOSE_ORGANIZATION,
-      );
+      const refusal = chosen ? "You are not a member of this organization, so you hold nothing in it." : ASK_FOR_ORG;
+      return runCodeWithoutOrganization(services, principal, code, refusal);
     },
   ),
   defineTool(

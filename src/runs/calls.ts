@@ -32,13 +32,18 @@ export function requireInputObject(value: unknown): JsonObject {
 }
 
 /** Evaluates a function in the run's sandbox. The function can call only what its saved source names. */
-export function runFunction(execution: Execution, version: Version<"function">, caller: GetCaller, input: JsonObject) {
+export function runFunction(
+  execution: Execution,
+  version: Version<"function">,
+  getCaller: GetCaller,
+  input: JsonObject,
+) {
   const { name, body } = version;
   const program = { form: "module", source: body.source, name: `${FUNCTIONS}.${name}` } as const;
   return execution.sandbox.evaluate(
     program,
     input,
-    answerCalls(execution, caller, async (calledName, sourceId) => {
+    answerCalls(execution, getCaller, async (calledName, sourceId) => {
       const grant = Object.hasOwn(body.calls, calledName) && body.calls[calledName];
       const source = grant && execution.snapshot.connectionsById.get(grant.connectionId);
       if (grant && (sourceId === undefined || !source || matchesSourceId(source, sourceId)))
@@ -49,19 +54,11 @@ export function runFunction(execution: Execution, version: Version<"function">, 
 }
 
 /** Runs a function that the gate has admitted, and logs its outcome. */
-export async function runAdmittedFunction(
-  execution: Execution,
-  admitted: Admitted,
-  getOuterCaller: GetCaller,
-): Promise<unknown> {
+export async function runAdmittedFunction(execution: Execution, admitted: Admitted, getOuterCaller: GetCaller) {
   const { functions } = admitted.caller;
   try {
-    const output = await runFunction(
-      execution,
-      admitted.version,
-      async () => ({ ...(await getOuterCaller()), functions }),
-      admitted.input,
-    );
+    const getCaller = async () => ({ ...(await getOuterCaller()), functions });
+    const output = await runFunction(execution, admitted.version, getCaller, admitted.input);
     await admitted.log();
     return output;
   } catch (error) {
@@ -70,9 +67,9 @@ export async function runAdmittedFunction(
   }
 }
 
-async function callFunction(execution: Execution, caller: GetCaller, reference: string, input: JsonObject) {
+async function callFunction(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject) {
   const { services, snapshot, runId } = execution;
-  const currentCaller = await caller();
+  const currentCaller = await getCaller();
   stopAtAbsentOutput(execution, currentCaller, reference);
   const depth = currentCaller.functions?.length ?? 0;
   if (depth >= services.limits.functionDepth)
@@ -80,17 +77,11 @@ async function callFunction(execution: Execution, caller: GetCaller, reference: 
       "limit_exceeded",
       `Functions call one another more than ${services.limits.functionDepth} deep.`,
     );
-  return execution.enqueue(depth, async () =>
-    runAdmittedFunction(
-      execution,
-      await admitFunction(
-        services,
-        { orgId: snapshot.orgId, caller: await caller(), reference, input, runId, log: execution.log },
-        { isOutermost: depth === 0 && !execution.script },
-      ),
-      caller,
-    ),
-  );
+  return execution.enqueue(depth, async () => {
+    const call = { orgId: snapshot.orgId, caller: await getCaller(), reference, input, runId, log: execution.log };
+    const admitted = await admitFunction(services, call, { isOutermost: depth === 0 && !execution.script });
+    return runAdmittedFunction(execution, admitted, getCaller);
+  });
 }
 
 /**
@@ -101,23 +92,16 @@ function logOnce({ sandbox: { logs } }: Execution, line: string): void {
   if (!logs.includes(line)) logs.push(line);
 }
 
-function callOperation(execution: Execution, caller: GetCaller, reference: string, input: JsonObject) {
+function callOperation(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject) {
   const { services, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
   const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
   return execution.enqueue(queue, async () => {
-    const currentCaller = await caller();
+    const currentCaller = await getCaller();
     const { log, refusedWrite: refusedBefore } = execution;
-    const outcome = await makeCall(services, {
-      orgId: snapshot.orgId,
-      caller: currentCaller,
-      reference,
-      input,
-      runId,
-      log,
-      refusedBefore,
-    }).catch((error) => ({ status: "refused", error }) as const);
+    const call = { orgId: snapshot.orgId, caller: currentCaller, reference, input, runId, log, refusedBefore };
+    const outcome = await makeCall(services, call).catch((error) => ({ status: "refused", error }) as const);
     // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
     // "failed", so it does not count as a refused write.
     if (queue === "write" && outcome.status === "refused") execution.refusedWrite ??= reference;
@@ -148,13 +132,13 @@ export function referenceForGrant({ snapshot }: Execution, grant: Grant): string
  */
 export async function callReference(
   execution: Execution,
-  caller: GetCaller,
+  getCaller: GetCaller,
   reference: string,
   input: JsonObject,
   paged = false,
 ): Promise<unknown> {
-  if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, caller, reference, input);
-  const result = await callOperation(execution, caller, reference, input);
+  if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, getCaller, reference, input);
+  const result = await callOperation(execution, getCaller, reference, input);
   if (result.status !== "succeeded") return result;
   return paged ? { output: result.output, paging: result.paging ?? { headers: {} } } : result.output;
 }
@@ -163,7 +147,7 @@ export async function callReference(
 type ResolveName = (name: string, sourceId: unknown) => Promise<string>;
 
 /** Creates the handler for the calls that sandboxed code makes. */
-function answerCalls(execution: Execution, caller: GetCaller, resolveName: ResolveName): Answer {
+function answerCalls(execution: Execution, getCaller: GetCaller, resolveName: ResolveName): Answer {
   return async (calledName, rawInput) => {
     const fullInput = requireInputObject(rawInput);
     if (DIRECTORY_NAMES.includes(calledName))
@@ -171,11 +155,11 @@ function answerCalls(execution: Execution, caller: GetCaller, resolveName: Resol
     const parts = calledName.split(".");
     if (isBuiltIn(parts[0])) {
       const { sourceId, ...input } = fullInput;
-      return callReference(execution, caller, await resolveName(calledName, sourceId), input);
+      return callReference(execution, getCaller, await resolveName(calledName, sourceId), input);
     }
     const paged = parts.length === 4 && calledName.endsWith(PAGE_SUFFIX);
     const reference = await resolveName(paged ? calledName.slice(0, -PAGE_SUFFIX.length) : calledName, undefined);
-    return callReference(execution, caller, reference, fullInput, paged);
+    return callReference(execution, getCaller, reference, fullInput, paged);
   };
 }
 
@@ -183,14 +167,14 @@ function answerCalls(execution: Execution, caller: GetCaller, resolveName: Resol
  * Creates the handler for calls from unsaved code, which may name anything. An error for an unknown name suggests
  * similar names.
  */
-export function answerUnsavedCode(execution: Execution, caller: GetCaller): Answer {
+export function answerUnsavedCode(execution: Execution, getCaller: GetCaller): Answer {
   const { snapshot } = execution;
-  const answer = answerCalls(execution, caller, async (name, sourceId) => {
+  const answer = answerCalls(execution, getCaller, async (name, sourceId) => {
     const [, first, second] = /^(\w+)\.([\w$]{1,200})$/.exec(name) ?? [];
     if (first === FUNCTIONS) return name;
     if (isBuiltIn(first)) {
       const listHeldConnections = async () =>
-        heldByCaller(snapshot, await caller()).flatMap((held) => (held.name === name && held.connection) || []);
+        heldByCaller(snapshot, await getCaller()).flatMap((held) => (held.name === name && held.connection) || []);
       return `${(await sourceFor(snapshot, name, sourceId, listHeldConnections)).name}.${second}`;
     }
     const [, namespace, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
@@ -201,7 +185,7 @@ export function answerUnsavedCode(execution: Execution, caller: GetCaller): Answ
   return (name, input) =>
     answer(name, input).catch(async (error) => {
       if (!(error instanceof CountersignError && error.code === "not_enabled")) throw error;
-      const held = heldByCaller(snapshot, await caller()).map((each) => each.name);
+      const held = heldByCaller(snapshot, await getCaller()).map((each) => each.name);
       const suggestion = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);
       throw new CountersignError(error.code, error.message + suggestion, error.data);
     });

@@ -92,21 +92,12 @@ export async function startFunction(runner: Runner, name: string, input: JsonObj
   const call = { orgId: snapshot.orgId, caller, reference: `functions.${name}`, input, runId };
   const admitted = await admitFunction(services, call, { isOutermost: true });
   const resource = { kind: "function", name, version: admitted.version.version } as const;
-  return runInOneRequest(
-    runner,
-    resource,
-    { input },
-    (execution) => runAdmittedFunction(execution, admitted, () => caller),
-    runId,
-  );
+  const work = (execution: Execution) => runAdmittedFunction(execution, admitted, () => caller);
+  return runInOneRequest(runner, resource, { input }, work, runId);
 }
 
 /** Runs the given version of a function, live or not, for a test. */
-export async function testFunction(
-  runner: Runner,
-  version: Version<"function">,
-  input: JsonObject,
-): Promise<RunResult> {
+export async function testFunction(runner: Runner, version: Version<"function">, input: JsonObject) {
   const resource = { kind: "function", name: version.name, version: version.version } as const;
   const caller = { ...runner.caller, functions: [{ name: version.name }] };
   return runInOneRequest(runner, resource, { input }, (execution) =>

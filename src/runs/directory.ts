@@ -110,16 +110,11 @@ export async function answerDirectoryCall(
   );
   if (verb === "listSources" || verb === "listConnections")
     return sources.map((source) => sourceView(services.publicUrl, holderOf(actorOf(principal)), source));
-  const inOrganization = sources.filter(
-    ({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId),
-  );
-  const named = inOrganization.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
+  const inOrg = sources.filter(({ snapshot }) => organizationId || snapshot.orgId === (runOrgId ?? snapshot.orgId));
+  const named = inOrg.filter(({ connection }) => connection.name === (sourceId ?? connection.name));
   const source =
     sources.find(({ connection }) => connection.id === sourceId) ?? (named.length === 1 ? named[0] : undefined);
   if (!source)
-    throw new CountersignError(
-      "not_found",
-      `Give the sourceId of one connection. ${namespace}.listSources() lists them.`,
-    );
+    throw new CountersignError("not_found", `Give one connection's sourceId. ${namespace}.listSources() lists them.`);
   return listOperations(source, principal);
 }

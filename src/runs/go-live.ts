@@ -69,10 +69,8 @@ function describeFault({ path, kind, accepted }: Break): string {
  */
 function adviceAtBreak(version: Version, operation: Operation): string | undefined {
   const { passed, at = 0 } = version.lastTest ?? {};
-  const ranAfterBreaks = openBreaks(operation).every(({ since }) => since <= at);
-  return passed && ranAfterBreaks && operation.triedAt
-    ? undefined
-    : "has a contract break: run this version's tests again";
+  const isRecent = openBreaks(operation).every(({ since }) => since <= at);
+  return passed && isRecent && operation.triedAt ? undefined : "has a contract break: run this version's tests again";
 }
 
 async function adviceForGrant(db: Db, snapshot: Snapshot, version: Version, grant: Grant): Promise<string | undefined> {

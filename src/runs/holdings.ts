@@ -15,7 +15,7 @@ import { approvalAhead, policyInForce } from "../writes/policy.ts";
 /** A grant together with the enabled operation or live function that it names. */
 export type Held = {
   grant: Grant;
-  /** `finance.getInvoice` */
+  /** The name that the gate uses, such as `finance.getInvoice`. */
   reference: string;
   /** The name in code, such as `api.finance.getInvoice`. */
   name: string;
@@ -39,7 +39,6 @@ export const namespaceOf = (connection: Connection): string =>
  */
 export function resolveGrants(snapshot: Snapshot, grants: Iterable<Grant>): Held[] {
   return [...grants].flatMap((grant): Held[] => {
-    /** The name that the gate uses, such as `finance.getInvoice`. */
     const reference = referenceOf(snapshot, grant);
     const live = isFunction(grant) && snapshot.functions.get(grant.operation);
     if (live) {
@@ -62,10 +61,8 @@ const heldCache = new WeakMap<Snapshot, Map<string, Held[]>>();
 /** Lists what the caller holds. The list is cached by snapshot and holders, so do not modify it. */
 export function heldByCaller(snapshot: Snapshot, caller: Pick<Caller, "actor" | "stage">): Held[] {
   const holdings = holdingsOf(snapshot, caller);
-  const [byHolders, key] = [
-    heldCache.get(snapshot) ?? new Map<string, Held[]>(),
-    holdings.map(({ holder }) => holder).join(),
-  ];
+  const byHolders = heldCache.get(snapshot) ?? new Map<string, Held[]>();
+  const key = holdings.map(({ holder }) => holder).join();
   const held = byHolders.get(key) ?? resolveGrants(snapshot, byKey(holdings.flatMap(({ grants }) => grants)).values());
   heldCache.set(snapshot, byHolders.set(key, held));
   return held;
@@ -85,9 +82,7 @@ export const inputSchemaOfHeld = (held: Held): JsonObject =>
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
   );
 
-/**
- * Whether this holder's call would wait for a person's approval. For a general request: whether all its writes would.
- */
+/** Whether this holder's call would wait for a person. For a general request: whether all its writes would. */
 export const waitsForPerson = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
   operation !== undefined &&
   approvalAhead(policyInForce(snapshot), connection, operation, [holder]).approval === "person";

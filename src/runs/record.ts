@@ -6,8 +6,7 @@ import type { Actor } from "../identity/principal.ts";
 import { CountersignError, type ErrorBody } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
-import type { Limits } from "../platform/limits.ts";
-import { secondsFromNow } from "../platform/limits.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { compiledOnce } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
@@ -94,13 +93,10 @@ const statusChange = (
   deadline: nextDeadline(services.limits, status),
 });
 
-const rowOf = (
-  { id, orgId, actor, callerKey, purpose, kind, name, version, createdAt }: NewRun,
-  change: StatusChange,
-) => ({
-  ...{ id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt },
-  ...change,
-});
+function rowOf(run: NewRun, change: StatusChange) {
+  const { id, orgId, actor, callerKey, purpose, kind, name, version, createdAt } = run;
+  return { id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt, ...change };
+}
 
 const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
 

@@ -147,11 +147,8 @@ export function runInOneRequest(
 
 /** Logs that a script or agent was not allowed to start or go on, and throws the refusal. */
 export async function refuseRun(runner: Runner, run: Omit<RunRef, "id">, refusal: CountersignError): Promise<never> {
-  const entry = runLogEntry(runner, { ...run, id: "" }, "run", "refused", {
-    code: refusal.code,
-    message: refusal.message,
-  });
-  await runner.services.log({ ...entry, runId: null });
+  const detail = { code: refusal.code, message: refusal.message };
+  await runner.services.log({ ...runLogEntry(runner, { ...run, id: "" }, "run", "refused", detail), runId: null });
   throw refusal;
 }
 

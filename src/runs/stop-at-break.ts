@@ -18,9 +18,8 @@ import type { Execution } from "./execution.ts";
  * never stopped.
  */
 function startedResource({ snapshot, script }: Execution, caller: Caller): Version | undefined {
-  return rulesFor(caller).isRealWork
-    ? (script ?? snapshot.functions.get(caller.functions?.[0]?.name ?? ""))
-    : undefined;
+  if (!rulesFor(caller).isRealWork) return undefined;
+  return script ?? snapshot.functions.get(caller.functions?.[0]?.name ?? "");
 }
 
 function stop(execution: Execution, started: Version, change: string, data: JsonObject): never {

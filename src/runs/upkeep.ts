@@ -42,10 +42,8 @@ export async function probe(services: RunServices, actor: Actor, snapshot: Snaps
   const breakingInputs = openBreaks(operation).flatMap(({ sealedInput }) =>
     sealedInput ? [services.secrets.open<JsonObject>(sealedInput, operation.id)] : [],
   );
-  const inputs = [...new Map(breakingInputs.map((input) => [digestOf(input), input])).values()].slice(
-    0,
-    INPUTS_PER_PROBE,
-  );
+  const byDigest = new Map(breakingInputs.map((input) => [digestOf(input), input]));
+  const inputs = [...byDigest.values()].slice(0, INPUTS_PER_PROBE);
   const call = (input: JsonObject) =>
     passGate(services, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(
       asFailure,

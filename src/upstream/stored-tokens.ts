@@ -50,11 +50,8 @@ export async function readTokens(db: Db, secrets: Secrets, { id, version }: Logi
     .executeTakeFirst();
   if (!row) return undefined;
   const stored = row.sealed === null ? null : secrets.open<StoredSignIn>(row.sealed, id);
-  return {
-    generation: row.generation,
-    client: stored?.client,
-    signedIn: stored && "accessToken" in stored ? stored : null,
-  };
+  const signedIn = stored && "accessToken" in stored ? stored : null;
+  return { generation: row.generation, client: stored?.client, signedIn };
 }
 
 const updateAtGeneration = (db: Db, endpointId: string, generation: number) =>

@@ -95,10 +95,8 @@ export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): strin
       const limited = names.has(key) ? key : byFolded.get(foldCase(key));
       if (limited !== undefined && limited !== key)
         return `${path}${key} could be taken for ${path}${limited}, so spell it that way`;
-      const memberSchemas = collectSchemas(
-        [...schemas.map(({ properties }) => asObject(properties)[key]), ...wildcardSchemas],
-        defs,
-      );
+      const namedSchemas = schemas.map(({ properties }) => asObject(properties)[key]);
+      const memberSchemas = collectSchemas([...namedSchemas, ...wildcardSchemas], defs);
       if (limited === undefined && memberSchemas.length === 0) continue;
       const message = checkValue(member, memberSchemas, asObject(fixedHere)[key], `${path}${key}.`);
       if (message) return message;

@@ -118,15 +118,14 @@ async function saveScript(context: ToolContext, request: Input, script: NonNulla
   return context.client.scripts.save({ ...saveTarget(context, request, current), ...unchanged, ...script, stages });
 }
 
-const exactlyOneError = () =>
-  invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
+const giveOneError = () => invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
 
 async function save(context: ToolContext, request: Input) {
   if (request.agent) return { area: "agents" as const, ...(await saveAgent(context, request, request.agent)) };
   if (request.function)
     return { area: "functions" as const, ...(await saveFunction(context, request, request.function)) };
   if (request.script) return { area: "scripts" as const, ...(await saveScript(context, request, request.script)) };
-  throw exactlyOneError();
+  throw giveOneError();
 }
 
 export const draft = modelTool({
@@ -139,7 +138,7 @@ export const draft = modelTool({
   async call(context: ToolContext, request) {
     const { client, org } = context;
     const { name, baseVersion, ...parts } = request;
-    if (Object.values(parts).filter(Boolean).length > 1) throw exactlyOneError();
+    if (Object.values(parts).filter(Boolean).length > 1) throw giveOneError();
     if (parts.discard) {
       const live = await client[`${parts.discard}s`].discard({ org, name, version: baseVersion });
       return { liveVersion: live.version, draftVersion: null };

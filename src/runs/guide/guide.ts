@@ -52,7 +52,7 @@ function selectByName(held: Held[], explain: string): Held[] {
   );
 }
 
-function overview(snapshot: Snapshot, actor: Actor, held: Held[], maxListed: number) {
+function overview(snapshot: Snapshot, actor: Actor, held: Held[], limit: number) {
   const agent = snapshot.agents.get(holderOf(actor))?.body;
   const script = snapshot.scripts.get(agent?.script ?? "");
   return {
@@ -67,8 +67,8 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], maxListed: num
       },
     }),
     namespaces: [...Map.groupBy(held, namespacePart)].map(([name, { length }]) => ({ name, operations: length })),
-    operations: held.length <= maxListed ? held.map((each) => operationRow(snapshot, actor, each)) : [],
-    ...(held.length > maxListed && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
+    operations: held.length <= limit ? held.map((each) => operationRow(snapshot, actor, each)) : [],
+    ...(held.length > limit && { next: `You hold ${held.length} operations. Find the ones you need with search.` }),
   };
 }
 
@@ -77,7 +77,7 @@ function overview(snapshot: Snapshot, actor: Actor, held: Held[], maxListed: num
  * for someone who may not call in this organization: the overview then has only the AGENTS.md and the agents' names.
  */
 export async function buildGuide(
-  { store, limits: { listedTools: maxListed } }: Pick<RunServices, "store" | "limits">,
+  { store, limits: { listedTools: limit } }: Pick<RunServices, "store" | "limits">,
   snapshot: Snapshot,
   actor: Actor | undefined,
   input: z.infer<typeof guideInput>,
@@ -86,7 +86,7 @@ export async function buildGuide(
   const held = actor ? heldByCaller(snapshot, { actor }) : [];
   const organization = snapshot.name;
   if (!explain && !query) {
-    const callerOverview = actor ? overview(snapshot, actor, held, maxListed) : { instructions: "", operations: [] };
+    const callerOverview = actor ? overview(snapshot, actor, held, limit) : { instructions: "", operations: [] };
     return {
       howToWork: HOW_TO_WORK,
       routeRule: ROUTE_RULE,
@@ -97,7 +97,7 @@ export async function buildGuide(
     };
   }
   const scope = explain ? selectByName(held, explain) : held;
-  const matches = query ? await search(snapshot, scope, query, SEARCH_RESULTS) : scope.slice(0, maxListed);
+  const matches = query ? await search(snapshot, scope, query, SEARCH_RESULTS) : scope.slice(0, limit);
   const [only] = explain && matches.length === 1 ? matches : [];
   return {
     organization,
@@ -106,6 +106,6 @@ export async function buildGuide(
     signatures: await signaturesOf(store.db, matches),
     ...(only && { inputSchema: inputSchemaOfHeld(only) }),
     ...(!query &&
-      scope.length > maxListed && { next: `These are ${maxListed} of ${scope.length}. Add search to find others.` }),
+      scope.length > limit && { next: `These are ${limit} of ${scope.length}. Add search to find others.` }),
   };
 }

@@ -44,11 +44,7 @@ function promptFromInput(input: JsonObject): string {
     : JSON.stringify(input);
 }
 
-async function runToEnd(
-  hosted: HostedRun,
-  script: Version<"script"> | undefined,
-  input: JsonObject,
-): Promise<RunResult> {
+async function runToEnd(hosted: HostedRun, script: Version<"script"> | undefined, input: JsonObject) {
   const { runner, run, contents } = hosted;
   const reached = await (script ? runScript(hosted, script, input) : runTask(hosted, promptFromInput(input))).then(
     (output) => ({ output }),
@@ -64,26 +60,17 @@ async function runToEnd(
 }
 
 /** Starts a hosted agent. Returns its result if `wait` is set, and otherwise returns as soon as the run has begun. */
-export async function startAgent(
-  starterRunner: Runner,
-  name: string,
-  input: JsonObject,
-  wait: boolean,
-): Promise<RunResult> {
-  const { services, snapshot } = starterRunner;
-  const agent = await admitAgent(starterRunner, name);
+export async function startAgent(base: Runner, name: string, input: JsonObject, wait: boolean): Promise<RunResult> {
+  const { services, snapshot } = base;
+  const agent = await admitAgent(base, name);
   await getModel(services.store.db, services.secrets, snapshot.orgId);
   if (JSON.stringify(input).length > services.limits.conversationKb * 1024)
     throw invalidInput([
       { path: "input", message: `is longer than ${services.limits.conversationKb} KB. Pass ids instead` },
     ]);
 
-  const starter = starterRunner.caller.actor;
-  const runner = {
-    ...starterRunner,
-    principal: undefined,
-    caller: { ...starterRunner.caller, actor: hostedActor(starter, name) },
-  };
+  const starter = base.caller.actor;
+  const runner = { ...base, principal: undefined, caller: { ...base.caller, actor: hostedActor(starter, name) } };
   const run = { ...(await beginRun(runner, { kind: "agent", name, version: agent.version })), name };
   const { instructions, script } = agent.body;
   const contents = { input, transcript: [], usage: noUsage(), logs: [] };

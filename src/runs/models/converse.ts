@@ -5,7 +5,7 @@ import type { ModelMessage, ToolResultPart } from "ai";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Entry } from "../../log/entry-schema.ts";
 import { CountersignError, type ErrorCode } from "../../platform/errors.ts";
-import type { Limits } from "../../platform/limits.ts";
+
 import { publicError } from "../../platform/logger.ts";
 import type { Answer } from "../../platform/models/ask.ts";
 import { getModel } from "../../platform/models/setting.ts";
@@ -31,10 +31,7 @@ export interface Conversation<Context> extends Supervision {
   messages: ModelMessage[];
   usage: Usage;
   context: Context;
-  /**
-   * Returns the instructions and tools. It is called before each step, because grants can change in the middle of a
-   * run.
-   */
+  /** Returns the instructions and tools. It is called before each step, because grants can change during a run. */
   prepareStep(snapshot: Snapshot): Promise<{ instructions: string; tools: ModelTool<Context>[] }>;
   /** Called for a new transcript entry, and again whenever it changes. `more` is the text that was just appended. */
   show(entry: ModelEntry, more?: string): void;
@@ -46,15 +43,12 @@ export interface Conversation<Context> extends Supervision {
 const truncate = (text: string, length: number, note: string) =>
   text.length > length ? text.slice(0, length).toWellFormed() + note : text;
 
-function requireWithinLimits({ steps, inputTokens, outputTokens }: Usage, limits: Limits): void {
-  const reachedLimit =
+function requireWithinLimits({ steps, inputTokens, outputTokens }: Usage, limits: RunServices["limits"]): void {
+  const limit =
     (steps >= limits.modelSteps && `${limits.modelSteps} steps`) ||
     (inputTokens + outputTokens >= limits.modelTokens && `${limits.modelTokens} tokens`);
-  if (reachedLimit)
-    throw new CountersignError(
-      "limit_exceeded",
-      `The model reached its limit of ${reachedLimit}. Give it a smaller task.`,
-    );
+  if (limit)
+    throw new CountersignError("limit_exceeded", `The model reached its limit of ${limit}. Give it a smaller task.`);
 }
 
 async function step<Context>(conversation: Conversation<Context>) {
@@ -147,11 +141,8 @@ async function runTool<Context>(
     }
   }
   conversation.show(entry);
-  const value = truncate(
-    JSON.stringify(toolOutput),
-    services.limits.modelResultKb * 1024,
-    "… [The rest was cut. Ask for less.]",
-  );
+  const maxLength = services.limits.modelResultKb * 1024;
+  const value = truncate(JSON.stringify(toolOutput), maxLength, "… [The rest was cut. Ask for less.]");
   return {
     type: "tool-result",
     toolCallId,

@@ -33,10 +33,8 @@ export function supervise<Result>(
     );
   const timer = setInterval(renewOrAbort, RENEW_MS);
   const all = inProgress.get(store) ?? new Map();
-  const result = work({
-    signal: controller.signal,
-    check: () => renewOrAbort().then(() => controller.signal.throwIfAborted()),
-  });
+  const check = () => renewOrAbort().then(() => controller.signal.throwIfAborted());
+  const result = work({ signal: controller.signal, check });
   inProgress.set(store, all.set(controller, result));
   return result.finally(() => {
     clearInterval(timer);

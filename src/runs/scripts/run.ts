@@ -67,10 +67,8 @@ async function runFrom(
   if (error) return endRun(runner, run, { logs, writes, error }, contents);
   if ("output" in reached) return endRun(runner, run, { logs, writes, output: reached.output }, contents);
 
-  await saveRun(runner.services, run.id, "waiting", reached.waitsAt.name, {
-    ...contents,
-    logs: [...earlierLogs, ...logs],
-  });
+  const allLogs = [...earlierLogs, ...logs];
+  await saveRun(runner.services, run.id, "waiting", reached.waitsAt.name, { input, outputs, logs: allLogs });
   const stage = await stageView(runner, progress, reached.waitsAt, reached.instructions);
   return { ...resultOf(run.id, { logs, writes, output: null }), status: "waiting", stage };
 }
@@ -107,11 +105,8 @@ export async function finishStage(
   requireSmallOutput(output, "A stage's output", services);
   const { run, stage } = await requireWaitingRun(runner, runId);
   await requireHeldScript(runner, stage.script, { starts: false });
-  const script = await getVersion(
-    services.store.db,
-    await getResource(services.store.db, snapshot.orgId, "script", stage.script),
-    run.version ?? undefined,
-  );
+  const resource = await getResource(services.store.db, snapshot.orgId, "script", stage.script);
+  const script = await getVersion(services.store.db, resource, run.version ?? undefined);
   if (expectedStage !== undefined && expectedStage !== stage.name)
     throw new CountersignError("invalid_state", `The run is at the stage ${stage.name}, and not at ${expectedStage}.`);
   if (!(await claimStage(services, run)))

@@ -13,7 +13,7 @@ import { readLastRecord, saveRecord } from "../store.ts";
 import type { Observation, WatchServices } from "./observation.ts";
 
 export const RETEST_JOB = "retest";
-const MAX_LOGGED_FIELDS = 20;
+const MAX_LOGGED = 20;
 
 declare module "../../platform/store/store.ts" {
   interface Tables {
@@ -28,9 +28,7 @@ async function logBreaks(tx: Db, { orgId, operation }: Observation, action: stri
     .select("name")
     .where("id", "=", operation.connectionId)
     .executeTakeFirstOrThrow();
-  const detail = {
-    fields: breaks.slice(0, MAX_LOGGED_FIELDS).map(({ path, kind, observed }) => ({ path, kind, observed })),
-  };
+  const detail = { fields: breaks.slice(0, MAX_LOGGED).map(({ path, kind, observed }) => ({ path, kind, observed })) };
   await appendEntries(tx, [
     { orgId, kind: "change", action, actor: SYSTEM, subject: `${name}.${operation.name}`, outcome: "done", detail },
   ]);

@@ -17,7 +17,7 @@ import { type Observation, outputForShapes, type WatchServices } from "./observa
 export interface Watch {
   /** Records a call's outcome, and returns the established fields that its response breaks. */
   observe(observed: Observation): Promise<Finding[]>;
-  /** Stores what is waiting to be stored. */
+  /** Stores the buffered counts and samples. */
   flush(): Promise<void>;
 }
 
@@ -64,7 +64,6 @@ export function createWatch(services: WatchServices): Watch {
   let timer: NodeJS.Timeout | undefined;
   let stored = Promise.resolve();
 
-  /** Stores the buffered counts and samples. */
   function flush() {
     clearTimeout(timer);
     const taken = [...batches.values()];

@@ -39,11 +39,7 @@ interface Position {
 
 const requiredNames = (schemas: JsonObject[]) => schemas.flatMap(({ required }) => asArray(required));
 
-function positionAt(
-  field: Field,
-  fixed: unknown,
-  { isCondition, found }: Pick<Position, "isCondition" | "found">,
-): Position {
+function positionAt(field: Field, fixed: unknown, { isCondition, found }: Pick<Position, "isCondition" | "found">) {
   const types = declaredTypes(field.possible);
   const present = [...requiredNames(field.certain), ...Object.keys(asObject(fixed))];
   return { field, types: types.length > 0 ? types : undefined, present, fixed, isCondition, found };
@@ -192,11 +188,8 @@ function check(outer: Position, schemas: unknown[]): void {
     found.faults.push(fault);
     return;
   }
-  const position = {
-    ...outer,
-    types: remainingTypes(outer.types, parts),
-    present: [...outer.present, ...requiredNames(parts)],
-  };
+  const present = [...outer.present, ...requiredNames(parts)];
+  const position = { ...outer, types: remainingTypes(outer.types, parts), present };
   if (!checkTypes(position, parts)) return;
   checkMembers(position, parts);
   checkItems(position, parts);

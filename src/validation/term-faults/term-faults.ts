@@ -11,10 +11,7 @@ import { checkNarrow, type Findings } from "./narrow.ts";
 
 export type { Findings };
 
-const invalidSchema = (reason: string): Findings => ({
-  faults: [`cannot be narrowed by this schema (${reason})`],
-  gaps: [],
-});
+const invalidSchema = (reason: string) => ({ faults: [`cannot be narrowed by this schema (${reason})`], gaps: [] });
 
 function checkTerms({ fixed, narrow = {} }: Terms, inputSchema: JsonObject): Findings {
   const input = rootField(inputSchema);
