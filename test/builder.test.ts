@@ -105,7 +105,7 @@ test("Markdown streams in, and loads no remote image and runs no script; the Bui
   await chat.getByText("Prove finance.getInvoice").click();
   expect(await org.admin.code("POST", `${org.base}/builder/messages`, { text: "And?" })).toBe("invalid_state");
   await press(page, "Stop");
-  await see(chat, "It was stopped on request");
+  await see(chat, "The work was stopped on request");
   await inspect(page, "builder-markdown");
 
   expect(await chat.locator("img, script, iframe").count()).toBe(0);

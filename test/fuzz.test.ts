@@ -10,7 +10,7 @@ import { readStatement } from "../src/kinds/postgres/statement.ts";
 import { CountersignError } from "../src/platform/errors.ts";
 import { createRedactor } from "../src/platform/redaction.ts";
 import { searchTerms } from "../src/platform/search-terms.ts";
-import { bind, bindingsIn } from "../src/runs/scripts/bindings.ts";
+import { bind, listBindings } from "../src/runs/scripts/bindings.ts";
 import { readSource } from "../src/sandbox/source/read.ts";
 import { stripped } from "../src/shapes/identifiers.ts";
 import { sentenceFrom } from "../src/writes/sentence.ts";
@@ -51,7 +51,7 @@ const PARSERS = {
   ],
   "a binding": [
     "Ask {{a.b[0].c?}} of {{ input.id }}",
-    (text) => [bindingsIn(text), bind(text, { a: { b: [] }, input: { id: 1 } })],
+    (text) => [listBindings(text), bind(text, { a: { b: [] }, input: { id: 1 } })],
   ],
   "a sentence": ["Pay {{body.amount}} to {{ to }}", (text) => sentenceFrom(text, { to: text })],
   Markdown: ["---\ntitle: A\n---\n# One\n```\n# no\n```\nTwo\n===\n", readMarkdown],

@@ -4,7 +4,7 @@ import { passGate } from "../src/gate/call.ts";
 import { startServer } from "../src/http/server.ts";
 import { SYSTEM } from "../src/identity/principal.ts";
 import { defaultLimits } from "../src/platform/limits.ts";
-import { findRun, giveUp } from "../src/runs/record.ts";
+import { failOverdueRun, findRun } from "../src/runs/record.ts";
 import { signIn } from "./support/client.ts";
 import { working } from "./support/organization.ts";
 import { ADMIN, addUser, ENGINES, newStore } from "./support/product.ts";
@@ -78,7 +78,7 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
     const { id: orgId } = await org.admin.get(org.base);
     const { runId } = await org.run("return 7");
     const run = await findRun(product.services.store.db, { orgId }, runId);
-    await giveUp(product.services, { ...run, status: "running", deadline: 1 });
+    await failOverdueRun(product.services, { ...run, status: "running", deadline: 1 });
     expect(await org.admin.get(`${org.base}/runs/${runId}`)).toMatchObject({ status: "succeeded", output: 7 });
   });
 });

@@ -5,8 +5,8 @@ import type { Refusal } from "../platform/errors.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { asObject, digestOf, isObject, mapValues } from "../platform/json.ts";
-import { narrowingOf } from "../validation/narrowing.ts";
-import { whyOtherCase } from "../validation/other-case.ts";
+import { compileNarrowing } from "../validation/narrowing.ts";
+import { findCaseMismatch } from "../validation/other-case.ts";
 import type { Offer } from "./offered.ts";
 import { notOfferedError } from "./offered.ts";
 
@@ -35,10 +35,10 @@ function applyTerms({ holder, grant }: Offer, reference: string, given: JsonObje
     notOfferedError(
       `${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`,
     );
-  const otherCase = whyOtherCase(grant, given);
+  const otherCase = findCaseMismatch(grant, given);
   if (otherCase) throw refuse(otherCase);
   const input = grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given;
-  const issues = grant.narrow ? narrowingOf(grant.narrow)(input) : [];
+  const issues = grant.narrow ? compileNarrowing(grant.narrow)(input) : [];
   if (issues.length === 0) return input;
   throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
 }

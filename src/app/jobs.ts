@@ -1,5 +1,5 @@
 import type { Services } from "../actions/services.ts";
-import { forgetOldConversations } from "../builder/conversation.ts";
+import { deleteOldConversations } from "../builder/conversation.ts";
 import { relistJob } from "../connections/relist/job.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
 import { deleteOldSessions } from "../identity/sessions.ts";
@@ -21,7 +21,7 @@ const tidyJob = ({ store: { db }, limits }: Services): Job => ({
     await deleteOldAttempts(db);
     await deleteOldSessions(db);
     await deleteExpiredFiles(db);
-    await forgetOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
+    await deleteOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
   },
 });

@@ -108,5 +108,5 @@ export const clearChat = (db: Db, owner: ChatOwner) =>
     .where((row) => row.and(owner))
     .execute();
 
-export const forgetOldConversations = (db: Db, before: number) =>
+export const deleteOldConversations = (db: Db, before: number) =>
   db.deleteFrom("conversations").where("leaseUntil", "<", before).execute();

@@ -9,7 +9,7 @@ import { provedAnswerKind } from "../proofs/answer-kind.ts";
 import { recordReadAsEvidence } from "../proofs/evidence.ts";
 import { outputForShapes } from "../shapes/watch/observation.ts";
 import { reach } from "../upstream/reach.ts";
-import { reportingRedactions } from "../upstream/redactions.ts";
+import { sendAndReportRedactions } from "../upstream/redactions.ts";
 import type { WriteServices } from "../writes/services.ts";
 import { openPageToken, pagingForCaller } from "./next-page.ts";
 import type { Call, CallOutcome } from "./types.ts";
@@ -28,7 +28,7 @@ export async function read(
   const request = pageToken === undefined ? prepared.request : openPageToken(services.secrets, prepared, pageToken);
 
   const outcome = await reach(services, prepared, (target) =>
-    reportingRedactions(target, (watched) => send(request, watched, effect, provedAnswerKind(operation))),
+    sendAndReportRedactions(target, (watched) => send(request, watched, effect, provedAnswerKind(operation))),
   );
   const breaks = await services.watch.observe({ orgId, operation, caller, rules, input, outcome });
   const detail = { request: requestLine(request), environment: caller.environment };

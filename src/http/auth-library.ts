@@ -6,7 +6,7 @@ import { unauthenticated } from "../actions/action.ts";
 import type { Services } from "../actions/services.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { countAttempt, refundAttempt } from "../identity/throttle.ts";
-import { accountOf, lastReclaimOf, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
+import { findAccount, lastReclaimTime, PASSWORD_LENGTH, signOutEverywhere } from "../identity/users.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseInput } from "../platform/input.ts";
 import type { IdentifyAsker } from "./askers.ts";
@@ -46,12 +46,12 @@ export function authLibrary({ store, limits, publicUrl }: AuthServices, sessions
     async tryThrottled(http: HttpContext, email: string, whenWrong: CountersignError, send: () => Promise<Response>) {
       const attempt = { ...(await identify(http, email)), email, purpose: "sign-in" } as const;
       await countAttempt(store, limits, attempt);
-      const account = await accountOf(store.db, email);
+      const account = await findAccount(store.db, email);
       const response = await send();
       if (!account || !response.ok) throw whenWrong;
       // Checking a password is slow. If the account's owner reclaimed it meanwhile, the old password has just started a
       // session, which must be ended.
-      if ((await lastReclaimOf(store.db, account.userId)) !== account.reclaimedAt) {
+      if ((await lastReclaimTime(store.db, account.userId)) !== account.reclaimedAt) {
         await signOutEverywhere(store.db, account.userId);
         throw whenWrong;
       }

@@ -1,7 +1,7 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { unauthenticated } from "../actions/action.ts";
 import type { Services } from "../actions/services.ts";
-import { standingIn } from "../identity/organizations.ts";
+import { getStanding } from "../identity/organizations.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
@@ -44,7 +44,7 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   }
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
-  if (org) principal.orgId = (await standingIn(services.store.db, principal, parseInput(id, org))).id;
+  if (org) principal.orgId = (await getStanding(services.store.db, principal, parseInput(id, org))).id;
   const session = { services, principal, admin };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);

@@ -1,12 +1,12 @@
 // Decides who sees which metrics. The server's operator sees all of them. A member's token sees only those of the
 // organizations that the member may audit.
 
-import { allOrganizations } from "../actions/monitor/follow.ts";
 import type { Services } from "../actions/services.ts";
 import { listStandings } from "../identity/organizations.ts";
-import { pausedFor } from "../identity/pause.ts";
+import { pauseRefusal } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { authenticateToken } from "../identity/tokens.ts";
+import { allOrganizations } from "../monitor/follow.ts";
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
@@ -20,7 +20,7 @@ async function auditableOrganizations(db: Db, token: string | undefined) {
   const principal = token === undefined ? undefined : await authenticateToken(db, token);
   if (!principal) throw new CountersignError("unauthenticated", `Metrics need a valid token. ${TOKEN_ADVICE}`);
   const standings = principal.scope === "admin" ? await listStandings(db, principal) : [];
-  const audited = standings.filter((standing) => may(standing.role, "audit") && !pausedFor(principal, standing));
+  const audited = standings.filter((standing) => may(standing.role, "audit") && !pauseRefusal(principal, standing));
   if (audited.length === 0) throw new CountersignError("forbidden", `This token may not read metrics. ${TOKEN_ADVICE}`);
   return audited;
 }
@@ -34,5 +34,5 @@ export const metricsRoute = (services: Services, operatorToken: string | undefin
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
   const { db } = services.store;
   const organizations = await (isOperator ? allOrganizations(db) : auditableOrganizations(db, token));
-  return (await import("../actions/monitor/metrics.ts")).metricsOf(services, organizations, isOperator);
+  return (await import("../monitor/metrics.ts")).renderMetrics(services, organizations, isOperator);
 };

@@ -2,13 +2,13 @@
 // console, at /oauth/authorize. These routes ignore cookies.
 
 import { Hono } from "hono";
-import { endSignIn } from "../actions/people/token-changes.ts";
 import type { Services } from "../actions/services.ts";
 import { registerClient } from "../identity/oauth/clients.ts";
-import { findGranted, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
-import { oauthRefusal, parametersOf } from "../identity/oauth/refusal.ts";
-import { type Resource, resourceOf, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
+import { findClientToken, type Redeemed, redeemCode, redeemRefreshToken } from "../identity/oauth/grants.ts";
+import { oauthRefusal, parseParameters } from "../identity/oauth/refusal.ts";
+import { parseResource, type Resource, SCOPE_BY_RESOURCE } from "../identity/oauth/resources.ts";
 import { ownOrigins } from "../identity/own-origins.ts";
+import { endSignIn } from "../people/tokens.ts";
 import { publicError } from "../platform/logger.ts";
 import { type Env, type HttpContext, parseJsonBody, readBody } from "./request.ts";
 
@@ -52,7 +52,7 @@ const serverMetadata = (issuer: string) => ({
 });
 
 async function readForm(http: HttpContext) {
-  const form = parametersOf((await readBody(http, MAX_BODY_MB)).toString());
+  const form = parseParameters((await readBody(http, MAX_BODY_MB)).toString());
   function required(name: string): string {
     const value = form[name];
     if (value) return value;
@@ -81,7 +81,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
     const presented = {
       secret: required(type === "refresh_token" ? type : "code"),
       clientId: required("client_id"),
-      resource: form.resource ? resourceOf(publicUrl, form.resource).resource : undefined,
+      resource: form.resource ? parseResource(publicUrl, form.resource).resource : undefined,
     };
     if (type === "refresh_token") return store.transaction((tx) => redeemRefreshToken(tx, limits, presented));
     const proof = { verifier: required("code_verifier"), redirectUri: form.redirect_uri };
@@ -118,7 +118,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
     })
     .post("/oauth/revoke", async (http) => {
       const { required } = await readForm(http);
-      const token = await findGranted(store.db, required("token"), required("client_id"));
+      const token = await findClientToken(store.db, required("token"), required("client_id"));
       if (token) await endSignIn(services, token, "The client signed out.");
       // An unknown token gets the same answer (RFC 7009 section 2.2).
       return http.json({});

@@ -3,14 +3,14 @@
 
 import { Hono } from "hono";
 import { z } from "zod";
-import { logAccountChange } from "../actions/people/account-changes.ts";
 import type { Services } from "../actions/services.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import type { Sessions } from "../identity/sessions.ts";
 import { spendCode } from "../identity/throttle.ts";
-import { challengedEmail } from "../identity/two-factor.ts";
-import { signInMethodsOf } from "../identity/users.ts";
+import { findChallengeEmail } from "../identity/two-factor.ts";
+import { getSignInMethods } from "../identity/users.ts";
 import { enqueue } from "../notifications/outbox.ts";
+import { logAccountChange } from "../people/end-access.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { asObject } from "../platform/json.ts";
 import { type AuthLibrary, typedPassword, wrongPassword } from "./auth-library.ts";
@@ -36,7 +36,7 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
   /** Returns the signed-in person, if they have a password and their two-factor codes are in the expected state. */
   async function requirePerson(http: HttpContext, codes: "on" | "off"): Promise<Person> {
     const person = await library.person(http);
-    const { password, twoFactor } = await signInMethodsOf(store.db, person.userId);
+    const { password, twoFactor } = await getSignInMethods(store.db, person.userId);
     if (!password)
       throw new CountersignError("invalid_state", "You sign in by single sign-on. Set up codes at its provider.");
     if (twoFactor === (codes === "on")) return person;
@@ -65,7 +65,7 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
       const response = await tryThrottled(http, person.email, wrong, () => sendAppCode(http, person.email, code));
       await log(person, "on");
       // Until the email address is verified, a password reset would turn the codes off, so send a verification link.
-      if (services.sendMail && !(await signInMethodsOf(store.db, person.userId)).addressProved)
+      if (services.sendMail && !(await getSignInMethods(store.db, person.userId)).addressProved)
         await enqueue(services, store.db, { kind: "address_link", email: person.email });
       return response;
     })
@@ -80,8 +80,8 @@ export function twoFactorRoutes(services: Services, sessions: Sessions, library:
       const { code } = await fields(http, codeBody);
       // Forward only the challenge's cookie. Given a session too, the library would check the code but start no new
       // session.
-      const challenge = sessions.challengeOf(http.req.raw.headers);
-      const email = challenge && (await challengedEmail(store.db, challenge.id));
+      const challenge = sessions.findChallenge(http.req.raw.headers);
+      const email = challenge && (await findChallengeEmail(store.db, challenge.id));
       if (!email) throw expiredSignInError();
       const fromApp = /^\d{6}$/.test(code);
       const wrong = fromApp ? WRONG_CODE : "This backup code is wrong, or has been used. Capitals count.";

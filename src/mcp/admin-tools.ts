@@ -5,7 +5,7 @@ import { type GetPromptResult, type Prompt, ProtocolError, ProtocolErrorCode } f
 import { FROM_OUTSIDE, HOW_TO_BUILD } from "../builder/instructions.ts";
 import { createToolContext } from "../builder/tool-context.ts";
 import { builderTools } from "../builder/tools/tools.ts";
-import { listStandings, standingIn } from "../identity/organizations.ts";
+import { getStanding, listStandings } from "../identity/organizations.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import { onlyMatch, type Session } from "./organization.ts";
@@ -16,7 +16,7 @@ const organizationId = id.optional().describe("An organization's name. Leave it 
 
 /** The organization that was named, or else the caller's only one as an Admin, or else its only one as a member. */
 async function chooseAdminOrganization({ services, principal }: Session, requested: string | undefined) {
-  if (requested) return (await standingIn(services.store.db, principal, requested)).name;
+  if (requested) return (await getStanding(services.store.db, principal, requested)).name;
   const standings = await listStandings(services.store.db, principal);
   const only = onlyMatch(standings, ({ role }) => role === "admin") ?? onlyMatch(standings, ({ role }) => role);
   if (only) return only.name;

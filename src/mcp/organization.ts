@@ -1,5 +1,5 @@
 import type { Services } from "../actions/services.ts";
-import { listStandings, standingIn } from "../identity/organizations.ts";
+import { getStanding, listStandings } from "../identity/organizations.ts";
 import { requireUnpaused } from "../identity/pause.ts";
 import type { AgentToken, MemberToken } from "../identity/principal.ts";
 import { mayCallIn } from "../runs/directory.ts";
@@ -28,7 +28,7 @@ export async function chooseOrganization({ services, principal }: Session, reque
     return { id: principal.orgId, isMember: true, mayCall: true };
   }
   const standings = requested
-    ? [await standingIn(services.store.db, principal, requested)]
+    ? [await getStanding(services.store.db, principal, requested)]
     : await listStandings(services.store.db, principal);
   const all = standings.map((standing) => ({
     ...standing,

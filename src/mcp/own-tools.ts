@@ -16,7 +16,7 @@ import { buildGuide, guideInput } from "../runs/guide/guide.ts";
 import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
-import { runnerFor } from "../runs/start.ts";
+import { createRunner } from "../runs/start.ts";
 import { findWrite, noSuchWrite } from "../writes/store/queries.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
@@ -40,7 +40,7 @@ async function createSessionRunner(session: Session, requested: string | undefin
   const runOrgId = runId && !requested && principal.kind !== "agent" ? await ownRunOrgId(session, runId) : undefined;
   const chosen = await chooseOrganization(session, requested ?? runOrgId);
   if (!chosen?.isMember) throw new CountersignError("not_offered", ASK_FOR_ORG, { question: "offered" });
-  return runnerFor(services, principal, chosen.id);
+  return createRunner(services, principal, chosen.id);
 }
 
 export const ownTools = new Map([
@@ -83,7 +83,7 @@ export const ownTools = new Map([
       if (runId) return runCodeInStage(await createSessionRunner(session, requested, runId), runId, code);
       const { services, principal } = session;
       const chosen = await chooseOrganization(session, requested);
-      if (chosen?.isMember) return runCode(await runnerFor(services, principal, chosen.id), code);
+      if (chosen?.isMember) return runCode(await createRunner(services, principal, chosen.id), code);
       const refusal = chosen ? "You are not a member of this organization, so you hold nothing in it." : ASK_FOR_ORG;
       return runCodeWithoutOrganization(services, principal, code, refusal);
     },

@@ -1,7 +1,7 @@
 // Presents held operations and functions as MCP tools.
 import { hash } from "node:crypto";
 import type { Tool } from "@modelcontextprotocol/server";
-import { type Held, inputSchemaOfHeld } from "../runs/holdings.ts";
+import { type Held, heldInputSchema } from "../runs/holdings.ts";
 
 const MAX_NAME_LENGTH = 64;
 const HASH_LENGTH = 8;
@@ -35,7 +35,7 @@ export function toMcpTool(held: Held): Tool {
   return {
     name: toToolName(reference),
     description: [summary || reference, description, operation && !reads && WRITE_NOTICE].filter(Boolean).join("\n\n"),
-    inputSchema: { ...inputSchemaOfHeld(held), type: "object" },
+    inputSchema: { ...heldInputSchema(held), type: "object" },
     annotations: { readOnlyHint: reads, destructiveHint: operation?.class === "high", openWorldHint: true },
   };
 }

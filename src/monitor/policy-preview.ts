@@ -1,14 +1,14 @@
 import { agentsBehind, holdersOf } from "../catalog/holders.ts";
 import type { PolicyTerms } from "../catalog/policy.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { everythingIn } from "../runs/holdings.ts";
+import { listAllCallable } from "../runs/holdings.ts";
 import { approvalAhead, involvesPolicy } from "../writes/policy.ts";
 
 /**
  * Lists the enabled writes that a policy with these terms would approve, and counts the writes that would still wait.
  */
 export function previewPolicy(snapshot: Snapshot, terms: PolicyTerms) {
-  const writes = everythingIn(snapshot).flatMap((held) =>
+  const writes = listAllCallable(snapshot).flatMap((held) =>
     held.operation && held.operation.class !== "read" ? held : [],
   );
   const runs = writes.flatMap(({ reference, summary, grant, connection, operation }) => {

@@ -8,7 +8,7 @@ import type { AnswerKind } from "../kinds/definition.ts";
  * Classifies a string output as a web page or other text. This is stored with the proof, because a shape cannot tell
  * them apart.
  */
-export const kindOfText = (output: unknown): AnswerKind | undefined =>
+export const textAnswerKind = (output: unknown): AnswerKind | undefined =>
   typeof output === "string" ? (holdsHtml(output) ? "page" : "text") : undefined;
 
 /**

@@ -14,7 +14,7 @@ import { changeLogger } from "../log/changes.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { differences, shapeOf } from "../shapes/shape.ts";
 import type { UpstreamServices } from "../upstream/services.ts";
-import { kindOfText } from "./answer-kind.ts";
+import { textAnswerKind } from "./answer-kind.ts";
 
 type Evidence = Pick<Prepared, "input" | "target"> &
   Record<"orgId" | "connectionId" | "operationName", string> & { caller: Caller };
@@ -49,7 +49,7 @@ export async function recordEvidence(
     by: actor.name,
     shape,
     differences: found,
-    textKind: kindOfText(output),
+    textKind: textAnswerKind(output),
   };
   const sealedProofInput = sealProofInput(secrets, operation.id, input);
   await updateOperation(tx, operation.id, { proof, sealedProofInput, ...(enables && { state: "enabled" }) });

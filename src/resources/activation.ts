@@ -8,7 +8,7 @@ import { withLostOutputs } from "../impact/lost-outputs.ts";
 import { verdictSchema, wouldBreak } from "../impact/verdicts.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
-import { toRunFirst, untested } from "../runs/go-live.ts";
+import { listGoLiveBlockers, untested } from "../runs/go-live.ts";
 import { receiptOf, receiptSchema } from "../writes/receipt.ts";
 import { cancellationReason } from "../writes/recheck.ts";
 import type { WriteServices } from "../writes/services.ts";
@@ -68,7 +68,7 @@ export async function previewActivation(
     cancels: await previewCancellations(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
-    toRun: await toRunFirst(services.store.db, snapshot, version),
+    toRun: await listGoLiveBlockers(services.store.db, snapshot, version),
   };
 }
 
@@ -85,7 +85,7 @@ export async function activateVersion(
     const message = `Version ${liveVersion} of ${name} went live after you looked, so nothing was changed. Check again what version ${version.version} would change.`;
     throw new CountersignError("edit_conflict", message);
   }
-  const toRun = await toRunFirst(tx, snapshot, version);
+  const toRun = await listGoLiveBlockers(tx, snapshot, version);
   if (toRun.length > 0) throw untested(version, toRun);
   await recordLostOutputs(tx, withLostOutputs(snapshot, version));
   await makeLive(tx, resource, version.version);

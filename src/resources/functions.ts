@@ -2,9 +2,9 @@ import { byKey, FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.t
 import type { Test } from "../catalog/versions.ts";
 import { messageOf } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import { sourceFor } from "../runs/built-in-names.ts";
+import { chooseBuiltInConnection } from "../runs/built-in-names.ts";
 import { DIRECTORY_NAMES } from "../runs/directory.ts";
-import { everythingIn, namespaceOf } from "../runs/holdings.ts";
+import { listAllCallable, namespaceOf } from "../runs/holdings.ts";
 import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Named } from "../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../sandbox/source/notes.ts";
@@ -18,7 +18,7 @@ async function findCalledGrant(lookup: Lookup, { name, line, sourceId }: Named):
   const [space, connectionName = "", operation] = name.split(".");
   if (space === FUNCTIONS) return findGrant(lookup, name);
   if (isBuiltIn(space)) {
-    const source = await sourceFor(lookup.snapshot, name, sourceId).catch((error) => {
+    const source = await chooseBuiltInConnection(lookup.snapshot, name, sourceId).catch((error) => {
       throw sourceError([{ message: `${messageOf(error)} In a function, a sourceId must be a string literal.`, line }]);
     });
     return findGrant(lookup, name.replace(space, source.name));
@@ -46,7 +46,7 @@ async function resolveCalls(lookup: Lookup, own: string, named: Named[]): Promis
       });
     else if (grant) calls[name] = grant;
     else {
-      const known = [...everythingIn(lookup.snapshot).map((held) => held.name), ...DIRECTORY_NAMES];
+      const known = [...listAllCallable(lookup.snapshot).map((held) => held.name), ...DIRECTORY_NAMES];
       unknown.push({ message: `${name} does not exist.${didYouMean(name, known)}`, line });
     }
   }

@@ -9,7 +9,7 @@ import type { KeyResolver } from "../impact/lineage/lineage.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
-import { everythingIn } from "../runs/holdings.ts";
+import { listAllCallable } from "../runs/holdings.ts";
 
 const MAX_RESOURCES = 10_000;
 
@@ -56,7 +56,7 @@ export async function getGrant(lookup: Lookup, reference: string, path: string):
   if (grant) return grant;
   const near = didYouMean(
     reference,
-    everythingIn(lookup.snapshot).map((held) => held.reference),
+    listAllCallable(lookup.snapshot).map((held) => held.reference),
   );
   throw invalidInput([{ path, message: `${reference} does not exist.${near || " Check its name"}` }]);
 }

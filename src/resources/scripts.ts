@@ -7,7 +7,7 @@ import { invalidInput } from "../platform/errors.ts";
 import { identifier, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import { bindingsIn, CONDITION } from "../runs/scripts/bindings.ts";
+import { CONDITION, listBindings } from "../runs/scripts/bindings.ts";
 import { getGrant, grantKeyResolver, type Lookup, resolveGrants, resourcesSchema, toResourceEntry } from "./grants.ts";
 import { type Built, testsSchema } from "./save.ts";
 
@@ -28,7 +28,7 @@ type StageInput = z.infer<typeof stageSchema>;
 
 function checkBindings(template: unknown, known: string[], path: string): void {
   const [first] =
-    bindingsIn(template)
+    listBindings(template)
       .find(({ steps }) => !known.includes(steps[0] ?? ""))
       ?.steps.concat("") ?? [];
   if (first === undefined) return;
@@ -65,7 +65,7 @@ async function buildStage(lookup: Lookup, written: StageInput, path: string): Pr
 
 /** Derives a script's input schema: the fields come from its bindings, and their types from its tests. */
 function deriveInputSchema(template: unknown, tests: Test[]): JsonObject {
-  const asked = bindingsIn(template).flatMap(({ steps: [root, key], optional }) =>
+  const asked = listBindings(template).flatMap(({ steps: [root, key], optional }) =>
     root === "input" && key ? [{ key, optional }] : [],
   );
   function schemaOf(key: string) {

@@ -11,7 +11,7 @@ import { type Verdict, verdictOf } from "../impact/verdicts.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { asObject, digestOf, type JsonObject } from "../platform/json.ts";
 import { inputSchemaAt } from "../validation/caller-schema.ts";
-import { type Findings, findingsOn } from "../validation/term-faults/term-faults.ts";
+import { type Findings, findTermFaults } from "../validation/term-faults/term-faults.ts";
 import type { Lookup, Warning } from "./grants.ts";
 
 const NO_ARGUMENTS = { type: "object", additionalProperties: false };
@@ -66,7 +66,9 @@ async function schemasAtSave({ db, snapshot }: Lookup, grant: Grant): Promise<Js
 
 const findingsAtSave = (lookup: Lookup, body: Body): Promise<(Restricted & Findings)[]> =>
   Array.fromAsync(restrictedGrants(body), async (restricted) => {
-    const all = (await schemasAtSave(lookup, restricted.grant)).map((schema) => findingsOn(restricted.grant, schema));
+    const all = (await schemasAtSave(lookup, restricted.grant)).map((schema) =>
+      findTermFaults(restricted.grant, schema),
+    );
     return { ...restricted, faults: [], gaps: [], ...(all.find(({ faults }) => faults.length === 0) ?? all[0]) };
   });
 
@@ -107,7 +109,7 @@ export const termFindings = (snapshot: Snapshot, { body }: Version, kind: keyof 
     const resource = referenceOf(snapshot, grant);
     const subject = stage ? `At the stage ${stage}, ${resource}` : resource;
     const lead = kind === "faults" ? "A limit does not work as written. " : "";
-    const findings = schema ? findingsOn(grant, schema)[kind] : [];
+    const findings = schema ? findTermFaults(grant, schema)[kind] : [];
     return findings.map((finding) => ({ resource, message: `${lead}${subject} ${finding}.` }));
   });
 

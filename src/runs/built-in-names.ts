@@ -14,7 +14,7 @@ export const matchesSourceId = ({ id, name }: Connection, sourceId: unknown): bo
  * Returns the connection that a call of the built-in method `name` goes to. If several match, `preferred` must narrow
  * them to one. Throws if there is none or the choice is ambiguous.
  */
-export async function sourceFor(
+export async function chooseBuiltInConnection(
   snapshot: Snapshot,
   name: string,
   sourceId: unknown,

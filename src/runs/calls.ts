@@ -15,7 +15,7 @@ import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Answer } from "../sandbox/sandbox.ts";
-import { matchesSourceId, sourceFor } from "./built-in-names.ts";
+import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
@@ -175,7 +175,7 @@ export function answerUnsavedCode(execution: Execution, getCaller: GetCaller): A
     if (isBuiltIn(first)) {
       const listHeldConnections = async () =>
         heldByCaller(snapshot, await getCaller()).flatMap((held) => (held.name === name && held.connection) || []);
-      return `${(await sourceFor(snapshot, name, sourceId, listHeldConnections)).name}.${second}`;
+      return `${(await chooseBuiltInConnection(snapshot, name, sourceId, listHeldConnections)).name}.${second}`;
     }
     const [, namespace, connectionName = "", operation] = /^(\w+\.(\w{1,60}))\.([\w$]{1,200})$/.exec(name) ?? [];
     const connection = snapshot.connectionsByName.get(connectionName);

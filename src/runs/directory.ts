@@ -8,8 +8,8 @@ import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot, Snapshots } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { hasActiveToken } from "../identity/actors.ts";
-import { listStandings, type Standing, standingIn } from "../identity/organizations.ts";
-import { pausedFor } from "../identity/pause.ts";
+import { getStanding, listStandings, type Standing } from "../identity/organizations.ts";
+import { pauseRefusal } from "../identity/pause.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
@@ -17,7 +17,7 @@ import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { ALL_NAMESPACES } from "../sandbox/protocol.ts";
 import { confirmationOf, policyInForce } from "../writes/policy.ts";
-import { everythingIn, heldByCaller, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
+import { heldByCaller, listAllCallable, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
 
 /** The names in code of all the listing calls. */
@@ -45,7 +45,7 @@ export const mayCallIn = (principal: Principal, { role }: Standing): boolean =>
  */
 async function listSources(snapshots: Snapshots, principal: Principal, standings: Standing[]): Promise<Source[]> {
   const visible = standings
-    .filter((standing) => mayCallIn(principal, standing) && !pausedFor(principal, standing))
+    .filter((standing) => mayCallIn(principal, standing) && !pauseRefusal(principal, standing))
     .map(({ id }) => snapshots.current(id));
   return (await Promise.all(visible)).flatMap((snapshot) => {
     const held = new Set(heldByCaller(snapshot, { actor: actorOf(principal) }).map(({ connection }) => connection));
@@ -74,7 +74,7 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
 function listOperations({ snapshot, connection }: Source, principal: Principal) {
   const held = heldByCaller(snapshot, { actor: actorOf(principal) });
   const offered = new Set(held.map(({ reference }) => reference));
-  return (principal.kind === "agent" ? held : everythingIn(snapshot)).flatMap((each) => {
+  return (principal.kind === "agent" ? held : listAllCallable(snapshot)).flatMap((each) => {
     const { operation, reference, name, summary } = each;
     if (operation?.connectionId !== connection.id) return [];
     const waits = waitsForPerson(snapshot, each, holderOf(actorOf(principal)));
@@ -101,7 +101,7 @@ export async function answerDirectoryCall(
   const { organizationId, sourceId } = parseInput(filterSchema, input);
   const { db } = services.store;
   const standings = organizationId
-    ? [await standingIn(db, principal, organizationId)]
+    ? [await getStanding(db, principal, organizationId)]
     : await listStandings(db, principal);
   if (verb === "list") return standings.map((standing) => ({ ...standing, organizationId: standing.id }));
 

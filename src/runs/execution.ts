@@ -11,7 +11,7 @@ import type { Principal } from "../identity/principal.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
-import { createTurns, type Turns } from "../platform/turns.ts";
+import { createSemaphore, type Semaphore } from "../platform/semaphore.ts";
 import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/receipt.ts";
@@ -84,7 +84,7 @@ export async function executeAndRecord<Output, Result>(
     orgId: runner.snapshot.orgId,
     callerKey: callerKeyOf(runner.caller.actor),
   });
-  const queues = new Map<string | number, Turns>();
+  const queues = new Map<string | number, Semaphore>();
   const inFlight = new Set<Promise<unknown>>();
   let stopError: CountersignError | undefined;
   let workError: CountersignError | undefined;
@@ -99,9 +99,9 @@ export async function executeAndRecord<Output, Result>(
     writes: [],
     enqueue(queue, next) {
       const concurrency = queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS;
-      const semaphore = queues.get(queue) ?? createTurns(concurrency);
+      const semaphore = queues.get(queue) ?? createSemaphore(concurrency);
       queues.set(queue, semaphore);
-      const result = semaphore.during(async () => {
+      const result = semaphore.run(async () => {
         if (queue === "write") await log.flush();
         return stopError || workError ? Promise.reject(stopError ?? workError) : next();
       });

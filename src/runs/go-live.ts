@@ -2,7 +2,7 @@
 // not passed its own tests, or if it reads a field or function output that is gone.
 import { type Break, openBreaks } from "../catalog/breaks.ts";
 import { digestOfTerms, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { heldBy, reachOf, startedBy } from "../catalog/holders.ts";
+import { heldBy, reachableGrants, startableVersions } from "../catalog/holders.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { type AgentBody, isOfKind, nameOf, type Version } from "../catalog/versions.ts";
@@ -41,8 +41,8 @@ function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
 function listRepairs(snapshot: Snapshot, version: Version): Blocker[] {
   const snapshotIfLive = withLive(snapshot, version);
   const liveAgent = version.body.kind === "agent" ? snapshot.agents.get(version.name) : undefined;
-  const heldAlready = new Set(liveAgent && startedBy(snapshot, liveAgent));
-  return startedBy(snapshotIfLive, version).flatMap((reader) => {
+  const heldAlready = new Set(liveAgent && startableVersions(snapshot, liveAgent));
+  return startableVersions(snapshotIfLive, version).flatMap((reader) => {
     const advice = (fault: string) =>
       `${fault}, which ${reader === version ? "this version" : nameOf(reader)} depends on: repair that first`;
     const isAdded = !heldAlready.has(reader);
@@ -88,7 +88,7 @@ async function adviceForGrant(db: Db, snapshot: Snapshot, version: Version, gran
 }
 
 /** Lists what must be tested or repaired before this version can go live. An empty list means that it can. */
-export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): Promise<Blocker[]> {
+export async function listGoLiveBlockers(db: Db, snapshot: Snapshot, version: Version): Promise<Blocker[]> {
   const { name, body, lastTest } = version;
   if (isOfKind(version, "agent") && onlyRemoves(snapshot.agents.get(name)?.body, version.body)) return [];
   const repairs = listRepairs(snapshot, version);
@@ -97,7 +97,7 @@ export async function toRunFirst(db: Db, snapshot: Snapshot, version: Version): 
     toRun.push({ name: `${body.kind}s.${name}`, advice: `needs a passing run of version ${version.version}'s tests` });
   if (body.kind === "agent" && body.script !== null && !snapshot.scripts.has(body.script))
     toRun.push({ name: `scripts.${body.script}`, advice: "is not live: test it and make it live first" });
-  for (const grant of reachOf(snapshot, body).values()) {
+  for (const grant of reachableGrants(snapshot, body).values()) {
     const isItself = body.kind === "function" && isFunction(grant) && grant.operation === name;
     const reference = referenceOf(snapshot, grant);
     if (isItself || repairs.some((repair) => repair.name === reference)) continue;

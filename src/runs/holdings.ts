@@ -69,14 +69,14 @@ export function heldByCaller(snapshot: Snapshot, caller: Pick<Caller, "actor" | 
 }
 
 /** Lists every enabled operation and live function in the organization, whoever holds it. */
-export const everythingIn = (snapshot: Snapshot): Held[] =>
+export const listAllCallable = (snapshot: Snapshot): Held[] =>
   resolveGrants(snapshot, [
     ...[...snapshot.enabled.values()].map(({ connectionId, name }) => ({ connectionId, operation: name })),
     ...[...snapshot.functions.keys()].map((name) => ({ connectionId: "functions", operation: name })),
   ]);
 
 /** The input schema as the holder sees it, with the grant's terms applied. */
-export const inputSchemaOfHeld = (held: Held): JsonObject =>
+export const heldInputSchema = (held: Held): JsonObject =>
   schemaUnderTerms(
     held.grant,
     held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),

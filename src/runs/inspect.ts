@@ -3,7 +3,7 @@
 import type { Actor } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { WriteScope } from "../writes/store/queries.ts";
-import { claimEnd, findRun, giveUp, isOverdue, type Run } from "./record.ts";
+import { failOverdueRun, findRun, isOverdue, type Run, tryEndRun } from "./record.ts";
 import type { RunServices } from "./services.ts";
 
 /** Loads a run. An overdue run is ended first, so that whoever is watching it need not wait for the background job. */
@@ -11,7 +11,7 @@ export async function getVisibleRun(services: RunServices, scope: WriteScope, ru
   const run = await findRun(services.store.db, scope, runId);
   if (!run) throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
   if (!isOverdue(run)) return run;
-  await giveUp(services, run);
+  await failOverdueRun(services, run);
   return getVisibleRun(services, scope, runId);
 }
 
@@ -19,7 +19,7 @@ export async function getVisibleRun(services: RunServices, scope: WriteScope, ru
 export async function cancelHostedRun(services: RunServices, actor: Actor, scope: WriteScope, runId: string) {
   const { orgId, kind, name } = await getVisibleRun(services, scope, runId);
   if (kind !== "agent") throw new CountersignError("invalid_state", "Only a hosted agent's run can be cancelled.");
-  if (!(await claimEnd(services, runId, "cancelled", "cancelled")))
+  if (!(await tryEndRun(services, runId, "cancelled", "cancelled")))
     throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
   await services.log({
     orgId,

@@ -7,7 +7,7 @@ import { CountersignError, type ErrorBody } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
-import { compiledOnce } from "../platform/store/compiled.ts";
+import { compileRowQuery } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/store/queries.ts";
@@ -61,7 +61,7 @@ declare module "../platform/store/store.ts" {
 
 type RecordServices = Pick<RunServices, "store" | "secrets" | "limits">;
 
-export const contentsOf = ({ secrets }: Pick<RunServices, "secrets">, { id, sealed }: Run): RunContents =>
+export const decryptRunContents = ({ secrets }: Pick<RunServices, "secrets">, { id, sealed }: Run): RunContents =>
   sealed === null ? {} : secrets.open<RunContents>(sealed, id);
 
 function nextDeadline(limits: Limits, status: Status): number {
@@ -98,12 +98,15 @@ function rowOf(run: NewRun, change: StatusChange) {
   return { id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt, ...change };
 }
 
-const insertOne = compiledOnce((db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row), Object.values);
+const insertOne = compileRowQuery(
+  (db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row),
+  Object.values,
+);
 
 export const insertRun = (services: RecordServices, run: NewRun, status: Status = "running", contents?: RunContents) =>
   insertOne(services.store.db, rowOf(run, statusChange(services, run.id, status, null, contents)));
 
-const updateOne = compiledOnce(
+const updateOne = compileRowQuery(
   (db, { id, ...changes }: StatusChange & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
   Object.values,
 );
@@ -120,7 +123,7 @@ export const saveRun = (
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
 
-export const readRunStage = compiledOnce((db, id: string) =>
+export const readRunStage = compileRowQuery((db, id: string) =>
   db.selectFrom("runs").select(["status", "stage", "deadline"]).where("id", "=", id),
 );
 
@@ -157,7 +160,7 @@ export const saveProgress = (services: RecordServices, id: string, stage: string
   updateIfRunning(services.store.db, id, { stage, sealed: services.secrets.seal(contents, id), updatedAt: Date.now() });
 
 /** Ends a running run. If its own end races with a cancellation, on any nodes, only one of them gets true. */
-export const claimEnd = (services: RecordServices, id: string, status: Status, errorCode: string | null) =>
+export const tryEndRun = (services: RecordServices, id: string, status: Status, errorCode: string | null) =>
   updateIfRunning(services.store.db, id, {
     status,
     errorCode,
@@ -199,13 +202,13 @@ export const isOverdue = ({ status, deadline }: Run): boolean =>
   (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
 
 /** Marks an overdue run as failed. Does nothing if the run's status or deadline has changed since it was read. */
-export async function giveUp(services: RecordServices, run: Run): Promise<void> {
+export async function failOverdueRun(services: RecordServices, run: Run): Promise<void> {
   const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
   const error = new CountersignError(code, OVERDUE_MESSAGES[run.status === "waiting" ? "waiting" : "running"]);
   const { id, status, deadline } = run;
   await services.store.db
     .updateTable("runs")
-    .set(statusChange(services, id, "failed", null, { ...contentsOf(services, run), error: error.toJSON() }))
+    .set(statusChange(services, id, "failed", null, { ...decryptRunContents(services, run), error: error.toJSON() }))
     .where((row) => row.and({ id, status, deadline }))
     .execute();
 }
@@ -229,7 +232,7 @@ export const endRunsJob = (services: RecordServices): Job => ({
     const { db } = services.store;
     const overdue = db.selectFrom("runs").selectAll().where("deadline", "<=", Date.now());
     for (const run of await overdue.where("status", "in", ["running", "waiting"]).execute())
-      await giveUp(services, run);
+      await failOverdueRun(services, run);
     await eraseEndedQuery(db).where("deadline", "<=", Date.now()).execute();
   },
 });

@@ -12,7 +12,7 @@ import type { RunServices } from "./services.ts";
 const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
 
 /** Builds the `Runner` for a principal's real work (not a test) in one organization. */
-export const runnerFor = async (services: RunServices, principal: Principal, orgId: string): Promise<Runner> => ({
+export const createRunner = async (services: RunServices, principal: Principal, orgId: string): Promise<Runner> => ({
   services,
   principal,
   caller: { actor: actorOf(principal), purpose: "call" },
@@ -31,7 +31,7 @@ export async function callOnce(
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
     return passGate(services, { orgId, revision: revisionOf(principal), caller, reference, input });
   }
-  const runner = await runnerFor(services, principal, orgId);
+  const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);
   const { error, output, runId, writes, logs } = await startFunction(runner, name, input);
   if (error) throw new CountersignError(error.code, error.message, { ...error.data, runId, writes, logs });

@@ -4,7 +4,7 @@
 import { z } from "zod";
 import { archivedError } from "../access/enabled.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { proofInputOf } from "../catalog/proof-input.ts";
+import { readProofInput } from "../catalog/proof-input.ts";
 import { recordTest } from "../catalog/resources.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
@@ -68,7 +68,7 @@ export async function runOwnTests(
  */
 async function testOperation({ services, caller, snapshot }: Runner, grant: Grant): Promise<TestResult> {
   const reference = referenceOf(snapshot, grant);
-  const input = proofInputOf(services.secrets, snapshot.enabled.get(grantKey(grant)));
+  const input = readProofInput(services.secrets, snapshot.enabled.get(grantKey(grant)));
   const common = { name: reference, runId: null, output: null, logs: [] };
   try {
     if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);

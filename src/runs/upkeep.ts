@@ -2,9 +2,9 @@
 
 import { openBreaks } from "../catalog/breaks.ts";
 import { grantKey } from "../catalog/grants.ts";
-import { reachOf } from "../catalog/holders.ts";
+import { reachableGrants } from "../catalog/holders.ts";
 import type { Operation } from "../catalog/operations.ts";
-import { proofInputOf } from "../catalog/proof-input.ts";
+import { readProofInput } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
 import { passGate } from "../gate/call.ts";
@@ -51,7 +51,7 @@ export async function probe(services: RunServices, actor: Actor, snapshot: Snaps
   const results = await Array.fromAsync(inputs, call);
   // If all those inputs fail, their records may have been deleted, so fall back to the proof's input.
   const last =
-    results.find(({ status }) => status !== "failed") ?? (await call(proofInputOf(services.secrets, operation)));
+    results.find(({ status }) => status !== "failed") ?? (await call(readProofInput(services.secrets, operation)));
   return { operation: reference, error: "error" in last ? last.error?.message : undefined };
 }
 
@@ -92,7 +92,7 @@ export const retestJob = (services: RunServices): Job => ({
       const broken = [...snapshot.enabled].filter(([, { id }]) => rows.some(({ operationId }) => operationId === id));
       const runner = { services, principal: undefined, caller: { actor: SYSTEM, purpose: "test" }, snapshot } as const;
       for (const version of allLive(snapshot)) {
-        const reached = reachOf(snapshot, version.body);
+        const reached = reachableGrants(snapshot, version.body);
         const callsBrokenOperation = broken.some(([key]) => reached.has(key));
         if (callsBrokenOperation && (isOfKind(version, "function") || isOfKind(version, "script")))
           await runOwnTests(runner, version);

@@ -1,6 +1,6 @@
 // When a secret is redacted from a system's answer, the answer gets a note that says so, and the redaction does not
 // count as a change of the answer's shape.
-import type { Outcome, Target } from "../kinds/connector.ts";
+import type { Outcome, Target } from "../kinds/target.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, isNumber, LongNumber } from "../platform/numbers.ts";
 import { isDistinctive, MARK, type Redactor } from "../platform/redaction.ts";
@@ -49,7 +49,7 @@ function withOriginalShape(original: unknown, redact: Redactor): unknown {
  * Calls `send`. If anything was redacted from a successful answer, adds the paths, a note and the original shape to the
  * outcome.
  */
-export async function reportingRedactions(
+export async function sendAndReportRedactions(
   target: Target,
   send: (target: Target) => Promise<Outcome>,
 ): Promise<Outcome> {

@@ -3,8 +3,8 @@ import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import {
+  comparableDouble,
   DECIMAL_PATTERN,
-  doubleFor,
   holdsLongNumber,
   isLargeInteger,
   type LongNumber,
@@ -54,7 +54,7 @@ export function toInputIssue({ instancePath, keyword, params, message = "is not 
 }
 
 /** Ajv knows only doubles. The large integers in a schema were rounded when it was read, so the input's are rounded too. */
-const roundForAjv = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : doubleFor(long));
+const roundForAjv = (long: LongNumber) => (isLargeInteger(long.digits) ? Number(long) : comparableDouble(long));
 
 /** Throws `invalid_input`, naming the fields, unless the input meets the schema. */
 export function checkInput(schema: JsonObject, input: JsonObject): void {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { asObject, parseJson } from "../platform/json.ts";
-import { narrowingOf } from "./narrowing.ts";
+import { compileNarrowing } from "./narrowing.ts";
 
 const parse = (text: string) => asObject(parseJson(text, 10));
 
@@ -20,15 +20,15 @@ test.each([
   ['{"type":"integer"}', "10000000000000000.0", "10000000000000000.5"],
   ['{"type":"number"}', "99999999999999.99", '"1"'],
 ])("%s lets %s through, and not %s", (schema, within, beyond) => {
-  const findIssues = narrowingOf(parse(`{"properties":{"amount":${schema}}}`));
+  const findIssues = compileNarrowing(parse(`{"properties":{"amount":${schema}}}`));
   expect(findIssues(parse(`{"amount":${within}}`))).toEqual([]);
   expect(findIssues(parse(`{"amount":${beyond}}`))).toHaveLength(1);
 });
 
 test("a refusal names the field and the exact bound, and a bound that is no number is faulty", () => {
-  const findIssues = narrowingOf(parse('{"properties":{"amount":{"maximum":99999999999999.99}}}'));
+  const findIssues = compileNarrowing(parse('{"properties":{"amount":{"maximum":99999999999999.99}}}'));
   expect(findIssues({ amount: 1e14 })).toEqual([
     { path: "amount", message: "must be a number at most 99999999999999.99" },
   ]);
-  expect(() => narrowingOf({ maximum: "500" })).toThrow("must be number");
+  expect(() => compileNarrowing({ maximum: "500" })).toThrow("must be number");
 });

@@ -113,7 +113,7 @@ type Narrowing = (input: JsonObject) => InputIssue[];
 const narrowings = new WeakMap<JsonObject, Narrowing>();
 
 /** Compiles a `narrow` schema, and caches the result. Throws if the schema is invalid or has an unknown keyword. */
-export function narrowingOf(schema: JsonObject): Narrowing {
+export function compileNarrowing(schema: JsonObject): Narrowing {
   const cached = narrowings.get(schema);
   if (cached) return cached;
   const ajv = new Ajv2020({ strict: false, strictSchema: true, ownProperties: true, logger: false });

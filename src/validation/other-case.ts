@@ -53,7 +53,7 @@ function writtenAndInlined(narrow: JsonObject): unknown[] {
 }
 
 /** Returns a message if an input field's name differs only in case from a fixed or narrowed field's name. */
-export function whyOtherCase({ fixed, narrow }: Terms, input: JsonObject): string | undefined {
+export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): string | undefined {
   if (!fixed && !narrow) return undefined;
   const defs = asObject(narrow?.$defs);
   // Patterns are matched after the walk, so that one timeout covers them all.

@@ -6,7 +6,7 @@ import { text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
 import { search } from "../../runs/guide/search.ts";
 import { outputFieldsOf, signatureOf } from "../../runs/guide/signatures.ts";
-import { everythingIn, type Held, inputSchemaOfHeld } from "../../runs/holdings.ts";
+import { type Held, heldInputSchema, listAllCallable } from "../../runs/holdings.ts";
 import { orgAction } from "../action.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
 
@@ -37,7 +37,7 @@ export const list = orgAction({
   .output(listOf(rowSchema))
   .handler(async ({ context: { services, org }, input }) => {
     const snapshot = await services.snapshots.current(org.id);
-    const all = everythingIn(snapshot);
+    const all = listAllCallable(snapshot);
     if (input.search)
       return { items: (await search(snapshot, all, input.search, input.limit)).map(rowOf), nextCursor: null };
     return paginate(all.map(rowOf), input, ({ reference }) => reference);
@@ -59,7 +59,7 @@ export const get = orgAction({
     }),
   )
   .handler(async ({ context: { services, org }, input }) => {
-    const held = everythingIn(await services.snapshots.current(org.id)).find(
+    const held = listAllCallable(await services.snapshots.current(org.id)).find(
       ({ reference }) => reference === input.reference,
     );
     if (!held)
@@ -67,7 +67,7 @@ export const get = orgAction({
     return {
       ...rowOf(held),
       signature: await signatureOf(services.store.db, held, "full"),
-      inputSchema: inputSchemaOfHeld(held),
+      inputSchema: heldInputSchema(held),
       outputFields: await outputFieldsOf(services.store.db, held),
     };
   });

@@ -10,7 +10,7 @@ import { id } from "../../platform/input.ts";
 import { time } from "../../platform/time.ts";
 import { getVisibleRun } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
-import { contentsOf, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
+import { decryptRunContents, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
 import { pageWrites } from "../../writes/store/queries.ts";
 import { viewOfWrite, writeSchema } from "../../writes/view.ts";
 import { errorSchema } from "../../writes/write.ts";
@@ -81,7 +81,7 @@ export const get = orgAction({
     const writes = seesContents ? (await pageWrites(services.store.db, snapshot, page)).items.reverse() : [];
     return {
       ...run,
-      ...(seesContents && contentsOf(services, run)),
+      ...(seesContents && decryptRunContents(services, run)),
       runId,
       timeline: (await listEntries(services.store.db, org.id, page)).items.reverse(),
       writes: await Array.fromAsync(writes, (write) => viewOfWrite(services, snapshot, principal, write)),

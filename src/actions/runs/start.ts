@@ -7,7 +7,7 @@ import { startAgent } from "../../runs/hosted/run.ts";
 import { cancelHostedRun } from "../../runs/inspect.ts";
 import { runResultSchema } from "../../runs/result.ts";
 import { finishStage as finish, startScript } from "../../runs/scripts/run.ts";
-import { runnerFor } from "../../runs/start.ts";
+import { createRunner } from "../../runs/start.ts";
 import { orgAction } from "../action.ts";
 import { callInput, inOrg } from "../schemas.ts";
 import { scopeOf } from "./scope.ts";
@@ -41,7 +41,7 @@ export const start = orgAction({
         { path: "", message: "Give one of code, function, script and agent, and runId only with code" },
       ]);
     if (!wait && !agent) throw invalidInput([{ path: "wait", message: "can be false only with agent" }]);
-    const runner = await runnerFor(services, principal, org.id);
+    const runner = await createRunner(services, principal, org.id);
     if (agent) return startAgent(runner, agent, input, wait);
     if (code !== undefined) return runId ? runCodeInStage(runner, runId, code) : runCode(runner, code, input);
     return name ? startFunction(runner, name, input) : startScript(runner, script, input);
@@ -63,7 +63,7 @@ export const finishStage = orgAction({
   )
   .output(runResultSchema)
   .handler(async ({ context: { services, org, principal }, input }) =>
-    finish(await runnerFor(services, principal, org.id), input),
+    finish(await createRunner(services, principal, org.id), input),
   );
 
 export const cancel = orgAction({

@@ -8,7 +8,7 @@ import { connectorOf } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id, text } from "../../platform/input.ts";
 import { didYouMean } from "../../platform/spelling.ts";
-import { type Held, heldByCaller, inputSchemaOfHeld, waitsForPerson } from "../holdings.ts";
+import { type Held, heldByCaller, heldInputSchema, waitsForPerson } from "../holdings.ts";
 import type { RunServices } from "../services.ts";
 import { HOW_TO_WORK, MANUALS, ROUTE_RULE } from "./manuals.ts";
 import { search } from "./search.ts";
@@ -104,7 +104,7 @@ export async function buildGuide(
     ...(explain && { manual: MANUALS[(scope[0]?.name ?? explain).split(".")[0] ?? ""] }),
     operations: matches.map((each) => operationRow(snapshot, actor, each)),
     signatures: await signaturesOf(store.db, matches),
-    ...(only && { inputSchema: inputSchemaOfHeld(only) }),
+    ...(only && { inputSchema: heldInputSchema(only) }),
     ...(!query &&
       scope.length > limit && { next: `These are ${limit} of ${scope.length}. Add search to find others.` }),
   };

@@ -2,8 +2,8 @@
 // ranked again by how much of each operation's summary the request covers.
 import type MiniSearch from "minisearch";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { queryTerms, termsOf } from "../../platform/search-terms.ts";
-import { everythingIn, type Held } from "../holdings.ts";
+import { queryTerms, searchTerms } from "../../platform/search-terms.ts";
+import { type Held, listAllCallable } from "../holdings.ts";
 
 /** The verbs that APIs use, each with the words that people use for it. */
 const VERBS = {
@@ -19,7 +19,7 @@ const VERBS = {
 };
 const VERBS_BY_SYNONYM = Map.groupBy(
   Object.entries(VERBS).flatMap(([verb, synonyms]) =>
-    termsOf(synonyms).map((word) => ({ word, verb: termsOf(verb).join() })),
+    searchTerms(synonyms).map((word) => ({ word, verb: searchTerms(verb).join() })),
   ),
   ({ word }) => word,
 );
@@ -40,10 +40,10 @@ interface Indexed {
 async function buildIndex(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
   const index = new (await import("minisearch")).default<Indexed>({
     fields: ["name", "summary", "more"],
-    tokenize: (text) => termsOf(splitCamelCase(text)),
+    tokenize: (text) => searchTerms(splitCamelCase(text)),
     searchOptions: { tokenize: (text) => [text], boost: { summary: 2, more: 0.5 } },
   });
-  const documents = everythingIn(snapshot).map(({ reference, summary, description, operation }) => ({
+  const documents = listAllCallable(snapshot).map(({ reference, summary, description, operation }) => ({
     id: reference,
     name: reference,
     summary,
@@ -67,7 +67,7 @@ export async function search(snapshot: Snapshot, held: Held[], query: string, co
 
   const terms = queryTerms(splitCamelCase(query));
   // Only the first word is treated as a verb. Later in a request, "open" or "new" is an adjective.
-  const verbs = (VERBS_BY_SYNONYM.get(termsOf(query)[0] ?? "") ?? []).map(({ verb }) => verb);
+  const verbs = (VERBS_BY_SYNONYM.get(searchTerms(query)[0] ?? "") ?? []).map(({ verb }) => verb);
   const found = (await index).search(
     { queries: [...new Set([...terms, ...verbs])] },
     {

@@ -1,13 +1,14 @@
 // Writes the TypeScript signatures of operations and functions, for a model or the code editor.
-import { integrationOf } from "../../catalog/providers.ts";
-import { testedOutputsOf } from "../../catalog/versions.ts";
+
+import { testedOutputFields } from "../../catalog/versions.ts";
+import { connectorOf } from "../../kinds/registry.ts";
 import { jsonSchemaOf } from "../../platform/input.ts";
 import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Field, fieldsOf } from "../../shapes/shape.ts";
 import { readRecord } from "../../shapes/store.ts";
 import { NEXT_PAGE } from "../../validation/control-inputs.ts";
-import { type Held, inputSchemaOfHeld } from "../holdings.ts";
+import { type Held, heldInputSchema } from "../holdings.ts";
 import { comment, typeOfSchema, typeOfShape } from "./types.ts";
 
 /** How much a signature shows. A single operation gets the full form, and a list of several the brief one. */
@@ -19,7 +20,7 @@ const DETAIL = {
 /** The output fields recorded for a read, or seen in a function's tests. A write has none. */
 export async function outputFieldsOf(db: Db, { operation, function: live }: Held): Promise<Field[]> {
   if (operation) return operation.class === "read" ? fieldsOf(await readRecord(db, operation), operation.breaks) : [];
-  return testedOutputsOf(live);
+  return testedOutputFields(live);
 }
 
 async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> {
@@ -27,7 +28,7 @@ async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> 
   if (operation?.definition?.classPerCall) return "unknown | Write";
   if (operation && operation.class !== "read") return "Write";
   // A built-in method declares its output schema, so its type is known before any call.
-  const method = connection && integrationOf(connection)?.methods[operation.name];
+  const method = connection && connectorOf(connection).integration?.methods[operation.name];
   return method
     ? typeOfSchema(jsonSchemaOf(method.output, "output"), depth, DETAIL.full.maxFields)
     : typeOfShape(await outputFieldsOf(db, held), depth);
@@ -35,7 +36,7 @@ async function outputTypeOf(db: Db, held: Held, depth: number): Promise<string> 
 
 export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAIL): Promise<string> {
   const { depth, maxFields, commentLength } = DETAIL[detail];
-  const { description: narrowing, ...schema } = inputSchemaOfHeld(held);
+  const { description: narrowing, ...schema } = heldInputSchema(held);
   const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
   if (properties.operationId && held.operation) properties.operationId = { type: "string" };
   const comments = [

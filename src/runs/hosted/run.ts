@@ -9,7 +9,7 @@ import { getModel } from "../../platform/models/setting.ts";
 import type { Runner } from "../execution.ts";
 import { cancelledError, supervise } from "../models/supervise.ts";
 import { noUsage } from "../models/transcript.ts";
-import { claimEnd, renewLease } from "../record.ts";
+import { renewLease, tryEndRun } from "../record.ts";
 import { beginRun, endRun, finalStatus, listRunReceipts, type RunResult, runLogEntry } from "../result.ts";
 import { advance } from "../scripts/stages.ts";
 import { admitAgent, hostedActor } from "./admit.ts";
@@ -51,7 +51,7 @@ async function runToEnd(hosted: HostedRun, script: Version<"script"> | undefined
     (thrown) => ({ error: publicError(thrown) }),
   );
   const error = "error" in reached ? reached.error : undefined;
-  const ending = (await claimEnd(runner.services, run.id, finalStatus(error), error?.code ?? null))
+  const ending = (await tryEndRun(runner.services, run.id, finalStatus(error), error?.code ?? null))
     ? reached
     : { error: cancelledError() };
   const writes = await listRunReceipts(runner, run.id);

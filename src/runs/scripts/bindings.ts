@@ -21,10 +21,10 @@ function parseBinding(expression: string): Binding {
   return { steps: text.replace(/\?$/, "").match(/[^.[\]]+/g) ?? [], optional: text.endsWith("?") };
 }
 
-export function bindingsIn(template: unknown): Binding[] {
+export function listBindings(template: unknown): Binding[] {
   if (typeof template === "string")
     return [...template.matchAll(BINDING)].map(([, expression = ""]) => parseBinding(expression));
-  return hasMembers(template) ? Object.values(template).flatMap(bindingsIn) : [];
+  return hasMembers(template) ? Object.values(template).flatMap(listBindings) : [];
 }
 
 function lookUp(expression: string, scope: JsonObject): unknown {

@@ -10,7 +10,7 @@ import type { JsonObject } from "../../platform/json.ts";
 import { execute, type Runner, requireSmallOutput } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import { resolveGrants } from "../holdings.ts";
-import { claimStage, contentsOf, saveRun } from "../record.ts";
+import { claimStage, decryptRunContents, saveRun } from "../record.ts";
 import { beginRun, endRun, listRunReceipts, type RunResult, refuseRun, resultOf, runLogEntry } from "../result.ts";
 import { advance, type Progress } from "./stages.ts";
 import { requireWaitingRun } from "./waiting.ts";
@@ -113,7 +113,7 @@ export async function finishStage(
     throw new CountersignError("invalid_state", `The stage ${stage.name} was finished already.`);
 
   await services.log(runLogEntry(runner, run, "stage", "finished", { stage: stage.name }));
-  const { input = {}, outputs, logs } = contentsOf(services, run);
+  const { input = {}, outputs, logs } = decryptRunContents(services, run);
   const next = script.body.stages.findIndex(({ name }) => name === stage.name) + 1;
   return runFrom(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
 }

@@ -3,7 +3,7 @@
 
 import { signOfError } from "../../catalog/health.ts";
 import { findOperation, updateOperation } from "../../catalog/operations.ts";
-import { proofInputOf } from "../../catalog/proof-input.ts";
+import { readProofInput } from "../../catalog/proof-input.ts";
 import { whileLocked } from "../../identity/organizations.ts";
 import type { CountersignError } from "../../platform/errors.ts";
 import { digestOf } from "../../platform/json.ts";
@@ -28,7 +28,7 @@ function isOperationFault(error: CountersignError): boolean {
 }
 
 function failuresNeeded(secrets: Secrets, { operation, rules, input }: Observation): number {
-  if (digestOf(input) !== digestOf(proofInputOf(secrets, operation))) return FAILURES_IN_A_ROW.otherInput;
+  if (digestOf(input) !== digestOf(readProofInput(secrets, operation))) return FAILURES_IN_A_ROW.otherInput;
   return rules.establishesFields ? FAILURES_IN_A_ROW.provedInput : FAILURES_IN_A_ROW.probe;
 }
 

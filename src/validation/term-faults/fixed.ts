@@ -2,7 +2,7 @@
 // `narrow`.
 import { flatten } from "../../kinds/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
-import { narrowingOf } from "../narrowing.ts";
+import { compileNarrowing } from "../narrowing.ts";
 import {
   declaredTypes,
   type Field,
@@ -19,7 +19,7 @@ import {
 type Check = (schema: JsonObject, value: unknown) => string | undefined;
 
 export const whyNarrowRefuses: Check = (schema, value) =>
-  issuesInWords(narrowingOf({ properties: { value: schema } })({ value }));
+  issuesInWords(compileNarrowing({ properties: { value: schema } })({ value }));
 
 function unknownNames(field: Field, value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => unknownNames(itemField(field, index), item));

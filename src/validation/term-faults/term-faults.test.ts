@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findingsOn } from "./term-faults.ts";
+import { findTermFaults } from "./term-faults.ts";
 
 const text = { type: "string" };
 const record = (properties, required = Object.keys(properties)) => ({ type: "object", properties, required });
@@ -66,7 +66,7 @@ test.each([
   [on("lines", { properties: { quantity: { maximum: 5 } } }), "applies only to an object"],
   [on("payee", { items: text }), "applies only to a list"],
 ])("%j binds nothing", (terms, fault) => {
-  expect(findingsOn(terms, OPERATION).faults.join()).toContain(fault);
+  expect(findTermFaults(terms, OPERATION).faults.join()).toContain(fault);
 });
 
 test.each([
@@ -100,7 +100,7 @@ test.each([
   [{ ...fixing({ fee: 6 }), ...on("fee", { anyOf: [{ maximum: 5 }, { minimum: 7 }] }) }, "break its own narrow"],
   [fixing({ payee: "Ada" }), "must be object"],
 ])("%j can never hold", (terms, fault) => {
-  expect(findingsOn(terms, OPERATION).faults.join()).toContain(fault);
+  expect(findTermFaults(terms, OPERATION).faults.join()).toContain(fault);
 });
 
 test.each([
@@ -119,7 +119,7 @@ test.each([
   fixing({ lines: [{ item: "Nails", quantity: 1 }] }),
   { fixed: {}, narrow: {} },
 ])("%j has no faults or gaps", (terms) => {
-  expect(findingsOn(terms, OPERATION)).toEqual({ faults: [], gaps: [] });
+  expect(findTermFaults(terms, OPERATION)).toEqual({ faults: [], gaps: [] });
 });
 
 test.each([
@@ -127,7 +127,7 @@ test.each([
   [on("notes", { required: ["ref"] }), "does not list body.notes.ref"],
   [fixing({ notes: { ref: "A" } }), "does not list body.notes.ref"],
 ])("%j works, but has a gap that is reported", (terms, gap) => {
-  expect(findingsOn(terms, OPERATION)).toEqual({
+  expect(findTermFaults(terms, OPERATION)).toEqual({
     faults: [],
     gaps: expect.arrayContaining([expect.stringContaining(gap)]),
   });
@@ -137,8 +137,8 @@ test("references that multiply are refused, and a recursive schema is not", () =
   const twice = (level) => ({ allOf: [{ $ref: `#/$defs/d${level + 1}` }, { $ref: `#/$defs/d${level + 1}` }] });
   const $defs = { ...Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`d${n}`, twice(n)])), d30: valid };
   const multiplied = { properties: { body: { $ref: "#/$defs/d0" } }, $defs };
-  expect(findingsOn({ narrow: multiplied }, OPERATION).faults.join()).toContain("more than 10000 parts");
+  expect(findTermFaults({ narrow: multiplied }, OPERATION).faults.join()).toContain("more than 10000 parts");
   const cap = { properties: { ...valid.properties, parent: { $ref: "#/$defs/cap" } } };
   const nested = { properties: { body: { $ref: "#/$defs/cap" } }, $defs: { cap } };
-  expect(findingsOn({ narrow: nested }, OPERATION).faults).toEqual([]);
+  expect(findTermFaults({ narrow: nested }, OPERATION).faults).toEqual([]);
 });

@@ -4,7 +4,7 @@ import type { Terms } from "../../catalog/grants.ts";
 import { inlineReferences } from "../../catalog/inline-references.ts";
 import { messageOf } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { narrowingOf } from "../narrowing.ts";
+import { compileNarrowing } from "../narrowing.ts";
 import { rootField } from "./field.ts";
 import { findFixedFaults, findUnlistedNames } from "./fixed.ts";
 import { checkNarrow, type Findings } from "./narrow.ts";
@@ -19,7 +19,7 @@ function checkTerms({ fixed, narrow = {} }: Terms, inputSchema: JsonObject): Fin
   if (problem) return invalidSchema(problem);
   try {
     // Compiling throws for an unknown keyword, and a check throws for a pattern that takes too long.
-    narrowingOf(narrow);
+    compileNarrowing(narrow);
     const { faults, gaps } =
       Object.keys(narrow).length === 0 ? { faults: [], gaps: [] } : checkNarrow(input, schema, fixed);
     // Compare fixed values with `narrow` only if `narrow` has no faults. The schema `true` accepts everything.
@@ -39,7 +39,7 @@ const cache = new WeakMap<Terms, WeakMap<JsonObject, Findings>>();
  * Finds the faults and gaps in a grant's terms, and caches them. Each message completes a sentence that starts with the
  * operation's name, and has no full stop.
  */
-export function findingsOn(terms: Terms, inputSchema: JsonObject): Findings {
+export function findTermFaults(terms: Terms, inputSchema: JsonObject): Findings {
   const bySchema = cache.get(terms) ?? new WeakMap<JsonObject, Findings>();
   const findings = bySchema.get(inputSchema) ?? checkTerms(terms, inputSchema);
   cache.set(terms, bySchema.set(inputSchema, findings));

@@ -17,7 +17,7 @@ import { outputForShapes } from "../../shapes/watch/observation.ts";
 import { recordHealth } from "../../upstream/health.ts";
 import { waitForRateLimit } from "../../upstream/rate-limit.ts";
 import { asFailure, renewIfRejected } from "../../upstream/reach.ts";
-import { reportingRedactions } from "../../upstream/redactions.ts";
+import { sendAndReportRedactions } from "../../upstream/redactions.ts";
 import { openTarget } from "../../upstream/target.ts";
 import { hasEarlierUnderWay } from "../order.ts";
 import { isDelayed } from "../policy.ts";
@@ -75,7 +75,7 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
   const started = performance.now();
   const outcome =
     (await guardAgain(services, opening, write)) ??
-    (await reportingRedactions(opening.target, (watched) => send(request, watched, "write", expected)));
+    (await sendAndReportRedactions(opening.target, (watched) => send(request, watched, "write", expected)));
   const durationMs = performance.now() - started;
   await underLock(services, write.orgId, (locked) => recordOutcome(locked, write, outcome, durationMs));
   await followUp(services, opening, write, outcome);
