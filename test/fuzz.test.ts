@@ -7,6 +7,7 @@ import { readMarkdown } from "../src/kinds/knowledge/formats/markdown.ts";
 import { readEvents } from "../src/kinds/mcp/protocol/events.ts";
 import { readAddress } from "../src/kinds/postgres/address.ts";
 import { readStatement } from "../src/kinds/postgres/statement.ts";
+import { GLOBALS } from "../src/kinds/registry.ts";
 import { CountersignError } from "../src/platform/errors.ts";
 import { createRedactor } from "../src/platform/redaction.ts";
 import { searchTerms } from "../src/platform/search-terms.ts";
@@ -65,7 +66,7 @@ const PARSERS = {
     '/api//Invoice/%2531;a?b[c]=1 {"d":[{"e":1}]} Content-Disposition: form-data; name="f"\r\n\r\ng',
     (text) => matchRoute(ROUTES, { method: "PUT", url: `https://books.example/${text}/Invoice/1`, body: text }),
   ],
-  "a function": [SOURCE, (text) => [readSource(text), lineageOfFunction(text, (key) => ({ key }))]],
+  "a function": [SOURCE, (text) => [readSource(text, GLOBALS), lineageOfFunction(text, (key) => ({ key }))]],
 };
 
 async function outcomeOf(parse, input) {

@@ -5,9 +5,9 @@ import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } f
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
+import type { BuiltIn } from "../kinds/registry.ts";
 import { connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { BuiltIn } from "../sandbox/protocol.ts";
 import type { Prepared } from "./prepare.ts";
 
 /** For the log: the built-in method that does the same as this call, or the built-in that has no such method. */
@@ -43,7 +43,9 @@ function builtInRequiredError(
   provider: BuiltIn,
   name: string,
 ): CountersignError {
-  const connections = [...snapshot.connectionsById.values()].filter(({ kind }) => kind === provider);
+  const connections = [...snapshot.connectionsById.values()].filter(
+    (each) => connectorOf(each).integration === integrations[provider],
+  );
   const working = connections.find(
     (each) => ["ok", "unchecked"].includes(connectionStatus(each).status) && snapshot.enabled.has(`${each.id}.${name}`),
   );

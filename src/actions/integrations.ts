@@ -2,11 +2,10 @@ import { z } from "zod";
 import { listMissingMethods } from "../catalog/missing-methods.ts";
 import { findTiedProvider } from "../catalog/providers.ts";
 import { classSchema } from "../kinds/definition.ts";
-import { integrations } from "../kinds/registry.ts";
+import { BUILT_INS, integrations } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import { paginate } from "../platform/store/page.ts";
 import { time } from "../platform/time.ts";
-import { BUILT_INS } from "../sandbox/protocol.ts";
 import { orgAction } from "./action.ts";
 import { inOrg, listOf, paging } from "./schemas.ts";
 

@@ -1,7 +1,7 @@
 import type { Services } from "../actions/services.ts";
 import { createSnapshots } from "../catalog/snapshot.ts";
 import { analyseMarkedVersions } from "../impact/analyse-again.ts";
-import { connectors } from "../kinds/registry.ts";
+import { connectors, GLOBALS } from "../kinds/registry.ts";
 import { createGroupCommit } from "../log/shared-commit.ts";
 import { followLog } from "../monitor/follow.ts";
 import type { Collector } from "../monitor/traces.ts";
@@ -54,7 +54,7 @@ export async function startServices(
     : inProcessJobs(store);
   const services: Services = {
     ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl },
-    workers: createPool(limits),
+    workers: createPool({ limits, globals: GLOBALS.names }),
     watch: createWatch({ store, secrets, limits, jobs }),
     snapshots: createSnapshots(store.db),
     log: createGroupCommit(store.db),

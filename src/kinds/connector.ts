@@ -109,6 +109,11 @@ interface Discoverable<Call extends object> {
 export interface Connector<Call extends object = object, Request extends PreparedRequest = PreparedRequest>
   extends Configurable,
     Discoverable<Call> {
+  /**
+   * The global under which code finds this kind, and what `guide` says about it. Code lists a connection's operations with
+   * `listOperations`, and with `listVerb` if the system has a word of its own.
+   */
+  namespace: { name: string; manual: string; listVerb?: string };
   /** A read's answer can link to a next page. */
   hasPaging?: true;
   /** An Admin uploads documents to the connection, which its operations read. */

@@ -40,8 +40,13 @@ export function parseJson(text: string, maxDepth: number): unknown {
   return mayBeOutOfRange(text, value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
 }
 
-export const mapValues = <From, To>(object: Record<string, From>, map: (value: From, key: string) => To) =>
-  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+export function mapValues<Key extends string, From, To>(
+  object: Record<Key, From>,
+  map: (value: From, key: string) => To,
+): Record<Key, To>;
+export function mapValues<From, To>(object: Record<string, From>, map: (value: From, key: string) => To) {
+  return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, map(value, key)]));
+}
 
 /**
  * A JSON replacer that sorts keys and gives each long decimal one spelling, whatever its trailing zeros or exponent.

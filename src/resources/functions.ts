@@ -1,11 +1,11 @@
 import { byKey, FUNCTIONS, functionGrant, type Grant } from "../catalog/grants.ts";
 import type { Test } from "../catalog/versions.ts";
+import { GLOBALS, isBuiltIn } from "../kinds/registry.ts";
 import { messageOf } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { chooseBuiltInConnection } from "../runs/built-in-names.ts";
 import { DIRECTORY_NAMES } from "../runs/directory.ts";
 import { listAllCallable, namespaceOf } from "../runs/holdings.ts";
-import { isBuiltIn } from "../sandbox/protocol.ts";
 import type { Named } from "../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../sandbox/source/notes.ts";
 import { findGrant, type Lookup } from "./grants.ts";
@@ -56,7 +56,7 @@ async function resolveCalls(lookup: Lookup, own: string, named: Named[]): Promis
 
 /** Builds a function's body from its source. The parser and the lineage analysis are loaded on first use. */
 export async function buildFunction(lookup: Lookup, name: string, source: string, tests: Test[]): Promise<Built> {
-  const { named, computed, ...entry } = (await import("../sandbox/source/read.ts")).readSource(source);
+  const { named, computed, ...entry } = (await import("../sandbox/source/read.ts")).readSource(source, GLOBALS);
   const calls = await resolveCalls(lookup, name, named);
   const grants = [...byKey(Object.values(calls)).values()];
   const lineage = (await import("../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);

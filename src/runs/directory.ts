@@ -12,10 +12,10 @@ import { getStanding, listStandings, type Standing } from "../identity/organizat
 import { pauseRefusal } from "../identity/pause.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
+import { NAMESPACES } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { ALL_NAMESPACES } from "../sandbox/protocol.ts";
 import { confirmationOf, policyInForce } from "../writes/policy.ts";
 import { heldByCaller, listAllCallable, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
@@ -24,8 +24,9 @@ import type { RunServices } from "./services.ts";
 export const DIRECTORY_NAMES = [
   "organizations.list",
   "organizations.listConnections",
-  "mcp.listTools",
-  ...ALL_NAMESPACES.flatMap((namespace) => [`${namespace}.listSources`, `${namespace}.listOperations`]),
+  ...NAMESPACES.flatMap(({ name, listVerb = [] }) =>
+    ["listSources", "listOperations", listVerb].flat().map((verb) => `${name}.${verb}`),
+  ),
 ];
 
 type DirectoryServices = Pick<RunServices, "store" | "snapshots" | "publicUrl">;

@@ -7,8 +7,8 @@ import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
+import { connectorOf } from "../kinds/registry.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { isBuiltIn, NAMESPACES } from "../sandbox/protocol.ts";
 import { callerSchemaOf, schemaUnderTerms } from "../validation/caller-schema.ts";
 import { approvalAhead, policyInForce } from "../writes/policy.ts";
 
@@ -27,11 +27,11 @@ export type Held = {
 );
 
 /** The first part of a connection's namespace, such as `api`, `db` or `sevdesk`. */
-export const rootNamespaceOf = ({ kind }: Connection): string => (isBuiltIn(kind) ? kind : NAMESPACES[kind]);
+export const rootNamespaceOf = (connection: Connection): string => connectorOf(connection).namespace.name;
 
 /** The object in code that has a connection's operations, such as `api.finance` or `sevdesk`. */
 export const namespaceOf = (connection: Connection): string =>
-  isBuiltIn(connection.kind) ? connection.kind : `${rootNamespaceOf(connection)}.${connection.name}`;
+  rootNamespaceOf(connection) + (connectorOf(connection).integration ? "" : `.${connection.name}`);
 
 /**
  * Looks up each grant's operation or function, and skips grants whose target is not enabled or live. A disabled

@@ -1,9 +1,11 @@
 // Builds the errors that the author of a failed program sees.
+
 import { z } from "zod";
 import { CountersignError } from "../platform/errors.ts";
 import type { Limits } from "../platform/limits.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import { GLOBALS, lineFromStack, type WorkerLimit } from "./protocol.ts";
+import type { WorkerSettings } from "./protocol.ts";
+import { lineFromStack, type WorkerLimit } from "./protocol.ts";
 
 const MAX_MESSAGE_LENGTH = 2000;
 
@@ -28,11 +30,11 @@ const thrownSchema = z
   .object({ message: z.string(), stack: z.string().optional(), call: z.number().optional() })
   .catch({ message: "The code threw something that is not an error." });
 
-function adviceFor(message: string): string {
+function adviceFor(message: string, globals: string[]): string {
   const [, name] = /^ReferenceError: (\S+) is not defined/.exec(message) ?? [];
   if (/^(fetch|require|process|setTimeout|setInterval)$/.test(name ?? "") || /could not load module/.test(message))
     return " There is no network, file system, timer or import here: call operations instead.";
-  return name ? didYouMean(name, GLOBALS) : "";
+  return name ? didYouMean(name, globals) : "";
 }
 
 /**
@@ -43,7 +45,7 @@ export function thrownError(
   thrown: unknown,
   refusals: Map<number, CountersignError>,
   name: string | undefined,
-  limits: Limits,
+  { limits, globals }: WorkerSettings,
 ): CountersignError {
   const { message, stack, call = 0 } = thrownSchema.parse(thrown);
   const line = lineFromStack(stack);
@@ -53,5 +55,5 @@ export function thrownError(
   if (/^RangeError: Maximum call stack|^InternalError: stack overflow/.test(message))
     return exceededError("stack", limits, line);
   const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "")}.`;
-  return new CountersignError("code_failed", linePrefix(line, name) + sentence + adviceFor(message), { line });
+  return new CountersignError("code_failed", linePrefix(line, name) + sentence + adviceFor(message, globals), { line });
 }

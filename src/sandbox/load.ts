@@ -41,11 +41,11 @@ function mayBeWrapped(source: string): boolean {
  * Returns the program with its code rewritten as a function's body, however the code was wrapped. Throws InvalidCode if
  * running the code would do nothing.
  */
-export async function unwrapProgram(program: Program): Promise<Program> {
+export async function unwrapProgram(program: Program, globals: string[]): Promise<Program> {
   if (program.form !== "body") return program;
   const source = program.source.replace(CODE_FENCE, "$1$2");
   if (!mayBeWrapped(source)) return { form: "body", source };
-  const result = (await import("./source/wrapping.ts")).unwrap(source);
+  const result = (await import("./source/wrapping.ts")).unwrap(source, globals);
   if ("problem" in result) throw invalidCode(result.problem, `:${result.line}`);
   return { form: "body", source: result.body };
 }

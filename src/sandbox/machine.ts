@@ -6,10 +6,11 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
-import { type Limits, megabytes } from "../platform/limits.ts";
+import { megabytes } from "../platform/limits.ts";
 import { guest } from "./guest.ts";
 import { watchPromises } from "./guest-promises.ts";
-import { FILE_NAME, GLOBALS, type Program } from "./protocol.ts";
+import type { WorkerSettings } from "./protocol.ts";
+import { FILE_NAME, type Program } from "./protocol.ts";
 
 /** Receives a running program's calls, its console output and its result. */
 export interface Listener {
@@ -38,7 +39,7 @@ function findUnusedRanges(image: Uint8Array): [from: number, to: number][] {
   return [...zeroRanges].filter(([from, to]) => to - from >= RESERVED_BYTES / 2);
 }
 
-export async function createMachine(limits: Limits) {
+export async function createMachine({ limits, globals }: WorkerSettings) {
   let memory: (() => Uint8Array) | undefined;
   let listener: Listener | undefined;
   let onRejection: ((...values: JSValueHandle[]) => void) | undefined;
@@ -68,7 +69,7 @@ export async function createMachine(limits: Limits) {
   expose("random", Math.random);
   expose("uuid", () => randomUUID());
   const setUp = vm.evalCode(`(host, globals) => (${guest})(host, globals, ${watchPromises})`, "sandbox");
-  const exported = vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(GLOBALS));
+  const exported = vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(globals));
   const [start, answer, finish] = [exported.getProp("start"), exported.getProp("answer"), exported.getProp("finish")];
   const rejected = exported.getProp("rejected");
   onRejection = (...values) => vm.callFunction(rejected, vm.undefined, ...values).dispose();

@@ -1,11 +1,12 @@
 // The pool of sandbox workers. Each run has a worker to itself, so a run that loops for ever or is terminated affects
 // no other run. One caller can hold at most half of the workers, and one organization three quarters.
+
 import { availableParallelism } from "node:os";
 import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
-import type { Limits } from "../platform/limits.ts";
 import { workerPath } from "../platform/package.ts";
 import { createKeyedSemaphore, createSemaphore } from "../platform/semaphore.ts";
+import type { WorkerSettings } from "./protocol.ts";
 
 /** One run's exclusive use of a worker. */
 export interface Lease {
@@ -21,6 +22,7 @@ export interface RunOwner {
 }
 
 export interface Pool {
+  settings: WorkerSettings;
   lease(owner: RunOwner): Promise<Lease>;
   close(): Promise<void>;
 }
@@ -50,7 +52,8 @@ function measureLoad(): () => boolean {
   };
 }
 
-export function createPool(limits: Limits): Pool {
+export function createPool(settings: WorkerSettings): Pool {
+  const { limits } = settings;
   const idle: { worker: Worker; since: number }[] = [];
   const queue: { since: number; take(worker: Worker): void }[] = [];
   const allSlots = createSemaphore(limits.runWorkers);
@@ -61,7 +64,7 @@ export function createPool(limits: Limits): Pool {
 
   function spawn(): Worker {
     const worker = new Worker(workerPath("sandbox"), {
-      workerData: limits,
+      workerData: settings,
       env: {},
       execArgv: ["--disable-warning=ExperimentalWarning"],
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
@@ -103,6 +106,7 @@ export function createPool(limits: Limits): Pool {
   }, IDLE_MS / 2).unref();
 
   return {
+    settings,
     async lease({ orgId, callerKey }) {
       const releases = [await takeCallerSlot(`${orgId} ${callerKey}`), await takeOrgSlot(orgId), allSlots.release];
       await allSlots.acquire();

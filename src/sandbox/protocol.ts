@@ -1,6 +1,8 @@
 // The messages between the server and a sandbox worker, and the global names that sandboxed code sees. Values travel as
 // JSON text, so the two sides never share an object.
 
+import type { Limits } from "../platform/limits.ts";
+
 export interface Program {
   /** The body of an async function, or a module whose default export is called. */
   form: "body" | "module";
@@ -38,16 +40,15 @@ export function lineFromStack(stack: unknown): number | undefined {
   return line ? Number(line) : undefined;
 }
 
-/** The built-in integrations. Each name is both a kind of connection and a namespace that holds its methods. */
-export const BUILT_INS = ["sevdesk", "gmail", "googleads", "images"] as const;
-export type BuiltIn = (typeof BUILT_INS)[number];
+/** The global names through which sandboxed code makes calls. kinds/registry.ts supplies them. */
+export interface Globals {
+  names: string[];
+  /** The names whose members are callable, as in `gmail.search`. Under any other name come connections, as in `api.finance`. */
+  builtIns: string[];
+}
 
-export const isBuiltIn = (name: string | undefined): name is BuiltIn => BUILT_INS.some((each) => each === name);
-
-/** The namespace under which sandboxed code finds each custom kind of connection. */
-export const NAMESPACES = { api: "api", mcp: "mcp", postgres: "db", knowledge: "kb" } as const;
-
-export const ALL_NAMESPACES = [...Object.values(NAMESPACES), ...BUILT_INS];
-
-/** The global names through which sandboxed code makes calls. */
-export const GLOBALS = [...ALL_NAMESPACES, "functions", "organizations"];
+/** What a worker thread is started with. `globals` has the `names` of `Globals`. */
+export interface WorkerSettings {
+  limits: Limits;
+  globals: string[];
+}

@@ -83,7 +83,7 @@ export function openSandbox(pool: Pool, limits: Limits, owner: RunOwner): Sandbo
     try {
       const value = decode(message.json);
       if (message.type === "returned") frame.resolve(value);
-      else frame.reject(thrownError(value, frame.refusals, frame.name, limits));
+      else frame.reject(thrownError(value, frame.refusals, frame.name, pool.settings));
     } catch (error) {
       frame.reject(
         error instanceof CountersignError ? error : new CountersignError("code_failed", "The result is not JSON."),

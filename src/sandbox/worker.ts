@@ -1,11 +1,13 @@
 // The entry point of a worker thread, which serves one run at a time. Each frame has its own virtual machine, so code
 // cannot reach into a function that holds more operations than the code does. When a limit is exceeded, the worker
 // reports it and the server terminates the worker.
+
 import { parentPort, workerData } from "node:worker_threads";
 import { JSException } from "quickjs-wasi";
-import { type Limits, megabytes } from "../platform/limits.ts";
+import { megabytes } from "../platform/limits.ts";
 import { InvalidCode, load, unwrapProgram } from "./load.ts";
 import { createMachine, type Machine } from "./machine.ts";
+import type { WorkerSettings } from "./protocol.ts";
 import { type FromWorker, lineFromStack, type ToWorker, type WorkerLimit } from "./protocol.ts";
 
 interface Frame {
@@ -18,9 +20,9 @@ interface Frame {
 const MAX_LOG_CHARACTERS = 64 * 1024;
 const SPARE_MACHINES = 2;
 
-const limits: Limits = workerData;
+const { limits, globals }: WorkerSettings = workerData;
 const frames = new Map<number, Frame>();
-const spare: Machine[] = [await createMachine(limits)];
+const spare: Machine[] = [await createMachine(workerData)];
 let used = { calls: 0, logged: 0, unanswered: 0 };
 let hasExceeded = false;
 let lastOwnerKey: string | undefined;
@@ -99,11 +101,11 @@ async function handle(message: ToWorker) {
     if (message.frame === 1) used = { calls: 0, logged: 0, unanswered: 0 };
     if (message.ownerKey !== lastOwnerKey) for (const each of spare) each.wipe();
     lastOwnerKey = message.ownerKey;
-    const machine = spare.pop() ?? (await createMachine(limits));
+    const machine = spare.pop() ?? (await createMachine(workerData));
     const frame = { machine, unanswered: new Map(), ended: false };
     frames.set(message.frame, frame);
     forwardEvents(message.frame, frame);
-    const work = await unwrapProgram(message.program).then(
+    const work = await unwrapProgram(message.program, globals).then(
       (program) => () => machine.start(load(machine, program), message.input),
       (error) => () => {
         throw error;

@@ -5,12 +5,11 @@ import type { Connection } from "../catalog/connections.ts";
 import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
-import { integrations } from "../kinds/registry.ts";
+import type { BuiltIn } from "../kinds/registry.ts";
+import { BUILT_INS, connectorOf, integrations } from "../kinds/registry.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import type { Refusal } from "../platform/errors.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { BuiltIn } from "../sandbox/protocol.ts";
-import { isBuiltIn } from "../sandbox/protocol.ts";
 
 function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
   const integration = integrations[provider];
@@ -46,5 +45,9 @@ export const withEveryRouteGuard = ({ connectionsById }: Snapshot, egress: Egres
       .filter(({ live, test }) =>
         [live, test].some((endpoint) => endpoint && URL.parse(endpoint.address)?.origin === origin),
       )
-      .flatMap((connection) => (isBuiltIn(connection.kind) ? connection.kind : (findTiedProvider(connection) ?? []))),
+      .flatMap((connection) =>
+        BUILT_INS.filter(
+          (name) => integrations[name] === connectorOf(connection).integration || name === findTiedProvider(connection),
+        ),
+      ),
   );

@@ -3,10 +3,10 @@
 
 import { FUNCTIONS } from "../../catalog/grants.ts";
 import { type Area, areaSchema, type Configuration } from "../../configuration/schema.ts";
+import { GLOBALS, isBuiltIn } from "../../kinds/registry.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { checkScript } from "../../resources/scripts.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
-import { isBuiltIn } from "../../sandbox/protocol.ts";
 import { readSource } from "../../sandbox/source/read.ts";
 import type { Faults, Place } from "./faults.ts";
 import type { Wanted } from "./read.ts";
@@ -49,7 +49,7 @@ const resourceUses = (resources: Resources, place: Place, path: string): Use[] =
 function findUses(resource: Wanted[Area][number], builtIns: Map<string, string>): Use[] {
   const { place } = resource;
   if ("source" in resource)
-    return readSource(resource.source).named.flatMap(({ name, line = 1, sourceId }): Use[] => {
+    return readSource(resource.source, GLOBALS).named.flatMap(({ name, line = 1, sourceId }): Use[] => {
       const [space = "", ...rest] = name.split(".");
       // Code calls a built-in by its provider's namespace. If the connection is unclear here, the server checks the
       // call.

@@ -11,6 +11,11 @@ import { toAuthored } from "./to-authored.ts";
 
 /** The connector for HTTP APIs. */
 export const api: Connector<ApiCall, HttpRequest> = {
+  namespace: {
+    name: "api",
+    manual:
+      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. If paging is in a header, api.name.operation.page(input) gives { output, paging }, and paging.nextInput gets the next page.",
+  },
   credentialTypes: [
     "bearer",
     "basic",

@@ -47,6 +47,7 @@ const fillPlaceholders = (
 
 export function connectorForIntegration(
   integration: Integration,
+  name: string,
 ): Connector<{ method: string }, ToolRequest | PlannedRequest> {
   const { title, methods } = integration;
 
@@ -152,6 +153,10 @@ export function connectorForIntegration(
   };
 
   return {
+    namespace: {
+      name,
+      manual: `${integration.manual} In code, sourceId in the input picks among several connections.`,
+    },
     credentialTypes: integration.oauth ? ["oauth2_authorization_code", "bearer"] : ["bearer"],
     usesHttp: true,
     hasFixedOperations: true,

@@ -20,6 +20,10 @@ async function runTool(request: ToolRequest, { db, connectionId }: Target) {
 
 /** The connector for knowledge bases: documents in Countersign's own store, which agents search and read. */
 export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
+  namespace: {
+    name: "kb",
+    manual: "Knowledge bases. search gives ranked passages with their source, and getDocument the text.",
+  },
   credentialTypes: [],
   isInternal: true,
   hasFixedOperations: true,

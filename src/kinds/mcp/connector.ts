@@ -9,6 +9,11 @@ import { send } from "./send.ts";
 
 /** The connector for remote MCP servers, whose tools are the operations. */
 export const mcp: Connector<ToolCall, ToolRequest> = {
+  namespace: {
+    name: "mcp",
+    manual: "Tools of MCP servers. The output is the tool's structured content, or else its text.",
+    listVerb: "listTools",
+  },
   credentialTypes: [
     "bearer",
     "basic",

@@ -15,6 +15,11 @@ function driver() {
 
 /** The connector for PostgreSQL databases. */
 export const postgres: Connector<SqlCall, SqlRequest> = {
+  namespace: {
+    name: "db",
+    manual:
+      "Postgres statements. An input has each :name parameter, and the output is a list of rows. Exact numbers are strings.",
+  },
   credentialTypes: ["basic"],
   signsInAsRole: true,
   hasExactOutputs: true,

@@ -33,9 +33,8 @@ export function compileRowQuery<Value, Row>(...statement: Parameters<typeof comp
 const MAX_CACHED_ROWS = 1000;
 
 /**
- * Caches a query's results until the store changes. The query must not read the log or the runs, whose inserts do not
- * clear the cache. Any other change clears it, so the very next call still sees a revocation. Only the embedded store
- * is cached: PostgreSQL is always queried.
+ * Caches a query's results until one of the `CACHED_TABLES` in sqlite.ts changes, so the very next call still sees a
+ * revocation. The query must read no other table. Only the embedded store is cached: PostgreSQL is always queried.
  */
 export function cacheUntilChanged<Value, Row>(
   query: (db: Db, value: Value) => Promise<Row>,

@@ -5,7 +5,7 @@ import { CountersignError, messageOf } from "../errors.ts";
 import { logger } from "../logger.ts";
 import { parseExact } from "../numbers.ts";
 import { migrate, readSchemaName } from "./migrate.ts";
-import { sqliteDialect } from "./sqlite.ts";
+import { EmbeddedAdapter, sqliteDialect } from "./sqlite.ts";
 import type { Store, StoreLocation, Tables } from "./store.ts";
 
 async function postgresDialect(connectionString: string): Promise<Dialect> {
@@ -45,6 +45,8 @@ export async function openStore(
       plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
     });
     await (upgrade ? migrate(db, engine) : readSchemaName(db));
+    const { adapter } = db.getExecutor();
+    if (upgrade && adapter instanceof EmbeddedAdapter) adapter.startCountingChanges();
     return { engine, db, transaction: (work) => db.transaction().execute(work), close: () => db.destroy() };
   } catch (error) {
     const where = databaseUrl ? "at --database-url" : `in ${data}`;

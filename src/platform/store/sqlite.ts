@@ -23,23 +23,38 @@ function bindable(value: unknown): SQLInputValue {
  */
 const OUTSIDE_CHECK_MS = 5;
 
+/** The tables that `cacheUntilChanged` may read. A trigger on each tells the cache of every change. */
+const CACHED_TABLES = ["tokens", "users", "organizations"];
+
 /** Kysely's SQLite adapter, with a change counter that tells a cache when it is stale. */
 export class EmbeddedAdapter extends SqliteAdapter {
-  /**
-   * Counts this process's statements that could change a query's result. Inserts into the log and the runs are not
-   * counted.
-   */
+  /** Rises with each changed row of a cached table, each rollback, and each commit by another process. */
   changes = 0;
+  readonly #database: DatabaseSync;
+  #isCounting = false;
   readonly #dataVersion: StatementSync;
   #outside = { version: 0, until: 0 };
 
   constructor(database: DatabaseSync) {
     super();
+    this.#database = database;
     this.#dataVersion = database.prepare("pragma data_version");
   }
 
-  /** Returns a number that rises whenever this process or another one has changed the store. */
+  /** Call this once the schema is current. The triggers belong to this connection, and are not stored in the file. */
+  startCountingChanges(): void {
+    this.#database.function("count_change", () => ++this.changes);
+    for (const table of CACHED_TABLES)
+      for (const event of ["insert", "update", "delete"])
+        this.#database.exec(
+          `create temp trigger ${table}_${event} after ${event} on ${table} begin select count_change(); end`,
+        );
+    this.#isCounting = true;
+  }
+
+  /** Returns a number that rises whenever this process or another one has changed a cached table. */
   generation(): number {
+    if (!this.#isCounting) return ++this.changes;
     const now = performance.now();
     if (now > this.#outside.until) {
       const version = Number(this.#dataVersion.get()?.data_version);
@@ -55,10 +70,8 @@ export class EmbeddedAdapter extends SqliteAdapter {
 }
 
 const CHANGES_SCHEMA = /^(alter|drop) /;
-const CHANGES_NOTHING = /^(select |insert into "(log|runs)" )/;
 
-function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter): SqliteStatement {
-  const change = CHANGES_NOTHING.test(sql) ? 0 : 1;
+function prepare(database: DatabaseSync, sql: string): SqliteStatement {
   const statement = database.prepare(sql);
   const columns = statement.columns();
   const readers = columns.map(({ name, type }) => ({ name, decode: decoders[type?.toLowerCase() ?? ""] }));
@@ -71,18 +84,12 @@ function prepare(database: DatabaseSync, sql: string, adapter: EmbeddedAdapter):
     });
     return row;
   }
-  function all(parameters: readonly unknown[]) {
-    adapter.changes += change;
-    return statement.all(...parameters.map(bindable)).map(toRow);
-  }
+  const all = (parameters: readonly unknown[]) => statement.all(...parameters.map(bindable)).map(toRow);
   return {
     reader: columns.length > 0,
     all,
     iterate: (parameters) => all(parameters).values(),
-    run(parameters) {
-      adapter.changes += change;
-      return statement.run(...parameters.map(bindable));
-    },
+    run: (parameters) => statement.run(...parameters.map(bindable)),
   };
 }
 
@@ -100,7 +107,7 @@ export function sqliteDialect(file: string): Dialect {
       prepare(sql: string) {
         // A cached statement remembers its columns, which a change of the schema may alter.
         if (statements.size >= CACHED_STATEMENTS || CHANGES_SCHEMA.test(sql)) statements.clear();
-        const statement = statements.get(sql) ?? prepare(database, sql, adapter);
+        const statement = statements.get(sql) ?? prepare(database, sql);
         statements.set(sql, statement);
         return statement;
       },

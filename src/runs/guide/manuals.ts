@@ -1,6 +1,6 @@
 // The fixed text that `guide` gives to every caller.
-import { integrations } from "../../kinds/registry.ts";
-import { mapValues } from "../../platform/json.ts";
+import type { Connector } from "../../kinds/connector.ts";
+import { integrations, NAMESPACES } from "../../kinds/registry.ts";
 
 export const HOW_TO_WORK = `Countersign sits between you and an organization's systems, and holds their logins.
 - Work by giving \`run\` the body of an async TypeScript function, and return only what you need: \`const invoice = await api.finance.getInvoice({ id: "INV-4471" }); return invoice.total;\` Calls may run in parallel. There is no network, file system, timer, import or locale formatting.
@@ -18,19 +18,11 @@ export const ROUTE_RULE = `- Follow the organization's AGENTS.md on which connec
 - Read through a custom connection only while the built-in lacks that read or is unavailable, and tell your user which method was missing.
 - Some steps are left to a person. Prepare what you can, such as a draft, and then say that it is ready.`;
 
-const listingHelp = (namespace: string, verb = "listOperations") =>
-  `${namespace}.listSources() lists these connections in all your organizations, and ${namespace}.${verb}({ sourceId }) its operations.`;
+const manualOf = ({ name, manual, listVerb = "listOperations" }: Connector["namespace"]) =>
+  `${manual} ${name}.listSources() lists these connections in all your organizations, and ${name}.${listVerb}({ sourceId }) its operations.`;
 
 export const MANUALS: Record<string, string> = {
-  ...mapValues(
-    integrations,
-    ({ manual }, name) =>
-      `${manual} In code, sourceId in the input picks among several connections. ${listingHelp(name)}`,
-  ),
-  api: `HTTP APIs. An input has each parameter under its name, and the request body under \`body\`. An integer beyond 2^53 is a string of its digits. If paging is in a header, api.name.operation.page(input) gives { output, paging }, and paging.nextInput gets the next page. ${listingHelp("api")}`,
-  db: `Postgres statements. An input has each :name parameter, and the output is a list of rows. Exact numbers are strings. ${listingHelp("db")}`,
-  mcp: `Tools of MCP servers. The output is the tool's structured content, or else its text. ${listingHelp("mcp", "listTools")}`,
-  kb: `Knowledge bases. search gives ranked passages with their source, and getDocument the text. ${listingHelp("kb")}`,
+  ...Object.fromEntries(NAMESPACES.map((namespace) => [namespace.name, manualOf(namespace)])),
   functions: "Saved, tested code. A function may call operations that you do not hold yourself.",
   organizations:
     "organizations.list() gives { id, name, role }[]. organizations.listConnections({ organizationId }) gives each connection's namespace, status and statusReason, accessLevel, confirmation per class and pageUrl. A run belongs to one organization, and cannot call another's connections.",

@@ -1,8 +1,9 @@
 // Finds the operations and functions that a source names. A function holds exactly these, so it holds nothing that it
 // reaches by a computed name.
+
 import traverse, { type NodePath } from "@babel/traverse";
 import type { File } from "@babel/types";
-import { GLOBALS, isBuiltIn } from "../protocol.ts";
+import type { Globals } from "../protocol.ts";
 import type { SourceNote } from "./notes.ts";
 import { staticKey } from "./syntax.ts";
 
@@ -19,10 +20,10 @@ export interface Named {
 
 const lineOf = ({ node }: NodePath) => node.loc?.start.line;
 
-const isComplete = ([first, second, third]: string[]) =>
+const isComplete = ([first = "", second, third]: string[], { builtIns }: Globals) =>
   third !== undefined ||
   first === "organizations" ||
-  (second !== undefined && (first === "functions" || isBuiltIn(first) || /^list[A-Z]/.test(second)));
+  (second !== undefined && (first === "functions" || builtIns.includes(first) || /^list[A-Z]/.test(second)));
 
 type Found = Named | SourceNote;
 
@@ -44,33 +45,36 @@ function computedNameWarning(at: NodePath, parts: string[]): Found[] {
 }
 
 /** Follows a partial name into the variable or destructuring pattern that it is assigned to. */
-function followBinding(target: NodePath, parts: string[]): Found[] {
-  if (isComplete(parts)) return completeName(target, parts);
+function followBinding(target: NodePath, parts: string[], globals: Globals): Found[] {
+  if (isComplete(parts, globals)) return completeName(target, parts);
   const binding = target.isIdentifier() ? target.scope.getBinding(target.node.name) : undefined;
-  if (binding?.constant) return binding.referencePaths.flatMap((use) => followName(use, parts));
+  if (binding?.constant) return binding.referencePaths.flatMap((use) => followName(use, parts, globals));
   if (!target.isObjectPattern()) return computedNameWarning(target, parts);
   return target.get("properties").flatMap((property) => {
     const key = property.isObjectProperty() ? staticKey(property.node.key, property.node.computed) : undefined;
     return key !== undefined && property.isObjectProperty()
-      ? followBinding(property.get("value"), [...parts, key])
+      ? followBinding(property.get("value"), [...parts, key], globals)
       : computedNameWarning(property, parts);
   });
 }
 
 /** Follows a partial name such as `api.finance` outwards through member accesses, until the name is complete. */
-function followName(at: NodePath, parts: string[]): Found[] {
+function followName(at: NodePath, parts: string[], globals: Globals): Found[] {
   const { parentPath: parent, parent: node } = at;
-  if (isComplete(parts)) return completeName(at, parts);
+  if (isComplete(parts, globals)) return completeName(at, parts);
   if (!parent || node.type === "TSTypeQuery" || node.type === "TSQualifiedName") return [];
-  if (node.type === "TSAsExpression" || node.type === "TSNonNullExpression") return followName(parent, parts);
-  if (parent.isVariableDeclarator()) return followBinding(parent.get("id"), parts);
+  if (node.type === "TSAsExpression" || node.type === "TSNonNullExpression") return followName(parent, parts, globals);
+  if (parent.isVariableDeclarator()) return followBinding(parent.get("id"), parts, globals);
   const isMember = node.type === "MemberExpression" || node.type === "OptionalMemberExpression";
   const key = isMember && node.object === at.node ? staticKey(node.property, node.computed) : undefined;
-  return key === undefined ? computedNameWarning(at, parts) : followName(parent, [...parts, key]);
+  return key === undefined ? computedNameWarning(at, parts) : followName(parent, [...parts, key], globals);
 }
 
 /** Returns the calls that a source names, warnings about computed names, and errors for unsupported syntax. */
-export function findCalls(file: File): { named: Named[]; computed: SourceNote[]; refused: SourceNote[] } {
+export function findCalls(
+  file: File,
+  globals: Globals,
+): { named: Named[]; computed: SourceNote[]; refused: SourceNote[] } {
   const found: Found[] = [];
   const refused: SourceNote[] = [];
   const refuse = (message: string) => (at: NodePath) => void refused.push({ message, line: lineOf(at) });
@@ -78,7 +82,7 @@ export function findCalls(file: File): { named: Named[]; computed: SourceNote[];
   traverse(file, {
     ReferencedIdentifier(at) {
       const { name } = at.node;
-      if (GLOBALS.includes(name) && !at.scope.getBinding(name)) found.push(...followName(at, [name]));
+      if (globals.names.includes(name) && !at.scope.getBinding(name)) found.push(...followName(at, [name], globals));
     },
     ImportDeclaration: noImport,
     ImportExpression: noImport,

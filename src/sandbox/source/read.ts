@@ -1,5 +1,6 @@
 import { parse } from "@babel/parser";
 import { asObject } from "../../platform/json.ts";
+import type { Globals } from "../protocol.ts";
 import { findCalls } from "./calls.ts";
 import { describeEntry } from "./entry.ts";
 import { sourceError } from "./notes.ts";
@@ -8,10 +9,10 @@ import { sourceError } from "./notes.ts";
  * Returns a function's description, input schema and calls, without running it. Throws if the source is invalid. This
  * module loads the parser, so import it on first use.
  */
-export function readSource(source: string) {
+export function readSource(source: string, globals: Globals) {
   try {
     const file = parse(source, { sourceType: "module", plugins: ["typescript"] });
-    const [{ named, computed, refused }, entry] = [findCalls(file), describeEntry(file)];
+    const [{ named, computed, refused }, entry] = [findCalls(file, globals), describeEntry(file)];
     if (refused.length > 0) throw sourceError(refused);
     if (!entry) throw sourceError([{ message: "A function needs `export default async function (input) { … }`." }]);
     return { ...entry, named, computed };

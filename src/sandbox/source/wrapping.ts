@@ -2,7 +2,7 @@
 // or an immediately invoked function. Run as a body, such code would do nothing, or lose its result or its error, and
 // still succeed. This file rewrites it into a body that runs it, with the same line numbers, or says why it cannot run.
 import type { Node, Statement } from "@babel/types";
-import { ENTRY, GLOBALS } from "../protocol.ts";
+import { ENTRY } from "../protocol.ts";
 import { tryParse } from "./syntax.ts";
 import {
   type CallChain,
@@ -79,9 +79,9 @@ const entryEdits = ({ whole, call, errorHandlers }: CallChain): Edit[] => [
 ];
 
 /** Finds the function that the code is meant to run, and returns a body that calls it and returns its result. */
-function addEntryCall(source: string, statements: Statement[], main: string): Unwrapped {
+function addEntryCall(source: string, statements: Statement[], main: string, globals: string[]): Unwrapped {
   const functions = declaredFunctions(statements);
-  const operations = [...GLOBALS, ...findAliases(statements, GLOBALS)];
+  const operations = [...globals, ...findAliases(statements, globals)];
   const executable = statements.filter((statement) => !onlyDeclares(statement));
   const withCalls = executable.filter((statement) => mentions(statement, [...operations, ...functions.keys()]));
   const returns = executable.some(containsReturn);
@@ -126,12 +126,12 @@ function addEntryCall(source: string, statements: Statement[], main: string): Un
 const QUOTED = /^\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\]|\\.)*`)\s*;?\s*$/s;
 
 /** Rewrites code as a function's body, or returns the problem that keeps it from running. */
-export function unwrap(code: string): Unwrapped {
+export function unwrap(code: string, globals: string[]): Unwrapped {
   if (QUOTED.test(code)) return { problem: "The code is one quoted text. Send it without the quotes.", line: 1 };
   const source = code.replace(NAMELESS_AT_START, `$& ${UNNAMED}`);
   const original = parseStatements(source);
   if (!original) return { body: source };
   const { text, main } = removeExports(source, original);
   const statements = text === source ? original : parseStatements(text);
-  return statements ? addEntryCall(text, statements, main) : { body: text };
+  return statements ? addEntryCall(text, statements, main, globals) : { body: text };
 }

@@ -1,6 +1,6 @@
 // Models the calls that leave the sandbox: calls of operations, of other functions and of listings.
 import { isDeepStrictEqual } from "node:util";
-import { isBuiltIn, NAMESPACES } from "../../../sandbox/protocol.ts";
+import { isBuiltIn, NAMESPACES } from "../../../kinds/registry.ts";
 import { functionCallAt } from "../lineage.ts";
 import { COMPUTED_KEY } from "../paths.ts";
 import { readIndexes } from "../recorder.ts";
@@ -11,7 +11,7 @@ import { makeObject } from "../values/objects.ts";
 import { serialize } from "../values/serialize.ts";
 import { allArguments, argumentAt, exactly, untracked } from "../values/value.ts";
 
-const CUSTOM_NAMESPACES: string[] = Object.values(NAMESPACES);
+const CUSTOM_NAMESPACES = NAMESPACES.map(({ name }) => name).filter((name) => !isBuiltIn(name));
 
 /**
  * Returns the reference for a chain of names: "finance.list" for `api.finance.list.page`, and "gmail:search" for
