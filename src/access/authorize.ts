@@ -1,27 +1,22 @@
 // The one function that says whether a call may go ahead. It is asked when the call is made, and asked again about a
 // waiting write: after every change of configuration, at approval, at sending, and when a person asks for approval again.
 
-import type { TargetFingerprint } from "../catalog/fingerprint.ts";
-import { changedSinceSeen, whyTargetChanged } from "../catalog/fingerprint.ts";
+import { changedSinceSeen, type TargetFingerprint, whyTargetChanged } from "../catalog/fingerprint.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Answers } from "../log/entry-schema.ts";
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError, invalidInput } from "../platform/errors.ts";
+import { CountersignError, invalidInput, type Refusal } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { GivenInput } from "../validation/control-inputs.ts";
 import { answersAfter, answersFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyPersonIsNeeded, whyReadOnly } from "./enabled.ts";
-import type { Offer } from "./offered.ts";
-import { allowsTerms, findOffers, grantFor, notOfferedError } from "./offered.ts";
-import type { Prepared } from "./prepare.ts";
-import { prepare } from "./prepare.ts";
+import { allowsTerms, findOffers, grantFor, notOfferedError, type Offer } from "./offered.ts";
+import { type Prepared, prepare } from "./prepare.ts";
 import { rulesFor } from "./purposes.ts";
-import type { RouteNote } from "./route-rule.ts";
-import { applyRouteRule } from "./route-rule.ts";
+import { applyRouteRule, type RouteNote } from "./route-rule.ts";
 import { chooseOffer } from "./terms.ts";
 
 interface Asking {

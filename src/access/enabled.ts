@@ -10,8 +10,7 @@ import { pauseRefusal } from "../identity/pause.ts";
 import { personRequired } from "../identity/principal.ts";
 import type { Connector } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
 import { rulesFor } from "./purposes.ts";
 

@@ -1,18 +1,15 @@
 // The second question: is the operation offered to this caller? It is if every link from the caller to the operation holds
 // the next link in its live version: the agent (or its script's stage) holds a function, which holds the operation.
 
-import type { Grant } from "../catalog/grants.ts";
-import { digestOfTerms, functionGrant, grantKey } from "../catalog/grants.ts";
+import { digestOfTerms, functionGrant, type Grant, grantKey } from "../catalog/grants.ts";
 import { heldBy } from "../catalog/holders.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { hasAccessEnded } from "../identity/access-ends.ts";
 import type { Actor } from "../identity/principal.ts";
 import { may } from "../identity/roles.ts";
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
-import type { Caller } from "./caller.ts";
-import { holderOf } from "./caller.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
+import { type Caller, holderOf } from "./caller.ts";
 import { rulesFor } from "./purposes.ts";
 
 export const notOfferedError = (message: string) =>

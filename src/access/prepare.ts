@@ -1,9 +1,7 @@
 import type { Connection } from "../catalog/connections.ts";
-import type { TargetFingerprint } from "../catalog/fingerprint.ts";
-import { takeFingerprint } from "../catalog/fingerprint.ts";
+import { type TargetFingerprint, takeFingerprint } from "../catalog/fingerprint.ts";
 import type { Operation } from "../catalog/operations.ts";
-import type { ResolvedConnection } from "../catalog/resolve.ts";
-import { resolveConnection } from "../catalog/resolve.ts";
+import { type ResolvedConnection, resolveConnection } from "../catalog/resolve.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";

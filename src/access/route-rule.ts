@@ -5,8 +5,7 @@ import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } f
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
-import type { BuiltIn } from "../kinds/registry.ts";
-import { connectorOf, integrations } from "../kinds/registry.ts";
+import { type BuiltIn, connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Prepared } from "./prepare.ts";
 

@@ -1,14 +1,11 @@
 // A grant's terms can fix arguments (`fixed`) and restrict the input with a JSON Schema (`narrow`). A caller that gives a
 // fixed argument another value is refused, never corrected.
 
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { asObject, digestOf, isObject, mapValues } from "../platform/json.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
+import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
 import { compileNarrowing } from "../validation/narrowing.ts";
 import { findCaseMismatch } from "../validation/other-case.ts";
-import type { Offer } from "./offered.ts";
-import { notOfferedError } from "./offered.ts";
+import { notOfferedError, type Offer } from "./offered.ts";
 
 /** Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer. */
 export function chooseOffer(

@@ -1,5 +1,4 @@
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
 import type { Endpoint } from "./endpoints.ts";
 import type { Operation } from "./operations.ts";
 

@@ -3,8 +3,7 @@
 
 import type { Integration } from "../kinds/builtins/integration.ts";
 import { matchRoute, type Route } from "../kinds/builtins/routes.ts";
-import type { BuiltIn } from "../kinds/registry.ts";
-import { BUILT_INS, connectorOf, integrations } from "../kinds/registry.ts";
+import { BUILT_INS, type BuiltIn, connectorOf, integrations } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Connection } from "./connections.ts";
 import type { Operation } from "./operations.ts";

@@ -1,8 +1,7 @@
 import type { Db } from "../platform/store/store.ts";
 import type { Connection } from "./connections.ts";
 import { grantKey } from "./grants.ts";
-import type { Operation } from "./operations.ts";
-import { findOperation } from "./operations.ts";
+import { findOperation, type Operation } from "./operations.ts";
 import { withProviderMarks } from "./providers.ts";
 import type { Snapshot } from "./snapshot.ts";
 

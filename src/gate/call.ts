@@ -1,6 +1,5 @@
 // The one path that every call of an operation takes. However a call ends, it is in the log before it is answered.
-import type { Allowed, Decision, NewCall } from "../access/authorize.ts";
-import { authorize } from "../access/authorize.ts";
+import { type Allowed, authorize, type Decision, type NewCall } from "../access/authorize.ts";
 import type { Purpose } from "../access/caller.ts";
 import { rulesFor } from "../access/purposes.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";

@@ -1,6 +1,13 @@
 import { z } from "zod";
-import type { Resource } from "../catalog/resources.ts";
-import { discardDraft, draftOf, editBaseVersion, findResource, getVersion, saveVersion } from "../catalog/resources.ts";
+import {
+  discardDraft,
+  draftOf,
+  editBaseVersion,
+  findResource,
+  getVersion,
+  type Resource,
+  saveVersion,
+} from "../catalog/resources.ts";
 import { type Body, type ResourceKind, testSchema } from "../catalog/versions.ts";
 import type { Actor } from "../identity/principal.ts";
 import { checkAtSave } from "../impact/save-check.ts";

@@ -4,8 +4,7 @@ import { z } from "zod";
 import { CountersignError } from "../platform/errors.ts";
 import type { Limits } from "../platform/limits.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import type { WorkerSettings } from "./protocol.ts";
-import { lineFromStack, type WorkerLimit } from "./protocol.ts";
+import { lineFromStack, type WorkerLimit, type WorkerSettings } from "./protocol.ts";
 
 const MAX_MESSAGE_LENGTH = 2000;
 

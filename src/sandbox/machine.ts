@@ -9,8 +9,7 @@ import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
 import { megabytes } from "../platform/limits.ts";
 import { guest } from "./guest.ts";
 import { watchPromises } from "./guest-promises.ts";
-import type { WorkerSettings } from "./protocol.ts";
-import { FILE_NAME, type Program } from "./protocol.ts";
+import { FILE_NAME, type Program, type WorkerSettings } from "./protocol.ts";
 
 /** Receives a running program's calls, its console output and its result. */
 export interface Listener {

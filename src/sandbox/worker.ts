@@ -7,8 +7,7 @@ import { JSException } from "quickjs-wasi";
 import { megabytes } from "../platform/limits.ts";
 import { InvalidCode, load, unwrapProgram } from "./load.ts";
 import { createMachine, type Machine } from "./machine.ts";
-import type { WorkerSettings } from "./protocol.ts";
-import { type FromWorker, lineFromStack, type ToWorker, type WorkerLimit } from "./protocol.ts";
+import { type FromWorker, lineFromStack, type ToWorker, type WorkerLimit, type WorkerSettings } from "./protocol.ts";
 
 interface Frame {
   machine: Machine;

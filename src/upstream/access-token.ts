@@ -6,12 +6,10 @@ import type { Login } from "../catalog/logins.ts";
 import type { OAuthCredential } from "../kinds/credential.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Limits } from "../platform/limits.ts";
-import { secondsFromNow } from "../platform/limits.ts";
+import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { requestTokens, signInNeeded } from "./oauth/client.ts";
 import type { UpstreamServices } from "./services.ts";
-import type { SignedIn, StoredSignIn } from "./stored-tokens.ts";
-import { endLease, readTokens, takeLease } from "./stored-tokens.ts";
+import { endLease, readTokens, type SignedIn, type StoredSignIn, takeLease } from "./stored-tokens.ts";
 
 interface OAuthLogin {
   login: Login;

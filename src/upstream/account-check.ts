@@ -1,12 +1,10 @@
 // A wrong account returns valid data. So after a new address or credential, the pinned read runs before any other call,
 // and a different answer stops the connection until a person accepts it.
 import type { AccountCheck, Connection } from "../catalog/connections.ts";
-import type { Login } from "../catalog/logins.ts";
-import { findLogin, updateLogin } from "../catalog/logins.ts";
+import { findLogin, type Login, updateLogin } from "../catalog/logins.ts";
 import { resolveConnection } from "../catalog/resolve.ts";
 import { whileLocked } from "../identity/organizations.ts";
-import type { Actor } from "../identity/principal.ts";
-import { SYSTEM } from "../identity/principal.ts";
+import { type Actor, SYSTEM } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { changeLogger } from "../log/changes.ts";
 import { digestOf, valueAt } from "../platform/json.ts";

@@ -1,10 +1,8 @@
 // Asks a system which operations it offers.
 
 import type { Connection } from "../catalog/connections.ts";
-import type { Sign } from "../catalog/health.ts";
-import { signOfError } from "../catalog/health.ts";
-import type { ResolvedConnection } from "../catalog/resolve.ts";
-import { resolveConnection } from "../catalog/resolve.ts";
+import { type Sign, signOfError } from "../catalog/health.ts";
+import { type ResolvedConnection, resolveConnection } from "../catalog/resolve.ts";
 import type { Actor } from "../identity/principal.ts";
 import type { DescriptionSource, Listing } from "../kinds/definition.ts";
 import { connectorOf } from "../kinds/registry.ts";

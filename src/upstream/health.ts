@@ -1,9 +1,7 @@
 // Stores what calls show about a login's health. A call that shows nothing new writes nothing. Each change raises the
 // organization's revision, so the changes of a system that keeps going up and down are stored at a slower pace.
-import type { Health, Sign } from "../catalog/health.ts";
-import { healthAfter, isSameHealth, signOfError } from "../catalog/health.ts";
-import type { Login } from "../catalog/logins.ts";
-import { findLogin, updateLogin } from "../catalog/logins.ts";
+import { type Health, healthAfter, isSameHealth, type Sign, signOfError } from "../catalog/health.ts";
+import { findLogin, type Login, updateLogin } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";

@@ -5,11 +5,9 @@ import type { Connection } from "../catalog/connections.ts";
 import { classifyRoute, findTiedProvider, isOtherProvider, leftToPersonError } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { matchRoute } from "../kinds/builtins/routes.ts";
-import type { BuiltIn } from "../kinds/registry.ts";
-import { BUILT_INS, connectorOf, integrations } from "../kinds/registry.ts";
+import { BUILT_INS, type BuiltIn, connectorOf, integrations } from "../kinds/registry.ts";
 import type { Egress } from "../platform/egress/egress.ts";
-import type { Refusal } from "../platform/errors.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
 
 function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
   const integration = integrations[provider];

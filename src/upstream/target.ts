@@ -1,7 +1,6 @@
 // The only place where a login's secrets are decrypted for use. They stay in memory as long as the login's snapshot does.
 
-import type { Login, LoginSecrets } from "../catalog/logins.ts";
-import { decryptLogin } from "../catalog/logins.ts";
+import { decryptLogin, type Login, type LoginSecrets } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { findFile, insertFile } from "../files/files.ts";
 import { basicToken, isOAuth } from "../kinds/credential.ts";
@@ -11,8 +10,7 @@ import type { Target } from "../kinds/target.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import type { Redactor } from "../platform/redaction.ts";
-import { createRedactor, isDistinctive } from "../platform/redaction.ts";
+import { createRedactor, isDistinctive, type Redactor } from "../platform/redaction.ts";
 import { currentTokens } from "./access-token.ts";
 import { withRouteGuard } from "./route-guard.ts";
 import type { UpstreamServices } from "./services.ts";

@@ -4,8 +4,7 @@
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { whileLocked } from "../identity/organizations.ts";
 import type { Actor } from "../identity/principal.ts";
-import type { LogChange } from "../log/changes.ts";
-import { changeLogger } from "../log/changes.ts";
+import { changeLogger, type LogChange } from "../log/changes.ts";
 import type { Db } from "../platform/store/store.ts";
 import { recheckWaitingWrites } from "./recheck.ts";
 import type { WriteServices } from "./services.ts";

@@ -1,15 +1,13 @@
 // Calling a write sends nothing: it stores the exact request for a person to decide on. An idempotency key (the API's
 // `operationId`) names one write on its connection, forever.
-import type { Caller } from "../access/caller.ts";
-import { holderOf } from "../access/caller.ts";
+import { type Caller, holderOf } from "../access/caller.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import { appendEntries } from "../log/entries.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
-import type { JsonObject } from "../platform/json.ts";
-import { digestOf } from "../platform/json.ts";
+import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { fieldsToApprove } from "./fields.ts";
@@ -18,8 +16,7 @@ import { earlierUnsentMessage, findEarlierUnsent, recordRepeatInRun } from "./or
 import { decideByPolicy } from "./policy.ts";
 import { cancellationReason } from "./recheck.ts";
 import { dispatch } from "./send/dispatch.ts";
-import type { Locked, WriteServices } from "./services.ts";
-import { underLock } from "./services.ts";
+import { type Locked, underLock, type WriteServices } from "./services.ts";
 import { insertPending, moveWrite, setWaitingReason } from "./states.ts";
 import { keyedDigest } from "./store/contents.ts";
 import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";

@@ -3,8 +3,7 @@
 
 import type { Db } from "../platform/store/store.ts";
 import { HEAD_COLUMNS, type WriteHead } from "./store/queries.ts";
-import type { Status } from "./write.ts";
-import { UNDER_WAY } from "./write.ts";
+import { type Status, UNDER_WAY } from "./write.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {

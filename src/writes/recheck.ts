@@ -6,8 +6,7 @@ import { whyConnectionIsBlocked } from "../access/enabled.ts";
 import { whyCallerIsBarred } from "../access/offered.ts";
 import { rulesFor } from "../access/purposes.ts";
 import { findTiedProvider } from "../catalog/providers.ts";
-import type { Snapshot } from "../catalog/snapshot.ts";
-import { createSnapshots, referenceOf } from "../catalog/snapshot.ts";
+import { createSnapshots, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
 import { hasActiveToken } from "../identity/actors.ts";
 import type { Refusal } from "../platform/errors.ts";
@@ -16,8 +15,7 @@ import { whyPolicyLapsed } from "./policy.ts";
 import type { Locked, WriteServices } from "./services.ts";
 import { moveWrite } from "./states.ts";
 import { openContents } from "./store/contents.ts";
-import type { WriteHead } from "./store/queries.ts";
-import { findWrite, waitingWrites } from "./store/queries.ts";
+import { findWrite, type WriteHead, waitingWrites } from "./store/queries.ts";
 
 type Rechecked = Pick<WriteHead, "id" | "caller" | "connectionId" | "operationName" | "target">;
 

@@ -3,18 +3,15 @@
 
 import { authorize } from "../access/authorize.ts";
 import { whyConnectionIsBlocked } from "../access/enabled.ts";
-import type { Person } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import { actorOf, type Person } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
-import type { Decider } from "./decide/deciders.ts";
-import { getWriteToDecide } from "./decide/deciders.ts";
+import { type Decider, getWriteToDecide } from "./decide/deciders.ts";
 import { fieldsToApprove } from "./fields.ts";
 import { runGuard } from "./guard.ts";
 import { cancellationReason, loadFacts } from "./recheck.ts";
-import type { Locked, WriteServices } from "./services.ts";
-import { underLock } from "./services.ts";
+import { type Locked, underLock, type WriteServices } from "./services.ts";
 import { moveWrite } from "./states.ts";
 import { sealResult } from "./store/attempts.ts";
 import { contentsErased, openContents } from "./store/contents.ts";

@@ -1,10 +1,8 @@
 import { actorOf } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Decider } from "./decide/deciders.ts";
-import { getWriteToDecide } from "./decide/deciders.ts";
+import { type Decider, getWriteToDecide } from "./decide/deciders.ts";
 import { recordWriteAsEvidence } from "./send/evidence.ts";
-import type { WriteServices } from "./services.ts";
-import { underLock } from "./services.ts";
+import { underLock, type WriteServices } from "./services.ts";
 import { moveWrite } from "./states.ts";
 import { sealResult } from "./store/attempts.ts";
 import { signedBy } from "./write.ts";

@@ -2,14 +2,11 @@
 // A write that is still `sending` becomes unknown, and is never sent again. An ended write loses its stored response.
 
 import type { Job } from "../platform/jobs/jobs.ts";
-import type { SendQueues } from "./send/dispatch.ts";
-import { dispatch, logDispatchError } from "./send/dispatch.ts";
+import { dispatch, logDispatchError, type SendQueues } from "./send/dispatch.ts";
 import { RECONCILE_JOB } from "./send/reconcile.ts";
-import type { Locked, WriteServices } from "./services.ts";
-import { underLock } from "./services.ts";
+import { type Locked, underLock, type WriteServices } from "./services.ts";
 import { endLeases, eraseResult, moveWrite, SWEEP_JOB } from "./states.ts";
-import type { WriteHead } from "./store/queries.ts";
-import { dueWrites, getWrite } from "./store/queries.ts";
+import { dueWrites, getWrite, type WriteHead } from "./store/queries.ts";
 
 /** Expires a pending write, or marks a sending one unknown, if its deadline has passed. Returns whether it had. */
 export async function expireIfDue(locked: Locked, write: WriteHead): Promise<boolean> {

@@ -5,8 +5,7 @@ import { whyConnectionIsBlocked } from "../access/enabled.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { callerKeyOf } from "../identity/actors.ts";
-import type { Person, Principal } from "../identity/principal.ts";
-import { actorOf } from "../identity/principal.ts";
+import { actorOf, type Person, type Principal } from "../identity/principal.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { whyCannotApprove, whyCannotDecide } from "./decide/deciders.ts";
@@ -16,8 +15,7 @@ import { listDuplicates, repeatedAmong } from "./repeats/duplicates.ts";
 import { whyRecordIsUnsettled } from "./repeats/risk.ts";
 import type { WriteServices } from "./services.ts";
 import type { WriteScope } from "./store/queries.ts";
-import type { Status, Write } from "./write.ts";
-import { statusSchema } from "./write.ts";
+import { type Status, statusSchema, type Write } from "./write.ts";
 
 export const writeSchema = receiptSchema.extend({
   identicalTo: z

@@ -2,8 +2,18 @@
 // starts further queries in the functions that the resource calls.
 import { type Chain, concatChains } from "./chain.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
-import type { AccessPath, Alias, Lineage, Location, ObjectNode, Use, ValueGraph, ValueNode } from "./lineage.ts";
-import { failsOnNull, functionCallAt } from "./lineage.ts";
+import {
+  type AccessPath,
+  type Alias,
+  failsOnNull,
+  functionCallAt,
+  type Lineage,
+  type Location,
+  type ObjectNode,
+  type Use,
+  type ValueGraph,
+  type ValueNode,
+} from "./lineage.ts";
 import type { Absence, FindAbsence } from "./outputs.ts";
 import {
   ANY_KEY,

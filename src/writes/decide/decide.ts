@@ -3,14 +3,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { grantKey } from "../../catalog/grants.ts";
 import { updateOperation } from "../../catalog/operations.ts";
-import type { Snapshots } from "../../catalog/snapshot.ts";
-import { referenceOf } from "../../catalog/snapshot.ts";
+import { referenceOf, type Snapshots } from "../../catalog/snapshot.ts";
 import { lockOrganization } from "../../identity/organizations.ts";
-import type { Person } from "../../identity/principal.ts";
-import { actorOf } from "../../identity/principal.ts";
+import { actorOf, type Person } from "../../identity/principal.ts";
 import { changeLogger } from "../../log/changes.ts";
-import type { Refusal } from "../../platform/errors.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { checkAccount, isAccountCheckDue } from "../../upstream/account-check.ts";
@@ -21,16 +18,12 @@ import { recheck, recheckWaitingWrites } from "../recheck.ts";
 import { listDuplicates, repeatedAmong, repeatRequired } from "../repeats/duplicates.ts";
 import { whyRecordIsUnsettled } from "../repeats/risk.ts";
 import { dispatch } from "../send/dispatch.ts";
-import type { Locked, WriteServices } from "../services.ts";
-import { underLock } from "../services.ts";
+import { type Locked, underLock, type WriteServices } from "../services.ts";
 import { canMove, HANDOVER_SECONDS, moveWrite } from "../states.ts";
-import type { WriteHead } from "../store/queries.ts";
-import { findHeads, findWrite, getWrite, noSuchWrite } from "../store/queries.ts";
+import { findHeads, findWrite, getWrite, noSuchWrite, type WriteHead } from "../store/queries.ts";
 import { expireIfDue } from "../sweep.ts";
-import type { PersonDecision, Status, Write } from "../write.ts";
-import { signedBy, UNDER_WAY } from "../write.ts";
-import type { Decider } from "./deciders.ts";
-import { whyCannotApprove, whyCannotDecide } from "./deciders.ts";
+import { type PersonDecision, type Status, signedBy, UNDER_WAY, type Write } from "../write.ts";
+import { type Decider, whyCannotApprove, whyCannotDecide } from "./deciders.ts";
 
 const POLL_MS = 100;
 

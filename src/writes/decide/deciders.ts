@@ -3,13 +3,11 @@
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Person } from "../../identity/principal.ts";
 import { isFresh } from "../../identity/sessions.ts";
-import type { Refusal } from "../../platform/errors.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { currentMarks } from "../policy.ts";
 import type { Locked } from "../services.ts";
-import type { WriteHead } from "../store/queries.ts";
-import { getWrite } from "../store/queries.ts";
+import { getWrite, type WriteHead } from "../store/queries.ts";
 import type { Write } from "../write.ts";
 
 /** A signed-in person, acting in one organization. */

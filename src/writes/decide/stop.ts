@@ -1,10 +1,8 @@
 import { actorOf } from "../../identity/principal.ts";
-import type { WriteServices } from "../services.ts";
-import { underLock } from "../services.ts";
+import { underLock, type WriteServices } from "../services.ts";
 import { moveWrite } from "../states.ts";
 import { findHeads } from "../store/queries.ts";
-import type { Decider } from "./deciders.ts";
-import { whyCannotDecide } from "./deciders.ts";
+import { type Decider, whyCannotDecide } from "./deciders.ts";
 
 /** Returns approved writes that have not been sent yet to `pending`. Returns the ids of the writes that it stopped. */
 export function stopSending(

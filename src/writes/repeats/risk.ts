@@ -3,8 +3,7 @@
 import { rulesFor } from "../../access/purposes.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { connectorOf } from "../../kinds/registry.ts";
-import type { Refusal } from "../../platform/errors.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { currentMarks } from "../policy.ts";
 import type { Locked } from "../services.ts";

@@ -4,8 +4,7 @@ import { proofsOf } from "../repeats/same-record.ts";
 import type { Locked } from "../services.ts";
 import { moveWrite } from "../states.ts";
 import { openContents } from "../store/contents.ts";
-import type { Write } from "../write.ts";
-import { WAITING } from "../write.ts";
+import { WAITING, type Write } from "../write.ts";
 
 /**
  * Records that an Admin's proof or preview of a write has taken effect. `output` is undefined if a person settled the

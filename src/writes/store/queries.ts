@@ -1,8 +1,7 @@
 import { CountersignError } from "../../platform/errors.ts";
 import { type PageRequest, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
-import type { Status, Write } from "../write.ts";
-import { WAITING } from "../write.ts";
+import { type Status, WAITING, type Write } from "../write.ts";
 
 /** The writes that someone may see: an organization's, or only one caller's. */
 export interface WriteScope {
