@@ -9,7 +9,7 @@ import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Answers } from "../log/entry-schema.ts";
 import { CountersignError, invalidInput, type Refusal } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
-import type { GivenInput } from "../validation/control-inputs.ts";
+import type { GivenInput } from "../validation/index.ts";
 import { answersAfter, answersFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyPersonIsNeeded, whyReadOnly } from "./enabled.ts";

@@ -6,8 +6,7 @@ import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { inputSchemaAt } from "../validation/caller-schema.ts";
-import { checkInput } from "../validation/input.ts";
+import { checkInput, inputSchemaAt } from "../validation/index.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError } from "./enabled.ts";
 

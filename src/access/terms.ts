@@ -3,8 +3,7 @@
 
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
-import { compileNarrowing } from "../validation/narrowing.ts";
-import { findCaseMismatch } from "../validation/other-case.ts";
+import { compileNarrowing, findCaseMismatch } from "../validation/index.ts";
 import { notOfferedError, type Offer } from "./offered.ts";
 
 /** Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer. */

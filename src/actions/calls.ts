@@ -3,7 +3,7 @@ import { breakSchema } from "../catalog/breaks.ts";
 import { referenceSchema } from "../catalog/grants.ts";
 import { runResultSchema } from "../runs/result.ts";
 import { callOnce } from "../runs/start.ts";
-import { receiptSchema } from "../writes/receipt.ts";
+import { receiptSchema } from "../writes/index.ts";
 import { orgAction } from "./action.ts";
 import { callInput, inOrg } from "./schemas.ts";
 

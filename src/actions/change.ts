@@ -1,5 +1,5 @@
 import { actorOf, type Principal } from "../identity/principal.ts";
-import { type ChangeWork, changeAs } from "../writes/change.ts";
+import { type ChangeWork, changeAs } from "../writes/index.ts";
 import type { Services } from "./services.ts";
 
 /** The context that the handler of an organization's action receives. */

@@ -3,7 +3,7 @@ import { actorOf } from "../identity/principal.ts";
 import { fetchDocumentationPage } from "../kinds/documentation-page.ts";
 import { httpUrl } from "../platform/input.ts";
 import { publicError } from "../platform/logger.ts";
-import { withEveryRouteGuard } from "../upstream/route-guard.ts";
+import { withEveryRouteGuard } from "../upstream/index.ts";
 import { orgAction } from "./action.ts";
 import { inOrg, wholeNumber } from "./schemas.ts";
 

@@ -12,7 +12,7 @@ import { CSV_TYPE, streamCsv } from "../platform/csv.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
 import { time } from "../platform/time.ts";
-import { requireUnchanged, seenField } from "../writes/seen.ts";
+import { requireUnchanged, seenField } from "../writes/index.ts";
 import { orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber } from "./schemas.ts";

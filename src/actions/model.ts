@@ -7,7 +7,7 @@ import { HEADER_VALUE } from "../kinds/api/call.ts";
 import { httpUrl, text } from "../platform/input.ts";
 import { deleteModel, findModel, getModel, providerSchema } from "../platform/models/setting.ts";
 import { modelView, setModel, testModel } from "../runs/models/configure.ts";
-import { seenField } from "../writes/seen.ts";
+import { seenField } from "../writes/index.ts";
 import { personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
 import { DONE, done, inOrg } from "./schemas.ts";

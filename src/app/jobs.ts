@@ -10,9 +10,7 @@ import { secondsFromNow } from "../platform/limits.ts";
 import { endRunsJob, eraseEndedRuns } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { deleteOldSamples } from "../shapes/samples.ts";
-import { reconcileJob } from "../writes/send/reconcile.ts";
-import { eraseJob } from "../writes/store/erasure.ts";
-import { sweepJob } from "../writes/sweep.ts";
+import { eraseJob, reconcileJob, sweepJob } from "../writes/index.ts";
 
 const tidyJob = ({ store: { db }, limits }: Services): Job => ({
   name: "tidy",

@@ -17,9 +17,7 @@ import { openStore } from "../platform/store/open.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
-import { sendsEnded } from "../writes/send/dispatch.ts";
-import { encryptClearContents } from "../writes/store/encrypt-old.ts";
-import { recoverAfterStop } from "../writes/sweep.ts";
+import { encryptClearContents, recoverAfterStop, sendsEnded } from "../writes/index.ts";
 import { backgroundJobs } from "./jobs.ts";
 
 export interface ServiceSettings extends StoreLocation, MailSettings {

@@ -9,7 +9,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { stepEntrySchema, textEntrySchema } from "../runs/models/transcript.ts";
-import { errorSchema } from "../writes/write.ts";
+import { errorSchema } from "../writes/index.ts";
 import { handoverSchema } from "./handover.ts";
 
 export const chatEntrySchema = z.discriminatedUnion("kind", [

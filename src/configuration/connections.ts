@@ -8,8 +8,7 @@ import { listMembers } from "../identity/members.ts";
 import { connectors } from "../kinds/registry.ts";
 import { asObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { WriteServices } from "../writes/services.ts";
-import { openContents } from "../writes/store/contents.ts";
+import { openContents, type WriteServices } from "../writes/index.ts";
 import { type ConfiguredConnection, type Export, operationFileSchema } from "./schema.ts";
 import { createLoginRedactor, exportEndpoint } from "./secrets.ts";
 

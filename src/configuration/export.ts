@@ -6,7 +6,7 @@ import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { toResourceEntry } from "../resources/grants.ts";
 import { scriptView } from "../resources/scripts.ts";
-import type { WriteServices } from "../writes/services.ts";
+import type { WriteServices } from "../writes/index.ts";
 import { byName, exportConnections } from "./connections.ts";
 import type { Export } from "./schema.ts";
 

@@ -12,7 +12,7 @@ import { identifier, jsonObject, text } from "../platform/input.ts";
 import { agentFields } from "../resources/agents.ts";
 import { testsSchema } from "../resources/save.ts";
 import { scriptFields } from "../resources/scripts.ts";
-import { erasureDaysSchema } from "../writes/store/erasure.ts";
+import { erasureDaysSchema } from "../writes/index.ts";
 
 /** Matches the `${NAME}` that stands in place of a secret. */
 export const VARIABLE = /^\$\{([A-Za-z_]\w*)\}$/;

@@ -10,13 +10,9 @@ import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { checkAccount, isAccountCheckDue, readAccount } from "../upstream/account-check.ts";
-import { asFailure } from "../upstream/reach.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
-import { inputSchemaAt } from "../validation/caller-schema.ts";
-import { checkInput } from "../validation/input.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { asFailure, checkAccount, isAccountCheckDue, readAccount, type UpstreamServices } from "../upstream/index.ts";
+import { checkInput, inputSchemaAt } from "../validation/index.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 import { defineQuery } from "./author.ts";
 import { requireAsSeen, viewConnection } from "./view.ts";
 

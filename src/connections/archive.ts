@@ -8,8 +8,7 @@ import { dependentSchema, findDependents } from "../impact/dependents.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 
 export const dependentsSchema = z.object({ dependents: z.array(dependentSchema), confirm: z.string() });
 

@@ -5,11 +5,7 @@ import { connectors } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { recordHealth } from "../upstream/health.ts";
-import { ownCall } from "../upstream/own-calls.ts";
-import { asFailure } from "../upstream/reach.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
-import { openTarget } from "../upstream/target.ts";
+import { asFailure, openTarget, ownCall, recordHealth, type UpstreamServices } from "../upstream/index.ts";
 
 export const sqlSchema = text(100_000);
 

@@ -8,10 +8,8 @@ import { actorOf, type Principal } from "../identity/principal.ts";
 import type { DescriptionSource } from "../kinds/definition.ts";
 import { connectorOf, connectors } from "../kinds/registry.ts";
 import type { Db } from "../platform/store/store.ts";
-import { fetchListing } from "../upstream/discover.ts";
-import { asFailure } from "../upstream/reach.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { asFailure, fetchListing } from "../upstream/index.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 import { checkAccountIfDue } from "./account.ts";
 import { viewConnection } from "./view.ts";
 

@@ -10,7 +10,7 @@ import { needsBrowserSignIn, slotOf } from "../kinds/credential.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
-import { resetTokens } from "../upstream/stored-tokens.ts";
+import { resetTokens } from "../upstream/index.ts";
 import { type EndpointEdit, mergeEndpoint, withEffectiveMode } from "./endpoint-merge.ts";
 import { invalidField } from "./invalid-field.ts";
 

@@ -1,6 +1,6 @@
 // The Query console, in which an Admin browses a database and runs read-only statements without saving them.
 
-import { whyAccountIsUnconfirmed } from "../access/enabled.ts";
+import { whyAccountIsUnconfirmed } from "../access/index.ts";
 import { getConnection } from "../catalog/connections.ts";
 import type { EndpointName } from "../catalog/endpoints.ts";
 import { resolveFor } from "../catalog/resolve.ts";
@@ -8,9 +8,8 @@ import type { Principal } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { ownRead } from "../upstream/own-calls.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
-import { checkInput } from "../validation/input.ts";
+import { ownRead, type UpstreamServices } from "../upstream/index.ts";
+import { checkInput } from "../validation/index.ts";
 import { checkAccountIfDue } from "./account.ts";
 import { defineQuery } from "./author.ts";
 

@@ -13,14 +13,19 @@ import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret, newSecret } from "../platform/ids.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { buildAuthorizationUrl, type OAuthClient, requestTokens } from "../upstream/oauth/client.ts";
-import { discoverClient } from "../upstream/oauth/discovered.ts";
-import { ownCall } from "../upstream/own-calls.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
-import { endLease, readTokens, resetTokens } from "../upstream/stored-tokens.ts";
-import { openLogin } from "../upstream/target.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import {
+  buildAuthorizationUrl,
+  discoverClient,
+  endLease,
+  type OAuthClient,
+  openLogin,
+  ownCall,
+  readTokens,
+  requestTokens,
+  resetTokens,
+  type UpstreamServices,
+} from "../upstream/index.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 import { checkNewLogin, forgetOldLogin } from "./discover.ts";
 
 declare module "../platform/store/store.ts" {

@@ -18,8 +18,7 @@ import { tlsSchema } from "../platform/egress/transport.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { time } from "../platform/time.ts";
-import { approvalSchema, confirmationOf, policyForSchema, policyInForce } from "../writes/policy.ts";
-import { requireUnchanged } from "../writes/seen.ts";
+import { approvalSchema, confirmationOf, policyForSchema, policyInForce, requireUnchanged } from "../writes/index.ts";
 import { withEffectiveMode } from "./endpoint-merge.ts";
 
 const endpointSchema = z.object({

@@ -1,17 +1,13 @@
 // The one path that every call of an operation takes. However a call ends, it is in the log before it is answered.
-import { type Allowed, authorize, type Decision, type NewCall } from "../access/authorize.ts";
-import type { Purpose } from "../access/caller.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Allowed, authorize, type Decision, type NewCall, type Purpose, rulesFor } from "../access/index.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
 import { readTokenStatus } from "../identity/tokens.ts";
 import type { Store } from "../platform/store/store.ts";
-import { checkAccount, isAccountCheckDue } from "../upstream/account-check.ts";
-import { asFailure } from "../upstream/reach.ts";
-import { splitInput } from "../validation/control-inputs.ts";
-import type { Receipt } from "../writes/receipt.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { asFailure, checkAccount, isAccountCheckDue } from "../upstream/index.ts";
+import { splitInput } from "../validation/index.ts";
+import type { Receipt, WriteServices } from "../writes/index.ts";
 import { entryMaker } from "./entry.ts";
 import { countAgainstGrant } from "./grant-limit.ts";
 import { read } from "./read.ts";

@@ -1,5 +1,4 @@
-import { answersAfter } from "../access/answers.ts";
-import type { RouteNote } from "../access/route-rule.ts";
+import { answersAfter, type RouteNote } from "../access/index.ts";
 import type { Answers, Entry } from "../log/entry-schema.ts";
 import type { Call, Ending } from "./types.ts";
 

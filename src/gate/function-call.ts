@@ -1,12 +1,7 @@
 // A call of a function must be enabled and offered, like a call of an operation. The function then runs in the sandbox
 // (see runs/), and each call that it makes passes the gate as well.
 
-import { answersFor } from "../access/answers.ts";
-import type { Caller } from "../access/caller.ts";
-import { notEnabledError } from "../access/enabled.ts";
-import { findOffers } from "../access/offered.ts";
-import { rulesFor } from "../access/purposes.ts";
-import { chooseOffer } from "../access/terms.ts";
+import { answersFor, type Caller, chooseOffer, findOffers, notEnabledError, rulesFor } from "../access/index.ts";
 import { digestOfTerms, functionGrant } from "../catalog/grants.ts";
 import { findResource, getVersion } from "../catalog/resources.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -16,7 +11,7 @@ import { unusable } from "../impact/verdicts.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { WriteServices } from "../writes/services.ts";
+import type { WriteServices } from "../writes/index.ts";
 import { entryMaker } from "./entry.ts";
 import { countAgainstGrant } from "./grant-limit.ts";
 import type { Call } from "./types.ts";

@@ -1,7 +1,7 @@
-import type { Offer } from "../access/offered.ts";
+import type { Offer } from "../access/index.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Store } from "../platform/store/store.ts";
-import { reserveSlot } from "../upstream/rate-limit.ts";
+import { reserveSlot } from "../upstream/index.ts";
 import type { Call } from "./types.ts";
 
 /** Throws `limit_exceeded` if the grant has a rate limit and it is used up. */

@@ -1,13 +1,13 @@
 // The link to a read's next page goes to the caller encrypted, and works only with the input that it came from. So a
 // caller can follow a link that the system gave, but cannot make up an address.
 
-import type { Prepared } from "../access/prepare.ts";
+import type { Prepared } from "../access/index.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Success } from "../kinds/target.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
-import { NEXT_PAGE } from "../validation/control-inputs.ts";
+import { NEXT_PAGE } from "../validation/index.ts";
 
 const bindingOf = ({ request, target }: Prepared) => digestOf([request, target]);
 

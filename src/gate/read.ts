@@ -1,16 +1,13 @@
 // The gate's branch for a call that changes nothing: a read, or a write's proof that the connector rolls back.
 
-import type { Prepared } from "../access/prepare.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Prepared, rulesFor } from "../access/index.ts";
 import type { Connector } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { requestLine } from "../kinds/requests.ts";
-import { provedAnswerKind } from "../proofs/answer-kind.ts";
-import { recordReadAsEvidence } from "../proofs/evidence.ts";
+import { provedAnswerKind, recordReadAsEvidence } from "../proofs/index.ts";
 import { outputForShapes } from "../shapes/watch/observation.ts";
-import { reach } from "../upstream/reach.ts";
-import { sendAndReportRedactions } from "../upstream/redactions.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { reach, sendAndReportRedactions } from "../upstream/index.ts";
+import type { WriteServices } from "../writes/index.ts";
 import { openPageToken, pagingForCaller } from "./next-page.ts";
 import type { Call, CallOutcome } from "./types.ts";
 

@@ -1,6 +1,4 @@
-import type { NewCall } from "../access/authorize.ts";
-import type { Caller } from "../access/caller.ts";
-import type { Prepared } from "../access/prepare.ts";
+import type { Caller, NewCall, Prepared } from "../access/index.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Success } from "../kinds/target.ts";
 import type { Entry } from "../log/entry-schema.ts";
@@ -8,7 +6,7 @@ import type { AppendEntry } from "../log/shared-commit.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
-import type { Receipt } from "../writes/receipt.ts";
+import type { Receipt } from "../writes/index.ts";
 
 export interface Call {
   orgId: string;

@@ -1,12 +1,15 @@
 // The gate's branch for a write. Nothing is sent from here, unless the organization's policy approves the write at once.
 
-import type { Allowed } from "../access/authorize.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Allowed, rulesFor } from "../access/index.ts";
 import { newId } from "../platform/ids.ts";
-import { runGuard } from "../writes/guard.ts";
-import { findRepeatedWrite, holdWrite, type WriteCall } from "../writes/hold.ts";
-import { receiptOf } from "../writes/receipt.ts";
-import type { WriteServices } from "../writes/services.ts";
+import {
+  findRepeatedWrite,
+  holdWrite,
+  receiptOf,
+  runGuard,
+  type WriteCall,
+  type WriteServices,
+} from "../writes/index.ts";
 import type { CallContext, CallOutcome } from "./types.ts";
 
 export async function write(services: WriteServices, context: CallContext, allowed: Allowed): Promise<CallOutcome> {

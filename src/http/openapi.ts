@@ -4,7 +4,7 @@ import { z } from "zod";
 import { routes } from "../builder/routes.ts";
 import { asObject, mapValues } from "../platform/json.ts";
 import { version } from "../platform/package.ts";
-import { writeSchema } from "../writes/view.ts";
+import { writeSchema } from "../writes/index.ts";
 
 const refusal = {
   description: "Refused or failed. The message says what to do next.",

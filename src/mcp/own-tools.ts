@@ -17,7 +17,7 @@ import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { createRunner } from "../runs/start.ts";
-import { findWrite, noSuchWrite } from "../writes/store/queries.ts";
+import { findWrite, noSuchWrite } from "../writes/index.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 

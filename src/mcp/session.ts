@@ -1,7 +1,6 @@
 // Lists and calls the tools of one token. The list is worked out again for each request.
 import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
-import { holderOf } from "../access/caller.ts";
-import { notOfferedError } from "../access/offered.ts";
+import { holderOf, notOfferedError } from "../access/index.ts";
 import { actorOf } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { heldByCaller } from "../runs/holdings.ts";

@@ -10,7 +10,7 @@ import { operationStatus } from "../catalog/status.ts";
 import { DAY_MS } from "../log/retention.ts";
 import { type Cell, streamCsv } from "../platform/csv.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
-import { approvalAhead, policyInForce } from "../writes/policy.ts";
+import { approvalAhead, policyInForce } from "../writes/index.ts";
 import type { MonitorServices } from "./follow.ts";
 import { ANYONE, grantUseKey, readGrantUses } from "./grant-uses.ts";
 

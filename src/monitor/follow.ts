@@ -11,7 +11,7 @@ import { ALL_TIME, addTallies, deleteTallies } from "../log/tallies.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { logger } from "../platform/logger.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { WriteServices } from "../writes/services.ts";
+import type { WriteServices } from "../writes/index.ts";
 import { recordGrantUses } from "./grant-uses.ts";
 
 export type MonitorServices = Pick<WriteServices, "store" | "secrets" | "snapshots" | "limits" | "jobs">;

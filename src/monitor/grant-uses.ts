@@ -1,7 +1,7 @@
 // Records since when each grant has been held, and when it was last used. The records are derived from the log in the
 // background and stored in their own table, so they slow no call and survive the log's retention.
 
-import { holderOf } from "../access/caller.ts";
+import { holderOf } from "../access/index.ts";
 import { FUNCTIONS, grantKey } from "../catalog/grants.ts";
 import { allHolders, heldBy } from "../catalog/holders.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";

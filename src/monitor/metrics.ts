@@ -7,7 +7,7 @@ import { connectionStatus } from "../catalog/status.ts";
 import { statusOf } from "../impact/verdicts.ts";
 import { findChain } from "../log/chain.ts";
 import { BOUNDS_MS, readAllTimeTallies, type Tally } from "../log/tallies.ts";
-import { countWrites } from "../writes/store/queries.ts";
+import { countWrites } from "../writes/index.ts";
 import { followLog, type MonitorServices } from "./follow.ts";
 
 const PREFIX = "countersign_";

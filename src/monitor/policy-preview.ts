@@ -2,7 +2,7 @@ import { agentsBehind, holdersOf } from "../catalog/holders.ts";
 import type { PolicyTerms } from "../catalog/policy.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { listAllCallable } from "../runs/holdings.ts";
-import { approvalAhead, involvesPolicy } from "../writes/policy.ts";
+import { approvalAhead, involvesPolicy } from "../writes/index.ts";
 
 /**
  * Lists the enabled writes that a policy with these terms would approve, and counts the writes that would still wait.

@@ -9,7 +9,7 @@ import { messageOf } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { logger } from "../platform/logger.ts";
 import type { Db } from "../platform/store/store.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
+import type { UpstreamServices } from "../upstream/index.ts";
 import { allOrganizations } from "./follow.ts";
 
 export interface Collector {

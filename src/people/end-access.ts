@@ -18,8 +18,7 @@ import { deleteChannel, listChannels } from "../notifications/channels.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { cancelWaitingRuns } from "../runs/scripts/waiting.ts";
-import { cancelWritesThatLostAccess } from "../writes/recheck.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { cancelWritesThatLostAccess, type WriteServices } from "../writes/index.ts";
 
 /** The services needed to cancel a write. The command line can supply these without a running server. */
 export type WriteMover = Pick<WriteServices, "jobs" | "limits">;

@@ -12,8 +12,7 @@ import type { NotifierServices } from "../notifications/services.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db, Store } from "../platform/store/store.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 import { addMember } from "./join.ts";
 
 async function refuseMember(db: Db, orgId: string, email: string): Promise<void> {

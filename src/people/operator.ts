@@ -19,7 +19,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { parseInput, slug } from "../platform/input.ts";
 import { defaultLimits } from "../platform/limits.ts";
 import type { Db, Store } from "../platform/store/store.ts";
-import { cancelWritesThatLostAccess } from "../writes/recheck.ts";
+import { cancelWritesThatLostAccess } from "../writes/index.ts";
 import { logAccountChange, reclaimAccount, type WriteMover } from "./end-access.ts";
 import { addMember, createOrganization } from "./join.ts";
 

@@ -6,8 +6,7 @@ import { listMemberships } from "../identity/users.ts";
 import type { LogChange } from "../log/changes.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 
 /** Logs the issue or revocation of a member token as a change in each organization that the token acts in. */
 export async function logTokenChange(

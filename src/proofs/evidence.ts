@@ -1,8 +1,6 @@
 // An operation is enabled only by a real call that worked, made with its current definition, address and credential.
 
-import type { Caller } from "../access/caller.ts";
-import type { Prepared } from "../access/prepare.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Caller, type Prepared, rulesFor } from "../access/index.ts";
 import { openBreaks } from "../catalog/breaks.ts";
 import { listConnections } from "../catalog/connections.ts";
 import { type TargetFingerprint, whyTargetChanged } from "../catalog/fingerprint.ts";
@@ -12,7 +10,7 @@ import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { changeLogger } from "../log/changes.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { differences, shapeOf } from "../shapes/shape.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
+import type { UpstreamServices } from "../upstream/index.ts";
 import { textAnswerKind } from "./answer-kind.ts";
 
 type Evidence = Pick<Prepared, "input" | "target"> &

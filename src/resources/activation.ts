@@ -9,10 +9,14 @@ import { verdictSchema, wouldBreak } from "../impact/verdicts.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import { listGoLiveBlockers, untested } from "../runs/go-live.ts";
-import { receiptOf, receiptSchema } from "../writes/receipt.ts";
-import { cancellationReason } from "../writes/recheck.ts";
-import type { WriteServices } from "../writes/services.ts";
-import { getWrite, waitingWrites } from "../writes/store/queries.ts";
+import {
+  cancellationReason,
+  getWrite,
+  receiptOf,
+  receiptSchema,
+  type WriteServices,
+  waitingWrites,
+} from "../writes/index.ts";
 import { limitChangeSchema, limitChanges } from "./limit-changes.ts";
 import { gainsAndLosses, holderChangeSchema, holderChanges } from "./view.ts";
 

@@ -14,8 +14,7 @@ import { checkAtSave } from "../impact/save-check.ts";
 import type { LogChange } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
-import { changeAs } from "../writes/change.ts";
-import type { WriteServices } from "../writes/services.ts";
+import { changeAs, type WriteServices } from "../writes/index.ts";
 import { type Lookup, notEnabledWarnings, type Warning } from "./grants.ts";
 import { checkTermsAtSave } from "./term-checks.ts";
 

@@ -10,8 +10,7 @@ import type { Body, Version } from "../catalog/versions.ts";
 import { type Verdict, verdictOf } from "../impact/verdicts.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { asObject, digestOf, type JsonObject } from "../platform/json.ts";
-import { inputSchemaAt } from "../validation/caller-schema.ts";
-import { type Findings, findTermFaults } from "../validation/term-faults/term-faults.ts";
+import { type Findings, findTermFaults, inputSchemaAt } from "../validation/index.ts";
 import type { Lookup, Warning } from "./grants.ts";
 
 const NO_ARGUMENTS = { type: "object", additionalProperties: false };

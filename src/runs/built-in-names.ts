@@ -1,7 +1,7 @@
 // In code, a built-in's methods are named after its kind, such as `sevdesk.bookVoucher`. If an organization has several
 // connections of that kind, `sourceId` in the input chooses one.
 
-import { notEnabledError } from "../access/enabled.ts";
+import { notEnabledError } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { invalidInput } from "../platform/errors.ts";

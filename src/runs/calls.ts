@@ -1,14 +1,11 @@
 // Makes the calls that a run asks for. Each call passes the gate as the run's caller, together with the current stage
 // and the chain of functions that led to it.
 
-import type { Caller } from "../access/caller.ts";
-import { archivedError, notEnabledError } from "../access/enabled.ts";
-import { notOfferedError } from "../access/offered.ts";
+import { archivedError, type Caller, notEnabledError, notOfferedError } from "../access/index.ts";
 import { FUNCTIONS, type Grant, grantKey } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import { makeCall } from "../gate/call.ts";
-import { type Admitted, admitFunction } from "../gate/function-call.ts";
+import { type Admitted, admitFunction, makeCall } from "../gate/index.ts";
 import { isBuiltIn } from "../kinds/registry.ts";
 import { CountersignError, invalidInput } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";

@@ -1,8 +1,8 @@
 // Starts runs of unsaved code and of single functions.
 
-import { notOfferedError } from "../access/offered.ts";
+import { notOfferedError } from "../access/index.ts";
 import type { Version } from "../catalog/versions.ts";
-import { admitFunction } from "../gate/function-call.ts";
+import { admitFunction } from "../gate/index.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";

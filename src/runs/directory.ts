@@ -2,8 +2,7 @@
 // all of the caller's organizations, although a run can call operations only in its own.
 
 import { z } from "zod";
-import { holderOf } from "../access/caller.ts";
-import { tokenEndedError } from "../access/offered.ts";
+import { holderOf, tokenEndedError } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot, Snapshots } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
@@ -16,7 +15,7 @@ import { NAMESPACES } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { confirmationOf, policyInForce } from "../writes/policy.ts";
+import { confirmationOf, policyInForce } from "../writes/index.ts";
 import { heldByCaller, listAllCallable, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
 

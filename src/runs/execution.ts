@@ -2,10 +2,10 @@
 // model's stage. However an execution ends, it first waits for every call that it started, so its result lists all its
 // writes.
 
-import type { Caller } from "../access/caller.ts";
+import type { Caller } from "../access/index.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import type { PreparedWrite } from "../gate/types.ts";
+import type { PreparedWrite } from "../gate/index.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import type { Principal } from "../identity/principal.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
@@ -14,7 +14,7 @@ import { publicError } from "../platform/logger.ts";
 import { createSemaphore, type Semaphore } from "../platform/semaphore.ts";
 import { exceededError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
-import type { Receipt } from "../writes/receipt.ts";
+import type { Receipt } from "../writes/index.ts";
 import { createRunLog } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 

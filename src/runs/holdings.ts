@@ -1,7 +1,6 @@
 // Lists the operations and functions that a holder can call, with the names that they have in the sandbox.
 
-import type { Caller } from "../access/caller.ts";
-import { holdingsOf } from "../access/offered.ts";
+import { type Caller, holdingsOf } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { byKey, type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
@@ -9,8 +8,8 @@ import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { callerSchemaOf, schemaUnderTerms } from "../validation/caller-schema.ts";
-import { approvalAhead, policyInForce } from "../writes/policy.ts";
+import { callerSchemaOf, schemaUnderTerms } from "../validation/index.ts";
+import { approvalAhead, policyInForce } from "../writes/index.ts";
 
 /** A grant together with the enabled operation or live function that it names. */
 export type Held = {

@@ -2,7 +2,7 @@
 
 import type { Actor } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { WriteScope } from "../writes/store/queries.ts";
+import type { WriteScope } from "../writes/index.ts";
 import { failOverdueRun, findRun, isOverdue, type Run, tryEndRun } from "./record.ts";
 import type { RunServices } from "./services.ts";
 

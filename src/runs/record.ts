@@ -10,7 +10,7 @@ import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { compileRowQuery } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
-import type { WriteScope } from "../writes/store/queries.ts";
+import type { WriteScope } from "../writes/index.ts";
 import type { HostedEntry, Usage } from "./models/transcript.ts";
 import type { RunServices } from "./services.ts";
 

@@ -1,7 +1,7 @@
 // Entry points shared by the HTTP API and MCP.
 
 import { FUNCTIONS } from "../catalog/grants.ts";
-import { passGate } from "../gate/call.ts";
+import { passGate } from "../gate/index.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";

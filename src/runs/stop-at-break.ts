@@ -1,8 +1,7 @@
 // Stops a run when a field that its script or outermost function depends on has a contract break. Otherwise the run
 // would go on to compute with missing or mistyped data.
 
-import type { Caller } from "../access/caller.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Caller, rulesFor } from "../access/index.ts";
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { describeAbsence, describeBreak, keyToReference } from "../impact/causes.ts";

@@ -2,17 +2,16 @@
 // never held or sent.
 
 import { z } from "zod";
-import { archivedError } from "../access/enabled.ts";
+import { archivedError } from "../access/index.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { readProofInput } from "../catalog/proof-input.ts";
 import { recordTest } from "../catalog/resources.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
-import { passGate } from "../gate/call.ts";
-import type { PreparedWrite } from "../gate/types.ts";
+import { type PreparedWrite, passGate } from "../gate/index.ts";
 import { digestOf } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
-import { recordPreparedWrites } from "../proofs/evidence.ts";
+import { recordPreparedWrites } from "../proofs/index.ts";
 import { shapeOf } from "../shapes/shape.ts";
 import { testFunction } from "./code.ts";
 import type { Runner } from "./execution.ts";

@@ -7,14 +7,14 @@ import type { Operation } from "../catalog/operations.ts";
 import { readProofInput } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
-import { passGate } from "../gate/call.ts";
+import { passGate } from "../gate/index.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { claimProbe } from "../shapes/store.ts";
 import { RETEST_JOB } from "../shapes/watch/judge.ts";
-import { asFailure } from "../upstream/reach.ts";
+import { asFailure } from "../upstream/index.ts";
 import type { RunServices } from "./services.ts";
 import { runOwnTests } from "./testing.ts";
 

@@ -12,8 +12,7 @@ import { requireNoServer } from "../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../platform/store/store.ts";
-import { encryptClearContents, hasClearContents } from "../writes/store/encrypt-old.ts";
-import { markUnfinishedUnknown } from "../writes/store/restore.ts";
+import { encryptClearContents, hasClearContents, markUnfinishedUnknown } from "../writes/index.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";
 
 const RESTORED = "The store was restored from a backup, and this write may have been sent since that was made.";

@@ -1,5 +1,4 @@
-import type { Caller } from "../access/caller.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { type Caller, rulesFor } from "../access/index.ts";
 import { digestOfTerms } from "../catalog/grants.ts";
 import { planOf } from "../kinds/requests.ts";
 import { digestOf, digestOfValues } from "../platform/json.ts";

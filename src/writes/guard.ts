@@ -1,11 +1,10 @@
 // A built-in integration has guards, which check a write against the provider and build its exact request (its plan).
 // The guard runs before the write is held, and again just before it is sent: see send/send.ts.
-import type { Allowed } from "../access/authorize.ts";
+import type { Allowed } from "../access/index.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Outcome } from "../kinds/target.ts";
-import { asFailure, reach } from "../upstream/reach.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
+import { asFailure, reach, type UpstreamServices } from "../upstream/index.ts";
 
 export interface Guarded extends Allowed {
   /** The request before the guard planned it. Unlike a plan, this is equal for two writes that ask for the same thing. */

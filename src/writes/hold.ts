@@ -1,6 +1,6 @@
 // Calling a write sends nothing: it stores the exact request for a person to decide on. An idempotency key (the API's
 // `operationId`) names one write on its connection, forever.
-import { type Caller, holderOf } from "../access/caller.ts";
+import { type Caller, holderOf } from "../access/index.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import { appendEntries } from "../log/entries.ts";

@@ -2,8 +2,7 @@
 // preview, and never for a write that a person has refused. Every other setting can only make more writes wait.
 
 import { z } from "zod";
-import { holderOf } from "../access/caller.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { holderOf, rulesFor } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { purposeSchema } from "../access/caller.ts";
+import { purposeSchema } from "../access/index.ts";
 import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";

@@ -1,10 +1,7 @@
 // What was approved is what is sent. A waiting write goes through `authorize` again when it is stored, after every change
 // of configuration, when a person approves it, and last in the transaction that claims it for sending.
 
-import { authorize } from "../access/authorize.ts";
-import { whyConnectionIsBlocked } from "../access/enabled.ts";
-import { whyCallerIsBarred } from "../access/offered.ts";
-import { rulesFor } from "../access/purposes.ts";
+import { authorize, rulesFor, whyCallerIsBarred, whyConnectionIsBlocked } from "../access/index.ts";
 import { findTiedProvider } from "../catalog/providers.ts";
 import { createSnapshots, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";

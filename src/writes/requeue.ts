@@ -1,8 +1,7 @@
 // A person can ask for approval again for a write that was cancelled, expired or failed. It keeps its id. Its request is
 // built again from the caller's input, for the connection as it is now, so its digest may change.
 
-import { authorize } from "../access/authorize.ts";
-import { whyConnectionIsBlocked } from "../access/enabled.ts";
+import { authorize, whyConnectionIsBlocked } from "../access/index.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";

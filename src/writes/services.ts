@@ -3,7 +3,7 @@ import { whileLocked } from "../identity/organizations.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { Watch } from "../shapes/watch/watch.ts";
-import type { UpstreamServices } from "../upstream/services.ts";
+import type { UpstreamServices } from "../upstream/index.ts";
 
 /** The services needed to hold and send writes, and so to make any call. */
 export interface WriteServices extends UpstreamServices {

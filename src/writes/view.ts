@@ -1,7 +1,7 @@
 // A write as the API shows it: its receipt, and what an approver needs to know before deciding.
 
 import { z } from "zod";
-import { whyConnectionIsBlocked } from "../access/enabled.ts";
+import { whyConnectionIsBlocked } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { callerKeyOf } from "../identity/actors.ts";

@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { Caller } from "../access/caller.ts";
+import type { Caller } from "../access/index.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/definition.ts";

@@ -6,8 +6,8 @@ import { connectionSchema, viewConnection } from "../../connections/view.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { identifier, jsonNumber, text } from "../../platform/input.ts";
-import { checkAccount } from "../../upstream/account-check.ts";
-import { seenField } from "../../writes/seen.ts";
+import { checkAccount } from "../../upstream/index.ts";
+import { seenField } from "../../writes/index.ts";
 import { personOrgAction } from "../action.ts";
 import { callInput, inConnection } from "../schemas.ts";
 

@@ -11,7 +11,7 @@ import { connectionSchema, connectionViewer, viewConnection } from "../../connec
 import { actorOf } from "../../identity/principal.ts";
 import { httpUrl, text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { seenField } from "../../writes/seen.ts";
+import { seenField } from "../../writes/index.ts";
 import { orgAction, personAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection, inOrg, listOf, paging } from "../schemas.ts";

@@ -16,7 +16,7 @@ import { attemptSchema } from "../../notifications/recipients.ts";
 import { sendTest } from "../../notifications/send.ts";
 import { httpUrl, id, text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/seen.ts";
+import { requireUnchanged, seenField } from "../../writes/index.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";

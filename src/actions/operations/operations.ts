@@ -13,12 +13,11 @@ import {
   operationView,
   viewOperation,
 } from "../../connections/operations/view.ts";
-import { passGate } from "../../gate/call.ts";
+import { passGate } from "../../gate/index.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { id, identifier, text } from "../../platform/input.ts";
-import { receiptSchema } from "../../writes/receipt.ts";
-import { seenField } from "../../writes/seen.ts";
+import { receiptSchema, seenField } from "../../writes/index.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { callResultSchema } from "../calls.ts";
 import { callInput, inConnection, inOperation, listOf, paging, wholeNumber } from "../schemas.ts";

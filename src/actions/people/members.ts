@@ -5,7 +5,7 @@ import { removeMember } from "../../people/end-access.ts";
 import { endMemberToken, listMemberTokens } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/seen.ts";
+import { requireUnchanged, seenField } from "../../writes/index.ts";
 import { personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";

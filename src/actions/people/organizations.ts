@@ -5,7 +5,7 @@ import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
 import { createOwnOrganization } from "../../people/join.ts";
 import { slug, text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/seen.ts";
+import { requireUnchanged, seenField } from "../../writes/index.ts";
 import { action, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";

@@ -1,10 +1,7 @@
 import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
-import { decideWrites, type SeenWrite } from "../../writes/decide/decide.ts";
-import { stopSending } from "../../writes/decide/stop.ts";
-import { writeSchema } from "../../writes/view.ts";
-import type { PersonDecision } from "../../writes/write.ts";
+import { decideWrites, type PersonDecision, type SeenWrite, stopSending, writeSchema } from "../../writes/index.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
 import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";

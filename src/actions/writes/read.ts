@@ -1,9 +1,14 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { getFileOfWrite } from "../../writes/files.ts";
-import { countWrites, getWrite, pageWrites } from "../../writes/store/queries.ts";
-import { viewOfWrite, writeSchema } from "../../writes/view.ts";
-import { statusSchema } from "../../writes/write.ts";
+import {
+  countWrites,
+  getFileOfWrite,
+  getWrite,
+  pageWrites,
+  statusSchema,
+  viewOfWrite,
+  writeSchema,
+} from "../../writes/index.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { inOrg, listOf, pagingByNumber } from "../schemas.ts";
 import { inWrite, scopeOf, viewWrite } from "./view.ts";

@@ -2,10 +2,7 @@
 
 import { z } from "zod";
 import { actorOf } from "../../identity/principal.ts";
-import { requeueWrite } from "../../writes/requeue.ts";
-import { reconcile } from "../../writes/send/reconcile.ts";
-import { settleWrite } from "../../writes/settle.ts";
-import { writeSchema } from "../../writes/view.ts";
+import { reconcile, requeueWrite, settleWrite, writeSchema } from "../../writes/index.ts";
 import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
 
 export const check = deciderAction(

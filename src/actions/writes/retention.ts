@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { getOrganization } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
-import { setWriteRetention } from "../../writes/retention.ts";
-import { erasureDaysSchema } from "../../writes/store/erasure.ts";
+import { erasureDaysSchema, setWriteRetention } from "../../writes/index.ts";
 import { orgAction, personOrgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
 

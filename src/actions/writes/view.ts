@@ -1,7 +1,6 @@
 import type { Person } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
-import { getWrite } from "../../writes/store/queries.ts";
-import { viewOfWrite, writesVisibleTo } from "../../writes/view.ts";
+import { getWrite, viewOfWrite, writesVisibleTo } from "../../writes/index.ts";
 import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";

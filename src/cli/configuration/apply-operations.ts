@@ -1,7 +1,7 @@
 // Applies a file's operations as far as a token may: it authors, tightens, proves reads and asks for the proofs of
 // writes.
 
-import { whyReadOnly, whyTokenMayNotTry } from "../../access/enabled.ts";
+import { whyReadOnly, whyTokenMayNotTry } from "../../access/index.ts";
 import { isLower } from "../../catalog/operations.ts";
 import type { ConfiguredConnection, ConfiguredOperation } from "../../configuration/schema.ts";
 import { isRedefinedByPerson } from "../../connections/operations/define.ts";

@@ -4,8 +4,7 @@ import { actorOf, type Principal } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { changeAs } from "../../writes/change.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import { changeAs, type WriteServices } from "../../writes/index.ts";
 import { type OperationName, viewOperation } from "./view.ts";
 
 /** Appends a log entry about the operation that is being changed. */

@@ -1,19 +1,18 @@
 // An operation is enabled by a proof, which is one real call through the gate. A kind that `provesByAccount` is proved
 // once for the whole connection, and a person then turns on the methods that they want.
 
-import { notEnabledError } from "../../access/enabled.ts";
+import { notEnabledError } from "../../access/index.ts";
 import { getConnection } from "../../catalog/connections.ts";
 import type { Environment } from "../../catalog/endpoints.ts";
 import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { getOperation, updateOperation } from "../../catalog/operations.ts";
-import { passGate } from "../../gate/call.ts";
+import { passGate } from "../../gate/index.ts";
 import { actorOf, type Principal, personRequired } from "../../identity/principal.ts";
 import type { Connector } from "../../kinds/connector.ts";
 import { connectorOf, connectors } from "../../kinds/registry.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { changeAs } from "../../writes/change.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import { changeAs, type WriteServices } from "../../writes/index.ts";
 import { runDiscover } from "../discover.ts";
 import { invalidField } from "../invalid-field.ts";
 import { classifyOperation, type Marking } from "./classify.ts";

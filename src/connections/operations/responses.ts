@@ -14,7 +14,7 @@ import { applyRuling } from "../../shapes/breaks.ts";
 import { establishedPaths, indexDeclared, type ShapeRecord, typesInWords } from "../../shapes/record.ts";
 import { readSamples } from "../../shapes/samples.ts";
 import { readRecord, saveRecord } from "../../shapes/store.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import type { WriteServices } from "../../writes/index.ts";
 import { changeOperation } from "./change.ts";
 import { breakViews, type OperationName } from "./view.ts";
 

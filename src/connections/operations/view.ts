@@ -18,11 +18,16 @@ import { operationStatus, operationStatusSchema } from "../../catalog/status.ts"
 import { describeBreak } from "../../impact/causes.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { digestOf } from "../../platform/json.ts";
-import { callerSchemaOf } from "../../validation/caller-schema.ts";
-import { approvalAhead, approvalSchema, policyForSchema, policyInForce } from "../../writes/policy.ts";
-import { proofsOf } from "../../writes/repeats/same-record.ts";
-import type { WriteServices } from "../../writes/services.ts";
-import { statusSchema } from "../../writes/write.ts";
+import { callerSchemaOf } from "../../validation/index.ts";
+import {
+  approvalAhead,
+  approvalSchema,
+  policyForSchema,
+  policyInForce,
+  proofsOf,
+  statusSchema,
+  type WriteServices,
+} from "../../writes/index.ts";
 
 export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
 

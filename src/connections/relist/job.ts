@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connectors, kindSchema } from "../../kinds/registry.ts";
 import { type Job, POLL_SECONDS } from "../../platform/jobs/jobs.ts";
 import type { Db } from "../../platform/store/store.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import type { WriteServices } from "../../writes/index.ts";
 import { listAgain } from "./list-again.ts";
 import { logUnexpected, watch } from "./watch.ts";
 

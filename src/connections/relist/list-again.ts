@@ -1,7 +1,7 @@
 // Lists a connection's pinned operations again, in the background. Several nodes may do so at once. If nothing has
 // changed, nothing is logged and the organization's revision stays the same.
 
-import { whyAccountIsUnconfirmed } from "../../access/enabled.ts";
+import { whyAccountIsUnconfirmed } from "../../access/index.ts";
 import { type Connection, listConnections, updateConnection } from "../../catalog/connections.ts";
 import { grantKey } from "../../catalog/grants.ts";
 import { countChanges, mergeListing } from "../../catalog/listing.ts";
@@ -11,9 +11,8 @@ import { lockOrganization } from "../../identity/organizations.ts";
 import { SYSTEM } from "../../identity/principal.ts";
 import { changeLogger } from "../../log/changes.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { fetchListingUnlogged } from "../../upstream/discover.ts";
-import { recheckWaitingWrites } from "../../writes/recheck.ts";
-import { underLock, type WriteServices } from "../../writes/services.ts";
+import { fetchListingUnlogged } from "../../upstream/index.ts";
+import { recheckWaitingWrites, underLock, type WriteServices } from "../../writes/index.ts";
 
 export type ConnectionKey = Pick<Connection, "id" | "orgId">;
 

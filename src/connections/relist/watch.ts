@@ -6,8 +6,8 @@ import { SYSTEM } from "../../identity/principal.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { logger } from "../../platform/logger.ts";
-import { openTarget } from "../../upstream/target.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import { openTarget } from "../../upstream/index.ts";
+import type { WriteServices } from "../../writes/index.ts";
 import { type ConnectionKey, findCallable, listAgain } from "./list-again.ts";
 
 /** However many notices arrive, a node lists a server at most this often. */

@@ -1,7 +1,7 @@
 // Builds the answer of `guide`: what the caller holds and how to call it. The answer stays short however much is held.
 
 import { z } from "zod";
-import { holderOf } from "../../access/caller.ts";
+import { holderOf } from "../../access/index.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Actor } from "../../identity/principal.ts";
 import { connectorOf } from "../../kinds/registry.ts";

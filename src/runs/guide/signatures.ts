@@ -7,7 +7,7 @@ import { asObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Field, fieldsOf } from "../../shapes/shape.ts";
 import { readRecord } from "../../shapes/store.ts";
-import { NEXT_PAGE } from "../../validation/control-inputs.ts";
+import { NEXT_PAGE } from "../../validation/index.ts";
 import { type Held, heldInputSchema } from "../holdings.ts";
 import { comment, typeOfSchema, typeOfShape } from "./types.ts";
 

@@ -2,9 +2,7 @@
 // that agent anyway may start it: the agent's own token, or a signed-in Admin, who could issue such a token. The
 // `members` agent runs as the member who starts it.
 
-import { holderOf } from "../../access/caller.ts";
-import { notEnabledError } from "../../access/enabled.ts";
-import { notOfferedError, whyAccessEnded } from "../../access/offered.ts";
+import { holderOf, notEnabledError, notOfferedError, whyAccessEnded } from "../../access/index.ts";
 import { MEMBERS } from "../../catalog/resources.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Version } from "../../catalog/versions.ts";

@@ -1,8 +1,7 @@
 // Gives a hosted agent's model one task: a stage of its script, or the whole input if it has no script. Each task is a
 // new conversation, which describes only the operations that the agent holds at that moment.
 
-import type { Caller } from "../../access/caller.ts";
-import { tokenEndedError } from "../../access/offered.ts";
+import { type Caller, tokenEndedError } from "../../access/index.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { hasActiveToken } from "../../identity/actors.ts";
 import type { Actor } from "../../identity/principal.ts";

@@ -6,9 +6,7 @@ import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { findModel, getModel, type ModelSetting, saveModel } from "../../platform/models/setting.ts";
 import { createRedactor } from "../../platform/redaction.ts";
-import { changeAs } from "../../writes/change.ts";
-import { requireUnchanged } from "../../writes/seen.ts";
-import type { WriteServices } from "../../writes/services.ts";
+import { changeAs, requireUnchanged, type WriteServices } from "../../writes/index.ts";
 import type { RunServices } from "../services.ts";
 import { supervise } from "./supervise.ts";
 

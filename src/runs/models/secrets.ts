@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { ModelSetting } from "../../platform/models/setting.ts";
-import { openLogin } from "../../upstream/target.ts";
+import { openLogin } from "../../upstream/index.ts";
 import type { RunServices } from "../services.ts";
 
 /** Lists the organization's connection secrets and its model key, so that they can be redacted wherever they appear. */

@@ -1,7 +1,6 @@
 // Starts a script for an outside client or a test, and resumes it when the client finishes a model's stage.
 
-import { holderOf } from "../../access/caller.ts";
-import { notOfferedError, whyCallerIsBarred } from "../../access/offered.ts";
+import { holderOf, notOfferedError, whyCallerIsBarred } from "../../access/index.ts";
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Stage, Test, Version } from "../../catalog/versions.ts";
 import { unusable } from "../../impact/verdicts.ts";

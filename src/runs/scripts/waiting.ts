@@ -1,4 +1,4 @@
-import { notOfferedError } from "../../access/offered.ts";
+import { notOfferedError } from "../../access/index.ts";
 import { callerKeyOf } from "../../identity/actors.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";

@@ -1,6 +1,6 @@
 // The reasons why a write that is otherwise allowed could do something a second time. The write then waits for a person.
 
-import { rulesFor } from "../../access/purposes.ts";
+import { rulesFor } from "../../access/index.ts";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../../platform/errors.ts";

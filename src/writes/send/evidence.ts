@@ -1,5 +1,5 @@
-import { rulesFor } from "../../access/purposes.ts";
-import { recordEvidence } from "../../proofs/evidence.ts";
+import { rulesFor } from "../../access/index.ts";
+import { recordEvidence } from "../../proofs/index.ts";
 import { proofsOf } from "../repeats/same-record.ts";
 import type { Locked } from "../services.ts";
 import { moveWrite } from "../states.ts";

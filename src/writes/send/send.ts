@@ -2,8 +2,7 @@
 // the transaction that moved it there goes on to send it, and nothing ever retries.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { answersFor } from "../../access/answers.ts";
-import { rulesFor } from "../../access/purposes.ts";
+import { answersFor, rulesFor } from "../../access/index.ts";
 import { findOperation } from "../../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../../catalog/resolve.ts";
 import { connectorOf } from "../../kinds/registry.ts";
@@ -11,13 +10,16 @@ import type { Outcome, Target } from "../../kinds/target.ts";
 import type { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { provedAnswerKind } from "../../proofs/answer-kind.ts";
+import { provedAnswerKind } from "../../proofs/index.ts";
 import { outputForShapes } from "../../shapes/watch/observation.ts";
-import { recordHealth } from "../../upstream/health.ts";
-import { waitForRateLimit } from "../../upstream/rate-limit.ts";
-import { asFailure, renewIfRejected } from "../../upstream/reach.ts";
-import { sendAndReportRedactions } from "../../upstream/redactions.ts";
-import { openTarget } from "../../upstream/target.ts";
+import {
+  asFailure,
+  openTarget,
+  recordHealth,
+  renewIfRejected,
+  sendAndReportRedactions,
+  waitForRateLimit,
+} from "../../upstream/index.ts";
 import { hasEarlierUnderWay } from "../order.ts";
 import { isDelayed } from "../policy.ts";
 import { blockingReason, cancellationReason, recheck } from "../recheck.ts";

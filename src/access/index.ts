@@ -1,0 +1,24 @@
+export { answersAfter, answersFor } from "./answers.ts";
+export { type Allowed, authorize, type Decision, type NewCall } from "./authorize.ts";
+export { type Caller, holderOf, type Purpose, purposeSchema } from "./caller.ts";
+export {
+  archivedError,
+  notEnabledError,
+  whyAccountIsUnconfirmed,
+  whyConnectionIsBlocked,
+  whyReadOnly,
+  whyTokenMayNotTry,
+} from "./enabled.ts";
+export {
+  findOffers,
+  holdingsOf,
+  notOfferedError,
+  type Offer,
+  tokenEndedError,
+  whyAccessEnded,
+  whyCallerIsBarred,
+} from "./offered.ts";
+export type { Prepared } from "./prepare.ts";
+export { rulesFor } from "./purposes.ts";
+export type { RouteNote } from "./route-rule.ts";
+export { chooseOffer } from "./terms.ts";

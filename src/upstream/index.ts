@@ -1,0 +1,13 @@
+export { checkAccount, isAccountCheckDue, readAccount } from "./account-check.ts";
+export { fetchListing, fetchListingUnlogged } from "./discover.ts";
+export { recordHealth } from "./health.ts";
+export { buildAuthorizationUrl, type OAuthClient, requestTokens } from "./oauth/client.ts";
+export { discoverClient } from "./oauth/discovered.ts";
+export { ownCall, ownRead } from "./own-calls.ts";
+export { reserveSlot, waitForRateLimit } from "./rate-limit.ts";
+export { asFailure, reach, renewIfRejected } from "./reach.ts";
+export { sendAndReportRedactions } from "./redactions.ts";
+export { withEveryRouteGuard } from "./route-guard.ts";
+export type { UpstreamServices } from "./services.ts";
+export { endLease, readTokens, resetTokens } from "./stored-tokens.ts";
+export { openLogin, openTarget } from "./target.ts";

@@ -1,0 +1,42 @@
+export { type ChangeWork, changeAs } from "./change.ts";
+export { decideWrites, type SeenWrite } from "./decide/decide.ts";
+export { stopSending } from "./decide/stop.ts";
+export { getFileOfWrite } from "./files.ts";
+export { runGuard } from "./guard.ts";
+export { findRepeatedWrite, holdWrite, type WriteCall } from "./hold.ts";
+export {
+  approvalAhead,
+  approvalSchema,
+  confirmationOf,
+  involvesPolicy,
+  policyForSchema,
+  policyInForce,
+} from "./policy.ts";
+export { type Receipt, receiptOf, receiptSchema } from "./receipt.ts";
+export { cancellationReason, cancelWritesThatLostAccess, recheckWaitingWrites } from "./recheck.ts";
+export { proofsOf } from "./repeats/same-record.ts";
+export { requeueWrite } from "./requeue.ts";
+export { setWriteRetention } from "./retention.ts";
+export { requireUnchanged, seenField } from "./seen.ts";
+export { sendsEnded } from "./send/dispatch.ts";
+export { reconcile, reconcileJob } from "./send/reconcile.ts";
+export { pathsIn } from "./sentence.ts";
+export { underLock, type WriteServices } from "./services.ts";
+export { changePolicy, POLICY_PRESET, removePolicy } from "./set-policy.ts";
+export { settleWrite } from "./settle.ts";
+export { openContents } from "./store/contents.ts";
+export { encryptClearContents, hasClearContents } from "./store/encrypt-old.ts";
+export { eraseJob, erasureDaysSchema } from "./store/erasure.ts";
+export {
+  countWrites,
+  findWrite,
+  getWrite,
+  noSuchWrite,
+  pageWrites,
+  type WriteScope,
+  waitingWrites,
+} from "./store/queries.ts";
+export { markUnfinishedUnknown } from "./store/restore.ts";
+export { recoverAfterStop, sweepJob } from "./sweep.ts";
+export { viewOfWrite, writeSchema, writesVisibleTo } from "./view.ts";
+export { errorSchema, type PersonDecision, statusSchema } from "./write.ts";
