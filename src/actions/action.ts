@@ -25,18 +25,18 @@ export interface RequestContext {
   onProgress?: ((step: string | object) => void) | undefined;
 }
 
-interface Spec {
-  method: HTTPMethod;
-  path: HTTPPath;
-  summary: string;
+type Route = [method: HTTPMethod, path: HTTPPath, summary: string];
+
+/** Who may call an action. A signed-in person's role must have `ability`, and a token must have one of the scopes in `tokens`. */
+interface Access {
+  ability: Ability;
   tokens?: TokenScope[];
 }
 
-interface OrgSpec extends Spec {
-  ability: Ability;
-}
-
-function describedRoute({ method, path, summary, tokens = [] }: Spec, access: { signIn: boolean; ability?: Ability }) {
+function describedRoute(
+  [method, path, summary]: Route,
+  { tokens = [], ...access }: Partial<Access> & { signIn: boolean },
+) {
   const roles = access.ability && rolesThatMay(access.ability);
   const people = access.signIn ? [{ session: [] }] : [];
   return os
@@ -67,7 +67,7 @@ export const unauthenticated = (bearer: boolean) =>
       : "Sign in, or send a token as Authorization: Bearer.",
   );
 
-function requireCaller({ principal, bearer }: RequestContext, { tokens = [] }: Spec): Principal {
+function requireCaller({ principal, bearer }: RequestContext, tokens: TokenScope[] = []): Principal {
   if (!principal) throw unauthenticated(bearer);
   if (principal.kind !== "person" && !tokens.includes(principal.scope)) {
     throw new CountersignError(
@@ -89,33 +89,30 @@ const asPerson = os.$context<{ principal: Principal }>().middleware(({ context: 
 });
 
 /** Builds an action that needs no sign-in, such as accepting an invitation link. */
-export const openAction = (spec: Omit<Spec, "tokens">) => describedRoute(spec, { signIn: false }).use(readableBody);
+export const openAction = (...route: Route) => describedRoute(route, { signIn: false }).use(readableBody);
 
 /** Builds an action, outside any organization, for a signed-in person or a token with one of the listed scopes. */
-export const action = (spec: Spec) =>
-  describedRoute(spec, { signIn: true })
-    .use(({ context, next }) => next({ context: { principal: requireCaller(context, spec) } }))
+export const action = (method: HTTPMethod, path: HTTPPath, summary: string, { tokens }: Pick<Access, "tokens">) =>
+  describedRoute([method, path, summary], { signIn: true, tokens })
+    .use(({ context, next }) => next({ context: { principal: requireCaller(context, tokens) } }))
     .use(readableBody);
 
 /** Builds an action, outside any organization, that only a signed-in person can call. */
-export const personAction = (spec: Omit<Spec, "tokens">) => action(spec).use(asPerson);
+export const personAction = (...route: Route) => action(...route, {}).use(asPerson);
 
 /** Builds an action under `/orgs/{org}`. The caller's role in that organization must have the listed ability. */
-export const orgAction = (spec: OrgSpec) =>
-  describedRoute(
-    { ...spec, path: spec.path === "/" ? "/orgs/{org}" : `/orgs/{org}${spec.path}` },
-    { signIn: true, ability: spec.ability },
-  )
+export const orgAction = (method: HTTPMethod, path: HTTPPath, summary: string, access: Access) =>
+  describedRoute([method, path === "/" ? "/orgs/{org}" : `/orgs/{org}${path}`, summary], { ...access, signIn: true })
     .use(async ({ context, next }, input) => {
-      const principal = requireCaller(context, spec);
+      const principal = requireCaller(context, access.tokens);
       const org = await getStanding(
         context.services.store.db,
         principal,
         id.catch("that").parse(isObject(input) && input.org),
       );
       // An agent has no role. A visitor to a public organization counts as a Reader.
-      if (principal.kind !== "agent" && !may(org.role ?? "reader", spec.ability)) {
-        const needed = rolesThatMay(spec.ability).join(" or ");
+      if (principal.kind !== "agent" && !may(org.role ?? "reader", access.ability)) {
+        const needed = rolesThatMay(access.ability).join(" or ");
         throw new CountersignError(
           "forbidden",
           `This needs the role ${needed} in ${org.name}. One of its Admins can change your role.`,
@@ -126,4 +123,4 @@ export const orgAction = (spec: OrgSpec) =>
     .use(readableBody);
 
 /** Builds an action under `/orgs/{org}` that only a signed-in person can call. */
-export const personOrgAction = (spec: Omit<OrgSpec, "tokens">) => orgAction(spec).use(asPerson);
+export const personOrgAction = (...spec: [...Route, Pick<Access, "ability">]) => orgAction(...spec).use(asPerson);

@@ -27,10 +27,7 @@ export const callResultSchema = z.union([
   receiptSchema,
 ]);
 
-export const call = orgAction({
-  method: "POST",
-  path: "/calls",
-  summary: "Call an operation or a function. A write is held for a person.",
+export const call = orgAction("POST", "/calls", "Call an operation or a function. A write is held for a person.", {
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })

@@ -3,13 +3,12 @@ import { exportSchema } from "../configuration/schema.ts";
 import { orgAction } from "./action.ts";
 import { inOrg } from "./schemas.ts";
 
-export const get = orgAction({
-  method: "GET",
-  path: "/configuration",
-  summary: "Read the whole configuration, with a variable in place of each secret",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const get = orgAction(
+  "GET",
+  "/configuration",
+  "Read the whole configuration, with a variable in place of each secret",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(inOrg)
   .output(exportSchema)
   .handler(({ context: { services, org } }) => exportConfiguration(services, org.id));

@@ -9,10 +9,7 @@ import { inOrg, wholeNumber } from "./schemas.ts";
 
 const PART_CHARACTERS = 20_000;
 
-export const read = orgAction({
-  method: "POST",
-  path: "/documentation",
-  summary: "Read a public documentation page as text",
+export const read = orgAction("POST", "/documentation", "Read a public documentation page as text", {
   ability: "configure",
   tokens: ["admin"],
 })

@@ -35,12 +35,7 @@ async function getBaseId(db: Db, orgId: string, name: string): Promise<string> {
   throw new CountersignError("invalid_input", `${name} is not a knowledge base, so it has no documents.`);
 }
 
-export const upload = personOrgAction({
-  method: "POST",
-  path: DOCUMENTS,
-  summary: "Upload a document",
-  ability: "configure",
-})
+export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", { ability: "configure" })
   .input(
     inConnection
       .extend({
@@ -74,10 +69,7 @@ export const upload = personOrgAction({
     });
   });
 
-export const list = orgAction({
-  method: "GET",
-  path: DOCUMENTS,
-  summary: "List a knowledge base's documents",
+export const list = orgAction("GET", DOCUMENTS, "List a knowledge base's documents", {
   ability: "inspect",
   tokens: ["use", "admin"],
 })
@@ -87,10 +79,7 @@ export const list = orgAction({
     listDocuments(services.store.db, await getBaseId(services.store.db, org.id, input.connection), input),
   );
 
-export const get = personOrgAction({
-  method: "GET",
-  path: `${DOCUMENTS}/{documentId}`,
-  summary: "Read a document outside the gate",
+export const get = personOrgAction("GET", `${DOCUMENTS}/{documentId}`, "Read a document outside the gate", {
   ability: "configure",
 })
   .input(inDocument.extend({ part: wholeNumber.default(1) }))
@@ -99,10 +88,7 @@ export const get = personOrgAction({
     readPart(services.store.db, await getBaseId(services.store.db, org.id, connection), { id: documentId }, part),
   );
 
-export const remove = personOrgAction({
-  method: "DELETE",
-  path: `${DOCUMENTS}/{documentId}`,
-  summary: "Delete a document",
+export const remove = personOrgAction("DELETE", `${DOCUMENTS}/{documentId}`, "Delete a document", {
   ability: "configure",
 })
   .input(inDocument)

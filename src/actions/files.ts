@@ -6,10 +6,7 @@ import { orgAction } from "./action.ts";
 import { inOrg } from "./schemas.ts";
 import { scopeOf } from "./writes/view.ts";
 
-export const get = orgAction({
-  method: "GET",
-  path: "/files/{fileId}",
-  summary: "Download a file from a system's response",
+export const get = orgAction("GET", "/files/{fileId}", "Download a file from a system's response", {
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })

@@ -11,10 +11,7 @@ import { inOrg, listOf, paging } from "./schemas.ts";
 
 const builtIn = z.enum(BUILT_INS);
 
-export const list = orgAction({
-  method: "GET",
-  path: "/integrations",
-  summary: "List the built-in integrations",
+export const list = orgAction("GET", "/integrations", "List the built-in integrations", {
   ability: "inspect",
   tokens: ["use", "admin"],
 })
@@ -51,13 +48,12 @@ export const list = orgAction({
     return paginate(all, input, ({ kind }) => String(BUILT_INS.indexOf(kind)).padStart(3));
   });
 
-export const missingMethods = orgAction({
-  method: "GET",
-  path: "/monitor/missing-methods",
-  summary: "List the custom operations in use that the provider's built-in has no method for",
-  ability: "inspect",
-  tokens: ["admin"],
-})
+export const missingMethods = orgAction(
+  "GET",
+  "/monitor/missing-methods",
+  "List the custom operations in use that the provider's built-in has no method for",
+  { ability: "inspect", tokens: ["admin"] },
+)
   .input(inOrg.extend(paging))
   .output(
     listOf(

@@ -21,7 +21,7 @@ import { datedName, StreamedFile } from "./streamed-file.ts";
 const MAX_RETENTION_DAYS = 36_500;
 
 const auditAction = (method: "GET" | "POST", path: `/${string}`, summary: string) =>
-  orgAction({ method, path, summary, ability: "audit", tokens: ["admin"] });
+  orgAction(method, path, summary, { ability: "audit", tokens: ["admin"] });
 
 const timeInput = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], "must be such as 2026-12-01 or 2026-12-01T09:30:00Z")
@@ -97,12 +97,7 @@ export const retention = auditAction("GET", "/log/retention", "Show how long the
   .output(retentionSchema)
   .handler(({ context }) => viewRetention(context));
 
-export const retain = personOrgAction({
-  method: "PUT",
-  path: "/log/retention",
-  summary: "Set how long the log is kept",
-  ability: "configure",
-})
+export const retain = personOrgAction("PUT", "/log/retention", "Set how long the log is kept", { ability: "configure" })
   .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable(), ...seenField }))
   .output(retentionSchema)
   .handler(async ({ context, input: { days, seen } }) => {

@@ -20,7 +20,7 @@ const settingSchema = z.object({
 });
 
 const modelAction = (method: "GET" | "PUT" | "DELETE", summary: string) =>
-  personOrgAction({ method, path: "/model", summary, ability: "configure" });
+  personOrgAction(method, "/model", summary, { ability: "configure" });
 
 export const get = modelAction("GET", "Show the organization's model, without its key")
   .input(inOrg)
@@ -65,10 +65,7 @@ export const remove = modelAction("DELETE", "Remove the organization's model, an
     }),
   );
 
-export const test = personOrgAction({
-  method: "POST",
-  path: "/model/test",
-  summary: "Test the model with one short request",
+export const test = personOrgAction("POST", "/model/test", "Test the model with one short request", {
   ability: "configure",
 })
   .input(inOrg)

@@ -17,15 +17,12 @@ async function viewPolicy({ services, org }: OrgContext) {
   return { policy: (await services.snapshots.current(org.id)).policy, preset: POLICY_PRESET };
 }
 
-export const get = orgAction({ method: "GET", path, summary: "Show the policy", ability: "inspect", tokens: ["admin"] })
+export const get = orgAction("GET", path, "Show the policy", { ability: "inspect", tokens: ["admin"] })
   .input(inOrg)
   .output(viewSchema)
   .handler(({ context }) => viewPolicy(context));
 
-export const set = personOrgAction({
-  method: "PUT",
-  path,
-  summary: "Let some classes of write run without a person",
+export const set = personOrgAction("PUT", path, "Let some classes of write run without a person", {
   ability: "configure",
 })
   .input(inOrg.extend({ ...policyTermsSchema.shape, ...seenField }))
@@ -34,12 +31,7 @@ export const set = personOrgAction({
     changePolicy(services, actorOf(principal), org.id, terms, seen),
   );
 
-export const remove = personOrgAction({
-  method: "DELETE",
-  path,
-  summary: "Make every write wait",
-  ability: "configure",
-})
+export const remove = personOrgAction("DELETE", path, "Make every write wait", { ability: "configure" })
   .input(inOrg)
   .output(viewSchema)
   .handler(async ({ context }) => {
@@ -47,10 +39,7 @@ export const remove = personOrgAction({
     return viewPolicy(context);
   });
 
-export const preview = orgAction({
-  method: "POST",
-  path: `${path}/preview`,
-  summary: "List the enabled operations that a policy would let run",
+export const preview = orgAction("POST", `${path}/preview`, "List the enabled operations that a policy would let run", {
   ability: "inspect",
   tokens: ["admin"],
 })

@@ -16,7 +16,7 @@ const chatSchema = z.object({
 });
 
 const builderAction = (method: "GET" | "POST" | "DELETE", path: "" | `/${string}`, summary: string) =>
-  personOrgAction({ method, path: `/builder${path}`, summary, ability: "configure" });
+  personOrgAction(method, `/builder${path}`, summary, { ability: "configure" });
 
 const ownerOf = ({ org, principal }: { org: { id: string }; principal: { userId: string } }): ChatOwner => ({
   orgId: org.id,

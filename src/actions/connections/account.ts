@@ -14,10 +14,7 @@ import { callInput, inConnection } from "../schemas.ts";
 const path = "/connections/{connection}/account-check";
 const confirmed = z.union([z.string(), jsonNumber, z.boolean()]);
 
-export const pinAccount = personOrgAction({
-  method: "PUT",
-  path,
-  summary: "Pin a value that shows which account this is",
+export const pinAccount = personOrgAction("PUT", path, "Pin a value that shows which account this is", {
   ability: "configure",
 })
   .input(
@@ -38,10 +35,7 @@ export const pinAccount = personOrgAction({
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => pinAccountValue(services, principal, org.id, input));
 
-export const runAccountCheck = personOrgAction({
-  method: "POST",
-  path: `${path}/run`,
-  summary: "Run the account check now",
+export const runAccountCheck = personOrgAction("POST", `${path}/run`, "Run the account check now", {
   ability: "configure",
 })
   .input(inConnection)
@@ -57,24 +51,19 @@ export const runAccountCheck = personOrgAction({
     return viewConnection(services.store.db, org.id, name);
   });
 
-export const unpinAccount = personOrgAction({
-  method: "DELETE",
-  path,
-  summary: "Remove the account check",
-  ability: "configure",
-})
+export const unpinAccount = personOrgAction("DELETE", path, "Remove the account check", { ability: "configure" })
   .input(inConnection)
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) =>
     removeAccountCheck(services, principal, org.id, input.connection),
   );
 
-export const acceptAccount = personOrgAction({
-  method: "POST",
-  path: `${path}/accept`,
-  summary: "Accept that the connection now reaches another account",
-  ability: "configure",
-})
+export const acceptAccount = personOrgAction(
+  "POST",
+  `${path}/accept`,
+  "Accept that the connection now reaches another account",
+  { ability: "configure" },
+)
   .input(inConnection.extend({ value: z.unknown().describe("The new value that you saw") }))
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => acceptNewAccount(services, principal, org.id, input));

@@ -16,10 +16,7 @@ import { orgAction, personAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection, inOrg, listOf, paging } from "../schemas.ts";
 
-export const list = orgAction({
-  method: "GET",
-  path: "/connections",
-  summary: "List connections",
+export const list = orgAction("GET", "/connections", "List connections", {
   ability: "inspect",
   tokens: ["use", "admin"],
 })
@@ -30,10 +27,7 @@ export const list = orgAction({
     return paginate((await listConnections(services.store.db, org.id)).map(view), input, ({ name }) => name);
   });
 
-export const get = orgAction({
-  method: "GET",
-  path: "/connections/{connection}",
-  summary: "Show a connection",
+export const get = orgAction("GET", "/connections/{connection}", "Show a connection", {
   ability: "inspect",
   tokens: ["use", "admin"],
 })
@@ -41,10 +35,7 @@ export const get = orgAction({
   .output(connectionSchema)
   .handler(({ context: { services, org }, input }) => viewConnection(services.store.db, org.id, input.connection));
 
-export const create = orgAction({
-  method: "POST",
-  path: "/connections",
-  summary: "Create a connection",
+export const create = orgAction("POST", "/connections", "Create a connection", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -52,10 +43,7 @@ export const create = orgAction({
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => createConnection(services, principal, org.id, input));
 
-export const update = orgAction({
-  method: "PATCH",
-  path: "/connections/{connection}",
-  summary: "Edit a connection, or rotate its credential",
+export const update = orgAction("PATCH", "/connections/{connection}", "Edit a connection, or rotate its credential", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -70,10 +58,7 @@ const setDisabled = (context: OrgContext, name: string, disabled: boolean) =>
     return viewConnection(tx, context.org.id, name);
   });
 
-export const disable = orgAction({
-  method: "POST",
-  path: "/connections/{connection}/disable",
-  summary: "Disable a connection",
+export const disable = orgAction("POST", "/connections/{connection}/disable", "Disable a connection", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -81,10 +66,7 @@ export const disable = orgAction({
   .output(connectionSchema)
   .handler(({ context, input }) => setDisabled(context, input.connection, true));
 
-export const enable = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/enable",
-  summary: "Enable a connection",
+export const enable = personOrgAction("POST", "/connections/{connection}/enable", "Enable a connection", {
   ability: "configure",
 })
   .input(inConnection)
@@ -97,13 +79,12 @@ export const enable = personOrgAction({
 
 const names = z.array(z.string());
 
-export const discover = orgAction({
-  method: "POST",
-  path: "/connections/{connection}/discover",
-  summary: "List what the system offers, as candidates",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const discover = orgAction(
+  "POST",
+  "/connections/{connection}/discover",
+  "List what the system offers, as candidates",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(
     inConnection
       .extend({
@@ -134,13 +115,12 @@ export const discover = orgAction({
     runDiscover(services, principal, org.id, input.connection, { ...input, onProgress }),
   );
 
-export const dependents = orgAction({
-  method: "GET",
-  path: "/connections/{connection}/dependents",
-  summary: "List the live resources that depend on a connection",
-  ability: "inspect",
-  tokens: ["admin"],
-})
+export const dependents = orgAction(
+  "GET",
+  "/connections/{connection}/dependents",
+  "List the live resources that depend on a connection",
+  { ability: "inspect", tokens: ["admin"] },
+)
   .input(inConnection)
   .output(dependentsSchema)
   .handler(async ({ context: { services, org }, input }) =>
@@ -150,22 +130,19 @@ export const dependents = orgAction({
     ),
   );
 
-export const archive = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/archive",
-  summary: "Archive a connection permanently",
-  ability: "configure",
-})
+export const archive = personOrgAction(
+  "POST",
+  "/connections/{connection}/archive",
+  "Archive a connection permanently",
+  { ability: "configure" },
+)
   .input(inConnection.extend({ confirm: text(200).optional().describe("From the list of dependents that you saw") }))
   .output(dependentsSchema.omit({ confirm: true }).extend({ archived: z.literal(true) }))
   .handler(({ context: { services, principal, org }, input }) =>
     archiveIfConfirmed(services, actorOf(principal), org.id, input),
   );
 
-export const query = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/query",
-  summary: "Run one read-only SQL statement",
+export const query = personOrgAction("POST", "/connections/{connection}/query", "Run one read-only SQL statement", {
   ability: "configure",
 })
   .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
@@ -174,21 +151,14 @@ export const query = personOrgAction({
     (await openConsole(services, principal, org.id, input)).run(input.sql, input.input),
   );
 
-export const beginSignIn = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/sign-in",
-  summary: "Begin an OAuth sign-in",
+export const beginSignIn = personOrgAction("POST", "/connections/{connection}/sign-in", "Begin an OAuth sign-in", {
   ability: "configure",
 })
   .input(inConnection.extend({ environment: environmentSchema.default("live") }))
   .output(z.object({ url: z.string().describe("The page to open in the browser"), redirectUri: z.string() }))
   .handler(({ context: { services, principal, org }, input }) => startSignIn(services, principal, org.id, input));
 
-export const finishSignIn = personAction({
-  method: "POST",
-  path: "/oauth/callback",
-  summary: "Finish an OAuth sign-in",
-})
+export const finishSignIn = personAction("POST", "/oauth/callback", "Finish an OAuth sign-in")
   .input(
     z.strictObject({
       query: text(20_000).describe("The query string with which the browser returned from signing in"),

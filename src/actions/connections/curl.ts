@@ -14,10 +14,7 @@ import { parseInput, slug } from "../../platform/input.ts";
 import { personOrgAction } from "../action.ts";
 import { inConnection, inOrg } from "../schemas.ts";
 
-export const read = personOrgAction({
-  method: "POST",
-  path: "/curl",
-  summary: "Parse a curl command into an operation, without saving it",
+export const read = personOrgAction("POST", "/curl", "Parse a curl command into an operation, without saving it", {
   ability: "configure",
 })
   .input(inOrg.extend({ command: pastedText, connection: slug.optional() }))
@@ -40,12 +37,12 @@ export const read = personOrgAction({
     return curlAsOperation(command, apis, connection);
   });
 
-export const takeCredential = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/credential-from-curl",
-  summary: "Make the secret in a curl command the connection's credential",
-  ability: "configure",
-})
+export const takeCredential = personOrgAction(
+  "POST",
+  "/connections/{connection}/credential-from-curl",
+  "Make the secret in a curl command the connection's credential",
+  { ability: "configure" },
+)
   .input(inConnection.extend({ command: pastedText }))
   .output(connectionSchema)
   .handler(async ({ context: { services, principal, org }, input }) => {

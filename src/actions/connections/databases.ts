@@ -23,12 +23,12 @@ const tablesSchema = z.array(
   }),
 );
 
-export const schema = personOrgAction({
-  method: "GET",
-  path: "/connections/{connection}/schema",
-  summary: "Show a database's tables, views and columns",
-  ability: "configure",
-})
+export const schema = personOrgAction(
+  "GET",
+  "/connections/{connection}/schema",
+  "Show a database's tables, views and columns",
+  { ability: "configure" },
+)
   .input(inDatabase)
   .output(z.object({ tables: tablesSchema }))
   .handler(async ({ context: { services, principal, org }, input }) => {
@@ -36,12 +36,12 @@ export const schema = personOrgAction({
     return { tables: tablesSchema.parse(output) };
   });
 
-export const parameters = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/query/parameters",
-  summary: "Show the input that a read-only statement takes, without running it",
-  ability: "configure",
-})
+export const parameters = personOrgAction(
+  "POST",
+  "/connections/{connection}/query/parameters",
+  "Show the input that a read-only statement takes, without running it",
+  { ability: "configure" },
+)
   .input(inDatabase.extend({ sql: sqlSchema }))
   .output(z.object({ inputSchema: z.record(z.string(), z.unknown()) }))
   .handler(async ({ context: { services, principal, org }, input }) => {

@@ -35,13 +35,12 @@ const filterSchema = inOrg.extend({
   search: text(200).optional().describe("Every word must be in the name, the summary or a holder's name"),
 });
 
-export const list = orgAction({
-  method: "GET",
-  path: "/access-report",
-  summary: "List every operation with its three answers, its holders and its last use",
-  ability: "audit",
-  tokens: ["admin"],
-})
+export const list = orgAction(
+  "GET",
+  "/access-report",
+  "List every operation with its three answers, its holders and its last use",
+  { ability: "audit", tokens: ["admin"] },
+)
   .input(filterSchema.extend(paging))
   .output(
     listOf(rowSchema).extend({
@@ -58,10 +57,7 @@ export const list = orgAction({
     };
   });
 
-export const download = orgAction({
-  method: "GET",
-  path: "/access-report/export",
-  summary: "Export the access report",
+export const download = orgAction("GET", "/access-report/export", "Export the access report", {
   ability: "audit",
   tokens: ["admin"],
 })

@@ -7,20 +7,17 @@ import { text } from "../../platform/input.ts";
 import { orgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
 
-export const search = orgAction({
-  method: "GET",
-  path: "/search",
-  summary: "Find connections, agents, functions, scripts and operations by name. A Reader finds only agents.",
-  ability: "browse",
-})
+export const search = orgAction(
+  "GET",
+  "/search",
+  "Find connections, agents, functions, scripts and operations by name. A Reader finds only agents.",
+  { ability: "browse" },
+)
   .input(inOrg.extend({ text: text(200).default("") }))
   .output(z.object({ items: z.array(foundSchema) }))
   .handler(async ({ context: { services, org }, input }) => ({ items: await searchByName(services, org, input.text) }));
 
-export const firstRun = orgAction({
-  method: "GET",
-  path: "/first-run",
-  summary: "Show which steps of the first-run checklist are done",
+export const firstRun = orgAction("GET", "/first-run", "Show which steps of the first-run checklist are done", {
   ability: "configure",
 })
   .input(inOrg)

@@ -15,13 +15,12 @@ import { verdictWithTerms } from "../../resources/term-checks.ts";
 import { orgAction } from "../action.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
 
-export const resources = orgAction({
-  method: "GET",
-  path: "/monitor/resources",
-  summary: "List live agents, functions and scripts with their verdicts, the worst first",
-  ability: "inspect",
-  tokens: ["admin"],
-})
+export const resources = orgAction(
+  "GET",
+  "/monitor/resources",
+  "List live agents, functions and scripts with their verdicts, the worst first",
+  { ability: "inspect", tokens: ["admin"] },
+)
   .input(inOrg.extend({ ...paging, status: verdictSchema.shape.status.optional() }))
   .output(listOf(verdictSchema))
   .handler(async ({ context: { services, org }, input }) => {
@@ -36,10 +35,7 @@ export const resources = orgAction({
     return { ...page, items: page.items.map((version) => verdictWithTerms(snapshot, version)) };
   });
 
-export const breaks = orgAction({
-  method: "GET",
-  path: "/monitor/breaks",
-  summary: "List the open contract breaks",
+export const breaks = orgAction("GET", "/monitor/breaks", "List the open contract breaks", {
   ability: "inspect",
   tokens: ["admin"],
 })
@@ -54,13 +50,12 @@ export const breaks = orgAction({
     return paginate(all, input, ({ operation, path }) => `${operation} ${path}`.slice(0, 300));
   });
 
-export const check = orgAction({
-  method: "POST",
-  path: "/monitor/check",
-  summary: "Probe the reads that live resources depend on, without waiting for the schedule",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const check = orgAction(
+  "POST",
+  "/monitor/check",
+  "Probe the reads that live resources depend on, without waiting for the schedule",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(inOrg.extend({ connection: slug.optional() }))
   .output(z.object({ checked: z.array(z.object({ operation: z.string(), error: z.string().optional() })) }))
   .handler(async ({ context: { services, org, principal }, input }) => {
@@ -77,13 +72,12 @@ const figures = z.object({
   approval: times,
 });
 
-export const overview = orgAction({
-  method: "GET",
-  path: "/monitor/overview",
-  summary: "Count calls and failures over time, with latency and time to approval",
-  ability: "audit",
-  tokens: ["admin"],
-})
+export const overview = orgAction(
+  "GET",
+  "/monitor/overview",
+  "Count calls and failures over time, with latency and time to approval",
+  { ability: "audit", tokens: ["admin"] },
+)
   .input(
     inOrg.extend({
       range: rangeSchema.default("24h"),

@@ -39,7 +39,7 @@ const settings = z.object({
 const inChannel = inOrg.extend({ channelId: id });
 
 const channelAction = (method: "GET" | "POST" | "PATCH" | "DELETE", path: "" | `/${string}`, summary: string) =>
-  personOrgAction({ method, path: `/channels${path}`, summary, ability: "configure" });
+  personOrgAction(method, `/channels${path}`, summary, { ability: "configure" });
 
 const logDetail = ({ kind, host, events }: Channel) => ({ kind, host, events });
 

@@ -27,7 +27,7 @@ const mailboxSchema = z.object({
 });
 
 const myMail = (method: "GET" | "PUT" | "POST", path: "" | "/test", summary: string) =>
-  personOrgAction({ method, path: `/my-mail${path}`, summary, ability: "decide" });
+  personOrgAction(method, `/my-mail${path}`, summary, { ability: "decide" });
 
 async function view({ services, org, principal }: OrgContext & { org: Standing; principal: Person }) {
   const [mailbox] = await listMailboxes(services.store.db, org.id, principal.userId);

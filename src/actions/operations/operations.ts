@@ -23,13 +23,12 @@ import { callResultSchema } from "../calls.ts";
 import { callInput, inConnection, inOperation, listOf, paging, wholeNumber } from "../schemas.ts";
 import { OPERATION } from "./path.ts";
 
-export const list = orgAction({
-  method: "GET",
-  path: "/connections/{connection}/operations",
-  summary: "List operations, each with its three answers",
-  ability: "inspect",
-  tokens: ["use", "admin"],
-})
+export const list = orgAction(
+  "GET",
+  "/connections/{connection}/operations",
+  "List operations, each with its three answers",
+  { ability: "inspect", tokens: ["use", "admin"] },
+)
   .input(inConnection.extend({ ...paging, state: stateSchema.optional(), search: text(200).optional() }))
   .output(listOf(operationSchema))
   .handler(async ({ context: { services, org }, input }) => {
@@ -39,21 +38,12 @@ export const list = orgAction({
     return { ...page, items: page.items.map((operation) => operationView(snapshot, connection, operation)) };
   });
 
-export const get = orgAction({
-  method: "GET",
-  path: OPERATION,
-  summary: "Show an operation",
-  ability: "inspect",
-  tokens: ["use", "admin"],
-})
+export const get = orgAction("GET", OPERATION, "Show an operation", { ability: "inspect", tokens: ["use", "admin"] })
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(({ context, input }) => viewOperation(context.services, context.org.id, input));
 
-export const author = orgAction({
-  method: "PUT",
-  path: OPERATION,
-  summary: "Author or redefine an operation",
+export const author = orgAction("PUT", OPERATION, "Author or redefine an operation", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -70,12 +60,12 @@ export const author = orgAction({
     defineOperation(services, principal, org.id, input),
   );
 
-export const adopt = personOrgAction({
-  method: "POST",
-  path: `${OPERATION}/adopt`,
-  summary: "Redefine an operation from the system's current description",
-  ability: "configure",
-})
+export const adopt = personOrgAction(
+  "POST",
+  `${OPERATION}/adopt`,
+  "Redefine an operation from the system's current description",
+  { ability: "configure" },
+)
   .input(inOperation.extend({ digest: id.describe("The digest of the revision that you saw") }))
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => adoptRevision(services, principal, org.id, input));
@@ -92,23 +82,19 @@ const marking = classification.extend({
   sentence: text(300).trim().nullish().describe("For approvers, such as: Pay {{body.amount}} EUR on invoice {{id}}"),
 });
 
-export const classify = orgAction({
-  method: "PATCH",
-  path: OPERATION,
-  summary: "Change an operation's class or money mark, or how it is approved",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const classify = orgAction(
+  "PATCH",
+  OPERATION,
+  "Change an operation's class or money mark, or how it is approved",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(marking)
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => classifyOperation(services, principal, org.id, input));
 
 const tried = { input: callInput, environment: environmentSchema.optional() };
 
-export const enable = orgAction({
-  method: "POST",
-  path: `${OPERATION}/enable`,
-  summary: "Enable an operation by one real call",
+export const enable = orgAction("POST", `${OPERATION}/enable`, "Enable an operation by one real call", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -121,25 +107,24 @@ export const enable = orgAction({
   )
   .handler(({ context: { services, principal, org }, input }) => enableOperation(services, principal, org.id, input));
 
-export const preview = orgAction({
-  method: "POST",
-  path: `${OPERATION}/preview`,
-  summary: "Call an enabled operation, even if no agent holds it",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const preview = orgAction(
+  "POST",
+  `${OPERATION}/preview`,
+  "Call an enabled operation, even if no agent holds it",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(inOperation.extend(tried))
   .output(callResultSchema)
   .handler(({ context: { services, principal, org }, input }) =>
     passGate(services, trialCall(principal, org.id, "preview", input)),
   );
 
-export const turnOn = personOrgAction({
-  method: "POST",
-  path: "/connections/{connection}/turn-on",
-  summary: "Turn on several of a built-in's methods",
-  ability: "configure",
-})
+export const turnOn = personOrgAction(
+  "POST",
+  "/connections/{connection}/turn-on",
+  "Turn on several of a built-in's methods",
+  { ability: "configure" },
+)
   .input(inConnection.extend({ operations: z.array(identifier).min(1).max(200) }))
   .output(z.object({ account: z.string().optional() }))
   .handler(async ({ context: { services, principal, org }, input }) => {
@@ -148,10 +133,7 @@ export const turnOn = personOrgAction({
     return { account };
   });
 
-export const revoke = orgAction({
-  method: "POST",
-  path: `${OPERATION}/revoke`,
-  summary: "Turn an operation off",
+export const revoke = orgAction("POST", `${OPERATION}/revoke`, "Turn an operation off", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -159,10 +141,7 @@ export const revoke = orgAction({
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => revokeOperation(services, principal, org.id, input));
 
-export const block = orgAction({
-  method: "POST",
-  path: `${OPERATION}/block`,
-  summary: "Turn an operation off, and keep it off",
+export const block = orgAction("POST", `${OPERATION}/block`, "Turn an operation off, and keep it off", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -170,10 +149,7 @@ export const block = orgAction({
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => blockOperation(services, principal, org.id, input));
 
-export const unblock = personOrgAction({
-  method: "POST",
-  path: `${OPERATION}/unblock`,
-  summary: "Let an operation be enabled again",
+export const unblock = personOrgAction("POST", `${OPERATION}/unblock`, "Let an operation be enabled again", {
   ability: "configure",
 })
   .input(inOperation)

@@ -18,13 +18,12 @@ const keepingSchema = z.object({
   retentionDays: z.number(),
 });
 
-export const responses = orgAction({
-  method: "GET",
-  path: `${OPERATION}/responses`,
-  summary: "Show an operation's shape and its recent responses",
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const responses = orgAction(
+  "GET",
+  `${OPERATION}/responses`,
+  "Show an operation's shape and its recent responses",
+  { ability: "configure", tokens: ["admin"] },
+)
   .input(inOperation)
   .output(
     keepingSchema.extend({
@@ -35,10 +34,7 @@ export const responses = orgAction({
   )
   .handler(({ context: { services, org }, input }) => viewResponses(services, org.id, input));
 
-export const eraseResponses = orgAction({
-  method: "DELETE",
-  path: `${OPERATION}/responses`,
-  summary: "Erase an operation's recent responses",
+export const eraseResponses = orgAction("DELETE", `${OPERATION}/responses`, "Erase an operation's recent responses", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -52,10 +48,7 @@ export const eraseResponses = orgAction({
     });
   });
 
-export const keeping = orgAction({
-  method: "GET",
-  path: "/response-samples",
-  summary: "Show whether recent responses are kept",
+export const keeping = orgAction("GET", "/response-samples", "Show whether recent responses are kept", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -63,10 +56,7 @@ export const keeping = orgAction({
   .output(keepingSchema)
   .handler(({ context: { services, org } }) => viewKeeping(services, org.id));
 
-export const setKeeping = orgAction({
-  method: "PUT",
-  path: "/response-samples",
-  summary: "Turn the keeping of recent responses on or off",
+export const setKeeping = orgAction("PUT", "/response-samples", "Turn the keeping of recent responses on or off", {
   ability: "configure",
   tokens: ["admin"],
 })
@@ -81,12 +71,12 @@ export const setKeeping = orgAction({
     return viewKeeping(context.services, context.org.id);
   });
 
-export const acceptShape = personOrgAction({
-  method: "POST",
-  path: `${OPERATION}/accept-shape`,
-  summary: "Mark a broken field as optional, nullable or permanently changed",
-  ability: "configure",
-})
+export const acceptShape = personOrgAction(
+  "POST",
+  `${OPERATION}/accept-shape`,
+  "Mark a broken field as optional, nullable or permanently changed",
+  { ability: "configure" },
+)
   .input(inOperation.extend({ path: text(20_000), as: z.enum(["optional", "nullable", "changed"]) }))
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => ruleOnBreak(services, principal, org.id, input));

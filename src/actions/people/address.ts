@@ -8,22 +8,14 @@ import { text } from "../../platform/input.ts";
 import { personAction } from "../action.ts";
 import { DONE, done } from "../schemas.ts";
 
-export const sendLink = personAction({
-  method: "POST",
-  path: "/me/address/link",
-  summary: "Mail yourself a link that confirms your address",
-})
+export const sendLink = personAction("POST", "/me/address/link", "Mail yourself a link that confirms your address")
   .output(done)
   .handler(async ({ context: { services, principal, askerFor } }) => {
     await mailLink(services, "address_link", principal.email, await askerFor?.(principal.email));
     return DONE;
   });
 
-export const confirm = personAction({
-  method: "POST",
-  path: "/me/address/confirm",
-  summary: "Confirm your address with the mailed link",
-})
+export const confirm = personAction("POST", "/me/address/confirm", "Confirm your address with the mailed link")
   .input(z.strictObject({ secret: text(200) }))
   .output(done)
   .handler(async ({ context: { services, principal }, input }) => {

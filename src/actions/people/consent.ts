@@ -17,11 +17,7 @@ const byQuery = z.strictObject({ query: text(8000).describe("The query that the 
 const findNamedOrg = async ({ store }: Services, person: Person, org: string | null | undefined) =>
   org ? getStanding(store.db, person, parseInput(id, org)) : undefined;
 
-export const inspect = personAction({
-  method: "POST",
-  path: "/consent/inspect",
-  summary: "Show what an MCP client asks for",
-})
+export const inspect = personAction("POST", "/consent/inspect", "Show what an MCP client asks for")
   .input(byQuery)
   .output(
     z.object({
@@ -45,11 +41,7 @@ export const inspect = personAction({
     };
   });
 
-export const allow = personAction({
-  method: "POST",
-  path: "/consent/allow",
-  summary: "Give an MCP client a member token",
-})
+export const allow = personAction("POST", "/consent/allow", "Give an MCP client a member token")
   .input(byQuery.extend({ org: id.optional().describe("Limits the token to this organization") }))
   .output(z.object({ url: z.string().describe("Takes the browser back to the client, with its code") }))
   .handler(async ({ context: { services, principal }, input }) => {

@@ -14,24 +14,19 @@ import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 const invitation = z.object({ id: z.string(), email: z.string(), role: roleSchema, expiresAt: time });
 const bySecret = z.strictObject({ secret: text(200) });
 
-export const list = personOrgAction({
-  method: "GET",
-  path: "/invitations",
-  summary: "List open invitations",
-  ability: "configure",
-})
+export const list = personOrgAction("GET", "/invitations", "List open invitations", { ability: "configure" })
   .input(inOrg.extend(paging))
   .output(listOf(invitation))
   .handler(async ({ context: { services, org }, input }) =>
     paginate(await listInvitations(services.store.db, org.id), input, ({ email }) => email),
   );
 
-export const create = personOrgAction({
-  method: "POST",
-  path: "/invitations",
-  summary: "Create an invitation link, and mail it if the server sends mail",
-  ability: "configure",
-})
+export const create = personOrgAction(
+  "POST",
+  "/invitations",
+  "Create an invitation link, and mail it if the server sends mail",
+  { ability: "configure" },
+)
   .input(inOrg.extend({ email: emailSchema, role: roleSchema }))
   .output(
     invitation.extend({
@@ -41,10 +36,7 @@ export const create = personOrgAction({
   )
   .handler(({ context: { services, principal, org }, input }) => createInvitation(services, principal, org.id, input));
 
-export const withdraw = personOrgAction({
-  method: "DELETE",
-  path: "/invitations/{invitationId}",
-  summary: "Withdraw an invitation",
+export const withdraw = personOrgAction("DELETE", "/invitations/{invitationId}", "Withdraw an invitation", {
   ability: "configure",
 })
   .input(inOrg.extend({ invitationId: id }))
@@ -56,11 +48,7 @@ export const withdraw = personOrgAction({
     }),
   );
 
-export const inspect = openAction({
-  method: "POST",
-  path: "/invitations/inspect",
-  summary: "Show what an invitation link offers",
-})
+export const inspect = openAction("POST", "/invitations/inspect", "Show what an invitation link offers")
   .input(bySecret)
   .output(z.object({ organization: z.string(), email: z.string(), role: roleSchema, hasAccount: z.boolean() }))
   .handler(async ({ context: { services }, input }) => {
@@ -74,7 +62,7 @@ export const inspect = openAction({
     };
   });
 
-export const accept = openAction({ method: "POST", path: "/invitations/accept", summary: "Accept an invitation" })
+export const accept = openAction("POST", "/invitations/accept", "Accept an invitation")
   .input(bySecret.extend({ name: personName.optional(), password: passwordSchema.optional() }))
   .output(
     z.object({

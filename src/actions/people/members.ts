@@ -13,19 +13,14 @@ import { tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
 const member = z.object({ userId: z.string(), name: z.string(), email: z.string(), role: roleSchema });
 
-export const list = personOrgAction({ method: "GET", path: "/members", summary: "List members", ability: "configure" })
+export const list = personOrgAction("GET", "/members", "List members", { ability: "configure" })
   .input(inOrg.extend(paging))
   .output(listOf(member))
   .handler(async ({ context: { services, org }, input }) =>
     paginate(await listMembers(services.store.db, org.id), input, ({ email }) => email),
   );
 
-export const update = personOrgAction({
-  method: "PATCH",
-  path: "/members/{userId}",
-  summary: "Change a member's role",
-  ability: "configure",
-})
+export const update = personOrgAction("PATCH", "/members/{userId}", "Change a member's role", { ability: "configure" })
   .input(inOrg.extend({ userId: id, role: roleSchema, ...seenField }))
   .output(member)
   .handler(({ context, input: { userId, role, seen } }) =>
@@ -38,12 +33,7 @@ export const update = personOrgAction({
     }),
   );
 
-export const remove = personOrgAction({
-  method: "DELETE",
-  path: "/members/{userId}",
-  summary: "Remove a member",
-  ability: "configure",
-})
+export const remove = personOrgAction("DELETE", "/members/{userId}", "Remove a member", { ability: "configure" })
   .input(inOrg.extend({ userId: id }))
   .output(done)
   .handler(({ context, input: { userId } }) =>
@@ -64,12 +54,12 @@ const memberToken = tokenSchema.extend({
   agent: z.string().nullable().describe("Set for an agent token that this member issued"),
 });
 
-export const tokens = personOrgAction({
-  method: "GET",
-  path: "/members/{userId}/tokens",
-  summary: "List a member's tokens for this organization, and the agent tokens that they issued",
-  ability: "configure",
-})
+export const tokens = personOrgAction(
+  "GET",
+  "/members/{userId}/tokens",
+  "List a member's tokens for this organization, and the agent tokens that they issued",
+  { ability: "configure" },
+)
   .input(ofMember.extend(paging))
   .output(listOf(memberToken))
   .handler(async ({ context: { services, org }, input }) => {
@@ -77,12 +67,12 @@ export const tokens = personOrgAction({
     return tokenPage(await listMemberTokens(services.store.db, org.id, userId), input);
   });
 
-export const endToken = personOrgAction({
-  method: "POST",
-  path: "/members/{userId}/tokens/{tokenId}/revoke",
-  summary: "End a member's token in this organization",
-  ability: "configure",
-})
+export const endToken = personOrgAction(
+  "POST",
+  "/members/{userId}/tokens/{tokenId}/revoke",
+  "End a member's token in this organization",
+  { ability: "configure" },
+)
   .input(ofMember.extend({ tokenId: id }))
   .output(memberToken)
   .handler(async ({ context, input: { userId, tokenId } }) =>

@@ -24,7 +24,7 @@ const detail = summary.extend({ agentsMd: z.string(), secondPerson: z.boolean(),
 
 const withAbilities = (standing: Standing) => ({ ...standing, abilities: abilitiesOf(standing.role ?? "reader") });
 
-export const me = personAction({ method: "GET", path: "/me", summary: "Show who is signed in" })
+export const me = personAction("GET", "/me", "Show who is signed in")
   .output(
     z.object({
       userId: z.string(),
@@ -44,10 +44,7 @@ export const me = personAction({ method: "GET", path: "/me", summary: "Show who 
     signInAgainFor: (await membershipsClosedTo(services.store.db, principal)).map(({ name }) => name),
   }));
 
-export const list = action({
-  method: "GET",
-  path: "/orgs",
-  summary: "List your organizations and the public ones",
+export const list = action("GET", "/orgs", "List your organizations and the public ones", {
   tokens: ["agent", "use", "admin"],
 })
   .input(z.strictObject(paging))
@@ -56,17 +53,14 @@ export const list = action({
     paginate((await listStandings(services.store.db, principal)).map(withAbilities), input, ({ name }) => name),
   );
 
-export const create = personAction({ method: "POST", path: "/orgs", summary: "Create an organization" })
+export const create = personAction("POST", "/orgs", "Create an organization")
   .input(z.strictObject({ name: slug }))
   .output(summary)
   .handler(async ({ context: { services, principal }, input }) =>
     withAbilities({ ...(await createOwnOrganization(services.store, principal, input.name)), role: "admin" }),
   );
 
-export const get = orgAction({
-  method: "GET",
-  path: "/",
-  summary: "Show an organization and its AGENTS.md",
+export const get = orgAction("GET", "/", "Show an organization and its AGENTS.md", {
   ability: "browse",
   tokens: ["agent", "use", "admin"],
 })
@@ -77,12 +71,7 @@ export const get = orgAction({
     ...withAbilities(org),
   }));
 
-export const update = personOrgAction({
-  method: "PATCH",
-  path: "/",
-  summary: "Change an organization's settings",
-  ability: "configure",
-})
+export const update = personOrgAction("PATCH", "/", "Change an organization's settings", { ability: "configure" })
   .input(
     inOrg.extend({
       public: z.boolean().optional(),
@@ -110,10 +99,7 @@ export const update = personOrgAction({
     }),
   );
 
-export const resume = personOrgAction({
-  method: "POST",
-  path: "/resume",
-  summary: "Let tokens and policy act again after a restore",
+export const resume = personOrgAction("POST", "/resume", "Let tokens and policy act again after a restore", {
   ability: "configure",
 })
   .input(inOrg)

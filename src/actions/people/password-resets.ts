@@ -9,15 +9,11 @@ import { text } from "../../platform/input.ts";
 import { openAction } from "../action.ts";
 import { DONE, done } from "../schemas.ts";
 
-export const status = openAction({
-  method: "GET",
-  path: "/password-reset",
-  summary: "Show whether a forgotten password can be reset by mail",
-})
+export const status = openAction("GET", "/password-reset", "Show whether a forgotten password can be reset by mail")
   .output(z.object({ available: z.boolean() }))
   .handler(({ context }) => ({ available: context.services.sendMail !== undefined }));
 
-export const request = openAction({ method: "POST", path: "/password-reset", summary: "Ask for a link by mail" })
+export const request = openAction("POST", "/password-reset", "Ask for a link by mail")
   .input(z.strictObject({ email: emailSchema }))
   .output(done)
   .handler(async ({ context: { services, askerFor }, input: { email } }) => {
@@ -25,11 +21,11 @@ export const request = openAction({ method: "POST", path: "/password-reset", sum
     return DONE;
   });
 
-export const complete = openAction({
-  method: "POST",
-  path: "/password-reset/complete",
-  summary: "Set a new password with a mailed link, and end all sessions and tokens",
-})
+export const complete = openAction(
+  "POST",
+  "/password-reset/complete",
+  "Set a new password with a mailed link, and end all sessions and tokens",
+)
   .input(z.strictObject({ secret: text(200), password: passwordSchema }))
   .output(done.extend({ twoFactorRemoved: z.boolean().describe("True if the address was unproved and codes were on") }))
   .handler(async ({ context: { services }, input: { secret, password } }) => ({

@@ -4,19 +4,11 @@ import { completeSetup } from "../../people/join.ts";
 import { slug, text } from "../../platform/input.ts";
 import { openAction } from "../action.ts";
 
-export const status = openAction({
-  method: "GET",
-  path: "/setup",
-  summary: "Show whether the first Admin still has to be set up",
-})
+export const status = openAction("GET", "/setup", "Show whether the first Admin still has to be set up")
   .output(z.object({ needed: z.boolean() }))
   .handler(async ({ context }) => ({ needed: !(await hasUsers(context.services.store.db)) }));
 
-export const complete = openAction({
-  method: "POST",
-  path: "/setup",
-  summary: "Set up the first Admin and organization",
-})
+export const complete = openAction("POST", "/setup", "Set up the first Admin and organization")
   .input(
     z.strictObject({
       secret: text(200),

@@ -13,7 +13,7 @@ const ownToken = tokenSchema.extend({
   endedIn: z.array(z.string()).describe("Your organizations in which the token no longer works"),
 });
 
-export const list = personAction({ method: "GET", path: "/tokens", summary: "List your member tokens" })
+export const list = personAction("GET", "/tokens", "List your member tokens")
   .input(z.strictObject(paging))
   .output(listOf(ownToken))
   .handler(async ({ context: { services, principal }, input }) => {
@@ -27,7 +27,7 @@ export const list = personAction({ method: "GET", path: "/tokens", summary: "Lis
     return { ...page, items };
   });
 
-export const issue = personAction({ method: "POST", path: "/tokens", summary: "Issue a member token" })
+export const issue = personAction("POST", "/tokens", "Issue a member token")
   .input(
     z.strictObject({
       scope: z.enum(["use", "admin"]),
@@ -45,11 +45,7 @@ export const issue = personAction({ method: "POST", path: "/tokens", summary: "I
     return { ...tokenView(token), token: secret };
   });
 
-export const revoke = personAction({
-  method: "POST",
-  path: "/tokens/{tokenId}/revoke",
-  summary: "Revoke a member token",
-})
+export const revoke = personAction("POST", "/tokens/{tokenId}/revoke", "Revoke a member token")
   .input(z.strictObject({ tokenId: id }))
   .output(tokenSchema)
   .handler(async ({ context: { services, principal }, input }) => {

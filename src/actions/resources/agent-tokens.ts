@@ -8,7 +8,7 @@ import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from ".
 import { inAgent, listOf, paging } from "../schemas.ts";
 
 const tokenAction = (method: "GET" | "POST", path: "" | `/${string}`, summary: string) =>
-  personOrgAction({ method, path: `/agents/{agent}/tokens${path}`, summary, ability: "configure" });
+  personOrgAction(method, `/agents/{agent}/tokens${path}`, summary, { ability: "configure" });
 
 export const list = tokenAction("GET", "", "List an agent's tokens")
   .input(inAgent.extend(paging))

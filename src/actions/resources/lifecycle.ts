@@ -77,7 +77,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
 ) {
   const path = `/${kind}s/{name}` as const;
   const readAction = (to: string, summary: string) =>
-    orgAction({ method: "GET", path: `${path}${to}`, summary, ability: "inspect", tokens: ["admin"] });
+    orgAction("GET", `${path}${to}`, summary, { ability: "inspect", tokens: ["admin"] });
   const wholeSchema = z.intersection(versionSchema, ownSchema);
   const wholeView = (snapshot: Snapshot, resource: Resource, version: Version<Kind>) => ({
     ...ownView(snapshot, version.body),
@@ -95,13 +95,12 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
   const snapshotOf = ({ services, org }: OrgContext) => services.snapshots.current(org.id);
 
   return {
-    list: orgAction({
-      method: "GET",
-      path: `/${kind}s`,
-      summary: kind === "agent" ? "List agents. A Reader gets only their names." : `List ${kind}s`,
-      ability: kind === "agent" ? "browse" : "inspect",
-      tokens: ["use", "admin"],
-    })
+    list: orgAction(
+      "GET",
+      `/${kind}s`,
+      kind === "agent" ? "List agents. A Reader gets only their names." : `List ${kind}s`,
+      { ability: kind === "agent" ? "browse" : "inspect", tokens: ["use", "admin"] },
+    )
       .input(inOrg.extend(paging))
       .output(listOf(rowSchema))
       .handler(async ({ context, input }) => {
@@ -154,13 +153,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
         );
       }),
 
-    test: orgAction({
-      method: "POST",
-      path: `${path}/test`,
-      summary: `Run the ${kind}'s tests`,
-      ability: "configure",
-      tokens: ["admin"],
-    })
+    test: orgAction("POST", `${path}/test`, `Run the ${kind}'s tests`, { ability: "configure", tokens: ["admin"] })
       .input(inVersion.extend({ environment: environmentSchema.optional() }))
       .output(
         z.object({
@@ -185,10 +178,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
         return previewActivation(context.services, await snapshotOf(context), resource, version);
       }),
 
-    activate: personOrgAction({
-      method: "POST",
-      path: `${path}/activate`,
-      summary: `Make a version of the ${kind} live`,
+    activate: personOrgAction("POST", `${path}/activate`, `Make a version of the ${kind} live`, {
       ability: "configure",
     })
       .input(
@@ -210,13 +200,12 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
         }),
       ),
 
-    discard: orgAction({
-      method: "POST",
-      path: `${path}/discard`,
-      summary: `Discard the ${kind}'s draft, so that edits start from the live version again`,
-      ability: "configure",
-      tokens: ["admin"],
-    })
+    discard: orgAction(
+      "POST",
+      `${path}/discard`,
+      `Discard the ${kind}'s draft, so that edits start from the live version again`,
+      { ability: "configure", tokens: ["admin"] },
+    )
       .input(inResource.extend({ version: wholeNumber.optional().describe("The draft that you saw") }))
       .output(z.object({ version: z.number().describe("The live version") }))
       .handler(({ context, input }) =>

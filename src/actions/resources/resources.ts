@@ -21,10 +21,7 @@ const inSave = inResource.extend({
 });
 
 const saveAction = (kind: ResourceKind) =>
-  orgAction({
-    method: "PUT",
-    path: `/${kind}s/{name}`,
-    summary: `Save a new version of the ${kind}, as a draft`,
+  orgAction("PUT", `/${kind}s/{name}`, `Save a new version of the ${kind}, as a draft`, {
     ability: "configure",
     tokens: ["admin"],
   }).output(z.object({ version: z.number(), warnings: z.array(warningSchema) }));

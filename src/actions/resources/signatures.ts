@@ -26,10 +26,7 @@ const rowOf = ({ reference, name, summary, operation }: Held) => ({
   money: operation?.money,
 });
 
-export const list = orgAction({
-  method: "GET",
-  path: "/signatures",
-  summary: "List the enabled operations and live functions",
+export const list = orgAction("GET", "/signatures", "List the enabled operations and live functions", {
   ability: "inspect",
   tokens: ["admin"],
 })
@@ -43,10 +40,7 @@ export const list = orgAction({
     return paginate(all.map(rowOf), input, ({ reference }) => reference);
   });
 
-export const get = orgAction({
-  method: "GET",
-  path: "/signatures/{reference}",
-  summary: "Show how code calls an operation or a function",
+export const get = orgAction("GET", "/signatures/{reference}", "Show how code calls an operation or a function", {
   ability: "inspect",
   tokens: ["admin"],
 })

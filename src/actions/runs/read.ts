@@ -32,10 +32,7 @@ const runSchema = z.object({
   updatedAt: time,
 });
 
-export const list = orgAction({
-  method: "GET",
-  path: "/runs",
-  summary: "List runs, newest first",
+export const list = orgAction("GET", "/runs", "List runs, newest first", {
   ability: "inspect",
   tokens: ["agent", "use", "admin"],
 })
@@ -46,10 +43,7 @@ export const list = orgAction({
     return { ...page, items: page.items.map((run) => ({ ...run, runId: run.id })) };
   });
 
-export const get = orgAction({
-  method: "GET",
-  path: "/runs/{runId}",
-  summary: "Show a run, with its timeline and its writes",
+export const get = orgAction("GET", "/runs/{runId}", "Show a run, with its timeline and its writes", {
   ability: "inspect",
   tokens: ["agent", "use", "admin"],
 })

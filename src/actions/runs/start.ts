@@ -12,13 +12,12 @@ import { orgAction } from "../action.ts";
 import { callInput, inOrg } from "../schemas.ts";
 import { scopeOf } from "./scope.ts";
 
-export const start = orgAction({
-  method: "POST",
-  path: "/runs",
-  summary: "Run code, a function, a script or a hosted agent. Its writes are held for a person.",
-  ability: "call",
-  tokens: ["agent", "use", "admin"],
-})
+export const start = orgAction(
+  "POST",
+  "/runs",
+  "Run code, a function, a script or a hosted agent. Its writes are held for a person.",
+  { ability: "call", tokens: ["agent", "use", "admin"] },
+)
   .input(
     inOrg.extend({
       code: z.string().optional().describe("The body of an async function, in TypeScript"),
@@ -47,13 +46,12 @@ export const start = orgAction({
     return name ? startFunction(runner, name, input) : startScript(runner, script, input);
   });
 
-export const finishStage = orgAction({
-  method: "POST",
-  path: "/runs/{runId}/finish-stage",
-  summary: "Finish a model's stage, and continue the script",
-  ability: "call",
-  tokens: ["agent", "use", "admin"],
-})
+export const finishStage = orgAction(
+  "POST",
+  "/runs/{runId}/finish-stage",
+  "Finish a model's stage, and continue the script",
+  { ability: "call", tokens: ["agent", "use", "admin"] },
+)
   .input(
     inOrg.extend({
       runId: id,
@@ -66,13 +64,12 @@ export const finishStage = orgAction({
     finish(await createRunner(services, principal, org.id), input),
   );
 
-export const cancel = orgAction({
-  method: "POST",
-  path: "/runs/{runId}/cancel",
-  summary: "Stop a hosted agent's run. Its waiting writes are not cancelled.",
-  ability: "call",
-  tokens: ["agent", "use", "admin"],
-})
+export const cancel = orgAction(
+  "POST",
+  "/runs/{runId}/cancel",
+  "Stop a hosted agent's run. Its waiting writes are not cancelled.",
+  { ability: "call", tokens: ["agent", "use", "admin"] },
+)
   .input(inOrg.extend({ runId: id }))
   .output(z.object({ runId: z.string(), status: z.literal("cancelled") }))
   .handler(async ({ context, input: { runId } }) => {

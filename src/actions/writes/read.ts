@@ -13,10 +13,7 @@ import { orgAction, personOrgAction } from "../action.ts";
 import { inOrg, listOf, pagingByNumber } from "../schemas.ts";
 import { inWrite, scopeOf, viewWrite } from "./view.ts";
 
-export const list = orgAction({
-  method: "GET",
-  path: "/writes",
-  summary: "List writes, newest first",
+export const list = orgAction("GET", "/writes", "List writes, newest first", {
   ability: "decide",
   tokens: ["agent", "use", "admin"],
 })
@@ -33,10 +30,7 @@ export const list = orgAction({
     };
   });
 
-export const get = orgAction({
-  method: "GET",
-  path: "/writes/{writeId}",
-  summary: "Show a write",
+export const get = orgAction("GET", "/writes/{writeId}", "Show a write", {
   ability: "decide",
   tokens: ["agent", "use", "admin"],
 })
@@ -44,12 +38,7 @@ export const get = orgAction({
   .output(writeSchema)
   .handler(({ context, input }) => viewWrite(context, input.writeId, { whole: true }));
 
-export const inbox = personOrgAction({
-  method: "GET",
-  path: "/inbox",
-  summary: "Count the writes that need a person",
-  ability: "decide",
-})
+export const inbox = personOrgAction("GET", "/inbox", "Count the writes that need a person", { ability: "decide" })
   .input(inOrg)
   .output(z.object({ pending: z.number(), approved: z.number(), unknown: z.number() }))
   .handler(async ({ context }) => ({
@@ -58,12 +47,12 @@ export const inbox = personOrgAction({
     unknown: await countWrites(context.services.store.db, scopeOf(context), ["unknown"]),
   }));
 
-export const file = personOrgAction({
-  method: "GET",
-  path: "/writes/{writeId}/files/{digest}",
-  summary: "Fetch a file that a built-in's write would send",
-  ability: "decide",
-})
+export const file = personOrgAction(
+  "GET",
+  "/writes/{writeId}/files/{digest}",
+  "Fetch a file that a built-in's write would send",
+  { ability: "decide" },
+)
   .input(inWrite.extend({ digest: id }))
   .output(z.file())
   .handler(async ({ context: { services, org }, input: { writeId, digest } }) =>

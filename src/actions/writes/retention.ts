@@ -9,10 +9,7 @@ const retentionSchema = z.object({
   days: erasureDaysSchema.nullable().describe("Contents are erased this long after a write ended. Null keeps them."),
 });
 
-export const retention = orgAction({
-  method: "GET",
-  path: "/write-retention",
-  summary: "Show how long the contents of ended writes are kept",
+export const retention = orgAction("GET", "/write-retention", "Show how long the contents of ended writes are kept", {
   ability: "audit",
   tokens: ["admin"],
 })
@@ -22,10 +19,7 @@ export const retention = orgAction({
     days: (await getOrganization(services.store.db, org.id)).eraseWritesAfterDays,
   }));
 
-export const retain = personOrgAction({
-  method: "PUT",
-  path: "/write-retention",
-  summary: "Set how long the contents of ended writes are kept",
+export const retain = personOrgAction("PUT", "/write-retention", "Set how long the contents of ended writes are kept", {
   ability: "configure",
 })
   .input(

@@ -15,7 +15,7 @@ export const reasonSchema = text(2000)
 
 /** Builds a POST action under `/writes` for a signed-in person who may decide on writes. */
 export const deciderAction = (path: `/${string}`, summary: string) =>
-  personOrgAction({ method: "POST", path: `/writes${path}`, summary, ability: "decide" });
+  personOrgAction("POST", `/writes${path}`, summary, { ability: "decide" });
 
 export const scopeOf = ({ org, principal }: OrgContext) => writesVisibleTo(principal, org.id);
 
