@@ -23,7 +23,7 @@ test("an upload that is refused while another tab is on show is still there on c
   await page.locator("input[type=file]").setInputFiles(file);
   await see(page, "Reading");
   await follow(page, "Overview");
-  await see(page, "Upload documents");
+  await see(page, /^Upload documents$/);
   expect(await page.getByText("broken.pdf").count()).toBe(0);
   tabChanged.resolve();
   await follow(page, "Documents");

@@ -193,7 +193,7 @@ test("an uploaded description fills the forms, and an authored operation can be 
   await press(page, "Save");
   await fill(page, { country: "de", q: "Müller & Co" });
   await press(page, "Prove and enable");
-  await see(page, "the operation is enabled");
+  await see(page, "The call worked, and the operation is enabled");
   expect(org.system.received).toMatchObject([{ url: "/suppliers/de?q=M%C3%BCller%20%26%20Co" }]);
   await press(page, "Redefine");
   await fill(page, { Path: "/vendors/{country}" });

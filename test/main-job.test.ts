@@ -38,7 +38,7 @@ async function enableOperations(page, finance) {
   await inspect(page, "proof-failed");
   await fill(panel, { id: "INV-4471" });
   await press(panel, "Prove and enable");
-  await see(panel, "the operation is enabled");
+  await see(panel, "The call worked, and the operation is enabled");
   await inspect(page, "proof-read");
   await press(panel, "Close");
 

@@ -1,6 +1,6 @@
 // No entrance can be made to meet these orders of events, so they call the gate itself, in a server started in this process.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { passGate } from "../src/gate/call.ts";
+import { callOrThrow } from "../src/gate/call.ts";
 import { startServer } from "../src/http/server.ts";
 import { SYSTEM } from "../src/identity/principal.ts";
 import { defaultLimits } from "../src/platform/limits.ts";
@@ -46,7 +46,7 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
       const { id: orgId } = await org.admin.get(org.base);
       const caller = { purpose: "call", actor: { kind: "agent", name: "clerk", tokenId: org.agent.id } };
       const writes = await Array.fromAsync(["a", "a", "a", "b", "a"], (runId, amount) =>
-        passGate(product.services, { orgId, caller, runId, reference: "finance.pay", input: { body: { amount } } }),
+        callOrThrow(product.services, { orgId, caller, runId, reference: "finance.pay", input: { body: { amount } } }),
       );
       org.system.answer = ({ body }, response) => json(response, body === '{"amount":1}' ? answer : 201, {});
 
@@ -68,7 +68,7 @@ describe.each(ENGINES)("inside the server, on %s", (engine) => {
     const { id: orgId } = await org.admin.get(org.base);
     const caller = { purpose: "probe", actor: SYSTEM };
     await expect(
-      passGate(product.services, { orgId, caller, reference: "finance.pay", input: { body: { amount: 1 } } }),
+      callOrThrow(product.services, { orgId, caller, reference: "finance.pay", input: { body: { amount: 1 } } }),
     ).rejects.toThrow("It is not a read");
     expect((await org.admin.get(`${org.base}/writes?status=pending`)).items).toEqual([]);
   });

@@ -543,7 +543,7 @@ describe("the console", () => {
     await press(page, "Prove and enable");
     await db.sql(await page.getByText(/^GRANT SELECT ON TABLE public.terms/).innerText());
     await press(page, "Prove and enable");
-    await see(page, "the operation is enabled");
+    await see(page, "The call worked, and the operation is enabled");
 
     await page.goto(`${org.base}/connections/books?tab=operations&operation=listBills`);
     await press(page, "Prove and enable");

@@ -96,7 +96,7 @@ export function PolicyForm({
       />
       <Checks
         label="Writes that run without a person"
-        hint="Money writes, proofs and previews always need a person's approval."
+        hint="The policy never approves money writes, proofs or previews."
         options={WRITE_CLASSES}
         value={classes}
         onChange={setClasses}
@@ -109,7 +109,7 @@ export function PolicyForm({
           min={0}
           max={1440}
           defaultValue={terms.delaySeconds / 60}
-          hint="During the delay, a person can revoke the approval."
+          hint="During the delay, a person can revoke the write. That operation's writes then always wait for a person."
         />
         <NumberField
           label="Most in a day"

@@ -21,13 +21,13 @@ const INPUTS = { getInvoice: { id: "INV-1" }, pay: { body: { amount: 5 } } };
 const AT_MOST_10 = { narrow: { properties: { body: { properties: { amount: { maximum: 10 } } } } } };
 
 /** `world` changes the organization. `subject` stands in for an operation that only a proof would find. */
-function ask(name, { world, actor = CLERK, purpose = "call", caller, subject, ...question } = {}) {
+function ask(name, { world, actor = CLERK, purpose = "call", caller, subject, ...facts } = {}) {
   const snapshot = snapshotWith(world);
   const connection = snapshot.connectionsByName.get("finance");
   const operation = subject ?? snapshot.enabled.get(`con_1.${name}`);
   return authorize(snapshot, {
     ...{
-      about: "call",
+      stage: "new",
       input: INPUTS[name] ?? {},
       idempotencyKey: null,
       tokenIsActive: true,
@@ -35,22 +35,22 @@ function ask(name, { world, actor = CLERK, purpose = "call", caller, subject, ..
     },
     caller: { actor, purpose, ...caller },
     subject: { reference: `finance.${name}`, operationName: name, connection, operation },
-    ...question,
+    ...facts,
   });
 }
 
 const on = (connection) => ({ world: { connection: connectionWith(connection) } });
 const holding = (...grants) => ({ world: { grants } });
-const outcomeOf = (decision) => decision.refusal?.code ?? (decision.waits ? "waits" : "runs");
+const outcomeOf = (decision) => decision.refusal?.code ?? (decision.mode === "hold" ? "waits" : "runs");
 
 test("a read runs at once and a write waits, each with its exact request", () => {
   expect(ask("getInvoice")).toMatchObject({
-    waits: false,
+    mode: "read",
     answers: { enabled: "yes", offered: "yes", approved: "not_required" },
     request: { method: "GET", url: "https://finance.acme.test/invoices/INV-1" },
   });
   expect(ask("pay")).toMatchObject({
-    waits: true,
+    mode: "hold",
     answers: { enabled: "yes", offered: "yes", approved: null },
     request: { method: "POST", body: '{"amount":5}' },
   });
@@ -90,8 +90,8 @@ test.each([
   ],
   ["the input does not fit the schema", { input: { body: { amount: "five" } } }, "invalid_input", "yes", "yes"],
   ["a person saw another version", { seenVersion: 2 }, "target_changed", "yes", "yes"],
-])("a new write is refused when %s", (_when, question, code, enabled, offered) => {
-  expect(ask("pay", question)).toEqual({
+])("a new write is refused when %s", (_when, facts, code, enabled, offered) => {
+  expect(ask("pay", facts)).toEqual({
     refusal: expect.objectContaining({ code }),
     answers: { enabled, offered, approved: null },
   });
@@ -114,8 +114,8 @@ test.each([
     on({ login: { health: "needs_sign_in" } }),
     "runs",
   ],
-])("a read by %s", (_who, question, outcome) => {
-  expect(outcomeOf(ask("getInvoice", question))).toBe(outcome);
+])("a read by %s", (_who, facts, outcome) => {
+  expect(outcomeOf(ask("getInvoice", facts))).toBe(outcome);
 });
 
 test("a fixed argument is filled in", () => {
@@ -176,8 +176,8 @@ describe("what each purpose skips", () => {
     ["preview", WRITER, "not_offered", "not_offered"],
     ["proof", CLERK, "not_offered", "not_offered"],
   ])("a %s by %o needs no grant, but needs an Admin", (purpose, actor, read, write) => {
-    const question = { purpose, actor, ...holding() };
-    expect([ask("getInvoice", question), ask("pay", question)].map(outcomeOf)).toEqual([read, write]);
+    const facts = { purpose, actor, ...holding() };
+    expect([ask("getInvoice", facts), ask("pay", facts)].map(outcomeOf)).toEqual([read, write]);
   });
 
   test.each(["preview", "proof", "test", "probe"])(
@@ -187,6 +187,18 @@ describe("what each purpose skips", () => {
       expect([refusal.code, answers.offered]).toEqual(["connection_disabled", "skipped"]);
     },
   );
+
+  test("only a proof is rolled back, and only by a connector that can", () => {
+    const definition = {
+      inputSchema: {},
+      outputFields: [],
+      call: { sql: "delete from bills", names: [], parameters: [] },
+    };
+    const world = { connection: connectionWith({ kind: "postgres" }), operations: [pay({ definition })] };
+    const modeOf = (purpose) => ask("pay", { world, purpose, actor: ADMIN, input: {} }).mode;
+    expect(["proof", "preview", "test"].map(modeOf)).toEqual(["rollback", "hold", "hold"]);
+    expect(outcomeOf(ask("pay", { world, purpose: "proof", actor: tokenOf(ADMIN) }))).toBe("person_required");
+  });
 
   const candidate = { state: "candidate", provedAt: null };
   test.each([
@@ -226,7 +238,7 @@ describe("the route rule", () => {
 
 describe("a waiting write", () => {
   const { target, request } = ask("pay", holding(grantOf("pay", AT_MOST_10)));
-  const held = { about: "held", target, request, caller: { terms: digestOfTerms(AT_MOST_10) } };
+  const held = { stage: "waiting", target, request, caller: { terms: digestOfTerms(AT_MOST_10) } };
 
   test.each([
     ["the operation is revoked", { world: { operations: [] } }, "not_enabled"],
@@ -242,8 +254,8 @@ describe("a waiting write", () => {
       { world: { connection: connectionWith({ provider: "sevdesk" }), operations: [pay({ money: true })] } },
       "left_to_person",
     ],
-  ])("is cancelled when %s", (_when, question, code) => {
-    expect(ask("pay", { ...held, ...question }).refusal.code).toBe(code);
+  ])("is cancelled when %s", (_when, facts, code) => {
+    expect(ask("pay", { ...held, ...facts }).refusal.code).toBe(code);
   });
 
   test.each([
@@ -252,13 +264,13 @@ describe("a waiting write", () => {
     ["the connection is disabled", on({ disabled: true })],
     ["a new credential passes the account check", on({ login: { version: 1, account: { state: "passed" } } })],
     ["the organization is paused", { world: { paused: true } }],
-  ])("is not cancelled when %s", (_when, question) => {
-    expect(ask("pay", { ...held, ...question }).refusal).toBeUndefined();
+  ])("is not cancelled when %s", (_when, facts) => {
+    expect(ask("pay", { ...held, ...facts }).refusal).toBeUndefined();
   });
 
   test("is built again for the connection as it is now when it is requeued, if it is still offered", () => {
-    const moved = ask("pay", { about: "requeue", ...on({ address: "https://other.acme.test", disabled: true }) });
+    const moved = ask("pay", { stage: "requeued", ...on({ address: "https://other.acme.test", disabled: true }) });
     expect(moved.request.url).toBe("https://other.acme.test/payments");
-    expect(outcomeOf(ask("pay", { about: "requeue", ...holding() }))).toBe("not_offered");
+    expect(outcomeOf(ask("pay", { stage: "requeued", ...holding() }))).toBe("not_offered");
   });
 });

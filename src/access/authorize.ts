@@ -1,5 +1,5 @@
-// The one function that says whether a call may go ahead. It is asked when the call is made, and asked again about a
-// waiting write: after every change of configuration, at approval, at sending, and when a person asks for approval again.
+// The one function that says whether a call may go ahead. The gate asks it about a new call, and writes/recheck.ts asks it
+// again and again about a waiting write, until that write is sent.
 
 import { changedSinceSeen, type TargetFingerprint, whyTargetChanged } from "../catalog/fingerprint.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -12,14 +12,16 @@ import type { JsonObject } from "../platform/json.ts";
 import type { GivenInput } from "../validation/index.ts";
 import { answersAfter, answersFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
-import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyPersonIsNeeded, whyReadOnly } from "./enabled.ts";
+import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyReadOnly } from "./enabled.ts";
 import { allowsTerms, findOffers, grantFor, notOfferedError, type Offer } from "./offered.ts";
 import { type Prepared, prepare } from "./prepare.ts";
 import { rulesFor } from "./purposes.ts";
 import { applyRouteRule, type RouteNote } from "./route-rule.ts";
 import { chooseOffer } from "./terms.ts";
+import { whyPersonIsNeeded } from "./tokens.ts";
 
-interface Asking {
+/** What the caller of `authorize` has loaded, besides the snapshot. */
+interface Facts {
   caller: Caller;
   subject: Subject;
   /** False if the caller's token has been revoked or has expired. Tokens are not in the snapshot. */
@@ -29,80 +31,83 @@ interface Asking {
 }
 
 /** A call that is being made now. `seenVersion` is the version of the operation that a person was looking at. */
-export type NewCall = Asking & GivenInput & { about: "call"; seenVersion?: number | undefined };
+export type NewCall = Facts & GivenInput & { stage: "new"; seenVersion?: number | undefined };
 
-/** A write that ended unsent, whose request is to be built again from its input. */
-type RequeuedWrite = Asking & { about: "requeue"; input: JsonObject };
+/** A write that ended unsent, for which a person asks for approval again. Its request is built anew from its input. */
+type RequeuedWrite = Facts & { stage: "requeued"; input: JsonObject };
 
-/** A waiting write. `request` is needed only if the connection is tied to a provider. */
-type HeldWrite = Asking & { about: "held"; target: TargetFingerprint; request: PreparedRequest | undefined };
+/** `request` is needed only for the route rule, so only if the connection is tied to a built-in. */
+type WaitingWrite = Facts & { stage: "waiting"; target: TargetFingerprint; request: PreparedRequest | undefined };
 
 export interface Allowed extends Prepared {
   refusal?: undefined;
   /** The grant that the call uses, if its purpose needs one. */
   offer: Offer | undefined;
-  /** True for a write, which must be approved before it is sent. */
-  waits: boolean;
+  /** `read` is sent at once. So is `rollback`, a proof that the connector undoes. `hold` must be approved first. */
+  mode: "read" | "rollback" | "hold";
   routeNote: RouteNote | undefined;
 }
 
-/** `answers` has the answers to the three questions, for the log. */
+/** `answers` is for the log. */
 export type Decision = (Allowed | { refusal: CountersignError }) & { answers: Answers };
 
-export function authorize(snapshot: Snapshot, question: NewCall | RequeuedWrite): Decision;
-export function authorize(snapshot: Snapshot, question: HeldWrite): { refusal?: Refusal };
+export function authorize(snapshot: Snapshot, facts: NewCall | RequeuedWrite): Decision;
+export function authorize(snapshot: Snapshot, facts: WaitingWrite): { refusal?: Refusal };
 export function authorize(
   snapshot: Snapshot,
-  question: NewCall | RequeuedWrite | HeldWrite,
-): { answers: Answers; refusal?: Refusal } {
-  const { caller, subject } = question;
-  const isNew = question.about === "call";
+  facts: NewCall | RequeuedWrite | WaitingWrite,
+): { refusal?: Refusal; answers: Answers } {
+  const { caller, subject } = facts;
+  const isNew = facts.stage === "new";
 
-  // Both questions are always asked, because the log shows both answers.
+  // "Enabled?" and "Offered?" are both asked before either refuses, because the log shows both answers.
   const notEnabled = isNew ? whyCallIsStopped(snapshot, caller, subject) : whyOperationIsOff(snapshot, subject);
-  const offered = findOffers(snapshot, question, grantFor(subject), subject.reference);
-  const answers = answersFor(caller, { enabled: !notEnabled, offered: !offered.refusal });
-  const refusal =
-    (isNew ? (question.error ?? whyPersonIsNeeded(caller, subject)) : undefined) ?? notEnabled ?? offered.refusal;
+  const { offers, refusal: notOffered } = findOffers(snapshot, facts, grantFor(subject), subject.reference);
+  const answers = answersFor(caller, { enabled: !notEnabled, offered: !notOffered });
+  // A malformed idempotency key, or a trial that only a person may make, is reported ahead of those two.
+  const badCall = isNew ? (facts.inputError ?? whyPersonIsNeeded(caller, subject)) : undefined;
+  const refusal = badCall ?? notEnabled ?? notOffered;
   if (refusal) return { answers, refusal };
 
   try {
-    if (question.about === "held") return { answers, refusal: whyHeldWriteIsStale(snapshot, question, offered.offers) };
-    const allowed = checkInputAndRequest(snapshot, question, offered.offers);
-    return { ...allowed, answers: { ...answers, approved: allowed.waits ? null : "not_required" } };
+    if (facts.stage === "waiting") return { answers, refusal: whyWriteIsStale(snapshot, facts, offers) };
+    const allowed = checkInputAndRequest(snapshot, facts, offers);
+    return { ...allowed, answers: { ...answers, approved: allowed.mode === "hold" ? null : "not_required" } };
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     return { answers: answersAfter(error, answers), refusal: error };
   }
 }
 
-/** Applies the grant's terms, builds the exact request, and checks that request. Throws the refusal. */
-function checkInputAndRequest(snapshot: Snapshot, question: NewCall | RequeuedWrite, offers: Offer[]): Allowed {
-  const { caller, subject } = question;
+/** Applies the grant's terms, builds the request, and checks it. Throws the refusal. */
+function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite, offers: Offer[]): Allowed {
+  const { caller, subject } = facts;
   const { reference } = subject;
-  const call = question.about === "call" ? question : undefined;
+  const call = facts.stage === "new" ? facts : undefined;
   if (call?.seenVersion !== undefined && call.seenVersion !== subject.operation?.version)
     throw changedSinceSeen(reference);
 
-  const { offer, input } = chooseOffer(offers, reference, question.input);
+  const { offer, input } = chooseOffer(offers, reference, facts.input);
   const prepared = prepare(subject, caller, input);
-  const route = applyRouteRule(snapshot, question.publicUrl, prepared);
+  const route = applyRouteRule(snapshot, facts.publicUrl, prepared);
   const refusal = whyReadOnly(prepared) ?? route.refusal;
   if (refusal) throw refusal;
 
-  const { needsEnabled, onWrite, moneyNeedsKey } = rulesFor(caller);
+  const { isProof, onWrite, moneyNeedsKey } = rulesFor(caller);
   const { proveAndRollBack, guards } = connectorOf(prepared.connection);
-  // A write's proof need not wait if the connector rolls it back.
-  const waits = prepared.operation.class !== "read" && (needsEnabled || !proveAndRollBack);
+  const mode = isProof && proveAndRollBack ? "rollback" : prepared.operation.class === "read" ? "read" : "hold";
   // Probes are chosen in advance, and the operation's class may have been raised since.
-  if (waits && onWrite === "refuse") throw notEnabledError(`A probe of ${reference}`, "It is not a read.");
-  if (waits && call?.idempotencyKey === null && prepared.operation.money && guards && moneyNeedsKey)
+  if (mode === "hold" && onWrite === "refuse") throw notEnabledError(`A probe of ${reference}`, "It is not a read.");
+  if (mode === "hold" && prepared.operation.money && guards && moneyNeedsKey && call?.idempotencyKey === null)
     throw invalidInput([{ path: "operationId", message: "is required for money, so that a repeat cannot act twice" }]);
-  return { ...prepared, offer, waits, routeNote: route.note };
+  return { ...prepared, offer, mode, routeNote: route.note };
 }
 
-/** A held write keeps the request that was shown. It is refused if anything that the request was built from has changed. */
-function whyHeldWriteIsStale(snapshot: Snapshot, write: HeldWrite, offers: Offer[]): Refusal {
+/**
+ * A waiting write keeps the request that its approver sees, so it is refused if the terms, address, account or operation
+ * version behind that request have changed. Revoking an operation raises its version, which also cancels a waiting proof.
+ */
+function whyWriteIsStale(snapshot: Snapshot, write: WaitingWrite, offers: Offer[]): Refusal {
   const { caller, subject, target, request } = write;
   const { connection, operation, reference } = subject;
   if (!connection || !operation) return notEnabledError(reference);

@@ -7,7 +7,6 @@ export {
   whyAccountIsUnconfirmed,
   whyConnectionIsBlocked,
   whyReadOnly,
-  whyTokenMayNotTry,
 } from "./enabled.ts";
 export {
   findOffers,
@@ -22,3 +21,4 @@ export type { Prepared } from "./prepare.ts";
 export { rulesFor } from "./purposes.ts";
 export type { RouteNote } from "./route-rule.ts";
 export { chooseOffer } from "./terms.ts";
+export { whyTokenMayNotTry } from "./tokens.ts";

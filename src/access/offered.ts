@@ -1,6 +1,5 @@
-// The second question: is the operation offered to this caller? It is if every link from the caller to the operation holds
-// the next link in its live version: the agent (or its script's stage) holds a function, which holds the operation.
-
+// The second question: is the operation offered to this caller? The caller's agent, or the script stage that it is in, needs
+// a grant of the operation. For a call through functions, it needs a grant of the first, and each of those of the next.
 import { digestOfTerms, functionGrant, type Grant, grantKey } from "../catalog/grants.ts";
 import { heldBy } from "../catalog/holders.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -27,6 +26,7 @@ export interface Offer {
   grant: Grant;
 }
 
+/** All the grants of one holder. */
 interface Holding {
   holder: string;
   grants: Grant[];

@@ -10,7 +10,7 @@ import { checkInput, inputSchemaAt } from "../validation/index.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError } from "./enabled.ts";
 
-/** A call whose input has been checked and turned into the exact request. */
+/** A call whose input has been checked and turned into a request. A built-in's guard later replaces that with its plan. */
 export interface Prepared extends ResolvedConnection {
   operation: Operation;
   input: JsonObject;
@@ -29,7 +29,7 @@ export function prepare({ reference, connection, operation }: Subject, caller: C
   return { ...resolved, operation: withClassOfInput(connection, operation, input), input, request, target };
 }
 
-/** A built-in's general request takes its class from the route in its input. A money mark on it covers all its writes. */
+/** A built-in's general request takes its class from the route in its input. If the operation is marked as money, every route that writes is money. */
 function withClassOfInput(connection: Connection, operation: Operation, input: JsonObject): Operation {
   const ofRoute = operation.definition?.classPerCall && connectorOf(connection).classOf?.(operation.definition, input);
   if (!ofRoute) return operation;

@@ -1,34 +1,34 @@
-// What each purpose skips. No other code tests a caller's purpose.
+// What each purpose skips. Other code reads these rules, and only records the purpose itself.
 
 import type { Caller, Purpose } from "./caller.ts";
 
 export interface PurposeRules {
   /** The caller must hold a grant. Otherwise the caller must be an Admin, or Countersign itself. */
   needsGrant: boolean;
-  /** The operation must be enabled already. */
-  needsEnabled: boolean;
+  /** The operation need not be enabled yet, and a success enables it. */
+  isProof: boolean;
   /** A function that has no live version may be called. */
   callsDrafts: boolean;
   /** `hold` for approval, only `prepare` the request, or `refuse`. */
   onWrite: "hold" | "prepare" | "refuse";
   /** A built-in's money write must carry an idempotency key. */
   moneyNeedsKey: boolean;
-  /** Real work, as opposed to a trial: the policy may approve its writes, and a verdict of "unusable" stops it. */
+  /** Real work, as opposed to a trial: the policy may approve its writes, and a contract break stops a function that needs the field. */
   isRealWork: boolean;
-  /** What a success does to the operation. */
-  onSuccess: "enable" | "mark_tested" | "nothing";
-  /** Its answers count towards the 20 that establish a field. */
+  /** A success marks the operation as tested. */
+  marksTested: boolean;
+  /** Its answers count towards establishing a field, after which a missing field is a contract break. */
   establishesFields: boolean;
 }
 
 const CALL: PurposeRules = {
   needsGrant: true,
-  needsEnabled: true,
+  isProof: false,
   callsDrafts: false,
   onWrite: "hold",
   moneyNeedsKey: true,
   isRealWork: true,
-  onSuccess: "nothing",
+  marksTested: false,
   establishesFields: true,
 };
 
@@ -38,11 +38,11 @@ const RULES: Record<Purpose, PurposeRules> = {
   /** An agent or a member at work. */
   call: CALL,
   /** An Admin tries an enabled operation by hand. */
-  preview: { ...TRIAL, moneyNeedsKey: false, onSuccess: "mark_tested" },
+  preview: { ...TRIAL, moneyNeedsKey: false, marksTested: true },
   /** An Admin makes the real call that enables an operation. */
-  proof: { ...TRIAL, needsEnabled: false, onSuccess: "enable" },
+  proof: { ...TRIAL, isProof: true },
   /** A test run of a function, script or agent. */
-  test: { ...TRIAL, callsDrafts: true, onWrite: "prepare", onSuccess: "mark_tested" },
+  test: { ...TRIAL, callsDrafts: true, onWrite: "prepare", marksTested: true },
   /** Countersign's scheduled read, to notice that a system has changed. */
   probe: { ...TRIAL, onWrite: "refuse", establishesFields: false },
 };

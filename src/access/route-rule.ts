@@ -23,6 +23,7 @@ export function applyRouteRule(
   const http = connectorOf(connection).asHttp?.(request);
   if (http && isOtherProvider(connection, provider, new URL(http.url))) return {};
   const route = http && matchRoute(integration.routes, http);
+  // Some steps cannot be undone, and must be done by hand in the provider's own app.
   if (route?.leftToPerson) return { refusal: leftToPersonError(provider, route.leftToPerson) };
 
   const marks = route && classifyRoute(integration, route);

@@ -33,6 +33,10 @@ interface Access {
   tokens?: TokenScope[];
 }
 
+export const ADMINS = { ability: "configure" } as const;
+/** Admins, and their tokens of scope `admin`. */
+export const ADMINS_AND_TOKENS: Access = { ...ADMINS, tokens: ["admin"] };
+
 function describedRoute(
   [method, path, summary]: Route,
   { tokens = [], ...access }: Partial<Access> & { signIn: boolean },
@@ -70,10 +74,8 @@ export const unauthenticated = (bearer: boolean) =>
 function requireCaller({ principal, bearer }: RequestContext, tokens: TokenScope[] = []): Principal {
   if (!principal) throw unauthenticated(bearer);
   if (principal.kind !== "person" && !tokens.includes(principal.scope)) {
-    throw new CountersignError(
-      "forbidden",
-      `This needs a token of scope ${tokens.join(" or ")}, and yours has scope ${principal.scope}.`,
-    );
+    const message = `This needs a token of scope ${tokens.join(" or ")}, and yours has scope ${principal.scope}.`;
+    throw new CountersignError("forbidden", message);
   }
   return principal;
 }
@@ -123,4 +125,4 @@ export const orgAction = (method: HTTPMethod, path: HTTPPath, summary: string, a
     .use(readableBody);
 
 /** Builds an action under `/orgs/{org}` that only a signed-in person can call. */
-export const personOrgAction = (...spec: [...Route, Pick<Access, "ability">]) => orgAction(...spec).use(asPerson);
+export const personOrgAction = (...spec: [...Route, Access & { tokens?: never }]) => orgAction(...spec).use(asPerson);

@@ -1,5 +1,5 @@
 import { actorOf, type Principal } from "../identity/principal.ts";
-import { type ChangeWork, changeAs } from "../writes/index.ts";
+import { type ChangeWork, changeConfig } from "../writes/index.ts";
 import type { Services } from "./services.ts";
 
 /** The context that the handler of an organization's action receives. */
@@ -11,4 +11,4 @@ export interface OrgContext {
 
 /** Changes the organization's configuration as the caller of an action. See writes/change.ts. */
 export const change = <Result>({ services, principal, org }: OrgContext, work: ChangeWork<Result>) =>
-  changeAs(services, actorOf(principal), org.id, work);
+  changeConfig(services, actorOf(principal), org.id, work);

@@ -1,13 +1,13 @@
 import { exportConfiguration } from "../configuration/export.ts";
 import { exportSchema } from "../configuration/schema.ts";
-import { orgAction } from "./action.ts";
+import { ADMINS_AND_TOKENS, orgAction } from "./action.ts";
 import { inOrg } from "./schemas.ts";
 
 export const get = orgAction(
   "GET",
   "/configuration",
   "Read the whole configuration, with a variable in place of each secret",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(inOrg)
   .output(exportSchema)

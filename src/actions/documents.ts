@@ -12,7 +12,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { id, text } from "../platform/input.ts";
 import type { Db } from "../platform/store/store.ts";
 import { time } from "../platform/time.ts";
-import { orgAction, personOrgAction } from "./action.ts";
+import { ADMINS, orgAction, personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
 import { DONE, done, inConnection, listOf, paging, wholeNumber } from "./schemas.ts";
 
@@ -35,7 +35,7 @@ async function getBaseId(db: Db, orgId: string, name: string): Promise<string> {
   throw new CountersignError("invalid_input", `${name} is not a knowledge base, so it has no documents.`);
 }
 
-export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", { ability: "configure" })
+export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", ADMINS)
   .input(
     inConnection
       .extend({
@@ -79,18 +79,14 @@ export const list = orgAction("GET", DOCUMENTS, "List a knowledge base's documen
     listDocuments(services.store.db, await getBaseId(services.store.db, org.id, input.connection), input),
   );
 
-export const get = personOrgAction("GET", `${DOCUMENTS}/{documentId}`, "Read a document outside the gate", {
-  ability: "configure",
-})
+export const get = personOrgAction("GET", `${DOCUMENTS}/{documentId}`, "Read a document outside the gate", ADMINS)
   .input(inDocument.extend({ part: wholeNumber.default(1) }))
   .output(documentSchema.extend({ text: z.string(), part: z.number(), parts: z.number() }))
   .handler(async ({ context: { services, org }, input: { connection, documentId, part } }) =>
     readPart(services.store.db, await getBaseId(services.store.db, org.id, connection), { id: documentId }, part),
   );
 
-export const remove = personOrgAction("DELETE", `${DOCUMENTS}/{documentId}`, "Delete a document", {
-  ability: "configure",
-})
+export const remove = personOrgAction("DELETE", `${DOCUMENTS}/{documentId}`, "Delete a document", ADMINS)
   .input(inDocument)
   .output(done)
   .handler(({ context, input: { connection, documentId } }) =>

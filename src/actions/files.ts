@@ -16,10 +16,8 @@ export const get = orgAction("GET", "/files/{fileId}", "Download a file from a s
     const { orgId, callerKey } = scopeOf(context);
     const file = await findFile(context.services.store.db, context.services.secrets, orgId, input.fileId);
     if (!file || (callerKey !== undefined && callerKey !== file.callerKey)) {
-      throw new CountersignError(
-        "not_found",
-        "The file does not exist, has expired or is not yours. Make the call again.",
-      );
+      const message = "The file does not exist, has expired or is not yours. Make the call again.";
+      throw new CountersignError("not_found", message);
     }
     return new File([file.bytes], file.name ?? file.id, { type: file.contentType });
   });

@@ -11,9 +11,9 @@ import { PRUNE_JOB } from "../monitor/follow.ts";
 import { CSV_TYPE, streamCsv } from "../platform/csv.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
+import { requireUnchanged, seenField } from "../platform/seen.ts";
 import { time } from "../platform/time.ts";
-import { requireUnchanged, seenField } from "../writes/index.ts";
-import { orgAction, personOrgAction } from "./action.ts";
+import { ADMINS, orgAction, personOrgAction } from "./action.ts";
 import { change, type OrgContext } from "./change.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber } from "./schemas.ts";
 import { datedName, StreamedFile } from "./streamed-file.ts";
@@ -97,7 +97,7 @@ export const retention = auditAction("GET", "/log/retention", "Show how long the
   .output(retentionSchema)
   .handler(({ context }) => viewRetention(context));
 
-export const retain = personOrgAction("PUT", "/log/retention", "Set how long the log is kept", { ability: "configure" })
+export const retain = personOrgAction("PUT", "/log/retention", "Set how long the log is kept", ADMINS)
   .input(inOrg.extend({ days: z.number().max(MAX_RETENTION_DAYS).nullable(), ...seenField }))
   .output(retentionSchema)
   .handler(async ({ context, input: { days, seen } }) => {

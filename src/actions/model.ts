@@ -6,9 +6,9 @@ import { actorOf } from "../identity/principal.ts";
 import { HEADER_VALUE } from "../kinds/api/call.ts";
 import { httpUrl, text } from "../platform/input.ts";
 import { deleteModel, findModel, getModel, providerSchema } from "../platform/models/setting.ts";
+import { seenField } from "../platform/seen.ts";
 import { modelView, setModel, testModel } from "../runs/models/configure.ts";
-import { seenField } from "../writes/index.ts";
-import { personOrgAction } from "./action.ts";
+import { ADMINS, personOrgAction } from "./action.ts";
 import { change } from "./change.ts";
 import { DONE, done, inOrg } from "./schemas.ts";
 
@@ -20,7 +20,7 @@ const settingSchema = z.object({
 });
 
 const modelAction = (method: "GET" | "PUT" | "DELETE", summary: string) =>
-  personOrgAction(method, "/model", summary, { ability: "configure" });
+  personOrgAction(method, "/model", summary, ADMINS);
 
 export const get = modelAction("GET", "Show the organization's model, without its key")
   .input(inOrg)
@@ -65,9 +65,7 @@ export const remove = modelAction("DELETE", "Remove the organization's model, an
     }),
   );
 
-export const test = personOrgAction("POST", "/model/test", "Test the model with one short request", {
-  ability: "configure",
-})
+export const test = personOrgAction("POST", "/model/test", "Test the model with one short request", ADMINS)
   .input(inOrg)
   .output(z.object({ usesTools: z.boolean().describe("The Builder and agents need tools"), durationMs: z.number() }))
   .handler(({ context: { services, principal, org } }) => testModel(services, actorOf(principal), org.id));

@@ -1,16 +1,17 @@
 import { z } from "zod";
-import { policyTermsSchema } from "../catalog/policy.ts";
+import { policyRulesSchema } from "../catalog/policy.ts";
 import { actorOf } from "../identity/principal.ts";
 import { classSchema } from "../kinds/definition.ts";
 import { previewPolicy } from "../monitor/policy-preview.ts";
+import { seenField } from "../platform/seen.ts";
 import { time } from "../platform/time.ts";
-import { changePolicy, POLICY_PRESET, removePolicy, seenField } from "../writes/index.ts";
-import { orgAction, personOrgAction } from "./action.ts";
+import { changePolicy, POLICY_PRESET, removePolicy } from "../writes/index.ts";
+import { ADMINS, orgAction, personOrgAction } from "./action.ts";
 import type { OrgContext } from "./change.ts";
 import { inOrg } from "./schemas.ts";
 
-const policySchema = z.object({ ...policyTermsSchema.shape, version: z.number(), setBy: z.string(), setAt: time });
-const viewSchema = z.object({ policy: policySchema.nullable(), preset: policyTermsSchema });
+const policySchema = z.object({ ...policyRulesSchema.shape, version: z.number(), setBy: z.string(), setAt: time });
+const viewSchema = z.object({ policy: policySchema.nullable(), preset: policyRulesSchema });
 const path = "/policy";
 
 async function viewPolicy({ services, org }: OrgContext) {
@@ -22,16 +23,14 @@ export const get = orgAction("GET", path, "Show the policy", { ability: "inspect
   .output(viewSchema)
   .handler(({ context }) => viewPolicy(context));
 
-export const set = personOrgAction("PUT", path, "Let some classes of write run without a person", {
-  ability: "configure",
-})
-  .input(inOrg.extend({ ...policyTermsSchema.shape, ...seenField }))
+export const set = personOrgAction("PUT", path, "Let some classes of write run without a person", ADMINS)
+  .input(inOrg.extend({ ...policyRulesSchema.shape, ...seenField }))
   .output(policySchema)
   .handler(({ context: { services, principal, org }, input: { org: _org, seen, ...terms } }) =>
     changePolicy(services, actorOf(principal), org.id, terms, seen),
   );
 
-export const remove = personOrgAction("DELETE", path, "Make every write wait", { ability: "configure" })
+export const remove = personOrgAction("DELETE", path, "Make every write wait", ADMINS)
   .input(inOrg)
   .output(viewSchema)
   .handler(async ({ context }) => {
@@ -43,7 +42,7 @@ export const preview = orgAction("POST", `${path}/preview`, "List the enabled op
   ability: "inspect",
   tokens: ["admin"],
 })
-  .input(inOrg.extend({ ...policyTermsSchema.shape, name: policyTermsSchema.shape.name.default(POLICY_PRESET.name) }))
+  .input(inOrg.extend({ ...policyRulesSchema.shape, name: policyRulesSchema.shape.name.default(POLICY_PRESET.name) }))
   .output(
     z.object({
       runs: z.array(

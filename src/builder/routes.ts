@@ -1,7 +1,8 @@
 // All routes of the HTTP API: the actions, and the Builder's own routes. These are defined here and not in actions/,
 // because the Builder calls the actions.
+
 import { z } from "zod";
-import { personOrgAction } from "../actions/action.ts";
+import { ADMINS, personOrgAction } from "../actions/action.ts";
 import { actions } from "../actions/actions.ts";
 import { DONE, done, inOrg } from "../actions/schemas.ts";
 import { pastedText } from "../kinds/api/curl/words.ts";
@@ -16,7 +17,7 @@ const chatSchema = z.object({
 });
 
 const builderAction = (method: "GET" | "POST" | "DELETE", path: "" | `/${string}`, summary: string) =>
-  personOrgAction(method, `/builder${path}`, summary, { ability: "configure" });
+  personOrgAction(method, `/builder${path}`, summary, ADMINS);
 
 const ownerOf = ({ org, principal }: { org: { id: string }; principal: { userId: string } }): ChatOwner => ({
   orgId: org.id,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CountersignError } from "../platform/errors.ts";
-import { healthAfter, signOfError } from "./health.ts";
+import { healthAfter, signalOfError } from "./health.ts";
 
 test.each([
   ["unchecked", "ok", 0, "ok"],
@@ -27,5 +27,5 @@ test.each([
   ["upstream_failed", { status: 404 }, "answered"],
   ["invalid_input", {}, undefined],
 ])("what the error %s %j shows about a system", (code, data, kind) => {
-  expect(signOfError(new CountersignError(code, "Why.", data))?.kind).toBe(kind);
+  expect(signalOfError(new CountersignError(code, "Why.", data))?.kind).toBe(kind);
 });

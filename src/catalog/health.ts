@@ -28,10 +28,10 @@ export const NOT_SIGNED_IN: Health = {
  * - `faulted`: a fault that may belong to one record or one moment, such as a 500.
  * - The other kinds are values of health, which a single call is enough to set.
  */
-export type Sign =
+export type HealthSignal =
   { kind: "ok" } | { kind: "answered" | "faulted" | "failing" | "unreachable" | "needs_sign_in"; reason: string };
 
-const SIGN_BY_CAUSE = new Map<unknown, Exclude<Sign["kind"], "ok">>([
+const SIGNAL_BY_CAUSE = new Map<unknown, Exclude<HealthSignal["kind"], "ok">>([
   ["wrong_credential", "needs_sign_in"],
   ["unreachable", "unreachable"],
   ["timeout", "unreachable"],
@@ -49,8 +49,8 @@ const SIGN_BY_CAUSE = new Map<unknown, Exclude<Sign["kind"], "ok">>([
 /**
  * Returns the evidence in an error, or undefined if the error says nothing about the system, as with an invalid input.
  */
-export function signOfError({ code, message: reason, data }: CountersignError): Sign | undefined {
-  const kind = code === "address_refused" ? "unreachable" : SIGN_BY_CAUSE.get(data.cause);
+export function signalOfError({ code, message: reason, data }: CountersignError): HealthSignal | undefined {
+  const kind = code === "address_refused" ? "unreachable" : SIGNAL_BY_CAUSE.get(data.cause);
   if (kind) return { kind, reason };
   const answered = "status" in data || code === "missing_privilege";
   return answered ? { kind: "answered", reason: `The last call failed. ${reason}` } : undefined;
@@ -60,9 +60,9 @@ export function signOfError({ code, message: reason, data }: CountersignError): 
 const FAULTS_IN_A_ROW = 3;
 
 /** Returns the health after one more call. `faults` counts the faults since the last success, including this call. */
-export function healthAfter(before: Health, sign: Sign, faults: number): Health {
-  if (sign.kind === "ok") return WORKING;
-  const { kind, reason: healthReason } = sign;
+export function healthAfter(before: Health, signal: HealthSignal, faults: number): Health {
+  if (signal.kind === "ok") return WORKING;
+  const { kind, reason: healthReason } = signal;
   // Only a call that works shows that a rejected credential is accepted again.
   if (before.health === "needs_sign_in") return before;
   if (kind === "answered")

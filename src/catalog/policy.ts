@@ -13,16 +13,16 @@ export const writeClassesSchema = z
   .transform((classes) => [...new Set(classes)])
   .pipe(z.array(classSchema.exclude(["read"])));
 
-export const policyTermsSchema = z.strictObject({
+export const policyRulesSchema = z.strictObject({
   name: text(100).trim().min(1),
   classes: writeClassesSchema.describe("Writes of these classes run without a person. Money never does."),
   delaySeconds: z.number().min(0).max(MAX_DELAY_SECONDS).default(0).describe("Time for a person to revoke it"),
   holders: z.array(identifier).min(1).max(1000).nullable().default(null).describe("If set, only these agents"),
   dailyCount: z.int().min(1).max(1_000_000).nullable().default(null).describe("The most writes in any 24 hours"),
 });
-export type PolicyTerms = z.infer<typeof policyTermsSchema>;
+export type PolicyRules = z.infer<typeof policyRulesSchema>;
 
-export interface Policy extends PolicyTerms {
+export interface Policy extends PolicyRules {
   version: number;
   setBy: string;
   setAt: number;
@@ -31,7 +31,7 @@ export interface Policy extends PolicyTerms {
 declare module "../platform/store/store.ts" {
   interface Tables {
     /** `terms` is null in a version that removed the policy. */
-    policies: Omit<Policy, keyof PolicyTerms> & { orgId: string; terms: Json<PolicyTerms | null> };
+    policies: Omit<Policy, keyof PolicyRules> & { orgId: string; terms: Json<PolicyRules | null> };
   }
 }
 
@@ -50,7 +50,7 @@ export async function currentPolicy(db: Db, orgId: string): Promise<Policy | nul
 }
 
 /** Stores a new version of the policy, and returns its number. Null terms remove the policy. */
-export async function setPolicy(tx: Db, orgId: string, terms: PolicyTerms | null, setBy: string): Promise<number> {
+export async function setPolicy(tx: Db, orgId: string, terms: PolicyRules | null, setBy: string): Promise<number> {
   const version = ((await newest(tx, orgId))?.version ?? 0) + 1;
   await tx
     .insertInto("policies")

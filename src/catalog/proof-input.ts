@@ -4,10 +4,10 @@ import type { JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Operation } from "./operations.ts";
 
-const ownerOf = (operationId: string) => `proof of ${operationId}`;
+const ownerOf = (operationRowId: string) => `proof of ${operationRowId}`;
 
-export const sealProofInput = (secrets: Secrets, operationId: string, input: JsonObject): string =>
-  secrets.seal(input, ownerOf(operationId));
+export const sealProofInput = (secrets: Secrets, operationRowId: string, input: JsonObject): string =>
+  secrets.seal(input, ownerOf(operationRowId));
 
 /** Decrypts the input of an operation's proof. Returns an empty input if the operation has no proof. */
 export const readProofInput = (secrets: Secrets, operation: Operation | undefined): JsonObject =>

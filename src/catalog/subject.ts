@@ -14,15 +14,15 @@ export interface Subject {
   operation: Operation | undefined;
 }
 
-/** Looks the operation up in the snapshot, which has only enabled ones. Without `enabledOnly`, it then asks the store. */
+/** Looks the operation up in the snapshot, which has only enabled ones. For a proof, it then asks the store. */
 export async function findSubject(
   db: Db,
   snapshot: Snapshot,
   { connection, reference, operationName }: Omit<Subject, "operation">,
-  { enabledOnly }: { enabledOnly: boolean },
+  { isProof }: { isProof: boolean },
 ): Promise<Subject> {
   const enabled =
     connection && snapshot.enabled.get(grantKey({ connectionId: connection.id, operation: operationName }));
-  const stored = connection && !enabled && !enabledOnly && (await findOperation(db, connection.id, operationName));
+  const stored = connection && !enabled && isProof && (await findOperation(db, connection.id, operationName));
   return { reference, operationName, connection, operation: stored ? withProviderMarks(connection, stored) : enabled };
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { grantKey } from "../catalog/grants.ts";
-import { policyTermsSchema } from "../catalog/policy.ts";
+import { policyRulesSchema } from "../catalog/policy.ts";
 import { getVersion, listResources } from "../catalog/resources.ts";
 import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
@@ -47,7 +47,7 @@ export async function exportConfiguration(services: WriteServices, orgId: string
   const { connections, proofs } = await exportConnections(services, orgId, held, consoleUrl);
   const { agentsMd, secondPerson, freshSignIn, keepsResponses, eraseWritesAfterDays } = org;
   // Parsing drops the policy's version, author and time.
-  const policy = snapshot.policy && z.object(policyTermsSchema.shape).parse(snapshot.policy);
+  const policy = snapshot.policy && z.object(policyRulesSchema.shape).parse(snapshot.policy);
   const erasure = eraseWritesAfterDays !== null && { eraseWritesAfterDays };
   const settings = { public: org.public, secondPerson, freshSignIn, keepsResponses, ...erasure };
   const configuration = { settings, agentsMd, policy, connections, functions, scripts, agents };

@@ -2,7 +2,7 @@
 // secrets.
 
 import { z } from "zod";
-import { policyTermsSchema } from "../catalog/policy.ts";
+import { policyRulesSchema } from "../catalog/policy.ts";
 import { sqlSchema } from "../connections/author.ts";
 import { connectionSettings } from "../connections/edit.ts";
 import { endpointFields } from "../connections/endpoint-merge.ts";
@@ -85,7 +85,7 @@ const name = identifier;
 export const configurationSchema = z.object({
   settings: settingsSchema,
   agentsMd: z.string(),
-  policy: policyTermsSchema.nullable(),
+  policy: policyRulesSchema.nullable(),
   connections: z.array(connectionFileSchema.extend({ name })),
   functions: z.array(functionSchema.extend({ name, source: z.string() })),
   scripts: z.array(scriptFields.extend({ name })),

@@ -12,7 +12,7 @@ import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { asFailure, checkAccount, isAccountCheckDue, readAccount, type UpstreamServices } from "../upstream/index.ts";
 import { checkInput, inputSchemaAt } from "../validation/index.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { defineQuery } from "./author.ts";
 import { requireAsSeen, viewConnection } from "./view.ts";
 
@@ -31,7 +31,7 @@ interface CheckChange {
 
 function saveCheck(services: WriteServices, principal: Principal, connection: Connection, change: CheckChange) {
   const [{ id, orgId, name, live }, { action, accountCheck, seen }] = [connection, change];
-  return changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  return changeConfig(services, actorOf(principal), orgId, async (tx, log) => {
     const current = await getConnection(tx, orgId, name);
     await requireAsSeen(tx, current, seen);
     const account: Login["account"] = { state: accountCheck ? "passed" : "unpinned" };

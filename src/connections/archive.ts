@@ -8,7 +8,7 @@ import { dependentSchema, findDependents } from "../impact/dependents.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 
 export const dependentsSchema = z.object({ dependents: z.array(dependentSchema), confirm: z.string() });
 
@@ -21,7 +21,7 @@ export function listDependents(snapshot: Snapshot, id: string): z.infer<typeof d
 type Archiving = { connection: string; confirm?: string | undefined };
 
 export const archiveIfConfirmed = (services: WriteServices, actor: Actor, orgId: string, input: Archiving) =>
-  changeAs(services, actor, orgId, async (tx, log, current) => {
+  changeConfig(services, actor, orgId, async (tx, log, current) => {
     const { connection: name, confirm } = input;
     const connection = await getConnection(tx, orgId, name);
     const listed = listDependents(await current(), connection.id);

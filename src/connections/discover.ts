@@ -9,7 +9,7 @@ import type { DescriptionSource } from "../kinds/definition.ts";
 import { connectorOf, connectors } from "../kinds/registry.ts";
 import type { Db } from "../platform/store/store.ts";
 import { asFailure, fetchListing } from "../upstream/index.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { checkAccountIfDue } from "./account.ts";
 import { viewConnection } from "./view.ts";
 
@@ -72,7 +72,7 @@ export async function runDiscover(
       },
     }));
 
-  return changeAs(services, actor, orgId, async (tx, log) => {
+  return changeConfig(services, actor, orgId, async (tx, log) => {
     await requireSameLogin(tx);
     const changes = saved || (await mergeListing(connection, listing, { step: (work) => work(tx) }));
     await updateConnection(tx, connection.id, { discovery: { title, url, basePath, account, at: Date.now() } });

@@ -22,7 +22,7 @@ import { successConditionSchema } from "../kinds/settings.ts";
 import { id, slug } from "../platform/input.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { checkNewLogin, forgetOldLogin, runDiscover } from "./discover.ts";
 import { editEndpoint } from "./endpoint-edit.ts";
 import { checkFitsKind, endpointEditFields, endpointFields } from "./endpoint-merge.ts";
@@ -101,7 +101,7 @@ export async function createConnection(services: WriteServices, principal: Princ
   const { name, kind, test } = input;
   const connector = connectors[kind];
   checkFitsKind(connector, input);
-  await changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  await changeConfig(services, actorOf(principal), orgId, async (tx, log) => {
     await checkApprovers(tx, orgId, principal, input);
     const connectionId = await insertConnection(tx, { orgId, name, kind });
     await updateConnection(tx, connectionId, pickSettings(input));
@@ -117,7 +117,7 @@ export async function createConnection(services: WriteServices, principal: Princ
 /** Applies an edit. A new Live address or credential lapses the tested status of every operation. */
 export async function editConnection(services: WriteServices, principal: Principal, orgId: string, input: Edit) {
   const { name = input.connection, test } = input;
-  await changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  await changeConfig(services, actorOf(principal), orgId, async (tx, log) => {
     const before = await getConnection(tx, orgId, input.connection);
     const connector = connectorOf(before);
     await requireAsSeen(tx, before, input.seen);

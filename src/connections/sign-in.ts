@@ -25,7 +25,7 @@ import {
   resetTokens,
   type UpstreamServices,
 } from "../upstream/index.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { checkNewLogin, forgetOldLogin } from "./discover.ts";
 
 declare module "../platform/store/store.ts" {
@@ -138,7 +138,7 @@ export async function completeSignIn(services: WriteServices, principal: Person,
     requestTokens(flow.client, grant, openLogin(services, resolved).egress, services.limits),
   );
 
-  await changeAs(services, actor, org.id, async (tx, log) => {
+  await changeConfig(services, actor, org.id, async (tx, log) => {
     const now = endpointOf(await getConnection(tx, org.id, flow.connection), flow.environment);
     if (!(await updateLogin(tx, login, changesForNewLogin(now.login)))) throw changedSinceSeen(connection.name);
     await resetTokens(tx, services.secrets, login.id, { ...tokens, client: flow.client });

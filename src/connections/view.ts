@@ -16,9 +16,10 @@ import { BUILT_INS, connectorOf, kindSchema } from "../kinds/registry.ts";
 import { fixedParameterSchema, successConditionSchema } from "../kinds/settings.ts";
 import { tlsSchema } from "../platform/egress/transport.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { requireUnchanged } from "../platform/seen.ts";
 import type { Db } from "../platform/store/store.ts";
 import { time } from "../platform/time.ts";
-import { approvalSchema, confirmationOf, policyForSchema, policyInForce, requireUnchanged } from "../writes/index.ts";
+import { approvalSchema, approverByClass, policyForSchema, policyInForce } from "../writes/index.ts";
 import { withEffectiveMode } from "./endpoint-merge.ts";
 
 const endpointSchema = z.object({
@@ -90,7 +91,7 @@ export async function connectionViewer(db: Db, orgId: string) {
       ...endpointView(connection, live),
       ...connectionStatus(connection),
       tiedTo: findTiedProvider(connection),
-      confirmation: confirmationOf(policy, connection),
+      confirmation: approverByClass(policy, connection),
       policyFor: policy?.holders ?? null,
       account: live.login.account,
       test: test && endpointView(connection, test),

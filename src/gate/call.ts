@@ -1,4 +1,5 @@
-// The one path that every call of an operation takes. However a call ends, it is in the log before it is answered.
+// The one path that every call of an operation takes. However a call ends, it is logged before it is answered.
+// In a run, the entry is committed before the run answers: see `Call.log`.
 import { type Allowed, authorize, type Decision, type NewCall, type Purpose, rulesFor } from "../access/index.ts";
 import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -17,13 +18,13 @@ import { answerRepeat, write } from "./write.ts";
 /** Makes a call. A refusal or a failure is returned as an outcome, not thrown. */
 export async function makeCall(services: WriteServices, call: Call): Promise<CallOutcome> {
   const started = performance.now();
-  const { snapshot, question } = await gatherFacts(services, call);
-  const decision = authorize(snapshot, question);
+  const { snapshot, facts } = await gatherFacts(services, call);
+  const decision = authorize(snapshot, facts);
   const entryFor = entryMaker(call, decision, started);
 
-  const outcome = await carryOut(services, { call, snapshot, question, entryFor }, decision).catch(asRefusal);
-  // A held write's entry is already in the log, because it shares the write's transaction.
-  if (outcome.status !== "held") await (call.log ?? services.log)(entryFor(outcome));
+  const outcome = await carryOut(services, { call, snapshot, facts, entryFor }, decision).catch(asRefusal);
+  // A stored write's entry is already in the log, because it shares the write's transaction.
+  if (outcome.status !== "stored") await (call.log ?? services.log)(entryFor(outcome));
   if (outcome.status === "succeeded") await outcome.recordEvidence();
   return outcome;
 }
@@ -34,13 +35,11 @@ async function carryOut(services: WriteServices, context: CallContext, decision:
   if (repeated) return repeated;
   if (decision.refusal) return { status: "refused", error: decision.refusal };
   await countCall(services.store, context.call, decision);
-  return decision.waits
-    ? write(services, context, decision)
-    : read(services, context.call, decision, context.question.pageToken);
+  return decision.mode === "hold" ? write(services, context, decision) : read(services, context, decision);
 }
 
 /** Loads everything that `authorize` needs, since it does no I/O itself. */
-async function gatherFacts(services: WriteServices, call: Call): Promise<{ snapshot: Snapshot; question: NewCall }> {
+async function gatherFacts(services: WriteServices, call: Call): Promise<{ snapshot: Snapshot; facts: NewCall }> {
   const { store, snapshots, publicUrl } = services;
   const { orgId, caller, reference, runId, seenVersion } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
@@ -49,18 +48,19 @@ async function gatherFacts(services: WriteServices, call: Call): Promise<{ snaps
     runId && caller.actor.tokenId ? await readTokenStatus(store.db, caller.actor.tokenId, orgId) : undefined;
   let snapshot = await snapshots.current(orgId, token?.revision ?? call.revision);
 
-  // After a new address or credential, the account check runs first. Its result, or its failure, is in the next snapshot.
+  // After a new address or credential, the account check runs first on Live. It stores its result, even a failure, so the
+  // snapshot is loaded again for `authorize` to see it.
   const unchecked = snapshot.connectionsByName.get(connectionName);
-  if (isAccountCheckDue(unchecked) && caller.environment !== "test") {
+  if (isAccountCheckDue(unchecked) && (caller.environment ?? "live") === "live") {
     await checkAccount(services, unchecked).catch(asFailure);
     snapshot = await snapshots.current(orgId);
   }
 
   const named = { connection: snapshot.connectionsByName.get(connectionName), reference, operationName };
-  const subject = await findSubject(store.db, snapshot, named, { enabledOnly: rulesFor(caller).needsEnabled });
+  const subject = await findSubject(store.db, snapshot, named, rulesFor(caller));
   const given = splitInput(call.input, { isRead: subject.operation?.class === "read" });
   const tokenIsActive = token?.isActive ?? true;
-  return { snapshot, question: { about: "call", caller, subject, tokenIsActive, publicUrl, seenVersion, ...given } };
+  return { snapshot, facts: { stage: "new", caller, subject, tokenIsActive, publicUrl, seenVersion, ...given } };
 }
 
 /** Counts the call against its grant's rate limit, which may refuse it, and towards the list of missing built-in methods. */
@@ -74,12 +74,12 @@ async function countCall(store: Store, call: Call, { offer, operation, routeNote
 const asRefusal = (error: unknown): CallOutcome => ({ status: "refused", error: asFailure(error).error });
 
 /** Like `makeCall`, but it returns the caller's answer and throws a refusal or a failure. */
-export function passGate(
+export function callOrThrow(
   services: WriteServices,
   call: Call & { caller: { purpose: Exclude<Purpose, "test"> } },
 ): Promise<ReadResult | Receipt>;
-export function passGate(services: WriteServices, call: Call): Promise<ReadResult | Receipt | PreparedWrite>;
-export async function passGate(services: WriteServices, call: Call) {
+export function callOrThrow(services: WriteServices, call: Call): Promise<ReadResult | Receipt | PreparedWrite>;
+export async function callOrThrow(services: WriteServices, call: Call) {
   const outcome = await makeCall(services, call);
   if ("error" in outcome) throw outcome.error;
   return outcome.result;

@@ -8,9 +8,18 @@ export function entryMaker(
   { answers, routeNote }: { answers: Answers; routeNote?: RouteNote | undefined },
   started: number,
 ) {
+  const about = {
+    orgId,
+    kind: "call",
+    action: caller.purpose,
+    actor: caller.actor,
+    subject: reference,
+    runId,
+  } as const;
   const placeInRun = runId ? { stage: caller.stage?.name, function: caller.functions?.at(-1)?.name } : undefined;
   return ({ status, error, detail, writeId }: Ending): Entry => ({
-    ...{ orgId, kind: "call", action: caller.purpose, actor: caller.actor, subject: reference, runId, writeId },
+    ...about,
+    writeId,
     outcome: status,
     answers: error && status === "refused" ? answersAfter(error, answers) : answers,
     detail: { ...placeInRun, ...routeNote, ...detail, ...(error && { code: error.code, message: error.message }) },

@@ -33,8 +33,8 @@ async function findVersion(db: Db, snapshot: Snapshot, caller: Caller, name: str
 }
 
 /**
- * Lets a function run, or logs the refusal and throws it. An outermost function must also be usable. An inner one need
- * not be, because its caller may read only the outputs that still work.
+ * Lets a function run, or logs the refusal and throws it. A contract break refuses only the outermost function, since a
+ * function that calls another may not need the broken part of its output.
  */
 export async function admitFunction(
   services: Pick<WriteServices, "store" | "snapshots" | "log">,
@@ -49,28 +49,24 @@ export async function admitFunction(
   const tokenIsActive = await hasActiveToken(store.db, caller.actor);
   const { offers, refusal } = findOffers(snapshot, { caller, tokenIsActive }, functionGrant(name), reference);
   const answers = answersFor(caller, { enabled: version !== undefined, offered: !refusal });
-  const started = performance.now();
+  const entryFor = entryMaker(call, { answers }, performance.now());
   try {
     if (!version) throw notEnabledError(reference, "Check its name; an Admin can make a version of it live.");
     if (refusal) throw refusal;
     const { offer, input } = chooseOffer(offers, reference, call.input);
+    answers.approved = "not_required";
     const verdict = isOutermost && rulesFor(caller).isRealWork && unusable(snapshot, version);
     if (verdict) throw verdict;
     await countAgainstGrant(store, call, offer);
 
-    const entryFor = entryMaker(call, { answers: { ...answers, approved: "not_required" } }, started);
     const functions = [...(caller.functions ?? []), { name, terms: offer && digestOfTerms(offer.grant) }];
-    return {
-      ...{ version, input, caller: { ...caller, functions } },
-      // Only the code is logged, because a function's own error message may hold a system's data.
-      log: (error) =>
-        log(
-          entryFor({ status: error ? "failed" : "succeeded", detail: { version: version.version, code: error?.code } }),
-        ),
-    };
+    // Only the code is logged, because a function's own error message may hold a system's data.
+    const detailOf = (error?: CountersignError) => ({ version: version.version, code: error?.code });
+    const logEnd: Admitted["log"] = (error) =>
+      log(entryFor({ status: error ? "failed" : "succeeded", detail: detailOf(error) }));
+    return { version, input, caller: { ...caller, functions }, log: logEnd };
   } catch (error) {
-    if (error instanceof CountersignError)
-      await log(entryMaker(call, { answers }, started)({ status: "refused", error }));
+    if (error instanceof CountersignError) await log(entryFor({ status: "refused", error }));
     throw error;
   }
 }

@@ -17,7 +17,7 @@ export interface Call {
   runId?: string;
   /** Takes the call's log entry in place of `services.log`. A run passes its own, which commits several entries together. */
   log?: AppendEntry;
-  /** The operation of an earlier write of the run that was refused. No policy then approves this one. */
+  /** If an earlier write of this run was refused, that write's operation. No policy then approves this write. */
   refusedBefore?: string | undefined;
   /** The organization's revision, if the entrance has just read it. That saves a query. */
   revision?: number | undefined;
@@ -48,7 +48,8 @@ export type CallOutcome =
   /** The read was tried, and did not work. */
   | { status: "failed"; error: CountersignError; detail: JsonObject }
   | { status: "succeeded"; result: ReadResult; detail: JsonObject; recordEvidence(): Promise<void> }
-  | { status: "held"; result: Receipt }
+  /** The write is stored. Its receipt says whether it waits, or whether the policy has already had it sent. */
+  | { status: "stored"; result: Receipt }
   /** The caller has made this write before, with the same idempotency key. */
   | { status: "repeated"; result: Receipt; detail: JsonObject; writeId: string }
   | { status: "prepared"; result: PreparedWrite };
@@ -57,6 +58,6 @@ export type CallOutcome =
 export interface CallContext {
   call: Call;
   snapshot: Snapshot;
-  question: NewCall;
+  facts: NewCall;
   entryFor(ending: Ending): Entry;
 }

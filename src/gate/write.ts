@@ -1,4 +1,4 @@
-// The gate's branch for a write. Nothing is sent from here, unless the organization's policy approves the write at once.
+// The gate's branch for a write. The write is only stored, unless the organization's policy approves it at once.
 
 import { type Allowed, rulesFor } from "../access/index.ts";
 import { newId } from "../platform/ids.ts";
@@ -15,18 +15,19 @@ import type { CallContext, CallOutcome } from "./types.ts";
 export async function write(services: WriteServices, context: CallContext, allowed: Allowed): Promise<CallOutcome> {
   const { call, snapshot, entryFor } = context;
   const writeId = newId("wr");
+  // For a built-in, this reads from the provider. It does so in a test run too.
   const guarded = await runGuard(services, allowed, writeId);
   if (rulesFor(call.caller).onWrite === "prepare") {
     const { input, request, target } = guarded;
     return { status: "prepared", result: { status: "prepared", operation: call.reference, input, request, target } };
   }
   const held = await holdWrite(services, writeId, writeCallOf(context), guarded, entryFor);
-  return { status: "held", result: receiptOf(held, snapshot, services) };
+  return { status: "stored", result: receiptOf(held, snapshot, services) };
 }
 
 /** Answers with the earlier write, if this caller has already made one with this idempotency key and input. */
 export async function answerRepeat(services: WriteServices, context: CallContext): Promise<CallOutcome | undefined> {
-  const { idempotencyKey, tokenIsActive, caller } = context.question;
+  const { idempotencyKey, tokenIsActive, caller } = context.facts;
   if (idempotencyKey === null || !tokenIsActive || rulesFor(caller).onWrite === "prepare") return undefined;
   const earlier = await findRepeatedWrite(services, writeCallOf(context));
   if (!earlier) return undefined;
@@ -34,8 +35,8 @@ export async function answerRepeat(services: WriteServices, context: CallContext
   return { status: "repeated", result, detail: { operationId: idempotencyKey }, writeId: earlier.id };
 }
 
-const writeCallOf = ({ call, question }: CallContext): WriteCall => ({
-  ...question,
+const writeCallOf = ({ call, facts }: CallContext): WriteCall => ({
+  ...facts,
   runId: call.runId ?? null,
   refusedBefore: call.refusedBefore,
 });

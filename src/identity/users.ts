@@ -115,10 +115,8 @@ type NewUser = Pick<User, "name" | "email" | "addressProved">;
 export async function insertUser(tx: Db, user: NewUser): Promise<Person> {
   const { name, email } = user;
   if (await findPerson(tx, email)) {
-    throw new CountersignError(
-      "already_exists",
-      `${email} already has an account. Sign in with it first. If you did not make it, reset its password, or ask whoever runs this server to.`,
-    );
+    const message = `${email} already has an account. Sign in with it first. If you did not make it, reset its password, or ask whoever runs this server to.`;
+    throw new CountersignError("already_exists", message);
   }
   const userId = newId("usr");
   await tx

@@ -10,13 +10,13 @@ import { operationStatus } from "../catalog/status.ts";
 import { DAY_MS } from "../log/retention.ts";
 import { type Cell, streamCsv } from "../platform/csv.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
-import { approvalAhead, policyInForce } from "../writes/index.ts";
+import { policyInForce, whoWouldApprove } from "../writes/index.ts";
 import type { MonitorServices } from "./follow.ts";
 import { ANYONE, grantUseKey, readGrantUses } from "./grant-uses.ts";
 
 const OPERATIONS_PER_BATCH = 500;
 
-type Answer = Pick<ReturnType<typeof approvalAhead>, "approval" | "policyFor">;
+type Answer = Pick<ReturnType<typeof whoWouldApprove>, "approval" | "policyFor">;
 const NOT_REQUIRED: Answer = { approval: "not_required", policyFor: null };
 
 /** Returns a function that lists an operation's grants, and says when the operation was last used. */
@@ -69,7 +69,7 @@ async function* allRows(services: MonitorServices, orgId: string, after = "") {
       yield page.items.map((stored) => {
         const operation = withProviderMarks(connection, stored);
         const grant = { connectionId: connection.id, operation: operation.name };
-        const answerFor = (agents: string[]) => approvalAhead(policyInForce(snapshot), connection, operation, agents);
+        const answerFor = (agents: string[]) => whoWouldApprove(policyInForce(snapshot), connection, operation, agents);
         const { approval, policyFor } = answerFor(agentsBehind(snapshot, holdersOf(snapshot, grant)));
         const state = operationStatus(connection, operation);
         const answers = { state, enabled: state === "enabled", approval, policyFor };

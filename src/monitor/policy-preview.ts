@@ -1,18 +1,18 @@
 import { agentsBehind, holdersOf } from "../catalog/holders.ts";
-import type { PolicyTerms } from "../catalog/policy.ts";
+import type { PolicyRules } from "../catalog/policy.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { listAllCallable } from "../runs/holdings.ts";
-import { approvalAhead, involvesPolicy } from "../writes/index.ts";
+import { involvesPolicy, whoWouldApprove } from "../writes/index.ts";
 
 /**
  * Lists the enabled writes that a policy with these terms would approve, and counts the writes that would still wait.
  */
-export function previewPolicy(snapshot: Snapshot, terms: PolicyTerms) {
+export function previewPolicy(snapshot: Snapshot, terms: PolicyRules) {
   const writes = listAllCallable(snapshot).flatMap((held) =>
     held.operation && held.operation.class !== "read" ? held : [],
   );
   const runs = writes.flatMap(({ reference, summary, grant, connection, operation }) => {
-    const answerFor = (agents: string[]) => approvalAhead(terms, connection, operation, agents);
+    const answerFor = (agents: string[]) => whoWouldApprove(terms, connection, operation, agents);
     const holders = holdersOf(snapshot, grant);
     const agents = agentsBehind(snapshot, holders);
     const { approval, class: highest } = answerFor(agents);

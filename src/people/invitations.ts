@@ -12,7 +12,7 @@ import type { NotifierServices } from "../notifications/services.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db, Store } from "../platform/store/store.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { addMember } from "./join.ts";
 
 async function refuseMember(db: Db, orgId: string, email: string): Promise<void> {
@@ -31,7 +31,7 @@ export const createInvitation = (
   orgId: string,
   { email, role }: Pick<Invitation, "email" | "role">,
 ) =>
-  changeAs(services, actorOf(inviter), orgId, async (tx, log) => {
+  changeConfig(services, actorOf(inviter), orgId, async (tx, log) => {
     await refuseMember(tx, orgId, email);
     const expiresAt = secondsFromNow(services.limits.invitationSeconds);
     const made = await invite(tx, { orgId, email, role, invitedBy: inviter.userId, expiresAt });

@@ -6,7 +6,7 @@ import { listMemberships } from "../identity/users.ts";
 import type { LogChange } from "../log/changes.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 
 /** Logs the issue or revocation of a member token as a change in each organization that the token acts in. */
 export async function logTokenChange(
@@ -18,7 +18,7 @@ export async function logTokenChange(
 ): Promise<void> {
   for (const { orgId, email } of await listMemberships(services.store.db, userId ?? "")) {
     if (only !== null && only !== orgId) continue;
-    await changeAs(services, actor, orgId, (_tx, log) => log(action, email, { tokenId, scope, name, ...detail }));
+    await changeConfig(services, actor, orgId, (_tx, log) => log(action, email, { tokenId, scope, name, ...detail }));
   }
 }
 

@@ -24,7 +24,7 @@ export async function recordEvidence(
   output: unknown,
 ): Promise<boolean> {
   const { actor, environment = "live" } = caller;
-  const enables = rulesFor(caller).onSuccess === "enable";
+  const enables = rulesFor(caller).isProof;
   await lockOrganization(tx, orgId, { raiseRevision: true });
   const connection = (await listConnections(tx, orgId)).find(({ id }) => id === connectionId);
   const operation = await findOperation(tx, connectionId, operationName);
@@ -62,9 +62,8 @@ export async function recordReadAsEvidence(
   { connection, operation, input, target }: Prepared,
   output: unknown,
 ): Promise<void> {
-  const { onSuccess } = rulesFor(caller);
-  if (onSuccess === "nothing" || (onSuccess === "mark_tested" && operation.testedAt !== null && operation.proof))
-    return;
+  const { isProof, marksTested } = rulesFor(caller);
+  if (!isProof && (!marksTested || (operation.testedAt !== null && operation.proof))) return;
   const names = { orgId: connection.orgId, connectionId: connection.id, operationName: operation.name };
   await services.store.transaction((tx) => recordEvidence(tx, services, { ...names, caller, input, target }, output));
 }

@@ -14,7 +14,7 @@ import { checkAtSave } from "../impact/save-check.ts";
 import type { LogChange } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
-import { changeAs, type WriteServices } from "../writes/index.ts";
+import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { type Lookup, notEnabledWarnings, type Warning } from "./grants.ts";
 import { checkTermsAtSave } from "./term-checks.ts";
 
@@ -58,7 +58,7 @@ export async function saveResource(
   const { body, warnings = [] } = await build(lookup);
   const terms = await checkTermsAtSave(lookup, name, body);
   const fields = body.kind === "agent" ? [] : await checkAtSave(services.store.db, snapshot, name, body);
-  return changeAs(services, actor, orgId, async (tx, log) => {
+  return changeConfig(services, actor, orgId, async (tx, log) => {
     if (baseVersion !== undefined) await requireCurrentBase(tx, orgId, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, orgId, name, body, actor.name);
     await log(`${body.kind}.save`, name, { version });

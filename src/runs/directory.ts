@@ -15,7 +15,7 @@ import { NAMESPACES } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { confirmationOf, policyInForce } from "../writes/index.ts";
+import { approverByClass, policyInForce } from "../writes/index.ts";
 import { heldByCaller, listAllCallable, namespaceOf, rootNamespaceOf, waitsForPerson } from "./holdings.ts";
 import type { RunServices } from "./services.ts";
 
@@ -67,7 +67,7 @@ const sourceView = (publicUrl: string, holder: string, { snapshot, connection }:
   account: connection.discovery?.account,
   disabled: connection.disabled,
   accessLevel: connection.accessLevel,
-  confirmation: confirmationOf(policyInForce(snapshot), connection, holder),
+  confirmation: approverByClass(policyInForce(snapshot), connection, holder),
   pageUrl: `${publicUrl}/orgs/${snapshot.name}/connections/${connection.name}`,
 });
 

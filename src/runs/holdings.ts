@@ -9,7 +9,7 @@ import type { Version } from "../catalog/versions.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { callerSchemaOf, schemaUnderTerms } from "../validation/index.ts";
-import { approvalAhead, policyInForce } from "../writes/index.ts";
+import { policyInForce, whoWouldApprove } from "../writes/index.ts";
 
 /** A grant together with the enabled operation or live function that it names. */
 export type Held = {
@@ -84,4 +84,4 @@ export const heldInputSchema = (held: Held): JsonObject =>
 /** Whether this holder's call would wait for a person. For a general request: whether all its writes would. */
 export const waitsForPerson = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>
   operation !== undefined &&
-  approvalAhead(policyInForce(snapshot), connection, operation, [holder]).approval === "person";
+  whoWouldApprove(policyInForce(snapshot), connection, operation, [holder]).approval === "person";

@@ -1,7 +1,7 @@
 // Entry points shared by the HTTP API and MCP.
 
 import { FUNCTIONS } from "../catalog/grants.ts";
-import { passGate } from "../gate/index.ts";
+import { callOrThrow } from "../gate/index.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -29,7 +29,7 @@ export async function callOnce(
 ) {
   if (!reference.startsWith(`${FUNCTIONS}.`)) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
-    return passGate(services, { orgId, revision: revisionOf(principal), caller, reference, input });
+    return callOrThrow(services, { orgId, revision: revisionOf(principal), caller, reference, input });
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);

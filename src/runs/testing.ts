@@ -8,7 +8,7 @@ import { readProofInput } from "../catalog/proof-input.ts";
 import { recordTest } from "../catalog/resources.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import { isOfKind, type Test, type Version } from "../catalog/versions.ts";
-import { type PreparedWrite, passGate } from "../gate/index.ts";
+import { callOrThrow, type PreparedWrite } from "../gate/index.ts";
 import { digestOf } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { recordPreparedWrites } from "../proofs/index.ts";
@@ -71,7 +71,7 @@ async function testOperation({ services, caller, snapshot }: Runner, grant: Gran
   const common = { name: reference, runId: null, output: null, logs: [] };
   try {
     if (snapshot.archived.has(grant.connectionId)) throw archivedError(reference);
-    const result = await passGate(services, { orgId: snapshot.orgId, caller, reference, input });
+    const result = await callOrThrow(services, { orgId: snapshot.orgId, caller, reference, input });
     return { ...common, status: "succeeded", passed: true, writes: result.status === "prepared" ? [result] : [] };
   } catch (thrown) {
     const error = publicError(thrown).toJSON();

@@ -7,7 +7,7 @@ import type { Operation } from "../catalog/operations.ts";
 import { readProofInput } from "../catalog/proof-input.ts";
 import { allLive, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind } from "../catalog/versions.ts";
-import { passGate } from "../gate/index.ts";
+import { callOrThrow } from "../gate/index.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
@@ -45,7 +45,7 @@ export async function probe(services: RunServices, actor: Actor, snapshot: Snaps
   const byDigest = new Map(breakingInputs.map((input) => [digestOf(input), input]));
   const inputs = [...byDigest.values()].slice(0, INPUTS_PER_PROBE);
   const call = (input: JsonObject) =>
-    passGate(services, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(
+    callOrThrow(services, { orgId: snapshot.orgId, caller: { actor, purpose: "probe" }, reference, input }).catch(
       asFailure,
     );
   const results = await Array.fromAsync(inputs, call);

@@ -8,7 +8,7 @@ import { childPath, isNamed, parentPath } from "./paths.ts";
 
 /** A field that is never absent in this many successful calls is established. */
 export const ESTABLISHING_CALLS = 20;
-/** An object with this many optional keys, whose values have one type, is a map with keys that look like names. */
+/** An object with this many optional keys, whose values have one type, is treated as a dictionary: its keys are data. */
 const MAP_KEYS = 60;
 
 export interface FieldRecord {

@@ -37,6 +37,7 @@ async function refresh({ credential, egress }: OAuthLogin, old: SignedIn | null,
 /** What to store after a failed refresh. Only a final refusal ends a sign-in: after a 503 the tokens stay as they are. */
 function storedAfterFailure(error: unknown, old: SignedIn | null): StoredSignIn | undefined {
   if (!(error instanceof CountersignError) || error.code !== "needs_sign_in") return undefined;
+  // The OAuth client is kept for the next sign-in, unless we registered it ourselves and the server has refused it.
   return old && !(error.data.clientRefused && old.client.registration) ? { client: old.client } : null;
 }
 

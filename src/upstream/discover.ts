@@ -1,14 +1,14 @@
 // Asks a system which operations it offers.
 
 import type { Connection } from "../catalog/connections.ts";
-import { type Sign, signOfError } from "../catalog/health.ts";
+import { type HealthSignal, signalOfError } from "../catalog/health.ts";
 import { type ResolvedConnection, resolveConnection } from "../catalog/resolve.ts";
 import type { Actor } from "../identity/principal.ts";
 import type { DescriptionSource, Listing } from "../kinds/definition.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { Target } from "../kinds/target.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
-import { recordHealth, recordSign } from "./health.ts";
+import { recordHealth, recordSignal } from "./health.ts";
 import { ownCall } from "./own-calls.ts";
 import { asFailure, renewIfRejected, withExchangeListener } from "./reach.ts";
 import type { UpstreamServices } from "./services.ts";
@@ -24,10 +24,10 @@ const listWithRenewal = (services: UpstreamServices, resolved: ResolvedConnectio
     return list(renewed);
   });
 
-const signOfFetch = (result: Exchange): Sign | undefined =>
+const signalOfFetch = (result: Exchange): HealthSignal | undefined =>
   result.ended === "answered"
     ? { kind: "answered", reason: "The system answered Discover, but no call of an operation has worked yet." }
-    : signOfError(result.error);
+    : signalOfError(result.error);
 
 /**
  * A description is often public or on another host, so fetching it needs no sign-in and does not show that the credential
@@ -41,14 +41,14 @@ async function listFromDescription(services: UpstreamServices, resolved: Resolve
     const login = { ...resolved.login, health: "needs_sign_in" as const };
     return openTarget(services, { ...resolved, login }, { signInOptional: true });
   });
-  let sign: Sign | undefined;
+  let signal: HealthSignal | undefined;
   function onExchange({ origin }: URL, result: Exchange) {
-    if (origin === new URL(target.address).origin) sign = signOfFetch(result);
+    if (origin === new URL(target.address).origin) signal = signalOfFetch(result);
   }
   try {
     return await listWithRenewal(services, resolved, target, (each) => list(withExchangeListener(each, onExchange)));
   } finally {
-    if (sign) await recordSign(services.store, resolved, sign);
+    if (signal) await recordSignal(services.store, resolved, signal);
   }
 }
 
@@ -63,7 +63,7 @@ export async function fetchListingUnlogged(
   if (hasDescription) return listFromDescription(services, resolved, list);
   try {
     const listing = await listWithRenewal(services, resolved, await openTarget(services, resolved), list);
-    await recordSign(services.store, resolved, { kind: "ok" });
+    await recordSignal(services.store, resolved, { kind: "ok" });
     return listing;
   } catch (error) {
     await recordHealth(services.store, resolved, asFailure(error));

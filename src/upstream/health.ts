@@ -1,6 +1,6 @@
 // Stores what calls show about a login's health. A call that shows nothing new writes nothing. Each change raises the
 // organization's revision, so the changes of a system that keeps going up and down are stored at a slower pace.
-import { type Health, healthAfter, isSameHealth, type Sign, signOfError } from "../catalog/health.ts";
+import { type Health, type HealthSignal, healthAfter, isSameHealth, signalOfError } from "../catalog/health.ts";
 import { findLogin, type Login, updateLogin } from "../catalog/logins.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { lockOrganization, whileLocked } from "../identity/organizations.ts";
@@ -22,7 +22,7 @@ interface History {
   faults: number;
   changes: number;
   changedAt: number;
-  /** Stores the newest sign when the pause is over. */
+  /** Stores the newest signal when the pause is over. */
   postponed?: NodeJS.Timeout;
 }
 
@@ -39,12 +39,17 @@ function historyOf({ id, version }: Login): History {
 const isWorthLogging = ({ health: before }: Health, { health: after }: Health) =>
   after !== before && !(before === "unchecked" && after === "ok");
 
-function storeSign(store: Store, { connection, endpoint, login }: ResolvedConnection, sign: Sign, history: History) {
+function storeSignal(
+  store: Store,
+  { connection, endpoint, login }: ResolvedConnection,
+  signal: HealthSignal,
+  history: History,
+) {
   const { orgId, name } = connection;
   return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     // Concurrent calls all saw the same earlier health, and only the first of them changes it.
     const before = await findLogin(tx, login.id);
-    const after = before && healthAfter(before, sign, history.faults);
+    const after = before && healthAfter(before, signal, history.faults);
     if (!after || isSameHealth(before, after)) return;
 
     const { health, healthReason } = after;
@@ -58,25 +63,26 @@ function storeSign(store: Store, { connection, endpoint, login }: ResolvedConnec
 }
 
 /** Updates the login's health. Does nothing if the login has been replaced since the call began. */
-export async function recordSign(store: Store, resolved: ResolvedConnection, sign: Sign): Promise<void> {
+export async function recordSignal(store: Store, resolved: ResolvedConnection, signal: HealthSignal): Promise<void> {
   const { login } = resolved;
   const history = historyOf(login);
-  if (sign.kind === "ok") history.faults = 0;
-  if (sign.kind === "faulted") history.faults++;
+  if (signal.kind === "ok") history.faults = 0;
+  if (signal.kind === "faulted") history.faults++;
   // An answer such as a 404 does not replace what an earlier call showed.
-  if (sign.kind !== "answered") clearTimeout(history.postponed);
-  if (isSameHealth(login, healthAfter(login, sign, history.faults))) return;
+  if (signal.kind !== "answered") clearTimeout(history.postponed);
+  if (isSameHealth(login, healthAfter(login, signal, history.faults))) return;
 
-  const save = () => storeSign(store, resolved, sign, history);
+  const save = () => storeSignal(store, resolved, signal, history);
   const pauseLeft = history.changedAt + FLAPPING_PAUSE_MS - Date.now();
   if (login.health === "ok" || history.changes < UNDELAYED_CHANGES || pauseLeft <= 0) return save();
-  if (sign.kind === "answered") return;
+  if (signal.kind === "answered") return;
   const saveLater = () => save().catch((err) => logger.error({ err }, "A connection's health was not stored"));
   history.postponed = setTimeout(saveLater, pauseLeft).unref();
 }
 
 /** Updates the login's health from a call's outcome. */
 export async function recordHealth(store: Store, resolved: ResolvedConnection, outcome: Outcome): Promise<void> {
-  const sign: Sign | undefined = outcome.status === "succeeded" ? { kind: "ok" } : signOfError(outcome.error);
-  if (sign) await recordSign(store, resolved, sign);
+  const signal: HealthSignal | undefined =
+    outcome.status === "succeeded" ? { kind: "ok" } : signalOfError(outcome.error);
+  if (signal) await recordSignal(store, resolved, signal);
 }

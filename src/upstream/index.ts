@@ -7,7 +7,7 @@ export { ownCall, ownRead } from "./own-calls.ts";
 export { reserveSlot, waitForRateLimit } from "./rate-limit.ts";
 export { asFailure, reach, renewIfRejected } from "./reach.ts";
 export { sendAndReportRedactions } from "./redactions.ts";
-export { withEveryRouteGuard } from "./route-guard.ts";
+export { withEveryRouteFilter } from "./route-filter.ts";
 export type { UpstreamServices } from "./services.ts";
 export { endLease, readTokens, resetTokens } from "./stored-tokens.ts";
 export { openLogin, openTarget } from "./target.ts";

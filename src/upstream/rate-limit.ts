@@ -24,6 +24,7 @@ interface Reservation {
 export function reserveSlot(store: Store, { key, limit, owner, maxWaitSeconds }: Reservation): Promise<number> {
   const { calls, seconds } = limit;
   return store.transaction(async (tx) => {
+    // If the row exists, the update changes nothing and only locks it.
     const { times } = await tx
       .insertInto("rateTurns")
       .values({ key, times: "[]" })

@@ -1,4 +1,4 @@
-// What every use of a system shares, whatever its kind or purpose: the rate limit, a current token, and health.
+// What every read from a system shares, whatever its kind or purpose: the rate limit, a current token, and health.
 
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { connectorOf } from "../kinds/registry.ts";

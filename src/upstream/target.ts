@@ -12,7 +12,7 @@ import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { createRedactor, isDistinctive, type Redactor } from "../platform/redaction.ts";
 import { currentTokens } from "./access-token.ts";
-import { withRouteGuard } from "./route-guard.ts";
+import { withRouteFilter } from "./route-filter.ts";
 import type { UpstreamServices } from "./services.ts";
 
 interface OpenedLogin extends LoginSecrets {
@@ -117,7 +117,7 @@ export async function openTarget(
     redact: opened.redact,
     tls: opened.tls,
     successCondition: connection.successCondition,
-    egress: withRouteGuard(connection, opened.egress),
+    egress: withRouteFilter(connection, opened.egress),
     limits: services.limits,
     db: services.store.db,
     keepFile: fileKeeper(services, resolved, opened.redact),

@@ -21,7 +21,7 @@ export interface GivenInput {
   idempotencyKey: string | null;
   pageToken?: unknown;
   /** Set if the idempotency key is not valid. */
-  error?: CountersignError;
+  inputError?: CountersignError;
 }
 
 /** Takes Countersign's own fields out of a call's input. */
@@ -32,8 +32,8 @@ export function splitInput(fullInput: JsonObject, { isRead }: { isRead: boolean 
   }
   const { operationId, ...input } = fullInput;
   const { data, success } = idempotencyKeySchema.nullish().safeParse(withoutLongNumbers(operationId));
-  const error = success
+  const inputError = success
     ? undefined
     : invalidInput([{ path: "operationId", message: "must be text of 1 to 200 characters" }]);
-  return { input, idempotencyKey: data ?? null, error };
+  return { input, idempotencyKey: data ?? null, inputError };
 }

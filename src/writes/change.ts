@@ -14,7 +14,7 @@ import { WAITING } from "./write.ts";
 /** `current` loads the snapshot as it is inside the transaction. */
 export type ChangeWork<Result> = (tx: Db, log: LogChange, current: () => Promise<Snapshot>) => Promise<Result>;
 
-export function changeAs<Result>(services: WriteServices, actor: Actor, orgId: string, work: ChangeWork<Result>) {
+export function changeConfig<Result>(services: WriteServices, actor: Actor, orgId: string, work: ChangeWork<Result>) {
   return whileLocked(services.store, orgId, { raiseRevision: true }, async (tx, revision) => {
     const current = () => services.snapshots.within(tx, orgId, revision);
     const result = await work(tx, changeLogger(tx, orgId, actor), current);

@@ -12,7 +12,7 @@ export function fieldsToApprove(secrets: Secrets, writeId: string, caller: Calle
   const { operation, offer, input, request, unplanned, target } = guarded;
   const keyed = (value: unknown) => keyedDigest(secrets, digestOf(value));
   const record = planOf(request)?.about;
-  const isProof = rulesFor(caller).onSuccess === "enable";
+  const { isProof } = rulesFor(caller);
   return {
     caller: { ...caller, terms: offer && digestOfTerms(offer.grant) },
     summary: operation.summary,

@@ -88,7 +88,7 @@ export async function holdWrite(
     }
 
     // A revocation that landed after the gate authorized this call found no write to cancel.
-    const refusal = await cancellationReason(locked, fields);
+    const refusal = await cancellationReason(locked, fields, guarded.request);
     if (refusal) throw refusal;
     if ((await countWaitingOfHolder(tx, connection.orgId, callerKey)) >= limits.waitingWrites) {
       const message = `${holderOf(caller.actor)} has ${limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;

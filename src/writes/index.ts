@@ -1,23 +1,22 @@
-export { type ChangeWork, changeAs } from "./change.ts";
+export { type ChangeWork, changeConfig } from "./change.ts";
 export { decideWrites, type SeenWrite } from "./decide/decide.ts";
 export { stopSending } from "./decide/stop.ts";
 export { getFileOfWrite } from "./files.ts";
 export { runGuard } from "./guard.ts";
 export { findRepeatedWrite, holdWrite, type WriteCall } from "./hold.ts";
 export {
-  approvalAhead,
   approvalSchema,
-  confirmationOf,
+  approverByClass,
   involvesPolicy,
   policyForSchema,
   policyInForce,
+  whoWouldApprove,
 } from "./policy.ts";
 export { type Receipt, receiptOf, receiptSchema } from "./receipt.ts";
 export { cancellationReason, cancelWritesThatLostAccess, recheckWaitingWrites } from "./recheck.ts";
 export { proofsOf } from "./repeats/same-record.ts";
 export { requeueWrite } from "./requeue.ts";
 export { setWriteRetention } from "./retention.ts";
-export { requireUnchanged, seenField } from "./seen.ts";
 export { sendsEnded } from "./send/dispatch.ts";
 export { reconcile, reconcileJob } from "./send/reconcile.ts";
 export { pathsIn } from "./sentence.ts";

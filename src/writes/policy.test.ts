@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { ADMIN, CLERK, connectionWith, pay, snapshotWith } from "../../test/support/snapshot.ts";
-import { approvalAhead, currentMarks, whyPolicyLapsed } from "./policy.ts";
+import { currentMarks, whoWouldApprove, whyPolicyLapsed } from "./policy.ts";
 
 const POLICY = { name: "Routine writes", version: 1, classes: ["low", "medium"], holders: null };
 const medium = (changes) => pay({ class: "medium", ...changes });
@@ -25,7 +25,7 @@ test.each([
   ["a policy for one of the agents", { ...POLICY, holders: ["clerk"] }, {}, {}, "mixed", ["clerk"]],
   ["a policy for neither agent", { ...POLICY, holders: ["members"] }, {}, {}, "person", null],
 ])("who approves %s", (_what, policy, connection, operation, approval, policyFor) => {
-  expect(approvalAhead(policy, connectionWith(connection), medium(operation), ["clerk", "intern"])).toMatchObject({
+  expect(whoWouldApprove(policy, connectionWith(connection), medium(operation), ["clerk", "intern"])).toMatchObject({
     approval,
     policyFor,
   });

@@ -6,7 +6,7 @@ import { holderOf, rulesFor } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
-import type { PolicyTerms } from "../catalog/policy.ts";
+import type { PolicyRules } from "../catalog/policy.ts";
 import { isGeneralRequest } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { classSchema, type OperationClass } from "../kinds/definition.ts";
@@ -37,7 +37,7 @@ export const policyInForce = ({ policy, paused }: Pick<Snapshot, "policy" | "pau
 
 /** Who approves a write of these agents. The gate and every screen get their answer here. */
 function approvalOf(
-  policy: PolicyTerms | null,
+  policy: PolicyRules | null,
   connection: Pick<Connection, "alwaysAsk">,
   { class: operationClass, money, alwaysAsk }: Marks,
   agents: string[],
@@ -56,8 +56,8 @@ function approvalOf(
  * Who would approve a call of this operation by these agents. A built-in's general request has a class for each route. If the
  * policy would approve any of those classes, the answer says so, with the highest such class.
  */
-export function approvalAhead(
-  policy: PolicyTerms | null,
+export function whoWouldApprove(
+  policy: PolicyRules | null,
   connection: Connection,
   operation: Marks & Pick<Operation, "name">,
   agents: string[],
@@ -76,7 +76,7 @@ export const involvesPolicy = (approval: Approval): boolean => approval === "pol
 const ANY_OTHER_AGENT = "";
 
 /** Who approves each class on a connection: for one agent, or else for all that there are or will be. */
-export function confirmationOf(policy: PolicyTerms | null, connection: Connection, agent?: string) {
+export function approverByClass(policy: PolicyRules | null, connection: Connection, agent?: string) {
   const agents = agent === undefined ? [...(policy?.holders ?? []), ANY_OTHER_AGENT] : [agent];
   return Object.fromEntries(
     classSchema.options.map((each) => [each, approvalOf(policy, connection, { class: each }, agents).approval]),
@@ -87,6 +87,7 @@ export function confirmationOf(policy: PolicyTerms | null, connection: Connectio
 export function currentMarks(snapshot: Snapshot, write: WriteHead): Marks & { money: boolean } {
   const now = snapshot.enabled.get(grantKey({ connectionId: write.connectionId, operation: write.operationName }));
   if (!now) return { class: write.class, money: write.money, alwaysAsk: true };
+  // A general request keeps the class of its own route, unless the whole operation has been marked as money.
   const own = now.definition?.classPerCall && !now.money ? write : now;
   // A write that was made stays one, even if a person has since called its operation a read.
   return { class: own.class === "read" ? write.class : own.class, money: own.money, alwaysAsk: now.alwaysAsk };

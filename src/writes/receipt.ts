@@ -59,7 +59,7 @@ export const receiptSchema = z.object({
   notes: z.array(z.string()).optional().describe("Notes on the output, such as that it was altered"),
   redacted: z.array(z.string()).optional().describe("Where in the output an echoed credential was replaced"),
   error: errorSchema.optional(),
-  reason: z.string().optional().describe("Why Countersign, rather than a person, gave it this status"),
+  reason: z.string().optional().describe("Why the write has this status. The reason for a decision is in decision."),
 });
 export type Receipt = z.infer<typeof receiptSchema>;
 

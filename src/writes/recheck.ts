@@ -1,11 +1,13 @@
 // What was approved is what is sent. A waiting write goes through `authorize` again when it is stored, after every change
-// of configuration, when a person approves it, and last in the transaction that claims it for sending.
+// of configuration, when a person approves it, and in the transaction that claims it for sending. A built-in's write does so
+// once more after its last guard.
 
 import { authorize, rulesFor, whyCallerIsBarred, whyConnectionIsBlocked } from "../access/index.ts";
 import { findTiedProvider } from "../catalog/providers.ts";
 import { createSnapshots, referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
 import { hasActiveToken } from "../identity/actors.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Refusal } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import { whyPolicyLapsed } from "./policy.ts";
@@ -27,19 +29,24 @@ export async function loadFacts(
     operationName,
     reference: referenceOf(snapshot, { connectionId, operation: operationName }),
   };
-  const subject = await findSubject(tx, snapshot, named, { enabledOnly: rulesFor(caller).needsEnabled });
+  const subject = await findSubject(tx, snapshot, named, rulesFor(caller));
   return { caller, subject, publicUrl, tokenIsActive: await hasActiveToken(tx, caller.actor) };
 }
 
-/** Why the write can never be sent as it is, if it cannot. */
-export async function cancellationReason(locked: Locked, write: Rechecked): Promise<Refusal> {
+/** Why the write can never be sent as it is, if it cannot. Pass `unsaved` if the request is not in the store yet. */
+export async function cancellationReason(
+  locked: Locked,
+  write: Rechecked,
+  unsaved?: PreparedRequest,
+): Promise<Refusal> {
   const { tx, snapshot, secrets } = locked;
   const facts = await loadFacts(locked, write);
   // A request may be megabytes long, so it is loaded only if the route rule applies to it.
   const { connection } = facts.subject;
-  const stored = connection && findTiedProvider(connection) ? await findWrite(tx, snapshot, write.id) : undefined;
-  const request = stored && openContents(secrets, stored).request;
-  return authorize(snapshot, { ...facts, about: "held", target: write.target, request }).refusal;
+  const stored =
+    !unsaved && connection && findTiedProvider(connection) ? await findWrite(tx, snapshot, write.id) : undefined;
+  const request = stored ? openContents(secrets, stored).request : unsaved;
+  return authorize(snapshot, { ...facts, stage: "waiting", target: write.target, request }).refusal;
 }
 
 /** Why the write cannot be approved or sent for now, although it may go on waiting. */

@@ -26,7 +26,7 @@ async function prepareAgain(locked: Locked, person: Person, writeId: string) {
     throw new CountersignError("invalid_state", message, { status });
   }
   const { input } = openContents(locked.secrets, write);
-  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), about: "requeue", input });
+  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), stage: "requeued", input });
   if (decision.refusal) throw decision.refusal;
   // A guard calls the provider, which a blocked connection must not do.
   const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
@@ -43,11 +43,11 @@ export async function requeueWrite(
   // The guard waits for the provider, so it runs outside the lock.
   const guarded = await runGuard(services, decision, writeId);
   const changes = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
-  // Digests stored in format 1 have no key. Such a write keeps its digest for as long as it is the same request.
+  // A write from the first release has a plain hash as its digest, not an HMAC. Such a write keeps its digest for as long as it is the same request.
   if (write.digest === digestOf({ request: guarded.request, target: guarded.target })) changes.digest = write.digest;
 
   await underLock(services, orgId, async (locked) => {
-    const refusal = await cancellationReason(locked, { ...write, ...changes });
+    const refusal = await cancellationReason(locked, { ...write, ...changes }, guarded.request);
     if (refusal) throw refusal;
     // While the guard ran, a colleague may have requeued the write and had it sent again.
     const { attempts, erasedAt } = await getWrite(locked.tx, write, writeId);

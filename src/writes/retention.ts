@@ -1,7 +1,7 @@
 import { getOrganization, updateOrganization } from "../identity/organizations.ts";
 import type { Actor } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { changeAs } from "./change.ts";
+import { changeConfig } from "./change.ts";
 import type { WriteServices } from "./services.ts";
 import { ERASE_JOB } from "./store/erasure.ts";
 
@@ -14,7 +14,7 @@ export const setWriteRetention = (
   orgId: string,
   { days, baseDays }: RetentionEdit,
 ) =>
-  changeAs(services, actor, orgId, async (tx, log) => {
+  changeConfig(services, actor, orgId, async (tx, log) => {
     const { name, eraseWritesAfterDays: before } = await getOrganization(tx, orgId);
     if (days === before) return;
     if (baseDays !== undefined && baseDays !== before) {

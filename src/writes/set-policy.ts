@@ -1,16 +1,16 @@
 // Setting and removing an organization's policy. `policy.ts` applies the policy to writes.
 
-import { type PolicyTerms, setPolicy } from "../catalog/policy.ts";
+import { type PolicyRules, setPolicy } from "../catalog/policy.ts";
 import { findResource } from "../catalog/resources.ts";
 import type { Actor } from "../identity/principal.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
-import { changeAs } from "./change.ts";
-import { requireUnchanged } from "./seen.ts";
+import { requireUnchanged } from "../platform/seen.ts";
+import { changeConfig } from "./change.ts";
 import type { WriteServices } from "./services.ts";
 
 /** The policy that the console offers as a starting point. */
-export const POLICY_PRESET: PolicyTerms = {
+export const POLICY_PRESET: PolicyRules = {
   name: "Routine writes",
   classes: ["low", "medium"],
   delaySeconds: 0,
@@ -23,10 +23,10 @@ export const changePolicy = (
   services: WriteServices,
   by: Actor,
   orgId: string,
-  terms: PolicyTerms,
+  terms: PolicyRules,
   seen?: JsonObject,
 ) =>
-  changeAs(services, by, orgId, async (tx, log, current) => {
+  changeConfig(services, by, orgId, async (tx, log, current) => {
     for (const holder of terms.holders ?? [])
       if (!(await findResource(tx, orgId, "agent", holder)))
         throw invalidInput([{ path: "holders", message: `${holder} is not an agent here` }]);
@@ -40,7 +40,7 @@ export const changePolicy = (
   });
 
 export const removePolicy = (services: WriteServices, by: Actor, orgId: string) =>
-  changeAs(services, by, orgId, async (tx, log, current) => {
+  changeConfig(services, by, orgId, async (tx, log, current) => {
     const { policy } = await current();
     if (policy) await log("policy.remove", policy.name, { version: await setPolicy(tx, orgId, null, by.name) });
   });

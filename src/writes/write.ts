@@ -23,6 +23,7 @@ export type Status = z.infer<typeof statusSchema>;
 
 /** Not sent yet, and not ended. */
 export const WAITING: Status[] = ["pending", "approved"];
+/** Approved, and with no outcome yet. */
 export const UNDER_WAY: Status[] = ["approved", "sending"];
 
 const personDecisionSchema = z.object({
@@ -95,7 +96,7 @@ export interface Write {
   class: OperationClass;
   money: boolean;
   status: Status;
-  /** Why the write has this status, if Countersign rather than a person gave it that. */
+  /** Why the write has this status. The reason for a person's decision is in `decision`. */
   statusReason: string | null;
   caller: Caller;
   callerKey: string;

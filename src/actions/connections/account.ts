@@ -6,17 +6,15 @@ import { connectionSchema, viewConnection } from "../../connections/view.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { identifier, jsonNumber, text } from "../../platform/input.ts";
+import { seenField } from "../../platform/seen.ts";
 import { checkAccount } from "../../upstream/index.ts";
-import { seenField } from "../../writes/index.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { callInput, inConnection } from "../schemas.ts";
 
 const path = "/connections/{connection}/account-check";
 const confirmed = z.union([z.string(), jsonNumber, z.boolean()]);
 
-export const pinAccount = personOrgAction("PUT", path, "Pin a value that shows which account this is", {
-  ability: "configure",
-})
+export const pinAccount = personOrgAction("PUT", path, "Pin a value that shows which account this is", ADMINS)
   .input(
     inConnection
       .extend({
@@ -35,9 +33,7 @@ export const pinAccount = personOrgAction("PUT", path, "Pin a value that shows w
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => pinAccountValue(services, principal, org.id, input));
 
-export const runAccountCheck = personOrgAction("POST", `${path}/run`, "Run the account check now", {
-  ability: "configure",
-})
+export const runAccountCheck = personOrgAction("POST", `${path}/run`, "Run the account check now", ADMINS)
   .input(inConnection)
   .output(connectionSchema)
   .handler(async ({ context: { services, org, principal }, input: { connection: name } }) => {
@@ -51,7 +47,7 @@ export const runAccountCheck = personOrgAction("POST", `${path}/run`, "Run the a
     return viewConnection(services.store.db, org.id, name);
   });
 
-export const unpinAccount = personOrgAction("DELETE", path, "Remove the account check", { ability: "configure" })
+export const unpinAccount = personOrgAction("DELETE", path, "Remove the account check", ADMINS)
   .input(inConnection)
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) =>
@@ -62,7 +58,7 @@ export const acceptAccount = personOrgAction(
   "POST",
   `${path}/accept`,
   "Accept that the connection now reaches another account",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inConnection.extend({ value: z.unknown().describe("The new value that you saw") }))
   .output(connectionSchema)

@@ -10,9 +10,9 @@ import { completeSignIn, startSignIn } from "../../connections/sign-in.ts";
 import { connectionSchema, connectionViewer, viewConnection } from "../../connections/view.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { httpUrl, text } from "../../platform/input.ts";
+import { seenField } from "../../platform/seen.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { seenField } from "../../writes/index.ts";
-import { orgAction, personAction, personOrgAction } from "../action.ts";
+import { ADMINS, ADMINS_AND_TOKENS, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { callInput, inConnection, inOrg, listOf, paging } from "../schemas.ts";
 
@@ -35,18 +35,17 @@ export const get = orgAction("GET", "/connections/{connection}", "Show a connect
   .output(connectionSchema)
   .handler(({ context: { services, org }, input }) => viewConnection(services.store.db, org.id, input.connection));
 
-export const create = orgAction("POST", "/connections", "Create a connection", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const create = orgAction("POST", "/connections", "Create a connection", ADMINS_AND_TOKENS)
   .input(inOrg.extend(connectionFields.shape))
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => createConnection(services, principal, org.id, input));
 
-export const update = orgAction("PATCH", "/connections/{connection}", "Edit a connection, or rotate its credential", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const update = orgAction(
+  "PATCH",
+  "/connections/{connection}",
+  "Edit a connection, or rotate its credential",
+  ADMINS_AND_TOKENS,
+)
   .input(inConnection.extend({ ...connectionEditFields.shape, ...seenField }))
   .output(connectionSchema)
   .handler(({ context: { services, principal, org }, input }) => editConnection(services, principal, org.id, input));
@@ -58,17 +57,12 @@ const setDisabled = (context: OrgContext, name: string, disabled: boolean) =>
     return viewConnection(tx, context.org.id, name);
   });
 
-export const disable = orgAction("POST", "/connections/{connection}/disable", "Disable a connection", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const disable = orgAction("POST", "/connections/{connection}/disable", "Disable a connection", ADMINS_AND_TOKENS)
   .input(inConnection)
   .output(connectionSchema)
   .handler(({ context, input }) => setDisabled(context, input.connection, true));
 
-export const enable = personOrgAction("POST", "/connections/{connection}/enable", "Enable a connection", {
-  ability: "configure",
-})
+export const enable = personOrgAction("POST", "/connections/{connection}/enable", "Enable a connection", ADMINS)
   .input(inConnection)
   .output(connectionSchema)
   .handler(async ({ context, input }) => {
@@ -83,7 +77,7 @@ export const discover = orgAction(
   "POST",
   "/connections/{connection}/discover",
   "List what the system offers, as candidates",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(
     inConnection
@@ -134,7 +128,7 @@ export const archive = personOrgAction(
   "POST",
   "/connections/{connection}/archive",
   "Archive a connection permanently",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inConnection.extend({ confirm: text(200).optional().describe("From the list of dependents that you saw") }))
   .output(dependentsSchema.omit({ confirm: true }).extend({ archived: z.literal(true) }))
@@ -142,18 +136,24 @@ export const archive = personOrgAction(
     archiveIfConfirmed(services, actorOf(principal), org.id, input),
   );
 
-export const query = personOrgAction("POST", "/connections/{connection}/query", "Run one read-only SQL statement", {
-  ability: "configure",
-})
+export const query = personOrgAction(
+  "POST",
+  "/connections/{connection}/query",
+  "Run one read-only SQL statement",
+  ADMINS,
+)
   .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
   .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
   .handler(async ({ context: { services, principal, org }, input }) =>
     (await openConsole(services, principal, org.id, input)).run(input.sql, input.input),
   );
 
-export const beginSignIn = personOrgAction("POST", "/connections/{connection}/sign-in", "Begin an OAuth sign-in", {
-  ability: "configure",
-})
+export const beginSignIn = personOrgAction(
+  "POST",
+  "/connections/{connection}/sign-in",
+  "Begin an OAuth sign-in",
+  ADMINS,
+)
   .input(inConnection.extend({ environment: environmentSchema.default("live") }))
   .output(z.object({ url: z.string().describe("The page to open in the browser"), redirectUri: z.string() }))
   .handler(({ context: { services, principal, org }, input }) => startSignIn(services, principal, org.id, input));

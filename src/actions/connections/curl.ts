@@ -11,12 +11,15 @@ import { pastedText } from "../../kinds/api/curl/words.ts";
 import { credentialSlotSchema } from "../../kinds/credential.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import { parseInput, slug } from "../../platform/input.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { inConnection, inOrg } from "../schemas.ts";
 
-export const read = personOrgAction("POST", "/curl", "Parse a curl command into an operation, without saving it", {
-  ability: "configure",
-})
+export const read = personOrgAction(
+  "POST",
+  "/curl",
+  "Parse a curl command into an operation, without saving it",
+  ADMINS,
+)
   .input(inOrg.extend({ command: pastedText, connection: slug.optional() }))
   .output(
     z.object({
@@ -41,7 +44,7 @@ export const takeCredential = personOrgAction(
   "POST",
   "/connections/{connection}/credential-from-curl",
   "Make the secret in a curl command the connection's credential",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inConnection.extend({ command: pastedText }))
   .output(connectionSchema)

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { environmentSchema } from "../../catalog/endpoints.ts";
 import { sqlSchema } from "../../connections/author.ts";
 import { openConsole } from "../../connections/query.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { inConnection } from "../schemas.ts";
 
 const inDatabase = inConnection.extend({ environment: environmentSchema.optional() });
@@ -27,7 +27,7 @@ export const schema = personOrgAction(
   "GET",
   "/connections/{connection}/schema",
   "Show a database's tables, views and columns",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inDatabase)
   .output(z.object({ tables: tablesSchema }))
@@ -40,7 +40,7 @@ export const parameters = personOrgAction(
   "POST",
   "/connections/{connection}/query/parameters",
   "Show the input that a read-only statement takes, without running it",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inDatabase.extend({ sql: sqlSchema }))
   .output(z.object({ inputSchema: z.record(z.string(), z.unknown()) }))

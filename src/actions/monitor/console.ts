@@ -4,7 +4,7 @@ import { z } from "zod";
 import { firstRunSteps } from "../../monitor/first-run.ts";
 import { foundSchema, searchByName } from "../../monitor/search.ts";
 import { text } from "../../platform/input.ts";
-import { orgAction } from "../action.ts";
+import { ADMINS, orgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
 
 export const search = orgAction(
@@ -17,9 +17,7 @@ export const search = orgAction(
   .output(z.object({ items: z.array(foundSchema) }))
   .handler(async ({ context: { services, org }, input }) => ({ items: await searchByName(services, org, input.text) }));
 
-export const firstRun = orgAction("GET", "/first-run", "Show which steps of the first-run checklist are done", {
-  ability: "configure",
-})
+export const firstRun = orgAction("GET", "/first-run", "Show which steps of the first-run checklist are done", ADMINS)
   .input(inOrg)
   .output(
     z.object({

@@ -12,7 +12,7 @@ import { slug } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
 import { time } from "../../platform/time.ts";
 import { verdictWithTerms } from "../../resources/term-checks.ts";
-import { orgAction } from "../action.ts";
+import { ADMINS_AND_TOKENS, orgAction } from "../action.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
 
 export const resources = orgAction(
@@ -54,7 +54,7 @@ export const check = orgAction(
   "POST",
   "/monitor/check",
   "Probe the reads that live resources depend on, without waiting for the schedule",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(inOrg.extend({ connection: slug.optional() }))
   .output(z.object({ checked: z.array(z.object({ operation: z.string(), error: z.string().optional() })) }))

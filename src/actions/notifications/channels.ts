@@ -15,9 +15,9 @@ import {
 import { attemptSchema } from "../../notifications/recipients.ts";
 import { sendTest } from "../../notifications/send.ts";
 import { httpUrl, id, text } from "../../platform/input.ts";
+import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/index.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 
@@ -39,7 +39,7 @@ const settings = z.object({
 const inChannel = inOrg.extend({ channelId: id });
 
 const channelAction = (method: "GET" | "POST" | "PATCH" | "DELETE", path: "" | `/${string}`, summary: string) =>
-  personOrgAction(method, `/channels${path}`, summary, { ability: "configure" });
+  personOrgAction(method, `/channels${path}`, summary, ADMINS);
 
 const logDetail = ({ kind, host, events }: Channel) => ({ kind, host, events });
 

@@ -12,7 +12,7 @@ import {
   updateMailbox,
 } from "../../notifications/recipients.ts";
 import { noMailServer, sendTest } from "../../notifications/send.ts";
-import { requireUnchanged, seenField } from "../../writes/index.ts";
+import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { personOrgAction } from "../action.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";

@@ -13,12 +13,13 @@ import {
   operationView,
   viewOperation,
 } from "../../connections/operations/view.ts";
-import { passGate } from "../../gate/index.ts";
+import { callOrThrow } from "../../gate/index.ts";
 import { authoredSchema } from "../../kinds/api/authored.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { id, identifier, text } from "../../platform/input.ts";
-import { receiptSchema, seenField } from "../../writes/index.ts";
-import { orgAction, personOrgAction } from "../action.ts";
+import { seenField } from "../../platform/seen.ts";
+import { receiptSchema } from "../../writes/index.ts";
+import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
 import { callResultSchema } from "../calls.ts";
 import { callInput, inConnection, inOperation, listOf, paging, wholeNumber } from "../schemas.ts";
 import { OPERATION } from "./path.ts";
@@ -43,10 +44,7 @@ export const get = orgAction("GET", OPERATION, "Show an operation", { ability: "
   .output(operationDetailSchema)
   .handler(({ context, input }) => viewOperation(context.services, context.org.id, input));
 
-export const author = orgAction("PUT", OPERATION, "Author or redefine an operation", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const author = orgAction("PUT", OPERATION, "Author or redefine an operation", ADMINS_AND_TOKENS)
   .input(
     inOperation.extend({
       ...authoredSchema.partial().shape,
@@ -64,7 +62,7 @@ export const adopt = personOrgAction(
   "POST",
   `${OPERATION}/adopt`,
   "Redefine an operation from the system's current description",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inOperation.extend({ digest: id.describe("The digest of the revision that you saw") }))
   .output(operationDetailSchema)
@@ -86,7 +84,7 @@ export const classify = orgAction(
   "PATCH",
   OPERATION,
   "Change an operation's class or money mark, or how it is approved",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(marking)
   .output(operationDetailSchema)
@@ -94,10 +92,12 @@ export const classify = orgAction(
 
 const tried = { input: callInput, environment: environmentSchema.optional() };
 
-export const enable = orgAction("POST", `${OPERATION}/enable`, "Enable an operation by one real call", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const enable = orgAction(
+  "POST",
+  `${OPERATION}/enable`,
+  "Enable an operation by one real call",
+  ADMINS_AND_TOKENS,
+)
   .input(classification.extend(tried))
   .output(
     z.union([
@@ -111,19 +111,19 @@ export const preview = orgAction(
   "POST",
   `${OPERATION}/preview`,
   "Call an enabled operation, even if no agent holds it",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(inOperation.extend(tried))
   .output(callResultSchema)
   .handler(({ context: { services, principal, org }, input }) =>
-    passGate(services, trialCall(principal, org.id, "preview", input)),
+    callOrThrow(services, trialCall(principal, org.id, "preview", input)),
   );
 
 export const turnOn = personOrgAction(
   "POST",
   "/connections/{connection}/turn-on",
   "Turn on several of a built-in's methods",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inConnection.extend({ operations: z.array(identifier).min(1).max(200) }))
   .output(z.object({ account: z.string().optional() }))
@@ -133,25 +133,22 @@ export const turnOn = personOrgAction(
     return { account };
   });
 
-export const revoke = orgAction("POST", `${OPERATION}/revoke`, "Turn an operation off", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const revoke = orgAction("POST", `${OPERATION}/revoke`, "Turn an operation off", ADMINS_AND_TOKENS)
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => revokeOperation(services, principal, org.id, input));
 
-export const block = orgAction("POST", `${OPERATION}/block`, "Turn an operation off, and keep it off", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const block = orgAction(
+  "POST",
+  `${OPERATION}/block`,
+  "Turn an operation off, and keep it off",
+  ADMINS_AND_TOKENS,
+)
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => blockOperation(services, principal, org.id, input));
 
-export const unblock = personOrgAction("POST", `${OPERATION}/unblock`, "Let an operation be enabled again", {
-  ability: "configure",
-})
+export const unblock = personOrgAction("POST", `${OPERATION}/unblock`, "Let an operation be enabled again", ADMINS)
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(({ context: { services, principal, org }, input }) => unblockOperation(services, principal, org.id, input));

@@ -8,7 +8,7 @@ import { updateOrganization } from "../../identity/organizations.ts";
 import { text } from "../../platform/input.ts";
 import { time } from "../../platform/time.ts";
 import { eraseSamples, sampleOutcomeSchema } from "../../shapes/samples.ts";
-import { orgAction, personOrgAction } from "../action.ts";
+import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { inOperation, inOrg } from "../schemas.ts";
 import { OPERATION } from "./path.ts";
@@ -22,7 +22,7 @@ export const responses = orgAction(
   "GET",
   `${OPERATION}/responses`,
   "Show an operation's shape and its recent responses",
-  { ability: "configure", tokens: ["admin"] },
+  ADMINS_AND_TOKENS,
 )
   .input(inOperation)
   .output(
@@ -34,10 +34,12 @@ export const responses = orgAction(
   )
   .handler(({ context: { services, org }, input }) => viewResponses(services, org.id, input));
 
-export const eraseResponses = orgAction("DELETE", `${OPERATION}/responses`, "Erase an operation's recent responses", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const eraseResponses = orgAction(
+  "DELETE",
+  `${OPERATION}/responses`,
+  "Erase an operation's recent responses",
+  ADMINS_AND_TOKENS,
+)
   .input(inOperation)
   .output(operationDetailSchema)
   .handler(async ({ context: { services, principal, org }, input }) => {
@@ -48,18 +50,22 @@ export const eraseResponses = orgAction("DELETE", `${OPERATION}/responses`, "Era
     });
   });
 
-export const keeping = orgAction("GET", "/response-samples", "Show whether recent responses are kept", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const keeping = orgAction(
+  "GET",
+  "/response-samples",
+  "Show whether recent responses are kept",
+  ADMINS_AND_TOKENS,
+)
   .input(inOrg)
   .output(keepingSchema)
   .handler(({ context: { services, org } }) => viewKeeping(services, org.id));
 
-export const setKeeping = orgAction("PUT", "/response-samples", "Turn the keeping of recent responses on or off", {
-  ability: "configure",
-  tokens: ["admin"],
-})
+export const setKeeping = orgAction(
+  "PUT",
+  "/response-samples",
+  "Turn the keeping of recent responses on or off",
+  ADMINS_AND_TOKENS,
+)
   .input(inOrg.extend({ enabled: z.boolean() }))
   .output(keepingSchema)
   .handler(async ({ context, input: { enabled } }) => {
@@ -75,7 +81,7 @@ export const acceptShape = personOrgAction(
   "POST",
   `${OPERATION}/accept-shape`,
   "Mark a broken field as optional, nullable or permanently changed",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inOperation.extend({ path: text(20_000), as: z.enum(["optional", "nullable", "changed"]) }))
   .output(operationDetailSchema)

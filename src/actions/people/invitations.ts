@@ -7,14 +7,14 @@ import { acceptInvitation, createInvitation } from "../../people/invitations.ts"
 import { id, text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
 import { time } from "../../platform/time.ts";
-import { openAction, personOrgAction } from "../action.ts";
+import { ADMINS, openAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 
 const invitation = z.object({ id: z.string(), email: z.string(), role: roleSchema, expiresAt: time });
 const bySecret = z.strictObject({ secret: text(200) });
 
-export const list = personOrgAction("GET", "/invitations", "List open invitations", { ability: "configure" })
+export const list = personOrgAction("GET", "/invitations", "List open invitations", ADMINS)
   .input(inOrg.extend(paging))
   .output(listOf(invitation))
   .handler(async ({ context: { services, org }, input }) =>
@@ -25,7 +25,7 @@ export const create = personOrgAction(
   "POST",
   "/invitations",
   "Create an invitation link, and mail it if the server sends mail",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(inOrg.extend({ email: emailSchema, role: roleSchema }))
   .output(
@@ -36,9 +36,7 @@ export const create = personOrgAction(
   )
   .handler(({ context: { services, principal, org }, input }) => createInvitation(services, principal, org.id, input));
 
-export const withdraw = personOrgAction("DELETE", "/invitations/{invitationId}", "Withdraw an invitation", {
-  ability: "configure",
-})
+export const withdraw = personOrgAction("DELETE", "/invitations/{invitationId}", "Withdraw an invitation", ADMINS)
   .input(inOrg.extend({ invitationId: id }))
   .output(done)
   .handler(({ context, input }) =>

@@ -4,23 +4,23 @@ import { roleSchema } from "../../identity/roles.ts";
 import { removeMember } from "../../people/end-access.ts";
 import { endMemberToken, listMemberTokens } from "../../people/tokens.ts";
 import { id } from "../../platform/input.ts";
+import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/index.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 import { tokenPage, tokenSchema, tokenView } from "./token-schemas.ts";
 
 const member = z.object({ userId: z.string(), name: z.string(), email: z.string(), role: roleSchema });
 
-export const list = personOrgAction("GET", "/members", "List members", { ability: "configure" })
+export const list = personOrgAction("GET", "/members", "List members", ADMINS)
   .input(inOrg.extend(paging))
   .output(listOf(member))
   .handler(async ({ context: { services, org }, input }) =>
     paginate(await listMembers(services.store.db, org.id), input, ({ email }) => email),
   );
 
-export const update = personOrgAction("PATCH", "/members/{userId}", "Change a member's role", { ability: "configure" })
+export const update = personOrgAction("PATCH", "/members/{userId}", "Change a member's role", ADMINS)
   .input(inOrg.extend({ userId: id, role: roleSchema, ...seenField }))
   .output(member)
   .handler(({ context, input: { userId, role, seen } }) =>
@@ -33,7 +33,7 @@ export const update = personOrgAction("PATCH", "/members/{userId}", "Change a me
     }),
   );
 
-export const remove = personOrgAction("DELETE", "/members/{userId}", "Remove a member", { ability: "configure" })
+export const remove = personOrgAction("DELETE", "/members/{userId}", "Remove a member", ADMINS)
   .input(inOrg.extend({ userId: id }))
   .output(done)
   .handler(({ context, input: { userId } }) =>
@@ -58,7 +58,7 @@ export const tokens = personOrgAction(
   "GET",
   "/members/{userId}/tokens",
   "List a member's tokens for this organization, and the agent tokens that they issued",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(ofMember.extend(paging))
   .output(listOf(memberToken))
@@ -71,7 +71,7 @@ export const endToken = personOrgAction(
   "POST",
   "/members/{userId}/tokens/{tokenId}/revoke",
   "End a member's token in this organization",
-  { ability: "configure" },
+  ADMINS,
 )
   .input(ofMember.extend({ tokenId: id }))
   .output(memberToken)

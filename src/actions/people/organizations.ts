@@ -4,9 +4,9 @@ import { getOrganization, listStandings, type Standing, updateOrganization } fro
 import { abilitiesOf, roleSchema } from "../../identity/roles.ts";
 import { createOwnOrganization } from "../../people/join.ts";
 import { slug, text } from "../../platform/input.ts";
+import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { paginate } from "../../platform/store/page.ts";
-import { requireUnchanged, seenField } from "../../writes/index.ts";
-import { action, orgAction, personAction, personOrgAction } from "../action.ts";
+import { ADMINS, action, orgAction, personAction, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { DONE, done, inOrg, listOf, paging } from "../schemas.ts";
 
@@ -71,7 +71,7 @@ export const get = orgAction("GET", "/", "Show an organization and its AGENTS.md
     ...withAbilities(org),
   }));
 
-export const update = personOrgAction("PATCH", "/", "Change an organization's settings", { ability: "configure" })
+export const update = personOrgAction("PATCH", "/", "Change an organization's settings", ADMINS)
   .input(
     inOrg.extend({
       public: z.boolean().optional(),
@@ -99,9 +99,7 @@ export const update = personOrgAction("PATCH", "/", "Change an organization's se
     }),
   );
 
-export const resume = personOrgAction("POST", "/resume", "Let tokens and policy act again after a restore", {
-  ability: "configure",
-})
+export const resume = personOrgAction("POST", "/resume", "Let tokens and policy act again after a restore", ADMINS)
   .input(inOrg)
   .output(done)
   .handler(async ({ context }) => {

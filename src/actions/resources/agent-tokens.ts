@@ -2,13 +2,13 @@ import { getResource, MEMBERS } from "../../catalog/resources.ts";
 import { issueToken, listTokens, revokeToken } from "../../identity/tokens.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
-import { personOrgAction } from "../action.ts";
+import { ADMINS, personOrgAction } from "../action.ts";
 import { change } from "../change.ts";
 import { issuedSchema, tokenOptions, tokenPage, tokenSchema, tokenView } from "../people/token-schemas.ts";
 import { inAgent, listOf, paging } from "../schemas.ts";
 
 const tokenAction = (method: "GET" | "POST", path: "" | `/${string}`, summary: string) =>
-  personOrgAction(method, `/agents/{agent}/tokens${path}`, summary, { ability: "configure" });
+  personOrgAction(method, `/agents/{agent}/tokens${path}`, summary, ADMINS);
 
 export const list = tokenAction("GET", "", "List an agent's tokens")
   .input(inAgent.extend(paging))

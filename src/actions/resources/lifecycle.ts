@@ -25,7 +25,7 @@ import { revertToLive } from "../../resources/save.ts";
 import { verdictWithTerms } from "../../resources/term-checks.ts";
 import { heldSchema, resourceRow, versionView } from "../../resources/view.ts";
 import { testResultSchema, testVersion } from "../../runs/testing.ts";
-import { orgAction, personOrgAction } from "../action.ts";
+import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { inOrg, inResource, listOf, paging, pagingByNumber, wholeNumber } from "../schemas.ts";
 
@@ -153,7 +153,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
         );
       }),
 
-    test: orgAction("POST", `${path}/test`, `Run the ${kind}'s tests`, { ability: "configure", tokens: ["admin"] })
+    test: orgAction("POST", `${path}/test`, `Run the ${kind}'s tests`, ADMINS_AND_TOKENS)
       .input(inVersion.extend({ environment: environmentSchema.optional() }))
       .output(
         z.object({
@@ -178,9 +178,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
         return previewActivation(context.services, await snapshotOf(context), resource, version);
       }),
 
-    activate: personOrgAction("POST", `${path}/activate`, `Make a version of the ${kind} live`, {
-      ability: "configure",
-    })
+    activate: personOrgAction("POST", `${path}/activate`, `Make a version of the ${kind} live`, ADMINS)
       .input(
         inResource.extend({
           version: wholeNumber,
@@ -204,7 +202,7 @@ export function lifecycleActions<Kind extends ResourceKind, Own extends z.ZodTyp
       "POST",
       `${path}/discard`,
       `Discard the ${kind}'s draft, so that edits start from the live version again`,
-      { ability: "configure", tokens: ["admin"] },
+      ADMINS_AND_TOKENS,
     )
       .input(inResource.extend({ version: wholeNumber.optional().describe("The draft that you saw") }))
       .output(z.object({ version: z.number().describe("The live version") }))

@@ -8,7 +8,7 @@ import { type Lookup, warningSchema } from "../../resources/grants.ts";
 import { saveResource, testsSchema } from "../../resources/save.ts";
 import { buildScript, scriptFields, scriptView, stageSchema } from "../../resources/scripts.ts";
 import { requireShortCode } from "../../runs/code.ts";
-import { orgAction } from "../action.ts";
+import { ADMINS_AND_TOKENS, orgAction } from "../action.ts";
 import { inResource } from "../schemas.ts";
 import { lifecycleActions } from "./lifecycle.ts";
 
@@ -21,10 +21,9 @@ const inSave = inResource.extend({
 });
 
 const saveAction = (kind: ResourceKind) =>
-  orgAction("PUT", `/${kind}s/{name}`, `Save a new version of the ${kind}, as a draft`, {
-    ability: "configure",
-    tokens: ["admin"],
-  }).output(z.object({ version: z.number(), warnings: z.array(warningSchema) }));
+  orgAction("PUT", `/${kind}s/{name}`, `Save a new version of the ${kind}, as a draft`, ADMINS_AND_TOKENS).output(
+    z.object({ version: z.number(), warnings: z.array(warningSchema) }),
+  );
 
 const agentSchema = z.object({ instructions: z.string(), script: z.string().nullable() });
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { getOrganization } from "../../identity/organizations.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { erasureDaysSchema, setWriteRetention } from "../../writes/index.ts";
-import { orgAction, personOrgAction } from "../action.ts";
+import { ADMINS, orgAction, personOrgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
 
 const retentionSchema = z.object({
@@ -19,9 +19,12 @@ export const retention = orgAction("GET", "/write-retention", "Show how long the
     days: (await getOrganization(services.store.db, org.id)).eraseWritesAfterDays,
   }));
 
-export const retain = personOrgAction("PUT", "/write-retention", "Set how long the contents of ended writes are kept", {
-  ability: "configure",
-})
+export const retain = personOrgAction(
+  "PUT",
+  "/write-retention",
+  "Set how long the contents of ended writes are kept",
+  ADMINS,
+)
   .input(
     inOrg.extend({
       ...retentionSchema.shape,

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { YAMLException } from "js-yaml";
 import type { z } from "zod";
-import { policyTermsSchema } from "../../catalog/policy.ts";
+import { policyRulesSchema } from "../../catalog/policy.ts";
 import {
   agentSchema,
   type Configuration,
@@ -98,7 +98,7 @@ export async function readFolder(root: string, faults: Faults): Promise<Wanted> 
   const agentsFile = top(AGENTS_FILE);
   return {
     settings: await readYamlFile(top(SETTINGS_FILE), settingsSchema),
-    policy: await readYamlFile(top(POLICY_FILE), policyTermsSchema),
+    policy: await readYamlFile(top(POLICY_FILE), policyRulesSchema),
     agentsMd: agentsFile && (await textOf(agentsFile)),
     connections: await readAll("connections", (found) => readYamlFile(found, connectionFileSchema)),
     functions: await readAll("functions", readFunction),

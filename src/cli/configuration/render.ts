@@ -1,7 +1,7 @@
 // Writes a configuration as files. The same configuration always gives the same text.
 import { DUMP_SCHEMA, dump, floatCoreTag, floatYaml11Tag } from "js-yaml";
 import type { z } from "zod";
-import { policyTermsSchema } from "../../catalog/policy.ts";
+import { policyRulesSchema } from "../../catalog/policy.ts";
 import {
   type Area,
   agentSchema,
@@ -69,7 +69,7 @@ export function render(configuration: Configuration): Map<string, string> {
   const { settings, agentsMd, policy } = configuration;
   const files = new Map([[SETTINGS_FILE, toYaml(settings)]]);
   if (agentsMd) files.set(AGENTS_FILE, normalizeText(agentsMd));
-  if (policy) files.set(POLICY_FILE, toYaml(withoutDefaults(policyTermsSchema, policy)));
+  if (policy) files.set(POLICY_FILE, toYaml(withoutDefaults(policyRulesSchema, policy)));
 
   function add<Item extends { name: string }>(folder: Folder, items: Item[], filesOf: (item: Item) => object) {
     const fileNameOf = createFileNamer(items.map(({ name }) => name));

@@ -4,7 +4,7 @@ import { actorOf, type Principal } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { changeAs, type WriteServices } from "../../writes/index.ts";
+import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import { type OperationName, viewOperation } from "./view.ts";
 
 /** Appends a log entry about the operation that is being changed. */
@@ -18,7 +18,7 @@ export async function changeOperation(
   named: OperationName,
   work: (tx: Db, operation: Operation, log: LogOperation, connection: Connection) => Promise<void>,
 ) {
-  await changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  await changeConfig(services, actorOf(principal), orgId, async (tx, log) => {
     const connection = await getConnection(tx, orgId, named.connection);
     const logOperation: LogOperation = (action, detail) =>
       log(action, `${named.connection}.${named.operation}`, detail);

@@ -16,8 +16,9 @@ import { resolveFor } from "../../catalog/resolve.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
+import { requireUnchanged } from "../../platform/seen.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { changeAs, requireUnchanged, type WriteServices } from "../../writes/index.ts";
+import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import { authorCandidate } from "../author.ts";
 import { changeOperation } from "./change.ts";
 import type { Marking } from "./classify.ts";
@@ -42,7 +43,7 @@ export async function defineOperation(services: WriteServices, principal: Princi
   const caller = resolveFor(principal, connection);
   const { name, ...candidate } = await authorCandidate(services, caller, operationName, fields);
 
-  await changeAs(services, caller.actor, orgId, async (tx, log) => {
+  await changeConfig(services, caller.actor, orgId, async (tx, log) => {
     const existing = await findRedefinable(tx);
     const shown = existing && withProviderMarks(connection, existing);
     const { version, summary, class: shownClass, money } = shown ?? {};

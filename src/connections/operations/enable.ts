@@ -6,13 +6,13 @@ import { getConnection } from "../../catalog/connections.ts";
 import type { Environment } from "../../catalog/endpoints.ts";
 import { changedSinceSeen } from "../../catalog/fingerprint.ts";
 import { getOperation, updateOperation } from "../../catalog/operations.ts";
-import { passGate } from "../../gate/index.ts";
+import { callOrThrow } from "../../gate/index.ts";
 import { actorOf, type Principal, personRequired } from "../../identity/principal.ts";
 import type { Connector } from "../../kinds/connector.ts";
 import { connectorOf, connectors } from "../../kinds/registry.ts";
 import type { Refusal } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { changeAs, type WriteServices } from "../../writes/index.ts";
+import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import { runDiscover } from "../discover.ts";
 import { invalidField } from "../invalid-field.ts";
 import { classifyOperation, type Marking } from "./classify.ts";
@@ -35,7 +35,7 @@ type Methods = { connection: string; operations: string[] };
 
 /** Enables methods of a connection that `proveConnection` has proved. */
 export const turnOnMethods = (services: WriteServices, principal: Principal, orgId: string, chosen: Methods) =>
-  changeAs(services, actorOf(principal), orgId, async (tx, log) => {
+  changeConfig(services, actorOf(principal), orgId, async (tx, log) => {
     const { connection: name, operations: methods } = chosen;
     const connection = await getConnection(tx, orgId, name);
     if (connection.discovery?.account === undefined) throw changedSinceSeen(name);
@@ -71,7 +71,7 @@ export async function enableOperation(services: WriteServices, principal: Princi
     return { ...proof, state: "enabled" as const, output: { account } };
   }
   const version = trial.version ?? before.version;
-  const result = await passGate(services, trialCall(principal, orgId, "proof", { ...trial, version }));
+  const result = await callOrThrow(services, trialCall(principal, orgId, "proof", { ...trial, version }));
   if (result.status !== "succeeded") return result;
 
   const { state, proof } = await view();

@@ -20,13 +20,13 @@ import { classSchema } from "../../kinds/definition.ts";
 import { digestOf } from "../../platform/json.ts";
 import { callerSchemaOf } from "../../validation/index.ts";
 import {
-  approvalAhead,
   approvalSchema,
   policyForSchema,
   policyInForce,
   proofsOf,
   statusSchema,
   type WriteServices,
+  whoWouldApprove,
 } from "../../writes/index.ts";
 
 export const breakViewSchema = breakSchema.extend({ since: z.iso.datetime(), message: z.string() });
@@ -103,7 +103,7 @@ export function operationView(
   const operation = withProviderMarks(connection, stored);
   const offeredTo = holdersOf(snapshot, { connectionId: connection.id, operation: operation.name });
   const agents = agentsBehind(snapshot, offeredTo);
-  const { approval, policyFor } = approvalAhead(policyInForce(snapshot), connection, operation, agents);
+  const { approval, policyFor } = whoWouldApprove(policyInForce(snapshot), connection, operation, agents);
   return {
     ...operation,
     status: operationStatus(connection, operation),

@@ -67,9 +67,14 @@ export function createIssuer({ outbound, limits }: { outbound: Outbound; limits:
       const clientAuthentication = methods.includes("client_secret_basic") ? "basic" : "body";
       const client = { tokenUrl, clientId, clientSecret, clientAuthentication } as const;
       const { exchangeGrant } = await requests();
-      const { tokens, summary } = await exchangeGrant(network, client, { grant_type: "authorization_code", ...code });
+      const { tokens, status, error } = await exchangeGrant(network, client, {
+        grant_type: "authorization_code",
+        ...code,
+      });
       if (tokens) return tokens;
-      throw new CountersignError("upstream_failed", `The provider gave no tokens (${summary}).`);
+      // This goes to the server's log. The provider's own text may name a person, so only a standard error word is kept.
+      const word = /^(invalid|unauthorized|unsupported)_[a-z_]{1,20}$/.test(String(error)) ? ` ${error}` : "";
+      throw new CountersignError("upstream_failed", `The provider gave no tokens (${status}${word}).`);
     },
     /** Fetches the person's claims, or returns none if the provider has no UserInfo endpoint. */
     async userInfo(accessToken: string) {

@@ -65,9 +65,9 @@ test.each([
   expect((await signIn(changes)).outcome).toContain(reason);
 });
 
-test("a refusal that echoes the secret or the code shows neither", async () => {
-  const tokens = { error: "invalid_grant", error_description: "secret-7f3a code-1234" };
-  expect((await signIn({ status: 400, tokens })).outcome).not.toMatch(/7f3a|1234/);
+test("a refusal that echoes the secret, the code or an address shows none of them", async () => {
+  const tokens = { error: "invalid_grant", error_description: "secret-7f3a code-1234 ada@acme.test" };
+  expect((await signIn({ status: 400, tokens })).outcome).not.toMatch(/7f3a|1234|ada@/);
 });
 
 test("the secret goes in a Basic header, unless the provider takes it only in the form", async () => {

@@ -32,7 +32,7 @@ export function findReferences(program: Node): Map<string, number> {
 
   function addAlias(target: Node, names: string[]): void {
     addReference(target, names);
-    // Only a name that may lead to an operation is worth keeping.
+    // An alias is worth keeping only if it names an operation, or would with one or two more parts, as `api.finance` would.
     const mayLeadToCall = [0, 1, 2].some((more) => namesToReference([...names, ...Array(more).fill("name")]));
     if (!mayLeadToCall) return;
     if (target.type === "Identifier") aliases.set(target.name, names);

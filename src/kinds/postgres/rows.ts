@@ -30,10 +30,8 @@ export const withRowLimit = ({ target }: Session, request: SqlRequest): Step => 
 export async function rowsToJson(session: Session, { columns, rows }: StepResult = emptyResult()): Promise<unknown> {
   const { limits } = session.target;
   if (rows.length > limits.sqlRows) {
-    throw new CountersignError(
-      "limit_exceeded",
-      `The statement returns more than the limit of ${limits.sqlRows} rows. Narrow it with a filter or a limit.`,
-    );
+    const message = `The statement returns more than the limit of ${limits.sqlRows} rows. Narrow it with a filter or a limit.`;
+    throw new CountersignError("limit_exceeded", message);
   }
   const oids = columns.map(({ dataTypeID }) => dataTypeID);
   await loadTypes(

@@ -6,7 +6,8 @@ import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { findModel, getModel, type ModelSetting, saveModel } from "../../platform/models/setting.ts";
 import { createRedactor } from "../../platform/redaction.ts";
-import { changeAs, requireUnchanged, type WriteServices } from "../../writes/index.ts";
+import { requireUnchanged } from "../../platform/seen.ts";
+import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import type { RunServices } from "../services.ts";
 import { supervise } from "./supervise.ts";
 
@@ -24,7 +25,7 @@ interface ModelEdit extends Pick<ModelSetting, "provider" | "model"> {
 
 /** Saves the model setting. A stored key is never carried over to an address with another origin. */
 export const setModel = (services: WriteServices, actor: Actor, orgId: string, edit: ModelEdit) =>
-  changeAs(services, actor, orgId, async (tx, log) => {
+  changeConfig(services, actor, orgId, async (tx, log) => {
     const { provider, model, key, address: entered = DEFAULT_ADDRESSES[provider] } = edit;
     // People often paste the URL of the chat route instead of the API's base URL.
     const address = new URL(entered).href.replace(/(\/chat\/completions|\/messages)?\/?$/, "");

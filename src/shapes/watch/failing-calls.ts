@@ -1,7 +1,7 @@
 // A read can fail on every call while the rest of its connection works, because its path or its permission is gone. The
 // failure is stored on the operation until a call succeeds, so that the resources which depend on it show a warning.
 
-import { signOfError } from "../../catalog/health.ts";
+import { signalOfError } from "../../catalog/health.ts";
 import { findOperation, updateOperation } from "../../catalog/operations.ts";
 import { readProofInput } from "../../catalog/proof-input.ts";
 import { whileLocked } from "../../identity/organizations.ts";
@@ -22,7 +22,7 @@ const IGNORED_STATUSES: unknown[] = [400, 409, 422, 429];
 
 /** A rejected credential and an unreachable system are faults of the whole connection, and show in its health. */
 function isOperationFault(error: CountersignError): boolean {
-  const kind = signOfError(error)?.kind;
+  const kind = signalOfError(error)?.kind;
   if (kind === undefined || kind === "needs_sign_in" || kind === "unreachable") return false;
   return !IGNORED_STATUSES.includes(error.data.status);
 }

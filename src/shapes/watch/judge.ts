@@ -78,7 +78,7 @@ export function judge(
     await logBreaks(tx, observed, "contract.clear", after.cleared);
     // A break found by an automatic retest schedules no further retest. Otherwise two tests, one whose response has the
     // field and one whose response lacks it, would trigger each other for ever.
-    if (lapses && !(rules.onSuccess === "mark_tested" && caller.actor.kind === "system")) {
+    if (lapses && !(rules.marksTested && caller.actor.kind === "system")) {
       await tx
         .insertInto("retests")
         .values({ operationId: operation.id, orgId })

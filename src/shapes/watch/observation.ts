@@ -14,7 +14,7 @@ export interface Observation {
   operation: Operation;
   caller: { actor: Actor; environment?: Environment | undefined };
   /** From the table in access/purposes.ts. */
-  rules: { isRealWork: boolean; establishesFields: boolean; onSuccess: "enable" | "mark_tested" | "nothing" };
+  rules: { isRealWork: boolean; establishesFields: boolean; isProof: boolean; marksTested: boolean };
   input: JsonObject;
   outcome: Outcome;
 }

@@ -114,7 +114,7 @@ export function createWatch(services: WatchServices): Watch {
       }
       if (isLive) addSample(observed, isEmpty(outcome.output) ? "empty" : "succeeded", outcome.output);
       const output = outputForShapes(outcome);
-      if (isEmpty(output) || (!isLive && rules.onSuccess !== "enable")) return [];
+      if (isEmpty(output) || (!isLive && !rules.isProof)) return [];
 
       if (isLive && (operation.breaks.length === 0 || openBreaks(operation).length === 0)) {
         const matcher = matchers.get(operation) ?? (await loadMatcher(operation));

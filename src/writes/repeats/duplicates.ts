@@ -13,7 +13,7 @@ const DISPATCHED: Status[] = ["sending", "sent", "unknown"];
 
 type Digests = Pick<WriteHead, "id" | "connectionId" | "requestDigest" | "valuesDigest">;
 
-/** A duplicate has the same request or the same input values. Keys in another order make a different request. */
+/** A duplicate has the same request, or the same input values. The second catches keys in another order. */
 function duplicatesOf(db: Db, { id, connectionId, requestDigest, valuesDigest }: Digests, statuses: Status[]) {
   return db
     .selectFrom("writes")

@@ -22,8 +22,7 @@ export async function whyRecordIsUnsettled(db: Db, snapshot: Snapshot, write: Wr
   const since = addsUp ? 0 : write.decision && Date.parse(write.decision.at);
   const unknown = since !== null && (await findUnknownAboutRecord(db, write, since));
   if (!unknown) return undefined;
-  const isProof = rulesFor(write.caller).onSuccess === "enable";
-  const relation = isProof ? "another proof of this operation" : "about the same record";
+  const relation = rulesFor(write.caller).isProof ? "another proof of this operation" : "about the same record";
   const message = `The outcome of ${unknown.id}, ${relation}, is unknown. Settle that write first.`;
   return new CountersignError("invalid_state", message, { rule: "unsettled", writeId: unknown.id });
 }

@@ -1,5 +1,5 @@
-// Queues approved writes for sending. A write follows the earlier writes of its connection and of its run, and all others
-// go in parallel. The order is also enforced when a write is claimed (see ../order.ts), so it holds between nodes too.
+// Queues approved writes for sending. A write follows the earlier writes of its run, and those of its batch on the same
+// connection. All others go in parallel. The order is enforced when a write is claimed (../order.ts), so it holds between nodes.
 
 import { logger } from "../../platform/logger.ts";
 import { approvedBehind } from "../order.ts";

@@ -11,7 +11,8 @@ import { WAITING, type Write } from "../write.ts";
  * write, because no answer was seen.
  */
 export async function recordWriteAsEvidence(locked: Locked, write: Write, output: unknown): Promise<void> {
-  if (rulesFor(write.caller).onSuccess === "nothing") return;
+  const { isProof, marksTested } = rulesFor(write.caller);
+  if (!isProof && !marksTested) return;
   const { input } = openContents(locked.secrets, write);
   const hasEnabled = await recordEvidence(locked.tx, locked, { ...write, input }, output);
   if (!hasEnabled) return;

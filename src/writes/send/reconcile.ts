@@ -34,7 +34,7 @@ export async function reconcile(
     return;
   const resolved = resolveConnection(connection, caller);
   const { account, accountVersion } = resolved.login;
-  // With another account, or one that is not confirmed, this would look in the wrong books.
+  // With another account, or one that is not confirmed, this would look at someone else's records.
   if (accountVersion !== target.accountVersion || account.state === "due" || account.state === "differs") return;
 
   const { request } = openContents(services.secrets, write);

@@ -73,7 +73,7 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
   const started = performance.now();
   const outcome =
     (await guardAgain(services, opening, write)) ??
-    (await sendAndReportRedactions(opening.target, (watched) => send(request, watched, "write", expected)));
+    (await sendAndReportRedactions(opening.target, (redacting) => send(request, redacting, "write", expected)));
   const durationMs = performance.now() - started;
   await underLock(services, write.orgId, (locked) => recordOutcome(locked, write, outcome, durationMs));
   await followUp(services, opening, write, outcome);

@@ -71,6 +71,7 @@ async function encryptAll(tx: Db, { engine }: Store, secrets: Secrets): Promise<
     await tx.insertInto("settings").values({ name: VACUUM_DUE, value: "" }).execute();
     return;
   }
+  // The `alter table` changes nothing, but makes PostgreSQL rewrite the table.
   // Unlike VACUUM FULL, these give a table new files as part of the transaction, and copy no earlier version of a row.
   await sql`truncate clear_contents`.execute(tx);
   for (const table of ["writes", "operations"])

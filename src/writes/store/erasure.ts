@@ -60,7 +60,8 @@ async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<
       .toSorted((a, b) => a.updatedAt - b.updatedAt)
       .map(({ target, updatedAt }) => [target.operationRowId, updatedAt]),
   );
-  for (const [operationId, endedAt] of lastErased) await deleteOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationId);
+  for (const [operationRowId, endedAt] of lastErased)
+    await deleteOldSamples(tx, endedAt + SAMPLED_WITHIN_MS, operationRowId);
   await changeLogger(tx, orgId, SYSTEM)("writes.erase", name, { writes: erased.length, days });
   return erased.length;
 }

@@ -28,7 +28,9 @@ export class Flow {
   reachable = true;
   readonly #undoLog: { cell: Cell; previous: Value }[] = [];
   readonly #jumps: (PathState & { target: JumpTarget })[] = [];
+  /** Charges the analysis's step budget. Cheap work counts as a fraction of a step. */
   readonly #spend: (steps: number) => void;
+  /** True in the pass that looks for fields which are null instead of missing. */
   readonly #forNulls: boolean;
 
   constructor(spend: (steps: number) => void, forNulls: boolean) {

@@ -1,5 +1,5 @@
 // Takes the inputs and requests of writes, and the inputs of proofs, out of their tables. Commands such as `restore` run
-// migrations without the secret key, so these wait in `clear_contents` until actions/upkeep/encrypt-contents.ts has
+// migrations without the secret key, so these wait in `clear_contents` until writes/store/encrypt-old.ts has
 // encrypted them, which it does before any server answers.
 import { sql } from "kysely";
 import { scan } from "../scan.ts";

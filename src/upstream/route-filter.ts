@@ -18,7 +18,7 @@ function whyForbidden(provider: BuiltIn, method: string, url: URL): Refusal {
   return isHiddenWrite ? new CountersignError("guard_refused", message, { provider }) : undefined;
 }
 
-const guardEgress = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egress => ({
+const filterEgress = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egress => ({
   ...egress,
   async exchange(request) {
     const error = providersAt(request.url)
@@ -28,17 +28,17 @@ const guardEgress = (egress: Egress, providersAt: (url: URL) => BuiltIn[]): Egre
   },
 });
 
-/** Guards the requests of a connection that is tied to a provider. */
-export function withRouteGuard(connection: Connection, egress: Egress): Egress {
+/** Filters the requests of a connection that is tied to a provider. */
+export function withRouteFilter(connection: Connection, egress: Egress): Egress {
   const provider = findTiedProvider(connection);
   return provider
-    ? guardEgress(egress, (url) => (isOtherProvider(connection, provider, url) ? [] : [provider]))
+    ? filterEgress(egress, (url) => (isOtherProvider(connection, provider, url) ? [] : [provider]))
     : egress;
 }
 
-/** Guards a request that belongs to no connection. A connection's address may be a proxy that signs in for any caller. */
-export const withEveryRouteGuard = ({ connectionsById }: Snapshot, egress: Egress): Egress =>
-  guardEgress(egress, ({ origin }) =>
+/** Filters a request that belongs to no connection. A connection's address may be a proxy that signs in for any caller. */
+export const withEveryRouteFilter = ({ connectionsById }: Snapshot, egress: Egress): Egress =>
+  filterEgress(egress, ({ origin }) =>
     [...connectionsById.values()]
       .filter(({ live, test }) =>
         [live, test].some((endpoint) => endpoint && URL.parse(endpoint.address)?.origin === origin),

@@ -1,9 +1,9 @@
 // Optimistic locking, so that no form overwrites a change that its user has not seen. An edit may list the values that
 // it started from, and is refused if any of them has changed. The check runs in the edit's own transaction, which holds
 // the organization's lock.
-import { CountersignError, invalidInput } from "../platform/errors.ts";
-import { jsonObject } from "../platform/input.ts";
-import { digestOf, type JsonObject, valueAt } from "../platform/json.ts";
+import { CountersignError, invalidInput } from "./errors.ts";
+import { jsonObject } from "./input.ts";
+import { digestOf, type JsonObject, valueAt } from "./json.ts";
 
 /** The `seen` field, to add to the input of an action that edits something. */
 export const seenField = {
