@@ -7,7 +7,7 @@ import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Answers } from "../log/entry-schema.ts";
-import { CountersignError, invalidInput, type Refusal } from "../platform/errors.ts";
+import { CountersignError, invalidField, type Refusal } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { GivenInput } from "../validation/index.ts";
 import { answersAfter, answersFor } from "./answers.ts";
@@ -99,7 +99,7 @@ function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite
   // Probes are chosen in advance, and the operation's class may have been raised since.
   if (mode === "hold" && onWrite === "refuse") throw notEnabledError(`A probe of ${reference}`, "It is not a read.");
   if (mode === "hold" && prepared.operation.money && guards && moneyNeedsKey && call?.idempotencyKey === null)
-    throw invalidInput([{ path: "operationId", message: "is required for money, so that a repeat cannot act twice" }]);
+    throw invalidField("operationId", "is required for money, so that a repeat cannot act twice");
   return { ...prepared, offer, mode, routeNote: route.note };
 }
 

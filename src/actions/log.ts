@@ -9,7 +9,7 @@ import { ENTRIES_PER_BATCH } from "../log/stored.ts";
 import { anchorSchema, findingSchema, verifyLog } from "../log/verify.ts";
 import { PRUNE_JOB } from "../monitor/follow.ts";
 import { CSV_TYPE, streamCsv } from "../platform/csv.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { id, slug, text } from "../platform/input.ts";
 import { requireUnchanged, seenField } from "../platform/seen.ts";
 import { time } from "../platform/time.ts";
@@ -103,7 +103,7 @@ export const retain = personOrgAction("PUT", "/log/retention", "Set how long the
   .handler(async ({ context, input: { days, seen } }) => {
     const { secrets, limits, jobs } = context.services;
     if (days !== null && days < limits.logRetentionMinDays)
-      throw invalidInput([{ path: "days", message: `must be at least ${limits.logRetentionMinDays}, or null` }]);
+      throw invalidField("days", `must be at least ${limits.logRetentionMinDays}, or null`);
     await change(context, async (tx, log) => {
       const { before, retention } = await setRetention(tx, secrets, limits, context.org.id, days);
       // The check can follow the update, because throwing rolls the transaction back.

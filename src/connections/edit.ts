@@ -19,6 +19,7 @@ import { actorOf, type Principal, requirePerson } from "../identity/principal.ts
 import { may } from "../identity/roles.ts";
 import { connectorOf, connectors, kindSchema } from "../kinds/registry.ts";
 import { successConditionSchema } from "../kinds/settings.ts";
+import { invalidField } from "../platform/errors.ts";
 import { id, slug } from "../platform/input.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -26,7 +27,6 @@ import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { checkNewLogin, forgetOldLogin, runDiscover } from "./discover.ts";
 import { editEndpoint } from "./endpoint-edit.ts";
 import { checkFitsKind, endpointEditFields, endpointFields } from "./endpoint-merge.ts";
-import { invalidField } from "./invalid-field.ts";
 import { type connectionSchema, requireAsSeen, viewConnection } from "./view.ts";
 
 /** The settings that apply to a connection as a whole, in both environments. */

@@ -7,12 +7,12 @@ import { changesForNewLogin, decryptLogin, updateLogin } from "../catalog/logins
 import { type Principal, requirePerson } from "../identity/principal.ts";
 import type { Connector } from "../kinds/connector.ts";
 import { needsBrowserSignIn, slotOf } from "../kinds/credential.ts";
+import { invalidField } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { resetTokens } from "../upstream/index.ts";
 import { type EndpointEdit, mergeEndpoint, withEffectiveMode } from "./endpoint-merge.ts";
-import { invalidField } from "./invalid-field.ts";
 
 const differ = (a: unknown, b: unknown) => digestOf(a) !== digestOf(b);
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];

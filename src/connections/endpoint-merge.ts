@@ -7,9 +7,9 @@ import { credentialSchema } from "../kinds/credential.ts";
 import { type CredentialEdit, credentialEditSchema, editCredential } from "../kinds/credential-edit.ts";
 import { fixedParameterSchema } from "../kinds/settings.ts";
 import { proxySchema, type Tls, tlsFieldsSchema, tlsSchema } from "../platform/egress/transport.ts";
+import { invalidField } from "../platform/errors.ts";
 import { jsonObject, parseInput, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { invalidField } from "./invalid-field.ts";
 
 /** The fields of one environment, when a connection is created. */
 export const endpointFields = z.strictObject({

@@ -4,7 +4,7 @@
 import type { Prepared } from "../access/index.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Success } from "../kinds/target.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { NEXT_PAGE } from "../validation/index.ts";
@@ -17,7 +17,7 @@ export function openPageToken(secrets: Secrets, prepared: Prepared, token: unkno
     return secrets.open<PreparedRequest>(String(token), bindingOf(prepared));
   } catch {
     const message = "does not belong to this input. Pass an answer's nextInput unchanged";
-    throw invalidInput([{ path: NEXT_PAGE, message }]);
+    throw invalidField(NEXT_PAGE, message);
   }
 }
 

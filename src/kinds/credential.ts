@@ -78,3 +78,6 @@ export const slotOf = (credential: Credential): CredentialSlot =>
 /** Encodes a login for the `Authorization: Basic` header. */
 export const basicToken = (username: string, password: string): string =>
   Buffer.from(`${username}:${password}`).toString("base64");
+
+/** The types of credential that are put into an HTTP request as they are, with no sign-in. */
+export const PLAIN_TYPES = ["bearer", "basic", "header", "headers", "query"] as const;

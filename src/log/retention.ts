@@ -1,13 +1,14 @@
 // Retention cannot hide tampering. It removes whole checkpoints from the old end of the chain, and only checkpoints
 // that are still intact. The retention setting and the checkpoints' times are protected by HMACs, and the chain record
 // says how far pruning has come.
+
 import { SYSTEM } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db, Store } from "../platform/store/store.ts";
 import { getChain, readNextCheckpoint, updateChain } from "./chain.ts";
-import { appendEntries } from "./entries.ts";
+import { changeLogger } from "./changes.ts";
 import { findTampering } from "./verify.ts";
 
 export const DAY_MS = 86_400_000;
@@ -52,9 +53,7 @@ export async function pruneOldest(store: Store, secrets: Secrets, orgId: string)
     if (!(await updateChain(tx, secrets, chain, { pruned: after }))) return;
     const detail = { days: retention.days, before: new Date(cutoff).toISOString() };
     if (shouldLog) {
-      await appendEntries(tx, [
-        { orgId, kind: "change", action: "log.prune", actor: SYSTEM, subject: "log", outcome: "done", detail },
-      ]);
+      await changeLogger(tx, orgId, SYSTEM)("log.prune", "log", detail);
     }
     await tx
       .deleteFrom("log")

@@ -6,7 +6,7 @@ import { FROM_OUTSIDE, HOW_TO_BUILD } from "../builder/instructions.ts";
 import { createToolContext } from "../builder/tool-context.ts";
 import { builderTools } from "../builder/tools/tools.ts";
 import { getStanding, listStandings } from "../identity/organizations.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import { onlyMatch, type Session } from "./organization.ts";
 
@@ -20,9 +20,7 @@ async function chooseAdminOrganization({ services, principal }: Session, request
   const standings = await listStandings(services.store.db, principal);
   const only = onlyMatch(standings, ({ role }) => role === "admin") ?? onlyMatch(standings, ({ role }) => role);
   if (only) return only.name;
-  throw invalidInput([
-    { path: "organizationId", message: `is required: ${standings.map(({ name }) => name).join(", ")}` },
-  ]);
+  throw invalidField("organizationId", `is required: ${standings.map(({ name }) => name).join(", ")}`);
 }
 
 export const adminTools = new Map(

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { type Ability, may, type Role } from "../identity/roles.ts";
 import { type EventType, eventTypeSchema } from "../log/notices.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Event } from "./events.ts";
 
@@ -42,7 +42,7 @@ export const offeredTo = (role: Role | null | undefined): EventType[] =>
 export function eventsToStore(role: Role | null, chosen: EventType[]): EventType[] {
   const notOffered = eventTypeSchema.options.filter((type) => !may(role, ABILITY_BY_EVENT[type]));
   const refused = chosen.find((type) => notOffered.includes(type));
-  if (refused) throw invalidInput([{ path: "events", message: `${refused} is mailed only to Admins` }]);
+  if (refused) throw invalidField("events", `${refused} is mailed only to Admins`);
   // The types that the role does not offer stay on, so that the member gets them after a promotion.
   return [...chosen, ...notOffered];
 }

@@ -95,3 +95,6 @@ export function invalidInput(issues: InputIssue[]): CountersignError {
 
 /** What a check returns: the reason to refuse, or undefined if there is none. */
 export type Refusal = CountersignError | undefined;
+
+/** An `invalid_input` error about one field. The message continues a sentence that starts with the path. */
+export const invalidField = (path: string, message: string) => invalidInput([{ path, message }]);

@@ -1,7 +1,7 @@
 // Optimistic locking, so that no form overwrites a change that its user has not seen. An edit may list the values that
 // it started from, and is refused if any of them has changed. The check runs in the edit's own transaction, which holds
 // the organization's lock.
-import { CountersignError, invalidInput } from "./errors.ts";
+import { CountersignError, invalidField } from "./errors.ts";
 import { jsonObject } from "./input.ts";
 import { digestOf, type JsonObject, valueAt } from "./json.ts";
 
@@ -27,8 +27,7 @@ const inWords = (path: string) =>
 export function requireUnchanged(subject: string, seen: JsonObject | undefined, current: object): void {
   const paths = Object.keys(seen ?? {});
   const unknown = paths.find((path) => !Object.hasOwn(current, path.split(".", 1).join()));
-  if (unknown !== undefined)
-    throw invalidInput([{ path: "seen", message: `${unknown} is not one of ${Object.keys(current).join(", ")}` }]);
+  if (unknown !== undefined) throw invalidField("seen", `${unknown} is not one of ${Object.keys(current).join(", ")}`);
   const fields = paths.filter((path) => digestOf(seen?.[path] ?? null) !== digestOf(valueAt(current, path) ?? null));
   if (fields.length > 0)
     throw new CountersignError(

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { findResource } from "../catalog/resources.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { identifier, text } from "../platform/input.ts";
 import { type Lookup, resolveGrants, resourcesSchema } from "./grants.ts";
 import type { Built } from "./save.ts";
@@ -15,6 +15,6 @@ export const agentFields = z.strictObject({
 export async function buildAgent(lookup: Lookup, fields: z.infer<typeof agentFields>): Promise<Built> {
   const { instructions, resources, script = null } = fields;
   if (script !== null && !(await findResource(lookup.db, lookup.snapshot.orgId, "script", script)))
-    throw invalidInput([{ path: "script", message: `${script} does not exist. Save the script first` }]);
+    throw invalidField("script", `${script} does not exist. Save the script first`);
   return { body: { kind: "agent", instructions, script, grants: await resolveGrants(lookup, resources, "resources") } };
 }

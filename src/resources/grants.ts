@@ -6,7 +6,7 @@ import { findOperation } from "../catalog/operations.ts";
 import { findResource } from "../catalog/resources.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { KeyResolver } from "../impact/lineage/lineage.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
 import { listAllCallable } from "../runs/holdings.ts";
@@ -58,7 +58,7 @@ export async function getGrant(lookup: Lookup, reference: string, path: string):
     reference,
     listAllCallable(lookup.snapshot).map((held) => held.reference),
   );
-  throw invalidInput([{ path, message: `${reference} does not exist.${near || " Check its name"}` }]);
+  throw invalidField(path, `${reference} does not exist.${near || " Check its name"}`);
 }
 
 /**
@@ -81,7 +81,7 @@ export async function resolveGrants(lookup: Lookup, resources: ResourceEntry[], 
   }
   const listed = Map.groupBy(new Set(resources), (written) => (typeof written === "string" ? written : written.name));
   const twice = [...listed].find(([, { length }]) => length > 1);
-  if (twice) throw invalidInput([{ path, message: `${twice[0]} is listed twice. Give it once, with all its terms` }]);
+  if (twice) throw invalidField(path, `${twice[0]} is listed twice. Give it once, with all its terms`);
   const sorted = [...byKey([...wholes, ...singles]).values()].map((grant) => ({
     grant,
     by: referenceOf(snapshot, grant),

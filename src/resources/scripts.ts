@@ -3,7 +3,7 @@ import { byKey, referenceSchema } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { ScriptBody, Stage, Test } from "../catalog/versions.ts";
 import { lineageOfScript } from "../impact/lineage/of-script.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { identifier, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
@@ -32,16 +32,14 @@ function checkBindings(template: unknown, known: string[], path: string): void {
       .find(({ steps }) => !known.includes(steps[0] ?? ""))
       ?.steps.concat("") ?? [];
   if (first === undefined) return;
-  throw invalidInput([
-    {
-      path,
-      message: `a binding starts with "${first}", which is neither input nor an earlier stage.${didYouMean(first, known)}`,
-    },
-  ]);
+  throw invalidField(
+    path,
+    `a binding starts with "${first}", which is neither input nor an earlier stage.${didYouMean(first, known)}`,
+  );
 }
 
 function checkStage({ name, when, call, input, instructions, resources }: StageInput, earlier: string[], path: string) {
-  const refuse = (message: string) => invalidInput([{ path, message }]);
+  const refuse = (message: string) => invalidField(path, message);
   if (earlier.includes(name)) throw refuse(`two stages are named ${name}`);
   if (call ? instructions !== undefined || resources !== undefined : !instructions?.trim() || input !== undefined)
     throw refuse(`${name} needs either a call with its input, or instructions with their resources`);

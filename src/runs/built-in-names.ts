@@ -4,7 +4,7 @@
 import { notEnabledError } from "../access/index.ts";
 import type { Connection } from "../catalog/connections.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 
 /** A `sourceId` may be the connection's id or its name. */
 export const matchesSourceId = ({ id, name }: Connection, sourceId: unknown): boolean =>
@@ -33,5 +33,5 @@ export async function chooseBuiltInConnection(
   const hint = another
     ? `: ${choices.map((choice) => choice.name).join(" or ")}`
     : `. ${kind}.listSources() lists them`;
-  throw invalidInput([{ path: "sourceId", message: `must say which to use${hint}` }]);
+  throw invalidField("sourceId", `must say which to use${hint}`);
 }

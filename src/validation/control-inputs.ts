@@ -1,6 +1,6 @@
 // Two fields of a call's input are for Countersign and are never sent: `operationId` on a write, and `_nextPage` on a read.
 
-import { type CountersignError, invalidInput } from "../platform/errors.ts";
+import { type CountersignError, invalidField } from "../platform/errors.ts";
 import { text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { withoutLongNumbers } from "../platform/numbers.ts";
@@ -32,8 +32,6 @@ export function splitInput(fullInput: JsonObject, { isRead }: { isRead: boolean 
   }
   const { operationId, ...input } = fullInput;
   const { data, success } = idempotencyKeySchema.nullish().safeParse(withoutLongNumbers(operationId));
-  const inputError = success
-    ? undefined
-    : invalidInput([{ path: "operationId", message: "must be text of 1 to 200 characters" }]);
+  const inputError = success ? undefined : invalidField("operationId", "must be text of 1 to 200 characters");
   return { input, idempotencyKey: data ?? null, inputError };
 }

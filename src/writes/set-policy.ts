@@ -3,7 +3,7 @@
 import { type PolicyRules, setPolicy } from "../catalog/policy.ts";
 import { findResource } from "../catalog/resources.ts";
 import type { Actor } from "../identity/principal.ts";
-import { invalidInput } from "../platform/errors.ts";
+import { invalidField } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import { requireUnchanged } from "../platform/seen.ts";
 import { changeConfig } from "./change.ts";
@@ -29,7 +29,7 @@ export const changePolicy = (
   changeConfig(services, by, orgId, async (tx, log, current) => {
     for (const holder of terms.holders ?? [])
       if (!(await findResource(tx, orgId, "agent", holder)))
-        throw invalidInput([{ path: "holders", message: `${holder} is not an agent here` }]);
+        throw invalidField("holders", `${holder} is not an agent here`);
     const { policy } = await current();
     // A new version would return the writes that the old version approved to `pending`.
     if (policy && digestOf(policy) === digestOf({ ...policy, ...terms })) return policy;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { actorOf } from "../../identity/principal.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { id, identifier } from "../../platform/input.ts";
 import { runCode, runCodeInStage, startFunction } from "../../runs/code.ts";
 import { startAgent } from "../../runs/hosted/run.ts";
@@ -36,10 +36,8 @@ export const start = orgAction(
       [code, name, script, agent].filter((given) => given !== undefined).length !== 1 ||
       (runId && code === undefined)
     )
-      throw invalidInput([
-        { path: "", message: "Give one of code, function, script and agent, and runId only with code" },
-      ]);
-    if (!wait && !agent) throw invalidInput([{ path: "wait", message: "can be false only with agent" }]);
+      throw invalidField("", "Give one of code, function, script and agent, and runId only with code");
+    if (!wait && !agent) throw invalidField("wait", "can be false only with agent");
     const runner = await createRunner(services, principal, org.id);
     if (agent) return startAgent(runner, agent, input, wait);
     if (code !== undefined) return runId ? runCodeInStage(runner, runId, code) : runCode(runner, code, input);

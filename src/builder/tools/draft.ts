@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { referenceSchema } from "../../catalog/grants.ts";
 import { testSchema } from "../../catalog/versions.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { identifier, jsonObject } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { handOver } from "../handover.ts";
@@ -92,8 +92,7 @@ async function saveAgent(context: ToolContext, request: Input, changes: NonNulla
   const held = byName(current?.resources);
   for (const reference of add) if (!held.has(reference)) held.set(reference, reference);
   for (const reference of remove)
-    if (!held.delete(reference))
-      throw invalidInput([{ path: "agent.remove", message: `${request.name} does not hold ${reference}` }]);
+    if (!held.delete(reference)) throw invalidField("agent.remove", `${request.name} does not hold ${reference}`);
   return client.agents.save({
     ...saveTarget(context, request, current),
     instructions,
@@ -118,7 +117,7 @@ async function saveScript(context: ToolContext, request: Input, script: NonNulla
   return context.client.scripts.save({ ...saveTarget(context, request, current), ...unchanged, ...script, stages });
 }
 
-const giveOneError = () => invalidInput([{ path: "", message: "Give one of agent, function and script, or discard" }]);
+const giveOneError = () => invalidField("", "Give one of agent, function and script, or discard");
 
 async function save(context: ToolContext, request: Input) {
   if (request.agent) return { area: "agents" as const, ...(await saveAgent(context, request, request.agent)) };

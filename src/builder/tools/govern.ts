@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { referenceSchema } from "../../catalog/grants.ts";
 import { classSchema } from "../../kinds/definition.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { slug, text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { splitReference, type ToolContext } from "../tool-context.ts";
 
 function required<Value>(value: Value | undefined, path: string): Value {
-  if (value === undefined) throw invalidInput([{ path, message: "is required for this verb" }]);
+  if (value === undefined) throw invalidField(path, "is required for this verb");
   return value;
 }
 

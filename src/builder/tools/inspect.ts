@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { modelTool } from "../../runs/models/tool.ts";
 import { splitReference, type ToolContext, unlessNotFound } from "../tool-context.ts";
@@ -75,7 +75,7 @@ export const inspect = modelTool({
   async call(context: ToolContext, { kind, name, search, cursor }) {
     const { client, org } = context;
     if (!kind && !name) return overview(context);
-    if (!kind || !name) throw invalidInput([{ path: "", message: "Give kind and name together, or neither" }]);
+    if (!kind || !name) throw invalidField("", "Give kind and name together, or neither");
     if (kind === "operation") return operationDetails(context, name);
     if (kind === "write") return client.writes.get({ org, writeId: name });
     if (kind === "connection")

@@ -7,7 +7,7 @@ import type { ConfiguredConnection, ConfiguredOperation } from "../../configurat
 import { isRedefinedByPerson } from "../../connections/operations/define.ts";
 import { whyTokenMayNotTurnOn } from "../../connections/operations/enable.ts";
 import { connectorOf } from "../../kinds/registry.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import type { Applying } from "./applying.ts";
 import { within } from "./faults.ts";
@@ -151,8 +151,7 @@ export async function applyOperations(
     const now = onServer.get(wanted.name);
     if (!now && !isIncomplete) {
       const message = `${connection.name} offers no ${wanted.name}.${didYouMean(wanted.name, [...onServer.keys()]) || " Set discover, or give its definition."}`;
-      if (callable && !stale.has(wanted.name))
-        report.fail(place, `Find ${reference}`, invalidInput([{ path: "name", message }]));
+      if (callable && !stale.has(wanted.name)) report.fail(place, `Find ${reference}`, invalidField("name", message));
       continue;
     }
     // A GET that writes must never be proved as a read.

@@ -3,8 +3,8 @@
 
 import type { ConfiguredConnection, ConfiguredEndpoint, ConfiguredOperation } from "../../configuration/schema.ts";
 import { checkFitsKind, endpointFields, mergeEndpoint } from "../../connections/endpoint-merge.ts";
-import { invalidField } from "../../connections/invalid-field.ts";
 import { connectors, type Kind } from "../../kinds/registry.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import { type Faults, type Place, within } from "./faults.ts";
 import type { Placed } from "./read.ts";

@@ -5,10 +5,10 @@ import { withProviderMarks } from "../../catalog/providers.ts";
 import { type Principal, requirePerson } from "../../identity/principal.ts";
 import type { OperationClass } from "../../kinds/definition.ts";
 import { connectorOf } from "../../kinds/registry.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { requireUnchanged } from "../../platform/seen.ts";
 import { pathsIn, type WriteServices } from "../../writes/index.ts";
-import { invalidField } from "../invalid-field.ts";
 import { changeOperation } from "./change.ts";
 import type { OperationName } from "./view.ts";
 

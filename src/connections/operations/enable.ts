@@ -10,11 +10,10 @@ import { callOrThrow } from "../../gate/index.ts";
 import { actorOf, type Principal, personRequired } from "../../identity/principal.ts";
 import type { Connector } from "../../kinds/connector.ts";
 import { connectorOf, connectors } from "../../kinds/registry.ts";
-import type { Refusal } from "../../platform/errors.ts";
+import { invalidField, type Refusal } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import { runDiscover } from "../discover.ts";
-import { invalidField } from "../invalid-field.ts";
 import { classifyOperation, type Marking } from "./classify.ts";
 import { viewOperation } from "./view.ts";
 

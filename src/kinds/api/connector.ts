@@ -1,5 +1,6 @@
 import { defaultLimits } from "../../platform/limits.ts";
 import type { Connector } from "../connector.ts";
+import { PLAIN_TYPES } from "../credential.ts";
 import type { HttpRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { authoredCandidate } from "./authored.ts";
@@ -16,15 +17,7 @@ export const api: Connector<ApiCall, HttpRequest> = {
     manual:
       "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. If paging is in a header, api.name.operation.page(input) gives { output, paging }, and paging.nextInput gets the next page.",
   },
-  credentialTypes: [
-    "bearer",
-    "basic",
-    "header",
-    "headers",
-    "query",
-    "oauth2_client_credentials",
-    "oauth2_authorization_code",
-  ],
+  credentialTypes: [...PLAIN_TYPES, "oauth2_client_credentials", "oauth2_authorization_code"],
   usesHttp: true,
   takesFixedParameters: true,
   hasDescription: true,

@@ -1,5 +1,4 @@
-// A file in an operation's input is either its text or its bytes in base64.
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { asObject, isObject } from "../../platform/json.ts";
 
 export const fileSchema = {
@@ -31,10 +30,9 @@ export function decodeFile(value: unknown, path: string): { bytes: Buffer; filen
     .replace(/\s/g, "")
     .replace(/={1,2}$/, "");
   // Buffer skips characters that it cannot decode, which would send different bytes than the caller meant.
-  if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1)
-    throw invalidInput([{ path: `${path}.base64`, message: "is not base64" }]);
+  if (/[^\w+/-]/.test(digits) || digits.length % 4 === 1) throw invalidField(`${path}.base64`, "is not base64");
   if (contentType && !MEDIA_TYPE.test(String(contentType)))
-    throw invalidInput([{ path: `${path}.contentType`, message: "must be a media type, such as application/pdf" }]);
+    throw invalidField(`${path}.contentType`, "must be a media type, such as application/pdf");
   return {
     bytes: Buffer.from(digits, "base64"),
     filename: filename ? String(filename) : undefined,

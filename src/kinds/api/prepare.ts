@@ -1,7 +1,7 @@
 // Turns an input into the exact request. A caller's text stays inside its own parameter: it cannot reach another path,
 // add a header or replace the credential.
 
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField, invalidInput } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { Definition } from "../definition.ts";
 import { withIntegersTyped } from "../json-schema.ts";
@@ -12,7 +12,7 @@ import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Paramete
 import { holdsCredential } from "./credential.ts";
 import { headerText, pairs, pathText } from "./styles.ts";
 
-const invalid = ({ key }: Parameter, message: string) => invalidInput([{ path: key, message }]);
+const invalid = ({ key }: Parameter, message: string) => invalidField(key, message);
 
 function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
   const path = parameters.reduce((filled, parameter) => {

@@ -2,7 +2,7 @@
 // effect.
 
 import { z } from "zod";
-import { CountersignError, invalidInput } from "../../platform/errors.ts";
+import { CountersignError, invalidField } from "../../platform/errors.ts";
 import { jsonSchemaOf, parseInput } from "../../platform/input.ts";
 import { asObject, digestOf, type JsonObject, valueAt } from "../../platform/json.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
@@ -80,7 +80,7 @@ export function connectorForIntegration(
   /** Runs the method's guard, and builds the exact requests of the write with the plan that an approver sees. */
   async function planWrite({ tool, arguments: input }: ToolRequest, target: Target, marker: string) {
     const { plan: makePlan, seconds, filesIn } = getMethod(tool);
-    if (!makePlan) throw invalidInput([{ path: "class", message: `is read for ${tool}, and cannot be raised` }]);
+    if (!makePlan) throw invalidField("class", `is read for ${tool}, and cannot be raised`);
     const opened: OpenedFile[] = [];
     const { steps, ...plan } = await makePlan(input, {
       ...createContext(target),

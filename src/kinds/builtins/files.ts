@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { type JsonObject, mapValues } from "../../platform/json.ts";
 import { decodeFile } from "../api/file-input.ts";
@@ -43,7 +43,7 @@ export async function openFile(findFile: Target["findFile"], given: FileInput): 
   const inline = decodeFile({ ...given, base64 }, "file");
   const stored = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
   if (url !== undefined && !stored)
-    throw invalidInput([{ path: "file.url", message: "is not a file from one of your own calls, or has expired" }]);
+    throw invalidField("file.url", "is not a file from one of your own calls, or has expired");
   const { bytes } = stored ?? inline;
   return {
     name: filename ?? stored?.name ?? "file",

@@ -1,6 +1,6 @@
 // Sends one HTTP request from an integration to its provider. A request is never retried.
 
-import { CountersignError, invalidInput } from "../../platform/errors.ts";
+import { CountersignError, invalidField } from "../../platform/errors.ts";
 import { type JsonObject, parseJson } from "../../platform/json.ts";
 import { type JsonNumber, withIntegersAsText } from "../../platform/numbers.ts";
 import { hasDotSegment } from "../api/call.ts";
@@ -64,7 +64,7 @@ export type Exchanged = { answer: Answer } | { error: CountersignError; certain:
 export function buildHttpRequest(provider: Provider, { config }: Target, request: ProviderRequest): HttpRequest {
   const { method = "GET", path, query = {}, json, content } = request;
   if (hasDotSegment(path) || !/^\/[^?#\\\s]*$/.test(path))
-    throw invalidInput([{ path: "", message: "An id or path in the input is not safe to use in a URL" }]);
+    throw invalidField("", "An id or path in the input is not safe to use in a URL");
   const pairs = Object.entries(query).flatMap(([name, value]) =>
     [value ?? []].flat().map((each): [string, string] => [name, String(each)]),
   );

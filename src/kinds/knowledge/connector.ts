@@ -1,4 +1,4 @@
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import { publicError } from "../../platform/logger.ts";
 import type { Connector } from "../connector.ts";
@@ -29,7 +29,7 @@ export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
   hasFixedOperations: true,
   hasDocuments: true,
   readAddress(address) {
-    if (address) throw invalidInput([{ path: "address", message: "is not for a knowledge base. Leave it out" }]);
+    if (address) throw invalidField("address", "is not for a knowledge base. Leave it out");
     return { address };
   },
   discover: async () => ({

@@ -1,4 +1,5 @@
 import type { Connector } from "../connector.ts";
+import { PLAIN_TYPES } from "../credential.ts";
 import type { ToolRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { prepare, type ToolCall } from "./call.ts";
@@ -14,16 +15,7 @@ export const mcp: Connector<ToolCall, ToolRequest> = {
     manual: "Tools of MCP servers. The output is the tool's structured content, or else its text.",
     listVerb: "listTools",
   },
-  credentialTypes: [
-    "bearer",
-    "basic",
-    "header",
-    "headers",
-    "query",
-    "oauth2_discovered",
-    "oauth2_client_credentials",
-    "oauth2_authorization_code",
-  ],
+  credentialTypes: [...PLAIN_TYPES, "oauth2_discovered", "oauth2_client_credentials", "oauth2_authorization_code"],
   usesHttp: true,
   labelsAreHints: true,
   changeNotices: { listen: listenForChanges, beforeClosing },

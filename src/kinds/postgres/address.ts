@@ -1,5 +1,4 @@
-// Parses a database URL. The password is split off from the address, and no error message repeats a value from the URL.
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import type { ReadAddress } from "../connector.ts";
 import { credentialSchema } from "../credential.ts";
@@ -22,7 +21,7 @@ const MODES = new Map<string, ReadAddress["tlsMode"]>([
 const IGNORED_SETTINGS =
   /^(application_name|connect_timeout|channel_binding|sslnegotiation|pgbouncer|connection_limit)=|^schema=public$/;
 
-const invalid = (message: string) => invalidInput([{ path: "address", message }]);
+const invalid = (message: string) => invalidField("address", message);
 
 function decodeLeniently(text: string): string {
   try {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
 import { operationName } from "../api/description/names.ts";
 import type { Candidate, Definition, DescriptionSource, Listing } from "../definition.ts";
@@ -82,7 +82,7 @@ const tableCandidate = (session: Session, table: Table): Candidate => ({
 /** Lists one read operation for each table and view in the database. */
 export async function discover(target: Target, { url, document }: DescriptionSource): Promise<Listing> {
   if (url !== undefined || document !== undefined)
-    throw invalidInput([{ path: "", message: "A database describes itself. Leave out the url and the document" }]);
+    throw invalidField("", "A database describes itself. Leave out the url and the document");
   return withSession(target, async (session) => {
     const [{ role, database } = { role: "", database: "" }] = await session.lookUp(
       z.object({ role: z.string(), database: z.string() }),

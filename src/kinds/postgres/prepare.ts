@@ -1,6 +1,6 @@
 // A caller's values are always bound as parameters. The SQL text of a request comes only from its definition.
 
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import { requestJson } from "../../platform/numbers.ts";
 import type { Definition } from "../definition.ts";
@@ -37,7 +37,7 @@ function toBindValue(value: unknown, { name, json }: Parameter): unknown {
   if (json === "value" || isObject(value)) return requestJson(value);
   if (Array.isArray(value)) return value.map((item) => toBindValue(item, { name, json: json && "value" }));
   if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed()))
-    throw invalidInput([{ path: name, message: "has a NUL or broken Unicode, which PostgreSQL cannot store" }]);
+    throw invalidField(name, "has a NUL or broken Unicode, which PostgreSQL cannot store");
   return value;
 }
 

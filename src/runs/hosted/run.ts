@@ -2,7 +2,7 @@
 // so no outside client can finish that stage or use its resources.
 
 import type { Version } from "../../catalog/versions.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { getModel } from "../../platform/models/setting.ts";
@@ -65,9 +65,7 @@ export async function startAgent(base: Runner, name: string, input: JsonObject, 
   const agent = await admitAgent(base, name);
   await getModel(services.store.db, services.secrets, snapshot.orgId);
   if (JSON.stringify(input).length > services.limits.conversationKb * 1024)
-    throw invalidInput([
-      { path: "input", message: `is longer than ${services.limits.conversationKb} KB. Pass ids instead` },
-    ]);
+    throw invalidField("input", `is longer than ${services.limits.conversationKb} KB. Pass ids instead`);
 
   const starter = base.caller.actor;
   const runner = { ...base, principal: undefined, caller: { ...base.caller, actor: hostedActor(starter, name) } };

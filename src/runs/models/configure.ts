@@ -1,7 +1,7 @@
 // Setting and testing an organization's model.
 
 import type { Actor } from "../../identity/principal.ts";
-import { invalidInput } from "../../platform/errors.ts";
+import { invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { findModel, getModel, type ModelSetting, saveModel } from "../../platform/models/setting.ts";
@@ -32,7 +32,7 @@ export const setModel = (services: WriteServices, actor: Actor, orgId: string, e
     const before = await findModel(tx, services.secrets, orgId);
     requireUnchanged("the model", edit.seen, { setting: before && modelView(before) });
     if (key === undefined && before?.key && new URL(before.address).origin !== new URL(address).origin)
-      throw invalidInput([{ path: "key", message: "must be entered again, because the address has another origin" }]);
+      throw invalidField("key", "must be entered again, because the address has another origin");
     const setting = { orgId, provider, address, model, key: key === undefined ? (before?.key ?? null) : key };
     await saveModel(tx, services.secrets, setting);
     await log("model.set", model, { provider, address, newKey: Boolean(key) });

@@ -4,7 +4,7 @@
 import { findOperation, updateOperation } from "../../catalog/operations.ts";
 import { lockOrganization, whileLocked } from "../../identity/organizations.ts";
 import { SYSTEM } from "../../identity/principal.ts";
-import { appendEntries } from "../../log/entries.ts";
+import { changeLogger } from "../../log/changes.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { applyResponse, type Finding } from "../breaks.ts";
 import { findLostFields, withoutFields } from "../lost.ts";
@@ -29,9 +29,7 @@ async function logBreaks(tx: Db, { orgId, operation }: Observation, action: stri
     .where("id", "=", operation.connectionId)
     .executeTakeFirstOrThrow();
   const detail = { fields: breaks.slice(0, MAX_LOGGED).map(({ path, kind, observed }) => ({ path, kind, observed })) };
-  await appendEntries(tx, [
-    { orgId, kind: "change", action, actor: SYSTEM, subject: `${name}.${operation.name}`, outcome: "done", detail },
-  ]);
+  await changeLogger(tx, orgId, SYSTEM)(action, `${name}.${operation.name}`, detail);
 }
 
 /** Adds a response to the operation's shape record, and returns the established fields that the response breaks. */

@@ -1,6 +1,4 @@
-// Works out the request that a curl command would send. No error repeats a value from the command, as it may be a
-// secret.
-import { invalidInput } from "../../../platform/errors.ts";
+import { invalidField } from "../../../platform/errors.ts";
 import { HEADER_NAME } from "../call.ts";
 
 export interface CurlRequest {
@@ -24,7 +22,7 @@ const LONG_WITH_VALUE =
   /^(url|url-query|request|header|data(-\w+)?|json|form(-string)?|user|cookie(-jar)?|upload-file|oauth2-bearer|aws-sigv4|user-agent|referer|output(-dir)?|write-out|dump-header|config|range|proxy(-user|-header|-cacert)?|noproxy|ca(cert|path)|(cert|key)(-type)?|pass|ciphers|pinnedpubkey|resolve|connect-(to|timeout)|max-(time|redirs|filesize)|retry(-delay|-max-time)?|limit-rate|interface|unix-socket|trace(-ascii)?|stderr|proto(-redir)?|tls-max|netrc-file|variable)$/;
 
 /** Creates an `invalid_input` error about the pasted command. */
-export const refuse = (message: string) => invalidInput([{ path: "command", message }]);
+export const refuse = (message: string) => invalidField("command", message);
 
 function parseOptions(words: string[]) {
   const options: [name: string, value: string][] = [];

@@ -1,6 +1,7 @@
 // Google Ads sends 64-bit integers as strings, and leaves out every field that is empty, zero or false.
+
 import { z } from "zod";
-import { invalidInput } from "../../../platform/errors.ts";
+import { invalidField } from "../../../platform/errors.ts";
 import { type Context, methodsFor, refuse } from "../method.ts";
 import { decimal, toDecimal } from "../money.ts";
 
@@ -61,7 +62,7 @@ export interface Customer {
 export function pickCustomer({ customerId }: z.infer<typeof inAccount>, context: Context<Settings>): Customer {
   const pinned = context.settings.customerId;
   const id = pinned ?? customerId;
-  if (!id) throw invalidInput([{ path: "customerId", message: "is required. Call listAccounts to see the choices" }]);
+  if (!id) throw invalidField("customerId", "is required. Call listAccounts to see the choices");
   if (customerId && customerId !== id)
     throw refuse("This connection is pinned to another account. Leave customerId out, or use another connection.");
   return { id, look: context.look };

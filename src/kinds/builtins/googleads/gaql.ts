@@ -1,6 +1,7 @@
 // The query language has no bound parameters, so every value is quoted in this file, and cannot change the query.
+
 import { z } from "zod";
-import { invalidInput } from "../../../platform/errors.ts";
+import { invalidField, invalidInput } from "../../../platform/errors.ts";
 import { jsonNumber, text } from "../../../platform/input.ts";
 
 export const queryText = text(2000).regex(/^[^\r\n]*$/, "must not hold a line break");
@@ -25,7 +26,7 @@ export function bindValues(query: string, values: Record<string, Value>): string
   const filled = query.replace(STRING_OR_NAME, (found, name: string | undefined) => {
     if (name === undefined) return found;
     const value = Object.hasOwn(values, name) ? values[name] : undefined;
-    if (value === undefined) throw invalidInput([{ path: `values.${name}`, message: "is required by the query" }]);
+    if (value === undefined) throw invalidField(`values.${name}`, "is required by the query");
     unused.delete(name);
     return literal(value);
   });

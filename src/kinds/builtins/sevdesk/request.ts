@@ -1,7 +1,8 @@
 // The general request. A barred route is refused however it is written, and an allowed route only passes if written
 // exactly.
+
 import { z } from "zod";
-import { CountersignError, invalidInput } from "../../../platform/errors.ts";
+import { CountersignError, invalidField } from "../../../platform/errors.ts";
 import { jsonNumber, jsonObject, text } from "../../../platform/input.ts";
 import { asObject, isObject, mapValues } from "../../../platform/json.ts";
 import { refuse } from "../method.ts";
@@ -50,10 +51,9 @@ function classOf({ method, path, query = {}, body }: Input) {
     throw refuse("This route is not on sevdesk.request's allow-list. Write the route exactly as the manual lists it.");
   // A field name such as _method could turn the request into a different one.
   const odd = Object.keys({ ...query, ...body }).find((name) => !/^[A-Za-z][\w[\]]*$/.test(name));
-  if (odd !== undefined) throw invalidInput([{ path: odd, message: "is not a valid sevDesk field name" }]);
-  if (method === "GET" && body) throw invalidInput([{ path: "body", message: "is not allowed with GET" }]);
-  if (method !== "GET" && url.search)
-    throw invalidInput([{ path: "query", message: "is only for a GET. A write's fields go in body" }]);
+  if (odd !== undefined) throw invalidField(odd, "is not a valid sevDesk field name");
+  if (method === "GET" && body) throw invalidField("body", "is not allowed with GET");
+  if (method !== "GET" && url.search) throw invalidField("query", "is only for a GET. A write's fields go in body");
   return { class: route.class };
 }
 

@@ -1,8 +1,9 @@
 // Chooses the reader for an upload. PDF and Word files are recognized by their first bytes, and others by their name.
+
 import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { invalidInput } from "../../../platform/errors.ts";
+import { invalidField } from "../../../platform/errors.ts";
 import { badFile, cleanText, type Extracted, type Format } from "../document.ts";
 import { readMarkdown } from "./markdown.ts";
 
@@ -29,7 +30,7 @@ const COMPOUND_FILE = "d0cf11e0a1b11ae1";
 
 function decodeUpload({ content, encoding }: Upload): Buffer {
   if (encoding === "base64" && /[^\w+/=\s-]|=\s*[^=\s]/.test(content))
-    throw invalidInput([{ path: "base64", message: "is not base64. Send the file's bytes, with no data: prefix" }]);
+    throw invalidField("base64", "is not base64. Send the file's bytes, with no data: prefix");
   return Buffer.from(content, encoding);
 }
 
@@ -38,7 +39,7 @@ function detectFormat({ name, encoding }: Upload, bytes: Buffer): Format {
   const named = formatByExtension[extension];
   if (encoding === "utf8") {
     if (named === "pdf" || named === "word")
-      throw invalidInput([{ path: "text", message: `cannot hold a ${extension} file. Send its bytes as base64` }]);
+      throw invalidField("text", `cannot hold a ${extension} file. Send its bytes as base64`);
     return named ?? "markdown";
   }
   if (bytes.toString("latin1", 0, 5) === "%PDF-") return "pdf";
