@@ -135,7 +135,7 @@ async function giveToAgent(page) {
   await press(page, "Add a rule");
   await page.getByLabel("Argument").last().selectOption("body.memo");
   await page.getByLabel("value", { exact: true }).last().fill("Instalment");
-  await fill(page, { "Calls at most": "10" });
+  await fill(page, { "Most calls allowed": "10" });
   await inspect(page, "terms");
   await press(page, "Set the terms");
   await see(page, "body.amount is at most 60");

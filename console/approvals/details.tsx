@@ -48,7 +48,7 @@ export function Details({ write }: { write: Write }) {
               </p>
             </>
           ) : (
-            `Not part of a run: this was a single ${write.purpose}`
+            `A single ${write.purpose}, with no related writes`
           )}
         </Fact>
         <Fact name="Operation">

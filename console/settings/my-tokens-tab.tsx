@@ -5,7 +5,10 @@ import { api, client, type Outputs, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Radios } from "../ui/fields.tsx";
 
-const SCOPES = { use: "Use: call what members hold", admin: "Admin: also prepare connections, operations and drafts" };
+const SCOPES = {
+  use: "Use: call the operations given to all members",
+  admin: "Admin: also prepare connections, operations and drafts",
+};
 
 export function MyTokensTab() {
   const { org, me } = useOrg();

@@ -118,6 +118,12 @@ test.each([
   expect(outcomeOf(ask("getInvoice", facts))).toBe(outcome);
 });
 
+test.each(["revoked", "blocked", "suspended"])("a %s operation is not explained as a mistyped name", (state) => {
+  const { code, message } = ask("pay", { world: { operations: [pay({ state })] } }).refusal;
+  expect([code, message]).toEqual(["not_enabled", expect.stringContaining(`was turned off (${state})`)]);
+  expect(ask("pya").refusal.message).toContain("Check its name");
+});
+
 test("a fixed argument is filled in", () => {
   const decision = ask("pay", holding(grantOf("pay", { fixed: { body: { currency: "EUR" } } })));
   expect(decision.request.body).toBe('{"amount":5,"currency":"EUR"}');

@@ -112,7 +112,7 @@ function whyWriteIsStale(snapshot: Snapshot, write: WaitingWrite, offers: Offer[
   const { connection, operation, reference } = subject;
   if (!connection || !operation) return notEnabledError(reference);
   if (rulesFor(caller).needsGrant && !allowsTerms(offers, caller.terms))
-    return notOfferedError(`The terms on which ${reference} is offered changed after this was asked for.`);
+    return notOfferedError(`An Admin changed the limits on ${reference} while this write was waiting.`);
   return (
     whyReadOnly(subject) ??
     whyTargetChanged(target, connection[caller.environment ?? "live"], operation) ??

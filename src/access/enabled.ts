@@ -2,6 +2,7 @@
 
 import type { Connection } from "../catalog/connections.ts";
 import type { Environment } from "../catalog/endpoints.ts";
+import { grantKey } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { stopByAccountCheck, whyDisabled } from "../catalog/status.ts";
@@ -10,6 +11,7 @@ import { pauseRefusal } from "../identity/pause.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import type { Caller } from "./caller.ts";
+import { grantFor } from "./offered.ts";
 
 export const notEnabledError = (
   reference: string,
@@ -21,6 +23,12 @@ export function archivedError(reference: string): CountersignError {
   return new CountersignError("connection_archived", message, { question: "enabled" });
 }
 
+/** In the past tense, because a cancelled write keeps this as its reason even after the operation is enabled again. */
+function withdrawnError(reference: string, state: Operation["state"]): CountersignError {
+  const message = `${reference} was turned off (${state}). An Admin can enable it again under Connections.`;
+  return new CountersignError("not_enabled", message, { question: "enabled" });
+}
+
 /** The checks for a new call. An organization is paused after it was restored from a backup. */
 export const whyCallIsStopped = (snapshot: Snapshot, { actor, environment }: Caller, subject: Subject): Refusal =>
   pauseRefusal(actor, snapshot) ??
@@ -29,11 +37,13 @@ export const whyCallIsStopped = (snapshot: Snapshot, { actor, environment }: Cal
   whyAccountIsUnconfirmed(subject.connection, environment);
 
 /** The checks that also cancel a waiting write. */
-export function whyOperationIsOff({ archived }: Snapshot, subject: Subject): Refusal {
+export function whyOperationIsOff({ archived, withdrawn }: Snapshot, subject: Subject): Refusal {
   const { reference, connection, operation } = subject;
   if (!connection && archived.values().some((name) => reference.startsWith(`${name}.`)))
     return archivedError(reference);
   // The snapshot holds only enabled operations, so a revoked one arrives as undefined, except in a proof.
+  const state = operation ? undefined : withdrawn.get(grantKey(grantFor(subject)));
+  if (state) return withdrawnError(reference, state);
   if (!connection || !operation) return notEnabledError(reference);
   const obstacle = operation.state === "enabled" ? undefined : whyProofIsImpossible(connection, operation);
   if (obstacle) return notEnabledError(reference, obstacle);

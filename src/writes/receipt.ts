@@ -68,7 +68,7 @@ const messages: Record<Status, string> = {
   approved: "It was approved, and is about to be sent.",
   sending: "It is being sent.",
   sent: "It was sent, and the system accepted it.",
-  failed: "It had no effect.",
+  failed: "The write failed, and had no effect. See error for the cause.",
   unknown: "It may or may not have taken effect. Do not repeat it: a person checks in the system and settles it.",
   refused: "A person refused it, and nothing was sent. Their reason, if they gave one, is in decision.",
   expired: "Nobody decided in time, and nothing was sent.",

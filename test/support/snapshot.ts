@@ -68,6 +68,9 @@ export function snapshotWith({
     connectionsByName: new Map(connections.map((each) => [each.name, each])),
     connectionsById: new Map(connections.map((each) => [each.id, each])),
     enabled: new Map(enabled.map((each) => [`con_1.${each.name}`, each])),
+    withdrawn: new Map(
+      operations.filter((each) => !enabled.includes(each)).map(({ name, state }) => [`con_1.${name}`, state]),
+    ),
     agents: versions({ clerk: { grants, script: null }, members: { grants: [grantOf("getInvoice")], script: null } }),
     ...changes,
   };

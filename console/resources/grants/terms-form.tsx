@@ -173,7 +173,7 @@ export function TermsForm({
       )}
       <div className="flex gap-3">
         <NumberField
-          label="Calls at most"
+          label="Most calls allowed"
           name="calls"
           whole
           min={1}
@@ -182,7 +182,7 @@ export function TermsForm({
           defaultValue={terms.rateLimit?.calls}
         />
         <NumberField
-          label="In seconds"
+          label="Within seconds"
           name="seconds"
           min={0.001}
           max={86_400}

@@ -42,5 +42,6 @@ export async function exportTo(folder: string, options: ClientOptions): Promise<
     ...proofs.filter(({ status }) => status === "pending").map(({ operation }) => operation),
     ...drafts.map(({ area, name }) => `${area}.${name}`),
   ];
-  if (prepared.length > 0) console.log(`Exported as prepared, and not in effect yet: ${prepared.join(", ")}.`);
+  if (prepared.length > 0)
+    console.log(`Exported from a draft or a waiting proof, and not in effect yet: ${prepared.join(", ")}.`);
 }

@@ -94,7 +94,7 @@ async function decideInOrder(batch: Batch, writes: SeenWrite[]): Promise<Map<See
 }
 
 function alreadyDecided(status: Status): CountersignError {
-  const message = `This write is already ${status}. Reload it to see what happened.`;
+  const message = `This write is already ${status}, so your decision was not recorded.`;
   return new CountersignError("already_decided", message, { status });
 }
 
