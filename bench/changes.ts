@@ -55,7 +55,7 @@ function judging(count) {
   const ofKind = (kind) => new Map(live.filter(({ body }) => body.kind === kind).map((each) => [each.name, each]));
   const breaks = [{ path: "due", kind: "missing", expected: ["string"], observed: [], since: 1 }];
   const snapshot = {
-    connectionsById: new Map([["con", { name: "finance", live: { health: "ok", account: {} } }]]),
+    connectionsById: new Map([["con", { name: "finance", live: { login: { health: "ok", account: {} } } }]]),
     enabled: new Map(groups.map((_unused, n) => [`con.get${n}`, { state: "enabled", class: "read", breaks }])),
     archived: new Map(),
     functions: ofKind("function"),

@@ -5,7 +5,7 @@ import { createRedactor } from "../../src/platform/redaction.ts";
 
 /** Gives the requests of the account call, of each read, and of each write's guard, steps and check. */
 export async function requestsOf({ integration, token = "a-token", settings = {}, calls, answer }) {
-  const connector = connectorForIntegration(integration);
+  const connector = connectorForIntegration(integration, "checked");
   const requests = [];
   const address = `https://provider.test${new URL(integration.address).pathname}`;
   const target = {
@@ -34,10 +34,10 @@ export async function requestsOf({ integration, token = "a-token", settings = {}
     const { definition, class: usual } = candidates.find((candidate) => candidate.name === name);
     const asked = connector.prepare(definition, input);
     const reads = (connector.classOf(definition, input)?.class ?? usual) === "read";
-    const request = reads ? asked : await connector.guard(asked, target, `wr_${index}`);
+    const request = reads ? asked : await connector.guards.plan(asked, target, `wr_${index}`);
     const { error } = await connector.send(request, target);
     if (error) throw new Error(`${name}: ${error.message}`);
-    if (!reads) await connector.reconcile(request, target, Date.now());
+    if (!reads) await connector.guards.findAtProvider(request, target, Date.now());
   }
   return requests;
 }
