@@ -453,7 +453,7 @@ test("an admin signs in to a server from the console, reads its review, and adop
     await page.getByRole("dialog").getByLabel(/^id/i).fill("INV-1");
     await page.getByRole("checkbox", { name: /changes nothing/ }).check();
     await press(page, "Prove and enable");
-    await see(page, "119");
+    await see(page.getByRole("dialog"), /\b119\b/);
   };
   await prove();
 
