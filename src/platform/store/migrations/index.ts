@@ -7,6 +7,12 @@ import { health } from "./0004-health.ts";
 import { drafts } from "./0005-drafts.ts";
 import { shapes } from "./0006-shapes.ts";
 import { writeContents } from "./0007-write-contents.ts";
+import { openai } from "./0008-openai.ts";
+import { signInDetails } from "./0009-sign-in-details.ts";
+import { bodyCheck } from "./0010-body-check.ts";
+import { documents } from "./0011-documents.ts";
+import { responseHeaders } from "./0012-response-headers.ts";
+import { clientDocuments } from "./0013-client-documents.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -17,4 +23,10 @@ export const migrations: Record<string, Migration> = {
   "0005-drafts": drafts,
   "0006-shapes": shapes,
   "0007-write-contents": writeContents,
+  "0008-openai": openai,
+  "0009-sign-in-details": signInDetails,
+  "0010-body-check": bodyCheck,
+  "0011-documents": documents,
+  "0012-response-headers": responseHeaders,
+  "0013-client-documents": clientDocuments,
 };

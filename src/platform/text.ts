@@ -1,0 +1,11 @@
+// Turns bytes into text. A byte-order mark decides the encoding, then a declared charset, and otherwise it is UTF-8.
+// Bytes that the encoding does not allow become U+FFFD.
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { decodeBuffer } from "encoding-sniffer";
+
+/** Decodes plain text, JSON, YAML or CSV. Throws a RangeError if there is no such charset. */
+export const decodeText = (bytes: Uint8Array, charset = "utf-8"): string => legacyHookDecode(bytes, charset);
+
+/** Decodes HTML or XML. Without a `charset`, the one that the markup itself declares is used. */
+export const decodeMarkup = (bytes: Buffer, charset?: string): string =>
+  decodeBuffer(bytes, { ...(charset && { transportLayerEncodingLabel: charset }), defaultEncoding: "utf-8" });
