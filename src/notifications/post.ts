@@ -4,6 +4,7 @@ import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { version } from "../platform/package.ts";
+import { retryAfterSeconds } from "../platform/retry-after.ts";
 import { type Channel, type Hook, SECRET_PREFIX } from "./channels.ts";
 import type { NotifierServices } from "./services.ts";
 
@@ -55,6 +56,6 @@ export async function post(services: PostServices, channel: Channel, id: string,
   const message = `${channel.host} answered ${status}${reason ? ` (${reason})` : ""}. Check the URL, and the receiver's own log.`;
   throw new CountersignError("upstream_failed", message, {
     final: status === GONE,
-    waitSeconds: Number(headers["retry-after"]) || 0,
+    waitSeconds: retryAfterSeconds(headers) ?? 0,
   });
 }

@@ -65,8 +65,9 @@ export class CountersignError extends Error {
     this.data = data;
   }
 
+  /** A rate limit of our own is 429. A system's failure stays 502, even if the system says when to try again. */
   get status() {
-    return "retryAfterSeconds" in this.data ? 429 : statusByCode[this.code];
+    return this.code === "limit_exceeded" && "retryAfterSeconds" in this.data ? 429 : statusByCode[this.code];
   }
 
   toJSON(): ErrorBody {
