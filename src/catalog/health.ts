@@ -37,6 +37,7 @@ const SIGNAL_BY_CAUSE = new Map<unknown, Exclude<HealthSignal["kind"], "ok">>([
   ["timeout", "unreachable"],
   ["web_page", "failing"],
   ["not_mcp", "failing"],
+  ["session_lost", "failing"],
   ["unsupported_revision", "failing"],
   ["system_error", "faulted"],
   ["scope_too_narrow", "faulted"],

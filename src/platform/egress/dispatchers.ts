@@ -1,6 +1,7 @@
 import { Agent, buildConnector, type Dispatcher, Pool, ProxyAgent } from "undici";
 import type { Dial } from "./dial.ts";
 import type { Transport } from "./transport.ts";
+import { USER_AGENT } from "./user-agent.ts";
 
 export const portOf = ({ port, protocol }: { port: string; protocol: string }) =>
   Number(port) || (protocol === "https:" ? 443 : 80);
@@ -25,6 +26,7 @@ export function createDispatcher(dial: Dial, { tls, proxy }: Transport, keepAliv
     ...options,
     uri: proxy,
     proxyTunnel: true,
+    headers: USER_AGENT,
     requestTls: { ...trust, allowH2: false },
     clientFactory: (origin) => new Pool(origin, { connect: checkedConnector(dial, {}) }),
   });

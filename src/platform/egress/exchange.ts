@@ -7,6 +7,7 @@ import type { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
 import { failure, timedOut, toNetworkError } from "./breakdown.ts";
+import { withUserAgent } from "./user-agent.ts";
 
 export interface OutboundRequest {
   method: string;
@@ -61,7 +62,8 @@ async function decompressed(response: OutboundResponse, { url, limitMb }: Outbou
 // This uses undici's handler interface, because its streams would take a tenth of the time of a whole read through the
 // gate.
 export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest): Promise<Exchange> {
-  const { method, url, headers, body, writes, limitMb, deadline } = request;
+  const { method, url, body, writes, limitMb, deadline } = request;
+  const headers = withUserAgent(request.headers);
   const { promise, resolve } = Promise.withResolvers<Exchange>();
   const chunks: Buffer[] = [];
   let size = 0;

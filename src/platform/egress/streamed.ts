@@ -2,10 +2,10 @@
 // cannot distinguish a request that was never sent from a request that may have arrived.
 import type { Dispatcher } from "undici";
 import { CountersignError } from "../errors.ts";
-import { mapValues } from "../json.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
 import { toNetworkError } from "./breakdown.ts";
+import { withUserAgent } from "./user-agent.ts";
 
 export interface FetchOptions {
   method?: string | undefined;
@@ -36,7 +36,7 @@ const LINGER_MS = 250;
 
 export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOptions): Promise<Response> {
   const { method = "GET", body, signal, limitMb, writes } = options;
-  const headers = { ...options.headers, "accept-encoding": "identity" };
+  const headers = { ...withUserAgent(options.headers), "accept-encoding": "identity" };
   const { promise, resolve, reject } = Promise.withResolvers<Response>();
   let reader: ReadableStreamDefaultController<Uint8Array> | undefined;
   let inFlight: Dispatcher.DispatchController | undefined;
@@ -80,8 +80,11 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
         },
         onResponseStart(_controller, status, received) {
           if (status < 200) return;
-          const joined = mapValues(received, (value) => [value].flat().join(", "));
-          resolve(new Response(WITHOUT_BODY.has(status) ? null : stream, { status, headers: joined }));
+          // Repeated headers stay apart, because cookies cannot be split again once they are joined.
+          const pairs = Object.entries(received).flatMap(([name, values = []]) =>
+            [values].flat().map((value): [string, string] => [name, value]),
+          );
+          resolve(new Response(WITHOUT_BODY.has(status) ? null : stream, { status, headers: pairs }));
         },
         onResponseData(_controller, chunk) {
           size += chunk.length;

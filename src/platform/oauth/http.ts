@@ -1,10 +1,10 @@
 // Sends OAuth requests through the egress, so the outbound rules apply. No redirect is followed and nothing is retried.
 import type { Egress } from "../egress/egress.ts";
+import { USER_AGENT } from "../egress/user-agent.ts";
 import { CountersignError } from "../errors.ts";
 import { isObject, type JsonObject, parseJson } from "../json.ts";
 import { type Limits, secondsFromNow } from "../limits.ts";
 import { withoutLongNumbers } from "../numbers.ts";
-import { version } from "../package.ts";
 
 /** The route to an authorization server, and the limits that apply to each request. */
 export interface Network {
@@ -26,7 +26,8 @@ export async function fetchThroughEgress({ egress, limits }: Network, url: strin
     headers: {
       ...request.headers,
       accept: "application/json",
-      "user-agent": `countersign/${version}`,
+      // This replaces the library's own name.
+      ...USER_AGENT,
       // The library adds a charset to this type, which some servers refuse.
       ...(body instanceof URLSearchParams && { "content-type": "application/x-www-form-urlencoded" }),
     },
