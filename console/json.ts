@@ -1,6 +1,17 @@
 // Functions for JSON values. As on the server, a number that a double would round keeps all its digits.
+import { appendKey } from "../src/platform/field-paths.ts";
 import { hasMembers, LongNumber, numberFrom, parseExact, parseNumbersWith } from "../src/platform/numbers.ts";
 
+export { listBindings, ONLY_BINDING } from "../src/platform/binding-syntax.ts";
+export {
+  appendKey,
+  appendStep,
+  parentPath,
+  pathForPlaceholder,
+  pathOfKeys,
+  splitPath,
+  stepToKey,
+} from "../src/platform/field-paths.ts";
 export { hasMembers, isNumber, type JsonNumber, parseExact, plainText } from "../src/platform/numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -43,7 +54,7 @@ export function listLeaves(value: unknown, path = ""): [path: string, value: unk
   const children = hasMembers(value) ? Object.entries(value) : [];
   if (children.length === 0) return [[path, value]];
   return children.flatMap(([key, child]) =>
-    listLeaves(child, Array.isArray(value) ? `${path}[${key}]` : `${path && `${path}.`}${key}`),
+    listLeaves(child, Array.isArray(value) ? `${path}[${key}]` : appendKey(path, key)),
   );
 }
 

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Outputs } from "../api.ts";
+import { parentPath, splitPath, stepToKey } from "../json.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { counted } from "../ui/words.ts";
@@ -7,7 +8,6 @@ import { counted } from "../ui/words.ts";
 type Responses = Outputs["operations"]["responses"];
 type Field = Responses["shape"][number];
 
-const LAST_STEP = /\[\]$|\.?[^.[\]]*$/;
 const FIELDS_AT_FIRST = 60;
 const WILDCARDS: Record<string, string> = { "": "The response", "[]": "each item", "*": "any key" };
 
@@ -19,14 +19,14 @@ interface BranchProps {
 
 function Row({ field, breaks }: { field: Field; breaks: Responses["breaks"] }) {
   const { path, types, calls, established, optional, readers } = field;
-  const name = LAST_STEP.exec(path)?.[0].replace(/^\./, "") ?? "";
+  const step = splitPath(path).at(-1) ?? "";
   const broken = breaks.find((each) => each.path === path && !each.accepted);
   return (
     <div className="flex flex-wrap items-baseline gap-x-2 py-1">
-      {Object.hasOwn(WILDCARDS, name) ? (
-        <span className="italic">{WILDCARDS[name]}</span>
+      {Object.hasOwn(WILDCARDS, step) ? (
+        <span className="italic">{WILDCARDS[step]}</span>
       ) : (
-        <code className="font-medium">{name}</code>
+        <code className="font-medium">{stepToKey(step) || step}</code>
       )}
       <span className="text-muted">{types.join(" or ")}</span>
       {broken && (
@@ -66,6 +66,6 @@ function Branch({ fields, below, breaks }: BranchProps) {
 
 export function ShapeTree({ shape, breaks }: Pick<Responses, "shape" | "breaks">) {
   if (shape.length === 0) return <p className="text-muted">No response has had any data yet.</p>;
-  const below = Map.groupBy(shape, ({ path }) => (path === "" ? undefined : path.replace(LAST_STEP, "")));
+  const below = Map.groupBy(shape, ({ path }) => parentPath(path));
   return <Branch fields={below.get(undefined) ?? []} below={below} breaks={breaks} />;
 }

@@ -1,7 +1,7 @@
 // Works out which values each stage of a script can bind to.
 import { useQueries } from "@tanstack/react-query";
 import { api, type Outputs } from "../api.ts";
-import { listLeaves } from "../json.ts";
+import { appendKey, appendStep, listBindings, listLeaves, pathForPlaceholder, splitPath } from "../json.ts";
 import { type Signature, useSignatures } from "../resources/signatures.ts";
 import { useOrg } from "../shell/org.ts";
 
@@ -13,7 +13,7 @@ const WRITE_RECEIPT_FIELDS = ["writeId", "status", "approvalUrl"];
 /** Returns the names of a script's inputs, which are the fields of `input` that its bindings use. */
 export const listInputNames = ({ stages, output }: Script): string[] => [
   ...new Set(
-    [...JSON.stringify([stages, output]).matchAll(/\{\{\s*input\.([\w$]+)[^{}]*\}\}/g)].map(([, name = ""]) => name),
+    listBindings([stages, output]).flatMap(({ keys: [root, name] }) => (root === "input" ? (name ?? []) : [])),
   ),
 ];
 
@@ -22,8 +22,9 @@ function outputPaths(stage: Stage, signature: Signature | undefined, { tests }: 
     return tests.flatMap(({ outputs }) => listLeaves(outputs?.[stage.name]).map(([path]) => path));
   if (signature?.class && signature.class !== "read") return WRITE_RECEIPT_FIELDS;
   return (signature?.outputFields ?? [])
-    .filter(({ path }) => !path.includes("*"))
-    .map(({ path }) => path.replaceAll("[]", "[0]"));
+    .map(({ path }) => splitPath(path))
+    .filter((steps) => !steps.includes("*"))
+    .map((steps) => steps.reduce((path, step) => appendStep(path, step === "[]" ? "[0]" : step), ""));
 }
 
 export function useScope(script: Script) {
@@ -37,9 +38,9 @@ export function useScope(script: Script) {
   // A stage with a condition may be skipped, so bindings to its output are marked optional with "?".
   const byStage = script.stages.map((stage) =>
     ["", ...outputPaths(stage, signatureOf(stage), script)].map(
-      (path) => `${stage.name}${/^(\[|$)/.test(path) ? "" : "."}${path}${stage.when ? "?" : ""}`,
+      (path) => pathForPlaceholder(path ? appendStep(stage.name, path) : stage.name) + (stage.when ? "?" : ""),
     ),
   );
-  const inputs = listInputNames(script).map((name) => `input.${name}`);
+  const inputs = listInputNames(script).map((name) => pathForPlaceholder(appendKey("input", name)));
   return { signatureOf, before: (index: number) => ["input", ...inputs, ...byStage.slice(0, index).flat()] };
 }

@@ -2,6 +2,7 @@
 // fixed argument another value is refused, never corrected.
 
 import { CountersignError, type Refusal } from "../platform/errors.ts";
+import { pathOfKeys } from "../platform/field-paths.ts";
 import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
 import { compileNarrowing, findCaseMismatch } from "../validation/index.ts";
 import { notOfferedError, type Offer } from "./offered.ts";
@@ -45,6 +46,6 @@ function fillFixed(given: unknown, fixed: unknown, path: string[], refuse: (why:
     return { ...own, ...mapValues(fixed, (value, key) => fillFixed(own[key], value, [...path, key], refuse)) };
   }
   if (given !== undefined && digestOf(given) !== digestOf(fixed))
-    throw refuse(`${path.join(".")} is fixed, so leave it out`);
+    throw refuse(`${pathOfKeys(path)} is fixed, so leave it out`);
   return fixed;
 }

@@ -1,5 +1,6 @@
 // Compares two sets of a grant's terms, by splitting each into single limits, and describes the difference in words.
 
+import { appendKey } from "../platform/field-paths.ts";
 import { asArray, asObject, digestOf, isObject } from "../platform/json.ts";
 import { compareNumbers } from "../platform/numbers.ts";
 import type { RateLimit } from "./connections.ts";
@@ -47,7 +48,6 @@ export const ANNOTATIONS = [
 ];
 
 const show = (value: unknown) => JSON.stringify(value);
-const join = (path: string, key: string) => (path ? `${path}.${key}` : key);
 
 const oneOf = (path: string, values: unknown[], words: string): Limit => ({
   topic: `${path} values`,
@@ -67,8 +67,8 @@ const required = (field: string): Limit => other(`${field} required`, `${field} 
 const fixedLimits = (value: unknown, path: string): Limit[] =>
   isObject(value)
     ? Object.entries(value).flatMap(([key, inner]) => [
-        required(join(path, key)),
-        ...fixedLimits(inner, join(path, key)),
+        required(appendKey(path, key)),
+        ...fixedLimits(inner, appendKey(path, key)),
       ])
     : [oneOf(path, [value], `is fixed at ${show(value)}`)];
 
@@ -82,7 +82,7 @@ function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
   }
   switch (keyword) {
     case "properties":
-      return Object.entries(asObject(value)).flatMap(([key, inner]) => narrowLimits(inner, join(path, key)));
+      return Object.entries(asObject(value)).flatMap(([key, inner]) => narrowLimits(inner, appendKey(path, key)));
     case "items":
       return narrowLimits(value, `${path}[]`);
     case "allOf":
@@ -92,7 +92,7 @@ function keywordLimits(keyword: string, value: unknown, path: string): Limit[] {
     case "enum":
       return [oneOf(subject, asArray(value), `is one of ${asArray(value).map(show).join(", ")}`)];
     case "required":
-      return asArray(value).map((key) => required(join(path, String(key))));
+      return asArray(value).map((key) => required(appendKey(path, String(key))));
     case "pattern":
       return [other(`${path} pattern`, `${subject} matches ${value}`, value)];
     default:

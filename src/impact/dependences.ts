@@ -2,12 +2,20 @@
 import type { Break } from "../catalog/breaks.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, Version } from "../catalog/versions.ts";
-import { isNamed, joinPath, splitPath } from "../shapes/paths.ts";
+import { appendStep, isQuoted, joinDottedKeys, splitPath } from "../platform/field-paths.ts";
+import { isNamed, joinPath } from "../shapes/paths.ts";
 import type { Dependence } from "./lineage/trace.ts";
 import { liveLineages, nonNullFields, traceFields } from "./traces.ts";
 
 /** Returns the steps of a read with data keys as wildcards, so a read of `byId["INV-1"]` counts as `byId.*`. */
 export const normalizedSteps = ({ path }: Pick<Dependence, "path">): string[] => splitPath(joinPath(splitPath(path)));
+
+/** A binding may leave a key with a dot unquoted. Returns the path that was read, with such keys as `field` has them. */
+function spelledLike(field: string[], { path }: Pick<Dependence, "path">): { path: string } {
+  if (!field.some(isQuoted)) return { path };
+  const steps = joinDottedKeys(splitPath(path), (start) => pathsOverlap({ path: start.reduce(appendStep, "") }, field));
+  return { path: steps.reduce(appendStep, "") };
+}
 
 /** Says whether two paths match as far as both go. A number in brackets matches a list index or a map key. */
 function pathsOverlap(dependence: Pick<Dependence, "path">, field: string[]): boolean {
@@ -22,8 +30,10 @@ function pathsOverlap(dependence: Pick<Dependence, "path">, field: string[]): bo
  * the analysis could not follow the value, and undefined if the two are unrelated.
  */
 export function pathEffect(dependence: Dependence, path: string): "reads" | "may_read" | undefined {
-  const [read, field] = [normalizedSteps(dependence), splitPath(path)];
-  if (!pathsOverlap(dependence, field)) return undefined;
+  const field = splitPath(path);
+  const spelled = spelledLike(field, dependence);
+  const read = normalizedSteps(spelled);
+  if (!pathsOverlap(spelled, field)) return undefined;
   if (!dependence.certain) return "may_read";
   if (read.length < field.length) return undefined;
   // Iterating over all the keys of a response or a row, to copy or print it, does not name any of them.
@@ -39,12 +49,10 @@ function allowsNull(snapshot: Snapshot, body: Body, { operation, via }: Dependen
   const field = splitPath(path);
   const isAnalysed = "lineage" in body && body.lineage.nulls !== undefined;
   if (!isAnalysed || via.some((link) => !liveLineages(snapshot)(link.function)?.nulls)) return false;
-  return !nonNullFields(snapshot, body).some(
-    (required) =>
-      required.operation === operation &&
-      splitPath(required.path).length === field.length &&
-      pathsOverlap(required, field),
-  );
+  return !nonNullFields(snapshot, body)
+    .filter((required) => required.operation === operation)
+    .map((required) => spelledLike(field, required))
+    .some((required) => splitPath(required.path).length === field.length && pathsOverlap(required, field));
 }
 
 /** How a break affects a resource. Only "reads" makes the resource unusable, and the others are warnings. */

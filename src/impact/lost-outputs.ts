@@ -4,9 +4,10 @@
 import { isFunction } from "../catalog/grants.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { isOfKind, testedOutputFields, type Version } from "../catalog/versions.ts";
+import { parentPath, splitPath } from "../platform/field-paths.ts";
 import { digestOf } from "../platform/json.ts";
 import { missingPaths } from "../shapes/lost.ts";
-import { childPath, parentPath, splitPath } from "../shapes/paths.ts";
+import { childPath } from "../shapes/paths.ts";
 import type { ValueNode } from "./lineage/lineage.ts";
 import type { FindAbsence } from "./lineage/outputs.ts";
 import { isIndex } from "./lineage/paths.ts";

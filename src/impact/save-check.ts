@@ -5,10 +5,11 @@ import type { Operation } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { FunctionBody, ScriptBody } from "../catalog/versions.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { appendStep, joinDottedKeys, parentPath, splitPath } from "../platform/field-paths.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import type { Db } from "../platform/store/store.ts";
 import { isPrimitiveType } from "../shapes/empty.ts";
-import { inWords, isNamed, joinPath, parentPath } from "../shapes/paths.ts";
+import { inWords, isAnnotation, isNamed, joinPath } from "../shapes/paths.ts";
 import { ESTABLISHING_CALLS, findMaps, indexDeclared, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
 import { describeBreak, keyToReference } from "./causes.ts";
@@ -20,16 +21,24 @@ import { traceFields } from "./traces.ts";
 
 const MAX_ERRORS_LISTED = 5;
 
-type IsBlocking = (dependence: Dependence, broken: Break) => boolean;
+/** What the check needs to know about the version that reads the fields. */
+interface Reader {
+  isScript: boolean;
+  isBlocking(dependence: Dependence, broken: Break): boolean;
+}
 
 /** Returns a function that checks one dependence against the operation's record, description and breaks. */
-function createChecker(reference: string, operation: Operation, record: ShapeRecord, isBlocking: IsBlocking) {
+function createChecker(reference: string, operation: Operation, record: ShapeRecord, { isBlocking, isScript }: Reader) {
   const declared = indexDeclared(operation.definition?.outputFields);
   const maps = findMaps(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));
+  const mayExist = (steps: string[]) => record.has(joinPath(steps)) || isAnnotation(joinPath(steps));
 
   return (dependence: Dependence): SaveNote | undefined => {
-    const steps = normalizedSteps(dependence);
+    const written = splitPath(dependence.path);
+    // A binding may leave a key with a dot unquoted, which code cannot.
+    const spelled = isScript ? joinDottedKeys(written, mayExist) : written;
+    const steps = normalizedSteps({ path: spelled.reduce(appendStep, "") });
     const broken = operation.breaks.find((each) => isBlocking(dependence, each));
     if (broken && !broken.accepted)
       return {
@@ -42,11 +51,13 @@ function createChecker(reference: string, operation: Operation, record: ShapeRec
     const { types = [], calls: parentCalls = 0 } = record.get(parent) ?? {};
     const fields = recorded?.get(parent) ?? [];
     const isFilled = fields.length > 0 || types.some(isPrimitiveType);
-    // The parent is a map only if it has no required field. Otherwise `*` is a stray key such as "@odata.context".
+    // The parent is a map only if it has no required field. Otherwise `*` is a stray key such as "user.name".
     const hasDataKeys =
       fields.some((field) => field.endsWith("*")) &&
       fields.every((field) => !isNamed(field) || record.get(field)?.lacked);
     if (path === undefined || !isNamed(path) || !isFilled || maps.has(parent) || hasDataKeys) return undefined;
+    // A system adds an annotation only where it applies, so its absence so far shows nothing.
+    if (isAnnotation(path) && !broken) return undefined;
 
     // Calls in which the parent was null are no evidence about its fields.
     const filledCalls = Math.max(0, ...fields.map((field) => record.get(field)?.calls ?? 0));
@@ -74,7 +85,10 @@ export async function checkAtSave(
   name: string,
   body: FunctionBody | ScriptBody,
 ): Promise<SaveNote[]> {
-  const isBlocking: IsBlocking = (dependence, broken) => breakEffect(snapshot, body, dependence, broken) === "reads";
+  const reader: Reader = {
+    isScript: body.kind === "script",
+    isBlocking: (dependence, broken) => breakEffect(snapshot, body, dependence, broken) === "reads",
+  };
   const notes: SaveNote[] = body.lineage.unfollowed.map(({ line, reason }) => ({
     code: "unfollowed",
     message: `${reason.replace(/\.$/, "")}. A break under this value will show only as a warning.`,
@@ -83,7 +97,7 @@ export async function checkAtSave(
   for (const [key, dependences] of Map.groupBy(traceFields(snapshot, body), ({ operation }) => operation)) {
     const [reference, operation] = [keyToReference(snapshot, key), snapshot.enabled.get(key)];
     const record = operation && (await readRecord(db, operation));
-    const check = operation?.provedAt && record ? createChecker(reference, operation, record, isBlocking) : undefined;
+    const check = operation?.provedAt && record ? createChecker(reference, operation, record, reader) : undefined;
     for (const dependence of dependences.filter(({ certain }) => certain).slice(0, check ? undefined : 1)) {
       const note = check
         ? check(dependence)

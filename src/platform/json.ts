@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { CountersignError } from "./errors.ts";
+import { joinDottedKeys, keysOfPath, keyToStep, stepToKey } from "./field-paths.ts";
 import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith, splitDecimal } from "./numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
@@ -79,9 +80,18 @@ function decimalAsNumber(value: unknown): unknown {
 export const digestOfValues = (value: unknown): string =>
   sha256(JSON.stringify(value, (key, each) => canonical(key, decimalAsNumber(each))));
 
-/** Returns the value at a path such as `company.name` or `items[0].id`, or undefined if there is none. */
-export const valueAt = (value: unknown, path: string): unknown =>
-  (path.match(/[^.[\]]+/g) ?? []).reduce<unknown>(
+/** Returns the value that these keys lead to, or undefined if there is none. */
+export const valueAtKeys = (value: unknown, keys: string[]): unknown =>
+  keys.reduce<unknown>(
     (node, key) => (hasMembers(node) && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined),
     value,
   );
+
+/** Returns the value at a path such as `company.name` or `items[0]["@odata.id"]`, or undefined if there is none. */
+export function valueAt(value: unknown, path: string): unknown {
+  const keys = keysOfPath(path);
+  const found = valueAtKeys(value, keys);
+  if (found !== undefined) return found;
+  const at = (steps: string[]) => valueAtKeys(value, steps.map(stepToKey));
+  return at(joinDottedKeys(keys.map(keyToStep), (steps) => at(steps) !== undefined));
+}

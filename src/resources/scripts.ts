@@ -3,11 +3,11 @@ import { byKey, referenceSchema } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import type { ScriptBody, Stage, Test } from "../catalog/versions.ts";
 import { lineageOfScript } from "../impact/lineage/of-script.ts";
+import { CONDITION, listBindings } from "../platform/binding-syntax.ts";
 import { invalidField } from "../platform/errors.ts";
 import { identifier, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import { CONDITION, listBindings } from "../runs/scripts/bindings.ts";
 import { getGrant, grantKeyResolver, type Lookup, resolveGrants, resourcesSchema, toResourceEntry } from "./grants.ts";
 import { type Built, testsSchema } from "./save.ts";
 
@@ -29,8 +29,8 @@ type StageInput = z.infer<typeof stageSchema>;
 function checkBindings(template: unknown, known: string[], path: string): void {
   const [first] =
     listBindings(template)
-      .find(({ steps }) => !known.includes(steps[0] ?? ""))
-      ?.steps.concat("") ?? [];
+      .find(({ keys }) => !known.includes(keys[0] ?? ""))
+      ?.keys.concat("") ?? [];
   if (first === undefined) return;
   throw invalidField(
     path,
@@ -63,8 +63,8 @@ async function buildStage(lookup: Lookup, written: StageInput, path: string): Pr
 
 /** Derives a script's input schema: the fields come from its bindings, and their types from its tests. */
 function deriveInputSchema(template: unknown, tests: Test[]): JsonObject {
-  const asked = listBindings(template).flatMap(({ steps: [root, key], optional }) =>
-    root === "input" && key ? [{ key, optional }] : [],
+  const asked = listBindings(template).flatMap(({ keys: [root, key], optional }) =>
+    root === "input" && key !== undefined ? [{ key, optional }] : [],
   );
   function schemaOf(key: string) {
     const example = tests.map(({ input }) => input[key]).find((value) => value != null);

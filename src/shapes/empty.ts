@@ -1,7 +1,8 @@
 // An empty value does not show whether a field is a list or a map. PHP writes an empty map as `[]`, and other systems
 // write an empty list as `{}`.
+
+import { parentPath } from "../platform/field-paths.ts";
 import { hasMembers } from "../platform/numbers.ts";
-import { parentPath } from "./paths.ts";
 
 export const isContainerType = (type: string): boolean => type === "array" || type === "object";
 

@@ -1,7 +1,9 @@
 // Finds the fields that an operation or function lost through a new definition. Its readers still expect them.
+
+import { parentPath } from "../platform/field-paths.ts";
 import type { Finding } from "./breaks.ts";
 import { filledPaths, isPrimitiveType } from "./empty.ts";
-import { isWithin, parentPath } from "./paths.ts";
+import { isWithin } from "./paths.ts";
 import { type Declared, type ShapeRecord, typesInWords } from "./record.ts";
 
 /**

@@ -1,10 +1,11 @@
 // A record holds the fields and types that an operation's real responses have had. Records can be merged in any order,
 // so each node can add its own.
 import type { DeclaredField } from "../kinds/definition.ts";
+import { parentPath } from "../platform/field-paths.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, LongNumber } from "../platform/numbers.ts";
 import { isContainerType, isEmptyContainer, typeOfEmpty } from "./empty.ts";
-import { childPath, isNamed, parentPath } from "./paths.ts";
+import { childPath, isNamed, isPagingLink } from "./paths.ts";
 
 /** A field that is never absent in this many successful calls is established. */
 export const ESTABLISHING_CALLS = 20;
@@ -83,7 +84,8 @@ export function recordOf(
     }
   return new Map(
     [...found].map(([path, { types, times }]) => {
-      const lacked = isNamed(path) && times < (found.get(parentPath(path) ?? "")?.timesAsObject ?? 0);
+      const parent = found.get(parentPath(path) ?? "");
+      const lacked = isNamed(path) && (times < (parent?.timesAsObject ?? 0) || isPagingLink(path));
       return [path, { types: [...types], calls, lacked: lacked || undefined }];
     }),
   );

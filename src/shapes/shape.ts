@@ -1,8 +1,9 @@
 // A shape is a record in the form that people and agents see: a list of fields with their types.
 import type { Break } from "../catalog/breaks.ts";
 import type { DeclaredField } from "../kinds/definition.ts";
+import { parentPath, splitPath } from "../platform/field-paths.ts";
 import { filledPaths, isContainerType, typeOfEmpty } from "./empty.ts";
-import { isWithin, joinPath, parentPath, splitPath } from "./paths.ts";
+import { isWithin, joinPath } from "./paths.ts";
 import { recordOf, type ShapeRecord, typesInWords } from "./record.ts";
 
 /** A field that real responses have had. */

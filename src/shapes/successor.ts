@@ -1,7 +1,8 @@
 // Suggests the field that a missing field may have been renamed to. A wrong suggestion is worse than none, because it
 // ends up in code.
 import { distance } from "fastest-levenshtein";
-import { isNamed, parentPath, splitPath } from "./paths.ts";
+import { parentPath, splitPath } from "../platform/field-paths.ts";
+import { isNamed } from "./paths.ts";
 import type { ShapeRecord } from "./record.ts";
 
 /** Words that say what kind of value a field has, but do not identify the field. */

@@ -2,9 +2,10 @@
 // responses match, and are only counted. Any other is compared with the stored record, so every node reaches the same
 // result.
 
+import { parentPath, splitPath, stepToKey } from "../platform/field-paths.ts";
 import { hasMembers } from "../platform/numbers.ts";
 import { isEmptyContainer, typeOfEmpty } from "./empty.ts";
-import { isDataKey, parentPath, splitPath } from "./paths.ts";
+import { isDataKey } from "./paths.ts";
 import { ESTABLISHING_CALLS, type ShapeRecord, typeOf } from "./record.ts";
 
 interface FieldNode {
@@ -13,7 +14,10 @@ interface FieldNode {
   /** The field is not established yet, so its count must be stored at once and the fast path does not apply. */
   isYoung: boolean;
   isRequired: boolean;
+  /** The named fields, by key. */
   children: Map<string, FieldNode>;
+  element?: FieldNode;
+  anyKey?: FieldNode;
   /** How many of the field's children have been present in every response. */
   requiredCount: number;
   lastWalk: number;
@@ -43,8 +47,12 @@ export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeM
   }
   for (const node of nodes.values()) {
     const parent = nodes.get(parentPath(node.path));
-    parent?.children.set(splitPath(node.path).at(-1) ?? "", node);
-    if (parent && node.isRequired) parent.requiredCount++;
+    if (!parent) continue;
+    const step = splitPath(node.path).at(-1) ?? "";
+    if (step === "[]") parent.element = node;
+    else if (step === "*") parent.anyKey = node;
+    else parent.children.set(stepToKey(step), node);
+    if (node.isRequired) parent.requiredCount++;
   }
   let walks = 0;
   let visited: FieldNode[] = [];
@@ -55,14 +63,10 @@ export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeM
     if (node.lastWalk !== walks) visited.push(node);
     node.lastWalk = walks;
     if (!hasMembers(value)) return true;
-    if (Array.isArray(value)) {
-      const element = node.children.get("[]");
-      return value.every((item) => walk(item, element));
-    }
+    if (Array.isArray(value)) return value.every((item) => walk(item, node.element));
     let present = 0;
     for (const key in value) {
-      const child =
-        (key === "[]" ? undefined : node.children.get(key)) ?? (isDataKey(key) ? node.children.get("*") : undefined);
+      const child = node.children.get(key) ?? (isDataKey(key) ? node.anyKey : undefined);
       if (child?.isRequired) present++;
       if (!walk(Reflect.get(value, key), child)) return false;
     }

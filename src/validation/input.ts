@@ -1,6 +1,7 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
+import { pathOfKeys } from "../platform/field-paths.ts";
 import type { JsonObject } from "../platform/json.ts";
 import {
   comparableDouble,
@@ -41,7 +42,11 @@ function compileValidator(schema: JsonObject): ValidateFunction {
 
 /** Converts one of Ajv's errors to a path and a message for the caller. */
 export function toInputIssue({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
-  const at = (...last: string[]) => [...instancePath.split("/").slice(1), ...last].join(".");
+  const keys = instancePath
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const at = (...last: string[]) => pathOfKeys([...keys, ...last]);
   if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
   if (keyword === "additionalProperties")
     return { path: at(params.additionalProperty), message: "is not an input of this operation" };

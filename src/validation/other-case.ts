@@ -1,9 +1,11 @@
 // Servers written in Go or .NET match field names case-insensitively. They read {"amount": 1, "Amount": 9000} as 9000,
 // which would bypass a limit on `amount`. So a field whose name differs only in case from a restricted field's is
 // refused.
+
 import type { Terms } from "../catalog/grants.ts";
 import { inlineReferences } from "../catalog/inline-references.ts";
 import { flatten } from "../kinds/json-schema.ts";
+import { appendKey } from "../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
 import { withPatternTimeout } from "./patterns.ts";
 
@@ -94,11 +96,11 @@ export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): s
     for (const [key, member] of Object.entries(value)) {
       const limited = names.has(key) ? key : byFolded.get(foldCase(key));
       if (limited !== undefined && limited !== key)
-        return `${path}${key} could be taken for ${path}${limited}, so spell it that way`;
+        return `${appendKey(path, key)} could be taken for ${appendKey(path, limited)}, so spell it that way`;
       const namedSchemas = schemas.map(({ properties }) => asObject(properties)[key]);
       const memberSchemas = collectSchemas([...namedSchemas, ...wildcardSchemas], defs);
       if (limited === undefined && memberSchemas.length === 0) continue;
-      const message = checkValue(member, memberSchemas, asObject(fixedHere)[key], `${path}${key}.`);
+      const message = checkValue(member, memberSchemas, asObject(fixedHere)[key], appendKey(path, key));
       if (message) return message;
     }
     return undefined;
@@ -108,6 +110,6 @@ export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): s
   const matched = withPatternTimeout(() => toMatch.find(({ pattern, keys }) => matchesInOtherCase(pattern, keys)));
   return (
     matched &&
-    `a field of ${matched.path.slice(0, -1) || "the input"} could be taken for a limited one whose name differs only in case`
+    `a field of ${matched.path || "the input"} could be taken for a limited one whose name differs only in case`
   );
 }

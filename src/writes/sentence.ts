@@ -1,8 +1,9 @@
 // An admin's sentence for a custom write, such as "Pay {{body.amount}} EUR on invoice {{id}}".
-import { type JsonObject, valueAt } from "../platform/json.ts";
+import { keysOfPath, pathPattern } from "../platform/field-paths.ts";
+import { type JsonObject, valueAtKeys } from "../platform/json.ts";
 import { hasMembers } from "../platform/numbers.ts";
 
-const PLACEHOLDER = /\{\{\s*([^{}\s]+)\s*\}\}/g;
+const PLACEHOLDER = new RegExp(String.raw`\{\{\s*(${pathPattern("{}\\s")}+)\s*\}\}`, "g");
 const VALUE_LENGTH = 60;
 
 /** The input paths that a template names. */
@@ -18,5 +19,6 @@ function quoteValue(value: unknown): string {
   return `“${characters.slice(0, VALUE_LENGTH).join("").trim()}${isCut ? "…" : ""}”`;
 }
 
+/** Keys are followed exactly, so a caller cannot have its own key `payment.amount` shown for a field of `payment`. */
 export const sentenceFrom = (template: string, input: JsonObject): string =>
-  template.replace(PLACEHOLDER, (_placeholder, path) => quoteValue(valueAt(input, path)));
+  template.replace(PLACEHOLDER, (_placeholder, path) => quoteValue(valueAtKeys(input, keysOfPath(path))));

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../../api.ts";
 import { JsonField } from "../../forms/json-field.tsx";
-import { asObject, isObject, type JsonObject } from "../../json.ts";
+import { asObject, isObject, type JsonObject, pathOfKeys } from "../../json.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { AskForm } from "../../ui/dialog.tsx";
@@ -41,8 +41,8 @@ function RuleFields({
   onRemove: () => void;
 }) {
   const defs = asObject(schema.$defs);
-  const name = rule.path.join(".");
-  const known = new Map(listArguments(schema, defs).map((argument) => [argument.path.join("."), argument]));
+  const name = pathOfKeys(rule.path);
+  const known = new Map(listArguments(schema, defs).map((argument) => [pathOfKeys(argument.path), argument]));
   const own = known.get(name)?.source;
   const sources = {
     fixed: own,

@@ -1,7 +1,7 @@
 // Converts a grant's terms to the list of rules that the form shows, and back.
 import type { Outputs } from "../../api.ts";
 import { toFormSchema } from "../../forms/schema.ts";
-import { asArray, asObject, isObject, type JsonObject, sortedJson } from "../../json.ts";
+import { asArray, asObject, isObject, type JsonObject, pathOfKeys, sortedJson } from "../../json.ts";
 
 import { counted } from "../../ui/words.ts";
 
@@ -85,7 +85,7 @@ export const fitsRules = ({ fixed, narrow }: Terms): boolean =>
 export function checkRules(rules: Rule[]): void {
   const seen = new Set<string>();
   for (const { path, kind, value } of rules) {
-    const label = `“${path.join(".")} ${RULES[kind]}”`;
+    const label = `“${pathOfKeys(path)} ${RULES[kind]}”`;
     const values = kind === "enum" ? asArray(value) : [value];
     if (values.length === 0 || values.includes(undefined)) throw new Error(`${label} needs a value.`);
     if (seen.has(label)) throw new Error(`${label} appears twice. Remove one of the two rules.`);
@@ -96,7 +96,7 @@ export function checkRules(rules: Rule[]): void {
 export function termsInWords(terms: Terms): string[] {
   const { fixed, narrow, rateLimit } = terms;
   const rules = fitsRules(terms)
-    ? termsToRules(terms).map(({ path, kind, value }) => `${path.join(".")} ${RULES[kind]} ${JSON.stringify(value)}`)
+    ? termsToRules(terms).map(({ path, kind, value }) => `${pathOfKeys(path)} ${RULES[kind]} ${JSON.stringify(value)}`)
     : [JSON.stringify({ fixed, narrow })];
   return [
     ...rules,

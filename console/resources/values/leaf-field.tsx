@@ -1,10 +1,9 @@
 import { useId, useRef, useState } from "react";
 import type { FormSchema } from "../../forms/schema.ts";
+import { ONLY_BINDING } from "../../json.ts";
 import { FieldProblem, validityProps } from "../../ui/field-problem.tsx";
 import { problemWithAmount, readNumber } from "../../ui/number-text.ts";
 import { BindingPicker } from "./bindings.tsx";
-
-const BINDING = /^\{\{[^{}]*\}\}$/;
 
 interface LeafProps {
   name: string;
@@ -22,7 +21,7 @@ export function LeafField({ name, schema: { type, choices, example, pattern }, v
   const isNumber = type === "number" || type === "integer";
   const rules = { whole: type === "integer" };
   const numberProblem = () => (isNumber ? readNumber(text, rules).problem : problemWithAmount(text, pattern));
-  const problem = BINDING.test(text) ? undefined : numberProblem();
+  const problem = ONLY_BINDING.test(text) ? undefined : numberProblem();
   const { ref: refuse, ...refusal } = validityProps(problem);
   function write(next: string) {
     const choice = choices.find((each) => String(each) === next);
@@ -73,7 +72,7 @@ export function LeafField({ name, schema: { type, choices, example, pattern }, v
           name={name}
           onPick={(binding) => {
             const { current } = area;
-            const replaces = !current || BINDING.test(text);
+            const replaces = !current || ONLY_BINDING.test(text);
             write(
               replaces ? binding : text.slice(0, current.selectionStart) + binding + text.slice(current.selectionEnd),
             );

@@ -6,6 +6,7 @@ import { type Principal, requirePerson } from "../../identity/principal.ts";
 import type { OperationClass } from "../../kinds/definition.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import { invalidField } from "../../platform/errors.ts";
+import { keysOfPath, keyToStep } from "../../platform/field-paths.ts";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { requireUnchanged } from "../../platform/seen.ts";
 import { pathsIn, type WriteServices } from "../../writes/index.ts";
@@ -52,9 +53,12 @@ function nextApproval(principal: Principal, connection: Connection, operation: O
   requirePerson(principal, "Changing how an operation is approved");
   if (sentence && connectorOf(connection).guards) throw invalidField("sentence", "is written by the integration");
   const known = Object.keys(asObject(operation.definition?.inputSchema.properties));
-  const unknown = pathsIn(input.sentence ?? "").find((path) => !known.includes(path.split(/[.[]/, 1).join()));
+  const unknown = pathsIn(input.sentence ?? "").find((path) => !known.includes(keysOfPath(path)[0] ?? ""));
   if (unknown)
-    throw invalidField("sentence", `{{${unknown}}} is not in the input, which has ${known.join(", ") || "nothing"}`);
+    throw invalidField(
+      "sentence",
+      `{{${unknown}}} is not in the input, which has ${known.map(keyToStep).join(", ") || "nothing"}`,
+    );
   return { alwaysAsk, sentence };
 }
 

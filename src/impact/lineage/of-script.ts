@@ -1,6 +1,8 @@
+import { BINDING, ONLY_BINDING, parseBinding } from "../../platform/binding-syntax.ts";
+import { keyToStep } from "../../platform/field-paths.ts";
 import { hasMembers } from "../../platform/numbers.ts";
 import type { AccessPath, KeyResolver, Lineage, Location, ObjectNode, ValueGraph, ValueNode } from "./lineage.ts";
-import { ANY_KEY, ELEMENT, isIndex, keyToStep, LENGTH } from "./paths.ts";
+import { ANY_KEY, ELEMENT, isIndex, LENGTH } from "./paths.ts";
 import { type ReadSet, Recorder, readIndexes } from "./recorder.ts";
 
 interface Script {
@@ -18,9 +20,6 @@ interface Binding extends AccessPath {
   /** The binding ends in `?`, which allows a null in the field and in each of its parents. */
   optional: boolean;
 }
-
-const BINDING = /\{\{([^{}]*)\}\}/g;
-const ONE_BINDING = /^\{\{([^{}]*)\}\}$/;
 
 /** Computes a script's lineage from the `{{stage.field}}` bindings in its stages and its output. */
 export const lineageOfScript = (script: Script, keyOf: KeyResolver): Lineage => ({
@@ -42,12 +41,12 @@ function analyse(script: Script, keyOf: KeyResolver, forNulls: boolean): Lineage
 
   /** Parses a binding and records it as a read. Returns undefined for a model's output, which is not tracked. */
   function readBinding(written: string, where: Location): Binding | undefined {
-    const text = written.trim();
-    const [first = "", ...keys] = text.replace(/^!\s*|\?$/g, "").match(/[^.[\]]+/g) ?? [];
+    const { keys: allKeys, optional } = parseBinding(written);
+    const [first = "", ...keys] = allKeys;
     const source = sources.get(first);
     if (source === undefined) return undefined;
     const path = keys.map((key) => (isIndex(key) ? ELEMENT : keyToStep(key)));
-    const binding = { source, path, optional: text.endsWith("?") };
+    const binding = { source, path, optional };
     if (keys.length === 0) return binding;
     const read = recorder.read(binding, "value", where);
     recorder.markNamed(binding, where);
@@ -72,7 +71,7 @@ function analyse(script: Script, keyOf: KeyResolver, forNulls: boolean): Lineage
   function readTemplate(value: unknown, where: Location): ReadSet {
     if (typeof value === "string")
       return readBindings(value, where).reduce(
-        (reads, one) => reads | consumeBinding(one, !ONE_BINDING.test(value), where),
+        (reads, one) => reads | consumeBinding(one, !ONLY_BINDING.test(value), where),
         0n,
       );
     if (!hasMembers(value)) return 0n;
@@ -97,7 +96,7 @@ function analyse(script: Script, keyOf: KeyResolver, forNulls: boolean): Lineage
   function templateGraph(template: unknown, where: Location): ValueGraph {
     const objects: ObjectNode[] = [];
     function build(value: unknown): ValueNode {
-      if (typeof value === "string" && ONE_BINDING.test(value)) return aliasNode(readBindings(value, where)[0], where);
+      if (typeof value === "string" && ONLY_BINDING.test(value)) return aliasNode(readBindings(value, where)[0], where);
       if (typeof value === "string") return { from: readIndexes(readTemplate(value, where)) };
       if (!hasMembers(value)) return {};
       const fields = Object.entries(value).map(([key, item]) => ({ key, value: build(item) }));

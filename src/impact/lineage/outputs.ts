@@ -1,9 +1,10 @@
 // Works out which outputs a function returns. An output counts as absent only if it is absent on every branch. No
 // output counts as absent where the source leaves the fields open: with computed keys, with a response or the input
 // that is passed on, or with a value that the analysis does not follow.
+import { keyToStep } from "../../platform/field-paths.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
 import { functionCallAt, type Lineage, type ValueNode } from "./lineage.ts";
-import { ANY_KEY, ELEMENT, isIndex, isWildcard, keyToStep, LENGTH } from "./paths.ts";
+import { ANY_KEY, ELEMENT, isIndex, isWildcard, LENGTH } from "./paths.ts";
 
 export interface Absence {
   /** The path that was asked for, up to the first step that does not exist. */

@@ -1,4 +1,5 @@
 // In a lineage, a path is a list of steps. Each step is a key or a wildcard.
+import { appendStep, parentPath } from "../../platform/field-paths.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
 
 /** The wildcard steps: any element of a list, each key in an iteration over keys, and a key computed at run time. */
@@ -12,24 +13,18 @@ export const isIndex = (key: string) => /^\d+$/.test(key);
 
 export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;
 
-/**
- * Turns a key into a step. Characters that a path cannot hold, as in "@odata.count", become a sign that no recorded
- * field has.
- */
-export const keyToStep = (key: string) => key.replace(/^$|[.[\]*]/g, "·");
-
 /** Formats a path without a final `length`, because reading the size of a value is a read of that value. */
 export const formatRead = (path: string[]): string => formatPath(path.at(-1) === LENGTH ? path.slice(0, -1) : path);
 
 /** Formats steps as a path such as "lines[].amount". */
-export function formatPath(path: string[]): string {
-  return path
-    .map((step, at) => (step === ELEMENT ? step : `${at > 0 ? "." : ""}${step === COMPUTED_KEY ? ANY_KEY : step}`))
-    .join("");
-}
+export const formatPath = (path: string[]): string =>
+  path.map((step) => (step === COMPUTED_KEY ? ANY_KEY : step)).reduce(appendStep, "");
 
-/** Returns a path's ancestors: "lines" and "lines[]" for "lines[].amount". */
-export const ancestorPaths = (path: string) => Array.from(path.matchAll(/[.[]/g), ({ index }) => path.slice(0, index));
+/** Returns a path's ancestors: "lines[]", "lines" and "" for "lines[].amount". */
+export function ancestorPaths(path: string): string[] {
+  const parent = parentPath(path);
+  return parent === undefined ? [] : [parent, ...ancestorPaths(parent)];
+}
 
 /** Returns the index at which to cut a path that is too long, since recursive functions can extend one without end. */
 export function cutoffIndex(path: string[]): number | undefined {

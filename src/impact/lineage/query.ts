@@ -1,5 +1,6 @@
 // Demand-driven analysis across functions. A query follows one demand backwards through a resource's lineage, and
 // starts further queries in the functions that the resource calls.
+import { keyToStep } from "../../platform/field-paths.ts";
 import { type Chain, concatChains } from "./chain.ts";
 import { LINEAGE_LIMITS } from "./limits.ts";
 import {
@@ -15,17 +16,7 @@ import {
   type ValueNode,
 } from "./lineage.ts";
 import type { Absence, FindAbsence } from "./outputs.ts";
-import {
-  ANY_KEY,
-  COMPUTED_KEY,
-  cutoffIndex,
-  ELEMENT,
-  formatRead,
-  isIndex,
-  isWildcard,
-  keyToStep,
-  LENGTH,
-} from "./paths.ts";
+import { ANY_KEY, COMPUTED_KEY, cutoffIndex, ELEMENT, formatRead, isIndex, isWildcard, LENGTH } from "./paths.ts";
 
 /** What a caller wants from a function: a path into its output, and how the caller uses it. */
 export interface Demand {

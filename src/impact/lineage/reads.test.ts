@@ -26,7 +26,7 @@ const BODIES = [
   ["a nested member", "return inv.customer.address.city", "customer.address.city"],
   ["optional chaining", "return inv?.customer?.name?.trim()", "customer.name"],
   ["a quoted key", 'return inv["due-date"]', "due-date"],
-  ["a key that holds a dot", 'return inv.meta["odata.etag"]', "meta.odata·etag"],
+  ["a key that holds a dot", 'return inv.meta["odata.etag"]', 'meta["odata.etag"]'],
   ["a key in a constant", 'const KEY = "total"; return inv[KEY]', "total"],
   ["a key chosen by a condition", 'return inv[input.net ? "net" : "gross"]', "net gross"],
   ["a key put together from constants", 'const kind = "due"; return inv[`${kind}_date`]', "due_date"],

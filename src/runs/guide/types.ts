@@ -1,6 +1,8 @@
 // Writes TypeScript types for a model or an editor to read: from an input's JSON Schema, or from an output's recorded
 // shape.
+
 import { flatten, typesOf } from "../../kinds/json-schema.ts";
+import { parentPath, splitPath, stepToKey } from "../../platform/field-paths.ts";
 import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
 import type { Field } from "../../shapes/shape.ts";
 
@@ -67,12 +69,12 @@ export function typeOfSchema(root: JsonObject, depth: number, maxFields: number)
 export function typeOfShape(fields: Field[], depth: number): string {
   const byPath = new Map(fields.map((field) => [field.path, field]));
   const named = fields.filter(({ path }) => path !== "" && !path.endsWith("[]"));
-  const children = Map.groupBy(named, ({ path }) => path.slice(0, Math.max(0, path.lastIndexOf("."))));
+  const children = Map.groupBy(named, ({ path }) => parentPath(path));
 
   function objectType(path: string, level: number): string {
     const members = (level < depth ? (children.get(path) ?? []) : []).map((field) => {
-      const name = field.path.slice(path ? path.length + 1 : 0);
-      return `${name === "*" ? "[key: string]" : propertyKey(name) + (field.optional ? "?" : "")}: ${typeAt(field.path, level + 1)}`;
+      const step = splitPath(field.path).at(-1) ?? "";
+      return `${step === "*" ? "[key: string]" : propertyKey(stepToKey(step)) + (field.optional ? "?" : "")}: ${typeAt(field.path, level + 1)}`;
     });
     return members.length === 0 ? "object" : `{ ${members.join("; ")} }`;
   }

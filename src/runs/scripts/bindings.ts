@@ -1,38 +1,21 @@
 // Bindings are the `{{stage.path}}` placeholders in a script. An inserted value is never searched for more bindings, so
 // text from a system cannot inject one.
+
+import { BINDING, ONLY_BINDING, parseBinding } from "../../platform/binding-syntax.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { keyToStep, pathOfKeys } from "../../platform/field-paths.ts";
 import { isObject, type JsonObject, mapValues, valueAt } from "../../platform/json.ts";
-import { hasMembers, isNumber } from "../../platform/numbers.ts";
+import { isNumber } from "../../platform/numbers.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 
-const BINDING = /\{\{([^{}]*)\}\}/g;
-const ONLY_BINDING = /^\{\{([^{}]*)\}\}$/;
-/** The form of a stage's `when`: one binding, optionally negated with `!`. */
-export const CONDITION = /^!?\s*\{\{[^{}]*\}\}$/;
-
-export interface Binding {
-  /** The parts of the path. The first is `input` or a stage's name. */
-  steps: string[];
-  optional: boolean;
-}
-
-function parseBinding(expression: string): Binding {
-  const text = expression.trim();
-  return { steps: text.replace(/\?$/, "").match(/[^.[\]]+/g) ?? [], optional: text.endsWith("?") };
-}
-
-export function listBindings(template: unknown): Binding[] {
-  if (typeof template === "string")
-    return [...template.matchAll(BINDING)].map(([, expression = ""]) => parseBinding(expression));
-  return hasMembers(template) ? Object.values(template).flatMap(listBindings) : [];
-}
-
 function lookUp(expression: string, scope: JsonObject): unknown {
-  const { steps, optional } = parseBinding(expression);
-  const found = valueAt(scope, steps.join("."));
+  const { keys, optional } = parseBinding(expression);
+  const found = valueAt(scope, pathOfKeys(keys));
   if (found !== undefined || optional) return found;
-  const parent = valueAt(scope, steps.slice(0, -1).join("."));
-  const suggestion = isObject(parent) ? didYouMean(steps.at(-1) ?? "", Object.keys(parent)) : "";
+  const parent = valueAt(scope, pathOfKeys(keys.slice(0, -1)));
+  const suggestion = isObject(parent)
+    ? didYouMean(keyToStep(keys.at(-1) ?? ""), Object.keys(parent).map(keyToStep))
+    : "";
   throw new CountersignError(
     "invalid_input",
     `{{${expression}}} finds nothing. If it may be absent, end it in "?".${suggestion}`,

@@ -1,7 +1,9 @@
 // A `Field` is one position in an operation's input, such as body.amount, with the parts of the operation's schema that
 // apply to it.
+
 import { flatten, typesOf } from "../../kinds/json-schema.ts";
 import { CountersignError } from "../../platform/errors.ts";
+import { appendKey } from "../../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { checkInput } from "../input.ts";
@@ -48,7 +50,7 @@ export function memberField(field: Field, key: string): Field {
   const { path, possible, certain, defs } = field;
   const named = propertySchemas(possible, key);
   const schemas = named.length > 0 ? named : possible.map(({ additionalProperties }) => additionalProperties);
-  return createField(path ? `${path}.${key}` : key, schemas, propertySchemas(certain, key), defs);
+  return createField(appendKey(path, key), schemas, propertySchemas(certain, key), defs);
 }
 
 /** The field for a list's item at `index`, or for any item if `index` is omitted. */

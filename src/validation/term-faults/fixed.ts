@@ -1,6 +1,8 @@
 // Checks that a grant's fixed arguments exist, and that they can pass both the operation's schema and the grant's own
 // `narrow`.
+
 import { flatten } from "../../kinds/json-schema.ts";
+import { appendKey } from "../../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { compileNarrowing } from "../narrowing.ts";
 import {
@@ -75,7 +77,7 @@ function whyObjectImpossible(schema: JsonObject, fixed: JsonObject, path: string
   if (isForbidden && Object.keys(otherwise).length === 0) return `${forbidden.join(" with ")} must be left out`;
   const memberReasons = Object.entries(fixed).map(([key, value]) => {
     const [inner = schema.patternProperties ? true : schema.additionalProperties] = propertySchemas([schema], key);
-    return whyImpossible(inner, value, path ? `${path}.${key}` : key, defs, check);
+    return whyImpossible(inner, value, appendKey(path, key), defs, check);
   });
   const alternativeReasons = [schema.anyOf, schema.oneOf].map((alternatives) => {
     const reasons = asArray(alternatives).map((alternative) => whyImpossible(alternative, fixed, path, defs, check));

@@ -47,7 +47,7 @@ test.each([
   [inBody({ dependentSchemas: { fee: typo } }), "body.amout"],
   [inBody({ patternProperties: { "^amout": { maximum: 5 } } }), "no argument in body whose name matches"],
   [{ narrow: { properties: { body: { $ref: "#/$defs/cap" } }, $defs: { cap: typo } } }, "body.amout"],
-  [{ narrow: { properties: { "body.amount": { maximum: 5 } } } }, "has no argument body.amount. "],
+  [{ narrow: { properties: { "body.amount": { maximum: 5 } } } }, 'has no argument ["body.amount"]. '],
   [on("lines", { items: { properties: { quantty: { maximum: 5 } } } }), "body.lines[].quantty"],
   [on("lines", { prefixItems: [{ required: ["quantty"] }] }), "body.lines[0].quantty"],
   [on("lines", { contains: { required: ["quantty"] } }), "body.lines[].quantty"],

@@ -1,7 +1,8 @@
 // Reads and writes the properties of abstract values.
 
+import { keyToStep } from "../../../platform/field-paths.ts";
 import { functionCallAt } from "../lineage.ts";
-import { ANY_KEY, COMPUTED_KEY, ELEMENT, keyToStep, LENGTH } from "../paths.ts";
+import { ANY_KEY, COMPUTED_KEY, ELEMENT, LENGTH } from "../paths.ts";
 import { chosenBy, type ReadSet } from "../recorder.ts";
 import type { Analysis } from "./analysis.ts";
 import { baseOf, fieldCell } from "./container.ts";
