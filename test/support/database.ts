@@ -15,12 +15,12 @@ async function connect(database) {
  */
 export async function newDatabase(
   setUp = "",
-  { password = randomBytes(9).toString("hex"), rolePrefix = "clerk_" } = {},
+  { password = randomBytes(9).toString("hex"), rolePrefix = "clerk_", encoding = "UTF8" } = {},
 ) {
   const id = randomBytes(4).toString("hex");
   const [name, role] = [`books_${id}`, rolePrefix + id];
   const server = await connect("postgres");
-  await server.query(`create database ${name}`);
+  await server.query(`create database ${name} encoding '${encoding}' template template0`);
   await server.query(`select pg_advisory_xact_lock(1);
     do $$ begin create role by_password; exception when duplicate_object then end $$;
     create role ${pg.escapeIdentifier(role)} login password ${pg.escapeLiteral(password)} in role by_password`);

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { pgbouncerProgram } from "./pgbouncer.ts";
 import { newPostgres } from "./postgres-server.ts";
 import { chromiumProgram, unprivileged } from "./programs.ts";
 
@@ -33,6 +34,7 @@ function makeCertificates(folder) {
 /** Starts one throwaway PostgreSQL for the whole run. Each product under test gets a database of its own in it. */
 export default async function setup({ provide }) {
   provide("chromium", chromiumProgram());
+  provide("pgbouncer", pgbouncerProgram());
 
   const postgres = await newPostgres();
   writeFileSync(join(postgres.folder, "pg_hba.conf"), ACCESS_RULES);

@@ -1,18 +1,20 @@
 import { fromKysely, PgBoss } from "pg-boss";
 import { logger } from "../logger.ts";
-import { SERVER_CONNECTION } from "../store/alone.ts";
+import { serverSettings } from "../store/alone.ts";
 import { type Jobs, POLL_SECONDS, RETRIES, RETRY_DELAY_SECONDS } from "./jobs.ts";
 
 /** Creates the job queue of a PostgreSQL store. Whichever node is free runs a queued job. */
-export function pgBossJobs(connectionString: string): Jobs {
-  const boss = new PgBoss({ connectionString, max: 3, application_name: SERVER_CONNECTION });
-  boss.on("error", (error) => logger.error({ err: error }, "The job queue failed"));
+export function pgBossJobs(url: string): Jobs {
+  const created = serverSettings(url).then((settings) =>
+    new PgBoss({ ...settings, max: 3 }).on("error", (error) => logger.error({ err: error }, "The job queue failed")),
+  );
 
   return {
     async book(tx, name, runAt) {
-      await boss.send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
+      await (await created).send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
     },
     async start(jobs) {
+      const boss = await created;
       await boss.start();
       for (const { name, everyMinutes, run } of jobs) {
         await boss.createQueue(name, { retryLimit: RETRIES, retryDelay: RETRY_DELAY_SECONDS });
@@ -26,6 +28,6 @@ export function pgBossJobs(connectionString: string): Jobs {
         );
       }
     },
-    stop: () => boss.stop(),
+    stop: async () => (await created).stop(),
   };
 }
