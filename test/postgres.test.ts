@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { BILLS, connectBooks } from "./support/books.ts";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { newDatabase } from "./support/database.ts";
 import { newOrganization } from "./support/organization.ts";
@@ -18,37 +19,7 @@ const product = sharedProduct("sqlite", {
   COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "4",
 });
 
-const BILLS = `create table bills (id int generated always as identity primary key, supplier text, total numeric not null check (total > 0));
-  insert into bills (supplier, total) values ('Acme', 10.50), ('Acme', 20), (null, 30);
-  grant all on bills to :role;`;
-
-async function connectedTo(db, fields = {}) {
-  const org = await newOrganization(product);
-  const { admin } = org;
-  const base = `${org.base}/connections/books`;
-  await admin.post(`${org.base}/connections`, { name: "books", ...db.connection, ...fields });
-  const answer = async (...args) => (await admin.request(...args)).body;
-  const author = (name, sql, more) => answer("PUT", `${base}/operations/${name}`, { sql, ...more });
-  const enable = (name, input) => answer("POST", `${base}/operations/${name}/enable`, { input });
-  const preview = (name, input) => answer("POST", `${base}/operations/${name}/preview`, { input });
-  return {
-    ...org,
-    db,
-    url: base,
-    author,
-    enable,
-    preview,
-    discover: () => answer("POST", `${base}/discover`, {}),
-    query: (sql, input, more) => answer("POST", `${base}/query`, { sql, input, ...more }),
-    health: async () => (await admin.get(base)).health,
-    async prove(name, sql, input, more) {
-      expect(await author(name, sql, more)).toMatchObject({ state: "candidate" });
-      return enable(name, input);
-    },
-    send: async (name, input) => (await org.approve(await preview(name, input))).body,
-  };
-}
-
+const connectedTo = (db, fields) => connectBooks(product, db, fields);
 const books = async (setUp = BILLS, options = {}) => connectedTo(await newDatabase(setUp, options));
 const countOf = async (db, rows) => Number((await db.sql(`select count(*) from ${rows}`))[0].count);
 

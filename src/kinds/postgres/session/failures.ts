@@ -1,6 +1,7 @@
 // Turns database errors into ours. PostgreSQL's messages quote values and rows, and our messages are logged, so the
 // server's text about a statement goes only in `data.body`.
 import { DatabaseError, escapeIdentifier } from "pg";
+import { isUnknownAuthority } from "../../../platform/certificates.ts";
 import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
 import type { Outcome, Target } from "../../target.ts";
@@ -8,6 +9,16 @@ import { loginSettings, NO_TLS } from "./pools.ts";
 
 /** Causes by SQLSTATE prefix. The first match wins. */
 const CAUSES: [RegExp, cause: string, message: string][] = [
+  [
+    /^22P05/,
+    "bad_input",
+    "A character cannot be converted to or from the database's encoding. Use only characters that its encoding has.",
+  ],
+  [
+    /^22021/,
+    "bad_input",
+    "Some text is not valid in its encoding. If the database's encoding is SQL_ASCII, convert the column in the statement.",
+  ],
   [/^22/, "bad_input", "The database could not accept or compute a value. Check the input."],
   [/^23/, "constraint", "The statement would break one of the database's constraints. Check the input."],
   [
@@ -27,16 +38,6 @@ const CAUSES: [RegExp, cause: string, message: string][] = [
   [/^57P|^08(?!P01)/, "dropped", "The database ended the session."],
 ];
 
-/** Node's codes for a certificate whose chain leads to no trusted authority. */
-const UNKNOWN_AUTHORITY = new Set<unknown>([
-  "DEPTH_ZERO_SELF_SIGNED_CERT",
-  "SELF_SIGNED_CERT_IN_CHAIN",
-  "UNABLE_TO_GET_ISSUER_CERT",
-  "UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
-  "UNABLE_TO_VERIFY_LEAF_SIGNATURE",
-  "CERT_SIGNATURE_FAILURE",
-]);
-
 /** Whether the error came from the server with a SQLSTATE that matches `states`. */
 export const hasState = (error: unknown, states: RegExp): error is DatabaseError =>
   error instanceof DatabaseError && states.test(error.code ?? "");
@@ -48,6 +49,14 @@ export const missingPrivilege = (grants: string[]) =>
     { grants },
   );
 
+/** PgBouncer gives all its own errors the state of a protocol violation, so only their text tells them apart. */
+function poolerCause({ code, severity, message }: DatabaseError): [cause: string, advice: string] | undefined {
+  if (code !== "08P01" || severity !== "FATAL") return undefined;
+  return message === "query_wait_timeout"
+    ? ["busy", "The database's pooler had no free session. Try again later."]
+    : ["dropped", "The database or its pooler ended the session."];
+}
+
 /** Converts anything thrown while running a statement into an error with a cause and a next step. */
 export function statementFailure(error: unknown, { redact }: Target): CountersignError {
   if (error instanceof CountersignError) return error;
@@ -56,8 +65,8 @@ export function statementFailure(error: unknown, { redact }: Target): Countersig
       body: redact.text(messageOf(error)),
     });
   const { code: status = "", message, detail, hint } = error;
-  const [, cause = "refused", advice = "The database refused the statement."] =
-    CAUSES.find(([states]) => states.test(status)) ?? [];
+  const [, ...known] = CAUSES.find(([states]) => states.test(status)) ?? [];
+  const [cause = "refused", advice = "The database refused the statement."] = poolerCause(error) ?? known;
   const body = redact.text([message, detail, hint].filter(Boolean).join("\n"));
   return upstreamError(cause, `${advice} (SQLSTATE ${status})`, { status, body });
 }
@@ -74,7 +83,7 @@ export function connectFailure(error: unknown, target: Target): CountersignError
     const role = target.redact.text(escapeIdentifier(user));
     return missingPrivilege([`GRANT CONNECT ON DATABASE ${escapeIdentifier(database)} TO ${role};`]);
   }
-  if (hasState(error, /^28/) || reason.startsWith("SASL"))
+  if (hasState(error, /^28/) || /^SASL|authentication failed|^no such user/.test(reason))
     return upstreamError(
       "wrong_credential",
       `The database refused the login (${reason}). Check the credential and TLS settings.`,
@@ -85,7 +94,7 @@ export function connectFailure(error: unknown, target: Target): CountersignError
       "tls.mode",
       `${host}:${port} offers no TLS, which this connection requires. Turn TLS on in the database, or, if you trust the network, set the TLS mode (tls.mode) to disable.`,
     );
-  if (error instanceof Error && "code" in error && UNKNOWN_AUTHORITY.has(error.code))
+  if (isUnknownAuthority(error))
     return tlsFailure(
       "tls.ca",
       `TLS with ${host}:${port} failed (${reason}). Its certificate comes from an authority that this connection does not trust. Paste the database's CA certificate into Certificate authority (tls.ca) in the connection's TLS settings.`,
