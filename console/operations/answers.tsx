@@ -8,7 +8,7 @@ import { counted } from "../ui/words.ts";
 
 export function Enabled({ operation }: { operation: OperationRow }) {
   const { state, status, tested, listed, changed, review, breaks } = operation;
-  const findings = review.filter(({ code }) => code !== "missing_privilege");
+  const findings = review.filter(({ code }) => code !== "missing_privilege" && code !== "lost_privilege");
   return (
     <span className="inline-flex flex-wrap gap-1">
       <Status of={status} />

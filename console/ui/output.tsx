@@ -12,12 +12,12 @@ export const AsJson = ({ of }: { of: unknown }) => (
 
 /**
  * Shows the output of a call or a run. A list of several flat records becomes a table, and anything else a list of
- * values.
+ * values. Rows that come with their `columns` are always a table, which keeps that order.
  */
-export const Output = ({ of }: { of: unknown }) => (
+export const Output = ({ of, columns }: { of: unknown; columns?: string[] | undefined }) => (
   <>
-    {Array.isArray(of) && of.length > 1 && of.every(isFlat) ? (
-      <ResultTable rows={of} />
+    {Array.isArray(of) && (columns || (of.length > 1 && of.every(isFlat))) ? (
+      <ResultTable rows={of} columns={columns} />
     ) : (
       <div>
         <ValuesTable of={of ?? null} />

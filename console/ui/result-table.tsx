@@ -11,10 +11,13 @@ function Cell({ value }: { value: unknown }) {
   return <Exact text={typeof value === "string" ? value : JSON.stringify(value)} />;
 }
 
-/** A table of result rows. Unlike `Table`, it keeps its columns on a narrow screen and scrolls sideways. */
-export function ResultTable({ rows }: { rows: unknown[] }) {
+/**
+ * A table of result rows. Unlike `Table`, it keeps its columns on a narrow screen and scrolls sideways. `columns` gives
+ * their order where the rows cannot, since an object lists names such as "2026" first and in rising order.
+ */
+export function ResultTable({ rows, columns }: { rows: unknown[]; columns?: string[] | undefined }) {
   const [count, setCount] = useState(ROWS_AT_A_TIME);
-  const names = [...new Set(rows.flatMap((row) => Object.keys(asObject(row))))];
+  const names = columns ?? [...new Set(rows.flatMap((row) => Object.keys(asObject(row))))];
   return (
     <>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling area must be reachable by keyboard */}

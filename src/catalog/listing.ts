@@ -85,6 +85,19 @@ export const isReworded = (operation: Sourced, revised: Sourced): boolean =>
     definitionJson(operation.definition) === definitionJson(revised.definition)) ||
   digestOf(withoutWording(operation)) === digestOf(withoutWording(revised));
 
+const LOST_PRIVILEGE = {
+  code: "lost_privilege",
+  message:
+    "At the last Discover, the role could no longer read this table. A preview shows the GRANT statements. Discover again once they have been run.",
+};
+
+/** Returns a proved operation's findings, with one more for as long as the listing says that it lacks a privilege. */
+function withLostPrivilege({ state, review }: Operation, found: Sourced): Operation["review"] {
+  const others = review?.filter(({ code }) => code !== LOST_PRIVILEGE.code) ?? null;
+  const isLost = state === "enabled" && found.review?.some(({ code }) => code === "missing_privilege");
+  return isLost ? [...(others ?? []), LOST_PRIVILEGE] : others;
+}
+
 /** Updates a stored operation from the listing. Returns whether the listing has a change that was not known before. */
 async function refresh(tx: Db, connection: Connection, known: Operation, found: Sourced): Promise<boolean> {
   const pinned = connectorOf(connection).labelsAreHints === true;
@@ -93,7 +106,11 @@ async function refresh(tx: Db, connection: Connection, known: Operation, found: 
     !isReworded(from, found) || (pinned && wordingDigest(found) !== wordingDigest(from));
   const isNew = differs(known);
   if (known.state !== "candidate") {
-    await updateOperation(tx, known.id, { listed: true, revised: isNew ? found : null });
+    await updateOperation(tx, known.id, {
+      listed: true,
+      revised: isNew ? found : null,
+      review: withLostPrivilege(known, found),
+    });
     return known.revised ? differs(known.revised) : isNew;
   }
   if (isNew) {

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, type Outputs } from "../../api.ts";
 import type { Environment } from "../../connections/environment.tsx";
 import { useOrg } from "../../shell/org.ts";
+import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { SearchBox } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
@@ -19,12 +20,13 @@ function TableEntry({ table, onPick }: { table: Table; onPick: (sql: string) => 
   const [open, setOpen] = useState(false);
   const readable = table.columns.filter((column) => column.readable);
   const isPartlyReadable = readable.length > 0 && readable.length < table.columns.length;
-  const marks = [table.kind === "view" && "view", readable.length === 0 && "not granted"].filter(Boolean);
   const selected = isPartlyReadable ? readable.map(({ sql }) => sql).join(", ") : "*";
   return (
     <details onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary className="py-1 wrap-anywhere">
-        <code>{table.name}</code> <span className="text-xs text-muted">{marks.join(", ")}</span>
+        <code>{table.name}</code> {table.kind === "view" && <span className="text-xs text-muted">view </span>}
+        {!table.readable && <Badge tone="warn">Needs a GRANT</Badge>}
+        {isPartlyReadable && <span className="text-xs text-muted">some columns not granted</span>}
       </summary>
       {open && (
         <div className="mb-2 ml-1 space-y-2 border-l border-line pl-3">

@@ -19,6 +19,7 @@ const tablesSchema = z.array(
     ...named,
     schema: z.string(),
     kind: z.enum(["table", "view"]),
+    readable: z.boolean().describe("False if the role needs a GRANT before it can read any column"),
     columns: z.array(z.object({ ...named, type: z.string(), notNull: z.boolean(), readable: z.boolean() })),
   }),
 );

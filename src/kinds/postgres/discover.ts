@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalidField } from "../../platform/errors.ts";
-import { digestOf, type JsonObject } from "../../platform/json.ts";
-import { operationName } from "../api/description/names.ts";
+import type { JsonObject } from "../../platform/json.ts";
+import { hasLatinLetter, operationName, shortCode } from "../api/description/names.ts";
 import type { Candidate, Definition, DescriptionSource, Listing } from "../definition.ts";
 import type { Target } from "../target.ts";
 import { RESERVED_NAMES, type SqlCall } from "./prepare.ts";
@@ -22,7 +22,7 @@ const isComparable = ({ name, category }: SqlType, domain: boolean) =>
   name === "uuid" || (domain ? "BDINST" : "BDEINST").includes(category);
 
 function listOperationName({ schema, name }: Table): string {
-  const spelled = /[a-z0-9]/i.test(name.normalize("NFKD")) ? name : `table ${digestOf(name).slice(0, 6)}`;
+  const spelled = hasLatinLetter(name) || /\d/.test(name) ? name : `table ${shortCode(name)}`;
   return operationName(`list ${schema === "public" ? "" : schema} ${spelled}`, "", "");
 }
 
@@ -59,8 +59,6 @@ function tableDefinition(session: Session, table: Table): Definition<SqlCall> {
   };
 }
 
-const isUnreadable = ({ columns }: Table) => !columns.some(({ readable }) => readable);
-
 const NEEDS_GRANT = {
   code: "missing_privilege",
   message: "At the last Discover, the role could not read this table. Try to enable it to get the GRANT statements.",
@@ -76,8 +74,15 @@ const tableCandidate = (session: Session, table: Table): Candidate => ({
   class: "read",
   definition: tableDefinition(session, table),
   unsupported: null,
-  review: isUnreadable(table) ? [NEEDS_GRANT] : null,
+  review: table.readable ? null : [NEEDS_GRANT],
 });
+
+const TABLES_NAMED = 10;
+
+function grantWarning(tables: string[]): string {
+  const more = tables.length > TABLES_NAMED ? ` and ${tables.length - TABLES_NAMED} more` : "";
+  return `The role may not read ${tables.length} of them yet: ${tables.slice(0, TABLES_NAMED).join(", ")}${more}. Trying to enable one shows the GRANT statements for the database's owner to run.`;
+}
 
 /** Lists one read operation for each table and view in the database. */
 export async function discover(target: Target, { url, document }: DescriptionSource): Promise<Listing> {
@@ -93,7 +98,7 @@ export async function discover(target: Target, { url, document }: DescriptionSou
       session,
       tables.flatMap(({ columns }) => columns.map(({ oid }) => oid)),
     );
-    const unreadable = tables.filter(isUnreadable).length;
+    const unreadable = tables.filter(({ readable }) => !readable).map(({ sql }) => sql);
     const title = target.redact.text(database);
     return {
       title,
@@ -102,11 +107,7 @@ export async function discover(target: Target, { url, document }: DescriptionSou
       served: true,
       complete: true,
       candidates: tables.map((table) => tableCandidate(session, table)),
-      warnings: unreadable
-        ? [
-            `The role may not read ${unreadable} of them yet. Trying to enable one shows the GRANT statements for the database's owner to run.`,
-          ]
-        : [],
+      warnings: unreadable.length > 0 ? [grantWarning(unreadable)] : [],
       account: `Role ${target.redact.text(role)} in database ${title}`,
     };
   });
