@@ -50,10 +50,9 @@ export function ValuesTable({ of, whole = false }: { of: unknown; whole?: boolea
   return (
     <div className="space-y-3">
       <Facts>
-        {(all ? rows : rows.slice(0, ROWS_AT_FIRST)).map(([path, value], index) => (
+        {(all ? rows : rows.slice(0, ROWS_AT_FIRST)).map(([path, value]) => (
           <Fact
-            // biome-ignore lint/suspicious/noArrayIndexKey: two leaves can share a path, as "a.b" and a's "b" do, and both must show
-            key={index}
+            key={path}
             name={
               <code>
                 <Exact text={path} />

@@ -1,5 +1,6 @@
 // Maps SQL types to the JSON Schemas of inputs and to the declared fields of outputs.
 
+import { appendKey } from "../../platform/field-paths.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { DECIMAL_PATTERN } from "../../platform/numbers.ts";
 import type { DeclaredField } from "../definition.ts";
@@ -49,18 +50,18 @@ export const objectSchema = (properties: [string, JsonObject][], required: strin
   additionalProperties: false,
 });
 
-/** Column names that a field path can express. Other columns are left out of the declared fields. */
-const PATH_SAFE_NAME = /^[^.[\]*]+$/;
-
 /** Returns the declared output fields of a list of rows with these columns. */
 export function columnFields(columns: { name: string; type: SqlType; notNull?: boolean }[]): DeclaredField[] {
   const names = distinctNames(columns);
   const fields = columns
     .map((column, index) => ({ ...column, name: names[index] ?? "" }))
-    .filter(({ name }) => PATH_SAFE_NAME.test(name))
     .map(({ name, type, notNull }) => {
       const types = jsonTypes(type);
-      return { path: `[].${name}`, types: notNull || types.length === 0 ? types : [...types, "null"], required: true };
+      return {
+        path: appendKey("[]", name),
+        types: notNull || types.length === 0 ? types : [...types, "null"],
+        required: true,
+      };
     });
   return [
     { path: "", types: ["array"], required: true },
