@@ -10,7 +10,10 @@ import { besideFinance } from "./support/sample.ts";
 import { json, startSystem } from "./support/system.ts";
 import { startToolServer } from "./support/tool-server.ts";
 
-const product = sharedProduct("sqlite", { ANTHROPIC_API_KEY: "the-operators-own-key" });
+const product = sharedProduct("sqlite", {
+  ANTHROPIC_API_KEY: "the-operators-own-key",
+  OPENAI_API_KEY: "the-operators-own-key",
+});
 const open = sharedBrowser();
 
 const say = async (org, text) => (await org.admin.post(`${org.base}/builder/messages`, { text })).entries;
@@ -95,7 +98,6 @@ test("Markdown streams in, and loads no remote image and runs no script; the Bui
   org.system.answer = (_request, response) => json(response, 200, { id: hostile, total: 1 });
   model.script.push(use("prove", { operation: "finance.getInvoice", input: { id: "1" } }), {
     text: hostile,
-    events: 3,
     hangs: true,
   });
   const page = await open(`${product.url}${org.base}/connections/finance?tab=operations`, org.admin);
@@ -259,7 +261,7 @@ describe.each(PROVIDERS)("through %s", (provider) => {
   });
 });
 
-test.for(tasks.map((task, index) => ({ ...task, provider: PROVIDERS[index % 2] })))(
+test.for(tasks.map((task, index) => ({ ...task, provider: PROVIDERS[index % PROVIDERS.length] })))(
   "the evaluation's task is failed until it is solved: $name",
   async ({ ask, passed, solution, provider }) => {
     const org = await besideFinance(product);

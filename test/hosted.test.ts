@@ -14,7 +14,7 @@ const product = sharedProduct("postgres", {
 
 const READ = use("call", { operation: "api.finance.getInvoice", input: { id: "INV-1" } });
 const PAY = use("call", { operation: "finance.pay", input: { body: { amount: 12 } } });
-const HANGS = { text: "Thinking", events: 2, hangs: true };
+const HANGS = { text: "Thinking", hangs: true };
 
 test("a hosted agent works through the four stages, and leaves one write waiting", async () => {
   const org = await besideFinance(product);
@@ -55,7 +55,7 @@ test("a hosted agent works through the four stages, and leaves one write waiting
 
   const { items } = await org.find("writes?status=pending");
   expect(items).toMatchObject([{ stage: "query", requestedBy: { name: "invoiceAgent", via: "hosted", email: ADMIN } }]);
-  expect(writeIds).toEqual([items[0].writeId, items[0].writeId]);
+  expect(writeIds).toEqual(PROVIDERS.map(() => items[0].writeId));
   expect(org.finance.received.filter(({ method }) => method === "POST")).toEqual([]);
   expect((await org.approve(items[0])).body.status).toBe("sent");
 });
@@ -154,7 +154,7 @@ test.for(PROVIDERS)("a cap, an error and a rate limit of %s each end a run in a 
     [[{ ...PAY, cutOff: true }], "limit_exceeded", "cut off"],
     [thrice(failing(429, "Slow down.")), "model_rate_limited", "limiting requests"],
     [thrice(failing(500, "Oops.")), "model_failed", "answered 500"],
-    [[{ ...PAY, events: 5 - PROVIDERS.indexOf(provider) }], "model_failed", "The model at"],
+    [[{ ...PAY, breaksOff: true }], "model_failed", "The model at"],
     [[midway], "model_failed", "The model at"],
     [[(response) => json(response, 200, "<html>") ?? {}], "model_failed", "The model at"],
     [[(response) => response.writeHead(200).socket.destroy()], "model_failed", "broke off"],

@@ -15,8 +15,17 @@ import { Fact, Facts } from "../ui/values.tsx";
 
 type Setting = Outputs["model"]["set"];
 
-const PROVIDERS = { anthropic: "Anthropic", openai_compatible: "OpenAI-compatible (OpenAI, Ollama, vLLM)" };
-const ADDRESSES = { anthropic: "https://api.anthropic.com/v1", openai_compatible: "https://api.openai.com/v1" };
+const PROVIDERS = { anthropic: "Anthropic", openai: "OpenAI", openai_compatible: "OpenAI-compatible (Ollama, vLLM)" };
+const ADDRESSES = {
+  anthropic: "https://api.anthropic.com/v1",
+  openai: "https://api.openai.com/v1",
+  openai_compatible: "",
+};
+const ADDRESS_HINTS = {
+  anthropic: undefined,
+  openai: "OpenAI's own address, or that of a gateway with the Responses API.",
+  openai_compatible: "For Ollama on the server's machine: http://127.0.0.1:11434/v1",
+};
 
 function ModelForm({ current, close }: { current: Setting | null; close: () => void }) {
   const { org } = useOrg();
@@ -57,7 +66,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
         required
         value={address}
         onChange={({ target }) => setAddress(target.value)}
-        hint={provider === "openai_compatible" && "For Ollama on the server's machine: http://127.0.0.1:11434/v1"}
+        hint={ADDRESS_HINTS[provider]}
       />
       <TextField
         label="Model"
@@ -71,7 +80,7 @@ function ModelForm({ current, close }: { current: Setting | null; close: () => v
         name="key"
         type="password"
         autoComplete="new-password"
-        required={!keeps && address === ADDRESSES[provider]}
+        required={!keeps && address !== "" && address === ADDRESSES[provider]}
         hint={
           keeps
             ? "Leave this empty to keep the stored key."

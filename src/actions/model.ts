@@ -33,7 +33,7 @@ export const get = modelAction("GET", "Show the organization's model, without it
 export const set = modelAction("PUT", "Set the organization's model")
   .input(
     inOrg.extend({
-      provider: providerSchema,
+      provider: providerSchema.describe("`openai_compatible` with OpenAI's own address is saved as `openai`"),
       model: text(200).trim().min(1, "must not be empty"),
       address: httpUrl
         .refine((address) => !/[?#]/.test(address), "must not hold a query or fragment")

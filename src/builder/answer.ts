@@ -73,7 +73,7 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
   const entries = keepNewest(earlier.entries, ({ kind }) => kind === "person", maxCharacters);
   const messages = keepNewest(earlier.messages, ({ role }) => role === "user", maxCharacters);
   entries.push({ kind: "person", ...scrubbed });
-  messages.push({ role: "user", content: scrubbed.text });
+  const exchangeStart = messages.push({ role: "user", content: scrubbed.text }) - 1;
   const chat: Chat = { entries, messages };
   const save = () => saveChat(services, owner, turnId, chat);
   await save();
@@ -97,7 +97,12 @@ export async function answerMessage(request: MessageRequest): Promise<ChatEntry[
         ...{ services, show, messages, usage: noUsage(), context, afterStep: save },
         logAs: { orgId: org.id, actor: actorOf(builder), subject: "builder" },
         prepareStep: async () => ({ instructions, tools }),
-      }).catch((thrown) => show({ kind: "problem", error: publicError(thrown).toJSON() }));
+      }).catch((thrown) => {
+        const error = publicError(thrown).toJSON();
+        // A provider goes on refusing for as long as the history holds what it refused.
+        if (error.data.cause === "refused") messages.splice(exchangeStart);
+        show({ kind: "problem", error });
+      });
       for (const handover of handovers.values()) show({ kind: "handover", handover });
       await saveChat(services, owner, turnId, chat, true);
       return entries;

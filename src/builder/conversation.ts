@@ -2,11 +2,11 @@
 // so it is encrypted and expires as they do. A lease makes sure that only one message is answered at a time; the column
 // `turnId` identifies the answer that holds the lease.
 
-import type { ModelMessage } from "ai";
 import { z } from "zod";
 import type { Services } from "../actions/services.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
+import type { HistoryMessage } from "../platform/models/history.ts";
 import type { Db } from "../platform/store/store.ts";
 import { stepEntrySchema, textEntrySchema } from "../runs/models/transcript.ts";
 import { errorSchema } from "../writes/index.ts";
@@ -29,7 +29,7 @@ export type ChatEntry = z.infer<typeof chatEntrySchema>;
 /** A conversation in two forms: `entries` are shown to the person, and `messages` are sent to the model. */
 export interface Chat {
   entries: ChatEntry[];
-  messages: ModelMessage[];
+  messages: HistoryMessage[];
 }
 
 export type ChatOwner = { orgId: string; userId: string };

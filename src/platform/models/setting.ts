@@ -5,7 +5,7 @@ import { CountersignError } from "../errors.ts";
 import type { Secrets } from "../secrets.ts";
 import type { Db } from "../store/store.ts";
 
-export const providerSchema = z.enum(["anthropic", "openai_compatible"]);
+export const providerSchema = z.enum(["anthropic", "openai", "openai_compatible"]);
 
 interface Row {
   orgId: string;

@@ -11,7 +11,11 @@ import { changeConfig, type WriteServices } from "../../writes/index.ts";
 import type { RunServices } from "../services.ts";
 import { supervise } from "./supervise.ts";
 
-const DEFAULT_ADDRESSES = { anthropic: "https://api.anthropic.com/v1", openai_compatible: "https://api.openai.com/v1" };
+const defaultAddress = (provider: ModelSetting["provider"]) =>
+  provider === "anthropic" ? "https://api.anthropic.com/v1" : "https://api.openai.com/v1";
+
+/** OpenAI's own API, also in a region such as eu.api.openai.com. */
+const OPENAI_HOST = /(^|\.)api\.openai\.com$/;
 
 /** Returns the setting as the API shows it, without the key. */
 export const modelView = ({ orgId: _, key, ...setting }: ModelSetting) => ({ ...setting, hasKey: key !== null });
@@ -26,12 +30,15 @@ interface ModelEdit extends Pick<ModelSetting, "provider" | "model"> {
 /** Saves the model setting. A stored key is never carried over to an address with another origin. */
 export const setModel = (services: WriteServices, actor: Actor, orgId: string, edit: ModelEdit) =>
   changeConfig(services, actor, orgId, async (tx, log) => {
-    const { provider, model, key, address: entered = DEFAULT_ADDRESSES[provider] } = edit;
+    const { model, key } = edit;
+    const url = new URL(edit.address ?? defaultAddress(edit.provider));
     // People often paste the URL of the chat route instead of the API's base URL.
-    const address = new URL(entered).href.replace(/(\/chat\/completions|\/messages)?\/?$/, "");
+    const address = url.href.replace(/(\/chat\/completions|\/messages|\/responses)?\/?$/, "");
+    // OpenAI's current models refuse tools on Chat Completions.
+    const provider = edit.provider === "openai_compatible" && OPENAI_HOST.test(url.hostname) ? "openai" : edit.provider;
     const before = await findModel(tx, services.secrets, orgId);
     requireUnchanged("the model", edit.seen, { setting: before && modelView(before) });
-    if (key === undefined && before?.key && new URL(before.address).origin !== new URL(address).origin)
+    if (key === undefined && before?.key && new URL(before.address).origin !== url.origin)
       throw invalidField("key", "must be entered again, because the address has another origin");
     const setting = { orgId, provider, address, model, key: key === undefined ? (before?.key ?? null) : key };
     await saveModel(tx, services.secrets, setting);
@@ -56,7 +63,11 @@ export async function testModel(services: RunServices, actor: Actor, orgId: stri
   const { calls, inputTokens, outputTokens } = await supervise(
     services,
     async () => true,
-    ({ signal }) => ask(withoutRetries, setting, { ...TEST, signal }),
+    async ({ signal }) => {
+      const answer = await ask(withoutRetries, setting, { ...TEST, signal });
+      if (answer.failure) throw answer.failure;
+      return answer;
+    },
   ).catch(async (thrown) => {
     const error = publicError(thrown);
     await services.log({ ...entry, outcome: "failed", detail: { code: error.code, message: error.message } });

@@ -1,13 +1,14 @@
 // The tool-calling loop. In each step the model gets one request, and the tools that it calls are run in order. Every
 // step is logged and counts towards the limits. The organization's stored secrets are redacted from every request.
 
-import type { ModelMessage, ToolResultPart } from "ai";
+import type { ToolResultPart } from "ai";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import type { Entry } from "../../log/entry-schema.ts";
 import { CountersignError, type ErrorCode } from "../../platform/errors.ts";
 
 import { publicError } from "../../platform/logger.ts";
 import type { Answer } from "../../platform/models/ask.ts";
+import type { HistoryMessage } from "../../platform/models/history.ts";
 import { getModel } from "../../platform/models/setting.ts";
 import { createRedactor } from "../../platform/redaction.ts";
 import type { RunServices } from "../services.ts";
@@ -28,7 +29,7 @@ export interface Conversation<Context> extends Supervision {
   /** The fields that all of this conversation's log entries share. */
   logAs: Pick<Entry, "orgId" | "actor" | "subject" | "runId" | "detail">;
   /** The loop appends to `messages` and adds to `usage`. */
-  messages: ModelMessage[];
+  messages: HistoryMessage[];
   usage: Usage;
   context: Context;
   /** Returns the instructions and tools. It is called before each step, because grants can change during a run. */
@@ -50,6 +51,19 @@ function requireWithinLimits({ steps, inputTokens, outputTokens }: Usage, limits
   if (limit)
     throw new CountersignError("limit_exceeded", `The model reached its limit of ${limit}. Give it a smaller task.`);
 }
+
+const isEmpty = ({ text, calls, paused }: Answer) => !paused && calls.length === 0 && !text.trim();
+
+/** Claude sometimes ends its turn without a word after a tool's result, and answers only if it is asked to go on. */
+const GO_ON = "Your answer was empty. Go on with the task, or say how it ended.";
+
+/** An empty answer is a failure, unless it follows a tool's result. */
+const whyEmpty = (answer: Answer, messages: HistoryMessage[]) =>
+  isEmpty(answer) && messages.at(-1)?.role !== "tool"
+    ? new CountersignError("model_failed", "The model gave an empty answer. Try again, or choose another model.", {
+        cause: "empty",
+      })
+    : undefined;
 
 async function step<Context>(conversation: Conversation<Context>) {
   const { services, logAs, messages, usage, signal } = conversation;
@@ -74,7 +88,7 @@ async function step<Context>(conversation: Conversation<Context>) {
     instructions,
     messages,
     signal,
-    tools: tools.map((each) => ({ ...each, inputSchema: inputSchemaOfTool(each.input) })),
+    tools: tools.map(({ name, description, input }) => ({ name, description, inputSchema: inputSchemaOfTool(input) })),
     redact: createRedactor(
       listStoredSecrets(services, snapshot, setting).filter(({ length }) => length >= MIN_REDACTED_LENGTH),
     ),
@@ -90,13 +104,14 @@ async function step<Context>(conversation: Conversation<Context>) {
   const { inputTokens, outputTokens } = answer;
   usage.inputTokens += inputTokens;
   usage.outputTokens += outputTokens;
-  await log("succeeded", {
+  const failure = answer.failure ?? whyEmpty(answer, messages);
+  await log(failure ? "failed" : "succeeded", {
+    ...(failure && { code: failure.code, message: failure.message }),
     inputTokens,
     outputTokens,
     tools: answer.calls.map(({ toolName }) => truncate(toolName, 64, "…")),
   });
-  if (answer.cutOff)
-    throw new CountersignError("limit_exceeded", "The model's answer was cut off at its limit. Ask for less at once.");
+  if (failure) throw failure;
   return { answer, tools };
 }
 
@@ -153,15 +168,21 @@ async function runTool<Context>(
 
 /** Runs steps until the model calls no tool or a tool ends the conversation. Returns the model's last text. */
 export async function converse<Context>(conversation: Conversation<Context>): Promise<string> {
-  for (;;) {
+  for (let textBeforePause = ""; ; ) {
     await conversation.check();
     requireWithinLimits(conversation.usage, conversation.services.limits);
     const { answer, tools } = await step(conversation);
+    if (isEmpty(answer)) {
+      conversation.messages.push({ role: "user", content: GO_ON });
+      continue;
+    }
     const results = await Array.fromAsync(answer.calls, (call) => runTool(conversation, tools, call));
     // Append the calls and their results together, because providers reject a history in which a call has no result.
     conversation.messages.push(...answer.messages);
     if (results.length > 0) conversation.messages.push({ role: "tool", content: results });
     await conversation.afterStep();
-    if (results.length === 0 || conversation.isOver?.()) return answer.text;
+    const text = textBeforePause + answer.text;
+    if ((results.length === 0 && !answer.paused) || conversation.isOver?.()) return text;
+    textBeforePause = answer.paused ? text : "";
   }
 }
