@@ -1,6 +1,7 @@
 // When a secret is redacted from a system's answer, the answer gets a note that says so, and the redaction does not
 // count as a change of the answer's shape.
 import type { Outcome, Target } from "../kinds/target.ts";
+import { appendKey } from "../platform/field-paths.ts";
 import { isObject } from "../platform/json.ts";
 import { isLargeInteger, isNumber, LongNumber } from "../platform/numbers.ts";
 import { isDistinctive, MARK, type Redactor } from "../platform/redaction.ts";
@@ -16,7 +17,7 @@ function* redactedPaths(value: unknown, path: string): Generator<string> {
     for (const [index, item] of value.entries()) yield* redactedPaths(item, `${path}[${index}]`);
   if (!isObject(value)) return;
   for (const [key, child] of Object.entries(value)) {
-    const fieldPath = path ? `${path}.${key}` : key;
+    const fieldPath = appendKey(path, key);
     if (key.includes(MARK)) yield fieldPath;
     else yield* redactedPaths(child, fieldPath);
   }

@@ -143,7 +143,13 @@ export const query = personOrgAction(
   ADMINS,
 )
   .input(inConnection.extend({ sql: sqlSchema, input: callInput, environment: environmentSchema.optional() }))
-  .output(z.object({ status: z.literal("succeeded"), output: z.unknown() }))
+  .output(
+    z.object({
+      status: z.literal("succeeded"),
+      output: z.unknown(),
+      columns: z.array(z.string()).optional().describe("The columns in order, if one is named by a number"),
+    }),
+  )
   .handler(async ({ context: { services, principal, org }, input }) =>
     (await openConsole(services, principal, org.id, input)).run(input.sql, input.input),
   );
