@@ -4,6 +4,7 @@ import { useState } from "react";
 import { api, LIVE, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Status } from "../ui/badge.tsx";
+import { BesideOutput } from "../ui/beside-output.tsx";
 import { Page, Section } from "../ui/layout.tsx";
 import { LoadedPage } from "../ui/loaded.tsx";
 import { Time } from "../ui/time.tsx";
@@ -59,9 +60,10 @@ function WritePage({ write }: { write: Write }) {
       </Section>
       <Attempts write={write} />
       <Details write={write} />
-      {write.output != null && (
+      {(write.output ?? write.headers ?? write.content) !== undefined && (
         <Section title="The system's answer">
-          <ValuesTable of={write.output} />
+          {write.output != null && <ValuesTable of={write.output} />}
+          <BesideOutput headers={write.headers} content={write.content} />
         </Section>
       )}
       <Decision write={write} seenDigest={seenDigest} onReadAgain={() => setSeenDigest(write.digest)} />
@@ -69,11 +71,22 @@ function WritePage({ write }: { write: Write }) {
   );
 }
 
+/** A write with large files has megabytes of request, which must not be downloaded again every few seconds. */
+const LARGE = { characters: 1_000_000, refetchInterval: 60_000 };
+
+const isLarge = (request: Write["request"]) =>
+  request !== undefined &&
+  [request, ...("plan" in request ? request.plan.earlier : [])].some(
+    (each) => "body" in each && (each.body?.length ?? 0) > LARGE.characters,
+  );
+
 export function ApprovalPage() {
   const { org, writeId } = useParams({ from: "/orgs/$org/approvals/$writeId" });
-  return (
-    <LoadedPage query={useQuery(api.writes.get.queryOptions({ input: { org, writeId }, ...LIVE }))}>
-      {(write) => <WritePage key={writeId} write={write} />}
-    </LoadedPage>
+  const query = useQuery(
+    api.writes.get.queryOptions({
+      input: { org, writeId },
+      refetchInterval: ({ state }) => (isLarge(state.data?.request) ? LARGE : LIVE).refetchInterval,
+    }),
   );
+  return <LoadedPage query={query}>{(write) => <WritePage key={writeId} write={write} />}</LoadedPage>;
 }

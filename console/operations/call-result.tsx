@@ -2,12 +2,13 @@ import type { ComponentType } from "react";
 import type { Outputs } from "../api.ts";
 import { WriteLink } from "../approvals/write-link.tsx";
 import { asObject } from "../json.ts";
+import { BesideOutput } from "../ui/beside-output.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Output } from "../ui/output.tsx";
 
 interface CallResultProps {
   result: Outputs["operations"]["enable" | "preview"];
-  View?: ComponentType<{ of: unknown }>;
+  View?: ComponentType<{ of: unknown; columns?: string[] | undefined }>;
 }
 
 /** Shows the result of an Admin's preview or proof: the data of a read, or a link to the write that awaits approval. */
@@ -33,7 +34,8 @@ export function CallResult({ result, View = Output }: CallResultProps) {
       {result.notes?.map((note) => (
         <Notice key={note}>{note}</Notice>
       ))}
-      <View of={result.output} />
+      <View of={result.output} columns={"columns" in result ? result.columns : undefined} />
+      {"status" in result && <BesideOutput headers={result.headers} content={result.content} />}
       {typeof file === "string" && file.startsWith(`${location.origin}/api/v1/orgs/`) && (
         <a href={file} className="button">
           Download the file

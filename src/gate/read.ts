@@ -21,7 +21,9 @@ export async function read(services: WriteServices, context: CallContext, prepar
   const request = pageToken === undefined ? prepared.request : openPageToken(services.secrets, prepared, pageToken);
 
   const outcome = await reach(services, prepared, (target) =>
-    sendAndReportRedactions(target, (redacting) => send(request, redacting, effect, provedAnswerKind(operation))),
+    sendAndReportRedactions(target, (redacting) =>
+      send(request, redacting, effect, provedAnswerKind(operation), operation.definition?.responseHeaders),
+    ),
   );
   const breaks = await services.watch.observe({ orgId, operation, caller, rules, input, outcome });
   const detail = { request: requestLine(request), environment: caller.environment };

@@ -127,17 +127,35 @@ export interface Connector<Call extends object = object, Request extends Prepare
   guards?: Guards;
   /** The request as HTTP, by which the route rule recognizes it. Without this, every write to a provider counts as money. */
   asHttp?(request: Request): HttpRequest;
-  /** Returns the input schema that is left for a caller, if the connection itself supplies part of the input. */
+  /** Returns the input schema that is left for a caller, if the connection or a default supplies part of the input. */
   inputSchemaFor?(definition: Definition<Call>, config: EndpointConfig): JsonObject;
+  /** Returns the schema of every `body` that can be encoded, if a person may relax this definition's body check. */
+  encodableBody?(definition: Definition<Call>): JsonObject | undefined;
+  /**
+   * Fills in the defaults that the request will carry. `sent` also lacks the values that the request leaves out, so a
+   * grant's terms are checked against that.
+   */
+  completeInput?(
+    definition: Definition<Call>,
+    given: JsonObject,
+    config: EndpointConfig,
+  ): { input: JsonObject; sent: JsonObject };
   /** Builds the request from input that has passed the schema. Throws `invalid_input` for what a schema cannot catch. */
   prepare(definition: Definition<Call>, input: JsonObject, config: EndpointConfig): Request;
   /** Returns the class of one call of a definition with `classPerCall`. Throws for an input that is never allowed. */
   classOf?(definition: Definition<Call>, input: JsonObject): { class: OperationClass; money?: boolean } | undefined;
   /**
    * Adds the credential and sends the request once. It does not throw, and nothing in the outcome holds the credential.
-   * `proved` is the format in which the operation answered before, if that is known.
+   * `proved` is the format in which the operation answered before, if that is known. `responseHeaders` is from the
+   * operation's definition.
    */
-  send(request: Request, target: Target, effect: "read" | "write", proved?: AnswerKind): Promise<Outcome>;
+  send(
+    request: Request,
+    target: Target,
+    effect: "read" | "write",
+    proved?: AnswerKind,
+    responseHeaders?: string[],
+  ): Promise<Outcome>;
   /** Makes a proof that leaves the system as it was, so even the proof of a write needs no approval. */
   proveAndRollBack?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
   /** Deletes the data that the connector has stored for a connection that is being archived. */

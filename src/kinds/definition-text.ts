@@ -19,6 +19,9 @@ export function lazyDefinition(text: string): Definition {
     get outputFields() {
       return parse().outputFields;
     },
+    get responseHeaders() {
+      return parse().responseHeaders;
+    },
     get call() {
       return parse().call;
     },

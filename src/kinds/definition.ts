@@ -22,6 +22,8 @@ export interface DeclaredField {
 export interface Definition<Call extends object = object> {
   inputSchema: JsonObject;
   outputFields: DeclaredField[];
+  /** The declared response headers that callers get. They change no request, so Discover updates them without a proof. */
+  responseHeaders?: string[] | undefined;
   /** Plain data from which the connector builds a request. No other code interprets it. */
   call: Call;
   /** Set for a built-in's general request, whose effect, class and output depend on its input. */

@@ -54,6 +54,10 @@ export interface Target {
 export interface Success {
   status: "succeeded";
   output: unknown;
+  /** The response headers that the caller gets, by their names in lower case. Absent if there are none. */
+  headers?: Record<string, string> | undefined;
+  /** The content blocks that an MCP server sent beside its structured output, unless they only mirror it. */
+  content?: JsonObject[] | undefined;
   /** Remarks for the caller, such as that a proof may have advanced a sequence. */
   notes?: string[];
   /** The paths in the output from which a secret was removed. upstream/redactions.ts sets this, and `shapedLike`. */
@@ -62,6 +66,8 @@ export interface Success {
   shapedLike?: unknown;
   /** How many rows a database write changed, if the database reports it. */
   rowCount?: number | undefined;
+  /** The order of a database's columns, if the rows lose it: an object lists names such as "2026" first. */
+  columns?: string[] | undefined;
   /** Paging information that the system sent outside the body. */
   paging?: { headers: Record<string, string>; next?: PreparedRequest | undefined };
 }

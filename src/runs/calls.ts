@@ -89,6 +89,17 @@ function logOnce({ sandbox: { logs } }: Execution, line: string): void {
   if (!logs.includes(line)) logs.push(line);
 }
 
+const MAX_CONTENT_LINES = 50;
+const CONTENT_CHARACTERS = 1000;
+
+/** Logs what an MCP server sent beside a read's output, so that a caller who asked only for the output still sees it. */
+function logContent(execution: Execution, reference: string, content: JsonObject[]): void {
+  if (execution.sandbox.logs.length >= MAX_CONTENT_LINES) return;
+  const whole = content.map(({ type, text }) => (type === "text" ? text : `[${type}]`)).join("\n");
+  const start = whole.slice(0, CONTENT_CHARACTERS).toWellFormed();
+  logOnce(execution, `${reference} also sent: ${start === whole ? whole : `${start}… (.page(input) gives it whole)`}`);
+}
+
 function callOperation(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject) {
   const { services, snapshot, runId } = execution;
   const [connection = "", operation = ""] = reference.split(".");
@@ -124,7 +135,7 @@ export function referenceForGrant({ snapshot }: Execution, grant: Grant): string
 }
 
 /**
- * Calls an operation or function. A read returns its output, or `{output, paging}` with `paged`. A write returns its
+ * Calls an operation or function. A read returns its output, or with `paged` its whole answer. A write returns its
  * receipt, or in a test the prepared request.
  */
 export async function callReference(
@@ -137,7 +148,10 @@ export async function callReference(
   if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, getCaller, reference, input);
   const result = await callOperation(execution, getCaller, reference, input);
   if (result.status !== "succeeded") return result;
-  return paged ? { output: result.output, paging: result.paging ?? { headers: {} } } : result.output;
+  const { output, headers, content, paging = { headers: {} } } = result;
+  if (paged) return { output, headers, content, paging };
+  if (content) logContent(execution, reference, content);
+  return output;
 }
 
 /** Turns a name used in code (`api.finance.getInvoice`) into a reference (`finance.getInvoice`), or throws. */

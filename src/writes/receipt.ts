@@ -56,6 +56,14 @@ export const receiptSchema = z.object({
   attempts: z.array(attemptSchema).optional().describe("Every attempt to send it, oldest first"),
   rowCount: z.number().optional().describe("How many rows a database's write changed"),
   output: z.unknown().optional(),
+  headers: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe("The response headers that a next call needs, such as location, and those that the description declares"),
+  content: z
+    .array(z.record(z.string(), z.unknown()))
+    .optional()
+    .describe("The content blocks that an MCP server sent beside its structured output"),
   notes: z.array(z.string()).optional().describe("Notes on the output, such as that it was altered"),
   redacted: z.array(z.string()).optional().describe("Where in the output an echoed credential was replaced"),
   error: errorSchema.optional(),
@@ -137,6 +145,7 @@ export function receiptOf(
 ): Receipt {
   const { id, status, digest, summary, caller, runId, operationId, deadline, attempts } = write;
   const result = resultOf(secrets, write);
+  const { output, headers, content, notes, redacted } = result;
   const grant = { connectionId: write.connectionId, operation: write.operationName };
   // Whoever decides must see a money mark that was set while the write waited.
   const { class: writeClass, money } = status === "pending" ? currentMarks(snapshot, write) : write;
@@ -165,7 +174,7 @@ export function receiptOf(
     ...(write.settlement && { settlement: write.settlement }),
     ...(write.statusReason && { reason: write.statusReason }),
     ...(attempts.length > 0 && { attempts: withFullErrors(attempts, result), rowCount: attempts.at(-1)?.rowCount }),
-    ...("output" in result && { output: result.output, notes: result.notes, redacted: result.redacted }),
+    ...("output" in result && { output, headers, content, notes, redacted }),
     ...(result.error && { error: result.error }),
   };
 }

@@ -4,6 +4,7 @@ import type { Caller } from "../access/index.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/definition.ts";
+import type { Success } from "../kinds/target.ts";
 import type { ErrorBody } from "../platform/errors.ts";
 import type { Json } from "../platform/store/store.ts";
 
@@ -76,10 +77,7 @@ export const signedBy = ({ userId, name }: Person, reason: string | undefined) =
   ({ by: "person", userId, name, at: new Date().toISOString(), reason }) as const;
 
 /** What the system answered. It is encrypted, and erased when results expire. */
-export interface Result {
-  output?: unknown;
-  notes?: string[] | undefined;
-  redacted?: string[] | undefined;
+export interface Result extends Partial<Pick<Success, "output" | "headers" | "content" | "notes" | "redacted">> {
   error?: ErrorBody;
   /** The errors of earlier attempts, by the attempt's number. */
   earlierErrors?: Record<number, ErrorBody>;

@@ -39,6 +39,11 @@ export const authoredSchema = z.strictObject({
   path: text(2000),
   parameters: z.array(parameterSchema).max(200).optional(),
   requestBody: requestBodySchema.optional(),
+  responseHeaders: z
+    .array(text(200))
+    .max(100)
+    .optional()
+    .describe("Response headers for callers, besides Location, ETag and the like"),
   $defs: z.record(z.string(), z.unknown()).optional().describe("Schemas that the others refer to as #/$defs/NAME"),
   summary: text(200).optional(),
   description: text(2000).optional(),
@@ -50,7 +55,15 @@ export function authoredCandidate(
   fields: JsonObject,
   { config, basePath, limits }: { config: EndpointConfig; basePath: string; limits: Limits },
 ): Candidate {
-  const { method, path, parameters = [], requestBody, $defs, ...about } = parseInput(authoredSchema, fields);
+  const {
+    method,
+    path,
+    parameters = [],
+    requestBody,
+    responseHeaders = [],
+    $defs,
+    ...about
+  } = parseInput(authoredSchema, fields);
   const { summary = "", description = "" } = about;
   if (requestBody && startingClass(method) === "read")
     throw invalid(`A ${method} request has no body. Remove requestBody, or choose another method.`);
@@ -60,12 +73,14 @@ export function authoredCandidate(
       path,
       parameters: parameters.map(withoutLongNumbers).map(asObject),
       requestBody: requestBody && asObject(withoutLongNumbers(requestBody)),
+      responses: { 200: { headers: Object.fromEntries(responseHeaders.map((header) => [header, {}])) } },
       basePath: path.startsWith(`${basePath}/`) ? "" : basePath,
     };
-    const definition = readOperation(
-      startReading(toDescription({ $defs: withoutLongNumbers($defs) }), config, limits),
-      operation,
-    );
+    const schemas = toDescription({ $defs: withoutLongNumbers($defs) });
+    const definition = readOperation(startReading(schemas, config, limits), operation);
+    // An author can mend a broken reference, unlike someone who imports a provider's description.
+    const [reason] = schemas.gaps.reasons();
+    if (reason) throw new Unsupported(reason);
     const route = `${method} ${path}`;
     return { name, route, summary, description, class: startingClass(method), definition, unsupported: null };
   } catch (error) {

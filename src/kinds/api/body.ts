@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { asObject } from "../../platform/json.ts";
+import { asObject, type JsonObject } from "../../platform/json.ts";
 import { hasMembers, requestJson } from "../../platform/numbers.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Content } from "./call.ts";
@@ -45,4 +45,16 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
     contentType: exactMediaType(contentType) ?? file.contentType ?? "application/octet-stream",
     ...toRequestBody(file.bytes),
   };
+}
+
+/** The schema of every body that can be encoded in this format. A text or a file is never checked for more than that. */
+export function encodableBody(content: Content | null): JsonObject | undefined {
+  if (content?.format === "json") return {};
+  if (content?.format !== "form" && content?.format !== "multipart") return undefined;
+  // The keys of an exploded object would be sent as fields of the body itself, unseen by a grant's terms.
+  const exploded = Object.entries(content.fields ?? {}).filter(
+    ([, { spelling }]) => spelling?.explode && spelling.style !== "deepObject",
+  );
+  const notAnObject = { type: ["string", "number", "boolean", "array", "null"] };
+  return { type: "object", properties: Object.fromEntries(exploded.map(([name]) => [name, notAnObject])) };
 }

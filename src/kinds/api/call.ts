@@ -68,11 +68,19 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
-/** The Accept header of an operation whose description gives no response type. */
-export const ACCEPT_ANYTHING = "application/json, */*;q=0.5";
-
 export const isJsonMediaType = (mediaType: string): boolean => /^[\w.-]+\/([\w.+-]+\+)?json\s*(;|$)/i.test(mediaType);
 
 /** Whether a server or a URL parser could read part of this path as "." or "..". */
 export const hasDotSegment = (path: string): boolean =>
   /(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c|%3b)/i.test(path);
+
+/**
+ * Whether a path parameter only ever ends a segment, as in `/bills{format}`. Only such a parameter may be empty, since
+ * the path then still names the same thing.
+ */
+export function isSuffix(path: string, name: string): boolean {
+  const pieces = path.split(`{${name}}`);
+  return pieces.every(
+    (piece, at) => (at === 0 || /^([/?]|$)/.test(piece)) && (at === pieces.length - 1 || /[a-z\d})]$/i.test(piece)),
+  );
+}

@@ -4,9 +4,10 @@ import { PLAIN_TYPES } from "../credential.ts";
 import type { HttpRequest } from "../requests.ts";
 import { readWebAddress } from "../web-address.ts";
 import { authoredCandidate } from "./authored.ts";
+import { encodableBody } from "./body.ts";
 import type { ApiCall } from "./call.ts";
 import { discover } from "./discover.ts";
-import { inputSchemaFor, prepareWithFixed } from "./fixed.ts";
+import { completeInput, inputSchemaFor, prepareWithFixed } from "./fixed.ts";
 import { send } from "./send.ts";
 import { toAuthored } from "./to-authored.ts";
 
@@ -15,7 +16,7 @@ export const api: Connector<ApiCall, HttpRequest> = {
   namespace: {
     name: "api",
     manual:
-      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. If paging is in a header, api.name.operation.page(input) gives { output, paging }, and paging.nextInput gets the next page.",
+      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. For the headers of a read, api.name.operation.page(input) gives { output, headers, paging }: headers has etag, location and the like, and paging.nextInput gets the next page. A sent write has headers too, where location may name the new record.",
   },
   credentialTypes: [...PLAIN_TYPES, "oauth2_client_credentials", "oauth2_authorization_code"],
   usesHttp: true,
@@ -35,6 +36,8 @@ export const api: Connector<ApiCall, HttpRequest> = {
   },
   toAuthored,
   inputSchemaFor,
+  encodableBody: ({ call }) => encodableBody(call.body),
+  completeInput,
   prepare: prepareWithFixed,
   send,
 };

@@ -1,6 +1,8 @@
 // Explains why a system's HTTP response is a failure, and what to do about it.
+import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
+import { retryAfterSeconds } from "../../platform/retry-after.ts";
 import type { Success } from "../target.ts";
 
 /** Creates an `upstream_failed` error. The cause decides what the failure means for the connection's health. */
@@ -45,11 +47,19 @@ export const isRefusal = (status = 0): boolean => status >= 400 && status < 500 
 
 /**
  * Returns an error with the cause and remedy of a status other than 2xx. The body goes in `data`, as messages are
- * logged.
+ * logged. The wait that the response's headers ask for goes there too. Nothing here retries.
  */
-export function diagnose(status: number, body: unknown): CountersignError {
+export function diagnose(status: number, body: unknown, headers: OutboundResponse["headers"] = {}): CountersignError {
   const [cause, remedy] = explainStatus(status);
-  return upstreamError(cause, `The system answered ${status}. ${remedy}`, { status, body });
+  const message = `The system answered ${status}. ${remedy}`;
+  const seconds = retryAfterSeconds(headers);
+  return seconds === undefined
+    ? upstreamError(cause, message, { status, body })
+    : upstreamError(cause, `${message} It asks for a wait of ${seconds} s.`, {
+        status,
+        body,
+        retryAfterSeconds: seconds,
+      });
 }
 
 /**

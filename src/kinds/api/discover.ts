@@ -21,6 +21,7 @@ const USUAL_PATHS = [
   "/swagger/v1/swagger.json",
   "/api/openapi.json",
   "/api/v1/openapi.json",
+  "/api/v1/swagger.json",
   "/docs/openapi.json",
   "/.well-known/openapi.json",
   "/$discovery/rest",
@@ -65,7 +66,8 @@ async function fromUpload(document: string, target: Target, source: DescriptionS
 async function searchForDescription(target: Target, source: DescriptionSource): Promise<Listing> {
   const bases = [target.address, new URL(target.address).origin];
   const usual = bases.flatMap((base) => USUAL_PATHS.map((path) => base + path));
-  const tried = [...new Set(source.lastUrl ? [source.lastUrl, ...usual] : usual)];
+  // PostgREST and Supabase serve their description at the address itself.
+  const tried = [...new Set([...(source.lastUrl ? [source.lastUrl] : []), ...usual, `${target.address}/`])];
   let unauthorized: CountersignError | undefined;
   for (const url of tried) {
     try {

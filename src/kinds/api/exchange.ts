@@ -3,14 +3,13 @@
 
 import type { Exchange } from "../../platform/egress/exchange.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
-import { version } from "../../platform/package.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Target } from "../target.ts";
 import { withCredential } from "./credential.ts";
 import { upstreamError } from "./diagnosis.ts";
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
-const OWN_HEADERS = { "user-agent": `countersign/${version}`, "accept-encoding": "gzip, br" };
+const OWN_HEADERS = { "accept-encoding": "gzip, br" };
 
 /** The parts of a target that are needed to send a request. */
 export type Reach = Pick<Target, "address" | "credential" | "redact" | "egress" | "limits">;

@@ -5,20 +5,20 @@ import type { HttpRequest } from "../requests.ts";
 import type { FixedParameter } from "../settings.ts";
 import type { EndpointConfig } from "../target.ts";
 import type { ApiCall, Parameter } from "./call.ts";
+import { withDefaults, withDefaultsOptional, withoutNulls } from "./given-input.ts";
 import { prepare } from "./prepare.ts";
 
 const isSame = (fixed: FixedParameter, { in: location, name }: Parameter) =>
   fixed.in === location &&
   (location === "header" ? fixed.name.toLowerCase() === name.toLowerCase() : fixed.name === name);
 
-/** Returns an operation's input schema without the inputs that fixed parameters supply. */
-export function inputSchemaFor(
-  { inputSchema, call }: Definition<ApiCall>,
-  { fixedParameters }: EndpointConfig,
-): JsonObject {
-  const supplied = call.parameters
-    .filter((parameter) => fixedParameters.some((fixed) => isSame(fixed, parameter)))
-    .map(({ key }) => key);
+const suppliedKeys = ({ parameters }: ApiCall, { fixedParameters }: EndpointConfig): string[] =>
+  parameters.filter((parameter) => fixedParameters.some((fixed) => isSame(fixed, parameter))).map(({ key }) => key);
+
+/** Returns an operation's input schema without the inputs that fixed parameters supply, and requiring none with a default. */
+export function inputSchemaFor(definition: Definition<ApiCall>, config: EndpointConfig): JsonObject {
+  const inputSchema = withDefaultsOptional(definition);
+  const supplied = suppliedKeys(definition.call, config);
   if (supplied.length === 0) return inputSchema;
   return {
     ...inputSchema,
@@ -29,12 +29,18 @@ export function inputSchemaFor(
   };
 }
 
+export function completeInput(definition: Definition<ApiCall>, given: JsonObject, config: EndpointConfig) {
+  const input = withDefaults(definition, given, suppliedKeys(definition.call, config));
+  return { input, sent: withoutNulls(definition.call, input) };
+}
+
 /** Builds the request from a caller's input and the connection's fixed parameters. */
 export function prepareWithFixed(
   definition: Definition<ApiCall>,
-  input: JsonObject,
+  given: JsonObject,
   config: EndpointConfig,
 ): HttpRequest {
+  const input = withDefaults(definition, given, []);
   if (config.fixedParameters.length === 0) return prepare(definition, input, config);
   const parameters = [...definition.call.parameters];
   const filled = { ...input };

@@ -8,16 +8,20 @@ import { withIntegersTyped } from "../json-schema.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { EndpointConfig } from "../target.ts";
 import { encodeBody, wholeQuery } from "./body.ts";
-import { type ApiCall, HEADER_VALUE, hasDotSegment, type Location, type Parameter } from "./call.ts";
+import { type ApiCall, HEADER_VALUE, hasDotSegment, isSuffix, type Location, type Parameter } from "./call.ts";
 import { holdsCredential } from "./credential.ts";
+import { withoutNulls } from "./given-input.ts";
 import { headerText, pairs, pathText } from "./styles.ts";
 
 const invalid = ({ key }: Parameter, message: string) => invalidField(key, message);
 
 function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
   const path = parameters.reduce((filled, parameter) => {
-    const text = pathText(parameter, input[parameter.key]);
-    if (text.split("/").includes("")) throw invalid(parameter, "must not be empty, or have an empty part");
+    const value = input[parameter.key];
+    const text = value === undefined ? "" : pathText(parameter, value);
+    const isEmptySuffix = text === "" && isSuffix(template, parameter.name);
+    if (!isEmptySuffix && text.split("/").includes(""))
+      throw invalid(parameter, "must not be empty, or have an empty part");
     return filled.split(`{${parameter.name}}`).join(text);
   }, template);
   if (hasDotSegment(path)) {
@@ -63,7 +67,7 @@ export function prepare(
   config: EndpointConfig,
 ): HttpRequest {
   const { method, path, parameters, body, accept } = call;
-  const input = withIntegersTyped(given, inputSchema);
+  const input = withoutNulls(call, withIntegersTyped(given, inputSchema));
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
   const address = new URL(config.address);

@@ -9,6 +9,7 @@ import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis
 import { exchange } from "./exchange.ts";
 import { readPaging } from "./paging.ts";
 import { readOutput } from "./response.ts";
+import { headersForCaller } from "./response-headers.ts";
 import { findHiddenFailure } from "./success.ts";
 
 export async function send(
@@ -16,6 +17,7 @@ export async function send(
   target: Target,
   effect: "read" | "write",
   proved?: AnswerKind,
+  responseHeaders?: string[],
 ): Promise<Outcome> {
   const writes = effect === "write";
   const failure = (status: "failed" | "unknown", error: CountersignError): Outcome => ({
@@ -34,12 +36,17 @@ export async function send(
     unreadable = publicError(error);
     return null;
   });
-  if (status < 200 || status >= 300)
-    return failure(isRefusal(status) ? "failed" : "unknown", diagnose(status, excerpt(output)));
+  const headers = headersForCaller(response, target.redact, responseHeaders);
+  if (status < 200 || status >= 300) {
+    const error = diagnose(status, excerpt(output), response.headers);
+    // A 303 or a 409 may name the record that the write made, or that was there already.
+    if (headers?.location) error.data.headers = headers;
+    return failure(isRefusal(status) ? "failed" : "unknown", error);
+  }
 
   const hidden = findHiddenFailure({ request, response, writes, proved }, target, () => excerpt(output));
   if (hidden) return failure(hidden.status, hidden.error);
-  if (unreadable) return writes ? acceptedWithoutOutput(unreadable) : failure("failed", unreadable);
+  if (unreadable) return writes ? { ...acceptedWithoutOutput(unreadable), headers } : failure("failed", unreadable);
   const paging = writes ? undefined : readPaging(request, response, target);
-  return { status: "succeeded", output, ...(paging && { paging }) };
+  return { status: "succeeded", output, ...(headers && { headers }), ...(paging && { paging }) };
 }

@@ -2,6 +2,7 @@
 
 import { asArray, asObject, type JsonObject, mapValues } from "../../platform/json.ts";
 import type { Definition } from "../definition.ts";
+import { acceptParameters } from "./accept.ts";
 import type { ApiCall, Content, Parameter } from "./call.ts";
 
 const FILE = { type: "string", format: "binary" };
@@ -33,13 +34,14 @@ function toParameter({ name, in: location, style, explode, allowReserved, whole 
 }
 
 /** Rebuilds the fields of `authoredSchema` from a definition. The declared response fields are lost. */
-export function toAuthored({ call, inputSchema }: Definition<ApiCall>, address: string): JsonObject {
+export function toAuthored({ call, inputSchema, responseHeaders }: Definition<ApiCall>, address: string): JsonObject {
   const properties = asObject(inputSchema.properties);
   const isRequired = (key: string) => asArray(inputSchema.required).includes(key) || undefined;
-  const parameters = call.parameters.map((parameter) => ({
+  const inputs = call.parameters.map((parameter) => ({
     ...toParameter(parameter, properties[parameter.key]),
     required: isRequired(parameter.key),
   }));
+  const parameters = [...inputs, ...acceptParameters(call.accept)];
   return {
     method: call.method,
     // Only an address with no path takes the description's base path.
@@ -48,6 +50,7 @@ export function toAuthored({ call, inputSchema }: Definition<ApiCall>, address: 
     requestBody: call.body
       ? { required: isRequired("body"), content: toContent(call.body, properties.body) }
       : undefined,
+    responseHeaders,
     $defs: inputSchema.$defs,
   };
 }

@@ -5,6 +5,7 @@ import type { z } from "zod";
 import { isObject, type JsonObject, mapValues, parseJson } from "../../../platform/json.ts";
 import { defaultLimits } from "../../../platform/limits.ts";
 import { withoutLongNumbers } from "../../../platform/numbers.ts";
+import { acceptParameters, isVersioned } from "../accept.ts";
 import type { authoredSchema } from "../authored.ts";
 import { isJsonMediaType } from "../call.ts";
 import { operationName } from "../description/names.ts";
@@ -28,6 +29,9 @@ const groupByName = (pairs: Iterable<[string, string]>) =>
     return [name, values.length > 1 || name.endsWith("[]") ? values : values[0]] as const;
   });
 
+const headerValues = ({ headers }: CurlRequest, wanted: string): string[] =>
+  headers.flatMap(([name, value]) => (name.toLowerCase() === wanted ? [value] : []));
+
 function tryParseJson(data: string): unknown {
   try {
     return withoutLongNumbers(parseJson(data, defaultLimits.jsonDepth));
@@ -37,10 +41,16 @@ function tryParseJson(data: string): unknown {
 }
 
 /** Returns the media type of the command's body, and the body itself as an example value. */
-export function bodyOf({ headers, data, form }: CurlRequest): { mediaType: string; example: unknown } | undefined {
+export function bodyOf(request: CurlRequest): { mediaType: string; example: unknown } | undefined {
+  const { data, form } = request;
   if (form.length > 0) return { mediaType: "multipart/form-data", example: Object.fromEntries(groupByName(form)) };
   if (!data) return undefined;
-  const declared = headers.find(([name]) => /^content-type$/i.test(name))?.[1].split(";")[0];
+  const [written] = headerValues(request, "content-type");
+  // Of a media type's parameters only a version is kept. A body is always sent in a charset of our own choice.
+  const declared = written
+    ?.split(";")
+    .filter((part, at) => at === 0 || isVersioned(`;${part}`))
+    .join(";");
   const fromFile = data.startsWith("@");
   const mediaType =
     declared ?? (/^\s*[[{]/.test(data) ? "application/json" : fromFile ? "application/octet-stream" : FORM);
@@ -90,6 +100,11 @@ export function curlToOperation(request: CurlRequest, base: string) {
         schema: inferSchema(value),
       })),
       ...headers.map(([name]) => ({ name, in: "header" as const, required: true, schema: { type: "string" } })),
+      ...acceptParameters(
+        headerValues(request, "accept")
+          .filter((value) => !looksLikeKey(value))
+          .join(", "),
+      ),
     ],
     ...(body && { requestBody: { required: true, content: { [body.mediaType]: { schema } } } }),
   };

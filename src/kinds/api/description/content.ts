@@ -3,7 +3,7 @@ import { asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import { flatten } from "../../json-schema.ts";
 import { type Content, type FieldEncoding, HEADER_VALUE, isJsonMediaType, type Serialization } from "../call.ts";
 import { isBinary, isTrue } from "./keywords.ts";
-import { type Description, follow, Unsupported } from "./references.ts";
+import { type Description, followOrSkip, Unsupported } from "./references.ts";
 
 /** Reads a parameter's `style`, `explode` and `allowReserved`, applying OpenAPI's defaults. */
 export function readStyle({ style: written, explode, allowReserved }: JsonObject, defaultStyle: string): Serialization {
@@ -51,8 +51,8 @@ export function chooseContent(
   const options = Object.entries(asObject(offered))
     .filter(([mediaType]) => mediaType)
     .map(([mediaType, node]) => {
-      const media = asObject(follow(description, node));
-      const schema = isJsonMediaType(mediaType) ? {} : asObject(follow(description, media.schema));
+      const media = asObject(followOrSkip(description, node, "value"));
+      const schema = isJsonMediaType(mediaType) ? {} : asObject(followOrSkip(description, media.schema, "value"));
       return { mediaType, media, format: bodyFormat(mediaType, schema), written: schema };
     });
   if (options.length === 0) return undefined;

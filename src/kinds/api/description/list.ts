@@ -1,7 +1,7 @@
 import { messageOf } from "../../../platform/errors.ts";
 import type { Candidate, OperationClass } from "../../definition.ts";
 import type { Entry } from "./dialects/outline.ts";
-import { operationName } from "./names.ts";
+import { operationName, routeLabel } from "./names.ts";
 import { readOperation } from "./operation.ts";
 import type { Reading } from "./reading.ts";
 import type { Server } from "./servers.ts";
@@ -31,10 +31,19 @@ export function readRoute(route: string): { method: string; path: string } {
   return { method, path };
 }
 
-function otherHostReview(own: Server, usual: Server, address: string): Candidate["review"] {
-  if (!own.host || !usual.host || own.host === usual.host || own.host === new URL(address).host) return null;
+function otherHostReview(own: Server, usual: Server, address: string): NonNullable<Candidate["review"]> {
+  if (!own.host || !usual.host || own.host === usual.host || own.host === new URL(address).host) return [];
   const message = `Its description puts it on ${own.host}, but calls go only to this connection's address. Make a connection for that host, and enable it there.`;
-  return [{ code: "other_host", message: clipText(message, MAX_DESCRIPTION) }];
+  return [{ code: "other_host", message }];
+}
+
+function readEntry(reading: Reading, entry: Entry, bases: { basePath: string; usualBasePath: string }) {
+  const { method, path } = entry;
+  try {
+    return { definition: readOperation(reading, { ...entry.parts(), method, path, ...bases }), unsupported: null };
+  } catch (error) {
+    return { definition: null, unsupported: clipText(messageOf(error), MAX_DESCRIPTION) };
+  }
 }
 
 /** Yields a candidate for each entry. An entry that cannot be read becomes an unsupported candidate. */
@@ -48,9 +57,10 @@ export function* listCandidates(
   for (const entry of entries) {
     const { method, path } = entry;
     const route = entryRoute(entry);
-    const name = operationName(clipText(entry.id, MAX_SUMMARY), method, path);
+    const id = clipText(entry.id, MAX_SUMMARY);
+    const name = operationName(id, method, path);
     // Discover recognizes an operation by its route, so operations that share a route get their names appended.
-    const namedRoute = `${route} (${name}`;
+    const namedRoute = `${route} (${routeLabel(id, method, path)}`;
     const count = (repeats.get(namedRoute) ?? 0) + 1;
     repeats.set(namedRoute, count);
     const server = serverOf(entry.servers) ?? usual;
@@ -60,13 +70,12 @@ export function* listCandidates(
       summary: clipText(entry.summary, MAX_SUMMARY),
       description: clipText(entry.description, MAX_DESCRIPTION),
       class: startingClass(method),
-      review: otherHostReview(server, usual, address),
     };
-    try {
-      const place = { method, path, basePath: server.basePath, usualBasePath: usual.basePath };
-      yield { ...about, definition: readOperation(reading, { ...entry.parts(), ...place }), unsupported: null };
-    } catch (error) {
-      yield { ...about, definition: null, unsupported: clipText(messageOf(error), MAX_DESCRIPTION) };
-    }
+    const read = readEntry(reading, entry, { basePath: server.basePath, usualBasePath: usual.basePath });
+    const gaps = reading.description.gaps.take(name);
+    const review = [...otherHostReview(server, usual, address), ...(read.definition ? gaps : [])].map(
+      ({ code, message }) => ({ code, message: clipText(message, MAX_DESCRIPTION) }),
+    );
+    yield { ...about, review: review.length > 0 ? review : null, ...read };
   }
 }

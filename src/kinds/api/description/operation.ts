@@ -1,51 +1,23 @@
 // Turns one operation, given in OpenAPI 3's terms, into a definition.
 import { asObject, type JsonObject } from "../../../platform/json.ts";
-import type { DeclaredField, Definition } from "../../definition.ts";
-import { ACCEPT_ANYTHING, type ApiCall, HEADER_NAME, HEADER_VALUE, isJsonMediaType } from "../call.ts";
+import type { Definition } from "../../definition.ts";
+import { type ApiCall, HEADER_NAME } from "../call.ts";
 import { chooseContent, withFiles } from "./content.ts";
 import { isTrue } from "./keywords.ts";
-import { declaredFields } from "./output-fields.ts";
 import { readParameters } from "./parameters.ts";
 import { readTemplate } from "./path-template.ts";
 import type { Reading } from "./reading.ts";
-import { follow, Unsupported } from "./references.ts";
+import { followOrSkip, Unsupported } from "./references.ts";
+import { type ResponseParts, readResponses } from "./responses.ts";
 
-export interface OperationParts {
+export interface OperationParts extends ResponseParts {
   /** The path's parameters followed by the operation's own, with references resolved. */
   parameters: JsonObject[];
   requestBody?: unknown;
-  responses?: unknown;
 }
 
-function readResponse(
-  { description, outputs, responseFields }: Reading,
-  responses: unknown,
-): { accept: string; fields: DeclaredField[] } {
-  const anything = { accept: ACCEPT_ANYTHING, fields: [] };
-  try {
-    const success = Object.entries(asObject(responses)).find(([status]) => status.startsWith("2"))?.[1];
-    const content = asObject(asObject(follow(description, success)).content);
-    const types = Object.keys(content).filter(
-      (type) => /^[\w.+-]+\/[\w.+-]+\s*(;|$)/.test(type) && HEADER_VALUE.test(type),
-    );
-    const json = types.includes("application/json") ? "application/json" : types.find(isJsonMediaType);
-    // Some systems describe a file instead of sending it if JSON is asked for first.
-    if (!json) return types.length > 0 ? { accept: `${types.join(", ")}, */*;q=0.5`, fields: [] } : anything;
-    const written = asObject(follow(description, content[json])).schema;
-    const key = JSON.stringify(written);
-    let fields = responseFields.get(key);
-    if (!fields) {
-      const { schema, defs } = outputs.read(written);
-      fields = declaredFields(schema, defs);
-      responseFields.set(key, fields);
-    }
-    return { accept: json, fields };
-  } catch (error) {
-    // The real response decides the output's shape, so a faulty response schema does not make the operation unusable.
-    if (error instanceof Unsupported) return anything;
-    throw error;
-  }
-}
+/** Stands in for a request body whose reference is broken. */
+const ANY_JSON = { content: { "application/json": {} } };
 
 /** Builds an operation's input schema, output fields and call. Throws `Unsupported` if it cannot be called. */
 export function readOperation(
@@ -57,8 +29,8 @@ export function readOperation(
     throw new Unsupported(`The method ${method} is never sent.`);
   const template = readTemplate(operation.path, operation.parameters);
   const inputs = readParameters(reading, template, operation.parameters);
-  const requestBody =
-    method === "GET" || method === "HEAD" ? {} : asObject(follow(reading.description, operation.requestBody));
+  const written = method === "GET" || method === "HEAD" ? undefined : operation.requestBody;
+  const requestBody = asObject(written && (followOrSkip(reading.description, written, "body") ?? ANY_JSON));
   const body = chooseContent(reading.description, requestBody.content);
   const format = body?.content.format;
 
@@ -75,7 +47,7 @@ export function readOperation(
 
   const content =
     body && format === "multipart" ? withFiles(body.content, asObject(schema.properties).body, defs) : body?.content;
-  const { accept, fields } = readResponse(reading, operation.responses);
+  const { accept, fields, headers } = readResponses(reading, operation);
   return {
     inputSchema: {
       ...schema,
@@ -92,5 +64,6 @@ export function readOperation(
       body: content ?? null,
       accept,
     },
+    ...(headers && { responseHeaders: headers }),
   };
 }

@@ -1,3 +1,4 @@
+import { appendKey } from "../../../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../../platform/json.ts";
 import type { DeclaredField } from "../../definition.ts";
 import { flatten, typesOf } from "../../json-schema.ts";
@@ -64,8 +65,8 @@ export function declaredFields(schema: JsonObject, defs: JsonObject): DeclaredFi
     fields.push({ path, types: level.types, required });
     if (queue.length + level.children.length > MAX_FIELDS) continue;
     for (const child of level.children) {
-      const step = child.name === null ? "[]" : `${path && "."}${child.name}`;
-      queue.push({ path: path + step, sources: child.sources, required: child.required });
+      const childPath = child.name === null ? `${path}[]` : appendKey(path, child.name);
+      queue.push({ path: childPath, sources: child.sources, required: child.required });
     }
   }
   return fields;

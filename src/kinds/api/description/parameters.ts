@@ -1,6 +1,6 @@
 import { asObject, type JsonObject } from "../../../platform/json.ts";
 import { GATE_INPUTS } from "../../gate-inputs.ts";
-import { HEADER_NAME, isFramingHeader, isJsonMediaType, type Location, type Parameter } from "../call.ts";
+import { HEADER_NAME, isFramingHeader, isJsonMediaType, isSuffix, type Location, type Parameter } from "../call.ts";
 
 import { chooseContent, readStyle } from "./content.ts";
 import { isTrue } from "./keywords.ts";
@@ -10,7 +10,7 @@ import { Unsupported } from "./references.ts";
 
 export const LOCATIONS = ["path", "query", "querystring", "header", "cookie"] as const;
 
-/** Headers that never become inputs. OpenAPI ignores the first two as parameters, and Countersign sets the others. */
+/** Headers that never become inputs. Countersign sets them, and reads an Accept parameter only for its value. */
 const RESERVED_HEADERS = new Set(["accept", "authorization", "accept-encoding", "cookie"]);
 
 export interface Input {
@@ -27,16 +27,27 @@ function callerMaySet({ keyPlaces }: Reading, template: Template, location: Loca
   return HEADER_NAME.test(name) && !isFramingHeader(name) && !RESERVED_HEADERS.has(name.toLowerCase());
 }
 
-function toInput(reading: Reading, described: JsonObject, place: Pick<Parameter, "key" | "name" | "in">): Input {
+function toInput(
+  reading: Reading,
+  { path }: Template,
+  described: JsonObject,
+  place: Pick<Parameter, "key" | "name" | "in">,
+): Input {
   const [mediaType = "", media] = Object.entries(asObject(described.content))[0] ?? [];
   const defaultStyle = place.in === "query" || place.in === "cookie" ? "form" : "simple";
   const spelling = isJsonMediaType(mediaType) ? { style: "json", explode: false } : readStyle(described, defaultStyle);
   const whole = described.in === "querystring" ? chooseContent(reading.description, described.content) : undefined;
   const schema = asObject(whole?.schema ?? asObject(media).schema ?? described.schema);
   const { description, example } = described;
+  const isOptionalSuffix = place.in === "path" && described.required === false && isSuffix(path, place.name);
   return {
     parameter: { ...place, ...spelling, ...(whole && { whole: whole.content }) },
-    schema: { example, ...schema, description: description || schema.description },
+    schema: {
+      example,
+      ...(isOptionalSuffix && !schema.enum && { default: "" }),
+      ...schema,
+      description: description || schema.description,
+    },
     required: isTrue(described.required) || place.in === "path",
   };
 }
@@ -71,7 +82,7 @@ export function readParameters(reading: Reading, template: Template, declared: J
       let key = name;
       while (taken.has(key) || key in Object.prototype) key = `${location}_${key}`;
       taken.add(key);
-      return [toInput(reading, described, { key, name, in: location })];
+      return [toInput(reading, template, described, { key, name, in: location })];
     }),
   );
 }

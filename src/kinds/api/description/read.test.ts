@@ -61,18 +61,17 @@ test("each bad operation is listed with its reason, and affects no other", async
     openapi: "3.0.3",
     paths: {
       "/a": {
-        get: { parameters: [{ $ref: "#/nowhere" }] },
+        get: { parameters: [{ in: "query" }] },
         put: { parameters: [{ name: "a", in: "pocket" }] },
         post: body("multipart/mixed"),
         patch: body("application/x-protobuf", { properties: {} }),
-        delete: body("application/json", { $ref: "gone.yaml" }),
         trace: {},
         head: { responses: { 200: { $ref: "#/nowhere" } } },
       },
       "/a/../b": { get: {} },
     },
   });
-  const reasons = ["#/nowhere", "in: pocket", "multipart/mixed", "x-protobuf", "gone.yaml", "never sent", null, '".."'];
+  const reasons = ["has no name", "in: pocket", "multipart/mixed", "x-protobuf", "never sent", null, '".."'];
   expect(candidates.map(({ unsupported }) => unsupported)).toEqual(
     reasons.map((reason) => reason && expect.stringContaining(reason)),
   );

@@ -23,6 +23,11 @@ export type Summary = Omit<Listing, "url" | "served" | "candidates">;
 
 const MAX_WARNINGS = 50;
 
+const firstWarnings = (all: string[], ofTheRest: string): string[] => [
+  ...all.slice(0, MAX_WARNINGS).map((warning) => clipText(warning, MAX_DESCRIPTION)),
+  ...(all.length > MAX_WARNINGS ? [`${all.length - MAX_WARNINGS} more ${ofTheRest}.`] : []),
+];
+
 async function outlineByDialect(parsed: Parsed, { file, limits }: ReadTask, loader: Loader) {
   const root: JsonObject = asObject(parsed.value);
   const collection = asObject(root.collection ?? root);
@@ -43,7 +48,10 @@ async function outlineByDialect(parsed: Parsed, { file, limits }: ReadTask, load
   return { description, outline: outlineOpenApi(description) };
 }
 
-/** Parses a description in any dialect. Its candidates are built one by one, as they are iterated. */
+/**
+ * Parses a description in any dialect. Its candidates are built one by one, as they are iterated, and the summary has
+ * all its warnings only after the last.
+ */
 export async function readDescription(task: ReadTask, loader: Loader) {
   const { file, config, limits } = task;
   const { address } = config;
@@ -54,8 +62,7 @@ export async function readDescription(task: ReadTask, loader: Loader) {
   const serverOf = (servers: unknown) => chooseServer(servers, address, location);
   const usual = serverOf(outline.servers) ?? { host: "", basePath: "" };
 
-  const warnings = leftOut.slice(0, MAX_WARNINGS).map((warning) => clipText(warning, MAX_DESCRIPTION));
-  if (leftOut.length > MAX_WARNINGS) warnings.push(`${leftOut.length - MAX_WARNINGS} more paths were left out.`);
+  const warnings = firstWarnings(leftOut, "paths were left out");
   if (entries.length === 0) warnings.push("The description lists no operations.");
   const complete = warnings.length === 0;
   if (parsed.garbled)
@@ -63,6 +70,9 @@ export async function readDescription(task: ReadTask, loader: Loader) {
 
   const summary: Summary = { title: clipText(title, MAX_SUMMARY), basePath: usual.basePath, complete, warnings };
   const reading = startReading(description, config, limits);
-  const candidates: Iterable<Candidate> = listCandidates(reading, entries, { address, usual, serverOf });
-  return { summary, count: entries.length, candidates };
+  function* candidates(): Generator<Candidate> {
+    yield* listCandidates(reading, entries, { address, usual, serverOf });
+    warnings.push(...firstWarnings(description.gaps.warnings(), "references are broken"));
+  }
+  return { summary, count: entries.length, candidates: candidates() };
 }

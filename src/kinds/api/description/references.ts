@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from "node:querystring";
 import { isObject, type JsonObject } from "../../../platform/json.ts";
+import { createGaps, type Gap } from "./gaps.ts";
 import type { Parsed } from "./parse.ts";
 
 /** The reason why one operation cannot be called. Other operations are not affected. */
@@ -13,11 +14,13 @@ export interface Description {
   files: Map<string, Pick<Parsed, "value" | "anchors"> | string>;
   /** A cache of what each `$ref` points to. */
   found: Map<string, unknown>;
+  gaps: ReturnType<typeof createGaps>;
 }
 
 export const toDescription = (root: JsonObject, anchors: Parsed["anchors"] = new Map()): Description => ({
   root,
   found: new Map(),
+  gaps: createGaps(),
   files: new Map([["", { value: root, anchors }]]),
 });
 
@@ -65,4 +68,15 @@ export function follow(description: Description, node: unknown): unknown {
     current = isObject(target) && Object.keys(beside).length > 0 ? { ...target, ...beside } : target;
   }
   return current;
+}
+
+/** Like `follow`, but a broken reference gives undefined, and is noted as a gap in the operation that is being read. */
+export function followOrSkip(description: Description, node: unknown, gap: Gap): unknown {
+  try {
+    return follow(description, node);
+  } catch (error) {
+    if (!(error instanceof Unsupported)) throw error;
+    description.gaps.add(gap, error.message);
+    return undefined;
+  }
 }

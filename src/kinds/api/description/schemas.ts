@@ -31,7 +31,7 @@ interface Place {
 /** Creates a converter for inputs, for inputs that may contain files, or for outputs. */
 export function schemaReader(description: Description, purpose: "input" | "files" | "output", maxDepth: number) {
   const omitted = purpose === "output" ? "writeOnly" : "readOnly";
-  const { target, partsOf, leadsBack } = createComposition(description, purpose === "output");
+  const { target, whyBroken, partsOf, leadsBack } = createComposition(description);
   const names = new Map<string, string>();
   const variants = new Map<string, Variant>();
   const converted = new Map<string, { schema: unknown; refers: Set<string>; size: number }>();
@@ -65,7 +65,8 @@ export function schemaReader(description: Description, purpose: "input" | "files
     const schema = purpose === "output" ? typeKeyword(source) : plainKeywords(source);
     if (purpose === "files" && isBinary(source)) return { ...schema, ...fileSchema, format: schema.format ?? "binary" };
     const parts = whole ?? (source.allOf || source.$ref ? partsOf(source) : [source]);
-    const extended = owner?.open || parts.filter((part) => part.properties).length > 1;
+    // What a broken reference stood for may have had properties too.
+    const extended = owner?.open || parts.filter((part) => part.properties || whyBroken(part.$ref)).length > 1;
 
     if (typeof source.$ref === "string") {
       const cut = owner !== undefined && leadsBack(source.$ref, owner.reference);
@@ -82,8 +83,12 @@ export function schemaReader(description: Description, purpose: "input" | "files
       if (value === null || (Array.isArray(value) && value.length === 0)) continue;
       if (keyword === "items" || keyword === "contains" || keyword === "propertyNames") schema[keyword] = child(value);
       else if (keyword === "additionalProperties" && (value || !extended)) schema[keyword] = child(value);
-      else if (["not", "if", "then", "else"].includes(keyword)) schema[keyword] = beside(value);
-      else if (keyword === "properties") schema.properties = mapValues(asObject(value), child);
+      else if (["not", "if", "then", "else"].includes(keyword)) {
+        const condition = beside(value);
+        // Any value meets a broken reference, so as a condition it would refuse good input.
+        const isBroken = partsOf(value).some((part) => whyBroken(part.$ref));
+        if (!isBroken || keyword === "then" || keyword === "else") schema[keyword] = condition;
+      } else if (keyword === "properties") schema.properties = mapValues(asObject(value), child);
       else if (keyword === "patternProperties") {
         const usable = Object.entries(asObject(value)).filter(([pattern]) => isUsablePattern(pattern));
         schema.patternProperties = mapValues(Object.fromEntries(usable), child);
@@ -126,6 +131,8 @@ export function schemaReader(description: Description, purpose: "input" | "files
         if (name in defs) continue;
         const entry = size > MAX_DEFS_CHARACTERS ? undefined : convertVariant(name);
         defs[name] = entry?.schema ?? {};
+        const reason = whyBroken(variants.get(name)?.reference);
+        if (reason) description.gaps.add(purpose === "output" ? "response" : "value", reason);
         size += entry?.size ?? 0;
         for (const next of entry?.refers ?? []) reached.add(next);
       }

@@ -18,7 +18,9 @@ const asJson = (schema: unknown) => ({ content: { "application/json": { schema }
 function methodParameters(root: JsonObject, method: JsonObject): JsonObject[] {
   const common = Object.entries(asObject(root.parameters)).filter(([name]) => !RESERVED_PARAMETERS.has(name));
   return [...Object.entries(asObject(method.parameters)), ...common].map(([name, node]) => {
-    const { location, required, repeated, description, default: _asText, ...schema } = asObject(node);
+    const { location, required, repeated, description, default: asText, ...rest } = asObject(node);
+    // Every default is written as text, whatever its type. Only that of a required parameter is ever sent.
+    const schema = required && asText !== undefined ? { ...rest, default: asText } : rest;
     return { name, in: location, required, description, schema: repeated ? { type: "array", items: schema } : schema };
   });
 }

@@ -1,6 +1,6 @@
 import { messageOf } from "../../../../platform/errors.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../../../platform/json.ts";
-import { type Description, follow } from "../references.ts";
+import { type Description, follow, followOrSkip } from "../references.ts";
 import type { Entry, Outline } from "./outline.ts";
 import { fromSwagger, swaggerServers } from "./swagger.ts";
 
@@ -17,8 +17,8 @@ function pathEntries(description: Description, path: string, item: JsonObject): 
     const operation = asObject(follow(description, node));
     const parameters = () =>
       [item, operation]
-        .flatMap((owner) => asArray(follow(description, owner.parameters)))
-        .map((parameter) => follow(description, parameter))
+        .flatMap((owner) => asArray(followOrSkip(description, owner.parameters, "parameter")))
+        .map((parameter) => followOrSkip(description, parameter, "parameter"))
         .filter(isObject);
     return [
       {

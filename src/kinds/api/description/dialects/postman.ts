@@ -1,6 +1,7 @@
 // Reads Postman collections, v2.0 and v2.1. Each saved request is an operation, even if several share a path. A
 // collection has examples and no schemas, so only path parameters are required.
 import { asArray, asObject, isObject, type JsonObject } from "../../../../platform/json.ts";
+import { acceptParameters } from "../../accept.ts";
 import type { Entry, Outline } from "./outline.ts";
 import { fieldSchema, keyedRows, plainDescription, readBody } from "./postman-body.ts";
 
@@ -32,7 +33,9 @@ function toEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: unkno
     fields
       .filter(({ key }) => location === "path" || String(key).toLowerCase() !== apiKeyName(request.auth ?? auth))
       .map((field) => ({ name: field.key, in: location, schema: fieldSchema(field) }));
-  const contentType = headers.find(({ key, disabled }) => !disabled && /^content-type$/i.test(String(key)))?.value;
+  const headerValue = (name: string) =>
+    headers.find(({ key, disabled }) => !disabled && String(key).toLowerCase() === name)?.value;
+  const contentType = headerValue("content-type");
   // A variable may contain other variables, as in "https://{{host}}/{{version}}".
   const fill = (text: string) => text.replace(VARIABLE, (variable, name) => String(variables.get(name) ?? variable));
   const server = fill(fill(host));
@@ -48,6 +51,7 @@ function toEntry(item: JsonObject, variables: Map<unknown, unknown>, auth: unkno
         ...parameters("path", keyedRows(asObject(request.url).variable)),
         ...parameters("query", query),
         ...parameters("header", headers),
+        ...acceptParameters(fill(fill(String(headerValue("accept"))))),
       ],
       requestBody: readBody(asObject(request.body), typeof contentType === "string" ? contentType : undefined),
     }),

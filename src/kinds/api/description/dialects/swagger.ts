@@ -3,7 +3,7 @@
 import { asObject, type JsonObject, mapValues } from "../../../../platform/json.ts";
 import { isTrue } from "../keywords.ts";
 import type { OperationParts } from "../operation.ts";
-import { type Description, follow, Unsupported } from "../references.ts";
+import { type Description, followOrSkip } from "../references.ts";
 
 const FORM = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data";
@@ -38,28 +38,25 @@ function toFormBody(fields: JsonObject[], consumes: string[]): JsonObject {
   };
 }
 
-function toResponses(description: Description, responses: unknown, produces: string[]): unknown {
-  try {
-    return mapValues(asObject(responses), (node, status) => {
-      const { schema, content } = status.startsWith("2") ? asObject(follow(description, node)) : {};
-      return { content: content ?? (schema && toContent(produces, schema)) };
-    });
-  } catch (error) {
-    if (error instanceof Unsupported) return {};
-    throw error;
-  }
-}
+const toResponses = (description: Description, responses: unknown, produces: string[]) =>
+  mapValues(asObject(responses), (node, status) => {
+    if (!status.startsWith("2")) return node;
+    const { schema, content, headers } = asObject(followOrSkip(description, node, "response"));
+    return { content: content ?? (schema && toContent(produces, schema)), headers };
+  });
 
 /** Returns an operation's parameters, body and responses in OpenAPI 3's terms. */
 export function fromSwagger(description: Description, operation: JsonObject, declared: JsonObject[]): OperationParts {
   const { root } = description;
   const consumes = mediaTypes(operation.consumes ?? root.consumes);
+  const produces = mediaTypes(operation.produces ?? root.produces);
   const body = declared.findLast((parameter) => parameter.in === "body");
   const fields = declared.filter((parameter) => parameter.in === "formData");
   const ownBody = body && { required: body.required, content: toContent(consumes, body.schema) };
   return {
     parameters: declared.filter((parameter) => parameter.in !== "body" && parameter.in !== "formData").map(withSchema),
     requestBody: operation.requestBody ?? ownBody ?? (fields.length > 0 ? toFormBody(fields, consumes) : undefined),
-    responses: toResponses(description, operation.responses, mediaTypes(operation.produces ?? root.produces)),
+    responses: toResponses(description, operation.responses, produces),
+    produces,
   };
 }
