@@ -90,9 +90,10 @@ export async function startToolServer(era = "current") {
       system.listings++;
       return { tools: system.tools };
     },
-    call({ params: { name, arguments: input } }) {
+    call({ params: { name, arguments: input } }, context) {
       system.calls.push({ name, arguments: input });
-      return system.answer({ name, arguments: input });
+      // The signal is aborted when the server learns that the call is cancelled.
+      return system.answer({ name, arguments: input }, context.mcpReq?.signal ?? context.signal);
     },
   };
   const { handle, announce, forget } = era === "current" ? currentEra(handlers) : earlierEra(handlers, era);

@@ -1,5 +1,6 @@
 import { asArray, asObject, type JsonObject, parseJson } from "../../platform/json.ts";
-import type { Target } from "../target.ts";
+import type { Success, Target } from "../target.ts";
+import { withoutMirrors } from "./mirrors.ts";
 
 const MEDIA_TYPE = /^[\w.+-]{1,100}\/[\w.+-]{1,100}/;
 
@@ -17,11 +18,12 @@ async function withoutBytes(block: JsonObject, target: Target): Promise<JsonObje
   return { ...block, resource: { ...resource, file: await storeFile(blob, resource.mimeType, target) } };
 }
 
-async function rawOutput({ structuredContent, content }: JsonObject, target: Target): Promise<unknown> {
-  if (structuredContent !== undefined && structuredContent !== null) return structuredContent;
-  const blocks = asArray(content).map(asObject);
+const storeFiles = (blocks: JsonObject[], target: Target) =>
+  Array.fromAsync(blocks, (block) => withoutBytes(block, target));
+
+async function outputOfBlocks(blocks: JsonObject[], target: Target): Promise<unknown> {
   const text = blocks.length === 1 && blocks[0]?.type === "text" ? blocks[0].text : undefined;
-  if (typeof text !== "string") return Array.fromAsync(blocks, (block) => withoutBytes(block, target));
+  if (typeof text !== "string") return storeFiles(blocks, target);
   try {
     return parseJson(text, target.limits.jsonDepth);
   } catch (error) {
@@ -31,8 +33,15 @@ async function rawOutput({ structuredContent, content }: JsonObject, target: Tar
 }
 
 /**
- * Returns a tool's redacted output: `structuredContent` if present, else a single text block (parsed if it is JSON),
- * else the list of content blocks.
+ * Returns a tool's redacted answer. The output is `structuredContent` if present, else a single text block (parsed if it
+ * is JSON), else the list of content blocks. Blocks that add to `structuredContent` are kept as `content`.
  */
-export const toolOutput = async (result: JsonObject, target: Target): Promise<unknown> =>
-  target.redact.value(await rawOutput(result, target));
+export async function toolAnswer(result: JsonObject, target: Target): Promise<Pick<Success, "output" | "content">> {
+  const { structuredContent: structured = null } = result;
+  const { redact, limits } = target;
+  const blocks = asArray(result.content).map(asObject);
+  if (structured === null) return { output: redact.value(await outputOfBlocks(blocks, target)) };
+  const beside = await storeFiles(withoutMirrors(blocks, structured, limits.jsonDepth), target);
+  const content = beside.map((block) => asObject(redact.value(block)));
+  return { output: redact.value(structured), ...(content.length > 0 && { content }) };
+}

@@ -11,7 +11,7 @@ import type { AnswerKind } from "../definition.ts";
 import type { ToolRequest } from "../requests.ts";
 import type { Outcome, Target } from "../target.ts";
 import { toolCallRpc } from "./call.ts";
-import { toolOutput } from "./output.ts";
+import { toolAnswer } from "./output.ts";
 import { inputRequired, NotRun } from "./protocol/faults.ts";
 import { sendRpc } from "./protocol/sessions.ts";
 import { withDeadline } from "./protocol/wire.ts";
@@ -43,13 +43,14 @@ export async function send(
   try {
     const result = await sendRpc({ ...withDeadline(target), writes }, toolCallRpc(request));
     requireSuccess(result, target);
-    return await toolOutput(result, target).then(
-      (output): Outcome => {
+    return await toolAnswer(result, target).then(
+      (answer): Outcome => {
+        const { output } = answer;
         // A tool that wraps an API may pass on that API's sign-in page. A tool that was proved with text may return any
         // page.
         if (proved === "json" && typeof output === "string" && isWebPage("", output))
           throw webPageError({ status: 200, body: excerpt(output) });
-        return { status: "succeeded", output };
+        return { status: "succeeded", ...answer };
       },
       (error) => (writes ? acceptedWithoutOutput(publicError(error)) : Promise.reject(error)),
     );

@@ -63,7 +63,7 @@ export function refuseWebPage({ status, headers }: Response, text: string, { red
 export async function httpError(response: Response, target: Target, inSession: boolean): Promise<CountersignError> {
   const { status } = response;
   const text = await response.text().catch(() => "");
-  const error = diagnose(status, excerpt(target.redact.text(text)));
+  const error = diagnose(status, excerpt(target.redact.text(text)), Object.fromEntries(response.headers));
   // Some servers send every JSON-RPC error with status 400, even an internal error.
   if (!isRefusal(status) || (status === 400 && (/"code":\s*-32603\b/.test(text) || SDK_RESULT_CHECK.test(text))))
     return error;

@@ -1,8 +1,18 @@
 // Speaks the MCP revisions before 2026-07-28, which begin with `initialize` and may keep a session.
 import type { JsonObject } from "../../../platform/json.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
-import { awaitResult, type Channel, notify, post, readUntil, requireOk, SESSION_HEADER } from "./streamable.ts";
-import { type Call, CLIENT_INFO, describeServer, eventStream, http, nextId, type Session } from "./wire.ts";
+import { cancelOnTimeout } from "./cancel.ts";
+import { awaitResult, notify, post, readUntil, requireOk, SESSION_HEADER } from "./streamable.ts";
+import {
+  type Call,
+  type Channel,
+  CLIENT_INFO,
+  describeServer,
+  eventStream,
+  http,
+  nextId,
+  type Session,
+} from "./wire.ts";
 
 const REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -20,8 +30,8 @@ export function readInitializeResult({ protocolVersion, serverInfo, capabilities
   return { headers: { "mcp-protocol-version": revision }, about: describeServer(serverInfo, capabilities) };
 }
 
-export async function openWithHandshake(opening: Call, url: URL): Promise<Session> {
-  const channel: Channel = { url, headers: {} };
+export async function openWithHandshake(opening: Call, start: Channel): Promise<Session> {
+  const channel: Channel = { ...start, headers: {} };
   const firstId = nextId();
   const first = await post(opening, channel, { id: firstId, ...INITIALIZE });
   const sessionId = first.headers.get(SESSION_HEADER);
@@ -35,10 +45,13 @@ export async function openWithHandshake(opening: Call, url: URL): Promise<Sessio
     ...about,
     async request(call, { method, params }) {
       const id = nextId();
-      return awaitResult(id, await post(call, channel, { id, method, params }), call, channel, true);
+      const answer = post(call, channel, { id, method, params }).then((response) =>
+        awaitResult(id, response, call, channel, true),
+      );
+      return cancelOnTimeout(call, id, answer, (cancelling, message) => notify(cancelling, channel, message));
     },
     async listen(call, onOpen) {
-      const response = await http(call, url, { method: "GET", headers: channel.headers, lasting: true });
+      const response = await http(call, channel, { method: "GET", lasting: true });
       // Many servers have no such stream and answer 404. So a 404 means a lost session only if a stream opened before.
       if (hasStream) await requireOk(response, call, channel);
       if (!response.ok || !eventStream(response)) return response.body?.cancel();
@@ -47,7 +60,7 @@ export async function openWithHandshake(opening: Call, url: URL): Promise<Sessio
       await readUntil(undefined, response, call, channel);
     },
     async close(call) {
-      if (sessionId) await (await http(call, url, { method: "DELETE", headers: channel.headers })).body?.cancel();
+      if (sessionId) await (await http(call, channel, { method: "DELETE" })).body?.cancel();
     },
   };
 }

@@ -2,11 +2,13 @@
 // post.
 import type { JsonObject } from "../../../platform/json.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
+import { cancelOnTimeout } from "./cancel.ts";
 import { readEvents } from "./events.ts";
 import { httpError, refuseWebPage, SessionExpired } from "./faults.ts";
 import { INITIALIZE, INITIALIZED, readInitializeResult } from "./handshake.ts";
 import {
   type Call,
+  type Channel,
   eventStream,
   http,
   nextId,
@@ -19,7 +21,8 @@ import {
   withDeadline,
 } from "./wire.ts";
 
-export async function openOldSse(opening: Call, url: URL): Promise<Session> {
+export async function openOldSse(opening: Call, start: Channel): Promise<Session> {
+  const { url, cookies } = start;
   const hangUp = new AbortController();
   const endpoint = Promise.withResolvers<URL>();
   const waiting = new Map<unknown, PromiseWithResolvers<JsonObject>>();
@@ -29,14 +32,18 @@ export async function openOldSse(opening: Call, url: URL): Promise<Session> {
 
   async function post(call: Call, message: JsonObject) {
     latestTarget = call.target;
-    const response = await http(call, await waitFor(endpoint.promise, call), { method: "POST", headers, message });
+    const channel = { url: await waitFor(endpoint.promise, call), headers, cookies };
+    const response = await http(call, channel, { method: "POST", message });
     if (!response.ok) throw await httpError(response, call.target, true);
     if (eventStream(response)) await response.body?.cancel();
     else refuseWebPage(response, await response.text(), call.target);
   }
 
   async function read() {
-    const response = await http({ target: latestTarget, signal: hangUp.signal }, url, { method: "GET", lasting: true });
+    const response = await http({ target: latestTarget, signal: hangUp.signal }, start, {
+      method: "GET",
+      lasting: true,
+    });
     if (!response.ok) throw await httpError(response, latestTarget, false);
     const stream = eventStream(response);
     if (!stream) {
@@ -59,9 +66,9 @@ export async function openOldSse(opening: Call, url: URL): Promise<Session> {
     for (const { reject } of [endpoint, ...waiting.values()]) reject(error);
   });
 
-  async function request(call: Call, { method, params }: Rpc) {
+  async function request(call: Call, { method, params }: Rpc, id = nextId()) {
     if (lost) throw new SessionExpired(upstreamError("dropped", "The server has ended its stream."));
-    const [id, answer] = [nextId(), Promise.withResolvers<JsonObject>()];
+    const answer = Promise.withResolvers<JsonObject>();
     waiting.set(id, answer);
     // The POST's error says more than the stream's, so the answer is awaited only after the POST has succeeded.
     answer.promise.catch(() => {});
@@ -80,7 +87,10 @@ export async function openOldSse(opening: Call, url: URL): Promise<Session> {
     return {
       ...agreement.about,
       ended,
-      request,
+      request(call, rpc) {
+        const id = nextId();
+        return cancelOnTimeout(call, id, request(call, rpc, id), post);
+      },
       async listen(call, onOpen) {
         onOpen();
         await waitFor(ended, call);

@@ -8,6 +8,7 @@ import { readEvents, type ServerEvent } from "./events.ts";
 import { httpError, isDropped, refuseWebPage } from "./faults.ts";
 import {
   type Call,
+  type Channel,
   eventStream,
   http,
   onIncoming,
@@ -21,12 +22,6 @@ export const SESSION_HEADER = "mcp-session-id";
 const DEFAULT_RETRY_MS = 250;
 const MAX_RETRY_MS = 60_000;
 
-/** The URL that messages are posted to, and the headers that each message carries. */
-export interface Channel {
-  url: URL;
-  headers: Record<string, string>;
-}
-
 /** Returns a 2xx response unchanged, and throws for any other. */
 export async function requireOk(response: Response, { target }: Call, { headers }: Channel): Promise<Response> {
   if (!response.ok) throw await httpError(response, target, SESSION_HEADER in headers);
@@ -35,11 +30,7 @@ export async function requireOk(response: Response, { target }: Call, { headers 
 
 /** Posts a message, and throws unless the response is 2xx. */
 export const post = async (call: Call, channel: Channel, message: JsonObject, lasting = false) =>
-  requireOk(
-    await http(call, channel.url, { method: "POST", headers: channel.headers, message, lasting }),
-    call,
-    channel,
-  );
+  requireOk(await http(call, channel, { method: "POST", message, lasting }), call, channel);
 
 /** Posts a message that expects no response. */
 export const notify = async (call: Call, channel: Channel, message: JsonObject) =>
@@ -94,7 +85,7 @@ export async function awaitResult(id: number, first: Response, call: Call, chann
 
     await waitFor(sleep(Math.min(last.retryMs ?? DEFAULT_RETRY_MS, MAX_RETRY_MS), null, { ref: false }), call);
     // The call has already reached the server, so no error from here on may count as `NotRun`.
-    response = await http(call, channel.url, { method: "GET", headers })
+    response = await http(call, { ...channel, headers }, { method: "GET" })
       .then((resumed) => requireOk(resumed, call, channel))
       .catch(() => Promise.reject(dropped()));
   }

@@ -2,6 +2,7 @@
 // official client is not used, because it rounds large integers and decides by itself when to retry a call.
 import { EventEmitter } from "node:events";
 import { toNetworkError } from "../../../platform/egress/breakdown.ts";
+import type { CookieJar } from "../../../platform/egress/cookies.ts";
 import { NotSent } from "../../../platform/egress/streamed.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
 import { version } from "../../../platform/package.ts";
@@ -58,26 +59,36 @@ export function waitFor<Value>(shared: Promise<Value>, { target, signal }: Call)
 let lastId = 0;
 export const nextId = () => ++lastId;
 
+/** The URL that a session's requests go to, and the headers and cookies that each request carries. */
+export interface Channel {
+  url: URL;
+  headers: Record<string, string>;
+  cookies: CookieJar;
+}
+
 interface HttpOptions {
   method: "GET" | "POST" | "DELETE";
-  headers?: Record<string, string>;
   message?: JsonObject;
   /** True for a long-lived stream, whose size limit applies to each event and not to the whole response. */
   lasting?: boolean;
 }
 
 /** Sends one HTTP request with the credential. Throws `NotRun` if the request never left. */
-export async function http({ target, signal, writes }: Call, url: URL, options: HttpOptions): Promise<Response> {
+export async function http(
+  { target, signal, writes }: Call,
+  channel: Channel,
+  options: HttpOptions,
+): Promise<Response> {
+  const { url, cookies } = channel;
   const { method, message, lasting } = options;
   if (url.origin !== new URL(target.address).origin) {
     const advice = "The server points to another origin, where the credential is not sent. Use that address instead.";
     throw new NotRun(upstreamError("redirect", advice, { body: target.redact.text(url.origin) }));
   }
   const baseHeaders = {
-    "user-agent": `countersign/${version}`,
     accept: message ? "application/json, text/event-stream" : "text/event-stream",
     ...(message && { "content-type": "application/json" }),
-    ...options.headers,
+    ...channel.headers,
   };
   // If the server echoed our query string into its URL, the key would otherwise be sent twice.
   const bare = new URL(url);
@@ -85,9 +96,12 @@ export async function http({ target, signal, writes }: Call, url: URL, options: 
   const { url: signed, headers } = withCredential(bare, baseHeaders, target.credential);
   const body = message && JSON.stringify({ jsonrpc: "2.0", ...message });
   const limitMb = lasting ? Number.POSITIVE_INFINITY : target.limits.responseMb;
-  return target.egress.fetch(signed, { method, headers, body, signal, writes, limitMb }).catch((error) => {
+  const request = { method, headers: cookies.addTo(headers), body, signal, writes, limitMb };
+  const response = await target.egress.fetch(signed, request).catch((error) => {
     throw error instanceof NotSent ? new NotRun(error) : error;
   });
+  cookies.keepFrom(response.headers);
+  return response;
 }
 
 /** Returns the response's body if it is an event stream, and null otherwise. */
