@@ -94,6 +94,18 @@ test("metrics agree with the log, hold no caller's words, and show a token only 
   expect(everything.split("\n").filter((line) => !/^(# (HELP|TYPE) )?countersign_|^$/.test(line))).toEqual([]);
 });
 
+test("a collector that asks for a pause gets no request before it has passed, and then the same traces", async () => {
+  const org = await working(product);
+  Object.assign(collector, { status: 429, headers: { "retry-after": "2" }, refusedAt: [] });
+  await org.read();
+  await expect.poll(() => collector.refusedAt.length).toBeGreaterThan(0);
+  const accepted = collector.requests.length;
+  Object.assign(collector, { status: 200, headers: {} });
+  await expect.poll(() => JSON.stringify(collector.requests.slice(accepted))).toMatch(/"clerk"/);
+  expect(collector.requests[accepted].at).toBeGreaterThanOrEqual(collector.refusedAt[0] + 2000);
+  collector.refusedAt = [];
+});
+
 test("a run and its write are one trace, which reaches a collector that was down, with no payload in it", async () => {
   const org = await working(product);
   collector.status = 503;
@@ -101,7 +113,7 @@ test("a run and its write are one trace, which reaches a collector that was down
     await api.finance.pay({ body: { amount: 5, memo: "PRIVATE-2" } }); throw new Error("PRIVATE-3")`);
   await org.approve(writes[0]);
   await org.call("PRIVATE4", {});
-  await expect.poll(() => collector.refused).toBeGreaterThan(0);
+  await expect.poll(() => collector.refusedAt.length).toBeGreaterThan(0);
   collector.status = 200;
 
   const attributesOf = (span) => Object.fromEntries(span.attributes.map(({ key, value }) => [key, value.stringValue]));

@@ -8,6 +8,7 @@ import { ENTRIES_PER_BATCH } from "../log/stored.ts";
 import { messageOf } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { logger } from "../platform/logger.ts";
+import { retryAfterSeconds } from "../platform/retry-after.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { UpstreamServices } from "../upstream/index.ts";
 import { allOrganizations } from "./follow.ts";
@@ -21,6 +22,8 @@ export interface Collector {
 const POSITION = "traced up to";
 const OLDEST_SENT_MS = 3_600_000;
 const SEND_SECONDS = 10;
+/** After a failure, the wait doubles until it is this many times the usual time between batches. */
+const MAX_BACKOFF = 16;
 /** The statuses that OTLP defines as retryable. Retrying after any other error would fail again. */
 const RETRIED = [429, 502, 503, 504];
 
@@ -67,6 +70,8 @@ export async function startTracing({ store, outbound, limits }: UpstreamServices
   const stopping = new AbortController();
   let unsent: string | undefined;
   let lastWarning: string | undefined;
+  /** The time before which the collector has asked not to be called. */
+  let retryAt = 0;
 
   function warnOnce(why: string) {
     if (why !== lastWarning) logger.warn(`Traces were not accepted by ${url.host}: ${why}`);
@@ -86,7 +91,10 @@ export async function startTracing({ store, outbound, limits }: UpstreamServices
     });
     if (exchange.ended !== "answered") throw exchange.error;
     const { status } = exchange.response;
-    if (RETRIED.includes(status)) throw new Error(`It answered ${status}.`);
+    if (RETRIED.includes(status)) {
+      retryAt = Date.now() + Math.min((retryAfterSeconds(exchange.response.headers) ?? 0) * 1000, OLDEST_SENT_MS);
+      throw new Error(`It answered ${status}.`);
+    }
     unsent = undefined;
     if (status < 300) lastWarning = undefined;
     else warnOnce(`It answered ${status}. Check --otlp-endpoint and COUNTERSIGN_OTLP_HEADERS.`);
@@ -104,9 +112,18 @@ export async function startTracing({ store, outbound, limits }: UpstreamServices
   }
 
   async function keepSending() {
-    while (!stopping.signal.aborted) {
-      await sleep(limits.traceSeconds * 1000, undefined, { signal: stopping.signal }).catch(() => {});
-      await round().catch((error) => warnOnce(messageOf(error)));
+    for (let backoff = 1; !stopping.signal.aborted; ) {
+      const waitMs = Math.max(limits.traceSeconds * 1000 * backoff, retryAt - Date.now());
+      await sleep(waitMs, undefined, { signal: stopping.signal }).catch(() => {});
+      // The collector's wish also holds for the last batch before a stop.
+      if (Date.now() < retryAt) continue;
+      try {
+        await round();
+        backoff = 1;
+      } catch (error) {
+        warnOnce(messageOf(error));
+        backoff = Math.min(backoff * 2, MAX_BACKOFF);
+      }
     }
   }
 

@@ -23,12 +23,13 @@ export async function scrape(server, token) {
 
 /** Takes OTLP/HTTP, and keeps the requests that it accepted. */
 export async function sharedCollector() {
-  const collector = { status: 200, refused: 0, requests: [] };
+  const collector = { status: 200, headers: {}, refusedAt: [], requests: [] };
   const server = createServer(async (request, response) => {
     const body = await jsonOf(request);
-    if (collector.status === 200) collector.requests.push({ url: request.url, headers: request.headers, body });
-    else collector.refused++;
-    response.writeHead(collector.status, { "content-type": "application/json" }).end("{}");
+    if (collector.status === 200)
+      collector.requests.push({ url: request.url, headers: request.headers, body, at: Date.now() });
+    else collector.refusedAt.push(Date.now());
+    response.writeHead(collector.status, { "content-type": "application/json", ...collector.headers }).end("{}");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   afterAll(() => new Promise((closed) => server.close(closed).closeAllConnections()));
