@@ -24,7 +24,7 @@ const tasks = {
   "test:unit": () => runTool("vitest", ["run", "--project", "unit", ...rest]),
   "test:real"() {
     prepareCheckout();
-    runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "gitea", ...rest]);
+    runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "--exclude", "**/install.test.ts", ...rest]);
   },
   "test:install": () => runTool("vitest", ["run", "--config", "test/real/vitest.config.ts", "install", ...rest]),
   "test:corpus"() {

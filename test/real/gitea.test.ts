@@ -1,13 +1,13 @@
 // Against a server that others wrote: a real Gitea on loopback, offline, whose description is Swagger 2.0.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { chownSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chownSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { callTool, mcpClient } from "../support/mcp.ts";
 import { newOrganization } from "../support/organization.ts";
 import { sharedProduct } from "../support/product.ts";
-import { freePort, giteaProgram, scratchFolder, unprivileged } from "../support/programs.ts";
+import { freePort, scratchFolder, serverProgram, unprivileged } from "../support/programs.ts";
+import { runServer } from "./run-server.ts";
 
 const settings = (folder, port) => `
 RUN_MODE = prod
@@ -34,7 +34,7 @@ LEVEL = Error
 `;
 
 async function startGitea() {
-  const program = giteaProgram();
+  const program = serverProgram("gitea", "1.25.5");
   const folder = scratchFolder("gitea", { owner: unprivileged });
   const port = await freePort();
   const config = join(folder, "app.ini");
@@ -66,14 +66,8 @@ async function startGitea() {
     "all",
     "--raw",
   ).trim();
-  const server = spawn(program, ["--config", config, "web"], { ...options, stdio: ["ignore", "ignore", "inherit"] });
-  onTestFinished(async () => {
-    if (server.kill("SIGKILL")) await once(server, "exit");
-    rmSync(folder, { recursive: true, force: true });
-  });
-
   const url = `http://127.0.0.1:${port}`;
-  await expect.poll(() => fetch(`${url}/api/healthz`).then(({ status }) => status, String)).toBe(200);
+  await runServer(program, ["--config", config, "web"], options, `${url}/api/healthz`);
   async function api(path, body) {
     const headers = { authorization: `token ${token}`, "content-type": "application/json" };
     return (

@@ -60,7 +60,8 @@ export function chromiumProgram() {
   );
 }
 
-export function giteaProgram() {
-  const found = onPath("gitea") ?? fromCondaForge("gitea=1.25.5", cache)?.concat("/gitea");
-  return required(found, "This test needs Gitea. Put gitea on the PATH, or micromamba, with which it is installed.");
+/** A server that is on the PATH, or else this version of conda-forge's package of the same name. */
+export function serverProgram(name, version) {
+  const found = onPath(name) ?? fromCondaForge(`${name}=${version}`, cache)?.concat(`/${name}`);
+  return required(found, `This test needs ${name}. Put it on the PATH, or micromamba, with which it is installed.`);
 }
