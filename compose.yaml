@@ -3,11 +3,17 @@ services:
   countersign:
     build: .
     restart: unless-stopped
-    # Longer than a call to a system may take, so that a write being sent is not left unknown.
-    stop_grace_period: 90s
+    # Longer than the slowest write, an image, so that a write being sent is not left unknown. An idle server stops at once.
+    stop_grace_period: 300s
     ports:
       - "127.0.0.1:4680:4680"
+    # Every variable in .env reaches the server. Those below take precedence.
+    env_file:
+      - path: .env
+        required: false
     environment:
+      COUNTERSIGN_HOST: 0.0.0.0
+      COUNTERSIGN_PORT: "4680"
       COUNTERSIGN_DATABASE_URL: postgres://countersign:${POSTGRES_PASSWORD:?Set it in .env}@postgres/countersign
       COUNTERSIGN_SECRET_KEY: ${COUNTERSIGN_SECRET_KEY:?Set it in .env}
       COUNTERSIGN_PUBLIC_URL: ${COUNTERSIGN_PUBLIC_URL:-http://127.0.0.1:4680}

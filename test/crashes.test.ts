@@ -46,10 +46,10 @@ describe.each(ENGINES)("stopping and failing, on %s", (engine) => {
     expect(org.system.writes().map(({ body }) => JSON.parse(body).amount)).toEqual([1, 2]);
   });
 
-  test("an orderly stop lets a send in progress end", async () => {
+  test("an orderly stop lets a send in progress end, and leaves the write behind it for the next start", async () => {
     const org = await working(product);
-    const write = await org.pay();
-    const { response, deciding } = await midSend(org, [write]);
+    const [write, behind] = [await org.pay(1), await org.pay(2)];
+    const { response, deciding } = await midSend(org, [write, behind]);
     const stopped = product.stop("SIGTERM");
     await expect
       .poll(() =>
@@ -60,10 +60,13 @@ describe.each(ENGINES)("stopping and failing, on %s", (engine) => {
       )
       .toBe("closed");
     json(response, 201, {});
-    expect((await deciding).results[0].write.status).toBe("sent");
+    expect((await deciding).results.map((result) => result.write.status)).toEqual(["sent", "approved"]);
     expect((await stopped).code).toBe(0);
+    expect(org.system.writes()).toHaveLength(1);
     await product.restart();
     expect((await org.write(write)).status).toBe("sent");
+    await expect.poll(async () => (await org.write(behind)).status).toBe("sent");
+    expect(org.system.writes().map(({ body }) => JSON.parse(body).amount)).toEqual([1, 2]);
   });
 
   test("while the log cannot be written, no result is returned and no write is held or sent", async () => {

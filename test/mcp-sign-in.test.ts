@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import { afterAll, expect, inject, onTestFinished, test } from "vitest";
+import { assistant } from "./support/assistant.ts";
 import { fill, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { PASSWORD, withToken } from "./support/client.ts";
-import { CLIENT_INFO, callTool, toolNames } from "./support/mcp.ts";
+import { callTool, toolNames } from "./support/mcp.ts";
 import { newOrganization, working } from "./support/organization.ts";
 import { everythingIn, sharedProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
@@ -75,39 +75,6 @@ const statusAt = async (path, { access_token }) =>
       body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
     })
   ).status;
-
-/** The official client, given nothing but an address. `consent` gets the link that it opens, and gives the one that comes back. */
-async function assistant(address, redirectUrl, consent, more = {}) {
-  const kept = {};
-  const keeps = (read, save) => ({
-    [read]: () => kept[read],
-    [save](value) {
-      kept[read] = value;
-    },
-  });
-  const authProvider = {
-    redirectUrl,
-    clientMetadata: { client_name: "<b>Desk</b> assistant", redirect_uris: [redirectUrl] },
-    state: () => "a b&c",
-    ...keeps("clientInformation", "saveClientInformation"),
-    ...keeps("tokens", "saveTokens"),
-    ...keeps("codeVerifier", "saveCodeVerifier"),
-    ...keeps("discoveryState", "saveDiscoveryState"),
-    ...keeps("link", "redirectToAuthorization"),
-    ...more,
-  };
-  const [first, second] = [0, 1].map(() => ({
-    client: new Client(CLIENT_INFO, { versionNegotiation: { mode: "auto" } }),
-    transport: new StreamableHTTPClientTransport(new URL(address), { authProvider }),
-  }));
-  await expect(first.client.connect(first.transport)).rejects.toThrow(UnauthorizedError);
-  const { searchParams } = new URL(await consent(kept.link));
-  expect(searchParams.get("state")).toBe("a b&c");
-  await first.transport.finishAuth(searchParams);
-  await second.client.connect(second.transport);
-  onTestFinished(() => second.client.close());
-  return { client: second.client, kept };
-}
 
 test("the official client connects with only the URL, keeps its waiting write over a refresh, and is revoked in the console", async () => {
   const org = await working(product);

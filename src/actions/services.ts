@@ -1,3 +1,4 @@
+import type { ClientDocumentServices } from "../identity/oauth/client-documents.ts";
 import type { NotifierServices } from "../notifications/services.ts";
 import type { RunServices } from "../runs/services.ts";
 
@@ -5,4 +6,4 @@ import type { RunServices } from "../runs/services.ts";
  * All the services of a running server, created in app/start.ts. Code below the actions declares only the services that
  * it uses.
  */
-export type Services = RunServices & NotifierServices;
+export type Services = RunServices & NotifierServices & ClientDocumentServices;

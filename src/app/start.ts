@@ -25,6 +25,7 @@ export interface ServiceSettings extends StoreLocation, MailSettings {
   secretKey: string | undefined;
   limits: Limits;
   collector?: Collector | undefined;
+  clientDocuments?: Services["clientDocuments"];
 }
 
 /** Opens the store and its keys, and finishes any upgrade. A wrong setting fails here, before the port is taken. */
@@ -43,7 +44,7 @@ export async function openData(settings: ServiceSettings) {
  */
 export async function startServices(
   { store, secrets, sendMail }: Awaited<ReturnType<typeof openData>>,
-  { limits, databaseUrl, allowNetwork, collector }: ServiceSettings,
+  { limits, databaseUrl, allowNetwork, collector, clientDocuments = "on" }: ServiceSettings,
   { publicUrl, port }: { publicUrl: string; port: number },
 ) {
   const outbound = createOutbound(addressPolicy(publicUrl, port, allowNetwork), publicUrl);
@@ -51,12 +52,13 @@ export async function startServices(
     ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
     : inProcessJobs(store);
   const services: Services = {
-    ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl },
+    ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl, clientDocuments },
     workers: createPool({ limits, globals: GLOBALS.names }),
     watch: createWatch({ store, secrets, limits, jobs }),
     snapshots: createSnapshots(store.db),
     log: createGroupCommit(store.db),
     sending: new Set(),
+    stopping: new AbortController(),
   };
   if (store.engine === "sqlite") await recoverAfterStop(services);
   await jobs.start(backgroundJobs(services));
@@ -65,10 +67,9 @@ export async function startServices(
 
   /** Call this once no request is in progress. */
   async function stopServices() {
-    // A send books jobs, and a last sweep may start more sends, so wait for sends before and after stopping the jobs.
+    // A send books jobs, so the jobs stop after it.
     await sendsEnded(services);
     await jobs.stop();
-    await sendsEnded(services);
     await stopNotifier();
     for (const connector of Object.values(connectors)) await connector.close?.();
     await services.watch.flush();

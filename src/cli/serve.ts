@@ -41,8 +41,20 @@ export function addServe(program: Command): void {
   command.addOption(
     networksOption("--trust-proxy <cidr>", "a range of proxies whose X-Forwarded-For header is trusted"),
   );
-  command.addOption(option("--smtp-url <url>", "a mail server, such as smtp://user:password@mail.example.com:587"));
-  command.addOption(option("--mail-from <address>", "the address that mail comes from"));
+  command.addOption(
+    option("--client-documents <on|off>", "whether an MCP client may name a metadata document instead of registering")
+      .choices(["on", "off"])
+      .default("on"),
+  );
+  for (const mailOption of [
+    option("--smtp-url <url>", "a mail server, such as smtp://user:password@mail.example.com:587"),
+    option("--mail-from <address>", "the address that mail comes from"),
+    option("--smtp-token-url <url>", "sign in to the mail server with OAuth tokens from this address"),
+    option("--smtp-client-id <id>", "Countersign's client id at that address"),
+    option("--smtp-client-secret <secret>", "the client secret; prefer the variable"),
+    option("--smtp-scope <scope>", "the tokens' scope (default: Microsoft 365's)"),
+  ])
+    command.addOption(mailOption.helpGroup("Mail:"));
 
   addSsoOptions(command);
   command.addOption(option("--otlp-endpoint <url>", "send traces to this OpenTelemetry collector, over OTLP/HTTP"));

@@ -34,7 +34,7 @@ export function challengeHeader(http: HttpContext, publicUrl: string, resource: 
   return { "www-authenticate": `Bearer ${error ? `error="${error}", ` : ""}${parameters}` };
 }
 
-const serverMetadata = (issuer: string) => ({
+const serverMetadata = ({ publicUrl: issuer, clientDocuments }: Services) => ({
   issuer,
   authorization_endpoint: `${issuer}/oauth/authorize`,
   token_endpoint: `${issuer}/oauth/token`,
@@ -48,7 +48,7 @@ const serverMetadata = (issuer: string) => ({
   token_endpoint_auth_methods_supported: ["none"],
   revocation_endpoint_auth_methods_supported: ["none"],
   authorization_response_iss_parameter_supported: true,
-  client_id_metadata_document_supported: true,
+  client_id_metadata_document_supported: clientDocuments === "on",
 });
 
 async function readForm(http: HttpContext) {
@@ -92,7 +92,7 @@ export function oauthRoutes(services: Services): Hono<Env> {
     .get(RESOURCE_METADATA, resourceMetadata("/mcp"))
     .get(`${RESOURCE_METADATA}/mcp`, resourceMetadata("/mcp"))
     .get(`${RESOURCE_METADATA}/mcp/admin`, resourceMetadata("/mcp/admin"))
-    .get("/.well-known/oauth-authorization-server", (http) => http.json(serverMetadata(publicUrl)))
+    .get("/.well-known/oauth-authorization-server", (http) => http.json(serverMetadata(services)))
     .post("/oauth/register", async (http) => {
       const body = parseJsonBody(await readBody(http, MAX_BODY_MB), limits.jsonDepth);
       const client = await registerClient(store, limits, body);

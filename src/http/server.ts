@@ -69,6 +69,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
     setupUrl: setupSecret ? `${publicUrl}/setup#${setupSecret}` : undefined,
     services,
     async stop() {
+      services.stopping.abort();
       const closed = new Promise((done) => server.close(done));
       const idle = setInterval(() => server.closeIdleConnections(), 100);
       await endpoint.close();

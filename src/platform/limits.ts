@@ -56,6 +56,8 @@ export const defaultLimits = {
   oauthIdleSeconds: 30 * 24 * 3600,
   oauthRepeatSeconds: 30,
   unusedClients: 1000,
+  clientDocumentFreshSeconds: 5 * 60,
+  clientDocumentKeepSeconds: 30 * 24 * 3600,
 };
 
 export type Limits = typeof defaultLimits;
@@ -115,6 +117,8 @@ export const limitMeanings: Record<keyof Limits, string> = {
   oauthIdleSeconds: "time without a refresh after which an MCP client must sign in again",
   oauthRepeatSeconds: "time in which a repeated refresh gets the same answer",
   unusedClients: "registered MCP clients that nobody has allowed yet",
+  clientDocumentFreshSeconds: "time before an MCP client's metadata document is fetched again",
+  clientDocumentKeepSeconds: "time that the copy of a metadata document serves while the document cannot be fetched",
 };
 
 /** Converts megabytes to bytes. */

@@ -12,6 +12,8 @@ export interface WriteServices extends UpstreamServices {
   watch: Watch;
   /** The sends in progress on this node. A send goes on even if the request that began it is dropped. */
   sending: Set<Promise<unknown>>;
+  /** Aborted when this node begins to stop. It then starts no more sends, so that a stop need outlast only one. */
+  stopping: AbortController;
 }
 
 /** A transaction that holds its organization's lock, with the configuration as it is under that lock. */

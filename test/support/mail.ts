@@ -19,11 +19,18 @@ export async function startMailServer(options = {}) {
     disableReverseLookup: true,
     closeTimeout: 1,
     disabledCommands: options.cert ? [] : ["STARTTLS"],
+    // Like Google's relay, it turns away a client that greets it with an address or a name without a domain.
+    onMailFrom: (_address, { hostNameAppearsAs }, done) =>
+      done(
+        /^[\w-]+(\.[\w-]+)+$/.test(hostNameAppearsAs)
+          ? null
+          : Object.assign(new Error("4.7.0 Try again later, closing connection. (EHLO)"), { responseCode: 421 }),
+      ),
     onRcptTo: ({ address }, _session, done) =>
       done(post.busy.delete(address) ? Object.assign(new Error("Try later"), { responseCode: 451 }) : null),
-    async onData(stream, { envelope, secure, user }, done) {
+    async onData(stream, { envelope, secure, user, hostNameAppearsAs: greeting }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
-      post.mails.push({ ...(await PostalMime.parse(await buffer(stream))), recipients, secure, user });
+      post.mails.push({ ...(await PostalMime.parse(await buffer(stream))), recipients, secure, user, greeting });
       done();
     },
     ...options,

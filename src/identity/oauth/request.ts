@@ -1,7 +1,8 @@
 // Reads the authorization request with which a client asks a person for access. Nothing is stored until the person
 // allows it, so the request is parsed again at each step.
 import { CountersignError } from "../../platform/errors.ts";
-import { type Client, findClient } from "./clients.ts";
+import { type ClientDocumentServices, getPublishedClient } from "./client-documents.ts";
+import { type Client, getRegisteredClient } from "./clients.ts";
 import { isRegisteredRedirect } from "./redirects.ts";
 import { oauthRefusal, parseParameters } from "./refusal.ts";
 import { parseResource, type Resource } from "./resources.ts";
@@ -34,13 +35,15 @@ function readRequestedAccess(publicUrl: string, parameters: Partial<Record<strin
  * reports the error to the client.
  */
 export async function readSignInRequest(
-  deps: Parameters<typeof findClient>[0] & { publicUrl: string },
+  deps: ClientDocumentServices & { publicUrl: string },
   query: string,
 ): Promise<SignInRequest> {
   const parameters = parseParameters(query);
   const { client_id: clientId, state } = parameters;
   if (!clientId) throw oauthRefusal("invalid_request", "This link names no client. Start again from your assistant.");
-  const client = await findClient(deps, clientId);
+  const client = await (/^https?:/i.test(clientId)
+    ? getPublishedClient(deps, clientId)
+    : getRegisteredClient(deps.store.db, clientId));
   const redirectUri = parameters.redirect_uri ?? (client.redirectUris.length === 1 && client.redirectUris[0]);
   if (!redirectUri || !isRegisteredRedirect(client.redirectUris, redirectUri)) {
     const message = "This link would send you to an address that is not the client's. Start again from your assistant.";

@@ -32,7 +32,9 @@ export async function dispatch(
   queues: SendQueues = new Map(),
 ): Promise<void> {
   const inOrder = approved.toSorted((a, b) => a.seq - b.seq);
-  const sends = inOrder.map((write) => enqueue(queues, write, () => sendIfNext(services, write)));
+  // A write that a stopping node leaves `approved` is sent by another node's sweep, or after the next start.
+  const send = async (write: WriteHead) => !services.stopping.signal.aborted && sendIfNext(services, write);
+  const sends = inOrder.map((write) => enqueue(queues, write, () => send(write)));
 
   async function sendWritesBehind() {
     const results = await Promise.allSettled(sends);
