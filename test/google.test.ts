@@ -94,6 +94,7 @@ describe("Gmail", () => {
       [partOf("text/plain; charset=iso-2022-jp", "日本"), "日本"],
       [partOf("text/plain; charset=unheard-of", [0xe9]), "é"],
       [partOf("text/plain; charset=utf-8", "\ufeffone\r\ntwo"), "one\ntwo"],
+      [partOf("text/html", [...Buffer.from('<meta charset="koi8-r">'), 0xe4, 0xc1]), "Да"],
       [partOf("text/plain", long), long],
       [partOf("text/html", "<style>p{}</style><p>Pay &amp; go</p>"), "Pay & go"],
       [partOf("text/plain", `Key ${GOOGLE_TOKEN}`), expect.not.stringContaining(GOOGLE_TOKEN)],
@@ -105,8 +106,8 @@ describe("Gmail", () => {
     });
     for (const [part] of bodies) gmail.receive({ threadId, parts: [part] });
 
-    const first = await read("search", { limit: 8 });
-    expect(await read("search", { limit: 8, pageToken: first.nextPageToken })).toMatchObject({
+    const first = await read("search", { limit: 9 });
+    expect(await read("search", { limit: 9, pageToken: first.nextPageToken })).toMatchObject({
       messages: [{ messageId: id, from: { name: "Lovelace, Ada" }, subject: "März", snippet: "It's due" }],
       nextPageToken: null,
     });

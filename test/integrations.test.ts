@@ -1,7 +1,7 @@
 // What all built-ins share, shown with `images`: proof, names, files, and the route rule.
 import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
-import { IMAGE_KEY, PIXELS, startImageServer } from "./support/image-server.ts";
+import { IMAGE_KEY, PIXELS, pngOf, startImageServer } from "./support/image-server.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { use, withModel } from "./support/model.ts";
 import { newOrganization } from "./support/organization.ts";
@@ -72,9 +72,10 @@ test("images are stored as files, which their caller alone can pass on, and the 
   expect((await org.write(edit)).identicalTo).toHaveLength(1);
   expect(await org.admin.code("POST", `${org.at("art")}/operations/edit/preview`, { input })).toBe("invalid_input");
 
-  const large = await org.call("art.edit", { prompt: "Bluer", images: [{ base64: "A".repeat(200_000) }] });
+  const base64 = pngOf(200, 200).toString("base64");
+  const large = await org.call("art.edit", { prompt: "Bluer", images: [{ base64 }] });
   expect([large.abridged, JSON.stringify(large).length < 5000]).toEqual([true, true]);
-  expect((await org.write(large)).input.images[0].base64).toHaveLength(200_000);
+  expect((await org.write(large)).input.images[0].base64).toBe(base64);
 
   org.system.answer = (_request, response) => response.destroy();
   expect((await org.approve(edit)).body.status).toBe("unknown");

@@ -3,8 +3,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openFile } from "../../src/kinds/builtins/files.ts";
 import { gmail } from "../../src/kinds/builtins/gmail/gmail.ts";
+import { UPLOAD_MB } from "../../src/kinds/builtins/google/limits.ts";
 import { buildHttpRequest } from "../../src/kinds/builtins/provider.ts";
 import { matchRoute } from "../../src/kinds/builtins/routes.ts";
+import { megabytes } from "../../src/platform/limits.ts";
 import { partOf, startGmail } from "../support/gmail.ts";
 import { GOOGLE_TOKEN } from "../support/google.ts";
 
@@ -28,16 +30,17 @@ function faultsOfValue(value, given, schemas, at) {
   return schema.enum && !schema.enum.includes(value) ? [`${at} may not be ${value}`] : [];
 }
 
-function faultsOfRequest({ method, path, query, body }, description) {
+function faultsOfRequest({ method, path, query, body, media }, description) {
+  const pathOf = (each) => (media ? each.mediaUpload?.protocols.simple.path : `/${each.path}`) ?? "";
   const [described] = methodsIn(description)
     .filter(
-      (each) => each.httpMethod === method && new RegExp(`^/${each.path.replace(/\{\w+\}/g, "[^/]+")}$`).test(path),
+      (each) => each.httpMethod === method && new RegExp(`^${pathOf(each).replace(/\{\w+\}/g, "[^/]+")}$`).test(path),
     )
     .sort((a, b) => a.parameterOrder.length - b.parameterOrder.length);
   if (!described) return ["is not described"];
-  const { parameters, request, scopes } = described;
+  const { parameters, request, scopes, mediaUpload } = described;
   const ofQuery = [...query].flatMap(([name, text]) => {
-    const parameter = parameters[name];
+    const parameter = parameters[name] ?? description.parameters[name];
     if (parameter?.location !== "query") return `${name} is not a query parameter`;
     if (!parameter.repeated && query.getAll(name).length > 1) return `${name} may not be repeated`;
     return faultsOfValue(parameter.type === "string" ? text : JSON.parse(text), parameter, {}, name);
@@ -46,6 +49,9 @@ function faultsOfRequest({ method, path, query, body }, description) {
     ...ofQuery,
     ...(request && body ? faultsOfValue(body, request, description.schemas, "body") : []),
     !request !== !body && (body ? "takes no body" : "needs a body"),
+    media && !mediaUpload.protocols.simple.multipart && "takes no multipart upload",
+    media && !mediaUpload.accept.includes(media.type.replace(/\/.*/, "/*")) && `does not accept ${media.type}`,
+    media && Number(mediaUpload.maxSize) !== megabytes(UPLOAD_MB) && `takes up to ${mediaUpload.maxSize} bytes`,
     !scopes.includes(gmail.oauth.scope) && "is outside the scope that we ask for",
   ].filter(Boolean);
 }
@@ -54,8 +60,12 @@ function faultsOfRequest({ method, path, query, body }, description) {
 async function callEveryMethod(mailbox) {
   const config = { address: mailbox.url, settings: {} };
   async function look(request) {
-    const { url, method, body } = buildHttpRequest(gmail, { config }, request);
-    const response = await fetch(url, { method, body, headers: { authorization: `Bearer ${GOOGLE_TOKEN}` } });
+    const { url, method, headers, body, bodyEncoding } = buildHttpRequest(gmail, { config }, request);
+    const response = await fetch(url, {
+      method,
+      body: body && Buffer.from(body, bodyEncoding),
+      headers: { ...headers, authorization: `Bearer ${GOOGLE_TOKEN}` },
+    });
     if (!response.ok) throw new Error(`The stand-in answered ${method} ${url} with ${response.status}.`);
     return { status: response.status, json: await response.json() };
   }
@@ -66,6 +76,7 @@ async function callEveryMethod(mailbox) {
       settings: {},
       marker: `wr_${called.add(name).size}`,
       look,
+      cacheKey: () => mailbox.url,
       keepFile: async (bytes, contentType) => ({ url: "kept", contentType, size: bytes.length, name: null }),
       openFile: (file) => openFile(undefined, file),
     };
@@ -77,21 +88,24 @@ async function callEveryMethod(mailbox) {
   }
 
   const { id: messageId, threadId } = mailbox.receive({ parts: [partOf("application/pdf", "%PDF", "a.pdf")] });
-  const mail = { to: "ada@acme.example", body: "Grüße???>>>", attachments: [{ base64: "/+/+", filename: "a.bin" }] };
+  const small = { to: "ada@acme.example", body: "Grüße???>>>", attachments: [{ base64: "/+/+", filename: "a.bin" }] };
   await call("getProfile");
   await call("search", { query: "Invoice", labelIds: ["INBOX", "UNREAD"], includeSpamTrash: true, pageToken: "0" });
+  await call("search");
   await call("getMessage", { messageId });
   await call("getThread", { threadId });
   await call("getAttachment", { messageId, partId: "0" });
   await call("listLabels");
   await call("createLabel", { name: "Paid" });
-  await call("send", { ...mail, subject: "Hello" });
-  await call("reply", { ...mail, messageId, replyAll: true });
-  const { draftId } = await call("createDraft", { ...mail, replyToMessageId: messageId });
-  await call("listDrafts", { query: "Invoice", pageToken: "0" });
-  await call("getDraft", { draftId });
-  await call("updateDraft", { ...mail, draftId });
-  await call("sendDraft", { draftId });
+  for (const mail of [small, { ...small, attachments: [{ base64: "/+/+".repeat(300_000) }] }]) {
+    await call("send", { ...mail, subject: "Hello" });
+    await call("reply", { ...mail, messageId, replyAll: true });
+    const { draftId } = await call("createDraft", { ...mail, replyToMessageId: messageId });
+    await call("listDrafts", { query: "Invoice", pageToken: "0" });
+    await call("getDraft", { draftId });
+    await call("updateDraft", { ...mail, draftId });
+    await call("sendDraft", { draftId });
+  }
   for (const target of [{ messageId }, { threadId }]) {
     await call("modifyLabels", { ...target, add: ["Paid"], remove: ["UNREAD"] });
     for (const name of ["archive", "trash", "untrash"]) await call(name, target);

@@ -1,6 +1,7 @@
 import { images as integration } from "../../src/kinds/builtins/images/images.ts";
+import { PIXELS } from "../support/image-server.ts";
 
-const picture = { base64: btoa("a picture"), filename: "fox.png", contentType: "image/png" };
+const picture = { base64: PIXELS.toString("base64"), filename: "fox.png", contentType: "image/png" };
 const wishes = { count: 2, size: "1536x1024", quality: "high", format: "webp", background: "transparent" };
 
 export const images = {

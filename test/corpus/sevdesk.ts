@@ -4,6 +4,7 @@ import { openBooks, SEVDESK_TOKEN } from "../support/sevdesk-books.ts";
 const period = { from: "2026-07-01", to: "2026-12-31" };
 const payment = { date: "2026-12-01", checkAccountId: 7 };
 const costs = [{ accountDatevId: 27, amount: "11.90", taxRate: 19, comment: "Paper", isAsset: false }];
+const sales = [{ accountDatevId: 26, amount: "10.00", taxRate: 19 }];
 const receipt = { description: "RE-2000", voucherDate: "2026-12-03", supplierId: 1, positions: costs };
 const work = [{ name: "Advice", text: "In July", quantity: "1.5", price: "80.10", taxRate: 19 }];
 const sale = { contactId: 2, invoiceDate: "2026-12-03", taxRuleId: 1, positions: work };
@@ -21,7 +22,10 @@ export const sevdesk = {
     ["listVouchers", { status: "partly_paid" }],
     ["getVoucher", { voucherId: 13 }],
     ["createVoucher", { ...receipt, creditDebit: "C", taxRuleId: 9, file, paymentDeadline: "2026-12-31" }],
-    ["createVoucher", { ...receipt, creditDebit: "D", taxRuleId: 1, net: true, deliveryDate: "2026-12-01" }],
+    [
+      "createVoucher",
+      { ...receipt, creditDebit: "D", taxRuleId: 1, positions: sales, net: true, deliveryDate: "2026-12-01" },
+    ],
     ["updateVoucher", { voucherId: 13, positions: costs, removePositionId: 42 }],
     ["deleteVoucher", { voucherId: 13 }],
     ["bookVoucher", { ...payment, voucherId: 10, amount: "-19.00", type: "N" }],

@@ -1,13 +1,50 @@
-// A mailbox that behaves as Gmail is reported to: it replaces a Message-ID, gives a draft's message a new id at each edit,
-// changes attachment ids between readings, and sends whatever it is asked to, as often as it is asked.
+// A mailbox that behaves as Gmail is reported to: it replaces a Message-ID, gives a draft's message a new id at each
+// edit, changes attachment ids between readings, and sends whatever it is asked to, as often as it is asked. It charges
+// the quota of a project made since May 2026, and takes a large mail only on the upload route.
 import PostalMime from "postal-mime";
 import { googleError, startGoogle } from "./google.ts";
 
 export const OWNER = "office@ours.example";
 const SYSTEM_LABELS = ["INBOX", "UNREAD", "STARRED", "SENT", "DRAFT", "TRASH", "SPAM"];
 
-export const quotaError = () =>
-  googleError(403, { errors: [{ domain: "usageLimits", reason: "userRateLimitExceeded" }] });
+export const quotaError = (more) =>
+  googleError(403, {
+    errors: [{ domain: "usageLimits", reason: "rateLimitExceeded" }],
+    status: "PERMISSION_DENIED",
+    details: [{ "@type": "type.googleapis.com/google.rpc.ErrorInfo", reason: "RATE_LIMIT_EXCEEDED" }],
+    ...more,
+  });
+
+const UNITS_A_MINUTE = 6000;
+const JSON_ROUTE_BYTES = 1_048_576;
+const UPLOAD_BYTES = 36_700_160;
+
+/** Quota units by request. The first match counts. */
+const PRICES = [
+  [/^GET \/(profile|labels) /, 1],
+  [/^GET \/history /, 2],
+  [/\/attachments\//, 20],
+  [/^GET \/threads\/\S+ full/, 120],
+  [/^GET \/threads\//, 40],
+  [/^GET \/(messages|drafts)\/\S+ (full|raw)/, 60],
+  [/^GET \/(messages|drafts)\/|\/trash /, 20],
+  [/\/send /, 100],
+  [/^PUT \/drafts/, 15],
+  [/^POST \/(drafts|threads)/, 10],
+  [/./, 5],
+];
+
+/** Moves an upload's media into its record, where the JSON route has it. */
+function withMedia({ path, query, body, media, size }) {
+  if (!path.startsWith("/upload/")) {
+    if (size > JSON_ROUTE_BYTES) throw googleError(400, { message: "Request payload size exceeds the limit." });
+    return body;
+  }
+  if (query.get("uploadType") !== "multipart" || !media?.type.startsWith("message/")) throw googleError(400);
+  if (media.bytes.length > UPLOAD_BYTES) throw googleError(413);
+  const raw = media.bytes.toString("base64url");
+  return path.includes("/drafts") ? { ...body, message: { ...body.message, raw } } : { ...body, raw };
+}
 
 /** A leaf of a message, with its bytes as they are stored. */
 export const partOf = (contentType, content, filename = "") => ({ contentType, bytes: Buffer.from(content), filename });
@@ -18,6 +55,8 @@ export async function startGmail() {
   const messages = new Map();
   const drafts = new Map();
   const labels = SYSTEM_LABELS.map((id) => ({ id, name: id, type: "system" }));
+  /** The id of the message that each change was to. A history id counts these changes. */
+  const history = [];
   const found = (thing) => {
     if (thing) return thing;
     throw googleError(404, { errors: [{ domain: "global", reason: "notFound" }] });
@@ -26,11 +65,12 @@ export async function startGmail() {
   function store(fields) {
     const id = newId();
     messages.set(id, { id, internalDate: Date.now(), snippet: "", ...fields, threadId: fields.threadId ?? id });
+    history.push(id);
     return messages.get(id);
   }
 
   async function storeRaw({ raw, threadId }, label) {
-    if (!/^[\w-]+=*$/.test(raw)) throw googleError(400);
+    if (!raw || /[^\w=-]/.test(raw)) throw googleError(400);
     const mail = await PostalMime.parse(Buffer.from(raw, "base64url"));
     if (label === "SENT" && !(mail.to || mail.cc || mail.bcc)) throw googleError(400);
     const kept = mail.headers.filter(
@@ -100,15 +140,23 @@ export async function startGmail() {
     const { addLabelIds = [], removeLabelIds = [] } = changes[verb] ?? body;
     if (![...addLabelIds, ...removeLabelIds].every((given) => labels.some((label) => label.id === given)))
       throw googleError(400);
-    for (const message of kind === "threads" ? inThread(id) : [found(messages.get(id))])
+    for (const message of kind === "threads" ? inThread(id) : [found(messages.get(id))]) {
+      history.push(message.id);
       message.labelIds = [...new Set([...message.labelIds, ...addLabelIds])].filter(
         (has) => !removeLabelIds.includes(has),
       );
+    }
     return { id };
   }
 
   const routes = {
-    "GET /profile": () => ({ emailAddress: OWNER, historyId: String(count) }),
+    "GET /profile": () => ({ emailAddress: OWNER, historyId: String(history.length) }),
+    "GET /history"({ query }) {
+      const start = Number(query.get("startHistoryId"));
+      found(start >= gmail.oldestHistoryId);
+      const records = history.slice(start).map((id) => ({ messages: [{ id }] }));
+      return { ...page("history", records, query), historyId: String(history.length) };
+    },
     "GET /labels": () => ({ labels }),
     "POST /labels": ({ body }) => labels[labels.push({ id: `Label_${++count}`, name: body.name, type: "user" }) - 1],
     "GET /messages"({ query }) {
@@ -151,10 +199,16 @@ export async function startGmail() {
     },
   };
 
-  function serve({ method, path, query, body }) {
+  function serve(request) {
+    const { method, path, query } = request;
+    const line = `${method} ${found(/^(?:\/upload)?\/gmail\/v1\/users\/me(\/.*)$/.exec(path))[1]}`;
+    const format = query.get("format") ?? "full";
+    const [, price] = PRICES.find(([pattern]) => pattern.test(`${line} ${format}`));
+    if (price > gmail.unitsLeft) throw quotaError();
+    gmail.unitsLeft -= price;
     for (const [route, handle] of Object.entries(routes)) {
-      const match = new RegExp(`^${route.replace(" ", " /gmail/v1/users/me")}$`).exec(`${method} ${path}`);
-      if (match) return handle({ ...match.groups, query, body, format: query.get("format") ?? "full" });
+      const match = new RegExp(`^${route}$`).exec(line);
+      if (match) return handle({ ...match.groups, query, body: withMedia(request), format });
     }
     return found(undefined);
   }
@@ -163,6 +217,13 @@ export async function startGmail() {
   return Object.assign(gmail, {
     messages,
     drafts,
+    unitsLeft: UNITS_A_MINUTE,
+    /** Lets a minute pass, which makes the quota whole again. */
+    nextMinute: () => Object.assign(gmail, { unitsLeft: UNITS_A_MINUTE }),
+    /** Gmail forgets its history after about a week, and sometimes sooner. */
+    oldestHistoryId: 0,
+    /** Changes a message's labels as a person would. */
+    relabel: (id, body) => relabel({ kind: "messages", id, body }),
     /** Each mail that left, parsed. */
     sent: [],
     /** Whether it strips our own header, which nobody has confirmed that Gmail keeps. */

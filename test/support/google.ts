@@ -1,7 +1,7 @@
 // What the stand-ins for Google's APIs share: the token, errors in Google's form, and the ways to lose an answer.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 
 export const GOOGLE_TOKEN = "ya29.a-stand-in-access-token";
 
@@ -9,6 +9,20 @@ export const googleError = (code, more = {}) =>
   Object.assign(new Error("Refused by the stand-in"), { answer: { error: { code, message: "Refused.", ...more } } });
 
 const isDefault = (value) => value === false || value === "" || (Array.isArray(value) && value.length === 0);
+
+/** Reads a JSON body, or a multipart upload: JSON first, and then the media. */
+function readBody(bytes, contentType = "") {
+  const [, boundary] = /^multipart\/related; *boundary="?([^"]+)/.exec(contentType) ?? [];
+  if (!boundary) return { body: bytes.length > 0 ? JSON.parse(bytes) : undefined };
+  const [record, media] = `\r\n${bytes.toString("latin1")}`
+    .split(`\r\n--${boundary}`)
+    .slice(1, -1)
+    .map((part) => ({
+      type: /content-type: *([^;\r]+)/i.exec(part)[1],
+      bytes: Buffer.from(part.slice(part.indexOf("\r\n\r\n") + 4), "latin1"),
+    }));
+  return { body: JSON.parse(record.bytes), media };
+}
 
 /** `serve` gives an answer's body or throws a `googleError`. The caller stops the server. */
 export async function startGoogle(serve, isWrite) {
@@ -19,12 +33,18 @@ export async function startGoogle(serve, isWrite) {
     drop: undefined,
     /** For the next write: an error to answer with, or a function to run just before it acts. */
     meet: undefined,
+    /** Added to every answer. */
+    headers: {},
+    /** Gives the error with which to answer a request, if any. */
+    refuse: (_request) => undefined,
     stop: () => new Promise((closed) => server.close(closed).closeAllConnections()),
   };
 
   async function answerTo(request) {
     if (request.headers.authorization !== `Bearer ${GOOGLE_TOKEN}`)
       throw googleError(401, { status: "UNAUTHENTICATED" });
+    const refusal = google.refuse(request);
+    if (refusal) throw refusal;
     if (!isWrite(request)) return serve(request);
     const { drop, meet } = google;
     Object.assign(google, { drop: undefined, meet: undefined });
@@ -36,14 +56,14 @@ export async function startGoogle(serve, isWrite) {
 
   const server = createServer(async (incoming, response) => {
     const { pathname: path, searchParams: query } = new URL(incoming.url, google.url);
-    const body = await text(incoming);
+    const bytes = await buffer(incoming);
     const { method, headers } = incoming;
-    const request = { method, path, query, headers, body: body ? JSON.parse(body) : undefined };
+    const request = { method, path, query, headers, size: bytes.length, ...readBody(bytes, headers["content-type"]) };
     google.received.push(request);
     const answer = await answerTo(request).catch((error) => error.answer ?? Promise.reject(error));
     if (!answer) return response.destroy();
     response
-      .writeHead(answer.error?.code ?? 200, { "content-type": "application/json; charset=UTF-8" })
+      .writeHead(answer.error?.code ?? 200, { "content-type": "application/json; charset=UTF-8", ...google.headers })
       .end(JSON.stringify(answer, (_key, value) => (isDefault(value) ? undefined : value)));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -45,8 +45,26 @@ const movement = (id, more) => ({
 });
 const cost = { voucher: to("Voucher", 13), accountDatev: to("AccountDatev", 27), taxRate: "19", net: "0" };
 
+const ANY_RATE = ["ZERO", "SEVEN", "NINETEEN"];
+const RATES = { ZERO: 0, SEVEN: 7, NINETEEN: 19 };
+const guide = (accountDatevId, accountNumber, accountName, type, rules) => ({
+  accountDatevId,
+  accountNumber,
+  accountName,
+  allowedTaxRules: Object.entries(rules).map(([id, taxRates]) => ({ id: Number(id), taxRates })),
+  allowedReceiptTypes: [type],
+});
+const ORDINARY_COSTS = { 8: ["ZERO"], 9: ANY_RATE, 10: ["ZERO"], 13: ["ZERO"] };
+
 const opening = () => ({
-  SevClient: [{ id: "77", name: "Miller & Co" }],
+  Tools: { version: "2.0" },
+  ReceiptGuidance: [
+    guide(27, "6815", "Bürobedarf", "EXPENSE", ORDINARY_COSTS),
+    guide(28, "6820", "Zeitschriften, Bücher", "EXPENSE", { 9: ["ZERO", "SEVEN"] }),
+    guide(29, "1350", "Kautionen", "EXPENSE", { 16: ["ZERO"] }),
+    guide(26, "4400", "Erlöse", "REVENUE", { 1: ANY_RATE, 11: ["ZERO"] }),
+  ],
+  SevClient: [{ id: "77", name: "Miller & Co", smallSettlement: "0" }],
   SevUser: [{ id: "5", fullname: "Office", sevClient: to("SevClient", 77), smtpPassword: MAIL_PASSWORD }],
   Contact: [
     { id: "1", name: "Acme GmbH", customerNumber: "70001" },
@@ -130,6 +148,25 @@ export function openBooks() {
     return ok({ objectName: "VoucherLog", fromStatus, toStatus: status, amountPayed: String(Math.abs(amount)) });
   }
 
+  /** As the description has it. That the rule fits a small business is checked only when a draft is finalized. */
+  function isTaxValid({ taxRule }, { accountDatev, taxRate }) {
+    const rule = Number(taxRule.id);
+    if (!accountDatev)
+      return [18, 19, 20].includes(rule) || ([1, 3].includes(rule) ? [0, 7, 19] : [0]).includes(taxRate);
+    if (!books.ReceiptGuidance) return true;
+    const account = books.ReceiptGuidance.find(({ accountDatevId }) => accountDatevId === accountDatev.id);
+    return account?.allowedTaxRules.some(
+      ({ id, taxRates }) => id === rule && taxRates.some((word) => RATES[word] === taxRate),
+    );
+  }
+
+  function upload(body) {
+    const [, extension = "", type] = /filename="[^"]*?(\.\w+)?"\r\nContent-Type: (.*)/.exec(body);
+    if (!/pdf|image|xml/.test(type)) return fault(415, null);
+    uploads.add(`upload-${++lastId}${extension}`);
+    return ok({ filename: `upload-${lastId}${extension}` }, 201);
+  }
+
   /** The total is that of the positions in this call alone. An invoice takes edits even once it is issued. */
   function save(name, body) {
     const key = name.toLowerCase();
@@ -138,6 +175,7 @@ export function openBooks() {
     if (name === "Voucher" && (find(name, body.voucher.id)?.status ?? "50") !== "50") return fault(400, 90400);
     if (body.filename && !uploads.has(body.filename)) return fault(400, null);
     const sent = body[`${key}PosSave`];
+    if (!sent.every((each) => isTaxValid(body[key], each))) return fault(422, null);
     const sumGross = sent.reduce((sum, each) => sum + (each.sumGross ?? each.quantity * each.price), 0);
     const row = put(name, { ...body[key], sumGross, ...(body.filename && { document: to("Document", ++lastId) }) });
     remove(`${name}Pos`, body[`${key}PosDelete`]?.id);
@@ -169,12 +207,10 @@ export function openBooks() {
     const { pathname, searchParams: query } = new URL(url, "https://sevdesk.test");
     const [name, id, step] = pathname.replace("/api/v1/", "").split("/");
     if (!books[name]) return fault(404, null);
+    if (id === "bookkeepingSystemVersion" || id === "forAllAccounts") return ok(books[name]);
     if (!id || step === "create") return method === "GET" ? list(name, query) : ok(put(name, JSON.parse(body)), 201);
     if (step === `save${name}`) return save(name, JSON.parse(body));
-    if (step === "uploadTempFile") {
-      uploads.add(`upload-${++lastId}.pdf`);
-      return ok({ filename: `upload-${lastId}.pdf` }, 201);
-    }
+    if (step === "uploadTempFile") return upload(body);
     const row = find(name, id);
     return row ? onRecord(method, name, row, step, query, body) : fault(404, 151);
   }

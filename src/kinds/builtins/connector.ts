@@ -14,6 +14,7 @@ import type { Candidate } from "../definition.ts";
 import type { HttpRequest, PlannedRequest, ToolRequest } from "../requests.ts";
 import type { Outcome, Target } from "../target.ts";
 import { readWebAddress } from "../web-address.ts";
+import { withTrueType } from "./file-types.ts";
 import { type OpenedFile, openFile } from "./files.ts";
 import type { Integration } from "./integration.ts";
 import { type Context, type Method, refuse } from "./method.ts";
@@ -45,6 +46,10 @@ const fillPlaceholders = (
   ),
 });
 
+/** Whether the approver saw this file under this very name and type. It is then sent so, whatever its content says. */
+const isApprovedAsIs = ({ digest, name, contentType }: OpenedFile, approved: PlannedRequest | undefined) =>
+  approved?.plan.files.some((file) => file.digest === digest && file.name === name && file.contentType === contentType);
+
 export function connectorForIntegration(
   integration: Integration,
   name: string,
@@ -71,23 +76,26 @@ export function connectorForIntegration(
     keepFile: target.keepFile,
     async look(request) {
       const http = buildHttpRequest(integration, target, request);
-      const result = await callProvider(integration, target, http, { writes: false });
+      const result = await callProvider(integration, target, http, { writes: false, responseMb: request.responseMb });
       if ("error" in result) throw result.error;
       return result.answer;
     },
   });
 
   /** Runs the method's guard, and builds the exact requests of the write with the plan that an approver sees. */
-  async function planWrite({ tool, arguments: input }: ToolRequest, target: Target, marker: string) {
-    const { plan: makePlan, seconds, filesIn } = getMethod(tool);
+  async function planWrite(asked: ToolRequest, target: Target, marker: string, approved?: PlannedRequest) {
+    const { tool, arguments: input } = asked;
+    const { plan: makePlan, filesIn } = getMethod(tool);
     if (!makePlan) throw invalidField("class", `is read for ${tool}, and cannot be raised`);
     const opened: OpenedFile[] = [];
     const { steps, ...plan } = await makePlan(input, {
       ...createContext(target),
       marker,
+      approved,
       fromEarlier: (path) => `{{${marker} ${path}}}`,
       async openFile(given) {
-        const file = await openFile(target.findFile, given);
+        const asGiven = await openFile(target.findFile, given);
+        const file = isApprovedAsIs(asGiven, approved) ? asGiven : await withTrueType(asGiven);
         opened.push(file);
         return file;
       },
@@ -98,16 +106,17 @@ export function connectorForIntegration(
     const files = [...opened, ...((await filesIn?.(last)) ?? [])]
       .map(({ bytes, ...file }) => ({ ...file, size: bytes.length }))
       .sort((a, b) => (a.name + a.digest < b.name + b.digest ? -1 : 1));
-    return { ...last, plan: { ...plan, method: tool, marker, seconds, files, earlier: requests } };
+    return { ...last, plan: { ...plan, method: tool, marker, files, earlier: requests } };
   }
 
   /** Sends the planned steps in order, and stops at the first error. */
   async function write({ plan, ...last }: PlannedRequest, target: Target): Promise<Outcome> {
-    const { result } = getMethod(plan.method);
+    const { result, responseMb } = getMethod(plan.method);
+    const options = { writes: true, seconds: plan.seconds, responseMb };
     let answer: Answer | undefined;
     for (const step of [...plan.earlier, last]) {
       const request = fillPlaceholders(step, plan.marker, answer);
-      const exchanged = await callProvider(integration, target, request, { writes: true, seconds: plan.seconds });
+      const exchanged = await callProvider(integration, target, request, options);
       if ("error" in exchanged)
         return { status: step === last && !exchanged.certain ? "unknown" : "failed", error: exchanged.error };
       answer = exchanged.answer;
@@ -119,17 +128,23 @@ export function connectorForIntegration(
     );
   }
 
-  const read = async ({ tool, arguments: input }: ToolRequest, target: Target): Promise<Outcome> => ({
-    status: "succeeded",
+  async function read({ tool, arguments: input }: ToolRequest, target: Target): Promise<Outcome> {
+    const notes: string[] = [];
+    const output = await getMethod(tool).run?.(input, {
+      ...createContext(target),
+      cacheKey: () => digestOf([target.key, target.credential]),
+      note: (text) => notes.push(text),
+    });
     // Redact again, because a method may have decoded data that redaction could not read before, such as a mail's body.
-    output: target.redact.value(await getMethod(tool).run?.(input, createContext(target))),
-  });
+    return { status: "succeeded", output: target.redact.value(output), ...(notes.length > 0 && { notes }) };
+  }
 
   const guards: Guards<ToolRequest, PlannedRequest> = {
     plan: (request, target, writeId) => planWrite(request, target, writeId).catch(rethrow),
     async confirm(request, input, target, writeId) {
       const deadline = secondsFromNow(target.limits.upstreamSeconds);
-      const now = await guards.plan({ tool: request.plan.method, arguments: input }, target, writeId);
+      const asked = { tool: request.plan.method, arguments: input };
+      const now = await planWrite(asked, target, writeId, request).catch(rethrow);
       if (digestOf(now) !== digestOf(request)) {
         const message = `The data that this write was checked against has changed at ${title}, so nothing was sent. Ask for approval again to see the write as it would be now.`;
         throw refuse(message, { now: { sentence: now.plan.sentence, facts: now.plan.facts } });

@@ -5,9 +5,10 @@ import { z } from "zod";
 import { invalidField } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { type JsonObject, mapValues } from "../../platform/json.ts";
-import { decodeFile } from "../api/file-input.ts";
+import { decodeFile, exactMediaType } from "../api/file-input.ts";
 import { encodeMultipart } from "../api/multipart.ts";
 import type { Target } from "../target.ts";
+import { ANY_BYTES, UNNAMED } from "./file-types.ts";
 
 /** The output schema of a file that Countersign has stored for the caller. */
 export const keptFile = z.object({
@@ -22,7 +23,7 @@ export const keptFile = z.object({
  */
 export const fileInput = z
   .object({
-    url: text(2000).optional().describe("Of a file that an earlier call of yours gave"),
+    url: z.string().optional().describe("Of a file that an earlier call of yours gave, or a data: URL"),
     base64: z.string().optional().describe("Or the file's bytes"),
     filename: text(255).min(1).optional(),
     contentType: text(200).optional(),
@@ -37,8 +38,19 @@ export interface OpenedFile {
   digest: string;
 }
 
-/** Loads a file input's bytes: from its base64, or from a file that was stored for the same caller. */
-export async function openFile(findFile: Target["findFile"], given: FileInput): Promise<OpenedFile> {
+/** Rewrites a file that is given as a `data:` URL, in either field, as plain base64 with the URL's type. */
+function withoutDataUrl(given: FileInput): FileInput {
+  const written = given.url ?? given.base64 ?? "";
+  if (!/^data:/i.test(written)) return given;
+  const [head, type] = /^data:([^,]{0,200});base64,/i.exec(written) ?? [];
+  if (!head) throw invalidField("file", "is a data: URL that is not in base64");
+  const contentType = given.contentType ?? exactMediaType(type);
+  return { base64: written.slice(head.length), filename: given.filename, contentType };
+}
+
+/** Loads a file input's bytes: from the input itself, or from a file that was stored for the same caller. */
+export async function openFile(findFile: Target["findFile"], input: FileInput): Promise<OpenedFile> {
+  const given = withoutDataUrl(input);
   const { url, base64 = "", filename } = given;
   const inline = decodeFile({ ...given, base64 }, "file");
   const stored = url === undefined ? undefined : await findFile(url.split("/").at(-1) ?? "");
@@ -46,8 +58,8 @@ export async function openFile(findFile: Target["findFile"], given: FileInput): 
     throw invalidField("file.url", "is not a file from one of your own calls, or has expired");
   const { bytes } = stored ?? inline;
   return {
-    name: filename ?? stored?.name ?? "file",
-    contentType: inline.contentType ?? stored?.contentType ?? "application/octet-stream",
+    name: filename ?? stored?.name ?? UNNAMED,
+    contentType: inline.contentType ?? stored?.contentType ?? ANY_BYTES,
     bytes,
     digest: hash("sha256", bytes),
   };

@@ -7,7 +7,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { parseInput } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import type { OperationClass } from "../definition.ts";
-import type { HttpRequest } from "../requests.ts";
+import type { HttpRequest, PlannedRequest } from "../requests.ts";
 import type { KeptFile } from "../target.ts";
 import type { FileInput, OpenedFile } from "./files.ts";
 import type { Answer, ProviderRequest } from "./provider.ts";
@@ -20,11 +20,21 @@ export interface Context<Settings> {
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;
 }
 
+/** The context of a read's `run`. */
+export interface Running<Settings> extends Context<Settings> {
+  /** Names the login, for a cache of the provider's data. It changes whenever the account could have. */
+  cacheKey(): string;
+  /** Adds a remark to the answer, such as that it is incomplete. */
+  note(text: string): void;
+}
+
 /** The context of a write's `plan`. */
 export interface Planning<Settings> extends Context<Settings> {
   /** The write's id. Put it in the request so that `check` can find the write at the provider. */
   marker: string;
-  /** Loads a file input. The approver can download every file that is opened. */
+  /** When the write is checked again before sending, the request that was approved. */
+  approved?: PlannedRequest | undefined;
+  /** Loads a file input, with its true type. The approver can download every file that is opened. */
   openFile(file: FileInput): Promise<OpenedFile>;
   /**
    * Returns a placeholder for a step's JSON. It is replaced by the value at this path in the previous step's response.
@@ -45,6 +55,8 @@ export interface Plan<Seen = JsonObject> {
    * The record that is changed, such as `voucher 12`. Two writes about the same record are never sent at the same time.
    */
   about?: string;
+  /** The timeout of each step, if the provider needs longer than usual. */
+  seconds?: number | undefined;
   /** The values that `result` and `check` need, and anything else that must be unchanged when the write is sent. */
   seen: Seen;
 }
@@ -68,12 +80,12 @@ interface Info<Input, Output> {
 }
 
 interface Reading<Settings, Input, Output> {
-  run(input: Input, context: Context<Settings>): Promise<Output>;
+  run(input: Input, context: Running<Settings>): Promise<Output>;
 }
 
 interface Writing<Settings, Input, Output, Seen> {
-  /** The timeout, if the provider needs longer than usual. */
-  seconds?: number;
+  /** The size of the largest answer, if that is more than the usual limit. */
+  responseMb?: number;
   /**
    * Set this if a duplicate would do harm. The write then waits while another write about the same record is unknown.
    */

@@ -1,6 +1,7 @@
 // Schemas and requests for Gmail's own records. Gmail leaves out every field that is empty.
 import { z } from "zod";
 import { id } from "../../../platform/input.ts";
+import { CONTENT_MB } from "../google/limits.ts";
 import { type Context as AnyContext, methodsFor } from "../method.ts";
 
 export const settings = z.strictObject({});
@@ -37,15 +38,19 @@ export const draft = z.object({ id: z.string(), message });
 
 type Format = "minimal" | "metadata" | "full" | "raw";
 
+async function fetchRecord(look: Look, kind: string, recordId: string, format: Format) {
+  const responseMb = format === "full" || format === "raw" ? CONTENT_MB : undefined;
+  return (await look({ path: `/${kind}/${encodeURIComponent(recordId)}`, query: { format }, responseMb })).json;
+}
+
 export const fetchMessage = async (look: Look, recordId: string, format: Format) =>
-  message.parse((await look({ path: `/messages/${encodeURIComponent(recordId)}`, query: { format } })).json);
+  message.parse(await fetchRecord(look, "messages", recordId, format));
 
 export const fetchDraft = async (look: Look, recordId: string, format: Format) =>
-  draft.parse((await look({ path: `/drafts/${encodeURIComponent(recordId)}`, query: { format } })).json);
+  draft.parse(await fetchRecord(look, "drafts", recordId, format));
 
 export const fetchThread = async (look: Look, recordId: string, format: Format) =>
-  z.object({ messages: z.array(message) }).parse((await look({ path: `/threads/${recordId}`, query: { format } })).json)
-    .messages;
+  z.object({ messages: z.array(message) }).parse(await fetchRecord(look, "threads", recordId, format)).messages;
 
 export const profile = z.object({ emailAddress: z.string() });
 export const fetchProfile = async (look: Look) => profile.parse((await look({ path: "/profile" })).json);

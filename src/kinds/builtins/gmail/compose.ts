@@ -4,6 +4,7 @@ import { z } from "zod";
 import { CountersignError, invalidInput } from "../../../platform/errors.ts";
 import { text } from "../../../platform/input.ts";
 import { megabytes } from "../../../platform/limits.ts";
+import { ANY_BYTES } from "../file-types.ts";
 import { fileInput } from "../files.ts";
 import { ATTACHMENTS, BODY_LENGTH, RECIPIENTS, SUBJECT_LENGTH } from "../google/limits.ts";
 import type { Planning } from "../method.ts";
@@ -52,8 +53,6 @@ async function parseRecipients(path: string, given: string | string[] | undefine
   });
   return lists.flat();
 }
-
-const ANY_BYTES = "application/octet-stream";
 
 async function openAttachments(files: z.infer<typeof fileInput>[], { openFile }: Planning<unknown>) {
   const { detectMimeType } = await import("nodemailer/lib/mime-funcs");

@@ -9,6 +9,7 @@ import { findMarked, hasMarker } from "./mark.ts";
 import { formatMailbox, summarize } from "./message.ts";
 import { replyAll, replyFields, replyToMailboxes, threadFields } from "./replying.ts";
 import { describeMail } from "./shown.ts";
+import { planTransfer } from "./transfer.ts";
 
 const draftInput = content.extend({ subject: subject.optional() });
 
@@ -24,9 +25,19 @@ const draftWrite = {
   result: ({ json }: Answer) => draftOutput(draft.parse(json)),
 } as const;
 
-async function composeDraft(input: z.infer<typeof draftInput>, inherited: Inherited, context: Planning<unknown>) {
+/** Composes a draft, and returns its description and the step that saves it: as a new draft, or over `draftId`. */
+async function composeDraft(
+  input: z.infer<typeof draftInput>,
+  inherited: Inherited,
+  context: Planning<unknown>,
+  draftId?: string,
+) {
   const mail = await compose(input, inherited, context);
-  return { ...(await describeMail(mail)), message: { raw: mail.toString("base64url"), threadId: inherited.threadId } };
+  const route = draftId
+    ? ({ method: "PUT", path: `/drafts/${draftId}`, draft: { id: draftId } } as const)
+    : ({ method: "POST", path: "/drafts", draft: {} } as const);
+  const transfer = planTransfer({ ...route, mail, threadId: inherited.threadId }, context);
+  return { ...(await describeMail(mail, context)), transfer };
 }
 
 export const createDraft = write({
@@ -45,11 +56,11 @@ export const createDraft = write({
   async plan(input, context) {
     const parent = input.replyToMessageId;
     const inherited = parent ? await replyFields(context.look, parent, input.replyAll) : {};
-    const { rest, facts, message } = await composeDraft(input, inherited, context);
+    const { rest, facts, transfer } = await composeDraft(input, inherited, context);
     return {
       sentence: `Save a draft ${parent ? "reply " : ""}${rest}`,
       facts,
-      steps: [{ method: "POST", path: "/drafts", json: { message } }],
+      ...transfer,
       seen: {},
     };
   },
@@ -72,11 +83,11 @@ export const updateDraft = write({
     const { message: old } = await fetchDraft(context.look, draftId, "metadata");
     const before = await summarize(old);
     const inherited = { ...before, ...threadFields(old), replyTo: await replyToMailboxes(old) };
-    const { rest, facts, message } = await composeDraft(input, inherited, context);
+    const { rest, facts, transfer } = await composeDraft(input, inherited, context, draftId);
     return {
       sentence: `Replace a draft with one ${rest}`,
       facts: [["Replaces", `“${before.subject}” to ${before.to.map(formatMailbox).join(", ") || "nobody"}`], ...facts],
-      steps: [{ method: "PUT", path: `/drafts/${draftId}`, json: { id: draftId, message } }],
+      ...transfer,
       about: `gmail draft ${draftId}`,
       seen: { draftId, replaces: old.id },
     };

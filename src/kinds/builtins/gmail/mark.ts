@@ -1,6 +1,6 @@
 // Gmail replaces the Message-ID and has no idempotency key, so we add a header by which a write can be found again.
-import { ignoring, inBatches } from "../google/google.ts";
 import { CLOCK_SKEW_SECONDS, MESSAGES } from "../google/limits.ts";
+import { ignoring, inBatches } from "../google/reading-many.ts";
 import { fetchIds, fetchMessage, firstHeader, type Look, type Message } from "./api.ts";
 
 const MARKER_HEADER = "X-Countersign-Write";
@@ -27,7 +27,9 @@ export async function findMarked<Found extends { message: Message }>(
   { marker, since }: { marker: string; since: number },
 ): Promise<Found | undefined> {
   const oldest = since - CLOCK_SKEW_SECONDS * 1000;
-  for await (const batch of inBatches(ids, (id) => fetch(id).catch(ignoring("not_found")))) {
+  for (const batchIds of inBatches(ids)) {
+    const fetched = await Promise.all(batchIds.map((id) => fetch(id).catch(ignoring("not_found"))));
+    const batch = fetched.filter((each) => each !== undefined);
     const found = batch.find(({ message }) => hasMarker(message, marker));
     if (found) return found;
     if (batch.length > 0 && batch.every(({ message }) => (message.internalDate ?? since) < oldest)) break;

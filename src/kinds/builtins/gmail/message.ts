@@ -1,6 +1,10 @@
 // Converts Gmail's message records into the form that an agent reads.
 import { isUtf8 } from "node:buffer";
+import { normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { decodeBuffer } from "encoding-sniffer";
 import { z } from "zod";
+import { decodeText } from "../../../platform/text.ts";
+import { CONTENT_MB } from "../google/limits.ts";
 import { allHeaders, firstHeader, type Look, type Message, type Part, part } from "./api.ts";
 
 const mailbox = z.object({ name: z.string(), address: z.string() });
@@ -76,30 +80,29 @@ export const fileParts = ({ payload }: Message): Part[] => leafParts(payload).fi
 /** Returns a part's bytes. A large part, even the body, is not in the message and must be fetched by its id. */
 export async function fetchBytes(look: Look, { id }: Message, { body: { attachmentId, data = "" } }: Part) {
   if (!attachmentId) return Buffer.from(data, "base64url");
-  const { json } = await look({ path: `/messages/${id}/attachments/${encodeURIComponent(attachmentId)}` });
+  const path = `/messages/${id}/attachments/${encodeURIComponent(attachmentId)}`;
+  const { json } = await look({ path, responseMb: CONTENT_MB });
   return Buffer.from(z.object({ data: z.string().default("") }).parse(json).data, "base64url");
 }
 
 const [NUL, ESCAPE] = [0, 0x1b];
 
-function decodeText(bytes: Buffer, contentType: string): string {
+function decodeBody(bytes: Buffer, body: Part): string {
   // Gmail often converts a body to UTF-8 but leaves the old charset in the header. UTF-16 and ISO-2022 can pass for
   // UTF-8.
-  if (isUtf8(bytes) && !bytes.includes(NUL) && !bytes.includes(ESCAPE)) return new TextDecoder().decode(bytes);
-  try {
-    return new TextDecoder(/charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1] ?? "latin1").decode(bytes);
-  } catch {
-    return new TextDecoder("latin1").decode(bytes);
-  }
+  if (isUtf8(bytes) && !bytes.includes(NUL) && !bytes.includes(ESCAPE)) return decodeText(bytes);
+  const [, label = ""] = /charset\s*=\s*["']?([\w:.-]+)/i.exec(firstHeader(body, "content-type")) ?? [];
+  // The bytes are not UTF-8, so without a known charset they are read as mail clients read them: as Windows-1252.
+  return body.mimeType === "text/html"
+    ? decodeBuffer(bytes, { transportLayerEncodingLabel: label })
+    : decodeText(bytes, normalizeEncoding(label) ?? "windows-1252");
 }
 
 /** Returns a message's summary with its body and its list of attachments. */
 export async function readMessage(look: Look, message: Message, includeHtml: boolean) {
   async function bodyText(type: string) {
     const parts = leafParts(message.payload).filter((each) => each.mimeType === type && !isFile(each));
-    const texts = await Array.fromAsync(parts, async (each) =>
-      decodeText(await fetchBytes(look, message, each), firstHeader(each, "content-type")),
-    );
+    const texts = await Array.fromAsync(parts, async (each) => decodeBody(await fetchBytes(look, message, each), each));
     return texts.join("\n").replaceAll("\r\n", "\n");
   }
   const plain = await bodyText("text/plain");

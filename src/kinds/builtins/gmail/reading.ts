@@ -2,22 +2,20 @@ import { z } from "zod";
 import { CountersignError } from "../../../platform/errors.ts";
 import { id, text } from "../../../platform/input.ts";
 import { keptFile } from "../files.ts";
-import { ignoring, inBatches } from "../google/google.ts";
 import { MESSAGES } from "../google/limits.ts";
-import { fetchDraft, fetchIds, fetchMessage, fetchProfile, fetchThread, messageId, profile, read } from "./api.ts";
+import { cutShort, quotaWait, readWithinQuota } from "../google/reading-many.ts";
+import { fetchDraft, fetchMessage, fetchProfile, fetchThread, messageId, profile, read } from "./api.ts";
 import { fetchBytes, fileParts, fullMessage, readMessage, summarize, summary } from "./message.ts";
+import { readPage } from "./paging.ts";
+import { withSummaries } from "./summary-cache.ts";
 
 const searchInput = z.strictObject({
   query: text(2000).optional().describe("As in Gmail's search box, such as: from:acme.example has:attachment"),
   limit: z.int().min(1).max(MESSAGES.most).default(MESSAGES.usual),
   pageToken: text(2000).optional().describe("The nextPageToken of the page before"),
 });
-const nextPageToken = z.string().nullable();
+const paging = { nextPageToken: z.string().nullable(), ...quotaWait };
 const includeHtml = z.boolean().default(false);
-
-/** Fetches each id, and skips any record that was deleted after it was listed. */
-const fetchEach = async <Found>(ids: string[], find: (each: string) => Promise<Found>) =>
-  (await Array.fromAsync(inBatches(ids, (each) => find(each).catch(ignoring("not_found"))))).flat();
 
 export const getProfile = read({
   summary: "Get the address of the mailbox",
@@ -32,10 +30,12 @@ export const search = read({
     labelIds: z.array(id).max(20).optional().describe("Only messages with all of these, such as INBOX and UNREAD"),
     includeSpamTrash: z.boolean().optional(),
   }),
-  output: z.object({ messages: z.array(summary), nextPageToken }),
-  async run({ query, limit, ...filters }, { look }) {
-    const { ids, ...next } = await fetchIds(look, "messages", { q: query, maxResults: limit, ...filters });
-    return { messages: await fetchEach(ids, (each) => fetchMessage(look, each, "metadata").then(summarize)), ...next };
+  output: z.object({ messages: z.array(summary), ...paging }),
+  async run({ query, limit, pageToken, ...filters }, context) {
+    const { found, ...next } = await withSummaries(context, (summaryOf) =>
+      readPage({ kind: "messages", filters: { q: query, ...filters }, limit, pageToken }, context, summaryOf),
+    );
+    return { messages: found, ...next };
   },
 });
 
@@ -50,10 +50,19 @@ export const getMessage = read({
 export const getThread = read({
   summary: "Read every message of a thread",
   input: z.strictObject({ threadId: id, includeHtml }),
-  output: z.object({ threadId: z.string(), messages: z.array(fullMessage) }),
-  async run({ threadId, includeHtml: withHtml }, { look }) {
+  output: z.object({
+    threadId: z.string(),
+    messages: z.array(fullMessage),
+    remainingMessageIds: z.array(z.string()).optional().describe("Only if the quota cut this answer short"),
+    ...quotaWait,
+  }),
+  async run({ threadId, includeHtml: withHtml }, { look, note }) {
     const messages = await fetchThread(look, threadId, "full");
-    return { threadId, messages: await Array.fromAsync(messages, (each) => readMessage(look, each, withHtml)) };
+    // A long body is not in the thread, and costs a request of its own.
+    const { found, unread, wait } = await readWithinQuota(messages, (each) => readMessage(look, each, withHtml));
+    if (unread.length === 0) return { threadId, messages: found };
+    note(cutShort("read its remainingMessageIds with getMessage"));
+    return { threadId, messages: found, remainingMessageIds: unread.map((each) => each.id), ...wait };
   },
 });
 
@@ -77,14 +86,18 @@ const draftId = { draftId: z.string() };
 export const listDrafts = read({
   summary: "List drafts",
   input: searchInput,
-  output: z.object({ drafts: z.array(summary.extend(draftId)), nextPageToken }),
-  async run({ query, limit, pageToken }, { look }) {
-    const { ids, ...next } = await fetchIds(look, "drafts", { q: query, maxResults: limit, pageToken });
-    const drafts = await fetchEach(ids, async (each) => ({
+  output: z.object({ drafts: z.array(summary.extend(draftId)), ...paging }),
+  async run({ query, limit, pageToken }, context) {
+    const summaryOf = async (each: string) => ({
       draftId: each,
-      ...(await summarize((await fetchDraft(look, each, "metadata")).message)),
-    }));
-    return { drafts, ...next };
+      ...(await summarize((await fetchDraft(context.look, each, "metadata")).message)),
+    });
+    const { found, ...next } = await readPage(
+      { kind: "drafts", filters: { q: query }, limit, pageToken },
+      context,
+      summaryOf,
+    );
+    return { drafts: found, ...next };
   },
 });
 

@@ -7,6 +7,7 @@ import { compose, content, type Inherited, recipients, subject } from "./compose
 import { findSent, withMarker } from "./mark.ts";
 import { replyAll, replyFields } from "./replying.ts";
 import { describeMail, parseMail } from "./shown.ts";
+import { mailOfDraftRequest, planTransfer } from "./transfer.ts";
 
 const sentOutput = (sent: Message) => ({ messageId: sent.id, threadId: sent.threadId ?? sent.id });
 
@@ -18,11 +19,11 @@ const sendWrite = {
   check: (context: Parameters<typeof findSent>[0]) => findSent(context).then((sent) => sent && sentOutput(sent)),
 } as const;
 
-async function describeOutgoing(what: string, mail: Buffer, threadId: string | undefined) {
-  const { addresses, facts, rest } = await describeMail(mail);
+async function describeOutgoing(what: string, mail: Buffer, context: Planning<unknown>) {
+  const { addresses, facts, rest } = await describeMail(mail, context);
   if (addresses.length === 0) throw refuse("This mail has no recipient. Add an address to the to field.");
   if (addresses.includes("")) throw refuse("One of this mail's recipients has no address. Correct it first.");
-  return { sentence: `Send ${what} ${rest}`, facts, seen: {}, json: { raw: mail.toString("base64url"), threadId } };
+  return { sentence: `Send ${what} ${rest}`, facts, seen: {} };
 }
 
 async function planNew(
@@ -31,8 +32,12 @@ async function planNew(
   inherited: Inherited,
   context: Planning<unknown>,
 ): Promise<Plan<Record<string, never>>> {
-  const { json, ...plan } = await describeOutgoing(what, await compose(input, inherited, context), inherited.threadId);
-  return { ...plan, steps: [{ method: "POST", path: "/messages/send", json }] };
+  const mail = await compose(input, inherited, context);
+  const transfer = planTransfer(
+    { method: "POST", path: "/messages/send", mail, threadId: inherited.threadId },
+    context,
+  );
+  return { ...(await describeOutgoing(what, mail, context)), ...transfer };
 }
 
 export const send = write({
@@ -59,19 +64,13 @@ export const sendDraft = write({
   description: "If the draft is edited while this waits, nothing is sent.",
   addsUp: true,
   input: z.strictObject({ draftId: id }),
-  async plan({ draftId }, { look, marker }) {
-    const { message: saved } = await fetchDraft(look, draftId, "raw");
-    const mail = withMarker(Buffer.from(z.string().parse(saved.raw), "base64url"), marker);
-    const { json, ...plan } = await describeOutgoing("a draft", mail, saved.threadId);
-    return {
-      ...plan,
-      about: `gmail draft ${draftId}`,
-      // The request carries the mail's bytes, so even an edit just after the guard cannot change what is sent.
-      steps: [{ method: "POST", path: "/drafts/send", json: { id: draftId, message: json } }],
-    };
+  async plan({ draftId }, context) {
+    const { raw, threadId } = (await fetchDraft(context.look, draftId, "raw")).message;
+    const mail = withMarker(Buffer.from(z.string().parse(raw), "base64url"), context.marker);
+    // The request carries the mail's bytes, so even an edit just after the guard cannot change what is sent.
+    const draft = { id: draftId };
+    const transfer = planTransfer({ method: "POST", path: "/drafts/send", mail, threadId, draft }, context);
+    return { ...(await describeOutgoing("a draft", mail, context)), ...transfer, about: `gmail draft ${draftId}` };
   },
-  async filesIn({ body = "" }) {
-    const { raw } = z.object({ message: z.object({ raw: z.string() }) }).parse(JSON.parse(body)).message;
-    return (await parseMail(Buffer.from(raw, "base64url"))).files;
-  },
+  filesIn: async (request) => (await parseMail(mailOfDraftRequest(request))).files,
 });

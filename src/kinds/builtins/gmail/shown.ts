@@ -2,13 +2,15 @@
 
 import { hash } from "node:crypto";
 import type { OpenedFile } from "../files.ts";
-import { type Plan, refuse } from "../method.ts";
+import { type Plan, type Planning, refuse } from "../method.ts";
 import { counted, shortList } from "../wording.ts";
 import { formatMailbox, htmlToText, parseMailboxes } from "./message.ts";
 
 const RECIPIENT_HEADERS = ["To", "Cc", "Bcc"];
 const ROUTINE_HEADERS =
   /^(to|cc|bcc|subject|mime-version|content-type|content-transfer-encoding|message-id|in-reply-to|references|received|x-countersign-write)$/;
+
+const HTML_AS_TEXT = "HTML, as it reads";
 
 const unreadable = () => Promise.reject(refuse("This mail cannot be parsed for its approver. Send it from Gmail."));
 
@@ -26,7 +28,7 @@ const describeFile = ({ name, contentType, bytes, digest }: OpenedFile) =>
   `${name} (${contentType}, ${counted(bytes.length, "byte")}, SHA-256 ${digest})`;
 
 /** Returns a mail's recipients, and the facts and sentence ending that its approver reads. */
-export async function describeMail(mail: Buffer) {
+export async function describeMail(mail: Buffer, { approved }: Planning<unknown>) {
   const { decodeWords } = await import("postal-mime");
   const { headers, text = "", html = "", files } = await parseMail(mail);
   const values = (name: string) => headers.filter(({ key }) => key === name.toLowerCase()).map(({ value }) => value);
@@ -35,13 +37,15 @@ export async function describeMail(mail: Buffer) {
   const addresses = [...new Set(people.flatMap(({ all }) => all.map(({ address }) => address)))];
 
   const others = headers.filter(({ key }) => !ROUTINE_HEADERS.test(key));
+  // If the HTML has changed, its source shows that. A newer reader of HTML must not stop a mail that is waiting.
+  const approvedText = approved && (new Map(approved.plan.facts).get(HTML_AS_TEXT) ?? "");
   const facts: Plan["facts"] = [
     ...people.map(({ label, all }): [string, string] => [label, all.map(formatMailbox).join("\n")]),
     ["Subject", values("subject").map(decodeWords).join("\n") || "(none)"],
     ["Other headers", others.map(({ originalKey, value }) => `${originalKey}: ${decodeWords(value)}`).join("\n")],
     ["Body", text.replaceAll("\r\n", "\n").trimEnd() || (html ? "" : "(empty)")],
     // Most mail clients show only the HTML, and only its source reveals its links, images and hidden text.
-    ["HTML, as it reads", html && (await htmlToText(html))],
+    [HTML_AS_TEXT, html && (approvedText ?? (await htmlToText(html)))],
     ["HTML source", html.replaceAll("\r\n", "\n").trimEnd()],
     ["Attachments", files.map(describeFile).join("\n")],
   ];

@@ -1,11 +1,9 @@
-// The parts that Google's APIs share: the sign-in, the error format, and the limit on parallel requests.
+// The parts that Google's APIs share: the sign-in and the error format.
 
-import { CountersignError } from "../../../platform/errors.ts";
 import { asArray, asObject, valueAt } from "../../../platform/json.ts";
 import { isRefusal } from "../../api/diagnosis.ts";
 
 import type { Answer, Fault } from "../provider.ts";
-import { PARALLEL_LOOKS } from "./limits.ts";
 
 export const googleSignIn = (scope: string) => ({
   authorizationUrl: "https://accounts.google.com/o/oauth2/v2/auth",
@@ -18,12 +16,15 @@ export const googleSignIn = (scope: string) => ({
 export const clientHelp = (api: string) =>
   `In Google Cloud, enable the ${api} and create an OAuth client of the type Web application, with the redirect address shown here. Publish its consent screen, or make it internal: in Testing, a sign-in lasts 7 days.`;
 
-/** A pattern for one of Google's error reasons, with the cause and advice that we report for it. */
-export type KnownFault = [reason: RegExp, cause: string, advice: string];
+/**
+ * A pattern for one of Google's error reasons, with the cause and advice that we report for it, and the wait to report
+ * if Google names none.
+ */
+export type KnownFault = [reason: RegExp, cause: string, advice: string, seconds?: number];
 
 const SHARED: KnownFault[] = [
   [
-    /LimitExceeded$|^quotaExceeded$|^RESOURCE_(TEMPORARILY_)?EXHAUSTED$/,
+    /LimitExceeded$|^quotaExceeded$|^RATE_LIMIT_EXCEEDED$|^RESOURCE_(TEMPORARILY_)?EXHAUSTED$/,
     "rate_limited",
     "A quota is used up for now. Wait before calling again.",
   ],
@@ -35,13 +36,21 @@ const SHARED: KnownFault[] = [
   ],
 ];
 
-function errorReasons(json: unknown): string[] {
-  const { errors, details, status } = asObject(valueAt(json, "error"));
+/** Returns an error's reasons, and the seconds to wait: from a duration such as "30s", or from its message. */
+function readError(json: unknown): { reasons: string[]; wait: number | undefined } {
+  const { errors, details, status, message } = asObject(valueAt(json, "error"));
   const listed = [...asArray(errors), ...asArray(details)].map(asObject);
-  const adsCodes = listed
-    .flatMap((detail) => asArray(detail.errors))
-    .flatMap((error) => Object.values(asObject(valueAt(error, "errorCode"))));
-  return [...adsCodes, ...listed.map(({ reason }) => reason), status].map(String);
+  const adsErrors = listed.flatMap((detail) => asArray(detail.errors));
+  const adsCodes = adsErrors.flatMap((error) => Object.values(asObject(valueAt(error, "errorCode"))));
+  const delays = [...listed, ...adsErrors.map((error) => valueAt(error, "details.quotaErrorDetails"))].map((detail) =>
+    Number.parseFloat(String(valueAt(detail, "retryDelay"))),
+  );
+  const [, until = ""] = /Retry after (\d{4}-[\d:.T-]+Z)/.exec(String(message)) ?? [];
+  const waits = [...delays, (Date.parse(until) - Date.now()) / 1000].filter(Number.isFinite);
+  return {
+    reasons: [...adsCodes, ...listed.map(({ reason }) => reason), status].map(String),
+    wait: waits.length > 0 ? Math.ceil(Math.max(0, ...waits)) : undefined,
+  };
 }
 
 /**
@@ -52,25 +61,8 @@ export const googleFaults =
   (own: KnownFault[]) =>
   ({ status, json }: Answer): Fault | undefined => {
     if (status < 400) return valueAt(json, "error") ? { certain: false } : undefined;
-    const reasons = errorReasons(json);
-    const [, cause, advice] = [...own, ...SHARED].find(([reason]) => reasons.some((each) => reason.test(each))) ?? [];
-    return { certain: isRefusal(status), cause, advice };
+    const { reasons, wait } = readError(json);
+    const [, cause, advice, usualWait] =
+      [...own, ...SHARED].find(([reason]) => reasons.some((each) => reason.test(each))) ?? [];
+    return { certain: isRefusal(status), cause, advice, retryAfterSeconds: wait ?? usualWait };
   };
-
-/** Returns a `catch` handler that turns errors with these causes into undefined, and rethrows any other. */
-export const ignoring =
-  (...causes: string[]) =>
-  (error: unknown): undefined => {
-    if (!(error instanceof CountersignError && causes.includes(String(error.data.cause)))) throw error;
-  };
-
-/**
- * Runs `work` on a few items at a time and yields each batch's results, because Google limits a user's parallel
- * requests.
- */
-export async function* inBatches<Item, Result>(items: Item[], work: (item: Item) => Promise<Result | undefined>) {
-  for (let at = 0; at < items.length; at += PARALLEL_LOOKS) {
-    const results = await Promise.all(items.slice(at, at + PARALLEL_LOOKS).map(work));
-    yield results.filter((result) => result !== undefined);
-  }
-}

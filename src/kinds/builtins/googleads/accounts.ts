@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { ignoring, inBatches } from "../google/google.ts";
 import { DESCRIBED_ACCOUNTS } from "../google/limits.ts";
+import { cutShort, ignoring, quotaWait, readWithinQuota } from "../google/reading-many.ts";
 import type { Context } from "../method.ts";
 import { shortList } from "../wording.ts";
 import { type Customer, int64, read, type Settings, search } from "./api.ts";
@@ -66,8 +66,9 @@ export const listAccounts = read({
   output: z.object({
     accounts: z.array(account),
     otherIds: z.array(z.string()).describe("Listed by Google, but closed, refused or too many to describe"),
+    ...quotaWait,
   }),
-  async run(_input, { look, settings: { customerId, managerId } }) {
+  async run(_input, { look, note, settings: { customerId, managerId } }) {
     if (customerId) return { accounts: [await fetchAccount({ id: customerId, look })], otherIds: [] };
     if (managerId) {
       const row = z.object({ customerClient: accountRow.extend({ id: int64 }) });
@@ -76,7 +77,8 @@ export const listAccounts = read({
     }
     const ids = await accessibleIds(look);
     const describe = (id: string) => fetchAccount({ id, look }).catch(ignoring("no_access", "not_found"));
-    const accounts = (await Array.fromAsync(inBatches(ids.slice(0, DESCRIBED_ACCOUNTS), describe))).flat();
-    return { accounts, otherIds: ids.filter((id) => !accounts.some((each) => each.customerId === id)) };
+    const { found: accounts, unread, wait } = await readWithinQuota(ids.slice(0, DESCRIBED_ACCOUNTS), describe);
+    if (unread.length > 0) note(cutShort("call again to describe the accounts that are only in otherIds"));
+    return { accounts, otherIds: ids.filter((id) => !accounts.some((each) => each.customerId === id)), ...wait };
   },
 });

@@ -1,12 +1,15 @@
 // Generates and edits images with OpenAI, or with any server that has the same API.
 
 import { z } from "zod";
+import { CountersignError } from "../../../platform/errors.ts";
 import { text } from "../../../platform/input.ts";
 import { fileInput, keptFile, multipartForm } from "../files.ts";
 import type { Integration } from "../integration.ts";
 import { methodsFor, type Sent } from "../method.ts";
 import type { Answer } from "../provider.ts";
 import { counted, toFacts } from "../wording.ts";
+import { RESPONSE_MB, RESULT_PIXELS, RESULTS, SOURCES, TIMEOUT_SECONDS } from "./limits.ts";
+import { openSources } from "./sources.ts";
 
 const settings = z.strictObject({
   // The API's default model has been shut down, so every request names a model.
@@ -18,11 +21,9 @@ const settings = z.strictObject({
 });
 const { read, write } = methodsFor(settings);
 
-const TIMEOUT_SECONDS = 180;
-
 const imageInput = z.strictObject({
   prompt: text(32_000).min(1),
-  count: z.int().min(1).max(10).default(1),
+  count: z.int().min(1).max(RESULTS).default(1),
   size: z
     .string()
     .regex(/^(auto|[1-9]\d{2,3}x[1-9]\d{2,3})$/, "must be auto, or such as 1024x1024")
@@ -32,12 +33,23 @@ const imageInput = z.strictObject({
   background: z.enum(["auto", "opaque", "transparent"]).optional(),
 });
 
+/** Refuses a size whose results would be charged for and then be too large to keep. */
+function checkResultsFit(count: number, size = "auto"): void {
+  const [width = 0, height = 0] = size.split("x").map(Number);
+  if (count * width * height > RESULT_PIXELS) {
+    const message = `${counted(count, "image")} of ${size} could be too large to keep. Ask for fewer or smaller images.`;
+    throw new CountersignError("limit_exceeded", message);
+  }
+}
+
 function planParts({ prompt, count, size, quality, format, background }: z.infer<typeof imageInput>, model: string) {
+  checkResultsFit(count, size);
   const fields = Object.entries({ model, prompt, n: count, size, quality, output_format: format, background });
   return {
     body: Object.fromEntries(fields.filter(([, value]) => value !== undefined)),
     facts: toFacts({ Prompt: prompt, Size: size, Quality: quality, Format: format, Background: background }),
     seen: { format },
+    seconds: TIMEOUT_SECONDS,
     images: counted(count, "image"),
   };
 }
@@ -52,7 +64,7 @@ const imageResponse = z.object({
 // The API cannot list past results, so a lost response cannot be checked, and the write stays unknown.
 const imageWrite = {
   class: "low",
-  seconds: TIMEOUT_SECONDS,
+  responseMb: RESPONSE_MB,
   seen,
   output: z.object({ images: z.array(keptFile), tokens: z.number().nullable() }),
   async result({ json }: Answer, { keepFile, seen: { format: wanted } }: Sent<unknown, z.infer<typeof seen>>) {
@@ -80,16 +92,13 @@ const edit = write({
   summary: "Edit images by a prompt",
   description: "The images are sent to the provider, which charges for each result.",
   input: imageInput.extend({
-    images: z.array(fileInput).min(1).max(16),
+    images: z.array(fileInput).min(1).max(SOURCES.count),
     mask: fileInput.optional().describe("A PNG whose transparent parts are to be changed"),
   }),
-  async plan(input, { settings: { model }, openFile }) {
+  async plan(input, context) {
+    const { model } = context.settings;
     const { body, images, ...plan } = planParts(input, model);
-    const field = input.images.length === 1 ? "image" : "image[]";
-    const content = multipartForm(body, {
-      [field]: await Array.fromAsync(input.images, openFile),
-      mask: input.mask ? [await openFile(input.mask)] : [],
-    });
+    const content = multipartForm(body, await openSources(input.images, input.mask, context));
     const sentence = `Make ${images} with ${model}, by editing ${input.images.length} that it is sent`;
     return { ...plan, sentence, steps: [{ method: "POST", path: "/images/edits", content }] };
   },
@@ -110,7 +119,7 @@ export const images: Integration = {
   title: "Images",
   summary: "Generate and edit images with OpenAI, or any server with the same API.",
   manual:
-    "generate and edit are writes, because the provider charges for them. A sent write's output links to the files: fetch a file with your token, or pass it unchanged to edit or to another built-in. A write that ends unknown may have been charged, so do not retry it unless asked.",
+    "generate and edit are writes, because the provider charges for them. A sent write's output links to the files: fetch a file with your token, or pass it unchanged to edit or to another built-in. edit takes PNG, JPEG and WebP images, and a PNG as its mask. A write that ends unknown may have been charged, so do not retry it unless asked.",
   address: "https://api.openai.com/v1",
   isAt: ({ hostname }) => hostname === "api.openai.com",
   credentialHelp: "An API key that may list models and make images.",

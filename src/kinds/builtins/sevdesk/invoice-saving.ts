@@ -6,7 +6,9 @@ import { type Plan, refuse } from "../method.ts";
 import { decimal, toDecimal, toUnits } from "../money.ts";
 import { toFacts } from "../wording.ts";
 import { germanDay } from "./days.ts";
+import type { Look } from "./lookups.ts";
 import { STATUSES } from "./records.ts";
+import { checkInvoiceTax } from "./tax-guards.ts";
 import { amount, CURRENCY, day, exact, id, reference, taxRate, taxRule } from "./values.ts";
 
 export const position = z.strictObject({
@@ -52,7 +54,6 @@ export type Draft = Partial<z.output<typeof header>> & {
   removePositionId?: string | undefined;
 };
 
-const TAX_RULES = ["1", "2", "3", "4", "5", "11", "17", "18", "19", "20", "21"];
 const PIECES = "1";
 const GERMANY = "1";
 
@@ -71,9 +72,13 @@ const positionToSend = (each: Position) => ({
 });
 
 /** Checks a draft, and returns the facts and steps that save it. */
-export function planSave(draft: Draft, customer: string | null | undefined): Pick<Plan, "facts" | "steps"> {
+export async function planSave(
+  look: Look,
+  draft: Draft,
+  customer: string | null | undefined,
+): Promise<Pick<Plan, "facts" | "steps">> {
   const { invoiceDate, deliveryDate, invoiceType, taxRuleId, showNet, positions } = draft;
-  if (!TAX_RULES.includes(taxRuleId ?? "")) throw refuse(`An invoice's tax rule is one of ${TAX_RULES.join(", ")}.`);
+  await checkInvoiceTax(look, draft);
   if (invoiceType === "RE" && invoiceDate && deliveryDate && deliveryDate > invoiceDate)
     throw refuse("An ordinary invoice cannot have a delivery date after its invoice date.");
 

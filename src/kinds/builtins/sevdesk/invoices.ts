@@ -51,7 +51,7 @@ export const createInvoice = write({
       .map(({ quantity, price }) => divideRounded((toUnits(quantity, 3) ?? 0n) * toCents(price), 1000n))
       .reduce((total, cents) => total + cents);
     const sentence = `Create a draft invoice to ${customer} for ${euros(sum)} ${input.showNet ? "plus" : "including"} tax`;
-    return { ...planSave(draft, customer), sentence, seen: {} };
+    return { ...(await planSave(look, draft, customer)), sentence, seen: {} };
   },
   result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
   async check({ look, marker }) {
@@ -118,7 +118,7 @@ export const updateInvoice = write({
       positions: positions.map(({ unityId, partId: _part, ...same }) => ({ ...same, unity: linked(unityId) })),
     });
     const sentence = `Edit the draft ${invoiceName(stored)}`;
-    return { ...planSave(draft, customer), sentence, about: `sevDesk invoice ${invoiceId}`, seen };
+    return { ...(await planSave(look, draft, customer)), sentence, about: `sevDesk invoice ${invoiceId}`, seen };
   },
   result: (answer) => ({ invoiceId: savedId(answer, "invoice") }),
   check: async ({ look, seen }) =>

@@ -12,6 +12,7 @@ import { get, ifFound } from "./lookups.ts";
 import { contact } from "./records.ts";
 import { allowed, barred } from "./routes.ts";
 import { general } from "./settings.ts";
+import { checkNewPartRate } from "./tax-guards.ts";
 
 const input = z.strictObject({
   method: z
@@ -85,6 +86,7 @@ export const request = general({
   async plan(given, { look }) {
     classOf(given);
     const { method, path, body } = given;
+    if (method === "POST" && path === "/Part") await checkNewPartRate(look, body?.taxRate);
     const [, name = "", id] = path.split("/");
     const stored = id && method !== "POST" ? await ifFound(get(look, name, id, contact)) : undefined;
     const kind = name.replace(/\B[A-Z]/g, " $&").toLowerCase();

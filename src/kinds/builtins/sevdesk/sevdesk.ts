@@ -32,6 +32,8 @@ To book a payment, read the voucher: the open amount is sumGross minus paidAmoun
 
 You can create and edit only drafts. An edit changes only the fields that you give. A position with an id is changed, and one without is added, as a net amount if the draft uses net amounts. Finalizing a voucher, issuing or sending an invoice, booking an invoice's payment, cancelling and locking are left to a person: prepare the draft, and say that it is ready. Get a PDF only with getInvoicePdf.
 
+A draft's tax rule, rates and accounts must fit each other and the business. A refusal lists the valid choices. Take the rule and rate from the document or from a person: never change one only to get past a refusal.
+
 A write that ends unknown may have happened. Do not retry it under another operationId.
 
 request returns sevDesk's own JSON. sevDesk ignores unknown filters, so check each row. request allows:

@@ -2,13 +2,16 @@
 // recur.
 
 import { z } from "zod";
+import { invalidField } from "../../../platform/errors.ts";
 import { text } from "../../../platform/input.ts";
+import { withTrueType } from "../file-types.ts";
 import { fileInput, multipartForm } from "../files.ts";
-import { type Plan, type Planning, refuse } from "../method.ts";
+import type { Plan, Planning } from "../method.ts";
 import { toFacts } from "../wording.ts";
 import { germanDay } from "./days.ts";
 import { contactName } from "./drafts.ts";
 import { STATUSES } from "./records.ts";
+import { checkVoucherTax } from "./tax-guards.ts";
 import {
   amount,
   CURRENCY,
@@ -53,10 +56,8 @@ export type Draft = Partial<z.output<typeof header>> & {
   removePositionId?: string | undefined;
 };
 
-const TAX_RULES: Record<string, string[]> = {
-  C: ["8", "9", "10", "12", "13", "14"],
-  D: ["1", "2", "3", "4", "5", "11", "17"],
-};
+/** sevDesk answers 415 to other files. XML is an electronic invoice. */
+const RECEIPT_TYPE = /^(application\/pdf|image\/[\w.+-]+|(application|text)\/xml)(;|$)/i;
 const WHOLE = 10_000n;
 
 function netAndGross({ amount: given, taxRate: rate, net }: Position) {
@@ -84,16 +85,18 @@ function positionToSend(each: Position) {
 
 async function uploadSteps({ file }: Draft, { openFile }: Planning<unknown>) {
   if (!file) return [];
-  const content = multipartForm({}, { file: [await openFile(file)] });
+  const receipt = await openFile(file);
+  // A file that was approved under another type keeps that type, so its true one is asked for here.
+  if (!RECEIPT_TYPE.test((await withTrueType(receipt)).contentType))
+    throw invalidField("file", "must be a PDF, an image, or an XML invoice whose filename ends in .xml");
+  const content = multipartForm({}, { file: [receipt] });
   return [{ method: "POST", path: "/Voucher/Factory/uploadTempFile", content }];
 }
 
 /** Checks a draft, and returns its total, its supplier, and the facts and steps that save it. */
 export async function planSave(draft: Draft, context: Planning<unknown>) {
   const { creditDebit, taxRuleId, supplierId, positions } = draft;
-  const kind = creditDebit === "C" ? "an expense" : "income";
-  const rules = TAX_RULES[creditDebit ?? ""] ?? [];
-  if (!rules.includes(taxRuleId ?? "")) throw refuse(`The tax rule of ${kind} is one of ${rules.join(", ")}.`);
+  await checkVoucherTax(context.look, draft, creditDebit === "C" ? "expense" : "income");
   const supplier = supplierId && (await contactName(context.look, supplierId));
 
   const json = {
