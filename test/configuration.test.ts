@@ -310,7 +310,7 @@ test("every fault is told with its file and line before anything changes, and no
       "connections/d.yaml": api("operations:\n  - name: get\n    state: on\nacessLevel: read"),
       "functions/old.ts": Buffer.from(returning('"Müller"'), "latin1"),
       "agents/bomb.yaml": "a: &a [1]\nb: [*a, *a]",
-      "agents/wide.yaml": Buffer.from("\uFEFFresources: []", "utf16le"),
+      "agents/wide.yaml": Buffer.from("resources: []", "utf16le"),
     }),
     faultsOf({
       "connections/a.yaml": api("credential:\n  type: bearer\n  token: hunter2"),

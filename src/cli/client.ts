@@ -1,11 +1,10 @@
 // The commands that are clients of a running server. Each prints the answer as JSON, and fails if the call or run did.
-import { readFile } from "node:fs/promises";
-import { text } from "node:stream/consumers";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { asArray, asObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { defaultLimits } from "../platform/limits.ts";
 import { parseExact, requestJson } from "../platform/numbers.ts";
 import { type ClientOptions, tokenFromEnvironment } from "./options.ts";
+import { readText } from "./read-text.ts";
 
 const refuse = (message: string) => new CountersignError("invalid_input", message);
 
@@ -54,19 +53,6 @@ async function post({ url, org }: ClientOptions, path: string, body: JsonObject)
   if (path !== "/runs" || answer.status !== "failed") return;
   console.error(asObject(answer.error).message);
   process.exitCode = 1;
-}
-
-/** Reads a UTF-8 file, or standard input if the path is "-". */
-export async function readText(path: string): Promise<string> {
-  if (path === "-") return text(process.stdin);
-  const bytes = await readFile(path).catch((error) =>
-    Promise.reject(refuse(`Could not read ${path} (${messageOf(error)}).`)),
-  );
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw refuse(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  }
 }
 
 async function readInput(given = "{}"): Promise<unknown> {

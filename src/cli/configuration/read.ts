@@ -14,7 +14,7 @@ import { connectionSettings } from "../../connections/edit.ts";
 import { CountersignError, messageOf } from "../../platform/errors.ts";
 import { identifier, parseInput } from "../../platform/input.ts";
 import { scriptFields } from "../../resources/scripts.ts";
-import { readText } from "../client.ts";
+import { readText } from "../read-text.ts";
 import type { Faults, Place } from "./faults.ts";
 import { AGENTS_FILE, type ConfigFile, type Folder, listFiles, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";
 import { normalizeText } from "./render.ts";
@@ -56,11 +56,7 @@ export async function readFolder(root: string, faults: Faults): Promise<Wanted> 
   }
 
   const textOf = (found: ConfigFile) =>
-    faults.check(firstLineOf(found), async () => {
-      const text = await readText(join(root, found.path));
-      if (text.includes("\0")) throw refuse("is not UTF-8 text. Save it as UTF-8.");
-      return normalizeText(text);
-    });
+    faults.check(firstLineOf(found), async () => normalizeText(await readText(join(root, found.path))));
 
   async function readYamlFile<Schema extends z.ZodObject>(found: ConfigFile | undefined, schema: Schema) {
     const text = found && (await textOf(found));
