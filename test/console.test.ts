@@ -27,7 +27,7 @@ test("an approver sees every value whole and as text, with hidden characters spe
   await page.getByText("The exact request").click();
   const shown = await page.getByRole("main").innerText();
   expect(shown).toContain(memo.replace("\u202E", "U+202E"));
-  expect(shown).toMatch(/extra\.key\[0\]\s+\[\]\s+extra\.key\[1\]\s+empty text/);
+  expect(shown).toMatch(/\["extra\.key"\]\[0\]\s+\[\]\s+\S*\["extra\.key"\]\[1\]\s+empty text/);
   expect(shown).toContain(write.request.body.replace("\u202E", "U+202E"));
   expect(await page.getByRole("main").locator("img").count()).toBe(0);
   await inspect(page, "approval-crowded");

@@ -12,6 +12,7 @@ export const Flags = ({ write }: { write: Write }) => (
     {write.earlierNotSent && write.earlierNotSent.status !== "pending" && (
       <Badge tone="warn">Earlier write {write.earlierNotSent.status === "unknown" ? "unknown" : "not sent"}</Badge>
     )}
+    {write.bodyUnchecked && <Badge tone="warn">Body not as described</Badge>}
     {write.settlement && <Badge>Settled by hand</Badge>}
     {write.rowCount === 0 && <Badge tone="warn">No row changed</Badge>}
     {write.paused && <Badge tone="bad">Connection stopped</Badge>}

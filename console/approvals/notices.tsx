@@ -25,6 +25,11 @@ export function Notices({ write }: { write: Write }) {
           operation is enabled.
         </Notice>
       )}
+      {status === "pending" && write.bodyUnchecked && (
+        <Notice tone="warn">
+          This body does not meet the operation's description. An Admin has relaxed that check, so read every value.
+        </Notice>
+      )}
       {earlierNotSent && (
         <Notice tone="warn" action={<WriteLink writeId={earlierNotSent.writeId}>See the earlier one</WriteLink>}>
           An earlier write of this run {STATUS_PHRASES[earlierNotSent.status] ?? "was not sent"}. This write may depend

@@ -14,11 +14,17 @@ export interface FormSchema {
   items: unknown;
 }
 
-/** Returns a schema together with the schemas that it includes through `$ref`, `allOf` or a nullable `anyOf`. */
+/** An alternative that only allows null, any object or anything has no fields to offer. */
+function hasNothingToShow(option: unknown): boolean {
+  const { type = "object", ...rest } = asObject(option);
+  return type === "null" || (type === "object" && Object.keys(rest).length === 0);
+}
+
+/** Returns a schema together with the schemas that it includes through `$ref`, `allOf` or an `anyOf` of one real choice. */
 function flattenSchema(schema: unknown, defs: JsonObject): JsonObject[] {
   const parts = new Set([asObject(schema)]);
   for (const part of parts) {
-    const alternatives = asArray(part.anyOf).filter((option) => asObject(option).type !== "null");
+    const alternatives = asArray(part.anyOf).filter((option) => !hasNothingToShow(option));
     const referred = typeof part.$ref === "string" ? [defs[part.$ref.replace("#/$defs/", "")]] : [];
     for (const next of [...referred, ...asArray(part.allOf), ...(alternatives.length === 1 ? alternatives : [])])
       parts.add(asObject(next));

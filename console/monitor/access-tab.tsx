@@ -1,6 +1,7 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { api, type Outputs, pages } from "../api.ts";
 import { Approved } from "../operations/answers.tsx";
+import { RelaxedBadge } from "../operations/body-check.tsx";
 import { ReferenceLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, ClassBadge, Status } from "../ui/badge.tsx";
@@ -88,7 +89,8 @@ export function AccessTab() {
               operation: (row) => (
                 <>
                   <ReferenceLink to={row.operation} />{" "}
-                  {row.class ? <ClassBadge of={{ class: row.class, money: row.money }} /> : <Badge>Function</Badge>}
+                  {row.class ? <ClassBadge of={{ class: row.class, money: row.money }} /> : <Badge>Function</Badge>}{" "}
+                  <RelaxedBadge of={row} />
                   <p className="line-clamp-2 text-xs text-muted wrap-anywhere">{row.summary}</p>
                 </>
               ),

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, type Connection, type Operation } from "../api.ts";
-
 import { kinds } from "../kinds/kinds.ts";
 import { useOrg } from "../shell/org.ts";
 import { ClassBadge } from "../ui/badge.tsx";
@@ -9,6 +8,7 @@ import { Loaded } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure, Exact, Fact, Facts } from "../ui/values.tsx";
 import { Approved, Enabled, OfferedTo } from "./answers.tsx";
+import { BodyCheck } from "./body-check.tsx";
 import { BreakNotice } from "./breaks.tsx";
 import { Controls } from "./controls.tsx";
 import { ProofRecord, Prove } from "./proof.tsx";
@@ -77,6 +77,11 @@ export function OperationPanel({
               <Fact name="Approved?">
                 <Approved operation={operation} />
               </Fact>
+              {operation.hasBodyCheck && (
+                <Fact name="Body check">
+                  <BodyCheck connection={connection} operation={operation} />
+                </Fact>
+              )}
             </Facts>
             {operation.description && (
               <Disclosure title="Description" open={operation.review.length > 0}>

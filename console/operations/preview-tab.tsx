@@ -33,6 +33,7 @@ function Preview({ connection, name, children }: { connection: Connection; name:
           {(operation) => (
             <InputForm
               schema={operation.inputSchema}
+              isGuide={operation.bodyCheck === "relaxed"}
               oneLine={oneLineInputs}
               submit={operation.class === "read" ? "Run" : "Ask for approval"}
               state={preview}

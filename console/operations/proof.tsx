@@ -41,6 +41,7 @@ export function Prove({ connection, operation }: { connection: Connection; opera
   const form = (
     <InputForm
       schema={operation.inputSchema}
+      isGuide={operation.bodyCheck === "relaxed"}
       oneLine={oneLineInputs}
       submit={waits ? "Ask for the proof" : "Prove and enable"}
       state={enable}

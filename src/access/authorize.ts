@@ -2,6 +2,7 @@
 // again and again about a waiting write, until that write is sent.
 
 import { changedSinceSeen, type TargetFingerprint, whyTargetChanged } from "../catalog/fingerprint.ts";
+import { operationUrl } from "../catalog/operations.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
@@ -14,7 +15,7 @@ import { answersAfter, answersFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyReadOnly } from "./enabled.ts";
 import { allowsTerms, findOffers, grantFor, notOfferedError, type Offer } from "./offered.ts";
-import { type Prepared, prepare } from "./prepare.ts";
+import { describedIfRelaxed, type Prepared, prepare } from "./prepare.ts";
 import { rulesFor } from "./purposes.ts";
 import { applyRouteRule, type RouteNote } from "./route-rule.ts";
 import { chooseOffer } from "./terms.ts";
@@ -87,8 +88,10 @@ function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite
   if (call?.seenVersion !== undefined && call.seenVersion !== subject.operation?.version)
     throw changedSinceSeen(reference);
 
-  const { offer, input } = chooseOffer(offers, reference, facts.input);
-  const prepared = prepare(subject, caller, input);
+  const { offer, input } = chooseOffer(offers, reference, facts.input, describedIfRelaxed(subject, caller));
+  const pageUrl = () =>
+    operationUrl(facts.publicUrl, snapshot.name, subject.connection?.name ?? "", subject.operationName);
+  const prepared = prepare(subject, caller, input, pageUrl);
   const route = applyRouteRule(snapshot, facts.publicUrl, prepared);
   const refusal = whyReadOnly(prepared) ?? route.refusal;
   if (refusal) throw refusal;

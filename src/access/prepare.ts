@@ -6,7 +6,7 @@ import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { checkInput, inputSchemaAt } from "../validation/index.ts";
+import { checkOperationInput, inputSchemaAt } from "../validation/index.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError } from "./enabled.ts";
 
@@ -18,14 +18,26 @@ export interface Prepared extends ResolvedConnection {
   target: TargetFingerprint;
 }
 
+/** Returns the input schema of an operation whose body check is relaxed, and undefined for any other. */
+export function describedIfRelaxed({ connection, operation }: Subject, caller: Caller): JsonObject | undefined {
+  if (!connection || !operation?.definition || operation.bodyCheck !== "relaxed") return undefined;
+  return inputSchemaAt(connection, resolveConnection(connection, caller).endpoint, operation.definition);
+}
+
 /** Checks the input against the operation's schema, and has the connector build the request. Throws `invalid_input`. */
-export function prepare({ reference, connection, operation }: Subject, caller: Caller, input: JsonObject): Prepared {
+export function prepare(
+  { reference, connection, operation }: Subject,
+  caller: Caller,
+  input: JsonObject,
+  pageUrl: () => string,
+): Prepared {
   if (!connection || !operation?.definition) throw notEnabledError(reference);
   const resolved = resolveConnection(connection, caller);
   const { endpoint } = resolved;
-  checkInput(inputSchemaAt(connection, endpoint, operation.definition), input);
+  const schema = inputSchemaAt(connection, endpoint, operation.definition);
+  const { isBodyUnchecked } = checkOperationInput({ connection, operation, schema, pageUrl }, input);
   const request = connectorOf(connection).prepare(operation.definition, input, endpoint);
-  const target = takeFingerprint(endpoint, operation);
+  const target = { ...takeFingerprint(endpoint, operation), ...(isBodyUnchecked && { isBodyUnchecked }) };
   return { ...resolved, operation: withClassOfInput(connection, operation, input), input, request, target };
 }
 

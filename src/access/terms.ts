@@ -4,19 +4,23 @@
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { pathOfKeys } from "../platform/field-paths.ts";
 import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
-import { compileNarrowing, findCaseMismatch } from "../validation/index.ts";
+import { compileNarrowing, findCaseMismatch, findEvasion, whyInputIsInvalid } from "../validation/index.ts";
 import { notOfferedError, type Offer } from "./offered.ts";
 
-/** Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer. */
+/**
+ * Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer.
+ * `described` is the operation's input schema, if its body check is relaxed.
+ */
 export function chooseOffer(
   offers: Offer[],
   reference: string,
   given: JsonObject,
+  described?: JsonObject,
 ): { offer?: Offer; input: JsonObject } {
   let refusal: Refusal;
   for (const offer of offers) {
     try {
-      return { offer, input: applyTerms(offer, reference, given) };
+      return { offer, input: applyTerms(offer, reference, given, described) };
     } catch (error) {
       if (!(error instanceof CountersignError)) throw error;
       refusal = error;
@@ -27,7 +31,12 @@ export function chooseOffer(
   return { input: given };
 }
 
-function applyTerms({ holder, grant }: Offer, reference: string, given: JsonObject): JsonObject {
+function applyTerms(
+  { holder, grant }: Offer,
+  reference: string,
+  given: JsonObject,
+  described?: JsonObject,
+): JsonObject {
   const refuse = (why: string) =>
     notOfferedError(
       `${reference} is not offered to ${holder} with this input: ${why}. An Admin can change that grant.`,
@@ -36,8 +45,10 @@ function applyTerms({ holder, grant }: Offer, reference: string, given: JsonObje
   if (otherCase) throw refuse(otherCase);
   const input = grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given;
   const issues = grant.narrow ? compileNarrowing(grant.narrow)(input) : [];
-  if (issues.length === 0) return input;
-  throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
+  if (issues.length > 0) throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
+  const evasion = described && whyInputIsInvalid(described, input) && findEvasion(grant, described, input);
+  if (evasion) throw refuse(evasion);
+  return input;
 }
 
 function fillFixed(given: unknown, fixed: unknown, path: string[], refuse: (why: string) => Error): unknown {

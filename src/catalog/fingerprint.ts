@@ -9,6 +9,8 @@ export interface TargetFingerprint {
   accountVersion: number;
   operationRowId: string;
   operationVersion: number;
+  /** The body does not meet the operation's schema, and passed only because its check is relaxed. */
+  isBodyUnchecked?: true;
 }
 
 export const takeFingerprint = ({ id, address, login }: Endpoint, operation: Operation): TargetFingerprint => ({
@@ -28,6 +30,8 @@ export function whyTargetChanged(before: TargetFingerprint, endpoint: Endpoint |
     return changed("The connection's address changed");
   if (before.accountVersion !== now.accountVersion)
     return changed("The connection got a new credential, account or fixed parameters");
+  if (before.isBodyUnchecked && operation.bodyCheck !== "relaxed")
+    return changed("The body does not meet the operation's description, and the body check was made strict");
   const isSame = before.operationRowId === now.operationRowId && before.operationVersion === now.operationVersion;
   return isSame ? undefined : changed("The operation was redefined or revoked");
 }

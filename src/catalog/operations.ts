@@ -16,6 +16,9 @@ export const stateSchema = z.enum(["candidate", "enabled", "revoked", "blocked",
 /** Where a definition came from: the system's own description, a description from elsewhere, or an Admin. */
 export const sourceSchema = z.enum(["served", "uploaded", "authored"]);
 
+/** Whether a request's body must meet the operation's schema. Only a person can relax the check. */
+export const bodyCheckSchema = z.enum(["strict", "relaxed"]);
+
 /** A definition with its source, as Discover or an author supplies it. */
 export type Sourced = Omit<Candidate, "name"> & { source: z.infer<typeof sourceSchema> };
 
@@ -47,6 +50,7 @@ export interface Operation extends Sourced {
   alwaysAsk: boolean;
   /** An Admin's template for the sentence on the approval page. */
   sentence: string | null;
+  bodyCheck: z.infer<typeof bodyCheckSchema>;
   /** Whether someone has set its class or money mark. */
   marked: boolean;
   /** Goes up when the operation is redefined, revoked, blocked or suspended, which invalidates earlier approvals. */
@@ -70,13 +74,15 @@ export interface Operation extends Sourced {
 }
 
 type JsonField = "definition" | "revised" | "proof" | "review" | "breaks";
+type DefaultedField = "notMoney" | "alwaysAsk" | "bodyCheck";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    operations: Omit<Operation, JsonField | "notMoney" | "alwaysAsk"> &
-      Record<"notMoney" | "alwaysAsk", Generated<boolean>> & { changedIn: Generated<number> } & {
-        [Field in JsonField]: Json<Exclude<Operation[Field], undefined>>;
-      };
+    operations: Omit<Operation, JsonField | DefaultedField> & {
+      [Field in DefaultedField]: Generated<Operation[Field]>;
+    } & { changedIn: Generated<number> } & {
+      [Field in JsonField]: Json<Exclude<Operation[Field], undefined>>;
+    };
   }
 }
 
@@ -141,7 +147,7 @@ interface OperationFilter extends PageRequest {
 /** Loads one page of operations, by name, without their definitions. */
 export async function pageOperations(db: Db, connectionId: string, { limit, cursor, state, search }: OperationFilter) {
   let query = ofConnection(db, connectionId)
-    .select(["name", "route", "summary", "state", "class", "money", "notMoney", "alwaysAsk", "sentence"])
+    .select(["name", "route", "summary", "state", "class", "money", "notMoney", "alwaysAsk", "sentence", "bodyCheck"])
     .select(["source", "unsupported", "version", "listed", "revised", "review", "testedAt", "breaks"]);
   if (cursor) query = query.where("name", ">", cursor);
   if (state) query = query.where("state", "=", state);
@@ -201,6 +207,9 @@ export async function updateOperation(
     .execute();
 }
 
+const takesBody = (connection: Pick<Connection, "kind">, { definition }: Defined) =>
+  definition && connectorOf(connection).encodableBody?.(definition);
+
 /** Replaces an operation's definition. The new definition is unproved and untested, and a money mark is kept. */
 export const redefine = (
   tx: Db,
@@ -214,6 +223,8 @@ export const redefine = (
     money: money || next.money,
     notMoney: false,
     ...(next.route !== route && { sentence: null }),
+    // A person relaxed the check of a body for one route.
+    ...((next.route !== route || !takesBody(connection, next)) && { bodyCheck: "strict" }),
     marked: money || next.marked,
     version: version + 1,
     listed: true,
@@ -273,3 +284,7 @@ export async function markAllTested(tx: Db, connectionId: string): Promise<void>
     .where("connectionId", "=", connectionId)
     .execute();
 }
+
+/** The operation's page in the console. */
+export const operationUrl = (publicUrl: string, org: string, connection: string, operation: string): string =>
+  `${publicUrl}/orgs/${org}/connections/${connection}?tab=operations&operation=${encodeURIComponent(operation)}`;

@@ -33,12 +33,18 @@ async function lastProofs(db: Db, orgId: string) {
 async function operationsToExport(db: Db, connectionId: string, isNamed: (name: string) => boolean) {
   const rows = await db
     .selectFrom("operations")
-    .select(["name", "state", "source", "marked", "alwaysAsk", "sentence"])
+    .select(["name", "state", "source", "marked", "alwaysAsk", "sentence", "bodyCheck"])
     .where("connectionId", "=", connectionId)
     .execute();
   const kept = rows.filter(
-    ({ name, state, source, marked, alwaysAsk, sentence }) =>
-      state !== "candidate" || source === "authored" || marked || alwaysAsk || sentence || isNamed(name),
+    ({ name, state, source, marked, alwaysAsk, sentence, bodyCheck }) =>
+      state !== "candidate" ||
+      source === "authored" ||
+      marked ||
+      alwaysAsk ||
+      sentence ||
+      bodyCheck === "relaxed" ||
+      isNamed(name),
   );
   const operations = await Array.fromAsync(kept.sort(byName), ({ name }) => findOperation(db, connectionId, name));
   return {
@@ -115,6 +121,7 @@ export async function exportConnections(
         money,
         alwaysAsk: operation.alwaysAsk,
         sentence: operation.sentence,
+        bodyCheck: operation.bodyCheck,
         definition: redact.value(exportDefinition(connection, operation)),
         proofInput: redact.value(input || {}),
       });

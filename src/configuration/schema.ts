@@ -2,6 +2,7 @@
 // secrets.
 
 import { z } from "zod";
+import { bodyCheckSchema } from "../catalog/operations.ts";
 import { policyRulesSchema } from "../catalog/policy.ts";
 import { sqlSchema } from "../connections/author.ts";
 import { connectionSettings } from "../connections/edit.ts";
@@ -32,6 +33,7 @@ export const operationFileSchema = z.strictObject({
   money: z.boolean().default(false),
   alwaysAsk: z.boolean().default(false),
   sentence: text(300).trim().nullable().default(null),
+  bodyCheck: bodyCheckSchema.default("strict"),
   definition: authoredSchema.partial().extend({ sql: sqlSchema.optional() }).optional(),
   proofInput: jsonObject.default({}),
 });

@@ -4,14 +4,14 @@
 import { type AccountCheck, type Connection, getConnection, updateConnection } from "../catalog/connections.ts";
 import { changedSinceSeen } from "../catalog/fingerprint.ts";
 import { type Login, updateLogin } from "../catalog/logins.ts";
-import { getOperation } from "../catalog/operations.ts";
+import { getOperation, operationUrl } from "../catalog/operations.ts";
 import { resolveFor } from "../catalog/resolve.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { asFailure, checkAccount, isAccountCheckDue, readAccount, type UpstreamServices } from "../upstream/index.ts";
-import { checkInput, inputSchemaAt } from "../validation/index.ts";
+import { checkOperationInput, inputSchemaAt } from "../validation/index.ts";
 import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { defineQuery } from "./author.ts";
 import { requireAsSeen, viewConnection } from "./view.ts";
@@ -46,8 +46,8 @@ function saveCheck(services: WriteServices, principal: Principal, connection: Co
 }
 
 async function getEnabledRead(db: Db, connection: Connection, name: string) {
-  const { state, class: operationClass, definition } = await getOperation(db, connection, name);
-  if (state === "enabled" && operationClass === "read" && definition) return definition;
+  const { state, class: operationClass, definition, bodyCheck } = await getOperation(db, connection, name);
+  if (state === "enabled" && operationClass === "read" && definition) return { definition, bodyCheck };
   throw new CountersignError("not_enabled", `An account check needs an enabled read, and ${name} is not one.`);
 }
 
@@ -61,10 +61,14 @@ interface Pin extends Pick<AccountCheck, "input" | "path" | "value">, Pick<Check
 export async function pinAccountValue(services: WriteServices, principal: Principal, orgId: string, pin: Pin) {
   const { operation, sql = "", input, path, value, seen } = pin;
   const connection = await getConnection(services.store.db, orgId, pin.connection);
-  const definition = await (operation
-    ? getEnabledRead(services.store.db, connection, operation)
-    : defineQuery(services, resolveFor(principal, connection), sql));
-  checkInput(inputSchemaAt(connection, connection.live, definition), input);
+  const read = operation
+    ? await getEnabledRead(services.store.db, connection, operation)
+    : { definition: await defineQuery(services, resolveFor(principal, connection), sql), bodyCheck: "strict" as const };
+  const { definition } = read;
+  const { name: org } = await services.snapshots.current(orgId);
+  const schema = inputSchemaAt(connection, connection.live, definition);
+  const pageUrl = () => operationUrl(services.publicUrl, org, connection.name, operation ?? "");
+  checkOperationInput({ connection, operation: read, schema, pageUrl }, input);
   const accountCheck = { read: operation ?? sql, definition, input, path, value };
   if ((await readAccount(services, actorOf(principal), connection, accountCheck)) !== value) {
     const message = `The read does not give that value at ${path}. Pick one that stays the same, such as the company's name.`;

@@ -59,6 +59,7 @@ async function* allRows(services: MonitorServices, orgId: string, after = "") {
       yield names.sort().map((name) => ({
         operation: `${FUNCTIONS}.${name}`,
         summary: snapshot.functions.get(name)?.body.description ?? "",
+        bodyCheck: "strict" as const,
         ...{ class: null, money: false, enabled: true, state: "enabled" as const, ...NOT_REQUIRED },
         ...listGrants(functionGrant(name), () => NOT_REQUIRED),
       }));
@@ -128,6 +129,7 @@ const COLUMNS: Record<string, (line: Line) => Cell> = {
   Unused: ({ grant }) => grant && yesOrNo(grant.unused),
   "Operation last used": ({ lastUsedAt }) => isoTime(lastUsedAt),
   "Policy only for": ({ grant }) => grant?.policyFor?.join(" "),
+  "Body check relaxed": ({ bodyCheck }) => yesOrNo(bodyCheck === "relaxed"),
 };
 
 /** Yields one CSV line for each grant, and one for each operation that nobody holds. */

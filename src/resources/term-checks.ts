@@ -10,7 +10,7 @@ import type { Body, Version } from "../catalog/versions.ts";
 import { type Verdict, verdictOf } from "../impact/verdicts.ts";
 import { invalidInput } from "../platform/errors.ts";
 import { asObject, digestOf, type JsonObject } from "../platform/json.ts";
-import { type Findings, findTermFaults, inputSchemaAt } from "../validation/index.ts";
+import { type Findings, findRelaxedTermFaults, findTermFaults, inputSchemaAt } from "../validation/index.ts";
 import type { Lookup, Warning } from "./grants.ts";
 
 const NO_ARGUMENTS = { type: "object", additionalProperties: false };
@@ -33,41 +33,51 @@ function restrictedGrants(body: Body): Restricted[] {
   return all.filter(({ grant }) => digestOfTerms(grant) !== undefined);
 }
 
-function schemaOfOperation(snapshot: Snapshot, { connectionId, definition }: Operation): JsonObject {
+/** What terms are judged by: an operation's input, or a function's. */
+interface Input {
+  schema: JsonObject;
+  isRelaxed?: boolean;
+}
+
+const findingsFor = (grant: Grant, { schema, isRelaxed }: Input) =>
+  (isRelaxed ? findRelaxedTermFaults : findTermFaults)(grant, schema);
+
+function inputOfOperation(snapshot: Snapshot, { connectionId, definition, bodyCheck }: Operation): Input {
   const connection = snapshot.connectionsById.get(connectionId);
   const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
   const namesArguments = Object.keys(asObject(schema.properties)).length > 0 || schema.additionalProperties;
-  return namesArguments ? schema : NO_ARGUMENTS;
+  return { schema: namesArguments ? schema : NO_ARGUMENTS, isRelaxed: bodyCheck === "relaxed" };
 }
 
-/** Returns the input schema of a grant's target, or undefined if the target is not enabled or live. */
-function liveInputSchema(snapshot: Snapshot, grant: Grant): JsonObject | undefined {
-  if (isFunction(grant)) return snapshot.functions.get(grant.operation)?.body.inputSchema;
+/** Returns the input of a grant's target, or undefined if the target is not enabled or live. */
+function liveInput(snapshot: Snapshot, grant: Grant): Input | undefined {
+  if (isFunction(grant)) {
+    const live = snapshot.functions.get(grant.operation);
+    return live && { schema: live.body.inputSchema };
+  }
   const operation = snapshot.enabled.get(grantKey(grant));
-  return operation && schemaOfOperation(snapshot, operation);
+  return operation && inputOfOperation(snapshot, operation);
 }
 
 /**
- * Lists the schemas that terms may fit. A function's draft counts, so that terms can be saved before a new argument is
+ * Lists the inputs that terms may fit. A function's draft counts, so that terms can be saved before a new argument is
  * live.
  */
-async function schemasAtSave({ db, snapshot }: Lookup, grant: Grant): Promise<JsonObject[]> {
-  const live = liveInputSchema(snapshot, grant);
+async function inputsAtSave({ db, snapshot }: Lookup, grant: Grant): Promise<Input[]> {
+  const live = liveInput(snapshot, grant);
   if (isFunction(grant)) {
     const resource = await findResource(db, snapshot.orgId, "function", grant.operation);
-    const current = resource && (await getVersion(db, resource)).body.inputSchema;
-    return [live, current].filter((schema) => schema !== undefined);
+    const current = resource && { schema: (await getVersion(db, resource)).body.inputSchema };
+    return [live, current].filter((input) => input !== undefined);
   }
   if (live) return [live];
   const operation = await findOperation(db, grant.connectionId, grant.operation);
-  return operation ? [schemaOfOperation(snapshot, operation)] : [];
+  return operation ? [inputOfOperation(snapshot, operation)] : [];
 }
 
 const findingsAtSave = (lookup: Lookup, body: Body): Promise<(Restricted & Findings)[]> =>
   Array.fromAsync(restrictedGrants(body), async (restricted) => {
-    const all = (await schemasAtSave(lookup, restricted.grant)).map((schema) =>
-      findTermFaults(restricted.grant, schema),
-    );
+    const all = (await inputsAtSave(lookup, restricted.grant)).map((input) => findingsFor(restricted.grant, input));
     return { ...restricted, faults: [], gaps: [], ...(all.find(({ faults }) => faults.length === 0) ?? all[0]) };
   });
 
@@ -104,11 +114,11 @@ export async function checkTermsAtSave(lookup: Lookup, name: string, body: Body)
 /** Lists the faults or the gaps in a version's terms, judged by the operations and functions in this snapshot. */
 export const termFindings = (snapshot: Snapshot, { body }: Version, kind: keyof Findings) =>
   restrictedGrants(body).flatMap(({ grant, stage }) => {
-    const schema = liveInputSchema(snapshot, grant);
+    const input = liveInput(snapshot, grant);
     const resource = referenceOf(snapshot, grant);
     const subject = stage ? `At the stage ${stage}, ${resource}` : resource;
     const lead = kind === "faults" ? "A limit does not work as written. " : "";
-    const findings = schema ? findTermFaults(grant, schema)[kind] : [];
+    const findings = input ? findingsFor(grant, input)[kind] : [];
     return findings.map((finding) => ({ resource, message: `${lead}${subject} ${finding}.` }));
   });
 

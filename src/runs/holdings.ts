@@ -76,10 +76,9 @@ export const listAllCallable = (snapshot: Snapshot): Held[] =>
 
 /** The input schema as the holder sees it, with the grant's terms applied. */
 export const heldInputSchema = (held: Held): JsonObject =>
-  schemaUnderTerms(
-    held.grant,
-    held.function ? held.function.body.inputSchema : callerSchemaOf(held.connection, held.operation),
-  );
+  held.function
+    ? schemaUnderTerms(held.grant, held.function.body.inputSchema)
+    : callerSchemaOf(held.connection, held.operation, held.grant);
 
 /** Whether this holder's call would wait for a person. For a general request: whether all its writes would. */
 export const waitsForPerson = (snapshot: Snapshot, { connection, operation }: Held, holder: string): boolean =>

@@ -1,12 +1,14 @@
 // An operation's input schema as its caller sees it.
+
 import type { Connection } from "../catalog/connections.ts";
 import type { Endpoint } from "../catalog/endpoints.ts";
-import type { Grant } from "../catalog/grants.ts";
+import type { Terms } from "../catalog/grants.ts";
 import type { Operation } from "../catalog/operations.ts";
 import type { Definition } from "../kinds/definition.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { jsonSchemaOf } from "../platform/input.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
+import { encodableBodyOf, withBodyAsGuide } from "./body-check.ts";
 import { idempotencyKeySchema, NEXT_PAGE } from "./control-inputs.ts";
 
 const schemasByEndpoint = new WeakMap<Endpoint, WeakMap<Definition, JsonObject>>();
@@ -24,8 +26,20 @@ export function inputSchemaAt(connection: Connection, endpoint: Endpoint, defini
 const PAGING = { [NEXT_PAGE]: { type: "string", description: "Only from the nextInput of an earlier answer" } };
 const IDEMPOTENCY = { operationId: jsonSchemaOf(idempotencyKeySchema, "input") };
 
+/** The input schema that a caller with these terms must meet. A relaxed body's described schema is only a guide. */
+export function callerSchemaOf(
+  connection: Connection | undefined,
+  operation: Operation,
+  terms: Terms = {},
+): JsonObject {
+  const schema = schemaUnderTerms(terms, withOwnFields(connection, operation));
+  const encodable =
+    connection && operation.bodyCheck === "relaxed" && encodableBodyOf(connection, operation.definition);
+  return encodable ? withBodyAsGuide(schema, encodable) : schema;
+}
+
 /** The input schema for the Live environment, with Countersign's own fields (`operationId`, `_nextPage`) added. */
-export function callerSchemaOf(connection: Connection | undefined, operation: Operation): JsonObject {
+function withOwnFields(connection: Connection | undefined, operation: Operation): JsonObject {
   const { definition } = operation;
   const schema = connection && definition ? inputSchemaAt(connection, connection.live, definition) : {};
   const connector = connection && connectorOf(connection);
@@ -42,7 +56,7 @@ export function callerSchemaOf(connection: Connection | undefined, operation: Op
  * Applies a grant's terms to a schema: fixed arguments are removed, and the description quotes the narrowing schema.
  */
 export function schemaUnderTerms(
-  { fixed = {}, narrow }: Pick<Grant, "fixed" | "narrow">,
+  { fixed = {}, narrow }: Terms,
   schema: JsonObject,
   defs = asObject(schema.$defs),
 ): JsonObject {

@@ -1,6 +1,6 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import { withIntegersTyped } from "../kinds/json-schema.ts";
-import { CountersignError, type InputIssue, invalidInput, messageOf } from "../platform/errors.ts";
+import { CountersignError, type InputIssue, invalidInput, messageOf, type Refusal } from "../platform/errors.ts";
 import { pathOfKeys } from "../platform/field-paths.ts";
 import type { JsonObject } from "../platform/json.ts";
 import {
@@ -50,6 +50,7 @@ export function toInputIssue({ instancePath, keyword, params, message = "is not 
   if (keyword === "required") return { path: at(params.missingProperty), message: "is required" };
   if (keyword === "additionalProperties")
     return { path: at(params.additionalProperty), message: "is not an input of this operation" };
+  if (keyword === "false schema") return { path: at(), message: "must be left out" };
   if (params.pattern === DECIMAL_PATTERN)
     return { path: at(), message: "must be a number such as 1234.50, with no comma" };
   if (keyword === "const") return { path: at(), message: `must be ${JSON.stringify(params.allowedValue)}` };
@@ -67,4 +68,15 @@ export function checkInput(schema: JsonObject, input: JsonObject): void {
   const typed = withIntegersTyped(input, schema);
   if (!validateWithTimeout(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, roundForAjv) : typed))
     throw invalidInput((validate.errors ?? []).slice(0, 10).map(toInputIssue));
+}
+
+/** Returns what `checkInput` would throw. */
+export function whyInputIsInvalid(schema: JsonObject, input: JsonObject): Refusal {
+  try {
+    checkInput(schema, input);
+    return undefined;
+  } catch (error) {
+    if (error instanceof CountersignError) return error;
+    throw error;
+  }
 }

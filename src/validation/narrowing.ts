@@ -102,8 +102,7 @@ function exactCheck(keyword: string, { isMet, message }: Keyword): SchemaValidat
 /** Rewords the errors that would mislead here: the operation may well accept a field that the grant forbids. */
 function issueUnderTerms(error: ErrorObject): InputIssue {
   const issue = toInputIssue(error);
-  if (["additionalProperties", "false schema"].includes(error.keyword))
-    return { ...issue, message: "must be left out" };
+  if (error.keyword === "additionalProperties") return { ...issue, message: "must be left out" };
   return error.keyword === "not" ? { ...issue, message: "has a field or a value that the grant rules out" } : issue;
 }
 

@@ -1,26 +1,38 @@
 // Servers written in Go or .NET match field names case-insensitively. They read {"amount": 1, "Amount": 9000} as 9000,
 // which would bypass a limit on `amount`. So a field whose name differs only in case from a restricted field's is
-// refused.
+// refused. So is `payment[amount]` beside a restricted `payment`, because a form sends both under one name.
 
 import type { Terms } from "../catalog/grants.ts";
-import { inlineReferences } from "../catalog/inline-references.ts";
-import { flatten } from "../kinds/json-schema.ts";
 import { appendKey } from "../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../platform/json.ts";
+import { collectSchemas, writtenAndInlined } from "./narrow-parts.ts";
 import { withPatternTimeout } from "./patterns.ts";
 
 /** Converting to upper case first also folds the long s and the Kelvin sign, as Go does. */
 const foldCase = (name: string) => name.toUpperCase().toLowerCase();
 
-/** Collects every schema that applies to one value, including conditional ones. */
-function collectSchemas(roots: unknown[], defs: JsonObject): JsonObject[] {
-  const found = new Set(flatten(roots, defs));
-  for (const schema of found) {
-    const dependent = [schema.dependentSchemas, schema.dependencies].flatMap((each) => Object.values(asObject(each)));
-    const inner = [schema.if, schema.then, schema.else, schema.not, ...dependent];
-    for (const each of flatten(inner, defs)) found.add(each);
-  }
-  return [...found];
+/** Splits a key into the names that a system may read in it, outermost first. */
+type Reading = (key: string) => string[];
+
+const byCase: Reading = (key) => [foldCase(key)];
+const byBrackets: Reading = (key) => foldCase(key).match(/[^[\]]+/g) ?? [];
+/** Systems also nest by dots, trim names, end them at a NUL, and take `account_id` for `accountId`. */
+const byLetters: Reading = (key) =>
+  foldCase(key)
+    .replace(/\0.*|[\s_-]/gs, "")
+    .match(/[^.[\]]+/g) ?? [];
+
+/** Returns a function that finds the name which a key could be taken for. */
+function createMatcher(names: Set<string>, read: Reading) {
+  const readings = names.values().map((name) => ({ name, parts: read(name) }));
+  const byFirstPart = Map.groupBy(readings, ({ parts }) => parts[0]);
+  return (key: string) => {
+    if (names.has(key)) return key;
+    const own = read(key);
+    // A form sends the members of a key without a name as if they stood beside it.
+    if (own.length === 0) return names.values().next().value;
+    return byFirstPart.get(own[0])?.find(({ parts }) => parts.every((part, at) => part === (own[at] ?? part)))?.name;
+  };
 }
 
 /** The field names that these schemas mention. `nameSchemas` are their `propertyNames` schemas. */
@@ -43,19 +55,13 @@ function matchesInOtherCase(pattern: string, keys: string[]): boolean {
   return keys.some((key) => anyCase.test(key) && !exact.test(key));
 }
 
-const inlined = new WeakMap<JsonObject, unknown>();
+/** Returns a message if a system could take a field of the input for a fixed or narrowed field. */
+export const findCaseMismatch = (terms: Terms, input: JsonObject) => findMismatch(terms, input, byBrackets);
 
-/**
- * Returns `narrow` both as written and with its references inlined. Inlining follows every kind of reference, and the
- * written form covers a schema in `$defs` that refers to itself, at any depth.
- */
-function writtenAndInlined(narrow: JsonObject): unknown[] {
-  if (!inlined.has(narrow)) inlined.set(narrow, inlineReferences(narrow).schema);
-  return [narrow, inlined.get(narrow)];
-}
+/** Like `findCaseMismatch`, but wary of more spellings, for a body whose keys no description has checked. */
+export const findLookalike = (terms: Terms, input: JsonObject) => findMismatch(terms, input, byLetters);
 
-/** Returns a message if an input field's name differs only in case from a fixed or narrowed field's name. */
-export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): string | undefined {
+function findMismatch({ fixed, narrow }: Terms, input: JsonObject, read: Reading): string | undefined {
   if (!fixed && !narrow) return undefined;
   const defs = asObject(narrow?.$defs);
   // Patterns are matched after the walk, so that one timeout covers them all.
@@ -81,7 +87,8 @@ export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): s
       defs,
     );
     const names = new Set([...Object.keys(asObject(fixedHere)), ...mentionedNames(schemas, nameSchemas)]);
-    const byFolded = new Map(names.values().map((name) => [foldCase(name), name]));
+    // The keys of the input itself are the operation's parameters.
+    const limitedName = createMatcher(names, path === "" ? byCase : read);
     const byPattern = schemas.flatMap(({ patternProperties }) => Object.entries(asObject(patternProperties)));
     const patterns = [
       ...byPattern.map(([pattern]) => pattern),
@@ -94,7 +101,7 @@ export function findCaseMismatch({ fixed, narrow }: Terms, input: JsonObject): s
       ...byPattern.map(([, schema]) => schema),
     ];
     for (const [key, member] of Object.entries(value)) {
-      const limited = names.has(key) ? key : byFolded.get(foldCase(key));
+      const limited = limitedName(key);
       if (limited !== undefined && limited !== key)
         return `${appendKey(path, key)} could be taken for ${appendKey(path, limited)}, so spell it that way`;
       const namedSchemas = schemas.map(({ properties }) => asObject(properties)[key]);

@@ -27,6 +27,7 @@ export const writeSchema = receiptSchema.extend({
     .object({ writeId: z.string(), status: statusSchema })
     .optional()
     .describe("An earlier write of its run that has not been sent"),
+  bodyUnchecked: z.boolean().optional().describe("Its body does not meet the description, and the check is relaxed"),
   paused: z.string().optional().describe("Why the write cannot be approved for now"),
   barred: z
     .object({ code: z.string(), message: z.string(), rule: z.string().optional(), writeId: z.string().optional() })
@@ -75,6 +76,7 @@ export async function viewOfWrite(
     paused: isPending ? whyConnectionIsBlocked(connection, write.caller)?.message : undefined,
     barred: barred ? { ...barred.data, code: barred.code, message: barred.message } : undefined,
     account: accountReached(connection, write),
+    bodyUnchecked: write.target.isBodyUnchecked,
     identicalTo,
     needsRepeat: isPending ? identicalTo && receipt.money && repeatedAmong(identicalTo).length > 0 : undefined,
     earlierNotSent: earlier && { writeId: earlier.id, status: earlier.status },

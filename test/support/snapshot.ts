@@ -39,7 +39,7 @@ export function operationWith(name, { method, path }, changes) {
   return {
     ...{ id: `op_${name}`, connectionId: "con_1", name, route: `${method} ${path}`, class: isRead ? "read" : "high" },
     ...{ state: "enabled", version: 1, source: "served", provedAt: 1, listed: true, revised: null, unsupported: null },
-    ...{ money: false, notMoney: false, alwaysAsk: false, marked: false },
+    ...{ money: false, notMoney: false, alwaysAsk: false, marked: false, bodyCheck: "strict" },
     definition: { inputSchema, outputFields: [], call },
     ...changes,
   };

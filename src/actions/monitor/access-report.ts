@@ -20,7 +20,7 @@ const grantSchema = answerSchema.extend({
   unused: z.boolean().describe("Held but not used during the last `unusedDays` days"),
 });
 
-const rowSchema = operationSchema.pick({ summary: true, money: true }).extend({
+const rowSchema = operationSchema.pick({ summary: true, money: true, bodyCheck: true }).extend({
   ...answerSchema.shape,
   operation: z.string(),
   class: operationSchema.shape.class.nullable().describe("Null for a function"),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { getConnection } from "../../catalog/connections.ts";
 import { environmentSchema } from "../../catalog/endpoints.ts";
-import { pageOperations, proofSchema, stateSchema } from "../../catalog/operations.ts";
+import { bodyCheckSchema, pageOperations, proofSchema, stateSchema } from "../../catalog/operations.ts";
 import { sqlSchema } from "../../connections/author.ts";
 import { blockOperation, revokeOperation, unblockOperation } from "../../connections/operations/change.ts";
 import { classifyOperation } from "../../connections/operations/classify.ts";
@@ -78,12 +78,15 @@ const classification = inOperation.extend({
 const marking = classification.extend({
   alwaysAsk: z.boolean().optional().describe("Its writes wait for a person, whatever the policy"),
   sentence: text(300).trim().nullish().describe("For approvers, such as: Pay {{body.amount}} EUR on invoice {{id}}"),
+  bodyCheck: bodyCheckSchema
+    .optional()
+    .describe("relaxed sends a body that does not meet the schema, and needs a person"),
 });
 
 export const classify = orgAction(
   "PATCH",
   OPERATION,
-  "Change an operation's class or money mark, or how it is approved",
+  "Change an operation's class, money mark or body check, or how it is approved",
   ADMINS_AND_TOKENS,
 )
   .input(marking)
@@ -101,7 +104,12 @@ export const enable = orgAction(
   .input(classification.extend(tried))
   .output(
     z.union([
-      proofSchema.extend({ state: z.literal("enabled"), output: z.unknown(), notes: z.array(z.string()).optional() }),
+      proofSchema.extend({
+        state: z.literal("enabled"),
+        output: z.unknown(),
+        notes: z.array(z.string()).optional(),
+        columns: z.array(z.string()).optional(),
+      }),
       receiptSchema,
     ]),
   )

@@ -82,14 +82,30 @@ async function applyMarks({ server, report }: Applying, subject: Subject, now: S
   return true;
 }
 
+/** Makes the body check strict, or reports that a person must relax it. */
+async function applyBodyCheck({ server, report }: Applying, subject: Subject, now: ServerOperation | undefined) {
+  const {
+    wanted: { bodyCheck },
+    reference,
+    route,
+    page,
+  } = subject;
+  if (bodyCheck === (now?.bodyCheck ?? "strict")) return;
+  if (bodyCheck === "relaxed") return report.wait(`Relax the body check of ${reference}`, page);
+  await report.make(`Make the body check of ${reference} strict`, subject, () =>
+    server.ask("PATCH", route, { bodyCheck }),
+  );
+}
+
 /**
  * Returns why `apply` leaves an operation's proof to a person. It asks the server's own rules instead of trying, so that a
  * dry run gives the same answer. `now` is undefined in the dry run of a connection that does not exist yet.
  */
 function whyProofNeedsPerson({ wanted, connection }: Subject, now: ServerOperation | undefined, writes: boolean) {
-  // These two rules are `apply`'s own. For a write, the server would accept the request and hold a real write.
+  // These three rules are `apply`'s own. For a write, the server would accept the request and hold a real write.
   if (now && now.state !== "candidate") return `It is ${now.state}.`;
   if (writes && wanted.class === "read") return "Its class must be lowered first.";
+  if (wanted.bodyCheck === "relaxed" && now?.bodyCheck !== "relaxed") return "Its body check must be relaxed first.";
   const connector = connectorOf(connection);
   const source = wanted.definition ? "authored" : (now?.source ?? "served");
   const operation = { class: writes ? "high" : "read", state: "candidate", provedAt: null, source } as const;
@@ -154,6 +170,7 @@ export async function applyOperations(
       if (callable && !stale.has(wanted.name)) report.fail(place, `Find ${reference}`, invalidField("name", message));
       continue;
     }
+    await applyBodyCheck(applying, subject, now);
     // A GET that writes must never be proved as a read.
     const isMarked = !now || (await applyMarks(applying, subject, now));
     if (wanted.state === "enabled") {

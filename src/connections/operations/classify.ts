@@ -9,6 +9,7 @@ import { invalidField } from "../../platform/errors.ts";
 import { keysOfPath, keyToStep } from "../../platform/field-paths.ts";
 import { asObject, type JsonObject } from "../../platform/json.ts";
 import { requireUnchanged } from "../../platform/seen.ts";
+import { encodableBodyOf } from "../../validation/index.ts";
 import { pathsIn, type WriteServices } from "../../writes/index.ts";
 import { changeOperation } from "./change.ts";
 import type { OperationName } from "./view.ts";
@@ -19,6 +20,7 @@ export interface Marking extends OperationName {
   money?: boolean | undefined;
   alwaysAsk?: boolean | undefined;
   sentence?: string | null | undefined;
+  bodyCheck?: Operation["bodyCheck"] | undefined;
   version?: number | undefined;
   seen?: JsonObject | undefined;
 }
@@ -62,17 +64,41 @@ function nextApproval(principal: Principal, connection: Connection, operation: O
   return { alwaysAsk, sentence };
 }
 
-/** Changes an operation's class, its money mark, or how its writes are approved. */
+/** Returns the body check to store, or undefined if it does not change. A token may only make it strict. */
+function nextBodyCheck(principal: Principal, connection: Connection, operation: Operation, { bodyCheck }: Marking) {
+  if (bodyCheck === operation.bodyCheck) return undefined;
+  if (bodyCheck !== "relaxed") return bodyCheck;
+  requirePerson(principal, "Relaxing a body check");
+  if (!encodableBodyOf(connection, operation.definition))
+    throw invalidField(
+      "bodyCheck",
+      "can be relaxed only for an API's operation that takes a JSON, form or multipart body",
+    );
+  return bodyCheck;
+}
+
+/** Changes an operation's class, its money mark, its body check, or how its writes are approved. */
 export const classifyOperation = (services: WriteServices, principal: Principal, orgId: string, input: Marking) =>
   changeOperation(services, principal, orgId, input, async (tx, operation, log, connection) => {
     const { class: shownClass, money, alwaysAsk, sentence } = withProviderMarks(connection, operation);
-    requireUnchanged(operation.name, input.seen, { class: shownClass, money, alwaysAsk, sentence });
+    requireUnchanged(operation.name, input.seen, {
+      class: shownClass,
+      money,
+      alwaysAsk,
+      sentence,
+      bodyCheck: operation.bodyCheck,
+    });
     const approval = nextApproval(principal, connection, operation, input);
+    const bodyCheck = nextBodyCheck(principal, connection, operation, input);
     const next = nextClass(principal, connection, operation, input);
     if (input.version !== undefined && input.version !== operation.version) throw changedSinceSeen(operation.name);
     if (approval) {
       await updateOperation(tx, operation.id, approval);
       await log("operation.approval", approval);
+    }
+    if (bodyCheck) {
+      await updateOperation(tx, operation.id, { bodyCheck });
+      await log("operation.body_check", { bodyCheck });
     }
     // A person who gives the current class confirms it, which an MCP tool needs before its first call.
     const confirms = input.class !== undefined && principal.kind === "person" && !operation.marked;

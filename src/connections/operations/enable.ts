@@ -75,5 +75,5 @@ export async function enableOperation(services: WriteServices, principal: Princi
 
   const { state, proof } = await view();
   if (state !== "enabled" || !proof) throw changedSinceSeen(trial.operation);
-  return { ...proof, state, output: result.output, notes: result.notes };
+  return { ...proof, state, output: result.output, notes: result.notes, columns: result.columns };
 }

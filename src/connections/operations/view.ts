@@ -5,6 +5,7 @@ import { type Break, breakSchema, openBreaks } from "../../catalog/breaks.ts";
 import { type Connection, getConnection } from "../../catalog/connections.ts";
 import { agentsBehind, holdersOf } from "../../catalog/holders.ts";
 import {
+  bodyCheckSchema,
   getOperation,
   type Operation,
   type pageOperations,
@@ -18,7 +19,7 @@ import { operationStatus, operationStatusSchema } from "../../catalog/status.ts"
 import { describeBreak } from "../../impact/causes.ts";
 import { classSchema } from "../../kinds/definition.ts";
 import { digestOf } from "../../platform/json.ts";
-import { callerSchemaOf } from "../../validation/index.ts";
+import { callerSchemaOf, encodableBodyOf } from "../../validation/index.ts";
 import {
   approvalSchema,
   policyForSchema,
@@ -56,6 +57,7 @@ export const operationSchema = z.object({
   policyFor: policyForSchema,
   alwaysAsk: z.boolean(),
   sentence: z.string().nullable(),
+  bodyCheck: bodyCheckSchema.describe("Whether a body must meet the operation's schema"),
   source: sourceSchema,
   unsupported: z.string().nullable().describe("Why it cannot be called"),
   listed: z.boolean().describe("False once Discover no longer finds it"),
@@ -71,6 +73,7 @@ export const operationDetailSchema = operationSchema.extend({
   description: z.string(),
   inputSchema: jsonSchema.describe("The input that a caller gives"),
   definedSchema: jsonSchema.describe("The input as defined, before fixed parameters are removed"),
+  hasBodyCheck: z.boolean().describe("It takes a body whose check a person can relax"),
   call: jsonSchema.describe("How the input becomes a request, in its kind's own format"),
   proof: proofSchema.nullable(),
   waitingProofs: z
@@ -139,6 +142,7 @@ export async function viewOperation(
     description,
     definedSchema: definition?.inputSchema ?? {},
     inputSchema: callerSchemaOf(connection, withProviderMarks(connection, operation)),
+    hasBodyCheck: encodableBodyOf(connection, definition) !== undefined,
     call: { ...definition?.call },
     proof,
     waitingProofs: proofs.map(({ id, status }) => ({ writeId: id, status })),

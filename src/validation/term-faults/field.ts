@@ -2,13 +2,20 @@
 // apply to it.
 
 import { flatten, typesOf } from "../../kinds/json-schema.ts";
-import { CountersignError } from "../../platform/errors.ts";
 import { appendKey } from "../../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import { didYouMean } from "../../platform/spelling.ts";
-import { checkInput } from "../input.ts";
+import { whyInputIsInvalid } from "../input.ts";
 
 const LISTED_NAMES = 30;
+
+/** Stands beside the described schema of a relaxed body, and of every field inside it. */
+export const ANY_VALUE = {
+  type: ["object", "array", "string", "number", "boolean", "null"],
+  additionalProperties: true,
+};
+
+const anyValueIn = (possible: JsonObject[]) => possible.filter((schema) => schema === ANY_VALUE);
 
 export interface Field {
   path: string;
@@ -50,7 +57,7 @@ export function memberField(field: Field, key: string): Field {
   const { path, possible, certain, defs } = field;
   const named = propertySchemas(possible, key);
   const schemas = named.length > 0 ? named : possible.map(({ additionalProperties }) => additionalProperties);
-  return createField(appendKey(path, key), schemas, propertySchemas(certain, key), defs);
+  return createField(appendKey(path, key), [...schemas, ...anyValueIn(possible)], propertySchemas(certain, key), defs);
 }
 
 /** The field for a list's item at `index`, or for any item if `index` is omitted. */
@@ -58,7 +65,12 @@ export function itemField({ path, possible, certain, defs }: Field, index?: numb
   const at = ({ prefixItems, items }: JsonObject) =>
     index === undefined ? [...asArray(prefixItems), items] : [asArray(prefixItems)[index] ?? items];
   const always = certain.filter(({ prefixItems }) => index !== undefined || !prefixItems);
-  return createField(`${path}[${index ?? ""}]`, possible.flatMap(at), always.flatMap(at), defs);
+  return createField(
+    `${path}[${index ?? ""}]`,
+    [...possible.flatMap(at), ...anyValueIn(possible)],
+    always.flatMap(at),
+    defs,
+  );
 }
 
 /**
@@ -82,7 +94,7 @@ export const unlistedNameWarning = (field: Field, key: string): string[] =>
     ? []
     : [`does not list ${memberField(field, key).path} among its arguments, so check its spelling yourself`];
 
-function typeOfValue(value: unknown): string {
+export function typeOfValue(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   if (isObject(value)) return "object";
@@ -106,14 +118,14 @@ export const issuesInWords = (issues: unknown): string | undefined =>
     .map(({ path, message }) => `${String(path).replace(/^value\.?/, "")} ${message}`.trim())
     .join("; ") || undefined;
 
+/** Kept so that a schema is compiled once, however many values it checks. */
+const wrappers = new WeakMap<JsonObject, JsonObject>();
+
 /** Validates a value against one of the operation's schemas exactly as a call would be, and returns what is wrong. */
 export function whyInvalid(schema: JsonObject, defs: JsonObject, value: unknown): string | undefined {
-  try {
-    checkInput({ properties: { value: schema }, $defs: defs }, { value });
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof CountersignError)) throw error;
-    // If the schema does not compile or times out, the error lists no issues, and the value counts as valid.
-    return issuesInWords(error.data.issues);
-  }
+  const wrapper = wrappers.get(schema) ?? { properties: { value: schema }, $defs: defs };
+  wrappers.set(schema, wrapper);
+  const refusal = whyInputIsInvalid(wrapper, { value });
+  // If the schema does not compile or times out, the error lists no issues, and the value counts as valid.
+  return issuesInWords(refusal?.data.issues);
 }

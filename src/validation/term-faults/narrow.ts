@@ -4,6 +4,7 @@ import { ANNOTATIONS } from "../../catalog/compare-terms.ts";
 import { flatten } from "../../kinds/json-schema.ts";
 import { asArray, asObject, isObject, type JsonObject } from "../../platform/json.ts";
 import {
+  ANY_VALUE,
   declaredTypes,
   type Field,
   fieldLabel,
@@ -45,7 +46,7 @@ function positionAt(field: Field, fixed: unknown, { isCondition, found }: Pick<P
   return { field, types: types.length > 0 ? types : undefined, present, fixed, isCondition, found };
 }
 
-const restricts = (schema: JsonObject) =>
+export const restricts = (schema: JsonObject) =>
   Object.entries(schema).some(([keyword, value]) => {
     const isEmpty = JSON.stringify(value) === "{}" && keyword === "properties";
     return !ANNOTATIONS.includes(keyword) && keyword !== "allOf" && !isEmpty;
@@ -67,6 +68,8 @@ function checkTypes({ field, types, isCondition, fixed, found }: Position, parts
       return false;
     }
     if (isCondition || fixed !== undefined || others?.length === 0) continue;
+    // In a relaxed body, the gate itself holds a limited field to the limit's type.
+    if (field.possible.includes(ANY_VALUE)) continue;
     const evasion = `${applies}, and a caller can send ${others ? typesInWords(others) : "another type"} instead. ${advice}`;
     // If the operation accepts both a number and text, the caller can avoid the limit just by sending the other.
     const isScalar = (each: string) => each === "string" || each === "number";

@@ -3,9 +3,10 @@
 import type { Terms } from "../../catalog/grants.ts";
 import { inlineReferences } from "../../catalog/inline-references.ts";
 import { messageOf } from "../../platform/errors.ts";
-import type { JsonObject } from "../../platform/json.ts";
+import { asObject, type JsonObject } from "../../platform/json.ts";
+import { withBody } from "../body-check.ts";
 import { compileNarrowing } from "../narrowing.ts";
-import { rootField } from "./field.ts";
+import { ANY_VALUE, rootField } from "./field.ts";
 import { findFixedFaults, findUnlistedNames } from "./fixed.ts";
 import { checkNarrow, type Findings } from "./narrow.ts";
 
@@ -44,4 +45,17 @@ export function findTermFaults(terms: Terms, inputSchema: JsonObject): Findings 
   const findings = bySchema.get(inputSchema) ?? checkTerms(terms, inputSchema);
   cache.set(terms, bySchema.set(inputSchema, findings));
   return findings;
+}
+
+const openedSchemas = new WeakMap<JsonObject, JsonObject>();
+
+/** Like `findTermFaults`, where the body check is relaxed: terms may also name fields and values that are not described. */
+export function findRelaxedTermFaults(terms: Terms, inputSchema: JsonObject): Findings {
+  const described = findTermFaults(terms, inputSchema);
+  if (described.faults.length === 0) return described;
+  const opened =
+    openedSchemas.get(inputSchema) ??
+    withBody(inputSchema, { anyOf: [asObject(inputSchema.properties).body, ANY_VALUE] });
+  openedSchemas.set(inputSchema, opened);
+  return findTermFaults(terms, opened);
 }
