@@ -148,12 +148,13 @@ describe("elsewhere", () => {
     await page.getByLabel(/^Input/).fill(JSON.stringify(AS_TEXT));
     await page.getByLabel("No", { exact: true }).check();
     await press(page, "Ask for the proof");
-    await see(page, "an Admin can relax this operation's body check");
+    await page.getByRole("alert").getByRole("link", { name: "operation=pay" }).waitFor();
     await inspect(page, "body-refused");
     await press(page, "Relax the body check");
     await inspect(page, "body-relax");
     await press(page, "Relax");
     await see(page, "Relaxed: any body is sent");
+    await page.getByRole("alert").waitFor({ state: "detached" });
     await inspect(page, "body-relaxed");
     await press(page, "Ask for the proof");
     await page.getByRole("link", { name: "Review it" }).click();

@@ -145,7 +145,7 @@ test("the console offers such a key to pin and to bind, and shows it in the shap
 
   const stage = (name) => ({ name, call: "finance.getInvoice", input: { id: "1" } });
   await org.admin.ok("PUT", `${org.base}/scripts/both`, { stages: [stage("first"), stage("second")], tests: [{}] });
-  await page.goto(`${org.base}/scripts/both`);
+  await page.goto(`${org.base}/agents/scripts/both`);
   await page.getByLabel("Bind id").last().selectOption('first["@odata.context"]');
   expect(await page.getByLabel("id", { exact: true }).last().inputValue()).toContain('{{first["@odata.context"]}}');
 });

@@ -1,4 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
+import { useEffect } from "react";
 import { api, type Connection, type Operation } from "../api.ts";
 import { WriteLink } from "../approvals/write-link.tsx";
 import { useEnvironment } from "../connections/environment.tsx";
@@ -35,13 +36,19 @@ export function Prove({ connection, operation }: { connection: Connection; opera
   const { writes, choice, fields } = useClassFields(operation, labelsAreHints);
   const waits = writes && !proofRollsBack;
   const { environment, field } = useEnvironment(connection, writes ? "test" : "live");
+  const { reset } = enable;
+  const isRelaxed = operation.bodyCheck === "relaxed";
+  // The refusal of a body is out of date once its check is relaxed.
+  useEffect(() => {
+    if (isRelaxed) reset();
+  }, [isRelaxed, reset]);
   if (enable.data && !("writeId" in enable.data) && operation.state === "enabled")
     return <CallResult result={enable.data} View={outputs?.[operation.name]} />;
 
   const form = (
     <InputForm
       schema={operation.inputSchema}
-      isGuide={operation.bodyCheck === "relaxed"}
+      isGuide={isRelaxed}
       oneLine={oneLineInputs}
       submit={waits ? "Ask for the proof" : "Prove and enable"}
       state={enable}

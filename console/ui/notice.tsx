@@ -16,6 +16,19 @@ export function Notice({ tone = "plain", action, children }: { tone?: Tone; acti
   );
 }
 
+/** A message that ends in the address of the page with its remedy shows that address as a link. */
+function Message({ text, pageUrl }: { text: string; pageUrl: unknown }) {
+  if (typeof pageUrl !== "string" || !pageUrl.startsWith(`${location.origin}/`) || !text.endsWith(pageUrl)) return text;
+  return (
+    <>
+      {text.slice(0, -pageUrl.length)}
+      <a className="text-inherit underline" href={pageUrl}>
+        {pageUrl}
+      </a>
+    </>
+  );
+}
+
 /** Shows an error's message, with any GRANT statements that would fix it and any response from the outside system. */
 export function Problem({
   error,
@@ -25,12 +38,14 @@ export function Problem({
   action?: ReactNode;
 }) {
   if (!error) return null;
-  const { body, grants } = asObject(error.data);
+  const { body, grants, pageUrl } = asObject(error.data);
   return (
     <Notice tone="bad" action={action}>
-      {error instanceof TypeError
-        ? "Countersign could not be reached. Check your network connection, then reload the page to see the current state."
-        : error.message}
+      {error instanceof TypeError ? (
+        "Countersign could not be reached. Check your network connection, then reload the page to see the current state."
+      ) : (
+        <Message text={error.message} pageUrl={pageUrl} />
+      )}
       {Array.isArray(grants) && (
         <div className="mt-2 text-ink">
           <Copyable label="Statements to run" text={grants.join("\n")} />

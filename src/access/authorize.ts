@@ -15,7 +15,7 @@ import { answersAfter, answersFor } from "./answers.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyReadOnly } from "./enabled.ts";
 import { allowsTerms, findOffers, grantFor, notOfferedError, type Offer } from "./offered.ts";
-import { describedIfRelaxed, type Prepared, prepare } from "./prepare.ts";
+import { completeInput, describedIfRelaxed, type Prepared, prepare } from "./prepare.ts";
 import { rulesFor } from "./purposes.ts";
 import { applyRouteRule, type RouteNote } from "./route-rule.ts";
 import { chooseOffer } from "./terms.ts";
@@ -88,7 +88,10 @@ function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite
   if (call?.seenVersion !== undefined && call.seenVersion !== subject.operation?.version)
     throw changedSinceSeen(reference);
 
-  const { offer, input } = chooseOffer(offers, reference, facts.input, describedIfRelaxed(subject, caller));
+  const { offer, input } = chooseOffer(offers, reference, facts.input, {
+    complete: (given) => completeInput(subject, caller, given),
+    described: describedIfRelaxed(subject, caller),
+  });
   const pageUrl = () =>
     operationUrl(facts.publicUrl, snapshot.name, subject.connection?.name ?? "", subject.operationName);
   const prepared = prepare(subject, caller, input, pageUrl);

@@ -24,6 +24,14 @@ export function describedIfRelaxed({ connection, operation }: Subject, caller: C
   return inputSchemaAt(connection, resolveConnection(connection, caller).endpoint, operation.definition);
 }
 
+/** Has the connector fill in its defaults, so that a grant's terms, a policy and an approver all see them. */
+export function completeInput({ connection, operation }: Subject, caller: Caller, given: JsonObject) {
+  const unchanged = { input: given, sent: given };
+  if (!connection || !operation?.definition) return unchanged;
+  const { endpoint } = resolveConnection(connection, caller);
+  return connectorOf(connection).completeInput?.(operation.definition, given, endpoint) ?? unchanged;
+}
+
 /** Checks the input against the operation's schema, and has the connector build the request. Throws `invalid_input`. */
 export function prepare(
   { reference, connection, operation }: Subject,

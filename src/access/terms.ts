@@ -7,20 +7,28 @@ import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../pla
 import { compileNarrowing, findCaseMismatch, findEvasion, whyInputIsInvalid } from "../validation/index.ts";
 import { notOfferedError, type Offer } from "./offered.ts";
 
+/** What the terms need to know about an operation. A function has neither. */
+interface InputRules {
+  /** Adds the operation's own defaults to an input. `sent` is that input without the values that its request leaves out. */
+  complete(input: JsonObject): { input: JsonObject; sent: JsonObject };
+  /** The operation's input schema, if its body check is relaxed. */
+  described?: JsonObject | undefined;
+}
+
 /**
- * Picks the first offer whose terms the input meets, and fills in its fixed arguments. Throws if there is no such offer.
- * `described` is the operation's input schema, if its body check is relaxed.
+ * Picks the first offer whose terms the input meets, and fills in its fixed arguments and then the defaults. Throws if
+ * there is no such offer.
  */
 export function chooseOffer(
   offers: Offer[],
   reference: string,
   given: JsonObject,
-  described?: JsonObject,
+  rules: InputRules = { complete: (input) => ({ input, sent: input }) },
 ): { offer?: Offer; input: JsonObject } {
   let refusal: Refusal;
   for (const offer of offers) {
     try {
-      return { offer, input: applyTerms(offer, reference, given, described) };
+      return { offer, input: applyTerms(offer, reference, given, rules) };
     } catch (error) {
       if (!(error instanceof CountersignError)) throw error;
       refusal = error;
@@ -28,14 +36,14 @@ export function chooseOffer(
   }
   if (refusal) throw refusal;
   // The list was empty: the caller's purpose needs no grant.
-  return { input: given };
+  return { input: rules.complete(given).input };
 }
 
 function applyTerms(
   { holder, grant }: Offer,
   reference: string,
   given: JsonObject,
-  described?: JsonObject,
+  { complete, described }: InputRules,
 ): JsonObject {
   const refuse = (why: string) =>
     notOfferedError(
@@ -43,10 +51,10 @@ function applyTerms(
     );
   const otherCase = findCaseMismatch(grant, given);
   if (otherCase) throw refuse(otherCase);
-  const input = grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given;
-  const issues = grant.narrow ? compileNarrowing(grant.narrow)(input) : [];
+  const { input, sent } = complete(grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given);
+  const issues = grant.narrow ? compileNarrowing(grant.narrow)(sent) : [];
   if (issues.length > 0) throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
-  const evasion = described && whyInputIsInvalid(described, input) && findEvasion(grant, described, input);
+  const evasion = described && whyInputIsInvalid(described, input) && findEvasion(grant, described, sent);
   if (evasion) throw refuse(evasion);
   return input;
 }

@@ -13,9 +13,8 @@ import { idempotencyKeySchema, NEXT_PAGE } from "./control-inputs.ts";
 
 const schemasByEndpoint = new WeakMap<Endpoint, WeakMap<Definition, JsonObject>>();
 
-/** The schema without the endpoint's fixed parameters. It is the same object each time, so it is compiled only once. */
+/** The schema without what the endpoint or a default supplies. It is the same object each time, so it is compiled only once. */
 export function inputSchemaAt(connection: Connection, endpoint: Endpoint, definition: Definition): JsonObject {
-  if (endpoint.fixedParameters.length === 0) return definition.inputSchema;
   const cache = schemasByEndpoint.get(endpoint) ?? new WeakMap<Definition, JsonObject>();
   const schema =
     cache.get(definition) ?? connectorOf(connection).inputSchemaFor?.(definition, endpoint) ?? definition.inputSchema;

@@ -75,5 +75,6 @@ export async function enableOperation(services: WriteServices, principal: Princi
 
   const { state, proof } = await view();
   if (state !== "enabled" || !proof) throw changedSinceSeen(trial.operation);
-  return { ...proof, state, output: result.output, notes: result.notes, columns: result.columns };
+  const { output, headers, content, notes, columns } = result;
+  return { ...proof, state, output, headers, content, notes, columns };
 }

@@ -75,6 +75,7 @@ export const operationDetailSchema = operationSchema.extend({
   definedSchema: jsonSchema.describe("The input as defined, before fixed parameters are removed"),
   hasBodyCheck: z.boolean().describe("It takes a body whose check a person can relax"),
   call: jsonSchema.describe("How the input becomes a request, in its kind's own format"),
+  responseHeaders: z.array(z.string()).optional().describe("The declared response headers that callers get"),
   proof: proofSchema.nullable(),
   waitingProofs: z
     .array(z.object({ writeId: z.string(), status: statusSchema }))
@@ -144,6 +145,7 @@ export async function viewOperation(
     inputSchema: callerSchemaOf(connection, withProviderMarks(connection, operation)),
     hasBodyCheck: encodableBodyOf(connection, definition) !== undefined,
     call: { ...definition?.call },
+    responseHeaders: definition?.responseHeaders,
     proof,
     waitingProofs: proofs.map(({ id, status }) => ({ writeId: id, status })),
     revised: revised && {

@@ -51,7 +51,7 @@ export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAI
 }
 
 const WRITE_TYPE =
-  'type Write = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves';
+  'type Write = { writeId: string; status: "pending" | string; approvalUrl: string; output?: unknown; headers?: Record<string, string> }; // nothing is sent until a person approves';
 
 /** The signatures of several operations, followed by the `Write` type if any of them is a write. */
 export async function signaturesOf(db: Db, held: Held[]): Promise<string> {

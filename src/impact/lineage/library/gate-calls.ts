@@ -47,7 +47,9 @@ export function callGate(analysis: Analysis, names: string[], args: Arguments): 
   const site = analysis.site.at(target.key);
   const source = site.container?.origin?.source ?? operationSource(analysis, target.key);
   const output = exactly(allocateData(analysis, { source, path: [] }, site));
-  return names.length === 4 ? makeObject(analysis, { output, paging: untracked() }) : output;
+  return names.length === 4
+    ? makeObject(analysis, { output, headers: untracked(), content: untracked(), paging: untracked() })
+    : output;
 }
 
 /**
