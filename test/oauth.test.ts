@@ -142,9 +142,9 @@ describe("an API", () => {
 
     await oidc.endAccessToken();
     oidc.intercept = (_request, response) => response.writeHead(503).end();
-    expect([await read(node), await org.health()]).toEqual(["upstream_failed", "ok"]);
+    expect([await read(node), await org.health()]).toEqual(["upstream_failed", "failing"]);
     oidc.intercept = () => {};
-    expect([await read(product), oidc.refusals]).toEqual(["ok", []]);
+    expect([await read(product), await org.health(), oidc.refusals]).toEqual(["ok", "ok", []]);
   });
 });
 

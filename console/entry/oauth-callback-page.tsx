@@ -14,7 +14,14 @@ export function OAuthCallbackPage() {
     staleTime: "static",
     enabled: ({ state }) => state.status === "pending",
   });
-  if (data) return <Navigate to="/orgs/$org/connections/$connection" params={data} replace />;
+  if (data)
+    return (
+      <Navigate
+        to="/orgs/$org/connections/$connection"
+        params={{ org: data.org, connection: data.connection }}
+        replace
+      />
+    );
   return (
     <EntryCard title={error ? "The connection is not signed in" : "Finishing the sign-in…"}>
       <Problem error={error} />

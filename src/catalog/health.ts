@@ -39,12 +39,13 @@ const SIGNAL_BY_CAUSE = new Map<unknown, Exclude<HealthSignal["kind"], "ok">>([
   ["not_mcp", "failing"],
   ["session_lost", "failing"],
   ["unsupported_revision", "failing"],
+  // Without a token no call can work, so this is not the fault of one record.
+  ["no_token", "failing"],
   ["system_error", "faulted"],
   ["scope_too_narrow", "faulted"],
   ["dropped", "faulted"],
   ["unreadable", "faulted"],
   ["redirect", "faulted"],
-  ["no_token", "faulted"],
 ]);
 
 /**

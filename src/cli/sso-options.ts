@@ -11,7 +11,7 @@ export interface SsoOptions {
   ssoName: string;
 }
 
-/** Validates an issuer without normalizing it, because issuers are compared exactly, including a trailing slash. */
+/** Validates an issuer without normalizing it, because it is compared with the text that the provider publishes. */
 const parseIssuer = parsedBy((text) => {
   if (!text) return undefined;
   const { protocol, hostname, search, hash, username } = new URL(text);

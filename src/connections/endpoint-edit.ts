@@ -1,5 +1,6 @@
 // Saves one environment of a connection. A credential is sent only to the origin for which it was entered: after a
-// change of origin, proxy or TLS trust, it must be entered again.
+// change of origin, proxy or TLS trust, it must be entered again. The one exception is an origin that the sign-in
+// server itself named for its tokens.
 
 import { type Endpoint, type EndpointSettings, type Environment, saveEndpoint } from "../catalog/endpoints.ts";
 import { NOT_SIGNED_IN, UNCHECKED } from "../catalog/health.ts";
@@ -11,8 +12,9 @@ import { invalidField } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
-import { resetTokens } from "../upstream/index.ts";
+import { readTokens, resetTokens, type SignInDetail } from "../upstream/index.ts";
 import { type EndpointEdit, mergeEndpoint, withEffectiveMode } from "./endpoint-merge.ts";
+import { isNamedBySignIn } from "./sign-in-offers.ts";
 
 const differ = (a: unknown, b: unknown) => digestOf(a) !== digestOf(b);
 const originOf = (address: string) => /^[^/]*\/\/[^/]*/.exec(address)?.[0];
@@ -33,6 +35,7 @@ function checkEdit(
   before: EndpointSettings,
   { after, credentialEntered, keptParts }: ReturnType<typeof mergeEndpoint>,
   fields: EndpointEdit,
+  details: SignInDetail[],
 ) {
   const rerouted = differ(transportOf(connector, after), transportOf(connector, before));
   if (after.address !== before.address) requirePerson(principal, "Changing an address");
@@ -49,7 +52,8 @@ function checkEdit(
   // An API may take its key as the user name. A database's user name is no secret.
   const secretParts = connector.signsInAsRole ? SECRET_PARTS : [...SECRET_PARTS, "username"];
   const keepsSecret = keptParts.some((part) => secretParts.includes(part));
-  if ((moved || rerouted) && before.credential && (!credentialEntered || keepsSecret)) {
+  const isStrangeOrigin = moved && !isNamedBySignIn(connector, details, after.address);
+  if ((isStrangeOrigin || rerouted) && before.credential && (!credentialEntered || keepsSecret)) {
     throw invalidField("credential", `must be entered again, because ${cause}`);
   }
   if (keepsSecret && tokenUrlOf(after) !== tokenUrlOf(before))
@@ -78,7 +82,8 @@ export async function editEndpoint(
   const before = login && { ...decryptLogin(secrets, login), address, fixedParameters, settings };
   const merged = mergeEndpoint(connector, before, fields);
   const { after, credentialEntered } = merged;
-  if (before) checkEdit(editing, before, merged, fields);
+  const signedIn = login && (await readTokens(tx, secrets, login))?.signedIn;
+  if (before) checkEdit(editing, before, merged, fields, signedIn?.details ?? []);
   const effectOf = (each: EndpointSettings) => ({ ...each, tls: transportOf(connector, each) });
   if (before && !credentialEntered && !differ(effectOf(before), effectOf(after))) return false;
 
@@ -90,7 +95,8 @@ export async function editEndpoint(
   await updateLogin(tx, saved.login, {
     ...(login && changesForNewLogin(login)),
     ...(login && changesRequests && { accountVersion: login.accountVersion + 1 }),
-    ...(signsIn && (credentialEntered || saved.login.health === "needs_sign_in") ? NOT_SIGNED_IN : UNCHECKED),
+    // Tokens that were rejected at the old address may work at the new one.
+    ...(signsIn && (credentialEntered || !signedIn) ? NOT_SIGNED_IN : UNCHECKED),
   });
   return true;
 }

@@ -72,7 +72,7 @@ async function findOAuthClient(services: UpstreamServices, { actor, resolved }: 
   return client;
 }
 
-/** Returns the authorization code from the callback's query, after checking its issuer. */
+/** Returns the authorization code from the callback's query, after checking its issuer exactly (RFC 9207). */
 function readCode(answer: URLSearchParams, { issuer, issuerRequired }: OAuthClient): string {
   const failed = (why: string) => new CountersignError("invalid_input", `${why} Start the sign-in again.`);
   const from = answer.get("iss");
@@ -135,7 +135,13 @@ export async function completeSignIn(services: WriteServices, principal: Person,
     code_verifier: flow.verifier,
   };
   const tokens = await ownCall(services, { actor, action: "sign_in", resolved }, () =>
-    requestTokens(flow.client, grant, openLogin(services, resolved).egress, services.limits),
+    requestTokens(
+      flow.client,
+      grant,
+      openLogin(services, resolved).egress,
+      services.limits,
+      Object.fromEntries(answer),
+    ),
   );
 
   await changeConfig(services, actor, org.id, async (tx, log) => {
@@ -145,6 +151,7 @@ export async function completeSignIn(services: WriteServices, principal: Person,
     if (flow.environment === "live") await forgetOldLogin(tx, connection);
     await log("connection.sign_in", connection.name, { environment: flow.environment });
   });
-  await checkNewLogin(services, principal, org.id, connection.name);
-  return { org: org.name, connection: connection.name };
+  const view = await checkNewLogin(services, principal, org.id, connection.name);
+  const signInOffers = (flow.environment === "live" ? view : view.test)?.signInOffers ?? [];
+  return { org: org.name, connection: connection.name, signInOffers };
 }

@@ -21,6 +21,7 @@ import type { Db } from "../platform/store/store.ts";
 import { time } from "../platform/time.ts";
 import { approvalSchema, approverByClass, policyForSchema, policyInForce } from "../writes/index.ts";
 import { withEffectiveMode } from "./endpoint-merge.ts";
+import { offerLister, signInOfferSchema } from "./sign-in-offers.ts";
 
 const endpointSchema = z.object({
   address: z.string(),
@@ -34,6 +35,7 @@ const endpointSchema = z.object({
   health: healthSchema.describe("The result of recent calls with this address and credential"),
   healthReason: z.string().nullable().describe("Why the health is not ok"),
   loginVersion: z.number().describe("Goes up with each new address, credential or sign-in"),
+  signInOffers: z.array(signInOfferSchema).describe("Addresses and ids that came with the OAuth sign-in"),
 });
 
 export const connectionSchema = endpointSchema.extend({
@@ -83,18 +85,23 @@ export async function connectionViewer(db: Db, orgId: string) {
   const counts = Map.groupBy(await countOperations(db, orgId), ({ connectionId }) => connectionId);
   const { paused } = await getOrganization(db, orgId);
   const policy = policyInForce({ policy: await currentPolicy(db, orgId), paused });
+  const listOffers = await offerLister(db, orgId);
+  const withOffers = (connection: Connection, endpoint: Endpoint) => ({
+    ...endpointView(connection, endpoint),
+    signInOffers: listOffers(connectorOf(connection), endpoint),
+  });
   return (connection: Connection): z.input<typeof connectionSchema> => {
     const { live, test } = connection;
     const own = counts.get(connection.id) ?? [];
     return {
       ...connection,
-      ...endpointView(connection, live),
+      ...withOffers(connection, live),
       ...connectionStatus(connection),
       tiedTo: findTiedProvider(connection),
       confirmation: approverByClass(policy, connection),
       policyFor: policy?.holders ?? null,
       account: live.login.account,
-      test: test && endpointView(connection, test),
+      test: test && withOffers(connection, test),
       operationCount: own.reduce((sum, { count }) => sum + count, 0),
       enabledCount: own.find(({ state }) => state === "enabled")?.count ?? 0,
     };

@@ -7,7 +7,8 @@ import type { OAuthCredential } from "../kinds/credential.ts";
 import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
-import { requestTokens, signInNeeded } from "./oauth/client.ts";
+import { type OAuthClient, requestTokens, signInNeeded } from "./oauth/client.ts";
+import { mergeDetails } from "./oauth/details.ts";
 import type { UpstreamServices } from "./services.ts";
 import { endLease, readTokens, type SignedIn, type StoredSignIn, takeLease } from "./stored-tokens.ts";
 
@@ -17,22 +18,39 @@ interface OAuthLogin {
   egress: Egress;
 }
 
+export interface TokenNeeds {
+  /** An access token that the system has just rejected. */
+  rejectedToken?: string | undefined;
+  /**
+   * Given for a write, which cannot be tried again after a 401. It is asked about a token of unknown lifetime, which is
+   * refreshed unless the answer is yes.
+   */
+  isRecentEnough?: ((refreshedAt: number) => Promise<boolean>) | undefined;
+}
+
 const POLL_MS = 50;
 const cachedTokens = new WeakMap<Login, SignedIn>();
 
 async function refresh({ credential, egress }: OAuthLogin, old: SignedIn | null, limits: Limits): Promise<SignedIn> {
+  async function request(client: OAuthClient, grant: Record<string, string>) {
+    const tokens = await requestTokens(client, grant, egress, limits);
+    const details = old?.details ? mergeDetails(old.details, tokens.details ?? []) : tokens.details;
+    return { ...tokens, details, client, refreshedAt: Date.now() };
+  }
   if (credential.type === "oauth2_client_credentials") {
-    const grant = {
-      ...credential.parameters,
-      grant_type: "client_credentials",
-      ...(credential.scope && { scope: credential.scope }),
-    };
-    return { ...(await requestTokens(credential, grant, egress, limits)), client: credential };
+    const { parameters, scope } = credential;
+    return request(credential, { ...parameters, grant_type: "client_credentials", ...(scope && { scope }) });
   }
   if (!old?.refreshToken) throw signInNeeded("This connection's sign-in has ended.");
-  const grant = { grant_type: "refresh_token", refresh_token: old.refreshToken };
-  return { ...(await requestTokens(old.client, grant, egress, limits)), client: old.client };
+  return request(old.client, { grant_type: "refresh_token", refresh_token: old.refreshToken });
 }
+
+/** Refreshes a token that may still work. A server that gave a refresh token but takes none leaves it in use. */
+const refreshAsPrecaution = (oauth: OAuthLogin, old: SignedIn, limits: Limits): Promise<SignedIn> =>
+  refresh(oauth, old, limits).catch((error) => {
+    if (error instanceof CountersignError && error.data.grantUnsupported) return { ...old, refreshToken: undefined };
+    throw error;
+  });
 
 /** What to store after a failed refresh. Only a final refusal ends a sign-in: after a 503 the tokens stay as they are. */
 function storedAfterFailure(error: unknown, old: SignedIn | null): StoredSignIn | undefined {
@@ -41,36 +59,54 @@ function storedAfterFailure(error: unknown, old: SignedIn | null): StoredSignIn 
   return old && !(error.data.clientRefused && old.client.registration) ? { client: old.client } : null;
 }
 
-/** Returns tokens that have not expired and are not `rejectedToken`, refreshing them if need be. */
+/** Returns tokens that have not expired and that meet the needs, refreshing them if need be. */
 export async function currentTokens(
   { store, secrets, limits }: Pick<UpstreamServices, "store" | "secrets" | "limits">,
   oauth: OAuthLogin,
-  rejectedToken: string | undefined,
+  { rejectedToken, isRecentEnough }: TokenNeeds,
 ): Promise<SignedIn> {
-  const { login } = oauth;
+  const { login, credential } = oauth;
+  const isForWrite = isRecentEnough !== undefined;
   const isUsable = (tokens: SignedIn | null | undefined): tokens is SignedIn =>
     Boolean(tokens && tokens.accessToken !== rejectedToken && (tokens.renewAt === null || tokens.renewAt > Date.now()));
+  async function isInDoubt({ renewAt, refreshToken, refreshedAt = 0 }: SignedIn) {
+    // A token with neither a lifetime nor a way to renew it, as GitHub and Slack give, lasts until it is revoked.
+    const isRenewable = refreshToken !== undefined || credential.type === "oauth2_client_credentials";
+    return isForWrite && renewAt === null && isRenewable && !(await isRecentEnough(refreshedAt));
+  }
+  // Another node may have replaced the cached token, so a write reads the store.
   const cached = cachedTokens.get(login);
-  if (isUsable(cached)) return cached;
-  cachedTokens.delete(login);
+  if (!isForWrite) {
+    if (isUsable(cached)) return cached;
+    cachedTokens.delete(login);
+  }
 
   const leaseSeconds = limits.upstreamSeconds + limits.leaseGraceSeconds;
   for (const giveUpAt = secondsFromNow(limits.upstreamSeconds); Date.now() < giveUpAt; await sleep(POLL_MS)) {
     const stored = await readTokens(store.db, secrets, login);
     if (!stored)
       throw new CountersignError("target_changed", "The connection got a new credential during this call. Call again.");
-    const { generation, signedIn } = stored;
-    if (isUsable(signedIn)) {
-      cachedTokens.set(login, signedIn);
-      return signedIn;
+    const { generation, signedIn, isLeased } = stored;
+    // A refresh may end the earlier access token, so a write waits for it.
+    if (isForWrite && isLeased) continue;
+    const usable = isUsable(signedIn) ? signedIn : undefined;
+    if (usable && !(await isInDoubt(usable))) {
+      cachedTokens.set(login, usable);
+      return usable;
     }
-    if (!signedIn && oauth.credential.type !== "oauth2_client_credentials")
+    if (!signedIn && credential.type !== "oauth2_client_credentials")
       throw signInNeeded("This connection is not signed in.");
     if (!(await takeLease(store.db, login.id, generation, secondsFromNow(leaseSeconds)))) continue;
 
     const release = (next?: StoredSignIn) =>
       store.transaction((tx) => endLease(tx, secrets, login.id, generation, next));
-    const refreshed = await refresh(oauth, signedIn, limits).catch(async (error) => {
+    // Asked again under the lease, because another write may have begun to use the token meanwhile.
+    if (usable && !(await isInDoubt(usable))) {
+      await release();
+      continue;
+    }
+    const refreshing = usable ? refreshAsPrecaution(oauth, usable, limits) : refresh(oauth, signedIn, limits);
+    const refreshed = await refreshing.catch(async (error) => {
       await release(storedAfterFailure(error, signedIn));
       throw error;
     });

@@ -34,10 +34,8 @@ const signalOfFetch = (result: Exchange): HealthSignal | undefined =>
  * works. A request to the system's own origin shows only that the system can be reached.
  */
 async function listFromDescription(services: UpstreamServices, resolved: ResolvedConnection, list: List) {
-  const target = await openTarget(services, resolved, { signInOptional: true }).catch(async (error) => {
-    const failure = asFailure(error);
-    await recordHealth(services.store, resolved, failure);
-    if (failure.error.code !== "needs_sign_in") throw error;
+  const target = await openTarget(services, resolved, { signInOptional: true }).catch((error) => {
+    if (asFailure(error).error.code !== "needs_sign_in") throw error;
     const login = { ...resolved.login, health: "needs_sign_in" as const };
     return openTarget(services, { ...resolved, login }, { signInOptional: true });
   });

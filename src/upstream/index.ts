@@ -2,6 +2,7 @@ export { checkAccount, isAccountCheckDue, readAccount } from "./account-check.ts
 export { fetchListing, fetchListingUnlogged } from "./discover.ts";
 export { recordHealth } from "./health.ts";
 export { buildAuthorizationUrl, type OAuthClient, requestTokens } from "./oauth/client.ts";
+export { plainName, type SignInDetail } from "./oauth/details.ts";
 export { discoverClient } from "./oauth/discovered.ts";
 export { ownCall, ownRead } from "./own-calls.ts";
 export { reserveSlot, waitForRateLimit } from "./rate-limit.ts";
@@ -9,5 +10,5 @@ export { asFailure, reach, renewIfRejected } from "./reach.ts";
 export { sendAndReportRedactions } from "./redactions.ts";
 export { withEveryRouteFilter } from "./route-filter.ts";
 export type { UpstreamServices } from "./services.ts";
-export { endLease, readTokens, resetTokens } from "./stored-tokens.ts";
+export { endLease, holdAccessToken, listSignInDetails, readTokens, resetTokens } from "./stored-tokens.ts";
 export { openLogin, openTarget } from "./target.ts";

@@ -3,19 +3,36 @@
 
 import type { Login } from "../catalog/logins.ts";
 import type { Secrets } from "../platform/secrets.ts";
-import type { Db } from "../platform/store/store.ts";
+import type { Db, Json } from "../platform/store/store.ts";
 import type { OAuthClient, Tokens } from "./oauth/client.ts";
+import type { SignInDetail } from "./oauth/details.ts";
 
-export type SignedIn = Tokens & { client: OAuthClient };
+export interface SignedIn extends Tokens {
+  client: OAuthClient;
+  /** When the access token arrived, if it came from a refresh. */
+  refreshedAt?: number;
+}
 
 /** The OAuth client is kept after its tokens are gone, so that the next sign-in need not register a new client. */
 export type StoredSignIn = SignedIn | { client: OAuthClient } | null;
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    oauthTokens: { endpointId: string; sealed: string | null; generation: number; leaseUntil: number };
+    oauthTokens: {
+      endpointId: string;
+      sealed: string | null;
+      /** A copy of the sign-in's details, so that showing them decrypts no token. */
+      details: Json<SignInDetail[] | null>;
+      generation: number;
+      leaseUntil: number;
+    };
   }
 }
+
+const columnsFor = (secrets: Secrets, endpointId: string, stored: StoredSignIn) => ({
+  sealed: stored && secrets.seal(stored, endpointId),
+  details: stored && "details" in stored && stored.details ? JSON.stringify(stored.details) : null,
+});
 
 /** Replaces the endpoint's tokens, or empties them when its credential changes. Every change raises `generation`. */
 export async function resetTokens(
@@ -24,7 +41,7 @@ export async function resetTokens(
   endpointId: string,
   signedIn: SignedIn | null,
 ): Promise<void> {
-  const fresh = { sealed: signedIn && secrets.seal(signedIn, endpointId), leaseUntil: 0 };
+  const fresh = { ...columnsFor(secrets, endpointId, signedIn), leaseUntil: 0 };
   await tx
     .insertInto("oauthTokens")
     .values({ ...fresh, endpointId, generation: 0 })
@@ -44,15 +61,26 @@ export async function readTokens(db: Db, secrets: Secrets, { id, version }: Logi
   const row = await db
     .selectFrom("oauthTokens")
     .innerJoin("endpoints", "endpoints.id", "endpointId")
-    .select(["sealed", "generation"])
+    .select(["sealed", "generation", "leaseUntil"])
     .where("endpointId", "=", id)
     .where("loginVersion", "=", version)
     .executeTakeFirst();
   if (!row) return undefined;
   const stored = row.sealed === null ? null : secrets.open<StoredSignIn>(row.sealed, id);
   const signedIn = stored && "accessToken" in stored ? stored : null;
-  return { generation: row.generation, client: stored?.client, signedIn };
+  return { generation: row.generation, isLeased: row.leaseUntil > Date.now(), client: stored?.client, signedIn };
 }
+
+/** Returns the details of each of an organization's sign-ins that has any. */
+export const listSignInDetails = (db: Db, orgId: string) =>
+  db
+    .selectFrom("oauthTokens")
+    .innerJoin("endpoints", "endpoints.id", "endpointId")
+    .innerJoin("connections", "connections.id", "endpoints.connectionId")
+    .select(["endpointId", "endpoints.connectionId", "details"])
+    .where("connections.orgId", "=", orgId)
+    .where("details", "is not", null)
+    .execute();
 
 const updateAtGeneration = (db: Db, endpointId: string, generation: number) =>
   db.updateTable("oauthTokens").where("endpointId", "=", endpointId).where("generation", "=", generation);
@@ -81,10 +109,19 @@ export async function endLease(
   next?: StoredSignIn,
 ): Promise<void> {
   const replaced = next !== undefined && {
-    sealed: next && secrets.seal(next, endpointId),
+    ...columnsFor(secrets, endpointId, next),
     generation: generation + 1,
   };
   await updateAtGeneration(tx, endpointId, generation)
     .set({ leaseUntil: 0, ...replaced })
     .execute();
+}
+
+/**
+ * Whether this is the login's access token, and no refresh is replacing it. If so, no refresh can begin before `tx` ends,
+ * because a lease that has already run out is taken.
+ */
+export async function holdAccessToken(tx: Db, secrets: Secrets, login: Login, accessToken: string): Promise<boolean> {
+  const stored = await readTokens(tx, secrets, login);
+  return stored?.signedIn?.accessToken === accessToken && takeLease(tx, login.id, stored.generation, 0);
 }

@@ -11,7 +11,8 @@ import type { Egress } from "../platform/egress/egress.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { createRedactor, isDistinctive, type Redactor } from "../platform/redaction.ts";
-import { currentTokens } from "./access-token.ts";
+import { currentTokens, type TokenNeeds } from "./access-token.ts";
+import { recordHealth } from "./health.ts";
 import { withRouteFilter } from "./route-filter.ts";
 import type { UpstreamServices } from "./services.ts";
 
@@ -68,7 +69,7 @@ function fileKeeper(services: UpstreamServices, owner: ResolvedConnection, redac
   };
 }
 
-interface OpenOptions {
+interface OpenOptions extends Pick<TokenNeeds, "isRecentEnough"> {
   /** A target whose access token the system has just rejected. That token is replaced. */
   rejected?: Target;
   /** Go on without a token if the login needs a sign-in. */
@@ -78,10 +79,11 @@ interface OpenOptions {
 /** Returns the login's credential. For OAuth that is a current access token, which is redacted from then on. */
 async function currentCredential(
   services: UpstreamServices,
-  login: Login,
+  resolved: ResolvedConnection,
   opened: OpenedLogin,
-  { rejected, signInOptional }: OpenOptions,
+  { rejected, signInOptional, isRecentEnough }: OpenOptions,
 ): Promise<Target["credential"]> {
+  const { login } = resolved;
   const { credential, egress } = opened;
   if (!isOAuth(credential)) return credential;
   if (signInOptional && login.health === "needs_sign_in") return null;
@@ -89,8 +91,11 @@ async function currentCredential(
   const { accessToken, refreshToken = "" } = await currentTokens(
     services,
     { login, credential, egress },
-    rejectedToken,
-  );
+    { rejectedToken, isRecentEnough },
+  ).catch(async (error) => {
+    if (error instanceof CountersignError) await recordHealth(services.store, resolved, { status: "failed", error });
+    throw error;
+  });
   if (opened.accessToken !== accessToken)
     Object.assign(opened, {
       accessToken,
@@ -99,7 +104,7 @@ async function currentCredential(
   return { type: "bearer", token: accessToken };
 }
 
-/** Gathers everything that a connector needs to talk to the system. */
+/** Gathers everything that a connector needs to talk to the system. A failure to get a token is stored as health. */
 export async function openTarget(
   services: UpstreamServices,
   resolved: ResolvedConnection,
@@ -107,7 +112,7 @@ export async function openTarget(
 ): Promise<Target> {
   const { connection, endpoint, login, callerKey } = resolved;
   const opened = openLogin(services, resolved);
-  const credential = await currentCredential(services, login, opened, options);
+  const credential = await currentCredential(services, resolved, opened, options);
   return {
     connectionId: connection.id,
     key: `${login.id} ${login.version}`,

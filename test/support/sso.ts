@@ -8,7 +8,7 @@ import { sharedProduct } from "./product.ts";
 
 const PAGE = '<!doctype html><title>Acme ID</title><form method="post"><button>It is me</button></form>';
 
-export function productWithSso(engine, env = {}) {
+export function productWithSso(engine, env = {}, { issuerSuffix = "" } = {}) {
   const server = createServer();
   const people = new Map();
   const sso = {
@@ -27,7 +27,7 @@ export function productWithSso(engine, env = {}) {
     // Another site than the product's 127.0.0.1, as far as cookies go.
     sso.url = `http://localhost:${server.address().port}`;
     Object.assign(env, {
-      COUNTERSIGN_SSO_ISSUER: sso.url,
+      COUNTERSIGN_SSO_ISSUER: sso.url + issuerSuffix,
       COUNTERSIGN_SSO_CLIENT_ID: CLIENT.clientId,
       COUNTERSIGN_SSO_CLIENT_SECRET: CLIENT.clientSecret,
       COUNTERSIGN_SSO_NAME: "Acme ID",
@@ -45,7 +45,7 @@ export function productWithSso(engine, env = {}) {
           redirect_uris: [`${product.url}/api/auth/callback/sso`],
         },
       ],
-      claims: { email: ["email", "email_verified"], profile: ["name"] },
+      claims: { email: ["email", "email_verified", "xms_edov"], profile: ["name"] },
       pkce: { required: () => true },
       findAccount: (_context, accountId) => ({ accountId, claims: () => people.get(accountId) }),
       ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },

@@ -23,7 +23,7 @@ export interface LoginProps {
 type EditProps = LoginProps & { kind: KindScreens };
 
 /** Returns a function that saves changes to this login. Its `seen` argument has the values that the form showed. */
-function useSave({ connection, environment }: LoginProps) {
+export function useSave({ connection, environment }: LoginProps) {
   const { org } = useOrg();
   return (changes: NonNullable<Inputs["connections"]["update"]["test"]>, seen: object) => {
     const inTest = Object.fromEntries(Object.entries(seen).map(([field, value]) => [`test.${field}`, value]));

@@ -13,6 +13,7 @@ import { Fact, Facts } from "../../ui/values.tsx";
 import { CREDENTIAL_TYPES } from "./credential-fields.tsx";
 import { LoginEdits, type LoginProps } from "./edits.tsx";
 import { LoginFields, loginFrom } from "./login-fields.tsx";
+import { SignInOffers } from "./sign-in-offers.tsx";
 import { TLS_MODES } from "./transport-fields.tsx";
 
 /** Whether this login's credential needs a person to sign in through OAuth. */
@@ -92,6 +93,7 @@ export function LoginSection(props: LoginProps) {
           </Fact>
         ))}
       </Facts>
+      <SignInOffers {...props} />
       {may("configure") && (
         <div className="flex flex-wrap gap-2">
           <LoginEdits {...props} kind={kinds[connection.kind]} />

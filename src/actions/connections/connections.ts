@@ -170,5 +170,5 @@ export const finishSignIn = personAction("POST", "/oauth/callback", "Finish an O
       query: text(20_000).describe("The query string with which the browser returned from signing in"),
     }),
   )
-  .output(z.object({ org: z.string(), connection: z.string() }))
+  .output(z.object({ org: z.string(), connection: z.string(), signInOffers: connectionSchema.shape.signInOffers }))
   .handler(({ context: { services, principal }, input }) => completeSignIn(services, principal, input.query));

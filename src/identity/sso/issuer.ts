@@ -6,6 +6,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { httpUrl, inputError } from "../../platform/input.ts";
 import type { Limits } from "../../platform/limits.ts";
 import { fetchDocument } from "../../platform/oauth/http.ts";
+import { isSameIssuer } from "../../platform/oauth/issuers.ts";
 
 export interface SsoSettings {
   issuer: string;
@@ -47,7 +48,7 @@ export function createIssuer({ outbound, limits }: { outbound: Outbound; limits:
     if (cached && Date.now() - cached.at < METADATA_CACHE_MS) return cached.metadata;
     const { data, error } = metadataSchema.safeParse(await (await requests()).fetchProviderMetadata(network, issuer));
     if (error) throw misconfigured(`In the provider's metadata, ${inputError(error.issues).message}`);
-    if (data.issuer !== issuer)
+    if (!isSameIssuer(data.issuer, issuer))
       throw misconfigured(`The provider calls itself ${data.issuer}: give that as --sso-issuer.`);
     const urls = [data.authorization_endpoint, data.token_endpoint, data.jwks_uri, data.userinfo_endpoint ?? issuer];
     if (issuer.startsWith("https:") && !urls.every((url) => url.startsWith("https:")))
@@ -71,7 +72,7 @@ export function createIssuer({ outbound, limits }: { outbound: Outbound; limits:
         grant_type: "authorization_code",
         ...code,
       });
-      if (tokens) return tokens;
+      if (tokens?.id_token) return tokens;
       // This goes to the server's log. The provider's own text may name a person, so only a standard error word is kept.
       const word = /^(invalid|unauthorized|unsupported)_[a-z_]{1,20}$/.test(String(error)) ? ` ${error}` : "";
       throw new CountersignError("upstream_failed", `The provider gave no tokens (${status}${word}).`);

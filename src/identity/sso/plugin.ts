@@ -1,7 +1,7 @@
 // Plugs single sign-on into the sign-in library as a provider. The library keeps the flow's state and starts the
 // session. Signing in gives nobody a role.
 import type { BetterAuthPlugin } from "better-auth";
-import { APIError, getOAuthState } from "better-auth/api";
+import { APIError, createAuthMiddleware, getOAuthState } from "better-auth/api";
 import { createAuthorizationURL, type OAuthProvider } from "better-auth/oauth2";
 import { messageOf } from "../../platform/errors.ts";
 import { logger } from "../../platform/logger.ts";
@@ -72,8 +72,14 @@ export function ssoPlugin(store: Store, issuer: Issuer, onFirstLink: OnFirstLink
     return createdAt ? { data: { createdAt } } : undefined;
   }
 
+  // The library compares the answer's `iss` exactly, and the setting may differ from it by a final slash.
+  const adoptOwnSpelling = createAuthMiddleware(async () => {
+    provider.issuer = (await issuer.metadata().catch(logFailure))?.issuer ?? provider.issuer;
+  });
+
   return {
     id: "single-sign-on",
+    hooks: { before: [{ matcher: ({ path }) => path === "/callback/:id", handler: adoptOwnSpelling }] },
     init: () => ({
       context: { socialProviders: [provider] },
       options: { databaseHooks: { session: { create: { before: backdateSession } } } },

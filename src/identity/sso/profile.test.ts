@@ -32,19 +32,17 @@ async function signIn({ claims, tokens, metadata, userInfo, status = 200, path =
   const outbound = createOutbound(addressPolicy(PUBLIC_URL, 1, []), PUBLIC_URL);
   const settings = { issuer, clientId: "my-app", clientSecret: "secret-7f3a" };
   const provider = createIssuer({ outbound, limits: defaultLimits }, settings);
-  const outcome = await provider
+  const profile = await provider
     .redeem({ code: "code-1234" })
     .then((issued) => verifyProfile(provider, issued, "n"))
-    .then(
-      ({ email }) => email,
-      ({ message }) => message,
-    );
-  return { outcome, received };
+    .catch((error) => error);
+  return { outcome: profile.email ?? profile.message, profile, received };
 }
 
 test.each([
   ["no token_type, and an algorithm that the metadata does not list", {}],
   ["an issuer with a path and a final slash", { path: "/tenant/" }],
+  ["tokens under the status 201", { status: 201 }],
   ["no access token", { tokens: { access_token: undefined } }],
   ["malformed fields that are not needed", { tokens: { expires_in: "soon", scope: [], refresh_token: null } }],
   ["a second audience and no azp", { claims: { aud: ["my-app", "books"] } }],
@@ -59,10 +57,29 @@ test.each([
   [{ claims: { aud: "other" } }, '"aud"'],
   [{ claims: { iss: "https://other.test" } }, '"iss"'],
   [{ claims: { email: undefined }, userInfo: { sub: "8", ...EMAIL } }, "someone other"],
-  [{ metadata: (issuer) => ({ issuer: `${issuer}/` }) }, "calls itself"],
+  [{ metadata: (issuer) => ({ issuer: `${issuer}/other` }) }, "calls itself"],
   [{ status: 400, tokens: { error: "invalid_grant" } }, "400 invalid_grant"],
 ])("a sign-in with %j is refused", async (changes, reason) => {
   expect((await signIn(changes)).outcome).toContain(reason);
+});
+
+test.each([
+  ...[true, "true", "True", "1", 1].map((flag) => [flag, true]),
+  ...[false, "false", "False", "0", 0, "", "maybe", 2, null].map((flag) => [flag, false]),
+])("the flag %j, under either name, makes verified %s", async (flag, isVerified) => {
+  for (const claims of [{ email_verified: flag }, { email_verified: undefined, xms_edov: flag }])
+    expect((await signIn({ claims, userInfo: { sub: "7" } })).profile.emailVerified).toBe(isVerified);
+});
+
+test.each(["https://accounts.google.com", "accounts.google.com"])("Google's token may name it %s", async (iss) => {
+  const jwt = new SignJWT({ iss, aud: "my-app", sub: "7", nonce: "n", ...EMAIL }).setProtectedHeader({ alg: "ES256" });
+  const google = {
+    clientId: "my-app",
+    metadata: async () => ({ issuer: "https://accounts.google.com" }),
+    keys: async () => ({ keys: [await exportJWK(keys.publicKey)] }),
+  };
+  const tokens = { id_token: await jwt.setIssuedAt().setExpirationTime("1m").sign(keys.privateKey) };
+  expect((await verifyProfile(google, tokens, "n")).subject).toBe("https://accounts.google.com 7");
 });
 
 test("a refusal that echoes the secret, the code or an address shows none of them", async () => {

@@ -11,14 +11,19 @@ import type { Issuer } from "./issuer.ts";
 
 export const CLOCK_SKEW_SECONDS = 60;
 
+/** Providers write a flag as true, "true", "True", "1" or 1. Any value that is not a flag counts as absent. */
+const flag = z
+  .union([z.boolean(), z.stringbool(), z.literal([0, 1]).transform(Boolean)])
+  .optional()
+  .catch(undefined);
+
 const claimsSchema = z.object({
   sub: text(255).min(1),
   email: emailSchema.optional().catch(undefined),
-  // Amazon Cognito writes it as text.
-  email_verified: z.union([z.boolean(), z.stringbool()]).optional().catch(undefined),
+  email_verified: flag,
   // Microsoft Entra ID sends this instead of email_verified. It means that the owner of the address's domain is
   // verified.
-  xms_edov: z.boolean().optional().catch(undefined),
+  xms_edov: flag,
   name: personName.optional().catch(undefined),
   auth_time: z.number().optional(),
 });
@@ -43,10 +48,13 @@ function parseAuthTime(authTime: number | undefined): number | undefined {
 
 /** Verifies the ID token and returns the person's profile. Throws if any check fails. */
 export async function verifyProfile(provider: Issuer, tokens: JsonObject, nonce: string | undefined): Promise<Profile> {
-  const { issuer, clientId } = provider;
+  const { clientId } = provider;
+  // The provider's own spelling counts, so a final slash in the setting changes nobody's identity.
+  const { issuer } = await provider.metadata();
   const keys = createLocalJWKSet({ keys: asArray((await provider.keys()).keys).filter(isObject) });
   const { payload } = await jwtVerify(String(tokens.id_token), keys, {
-    issuer,
+    // Google says that its tokens name it with or without the scheme.
+    issuer: issuer === "https://accounts.google.com" ? [issuer, "accounts.google.com"] : issuer,
     audience: clientId,
     requiredClaims: ["sub", "exp", "iat", "nonce"],
     clockTolerance: CLOCK_SKEW_SECONDS,

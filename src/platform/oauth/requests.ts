@@ -1,10 +1,9 @@
 // The OAuth and OpenID Connect requests, made with oauth4webapi. Import this file on first use, to keep the library out
 // of the server's start. Answers are read here and not by the library, which refuses many that real servers give.
 import * as oauth from "oauth4webapi";
-import { z } from "zod";
-import { messageOf } from "../errors.ts";
 import { createRedactor } from "../redaction.ts";
 import { fetchThroughEgress, type Network, readJson, requireJson } from "./http.ts";
+import { reasonsIn, tokensIn } from "./token-answer.ts";
 
 /** A client of one authorization server, as its token endpoint needs to know it. */
 export interface TokenClient {
@@ -21,19 +20,10 @@ const optionsFor = (network: Network) => ({
   [oauth.customFetch]: fetchThroughEgress.bind(null, network),
 });
 
-const FITS_IN_HEADER = /^[\t\x20-\x7e]+$/;
-
-/** A malformed field counts as absent. `token_type` is ignored, because every token is sent as a bearer token. */
-const tokensSchema = z.object({
-  access_token: z.string().regex(FITS_IN_HEADER).optional().catch(undefined),
-  refresh_token: z.string().min(1).optional().catch(undefined),
-  id_token: z.string().optional().catch(undefined),
-  expires_in: z.coerce.number().positive().optional().catch(undefined),
-});
-
 /**
- * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under status 200, and `summary` describes
- * the answer without any secret of the request. Throws only if no complete answer arrived.
+ * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under a 2xx status. `reasons` says why the
+ * server gave none, and `summary` shows that without any secret, which `redact` also removes from other text. Throws only
+ * if no complete answer arrived.
  */
 export async function exchangeGrant(network: Network, client: TokenClient, grant: Record<string, string>) {
   const { tokenUrl, clientId, clientSecret = "", clientAuthentication = "basic" } = client;
@@ -53,13 +43,15 @@ export async function exchangeGrant(network: Network, client: TokenClient, grant
   );
   const { status } = response;
   const answer = await readJson(response, network.limits);
-  const secrets = [clientSecret, basic, grant.refresh_token ?? "", grant.code ?? "", grant.code_verifier ?? ""];
-  const summary = createRedactor(secrets)
-    .text([status, answer?.error, answer?.error_description].filter(Boolean).map(messageOf).join(" "))
+  const tokens = response.ok && answer ? tokensIn(answer) : undefined;
+  const sent = [clientSecret, basic, grant.refresh_token, grant.code, grant.code_verifier];
+  const redact = createRedactor([...sent, tokens?.access_token, tokens?.refresh_token].map((secret) => secret ?? ""));
+  const reasons = reasonsIn(answer ?? {});
+  const summary = redact
+    .text([status, ...reasons].join(" "))
     .slice(0, 300)
     .replace(/[\p{Cc}\p{Cs}]/gu, " ");
-  const tokens = status === 200 ? tokensSchema.safeParse(answer).data : undefined;
-  return { status, error: answer?.error, summary, tokens };
+  return { status, answer, error: answer?.error, reasons, summary, tokens, redact };
 }
 
 /** Asks a server to register a client (RFC 7591), and returns its answer unchecked. */

@@ -74,13 +74,33 @@ test.each([
   [401, "<html>", "needs_sign_in"],
   [400, { error: "temporarily_unavailable" }, "upstream_failed"],
   [503, { error: "invalid_grant" }, "upstream_failed"],
-  [201, { access_token: "a" }, "upstream_failed"],
+  [400, { access_token: "a" }, "upstream_failed"],
   [200, { access_token: "a\r\nb: c" }, "upstream_failed"],
   [200, "access_token=a&token_type=bearer", "upstream_failed"],
   [204, "", "upstream_failed"],
   [999, "", "upstream_failed"],
 ])("the answer %i %j gives %s", async (status, body, code) => {
   expect((await (await tokenEndpoint(answering(status, body))).request()).code).toBe(code);
+});
+
+test.each([201, 202])("a token under the status %i is accepted", async (status) => {
+  expect((await (await tokenEndpoint(answering(status, { access_token: "a" }))).request()).accessToken).toBe("a");
+});
+
+test("Slack's user token comes with its own refresh token and lifetime, and is not mixed with a bot's", async () => {
+  const nested = { ok: true, authed_user: { access_token: "user", refresh_token: "users", expires_in: 43_200 } };
+  const tokensOf = async (answer) => (await tokenEndpoint(answer)).request();
+  expect(await tokensOf(nested)).toEqual({ accessToken: "user", refreshToken: "users", renewAt: expect.any(Number) });
+  expect(await tokensOf({ ...nested, access_token: "bot" })).toEqual({
+    accessToken: "bot",
+    refreshToken: GRANT.refresh_token,
+    renewAt: null,
+  });
+});
+
+test("an answer that breaks off counts as a failure to get a token", async () => {
+  const endpoint = await tokenEndpoint((_request, response) => response.destroy());
+  expect((await endpoint.request()).data.cause).toBe("no_token");
 });
 
 test("a refused client is recognized behind a challenge, and no echoed secret is in the error", async () => {

@@ -19,6 +19,7 @@ test.each([
     token_endpoint: `${server.url}/token`,
     registration_endpoint: `${server.url}/register`,
     code_challenge_methods_supported: ["S256"],
+    token_endpoint_auth_methods_supported: ["none", "client_secret_post"],
   };
   server.answer = ({ url }, response) => json(response, url === "/register" ? status : 404, answer);
   const egress = createOutbound(addressPolicy(PUBLIC_URL, 1, []), PUBLIC_URL).via({ tls: null, proxy: null });

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Credential } from "../../kinds/credential.ts";
 import type { Network } from "../../platform/oauth/http.ts";
+import { isSameIssuer } from "../../platform/oauth/issuers.ts";
 import type { OAuthClient } from "./client.ts";
 import { cannotSignIn, discoverSignIn, type ServerMetadata } from "./metadata.ts";
 
@@ -44,7 +45,9 @@ async function register(server: ServerMetadata, redirectUri: string, scope: stri
       answer.error_description ?? answer.error,
     );
 
-  const granted = data.token_endpoint_auth_method ?? method;
+  // Supabase gives a secret without naming a method, and then requires that secret.
+  const assumed = data.client_secret ? pickMethod(server, [...WITH_SECRET, "none"]) : method;
+  const granted = data.token_endpoint_auth_method ?? assumed;
   return {
     clientId: data.client_id,
     clientSecret: (granted !== "none" && data.client_secret) || undefined,
@@ -72,7 +75,7 @@ async function chooseClient(
 ): Promise<ClientIdentity> {
   const { clientId, clientSecret, clientAuthentication = secretLocation(pickMethod(server, WITH_SECRET)) } = credential;
   if (clientId) {
-    if (kept && (kept.issuer !== server.issuer || kept.tokenUrl !== server.token_endpoint))
+    if (kept && (!isSameIssuer(kept.issuer, server.issuer) || kept.tokenUrl !== server.token_endpoint))
       throw cannotSignIn(
         "The server now names another sign-in server. Enter the credential again, with a client of that one.",
         server.issuer,
@@ -81,7 +84,10 @@ async function chooseClient(
   }
   const { redirectUri: registeredFor, expiresAt } = kept?.registration ?? {};
   const isReusable =
-    kept?.issuer === server.issuer && registeredFor === redirectUri && (!expiresAt || expiresAt > Date.now());
+    kept &&
+    isSameIssuer(kept.issuer, server.issuer) &&
+    registeredFor === redirectUri &&
+    (!expiresAt || expiresAt > Date.now());
   return isReusable ? kept : register(server, redirectUri, scope, network);
 }
 

@@ -5,6 +5,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { httpUrl } from "../../platform/input.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { fetchThroughEgress, type Network, readJson } from "../../platform/oauth/http.ts";
+import { isSameIssuer } from "../../platform/oauth/issuers.ts";
 
 const stringList = z.array(z.string()).optional().catch(undefined);
 const resourceSchema = z.object({
@@ -89,7 +90,7 @@ export async function discoverSignIn(address: string, network: Network) {
     throw cannotSignIn(
       "The server does not say where to sign in. Use a bearer token, or enter its OAuth addresses yourself.",
     );
-  if (server.issuer !== issuer && (metadata || server.issuer !== `${origin}/`))
+  if (!isSameIssuer(server.issuer, issuer))
     throw cannotSignIn("The sign-in server's metadata names another issuer, so it is not trusted.", {
       expected: issuer,
       found: server.issuer,

@@ -32,6 +32,7 @@ import { type OpenedWrite, openContents } from "../store/contents.ts";
 import { findHeads, getWrite, type WriteHead } from "../store/queries.ts";
 import type { Write } from "../write.ts";
 import { recordWriteAsEvidence } from "./evidence.ts";
+import { isRecentEnough, wasTokenReplaced } from "./fresh-token.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 
 const BUSY_POLL_MS = 100;
@@ -57,15 +58,15 @@ export async function sendIfNext(services: WriteServices, { orgId, id }: WriteHe
   return true;
 }
 
-async function claimAndSend(services: WriteServices, approved: WriteHead): Promise<void> {
-  const opening = await openConnection(services, approved);
+async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlot = false): Promise<void> {
+  const opening = await openConnection(services, approved, hasSlot);
   const expected = provedAnswerKind(
     await findOperation(services.store.db, approved.connectionId, approved.operationName),
   );
   const tryToClaim = () => underLock(services, approved.orgId, (locked) => claim(locked, approved.id, opening));
   let write = await tryToClaim();
   while (write === "record_busy") write = await sleep(BUSY_POLL_MS).then(tryToClaim);
-  if (write === "login_changed") return claimAndSend(services, approved);
+  if (write === "login_changed") return claimAndSend(services, approved, opening !== undefined);
   if (!write || !opening || "error" in opening) return;
 
   const { send } = connectorOf(opening.resolved.connection);
@@ -82,18 +83,21 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
 const isNextInLine = async (db: Db, write: WriteHead): Promise<boolean> =>
   write.status === "approved" && !isDelayed(write) && !(await hasEarlierUnderWay(db, write));
 
-/** Does everything that can fail without sending the write, such as a token refresh, before the write is claimed. */
-async function openConnection(services: WriteServices, { orgId, connectionId, caller }: WriteHead): Promise<Opening> {
+/**
+ * Does everything that can fail without sending the write, such as a token refresh, before the write is claimed. With
+ * `hasSlot`, an earlier opening has already waited for the rate limit.
+ */
+async function openConnection(services: WriteServices, write: WriteHead, hasSlot: boolean): Promise<Opening> {
+  const { orgId, connectionId, caller } = write;
   const connection = (await services.snapshots.current(orgId)).connectionsById.get(connectionId);
   if (!connection?.[caller.environment ?? "live"] || connection.disabled) return undefined;
   const resolved = resolveConnection(connection, caller);
   try {
-    await waitForRateLimit(services.store, resolved, services.limits.upstreamSeconds);
-    return { resolved, target: await openTarget(services, resolved) };
+    if (!hasSlot) await waitForRateLimit(services.store, resolved, services.limits.upstreamSeconds);
+    const needs = { isRecentEnough: (refreshedAt: number) => isRecentEnough(services.store.db, write, refreshedAt) };
+    return { resolved, target: await openTarget(services, resolved, needs) };
   } catch (error) {
-    const failure = asFailure(error);
-    await recordHealth(services.store, resolved, failure);
-    return { error: failure.error };
+    return { error: asFailure(error).error };
   }
 }
 
@@ -114,6 +118,7 @@ async function claim(locked: Locked, writeId: string, opening: Opening): Promise
   if (await isRecordBeingWritten(tx, write)) return "record_busy";
   const risk = await describeRepeatRisk(locked, write);
   if (risk) return returnToPending(risk);
+  if (opening && (await wasTokenReplaced(locked, opening.resolved, opening.target))) return "login_changed";
 
   const { input, request } = openContents(secrets, write);
   const attempt = write.attempt + 1;
@@ -172,8 +177,7 @@ async function followUp(services: WriteServices, { resolved, target }: Opened, w
   if (operation) await watch.observe({ ...write, rules: rulesFor(write.caller), input: {}, operation, outcome });
   // If the token was rejected, the write stays failed. But if a new token can be had, the connection needs no sign-in.
   const renewal = renewIfRejected(services, resolved, target, outcome);
-  const healthOutcome = renewal ? await renewal.then(() => undefined, asFailure) : outcome;
-  if (healthOutcome) await recordHealth(store, resolved, healthOutcome);
+  await (renewal?.catch(asFailure) ?? recordHealth(store, resolved, outcome));
   if (outcome.status !== "unknown" || !connectorOf(resolved.connection).guards) return;
   await reconcile(services, write.orgId, write.id).catch(asFailure);
   await jobs.book(store.db, RECONCILE_JOB, secondsFromNow(SECOND_LOOK_SECONDS));
