@@ -37,8 +37,8 @@ export function QueryTab({ connection }: { connection: Connection }) {
       setParameters(properties);
       if (names.some((name) => !Object.hasOwn(parameters, name))) return null;
       const input = Object.fromEntries(names.map((name) => [name, values[name] ?? null]));
-      const { output } = await client.connections.query({ ...asked, input });
-      return { read: { sql: statement, input }, environment, rows: asArray(output) };
+      const { output, columns } = await client.connections.query({ ...asked, input });
+      return { read: { sql: statement, input }, environment, rows: asArray(output), columns };
     },
   });
   const result = run.data;
@@ -91,7 +91,7 @@ export function QueryTab({ connection }: { connection: Connection }) {
               )
             }
           >
-            {result.rows.length > 0 && <ResultTable rows={result.rows} />}
+            {result.rows.length > 0 && <ResultTable rows={result.rows} columns={result.columns} />}
           </Section>
         )}
       </div>

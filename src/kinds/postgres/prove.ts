@@ -23,7 +23,7 @@ async function tryWrite(session: Session, request: SqlRequest): Promise<Omit<Suc
   const sequences = session.target.redact.text(used?.rows.join(", ") ?? "");
   const notes = [`The statement was rolled back, so rows are unchanged.${touched}`];
   if (sequences) notes.push(`A sequence may have advanced, which PostgreSQL never rolls back: ${sequences}.`);
-  return { output: await rowsToJson(session, answer), notes };
+  return { ...(await rowsToJson(session, answer)), notes };
 }
 
 /** Runs a statement without changing any row. Fails with the GRANT statements if the role lacks privileges. */
@@ -32,7 +32,8 @@ export function prove(request: SqlRequest, target: Target, effect: "read" | "wri
     const found = await survey(session, request.sql);
     await requirePrivileges(session, request, found);
     try {
-      const result = effect === "read" ? { output: await runRead(session, request) } : await tryWrite(session, request);
+      const result: Omit<Success, "status"> =
+        effect === "read" ? await runRead(session, request) : await tryWrite(session, request);
       const grants = grantStatements(target, found);
       if (grants.length === 0) return { status: "succeeded", ...result };
       const warning = `With other input it may also need: ${grants.join(" ")}`;

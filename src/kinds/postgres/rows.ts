@@ -1,5 +1,6 @@
 import { CountersignError } from "../../platform/errors.ts";
 import type { SqlRequest } from "../requests.ts";
+import type { Success } from "../target.ts";
 import { emptyResult, type Step, type StepResult } from "./session/exchange.ts";
 import type { Session } from "./session/session.ts";
 import { cachedType, loadTypes } from "./types.ts";
@@ -26,8 +27,10 @@ export const withRowLimit = ({ target }: Session, request: SqlRequest): Step => 
   maxRows: target.limits.sqlRows + 1,
 });
 
+export type Rows = Pick<Success, "output" | "columns">;
+
 /** Converts a statement's rows to JSON objects. Throws `limit_exceeded` if there are too many. */
-export async function rowsToJson(session: Session, { columns, rows }: StepResult = emptyResult()): Promise<unknown> {
+export async function rowsToJson(session: Session, { columns, rows }: StepResult = emptyResult()): Promise<Rows> {
   const { limits } = session.target;
   if (rows.length > limits.sqlRows) {
     const message = `The statement returns more than the limit of ${limits.sqlRows} rows. Narrow it with a filter or a limit.`;
@@ -43,7 +46,7 @@ export async function rowsToJson(session: Session, { columns, rows }: StepResult
     read: valueParser(cachedType(session, oids[index]), limits.jsonDepth),
   }));
   // Rows are not searched for the password. A database does not echo it, so any match would be real data.
-  return rows.map((row) =>
+  const output = rows.map((row) =>
     Object.fromEntries(
       fields.map(({ name, read }, index) => {
         const text = row[index] ?? null;
@@ -51,4 +54,6 @@ export async function rowsToJson(session: Session, { columns, rows }: StepResult
       }),
     ),
   );
+  const keepsOrder = Object.keys(output[0] ?? {}).every((name, index) => name === fields[index]?.name);
+  return keepsOrder ? { output } : { output, columns: fields.map(({ name }) => name) };
 }

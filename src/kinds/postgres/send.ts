@@ -5,7 +5,7 @@ import { upstreamError } from "../api/diagnosis.ts";
 import type { SqlRequest } from "../requests.ts";
 import type { Outcome, Target } from "../target.ts";
 import { explainDenial } from "./privileges/grants.ts";
-import { rowsToJson, withRowLimit } from "./rows.ts";
+import { type Rows, rowsToJson, withRowLimit } from "./rows.ts";
 import type { Step, StepResult } from "./session/exchange.ts";
 import { failedOutcome, hasState, statementFailure } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
@@ -14,7 +14,7 @@ import { type Session, withSession } from "./session/session.ts";
 export const CHECK_DEFERRED: Step = { sql: "SET CONSTRAINTS ALL IMMEDIATE" };
 
 /** Runs a statement read-only and returns its rows. Throws if the statement managed to write. */
-export async function runRead(session: Session, request: SqlRequest): Promise<unknown> {
+export async function runRead(session: Session, request: SqlRequest): Promise<Rows> {
   const [answer, transactionId] = await session.rolledBack("read", [
     withRowLimit(session, request),
     { sql: "SELECT pg_catalog.txid_current_if_assigned()" },
@@ -42,7 +42,7 @@ const NO_COUNT =
 
 async function runWrite(session: Session, request: SqlRequest): Promise<Outcome> {
   const [answer] = await session.begin([withRowLimit(session, request), CHECK_DEFERRED]);
-  const output = await rowsToJson(session, answer);
+  const { output } = await rowsToJson(session, answer);
   try {
     await session.commit();
     const rowCount = changedRowCount(answer);
@@ -59,7 +59,7 @@ async function runWrite(session: Session, request: SqlRequest): Promise<Outcome>
 /** Runs a statement once and returns the outcome. Never throws. */
 export function send(request: SqlRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
   const run = async (session: Session): Promise<Outcome> =>
-    effect === "read" ? { status: "succeeded", output: await runRead(session, request) } : runWrite(session, request);
+    effect === "read" ? { status: "succeeded", ...(await runRead(session, request)) } : runWrite(session, request);
   return withSession(target, (session) =>
     run(session).catch(async (error) => Promise.reject(await explainDenial(error, session, request.sql))),
   ).catch((error) => failedOutcome(error, target));
