@@ -98,6 +98,18 @@ function withLostPrivilege({ state, review }: Operation, found: Sourced): Operat
   return isLost ? [...(others ?? []), LOST_PRIVILEGE] : others;
 }
 
+/** Saves the response headers that the listing declares. They change no request, so the proof and its writes stand. */
+async function withListedHeaders(tx: Db, known: Operation, found: Sourced): Promise<Operation> {
+  const isOtherRoute = known.route !== found.route;
+  if (known.source === "authored" || isOtherRoute || !known.definition || !found.definition) return known;
+  if (definitionJson(known.definition) === definitionJson(found.definition)) return known;
+  const { responseHeaders } = found.definition;
+  if (String(responseHeaders) === String(known.definition.responseHeaders)) return known;
+  const definition = { ...known.definition, responseHeaders };
+  await updateOperation(tx, known.id, { definition });
+  return { ...known, definition };
+}
+
 /** Updates a stored operation from the listing. Returns whether the listing has a change that was not known before. */
 async function refresh(tx: Db, connection: Connection, known: Operation, found: Sourced): Promise<boolean> {
   const pinned = connectorOf(connection).labelsAreHints === true;
@@ -185,7 +197,8 @@ export async function mergeListing(
     for (const [candidate, { id }] of part) {
       const [known, found] = [current.get(id), sourced(candidate)];
       if (!known) continue;
-      if (await refresh(tx, connection, known, found)) changes.changed.push(known.name);
+      if (await refresh(tx, connection, await withListedHeaders(tx, known, found), found))
+        changes.changed.push(known.name);
       if (pinned && pinDigest(known) !== pinDigest(found)) await suspend(tx, known);
     }
   });
