@@ -69,11 +69,12 @@ export async function sendAndReportRedactions(
   });
   if (originals.size === 0 || outcome.status !== "succeeded") return outcome;
 
-  const { output, notes = [] } = outcome;
+  const { output, headers, content, notes = [] } = outcome;
   const redacted = [...redactedPaths(output, "").take(MAX_LISTED_PATHS)];
-  if (redacted.length === 0) return outcome;
-  const where = redacted.map((fieldPath) => fieldPath || "its text").join(", ");
+  const altered = [...redacted, ...redactedPaths({ headers, content }, "").take(MAX_LISTED_PATHS)];
+  if (altered.length === 0) return outcome;
+  const where = altered.map((fieldPath) => fieldPath || "its text").join(", ");
   const note = `This answer was altered. It held the connection's credential, which was replaced by ${MARK} in ${where}.`;
   const shapedLike = originals.has(output) ? withOriginalShape(originals.get(output), target.redact) : undefined;
-  return { ...outcome, redacted, notes: [...notes, note], shapedLike };
+  return { ...outcome, ...(redacted.length > 0 && { redacted }), notes: [...notes, note], shapedLike };
 }

@@ -55,7 +55,9 @@ export function openLogin(
 
 function fileKeeper(services: UpstreamServices, owner: ResolvedConnection, redact: Redactor): Target["keepFile"] {
   return async (bytes, givenType, givenName) => {
-    const readings = [bytes.toString("latin1"), bytes.toString("utf8")];
+    const latin1 = bytes.toString("latin1");
+    // The third reading finds a secret in UTF-16.
+    const readings = [latin1, bytes.toString("utf8"), latin1.replaceAll("\0", "")];
     if (readings.some((text) => redact.text(text) !== text)) {
       const message = "The system answered with a file that holds the connection's credential, so it was not kept.";
       throw new CountersignError("upstream_failed", message, { cause: "unreadable" });

@@ -40,7 +40,7 @@ function OfferNotice({ name, value, edit, ...props }: LoginProps & Offer & { edi
               It would fill <code>{placeholders.join(", ")}</code> in every path, as a fixed parameter.
             </>
           )}{" "}
-          The connection stays signed in. Its waiting writes in this environment are cancelled.
+          Using it keeps the sign-in, and cancels this environment's waiting writes.
         </p>
       </Notice>
       <Problem error={use.error} />

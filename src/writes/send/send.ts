@@ -60,9 +60,7 @@ export async function sendIfNext(services: WriteServices, { orgId, id }: WriteHe
 
 async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlot = false): Promise<void> {
   const opening = await openConnection(services, approved, hasSlot);
-  const expected = provedAnswerKind(
-    await findOperation(services.store.db, approved.connectionId, approved.operationName),
-  );
+  const operation = await findOperation(services.store.db, approved.connectionId, approved.operationName);
   const tryToClaim = () => underLock(services, approved.orgId, (locked) => claim(locked, approved.id, opening));
   let write = await tryToClaim();
   while (write === "record_busy") write = await sleep(BUSY_POLL_MS).then(tryToClaim);
@@ -74,7 +72,9 @@ async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlo
   const started = performance.now();
   const outcome =
     (await guardAgain(services, opening, write)) ??
-    (await sendAndReportRedactions(opening.target, (redacting) => send(request, redacting, "write", expected)));
+    (await sendAndReportRedactions(opening.target, (redacting) =>
+      send(request, redacting, "write", provedAnswerKind(operation), operation?.definition?.responseHeaders),
+    ));
   const durationMs = performance.now() - started;
   await underLock(services, write.orgId, (locked) => recordOutcome(locked, write, outcome, durationMs));
   await followUp(services, opening, write, outcome);
@@ -153,8 +153,8 @@ async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Ou
   if (write.attempt !== attempt || !canMove(write.status, status)) return;
 
   if (outcome.status === "succeeded") {
-    const { output, notes, redacted, rowCount } = outcome;
-    const changes = { sealedResult: sealResult(secrets, write, { output, notes, redacted }) };
+    const { output, headers, content, notes, redacted, rowCount } = outcome;
+    const changes = { sealedResult: sealResult(secrets, write, { output, headers, content, notes, redacted }) };
     await moveWrite(locked, write, status, { changes, attempt: { rowCount }, durationMs, detail: { rowCount } });
     return recordWriteAsEvidence(locked, write, outputForShapes(outcome));
   }
