@@ -5,6 +5,7 @@ import type { OperationRow } from "../api.ts";
 import { ReferenceLink } from "../resources/areas.tsx";
 import { Badge, Status } from "../ui/badge.tsx";
 import { counted } from "../ui/words.ts";
+import { RelaxedBadge } from "./body-check.tsx";
 
 export function Enabled({ operation }: { operation: OperationRow }) {
   const { state, status, tested, listed, changed, review, breaks } = operation;
@@ -17,6 +18,7 @@ export function Enabled({ operation }: { operation: OperationRow }) {
       {breaks.length > 0 && <Badge tone="bad">Contract break</Badge>}
       {changed && <Badge tone="warn">Changed</Badge>}
       {findings.length > 0 && <Badge tone="warn">{counted(findings.length, "finding")}</Badge>}
+      <RelaxedBadge of={operation} />
       {!listed && <Badge tone="warn">No longer listed</Badge>}
     </span>
   );
