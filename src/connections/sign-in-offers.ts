@@ -18,7 +18,7 @@ export const signInOfferSchema = z.object({
 });
 type Offer = z.infer<typeof signInOfferSchema>;
 
-/** Only an API can use a detail. A built-in knows its addresses, and an MCP server's tokens are for that server alone. */
+/** Only an API can use a detail. A built-in knows its addresses, and an MCP server's tokens are for it alone. */
 const takesOffers = ({ takesFixedParameters }: Connector) => Boolean(takesFixedParameters);
 
 /** Whether the sign-in server itself named this address's origin as the place to use its tokens. */

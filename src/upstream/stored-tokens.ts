@@ -118,8 +118,8 @@ export async function endLease(
 }
 
 /**
- * Whether this is the login's access token, and no refresh is replacing it. If so, no refresh can begin before `tx` ends,
- * because a lease that has already run out is taken.
+ * Whether this is the login's access token, and no refresh is replacing it. If so, no refresh can begin before `tx`
+ * ends, because a lease that has already run out is taken.
  */
 export async function holdAccessToken(tx: Db, secrets: Secrets, login: Login, accessToken: string): Promise<boolean> {
   const stored = await readTokens(tx, secrets, login);

@@ -21,9 +21,9 @@ const optionsFor = (network: Network) => ({
 });
 
 /**
- * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under a 2xx status. `reasons` says why the
- * server gave none, and `summary` shows that without any secret, which `redact` also removes from other text. Throws only
- * if no complete answer arrived.
+ * Sends a grant to the token endpoint. `tokens` is set only for a JSON object under a 2xx status. `reasons` says why
+ * the server gave none. `summary` shows the reasons without any secret, and `redact` removes the secrets from other
+ * text. Throws only if no complete answer arrived.
  */
 export async function exchangeGrant(network: Network, client: TokenClient, grant: Record<string, string>) {
   const { tokenUrl, clientId, clientSecret = "", clientAuthentication = "basic" } = client;
