@@ -164,6 +164,14 @@ test("inspect lists a file, a .gz, many files and a URL, with no server", async 
   expect(missing).toMatchObject({ code: 1, stderr: expect.stringContaining("no such file") });
 });
 
+test("inspect reads UTF-16, and names a broken reference", async () => {
+  const post = { operationId: "send", ...body("application/json", { properties: { tabs: { $ref: "#/Gone" } } }) };
+  const text = JSON.stringify({ ...describing({ "/a": { post } }), info: { title: "Größe" } });
+  const folder = folderOf({ "api.json": Buffer.from(`\uFEFF${text}`, "utf16le") });
+  const { stdout } = await countersign(["inspect", join(folder, "api.json")]);
+  expect(stdout).toMatch(/send: .*#\/Gone.*Größe: 1 of 1 operations can be called/s);
+});
+
 test("the console takes a folder, shows progress, and sends a picked file byte for byte", async () => {
   const org = await connected(product);
   const page = await open(product.url + org.finance, org.admin);

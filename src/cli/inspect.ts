@@ -12,6 +12,7 @@ import { CountersignError, messageOf } from "../platform/errors.ts";
 import { defaultLimits as limits } from "../platform/limits.ts";
 import { createRedactor } from "../platform/redaction.ts";
 import { readAtMost } from "../platform/streams.ts";
+import { decodeText } from "../platform/text.ts";
 
 /** A placeholder for the connection's address, when the description is a local file. */
 const NO_ADDRESS = "https://system.invalid";
@@ -23,7 +24,7 @@ async function readLocal(path: string): Promise<SourceFile> {
       : new CountersignError("invalid_input", `Could not read the file (${messageOf(error)}).`);
   });
   return {
-    text: new TextDecoder().decode(await unpacked(bytes, limits.descriptionMb)),
+    text: decodeText(await unpacked(bytes, limits.descriptionMb)),
     location: path.replaceAll(sep, "/"),
   };
 }

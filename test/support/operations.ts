@@ -1,7 +1,7 @@
 // Reads a description and builds its requests, with no server.
 
 import { readDescription } from "../../src/kinds/api/description/read.ts";
-import { prepareWithFixed } from "../../src/kinds/api/fixed.ts";
+import { completeInput, inputSchemaFor, prepareWithFixed } from "../../src/kinds/api/fixed.ts";
 import { defaultLimits } from "../../src/platform/limits.ts";
 import { checkInput } from "../../src/validation/input.ts";
 
@@ -18,7 +18,7 @@ export async function read(description, { files = {}, ...connection } = {}) {
   function request(name, input = {}) {
     const { definition, unsupported } = candidates.find((candidate) => candidate.name === name);
     if (unsupported) throw new Error(unsupported);
-    checkInput(definition.inputSchema, input);
+    checkInput(inputSchemaFor(definition, config), completeInput(definition, input, config).input);
     return prepareWithFixed(definition, input, config);
   }
   return { ...summary, candidates, request };

@@ -3,8 +3,9 @@ import { useState } from "react";
 import { AuthoredForm } from "../../operations/authored.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Radios, Select, SelectField, TextField } from "../../ui/fields.tsx";
+import { Disclosure } from "../../ui/values.tsx";
 import type { AuthorFormProps } from "../screens.ts";
-import { type InputRow, PLACES, toDefinition, toInputRows } from "./author-inputs.ts";
+import { acceptOf, type InputRow, PLACES, toDefinition, toInputRows } from "./author-inputs.ts";
 
 const METHODS: Record<string, string> = {
   GET: "GET",
@@ -96,7 +97,13 @@ export function AuthorForm(props: AuthorFormProps) {
     <AuthoredForm
       {...props}
       example={{ name: "getInvoice", summary: "Get an invoice" }}
-      definition={(field) => ({ method, path: field("path"), class: effect, ...toDefinition(rows, existing) })}
+      definition={(field) => ({
+        method,
+        path: field("path"),
+        class: effect,
+        ...toDefinition(rows, field("accept").trim(), existing),
+        responseHeaders: field("responseHeaders").match(/[^\s,]+/g) ?? undefined,
+      })}
     >
       <div className="grid grid-cols-[7rem_minmax(0,1fr)] gap-2">
         <SelectField
@@ -130,6 +137,23 @@ export function AuthorForm(props: AuthorFormProps) {
         ))}
         <Button onClick={add}>Add an input</Button>
       </fieldset>
+      <Disclosure title="Headers" open={Boolean(acceptOf(existing) || existing?.responseHeaders)}>
+        <TextField
+          label="Accept"
+          name="accept"
+          pattern=".+/.+"
+          defaultValue={acceptOf(existing)}
+          placeholder="application/vnd.books.v2+json"
+          hint="Optional. For an API that takes its version or format from this header."
+        />
+        <TextField
+          label="Response headers"
+          name="responseHeaders"
+          defaultValue={existing?.responseHeaders?.join(", ")}
+          placeholder="X-Job-Id, X-Request-Id"
+          hint="Optional. Callers get these, besides Location, ETag and the like."
+        />
+      </Disclosure>
       <Radios
         label="What it does"
         options={{ read: "It only reads", high: "It changes something" }}

@@ -42,15 +42,26 @@ export function toInputRows(operation: Operation): InputRow[] {
   ].map((fields, id) => ({ ...fields, id }));
 }
 
+/** Returns an operation's Accept header, unless it is one that Countersign sends anyway. */
+export function acceptOf(operation: Operation | undefined): string {
+  const accept = String(operation?.call.accept ?? "");
+  return /^application\/json(, \*\/\*;q=0\.5)?$/.test(accept) ? "" : accept;
+}
+
 export function toDefinition(
   rows: InputRow[],
+  accept: string,
   existing: Operation | undefined,
 ): Pick<Inputs["operations"]["author"], "parameters" | "requestBody" | "$defs"> {
-  const parameters = rows.flatMap(({ name, place, required, schema }) => {
+  const inputs = rows.flatMap(({ name, place, required, schema }) => {
     const { style, explode, allowReserved } =
       readParameters(existing).find((known) => known.name === name && known.in === place) ?? {};
     return place === "body" ? [] : [{ name, in: place, required, schema, style, explode, allowReserved }];
   });
+  const parameters = [
+    ...inputs,
+    ...(accept ? [{ name: "Accept", in: "header" as const, schema: { type: "string", const: accept } }] : []),
+  ];
   const defined = existing?.definedSchema ?? {};
   const $defs = isObject(defined.$defs) ? defined.$defs : undefined;
   const fields = rows.filter(({ place }) => place === "body");

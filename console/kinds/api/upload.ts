@@ -8,10 +8,18 @@ const JSON_OR_YAML = /\.(json|ya?ml)(\.gz)?$/i;
 const DECLARES_FORMAT =
   /^["']?(openapi|swagger)["']?\s*:|"(openapi|swagger)"\s*:\s*"\d|"discoveryVersion"|getpostman\.com/m;
 
-const readText = (file: File) =>
-  file.name.endsWith(".gz")
-    ? new Response(file.stream().pipeThrough(new DecompressionStream("gzip"))).text()
-    : file.text();
+/** Unlike `Blob.text`, a FileReader follows a byte-order mark, and so reads the UTF-16 that Windows programs save. */
+async function readText(file: File): Promise<string> {
+  const blob = file.name.endsWith(".gz")
+    ? await new Response(file.stream().pipeThrough(new DecompressionStream("gzip"))).blob()
+    : file;
+  return new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result));
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(blob);
+  });
+}
 
 export function readPicked(files: File[]): Promise<Picked[]> {
   const isPart = ({ name, webkitRelativePath: path }: File) =>

@@ -6,6 +6,7 @@ import type { Content } from "./call.ts";
 import { decodeFile, exactMediaType } from "./file-input.ts";
 import { encodeMultipart } from "./multipart.ts";
 import { pairs, percentEncode, valueText } from "./styles.ts";
+import { encodeText } from "./text-body.ts";
 
 type Body = Pick<HttpRequest, "body" | "bodyEncoding">;
 
@@ -35,15 +36,16 @@ export function encodeBody(content: Content, value: unknown): Body & { contentTy
   const { format, mediaType: contentType } = content;
   if (format === "json") return { contentType, body: requestJson(value) };
   if (format === "form") return { contentType, body: formPairs(content, value).join("&").replaceAll("%20", "+") };
-  if (format === "text") return { contentType, body: String(value).toWellFormed() };
+  if (format === "text") return { contentType, ...toRequestBody(encodeText(String(value), contentType, "body")) };
   if (format === "multipart") {
     const multipart = encodeMultipart(content, value);
     return { contentType: multipart.contentType, ...toRequestBody(multipart.bytes) };
   }
   const file = decodeFile(value, "body");
+  const type = exactMediaType(contentType) ?? file.contentType ?? "application/octet-stream";
   return {
-    contentType: exactMediaType(contentType) ?? file.contentType ?? "application/octet-stream",
-    ...toRequestBody(file.bytes),
+    contentType: type,
+    ...toRequestBody(typeof value === "string" ? encodeText(value, type, "body") : file.bytes),
   };
 }
 

@@ -70,6 +70,9 @@ export const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
 export const isJsonMediaType = (mediaType: string): boolean => /^[\w.-]+\/([\w.+-]+\+)?json\s*(;|$)/i.test(mediaType);
 
+export const charsetOf = (mediaType: string): string | undefined =>
+  /;\s*charset\s*=\s*["']?([^"';,\s]+)/i.exec(mediaType)?.[1];
+
 /** Whether a server or a URL parser could read part of this path as "." or "..". */
 export const hasDotSegment = (path: string): boolean =>
   /(^|[/\\]|%2f|%5c)(\.|%2e){1,2}($|[/\\;]|%2f|%5c|%3b)/i.test(path);

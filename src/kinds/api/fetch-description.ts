@@ -2,6 +2,7 @@
 // a file that the system itself served. No fetched file can lead to a local file.
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { megabytes } from "../../platform/limits.ts";
@@ -34,7 +35,8 @@ const OVERLAP_BYTES = 16 * 1024;
  */
 function redactedBody(response: OutboundResponse, redact: Redactor): Buffer {
   const { body, headers } = response;
-  let plain = !/charset\s*=\s*(?!"?utf-8)/i.test(String(headers["content-type"]));
+  let plain =
+    !getBOMEncoding(body)?.startsWith("utf-16") && !/charset\s*=\s*(?!"?utf-8)/i.test(String(headers["content-type"]));
   for (let start = 0; plain && start < body.length; start += SLICE_BYTES) {
     const slice = body.toString("utf8", start, start + SLICE_BYTES + OVERLAP_BYTES);
     plain = redact.text(slice) === slice;

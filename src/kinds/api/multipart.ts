@@ -6,6 +6,7 @@ import { hasMembers } from "../../platform/numbers.ts";
 import { type Content, type FieldEncoding, isJsonMediaType } from "./call.ts";
 import { decodeFile, exactMediaType, isFileInput } from "./file-input.ts";
 import { percentEncode, toFields, unencoded, valueText } from "./styles.ts";
+import { encodeText } from "./text-body.ts";
 
 const quoted = (text: string) => `"${text.replace(/["\\\p{Cc}]/gu, percentEncode)}"`;
 
@@ -25,7 +26,8 @@ function fieldParts(name: string, value: unknown, { spelling, contentType, file 
     if (file && isFileInput(item)) {
       const given = decodeFile(item, `body.${name}`);
       const type = given.contentType ?? described ?? "application/octet-stream";
-      return part(name, given.bytes, type, given.filename ?? name);
+      const bytes = typeof item === "string" ? encodeText(item, type, `body.${name}`) : given.bytes;
+      return part(name, bytes, type, given.filename ?? name);
     }
     return part(name, valueText(item), described ?? (hasMembers(item) ? "application/json" : undefined));
   });

@@ -1,18 +1,19 @@
+import { isUtf8 } from "node:buffer";
 import { unescape as percentDecode } from "node:querystring";
-import { MIMEType } from "node:util";
 import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
+import type { Redactor } from "../../platform/redaction.ts";
+import { decodeMarkup, decodeText, decodeXml } from "../../platform/text.ts";
 import type { Target } from "../target.ts";
-import { isJsonMediaType } from "./call.ts";
+import { charsetOf, isJsonMediaType } from "./call.ts";
 import { upstreamError } from "./diagnosis.ts";
 import { SNIFFED_BYTES } from "./web-page.ts";
 
 const TEXT_MEDIA_TYPE =
   /^(text\/|application\/([\w.-]+\+)?(x-)?(xml|yaml|javascript|(nd)?json|jsonl|www-form-urlencoded)\s*(;|$))/i;
 
-const utf8 = new TextDecoder();
 const JSON_OPENERS = Buffer.from("{[");
 
 /** Returns the Content-Type header as it was sent, or an empty string if there was none. */
@@ -22,11 +23,11 @@ const mediaTypeOrText = (response: OutboundResponse): string => contentType(resp
 
 const isJson = (response: OutboundResponse): boolean => isJsonMediaType(mediaTypeOrText(response));
 
-/** Decodes the body in the charset that the response declares. */
+/** Decodes the body in the charset that the response declares, in its header or in its markup. */
 export function textOf(response: OutboundResponse): string {
   const mediaType = mediaTypeOrText(response);
-  const charset = /charset/i.test(mediaType) ? new MIMEType(mediaType).params.get("charset") : null;
-  return (charset ? new TextDecoder(charset) : utf8).decode(response.body);
+  const decode = isJson(response) ? decodeText : /^text\/html/i.test(mediaType) ? decodeMarkup : decodeXml;
+  return decode(response.body, charsetOf(mediaType));
 }
 
 /**
@@ -35,8 +36,7 @@ export function textOf(response: OutboundResponse): string {
  */
 export function bodyStart({ body }: OutboundResponse): string {
   if (JSON_OPENERS.includes(body[0] ?? 0)) return "";
-  const isUtf16 = body[0] === 0xff && body[1] === 0xfe;
-  return (isUtf16 ? new TextDecoder("utf-16le") : utf8).decode(body.subarray(0, SNIFFED_BYTES));
+  return decodeText(body.subarray(0, SNIFFED_BYTES));
 }
 
 /**
@@ -57,6 +57,27 @@ export function fileName({ headers }: OutboundResponse): string | null {
   return encoded ? percentDecode(encoded) : (quoted ?? bare ?? null);
 }
 
+/** Under a wrong charset a secret is misread, and so escapes redaction, although its bytes could be had back. */
+function redactedText(text: string, bytes: Buffer, redact: Redactor): string {
+  const redacted = redact.text(text);
+  const isPlain = Buffer.byteLength(text) === bytes.length && !text.includes("\0");
+  if (redacted !== text || isPlain) return redacted;
+  const asAscii = bytes.toString("latin1").replaceAll("\0", "");
+  if (redact.text(asAscii) === asAscii) return text;
+  throw upstreamError(
+    "unreadable",
+    "The system answered with text that is not in its declared charset, and that holds the connection's credential.",
+  );
+}
+
+/** Returns a note for the caller if decoding lost characters of a text that is not UTF-8 and does not say what it is. */
+export const lostCharacterNotes = (response: OutboundResponse): string[] | undefined =>
+  !isUtf8(response.body) && TEXT_MEDIA_TYPE.test(mediaTypeOrText(response)) && textOf(response).includes("\uFFFD")
+    ? [
+        "Some characters of this answer could not be read, and show as \uFFFD. The system declares no charset, or the wrong one.",
+      ]
+    : undefined;
+
 /** Returns the redacted output: a value for JSON, a string for text, a link for a file, and null for an empty body. */
 export async function readOutput(response: OutboundResponse, { redact, limits, keepFile }: Target): Promise<unknown> {
   if (response.body.length === 0) return null;
@@ -64,7 +85,9 @@ export async function readOutput(response: OutboundResponse, { redact, limits, k
   if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileName(response)) };
   try {
     const text = textOf(response);
-    return isJson(response) ? redact.value(parseJson(text, limits.jsonDepth), text) : redact.text(text);
+    return isJson(response)
+      ? redact.value(parseJson(text, limits.jsonDepth), text)
+      : redactedText(text, response.body, redact);
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     // The parser's error is dropped, because it quotes a piece of the body, which may be part of a secret.

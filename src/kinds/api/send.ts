@@ -8,7 +8,7 @@ import type { Outcome, Target } from "../target.ts";
 import { acceptedWithoutOutput, diagnose, excerpt, isRefusal } from "./diagnosis.ts";
 import { exchange } from "./exchange.ts";
 import { readPaging } from "./paging.ts";
-import { readOutput } from "./response.ts";
+import { lostCharacterNotes, readOutput } from "./response.ts";
 import { headersForCaller } from "./response-headers.ts";
 import { findHiddenFailure } from "./success.ts";
 
@@ -48,5 +48,12 @@ export async function send(
   if (hidden) return failure(hidden.status, hidden.error);
   if (unreadable) return writes ? { ...acceptedWithoutOutput(unreadable), headers } : failure("failed", unreadable);
   const paging = writes ? undefined : readPaging(request, response, target);
-  return { status: "succeeded", output, ...(headers && { headers }), ...(paging && { paging }) };
+  const notes = lostCharacterNotes(response);
+  return {
+    status: "succeeded",
+    output,
+    ...(notes && { notes }),
+    ...(headers && { headers }),
+    ...(paging && { paging }),
+  };
 }

@@ -5,6 +5,7 @@ import { CountersignError, messageOf } from "../../../platform/errors.ts";
 import type { JsonObject } from "../../../platform/json.ts";
 import { type Limits, megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
+import { decodeText } from "../../../platform/text.ts";
 import { type Parsed, parseFile } from "./parse.ts";
 import { type Description, splitReference, toDescription } from "./references.ts";
 
@@ -17,14 +18,14 @@ export interface SourceFile {
   location: string;
 }
 
-/** A file as UTF-8 bytes. Large files go to a worker in this form, because bytes can be transferred without a copy. */
+/** A file as bytes. Large files go to a worker in this form, because bytes can be transferred without a copy. */
 export interface RawFile {
   bytes: Uint8Array;
   location: string;
 }
 
 export const toSourceFile = (file: SourceFile | RawFile): SourceFile =>
-  "text" in file ? file : { text: new TextDecoder().decode(file.bytes), location: file.location };
+  "text" in file ? file : { text: decodeText(file.bytes), location: file.location };
 
 export interface Loader {
   load(location: string, referrer: string): Promise<SourceFile>;

@@ -75,7 +75,8 @@ const COMMON_MISTAKES: [sign: RegExp, advice: string][] = [
 export async function parseFile(text: string, what: string, limits: Limits): Promise<Parsed> {
   const start = text.trimStart();
   if (start === "") throw invalidDescription(`${what} is empty.`);
-  if (start.slice(0, 100).includes("\0")) throw invalidDescription(`${what} is not UTF-8 text. Save it as UTF-8.`);
+  if (start.slice(0, 100).includes("\0"))
+    throw invalidDescription(`${what} is not UTF-8 text, or UTF-16 with its byte-order mark. Save it as UTF-8.`);
   if (looksLikeMarkup(start))
     throw invalidDescription(
       `${what} is a web page or XML, not JSON or YAML. Give the page's URL, or the file that it shows.`,
