@@ -147,7 +147,7 @@ test("a default is bound by a grant's terms and shown to the approver, and a nul
   expect((await org.admin.get(`${org.finance}/operations/bill`)).inputSchema.required).toEqual([]);
 
   async function under(terms, input) {
-    await org.goLive("clerk", [{ resource: "finance.bill", ...terms }]);
+    await org.goLive("clerk", [{ name: "finance.bill", ...terms }]);
     const { body } = await org.call("bill", input);
     return body.code ?? new URL(body.request.url).pathname;
   }
@@ -159,7 +159,7 @@ test("a default is bound by a grant's terms and shown to the approver, and a nul
 
 test("an answer is read in the charset that it declares, and a secret in it is still redacted", async () => {
   const org = await working(product);
-  const xml = (encoding, text = "Größe") => `<?xml version="1.0" encoding="${encoding}"?><a>${text} ${KEY}</a>`;
+  const xml = (encoding, text = "Größe") => `<?xml version="1.0" encoding="${encoding}"?><memo>${text} ${KEY}</memo>`;
   const latin1 = (text) => Buffer.from(text, "latin1");
   const feed = xml("UTF-8", '<![CDATA[<meta charset="iso-8859-1">Größe]]>');
   const cases = [

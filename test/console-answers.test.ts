@@ -31,7 +31,7 @@ test("a preview and a sent write show the answer's headers", async () => {
 
 test("a description in UTF-16 is uploaded, plain or gzipped, and its broken reference is pointed out", async () => {
   const org = await connected(product);
-  const page = await open(`${product.url}${org.finance}?tab=operations`, org.admin);
+  const page = await open(product.url + org.finance, org.admin);
   for (const [name, file, pack] of [
     ["first", "books.json", (bytes) => bytes],
     ["second", "books.json.gz", (bytes) => gzipSync(bytes.swap16())],
@@ -52,7 +52,7 @@ test("editing an authored operation keeps its Accept and its response headers", 
   const route = `${org.finance}/operations/check`;
   await org.admin.ok("PUT", route, { method: "GET", path: "/check", parameters, responseHeaders: ["X-Count"] });
   const page = await open(`${product.url}${org.finance}?tab=operations&operation=check`, org.admin);
-  await press(page, "Edit");
+  await press(page, "Redefine");
   await fill(page, { Path: "/checks" });
   await inspect(page, "authored-headers");
   await press(page, "Save");

@@ -79,9 +79,9 @@ test("a fetched description reads no local file, and a foreign one cannot spend 
   elsewhere.answer = serving({ "api.json": JSON.stringify(describing(paths)) });
   await org.admin.post(`${org.finance}/discover`, { url: `${elsewhere.url}/api.json` });
   expect((await org.admin.get(`${org.finance}/operations`)).items).toMatchObject([
-    { unsupported: expect.stringContaining("Only web addresses are read") },
-    { unsupported: expect.stringContaining("It answered 404") },
-    { unsupported: null },
+    { review: [{ message: expect.stringContaining("Only web addresses are read") }] },
+    { review: [{ message: expect.stringContaining("It answered 404") }] },
+    { unsupported: null, review: [] },
   ]);
   expect(org.system.received.map(({ url, headers }) => [url, headers.authorization])).toEqual([
     ["/private", undefined],
@@ -91,7 +91,9 @@ test("a fetched description reads no local file, and a foreign one cannot spend 
   await org.admin.post(`${org.finance}/discover`, { url: `${org.system.url}/openapi.json` });
   expect((await org.admin.get(`${org.finance}/operations/postD`)).source).toBe("uploaded");
   const uploaded = JSON.stringify(describing({ "/e": using(local) }));
-  expect(await org.admin.post(`${org.finance}/discover`, { document: uploaded })).toMatchObject({ unsupported: 1 });
+  expect(await org.admin.post(`${org.finance}/discover`, { document: uploaded })).toMatchObject({
+    warnings: [expect.stringContaining("Upload it too")],
+  });
 });
 
 test("a long listing reports its progress, and is merged as a short one is", async () => {

@@ -55,6 +55,29 @@ describe("a broken reference", () => {
     expect(warnings).toEqual([expect.stringMatching(/^postX and 1 more: .*gone\.yaml, which could not be read/)]);
   });
 
+  test.each([{}, { offlineAttributes: { $ref: "#/definitions/offlineAttributes" } }])(
+    "deep in a Swagger body, as in DocuSign's envelope, stops nothing (%j)",
+    async (more) => {
+      const to = (name) => ({ $ref: `#/definitions/${name}` });
+      const definitions = {
+        envelopeDefinition: { properties: { recipients: to("recipients") } },
+        recipients: { properties: { signers: { type: "array", items: to("signer") } } },
+        signer: { properties: { email: { type: "string" }, offlineAttributes: to("offlineAttributes") } },
+        ...more,
+      };
+      const post = {
+        operationId: "it",
+        parameters: [{ name: "envelope", in: "body", schema: to("envelopeDefinition") }],
+      };
+      const { request } = await read({ swagger: "2.0", paths: { "/envelopes": { post } }, definitions });
+      const signedBy = (signer) => request("it", { body: { recipients: { signers: [signer] } } });
+      expect(signedBy({ email: "a@example.test", offlineAttributes: { deviceName: "x" } }).body).toContain(
+        "deviceName",
+      );
+      expect(() => signedBy({ email: 1 })).toThrow("email: must be string");
+    },
+  );
+
   test("in a parameter, a form, a whole body or a response leaves the operation callable", async () => {
     const parameters = [{ $ref: "#/nowhere" }, { name: "q", in: "query", schema: GONE }];
     const { request, warnings } = await one({
