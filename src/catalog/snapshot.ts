@@ -70,7 +70,10 @@ async function loadOperations(db: Db, orgId: string, connections: Map<string, Co
     const key = grantKey({ connectionId, operation: name });
     const earlier = previous?.enabled.get(key);
     // Validators are cached by definition object, so reusing an unchanged definition avoids compiling it again.
-    if (earlier?.id === id && earlier.version === version) operation.definition = earlier.definition;
+    // Within one version, Discover can change only the response headers.
+    const hasSameHeaders =
+      String(earlier?.definition?.responseHeaders) === String(operation.definition?.responseHeaders);
+    if (earlier?.id === id && earlier.version === version && hasSameHeaders) operation.definition = earlier.definition;
     if (state === "enabled") enabled.set(key, withProviderMarks(connections.get(connectionId), operation));
     else enabled.delete(key);
     if (state === "enabled" || state === "candidate") withdrawn.delete(key);
