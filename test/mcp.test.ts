@@ -70,7 +70,9 @@ test.each(Object.keys(CLIENTS))("%s lists, reads, writes and is refused", async 
     isError: true,
     structuredContent: {
       code: "invalid_input",
-      message: "extra: is not an input of this operation; body.amount: must be number.",
+      message: expect.stringMatching(
+        /^extra: is not an input of this operation; body.amount: must be number. If the description is wrong/,
+      ),
     },
   });
   expect((await callTool(client, "finance__deleteInvoice", { id: "1" })).code).toBe("not_enabled");

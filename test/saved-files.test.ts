@@ -73,3 +73,13 @@ test.each([
   }
   expect((await org.admin.get(`${org.base}/writes?status=pending`)).items).toEqual([]);
 });
+
+test("a file that was pasted with its code fence or a no-break space is refused with that cause", async () => {
+  const { folder, cli, save } = await commandLine("admin");
+  save("organization.yaml", "```yaml\npublic: false\n```\n");
+  save("policy.yaml", "classes: [low]\nname:\u00a0Small\n");
+  const { code, stderr } = await cli(["apply", folder]);
+  expect(code).toBe(1);
+  expect(stderr).toContain("organization.yaml:1: this is a Markdown code fence");
+  expect(stderr).toContain("policy.yaml:2: this line has a no-break space");
+});

@@ -18,7 +18,7 @@ import { readText } from "../read-text.ts";
 import type { Faults, Place } from "./faults.ts";
 import { AGENTS_FILE, type ConfigFile, type Folder, listFiles, POLICY_FILE, SETTINGS_FILE } from "./layout.ts";
 import { normalizeText } from "./render.ts";
-import { readYaml } from "./yaml.ts";
+import { findPasted, readYaml } from "./yaml.ts";
 
 /** An item together with where it was read. */
 export type Placed<Item> = Item & { place: Place };
@@ -58,9 +58,7 @@ export async function readFolder(root: string, faults: Faults): Promise<Wanted> 
   const textOf = (found: ConfigFile) =>
     faults.check(firstLineOf(found), async () => normalizeText(await readText(join(root, found.path))));
 
-  async function readYamlFile<Schema extends z.ZodObject>(found: ConfigFile | undefined, schema: Schema) {
-    const text = found && (await textOf(found));
-    if (!found || text === undefined) return undefined;
+  async function parseYamlFile<Schema extends z.ZodObject>(found: ConfigFile, text: string, schema: Schema) {
     try {
       const { value = {}, lineOf } = readYaml(text);
       const place: Place = { ...firstLineOf(found), lineOf };
@@ -71,6 +69,15 @@ export async function readFolder(root: string, faults: Faults): Promise<Wanted> 
       // Report only the reason, because the full message quotes the file, where someone may have put a secret.
       return faults.add({ ...firstLineOf(found), lineOf: () => (error.mark?.line ?? 0) + 1 }, "", error.reason);
     }
+  }
+
+  async function readYamlFile<Schema extends z.ZodObject>(found: ConfigFile | undefined, schema: Schema) {
+    const text = found && (await textOf(found));
+    if (!found || text === undefined) return undefined;
+    const fields = await parseYamlFile(found, text, schema);
+    const pasted = fields ? undefined : findPasted(text);
+    if (pasted) faults.add({ ...firstLineOf(found), lineOf: () => pasted.line }, "", pasted.message);
+    return fields;
   }
 
   async function readAll<Item>(folder: Folder, read: (found: ConfigFile, name: string) => Promise<Item | undefined>) {

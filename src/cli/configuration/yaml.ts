@@ -91,3 +91,21 @@ export function readYaml(source: string): YamlFile {
   }
   return { value: documents[0], lineOf };
 }
+
+/** What text that was copied from a chat or a web page brings along. The parser's own error does not name these. */
+const PASTED = [
+  { pattern: /^```/, message: "this is a Markdown code fence. Remove it, and the one that closes it" },
+  {
+    pattern: /^[ -]*(?:[\w$]+:)?\u00a0/,
+    message: "this line has a no-break space, which YAML does not take for a space. Type it again",
+  },
+];
+
+/** Finds the first line with such a leftover, to explain why a file was refused. */
+export function findPasted(source: string): { line: number; message: string } | undefined {
+  for (const [index, text] of source.split("\n").entries()) {
+    const found = PASTED.find(({ pattern }) => pattern.test(text));
+    if (found) return { line: index + 1, message: found.message };
+  }
+  return undefined;
+}
