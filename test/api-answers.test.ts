@@ -63,6 +63,22 @@ test("a read gives its headers over HTTP and MCP, and to code and functions, and
   });
 });
 
+test("a script's next stage can use the Location of a write that a policy sent", async () => {
+  const org = await working(product);
+  const stages = [
+    { name: "create", call: "finance.pay", input: { body: { amount: 1 } } },
+    { name: "check", call: "finance.getInvoice", input: { id: "at {{create.headers.location?}}" } },
+  ];
+  await org.publish("scripts/book", { stages, tests: [{ name: "runs", input: {} }] });
+  await org.goLive("clerk", [], "book");
+  await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { class: "low", money: false });
+  await org.admin.ok("PUT", `${org.base}/policy`, { name: "Routine", classes: ["low"], delaySeconds: 0 });
+  org.system.answer = ({ method }, response) =>
+    method === "GET" ? json(response, 200, INVOICE) : response.writeHead(201, { location: "PAY-7" }).end();
+  expect((await org.run({ script: "book", input: {} })).status).toBe("succeeded");
+  expect(org.system.received.at(-1).url).toBe("/invoices/at%20PAY-7");
+});
+
 test("a credential in a header is redacted, with a note", async () => {
   const org = await working(product, { type: "query", name: "api_key", value: KEY });
   answer(org, 201, { location: `/payments/1?api_key=${KEY}` });
@@ -75,7 +91,13 @@ test("a credential in a header is redacted, with a note", async () => {
 test("declared headers reach callers once Discover finds them, and no proof or waiting write is lost", async () => {
   const org = await working(product);
   const waiting = await org.pay();
-  const declared = { "X-Job-Id": {}, "Set-Cookie": {}, "X-Auth-Token": {}, "X-Next-Token": {} };
+  const declared = {
+    "X-Job-Id": {},
+    "Set-Cookie": {},
+    "X-Auth-Token": {},
+    "X-Next-Token": {},
+    "Access-Control-Max-Age": {},
+  };
   const description = structuredClone(DESCRIPTION);
   description.paths["/payments"].post.responses = { 202: { $ref: "#/components/responses/Queued" } };
   description.components = { responses: { Queued: { headers: declared } } };
@@ -84,7 +106,14 @@ test("declared headers reach callers once Discover finds them, and no proof or w
   expect((await org.admin.post(`${org.finance}/discover`)).changed).toEqual([]);
   expect(await org.admin.get(`${org.finance}/operations/pay`)).toMatchObject({ state: "enabled", changed: false });
 
-  const sent = { "x-job-id": "J1", "set-cookie": "a=b", "x-auth-token": "new", "x-next-token": "2", "x-other": "1" };
+  const sent = {
+    "x-job-id": "J1",
+    "set-cookie": "a=b",
+    "x-auth-token": "new",
+    "x-next-token": "2",
+    "x-other": "1",
+    "access-control-max-age": "1",
+  };
   answer(org, 200, { ...sent, ...JSON_TYPE }, INVOICE);
   const headers = { "x-job-id": "J1", "x-next-token": "2" };
   expect([(await org.approve(waiting)).body.headers, (await org.read()).body.headers]).toEqual([headers, headers]);

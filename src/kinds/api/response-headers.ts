@@ -19,11 +19,15 @@ const FOR_NEXT_CALL = [
 const SIGNS_IN =
   /cookie|authorization|authenticat|secret|password|jwt|session-?id|^(x-)?(token|auth|session)$|(api|access|auth|refresh|session|subject|security|bearer|user|\bid|[cx]srf)[-_]?(token|key)/;
 
+/** Some descriptions declare these on every response, but they tell only a browser anything. */
+const FOR_BROWSERS = "access-control-";
+
 /** Returns those of a description's header names that callers get besides the usual ones, or undefined if none. */
 export function declaredHeaders(names: string[]): string[] | undefined {
   const distinct = new Set(names.map((name) => name.trim().toLowerCase()));
   const added = [...distinct].filter(
-    (name) => HEADER_NAME.test(name) && !SIGNS_IN.test(name) && !FOR_NEXT_CALL.includes(name),
+    (name) =>
+      HEADER_NAME.test(name) && !SIGNS_IN.test(name) && !name.startsWith(FOR_BROWSERS) && !FOR_NEXT_CALL.includes(name),
   );
   return added.length > 0 ? added.sort() : undefined;
 }
