@@ -2,7 +2,9 @@
 import { keysOfPath, pathPattern } from "./field-paths.ts";
 import { hasMembers } from "./numbers.ts";
 
-const SOURCE = String.raw`\{\{(${pathPattern("{}")}*)\}\}`;
+/** A quoted key may hold `{{`, so without a bound the search could run to the end of the text from each of them. */
+const MAX_LENGTH = 500;
+const SOURCE = String.raw`\{\{(${pathPattern("{}")}{0,${MAX_LENGTH}})\}\}`;
 
 /** Matches each binding in a text, and captures its expression. */
 export const BINDING = new RegExp(SOURCE, "gs");

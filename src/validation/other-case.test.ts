@@ -31,3 +31,9 @@ test("the same name elsewhere in the input is another field", () => {
   const body = { amount: 1, fee: { Amount: 9000 } };
   expect(call(inBody(cap), body)().input).toEqual({ body });
 });
+
+test("a key that a form would send under a limited field's name is refused", () => {
+  const grant = { fixed: { body: { payee: { iban: "DE1" } } } };
+  expect(call(grant, { "payee[iban]": "GB2" })).toThrow("could be taken for body.payee");
+  expect(call(grant, { "payer[iban]": "GB2" })).not.toThrow();
+});
