@@ -1,9 +1,12 @@
 // Promises about the project itself: its lint rules bite, and its reference pages list what the code has.
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { load } from "js-yaml";
 import { expect, onTestFinished, test } from "vitest";
 import { routes } from "../src/builder/routes.ts";
+import { TIMEOUT_SECONDS as IMAGE_SECONDS } from "../src/kinds/builtins/images/limits.ts";
 import { statusByCode } from "../src/platform/errors.ts";
+import { defaultLimits } from "../src/platform/limits.ts";
 import { countersign, run } from "./support/processes.ts";
 import { scratchFolder } from "./support/programs.ts";
 
@@ -76,4 +79,11 @@ test("the docs name every route, error code and flag", async () => {
   ).toEqual([]);
   const flags = (await countersign(["serve", "--help"])).stdout.match(/--(?!help)[a-z-]+/g);
   expect(missingFrom("reference/commands.md", flags)).toEqual([]);
+});
+
+test("compose.yaml passes on every variable in .env, and lets the slowest write end before a kill", () => {
+  const { env_file: files, stop_grace_period: grace } = load(readFileSync("compose.yaml", "utf8")).services.countersign;
+  expect(files).toMatchObject([{ path: ".env" }]);
+  const { upstreamSeconds: guardSeconds, leaseGraceSeconds } = defaultLimits;
+  expect(Number(/^(\d+)s$/.exec(grace)[1])).toBeGreaterThan(guardSeconds + IMAGE_SECONDS + leaseGraceSeconds);
 });

@@ -51,8 +51,8 @@ test("an agent searches Mailpit, and sends through it only after the approval th
   await org.goLive("clerk", ["mail"]);
   const client = await mcpClient(product, (await org.agentToken("clerk")).token);
 
-  const found = await callTool(client, "mail__SearchParams", { query: "to:supplier", limit: null });
-  expect(found.output.messages).toMatchObject([{ Subject: "The proof" }]);
+  const found = await callTool(client, "mail__SearchParams", { query: "to:supplier", limit: "10" });
+  expect(found).toMatchObject({ output: { messages: [{ Subject: "The proof" }] } });
   const write = await callTool(client, "mail__SendMessageParams", mail("Überfällig: INV-4471"));
   expect([write.status, await toSupplier()]).toEqual(["pending", ["The proof"]]);
   await expect

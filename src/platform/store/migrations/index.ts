@@ -11,8 +11,6 @@ import { openai } from "./0008-openai.ts";
 import { signInDetails } from "./0009-sign-in-details.ts";
 import { bodyCheck } from "./0010-body-check.ts";
 import { documents } from "./0011-documents.ts";
-import { responseHeaders } from "./0012-response-headers.ts";
-import { clientDocuments } from "./0013-client-documents.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -27,6 +25,4 @@ export const migrations: Record<string, Migration> = {
   "0009-sign-in-details": signInDetails,
   "0010-body-check": bodyCheck,
   "0011-documents": documents,
-  "0012-response-headers": responseHeaders,
-  "0013-client-documents": clientDocuments,
 };

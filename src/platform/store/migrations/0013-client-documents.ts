@@ -1,3 +1,0 @@
-import type { Migration } from "./migration.ts";
-
-export const clientDocuments: Migration = () => [];
