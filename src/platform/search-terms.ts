@@ -6,7 +6,23 @@ const LETTER = "[\\p{L}\\p{N}\\p{M}]";
 const RUNS = new RegExp(`([${LETTER}&&[${UNSPACED}]]+)|[${LETTER}--[${UNSPACED}]]+`, "gv");
 /** Matches accents in the scripts where people often omit them. In other scripts a mark makes a different letter. */
 const ACCENTS = /(?<=[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{scx=Arabic}\p{sc=Hebrew}])\p{M}+/gu;
-const FOLDED: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ", ـ: "" };
+const FOLDED: Record<string, string> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  þ: "th",
+  ħ: "h",
+  ŧ: "t",
+  ŋ: "n",
+  ə: "e",
+  ı: "i",
+  ς: "σ",
+  ـ: "",
+};
 /** Matches a word that is hyphenated across a line break, as in a PDF. */
 const HYPHENATED = /(?<!\p{L})(\p{L}+)-\n(\p{Ll}+)/gu;
 const WRAPPED = new RegExp(`(?<=[${UNSPACED}])\\n(?=[${UNSPACED}])`, "gv");
@@ -65,6 +81,43 @@ export function queryTerms(query: string): string[] {
   const meaningful = terms.filter((term) => !STOP_WORDS.has(term));
   return meaningful.length > 0 ? meaningful : terms;
 }
+
+/** How people write these letters on a keyboard that lacks them, other than by dropping the accent. */
+const SPELLED_OUT: Record<string, string> = { ä: "ae", ö: "oe", ü: "ue", ø: "oe", å: "aa", đ: "dj" };
+const HAS_SPELLING = new RegExp(`[${Object.keys(SPELLED_OUT).join("")}]`, "giu");
+const MAY_BE_SPELLED_OUT = new RegExp(Object.values(SPELLED_OUT).join("|"));
+/**
+ * Marks a spelled-out term in an index. "oe" is never shortened to "o", or "poet" would find "pot". The mark
+ * keeps a short English word from matching as a prefix, as "due" would in Düsseldorf.
+ */
+const SPELLED = "~";
+const SHORTEST_SPELLED_PREFIX = 6;
+
+/** Returns the terms of a text's words that have an umlaut or the like, spelled out: "mueller" for Müller. */
+function spelledOutTerms(text: string): string[] {
+  const composed = text.normalize("NFC");
+  if (composed.search(HAS_SPELLING) < 0) return [];
+  const plain = searchTerms(composed);
+  return searchTerms(composed.replace(HAS_SPELLING, (letter) => SPELLED_OUT[letter.toLowerCase()] ?? letter)).filter(
+    (term, at) => term !== plain[at],
+  );
+}
+
+/** Returns the terms under which a text is indexed. Search them with `queryTerms` and `spellingQuery`. */
+export const indexTerms = (text: string): string[] => [
+  ...searchTerms(text),
+  ...spelledOutTerms(text).map((term) => SPELLED + term),
+];
+
+/** Returns a MiniSearch query for the other spellings of a query's `terms`: Müller for Mueller, and the reverse. */
+export const spellingQuery = (query: string, terms: string[]) => ({
+  queries: [
+    ...new Set(spelledOutTerms(query)),
+    ...terms.filter((term) => MAY_BE_SPELLED_OUT.test(term)).map((term) => SPELLED + term),
+  ],
+  prefix: (term: string) => isPrefix(term) && term.length >= SHORTEST_SPELLED_PREFIX,
+  fuzzy: false,
+});
 
 /** Matches a term in a script where one or two characters are a whole word. */
 const DENSE = /^[\p{sc=Han}\p{sc=Hangul}]/u;

@@ -2,7 +2,7 @@
 // ranked again by how much of each operation's summary the request covers.
 import type MiniSearch from "minisearch";
 import type { Snapshot } from "../../catalog/snapshot.ts";
-import { queryTerms, searchTerms } from "../../platform/search-terms.ts";
+import { indexTerms, queryTerms, searchTerms, spellingQuery } from "../../platform/search-terms.ts";
 import { type Held, listAllCallable } from "../holdings.ts";
 
 /** The verbs that APIs use, each with the words that people use for it. */
@@ -40,7 +40,7 @@ interface Indexed {
 async function buildIndex(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
   const index = new (await import("minisearch")).default<Indexed>({
     fields: ["name", "summary", "more"],
-    tokenize: (text) => searchTerms(splitCamelCase(text)),
+    tokenize: (text) => indexTerms(splitCamelCase(text)),
     searchOptions: { tokenize: (text) => [text], boost: { summary: 2, more: 0.5 } },
   });
   const documents = listAllCallable(snapshot).map(({ reference, summary, description, operation }) => ({
@@ -69,11 +69,11 @@ export async function search(snapshot: Snapshot, held: Held[], query: string, co
   // Only the first word is treated as a verb. Later in a request, "open" or "new" is an adjective.
   const verbs = (VERBS_BY_SYNONYM.get(searchTerms(query)[0] ?? "") ?? []).map(({ verb }) => verb);
   const found = (await index).search(
-    { queries: [...new Set([...terms, ...verbs])] },
+    { queries: [...new Set([...terms, ...verbs]), spellingQuery(splitCamelCase(query), terms)] },
     {
       prefix: (term) => term.length > 3,
       fuzzy: (term) => term.length > 5 && 1,
-      boostTerm: (term) => (terms.includes(term) ? 1 : SYNONYM_WEIGHT),
+      boostTerm: (term) => (verbs.includes(term) && !terms.includes(term) ? SYNONYM_WEIGHT : 1),
       filter: ({ id }) => byReference.has(id),
     },
   );
