@@ -13,12 +13,7 @@ const NOT_BUNDLED = Object.keys(manifest.dependencies);
 /**
  * Vite gathers each bundled library's LICENSE file into LICENSES.md. These files hold licences that it does not find.
  */
-const OTHER_LICENSES = [
-  "isarray/README.md",
-  "libphonenumber-js/LICENSE.Apache",
-  "pg-types/README.md",
-  "pgpass/README.md",
-];
+const OTHER_LICENSES = ["libphonenumber-js/LICENSE.Apache", "pg-types/README.md", "pgpass/README.md"];
 
 const otherLicenses: Plugin = {
   name: "other-licenses",

@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { releasedStore } from "./releases/kept.ts";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { withToken } from "./support/client.ts";
-import { docx, PICTURE_PAGE, paragraph, pdf, textPage } from "./support/documents.ts";
+import { docx, PICTURE_PAGE, paragraph, pdf, textPage, xlsx } from "./support/documents.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
 import { serve, sharedProduct } from "./support/product.ts";
@@ -14,6 +15,7 @@ const open = sharedBrowser();
 
 const CONTRACT = "# Supply contract\n\n## Payment\n\nInvoices are due in 30 days.\n\n## Delivery\n\nGoods ship weekly.";
 const MANUAL = pdf([textPage("Introduction"), textPage("The warranty lasts two years.")]);
+const PARTLY_SCANNED = pdf([textPage("The rebate is below."), PICTURE_PAGE]);
 const POLICY = docx(paragraph("Travel", "Heading1") + paragraph("Taxis need a receipt."));
 
 /** A knowledge base with one document, and an agent that holds both of its reads. */
@@ -40,7 +42,7 @@ async function library(product) {
   return { ...org, kb, created, contract, proofs, agent, upload, call, search, found };
 }
 
-describe.each(Object.entries(products))("on %s", (_engine, product) => {
+describe.each(Object.entries(products))("on %s", (engine, product) => {
   test("search sees an upload, a replacement and a deletion at once, and each is logged", async () => {
     const { admin, kb, upload, found, contract, call, log } = await library(product);
     await upload("notes_100%.txt", "Ask about the rebate.");
@@ -75,6 +77,32 @@ describe.each(Object.entries(products))("on %s", (_engine, product) => {
     expect(parts.map((one) => one.text).join("")).toBe(text);
     expect(parts[part - 1]).toMatchObject({ document: "Résumé.txt", parts: 3, text: expect.stringContaining(passage) });
     expect((await read(4)).message).toContain("ends at part 3");
+  });
+
+  test("a PDF's scanned pages are named at upload, in the list and to an agent, until it is replaced", async () => {
+    const { admin, kb, upload, call, search } = await library(product);
+    const named = { unreadPages: [2], warnings: [expect.stringContaining("Page 2 is a scan")] };
+    expect(await upload("annex.pdf", PARTLY_SCANNED)).toMatchObject(named);
+    expect((await admin.get(`${kb}/documents`)).items).toMatchObject([named, { unreadPages: [], warnings: [] }]);
+    expect((await call("getDocument", { document: "annex.pdf" })).body.output).toMatchObject(named);
+    expect(await search("rebate")).toMatchObject([{ page: 1, unreadPages: [2] }]);
+    await upload("annex.pdf", pdf([textPage("The rebate is below.")]));
+    expect(await search("rebate")).toMatchObject([{ unreadPages: [] }]);
+  });
+
+  test("a PDF that was stored before pages were named has them named by the upgrade", async () => {
+    const store = await releasedStore(engine);
+    const note = "[This page has no text. If it is a scan or a picture, its content is missing here.]";
+    const sections = [0, 4].map((start, at) => ({ start, heading: null, page: at + 1 }));
+    const layout = JSON.stringify({ sections, parts: [3 + note.length] });
+    await store.sql(`insert into documents (id, connection_id, name, title, format, size, digest, updated_at, sections, text)
+      values ('doc_1', (select min(id) from connections), 'a.pdf', 'A', 'pdf', 1, 'd', 1, '${layout}', '😀\n\n${note}')`);
+    const server = await serve(store);
+    onTestFinished(() => server.stop());
+    const [{ unread_pages: pages, warnings }] = await store.sql(
+      "select cast(unread_pages as text) as unread_pages, cast(warnings as text) as warnings from documents",
+    );
+    expect([pages, warnings]).toEqual(["[2]", expect.stringContaining("Page 2 has no text")]);
   });
 });
 
@@ -131,6 +159,78 @@ test("search works across accents, endings and scripts, and matches a number who
   for (const [index, queries] of Object.values(queriesByText).entries())
     for (const query of queries) expect(await found(query), query).toEqual([`${index}.txt`]);
   expect([await found("100"), await found("?!")]).toEqual([[], []]);
+});
+
+test("a name is found with its umlaut, without it and spelled out, and English words stay apart", async () => {
+  const { upload, found } = await library(product);
+  const texts = {
+    "umlaut.txt": "Müller in Düsseldorf: Kündigungsfrist, Blüte".normalize("NFD"),
+    "spelled.txt": "MUELLER Hauptstrasse Groesse",
+    "nordic.txt": "Søren in Århus, Þórður",
+    "english.txt": "A poet has blue shoes.",
+  };
+  for (const [name, text] of Object.entries(texts)) await upload(name, text);
+  const expected = {
+    Mueller: ["spelled.txt", "umlaut.txt"],
+    Müller: ["spelled.txt", "umlaut.txt"],
+    Muller: ["umlaut.txt"],
+    Kuendigungen: ["umlaut.txt"],
+    Größe: ["spelled.txt"],
+    Hauptstraße: ["spelled.txt"],
+    Soeren: ["nordic.txt"],
+    Aarhus: ["nordic.txt"],
+    Thordur: ["nordic.txt"],
+    due: ["contract.md"],
+    blue: ["english.txt"],
+    pot: [],
+  };
+  for (const [query, names] of Object.entries(expected)) expect((await found(query)).sort(), query).toEqual(names);
+});
+
+test("guide finds a function by either spelling of an umlaut", async () => {
+  const { publish, goLive, agent } = await library(product);
+  for (const [name, summary] of Object.entries({ first: "Öl", second: "Tuer" }))
+    await publish(`functions/${name}`, {
+      source: `/** ${summary} */\nexport default async () => 1`,
+      tests: [{ input: {} }],
+    });
+  await goLive("clerk", ["functions.first", "functions.second"]);
+  const client = await mcpClient(product, agent.token);
+  const found = async (search) => (await callTool(client, "guide", { search })).operations.map(({ name }) => name);
+  expect([await found("Oel"), await found("Tür")]).toEqual([["functions.first"], ["functions.second"]]);
+});
+
+test("an agent gets a price list's header with each passage and each part", async () => {
+  const { upload, search, call } = await library(product);
+  const rows = Array.from({ length: 2000 }, (_, at) => [`P${at}`, { value: at, format: "0.00" }]);
+  await upload("prices.xlsx", xlsx([{ name: "Prices", rows: [["Price list"], ["Item", "Net"], ...rows] }]));
+  const [{ text, heading, part }] = await search("P1900");
+  expect([heading, part, text]).toEqual(["Prices", 2, expect.stringMatching(/^Item \| Net\n.*^P1900 \| 1900\.00$/ms)]);
+  const headerOf = async (number) =>
+    (await call("getDocument", { document: "prices.xlsx", part: number })).body.output.tableHeader;
+  expect([await headerOf(1), await headerOf(2)]).toEqual([null, "Item | Net"]);
+});
+
+test("the console names scanned pages, and reads a Windows CSV file in one more press", async () => {
+  const { admin, base } = await library(product);
+  const page = await open(`${product.url}${base}/connections/kb?tab=documents`, admin);
+  const files = { "annex.pdf": PARTLY_SCANNED, "prices.csv": Buffer.from("Größe;Preis\r\nM8;1,50 \x80", "latin1") };
+  await page
+    .locator("input[type=file]")
+    .setInputFiles(Object.entries(files).map(([name, buffer]) => ({ name, buffer, mimeType: "" })));
+  const uploads = page.getByRole("list", { name: "Uploads" });
+  await see(uploads, "Page 2 is a scan");
+  await see(uploads, "This file is not UTF-8 text");
+  await see(page.getByRole("row", { name: /annex\.pdf/ }), "Page 2 is a scan");
+  await inspect(page, "documents-incomplete");
+  await press(page, "Read in this encoding");
+  await see(page, "2 of 2 files uploaded");
+  await press(page.getByRole("row", { name: /prices\.csv/ }), "View");
+  await see(page.getByRole("dialog"), "M8 | 1,50 €");
+  await press(page, "Close");
+  await press(page.getByRole("row", { name: /annex\.pdf/ }), "View");
+  await see(page.getByRole("dialog"), "Page 2 is a scan");
+  await inspect(page, "document-incomplete");
 });
 
 test("no token changes a document or reads it outside the gate, and none is seen from another knowledge base", async () => {

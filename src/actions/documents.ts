@@ -25,6 +25,8 @@ const documentSchema = z.object({
   title: z.string(),
   format: formatSchema,
   size: z.number().describe("The size of the uploaded file, in bytes"),
+  unreadPages: z.array(z.number()).describe("The pages of a PDF that are scans or pictures, whose text is missing"),
+  warnings: z.array(z.string()).describe("What the file has and the document's text lacks"),
   updatedAt: time,
 });
 
@@ -47,18 +49,21 @@ export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", AD
           .max(NAME_LENGTH)
           .refine((name) => !/[\p{Cc}\p{Cs}]/u.test(name), "must not contain control characters")
           .describe("Such as terms.pdf. A document of the same name is replaced."),
-        text: z.string().optional().describe("Markdown, unless the name ends in .txt or .html"),
+        text: z.string().optional().describe("Markdown, unless the name ends in .txt, .html, .csv or .tsv"),
         base64: z.string().optional().describe("The file's bytes"),
+        charset: text(NAME_LENGTH)
+          .optional()
+          .describe("The encoding of a text file that is not UTF-8 and does not declare one, such as windows-1252"),
       })
       .refine((file) => (file.text === undefined) !== (file.base64 === undefined), "Give either text or base64"),
   )
   .output(documentSchema.extend({ replaced: z.boolean() }))
-  .handler(async ({ context, input: { connection, name, text: plain, base64 } }) => {
+  .handler(async ({ context, input: { connection, name, text: plain, base64, charset } }) => {
     const { services, org } = context;
     const connectionId = await getBaseId(services.store.db, org.id, connection);
     const content = base64 ?? plain ?? "";
     const parsed = await readUpload(
-      { name, content, encoding: base64 === undefined ? "utf8" : "base64" },
+      { name, content, charset, encoding: base64 === undefined ? "utf8" : "base64" },
       services.limits,
     );
     return change(context, async (tx, log) => {

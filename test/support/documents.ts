@@ -1,4 +1,4 @@
-// Small PDF and Word files, written from their specifications.
+// Small PDF, Word and Excel files, written from their specifications.
 import { crc32, deflateRawSync, deflateSync } from "node:zlib";
 
 const JAPANESE_FONT = `<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font
@@ -29,6 +29,7 @@ export function pdf(pages, trailer = "") {
 }
 
 export const textPage = (line) => Buffer.from(`BT /F 12 Tf 50 700 Td (${line}) Tj ET`, "latin1");
+export const textAt = (x, y, text) => `BT /F 10 Tf ${x} ${y} Td (${text}) Tj ET `;
 export const PICTURE_PAGE = "q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
 export const UNMAPPED_PAGE = "BT /F 12 Tf 50 700 Td (Terms) Tj /J 12 Tf <652F6255> Tj ET";
 export const ENCRYPTED = `/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<${"ab".repeat(32)}>/U<${"cd".repeat(32)}>>>`;
@@ -63,10 +64,61 @@ export function zip(files) {
 export const paragraph = (text, style = "Normal") =>
   `<w:p><w:pPr><w:pStyle w:val="${style}"/></w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`;
 
-export const docx = (body) =>
-  zip({
-    "word/document.xml": `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>${body}</w:body></w:document>`,
+/** `parts` are further parts by name, such as `numbering`, each with the contents of its root. */
+export function docx(body, parts = {}) {
+  const root = (name, content) =>
+    `<w:${name} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">${content}</w:${name}>`;
+  return zip({
+    "word/document.xml": root("document", `<w:body>${body}</w:body>`),
+    ...Object.fromEntries(Object.entries(parts).map(([name, content]) => [`word/${name}.xml`, root(name, content)])),
   });
+}
+
+const OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+const relationships = (targets) =>
+  `<Relationships>${targets.map(([type, path], at) => `<Relationship Id="r${at}" Type="${OFFICE}/${type}" Target="${path}"/>`).join("")}</Relationships>`;
+
+/**
+ * Each sheet is `{name, rows}`, and may have `state`, `type`, and XML `before` and `after` its rows. A cell is text, a
+ * number, null, or `{value, format, formula}`, whose format is a pattern or the id of a standard one.
+ */
+export function xlsx(sheets, properties = "") {
+  const formats = [0];
+  function cell(given, reference) {
+    if (given === null) return "";
+    const { value, format = 0, formula } = typeof given === "object" ? given : { value: given };
+    if (typeof value === "string") return `<c r="${reference}" t="inlineStr"><is><t>${value}</t></is></c>`;
+    if (!formats.includes(format)) formats.push(format);
+    return `<c r="${reference}" s="${formats.indexOf(format)}">${formula ? `<f>${formula}</f>` : ""}<v>${value ?? ""}</v></c>`;
+  }
+  const parts = sheets.map(({ rows = [], hiddenRows = [], before = "", after = "" }, at) => {
+    const data = rows.map((cells, row) => {
+      const content = cells.map((each, column) => cell(each, `${"ABCDEFGH"[column]}${row + 1}`)).join("");
+      return `<row r="${row + 1}" hidden="${hiddenRows.includes(row + 1)}">${content}</row>`;
+    });
+    return [`xl/sheet${at}.xml`, `<worksheet>${before}<sheetData>${data.join("")}</sheetData>${after}</worksheet>`];
+  });
+  const ids = formats.map((format, at) => (typeof format === "string" ? 164 + at : format));
+  const patterns = formats.map((format, at) =>
+    typeof format === "string"
+      ? `<numFmt numFmtId="${ids[at]}" formatCode="${format.replaceAll('"', "&quot;")}"/>`
+      : "",
+  );
+  const list = sheets.map(
+    ({ name, state = "visible" }, at) => `<sheet name="${name}" sheetId="${at + 1}" state="${state}" r:id="r${at}"/>`,
+  );
+  return zip({
+    "[Content_Types].xml": "<Types/>",
+    "_rels/.rels": relationships([["officeDocument", "xl/workbook.xml"]]),
+    "xl/workbook.xml": `<workbook xmlns:r="${OFFICE}"><workbookPr ${properties}/><sheets>${list.join("")}</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": relationships([
+      ...sheets.map(({ type = "worksheet" }, at) => [type, `sheet${at}.xml`]),
+      ["styles", "styles.xml"],
+    ]),
+    "xl/styles.xml": `<styleSheet><numFmts>${patterns.join("")}</numFmts><cellXfs>${ids.map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`,
+    ...Object.fromEntries(parts),
+  });
+}
 
 /** The start of the container that old Word files and encrypted new ones share, with one stream's name. */
 export const compoundFile = (stream) =>

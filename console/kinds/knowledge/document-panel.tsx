@@ -6,6 +6,7 @@ import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/loaded.tsx";
 import { Exact } from "../../ui/values.tsx";
+import { Warnings } from "./warnings.tsx";
 
 export function DocumentPanel({ close, ...which }: { connection: string; documentId: string; close: () => void }) {
   const { org } = useOrg();
@@ -16,8 +17,9 @@ export function DocumentPanel({ close, ...which }: { connection: string; documen
   return (
     <Dialog side title={<Exact text={query.data?.name ?? "Document"} />} onClose={close}>
       <Loaded query={query}>
-        {({ text, parts }) => (
+        {({ text, parts, warnings }) => (
           <>
+            <Warnings of={warnings} />
             <div className="flex flex-wrap items-center justify-between gap-2">
               <p className="text-muted">
                 This is the text that agents receive{parts > 1 && `, part ${part} of ${parts}`}.

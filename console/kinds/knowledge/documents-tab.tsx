@@ -21,6 +21,8 @@ const FORMATS: Record<Row["format"], string> = {
   html: "HTML",
   pdf: "PDF",
   word: "Word",
+  csv: "CSV",
+  excel: "Excel",
 };
 
 const formatSize = (bytes: number) =>
@@ -82,7 +84,7 @@ export function DocumentsTab({ connection: { name: connection } }: { connection:
             rows={rows}
             keyOf={({ id }) => id}
             columns={{
-              document: ({ name, title }) => (
+              document: ({ name, title, warnings }) => (
                 <>
                   <Exact text={name} />
                   {title !== name && (
@@ -90,6 +92,11 @@ export function DocumentsTab({ connection: { name: connection } }: { connection:
                       <Exact text={title} />
                     </p>
                   )}
+                  {warnings.map((warning) => (
+                    <p key={warning} className="max-w-md text-xs text-warn">
+                      <Exact text={warning} />
+                    </p>
+                  ))}
                 </>
               ),
               type: ({ format }) => FORMATS[format],

@@ -2,8 +2,9 @@ import { asArray, asObject, type JsonObject } from "../../json.ts";
 import { AsJson } from "../../ui/output.tsx";
 import { Exact } from "../../ui/values.tsx";
 
-function Passage({ of: { document, heading, page, text } }: { of: JsonObject }) {
+function Passage({ of: { document, heading, page, text, unreadPages } }: { of: JsonObject }) {
   const place = [heading, page && `page ${page}`].filter(Boolean).join(", ");
+  const unread = asArray(unreadPages);
   return (
     <li className="space-y-1 py-3 first:pt-0 last:pb-0">
       <p className="flex flex-wrap items-baseline gap-x-2">
@@ -19,6 +20,9 @@ function Passage({ of: { document, heading, page, text } }: { of: JsonObject }) 
       <blockquote dir="auto" className="border-s-2 border-line ps-3">
         <Exact text={String(text)} />
       </blockquote>
+      {unread.length > 0 && (
+        <p className="text-xs text-warn">Scanned pages that were not searched: {unread.join(", ")}</p>
+      )}
     </li>
   );
 }

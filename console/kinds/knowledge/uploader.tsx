@@ -8,6 +8,8 @@ import { Button, Spinner } from "../../ui/button.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { Exact } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
+import { CharsetChoice, needsCharset } from "./charset-choice.tsx";
+import { Warnings } from "./warnings.tsx";
 
 const TONES = {
   Waiting: "plain",
@@ -21,7 +23,9 @@ interface Upload {
   id: number;
   file: File;
   state: keyof typeof TONES;
-  error?: Error;
+  charset?: string;
+  error?: Error | undefined;
+  warnings?: string[];
 }
 
 const isUnfinished = ({ state }: Upload) => state === "Waiting" || state === "Reading";
@@ -33,28 +37,39 @@ function useUploads(connection: string) {
   const [uploads, setUploads] = useState<Upload[]>([]);
   const queue = useRef({ lastId: 0, done: Promise.resolve() });
 
-  async function send({ id, file }: Upload) {
+  async function send({ id, file, charset }: Upload) {
     const note = (changes: Partial<Upload>) =>
       setUploads((all) => all.map((upload) => (upload.id === id ? { ...upload, ...changes } : upload)));
     note({ state: "Reading" });
     await readAsBase64(file)
-      .then((base64) => client.documents.upload({ org, connection, name: file.name, base64 }))
+      .then((base64) => client.documents.upload({ org, connection, name: file.name, base64, charset }))
       .then(
-        ({ replaced }) => note({ state: replaced ? "Replaced" : "Added" }),
+        ({ replaced, warnings }) => note({ state: replaced ? "Replaced" : "Added", warnings }),
         (error: Error) => note({ state: "Not added", error }),
       );
     void queries.invalidateQueries({ queryKey: api.documents.key() });
   }
 
+  function enqueue(upload: Upload) {
+    queue.current.done = queue.current.done.then(() => send(upload));
+  }
   function add(files: FileList | null) {
     const added = [...(files ?? [])].map((file): Upload => ({ id: ++queue.current.lastId, file, state: "Waiting" }));
     setUploads((all) => [...all, ...added]);
-    for (const upload of added) queue.current.done = queue.current.done.then(() => send(upload));
+    added.forEach(enqueue);
   }
-  return { uploads, add, clear: () => setUploads([]) };
+  function retry({ id, file }: Upload, charset: string) {
+    const again: Upload = { id, file, charset, state: "Waiting" };
+    setUploads((all) => all.map((upload) => (upload.id === id ? again : upload)));
+    enqueue(again);
+  }
+  return { uploads, add, retry, clear: () => setUploads([]) };
 }
 
-function Progress({ uploads, clear }: { uploads: Upload[]; clear: () => void }) {
+/** Puts first the uploads that need attention. */
+const urgency = ({ error, warnings }: Upload) => (error ? 2 : warnings?.length ? 1 : 0);
+
+function Progress({ uploads, retry, clear }: Omit<ReturnType<typeof useUploads>, "add">) {
   const open = uploads.filter(isUnfinished).length;
   const refused = uploads.filter(({ error }) => error);
   return (
@@ -71,23 +86,27 @@ function Progress({ uploads, clear }: { uploads: Upload[]; clear: () => void }) 
         )}
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
-      <ul aria-label="Uploads" tabIndex={0} className="max-h-72 divide-y divide-line overflow-y-auto">
-        {[...refused, ...uploads.filter(({ error }) => !error)].map(({ id, file, state, error }) => (
-          <li key={id} className="space-y-2 px-3 py-2">
-            <div className="flex items-start justify-between gap-3">
-              <Exact text={file.name} />
-              <Badge tone={TONES[state]}>{state}</Badge>
-            </div>
-            <Problem error={error} />
-          </li>
-        ))}
+      <ul aria-label="Uploads" tabIndex={0} className="max-h-96 divide-y divide-line overflow-y-auto">
+        {uploads
+          .toSorted((a, b) => urgency(b) - urgency(a))
+          .map(({ id, file, state, error, warnings }) => (
+            <li key={id} className="space-y-2 px-3 py-2">
+              <div className="flex items-start justify-between gap-3">
+                <Exact text={file.name} />
+                <Badge tone={TONES[state]}>{state}</Badge>
+              </div>
+              <Problem error={error} />
+              {needsCharset(error) && <CharsetChoice choose={(charset) => retry({ id, file, state }, charset)} />}
+              <Warnings of={warnings ?? []} />
+            </li>
+          ))}
       </ul>
     </div>
   );
 }
 
 export function Uploader({ connection }: { connection: string }) {
-  const { uploads, add, clear } = useUploads(connection);
+  const { add, ...progress } = useUploads(connection);
   const picker = useRef<HTMLInputElement>(null);
   const [over, setOver] = useState(false);
   const drag = (event: DragEvent) => {
@@ -105,7 +124,7 @@ export function Uploader({ connection }: { connection: string }) {
         className={`flex flex-wrap items-center justify-between gap-3 rounded-lg border border-dashed p-4 ${over ? "border-accent bg-sunken" : "border-muted"}`}
       >
         <div className="min-w-0 flex-1 basis-56">
-          <p className="font-semibold">Drop Markdown, text, HTML, PDF or Word files here</p>
+          <p className="font-semibold">Drop PDF, Word, Excel, CSV, HTML, Markdown or text files here</p>
           <p className="mt-1 text-muted">
             Agents that hold this knowledge base can read them immediately. A new file replaces any document with the
             same name.
@@ -119,14 +138,14 @@ export function Uploader({ connection }: { connection: string }) {
           type="file"
           hidden
           multiple
-          accept=".md,.markdown,.txt,.text,.html,.htm,.pdf,.docx"
+          accept=".md,.markdown,.txt,.text,.html,.htm,.pdf,.docx,.xlsx,.csv,.tsv"
           onChange={({ target }) => {
             add(target.files);
             target.value = "";
           }}
         />
       </section>
-      {uploads.length > 0 && <Progress uploads={uploads} clear={clear} />}
+      {progress.uploads.length > 0 && <Progress {...progress} />}
     </>
   );
 }

@@ -14,8 +14,9 @@ async function runTool(request: ToolRequest, { db, connectionId }: Target) {
     return { passages: await search(db, connectionId, query, limit) };
   }
   const { document, part } = parseInput(documentInput, request.arguments);
-  const { name, title, text, parts } = await readPart(db, connectionId, { name: document.normalize() }, part);
-  return { document: name, title, text, part, parts };
+  const found = await readPart(db, connectionId, { name: document.normalize() }, part);
+  const { name, title, unreadPages, warnings, tableHeader, text, parts } = found;
+  return { document: name, title, unreadPages, warnings, tableHeader, text, part, parts };
 }
 
 /** The connector for knowledge bases: documents in Countersign's own store, which agents search and read. */

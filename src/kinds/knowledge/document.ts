@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { CountersignError } from "../../platform/errors.ts";
 
-export const formatSchema = z.enum(["markdown", "text", "html", "pdf", "word"]);
+export const formatSchema = z.enum(["markdown", "text", "html", "pdf", "word", "csv", "excel"]);
 export type Format = z.infer<typeof formatSchema>;
 
 export interface Section {
@@ -13,8 +13,18 @@ export interface Section {
   page: number | null;
 }
 
+/** Where a table lies in the text, from its header to the end of its last row. */
+export interface TableSpan {
+  start: number;
+  end: number;
+  /** The lines that name the columns. It is empty if the table has none. */
+  header: string;
+}
+
 export interface Layout {
   sections: Section[];
+  /** In the order of the text, each with the parts that begin inside it. Left out if the document has none. */
+  tables?: (TableSpan & { continuesIn: number[] })[];
   /** The length of each part in code points, which is how both SQLite and PostgreSQL count characters. */
   parts: number[];
 }
@@ -27,6 +37,10 @@ export interface Parsed {
   text: string;
   sections: Layout;
   digest: string;
+  /** The pages of a PDF that are scans or pictures, counting from 1. */
+  unreadPages: number[];
+  /** Sentences that say what the file has and the text lacks. */
+  warnings: string[];
 }
 
 /** A run of text that a format's reader found in a file, with the heading or page that starts it. */
@@ -34,14 +48,23 @@ export interface Piece {
   text: string;
   heading?: { level: number; text: string };
   page?: number;
+  /** Set if the piece is a table: the lines that name its columns, or "" if it has none. */
+  tableHeader?: string;
+  /** The piece follows the one before on the next line, with no empty line between them. */
+  isTight?: boolean;
 }
 
 export interface Extracted {
   title?: string | undefined;
   pieces: Piece[];
+  unreadPages?: number[];
+  warnings?: string[];
 }
 
 export const badFile = (cause: string, message: string) => new CountersignError("invalid_document", message, { cause });
+
+/** Lists names for a message, as in "2, 5 and 7". */
+export const inWords = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);
 
 /** Normalizes line breaks and Unicode, and removes control characters that the store could reject. */
 export const cleanText = (text: string): string =>

@@ -8,17 +8,19 @@ import type { Layout, Parsed } from "./document.ts";
 
 declare module "../../platform/store/store.ts" {
   interface Tables {
-    documents: Omit<Parsed, "sections"> & {
+    documents: Omit<Parsed, "sections" | "unreadPages" | "warnings"> & {
       id: string;
       connectionId: string;
       name: string;
       sections: Json<Layout>;
+      unreadPages: Json<number[]>;
+      warnings: Json<string[]>;
       updatedAt: number;
     };
   }
 }
 
-const SUMMARY_COLUMNS = ["id", "name", "title", "format", "size", "updatedAt"] as const;
+const SUMMARY_COLUMNS = ["id", "name", "title", "format", "size", "unreadPages", "warnings", "updatedAt"] as const;
 
 const noSuchDocument = () =>
   new CountersignError(
@@ -50,7 +52,13 @@ export async function listDocuments(
 /** Stores a document. An existing document of the same name is replaced, and keeps its id. */
 export async function saveDocument(tx: Db, connectionId: string, name: string, parsed: Parsed) {
   const id = newId("doc");
-  const content = { ...parsed, sections: JSON.stringify(parsed.sections), updatedAt: Date.now() };
+  const content = {
+    ...parsed,
+    sections: JSON.stringify(parsed.sections),
+    unreadPages: JSON.stringify(parsed.unreadPages),
+    warnings: JSON.stringify(parsed.warnings),
+    updatedAt: Date.now(),
+  };
   const saved = await tx
     .insertInto("documents")
     .values({ ...content, id, connectionId, name })
@@ -72,7 +80,7 @@ export async function readPart(db: Db, connectionId: string, which: { id: string
   const chosen = selectDocuments(db, connectionId).where((row) => row.and(which));
   for (;;) {
     const { digest, sections } = await chosen.select(["digest", "sections"]).executeTakeFirstOrThrow(noSuchDocument);
-    const { parts } = sections;
+    const { parts, tables } = sections;
     const length = parts[part - 1];
     if (length === undefined)
       throw new CountersignError("not_found", `There is no such part. The document ends at part ${parts.length}.`);
@@ -81,7 +89,8 @@ export async function readPart(db: Db, connectionId: string, which: { id: string
       .select([...SUMMARY_COLUMNS, sql<string>`substr(${sql.ref("text")}, ${from}, ${length})`.as("text")])
       .where("digest", "=", digest)
       .executeTakeFirst();
+    const tableHeader = tables?.find(({ continuesIn }) => continuesIn.includes(part))?.header ?? null;
     // If nothing was found, the document was replaced between the two queries, so the loop tries again.
-    if (found) return { ...found, part, parts: parts.length };
+    if (found) return { ...found, part, parts: parts.length, tableHeader };
   }
 }

@@ -2,9 +2,13 @@
 import type { Limits } from "../../platform/limits.ts";
 
 export const PASSAGE_LENGTH = 1200;
+/** A passage grows up to this length to end with a table's row. */
+export const ROW_LENGTH = 6000;
 export const PART_LENGTH = 20_000;
 export const HEADING_LENGTH = 200;
-export const HTML_DEPTH = 5000;
+export const MARKUP_DEPTH = 5000;
+/** Tables may come to this many times the length of their source, plus `base`, once merged cells are repeated. */
+export const TABLE_GROWTH = { times: 20, base: 1_000_000 };
 export const NAME_LENGTH = 255;
 export const QUERY_LENGTH = 500;
 export const RESULTS = { usual: 5, most: 50 };

@@ -21,6 +21,8 @@ export const documentInput = z.strictObject({
 const fields = (prefix: string, types: Record<string, string>): DeclaredField[] =>
   Object.entries(types).map(([name, type]) => ({ path: prefix + name, types: type.split(" or "), required: true }));
 
+const items = (list: string, type: string): DeclaredField => ({ path: `${list}[]`, types: [type], required: false });
+
 function readOperation(
   tool: KnowledgeCall["tool"],
   input: z.ZodType,
@@ -35,10 +37,10 @@ export const candidates: Candidate[] = [
   readOperation("search", searchInput, {
     summary: "Search the documents",
     description:
-      "Gives the passages that best match the words, best first, each with its document and its heading or page. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument.",
+      "Gives the passages that best match the words, best first, each with its document and its heading or page. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument. unreadPages lists the scanned pages of that document, which no search can find.",
     output: [
       ...fields("", { passages: "array" }),
-      { path: "passages[]", types: ["object"], required: false },
+      items("passages", "object"),
       ...fields("passages[].", {
         document: "string",
         title: "string",
@@ -46,13 +48,29 @@ export const candidates: Candidate[] = [
         page: "number or null",
         part: "number",
         text: "string",
+        unreadPages: "array",
         score: "number",
       }),
+      items("passages[].unreadPages", "number"),
     ],
   }),
   readOperation("getDocument", documentInput, {
     summary: "Read a document",
-    description: "Gives a document's text. A long one comes in parts: while part is less than parts, more follows.",
-    output: fields("", { document: "string", title: "string", text: "string", part: "number", parts: "number" }),
+    description:
+      "Gives a document's text. A long one comes in parts: while part is less than parts, more follows. If a part begins inside a table, tableHeader names the columns. unreadPages and warnings say what the text lacks.",
+    output: [
+      ...fields("", {
+        document: "string",
+        title: "string",
+        unreadPages: "array",
+        warnings: "array",
+        tableHeader: "string or null",
+        text: "string",
+        part: "number",
+        parts: "number",
+      }),
+      items("unreadPages", "number"),
+      items("warnings", "string"),
+    ],
   }),
 ];

@@ -1,10 +1,15 @@
 // Cuts a document into passages, which searches return, and parts, which are read whole. No passage spans two parts.
-import type { Section } from "./document.ts";
-import { PART_LENGTH, PASSAGE_LENGTH } from "./limits.ts";
+import type { Layout, Section, TableSpan } from "./document.ts";
+import { PART_LENGTH, PASSAGE_LENGTH, ROW_LENGTH } from "./limits.ts";
 
 export interface Passage extends Section {
   end: number;
   part: number;
+}
+
+interface Structure {
+  sections: Section[];
+  tables?: TableSpan[];
 }
 
 /** Places to cut, from best to worst. Each pattern matches up to its last occurrence. */
@@ -22,13 +27,39 @@ function passageEnd(text: string, start: number, end: number): number {
   return /[\uDC00-\uDFFF]/.test(text.charAt(cut)) ? cut + 1 : cut;
 }
 
+/** Returns the table that goes on at an index of the text. */
+function tableAt(tables: TableSpan[] = [], index: number): TableSpan | undefined {
+  let [low, high] = [0, tables.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((tables[middle]?.end ?? 0) <= index) low = middle + 1;
+    else high = middle;
+  }
+  const table = tables[low];
+  return table && table.start <= index ? table : undefined;
+}
+
+/** Moves a cut that falls in a table to the start of a row, and never between the header and the first row. */
+function betweenRows(text: string, start: number, cut: number, table: TableSpan): number {
+  const rowStart = start + text.slice(start, cut).lastIndexOf("\n") + 1;
+  const firstRow = table.start + (text.startsWith(table.header, table.start) ? table.header.length + 1 : 0);
+  if (rowStart > Math.max(start, firstRow)) return rowStart;
+  if (table.start > start) return table.start;
+  const from = Math.max(cut, firstRow);
+  const rest = text.slice(from, start + ROW_LENGTH).indexOf("\n");
+  if (rest >= 0) return from + rest + 1;
+  return table.end <= start + ROW_LENGTH ? table.end : cut;
+}
+
 /** Yields a document's passages in order. Together they cover the whole text. */
-export function* splitPassages(text: string, sections: Section[]): Generator<Passage> {
+export function* splitPassages(text: string, { sections, tables }: Structure): Generator<Passage> {
   let [part, partStart] = [1, 0];
   for (const [index, section] of sections.entries()) {
     const sectionEnd = sections[index + 1]?.start ?? text.length;
     for (let start = section.start; start < sectionEnd; ) {
-      const end = passageEnd(text, start, sectionEnd);
+      const cut = passageEnd(text, start, sectionEnd);
+      const table = cut < sectionEnd && tableAt(tables, cut);
+      const end = table ? Math.min(betweenRows(text, start, cut, table), sectionEnd) : cut;
       if (end - partStart > PART_LENGTH) [part, partStart] = [part + 1, start];
       yield { ...section, start, end, part };
       start = end;
@@ -36,10 +67,27 @@ export function* splitPassages(text: string, sections: Section[]): Generator<Pas
   }
 }
 
-/** Returns the length of each part, in code points. */
-export function partLengths(text: string, sections: Section[]): number[] {
-  const lengths: number[] = [];
-  for (const { start, end, part } of splitPassages(text, sections))
-    lengths[part - 1] = (lengths[part - 1] ?? 0) + [...text.slice(start, end)].length;
-  return lengths;
+/** Returns a passage's text. One that begins inside a table is given the table's header. */
+export function passageText(text: string, { start, end }: Passage, { tables }: Structure): string {
+  const own = text.slice(start, end).trimEnd();
+  const table = tableAt(tables, start);
+  if (!table || !own) return own.trimStart();
+  // In a row that is too long for one passage, empty cells take the place of those that earlier passages hold.
+  const before = text.slice(Math.max(table.start, start - PART_LENGTH), start);
+  const cellsBefore = before.slice(before.lastIndexOf("\n") + 1).split(" | ").length - 1;
+  const rows = " | ".repeat(cellsBefore) + own;
+  return rows.startsWith(table.header) ? rows : `${table.header}\n${rows}`;
+}
+
+/** Adds each part's length to a layout, and to each table the parts that begin inside it. */
+export function withParts(text: string, structure: Structure): Layout {
+  const parts: number[] = [];
+  const continued = new Map<TableSpan, number[]>();
+  for (const { start, end, part } of splitPassages(text, structure)) {
+    const table = part > parts.length && tableAt(structure.tables, start);
+    if (table && !text.startsWith(table.header, start)) continued.set(table, [...(continued.get(table) ?? []), part]);
+    parts[part - 1] = (parts[part - 1] ?? 0) + [...text.slice(start, end)].length;
+  }
+  const tables = structure.tables?.map((table) => ({ ...table, continuesIn: continued.get(table) ?? [] }));
+  return { sections: structure.sections, parts, ...(tables?.length && { tables }) };
 }

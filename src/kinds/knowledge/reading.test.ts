@@ -1,12 +1,10 @@
 import { expect, test } from "vitest";
 import * as make from "../../../test/support/documents.ts";
+import { read } from "../../../test/support/reading.ts";
 import { defaultLimits } from "../../platform/limits.ts";
 import { splitPassages } from "./passages.ts";
 import { readUpload } from "./reading.ts";
 
-const LIMITS = { ...defaultLimits, documentMb: 1 };
-const read = (name, bytes, limits = LIMITS) =>
-  readUpload({ name, content: Buffer.from(bytes).toString("base64"), encoding: "base64" }, limits);
 const headings = ({ sections }) => sections.sections.map(({ heading }) => heading);
 
 const MARKDOWN =
@@ -64,7 +62,15 @@ test.each([
   ["renamed.docx", "old_word", make.compoundFile("WordDocument")],
   ["locked.docx", "encrypted", make.compoundFile("EncryptedPackage")],
   ["bomb.docx", "too_large_unpacked", make.docx(" ".repeat(2_000_000))],
-  ["sheet.xlsx", "unknown_type", make.zip({ "xl/workbook.xml": "<a/>" })],
+  ["sheet.xlsx", "damaged", make.zip({ "xl/workbook.xml": "<a/>" })],
+  ["bomb.xlsx", "too_large_unpacked", make.xlsx([{ name: "A", before: " ".repeat(2_000_000) }])],
+  [
+    "far.xlsx",
+    "too_large_unpacked",
+    make.xlsx([{ name: "A", before: '<sheetData><row><c r="XFD1048576"/></row></sheetData>' }]),
+  ],
+  ["spans.html", "too_large_unpacked", `<table>${"<tr><td rowspan=0 colspan=1000>x".repeat(5000)}`],
+  ["open.csv", "damaged", 'Item,Price\n"Bolt,5\nNut,3'],
   ["photo.png", "unknown_type", "\x89PNG"],
   ["empty.md", "empty", ""],
   ["blank.txt", "empty", "\uFEFF \r\n"],
@@ -74,9 +80,46 @@ test.each([
   await expect(read(name, bytes)).rejects.toMatchObject({ code: "invalid_document", data: { cause } });
 });
 
+const openDocument = (kind) => make.zip({ mimetype: `application/vnd.oasis.opendocument.${kind}` });
+
+test.each([
+  ["a.pptx", "PowerPoint", make.zip({ "ppt/presentation.xml": "<a/>" })],
+  ["a.docx", "OpenDocument text", openDocument("text")],
+  ["a.ods", "OpenDocument spreadsheet", openDocument("spreadsheet")],
+  ["a.xls", "old .xls", make.compoundFile("Workbook")],
+  ["a.xlsx", "old .xls", make.compoundFile("Workbook")],
+  ["a.xlsb", "binary .xlsb", make.zip({ "xl/workbook.bin": "x" })],
+  ["a.zip", "ZIP archive", make.zip({ "a.txt": "x" })],
+  ["cut.xlsx", "Excel file is damaged", make.xlsx([{ name: "A" }]).subarray(0, 100)],
+])("the refusal of %s says %j", async (name, words, bytes) => {
+  await expect(read(name, bytes)).rejects.toThrow(words);
+});
+
+test.each(["a.md", "a.txt", "a.html", "a.csv"])(
+  "%s is read in UTF-16, and in a code page only when told",
+  async (name) => {
+    const text = "Größe für Müller";
+    const wide = Buffer.from(`\uFEFF${text}`, "utf16le");
+    const narrow = Buffer.from(text, "latin1");
+    expect((await read(name, wide)).text).toBe(text);
+    expect((await read(name, Buffer.from(wide).swap16(), { charset: "windows-1252" })).text).toBe(text);
+    expect((await read(name, narrow, { charset: "windows-1252" })).text).toBe(text);
+    await expect(read(name, narrow)).rejects.toThrow("charset, such as windows-1252");
+    await expect(read(name, narrow, { charset: "ansi" })).rejects.toThrow("not a known encoding");
+    expect((await read(name, "a\uFFFD\0b")).text).toBe("a\uFFFDb");
+  },
+);
+
+test("HTML is read in the charset that it declares, unless it came as text", async () => {
+  const page = '<meta http-equiv="Content-Type" content="text/html; charset=iso-8859-1"><p>Größe';
+  expect((await read("a.html", Buffer.from(`${page} \x80`, "latin1"))).text).toBe("Größe €");
+  expect((await read("a.html", Buffer.from("<meta charset=shift_jis>\x8e\x78\x95\xa5", "latin1"))).text).toBe("支払");
+  expect((await readUpload({ name: "a.html", content: page, encoding: "utf8" }, defaultLimits)).text).toBe("Größe");
+});
+
 test("a file that takes too much memory or time is stopped, and the next is read", async () => {
   const bomb = make.pdf([Buffer.alloc(300 * 2 ** 20, " ")]);
-  const roomy = { ...LIMITS, documentMb: 2 };
+  const roomy = { documentMb: 2 };
   await expect(read("bomb.pdf", bomb, roomy)).rejects.toMatchObject({ data: { cause: "too_large_unpacked" } });
   await expect(read("slow.pdf", bomb, { ...roomy, upstreamSeconds: 0.005 })).rejects.toMatchObject({
     data: { cause: "too_slow" },
@@ -89,8 +132,9 @@ test.each(["A sentence. ", "支払条件", "x😀", "ที่", "\n"])(
   "passages of %j lose nothing and split no character",
   (unit) => {
     const text = unit.repeat(3000);
-    const cut = Array.from(splitPassages(text, [{ start: 0, heading: null, page: null }]), ({ start, end }) =>
-      text.slice(start, end),
+    const cut = Array.from(
+      splitPassages(text, { sections: [{ start: 0, heading: null, page: null }] }),
+      ({ start, end }) => text.slice(start, end),
     );
     expect(cut.join("")).toBe(text);
     expect(cut.filter((passage) => passage.length > 1201 || /^\p{M}|\p{Cs}/u.test(passage))).toEqual([]);

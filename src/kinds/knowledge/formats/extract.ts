@@ -1,32 +1,22 @@
-// Chooses the reader for an upload. PDF and Word files are recognized by their first bytes, and others by their name.
+// Decodes an upload, and hands it to the reader for its format.
 
 import { isUtf8 } from "node:buffer";
-import { extname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { invalidField } from "../../../platform/errors.ts";
+import { decodeMarkup, decodeText } from "../../../platform/text.ts";
 import { badFile, cleanText, type Extracted, type Format } from "../document.ts";
-import { readMarkdown } from "./markdown.ts";
+import { formatOfFile, formatOfText } from "./detect.ts";
+import { readPlainText } from "./plain-text.ts";
 
 export interface Upload {
   name: string;
   content: string;
   encoding: "utf8" | "base64";
+  /** The encoding of a text file's bytes. A byte-order mark outranks it. */
+  charset?: string | undefined;
   limitMb: number;
 }
-
-const formatByExtension: Record<string, Format> = {
-  ".md": "markdown",
-  ".markdown": "markdown",
-  ".txt": "text",
-  ".text": "text",
-  ".html": "html",
-  ".htm": "html",
-  ".pdf": "pdf",
-  ".docx": "word",
-};
-
-/** The signature of the container that Word 97 to 2003 files and password-protected newer files share. */
-const COMPOUND_FILE = "d0cf11e0a1b11ae1";
 
 function decodeUpload({ content, encoding }: Upload): Buffer {
   if (encoding === "base64" && /[^\w+/=\s-]|=\s*[^=\s]/.test(content))
@@ -34,50 +24,40 @@ function decodeUpload({ content, encoding }: Upload): Buffer {
   return Buffer.from(content, encoding);
 }
 
-function detectFormat({ name, encoding }: Upload, bytes: Buffer): Format {
-  const extension = extname(name).toLowerCase();
-  const named = formatByExtension[extension];
-  if (encoding === "utf8") {
-    if (named === "pdf" || named === "word")
-      throw invalidField("text", `cannot hold a ${extension} file. Send its bytes as base64`);
-    return named ?? "markdown";
-  }
-  if (bytes.toString("latin1", 0, 5) === "%PDF-") return "pdf";
-  if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") return "word";
-  const compound = bytes.toString("hex", 0, 8) === COMPOUND_FILE;
-  if (compound && bytes.includes("EncryptedPackage", 0, "utf16le"))
-    throw badFile("encrypted", "This file is encrypted. Save a copy with no password, and upload that.");
-  if (extension === ".doc" || (compound && named === "word"))
-    throw badFile("old_word", "This is in Word's old .doc format. Save it as .docx or PDF, and upload that.");
-  if (named) return named;
-  throw badFile(
-    "unknown_type",
-    `This type of file is not supported. Upload a file whose name ends in ${Object.keys(formatByExtension).join(", ")}.`,
-  );
-}
-
-function decodeText(bytes: Buffer): string {
-  if (!isUtf8(bytes) || bytes.includes(0)) {
+/** Returns a text file's text. Bytes that its encoding does not allow are refused, because any guess could be wrong. */
+function textOf(bytes: Buffer, { encoding, charset }: Upload, decode: typeof decodeMarkup = decodeText): string {
+  // Text that came as text is already decoded, whatever charset its markup names.
+  const text = decode(bytes, encoding === "utf8" ? "utf-8" : charset);
+  // A stray zero byte is dropped like any control character. Many of them are not text in this encoding.
+  const hasZeros = text.length - text.replaceAll("\0", "").length > 1 + text.length / 100;
+  if (hasZeros || (text.includes("\uFFFD") && !isUtf8(bytes))) {
+    const likely = hasZeros
+      ? "utf-16le for UTF-16 without its byte-order mark"
+      : "windows-1252 for a file from Excel or Notepad in Western Europe or the Americas";
     throw badFile(
       "not_utf8",
-      "This file is not UTF-8 text: it may be in UTF-16 or a Windows code page. Save it with the encoding UTF-8, and upload that.",
+      `This file is not ${charset ?? "UTF-8"} text. Save it as UTF-8, or upload it again with its encoding as charset, such as ${likely}.`,
     );
   }
-  return cleanText(stripVTControlCharacters(bytes.toString()));
+  return cleanText(stripVTControlCharacters(text));
 }
 
-const readers: Record<Format, (bytes: Buffer, limitMb: number) => Promise<Extracted>> = {
-  markdown: async (bytes) => readMarkdown(decodeText(bytes)),
-  text: async (bytes) => ({ pieces: [{ text: decodeText(bytes) }] }),
-  html: async (bytes) => (await import("./html.ts")).readHtml(decodeText(bytes)),
-  pdf: async (bytes) => (await import("./pdf.ts")).readPdf(bytes),
-  word: async (bytes, limitMb) => (await import("./word.ts")).readWord(bytes, limitMb),
+const readers: Record<Format, (bytes: Buffer, upload: Upload) => Promise<Extracted>> = {
+  markdown: async (bytes, upload) => (await import("./markdown.ts")).readMarkdown(textOf(bytes, upload)),
+  text: async (bytes, upload) => readPlainText(textOf(bytes, upload)),
+  html: async (bytes, upload) => (await import("./html.ts")).readHtml(textOf(bytes, upload, decodeMarkup)),
+  csv: async (bytes, upload) => (await import("./csv.ts")).readCsv(textOf(bytes, upload)),
+  pdf: async (bytes) => (await import("./pdf/pdf.ts")).readPdf(bytes),
+  word: async (bytes, { limitMb }) => (await import("./word/word.ts")).readWord(bytes, limitMb),
+  excel: async (bytes, { limitMb }) => (await import("./excel.ts")).readExcel(bytes, limitMb),
 };
 
 /** Detects an upload's format and extracts its text. Throws `invalid_document` for a file that cannot be read. */
 export async function extract(upload: Upload): Promise<Extracted & { format: Format; size: number }> {
+  if (upload.charset !== undefined && !normalizeEncoding(upload.charset))
+    throw invalidField("charset", "is not a known encoding. Give a name such as windows-1252 or shift_jis");
   const bytes = decodeUpload(upload);
   if (bytes.length === 0) throw badFile("empty", "This file is empty.");
-  const format = detectFormat(upload, bytes);
-  return { format, size: bytes.length, ...(await readers[format](bytes, upload.limitMb)) };
+  const format = upload.encoding === "utf8" ? formatOfText(upload.name) : await formatOfFile(upload.name, bytes);
+  return { format, size: bytes.length, ...(await readers[format](bytes, upload)) };
 }

@@ -1,95 +1,147 @@
 // Extracts the visible text of a web page, and marks its headings, lists and tables as Markdown does.
-import { Parser } from "htmlparser2";
-import { badFile, type Extracted, type Piece } from "../document.ts";
-import { HTML_DEPTH } from "../limits.ts";
+import type { Extracted, Piece } from "../document.ts";
+import { LISTS, startList } from "./html-lists.ts";
+import { type Element, ownText, parseMarkup } from "./markup.ts";
+import { createBudget } from "./tables/grid.ts";
+import { type SpanningRow, tablePieces } from "./tables/spans.ts";
 
 const names = (list: string) => new Set(list.split(" "));
 const INVISIBLE = names("script style template noscript svg iframe select title");
 const PARAGRAPHS = names(
   "p div section article header footer main nav aside address blockquote figure figcaption details summary form fieldset hr ul ol dl table caption pre h1 h2 h3 h4 h5 h6",
 );
-const LINES = names("br li dt dd tr");
-const CELLS = names("td th");
+const LINES = names("br li dt dd tr td th");
+const ROW_GROUPS = names("thead tbody tfoot");
+const MOST_COLUMNS = 1000;
 
-const isHidden = (name: string, { hidden, style = "" }: Record<string, string>) =>
+const isHidden = ({ name, attributes: { hidden, style = "" } }: Element) =>
   INVISIBLE.has(name) || (hidden !== undefined && hidden !== "until-found") || /display:\s*none/i.test(style);
 
-const headingLevel = (name: string) => Number(/^h([1-6])$/.exec(name)?.[1] ?? 0);
+/** Collects the text of the page, or of one cell. */
+interface Output {
+  pieces: Piece[];
+  /** To be written before the next text: the widest gap requested, then the markers of list items. */
+  gap: string;
+  mark: string;
+}
+
+interface RowGroup {
+  name: string;
+  rows: SpanningRow[];
+}
 
 /** The state at one point in the page, as set by the enclosing elements. */
 interface Scope {
-  name: string;
-  hidden: boolean;
-  preformatted: boolean;
-  /** True inside a table cell or a heading, whose text stays on one line. */
-  inline: boolean;
-  /** How many list items or row cells have been seen so far. */
-  count: number;
+  output: Output;
+  isPreformatted?: boolean;
+  heading?: Piece["heading"];
+  markerOf?: (item: Element) => string;
+  table?: RowGroup[];
 }
 
-const PAGE: Scope = { name: "", hidden: false, preformatted: false, inline: false, count: 0 };
+const newOutput = (): Output => ({ pieces: [{ text: "" }], gap: "", mark: "" });
+
+function separate(name: string, { output, heading }: Scope): void {
+  if (!PARAGRAPHS.has(name) && !LINES.has(name)) return;
+  if (heading) output.gap ||= " ";
+  else if (output.gap !== "\n\n") output.gap = PARAGRAPHS.has(name) ? "\n\n" : "\n";
+}
+
+function write(text: string, { output, heading }: Scope): void {
+  const piece = output.pieces.at(-1);
+  if (!piece) return;
+  const hashes = heading && !piece.text ? `${"#".repeat(heading.level)} ` : "";
+  const added = (piece.text && output.gap) + output.mark + text;
+  piece.text += hashes + added;
+  if (heading) heading.text += added;
+  [output.gap, output.mark] = ["", ""];
+}
+
+function writeText(text: string, scope: Scope): void {
+  if (scope.isPreformatted) {
+    write(text, scope);
+    return;
+  }
+  if (/^\s/.test(text)) scope.output.gap ||= " ";
+  if (text.trim()) write(text.trim().replace(/\s+/g, " "), scope);
+  if (/\s$/.test(text)) scope.output.gap ||= " ";
+}
+
+/** Adds a row or a cell to a table, and returns the output for a cell's text. */
+function addToTable({ name, attributes }: Element, table: RowGroup[]): Output | undefined {
+  if (ROW_GROUPS.has(name)) table.push({ name, rows: [] });
+  const group = table.at(-1);
+  const isCell = name === "td" || name === "th";
+  if (name === "tr" || (isCell && group?.rows.length === 0)) group?.rows.push({ cells: [], isMarked: true });
+  const row = group?.rows.at(-1);
+  if (!isCell || !row) return undefined;
+  const [columns = 1, rows = 1] = [attributes.colspan, attributes.rowspan].map((span) =>
+    Number.parseInt(span ?? "", 10),
+  );
+  const output = newOutput();
+  row.isMarked &&= name === "th" || group?.name === "thead";
+  row.cells.push({
+    pieces: output.pieces,
+    columns: columns > 0 ? Math.min(columns, MOST_COLUMNS) : 1,
+    rows: rows === 0 ? Infinity : rows > 0 ? rows : 1,
+  });
+  return output;
+}
+
+/** Returns a table's rows, with its foot last. A cell spans no further than its own group of rows. */
+const rowsOf = (table: RowGroup[]): SpanningRow[] =>
+  table
+    .toSorted((a, b) => Number(a.name === "tfoot") - Number(b.name === "tfoot"))
+    .flatMap(({ rows }) =>
+      rows.map((row, at) => ({
+        ...row,
+        cells: row.cells.map((cell) => ({ ...cell, rows: Math.min(cell.rows, rows.length - at) })),
+      })),
+    );
+
+/** Starts an element, and returns the scope of what is inside it. */
+function open(element: Element, outer: Scope): Scope {
+  const { name } = element;
+  const { output, table } = outer;
+  const cell = table && addToTable(element, table);
+  if (cell) return { output: cell, table };
+  separate(name, outer);
+  if (name === "li") output.mark += outer.markerOf?.(element) ?? "- ";
+  if (name === "pre") return { ...outer, isPreformatted: true };
+  if (name === "table") return { output, table: [{ name: "tbody", rows: [] }] };
+  if (LISTS.has(name)) return { ...outer, markerOf: startList(element, isHidden) };
+  if (!/^h[1-6]$/.test(name)) return outer;
+  const heading = { level: Number(name[1]), text: "" };
+  output.pieces.push({ text: "", heading });
+  return { ...outer, heading };
+}
 
 export function readHtml(source: string): Extracted {
-  let piece: Piece = { text: "" };
-  const pieces = [piece];
-  const scopes: Scope[] = [];
-  const scope = () => scopes.at(-1) ?? { ...PAGE };
+  const page = newOutput();
+  const spend = createBudget(source.length);
   let title = "";
-  // To be written before the next text: the widest gap requested, then the marker of a list item, cell or heading.
-  let [gap, mark] = ["", ""];
 
-  function separate(name: string, { inline }: Scope) {
-    if (!PARAGRAPHS.has(name) && !LINES.has(name)) return;
-    if (inline) gap ||= " ";
-    else if (gap !== "\n\n") gap = PARAGRAPHS.has(name) ? "\n\n" : "\n";
-  }
-
-  function write(text: string) {
-    piece.text += (gap === " " && mark ? "" : gap) + mark + text;
-    if (piece.heading && scopes.some(({ name }) => headingLevel(name))) piece.heading.text += gap + text;
-    [gap, mark] = ["", ""];
-  }
-
-  function open(name: string, attributes: Record<string, string>) {
-    if (scopes.length >= HTML_DEPTH)
-      throw badFile("damaged", `This page nests more than ${HTML_DEPTH} elements. Print it to PDF, and upload that.`);
-    const outer = scope();
-    const level = headingLevel(name);
-    const hidden = outer.hidden || isHidden(name, attributes);
-    scopes.push({
-      name: name === "title" && outer.hidden ? "" : name,
-      hidden,
-      preformatted: outer.preformatted || name === "pre",
-      inline: (outer.inline && name !== "table") || CELLS.has(name) || level > 0,
-      count: Number(attributes.start ?? 1) - 1 || 0,
-    });
-    if (hidden) return;
+  function close({ name }: Element, { output, table }: Scope, outer: Scope) {
+    if (name === "table" && table) {
+      if (output.mark) write("", outer);
+      for (const piece of tablePieces(rowsOf(table), spend)) output.pieces.push(piece);
+      output.pieces.push({ text: "" });
+    }
     separate(name, outer);
-    if (name === "tr") mark = "";
-    if (name === "li") mark = `${outer.inline ? " " : ""}${outer.name === "ol" ? `${++outer.count}. ` : "- "}`;
-    if (CELLS.has(name) && outer.count++ > 0) mark += " | ";
-    if (!level) return;
-    piece = { text: "", heading: { level, text: "" } };
-    pieces.push(piece);
-    mark = `${"#".repeat(level)} `;
+    if (name === "li") output.mark = "";
   }
 
-  new Parser({
-    onopentag: open,
-    onclosetag(name) {
-      if (scopes.pop()?.hidden) return;
-      separate(name, scope());
-      if (name === "li" || name === "tr" || headingLevel(name)) mark = "";
-    },
-    ontext(text) {
-      const { name, hidden, preformatted } = scope();
-      if (name === "title") title += text;
-      if (hidden) return;
-      if (preformatted) return write(text);
-      if (/^\s/.test(text)) gap ||= " ";
-      if (text.trim()) write(text.trim().replace(/\s+/g, " "));
-      if (/\s$/.test(text)) gap ||= " ";
-    },
-  }).end(source);
-  return { title, pieces: pieces.map((found) => ({ ...found, text: found.text.trimStart() })) };
+  // The steps wait in a stack, because a page can nest more deeply than functions can.
+  const steps: (() => void)[] = [];
+  function visit(node: Element | string, outer: Scope) {
+    if (typeof node === "string") return writeText(node, outer);
+    if (node.name === "title") title += ownText(node);
+    if (isHidden(node)) return;
+    const inner = open(node, outer);
+    steps.push(() => close(node, inner, outer));
+    for (const child of node.children.toReversed()) steps.push(() => visit(child, inner));
+  }
+  visit(parseMarkup(source, "html"), { output: page });
+  while (steps.length > 0) steps.pop()?.();
+  return { title, pieces: page.pieces.filter(({ text }) => text.trim()) };
 }

@@ -1,38 +1,86 @@
-// Splits Markdown at its headings, and leaves the text as it was written.
+// Splits Markdown at its headings and tables. The text stays as it was written, except where that would mislead: a
+// list that leaves the counting to the renderer is numbered, and a table in HTML is laid out.
+import MarkdownIt, { type Token } from "markdown-it";
 import type { Extracted, Piece } from "../document.ts";
+import { readHtml } from "./html.ts";
+import { cutAtTables, type RowSpan } from "./tables/headers.ts";
 
 const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:)(.*?\n)---[ \t]*(?:\n|$)/s;
-const FENCE = /^\s*(`{3,}(?!`)(?!.*`)|~{3,})/;
-const HASHES = /^ {0,3}(#{1,6})\s+(\S.*)/;
-const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
-const PLAIN_LINE = /^ {0,3}(?![-*+] |[>|])\S/;
+/** Matches the line of dashes under a table's header. */
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s>|:-]+$/;
+const ITEM_NUMBER = /\d+(?=[.)](?:\s|$))/g;
 
-function headingAt(lines: string[], index: number): Piece["heading"] {
-  const line = lines[index] ?? "";
-  const [, hashes, rest] = HASHES.exec(line) ?? [];
-  if (hashes && rest) return { level: hashes.length, text: rest.replace(/\s#+\s*$/, "") };
-  const underline = UNDERLINE.exec(lines[index + 1] ?? "")?.[1];
-  if (!underline || !PLAIN_LINE.test(line) || UNDERLINE.test(line)) return undefined;
-  return { level: underline.startsWith("=") ? 1 : 2, text: line };
+// Only the blocks are needed. A table is left as a paragraph, because a token for each cell would take much memory.
+const parser = new MarkdownIt("commonmark", { maxNesting: 100 }).disable(["inline", "text_join"]);
+
+/** Numbers each list that repeats a number, as in "1. 1. 1.". Other lists keep the numbers that their author chose. */
+function numberLists(tokens: Token[], lines: string[]): void {
+  const open: { line: number; place: number; written: number }[][] = [];
+  let last = { line: -1, place: 0, written: 0 };
+  for (const { type, info, map } of tokens) {
+    if (type === "ordered_list_open") open.push([]);
+    if (type === "list_item_open" && info && map) {
+      // A nested list can start on its parent's line.
+      last = { line: map[0], place: map[0] === last.line ? last.place + 1 : 0, written: Number(info) };
+      open.at(-1)?.push(last);
+    }
+    const items = (type === "ordered_list_close" && open.pop()) || [];
+    if (!items.some(({ written }, at) => written === items[at - 1]?.written)) continue;
+    for (const [at, { line, place }] of items.entries()) {
+      let seen = 0;
+      const number = String((items[0]?.written ?? 1) + at);
+      lines[line] = lines[line]?.replace(ITEM_NUMBER, (written) => (seen++ === place ? number : written)) ?? "";
+    }
+  }
+}
+
+function tableIn(lines: string[], [from, end]: [number, number]): RowSpan | undefined {
+  const rule = lines.slice(from + 1, end).findIndex((line) => TABLE_RULE.test(line));
+  return rule < 0 ? undefined : { start: from + rule, body: from + rule + 2, end };
+}
+
+/** Returns the line after the HTML table or numbered list that starts a block, or -1 if it is never closed. */
+function htmlEnd(lines: string[], from: number): number | undefined {
+  const name = /^\s*<(table|ol)\b/i.exec(lines[from] ?? "")?.[1];
+  const tags = new RegExp(`<(/?)${name}\\b`, "gi");
+  for (let [at, depth] = [from, 0]; name && at < lines.length; at++) {
+    for (const [, slash] of lines[at]?.matchAll(tags) ?? []) depth += slash ? -1 : 1;
+    if (depth <= 0) return at + 1;
+  }
+  return name ? -1 : undefined;
 }
 
 export function readMarkdown(source: string): Extracted {
   const [front = "", fields = ""] = FRONT_MATTER.exec(source) ?? [];
   const lines = source.slice(front.length).split("\n");
-  let piece: Piece = { text: front };
-  const pieces = [piece];
-  let fence: string | undefined;
-  for (const [index, line] of lines.entries()) {
-    const marks = FENCE.exec(line)?.[1];
-    const heading = fence || marks ? undefined : headingAt(lines, index);
-    if (!fence) fence = marks;
-    else if (marks?.startsWith(fence) && line.trim() === marks) fence = undefined;
-    if (heading) {
-      piece = { text: "", heading };
-      pieces.push(piece);
-    }
-    piece.text += `${line}\n`;
+  const tokens = parser.parse(source.slice(front.length), {});
+  numberLists(tokens, lines);
+
+  const groups: Piece[][] = [[{ text: front }]];
+  let run: { from: number; tables: RowSpan[]; heading?: Piece["heading"] } = { from: 0, tables: [] };
+  let isHtmlOpen = false;
+  function endRun(end: number) {
+    const { from, tables, heading } = run;
+    const [first, ...rest] = cutAtTables(lines.slice(from, end), tables);
+    if (first) groups.push([{ ...first, ...(heading && { heading }) }], rest);
   }
+  for (const [index, { type, tag, map, level }] of tokens.entries()) {
+    if (!map || map[0] < run.from) continue;
+    const table = type === "paragraph_open" && tableIn(lines, map);
+    const end: number | undefined = type === "html_block" && !isHtmlOpen ? htmlEnd(lines, map[0]) : undefined;
+    isHtmlOpen ||= end === -1;
+    if (table) {
+      run.tables.push({ start: table.start - run.from, body: table.body - run.from, end: table.end - run.from });
+    } else if (end && !isHtmlOpen) {
+      endRun(map[0]);
+      groups.push(readHtml(lines.slice(map[0], end).join("\n")).pieces);
+      run = { from: end, tables: [] };
+    } else if (type === "heading_open" && (level === 0 || lines[map[0]]?.trimStart().startsWith("#"))) {
+      endRun(map[0]);
+      run = { from: map[0], tables: [], heading: { level: Number(tag[1]), text: tokens[index + 1]?.content ?? "" } };
+    }
+  }
+  endRun(lines.length);
   const title = /^title:(.*)/m.exec(fields)?.[1]?.trim();
-  return { title: title?.replace(/^(["'])(.*)\1$/, "$2"), pieces };
+  return { title: title?.replace(/^(["'])(.*)\1$/, "$2"), pieces: groups.flat() };
 }

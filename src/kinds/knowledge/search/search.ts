@@ -43,7 +43,7 @@ async function updateIndex(db: Db, connectionId: string, index: Index, revision:
   // Documents are indexed one at a time, so that other calls can be served in between.
   for (const { id } of current.filter((stored) => digests.get(stored.id) !== stored.digest)) {
     const document = await documents
-      .select(["id", "name", "title", "text", "sections", "digest"])
+      .select(["id", "name", "title", "text", "sections", "unreadPages", "digest"])
       .where("id", "=", id)
       .executeTakeFirst();
     if (!document) continue;

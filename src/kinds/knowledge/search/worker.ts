@@ -1,8 +1,8 @@
 // The worker thread that holds one knowledge base's search index.
 import MiniSearch from "minisearch";
-import { isPrefix, queryTerms, searchTerms, termRoot } from "../../../platform/search-terms.ts";
+import { indexTerms, isPrefix, queryTerms, spellingQuery, termRoot } from "../../../platform/search-terms.ts";
 import type { Layout } from "../document.ts";
-import { splitPassages } from "../passages.ts";
+import { passageText, splitPassages } from "../passages.ts";
 import { serveRequests } from "../thread.ts";
 
 export interface SearchHit {
@@ -12,6 +12,7 @@ export interface SearchHit {
   page: number | null;
   part: number;
   text: string;
+  unreadPages: number[];
   score: number;
 }
 
@@ -21,6 +22,7 @@ interface StoredDocument {
   title: string;
   text: string;
   sections: Layout;
+  unreadPages: number[];
 }
 
 export type IndexRequest = { put: StoredDocument } | { drop: string[] } | { query: string; limit: number };
@@ -31,7 +33,7 @@ const ROOT_WEIGHT = 0.3;
 
 const index = new MiniSearch<Entry>({
   fields: ["text", "heading", "source"],
-  tokenize: searchTerms,
+  tokenize: indexTerms,
   processTerm: (term) => term,
   searchOptions: { tokenize: (term) => [term], prefix: isPrefix, boost: { source: 0.5 } },
 });
@@ -48,18 +50,19 @@ function drop(id: string): void {
   byDocument.delete(id);
 }
 
-function put({ id, name, title, text, sections }: StoredDocument): void {
+function put({ id, name, title, text, sections, unreadPages }: StoredDocument): void {
   drop(id);
   const source = `${name.replace(/\.[a-z]+$/i, "")} ${title === name ? "" : title}`;
-  const passages = Array.from(splitPassages(text, sections.sections), ({ start, end, heading, page, part }) => ({
+  const passages = Array.from(splitPassages(text, sections), (passage) => ({
     id: ++lastId,
     source,
     document: name,
     title,
-    heading,
-    page,
-    part,
-    text: text.slice(start, end).trim(),
+    heading: passage.heading,
+    page: passage.page,
+    part: passage.part,
+    text: passageText(text, passage, sections),
+    unreadPages,
   }));
   // A heading with no text of its own is not indexed, because the passages under it already carry its words.
   const indexed = passages.filter(
@@ -74,9 +77,14 @@ function put({ id, name, title, text, sections }: StoredDocument): void {
 function search(query: string, limit: number): SearchHit[] {
   const terms = queryTerms(query);
   const roots = new Set(terms.map(termRoot)).difference(new Set(terms));
+  const spellings = spellingQuery(query, terms);
+  const spelledRoots = new Set(spellings.queries.map(termRoot)).difference(new Set(spellings.queries));
   const hits = index.search(
-    { combineWith: "OR", queries: [...terms, ...roots] },
-    { boostTerm: (term) => (roots.has(term) ? ROOT_WEIGHT : 1) },
+    {
+      combineWith: "OR",
+      queries: [...terms, ...roots, { ...spellings, queries: [...spellings.queries, ...spelledRoots] }],
+    },
+    { boostTerm: (term) => (roots.has(term) || spelledRoots.has(term) ? ROOT_WEIGHT : 1) },
   );
   // Ties are broken by document name, so that every node returns the same order.
   const rounded = (score: number) => Number(score.toPrecision(4));

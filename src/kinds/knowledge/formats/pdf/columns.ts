@@ -1,0 +1,94 @@
+// Finds the columns of some rows of a page, and puts each cell in its column.
+import { type Cell, toCell } from "../tables/grid.ts";
+import { itemsText } from "./lines.ts";
+import type { Box, Row } from "./rows.ts";
+
+export interface Column {
+  left: number;
+  right: number;
+}
+
+interface Draft extends Column {
+  /** The cells in the column, by the index of their row. */
+  cells: Map<number, Box>;
+}
+
+export const overlaps = (a: Column, b: Column): boolean => a.left < b.right && b.left < a.right;
+
+/** Whether a cell is a number or an amount, such as 12.50 EUR. */
+export const isNumber = ({ items }: Box): boolean =>
+  /^\P{L}*\d\P{L}*$/u.test(
+    itemsText(items)
+      .slice(0, 100)
+      .replace(/\p{Lu}{3}/u, ""),
+  );
+
+function widen(column: Draft, more: Draft): void {
+  column.left = Math.min(column.left, more.left);
+  column.right = Math.max(column.right, more.right);
+  for (const [row, cell] of more.cells) column.cells.set(row, cell);
+}
+
+/** The fullest rows go first, so that a cell which spans columns is known for one and does not fuse them. */
+function draftColumns(rows: Row[]): Draft[] {
+  const columns: Draft[] = [];
+  for (const [at, row] of [...rows.entries()].sort(([, a], [, b]) => b.length - a.length)) {
+    for (const cell of row.length > 1 ? row : []) {
+      const own = { left: cell.left, right: cell.right, cells: new Map([[at, cell]]) };
+      const [column, another] = columns.filter((each) => overlaps(each, cell));
+      if (!column) columns.push(own);
+      else if (!another && !column.cells.has(at)) widen(column, own);
+    }
+  }
+  return columns.sort((a, b) => a.left - b.left);
+}
+
+/**
+ * A heading at the left of its column need not overlap numbers at the right, nor a centred one text at the left. So a
+ * column with no heading joins a neighbour that has one, unless some row has a cell in both.
+ */
+function joinHeadings(columns: Draft[], headerRows: number[]): Draft[] {
+  const hasHeading = ({ cells }: Draft) => headerRows.some((row) => cells.has(row));
+  const joined = new Set<Draft>();
+  for (const [at, column] of columns.entries()) {
+    if (hasHeading(column)) continue;
+    const numbers = [...column.cells.values()].filter(isNumber);
+    const [left, right] = [columns[at - 1], columns[at + 1]];
+    const heading = (numbers.length * 2 >= column.cells.size ? [left, right] : [right, left]).find(
+      (each) => each && hasHeading(each) && column.cells.keys().every((row) => !each.cells.has(row)),
+    );
+    if (!heading) continue;
+    widen(heading, column);
+    joined.add(column);
+  }
+  return columns.filter((column) => !joined.has(column));
+}
+
+/** Whether the second row divides some of the header's columns, as Net and Gross do under Price. */
+const hasSubheadings = ([[corner] = [], second = [], third = []]: Row[]) =>
+  second.length > 1 &&
+  second.every((box) => !isNumber(box) && corner && box.left > corner.right) &&
+  third.some(isNumber);
+
+/** Returns the columns of the rows, or none if their gaps do not line up, as those of justified text do not. */
+export function findColumns(rows: Row[]): Column[] {
+  const widest = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  // The short rows above the header are titles, and say nothing about the columns.
+  const table = rows.slice(rows.findIndex((row) => row.length > widest / 2));
+  const columns = joinHeadings(draftColumns(table), hasSubheadings(table) ? [0, 1] : [0]);
+  return columns.length > widest * 1.5 ? [] : columns;
+}
+
+/** Returns a row's cells by column. A cell that reaches past the middle of further columns is in each of them. */
+export function placeCells(row: Row, columns: Column[]): (Cell | undefined)[] {
+  const cells: (Cell | undefined)[] = [];
+  for (const [index, box] of row.entries()) {
+    const cell = toCell(itemsText(box.items));
+    const following = columns.findIndex(({ right }) => right > box.left);
+    cells[Math.max(cells.length, following < 0 ? columns.length - 1 : following)] = cell;
+    const limit = row[index + 1]?.left ?? Infinity;
+    for (const { left, right } of columns.slice(cells.length))
+      if (box.right > (left + right) / 2 && right <= limit) cells.push(cell);
+  }
+  return cells;
+}

@@ -1,0 +1,104 @@
+// Cuts a page into tables and the text around them.
+import type { Piece } from "../../document.ts";
+import { gridPieces, SEPARATOR, type Spend } from "../tables/grid.ts";
+import { type Column, findColumns, isNumber, overlaps, placeCells } from "./columns.ts";
+import { type Item, itemsText } from "./lines.ts";
+import { findRows, type Row } from "./rows.ts";
+
+/** Matches the number or bullet of a list item, which a gap also separates from its text. */
+const LIST_MARKER =
+  /^(?:\(?\p{L}{1,4}[.)]|(?:§ ?|\p{L}+\.? )?\(?(?:\d{1,3}|[IVX]+)(?:\.\d{1,2})*[.)]?(?:\(\w+\))?|[^\p{L}\p{N}])$/u;
+/** The widest space between two rows of a table, in font sizes. */
+const ROW_GAP = 4;
+/** The most lines in a row that can lie inside a table without being split into cells. */
+const LONE_LINES = 4;
+const MOST_COLUMNS = 100;
+
+function isTableRow([first, second, third]: Row): boolean {
+  if (!first || !second) return false;
+  return Boolean(third) || !LIST_MARKER.test(itemsText(first.items).trim()) || !/\p{L}/u.test(itemsText(second.items));
+}
+
+function follows(above: Row, row: Row): boolean {
+  const gap = Math.min(...row.map(({ top }) => top)) - Math.max(...above.map(({ bottom }) => bottom));
+  return Math.abs(gap) < (row[0]?.size ?? 0) * ROW_GAP;
+}
+
+/** Returns the index after the last row of the table that starts at `from`. */
+function tableEnd(rows: Row[], from: number): number {
+  const gutter = rows[from]?.[1]?.left ?? 0;
+  let end = from + 1;
+  for (let at = end; at - end <= LONE_LINES; at++) {
+    const [above, row] = [rows[at - 1], rows[at]];
+    const [first, second] = row ?? [];
+    if (!above || !row || !first || row.length > MOST_COLUMNS || !follows(above, row)) break;
+    // A line that runs across the first gap between columns is prose, or the title of the next table.
+    if (!second && first.left < gutter - first.size && first.right > gutter + first.size) break;
+    const staysInside = at === end && (second ?? first).left >= gutter - first.size;
+    if (isTableRow(row) || staysInside) end = at + 1;
+  }
+  return end;
+}
+
+/** Whether the rows are justified prose: single words with wide gaps, whose lines all end at the same edge. */
+function isJustified(rows: Row[]): boolean {
+  const split = rows.filter((row) => row.length > 1);
+  const wordsOf = (row: Row) => row.map(({ items }) => itemsText(items).trim());
+  const lines = split.filter((row) => wordsOf(row).every((word) => !/\s/.test(word)));
+  const edge = lines[lines.length >> 1]?.at(-1)?.right ?? 0;
+  const lastWords = lines
+    .filter((row) => Math.abs((row.at(-1)?.right ?? 0) - edge) < 1)
+    .map((row) => wordsOf(row).at(-1) ?? "")
+    .filter((word) => !/\d/.test(word));
+  return lastWords.length > split.length / 2 && new Set(lastWords.map(({ length }) => length)).size > 1;
+}
+
+/** Whether a row has values, so that it cannot be a header. A year can name a column. */
+const hasValues = (row: Row) => row.some((box) => isNumber(box) && !/^\s*(19|20)\d\d\s*$/.test(itemsText(box.items)));
+
+/** Returns a reader of pages. Give it the pages in order, because a table can go on from the page before. */
+export function startPages(spend: Spend): (items: Item[]) => Piece[] {
+  let last: { columns: Column[]; header: string } | undefined;
+
+  /** Reads rows that have no header, if they stand in the columns of the last table. */
+  function continueTable(rows: Row[], own: Column[]): Piece[] | undefined {
+    if (!last?.header || !hasValues(rows[0] ?? [])) return undefined;
+    const { columns, header } = last;
+    const fits = (each: Column) => columns.filter((column) => overlaps(column, each)).length === 1;
+    if (own.length * 2 <= columns.length || !own.every(fits)) return undefined;
+    const lines = rows.map((row) => Array.from(placeCells(row, columns), (cell) => cell?.text ?? "").join(SEPARATOR));
+    return [{ text: lines.join("\n"), tableHeader: header }];
+  }
+
+  function startTable(rows: Row[], columns: Column[]): Piece[] | undefined {
+    if (columns.length === 0 || rows.filter((row) => row.length > 1).length < 2) return undefined;
+    const pieces = gridPieces(
+      rows.map((row) => ({ cells: placeCells(row, columns) })),
+      spend,
+    );
+    last = { columns, header: pieces.findLast(({ tableHeader }) => tableHeader)?.tableHeader ?? "" };
+    return pieces;
+  }
+
+  return (items) => {
+    const rows = findRows(items);
+    const groups: Piece[][] = [];
+    const prose = (part: Row[]) => [{ text: itemsText(part.flat().flatMap((box) => box.items)) }];
+    let done = 0;
+    for (let from = 0; from < rows.length; from++) {
+      const row = rows[from] ?? [];
+      if (!isTableRow(row) || row.length > MOST_COLUMNS) continue;
+      const end = tableEnd(rows, from);
+      const part = rows.slice(from, end);
+      const columns = isJustified(part) ? [] : findColumns(part);
+      const table = continueTable(part, columns) ?? startTable(part, columns);
+      if (table) {
+        groups.push(prose(rows.slice(done, from)), table);
+        done = end;
+      }
+      from = end - 1;
+    }
+    if (groups.length === 0) last = undefined;
+    return [...groups.flat(), ...prose(rows.slice(done))];
+  };
+}
