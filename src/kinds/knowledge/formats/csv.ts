@@ -7,6 +7,8 @@ import { createBudget, gridPieces, toCell } from "./tables/grid.ts";
 const DELIMITERS = ["\t", ";", ",", "|"];
 /** The first line with which a file tells Excel its delimiter. */
 const DECLARATION = /^"?sep=(.)"?[,;\t]*\n/i;
+/** Matches a row that is one amount, such as 1,50 €. */
+const DECIMAL_COMMA = /^-?[\d.]+,\d\d ?\p{Sc}?$/u;
 const SAMPLE_LENGTH = 50_000;
 const OPTIONS: Options = { record_delimiter: "\n", relax_column_count: true, relax_quotes: true };
 
@@ -14,6 +16,7 @@ const OPTIONS: Options = { record_delimiter: "\n", relax_column_count: true, rel
 function countRows(sample: string, delimiter: string): number {
   const weight = (cells: string[]) => {
     if (cells.length < 2 || cells.some((cell) => /[,;\t|]"|"[,;\t|]/.test(cell))) return 0;
+    if (DECIMAL_COMMA.test(cells.join(delimiter))) return 0;
     return cells.slice(1).every((cell) => cell.startsWith(" ")) ? 0.4 : 1;
   };
   const rows = parse(sample, { ...OPTIONS, delimiter, skip_records_with_error: true });
@@ -23,8 +26,7 @@ function countRows(sample: string, delimiter: string): number {
 function chooseDelimiter(text: string): string {
   const sample = text.length > SAMPLE_LENGTH ? text.slice(0, text.lastIndexOf("\n", SAMPLE_LENGTH) + 1) : text;
   const counts = DELIMITERS.map((delimiter) => countRows(sample, delimiter));
-  const most = Math.max(...counts);
-  return (most > 0 && DELIMITERS[counts.indexOf(most)]) || ",";
+  return DELIMITERS[counts.indexOf(Math.max(...counts))] ?? ",";
 }
 
 function parseRows(text: string): string[][] {

@@ -16,6 +16,7 @@ test.each([
 });
 
 test("title rows and values that hold another delimiter do not decide it", async () => {
+  expect(await linesOf("a.csv", "Price\n1,50\n2,00 €")).toEqual(["Price", "1,50", "2,00 €"]);
   expect(await linesOf("a.csv", "Prices, 2026\nNet, ex works\n\nItem;Price\nBolt;1,50")).toEqual([
     "Prices, 2026",
     "Net, ex works",

@@ -65,9 +65,9 @@ function joinHeadings(columns: Draft[], headerRows: number[]): Draft[] {
 }
 
 /** Whether the second row divides some of the header's columns, as Net and Gross do under Price. */
-const hasSubheadings = ([[corner] = [], second = [], third = []]: Row[]) =>
+const hasSubheadings = ([first = [], second = [], third = []]: Row[]) =>
   second.length > 1 &&
-  second.every((box) => !isNumber(box) && corner && box.left > corner.right) &&
+  second.every((box) => !isNumber(box) && box.left > (first[0]?.right ?? 0)) &&
   third.some(isNumber);
 
 /** Returns the columns of the rows, or none if their gaps do not line up, as those of justified text do not. */
