@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { clientOf, PASSWORD, signIn } from "../support/client.ts";
-import { docx, paragraph, pdf, textPage } from "../support/documents.ts";
+import { docx, paragraph, pdf, textPage, xlsx } from "../support/documents.ts";
 import { working } from "../support/organization.ts";
 import { newPostgres } from "../support/postgres-server.ts";
 import { listening, run } from "../support/processes.ts";
@@ -96,7 +96,7 @@ describe("installed from npm pack", () => {
   test("the licence of each bundled library ships with it", () => {
     const server = join(home, "node_modules/countersign/dist/server");
     const notices = readFileSync(join(server, "LICENSES.md"), "utf8");
-    for (const name of ["@babel/parser", "mammoth", "oauth4webapi", "pg", "zod"])
+    for (const name of ["@babel/parser", "hucre", "oauth4webapi", "pg", "zod"])
       expect(notices).toContain(`## ${name} - `);
     // The Apache licence is the same for every library, so one copy of its text serves them all.
     const withoutText = [...`${notices}## `.matchAll(/^## (\S+) - \S+ \((?!Apache).*\)\n+(?=## )/gm)];
@@ -119,12 +119,14 @@ describe("installed from npm pack", () => {
     const org = await working(product);
     const { admin, base, system } = org;
 
-    // PDF, Word and HTML.
+    // PDF, Word, HTML, Excel and CSV.
     await admin.post(`${base}/connections`, { name: "kb", kind: "knowledge" });
     const documents = {
       "a.pdf": pdf([textPage("The warranty lasts two years.")]),
       "b.docx": docx(paragraph("The warranty needs a receipt.")),
       "c.html": Buffer.from("<p>The warranty covers parts.</p>"),
+      "d.xlsx": xlsx([{ name: "A", rows: [["The warranty is void."]] }]),
+      "e.csv": Buffer.from("warranty;2"),
     };
     for (const [name, bytes] of Object.entries(documents))
       await admin.post(`${base}/connections/kb/documents`, { name, base64: bytes.toString("base64") });

@@ -1,9 +1,6 @@
 // Providers and mail clients go by a file's declared type and its extension, which callers often omit or get wrong.
 
-import type { OpenedFile } from "./files.ts";
-
-export const ANY_BYTES = "application/octet-stream";
-export const UNNAMED = "file";
+import { ANY_BYTES, type OpenedFile, UNNAMED } from "./files.ts";
 
 /** The types that a file's first bytes prove. Other signatures are shared, as a ZIP's is with every Office file. */
 const PROVABLE = ["image/png", "image/jpeg", "image/webp", "image/gif", "application/pdf"];

@@ -8,7 +8,6 @@ import { type JsonObject, mapValues } from "../../platform/json.ts";
 import { decodeFile, exactMediaType } from "../api/file-input.ts";
 import { encodeMultipart } from "../api/multipart.ts";
 import type { Target } from "../target.ts";
-import { ANY_BYTES, UNNAMED } from "./file-types.ts";
 
 /** The output schema of a file that Countersign has stored for the caller. */
 export const keptFile = z.object({
@@ -30,6 +29,10 @@ export const fileInput = z
   })
   .refine(({ url, base64 }) => (url === undefined) !== (base64 === undefined), "needs either url or base64");
 export type FileInput = z.infer<typeof fileInput>;
+
+/** The type and the name of a file for which the caller gave none. */
+export const ANY_BYTES = "application/octet-stream";
+export const UNNAMED = "file";
 
 export interface OpenedFile {
   name: string;
