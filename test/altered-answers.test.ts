@@ -54,7 +54,7 @@ test("an alteration is no contract break, and hides none", async () => {
   expect((await org.read()).body).toEqual({
     status: "succeeded",
     output: { id: "INV-1", total: "[redacted]", usage: { "[redacted]": 1 } },
-    redacted: ["total", "usage.[redacted]"],
+    redacted: ["total", 'usage["[redacted]"]'],
     notes: [expect.any(String)],
   });
   const { shape } = await org.admin.get(`${org.finance}/operations/getInvoice/responses`);
