@@ -215,7 +215,20 @@ describe("large mail", { timeout: 300_000 }, () => {
     const head =
       "To: ada@acme.example\r\nContent-Type: application/zip; name=a.zip\r\nContent-Transfer-Encoding: base64";
     await gmail.editDraft("r-1", `${head}\r\n\r\n${bytes.toString("base64").replace(/.{76}/g, "$&\r\n")}`);
-    expect((await act("sendDraft", { draftId: "r-1" })).status).toBe("sent");
+    const { status, error } = await act("sendDraft", { draftId: "r-1" });
+    expect({ status, error }).toEqual({ status: "sent" });
     expect(bytes.equals(Buffer.from(gmail.sent[0].attachments[0].content))).toBe(true);
   });
+});
+
+test.each([
+  [1, "sent"],
+  [2, "failed"],
+])("if the guard of an approved write loses %i connections, the write is %s", async (lost, status) => {
+  const { gmail, call, approve } = await withGmail();
+  await gmail.editDraft("r-1", "To: ada@acme.example\r\n\r\nHello");
+  const write = await call("sendDraft", { draftId: "r-1" });
+  gmail.readsToDrop = lost;
+  expect((await approve(write)).status).toBe(status);
+  expect(gmail.writes()).toHaveLength(status === "sent" ? 1 : 0);
 });

@@ -33,6 +33,8 @@ export async function startGoogle(serve, isWrite) {
     drop: undefined,
     /** For the next write: an error to answer with, or a function to run just before it acts. */
     meet: undefined,
+    /** How many of the next reads lose their connection. */
+    readsToDrop: 0,
     /** Added to every answer. */
     headers: {},
     /** Gives the error with which to answer a request, if any. */
@@ -45,7 +47,7 @@ export async function startGoogle(serve, isWrite) {
       throw googleError(401, { status: "UNAUTHENTICATED" });
     const refusal = google.refuse(request);
     if (refusal) throw refusal;
-    if (!isWrite(request)) return serve(request);
+    if (!isWrite(request)) return google.readsToDrop-- > 0 ? undefined : serve(request);
     const { drop, meet } = google;
     Object.assign(google, { drop: undefined, meet: undefined });
     if (meet instanceof Error) throw meet;

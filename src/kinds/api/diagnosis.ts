@@ -9,6 +9,9 @@ import type { Success } from "../target.ts";
 export const upstreamError = (cause: string, message: string, data: JsonObject = {}) =>
   new CountersignError("upstream_failed", message, { cause, ...data });
 
+/** Whether the connection broke before the whole answer had arrived. */
+export const isDropped = (error: unknown) => error instanceof CountersignError && error.data.cause === "dropped";
+
 const byStatus: Record<number, [cause: string, remedy: string]> = {
   400: ["bad_input", "It rejected the input: a parameter may be missing or wrong. Its answer should say which."],
   401: [

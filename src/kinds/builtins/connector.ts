@@ -9,6 +9,7 @@ import { secondsFromNow } from "../../platform/limits.ts";
 import { publicError } from "../../platform/logger.ts";
 import { withIntegersAsText } from "../../platform/numbers.ts";
 import { declaredFields } from "../api/description/output-fields.ts";
+import { isDropped } from "../api/diagnosis.ts";
 import type { Connector, Guards } from "../connector.ts";
 import type { Candidate } from "../definition.ts";
 import type { HttpRequest, PlannedRequest, ToolRequest } from "../requests.ts";
@@ -144,7 +145,9 @@ export function connectorForIntegration(
     async confirm(request, input, target, writeId) {
       const deadline = secondsFromNow(target.limits.upstreamSeconds);
       const asked = { tool: request.plan.method, arguments: input };
-      const now = await planWrite(asked, target, writeId, request).catch(rethrow);
+      const planAgain = () => planWrite(asked, target, writeId, request).catch(rethrow);
+      // A provider may close an idle connection just as a guard reuses it. A guard only reads, so it can start over.
+      const now = await planAgain().catch((error) => (isDropped(error) ? planAgain() : Promise.reject(error)));
       if (digestOf(now) !== digestOf(request)) {
         const message = `The data that this write was checked against has changed at ${title}, so nothing was sent. Ask for approval again to see the write as it would be now.`;
         throw refuse(message, { now: { sentence: now.plan.sentence, facts: now.plan.facts } });

@@ -16,8 +16,6 @@ export class NotRun extends CountersignError {
 /** The server rejected the request because it no longer knows the session. */
 export class SessionExpired extends NotRun {}
 
-export const isDropped = (error: unknown) => error instanceof CountersignError && error.data.cause === "dropped";
-
 /** The error for a tool that asks its client for more input, which Countersign does not support. */
 export const inputRequired = (data: JsonObject = {}) =>
   upstreamError(

@@ -2,8 +2,9 @@
 // first attempt because it no longer knew the session.
 import type { JsonObject } from "../../../platform/json.ts";
 import { publicError } from "../../../platform/logger.ts";
+import { isDropped } from "../../api/diagnosis.ts";
 import type { Target } from "../../target.ts";
-import { isDropped, NotRun, SessionExpired } from "./faults.ts";
+import { NotRun, SessionExpired } from "./faults.ts";
 import { negotiate } from "./negotiate.ts";
 import { type Call, type Rpc, type Session, waitFor, withDeadline } from "./wire.ts";
 

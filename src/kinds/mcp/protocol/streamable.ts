@@ -3,9 +3,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../../platform/json.ts";
 import { HEADER_VALUE } from "../../api/call.ts";
-import { upstreamError } from "../../api/diagnosis.ts";
+import { isDropped, upstreamError } from "../../api/diagnosis.ts";
 import { readEvents, type ServerEvent } from "./events.ts";
-import { httpError, isDropped, refuseWebPage } from "./faults.ts";
+import { httpError, refuseWebPage } from "./faults.ts";
 import {
   type Call,
   type Channel,
