@@ -57,7 +57,12 @@ export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", AD
       })
       .refine((file) => (file.text === undefined) !== (file.base64 === undefined), "Give either text or base64"),
   )
-  .output(documentSchema.extend({ replaced: z.boolean() }))
+  .output(
+    documentSchema.extend({
+      replaced: z.boolean().describe("Whether a document of this name existed"),
+      unchanged: z.boolean().describe("Whether that document had the same text, so that agents see no difference"),
+    }),
+  )
   .handler(async ({ context, input: { connection, name, text: plain, base64, charset } }) => {
     const { services, org } = context;
     const connectionId = await getBaseId(services.store.db, org.id, connection);

@@ -59,13 +59,14 @@ export async function saveDocument(tx: Db, connectionId: string, name: string, p
     warnings: JSON.stringify(parsed.warnings),
     updatedAt: Date.now(),
   };
+  const before = await selectDocuments(tx, connectionId).select("digest").where("name", "=", name).executeTakeFirst();
   const saved = await tx
     .insertInto("documents")
     .values({ ...content, id, connectionId, name })
     .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doUpdateSet(content))
     .returning(SUMMARY_COLUMNS)
     .executeTakeFirstOrThrow();
-  return { ...saved, replaced: saved.id !== id };
+  return { ...saved, replaced: saved.id !== id, unchanged: before?.digest === parsed.digest };
 }
 
 export const deleteDocument = (tx: Db, connectionId: string, id: string) =>
