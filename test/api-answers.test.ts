@@ -79,6 +79,27 @@ test("a script's next stage can use the Location of a write that a policy sent",
   expect(org.system.received.at(-1).url).toBe("/invoices/at%20PAY-7");
 });
 
+test("a script sees the Location of a write that a person approved while it waited, and skips the stage otherwise", async () => {
+  const org = await working(product);
+  const location = "{{create.headers.location?}}";
+  const stages = [
+    { name: "create", call: "finance.pay", input: { body: { amount: 1 } } },
+    { name: "wait", instructions: "Wait for the approval." },
+    { name: "check", when: location, call: "finance.getInvoice", input: { id: location } },
+  ];
+  await org.publish("scripts/book", { stages, tests: [{ name: "runs", input: {} }] });
+  await org.goLive("clerk", [], "book");
+  org.system.answer = ({ method }, response) =>
+    method === "GET" ? json(response, 200, INVOICE) : response.writeHead(201, { location: "PAY-7" }).end();
+  const client = await mcpClient(product, org.agent.token);
+  for (const approves of [false, true]) {
+    const { runId, writes } = await callTool(client, "start_script", {});
+    if (approves) await org.approve(writes[0]);
+    expect((await callTool(client, "finish_stage", { runId })).status).toBe("succeeded");
+  }
+  expect(org.system.received.map(({ url }) => url)).toEqual(["/payments", "/invoices/PAY-7"]);
+});
+
 test("a credential in a header is redacted, with a note", async () => {
   const org = await working(product, { type: "query", name: "api_key", value: KEY });
   answer(org, 201, { location: `/payments/1?api_key=${KEY}` });

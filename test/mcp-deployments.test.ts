@@ -105,6 +105,8 @@ test("what a tool says beside its structured output reaches the caller of a read
   await crm.pay();
   await crm.goLive("clerk", ["crm"]);
   const client = await mcpClient(product, (await crm.agentToken("clerk")).token);
+  const guide = JSON.stringify(await callTool(client, "guide", { explain: "crm.getInvoice" }));
+  expect(guide).toContain("/** Gives one invoice with its total. */");
   const structuredContent = { total: 119 };
   const mirror = saying(JSON.stringify(structuredContent), { structuredContent });
   server.answer = () => mirror;

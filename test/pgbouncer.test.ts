@@ -146,7 +146,10 @@ describe.each([
     await org.prove("add", ADD_SIZE, { maß: "Größe" });
     expect(await org.send("add", { maß: "12 €" })).toMatchObject({
       status: "failed",
-      error: { message: expect.stringContaining("database's encoding"), data: { cause: "bad_input" } },
+      error: {
+        message: expect.stringContaining("database's encoding"),
+        data: { cause: "bad_input", body: expect.stringContaining("The character is €.") },
+      },
     });
     expect(await org.db.sql('table "Größen"')).toEqual([]);
   });

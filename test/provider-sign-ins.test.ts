@@ -217,7 +217,7 @@ describe("on one node", () => {
     });
     await admin.post(`${finance}/discover`);
     const version = { in: "query", name: "minorversion", value: "75" };
-    await admin.ok("PATCH", finance, { fixedParameters: [version] });
+    await admin.ok("PATCH", finance, { fixedParameters: [version, inPath("realmId", realmId)] });
     const used = await admin.ok("PATCH", finance, (await org.view()).signInOffers[0].edit);
     expect([used.signInOffers[0].edit, (await org.enable("getPreferences", {})).state]).toEqual([null, "enabled"]);
     expect(system.received.at(-1).url).toBe(`/v3/company/${realmId}/preferences?minorversion=75`);
@@ -227,7 +227,11 @@ describe("on one node", () => {
     expect([provider.grants.at(-1), (await org.view()).signInOffers[0].value]).toEqual(["refresh_token", realmId]);
     provider.callback = { realmId: "42", instance_url: "https://elsewhere.example.test" };
     expect((await org.signIn()).signInOffers).toEqual([
-      { name: "realmId", value: "42", edit: { fixedParameters: [version, inPath("companyid", "42")] } },
+      {
+        name: "realmId",
+        value: "42",
+        edit: { fixedParameters: [version, inPath("companyid", "42"), inPath("realmId", "42")] },
+      },
     ]);
   });
 
@@ -246,5 +250,23 @@ describe("on one node", () => {
     expect(await page.getByRole("alert").count()).toBe(0);
     expect(await org.view()).toMatchObject({ address: system.url, fixedParameters: [{ name: "realmId" }] });
     expect((await org.read()).state).toBe("enabled");
+
+    provider.callback = { realmId: "42" };
+    await org.signIn();
+    await page.reload();
+    await see(page, `That is another account. Calls still name ${PROVIDERS.quickbooks.callback.realmId}.`);
+    await inspect(page, "sign-in-other-account");
+  });
+
+  test("a write whose token was ended early fails with the advice to ask again, which works", async () => {
+    const org = await signedInAt(product, PROVIDERS.quickbooks);
+    const [write] = await org.holdMany(1);
+    org.provider.endAccessToken();
+    expect((await org.approve(write)).body).toMatchObject({
+      status: "failed",
+      error: { message: expect.stringContaining("Ask for approval again"), data: { status: 401 } },
+    });
+    const again = await org.admin.post(`${org.base}/writes/${write.writeId}/requeue`);
+    expect((await org.approve(again)).body.status).toBe("sent");
   });
 });

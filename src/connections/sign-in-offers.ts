@@ -36,12 +36,16 @@ function addressEdit(value: string, { address }: Endpoint): Offer["edit"] {
 /** Descriptions of QuickBooks call the realm's id the company's id. */
 const meaningOf = (name: string) => plainName(name).replace(/^realmid$/, "companyid");
 
-/** Fixes each path parameter that means the same as the id. If no route has one yet, the provider's name is used. */
+/**
+ * Fixes each path parameter that means the same as the id, whether a route has it or it is fixed already, so that none
+ * keeps an earlier account's id. If there is none yet, the provider's name is used.
+ */
 function idEdit({ name, value }: SignInDetail, endpoint: Endpoint, routes: string[]): Offer["edit"] {
   const { address, fixedParameters } = endpoint;
   if (address.split("/").includes(value)) return null;
   const inRoutes = routes.flatMap((route) => route.match(/(?<=\{)[^{}]+(?=\})/g) ?? []);
-  const matching = [...new Set(inRoutes)].filter((each) => meaningOf(each) === meaningOf(name));
+  const fixedNames = fixedParameters.filter((fixed) => fixed.in === "path").map((fixed) => fixed.name);
+  const matching = [...new Set([...inRoutes, ...fixedNames])].filter((each) => meaningOf(each) === meaningOf(name));
   if (matching.length === 0 && fixedParameters.some((fixed) => fixed.value === value)) return null;
   const names = matching.length > 0 ? matching : [name];
   const isReplaced = (fixed: FixedParameter) => fixed.in === "path" && names.includes(fixed.name);

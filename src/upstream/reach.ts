@@ -29,6 +29,12 @@ export const withExchangeListener = (target: Target, onExchange: (url: URL, resu
   },
 });
 
+/** Whether the system refused an OAuth access token, which a refresh may replace. */
+export const wasTokenRejected = ({ endpoint }: ResolvedConnection, outcome: Outcome): boolean =>
+  outcome.status !== "succeeded" &&
+  outcome.error.data.cause === "wrong_credential" &&
+  Boolean(endpoint.credential?.type.startsWith("oauth2_"));
+
 /** A system may end an access token early. If this outcome shows that, returns a target with a new token. */
 export function renewIfRejected(
   services: UpstreamServices,
@@ -36,9 +42,7 @@ export function renewIfRejected(
   used: Target,
   outcome: Outcome,
 ) {
-  const isRejected = outcome.status !== "succeeded" && outcome.error.data.cause === "wrong_credential";
-  const usesOAuth = resolved.endpoint.credential?.type.startsWith("oauth2_");
-  return isRejected && usesOAuth ? openTarget(services, resolved, { rejected: used }) : undefined;
+  return wasTokenRejected(resolved, outcome) ? openTarget(services, resolved, { rejected: used }) : undefined;
 }
 
 /**

@@ -18,9 +18,13 @@ function OfferNotice({ name, value, edit, ...props }: LoginProps & Offer & { edi
     : edit.fixedParameters
         .filter((fixed) => fixed.in === "path" && fixed.value === value)
         .map((fixed) => `{${fixed.name}}`);
+  const replaced = props.login.fixedParameters.find(
+    (fixed) => fixed.in === "path" && fixed.value !== value && placeholders.includes(`{${fixed.name}}`),
+  );
   return (
     <>
       <Notice
+        tone={replaced && "warn"}
         action={
           <Button look={isAddress ? "primary" : "plain"} busy={use.isPending} onClick={() => use.mutate()}>
             {isAddress ? "Use as the address" : `Use ${name}`}
@@ -30,6 +34,11 @@ function OfferNotice({ name, value, edit, ...props }: LoginProps & Offer & { edi
         <p>
           The sign-in gave <code>{name}</code>: <code>{value}</code>
         </p>
+        {replaced && (
+          <p className="mt-1">
+            That is another account. Calls still name <code>{replaced.value}</code>.
+          </p>
+        )}
         <p className="mt-1">
           {isAddress ? (
             <>

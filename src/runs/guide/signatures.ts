@@ -39,8 +39,11 @@ export async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAI
   const { description: narrowing, ...schema } = heldInputSchema(held);
   const { [NEXT_PAGE]: _page, ...properties } = asObject(schema.properties);
   if (properties.operationId && held.operation) properties.operationId = { type: "string" };
+  // An MCP tool without a title has the start of its description as its summary.
+  const description = detail === "full" ? held.description : "";
+  const about = description?.startsWith(held.summary) ? [description] : [held.summary, description];
   const comments = [
-    comment([held.summary, detail === "full" && held.description].filter(Boolean).join(". "), commentLength),
+    comment(about.filter(Boolean).join(". "), commentLength),
     comment(held.grant.narrow && narrowing, 1000),
   ];
   const output = await outputTypeOf(db, held, depth);

@@ -1,11 +1,12 @@
 // Starts a script for an outside client or a test, and resumes it when the client finishes a model's stage.
 
 import { holderOf, notOfferedError, whyCallerIsBarred } from "../../access/index.ts";
+import { isFunction } from "../../catalog/grants.ts";
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Stage, Test, Version } from "../../catalog/versions.ts";
 import { unusable } from "../../impact/verdicts.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import type { JsonObject } from "../../platform/json.ts";
+import { asObject, type JsonObject } from "../../platform/json.ts";
 import { execute, type Runner, requireSmallOutput } from "../execution.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import { resolveGrants } from "../holdings.ts";
@@ -88,6 +89,18 @@ export const testScript = (
   { input, outputs = {} }: Test,
 ): Promise<RunResult> => beginScript(runner, script, input, outputs);
 
+/** Returns the stages' outputs with each write's receipt as it is now. A person may have decided while the run waited. */
+async function withCurrentReceipts(runner: Runner, runId: string, stages: Stage[], outputs: JsonObject = {}) {
+  const receipts = new Map<unknown, unknown>(
+    (await listRunReceipts(runner, runId)).map((each) => [each.writeId, each]),
+  );
+  const current = stages.flatMap(({ name, call }) => {
+    const receipt = call && !isFunction(call) && receipts.get(asObject(outputs[name]).writeId);
+    return receipt ? [[name, receipt]] : [];
+  });
+  return { ...outputs, ...Object.fromEntries(current) };
+}
+
 interface FinishRequest {
   runId: string;
   /** The stage that the caller means to finish. Naming it keeps a retried request from finishing the next stage too. */
@@ -112,7 +125,8 @@ export async function finishStage(
     throw new CountersignError("invalid_state", `The stage ${stage.name} was finished already.`);
 
   await services.log(runLogEntry(runner, run, "stage", "finished", { stage: stage.name }));
-  const { input = {}, outputs, logs } = decryptRunContents(services, run);
+  const { input = {}, outputs: stored, logs } = decryptRunContents(services, run);
+  const outputs = await withCurrentReceipts(runner, run.id, script.body.stages, stored);
   const next = script.body.stages.findIndex(({ name }) => name === stage.name) + 1;
   return runFrom(runner, { run, script, input, outputs: { ...outputs, [stage.name]: output } }, next, logs);
 }

@@ -2,9 +2,10 @@
 // such as Salesforce's, is refreshed first. Some servers end the earlier token at a refresh, so writes that are sent
 // together share one.
 import type { ResolvedConnection } from "../../catalog/resolve.ts";
-import type { Target } from "../../kinds/target.ts";
+import type { Outcome, Target } from "../../kinds/target.ts";
+import { CountersignError } from "../../platform/errors.ts";
 import type { Db } from "../../platform/store/store.ts";
-import { holdAccessToken } from "../../upstream/index.ts";
+import { holdAccessToken, wasTokenRejected } from "../../upstream/index.ts";
 import type { Locked } from "../services.ts";
 import type { WriteHead } from "../store/queries.ts";
 
@@ -28,4 +29,12 @@ export async function isRecentEnough(db: Db, write: WriteHead, refreshedAt: numb
 export async function wasTokenReplaced({ tx, secrets }: Locked, resolved: ResolvedConnection, { credential }: Target) {
   if (!resolved.endpoint.credential?.type.startsWith("oauth2_") || credential?.type !== "bearer") return false;
   return !(await holdAccessToken(tx, secrets, resolved.login, credential.token));
+}
+
+/** Replaces the usual advice for a rejected credential, which is to enter a new one. A token is renewed without that. */
+export function withTokenAdvice(resolved: ResolvedConnection, outcome: Outcome): Outcome {
+  if (outcome.status !== "failed" || !wasTokenRejected(resolved, outcome)) return outcome;
+  const message =
+    "The system rejected the access token, so nothing was changed. Countersign now asks for a new token. Ask for approval again, unless the connection then needs a sign-in.";
+  return { ...outcome, error: new CountersignError(outcome.error.code, message, outcome.error.data) };
 }

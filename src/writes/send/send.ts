@@ -32,7 +32,7 @@ import { type OpenedWrite, openContents } from "../store/contents.ts";
 import { findHeads, getWrite, type WriteHead } from "../store/queries.ts";
 import type { Write } from "../write.ts";
 import { recordWriteAsEvidence } from "./evidence.ts";
-import { isRecentEnough, wasTokenReplaced } from "./fresh-token.ts";
+import { isRecentEnough, wasTokenReplaced, withTokenAdvice } from "./fresh-token.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 
 const BUSY_POLL_MS = 100;
@@ -76,7 +76,9 @@ async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlo
       send(request, redacting, "write", provedAnswerKind(operation), operation?.definition?.responseHeaders),
     ));
   const durationMs = performance.now() - started;
-  await underLock(services, write.orgId, (locked) => recordOutcome(locked, write, outcome, durationMs));
+  await underLock(services, write.orgId, (locked) =>
+    recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs),
+  );
   await followUp(services, opening, write, outcome);
 }
 

@@ -29,7 +29,11 @@ const CAUSES: [RegExp, cause: string, message: string][] = [
   [/^2D/, "own_transaction", "The procedure commits or rolls back by itself, which is not allowed."],
   [/^40|^55P03/, "conflict", "The statement conflicted with another transaction and was rolled back. Retry it."],
   [/^42501/, "forbidden", "The database does not let this role do that, perhaps by a row-level security policy."],
-  [/^42|^3F/, "bad_statement", "The statement no longer matches the database. Ask an Admin to redefine it."],
+  [
+    /^42|^3F/,
+    "bad_statement",
+    "The statement no longer matches the database. Ask an Admin to redefine it, or, if it was discovered, to run Discover and adopt the change.",
+  ],
   [
     /^57014/,
     "statement_timeout",
@@ -57,6 +61,12 @@ function poolerCause({ code, severity, message }: DatabaseError): [cause: string
     : ["dropped", "The database or its pooler ended the session."];
 }
 
+/** PostgreSQL gives a character that it cannot convert only as bytes, such as 0xe2 0x82 0xac. */
+function nameCharacter(message: string): string | undefined {
+  const [, bytes] = /((?:0x[\da-f]{2} )+)in encoding "UTF8" has no equivalent/.exec(message) ?? [];
+  return bytes && `The character is ${Buffer.from(bytes.replace(/0x| /g, ""), "hex")}.`;
+}
+
 /** Converts anything thrown while running a statement into an error with a cause and a next step. */
 export function statementFailure(error: unknown, { redact }: Target): CountersignError {
   if (error instanceof CountersignError) return error;
@@ -67,7 +77,7 @@ export function statementFailure(error: unknown, { redact }: Target): Countersig
   const { code: status = "", message, detail, hint } = error;
   const [, ...known] = CAUSES.find(([states]) => states.test(status)) ?? [];
   const [cause = "refused", advice = "The database refused the statement."] = poolerCause(error) ?? known;
-  const body = redact.text([message, detail, hint].filter(Boolean).join("\n"));
+  const body = redact.text([message, nameCharacter(message), detail, hint].filter(Boolean).join("\n"));
   return upstreamError(cause, `${advice} (SQLSTATE ${status})`, { status, body });
 }
 
