@@ -97,6 +97,17 @@ describe("elsewhere", () => {
       expect(await callTool(client, "finance__pay", { body })).toMatchObject({ code: "not_offered" });
   });
 
+  test("an Admin's assistant can make the check strict, and cannot relax it", async () => {
+    const org = await working(product);
+    await setCheck(org, "relaxed");
+    const client = await mcpClient(product, (await org.token("admin")).token, "/mcp/admin");
+    const govern = (bodyCheck) => callTool(client, "govern_tool", { operation: "finance.pay", bodyCheck });
+    await govern("strict");
+    expect(await checkOf(org)).toBe("strict");
+    expect((await govern("relaxed")).code).toBe("invalid_input");
+    expect(await checkOf(org)).toBe("strict");
+  });
+
   test("Discover keeps a relaxed check, and an operation that a token points at another route loses it", async () => {
     const org = await connected(product);
     await setCheck(org, "relaxed");

@@ -141,7 +141,8 @@ test("the route rule judges a relaxed body, and money stays with the built-in", 
   const connection = connectionWith({ address: "https://my.sevdesk.de/api/v1" });
   const refusal = (body, more) => decide({ body }, { connection, path: "/Contact/1/note", ...more }).refusal?.code;
   expect(refusal({ note: "x" })).toBeUndefined();
-  for (const body of [{ enshrined: 1 }, [{ Enshrined: 1 }]]) expect(refusal(body)).toBe("left_to_person");
+  for (const body of [{ enshrined: 1 }, [{ Enshrined: 1 }], '{"enshrined":1}'])
+    expect(refusal(body)).toBe("left_to_person");
   expect(refusal({ note: "x" }, { money: true })).toBe("left_to_person");
 });
 

@@ -62,22 +62,26 @@ export const orgAdmin = modelTool({
 export const governTool = modelTool({
   name: "govern_tool",
   description:
-    "Shows one operation, and tightens it: raises its class, marks it as money, revokes or blocks it, or erases its recent responses. Loosening needs a person in the console.",
+    "Shows one operation, and tightens it: raises its class, marks it as money, makes its body check strict, revokes or blocks it, or erases its recent responses. Loosening needs a person in the console.",
   input: z.strictObject({
     operation: referenceSchema.describe("Such as finance.getInvoice"),
     class: classSchema.optional(),
     money: z.boolean().optional(),
+    bodyCheck: z.literal("strict").optional(),
     state: z.enum(["revoked", "blocked"]).optional(),
     eraseOutputSamples: z.boolean().optional(),
   }),
   title: ({ operation, ...changes }) =>
     [`Govern ${operation}`, ...Object.entries(changes).map((change) => change.join(" "))].join(", "),
-  async call({ client, org }: ToolContext, { operation, class: operationClass, money, state, eraseOutputSamples }) {
+  async call(
+    { client, org }: ToolContext,
+    { operation, class: operationClass, money, bodyCheck, state, eraseOutputSamples },
+  ) {
     const target = { org, ...splitReference(operation) };
     // Classify first. It is the only step that can be refused for needing a person, and a refusal should change
     // nothing.
-    if (operationClass !== undefined || money !== undefined)
-      await client.operations.classify({ ...target, class: operationClass, money });
+    if (operationClass !== undefined || money !== undefined || bodyCheck)
+      await client.operations.classify({ ...target, class: operationClass, money, bodyCheck });
     if (state) await client.operations[state === "revoked" ? "revoke" : "block"](target);
     if (eraseOutputSamples) await client.operations.eraseResponses(target);
     return client.operations.get(target);

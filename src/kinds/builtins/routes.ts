@@ -60,7 +60,8 @@ const formFields = (text: string): Field[] => [...new URLSearchParams(text)].map
 
 function bodyFields(body: string): Field[] {
   try {
-    return jsonFields(JSON.parse(body), "");
+    const parsed: unknown = JSON.parse(body);
+    return typeof parsed === "string" ? bodyFields(parsed) : jsonFields(parsed, "");
   } catch {
     const parts = [...body.matchAll(/content-disposition: *form-data; *name="([^"]{1,200})"\r\n(?:.+\r\n)*\r\n(.*)/gi)];
     return parts.length > 0 ? parts.map(([, path = "", value = ""]) => ({ path, value })) : formFields(body);
