@@ -1,7 +1,8 @@
 // Writes a grid of cells as text, one line for each row.
 import { badFile, type Piece } from "../../document.ts";
 import { TABLE_GROWTH } from "../../limits.ts";
-import { cutAtTables, findTables, type TextRow } from "./headers.ts";
+import { cutAtTables, findTables } from "./headers.ts";
+import type { TextRow } from "./values.ts";
 
 /** A merged cell is the same object in each place that it covers. */
 export interface Cell {

@@ -1,12 +1,19 @@
-// Finds the rows that name a table's columns, below any title rows. A sheet may hold several tables, with empty rows
-// between them. This only decides what is repeated above a passage: no row is dropped or moved.
+// Finds the rows that name a table's columns, below any title rows. A sheet may hold several tables. This only decides
+// what is repeated above a passage: no row is dropped or moved.
 import type { Piece } from "../../document.ts";
-
-export interface TextRow {
-  cells: string[];
-  /** The file marks the row as a header, or makes it bold. */
-  isMarked?: boolean | undefined;
-}
+import {
+  extent,
+  filled,
+  hasDigit,
+  hasValues,
+  isBetween,
+  isNumber,
+  isScale,
+  isSeries,
+  mostly,
+  standingOut,
+  type TextRow,
+} from "./values.ts";
 
 /** Rows by their index. `body` and `end` are the first rows after the header and after the table. */
 export interface RowSpan {
@@ -15,73 +22,140 @@ export interface RowSpan {
   end: number;
 }
 
-const SAMPLE_ROWS = 30;
+const SAMPLE_ROWS = 12;
 const HEADER_ROWS = 4;
-const LABEL_LENGTH = 150;
 
-const filled = (row: TextRow | undefined) => row?.cells.filter(Boolean).length ?? 0;
-const extent = ({ cells }: TextRow) => cells.findLastIndex(Boolean) + 1;
-const hasDigit = (row: TextRow | undefined) => row?.cells.some((cell) => /\d/.test(cell)) ?? false;
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+const firstCell = (row: TextRow | undefined) => row?.cells.find(Boolean) ?? "";
 
-/** Whether a row holds an amount or a paragraph, which no column is named after. */
-const isData = ({ cells }: TextRow) =>
-  cells.some(
-    (cell) => cell.length > LABEL_LENGTH || /^[^\p{L}\d]*\d+(?:[.,' ]\d{3})*[.,]\d\d[^\p{L}\d%]*$/u.test(cell),
-  );
-
-/** Whether a row leaves its columns to be named by the next: it has gaps, merged cells, or pairs like "Date: 1 May". */
-const isIncomplete = (cells: string[], width: number) =>
-  cells.length < width || cells.some((cell, at) => !cell || cell === cells[at - 1] || cell.endsWith(":"));
-
-/** Returns the header among the rows from `from` up to the next empty row, if they look like a table. */
-function findHeader(rows: TextRow[], from: number): Omit<RowSpan, "end"> | undefined {
-  const next = rows.slice(from, from + SAMPLE_ROWS);
-  const sample = next.slice(0, [...next.map(filled), 0].indexOf(0)).filter((row) => filled(row) > 1);
-  const [width, usual] = [median(sample.map(extent)), median(sample.map(filled))];
-  const isWide = (row: TextRow) => filled(row) > Math.max(1, usual / 2) && extent(row) >= width;
-  let first = from;
-  for (let row = rows[first]; !row || !isWide(row); row = rows[++first]) if (filled(row) === 0) return undefined;
-
-  // The first full row is the header, with any rows that group its columns above it or divide them below it.
-  let [start, body] = [first, first];
-  while (start > from && first - start < HEADER_ROWS - 2 && filled(rows[start - 1]) > 1) start--;
-  for (const row of rows.slice(first, start + HEADER_ROWS)) {
-    const belongs =
-      body === first
-        ? row.isMarked || !isData(row)
-        : filled(row) > 1 &&
-          !isData(row) &&
-          (row.isMarked || (isIncomplete(rows[body - 1]?.cells ?? [], width) && !hasDigit(row)));
-    if (!belongs) break;
-    body++;
+/** Returns the next few rows from an index on that stand together. */
+function sampleFrom(rows: TextRow[], from: number): TextRow[] {
+  const sample: TextRow[] = [];
+  for (const row of rows.slice(from, from + SAMPLE_ROWS)) {
+    if (!isBetween(row)) sample.push(row);
+    else if (sample.length > 0) break;
   }
-  return { start, body };
+  return sample;
 }
 
-/** Whether a header that was found after an empty row starts another table, or is only the next row of this one. */
-function startsAnother(rows: TextRow[], current: RowSpan, { start, body }: Omit<RowSpan, "end">): boolean {
-  const last = rows[body - 1];
-  if (body === start || !last) return false;
-  if (last.isMarked) return !isData(last);
-  const earlier = rows.slice(current.start, Math.min(current.end, current.start + SAMPLE_ROWS));
-  if (earlier.every((row) => extent(row) < filled(last))) return true;
-  if (rows[current.body - 1]?.isMarked) return false;
-  const sameCells = last.cells.filter((cell, at) => cell && cell === rows[start - 2]?.cells[at]);
-  const isLabel = (cell: string) => !/\d/.test(cell.replace(/\b(19|20)\d\d$/, ""));
-  return last.cells.every(isLabel) && sameCells.length === 0 && hasDigit(rows[body]);
+/** Returns each column's name: what the rows of a header have in it, from the top down. */
+const namesOf = (header: TextRow[]): string[] =>
+  Array.from({ length: Math.max(0, ...header.map(extent)) }, (_, column) =>
+    [...new Set(header.flatMap(({ cells }) => cells[column] || []))].join(" "),
+  );
+
+/** Whether cells reach across the rows below them, which a title or a line about the sender does not. */
+function isWide(cells: string[], below: TextRow[]): boolean {
+  const count = filled({ cells });
+  const isFull = count > Math.max(1, median(below.map(filled)) / 2) || isSeries(standingOut(cells, below));
+  // A last column of remarks often has no name.
+  return isFull && extent({ cells }) + (count > 2 ? 1 : 0) >= median(below.map(extent));
+}
+
+/** Bold says nothing where every row is bold. */
+const isSetOff = (row: TextRow, below: TextRow[]) => Boolean(row.isMarked) && !below.every((each) => each.isMarked);
+
+/** Whether a row goes on naming the columns, as "from 100 | from 500" does below a "Price" that spans both. */
+function continuesHeader(above: string[], row: TextRow, below: TextRow[]): boolean {
+  const isJoined = (column: number) =>
+    column > 0 && Boolean(row.cells[column]) && (!above[column] || above[column] === above[column - 1]);
+  const isSpanned = (column: number) => isJoined(column) || isJoined(column + 1);
+  const divides = row.cells.some((_, column) => isJoined(column));
+  if (!hasValues(row, below)) return isSetOff(row, below) || divides || standingOut(row.cells, below).length > 0;
+  const isOwn = (cell: string, column: number) => cell !== "" && cell !== above[column];
+  const onlyDivides = row.cells.every((cell, column) => !isOwn(cell, column) || (column > 0 && isSpanned(column)));
+  const hasNoKey = !isOwn(row.cells[0] ?? "", 0);
+  return divides && (onlyDivides || ((hasNoKey || !above[0]) && isScale(row, below)) || isSetOff(row, below));
+}
+
+/** Returns the rows of the header that starts at an index, or none if no header can start there. */
+function headerAt(rows: TextRow[], start: number): TextRow[] {
+  const top = rows[start];
+  // A row with one cell is a title, unless it stands over later columns, which it groups.
+  if (!top || (isBetween(top) && (filled(top) !== 1 || top.cells[0]))) return [];
+  const header = [top];
+  for (const row of rows.slice(start + 1, start + HEADER_ROWS + 1)) {
+    const above = header.length === 1 ? top.cells : namesOf(header);
+    if (isBetween(row) || !continuesHeader(above, row, sampleFrom(rows, start + header.length + 1))) break;
+    header.push(row);
+  }
+  const below = sampleFrom(rows, start + header.length);
+  const key = header[1]?.cells[0];
+  const isTitle = top.cells[0] && key && key !== top.cells[0] && !isWide(top.cells, below);
+  if (isTitle || header.length > HEADER_ROWS) return isWide(top.cells, below) ? [top] : [];
+  return isWide(namesOf(header), below) ? header : [];
+}
+
+/** Whether a header is the first of a new table, and not just rows of the current one that have no numbers. */
+function startsAnother(rows: TextRow[], current: RowSpan, start: number, header: TextRow[]): boolean {
+  const [top] = header;
+  if (!top) return false;
+  const earlier = rows.slice(current.start, current.body);
+  const above = rows.slice(Math.max(current.body, start - SAMPLE_ROWS), start).filter((row) => !isBetween(row));
+  const below = sampleFrom(rows, start + header.length);
+  const isApart = isBetween(rows[start - 1]);
+  const names = namesOf(header);
+  const standing = standingOut(names, below);
+  const isIn = (others: TextRow[]) =>
+    top.cells.some((cell, column) => /\p{L}/u.test(cell) && others.some(({ cells }) => cells[column] === cell));
+
+  const hasSameName = isIn(earlier.slice(0, 1)) && !isIn(above);
+  const isBold = isSetOff(top, below);
+
+  if (start > current.body && !isIn(above) && earlier.some((row) => firstCell(row) === firstCell(top))) return true;
+  if (hasValues(top, below)) {
+    // A sum has no rows right below it.
+    const leads = isApart && !isBetween(rows[start + header.length]);
+    return isScale(top, below) && (hasSameName || (leads && (isBold || standing.length > 0)));
+  }
+  if ((isBold || hasSameName) && (isApart || standing.length > 0)) return true;
+  if (hasDigit(top.cells[0] ?? "")) return false;
+  if (isSeries(standing)) return true;
+  if (isIn(above)) return false;
+  // With nothing between them, a header can only follow lines of words, such as an address.
+  if (!isApart) return new Set(standing).size > 1 && !above.some((row) => hasValues(row, below));
+  if (top.cells.some((cell, column) => cell && mostly(below, column, (other) => other === cell))) return false;
+  const unlike = standing.length > 0 || below.length === 0 ? standing : standingOut(names, above);
+  // Where headers are bold, one word among numbers is more likely a remark in place of a price.
+  return new Set(unlike).size === unlike.length && unlike.length > (earlier.at(-1)?.isMarked ? 1 : 0);
+}
+
+/** Whether a row follows on from the one above with no sign of a change, as nearly all do. */
+function isOrdinary(rows: TextRow[], at: number, current: RowSpan): boolean {
+  const [above, row] = [rows[at - 1], rows[at]];
+  if (!row || isBetween(above) || (row.isMarked && !above?.isMarked)) return false;
+  if (row.cells.some((cell, column) => cell && cell === rows[current.start]?.cells[column])) return false;
+  return row.cells.some(isNumber) || !rows[at + 1]?.cells.some(isNumber);
+}
+
+/** Returns the table that starts at a row, if one does. */
+function tableAt(rows: TextRow[], start: number, current: RowSpan | undefined): RowSpan | undefined {
+  const top = rows[start];
+  if (!top || (current && isOrdinary(rows, start, current))) return undefined;
+  const header = headerAt(rows, start);
+  if (header.length === 0) return undefined;
+  const spanOf = (count: number) => ({ start, body: start + count, end: start + count });
+  if (current) {
+    if (startsAnother(rows, current, start, header)) return spanOf(header.length);
+    // Rows that are wider than all before them belong to another table, whether or not it has a header.
+    const earlier = rows.slice(current.start, Math.min(start, current.start + SAMPLE_ROWS));
+    const width = median(sampleFrom(rows, start).map(filled));
+    const added = width - Math.max(...earlier.map(extent));
+    if (!isBetween(rows[start - 1]) || added < (current.end > current.body ? 1 : 2)) return undefined;
+  }
+  const below = sampleFrom(rows, start + header.length);
+  return spanOf(isSetOff(top, below) || !hasValues(top, below) || isScale(top, below) ? header.length : 0);
 }
 
 /** Returns the tables among the rows, in order. */
 export function findTables(rows: TextRow[]): RowSpan[] {
   const tables: RowSpan[] = [];
   for (const [at, row] of rows.entries()) {
-    const count = filled(row);
-    if (count === 0) continue;
-    const header = filled(rows[at - 1]) === 0 ? findHeader(rows, at) : undefined;
     const current = tables.at(-1);
-    if (header && (!current || startsAnother(rows, current, header))) tables.push({ ...header, end: header.body });
-    const table = tables.at(-1);
+    if (filled(row) === 0 || at < (current?.body ?? 0)) continue;
+    const next = tableAt(rows, at, current);
+    if (next) tables.push(next);
+    const table = next ?? current;
     if (table && at >= table.end) table.end = at + 1;
   }
   return tables;

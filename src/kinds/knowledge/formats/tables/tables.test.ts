@@ -143,7 +143,7 @@ test.each(
 test("a second table on a sheet has its own header, and a header can have two rows", async () => {
   const second = "Freight\n;Net;\nZone;Road;Air\nNorth;5;9";
   const { sections } = await read("a.csv", `Item;Price\nBolt;1,50\n\n${second}`);
-  expect(sections.tables.map(({ header }) => header)).toEqual(["Item | Price", "Zone | Road | Air"]);
+  expect(sections.tables.map(({ header }) => header)).toEqual(["Item | Price", " | Net | \nZone | Road | Air"]);
   const tiers = await read("a.csv", "Item;Price;\n;Net;Gross\nBolt;1;2\nNut;3;4");
   expect(tiers.sections.tables[0].header).toBe("Item | Price | \n | Net | Gross");
 });
