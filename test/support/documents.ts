@@ -80,16 +80,18 @@ const relationships = (targets) =>
 
 /**
  * Each sheet is `{name, rows}`, and may have `state`, `type`, and XML `before` and `after` its rows. A cell is text, a
- * number, null, or `{value, format, formula}`, whose format is a pattern or the id of a standard one.
+ * number, null, or `{value, format, formula, font, runs}`, whose format is a pattern or the id of a standard one. `font`,
+ * `runs` and `dxfs`, the styles of conditional formats, are XML.
  */
-export function xlsx(sheets, properties = "") {
-  const formats = [0];
+export function xlsx(sheets, properties = "", dxfs = "") {
+  const styles = [{ format: 0, font: "" }];
   function cell(given, reference) {
     if (given === null) return "";
-    const { value, format = 0, formula } = typeof given === "object" ? given : { value: given };
-    if (typeof value === "string") return `<c r="${reference}" t="inlineStr"><is><t>${value}</t></is></c>`;
-    if (!formats.includes(format)) formats.push(format);
-    return `<c r="${reference}" s="${formats.indexOf(format)}">${formula ? `<f>${formula}</f>` : ""}<v>${value ?? ""}</v></c>`;
+    const { value, format = 0, formula, font = "", runs } = typeof given === "object" ? given : { value: given };
+    const known = styles.findIndex((style) => style.format === format && style.font === font);
+    const start = `<c r="${reference}" s="${known < 0 ? styles.push({ format, font }) - 1 : known}"`;
+    if (runs || typeof value === "string") return `${start} t="inlineStr"><is>${runs ?? `<t>${value}</t>`}</is></c>`;
+    return `${start}>${formula ? `<f>${formula}</f>` : ""}<v>${value ?? ""}</v></c>`;
   }
   const parts = sheets.map(({ rows = [], hiddenRows = [], before = "", after = "" }, at) => {
     const data = rows.map((cells, row) => {
@@ -98,8 +100,8 @@ export function xlsx(sheets, properties = "") {
     });
     return [`xl/sheet${at}.xml`, `<worksheet>${before}<sheetData>${data.join("")}</sheetData>${after}</worksheet>`];
   });
-  const ids = formats.map((format, at) => (typeof format === "string" ? 164 + at : format));
-  const patterns = formats.map((format, at) =>
+  const ids = styles.map(({ format }, at) => (typeof format === "string" ? 164 + at : format));
+  const patterns = styles.map(({ format }, at) =>
     typeof format === "string"
       ? `<numFmt numFmtId="${ids[at]}" formatCode="${format.replaceAll('"', "&quot;")}"/>`
       : "",
@@ -115,7 +117,10 @@ export function xlsx(sheets, properties = "") {
       ...sheets.map(({ type = "worksheet" }, at) => [type, `sheet${at}.xml`]),
       ["styles", "styles.xml"],
     ]),
-    "xl/styles.xml": `<styleSheet><numFmts>${patterns.join("")}</numFmts><cellXfs>${ids.map((id) => `<xf numFmtId="${id}"/>`).join("")}</cellXfs></styleSheet>`,
+    "xl/styles.xml": `<styleSheet><numFmts>${patterns.join("")}</numFmts>
+      <fonts>${styles.map(({ font }) => `<font>${font}</font>`).join("")}</fonts>
+      <cellXfs>${ids.map((id, at) => `<xf numFmtId="${id}" fontId="${at}"/>`).join("")}</cellXfs>
+      <dxfs>${dxfs}</dxfs></styleSheet>`,
     ...Object.fromEntries(parts),
   });
 }

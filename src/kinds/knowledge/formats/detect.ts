@@ -1,6 +1,8 @@
-// Tells an upload's format. PDF, Word and Excel files are recognized by their contents, and others by their name.
+// Tells an upload's format. PDF, Word and Excel files are recognized by their contents, and others by their name,
+// unless they are text under the name of a Word or Excel file.
 import { extname } from "node:path";
 import { invalidField } from "../../../platform/errors.ts";
+import { decodeText } from "../../../platform/text.ts";
 import { badFile, type Format } from "../document.ts";
 
 const formatByExtension: Record<string, Format> = {
@@ -30,6 +32,7 @@ const UNREAD: Record<string, [string, string]> = {
   ".ods": ["an OpenDocument spreadsheet (.ods)", ".xlsx"],
   ".odp": ["an OpenDocument presentation (.odp)", "PDF"],
   ".rtf": ["in Rich Text Format (.rtf)", ".docx or PDF"],
+  ".mht": ["a web archive (.mht)", ".xlsx, .docx or PDF"],
   ".pages": ["an Apple Pages document", ".docx or PDF"],
   ".numbers": ["an Apple Numbers spreadsheet", ".xlsx"],
   ".epub": ["an EPUB book", "PDF"],
@@ -44,6 +47,9 @@ const extensionByMediaType: Record<string, string> = {
 
 /** The signature of the container that Office 97 to 2003 files and password-protected newer files share. */
 const COMPOUND_FILE = "d0cf11e0a1b11ae1";
+
+const SAMPLE_BYTES = 4096;
+const HTML_TAG = /^(?:html|head|meta|title|style|link|body|table|div|p|h[1-6]|br|span|font|center|b)$/i;
 
 const extensionOf = (name: string) => extname(name).toLowerCase();
 
@@ -81,6 +87,28 @@ function compoundFileRefusal(bytes: Buffer, extension: string): Error {
   return refusal(has("Workbook") ? ".xls" : extension);
 }
 
+/** Exports often give a web page or CSV the name of an Office file, so that Excel or Word opens it. */
+function disguisedFormat(bytes: Buffer, extension: string): Format | undefined {
+  const start = decodeText(bytes.subarray(0, SAMPLE_BYTES)).trimStart();
+  if (/[^\P{Cc}\t\n\r]/u.test(start)) return undefined;
+  if (start.startsWith("{\\rtf")) throw refusal(".rtf");
+  if (/^MIME-Version:/i.test(start)) throw refusal(".mht");
+  const isSheet = extension.startsWith(".xls");
+  const misnamed = (kind: string, advice: string) =>
+    badFile("unknown_type", `This is ${kind}, although its name ends in ${extension}. ${advice}, and upload that.`);
+  const saveAgain = isSheet ? "Open it in Excel, save it as .xlsx" : "Open it in Word, save it as .docx";
+  if (start.startsWith("<")) {
+    const [, tag = ""] = /<(?:!doctype\s+)?([a-z][\w:]*)/i.exec(start) ?? [];
+    if (!HTML_TAG.test(tag)) throw misnamed("XML", saveAgain);
+    if (start.includes("Excel Workbook Frameset"))
+      throw misnamed("a web page whose sheets are in other files", saveAgain);
+    return "html";
+  }
+  if (start.startsWith("ID;P")) throw misnamed("a SYLK file", saveAgain);
+  if (isSheet && start.split(/[\r\n]/).filter((line) => /[\t;,|]/.test(line)).length > 1) return "csv";
+  throw misnamed("plain text", "Give it a name that ends in .txt");
+}
+
 /** Returns the format of an upload that was sent as text. */
 export function formatOfText(name: string): Format {
   const format = formatByExtension[extensionOf(name)] ?? "markdown";
@@ -95,7 +123,8 @@ export async function formatOfFile(name: string, bytes: Buffer): Promise<Format>
   if (bytes.toString("latin1", 0, 5) === "%PDF-") return "pdf";
   if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") return archiveFormat(bytes, extension);
   if (bytes.toString("hex", 0, 8) === COMPOUND_FILE) throw compoundFileRefusal(bytes, extension);
-  const named = formatByExtension[extension];
+  const disguised = /^\.(?:xls|doc)x?$/.test(extension) ? disguisedFormat(bytes, extension) : undefined;
+  const named = disguised ?? formatByExtension[extension];
   if (named) return named;
   throw refusal(extension);
 }

@@ -1,39 +1,18 @@
 // Reads a workbook as its reader sees it: each visible sheet, with every value in its cell's number format.
-import { type CellValue, dateToSerial, type Sheet, type Workbook } from "hucre";
+import type { Sheet, Workbook } from "hucre";
 import { parseCellRef, readXlsx } from "hucre/xlsx";
-import { format, isDateFormat } from "numfmt";
 import { megabytes } from "../../../platform/limits.ts";
 import { badFile, type Extracted, inWords, type Piece } from "../document.ts";
 import { type Archive, damagedArchive, openArchive } from "./archive.ts";
+import { showCell } from "./excel-cells.ts";
+import { conditionalFormats, withCurrencyFormats } from "./excel-formats.ts";
 import { childAt, childrenOf } from "./markup.ts";
 import { createBudget, type GridRow, gridPieces, type Spend, toCell } from "./tables/grid.ts";
 
-/**
- * Excel shows its two standard date formats in the order of the reader's own computer, so the file does not say whether
- * 3/4/2026 is in March. They are written as ISO dates.
- */
-const STANDARD_DATES: Record<string, string> = { "m/d/yyyy": "yyyy-mm-dd", "m/d/yyyy h:mm": "yyyy-mm-dd hh:mm" };
 const NOT_CALCULATED = "[formula not calculated]";
-/** Writes the 15 digits that Excel keeps. With no format, Excel itself would shorten an article number to 4.01E+12. */
-const PLAIN = new Intl.NumberFormat("en", { maximumSignificantDigits: 15, useGrouping: false });
-
-function showValue(value: CellValue, pattern: string | undefined, is1904: boolean): string {
-  if (value === null) return "";
-  if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
-  const options = { throws: false, invalid: "\0", nbsp: false };
-  if (typeof value === "string")
-    return pattern?.includes("@") ? format(pattern, value, options).replace("\0", value) : value;
-  if (value instanceof Date) {
-    const shown = STANDARD_DATES[pattern ?? "m/d/yyyy"] ?? pattern ?? "";
-    // A duration such as [h]:mm counts from the workbook's own first day. A date is the same day in both systems.
-    const serial = dateToSerial(value, is1904 && /\[[hms]+\]/i.test(shown));
-    return format(isDateFormat(shown) ? shown : "yyyy-mm-dd", serial, options);
-  }
-  if (!pattern || /^(general|@)$/i.test(pattern)) return PLAIN.format(value);
-  // The region in [$€-407] picks the symbol. It does not change the decimal point, so all of a sheet's numbers agree.
-  const shown = format(pattern.replace(/(\[\$[^\]-]*)-[^\]]*/g, "$1").replaceAll("[$]", ""), value, options);
-  return shown === options.invalid ? PLAIN.format(value) : shown;
-}
+/** Matches the names that programs give to new sheets, which say nothing about a document. */
+const DEFAULT_NAME =
+  /^(?:(?:work)?sheet|tabelle|blatt|feuil(?:le)?|hoja|foglio|blad|planilha|folha|arkusz|ark|list|лист) ?\d*$/i;
 
 /** Returns a test for rows that someone has hidden. A row that is only filtered out or folded away is not one. */
 function hiddenRows({ rowDefs, autoFilter, tables = [] }: Sheet): (row: number) => boolean {
@@ -48,16 +27,20 @@ function hiddenRows({ rowDefs, autoFilter, tables = [] }: Sheet): (row: number) 
 
 function readSheet(sheet: Sheet, is1904: boolean, spend: Spend): { pieces: Piece[]; warnings: string[] } {
   let uncalculated = 0;
+  const conditional = conditionalFormats(sheet, spend);
   const grid = sheet.rows.map((values, row): GridRow => {
     const cells: GridRow["cells"] = [];
     let isMarked = true;
     for (const [column, value] of values.entries()) {
-      const { style, formula } = sheet.cells?.get(`${row},${column}`) ?? {};
-      const isMissing = value === null && formula !== undefined;
+      const place = `${row},${column}`;
+      const cell = sheet.cells?.get(place);
+      const isMissing = value === null && cell?.formula !== undefined;
       if (value === null && !isMissing) continue;
       if (isMissing) uncalculated++;
-      cells[column] = toCell(isMissing ? NOT_CALCULATED : showValue(value, style?.numFmt, is1904));
-      isMarked &&= style?.font?.bold === true;
+      cells[column] = toCell(
+        isMissing ? NOT_CALCULATED : showCell(value, cell, conditional.patterns.get(place) ?? [], is1904),
+      );
+      isMarked &&= cell?.style?.font?.bold === true;
     }
     return { cells, isMarked };
   });
@@ -85,6 +68,10 @@ function readSheet(sheet: Sheet, is1904: boolean, spend: Spend): { pieces: Piece
     warnings.push(
       `Formulas on the sheet "${sheet.name}" have no saved value. Open the file in Excel, and save it again.`,
     );
+  if (conditional.ranges.length > 0)
+    warnings.push(
+      `Conditional formats on the sheet "${sheet.name}" can change a number's format or strike it out, and were not applied. Check ${inWords(conditional.ranges)} in Excel.`,
+    );
   if (pieces.length === 0) return { pieces, warnings };
   return { pieces: [{ text: `# ${sheet.name}`, heading: { level: 1, text: sheet.name } }, ...pieces], warnings };
 }
@@ -98,7 +85,7 @@ function listWorksheets(archive: Archive): { name: string; isHidden: boolean }[]
     .map(({ attributes: { name = "", state = "visible" } }) => ({ name, isHidden: state !== "visible" }));
 }
 
-function parseWorkbook(bytes: Buffer, names: string[]): Promise<Workbook> {
+function parseWorkbook(bytes: Uint8Array, names: string[]): Promise<Workbook> {
   return readXlsx(bytes, { readStyles: true, sheets: ({ name }) => names.includes(name) }).catch((error) => {
     const [spread] = /^Sheet ".*" spans \d+ rows x \d+ columns/.exec(error instanceof Error ? error.message : "") ?? [];
     if (!spread) throw damagedArchive("Excel");
@@ -106,16 +93,19 @@ function parseWorkbook(bytes: Buffer, names: string[]): Promise<Workbook> {
   });
 }
 
-export async function readExcel(bytes: Buffer, limitMb: number): Promise<Extracted> {
+export async function readExcel(bytes: Buffer, fileName: string, limitMb: number): Promise<Extracted> {
   const archive = openArchive(bytes, "Excel");
   archive.checkSize(limitMb);
   const worksheets = listWorksheets(archive);
   const names = (hidden: boolean) => worksheets.filter(({ isHidden }) => isHidden === hidden).map(({ name }) => name);
-  const workbook = await parseWorkbook(bytes, names(false));
+  const workbook = await parseWorkbook(withCurrencyFormats(bytes, archive), names(false));
   const spend = createBudget(megabytes(limitMb) / 10);
   const sheets = workbook.sheets.map((sheet) => readSheet(sheet, workbook.dateSystem === "1904", spend));
   const hidden = names(true).map((name) => `"${name}"`);
   const warnings = sheets.flatMap((sheet) => sheet.warnings);
   if (hidden.length > 0) warnings.push(`Hidden sheets were left out: ${inWords(hidden)}.`);
-  return { title: workbook.properties?.title, pieces: sheets.flatMap(({ pieces }) => pieces), warnings };
+  const pieces = sheets.flatMap((sheet) => sheet.pieces);
+  const title =
+    workbook.properties?.title || (DEFAULT_NAME.test(pieces[0]?.heading?.text ?? "") ? fileName : undefined);
+  return { title, pieces, warnings };
 }

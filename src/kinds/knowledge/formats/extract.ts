@@ -49,7 +49,7 @@ const readers: Record<Format, (bytes: Buffer, upload: Upload) => Promise<Extract
   csv: async (bytes, upload) => (await import("./csv.ts")).readCsv(textOf(bytes, upload)),
   pdf: async (bytes) => (await import("./pdf/pdf.ts")).readPdf(bytes),
   word: async (bytes, { limitMb }) => (await import("./word/word.ts")).readWord(bytes, limitMb),
-  excel: async (bytes, { limitMb }) => (await import("./excel.ts")).readExcel(bytes, limitMb),
+  excel: async (bytes, { name, limitMb }) => (await import("./excel.ts")).readExcel(bytes, name, limitMb),
 };
 
 /** Detects an upload's format and extracts its text. Throws `invalid_document` for a file that cannot be read. */

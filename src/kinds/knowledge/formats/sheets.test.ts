@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { xlsx } from "../../../../test/support/documents.ts";
-import { linesOf, read } from "../../../../test/support/reading.ts";
+import { linesOf, passagesOf, read } from "../../../../test/support/reading.ts";
 
 test.each([
   ["commas", 'Item,Price\r\nBolt,"1,50"\r\nNut,"2,00"\r\n'],
@@ -44,6 +44,12 @@ test.each([
   [45123, 14, "2023-07-16"],
   [45123.5, "dd.mm.yyyy hh:mm", "16.07.2023 12:00"],
   [1.5, 46, "36:00:00"],
+  [1234.5, 7, "1,234.50 [local currency]"],
+  [-1234, 5, "(1,234) [local currency]"],
+  [1234.5, 43, "1,234.50"],
+  [1234.5, 44, "1,234.50 [local currency]"],
+  [0, 44, "-"],
+  [1234.5, '_("$"* #,##0.00_)', "$1,234.50"],
 ])("Excel's %d in the format %j reads %s", async (value, format, text) => {
   expect(await shown({ value, format })).toBe(text);
 });
@@ -87,4 +93,79 @@ test("each visible sheet is read under its name, and what is hidden or not calcu
   expect(warnings.join()).toMatch(
     /hidden rows or columns of the sheet "Prices".*"Freight" have no saved value.*"Margins"/,
   );
+});
+
+const RAISED = '<vertAlign val="superscript"/>';
+const run = (text, font) => `<r>${font === undefined ? "" : `<rPr>${font}</rPr>`}<t>${text}</t></r>`;
+
+test.each([
+  ["~~15.00~~", { value: 15, format: "0.00", font: "<strike/>" }],
+  ["~~Bolt~~", { value: "Bolt", font: "<strike/>" }],
+  ["15", { value: 15, font: '<strike val="0"/>' }],
+  ["¹", { value: 1, font: RAISED }],
+  ["12.50¹", { runs: run("12.50") + run("1", RAISED) }],
+  ["~~15~~12", { runs: run("15") + run("12", '<sz val="11"/>'), font: "<strike/>" }],
+])("what a cell's font says is kept in %s", async (text, cell) => {
+  expect(await shown(cell)).toBe(text);
+});
+
+test("a conditional format that changes what a cell says is named, and one that only colours it is not", async () => {
+  const rule = (range, style) =>
+    `<conditionalFormatting sqref="${range}"><cfRule type="expression" dxfId="${style}" priority="1"><formula>$C1</formula></cfRule></conditionalFormatting>`;
+  const price = { value: 10, format: '0.00 "EUR"' };
+  const rows = ["Bolt", "Nut", "Pin"].map((item) => [item, price]);
+  const { text, warnings } = await read(
+    "a.xlsx",
+    xlsx(
+      [{ name: "Prices", rows, after: rule("B1 B3:B1048576", 0) + rule("A2", 1) + rule("B2", 2) }],
+      "",
+      `<dxf><numFmt numFmtId="170" formatCode='0.00 "USD"'/></dxf><dxf><font><strike/></font></dxf><dxf><font><b/></font></dxf>`,
+    ),
+  );
+  const either = "10.00 EUR [or 10.00 USD, by a conditional format]";
+  expect(text).toBe(`# Prices\n\nBolt | ${either}\nNut | 10.00 EUR\nPin | ${either}`);
+  expect(warnings).toEqual([expect.stringMatching(/"Prices".*Check B1, B3:B1048576 and A2 in Excel/)]);
+});
+
+test("late passages of a sheet have both rows of their own table's header", async () => {
+  const body = (code) => Array.from({ length: 90 }, (_, at) => [`${code}-${at}`, at + 0.5, at + 0.2]);
+  const top = [["Supplier:", "Acme", "2027"], [], ["Item", "EUR"], [null, "from 100", "from 500"]];
+  const rows = [...top, ...body("A"), [], ["Cables"], ["Item", "USD from 1000", "USD from 5000"], ...body("K")];
+  const after = '<mergeCells><mergeCell ref="A3:A4"/><mergeCell ref="B3:C3"/></mergeCells>';
+  const passages = passagesOf(await read("a.xlsx", xlsx([{ name: "Prices", rows, after }])));
+  const holding = (code) => passages.find((text) => text.includes(code));
+  expect(holding("A-89")).toMatch(/^Item \| EUR \| EUR\nItem \| from 100 \| from 500\nA-/);
+  expect(holding("K-89")).toMatch(/^Item \| USD from 1000 \| USD from 5000\nK-/);
+});
+
+test.each([
+  ["Sheet", "a.xlsx"],
+  ["Tabelle1", "a.xlsx"],
+  ["Price sheet", "Price sheet"],
+])("a workbook whose first sheet is %s has the title %s", async (name, title) => {
+  expect((await read("a.xlsx", xlsx([{ name, rows: [["Bolt"]] }]))).title).toBe(title);
+});
+
+const TABLE = "<table><tr><td>Item<td>Größe<tr><td>Bolt<td>8</table>";
+
+test.each([
+  ["a.xls", "html", `\uFEFF\r\n${TABLE}`],
+  ["a.xls", "html", Buffer.from(`<meta charset=windows-1252>${TABLE}`, "latin1")],
+  ["a.doc", "html", `<?xml version="1.0"?><!DOCTYPE html><html>${TABLE}`],
+  ["a.xlsx", "csv", "sep=;\nItem;Größe\nBolt;8"],
+  ["a.XLS", "csv", Buffer.from("\uFEFFItem\tGröße\r\nBolt\t8", "utf16le")],
+])("an export named %s is read as the %s that it is", async (name, format, bytes) => {
+  expect(await read(name, bytes)).toMatchObject({ format, text: "Item | Größe\nBolt | 8" });
+});
+
+test.each([
+  ["a.xls", "This is XML", '<?xml version="1.0"?><Workbook><Table/></Workbook>'],
+  ["a.xls", "web archive", "MIME-Version: 1.0\nContent-Type: multipart/related; a\nb;c"],
+  ["a.xls", "sheets are in other files", '<html><meta name="Excel Workbook Frameset">'],
+  ["a.xls", "SYLK", "ID;PWXL\nC;Y1;X1;K5"],
+  ["a.doc", "Rich Text", "{\\rtf1 Terms}"],
+  ["a.xlsx", "plain text", "Access denied"],
+  ["a.xlsx", "damaged", "\0\0\0\0a;b\nc;d"],
+])("the refusal of a misnamed %s says %j", async (name, words, bytes) => {
+  await expect(read(name, bytes)).rejects.toThrow(words);
 });
