@@ -233,6 +233,24 @@ test("the console names scanned pages, and reads a Windows CSV file in one more 
   await inspect(page, "document-incomplete");
 });
 
+test("the console shows every refusal of a large upload, and folds away the files that went well", async () => {
+  const { admin, base } = await library(product);
+  const page = await open(`${product.url}${base}/connections/kb?tab=documents`, admin);
+  const files = Array.from({ length: 14 }, (_, at) => ({
+    name: `${at}.${at % 2 ? "pdf" : "txt"}`,
+    buffer: Buffer.from("Terms"),
+    mimeType: "",
+  }));
+  await page.locator("input[type=file]").setInputFiles(files);
+  await see(page, "7 of 14 files uploaded, 7 not added");
+  const uploads = page.getByRole("list", { name: "Uploads" });
+  expect(await uploads.getByText("Not added").count()).toBe(7);
+  expect(await uploads.evaluate((list) => list.scrollHeight - list.clientHeight)).toBe(0);
+  await inspect(page, "documents-refused");
+  await press(page, "Show 7 more files");
+  await see(uploads, "12.txt");
+});
+
 test("no token changes a document or reads it outside the gate, and none is seen from another knowledge base", async () => {
   const { admin, base, kb, contract, agent, token, upload } = await library(product);
   const one = `documents/${contract.id}`;

@@ -66,18 +66,26 @@ function useUploads(connection: string) {
   return { uploads, add, retry, clear: () => setUploads([]) };
 }
 
-/** Puts first the uploads that need attention. */
-const urgency = ({ error, warnings }: Upload) => (error ? 2 : warnings?.length ? 1 : 0);
+/** Puts first the uploads that need attention, and then those that are under way. */
+const urgency = (upload: Upload) => (upload.error ? 3 : upload.warnings?.length ? 2 : isUnfinished(upload) ? 1 : 0);
+
+/** The rows that show before the rest is folded away. One that needs attention always shows. */
+const FIRST_ROWS = 5;
 
 function Progress({ uploads, retry, clear }: Omit<ReturnType<typeof useUploads>, "add">) {
   const open = uploads.filter(isUnfinished).length;
-  const refused = uploads.filter(({ error }) => error);
+  const refused = uploads.filter(({ error }) => error).length;
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = uploads
+    .toSorted((a, b) => urgency(b) - urgency(a))
+    .filter(({ error, warnings }, at) => showsAll || at < FIRST_ROWS || error || warnings?.length);
   return (
     <div className="card">
       <div className="flex min-h-12 items-center justify-between gap-3 border-b border-line px-3">
         <p role="status" className="flex items-center gap-2 font-medium">
           {open > 0 && <Spinner />}
-          {uploads.length - open - refused.length} of {counted(uploads.length, "file")} uploaded
+          {uploads.length - open - refused} of {counted(uploads.length, "file")} uploaded
+          {refused > 0 && `, ${refused} not added`}
         </p>
         {open === 0 && (
           <Button look="quiet" onClick={clear}>
@@ -85,22 +93,26 @@ function Progress({ uploads, retry, clear }: Omit<ReturnType<typeof useUploads>,
           </Button>
         )}
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a list that scrolls must be reachable by keyboard */}
-      <ul aria-label="Uploads" tabIndex={0} className="max-h-96 divide-y divide-line overflow-y-auto">
-        {uploads
-          .toSorted((a, b) => urgency(b) - urgency(a))
-          .map(({ id, file, state, error, warnings }) => (
-            <li key={id} className="space-y-2 px-3 py-2">
-              <div className="flex items-start justify-between gap-3">
-                <Exact text={file.name} />
-                <Badge tone={TONES[state]}>{state}</Badge>
-              </div>
-              <Problem error={error} />
-              {needsCharset(error) && <CharsetChoice choose={(charset) => retry({ id, file, state }, charset)} />}
-              <Warnings of={warnings ?? []} />
-            </li>
-          ))}
+      <ul aria-label="Uploads" className="divide-y divide-line">
+        {shown.map(({ id, file, state, error, warnings }) => (
+          <li key={id} className="space-y-2 px-3 py-2">
+            <div className="flex items-start justify-between gap-3">
+              <Exact text={file.name} />
+              <Badge tone={TONES[state]}>{state}</Badge>
+            </div>
+            <Problem error={error} />
+            {needsCharset(error) && <CharsetChoice choose={(charset) => retry({ id, file, state }, charset)} />}
+            <Warnings of={warnings ?? []} />
+          </li>
+        ))}
       </ul>
+      {shown.length < uploads.length && (
+        <div className="border-t border-line p-1">
+          <Button look="quiet" onClick={() => setShowsAll(true)}>
+            Show {counted(uploads.length - shown.length, "more file")}
+          </Button>
+        </div>
+      )}
     </div>
   );
 }
@@ -138,7 +150,7 @@ export function Uploader({ connection }: { connection: string }) {
           type="file"
           hidden
           multiple
-          accept=".md,.markdown,.txt,.text,.html,.htm,.pdf,.docx,.xlsx,.csv,.tsv"
+          accept=".md,.markdown,.txt,.text,.html,.htm,.pdf,.docx,.xlsx,.xls,.csv,.tsv"
           onChange={({ target }) => {
             add(target.files);
             target.value = "";
