@@ -2,7 +2,7 @@
 // count as a result, nor have its tool calls run.
 import type { FinishReason, ProviderMetadata } from "ai";
 import { CountersignError } from "../errors.ts";
-import { valueAt } from "../json.ts";
+import { asArray, valueAt } from "../json.ts";
 import { failureOf } from "./failures.ts";
 import type { ModelSetting } from "./setting.ts";
 
@@ -19,7 +19,9 @@ interface Ending {
  */
 export function endingIn(event: unknown): FinishReason | undefined {
   const type = valueAt(event, "type");
-  if (type === "response.refusal.done" || valueAt(event, "choices[0].delta.refusal")) return "content-filter";
+  const hasRefusal = asArray(valueAt(event, "item.content")).some((part) => valueAt(part, "type") === "refusal");
+  if (hasRefusal || type === "response.refusal.done" || valueAt(event, "choices[0].delta.refusal"))
+    return "content-filter";
   return type === "response.incomplete" && !valueAt(event, "response.incomplete_details.reason") ? "other" : undefined;
 }
 
