@@ -1,19 +1,13 @@
 // Finds the columns of some rows of a page, and puts each cell in its column.
 import { type Cell, toCell } from "../tables/grid.ts";
+import { overlaps, type Span } from "./geometry.ts";
 import { itemsText } from "./lines.ts";
 import type { Box, Row } from "./rows.ts";
 
-export interface Column {
-  left: number;
-  right: number;
-}
-
-interface Draft extends Column {
+interface Draft extends Span {
   /** The cells in the column, by the index of their row. */
   cells: Map<number, Box>;
 }
-
-export const overlaps = (a: Column, b: Column): boolean => a.left < b.right && b.left < a.right;
 
 /** Whether a cell is a number or an amount, such as 12.50 EUR. */
 export const isNumber = ({ items }: Box): boolean =>
@@ -70,25 +64,29 @@ const hasSubheadings = ([first = [], second = [], third = []]: Row[]) =>
   second.every((box) => !isNumber(box) && box.left > (first[0]?.right ?? 0)) &&
   third.some(isNumber);
 
+/** Whether no cell is in two of the columns, and no column has two of the cells. */
+export const linesUp = (cells: Span[], columns: Span[]): boolean =>
+  cells.every((cell) => columns.filter((column) => overlaps(cell, column)).length < 2) &&
+  columns.every((column) => cells.filter((cell) => overlaps(cell, column)).length < 2);
+
 /** Returns the columns of the rows, or none if their gaps do not line up, as those of justified text do not. */
-export function findColumns(rows: Row[]): Column[] {
+export function findColumns(rows: Row[]): Span[] {
   const widest = rows.reduce((most, row) => Math.max(most, row.length), 0);
   // The short rows above the header are titles, and say nothing about the columns.
   const table = rows.slice(rows.findIndex((row) => row.length > widest / 2));
   const columns = joinHeadings(draftColumns(table), hasSubheadings(table) ? [0, 1] : [0]);
-  return columns.length > widest * 1.5 ? [] : columns;
+  const strays = table.filter((row) => row.length > 1 && !linesUp(row, columns));
+  return columns.length > widest * 1.5 || strays.length * 2 >= table.length ? [] : columns;
 }
 
-/** Returns a row's cells by column. A cell that reaches past the middle of further columns is in each of them. */
-export function placeCells(row: Row, columns: Column[]): (Cell | undefined)[] {
-  const cells: (Cell | undefined)[] = [];
-  for (const [index, box] of row.entries()) {
-    const cell = toCell(itemsText(box.items));
-    const following = columns.findIndex(({ right }) => right > box.left);
-    cells[Math.max(cells.length, following < 0 ? columns.length - 1 : following)] = cell;
-    const limit = row[index + 1]?.left ?? Infinity;
-    for (const { left, right } of columns.slice(cells.length))
-      if (box.right > (left + right) / 2 && right <= limit) cells.push(cell);
+/** Returns a row's cells by column. Positions cannot prove that a cell is merged, so each is only in its first column. */
+export function placeCells(row: Row, columns: Span[]): (Cell | undefined)[] {
+  const texts: string[] = [];
+  for (const box of row) {
+    const first = columns.findIndex(({ right }) => right > box.left);
+    const next = columns[texts.length];
+    const at = Math.max(first < 0 ? columns.length - 1 : first, texts.length - (next && overlaps(box, next) ? 0 : 1));
+    texts[at] = `${texts[at] ?? ""} ${itemsText(box.items)}`;
   }
-  return cells;
+  return texts.map(toCell);
 }

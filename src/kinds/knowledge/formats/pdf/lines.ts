@@ -1,31 +1,42 @@
 // Joins the items of text that PDF.js finds on a page into lines.
+import { joinMarked, type MarkedText } from "../marks.ts";
+import type { Glyph } from "./drawing.ts";
+import type { Place, Span } from "./geometry.ts";
 
 /**
  * Fonts often map a glyph to its shape instead of its letter, such as a Han radical or an Arabic letter's joined form.
  */
 const LOOKALIKES = /[\u2E80-\u2FDF\uFB1D-\uFDFF\uFE70-\uFEFC]/g;
 
-export interface Item {
+export interface Item extends Place, Span, Pick<Glyph, "follows"> {
   str: string;
+  /** The same text, with its marks. */
+  runs: MarkedText[];
   dir: string;
   hasEOL: boolean;
-  transform: number[];
-  width: number;
 }
 
 /**
- * Joins the items of a line in reading order. Some programs, such as Chromium, draw Arabic and Hebrew from left to
+ * Returns the runs of a line in reading order. Some programs, such as Chromium, draw Arabic and Hebrew from left to
  * right.
  */
-function lineText(items: Item[]): string {
-  const fragments = items.map(({ str }) => str);
+function lineRuns(items: Item[]): MarkedText[] {
+  const fragments = items.map(({ runs }) => runs);
   const kinds = items.map(({ str, dir }) => (dir === "rtl" ? "R" : /\p{L}/u.test(str) ? "L" : "-")).join("");
-  const left = (at: number) => items[at]?.transform[4] ?? 0;
+  const left = (at: number) => items[at]?.left ?? 0;
   for (const { 0: run, index } of kinds.matchAll(/R(?:-*R)+/g)) {
     if (left(index) < left(index + run.length - 1))
       fragments.splice(index, run.length, ...fragments.slice(index, index + run.length).reverse());
   }
-  return fragments.join("").replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
+  return fragments.flat().filter(({ text }) => text);
+}
+
+function lineText(items: Item[]): string {
+  // A space is struck out if the words on both sides are.
+  const runs = lineRuns(items).map((run, at, all) =>
+    run.text === " " ? { ...run, struck: all[at - 1]?.struck && all[at + 1]?.struck } : run,
+  );
+  return joinMarked(runs).replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
 }
 
 export function itemsText(items: Item[]): string {

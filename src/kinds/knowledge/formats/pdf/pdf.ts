@@ -3,7 +3,9 @@ import { CountersignError } from "../../../../platform/errors.ts";
 import { asObject } from "../../../../platform/json.ts";
 import { badFile, type Extracted, inWords, type Piece } from "../../document.ts";
 import { createBudget } from "../tables/grid.ts";
-import { isScan, measureText, type Pdf } from "./scans.ts";
+import { type Pdf, readDrawing } from "./drawing.ts";
+import { toItems } from "./items.ts";
+import { isScan, measureText } from "./scans.ts";
 import { startPages } from "./tables.ts";
 
 /** Stands in a scanned page, so that a reader does not assume that the document is complete. */
@@ -11,6 +13,10 @@ const NOTES = {
   alone: "[This page has no text. If it is a scan or a picture, its content is missing here.]",
   withText: "[The rest of this page is a scan or a picture, and its content is missing here.]",
 };
+
+/** Matches what programs put in place of a title: a word for none, or the name of the file that was printed. */
+const NO_TITLE =
+  /^[([]?(?:anonymous|unspecified|unknown|none|no title|title|about:blank|PowerPoint[ -]Pr\p{L}+|(?:untitled(?: document| spreadsheet| presentation)?|unbenannt|ohne titel|sans titre|sin título|do[ck]ument|book|mappe|slide|folie)[ -]?\d*)[)\]]?$|^Microsoft (?:Office )?\w+ - |\.(?:doc[xm]?|xls[xm]?|pptx?|od[tsp]|rtf|txt|html?|pdf|dvi|indd)$/iu;
 
 const unmappedFont = () =>
   badFile(
@@ -33,6 +39,7 @@ async function readPages(bytes: Buffer) {
   const pdf = await open({ stopAtErrors: true });
   let withoutPictures: Pdf | undefined;
   try {
+    withoutPictures = await open({ maxImageSize: 0, disableFontFace: true });
     const readPage = startPages(createBudget(bytes.length));
     const pieces: Piece[] = [];
     const unreadPages: number[] = [];
@@ -42,9 +49,9 @@ async function readPages(bytes: Buffer) {
       const items = (await page.getTextContent()).items.filter((item) => "str" in item);
       const text = measureText(items, page.view);
       page.cleanup();
-      for (const piece of readPage(items)) pieces.push({ ...piece, page: number });
-      if (!text.isTyped) withoutPictures ??= await open({ maxImageSize: 0, disableFontFace: true });
-      if (!text.isTyped && withoutPictures && (await isScan(await withoutPictures.getPage(number), text))) {
+      const drawing = await readDrawing(await withoutPictures.getPage(number));
+      for (const piece of readPage(toItems(items, drawing))) pieces.push({ ...piece, page: number });
+      if (isScan(drawing, text)) {
         unreadPages.push(number);
         pieces.push({ text: text.all > 0 ? NOTES.withText : NOTES.alone, page: number });
         hasText ||= text.body > 0;
@@ -52,7 +59,12 @@ async function readPages(bytes: Buffer) {
     }
     if (lacksMap) throw unmappedFont();
     const { Title } = asObject((await pdf.getMetadata()).info);
-    return { title: typeof Title === "string" ? Title : undefined, pieces, unreadPages, hasText };
+    return {
+      title: typeof Title === "string" && !NO_TITLE.test(Title.trim()) ? Title : undefined,
+      pieces,
+      unreadPages,
+      hasText,
+    };
   } finally {
     await Promise.all([pdf.loadingTask.destroy(), withoutPictures?.loadingTask.destroy()]);
   }

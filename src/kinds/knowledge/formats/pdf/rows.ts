@@ -17,6 +17,8 @@ export type Row = Box[];
 
 /** A gap that is wider than the space between words. */
 const CELL_GAP = 0.7;
+/** Justified text can stretch a space this far, and the gap after a sentence this far where no spaces are drawn. */
+const STRETCHED = { space: 4, sentence: 1.6 };
 const SAME_LINE = 0.5;
 const NEXT_LINE = 1.6;
 /** A cell is at most this tall. Anything taller is a column of prose. */
@@ -24,11 +26,8 @@ const CELL_HEIGHT = 20;
 const NEARBY_CELLS = 20;
 
 function toBox(item: Item): Box {
-  const [a = 1, b = 0, c = 0, d = 1, x = 0, y = 0] = item.transform;
-  // Positions are measured along the text, so that a page in landscape is no different.
-  const length = Math.hypot(a, b) || 1;
-  const [left, top] = [(x * a + y * b) / length, (x * b - y * a) / length];
-  return { items: [item], left, right: left + item.width, top, bottom: top, size: Math.hypot(c, d) || 1 };
+  const { left, right, top, size } = item;
+  return { items: [item], left, right, top, bottom: top, size };
 }
 
 function absorb(box: Box, more: Box): void {
@@ -42,19 +41,43 @@ const isLevel = (a: Box, b: Box) => Math.abs(a.bottom - b.top) < Math.max(a.size
 
 /** An accounting format puts the currency at the left of its cell, and the amount at the right. */
 const isCurrency = ({ items }: Box) => items.length < 3 && /^[$£¥]$/.test(items[0]?.str.trim() ?? "");
-const isNear = (last: Box, next: Box) =>
-  Math.max(next.left - last.right, last.left - next.right) < next.size * CELL_GAP || isCurrency(last);
+const gapBetween = (last: Box, next: Box) => Math.max(next.left - last.right, last.left - next.right) / next.size;
+const hasDigit = ({ items }: Box) => items.some(({ str }) => /\d/.test(str));
+const endsSentence = ({ items }: Box) =>
+  / \S+[.?!:]$/.test(items.findLast(({ str }) => str.trim())?.str.slice(-40) ?? "");
 
-/** Joins the items that follow each other on a line with no wide gap. */
-function toFragments(items: Item[]): Box[] {
-  const fragments: Box[] = [];
-  for (const item of items) {
-    const [last, box] = [fragments.at(-1), toBox(item)];
-    if (!item.str.trim()) last?.items.push(item);
-    else if (last && isLevel(last, box) && isNear(last, box)) absorb(last, box);
-    else fragments.push(box);
+/** Joins each box to the one before it on its line, unless `isCut` says that a cell starts there. */
+function joinLevel(boxes: Box[], isCut: (last: Box, next: Box) => boolean): Box[] {
+  const joined: Box[] = [];
+  for (const box of boxes) {
+    const last = joined.at(-1);
+    if (!box.items[0]?.str.trim()) last?.items.push(...box.items);
+    else if (last && isLevel(last, box) && (isCurrency(last) || !isCut(last, box))) absorb(last, box);
+    else joined.push(box);
   }
-  return fragments;
+  return joined;
+}
+
+/** Returns a count of the boxes that have an edge where a given box has it, to within about half a point. */
+function countEdges(boxes: Box[], edge: "left" | "right"): (box: Box) => number {
+  const step = (box: Box) => Math.round(box[edge] * 3);
+  const groups = Map.groupBy(boxes, step);
+  return (box) => [-1, 0, 1].reduce((sum, offset) => sum + (groups.get(step(box) + offset)?.length ?? 0), 0);
+}
+
+/** Cuts the lines at each wide gap, and at each narrow one that has a cell's edge in common with another line. */
+function toFragments(items: Item[]): Box[] {
+  const parts = joinLevel(
+    items.map(toBox),
+    (last, next) => gapBetween(last, next) >= CELL_GAP || next.items[0]?.follows === "gap",
+  );
+  const [lefts, rights] = [countEdges(parts, "left"), countEdges(parts, "right")];
+  return joinLevel(parts, (last, next) => {
+    const gap = gapBetween(last, next);
+    if (next.items[0]?.follows === "space")
+      return gap >= STRETCHED.space || lefts(next) > 2 || (hasDigit(next) && rights(next) > 1);
+    return gap >= (endsSentence(last) ? STRETCHED.sentence : CELL_GAP) || lefts(next) > 1 || rights(last) > 1;
+  });
 }
 
 /** Whether a fragment is the row's next cell. Earlier cells count too, because they may span rows and be centred. */
@@ -62,6 +85,12 @@ const isBeside = (row: Row, last: Box, next: Box) =>
   next.left >= last.right &&
   next.top > last.top - next.size * CELL_HEIGHT &&
   row.slice(-NEARBY_CELLS).some(({ bottom }) => next.top < bottom + next.size);
+
+/** Whether a fragment goes back up beside the row above, as the next column of a page does and a cell does not. */
+function startsColumn(above: Row, last: Box, next: Box): boolean {
+  const isAbove = ({ top }: Box, by: number) => next.top < top - next.size * by;
+  return above.length > 1 && isAbove(last, SAME_LINE) && above.every((box) => isAbove(box, -SAME_LINE));
+}
 
 /** Whether a fragment is the next line of a row's last cell. It is not, if another cell starts level with it. */
 function wraps(row: Row, fragment: Box, next: Box | undefined): boolean {
@@ -82,7 +111,7 @@ function joinFirstCell(rows: Row[], second: Box): void {
     // In a row that is aligned at the bottom, the first cell's lines are closer to each other than to the row above.
     const above = rows.at(-3) ?? [];
     const gapAbove = line.top - Math.max(...above.map(({ bottom }) => bottom));
-    const isCloser = above.length > 1 && gapAbove < line.size * 2 && cell.top - line.bottom < gapAbove * 0.9;
+    const isCloser = above.length > 1 && gapAbove < line.size * 2 && cell.top - line.bottom < gapAbove * 0.97;
     if (line.top < second.top - second.size * SAME_LINE && !isCloser) return;
     absorb(line, cell);
     rows.pop();
@@ -95,7 +124,7 @@ export function findRows(items: Item[]): Row[] {
   for (const [at, fragment] of fragments.entries()) {
     const row = rows.at(-1) ?? [];
     const last = row.at(-1);
-    if (last && isBeside(row, last, fragment)) {
+    if (last && isBeside(row, last, fragment) && !startsColumn(rows.at(-2) ?? [], last, fragment)) {
       if (row.length === 1) joinFirstCell(rows, fragment);
       rows.at(-1)?.push(fragment);
     } else if (last && wraps(row, fragment, fragments[at + 1])) absorb(last, fragment);
