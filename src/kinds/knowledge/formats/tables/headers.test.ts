@@ -20,6 +20,9 @@ test.each(
     "a second table of words": `${FIRST}//Contacts/>Team;Town/Sales;Bonn/Service;Graz`,
     "new steps beside a group's title": `${FIRST}/>Cables;;from 1000;from 5000/${CABLES}`,
     "new steps alone": `${FIRST}//Cables/>;;from 1000;from 5000/${CABLES}`,
+    "a second table with new names and nothing before it": `${FIRST}/>Service;Place;Weekday;Weekend/${CABLES}`,
+    "a second table whose columns are sizes": `${FIRST}//Steel/>A2 steel;Text;M12;M16/${CABLES}`,
+    "a second table of rates": ">Item;Net;Gross/Bolt;1;2//Labour/>Trade;per hour;per day/Fitter;60;450",
     "three short tables": ">Item;EUR/Bolt;1//>Item;USD/Bolt;2//>Item;CHF/Bolt;3",
 
     "empty rows": `${FIRST}///${CABLES}`,
@@ -31,6 +34,10 @@ test.each(
     "a group of remarks": ">Item;Price/Bolt;1/Nut;2//Cables/Rope;ask/Wire;ask/Cord;ask",
     "a group that starts with whole prices": ">Item;Net;Gross/Bolt;1.5;1.8//Rope;10;12/Wire;2.5;3/Cord;3.5;4.2",
     "a remark among prices": ">Item;Net;Gross/Bolt;1;2/Rope;sold out;see Wire/Wire;2;3/Cord;3;4",
+    "a group that starts with a remark": ">Item;Price/Bolt;1/Nut;2//Cables/Rope;sold out/Wire;2/Cord;3",
+    "a row with no digits among codes": `${FIRST}/MISC;Special;by effort;ask us/${CABLES}`,
+    "a first row with no prices": `>Article;Name;Net;Gross/Extras;various;dropped;dropped/${PARTS}`,
+    "a later group that starts with a remark": ">Item;Price/Bolts/Bolt;1//Cables/Rope;CALL/Wire;2/Cord;3",
     "a bold sum": `${FIRST}//*Sum;all;7;9//${CABLES}`,
     "prices with units among plain ones": ">Item;Net;Gross/Bolt;1;2/Rope;1.50 a m;1.80 a m/Wire;2;3/Cord;3;4",
     "a bold row of words": ">*Team;Town/Sales;Bonn/*Service;Graz/Stores;Linz",
@@ -51,6 +58,11 @@ test.each(
     "a merged heading over values": `>Article;Name;Price;Price/${PARTS}`,
     "quantities as names": `>Article;Name;100;500/${PARTS}`,
     "years and dates as names": `>Article;Name;2026;2027-01-01/${PARTS}`,
+    "dates with points as names": `>Article;Name;01.01.2027;01.04.2027/${PARTS}`,
+    "merged quantities over names": ">Item;100;100;500;500/>Item;Net;Gross;Net;Gross/Bolt;2.1;2.5;1.9;2.3",
+    "weights in halves as names": ">Zone;0,5;1;1,5;2/North;4,10;5,20;6,30;7,40/South;4,90;5,90;6,90;7,90",
+    "a heading as long as a paragraph": `>Article;Name;${"Price without tax, ".repeat(9)};Gross/${PARTS}`,
+    "names in two languages": `>Artikel;Name;Netto;Brutto/>Article;Text;Net;Gross/${PARTS}`,
     "every row bold": ">*Item;Price/*Bolt;1/*Nut;2//*Pin;3/*Rod;4",
 
     "a line about the supplier": `Supplier:;Acme;Valid from:;2027-01-01//${FIRST}`,
@@ -84,4 +96,12 @@ test.each(["//", "/", "/Town;Bonn;Terms;DAP/Agent;Sales;Tax;none/Unit;piece;Pack
 
 test("wider rows with no header do not get the header of the table before them", () => {
   expect(lastHeader(`Zone;Fee/North;5//${PARTS}`)).toEqual([]);
+});
+
+test.each([
+  ["Supplier;Acme/Customer;4711/Currency;EUR", "Item;Price", "Bolt;1.5/Nut;2"],
+  ["Supplier;4711;Rebate;3.5", "Article;Name;Net;Gross", PARTS],
+  ["Supplier;Contract;From;Currency/Acme;C-14;2027-01-01;GBP", "Article;Name;Net;Gross", PARTS],
+])("the lines %j right above a header are no part of it", (lines, header, body) => {
+  expect(lastHeader(`${lines}/${header}/${body}`)).toEqual([header]);
 });

@@ -5,11 +5,13 @@ import {
   extent,
   filled,
   hasDigit,
+  hasRemarks,
   hasValues,
   isBetween,
   isNumber,
   isScale,
   isSeries,
+  isUsualHeading,
   mostly,
   standingOut,
   type TextRow,
@@ -24,6 +26,7 @@ export interface RowSpan {
 
 const SAMPLE_ROWS = 12;
 const HEADER_ROWS = 4;
+const GROUP_ROWS = 100;
 
 const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
 const firstCell = (row: TextRow | undefined) => row?.cells.find(Boolean) ?? "";
@@ -61,10 +64,14 @@ function continuesHeader(above: string[], row: TextRow, below: TextRow[]): boole
     column > 0 && Boolean(row.cells[column]) && (!above[column] || above[column] === above[column - 1]);
   const isSpanned = (column: number) => isJoined(column) || isJoined(column + 1);
   const divides = row.cells.some((_, column) => isJoined(column));
-  if (!hasValues(row, below)) return isSetOff(row, below) || divides || standingOut(row.cells, below).length > 0;
   const isOwn = (cell: string, column: number) => cell !== "" && cell !== above[column];
-  const onlyDivides = row.cells.every((cell, column) => !isOwn(cell, column) || (column > 0 && isSpanned(column)));
   const hasNoKey = !isOwn(row.cells[0] ?? "", 0);
+  if (!hasValues(row, below)) {
+    // A full row of its own is the same header in another language, or else a line above or below the real header.
+    const isAlike = hasNoKey || above.some(isUsualHeading) === row.cells.some(isUsualHeading);
+    return isSetOff(row, below) || divides || (isAlike && standingOut(row.cells, below).length > 0);
+  }
+  const onlyDivides = row.cells.every((cell, column) => !isOwn(cell, column) || (column > 0 && isSpanned(column)));
   return divides && (onlyDivides || ((hasNoKey || !above[0]) && isScale(row, below)) || isSetOff(row, below));
 }
 
@@ -85,6 +92,12 @@ function headerAt(rows: TextRow[], start: number): TextRow[] {
   if (isTitle || header.length > HEADER_ROWS) return isWide(top.cells, below) ? [top] : [];
   return isWide(namesOf(header), below) ? header : [];
 }
+
+/** Whether a table has gone on past a title or an empty row, shortly before an index. */
+const hasGroups = (rows: TextRow[], { body }: RowSpan, before: number) =>
+  rows
+    .slice(Math.max(body, before - GROUP_ROWS), before)
+    .some((row, at, near) => at > 0 && isBetween(near[at - 1]) && !isBetween(row));
 
 /** Whether a header is the first of a new table, and not just rows of the current one that have no numbers. */
 function startsAnother(rows: TextRow[], current: RowSpan, start: number, header: TextRow[]): boolean {
@@ -109,15 +122,18 @@ function startsAnother(rows: TextRow[], current: RowSpan, start: number, header:
     return isScale(top, below) && (hasSameName || (leads && (isBold || standing.length > 0)));
   }
   if ((isBold || hasSameName) && (isApart || standing.length > 0)) return true;
-  if (hasDigit(top.cells[0] ?? "")) return false;
-  if (isSeries(standing)) return true;
-  if (isIn(above)) return false;
-  // With nothing between them, a header can only follow lines of words, such as an address.
-  if (!isApart) return new Set(standing).size > 1 && !above.some((row) => hasValues(row, below));
+  if (isSeries(standing) || standing.some(isUsualHeading)) return true;
+  if (hasDigit(top.cells[0] ?? "") || isIn(above) || hasRemarks(names, namesOf(earlier), below)) return false;
+  if (!isApart) {
+    // With nothing between them, a header must stand out in more columns, unless it follows words, such as an address.
+    const followsWords = above.length > 0 && !above.some((row) => hasValues(row, below));
+    return new Set(standing).size > (followsWords ? 1 : 2);
+  }
   if (top.cells.some((cell, column) => cell && mostly(below, column, (other) => other === cell))) return false;
   const unlike = standing.length > 0 || below.length === 0 ? standing : standingOut(names, above);
-  // Where headers are bold, one word among numbers is more likely a remark in place of a price.
-  return new Set(unlike).size === unlike.length && unlike.length > (earlier.at(-1)?.isMarked ? 1 : 0);
+  // Where headers are bold, or rows come in groups, one word among numbers is more likely a remark in place of a price.
+  const isNextGroup = names.length === namesOf(earlier).length && hasGroups(rows, current, start);
+  return new Set(unlike).size === unlike.length && unlike.length > (earlier.at(-1)?.isMarked || isNextGroup ? 1 : 0);
 }
 
 /** Whether a row follows on from the one above with no sign of a change, as nearly all do. */

@@ -14,13 +14,19 @@ const NUMBER = new RegExp(
 );
 /** Matches what price lists write in place of a number. */
 const NO_NUMBER = /^(?:(?:price |preis )?(?:(?:up)?on request|auf anfrage)|sur demande|n\/a|poa|tb[acd]|free)$/i;
+/** Matches the commonest headings of amounts. They decide where the layout alone cannot. */
+const USUAL_HEADING = new RegExp(
+  String.raw`^(?:(?:list |unit |net )?price|(?:listen|einzel|netto)?preis|prix|precio|prezzo|prijs|net(?:to)?|rate|amount|betrag|qty|quantity|menge)(?: (?:in )?[(\[]?${CURRENCY}[)\]]?)?$`,
+  "iu",
+);
 /** Matches what our readers add to a value: marks for struck-out and raised text, and a note in brackets. */
 const ADDITIONS = /~~|[*\p{No}]+$| \[.*\]$/gu;
 
 export const hasDigit = (cell: string) => /\d/.test(cell.replace(/\b(?:19|20)\d\d$/, ""));
 export const isNumber = (cell: string) =>
   cell.length <= LABEL_LENGTH && (NUMBER.test(cell.replace(ADDITIONS, "")) || NO_NUMBER.test(cell));
-const shapeOf = (cell: string) => cell.replace(/\d+(?:[.,]\d+)*/g, "9");
+export const isUsualHeading = (cell: string) => USUAL_HEADING.test(cell);
+const shapeOf = (cell: string) => cell.replace(/\d+(?:[.,]\d{3}\b)*(?:[.,]\d+)?/g, "9");
 
 export const filled = (row: TextRow | undefined) => row?.cells.filter(Boolean).length ?? 0;
 export const extent = ({ cells }: TextRow) => cells.findLastIndex(Boolean) + 1;
@@ -43,21 +49,25 @@ export function isBetween(row: TextRow | undefined): boolean {
 /** Whether a row holds a number, a paragraph, or a code like those below it. A year can name a column. */
 export const hasValues = ({ cells }: TextRow, below: TextRow[]) =>
   cells.some((cell, column) => {
-    if (cell.length > LABEL_LENGTH) return true;
+    if (cell.length > LABEL_LENGTH) return !mostly(below, column, isNumber);
     if (isNumber(cell)) return !/^(?:19|20)\d\d$/.test(cell);
     return /\d/.test(cell) && mostly(below, column, (other) => shapeOf(other) === shapeOf(cell));
   });
 
-function risesInWholeNumbers({ cells }: TextRow): boolean {
-  const numbers = cells.filter(isNumber).map((cell) => Number(cell.replace(/[.,' ](?=\d{3}\b)/g, "")));
-  return numbers.length > 1 && numbers.every((each, at) => Number.isInteger(each) && each > (numbers[at - 1] ?? -1));
+/** Whether a row's numbers rise in whole steps, or in halves if they are many. A merged cell counts once. */
+function risesInSteps({ cells }: TextRow): boolean {
+  const numbers = cells
+    .filter((cell, column) => isNumber(cell) && cell !== cells[column - 1])
+    .map((cell) => Number(cell.replace(/[.,' ](?=\d{3}\b)/g, "").replace(/,5$/, ".5")));
+  const step = numbers.length > 3 ? 0.5 : 1;
+  return numbers.length > 1 && numbers.every((each, at) => each % step === 0 && each > (numbers[at - 1] ?? -1));
 }
 
 /** Whether a row's numbers are steps that name columns, as in "Item | 100 | 500", and so unlike the rows below. */
 export const isScale = (row: TextRow, below: TextRow[]) =>
-  risesInWholeNumbers(row) &&
+  risesInSteps(row) &&
   !row.cells.some((cell) => hasDigit(cell) && !isNumber(cell)) &&
-  below.filter(risesInWholeNumbers).length < below.length / 3;
+  below.filter(risesInSteps).length < below.length / 3;
 
 /** Returns the names that stand out from their columns: words over numbers, or no digits over codes. */
 export const standingOut = (names: string[], rows: TextRow[]): string[] =>
@@ -72,3 +82,11 @@ export const standingOut = (names: string[], rows: TextRow[]): string[] =>
 export const isSeries = (names: string[]) =>
   new Set(names.map((name) => name.replace(/\d+(?:[.,]\d{3})*/g, "9"))).size < new Set(names).size &&
   !names.some((name) => /\d[.,]\d\d?\b/.test(name));
+
+/** Whether a row fits a header, and has only words such as "sold out" below capitalized headings of numbers. */
+export function hasRemarks(cells: string[], names: string[], below: TextRow[]): boolean {
+  const columns = [...cells.keys()].filter((column) => cells[column] && mostly(below, column, isNumber));
+  const isRemark = (column: number) =>
+    /^(?!(?:per|pro|je|par) )\p{Ll}/u.test(cells[column] ?? "") && /^\p{Lu}/u.test(names[column] ?? "");
+  return cells.length === names.length && columns.length > 0 && columns.every(isRemark);
+}
