@@ -67,7 +67,7 @@ test.each([
   [
     "far.xlsx",
     "too_large_unpacked",
-    make.xlsx([{ name: "A", before: '<sheetData><row><c r="XFD1048576"/></row></sheetData>' }]),
+    make.xlsx([{ name: "A", before: '<sheetData><row><c r="XFD1048576"><v>1</v></c></row></sheetData>' }]),
   ],
   ["spans.html", "too_large_unpacked", `<table>${"<tr><td rowspan=0 colspan=1000>x".repeat(5000)}`],
   ["open.csv", "damaged", 'Item,Price\n"Bolt,5\nNut,3'],

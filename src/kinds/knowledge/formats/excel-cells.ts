@@ -15,8 +15,9 @@ function showValue(value: CellValue, pattern: string | undefined, is1904: boolea
   if (value === null) return "";
   if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
   const options = { throws: false, invalid: "\0", nbsp: false };
+  // A format changes text if it has an @, or if it is the ;;; with which people hide a cell.
   if (typeof value === "string")
-    return pattern?.includes("@") ? format(pattern, value, options).replace("\0", value) : value;
+    return pattern && /@|;;;/.test(pattern) ? format(pattern, value, options).replace("\0", value) : value;
   if (value instanceof Date) {
     const shown = STANDARD_DATES[pattern ?? "m/d/yyyy"] ?? pattern ?? "";
     // A duration such as [h]:mm counts from the workbook's own first day. A date is the same day in both systems.
@@ -25,8 +26,12 @@ function showValue(value: CellValue, pattern: string | undefined, is1904: boolea
   }
   if (!pattern || /^(general|@)$/i.test(pattern)) return PLAIN.format(value);
   // The region in [$€-407] picks the symbol. It does not change the decimal point, so all of a sheet's numbers agree.
-  const shown = format(pattern.replace(/(\[\$[^\]-]*)-[^\]]*/g, "$1").replaceAll("[$]", ""), value, options);
-  return shown === options.invalid ? PLAIN.format(value) : shown;
+  const plain = pattern.replace(/(\[\$[^\]-]*)-[^\]]*/g, "$1").replaceAll("[$]", "");
+  const shown = format(plain, value, options);
+  if (shown === options.invalid) return PLAIN.format(value);
+  // One of Excel's usual formats shows that a number is negative only by making it red.
+  const lacksSign = value < 0 && /[1-9]/.test(shown) && shown.trim() === format(plain, -value, options).trim();
+  return lacksSign ? `-${shown.trim()}` : shown;
 }
 
 const POSITIONS = { superscript: "raised", subscript: "lowered" } as const;
@@ -43,8 +48,9 @@ export function showCell(value: CellValue, cell: Cell | undefined, conditional: 
   // A run with a font of its own takes nothing from the cell's.
   if (cell?.richText) return joinMarked(cell.richText.map((run) => marked(run.text, run.font ?? font)));
   const own = showValue(value, numFmt, is1904).trim();
+  const text = font?.strikethrough || font?.vertAlign ? joinMarked([marked(own, font)]) : own;
+  if (conditional.length === 0) return text;
   const others = new Set(conditional.map((pattern) => showValue(value, pattern, is1904).trim()));
   const differing = [...others].filter((other) => other && other !== own);
-  const text = joinMarked([marked(own, font)]);
   return differing.length > 0 ? `${text} [or ${differing.join(" or ")}, by a conditional format]` : text;
 }

@@ -5,7 +5,8 @@ import { megabytes } from "../../../platform/limits.ts";
 import { badFile, type Extracted, inWords, type Piece } from "../document.ts";
 import { type Archive, damagedArchive, openArchive } from "./archive.ts";
 import { showCell } from "./excel-cells.ts";
-import { conditionalFormats, withCurrencyFormats } from "./excel-formats.ts";
+import { conditionalFormats } from "./excel-conditions.ts";
+import { repairWorkbook } from "./excel-repair.ts";
 import { childAt, childrenOf } from "./markup.ts";
 import { createBudget, type GridRow, gridPieces, type Spend, toCell } from "./tables/grid.ts";
 
@@ -14,27 +15,41 @@ const NOT_CALCULATED = "[formula not calculated]";
 const DEFAULT_NAME =
   /^(?:(?:work)?sheet|tabelle|blatt|feuil(?:le)?|hoja|foglio|blad|planilha|folha|arkusz|ark|list|лист) ?\d*$/i;
 
+/** Returns the first and last row of a sheet's filter and of each of its Excel tables. */
+const filteredRows = ({ autoFilter, tables = [] }: Sheet): number[][] =>
+  [autoFilter, ...tables].map((area) => area?.range?.split(":").map((ref) => parseCellRef(ref).row) ?? []);
+
 /** Returns a test for rows that someone has hidden. A row that is only filtered out or folded away is not one. */
-function hiddenRows({ rowDefs, autoFilter, tables = [] }: Sheet): (row: number) => boolean {
-  const filtered = [autoFilter, ...tables].map((area) => area?.range?.split(":").map((ref) => parseCellRef(ref).row));
+function hiddenRows({ rowDefs }: Sheet, filtered: number[][]): (row: number) => boolean {
   return (row) => {
     const { hidden, outlineLevel } = rowDefs?.get(row) ?? {};
-    return Boolean(
-      hidden && !outlineLevel && !filtered.some(([first = 0, last = 0] = []) => row > first && row <= last),
-    );
+    return Boolean(hidden && !outlineLevel && !filtered.some(([first = 0, last = 0]) => row > first && row <= last));
   };
 }
 
-function readSheet(sheet: Sheet, is1904: boolean, spend: Spend): { pieces: Piece[]; warnings: string[] } {
+/** Some programs save 0 as the value of every formula, and ask Excel to calculate them when it opens the file. */
+const hasOnlyZeros = ({ cells }: Sheet) =>
+  cells?.values().every(({ formula, value }) => formula === undefined || !value);
+
+interface Settings {
+  is1904: boolean;
+  calculatesOnOpening: boolean;
+}
+
+function readSheet(sheet: Sheet, settings: Settings, spend: Spend): { pieces: Piece[]; warnings: string[] } {
+  const { is1904, calculatesOnOpening } = settings;
+  const isUncalculated = calculatesOnOpening && hasOnlyZeros(sheet);
   let uncalculated = 0;
   const conditional = conditionalFormats(sheet, spend);
+  const filtered = filteredRows(sheet);
+  const headerRows = new Set(filtered.map(([first]) => first));
   const grid = sheet.rows.map((values, row): GridRow => {
     const cells: GridRow["cells"] = [];
     let isMarked = true;
     for (const [column, value] of values.entries()) {
       const place = `${row},${column}`;
       const cell = sheet.cells?.get(place);
-      const isMissing = value === null && cell?.formula !== undefined;
+      const isMissing = cell?.formula !== undefined && (value === null || isUncalculated);
       if (value === null && !isMissing) continue;
       if (isMissing) uncalculated++;
       cells[column] = toCell(
@@ -42,7 +57,7 @@ function readSheet(sheet: Sheet, is1904: boolean, spend: Spend): { pieces: Piece
       );
       isMarked &&= cell?.style?.font?.bold === true;
     }
-    return { cells, isMarked };
+    return { cells, isMarked: isMarked || headerRows.has(row) };
   });
   const width = sheet.rows[0]?.length ?? 0;
   for (const { startRow, endRow, startCol, endCol } of sheet.merges ?? []) {
@@ -53,8 +68,11 @@ function readSheet(sheet: Sheet, is1904: boolean, spend: Spend): { pieces: Piece
     }
   }
 
-  const isHiddenRow = hiddenRows(sheet);
-  const isHiddenColumn = (column: number) => sheet.columns?.[column]?.hidden && !sheet.columns[column].outlineLevel;
+  const isHiddenRow = hiddenRows(sheet, filtered);
+  const isHiddenColumn = (column: number) => {
+    const { hidden, width, outlineLevel } = sheet.columns?.[column] ?? {};
+    return (hidden || width === 0) && !outlineLevel;
+  };
   let hidesText = false;
   const visible = grid.flatMap(({ cells, isMarked }, row) => {
     const isHidden = isHiddenRow(row);
@@ -98,9 +116,11 @@ export async function readExcel(bytes: Buffer, fileName: string, limitMb: number
   archive.checkSize(limitMb);
   const worksheets = listWorksheets(archive);
   const names = (hidden: boolean) => worksheets.filter(({ isHidden }) => isHidden === hidden).map(({ name }) => name);
-  const workbook = await parseWorkbook(withCurrencyFormats(bytes, archive), names(false));
+  const workbook = await parseWorkbook(repairWorkbook(bytes, archive), names(false));
   const spend = createBudget(megabytes(limitMb) / 10);
-  const sheets = workbook.sheets.map((sheet) => readSheet(sheet, workbook.dateSystem === "1904", spend));
+  const { fullCalcOnLoad = "" } = childAt(archive.xml(archive.mainPath), "calcPr")?.attributes ?? {};
+  const settings = { is1904: workbook.dateSystem === "1904", calculatesOnOpening: /^(1|true)$/.test(fullCalcOnLoad) };
+  const sheets = workbook.sheets.map((sheet) => readSheet(sheet, settings, spend));
   const hidden = names(true).map((name) => `"${name}"`);
   const warnings = sheets.flatMap((sheet) => sheet.warnings);
   if (hidden.length > 0) warnings.push(`Hidden sheets were left out: ${inWords(hidden)}.`);

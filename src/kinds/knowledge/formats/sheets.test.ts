@@ -1,3 +1,4 @@
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { xlsx } from "../../../../test/support/documents.ts";
 import { linesOf, passagesOf, read } from "../../../../test/support/reading.ts";
@@ -49,6 +50,11 @@ test.each([
   [1234.5, 43, "1,234.50"],
   [1234.5, 44, "1,234.50 [local currency]"],
   [0, 44, "-"],
+  [12.5, "0.00 USD", "12.50 USD"],
+  [12.5, "EUR #,##0.00", "EUR 12.50"],
+  [12.5, '0.00" per 100 PCS"', "12.50 per 100 PCS"],
+  [-5, "0.00;[Red]0.00", "-5.00"],
+  [-5, "0.00;[Red](0.00)", "(5.00)"],
   [1234.5, '_("$"* #,##0.00_)', "$1,234.50"],
 ])("Excel's %d in the format %j reads %s", async (value, format, text) => {
   expect(await shown({ value, format })).toBe(text);
@@ -168,4 +174,72 @@ test.each([
   ["a.xlsx", "damaged", "\0\0\0\0a;b\nc;d"],
 ])("the refusal of a misnamed %s says %j", async (name, words, bytes) => {
   await expect(read(name, bytes)).rejects.toThrow(words);
+});
+
+test.each([
+  ["each line in one cell", '"Item,Text,Price"\n"1,""Pipe 1"""", long"",3.50"'],
+  ["each line in the first of several cells", 'Item,Text,Price;;\n"1,""Pipe 1"""", long"",3.50";;'],
+  ["backslashes before quotation marks", '"Item","Text","Price"\n"1","Pipe 1\\", long","3.50"'],
+])("a CSV file with %s has its columns", async (_, text) => {
+  expect(await read("a.csv", text)).toMatchObject({ text: 'Item | Text | Price\n1 | Pipe 1", long | 3.50' });
+});
+
+test.each([
+  ['Path,Size\n"C:\\",5', "Path | Size\nC:\\ | 5"],
+  ['"Acme, Bonn, DE"\n"Brix, Graz, AT"', "Acme, Bonn, DE\nBrix, Graz, AT"],
+  ['Item,Text,Price\n1,"long, thin,\nred, new, dry",2', "Item | Text | Price\n1 | long, thin, red, new, dry | 2"],
+  ["Zone,Fee\nNorth,5\nItem,Net,Gross\nBolt,1,2", "Zone | Fee\nNorth | 5\nItem | Net | Gross\nBolt | 1 | 2"],
+])("the sound CSV file %j is read as it is, with no warning", async (source, text) => {
+  expect(await read("a.csv", source)).toMatchObject({ text, warnings: [] });
+});
+
+test.each([
+  ["a comma that is not quoted", "Item,Text,Price\n1,Bolt, M8,1.50\n2,Nut,2.00"],
+  ["ditto marks", 'Item;Text;Price\n1;";1,50\n2;";2,00'],
+])("a CSV row that %s can break is named", async (_, text) => {
+  expect((await read("a.csv", text)).warnings).toEqual([expect.stringContaining("row 2 may be under the wrong")]);
+});
+
+/** Returns a workbook of one sheet, after a change to each of its parts' name and text. */
+function rewritten(sheet, change) {
+  const parts = Object.entries(unzipSync(xlsx([{ name: "Prices", ...sheet }])));
+  const changed = parts.map(([name, bytes]) => change(name, strFromU8(bytes)));
+  return zipSync(Object.fromEntries(changed.map(([name, text]) => [name, strToU8(text)])));
+}
+
+test.each([
+  ["backslashes in its paths", (name, text) => [name.replaceAll("/", "\\"), text]],
+  ["a part whose link is spelled otherwise", (name, text) => [name.replace("styles", "Styles"), text]],
+  [
+    "a style in its very last cell",
+    (name, text) => [name, text.replace("</sheetData>", '<row r="1048576"><c r="XFD1048576" s="1"/></row>$&')],
+  ],
+])("a workbook with %s is read", async (_, change) => {
+  const bytes = rewritten({ rows: [["Rebate", { value: 0.05, format: "0%" }]] }, change);
+  expect(await linesOf("a.xlsx", bytes)).toEqual(["# Prices", "Rebate | 5%"]);
+});
+
+test.each([
+  [0, '<calcPr fullCalcOnLoad="1"/>', "[formula not calculated] | [formula not calculated]"],
+  [5, '<calcPr fullCalcOnLoad="1"/>', "0 | 5"],
+  [0, "", "0 | 0"],
+])("formulas saved as 0 and %d, with %j, read %s", async (value, setting, text) => {
+  const rows = [[0, value].map((saved) => ({ value: saved, formula: "C1*2" }))];
+  const bytes = rewritten({ rows }, (name, xml) => [name, xml.replace("</sheets>", `$&${setting}`)]);
+  expect(await linesOf("a.xlsx", bytes)).toEqual(["# Prices", text]);
+});
+
+test("a column with no width, and text in the format that hides it, are left out", async () => {
+  const rows = [["Bolt", "cost", 5, { value: "margin", format: ";;;" }]];
+  const bytes = xlsx([{ name: "Prices", rows, before: '<cols><col min="2" max="2" width="0"/></cols>' }]);
+  expect(await linesOf("a.xlsx", bytes)).toEqual(["# Prices", "Bolt | 5"]);
+});
+
+test("the row that has a filter's buttons is the header, whatever it holds", async () => {
+  const rows = [
+    ["Item", 10, 5],
+    ["Bolt", 1, 2],
+  ];
+  const { sections } = await read("a.xlsx", xlsx([{ name: "Prices", rows, after: '<autoFilter ref="A1:C2"/>' }]));
+  expect(sections.tables).toMatchObject([{ header: "Item | 10 | 5" }]);
 });
