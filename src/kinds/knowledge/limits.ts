@@ -7,6 +7,8 @@ export const ROW_LENGTH = 6000;
 export const PART_LENGTH = 20_000;
 export const HEADING_LENGTH = 200;
 export const MARKUP_DEPTH = 5000;
+/** A CSS selector that counts siblings, such as `:nth-child`, is applied among at most this many nodes. */
+export const COUNTED_SIBLINGS = 2000;
 /** Tables may come to this many times the length of their source, plus `base`, once merged cells are repeated. */
 export const TABLE_GROWTH = { times: 20, base: 1_000_000 };
 export const NAME_LENGTH = 255;

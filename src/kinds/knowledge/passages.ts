@@ -5,9 +5,16 @@ import { PART_LENGTH, PASSAGE_LENGTH, ROW_LENGTH } from "./limits.ts";
 export interface Passage extends Section {
   end: number;
   part: number;
+  /** Whether the passage is cut out of struck-out text, at its start and at its end. */
+  isStruck: [boolean, boolean];
 }
 
-interface Structure {
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Structure {
   sections: Section[];
   tables?: TableSpan[];
 }
@@ -27,16 +34,30 @@ function passageEnd(text: string, start: number, end: number): number {
   return /[\uDC00-\uDFFF]/.test(text.charAt(cut)) ? cut + 1 : cut;
 }
 
-/** Returns the table that goes on at an index of the text. */
-function tableAt(tables: TableSpan[] = [], index: number): TableSpan | undefined {
-  let [low, high] = [0, tables.length];
+/** Returns the span, such as a table, that goes on at an index of the text. */
+export function spanAt<Found extends Span>(spans: Found[] = [], index: number): Found | undefined {
+  let [low, high] = [0, spans.length];
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((tables[middle]?.end ?? 0) <= index) low = middle + 1;
+    if ((spans[middle]?.end ?? 0) <= index) low = middle + 1;
     else high = middle;
   }
-  const table = tables[low];
-  return table && table.start <= index ? table : undefined;
+  const span = spans[low];
+  return span && span.start <= index ? span : undefined;
+}
+
+/** Finds what lies between `~~` and `~~` in each paragraph. */
+function findStruck(text: string): Span[] {
+  const spans: Span[] = [];
+  let start: number | undefined;
+  for (const { 0: mark, index } of text.matchAll(/~~+|\n\n/g)) {
+    if (mark === "\n\n" || mark.length > 3) start = undefined;
+    else if (start !== undefined && text.charAt(index - 1).trim()) {
+      spans.push({ start, end: index + 1 });
+      start = undefined;
+    } else if (text.charAt(index + mark.length).trim()) start = index + mark.length;
+  }
+  return spans;
 }
 
 /** Moves a cut that falls in a table to the start of a row, and never between the header and the first row. */
@@ -54,23 +75,25 @@ function betweenRows(text: string, start: number, cut: number, table: TableSpan)
 /** Yields a document's passages in order. Together they cover the whole text. */
 export function* splitPassages(text: string, { sections, tables }: Structure): Generator<Passage> {
   let [part, partStart] = [1, 0];
+  const struck = findStruck(text);
   for (const [index, section] of sections.entries()) {
     const sectionEnd = sections[index + 1]?.start ?? text.length;
     for (let start = section.start; start < sectionEnd; ) {
       const cut = passageEnd(text, start, sectionEnd);
-      const table = cut < sectionEnd && tableAt(tables, cut);
+      const table = cut < sectionEnd && spanAt(tables, cut);
       const end = table ? Math.min(betweenRows(text, start, cut, table), sectionEnd) : cut;
       if (end - partStart > PART_LENGTH) [part, partStart] = [part + 1, start];
-      yield { ...section, start, end, part };
+      yield { ...section, start, end, part, isStruck: [!!spanAt(struck, start), !!spanAt(struck, end)] };
       start = end;
     }
   }
 }
 
-/** Returns a passage's text. One that begins inside a table is given the table's header. */
-export function passageText(text: string, { start, end }: Passage, { tables }: Structure): string {
-  const own = text.slice(start, end).trimEnd();
-  const table = tableAt(tables, start);
+/** Returns a passage's text. One that begins inside a table is given the table's header, and a cut `~~` is repeated. */
+export function passageText(text: string, { start, end, isStruck }: Passage, { tables }: Structure): string {
+  const [opening, closing] = isStruck.map((struck) => (struck ? "~~" : ""));
+  const own = `${opening}${text.slice(start, end).trimEnd()}${closing}`;
+  const table = spanAt(tables, start);
   if (!table || !own) return own.trimStart();
   // In a row that is too long for one passage, empty cells take the place of those that earlier passages hold.
   const before = text.slice(Math.max(table.start, start - PART_LENGTH), start);
@@ -84,7 +107,7 @@ export function withParts(text: string, structure: Structure): Layout {
   const parts: number[] = [];
   const continued = new Map<TableSpan, number[]>();
   for (const { start, end, part } of splitPassages(text, structure)) {
-    const table = part > parts.length && tableAt(structure.tables, start);
+    const table = part > parts.length && spanAt(structure.tables, start);
     if (table && !text.startsWith(table.header, start)) continued.set(table, [...(continued.get(table) ?? []), part]);
     parts[part - 1] = (parts[part - 1] ?? 0) + [...text.slice(start, end)].length;
   }

@@ -1,12 +1,15 @@
 // Extracts the visible text of a web page, and marks its headings, lists and tables as Markdown does.
 import type { Extracted, Piece } from "../document.ts";
-import { LISTS, startList } from "./html-lists.ts";
-import { type Element, ownText, parseMarkup } from "./markup.ts";
+import { readStyles } from "./css/cascade.ts";
+import { isHidden, type Look, lookOf } from "./html-look.ts";
+import { LISTS, startNumbering } from "./html-numbering.ts";
+import { joinMarked, type MarkedText } from "./marks.ts";
+import { type Element, hasText, ownText, parseMarkup } from "./markup.ts";
+import { fromSymbolFont } from "./symbol-fonts.ts";
 import { createBudget } from "./tables/grid.ts";
 import { type SpanningRow, tablePieces } from "./tables/spans.ts";
 
 const names = (list: string) => new Set(list.split(" "));
-const INVISIBLE = names("script style template noscript svg iframe select title");
 const PARAGRAPHS = names(
   "p div section article header footer main nav aside address blockquote figure figcaption details summary form fieldset hr ul ol dl table caption pre h1 h2 h3 h4 h5 h6",
 );
@@ -14,12 +17,20 @@ const LINES = names("br li dt dd tr td th");
 const ROW_GROUPS = names("thead tbody tfoot");
 const MOST_COLUMNS = 1000;
 
-const isHidden = ({ name, attributes: { hidden, style = "" } }: Element) =>
-  INVISIBLE.has(name) || (hidden !== undefined && hidden !== "until-found") || /display:\s*none/i.test(style);
+/** Matches the values of `display` that give any element a line of its own. */
+const OWN_LINE = /^(block|flex|grid|list-item|table)/;
+/** Matches those that make it a box on the line, whose text is apart from the text beside it. */
+const OWN_BOX = /^(inline-|table-cell)/;
+const INDENT = "  ";
+const DEEPEST_INDENT = 8;
+
+type Run = MarkedText & Look;
 
 /** Collects the text of the page, or of one cell. */
 interface Output {
   pieces: Piece[];
+  /** The text that has not been added to the last piece yet, because its formatting may go on. */
+  runs: Run[];
   /** To be written before the next text: the widest gap requested, then the markers of list items. */
   gap: string;
   mark: string;
@@ -33,31 +44,52 @@ interface RowGroup {
 /** The state at one point in the page, as set by the enclosing elements. */
 interface Scope {
   output: Output;
+  look: Look;
+  /** How many lists are open. */
+  depth?: number;
   isPreformatted?: boolean;
   heading?: Piece["heading"];
-  markerOf?: (item: Element) => string;
   table?: RowGroup[];
 }
 
-const newOutput = (): Output => ({ pieces: [{ text: "" }], gap: "", mark: "" });
+const newOutput = (): Output => ({ pieces: [{ text: "" }], runs: [], gap: "", mark: "" });
 
-function separate(name: string, { output, heading }: Scope): void {
+function flush({ output, heading }: Scope): void {
+  const piece = output.pieces.at(-1);
+  if (!piece || output.runs.length === 0) return;
+  const added = joinMarked(output.runs.splice(0));
+  piece.text += (heading && !piece.text ? `${"#".repeat(heading.level)} ` : "") + added;
+  if (heading) heading.text += added;
+}
+
+function separate(name: string, scope: Scope): void {
   if (!PARAGRAPHS.has(name) && !LINES.has(name)) return;
+  const { output, heading } = scope;
+  flush(scope);
   if (heading) output.gap ||= " ";
   else if (output.gap !== "\n\n") output.gap = PARAGRAPHS.has(name) ? "\n\n" : "\n";
 }
 
-function write(text: string, { output, heading }: Scope): void {
-  const piece = output.pieces.at(-1);
-  if (!piece) return;
-  const hashes = heading && !piece.text ? `${"#".repeat(heading.level)} ` : "";
-  const added = (piece.text && output.gap) + output.mark + text;
-  piece.text += hashes + added;
-  if (heading) heading.text += added;
+function write(text: string, { output, heading, look }: Scope): void {
+  const gap = output.runs.length > 0 || output.pieces.at(-1)?.text ? output.gap : "";
+  const before = gap + (heading ? output.mark.trimStart() : output.mark);
+  if (before) output.runs.push({ text: before });
+  // A few lifted signs that touch the text before them are raised, as the cents of a price are.
+  const isRaised =
+    look.isLifted && text.length <= 3 && !before && output.runs.length > 0 && !output.runs.at(-1)?.isLifted;
+  output.runs.push({
+    ...look,
+    position: look.position ?? (isRaised ? "raised" : undefined),
+    text: fromSymbolFont(text, look.font),
+  });
   [output.gap, output.mark] = ["", ""];
 }
 
 function writeText(text: string, scope: Scope): void {
+  if (scope.look.isInvisible) {
+    scope.output.gap ||= " ";
+    return;
+  }
   if (scope.isPreformatted) {
     write(text, scope);
     return;
@@ -102,14 +134,15 @@ const rowsOf = (table: RowGroup[]): SpanningRow[] =>
 /** Starts an element, and returns the scope of what is inside it. */
 function open(element: Element, outer: Scope): Scope {
   const { name } = element;
-  const { output, table } = outer;
+  const { output, table, look, depth = 0 } = outer;
   const cell = table && addToTable(element, table);
-  if (cell) return { output: cell, table };
+  if (cell) return { output: cell, table, look };
   separate(name, outer);
-  if (name === "li") output.mark += outer.markerOf?.(element) ?? "- ";
+  // Without the indent, item 2 of an inner list would look like item 2 of the outer one.
+  if (name === "li") output.mark ||= INDENT.repeat(Math.min(Math.max(depth - 1, 0), DEEPEST_INDENT));
   if (name === "pre") return { ...outer, isPreformatted: true };
-  if (name === "table") return { output, table: [{ name: "tbody", rows: [] }] };
-  if (LISTS.has(name)) return { ...outer, markerOf: startList(element, isHidden) };
+  if (name === "table") return { output, look, table: [{ name: "tbody", rows: [] }] };
+  if (LISTS.has(name)) return { ...outer, depth: depth + 1 };
   if (!/^h[1-6]$/.test(name)) return outer;
   const heading = { level: Number(name[1]), text: "" };
   output.pieces.push({ text: "", heading });
@@ -119,11 +152,19 @@ function open(element: Element, outer: Scope): Scope {
 export function readHtml(source: string): Extracted {
   const page = newOutput();
   const spend = createBudget(source.length);
+  // A page may leave these tags out, and its styles may still name them.
+  const implied = ["html", "body"].map((name) => (new RegExp(`<${name}[\\s>]`, "i").test(source) ? "" : `<${name}>`));
+  const root = parseMarkup(implied.join("") + source, "html");
+  const styles = readStyles(root);
+  const numbering = startNumbering(styles);
   let title = "";
 
-  function close({ name }: Element, { output, table }: Scope, outer: Scope) {
+  function close({ name }: Element, inner: Scope, outer: Scope) {
+    const { output, table } = inner;
+    if (output !== outer.output || inner.heading !== outer.heading) flush(inner);
     if (name === "table" && table) {
       if (output.mark) write("", outer);
+      flush(outer);
       for (const piece of tablePieces(rowsOf(table), spend)) output.pieces.push(piece);
       output.pieces.push({ text: "" });
     }
@@ -133,15 +174,38 @@ export function readHtml(source: string): Extracted {
 
   // The steps wait in a stack, because a page can nest more deeply than functions can.
   const steps: (() => void)[] = [];
-  function visit(node: Element | string, outer: Scope) {
-    if (typeof node === "string") return writeText(node, outer);
+  function visit(node: Element | string, outer: Scope, outerDisplay = "") {
+    if (typeof node === "string") {
+      if (outer.look.isInvisible && node.trim()) styles.warn("hidden");
+      return writeText(node, outer);
+    }
     if (node.name === "title") title += ownText(node);
-    if (isHidden(node)) return;
-    const inner = open(node, outer);
-    steps.push(() => close(node, inner, outer));
-    for (const child of node.children.toReversed()) steps.push(() => visit(child, inner));
+    const style = styles.of(node);
+    if (isHidden(node, style)) {
+      if (!isHidden(node, {}) && hasText(node)) styles.warn("hidden");
+      return;
+    }
+    const { display = "" } = style;
+    const setApart = () => {
+      if (OWN_LINE.test(display)) separate("br", outer);
+      else if (OWN_BOX.test(display) || /flex|grid/.test(outerDisplay)) outer.output.gap ||= " ";
+    };
+    setApart();
+    const inner = open(node, { ...outer, look: lookOf(node, style, outer.look) });
+    const { mark, before } = numbering.open(node);
+    inner.output.mark += mark;
+    if (before) writeText(before, inner);
+    steps.push(() => {
+      const after = numbering.close(node);
+      if (after) writeText(after, inner);
+      close(node, inner, outer);
+      setApart();
+    });
+    for (const child of node.children.toReversed()) steps.push(() => visit(child, inner, display));
   }
-  visit(parseMarkup(source, "html"), { output: page });
+  const scope = { output: page, look: {} };
+  visit(root, scope);
   while (steps.length > 0) steps.pop()?.();
-  return { title, pieces: page.pieces.filter(({ text }) => text.trim()) };
+  flush(scope);
+  return { title, pieces: page.pieces.filter(({ text }) => text.trim()), warnings: styles.warnings() };
 }

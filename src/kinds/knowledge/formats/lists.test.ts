@@ -127,9 +127,9 @@ test("a text box is read once, though the file has it twice", async () => {
 test.each([
   ["<ol start=0><li>x<li value=7>x<li hidden>x<li>x</ol>", "0. x,7. x,8. x"],
   ["<ol type=a start=26><li>x<li>x<li type=I>x</ol>", "z. x,aa. x,XXVIII. x"],
-  ["<ol reversed><li>x<ol><li>y<li>y</ol><li>x<li>x</ol>", "3. x,1. y,2. y,2. x,1. x"],
+  ["<ol reversed><li>x<ol><li>y<li>y</ol><li>x<li>x</ol>", "3. x,  1. y,  2. y,2. x,1. x"],
   ['<ol type=A style="list-style: inside lower-roman"><div><li>x</li></div><li><p>x<li>x</ol>', "i. x,ii. x,iii. x"],
-  ["<ol><li><h2>Term</h2><ul><li>x</ul></ol>", "## 1. Term,- x"],
+  ["<ol><li><h2>Term</h2><ul><li>x</ul></ol>", "## 1. Term,  - x"],
 ])("HTML's %s is numbered as in a browser", async (page, shown) => {
   expect((await linesOf("a.html", page)).join()).toBe(shown);
 });

@@ -1,5 +1,6 @@
 // Splits Markdown at its headings and tables. The text stays as it was written, except where that would mislead: a
-// list that leaves the counting to the renderer is numbered, and a table in HTML is laid out.
+// list that leaves the counting to the renderer is numbered, a table in HTML is laid out, and HTML that strikes out or
+// raises text is written as in every other format.
 import MarkdownIt, { type Token } from "markdown-it";
 import type { Extracted, Piece } from "../document.ts";
 import { readHtml } from "./html.ts";
@@ -9,9 +10,33 @@ const FRONT_MATTER = /^---[ \t]*\n(?=[\w-]+:)(.*?\n)---[ \t]*(?:\n|$)/s;
 /** Matches the line of dashes under a table's header. */
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s>|:-]+$/;
 const ITEM_NUMBER = /\d+(?=[.)](?:\s|$))/g;
+/** Matches a code span, or else an element that may strike out, raise or hide its text. */
+const MARKING =
+  /(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)|(?<!\\)<(s|strike|del|sup|sub|span(?= [^<>]*style=))(?: [^<>]*)?>(?:(?!<\/?\2[ >]).)*<\/\2>/gis;
+const HAS_MARKING = /<\/(s|strike|del|sup|sub|span)>/i;
 
 // Only the blocks are needed. A table is left as a paragraph, because a token for each cell would take much memory.
 const parser = new MarkdownIt("commonmark", { maxNesting: 100 }).disable(["inline", "text_join"]);
+
+/** Rewrites the HTML in paragraphs and headings that changes what their text says. Code, links and line breaks stay as they are. */
+function withMarks(source: string): string {
+  if (!HAS_MARKING.test(source)) return source;
+  const lines: (string | null)[] = source.split("\n");
+  const rewrite = (whole: string, code?: string) =>
+    code || /<br|\]\(/i.test(whole)
+      ? whole
+      : readHtml(`<pre>.${whole}.</pre>`)
+          .pieces.map(({ text }) => text)
+          .join("")
+          .slice(1, -1);
+  for (const { type, map, content } of parser.parse(source, {})) {
+    const isProse = type === "inline" || (type === "html_block" && !/^\s*<(table|ol|pre|script|!)/i.test(content));
+    if (!map || !isProse || !HAS_MARKING.test(content)) continue;
+    const block = lines.slice(...map).join("\n");
+    lines.fill(null, ...map)[map[0]] = block.replace(MARKING, rewrite);
+  }
+  return lines.filter((line) => line !== null).join("\n");
+}
 
 /** Numbers each list that repeats a number, as in "1. 1. 1.". Other lists keep the numbers that their author chose. */
 function numberLists(tokens: Token[], lines: string[]): void {
@@ -52,8 +77,9 @@ function htmlEnd(lines: string[], from: number): number | undefined {
 
 export function readMarkdown(source: string): Extracted {
   const [front = "", fields = ""] = FRONT_MATTER.exec(source) ?? [];
-  const lines = source.slice(front.length).split("\n");
-  const tokens = parser.parse(source.slice(front.length), {});
+  const body = withMarks(source.slice(front.length));
+  const lines = body.split("\n");
+  const tokens = parser.parse(body, {});
   numberLists(tokens, lines);
 
   const groups: Piece[][] = [[{ text: front }]];

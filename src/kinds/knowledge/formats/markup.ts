@@ -7,6 +7,9 @@ export interface Element {
   name: string;
   attributes: Record<string, string | undefined>;
   children: (Element | string)[];
+  parent?: Element | undefined;
+  /** The element before this one in its parent. */
+  previous?: Element | undefined;
 }
 
 const withoutPrefix = (name: string) => name.slice(name.indexOf(":") + 1);
@@ -25,8 +28,10 @@ export function parseMarkup(source: string, language: "html" | "xml"): Element {
         );
       const attributes: Element["attributes"] = xmlMode ? {} : given;
       if (xmlMode) for (const key in given) attributes[withoutPrefix(key)] = given[key];
-      const element = { name: xmlMode ? withoutPrefix(name) : name, attributes, children: [] };
-      open.at(-1)?.children.push(element);
+      const parent = open.at(-1);
+      const previous = parent?.children.findLast((node) => typeof node !== "string");
+      const element = { name: xmlMode ? withoutPrefix(name) : name, attributes, children: [], parent, previous };
+      parent?.children.push(element);
       open.push(element);
     },
     onclosetag: () => void open.pop(),
@@ -45,3 +50,9 @@ export const childAt = (element: Element | undefined, ...path: string[]): Elemen
   path.reduce((parent, name) => childrenOf(parent, name)[0], element);
 
 export const ownText = ({ children }: Element): string => children.filter((node) => typeof node === "string").join("");
+
+export function hasText(element: Element): boolean {
+  const found = [element];
+  for (const each of found) for (const child of childrenOf(each)) found.push(child);
+  return found.some((each) => ownText(each).trim());
+}

@@ -84,6 +84,14 @@ function label({ levels, counts }: List, depth: number): string {
   return (isOn(childAt(rules, "rPr", "caps")) ? text.toUpperCase() : text).trim();
 }
 
+/** Indents from the first level whose numbers look like those of a higher one, as nothing else tells them apart. */
+function indent({ levels }: List, depth: number): string {
+  const looks = levels
+    .slice(0, depth + 1)
+    .map(({ rules }) => `${formatOf(rules).name} ${valueAt(rules, "lvlText")?.replace(/%\d/g, "%")}`);
+  return new Set(looks).size < looks.length ? "  ".repeat(depth) : "";
+}
+
 /** Returns a function that gives a paragraph's number, or "". Call it once for each paragraph, in order. */
 export function startNumbering(root: Element | undefined, chainOf: StyleChain): (paragraph: Element) => string {
   const lists = readLists(root, chainOf);
@@ -100,6 +108,7 @@ export function startNumbering(root: Element | undefined, chainOf: StyleChain): 
     const depth = numberAt(paragraph, "pPr", "numPr", "ilvl") ?? styles.map(levelOf).find(Number.isInteger) ?? 0;
     if (!list.levels[depth]?.rules) return "";
     advance(list, depth);
-    return label(list, depth);
+    const number = label(list, depth);
+    return number && number !== BULLET ? indent(list, depth) + number : number;
   };
 }

@@ -52,8 +52,11 @@ function readBody(body: Element, part: (type: string) => Element | undefined, sp
         const level = text && headingLevel(block, chainOf);
         const heading = level && { level, text: text.replace(/\s+/g, " ") };
         const isItem = Boolean(number) && !heading;
+        const indented = " ".repeat(number.length - number.trimStart().length) + text;
         groups.push([
-          heading ? { text: `${"#".repeat(level)} ${heading.text}`, heading } : { text, isTight: isItem && wasItem },
+          heading
+            ? { text: `${"#".repeat(level)} ${heading.text}`, heading }
+            : { text: indented, isTight: isItem && wasItem },
         ]);
         wasItem = isItem;
       }
