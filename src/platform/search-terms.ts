@@ -26,6 +26,13 @@ const FOLDED: Record<string, string> = {
 /** Matches a word that is hyphenated across a line break, as in a PDF. */
 const HYPHENATED = /(?<!\p{L})(\p{L}+)-\n(\p{Ll}+)/gu;
 const WRAPPED = new RegExp(`(?<=[${UNSPACED}])\\n(?=[${UNSPACED}])`, "gv");
+const SMALL = "[⁰¹²³⁴-⁹₀-₉]";
+const RAISED = "[⁰¹²³⁴-⁹ⁱⁿʰ-ʸˡ-ˣᵃ-ᵛᶜᶠᶻ]";
+const HAS_SMALL = new RegExp(`${SMALL}|${RAISED}`, "u");
+/** Matches where a small sign meets a number, or a raised number comes before a word, as in 500¹ and ¹The. */
+const BESIDE_SMALL = new RegExp(`(?<=\\d)(?=${SMALL}|${RAISED})|(?<=${RAISED})(?=\\d|\\p{Lu})`, "gu");
+/** Matches a word with a raised sign, which may be a part of it, as in cm², or a note's mark, as in fee². */
+const WITH_RAISED = new RegExp(`(?<!\\p{L})([\\p{L}--\\p{Lm}]{2,})${RAISED}+`, "gv");
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
@@ -59,7 +66,8 @@ function unspacedTerms(run: string): string[] {
 
 /** Returns the search terms of a text, in order and with repeats. */
 export function searchTerms(text: string): string[] {
-  const visible = text.normalize("NFC").replace(/\p{Default_Ignorable_Code_Point}/gu, "");
+  const shown = text.normalize("NFC").replace(/\p{Default_Ignorable_Code_Point}/gu, "");
+  const visible = HAS_SMALL.test(shown) ? shown.replace(BESIDE_SMALL, " ").replace(WITH_RAISED, "$1 $&") : shown;
   const joined = (visible.includes("-\n") ? visible.replace(HYPHENATED, "$1 $2 $1$2") : visible).replace(WRAPPED, "");
   const terms: string[] = [];
   for (const [run, unspaced] of joined.matchAll(RUNS)) {
@@ -71,7 +79,8 @@ export function searchTerms(text: string): string[] {
 
 const STOP_WORDS = new Set(
   searchTerms(
-    "a an and are as at be by can do does for from how i in is it of on or our that the this to was we what when where which who with",
+    `a about an and are as at be by can do does for from how i in is it me of on or our tell that the this to was we what
+    when where which who with ist sind wann wer wie wo qui`,
   ),
 );
 

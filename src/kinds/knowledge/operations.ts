@@ -33,11 +33,13 @@ function readOperation(
   return { ...wording, name: tool, route: tool, class: "read", definition, unsupported: null };
 }
 
+const MARKS =
+  "Text between ~~ and ~~ is struck out in the document: do not quote it as valid. A small raised sign, as in 500¹, is a note's mark or a power, never a digit of the number.";
+
 export const candidates: Candidate[] = [
   readOperation("search", searchInput, {
     summary: "Search the documents",
-    description:
-      "Gives the passages that best match the words, best first, each with its document and its heading or page. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument. unreadPages lists the scanned pages of that document, which no search can find.",
+    description: `Gives the passages that best match the words, best first, each with its document and its heading or page. clause is the numbered clause in which the passage begins; later ones show their numbers in the text. It matches words, not meaning: use the documents' language, and try other words if nothing fits. To read around a passage, pass its document and part to getDocument. unreadPages lists the scanned pages of that document, which no search can find. ${MARKS}`,
     output: [
       ...fields("", { passages: "array" }),
       items("passages", "object"),
@@ -45,6 +47,7 @@ export const candidates: Candidate[] = [
         document: "string",
         title: "string",
         heading: "string or null",
+        clause: "string or null",
         page: "number or null",
         part: "number",
         text: "string",
@@ -56,8 +59,7 @@ export const candidates: Candidate[] = [
   }),
   readOperation("getDocument", documentInput, {
     summary: "Read a document",
-    description:
-      "Gives a document's text. A long one comes in parts: while part is less than parts, more follows. If a part begins inside a table, tableHeader names the columns. unreadPages and warnings say what the text lacks.",
+    description: `Gives a document's text. A long one comes in parts: while part is less than parts, more follows. If a part begins inside a table, tableHeader names the columns. unreadPages and warnings say what the text lacks. ${MARKS}`,
     output: [
       ...fields("", {
         document: "string",
