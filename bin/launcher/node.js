@@ -81,9 +81,22 @@ function pinnedNodeDirectory() {
   return fromCondaForge(`nodejs=${CONDA_VERSION}`) ?? fromNpm(downloaded);
 }
 
+/** Set for the process that the launcher starts under the pinned Node. */
+const RELAUNCHED = "RELAUNCHED_BY_COUNTERSIGN";
+
+/** A launcher that is killed cannot pass a signal on, and would leave a server behind that still holds its port. */
+function stopWithLauncher() {
+  delete process.env[RELAUNCHED];
+  const stop = () => process.kill(process.pid, "SIGTERM");
+  if (!process.connected) return stop();
+  process.once("disconnect", stop);
+  process.channel.unref();
+}
+
 /** Calls `main` on Node 24.6 or later; on an older one, runs this same command line again under a pinned Node 24. */
 export async function onCurrentNode(main) {
   if (process.versions.node.localeCompare(REQUIRED, "en", { numeric: true }) >= 0) {
+    if (process.env[RELAUNCHED]) stopWithLauncher();
     process.env.PATH = `${dirname(process.execPath)}${delimiter}${process.env.PATH}`;
     return main();
   }
@@ -97,7 +110,10 @@ export async function onCurrentNode(main) {
     );
     process.exit(1);
   }
-  const child = spawn(join(directory, "node"), process.argv.slice(1), { stdio: "inherit" });
+  const child = spawn(join(directory, "node"), process.argv.slice(1), {
+    stdio: ["inherit", "inherit", "inherit", "ipc"],
+    env: { ...process.env, [RELAUNCHED]: "1" },
+  });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
 }

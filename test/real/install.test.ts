@@ -89,6 +89,12 @@ describe("installed from npm pack", () => {
     expect(await serveAndStop(home)).toEqual([...SERVED, 0]);
   });
 
+  test("killing the bin leaves no server behind", async () => {
+    const server = await serveFrom(home);
+    await server.stop("SIGKILL");
+    await expect(fetch(server.url)).rejects.toThrow("fetch failed");
+  });
+
   test("it takes less than 60 MiB", async () => {
     expect(await mebibytesIn(home)).toBeLessThan(60);
   });
