@@ -2,8 +2,8 @@ import { asArray, asObject, type JsonObject } from "../../json.ts";
 import { AsJson } from "../../ui/output.tsx";
 import { Exact } from "../../ui/values.tsx";
 
-function Passage({ of: { document, heading, page, text, unreadPages } }: { of: JsonObject }) {
-  const place = [heading, page && `page ${page}`].filter(Boolean).join(", ");
+function Passage({ of: { document, heading, clause, page, text, unreadPages } }: { of: JsonObject }) {
+  const place = [heading, clause && `clause ${clause}`, page && `page ${page}`].filter(Boolean).join(", ");
   const unread = asArray(unreadPages);
   return (
     <li className="space-y-1 py-3 first:pt-0 last:pb-0">
