@@ -9,13 +9,22 @@ interface Draft extends Span {
   cells: Map<number, Box>;
 }
 
-/** Whether a cell is a number or an amount, such as 12.50 EUR. */
-export const isNumber = ({ items }: Box): boolean =>
-  /^\P{L}*\d\P{L}*$/u.test(
-    itemsText(items)
-      .slice(0, 100)
-      .replace(/\p{Lu}{3}/u, ""),
-  );
+/** Matches the number or bullet of a list item, which a gap also separates from its text. */
+const LIST_MARKER =
+  /^(?:\(?\p{L}{1,4}[.)]|(?:§ ?|\p{L}+\.? )?\(?(?:\d{1,3}|[IVX]+)(?:\.\d{1,2})*[.)]?(?:\(\w+\))?|[^\p{L}\p{N}])$/u;
+
+/** Whether a text is a number or an amount, such as 12.50 EUR. */
+export const isNumberText = (text: string): boolean =>
+  /^\P{L}*\d\P{L}*$/u.test(text.slice(0, 100).replace(/\p{Lu}{3}/u, ""));
+
+export const isNumber = ({ items }: Box): boolean => isNumberText(itemsText(items));
+
+export const isListMarker = ({ items }: Box): boolean => LIST_MARKER.test(itemsText(items).trim());
+
+export function isTableRow([first, second, third]: Row): boolean {
+  if (!first || !second) return false;
+  return Boolean(third) || !isListMarker(first) || !/\p{L}/u.test(itemsText(second.items));
+}
 
 function widen(column: Draft, more: Draft): void {
   column.left = Math.min(column.left, more.left);

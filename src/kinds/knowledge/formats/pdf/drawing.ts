@@ -58,24 +58,31 @@ const START = {
 
 type Shown = number | { unicode: string; width: number; isSpace: boolean };
 
-/** Returns the upright and level lines in a path. Each is there twice, once for text in either direction along it. */
-function pathLines(path: ArrayLike<number>, matrix: Matrix, pen: number): Line[] {
-  const boxes: { x: Span; y: Span }[] = [];
+/** Returns a box around each filled shape of a path, or around each stroke of a pen. */
+function pathBoxes(path: ArrayLike<number>, matrix: Matrix, isStroked: boolean): { x: Span; y: Span }[] {
+  const shapes: Matrix[][] = [];
   for (let at = 0; at < path.length; ) {
     const command = path[at] ?? 0;
     at += 1 + (PATH_NUMBERS[command] ?? 0);
-    if (!PATH_NUMBERS[command]) continue;
-    const [, , , , x = 0, y = 0] = moved(matrix, path[at - 2] ?? 0, path[at - 1] ?? 0);
-    const box = boxes.at(-1);
-    if (command === 0 || !box) boxes.push({ x: { left: x, right: x }, y: { left: y, right: y } });
-    else {
-      box.x = { left: Math.min(box.x.left, x), right: Math.max(box.x.right, x) };
-      box.y = { left: Math.min(box.y.left, y), right: Math.max(box.y.right, y) };
-    }
+    if (command === 0) shapes.push([]);
+    const shape = shapes.at(-1);
+    const point = PATH_NUMBERS[command] ? moved(matrix, path[at - 2] ?? 0, path[at - 1] ?? 0) : shape?.[0];
+    if (point) shape?.push(point);
   }
+  const parts = isStroked ? shapes.flatMap((shape) => shape.slice(1).map((_, at) => shape.slice(at, at + 2))) : shapes;
+  const extent = (points: Matrix[], axis: number) => ({
+    left: points.reduce((least, point) => Math.min(least, point[axis] ?? 0), Infinity),
+    right: points.reduce((most, point) => Math.max(most, point[axis] ?? 0), -Infinity),
+  });
+  return parts.map((points) => ({ x: extent(points, 4), y: extent(points, 5) }));
+}
+
+/** Returns the upright and level lines in a path. Each is there twice, once for text in either direction along it. */
+function pathLines(path: ArrayLike<number>, matrix: Matrix, pen: number | undefined): Line[] {
+  const boxes = pathBoxes(path, matrix, pen !== undefined);
   return boxes.flatMap(({ x, y }) => {
     const [angle, along, across, sign] = x.right - x.left > y.right - y.left ? [0, x, y, -1] : [90, y, x, 1];
-    const [thickness, top] = [across.right - across.left + pen, (sign * (across.left + across.right)) / 2];
+    const [thickness, top] = [across.right - across.left + (pen ?? 0), (sign * (across.left + across.right)) / 2];
     if (thickness > THICKEST_LINE || along.right - along.left < thickness * 1.5) return [];
     return [
       { angle, thickness, top, ...along },
@@ -164,7 +171,8 @@ export async function readDrawing(page: Page): Promise<Drawing> {
         break;
       case OPS.constructPath: {
         const [paint, path] = [values[0], values[1]?.[0] ?? []];
-        const pen = paint === OPS.fill || paint === OPS.eoFill ? 0 : state.lineWidth * Math.sqrt(areaOf(state.matrix));
+        const pen =
+          paint === OPS.fill || paint === OPS.eoFill ? undefined : state.lineWidth * Math.sqrt(areaOf(state.matrix));
         if (paint !== OPS.endPath) for (const line of pathLines(path, state.matrix, pen)) drawing.lines.push(line);
         drawing.outlines += path.length;
         pending = 0;

@@ -11,6 +11,10 @@ export const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
 
 export const overlaps = (a: Span, b: Span): boolean => a.left < b.right && b.left < a.right;
 
+/** Whether a span covers the middle of another. */
+export const covers = (span: Span, { left, right }: Span): boolean =>
+  left + right > span.left * 2 && left + right < span.right * 2;
+
 /** Returns the transformation that applies `inner` and then `outer`. */
 export function multiply(outer: Matrix, inner: Matrix): Matrix {
   const [a = 1, b = 0, c = 0, d = 1, x = 0, y = 0] = outer;

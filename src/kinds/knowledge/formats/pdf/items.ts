@@ -2,7 +2,7 @@
 // where two cells stand so close that PDF.js has joined them.
 import { fromSymbolFont } from "../symbol-fonts.ts";
 import type { Drawing, Glyph, Line } from "./drawing.ts";
-import { byHeight, overlaps, type Place, placeOf, type Span } from "./geometry.ts";
+import { byHeight, covers, overlaps, type Place, placeOf, type Span } from "./geometry.ts";
 import type { Item } from "./lines.ts";
 import { findScripts } from "./scripts.ts";
 
@@ -12,9 +12,11 @@ export interface TextItem {
   hasEOL: boolean;
   transform: number[];
   width: number;
+  fontName: string;
 }
 
-type Placed = TextItem & Place & Span;
+type Placed = TextItem & Place & Span & Pick<Item, "lineHeight">;
+type Fonts = Record<string, { ascent: number; descent: number }>;
 
 /** In font sizes: how far above the baseline a line strikes text out, and how thick it is at most. */
 const STRIKE = { lowest: 0.14, highest: 0.52, thickest: 0.25 };
@@ -57,9 +59,6 @@ function cutAtGaps(signs: Glyph[]): Glyph[][] {
   return parts;
 }
 
-/** Whether a span covers the middle of a glyph. */
-const covers = (span: Span, { left, right }: Span) => left + right > span.left * 2 && left + right < span.right * 2;
-
 function strikeBand({ top, size }: Place): [number, number] {
   return [top - size * STRIKE.highest, top - size * STRIKE.lowest];
 }
@@ -81,10 +80,11 @@ function findStrikes(lines: Line[], texts: Placed[]): Line[] {
   });
 }
 
-export function toItems(textItems: TextItem[], drawing: Drawing): Item[] {
+export function toItems(textItems: TextItem[], fonts: Fonts, drawing: Drawing): Item[] {
   const placed = textItems.map((item): Placed => {
     const place = placeOf(item.transform);
-    return { ...item, ...place, right: place.left + item.width };
+    const { ascent = 0, descent = 0 } = fonts[item.fontName] ?? {};
+    return { ...item, ...place, right: place.left + item.width, lineHeight: ascent - descent || 0 };
   });
   const texts = placed.filter(({ str }) => str.trim());
   const scripts = findScripts(texts);
@@ -104,7 +104,7 @@ export function toItems(textItems: TextItem[], drawing: Drawing): Item[] {
   }
 
   return placed.flatMap((item): Item[] => {
-    if (!item.str.trim()) return [{ ...item, runs: [{ text: item.str }] }];
+    if (!item.str.trim()) return [{ ...item, isBold: false, runs: [{ text: item.str }] }];
     const { position, base = item } = scripts.get(item) ?? {};
     const runs = runsAt(item.top - item.size * SAME, item.top + item.size * SAME).filter(
       ({ angle, glyphs }) => angle === item.angle && glyphs.some((glyph) => covers(item, glyph)),
@@ -113,8 +113,10 @@ export function toItems(textItems: TextItem[], drawing: Drawing): Item[] {
       .flatMap((run) => run.glyphs.filter((glyph) => glyph.text.trim() && covers(item, glyph)))
       .sort((a, b) => a.left - b.left);
     const strikes = strikesOn(item);
-    const mark = (text: string, struck = false) => ({ text: fromFont(text, runs[0]?.font ?? ""), position, struck });
-    const whole = { ...item, top: base.top, size: base.size, follows: drawsSpaces ? glyphs[0]?.follows : undefined };
+    const font = runs[0]?.font ?? "";
+    const mark = (text: string, struck = false) => ({ text: fromFont(text, font), position, struck });
+    const follows = drawsSpaces ? glyphs[0]?.follows : undefined;
+    const whole = { ...item, top: base.top, size: base.size, follows, isBold: /bold|black|heavy|demi/i.test(font) };
     const mayBeCells = drawsSpaces && item.dir !== "rtl" && glyphs.some(({ follows }) => follows === "gap");
     if (strikes.length === 0 && !mayBeCells) return [{ ...whole, runs: [mark(item.str)] }];
 

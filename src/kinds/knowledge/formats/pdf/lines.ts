@@ -1,7 +1,7 @@
 // Joins the items of text that PDF.js finds on a page into lines.
 import { joinMarked, type MarkedText } from "../marks.ts";
 import type { Glyph } from "./drawing.ts";
-import type { Place, Span } from "./geometry.ts";
+import type { Matrix, Place, Span } from "./geometry.ts";
 
 /**
  * Fonts often map a glyph to its shape instead of its letter, such as a Han radical or an Arabic letter's joined form.
@@ -14,7 +14,28 @@ export interface Item extends Place, Span, Pick<Glyph, "follows"> {
   runs: MarkedText[];
   dir: string;
   hasEOL: boolean;
+  transform: Matrix;
+  isBold: boolean;
+  /** The distance between lines that the font asks for, in font sizes. */
+  lineHeight: number;
 }
+
+/** An item with text, and the spaces and line breaks that follow it. */
+export interface Word {
+  first: Item;
+  items: Item[];
+}
+
+export function toWords(items: Item[]): Word[] {
+  const words: Word[] = [];
+  for (const item of items) {
+    if (item.str.trim()) words.push({ first: item, items: [item] });
+    else words.at(-1)?.items.push(item);
+  }
+  return words;
+}
+
+export const isBold = ({ items }: { items: Item[] }): boolean => items.every((item) => item.isBold || !item.str.trim());
 
 /**
  * Returns the runs of a line in reading order. Some programs, such as Chromium, draw Arabic and Hebrew from left to

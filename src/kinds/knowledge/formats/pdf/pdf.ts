@@ -5,8 +5,8 @@ import { badFile, type Extracted, inWords, type Piece } from "../../document.ts"
 import { createBudget } from "../tables/grid.ts";
 import { type Pdf, readDrawing } from "./drawing.ts";
 import { toItems } from "./items.ts";
+import { startPages } from "./pages.ts";
 import { isScan, measureText } from "./scans.ts";
-import { startPages } from "./tables.ts";
 
 /** Stands in a scanned page, so that a reader does not assume that the document is complete. */
 const NOTES = {
@@ -39,18 +39,22 @@ async function readPages(bytes: Buffer) {
   const pdf = await open({ stopAtErrors: true });
   let withoutPictures: Pdf | undefined;
   try {
-    withoutPictures = await open({ maxImageSize: 0, disableFontFace: true });
-    const readPage = startPages(createBudget(bytes.length));
+    // Without fontExtraProperties, PDF.js forgets the names of fonts.
+    withoutPictures = await open({ maxImageSize: 0, disableFontFace: true, fontExtraProperties: true });
+    const { Title, Creator } = asObject((await pdf.getMetadata()).info);
+    const readPage = startPages(createBudget(bytes.length), Creator === "Calc");
     const pieces: Piece[] = [];
     const unreadPages: number[] = [];
     let hasText = false;
     for (let number = 1; number <= pdf.numPages; number++) {
       const page = await pdf.getPage(number);
-      const items = (await page.getTextContent()).items.filter((item) => "str" in item);
+      const content = await page.getTextContent();
+      const items = content.items.filter((item) => "str" in item);
       const text = measureText(items, page.view);
       page.cleanup();
       const drawing = await readDrawing(await withoutPictures.getPage(number));
-      for (const piece of readPage(toItems(items, drawing))) pieces.push({ ...piece, page: number });
+      const placed = { number, view: page.view, items: toItems(items, content.styles, drawing) };
+      for (const piece of readPage(placed, drawing.lines)) pieces.push({ ...piece, page: number });
       if (isScan(drawing, text)) {
         unreadPages.push(number);
         pieces.push({ text: text.all > 0 ? NOTES.withText : NOTES.alone, page: number });
@@ -58,7 +62,6 @@ async function readPages(bytes: Buffer) {
       } else hasText ||= text.all > 0;
     }
     if (lacksMap) throw unmappedFont();
-    const { Title } = asObject((await pdf.getMetadata()).info);
     return {
       title: typeof Title === "string" && !NO_TITLE.test(Title.trim()) ? Title : undefined,
       pieces,

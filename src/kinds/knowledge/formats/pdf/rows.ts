@@ -30,7 +30,7 @@ function toBox(item: Item): Box {
   return { items: [item], left, right, top, bottom: top, size };
 }
 
-function absorb(box: Box, more: Box): void {
+export function absorb(box: Box, more: Box): void {
   for (const item of more.items) box.items.push(item);
   box.left = Math.min(box.left, more.left);
   box.right = Math.max(box.right, more.right);
@@ -66,7 +66,7 @@ function countEdges(boxes: Box[], edge: "left" | "right"): (box: Box) => number 
 }
 
 /** Cuts the lines at each wide gap, and at each narrow one that has a cell's edge in common with another line. */
-function toFragments(items: Item[]): Box[] {
+export function toFragments(items: Item[]): Box[] {
   const parts = joinLevel(
     items.map(toBox),
     (last, next) => gapBetween(last, next) >= CELL_GAP || next.items[0]?.follows === "gap",
@@ -103,6 +103,14 @@ function wraps(row: Row, fragment: Box, next: Box | undefined): boolean {
   return !(hangsBelow && next && isLevel(fragment, next) && next.left >= fragment.right);
 }
 
+/** Whether a line starts a cell that is centred on `second`, and so reaches as far above it as below. */
+function startsCentred(line: Box, cell: Box, second: Box): boolean {
+  const slack = second.size / 4;
+  if (second.top - line.top > cell.bottom - second.top + slack) return false;
+  // A cell whose first line is level with the second cell may be aligned at the top, and a short line its heading.
+  return Math.abs(cell.top - second.top) > slack || line.right - line.left > (second.left - line.left) * 0.6;
+}
+
 /** A first cell's earlier lines were taken for rows. Joins them to it, once a second cell shows where the row starts. */
 function joinFirstCell(rows: Row[], second: Box): void {
   for (;;) {
@@ -112,7 +120,7 @@ function joinFirstCell(rows: Row[], second: Box): void {
     const above = rows.at(-3) ?? [];
     const gapAbove = line.top - Math.max(...above.map(({ bottom }) => bottom));
     const isCloser = above.length > 1 && gapAbove < line.size * 2 && cell.top - line.bottom < gapAbove * 0.97;
-    if (line.top < second.top - second.size * SAME_LINE && !isCloser) return;
+    if (line.top < second.top - second.size * SAME_LINE && !isCloser && !startsCentred(line, cell, second)) return;
     absorb(line, cell);
     rows.pop();
   }

@@ -7,7 +7,7 @@ type Placed = Place & Span & { str: string };
 /** The ranges are shares of the larger text's font size. */
 const SIZE = { least: 0.4, most: 0.9 };
 const RAISED = { least: 0.18, most: 0.7, gap: 0.4 };
-const LOWERED = { least: 0.05, most: 0.45, gap: 0.15 };
+const LOWERED = { least: 0.05, most: 0.55, gap: 0.15 };
 /** Longer text is the rest of a line after a large first letter, or the small print beside a price. */
 const SHORT = /^(?:\S{1,8}|[\d,\s]{1,20})$/;
 

@@ -1,16 +1,21 @@
-// Cuts a page into tables and the text around them.
-import type { Piece } from "../../document.ts";
-import { gridPieces, SEPARATOR, type Spend } from "../tables/grid.ts";
-import { findColumns, isNumber, linesUp, placeCells } from "./columns.ts";
+// Finds the tables among a page's rows from the positions of their text.
+import type { GridRow } from "../tables/grid.ts";
+import { findColumns, isListMarker, isNumber, isTableRow, linesUp, placeCells } from "./columns.ts";
 import { overlaps, type Span } from "./geometry.ts";
-import { type Item, itemsText } from "./lines.ts";
-import { type Box, findRows, type Row } from "./rows.ts";
+import { isBold, itemsText } from "./lines.ts";
+import type { Box, Row } from "./rows.ts";
 
-/** Matches the number or bullet of a list item, which a gap also separates from its text. */
-const LIST_MARKER =
-  /^(?:\(?\p{L}{1,4}[.)]|(?:§ ?|\p{L}+\.? )?\(?(?:\d{1,3}|[IVX]+)(?:\.\d{1,2})*[.)]?(?:\(\w+\))?|[^\p{L}\p{N}])$/u;
+export interface Table {
+  columns: Span[];
+  /** Whether the table stands in the columns of another. */
+  fits(columns: Span[]): boolean;
+  rowsIn(columns: Span[]): GridRow[];
+}
+
 /** The widest space between two rows of a table, in font sizes. */
 const ROW_GAP = 4;
+/** A line that is further than this above a table may be no part of it. */
+const APART = 2.5;
 /** The most lines in a row that can lie inside a table without being split into cells. */
 const LONE_LINES = 4;
 const MOST_COLUMNS = 100;
@@ -21,7 +26,7 @@ const textOf = ({ items }: Box) => itemsText(items).trim();
 
 /** Whether a row may be paragraphs in the columns of a page: it starts with a paragraph, and has no amount. */
 function mayBeProse(row: Row): boolean {
-  const cells = row.filter((box, at) => at === row.length - 1 || !LIST_MARKER.test(textOf(box)));
+  const cells = row.filter((box, at) => at === row.length - 1 || !isListMarker(box));
   const [first] = cells;
   if (!first || first.bottom === first.top || first.right - first.left < first.size * PROSE_WIDTH) return false;
   return !cells.some(isNumber);
@@ -34,14 +39,20 @@ function readsOn(row: Row): boolean {
   return (number && later && number !== later) || (/^\p{Ll}.*\./su.test(second) && /[\p{L},-]$/u.test(first));
 }
 
-function isTableRow([first, second, third]: Row): boolean {
-  if (!first || !second) return false;
-  return Boolean(third) || !LIST_MARKER.test(itemsText(first.items).trim()) || !/\p{L}/u.test(itemsText(second.items));
-}
+/** Returns the distance between two rows, in font sizes. */
+const gapBetween = (above: Row, row: Row) =>
+  (Math.min(...row.map(({ top }) => top)) - Math.max(...above.map(({ bottom }) => bottom))) / (row[0]?.size ?? 0);
 
-function follows(above: Row, row: Row): boolean {
-  const gap = Math.min(...row.map(({ top }) => top)) - Math.max(...above.map(({ bottom }) => bottom));
-  return Math.abs(gap) < (row[0]?.size ?? 0) * ROW_GAP;
+export const follows = (above: Row, row: Row): boolean => Math.abs(gapBetween(above, row)) < ROW_GAP;
+
+/** Whether the first row is a line above the table, such as the page's header: it has fewer cells, and stands apart. */
+function isApart(rows: Row[]): boolean {
+  const [first = [], second = []] = rows;
+  const [gap = 0, ...others] = rows.slice(1).map((row, at) => gapBetween(rows[at] ?? [], row));
+  const usual = others.sort((a, b) => a - b)[others.length >> 1] ?? Infinity;
+  // A header whose first cell is empty has fewer cells too.
+  const startsAtLeft = (first[0]?.left ?? 0) < (second[0]?.right ?? 0);
+  return startsAtLeft && gap > Math.max(APART, usual * 1.3) && rows.some((row) => row.length > first.length);
 }
 
 /** Returns the index after the last row of the table that starts at `from`. */
@@ -75,72 +86,22 @@ function isJustified(rows: Row[]): boolean {
   return lastWords.length > split.length / 2 && new Set(lastWords.map(({ length }) => length)).size > 1;
 }
 
-/** Whether a row has values, so that it cannot be a header. A year can name a column. */
-const hasValues = (row: Row) => row.some((box) => isNumber(box) && !/^\s*(19|20)\d\d\s*$/.test(itemsText(box.items)));
-
-/** Whether a row is the rest of one that began on the page before. Amounts do not wrap, so it has nothing above them. */
-function isRest(row: Row, whole: Row, columns: Span[]): boolean {
-  const amounts = columns.filter((column) => whole.some((box) => overlaps(box, column) && isNumber(box)));
-  return row.length < columns.length && !row.some((box) => amounts.some((column) => overlaps(box, column)));
+/** Yields each run of rows that may be a table. `end` is the index after its last row. */
+export function* findTables(rows: Row[]): Generator<{ from: number; end: number; columns: Span[] }> {
+  for (let from = 0; from < rows.length; from++) {
+    const row = rows[from] ?? [];
+    if (!isTableRow(row) || row.length > MOST_COLUMNS || mayBeProse(row)) continue;
+    const end = tableEnd(rows, from);
+    const part = rows.slice(from, end);
+    if (isApart(part)) continue;
+    if (!isJustified(part)) yield { from, end, columns: findColumns(part) };
+    from = end - 1;
+  }
 }
 
-/** Returns a reader of pages. Give it the pages in order, because a table can go on from the page before. */
-export function startPages(spend: Spend): (items: Item[]) => Piece[] {
-  let last: { columns: Span[]; header: string } | undefined;
-
-  const fits = (span: Span) => last?.columns.filter((column) => overlaps(column, span)).length === 1;
-
-  /** Returns the index of the first of the lines above a row that stand in a column of the last table. */
-  function restStart(rows: Row[], from: number): number {
-    const goesOn = (row: Row, at: number) => row.every(fits) && follows(row, rows[at + 1] ?? []);
-    return rows.slice(0, from).findLastIndex((row, at) => !goesOn(row, at)) + 1;
-  }
-
-  /** Reads rows that have no header, if they stand in the columns of the last table. */
-  function continueTable(rows: Row[], own: Span[]): Piece[] | undefined {
-    if (!last?.header) return undefined;
-    const { columns, header } = last;
-    const at = rows.findIndex(hasValues);
-    if (at < 0 || !rows.slice(0, at).every((row) => isRest(row, rows[at] ?? [], columns))) return undefined;
-    if (own.length * 2 <= columns.length || !own.every(fits)) return undefined;
-    const lines = rows.map((row) => {
-      const cells = placeCells(row, columns);
-      return columns.map((_, column) => cells[column]?.text ?? "").join(SEPARATOR);
-    });
-    return [{ text: lines.join("\n"), tableHeader: header }];
-  }
-
-  function startTable(rows: Row[], columns: Span[]): Piece[] | undefined {
-    if (columns.length === 0 || rows.filter((row) => row.length > 1).length < 2) return undefined;
-    const pieces = gridPieces(
-      rows.map((row) => ({ cells: placeCells(row, columns) })),
-      spend,
-    );
-    last = { columns, header: pieces.findLast(({ tableHeader }) => tableHeader)?.tableHeader ?? "" };
-    return pieces;
-  }
-
-  return (items) => {
-    const rows = findRows(items);
-    const groups: Piece[][] = [];
-    const prose = (part: Row[]) => [{ text: itemsText(part.flat().flatMap((box) => box.items)) }];
-    let done = 0;
-    for (let from = 0; from < rows.length; from++) {
-      const row = rows[from] ?? [];
-      if (!isTableRow(row) || row.length > MOST_COLUMNS || mayBeProse(row)) continue;
-      const end = tableEnd(rows, from);
-      const part = rows.slice(from, end);
-      const columns = isJustified(part) ? [] : findColumns(part);
-      const start = done === 0 ? restStart(rows, from) : from;
-      const continued = continueTable(rows.slice(start, end), columns);
-      const table = continued ?? startTable(part, columns);
-      if (table) {
-        groups.push(prose(rows.slice(done, continued ? start : from)), table);
-        done = end;
-      }
-      from = end - 1;
-    }
-    if (groups.length === 0) last = undefined;
-    return [...groups.flat(), ...prose(rows.slice(done))];
-  };
-}
+export const toTable = (rows: Row[], own: Span[]): Table => ({
+  columns: own,
+  fits: (columns) =>
+    own.length * 2 > columns.length && own.every((span) => columns.filter((each) => overlaps(each, span)).length === 1),
+  rowsIn: (columns) => rows.map((row) => ({ cells: placeCells(row, columns), isMarked: row.every(isBold) })),
+});
