@@ -3,6 +3,9 @@ import { crc32, deflateRawSync, deflateSync } from "node:zlib";
 
 const JAPANESE_FONT = `<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/UniJIS-UCS2-H/DescendantFonts[<</Type/Font
   /Subtype/CIDFontType2/BaseFont/Mincho/FontDescriptor<</FontName/Mincho/Flags 4>>>>]>>`;
+/** `/B` is bold. `/S` is Symbol, with its glyphs named as Latin letters, as some programs save it. */
+const OTHER_FONTS = `/B<</Type/Font/Subtype/Type1/BaseFont/Helvetica-Bold>>
+  /S<</Type/Font/Subtype/Type1/BaseFont/Symbol/Encoding<</Differences[109/m]>>>>`;
 
 /** Each page is its content stream. In its font, `{` and `|` are the Hebrew א and ב. `trailer` adds entries to the trailer. */
 export function pdf(pages, trailer = "") {
@@ -13,7 +16,7 @@ export function pdf(pages, trailer = "") {
     ...pages.flatMap((content, index) => {
       const packed = deflateSync(content, { level: 1 }).toString("latin1");
       return [
-        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R/J${JAPANESE_FONT}>>>>/Contents ${5 + index * 2} 0 R>>`,
+        `<</Type/Page/Parent 2 0 R/MediaBox[0 0 600 800]/Resources<</Font<</F 3 0 R/J${JAPANESE_FONT}${OTHER_FONTS}>>>>/Contents ${5 + index * 2} 0 R>>`,
         `<</Length ${packed.length}/Filter/FlateDecode>>\nstream\n${packed}\nendstream`,
       ];
     }),

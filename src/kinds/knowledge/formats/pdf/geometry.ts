@@ -22,7 +22,9 @@ export function multiply(outer: Matrix, inner: Matrix): Matrix {
   return [a * e + c * f, b * e + d * f, a * g + c * h, b * g + d * h, a * u + c * v + x, b * u + d * v + y];
 }
 
-export const moved = (matrix: Matrix, x: number, y: number): Matrix => multiply(matrix, [1, 0, 0, 1, x, y]);
+export function moved([a = 1, b = 0, c = 0, d = 1, x = 0, y = 0]: Matrix, right: number, up: number): Matrix {
+  return [a, b, c, d, a * right + c * up + x, b * right + d * up + y];
+}
 
 /** Returns the area of the unit square after a transformation. */
 export const areaOf = ([a = 1, b = 0, c = 0, d = 1]: Matrix): number => Math.abs(a * d - b * c);

@@ -15,19 +15,21 @@ export interface Item extends Place, Span, Pick<Glyph, "follows"> {
   dir: string;
   hasEOL: boolean;
   transform: Matrix;
+  /** The text together with a space that is drawn at either end. */
+  reach: Span;
   isBold: boolean;
   /** The distance between lines that the font asks for, in font sizes. */
   lineHeight: number;
 }
 
 /** An item with text, and the spaces and line breaks that follow it. */
-export interface Word {
-  first: Item;
-  items: Item[];
+export interface Word<Text = Item> {
+  first: Text;
+  items: Text[];
 }
 
-export function toWords(items: Item[]): Word[] {
-  const words: Word[] = [];
+export function toWords<Text extends { str: string }>(items: Text[]): Word<Text>[] {
+  const words: Word<Text>[] = [];
   for (const item of items) {
     if (item.str.trim()) words.push({ first: item, items: [item] });
     else words.at(-1)?.items.push(item);

@@ -5,7 +5,9 @@ import { badFile, type Extracted, inWords, type Piece } from "../../document.ts"
 import { createBudget } from "../tables/grid.ts";
 import { type Pdf, readDrawing } from "./drawing.ts";
 import { toItems } from "./items.ts";
+import { inReadingOrder } from "./order.ts";
 import { startPages } from "./pages.ts";
+import { toParts } from "./parts.ts";
 import { isScan, measureText } from "./scans.ts";
 
 /** Stands in a scanned page, so that a reader does not assume that the document is complete. */
@@ -42,7 +44,8 @@ async function readPages(bytes: Buffer) {
     // Without fontExtraProperties, PDF.js forgets the names of fonts.
     withoutPictures = await open({ maxImageSize: 0, disableFontFace: true, fontExtraProperties: true });
     const { Title, Creator } = asObject((await pdf.getMetadata()).info);
-    const readPage = startPages(createBudget(bytes.length), Creator === "Calc");
+    const isSheet = Creator === "Calc";
+    const readPage = startPages(createBudget(bytes.length), isSheet);
     const pieces: Piece[] = [];
     const unreadPages: number[] = [];
     let hasText = false;
@@ -52,8 +55,13 @@ async function readPages(bytes: Buffer) {
       const items = content.items.filter((item) => "str" in item);
       const text = measureText(items, page.view);
       page.cleanup();
+      if (lacksMap) throw unmappedFont();
       const drawing = await readDrawing(await withoutPictures.getPage(number));
-      const placed = { number, view: page.view, items: toItems(items, content.styles, drawing) };
+      // The drawing also loads the fonts of comments and form fields, whose text is not read.
+      lacksMap = false;
+      const parts = toParts(items, drawing.runs);
+      const marked = toItems(isSheet ? parts : inReadingOrder(parts), content.styles, drawing.lines);
+      const placed = { number, view: page.view, items: marked };
       for (const piece of readPage(placed, drawing.lines)) pieces.push({ ...piece, page: number });
       if (isScan(drawing, text)) {
         unreadPages.push(number);
@@ -61,7 +69,6 @@ async function readPages(bytes: Buffer) {
         hasText ||= text.body > 0;
       } else hasText ||= text.all > 0;
     }
-    if (lacksMap) throw unmappedFont();
     return {
       title: typeof Title === "string" && !NO_TITLE.test(Title.trim()) ? Title : undefined,
       pieces,

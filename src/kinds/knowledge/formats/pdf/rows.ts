@@ -1,6 +1,6 @@
 // Groups a page's text into rows of cells. Programs draw a table row by row and cell by cell, so text to the right of
 // the last starts a cell, text just below a later cell continues it, and anything else starts a row.
-import type { Item } from "./lines.ts";
+import { type Item, isBold } from "./lines.ts";
 
 /** Some text and its place. `top` and `bottom` are the baselines of its first and last lines, and grow downwards. */
 export interface Box {
@@ -24,6 +24,8 @@ const NEXT_LINE = 1.6;
 /** A cell is at most this tall. Anything taller is a column of prose. */
 const CELL_HEIGHT = 20;
 const NEARBY_CELLS = 20;
+/** The widest space between two rows of a table. */
+export const ROW_GAP = 4;
 
 function toBox(item: Item): Box {
   const { left, right, top, size } = item;
@@ -39,8 +41,16 @@ export function absorb(box: Box, more: Box): void {
 
 const isLevel = (a: Box, b: Box) => Math.abs(a.bottom - b.top) < Math.max(a.size, b.size) * SAME_LINE;
 
-/** An accounting format puts the currency at the left of its cell, and the amount at the right. */
-const isCurrency = ({ items }: Box) => items.length < 3 && /^[$£¥]$/.test(items[0]?.str.trim() ?? "");
+/**
+ * An accounting format puts the currency at the left of its cell, and the amount at the right. A sign that can also
+ * follow an amount, as € can, counts only if spaces fill the cell.
+ */
+function isCurrency({ items }: Box): boolean {
+  const [sign] = items;
+  if (!sign || items.some((item) => item !== sign && item.str.trim())) return false;
+  return (sign.reach.right > sign.right ? /^-?\p{Sc}$/u : /^-?[$£¥]$/).test(sign.str.trim());
+}
+
 const gapBetween = (last: Box, next: Box) => Math.max(next.left - last.right, last.left - next.right) / next.size;
 const hasDigit = ({ items }: Box) => items.some(({ str }) => /\d/.test(str));
 const endsSentence = ({ items }: Box) =>
@@ -103,12 +113,27 @@ function wraps(row: Row, fragment: Box, next: Box | undefined): boolean {
   return !(hangsBelow && next && isLevel(fragment, next) && next.left >= fragment.right);
 }
 
+/** Whether a line fills most of the first column, as one that wraps does and the heading of a group does not. */
+const isLong = (line: Box, second: Box) => line.right - line.left > (second.left - line.left) / 2;
+
 /** Whether a line starts a cell that is centred on `second`, and so reaches as far above it as below. */
 function startsCentred(line: Box, cell: Box, second: Box): boolean {
   const slack = second.size / 4;
   if (second.top - line.top > cell.bottom - second.top + slack) return false;
   // A cell whose first line is level with the second cell may be aligned at the top, and a short line its heading.
-  return Math.abs(cell.top - second.top) > slack || line.right - line.left > (second.left - line.left) * 0.6;
+  return Math.abs(cell.top - second.top) > slack || isLong(line, second);
+}
+
+/** In a row that is aligned at the bottom, the first cell's lines are closer to each other than to the row above. */
+function isCloserBelow(rows: Row[], line: Box, cell: Box, second: Box): boolean {
+  const earlier = rows.slice(-CELL_HEIGHT, -1);
+  const at = earlier.findLastIndex((row) => row.length > 1);
+  const [above, [first] = []] = [earlier[at], earlier[at + 1]];
+  if (!above || !first || isBold(line) !== isBold(cell)) return false;
+  const gap = first.top - Math.max(...above.map(({ bottom }) => bottom));
+  const isWrapped = isLong(line, second) && cell.top - line.bottom < line.size * NEXT_LINE;
+  const mayWrap = isWrapped ? gap < line.size * ROW_GAP : first === line && gap < line.size * 2;
+  return mayWrap && cell.top - line.bottom < gap * 0.97;
 }
 
 /** A first cell's earlier lines were taken for rows. Joins them to it, once a second cell shows where the row starts. */
@@ -116,11 +141,8 @@ function joinFirstCell(rows: Row[], second: Box): void {
   for (;;) {
     const [[line, other] = [], [cell] = []] = rows.slice(-2);
     if (!line || other || !cell || line.right > second.left || line.top >= cell.top) return;
-    // In a row that is aligned at the bottom, the first cell's lines are closer to each other than to the row above.
-    const above = rows.at(-3) ?? [];
-    const gapAbove = line.top - Math.max(...above.map(({ bottom }) => bottom));
-    const isCloser = above.length > 1 && gapAbove < line.size * 2 && cell.top - line.bottom < gapAbove * 0.97;
-    if (line.top < second.top - second.size * SAME_LINE && !isCloser && !startsCentred(line, cell, second)) return;
+    const isAbove = line.top < second.top - second.size * SAME_LINE;
+    if (isAbove && !isCloserBelow(rows, line, cell, second) && !startsCentred(line, cell, second)) return;
     absorb(line, cell);
     rows.pop();
   }

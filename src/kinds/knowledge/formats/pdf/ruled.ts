@@ -1,7 +1,7 @@
 // Reads a table whose cells have borders. Borders prove what positions only suggest: where a cell ends, and which
 // columns and rows it spans.
 import { type Cell, toCell } from "../tables/grid.ts";
-import { isTableRow } from "./columns.ts";
+import { isNumberText, isTableRow } from "./columns.ts";
 import type { Line } from "./drawing.ts";
 import { covers, moved, placeOf, type Span } from "./geometry.ts";
 import { type Item, isBold, itemsText, toWords, type Word } from "./lines.ts";
@@ -82,6 +82,32 @@ function toFrames(slots: Slot[][]): Map<Slot, Frame> | undefined {
   return frames;
 }
 
+/** A row whose cells hold stacks of numbers is several rows, typed line by line. Cuts it at each of those lines. */
+function cutAtNumbers(row: Frame[]): Frame[][] {
+  const linesOf = ({ items }: Frame) => findRows(items).map((line) => line.flatMap((box) => box.items));
+  // A date can wrap after a hyphen, and an amount before its currency.
+  const isWhole = (text: string) => isNumberText(text) && !/[-–/]$/.test(text);
+  const stacks = row
+    .filter(({ text }) => isNumberText(text.replace(/\p{Lu}{3}/gu, "")))
+    .map(linesOf)
+    .filter((lines) => lines.length > 1 && lines.every((line) => isWhole(itemsText(line).trim())));
+  // One such cell may only hold a long number that wraps, or two prices for one item.
+  if (stacks.length < 2) return [row];
+  const tops = stacks
+    .flat()
+    .map(([first]) => first?.top ?? 0)
+    .sort((a, b) => a - b);
+  const lineOf = ({ first }: Word) =>
+    tops.findLastIndex((top) => top < Math.max(first.top, tops[0] ?? 0) + first.size / 2);
+  const cells = row.map((frame) => ({ frame, lines: Map.groupBy(toWords(frame.items), lineOf) }));
+  return tops.map((_, at) =>
+    cells.flatMap(({ frame, lines }) => {
+      const items = lines.get(at)?.flatMap((word) => word.items);
+      return items ? [{ ...frame, ...toCell(itemsText(items)), items }] : [];
+    }),
+  );
+}
+
 function toTable(rows: Frame[][], own: Span[]): Table {
   /** Where margins are mirrored, a table has the same columns in another place on every other page. */
   function shifted(columns: Span[]): Span[] {
@@ -111,6 +137,7 @@ function readGrid(grid: Grid, words: Word[], angle: number): RuledTable | undefi
   if (!frames) return undefined;
   const rows = slots
     .map((row) => [...new Set(row.map((slot) => frames.get(slot)))].flatMap((frame) => (frame?.text ? [frame] : [])))
+    .flatMap(cutAtNumbers)
     .filter((row) => row.length > 0);
   const starts = new Set(rows.flat().map(({ left }) => left));
   const columns = (slots[0] ?? []).filter(({ left }) => starts.has(left)).map(({ left, right }) => ({ left, right }));

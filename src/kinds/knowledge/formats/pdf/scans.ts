@@ -1,7 +1,7 @@
 // Tells a scanned page from a typed or a blank one. A scan may have a little text, such as a stamped header or a page
 // number, so what decides is whether much of the page is a picture with no text on it.
 import type { Drawing } from "./drawing.ts";
-import type { TextItem } from "./items.ts";
+import type { TextItem } from "./parts.ts";
 
 /** The share of each edge of a page in which headers, footers and stamps lie. */
 const MARGIN = 0.1;

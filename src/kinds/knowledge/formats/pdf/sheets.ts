@@ -18,6 +18,17 @@ const sharesLine = (a: Box, b: Box) => a.top < b.bottom + b.size * 0.8 && b.top 
 const misalignment = (a: Box, b: Box) =>
   Math.min(Math.abs(a.top - b.top), Math.abs(a.bottom - b.bottom), Math.abs(a.top + a.bottom - b.top - b.bottom) / 2);
 
+/** Puts a row's cells in order. Their spaces and line breaks led to the cell that was drawn next, and are set anew. */
+function toRow(cells: Box[]): Row {
+  return cells
+    .toSorted((a, b) => a.left - b.left)
+    .map((cell, at) => {
+      const end = cell.items.findLastIndex(({ str }) => str.trim());
+      const ended = (last: Item) => ({ ...last, runs: [...last.runs, { text: " " }], hasEOL: at === cells.length - 1 });
+      return { ...cell, items: cell.items.slice(0, end + 1).map((item, index) => (index < end ? item : ended(item))) };
+    });
+}
+
 export function findSheetRows(items: Item[]): Row[] {
   const cells: Box[] = [];
   for (const line of toFragments(items)) {
@@ -41,5 +52,5 @@ export function findSheetRows(items: Item[]): Row[] {
     }
     rows.add(row);
   }
-  return [...rows].map((row) => row.sort((a, b) => a.left - b.left)).sort((a, b) => topOf(a) - topOf(b));
+  return [...rows].map(toRow).sort((a, b) => topOf(a) - topOf(b));
 }

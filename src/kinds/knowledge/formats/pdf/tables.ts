@@ -3,7 +3,7 @@ import type { GridRow } from "../tables/grid.ts";
 import { findColumns, isListMarker, isNumber, isTableRow, linesUp, placeCells } from "./columns.ts";
 import { overlaps, type Span } from "./geometry.ts";
 import { isBold, itemsText } from "./lines.ts";
-import type { Box, Row } from "./rows.ts";
+import { type Box, ROW_GAP, type Row } from "./rows.ts";
 
 export interface Table {
   columns: Span[];
@@ -12,9 +12,7 @@ export interface Table {
   rowsIn(columns: Span[]): GridRow[];
 }
 
-/** The widest space between two rows of a table, in font sizes. */
-const ROW_GAP = 4;
-/** A line that is further than this above a table may be no part of it. */
+/** A line that is more font sizes than this above a table may be no part of it. */
 const APART = 2.5;
 /** The most lines in a row that can lie inside a table without being split into cells. */
 const LONE_LINES = 4;

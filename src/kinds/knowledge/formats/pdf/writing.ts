@@ -30,6 +30,8 @@ function lacksHeader(rows: GridRow[], { header, isHeaderBold }: Earlier, before:
   const names = header.split("\n").map((line) => line.split(SEPARATOR));
   const isName = (text: string, column: number) => text && names.some((line) => line[column] === text);
   if (!first || textsOf(first).filter(isName).length * 2 > textsOf(first).filter(Boolean).length) return false;
+  // Pairs such as "Date: 1 May" are the head of another letter or invoice.
+  if (rows.filter((row) => textsOf(row).some((text) => text.endsWith(":"))).length * 2 > rows.length) return false;
   const linesAbove = before.flatMap(({ text }) => text.trim().split("\n")).length;
   if (!first.isMarked && linesAbove <= (isHeaderBold ? LINES_ABOVE : 0)) return true;
   const at = rows.findIndex(hasValues);
