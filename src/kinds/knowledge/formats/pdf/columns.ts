@@ -1,7 +1,7 @@
 // Finds the columns of some rows of a page, and puts each cell in its column.
 import { type Cell, toCell } from "../tables/grid.ts";
 import { overlaps, type Span } from "./geometry.ts";
-import { itemsText } from "./lines.ts";
+import { cellText, itemsText } from "./lines.ts";
 import type { Box, Row } from "./rows.ts";
 
 interface Draft extends Span {
@@ -95,7 +95,7 @@ export function placeCells(row: Row, columns: Span[]): (Cell | undefined)[] {
     const first = columns.findIndex(({ right }) => right > box.left);
     const next = columns[texts.length];
     const at = Math.max(first < 0 ? columns.length - 1 : first, texts.length - (next && overlaps(box, next) ? 0 : 1));
-    texts[at] = `${texts[at] ?? ""} ${itemsText(box.items)}`;
+    texts[at] = `${texts[at] ?? ""} ${cellText(box.items)}`;
   }
   return texts.map(toCell);
 }

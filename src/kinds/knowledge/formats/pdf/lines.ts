@@ -62,6 +62,9 @@ function lineText(items: Item[]): string {
   return joinMarked(runs).replace(LOOKALIKES, (glyph) => glyph.normalize("NFKC"));
 }
 
+/** A date or a code that wraps after its hyphen is still one word. */
+export const cellText = (items: Item[]): string => itemsText(items).replace(/(?<=[\p{L}\d]-)\n(?=[\p{Lu}\d])/gu, "");
+
 export function itemsText(items: Item[]): string {
   const lines: Item[][] = [[]];
   for (const item of items) {

@@ -109,13 +109,13 @@ test.each([
   ]);
 });
 
-test("dates that wrap in cells with borders stay in one row", async () => {
+test("dates that wrap in cells with borders stay whole", async () => {
   const text = drawn([
     ["Item", "From", "To"],
     ["Bolts", "2027-\n01-04", "2027-\n02-03"],
   ]);
   const lines = await linesOfPages(text + level([712, 694, 664]) + upright(EDGES, 712, 664));
-  expect(lines).toEqual(["Item | From | To", "Bolts | 2027- 01-04 | 2027- 02-03"]);
+  expect(lines).toEqual(["Item | From | To", "Bolts | 2027-01-04 | 2027-02-03"]);
 });
 
 test("the wrapped cells that Calc draws last are in their rows, and a currency stays with its amount", async () => {

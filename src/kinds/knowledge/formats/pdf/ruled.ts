@@ -4,7 +4,7 @@ import { type Cell, toCell } from "../tables/grid.ts";
 import { isNumberText, isTableRow } from "./columns.ts";
 import type { Line } from "./drawing.ts";
 import { covers, moved, placeOf, type Span } from "./geometry.ts";
-import { type Item, isBold, itemsText, toWords, type Word } from "./lines.ts";
+import { cellText, type Item, isBold, itemsText, toWords, type Word } from "./lines.ts";
 import { findRows } from "./rows.ts";
 import { findGrids, type Grid, isRuled } from "./rules.ts";
 import type { Table } from "./tables.ts";
@@ -75,7 +75,7 @@ function toFrames(slots: Slot[][]): Map<Slot, Frame> | undefined {
       const split = (splitLines.get(left) ?? 0) + countSplitLines(cell);
       if (split > 1 || isInterrupted(cell) || own.filter(({ hasEOL }) => hasEOL).length > MOST_LINES) return undefined;
       splitLines.set(left, split);
-      const frame = { ...toCell(itemsText(own)), items: own, left, right: Math.max(...cell.map(({ right }) => right)) };
+      const frame = { ...toCell(cellText(own)), items: own, left, right: Math.max(...cell.map(({ right }) => right)) };
       for (const slot of cell) frames.set(slot, frame);
     }
   }
@@ -103,7 +103,7 @@ function cutAtNumbers(row: Frame[]): Frame[][] {
   return tops.map((_, at) =>
     cells.flatMap(({ frame, lines }) => {
       const items = lines.get(at)?.flatMap((word) => word.items);
-      return items ? [{ ...frame, ...toCell(itemsText(items)), items }] : [];
+      return items ? [{ ...frame, ...toCell(cellText(items)), items }] : [];
     }),
   );
 }
