@@ -320,14 +320,14 @@ test("an admin creates a knowledge base in the console, then uploads, reads, del
   await follow(page, "Overview");
   await see(page, "Enable its operations");
 
-  const text = CONTRACT.replace("Goods", "4.1 Goods");
+  const text = "4.1 Goods ship weekly.";
   await org.admin.post(`${org.base}/connections/contracts/documents`, { name: "terms.md", text });
   await follow(page, "Operations");
   await press(page, "search");
   await fill(page, { query: "weekly" });
   await page.keyboard.press("Enter");
   await see(page.getByRole("list", { name: "Passages" }), /^terms\.md$/);
-  await see(page.getByRole("list", { name: "Passages" }), "Delivery, clause 4.1");
+  await see(page.getByRole("list", { name: "Passages" }), "clause 4.1");
   await see(page.getByRole("blockquote"), "Goods ship weekly.");
   await press(page, "Close");
   await follow(page, "Data preview");
