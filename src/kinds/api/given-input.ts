@@ -104,6 +104,8 @@ function formWithoutNulls({ format, fields }: Content, form: unknown): unknown {
 
 /** Returns the input as its request carries it. In a URL, a header or a form, a null could only be sent as empty text. */
 export function withoutNulls({ parameters, body }: ApiCall, input: JsonObject): JsonObject {
+  // Most reads have only plain values, and need no copy.
+  if (Object.values(input).every((value) => typeof value !== "object")) return input;
   const sent = mapMembers(input, (value, key) => {
     if (key === "body") return hasFields(body) ? formWithoutNulls(body, value) : value;
     const parameter = typeof value === "object" ? parameters.find((each) => each.key === key) : undefined;
