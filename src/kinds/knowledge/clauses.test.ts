@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
-import { docx } from "../../../test/support/documents.ts";
+import { docx, pdf, textAt } from "../../../test/support/documents.ts";
 import { read } from "../../../test/support/reading.ts";
 import { findClauses } from "./clauses.ts";
+import { splitPassages } from "./passages.ts";
 
 /** Returns the clause that is named at each @ of a file. */
 async function clausesIn(name, bytes) {
   const { text, sections } = await read(name, bytes);
-  const clauseAt = findClauses(text, sections);
-  return Array.from(text.matchAll(/@/g), ({ index }) => clauseAt(index));
+  const clauseOf = findClauses(text, sections);
+  return Array.from(text.matchAll(/@/g), ({ index }) => clauseOf({ start: index, end: index + 1 }));
 }
 
 test.each([
@@ -35,4 +36,25 @@ test("lists whose levels look alike are told apart, in HTML and in Word", async 
   );
   expect(await clausesIn("a.html", page)).toEqual(["1.2", "1.2.a", "2"]);
   expect(await clausesIn("a.docx", docx(items.join(""), { numbering }))).toEqual(["1.2", "1.2.a", "2"]);
+});
+
+const page = (number, lines, more = "") =>
+  textAt(50, 760, "Supply agreement") +
+  lines.map((line, at) => textAt(50, 650 - at * 14, line)).join("") +
+  more +
+  textAt(50, 30, `Page ${number}`);
+
+test("a page's header does not make a passage begin in the clause before", async () => {
+  const pages = [page(1, ["6.1 Either party may terminate:", "(a) on insolvency;"]), page(2, ["(b) on breach."])];
+  const { text, sections } = await read("a.pdf", pdf(pages));
+  expect(Array.from(splitPassages(text, sections), findClauses(text, sections))).toEqual([null, "6.1(b)"]);
+});
+
+test("a footnote is no part of the clause above it", async () => {
+  const note = textAt(50, 100, "1 Freight is waived @").replace("/F 10", "/F 8");
+  const pages = [
+    page(1, ["3.1 The freight is 120 for each shipment.", "3.2 These prices @"], note),
+    page(2, ["3.3 @"]),
+  ];
+  expect(await clausesIn("a.pdf", pdf(pages))).toEqual(["3.2", null, "3.3"]);
 });

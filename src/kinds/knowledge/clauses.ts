@@ -1,6 +1,7 @@
 // Finds the numbered clause at each place in a text. It reads the numbers that begin lines, so it serves every format,
 // and numbers that an author typed. Where the numbers do not show a parent clause, none is named.
-import { type Span, type Structure, spanAt } from "./passages.ts";
+import type { Span } from "./document.ts";
+import { type Structure, spanAt } from "./passages.ts";
 
 const NAMED = String.raw`(?:(?:Article|ARTICLE|Artikel|Art\.|Section|SECTION|Clause) |§ ?)(?:\d{1,4}(?:\.\d{1,3})*|[IVXL]+)\.?`;
 const DOTTED = String.raw`\d{1,3}(?:\.\d{1,3})+\.?`;
@@ -90,8 +91,8 @@ const nameOf = (open: Label[]) =>
     .map(({ text }, at) => (at === 0 || text.startsWith("(") ? text : text.endsWith(")") ? ` ${text}` : `.${text}`))
     .join("");
 
-/** Returns a function that names the clause at an index of the text, such as `1.2(d)`, or gives null. */
-export function findClauses(text: string, { sections, tables }: Structure): (index: number) => string | null {
+/** Returns a function that names the clause in which a passage begins, such as `1.2(d)`, or gives null. */
+export function findClauses(text: string, { sections, tables, asides }: Structure): (passage: Span) => string | null {
   const headingStarts = new Set(
     sections.flatMap(({ start, heading }, at) => (heading === sections[at - 1]?.heading ? [] : start)),
   );
@@ -100,7 +101,7 @@ export function findClauses(text: string, { sections, tables }: Structure): (ind
     ({ 0: line, index }): Line => ({
       start: index,
       text: line,
-      labels: spanAt(tables, index) ? [] : labelsOf(line),
+      labels: spanAt(tables, index) || spanAt(asides, index) ? [] : labelsOf(line),
     }),
   );
   const numbered = lines.filter(({ labels }) => labels.length > 0);
@@ -154,5 +155,10 @@ export function findClauses(text: string, { sections, tables }: Structure): (ind
     if (last && open.length > 0 && unnumbered === undefined) last.end = start + line.text.length + 1;
     [before, isNewParagraph] = [isBlank ? before : line.text.trimEnd(), isBlank];
   }
-  return (index) => spanAt(spans, index)?.name ?? null;
+  return function clauseOf({ start, end }): string | null {
+    const aside = spanAt(asides, start);
+    if (!aside) return spanAt(spans, start)?.name ?? null;
+    const after = aside.end + "\n\n".length;
+    return after < end ? clauseOf({ start: after, end }) : null;
+  };
 }

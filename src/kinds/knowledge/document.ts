@@ -13,10 +13,13 @@ export interface Section {
   page: number | null;
 }
 
-/** Where a table lies in the text, from its header to the end of its last row. */
-export interface TableSpan {
+export interface Span {
   start: number;
   end: number;
+}
+
+/** Where a table lies in the text, from its header to the end of its last row. */
+export interface TableSpan extends Span {
   /** The lines that name the columns. It is empty if the table has none. */
   header: string;
 }
@@ -25,6 +28,8 @@ export interface Layout {
   sections: Section[];
   /** In the order of the text, each with the parts that begin inside it. Left out if the document has none. */
   tables?: (TableSpan & { continuesIn: number[] })[];
+  /** The headers, footers and footnotes of pages, in the order of the text. Left out if the document has none. */
+  asides?: Span[];
   /** The length of each part in code points, which is how both SQLite and PostgreSQL count characters. */
   parts: number[];
 }
@@ -52,6 +57,8 @@ export interface Piece {
   tableHeader?: string;
   /** The piece follows the one before on the next line, with no empty line between them. */
   isTight?: boolean;
+  /** The piece is a page's header, footer or footnotes, and so no part of the clause that it interrupts. */
+  isAside?: boolean;
 }
 
 export interface Extracted {

@@ -1,5 +1,5 @@
 // Cuts a document into passages, which searches return, and parts, which are read whole. No passage spans two parts.
-import type { Layout, Section, TableSpan } from "./document.ts";
+import type { Layout, Section, Span, TableSpan } from "./document.ts";
 import { PART_LENGTH, PASSAGE_LENGTH, ROW_LENGTH } from "./limits.ts";
 
 export interface Passage extends Section {
@@ -9,14 +9,10 @@ export interface Passage extends Section {
   isStruck: [boolean, boolean];
 }
 
-export interface Span {
-  start: number;
-  end: number;
-}
-
 export interface Structure {
   sections: Section[];
   tables?: TableSpan[];
+  asides?: Span[];
 }
 
 /** Places to cut, from best to worst. Each pattern matches up to its last occurrence. */
@@ -89,10 +85,19 @@ export function* splitPassages(text: string, { sections, tables }: Structure): G
   }
 }
 
-/** Returns a passage's text. One that begins inside a table is given the table's header, and a cut `~~` is repeated. */
-export function passageText(text: string, { start, end, isStruck }: Passage, { tables }: Structure): string {
+/** Returns some text in which each table that goes on from an earlier page has its header again. */
+function withHeaders(text: string, { start, end }: Span, tables: TableSpan[] | undefined): string {
+  return text.slice(start, end).replace(/\n\n(?!$)/g, (gap, at: number) => {
+    const table = spanAt(tables, start + at + gap.length);
+    return table && !text.startsWith(table.header, table.start) ? `${gap}${table.header}\n` : gap;
+  });
+}
+
+/** Returns a passage's text. A table's rows are always under its header, and a cut `~~` is repeated. */
+export function passageText(text: string, passage: Passage, { tables }: Structure): string {
+  const { start, isStruck } = passage;
   const [opening, closing] = isStruck.map((struck) => (struck ? "~~" : ""));
-  const own = `${opening}${text.slice(start, end).trimEnd()}${closing}`;
+  const own = `${opening}${withHeaders(text, passage, tables).trimEnd()}${closing}`;
   const table = spanAt(tables, start);
   if (!table || !own) return own.trimStart();
   // In a row that is too long for one passage, empty cells take the place of those that earlier passages hold.
@@ -112,5 +117,6 @@ export function withParts(text: string, structure: Structure): Layout {
     parts[part - 1] = (parts[part - 1] ?? 0) + [...text.slice(start, end)].length;
   }
   const tables = structure.tables?.map((table) => ({ ...table, continuesIn: continued.get(table) ?? [] }));
-  return { sections: structure.sections, parts, ...(tables?.length && { tables }) };
+  const { sections, asides } = structure;
+  return { sections, parts, ...(tables?.length && { tables }), ...(asides?.length && { asides }) };
 }

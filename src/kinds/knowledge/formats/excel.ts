@@ -125,7 +125,8 @@ export async function readExcel(bytes: Buffer, fileName: string, limitMb: number
   const warnings = sheets.flatMap((sheet) => sheet.warnings);
   if (hidden.length > 0) warnings.push(`Hidden sheets were left out: ${inWords(hidden)}.`);
   const pieces = sheets.flatMap((sheet) => sheet.pieces);
-  const title =
-    workbook.properties?.title || (DEFAULT_NAME.test(pieces[0]?.heading?.text ?? "") ? fileName : undefined);
+  const [first = "", second] = pieces.flatMap(({ heading }) => heading?.text ?? []);
+  // The name of one sheet among several would be wrong for the others.
+  const title = workbook.properties?.title || (second || DEFAULT_NAME.test(first) ? fileName : first);
   return { title, pieces, warnings };
 }

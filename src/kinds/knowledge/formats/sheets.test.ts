@@ -152,6 +152,11 @@ test.each([
   expect((await read("a.xlsx", xlsx([{ name, rows: [["Bolt"]] }]))).title).toBe(title);
 });
 
+test("a workbook with several sheets is not named after its first", async () => {
+  const sheets = ["Screws", "Freight"].map((name) => ({ name, rows: [["Bolt"]] }));
+  expect((await read("a.xlsx", xlsx(sheets))).title).toBe("a.xlsx");
+});
+
 const TABLE = "<table><tr><td>Item<td>Größe<tr><td>Bolt<td>8</table>";
 
 test.each([

@@ -2,20 +2,21 @@
 import { hash } from "node:crypto";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
-import { badFile, cleanText, type Parsed, type Piece, type Section, type TableSpan } from "../document.ts";
+import { badFile, cleanText, type Parsed, type Piece, type Section, type Span, type TableSpan } from "../document.ts";
 import { HEADING_LENGTH } from "../limits.ts";
-import { withParts } from "../passages.ts";
+import { type Structure, withParts } from "../passages.ts";
 import { serveRequests } from "../thread.ts";
 import { extract, type Upload } from "./extract.ts";
 
 const oneLine = (text: string) => cleanText(text).replace(/\s+/g, " ").trim().slice(0, HEADING_LENGTH).toWellFormed();
 
-function joinPieces(pieces: Piece[]): { text: string; sections: Section[]; tables: TableSpan[] } {
+function joinPieces(pieces: Piece[]): Structure & { text: string } {
   let text = "";
   let path: NonNullable<Piece["heading"]>[] = [];
   const sections: Section[] = [];
   const tables: TableSpan[] = [];
-  for (const { heading, page = null, text: raw, tableHeader, isTight } of pieces) {
+  const asides: Span[] = [];
+  for (const { heading, page = null, text: raw, tableHeader, isTight, isAside } of pieces) {
     const body = cleanText(raw).replace(/^\n+/, "").trimEnd();
     if (!body) continue;
     if (heading)
@@ -25,14 +26,15 @@ function joinPieces(pieces: Piece[]): { text: string; sections: Section[]; table
     const start = text.length;
     if (startsSection) sections.push({ start, heading: path.map((above) => above.text).join(" > ") || null, page });
     if (tableHeader !== undefined) tables.push({ start, end: start + body.length, header: cleanText(tableHeader) });
+    if (isAside) asides.push({ start, end: start + body.length });
     text += body;
   }
-  return { text, sections, tables };
+  return { text, sections, tables, asides };
 }
 
 serveRequests(async (upload: Upload): Promise<Parsed> => {
   const { format, size, title, pieces, unreadPages = [], warnings = [] } = await extract(upload);
-  const { text, sections, tables } = joinPieces(pieces);
+  const { text, ...structure } = joinPieces(pieces);
   if (!text) {
     const reason = warnings.join(" ") || "Text in pictures, or made by a script, is skipped.";
     throw badFile("empty", `This file has no text in it. ${reason}`);
@@ -40,9 +42,9 @@ serveRequests(async (upload: Upload): Promise<Parsed> => {
   if (Buffer.byteLength(text) > megabytes(upload.limitMb)) throw tooLarge("The document's text", upload.limitMb);
 
   const content = {
-    title: oneLine(title ?? "") || sections[0]?.heading || upload.name,
+    title: oneLine(title ?? "") || structure.sections[0]?.heading || upload.name,
     text,
-    sections: withParts(text, { sections, tables }),
+    sections: withParts(text, structure),
     unreadPages,
     warnings: warnings.map(cleanText),
   };

@@ -64,14 +64,14 @@ function drop(id: string): void {
 function put({ id, name, title, text, sections, unreadPages }: StoredDocument): void {
   drop(id);
   const source = `${name.replace(/\.[a-z]+$/i, "")} ${title === name ? "" : title}`;
-  const clauseAt = findClauses(text, sections);
+  const clauseOf = findClauses(text, sections);
   const passages = Array.from(splitPassages(text, sections), (passage) => ({
     id: ++lastId,
     source,
     document: name,
     title,
     heading: passage.heading,
-    clause: clauseAt(passage.start),
+    clause: clauseOf(passage),
     page: passage.page,
     part: passage.part,
     text: passageText(text, passage, sections),

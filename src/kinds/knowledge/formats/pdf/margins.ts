@@ -1,4 +1,4 @@
-// Sets a page's header and footer apart from its body, so that they neither join a table nor interrupt one.
+// Sets a page's header, footer and footnotes apart from its body, so that they interrupt no table or clause.
 import { placeOf } from "./geometry.ts";
 import { type Item, itemsText, toWords } from "./lines.ts";
 
@@ -6,6 +6,9 @@ import { type Item, itemsText, toWords } from "./lines.ts";
 const MARGIN = 90;
 /** Matches a page's number, as in "Page 2" or "Seite 2". */
 const PAGE_NUMBER = /^(?:.*[-–|,·] )?(?:page|seite|p[aá]gina|strona|sida?e?) \d+(?: ?(?:\/|\p{L}{1,3}) ?\d+)?$/iu;
+const NOTE_MARK = /^(?:\d{1,3}(?![\d.,)])|[*†‡])/;
+/** A footnote's type is at most this size, as a share of the body's. */
+const SMALLER = 0.95;
 
 export interface Page {
   number: number;
@@ -31,6 +34,16 @@ function outerLines({ items, view, number }: Page) {
       hasNumber: words.some(({ items }) => PAGE_NUMBER.test(itemsText(items).trim())),
     };
   });
+}
+
+/** Returns the index at which the footnotes begin in the last text of a page: numbered lines in smaller type. */
+export function footnotesStart(last: Item[], body: Item[]): number {
+  const sizes = body.flatMap(({ str, size }) => Array<number>(str.length).fill(size)).sort((a, b) => a - b);
+  const usual = sizes[sizes.length >> 1] ?? 0;
+  const lastUsual = last.findLastIndex(({ str, size }) => str.trim() && size > usual * SMALLER);
+  const startsLine = (at: number) => at === 0 || last[at - 1]?.hasEOL;
+  const start = last.findIndex(({ str }, at) => at > lastUsual && startsLine(at) && NOTE_MARK.test(str));
+  return start < 0 ? last.length : start;
 }
 
 /** Returns a divider of pages. Give it the pages in order, each with the header of the table that may go on there. */

@@ -3,7 +3,7 @@ import type { Piece } from "../../document.ts";
 import type { Spend } from "../tables/grid.ts";
 import type { Line } from "./drawing.ts";
 import { type Item, itemsText, toWords } from "./lines.ts";
-import { type Page, startMargins } from "./margins.ts";
+import { footnotesStart, type Page, startMargins } from "./margins.ts";
 import { findRows, type Row } from "./rows.ts";
 import { findRuledTables } from "./ruled.ts";
 import { findSheetRows } from "./sheets.ts";
@@ -11,6 +11,7 @@ import { findTables, toTable } from "./tables.ts";
 import { startTables } from "./writing.ts";
 
 const prose = (items: Item[]): Piece[] => (items.some(({ str }) => str.trim()) ? [{ text: itemsText(items) }] : []);
+const aside = (items: Item[]): Piece[] => prose(items).map((piece) => ({ ...piece, isAside: true }));
 const itemsOf = (rows: Row[]) => rows.flat().flatMap((box) => box.items);
 
 /** Returns a reader of pages. Give it the pages in order, because a table can go on from the page before. */
@@ -18,8 +19,8 @@ export function startPages(spend: Spend, isSheet: boolean): (page: Page, lines: 
   const divide = startMargins();
   const tables = startTables(spend);
 
-  /** Adds to a page's pieces some text that is in no ruled table. */
-  function addText(pieces: Piece[], items: Item[]): void {
+  /** Adds to a page's pieces some text that is in no ruled table, up to the end of its last table. Returns the rest. */
+  function addTables(pieces: Piece[], items: Item[]): Item[] {
     const rows = isSheet ? findSheetRows(items) : findRows(items);
     let done = 0;
     for (const { from, end, columns } of findTables(rows)) {
@@ -31,7 +32,12 @@ export function startPages(spend: Spend, isSheet: boolean): (page: Page, lines: 
       pieces.push(...prose(itemsOf(rows.slice(done, continued ? start : from))), ...table);
       done = end;
     }
-    pieces.push(...prose(itemsOf(rows.slice(done))));
+    return itemsOf(rows.slice(done));
+  }
+
+  function addText(pieces: Piece[], items: Item[]): void {
+    const rest = addTables(pieces, items);
+    pieces.push(...prose(rest));
   }
 
   return (page, lines) => {
@@ -54,8 +60,10 @@ export function startPages(spend: Spend, isSheet: boolean): (page: Page, lines: 
       else addText(pieces, [...table.items]);
       rest = after.flatMap(({ items }) => items);
     }
-    addText(pieces, rest);
+    const last = addTables(pieces, rest);
+    const notes = footnotesStart(last, body);
+    pieces.push(...prose(last.slice(0, notes)), ...aside(last.slice(notes)));
     if (pieces.every(({ tableHeader }) => tableHeader === undefined)) tables.forget();
-    return [...prose(header), ...pieces, ...prose(footer)];
+    return [...aside(header), ...pieces, ...aside(footer)];
   };
 }

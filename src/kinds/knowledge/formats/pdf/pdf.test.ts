@@ -155,6 +155,7 @@ test("a table keeps its header past a page's own header and footer, and a first 
     textAt(290, 30, `Page ${number}`);
   const pages = [margins(1) + drawn([HEADER, BOLTS, BOLTS], 725), margins(2) + drawn([ON_REQUEST, BOLTS], 725)];
   expect(await headersOf(...pages)).toEqual(["Item | Note | Price", "Item | Note | Price"]);
+  expect(passagesOf(await read("a.pdf", pdf(pages)))[1]).toContain("Confidential\n\nItem | Note | Price\nNuts | brass");
   expect((await linesOfPages(...pages)).slice(-4)).toEqual([
     "Acme Confidential",
     "Nuts | brass | on request",
