@@ -1,6 +1,6 @@
 // Finds the numbered clause at each place in a text. It reads the numbers that begin lines, so it serves every format,
 // and numbers that an author typed. Where the numbers do not show a parent clause, none is named.
-import type { Span } from "./document.ts";
+import type { TextSpan } from "./document.ts";
 import { type Structure, spanAt } from "./passages.ts";
 
 const NAMED = String.raw`(?:(?:Article|ARTICLE|Artikel|Art\.|Section|SECTION|Clause) |§ ?)(?:\d{1,4}(?:\.\d{1,3})*|[IVXL]+)\.?`;
@@ -15,13 +15,10 @@ const DEEPEST = 9;
 /** A numbered heading stands further out than any list under it. */
 const HEADING_INDENT = -2;
 
-/** One way to read a label: the list that it belongs to, such as `2.#` in digits, and its place in that list. */
-interface Reading {
+/** One reading of the number that begins a line: its list, such as `2.#` in digits, and its place in that list. */
+interface Label {
   list: string;
   place: number;
-}
-
-interface Label extends Reading {
   text: string;
   indent: number;
 }
@@ -92,7 +89,10 @@ const nameOf = (open: Label[]) =>
     .join("");
 
 /** Returns a function that names the clause in which a passage begins, such as `1.2(d)`, or gives null. */
-export function findClauses(text: string, { sections, tables, asides }: Structure): (passage: Span) => string | null {
+export function findClauses(
+  text: string,
+  { sections, tables, asides }: Structure,
+): (passage: TextSpan) => string | null {
   const headingStarts = new Set(
     sections.flatMap(({ start, heading }, at) => (heading === sections[at - 1]?.heading ? [] : start)),
   );
@@ -109,7 +109,7 @@ export function findClauses(text: string, { sections, tables, asides }: Structur
   const written = new Set(numbered.flatMap(({ labels }) => labels.map(({ list, place }) => `${list} ${place}`)));
   const following = new Map(numbered.map((line, at) => [line, numbered[at + 1]?.labels ?? []]));
 
-  const spans: (Span & { name: string })[] = [];
+  const spans: (TextSpan & { name: string })[] = [];
   let open: Label[] = [];
   /** Where the paragraphs without a number began, if the last numbered one has ended. */
   let unnumbered: number | undefined;

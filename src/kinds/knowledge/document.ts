@@ -13,13 +13,13 @@ export interface Section {
   page: number | null;
 }
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
 /** Where a table lies in the text, from its header to the end of its last row. */
-export interface TableSpan extends Span {
+export interface TableSpan extends TextSpan {
   /** The lines that name the columns. It is empty if the table has none. */
   header: string;
 }
@@ -29,7 +29,7 @@ export interface Layout {
   /** In the order of the text, each with the parts that begin inside it. Left out if the document has none. */
   tables?: (TableSpan & { continuesIn: number[] })[];
   /** The headers, footers and footnotes of pages, in the order of the text. Left out if the document has none. */
-  asides?: Span[];
+  asides?: TextSpan[];
   /** The length of each part in code points, which is how both SQLite and PostgreSQL count characters. */
   parts: number[];
 }
@@ -72,6 +72,12 @@ export const badFile = (cause: string, message: string) => new CountersignError(
 
 /** Lists names for a message, as in "2, 5 and 7". */
 export const inWords = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);
+
+const MOST_NAMED = 5;
+
+/** Lists the first few names for a message, and counts the rest, as in "2, 5, 7, 8, 9 and 4 more". */
+export const fewInWords = (names: string[], more = "more"): string =>
+  inWords(names.length > MOST_NAMED ? [...names.slice(0, MOST_NAMED), `${names.length - MOST_NAMED} ${more}`] : names);
 
 /** Normalizes line breaks and Unicode, and removes control characters that the store could reject. */
 export const cleanText = (text: string): string =>

@@ -1,6 +1,7 @@
 // Cuts a document into passages, which searches return, and parts, which are read whole. No passage spans two parts.
-import type { Layout, Section, Span, TableSpan } from "./document.ts";
+import type { Layout, Section, TableSpan, TextSpan } from "./document.ts";
 import { PART_LENGTH, PASSAGE_LENGTH, ROW_LENGTH } from "./limits.ts";
+import { countLeading } from "./sorted.ts";
 
 export interface Passage extends Section {
   end: number;
@@ -12,7 +13,7 @@ export interface Passage extends Section {
 export interface Structure {
   sections: Section[];
   tables?: TableSpan[];
-  asides?: Span[];
+  asides?: TextSpan[];
 }
 
 /** Places to cut, from best to worst. Each pattern matches up to its last occurrence. */
@@ -31,20 +32,14 @@ function passageEnd(text: string, start: number, end: number): number {
 }
 
 /** Returns the span, such as a table, that goes on at an index of the text. */
-export function spanAt<Found extends Span>(spans: Found[] = [], index: number): Found | undefined {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((spans[middle]?.end ?? 0) <= index) low = middle + 1;
-    else high = middle;
-  }
-  const span = spans[low];
+export function spanAt<Found extends TextSpan>(spans: Found[] = [], index: number): Found | undefined {
+  const span = spans[countLeading(spans, ({ end }) => end <= index)];
   return span && span.start <= index ? span : undefined;
 }
 
 /** Finds what lies between `~~` and `~~` in each paragraph. */
-function findStruck(text: string): Span[] {
-  const spans: Span[] = [];
+function findStruck(text: string): TextSpan[] {
+  const spans: TextSpan[] = [];
   let start: number | undefined;
   for (const { 0: mark, index } of text.matchAll(/~~+|\n\n/g)) {
     if (mark === "\n\n" || mark.length > 3) start = undefined;
@@ -86,7 +81,7 @@ export function* splitPassages(text: string, { sections, tables }: Structure): G
 }
 
 /** Returns some text in which each table that goes on from an earlier page has its header again. */
-function withHeaders(text: string, { start, end }: Span, tables: TableSpan[] | undefined): string {
+function withHeaders(text: string, { start, end }: TextSpan, tables: TableSpan[] | undefined): string {
   return text.slice(start, end).replace(/\n\n(?!$)/g, (gap, at: number) => {
     const table = spanAt(tables, start + at + gap.length);
     return table && !text.startsWith(table.header, table.start) ? `${gap}${table.header}\n` : gap;

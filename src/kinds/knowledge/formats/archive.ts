@@ -21,19 +21,24 @@ export interface Archive {
   /** Throws if the XML, unpacked, would pass the limit. */
   checkSize(limitMb: number): void;
   bytes(path: string): Buffer | undefined;
+  /** Returns the name and the bytes of every XML part. */
+  xmlParts(): [name: string, content: Buffer][];
   /** Returns the root element of an XML part. */
   xml(path: string | undefined): Element | undefined;
   relationships(path: string): Relationship[];
 }
+
+const isXml = (name: string) => /\.(xml|rels)$/i.test(name);
 
 export const damagedArchive = (program: string) =>
   badFile("damaged", `This ${program} file is damaged or cut short. Save it again, and upload that.`);
 
 /** `program` names the kind of file in the error for a damaged one. */
 export function openArchive(zip: Buffer, program: string): Archive {
-  function unzip(filter: (file: { name: string; originalSize: number }) => boolean) {
+  function unzip(filter: (file: { name: string; originalSize: number }) => boolean): [string, Buffer][] {
     try {
-      return Object.values(unzipSync(zip, { filter }));
+      const files = Object.entries(unzipSync(zip, { filter }));
+      return files.map(([name, content]) => [name, Buffer.from(content.buffer, content.byteOffset, content.length)]);
     } catch {
       throw damagedArchive(program);
     }
@@ -42,10 +47,7 @@ export function openArchive(zip: Buffer, program: string): Archive {
   const sizes = new Map<string, number>();
   unzip(({ name, originalSize }) => !sizes.set(keyOf(name), originalSize));
 
-  function bytes(path: string) {
-    const [found] = unzip(({ name }) => keyOf(name) === keyOf(path));
-    return found && Buffer.from(found.buffer, found.byteOffset, found.length);
-  }
+  const bytes = (path: string) => unzip(({ name }) => keyOf(name) === keyOf(path))[0]?.[1];
   function xml(path: string | undefined) {
     const found = path && bytes(path);
     return found ? childrenOf(parseMarkup(decodeXml(found), "xml"))[0] : undefined;
@@ -67,7 +69,7 @@ export function openArchive(zip: Buffer, program: string): Archive {
     },
     checkSize(limitMb) {
       // An archive that understates its sizes is stopped by the thread's memory limit instead.
-      const size = sizes.entries().reduce((sum, [name, each]) => (/\.(xml|rels)$/.test(name) ? sum + each : sum), 0);
+      const size = sizes.entries().reduce((sum, [name, each]) => (isXml(name) ? sum + each : sum), 0);
       if (size <= megabytes(limitMb)) return;
       throw badFile(
         "too_large_unpacked",
@@ -75,6 +77,7 @@ export function openArchive(zip: Buffer, program: string): Archive {
       );
     },
     bytes,
+    xmlParts: () => unzip(({ name }) => isXml(name)),
     xml,
     relationships,
   };

@@ -1,6 +1,6 @@
 // Reads comma-, semicolon-, tab- or bar-separated values. Each value stays as it was written.
 import { CsvError, type Options, parse } from "csv-parse/sync";
-import { badFile, type Extracted, inWords } from "../document.ts";
+import { badFile, type Extracted, fewInWords } from "../document.ts";
 import { createBudget, gridPieces, toCell } from "./tables/grid.ts";
 
 /** In order of preference: a comma is the likeliest to be part of a value, as in 1,50. */
@@ -10,7 +10,6 @@ const DECLARATION = /^"?sep=(.)"?[,;\t]*\n/i;
 /** Matches a row that is one amount, such as 1,50 €. */
 const DECIMAL_COMMA = /^-?[\d.]+,\d\d ?\p{Sc}?$/u;
 const SAMPLE_LENGTH = 50_000;
-const NAMED_ROWS = 5;
 const OPTIONS: Options = { record_delimiter: "\n", relax_column_count: true, relax_quotes: true };
 
 /** Counts the rows that a delimiter splits. Title rows are too few to decide it, and punctuation counts for less. */
@@ -76,8 +75,7 @@ function warnOfBrokenRows(rows: string[][], delimiter: string): string[] {
     else width = Math.max(width, cells.length);
   }
   if (broken.length === 0) return [];
-  const more = broken.length > NAMED_ROWS ? [`${broken.length - NAMED_ROWS} more`] : [];
-  const named = `${broken.length > 1 ? "rows" : "row"} ${inWords([...broken.slice(0, NAMED_ROWS), ...more])}`;
+  const named = `${broken.length > 1 ? "rows" : "row"} ${fewInWords(broken)}`;
   return [`Values in ${named} may be under the wrong heading. Check the file for a stray delimiter or quotation mark.`];
 }
 

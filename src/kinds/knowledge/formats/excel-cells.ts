@@ -1,7 +1,7 @@
 // Writes a cell of a workbook as its reader sees it: in its number format, and with what its font says.
 import { type Cell, type CellValue, dateToSerial, type FontStyle } from "hucre";
 import { format, isDateFormat } from "numfmt";
-import { joinMarked, type MarkedText } from "./marks.ts";
+import { joinMarked, type MarkedText, OFFICE_POSITIONS } from "./marks.ts";
 
 /**
  * Excel shows its two standard date formats in the order of the reader's own computer, so the file does not say whether
@@ -34,12 +34,10 @@ function showValue(value: CellValue, pattern: string | undefined, is1904: boolea
   return lacksSign ? `-${shown.trim()}` : shown;
 }
 
-const POSITIONS = { superscript: "raised", subscript: "lowered" } as const;
-
 const marked = (text: string, font: FontStyle | undefined): MarkedText => ({
   text,
   struck: font?.strikethrough,
-  position: font?.vertAlign && POSITIONS[font.vertAlign],
+  position: OFFICE_POSITIONS.get(font?.vertAlign),
 });
 
 /** `conditional` has the number formats that the cell takes when a condition holds. Conditions are not worked out. */

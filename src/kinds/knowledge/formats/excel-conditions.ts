@@ -3,9 +3,7 @@ import type { Sheet } from "hucre";
 import { parseCellRef } from "hucre/xlsx";
 import type { Spend } from "./tables/grid.ts";
 
-const NAMED_RANGES = 5;
-
-/** Returns the conditional number formats by "row,column", and the first ranges in which a rule changes what is said. */
+/** Returns the conditional number formats by "row,column", and the ranges in which a rule changes what is said. */
 export function conditionalFormats({ conditionalRules = [], rows }: Sheet, spend: Spend) {
   const patterns = new Map<string, string[]>();
   const ranges = new Set<string>();
@@ -24,6 +22,5 @@ export function conditionalFormats({ conditionalRules = [], rows }: Sheet, spend
       }
     }
   }
-  const more = ranges.size > NAMED_RANGES ? [`${ranges.size - NAMED_RANGES} more ranges`] : [];
-  return { patterns, ranges: [...[...ranges].slice(0, NAMED_RANGES), ...more] };
+  return { patterns, ranges: [...ranges] };
 }

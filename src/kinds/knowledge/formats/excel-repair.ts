@@ -1,7 +1,7 @@
 // Rewrites the things in a workbook that Excel accepts and our parser would lose, misread or refuse.
-import { unzipSync, zipSync } from "fflate";
+import { zipSync } from "fflate";
 import { decodeXml } from "../../../platform/text.ts";
-import { type Archive, damagedArchive } from "./archive.ts";
+import type { Archive } from "./archive.ts";
 import { childAt, childrenOf, type Element } from "./markup.ts";
 
 const currency = (digits: string) => `${digits}" [local currency]";(${digits})" [local currency]"`;
@@ -40,23 +40,14 @@ function repairStyles(source: string, styles: Element | undefined): string {
     .replace(/<\/(?:\w+:)?styleSheet>/, `<numFmts>${added.join("")}</numFmts>$&`);
 }
 
-function unzipParts(bytes: Buffer) {
-  try {
-    return Object.entries(unzipSync(bytes, { filter: ({ name }) => /\.(xml|rels)$/i.test(name) }));
-  } catch {
-    throw damagedArchive("Excel");
-  }
-}
-
-export function repairWorkbook(bytes: Buffer, archive: Archive): Uint8Array {
+export function repairWorkbook(archive: Archive): Uint8Array {
   const links = new Map(archive.relationships(archive.mainPath ?? "").map((link) => [link.path.toLowerCase(), link]));
-  const parts = unzipParts(bytes).map(([name, content]): [string, Uint8Array] => {
+  const parts = archive.xmlParts().map(([name, content]): [string, Uint8Array] => {
     // Some exports link to sharedStrings.xml and name the file SharedStrings.xml. The parser would then find no text.
     const ownPath = name.replaceAll("\\", "/");
     const { type, path = ownPath } = links.get(ownPath.toLowerCase()) ?? {};
-    const source = () => decodeXml(Buffer.from(content.buffer, content.byteOffset, content.length));
-    if (type === "styles") return [path, Buffer.from(repairStyles(source(), archive.xml(path)))];
-    return [path, type === "worksheet" ? Buffer.from(source().replace(EMPTY_CELL, "")) : content];
+    if (type === "styles") return [path, Buffer.from(repairStyles(decodeXml(content), archive.xml(path)))];
+    return [path, type === "worksheet" ? Buffer.from(decodeXml(content).replace(EMPTY_CELL, "")) : content];
   });
   return zipSync(Object.fromEntries(parts), { level: 0 });
 }

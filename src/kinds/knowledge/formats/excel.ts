@@ -2,12 +2,12 @@
 import type { Sheet, Workbook } from "hucre";
 import { parseCellRef, readXlsx } from "hucre/xlsx";
 import { megabytes } from "../../../platform/limits.ts";
-import { badFile, type Extracted, inWords, type Piece } from "../document.ts";
+import { badFile, type Extracted, fewInWords, inWords, type Piece } from "../document.ts";
 import { type Archive, damagedArchive, openArchive } from "./archive.ts";
 import { showCell } from "./excel-cells.ts";
 import { conditionalFormats } from "./excel-conditions.ts";
 import { repairWorkbook } from "./excel-repair.ts";
-import { childAt, childrenOf } from "./markup.ts";
+import { childAt, childrenOf, type Element } from "./markup.ts";
 import { createBudget, type GridRow, gridPieces, type Spend, toCell } from "./tables/grid.ts";
 
 const NOT_CALCULATED = "[formula not calculated]";
@@ -88,17 +88,16 @@ function readSheet(sheet: Sheet, settings: Settings, spend: Spend): { pieces: Pi
     );
   if (conditional.ranges.length > 0)
     warnings.push(
-      `Conditional formats on the sheet "${sheet.name}" can change a number's format or strike it out, and were not applied. Check ${inWords(conditional.ranges)} in Excel.`,
+      `Conditional formats on the sheet "${sheet.name}" can change a number's format or strike it out, and were not applied. Check ${fewInWords(conditional.ranges, "more ranges")} in Excel.`,
     );
   if (pieces.length === 0) return { pieces, warnings };
   return { pieces: [{ text: `# ${sheet.name}`, heading: { level: 1, text: sheet.name } }, ...pieces], warnings };
 }
 
 /** Lists the sheets that hold cells. A workbook can also have sheets that are one chart. */
-function listWorksheets(archive: Archive): { name: string; isHidden: boolean }[] {
-  const path = archive.mainPath ?? "";
-  const types = new Map(archive.relationships(path).map(({ id, type }) => [id, type]));
-  return childrenOf(childAt(archive.xml(path), "sheets"))
+function listWorksheets(archive: Archive, main: Element | undefined): { name: string; isHidden: boolean }[] {
+  const types = new Map(archive.relationships(archive.mainPath ?? "").map(({ id, type }) => [id, type]));
+  return childrenOf(childAt(main, "sheets"))
     .filter(({ attributes }) => types.get(attributes.id ?? "") === "worksheet")
     .map(({ attributes: { name = "", state = "visible" } }) => ({ name, isHidden: state !== "visible" }));
 }
@@ -114,11 +113,12 @@ function parseWorkbook(bytes: Uint8Array, names: string[]): Promise<Workbook> {
 export async function readExcel(bytes: Buffer, fileName: string, limitMb: number): Promise<Extracted> {
   const archive = openArchive(bytes, "Excel");
   archive.checkSize(limitMb);
-  const worksheets = listWorksheets(archive);
+  const main = archive.xml(archive.mainPath);
+  const worksheets = listWorksheets(archive, main);
   const names = (hidden: boolean) => worksheets.filter(({ isHidden }) => isHidden === hidden).map(({ name }) => name);
-  const workbook = await parseWorkbook(repairWorkbook(bytes, archive), names(false));
+  const workbook = await parseWorkbook(repairWorkbook(archive), names(false));
   const spend = createBudget(megabytes(limitMb) / 10);
-  const { fullCalcOnLoad = "" } = childAt(archive.xml(archive.mainPath), "calcPr")?.attributes ?? {};
+  const { fullCalcOnLoad = "" } = childAt(main, "calcPr")?.attributes ?? {};
   const settings = { is1904: workbook.dateSystem === "1904", calculatesOnOpening: /^(1|true)$/.test(fullCalcOnLoad) };
   const sheets = workbook.sheets.map((sheet) => readSheet(sheet, settings, spend));
   const hidden = names(true).map((name) => `"${name}"`);

@@ -7,6 +7,12 @@ export interface MarkedText {
   position?: "raised" | "lowered" | undefined;
 }
 
+/** The positions by the names that Word and Excel give them. */
+export const OFFICE_POSITIONS = new Map<string | undefined, MarkedText["position"]>([
+  ["superscript", "raised"],
+  ["subscript", "lowered"],
+]);
+
 const PLAIN = "0123456789+-−–=()";
 const SMALL = { raised: "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾", lowered: "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎" };
 const LETTERS = "abcdefghijklmnoprstuvwxyzABCDEFGHIJKLMNOPRSTUVWXYZ";

@@ -2,7 +2,15 @@
 import { hash } from "node:crypto";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
-import { badFile, cleanText, type Parsed, type Piece, type Section, type Span, type TableSpan } from "../document.ts";
+import {
+  badFile,
+  cleanText,
+  type Parsed,
+  type Piece,
+  type Section,
+  type TableSpan,
+  type TextSpan,
+} from "../document.ts";
 import { HEADING_LENGTH } from "../limits.ts";
 import { type Structure, withParts } from "../passages.ts";
 import { serveRequests } from "../thread.ts";
@@ -15,7 +23,7 @@ function joinPieces(pieces: Piece[]): Structure & { text: string } {
   let path: NonNullable<Piece["heading"]>[] = [];
   const sections: Section[] = [];
   const tables: TableSpan[] = [];
-  const asides: Span[] = [];
+  const asides: TextSpan[] = [];
   for (const { heading, page = null, text: raw, tableHeader, isTight, isAside } of pieces) {
     const body = cleanText(raw).replace(/^\n+/, "").trimEnd();
     if (!body) continue;

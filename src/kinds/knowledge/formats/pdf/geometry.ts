@@ -1,4 +1,5 @@
 // Places on a page. A matrix is the six numbers of a PDF transformation.
+import { countLeading } from "../../sorted.ts";
 
 export type Matrix = number[];
 
@@ -53,14 +54,6 @@ export function placeOf([a = 1, b = 0, c = 0, d = 1, x = 0, y = 0]: Matrix): Pla
 /** Returns a search for the things whose `top` is in a range, which does not go through all of them. */
 export function byHeight<Thing extends { top: number }>(things: Thing[]): (from: number, to: number) => Thing[] {
   const sorted = things.toSorted((a, b) => a.top - b.top);
-  function indexOf(top: number): number {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((sorted[middle]?.top ?? 0) < top) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  }
+  const indexOf = (top: number) => countLeading(sorted, (thing) => thing.top < top);
   return (from, to) => sorted.slice(indexOf(from), indexOf(to));
 }

@@ -1,4 +1,5 @@
 // Sets a page's header, footer and footnotes apart from its body, so that they interrupt no table or clause.
+import { median } from "../../sorted.ts";
 import { placeOf } from "./geometry.ts";
 import { type Item, itemsText, toWords } from "./lines.ts";
 
@@ -38,8 +39,7 @@ function outerLines({ items, view, number }: Page) {
 
 /** Returns the index at which the footnotes begin in the last text of a page: numbered lines in smaller type. */
 export function footnotesStart(last: Item[], body: Item[]): number {
-  const sizes = body.flatMap(({ str, size }) => Array<number>(str.length).fill(size)).sort((a, b) => a - b);
-  const usual = sizes[sizes.length >> 1] ?? 0;
+  const usual = median(body.flatMap(({ str, size }) => Array<number>(str.length).fill(size))) ?? 0;
   const lastUsual = last.findLastIndex(({ str, size }) => str.trim() && size > usual * SMALLER);
   const startsLine = (at: number) => at === 0 || last[at - 1]?.hasEOL;
   const start = last.findIndex(({ str }, at) => at > lastUsual && startsLine(at) && NOTE_MARK.test(str));

@@ -1,4 +1,5 @@
 // Finds the tables among a page's rows from the positions of their text.
+import { median } from "../../sorted.ts";
 import type { GridRow } from "../tables/grid.ts";
 import { findColumns, isListMarker, isNumber, isTableRow, linesUp, placeCells } from "./columns.ts";
 import { overlaps, type Span } from "./geometry.ts";
@@ -47,7 +48,7 @@ export const follows = (above: Row, row: Row): boolean => Math.abs(gapBetween(ab
 function isApart(rows: Row[]): boolean {
   const [first = [], second = []] = rows;
   const [gap = 0, ...others] = rows.slice(1).map((row, at) => gapBetween(rows[at] ?? [], row));
-  const usual = others.sort((a, b) => a - b)[others.length >> 1] ?? Infinity;
+  const usual = median(others) ?? Infinity;
   // A header whose first cell is empty has fewer cells too.
   const startsAtLeft = (first[0]?.left ?? 0) < (second[0]?.right ?? 0);
   return startsAtLeft && gap > Math.max(APART, usual * 1.3) && rows.some((row) => row.length > first.length);

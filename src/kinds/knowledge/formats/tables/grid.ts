@@ -2,7 +2,7 @@
 import { badFile, type Piece } from "../../document.ts";
 import { TABLE_GROWTH } from "../../limits.ts";
 import { cutAtTables, findTables } from "./headers.ts";
-import type { TextRow } from "./values.ts";
+import { extent, type TextRow } from "./values.ts";
 
 /** A merged cell is the same object in each place that it covers. */
 export interface Cell {
@@ -65,7 +65,7 @@ export function gridPieces(grid: GridRow[], spend: Spend): Piece[] {
   const rows = toTextRows(grid).filter(({ cells }, at, all) => cells.length > 0 || all[at - 1]?.cells.length);
   const tables = findTables(rows);
   for (const { start, body, end } of tables) {
-    const width = Math.max(0, ...rows.slice(start, body).map(({ cells }) => cells.findLastIndex(Boolean) + 1));
+    const width = Math.max(0, ...rows.slice(start, body).map(extent));
     for (const { cells } of rows.slice(start, end)) {
       while (cells.length > width && !cells.at(-1)) cells.pop();
       const missing = cells.length > 1 ? width - cells.length : 0;

@@ -1,6 +1,7 @@
 // Finds the rows that name a table's columns, below any title rows. A sheet may hold several tables. This only decides
 // what is repeated above a passage: no row is dropped or moved.
 import type { Piece } from "../../document.ts";
+import { median } from "../../sorted.ts";
 import {
   extent,
   filled,
@@ -28,7 +29,7 @@ const SAMPLE_ROWS = 12;
 const HEADER_ROWS = 4;
 const GROUP_ROWS = 100;
 
-const median = (values: number[]) => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+const usual = (rows: TextRow[], measure: (row: TextRow) => number) => median(rows.map(measure)) ?? 0;
 const firstCell = (row: TextRow | undefined) => row?.cells.find(Boolean) ?? "";
 
 /** Returns the next few rows from an index on that stand together. */
@@ -50,9 +51,9 @@ const namesOf = (header: TextRow[]): string[] =>
 /** Whether cells reach across the rows below them, which a title or a line about the sender does not. */
 function isWide(cells: string[], below: TextRow[]): boolean {
   const count = filled({ cells });
-  const isFull = count > Math.max(1, median(below.map(filled)) / 2) || isSeries(standingOut(cells, below));
+  const isFull = count > Math.max(1, usual(below, filled) / 2) || isSeries(standingOut(cells, below));
   // A last column of remarks often has no name.
-  return isFull && extent({ cells }) + (count > 2 ? 1 : 0) >= median(below.map(extent));
+  return isFull && extent({ cells }) + (count > 2 ? 1 : 0) >= usual(below, extent);
 }
 
 /** Bold says nothing where every row is bold. */
@@ -155,7 +156,7 @@ function tableAt(rows: TextRow[], start: number, current: RowSpan | undefined): 
     if (startsAnother(rows, current, start, header)) return spanOf(header.length);
     // Rows that are wider than all before them belong to another table, whether or not it has a header.
     const earlier = rows.slice(current.start, Math.min(start, current.start + SAMPLE_ROWS));
-    const width = median(sampleFrom(rows, start).map(filled));
+    const width = usual(sampleFrom(rows, start), filled);
     const added = width - Math.max(...earlier.map(extent));
     if (!isBetween(rows[start - 1]) || added < (current.end > current.body ? 1 : 2)) return undefined;
   }

@@ -1,5 +1,5 @@
 // Reads the visible text of a paragraph (17.3.2 and 17.3.3).
-import { joinMarked, type MarkedText } from "../marks.ts";
+import { joinMarked, type MarkedText, OFFICE_POSITIONS } from "../marks.ts";
 import { childAt, childrenOf, type Element, ownText } from "../markup.ts";
 import { fromSymbolFont } from "../symbol-fonts.ts";
 import { equationSigns } from "./equations.ts";
@@ -9,10 +9,6 @@ import { isOn, numberAt, type StyleChain, valueAt } from "./styles.ts";
 /** Properties, text that a tracked change has removed, and the reading aid above a Japanese word. */
 const SKIPPED = new Set(["pPr", "rPr", "sdtPr", "del", "moveFrom", "rt"]);
 const CHARACTERS = new Map(Object.entries({ tab: " ", ptab: " ", br: "\n", cr: "\n", noBreakHyphen: "\u2011" }));
-const POSITIONS = new Map<string | undefined, MarkedText["position"]>([
-  ["superscript", "raised"],
-  ["subscript", "lowered"],
-]);
 /** Text that is moved this far from the baseline, in half-points, is read as raised or lowered. */
 const LEAST_SHIFT = 4;
 
@@ -52,7 +48,7 @@ function lookOf(sources: Element[]): Look {
   return {
     isHidden: isOn(property("vanish")),
     struck: isOn(property("strike")) || isOn(property("dstrike")),
-    position: POSITIONS.get(valueAt(property("vertAlign"))),
+    position: OFFICE_POSITIONS.get(valueAt(property("vertAlign"))),
     shift: Math.abs(shift) < LEAST_SHIFT ? undefined : shift > 0 ? "raised" : "lowered",
     fonts: [font("ascii"), font("hAnsi")],
   };
