@@ -79,15 +79,14 @@ export function searchTerms(text: string): string[] {
 
 const STOP_WORDS = new Set(
   searchTerms(
-    `a about an and are as at be by can do does for from how i in is it me of on or our tell that the this to was we what
-    when where which who with ist sind wann wer wie wo qui`,
+    "a an and are as at be by can do does for from how i in is it of on or our that the this to was we what when where which who with",
   ),
 );
 
-/** Returns the distinct terms of a query. Stop words are dropped, unless the query has no other terms. */
-export function queryTerms(query: string): string[] {
+/** Returns the distinct terms of a query. Stop words and `ignored` are dropped, unless it has no other terms. */
+export function queryTerms(query: string, ignored: string[] = []): string[] {
   const terms = [...new Set(searchTerms(query))];
-  const meaningful = terms.filter((term) => !STOP_WORDS.has(term));
+  const meaningful = terms.filter((term) => !STOP_WORDS.has(term) && !ignored.includes(term));
   return meaningful.length > 0 ? meaningful : terms;
 }
 

@@ -1,6 +1,13 @@
 // The worker thread that holds one knowledge base's search index.
 import MiniSearch from "minisearch";
-import { indexTerms, isPrefix, queryTerms, spellingQuery, termRoot } from "../../../platform/search-terms.ts";
+import {
+  indexTerms,
+  isPrefix,
+  queryTerms,
+  searchTerms,
+  spellingQuery,
+  termRoot,
+} from "../../../platform/search-terms.ts";
 import { findClauses } from "../clauses.ts";
 import type { Layout } from "../document.ts";
 import { passageText, splitPassages } from "../passages.ts";
@@ -32,6 +39,8 @@ export type IndexRequest = { put: StoredDocument } | { drop: string[] } | { quer
 
 type Entry = Omit<SearchHit, "score"> & { id: number; source: string };
 
+/** These say nothing in a question about documents. They are no general stop words: an API has /me and /about. */
+const QUESTION_WORDS = searchTerms("about me tell ist sind wann wer wie wo qui");
 const ROOT_WEIGHT = 0.3;
 /** An article number says more about what is wanted than all the words around it. */
 const CODE_WEIGHT = 5;
@@ -88,13 +97,13 @@ function put({ id, name, title, text, sections, unreadPages }: StoredDocument): 
 }
 
 function search(query: string, limit: number): SearchHit[] {
-  const terms = queryTerms(query);
+  const terms = queryTerms(query, QUESTION_WORDS);
   const roots = new Set(terms.map(termRoot)).difference(new Set(terms));
   const spellings = spellingQuery(query, terms);
   const spelledRoots = new Set(spellings.queries.map(termRoot)).difference(new Set(spellings.queries));
   const codes = new Set(codeTerms(query)).difference(new Set(terms));
   const capitalized = query.match(/(?<=\S\s+)\p{Lu}\S+/gu)?.join(" ") ?? "";
-  const nameTerms = queryTerms(capitalized);
+  const nameTerms = queryTerms(capitalized, QUESTION_WORDS);
   const names = new Set([...nameTerms, ...spellingQuery(capitalized, nameTerms).queries]);
   function weightOf(term: string): number {
     if (isCode(term)) return CODE_WEIGHT;
