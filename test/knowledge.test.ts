@@ -52,7 +52,11 @@ describe.each(Object.entries(products))("on %s", (engine, product) => {
     expect((await admin.get(`${kb}/documents?cursor=${first.nextCursor}`)).items).toMatchObject([{ format: "text" }]);
     expect((await admin.get(`${kb}/documents?search=%25`)).total).toBe(1);
 
-    expect(await upload("contract.md", "Pay on delivery.")).toMatchObject({ id: contract.id, replaced: true });
+    expect(await upload("contract.md", "Pay on delivery.")).toMatchObject({
+      id: contract.id,
+      replaced: true,
+      unchanged: false,
+    });
     expect([await found("invoices"), await found("pay")]).toEqual([[], ["contract.md"]]);
     await admin.ok("DELETE", `${kb}/documents/${contract.id}`);
     expect(await found("pay")).toEqual([]);
@@ -251,6 +255,25 @@ test("the console shows every refusal of a large upload, and folds away the file
   await see(uploads, "12.txt");
 });
 
+test("the console does not call an upload refused when only its answer was lost, and says when a repeat changes nothing", async () => {
+  const { admin, base } = await library(product);
+  const page = await open(`${product.url}${base}/connections/kb?tab=documents`, admin);
+  const upload = (name) =>
+    page.locator("input[type=file]").setInputFiles({ name, buffer: Buffer.from("Terms"), mimeType: "" });
+  const losses = [(route) => route.abort(), (route) => route.fulfill({ status: 504, body: "Gateway Timeout" })];
+  await page.route("**/documents", async (route) => {
+    const lose = route.request().method() === "POST" && losses.shift();
+    if (!lose) return route.continue();
+    await route.fetch();
+    await lose(route);
+  });
+  for (const name of ["a.txt", "b.txt", "a.txt"]) await upload(name);
+  await see(page, "1 of 3 files uploaded, 2 not confirmed");
+  await see(page.getByRole("list", { name: "Uploads" }), "Unchanged");
+  await see(page, "3 documents");
+  await inspect(page, "documents-unconfirmed");
+});
+
 test("no token changes a document or reads it outside the gate, and none is seen from another knowledge base", async () => {
   const { admin, base, kb, contract, agent, token, upload } = await library(product);
   const one = `documents/${contract.id}`;
@@ -329,6 +352,7 @@ test("an admin creates a knowledge base in the console, then uploads, reads, del
   await see(page.getByRole("list", { name: "Passages" }), /^terms\.md$/);
   await see(page.getByRole("list", { name: "Passages" }), "clause 4.1");
   await see(page.getByRole("blockquote"), "Goods ship weekly.");
+  await inspect(page, "passages");
   await press(page, "Close");
   await follow(page, "Data preview");
   await fill(page, { query: "zeppelin" });

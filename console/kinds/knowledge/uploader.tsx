@@ -1,6 +1,6 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { type DragEvent, useRef, useState } from "react";
-import { api, client } from "../../api.ts";
+import { api, client, errorCodeOf } from "../../api.ts";
 import { readAsBase64 } from "../../forms/base64.ts";
 import { useOrg } from "../../shell/org.ts";
 import { Badge, type Tone } from "../../ui/badge.tsx";
@@ -16,7 +16,9 @@ const TONES = {
   Reading: "warn",
   Added: "good",
   Replaced: "good",
+  Unchanged: "plain",
   "Not added": "bad",
+  "Not confirmed": "warn",
 } satisfies Record<string, Tone>;
 
 interface Upload {
@@ -29,6 +31,9 @@ interface Upload {
 }
 
 const isUnfinished = ({ state }: Upload) => state === "Waiting" || state === "Reading";
+
+/** If the answer is lost, or a proxy gives up waiting for it, the document may have been stored all the same. */
+const isUnanswered = (error: Error) => error instanceof TypeError || errorCodeOf(error) === "unavailable";
 
 /** Uploads one file at a time, in the order given, so that the later of two files with the same name wins. */
 function useUploads(connection: string) {
@@ -44,8 +49,9 @@ function useUploads(connection: string) {
     await readAsBase64(file)
       .then((base64) => client.documents.upload({ org, connection, name: file.name, base64, charset }))
       .then(
-        ({ replaced, warnings }) => note({ state: replaced ? "Replaced" : "Added", warnings }),
-        (error: Error) => note({ state: "Not added", error }),
+        ({ replaced, unchanged, warnings }) =>
+          note({ state: unchanged ? "Unchanged" : replaced ? "Replaced" : "Added", warnings }),
+        (error: Error) => note({ state: isUnanswered(error) ? "Not confirmed" : "Not added", error }),
       );
     void queries.invalidateQueries({ queryKey: api.documents.key() });
   }
@@ -74,7 +80,8 @@ const FIRST_ROWS = 5;
 
 function Progress({ uploads, retry, clear }: Omit<ReturnType<typeof useUploads>, "add">) {
   const open = uploads.filter(isUnfinished).length;
-  const refused = uploads.filter(({ error }) => error).length;
+  const count = (wanted: Upload["state"]) => uploads.filter(({ state }) => state === wanted).length;
+  const [refused, unconfirmed] = [count("Not added"), count("Not confirmed")];
   const [showsAll, setShowsAll] = useState(false);
   const shown = uploads
     .toSorted((a, b) => urgency(b) - urgency(a))
@@ -84,8 +91,9 @@ function Progress({ uploads, retry, clear }: Omit<ReturnType<typeof useUploads>,
       <div className="flex min-h-12 items-center justify-between gap-3 border-b border-line px-3">
         <p role="status" className="flex items-center gap-2 font-medium">
           {open > 0 && <Spinner />}
-          {uploads.length - open - refused} of {counted(uploads.length, "file")} uploaded
+          {uploads.length - open - refused - unconfirmed} of {counted(uploads.length, "file")} uploaded
           {refused > 0 && `, ${refused} not added`}
+          {unconfirmed > 0 && `, ${unconfirmed} not confirmed`}
         </p>
         {open === 0 && (
           <Button look="quiet" onClick={clear}>
