@@ -34,7 +34,7 @@ function readOperation(
 }
 
 const MARKS =
-  "Text between ~~ and ~~ is struck out in the document: do not quote it as valid. A small raised sign, as in 500¹, is a note's mark or a power, never a digit of the number.";
+  "Text between ~~ and ~~ is struck out in the document: do not quote it as valid. Small raised digits, as in 500¹ or 19⁹⁹, are a note's mark, a power or a price's cents: never read them as more digits of the whole number.";
 
 export const candidates: Candidate[] = [
   readOperation("search", searchInput, {

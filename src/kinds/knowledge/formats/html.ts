@@ -185,7 +185,9 @@ export function readHtml(source: string): Extracted {
       if (!isHidden(node, {}) && hasText(node)) styles.warn("hidden");
       return;
     }
-    const { display = "" } = style;
+    const { display = "", opacity } = style;
+    // Pages also make text transparent only to fade it in, so it is kept.
+    if (opacity && Number.parseFloat(opacity) === 0 && hasText(node)) styles.warn("text");
     const setApart = () => {
       if (OWN_LINE.test(display)) separate("br", outer);
       else if (OWN_BOX.test(display) || /flex|grid/.test(outerDisplay)) outer.output.gap ||= " ";

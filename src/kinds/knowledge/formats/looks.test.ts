@@ -54,3 +54,18 @@ test("every passage of a long struck-out clause is marked as struck out", async 
   expect(passages).toHaveLength(3);
   for (const passage of passages) expect(passage).toMatch(/^~~The [^~]+\.~~$/);
 });
+
+test.each([
+  'Pay <span style="display: none">12</span>9',
+  '<table><tr><td>Pay</td><td><b style="visibility: hidden">12</b>9</td></tr></table>',
+])("Markdown says that it left out the hidden text of %s", async (source) => {
+  const { text, warnings } = await read("a.md", source);
+  expect(text).not.toContain("12");
+  expect(warnings).toEqual([expect.stringContaining("was left out")]);
+});
+
+test("transparent text is kept, with a warning", async () => {
+  const warningsAt = async (opacity) => (await read("a.html", `<p style="opacity: ${opacity}">12</p>`)).warnings;
+  expect(await read("a.html", '<p style="opacity: 0">12</p>')).toMatchObject({ text: "12" });
+  expect([await warningsAt("0"), await warningsAt(".5")]).toEqual([[expect.stringContaining("styles that hide")], []]);
+});

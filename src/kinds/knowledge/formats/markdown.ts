@@ -18,15 +18,17 @@ const HAS_MARKING = /<\/(s|strike|del|sup|sub|span)>/i;
 // Only the blocks are needed. A table is left as a paragraph, because a token for each cell would take much memory.
 const parser = new MarkdownIt("commonmark", { maxNesting: 100 }).disable(["inline", "text_join"]);
 
+type ReadHtml = (html: string) => Piece[];
+
 /** Rewrites the HTML in paragraphs and headings that changes what their text says. Code, links and line breaks stay as they are. */
-function withMarks(source: string): string {
+function withMarks(source: string, piecesOf: ReadHtml): string {
   if (!HAS_MARKING.test(source)) return source;
   const lines: (string | null)[] = source.split("\n");
   const rewrite = (whole: string, code?: string) =>
     code || /<br|\]\(/i.test(whole)
       ? whole
-      : readHtml(`<pre>.${whole}.</pre>`)
-          .pieces.map(({ text }) => text)
+      : piecesOf(`<pre>.${whole}.</pre>`)
+          .map(({ text }) => text)
           .join("")
           .slice(1, -1);
   for (const { type, map, content } of parser.parse(source, {})) {
@@ -77,7 +79,13 @@ function htmlEnd(lines: string[], from: number): number | undefined {
 
 export function readMarkdown(source: string): Extracted {
   const [front = "", fields = ""] = FRONT_MATTER.exec(source) ?? [];
-  const body = withMarks(source.slice(front.length));
+  const warnings = new Set<string>();
+  const piecesOf: ReadHtml = (html) => {
+    const read = readHtml(html);
+    for (const warning of read.warnings ?? []) warnings.add(warning);
+    return read.pieces;
+  };
+  const body = withMarks(source.slice(front.length), piecesOf);
   const lines = body.split("\n");
   const tokens = parser.parse(body, {});
   numberLists(tokens, lines);
@@ -99,7 +107,7 @@ export function readMarkdown(source: string): Extracted {
       run.tables.push({ start: table.start - run.from, body: table.body - run.from, end: table.end - run.from });
     } else if (end && !isHtmlOpen) {
       endRun(map[0]);
-      groups.push(readHtml(lines.slice(map[0], end).join("\n")).pieces);
+      groups.push(piecesOf(lines.slice(map[0], end).join("\n")));
       run = { from: end, tables: [] };
     } else if (type === "heading_open" && (level === 0 || lines[map[0]]?.trimStart().startsWith("#"))) {
       endRun(map[0]);
@@ -108,5 +116,5 @@ export function readMarkdown(source: string): Extracted {
   }
   endRun(lines.length);
   const title = /^title:(.*)/m.exec(fields)?.[1]?.trim();
-  return { title: title?.replace(/^(["'])(.*)\1$/, "$2"), pieces: groups.flat() };
+  return { title: title?.replace(/^(["'])(.*)\1$/, "$2"), pieces: groups.flat(), warnings: [...warnings] };
 }
