@@ -1,4 +1,5 @@
-// The system that everything measured calls: one read and one write, each with a 1.4 KB answer.
+// The system that everything measured calls: one read and one write, each with a 1.4 KB answer. The invoice `slow-500`
+// is answered after 500 ms.
 import { createServer } from "node:http";
 
 const line = (index) => ({
@@ -33,6 +34,12 @@ const description = JSON.stringify({
 });
 
 const server = createServer(({ url }, response) => {
-  response.writeHead(200, { "content-type": "application/json" }).end(url === "/openapi.json" ? description : invoice);
+  const answer = () =>
+    response
+      .writeHead(200, { "content-type": "application/json" })
+      .end(url === "/openapi.json" ? description : invoice);
+  const [, delayMs] = /slow-(\d+)/.exec(url) ?? [];
+  if (delayMs) setTimeout(answer, Number(delayMs));
+  else answer();
 });
 server.listen(0, "127.0.0.1", () => console.log(`Listening on http://127.0.0.1:${server.address().port}`));
