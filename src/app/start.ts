@@ -6,11 +6,12 @@ import { createGroupCommit } from "../log/shared-commit.ts";
 import { followLog } from "../monitor/follow.ts";
 import type { Collector } from "../monitor/traces.ts";
 import { startNotifier } from "../notifications/notifier.ts";
+import { createBudget } from "../platform/budget.ts";
 import { addressPolicy, type Network } from "../platform/egress/addresses.ts";
 import { createOutbound } from "../platform/egress/egress.ts";
 import { type MailSettings, mailSender } from "../platform/egress/mail.ts";
 import { inProcessJobs } from "../platform/jobs/in-process.ts";
-import type { Limits } from "../platform/limits.ts";
+import { type Limits, megabytes } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore } from "../platform/store/open.ts";
@@ -57,6 +58,7 @@ export async function startServices(
     watch: createWatch({ store, secrets, limits, jobs }),
     snapshots: createSnapshots(store.db),
     log: createGroupCommit(store.db),
+    budget: createBudget(megabytes(limits.inFlightMb)),
     sending: new Set(),
     stopping: new AbortController(),
   };

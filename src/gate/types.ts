@@ -3,6 +3,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Success } from "../kinds/target.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
+import type { BudgetAccount } from "../platform/budget.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
@@ -17,6 +18,11 @@ export interface Call {
   runId?: string;
   /** Takes the call's log entry in place of `services.log`. A run passes its own, which commits several entries together. */
   log?: AppendEntry;
+  /**
+   * The caller's account in the node's budget. A large answer is charged to it, and stays charged until the caller gives
+   * the bytes back. Without an account, the answer is charged only until the call returns.
+   */
+  budgetAccount?: BudgetAccount | undefined;
   /** If an earlier write of this run was refused, that write's operation. No policy then approves this write. */
   refusedBefore?: string | undefined;
   /** The organization's revision, if the entrance has just read it. That saves a query. */

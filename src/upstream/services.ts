@@ -1,4 +1,5 @@
 import type { AppendEntry } from "../log/shared-commit.ts";
+import type { Budget } from "../platform/budget.ts";
 import type { Outbound } from "../platform/egress/egress.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -12,5 +13,6 @@ export interface UpstreamServices {
   /** Resolves once the entry is committed. */
   log: AppendEntry;
   limits: Limits;
+  budget: Budget;
   publicUrl: string;
 }
