@@ -8,12 +8,26 @@ import { shapes, verdicts } from "./changes.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
 import { log } from "./log.ts";
+import { metrics } from "./metrics.ts";
 import { reads } from "./reads.ts";
 import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 
-const parts = { reads, runs, search, import: importing, shapes, verdicts, start, scale, memory, log, capacity };
+const parts = {
+  reads,
+  runs,
+  search,
+  import: importing,
+  shapes,
+  verdicts,
+  start,
+  scale,
+  memory,
+  log,
+  metrics,
+  capacity,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);

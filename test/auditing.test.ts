@@ -236,6 +236,27 @@ describe.each(ENGINES)("the log and the access report, on %s", (engine) => {
     expect(await verify(org)).toMatchObject({ intact: true, unsealed: 0, checked: (await org.log()).length });
   });
 
+  test("a node's next scrape shows each change that another node made, also if that node sealed it first", async () => {
+    const other = await serve(product.store);
+    onTestFinished(() => other.stop("SIGKILL"));
+    const org = await working(product);
+    const { token } = await org.token("admin");
+    async function shown() {
+      const [here, there] = [await scrape(product, token), await scrape(other, token)];
+      expect(there.text).toBe(here.text);
+      return there.text.replaceAll(`org="${org.name}",`, "");
+    }
+    expect(await shown()).toContain('writes{status="pending"} 0\n');
+    await org.read();
+    expect(await shown()).toContain('calls_total{connection="finance",outcome="succeeded"} 1\n');
+    await org.pay();
+    expect(await shown()).toContain('writes{status="pending"} 1\n');
+    await org.admin.post(`${org.finance}/disable`);
+    expect(await shown()).toContain('resources{status="unusable"} 1\n');
+    await sql(`update log_chains set body = body || ' ' where ${of(org)}`);
+    expect((await scrape(other, token)).text).toMatch(/^countersign_log_seal_lag_seconds\S+ (?!0$)/m);
+  });
+
   test("two nodes take each entry once; on a team's server metrics need a token, and a shorter retention waits", async () => {
     const env = {
       COUNTERSIGN_PUBLIC_URL: "http://countersign.example.test",

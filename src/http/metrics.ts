@@ -6,7 +6,6 @@ import { listStandings } from "../identity/organizations.ts";
 import { pauseRefusal } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { authenticateToken } from "../identity/tokens.ts";
-import { allOrganizations } from "../monitor/follow.ts";
 import { isLoopbackHost } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { hashSecret } from "../platform/ids.ts";
@@ -32,7 +31,6 @@ export const metricsRoute = (services: Services, operatorToken: string | undefin
     token === undefined
       ? isLoopbackHost(new URL(services.publicUrl).hostname)
       : operatorToken !== undefined && hashSecret(token) === hashSecret(operatorToken);
-  const { db } = services.store;
-  const organizations = await (isOperator ? allOrganizations(db) : auditableOrganizations(db, token));
-  return (await import("../monitor/metrics.ts")).renderMetrics(services, organizations, isOperator);
+  const only = isOperator ? undefined : await auditableOrganizations(services.store.db, token);
+  return (await import("../monitor/metrics.ts")).renderMetrics(services, only);
 };

@@ -6,7 +6,7 @@ import { addCheckpoint, getChain } from "../log/chain.ts";
 import { LONGEST_RANGE_MS } from "../log/overview.ts";
 import { pruneOldest } from "../log/retention.ts";
 import { lastSettledId } from "../log/settled.ts";
-import { parseEntry, readStoredEntries } from "../log/stored.ts";
+import { ENTRIES_PER_BATCH, parseEntry, readStoredEntries } from "../log/stored.ts";
 import { ALL_TIME, addTallies, deleteTallies } from "../log/tallies.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { logger } from "../platform/logger.ts";
@@ -35,14 +35,14 @@ async function followBatch(
   if (stored.length === 0) return false;
   const entries = stored.map(parseEntry);
   const snapshot = await snapshots.current(orgId);
-  await store.transaction(async (tx) => {
-    if (!(await addCheckpoint(tx, secrets, chain, stored))) return;
+  return store.transaction(async (tx) => {
+    if (!(await addCheckpoint(tx, secrets, chain, stored))) return true;
     // A chain that starts again from the beginning counts every entry again.
     if (chain.newest.seq === 0) await deleteTallies(tx, orgId, ALL_TIME, Number.MAX_SAFE_INTEGER);
     await addTallies(tx, entries, snapshot.connectionsByName);
     await recordGrantUses(tx, snapshot, entries);
+    return stored.length === ENTRIES_PER_BATCH;
   });
-  return true;
 }
 
 type Progress = "done" | "more" | "stuck";

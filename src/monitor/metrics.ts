@@ -1,14 +1,16 @@
 // Prometheus metrics. They are read from the store at each scrape, so they do not slow calls, survive a restart, and
 // are the same on every node. No label contains text that a caller chose.
 
-import { AggregatorRegistry, collectDefaultMetrics, Registry } from "prom-client";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { collectDefaultMetrics, Registry } from "prom-client";
 import { allLive } from "../catalog/snapshot.ts";
 import { connectionStatus } from "../catalog/status.ts";
 import { statusOf } from "../impact/verdicts.ts";
 import { findChain } from "../log/chain.ts";
 import { BOUNDS_MS, readAllTimeTallies, type Tally } from "../log/tallies.ts";
-import { countWrites } from "../writes/index.ts";
 import { followLog, type MonitorServices } from "./follow.ts";
+import { type MetricSources, readMetricSources } from "./metric-sources.ts";
 
 const PREFIX = "countersign_";
 
@@ -45,12 +47,9 @@ function tallySamples({ measure, label, subject: connection, count, totalMs }: T
   ];
 }
 
-async function collectSamples(
-  { store: { db }, snapshots, secrets }: MonitorServices,
-  orgId: string,
-): Promise<Sample[]> {
-  const snapshot = await snapshots.current(orgId);
-  const unsealed = await db
+/** Returns when the organization's oldest unsealed entry was written, if it has one. */
+async function unsealedSince({ store: { db }, secrets }: MonitorServices, orgId: string) {
+  const oldest = await db
     .selectFrom("log")
     .select("at")
     .where("orgId", "=", orgId)
@@ -58,47 +57,76 @@ async function collectSamples(
     .orderBy("id")
     .limit(1)
     .executeTakeFirst();
-  const tallies = (await readAllTimeTallies(db, orgId)).sort((a, b) => a.subject.localeCompare(b.subject));
-  return [
-    ...tallies.flatMap(tallySamples),
-    ["writes", { status: "pending" }, await countWrites(db, { orgId }, ["pending"])],
-    ["writes", { status: "unknown" }, await countWrites(db, { orgId }, ["unknown"])],
+  return oldest?.at;
+}
+
+/** Writes one organization's samples in Prometheus's text format, and returns the lines of each metric. */
+function toLines(org: string, samples: Sample[]): Map<string, string> {
+  const sums = new Map<string, { name: string; value: number }>();
+  for (const [name, labels, value, suffix = ""] of samples) {
+    const pairs = Object.entries({ org, ...labels }).map(([label, text]) => `${label}=${JSON.stringify(text)}`);
+    const series = `${PREFIX}${name}${suffix}{${pairs.join()}}`;
+    sums.set(series, { name, value: value + (sums.get(series)?.value ?? 0) });
+  }
+  const lines = new Map<string, string>();
+  for (const [series, { name, value }] of sums) lines.set(name, `${lines.get(name) ?? ""}${series} ${value}\n`);
+  return lines;
+}
+
+interface Collected {
+  lines: Map<string, string>;
+  /** The lines are true for as long as the sources are these. Missing if there is a seal lag, which grows by itself. */
+  sources: MetricSources | undefined;
+}
+
+async function collect(services: MonitorServices, sources: MetricSources): Promise<Collected> {
+  const snapshot = await services.snapshots.current(sources.id, sources.revision);
+  const lagsSince = await unsealedSince(services, sources.id);
+  const tallies = await readAllTimeTallies(services.store.db, sources.id);
+  const lines = toLines(sources.name, [
+    ...tallies.sort((a, b) => a.subject.localeCompare(b.subject)).flatMap(tallySamples),
+    ["writes", { status: "pending" }, sources.pending ?? 0],
+    ["writes", { status: "unknown" }, sources.unknown ?? 0],
     ...[...snapshot.connectionsById.values()].map(
       (each): Sample => ["connections", { connection: each.name, health: connectionStatus(each).status }, 1],
     ),
     ...["usable", "unusable", "broken"].map((status): Sample => ["resources", { status }, 0]),
     ...allLive(snapshot).map((version): Sample => ["resources", { status: statusOf(snapshot, version) }, 1]),
-    ["log_seal_lag_seconds", {}, unsealed ? (Date.now() - unsealed.at) / 1000 : 0],
-  ];
+    ["log_seal_lag_seconds", {}, lagsSince === undefined ? 0 : (Date.now() - lagsSince) / 1000],
+  ]);
+  return { lines, sources: lagsSince === undefined ? sources : undefined };
+}
+
+/** What was last collected for each organization, by its id. */
+const collected = new Map<string, Collected>();
+
+/** Returns the lines of each organization. Only those whose sources have changed are collected again. */
+async function currentLines(services: MonitorServices, only: { id: string }[] | undefined) {
+  const { db } = services.store;
+  const all = await readMetricSources(db, only);
+  const lines = new Map(all.map(({ id }) => [id, collected.get(id)?.lines]));
+  const changed = all.filter((sources) => !isDeepStrictEqual(sources, collected.get(sources.id)?.sources));
+  if (changed.length > 0) await followLog(services, changed);
+  // Sealing changes the sources, so they are read again.
+  for (const sources of changed.length > 0 ? await readMetricSources(db, changed) : []) {
+    const fresh = await collect(services, sources);
+    collected.set(sources.id, fresh);
+    lines.set(sources.id, fresh.lines);
+    await nextTurn();
+  }
+  return [...lines.values()];
 }
 
 const processRegistry = new Registry();
 collectDefaultMetrics({ register: processRegistry, prefix: PREFIX });
 
-/** Returns the metrics of these organizations as an HTTP response. `withProcess` adds the Node.js process's metrics. */
-export async function renderMetrics(
-  services: MonitorServices,
-  organizations: { id: string; name: string }[],
-  withProcess: boolean,
-) {
-  await followLog(services, organizations);
-  const perOrganization = await Array.fromAsync(organizations, async ({ id, name: org }) => {
-    const samples = await collectSamples(services, id);
-    return Object.entries(METRICS).map(([name, [type, help]]) => ({
-      name: PREFIX + name,
-      type,
-      help,
-      aggregator: "sum",
-      values: samples
-        .filter(([of]) => of === name)
-        .map(([, labels, value, suffix = ""]) => ({
-          metricName: PREFIX + name + suffix,
-          labels: { org, ...labels },
-          value,
-        })),
-    }));
+/** Answers with the metrics of the organizations in `only`, or else with those of all organizations and the process. */
+export async function renderMetrics(services: MonitorServices, only?: { id: string }[]): Promise<Response> {
+  const organizations = await currentLines(services, only);
+  const texts = Object.entries(METRICS).map(([name, [type, help]]) => {
+    const samples = organizations.map((lines) => lines?.get(name)).join("");
+    return `# HELP ${PREFIX}${name} ${help}\n# TYPE ${PREFIX}${name} ${type}\n${samples}`;
   });
-  const registries = [AggregatorRegistry.aggregate(perOrganization), ...(withProcess ? [processRegistry] : [])];
-  const texts = await Promise.all(registries.map((registry) => registry.metrics()));
+  if (!only) texts.push(await processRegistry.metrics());
   return new Response(texts.join("\n"), { headers: { "content-type": processRegistry.contentType } });
 }
