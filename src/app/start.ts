@@ -16,6 +16,7 @@ import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore } from "../platform/store/open.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
+import { createUnderWay } from "../platform/under-way.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
 import { encryptClearContents, recoverAfterStop, sendsEnded } from "../writes/index.ts";
@@ -45,13 +46,14 @@ export async function openData(settings: ServiceSettings) {
  */
 export async function startServices(
   { store, secrets, sendMail }: Awaited<ReturnType<typeof openData>>,
-  { limits, databaseUrl, allowNetwork, collector, clientDocuments = "on" }: ServiceSettings,
+  { limits, allowNetwork, collector, clientDocuments = "on" }: ServiceSettings,
   { publicUrl, port }: { publicUrl: string; port: number },
 ) {
   const outbound = createOutbound(addressPolicy(publicUrl, port, allowNetwork), publicUrl);
-  const jobs = databaseUrl
-    ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(databaseUrl)
-    : inProcessJobs(store);
+  const { sessions } = store;
+  const stopWatchdog =
+    sessions && (await import("../platform/store/watchdog.ts")).startWatchdog(sessions, limits.storeSilenceSeconds);
+  const jobs = sessions ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(sessions) : inProcessJobs(store);
   const services: Services = {
     ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl, clientDocuments },
     workers: createPool({ limits, globals: GLOBALS.names }),
@@ -60,6 +62,7 @@ export async function startServices(
     log: createGroupCommit(store.db),
     budget: createBudget(megabytes(limits.inFlightMb)),
     sending: new Set(),
+    requests: createUnderWay(),
     stopping: new AbortController(),
   };
   if (store.engine === "sqlite") await recoverAfterStop(services);
@@ -67,19 +70,22 @@ export async function startServices(
   const stopTracing = collector && (await (await import("../monitor/traces.ts")).startTracing(services, collector));
   const stopNotifier = startNotifier(services);
 
-  /** Call this once no request is in progress. */
-  async function stopServices() {
-    // A send books jobs, so the jobs stop after it.
+  /** Takes no new work at once, and closes the services when `stopRequests` has resolved and all work has ended. */
+  async function stopServices(stopRequests: () => Promise<void>) {
+    services.stopping.abort();
+    // A step that needs the store may fail, which must not keep the server from stopping.
+    await Promise.all([stopRequests(), jobs.stop().catch(publicError)]);
     await sendsEnded(services);
-    await jobs.stop();
     await stopNotifier();
     for (const connector of Object.values(connectors)) await connector.close?.();
-    await services.watch.flush();
+    await services.watch.flush().catch(publicError);
     await followLog(services).catch(publicError);
     await stopTracing?.();
     await services.workers.close();
     await outbound.close();
+    await jobs.close().catch(publicError);
     await store.close();
+    await stopWatchdog?.();
   }
   return { services, stopServices };
 }

@@ -77,6 +77,7 @@ export function createApi(services: Services, sessions: Sessions, identifyAsker:
       if (response.body instanceof File) return download(response.body);
       return Response.json(response.body, { status: response.status });
     }
-    return http.req.header("accept")?.includes(PROGRESS_TYPE) ? withProgress(answer) : answer();
+    if (!http.req.header("accept")?.includes(PROGRESS_TYPE)) return answer();
+    return withProgress((onProgress) => services.requests.track(answer(onProgress)));
   };
 }

@@ -80,7 +80,8 @@ async function loadLibrary(
       twoFactor({ issuer: "Countersign", twoFactorTable: "twoFactors", accountLockout: { enabled: false } }),
       ...ssoPlugins,
     ],
-    onAPIError: { errorURL: SSO_RETURN_PATH },
+    // An unexpected error is thrown on, so that an outage of the store is answered as one.
+    onAPIError: { errorURL: SSO_RETURN_PATH, throw: true },
     // The library's rate limiter trusts a header that the client sets, so throttle.ts counts attempts instead.
     rateLimit: { enabled: false },
     telemetry: { enabled: false },

@@ -1,4 +1,5 @@
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
+import { publicError } from "../platform/logger.ts";
 import { CONNECT_PROMPT, getPrompt } from "./admin-tools.ts";
 import { ADMIN_OPTIONS, SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
 import type { Session } from "./organization.ts";
@@ -10,6 +11,8 @@ export interface McpEndpoint {
   close(): Promise<void>;
 }
 
+const asPublic = (error: unknown) => Promise.reject(publicError(error));
+
 /**
  * Creates the endpoint on the MCP SDK. It serves protocol revision 2026-07-28 and earlier, and keeps no state between
  * requests.
@@ -20,8 +23,12 @@ export function createMcpEndpoint(): McpEndpoint {
     const session = authInfo && sessions.get(authInfo);
     if (!session) throw new Error("An MCP request arrived without its caller.");
     const server = new Server(SERVER_INFO, session.admin ? ADMIN_OPTIONS : SERVER_OPTIONS);
-    server.setRequestHandler("tools/list", async () => ({ tools: await listTools(session) }));
-    server.setRequestHandler("tools/call", ({ params }) => callTool(session, params.name, params.arguments ?? {}));
+    // The SDK may begin its response, or lose its client, before the work has ended.
+    const { track } = session.services.requests;
+    server.setRequestHandler("tools/list", async () => ({ tools: await track(listTools(session)).catch(asPublic) }));
+    server.setRequestHandler("tools/call", ({ params }) =>
+      track(callTool(session, params.name, params.arguments ?? {})),
+    );
     if (!session.admin) return server;
     server.registerCapabilities({ prompts: {} });
     server.setRequestHandler("prompts/list", () => ({ prompts: [CONNECT_PROMPT] }));

@@ -31,7 +31,10 @@ type AskPassword = (prompt?: string) => Promise<string>;
 /**
  * A command runs no jobs. Skipping them is safe, because servers sweep writes every minute even if no sweep is booked.
  */
-const NO_SERVER: WriteMover = { limits: defaultLimits, jobs: { async book() {}, async start() {}, async stop() {} } };
+const NO_SERVER: WriteMover = {
+  limits: defaultLimits,
+  jobs: { async book() {}, async start() {}, async stop() {}, async close() {} },
+};
 
 const newUserSchema = z.object({
   email: emailSchema,

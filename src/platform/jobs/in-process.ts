@@ -65,5 +65,6 @@ export function inProcessJobs({ db }: Store): Jobs {
       clearInterval(timer);
       await Promise.all(running.values());
     },
+    async close() {},
   };
 }

@@ -19,8 +19,10 @@ export interface Jobs {
    */
   book(tx: Db, name: string, runAt: number): Promise<void>;
   start(jobs: Job[]): Promise<void>;
-  /** Stops polling, and waits for the runs in progress. */
+  /** Stops polling, and waits for the runs in progress. Runs can still be booked. */
   stop(): Promise<void>;
+  /** Call this last, because other processes tell by the queue whether a server is running. */
+  close(): Promise<void>;
 }
 
 export const RETRIES = 5;

@@ -1,20 +1,26 @@
 import { fromKysely, PgBoss } from "pg-boss";
 import { logger } from "../logger.ts";
 import { serverSettings } from "../store/alone.ts";
-import { type Jobs, POLL_SECONDS, RETRIES, RETRY_DELAY_SECONDS } from "./jobs.ts";
+import { createSessionPool, type StoreSessions } from "../store/sessions.ts";
+import { type Job, type Jobs, POLL_SECONDS, RETRIES, RETRY_DELAY_SECONDS } from "./jobs.ts";
 
 /** Creates the job queue of a PostgreSQL store. Whichever node is free runs a queued job. */
-export function pgBossJobs(url: string): Jobs {
-  const created = serverSettings(url).then((settings) =>
-    new PgBoss({ ...settings, max: 3 }).on("error", (error) => logger.error({ err: error }, "The job queue failed")),
-  );
+export function pgBossJobs(sessions: StoreSessions): Jobs {
+  const created = serverSettings(sessions.url).then(({ connection, registration }) => {
+    // The queue uses our own pool, so that the watchdog covers its sessions too.
+    const pool = createSessionPool(sessions, { ...connection, max: 3 });
+    const boss = new PgBoss({ ...registration, db: { executeSql: pool.query } });
+    return { pool, boss: boss.on("error", (error) => logger.error({ err: error }, "The job queue failed")) };
+  });
+  let started: Job[] = [];
 
   return {
     async book(tx, name, runAt) {
-      await (await created).send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
+      await (await created).boss.send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
     },
     async start(jobs) {
-      const boss = await created;
+      const { boss } = await created;
+      started = jobs;
       await boss.start();
       for (const { name, everyMinutes, run } of jobs) {
         await boss.createQueue(name, { retryLimit: RETRIES, retryDelay: RETRY_DELAY_SECONDS });
@@ -28,6 +34,13 @@ export function pgBossJobs(url: string): Jobs {
         );
       }
     },
-    stop: async () => (await created).stop(),
+    async stop() {
+      const { boss } = await created;
+      await Promise.all(started.map(({ name }) => boss.offWork(name, { wait: true })));
+    },
+    async close() {
+      const { boss, pool } = await created;
+      await boss.stop().finally(pool.end);
+    },
   };
 }

@@ -20,7 +20,7 @@ const HEARTBEAT_SECONDS = 2;
 const QUIET_SECONDS = 15;
 const POLL_MS = 250;
 
-/** Returns the pg-boss settings by which `hasPostgresServer` will recognize this server. */
+/** Returns the settings of the job queue and its connections, by which `hasPostgresServer` will recognize this server. */
 export async function serverSettings(url: string) {
   const { Client } = await import("pg");
   const settings = connectionSettings(url);
@@ -31,11 +31,10 @@ export async function serverSettings(url: string) {
     .finally(() => client.end());
   // An application name in the URL overrides ours.
   const isKnownByName = !isPooled(client, rows[0].pid) && rows[0].name === settings.application_name;
+  if (!isKnownByName) return { connection: settings, registration: { instanceHeartbeatSeconds: HEARTBEAT_SECONDS } };
   return {
-    ...settings,
-    ...(isKnownByName
-      ? { application_name: SERVER_CONNECTION, instanceName: SERVER_CONNECTION }
-      : { instanceHeartbeatSeconds: HEARTBEAT_SECONDS }),
+    connection: { ...settings, application_name: SERVER_CONNECTION },
+    registration: { instanceName: SERVER_CONNECTION },
   };
 }
 

@@ -1,6 +1,7 @@
 // How the store connects to PostgreSQL, and what to tell an operator when it cannot.
 import { isUnknownAuthority } from "../certificates.ts";
 import { messageOf } from "../errors.ts";
+import { StoreUnavailable } from "./unavailable.ts";
 
 /**
  * `pg` checks the certificate and its name in every mode but `disable` and `no-verify`, and has announced that it will
@@ -44,7 +45,8 @@ const PRIVATE_AUTHORITY =
   "The database's certificate comes from an authority that is not trusted. Unlike psql, Countersign checks it with sslmode=require too. Add sslrootcert=/path/to/ca.pem to the URL, with your provider's CA certificate. To encrypt without any check, use sslmode=no-verify.";
 
 /** Returns the message of a failure to open a PostgreSQL store, with the next step if one is known. */
-export function explainOpenFailure(error: unknown): string {
+export function explainOpenFailure(thrown: unknown): string {
+  const error = thrown instanceof StoreUnavailable ? thrown.cause : thrown;
   const message = messageOf(error);
   const hint = isUnknownAuthority(error) ? PRIVATE_AUTHORITY : HINTS.find(([pattern]) => pattern.test(message))?.[1];
   return hint ? `${message.replace(/[.\s]+$/, "")}. ${hint}` : message;

@@ -1,4 +1,5 @@
 import type { ColumnType, Kysely } from "kysely";
+import type { StoreSessions } from "./sessions.ts";
 
 /** The store's tables. Each folder adds the tables that it owns, by declaration merging. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into
@@ -25,9 +26,11 @@ export interface StoreLocation {
 export interface Store {
   engine: Engine;
   db: Db;
+  /** Undefined for the embedded store. */
+  sessions: StoreSessions | undefined;
   /**
-   * Runs `work` in a transaction, which is on disk when the promise resolves. A statement outside a transaction
-   * survives a crash, but on SQLite it may be lost in a power cut.
+   * Runs `work` in a transaction, which is on disk when the promise resolves. After `StoreUnavailable` it may be on disk
+   * too. A statement outside a transaction survives a crash, but on SQLite it may be lost in a power cut.
    */
   transaction<Result>(work: (tx: Db) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
