@@ -5,6 +5,7 @@ import { countMissingMethod } from "../catalog/missing-methods.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { findSubject } from "../catalog/subject.ts";
 import { readTokenStatus } from "../identity/tokens.ts";
+import type { Refusal } from "../platform/errors.ts";
 import type { Store } from "../platform/store/store.ts";
 import { asFailure, checkAccount, isAccountCheckDue } from "../upstream/index.ts";
 import { splitInput } from "../validation/index.ts";
@@ -21,8 +22,9 @@ export async function makeCall(services: WriteServices, call: Call): Promise<Cal
   const { snapshot, facts } = await gatherFacts(services, call);
   const decision = authorize(snapshot, facts);
   const entryFor = entryMaker(call, decision, started);
+  const context = { call, snapshot, facts, entryFor, authorizeAgain: () => authorizeAgain(services, call) };
 
-  const outcome = await carryOut(services, { call, snapshot, facts, entryFor }, decision).catch(asRefusal);
+  const outcome = await carryOut(services, context, decision).catch(asRefusal);
   // A stored write's entry is already in the log, because it shares the write's transaction.
   if (outcome.status !== "stored") await (call.log ?? services.log)(entryFor(outcome));
   if (outcome.status === "succeeded") await outcome.recordEvidence();
@@ -38,15 +40,24 @@ async function carryOut(services: WriteServices, context: CallContext, decision:
   return decision.mode === "hold" ? write(services, context, decision) : read(services, context, decision);
 }
 
+async function authorizeAgain(services: WriteServices, call: Call): Promise<Refusal> {
+  const { snapshot, facts } = await gatherFacts(services, call, false);
+  return authorize(snapshot, facts).refusal;
+}
+
 /** Loads everything that `authorize` needs, since it does no I/O itself. */
-async function gatherFacts(services: WriteServices, call: Call): Promise<{ snapshot: Snapshot; facts: NewCall }> {
+async function gatherFacts(
+  services: WriteServices,
+  call: Call,
+  hasJustArrived = !call.runId,
+): Promise<{ snapshot: Snapshot; facts: NewCall }> {
   const { store, snapshots, publicUrl } = services;
-  const { orgId, caller, reference, runId, seenVersion } = call;
+  const { orgId, caller, reference, seenVersion } = call;
   const [connectionName = "", operationName = ""] = reference.split(".");
   // An entrance has just checked the token of a direct call. A run may have begun long ago, so its token is checked again.
   const token =
-    runId && caller.actor.tokenId ? await readTokenStatus(store.db, caller.actor.tokenId, orgId) : undefined;
-  let snapshot = await snapshots.current(orgId, token?.revision ?? call.revision);
+    !hasJustArrived && caller.actor.tokenId ? await readTokenStatus(store.db, caller.actor.tokenId, orgId) : undefined;
+  let snapshot = await snapshots.current(orgId, token?.revision ?? (hasJustArrived ? call.revision : undefined));
 
   // After a new address or credential, the account check runs first on Live. It stores its result, even a failure, so the
   // snapshot is loaded again for `authorize` to see it.

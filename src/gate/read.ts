@@ -20,10 +20,14 @@ export async function read(services: WriteServices, context: CallContext, prepar
   const effect = operation.class === "read" ? "read" : "write";
   const request = pageToken === undefined ? prepared.request : openPageToken(services.secrets, prepared, pageToken);
 
-  const outcome = await reach(services, prepared, (target) =>
-    sendAndReportRedactions(target, (redacting) =>
-      send(request, redacting, effect, provedAnswerKind(operation), operation.definition?.responseHeaders),
-    ),
+  const outcome = await reach(
+    services,
+    prepared,
+    (target) =>
+      sendAndReportRedactions(target, (redacting) =>
+        send(request, redacting, effect, provedAnswerKind(operation), operation.definition?.responseHeaders),
+      ),
+    context.authorizeAgain,
   );
   const breaks = await services.watch.observe({ orgId, operation, caller, rules, input, outcome });
   const detail = { request: requestLine(request), environment: caller.environment };

@@ -4,7 +4,7 @@ import type { Success } from "../kinds/target.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import type { BudgetAccount } from "../platform/budget.ts";
-import type { CountersignError } from "../platform/errors.ts";
+import type { CountersignError, Refusal } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Finding } from "../shapes/breaks.ts";
 import type { Receipt } from "../writes/index.ts";
@@ -66,4 +66,6 @@ export interface CallContext {
   snapshot: Snapshot;
   facts: NewCall;
   entryFor(ending: Ending): Entry;
+  /** Asks the three questions anew, for a node that was paused before it could send. */
+  authorizeAgain(): Promise<Refusal>;
 }

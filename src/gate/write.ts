@@ -16,7 +16,7 @@ export async function write(services: WriteServices, context: CallContext, allow
   const { call, snapshot, entryFor } = context;
   const writeId = newId("wr");
   // For a built-in, this reads from the provider. It does so in a test run too.
-  const guarded = await runGuard(services, allowed, writeId);
+  const guarded = await runGuard(services, allowed, writeId, context.authorizeAgain);
   if (rulesFor(call.caller).onWrite === "prepare") {
     const { input, request, target } = guarded;
     return { status: "prepared", result: { status: "prepared", operation: call.reference, input, request, target } };

@@ -5,6 +5,7 @@ import type { Tls } from "../platform/egress/transport.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
+import type { Permit } from "../platform/permit.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { CredentialSlot, PlainCredential } from "./credential.ts";
@@ -37,6 +38,8 @@ export interface Target {
   config: EndpointConfig;
   /** An OAuth credential arrives here as a current bearer token. */
   credential: PlainCredential | null;
+  /** `egress` confirms this for HTTP. A connector with sockets of its own confirms it just before it sends. */
+  permit?: Permit;
   /** Removes the login's secrets. Everything that comes back from the system must pass through it. */
   redact: Redactor;
   tls: Tls | null;

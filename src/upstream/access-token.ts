@@ -5,8 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Login } from "../catalog/logins.ts";
 import type { OAuthCredential } from "../kinds/credential.ts";
 import type { Egress } from "../platform/egress/egress.ts";
+import { permittedEgress } from "../platform/egress/permitted.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
+import { withPermit } from "../platform/permit.ts";
 import { type OAuthClient, requestTokens, signInNeeded } from "./oauth/client.ts";
 import { mergeDetails } from "./oauth/details.ts";
 import type { UpstreamServices } from "./services.ts";
@@ -30,6 +32,11 @@ export interface TokenNeeds {
 
 const POLL_MS = 50;
 const cachedTokens = new WeakMap<Login, SignedIn>();
+
+const noToken = () =>
+  new CountersignError("upstream_failed", "The connection's token is still being refreshed. Try again.", {
+    cause: "no_token",
+  });
 
 async function refresh({ credential, egress }: OAuthLogin, old: SignedIn | null, limits: Limits): Promise<SignedIn> {
   async function request(client: OAuthClient, grant: Record<string, string>) {
@@ -96,16 +103,31 @@ export async function currentTokens(
     }
     if (!signedIn && credential.type !== "oauth2_client_credentials")
       throw signInNeeded("This connection is not signed in.");
-    if (!(await takeLease(store.db, login.id, generation, secondsFromNow(leaseSeconds)))) continue;
+    const leaseUntil = secondsFromNow(leaseSeconds);
+    if (!(await takeLease(store.db, login.id, generation, leaseUntil))) continue;
 
-    const release = (next?: StoredSignIn) =>
-      store.transaction((tx) => endLease(tx, secrets, login.id, generation, next));
+    // A lease that has run out may be another caller's by now. New tokens are stored all the same.
+    async function release(next?: StoredSignIn) {
+      if (next !== undefined || Date.now() < leaseUntil)
+        await store.transaction((tx) => endLease(tx, secrets, login.id, generation, next));
+    }
     // Asked again under the lease, because another write may have begun to use the token meanwhile.
     if (usable && !(await isInDoubt(usable))) {
       await release();
       continue;
     }
-    const refreshing = usable ? refreshAsPrecaution(oauth, usable, limits) : refresh(oauth, signedIn, limits);
+    // After a pause another node may have taken the lease and spent the refresh token. A server that sees it again
+    // ends the whole sign-in.
+    const refreshing = withPermit(
+      async () =>
+        Date.now() < leaseUntil && (await readTokens(store.db, secrets, login))?.generation === generation
+          ? undefined
+          : noToken(),
+      (permit) => {
+        const leased = { ...oauth, egress: permittedEgress(oauth.egress, permit) };
+        return usable ? refreshAsPrecaution(leased, usable, limits) : refresh(leased, signedIn, limits);
+      },
+    );
     const refreshed = await refreshing.catch(async (error) => {
       await release(storedAfterFailure(error, signedIn));
       throw error;
@@ -114,6 +136,5 @@ export async function currentTokens(
     cachedTokens.set(login, refreshed);
     return refreshed;
   }
-  const message = "The connection's token is still being refreshed. Try again.";
-  throw new CountersignError("upstream_failed", message, { cause: "no_token" });
+  throw noToken();
 }

@@ -10,6 +10,7 @@ import type { Target } from "../kinds/target.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
 import { recordHealth, recordSignal } from "./health.ts";
 import { ownCall } from "./own-calls.ts";
+import { whilePermitted } from "./permitted.ts";
 import { asFailure, renewIfRejected, withExchangeListener } from "./reach.ts";
 import type { UpstreamServices } from "./services.ts";
 import { openTarget } from "./target.ts";
@@ -57,7 +58,10 @@ export async function fetchListingUnlogged(
   source: DescriptionSource,
 ): Promise<Listing> {
   const { discover, hasDescription } = connectorOf(resolved.connection);
-  const list: List = (target) => discover(target, { ...source, lastUrl: resolved.connection.discovery?.url });
+  const list: List = (opened) =>
+    whilePermitted({ resolved }, opened, (target) =>
+      discover(target, { ...source, lastUrl: resolved.connection.discovery?.url }),
+    );
   if (hasDescription) return listFromDescription(services, resolved, list);
   try {
     const listing = await listWithRenewal(services, resolved, await openTarget(services, resolved), list);

@@ -5,6 +5,7 @@ export { buildAuthorizationUrl, type OAuthClient, requestTokens } from "./oauth/
 export { plainName, type SignInDetail } from "./oauth/details.ts";
 export { discoverClient } from "./oauth/discovered.ts";
 export { ownCall, ownRead } from "./own-calls.ts";
+export { whilePermitted } from "./permitted.ts";
 export { reserveSlot, waitForRateLimit } from "./rate-limit.ts";
 export { asFailure, reach, renewIfRejected, wasTokenRejected } from "./reach.ts";
 export { sendAndReportRedactions } from "./redactions.ts";

@@ -6,6 +6,7 @@ import type { Outcome, Target } from "../kinds/target.ts";
 import type { Exchange } from "../platform/egress/exchange.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { recordHealth } from "./health.ts";
+import { type Permission, whilePermitted } from "./permitted.ts";
 import { waitForRateLimit } from "./rate-limit.ts";
 import type { UpstreamServices } from "./services.ts";
 import { openTarget } from "./target.ts";
@@ -53,11 +54,13 @@ export async function reach(
   services: UpstreamServices,
   resolved: ResolvedConnection,
   work: (target: Target) => Promise<Outcome>,
+  check?: Permission["check"],
 ): Promise<Outcome> {
   await waitForRateLimit(services.store, resolved, 0);
   // A guard may succeed without making any request, and that shows nothing about the connection's health.
   let madeRequest = !connectorOf(resolved.connection).guards;
-  const run = (target: Target) => work(madeRequest ? target : withExchangeListener(target, () => (madeRequest = true)));
+  const watched = (target: Target) => (madeRequest ? target : withExchangeListener(target, () => (madeRequest = true)));
+  const run = (target: Target) => whilePermitted({ resolved, check }, watched(target), work);
   async function attempt() {
     const target = await openTarget(services, resolved);
     const first = await run(target);

@@ -4,6 +4,7 @@ import type { Allowed } from "../access/index.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Outcome } from "../kinds/target.ts";
+import type { Refusal } from "../platform/errors.ts";
 import { asFailure, reach, type UpstreamServices } from "../upstream/index.ts";
 
 export interface Guarded extends Allowed {
@@ -12,15 +13,24 @@ export interface Guarded extends Allowed {
 }
 
 /** Replaces the request with the guard's plan, or throws its refusal. Without a guard, the request stays as it is. */
-export async function runGuard(services: UpstreamServices, allowed: Allowed, writeId: string): Promise<Guarded> {
+export async function runGuard(
+  services: UpstreamServices,
+  allowed: Allowed,
+  writeId: string,
+  authorizeAgain?: () => Promise<Refusal>,
+): Promise<Guarded> {
   const guarded = { ...allowed, unplanned: allowed.request };
   const { guards } = connectorOf(allowed.connection);
   if (!guards) return guarded;
-  const outcome = await reach(services, allowed, (target) =>
-    guards.plan(allowed.request, target, writeId).then((planned): Outcome => {
-      guarded.request = planned;
-      return { status: "succeeded", output: null };
-    }, asFailure),
+  const outcome = await reach(
+    services,
+    allowed,
+    (target) =>
+      guards.plan(allowed.request, target, writeId).then((planned): Outcome => {
+        guarded.request = planned;
+        return { status: "succeeded", output: null };
+      }, asFailure),
+    authorizeAgain,
   );
   if (outcome.status !== "succeeded") throw outcome.error;
   return guarded;

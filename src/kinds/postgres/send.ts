@@ -43,6 +43,7 @@ const NO_COUNT =
 async function runWrite(session: Session, request: SqlRequest): Promise<Outcome> {
   const [answer] = await session.begin([withRowLimit(session, request), CHECK_DEFERRED]);
   const { output } = await rowsToJson(session, answer);
+  await session.target.permit?.confirm();
   try {
     await session.commit();
     const rowCount = changedRowCount(answer);

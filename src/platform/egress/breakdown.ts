@@ -6,6 +6,12 @@ export const failure = (cause: string, message: string) => new CountersignError(
 
 export const timedOut = (host: string) => failure("timeout", `${host} did not answer in time.`);
 
+/** Stops a request before its first byte, because its permit is no longer current. */
+export const heldBack = () =>
+  failure("held_back", "Countersign was paused just before this request, and did not send it.");
+
+export const isHeldBack = ({ data }: CountersignError) => data.cause === "held_back";
+
 /** Describes a network error for the caller. `started` says whether any of the request may have been sent. */
 export function toNetworkError(host: string, error: unknown, started: boolean): CountersignError {
   if (error instanceof CountersignError) return error;

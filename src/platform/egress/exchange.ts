@@ -6,7 +6,7 @@ import type { Dispatcher } from "undici";
 import type { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
-import { failure, timedOut, toNetworkError } from "./breakdown.ts";
+import { failure, heldBack, timedOut, toNetworkError } from "./breakdown.ts";
 import { withUserAgent } from "./user-agent.ts";
 
 export interface OutboundRequest {
@@ -19,6 +19,8 @@ export interface OutboundRequest {
    * which would make the write's outcome unknown.
    */
   writes: boolean;
+  /** Asked just before the first byte, which is sent only if this returns true. */
+  mayStart?: () => boolean;
   limitMb: number;
   /** When to give up, in milliseconds since 1970. */
   deadline: number;
@@ -87,6 +89,7 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
       // Undici calls this on a connected socket, before the first byte. A request that was reported as not sent must
       // not be sent now.
       onRequestStart(controller) {
+        if (!abortReason && request.mayStart?.() === false) fail(heldBack());
         if (abortReason) controller.abort(abortReason);
         else inFlight = controller;
       },

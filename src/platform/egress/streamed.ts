@@ -4,7 +4,7 @@ import type { Dispatcher } from "undici";
 import { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { tooLarge } from "../streams.ts";
-import { toNetworkError } from "./breakdown.ts";
+import { heldBack, toNetworkError } from "./breakdown.ts";
 import { withUserAgent } from "./user-agent.ts";
 
 export interface FetchOptions {
@@ -13,6 +13,8 @@ export interface FetchOptions {
   headers?: Record<string, string>;
   body?: string | undefined;
   signal: AbortSignal;
+  /** Asked just before the first byte, which is sent only if this returns true. */
+  mayStart?: () => boolean;
   /**
    * The size limit of the whole body. The body is requested uncompressed, so that each chunk can be read as it arrives.
    */
@@ -75,6 +77,7 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
         // Undici calls this on a connected socket, before the first byte. A request that was reported as not sent must
         // not be sent now.
         onRequestStart(controller) {
+          if (options.mayStart?.() === false) fail(heldBack());
           if (ended) controller.abort(new Error("Given up."));
           else inFlight = controller;
         },

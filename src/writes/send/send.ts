@@ -19,10 +19,11 @@ import {
   renewIfRejected,
   sendAndReportRedactions,
   waitForRateLimit,
+  whilePermitted,
 } from "../../upstream/index.ts";
 import { hasEarlierUnderWay } from "../order.ts";
 import { isDelayed } from "../policy.ts";
-import { blockingReason, cancellationReason, recheck } from "../recheck.ts";
+import { recheck } from "../recheck.ts";
 import { describeRepeatRisk } from "../repeats/risk.ts";
 import { isRecordBeingWritten } from "../repeats/same-record.ts";
 import { type Locked, underLock, type WriteServices } from "../services.ts";
@@ -34,6 +35,7 @@ import type { Write } from "../write.ts";
 import { recordWriteAsEvidence } from "./evidence.ts";
 import { isRecentEnough, wasTokenReplaced, withTokenAdvice } from "./fresh-token.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
+import { whyNoLongerAllowed } from "./still-allowed.ts";
 
 const BUSY_POLL_MS = 100;
 /** A provider may take a moment to list what it has just done. */
@@ -70,11 +72,16 @@ async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlo
   const { send } = connectorOf(opening.resolved.connection);
   const { request } = write;
   const started = performance.now();
-  const outcome =
-    (await guardAgain(services, opening, write)) ??
-    (await sendAndReportRedactions(opening.target, (redacting) =>
-      send(request, redacting, "write", provedAnswerKind(operation), operation?.definition?.responseHeaders),
-    ));
+  const permission = { resolved: opening.resolved, check: () => whyNoLongerAllowed(services, write) };
+  const outcome = await whilePermitted(
+    permission,
+    opening.target,
+    async (target) =>
+      (await guardAgain(services, { ...opening, target }, write)) ??
+      sendAndReportRedactions(target, (redacting) =>
+        send(request, redacting, "write", provedAnswerKind(operation), operation?.definition?.responseHeaders),
+      ),
+  );
   const durationMs = performance.now() - started;
   await underLock(services, write.orgId, (locked) =>
     recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs),
@@ -141,9 +148,7 @@ async function guardAgain(services: WriteServices, { resolved, target }: Opened,
   const failure = await guards.confirm(write.request, write.input, target, write.id).then(() => undefined, asFailure);
   if (failure) return failure;
   // The guard waited for the provider, and anything that was revoked or disabled meanwhile still stops the write.
-  const stopReason = async (locked: Locked) =>
-    (await cancellationReason(locked, write)) ?? blockingReason(locked.snapshot, write);
-  const error = await underLock(services, write.orgId, stopReason);
+  const error = await whyNoLongerAllowed(services, write);
   return error && asFailure(error);
 }
 

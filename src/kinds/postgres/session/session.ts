@@ -68,6 +68,7 @@ export async function withSession<Result>(target: Target, work: (session: Sessio
     return [...discard, ...begin, { sql: SETTINGS, values: [remainingMs, remainingMs + GRACE_MS] }];
   }
   async function inTransaction(effect: "read" | "write", steps: Step[]) {
+    await target.permit?.confirm();
     const first = opening({ sql: effect === "read" ? "BEGIN READ ONLY" : "BEGIN" });
     clean = false;
     try {
