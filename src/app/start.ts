@@ -54,13 +54,14 @@ export async function startServices(
   const stopWatchdog =
     sessions && (await import("../platform/store/watchdog.ts")).startWatchdog(sessions, limits.storeSilenceSeconds);
   const jobs = sessions ? (await import("../platform/jobs/pg-boss.ts")).pgBossJobs(sessions) : inProcessJobs(store);
+  const budget = createBudget(megabytes(limits.inFlightMb));
   const services: Services = {
     ...{ store, secrets, outbound, sendMail, jobs, limits, publicUrl, clientDocuments },
-    workers: createPool({ limits, globals: GLOBALS.names }),
+    workers: createPool({ limits, globals: GLOBALS.names }, budget),
     watch: createWatch({ store, secrets, limits, jobs }),
     snapshots: createSnapshots(store.db),
     log: createGroupCommit(store.db),
-    budget: createBudget(megabytes(limits.inFlightMb)),
+    budget,
     sending: new Set(),
     requests: createUnderWay(),
     stopping: new AbortController(),
@@ -81,7 +82,7 @@ export async function startServices(
     await services.watch.flush().catch(publicError);
     await followLog(services).catch(publicError);
     await stopTracing?.();
-    await services.workers.close();
+    services.workers.close();
     await outbound.close();
     await jobs.close().catch(publicError);
     await store.close();

@@ -109,7 +109,11 @@ function callOperation(execution: Execution, getCaller: GetCaller, reference: st
     const currentCaller = await getCaller();
     const { log, refusedWrite: refusedBefore } = execution;
     const call = { orgId: snapshot.orgId, caller: currentCaller, reference, input, runId, log, refusedBefore };
-    const outcome = await makeCall(services, call).catch((error) => ({ status: "refused", error }) as const);
+    const budgetAccount = execution.sandbox.accountForCall();
+    const outcome = await makeCall(services, { ...call, budgetAccount }).catch(
+      (error) => ({ status: "refused", error }) as const,
+    );
+    budgetAccount.close();
     // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
     // "failed", so it does not count as a refused write.
     if (queue === "write" && outcome.status === "refused") execution.refusedWrite ??= reference;

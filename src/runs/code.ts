@@ -68,10 +68,7 @@ export async function runCodeWithoutOrganization(
   refusalMessage: string,
 ): Promise<RunResult> {
   requireShortCode(code, services);
-  const sandbox = openSandbox(services.workers, services.limits, {
-    orgId: "",
-    callerKey: callerKeyOf(actorOf(principal)),
-  });
+  const sandbox = openSandbox(services.workers, "", callerKeyOf(actorOf(principal)));
   const ended = await sandbox
     .evaluate({ form: "body", source: code }, {}, async (name, input) => {
       if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(refusalMessage);

@@ -12,7 +12,7 @@ import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
 import { createSemaphore, type Semaphore } from "../platform/semaphore.ts";
-import { exceededError } from "../sandbox/failures.ts";
+import { timeError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/index.ts";
 import { createRunLog } from "./run-log.ts";
@@ -80,10 +80,7 @@ export async function executeAndRecord<Output, Result>(
   recorder: RunRecorder<Output, Result>,
 ): Promise<Result> {
   const { limits, workers } = runner.services;
-  const sandbox = openSandbox(workers, limits, {
-    orgId: runner.snapshot.orgId,
-    callerKey: callerKeyOf(runner.caller.actor),
-  });
+  const sandbox = openSandbox(workers, runner.snapshot.orgId, callerKeyOf(runner.caller.actor));
   const queues = new Map<string | number, Semaphore>();
   const inFlight = new Set<Promise<unknown>>();
   let stopError: CountersignError | undefined;
@@ -116,7 +113,7 @@ export async function executeAndRecord<Output, Result>(
     },
   };
 
-  const timer = setTimeout(() => execution.stop(exceededError("time", limits)), limits.runSeconds * 1000);
+  const timer = setTimeout(() => execution.stop(timeError(limits, sandbox.queuedMs())), limits.runSeconds * 1000);
   const result = await work(execution).then(
     (output) => ({ output }),
     (thrown) => {

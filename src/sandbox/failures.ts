@@ -25,6 +25,22 @@ export function exceededError(limit: WorkerLimit | "cpu" | "time", limits: Limit
   return new CountersignError("limit_exceeded", linePrefix(line, undefined) + messages[limit], { limit, line });
 }
 
+/** Builds the error for a run whose time is up. A run that mostly queued is not at fault, so it gets other advice. */
+export function timeError(limits: Limits, queuedMs: number): CountersignError {
+  if (queuedMs < limits.runSeconds * 500) return exceededError("time", limits);
+  return new CountersignError(
+    "limit_exceeded",
+    `The run spent ${Math.round(queuedMs / 1000)} s of its ${limits.runSeconds} s waiting behind other runs. Start fewer runs at once, or try again later.`,
+    { limit: "queue" },
+  );
+}
+
+export const divergedError = () =>
+  new CountersignError(
+    "code_failed",
+    "The run had to be replayed, and its code did not do the same as before. No call was repeated. Its writes are listed; start it again for the rest.",
+  );
+
 const thrownSchema = z
   .object({ message: z.string(), stack: z.string().optional(), call: z.number().optional() })
   .catch({ message: "The code threw something that is not an error." });

@@ -1,133 +1,134 @@
-// The pool of sandbox workers. Each run has a worker to itself, so a run that loops for ever or is terminated affects
-// no other run. One caller can hold at most half of the workers, and one organization three quarters.
+// The sandbox's worker threads, and the runs that wait for one. placement.ts has the rules.
 
 import { availableParallelism } from "node:os";
-import { performance } from "node:perf_hooks";
-import { Worker } from "node:worker_threads";
-import { workerPath } from "../platform/package.ts";
+import type { Budget } from "../platform/budget.ts";
 import { createKeyedSemaphore, createSemaphore } from "../platform/semaphore.ts";
+import { chooseThread, sharesOf } from "./placement.ts";
 import type { WorkerSettings } from "./protocol.ts";
+import { type RunOwner, startThread, type Thread, type ThreadEvents } from "./threads.ts";
 
-/** One run's exclusive use of a worker. */
-export interface Lease {
-  worker: Worker;
-  /** Returns the worker to the pool if it is `reusable`, and terminates it otherwise. */
-  release(options: { reusable: boolean }): void;
+/** A run that needs a thread. */
+export interface Applicant {
+  owner: RunOwner;
+  /** Whether the run needs a thread to itself. It ends that thread when it is done. */
+  needsPrivate(): boolean;
+  sitDown(thread: Thread): void;
 }
 
-/** The organization and the caller whose share of the workers a run uses. */
-export interface RunOwner {
-  orgId: string;
-  callerKey: string;
-}
+export type Pool = ReturnType<typeof createPool>;
 
-export interface Pool {
-  settings: WorkerSettings;
-  lease(owner: RunOwner): Promise<Lease>;
-  close(): Promise<void>;
-}
-
+const WATCH_MS = 10;
 const IDLE_MS = 30_000;
+/** How long a caller is kept apart from others, and how long a thread stays reserved, after each kind of trouble. */
+const APART_MS = { stalled: 2000, ended: 60_000 };
 
-/**
- * While the server is busy, using more workers than this only makes each one's caches colder, so further runs queue. A
- * queued run gets an extra worker as soon as the server has spare time, as when runs wait on a slow system, or after
- * MAX_QUEUE_MS.
- */
-const WARM_WORKERS = availableParallelism() * 2;
-const MAX_QUEUE_MS = 200;
-const LOAD_SAMPLE_MS = 10;
-const BUSY_UTILIZATION = 0.5;
+export function createPool(settings: WorkerSettings, budget: Budget) {
+  const { runWorkers, runsAtOnce } = settings.limits;
+  const bounds = { maxThreads: runWorkers, cores: availableParallelism() };
+  const threads = new Map<Thread, { owner?: RunOwner; until: number; isPrivate: boolean }>();
+  const apartUntil = new Map<string, number>();
+  /** The applicants that found no thread, by caller, in the order of their arrival. */
+  const queues = new Map<string, Set<Applicant>>();
+  const allRuns = createSemaphore(runsAtOnce);
+  const takeOrgTurn = createKeyedSemaphore(sharesOf(runsAtOnce).org);
+  const takeCallerTurn = createKeyedSemaphore(sharesOf(runsAtOnce).caller);
+  let watchTimer: NodeJS.Timeout | undefined;
 
-/**
- * Starts measuring load, and returns a function that says whether the server has had spare time since. It checks the
- * process's CPU time too, because the event loop is also idle while it waits for busy workers.
- */
-function measureLoad(): () => boolean {
-  const [loop, cpu] = [performance.eventLoopUtilization(), process.cpuUsage()];
-  return () => {
-    const { idle, active, utilization } = performance.eventLoopUtilization(loop);
-    const { user, system } = process.cpuUsage(cpu);
-    return utilization < BUSY_UTILIZATION && (user + system) / 1000 / (idle + active) < BUSY_UTILIZATION;
+  const events: ThreadEvents = {
+    onTrouble(thread, owner, trouble) {
+      apartUntil.set(owner.key, Math.max(apartUntil.get(owner.key) ?? 0, Date.now() + APART_MS[trouble]));
+      reserve(thread, owner, false);
+    },
+    onFree(thread) {
+      if (thread.hasEnded) threads.delete(thread);
+      serveQueues();
+    },
   };
-}
 
-export function createPool(settings: WorkerSettings): Pool {
-  const { limits } = settings;
-  const idle: { worker: Worker; since: number }[] = [];
-  const queue: { since: number; take(worker: Worker): void }[] = [];
-  const allSlots = createSemaphore(limits.runWorkers);
-  const takeOrgSlot = createKeyedSemaphore(Math.ceil(limits.runWorkers * 0.75));
-  const takeCallerSlot = createKeyedSemaphore(Math.ceil(limits.runWorkers / 2));
-  let [leased, starting] = [0, 0];
-  let loadTimer: NodeJS.Timeout | undefined;
-
-  function spawn(): Worker {
-    const worker = new Worker(workerPath("sandbox"), {
-      workerData: settings,
-      env: {},
-      execArgv: ["--disable-warning=ExperimentalWarning"],
-      resourceLimits: { maxYoungGenerationSizeMb: 4 },
-    });
-    // A worker's first message says that it is ready.
-    starting++;
-    void Promise.race(["message", "exit"].map((event) => new Promise((resolve) => worker.once(event, resolve)))).then(
-      () => starting--,
-    );
-    // The run that holds the worker learns of a crash from the "exit" event.
-    worker.on("error", () => {});
-    worker.on("exit", () => {
-      const index = idle.findIndex((each) => each.worker === worker);
-      if (index >= 0) idle.splice(index, 1);
-    });
-    return worker;
+  function reserve(thread: Thread, owner: RunOwner, isPrivate: boolean) {
+    const state = threads.get(thread);
+    if (state && !state.isPrivate) Object.assign(state, { owner, until: Date.now() + APART_MS.stalled, isPrivate });
   }
 
-  function serveQueue(hasSpareTime = false) {
-    // Starting many workers at once would make each of them slow to start.
-    const canAddWorker = () => idle.length > 0 || starting < availableParallelism();
-    const mayStart = (since: number) =>
-      leased < WARM_WORKERS || ((hasSpareTime || performance.now() - since >= MAX_QUEUE_MS) && canAddWorker());
-    while (queue[0] && mayStart(queue[0].since)) {
-      leased++;
-      queue.shift()?.take(idle.pop()?.worker ?? spawn());
-    }
-    if (queue.length === 0 || loadTimer) return;
-    const hadSpareTime = measureLoad();
-    loadTimer = setTimeout(() => {
-      loadTimer = undefined;
-      serveQueue(hadSpareTime());
-    }, LOAD_SAMPLE_MS);
+  function addThread(): Thread {
+    const thread = startThread(settings, events);
+    threads.set(thread, { until: 0, isPrivate: false });
+    return thread;
+  }
+
+  function tryToSeat(applicant: Applicant): boolean {
+    const [{ owner }, needsPrivate, now] = [applicant, applicant.needsPrivate(), Date.now()];
+    const candidates = [...threads]
+      .filter(([thread]) => !thread.hasEnded)
+      .map(([thread, { owner, until, isPrivate }]) => ({
+        thread,
+        steps: thread.steps,
+        backlogMs: thread.steps * thread.stepMs,
+        isStalled: thread.isStalled(),
+        reservedFor: isPrivate || until > now ? owner : undefined,
+        isPrivate,
+      }));
+    const isKeptApart = (apartUntil.get(owner.key) ?? 0) > now;
+    const choice = chooseThread(candidates, { owner, isKeptApart, needsPrivate }, bounds);
+    if (!choice) return false;
+    const thread = choice.thread === "new" ? addThread() : choice.thread.thread;
+    if (choice.reserve) reserve(thread, owner, needsPrivate);
+    if (needsPrivate) thread.unseatAll();
+    withdraw(applicant);
+    applicant.sitDown(thread);
+    return true;
+  }
+
+  function withdraw(applicant: Applicant) {
+    const queue = queues.get(applicant.owner.key);
+    if (queue?.delete(applicant) && queue.size === 0) queues.delete(applicant.owner.key);
+  }
+
+  function serveQueues() {
+    for (const queue of queues.values()) for (const applicant of queue) if (!tryToSeat(applicant)) break;
+  }
+
+  /** Call this after giving a thread anything to do. The timer stops by itself when all are idle. */
+  function keepWatch() {
+    watchTimer ??= setInterval(() => {
+      serveQueues();
+      const active = [...threads.keys()].filter((thread) => thread.isActive());
+      for (const thread of active) void thread.watch();
+      if (active.length > 0 || queues.size > 0) return;
+      clearInterval(watchTimer);
+      watchTimer = undefined;
+    }, WATCH_MS).unref();
   }
 
   const idleTimer = setInterval(() => {
-    while (idle.length > 1 && performance.now() - (idle[0]?.since ?? 0) > IDLE_MS)
-      void idle.shift()?.worker.terminate();
+    for (const [key, until] of apartUntil) if (until < Date.now()) apartUntil.delete(key);
+    for (const thread of [...threads.keys()].reverse())
+      if (threads.size > 1 && Date.now() - (thread.emptySince ?? Date.now()) > IDLE_MS) thread.end();
   }, IDLE_MS / 2).unref();
 
   return {
     settings,
-    async lease({ orgId, callerKey }) {
-      const releases = [await takeCallerSlot(`${orgId} ${callerKey}`), await takeOrgSlot(orgId), allSlots.release];
-      await allSlots.acquire();
-      const { promise, resolve: take } = Promise.withResolvers<Worker>();
-      queue.push({ since: performance.now(), take });
-      serveQueue();
-      const worker = await promise;
-      return {
-        worker,
-        release({ reusable }) {
-          leased--;
-          if (reusable) idle.push({ worker, since: performance.now() });
-          else void worker.terminate();
-          for (const releaseSlot of releases) releaseSlot();
-          serveQueue();
-        },
+    budget,
+    keepWatch,
+    withdraw,
+    /** Waits until the owner may have one more run in the sandbox, and returns the function to call when that run ends. */
+    async admit({ orgId, key }: RunOwner): Promise<() => void> {
+      const releases = [await takeCallerTurn(key), await takeOrgTurn(orgId), allRuns.release];
+      await allRuns.acquire();
+      return () => {
+        for (const release of releases) release();
       };
     },
-    async close() {
+    /** Finds the applicant a thread, at once or as soon as it may have one. */
+    apply(applicant: Applicant) {
+      const { key } = applicant.owner;
+      if (queues.has(key) || !tryToSeat(applicant))
+        queues.set(key, (queues.get(key) ?? new Set<Applicant>()).add(applicant));
+    },
+    close() {
       clearInterval(idleTimer);
-      await Promise.all(idle.splice(0).map(({ worker }) => worker.terminate()));
+      queues.clear();
+      for (const thread of [...threads.keys()]) thread.end();
     },
   };
 }

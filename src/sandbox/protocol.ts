@@ -10,23 +10,68 @@ export interface Program {
 }
 
 /**
- * A message from the server. A frame is one program in a virtual machine of its own: a run's code, or one call of a
- * function. Each run numbers its frames from 1.
+ * Something that the server gives a run. A frame is one program in a virtual machine of its own: a run's code, or one
+ * call of a function. Each run numbers its frames from 1.
  */
-export type ToWorker =
-  | { type: "start"; ownerKey: string; frame: number; program: Program; input: string }
+export type Input =
+  | { type: "start"; frame: number; program: Program; json: string }
   | { type: "answer"; frame: number; call: number; failed: boolean; json: string };
+
+/** Something that a run asks of the server, or tells it. */
+export type Effect =
+  | { type: "call"; frame: number; call: number; name: string; json: string }
+  | { type: "returned" | "threw"; frame: number; json: string };
+
+/** A step is all that a run computes after one input, until it waits again. */
+export interface Step {
+  input: Input;
+  /** What the clock showed during the step: a time, how often it was read, the next time, and so on. */
+  clock: number[];
+  /** A checksum of the step's effects, which a replay must arrive at too. */
+  checksum: number;
+}
+
+/** Everything that has reached a run from outside. Replaying it leads to the same point, and makes no call. */
+export interface Journal {
+  /** The source of the run's random numbers and UUIDs. */
+  seed: string;
+  steps: Step[];
+}
+
+/**
+ * A message from the server. A seat is one run's stay on one thread. A run that moves gets a new seat, so that late
+ * messages about the old one are ignored.
+ */
+export type ToWorker = { seat: number } & (
+  | { type: "open"; ownerKey: string; journal: Journal; cpuMs: number }
+  | { type: "input"; input: Input }
+  | { type: "close" }
+);
 
 /** The limits that a worker enforces itself. */
 export type WorkerLimit = "memory" | "stack" | "calls" | "output" | "request";
 
-export type FromWorker =
-  | { type: "ready" }
-  | { type: "call"; frame: number; call: number; name: string; json: string }
+export interface StepReport extends Omit<Step, "input"> {
+  effects: Effect[];
+  cpuMs: number;
+  /** The memory that the run's machines hold after the step. */
+  machineBytes: number;
+}
+
+export type FromWorker = { seat: number } & (
+  | ({ type: "stepped" } & StepReport)
   | { type: "log"; text: string }
-  | { type: "returned"; frame: number; json: string }
-  | { type: "threw"; frame: number; json: string }
-  | { type: "exceeded"; limit: WorkerLimit; line: number | undefined };
+  | { type: "exceeded"; limit: WorkerLimit; line: number | undefined }
+  | { type: "diverged" }
+);
+
+/**
+ * A worker cannot send messages while it computes, so it describes its current step in shared memory, at these indexes.
+ * `step` counts the steps, and is 0 between them. The times are the thread's CPU time in milliseconds.
+ */
+export const PROGRESS = { step: 0, seat: 1, startedAt: 2, deadline: 3 };
+
+export const cpuMsOf = ({ user, system }: NodeJS.CpuUsage) => (user + system) / 1000;
 
 /** The file name that sandboxed code has in stack traces. */
 export const FILE_NAME = "code.ts";
@@ -47,7 +92,7 @@ export interface Globals {
   builtIns: string[];
 }
 
-/** What a worker thread is started with. `globals` has the `names` of `Globals`. */
+/** What every worker thread is started with. `globals` has the `names` of `Globals`. */
 export interface WorkerSettings {
   limits: Limits;
   globals: string[];

@@ -1,12 +1,14 @@
 // The server's side of one run's sandbox. Sandboxed code can reach the outside only by asking for a call, which the
-// server answers. QuickJS cannot interrupt a slow built-in, so a run that exceeds a limit has its worker terminated.
+// server answers.
+import type { BudgetAccount } from "../platform/budget.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { parseJson } from "../platform/json.ts";
-import type { Limits } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
-import { exceededError, thrownError } from "./failures.ts";
-import type { Lease, Pool, RunOwner } from "./pool.ts";
-import type { FromWorker, Program, ToWorker } from "./protocol.ts";
+import { thrownError } from "./failures.ts";
+import { createRunBudget } from "./memory.ts";
+import type { Pool } from "./pool.ts";
+import type { Effect, Program } from "./protocol.ts";
+import { openSeat } from "./seat.ts";
 import { createStandIns } from "./stand-ins.ts";
 
 /** Handles a call that sandboxed code makes, such as `api.finance.getInvoice`, and returns its output. */
@@ -18,6 +20,10 @@ export interface Sandbox {
   /** Ends every running program with this error. Sandboxed code cannot catch it. */
   stop(error: CountersignError): void;
   logs: string[];
+  /** Returns the account that one call's answer is charged to. Close it when the call has ended. */
+  accountForCall(): BudgetAccount;
+  /** How long the run has waited for its turn, for memory or for a thread. */
+  queuedMs(): number;
   close(): void;
 }
 
@@ -29,60 +35,54 @@ interface Frame extends PromiseWithResolvers<unknown> {
   refusals: Map<number, CountersignError>;
 }
 
-const CPU_CHECK_MS = 100;
-
-/** Opens the sandbox of one run. It leases a worker only when the first program is evaluated. */
-export function openSandbox(pool: Pool, limits: Limits, owner: RunOwner): Sandbox {
+/** Opens the sandbox of one run. It takes a seat on a thread only when the first program is evaluated. */
+export function openSandbox(pool: Pool, orgId: string, callerKey: string): Sandbox {
+  const { limits } = pool.settings;
   const frames = new Map<number, Frame>();
   const logs: string[] = [];
   const standIns = createStandIns();
-  let leasing: Promise<void> | undefined;
-  let lease: Lease | undefined;
+  const budget = createRunBudget(pool.budget.open());
+  const seat = openSeat(pool, { orgId, key: `${orgId} ${callerKey}` }, budget, {
+    onEffect,
+    onLog: (text) => logs.push(standIns.restoreText(text).toWellFormed()),
+    onFailure: stop,
+  });
   let stopError: CountersignError | undefined;
-  let watchdog: NodeJS.Timeout | undefined;
   let lastFrameId = 0;
 
-  const send = (message: ToWorker) => lease?.worker.postMessage(message);
   const decode = (json: string) => standIns.restore(parseJson(json, limits.jsonDepth));
 
-  function release({ reusable }: { reusable: boolean }) {
-    clearInterval(watchdog);
-    lease?.worker.off("message", onMessage).off("exit", onExit);
-    lease?.release({ reusable });
-    lease = undefined;
+  function close() {
+    seat.close();
+    budget.close();
   }
 
   function stop(error: CountersignError) {
     stopError ??= error;
-    release({ reusable: false });
+    close();
     for (const { reject } of frames.values()) reject(stopError);
     frames.clear();
   }
 
-  const onExit = () => stop(exceededError("memory", limits));
-
-  async function answerCall(frame: Frame, { frame: id, call, name, json }: Extract<FromWorker, { type: "call" }>) {
+  async function answerCall(frame: Frame, { frame: id, call, name, json }: Extract<Effect, { type: "call" }>) {
     try {
       const output = await frame.answer(name, decode(json));
-      send({ type: "answer", frame: id, call, failed: false, json: standIns.encodeValue(output ?? null) });
+      seat.give({ type: "answer", frame: id, call, failed: false, json: standIns.encodeValue(output ?? null) });
     } catch (thrown) {
       const error = publicError(thrown);
       frame.refusals.set(call, error);
-      send({ type: "answer", frame: id, call, failed: true, json: JSON.stringify(error) });
+      seat.give({ type: "answer", frame: id, call, failed: true, json: JSON.stringify(error) });
     }
   }
 
-  function onMessage(message: FromWorker) {
-    if (message.type === "ready") return;
-    if (message.type === "log") return void logs.push(standIns.restoreText(message.text).toWellFormed());
-    if (message.type === "exceeded") return stop(exceededError(message.limit, limits, message.line));
-    const frame = frames.get(message.frame);
+  function onEffect(effect: Effect) {
+    const frame = frames.get(effect.frame);
     if (!frame) return;
-    if (message.type === "call") return void answerCall(frame, message);
-    frames.delete(message.frame);
+    if (effect.type === "call") return void answerCall(frame, effect);
+    frames.delete(effect.frame);
     try {
-      const value = decode(message.json);
-      if (message.type === "returned") frame.resolve(value);
+      const value = decode(effect.json);
+      if (effect.type === "returned") frame.resolve(value);
       else frame.reject(thrownError(value, frame.refusals, frame.name, pool.settings));
     } catch (error) {
       frame.reject(
@@ -91,39 +91,23 @@ export function openSandbox(pool: Pool, limits: Limits, owner: RunOwner): Sandbo
     }
   }
 
-  async function acquireWorker() {
-    const acquired = await pool.lease(owner);
-    if (stopError) return acquired.release({ reusable: true });
-    lease = acquired;
-    const { worker } = acquired;
-    worker.on("message", onMessage).on("exit", onExit);
-    // CPU time is counted from the first check, so a run that ends sooner never pays for a measurement.
-    let baseline: NodeJS.CpuUsage | undefined;
-    watchdog = setInterval(async () => {
-      const now = await worker.cpuUsage().catch(() => undefined);
-      baseline ??= now;
-      const microseconds = now && baseline ? now.user + now.system - baseline.user - baseline.system : 0;
-      if (lease && microseconds > limits.runCpuSeconds * 1e6) stop(exceededError("cpu", limits));
-    }, CPU_CHECK_MS);
-  }
-
   async function startFrame(frame: number, { form, source }: Program, input: unknown) {
     const program = { form, source: await standIns.encodeSource(source) };
-    const ownerKey = `${owner.orgId} ${owner.callerKey}`;
-    send({ type: "start", ownerKey, frame, program, input: standIns.encodeValue(input) });
+    seat.give({ type: "start", frame, program, json: standIns.encodeValue(input) });
   }
 
   return {
     logs,
     stop,
+    close,
+    accountForCall: budget.forCall,
+    queuedMs: seat.queuedMs,
     evaluate({ name, form, source }, input, answer) {
       if (stopError) return Promise.reject(stopError);
       const [id, frame] = [++lastFrameId, { ...Promise.withResolvers(), name, answer, refusals: new Map() }];
       frames.set(id, frame);
-      leasing ??= acquireWorker();
-      leasing.then(() => startFrame(id, { form, source }, input)).catch(frame.reject);
+      startFrame(id, { form, source }, input).catch(frame.reject);
       return frame.promise;
     },
-    close: () => release({ reusable: frames.size === 0 }),
   };
 }

@@ -1,8 +1,9 @@
 // Turns TypeScript into the JavaScript that a machine runs. Line numbers are preserved, for error messages.
 import { stripTypeScriptTypes } from "node:module";
 import { JSException } from "quickjs-wasi";
+import { ENTRY, FILE_NAME, type Program } from "../protocol.ts";
 import type { Machine } from "./machine.ts";
-import { ENTRY, FILE_NAME, type Program } from "./protocol.ts";
+import { loadedOnce } from "./progress.ts";
 
 /** `f<T>(x)` is the only TypeScript syntax that also parses as JavaScript, with a different meaning. */
 const MAY_HOLD_TYPE_ARGUMENTS = /(?<!=)>\s*[(`]/;
@@ -15,7 +16,11 @@ export class InvalidCode extends Error {}
 const invalidCode = (message: string, place: string) =>
   Object.assign(new InvalidCode(message), { stack: FILE_NAME + place });
 
-function stripTypes(text: string): string {
+const loadCompiler = loadedOnce(() => stripTypeScriptTypes("let warm: number;"));
+const loadWrapping = loadedOnce(() => import("../source/wrapping.ts"));
+
+async function stripTypes(text: string): Promise<string> {
+  await loadCompiler();
   try {
     return stripTypeScriptTypes(text);
   } catch (error) {
@@ -41,23 +46,25 @@ function mayBeWrapped(source: string): boolean {
  * Returns the program with its code rewritten as a function's body, however the code was wrapped. Throws InvalidCode if
  * running the code would do nothing.
  */
-export async function unwrapProgram(program: Program, globals: string[]): Promise<Program> {
+async function unwrapProgram(program: Program, globals: string[]): Promise<Program> {
   if (program.form !== "body") return program;
   const source = program.source.replace(CODE_FENCE, "$1$2");
   if (!mayBeWrapped(source)) return { form: "body", source };
-  const result = (await import("./source/wrapping.ts")).unwrap(source, globals);
+  const result = (await loadWrapping()).unwrap(source, globals);
   if ("problem" in result) throw invalidCode(result.problem, `:${result.line}`);
   return { form: "body", source: result.body };
 }
 
 /** Loads a program into a machine, and returns the handle that `machine.start` takes. */
-export function load(machine: Machine, { form, source }: Program) {
+export async function load(machine: Machine, program: Program, globals: string[]) {
+  const { form, source } = await unwrapProgram(program, globals);
   const text = form === "body" ? `(async function (input, ${ENTRY}) {{${source}\n}})` : source;
   // Stripping types costs as much as a short run, so the code is first tried as plain JavaScript.
   try {
     if (!MAY_HOLD_TYPE_ARGUMENTS.test(source)) return machine.load(form, text);
   } catch (error) {
     if (!(error instanceof JSException && error.name === "SyntaxError")) throw error;
+    error.dispose();
   }
-  return machine.load(form, stripTypes(text));
+  return machine.load(form, await stripTypes(text));
 }

@@ -1,0 +1,77 @@
+// How much memory a run may use, and what it owes the node's budget of bytes in flight for it.
+import type { BudgetAccount } from "../platform/budget.ts";
+import { type Limits, megabytes } from "../platform/limits.ts";
+
+/** Parsed JSON takes up to this many times its length. The budget counts the length. */
+const EXPANSION = 16;
+/** A run that holds less than this is not counted. The limit on runs at once bounds those. */
+const UNCOUNTED_BYTES = megabytes(2);
+
+/** Returns a run's memory limit. Each whole megabyte of its largest answer or input raises the limit. */
+export const memoryLimitMb = (limits: Limits, largestInput: number) =>
+  limits.runMemoryMb + EXPANSION * Math.floor(largestInput / megabytes(1));
+
+/** Returns the bytes that a run must hold of the budget. `heldBytes` is the memory of its machines and its journal. */
+export function budgetFor(heldBytes: number, largestInput: number): number {
+  // Rounding up spares a run that grows steadily from asking again at every step.
+  const forMemory = heldBytes < UNCOUNTED_BYTES ? 0 : 2 ** Math.ceil(Math.log2(heldBytes / EXPANSION));
+  return Math.max(forMemory, largestInput < megabytes(1) ? 0 : largestInput);
+}
+
+export type RunBudget = ReturnType<typeof createRunBudget>;
+
+/** Keeps apart what a run holds for itself and what its reads hold while they arrive. All of it is in one account. */
+export function createRunBudget(account: BudgetAccount) {
+  let [own, needed] = [0, 0];
+
+  /** Holds exactly this many bytes for the run, unless there is no room for them now. */
+  function tryToHold(bytes: number): boolean {
+    if (bytes > own && !account.takeIfFree(bytes - own)) return false;
+    if (bytes < own) account.give(own - bytes);
+    own = bytes;
+    return true;
+  }
+
+  /** Returns a view of the account that counts its own bytes. `onClose` is given those that are left. */
+  function part(onClose: (bytes: number) => void): BudgetAccount {
+    let held = 0;
+    return {
+      async take(bytes) {
+        await account.take(bytes);
+        held += bytes;
+      },
+      takeIfFree(bytes) {
+        const isFree = account.takeIfFree(bytes);
+        if (isFree) held += bytes;
+        return isFree;
+      },
+      give(bytes) {
+        account.give(Math.min(bytes, held));
+        held -= Math.min(bytes, held);
+      },
+      held: () => held,
+      close: () => onClose(held),
+    };
+  }
+
+  return {
+    /** Returns an account for one call. When it is closed, its bytes pass to the run, along with the answer. */
+    forCall() {
+      // A script's stage gives no answer to the sandbox, so nothing else would give back the last one's bytes.
+      tryToHold(Math.min(own, needed));
+      return part((bytes) => {
+        own += bytes;
+      });
+    },
+    tryToHold(bytes: number): boolean {
+      needed = bytes;
+      return tryToHold(bytes);
+    },
+    async hold(bytes: number) {
+      const lacking = bytes - own;
+      await account.take(lacking);
+      own += lacking;
+    },
+    close: account.close,
+  };
+}

@@ -1,0 +1,109 @@
+// A machine is one QuickJS virtual machine. Nothing survives from one program to the next: all of its state is in its
+// linear memory, which is restored from the image. The stack and the free heap are not restored. Code cannot read them,
+// and they are zeroed as well before another caller uses the machine.
+
+import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
+import { FILE_NAME, type Program } from "../protocol.ts";
+import { clockFrom, HOST_FUNCTIONS, type Image } from "./image.ts";
+
+/** All that a running program can reach. Each argument is whatever the code passed, turned into text. */
+export interface Host {
+  call(id: string, name: string, json: string): void;
+  log(text: string): void;
+  end(outcome: string, json: string): void;
+  random(): number;
+  uuid(): string;
+  now(): number;
+}
+
+/** The library offers no way to change the memory limit or to grow the memory, so these are used directly. */
+interface Exports {
+  memory: { buffer: ArrayBuffer; grow(pages: number): void };
+  qjs_set_memory_limit(bytes: number): void;
+}
+
+export type Machine = Awaited<ReturnType<typeof createMachine>>;
+
+const STACK_BYTES = 256 * 1024;
+const WASM_PAGE_BYTES = 64 * 1024;
+
+/** The memory of a new machine, which is the image plus the library's handles. It is the same for every machine. */
+const freshMemory = new WeakMap<Image, Uint8Array>();
+
+export async function createMachine(image: Image) {
+  let host: Host | undefined;
+  let lastOwnerKey: string | undefined;
+  let limitBytes = 0;
+  // The library writes to all the memory that it restores, so it is given none of the free heap.
+  const vm: QuickJS = await QuickJS.restore(
+    { ...image.snapshot, memory: image.snapshot.memory.subarray(0, image.usedBytes) },
+    {
+      wasm: image.wasm,
+      wasi: clockFrom(() => host?.now() ?? 0),
+      maxStackSize: STACK_BYTES,
+      timezoneOffset: 0,
+      onUnhandledRejection: (promise: JSValueHandle, reason: JSValueHandle, isHandled: boolean) =>
+        vm.callFunction(rejected, vm.undefined, promise, reason, isHandled ? vm.true : vm.false).dispose(),
+    },
+  );
+  const exports: Exports = Reflect.get(vm, "exports");
+  const memory = () => new Uint8Array(exports.memory.buffer);
+  exports.memory.grow((image.snapshot.memory.length - memory().length) / WASM_PAGE_BYTES);
+  memory().set(image.tail, image.snapshot.memory.length - image.tail.length);
+
+  for (const name of HOST_FUNCTIONS)
+    vm.registerHostCallback(name, (...handles) => {
+      const [first = "", second = "", third = ""] = handles.map((handle) => handle.toString());
+      return vm.hostToHandle(host?.[name](first, second, third));
+    });
+  const guest = vm.importHandle(image.guestToken);
+  const [start, answer, finish] = [guest.getProp("start"), guest.getProp("answer"), guest.getProp("finish")];
+  const rejected = guest.getProp("rejected");
+  // The library creates these handles on first use and caches them, so they must be part of the fresh memory.
+  void [vm.global, vm.undefined, vm.null, vm.true, vm.false];
+  const fresh = freshMemory.get(image) ?? memory().slice();
+  freshMemory.set(image, fresh);
+
+  function callGuest(entry: JSValueHandle, ...values: JSValueHandle[]) {
+    vm.callFunction(entry, vm.undefined, ...values).dispose();
+    for (const value of values) value.dispose();
+    vm.executePendingJobs();
+  }
+
+  return {
+    /** Hands the machine to a program. */
+    assign(ownerKey: string, next: Host) {
+      if (ownerKey !== (lastOwnerKey ?? ownerKey)) image.wipe(memory());
+      [lastOwnerKey, host] = [ownerKey, next];
+    },
+    limitMemory(bytes: number) {
+      limitBytes = bytes;
+      exports.qjs_set_memory_limit(bytes);
+    },
+    /**
+     * Evaluates a program's text. If the text is not JavaScript, this throws a SyntaxError before running any of it.
+     */
+    load: (form: Program["form"], text: string) =>
+      vm.evalCode(text, FILE_NAME, form === "module" ? EvalFlags.TYPE_MODULE : EvalFlags.TYPE_GLOBAL),
+    start: (program: JSValueHandle, input: string) => callGuest(start, program, vm.newString(input)),
+    answer: (call: number, failed: boolean, json: string) =>
+      callGuest(answer, vm.newNumber(call), vm.newNumber(Number(failed)), vm.newString(json)),
+    /** Ends the program. Call it when no call of the program waits for an answer. */
+    finish: () => callGuest(finish),
+    allocatedBytes: () => vm.getAllocatedSize(),
+    /** The most memory that the machine has needed. WebAssembly never gives any back. */
+    heldBytes: () => exports.memory.buffer.byteLength - fresh.length + image.usedBytes,
+    /**
+     * Says whether memory has reached the limit. The thrown error cannot show this: with no memory left to create an
+     * error, QuickJS throws null, which code can catch and pass on.
+     */
+    hasExhaustedMemory: () => exports.memory.buffer.byteLength >= limitBytes,
+    /** Restores the image. Returns false if the memory has grown, in which case the machine cannot be reused. */
+    reset(): boolean {
+      host = undefined;
+      const bytes = memory();
+      if (bytes.length === fresh.length) image.copy(fresh, bytes);
+      return bytes.length === fresh.length;
+    },
+  };
+}

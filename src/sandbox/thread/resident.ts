@@ -1,0 +1,92 @@
+// One run on this thread. A run that arrives with a journal, or has given up its machines, is replayed before its next
+// step. A replay's effects are only compared with those of the first time, so it repeats no call.
+
+import { crc32 } from "node:zlib";
+import { megabytes } from "../../platform/limits.ts";
+import type { Effect, FromWorker, Input, Step, ToWorker, WorkerLimit, WorkerSettings } from "../protocol.ts";
+import { createFrames, type Frames } from "./frames.ts";
+import type { Machines } from "./machines.ts";
+import { recordingClock, replayingClock } from "./outside.ts";
+import { beginStep, endStep } from "./progress.ts";
+
+/** A run gives up its machines only if replaying it takes less time than making a machine. */
+const QUICK_REPLAY_MS = 2;
+const MAX_RECLAIMABLE_BYTES = megabytes(16);
+
+const checksumOf = (effects: Effect[]) =>
+  effects.reduce((sum, each) => crc32(each.json, crc32(each.type === "call" ? each.name : each.type, sum)), 0);
+
+export type Resident = ReturnType<typeof admitRun>;
+
+export function admitRun(
+  { seat, ownerKey, journal: { seed, steps }, cpuMs: cpuMsBefore }: Extract<ToWorker, { type: "open" }>,
+  settings: WorkerSettings & { machines: Machines },
+  send: (message: FromWorker) => void,
+) {
+  const { limits, machines } = settings;
+  const cpuLimitMs = limits.runCpuSeconds * 1000;
+  let frames: Frames | undefined;
+  /** The steps so far. They are forgotten once a replay would be slow, and the run then keeps its machines. */
+  let history: Step[] | undefined = steps;
+  let [cpuMs, replayMs] = [cpuMsBefore, 0];
+  let isOver = false;
+
+  function onExceeded(limit: WorkerLimit, line?: number) {
+    if (!isOver) send({ type: "exceeded", seat, limit, line });
+    isOver = true;
+    // Only the thread's end frees memory for certain, and an overflow may have left the TypeScript compiler broken.
+    if (limit === "memory" || limit === "stack") process.exit();
+  }
+
+  function release() {
+    machines.reclaimable.delete(release);
+    frames?.release("all");
+    frames = undefined;
+  }
+
+  async function replay(): Promise<Frames> {
+    const started = performance.now();
+    const replayed = createFrames({ ...settings, ownerKey, seed, onExceeded });
+    // A replay is not charged to the run. It gets time to spare, because this thread's code may be colder.
+    beginStep(seat, 2 * cpuLimitMs);
+    for (const { input, clock, checksum } of history ?? []) {
+      const effects = await replayed.apply(input, { now: replayingClock(clock), log() {} });
+      replayed.release("ended");
+      if (checksumOf(effects) === checksum) continue;
+      send({ type: "diverged", seat });
+      isOver = true;
+      break;
+    }
+    endStep();
+    replayMs = performance.now() - started;
+    return replayed;
+  }
+
+  return {
+    ownerKey,
+    /** The inputs that wait for their turn. */
+    inputs: [] as Input[],
+    release,
+    async step(input: Input) {
+      machines.reclaimable.delete(release);
+      frames ??= await replay();
+      if (isOver) return;
+      const [started, clock] = [performance.now(), [] as number[]];
+      beginStep(seat, cpuLimitMs - cpuMs);
+      const log = (text: string) => send({ type: "log", seat, text });
+      const effects = await frames.apply(input, { now: recordingClock(clock), log });
+      const [stepMs, checksum] = [endStep(), checksumOf(effects)];
+      if (isOver) return;
+      cpuMs += stepMs;
+      replayMs += performance.now() - started;
+      const heldBytes = frames.heldBytes();
+      if (replayMs > QUICK_REPLAY_MS || heldBytes > MAX_RECLAIMABLE_BYTES) history = undefined;
+      // Machines that can be reclaimed belong to the thread, and are not counted against the run.
+      send({ type: "stepped", seat, effects, clock, checksum, cpuMs: stepMs, machineBytes: history ? 0 : heldBytes });
+
+      frames.release("ended");
+      history?.push({ input, clock, checksum });
+      if (history && heldBytes > 0) machines.reclaimable.add(release);
+    },
+  };
+}
