@@ -13,10 +13,12 @@ import { reads } from "./reads.ts";
 import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
+import { slowRuns } from "./slow-runs.ts";
 
 const parts = {
   reads,
   runs,
+  "slow-runs": slowRuns,
   search,
   import: importing,
   shapes,

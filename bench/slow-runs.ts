@@ -59,20 +59,29 @@ async function besideOthers(product, busy) {
     const waiting = runAll(busy, "run", WAITING, `${before} return ${slowly(OUR_READ, WAIT_MS)}`);
     await setTimeout(WAIT_MS - 1500);
     const each = (memoryOf(product.pid) - memory) / WAITING;
-    report(`Another agent's \`return 1\` while ${WAITING} runs ${kind}, p50 in ms`, await p50(returnOne, 301), ["idle", idle], { atMost: 3 });
+    report(
+      `Another agent's \`return 1\` while ${WAITING} runs ${kind}, p50 in ms`,
+      await p50(returnOne, 301),
+      ["idle", idle],
+      { atMost: 3 },
+    );
     report(`Memory of each of ${WAITING} runs that ${kind}, MiB`, each, ["allowed", 2], { atMost: 1 });
     await waiting;
   }
 
   let isComputing = true;
-  const endless = Array.from({ length: 4 }, () => expecting(busy.call("run", { code: "for (;;);" }), "computed for more"));
+  const endless = Array.from({ length: 4 }, () =>
+    expecting(busy.call("run", { code: "for (;;);" }), "computed for more"),
+  );
   const ended = Promise.all(endless).finally(() => {
     isComputing = false;
   });
   let longest = 0;
   for (; isComputing; await setTimeout(5)) longest = Math.max(longest, await timed(returnOne));
   await ended;
-  console.log(`The longest \`return 1\` while another agent's four endless loops run to their limit: ${Math.round(longest)} ms`);
+  console.log(
+    `The longest \`return 1\` while another agent's four endless loops run to their limit: ${Math.round(longest)} ms`,
+  );
   await other.close();
 }
 

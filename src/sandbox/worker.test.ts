@@ -1,0 +1,80 @@
+import { on } from "node:events";
+import { Worker } from "node:worker_threads";
+import * as fc from "fast-check";
+import { afterAll, expect, test } from "vitest";
+import { defaultLimits } from "../platform/limits.ts";
+import { workerPath } from "../platform/package.ts";
+
+function startWorker() {
+  const progress = new Float64Array(new SharedArrayBuffer(32));
+  const worker = new Worker(workerPath("sandbox"), {
+    workerData: { limits: defaultLimits, globals: ["api"], progress },
+  });
+  const messages = on(worker, "message");
+  afterAll(() => worker.terminate());
+  let lastSeat = 0;
+  return {
+    open(journal, ownerKey = "clerk") {
+      worker.postMessage([{ type: "open", seat: ++lastSeat, ownerKey, journal, cpuMs: 0 }]);
+      return lastSeat;
+    },
+    post: (messages) => worker.postMessage(messages),
+    next: async () => (await messages.next()).value[0],
+    step(seat, input) {
+      worker.postMessage([{ type: "input", seat, input }]);
+      return this.next();
+    },
+  };
+}
+
+const [first, second] = [startWorker(), startWorker()];
+const start = (source) => ({ type: "start", frame: 1, program: { form: "body", source }, json: "{}" });
+const answer = (call, json = String(call), failed = false) => ({ type: "answer", frame: 1, call, failed, json });
+
+const CODE = `const seen = [];
+  const ask = (n) => api.get({ n }).then((value) => seen.push([value, Math.random()]), () => seen.push(crypto.randomUUID()));
+  const calls = [1, 2, 3, 4, 5].map(ask);
+  seen.push(Date.now(), new Date().toISOString(), performance.now(), performance.timeOrigin, await Promise.race(calls));
+  await Promise.all(calls);
+  return seen;`;
+
+test("a replay on another thread, from any point and for any order of answers, ends as the run itself does", async () => {
+  const order = fc.shuffledSubarray([1, 2, 3, 4, 5], { minLength: 5 });
+  await fc.assert(
+    fc.asyncProperty(order, fc.integer({ min: 1, max: 5 }), fc.uuid(), async (calls, moveAt, seed) => {
+      const inputs = [start(CODE), ...calls.map((call) => (call === 3 ? answer(call, "{}", true) : answer(call)))];
+      const seat = first.open({ seed, steps: [] });
+      const steps = await Array.fromAsync(
+        inputs.values().map(async (input) => ({ input, ...(await first.step(seat, input)) })),
+      );
+      const moved = second.open({ seed, steps: steps.slice(0, moveAt) });
+      const rest = await Array.fromAsync(
+        inputs
+          .values()
+          .drop(moveAt)
+          .map((input) => second.step(moved, input)),
+      );
+      expect(steps.at(-1).effects).toMatchObject([{ type: "returned" }]);
+      expect(rest.map(({ effects }) => effects)).toEqual(steps.slice(moveAt).map(({ effects }) => effects));
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test("a replay that asks for another call than the journal holds is stopped", async () => {
+  const input = start("return api.pay({ id: crypto.randomUUID() })");
+  const step = { input, ...(await first.step(first.open({ seed: "one", steps: [] }), input)) };
+  expect(JSON.parse(step.effects[0].json).id).toMatch(
+    /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/,
+  );
+  expect(await second.step(second.open({ seed: "other", steps: [step] }), answer(1))).toMatchObject({
+    type: "diverged",
+  });
+});
+
+test("callers take turns on a thread", async () => {
+  const seats = ["busy", "busy", "busy", "busy", "other"].map((owner) => first.open({ seed: "", steps: [] }, owner));
+  first.post(seats.map((seat) => ({ type: "input", seat, input: start("return 1") })));
+  const served = await Array.fromAsync(seats, async () => seats.indexOf((await first.next()).seat));
+  expect(served).toEqual([0, 4, 1, 2, 3]);
+});
