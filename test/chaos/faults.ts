@@ -1,9 +1,11 @@
 // What is done to the nodes and their store. Each fault ends with everything running again.
 import { execFileSync, spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
+import { insist } from "./insist.ts";
 import { ask, decide } from "./load.ts";
 
 const OUTAGE_MS = 400;
+const LONGEST_FREEZE_MS = 10_000;
 /** Requests that must fail before a full disk is given room again. */
 const FAILURES_ON_A_FULL_DISK = 15;
 
@@ -12,6 +14,21 @@ export async function killNode({ nodes, random }, label) {
   await node.stop("SIGKILL");
   await node.start();
 }
+
+export async function stopNode({ nodes, random }, label) {
+  const node = random.pick(`victim ${label}`, nodes);
+  const { code } = await node.stop("SIGTERM");
+  insist(code === 0, `On SIGTERM, a node ended with code ${code}.`);
+  await node.start();
+}
+
+export async function freezeNode({ nodes, random }, label) {
+  const thaw = random.pick(`victim ${label}`, nodes).freeze();
+  await sleep(random.chance(`length ${label}`) * LONGEST_FREEZE_MS);
+  thaw();
+}
+
+export const silenceSessions = ({ relay }) => relay.silence();
 
 async function restartPostgres({ postgres }, signal) {
   await postgres.stop(signal);
@@ -26,10 +43,11 @@ export const canFillDisk = () => spawnSync("prlimit", ["--version"]).status === 
 /** Past a limit on the size of its files, the kernel refuses a process's writes, as it does on a full disk. */
 async function whileDiskIsFull({ nodes: [node], random, record, signal }, label, then) {
   const limitTo = (bytes) => execFileSync("prlimit", ["--pid", String(node.pid), `--fsize=${bytes}:`]);
-  const failures = () => [...record.calls, ...record.decisions].filter(({ lost }) => lost).length;
-  const before = failures();
+  const [calls, decisions] = [record.calls.length, record.decisions.length];
+  const failures = () =>
+    [...record.calls.slice(calls), ...record.decisions.slice(decisions)].filter(({ lost }) => lost);
   limitTo(Math.floor(random.chance(`room ${label}`) * 64 * 1024));
-  while (failures() < before + FAILURES_ON_A_FULL_DISK) await sleep(50, null, { signal });
+  while (failures().length < FAILURES_ON_A_FULL_DISK) await sleep(50, null, { signal });
   await then(() => limitTo("unlimited"));
 }
 
@@ -38,16 +56,12 @@ export const killOnFullDisk = (run, label) => whileDiskIsFull(run, label, () => 
 
 /** Approves a write through a node, and returns once the upstream has it and is keeping its answer back. */
 async function openSend(run, key, through) {
-  const write = await ask(run, key, "pay", 1);
+  const write = await ask(run, key, "books.pay", 1);
   const arrived = run.upstream.nextWrite();
   const deciding = decide(run, run.approver, "approve", write, through);
   const statusOn = async (node) =>
     (await run.admin.attempt("GET", `/writes/${write.writeId}`, undefined, { node })).body?.status;
   return { answer: await arrived, deciding, statusOn };
-}
-
-function insist(isSo, complaint) {
-  if (!isSo) throw new Error(complaint);
 }
 
 /** Two sends are kept open while another node starts, and then while their own is told to stop. One's approver has left. */

@@ -85,23 +85,41 @@ function* lost(record) {
     yield "The log lacks a revocation";
 }
 
-function* letThrough({ revocations, calls, decisions, arrivals, writes }) {
-  const [arrivalsOf, callsOf] = [arrivals, calls].map((items) => by(items, ({ key }) => key));
-  const decisionsOf = by(decisions, ({ key }) => key);
-  const held = new Set(writes.map(({ input }) => input.key));
-  for (const { operation, from, until } of revocations) {
-    // A call that was still open when the operation was enabled again may rightly have passed.
-    const isWithin = (each) => each.operation === operation && each.startedAt > from && each.endedAt < until;
-    for (const { key, ok } of calls.filter(isWithin)) {
-      const passed = ok || held.has(key) || arrivalsOf(key).some(({ at }) => at < until);
-      // Repeating a write that was made earlier gives its receipt, and lets nothing through.
-      if (passed && callsOf(key).every(isWithin))
-        yield `${key} began after ${operation} was revoked, and was let through`;
+/**
+ * Gives a function that finds the revocation during which a call or decision both began and ended. A call that was still
+ * open when the operation was enabled again may rightly have passed.
+ */
+function revocationFinder(revocations) {
+  const ofOperation = by(revocations, ({ operation }) => operation);
+  return ({ operation, startedAt, endedAt }) => {
+    // An operation's revocations are in the order of time, and do not overlap.
+    const all = ofOperation(operation);
+    let [low, high] = [0, all.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (all[middle].from < startedAt) low = middle + 1;
+      else high = middle;
     }
-    for (const { key } of decisions.filter(isWithin))
-      if (decisionsOf(key).every(isWithin) && arrivalsOf(key).length > 0)
-        yield `${key} was approved after ${operation} was revoked, and arrived`;
+    return endedAt < all[low - 1]?.until ? all[low - 1] : undefined;
+  };
+}
+
+function* letThrough({ revocations, calls, decisions, arrivals, writes }) {
+  const arrivalsOf = by(arrivals, ({ key }) => key);
+  const held = new Set(writes.map(({ input }) => input.key));
+  const during = revocationFinder(revocations);
+  /** Repeating a write that was made earlier gives its receipt, so a key counts only if all its tries came too late. */
+  function* tooLate(items) {
+    for (const [key, tries] of Map.groupBy(items, (item) => item.key)) {
+      const revocation = during(tries[0]);
+      if (revocation && tries.every((each) => during(each) === revocation)) yield { key, tries, ...revocation };
+    }
   }
+  for (const { key, tries, operation, until } of tooLate(calls))
+    if (tries.some(({ ok }) => ok) || held.has(key) || arrivalsOf(key).some(({ at }) => at < until))
+      yield `${key} began after ${operation} was revoked, and was let through`;
+  for (const { key, operation } of tooLate(decisions))
+    if (arrivalsOf(key).length > 0) yield `${key} was approved after ${operation} was revoked, and arrived`;
 }
 
 /** For each status, what the upstream may have done with the request. `none` is that it never arrived. */
@@ -139,8 +157,9 @@ function* outOfOrder(record) {
 /** Only a transfer that the upstream rejected is known to have paid nothing. */
 function* paidTwice({ transfers, repeats }) {
   const paying = transfers.filter(({ manner }) => manner !== "reject");
+  const repeatsOf = by(repeats, ({ key }) => key);
   for (const [key, [, ...again]] of Map.groupBy(paying, (transfer) => transfer.key)) {
-    const confirmed = repeats.find((repeat) => repeat.key === key);
+    const [confirmed] = repeatsOf(key);
     const isMeant = again.length === 1 && confirmed?.at < again[0].at;
     if (again.length > 0 && !isMeant) yield `${key} was paid ${again.length + 1} times`;
   }

@@ -1,9 +1,12 @@
 // What the agent and the people do during a run. Each notes what it asked and what it was told, and judges nothing.
 import { setTimeout as sleep } from "node:timers/promises";
+import { proveRead } from "./nodes.ts";
 
-const WRITERS = 8;
 const READ_PAUSE_MS = 25;
 const REVOCATION_PAUSE_MS = 300;
+const TIDY_MS = 2000;
+/** Undecided writes are left waiting until there are this many. */
+const LEFT_WAITING = 300;
 /** Who races for a write. */
 const RACES = {
   "approve approve together": 60,
@@ -14,17 +17,52 @@ const RACES = {
   "": 10,
 };
 
-export async function ask({ agent, record }, key, operation, amount) {
-  const reference = `books.${operation}`;
+/** The checker needs only this much of a write, which keeps a long run's record small. */
+export const briefly = (write) =>
+  write?.writeId
+    ? { writeId: write.writeId, status: write.status, digest: write.digest, runId: write.runId }
+    : write && { code: write.code };
+
+export async function askOnce({ agent, record }, key, operation, amount) {
   const body = { amount, memo: `Größe ${key}` };
-  // As a careful agent does, it repeats a call whose answer was lost, with the same operation id.
-  const answer = await agent.persist(
-    "POST",
-    "/calls",
-    { operation: reference, input: { key, operationId: key, body } },
-    (each) => record.calls.push({ ...each, key, operation: reference, asked: body }),
-  );
+  const answer = await agent.attempt("POST", "/calls", { operation, input: { key, operationId: key, body } });
+  record.calls.push({ ...answer, body: briefly(answer.body), key, operation, asked: body });
+  return answer;
+}
+
+/** As a careful agent does, it repeats a call whose answer was lost, with the same operation id. */
+export async function ask(...call) {
+  let answer = await askOnce(...call);
+  while (answer.lost) answer = await sleep(100).then(() => askOnce(...call));
   return answer.ok ? answer.body : undefined;
+}
+
+export async function read({ agent, record }, key, through) {
+  const operation = "books.getInvoice";
+  const answer = await agent.attempt("POST", "/calls", { operation, input: { key } }, through);
+  record.calls.push({ ...answer, body: briefly(answer.body), key, operation });
+  return answer;
+}
+
+/** The charset keeps the call off the fast path, so the MCP SDK answers it. */
+export async function readOverMcp({ agent }, key, through) {
+  const [name, revision] = ["books__getInvoice", "2026-07-28"];
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": revision,
+    "io.modelcontextprotocol/clientCapabilities": {},
+  };
+  const headers = {
+    ...{ accept: "application/json, text/event-stream", "content-type": "application/json; charset=utf-8" },
+    ...{ "mcp-protocol-version": revision, "mcp-method": "tools/call", "mcp-name": name },
+  };
+  const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: { key }, _meta } };
+  const answer = await agent.attempt("POST", "/mcp", message, { ...through, headers });
+  return { ...answer, ok: answer.ok && answer.body.result?.isError !== true && "result" in answer.body };
+}
+
+export async function hasEnded({ admin }, { writeId }) {
+  const { status } = await admin.ok("GET", `/writes/${writeId}`);
+  return status !== "approved" && status !== "sending";
 }
 
 /** `together` approves by the inbox's route, and `misread` with another request's digest. */
@@ -42,7 +80,7 @@ export async function decide({ record }, person, how, write, through) {
   const decision = {
     ...answer,
     ok,
-    body: told,
+    body: briefly(told),
     key: input.key,
     operation,
     writeId,
@@ -56,7 +94,12 @@ export async function decide({ record }, person, how, write, through) {
 async function oneWrite(run, index) {
   const { random, admin, approver } = run;
   const key = `w${index}`;
-  const write = await ask(run, key, random.chance(`operation ${key}`) < 0.15 ? "refund" : "pay", index + 0.5);
+  const write = await ask(
+    run,
+    key,
+    random.chance(`operation ${key}`) < 0.15 ? "books.refund" : "books.pay",
+    index + 0.5,
+  );
   const racers = write ? random.weighted(`race ${key}`, RACES).split(" ").filter(Boolean) : [];
   await Promise.all(
     racers.map(async (how, place) => {
@@ -65,8 +108,21 @@ async function oneWrite(run, index) {
   );
 }
 
-/** A run makes three writes through two connections, and a person approves them together, last first. */
-async function oneRun({ agent, approver, record }, index) {
+/** Approves the writes in one request, which names the last one first. */
+export async function approveTogether({ record }, writes, attempt) {
+  const seen = writes.map(({ writeId, digest }) => ({ writeId, digest })).toReversed();
+  const answer = await attempt("POST", "/writes/decide", { verdict: "approved", writes: seen });
+  for (const { writeId, operation, input, request } of writes) {
+    const told = answer.body?.results?.find((result) => result.writeId === writeId).write;
+    const decision = { key: input.key, operation, writeId, verdict: "approved", seen: request };
+    record.decisions.push({ ...answer, ...decision, ok: told !== undefined, body: briefly(told) });
+  }
+  return answer;
+}
+
+/** A run makes three writes through two connections, and a person approves them together. */
+async function oneRun(run, index) {
+  const { agent, approver, record } = run;
   const calls = ["books", "desk", "books"].map((connection, step) => ({
     key: `c${index}-${step}`,
     operation: `${connection}.pay`,
@@ -79,16 +135,8 @@ async function oneRun({ agent, approver, record }, index) {
   const ran = await agent.attempt("POST", "/runs", { code: code.join("\n") });
   if (ran.body?.status !== "succeeded") return;
   const { writes } = ran.body;
-  record.calls.push(...calls.map((call, step) => ({ ...ran, ...call, body: writes[step] })));
-
-  const seen = writes.map(({ writeId, digest }) => ({ writeId, digest })).toReversed();
-  await approver.persist("POST", "/writes/decide", { verdict: "approved", writes: seen }, (answer) => {
-    for (const { writeId, operation, input, request } of writes) {
-      const told = answer.body?.results?.find((result) => result.writeId === writeId).write;
-      const decision = { key: input.key, operation, writeId, verdict: "approved", seen: request };
-      record.decisions.push({ ...answer, ...decision, ok: told !== undefined, body: told });
-    }
-  });
+  record.calls.push(...calls.map((call, step) => ({ ...ran, ...call, body: briefly(writes[step]) })));
+  while ((await approveTogether(run, writes, approver.attempt)).lost) await sleep(100);
 }
 
 /** One payment is asked for three times. People race to approve all three, and then one may confirm a repeat. */
@@ -112,9 +160,11 @@ async function oneRepeatedPayment({ agent, admin, approver, record, random }, in
 }
 
 const JOBS = [oneWrite, oneRun, oneWrite, oneWrite, oneRepeatedPayment, oneWrite];
+/** A run and a repeated payment each ask for three writes. */
+export const WRITES_PER_JOB = 10 / JOBS.length;
 
 /** `mayBegin` holds a write back until the faults that are due before it have begun. */
-export async function makeWrites(run, count, mayBegin) {
+export async function makeWrites(run, { jobs: count, writers }, mayBegin) {
   let next = 0;
   async function writer() {
     while (next < count) {
@@ -123,15 +173,27 @@ export async function makeWrites(run, count, mayBegin) {
       await JOBS[index % JOBS.length](run, index);
     }
   }
-  await Promise.all(Array.from({ length: WRITERS }, writer));
+  await Promise.all(Array.from({ length: writers }, writer));
 }
 
-export async function keepReading({ agent, record }, isOver) {
-  const operation = "books.getInvoice";
+export async function keepReading(run, isOver) {
   for (let index = 0; !isOver(); index++) {
-    const key = `r${index}`;
-    record.calls.push({ ...(await agent.attempt("POST", "/calls", { operation, input: { key } })), key, operation });
+    await read(run, `r${index}`);
     await sleep(READ_PAUSE_MS);
+  }
+}
+
+/** Refuses the writes that nobody has decided. In a long run they would otherwise use up the agent's allowance. */
+export async function keepTidying({ approver }, isOver) {
+  let before = new Set();
+  while (!isOver()) {
+    const { items } = await approver.ok("GET", "/writes?status=pending&limit=1000");
+    const writes = items
+      .filter(({ writeId }) => before.has(writeId))
+      .map(({ writeId, digest }) => ({ writeId, digest }));
+    if (writes.length >= LEFT_WAITING) await approver.attempt("POST", "/writes/decide", { verdict: "refused", writes });
+    before = new Set(items.map(({ writeId }) => writeId));
+    await sleep(TIDY_MS);
   }
 }
 
@@ -148,7 +210,7 @@ export async function keepRevoking(run, isOver) {
     const revocation = await revoke(run, "getInvoice");
     await sleep(REVOCATION_PAUSE_MS);
     revocation.until = performance.now();
-    await run.admin.persist("POST", "/connections/books/operations/getInvoice/enable", { input: { key: "proof" } });
+    await proveRead(run.admin, "books");
     await sleep(REVOCATION_PAUSE_MS * 2);
   }
 }

@@ -1,50 +1,44 @@
-// npm run chaos -- [--short] [--seed TEXT] [--only postgres|sqlite|disk]. See docs/reference/testing.md.
+// npm run chaos -- [--short] [--seed TEXT] [--only NAME] [--writes COUNT]. See docs/reference/testing.md.
 import { randomInt } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { scratchFolder } from "../support/programs.ts";
 import { tryJudge } from "./doctored.ts";
-import { canFillDisk, crashPostgres, fillDisk, killNode, killOnFullDisk, stopPostgres } from "./faults.ts";
+import { canFillDisk } from "./faults.ts";
 import { PROMISES } from "./judge.ts";
+import { drillsOf, stormsOf } from "./plan.ts";
 import { seeded } from "./random.ts";
 import { recordOf } from "./scenario.ts";
+import { startPostgres } from "./stores.ts";
 
 const TOLD = 5;
+const USUAL_WRITES = 10_000;
 
-const { values } = parseArgs({
-  options: { short: { type: "boolean" }, seed: { type: "string" }, only: { type: "string" } },
-});
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+const text = { type: "string" };
+const { values } = parseArgs({ options: { short: { type: "boolean" }, seed: text, only: text, writes: text } });
 const { short, only, seed = short ? "1" : String(randomInt(1e9)) } = values;
-const boundMinutes = short ? 5 : 15;
-const sized = (whenShort, faults, rounds) =>
-  short
-    ? { writes: whenShort, faults: faults.slice(0, 2) }
-    : { writes: 2000, faults: Array(rounds).fill(faults).flat() };
+const writeCount = Number(values.writes ?? USUAL_WRITES);
+if (!(writeCount >= 1000) || (short && values.writes)) refuse("--writes takes a number from 1000, and no --short.");
+const boundMinutes = short ? 5 : 15 * Math.max(1, writeCount / USUAL_WRITES / 2);
 
-const scenarios = {
-  postgres: {
-    title: "Three nodes on PostgreSQL",
-    engine: "postgres",
-    nodes: 3,
-    drains: true,
-    ...sized(80, [killNode, crashPostgres, killNode, killNode, stopPostgres], 4),
-  },
-  sqlite: { title: "One node on SQLite", engine: "sqlite", nodes: 1, drains: !short, ...sized(60, [killNode], 15) },
-  disk: {
-    title: "One node on SQLite, with a full disk",
-    engine: "sqlite",
-    nodes: 1,
-    ...sized(60, [fillDisk, killNode, killOnFullDisk], 4),
-  },
-};
+await using stack = new AsyncDisposableStack();
+const shared = {};
+const drills = drillsOf(short, () => (shared.postgres ??= startPostgres(stack)));
+const storms = stormsOf(short, writeCount);
+const scenarios = { ...storms, ...drills };
 
 const tally = (names) => [...Map.groupBy(names, String)].map(([name, { length }]) => `${length} ${name}`).join(", ");
 
 function verdictOn(record) {
-  const { calls, decisions, arrivals, writes, revocations, log, transfers, repeats } = record;
-  const lines = [
-    `Writes: ${tally(writes.map(({ status }) => status).sort())}`,
+  const { calls, decisions, arrivals, held, writes, revocations, log, transfers, repeats, findings } = record;
+  const lines = findings ?? [
+    `${held} writes were held. Apart from proofs and payments: ${tally(writes.map(({ status }) => status).sort())}`,
     `The upstream's manners: ${tally(arrivals.flatMap(({ manner }) => manner ?? []).sort())}`,
     `${arrivals.filter(({ key }) => key.startsWith("c")).length} writes of runs and ${transfers.length} of the identical payments arrived; ${repeats.length} repeats were confirmed`,
     `${calls.length} calls and ${decisions.length} decisions, with ${[...calls, ...decisions].filter(({ lost }) => lost).length} answers lost; ${revocations.length} revocations; ${log.length} log entries`,
@@ -53,6 +47,7 @@ function verdictOn(record) {
   for (const [promise, judge] of Object.entries(PROMISES)) {
     const broken = [...new Set(judge(record))];
     passed &&= broken.length === 0;
+    if (findings && broken.length === 0) continue;
     lines.push(
       `${broken.length === 0 ? "kept  " : "BROKEN"} ${promise}`,
       ...broken.slice(0, TOLD).map((each) => `         ${each}`),
@@ -63,6 +58,8 @@ function verdictOn(record) {
     writeFileSync(file, JSON.stringify(record));
     return { passed, lines: [...lines, `The record is in ${file}`] };
   }
+  // A drill leaves too small a record to falsify.
+  if (findings) return { passed, lines: [...lines, "kept   Every promise of the other scenarios"] };
   const { count, missed } = tryJudge(record);
   lines.push(
     `The judge caught ${count - missed.length} of ${count} doctored records`,
@@ -86,18 +83,16 @@ async function judged(name) {
     .then(verdictOn)
     .catch((error) => ({ passed: false, lines: [`BROKEN The run did not finish: ${error.error ?? error.stack}`] }));
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
-  const faults = `Faults: ${tally(scenario.faults.map((fault) => fault.name))}`;
-  console.log([`\n${scenario.title} (${seconds} s)`, faults, ...lines].join("\n  "));
+  const faults = scenario.faults ? [`Faults: ${tally(scenario.faults.map((fault) => fault.name))}`] : [];
+  console.log([`\n${scenario.title} (${seconds} s)`, ...faults, ...lines].join("\n  "));
   if (!passed) process.exitCode = 1;
 }
 
-if (only !== undefined && !Object.hasOwn(scenarios, only)) {
-  console.error(`--only takes one of ${Object.keys(scenarios).join(", ")}.`);
-  process.exit(2);
-}
-console.log(`Seed ${seed}. To make the same choices again: npm run chaos -- ${short ? "--short " : ""}--seed ${seed}`);
-// The disk's scenario kills its node too, so in the short form it stands for both on SQLite.
-const usual = Object.keys(scenarios).filter((name) => !(short && name === "sqlite" && canFillDisk()));
-const chosen = only ? [only] : usual;
-// The short form mostly waits for starts and leases, so its scenarios share that time.
-await (short ? Promise.all(chosen.map(judged)) : Array.fromAsync(chosen, judged));
+if (only !== undefined && !Object.hasOwn(scenarios, only))
+  refuse(`--only takes one of ${Object.keys(scenarios).join(", ")}.`);
+const size = short ? "--short " : values.writes ? `--writes ${writeCount} ` : "";
+console.log(`Seed ${seed}. To make the same choices again: npm run chaos -- ${size}--seed ${seed}`);
+const chosen = (group) => Object.keys(group).filter((name) => (only ? name === only : !group[name].onlyByName));
+// Drills and the short form mostly wait for starts and leases, so they share that time.
+await Promise.all(chosen(short ? scenarios : drills).map(judged));
+if (!short) await Array.fromAsync(chosen(storms), judged);

@@ -5,23 +5,38 @@ import { BIN, listening } from "../support/processes.ts";
 
 /** Nothing listens here. The nodes share it, as they would behind a load balancer. */
 const PUBLIC_URL = "http://127.0.0.1:4680";
-const SHORT_LEASES = { COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5", COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1" };
+export const SHORT_LEASES = { COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5", COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1" };
 const RETRY_MS = 100;
 
 const ORG = "/orgs/acme";
 
-export function newNode(storeEnv, signal) {
+async function fetchJson(url, request) {
+  const response = await fetch(url, request);
+  return { status: response.status, body: await response.json() };
+}
+
+export function newNode(storeEnv, usualLimits, signal) {
   let running = null;
   const node = {
     publicUrl: PUBLIC_URL,
     up: false,
-    async start(limits = SHORT_LEASES) {
+    async start(limits = usualLimits) {
       signal.throwIfAborted();
       const env = { ...storeEnv, ...limits, COUNTERSIGN_PUBLIC_URL: PUBLIC_URL };
       running = listening(process.execPath, [BIN, "serve", "--port", "0"], { env });
       const { url, pid, printed } = await running;
       Object.assign(node, { url, pid, printed, up: true });
     },
+    /** Gives the function that thaws it. Meanwhile it gets no requests, as behind a load balancer. */
+    freeze() {
+      node.up = false;
+      process.kill(node.pid, "SIGSTOP");
+      return () => {
+        process.kill(node.pid, "SIGCONT");
+        node.up = true;
+      };
+    },
+    readiness: () => fetchJson(`${node.url}/readyz`).catch(() => ({})),
     async stop(how) {
       const wasUp = node.up;
       node.up = false;
@@ -48,18 +63,12 @@ function callerOf(nodes, headers, signal) {
     signal.throwIfAborted();
     const { hangUp, node = await nextNode() } = through;
     const startedAt = performance.now();
-    async function request() {
-      const response = await fetch(`${node.url}/api/v1${ORG}${path}`, {
-        method,
-        headers,
-        body: JSON.stringify(body),
-        signal: hangUp,
-      });
-      return { status: response.status, body: await response.json() };
-    }
-    const answer = await request().catch(() => {});
+    const url = node.url + (path === "/mcp" ? path : `/api/v1${ORG}${path}`);
+    const request = { method, headers: { ...headers, ...through.headers }, body: JSON.stringify(body), signal: hangUp };
+    const answer = await fetchJson(url, request).catch(() => {});
     const lost = !answer || ["internal", "unavailable"].includes(answer.body.code);
-    return { startedAt, endedAt: performance.now(), lost, ok: answer?.status === 200, body: answer?.body };
+    const ok = answer?.status === 200;
+    return { startedAt, endedAt: performance.now(), lost, ok, ...answer, error: ok ? undefined : answer?.body };
   }
   async function persist(method, path, body, onAttempt = (_answer) => {}) {
     for (;;) {
@@ -74,16 +83,26 @@ function callerOf(nodes, headers, signal) {
     if (!answer.ok) throw new Error(`${method} ${path} was refused: ${answer.body.message}`);
     return answer.body;
   }
-  async function all(path) {
+  /** Gives every item of a list, as `keep` leaves it. */
+  async function all(path, keep = (item) => item) {
     const items = [];
     for (let cursor = ""; cursor !== null; ) {
       const page = await ok("GET", `${path}?limit=1000${cursor && `&cursor=${cursor}`}`);
-      items.push(...page.items);
+      items.push(...page.items.map(keep));
       cursor = page.nextCursor;
     }
     return items;
   }
   return { attempt, persist, ok, all };
+}
+
+export const proveRead = (admin, name) =>
+  admin.persist("POST", `/connections/${name}/operations/getInvoice/enable`, { input: { key: "proof" } });
+
+export async function proveWrite(admin, name, operation) {
+  const proof = { input: { key: "proof", body: {} }, money: operation === "transfer" };
+  const { writeId, digest } = await admin.ok("POST", `/connections/${name}/operations/${operation}/enable`, proof);
+  await admin.ok("POST", `/writes/${writeId}/approve`, { digest });
 }
 
 /** Two people and an agent, which holds a read and four writes on two connections. */
@@ -105,17 +124,9 @@ export async function setUp(nodes, upstream, signal) {
     await admin.ok("POST", "/connections", { name, kind: "api", address: upstream.url });
     await admin.ok("POST", `/connections/${name}/discover`, {});
   }
-  await admin.ok("POST", "/connections/books/operations/getInvoice/enable", { input: { key: "proof" } });
-  for (const [name, operation] of [
-    ["books", "pay"],
-    ["books", "refund"],
-    ["books", "transfer"],
-    ["desk", "pay"],
-  ]) {
-    const proof = { input: { key: "proof", body: {} }, money: operation === "transfer" };
-    const { writeId, digest } = await admin.ok("POST", `/connections/${name}/operations/${operation}/enable`, proof);
-    await admin.ok("POST", `/writes/${writeId}/approve`, { digest });
-  }
+  await proveRead(admin, "books");
+  for (const operation of ["pay", "refund", "transfer"]) await proveWrite(admin, "books", operation);
+  await proveWrite(admin, "desk", "pay");
   const { version } = await admin.ok("PUT", "/agents/clerk", { resources: ["books", "desk"] });
   await admin.ok("POST", "/agents/clerk/activate", { version });
   const { token } = await admin.ok("POST", "/agents/clerk/tokens", {});

@@ -1,12 +1,9 @@
 // One scenario, from an empty store to its record.
-import { randomBytes } from "node:crypto";
-import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { newPostgres } from "../support/postgres-server.ts";
-import { scratchFolder } from "../support/programs.ts";
 import { startAndDrainDuringASend } from "./faults.ts";
-import { keepReading, keepRevoking, makeWrites, revoke } from "./load.ts";
-import { newNode, setUp } from "./nodes.ts";
+import { briefly, keepReading, keepRevoking, keepTidying, makeWrites, revoke } from "./load.ts";
+import { newNode, SHORT_LEASES, setUp } from "./nodes.ts";
+import { openStore } from "./stores.ts";
 import { startUpstream } from "./upstream.ts";
 
 /** How long a fault waits for a send to strike at. */
@@ -16,23 +13,11 @@ const SETTLE_MS = 150_000;
 /** The writes stay this far ahead of the last fault at most, as a share of those between two faults. */
 const LEAD = 0.9;
 
-async function openStore(engine, stack) {
-  if (engine === "sqlite") {
-    const data = scratchFolder("chaos");
-    stack.defer(() => rmSync(data, { recursive: true }));
-    return { env: { COUNTERSIGN_DATA: data, COUNTERSIGN_DATABASE_URL: "" } };
-  }
-  const postgres = await newPostgres();
-  stack.defer(postgres.remove);
-  await postgres.start();
-  const key = randomBytes(32).toString("base64");
-  return { postgres, env: { COUNTERSIGN_DATABASE_URL: `${postgres.url}/postgres`, COUNTERSIGN_SECRET_KEY: key } };
-}
-
 /** Spreads the faults over the writes. Each strikes as a write arrives, when most is at stake. */
-async function storm(run, { writes, faults }) {
+async function storm(run, scenario) {
+  const { jobs, faults } = scenario;
   const { random, upstream, signal } = run;
-  const stretch = writes / (faults.length + 1);
+  const stretch = jobs / (faults.length + 1);
   const progress = { begun: 0, allowed: stretch * (1 + LEAD), over: false };
   const until = async (isSo) => {
     while (!isSo()) await sleep(10, null, { signal });
@@ -45,17 +30,17 @@ async function storm(run, { writes, faults }) {
       await fault(run, index);
       progress.allowed += stretch;
     }
-    progress.allowed = writes;
+    progress.allowed = jobs;
   }
   async function mayBegin(index) {
     await until(() => index < progress.allowed);
     progress.begun += 1;
   }
-  const revokeRefunds = () => until(() => progress.begun > writes * 0.6).then(() => revoke(run, "refund"));
-  const work = Promise.all([makeWrites(run, writes, mayBegin), strike(), revokeRefunds()]).finally(() => {
+  const revokeRefunds = () => until(() => progress.begun > jobs * 0.6).then(() => revoke(run, "refund"));
+  const work = Promise.all([makeWrites(run, scenario, mayBegin), strike(), revokeRefunds()]).finally(() => {
     progress.over = true;
   });
-  await Promise.all([work, keepReading(run, () => progress.over), keepRevoking(run, () => progress.over)]);
+  await Promise.all([work, ...[keepReading, keepRevoking, keepTidying].map((keep) => keep(run, () => progress.over))]);
 }
 
 /** Whatever is still under way after this is for the judge. */
@@ -65,22 +50,36 @@ async function settle({ admin }) {
   while ((await count("approved")) + (await count("sending")) > 0 && performance.now() < giveUpAt) await sleep(200);
 }
 
+const briefWrite = (write) => ({
+  ...briefly(write),
+  ...{ purpose: write.purpose, money: write.money, input: { key: write.input.key } },
+});
+const briefEntry = ({ kind, action, outcome, writeId, detail: { request } }) => ({
+  kind,
+  action,
+  outcome,
+  writeId,
+  detail: { request },
+});
+
 async function play(scenario, random, signal, stack) {
   const record = { calls: [], decisions: [], revocations: [], arrivals: [], transfers: [], repeats: [] };
   const upstream = await startUpstream(random, record);
   stack.defer(upstream.stop);
-  const { postgres, env } = await openStore(scenario.engine, stack);
-  const nodes = Array.from({ length: scenario.nodes }, () => newNode(env, signal));
+  const { postgres, relay, envs } = await openStore(scenario, stack);
+  const nodes = envs.map((env) => newNode(env, scenario.limits ?? SHORT_LEASES, signal));
   for (const node of nodes) stack.defer(() => node.stop("SIGKILL"));
 
   // Together, on an empty store. A node that is to keep a send open has the usual limits at first.
   await Promise.all(nodes.map((node, index) => node.start(scenario.drains && index === 0 ? {} : undefined)));
-  const run = { random, signal, record, upstream, postgres, nodes, ...(await setUp(nodes, upstream, signal)) };
+  const run = { random, signal, record, upstream, postgres, relay, nodes, ...(await setUp(nodes, upstream, signal)) };
   if (scenario.drains) await startAndDrainDuringASend(run);
-  await storm(run, scenario);
+  const findings = scenario.drill ? await scenario.drill(run) : await storm(run, scenario);
   await settle(run);
-  const writes = (await run.admin.all("/writes")).filter(({ purpose, money }) => purpose === "call" && !money);
-  return { ...record, upstream: upstream.url, writes, log: await run.admin.all("/log") };
+  const all = await run.admin.all("/writes", briefWrite);
+  const writes = all.filter(({ purpose, money }) => purpose === "call" && !money);
+  const log = await run.admin.all("/log", briefEntry);
+  return { ...record, upstream: upstream.url, held: all.length, writes, log, findings };
 }
 
 /** Whatever becomes of it, nothing is left running. */

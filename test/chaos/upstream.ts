@@ -6,6 +6,8 @@ import { text } from "node:stream/consumers";
 /** `stall` never answers, and `cut` ends half-way through a 201. */
 const MANNERS = { accept: 80, slow: 6, reject: 3, fail: 3, drop: 4, cut: 2, stall: 2 };
 const SLOW_MS = 300;
+/** A key that begins with one of these words chooses its manner. */
+const CHOSEN = { held: "held", sure: "accept", slow: "slow" };
 
 const parameters = [{ name: "key", in: "path", required: true, schema: { type: "string" } }];
 const requestBody = { required: true, content: { "application/json": { schema: { type: "object" } } } };
@@ -43,9 +45,13 @@ export async function startUpstream(random, { arrivals, transfers }) {
     // A request that its sender's death cut short has arrived all the same.
     const body = await text(request).catch(() => null);
     if (key === "proof") return answer(response, 200);
-    if (method === "GET") return void (arrivals.push({ key, method, url, at }) && answer(response, 200));
+    const chosen = CHOSEN[key.slice(0, 4)];
+    if (method === "GET") {
+      arrivals.push({ key, method, url, at });
+      return chosen === "slow" ? setTimeout(answer, SLOW_MS, response, 200) : answer(response, 200);
+    }
 
-    const manner = key.startsWith("held") ? "held" : random.weighted(`manner ${key}`, MANNERS);
+    const manner = chosen ?? random.weighted(`manner ${key}`, MANNERS);
     const arrival = { key, method, url, body, at, manner };
     // Identical transfers share one key, so they are judged apart from the other writes.
     (url.startsWith("/transfers/") ? transfers : arrivals).push(arrival);
