@@ -1,4 +1,4 @@
-// What one node carries on each store, and where the processor time goes. It has no target: docs/performance.md plans from it.
+// What one node carries on each store, and where the processor time goes. docs/performance.md plans from it.
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,17 +6,11 @@ import pg from "pg";
 import { newPostgres } from "../test/support/postgres-server.ts";
 import { toolCaller } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
-import { callsPerSecond } from "./measure.ts";
+import { callsPerSecond, cpuMsOf, report } from "./measure.ts";
 
 const CALLERS = 16;
-const TICK_MS = 10;
-
-function cpuMsOf(pid) {
-  const stat = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
-  const own = stat.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
-  return children.reduce((sum, child) => sum + cpuMsOf(child), own);
-}
+/** Writes a second with a commit for each step of each write, on the machine of docs/performance.md, and the gain wanted. */
+const UNSHARED = { SQLite: { rate: 190, atLeast: 3 }, PostgreSQL: { rate: 45, atLeast: 5 } };
 
 async function measure(store, system, env, databasePid) {
   const product = await startCountersign(system.url, undefined, env);
@@ -29,7 +23,7 @@ async function measure(store, system, env, databasePid) {
     const client = await toolCaller(product);
     for (const [what, tool, input, status, count] of [
       ["Reads", "finance__getInvoice", { id: "INV-4471" }, "succeeded", 6000],
-      ["Writes, from the call to the recorded outcome,", "finance__note", {}, "sent", 600],
+      ["Writes, from the call to the recorded outcome,", "finance__note", {}, "sent", 2000],
     ]) {
       async function call() {
         const answer = await client.call(tool, input);
@@ -41,6 +35,8 @@ async function measure(store, system, env, databasePid) {
       const rate = Math.round(await callsPerSecond(call, count, CALLERS));
       const each = pids.map((pid, index) => ((cpuMsOf(pid) - before[index]) / count).toFixed(2));
       console.log(`${what} on ${store}: ${rate} a second. Processor ms each, node then database: ${each.join(", ")}`);
+      const { rate: unshared, atLeast } = UNSHARED[store];
+      if (status === "sent") report(`Writes a second on ${store}`, rate, ["unshared commits", unshared], { atLeast });
     }
     await client.close();
   } finally {

@@ -3,6 +3,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
+import { approving, listing, slowApproving } from "./approvals.ts";
 import { capacity } from "./capacity.ts";
 import { shapes, verdicts } from "./changes.ts";
 import { memory, start } from "./footprint.ts";
@@ -29,6 +30,9 @@ const parts = {
   log,
   metrics,
   capacity,
+  approving,
+  "slow-approving": slowApproving,
+  listing,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 

@@ -23,6 +23,16 @@ export async function callsPerSecond(call, count, callers) {
 export const memoryOf = (pid, figure = "VmRSS") =>
   Number(new RegExp(`${figure}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
 
+const TICK_MS = 10;
+
+/** The processor time that a process and its children have used. */
+export function cpuMsOf(pid) {
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+  const own = stat.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
+  return children.reduce((sum, child) => sum + cpuMsOf(child), own);
+}
+
 /** Every round's result for each subject. They take turns to go first, so that drift favours none. */
 export async function inTurns(subjects, rounds, measure) {
   const results = subjects.map(() => []);

@@ -1,4 +1,4 @@
-// The system that everything measured calls: one read and one write, each with a 1.4 KB answer. The invoice `slow-500`
+// The system that everything measured calls: one read and two writes, each with a 1.4 KB answer. The invoice `slow-500`
 // is answered after 500 ms.
 import { createServer } from "node:http";
 
@@ -27,6 +27,15 @@ const description = JSON.stringify({
         tags: ["invoices"],
         parameters,
         responses: { 200: { description: "The invoice" } },
+      },
+    },
+    "/payments/{id}": {
+      post: {
+        operationId: "pay",
+        tags: ["invoices"],
+        parameters,
+        requestBody: { content: { "application/json": { schema: { type: "object" } } } },
+        responses: { 200: { description: "Paid" } },
       },
     },
     "/notes": { post: { operationId: "note", tags: ["invoices"], responses: { 200: { description: "Noted" } } } },

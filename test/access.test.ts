@@ -69,7 +69,9 @@ const DECIDE = [
   "stop",
   "check",
   "file",
-].map((verb) => `writes.${verb}`);
+]
+  .map((verb) => `writes.${verb}`)
+  .concat("batches.list", "batches.get", "batches.stop");
 const MY_MAIL = ["myMail.get", "myMail.choose", "myMail.test"];
 const BY_ROLE = {
   reader: READER,

@@ -34,6 +34,7 @@ import { agents, functions, scripts } from "./resources/resources.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
+import * as batches from "./writes/batches.ts";
 import * as decisions from "./writes/decide.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
@@ -66,6 +67,7 @@ export const actions = {
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs, retention, retain },
+  batches: { ...batches },
   configuration: { ...configuration },
   policy: { ...policy },
   integrations: { ...integrations },

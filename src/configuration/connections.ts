@@ -8,7 +8,7 @@ import { listMembers } from "../identity/members.ts";
 import { connectors } from "../kinds/registry.ts";
 import { asObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { openContents, type WriteServices } from "../writes/index.ts";
+import { loadContents, type WriteServices } from "../writes/index.ts";
 import { type ConfiguredConnection, type Export, operationFileSchema } from "./schema.ts";
 import { createLoginRedactor, exportEndpoint } from "./secrets.ts";
 
@@ -102,17 +102,18 @@ export async function exportConnections(
     for (const write of proofWrites.values()) {
       const { connectionId, operationName, status, id: writeId } = write;
       if (connectionId !== id || (await findOperation(store.db, id, operationName))?.state !== "candidate") continue;
-      const { input } = openContents(secrets, write);
+      const { input } = await loadContents(store.db, secrets, write);
       const approvalUrl = `${consoleUrl}/approvals/${writeId}`;
       proofs.push({ operation: `${name}.${operationName}`, status, input: asObject(redact.value(input)), approvalUrl });
     }
 
-    const operations = found.operations.map((operation) => {
+    const operations = await Array.fromAsync(found.operations, async (operation) => {
       const waiting =
         operation.state === "candidate" && isBeingProved(operation.name) && proofWrites.get(keyOf(operation.name));
       const state = waiting || operation.state === "suspended" ? "enabled" : operation.state;
       const input =
-        state === "enabled" && (waiting ? openContents(secrets, waiting).input : readProofInput(secrets, operation));
+        state === "enabled" &&
+        (waiting ? (await loadContents(store.db, secrets, waiting)).input : readProofInput(secrets, operation));
       const { class: operationClass, money } = withProviderMarks(connection, operation);
       return operationFileSchema.parse({
         name: operation.name,

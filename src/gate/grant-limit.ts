@@ -1,7 +1,7 @@
 import type { Offer } from "../access/index.ts";
 import { grantKey } from "../catalog/grants.ts";
 import type { Store } from "../platform/store/store.ts";
-import { reserveSlot } from "../upstream/index.ts";
+import { countAgainstRate } from "../upstream/index.ts";
 import type { Call } from "./types.ts";
 
 /** Throws `limit_exceeded` if the grant has a rate limit and it is used up. */
@@ -9,5 +9,5 @@ export async function countAgainstGrant(store: Store, { orgId, reference }: Call
   if (!offer?.grant.rateLimit) return;
   const key = `${orgId} ${offer.holder} ${grantKey(offer.grant)}`;
   const owner = `The grant of ${reference} to ${offer.holder}`;
-  await reserveSlot(store, { key, limit: offer.grant.rateLimit, owner, maxWaitSeconds: 0 });
+  await countAgainstRate(store, { key, limit: offer.grant.rateLimit, owner });
 }

@@ -74,11 +74,14 @@ function eventsFromEntry(entry: Entry): LogEvent[] {
 /** A quick test of whether an entry can produce a notice. It is false for every read, so reads do no work here. */
 export const mayNeedNotice = ({ kind, writeId }: Entry): boolean => kind === "change" || writeId !== undefined;
 
+/** Keeps one INSERT statement within the parameter limits of both stores. */
+const NOTICES_AT_ONCE = 500;
+
 /** Queues a notice for each event in these entries. Call it in the transaction that appends them. */
 export async function queueNotices(tx: Db, entries: Entry[]): Promise<void> {
-  for (const entry of entries.filter(mayNeedNotice)) {
+  const notices = entries.filter(mayNeedNotice).flatMap((entry) => {
     const common = { orgId: entry.orgId, at: Date.now(), writeId: entry.writeId ?? null, runId: entry.runId ?? null };
-    const notices = eventsFromEntry(entry).map((event) => ({ ...common, ...event }));
-    for (const notice of notices) await tx.insertInto("notices").values(notice).execute();
-  }
+    return eventsFromEntry(entry).map((event) => ({ ...common, ...event }));
+  });
+  while (notices.length > 0) await tx.insertInto("notices").values(notices.splice(0, NOTICES_AT_ONCE)).execute();
 }

@@ -45,8 +45,10 @@ export const activationSchema = z.object({
 async function previewCancellations(services: WriteServices, snapshot: Snapshot) {
   const { db } = services.store;
   const cancelled = [];
+  // Making a version live changes nothing that the route rule reads.
+  const checking = { ...services, tx: db, snapshot, tokens: new Map(), passedIn: snapshot };
   for (const write of await waitingWrites(db, snapshot.orgId)) {
-    const refusal = await cancellationReason({ ...services, tx: db, snapshot }, write);
+    const refusal = await cancellationReason(checking, write);
     if (refusal) cancelled.push({ id: write.id, reason: refusal.message });
   }
   const writes = await Array.fromAsync(cancelled.slice(0, LISTED_WRITES), async ({ id, reason }) => ({

@@ -7,8 +7,9 @@ import { lockOrganization, whileLocked } from "../identity/organizations.ts";
 import { SYSTEM } from "../identity/principal.ts";
 import type { Outcome } from "../kinds/target.ts";
 import { changeLogger } from "../log/changes.ts";
+import { createGrouper } from "../platform/grouper.ts";
 import { logger } from "../platform/logger.ts";
-import type { Store } from "../platform/store/store.ts";
+import type { Db, Store } from "../platform/store/store.ts";
 
 /** This many changes are stored without delay. The count starts again once the health has been steady for `STEADY_MS`. */
 const UNDELAYED_CHANGES = 20;
@@ -39,28 +40,64 @@ function historyOf({ id, version }: Login): History {
 const isWorthLogging = ({ health: before }: Health, { health: after }: Health) =>
   after !== before && !(before === "unchecked" && after === "ok");
 
-function storeSignal(
-  store: Store,
-  { connection, endpoint, login }: ResolvedConnection,
-  signal: HealthSignal,
-  history: History,
-) {
+/** A signal, with the number of faults in a row at the time of its call. */
+interface Report {
+  store: Store;
+  resolved: ResolvedConnection;
+  signal: HealthSignal;
+  faults: number;
+}
+type Reports = [Report, ...Report[]];
+
+/** The health after these calls, if it differs from the stored one. */
+async function findChange(db: Db, reports: Reports) {
+  const before = await findLogin(db, reports[0].resolved.login.id);
+  if (!before) return undefined;
+  const after = reports.reduce<Health>((health, { signal, faults }) => healthAfter(health, signal, faults), before);
+  return isSameHealth(before, after) ? undefined : { before, after };
+}
+
+function storeChange(reports: Reports, history: History): Promise<void> {
+  const [{ store, resolved }] = reports;
+  const { connection, endpoint, login } = resolved;
   const { orgId, name } = connection;
   return whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
-    // Concurrent calls all saw the same earlier health, and only the first of them changes it.
-    const before = await findLogin(tx, login.id);
-    const after = before && healthAfter(before, signal, history.faults);
-    if (!after || isSameHealth(before, after)) return;
+    // Another node may have changed the health meanwhile.
+    const change = await findChange(tx, reports);
+    if (!change) return;
 
-    const { health, healthReason } = after;
+    const { health, healthReason } = change.after;
     if (!(await updateLogin(tx, login, { health, healthReason }))) return;
     history.changes = Date.now() - history.changedAt > STEADY_MS ? 1 : history.changes + 1;
     history.changedAt = Date.now();
     await lockOrganization(tx, orgId, { raiseRevision: true });
     const detail = { environment: endpoint.environment, health, reason: healthReason };
-    if (isWorthLogging(before, after)) await changeLogger(tx, orgId, SYSTEM)("connection.health", name, detail);
+    if (isWorthLogging(change.before, change.after))
+      await changeLogger(tx, orgId, SYSTEM)("connection.health", name, detail);
   });
 }
+
+/** Judges by the stored health, because calls that waited long for their answers all remember an earlier one. */
+async function storeOrPostpone(reports: Reports): Promise<void> {
+  const [{ store, resolved }] = reports;
+  const history = historyOf(resolved.login);
+  const change = await findChange(store.db, reports);
+  if (!change) return;
+  const pauseLeft = history.changedAt + FLAPPING_PAUSE_MS - Date.now();
+  if (change.before.health === "ok" || history.changes < UNDELAYED_CHANGES || pauseLeft <= 0)
+    return storeChange(reports, history);
+  if (reports.every(({ signal }) => signal.kind === "answered")) return;
+  const saveLater = () =>
+    storeChange(reports, history).catch((err) => logger.error({ err }, "A connection's health was not stored"));
+  clearTimeout(history.postponed);
+  history.postponed = setTimeout(saveLater, pauseLeft).unref();
+}
+
+/** Calls that end together make one change between them. */
+const reportTogether = createGrouper<Report, Report>(Infinity, async (reports) => {
+  await storeOrPostpone(reports);
+  return reports;
+});
 
 /** Updates the login's health. Does nothing if the login has been replaced since the call began. */
 export async function recordSignal(store: Store, resolved: ResolvedConnection, signal: HealthSignal): Promise<void> {
@@ -70,14 +107,9 @@ export async function recordSignal(store: Store, resolved: ResolvedConnection, s
   if (signal.kind === "faulted") history.faults++;
   // An answer such as a 404 does not replace what an earlier call showed.
   if (signal.kind !== "answered") clearTimeout(history.postponed);
-  if (isSameHealth(login, healthAfter(login, signal, history.faults))) return;
-
-  const save = () => storeSignal(store, resolved, signal, history);
-  const pauseLeft = history.changedAt + FLAPPING_PAUSE_MS - Date.now();
-  if (login.health === "ok" || history.changes < UNDELAYED_CHANGES || pauseLeft <= 0) return save();
-  if (signal.kind === "answered") return;
-  const saveLater = () => save().catch((err) => logger.error({ err }, "A connection's health was not stored"));
-  history.postponed = setTimeout(saveLater, pauseLeft).unref();
+  const { faults } = history;
+  if (isSameHealth(login, healthAfter(login, signal, faults))) return;
+  await reportTogether(`${login.id} ${login.version}`, { store, resolved, signal, faults });
 }
 
 /** Updates the login's health from a call's outcome. */

@@ -1,54 +1,90 @@
-// A rate limit is a sliding window, kept in the store so that all callers on all nodes share it.
+// A rate limit is a sliding window, kept in the store so that all callers on all nodes share it. Its turns are numbered, and
+// each comes at least one window after the turn `calls` places before it. So taking a turn costs the same under any limit.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { RateLimit } from "../catalog/connections.ts";
 import type { ResolvedConnection } from "../catalog/resolve.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Store } from "../platform/store/store.ts";
+import { createGrouper } from "../platform/grouper.ts";
+import type { Db, Store } from "../platform/store/store.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    rateTurns: { key: string; times: Json<number[]> };
+    /** `taken` counts all the turns so far, and so is the number of the next. */
+    rateTurns: { key: string; taken: number };
+    rateTimes: { key: string; number: number; at: number };
   }
 }
 
-interface Reservation {
+interface Rate {
   key: string;
   limit: RateLimit;
   /** Names the limit in the error message. */
   owner: string;
-  maxWaitSeconds: number;
 }
 
-/** Reserves the next free slot and returns its time. Throws `limit_exceeded` if that is over `maxWaitSeconds` away. */
-export function reserveSlot(store: Store, { key, limit, owner, maxWaitSeconds }: Reservation): Promise<number> {
-  const { calls, seconds } = limit;
-  return store.transaction(async (tx) => {
-    // If the row exists, the update changes nothing and only locks it.
-    const { times } = await tx
-      .insertInto("rateTurns")
-      .values({ key, times: "[]" })
-      .onConflict((conflict) => conflict.column("key").doUpdateSet({ key }))
-      .returning("times")
-      .executeTakeFirstOrThrow();
-    const now = Date.now();
-    const slot = Math.max(now, (times.at(-calls) ?? 0) + seconds * 1000);
-    const waitSeconds = (slot - now) / 1000;
-    if (waitSeconds > maxWaitSeconds) {
-      const retryAfterSeconds = Math.ceil(waitSeconds);
-      const message = `${owner} allows ${calls} calls in ${seconds} s, and they are used up. Try again in ${retryAfterSeconds} s.`;
-      throw new CountersignError("limit_exceeded", message, { retryAfterSeconds });
-    }
-    const latest = JSON.stringify([...times, slot].slice(-calls));
-    await tx.updateTable("rateTurns").set({ times: latest }).where("key", "=", key).execute();
-    return slot;
+/** The time at which a call may be made, or why it may not. */
+type Turn = number | CountersignError;
+
+const TURNS_PER_COMMIT = 200;
+
+function usedUp({ owner, limit: { calls, seconds } }: Rate, waitMs: number): CountersignError {
+  const retryAfterSeconds = Math.ceil(waitMs / 1000);
+  const message = `${owner} allows ${calls} calls in ${seconds} s, and they are used up. Try again in ${retryAfterSeconds} s.`;
+  return new CountersignError("limit_exceeded", message, { retryAfterSeconds });
+}
+
+/** Takes the next `count` turns. One that is more than `maxWaitSeconds` away is not taken, and is refused instead. */
+export async function takeTurns(tx: Db, rate: Rate, count: number, maxWaitSeconds: number): Promise<Turn[]> {
+  const { key, limit } = rate;
+  // If the row exists, the update changes nothing and only locks it.
+  const { taken } = await tx
+    .insertInto("rateTurns")
+    .values({ key, taken: 0 })
+    .onConflict((conflict) => conflict.column("key").doUpdateSet({ key }))
+    .returning("taken")
+    .executeTakeFirstOrThrow();
+  const earlier = await tx
+    .selectFrom("rateTimes")
+    .select(["number", "at"])
+    .where("key", "=", key)
+    .where((row) => row.between("number", taken - limit.calls, taken - limit.calls + count))
+    .execute();
+  const times = new Map(earlier.map(({ number, at }) => [number, at]));
+
+  const now = Date.now();
+  const added: { key: string; number: number; at: number }[] = [];
+  const turns = Array.from({ length: count }, () => {
+    const number = taken + added.length;
+    const at = Math.max(now, Math.ceil((times.get(number - limit.calls) ?? 0) + limit.seconds * 1000));
+    if (at - now > maxWaitSeconds * 1000) return usedUp(rate, at - now);
+    times.set(number, at);
+    added.push({ key, number, at });
+    return at;
   });
+  if (added.length === 0) return turns;
+
+  const next = taken + added.length;
+  await tx.insertInto("rateTimes").values(added).execute();
+  await tx
+    .deleteFrom("rateTimes")
+    .where("key", "=", key)
+    .where("number", "<", next - limit.calls)
+    .execute();
+  await tx.updateTable("rateTurns").set({ taken: next }).where("key", "=", key).execute();
+  return turns;
 }
 
-/** Waits for a slot under the connection's rate limit, if it has one. */
-export async function waitForRateLimit(store: Store, resolved: ResolvedConnection, maxWaitSeconds: number) {
-  const { rateLimit: limit, name: owner } = resolved.connection;
-  if (!limit) return;
-  const slot = await reserveSlot(store, { key: resolved.endpoint.id, limit, owner, maxWaitSeconds });
-  await sleep(Math.max(0, slot - Date.now()));
+const takeInSharedCommit = createGrouper<{ store: Store; rate: Rate }, Turn>(TURNS_PER_COMMIT, (group) => {
+  const [{ store, rate }] = group;
+  return store.transaction((tx) => takeTurns(tx, rate, group.length, 0));
+});
+
+/** Counts a call that is made now, or throws `limit_exceeded`. Concurrent calls under one limit share a commit. */
+export async function countAgainstRate(store: Store, rate: Rate): Promise<void> {
+  const turn = await takeInSharedCommit(`${rate.key} ${rate.limit.calls} ${rate.limit.seconds}`, { store, rate });
+  if (turn instanceof CountersignError) throw turn;
 }
+
+/** The rate limit of a connection's endpoint, if it has one. */
+export const rateOf = ({ connection: { rateLimit, name }, endpoint }: ResolvedConnection): Rate | undefined =>
+  rateLimit ? { key: endpoint.id, limit: rateLimit, owner: name } : undefined;

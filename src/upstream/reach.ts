@@ -7,7 +7,7 @@ import type { Exchange } from "../platform/egress/exchange.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { recordHealth } from "./health.ts";
 import { type Permission, whilePermitted } from "./permitted.ts";
-import { waitForRateLimit } from "./rate-limit.ts";
+import { countAgainstRate, rateOf } from "./rate-limit.ts";
 import type { UpstreamServices } from "./services.ts";
 import { openTarget } from "./target.ts";
 
@@ -56,7 +56,8 @@ export async function reach(
   work: (target: Target) => Promise<Outcome>,
   check?: Permission["check"],
 ): Promise<Outcome> {
-  await waitForRateLimit(services.store, resolved, 0);
+  const rate = rateOf(resolved);
+  if (rate) await countAgainstRate(services.store, rate);
   // A guard may succeed without making any request, and that shows nothing about the connection's health.
   let madeRequest = !connectorOf(resolved.connection).guards;
   const watched = (target: Target) => (madeRequest ? target : withExchangeListener(target, () => (madeRequest = true)));

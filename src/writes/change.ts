@@ -7,7 +7,7 @@ import type { Actor } from "../identity/principal.ts";
 import { changeLogger, type LogChange } from "../log/changes.ts";
 import type { Db } from "../platform/store/store.ts";
 import { recheckWaitingWrites } from "./recheck.ts";
-import type { WriteServices } from "./services.ts";
+import { asLocked, type WriteServices } from "./services.ts";
 import { countWrites } from "./store/queries.ts";
 import { WAITING } from "./write.ts";
 
@@ -17,9 +17,12 @@ export type ChangeWork<Result> = (tx: Db, log: LogChange, current: () => Promise
 export function changeConfig<Result>(services: WriteServices, actor: Actor, orgId: string, work: ChangeWork<Result>) {
   return whileLocked(services.store, orgId, { raiseRevision: true }, async (tx, revision) => {
     const current = () => services.snapshots.within(tx, orgId, revision);
+    // Writes are held under this lock too, so the change itself adds none.
+    const hasWaiting = (await countWrites(tx, { orgId }, WAITING)) > 0;
+    const passedIn = hasWaiting ? await services.snapshots.within(tx, orgId, revision - 1) : undefined;
     const result = await work(tx, changeLogger(tx, orgId, actor), current);
-    if ((await countWrites(tx, { orgId }, WAITING)) > 0)
-      await recheckWaitingWrites({ ...services, tx, snapshot: await current() });
+    if (hasWaiting)
+      await asLocked(services, tx, await current(), (locked) => recheckWaitingWrites({ ...locked, passedIn }));
     return result;
   });
 }

@@ -18,7 +18,7 @@ export function fieldsToApprove(secrets: Secrets, writeId: string, caller: Calle
     summary: operation.summary,
     class: operation.class,
     money: operation.money,
-    sealedContents: sealContents(secrets, writeId, { input, request }),
+    ...sealContents(secrets, writeId, { input, request }),
     target,
     requestDigest: keyed([unplanned, target.endpointId]),
     valuesDigest: keyedDigest(secrets, digestOfValues([operation.name, target.endpointId, input])),

@@ -4,7 +4,7 @@ import { connectorOf } from "../kinds/registry.ts";
 import { planOf } from "../kinds/requests.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { WriteServices } from "./services.ts";
-import { openContents } from "./store/contents.ts";
+import { loadContents } from "./store/contents.ts";
 import type { Write } from "./write.ts";
 
 /** Returns one of the files that a built-in's write would send, so that an approver can open it. */
@@ -13,7 +13,7 @@ export async function getFileOfWrite(
   write: Write,
   digest: string,
 ): Promise<File> {
-  const contents = write.erasedAt === null ? openContents(secrets, write) : undefined;
+  const contents = write.erasedAt === null ? await loadContents(store.db, secrets, write) : undefined;
   const listed = contents && planOf(contents.request)?.files.find((each) => each.digest === digest);
   const findKept = (fileId: string) => findFile(store.db, secrets, write.orgId, fileId);
   const connection = (await snapshots.current(write.orgId)).connectionsById.get(write.connectionId);

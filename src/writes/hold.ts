@@ -3,7 +3,6 @@
 import { type Caller, holderOf } from "../access/index.ts";
 import type { Subject } from "../catalog/subject.ts";
 import { callerKeyOf } from "../identity/actors.ts";
-import { appendEntries } from "../log/entries.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
@@ -16,9 +15,10 @@ import { earlierUnsentMessage, findEarlierUnsent, recordRepeatInRun } from "./or
 import { decideByPolicy } from "./policy.ts";
 import { cancellationReason } from "./recheck.ts";
 import { dispatch } from "./send/dispatch.ts";
-import { type Locked, underLock, type WriteServices } from "./services.ts";
+import type { Locked, WriteServices } from "./services.ts";
+import { inSharedCommit } from "./shared-commit.ts";
 import { insertPending, moveWrite, setWaitingReason } from "./states.ts";
-import { keyedDigest } from "./store/contents.ts";
+import { keyedDigest, saveLargeContents } from "./store/contents.ts";
 import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";
 import type { Write } from "./write.ts";
 
@@ -66,36 +66,40 @@ export async function holdWrite(
 ): Promise<Write> {
   const { caller, idempotencyKey, runId } = call;
   const { connection, operation, callerKey } = guarded;
-  const fields = {
+  const { sealedLarge, ...fields } = {
     ...{ id, orgId: connection.orgId, connectionId: connection.id, operationName: operation.name, callerKey, runId },
     operationId: idempotencyKey,
     inputDigest: inputDigestOf(services.secrets, call),
     ...fieldsToApprove(services.secrets, id, caller, guarded),
   };
 
-  const write = await underLock(services, connection.orgId, async (locked) => {
+  // A refusal is returned instead of thrown, which would roll back the other steps of the transaction.
+  const write = await inSharedCommit(services, connection.orgId, async (locked) => {
     const { tx, secrets, limits } = locked;
     const earlier = await findEarlier(tx, secrets, call);
     if (earlier && !earlier.isRepeat) {
       const message =
         "This operationId was already used on this connection, with another input or by another caller. Choose a new one for a new write.";
-      throw new CountersignError("operation_id_conflict", message);
+      return new CountersignError("operation_id_conflict", message);
     }
     if (earlier) {
       const repeated = { status: "repeated", detail: { operationId: idempotencyKey }, writeId: earlier.write.id };
-      await appendEntries(tx, [entryFor(repeated)]);
+      locked.records.log(entryFor(repeated));
       return earlier.write;
     }
 
     // A revocation that landed after the gate authorized this call found no write to cancel.
     const refusal = await cancellationReason(locked, fields, guarded.request);
-    if (refusal) throw refusal;
+    if (refusal) return refusal;
     if ((await countWaitingOfHolder(tx, connection.orgId, callerKey)) >= limits.waitingWrites) {
       const message = `${holderOf(caller.actor)} has ${limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;
-      throw new CountersignError("limit_exceeded", message);
+      return new CountersignError("limit_exceeded", message);
     }
-    return applyPolicy(locked, await insertPending(locked, fields), call, entryFor);
+    const pending = await insertPending(locked, fields);
+    await saveLargeContents(tx, id, sealedLarge);
+    return applyPolicy(locked, pending, call, entryFor);
   });
+  if (write instanceof CountersignError) throw write;
 
   if (write.id !== id || write.decision?.by !== "policy" || write.decision.sendAt) return write;
   await dispatch(services, [write]);
@@ -114,7 +118,7 @@ async function applyPolicy(locked: Locked, write: Write, call: WriteCall, entryF
     writeId: write.id,
   });
   const approved = decision ? "yes" : "waiting";
-  await appendEntries(locked.tx, [{ ...entry, answers: entry.answers && { ...entry.answers, approved } }]);
+  locked.records.log({ ...entry, answers: entry.answers && { ...entry.answers, approved } });
   if (whyWaiting) return setWaitingReason(locked.tx, write, whyWaiting);
   if (!decision) return write;
 

@@ -1,4 +1,5 @@
 export { type ChangeWork, changeConfig } from "./change.ts";
+export { batchesUnderWay, batchSchema, getBatch } from "./decide/batch.ts";
 export { decideWrites, type SeenWrite } from "./decide/decide.ts";
 export { stopSending } from "./decide/stop.ts";
 export { getFileOfWrite } from "./files.ts";
@@ -23,7 +24,7 @@ export { pathsIn } from "./sentence.ts";
 export { underLock, type WriteServices } from "./services.ts";
 export { changePolicy, POLICY_PRESET, removePolicy } from "./set-policy.ts";
 export { settleWrite } from "./settle.ts";
-export { openContents } from "./store/contents.ts";
+export { loadContents } from "./store/contents.ts";
 export { encryptClearContents, hasClearContents } from "./store/encrypt-old.ts";
 export { eraseJob, erasureDaysSchema } from "./store/erasure.ts";
 export {

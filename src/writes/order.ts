@@ -2,6 +2,7 @@
 // connections. Writes that were approved together also reach each connection in that order.
 
 import type { Db } from "../platform/store/store.ts";
+import { isDelayed } from "./policy.ts";
 import { HEAD_COLUMNS, type WriteHead } from "./store/queries.ts";
 import { type Status, UNDER_WAY } from "./write.ts";
 
@@ -13,9 +14,10 @@ declare module "../platform/store/store.ts" {
 }
 
 const ENDED_UNSENT: Status[] = ["failed", "unknown", "refused", "expired", "revoked", "cancelled"];
+export const STOPS_ITS_RUN: Status[] = ["pending", ...ENDED_UNSENT];
 
 /** Whether a write in this status keeps its run's later writes from following it. */
-export const stopsItsRun = (status: Status): boolean => status === "pending" || ENDED_UNSENT.includes(status);
+export const stopsItsRun = (status: Status): boolean => STOPS_ITS_RUN.includes(status);
 
 const WHY_NOT_SENT: Partial<Record<Status, string>> = {
   pending: "was still waiting for a person",
@@ -41,13 +43,13 @@ export async function recordRepeatInRun(db: Db, runId: string | null | undefined
     .execute();
 }
 
-const runsThatRepeated = (db: Db, writeIds: string[]) =>
-  db.selectFrom("runRepeats").select(["runId", "afterSeq"]).where("writeId", "in", writeIds).execute();
+const runsThatRepeated = (db: Db, writeId: string) =>
+  db.selectFrom("runRepeats").select(["runId", "afterSeq"]).where("writeId", "=", writeId).execute();
 
 /** The run that made a write, and the runs that repeated it. Their writes after `afterSeq` must follow that write. */
-export const runsFollowing = async (db: Db, { id, runId, seq }: WriteHead) => [
+export const runsFollowing = async (db: Db, { id, runId, seq, operationId }: WriteHead) => [
   ...(runId ? [{ runId, afterSeq: seq }] : []),
-  ...(await runsThatRepeated(db, [id])),
+  ...(operationId === null ? [] : await runsThatRepeated(db, id)),
 ];
 
 /** The nearest earlier write of the run with one of these statuses. */
@@ -66,43 +68,67 @@ export const findEarlierUnderWay = (db: Db, write: WriteHead) => earlierInRun(db
 export const findEarlierUnsent = async (db: Db, write: WriteHead) =>
   (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
 
-/** Whether an approved write must wait for an earlier write. Whoever sends the earlier write sends this one afterwards. */
-export async function hasEarlierUnderWay(db: Db, write: WriteHead): Promise<boolean> {
-  const { batchId, connectionId, seq } = write;
-  const earlierInBatch = db
-    .selectFrom("writes")
-    .select("id")
-    .where((row) => row.and({ batchId, connectionId }))
+/** The other writes of a write's batch. A policy approves each write by itself, so such a write has none. */
+const batchOf = (db: Db, { batchId, decision }: WriteHead) =>
+  decision?.by === "policy" ? undefined : db.selectFrom("writes").where("batchId", "=", batchId);
+
+/** Whether a write may be sent now. If it waits for an earlier write, whoever sends that one sends this one afterwards. */
+export async function isNextInLine(db: Db, write: WriteHead): Promise<boolean> {
+  if (write.status !== "approved" || isDelayed(write) || (await findEarlierUnderWay(db, write))) return false;
+  const earlierInBatch = batchOf(db, write)
+    ?.select("id")
+    .where("connectionId", "=", write.connectionId)
     .where("status", "in", UNDER_WAY)
-    .where("seq", "<", seq)
+    .where("seq", "<", write.seq)
     .limit(1);
-  return ((await findEarlierUnderWay(db, write)) ?? (await earlierInBatch.executeTakeFirst())) !== undefined;
+  return (await earlierInBatch?.executeTakeFirst()) === undefined;
 }
+
+/** Of writes in the order of their calls, those that wait for none of the others. */
+export function firstInLine<Queued extends Pick<WriteHead, "batchId" | "connectionId" | "runId">>(writes: Queued[]) {
+  const taken = new Set<string>();
+  return writes.filter(({ batchId, connectionId, runId }) => {
+    const lines = [`${batchId} ${connectionId}`, ...(runId ? [runId] : [])];
+    const isFirst = !lines.some((line) => taken.has(line));
+    for (const line of lines) taken.add(line);
+    return isFirst;
+  });
+}
+
+const approvedInRunAfter = (db: Db, { runId, afterSeq }: { runId: string; afterSeq: number }) =>
+  db
+    .selectFrom("writes")
+    .select(HEAD_COLUMNS)
+    .where("runId", "=", runId)
+    .where("status", "=", "approved")
+    .where("seq", ">", afterSeq)
+    .orderBy("seq");
 
 export async function approvedLaterInRun(db: Db, write: WriteHead): Promise<WriteHead[]> {
   const later: WriteHead[] = [];
-  for (const { runId, afterSeq } of await runsFollowing(db, write)) {
-    const approved = db
-      .selectFrom("writes")
-      .select(HEAD_COLUMNS)
-      .where("runId", "=", runId)
-      .where("status", "=", "approved");
-    later.push(...(await approved.where("seq", ">", afterSeq).execute()));
-  }
+  for (const run of await runsFollowing(db, write)) later.push(...(await approvedInRunAfter(db, run).execute()));
   return later.sort((a, b) => a.seq - b.seq);
 }
 
-/** The approved writes that may have been waiting for the ended ones: those of the same runs and the same batches. */
-export async function approvedBehind(db: Db, ended: WriteHead[]): Promise<WriteHead[]> {
-  const approved = await db
-    .selectFrom("writes")
-    .select(HEAD_COLUMNS)
-    .where("orgId", "in", [...new Set(ended.map(({ orgId }) => orgId))])
-    .where("status", "=", "approved")
-    .execute();
-  if (approved.length === 0) return [];
-  const endedIds = ended.map(({ id }) => id);
-  const runs = new Set([...ended, ...(await runsThatRepeated(db, endedIds))].map(({ runId }) => runId));
-  const batches = new Set(ended.map(({ batchId }) => batchId));
-  return approved.filter(({ runId, batchId }) => (runId !== null && runs.has(runId)) || batches.has(batchId));
+/**
+ * The approved writes that may be next in line now that this one has ended. A write that was not sent takes the rest of its
+ * run out of the batch, which may free the batch's writes on other connections too.
+ */
+export async function directlyBehind(db: Db, ended: WriteHead, wasSent: boolean): Promise<WriteHead[]> {
+  const behind: WriteHead[] = [];
+  for (const run of await runsFollowing(db, ended))
+    behind.push(...(await approvedInRunAfter(db, run).limit(1).execute()));
+
+  const queued = batchOf(db, ended)?.where("status", "=", "approved");
+  const connections = wasSent || !queued ? [ended] : await queued.select("connectionId").distinct().execute();
+  for (const { connectionId } of connections) {
+    const onConnection = queued?.select(HEAD_COLUMNS).where("connectionId", "=", connectionId);
+    const next = await onConnection
+      ?.where("seq", ">", wasSent ? ended.seq : 0)
+      .orderBy("seq")
+      .limit(1)
+      .executeTakeFirst();
+    if (next && next.id !== ended.id && !behind.some(({ id }) => id === next.id)) behind.push(next);
+  }
+  return behind;
 }

@@ -6,20 +6,21 @@ import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { actorSchema } from "../identity/principal.ts";
 import { classSchema } from "../kinds/definition.ts";
 import { planOf, preparedRequestSchema } from "../kinds/requests.ts";
-import { parseExact } from "../platform/numbers.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import { currentMarks, isDelayed } from "./policy.ts";
 import { sentenceFrom } from "./sentence.ts";
 import { resultOf, withFullErrors } from "./store/attempts.ts";
-import { openContents, type WriteContents } from "./store/contents.ts";
+import { openShownContents } from "./store/contents.ts";
 import {
   attemptSchema,
   decisionSchema,
   errorSchema,
+  type ShownContents,
   type Status,
   signatureSchema,
   statusSchema,
   type Write,
+  type WriteContents,
 } from "./write.ts";
 
 /** A receipt is a write as its caller and its approvers see it. */
@@ -48,7 +49,7 @@ export const receiptSchema = z.object({
   abridged: z
     .literal(true)
     .optional()
-    .describe("A long text in input or request is cut. GET /writes/{id} has it whole."),
+    .describe("A long text or list in input or request is cut. GET /writes/{id} has it whole."),
   createdAt: z.iso.datetime(),
   expiresAt: z.iso.datetime().optional(),
   decision: decisionSchema.optional(),
@@ -107,41 +108,28 @@ function messageOf(write: Write): string {
   return isAfterAttempt ? `An earlier attempt to send it failed: see attempts. Since then: ${message}` : message;
 }
 
-const LONG_TEXT = 100_000;
-const KEPT_CHARACTERS = 200;
-
-const isLong = (value: unknown): value is string => typeof value === "string" && value.length > LONG_TEXT;
-
-const holdsLongText = (value: unknown): boolean =>
-  typeof value === "object" && value !== null ? Object.values(value).some(holdsLongText) : isLong(value);
-
-const cut = (_key: string, value: unknown) =>
-  isLong(value) ? `${value.slice(0, KEPT_CHARACTERS).toWellFormed()}… (${value.length} characters)` : value;
-
-/** Cuts very long texts. A file inside a write would otherwise fill a model's context, and every list that shows the write. */
-const abridged = ({ input, request }: WriteContents): Pick<Receipt, "input" | "request" | "abridged"> | undefined =>
-  holdsLongText([input, request]) ? parseExact(JSON.stringify({ input, request, abridged: true }, cut)) : undefined;
-
-function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whole: boolean) {
+function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whole?: WriteContents) {
   if (write.erasedAt !== null) return { erasedAt: new Date(write.erasedAt).toISOString() };
-  const { input, request } = openContents(secrets, write);
+  const { input, request, cut }: ShownContents = whole ?? openShownContents(secrets, write);
   const operation = snapshot.enabled.get(
     grantKey({ connectionId: write.connectionId, operation: write.operationName }),
   );
-  const template = operation?.version === write.target.operationVersion && operation.sentence;
+  // The template may name a value that was left out.
+  const template = cut !== "values" && operation?.version === write.target.operationVersion && operation.sentence;
   return {
     sentence: planOf(request)?.sentence ?? (template ? sentenceFrom(template, input) : undefined),
     input,
     request,
-    ...(!whole && abridged({ input, request })),
+    ...(cut && { abridged: true as const }),
   };
 }
 
+/** A large input or request is cut short, unless the `whole` contents are given. */
 export function receiptOf(
   write: Write,
   snapshot: Snapshot,
   { secrets, publicUrl }: { secrets: Secrets; publicUrl: string },
-  { whole = false } = {},
+  whole?: WriteContents,
 ): Receipt {
   const { id, status, digest, summary, caller, runId, operationId, deadline, attempts } = write;
   const result = resultOf(secrets, write);

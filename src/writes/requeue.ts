@@ -13,7 +13,7 @@ import { cancellationReason, loadFacts } from "./recheck.ts";
 import { type Locked, underLock, type WriteServices } from "./services.ts";
 import { moveWrite } from "./states.ts";
 import { sealResult } from "./store/attempts.ts";
-import { contentsErased, openContents } from "./store/contents.ts";
+import { contentsErased, deleteLargeContents, loadContents, saveLargeContents } from "./store/contents.ts";
 import { getWrite } from "./store/queries.ts";
 import { signedBy } from "./write.ts";
 
@@ -25,7 +25,7 @@ async function prepareAgain(locked: Locked, person: Person, writeId: string) {
     const message = `Only a cancelled, expired or failed write can wait for approval again, and this write is ${status}.`;
     throw new CountersignError("invalid_state", message, { status });
   }
-  const { input } = openContents(locked.secrets, write);
+  const { input } = await loadContents(locked.tx, locked.secrets, write);
   const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), stage: "requeued", input });
   if (decision.refusal) throw decision.refusal;
   // A guard calls the provider, which a blocked connection must not do.
@@ -42,7 +42,7 @@ export async function requeueWrite(
   const { write, decision } = await underLock(services, orgId, (locked) => prepareAgain(locked, person, writeId));
   // The guard waits for the provider, so it runs outside the lock.
   const guarded = await runGuard(services, decision, writeId);
-  const changes = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
+  const { sealedLarge, ...changes } = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
   // A write from the first release has a plain hash as its digest, not an HMAC. Such a write keeps its digest for as long as it is the same request.
   if (write.digest === digestOf({ request: guarded.request, target: guarded.target })) changes.digest = write.digest;
 
@@ -61,5 +61,7 @@ export async function requeueWrite(
       attempt: { requeuedBy: signedBy(person, undefined) },
       detail: { from: write.status, digest: changes.digest },
     });
+    await deleteLargeContents(locked.tx, [writeId]);
+    await saveLargeContents(locked.tx, writeId, sealedLarge);
   });
 }

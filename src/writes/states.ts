@@ -4,7 +4,6 @@
 
 import { referenceOf } from "../catalog/snapshot.ts";
 import { type Actor, SYSTEM } from "../identity/principal.ts";
-import { appendEntries } from "../log/entries.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
@@ -14,8 +13,6 @@ import type { Locked } from "./services.ts";
 import { type AttemptUpdate, attemptsAfter } from "./store/attempts.ts";
 import type { WriteHead } from "./store/queries.ts";
 import type { Status, Write } from "./write.ts";
-
-export const SWEEP_JOB = "sweep-writes";
 
 /** The node that recorded an approval has this long to begin sending. After that, any node's sweep may send the write. */
 export const HANDOVER_SECONDS = 3;
@@ -33,11 +30,13 @@ const TRANSITIONS: Record<Status, Status[]> = {
   revoked: [],
 };
 
-const UNDECIDED = { decision: null, settlement: null, batchId: null };
+const UNDECIDED = { decision: null, settlement: null };
 const FRESH = {
   ...UNDECIDED,
   status: "pending",
   statusReason: null,
+  batchId: null,
+  turnAt: null,
   attempt: 0,
   policyAt: null,
   sealedResult: null,
@@ -46,7 +45,7 @@ const FRESH = {
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
 /** Enough to move a write. The command line can make this without the secret key. */
-type MoveContext = Omit<Locked, "secrets" | "publicUrl">;
+type MoveContext = Pick<Locked, "tx" | "snapshot" | "records" | "limits">;
 
 export interface Move extends Pick<Entry, "answers" | "durationMs" | "detail"> {
   actor?: Actor;
@@ -71,7 +70,7 @@ function usualDeadline(status: Status, limits: Limits): number {
 }
 
 export async function insertPending(
-  { tx, jobs, limits }: Locked,
+  { tx, records, limits }: Locked,
   fields: Omit<Write, "seq" | keyof typeof FRESH | Timing | "attempts">,
 ): Promise<Write> {
   const { caller, target } = fields;
@@ -88,7 +87,7 @@ export async function insertPending(
     })
     .returning("seq")
     .executeTakeFirstOrThrow();
-  await jobs.book(tx, SWEEP_JOB, timing.deadline);
+  records.sweepAt(timing.deadline);
   return { ...fields, ...FRESH, ...timing, seq, attempts: [] };
 }
 
@@ -98,9 +97,16 @@ export async function setWaitingReason(tx: Db, write: Write, statusReason: strin
   return { ...write, statusReason };
 }
 
+/** Stores the turn that an approved write waits for. The sweep leaves the write alone until that has passed. */
+export async function setTurn({ tx, records }: Locked, { id }: WriteHead, turnAt: number): Promise<void> {
+  const deadline = turnAt + HANDOVER_SECONDS * 1000;
+  await tx.updateTable("writes").set({ turnAt, deadline }).where("id", "=", id).execute();
+  records.sweepAt(deadline);
+}
+
 /** Changes a write's status and logs that. Throws `invalid_state` if the move is not allowed, or someone else moved it first. */
 export async function moveWrite(locked: MoveContext, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
-  const { tx, snapshot, jobs, limits } = locked;
+  const { tx, snapshot, records, limits } = locked;
   const { actor = SYSTEM, reason, changes, attempt, detail, deadline = usualDeadline(to, limits), ...logged } = move;
   const { caller, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
@@ -131,11 +137,17 @@ export async function moveWrite(locked: MoveContext, write: WriteHead, to: Statu
 
   const subject = referenceOf(snapshot, { connectionId: write.connectionId, operation: write.operationName });
   const about = { orgId: write.orgId, writeId: write.id, runId: write.runId, subject };
-  await appendEntries(tx, [
-    { ...about, ...logged, kind: "write", action: `write.${to}`, actor, outcome: to, detail: { reason, ...detail } },
-  ]);
+  records.log({
+    ...about,
+    ...logged,
+    kind: "write",
+    action: `write.${to}`,
+    actor,
+    outcome: to,
+    detail: { reason, ...detail },
+  });
   // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
-  if (["pending", "approved", "sending"].includes(to)) await jobs.book(tx, SWEEP_JOB, deadline);
+  if (["pending", "approved", "sending"].includes(to)) records.sweepAt(deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);
 }
 
@@ -147,7 +159,7 @@ async function returnRestOfRun(locked: MoveContext, stopped: WriteHead, status: 
     await moveWrite(locked, write, "pending", { reason });
 }
 
-export async function eraseResult(db: Db, { id, deadline }: WriteHead): Promise<void> {
+export async function eraseResult(db: Db, { id, deadline }: Pick<Write, "id" | "deadline">): Promise<void> {
   await db
     .updateTable("writes")
     .set({ sealedResult: null, deadline: null })

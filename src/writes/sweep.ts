@@ -1,12 +1,19 @@
 // Acts on writes whose deadline has passed. A pending write expires. An approved write that no node is sending is sent.
 // A write that is still `sending` becomes unknown, and is never sent again. An ended write loses its stored response.
 
+import { setImmediate } from "node:timers/promises";
 import type { Job } from "../platform/jobs/jobs.ts";
-import { dispatch, logDispatchError, type SendQueues } from "./send/dispatch.ts";
+import { secondsFromNow } from "../platform/limits.ts";
+import { createKeyedSemaphore } from "../platform/semaphore.ts";
+import { firstInLine } from "./order.ts";
+import { bookSweep, SWEEP_JOB } from "./records.ts";
+import { dispatch, logDispatchError } from "./send/dispatch.ts";
 import { RECONCILE_JOB } from "./send/reconcile.ts";
-import { type Locked, underLock, type WriteServices } from "./services.ts";
-import { endLeases, eraseResult, moveWrite, SWEEP_JOB } from "./states.ts";
-import { dueWrites, getWrite, type WriteHead } from "./store/queries.ts";
+import { sendIfNext } from "./send/send.ts";
+import type { Locked, WriteServices } from "./services.ts";
+import { inSharedCommit } from "./shared-commit.ts";
+import { endLeases, eraseResult, HANDOVER_SECONDS, moveWrite } from "./states.ts";
+import { dueWrites, findHead, getWrite, type WriteHead } from "./store/queries.ts";
 
 /** Expires a pending write, or marks a sending one unknown, if its deadline has passed. Returns whether it had. */
 export async function expireIfDue(locked: Locked, write: WriteHead): Promise<boolean> {
@@ -20,32 +27,47 @@ export async function expireIfDue(locked: Locked, write: WriteHead): Promise<boo
   return true;
 }
 
-/** Deals with every due write except the approved ones, which it returns for sending. */
-async function sweepDueWrites(services: WriteServices): Promise<WriteHead[]> {
+/** Deals with every due write except the approved ones, which it returns in the order of their calls. */
+async function sweepDueWrites(services: WriteServices) {
   const due = await dueWrites(services.store.db);
-  for (const write of due) {
+  for (const write of due.filter(({ status }) => status !== "approved")) {
     const expire = async (locked: Locked) => expireIfDue(locked, await getWrite(locked.tx, write, write.id));
-    if (write.status === "pending" || write.status === "sending") await underLock(services, write.orgId, expire);
-    else if (write.status !== "approved") await eraseResult(services.store.db, write);
+    if (write.status === "pending" || write.status === "sending") await inSharedCommit(services, write.orgId, expire);
+    else await eraseResult(services.store.db, write).then(setImmediate);
   }
-  return due.filter(({ status }) => status === "approved");
+  return due.filter(({ status }) => status === "approved").sort((a, b) => a.seq - b.seq);
 }
 
-/** The sweep does not wait for its sends, so a slow system delays only its own writes. */
+/**
+ * The sweep tries only the writes that wait for no other, since the rest follow by themselves. It does not wait for its sends,
+ * so a slow system delays only its own writes.
+ */
 export function sweepJob(services: WriteServices): Job {
   const dispatched = new Set<string>();
-  const queues: SendQueues = new Map();
+  const acquireConnection = createKeyedSemaphore(1);
+
+  /** Many writes can fall due at once, as after a policy's delay, so each connection gets them one at a time. */
+  const sendInTurn: typeof sendIfNext = async (_services, write) => {
+    const release = await acquireConnection(write.connectionId);
+    return sendIfNext(services, write).finally(release);
+  };
+
   return {
     name: SWEEP_JOB,
     everyMinutes: 1,
     async run() {
-      const approved = (await sweepDueWrites(services)).filter(({ id }) => !dispatched.has(id));
-      for (const { id } of approved) dispatched.add(id);
-      dispatch(services, approved, queues)
-        .catch(logDispatchError)
-        .finally(() => {
-          for (const { id } of approved) dispatched.delete(id);
-        });
+      const { db } = services.store;
+      const approved = await sweepDueWrites(services);
+      // While writes are queued, the node that is sending them may stop or die.
+      if (approved.length > 0) await bookSweep(db, services.jobs, secondsFromNow(HANDOVER_SECONDS));
+      for (const first of firstInLine(approved)) {
+        const write = !dispatched.has(first.id) && (await findHead(db, first));
+        if (!write) continue;
+        dispatched.add(write.id);
+        dispatch(services, [write], sendInTurn)
+          .catch(logDispatchError)
+          .finally(() => dispatched.delete(write.id));
+      }
     },
   };
 }

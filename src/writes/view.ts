@@ -14,6 +14,7 @@ import { receiptOf, receiptSchema } from "./receipt.ts";
 import { listDuplicates, repeatedAmong } from "./repeats/duplicates.ts";
 import { whyRecordIsUnsettled } from "./repeats/risk.ts";
 import type { WriteServices } from "./services.ts";
+import { loadContents } from "./store/contents.ts";
 import type { WriteScope } from "./store/queries.ts";
 import { type Status, statusSchema, type Write } from "./write.ts";
 
@@ -55,7 +56,7 @@ async function whyCannotAct(db: Db, limits: Limits, snapshot: Snapshot, person: 
   return whyCannotApprove(snapshot, limits, person, write) ?? whyRecordIsUnsettled(db, snapshot, write);
 }
 
-/** Unless `whole` is set, a very long text in the input or the request is cut. */
+/** Unless `whole` is set, a large input or request is cut short. */
 export async function viewOfWrite(
   services: Pick<WriteServices, "store" | "limits" | "secrets" | "publicUrl">,
   snapshot: Snapshot,
@@ -64,7 +65,8 @@ export async function viewOfWrite(
   options?: { whole: boolean },
 ): Promise<z.infer<typeof writeSchema>> {
   const [{ db }, { limits }] = [services.store, services];
-  const receipt = receiptOf(write, snapshot, services, options);
+  const whole = options?.whole && write.erasedAt === null ? await loadContents(db, services.secrets, write) : undefined;
+  const receipt = receiptOf(write, snapshot, services, whole);
   const connection = snapshot.connectionsById.get(write.connectionId);
   const isPending = write.status === "pending";
   const barred = principal.kind === "person" && (await whyCannotAct(db, limits, snapshot, principal, write));

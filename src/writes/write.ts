@@ -4,8 +4,10 @@ import type { Caller } from "../access/index.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/definition.ts";
+import type { PreparedRequest } from "../kinds/requests.ts";
 import type { Success } from "../kinds/target.ts";
 import type { ErrorBody } from "../platform/errors.ts";
+import type { JsonObject } from "../platform/json.ts";
 import type { Json } from "../platform/store/store.ts";
 
 export const statusSchema = z.enum([
@@ -83,6 +85,14 @@ export interface Result extends Partial<Pick<Success, "output" | "headers" | "co
   earlierErrors?: Record<number, ErrorBody>;
 }
 
+export interface WriteContents {
+  input: JsonObject;
+  request: PreparedRequest;
+}
+
+/** The contents as a receipt shows them. `cut` says what was shortened, if anything was. */
+export type ShownContents = WriteContents & { cut?: "texts" | "values" };
+
 export interface Write {
   /** The write's position in the order of calls. */
   seq: number;
@@ -101,7 +111,7 @@ export interface Write {
   runId: string | null;
   /** The caller's idempotency key. It is not the id of an operation. */
   operationId: string | null;
-  /** The encrypted input and request: see store/contents.ts. Null once they are erased. */
+  /** The encrypted input and request, cut short if they are large: see store/contents.ts. Null once they are erased. */
   sealedContents: string | null;
   erasedAt: number | null;
   /** A digest of the input as given. It tells whether a call with the same idempotency key is a true repeat. */
@@ -119,8 +129,10 @@ export interface Write {
   /** When a policy approved the write. It counts against the policy's daily limit even if the approval is undone. */
   policyAt: number | null;
   settlement: z.infer<typeof signatureSchema> | null;
-  /** Shared by writes that were approved together. */
+  /** Shared by writes that were decided together. A write that waits again keeps it until its next decision. */
   batchId: string | null;
+  /** The turn that the write has taken under its connection's rate limit, and has not used yet. */
+  turnAt: number | null;
   /** How many times the write has been claimed for sending. More than once only after a person has requeued it. */
   attempt: number;
   attempts: Attempt[];

@@ -1,10 +1,11 @@
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
 import { decideWrites, type PersonDecision, type SeenWrite, stopSending, writeSchema } from "../../writes/index.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
-import { deciderAction, deciderOf, inWrite, reasonSchema, viewWrite } from "./view.ts";
+import { deciderAction, deciderOf, inWrite, reasonSchema, stoppedSchema, viewWrite } from "./view.ts";
 
 const MAX_AT_ONCE = 1000;
 
@@ -15,7 +16,7 @@ async function decideOne(
 ) {
   const refusal = (
     await decideWrites(context.services, deciderOf(context), [input], { verdict, reason: input.reason })
-  ).get(input);
+  ).refusals.get(input);
   if (refusal) throw refusal;
   return viewWrite(context, input.writeId);
 }
@@ -60,28 +61,39 @@ export const decideMany = deciderAction("/decide", "Approve or refuse many write
         .min(1)
         .max(MAX_AT_ONCE),
       reason: reasonSchema,
+      wait: z.boolean().optional().describe("Set to false to be answered before the approved writes are sent"),
     }),
   )
   .output(
     z.object({
+      batchId: z.string().optional().describe("Names the writes that this call approved for sending now, if any"),
       results: z.array(
-        z.object({ writeId: z.string(), write: writeSchema.optional(), error: writeSchema.shape.error }),
+        z.object({
+          writeId: z.string(),
+          write: writeSchema.optional().describe("With `wait: false`, left out for the writes of the batch"),
+          error: writeSchema.shape.error,
+        }),
       ),
     }),
   )
-  .handler(async ({ context, input: { verdict, writes, reason } }) => {
-    const refusals = await decideWrites(context.services, deciderOf(context), writes, { verdict, reason });
+  .handler(async ({ context, input: { verdict, writes, reason, wait } }) => {
+    const decision = { verdict, reason, wait };
+    const { batchId, approved, refusals } = await decideWrites(context.services, deciderOf(context), writes, decision);
+    const notShown = new Set(wait === false ? approved.map((write) => write.id) : []);
     const results = await Array.fromAsync(writes, async (seen) => {
       const { writeId } = seen;
       const error = refusals.get(seen)?.toJSON();
-      return error ? { writeId, error } : { writeId, write: await viewWrite(context, writeId) };
+      if (error || notShown.has(writeId)) return { writeId, error };
+      // The embedded store answers without a turn of the event loop, so other calls would wait for all the writes.
+      await setImmediate();
+      return { writeId, write: await viewWrite(context, writeId) };
     });
-    return { results };
+    return { batchId: approved.length > 0 ? batchId : undefined, results };
   });
 
 export const stop = deciderAction("/stop", "Return approved writes that have not been sent to pending")
   .input(inOrg.extend({ writeIds: z.array(id).min(1).max(MAX_AT_ONCE) }))
-  .output(z.object({ stopped: z.array(z.string()).describe("The other writes were not approved, or are being sent") }))
+  .output(stoppedSchema)
   .handler(async ({ context, input }) => ({
-    stopped: await stopSending(context.services, deciderOf(context), input.writeIds),
+    stopped: await stopSending(context.services, deciderOf(context), { writeIds: input.writeIds }),
   }));

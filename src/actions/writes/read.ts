@@ -17,7 +17,9 @@ export const list = orgAction("GET", "/writes", "List writes, newest first", {
   ability: "decide",
   tokens: ["agent", "use", "admin"],
 })
-  .input(inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional() }))
+  .input(
+    inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional(), batchId: id.optional() }),
+  )
   .output(listOf(writeSchema))
   .handler(async ({ context, input }) => {
     const page = await pageWrites(context.services.store.db, scopeOf(context), input);

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id, text } from "../../platform/input.ts";
 import { getWrite, viewOfWrite, writesVisibleTo } from "../../writes/index.ts";
@@ -12,6 +13,12 @@ export const reasonSchema = text(2000)
   .transform((reason) => reason || undefined)
   .optional()
   .describe("The agent or person who asked for the write can read this");
+
+export const stoppedSchema = z.object({
+  stopped: z
+    .array(z.string())
+    .describe("The other writes were not approved, are being sent, or are not yours to decide on"),
+});
 
 /** Builds a POST action under `/writes` for a signed-in person who may decide on writes. */
 export const deciderAction = (path: `/${string}`, summary: string) =>

@@ -1,6 +1,6 @@
 // Only a signed-in person decides, one decision wins, and an approval counts only for the digest that it names.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { grantKey } from "../../catalog/grants.ts";
 import { updateOperation } from "../../catalog/operations.ts";
 import { referenceOf, type Snapshots } from "../../catalog/snapshot.ts";
@@ -11,20 +11,19 @@ import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { asFailure, checkAccount, isAccountCheckDue } from "../../upstream/index.ts";
-import { earlierUnsentMessage, findEarlierUnderWay, runsFollowing, stopsItsRun } from "../order.ts";
+import { earlierUnsentMessage, findEarlierUnderWay, runsFollowing, STOPS_ITS_RUN, stopsItsRun } from "../order.ts";
 import { currentMarks } from "../policy.ts";
 import { recheck, recheckWaitingWrites } from "../recheck.ts";
 import { listDuplicates, repeatedAmong, repeatRequired } from "../repeats/duplicates.ts";
 import { whyRecordIsUnsettled } from "../repeats/risk.ts";
-import { dispatch } from "../send/dispatch.ts";
-import { type Locked, underLock, type WriteServices } from "../services.ts";
+import { dispatch, logDispatchError } from "../send/dispatch.ts";
+import { type Locked, sliceTimer, underLock, type WriteServices } from "../services.ts";
 import { canMove, HANDOVER_SECONDS, moveWrite } from "../states.ts";
-import { findHeads, findWrite, getWrite, noSuchWrite, type WriteHead } from "../store/queries.ts";
+import { findHead, findPositions, noSuchWrite, type WriteHead } from "../store/queries.ts";
 import { expireIfDue } from "../sweep.ts";
-import { type PersonDecision, type Status, signedBy, UNDER_WAY, type Write } from "../write.ts";
-import { type Decider, whyCannotApprove, whyCannotDecide } from "./deciders.ts";
-
-const POLL_MS = 100;
+import { type PersonDecision, type Status, signedBy } from "../write.ts";
+import { headsInBatch, waitForBatch } from "./batch.ts";
+import { type Decider, oneDecisionAtATime, whyCannotApprove, whyCannotDecide } from "./deciders.ts";
 
 /** A write as the person saw it. */
 export interface SeenWrite {
@@ -37,60 +36,87 @@ export interface SeenWrite {
 }
 
 /** One person's decision on one or more writes, while it is being recorded. */
-interface Batch {
-  id: string;
-  locked: Locked;
+interface Deciding {
+  batchId: string;
   snapshots: Snapshots;
   person: Person;
-  decision: PersonDecision;
-  /** By run: a write of this batch that is not going to be sent. The run's later writes are then left waiting. */
+  /** By run: a write of this decision that is not going to be sent. The run's later writes are then left waiting. */
   unsentByRun: Map<string | null, WriteHead>;
   /** The writes to send now. */
-  approved: Write[];
+  approved: WriteHead[];
+  /** The batches of the approved writes that must wait for a policy's delay, and so have one each. */
+  delayedBatchIds: string[];
+  refusals: Map<SeenWrite, CountersignError>;
 }
 
-/** Records the decision and sends the approved writes. Returns the refusal for each write that could not be decided. */
+/** A decision inside one of its transactions. */
+type Batch = Deciding & { locked: Locked; decision: PersonDecision };
+
+type Verdict = Pick<PersonDecision, "verdict" | "reason">;
+
+/** Records the decision and sends the approved writes. Unless `wait` is false, it resolves after their attempts. */
 export async function decideWrites(
   services: WriteServices,
   { orgId, person }: Decider,
   writes: SeenWrite[],
-  { verdict, reason }: Pick<PersonDecision, "verdict" | "reason">,
-): Promise<Map<SeenWrite, CountersignError>> {
+  { wait = true, ...verdict }: Verdict & { wait?: boolean | undefined },
+): Promise<Pick<Deciding, "batchId" | "approved" | "refusals">> {
   const { snapshots } = services;
-  const connections = verdict === "approved" ? (await snapshots.current(orgId)).connectionsById.values() : [];
+  const connections = verdict.verdict === "approved" ? (await snapshots.current(orgId)).connectionsById.values() : [];
   for (const connection of connections)
     if (isAccountCheckDue(connection)) await checkAccount(services, connection).catch(asFailure);
 
-  const approved: Write[] = [];
-  const refusals = await underLock(services, orgId, (locked) => {
-    // The decision is signed under the lock, so that the times of decisions are in their true order.
-    const decision = { ...signedBy(person, reason), verdict };
-    return decideInOrder(
-      { id: newId("batch"), locked, snapshots, person, decision, unsentByRun: new Map(), approved },
-      writes,
-    );
-  });
-  await dispatch(services, approved);
-  await waitForAttempts(services, approved);
-  return refusals;
+  const deciding: Deciding = {
+    ...{ batchId: newId("batch"), snapshots, person },
+    ...{ unsentByRun: new Map(), approved: [], delayedBatchIds: [], refusals: new Map() },
+  };
+  await oneDecisionAtATime(orgId, () => decideInOrder(services, orgId, deciding, writes, verdict));
+  const sending = dispatch(services, deciding.approved);
+  if (!wait) sending.catch(logDispatchError);
+  else if (deciding.approved.length > 0) await sending.then(() => waitForBatch(services, orgId, deciding.batchId));
+  return deciding;
 }
 
-/** Decides in the order of the calls, so that the first of two identical payments is the one that is sent. */
-async function decideInOrder(batch: Batch, writes: SeenWrite[]): Promise<Map<SeenWrite, CountersignError>> {
-  const { tx, snapshot } = batch.locked;
+/**
+ * Decides in the order of the calls, so that the first of two identical payments is the one that is sent. If the decision is
+ * cut off between two transactions, the later writes are left waiting.
+ */
+async function decideInOrder(
+  services: WriteServices,
+  orgId: string,
+  deciding: Deciding,
+  writes: SeenWrite[],
+  { verdict, reason }: Verdict,
+) {
   const ids = writes.map(({ writeId }) => writeId);
-  const positions = new Map((await findHeads(tx, snapshot.orgId, ids)).map(({ id, seq }) => [id, seq]));
-  const refusals = new Map<SeenWrite, CountersignError>();
-  for (const seen of writes.toSorted((a, b) => (positions.get(a.writeId) ?? 0) - (positions.get(b.writeId) ?? 0))) {
-    const refusal = await decideOne(batch, seen);
-    if (!refusal) continue;
-    refusals.set(seen, refusal);
-    const [write] = await findHeads(tx, snapshot.orgId, [seen.writeId]);
-    if (!write || !stopsItsRun(write.status)) continue;
-    for (const { runId } of await runsFollowing(tx, write))
-      if (!batch.unsentByRun.has(runId)) batch.unsentByRun.set(runId, write);
+  const positions = await findPositions(services.store.db, orgId, ids);
+  const left = writes.toSorted((a, b) => (positions.get(a.writeId) ?? 0) - (positions.get(b.writeId) ?? 0));
+  let decision: PersonDecision | undefined;
+
+  async function decideSome(locked: Locked) {
+    const isSliceOver = sliceTimer(services.store);
+    // Since the last transaction, a change of configuration may have stopped a write that was already approved.
+    for (const batchId of decision?.verdict === "approved" ? [deciding.batchId, ...deciding.delayedBatchIds] : [])
+      for (const write of await headsInBatch(locked.tx, orgId, batchId, STOPS_ITS_RUN))
+        await noteUnsent(locked, deciding, write);
+    // The decision is signed under the lock, so that the times of decisions are in their true order.
+    decision ??= { ...signedBy(deciding.person, reason), verdict };
+    const batch = { ...deciding, locked, decision };
+    for (let seen = left.shift(); seen; seen = isSliceOver() ? undefined : left.shift()) {
+      const refusal = await decideOne(batch, seen);
+      if (!refusal) continue;
+      deciding.refusals.set(seen, refusal);
+      const write = await findHead(locked.tx, { orgId, id: seen.writeId });
+      if (write && stopsItsRun(write.status)) await noteUnsent(locked, deciding, write);
+    }
   }
-  return refusals;
+
+  await underLock(services, orgId, decideSome);
+  while (left.length > 0) await setImmediate().then(() => underLock(services, orgId, decideSome));
+}
+
+async function noteUnsent({ tx }: Locked, { unsentByRun }: Deciding, write: WriteHead): Promise<void> {
+  for (const { runId } of await runsFollowing(tx, write)) if (!unsentByRun.has(runId)) unsentByRun.set(runId, write);
 }
 
 function alreadyDecided(status: Status): CountersignError {
@@ -101,7 +127,7 @@ function alreadyDecided(status: Status): CountersignError {
 /** Returns a refusal instead of throwing it, so that an expiry or a cancellation found on the way is still committed. */
 async function decideOne(batch: Batch, seen: SeenWrite): Promise<Refusal> {
   const { locked, person, decision } = batch;
-  const write = await findWrite(locked.tx, locked.snapshot, seen.writeId);
+  const write = await findHead(locked.tx, { orgId: locked.snapshot.orgId, id: seen.writeId });
   if (!write) return noSuchWrite(seen.writeId);
   const refusal = whyCannotDecide(locked.snapshot, person, write);
   if (refusal) return refusal;
@@ -111,14 +137,14 @@ async function decideOne(batch: Batch, seen: SeenWrite): Promise<Refusal> {
 
   await moveWrite(locked, write, decision.verdict, {
     actor: actorOf(person),
-    changes: { decision, batchId: batch.id },
+    changes: { decision, batchId: batch.batchId },
     detail: { digest: write.digest, reason: decision.reason },
   });
   if (write.decision?.by === "policy") await setAlwaysAsk(batch, write);
   return undefined;
 }
 
-async function approveOne(batch: Batch, write: Write, { digest, repeat, repeatOf }: SeenWrite): Promise<Refusal> {
+async function approveOne(batch: Batch, write: WriteHead, { digest, repeat, repeatOf }: SeenWrite): Promise<Refusal> {
   const { locked, person, decision } = batch;
   const { tx, snapshot, limits } = locked;
   if (digest !== write.digest) {
@@ -144,44 +170,40 @@ async function approveOne(batch: Batch, write: Write, { digest, repeat, repeatOf
 
   // Behind a write that the policy has delayed, this write leaves the batch, so that the others need not wait as well.
   const earlier = await findEarlierUnderWay(tx, write);
-  const delayedUntil = earlier?.status === "approved" && earlier.batchId !== batch.id ? (earlier.deadline ?? 0) : 0;
+  const delayedUntil =
+    earlier?.status === "approved" && earlier.batchId !== batch.batchId ? (earlier.deadline ?? 0) : 0;
   const isDelayed = delayedUntil > secondsFromNow(HANDOVER_SECONDS);
+  const changes = {
+    decision: isRepeat ? { ...decision, repeat: true as const } : decision,
+    batchId: isDelayed ? newId("batch") : batch.batchId,
+  };
   await moveWrite(locked, write, "approved", {
     actor: actorOf(person),
-    changes: {
-      decision: isRepeat ? { ...decision, repeat: true } : decision,
-      batchId: isDelayed ? newId("batch") : batch.id,
-    },
+    changes,
     detail: { digest: write.digest, reason: decision.reason, repeat: isRepeat || undefined },
     ...(isDelayed && {
       deadline: delayedUntil,
       reason: `It is sent after an earlier write of its run (${earlier?.id}), which waits for the policy's delay.`,
     }),
   });
-  if (!isDelayed) batch.approved.push({ ...write, batchId: batch.id });
+  if (isDelayed) batch.delayedBatchIds.push(changes.batchId);
+  else batch.approved.push({ ...write, ...changes, status: "approved" });
   return undefined;
 }
 
 /** After a person revokes a policy's approval, the policy must not approve the next such write, or send a delayed one. */
-async function setAlwaysAsk({ locked, snapshots, person }: Batch, { id: writeId, connectionId, operationName }: Write) {
+async function setAlwaysAsk(
+  { locked, snapshots, person }: Batch,
+  { id: writeId, connectionId, operationName }: WriteHead,
+) {
   const { tx, snapshot } = locked;
   const grant = { connectionId, operation: operationName };
   const operation = snapshot.enabled.get(grantKey(grant));
   if (!operation || operation.alwaysAsk) return;
   const revision = await lockOrganization(tx, snapshot.orgId, { raiseRevision: true });
   await updateOperation(tx, operation.id, { alwaysAsk: true });
+  await locked.records.flushLog();
   const log = changeLogger(tx, snapshot.orgId, actorOf(person));
   await log("operation.approval", referenceOf(snapshot, grant), { alwaysAsk: true, writeId });
   await recheckWaitingWrites({ ...locked, snapshot: await snapshots.within(tx, snapshot.orgId, revision) });
-}
-
-/** A background sweep may have taken over a write, which is then still being sent when our own dispatch returns. */
-async function waitForAttempts({ store, limits }: WriteServices, writes: Write[]): Promise<void> {
-  for (const write of writes) {
-    const giveUpAt = secondsFromNow(limits.upstreamSeconds);
-    while (UNDER_WAY.includes((await getWrite(store.db, write, write.id)).status)) {
-      if (Date.now() > giveUpAt) return;
-      await sleep(POLL_MS);
-    }
-  }
 }

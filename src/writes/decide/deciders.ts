@@ -5,6 +5,7 @@ import type { Person } from "../../identity/principal.ts";
 import { isFresh } from "../../identity/sessions.ts";
 import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import type { Limits } from "../../platform/limits.ts";
+import { createKeyedSemaphore } from "../../platform/semaphore.ts";
 import { currentMarks } from "../policy.ts";
 import type { Locked } from "../services.ts";
 import { getWrite, type WriteHead } from "../store/queries.ts";
@@ -14,6 +15,14 @@ import type { Write } from "../write.ts";
 export interface Decider {
   orgId: string;
   person: Person;
+}
+
+const acquireDeciding = createKeyedSemaphore(1);
+
+/** A large decision may take several transactions, and no other decision in the organization comes between them. */
+export async function oneDecisionAtATime<Result>(orgId: string, work: () => Promise<Result>): Promise<Result> {
+  const release = await acquireDeciding(orgId);
+  return work().finally(release);
 }
 
 /** Refuses a person who is not among the connection's named approvers, if it names any. */

@@ -1,52 +1,42 @@
-// Queues approved writes for sending. A write follows the earlier writes of its run, and those of its batch on the same
-// connection. All others go in parallel. The order is enforced when a write is claimed (../order.ts), so it holds between nodes.
+// Sends approved writes. A write follows the earlier writes of its run, and those of its batch on the same connection. All
+// others go in parallel. The queue is the store itself: whoever ends a write goes on to those directly behind it. The order
+// is enforced when a write is claimed (../order.ts), so it does no harm if two nodes try the same write.
 
 import { logger } from "../../platform/logger.ts";
-import { approvedBehind } from "../order.ts";
-import { isDelayed } from "../policy.ts";
+import { directlyBehind, firstInLine } from "../order.ts";
 import type { WriteServices } from "../services.ts";
 import type { WriteHead } from "../store/queries.ts";
 import { sendIfNext } from "./send.ts";
 
-/** The last queued send, for each connection and each run. */
-export type SendQueues = Map<string, Promise<unknown>>;
-
-export const logDispatchError = (err: unknown) =>
+export const logDispatchError = (err: unknown): void =>
   logger.error({ err }, "Approved writes could not be sent, and are left for the next sweep");
 
-function enqueue(queues: SendQueues, { connectionId, runId }: WriteHead, send: () => Promise<boolean>) {
-  const keys = runId ? [connectionId, runId] : [connectionId];
-  const sent = Promise.allSettled(keys.map((key) => queues.get(key))).then(send);
-  const leave = () => {
-    for (const key of keys) if (queues.get(key) === sent) queues.delete(key);
-  };
-  for (const key of keys) queues.set(key, sent);
-  sent.then(leave, leave);
-  return sent;
-}
+/**
+ * Resolves when each write has been sent or stopped, or must wait for an earlier write that someone else is sending.
+ * `approved` is in the order of the calls. A write that a stopping node leaves `approved` is sent by another node's sweep,
+ * or after the next start.
+ */
+export async function dispatch(services: WriteServices, approved: WriteHead[], send = sendIfNext): Promise<void> {
+  const awaited = new Set(approved.map(({ id }) => id));
 
-/** Resolves when each write has been sent or stopped, or must wait for an earlier write that someone else is sending. */
-export async function dispatch(
-  services: WriteServices,
-  approved: WriteHead[],
-  queues: SendQueues = new Map(),
-): Promise<void> {
-  const inOrder = approved.toSorted((a, b) => a.seq - b.seq);
-  // A write that a stopping node leaves `approved` is sent by another node's sweep, or after the next start.
-  const send = async (write: WriteHead) => !services.stopping.signal.aborted && sendIfNext(services, write);
-  const sends = inOrder.map((write) => enqueue(queues, write, () => send(write)));
-
-  async function sendWritesBehind() {
-    const results = await Promise.allSettled(sends);
-    if (!results.some((result) => result.status === "fulfilled" && result.value)) return;
-    const behind = (await approvedBehind(services.store.db, inOrder)).filter((write) => !isDelayed(write));
-    if (behind.length > 0) await dispatch(services, behind, queues);
+  async function sendAndGoOn(write: WriteHead): Promise<void> {
+    const attempt = await send(services, write);
+    if (attempt === "not_next") return;
+    const behind = await directlyBehind(services.store.db, write, attempt === "sent").catch(logDispatchError);
+    await Promise.all((behind ?? []).map(start));
   }
-  const ended: Promise<unknown> = sendWritesBehind()
-    .catch(logDispatchError)
-    .then(() => services.sending.delete(ended));
-  services.sending.add(ended);
-  await Promise.all(sends);
+
+  function start(write: WriteHead): Promise<void> | undefined {
+    const sending = sendAndGoOn(write);
+    const isAwaited = awaited.has(write.id);
+    const ended: Promise<unknown> = sending
+      .catch((error) => isAwaited || logDispatchError(error))
+      .then(() => services.sending.delete(ended));
+    services.sending.add(ended);
+    return isAwaited ? sending : undefined;
+  }
+
+  await Promise.all(firstInLine(approved).map(start));
 }
 
 /** Resolves when this node has no send in progress. */

@@ -3,17 +3,20 @@ import { recordEvidence } from "../../proofs/index.ts";
 import { proofsOf } from "../repeats/same-record.ts";
 import type { Locked } from "../services.ts";
 import { moveWrite } from "../states.ts";
-import { openContents } from "../store/contents.ts";
+import { loadContents } from "../store/contents.ts";
 import { WAITING, type Write } from "../write.ts";
+
+/** Whether the write is a proof or a preview, whose success changes the configuration. */
+export const isEvidence = ({ caller }: Write): boolean => rulesFor(caller).isProof || rulesFor(caller).marksTested;
 
 /**
  * Records that an Admin's proof or preview of a write has taken effect. `output` is undefined if a person settled the
  * write, because no answer was seen.
  */
 export async function recordWriteAsEvidence(locked: Locked, write: Write, output: unknown): Promise<void> {
-  const { isProof, marksTested } = rulesFor(write.caller);
-  if (!isProof && !marksTested) return;
-  const { input } = openContents(locked.secrets, write);
+  if (!isEvidence(write)) return;
+  const { input } = await loadContents(locked.tx, locked.secrets, write);
+  await locked.records.flushLog();
   const hasEnabled = await recordEvidence(locked.tx, locked, { ...write, input }, output);
   if (!hasEnabled) return;
   // Each of the operation's other proofs would be one more real write, and would prove nothing new.

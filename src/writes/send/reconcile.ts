@@ -11,7 +11,7 @@ import { wasRecordWrittenSince } from "../repeats/same-record.ts";
 import { underLock, type WriteServices } from "../services.ts";
 import { moveWrite } from "../states.ts";
 import { sealResult } from "../store/attempts.ts";
-import { openContents } from "../store/contents.ts";
+import { loadContents } from "../store/contents.ts";
 import { getWrite, unknownSince } from "../store/queries.ts";
 
 export const RECONCILE_JOB = "reconcile-writes";
@@ -37,7 +37,7 @@ export async function reconcile(
   // With another account, or one that is not confirmed, this would look at someone else's records.
   if (accountVersion !== target.accountVersion || account.state === "due" || account.state === "differs") return;
 
-  const { request } = openContents(services.secrets, write);
+  const { request } = await loadContents(services.store.db, services.secrets, write);
   const since = decision ? Date.parse(decision.at) : write.createdAt;
   const { output } = await ownRead(
     services,

@@ -3,13 +3,13 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { answersFor, rulesFor } from "../../access/index.ts";
+import { grantKey } from "../../catalog/grants.ts";
 import { findOperation } from "../../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../../catalog/resolve.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import type { Outcome, Target } from "../../kinds/target.ts";
 import type { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
-import type { Db } from "../../platform/store/store.ts";
 import { provedAnswerKind } from "../../proofs/index.ts";
 import { outputForShapes } from "../../shapes/watch/observation.ts";
 import {
@@ -18,24 +18,24 @@ import {
   recordHealth,
   renewIfRejected,
   sendAndReportRedactions,
-  waitForRateLimit,
   whilePermitted,
 } from "../../upstream/index.ts";
-import { hasEarlierUnderWay } from "../order.ts";
-import { isDelayed } from "../policy.ts";
+import { isNextInLine, stopsItsRun } from "../order.ts";
 import { recheck } from "../recheck.ts";
 import { describeRepeatRisk } from "../repeats/risk.ts";
 import { isRecordBeingWritten } from "../repeats/same-record.ts";
 import { type Locked, underLock, type WriteServices } from "../services.ts";
+import { inSharedCommit } from "../shared-commit.ts";
 import { canMove, moveWrite } from "../states.ts";
 import { sealResult, withoutSystemData } from "../store/attempts.ts";
-import { type OpenedWrite, openContents } from "../store/contents.ts";
-import { findHeads, getWrite, type WriteHead } from "../store/queries.ts";
+import { loadContents, type OpenedWrite } from "../store/contents.ts";
+import { findHead, getWrite, type WriteHead } from "../store/queries.ts";
 import type { Write } from "../write.ts";
-import { recordWriteAsEvidence } from "./evidence.ts";
+import { isEvidence, recordWriteAsEvidence } from "./evidence.ts";
 import { isRecentEnough, wasTokenReplaced, withTokenAdvice } from "./fresh-token.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { whyNoLongerAllowed } from "./still-allowed.ts";
+import { waitForTurn } from "./turn.ts";
 
 const BUSY_POLL_MS = 100;
 /** A provider may take a moment to list what it has just done. */
@@ -51,23 +51,39 @@ type Opening = Opened | { error: CountersignError } | undefined;
 
 type Claim = OpenedWrite | "record_busy" | "login_changed" | undefined;
 
-/** Sends one approved write, or stops it. Returns false, having done nothing, if the write is not next in line. */
-export async function sendIfNext(services: WriteServices, { orgId, id }: WriteHead): Promise<boolean> {
-  // Opening the connection uses up a slot of its rate limit, so check first that there is something to send.
-  const [write] = await findHeads(services.store.db, orgId, [id]);
-  if (!write || !(await isNextInLine(services.store.db, write))) return false;
-  await claimAndSend(services, write);
-  return true;
+/** `not_sent` also covers an unknown outcome. `not_next` also covers a write that someone else has taken. */
+type Attempted = "not_next" | "not_sent" | "sent";
+
+/** Sends one approved write, or stops it. Does nothing if the write is not next in line, or this node is stopping. */
+export async function sendIfNext(services: WriteServices, write: WriteHead): Promise<Attempted> {
+  // Opening the connection may refresh its token, so check first that there is something to send.
+  if (services.stopping.signal.aborted || !(await isNextInLine(services.store.db, write))) return "not_next";
+  if (await claimAndSend(services, write)) return "sent";
+  const now = await findHead(services.store.db, write);
+  return now && stopsItsRun(now.status) ? "not_sent" : "not_next";
 }
 
-async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlot = false): Promise<void> {
-  const opening = await openConnection(services, approved, hasSlot);
-  const operation = await findOperation(services.store.db, approved.connectionId, approved.operationName);
-  const tryToClaim = () => underLock(services, approved.orgId, (locked) => claim(locked, approved.id, opening));
+/** Returns whether the system accepted the write. */
+async function claimAndSend(services: WriteServices, approved: WriteHead): Promise<boolean> {
+  const { orgId, connectionId, operationName, caller } = approved;
+  const snapshot = await services.snapshots.current(orgId);
+  const connection = snapshot.connectionsById.get(connectionId);
+  const resolved =
+    connection?.[caller.environment ?? "live"] && !connection.disabled && resolveConnection(connection, caller);
+  if (resolved && !(await waitForTurn(services, approved, resolved))) return false;
+  const opening = resolved ? await openConnection(services, approved, resolved) : undefined;
+  const operation =
+    snapshot.enabled.get(grantKey({ connectionId, operation: operationName })) ??
+    (await findOperation(services.store.db, connectionId, operationName));
+
+  const tryToClaim = () =>
+    inSharedCommit(services, orgId, async (locked) =>
+      services.stopping.signal.aborted ? undefined : claim(locked, approved.id, opening),
+    );
   let write = await tryToClaim();
   while (write === "record_busy") write = await sleep(BUSY_POLL_MS).then(tryToClaim);
-  if (write === "login_changed") return claimAndSend(services, approved, opening !== undefined);
-  if (!write || !opening || "error" in opening) return;
+  if (write === "login_changed") return claimAndSend(services, approved);
+  if (!write || !opening || "error" in opening) return false;
 
   const { send } = connectorOf(opening.resolved.connection);
   const { request } = write;
@@ -83,31 +99,20 @@ async function claimAndSend(services: WriteServices, approved: WriteHead, hasSlo
       ),
   );
   const durationMs = performance.now() - started;
-  await underLock(services, write.orgId, (locked) =>
+  await (isEvidence(write) ? underLock : inSharedCommit)(services, orgId, (locked) =>
     recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs),
   );
   await followUp(services, opening, write, outcome);
+  return outcome.status === "succeeded";
 }
 
-const isNextInLine = async (db: Db, write: WriteHead): Promise<boolean> =>
-  write.status === "approved" && !isDelayed(write) && !(await hasEarlierUnderWay(db, write));
-
-/**
- * Does everything that can fail without sending the write, such as a token refresh, before the write is claimed. With
- * `hasSlot`, an earlier opening has already waited for the rate limit.
- */
-async function openConnection(services: WriteServices, write: WriteHead, hasSlot: boolean): Promise<Opening> {
-  const { orgId, connectionId, caller } = write;
-  const connection = (await services.snapshots.current(orgId)).connectionsById.get(connectionId);
-  if (!connection?.[caller.environment ?? "live"] || connection.disabled) return undefined;
-  const resolved = resolveConnection(connection, caller);
-  try {
-    if (!hasSlot) await waitForRateLimit(services.store, resolved, services.limits.upstreamSeconds);
-    const needs = { isRecentEnough: (refreshedAt: number) => isRecentEnough(services.store.db, write, refreshedAt) };
-    return { resolved, target: await openTarget(services, resolved, needs) };
-  } catch (error) {
-    return { error: asFailure(error).error };
-  }
+/** Does everything that can fail without sending the write, such as a token refresh, before the write is claimed. */
+function openConnection(services: WriteServices, write: WriteHead, resolved: ResolvedConnection): Promise<Opening> {
+  const needs = { isRecentEnough: (refreshedAt: number) => isRecentEnough(services.store.db, write, refreshedAt) };
+  return openTarget(services, resolved, needs).then(
+    (target) => ({ resolved, target }),
+    (error) => ({ error: asFailure(error).error }),
+  );
 }
 
 /** Makes the last checks and moves the write to `sending`. Returns undefined if the write is not to be sent. */
@@ -129,11 +134,11 @@ async function claim(locked: Locked, writeId: string, opening: Opening): Promise
   if (risk) return returnToPending(risk);
   if (opening && (await wasTokenReplaced(locked, opening.resolved, opening.target))) return "login_changed";
 
-  const { input, request } = openContents(secrets, write);
+  const { input, request } = await loadContents(tx, secrets, write);
   const attempt = write.attempt + 1;
   const seconds = connectorOf(connection).guards?.secondsToSend(request, limits);
   await moveWrite(locked, write, "sending", {
-    changes: { attempt },
+    changes: { attempt, turnAt: null },
     deadline: seconds && secondsFromNow(seconds + limits.leaseGraceSeconds),
     answers: { ...answersFor(caller, { enabled: true, offered: true }), approved: "yes" },
     detail: { digest: write.digest },

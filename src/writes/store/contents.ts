@@ -1,24 +1,41 @@
 // A write's input and request are stored only encrypted. The digests beside them are keyed, because a plain hash of a
-// short input, such as an amount, could be found by guessing.
+// short input, such as an amount, could be found by guessing. The row of a large write holds only what a receipt shows, so
+// listing writes or changing their status never touches their whole contents.
 import { createHmac } from "node:crypto";
-import type { PreparedRequest } from "../../kinds/requests.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import type { JsonObject } from "../../platform/json.ts";
 import type { Secrets } from "../../platform/secrets.ts";
-import type { Write } from "../write.ts";
+import type { Db } from "../../platform/store/store.ts";
+import type { ShownContents, Write, WriteContents } from "../write.ts";
+import { abridge } from "./abridge.ts";
 
-export interface WriteContents {
-  input: JsonObject;
-  request: PreparedRequest;
+declare module "../../platform/store/store.ts" {
+  interface Tables {
+    largeContents: { writeId: string; sealed: string };
+  }
 }
 
 export type OpenedWrite = Write & WriteContents;
 
-/** The encrypted contents are bound to this text. The result is bound to the bare id, so the two cannot be swapped. */
+/** The encrypted values are bound to these texts, and the result to the bare id, so none can be swapped for another. */
 const ownerOf = (writeId: string) => `contents of ${writeId}`;
+const ownerOfLarge = (writeId: string) => `large contents of ${writeId}`;
 
-export const sealContents = (secrets: Secrets, writeId: string, { input, request }: WriteContents): string =>
-  secrets.seal({ input, request }, ownerOf(writeId));
+/** `sealedContents` is for the write's row. If that is cut short, `sealedLarge` is for `saveLargeContents`. */
+export function sealContents(secrets: Secrets, writeId: string, { input, request }: WriteContents) {
+  const shown = abridge({ input, request });
+  return {
+    sealedContents: secrets.seal(shown ?? { input, request }, ownerOf(writeId)),
+    sealedLarge: shown && secrets.seal({ input, request }, ownerOfLarge(writeId)),
+  };
+}
+
+export async function saveLargeContents(tx: Db, writeId: string, sealed: string | undefined): Promise<void> {
+  if (sealed) await tx.insertInto("largeContents").values({ writeId, sealed }).execute();
+}
+
+export async function deleteLargeContents(tx: Db, writeIds: string[]): Promise<void> {
+  await tx.deleteFrom("largeContents").where("writeId", "in", writeIds).execute();
+}
 
 export const contentsErased = () =>
   new CountersignError(
@@ -27,12 +44,25 @@ export const contentsErased = () =>
     { rule: "erased" },
   );
 
-export function openContents(
-  secrets: Secrets,
-  { id, sealedContents }: Pick<Write, "id" | "sealedContents">,
-): WriteContents {
+type Sealed = Pick<Write, "id" | "sealedContents">;
+
+/** Only for showing the write. Anything that checks or sends it uses `loadContents`. */
+export function openShownContents(secrets: Secrets, { id, sealedContents }: Sealed): ShownContents {
   if (sealedContents === null) throw contentsErased();
-  return secrets.open<WriteContents>(sealedContents, ownerOf(id));
+  return secrets.open<ShownContents>(sealedContents, ownerOf(id));
+}
+
+/** The write's whole input and request. */
+export async function loadContents(db: Db, secrets: Secrets, write: Sealed): Promise<WriteContents> {
+  const shown = openShownContents(secrets, write);
+  if (!shown.cut) return shown;
+  const large = await db
+    .selectFrom("largeContents")
+    .select("sealed")
+    .where("writeId", "=", write.id)
+    .executeTakeFirst();
+  if (!large) throw contentsErased();
+  return secrets.open<WriteContents>(large.sealed, ownerOfLarge(write.id));
 }
 
 /** An HMAC of the text. It is the same on every node, and after the secret key is rotated. */

@@ -11,7 +11,8 @@ import { parseExact } from "../../platform/numbers.ts";
 import type { Secrets } from "../../platform/secrets.ts";
 import { scan } from "../../platform/store/scan.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
-import { keyedDigest, sealContents, type WriteContents } from "./contents.ts";
+import type { WriteContents } from "../write.ts";
+import { keyedDigest, saveLargeContents, sealContents } from "./contents.ts";
 
 const COLUMNS = [
   { name: "owner_id", type: "text", isKey: true },
@@ -32,11 +33,13 @@ async function encryptWrite(tx: Db, secrets: Secrets, id: string, contents: Writ
     .where("id", "=", id)
     .executeTakeFirstOrThrow();
   const about = planOf(contents.request)?.about;
+  const { sealedContents, sealedLarge } = sealContents(secrets, id, contents);
+  await saveLargeContents(tx, id, sealedLarge);
   // `digest` stays as it is, because approvals and the log name it.
   await tx
     .updateTable("writes")
     .set({
-      sealedContents: sealContents(secrets, id, contents),
+      sealedContents,
       ...mapValues(plain, (digest) => keyedDigest(secrets, digest)),
       ...(about && { about: keyedDigest(secrets, about) }),
     })

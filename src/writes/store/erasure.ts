@@ -11,6 +11,7 @@ import type { Job } from "../../platform/jobs/jobs.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
 import { deleteOldSamples } from "../../shapes/samples.ts";
 import type { Status } from "../write.ts";
+import { deleteLargeContents } from "./contents.ts";
 
 /** The days for which the contents of an ended write may be kept: at most a hundred years. */
 export const erasureDaysSchema = z.number().positive().max(36_500);
@@ -47,9 +48,13 @@ async function eraseBatch(tx: Db, orgId: string, eraseRuns: EraseRuns): Promise<
     .updateTable("writes")
     .set({ sealedContents: null, sealedResult: null, deadline: null, erasedAt: Date.now() })
     .where("id", "in", dueForErasing(tx, orgId, days).limit(WRITES_AT_ONCE))
-    .returning(["runId", "target", "updatedAt"])
+    .returning(["id", "runId", "target", "updatedAt"])
     .execute();
   if (erased.length === 0) return 0;
+  await deleteLargeContents(
+    tx,
+    erased.map(({ id }) => id),
+  );
   // A run's code and result repeat what its writes held.
   await eraseRuns(
     tx,

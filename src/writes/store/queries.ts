@@ -1,4 +1,5 @@
 import { CountersignError } from "../../platform/errors.ts";
+import { compileRowQuery } from "../../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Status, WAITING, type Write } from "../write.ts";
@@ -14,8 +15,12 @@ function inScope(db: Db, { orgId, callerKey }: WriteScope) {
   return callerKey ? query.where("callerKey", "=", callerKey) : query;
 }
 
-export const findWrite = (db: Db, scope: WriteScope, id: string): Promise<Write | undefined> =>
-  inScope(db, scope).selectAll().where("id", "=", id).executeTakeFirst();
+const writeById = compileRowQuery((db, id: string) => db.selectFrom("writes").selectAll().where("id", "=", id));
+
+export async function findWrite(db: Db, { orgId, callerKey }: WriteScope, id: string): Promise<Write | undefined> {
+  const write = await writeById(db, id);
+  return write?.orgId === orgId && (!callerKey || write.callerKey === callerKey) ? write : undefined;
+}
 
 export const noSuchWrite = (id: string) =>
   new CountersignError("not_found", `There is no write ${id} that you may see. Check the id.`);
@@ -34,14 +39,21 @@ export const findWriteByKey = (db: Db, connectionId: string, operationId: string
     .where("operationId", "=", operationId)
     .executeTakeFirst();
 
+interface WriteFilter {
+  status?: Status | undefined;
+  runId?: string | undefined;
+  batchId?: string | undefined;
+}
+
 export async function pageWrites(
   db: Db,
   scope: WriteScope,
-  { limit, cursor, status, runId }: PageRequest<number> & { status?: Status | undefined; runId?: string | undefined },
+  { limit, cursor, status, runId, batchId }: PageRequest<number> & WriteFilter,
 ) {
   let query = inScope(db, scope).selectAll();
   if (status) query = query.where("status", "=", status);
   if (runId) query = query.where("runId", "=", runId);
+  if (batchId) query = query.where("batchId", "=", batchId);
   if (cursor !== undefined) query = query.where("seq", "<", cursor);
   const rows: Write[] = await query
     .orderBy("seq", "desc")
@@ -70,7 +82,7 @@ export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: str
   return count;
 }
 
-/** A write's head is enough to recheck it and move it. It leaves out the request, which may be megabytes long. */
+/** A write's head is enough to recheck it and move it. It leaves out the request and the result, which may be long. */
 export const HEAD_COLUMNS = [
   "seq",
   "id",
@@ -84,8 +96,11 @@ export const HEAD_COLUMNS = [
   "caller",
   "target",
   "runId",
+  "operationId",
   "batchId",
+  "turnAt",
   "deadline",
+  "digest",
   "requestDigest",
   "valuesDigest",
   "about",
@@ -93,16 +108,28 @@ export const HEAD_COLUMNS = [
 ] as const;
 export type WriteHead = Pick<Write, (typeof HEAD_COLUMNS)[number]>;
 
+export const findHead = compileRowQuery(
+  (db, { orgId, id }: Pick<Write, "orgId" | "id">) => inScope(db, { orgId }).select(HEAD_COLUMNS).where("id", "=", id),
+  ({ orgId, id }) => [orgId, id],
+);
+
+/** The place of each of these writes in the order of calls. */
+export async function findPositions(db: Db, orgId: string, ids: string[]): Promise<Map<string, number>> {
+  const found = await db.selectFrom("writes").select(["id", "orgId", "seq"]).where("id", "in", ids).execute();
+  return new Map(found.filter((write) => write.orgId === orgId).map(({ id, seq }) => [id, seq]));
+}
+
 export const findHeads = (db: Db, orgId: string, ids: string[]): Promise<WriteHead[]> =>
   inScope(db, { orgId }).select(HEAD_COLUMNS).where("id", "in", ids).execute();
 
 export const waitingWrites = (db: Db, orgId: string): Promise<WriteHead[]> =>
   inScope(db, { orgId }).select(HEAD_COLUMNS).where("status", "in", WAITING).orderBy("seq").execute();
 
-export const dueWrites = (db: Db): Promise<WriteHead[]> =>
+/** Gives only what the sweep needs to choose among the due writes, since a whole queued batch is due. */
+export const dueWrites = (db: Db) =>
   db
     .selectFrom("writes")
-    .select(HEAD_COLUMNS)
+    .select(["seq", "id", "orgId", "status", "deadline", "connectionId", "runId", "batchId"])
     .where("deadline", "<=", Date.now())
     .orderBy("deadline")
     .orderBy("seq")

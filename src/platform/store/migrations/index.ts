@@ -11,6 +11,7 @@ import { openai } from "./0008-openai.ts";
 import { signInDetails } from "./0009-sign-in-details.ts";
 import { bodyCheck } from "./0010-body-check.ts";
 import { documents } from "./0011-documents.ts";
+import { largeBatches } from "./0012-large-batches.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -25,4 +26,5 @@ export const migrations: Record<string, Migration> = {
   "0009-sign-in-details": signInDetails,
   "0010-body-check": bodyCheck,
   "0011-documents": documents,
+  "0012-large-batches": largeBatches,
 };

@@ -1,0 +1,142 @@
+// Approving many writes at once, and listing large ones. `BENCH_SLOW_WRITES=1000` sends a full batch to the slow system.
+import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withToken } from "../test/support/client.ts";
+import { leanClient } from "./clients.ts";
+import { startCountersign } from "./countersign.ts";
+import { cpuMsOf, interleaved, memoryOf, report, timed } from "./measure.ts";
+
+const ORG = "/orgs/bench";
+const SLOW_MS = 200;
+const SLOW_WRITES = Number(process.env.BENCH_SLOW_WRITES ?? 40);
+
+function expectEach(items, count, isRight) {
+  const wrong = items.find((item) => !isRight(item));
+  if (wrong || items.length !== count) throw new Error(`Of ${items.length}: ${JSON.stringify(wrong)?.slice(0, 500)}`);
+}
+
+/** Runs `work` on a product whose agent also holds `pay`, a money write. */
+async function withPayments(system, work) {
+  const product = await startCountersign(system.url);
+  try {
+    const [{ admin }, agent] = [product, withToken(product, product.token)];
+    const pay = `${ORG}/connections/finance/operations/pay`;
+    const proof = await admin.post(`${pay}/enable`, { input: { id: "proof", body: {} } });
+    await admin.post(`${ORG}/writes/${proof.writeId}/approve`, { digest: proof.digest });
+    await admin.ok("PATCH", pay, { money: true });
+    await product.goLive("clerk", ["finance"]);
+
+    let amount = 0;
+    const hold = (id, body) => agent.post(`${ORG}/calls`, { operation: "finance.pay", input: { id, body } });
+    const ways = {
+      "independent writes": (count, id) => Array.fromAsync({ length: count }, () => hold(id, { amount: amount++ })),
+      async "writes of one run"(count, id) {
+        const code = `for (let amount = ${amount}; amount < ${amount + count}; amount++)
+          await api.finance.pay({ id: "${id}", body: { amount } });`;
+        amount += count;
+        return (await agent.post(`${ORG}/runs`, { code })).writes;
+      },
+    };
+    const decide = (writes, more) =>
+      admin.post(`${ORG}/writes/decide`, {
+        verdict: "approved",
+        writes: writes.map(({ writeId, digest }) => ({ writeId, digest })),
+        ...more,
+      });
+    const approve = async (writes) =>
+      expectEach((await decide(writes)).results, writes.length, ({ write }) => write?.status === "sent");
+    await work({ product, admin, hold, ways: Object.entries(ways), decide, approve });
+  } finally {
+    await product.stop();
+  }
+}
+
+export const approving = (system) =>
+  withPayments(system, async ({ product, ways, approve }) => {
+    for (const [what, make] of ways) {
+      async function cpuMsToApprove(count) {
+        const writes = await make(count, "quick");
+        const before = cpuMsOf(product.pid);
+        await approve(writes);
+        return cpuMsOf(product.pid) - before;
+      }
+      await cpuMsToApprove(500);
+      const [few, many] = await interleaved([100, 1000], 3, cpuMsToApprove);
+      report(`Processor ms to approve 1,000 ${what}`, many, ["100 of them", few], { atMost: 11 });
+    }
+  });
+
+/** The longest that one caller waits for a read while `work` goes on. */
+async function longestReadDuring(product, work) {
+  const client = await leanClient("2025-11-25")(product);
+  for (let count = 0; count < 50; count++) await client.read();
+  let [longest, isWorking] = [0, true];
+  async function keepReading() {
+    for (; isWorking; await sleep(10)) longest = Math.max(longest, await timed(client.read));
+  }
+  await Promise.all([keepReading(), work().finally(() => (isWorking = false))]);
+  await client.close();
+  return longest;
+}
+
+/**
+ * Writes that are approved together reach their connection one at a time, whether or not they share a run. So the system's
+ * own time is the sum of its answers, or the time in which its rate limit lets them all through, if that is longer.
+ */
+function systemsOwnMs(count, rateLimit) {
+  const { calls, seconds } = rateLimit ?? { calls: 1, seconds: 0 };
+  const windows = Math.floor((count - 1) / calls);
+  return Math.max(count * SLOW_MS, windows * seconds * 1000 + (count - windows * calls) * SLOW_MS);
+}
+
+export const slowApproving = (system) =>
+  withPayments(system, async ({ product, admin, ways, decide, approve }) => {
+    const slow = `slow-${SLOW_MS}`;
+    for (const [what, make] of ways) {
+      const writes = await make(1000, slow);
+      const longest = await longestReadDuring(product, async () => {
+        expectEach((await decide(writes, { wait: false })).results, 1000, ({ error }) => !error);
+        // Long enough for the sweep to come across the batch.
+        await sleep(5000);
+      });
+      report(`Longest read in ms while 1,000 ${what} are approved`, longest, ["the limit", 100], { atMost: 1 });
+      const { stopped } = await admin.post(`${ORG}/writes/stop`, { writeIds: writes.map(({ writeId }) => writeId) });
+      await decide(writes.slice(-stopped.length), { verdict: "refused" });
+    }
+
+    for (const rateLimit of [null, { calls: 4, seconds: 1 }]) {
+      await admin.ok("PATCH", `${ORG}/connections/finance`, { rateLimit });
+      for (const [what, make] of ways) {
+        const writes = await make(SLOW_WRITES, slow);
+        await sleep(1000);
+        const send = () => timed(() => approve(writes));
+        const measure = `Ms to send ${SLOW_WRITES} ${what} to a ${SLOW_MS} ms system${rateLimit ? ", 4 a second" : ""}`;
+        report(measure, await send(), ["its own time", systemsOwnMs(SLOW_WRITES, rateLimit)], { atMost: 1.1 });
+      }
+    }
+  });
+
+const LARGE_BODIES = {
+  "one text": (number) => ({ number, attachment: "A".repeat(4_000_000) }),
+  "many values": (number) => ({
+    number,
+    lines: Array.from({ length: 40_000 }, (_unused, line) => ({ line, text: "Article ".repeat(9) })),
+  }),
+};
+
+export async function listing(system) {
+  for (const [what, bodyOf] of Object.entries(LARGE_BODIES))
+    await withPayments(system, async ({ product, admin, hold }) => {
+      for (let number = 0; number < 50; number++) await hold("large", bodyOf(number));
+      // After a new start, the list cannot reuse the memory that holding the writes took.
+      await product.halt();
+      await product.resume();
+      await admin.get(`${ORG}/writes?status=sent`);
+      writeFileSync(`/proc/${product.pid}/clear_refs`, "5");
+      const before = memoryOf(product.pid);
+      const { items } = await admin.get(`${ORG}/writes?status=pending&limit=50`);
+      expectEach(items, 50, ({ abridged, input }) => abridged && input.id === "large");
+      const more = memoryOf(product.pid, "VmHWM") - before;
+      report(`MiB more to list 50 waiting writes of 4 MB in ${what}`, more, ["the limit", 50], { atMost: 1 });
+    });
+}

@@ -1,0 +1,46 @@
+// A file or a long list inside a write would fill a model's context, and every list that shows the write. So receipts show
+// such a write cut short. What is cut is never sent.
+import { mapValues } from "../../platform/json.ts";
+import { hasMembers, parseExact } from "../../platform/numbers.ts";
+import type { ShownContents, WriteContents } from "../write.ts";
+
+const LONG_TEXT = 100_000;
+const KEPT_CHARACTERS = 200;
+
+/** If contents are longer than this after their long texts are cut, only their first values are shown. */
+const LONG_CONTENTS = 250_000;
+const KEPT_VALUES = 200;
+const KEPT_MEMBERS = 20;
+
+const cutText = (text: string, longest: number): string =>
+  text.length > longest ? `${text.slice(0, KEPT_CHARACTERS).toWellFormed()}… (${text.length} characters)` : text;
+
+/** Keeps the first members of each list and object, which share `room` values between them. */
+function firstValues(value: unknown, room: number): unknown {
+  if (typeof value === "string") return cutText(value, 2 * KEPT_CHARACTERS);
+  if (!hasMembers(value)) return value;
+  const members = Object.entries(value);
+  const first = members.slice(0, Math.min(room, KEPT_MEMBERS));
+  const share = Math.floor(room / first.length);
+  const kept = first.map(([key, member]) => [cutText(key, 2 * KEPT_CHARACTERS), firstValues(member, share)]);
+  if (members.length > first.length) kept.push(["…", `… (${members.length - first.length} more)`]);
+  return Array.isArray(value) ? kept.map(([, member]) => member) : Object.fromEntries(kept);
+}
+
+/** Returns the contents as a receipt shows them, or undefined if it shows them whole. */
+export function abridge({ input, request }: WriteContents): ShownContents | undefined {
+  let hasLongText = false;
+  function cutIfLong(_key: string, value: unknown) {
+    if (typeof value !== "string") return value;
+    hasLongText ||= value.length > LONG_TEXT;
+    return cutText(value, LONG_TEXT);
+  }
+  const withoutLongTexts = JSON.stringify({ input, request, cut: "texts" }, cutIfLong);
+  if (withoutLongTexts.length <= LONG_CONTENTS) return hasLongText ? parseExact(withoutLongTexts) : undefined;
+
+  // A built-in's plan keeps its form, because it has the sentence and the findings that an approver reads.
+  const parts = mapValues({ ...request }, (part, name) => (name === "plan" ? part : firstValues(part, KEPT_VALUES)));
+  return parseExact(
+    JSON.stringify({ input: firstValues(input, KEPT_VALUES), request: parts, cut: "values" }, cutIfLong),
+  );
+}
