@@ -125,24 +125,30 @@ test("a write's page says when its answer could not be kept", async () => {
   await inspect(page, "approval-answer-not-kept");
 });
 
-test("a bulk approval that is under way cannot be closed, and Stop sending stops the rest", async () => {
+test("a bulk approval shows its progress, also after a reload, and another approver can stop the rest", async () => {
   const org = await withTwoSystems(product);
   const slow = Promise.withResolvers();
-  org.answers[1] = slow.promise;
-  const writes = [await org.pay(1), await org.pay(3), await org.pay(5)];
+  Object.assign(org.answers, { 3: 422, 5: slow.promise });
+  for (const amount of [1, 3, 5, 7, 9, 11, 13]) await org.pay(amount);
   const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await page.setViewportSize(PHONE);
   await page.getByLabel("Select all").click();
   await press(page, "Approve…");
-  await press(page, "Approve and send 3 writes");
-  await expect.poll(() => org.arrived).toEqual([1]);
-  for (const key of ["Escape", "Escape"]) await page.keyboard.press(key);
-  expect(await page.getByRole("button", { name: "Cancel" }).count()).toBe(0);
-  await press(page, "Stop sending");
-  await expect.poll(() => org.statusesOf(writes)).toEqual(["sending", "pending", "pending"]);
-  await inspect(page, "approve-many-stopping");
+  await pressTwice(page, "Approve and send 7 writes", 50);
+  await see(page, "1 sent, 1 failed, 5 left");
+  await page.reload();
+  await see(page, "1 sent, 1 failed, 5 left");
+  await inspect(page, "approve-many-sending");
+
+  const colleague = await open(`${product.url}${org.base}/approvals`, await org.member("approver"));
+  await press(colleague, "Stop sending");
+  await see(page, "1 sent, 1 failed, 4 stopped, 1 left");
   slow.resolve(201);
-  await see(page, "stopped it before it was sent");
-  expect(org.arrived).toEqual([1]);
+  for (const each of [page, colleague])
+    await see(each, "4 writes: pending. The approver stopped it before it was sent.");
+  await see(page, "2 writes sent. The rest:");
+  await inspect(page, "approve-many-stopped");
+  expect(org.arrived).toEqual([1, 3, 5]);
 });
 
 test("a double click, or Enter twice, on the Playground's Run starts one run", async () => {

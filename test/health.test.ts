@@ -86,6 +86,23 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect((await shown(org)).health).toBe("needs_sign_in");
   });
 
+  test("many slow calls that fail log few changes of health", async () => {
+    const org = await working(product);
+    const held = [];
+    org.system.answer = (_request, response) => held.push(response);
+    const reads = Array.from({ length: 80 }, () => org.read());
+    await expect.poll(() => held.length).toBe(80);
+    org.system.answerAsUsual();
+    // Each of these calls began while the health was ok, and a call that works follows each failure.
+    for (const response of held) {
+      json(response, 401, {});
+      await org.read();
+    }
+    await Promise.all(reads);
+    const changes = (await org.log("limit=1000")).filter(({ action }) => action === "connection.health");
+    expect(changes.length).toBeLessThan(25);
+  });
+
   describe("with an account check", () => {
     async function pinned() {
       const org = await working(product);

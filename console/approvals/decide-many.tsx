@@ -1,99 +1,24 @@
-import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Check } from "../ui/checks.tsx";
 import { AskForm, Dialog } from "../ui/dialog.tsx";
-import { Notice, Problem } from "../ui/notice.tsx";
-import { Exact } from "../ui/values.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
+import { FollowedBatch, useFollowedBatch } from "./batch-progress.tsx";
 import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
-import { previewValues, Sentence, WriteValues } from "./wording.tsx";
-import { WriteLink } from "./write-link.tsx";
+import { type Result, Results } from "./results.tsx";
+import { Sentence, WriteValues } from "./wording.tsx";
 
 /** The most writes in one decision: about as many as a person can read, and as many ids as fit in a URL. */
 export const MAX_SELECTED = 200;
 
-interface Result {
-  /** The write as the dialog showed it. */
-  shown: Write;
-  /** The write after the decision. */
-  write: Write | undefined;
-  /** Why no decision was made. */
-  leftOut: string | undefined;
-}
-
-const bringIntoView = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
-
-const STOP_RETRY_MS = 500;
-const PREVIEW_LENGTH = 60;
 const REPEAT_ADVICE =
   "This money write is identical to another write. If you mean to send both, open this write and approve it on its own page.";
 const ORDER_ADVICE = "It may depend on an earlier write from the same run, which is not confirmed as sent.";
-
-function Results({ results }: { results: Result[] }) {
-  const succeeded = results.filter(
-    ({ write }) => (write?.status === "sent" && write.rowCount !== 0) || write?.status === "refused",
-  );
-  const others = results.filter((result) => !succeeded.includes(result));
-  return (
-    <div ref={bringIntoView}>
-      <Notice tone={others.length > 0 ? "warn" : "good"}>
-        {succeeded.length > 0 && `${counted(succeeded.length, "write")} ${succeeded[0]?.write?.status}.`}
-        {succeeded.length > 0 && others.length > 0 && " The rest:"}
-        <ul>
-          {others.map(({ shown, write, leftOut }) => (
-            <li key={shown.writeId}>
-              <WriteLink writeId={shown.writeId} className="underline">
-                <code>{shown.operation}</code>
-              </WriteLink>{" "}
-              (<Exact text={previewValues(shown, PREVIEW_LENGTH)} />
-              ): {leftOut ? `left out. ${leftOut}` : `${write?.status}. ${write?.reason ?? write?.message}`}
-            </li>
-          ))}
-        </ul>
-      </Notice>
-    </div>
-  );
-}
-
-/**
- * The button that stops a batch while it is being sent. It repeats the stop request until the approval has finished,
- * because the first stop request may reach the server before the approval does.
- */
-function StopSending({ writes }: { writes: Write[] }) {
-  const { org } = useOrg();
-  const [isStopping, setStopping] = useState(false);
-  const writeIds = writes.map(({ writeId }) => writeId);
-  const { error } = useQuery({
-    queryKey: ["stop-sending", writeIds],
-    queryFn: () => client.writes.stop({ org, writeIds }),
-    enabled: isStopping,
-    gcTime: 0,
-    refetchInterval: STOP_RETRY_MS,
-    refetchIntervalInBackground: true,
-  });
-  return (
-    <>
-      <Button busy={isStopping} onClick={() => setStopping(true)}>
-        Stop sending
-      </Button>
-      <div ref={bringIntoView} className="w-full">
-        <Problem error={error} />
-        {!error && (
-          <p role="status" className="text-muted">
-            {isStopping
-              ? "A write that is already on its way cannot be stopped. The others will wait for approval again."
-              : "Sending…"}
-          </p>
-        )}
-      </div>
-    </>
-  );
-}
 
 /** Whether this is a money write that duplicates a write that was already sent, or an earlier write of this batch. */
 const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: Set<string>) =>
@@ -124,7 +49,7 @@ function DecideDialog({
   writes,
   close,
   onResults,
-}: Batch & { close: () => void; onResults: (results: Result[]) => void }) {
+}: Batch & { close: () => void; onResults: (results: Result[], batchId?: string) => void }) {
   const { org } = useOrg();
   const [withoutEarlier, setWithoutEarlier] = useState(false);
   const approves = verdict === "approved";
@@ -136,15 +61,15 @@ function DecideDialog({
 
   async function decide(reason: string) {
     const seen = included.map(({ writeId, digest }) => ({ writeId, digest }));
-    const { results } = await client.writes.decideMany({ org, verdict, writes: seen, reason });
+    const { results, batchId } = await client.writes.decideMany({ org, verdict, writes: seen, reason, wait: false });
     const decided = new Map(results.map((result) => [result.writeId, result]));
-    onResults(
-      writes.map((shown) => {
-        const { write, error } = decided.get(shown.writeId) ?? {};
-        const refusal = error?.code === "repeat_required" ? REPEAT_ADVICE : error?.message;
-        return { shown, write, leftOut: leftOut.get(shown.writeId) ?? refusal };
-      }),
-    );
+    // The answer says nothing of the writes that are being sent, and the batch's progress reports on those.
+    const outsideBatch = writes.flatMap((shown): Result[] => {
+      const { write, error } = decided.get(shown.writeId) ?? {};
+      const why = leftOut.get(shown.writeId) ?? (error?.code === "repeat_required" ? REPEAT_ADVICE : error?.message);
+      return write || why ? [{ write: write ?? shown, leftOut: why }] : [];
+    });
+    onResults(outsideBatch, batchId);
   }
 
   return (
@@ -153,7 +78,6 @@ function DecideDialog({
         submit={submit}
         look={approves ? "primary" : "danger"}
         close={close}
-        whileWorking={approves && <StopSending writes={included} />}
         disabled={included.length === 0 || (approves && included.some(({ abridged }) => abridged))}
         run={(field) => decide(field("reason"))}
       >
@@ -183,7 +107,7 @@ function DecideDialog({
   );
 }
 
-/** Shows the Approve and Refuse buttons for the selected writes, their dialog, and the results. */
+/** Shows the Approve and Refuse buttons for the selected writes, their dialog, the progress and the results. */
 export function DecideMany({
   selected,
   onDecided,
@@ -195,19 +119,22 @@ export function DecideMany({
 }) {
   // The dialog keeps the writes as they were when it opened, so the digests that it sends match what it showed.
   const [batch, setBatch] = useState<Batch>();
-  const [results, setResults] = useState<Result[]>();
+  const [results, setResults] = useState<Result[]>([]);
+  const [, follow] = useFollowedBatch();
   function ask(verdict: Batch["verdict"]) {
-    setResults(undefined);
+    setResults([]);
     setBatch({ verdict, writes: selected.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)) });
   }
-  function showResults(decided: Result[]) {
+  function showResults(decided: Result[], batchId = "") {
     setResults(decided);
+    follow(batchId);
     onDecided?.();
   }
 
   return (
     <>
-      {results && <Results results={results} />}
+      <FollowedBatch />
+      {results.length > 0 && <Results results={results} />}
       <div className="flex flex-wrap items-center gap-2 empty:hidden">
         {children}
         {selected.length > 0 && (

@@ -7,6 +7,7 @@ import { Page, useTabs } from "../ui/layout.tsx";
 import { Empty, List, loadedItems } from "../ui/loaded.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
+import { OtherBatches } from "./batch-progress.tsx";
 import { DecideMany, MAX_SELECTED } from "./decide-many.tsx";
 import { WriteRow } from "./write-row.tsx";
 
@@ -19,7 +20,7 @@ const EMPTY = {
   ],
   approved: [
     "Nothing is about to be sent",
-    "A write that the policy has approved is listed here until the policy's delay is over.",
+    "An approved write is listed here until its turn has come, or the policy's delay is over.",
   ],
   unknown: [
     "Every outcome is known",
@@ -77,6 +78,7 @@ export function InboxPage() {
           Showing only the writes of the run <code>{runId}</code>
         </Notice>
       )}
+      <OtherBatches />
       <DecideMany selected={selected} onDecided={() => select([])}>
         {selectable.length > 0 && (
           <label className="mr-auto flex min-h-10 items-center gap-4 pl-[17px] text-muted sm:min-h-8">

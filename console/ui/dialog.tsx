@@ -99,17 +99,8 @@ interface AskProps {
   children: ReactNode;
 }
 
-/**
- * A form inside a dialog. It runs one request and closes on success, or stays open and shows the error. `whileWorking`
- * replaces the Cancel button during the request.
- */
-export function AskForm({
-  run,
-  close,
-  whileWorking,
-  children,
-  ...rest
-}: AskProps & { close: () => void; whileWorking?: ReactNode }) {
+/** A form inside a dialog. It runs one request and closes on success, or stays open and shows the error. */
+export function AskForm({ run, close, children, ...rest }: AskProps & { close: () => void }) {
   const mutation = useMutation({ mutationFn: run });
   const setWorking = use(SetWorking);
   useEffect(() => {
@@ -120,7 +111,7 @@ export function AskForm({
     <Form
       onSubmit={(field) => mutation.mutateAsync(field).then(close, () => {})}
       state={mutation}
-      beside={mutation.isPending ? whileWorking : <Button onClick={close}>Cancel</Button>}
+      beside={!mutation.isPending && <Button onClick={close}>Cancel</Button>}
       {...rest}
     >
       {children}

@@ -1,6 +1,6 @@
 // A file or a long list inside a write would fill a model's context, and every list that shows the write. So receipts show
 // such a write cut short. What is cut is never sent.
-import { mapValues } from "../../platform/json.ts";
+import { asObject, mapValues } from "../../platform/json.ts";
 import { hasMembers, parseExact } from "../../platform/numbers.ts";
 import type { ShownContents, WriteContents } from "../write.ts";
 
@@ -39,7 +39,7 @@ export function abridge({ input, request }: WriteContents): ShownContents | unde
   if (withoutLongTexts.length <= LONG_CONTENTS) return hasLongText ? parseExact(withoutLongTexts) : undefined;
 
   // A built-in's plan keeps its form, because it has the sentence and the findings that an approver reads.
-  const parts = mapValues({ ...request }, (part, name) => (name === "plan" ? part : firstValues(part, KEPT_VALUES)));
+  const parts = mapValues(asObject(request), (part, name) => (name === "plan" ? part : firstValues(part, KEPT_VALUES)));
   return parseExact(
     JSON.stringify({ input: firstValues(input, KEPT_VALUES), request: parts, cut: "values" }, cutIfLong),
   );
