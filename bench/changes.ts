@@ -63,8 +63,8 @@ function judging(count) {
     scripts: new Map(),
   };
   return () => {
-    // Verdicts are remembered for each snapshot, so every round has a new one.
-    const fresh = { ...snapshot };
+    // Verdicts are remembered for each snapshot and each set of live functions, so every round has new ones.
+    const fresh = { ...snapshot, functions: new Map(snapshot.functions) };
     const unusable = live.filter((version) => verdictOf(fresh, version).status === "unusable").length;
     if (unusable !== groups.length * 3) throw new Error(`${unusable} of ${count} are unusable.`);
   };

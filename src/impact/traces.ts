@@ -1,4 +1,4 @@
-// Traces what a function or script depends on through the live functions. Results are cached for each snapshot.
+// Traces what a function or script depends on through the live functions.
 import { isFunction } from "../catalog/grants.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, FunctionBody, ScriptBody } from "../catalog/versions.ts";
@@ -15,16 +15,22 @@ declare module "../catalog/versions.ts" {
 type Trace<Found> = (body: FunctionBody | ScriptBody) => Found[];
 
 /**
- * Caches a trace by snapshot and body. An agent has no trace, because the fields that a model reads cannot be known.
+ * Caches a trace by body, for as long as the live functions stay the same. A trace may read nothing else of the snapshot.
+ * An agent has no trace, because the fields that a model reads cannot be known.
  */
 function cachedTrace<Found>(createTrace: (snapshot: Snapshot) => Trace<Found>) {
-  const bySnapshot = new WeakMap<Snapshot, { trace: Trace<Found>; traced: WeakMap<Body, Found[]> }>();
+  const tracers = new WeakMap<Snapshot, Trace<Found>>();
+  const byFunctions = new WeakMap<Snapshot["functions"], WeakMap<Body, Found[]>>();
   return (snapshot: Snapshot, body: Body): Found[] => {
     if (body.kind === "agent") return [];
-    const cache = bySnapshot.get(snapshot) ?? { trace: createTrace(snapshot), traced: new WeakMap() };
-    const found = cache.traced.get(body) ?? cache.trace(body);
-    bySnapshot.set(snapshot, cache);
-    cache.traced.set(body, found);
+    const traced = byFunctions.get(snapshot.functions) ?? new WeakMap<Body, Found[]>();
+    const known = traced.get(body);
+    if (known) return known;
+    // A tracer answers a limited number of questions about each function, so each snapshot starts with a new one.
+    const trace = tracers.get(snapshot) ?? createTrace(snapshot);
+    const found = trace(body);
+    tracers.set(snapshot, trace);
+    byFunctions.set(snapshot.functions, traced.set(body, found));
     return found;
   };
 }
@@ -32,12 +38,16 @@ function cachedTrace<Found>(createTrace: (snapshot: Snapshot) => Trace<Found>) {
 /** Returns a lookup from a function's name to the lineage of its live version. */
 export const liveLineages = (snapshot: Snapshot) => (name: string) => snapshot.functions.get(name)?.body.lineage;
 
-/** Returns the response fields that a resource depends on. Writes are left out, since their callers get no response. */
-export const traceFields = cachedTrace((snapshot) => {
+const traceDependences = cachedTrace((snapshot) => {
   const trace = createTracer(liveLineages(snapshot));
-  return ({ lineage }) =>
-    trace(lineage).filter(({ operation }) => (snapshot.enabled.get(operation)?.class ?? "read") === "read");
+  return ({ lineage }) => trace(lineage);
 });
+
+/** Returns the response fields that a resource depends on. Writes are left out, since their callers get no response. */
+export const traceFields = (snapshot: Snapshot, body: Body) =>
+  traceDependences(snapshot, body).filter(
+    ({ operation }) => (snapshot.enabled.get(operation)?.class ?? "read") === "read",
+  );
 
 /** Returns the response fields in which a resource cannot handle a null. */
 export const nonNullFields = cachedTrace((snapshot) => {

@@ -54,7 +54,8 @@ export interface Worklist {
 /** Finds what one part of one resource depends on, and reports each finding to its listeners once. */
 export class Query {
   readonly findings = new Map<string, Finding>();
-  readonly #listeners: ((finding: Finding) => void)[] = [];
+  /** Undefined once the query is settled, since it then has nothing more to report. */
+  #listeners: ((finding: Finding) => void)[] | undefined = [];
   readonly #seen = new Map<ObjectNode | AccessPath["source"], Set<string>>();
   readonly #lineage: Lineage;
   readonly #worklist: Worklist;
@@ -77,6 +78,12 @@ export class Query {
   askAll(use: "whole" | "passed"): void {
     this.#visitReads(this.#lineage.reads.keys(), { certain: true, chain: undefined, output: null });
     this.ask({ path: [], use });
+  }
+
+  /** Drops all but the findings. Call it when the worklist is empty, because no further finding can then arrive. */
+  settle(): void {
+    this.#listeners = undefined;
+    this.#seen.clear();
   }
 
   #visitReads(positions: Iterable<number> | undefined, outer: Route, use?: Use): void {
@@ -169,7 +176,7 @@ export class Query {
       );
       return;
     }
-    callee.#listeners.push(onFinding);
+    callee.#listeners?.push(onFinding);
     for (const finding of callee.findings.values()) this.#worklist.enqueue(() => onFinding(finding));
   }
 
@@ -191,7 +198,7 @@ export class Query {
     // A chain that names an output explains more, so it replaces one that does not.
     if (known && !(namesNoOutput(known.chain) && !namesNoOutput(finding.chain))) return;
     this.findings.set(name, finding);
-    if (!known) for (const onFinding of this.#listeners) this.#worklist.enqueue(() => onFinding(finding));
+    if (!known) for (const onFinding of this.#listeners ?? []) this.#worklist.enqueue(() => onFinding(finding));
   }
 
   #isNew(subject: ObjectNode | AccessPath["source"], { path, use }: Demand, { certain }: Route): boolean {

@@ -74,6 +74,7 @@ export function createNullTracer(nullsOf: LineageLookup): Tracer<NonNullField> {
 function createSolver(lineageOf: LineageLookup, finders: Pick<Worklist, "findAbsence" | "findLoss">) {
   const functions = new Map<string, { lineage: Lineage | undefined; queries: Map<string, Query> }>();
   const tasks: (() => void)[] = [];
+  const unsettled: Query[] = [];
   const demandKey = ({ path, use }: Demand) => `${use} ${path.join(".")}`;
 
   const worklist: Worklist = {
@@ -90,6 +91,7 @@ function createSolver(lineageOf: LineageLookup, finders: Pick<Worklist, "findAbs
       if (shared) return shared;
       const query = new Query(lineage, worklist);
       queries.set(demandKey(demand), query);
+      unsettled.push(query);
       tasks.push(() => query.ask(demand));
       return query;
     },
@@ -99,6 +101,8 @@ function createSolver(lineageOf: LineageLookup, finders: Pick<Worklist, "findAbs
     const query = new Query(lineage, worklist);
     query.askAll(use);
     while (tasks.length > 0) for (const task of tasks.splice(0)) task();
+    // Shared queries outlive this call. Their working state would too, and the garbage collector would have to copy it.
+    for (const each of unsettled.splice(0)) each.settle();
     return [...query.findings.values()];
   };
 }
