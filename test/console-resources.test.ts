@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
-import { working } from "./support/organization.ts";
+import { connected, working } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
+import { describing } from "./support/system.ts";
 
 const product = sharedProduct("sqlite");
 const open = sharedBrowser();
@@ -198,4 +199,33 @@ test("an admin writes a function and a script, gives them to an agent on terms, 
   await see(page, "clerk loses");
   await press(page, "Make version 1 live");
   await see(page, "Version 1 is live");
+});
+
+test("a long list of resources shows the flagged ones first, and the rest by search or on request", async () => {
+  const org = await connected(product);
+  const paths = Array.from({ length: 130 }, (_unused, n) => [`/things${n}`, { get: { operationId: `get${100 + n}` } }]);
+  await org.admin.post(`${org.finance}/discover`, { document: JSON.stringify(describing(Object.fromEntries(paths))) });
+  await product.store.sql(`update operations set state = 'enabled', tested_at = 1, changed_in = 1000000
+    where name between 'get100' and 'get229'`);
+  await org.goLive("clerk", []);
+  const page = await open(`${product.url}${org.base}/agents/clerk`, org.admin);
+  await press(page, "Add resource");
+  await see(page, "Show more (30 not shown)");
+  await page.getByLabel("All 130 of finance").check();
+  await press(page, "Add 130 operations");
+  await see(page, "Not live yet");
+
+  await org.admin.post(`${org.base}/agents/clerk/activate`, { version: 2 });
+  await org.admin.post(`${org.finance}/operations/get229/revoke`);
+  await page.reload();
+  const rows = page.locator("tbody tr");
+  await see(rows.first(), "finance.get229");
+  expect(await rows.count()).toBe(100);
+  await press(page, "Show more (30 not shown)");
+  await expect.poll(() => rows.count()).toBe(130);
+  await page.getByLabel("Search these resources").fill("get228");
+  await inspect(page, "many-resources");
+  await press(page, "Remove finance.get228");
+  await see(page, "Nothing matches.");
+  expect((await org.admin.get(`${org.base}/agents/clerk`)).resources).toHaveLength(129);
 });

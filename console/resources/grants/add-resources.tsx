@@ -3,6 +3,7 @@ import { useState } from "react";
 import { useOrg } from "../../shell/org.ts";
 import { ClassBadge } from "../../ui/badge.tsx";
 import { AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { useFirstRows } from "../../ui/first-rows.tsx";
 import { Empty, Loaded } from "../../ui/loaded.tsx";
 import { counted } from "../../ui/words.ts";
 import { type SignatureRow, useSignatures } from "../signatures.ts";
@@ -17,6 +18,7 @@ interface GroupProps {
 
 function Group({ group, rows, chosen, choose }: GroupProps) {
   const names = rows.map(({ reference }) => reference);
+  const [shown, showMore] = useFirstRows(rows);
   return (
     <fieldset aria-label={group} className="card min-w-0 divide-y divide-line">
       <label className="flex items-center gap-3 px-3 py-2 font-medium">
@@ -28,7 +30,7 @@ function Group({ group, rows, chosen, choose }: GroupProps) {
         />
         All {rows.length} of {group} <span className="font-normal text-muted">(not those added later)</span>
       </label>
-      {rows.map((row) => (
+      {shown.map((row) => (
         <label key={row.reference} className="flex items-center gap-3 px-3 py-2">
           <input
             type="checkbox"
@@ -43,6 +45,7 @@ function Group({ group, rows, chosen, choose }: GroupProps) {
           <ClassBadge of={row} />
         </label>
       ))}
+      {showMore && <div className="p-2">{showMore}</div>}
     </fieldset>
   );
 }
@@ -57,7 +60,7 @@ function Choices({ held, save, close }: Adding & { close: () => void }) {
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState(new Set<string>());
   const choose = (names: string[], on: boolean) =>
-    setChosen(new Set(on ? [...chosen, ...names] : [...chosen].filter((name) => !names.includes(name))));
+    setChosen(on ? chosen.union(new Set(names)) : chosen.difference(new Set(names)));
   const heldNames = new Set(held.map(grantName));
   const add = async () => save([...held, ...chosen.difference(heldNames)]);
   const isOffered = ({ reference, summary }: SignatureRow) =>

@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Agent } from "../../api.ts";
 import { ClassBadge, Status } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { DialogButton } from "../../ui/dialog.tsx";
+import { ROWS_AT_ONCE, useFirstRows } from "../../ui/first-rows.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { Table } from "../../ui/table.tsx";
 import { ReferenceLink } from "../areas.tsx";
@@ -24,6 +25,17 @@ interface GrantTableProps {
 export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
   const byName = new Map(standing.map((held) => [held.name, held]));
   const heldOf = (grant: Grant) => byName.get(grantName(grant));
+  const [search, setSearch] = useState("");
+  const isLong = grants.length > ROWS_AT_ONCE;
+  const matches = (grant: Grant) =>
+    `${grantName(grant)} ${heldOf(grant)?.summary ?? ""}`.toLowerCase().includes(search.toLowerCase());
+  const isFlagged = (grant: Grant) =>
+    heldOf(grant)?.status !== "enabled" || Boolean(heldOf(grant)?.warning || flags?.(grantName(grant)));
+  // A long list shows only its first rows, so the rows that need attention move to the top.
+  const found = isLong ? grants.filter(matches) : grants;
+  const [rows, showMore] = useFirstRows(
+    isLong ? [...found.filter(isFlagged), ...found.filter((grant) => !isFlagged(grant))] : found,
+  );
   const remove = useMutation({ mutationFn: async (grant: Grant) => save?.(grants.filter((other) => other !== grant)) });
   const actions = (grant: Grant) => (
     <>
@@ -51,8 +63,18 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
   return (
     <>
       <Problem error={remove.error} />
+      {isLong && (
+        <input
+          type="search"
+          className="control"
+          aria-label="Search these resources"
+          placeholder={`Search these ${grants.length} resources`}
+          value={search}
+          onChange={({ target }) => setSearch(target.value)}
+        />
+      )}
       <Table<Grant>
-        rows={grants}
+        rows={rows}
         keyOf={grantName}
         columns={{
           resource: (grant) => (
@@ -77,6 +99,8 @@ export function GrantTable({ grants, standing, flags, save }: GrantTableProps) {
         }}
         actions={save && actions}
       />
+      {isLong && rows.length === 0 && <p className="text-muted">Nothing matches.</p>}
+      {showMore}
     </>
   );
 }
