@@ -92,6 +92,22 @@ describe.each(ENGINES)("operations and agents, on %s", (engine) => {
     expect((await org.pay()).request.url).toBe(`${org.system.url}/v2/payments`);
   });
 
+  test("a search finds what is enabled now, while Discover and archiving change only their own connection", async () => {
+    const org = await working(product);
+    const other = `${org.base}/connections/other`;
+    const found = async () =>
+      (await org.admin.get(`${org.base}/signatures?search=invoice`)).items.map(({ reference }) => reference).sort();
+    await org.admin.post(`${org.base}/connections`, { name: "other", kind: "api", address: org.system.url });
+    await org.admin.post(`${other}/discover`);
+    expect(await found()).toEqual(["finance.getInvoice"]);
+    await org.admin.post(`${other}/operations/listInvoices/enable`);
+    await org.admin.post(`${other}/discover`);
+    expect(await found()).toEqual(["finance.getInvoice", "other.listInvoices"]);
+    await org.admin.post(`${other}/archive`);
+    expect(await found()).toEqual(["finance.getInvoice"]);
+    expect((await org.read()).status).toBe(200);
+  });
+
   test("a listing that failed, wholly or in part, removes nothing", async () => {
     const org = await connected(product);
     expect(await org.admin.code("POST", `${org.finance}/discover`, { document: '{"openapi": "3.0.0", "pa' })).toBe(

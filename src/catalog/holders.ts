@@ -21,13 +21,23 @@ export const allHolders = ({ agents, functions, scripts }: Snapshot): { holder: 
   ),
 ];
 
-/** Lists the names of the holders that have a grant for this operation or function. */
-export function holdersOf(snapshot: Snapshot, grant: Grant): string[] {
-  const key = grantKey(grant);
-  return allHolders(snapshot)
-    .filter((holding) => heldBy(holding).has(key))
-    .map(({ holder }) => holder);
+const grantsByKey = new WeakMap<Snapshot, Map<string, { holder: string; grant: Grant }[]>>();
+
+/** Lists the grants for this operation or function, each with its holder. */
+export function grantsOf(snapshot: Snapshot, wanted: Grant): { holder: string; grant: Grant }[] {
+  const index =
+    grantsByKey.get(snapshot) ??
+    Map.groupBy(
+      allHolders(snapshot).flatMap(({ holder, grants }) => grants.map((grant) => ({ holder, grant }))),
+      ({ grant }) => grantKey(grant),
+    );
+  grantsByKey.set(snapshot, index);
+  return index.get(grantKey(wanted)) ?? [];
 }
+
+/** Lists the names of the holders that have a grant for this operation or function. */
+export const holdersOf = (snapshot: Snapshot, grant: Grant): string[] =>
+  grantsOf(snapshot, grant).map(({ holder }) => holder);
 
 /** Returns every operation and function that a version uses, also through its script and its functions. */
 export function reachableGrants(
@@ -64,6 +74,13 @@ export function agentsBehind(snapshot: Snapshot, holders: string[]): string[] {
   const byHolder = agentsByHolder.get(snapshot) ?? pairAgentsWithHolders(snapshot);
   agentsByHolder.set(snapshot, byHolder);
   return [...new Set(holders.flatMap((holder) => byHolder.get(holder) ?? []).map(({ agent }) => agent))];
+}
+
+/** Lists the live agents that run this script, or that reach this function in any way. */
+export function agentsUsing(snapshot: Snapshot, { name, body }: Version): Version<"agent">[] {
+  if (body.kind === "agent") return [];
+  if (body.kind === "script") return [...snapshot.agents.values()].filter((agent) => agent.body.script === name);
+  return agentsBehind(snapshot, [`${FUNCTIONS}.${name}`]).flatMap((agent) => snapshot.agents.get(agent) ?? []);
 }
 
 /**

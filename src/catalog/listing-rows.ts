@@ -13,7 +13,7 @@ export const knownOperations = (tx: Db, connectionId: string): Promise<Known[]> 
     .execute();
 
 /** Reloads operations in full, by id. An operation that has been deleted meanwhile is left out. */
-export async function currentOperations(tx: Db, known: Known[]): Promise<Map<string, Operation>> {
+export async function currentOperations(tx: Db, known: { id: string }[]): Promise<Map<string, Operation>> {
   const ids = known.map(({ id }) => id);
   const rows = await tx.selectFrom("operations").selectAll().where("id", "in", ids).execute();
   return new Map(rows.map((row) => [row.id, row]));

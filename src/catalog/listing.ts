@@ -1,6 +1,7 @@
 // Merges a Discover listing into a connection's operations. Existing names are kept, and an operation that was enabled,
 // revoked, blocked or authored is never redefined. A pinned operation that differs from its proof is suspended.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Candidate, Listing } from "../kinds/definition.ts";
 import { definitionJson } from "../kinds/definition-text.ts";
 import { connectorOf } from "../kinds/registry.ts";
@@ -118,11 +119,9 @@ async function refresh(tx: Db, connection: Connection, known: Operation, found: 
     !isReworded(from, found) || (pinned && wordingDigest(found) !== wordingDigest(from));
   const isNew = differs(known);
   if (known.state !== "candidate") {
-    await updateOperation(tx, known.id, {
-      listed: true,
-      revised: isNew ? found : null,
-      review: withLostPrivilege(known, found),
-    });
+    const review = withLostPrivilege(known, found);
+    const isUnchanged = known.listed && !isNew && !known.revised && isDeepStrictEqual(review, known.review);
+    if (!isUnchanged) await updateOperation(tx, known.id, { listed: true, revised: isNew ? found : null, review });
     return known.revised ? differs(known.revised) : isNew;
   }
   if (isNew) {

@@ -119,6 +119,13 @@ export function operationsChangedSince(db: Db, orgId: string, revision: number |
   ).execute();
 }
 
+/** Loads all the operations of these connections, except the candidates. */
+export async function operationsInUse(db: Db, connectionIds: string[]): Promise<Operation[]> {
+  if (connectionIds.length === 0) return [];
+  const query = db.selectFrom("operations").selectAll().where("connectionId", "in", connectionIds);
+  return query.where("state", "!=", "candidate").execute();
+}
+
 /**
  * Starts an update that stamps each row with the organization's revision, so that a snapshot can load only the changed
  * rows. Every update must start here, under the organization's lock. The transaction may raise the revision before or

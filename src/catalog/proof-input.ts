@@ -10,5 +10,8 @@ export const sealProofInput = (secrets: Secrets, operationRowId: string, input: 
   secrets.seal(input, ownerOf(operationRowId));
 
 /** Decrypts the input of an operation's proof. Returns an empty input if the operation has no proof. */
-export const readProofInput = (secrets: Secrets, operation: Operation | undefined): JsonObject =>
+export const readProofInput = (
+  secrets: Secrets,
+  operation: Pick<Operation, "id" | "sealedProofInput"> | undefined,
+): JsonObject =>
   operation?.sealedProofInput ? secrets.open<JsonObject>(operation.sealedProofInput, ownerOf(operation.id)) : {};

@@ -8,7 +8,7 @@ import type { Role } from "../identity/roles.ts";
 import type { Db } from "../platform/store/store.ts";
 import { archivedConnections, type Connection, listConnections } from "./connections.ts";
 import { type Grant, grantKey } from "./grants.ts";
-import { type Operation, operationsChangedSince } from "./operations.ts";
+import { type Operation, operationsChangedSince, operationsInUse } from "./operations.ts";
 import { currentPolicy, type Policy } from "./policy.ts";
 import { findTiedProvider, withProviderMarks } from "./providers.ts";
 import { liveVersions } from "./resources.ts";
@@ -58,14 +58,18 @@ export const allLive = ({ agents, functions, scripts }: Snapshot): Version[] => 
 
 async function loadOperations(db: Db, orgId: string, connections: Map<string, Connection>, previous?: Snapshot) {
   // Archiving and Discover delete operations, and a tie to a provider changes their class and money mark. None of these
-  // marks an operation as changed, so after any of them all operations are read again.
-  const canReuse = previous?.connectionsById.values().every((before) => {
+  // marks an operation as changed, so after any of them all the operations of that connection are read again.
+  const staleIds = [...(previous?.connectionsById.values() ?? [])].flatMap((before) => {
     const now = connections.get(before.id);
-    return now && now.discovery?.at === before.discovery?.at && findTiedProvider(now) === findTiedProvider(before);
+    const isSame =
+      now && now.discovery?.at === before.discovery?.at && findTiedProvider(now) === findTiedProvider(before);
+    return isSame ? [] : before.id;
   });
-  const base = canReuse ? previous : undefined;
-  const [enabled, withdrawn] = [new Map(base?.enabled), new Map(base?.withdrawn)];
-  for (const operation of await operationsChangedSince(db, orgId, base?.revision)) {
+  const [enabled, withdrawn] = [new Map(previous?.enabled), new Map(previous?.withdrawn)];
+  for (const known of staleIds.length > 0 ? [enabled, withdrawn] : [])
+    for (const key of known.keys()) if (staleIds.some((id) => key.startsWith(`${id}.`))) known.delete(key);
+  const changed = await operationsChangedSince(db, orgId, previous?.revision);
+  for (const operation of changed.concat(await operationsInUse(db, staleIds))) {
     const { id, connectionId, name, state, version } = operation;
     const key = grantKey({ connectionId, operation: name });
     const earlier = previous?.enabled.get(key);
@@ -94,6 +98,10 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
   const live = await liveVersions(db, orgId, new Map(known.map((version) => [version.resourceId, version])));
   const ofKind = <Kind extends ResourceKind>(kind: Kind) =>
     new Map(live.filter((version) => isOfKind(version, kind)).map((version) => [version.name, version]));
+  const functions = ofKind("function");
+  const hasSameFunctions =
+    previous?.functions.size === functions.size &&
+    functions.values().every((each) => previous.functions.get(each.name) === each);
   const snapshot = {
     orgId,
     name,
@@ -110,7 +118,8 @@ async function load(db: Db, orgId: string, last: Snapshot | undefined): Promise<
     ...operations,
     archived: await archivedConnections(db, orgId),
     agents: ofKind("agent"),
-    functions: ofKind("function"),
+    // The traces of fields are cached by this map, so keeping it saves tracing every function again.
+    functions: hasSameFunctions ? previous.functions : functions,
     scripts: ofKind("script"),
   };
   // A change committed between the reads above could leave a mix of two revisions, so load again in that case.

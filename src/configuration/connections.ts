@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { sql } from "kysely";
 import { type Connection, listConnections } from "../catalog/connections.ts";
 import { grantKey } from "../catalog/grants.ts";
-import { findOperation, type Operation } from "../catalog/operations.ts";
+import { currentOperations } from "../catalog/listing-rows.ts";
+import type { Operation } from "../catalog/operations.ts";
 import { readProofInput } from "../catalog/proof-input.ts";
 import { withProviderMarks } from "../catalog/providers.ts";
 import { listMembers } from "../identity/members.ts";
@@ -15,6 +17,7 @@ import { createLoginRedactor, exportEndpoint } from "./secrets.ts";
 export const byName = (a: { name: string }, b: { name: string }) => (a.name < b.name ? -1 : 1);
 
 const IN_PROGRESS = ["pending", "approved", "sending"];
+const DEFINITIONS_AT_ONCE = 100;
 
 /** Loads the latest write that was made as a proof of each operation, by the operation's grant key. */
 async function lastProofs(db: Db, orgId: string) {
@@ -33,7 +36,8 @@ async function lastProofs(db: Db, orgId: string) {
 async function operationsToExport(db: Db, connectionId: string, isNamed: (name: string) => boolean) {
   const rows = await db
     .selectFrom("operations")
-    .select(["name", "state", "source", "marked", "alwaysAsk", "sentence", "bodyCheck"])
+    .select(["id", "name", "state", "source", "marked", "alwaysAsk", "sentence", "bodyCheck"])
+    .select(["class", "money", "notMoney", "route", "sealedProofInput"])
     .where("connectionId", "=", connectionId)
     .execute();
   const kept = rows.filter(
@@ -46,9 +50,9 @@ async function operationsToExport(db: Db, connectionId: string, isNamed: (name: 
       bodyCheck === "relaxed" ||
       isNamed(name),
   );
-  const operations = await Array.fromAsync(kept.sort(byName), ({ name }) => findOperation(db, connectionId, name));
   return {
-    operations: operations.flatMap((each) => each ?? []),
+    operations: kept.sort(byName),
+    candidates: new Set(rows.filter(({ state }) => state === "candidate").map(({ name }) => name)),
     served: rows.some(({ source }) => source === "served"),
   };
 }
@@ -66,6 +70,18 @@ function exportDefinition({ kind, live }: Connection, { source, definition, summ
     summary: summary.slice(0, 200) || undefined,
     description: description.slice(0, 2000) || undefined,
   };
+}
+
+/** Exports the definitions of these operations by id, in batches, so that other calls are answered in between. */
+async function exportDefinitions(db: Db, connection: Connection, operations: Pick<Operation, "id" | "source">[]) {
+  const wanted = operations.filter(({ source }) => source !== "served");
+  const definitions = new Map<string, ReturnType<typeof exportDefinition>>();
+  for (let start = 0; start < wanted.length; start += DEFINITIONS_AT_ONCE) {
+    for (const [id, operation] of await currentOperations(db, wanted.slice(start, start + DEFINITIONS_AT_ONCE)))
+      definitions.set(id, exportDefinition(connection, operation));
+    await nextTurn();
+  }
+  return definitions;
 }
 
 /** Returns the file's `discover`: whether to run Discover, or where the description is. */
@@ -101,12 +117,13 @@ export async function exportConnections(
     const found = await operationsToExport(store.db, id, (each) => held.has(keyOf(each)) || isBeingProved(each));
     for (const write of proofWrites.values()) {
       const { connectionId, operationName, status, id: writeId } = write;
-      if (connectionId !== id || (await findOperation(store.db, id, operationName))?.state !== "candidate") continue;
+      if (connectionId !== id || !found.candidates.has(operationName)) continue;
       const { input } = await loadContents(store.db, secrets, write);
       const approvalUrl = `${consoleUrl}/approvals/${writeId}`;
       proofs.push({ operation: `${name}.${operationName}`, status, input: asObject(redact.value(input)), approvalUrl });
     }
 
+    const definitions = await exportDefinitions(store.db, connection, found.operations);
     const operations = await Array.fromAsync(found.operations, async (operation) => {
       const waiting =
         operation.state === "candidate" && isBeingProved(operation.name) && proofWrites.get(keyOf(operation.name));
@@ -123,7 +140,7 @@ export async function exportConnections(
         alwaysAsk: operation.alwaysAsk,
         sentence: operation.sentence,
         bodyCheck: operation.bodyCheck,
-        definition: redact.value(exportDefinition(connection, operation)),
+        definition: redact.value(definitions.get(operation.id)),
         proofInput: redact.value(input || {}),
       });
     });

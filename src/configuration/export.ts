@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { grantKey } from "../catalog/grants.ts";
 import { policyRulesSchema } from "../catalog/policy.ts";
-import { getVersion, listResources } from "../catalog/resources.ts";
+import { editBaseVersion, getVersion, listResources } from "../catalog/resources.ts";
+import { liveByName } from "../catalog/snapshot.ts";
 import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { toResourceEntry } from "../resources/grants.ts";
@@ -21,7 +22,9 @@ export async function exportConfiguration(services: WriteServices, orgId: string
 
   async function latest<Kind extends ResourceKind>(kind: Kind) {
     const versions = await Array.fromAsync((await listResources(db, orgId, kind)).sort(byName), async (resource) => {
-      const version = await getVersion(db, resource);
+      const live = liveByName(snapshot, kind).get(resource.name);
+      const isLive = resource.liveVersion === editBaseVersion(resource) && live?.version === resource.liveVersion;
+      const version = isLive ? live : await getVersion(db, resource);
       numbers[`${kind}s.${resource.name}`] = version.version;
       for (const grant of version.body.grants) held.add(grantKey(grant));
       if (resource.liveVersion !== version.version)

@@ -21,7 +21,7 @@ export interface LogFilter {
   search?: string | undefined;
 }
 
-const ENTRIES_PER_CHUNK = 5000;
+const ENTRIES_PER_CHUNK = 1000;
 
 function filterQuery(db: Db, orgId: string, filter: LogFilter) {
   const { from, to, kind, outcome, actor, connection, operation, writeId, runId, search } = filter;

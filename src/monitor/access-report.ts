@@ -2,7 +2,7 @@
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { FUNCTIONS, functionGrant, type Grant, grantKey, termsSchema } from "../catalog/grants.ts";
-import { agentsBehind, allHolders, holdersOf } from "../catalog/holders.ts";
+import { agentsBehind, grantsOf, holdersOf } from "../catalog/holders.ts";
 import { pageOperations } from "../catalog/operations.ts";
 import { withProviderMarks } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -14,7 +14,8 @@ import { policyInForce, whoWouldApprove } from "../writes/index.ts";
 import type { MonitorServices } from "./follow.ts";
 import { ANYONE, grantUseKey, readGrantUses } from "./grant-uses.ts";
 
-const OPERATIONS_PER_BATCH = 500;
+const OPERATIONS_PER_BATCH = 200;
+const TERMS = termsSchema.keyof().options;
 
 type Answer = Pick<ReturnType<typeof whoWouldApprove>, "approval" | "policyFor">;
 const NOT_REQUIRED: Answer = { approval: "not_required", policyFor: null };
@@ -22,12 +23,10 @@ const NOT_REQUIRED: Answer = { approval: "not_required", policyFor: null };
 /** Returns a function that lists an operation's grants, and says when the operation was last used. */
 async function createGrantLister({ store, limits }: MonitorServices, snapshot: Snapshot) {
   const uses = await readGrantUses(store.db, snapshot.orgId);
-  const held = allHolders(snapshot).flatMap(({ holder, grants }) => grants.map((grant) => ({ holder, grant })));
-  const byOperation = Map.groupBy(held, ({ grant }) => grantKey(grant));
   const staleBefore = Date.now() - limits.unusedGrantDays * DAY_MS;
   return (operation: Grant, answerFor: (agents: string[]) => Answer) => ({
     lastUsedAt: uses.get(grantUseKey(ANYONE, grantKey(operation)))?.usedAt ?? null,
-    grants: (byOperation.get(grantKey(operation)) ?? []).map(({ holder, grant }) => {
+    grants: grantsOf(snapshot, operation).map(({ holder, grant }) => {
       const use = uses.get(grantUseKey(holder, grantKey(grant)));
       const agents = agentsBehind(snapshot, [holder]);
       const { approval, policyFor } = answerFor(agents);
@@ -36,7 +35,7 @@ async function createGrantLister({ store, limits }: MonitorServices, snapshot: S
         agents,
         approval,
         policyFor,
-        terms: termsSchema.keyof().options.filter((term) => grant[term]),
+        terms: TERMS.filter((term) => grant[term]),
         since: use?.since ?? null,
         lastUsedAt: use?.usedAt ?? null,
         unused: use !== undefined && (use.usedAt ?? use.since) < staleBefore,

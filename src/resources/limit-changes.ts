@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { allowsMore, compareTerms, DIRECTIONS, type LimitChange } from "../catalog/compare-terms.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { reachableGrants } from "../catalog/holders.ts";
+import { agentsUsing, heldBy, reachableGrants } from "../catalog/holders.ts";
 import { allLive, liveByName, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { type Body, nameOf, type Version } from "../catalog/versions.ts";
 import { termFindings } from "./term-checks.ts";
@@ -89,7 +89,8 @@ function holderLimitChanges(snapshot: Snapshot, holder: string, before: Map<stri
 
 /** Lists the terms that would stop working, as happens when a function's new version renames an argument. */
 function termsBrokenBy(snapshot: Snapshot, after: Snapshot, version: Version): DescribedChange[] {
-  return (version.body.kind === "function" ? allLive(after) : [version]).flatMap((holder) => {
+  const holdsIt = ({ body }: Version) => heldBy(body).has(nameOf(version));
+  return (version.body.kind === "function" ? allLive(after).filter(holdsIt) : [version]).flatMap((holder) => {
     const live = liveByName(snapshot, holder.body.kind).get(holder.name);
     const known = live ? termFindings(snapshot, live, "faults").map(({ message }) => message) : [];
     return termFindings(after, holder, "faults")
@@ -108,7 +109,7 @@ export function limitChanges(snapshot: Snapshot, version: Version): DescribedCha
     routesByGrant(snapshot, live),
     routesByGrant(after, version),
   );
-  const others = [...(version.body.kind === "agent" ? [] : snapshot.agents.values())].flatMap((agent) =>
+  const others = agentsUsing(snapshot, version).flatMap((agent) =>
     holderLimitChanges(snapshot, agent.name, routesByGrant(snapshot, agent), routesByGrant(after, agent)),
   );
   const ownMessages = new Set(own.map(({ message }) => message));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { openBreaks } from "../catalog/breaks.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
-import { reachableGrants } from "../catalog/holders.ts";
+import { agentsUsing, reachableGrants } from "../catalog/holders.ts";
 import { draftOf, type Resource } from "../catalog/resources.ts";
 import { liveByName, referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { operationStatus, operationStatusSchema } from "../catalog/status.ts";
@@ -81,7 +81,7 @@ export function holderChanges(snapshot: Snapshot, version: Version): z.infer<typ
   const { name, body } = version;
   const after = withLive(snapshot, version);
   const own = { holder: body.kind === "agent" ? name : `${body.kind}s.${name}`, ...gainsAndLosses(snapshot, version) };
-  const others = [...(body.kind === "agent" ? [] : snapshot.agents.values())].map((agent) => ({
+  const others = agentsUsing(snapshot, version).map((agent) => ({
     holder: agent.name,
     ...compare(snapshot, reached(snapshot, agent.body), reached(after, agent.body)),
   }));

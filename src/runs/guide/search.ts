@@ -1,5 +1,6 @@
 // Finds operations from a request in plain words. Most of a large API's operations share their nouns, so matches are
 // ranked again by how much of each operation's summary the request covers.
+import { isDeepStrictEqual } from "node:util";
 import type MiniSearch from "minisearch";
 import type { Snapshot } from "../../catalog/snapshot.ts";
 import { indexTerms, queryTerms, searchTerms, spellingQuery } from "../../platform/search-terms.ts";
@@ -37,19 +38,29 @@ interface Indexed {
   more: string;
 }
 
-async function buildIndex(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
+async function buildIndex(documents: Indexed[]): Promise<MiniSearch<Indexed>> {
   const index = new (await import("minisearch")).default<Indexed>({
     fields: ["name", "summary", "more"],
     tokenize: (text) => indexTerms(splitCamelCase(text)),
     searchOptions: { tokenize: (text) => [text], boost: { summary: 2, more: 0.5 } },
   });
+  await index.addAllAsync(documents, { chunkSize: 200 });
+  return index;
+}
+
+/** Each organization's newest index. Most changes of configuration leave its documents as they are. */
+const newest = new Map<string, { documents: Indexed[]; index: Promise<MiniSearch<Indexed>> }>();
+
+function indexFor(snapshot: Snapshot): Promise<MiniSearch<Indexed>> {
   const documents = listAllCallable(snapshot).map(({ reference, summary, description, operation }) => ({
     id: reference,
     name: reference,
     summary,
     more: `${operation?.route.replace(/\{[^}]*\}/g, "") ?? ""} ${description.slice(0, DESCRIPTION_CHARACTERS)}`,
   }));
-  await index.addAllAsync(documents, { chunkSize: 200 });
+  const known = newest.get(snapshot.orgId);
+  const index = known && isDeepStrictEqual(known.documents, documents) ? known.index : buildIndex(documents);
+  newest.set(snapshot.orgId, { documents, index });
   return index;
 }
 
@@ -59,9 +70,9 @@ const summaryTerms = new WeakMap<Held, string[]>();
 
 const matchesWord = (term: string, word: string) => word === term || (term.length > 3 && word.startsWith(term));
 
-/** Returns the `count` entries of `held` that best match the query. The index is built once per snapshot. */
+/** Returns the `count` entries of `held` that best match the query. */
 export async function search(snapshot: Snapshot, held: Held[], query: string, count: number): Promise<Held[]> {
-  const index = indexes.get(snapshot) ?? buildIndex(snapshot);
+  const index = indexes.get(snapshot) ?? indexFor(snapshot);
   indexes.set(snapshot, index);
   const byReference = new Map(held.map((each) => [each.reference, each]));
 
