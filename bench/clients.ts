@@ -53,7 +53,7 @@ export async function officialClient({ url, token }) {
 }
 
 /** Plain HTTP too, for a server that may want a session. It gives each answer as text. */
-export async function toolCaller({ url, token }) {
+export async function toolCaller({ url, token, path = "/mcp" }) {
   const pool = new Pool(url);
   const headers = {
     ...HEADERS,
@@ -61,7 +61,7 @@ export async function toolCaller({ url, token }) {
   };
   let lastId = 0;
   const post = (message) =>
-    pool.request({ path: "/mcp", method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
+    pool.request({ path, method: "POST", headers, body: JSON.stringify({ jsonrpc: "2.0", ...message }) });
   const ask = async (method, params) => (await post({ id: ++lastId, method, params })).body.text();
 
   const greeting = await post({ id: 0, method: "initialize", params: GREETING });

@@ -9,6 +9,16 @@ const EMAIL = "admin@example.test";
 
 const asInstalled = (data) => [BIN, "serve", "--port", "0", "--data", data];
 
+/** Enables every operation through the store, in place of a thousand proofs. */
+export const ENABLE_UNPROVED = `update organizations set revision = revision + 1;
+  update operations set state = 'enabled', tested_at = 1, changed_in = (select revision from organizations)`;
+
+export function lastEntryAgain(times) {
+  const columns = "org_id, at, kind, action, actor, subject, outcome, answers, duration_ms, detail";
+  return `with recursive n(i) as (select 1 union all select i + 1 from n where i < ${times})
+    insert into log (${columns}) select ${columns} from n, (select * from log order by id desc limit 1) as last`;
+}
+
 /** The product, on the embedded store unless `env` says otherwise, with an agent that holds the system's read. */
 export async function startCountersign(systemUrl, command = asInstalled, env = {}) {
   const data = scratchFolder("bench");
@@ -30,15 +40,8 @@ export async function startCountersign(systemUrl, command = asInstalled, env = {
       const { version } = await admin.ok("PUT", `/orgs/bench/agents/${agent}`, { resources });
       await admin.post(`/orgs/bench/agents/${agent}/activate`, { version });
     },
-    /** Through the store, in place of a thousand proofs. */
-    enableUnproved: () =>
-      inStore(`update organizations set revision = revision + 1;
-        update operations set state = 'enabled', tested_at = 1, changed_in = (select revision from organizations)`),
-    repeatLastEntry(times) {
-      const columns = "org_id, at, kind, action, actor, subject, outcome, answers, duration_ms, detail";
-      inStore(`with recursive n(i) as (select 1 union all select i + 1 from n where i < ${times})
-        insert into log (${columns}) select ${columns} from n, (select * from log order by id desc limit 1)`);
-    },
+    enableUnproved: () => inStore(ENABLE_UNPROVED),
+    repeatLastEntry: (times) => inStore(lastEntryAgain(times)),
     newestLogId: async () => (await admin.get("/orgs/bench/log?limit=1")).items[0].id,
   };
   await product.resume();

@@ -6,6 +6,7 @@ import { listening } from "../test/support/processes.ts";
 import { approving, listing, slowApproving } from "./approvals.ts";
 import { capacity } from "./capacity.ts";
 import { shapes, verdicts } from "./changes.ts";
+import { features } from "./features/main.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
 import { log } from "./log.ts";
@@ -29,6 +30,7 @@ const parts = {
   memory,
   log,
   metrics,
+  ...features,
   capacity,
   approving,
   "slow-approving": slowApproving,
