@@ -33,7 +33,7 @@ export interface ThreadEvents {
 }
 
 /** A step that has computed for this long is stalling its thread. */
-export const STALL_MS = 25;
+const STALL_MS = 25;
 
 export type Thread = ReturnType<typeof startThread>;
 
