@@ -4,6 +4,7 @@ import type { Generated } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../identity/principal.ts";
 import { CountersignError, type ErrorBody } from "../platform/errors.ts";
+import { createGrouper } from "../platform/grouper.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
@@ -98,13 +99,46 @@ function rowOf(run: NewRun, change: StatusChange) {
   return { id, orgId, actor: JSON.stringify(actor), callerKey, purpose, kind, name, version, createdAt, ...change };
 }
 
-const insertOne = compileRowQuery(
-  (db, row: ReturnType<typeof rowOf>) => db.insertInto("runs").values(row),
-  Object.values,
+type Row = ReturnType<typeof rowOf>;
+type Storing = { db: Db; row: Row };
+
+const ROWS_PER_COMMIT = 32;
+
+const upsertRows = (db: Db, rows: Row[]) =>
+  db
+    .insertInto("runs")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict.column("id").doUpdateSet(({ ref }) => ({
+        status: ref("excluded.status"),
+        errorCode: ref("excluded.errorCode"),
+        sealed: ref("excluded.sealed"),
+        updatedAt: ref("excluded.updatedAt"),
+        deadline: ref("excluded.deadline"),
+      })),
+    );
+
+/** One cached statement for each number of rows. */
+const cachedUpserts = Array.from({ length: ROWS_PER_COMMIT }, () =>
+  compileRowQuery(upsertRows, (rows) => rows.flatMap(Object.values)),
 );
 
-export const insertRun = (services: RecordServices, run: NewRun, status: Status = "running", contents?: RunContents) =>
-  insertOne(services.store.db, rowOf(run, statusChange(services, run.id, status, null, contents)));
+const storeTogether = createGrouper(ROWS_PER_COMMIT, async (group: [Storing, ...Storing[]]) => {
+  const rows = group.map(({ row }) => row);
+  await cachedUpserts[rows.length - 1]?.(group[0].db, rows);
+  return rows;
+});
+
+/** Inserts a run's row, or updates it. An organization's runs that begin or end together share one commit. */
+export async function storeRun(
+  services: RecordServices,
+  run: NewRun,
+  status: Status = "running",
+  contents?: RunContents,
+) {
+  const row = rowOf(run, statusChange(services, run.id, status, null, contents));
+  await storeTogether(run.orgId, { db: services.store.db, row });
+}
 
 const updateOne = compileRowQuery(
   (db, { id, ...changes }: StatusChange & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),

@@ -10,7 +10,7 @@ import type { JsonObject } from "../platform/json.ts";
 import { errorSchema, pageWrites, receiptOf, receiptSchema } from "../writes/index.ts";
 import { type Execution, type ExecutionResult, executeAndRecord, type Runner } from "./execution.ts";
 import { usageSchema } from "./models/transcript.ts";
-import { insertRun, type NewRun, type Run, type RunContents, runStatusSchema, saveRun } from "./record.ts";
+import { type NewRun, type Run, type RunContents, runStatusSchema, saveRun, storeRun } from "./record.ts";
 
 const object = z.record(z.string(), z.unknown());
 
@@ -64,7 +64,7 @@ const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, resource: RunR
 /** Inserts a run's row, with the status `running`. */
 export async function beginRun(runner: Runner, resource: RunResource): Promise<RunRef> {
   const run = newRun(runner, resource, newRunId());
-  await insertRun(runner.services, run);
+  await storeRun(runner.services, run);
   return run;
 }
 
@@ -100,7 +100,7 @@ export const resultOf = (runId: string, { output = null, error, writes, logs }: 
 });
 
 /**
- * Stores and logs the end of a run. Pass `unrecorded` if the run has no row yet. The log gets only the error's code,
+ * Stores and logs the end of a run. Pass `whole` if the run may have no row yet. The log gets only the error's code,
  * because code can put a system's data into the message.
  */
 export async function endRun(
@@ -108,7 +108,7 @@ export async function endRun(
   run: RunRef,
   ended: ExecutionResult,
   contents: RunContents,
-  unrecorded?: NewRun,
+  whole?: NewRun,
 ): Promise<RunResult> {
   const result = resultOf(run.id, ended);
   const { status, output, error } = result;
@@ -116,8 +116,8 @@ export async function endRun(
   const finalContents = { ...contents, output, error: ended.error?.toJSON(), logs };
   const action = runner.caller.purpose === "test" ? "test" : "run";
   await Promise.all([
-    unrecorded
-      ? insertRun(runner.services, unrecorded, status, finalContents)
+    whole
+      ? storeRun(runner.services, whole, status, finalContents)
       : saveRun(runner.services, run.id, status, null, finalContents),
     runner.services.log(runLogEntry(runner, run, action, status, { code: error?.code, ...contents.usage })),
   ]);
@@ -133,13 +133,9 @@ export function runInOneRequest(
   id = newRunId(),
 ): Promise<RunResult> {
   const run = newRun(runner, resource, id);
-  let isRecorded = false;
   return executeAndRecord(runner, id, work, {
-    begin() {
-      isRecorded = true;
-      return insertRun(runner.services, run);
-    },
-    end: (ended) => endRun(runner, run, ended, contents, isRecorded ? undefined : run),
+    begin: () => storeRun(runner.services, run),
+    end: (ended) => endRun(runner, run, ended, contents, run),
   });
 }
 

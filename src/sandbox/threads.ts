@@ -78,7 +78,7 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
     for (const { tenant } of [...seats.values()]) if (tenant !== culprit && tenant.isWorthMoving()) tenant.unseat();
   }
 
-  worker.on("message", (message: FromWorker) => {
+  function receive(message: FromWorker) {
     const seat = seats.get(message.seat);
     if (seat && message.type === "exceeded") events.onTrouble(thread, seat.tenant.owner, "ended");
     if (seat && message.type === "stepped") {
@@ -86,6 +86,10 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
       thread.stepMs += (message.cpuMs - thread.stepMs) / 32;
     }
     seat?.tenant.receive(message);
+  }
+
+  worker.on("message", (messages: FromWorker[]) => {
+    for (const message of messages) receive(message);
     if (thread.steps === 0) events.onFree(thread);
   });
   // The "exit" event follows every error.

@@ -12,6 +12,7 @@ function startWorker() {
   });
   const messages = on(worker, "message");
   afterAll(() => worker.terminate());
+  const received = [];
   let lastSeat = 0;
   return {
     open(journal, ownerKey = "clerk") {
@@ -19,7 +20,10 @@ function startWorker() {
       return lastSeat;
     },
     post: (messages) => worker.postMessage(messages),
-    next: async () => (await messages.next()).value[0],
+    async next() {
+      if (received.length === 0) received.push(...(await messages.next()).value[0]);
+      return received.shift();
+    },
     step(seat, input) {
       worker.postMessage([{ type: "input", seat, input }]);
       return this.next();

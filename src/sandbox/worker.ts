@@ -7,6 +7,8 @@ import { createImage } from "./thread/image.ts";
 import { createMachines } from "./thread/machines.ts";
 import { admitRun, type Resident } from "./thread/resident.ts";
 
+const MAX_REPORT_DELAY_MS = 0.5;
+
 const { limits, globals }: WorkerSettings = workerData;
 const settings = { limits, globals, machines: createMachines(await createImage(globals)) };
 const residents = new Map<number, Resident>();
@@ -14,9 +16,19 @@ const residents = new Map<number, Resident>();
 const ready = new Map<string, Set<Resident>>();
 /** Messages that arrived while a step waited for a machine or a library. They must not close a run in mid-step. */
 const deferred: ToWorker[][] = [];
-let isWorking = false;
+const outbox: FromWorker[] = [];
+let [isWorking, flushedAt] = [false, 0];
 
-const send = (message: FromWorker) => parentPort?.postMessage(message);
+function flush() {
+  if (outbox.length > 0) parentPort?.postMessage(outbox.splice(0));
+  flushedAt = performance.now();
+}
+
+/** Waking the server costs a third of a short step, so a thread with more steps to do sends several reports together. */
+function send(message: FromWorker) {
+  outbox.push(message);
+  if (message.type !== "stepped" || performance.now() - flushedAt > MAX_REPORT_DELAY_MS) flush();
+}
 
 function markReady(resident: Resident) {
   ready.set(resident.ownerKey, (ready.get(resident.ownerKey) ?? new Set<Resident>()).add(resident));
@@ -44,7 +56,7 @@ function receiveWaiting() {
 }
 
 async function work() {
-  isWorking = true;
+  [isWorking, flushedAt] = [true, performance.now()];
   // The loop also visits the entries that are added while it runs.
   for (const [ownerKey, runs] of ready) {
     const [resident] = runs;
@@ -56,6 +68,7 @@ async function work() {
     ready.delete(ownerKey);
     if (runs.size > 0) ready.set(ownerKey, runs);
   }
+  flush();
   isWorking = false;
 }
 
