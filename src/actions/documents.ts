@@ -7,6 +7,8 @@ import { formatSchema } from "../kinds/knowledge/document.ts";
 import { deleteDocument, listDocuments, readPart, saveDocument } from "../kinds/knowledge/documents.ts";
 import { NAME_LENGTH } from "../kinds/knowledge/limits.ts";
 import { readUpload } from "../kinds/knowledge/reading.ts";
+import { withIndex } from "../kinds/knowledge/search/indexing.ts";
+import { deleteUnusedSegments } from "../kinds/knowledge/search/storage.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, text } from "../platform/input.ts";
@@ -71,12 +73,19 @@ export const upload = personOrgAction("POST", DOCUMENTS, "Upload a document", AD
       { name, content, charset, encoding: base64 === undefined ? "utf8" : "base64" },
       services.limits,
     );
-    return change(context, async (tx, log) => {
-      const saved = await saveDocument(tx, connectionId, name, parsed);
-      const { size, digest } = parsed;
-      await log("document.upload", connection, { document: name, size, digest, replaced: saved.replaced });
-      return saved;
-    });
+    return withIndex(services.store.db, connectionId, { ...parsed, name }, (segmentIds) =>
+      change(context, async (tx, log) => {
+        if ((await getBaseId(tx, org.id, connection)) !== connectionId)
+          throw new CountersignError(
+            "not_found",
+            "The knowledge base was archived during the upload. Nothing was saved.",
+          );
+        const saved = await saveDocument(tx, connectionId, name, parsed, segmentIds);
+        const { size, digest } = parsed;
+        await log("document.upload", connection, { document: name, size, digest, replaced: saved.replaced });
+        return saved;
+      }),
+    );
   });
 
 export const list = orgAction("GET", DOCUMENTS, "List a knowledge base's documents", {
@@ -99,10 +108,13 @@ export const get = personOrgAction("GET", `${DOCUMENTS}/{documentId}`, "Read a d
 export const remove = personOrgAction("DELETE", `${DOCUMENTS}/{documentId}`, "Delete a document", ADMINS)
   .input(inDocument)
   .output(done)
-  .handler(({ context, input: { connection, documentId } }) =>
-    change(context, async (tx, log) => {
-      const { name, digest } = await deleteDocument(tx, await getBaseId(tx, context.org.id, connection), documentId);
+  .handler(async ({ context, input: { connection, documentId } }) => {
+    const { db } = context.services.store;
+    const connectionId = await getBaseId(db, context.org.id, connection);
+    await change(context, async (tx, log) => {
+      const { name, digest } = await deleteDocument(tx, connectionId, documentId);
       await log("document.delete", connection, { document: name, digest });
-      return DONE;
-    }),
-  );
+    });
+    await deleteUnusedSegments(db, connectionId);
+    return DONE;
+  });

@@ -4,6 +4,7 @@ import { relistJob } from "../connections/relist/job.ts";
 import { deleteExpiredFiles } from "../files/files.ts";
 import { deleteOldSessions } from "../identity/sessions.ts";
 import { deleteOldAttempts } from "../identity/throttle.ts";
+import { indexJob } from "../kinds/knowledge/search/indexing.ts";
 import { logJobs } from "../monitor/follow.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
@@ -32,6 +33,7 @@ export const backgroundJobs = (services: Services): Job[] => [
   probeJob(services),
   retestJob(services),
   tidyJob(services),
+  indexJob(services.store.db, services.stopping.signal),
   eraseJob(services.store, eraseEndedRuns),
   ...logJobs(services),
 ];

@@ -20,8 +20,8 @@ export function listDependents(snapshot: Snapshot, id: string): z.infer<typeof d
 
 type Archiving = { connection: string; confirm?: string | undefined };
 
-export const archiveIfConfirmed = (services: WriteServices, actor: Actor, orgId: string, input: Archiving) =>
-  changeConfig(services, actor, orgId, async (tx, log, current) => {
+export async function archiveIfConfirmed(services: WriteServices, actor: Actor, orgId: string, input: Archiving) {
+  const archived = await changeConfig(services, actor, orgId, async (tx, log, current) => {
     const { connection: name, confirm } = input;
     const connection = await getConnection(tx, orgId, name);
     const listed = listDependents(await current(), connection.id);
@@ -33,5 +33,8 @@ export const archiveIfConfirmed = (services: WriteServices, actor: Actor, orgId:
     await connectorOf(connection).erase?.(tx, connection.id);
     await archiveConnection(tx, connection);
     await log("connection.archive", name, { dependents: listed.dependents });
-    return { archived: true as const, dependents: listed.dependents };
+    return { connection, dependents: listed.dependents };
   });
+  await connectorOf(archived.connection).finishErasing?.(services.store.db, archived.connection.id);
+  return { archived: true as const, dependents: archived.dependents };
+}

@@ -160,6 +160,8 @@ export interface Connector<Call extends object = object, Request extends Prepare
   proveAndRollBack?(request: Request, target: Target, effect: "read" | "write"): Promise<Outcome>;
   /** Deletes the data that the connector has stored for a connection that is being archived. */
   erase?(tx: Db, connectionId: string): Promise<void>;
+  /** Deletes what is too large for the transaction of `erase`, once that has committed. It never fails. */
+  finishErasing?(db: Db, connectionId: string): Promise<void>;
   /** Closes the pools and sessions that the connector has kept open. */
   close?(): Promise<void>;
 }

@@ -4,9 +4,11 @@ import { publicError } from "../../platform/logger.ts";
 import type { Connector } from "../connector.ts";
 import type { ToolRequest } from "../requests.ts";
 import type { Target } from "../target.ts";
-import { readPart } from "./documents.ts";
+import { deleteAllDocuments, readPart } from "./documents.ts";
 import { candidates, documentInput, type KnowledgeCall, searchInput } from "./operations.ts";
-import { closeIndexes, search } from "./search/search.ts";
+import { closeIndexer } from "./search/indexing.ts";
+import { search } from "./search/search.ts";
+import { deleteUnusedSegments } from "./search/storage.ts";
 
 async function runTool(request: ToolRequest, { db, connectionId }: Target) {
   if (request.tool === "search") {
@@ -48,7 +50,7 @@ export const knowledge: Connector<KnowledgeCall, ToolRequest> = {
       (output) => ({ status: "succeeded", output }),
       (error) => ({ status: "failed", error: publicError(error) }),
     ),
-  erase: async (tx, connectionId) =>
-    void (await tx.deleteFrom("documents").where("connectionId", "=", connectionId).execute()),
-  close: closeIndexes,
+  erase: deleteAllDocuments,
+  finishErasing: deleteUnusedSegments,
+  close: closeIndexer,
 };

@@ -5,6 +5,7 @@ import { type PageRequest, toPage } from "../../platform/store/page.ts";
 import { anyContains } from "../../platform/store/search.ts";
 import type { Db, Json } from "../../platform/store/store.ts";
 import type { Layout, Parsed } from "./document.ts";
+import { attachSegments, detachSegments } from "./search/storage.ts";
 
 declare module "../../platform/store/store.ts" {
   interface Tables {
@@ -28,7 +29,7 @@ const noSuchDocument = () =>
     "This knowledge base has no such document. It may have been deleted. Search again, and use a name from the results.",
   );
 
-export const selectDocuments = (db: Db, connectionId: string) =>
+const selectDocuments = (db: Db, connectionId: string) =>
   db.selectFrom("documents").where("connectionId", "=", connectionId);
 
 /** Returns one page of a knowledge base's documents, ordered by name. */
@@ -49,8 +50,8 @@ export async function listDocuments(
   return { ...toPage(rows, limit, ({ name }) => name), total };
 }
 
-/** Stores a document. An existing document of the same name is replaced, and keeps its id. */
-export async function saveDocument(tx: Db, connectionId: string, name: string, parsed: Parsed) {
+/** Stores a document with its index. An existing document of the same name is replaced, and keeps its id. */
+export async function saveDocument(tx: Db, connectionId: string, name: string, parsed: Parsed, segmentIds: number[]) {
   const id = newId("doc");
   const content = {
     ...parsed,
@@ -66,15 +67,25 @@ export async function saveDocument(tx: Db, connectionId: string, name: string, p
     .onConflict((conflict) => conflict.columns(["connectionId", "name"]).doUpdateSet(content))
     .returning(SUMMARY_COLUMNS)
     .executeTakeFirstOrThrow();
+  await detachSegments(tx, { documentId: saved.id });
+  await attachSegments(tx, saved.id, segmentIds);
   return { ...saved, replaced: saved.id !== id, unchanged: before?.digest === parsed.digest };
 }
 
-export const deleteDocument = (tx: Db, connectionId: string, id: string) =>
-  tx
+export async function deleteDocument(tx: Db, connectionId: string, id: string) {
+  const deleted = await tx
     .deleteFrom("documents")
     .where((row) => row.and({ connectionId, id }))
     .returning(["name", "digest"])
     .executeTakeFirstOrThrow(noSuchDocument);
+  await detachSegments(tx, { documentId: id });
+  return deleted;
+}
+
+export async function deleteAllDocuments(tx: Db, connectionId: string): Promise<void> {
+  await tx.deleteFrom("documents").where("connectionId", "=", connectionId).execute();
+  await detachSegments(tx, { connectionId });
+}
 
 /** Reads one part of a document, counting from 1. Only that part's text is loaded from the store. */
 export async function readPart(db: Db, connectionId: string, which: { id: string } | { name: string }, part: number) {

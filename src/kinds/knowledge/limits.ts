@@ -17,8 +17,18 @@ export const RESULTS = { usual: 5, most: 50 };
 
 export const PARALLEL_READERS = 2;
 export const READER_IDLE_SECONDS = 10;
-export const INDEX_IDLE_SECONDS = 3600;
-export const INDEX_MB = 4096;
+export const INDEXER_IDLE_SECONDS = 60;
+export const INDEXER_MB = 4096;
+/** The most that one document's table headers may come to, once each passage of a table repeats its header. */
+export const REPEATED_HEADERS_LENGTH = 1_000_000_000;
+/** A segment of the index ends once it has one of these amounts, so that writing or deleting it takes little time. */
+export const SEGMENT = { length: 200_000, passages: 500, terms: 5000 };
+/** The length of the terms and postings that the segments on one shelf may have in all. */
+export const SHELF_LENGTH = 1_000_000;
+/** A longer term is indexed as its start and a hash, because PostgreSQL limits the size of a key. */
+export const TERM_KEY_LENGTH = 400;
+/** The segments of an upload that has not finished in this time are deleted. */
+export const UNFINISHED_INDEX_SECONDS = 3600;
 
 /** Returns the time and memory that parsing one upload may take. */
 export const readingLimits = ({ documentMb, upstreamSeconds }: Limits) => ({

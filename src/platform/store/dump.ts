@@ -12,8 +12,12 @@ export type Dump = AsyncIterable<{ schema: string } | { table: string; columns: 
 const ROWS_AT_ONCE = 100;
 const BYTES_AT_ONCE = 256 * 1024;
 
-/** Queued jobs are not dumped. PostgreSQL keeps its queue elsewhere, and every job also runs on its own interval. */
-const dumpedTables = (schema: string) => describeTables(schema).filter(({ name }) => name !== "jobs");
+/**
+ * Queued jobs are not dumped. PostgreSQL keeps its queue elsewhere, and every job also runs on its own interval. Nor is
+ * the search index, which a server builds again from the documents.
+ */
+const NOT_DUMPED = ["jobs", "search_segments", "search_passages", "search_terms"];
+const dumpedTables = (schema: string) => describeTables(schema).filter(({ name }) => !NOT_DUMPED.includes(name));
 
 async function* dumpRows(tx: Db, engine: Engine): Dump {
   const schema = (await readSchemaName(tx)) ?? SCHEMA;

@@ -7,8 +7,22 @@ import type { Column } from "./scan.ts";
 import type { Engine } from "./store.ts";
 
 export const columnTypes: Record<Engine, ColumnTypes> = {
-  sqlite: { serial: "integer primary key", json: "json_text", timestamp: "text" },
-  postgres: { serial: "bigint generated always as identity primary key", json: "json", timestamp: "timestamptz" },
+  sqlite: {
+    serial: "integer primary key",
+    json: "json_text",
+    timestamp: "text",
+    neverReusedSerial: "integer primary key autoincrement",
+    bytewiseText: "text",
+    storedInKeyOrder: "without rowid",
+  },
+  postgres: {
+    serial: "bigint generated always as identity primary key",
+    json: "json",
+    timestamp: "timestamptz",
+    neverReusedSerial: "bigint generated always as identity primary key",
+    bytewiseText: 'text collate "C"',
+    storedInKeyOrder: "",
+  },
 };
 
 export interface Table {

@@ -1,83 +1,89 @@
-// A search sees every upload and deletion that finished before it, on any node. Each node keeps an index in a thread,
-// and updates the index from the store before searching.
-import { CountersignError } from "../../../platform/errors.ts";
+// A search sees every upload and deletion that finished before it, on any node. It answers from the documents as they
+// were at one moment, even if some are replaced while it runs.
+import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Db } from "../../../platform/store/store.ts";
-import { selectDocuments } from "../documents.ts";
-import { INDEX_IDLE_SECONDS, INDEX_MB } from "../limits.ts";
-import { startThread, type Thread } from "../thread.ts";
-import type { IndexRequest, SearchHit } from "./worker.ts";
+import { type Contents, readContents } from "./contents.ts";
+import { readPostings } from "./postings.ts";
+import { type Lookup, planLookups } from "./query.ts";
+import { createRanking, type Ranked } from "./ranking.ts";
+import type { Source, StoredPassage } from "./segment.ts";
 
-interface Index {
-  thread: Thread<IndexRequest, SearchHit[]>;
-  /** The digests of the indexed documents, by document id. */
-  digests: Map<string, string>;
-  revision: number;
-  updating?: Promise<void> | undefined;
+type SearchHit = Source & StoredPassage & { score: number };
+
+/** What each lookup has found: by the key of a term, and then by shelf, the term's postings. */
+type Found = Map<Lookup, Map<string, Map<number, string>>>;
+
+const TURN_MS = 3;
+
+/** Returns a function that lets other callers be served, once this one has had the main thread for a while. */
+function createPause(): () => Promise<void> {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < TURN_MS) return;
+    await letOthersRun();
+    since = performance.now();
+  };
 }
 
-const indexes = new Map<string, Index>();
-
-const outOfMemory = () =>
-  new CountersignError(
-    "limit_exceeded",
-    `This knowledge base's index takes more than ${INDEX_MB} MB. Split its documents across several knowledge bases.`,
-  );
-
-function getOrStartIndex(connectionId: string): Index {
-  const known = indexes.get(connectionId);
-  if (known && !known.thread.ended) return known;
-  const settings = { heapMb: INDEX_MB, idleSeconds: INDEX_IDLE_SECONDS, outOfMemory };
-  const index: Index = { thread: startThread("search", settings), digests: new Map(), revision: -1 };
-  indexes.set(connectionId, index);
-  return index;
+async function lookUp(db: Db, shelves: number[], found: Found): Promise<void> {
+  const pause = createPause();
+  for (const [lookup, terms] of found)
+    for await (const rows of readPostings(db, shelves, lookup)) {
+      for (const { term, shelf, postings } of rows)
+        terms.set(term, (terms.get(term) ?? new Map()).set(shelf, postings));
+      await pause();
+    }
 }
 
-async function updateIndex(db: Db, connectionId: string, index: Index, revision: number): Promise<void> {
-  const { thread, digests } = index;
-  const documents = selectDocuments(db, connectionId);
-  const current = await documents.select(["id", "digest"]).execute();
-  const gone = [...new Set(digests.keys()).difference(new Set(current.map(({ id }) => id)))];
-  await thread.ask({ drop: gone });
-  for (const id of gone) digests.delete(id);
-
-  // Documents are indexed one at a time, so that other calls can be served in between.
-  for (const { id } of current.filter((stored) => digests.get(stored.id) !== stored.digest)) {
-    const document = await documents
-      .select(["id", "name", "title", "text", "sections", "unreadPages", "digest"])
-      .where("id", "=", id)
-      .executeTakeFirst();
-    if (!document) continue;
-    await thread.ask({ put: document });
-    digests.set(id, document.digest);
-  }
-  index.revision = revision;
+async function rank(contents: Contents, found: Found, limit: number): Promise<Ranked[]> {
+  const pause = createPause();
+  const ranking = createRanking(contents);
+  for (const [lookup, terms] of found)
+    for (const [key, byShelf] of terms) {
+      ranking.add(key, [...byShelf.values()], lookup.terms);
+      await pause();
+    }
+  return ranking.best(limit);
 }
 
-/**
- * Reads the organization's revision. Every upload and deletion raises it, so an index at this revision is up to date.
- */
-const currentRevision = (db: Db, connectionId: string) =>
-  db
-    .selectFrom("connections")
-    .innerJoin("organizations", "organizations.id", "connections.orgId")
-    .select("organizations.revision")
-    .where("connections.id", "=", connectionId)
-    .executeTakeFirstOrThrow();
+/** Reads the ranked passages, without those that have been deleted since. */
+async function readHits(db: Db, connectionId: string, ranked: Ranked[]): Promise<SearchHit[]> {
+  if (ranked.length === 0) return [];
+  const rows = await db
+    .selectFrom("searchPassages")
+    .innerJoin("searchSegments", "id", "segmentId")
+    .select(["segmentId", "number", "passage", "source"])
+    .where("connectionId", "=", connectionId)
+    .where((row) => row.or(ranked.map(({ segmentId, number }) => row.and({ segmentId, number }))))
+    .execute();
+  return ranked.flatMap(({ segmentId, number, score }) => {
+    const row = rows.find((each) => each.segmentId === segmentId && each.number === number);
+    if (!row) return [];
+    const { document, title, unreadPages }: Source = JSON.parse(row.source);
+    const passage: StoredPassage = JSON.parse(row.passage);
+    return { document, title, ...passage, unreadPages, score };
+  });
+}
+
+const keepsAll = (before: Contents, after: Contents) =>
+  before === after || before.segments.keys().every((id) => after.segments.has(id));
 
 /** Returns the passages that best match the query, best first. */
 export async function search(db: Db, connectionId: string, query: string, limit: number): Promise<SearchHit[]> {
-  const { revision } = await currentRevision(db, connectionId);
-  const index = getOrStartIndex(connectionId);
-  while (index.revision < revision) {
-    index.updating ??= updateIndex(db, connectionId, index, revision).finally(() => {
-      index.updating = undefined;
-    });
-    await index.updating;
+  const found: Found = new Map(planLookups(query).map((lookup) => [lookup, new Map()]));
+  let read: Contents | undefined;
+  let contents = await readContents(db, connectionId);
+  // A segment never changes, so its postings were read whole if it is still there afterwards. If one is gone, the search
+  // goes on with the newer contents, and reads again only the shelves that have a new segment.
+  for (;;) {
+    const shelves = [...contents.segments].flatMap(([id, { shelf }]) => (read?.segments.has(id) ? [] : shelf));
+    await lookUp(db, [...new Set(shelves)], found);
+    [read, contents] = [contents, await readContents(db, connectionId)];
+    if (!keepsAll(read, contents)) continue;
+    const ranked = await rank(read, found, limit);
+    const hits = await readHits(db, connectionId, ranked);
+    if (hits.length === ranked.length) return hits;
+    contents = await readContents(db, connectionId);
+    if (keepsAll(read, contents)) throw new Error(`The search index of ${connectionId} lacks a passage.`);
   }
-  return index.thread.ask({ query, limit });
-}
-
-export async function closeIndexes(): Promise<void> {
-  for (const { thread } of indexes.values()) thread.end();
-  indexes.clear();
 }

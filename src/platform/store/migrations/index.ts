@@ -12,6 +12,7 @@ import { signInDetails } from "./0009-sign-in-details.ts";
 import { bodyCheck } from "./0010-body-check.ts";
 import { documents } from "./0011-documents.ts";
 import { largeBatches } from "./0012-large-batches.ts";
+import { searchIndex } from "./0013-search-index.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -27,4 +28,5 @@ export const migrations: Record<string, Migration> = {
   "0010-body-check": bodyCheck,
   "0011-documents": documents,
   "0012-large-batches": largeBatches,
+  "0013-search-index": searchIndex,
 };

@@ -5,6 +5,12 @@ export interface ColumnTypes {
   serial: string;
   json: string;
   timestamp: string;
+  /** A serial key that never gives a new row the number of a deleted one. */
+  neverReusedSerial: string;
+  /** Text that sorts by its bytes, whatever the database's locale. */
+  bytewiseText: string;
+  /** Ends the definition of a table whose rows are stored in its primary key, on an engine that can do so. */
+  storedInKeyOrder: string;
 }
 
 /** What a step that converts existing rows works with. */
