@@ -33,6 +33,8 @@ const HAS_SMALL = new RegExp(`${SMALL}|${RAISED}`, "u");
 const BESIDE_SMALL = new RegExp(`(?<=\\d)(?=${SMALL}|${RAISED})|(?<=${RAISED})(?=\\d|\\p{Lu})`, "gu");
 /** Matches a word with a raised sign, which may be a part of it, as in cm², or a note's mark, as in fee². */
 const WITH_RAISED = new RegExp(`(?<!\\p{L})([\\p{L}--\\p{Lm}]{2,})${RAISED}+`, "gv");
+/** Matches a text whose only letters and digits are ASCII, and that has no invisible signs. It is much quicker to split. */
+const PLAIN = /^[\t\n -~\u00A0‐-‧€£§°]*$/;
 
 const segmenter = new Intl.Segmenter("en", { granularity: "word" });
 
@@ -48,11 +50,14 @@ function fold(word: string): string {
 }
 
 /** Removes English endings. For other languages, a prefix search on `termRoot` does that job. */
-const stem = (word: string) =>
-  word
+function stem(word: string): string {
+  // Most words have none of these endings, and one look at the last letter is much quicker than the patterns.
+  if (!"sdge".includes(word.slice(-1))) return word;
+  return word
     .replace(/(?<=..)ie[sd]$/, "y")
     .replace(/(?<=[a-z]{2}[^su\d])s$/, "")
     .replace(/(?<=[a-z]{4})(ing|ed|e)$|(?<=[a-z]{2}x)e$/, "");
+}
 
 /**
  * Splits unspaced text into words. The segmenter splits a short query and a sentence differently, so each pair of Han
@@ -66,6 +71,7 @@ function unspacedTerms(run: string): string[] {
 
 /** Returns the search terms of a text, in order and with repeats. */
 export function searchTerms(text: string): string[] {
+  if (PLAIN.test(text) && !text.includes("-\n")) return (text.toLowerCase().match(/[a-z\d]+/g) ?? []).map(stem);
   const shown = text.normalize("NFC").replace(/\p{Default_Ignorable_Code_Point}/gu, "");
   const visible = HAS_SMALL.test(shown) ? shown.replace(BESIDE_SMALL, " ").replace(WITH_RAISED, "$1 $&") : shown;
   const joined = (visible.includes("-\n") ? visible.replace(HYPHENATED, "$1 $2 $1$2") : visible).replace(WRAPPED, "");

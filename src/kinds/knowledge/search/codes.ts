@@ -8,7 +8,10 @@ export const isCode = (term: string): boolean => term.length > 2 && /\p{L}\d|\d\
 
 /** Returns a text's joined numbers as terms. K-110, K 110 and K110 are one term, but 1-10 is not 110. */
 export const codeTerms = (text: string): string[] =>
-  (text.match(JOINED) ?? [])
+  text
+    .split("\n")
+    // The pattern is slow, and most lines of prose have no digit.
+    .flatMap((line) => (/\d/.test(line) && line.match(JOINED)) || [])
     .filter((code) => /\d/.test(code) && !/^\d+\.\d+$/.test(code))
     .map((code) =>
       code

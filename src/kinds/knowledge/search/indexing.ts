@@ -24,8 +24,11 @@ async function* segmentsOf(document: Indexable): AsyncGenerator<Segment> {
   let segment = await thread.ask({ task, document });
   try {
     while (segment) {
+      // The thread makes the next segment while this one is stored. Its failure is thrown below, if anyone still waits.
+      const next: Promise<Segment | undefined> | undefined = segment.isLast ? undefined : thread.ask({ task });
+      next?.catch(() => {});
       yield segment;
-      segment = segment.isLast ? undefined : await thread.ask({ task });
+      segment = await next;
     }
   } finally {
     // This fails only if the thread has ended, and the task with it.

@@ -29,7 +29,7 @@ function* searchablePassages({ name, text, sections }: Indexable): Generator<Sto
 
 function countTerms(text: string): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const term of [...indexTerms(text), ...codeTerms(text)]) counts.set(term, (counts.get(term) ?? 0) + 1);
+  for (const term of indexTerms(text).concat(codeTerms(text))) counts.set(term, (counts.get(term) ?? 0) + 1);
   return counts;
 }
 
@@ -43,9 +43,9 @@ function createSegment(source: Map<string, number>) {
     add(passage: StoredPassage) {
       const { text, heading } = passage;
       const counts = { text: countTerms(text), heading: countTerms(heading ?? ""), source };
-      const number = totals.passages++;
+      const [number, isTitle] = [totals.passages++, isHeadingOnly(text)];
       for (const [at, field] of FIELDS.entries()) {
-        const place = toPlace(number, isHeadingOnly(text), at);
+        const place = toPlace(number, isTitle, at);
         const { size } = counts[field];
         totals[`${field}Terms`] += size;
         for (const [term, count] of counts[field]) {
