@@ -5,7 +5,7 @@ import { withToken } from "./support/client.ts";
 import { docx, PICTURE_PAGE, paragraph, pdf, textPage, xlsx } from "./support/documents.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
-import { serve, sharedProduct } from "./support/product.ts";
+import { everythingIn, serve, sharedProduct } from "./support/product.ts";
 
 const products = {
   sqlite: sharedProduct("sqlite", { COUNTERSIGN_LIMIT_DOCUMENT_MB: "1" }),
@@ -69,6 +69,20 @@ describe.each(Object.entries(products))("on %s", (engine, product) => {
       "document.upload notes_100%.txt",
       "document.upload contract.md",
     ]);
+  });
+
+  test("replacing, deleting and archiving leave none of a document's words in the store", async () => {
+    const { admin, kb, upload } = await library(product);
+    const words = ["walrus", "ocelot", "gibbon"];
+    const [, { id }] = await Array.fromAsync(words, (word, at) => upload(`${at}.txt`, `The ${word} is paid.`));
+    const stored = async () => [...new Set((await everythingIn(product.store)).match(RegExp(words.join("|"), "g")))];
+    expect((await stored()).sort()).toEqual(words.toSorted());
+    await upload("0.txt", "Nobody is paid.");
+    await admin.ok("DELETE", `${kb}/documents/${id}`);
+    expect(await stored()).toEqual(["gibbon"]);
+    const { confirm } = (await admin.request("POST", `${kb}/archive`, {})).body.data;
+    await admin.post(`${kb}/archive`, { confirm });
+    expect(await stored()).toEqual([]);
   });
 
   test("a long document comes whole in parts, and search names the part that holds a passage", async () => {
