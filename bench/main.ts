@@ -9,6 +9,7 @@ import { shapes, verdicts } from "./changes.ts";
 import { features } from "./features/main.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
+import { knowledge } from "./knowledge.ts";
 import { log } from "./log.ts";
 import { metrics } from "./metrics.ts";
 import { reads } from "./reads.ts";
@@ -31,6 +32,7 @@ const parts = {
   log,
   metrics,
   ...features,
+  knowledge,
   capacity,
   approving,
   "slow-approving": slowApproving,
