@@ -10,6 +10,7 @@ import { features } from "./features/main.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
 import { knowledge } from "./knowledge.ts";
+import { crowd, large } from "./large.ts";
 import { log } from "./log.ts";
 import { metrics } from "./metrics.ts";
 import { reads } from "./reads.ts";
@@ -20,6 +21,8 @@ import { slowRuns } from "./slow-runs.ts";
 
 const parts = {
   reads,
+  large,
+  crowd,
   runs,
   "slow-runs": slowRuns,
   search,

@@ -1,20 +1,7 @@
 // The system that everything measured calls: one read and two writes, each with a 1.4 KB answer. The invoice `slow-500`
-// is answered after 500 ms.
+// is answered after 500 ms, and invoices.ts makes those whose id starts with `large`.
 import { createServer } from "node:http";
-
-const line = (index) => ({
-  item: `Article number ${index}`,
-  quantity: index,
-  unit_price: "209.00",
-  amount: "4180.00",
-  account: "6815",
-});
-const invoice = JSON.stringify({
-  id: "INV-4471",
-  currency: "EUR",
-  total: "4950.00",
-  lines: Array.from({ length: 14 }, (_unused, index) => line(index)),
-});
+import { invoice, largeInvoice } from "./invoices.ts";
 
 const parameters = [{ name: "id", in: "path", required: true, schema: { type: "string" } }];
 const description = JSON.stringify({
@@ -43,6 +30,11 @@ const description = JSON.stringify({
 });
 
 const server = createServer(({ url }, response) => {
+  const [large] = /large-.*/.exec(url) ?? [];
+  if (large) {
+    const { headers, body } = largeInvoice(large);
+    return response.writeHead(200, headers).end(body);
+  }
   const answer = () =>
     response
       .writeHead(200, { "content-type": "application/json" })

@@ -7,6 +7,7 @@ import { type Principal, personRequired, requirePerson } from "../identity/princ
 import { type Ability, may, rolesThatMay } from "../identity/roles.ts";
 import type { AttemptSource } from "../identity/throttle.ts";
 import type { TokenScope } from "../identity/tokens.ts";
+import type { BudgetAccount } from "../platform/budget.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id } from "../platform/input.ts";
 import { isObject } from "../platform/json.ts";
@@ -21,6 +22,8 @@ export interface RequestContext {
   askerFor?: (email: string) => Promise<AttemptSource>;
   /** The error from parsing the body. It is reported only after the caller has passed the access check. */
   bodyError?: CountersignError | undefined;
+  /** Holds a large answer's bytes until the response has been sent. */
+  budgetAccount?: BudgetAccount | undefined;
   /** Set if the client asked for progress reports. */
   onProgress?: ((step: string | object) => void) | undefined;
 }

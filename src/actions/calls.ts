@@ -34,6 +34,6 @@ export const call = orgAction("POST", "/calls", "Call an operation or a function
 })
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
   .output(callResultSchema)
-  .handler(({ context: { services, org, principal }, input: { operation, input } }) =>
-    callOnce(services, principal, org.id, operation, input),
+  .handler(({ context: { services, org, principal, budgetAccount }, input: { operation, input } }) =>
+    callOnce(services, principal, org.id, operation, input, budgetAccount),
   );

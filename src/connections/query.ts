@@ -8,6 +8,7 @@ import type { Principal } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
+import { createMeter } from "../platform/meter.ts";
 import { ownRead, type UpstreamServices } from "../upstream/index.ts";
 import { checkInput } from "../validation/index.ts";
 import { checkAccountIfDue } from "./account.ts";
@@ -33,7 +34,11 @@ export async function openConsole(services: UpstreamServices, principal: Princip
       checkInput(definition.inputSchema, input);
       const request = connector.prepare(definition, input, caller.resolved.endpoint);
       const call = { ...caller, action: "query", detail: { sql, environment } };
-      return ownRead(services, call, (target) => connector.send(request, target, "read"));
+      const account = services.budget.open();
+      const meter = createMeter(account);
+      return ownRead(services, call, (target) => connector.send(request, { ...target, meter }, "read")).finally(
+        account.close,
+      );
     },
   };
 }

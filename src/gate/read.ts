@@ -4,6 +4,7 @@ import { type Allowed, rulesFor } from "../access/index.ts";
 import type { Connector } from "../kinds/connector.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { requestLine } from "../kinds/requests.ts";
+import { createMeter, type Meter } from "../platform/meter.ts";
 import { provedAnswerKind, recordReadAsEvidence } from "../proofs/index.ts";
 import { outputForShapes } from "../shapes/watch/observation.ts";
 import { reach, sendAndReportRedactions } from "../upstream/index.ts";
@@ -11,7 +12,26 @@ import type { WriteServices } from "../writes/index.ts";
 import { openPageToken, pagingForCaller } from "./next-page.ts";
 import type { CallContext, CallOutcome } from "./types.ts";
 
+/** Makes the read within the node's budget. Only a result that the caller gets stays charged to the caller's account. */
 export async function read(services: WriteServices, context: CallContext, prepared: Allowed): Promise<CallOutcome> {
+  const { budgetAccount } = context.call;
+  const account = budgetAccount ?? services.budget.open();
+  const meter = createMeter(account);
+  try {
+    const outcome = await sendAndWatch(services, context, prepared, meter);
+    if (outcome.status !== "succeeded") account.give(meter.charged());
+    return outcome;
+  } finally {
+    if (!budgetAccount) account.close();
+  }
+}
+
+async function sendAndWatch(
+  services: WriteServices,
+  context: CallContext,
+  prepared: Allowed,
+  meter: Meter,
+): Promise<CallOutcome> {
   const [{ orgId, caller }, { pageToken }] = [context.call, context.facts];
   const { connection, operation, input, mode } = prepared;
   const rules = rulesFor(caller);
@@ -24,12 +44,13 @@ export async function read(services: WriteServices, context: CallContext, prepar
     services,
     prepared,
     (target) =>
-      sendAndReportRedactions(target, (redacting) =>
+      sendAndReportRedactions({ ...target, meter }, (redacting) =>
         send(request, redacting, effect, provedAnswerKind(operation), operation.definition?.responseHeaders),
       ),
     context.authorizeAgain,
   );
-  const breaks = await services.watch.observe({ orgId, operation, caller, rules, input, outcome });
+  const isLarge = meter.charged() > 0;
+  const breaks = await services.watch.observe({ orgId, operation, caller, rules, input, outcome, isLarge });
   const detail = { request: requestLine(request), environment: caller.environment };
   if (outcome.status !== "succeeded")
     return { status: "failed", error: outcome.error, detail: { ...detail, cause: outcome.error.data.cause } };

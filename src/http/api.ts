@@ -9,7 +9,9 @@ import type { Sessions } from "../identity/sessions.ts";
 import { authenticateToken } from "../identity/tokens.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { isObject } from "../platform/json.ts";
+import { resultJson, slicesOf } from "../platform/json-text.ts";
 import type { IdentifyAsker } from "./askers.ts";
+import { openRequestAccount, sendLargeJson } from "./budget.ts";
 import { PROGRESS_TYPE, withProgress } from "./progress.ts";
 import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
 
@@ -28,6 +30,11 @@ function download(file: File): Response {
   });
 }
 
+interface ApiContext extends RequestContext {
+  /** Takes a large result away from the library, which would copy it value by value. */
+  takeLargeResult(result: object): void;
+}
+
 export const noSuchRoute = ({ req }: HttpContext) =>
   new CountersignError(
     "not_found",
@@ -37,8 +44,14 @@ export const noSuchRoute = ({ req }: HttpContext) =>
 /** Creates the handler for /api/v1, which reads the body, identifies the caller and calls the matching action. */
 export function createApi(services: Services, sessions: Sessions, identifyAsker: IdentifyAsker) {
   const { limits } = services;
-  const handler = new StandardOpenAPIHandler<RequestContext>(routes, {
+  const handler = new StandardOpenAPIHandler<ApiContext>(routes, {
     interceptors: [({ next }) => next().catch(asApiError)],
+    clientInterceptors: [
+      async ({ context, next }) => {
+        const result = await next();
+        return context.budgetAccount?.held() && isObject(result) ? context.takeLargeResult(result) : result;
+      },
+    ],
     customErrorResponseBodyEncoder: ({ code, message, data }) => ({ code, message, data: data ?? {} }),
   });
 
@@ -65,15 +78,22 @@ export function createApi(services: Services, sessions: Sessions, identifyAsker:
     // Identify the caller after reading the body, so that a slow request cannot outlive its token's revocation.
     const principal = await identify();
     const askerFor = (email: string) => identifyAsker(http, email);
+    const budgetAccount = openRequestAccount(services, http.env);
     async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
+      let largeJson: string[] | undefined;
+      function takeLargeResult(result: object) {
+        largeJson = resultJson(result);
+      }
+      const bearer = token !== undefined;
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
         {
           prefix: API_PREFIX,
-          context: { services, principal, bearer: token !== undefined, askerFor, bodyError, onProgress },
+          context: { services, principal, bearer, askerFor, bodyError, budgetAccount, onProgress, takeLargeResult },
         },
       );
       if (!response) throw noSuchRoute(http);
+      if (largeJson) return sendLargeJson(http.env, slicesOf(largeJson));
       if (response.body instanceof File) return download(response.body);
       return Response.json(response.body, { status: response.status });
     }

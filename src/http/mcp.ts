@@ -7,6 +7,7 @@ import type { McpEndpoint } from "../mcp/endpoint.ts";
 import { answerPlainCall } from "../mcp/plain-call.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, parseInput } from "../platform/input.ts";
+import { openRequestAccount, sendLargeJson } from "./budget.ts";
 import { challengeHeader } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
@@ -45,9 +46,10 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
   if (org) principal.orgId = (await getStanding(services.store.db, principal, parseInput(id, org))).id;
-  const session = { services, principal, admin };
+  const session = { services, principal, admin, budgetAccount: openRequestAccount(services, http.env) };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
+  if (typeof answer !== "string") return sendLargeJson(http.env, answer);
   const head = { "content-type": "application/json", "content-length": Buffer.byteLength(answer) };
   http.env.outgoing.writeHead(200, head).end(answer);
   return RESPONSE_ALREADY_SENT;

@@ -5,6 +5,7 @@ import type { Tls } from "../platform/egress/transport.ts";
 import type { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Limits } from "../platform/limits.ts";
+import type { Meter } from "../platform/meter.ts";
 import type { Permit } from "../platform/permit.ts";
 import type { Redactor } from "../platform/redaction.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -47,6 +48,8 @@ export interface Target {
   /** The outbound client, already set to the connection's TLS trust, client certificate and proxy. */
   egress: Egress;
   limits: Limits;
+  /** Charges a read's large answers to the node's budget. Without a meter, an answer never waits. */
+  meter?: Meter | undefined;
   db: Db;
   /** Stores a file for the caller to fetch, so that its bytes stay out of a model's context. */
   keepFile(bytes: Buffer, contentType: string, name: string | null): Promise<KeptFile>;

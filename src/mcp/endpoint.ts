@@ -4,6 +4,7 @@ import { CONNECT_PROMPT, getPrompt } from "./admin-tools.ts";
 import { ADMIN_OPTIONS, SERVER_INFO, SERVER_OPTIONS } from "./identity.ts";
 import type { Session } from "./organization.ts";
 import { callTool, listTools } from "./session.ts";
+import { toMcpResult } from "./tool.ts";
 
 export interface McpEndpoint {
   /** `body` is already parsed, so that large integers keep their digits. */
@@ -27,7 +28,7 @@ export function createMcpEndpoint(): McpEndpoint {
     const { track } = session.services.requests;
     server.setRequestHandler("tools/list", async () => ({ tools: await track(listTools(session)).catch(asPublic) }));
     server.setRequestHandler("tools/call", ({ params }) =>
-      track(callTool(session, params.name, params.arguments ?? {})),
+      track(callTool(session, params.name, params.arguments ?? {})).then(toMcpResult),
     );
     if (!session.admin) return server;
     server.registerCapabilities({ prompts: {} });

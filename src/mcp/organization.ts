@@ -2,6 +2,7 @@ import type { Services } from "../actions/services.ts";
 import { getStanding, listStandings } from "../identity/organizations.ts";
 import { requireUnpaused } from "../identity/pause.ts";
 import type { AgentToken, MemberToken } from "../identity/principal.ts";
+import type { BudgetAccount } from "../platform/budget.ts";
 import { mayCallIn } from "../runs/directory.ts";
 
 /** The caller of one MCP request. */
@@ -10,6 +11,8 @@ export interface Session {
   principal: AgentToken | MemberToken;
   /** Whether the request came to /mcp/admin. */
   admin: boolean;
+  /** Holds a large answer's bytes until the response has been sent. */
+  budgetAccount: BudgetAccount;
 }
 
 /** The one item that passes the test, or undefined if none or several do. */

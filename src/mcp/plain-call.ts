@@ -1,6 +1,7 @@
 // A fast path for `tools/call`. The SDK builds a server and a transport for every request, which costs more than the
 // gate does. So an ordinary, well-formed call is answered here. Everything else, including every invalid request, goes
 // to the SDK.
+
 import type { IncomingHttpHeaders } from "node:http";
 import {
   classifyInboundRequest,
@@ -9,12 +10,15 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 import { asObject, isObject } from "../platform/json.ts";
+import { escapedSlicesOf, resultJson, slicesOf } from "../platform/json-text.ts";
+import { SMALL_ANSWER_BYTES } from "../platform/meter.ts";
 import { SERVER_INFO } from "./identity.ts";
 import type { Session } from "./organization.ts";
 import { callTool } from "./session.ts";
 
 const CURRENT_REVISION = "2026-07-28";
 const CURRENT_RESULT = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: SERVER_INFO } };
+const CURRENT_MEMBERS = JSON.stringify(CURRENT_RESULT).slice(1, -1);
 
 const PARAMETERS = ["name", "arguments", "_meta"];
 
@@ -65,22 +69,35 @@ function protocolEra(
   return kind === "modern" && revision === CURRENT_REVISION && headersAgree ? kind : undefined;
 }
 
-/** Returns the JSON-RPC response to a POST as text, or undefined if the request is not a plain call. */
+const BETWEEN_COPIES = ',"content":[{"type":"text","text":"';
+
+function* largeResponse(start: string, pieces: string[], end: string): Generator<Uint8Array> {
+  yield* slicesOf([start, ...pieces, BETWEEN_COPIES]);
+  yield* escapedSlicesOf(pieces);
+  yield Buffer.from(end);
+}
+
+/**
+ * Returns the JSON-RPC response to a POST, as text or, if it is large, in slices. Returns undefined if the request is not
+ * a plain call.
+ */
 export async function answerPlainCall(
   session: Session,
   headers: IncomingHttpHeaders,
   body: unknown,
-): Promise<string | undefined> {
+): Promise<string | Iterable<Uint8Array> | undefined> {
   const call = parsePlainCall(body);
   const era = call && protocolEra(headers, body, call);
   if (!era) return undefined;
   const { id, name, input } = call;
   try {
-    const { content, isError } = await callTool(session, name, input);
-    // The result's text is already its structured content as JSON, so reuse it instead of serializing twice.
-    const structured = content[0]?.type === "text" ? content[0].text : "null";
-    const rest = JSON.stringify({ content, isError, ...(era === "modern" && CURRENT_RESULT) }).slice(1);
-    return `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"structuredContent":${structured},${rest}}`;
+    const { value, isError } = await callTool(session, name, input);
+    const pieces = resultJson(value);
+    const start = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"structuredContent":`;
+    const end = `"}]${isError ? ',"isError":true' : ""}${era === "modern" ? `,${CURRENT_MEMBERS}` : ""}}}`;
+    const [json = ""] = pieces;
+    if (pieces.length > 1 || json.length > SMALL_ANSWER_BYTES) return largeResponse(start, pieces, end);
+    return start + json + BETWEEN_COPIES + JSON.stringify(json).slice(1, -1) + end;
   } catch (error) {
     if (error instanceof ProtocolError)
       return JSON.stringify({ jsonrpc: "2.0", id, error: { code: error.code, message: error.message } });

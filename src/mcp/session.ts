@@ -1,5 +1,5 @@
 // Lists and calls the tools of one token. The list is worked out again for each request.
-import type { CallToolResult, Tool } from "@modelcontextprotocol/server";
+import type { Tool } from "@modelcontextprotocol/server";
 import { holderOf, notOfferedError } from "../access/index.ts";
 import { actorOf } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
@@ -8,7 +8,7 @@ import { callOnce } from "../runs/start.ts";
 import { adminTools } from "./admin-tools.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { ownTools } from "./own-tools.ts";
-import { noSuchTool, toolResult } from "./tool.ts";
+import { noSuchTool, type ToolAnswer, toolAnswer } from "./tool.ts";
 import { referenceFromToolName, toMcpTool, toToolName } from "./tools.ts";
 
 /**
@@ -38,13 +38,13 @@ async function callOperationTool(session: Session, name: string, input: JsonObje
     reference = held.find((each) => toToolName(each.reference) === name)?.reference;
   }
   if (!reference) throw noSuchTool();
-  if (chosen) return callOnce(services, principal, chosen.id, reference, input);
+  if (chosen) return callOnce(services, principal, chosen.id, reference, input, session.budgetAccount);
   throw notOfferedError(
     "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
   );
 }
 
-export function callTool(session: Session, name: string, input: JsonObject): Promise<CallToolResult> {
-  if (session.admin) return toolResult(adminTools.get(name)?.call(session, input) ?? Promise.reject(noSuchTool()));
-  return toolResult(ownTools.get(name)?.call(session, input) ?? callOperationTool(session, name, input));
+export function callTool(session: Session, name: string, input: JsonObject): Promise<ToolAnswer> {
+  if (session.admin) return toolAnswer(adminTools.get(name)?.call(session, input) ?? Promise.reject(noSuchTool()));
+  return toolAnswer(ownTools.get(name)?.call(session, input) ?? callOperationTool(session, name, input));
 }

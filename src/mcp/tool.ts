@@ -2,6 +2,7 @@ import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Tool } from
 import type { z } from "zod";
 import { parseInput } from "../platform/input.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
+import { resultJson } from "../platform/json-text.ts";
 import { publicError } from "../platform/logger.ts";
 import { inputSchemaOfTool } from "../runs/models/tool.ts";
 import type { Session } from "./organization.ts";
@@ -38,23 +39,28 @@ export function defineTool<Input extends z.ZodObject>(
 export const noSuchTool = () =>
   new ProtocolError(ProtocolErrorCode.InvalidParams, "There is no such tool. List the tools again.");
 
-const jsonResult = (value: object) => ({
-  content: [{ type: "text" as const, text: JSON.stringify(value) }],
-  structuredContent: value,
-});
+/** What a tool answered. MCP carries the value twice: as structured content, and as text. */
+export interface ToolAnswer {
+  value: object;
+  isError: boolean;
+}
 
-/**
- * Converts a tool's answer to an MCP result. A refusal or a failed run becomes `isError`, with its code and message.
- */
-export async function toolResult(answer: Promise<JsonObject>): Promise<CallToolResult> {
+/** Waits for a tool's answer. A refusal or a failed run becomes `isError`, with its code and message. */
+export async function toolAnswer(answer: Promise<JsonObject>): Promise<ToolAnswer> {
   try {
     const result = await answer;
     const failure = "logs" in result && isObject(result.error) && result.error;
     return failure
-      ? { ...jsonResult({ code: failure.code, message: failure.message, ...result }), isError: true }
-      : jsonResult(result);
+      ? { value: { code: failure.code, message: failure.message, ...result }, isError: true }
+      : { value: result, isError: false };
   } catch (error) {
     if (error instanceof ProtocolError) throw error;
-    return { ...jsonResult(publicError(error).toJSON()), isError: true };
+    return { value: publicError(error).toJSON(), isError: true };
   }
 }
+
+export const toMcpResult = ({ value, isError }: ToolAnswer): CallToolResult => ({
+  content: [{ type: "text", text: resultJson(value).join("") }],
+  structuredContent: value,
+  ...(isError && { isError }),
+});

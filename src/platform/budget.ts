@@ -2,6 +2,7 @@
 // memory. Work that finds no room waits. One account at a time is exempt from the budget and never waits, so some work
 // always finishes, and accounts that wait for each other's bytes cannot deadlock.
 import { CountersignError } from "./errors.ts";
+import { createKeyedSemaphore } from "./semaphore.ts";
 
 /** What one request or one run holds of the budget. Work that holds an account must not wait for another account. */
 export interface BudgetAccount {
@@ -9,7 +10,14 @@ export interface BudgetAccount {
   take(bytes: number): Promise<void>;
   /** Takes the bytes if they fit in the budget now, and returns whether they did. */
   takeIfFree(bytes: number): boolean;
+  /** Takes bytes that are already in memory, whether or not they fit. */
+  count(bytes: number): void;
   give(bytes: number): void;
+  /**
+   * Waits for the account's turn, and returns the function that ends it. Answers that found no room take turns, or the
+   * exempt account could receive any number of them at once.
+   */
+  takeTurn(): Promise<() => void>;
   /** The number of bytes that the account holds. */
   held(): number;
   /** Gives back all that the account holds. */
@@ -17,7 +25,8 @@ export interface BudgetAccount {
 }
 
 export interface Budget {
-  open(): BudgetAccount;
+  /** `onFirstUse` is called before the account first takes bytes or waits for them. */
+  open(onFirstUse?: () => void): BudgetAccount;
   /** Whether any account is waiting for room. */
   isContended(): boolean;
 }
@@ -38,6 +47,7 @@ const closedError = () => new CountersignError("cancelled", "The work that waite
 export function createBudget(size: number): Budget {
   /** The waiters, in the order of their arrival. */
   const waiters = new Set<Waiter>();
+  const takeTurn = createKeyedSemaphore<Balance>(1);
   let total = 0;
   let exempt: Balance | undefined;
 
@@ -64,8 +74,15 @@ export function createBudget(size: number): Budget {
     }
   }
 
-  function open(): BudgetAccount {
+  function open(onFirstUse?: () => void): BudgetAccount {
     const balance: Balance = { held: 0, isClosed: false };
+    let isUsed = false;
+    /** Returns whether the account may still take bytes. */
+    function use() {
+      if (!isUsed) onFirstUse?.();
+      isUsed = true;
+      return !balance.isClosed;
+    }
     function give(bytes: number) {
       if (balance.held === 0) return;
       add(balance, -Math.min(bytes, balance.held));
@@ -73,18 +90,22 @@ export function createBudget(size: number): Budget {
     }
     return {
       take(bytes) {
-        if (balance.isClosed) return Promise.reject(closedError());
+        if (!use()) return Promise.reject(closedError());
         const waiter = { ...Promise.withResolvers<void>(), balance, bytes };
         waiters.add(waiter);
         serveWaiters();
         return waiter.promise;
       },
       takeIfFree(bytes) {
-        const isFree = !balance.isClosed && fits(balance, bytes);
+        const isFree = use() && fits(balance, bytes);
         if (isFree) add(balance, bytes);
         return isFree;
       },
+      count(bytes) {
+        if (use()) add(balance, bytes);
+      },
       give,
+      takeTurn: () => takeTurn(balance),
       held: () => balance.held,
       close() {
         balance.isClosed = true;

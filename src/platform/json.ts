@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { CountersignError } from "./errors.ts";
 import { joinDottedKeys, keysOfPath, keyToStep, stepToKey } from "./field-paths.ts";
-import { hasMembers, LongNumber, mayHoldLongNumber, numberFrom, parseNumbersWith, splitDecimal } from "./numbers.ts";
+import { parseWithMarkers, respell, unmark } from "./long-numerals.ts";
+import { hasMembers, LongNumber, numberFrom, parseNumbersWith, splitDecimal } from "./numbers.ts";
 
 export type JsonObject = Record<string, unknown>;
 
@@ -14,32 +15,50 @@ export const asArray = (value: unknown): unknown[] => (Array.isArray(value) ? va
 /** Returns the value if it is a JSON object, or else an empty object. */
 export const asObject = (value: unknown): JsonObject => (isObject(value) ? value : {});
 
+const TINY_NUMBER = /[eE]-\d\d\d+(?:[,\]}\s]|$)/;
+
 /**
- * Returns whether a number may be outside a double's range, as 1e400 and 1e-400 are, and throws if the value is nested
- * too deeply. This runs on every request and response, so it makes no copies.
+ * Like `parseJson`, but it also gives `json`, which returns pieces of text that say what `JSON.stringify` of the value would.
+ * This runs on every request and response, so it walks the value once and makes no copies.
  */
-function mayBeOutOfRange(text: string, parsed: unknown, maxDepth: number): boolean {
-  let [hasInfinity, hasZero] = [false, false];
-  function visit(value: unknown, depth: number) {
+export function parseJsonWithText(text: string, maxDepth: number): { value: unknown; json(): string[] } {
+  const { marked, numerals } = parseWithMarkers(text);
+  const hasMarkers = numerals.length > 0;
+  let hasInfinity = false;
+  let hasZero = false;
+
+  /** Returns the value, or the long number that it marks. */
+  function visit(value: unknown, depth: number): unknown {
+    if (typeof value === "string") return hasMarkers ? unmark(value, numerals) : value;
     if (value === 0) hasZero = true;
     else if (typeof value === "number") hasInfinity ||= !Number.isFinite(value);
-    else if (typeof value === "object" && value !== null) visitMembers(value, depth);
+    else if (typeof value === "object" && value !== null) visitMembers(value, depth + 1);
+    return value;
   }
   function visitMembers(value: object, depth: number) {
-    if (depth === maxDepth)
+    if (depth > maxDepth)
       throw new CountersignError("limit_exceeded", `The JSON is nested more than ${maxDepth} levels deep.`);
-    if (Array.isArray(value)) for (let at = 0; at < value.length; at++) visit(value[at], depth + 1);
-    else if (isObject(value)) for (const key in value) visit(value[key], depth + 1);
+    if (Array.isArray(value))
+      for (let at = 0; at < value.length; at++) {
+        const exact = visit(value[at], depth);
+        if (hasMarkers && exact !== value[at]) value[at] = exact;
+      }
+    else if (isObject(value))
+      for (const key in value) {
+        const exact = visit(value[key], depth);
+        if (hasMarkers && exact !== value[key]) value[key] = exact;
+      }
   }
-  visit(parsed, 0);
-  return hasInfinity || (hasZero && /[eE]-\d\d\d+(?:[,\]}\s]|$)/.test(text));
+  const value = visit(marked, 0);
+  if (!hasInfinity && !(hasZero && TINY_NUMBER.test(text)))
+    return { value, json: () => respell(text, numerals, (numeral) => JSON.stringify(numeral.value)) };
+  // A number may be outside a double's range, as 1e400 and 1e-400 are. That is rare enough for the slow way.
+  const exact = parseNumbersWith(text, numberFrom);
+  return { value: exact, json: () => [JSON.stringify(exact)] };
 }
 
 /** Parses JSON from outside, within a depth limit. A number that a double would round becomes a LongNumber. */
-export function parseJson(text: string, maxDepth: number): unknown {
-  const value: unknown = JSON.parse(text);
-  return mayBeOutOfRange(text, value, maxDepth) || mayHoldLongNumber(text) ? parseNumbersWith(text, numberFrom) : value;
-}
+export const parseJson = (text: string, maxDepth: number): unknown => parseJsonWithText(text, maxDepth).value;
 
 export function mapValues<Key extends string, From, To>(
   object: Record<Key, From>,

@@ -1,9 +1,11 @@
 // Keeps every digit of a number. A JSON number that a double would round is carried as a LongNumber, and every other
 // number is a plain number. The console uses this file too, so it imports nothing.
 
-/** Whether this text is an integer beyond 2^53. */
+const NINE = 0x39;
+
+/** Whether this text is an integer beyond 2^53. Its first character rules out most text quickly. */
 export const isLargeInteger = (text: string): boolean =>
-  /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
+  text.charCodeAt(0) <= NINE && /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
 
 /** A number with more digits than a double holds. `String` gives its digits, and `Number` the nearest double. */
 export class LongNumber {
@@ -78,6 +80,10 @@ const LONG_NUMERAL = new RegExp(`${LONG_DIGITS}[\\d.]*(?:[eE][+-]?\\d+)?`, "g");
 /** A quick test for a long run of digits. If it is false, the text holds no long number. */
 export const hasLongDigits = (text: string): boolean => longDigits.test(text);
 
+/** Finds each long run of digits, with its exponent if it has one. */
+export const findLongDigits = (text: string): Iterable<RegExpExecArray> =>
+  hasLongDigits(text) ? text.matchAll(LONG_NUMERAL) : [];
+
 /**
  * Parses a JSON number into a double or a LongNumber. A number outside a double's range, such as 1e400 or 1e-400, stays
  * text.
@@ -87,6 +93,7 @@ export function numberFrom(source: string): JsonNumber | string {
   if (!Number.isFinite(nearest) || (nearest === 0 && !hasLongDigits(source) && /^[^eE]*[1-9]/.test(source)))
     return source;
   if (source.length <= SAFE_DIGITS) return nearest;
+  if (Math.abs(nearest) > Number.MAX_SAFE_INTEGER && isLargeInteger(source)) return new LongNumber(source);
   const printed = String(nearest);
   // 10000000000000000.00 survives a double, but would be written as an integer beyond 2^53.
   const isSafe =
@@ -103,8 +110,7 @@ const BEFORE_A_NUMBER = ":,[- \n\r\t";
  * count, and nor does 0.30000000000000004, which a double holds.
  */
 export function mayHoldLongNumber(json: string): boolean {
-  if (!hasLongDigits(json)) return false;
-  for (const { 0: numeral, index } of json.matchAll(LONG_NUMERAL))
+  for (const { 0: numeral, index } of findLongDigits(json))
     if (BEFORE_A_NUMBER.includes(json.charAt(index - 1)) && typeof numberFrom(numeral) !== "number") return true;
   return false;
 }

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { createRedactor } from "./redaction.ts";
+import { createRedactor, parseRedacted } from "./redaction.ts";
 
 const SPELLINGS = [
   (secret) => secret,
@@ -26,11 +26,11 @@ test("any secret is removed in any spelling that a system may echo it in", async
 
 test("it is removed from keys, from numbers, and from behind escapes in the source", () => {
   const source = '{"12345678": [12345678, "\\u00312345678"], "kept": 1234}';
-  expect(createRedactor(["12345678"]).value(JSON.parse(source), source)).toEqual({
+  expect(parseRedacted(source, 10, createRedactor(["12345678"]))).toEqual({
     "[redacted]": ["[redacted]", "[redacted]"],
     kept: 1234,
   });
-  expect(createRedactor(["abcdefgh"]).value("abcdefgh", '"\\u0061bcdefgh"')).toBe("[redacted]");
+  expect(parseRedacted('"\\u0061bcdefgh"', 10, createRedactor(["abcdefgh"]))).toBe("[redacted]");
 });
 
 test("a short secret is removed only where it stands alone", () => {
@@ -60,4 +60,26 @@ test("a secret does not survive inside a longer text in base64", () => {
     const cleaned = createRedactor([secret]).text(btoa(`${before}${secret} and more`));
     expect(cleaned).toMatch(/^.{0,4}\[redacted\].{0,16}$/);
   }
+});
+
+test("JSON counts as clean only if neither its text nor its value holds a secret, whatever it escapes", () => {
+  const secrets = fc.oneof(fc.string({ minLength: 1, maxLength: 20 }), fc.string({ unit: "grapheme", minLength: 1 }));
+  const escaped = (text: string, every: number) =>
+    text.replace(/./gs, (unit, at) =>
+      at % every === every - 1
+        ? `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`
+        : JSON.stringify(unit).slice(1, -1),
+    );
+  fc.assert(
+    fc.property(secrets, fc.constantFrom(...SPELLINGS), fc.integer({ min: 1, max: 40 }), (secret, spell, every) => {
+      const redact = createRedactor([secret]);
+      const echoed = `« ${spell(secret)} »`;
+      fc.pre(redact.text(echoed) !== echoed);
+      // The parser keeps only the last of two equal keys, but a caller may be sent the text.
+      expect(redact.isClean(`{"a":"${escaped(echoed, every)}","a":null}`)).toBe(false);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+  expect(createRedactor(["a-key-of-some-weight"]).isClean('{"note":"a \\"key\\"\\n\\u003c\\u00fc"}')).toBe(true);
+  expect(parseRedacted("[1.2345678e7]", 10, createRedactor(["12345678"]))).toEqual(["[redacted]"]);
 });

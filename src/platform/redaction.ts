@@ -1,15 +1,16 @@
 // Removes secrets from data, so that none leaks even when a system echoes it. Everything that comes back from a system
 // passes through here before any other code sees it.
-import { isObject } from "./json.ts";
+import { isObject, parseJsonWithText } from "./json.ts";
+import { rememberJson } from "./json-text.ts";
+import { SMALL_ANSWER_BYTES } from "./meter.ts";
 import { isNumber } from "./numbers.ts";
 
 export interface Redactor {
   text(text: string): string;
-  /**
-   * Redacts a JSON value. A value without secrets is returned as the same object. Passing the JSON text that the value
-   * was parsed from as `source` usually saves walking the value.
-   */
-  value(value: unknown, source?: string): unknown;
+  /** Redacts a JSON value. A value without secrets is returned as the same object. */
+  value(value: unknown): unknown;
+  /** If this is true, neither the JSON text nor its value holds a secret. It is much faster than walking the value. */
+  isClean(json: string): boolean;
 }
 
 /** The text that replaces a secret. */
@@ -78,13 +79,28 @@ function encodings(secret: string): string[] {
 const encodedPattern = (encoded: string): string =>
   encoded.replace(/[+/]/g, (character) => `(?:${spellings(character)}|${character === "+" ? "-" : "_"})`);
 
+const TRACE_LENGTH = 32;
+
+/**
+ * Every spelling of a secret has its letters and digits as they are. So this pattern, its longest run of them, matches
+ * wherever the secret does, even among the escapes of a JSON text.
+ */
+function traceOf(secret: string): RegExp {
+  const longest = secret.split(/[^a-z0-9]/i).reduce((best, run) => (run.length > best.length ? run : best));
+  return new RegExp(longest.slice(0, TRACE_LENGTH), "i");
+}
+
+/** Matches the JSON escape of an ASCII letter or digit, which could hide a trace. */
+const ESCAPED_ALPHANUMERIC = /\\u00(?:3[0-9]|[46][1-9a-f]|[57][0-9a])/i;
+
 /** Creates a redactor that finds these secrets as plain text, escaped, or encoded in base64 or hex. */
 export function createRedactor(secrets: string[]): Redactor {
   const plain = [...new Set(secrets.filter(Boolean))];
-  if (plain.length === 0) return { text: (text) => text, value: (value) => value };
+  if (plain.length === 0) return { text: (text) => text, value: (value) => value, isClean: () => true };
+  const encoded = [...new Set(plain.flatMap(encodings))];
   const longestFirst = [
     ...plain.map((secret) => ({ length: secret.length, pattern: secretPattern(secret) })),
-    ...[...new Set(plain.flatMap(encodings))].map((form) => ({ length: form.length, pattern: encodedPattern(form) })),
+    ...encoded.map((form) => ({ length: form.length, pattern: encodedPattern(form) })),
   ].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(longestFirst.map((each) => each.pattern).join("|"), "gi");
   const hasNumeral = plain.some((secret) => /^[\d.-]+$/.test(secret));
@@ -106,7 +122,21 @@ export function createRedactor(secrets: string[]): Redactor {
     });
     return isAltered ? Object.fromEntries(entries) : input;
   };
-  // An escape could spell any character, so only a source without escapes proves that its value holds no secret.
-  const isClean = (source: string) => !source.includes("\\") && source.search(pattern) === -1;
-  return { text, value: (input, source) => (source !== undefined && isClean(source) ? input : value(input)) };
+  const traces = [...plain, ...encoded].map(traceOf);
+  function isClean(json: string): boolean {
+    // A secret that is a number has spellings of its own, such as 1.2e3, which only the parsed value shows.
+    if (hasNumeral) return false;
+    const hasEscapes = json.includes("\\");
+    if (traces.some((trace) => trace.test(json))) return !hasEscapes && json.search(pattern) === -1;
+    return !hasEscapes || !ESCAPED_ALPHANUMERIC.test(json);
+  }
+  return { text, value, isClean };
+}
+
+/** Parses and redacts JSON from a system. The text of a large answer without secrets is remembered. */
+export function parseRedacted(text: string, maxDepth: number, redact: Redactor): unknown {
+  const { value, json } = parseJsonWithText(text, maxDepth);
+  if (!redact.isClean(text)) return redact.value(value);
+  if (text.length > SMALL_ANSWER_BYTES) rememberJson(value, json());
+  return value;
 }

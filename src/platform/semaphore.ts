@@ -24,10 +24,10 @@ export function createSemaphore(count: number) {
 export type Semaphore = ReturnType<typeof createSemaphore>;
 
 /** Creates a separate semaphore for each key. A key that is not in use takes no memory. */
-export function createKeyedSemaphore(count: number) {
-  const byKey = new Map<string, Semaphore>();
+export function createKeyedSemaphore<Key = string>(count: number) {
+  const byKey = new Map<Key, Semaphore>();
   /** Waits for a permit, and returns the function that releases it. */
-  return async (key: string): Promise<() => void> => {
+  return async (key: Key): Promise<() => void> => {
     const semaphore = byKey.get(key) ?? createSemaphore(count);
     byKey.set(key, semaphore);
     await semaphore.acquire();

@@ -3,6 +3,7 @@
 import { FUNCTIONS } from "../catalog/grants.ts";
 import { callOrThrow } from "../gate/index.ts";
 import { actorOf, type Principal } from "../identity/principal.ts";
+import type { BudgetAccount } from "../platform/budget.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { startFunction } from "./code.ts";
@@ -26,10 +27,11 @@ export async function callOnce(
   orgId: string,
   reference: string,
   input: JsonObject,
+  budgetAccount?: BudgetAccount,
 ) {
   if (!reference.startsWith(`${FUNCTIONS}.`)) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
-    return callOrThrow(services, { orgId, revision: revisionOf(principal), caller, reference, input });
+    return callOrThrow(services, { orgId, revision: revisionOf(principal), caller, reference, input, budgetAccount });
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);

@@ -45,6 +45,11 @@ export function createRunBudget(account: BudgetAccount) {
         if (isFree) held += bytes;
         return isFree;
       },
+      count(bytes) {
+        account.count(bytes);
+        held += bytes;
+      },
+      takeTurn: account.takeTurn,
       give(bytes) {
         account.give(Math.min(bytes, held));
         held -= Math.min(bytes, held);

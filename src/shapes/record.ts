@@ -50,6 +50,18 @@ export const typesInWords = (types: string[]): string[] => {
 
 export const isEmpty = (output: unknown): boolean => output == null || output === "" || isEmptyContainer(output);
 
+/** What one response shows of a field. */
+interface SeenField {
+  path: string;
+  types: Set<string>;
+  times: number;
+  timesAsObject: number;
+  /** How often the field was an empty list or object, by the type that it was written as. */
+  empties: Map<string, number>;
+  /** The named fields by key, which saves working out a path for each object of a list. */
+  children: Map<string, SeenField>;
+}
+
 /**
  * Builds the record of one response. `maxPaths` never drops a path that `known` has, because that field would then seem
  * to be missing.
@@ -61,26 +73,38 @@ export function recordOf(
   known: ShapeRecord = new Map(),
   declared?: Declared,
 ): ShapeRecord {
-  const found = new Map<string, { types: Set<string>; times: number; timesAsObject: number; empties: string[] }>();
-  function visit(value: unknown, path: string) {
-    if (!found.has(path) && found.size >= maxPaths && !known.has(path)) return;
-    const field = found.get(path) ?? { types: new Set(), times: 0, timesAsObject: 0, empties: [] };
-    found.set(path, field);
+  const found = new Map<string, SeenField>();
+  function fieldAt(path: string): SeenField | undefined {
+    if (!found.has(path) && (found.size < maxPaths || known.has(path)))
+      found.set(path, { path, types: new Set(), times: 0, timesAsObject: 0, empties: new Map(), children: new Map() });
+    return found.get(path);
+  }
+  function childOf(parent: SeenField, key: string): SeenField | undefined {
+    const child = fieldAt(childPath(parent.path, key, declared));
+    if (child && isNamed(child.path)) parent.children.set(key, child);
+    return child;
+  }
+  function visit(value: unknown, field: SeenField | undefined) {
+    if (!field) return;
     field.times++;
-    if (isEmptyContainer(value)) return void field.empties.push(typeOf(value));
-    field.types.add(typeOf(value));
-    if (Array.isArray(value)) for (const item of value) visit(item, `${path}[]`);
+    const type = typeOf(value);
+    if (isEmptyContainer(value)) return void field.empties.set(type, (field.empties.get(type) ?? 0) + 1);
+    field.types.add(type);
+    if (Array.isArray(value)) {
+      const element = fieldAt(`${field.path}[]`);
+      for (const item of value) visit(item, element);
+    }
     if (!isObject(value)) return;
     field.timesAsObject++;
-    for (const [key, child] of Object.entries(value)) visit(child, childPath(path, key, declared));
+    for (const key in value) visit(value[key], field.children.get(key) ?? childOf(field, key));
   }
-  visit(output, "");
+  visit(output, fieldAt(""));
   for (const [path, field] of found)
-    for (const written of field.empties) {
+    for (const [written, times] of field.empties) {
       const evidence = [[...field.types], known.get(path)?.types, declared?.get(path)?.types];
       const type = typeOfEmpty(written, evidence.find((types) => types?.some(isContainerType)) ?? []);
       field.types.add(type);
-      if (type === "object") field.timesAsObject++;
+      if (type === "object") field.timesAsObject += times;
     }
   return new Map(
     [...found].map(([path, { types, times }]) => {

@@ -2,7 +2,6 @@
 import { z } from "zod";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
-import { stripped } from "./identifiers.ts";
 
 export const sampleOutcomeSchema = z.enum(["succeeded", "empty", "failed"]);
 export type SampleOutcome = z.infer<typeof sampleOutcomeSchema>;
@@ -23,10 +22,10 @@ declare module "../platform/store/store.ts" {
 
 const selectSamples = (db: Db, operationId: string) => db.selectFrom("samples").where("operationId", "=", operationId);
 
-/** Returns the row to store for a sample, with its body stripped of identifiers and encrypted. */
+/** Returns the row to store for a sample whose body has been stripped of identifiers. */
 export const encryptSample = (secrets: Secrets, operationId: string, { outcome, at, body }: Sample) => ({
   ...{ operationId, outcome, at },
-  sealed: secrets.seal(stripped(body), operationId),
+  sealed: secrets.seal(body, operationId),
 });
 
 /**

@@ -3,7 +3,7 @@
 // result.
 
 import { parentPath, splitPath, stepToKey } from "../platform/field-paths.ts";
-import { hasMembers } from "../platform/numbers.ts";
+import { isObject } from "../platform/json.ts";
 import { isEmptyContainer, typeOfEmpty } from "./empty.ts";
 import { isDataKey } from "./paths.ts";
 import { ESTABLISHING_CALLS, type ShapeRecord, typeOf } from "./record.ts";
@@ -16,6 +16,11 @@ interface FieldNode {
   isRequired: boolean;
   /** The named fields, by key. */
   children: Map<string, FieldNode>;
+  /** The named fields of the last object, in its order. The objects of one list mostly repeat that order. */
+  lastKeys: string[];
+  lastChildren: FieldNode[];
+  /** The last type that was found among `types`. */
+  lastType: string;
   element?: FieldNode;
   anyKey?: FieldNode;
   /** How many of the field's children have been present in every response. */
@@ -36,6 +41,16 @@ function isEmptyOfOtherType(value: unknown, { types, requiredCount }: FieldNode)
   return requiredCount === 0 && isEmptyContainer(value) && types.includes(typeOfEmpty(typeOf(value), types));
 }
 
+function findChild(node: FieldNode, key: string, position: number): FieldNode | undefined {
+  const child = node.children.get(key);
+  if (!child) return isDataKey(key) ? node.anyKey : undefined;
+  if (position < node.children.size) {
+    node.lastKeys[position] = key;
+    node.lastChildren[position] = child;
+  }
+  return child;
+}
+
 /** Builds the matcher for a record. `isFull` means that the record has reached its limit, so new paths are ignored. */
 export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeMatcher {
   const nodes = new Map<string | undefined, FieldNode>();
@@ -43,7 +58,8 @@ export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeM
     const isRequired = !lacked && !/(\[\]|\*)$/.test(path);
     const isYoung = calls < ESTABLISHING_CALLS && (!lacked || types.includes("object"));
     const counters = { requiredCount: 0, lastWalk: 0, newCalls: 0 };
-    nodes.set(path, { path, types, isYoung, isRequired, children: new Map(), ...counters });
+    const remembered = { lastKeys: [], lastChildren: [], lastType: "" };
+    nodes.set(path, { path, types, isYoung, isRequired, children: new Map(), ...remembered, ...counters });
   }
   for (const node of nodes.values()) {
     const parent = nodes.get(parentPath(node.path));
@@ -59,16 +75,26 @@ export function createShapeMatcher(record: ShapeRecord, isFull: boolean): ShapeM
 
   function walk(value: unknown, node: FieldNode | undefined): boolean {
     if (!node) return isFull;
-    if (node.isYoung || !(node.types.includes(typeOf(value)) || isEmptyOfOtherType(value, node))) return false;
+    if (node.isYoung) return false;
+    const type = typeOf(value);
+    if (type !== node.lastType) {
+      if (node.types.includes(type)) node.lastType = type;
+      else if (!isEmptyOfOtherType(value, node)) return false;
+    }
     if (node.lastWalk !== walks) visited.push(node);
     node.lastWalk = walks;
-    if (!hasMembers(value)) return true;
-    if (Array.isArray(value)) return value.every((item) => walk(item, node.element));
+    if (Array.isArray(value)) {
+      for (let at = 0; at < value.length; at++) if (!walk(value[at], node.element)) return false;
+      return true;
+    }
+    if (!isObject(value)) return true;
     let present = 0;
+    let position = 0;
     for (const key in value) {
-      const child = node.children.get(key) ?? (isDataKey(key) ? node.anyKey : undefined);
+      const child = node.lastKeys[position] === key ? node.lastChildren[position] : findChild(node, key, position);
+      position++;
       if (child?.isRequired) present++;
-      if (!walk(Reflect.get(value, key), child)) return false;
+      if (!walk(value[key], child)) return false;
     }
     return present === node.requiredCount;
   }

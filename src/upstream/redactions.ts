@@ -59,12 +59,13 @@ export async function sendAndReportRedactions(
     if (cleaned !== original) originals.set(cleaned, original);
     return cleaned;
   }
-  const { text, value } = target.redact;
+  const { text, value, isClean } = target.redact;
   const outcome = await send({
     ...target,
     redact: {
       text: (raw) => rememberOriginal(raw, text(raw)),
-      value: (raw, source) => rememberOriginal(raw, value(raw, source)),
+      value: (raw) => rememberOriginal(raw, value(raw)),
+      isClean,
     },
   });
   if (originals.size === 0 || outcome.status !== "succeeded") return outcome;

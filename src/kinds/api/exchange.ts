@@ -2,7 +2,7 @@
 // target is not the one that was approved.
 
 import type { Exchange } from "../../platform/egress/exchange.ts";
-import { secondsFromNow } from "../../platform/limits.ts";
+import { UNMETERED } from "../../platform/meter.ts";
 import type { HttpRequest } from "../requests.ts";
 import type { Target } from "../target.ts";
 import { withCredential } from "./credential.ts";
@@ -12,17 +12,17 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const OWN_HEADERS = { "accept-encoding": "gzip, br" };
 
 /** The parts of a target that are needed to send a request. */
-export type Reach = Pick<Target, "address" | "credential" | "redact" | "egress" | "limits">;
+export type Reach = Pick<Target, "address" | "credential" | "redact" | "egress" | "limits" | "meter">;
 
 /**
  * Sends a request. `leftOrigin` says whether any hop went outside the connection's origin, and `url` is the final URL.
  */
 export async function exchange(
   request: HttpRequest,
-  { address, credential, redact, egress, limits }: Reach,
+  { address, credential, redact, egress, limits, meter = UNMETERED }: Reach,
   { writes, limitMb }: { writes: boolean; limitMb: number },
 ): Promise<Exchange & { leftOrigin: boolean; url: URL }> {
-  const deadline = secondsFromNow(limits.upstreamSeconds);
+  const deadline = meter.now() + limits.upstreamSeconds * 1000;
   let { method } = request;
   let body = request.bodyEncoding ? Buffer.from(request.body ?? "", request.bodyEncoding) : request.body;
   let url = new URL(request.url);
@@ -41,7 +41,7 @@ export async function exchange(
     if (leftOrigin && redact.text(url.href) !== url.href)
       return stop(`The address at ${url.host} holds the connection's credential, so it was not called.`);
     const signed = withCredential(url, { ...OWN_HEADERS, ...request.headers }, leftOrigin ? null : credential);
-    const result = await egress.exchange({ ...signed, method, body, writes, limitMb, deadline });
+    const result = await egress.exchange({ ...signed, method, body, writes, limitMb, deadline, meter });
     if (writes || result.ended !== "answered") return { ...result, leftOrigin, url };
 
     const { status, headers } = result.response;

@@ -4,7 +4,7 @@ import type { OutboundResponse } from "../../platform/egress/exchange.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { parseJson } from "../../platform/json.ts";
 import type { Limits } from "../../platform/limits.ts";
-import type { Redactor } from "../../platform/redaction.ts";
+import { parseRedacted, type Redactor } from "../../platform/redaction.ts";
 import { decodeMarkup, decodeText, decodeXml } from "../../platform/text.ts";
 import type { Target } from "../target.ts";
 import { charsetOf, isJsonMediaType } from "./call.ts";
@@ -85,9 +85,7 @@ export async function readOutput(response: OutboundResponse, { redact, limits, k
   if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileName(response)) };
   try {
     const text = textOf(response);
-    return isJson(response)
-      ? redact.value(parseJson(text, limits.jsonDepth), text)
-      : redactedText(text, response.body, redact);
+    return isJson(response) ? parseRedacted(text, limits.jsonDepth, redact) : redactedText(text, response.body, redact);
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     // The parser's error is dropped, because it quotes a piece of the body, which may be part of a secret.

@@ -90,7 +90,8 @@ export function buildHttpRequest(provider: Provider, { config }: Target, request
 
 function redactedJson(text: string, { redact, limits }: Target): unknown {
   try {
-    return redact.value(withIntegersAsText(parseJson(text, limits.jsonDepth)), text);
+    const value = withIntegersAsText(parseJson(text, limits.jsonDepth));
+    return redact.isClean(text) ? value : redact.value(value);
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
-import { asArray, asObject, type JsonObject, parseJson } from "../../platform/json.ts";
+import { asArray, asObject, type JsonObject } from "../../platform/json.ts";
+import { parseRedacted } from "../../platform/redaction.ts";
 import type { Success, Target } from "../target.ts";
 import { withoutMirrors } from "./mirrors.ts";
 
@@ -22,12 +23,13 @@ const storeFiles = (blocks: JsonObject[], target: Target) =>
   Array.fromAsync(blocks, (block) => withoutBytes(block, target));
 
 async function outputOfBlocks(blocks: JsonObject[], target: Target): Promise<unknown> {
+  const { redact, limits } = target;
   const text = blocks.length === 1 && blocks[0]?.type === "text" ? blocks[0].text : undefined;
-  if (typeof text !== "string") return storeFiles(blocks, target);
+  if (typeof text !== "string") return redact.value(await storeFiles(blocks, target));
   try {
-    return parseJson(text, target.limits.jsonDepth);
+    return parseRedacted(text, limits.jsonDepth, redact);
   } catch (error) {
-    if (error instanceof SyntaxError) return text;
+    if (error instanceof SyntaxError) return redact.text(text);
     throw error;
   }
 }
@@ -40,7 +42,7 @@ export async function toolAnswer(result: JsonObject, target: Target): Promise<Pi
   const { structuredContent: structured = null } = result;
   const { redact, limits } = target;
   const blocks = asArray(result.content).map(asObject);
-  if (structured === null) return { output: redact.value(await outputOfBlocks(blocks, target)) };
+  if (structured === null) return { output: await outputOfBlocks(blocks, target) };
   const beside = await storeFiles(withoutMirrors(blocks, structured, limits.jsonDepth), target);
   const content = beside.map((block) => asObject(redact.value(block)));
   return { output: redact.value(structured), ...(content.length > 0 && { content }) };

@@ -1,12 +1,15 @@
 // A read runs in a read-only transaction that is always rolled back. A write takes effect only through its COMMIT,
 // which is sent once, after the whole result has been read. So any earlier failure is known to have changed no row.
+
 import { CountersignError } from "../../platform/errors.ts";
+import { megabytes } from "../../platform/limits.ts";
+import { UNMETERED } from "../../platform/meter.ts";
 import { upstreamError } from "../api/diagnosis.ts";
 import type { SqlRequest } from "../requests.ts";
 import type { Outcome, Target } from "../target.ts";
 import { explainDenial } from "./privileges/grants.ts";
 import { type Rows, rowsToJson, withRowLimit } from "./rows.ts";
-import type { Step, StepResult } from "./session/exchange.ts";
+import type { Bounds, Step, StepResult } from "./session/exchange.ts";
 import { failedOutcome, hasState, statementFailure } from "./session/failures.ts";
 import { type Session, withSession } from "./session/session.ts";
 
@@ -57,11 +60,40 @@ async function runWrite(session: Session, request: SqlRequest): Promise<Outcome>
   }
 }
 
-/** Runs a statement once and returns the outcome. Never throws. */
+const NO_ROOM = new CountersignError("unavailable", "Countersign has no room for this result yet.");
+
+/**
+ * Runs a read within the node's budget. A result that finds no room is abandoned, and the read runs again once there is
+ * room for any result. To wait half-way would keep a session from other calls, and a transaction open in the database.
+ */
+async function withinBudget(
+  { limits, meter = UNMETERED }: Target,
+  read: (onSize: Bounds["onSize"]) => Promise<Outcome>,
+) {
+  const limit = megabytes(limits.responseMb);
+  const room = meter.openRoom(limit);
+  let size = 0;
+  function onSize(bytes: number) {
+    size = Math.max(size, bytes);
+    return room.tryFit(bytes) ? undefined : NO_ROOM;
+  }
+  try {
+    return await read(onSize);
+  } catch (error) {
+    if (error !== NO_ROOM) throw error;
+    await room.fit(limit, true);
+    return await read(onSize);
+  } finally {
+    room.settle(size);
+  }
+}
+
+/** Runs a statement and returns the outcome. A write runs only once. Never throws. */
 export function send(request: SqlRequest, target: Target, effect: "read" | "write"): Promise<Outcome> {
   const run = async (session: Session): Promise<Outcome> =>
     effect === "read" ? { status: "succeeded", ...(await runRead(session, request)) } : runWrite(session, request);
-  return withSession(target, (session) =>
-    run(session).catch(async (error) => Promise.reject(await explainDenial(error, session, request.sql))),
-  ).catch((error) => failedOutcome(error, target));
+  const explained = (session: Session) =>
+    run(session).catch(async (error) => Promise.reject(await explainDenial(error, session, request.sql)));
+  const attempt = (onSize?: Bounds["onSize"]) => withSession(target, explained, onSize);
+  return (effect === "read" ? withinBudget(target, attempt) : attempt()).catch((error) => failedOutcome(error, target));
 }

@@ -1,12 +1,16 @@
 // Sends one HTTP request and reads its whole answer. It never retries, and it distinguishes a request that was never
 // sent from a request that may have arrived.
+
 import { promisify } from "node:util";
 import { brotliDecompress, unzip } from "node:zlib";
 import type { Dispatcher } from "undici";
-import type { CountersignError } from "../errors.ts";
+import { atDeadline } from "../clock.ts";
+import { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
+import { type Meter, type Room, UNMETERED } from "../meter.ts";
 import { tooLarge } from "../streams.ts";
 import { failure, heldBack, timedOut, toNetworkError } from "./breakdown.ts";
+import { createIntake } from "./intake.ts";
 import { withUserAgent } from "./user-agent.ts";
 
 export interface OutboundRequest {
@@ -22,8 +26,10 @@ export interface OutboundRequest {
   /** Asked just before the first byte, which is sent only if this returns true. */
   mayStart?: () => boolean;
   limitMb: number;
-  /** When to give up, in milliseconds since 1970. */
+  /** When to give up, in milliseconds since 1970, or on the meter's clock if there is one. */
   deadline: number;
+  /** Charges a large answer to the node's budget. */
+  meter?: Meter | undefined;
 }
 
 export interface OutboundResponse {
@@ -45,43 +51,65 @@ const decompressors = new Map<unknown, (bytes: Buffer, options: { maxOutputLengt
   ["br", promisify(brotliDecompress)],
 ]);
 
-async function decompressed(response: OutboundResponse, { url, limitMb }: OutboundRequest): Promise<Exchange> {
-  const decompress = response.body.length > 0 && decompressors.get(response.headers["content-encoding"]);
+/** The size is not known in advance, so a body that outgrows its room is decompressed again in a larger one. */
+async function decompressWithin(room: Room, limit: number, { headers, body }: OutboundResponse): Promise<Buffer> {
+  const decompress = body.length > 0 && decompressors.get(headers["content-encoding"]);
+  if (!decompress) return body;
+  for (;;) {
+    const maxOutputLength = Math.floor(Math.min(room.size(), limit));
+    try {
+      return await decompress(body, { maxOutputLength });
+    } catch (error) {
+      if (!(error instanceof RangeError) || room.size() >= limit) throw error;
+      if (!room.tryFit(room.size() + 1)) await room.fit(room.size() + 1);
+    }
+  }
+}
+
+async function decompressed(
+  response: OutboundResponse,
+  { url, limitMb }: OutboundRequest,
+  room: Room,
+): Promise<Exchange> {
   try {
-    if (decompress)
-      response.body = await decompress(response.body, { maxOutputLength: Math.floor(megabytes(limitMb)) });
+    response.body = await decompressWithin(room, megabytes(limitMb), response);
+    room.settle(response.body.length);
     return { ended: "answered", response };
   } catch (thrown) {
-    const what = `The answer from ${url.host}`;
+    room.settle(0);
+    const [what, { status }] = [`The answer from ${url.host}`, response];
+    if (thrown instanceof CountersignError) return { ended: "broken", error: thrown, status };
     const error =
       thrown instanceof RangeError
         ? tooLarge(what, limitMb)
         : failure("unreadable", `${what} could not be decompressed.`);
-    return { ended: "broken", error, status: response.status };
+    return { ended: "broken", error, status };
   }
 }
 
 // This uses undici's handler interface, because its streams would take a tenth of the time of a whole read through the
 // gate.
 export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest): Promise<Exchange> {
-  const { method, url, body, writes, limitMb, deadline } = request;
+  const { method, url, body, writes, limitMb, deadline, meter = UNMETERED } = request;
   const headers = withUserAgent(request.headers);
   const { promise, resolve } = Promise.withResolvers<Exchange>();
   const chunks: Buffer[] = [];
-  let size = 0;
+  const room = meter.openRoom(megabytes(limitMb));
+  const intake = createIntake(url.host, limitMb, room, fail);
   let head: Omit<OutboundResponse, "body"> | undefined;
   let inFlight: Dispatcher.DispatchController | undefined;
   let abortReason: Error | undefined;
 
   function fail(error: Error) {
-    clearTimeout(timer);
+    cancelTimeout();
+    room.settle(0);
     abortReason = error;
     const described = toNetworkError(url.host, error, inFlight !== undefined);
     if (!inFlight) return resolve({ ended: "not_sent", error: described });
     resolve({ ended: "broken", error: described, status: head?.status });
     inFlight.abort(error);
   }
-  const timer = setTimeout(() => fail(timedOut(url.host)), deadline - Date.now());
+  const cancelTimeout = atDeadline(meter.now, deadline, () => fail(timedOut(url.host)));
 
   dispatcher.dispatch(
     { origin: url.origin, path: url.pathname + url.search, method, headers, body, idempotent: !writes },
@@ -96,17 +124,16 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
       onResponseStart(_controller, status, responseHeaders) {
         head = { status, headers: responseHeaders };
       },
-      onResponseData(_controller, chunk) {
-        size += chunk.length;
-        if (size > megabytes(limitMb)) fail(tooLarge(`The answer from ${url.host}`, limitMb));
-        else chunks.push(chunk);
+      onResponseData(controller, chunk) {
+        if (intake.add(chunk, controller, head?.headers["content-length"])) chunks.push(chunk);
       },
       onResponseEnd() {
-        clearTimeout(timer);
-        if (head)
-          resolve(decompressed({ status: head.status, headers: head.headers, body: Buffer.concat(chunks) }, request));
+        cancelTimeout();
+        if (!head) return;
+        const response = { status: head.status, headers: head.headers, body: Buffer.concat(chunks.splice(0)) };
+        resolve(decompressed(response, request, room));
       },
-      onResponseError: (_controller, error) => abortReason ?? fail(error),
+      onResponseError: (_controller, error) => abortReason ?? fail(intake.explain(error)),
     },
   );
   return promise;

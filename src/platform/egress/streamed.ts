@@ -3,8 +3,9 @@
 import type { Dispatcher } from "undici";
 import { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
-import { tooLarge } from "../streams.ts";
+import { type Meter, UNMETERED } from "../meter.ts";
 import { heldBack, toNetworkError } from "./breakdown.ts";
+import { createIntake } from "./intake.ts";
 import { withUserAgent } from "./user-agent.ts";
 
 export interface FetchOptions {
@@ -20,6 +21,8 @@ export interface FetchOptions {
    */
   limitMb: number;
   writes?: boolean | undefined;
+  /** Charges a large answer to the node's budget. */
+  meter?: Meter | undefined;
 }
 
 /** The error for a request of which no byte was sent. */
@@ -37,16 +40,19 @@ const WITHOUT_BODY = new Set([204, 205, 304]);
 const LINGER_MS = 250;
 
 export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOptions): Promise<Response> {
-  const { method = "GET", body, signal, limitMb, writes } = options;
+  const { method = "GET", body, signal, limitMb, writes, meter = UNMETERED } = options;
   const headers = { ...withUserAgent(options.headers), "accept-encoding": "identity" };
   const { promise, resolve, reject } = Promise.withResolvers<Response>();
   let reader: ReadableStreamDefaultController<Uint8Array> | undefined;
   let inFlight: Dispatcher.DispatchController | undefined;
   let ended = false;
-  let size = 0;
+  let length: unknown;
+  const room = meter.openRoom(megabytes(limitMb));
+  const intake = createIntake(url.host, limitMb, room, fail);
 
   function end() {
     ended = true;
+    room.settle(intake.size());
     signal.removeEventListener("abort", onAbort);
   }
   function fail(thrown: unknown) {
@@ -64,6 +70,7 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
     },
     cancel() {
       reader = undefined;
+      room.settle(intake.size());
       if (!ended) setTimeout(fail, LINGER_MS, "it was no longer read").unref();
     },
   });
@@ -83,22 +90,21 @@ export function streamThrough(dispatcher: Dispatcher, url: URL, options: FetchOp
         },
         onResponseStart(_controller, status, received) {
           if (status < 200) return;
+          length = received["content-length"];
           // Repeated headers stay apart, because cookies cannot be split again once they are joined.
           const pairs = Object.entries(received).flatMap(([name, values = []]) =>
             [values].flat().map((value): [string, string] => [name, value]),
           );
           resolve(new Response(WITHOUT_BODY.has(status) ? null : stream, { status, headers: pairs }));
         },
-        onResponseData(_controller, chunk) {
-          size += chunk.length;
-          if (size > megabytes(limitMb)) fail(tooLarge(`The answer from ${url.host}`, limitMb));
-          else if (!ended) reader?.enqueue(chunk);
+        onResponseData(controller, chunk) {
+          if (!ended && reader && intake.add(chunk, controller, length)) reader.enqueue(chunk);
         },
         onResponseEnd() {
           if (!ended) reader?.close();
           end();
         },
-        onResponseError: (_controller, error) => fail(error),
+        onResponseError: (_controller, error) => fail(intake.explain(error)),
       },
     );
   return promise;

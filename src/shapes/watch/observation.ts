@@ -17,6 +17,8 @@ export interface Observation {
   rules: { isRealWork: boolean; establishesFields: boolean; isProof: boolean; marksTested: boolean };
   input: JsonObject;
   outcome: Outcome;
+  /** Whether the response is too large to stay in memory until samples are next stored. */
+  isLarge?: boolean;
 }
 
 export interface WatchServices {

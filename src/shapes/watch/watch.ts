@@ -6,6 +6,7 @@ import type { Operation } from "../../catalog/operations.ts";
 import { whileLocked } from "../../identity/organizations.ts";
 import { logger } from "../../platform/logger.ts";
 import type { Finding } from "../breaks.ts";
+import { stripped } from "../identifiers.ts";
 import { isEmpty } from "../record.ts";
 import { addSamples, encryptSample, SAMPLES_KEPT, type Sample, type SampleOutcome } from "../samples.ts";
 import { readRecord, saveRecord } from "../store.ts";
@@ -21,11 +22,13 @@ export interface Watch {
   flush(): Promise<void>;
 }
 
+type BufferedSample = Sample & { isStripped: boolean };
+
 interface Batch {
   orgId: string;
   operation: Operation;
   matchers: Set<ShapeMatcher>;
-  samples: Record<SampleOutcome, Sample[]>;
+  samples: Record<SampleOutcome, BufferedSample[]>;
 }
 
 const FLUSH_MS = 1000;
@@ -36,6 +39,7 @@ async function storeBatch(
 ): Promise<void> {
   const rows = Object.values(samples)
     .flat()
+    .map((sample) => (sample.isStripped ? sample : { ...sample, body: stripped(sample.body) }))
     .map((sample) => encryptSample(secrets, operation.id, sample));
   await whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
     const current = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
@@ -90,7 +94,10 @@ export function createWatch(services: WatchServices): Watch {
 
   function addSample(observed: Observation, outcome: SampleOutcome, body: unknown) {
     const samples = getBatch(observed).samples[outcome];
-    if (samples.push({ outcome, at: Date.now(), body }) > SAMPLES_KEPT) samples.shift();
+    // Stripping is slow, so it waits for the samples that are kept, unless that would keep a large body in memory.
+    const isStripped = observed.isLarge === true;
+    const sample = { outcome, at: Date.now(), body: isStripped ? stripped(body) : body, isStripped };
+    if (samples.push(sample) > SAMPLES_KEPT) samples.shift();
   }
 
   async function loadMatcher(operation: Operation): Promise<ShapeMatcher> {

@@ -1,7 +1,9 @@
 // The HTTP+SSE transport of 2024. Every response arrives on one long-lived stream, whose first event says where to
 // post.
+
 import type { JsonObject } from "../../../platform/json.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
+import type { Target } from "../../target.ts";
 import { cancelOnTimeout } from "./cancel.ts";
 import { readEvents } from "./events.ts";
 import { httpError, refuseWebPage, SessionExpired } from "./faults.ts";
@@ -25,7 +27,7 @@ export async function openOldSse(opening: Call, start: Channel): Promise<Session
   const { url, cookies } = start;
   const hangUp = new AbortController();
   const endpoint = Promise.withResolvers<URL>();
-  const waiting = new Map<unknown, PromiseWithResolvers<JsonObject>>();
+  const waiting = new Map<unknown, PromiseWithResolvers<JsonObject> & Pick<Target, "meter">>();
   let latestTarget = opening.target;
   let headers = {};
   let lost = false;
@@ -53,7 +55,9 @@ export async function openOldSse(opening: Call, start: Channel): Promise<Session
     for await (const { type, data } of readEvents(stream, latestTarget.limits.responseMb)) {
       if (type === "endpoint" && URL.canParse(data, url.href)) endpoint.resolve(new URL(data, url));
       for (const message of type === "message" ? parseMessages(data, latestTarget) : []) {
-        if (!message.method) waiting.get(message.id)?.resolve(message);
+        const asker = message.method ? undefined : waiting.get(message.id);
+        asker?.meter?.count(data.length);
+        asker?.resolve(message);
         onIncoming(message, latestTarget, (reply) => post(withDeadline(latestTarget), reply));
       }
     }
@@ -69,7 +73,7 @@ export async function openOldSse(opening: Call, start: Channel): Promise<Session
   async function request(call: Call, { method, params }: Rpc, id = nextId()) {
     if (lost) throw new SessionExpired(upstreamError("dropped", "The server has ended its stream."));
     const answer = Promise.withResolvers<JsonObject>();
-    waiting.set(id, answer);
+    waiting.set(id, { ...answer, meter: call.target.meter });
     // The POST's error says more than the stream's, so the answer is awaited only after the POST has succeeded.
     answer.promise.catch(() => {});
     try {

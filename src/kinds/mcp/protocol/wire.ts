@@ -1,10 +1,13 @@
 // JSON-RPC over HTTP. The credential goes only to the connection's origin, and nothing here sends a request twice. The
 // official client is not used, because it rounds large integers and decides by itself when to retry a call.
+
 import { EventEmitter } from "node:events";
+import { atDeadline } from "../../../platform/clock.ts";
 import { toNetworkError } from "../../../platform/egress/breakdown.ts";
 import type { CookieJar } from "../../../platform/egress/cookies.ts";
 import { NotSent } from "../../../platform/egress/streamed.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../../../platform/json.ts";
+import { UNMETERED } from "../../../platform/meter.ts";
 import { version } from "../../../platform/package.ts";
 import { withCredential } from "../../api/credential.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
@@ -41,10 +44,14 @@ export interface Session {
 }
 
 /** Starts a call whose signal aborts at the upstream timeout. */
-export const withDeadline = (target: Target): Call => ({
-  target,
-  signal: AbortSignal.timeout(Math.ceil(target.limits.upstreamSeconds * 1000)),
-});
+export function withDeadline(target: Target): Call {
+  const { limits, meter = UNMETERED } = target;
+  const timeout = new AbortController();
+  atDeadline(meter.now, meter.now() + limits.upstreamSeconds * 1000, () =>
+    timeout.abort(new DOMException("The call timed out.", "TimeoutError")),
+  );
+  return { target, signal: timeout.signal };
+}
 
 /** Waits for a promise that other calls share. The call's signal ends the wait, but does not abort the shared work. */
 export function waitFor<Value>(shared: Promise<Value>, { target, signal }: Call): Promise<Value> {
@@ -96,7 +103,9 @@ export async function http(
   const { url: signed, headers } = withCredential(bare, baseHeaders, target.credential);
   const body = message && JSON.stringify({ jsonrpc: "2.0", ...message });
   const limitMb = lasting ? Number.POSITIVE_INFINITY : target.limits.responseMb;
-  const request = { method, headers: cookies.addTo(headers), body, signal, writes, limitMb };
+  // A lasting stream is shared, so it cannot wait for the sake of one answer.
+  const meter = lasting ? undefined : target.meter;
+  const request = { method, headers: cookies.addTo(headers), body, signal, writes, limitMb, meter };
   const response = await target.egress.fetch(signed, request).catch((error) => {
     throw error instanceof NotSent ? new NotRun(error) : error;
   });

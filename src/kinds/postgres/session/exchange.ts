@@ -2,7 +2,7 @@
 // binds its values. The driver's own queries are avoided: they use the simple protocol when there are no values, and
 // buffer results without a limit.
 import { type Connection, DatabaseError, type FieldDef, type PoolClient } from "pg";
-import { type CountersignError, messageOf } from "../../../platform/errors.ts";
+import { type CountersignError, messageOf, type Refusal } from "../../../platform/errors.ts";
 import { megabytes } from "../../../platform/limits.ts";
 import { tooLarge } from "../../../platform/streams.ts";
 import { upstreamError } from "../../api/diagnosis.ts";
@@ -49,10 +49,21 @@ function sendSteps(connection: Connection, steps: Step[]): void {
   connection.stream.uncork();
 }
 
+export interface Bounds {
+  deadline: number;
+  limitMb: number;
+  /** Is told the size of the results as they arrive. If it returns an error, they are abandoned with that error. */
+  onSize?: ((bytes: number) => Refusal) | undefined;
+}
+
 /**
  * Sends the steps and returns one result for each. Any error that the server did not report itself closes the socket.
  */
-export function exchange(client: PoolClient, steps: Step[], deadline: number, limitMb: number): Promise<StepResult[]> {
+export function exchange(
+  client: PoolClient,
+  steps: Step[],
+  { deadline, limitMb, onSize }: Bounds,
+): Promise<StepResult[]> {
   const { connection } = client;
   const { promise, resolve, reject } = Promise.withResolvers<StepResult[]>();
   const results: StepResult[] = [];
@@ -66,7 +77,8 @@ export function exchange(client: PoolClient, steps: Step[], deadline: number, li
   }
   function addToSize(bytes: number) {
     size += bytes;
-    if (size > megabytes(limitMb)) abandon(tooLarge("The statement's result", limitMb));
+    const refusal = size > megabytes(limitMb) ? tooLarge("The statement's result", limitMb) : onSize?.(size);
+    if (refusal) abandon(refusal);
   }
   function finishStep({ text = "" }: { text?: string } = {}) {
     results.push({ ...current, tag: text });

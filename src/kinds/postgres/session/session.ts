@@ -10,7 +10,7 @@ import { secondsFromNow } from "../../../platform/limits.ts";
 import { isPooled } from "../../../platform/store/pooler.ts";
 import type { Target } from "../../target.ts";
 import type { SqlType } from "../sql-type.ts";
-import { exchange, type Step, type StepResult } from "./exchange.ts";
+import { type Bounds, exchange, type Step, type StepResult } from "./exchange.ts";
 import { connectFailure, statementFailure } from "./failures.ts";
 import { takeClient } from "./pools.ts";
 
@@ -48,13 +48,18 @@ export interface Session {
 }
 
 /** Runs `work` with a pooled session. Throws only CountersignError, although `work` itself sees the driver's errors. */
-export async function withSession<Result>(target: Target, work: (session: Session) => Promise<Result>) {
+export async function withSession<Result>(
+  target: Target,
+  work: (session: Session) => Promise<Result>,
+  onSize?: Bounds["onSize"],
+) {
   const { upstreamSeconds, responseMb, descriptionMb } = target.limits;
   const deadline = secondsFromNow(upstreamSeconds);
   const { client, types } = await takeClient(target).catch((error) => Promise.reject(connectFailure(error, target)));
   let clean = true;
 
-  const send = (steps: Step[], limitMb = responseMb) => exchange(client, steps, deadline + GRACE_MS, limitMb);
+  const send = (steps: Step[], limitMb = responseMb) =>
+    exchange(client, steps, { deadline: deadline + GRACE_MS, limitMb, onSize });
   async function reset() {
     clean = await send(RESET).then(
       () => true,
