@@ -20,7 +20,7 @@ export async function withDatabases(work) {
   }
   try {
     await postgres.start();
-    return await work(newDatabase);
+    return await work(newDatabase, postgres);
   } finally {
     await postgres.remove();
   }

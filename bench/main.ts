@@ -13,6 +13,7 @@ import { knowledge } from "./knowledge.ts";
 import { crowd, large } from "./large.ts";
 import { log } from "./log.ts";
 import { metrics } from "./metrics.ts";
+import { nodes } from "./nodes.ts";
 import { reads } from "./reads.ts";
 import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
@@ -40,6 +41,7 @@ const parts = {
   approving,
   "slow-approving": slowApproving,
   listing,
+  nodes,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
 

@@ -9,6 +9,7 @@ import { permittedEgress } from "../platform/egress/permitted.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { withPermit } from "../platform/permit.ts";
+import { untilStored } from "../platform/store/unavailable.ts";
 import { type OAuthClient, requestTokens, signInNeeded } from "./oauth/client.ts";
 import { mergeDetails } from "./oauth/details.ts";
 import type { UpstreamServices } from "./services.ts";
@@ -132,7 +133,7 @@ export async function currentTokens(
       await release(storedAfterFailure(error, signedIn));
       throw error;
     });
-    await release(refreshed);
+    await untilStored(limits.leaseGraceSeconds, () => release(refreshed));
     cachedTokens.set(login, refreshed);
     return refreshed;
   }

@@ -17,7 +17,7 @@ export async function newPostgres() {
     options,
   );
 
-  let running = { stop: async (_signal) => {} };
+  let running = { pid: 0, stop: async (_signal) => {} };
   return {
     folder,
     url: `postgres://postgres@127.0.0.1:${port}`,
@@ -25,7 +25,7 @@ export async function newPostgres() {
       const flags = ["-D", folder, "-p", String(port), "-h", "127.0.0.1", "-k", "", "-N", "200", ...more];
       const server = spawn(join(programs, "postgres"), flags, options);
       const ended = once(server, "exit");
-      running = { stop: async (signal) => void (await Promise.all([server.kill(signal), ended])) };
+      running = { pid: server.pid, stop: async (signal) => void (await Promise.all([server.kill(signal), ended])) };
       const said = [];
       return new Promise((ready, failed) => {
         createInterface(server.stderr).on("line", (line) =>
@@ -34,6 +34,7 @@ export async function newPostgres() {
         ended.then(() => failed(new Error(`PostgreSQL did not start:\n${said.join("\n")}`)));
       });
     },
+    pid: () => running.pid,
     /** SIGINT is its fast shutdown. After SIGQUIT it must recover, as from a crash. */
     stop: (signal) => running.stop(signal),
     async remove() {

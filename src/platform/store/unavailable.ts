@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { CountersignError, messageOf } from "../errors.ts";
 
 /**
@@ -16,3 +17,19 @@ export const storeUnavailableError = () =>
     "unavailable",
     "Countersign's store did not answer. Try again in a moment. If this request changes something, it may have taken effect, so check first, or repeat a write with the same operationId.",
   );
+
+const RETRY_MS = 250;
+
+/**
+ * Repeats `work` for up to `seconds` while the store is unavailable. It is for storing a system's answer, which cannot be
+ * asked for again. `work` must be safe to repeat after it has taken effect.
+ */
+export async function untilStored<Result>(seconds: number, work: () => Promise<Result>): Promise<Result> {
+  for (const giveUpAt = Date.now() + seconds * 1000; ; await sleep(RETRY_MS)) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof StoreUnavailable) || Date.now() > giveUpAt) throw error;
+    }
+  }
+}
