@@ -57,7 +57,10 @@ async function compare(what, measure, clients) {
   const results = await inTurns([clients.slice(0, 1), clients], ROUNDS, measure);
   const both = (figure) => results.map((rounds) => median(rounds.map((each) => each[figure])));
   const [one, two] = both("rate");
-  const change = (figure) => both(figure).map((ms) => ms.toFixed(2)).join(" to ");
+  const change = (figure) =>
+    both(figure)
+      .map((ms) => ms.toFixed(2))
+      .join(" to ");
   console.log(
     `${what}, a second: ${Math.round(one)} on one node, ${Math.round(two)} on two. Ratio ${(two / one).toFixed(2)}. Processor ms each: nodes ${change("nodes")}, database ${change("database")}`,
   );

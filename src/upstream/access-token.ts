@@ -133,7 +133,7 @@ export async function currentTokens(
       await release(storedAfterFailure(error, signedIn));
       throw error;
     });
-    await untilStored(limits.leaseGraceSeconds, () => release(refreshed));
+    await untilStored(() => release(refreshed));
     cachedTokens.set(login, refreshed);
     return refreshed;
   }

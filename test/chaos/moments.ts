@@ -9,4 +9,5 @@ export const MOMENTS = {
   claimHalfSent: { statement: CLAIM, halfSent: true },
   claimLogged: { statement: CLAIM },
   claimCommitted: { statement: COMMIT, after: CLAIM },
+  outcomeLogged: { statement: /write\.sent/ },
 };

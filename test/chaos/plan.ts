@@ -69,7 +69,7 @@ export function drillsOf(short, sharedPostgres) {
   };
   const silent = {
     ...{ ...onPostgres, relayed: true },
-    drill: silences(some(2, ["holdCommitted", "claimCommitted", "claimLogged", "lockTaken"])),
+    drill: silences(some(2, ["holdCommitted", "claimCommitted", "claimLogged", "lockTaken", "outcomeLogged"])),
   };
   const stopped = { limits: {}, drill: stopUnderLoad };
   return {

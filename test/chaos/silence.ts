@@ -66,6 +66,26 @@ async function duringClaim(run, moment) {
   return line;
 }
 
+/** Only the node knows what the upstream answered, so it must store that on a new session. */
+async function duringOutcome(run, moment) {
+  const write = await ask(run, `sure-${moment}`, "books.pay", 1);
+  void run.relay.keepBack(MOMENTS[moment]).then(run.relay.silence);
+  const { body, startedAt, endedAt } = await within(
+    RECOVERY_SECONDS,
+    "The approval",
+    decide(run, run.approver, "approve", write),
+  );
+  insist(body?.status === "sent", `A write whose outcome met the silence ended as ${body?.status}.`);
+  return `Silent at ${moment}: the write was stored as sent after ${inSeconds(endedAt - startedAt)}`;
+}
+
+const DRILLS = {
+  holdCommitted: duringHold,
+  claimCommitted: duringClaim,
+  claimLogged: duringClaim,
+  lockTaken: duringHold,
+  outcomeLogged: duringOutcome,
+};
+
 /** Makes a drill of one silence at each of the moments. */
-export const silences = (moments) => (run) =>
-  Array.fromAsync(moments, (moment) => (moment.startsWith("claim") ? duringClaim : duringHold)(run, moment));
+export const silences = (moments) => (run) => Array.fromAsync(moments, (moment) => DRILLS[moment](run, moment));

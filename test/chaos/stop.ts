@@ -7,7 +7,7 @@ import { approveTogether, ask, hasEnded, read, readOverMcp } from "./load.ts";
 
 const CALLERS = 64;
 const BATCH = 12;
-const EXIT_SECONDS = 10;
+const EXIT_SECONDS = 20;
 /** The time that a signal may take to reach a busy node. */
 const NOTICE_MS = 1000;
 const RUN_KEYS = ["slow-run-1", "slow-run-2", "slow-run-3"];
@@ -81,5 +81,7 @@ export async function stopUnderLoad(run) {
   insist(sends().length === BATCH, `${sends().length} of the batch's ${BATCH} writes arrived.`);
   const logged = new Set((await admin.all("/log")).map(({ detail }) => detail.request?.split("/").at(-1)));
   for (const { key, method } of record.arrivals) insist(method !== "GET" || logged.has(key), `The log lacks ${key}.`);
-  return [`Exited after ${inSeconds(exitMs)}, with ${furtherSends} more sends, and ${BATCH - sentBefore} writes to go`];
+  return [
+    `Exited after ${inSeconds(exitMs)}, with ${furtherSends} of the ${BATCH - sentBefore} unsent writes sent meanwhile`,
+  ];
 }

@@ -37,8 +37,12 @@ export interface StoreSessions {
   open: Map<number, Session>;
   /** Set once a watchdog runs: how long PostgreSQL lets a transaction wait for this process. */
   abandonedAfterMs: number | undefined;
+  /** How many of the watchdog's checks have passed since any session was heard. */
+  quietChecks: number;
   /** While this is true, asking for a session fails at once. */
   isStoreSilent: boolean;
+  /** Those who wait for a session, each by the function that fails its wait. */
+  queued: Set<(error: Error) => void>;
 }
 
 export const createStoreSessions = (url: string): StoreSessions => ({
@@ -46,8 +50,19 @@ export const createStoreSessions = (url: string): StoreSessions => ({
   nodeId: randomBytes(6).toString("hex"),
   open: new Map(),
   abandonedAfterMs: undefined,
+  quietChecks: 0,
   isStoreSilent: false,
+  queued: new Set(),
 });
+
+const silence = () => new StoreUnavailable("It has been silent for some seconds.");
+
+/** Fails every wait for a session, now and until the store is heard again. */
+export function declareSilence(sessions: StoreSessions): void {
+  sessions.isStoreSilent = true;
+  for (const fail of sessions.queued) fail(silence());
+  sessions.queued.clear();
+}
 
 let lastId = 0;
 
@@ -91,6 +106,8 @@ function trackSession(sessions: StoreSessions, client: PoolClient): Session {
     drop: (reason) => void stream.destroy(new Error(reason)),
   };
   stream.on("data", () => {
+    sessions.isStoreSilent = false;
+    sessions.quietChecks = 0;
     session.quietChecks = 0;
   });
   sessions.open.set(id, session);
@@ -105,14 +122,24 @@ export function createSessionPool(sessions: StoreSessions, config: PoolConfig, {
   const pool = new Pool(config).on("error", () => {});
   const tracked = new WeakMap<PoolClient, Session>();
 
-  async function acquire(): Promise<Session> {
-    if (sessions.isStoreSilent && !isWatchdog) throw new StoreUnavailable("It has been silent for some seconds.");
-    const client = await pool.connect().catch((error) => Promise.reject(new StoreUnavailable(error)));
+  function lend(client: PoolClient): Session {
     const session = tracked.get(client) ?? trackSession(sessions, client);
     tracked.set(client, session);
     session.isLent = true;
     return session;
   }
+
+  const acquire = () =>
+    new Promise<Session>((resolve, reject) => {
+      if (sessions.isStoreSilent && !isWatchdog) throw silence();
+      if (!isWatchdog) sessions.queued.add(reject);
+      pool.connect((error, client) => {
+        const isWanted = isWatchdog || sessions.queued.delete(reject);
+        if (!client) reject(new StoreUnavailable(error));
+        else if (isWanted) resolve(lend(client));
+        else lend(client).release();
+      });
+    });
 
   return {
     acquire,

@@ -19,13 +19,14 @@ export const storeUnavailableError = () =>
   );
 
 const RETRY_MS = 250;
+const GIVE_UP_MS = 30_000;
 
 /**
- * Repeats `work` for up to `seconds` while the store is unavailable. It is for storing a system's answer, which cannot be
+ * Repeats `work` for a time while the store is unavailable. It is for storing a system's answer, which cannot be
  * asked for again. `work` must be safe to repeat after it has taken effect.
  */
-export async function untilStored<Result>(seconds: number, work: () => Promise<Result>): Promise<Result> {
-  for (const giveUpAt = Date.now() + seconds * 1000; ; await sleep(RETRY_MS)) {
+export async function untilStored<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (const giveUpAt = Date.now() + GIVE_UP_MS; ; await sleep(RETRY_MS)) {
     try {
       return await work();
     } catch (error) {

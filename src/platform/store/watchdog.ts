@@ -3,7 +3,7 @@
 import { messageOf } from "../errors.ts";
 import { logger } from "../logger.ts";
 import { connectionSettings } from "./postgres-url.ts";
-import { createSessionPool, type Session, type StoreSessions } from "./sessions.ts";
+import { createSessionPool, declareSilence, type Session, type StoreSessions } from "./sessions.ts";
 import { type Activity, endTransactions, findStalled, readActivity } from "./stalled.ts";
 
 /** Silence is counted in checks, not by the clock, so a time in which this process did not run counts only once. */
@@ -23,7 +23,7 @@ export function startWatchdog(sessions: StoreSessions, silenceSeconds: number): 
   const abandonedAfterMs = silenceMs * ABANDONED_AFTER;
   sessions.abandonedAfterMs = abandonedAfterMs;
   const pool = createSessionPool(sessions, { ...connectionSettings(sessions.url), max: 1 }, { isWatchdog: true });
-  let asking: { checks: number } | undefined;
+  let isAsking = false;
   let lastFailure: string | undefined;
 
   function noteWork(activity: Activity[]) {
@@ -36,7 +36,6 @@ export function startWatchdog(sessions: StoreSessions, silenceSeconds: number): 
 
   async function ask() {
     const activity = await readActivity(pool);
-    sessions.isStoreSilent = false;
     lastFailure = undefined;
     noteWork(activity);
     const stalled = findStalled(activity, { ...sessions, silenceMs, abandonedAfterMs });
@@ -50,22 +49,18 @@ export function startWatchdog(sessions: StoreSessions, silenceSeconds: number): 
     lastFailure = messageOf(error);
   }
 
-  function check() {
+  async function check() {
     const all = [...sessions.open.values()];
     const silent = all.filter(hasGoneSilent);
     // After a failover the idle sessions are dead too, and each would keep one more call waiting.
     const idle = silent.length > 0 ? all.filter(({ isLent }) => !isLent) : [];
     for (const session of [...silent, ...idle]) session.drop(`Nothing was heard for ${silenceSeconds} s.`);
+    if (++sessions.quietChecks > CHECKS_PER_SILENCE) declareSilence(sessions);
 
-    if (asking) sessions.isStoreSilent ||= ++asking.checks > CHECKS_PER_SILENCE;
-    else {
-      asking = { checks: 0 };
-      ask()
-        .catch(report)
-        .finally(() => {
-          asking = undefined;
-        });
-    }
+    if (isAsking) return;
+    isAsking = true;
+    await ask().catch(report);
+    isAsking = false;
   }
 
   const timer = setInterval(check, silenceMs / CHECKS_PER_SILENCE).unref();

@@ -10,6 +10,7 @@ import { connectorOf } from "../../kinds/registry.ts";
 import type { Outcome, Target } from "../../kinds/target.ts";
 import type { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
+import { untilStored } from "../../platform/store/unavailable.ts";
 import { provedAnswerKind } from "../../proofs/index.ts";
 import { outputForShapes } from "../../shapes/watch/observation.ts";
 import {
@@ -99,9 +100,9 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
       ),
   );
   const durationMs = performance.now() - started;
-  await (isEvidence(write) ? underLock : inSharedCommit)(services, orgId, (locked) =>
-    recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs),
-  );
+  const record = (locked: Locked) =>
+    recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs);
+  await untilStored(() => (isEvidence(write) ? underLock : inSharedCommit)(services, orgId, record));
   await followUp(services, opening, write, outcome);
   return outcome.status === "succeeded";
 }
