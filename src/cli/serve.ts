@@ -6,6 +6,7 @@ import { parseCollector } from "./collector.ts";
 import { option, parsedBy, portOption, withStoreOptions } from "./options.ts";
 import { stopOnSignal } from "./signals.ts";
 import { addSsoOptions, readSsoSettings, type SsoOptions } from "./sso-options.ts";
+import { restrainYoungGeneration } from "./young-generation.ts";
 
 const parseNetworks = parsedBy(
   (text) =>
@@ -82,6 +83,7 @@ export function addServe(program: Command): void {
         secretKey: process.env.COUNTERSIGN_SECRET_KEY || undefined,
       });
       stopOnSignal(server.stop);
+      restrainYoungGeneration();
       // The lines are printed together, so that a program waiting for the first line also gets the set-up link.
       const lines = [
         `Listening on ${server.url}`,
