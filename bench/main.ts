@@ -14,7 +14,7 @@ import { crowd, large } from "./large.ts";
 import { log } from "./log.ts";
 import { metrics } from "./metrics.ts";
 import { nodes } from "./nodes.ts";
-import { reads } from "./reads.ts";
+import { reads, slowReads } from "./reads.ts";
 import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
@@ -22,6 +22,7 @@ import { slowRuns } from "./slow-runs.ts";
 
 const parts = {
   reads,
+  "slow-reads": slowReads,
   large,
   crowd,
   runs,

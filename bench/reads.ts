@@ -1,10 +1,11 @@
 // A governed, logged read over MCP, beside the floor and the thin proxy.
 
 import { fileURLToPath } from "node:url";
+import { Pool } from "undici";
 import { listening } from "../test/support/processes.ts";
-import { leanClient, officialClient } from "./clients.ts";
+import { check, leanClient, officialClient } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
-import { callsPerSecond, interleaved, p50, report } from "./measure.ts";
+import { callsPerSecond, interleaved, p50, report, timed } from "./measure.ts";
 import { startThinProxy } from "./thin-proxy.ts";
 
 const ROUNDS = 5;
@@ -40,7 +41,7 @@ export async function reads(system) {
         const rates = await interleaved(calls, ROUNDS, (call) => callsPerSecond(call, 2000, CALLERS));
         const better = rates[2] > rates[1] ? ["thin proxy", rates[2]] : ["floor", rates[1]];
         // The thin proxy speaks only the earlier revision.
-        report(`Reads a second, ${CALLERS} callers (${name})`, rates[0], better, { atLeast: thin ? 2 : 1 });
+        report(`Reads a second, ${CALLERS} callers (${name})`, rates[0], better, { atLeast: thin ? 2.5 : 1 });
       }
       await Promise.all([ours.close(), theirs.close()]);
     }
@@ -49,5 +50,29 @@ export async function reads(system) {
     console.log(`All ${made} reads are in the run log.`);
   } finally {
     await Promise.all([product.stop(), floor.stop(), proxy.stop()]);
+  }
+}
+
+const SLOW = { id: "slow-500", atOnce: 200 };
+
+/** Many reads at once on a slow system, beside the same requests made directly and through the thin proxy. */
+export async function slowReads(system) {
+  const [product, proxy] = [await startCountersign(system.url), await startThinProxy(system.url)];
+  const [ours, direct] = [await leanClient("2025-11-25", SLOW.id)(product), new Pool(system.url)];
+  try {
+    const calls = [
+      ours.read,
+      async () => check(await (await direct.request({ method: "GET", path: `/invoices/${SLOW.id}` })).body.text()),
+      () => proxy.read(SLOW.id),
+    ];
+    const burst = (call) => timed(() => Promise.all(Array.from({ length: SLOW.atOnce }, () => call())));
+    await interleaved(calls, 3, burst);
+    const [time, own, thin] = await interleaved(calls, ROUNDS, burst);
+    const name = `${SLOW.atOnce} reads at once on a 500 ms system, ms`;
+    report(name, time, ["the system's own", own], { atMost: 1.25 });
+    report(name, time, ["thin proxy", thin], { atMost: 1 });
+  } finally {
+    await Promise.all([ours.close(), direct.close()]);
+    await Promise.all([product.stop(), proxy.stop()]);
   }
 }

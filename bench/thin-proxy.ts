@@ -56,7 +56,7 @@ export async function startThinProxy(systemUrl) {
   await (await post({ method: "notifications/initialized" })).body.dump();
   const [, name] = /"name":"([^"]+)"/.exec(await ask("tools/list", {}));
   return {
-    read: async () => check(await ask("tools/call", { ...CALL, name })),
+    read: async (id = CALL.arguments.id) => check(await ask("tools/call", { name, arguments: { id } })),
     async stop() {
       child.kill("SIGKILL");
       await Promise.all([ended, pool.destroy()]);

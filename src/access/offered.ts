@@ -78,11 +78,15 @@ export function holdingsOf(snapshot: Snapshot, { actor, stage }: Pick<Caller, "a
   return current ? [own, { holder: `${holder}/${stage?.script}/${current.name}`, grants: current.grants }] : [own];
 }
 
-const offersAmong = (holdings: Holding[], wanted: Grant): Offer[] =>
-  holdings.flatMap((holding) => {
-    const grant = heldBy(holding).get(grantKey(wanted));
-    return grant ? [{ holder: holding.holder, grant }] : [];
-  });
+function offersAmong(holdings: Holding[], wanted: Grant): Offer[] {
+  const key = grantKey(wanted);
+  const offers: Offer[] = [];
+  for (const holding of holdings) {
+    const grant = heldBy(holding).get(key);
+    if (grant) offers.push({ holder: holding.holder, grant });
+  }
+  return offers;
+}
 
 /** Whether one of the offers has no terms, or still has the terms with this digest, under which an earlier call was made. */
 export const allowsTerms = (offers: Offer[], digest: string | undefined): boolean =>

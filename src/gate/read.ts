@@ -10,7 +10,7 @@ import { outputForShapes } from "../shapes/watch/observation.ts";
 import { reach, sendAndReportRedactions } from "../upstream/index.ts";
 import type { WriteServices } from "../writes/index.ts";
 import { openPageToken, pagingForCaller } from "./next-page.ts";
-import type { CallContext, CallOutcome } from "./types.ts";
+import type { CallContext, CallOutcome, ReadResult } from "./types.ts";
 
 /** Makes the read within the node's budget. Only a result that the caller gets stays charged to the caller's account. */
 export async function read(services: WriteServices, context: CallContext, prepared: Allowed): Promise<CallOutcome> {
@@ -57,11 +57,9 @@ async function sendAndWatch(
 
   // `shapedLike` is only for the record of shapes, and the caller does not get it.
   const { paging, shapedLike: _, ...answer } = outcome;
-  const result = {
-    ...answer,
-    ...(paging && { paging: pagingForCaller(services.secrets, prepared, paging) }),
-    ...(breaks.length > 0 && { breaks }),
-  };
+  const result: ReadResult = answer;
+  if (paging) result.paging = pagingForCaller(services.secrets, prepared, paging);
+  if (breaks.length > 0) result.breaks = breaks;
   const recordEvidence = () => recordReadAsEvidence(services, caller, prepared, outputForShapes(outcome));
   return { status: "succeeded", result, detail, recordEvidence };
 }

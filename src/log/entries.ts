@@ -47,10 +47,15 @@ type Row = ReturnType<typeof toRow>;
 
 const insertRows = (db: Db, rows: Row[]) => db.insertInto("log").values(rows);
 
+/** This runs for every call, and `flatMap` takes several times as long. */
+function parametersOf(rows: Row[]): unknown[] {
+  const parameters: unknown[] = [];
+  for (const row of rows) parameters.push(...Object.values(row));
+  return parameters;
+}
+
 /** One cached INSERT statement for each batch size up to 32. Larger batches are compiled each time. */
-const cachedInserts = Array.from({ length: 32 }, () =>
-  compileRowQuery(insertRows, (rows) => rows.flatMap(Object.values)),
-);
+const cachedInserts = Array.from({ length: 32 }, () => compileRowQuery(insertRows, parametersOf));
 
 /** Appends entries to the log, and queues a notice for each event that people should be told about. */
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {

@@ -26,11 +26,11 @@ test("any secret is removed in any spelling that a system may echo it in", async
 
 test("it is removed from keys, from numbers, and from behind escapes in the source", () => {
   const source = '{"12345678": [12345678, "\\u00312345678"], "kept": 1234}';
-  expect(parseRedacted(source, 10, createRedactor(["12345678"]))).toEqual({
+  expect(parseRedacted(source, 10, createRedactor(["12345678"])).redacted).toEqual({
     "[redacted]": ["[redacted]", "[redacted]"],
     kept: 1234,
   });
-  expect(parseRedacted('"\\u0061bcdefgh"', 10, createRedactor(["abcdefgh"]))).toBe("[redacted]");
+  expect(parseRedacted('"\\u0061bcdefgh"', 10, createRedactor(["abcdefgh"])).redacted).toBe("[redacted]");
 });
 
 test("a short secret is removed only where it stands alone", () => {
@@ -81,5 +81,5 @@ test("JSON counts as clean only if neither its text nor its value holds a secret
     { seed: 1, numRuns: 500 },
   );
   expect(createRedactor(["a-key-of-some-weight"]).isClean('{"note":"a \\"key\\"\\n\\u003c\\u00fc"}')).toBe(true);
-  expect(parseRedacted("[1.2345678e7]", 10, createRedactor(["12345678"]))).toEqual(["[redacted]"]);
+  expect(parseRedacted("[1.2345678e7]", 10, createRedactor(["12345678"])).redacted).toEqual(["[redacted]"]);
 });

@@ -134,9 +134,9 @@ export function createRedactor(secrets: string[]): Redactor {
 }
 
 /** Parses and redacts JSON from a system. The text of a large answer without secrets is remembered. */
-export function parseRedacted(text: string, maxDepth: number, redact: Redactor): unknown {
+export function parseRedacted(text: string, maxDepth: number, redact: Redactor) {
   const { value, json } = parseJsonWithText(text, maxDepth);
-  if (!redact.isClean(text)) return redact.value(value);
+  if (!redact.isClean(text)) return { original: value, redacted: redact.value(value) };
   if (text.length > SMALL_ANSWER_BYTES) rememberJson(value, json());
-  return value;
+  return { original: value, redacted: value };
 }

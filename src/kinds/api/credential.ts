@@ -20,8 +20,9 @@ function credentialHeaders(credential: PlainCredential | null): { name: string; 
 /** Returns the URL and headers with the credential added. */
 export function withCredential(url: URL, headers: Record<string, string>, credential: PlainCredential | null) {
   if (credential?.type !== "query") {
-    const added = credentialHeaders(credential).map(({ name, value }): [string, string] => [name.toLowerCase(), value]);
-    return { url, headers: { ...headers, ...Object.fromEntries(added) } };
+    const signed = { ...headers };
+    for (const { name, value } of credentialHeaders(credential)) signed[name.toLowerCase()] = value;
+    return { url, headers: signed };
   }
   // The key is appended as text, because searchParams would re-encode the approved query in its own way.
   const signed = new URL(url);

@@ -16,9 +16,9 @@ export function readPaging(
   response: OutboundResponse,
   { credential, redact }: Target,
 ): Success["paging"] {
-  const headers = Object.entries(response.headers)
-    .filter(([name]) => PAGING_HEADER.test(name))
-    .map(([name, value]) => [name, redact.text(String(value))]);
+  const headers = Object.keys(response.headers)
+    .filter((name) => PAGING_HEADER.test(name))
+    .map((name) => [name, redact.text(String(response.headers[name]))]);
   const link = request.method === "GET" && response.headers.link ? nextLink(response.headers.link) : undefined;
   const url = link === undefined ? null : URL.parse(link, request.url);
   if (url && credential?.type === "query") url.searchParams.delete(credential.name);

@@ -15,14 +15,15 @@ import { headerText, pairs, pathText } from "./styles.ts";
 
 const invalid = ({ key }: Parameter, message: string) => invalidField(key, message);
 
+const EMPTY_PART = /(?:^|\/)(?:\/|$)/;
+
 function fillPath(template: string, parameters: Parameter[], input: JsonObject): string {
   const path = parameters.reduce((filled, parameter) => {
     const value = input[parameter.key];
     const text = value === undefined ? "" : pathText(parameter, value);
     const isEmptySuffix = text === "" && isSuffix(template, parameter.name);
-    if (!isEmptySuffix && text.split("/").includes(""))
-      throw invalid(parameter, "must not be empty, or have an empty part");
-    return filled.split(`{${parameter.name}}`).join(text);
+    if (!isEmptySuffix && EMPTY_PART.test(text)) throw invalid(parameter, "must not be empty, or have an empty part");
+    return filled.replaceAll(`{${parameter.name}}`, () => text);
   }, template);
   if (hasDotSegment(path)) {
     throw invalidInput([
@@ -32,12 +33,7 @@ function fillPath(template: string, parameters: Parameter[], input: JsonObject):
   return path;
 }
 
-function queryPairs(
-  parameters: Parameter[],
-  input: JsonObject,
-  given: URLSearchParams,
-  { credential }: EndpointConfig,
-) {
+function queryPairs(parameters: Parameter[], input: JsonObject, url: URL, { credential }: EndpointConfig) {
   return parameters.flatMap((parameter) => {
     const value = input[parameter.key];
     if (value === undefined) return [];
@@ -46,14 +42,27 @@ function queryPairs(
     for (const name of new URLSearchParams(encoded.join("&")).keys()) {
       if (holdsCredential(credential, "query", name))
         throw invalid(parameter, `must not set ${name}, which carries the credential`);
-      const isTaken = given.has(name) || parameters.some((other) => other.name === name);
+      const isTaken = url.searchParams.has(name) || parameters.some((other) => other.name === name);
       if (name !== parameter.name && (name === "_method" || isTaken)) throw invalid(parameter, `must not set ${name}`);
     }
     return encoded;
   });
 }
 
-function resolveBasePath({ basePath, usualBasePath }: ApiCall, { pathname }: URL): string {
+type Address = Pick<URL, "origin" | "pathname">;
+
+const addresses = new WeakMap<EndpointConfig, Address>();
+
+/** Parsing takes as long as the rest of building a request, so it is done once for each configuration. */
+function parseAddress(config: EndpointConfig): Address {
+  const known = addresses.get(config);
+  if (known) return known;
+  const { origin, pathname } = new URL(config.address);
+  addresses.set(config, { origin, pathname });
+  return { origin, pathname };
+}
+
+function resolveBasePath({ basePath, usualBasePath }: ApiCall, { pathname }: Address): string {
   if (pathname === "/") return basePath;
   return usualBasePath && pathname.endsWith(usualBasePath)
     ? pathname.slice(0, -usualBasePath.length) + basePath
@@ -70,9 +79,9 @@ export function prepare(
   const input = withoutNulls(call, withIntegersTyped(given, inputSchema));
   const at = (location: Location) => parameters.filter((parameter) => parameter.in === location);
 
-  const address = new URL(config.address);
+  const address = parseAddress(config);
   const url = new URL(`${address.origin}${resolveBasePath(call, address)}${fillPath(path, at("path"), input)}`);
-  const query = queryPairs(at("query"), input, url.searchParams, config);
+  const query = queryPairs(at("query"), input, url, config);
   if (query.length > 0) url.search = [url.search.slice(1), ...query].filter(Boolean).join("&");
 
   const headers: Record<string, string> = { accept };

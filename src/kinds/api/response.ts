@@ -39,18 +39,22 @@ export function bodyStart({ body }: OutboundResponse): string {
   return decodeText(body.subarray(0, SNIFFED_BYTES));
 }
 
+/** The bodies that `readOutput` has parsed, so that a success condition does not parse a large one again. */
+const parsedBodies = new WeakMap<OutboundResponse, unknown>();
+
 /**
  * Parses the body as JSON, whatever its content type. Returns undefined if it is not JSON. The value is not redacted.
  */
 export function bodyJson(response: OutboundResponse, { jsonDepth }: Limits): unknown {
   try {
-    return parseJson(textOf(response), jsonDepth);
+    return parsedBodies.get(response) ?? parseJson(textOf(response), jsonDepth);
   } catch {
     return undefined;
   }
 }
 
 export function fileName({ headers }: OutboundResponse): string | null {
+  if (headers["content-disposition"] === undefined) return null;
   const disposition = String(headers["content-disposition"]);
   const [, encoded] = /filename\*=utf-8'[^']*'([^;\s]+)/i.exec(disposition) ?? [];
   const [, quoted, bare] = /filename=(?:"([^"]*)"|([^;\s]+))/i.exec(disposition) ?? [];
@@ -79,13 +83,19 @@ export const lostCharacterNotes = (response: OutboundResponse): string[] | undef
     : undefined;
 
 /** Returns the redacted output: a value for JSON, a string for text, a link for a file, and null for an empty body. */
-export async function readOutput(response: OutboundResponse, { redact, limits, keepFile }: Target): Promise<unknown> {
+export async function readOutput(
+  response: OutboundResponse,
+  { redact, limits, keepFile, successCondition }: Target,
+): Promise<unknown> {
   if (response.body.length === 0) return null;
   const mediaType = mediaTypeOrText(response);
   if (!TEXT_MEDIA_TYPE.test(mediaType)) return { file: await keepFile(response.body, mediaType, fileName(response)) };
   try {
     const text = textOf(response);
-    return isJson(response) ? parseRedacted(text, limits.jsonDepth, redact) : redactedText(text, response.body, redact);
+    if (!isJson(response)) return redactedText(text, response.body, redact);
+    const { original, redacted } = parseRedacted(text, limits.jsonDepth, redact);
+    if (successCondition) parsedBodies.set(response, original);
+    return redacted;
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     // The parser's error is dropped, because it quotes a piece of the body, which may be part of a secret.

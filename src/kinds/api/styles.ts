@@ -10,11 +10,11 @@ const DELIMITERS: Record<string, string> = { spaceDelimited: " ", pipeDelimited:
 
 export const unencoded: Encode = (text) => text;
 
+const UNRESERVED = /^[\w.~-]*$/;
+const encodeMark = (mark: string) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
+
 export const percentEncode: Encode = (text) =>
-  encodeURIComponent(text.toWellFormed()).replace(
-    /[!'()*]/g,
-    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
+  UNRESERVED.test(text) ? text : encodeURIComponent(text.toWellFormed()).replace(/[!'()*]/g, encodeMark);
 
 /** Even with `allowReserved`, characters that would end the parameter or are illegal in a query are encoded. */
 const keepingReserved: Encode = (text) => text.replace(/[^\w.~:/?@!$'()*,=%-]+|%(?![\dA-Fa-f]{2})/g, percentEncode);

@@ -27,7 +27,7 @@ async function outputOfBlocks(blocks: JsonObject[], target: Target): Promise<unk
   const text = blocks.length === 1 && blocks[0]?.type === "text" ? blocks[0].text : undefined;
   if (typeof text !== "string") return redact.value(await storeFiles(blocks, target));
   try {
-    return parseRedacted(text, limits.jsonDepth, redact);
+    return parseRedacted(text, limits.jsonDepth, redact).redacted;
   } catch (error) {
     if (error instanceof SyntaxError) return redact.text(text);
     throw error;

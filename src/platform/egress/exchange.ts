@@ -8,7 +8,7 @@ import { atDeadline } from "../clock.ts";
 import { CountersignError } from "../errors.ts";
 import { megabytes } from "../limits.ts";
 import { type Meter, type Room, UNMETERED } from "../meter.ts";
-import { tooLarge } from "../streams.ts";
+import { joinChunks, tooLarge } from "../streams.ts";
 import { failure, heldBack, timedOut, toNetworkError } from "./breakdown.ts";
 import { createIntake } from "./intake.ts";
 import { withUserAgent } from "./user-agent.ts";
@@ -45,16 +45,16 @@ export type Exchange =
   /** The request may have arrived. `status` is set if the answer had begun. */
   | { ended: "broken"; error: CountersignError; status?: number | undefined };
 
-const decompressors = new Map<unknown, (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>>([
+type Decompress = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
+
+const decompressors = new Map<unknown, Decompress>([
   ["gzip", promisify(unzip)],
   ["deflate", promisify(unzip)],
   ["br", promisify(brotliDecompress)],
 ]);
 
 /** The size is not known in advance, so a body that outgrows its room is decompressed again in a larger one. */
-async function decompressWithin(room: Room, limit: number, { headers, body }: OutboundResponse): Promise<Buffer> {
-  const decompress = body.length > 0 && decompressors.get(headers["content-encoding"]);
-  if (!decompress) return body;
+async function decompressWithin(room: Room, limit: number, body: Buffer, decompress: Decompress): Promise<Buffer> {
   for (;;) {
     const maxOutputLength = Math.floor(Math.min(room.size(), limit));
     try {
@@ -71,8 +71,9 @@ async function decompressed(
   { url, limitMb }: OutboundRequest,
   room: Room,
 ): Promise<Exchange> {
+  const decompress = response.body.length > 0 && decompressors.get(response.headers["content-encoding"]);
   try {
-    response.body = await decompressWithin(room, megabytes(limitMb), response);
+    if (decompress) response.body = await decompressWithin(room, megabytes(limitMb), response.body, decompress);
     room.settle(response.body.length);
     return { ended: "answered", response };
   } catch (thrown) {
@@ -130,7 +131,7 @@ export function exchangeThrough(dispatcher: Dispatcher, request: OutboundRequest
       onResponseEnd() {
         cancelTimeout();
         if (!head) return;
-        const response = { status: head.status, headers: head.headers, body: Buffer.concat(chunks.splice(0)) };
+        const response = { status: head.status, headers: head.headers, body: joinChunks(chunks.splice(0)) };
         resolve(decompressed(response, request, room));
       },
       onResponseError: (_controller, error) => abortReason ?? fail(intake.explain(error)),
