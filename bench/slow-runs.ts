@@ -85,6 +85,21 @@ async function besideOthers(product, busy) {
   await other.close();
 }
 
+/** Sixteen runs at once, each of which reads 15 MB. */
+export async function largeAnswers(system) {
+  const product = await startCountersign(system.url);
+  try {
+    const client = await toolCaller(product);
+    const code = `return ${OUR_READ.replace("INV-4471", "large-15-prose")}.lines[13].item`;
+    const [all, one] = [await timed(() => runAll(client, "run", 16, code)), await timed(() => runAll(client, "run", 1, code))];
+    report("Sixteen runs at once that each read 15 MB, peak MiB", memoryOf(product.pid, "VmHWM"), ["limit", 600], { atMost: 1 });
+    console.log(`  They took ${Math.round(all)} ms, and one alone ${Math.round(one)} ms.`);
+    await client.close();
+  } finally {
+    await product.stop();
+  }
+}
+
 export async function slowRuns(system) {
   const product = await startCountersign(system.url);
   try {
@@ -95,4 +110,5 @@ export async function slowRuns(system) {
   } finally {
     await product.stop();
   }
+  await largeAnswers(system);
 }

@@ -35,7 +35,7 @@ function closeWithResponse({ budget, limits }: Services, { incoming, outgoing }:
 
 /** Opens a request's account, which closes with its response. A request that takes no bytes sets up nothing. */
 export function openRequestAccount(services: Services, bindings: HttpBindings): BudgetAccount {
-  const account = services.budget.open(() => closeWithResponse(services, bindings, account));
+  const account = services.budget.open({ onFirstUse: () => closeWithResponse(services, bindings, account) });
   return account;
 }
 

@@ -25,6 +25,18 @@ test("an account that holds bytes and is idle does not stop a need larger than t
   expect(await isGranted(budget.open().take(50))).toBe(true);
 });
 
+test("however much one owner's accounts ask for and keep, another account is served", async () => {
+  const asks = fc.array(fc.tuple(fc.integer({ min: 0, max: 4 }), fc.integer({ min: 1, max: 16 })), { maxLength: 20 });
+  await fc.assert(
+    fc.asyncProperty(asks, fc.integer({ min: 1, max: 16 }), async (steps, need) => {
+      const budget = createBudget(40);
+      const greedy = Array.from({ length: 5 }, () => budget.open({ owner: "greedy" }));
+      for (const [index, bytes] of steps) void greedy[index].take(bytes);
+      expect(await isGranted(budget.open({ owner: "other" }).take(need))).toBe(true);
+    }),
+  );
+});
+
 test("closing an account ends its wait, and it can take no more", async () => {
   const budget = createBudget(10);
   await budget.open().take(20);
@@ -41,7 +53,7 @@ test("accounts that take in any steps all finish, and only one of them is ever b
   await fc.assert(
     fc.asyncProperty(fc.array(steps, { minLength: 1, maxLength: 8 }), async (plans) => {
       const budget = createBudget(50);
-      const accounts = plans.map((plan) => ({ plan, account: budget.open() }));
+      const accounts = plans.map((plan, n) => ({ plan, account: budget.open({ owner: [undefined, "a", "b", "a"][n % 4] }) }));
       await Promise.all(
         accounts.map(async ({ plan, account }) => {
           for (const bytes of plan) {

@@ -24,14 +24,31 @@ export interface BudgetAccount {
   close(): void;
 }
 
+interface AccountSettings {
+  /**
+   * Name an owner for work that can hold bytes for minutes. One owner's accounts share half of the budget, under the same
+   * rules, so they leave the rest either room or the exemption.
+   */
+  owner?: string;
+  /** Called before the account first takes bytes or waits for them. */
+  onFirstUse?: () => void;
+}
+
 export interface Budget {
-  /** `onFirstUse` is called before the account first takes bytes or waits for them. */
-  open(onFirstUse?: () => void): BudgetAccount;
+  open(settings?: AccountSettings): BudgetAccount;
   /** Whether any account is waiting for room. */
   isContended(): boolean;
 }
 
+/** The whole budget, or one owner's share of it. */
+interface Pot {
+  size: number;
+  total: number;
+  exempt?: Balance | undefined;
+}
+
 interface Balance {
+  owner: string | undefined;
   held: number;
   isClosed: boolean;
 }
@@ -43,39 +60,61 @@ interface Waiter extends PromiseWithResolvers<void> {
 
 const closedError = () => new CountersignError("cancelled", "The work that waited for this answer has ended.");
 
+const fits = ({ size, total, exempt }: Pot, balance: Balance, bytes: number) =>
+  total + bytes - (balance === exempt ? 0 : (exempt?.held ?? 0)) <= size;
+
+const needsExemption = ({ size, total, exempt }: Pot) => total > size && exempt?.held !== 0;
+
+/**
+ * Says whether an account may take the bytes. The first account that finds no room becomes exempt. An owner has only one
+ * exempt account, in its share and in the whole, or two of them could take both the room and the exemption.
+ */
+function admits(whole: Pot, share: Pot | undefined, balance: Balance, bytes: number): boolean {
+  if (!needsExemption(whole)) whole.exempt = undefined;
+  if (share && share.exempt !== whole.exempt && !needsExemption(share)) share.exempt = undefined;
+  if (share && !(fits(share, balance, bytes) && fits(whole, balance, bytes))) {
+    share.exempt ??= balance;
+    if (share.exempt !== balance) return false;
+  }
+  if (fits(whole, balance, bytes)) return true;
+  whole.exempt ??= balance;
+  return whole.exempt === balance;
+}
+
 /** Creates a budget. All accounts together hold at most `size` bytes, plus whatever the exempt account holds. */
 export function createBudget(size: number): Budget {
   /** The waiters, in the order of their arrival. */
   const waiters = new Set<Waiter>();
   const takeTurn = createKeyedSemaphore<Balance>(1);
-  let total = 0;
-  let exempt: Balance | undefined;
+  const whole: Pot = { size, total: 0 };
+  const shares = new Map<string, Pot>();
 
-  const fits = (balance: Balance, bytes: number) =>
-    total + bytes - (balance === exempt ? 0 : (exempt?.held ?? 0)) <= size;
+  function shareOf({ owner }: Balance): Pot | undefined {
+    if (owner !== undefined && !shares.has(owner)) shares.set(owner, { size: size / 2, total: 0 });
+    return owner === undefined ? undefined : shares.get(owner);
+  }
 
   function add(balance: Balance, bytes: number) {
+    const share = shareOf(balance);
     balance.held += bytes;
-    total += bytes;
+    whole.total += bytes;
+    if (share) share.total += bytes;
+    if (share?.total === 0 && balance.owner !== undefined) shares.delete(balance.owner);
   }
 
   /** A small need may pass a large one that does not fit. The large one is not starved, because it becomes exempt. */
   function serveWaiters() {
-    if (total <= size || exempt?.held === 0) exempt = undefined;
     for (const waiter of waiters) {
       const { balance, bytes } = waiter;
-      if (!fits(balance, bytes)) {
-        exempt ??= balance;
-        if (exempt !== balance) continue;
-      }
+      if (!admits(whole, shareOf(balance), balance, bytes)) continue;
       waiters.delete(waiter);
       add(balance, bytes);
       waiter.resolve();
     }
   }
 
-  function open(onFirstUse?: () => void): BudgetAccount {
-    const balance: Balance = { held: 0, isClosed: false };
+  function open({ owner, onFirstUse }: AccountSettings = {}): BudgetAccount {
+    const balance: Balance = { owner, held: 0, isClosed: false };
     let isUsed = false;
     /** Returns whether the account may still take bytes. */
     function use() {
@@ -97,7 +136,7 @@ export function createBudget(size: number): Budget {
         return waiter.promise;
       },
       takeIfFree(bytes) {
-        const isFree = use() && fits(balance, bytes);
+        const isFree = use() && [whole, shareOf(balance) ?? whole].every((pot) => fits(pot, balance, bytes));
         if (isFree) add(balance, bytes);
         return isFree;
       },

@@ -41,8 +41,9 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string): Sandb
   const frames = new Map<number, Frame>();
   const logs: string[] = [];
   const standIns = createStandIns();
-  const budget = createRunBudget(pool.budget.open());
-  const seat = openSeat(pool, { orgId, key: `${orgId} ${callerKey}` }, budget, {
+  const key = `${orgId} ${callerKey}`;
+  const budget = createRunBudget(pool.budget.open({ owner: key }));
+  const seat = openSeat(pool, { orgId, key }, budget, {
     onEffect,
     onLog: (text) => logs.push(standIns.restoreText(text).toWellFormed()),
     onFailure: stop,
