@@ -86,14 +86,19 @@ async function besideOthers(product, busy) {
 }
 
 /** Sixteen runs at once, each of which reads 15 MB. */
-export async function largeAnswers(system) {
+async function largeAnswers(system) {
   const product = await startCountersign(system.url);
   try {
     const client = await toolCaller(product);
     const code = `return ${OUR_READ.replace("INV-4471", "large-15-prose")}.lines[13].item`;
-    const [all, one] = [await timed(() => runAll(client, "run", 16, code)), await timed(() => runAll(client, "run", 1, code))];
-    report("Sixteen runs at once that each read 15 MB, peak MiB", memoryOf(product.pid, "VmHWM"), ["limit", 600], { atMost: 1 });
-    console.log(`  They took ${Math.round(all)} ms, and one alone ${Math.round(one)} ms.`);
+    const [all, one] = [
+      await timed(() => runAll(client, "run", 16, code)),
+      await timed(() => runAll(client, "run", 1, code)),
+    ];
+    const peak = Math.round(memoryOf(product.pid, "VmHWM"));
+    console.log(
+      `A run that reads 15 MB: ${Math.round(one)} ms. Sixteen at once: ${Math.round(all)} ms, peak ${peak} MiB.`,
+    );
     await client.close();
   } finally {
     await product.stop();

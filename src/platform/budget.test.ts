@@ -53,7 +53,10 @@ test("accounts that take in any steps all finish, and only one of them is ever b
   await fc.assert(
     fc.asyncProperty(fc.array(steps, { minLength: 1, maxLength: 8 }), async (plans) => {
       const budget = createBudget(50);
-      const accounts = plans.map((plan, n) => ({ plan, account: budget.open({ owner: [undefined, "a", "b", "a"][n % 4] }) }));
+      const accounts = plans.map((plan, n) => ({
+        plan,
+        account: budget.open({ owner: [undefined, "a", "b", "a"][n % 4] }),
+      }));
       await Promise.all(
         accounts.map(async ({ plan, account }) => {
           for (const bytes of plan) {

@@ -20,6 +20,10 @@ export function rememberJson(value: unknown, pieces: string[]): void {
   if (hasMembers(value) && !isIndented) remembered.set(value, trimmed);
 }
 
+/** Returns a value's JSON, which is the remembered text if it has one. */
+export const jsonOf = (value: unknown): string =>
+  (hasMembers(value) && remembered.get(value)?.join("")) || JSON.stringify(value);
+
 /** Returns a result's JSON in pieces, because to join them would copy the remembered text of its `output`. */
 export function resultJson(result: object): string[] {
   const output = "output" in result && hasMembers(result.output) ? remembered.get(result.output) : undefined;

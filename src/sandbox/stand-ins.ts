@@ -8,6 +8,7 @@
 // also be the length of a list.
 import { CountersignError } from "../platform/errors.ts";
 import { asObject, mapValues } from "../platform/json.ts";
+import { jsonOf } from "../platform/json-text.ts";
 import {
   adjacentDouble,
   comparableDouble,
@@ -157,7 +158,7 @@ export function createStandIns() {
   return {
     /** Returns the JSON that code receives for a value, with stand-ins in place of long numbers. */
     encodeValue(value: unknown): string {
-      const json = JSON.stringify(value);
+      const json = jsonOf(value);
       if (!hasLongDigits(json)) return json;
       const needed = new Set<string>();
       forEachLeaf(value, (leaf) => {
