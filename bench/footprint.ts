@@ -54,6 +54,6 @@ async function growth(system, name, env) {
 
 export async function memory(system) {
   await growth(system, "Memory after 200,000 calls", {});
-  // V8 resizes its young generation under load, by more than a slow leak would add. Capped, it hides none.
+  // A large young generation could hide a slow leak. Capped, it hides none.
   await growth(system, "The same with the young generation capped", { NODE_OPTIONS: "--max-semi-space-size=4" });
 }

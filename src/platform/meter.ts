@@ -49,7 +49,7 @@ export function createMeter(account: BudgetAccount): Meter {
     let held = 0;
     /** The bytes that the answer keeps, once it has ended. */
     let kept: number | undefined;
-    let endTurn: (() => void) | undefined;
+    let turn: Promise<() => void> | undefined;
     const size = () => Math.max(held, SMALL_ANSWER_BYTES);
     const sizeFor = (bytes: number, isTotal = false) => Math.min(limit, Math.max(bytes, isTotal ? 0 : size() * GROWTH));
 
@@ -61,8 +61,8 @@ export function createMeter(account: BudgetAccount): Meter {
       kept ??= bytes > SMALL_ANSWER_BYTES ? Math.min(bytes, held) : 0;
       if (held > kept) account.give(held - kept);
       hold(kept);
-      endTurn?.();
-      endTurn = undefined;
+      void turn?.then((end) => end());
+      turn = undefined;
     }
     return {
       size,
@@ -76,7 +76,8 @@ export function createMeter(account: BudgetAccount): Meter {
       },
       fit: (bytes, isTotal) =>
         clock.stopDuring(async () => {
-          endTurn ??= await account.takeTurn();
+          turn ??= account.takeTurn();
+          await turn;
           const more = kept === undefined ? sizeFor(bytes, isTotal) - held : 0;
           if (more > 0) await account.take(more).then(() => hold(held + more));
           // The answer may have broken off during the wait.
