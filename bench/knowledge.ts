@@ -1,27 +1,29 @@
 // Knowledge bases: the first search after a start, what their work costs other callers, and the memory of small ones.
+import { hash } from "node:crypto";
 import { withToken } from "../test/support/client.ts";
 import { leanClient } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
 import { withDatabases } from "./databases.ts";
 import { median, memoryOf, p50, report, timed } from "./measure.ts";
 
-const SYLLABLES = "ba con de fi gor hu ka lem mi nor pa qui ro sta tu ver wo xan yl zu".split(" ");
-const VOCABULARY = 60_000;
 const DOCUMENT_LENGTH = 100_000;
 
-/** Returns the word of a rank. The most common words are the shortest. */
-const word = (rank) => Array.from(rank.toString(20), (digit) => SYLLABLES[Number.parseInt(digit, 20)]).join("");
+/** Made-up words, from the most common to the rarest. The common ones are the shortest. */
+const WORDS = Array.from({ length: 60_000 }, (_, rank) => {
+  const bytes = hash("sha256", String(rank), "buffer").subarray(0, 2 + Math.log(rank + 1) * 0.7);
+  return String.fromCharCode(...bytes.map((byte) => 97 + (byte % 26)));
+});
 
 /** Writes Markdown whose words follow Zipf's law, as those of real prose do. Its last sentence is its own. */
 function prose(number, length) {
   let seed = number + 1;
   function nextWord() {
     seed = (seed * 48_271) % 2_147_483_647;
-    return word(Math.floor(VOCABULARY ** (seed / 2_147_483_647)));
+    return WORDS[Math.floor(WORDS.length ** (seed / 2_147_483_647))];
   }
   const words = (count) => Array.from({ length: count }, nextWord).join(" ");
   let text = "";
-  while (text.length < length) text += `## ${words(3)}\n\n${words(110)}.\n\n${words(110)}.\n\n`;
+  while (text.length < length) text += `## ${words(3)}\n\n${words(90)}.\n\n${words(90)}.\n\n`;
   return `${text}Order PO-${1000 + number} is late.`;
 }
 
@@ -33,10 +35,10 @@ async function addBase(product, name) {
     upload: (number, text) => product.admin.post(`${path}/documents`, { name: `${number}.md`, text }),
     remove: ({ id }) => product.admin.ok("DELETE", `${path}/documents/${id}`),
     /** Searches for a document's order number among other words, and checks that the document comes first. */
-    async search(number, words) {
+    async search(number, ranks) {
       const { output } = await withToken(product, product.token).post("/orgs/bench/calls", {
         operation: `${name}.search`,
-        input: { query: `${words.map(word).join(" ")} PO-${1000 + number}` },
+        input: { query: `${ranks.map((rank) => WORDS[rank]).join(" ")} PO-${1000 + number}` },
       });
       if (output.passages[0].document !== `${number}.md`) throw new Error(`Document ${number} did not come first.`);
     },

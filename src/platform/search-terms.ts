@@ -1,4 +1,5 @@
 // Splits text into search terms, in the same way for a document and for a query.
+// Knowledge bases store these terms. If a text's terms change, see kinds/knowledge/search/segment.ts.
 
 /** The scripts that are written without spaces between words. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ーｰﾞﾟ\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";

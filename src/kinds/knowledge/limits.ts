@@ -25,7 +25,10 @@ export const REPEATED_HEADERS_LENGTH = 1_000_000_000;
 export const SEGMENT = { length: 200_000, passages: 500, terms: 5000 };
 /** The length of the terms and postings that the segments on one shelf may have in all. */
 export const SHELF_LENGTH = 1_000_000;
-/** A longer term is indexed as its start and a hash, because PostgreSQL limits the size of a key. */
+/**
+ * PostgreSQL limits the size of a key, so a longer term is indexed as its start and a hash. It is still found whole, and
+ * by any prefix within that start. A letter outside ASCII takes five characters of a key.
+ */
 export const TERM_KEY_LENGTH = 400;
 /** The segments of an upload that has not finished in this time are deleted. */
 export const UNFINISHED_INDEX_SECONDS = 3600;

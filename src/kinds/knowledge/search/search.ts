@@ -47,13 +47,12 @@ async function rank(contents: Contents, found: Found, limit: number): Promise<Ra
 }
 
 /** Reads the ranked passages, without those that have been deleted since. */
-async function readHits(db: Db, connectionId: string, ranked: Ranked[]): Promise<SearchHit[]> {
+async function readHits(db: Db, ranked: Ranked[]): Promise<SearchHit[]> {
   if (ranked.length === 0) return [];
   const rows = await db
     .selectFrom("searchPassages")
     .innerJoin("searchSegments", "id", "segmentId")
     .select(["segmentId", "number", "passage", "source"])
-    .where("connectionId", "=", connectionId)
     .where((row) => row.or(ranked.map(({ segmentId, number }) => row.and({ segmentId, number }))))
     .execute();
   return ranked.flatMap(({ segmentId, number, score }) => {
@@ -81,7 +80,7 @@ export async function search(db: Db, connectionId: string, query: string, limit:
     [read, contents] = [contents, await readContents(db, connectionId)];
     if (!keepsAll(read, contents)) continue;
     const ranked = await rank(read, found, limit);
-    const hits = await readHits(db, connectionId, ranked);
+    const hits = await readHits(db, ranked);
     if (hits.length === ranked.length) return hits;
     contents = await readContents(db, connectionId);
     if (keepsAll(read, contents)) throw new Error(`The search index of ${connectionId} lacks a passage.`);

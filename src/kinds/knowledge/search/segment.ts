@@ -58,7 +58,7 @@ export const fieldAt = (place: number) => place & 3;
 
 /**
  * Returns the key under which a term is stored. It is plain ASCII, so every store holds and sorts it alike, and a
- * prefix of a term has a prefix of its key.
+ * prefix of a term has a prefix of its key, up to `TERM_KEY_LENGTH`.
  */
 export function termKey(term: string): string {
   const key = term.replace(/[^a-z\d~-]/g, (unit) => `%${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
