@@ -3,14 +3,13 @@
 
 import { openBreaks } from "../../catalog/breaks.ts";
 import type { Operation } from "../../catalog/operations.ts";
-import { whileLocked } from "../../identity/organizations.ts";
-import { logger } from "../../platform/logger.ts";
 import type { Finding } from "../breaks.ts";
 import { stripped } from "../identifiers.ts";
 import { isEmpty } from "../record.ts";
-import { addSamples, encryptSample, SAMPLES_KEPT, type Sample, type SampleOutcome } from "../samples.ts";
-import { readRecord, saveRecord } from "../store.ts";
+import { SAMPLES_KEPT, type SampleOutcome } from "../samples.ts";
+import { readRecord } from "../store.ts";
 import { createShapeMatcher, type ShapeMatcher } from "../usual.ts";
+import { type Batch, storeBatches } from "./batches.ts";
 import { createFailureWatcher } from "./failing-calls.ts";
 import { judge } from "./judge.ts";
 import { type Observation, outputForShapes, type WatchServices } from "./observation.ts";
@@ -22,42 +21,7 @@ export interface Watch {
   flush(): Promise<void>;
 }
 
-type BufferedSample = Sample & { isStripped: boolean };
-
-interface Batch {
-  orgId: string;
-  operation: Operation;
-  matchers: Set<ShapeMatcher>;
-  samples: Record<SampleOutcome, BufferedSample[]>;
-}
-
 const FLUSH_MS = 1000;
-
-async function storeBatch(
-  { store, secrets }: Pick<WatchServices, "store" | "secrets">,
-  { orgId, operation, matchers, samples }: Batch,
-): Promise<void> {
-  const rows = Object.values(samples)
-    .flat()
-    .map((sample) => (sample.isStripped ? sample : { ...sample, body: stripped(sample.body) }))
-    .map((sample) => encryptSample(secrets, operation.id, sample));
-  await whileLocked(store, orgId, { raiseRevision: false }, async (tx) => {
-    const current = await tx.selectFrom("operations").select("route").where("id", "=", operation.id).executeTakeFirst();
-    if (current?.route !== operation.route) return;
-    const record = await readRecord(tx, operation);
-    for (const [path, calls] of [...matchers].flatMap((matcher) => [...matcher.takeCounts()])) {
-      const field = record.get(path);
-      if (field) field.calls += calls;
-    }
-    await saveRecord(tx, operation, record, Date.now());
-    const { keepsResponses } = await tx
-      .selectFrom("organizations")
-      .select("keepsResponses")
-      .where("id", "=", orgId)
-      .executeTakeFirstOrThrow();
-    if (keepsResponses) await addSamples(tx, operation.id, rows);
-  });
-}
 
 export function createWatch(services: WatchServices): Watch {
   // Keyed by the snapshot's operation object, so that any change to the operation, such as a person's ruling on a
@@ -72,10 +36,7 @@ export function createWatch(services: WatchServices): Watch {
     clearTimeout(timer);
     const taken = [...batches.values()];
     [batches, timer] = [new Map(), undefined];
-    stored = stored.then(async () => {
-      for (const batch of taken)
-        await storeBatch(services, batch).catch((err) => logger.error({ err }, "Shapes could not be stored"));
-    });
+    stored = stored.then(() => storeBatches(services, taken));
     return stored;
   }
 
