@@ -116,9 +116,10 @@ export async function filledOrganization(system, times, newDatabase, newStore) {
     const connect = await addConnections(org);
     const [agentToken, adminToken] = [await addResources(org), await addPeople(org)];
     // Each of these operations is proved, and then loses a field that functions read.
-    for (const path of some(2 * times, (n) => `/connections/erp/operations/get${8 * times + n}`)) {
-      await post(`${path}/enable`, { input: { id: "1" } });
-      await post(`${path}/preview`, { input: { id: "changed" } });
+    for (const n of some(2 * times, (k) => 8 * times + k)) {
+      await post(`/connections/erp/operations/get${n}/enable`, { input: { id: "1" } });
+      systems.changed.add(`/records${n}/1`);
+      await post(`/connections/erp/operations/get${n}/preview`, { input: { id: "1" } });
     }
     await post(`/connections/erp/operations/get${99 * times}/preview`, { input: { id: "wide" } });
     const bystander = await leanClient("2025-11-25")(product);

@@ -60,22 +60,22 @@ function toolServer(count) {
   );
 }
 
-/** Serves the API and, at /mcp, the MCP server. The record `wide` has many fields, and the record `changed` lacks `due`. */
+/** Serves the API and, at /mcp, the MCP server. The record `wide` has many fields, and the paths in `changed` lack `due`. */
 export async function startSystems(times) {
   const tools = toolServer(30 * times);
   const record = (count, due) => JSON.stringify({ due, party: fields(8, String), ...fields(count, String) });
-  const answers = {
-    "openapi.json": description(100 * times),
-    wide: record(100 * times, "2030-01-31"),
-    changed: record(12),
-  };
-  const usual = record(12, "2030-01-31");
+  const answers = { "openapi.json": description(100 * times), wide: record(100 * times, "2030-01-31") };
+  const [usual, withoutDue, changed] = [record(12, "2030-01-31"), record(12), new Set()];
   const server = createServer((request, response) => {
     if (request.url === "/mcp") return tools(request, response);
     response
       .writeHead(200, { "content-type": "application/json" })
-      .end(answers[request.url.split("/").at(-1)] ?? usual);
+      .end(answers[request.url.split("/").at(-1)] ?? (changed.has(request.url) ? withoutDue : usual));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}`, stop: () => server.close().closeAllConnections() };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    changed,
+    stop: () => server.close().closeAllConnections(),
+  };
 }
