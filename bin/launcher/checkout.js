@@ -63,8 +63,12 @@ export function build() {
   });
 }
 
+/** Names the checkout that a parent process has prepared. Tests start hundreds of commands, which need not check again. */
+const PREPARED = "PREPARED_BY_COUNTERSIGN";
+
 export function prepareCheckout() {
-  if (!existsSync(join(root, "src"))) return;
+  if (process.env[PREPARED] === root || !existsSync(join(root, "src"))) return;
   install();
   build();
+  process.env[PREPARED] = root;
 }
