@@ -73,6 +73,22 @@ describe("notifications", () => {
     expect(await everythingIn(product.store)).not.toContain("the-slack-secret");
   });
 
+  test("in a large team, each who may decide gets exactly one mail", async () => {
+    const org = await working(product);
+    const people = Array.from({ length: 23 }, (_unused, n) => ({ email: `${org.name}_${n}@example.test` }));
+    await product.store.sql(`with people (email) as (values ${people.map(({ email }) => `('${email}')`)})
+      insert into users (id, name, email, email_verified, two_factor_enabled, created_at, updated_at)
+      select people.email, name, people.email, false, false, created_at, updated_at from people, users
+      where users.email = '${ADMIN}'`);
+    await product.store.sql(`insert into members (org_id, user_id, role, created_at)
+      select organizations.id, users.id, 'approver', 1 from organizations, users
+      where organizations.name = '${org.name}' and email like '${org.name}%'`);
+    await org.goLive("clerk", ["finance"]);
+    await org.pay();
+    await drained(product);
+    expect([org.admin, ...people].map((person) => newsTo(person, org).length)).toEqual(Array(24).fill(1));
+  });
+
   test("a webhook hears of each kind of event, signed, and people only of what is still theirs to act on", async () => {
     const org = await working(product);
     const approver = await org.member("approver");

@@ -8,8 +8,8 @@ import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
 import { listChannels } from "./channels.ts";
 import { toEvents } from "./events.ts";
+import { enqueueMails } from "./mailing.ts";
 import { enqueue } from "./outbox.ts";
-import { eventsForMember, listMailboxes } from "./recipients.ts";
 import type { NotifierServices } from "./services.ts";
 
 const EVENTS_PER_MESSAGE = 1000;
@@ -43,10 +43,7 @@ async function gatherOne(services: NotifierServices, tx: Db, snapshot: Snapshot)
     const events = all.filter(({ type }) => channel.events.includes(type));
     if (events.length > 0) await enqueue(services, tx, { kind: "channel", orgId, channelId: channel.id, events });
   }
-  for (const { userId, events: chosen } of services.sendMail ? await listMailboxes(tx, orgId) : []) {
-    const events = eventsForMember(snapshot, userId, chosen, all);
-    if (events.length > 0) await enqueue(services, tx, { kind: "member", orgId, userId, events });
-  }
+  if (services.sendMail) await enqueueMails(services, tx, snapshot, { events: all, fromUserId: "" });
 }
 
 export async function gather(services: NotifierServices): Promise<void> {

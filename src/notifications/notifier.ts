@@ -2,19 +2,21 @@
 // writes the log cannot book jobs. Each channel has its own queue (a lane), and so has mail, so a receiver that hangs
 // delays no other.
 
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { POLL_SECONDS } from "../platform/jobs/jobs.ts";
 import { logger, publicError } from "../platform/logger.ts";
 import { recordAttempt } from "./channels.ts";
 import { gather } from "./gather.ts";
-import { claimNext, dueLanes, type Message, type Queued, release, retryTime } from "./outbox.ts";
+import { continueMailing } from "./mailing.ts";
+import { claimNext, dueLanes, type Mailing, type Message, type Queued, release, retryTime } from "./outbox.ts";
 import { type Attempt, updateMailbox } from "./recipients.ts";
 import { prepareSending } from "./send.ts";
 import type { NotifierServices } from "./services.ts";
 
 async function attempt(services: NotifierServices, queued: Queued): Promise<void> {
   const { db } = services.store;
-  const message = services.secrets.open<Message>(queued.sealed, queued.id);
+  const message = services.secrets.open<Message | Mailing>(queued.sealed, queued.id);
+  if (message.kind === "mailing") return continueMailing(services, queued, message);
   const send = await prepareSending(services, queued, message);
   if (!send) return release(db, queued, undefined);
 
@@ -46,6 +48,8 @@ export function startNotifier(services: NotifierServices): () => Promise<void> {
       const queued = await claimNext(services, lane);
       if (!queued) return;
       await attempt(services, queued);
+      // A message that is no longer needed waits for nothing, so a long queue of them would hold up every call.
+      await nextTurn();
     }
   }
 

@@ -16,11 +16,19 @@ export type Message =
   | { kind: "password_reset"; email: string }
   | { kind: "address_link"; email: string };
 
+/** The mails about these events that are not queued yet: those to the member `fromUserId` and to all with a later id. */
+export interface Mailing {
+  kind: "mailing";
+  orgId: string;
+  events: Event[];
+  fromUserId: string;
+}
+
 export interface Queued {
   id: string;
   /** Null for mail. */
   channelId: string | null;
-  /** The encrypted `Message`. */
+  /** The encrypted `Message` or `Mailing`. */
   sealed: string;
   attempts: number;
   createdAt: number;
@@ -35,7 +43,7 @@ declare module "../platform/store/store.ts" {
 
 const MAX_DELAY_SECONDS = 3600;
 
-export async function enqueue({ secrets }: { secrets: Secrets }, tx: Db, message: Message): Promise<void> {
+export async function enqueue({ secrets }: { secrets: Secrets }, tx: Db, message: Message | Mailing): Promise<void> {
   const [id, now] = [newId("msg"), Date.now()];
   const channelId = message.kind === "channel" ? message.channelId : null;
   await tx
