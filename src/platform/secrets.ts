@@ -36,6 +36,8 @@ export function createSecrets({ root, sealing }: Keyring): Secrets {
   const number = Buffer.alloc(NUMBER_BYTES);
   number.writeUInt16BE(keys.length - 1);
 
+  const derived = new Map<string, string>();
+
   const encryptFor = (owner: Buffer, plain: string) => encrypt(newest, Buffer.concat([number, owner]), plain);
   function tryDecrypt(sealed: string) {
     const bytes = Buffer.from(sealed, "base64");
@@ -56,7 +58,11 @@ export function createSecrets({ root, sealing }: Keyring): Secrets {
       const decrypted = tryDecrypt(sealed);
       return decrypted && encryptFor(decrypted.owner, decrypted.plain);
     },
-    derive: (purpose) => subkey(root, `derived ${purpose}`).toString("hex"),
+    derive(purpose) {
+      const secret = derived.get(purpose) ?? subkey(root, `derived ${purpose}`).toString("hex");
+      derived.set(purpose, secret);
+      return secret;
+    },
   };
 }
 

@@ -17,7 +17,7 @@ import { cancellationReason } from "./recheck.ts";
 import { dispatch } from "./send/dispatch.ts";
 import type { Locked, WriteServices } from "./services.ts";
 import { inSharedCommit } from "./shared-commit.ts";
-import { insertPending, moveWrite, setWaitingReason } from "./states.ts";
+import { insertWrite, newWrite } from "./states.ts";
 import { keyedDigest, saveLargeContents } from "./store/contents.ts";
 import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";
 import type { Write } from "./write.ts";
@@ -74,7 +74,7 @@ export async function holdWrite(
   };
 
   // A refusal is returned instead of thrown, which would roll back the other steps of the transaction.
-  const write = await inSharedCommit(services, connection.orgId, async (locked) => {
+  const write = await inSharedCommit(services, { orgId: connection.orgId }, async (locked) => {
     const { tx, secrets, limits } = locked;
     const earlier = await findEarlier(tx, secrets, call);
     if (earlier && !earlier.isRepeat) {
@@ -95,9 +95,9 @@ export async function holdWrite(
       const message = `${holderOf(caller.actor)} has ${limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;
       return new CountersignError("limit_exceeded", message);
     }
-    const pending = await insertPending(locked, fields);
+    const stored = await storeUnderPolicy(locked, newWrite(limits, fields), call, entryFor);
     await saveLargeContents(tx, id, sealedLarge);
-    return applyPolicy(locked, pending, call, entryFor);
+    return stored;
   });
   if (write instanceof CountersignError) throw write;
 
@@ -106,8 +106,8 @@ export async function holdWrite(
   return getWrite(services.store.db, write, id);
 }
 
-/** Logs the new write's call, and approves the write if the policy covers it. */
-async function applyPolicy(locked: Locked, write: Write, call: WriteCall, entryFor: EntryFor): Promise<Write> {
+/** Logs the new write's call and stores the write, as approved if the policy covers it. */
+async function storeUnderPolicy(locked: Locked, write: Write, call: WriteCall, entryFor: EntryFor): Promise<Write> {
   const byPolicy = await decideByPolicy(locked, write);
   // A policy never lets a write overtake an earlier write of its run.
   const whyWaiting = byPolicy && (await describeEarlierUnsent(locked.tx, write, call));
@@ -119,16 +119,13 @@ async function applyPolicy(locked: Locked, write: Write, call: WriteCall, entryF
   });
   const approved = decision ? "yes" : "waiting";
   locked.records.log({ ...entry, answers: entry.answers && { ...entry.answers, approved } });
-  if (whyWaiting) return setWaitingReason(locked.tx, write, whyWaiting);
-  if (!decision) return write;
+  if (!decision) return insertWrite(locked, { ...write, statusReason: whyWaiting ?? null });
 
-  const changes = { decision, batchId: newId("batch"), policyAt: Date.now() };
-  await moveWrite(locked, write, "approved", {
-    changes,
+  return insertWrite(locked, write, {
+    changes: { decision, batchId: newId("batch"), policyAt: Date.now() },
     deadline: decision.sendAt ? Date.parse(decision.sendAt) : undefined,
     detail: { digest: write.digest, policy: decision.name, policyVersion: decision.version },
   });
-  return { ...write, ...changes, status: "approved" };
 }
 
 async function describeEarlierUnsent(db: Db, write: Write, { refusedBefore }: WriteCall): Promise<string | undefined> {

@@ -84,6 +84,18 @@ export async function isNextInLine(db: Db, write: WriteHead): Promise<boolean> {
   return (await earlierInBatch?.executeTakeFirst()) === undefined;
 }
 
+/** Whether a write that this one followed has ended since then. If so, its sender is about to send this one. */
+export async function hasLineMovedSince(db: Db, write: WriteHead, since: number): Promise<boolean> {
+  const { connectionId, runId } = write;
+  const ended = batchOf(db, write)
+    ?.select("id")
+    .where("status", "in", ["sent", "failed"])
+    .where("updatedAt", ">", since)
+    .where((row) => row.or(runId ? { connectionId, runId } : { connectionId }))
+    .limit(1);
+  return (await ended?.executeTakeFirst()) !== undefined;
+}
+
 /** Of writes in the order of their calls, those that wait for none of the others. */
 export function firstInLine<Queued extends Pick<WriteHead, "batchId" | "connectionId" | "runId">>(writes: Queued[]) {
   const taken = new Set<string>();

@@ -2,10 +2,13 @@
 // They run one after another, and each sees what the earlier ones did. No step's caller goes on before the commit.
 import { createGrouper } from "../platform/grouper.ts";
 import { type Locked, sliceTimer, underLock, type WriteServices } from "./services.ts";
+import { loadRowsAhead } from "./store/rows.ts";
 
 interface Step {
   services: WriteServices;
   orgId: string;
+  /** The stored write that the step reads, if any. */
+  writeId: string | undefined;
   run(locked: Locked): Promise<void>;
 }
 
@@ -19,6 +22,10 @@ const commitTogether = createGrouper<Step, boolean>(STEPS_PER_COMMIT, async (ste
   try {
     await underLock(services, orgId, async (locked) => {
       const isSliceOver = sliceTimer(services.store);
+      await loadRowsAhead(
+        locked.tx,
+        steps.flatMap(({ writeId }) => writeId ?? []),
+      );
       hasStepFailed = true;
       for (const step of steps) {
         started.push(step);
@@ -41,13 +48,13 @@ const commitTogether = createGrouper<Step, boolean>(STEPS_PER_COMMIT, async (ste
  */
 export async function inSharedCommit<Result>(
   services: WriteServices,
-  orgId: string,
+  { orgId, id: writeId }: { orgId: string; id?: string },
   work: (locked: Locked) => Promise<Result>,
 ): Promise<Result> {
   let done: { result: Result } | undefined;
   async function run(locked: Locked) {
     done = { result: await work(locked) };
   }
-  const wasCommitted = await commitTogether(orgId, { services, orgId, run });
+  const wasCommitted = await commitTogether(orgId, { services, orgId, writeId, run });
   return wasCommitted && done ? done.result : underLock(services, orgId, work);
 }

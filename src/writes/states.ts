@@ -12,6 +12,7 @@ import { approvedLaterInRun, earlierUnsentMessage, stopsItsRun } from "./order.t
 import type { Locked } from "./services.ts";
 import { type AttemptUpdate, attemptsAfter } from "./store/attempts.ts";
 import type { WriteHead } from "./store/queries.ts";
+import { insertRow, updateRow } from "./store/rows.ts";
 import type { Status, Write } from "./write.ts";
 
 /** The node that recorded an approval has this long to begin sending. After that, any node's sweep may send the write. */
@@ -69,83 +70,79 @@ function usualDeadline(status: Status, limits: Limits): number {
   return secondsFromNow(seconds[status] ?? limits.resultRetentionSeconds);
 }
 
-export async function insertPending(
-  { tx, records, limits }: Locked,
+/** A write as it is before it is stored: pending, and after every other write in the order of calls. */
+export const newWrite = (
+  limits: Limits,
   fields: Omit<Write, "seq" | keyof typeof FRESH | Timing | "attempts">,
-): Promise<Write> {
-  const { caller, target } = fields;
-  const timing = { createdAt: Date.now(), updatedAt: Date.now(), deadline: secondsFromNow(limits.writeExpirySeconds) };
-  const { seq } = await tx
-    .insertInto("writes")
-    .values({
-      ...fields,
-      ...FRESH,
-      ...timing,
-      caller: JSON.stringify(caller),
-      target: JSON.stringify(target),
-      attempts: "[]",
-    })
-    .returning("seq")
-    .executeTakeFirstOrThrow();
-  records.sweepAt(timing.deadline);
-  return { ...fields, ...FRESH, ...timing, seq, attempts: [] };
+): Write => ({
+  ...fields,
+  ...FRESH,
+  seq: Number.MAX_SAFE_INTEGER,
+  attempts: [],
+  createdAt: Date.now(),
+  updatedAt: Date.now(),
+  deadline: usualDeadline("pending", limits),
+});
+
+/** Stores a new write. With a policy's `approval`, it is stored as already approved, and that move is logged. */
+export async function insertWrite(locked: Locked, pending: Write, approval?: Move): Promise<Write> {
+  const deadline = approval?.deadline ?? usualDeadline(approval ? "approved" : "pending", locked.limits);
+  const write: Write = { ...pending, ...(approval && { ...approval.changes, status: "approved" }), deadline };
+  const { seq: _, caller, target, decision, ...plain } = write;
+  const seq = await insertRow(locked.tx, {
+    ...plain,
+    caller: JSON.stringify(caller),
+    target: JSON.stringify(target),
+    decision: decision && JSON.stringify(decision),
+    settlement: null,
+    attempts: "[]",
+  });
+  if (approval) logMove(locked, write, "approved", approval);
+  locked.records.sweepAt(deadline);
+  return { ...write, seq };
 }
 
-/** Notes why a write waits for a person although a policy covers it. */
-export async function setWaitingReason(tx: Db, write: Write, statusReason: string): Promise<Write> {
-  await tx.updateTable("writes").set({ statusReason }).where("id", "=", write.id).execute();
-  return { ...write, statusReason };
+function logMove({ snapshot, records }: MoveContext, write: WriteHead, to: Status, move: Move): void {
+  const { actor = SYSTEM, reason, answers, durationMs, detail } = move;
+  const subject = referenceOf(snapshot, { connectionId: write.connectionId, operation: write.operationName });
+  const about = { orgId: write.orgId, writeId: write.id, runId: write.runId, subject, answers, durationMs };
+  records.log({ ...about, kind: "write", action: `write.${to}`, actor, outcome: to, detail: { reason, ...detail } });
 }
 
 /** Stores the turn that an approved write waits for. The sweep leaves the write alone until that has passed. */
-export async function setTurn({ tx, records }: Locked, { id }: WriteHead, turnAt: number): Promise<void> {
+export async function setTurn({ tx, records }: Locked, write: WriteHead, turnAt: number): Promise<void> {
   const deadline = turnAt + HANDOVER_SECONDS * 1000;
-  await tx.updateTable("writes").set({ turnAt, deadline }).where("id", "=", id).execute();
+  await updateRow(tx, write, { turnAt, deadline });
   records.sweepAt(deadline);
 }
 
 /** Changes a write's status and logs that. Throws `invalid_state` if the move is not allowed, or someone else moved it first. */
 export async function moveWrite(locked: MoveContext, write: WriteHead, to: Status, move: Move = {}): Promise<void> {
-  const { tx, snapshot, records, limits } = locked;
-  const { actor = SYSTEM, reason, changes, attempt, detail, deadline = usualDeadline(to, limits), ...logged } = move;
+  const { tx, records, limits } = locked;
+  const { reason, changes, attempt, deadline = usualDeadline(to, limits) } = move;
   const { caller, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
     ...changes,
   };
   const json = (value: object | undefined) => value && JSON.stringify(value);
 
-  const { numUpdatedRows } = await tx
-    .updateTable("writes")
-    .set({
-      ...plain,
-      caller: json(caller),
-      target: json(target),
-      decision: decision && json(decision),
-      settlement: settlement && json(settlement),
-      attempts: JSON.stringify(attemptsAfter(write, to, { reason, ...attempt })),
-      status: to,
-      statusReason: reason ?? null,
-      updatedAt: Date.now(),
-      deadline,
-    })
-    .where("id", "=", write.id)
-    .where("status", "=", write.status)
-    .executeTakeFirstOrThrow();
-  if (!numUpdatedRows || !canMove(write.status, to)) {
+  const wasMoved = await updateRow(tx, write, {
+    ...plain,
+    caller: json(caller),
+    target: json(target),
+    decision: decision && json(decision),
+    settlement: settlement && json(settlement),
+    attempts: JSON.stringify(attemptsAfter(write, to, { reason, ...attempt })),
+    status: to,
+    statusReason: reason ?? null,
+    updatedAt: Date.now(),
+    deadline,
+  });
+  if (!wasMoved || !canMove(write.status, to)) {
     throw new CountersignError("invalid_state", `This write cannot go from ${write.status} to ${to}. Reload it.`);
   }
 
-  const subject = referenceOf(snapshot, { connectionId: write.connectionId, operation: write.operationName });
-  const about = { orgId: write.orgId, writeId: write.id, runId: write.runId, subject };
-  records.log({
-    ...about,
-    ...logged,
-    kind: "write",
-    action: `write.${to}`,
-    actor,
-    outcome: to,
-    detail: { reason, ...detail },
-  });
+  logMove(locked, write, to, move);
   // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
   if (["pending", "approved", "sending"].includes(to)) records.sweepAt(deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);

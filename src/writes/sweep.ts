@@ -5,7 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { createKeyedSemaphore } from "../platform/semaphore.ts";
-import { firstInLine } from "./order.ts";
+import { firstInLine, hasLineMovedSince } from "./order.ts";
 import { bookSweep, SWEEP_JOB } from "./records.ts";
 import { dispatch, logDispatchError } from "./send/dispatch.ts";
 import { RECONCILE_JOB } from "./send/reconcile.ts";
@@ -32,15 +32,15 @@ async function sweepDueWrites(services: WriteServices) {
   const due = await dueWrites(services.store.db);
   for (const write of due.filter(({ status }) => status !== "approved")) {
     const expire = async (locked: Locked) => expireIfDue(locked, await getWrite(locked.tx, write, write.id));
-    if (write.status === "pending" || write.status === "sending") await inSharedCommit(services, write.orgId, expire);
+    if (write.status === "pending" || write.status === "sending") await inSharedCommit(services, write, expire);
     else await eraseResult(services.store.db, write).then(setImmediate);
   }
   return due.filter(({ status }) => status === "approved").sort((a, b) => a.seq - b.seq);
 }
 
 /**
- * The sweep tries only the writes that wait for no other, since the rest follow by themselves. It does not wait for its sends,
- * so a slow system delays only its own writes.
+ * The sweep tries only the first write of a line that has stood still, since the rest follow by themselves. It does not wait
+ * for its sends, so a slow system delays only its own writes.
  */
 export function sweepJob(services: WriteServices): Job {
   const dispatched = new Set<string>();
@@ -62,7 +62,7 @@ export function sweepJob(services: WriteServices): Job {
       if (approved.length > 0) await bookSweep(db, services.jobs, secondsFromNow(HANDOVER_SECONDS));
       for (const first of firstInLine(approved)) {
         const write = !dispatched.has(first.id) && (await findHead(db, first));
-        if (!write) continue;
+        if (!write || (await hasLineMovedSince(db, write, secondsFromNow(-HANDOVER_SECONDS)))) continue;
         dispatched.add(write.id);
         dispatch(services, [write], sendInTurn)
           .catch(logDispatchError)

@@ -2,6 +2,7 @@
 // if a person confirms the repeat. This is checked at approval, and again at sending.
 import { CountersignError } from "../../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
+import { compileRowQuery } from "../../platform/store/compiled.ts";
 import type { Db } from "../../platform/store/store.ts";
 import type { WriteHead } from "../store/queries.ts";
 import type { PersonDecision, Status } from "../write.ts";
@@ -72,7 +73,17 @@ export async function findUnconfirmedRepeat(db: Db, limits: Limits, write: Write
   return dispatched.find(({ decision }) => !confirms(write.decision, decision) && !confirms(decision, write.decision));
 }
 
+const BARS_POLICY: Status[] = ["refused", "revoked", "unknown"];
+
+const duplicateThatBarsPolicy = compileRowQuery(
+  (db, write: Digests) => duplicatesOf(db, write, BARS_POLICY).select("id").limit(1),
+  ({ id, connectionId, requestDigest, valuesDigest }) => [
+    ...[requestDigest, valuesDigest].flatMap((digest) => [connectionId, digest, ...BARS_POLICY]),
+    id,
+    1,
+  ],
+);
+
 /** Whether a person has refused or revoked an identical write, or one may have been sent already. No policy then approves. */
 export const hasRefusedOrUnknownDuplicate = async (db: Db, write: Digests): Promise<boolean> =>
-  (await duplicatesOf(db, write, ["refused", "revoked", "unknown"]).select("id").limit(1).executeTakeFirst()) !==
-  undefined;
+  (await duplicateThatBarsPolicy(db, write)) !== undefined;

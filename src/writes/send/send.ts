@@ -4,7 +4,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { answersFor, rulesFor } from "../../access/index.ts";
 import { grantKey } from "../../catalog/grants.ts";
-import { findOperation } from "../../catalog/operations.ts";
+import { findOperation, type Operation } from "../../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../../catalog/resolve.ts";
 import { connectorOf } from "../../kinds/registry.ts";
 import type { Outcome, Target } from "../../kinds/target.ts";
@@ -78,7 +78,7 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
     (await findOperation(services.store.db, connectionId, operationName));
 
   const tryToClaim = () =>
-    inSharedCommit(services, orgId, async (locked) =>
+    inSharedCommit(services, approved, async (locked) =>
       services.stopping.signal.aborted ? undefined : claim(locked, approved.id, opening),
     );
   let write = await tryToClaim();
@@ -102,8 +102,10 @@ async function claimAndSend(services: WriteServices, approved: WriteHead): Promi
   const durationMs = performance.now() - started;
   const record = (locked: Locked) =>
     recordOutcome(locked, write, withTokenAdvice(opening.resolved, outcome), durationMs);
-  await untilStored(() => (isEvidence(write) ? underLock : inSharedCommit)(services, orgId, record));
-  await followUp(services, opening, write, outcome);
+  await untilStored(() =>
+    isEvidence(write) ? underLock(services, orgId, record) : inSharedCommit(services, write, record),
+  );
+  await followUp(services, opening, write, operation, outcome);
   return outcome.status === "succeeded";
 }
 
@@ -182,10 +184,16 @@ async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Ou
 }
 
 /** Updates the operation's shape and the login's health, and looks for a built-in's write whose outcome is unknown. */
-async function followUp(services: WriteServices, { resolved, target }: Opened, write: Write, outcome: Outcome) {
+async function followUp(
+  services: WriteServices,
+  { resolved, target }: Opened,
+  write: Write,
+  asSent: Operation | undefined,
+  outcome: Outcome,
+) {
   const { store, watch, jobs } = services;
-  // Read again, because a proof that was sent has just changed its operation.
-  const operation = await findOperation(store.db, write.connectionId, write.operationName);
+  // A proof or a preview that was sent has just changed its operation.
+  const operation = isEvidence(write) ? await findOperation(store.db, write.connectionId, write.operationName) : asSent;
   // A break keeps its input so that a probe can try it again. A write is never probed, so its input is left out.
   if (operation) await watch.observe({ ...write, rules: rulesFor(write.caller), input: {}, operation, outcome });
   // If the token was rejected, the write stays failed. But if a new token can be had, the connection needs no sign-in.

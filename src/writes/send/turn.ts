@@ -30,7 +30,7 @@ export async function waitForTurn(services: WriteServices, { orgId, id }: WriteH
     return turn;
   };
 
-  const turnAt = await inSharedCommit(services, orgId, takeTurn);
+  const turnAt = await inSharedCommit(services, { orgId }, takeTurn);
   if (turnAt === undefined) return false;
   return turnAt <= Date.now() || sleep(turnAt - Date.now(), true, { signal }).catch(() => false);
 }

@@ -3,6 +3,7 @@ import { compileRowQuery } from "../../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../../platform/store/page.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { type Status, WAITING, type Write } from "../write.ts";
+import { readRow } from "./rows.ts";
 
 /** The writes that someone may see: an organization's, or only one caller's. */
 export interface WriteScope {
@@ -15,10 +16,8 @@ function inScope(db: Db, { orgId, callerKey }: WriteScope) {
   return callerKey ? query.where("callerKey", "=", callerKey) : query;
 }
 
-const writeById = compileRowQuery((db, id: string) => db.selectFrom("writes").selectAll().where("id", "=", id));
-
 export async function findWrite(db: Db, { orgId, callerKey }: WriteScope, id: string): Promise<Write | undefined> {
-  const write = await writeById(db, id);
+  const write = await readRow(db, id);
   return write?.orgId === orgId && (!callerKey || write.callerKey === callerKey) ? write : undefined;
 }
 
@@ -70,16 +69,23 @@ export async function countWrites(db: Db, scope: WriteScope, statuses: Status[])
   return count;
 }
 
+const waitingOfCallers = (comparison: "=" | "like") =>
+  compileRowQuery(
+    (db, { orgId, callers }: { orgId: string; callers: string }) =>
+      inScope(db, { orgId })
+        .select((row) => row.fn.countAll<number>().as("count"))
+        .where("status", "in", WAITING)
+        .where("callerKey", comparison, callers),
+    ({ orgId, callers }) => [orgId, ...WAITING, callers],
+  );
+const [waitingOfOne, waitingOfAlike] = [waitingOfCallers("="), waitingOfCallers("like")];
+
 /** Counts an agent's waiting writes. For a person it counts all people's, since they share the holder `members`. */
 export async function countWaitingOfHolder(db: Db, orgId: string, callerKey: string): Promise<number> {
-  const query = inScope(db, { orgId }).where("status", "in", WAITING);
-  const { count } = await (callerKey.startsWith("agent:")
-    ? query.where("callerKey", "=", callerKey)
-    : query.where("callerKey", "like", "person:%")
-  )
-    .select((row) => row.fn.countAll<number>().as("count"))
-    .executeTakeFirstOrThrow();
-  return count;
+  const counted = callerKey.startsWith("agent:")
+    ? waitingOfOne(db, { orgId, callers: callerKey })
+    : waitingOfAlike(db, { orgId, callers: "person:%" });
+  return (await counted)?.count ?? 0;
 }
 
 /** A write's head is enough to recheck it and move it. It leaves out the request and the result, which may be long. */
