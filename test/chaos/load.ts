@@ -6,7 +6,7 @@ const READ_PAUSE_MS = 25;
 const REVOCATION_PAUSE_MS = 300;
 const TIDY_MS = 2000;
 /** Undecided writes are left waiting until there are this many. */
-const LEFT_WAITING = 300;
+const LEFT_WAITING = 100;
 /** Who races for a write. */
 const RACES = {
   "approve approve together": 60,

@@ -7,13 +7,12 @@ import { scratchFolder } from "../support/programs.ts";
 import { tryJudge } from "./doctored.ts";
 import { canFillDisk } from "./faults.ts";
 import { PROMISES } from "./judge.ts";
-import { drillsOf, stormsOf } from "./plan.ts";
+import { drillsOf, stormsOf, USUAL_WRITES } from "./plan.ts";
 import { seeded } from "./random.ts";
 import { recordOf } from "./scenario.ts";
 import { startPostgres } from "./stores.ts";
 
 const TOLD = 5;
-const USUAL_WRITES = 10_000;
 
 function refuse(message) {
   console.error(message);
@@ -95,4 +94,6 @@ console.log(`Seed ${seed}. To make the same choices again: npm run chaos -- ${si
 const chosen = (group) => Object.keys(group).filter((name) => (only ? name === only : !group[name].onlyByName));
 // Drills and the short form mostly wait for starts and leases, so they share that time.
 await Promise.all(chosen(short ? scenarios : drills).map(judged));
-if (!short) await Array.fromAsync(chosen(storms), judged);
+// No storm keeps two cores busy, so long ones run side by side too.
+if (writeCount > USUAL_WRITES) await Promise.all(chosen(storms).map(judged));
+else if (!short) await Array.fromAsync(chosen(storms), judged);

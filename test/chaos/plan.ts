@@ -15,24 +15,29 @@ import { WRITES_PER_JOB } from "./load.ts";
 import { silences } from "./silence.ts";
 import { stopUnderLoad } from "./stop.ts";
 
-const STORMS = 3;
+/** The three storms share this many writes equally. */
+export const USUAL_WRITES = 10_000;
+/** Each storm's share of any further writes. A write costs five times the processor time on three nodes and PostgreSQL. */
+const FURTHER_SHARES = { postgres: 0.12, sqlite: 0.44, disk: 0.44 };
 /** Part of the load asks for an operation that has been revoked, and so holds nothing. */
 const HELD_SHARE = 0.96;
 
 /** In the full form, the storms together hold at least `writes` writes. */
 export function stormsOf(short, writes) {
-  const jobs = Math.ceil(writes / STORMS / WRITES_PER_JOB / HELD_SHARE);
-  // A writer often waits for the upstream, so a long run needs more of them to keep the nodes busy.
-  const writers = jobs > 3000 ? 32 : 8;
-  const sized = (whenShort, faults, rounds) =>
-    short
-      ? { jobs: whenShort, writers: 8, faults: faults.slice(0, 2) }
-      : { jobs, writers, faults: Array(rounds).fill(faults).flat() };
+  const further = Math.max(0, writes - USUAL_WRITES);
+  function sized(name, whenShort, faults, rounds) {
+    if (short) return { jobs: whenShort, writers: 8, faults: faults.slice(0, 2) };
+    const own = (writes - further) / 3 + further * FURTHER_SHARES[name];
+    const jobs = Math.ceil(own / WRITES_PER_JOB / HELD_SHARE);
+    // A writer often waits for the upstream, so a long run needs more of them to keep the nodes busy.
+    return { jobs, writers: further > 0 ? 32 : 8, faults: Array(rounds).fill(faults).flat() };
+  }
   return {
     postgres: {
       title: "Three nodes on PostgreSQL",
       ...{ engine: "postgres", nodes: 3, drains: true, relayed: !short },
       ...sized(
+        "postgres",
         80,
         [killNode, crashPostgres, killNode, freezeNode, killNode, silenceSessions, stopNode, stopPostgres],
         4,
@@ -42,12 +47,12 @@ export function stormsOf(short, writes) {
       title: "One node on SQLite",
       // The disk's scenario kills its node too, so in the short form it stands for both.
       ...{ engine: "sqlite", drains: !short, onlyByName: short && canFillDisk() },
-      ...sized(60, [killNode], 15),
+      ...sized("sqlite", 60, [killNode], 15),
     },
     disk: {
       title: "One node on SQLite, with a full disk",
       engine: "sqlite",
-      ...sized(60, [fillDisk, killNode, killOnFullDisk], 4),
+      ...sized("disk", 60, [fillDisk, killNode, killOnFullDisk], 4),
     },
   };
 }
