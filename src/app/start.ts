@@ -81,7 +81,7 @@ export async function startServices(
     for (const connector of Object.values(connectors)) await connector.close?.();
     await services.watch.flush().catch(publicError);
     await followLog(services).catch(publicError);
-    await stopTracing?.();
+    await stopTracing?.().catch(publicError);
     services.workers.close();
     await outbound.close();
     await jobs.close().catch(publicError);
