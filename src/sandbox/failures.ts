@@ -30,7 +30,7 @@ export function timeError(limits: Limits, queuedMs: number): CountersignError {
   if (queuedMs < limits.runSeconds * 500) return exceededError("time", limits);
   return new CountersignError(
     "limit_exceeded",
-    `The run spent ${Math.round(queuedMs / 1000)} s of its ${limits.runSeconds} s waiting behind other runs. Start fewer runs at once, or try again later.`,
+    `The run spent most of its ${limits.runSeconds} s waiting behind other runs. Start fewer runs at once, or try again later.`,
     { limit: "queue" },
   );
 }

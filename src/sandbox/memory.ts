@@ -1,5 +1,6 @@
 // How much memory a run may use, and what it owes the node's budget of bytes in flight for it.
 import type { BudgetAccount } from "../platform/budget.ts";
+import { createStoppableClock } from "../platform/clock.ts";
 import { type Limits, megabytes } from "../platform/limits.ts";
 
 /** Parsed JSON takes up to this many times its length. The budget counts the length. */
@@ -22,6 +23,7 @@ export type RunBudget = ReturnType<typeof createRunBudget>;
 
 /** Keeps apart what a run holds for itself and what its reads hold while they arrive. All of it is in one account. */
 export function createRunBudget(account: BudgetAccount) {
+  const clock = createStoppableClock();
   let [own, needed] = [0, 0];
 
   /** Holds exactly this many bytes for the run, unless there is no room for them now. */
@@ -37,7 +39,7 @@ export function createRunBudget(account: BudgetAccount) {
     let held = 0;
     return {
       async take(bytes) {
-        await account.take(bytes);
+        await clock.stopDuring(() => account.take(bytes));
         held += bytes;
       },
       takeIfFree(bytes) {
@@ -77,6 +79,8 @@ export function createRunBudget(account: BudgetAccount) {
       await account.take(lacking);
       own += lacking;
     },
+    /** How long the run's reads have waited for room. */
+    waitedMs: () => Date.now() - clock.now(),
     close: account.close,
   };
 }

@@ -102,7 +102,7 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string): Sandb
     stop,
     close,
     accountForCall: budget.forCall,
-    queuedMs: seat.queuedMs,
+    queuedMs: () => seat.queuedMs() + budget.waitedMs(),
     evaluate({ name, form, source }, input, answer) {
       if (stopError) return Promise.reject(stopError);
       const [id, frame] = [++lastFrameId, { ...Promise.withResolvers(), name, answer, refusals: new Map() }];

@@ -76,6 +76,16 @@ test("a replay that asks for another call than the journal holds is stopped", as
   });
 });
 
+test("code that throws out of the middle of QuickJS leaves its machine whole for the next run", async () => {
+  const run = async (code) => (await first.step(first.open({ seed: "", steps: [] }), start(code))).effects[0];
+  const depth = "let depth = 0; const down = () => { depth++; down(); }; try { down(); } catch {} return depth;";
+  const before = await run(depth);
+  const breaking = `Map.prototype.set = () => { throw new Error("out"); };
+    const down = (n) => (n ? down(n - 1) : Promise.reject(1)); down(100);`;
+  expect((await run(breaking)).json).toContain("Error: out");
+  expect(await run(depth)).toEqual(before);
+});
+
 test("callers take turns on a thread", async () => {
   const seats = ["busy", "busy", "busy", "busy", "other"].map((owner) => first.open({ seed: "", steps: [] }, owner));
   first.post(seats.map((seat) => ({ type: "input", seat, input: start("return 1") })));

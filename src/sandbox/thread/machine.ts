@@ -6,7 +6,7 @@ import { EvalFlags, type JSValueHandle, QuickJS } from "quickjs-wasi";
 import { FILE_NAME, type Program } from "../protocol.ts";
 import { clockFrom, HOST_FUNCTIONS, type Image } from "./image.ts";
 
-/** All that a running program can reach. Each argument is whatever the code passed, turned into text. */
+/** All that a running program can reach. The code decides what each argument says. */
 export interface Host {
   call(id: string, name: string, json: string): void;
   log(text: string): void;
@@ -16,9 +16,10 @@ export interface Host {
   now(): number;
 }
 
-/** The library offers no way to change the memory limit or to grow the memory, so these are used directly. */
+/** The library offers no way to change the memory limit, the memory or the stack pointer, so these are used directly. */
 interface Exports {
   memory: { buffer: ArrayBuffer; grow(pages: number): void };
+  __stack_pointer: { value: number };
   qjs_set_memory_limit(bytes: number): void;
 }
 
@@ -26,6 +27,9 @@ export type Machine = Awaited<ReturnType<typeof createMachine>>;
 
 const STACK_BYTES = 256 * 1024;
 const WASM_PAGE_BYTES = 64 * 1024;
+
+/** Only code that has tampered with the guest passes anything else, and converting that would run more of its code. */
+const textOf = (handle: JSValueHandle) => (handle.isString || handle.isNumber ? handle.toString() : "");
 
 /** The memory of a new machine, which is the image plus the library's handles. It is the same for every machine. */
 const freshMemory = new WeakMap<Image, Uint8Array>();
@@ -53,7 +57,7 @@ export async function createMachine(image: Image) {
 
   for (const name of HOST_FUNCTIONS)
     vm.registerHostCallback(name, (...handles) => {
-      const [first = "", second = "", third = ""] = handles.map((handle) => handle.toString());
+      const [first = "", second = "", third = ""] = handles.map(textOf);
       return vm.hostToHandle(host?.[name](first, second, third));
     });
   const guest = vm.importHandle(image.guestToken);
@@ -101,6 +105,8 @@ export async function createMachine(image: Image) {
     /** Restores the image. Returns false if the memory has grown, in which case the machine cannot be reused. */
     reset(): boolean {
       host = undefined;
+      // An exception that passed through QuickJS from outside has left the stack pointer where it was.
+      exports.__stack_pointer.value = image.snapshot.stackPointer;
       const bytes = memory();
       if (bytes.length === fresh.length) image.copy(fresh, bytes);
       return bytes.length === fresh.length;
