@@ -61,6 +61,19 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect((await org.approveAll(writes)).map(({ write }) => write.status)).toEqual(["failed", "pending", "sent"]);
   });
 
+  test("a batch stops on a system that fails three writes in a row, but not on one that rejects their contents", async () => {
+    const org = await withTwoSystems(product);
+    Object.assign(org.answers, { 1: 422, 3: 422, 5: 422, 7: 201, 9: 503, 11: 429, 13: 503 });
+    const writes = await Array.fromAsync([1, 3, 5, 7, 9, 11, 13, 15, 17], (amount) => org.pay(amount));
+    const results = await org.approveAll([...writes, ...(await org.runPaying(19, 2)), ...(await org.runPaying(4))]);
+    expect(results.map(({ write }) => write.status).join(" ")).toBe(
+      "failed failed failed sent unknown failed unknown pending pending pending pending sent",
+    );
+    expect(JSON.stringify(results[7].write)).toContain("failed 3 writes in a row");
+    await org.approveAll(writes.slice(7));
+    expect(org.arrived).toEqual([1, 3, 5, 7, 9, 11, 13, 4, 15, 17]);
+  });
+
   test("writes that share commits are each stored as sending before they arrive, and keep the policy's count", async () => {
     const org = await working(product);
     await org.admin.ok("PUT", `${org.base}/policy`, { name: "All", classes: ["high"], dailyCount: 8 });

@@ -69,7 +69,7 @@ export const findEarlierUnsent = async (db: Db, write: WriteHead) =>
   (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
 
 /** The other writes of a write's batch. A policy approves each write by itself, so such a write has none. */
-const batchOf = (db: Db, { batchId, decision }: WriteHead) =>
+export const batchOf = (db: Db, { batchId, decision }: WriteHead) =>
   decision?.by === "policy" ? undefined : db.selectFrom("writes").where("batchId", "=", batchId);
 
 /** Whether a write may be sent now. If it waits for an earlier write, whoever sends that one sends this one afterwards. */

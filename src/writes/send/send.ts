@@ -34,6 +34,7 @@ import { findHead, getWrite, type WriteHead } from "../store/queries.ts";
 import type { Write } from "../write.ts";
 import { isEvidence, recordWriteAsEvidence } from "./evidence.ts";
 import { isRecentEnough, wasTokenReplaced, withTokenAdvice } from "./fresh-token.ts";
+import { stopBatchIfSystemIsDown } from "./outage.ts";
 import { RECONCILE_JOB, reconcile } from "./reconcile.ts";
 import { whyNoLongerAllowed } from "./still-allowed.ts";
 import { waitForTurn } from "./turn.ts";
@@ -181,6 +182,7 @@ async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Ou
     durationMs,
     detail: { code: error.code, cause: error.data.cause },
   });
+  await stopBatchIfSystemIsDown(locked, write, outcome);
 }
 
 /** Updates the operation's shape and the login's health, and looks for a built-in's write whose outcome is unknown. */
