@@ -25,20 +25,45 @@ describe.each(ENGINES)("on %s", (engine) => {
     await expect.poll(() => org.arrived).toEqual([1, 3, 5]);
 
     const colleague = await org.member("approver");
-    const counts = { batchId, total: 5, sent: 1, failed: 1, unknown: 0 };
-    expect((await colleague.get(`${org.base}/batches`)).items).toEqual([
-      { ...counts, approvedBy: expect.any(String), stopped: 0, left: 3 },
-    ]);
+    const counts = {
+      batchId,
+      approvedBy: "admin@example.test",
+      approvedAt: expect.any(String),
+      total: 5,
+      sent: 1,
+      failed: 1,
+      unknown: 0,
+    };
+    expect((await colleague.get(`${org.base}/batches`)).items).toEqual([{ ...counts, stopped: 0, stops: [], left: 3 }]);
     const other = await org.admin.post("/orgs", { name: `${org.name}_other` });
     expect(await org.admin.code("GET", `/orgs/${other.name}/batches/${batchId}`)).toBe("not_found");
     expect(await org.admin.post(`/orgs/${other.name}/batches/${batchId}/stop`)).toEqual({ stopped: [] });
     expect((await colleague.post(`${org.base}/batches/${batchId}/stop`)).stopped).toHaveLength(2);
 
     slow.resolve(201);
-    await expect.poll(() => progress(org, batchId)).toEqual({ ...counts, sent: 2, stopped: 2, left: 0 });
-    expect((await colleague.get(`${org.base}/batches`)).items).toEqual([]);
+    const stops = [{ reason: "The approver stopped it before it was sent.", count: 2 }];
+    const ended = { ...counts, sent: 2, stopped: 2, stops, left: 0 };
+    await expect.poll(() => progress(org, batchId)).toEqual(ended);
     expect((await colleague.get(`${org.base}/writes?batchId=${batchId}&status=pending`)).items).toHaveLength(2);
     expect(org.arrived).toEqual([1, 3, 5]);
+
+    await org.approveAll(writes.slice(3));
+    expect((await colleague.get(`${org.base}/batches`)).items).toEqual([ended]);
+    expect((await colleague.get(`${org.base}/writes?batchId=${batchId}`)).items).toHaveLength(5);
+  });
+
+  test("a batch that has ended keeps its counts when its writes are settled, asked for again and sent", async () => {
+    const org = await withTwoSystems(product);
+    Object.assign(org.answers, { 1: 422, 3: 503 });
+    const writes = await Array.fromAsync([1, 3, 5], (amount) => org.pay(amount));
+    const { batchId } = await begin(org, writes);
+    await expect.poll(() => progress(org, batchId)).toMatchObject({ sent: 1, failed: 1, unknown: 1, left: 0 });
+    const ended = await progress(org, batchId);
+    org.answers[1] = 201;
+    await org.act(writes[1], "settle", { outcome: "sent", reason: "It is in the books" });
+    await org.approve(await org.admin.post(`${org.base}/writes/${writes[0].writeId}/requeue`));
+    expect(org.arrived).toEqual([1, 3, 5, 1]);
+    expect(await progress(org, batchId)).toEqual(ended);
   });
 
   test("the same large approval made twice at once is one batch, which is sent once and in order", async () => {

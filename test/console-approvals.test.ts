@@ -144,11 +144,76 @@ test("a bulk approval shows its progress, also after a reload, and another appro
   await press(colleague, "Stop sending");
   await see(page, "1 sent, 1 failed, 4 stopped, 1 left");
   slow.resolve(201);
-  for (const each of [page, colleague])
-    await see(each, "4 writes: pending. The approver stopped it before it was sent.");
-  await see(page, "2 writes sent. The rest:");
+  for (const each of [page, colleague]) await see(each, "4 stopped: The approver stopped it before it was sent.");
+  await see(page, "That approval ended with 2 writes sent.");
   await inspect(page, "approve-many-stopped");
   expect(org.arrived).toEqual([1, 3, 5]);
+
+  const next = Promise.withResolvers();
+  org.answers[7] = next.promise;
+  await expect.poll(() => page.getByLabel(/^Select finance/).count()).toBe(4);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await press(page, "Approve and send 4 writes");
+  await see(colleague, "0 sent, 0 failed, 4 left");
+  next.resolve(201);
+  await see(colleague, "That approval ended with 4 writes sent.");
+  expect(await colleague.getByRole("main").innerText()).not.toContain("pending");
+  await follow(page, "All writes");
+  await page.reload();
+  await see(page, "That approval ended with 4 writes sent.");
+});
+
+test("an approver who comes later sees a batch that was not wholly sent, until they dismiss it", async () => {
+  const org = await withTwoSystems(product);
+  org.answers[3] = 422;
+  await org.approveAll([await org.pay(1), await org.pay(3)]);
+  await org.approveAll([await org.pay(5), await org.pay(7)]);
+  const page = await open(`${product.url}${org.base}/approvals`, await org.member("approver"));
+  await see(page, "1 failed.");
+  await follow(page, "See these writes as they are now");
+  await expect.poll(() => page.getByRole("link", { name: /amount/ }).count()).toBe(2);
+  await inspect(page, "batch-not-wholly-sent");
+  await press(page, "Dismiss");
+  await page.reload();
+  await see(page, "amount: 3");
+  expect(await page.getByText("That approval ended").count()).toBe(0);
+});
+
+test("a write that is too long to show blocks a bulk approval, with the reason, until it is left out", async () => {
+  const org = await withTwoSystems(product);
+  await org.pay(1);
+  await org.call("pay", { body: { amount: 3, lines: Array.from({ length: 30_000 }, (_unused, line) => ({ line })) } });
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await page.getByLabel("Select all").click();
+  await press(page, "Approve…");
+  await see(page, "1 write cannot be shown whole here");
+  expect(await page.getByRole("link", { name: "Open that write" }).getAttribute("href")).toContain("/approvals/");
+  expect(await page.getByRole("button", { name: "Approve and send 2 writes" }).isDisabled()).toBe(true);
+  await inspect(page, "approve-many-too-long");
+  await page.getByLabel("Leave out what is too long").check();
+  await press(page, "Approve and send 1 write");
+  await see(page, "1 write sent.");
+  expect(org.arrived).toEqual([1]);
+});
+
+test("all that are waiting can be selected, the button stays in view, and a late approver is told once who was first", async () => {
+  const org = await withTwoSystems(product);
+  const writes = await Array.fromAsync(Array(53).keys(), (amount) => org.pay(amount));
+  const page = await open(`${product.url}${org.base}/approvals`, await org.member("approver"));
+  await page.setViewportSize(PHONE);
+  await page.getByLabel("Select all").click();
+  await see(page, "Not selected: 3 of the 53 waiting.");
+  await press(page, "Select all that are waiting");
+  await see(page, "53 selected");
+  await press(page, "Approve…");
+  await see(page, "53 × finance.pay");
+  const { y, height } = await page.getByRole("button", { name: "Approve and send 53 writes" }).boundingBox();
+  expect(y + height).toBeLessThan(PHONE.height);
+  await org.approveAll(writes);
+  await press(page, "Approve and send 53 writes");
+  await see(page, "53 writes: left out. Already approved by admin@example.test.");
+  await inspect(page, "approve-many-late");
 });
 
 test("a double click, or Enter twice, on the Playground's Run starts one run", async () => {

@@ -1,44 +1,53 @@
 // The progress of a bulk approval comes from the server, so it outlasts a reload, and every approver sees it and can stop it.
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect } from "react";
-import { api, client, errorCodeOf, LIVE, type Outputs } from "../api.ts";
+import { useEffect, useState } from "react";
+import { api, client, errorCodeOf, LIVE } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button, Spinner } from "../ui/button.tsx";
 import { Problem } from "../ui/notice.tsx";
-import { useUrlState } from "../ui/url-state.ts";
+import { useStoredState } from "../ui/stored-state.ts";
 import { counted } from "../ui/words.ts";
-import { bringIntoView, Results } from "./results.tsx";
-
-type Batch = Outputs["batches"]["get"];
+import { type Batch, BatchResult } from "./batch-result.tsx";
+import { bringIntoView } from "./results.tsx";
 
 const POLL_MS = 500;
-/** The most writes that one approval can have. */
-const MAX_WRITES = 1000;
+/** Far more than the server lists. */
+const MAX_DISMISSED = 200;
 
-/** The batch that this person approved or stopped last. Its results are shown when it ends. */
-export const useFollowedBatch = () => useUrlState("batch");
+/** The batch that this person approved last on this page. It is shown until they dismiss its result. */
+export const useFollowedBatch = () => useStoredState(`batch of ${useOrg().me.userId} at ${location.pathname}`);
+
+function useDismissed(): [string[], (batchId: string) => void] {
+  const { org, me } = useOrg();
+  const [stored, store] = useStoredState(`batches dismissed by ${me.userId} in ${org}`);
+  const ids = stored.split(" ");
+  return [ids, (batchId) => store([batchId, ...ids].slice(0, MAX_DISMISSED).join(" "))];
+}
 
 function describeCounts({ sent, failed, unknown, stopped, left }: Batch): string {
   const rare = Object.entries({ unknown, stopped }).flatMap(([word, count]) => (count > 0 ? `${count} ${word}` : []));
   return [`${sent} sent`, `${failed} failed`, ...rare, `${left} left`].join(", ");
 }
 
-function Progress({ batch }: { batch: Batch }) {
+function Progress({ batch, isStale }: { batch: Batch; isStale: boolean }) {
   const { org } = useOrg();
-  const [, follow] = useFollowedBatch();
   const { batchId, approvedBy, total, left, stopped } = batch;
   const stop = useMutation({
     mutationFn: () => client.batches.stop({ org, batchId }),
-    onSuccess: () => follow(batchId),
   });
-  const title = `Sending ${counted(total, "write")}${approvedBy ? `, approved by ${approvedBy}` : ""}`;
+  const queries = useQueryClient();
+  // The counts on the tabs keep up with the card.
+  useEffect(() => {
+    if (left > 0) void queries.invalidateQueries({ queryKey: api.writes.inbox.key() }, { cancelRefetch: false });
+  }, [queries, left]);
+  const title = `${isStale ? "Last seen sending" : "Sending"} ${counted(total, "write")}, approved by ${approvedBy}`;
   const hasStoppedNone = stop.data?.stopped.length === 0 && stopped === 0;
   return (
     <section aria-label={title} className="card space-y-2 p-3">
       <div className="flex flex-wrap items-center justify-between gap-3">
         <div className="min-w-0 flex-1 basis-56 wrap-anywhere">
           <p className="flex items-center gap-2 font-medium">
-            <Spinner /> {title}
+            {!isStale && <Spinner />} {title}
           </p>
           <p role="status" className="text-muted tabular-nums">
             {describeCounts(batch)}
@@ -61,47 +70,55 @@ function Progress({ batch }: { batch: Batch }) {
   );
 }
 
-function Ended({ batchId, dismiss }: { batchId: string; dismiss: () => void }) {
+/** Shows a batch's progress, and then its result. `listed` is the batch as the list of batches has it, if it does. */
+function BatchCard({ batchId, listed }: { batchId: string; listed?: Batch | undefined }) {
   const { org } = useOrg();
-  const queries = useQueryClient();
-  // The rest of the page may still show these writes as being sent.
-  useEffect(() => void queries.invalidateQueries(), [queries]);
-  const { data, error } = useQuery(api.writes.list.queryOptions({ input: { org, batchId, limit: MAX_WRITES } }));
-  const action = <Button onClick={dismiss}>Dismiss</Button>;
-  if (!data?.items.length) return <Problem error={error} action={action} />;
-  return <Results results={data.items.toReversed().map((write) => ({ write }))} action={action} />;
-}
-
-/** Shows the followed batch: its progress, and then its results. */
-export function FollowedBatch() {
-  const { org } = useOrg();
-  const [batchId, follow] = useFollowedBatch();
+  const [followed, follow] = useFollowedBatch();
+  const [, dismiss] = useDismissed();
   const { data, error } = useQuery(
     api.batches.get.queryOptions({
       input: { org, batchId },
-      enabled: batchId !== "",
+      enabled: listed?.left !== 0,
       refetchInterval: ({ state }) => state.data?.left !== 0 && errorCodeOf(state.error) !== "not_found" && POLL_MS,
     }),
   );
-  if (!batchId || errorCodeOf(error) === "not_found") return null;
-  if (data?.left === 0) return <Ended key={batchId} batchId={batchId} dismiss={() => follow("")} />;
+  const batch = listed?.left === 0 ? listed : (data ?? listed);
+  const isOwn = batchId === followed;
+  function close() {
+    dismiss(batchId);
+    if (isOwn) follow("");
+  }
+  if (errorCodeOf(error) === "not_found") return null;
+  // The page itself says so when the server cannot be reached.
+  const problem = !(error instanceof TypeError) && <Problem error={error} />;
+  if (!batch) return problem;
   return (
-    <>
-      {data && (
-        <div key={batchId} ref={bringIntoView}>
-          <Progress batch={data} />
-        </div>
+    <div ref={isOwn ? bringIntoView : undefined} className="space-y-2">
+      {batch.left > 0 ? (
+        <Progress batch={batch} isStale={error !== null} />
+      ) : (
+        <BatchResult batch={batch} isOwn={isOwn} dismiss={close} />
       )}
-      <Problem error={error} />
-    </>
+      {problem}
+    </div>
   );
 }
 
-/** Shows the other batches that are being sent, whoever approved them. */
+export function FollowedBatch() {
+  const [batchId] = useFollowedBatch();
+  return batchId && <BatchCard key={batchId} batchId={batchId} />;
+}
+
+/** Shows the other batches that are being sent or were not wholly sent, and the result of any that ends on this page. */
 export function OtherBatches() {
   const { org } = useOrg();
   const [followed] = useFollowedBatch();
-  const { data } = useQuery(api.batches.list.queryOptions({ input: { org }, ...LIVE }));
-  const others = data?.items.filter(({ batchId }) => batchId !== followed) ?? [];
-  return others.map((batch) => <Progress key={batch.batchId} batch={batch} />);
+  const [dismissed] = useDismissed();
+  const listed = useQuery(api.batches.list.queryOptions({ input: { org }, ...LIVE })).data?.items ?? [];
+  const [seen, setSeen] = useState<string[]>([]);
+  const unseen = listed.map(({ batchId }) => batchId).filter((id) => id !== followed && !seen.includes(id));
+  if (unseen.length > 0) setSeen([...unseen, ...seen]);
+  return seen
+    .filter((id) => id !== followed && !dismissed.includes(id))
+    .map((id) => <BatchCard key={id} batchId={id} listed={listed.find(({ batchId }) => batchId === id)} />);
 }

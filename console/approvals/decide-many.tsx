@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { client, type Write } from "../api.ts";
+import { asObject } from "../json.ts";
 import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Check } from "../ui/checks.tsx";
@@ -11,11 +12,11 @@ import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
 import { type Result, Results } from "./results.tsx";
+import { SelectionSummary } from "./selection-summary.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
+import { WriteLink } from "./write-link.tsx";
 
-/** The most writes in one decision: about as many as a person can read, and as many ids as fit in a URL. */
-export const MAX_SELECTED = 200;
-
+const LONG_ADVICE = "It is too long to show among others. Open it, and approve it on its own page.";
 const REPEAT_ADVICE =
   "This money write is identical to another write. If you mean to send both, open this write and approve it on its own page.";
 const ORDER_ADVICE = "It may depend on an earlier write from the same run, which is not confirmed as sent.";
@@ -27,16 +28,23 @@ const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: Set<stri
 /**
  * Returns the reason for each write that will be left out of the approval, by write id. `writes` must be in call order.
  */
-function findLeftOut(writes: Write[], withoutEarlier: boolean): Map<string, string> {
+function findLeftOut(writes: Write[], withoutEarlier: boolean, withoutLong: boolean): Map<string, string> {
   const [included, leftOut] = [new Set<string>(), new Map<string, string>()];
   for (const write of writes) {
     const earlier = write.earlierNotSent?.writeId;
     const lacksEarlier = earlier !== undefined && !included.has(earlier) && (!withoutEarlier || leftOut.has(earlier));
     if (isRepeat(write, included)) leftOut.set(write.writeId, REPEAT_ADVICE);
     else if (lacksEarlier) leftOut.set(write.writeId, ORDER_ADVICE);
+    else if (write.abridged && withoutLong) leftOut.set(write.writeId, LONG_ADVICE);
     else included.add(write.writeId);
   }
   return leftOut;
+}
+
+function describeRefusal({ code, message, data }: NonNullable<Write["error"]>): string {
+  const { decidedBy, verdict } = asObject(data);
+  if (code === "already_decided" && decidedBy) return `Already ${verdict} by ${decidedBy}.`;
+  return code === "repeat_required" ? REPEAT_ADVICE : message;
 }
 
 interface Batch {
@@ -52,12 +60,30 @@ function DecideDialog({
 }: Batch & { close: () => void; onResults: (results: Result[], batchId?: string) => void }) {
   const { org } = useOrg();
   const [withoutEarlier, setWithoutEarlier] = useState(false);
+  const [withoutLong, setWithoutLong] = useState(false);
   const approves = verdict === "approved";
-  const leftOut = findLeftOut(approves ? writes : [], withoutEarlier);
+  const leftOut = findLeftOut(approves ? writes : [], withoutEarlier, withoutLong);
   const included = writes.filter(({ writeId }) => !leftOut.has(writeId));
   const verb = approves ? "Approve and send" : "Refuse";
   const submit = included.length > 0 ? `${verb} ${counted(included.length, "write")}` : verb;
-  const hasChoice = approves && findLeftOut(writes, false).size > findLeftOut(writes, true).size;
+  const hasChoice =
+    approves && findLeftOut(writes, false, withoutLong).size > findLeftOut(writes, true, withoutLong).size;
+  const long = approves ? included.filter(({ abridged }) => abridged) : [];
+  const summary = (
+    <>
+      <SelectionSummary included={included} leftOut={leftOut.size} long={long} />
+      {(long.length > 0 || withoutLong) && (
+        <Check checked={withoutLong} onChange={setWithoutLong}>
+          Leave out what is too long to show.
+        </Check>
+      )}
+      {hasChoice && (
+        <Check checked={withoutEarlier} onChange={setWithoutEarlier}>
+          Send them without the earlier writes of their runs.
+        </Check>
+      )}
+    </>
+  );
 
   async function decide(reason: string) {
     const seen = included.map(({ writeId, digest }) => ({ writeId, digest }));
@@ -66,7 +92,7 @@ function DecideDialog({
     // The answer says nothing of the writes that are being sent, and the batch's progress reports on those.
     const outsideBatch = writes.flatMap((shown): Result[] => {
       const { write, error } = decided.get(shown.writeId) ?? {};
-      const why = leftOut.get(shown.writeId) ?? (error?.code === "repeat_required" ? REPEAT_ADVICE : error?.message);
+      const why = leftOut.get(shown.writeId) ?? (error && describeRefusal(error));
       return write || why ? [{ write: write ?? shown, leftOut: why }] : [];
     });
     onResults(outsideBatch, batchId);
@@ -78,7 +104,8 @@ function DecideDialog({
         submit={submit}
         look={approves ? "primary" : "danger"}
         close={close}
-        disabled={included.length === 0 || (approves && included.some(({ abridged }) => abridged))}
+        disabled={included.length === 0 || long.length > 0}
+        summary={summary}
         run={(field) => decide(field("reason"))}
       >
         {writes.map((write) => (
@@ -87,7 +114,13 @@ function DecideDialog({
               <Sentence write={write} /> <Flags write={write} />
             </h3>
             {approves && write.abridged && (
-              <Notice tone="warn">This write is too long to show here. Open it and approve it on its own page.</Notice>
+              <Notice tone="warn">
+                This write is too long to show here.{" "}
+                <WriteLink writeId={write.writeId} className="text-inherit underline">
+                  Open it
+                </WriteLink>{" "}
+                and approve it on its own page.
+              </Notice>
             )}
             {leftOut.has(write.writeId) && (
               <Notice tone="warn">This write will be left out. {leftOut.get(write.writeId)}</Notice>
@@ -96,11 +129,6 @@ function DecideDialog({
             <ExactRequest write={write} />
           </section>
         ))}
-        {hasChoice && (
-          <Check checked={withoutEarlier} onChange={setWithoutEarlier}>
-            Send them without the earlier writes of their runs.
-          </Check>
-        )}
         {!approves && <ReasonField />}
       </AskForm>
     </Dialog>
@@ -125,9 +153,9 @@ export function DecideMany({
     setResults([]);
     setBatch({ verdict, writes: selected.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)) });
   }
-  function showResults(decided: Result[], batchId = "") {
+  function showResults(decided: Result[], batchId?: string) {
     setResults(decided);
-    follow(batchId);
+    if (batchId) follow(batchId);
     onDecided?.();
   }
 

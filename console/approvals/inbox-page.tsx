@@ -1,14 +1,16 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { api, LIVE, pages, type Write } from "../api.ts";
+import { api, LIVE, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Page, useTabs } from "../ui/layout.tsx";
 import { Empty, List, loadedItems } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { OtherBatches } from "./batch-progress.tsx";
-import { DecideMany, MAX_SELECTED } from "./decide-many.tsx";
+import { MAX_WRITES } from "./batch-result.tsx";
+import { DecideMany } from "./decide-many.tsx";
+import { useSelection } from "./use-selection.ts";
 import { WriteRow } from "./write-row.tsx";
 
 const PAGE = 50;
@@ -45,27 +47,21 @@ export function InboxPage() {
     all: "All writes",
   });
   const [runId, setRunId] = useUrlState("runId");
+  const [batchId, setBatchId] = useUrlState("batchId");
+  const filter = { runId: runId || undefined, batchId: batchId || undefined };
   const query = useInfiniteQuery(
     api.writes.list.infiniteOptions({
-      ...pages({ org, limit: PAGE, status: tab === "all" ? undefined : tab, runId: runId || undefined }),
+      ...pages({ org, limit: PAGE, status: tab === "all" ? undefined : tab, ...filter }),
       ...LIVE,
     }),
   );
 
-  const [selection, setSelection] = useUrlState("selected");
-  const ids = new Set(selection.split("."));
   const selectable = tab === "pending" ? loadedItems(query) : [];
-  const selected = selectable.filter(({ writeId }) => ids.has(writeId));
-  const select = (writes: Write[]) =>
-    setSelection(
-      writes
-        .slice(0, MAX_SELECTED)
-        .map(({ writeId }) => writeId)
-        .join("."),
-    );
-  const toggle = (write: Write) =>
-    select(ids.has(write.writeId) ? selected.filter((other) => other !== write) : [...selected, write]);
-  const allSelected = selected.length > 0 && selected.length === Math.min(selectable.length, MAX_SELECTED);
+  const { ids, selected, select, toggle, selectWaiting } = useSelection(selectable, { tab, ...filter });
+  const allSelected = selected.length >= MAX_WRITES || selectable.every(({ writeId }) => ids.has(writeId));
+  // The server counts the waiting writes only for the whole inbox.
+  const waiting = runId || batchId ? undefined : counts?.pending;
+  const hasMore = waiting === undefined ? selected.length <= selectable.length : waiting > selected.length;
 
   return (
     <Page
@@ -76,6 +72,11 @@ export function InboxPage() {
       {runId && (
         <Notice action={<Button onClick={() => setRunId("")}>Show all</Button>}>
           Showing only the writes of the run <code>{runId}</code>
+        </Notice>
+      )}
+      {batchId && (
+        <Notice action={<Button onClick={() => setBatchId("")}>Show all</Button>}>
+          Showing only the writes of one approval
         </Notice>
       )}
       <OtherBatches />
@@ -92,6 +93,22 @@ export function InboxPage() {
           </label>
         )}
       </DecideMany>
+      {selected.length > 0 && query.hasNextPage && hasMore && (
+        <Notice
+          action={
+            selected.length < MAX_WRITES && (
+              <Button busy={selectWaiting.isPending} onClick={() => selectWaiting.mutate()}>
+                {waiting && waiting > MAX_WRITES ? `Select the oldest ${MAX_WRITES}` : "Select all that are waiting"}
+              </Button>
+            )
+          }
+        >
+          {waiting
+            ? `Not selected: ${waiting - selected.length} of the ${waiting} waiting.`
+            : "More writes are waiting than are listed."}
+        </Notice>
+      )}
+      <Problem error={selectWaiting.error} />
       <List
         query={query}
         empty={<Empty title={runId ? "This run has no writes in this tab" : EMPTY[tab][0]}>{EMPTY[tab][1]}</Empty>}

@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { api, LIVE, type Outputs, type Write } from "../api.ts";
-import { DecideMany, MAX_SELECTED } from "../approvals/decide-many.tsx";
+import { MAX_WRITES } from "../approvals/batch-result.tsx";
+import { DecideMany } from "../approvals/decide-many.tsx";
 import { callerName } from "../approvals/wording.tsx";
 import { WriteRow } from "../approvals/write-row.tsx";
 import { Markdown } from "../models/markdown.tsx";
@@ -32,7 +33,7 @@ function Writes({ writes }: { writes: Write[] }) {
         ))}
       </ul>
       {may("decide") && (
-        <DecideMany selected={waiting.slice(0, MAX_SELECTED)}>
+        <DecideMany selected={waiting.slice(0, MAX_WRITES)}>
           {waiting.length > 0 && (
             <p className="mr-auto text-muted">{counted(waiting.length, "write")} waiting for a person</p>
           )}

@@ -95,6 +95,7 @@ interface AskProps {
   submit: string;
   look?: ButtonLook;
   disabled?: boolean;
+  summary?: ReactNode;
   run: (field: FormValues) => Promise<unknown>;
   children: ReactNode;
 }

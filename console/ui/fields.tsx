@@ -167,6 +167,8 @@ export function SearchBox({ name, label }: { name: string; label: string }) {
 export type FormValues = ((name: string) => string) & { all: (name: string) => string[] };
 
 interface FormProps {
+  /** For a long form in a dialog. It stays in view with the buttons while the rest scrolls. */
+  summary?: ReactNode;
   onSubmit: (field: FormValues) => void;
   state: { isPending: boolean; error: Error | null };
   submit: string;
@@ -177,7 +179,7 @@ interface FormProps {
   children?: ReactNode;
 }
 
-export function Form({ onSubmit, state, submit, look = "primary", disabled, beside, children }: FormProps) {
+export function Form({ onSubmit, state, submit, look = "primary", disabled, beside, summary, children }: FormProps) {
   return (
     <form
       className="space-y-4"
@@ -189,12 +191,15 @@ export function Form({ onSubmit, state, submit, look = "primary", disabled, besi
       }}
     >
       {children}
-      <Problem error={state.error} />
-      <div className="flex flex-wrap items-center gap-2">
-        <Button type="submit" look={look} disabled={disabled} busy={state.isPending}>
-          {submit}
-        </Button>
-        {beside}
+      <div className={summary ? "sticky bottom-0 space-y-2 border-t border-line bg-surface py-3" : "space-y-4"}>
+        {summary}
+        <Problem error={state.error} />
+        <div className="flex flex-wrap items-center gap-2">
+          <Button type="submit" look={look} disabled={disabled} busy={state.isPending}>
+            {submit}
+          </Button>
+          {beside}
+        </div>
       </div>
     </form>
   );

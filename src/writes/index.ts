@@ -1,5 +1,5 @@
 export { type ChangeWork, changeConfig } from "./change.ts";
-export { batchesUnderWay, batchSchema, getBatch } from "./decide/batch.ts";
+export { batchSchema, getBatch, listBatches } from "./decide/batch.ts";
 export { decideWrites, type SeenWrite } from "./decide/decide.ts";
 export { stopSending } from "./decide/stop.ts";
 export { getFileOfWrite } from "./files.ts";

@@ -11,6 +11,7 @@ import type { Db } from "../platform/store/store.ts";
 import { approvedLaterInRun, earlierUnsentMessage, stopsItsRun } from "./order.ts";
 import type { Locked } from "./services.ts";
 import { type AttemptUpdate, attemptsAfter } from "./store/attempts.ts";
+import { noteSetback } from "./store/batches.ts";
 import type { WriteHead } from "./store/queries.ts";
 import { insertRow, updateRow } from "./store/rows.ts";
 import type { Status, Write } from "./write.ts";
@@ -143,6 +144,7 @@ export async function moveWrite(locked: MoveContext, write: WriteHead, to: Statu
   }
 
   logMove(locked, write, to, move);
+  await noteSetback(tx, write, to, reason);
   // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
   if (["pending", "approved", "sending"].includes(to)) records.sweepAt(deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { batchesUnderWay, batchSchema, getBatch, stopSending } from "../../writes/index.ts";
+import { batchSchema, getBatch, listBatches, stopSending } from "../../writes/index.ts";
 import { personOrgAction } from "../action.ts";
 import { inOrg } from "../schemas.ts";
 import { deciderOf, stoppedSchema } from "./view.ts";
@@ -10,10 +10,15 @@ import { deciderOf, stoppedSchema } from "./view.ts";
 const DECIDERS = { ability: "decide" } as const;
 const inBatch = inOrg.extend({ batchId: id });
 
-export const list = personOrgAction("GET", "/batches", "List the bulk approvals that are being sent", DECIDERS)
+export const list = personOrgAction(
+  "GET",
+  "/batches",
+  "List the bulk approvals that are being sent, or were not wholly sent",
+  DECIDERS,
+)
   .input(inOrg)
   .output(z.object({ items: z.array(batchSchema) }))
-  .handler(async ({ context: { services, org } }) => ({ items: await batchesUnderWay(services.store.db, org.id) }));
+  .handler(async ({ context: { services, org } }) => ({ items: await listBatches(services.store.db, org.id) }));
 
 export const get = personOrgAction("GET", "/batches/{batchId}", "Show the progress of a bulk approval", DECIDERS)
   .input(inBatch)

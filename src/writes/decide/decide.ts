@@ -19,6 +19,7 @@ import { whyRecordIsUnsettled } from "../repeats/risk.ts";
 import { dispatch, logDispatchError } from "../send/dispatch.ts";
 import { type Locked, sliceTimer, underLock, type WriteServices } from "../services.ts";
 import { canMove, HANDOVER_SECONDS, moveWrite } from "../states.ts";
+import { saveBatch } from "../store/batches.ts";
 import { findHead, findPositions, noSuchWrite, type WriteHead } from "../store/queries.ts";
 import { expireIfDue } from "../sweep.ts";
 import { type PersonDecision, type Status, signedBy } from "../write.ts";
@@ -109,6 +110,9 @@ async function decideInOrder(
       const write = await findHead(locked.tx, { orgId, id: seen.writeId });
       if (write && stopsItsRun(write.status)) await noteUnsent(locked, deciding, write);
     }
+    const total = deciding.approved.length;
+    const approval = { approvedBy: decision.name, approvedAt: Date.parse(decision.at) };
+    if (total > 0) await saveBatch(locked.tx, { id: deciding.batchId, orgId, ...approval, total });
   }
 
   await underLock(services, orgId, decideSome);
@@ -119,9 +123,10 @@ async function noteUnsent({ tx }: Locked, { unsentByRun }: Deciding, write: Writ
   for (const { runId } of await runsFollowing(tx, write)) if (!unsentByRun.has(runId)) unsentByRun.set(runId, write);
 }
 
-function alreadyDecided(status: Status): CountersignError {
+function alreadyDecided(status: Status, decision?: WriteHead["decision"]): CountersignError {
   const message = `This write is already ${status}, so your decision was not recorded.`;
-  return new CountersignError("already_decided", message, { status });
+  const decided = decision?.by === "person" && { decidedBy: decision.name, verdict: decision.verdict };
+  return new CountersignError("already_decided", message, { status, ...decided });
 }
 
 /** Returns a refusal instead of throwing it, so that an expiry or a cancellation found on the way is still committed. */
@@ -131,7 +136,7 @@ async function decideOne(batch: Batch, seen: SeenWrite): Promise<Refusal> {
   if (!write) return noSuchWrite(seen.writeId);
   const refusal = whyCannotDecide(locked.snapshot, person, write);
   if (refusal) return refusal;
-  if (!canMove(write.status, decision.verdict)) return alreadyDecided(write.status);
+  if (!canMove(write.status, decision.verdict)) return alreadyDecided(write.status, write.decision);
   if (write.status === "pending" && (await expireIfDue(locked, write))) return alreadyDecided("expired");
   if (decision.verdict === "approved") return approveOne(batch, write, seen);
 

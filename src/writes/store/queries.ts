@@ -52,7 +52,11 @@ export async function pageWrites(
   let query = inScope(db, scope).selectAll();
   if (status) query = query.where("status", "=", status);
   if (runId) query = query.where("runId", "=", runId);
-  if (batchId) query = query.where("batchId", "=", batchId);
+  if (batchId) {
+    const current = db.selectFrom("writes").select("id").where("batchId", "=", batchId);
+    const former = db.selectFrom("batchSetbacks").select("writeId as id").where("batchId", "=", batchId);
+    query = query.where("id", "in", current.union(former));
+  }
   if (cursor !== undefined) query = query.where("seq", "<", cursor);
   const rows: Write[] = await query
     .orderBy("seq", "desc")

@@ -4,6 +4,7 @@ import type { Actor } from "../../identity/principal.ts";
 import { appendEntries } from "../../log/entries.ts";
 import type { Db } from "../../platform/store/store.ts";
 import { attemptsAfter } from "./attempts.ts";
+import { noteSetback } from "./batches.ts";
 import { HEAD_COLUMNS } from "./queries.ts";
 
 /** Call this while holding the organization's lock. Returns the number of writes. */
@@ -26,6 +27,7 @@ export async function markUnfinishedUnknown(tx: Db, orgId: string, actor: Actor,
       .set({ status: "unknown", statusReason: reason, attempts, deadline: null, updatedAt })
       .where("id", "=", id)
       .execute();
+    await noteSetback(tx, write, "unknown");
     const about = { orgId, writeId: id, runId, subject: `${names.get(connectionId)}.${operationName}` };
     await appendEntries(tx, [
       { ...about, kind: "write", action: "write.unknown", actor, outcome: "unknown", detail: { reason } },

@@ -13,6 +13,7 @@ import { bodyCheck } from "./0010-body-check.ts";
 import { documents } from "./0011-documents.ts";
 import { largeBatches } from "./0012-large-batches.ts";
 import { searchIndex } from "./0013-search-index.ts";
+import { batches } from "./0014-batches.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -29,4 +30,5 @@ export const migrations: Record<string, Migration> = {
   "0011-documents": documents,
   "0012-large-batches": largeBatches,
   "0013-search-index": searchIndex,
+  "0014-batches": batches,
 };

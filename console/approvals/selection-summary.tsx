@@ -1,0 +1,25 @@
+import type { Write } from "../api.ts";
+import { Notice } from "../ui/notice.tsx";
+import { counted } from "../ui/words.ts";
+import { WriteLink } from "./write-link.tsx";
+
+/** Says what a decision covers, and why it cannot be made while it includes the `long` writes, which were not shown whole. */
+export function SelectionSummary({ included, leftOut, long }: { included: Write[]; leftOut: number; long: Write[] }) {
+  const byOperation = [...Map.groupBy(included, ({ operation }) => operation)];
+  const parts = byOperation.map(([operation, { length }]) => `${length} × ${operation}`);
+  return (
+    <>
+      <p className="max-h-16 overflow-y-auto text-muted wrap-anywhere">
+        {(leftOut > 0 ? [...parts, `${leftOut} left out`] : parts).join(", ")}
+      </p>
+      {long[0] && (
+        <Notice tone="warn">
+          {counted(long.length, "write")} cannot be shown whole here, and so cannot be approved here.{" "}
+          <WriteLink writeId={long[0].writeId} className="text-inherit underline">
+            {long.length > 1 ? "Open the first" : "Open that write"}
+          </WriteLink>
+        </Notice>
+      )}
+    </>
+  );
+}
