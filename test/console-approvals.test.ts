@@ -164,6 +164,21 @@ test("a bulk approval shows its progress, also after a reload, and another appro
   await see(page, "That approval ended with 4 writes sent.");
 });
 
+test("while the server cannot be reached, the inbox says so once and does not claim that a batch is being sent", async () => {
+  const org = await withTwoSystems(product);
+  const slow = Promise.withResolvers();
+  org.answers[1] = slow.promise;
+  const approval = org.approveAll([await org.pay(1), await org.pay(3)]);
+  const page = await open(`${product.url}${org.base}/approvals`, org.admin);
+  await see(page, "0 sent, 0 failed, 2 left");
+  await page.route(/\/(batches|writes)/, (route) => route.abort());
+  await see(page, "Last seen sending 2 writes");
+  await see(page, "could not be reached");
+  expect(await page.getByText("could not be reached").count()).toBe(1);
+  slow.resolve(201);
+  await approval;
+});
+
 test("an approver who comes later sees a batch that was not wholly sent, until they dismiss it", async () => {
   const org = await withTwoSystems(product);
   org.answers[3] = 422;

@@ -13,6 +13,8 @@ export type Batch = Outputs["batches"]["get"];
 
 /** The most writes that one approval can have. */
 export const MAX_WRITES = 1000;
+/** Each run that is stopped has a reason of its own. */
+const LISTED_REASONS = 5;
 const TROUBLE_POLL_MS = 10_000;
 
 /** Says what a batch came to, which never changes. For one's own batch, it also lists the writes that need a look now. */
@@ -29,6 +31,8 @@ export function BatchResult({ batch, isOwn, dismiss }: { batch: Batch; isOwn: bo
       refetchInterval: failed + unknown > 0 && TROUBLE_POLL_MS,
     }),
   );
+  const reasons = stops.toSorted((a, b) => b.count - a.count).slice(0, LISTED_REASONS);
+  const otherStops = reasons.reduce((rest, { count }) => rest - count, batch.stopped);
   const troubled = (data?.items ?? [])
     .toReversed()
     .map((write) => ({ write }))
@@ -45,9 +49,10 @@ export function BatchResult({ batch, isOwn, dismiss }: { batch: Batch; isOwn: bo
       <ul>
         {failed > 0 && <li>{failed} failed.</li>}
         {unknown > 0 && <li>{unknown} had an unknown outcome.</li>}
-        {stops.map(({ count, reason }) => (
+        {reasons.map(({ count, reason }) => (
           <li key={reason}>{`${count} stopped: ${reason}`}</li>
         ))}
+        {otherStops > 0 && <li>{otherStops} stopped for other reasons.</li>}
       </ul>
       {troubled.length > 0 && <p className="mt-1 font-medium">To look at now:</p>}
       <Outcomes results={troubled} />

@@ -82,6 +82,7 @@ function DecideDialog({
           Send them without the earlier writes of their runs.
         </Check>
       )}
+      {!approves && <ReasonField />}
     </>
   );
 
@@ -129,7 +130,6 @@ function DecideDialog({
             <ExactRequest write={write} />
           </section>
         ))}
-        {!approves && <ReasonField />}
       </AskForm>
     </Dialog>
   );
