@@ -27,6 +27,8 @@ async function filled(system, times) {
   const client = await leanClient("2025-11-25")(product);
   await client.read();
   product.repeatLastEntry(10_000 * times);
+  // A real log is sealed as it grows. These entries arrived at once, and sealing them would run beside the reads.
+  while ((await admin.get("/orgs/bench/monitor/overview?range=30d")).behind);
   let round = 0;
   // A change counts until the next read has been answered, since that read rebuilds the snapshot.
   const thenRead = (change) => () => change(round++).then(client.read);

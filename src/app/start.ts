@@ -15,6 +15,7 @@ import { type Limits, megabytes } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { loadSecrets } from "../platform/secrets.ts";
 import { openStore } from "../platform/store/open.ts";
+import { EmbeddedAdapter } from "../platform/store/sqlite.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { createUnderWay } from "../platform/under-way.ts";
 import { createPool } from "../sandbox/pool.ts";
@@ -37,6 +38,8 @@ export async function openData(settings: ServiceSettings) {
   const secrets = await loadSecrets(store, settings, settings.secretKey);
   await analyseMarkedVersions(store.db);
   await encryptClearContents(store, secrets);
+  const { adapter } = store.db.getExecutor();
+  if (adapter instanceof EmbeddedAdapter) adapter.keepTemporaryTablesInMemory();
   return { store, secrets, sendMail };
 }
 

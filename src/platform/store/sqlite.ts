@@ -47,9 +47,19 @@ export class EmbeddedAdapter extends SqliteAdapter {
     for (const table of CACHED_TABLES)
       for (const event of ["insert", "update", "delete"])
         this.#database.exec(
-          `create temp trigger ${table}_${event} after ${event} on ${table} begin select count_change(); end`,
+          `create temp trigger if not exists ${table}_${event} after ${event} on ${table} begin select count_change(); end`,
         );
     this.#isCounting = true;
+  }
+
+  /**
+   * Makes statements with RETURNING or an IN list several times as fast, since each builds a temporary table. Call it only
+   * after any upgrade, which would otherwise copy the whole store in memory.
+   */
+  keepTemporaryTablesInMemory(): void {
+    this.#database.exec("pragma temp_store = memory");
+    // That setting drops the temporary triggers.
+    this.startCountingChanges();
   }
 
   /** Returns a number that rises whenever this process or another one has changed a cached table. */
