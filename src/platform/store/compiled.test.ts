@@ -32,6 +32,13 @@ test.each([
   expect(await cached(store.db)).toBe(name);
 });
 
+test("a cached row is still dropped once temporary tables are kept in memory", async () => {
+  const { store, cached } = await withCachedName();
+  store.db.getExecutor().adapter.keepTemporaryTablesInMemory();
+  await store.db.updateTable("organizations").set({ name: "other" }).execute();
+  expect(await cached(store.db)).toBe("other");
+});
+
 test("a cached row outlasts a change of another table", async () => {
   const { store, query, cached } = await withCachedName();
   await store.db.insertInto("settings").values({ name: "any", value: "" }).execute();
