@@ -1,5 +1,6 @@
 // Nothing is paid twice by accident. A money write that is identical to one that was sent, or may have been, is sent only
 // if a person confirms the repeat. This is checked at approval, and again at sending.
+import { sql } from "kysely";
 import { CountersignError } from "../../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../../platform/limits.ts";
 import { compileRowQuery } from "../../platform/store/compiled.ts";
@@ -75,12 +76,12 @@ export async function findUnconfirmedRepeat(db: Db, limits: Limits, write: Write
 
 const BARS_POLICY: Status[] = ["refused", "revoked", "unknown"];
 
+/** SQLite compiles a statement again each time that its limit is bound, so this limit is written out. */
 const duplicateThatBarsPolicy = compileRowQuery(
-  (db, write: Digests) => duplicatesOf(db, write, BARS_POLICY).select("id").limit(1),
+  (db, write: Digests) => duplicatesOf(db, write, BARS_POLICY).select("id").limit(sql.lit(1)),
   ({ id, connectionId, requestDigest, valuesDigest }) => [
     ...[requestDigest, valuesDigest].flatMap((digest) => [connectionId, digest, ...BARS_POLICY]),
     id,
-    1,
   ],
 );
 
