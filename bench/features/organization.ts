@@ -125,6 +125,8 @@ export async function filledOrganization(system, times, newDatabase, newStore) {
     const bystander = await leanClient("2025-11-25")(product);
     await bystander.read();
     await sql(lastEntryAgain(5000 * times));
+    // PostgreSQL would do this by itself within a minute. Until then, it plans as if the log were nearly empty.
+    if (store) await sql("analyze log");
     while ((await get("/monitor/overview")).behind);
     const agent = await toolCaller({ url: product.url, token: agentToken });
     const assistant = await toolCaller({ url: product.url, token: adminToken, path: "/mcp/admin" });
