@@ -20,7 +20,7 @@ import type { StoreLocation } from "../platform/store/store.ts";
 import { createUnderWay } from "../platform/under-way.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
-import { encryptClearContents, recoverAfterStop, sendsEnded } from "../writes/index.ts";
+import { encryptClearContents, recoverAfterStop } from "../writes/index.ts";
 import { backgroundJobs } from "./jobs.ts";
 
 export interface ServiceSettings extends StoreLocation, MailSettings {
@@ -65,7 +65,7 @@ export async function startServices(
     snapshots: createSnapshots(store.db),
     log: createGroupCommit(store.db),
     budget,
-    sending: new Set(),
+    sending: createUnderWay(),
     requests: createUnderWay(),
     stopping: new AbortController(),
   };
@@ -79,7 +79,7 @@ export async function startServices(
     services.stopping.abort();
     // A step that needs the store may fail, which must not keep the server from stopping.
     await Promise.all([stopRequests(), jobs.stop().catch(publicError)]);
-    await sendsEnded(services);
+    await services.sending.ended();
     await stopNotifier();
     for (const connector of Object.values(connectors)) await connector.close?.();
     await services.watch.flush().catch(publicError);

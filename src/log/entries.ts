@@ -2,7 +2,7 @@
 import type { Generated, Selectable } from "kysely";
 import type { Actor } from "../identity/principal.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { compileRowQuery } from "../platform/store/compiled.ts";
+import { compileInsert } from "../platform/store/compiled.ts";
 import type { Db, Json, Tables } from "../platform/store/store.ts";
 import type { Answers, Entry } from "./entry-schema.ts";
 import { mayNeedNotice, queueNotices } from "./notices.ts";
@@ -45,21 +45,10 @@ const toRow = (entry: Entry) => ({
 
 type Row = ReturnType<typeof toRow>;
 
-const insertRows = (db: Db, rows: Row[]) => db.insertInto("log").values(rows);
-
-/** This runs for every call, and `flatMap` takes several times as long. */
-function parametersOf(rows: Row[]): unknown[] {
-  const parameters: unknown[] = [];
-  for (const row of rows) parameters.push(...Object.values(row));
-  return parameters;
-}
-
-/** One cached INSERT statement for each batch size up to 32. Larger batches are compiled each time. */
-const cachedInserts = Array.from({ length: 32 }, () => compileRowQuery(insertRows, parametersOf));
+const insertRows = compileInsert((db, rows: Row[]) => db.insertInto("log").values(rows));
 
 /** Appends entries to the log, and queues a notice for each event that people should be told about. */
 export async function appendEntries(db: Db, entries: Entry[]): Promise<void> {
-  const rows = entries.map(toRow);
-  await (cachedInserts[rows.length - 1]?.(db, rows) ?? insertRows(db, rows).execute());
+  await insertRows(db, entries.map(toRow));
   if (entries.some(mayNeedNotice)) await queueNotices(db, entries);
 }

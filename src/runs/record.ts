@@ -8,7 +8,7 @@ import { createGrouper } from "../platform/grouper.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
-import { compileRowQuery } from "../platform/store/compiled.ts";
+import { compileInsert, compileRowQuery, ROWS_PER_CACHED_INSERT } from "../platform/store/compiled.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/index.ts";
@@ -102,9 +102,7 @@ function rowOf(run: NewRun, change: StatusChange) {
 type Row = ReturnType<typeof rowOf>;
 type Storing = { db: Db; row: Row };
 
-const ROWS_PER_COMMIT = 32;
-
-const upsertRows = (db: Db, rows: Row[]) =>
+const upsertRows = compileInsert((db, rows: Row[]) =>
   db
     .insertInto("runs")
     .values(rows)
@@ -116,16 +114,12 @@ const upsertRows = (db: Db, rows: Row[]) =>
         updatedAt: ref("excluded.updatedAt"),
         deadline: ref("excluded.deadline"),
       })),
-    );
-
-/** One cached statement for each number of rows. */
-const cachedUpserts = Array.from({ length: ROWS_PER_COMMIT }, () =>
-  compileRowQuery(upsertRows, (rows) => rows.flatMap(Object.values)),
+    ),
 );
 
-const storeTogether = createGrouper(ROWS_PER_COMMIT, async (group: [Storing, ...Storing[]]) => {
+const storeTogether = createGrouper(ROWS_PER_CACHED_INSERT, async (group: [Storing, ...Storing[]]) => {
   const rows = group.map(({ row }) => row);
-  await cachedUpserts[rows.length - 1]?.(group[0].db, rows);
+  await upsertRows(group[0].db, rows);
   return rows;
 });
 

@@ -34,8 +34,10 @@ export function createRunBudget(account: BudgetAccount) {
     return true;
   }
 
-  /** Returns a view of the account that counts its own bytes. `onClose` is given those that are left. */
-  function part(onClose: (bytes: number) => void): BudgetAccount {
+  /** Returns an account for one call. When it is closed, its bytes pass to the run, along with the answer. */
+  function forCall(): BudgetAccount {
+    // A script's stage gives no answer to the sandbox, so nothing else would give back the last one's bytes.
+    tryToHold(Math.min(own, needed));
     let held = 0;
     return {
       async take(bytes) {
@@ -57,19 +59,14 @@ export function createRunBudget(account: BudgetAccount) {
         held -= Math.min(bytes, held);
       },
       held: () => held,
-      close: () => onClose(held),
+      close() {
+        own += held;
+      },
     };
   }
 
   return {
-    /** Returns an account for one call. When it is closed, its bytes pass to the run, along with the answer. */
-    forCall() {
-      // A script's stage gives no answer to the sandbox, so nothing else would give back the last one's bytes.
-      tryToHold(Math.min(own, needed));
-      return part((bytes) => {
-        own += bytes;
-      });
-    },
+    forCall,
     tryToHold(bytes: number): boolean {
       needed = bytes;
       return tryToHold(bytes);

@@ -18,7 +18,6 @@ export { cancellationReason, cancelWritesThatLostAccess, recheckWaitingWrites } 
 export { proofsOf } from "./repeats/same-record.ts";
 export { requeueWrite } from "./requeue.ts";
 export { setWriteRetention } from "./retention.ts";
-export { sendsEnded } from "./send/dispatch.ts";
 export { reconcile, reconcileJob } from "./send/reconcile.ts";
 export { pathsIn } from "./sentence.ts";
 export { underLock, type WriteServices } from "./services.ts";

@@ -3,6 +3,7 @@
 import { appendEntries } from "../log/entries.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
+import { ROWS_PER_CACHED_INSERT } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
 
 export const SWEEP_JOB = "sweep-writes";
@@ -10,8 +11,6 @@ export const SWEEP_JOB = "sweep-writes";
 /** Deadlines within this time of each other share one run of the sweep. */
 const SWEEP_STEP_MS = 500;
 const REMEMBERED_SWEEPS = 1000;
-/** The most entries for which the log keeps a compiled statement. */
-const ENTRIES_AT_ONCE = 32;
 
 export interface Records {
   log(entry: Entry): void;
@@ -40,7 +39,7 @@ export async function withRecords<Result>(tx: Db, jobs: Jobs, work: (records: Re
   const entries: Entry[] = [];
   const sweeps: number[] = [];
   async function flushLog() {
-    while (entries.length > 0) await appendEntries(tx, entries.splice(0, ENTRIES_AT_ONCE));
+    while (entries.length > 0) await appendEntries(tx, entries.splice(0, ROWS_PER_CACHED_INSERT));
   }
   const result = await work({
     log: (entry) => void entries.push({ ...entry, at: entry.at ?? Date.now() }),

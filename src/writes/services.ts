@@ -2,6 +2,7 @@ import type { Snapshot, Snapshots } from "../catalog/snapshot.ts";
 import { whileLocked } from "../identity/organizations.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import type { Db, Store } from "../platform/store/store.ts";
+import type { UnderWay } from "../platform/under-way.ts";
 import type { Watch } from "../shapes/watch/watch.ts";
 import type { UpstreamServices } from "../upstream/index.ts";
 import { type Records, withRecords } from "./records.ts";
@@ -12,7 +13,7 @@ export interface WriteServices extends UpstreamServices {
   jobs: Jobs;
   watch: Watch;
   /** The sends in progress on this node. A send goes on even if the request that began it is dropped. */
-  sending: Set<Promise<unknown>>;
+  sending: UnderWay;
   /** Aborted when this node begins to stop. It then starts no more sends, so that a stop need outlast only one. */
   stopping: AbortController;
 }

@@ -29,6 +29,26 @@ export function compileRowQuery<Value, Row>(...statement: Parameters<typeof comp
   return async (db: Db, value: Value): Promise<Row | undefined> => (await run(db, value))[0];
 }
 
+/** The most rows for which `compileInsert` keeps a statement. */
+export const ROWS_PER_CACHED_INSERT = 32;
+
+/** This runs for every call, and `flatMap` takes several times as long. */
+function valuesOf(rows: object[]): unknown[] {
+  const values: unknown[] = [];
+  for (const row of rows) values.push(...Object.values(row));
+  return values;
+}
+
+/**
+ * Returns a function that inserts rows, with one cached statement for each number of rows. Larger batches are compiled each
+ * time. All rows must have the same keys in the same order, and their values must be the statement's only parameters.
+ */
+export function compileInsert<Row extends object>(build: (db: Db, rows: Row[]) => Compilable) {
+  const cached = Array.from({ length: ROWS_PER_CACHED_INSERT }, () => compileRowsQuery(build, valuesOf));
+  return (db: Db, rows: Row[]): Promise<unknown> =>
+    cached[rows.length - 1]?.(db, rows) ?? db.executeQuery(build(db, rows));
+}
+
 /** The cache is bounded, because anyone can cause a lookup of a token that does not exist. */
 const MAX_CACHED_ROWS = 1000;
 

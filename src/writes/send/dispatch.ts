@@ -29,17 +29,9 @@ export async function dispatch(services: WriteServices, approved: WriteHead[], s
   function start(write: WriteHead): Promise<void> | undefined {
     const sending = sendAndGoOn(write);
     const isAwaited = awaited.has(write.id);
-    const ended: Promise<unknown> = sending
-      .catch((error) => isAwaited || logDispatchError(error))
-      .then(() => services.sending.delete(ended));
-    services.sending.add(ended);
+    void services.sending.track(sending.catch((error) => isAwaited || logDispatchError(error)));
     return isAwaited ? sending : undefined;
   }
 
   await Promise.all(firstInLine(approved).map(start));
-}
-
-/** Resolves when this node has no send in progress. */
-export async function sendsEnded({ sending }: Pick<WriteServices, "sending">): Promise<void> {
-  while (sending.size > 0) await Promise.all(sending);
 }
