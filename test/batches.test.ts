@@ -94,7 +94,9 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(results.map(({ write }) => write.status).join(" ")).toBe(
       "failed failed failed sent unknown failed unknown pending pending pending pending sent",
     );
-    expect(JSON.stringify(results[7].write)).toContain("failed 3 writes in a row");
+    expect(JSON.stringify(results[7].write)).toContain(
+      "3 writes in a row to this system failed or had an unknown outcome",
+    );
     await org.approveAll(writes.slice(7));
     expect(org.arrived).toEqual([1, 3, 5, 7, 9, 11, 13, 4, 15, 17]);
   });

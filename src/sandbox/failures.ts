@@ -27,10 +27,10 @@ export function exceededError(limit: WorkerLimit | "cpu" | "time", limits: Limit
 
 /** Builds the error for a run whose time is up. A run that mostly queued is not at fault, so it gets other advice. */
 export function timeError(limits: Limits, queuedMs: number): CountersignError {
-  if (queuedMs < limits.runSeconds * 500) return exceededError("time", limits);
+  if (queuedMs / 1000 < limits.runSeconds / 2) return exceededError("time", limits);
   return new CountersignError(
     "limit_exceeded",
-    `The run spent most of its ${limits.runSeconds} s waiting behind other runs. Start fewer runs at once, or try again later.`,
+    `The run spent most of its ${limits.runSeconds} s waiting behind other runs or large reads. Start fewer runs at once, or try again later.`,
     { limit: "queue" },
   );
 }
@@ -39,6 +39,12 @@ export const divergedError = () =>
   new CountersignError(
     "code_failed",
     "The run had to be replayed, and its code did not do the same as before. No call was repeated. Its writes are listed; start it again for the rest.",
+  );
+
+export const threadLostError = () =>
+  new CountersignError(
+    "unavailable",
+    "The run's sandbox ended unexpectedly. Its writes are listed; start it again for the rest.",
   );
 
 const thrownSchema = z

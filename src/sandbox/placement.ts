@@ -1,5 +1,5 @@
 // Decides which thread a run computes on. Ordinary runs share a few common threads. A caller whose code has lately stalled
-// or ended a thread is kept apart, on threads that are reserved for it, so it can delay other callers only once.
+// or ended a thread is kept apart, on threads that are reserved for it, so its next runs do not delay other callers.
 
 import type { RunOwner } from "./threads.ts";
 

@@ -5,7 +5,7 @@
 import { randomUUID } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { megabytes } from "../platform/limits.ts";
-import { divergedError, exceededError } from "./failures.ts";
+import { divergedError, exceededError, threadLostError } from "./failures.ts";
 import { budgetFor, memoryLimitMb, type RunBudget } from "./memory.ts";
 import type { Applicant, Pool } from "./pool.ts";
 import type { Effect, FromWorker, Input, Step, StepReport } from "./protocol.ts";
@@ -106,7 +106,8 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, events:
     },
     isWorthMoving: () => sent > 0 && performance.now() - sentAt > cpuMs,
     unseat() {
-      if (privateThread) return exceeded("memory");
+      // Without a journal the run cannot go on elsewhere. Had it passed a limit, `fail` would have said so.
+      if (privateThread) return events.onFailure(threadLostError());
       leave();
       proceed();
     },

@@ -11,7 +11,7 @@ type Failure = Exclude<Outcome, Success>;
 
 const UNSENT_IN_A_ROW = 3;
 
-const REASON = `The system failed ${UNSENT_IN_A_ROW} writes in a row, so this one was not sent. Approve it again when the system works.`;
+const REASON = `${UNSENT_IN_A_ROW} writes in a row to this system failed or had an unknown outcome, so this one was not sent. Approve it again when the system works.`;
 
 /** A system that rejects one write's contents is still working. */
 const suggestsOutage = ({ status, error }: Failure) =>

@@ -1,5 +1,5 @@
 // A file or a long list inside a write would fill a model's context, and every list that shows the write. So receipts show
-// such a write cut short. What is cut is never sent.
+// such a write cut short. The short copy is only for showing, and the write is always sent whole.
 import { asObject, mapValues } from "../../platform/json.ts";
 import { hasMembers, parseExact } from "../../platform/numbers.ts";
 import type { ShownContents, WriteContents } from "../write.ts";
