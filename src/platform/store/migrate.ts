@@ -7,6 +7,7 @@ import { hasPostgresServer } from "./alone.ts";
 import { migrations } from "./migrations/index.ts";
 import type { Step } from "./migrations/migration.ts";
 import { columnTypes, isKnownSchema, SCHEMA } from "./schema.ts";
+import { EmbeddedAdapter } from "./sqlite.ts";
 import type { Db, Engine } from "./store.ts";
 
 export async function runSteps(tx: Db, engine: Engine, steps: Step[]): Promise<void> {
@@ -19,8 +20,12 @@ export async function runSteps(tx: Db, engine: Engine, steps: Step[]): Promise<v
  * release.
  */
 export async function readSchemaName(db: Db): Promise<string | undefined> {
-  const tables = await db.introspection.getTables({ withInternalKyselyTables: true });
-  if (!tables.some(({ name }) => name === DEFAULT_MIGRATION_TABLE)) return undefined;
+  // Kysely's list of tables looks up every column, and on PostgreSQL fails if another node's upgrade drops one meanwhile.
+  const table =
+    db.getExecutor().adapter instanceof EmbeddedAdapter
+      ? sql`select 1 from sqlite_master where name = ${DEFAULT_MIGRATION_TABLE}`
+      : sql`select 1 where to_regclass(${DEFAULT_MIGRATION_TABLE}) is not null`;
+  if ((await table.execute(db)).rows.length === 0) return undefined;
   const last = sql<{ name: string | null }>`select max(name) as name from ${sql.id(DEFAULT_MIGRATION_TABLE)}`;
   const schema = (await last.execute(db)).rows[0]?.name ?? undefined;
   if (schema === undefined || isKnownSchema(schema)) return schema;
