@@ -198,7 +198,8 @@ test("an uploaded description fills the forms, and an authored operation can be 
   await press(page, "Redefine");
   await fill(page, { Path: "/vendors/{country}" });
   await press(page, "Save");
-  await see(page, "Untested");
+  await see(page, "GET /vendors/{country}");
+  await page.getByRole("dialog").getByText("Untested", { exact: true }).waitFor();
   expect(await org.admin.get(`${org.finance}/operations/findSupplier`)).toMatchObject({
     route: "GET /vendors/{country}",
     call: { parameters: [{ name: "country" }, { name: "q" }] },

@@ -170,7 +170,9 @@ test("a custom connection to the provider is no way round the built-in", async (
     { provider: "images", operation: "raw.files", calls: 2 },
     { operation: "raw.speak", route: "POST /audio/speech", calls: 1 },
   ]);
-  await inspect(await open(`${product.url}${org.base}/monitor?tab=missing`, org.admin), "missing-methods");
+  const page = await open(`${product.url}${org.base}/monitor?tab=missing`, org.admin);
+  await see(page, "POST /audio/speech");
+  await inspect(page, "missing-methods");
 });
 
 test("an MCP tool that is labelled harmless waits while it is marked as money, and counts as money once it is tied", async () => {

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
 
@@ -9,6 +10,13 @@ const VIEWS = [
   { name: "wide", size: { width: 1280, height: 800 }, colorScheme: "light" },
   { name: "narrow", size: { width: 375, height: 740 }, colorScheme: "dark" },
 ];
+
+/** Holds each request for a random time, as a busy machine does, so that a test which looks too early fails. */
+const delayRequests = (context, longestMs) =>
+  context.route("**/*", async (route) => {
+    await sleep(Math.random() * longestMs);
+    await route.fallback();
+  });
 
 /** Gives a function that opens a page in a fresh profile. A script error or a blocked resource fails its test. */
 export function sharedBrowser() {
@@ -26,6 +34,7 @@ export function sharedBrowser() {
     context.setDefaultTimeout(15_000);
     const cookies = person?.cookie.split("; ").map((pair) => pair.split("=")) ?? [];
     await context.addCookies(cookies.map(([name, value]) => ({ name, value, url: new URL(url).origin })));
+    if (process.env.BROWSER_LAG_MS) await delayRequests(context, Number(process.env.BROWSER_LAG_MS));
     const page = await context.newPage();
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
@@ -44,7 +53,8 @@ export function sharedBrowser() {
 
 /** Checks the screen wide and light, then narrow and dark: no axe violation, no sideways scroll. SCREENSHOTS=folder keeps pictures. */
 export async function inspect(page, name) {
-  await page.getByText("Loading…").first().waitFor({ state: "detached" });
+  // Both are asked at once, because a page that has drawn nothing yet shows no spinner either.
+  await page.locator("body", { has: page.locator("main h1"), hasNotText: "Loading…" }).waitFor();
   if (!(await page.evaluate("Boolean(window.axe)"))) await page.evaluate(AXE);
   for (const view of VIEWS.toReversed()) {
     await page.setViewportSize(view.size);
