@@ -247,6 +247,20 @@ test("the bridge keeps a large integer's digits, and waits for a call as long as
   expect(org.system.writes().map((sent) => sent.body.replace(memo, ""))).toEqual([body.replace(memo, "")]);
 });
 
+test("the bridge passes on any call that the server takes, and goes on after one that is too large", async () => {
+  const org = await working(product);
+  const client = await CLIENTS["the current client through the bridge"](org.agent.token);
+  const pay = (memo) => callTool(client, "finance__pay", { body: { amount: 1, memo } });
+  // This is 6 MB of JSON, and twice that when it is escaped again.
+  const quotes = '"'.repeat(3_000_000);
+  await org.approve(await pay(quotes));
+  expect(org.system.writes().map(({ body }) => JSON.parse(body).memo === quotes)).toEqual([true]);
+
+  for (const length of [11_000_000, 40_000_000])
+    await expect(pay("a".repeat(length))).rejects.toThrow("larger than the limit of 10 MB");
+  expect((await callTool(client, "finance__getInvoice", { id: "1" })).status).toBe("succeeded");
+});
+
 test("the bridge says what is wrong on standard error, and keeps standard output for the protocol", async () => {
   const bridge = (token) => countersign(["mcp", "--url", product.url], { env: { COUNTERSIGN_TOKEN: token } });
   expect(await bridge("")).toMatchObject({

@@ -7,10 +7,13 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import { SERVER_INFO, SERVER_OPTIONS } from "../mcp/identity.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
 import { asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
-import { parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
+import { mayHoldLongNumber, parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
 
 /** The server's own limits end a call. The SDK's default of one minute would abandon a run that is still working. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
+
+/** The server refuses a call that is too large, and says why. At its default of 10 MB, the SDK silently stops reading. */
+const NO_SIZE_LIMIT = { maxBufferSize: Number.POSITIVE_INFINITY };
 
 /** The SDK's transport would round a long number, so a call's arguments pass through it as JSON text. */
 function withArgumentsAsText(line: string): string {
@@ -24,7 +27,11 @@ function withArgumentsAsText(line: string): string {
   }
 }
 
-const restoreArguments = (given: JsonObject | undefined) => given && parseNumbersWith(String(given.json), JSON.rawJSON);
+function restoreArguments(given: JsonObject | undefined) {
+  if (!given) return undefined;
+  const json = String(given.json);
+  return mayHoldLongNumber(json) ? parseNumbersWith(json, JSON.rawJSON) : JSON.parse(json);
+}
 
 /**
  * Restores the long numbers that the SDK's client rounded in the structured content, from the same JSON in the text
@@ -40,7 +47,9 @@ function withDigitsKept(result: CallToolResult): CallToolResult {
 async function* readMessages(input: AsyncIterable<string>): AsyncGenerator<string> {
   let partial = "";
   for await (const chunk of input) {
-    const lines = (partial + chunk).split("\n");
+    // Only the new chunk is searched, so a long message takes time in proportion to its length.
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
     partial = lines.pop() ?? "";
     for (const line of lines) yield `${withArgumentsAsText(line)}\n`;
   }
@@ -70,5 +79,5 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
     return server;
   }
   const messages = Readable.from(readMessages(process.stdin.setEncoding("utf8")), { objectMode: false });
-  serveStdio(relay, { transport: new StdioServerTransport(messages) });
+  serveStdio(relay, { transport: new StdioServerTransport(messages, process.stdout, NO_SIZE_LIMIT) });
 }
