@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { Navigate, Outlet, useParams } from "@tanstack/react-router";
-import type { ReactNode } from "react";
+import { type ReactNode, useDeferredValue } from "react";
 import { api } from "../api.ts";
 import { NotFoundPage, SignInAgainPage } from "../entry/start-page.tsx";
-import { Loaded } from "../ui/loaded.tsx";
+import { Loaded, Loading } from "../ui/loaded.tsx";
 import { Navigation } from "./navigation.tsx";
 import { OrgContext, useOrg } from "./org.ts";
 import { PausedBanner } from "./paused-banner.tsx";
@@ -35,8 +35,10 @@ export function Shell() {
 /** Shows Home to an Admin, and redirects every other role to the page where its work begins. */
 export function OrgStart({ home }: { home: ReactNode }) {
   const { org, may } = useOrg();
+  // Home is fetched on first use. Rendering it as deferred work avoids a Suspense fallback, which React keeps for 300 ms.
+  const deferredHome = useDeferredValue(home, <Loading />);
   const go = (to: "approvals" | "monitor" | "agents") => <Navigate to={`/orgs/$org/${to}`} params={{ org }} replace />;
-  if (may("configure")) return home;
+  if (may("configure")) return deferredHome;
   if (may("decide")) return go("approvals");
   return go(may("audit") ? "monitor" : "agents");
 }
