@@ -1,5 +1,6 @@
 // Every other feature, through each interface. Its time may grow no faster than the organization does.
 import { withDatabases } from "../databases.ts";
+import { bridge } from "./bridge.ts";
 import { commands } from "./commands.ts";
 import { http } from "./http.ts";
 import { measureFeatures } from "./measure.ts";
@@ -25,9 +26,14 @@ async function overTheNetwork(both) {
   await measureFeatures("MCP", both, tools, 3);
 }
 
+async function asPrograms(both) {
+  await measureFeatures("Command", both, commands, 3);
+  await measureFeatures("Bridge", both, bridge, 3);
+}
+
 export const features = {
   features: inBothSizes("SQLite", overTheNetwork),
   "features-postgres": inBothSizes("PostgreSQL", overTheNetwork),
-  commands: inBothSizes("SQLite", (both) => measureFeatures("Command", both, commands, 3)),
+  commands: inBothSizes("SQLite", asPrograms),
   pages: inBothSizes("SQLite", (both) => withPages(both, (pages) => measureFeatures("Page", both, pages, 3))),
 };

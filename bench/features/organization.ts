@@ -111,7 +111,7 @@ export async function filledOrganization(system, times, newDatabase, newStore) {
     await post(`${path}/test`, {});
     return post(`${path}/activate`, { version });
   }
-  const org = { times, product, systems, database, newStore, env, get, put, patch, post, sql, publish };
+  const org = { times, product, systems, database, newDatabase, newStore, env, get, put, patch, post, sql, publish };
   try {
     const connect = await addConnections(org);
     const [agentToken, adminToken] = [await addResources(org), await addPeople(org)];

@@ -5,6 +5,8 @@ import { BASE } from "./organization.ts";
 
 /** Each page's path, and a text that shows only once its content has loaded. */
 const PAGES = {
+  "/": "Connect another system",
+  "/new-connection": "Address",
   "/approvals": "Nothing is waiting",
   "/connections": "branch0",
   "/connections/erp": "Archive",
@@ -44,6 +46,11 @@ async function shown(text) {
   return performance.getEntries().reduce((sum, { transferSize = 0 }) => sum + transferSize, 0);
 }
 
+async function longRunPath({ post }) {
+  const { results } = await post("/scripts/long/test", {});
+  return `${BASE}/monitor/runs/${results[0].runId}`;
+}
+
 /** Runs `work` with the pages as features. Each gives the number of bytes that it loaded. */
 export async function withPages(organizations, work) {
   const browser = await chromium.launch({
@@ -58,14 +65,19 @@ export async function withPages(organizations, work) {
       await context.addCookies(cookies.map(([name, value]) => ({ name, value, url: product.url })));
       tabs.set(product, await context.newPage());
     }
-    const opens = (path, text) => ({
-      async run({ product }) {
-        await tabs.get(product).goto(product.url + BASE + path);
+    const opens = (findPath, text) => ({
+      first: findPath,
+      async run({ product }, _round, path) {
+        await tabs.get(product).goto(product.url + path);
         return { bytes: await tabs.get(product).evaluate(shown, text) };
       },
       last: ({ product }) => tabs.get(product).goto("about:blank"),
     });
-    await work(Object.fromEntries(Object.entries(PAGES).map(([path, text]) => [path, opens(path, text)])));
+    await work({
+      ...Object.fromEntries(Object.entries(PAGES).map(([path, text]) => [path, opens(() => BASE + path, text)])),
+      "A long script's run": opens(longRunPath, "erp.get1"),
+      "Signing in": opens(() => "/sign-in?again=1", "Password"),
+    });
   } finally {
     await browser.close();
   }
