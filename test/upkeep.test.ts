@@ -10,6 +10,7 @@ import { KEY, working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { ADMIN, newStore, serve, sharedProduct } from "./support/product.ts";
 import { scratchFolder } from "./support/programs.ts";
+import { withTwoSystems } from "./support/two-systems.ts";
 
 const folder = scratchFolder("backups");
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -58,6 +59,30 @@ describe("upkeep", () => {
   const open = sharedBrowser();
   const keyFile = () => join(product.store.data, "secret.key");
   const key = () => readFileSync(keyFile(), "utf8").trim();
+
+  test("a batch that was under way at the backup has ended after a restore, with its unfinished writes unknown", async () => {
+    const org = await withTwoSystems(product);
+    const slow = Promise.withResolvers();
+    Object.assign(org.answers, { 3: 422, 5: slow.promise });
+    const writes = await Array.fromAsync([1, 3, 5, 7], (amount) => org.pay(amount));
+    const { batchId } = await org.admin.post(`${org.base}/writes/decide`, {
+      verdict: "approved",
+      writes: writes.map(({ writeId, digest }) => ({ writeId, digest })),
+      wait: false,
+    });
+    const progress = (admin) => admin.get(`${org.base}/batches/${batchId}`);
+    await expect.poll(() => org.arrived).toEqual([1, 3, 5]);
+    const file = join(folder, "batch.gz");
+    await succeeds(product.store, ["backup", file]);
+    slow.resolve(201);
+    await expect.poll(() => progress(org.admin)).toMatchObject({ sent: 3, left: 0 });
+
+    const target = await emptyStore("postgres", key());
+    await succeeds(target, ["restore", file]);
+    const admin = await signIn(await started(target), ADMIN);
+    expect(await progress(admin)).toMatchObject({ total: 4, sent: 1, failed: 1, unknown: 2, stopped: 0, left: 0 });
+    expect(org.arrived).toEqual([1, 3, 5, 7]);
+  });
 
   test("a backup of a busy server restores into the other store, paused, and sends no write a second time", async () => {
     const org = await working(product);
