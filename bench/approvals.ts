@@ -7,6 +7,7 @@ import { startCountersign } from "./countersign.ts";
 import { cpuMsOf, interleaved, memoryOf, report, timed } from "./measure.ts";
 
 const ORG = "/orgs/bench";
+const BUSY_CALLERS = 64;
 const SLOW_MS = 200;
 const SLOW_WRITES = Number(process.env.BENCH_SLOW_WRITES ?? 40);
 
@@ -78,6 +79,37 @@ async function longestReadDuring(product, work) {
   await client.close();
   return longest;
 }
+
+/** Runs `work` while other callers read as fast as they can, so that each turn of the server's event loop is long. */
+async function whileBusy(product, work) {
+  const client = await leanClient("2025-11-25")(product);
+  let isWorking = true;
+  async function keepReading() {
+    while (isWorking) await client.read();
+  }
+  const reading = Promise.all(Array.from({ length: BUSY_CALLERS }, keepReading));
+  await sleep(1000);
+  try {
+    return await work();
+  } finally {
+    isWorking = false;
+    await reading.finally(client.close);
+  }
+}
+
+export const busyDeciding = (system) =>
+  withPayments(system, async ({ product, ways: [[, make]], decide }) => {
+    async function msToRefuse(isBusy) {
+      const writes = await make(1000, "quick");
+      async function refuse() {
+        const { results } = await decide(writes, { verdict: "refused" });
+        expectEach(results, 1000, ({ write }) => write?.status === "refused");
+      }
+      return isBusy ? whileBusy(product, () => timed(refuse)) : timed(refuse);
+    }
+    const [idle, busy] = await interleaved([false, true], 3, msToRefuse);
+    report(`Ms to refuse 1,000 writes while ${BUSY_CALLERS} callers read`, busy, ["idle", idle], { atMost: 4 });
+  });
 
 /**
  * Writes that are approved together reach their connection one at a time, whether or not they share a run. So the system's

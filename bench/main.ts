@@ -3,7 +3,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { fileURLToPath } from "node:url";
 import { listening } from "../test/support/processes.ts";
-import { approving, listing, slowApproving } from "./approvals.ts";
+import { approving, busyDeciding, listing, slowApproving } from "./approvals.ts";
 import { capacity } from "./capacity.ts";
 import { shapes, verdicts } from "./changes.ts";
 import { features } from "./features/main.ts";
@@ -41,6 +41,7 @@ const parts = {
   capacity,
   approving,
   "slow-approving": slowApproving,
+  "busy-deciding": busyDeciding,
   listing,
   nodes,
 };

@@ -1,6 +1,5 @@
 // The access report. It has a row for every operation and live function, with the gate's three answers and the grants.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { FUNCTIONS, functionGrant, type Grant, grantKey, termsSchema } from "../catalog/grants.ts";
 import { agentsBehind, grantsOf, holdersOf } from "../catalog/holders.ts";
 import { pageOperations } from "../catalog/operations.ts";
@@ -9,6 +8,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { operationStatus } from "../catalog/status.ts";
 import { DAY_MS } from "../log/retention.ts";
 import { type Cell, streamCsv } from "../platform/csv.ts";
+import { createPause } from "../platform/pause.ts";
 import { type PageRequest, toPage } from "../platform/store/page.ts";
 import { policyInForce, whoWouldApprove } from "../writes/index.ts";
 import type { MonitorServices } from "./follow.ts";
@@ -49,6 +49,7 @@ async function* allRows(services: MonitorServices, orgId: string, after = "") {
   const snapshot = await services.snapshots.current(orgId);
   const listGrants = await createGrantLister(services, snapshot);
   const [firstSource = "", afterName] = after.split(".");
+  const pause = createPause();
 
   for (const source of [...snapshot.connectionsByName.keys(), FUNCTIONS].filter((name) => name >= firstSource).sort()) {
     const connection = snapshot.connectionsByName.get(source);
@@ -76,7 +77,7 @@ async function* allRows(services: MonitorServices, orgId: string, after = "") {
         return { ...operation, ...answers, ...listGrants(grant, answerFor), operation: `${source}.${operation.name}` };
       });
       cursor = page.nextCursor ?? undefined;
-      await nextTurn();
+      await pause();
     } while (cursor);
   }
 }

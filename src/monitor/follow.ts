@@ -1,7 +1,6 @@
 // Processes new log entries in the background. One transaction seals a batch of entries, adds them to the tallies and
 // records which grants they used. None of this slows a call, and each entry is processed once, however many nodes try.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { addCheckpoint, getChain } from "../log/chain.ts";
 import { LONGEST_RANGE_MS } from "../log/overview.ts";
 import { pruneOldest } from "../log/retention.ts";
@@ -10,6 +9,7 @@ import { ENTRIES_PER_BATCH, parseEntry, readStoredEntries } from "../log/stored.
 import { ALL_TIME, addTallies, deleteTallies } from "../log/tallies.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { logger } from "../platform/logger.ts";
+import { createPause } from "../platform/pause.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { WriteServices } from "../writes/index.ts";
 import { recordGrantUses } from "./grant-uses.ts";
@@ -51,6 +51,7 @@ type Progress = "done" | "more" | "stuck";
 async function roundRobin(orgIds: string[], step: (orgId: string) => Promise<boolean>): Promise<Progress> {
   const endsAt = Date.now() + ROUND_MS;
   const left = new Set(orgIds);
+  const pause = createPause();
   let progress: Progress = "done";
   do {
     for (const orgId of left) {
@@ -59,7 +60,7 @@ async function roundRobin(orgIds: string[], step: (orgId: string) => Promise<boo
         progress = "stuck";
       });
       if (!more) left.delete(orgId);
-      await nextTurn();
+      await pause();
     }
   } while (left.size > 0 && Date.now() < endsAt);
   return left.size > 0 ? "more" : progress;

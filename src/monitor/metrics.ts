@@ -1,7 +1,6 @@
 // Prometheus metrics. They are read from the store at each scrape, so they do not slow calls, survive a restart, and
 // are the same on every node. No label contains text that a caller chose.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { collectDefaultMetrics, Registry } from "prom-client";
 import { allLive } from "../catalog/snapshot.ts";
@@ -9,6 +8,7 @@ import { connectionStatus } from "../catalog/status.ts";
 import { statusOf } from "../impact/verdicts.ts";
 import { findChain } from "../log/chain.ts";
 import { BOUNDS_MS, readAllTimeTallies, type Tally } from "../log/tallies.ts";
+import { createPause } from "../platform/pause.ts";
 import { followLog, type MonitorServices } from "./follow.ts";
 import { type MetricSources, readMetricSources } from "./metric-sources.ts";
 
@@ -107,12 +107,13 @@ async function currentLines(services: MonitorServices, only: { id: string }[] | 
   const lines = new Map(all.map(({ id }) => [id, collected.get(id)?.lines]));
   const changed = all.filter((sources) => !isDeepStrictEqual(sources, collected.get(sources.id)?.sources));
   if (changed.length > 0) await followLog(services, changed);
+  const pause = createPause();
   // Sealing changes the sources, so they are read again.
   for (const sources of changed.length > 0 ? await readMetricSources(db, changed) : []) {
     const fresh = await collect(services, sources);
     collected.set(sources.id, fresh);
     lines.set(sources.id, fresh.lines);
-    await nextTurn();
+    await pause();
   }
   return [...lines.values()];
 }

@@ -2,9 +2,10 @@
 // writes the log cannot book jobs. Each channel has its own queue (a lane), and so has mail, so a receiver that hangs
 // delays no other.
 
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { POLL_SECONDS } from "../platform/jobs/jobs.ts";
 import { logger, publicError } from "../platform/logger.ts";
+import { createPause } from "../platform/pause.ts";
 import { recordAttempt } from "./channels.ts";
 import { gather } from "./gather.ts";
 import { continueMailing } from "./mailing.ts";
@@ -44,12 +45,13 @@ export function startNotifier(services: NotifierServices): () => Promise<void> {
   const lanes = new Map<string | null, Promise<unknown>>();
 
   async function drain(lane: string | null) {
+    const pause = createPause();
     while (!signal.aborted) {
       const queued = await claimNext(services, lane);
       if (!queued) return;
       await attempt(services, queued);
       // A message that is no longer needed waits for nothing, so a long queue of them would hold up every call.
-      await nextTurn();
+      await pause();
     }
   }
 

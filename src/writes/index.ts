@@ -37,5 +37,5 @@ export {
 } from "./store/queries.ts";
 export { markUnfinishedUnknown } from "./store/restore.ts";
 export { recoverAfterStop, sweepJob } from "./sweep.ts";
-export { viewOfWrite, writeSchema, writesVisibleTo } from "./view.ts";
+export { viewOfWrite, viewsOfWrites, writeSchema, writesVisibleTo } from "./view.ts";
 export { errorSchema, type PersonDecision, statusSchema } from "./write.ts";

@@ -1,9 +1,9 @@
 // Acts on writes whose deadline has passed. A pending write expires. An approved write that no node is sending is sent.
 // A write that is still `sending` becomes unknown, and is never sent again. An ended write loses its stored response.
 
-import { setImmediate } from "node:timers/promises";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
+import { createPause } from "../platform/pause.ts";
 import { createKeyedSemaphore } from "../platform/semaphore.ts";
 import { firstInLine, hasLineMovedSince } from "./order.ts";
 import { bookSweep, SWEEP_JOB } from "./records.ts";
@@ -30,10 +30,11 @@ export async function expireIfDue(locked: Locked, write: WriteHead): Promise<boo
 /** Deals with every due write except the approved ones, which it returns in the order of their calls. */
 async function sweepDueWrites(services: WriteServices) {
   const due = await dueWrites(services.store.db);
+  const pause = createPause();
   for (const write of due.filter(({ status }) => status !== "approved")) {
     const expire = async (locked: Locked) => expireIfDue(locked, await getWrite(locked.tx, write, write.id));
     if (write.status === "pending" || write.status === "sending") await inSharedCommit(services, write, expire);
-    else await eraseResult(services.store.db, write).then(setImmediate);
+    else await eraseResult(services.store.db, write).then(pause);
   }
   return due.filter(({ status }) => status === "approved").sort((a, b) => a.seq - b.seq);
 }

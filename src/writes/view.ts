@@ -7,6 +7,7 @@ import type { Snapshot } from "../catalog/snapshot.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import { actorOf, type Person, type Principal } from "../identity/principal.ts";
 import type { Limits } from "../platform/limits.ts";
+import { createPause } from "../platform/pause.ts";
 import type { Db } from "../platform/store/store.ts";
 import { whyCannotApprove, whyCannotDecide } from "./decide/deciders.ts";
 import { findEarlierUnsent } from "./order.ts";
@@ -37,6 +38,8 @@ export const writeSchema = receiptSchema.extend({
   account: z.string().optional().describe("Which account the write reaches, if that is known"),
 });
 
+type ViewServices = Pick<WriteServices, "store" | "limits" | "secrets" | "publicUrl">;
+
 const OPEN: Status[] = ["pending", "approved", "unknown"];
 
 /** The writes that a principal may see. An agent or a `use` token sees only its own. */
@@ -58,7 +61,7 @@ async function whyCannotAct(db: Db, limits: Limits, snapshot: Snapshot, person: 
 
 /** Unless `whole` is set, a large input or request is cut short. */
 export async function viewOfWrite(
-  services: Pick<WriteServices, "store" | "limits" | "secrets" | "publicUrl">,
+  services: ViewServices,
   snapshot: Snapshot,
   principal: Principal,
   write: Write,
@@ -83,4 +86,10 @@ export async function viewOfWrite(
     needsRepeat: isPending ? identicalTo && receipt.money && repeatedAmong(identicalTo).length > 0 : undefined,
     earlierNotSent: earlier && { writeId: earlier.id, status: earlier.status },
   };
+}
+
+/** The embedded store answers without a turn of the event loop, so a long list must give way to other calls itself. */
+export function viewsOfWrites(services: ViewServices, snapshot: Snapshot, principal: Principal, writes: Write[]) {
+  const pause = createPause();
+  return Array.fromAsync(writes, (write) => pause().then(() => viewOfWrite(services, snapshot, principal, write)));
 }

@@ -11,7 +11,7 @@ import { time } from "../../platform/time.ts";
 import { getVisibleRun } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { decryptRunContents, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
-import { errorSchema, pageWrites, viewOfWrite, writeSchema } from "../../writes/index.ts";
+import { errorSchema, pageWrites, viewsOfWrites, writeSchema } from "../../writes/index.ts";
 import { orgAction } from "../action.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber } from "../schemas.ts";
 import { scopeOf } from "./scope.ts";
@@ -76,6 +76,6 @@ export const get = orgAction("GET", "/runs/{runId}", "Show a run, with its timel
       ...(seesContents && decryptRunContents(services, run)),
       runId,
       timeline: (await listEntries(services.store.db, org.id, page)).items.reverse(),
-      writes: await Array.fromAsync(writes, (write) => viewOfWrite(services, snapshot, principal, write)),
+      writes: await viewsOfWrites(services, snapshot, principal, writes),
     };
   });

@@ -1,7 +1,7 @@
-import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import type { Person } from "../../identity/principal.ts";
 import { id } from "../../platform/input.ts";
+import { createPause } from "../../platform/pause.ts";
 import { decideWrites, type PersonDecision, type SeenWrite, stopSending, writeSchema } from "../../writes/index.ts";
 import type { OrgContext } from "../change.ts";
 import { inOrg } from "../schemas.ts";
@@ -80,12 +80,13 @@ export const decideMany = deciderAction("/decide", "Approve or refuse many write
     const decision = { verdict, reason, wait };
     const { batchId, approved, refusals } = await decideWrites(context.services, deciderOf(context), writes, decision);
     const notShown = new Set(wait === false ? approved.map((write) => write.id) : []);
+    const pause = createPause();
     const results = await Array.fromAsync(writes, async (seen) => {
       const { writeId } = seen;
       const error = refusals.get(seen)?.toJSON();
       if (error || notShown.has(writeId)) return { writeId, error };
       // The embedded store answers without a turn of the event loop, so other calls would wait for all the writes.
-      await setImmediate();
+      await pause();
       return { writeId, write: await viewWrite(context, writeId) };
     });
     return { batchId: approved.length > 0 ? batchId : undefined, results };

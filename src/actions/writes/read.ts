@@ -6,7 +6,7 @@ import {
   getWrite,
   pageWrites,
   statusSchema,
-  viewOfWrite,
+  viewsOfWrites,
   writeSchema,
 } from "../../writes/index.ts";
 import { orgAction, personOrgAction } from "../action.ts";
@@ -24,12 +24,7 @@ export const list = orgAction("GET", "/writes", "List writes, newest first", {
   .handler(async ({ context, input }) => {
     const page = await pageWrites(context.services.store.db, scopeOf(context), input);
     const snapshot = await context.services.snapshots.current(context.org.id);
-    return {
-      ...page,
-      items: await Array.fromAsync(page.items, (write) =>
-        viewOfWrite(context.services, snapshot, context.principal, write),
-      ),
-    };
+    return { ...page, items: await viewsOfWrites(context.services, snapshot, context.principal, page.items) };
   });
 
 export const get = orgAction("GET", "/writes/{writeId}", "Show a write", {

@@ -1,6 +1,6 @@
 // A search sees every upload and deletion that finished before it, on any node. It answers from the documents as they
 // were at one moment, even if some are replaced while it runs.
-import { setImmediate as letOthersRun } from "node:timers/promises";
+import { createPause } from "../../../platform/pause.ts";
 import type { Db } from "../../../platform/store/store.ts";
 import { type Contents, readContents } from "./contents.ts";
 import { readPostings } from "./postings.ts";
@@ -15,18 +15,8 @@ type Found = Map<Lookup, Map<string, Map<number, string>>>;
 
 const TURN_MS = 3;
 
-/** Returns a function that lets other callers be served, once this one has had the main thread for a while. */
-function createPause(): () => Promise<void> {
-  let since = performance.now();
-  return async () => {
-    if (performance.now() - since < TURN_MS) return;
-    await letOthersRun();
-    since = performance.now();
-  };
-}
-
 async function lookUp(db: Db, shelves: number[], found: Found): Promise<void> {
-  const pause = createPause();
+  const pause = createPause(TURN_MS);
   for (const [lookup, terms] of found)
     for await (const rows of readPostings(db, shelves, lookup)) {
       for (const { term, shelf, postings } of rows)
@@ -36,7 +26,7 @@ async function lookUp(db: Db, shelves: number[], found: Found): Promise<void> {
 }
 
 async function rank(contents: Contents, found: Found, limit: number): Promise<Ranked[]> {
-  const pause = createPause();
+  const pause = createPause(TURN_MS);
   const ranking = createRanking(contents);
   for (const [lookup, terms] of found)
     for (const [key, byShelf] of terms) {

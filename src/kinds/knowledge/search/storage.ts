@@ -1,11 +1,12 @@
 // Writes and deletes the index. Each segment has a short transaction of its own, so a large document holds up no other
 // caller. A search sees a segment only while it is attached, and all of a document's segments are attached or detached
 // in the transaction that saves or deletes the document.
-import { setImmediate as letOthersRun } from "node:timers/promises";
+
 import { type Generated, sql } from "kysely";
 import { CountersignError } from "../../../platform/errors.ts";
 import { secondsFromNow } from "../../../platform/limits.ts";
 import { publicError } from "../../../platform/logger.ts";
+import { createPause } from "../../../platform/pause.ts";
 import { EmbeddedAdapter } from "../../../platform/store/sqlite.ts";
 import type { Db } from "../../../platform/store/store.ts";
 import { SHELF_LENGTH, UNFINISHED_INDEX_SECONDS } from "../limits.ts";
@@ -117,10 +118,11 @@ export async function deleteUnusedSegments(db: Db, connectionId: string, ownIds:
       .where("connectionId", "=", connectionId)
       .where("documentId", "is", null)
       .execute();
+    const pause = createPause();
     for (const { id, keepUntil } of unattached) {
       if (keepUntil > Date.now() && !ownIds.includes(id)) continue;
       await deleteUnlessAttached(db, id);
-      await letOthersRun();
+      await pause();
     }
   } catch (error) {
     publicError(error);

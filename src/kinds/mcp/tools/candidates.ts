@@ -1,6 +1,6 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import { asObject, digestOf, type JsonObject } from "../../../platform/json.ts";
 import type { Limits } from "../../../platform/limits.ts";
+import { createPause } from "../../../platform/pause.ts";
 import { operationName } from "../../api/description/names.ts";
 import { Unsupported } from "../../api/description/references.ts";
 import type { Candidate, Definition, OperationClass } from "../../definition.ts";
@@ -62,8 +62,9 @@ function tryDefine(define: () => Definition): Pick<Candidate, "definition" | "un
 export function toolCandidates(tools: Map<string, JsonObject>, limits: Limits): Promise<Candidate[]> {
   const all = [...tools].map(([name, tool]) => summarizeTool(name, tool));
   const review = createReviewer(all);
+  const pause = createPause();
   return Array.fromAsync(all, async (tool) => {
-    await letOthersRun();
+    await pause();
     const { name, title, description, labels } = tool;
     const [firstSentence = ""] = description.split(/\.\s|\.$|[\r\n]/, 1);
     return {
