@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { withToken } from "../test/support/client.ts";
-import { leanClient } from "./clients.ts";
+import { longestReadDuring } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
 import { cpuMsOf, interleaved, memoryOf, report, timed } from "./measure.ts";
 
@@ -67,34 +67,15 @@ export const approving = (system) =>
     }
   });
 
-/** The longest that one caller waits for a read while `work` goes on. */
-async function longestReadDuring(product, work) {
-  const client = await leanClient("2025-11-25")(product);
-  for (let count = 0; count < 50; count++) await client.read();
-  let [longest, isWorking] = [0, true];
-  async function keepReading() {
-    for (; isWorking; await sleep(10)) longest = Math.max(longest, await timed(client.read));
+/** Times `work` while other callers read as fast as they can, so that each turn of the server's event loop is long. */
+async function timedWhileBusy(product, work) {
+  let ms = 0;
+  async function waitAndWork() {
+    await sleep(1000);
+    ms = await timed(work);
   }
-  await Promise.all([keepReading(), work().finally(() => (isWorking = false))]);
-  await client.close();
-  return longest;
-}
-
-/** Runs `work` while other callers read as fast as they can, so that each turn of the server's event loop is long. */
-async function whileBusy(product, work) {
-  const client = await leanClient("2025-11-25")(product);
-  let isWorking = true;
-  async function keepReading() {
-    while (isWorking) await client.read();
-  }
-  const reading = Promise.all(Array.from({ length: BUSY_CALLERS }, keepReading));
-  await sleep(1000);
-  try {
-    return await work();
-  } finally {
-    isWorking = false;
-    await reading.finally(client.close);
-  }
+  await longestReadDuring(product, waitAndWork, { callers: BUSY_CALLERS });
+  return ms;
 }
 
 export const busyDeciding = (system) =>
@@ -105,7 +86,7 @@ export const busyDeciding = (system) =>
         const { results } = await decide(writes, { verdict: "refused" });
         expectEach(results, 1000, ({ write }) => write?.status === "refused");
       }
-      return isBusy ? whileBusy(product, () => timed(refuse)) : timed(refuse);
+      return isBusy ? timedWhileBusy(product, refuse) : timed(refuse);
     }
     const [idle, busy] = await interleaved([false, true], 3, msToRefuse);
     report(`Ms to refuse 1,000 writes while ${BUSY_CALLERS} callers read`, busy, ["idle", idle], { atMost: 4 });
@@ -126,11 +107,12 @@ export const slowApproving = (system) =>
     const slow = `slow-${SLOW_MS}`;
     for (const [what, make] of ways) {
       const writes = await make(1000, slow);
-      const longest = await longestReadDuring(product, async () => {
+      async function approveAndWait() {
         expectEach((await decide(writes, { wait: false })).results, 1000, ({ error }) => !error);
         // Long enough for the sweep to come across the batch.
         await sleep(5000);
-      });
+      }
+      const longest = await longestReadDuring(product, approveAndWait, { gapMs: 10 });
       report(`Longest read in ms while 1,000 ${what} are approved`, longest, ["the limit", 100], { atMost: 1 });
       const { stopped } = await admin.post(`${ORG}/writes/stop`, { writeIds: writes.map(({ writeId }) => writeId) });
       await decide(writes.slice(-stopped.length), { verdict: "refused" });

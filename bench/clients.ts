@@ -1,6 +1,7 @@
 // Ways to make one read. Each checks its answer, so that a quick refusal cannot pass for a quick read.
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Pool } from "undici";
+import { longestCallDuring, p50 } from "./measure.ts";
 
 export const CALL = { name: "finance__getInvoice", arguments: { id: "INV-4471" } };
 
@@ -41,6 +42,13 @@ export const leanClient =
       close: () => pool.close(),
     };
   };
+
+/** Reads through a new, warmed-up client while `work` goes on, and gives the milliseconds of the longest read. */
+export async function longestReadDuring(product, work, options) {
+  const client = await leanClient("2025-11-25")(product);
+  await p50(client.read, 50);
+  return longestCallDuring(work, client.read, options).finally(client.close);
+}
 
 export async function officialClient({ url, token }) {
   const client = new Client({ name: "bench", version: "1" }, { versionNegotiation: { mode: "auto" } });

@@ -1,7 +1,7 @@
 // Knowledge bases: the first search after a start, what their work costs other callers, and the memory of small ones.
 import { hash } from "node:crypto";
 import { withToken } from "../test/support/client.ts";
-import { leanClient } from "./clients.ts";
+import { longestReadDuring } from "./clients.ts";
 import { startCountersign } from "./countersign.ts";
 import { withDatabases } from "./databases.ts";
 import { median, memoryOf, p50, report, timed } from "./measure.ts";
@@ -49,17 +49,7 @@ const USUAL_WORDS = [30, 250, 900, 7000];
 const COMMON_WORDS = Array.from({ length: 20 }, (_, at) => at + 1);
 
 /** Returns the longest that a read of another connection takes while `work` goes on. */
-async function longestWait(product, work) {
-  const client = await leanClient("2025-11-25")(product);
-  await p50(client.read, 50);
-  let [isWorking, longest] = [true, 0];
-  const working = work().finally(() => {
-    isWorking = false;
-  });
-  while (isWorking) longest = Math.max(longest, await timed(client.read));
-  await Promise.all([working, client.close()]);
-  return Math.round(longest);
-}
+const longestWait = (product, work) => longestReadDuring(product, work).then(Math.round);
 
 async function largeBase(store, system, env) {
   const product = await startCountersign(system.url, undefined, env);

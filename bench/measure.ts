@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -10,6 +11,20 @@ export async function timed(work) {
 
 /** Milliseconds for one call, with no other in flight. */
 export const p50 = async (call, count) => median(await Array.fromAsync({ length: count }, () => timed(call)));
+
+/** Keeps callers calling while `work` goes on, and gives the milliseconds of the longest call. */
+export async function longestCallDuring(work, call, { callers = 1, gapMs = 0 } = {}) {
+  let [longest, isWorking] = [0, true];
+  async function keepCalling() {
+    while (isWorking) {
+      const ms = await timed(call);
+      longest = Math.max(longest, ms);
+      if (gapMs > 0) await sleep(gapMs);
+    }
+  }
+  await Promise.all([...Array.from({ length: callers }, keepCalling), work().finally(() => (isWorking = false))]);
+  return longest;
+}
 
 export async function callsPerSecond(call, count, callers) {
   let left = count;

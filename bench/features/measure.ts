@@ -1,16 +1,8 @@
 // Times features in an organization of the usual size, and in one with ten times as much of everything.
-import { setTimeout as sleep } from "node:timers/promises";
-import { inTurns, median, report, timed } from "../measure.ts";
+import { inTurns, longestCallDuring, median, report } from "../measure.ts";
 
 /** Another agent reads every few milliseconds while `work` runs. Gives the longest that one of its reads took. */
-async function longestRead({ bystander }, work) {
-  let [longest, isDone] = [0, false];
-  async function keepReading() {
-    while (!isDone) longest = Math.max(longest, await timed(bystander.read), await sleep(10, 0));
-  }
-  await Promise.all([keepReading(), work().finally(() => (isDone = true))]);
-  return longest;
-}
+const longestRead = ({ bystander }, work) => longestCallDuring(work, bystander.read, { gapMs: 10 });
 
 async function once(org, { first, run, last }, round) {
   const prepared = await first?.(org, round);
