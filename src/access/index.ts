@@ -19,6 +19,7 @@ export {
 } from "./offered.ts";
 export type { Prepared } from "./prepare.ts";
 export { rulesFor } from "./purposes.ts";
+export type { WriteReference } from "./references.ts";
 export type { RouteNote } from "./route-rule.ts";
 export { chooseOffer } from "./terms.ts";
 export { whyTokenMayNotTry } from "./tokens.ts";

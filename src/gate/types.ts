@@ -1,4 +1,4 @@
-import type { Caller, NewCall, Prepared } from "../access/index.ts";
+import type { Caller, NewCall, Prepared, WriteReference } from "../access/index.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Success } from "../kinds/target.ts";
 import type { Entry } from "../log/entry-schema.ts";
@@ -15,6 +15,8 @@ export interface Call {
   /** Such as `finance.getInvoice`. */
   reference: string;
   input: JsonObject;
+  /** The places in `input` that an earlier write of the run fills. */
+  references?: WriteReference[] | undefined;
   runId?: string;
   /** Takes the call's log entry in place of `services.log`. A run passes its own, which commits several entries together. */
   log?: AppendEntry;

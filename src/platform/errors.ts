@@ -37,6 +37,7 @@ export const statusByCode = {
   fresh_sign_in_required: 403,
   no_model: 409,
   cancelled: 409,
+  write_not_sent: 409,
   model_rate_limited: 429,
   model_failed: 502,
   organization_paused: 409,

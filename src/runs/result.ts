@@ -21,6 +21,10 @@ const preparedWriteSchema = z.object({
   request: preparedRequestSchema,
 });
 
+export const waitingForSchema = z
+  .object({ writes: z.array(z.string()) })
+  .describe("The ids of the writes whose outcomes a waiting run needs");
+
 export const runResultSchema = z.object({
   runId: z.string(),
   status: runStatusSchema,
@@ -31,6 +35,7 @@ export const runResultSchema = z.object({
     .describe("The run's writes, listed even if it failed. A test only prepares them."),
   logs: z.array(z.string()).describe("What console.log printed"),
   usage: usageSchema.optional().describe("Steps and tokens used by a hosted agent's model"),
+  waitingFor: waitingForSchema.optional(),
   stage: z
     .object({
       name: z.string(),
