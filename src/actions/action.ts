@@ -2,7 +2,7 @@
 // checked before anything else about the request. An action that lists no token scope needs a signed-in person.
 
 import { type HTTPMethod, type HTTPPath, os } from "@orpc/server";
-import { getStanding } from "../identity/organizations.ts";
+import { getStanding, type Standing } from "../identity/organizations.ts";
 import { type Principal, personRequired, requirePerson } from "../identity/principal.ts";
 import { type Ability, may, rolesThatMay } from "../identity/roles.ts";
 import type { AttemptSource } from "../identity/throttle.ts";
@@ -24,6 +24,9 @@ export interface RequestContext {
   bodyError?: CountersignError | undefined;
   /** Holds a large answer's bytes until the response has been sent. */
   budgetAccount?: BudgetAccount | undefined;
+  /** Reads the request's token or session again. */
+  identify?: () => Promise<Principal | undefined>;
+  hasClientLeft?: () => boolean;
   /** Set if the client asked for progress reports. */
   onProgress?: ((step: string | object) => void) | undefined;
 }
@@ -31,7 +34,7 @@ export interface RequestContext {
 type Route = [method: HTTPMethod, path: HTTPPath, summary: string];
 
 /** Who may call an action. A signed-in person's role must have `ability`, and a token must have one of the scopes in `tokens`. */
-interface Access {
+export interface Access {
   ability: Ability;
   tokens?: TokenScope[];
 }
@@ -105,26 +108,32 @@ export const action = (method: HTTPMethod, path: HTTPPath, summary: string, { to
 /** Builds an action, outside any organization, that only a signed-in person can call. */
 export const personAction = (...route: Route) => action(...route, {}).use(asPerson);
 
+async function admitToOrg(context: RequestContext, access: Access, orgName: string) {
+  const principal = requireCaller(context, access.tokens);
+  const org = await getStanding(context.services.store.db, principal, orgName);
+  // An agent has no role. A visitor to a public organization counts as a Reader.
+  if (principal.kind !== "agent" && !may(org.role ?? "reader", access.ability)) {
+    const needed = rolesThatMay(access.ability).join(" or ");
+    throw new CountersignError(
+      "forbidden",
+      `This needs the role ${needed} in ${org.name}. One of its Admins can change your role.`,
+    );
+  }
+  return { principal, org };
+}
+
+/** Checks an action's access again after a wait. Returns the context with the caller and their role as they are now. */
+export async function readmit(context: RequestContext & { org: Standing }, access: Access) {
+  const principal = context.identify ? await context.identify() : context.principal;
+  return { ...context, ...(await admitToOrg({ ...context, principal }, access, context.org.id)) };
+}
+
 /** Builds an action under `/orgs/{org}`. The caller's role in that organization must have the listed ability. */
 export const orgAction = (method: HTTPMethod, path: HTTPPath, summary: string, access: Access) =>
   describedRoute([method, path === "/" ? "/orgs/{org}" : `/orgs/{org}${path}`, summary], { ...access, signIn: true })
-    .use(async ({ context, next }, input) => {
-      const principal = requireCaller(context, access.tokens);
-      const org = await getStanding(
-        context.services.store.db,
-        principal,
-        id.catch("that").parse(isObject(input) && input.org),
-      );
-      // An agent has no role. A visitor to a public organization counts as a Reader.
-      if (principal.kind !== "agent" && !may(org.role ?? "reader", access.ability)) {
-        const needed = rolesThatMay(access.ability).join(" or ");
-        throw new CountersignError(
-          "forbidden",
-          `This needs the role ${needed} in ${org.name}. One of its Admins can change your role.`,
-        );
-      }
-      return next({ context: { principal, org } });
-    })
+    .use(async ({ context, next }, input) =>
+      next({ context: await admitToOrg(context, access, id.catch("that").parse(isObject(input) && input.org)) }),
+    )
     .use(readableBody);
 
 /** Builds an action under `/orgs/{org}` that only a signed-in person can call. */

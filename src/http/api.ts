@@ -13,7 +13,7 @@ import { resultJson, slicesOf } from "../platform/json-text.ts";
 import type { IdentifyAsker } from "./askers.ts";
 import { openRequestAccount, sendLargeJson } from "./budget.ts";
 import { PROGRESS_TYPE, withProgress } from "./progress.ts";
-import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
+import { type HttpContext, isDisconnected, parseJsonBody, readBearerToken, readBody } from "./request.ts";
 
 export const API_PREFIX = "/api/v1";
 
@@ -79,17 +79,18 @@ export function createApi(services: Services, sessions: Sessions, identifyAsker:
     const principal = await identify();
     const askerFor = (email: string) => identifyAsker(http, email);
     const budgetAccount = openRequestAccount(services, http.env);
+    const hasClientLeft = () => isDisconnected(http);
+    const caller = { principal, bearer: token !== undefined, identify, askerFor, hasClientLeft };
     async function answer(onProgress?: (step: string | object) => void): Promise<Response> {
       let largeJson: string[] | undefined;
       function takeLargeResult(result: object) {
         largeJson = resultJson(result);
       }
-      const bearer = token !== undefined;
       const { response } = await handler.handle(
         { method: http.req.method, url: new URL(http.req.url), headers: {}, body: async () => body, signal: undefined },
         {
           prefix: API_PREFIX,
-          context: { services, principal, bearer, askerFor, bodyError, budgetAccount, onProgress, takeLargeResult },
+          context: { services, ...caller, bodyError, budgetAccount, onProgress, takeLargeResult },
         },
       );
       if (!response) throw noSuchRoute(http);

@@ -10,7 +10,7 @@ import { id, parseInput } from "../platform/input.ts";
 import { openRequestAccount, sendLargeJson } from "./budget.ts";
 import { challengeHeader } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
-import { type HttpContext, parseJsonBody, readBearerToken, readBody } from "./request.ts";
+import { type HttpContext, isDisconnected, parseJsonBody, readBearerToken, readBody } from "./request.ts";
 
 const PARSE_ERROR = -32700;
 
@@ -46,7 +46,8 @@ export const mcpRoute = (services: Services, endpoint: McpEndpoint, origins: str
   // `?org=` narrows a member token to one organization, as if it had been issued for that one.
   const org = http.req.query("org");
   if (org) principal.orgId = (await getStanding(services.store.db, principal, parseInput(id, org))).id;
-  const session = { services, principal, admin, budgetAccount: openRequestAccount(services, http.env) };
+  const budgetAccount = openRequestAccount(services, http.env);
+  const session = { services, principal, admin, budgetAccount, hasClientLeft: () => isDisconnected(http) };
   const answer = http.req.method === "POST" && (await answerPlainCall(session, http.env.incoming.headers, body));
   if (!answer) return endpoint.handle(http.req.raw, session, body ?? null);
   if (typeof answer !== "string") return sendLargeJson(http.env, answer);

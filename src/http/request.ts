@@ -15,6 +15,8 @@ export function readBearerToken({ env }: HttpContext): string | undefined {
   return match?.[1]?.trim();
 }
 
+export const isDisconnected = ({ env }: HttpContext): boolean => env.outgoing.destroyed;
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 export async function readBody({ env: { incoming } }: HttpContext, limitMb: number): Promise<Buffer> {

@@ -13,6 +13,7 @@ export interface Session {
   admin: boolean;
   /** Holds a large answer's bytes until the response has been sent. */
   budgetAccount: BudgetAccount;
+  hasClientLeft(): boolean;
 }
 
 /** The one item that passes the test, or undefined if none or several do. */

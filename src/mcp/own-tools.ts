@@ -3,11 +3,8 @@
 
 import { z } from "zod";
 import { callInput } from "../actions/schemas.ts";
-import { viewWrite } from "../actions/writes/view.ts";
 import { listStandings } from "../identity/organizations.ts";
-import { requireUnpaused } from "../identity/pause.ts";
 import { actorOf } from "../identity/principal.ts";
-import { may } from "../identity/roles.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { id, identifier } from "../platform/input.ts";
 import { runCode, runCodeInStage, runCodeWithoutOrganization } from "../runs/code.ts";
@@ -17,7 +14,7 @@ import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { createRunner } from "../runs/start.ts";
-import { findWrite, noSuchWrite } from "../writes/index.ts";
+import { followTools } from "./follow-tools.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
 
@@ -114,22 +111,5 @@ export const ownTools = new Map([
     },
     async (session, input) => finishStage(await createSessionRunner(session, input.organizationId, input.runId), input),
   ),
-  defineTool(
-    {
-      name: "get_write",
-      description: "Shows a write's status: still waiting, refused (with the reason), or sent (with the answer).",
-      input: z.strictObject({ writeId: id }),
-      reads: true,
-    },
-    async ({ services, principal }, { writeId }) => {
-      for (const org of await listStandings(services.store.db, principal)) {
-        const allowed = principal.kind === "agent" || may(org.role, "decide");
-        if (allowed && (await findWrite(services.store.db, { orgId: org.id }, writeId))) {
-          requireUnpaused(principal, org);
-          return viewWrite({ services, principal, org }, writeId);
-        }
-      }
-      throw noSuchWrite(writeId);
-    },
-  ),
+  ...followTools,
 ]);

@@ -131,6 +131,9 @@ export const limitMeanings: Record<keyof Limits, string> = {
   clientDocumentKeepSeconds: "time that the copy of a metadata document serves while the document cannot be fetched",
 };
 
+/** The longest `waitSeconds`. It has no flag, because it must stay under the minute after which clients and proxies give up. */
+export const MAX_WAIT_SECONDS = 50;
+
 /** Converts megabytes to bytes. */
 export const megabytes = (count: number): number => count * 1024 * 1024;
 

@@ -7,16 +7,17 @@ import {
   pageWrites,
   statusSchema,
   viewsOfWrites,
+  waitForOutcome,
   writeSchema,
 } from "../../writes/index.ts";
-import { orgAction, personOrgAction } from "../action.ts";
+import { type Access, orgAction, personOrgAction, readmit } from "../action.ts";
+import { waitEnd, waitSecondsInQuery } from "../long-poll.ts";
 import { inOrg, listOf, pagingByNumber } from "../schemas.ts";
 import { inWrite, scopeOf, viewWrite } from "./view.ts";
 
-export const list = orgAction("GET", "/writes", "List writes, newest first", {
-  ability: "decide",
-  tokens: ["agent", "use", "admin"],
-})
+const READERS: Access = { ability: "decide", tokens: ["agent", "use", "admin"] };
+
+export const list = orgAction("GET", "/writes", "List writes, newest first", READERS)
   .input(
     inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional(), batchId: id.optional() }),
   )
@@ -27,13 +28,14 @@ export const list = orgAction("GET", "/writes", "List writes, newest first", {
     return { ...page, items: await viewsOfWrites(context.services, snapshot, context.principal, page.items) };
   });
 
-export const get = orgAction("GET", "/writes/{writeId}", "Show a write", {
-  ability: "decide",
-  tokens: ["agent", "use", "admin"],
-})
-  .input(inWrite)
+export const get = orgAction("GET", "/writes/{writeId}", "Show a write, or wait for its outcome", READERS)
+  .input(inWrite.extend({ waitSeconds: waitSecondsInQuery }))
   .output(writeSchema)
-  .handler(({ context, input }) => viewWrite(context, input.writeId, { whole: true }));
+  .handler(async ({ context, input: { writeId, waitSeconds } }) => {
+    const { db } = context.services.store;
+    if (waitSeconds) await waitForOutcome(db, scopeOf(context), writeId, waitEnd(context, waitSeconds));
+    return viewWrite(waitSeconds ? await readmit(context, READERS) : context, writeId, { whole: true });
+  });
 
 export const inbox = personOrgAction("GET", "/inbox", "Count the writes that need a person", { ability: "decide" })
   .input(inOrg)
