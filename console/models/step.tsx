@@ -1,4 +1,4 @@
-import { Check, X } from "lucide-react";
+import { Check, Clock, X } from "lucide-react";
 import type { Outputs } from "../api.ts";
 import { Spinner } from "../ui/button.tsx";
 import { CodeBlock } from "../ui/values.tsx";
@@ -7,6 +7,7 @@ type Entry = NonNullable<Outputs["runs"]["get"]["transcript"]>[number];
 
 const MARKS = {
   running: <Spinner />,
+  waiting: <Clock size={16} className="shrink-0" aria-hidden />,
   succeeded: <Check size={16} className="shrink-0 text-good" aria-hidden />,
   failed: <X size={16} className="shrink-0 text-bad" aria-hidden />,
 };

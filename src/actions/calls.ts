@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { breakSchema } from "../catalog/breaks.ts";
 import { referenceSchema } from "../catalog/grants.ts";
-import { runResultSchema } from "../runs/result.ts";
+import { runResultSchema, waitingForSchema } from "../runs/result.ts";
 import { callOnce } from "../runs/start.ts";
 import { receiptSchema } from "../writes/index.ts";
 import { orgAction } from "./action.ts";
@@ -28,12 +28,17 @@ export const callResultSchema = z.union([
   receiptSchema,
 ]);
 
+/** A function that waits for a write goes on as a run. */
+const waitingSchema = runResultSchema
+  .pick({ runId: true, writes: true, logs: true })
+  .extend({ status: z.literal("waiting"), waitingFor: waitingForSchema });
+
 export const call = orgAction("POST", "/calls", "Call an operation or a function. A write is held for a person.", {
   ability: "call",
   tokens: ["agent", "use", "admin"],
 })
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
-  .output(callResultSchema)
+  .output(callResultSchema.or(waitingSchema))
   .handler(({ context: { services, org, principal, budgetAccount }, input: { operation, input } }) =>
     callOnce(services, principal, org.id, operation, input, budgetAccount),
   );

@@ -8,8 +8,10 @@ import { indexJob } from "../kinds/knowledge/search/indexing.ts";
 import { logJobs } from "../monitor/follow.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../platform/limits.ts";
-import { endRunsJob, eraseEndedRuns } from "../runs/record.ts";
+import { endRunsJob } from "../runs/ending.ts";
+import { eraseEndedRuns } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
+import { resumeJob } from "../runs/waiting/job.ts";
 import { deleteOldSamples } from "../shapes/samples.ts";
 import { eraseJob, reconcileJob, sweepJob } from "../writes/index.ts";
 
@@ -30,6 +32,7 @@ export const backgroundJobs = (services: Services): Job[] => [
   reconcileJob(services),
   relistJob(services),
   endRunsJob(services),
+  resumeJob(services),
   probeJob(services),
   retestJob(services),
   tidyJob(services),

@@ -18,6 +18,7 @@ import { openStore } from "../platform/store/open.ts";
 import { EmbeddedAdapter } from "../platform/store/sqlite.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { createUnderWay } from "../platform/under-way.ts";
+import { endRunLeases } from "../runs/record.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
 import { encryptClearContents, recoverAfterStop } from "../writes/index.ts";
@@ -69,7 +70,7 @@ export async function startServices(
     requests: createUnderWay(),
     stopping: new AbortController(),
   };
-  if (store.engine === "sqlite") await recoverAfterStop(services);
+  if (store.engine === "sqlite") await Promise.all([recoverAfterStop(services), endRunLeases(store.db)]);
   await jobs.start(backgroundJobs(services));
   const stopTracing = collector && (await (await import("../monitor/traces.ts")).startTracing(services, collector));
   const stopNotifier = startNotifier(services);

@@ -16,6 +16,12 @@ import { entryMaker } from "./entry.ts";
 import { countAgainstGrant } from "./grant-limit.ts";
 import type { Call } from "./types.ts";
 
+/** What a resumed run remembers of a function's call: the version that runs, and the functions that led to it. */
+export interface BegunCall {
+  version: number;
+  functions: Caller["functions"];
+}
+
 export interface Admitted {
   version: Version<"function">;
   input: JsonObject;
@@ -25,27 +31,28 @@ export interface Admitted {
   log(error?: CountersignError): Promise<void>;
 }
 
-async function findVersion(db: Db, snapshot: Snapshot, caller: Caller, name: string) {
+async function findVersion(db: Db, snapshot: Snapshot, caller: Caller, name: string, begun: number | undefined) {
   const live = snapshot.functions.get(name);
-  if (live || !rulesFor(caller).callsDrafts) return live;
+  if (live ? live.version === (begun ?? live.version) : !rulesFor(caller).callsDrafts) return live;
   const resource = await findResource(db, snapshot.orgId, "function", name);
-  return resource && getVersion(db, resource);
+  return resource && getVersion(db, resource, begun);
 }
 
 /**
  * Lets a function run, or logs the refusal and throws it. A contract break refuses only the outermost function, since a
- * function that calls another may not need the broken part of its output.
+ * function that calls another may not need the broken part of its output. A call that has `begun` and is
+ * being resumed must still be offered. It keeps its version and its terms, and is not counted again.
  */
 export async function admitFunction(
   services: Pick<WriteServices, "store" | "snapshots" | "log">,
   call: Call,
-  { isOutermost }: { isOutermost: boolean },
+  { isOutermost, begun }: { isOutermost: boolean; begun?: BegunCall | undefined },
 ): Promise<Admitted> {
   const { store, snapshots } = services;
   const { orgId, caller, reference, log = services.log } = call;
   const [, name = ""] = reference.split(".");
   const snapshot = await snapshots.current(orgId);
-  const version = await findVersion(store.db, snapshot, caller, name);
+  const version = await findVersion(store.db, snapshot, caller, name, begun?.version);
   const tokenIsActive = await hasActiveToken(store.db, caller.actor);
   const { offers, refusal } = findOffers(snapshot, { caller, tokenIsActive }, functionGrant(name), reference);
   const answers = answersFor(caller, { enabled: version !== undefined, offered: !refusal });
@@ -55,11 +62,14 @@ export async function admitFunction(
     if (refusal) throw refusal;
     const { offer, input } = chooseOffer(offers, reference, call.input);
     answers.approved = "not_required";
-    const verdict = isOutermost && rulesFor(caller).isRealWork && unusable(snapshot, version);
+    const verdict = isOutermost && !begun && rulesFor(caller).isRealWork && unusable(snapshot, version);
     if (verdict) throw verdict;
-    await countAgainstGrant(store, call, offer);
+    if (!begun) await countAgainstGrant(store, call, offer);
 
-    const functions = [...(caller.functions ?? []), { name, terms: offer && digestOfTerms(offer.grant) }];
+    const functions = begun?.functions ?? [
+      ...(caller.functions ?? []),
+      { name, terms: offer && digestOfTerms(offer.grant) },
+    ];
     // Only the code is logged, because a function's own error message may hold a system's data.
     const detailOf = (error?: CountersignError) => ({ version: version.version, code: error?.code });
     const logEnd: Admitted["log"] = (error) =>

@@ -1,3 +1,3 @@
 export { callOrThrow, makeCall } from "./call.ts";
-export { type Admitted, admitFunction } from "./function-call.ts";
+export { type Admitted, admitFunction, type BegunCall } from "./function-call.ts";
 export type { PreparedWrite } from "./types.ts";

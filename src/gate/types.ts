@@ -25,8 +25,10 @@ export interface Call {
    * the bytes back. Without an account, the answer is charged only until the call returns.
    */
   budgetAccount?: BudgetAccount | undefined;
-  /** If an earlier write of this run was refused, that write's operation. No policy then approves this write. */
-  refusedBefore?: string | undefined;
+  /** Why no policy may approve this write, such as that an earlier write of its run was refused. */
+  whyNoPolicy?: string | undefined;
+  /** The id that a write gets. A resumed run derives it from the call, so making the call again finds the same write. */
+  writeId?: string | undefined;
   /** The organization's revision, if the entrance has just read it. That saves a query. */
   revision?: number | undefined;
   /** The version of the operation that a person was looking at. The call is refused if there is a newer one. */

@@ -14,7 +14,7 @@ import type { CallContext, CallOutcome } from "./types.ts";
 
 export async function write(services: WriteServices, context: CallContext, allowed: Allowed): Promise<CallOutcome> {
   const { call, snapshot, entryFor } = context;
-  const writeId = newId("wr");
+  const writeId = call.writeId ?? newId("wr");
   // For a built-in, this reads from the provider. It does so in a test run too.
   const guarded = await runGuard(services, allowed, writeId, context.authorizeAgain);
   if (rulesFor(call.caller).onWrite === "prepare") {
@@ -28,7 +28,8 @@ export async function write(services: WriteServices, context: CallContext, allow
 /** Answers with the earlier write, if this caller has already made one with this idempotency key and input. */
 export async function answerRepeat(services: WriteServices, context: CallContext): Promise<CallOutcome | undefined> {
   const { idempotencyKey, tokenIsActive, caller } = context.facts;
-  if (idempotencyKey === null || !tokenIsActive || rulesFor(caller).onWrite === "prepare") return undefined;
+  const isNamed = idempotencyKey !== null || context.call.writeId !== undefined;
+  if (!isNamed || !tokenIsActive || rulesFor(caller).onWrite === "prepare") return undefined;
   const earlier = await findRepeatedWrite(services, writeCallOf(context));
   if (!earlier) return undefined;
   const result = receiptOf(earlier, context.snapshot, services);
@@ -38,5 +39,6 @@ export async function answerRepeat(services: WriteServices, context: CallContext
 const writeCallOf = ({ call, facts }: CallContext): WriteCall => ({
   ...facts,
   runId: call.runId ?? null,
-  refusedBefore: call.refusedBefore,
+  whyNoPolicy: call.whyNoPolicy,
+  writeId: call.writeId,
 });

@@ -17,7 +17,7 @@ import { changeLogger } from "../log/changes.ts";
 import { deleteChannel, listChannels } from "../notifications/channels.ts";
 import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
-import { cancelWaitingRuns } from "../runs/scripts/waiting.ts";
+import { cancelWaitingRuns } from "../runs/ending.ts";
 import { cancelWritesThatLostAccess, type WriteServices } from "../writes/index.ts";
 
 /** The services needed to cancel a write. The command line can supply these without a running server. */

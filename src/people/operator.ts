@@ -33,7 +33,7 @@ type AskPassword = (prompt?: string) => Promise<string>;
  */
 const NO_SERVER: WriteMover = {
   limits: defaultLimits,
-  jobs: { async book() {}, async start() {}, async stop() {}, async close() {} },
+  jobs: { async book() {}, hurry() {}, async start() {}, async stop() {}, async close() {} },
 };
 
 const newUserSchema = z.object({

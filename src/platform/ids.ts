@@ -3,6 +3,9 @@ import { hash, randomBytes, randomUUID } from "node:crypto";
 /** Creates a random id such as `org_3f9c…`. */
 export const newId = (prefix: string): string => `${prefix}_${randomBytes(12).toString("hex")}`;
 
+/** Creates an id in the same form, which is always the same for one secret text. */
+export const derivedId = (prefix: string, secret: string): string => `${prefix}_${hash("sha256", secret).slice(0, 24)}`;
+
 /**
  * Creates a run's id. It begins with the time, so new runs are adjacent in the index and a commit writes fewer pages.
  */

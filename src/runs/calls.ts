@@ -7,21 +7,26 @@ import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
 import { type Admitted, admitFunction, makeCall } from "../gate/index.ts";
 import { isBuiltIn } from "../kinds/registry.ts";
-import { CountersignError, invalidInput } from "../platform/errors.ts";
+import { CountersignError, invalidField, invalidInput } from "../platform/errors.ts";
+import { derivedId } from "../platform/ids.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
-import type { Answer } from "../sandbox/sandbox.ts";
+import type { Answer, Site } from "../sandbox/sandbox.ts";
 import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
 import { stopAtAbsentOutput, stopAtBreak } from "./stop-at-break.ts";
+import { answerWriteCall, resolveReferences, WRITE_CALLS, withPreparedId } from "./waiting/outcomes.ts";
 
 /** Returns the caller. It is invoked for each call, because a stage can end while code is still running in it. */
 export type GetCaller = () => Caller | Promise<Caller>;
 
 const PAGE_SUFFIX = ".page";
+
+/** The site of the one program or call with which an execution begins. */
+export const FIRST_SITE: Site = { id: "start" };
 
 export function requireInputObject(value: unknown): JsonObject {
   if (isObject(value)) return value;
@@ -34,6 +39,7 @@ export function runFunction(
   version: Version<"function">,
   getCaller: GetCaller,
   input: JsonObject,
+  site: Site,
 ) {
   const { name, body } = version;
   const program = { form: "module", source: body.source, name: `${FUNCTIONS}.${name}` } as const;
@@ -47,15 +53,22 @@ export function runFunction(
         return referenceForGrant(execution, grant);
       throw notOfferedError(`${calledName} is not offered to ${program.name}, which holds only what its source names.`);
     }),
+    site,
   );
 }
 
 /** Runs a function that the gate has admitted, and logs its outcome. */
-export async function runAdmittedFunction(execution: Execution, admitted: Admitted, getOuterCaller: GetCaller) {
+export async function runAdmittedFunction(
+  execution: Execution,
+  admitted: Admitted,
+  getOuterCaller: GetCaller,
+  site: Site,
+) {
   const { functions } = admitted.caller;
+  execution.history.functions.set(site.id, { version: admitted.version.version, functions });
   try {
     const getCaller = async () => ({ ...(await getOuterCaller()), functions });
-    const output = await runFunction(execution, admitted.version, getCaller, admitted.input);
+    const output = await runFunction(execution, admitted.version, getCaller, admitted.input, site);
     await admitted.log();
     return output;
   } catch (error) {
@@ -64,8 +77,20 @@ export async function runAdmittedFunction(execution: Execution, admitted: Admitt
   }
 }
 
-async function callFunction(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject) {
-  const { services, snapshot, runId } = execution;
+async function callFunction(
+  execution: Execution,
+  getCaller: GetCaller,
+  reference: string,
+  input: JsonObject,
+  site: Site,
+) {
+  const { services, snapshot, runId, history } = execution;
+  const [misplaced] = site.references ?? [];
+  if (misplaced)
+    throw invalidField(
+      misplaced.at.join("."),
+      `is a reference, which only a write takes. Give ${reference} the write itself, or the value from await writes.outcome(write)`,
+    );
   const currentCaller = await getCaller();
   stopAtAbsentOutput(execution, currentCaller, reference);
   const depth = currentCaller.functions?.length ?? 0;
@@ -74,10 +99,13 @@ async function callFunction(execution: Execution, getCaller: GetCaller, referenc
       "limit_exceeded",
       `Functions call one another more than ${services.limits.functionDepth} deep.`,
     );
-  return execution.enqueue(depth, async () => {
+  return execution.enqueue(depth, site, async () => {
     const call = { orgId: snapshot.orgId, caller: await getCaller(), reference, input, runId, log: execution.log };
-    const admitted = await admitFunction(services, call, { isOutermost: depth === 0 && !execution.script });
-    return runAdmittedFunction(execution, admitted, getCaller);
+    const begun = history.functions.get(site.id);
+    const admitting = admitFunction(services, call, { isOutermost: depth === 0 && !execution.script, begun });
+    // A function that was taken away while it waited ends the run, whatever the code around it would catch.
+    if (begun) await admitting.catch((error) => execution.stop(publicError(error)));
+    return runAdmittedFunction(execution, await admitting, getCaller, site);
   });
 }
 
@@ -100,30 +128,45 @@ function logContent(execution: Execution, reference: string, content: JsonObject
   logOnce(execution, `${reference} also sent: ${start === whole ? whole : `${start}… (.page(input) gives it whole)`}`);
 }
 
-function callOperation(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject) {
-  const { services, snapshot, runId } = execution;
+/** What the gate needs to know about a run's write, besides its input. */
+async function describeWrite(execution: Execution, site: Site) {
+  const { history, isResumed, sandbox, whyNoPolicy } = execution;
+  return {
+    references: site.references?.length ? await resolveReferences(execution, site) : undefined,
+    whyNoPolicy: history.refusedWrite
+      ? `An earlier call of its run (${history.refusedWrite}) was refused.`
+      : whyNoPolicy,
+    writeId: isResumed ? derivedId("wr", `${sandbox.seed} ${site.id}`) : undefined,
+  };
+}
+
+function callOperation(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject, site: Site) {
+  const { services, snapshot, runId, history, log } = execution;
   const [connection = "", operation = ""] = reference.split(".");
   const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
   const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
-  return execution.enqueue(queue, async () => {
+  return execution.enqueue(queue, site, async () => {
     const currentCaller = await getCaller();
-    const { log, refusedWrite: refusedBefore } = execution;
-    const call = { orgId: snapshot.orgId, caller: currentCaller, reference, input, runId, log, refusedBefore };
+    const call = { orgId: snapshot.orgId, caller: currentCaller, reference, input, runId, log };
     const budgetAccount = execution.sandbox.accountForCall();
-    const outcome = await makeCall(services, { ...call, budgetAccount }).catch(
-      (error) => ({ status: "refused", error }) as const,
-    );
+    const outcome = await (queue === "write" || site.references?.length
+      ? describeWrite(execution, site).then((write) => makeCall(services, { ...call, ...write, budgetAccount }))
+      : makeCall(services, { ...call, budgetAccount })
+    ).catch((error) => ({ status: "refused", error }) as const);
     budgetAccount.close();
     // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
     // "failed", so it does not count as a refused write.
-    if (queue === "write" && outcome.status === "refused") execution.refusedWrite ??= reference;
+    if (queue === "write" && outcome.status === "refused") history.refusedWrite ??= reference;
     if ("error" in outcome) throw outcome.error;
     const { result } = outcome;
-    if (result.status !== "succeeded") execution.writes.push(result);
-    else {
+    if (result.status === "succeeded") {
       for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);
       stopAtBreak(execution, currentCaller, key, result.breaks);
+      return result;
     }
+    execution.writes.push(result);
+    if (result.status === "prepared") return withPreparedId(execution, result);
+    history.writeIds.add(result.writeId);
     return result;
   });
 }
@@ -147,10 +190,11 @@ export async function callReference(
   getCaller: GetCaller,
   reference: string,
   input: JsonObject,
+  site: Site,
   paged = false,
 ): Promise<unknown> {
-  if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, getCaller, reference, input);
-  const result = await callOperation(execution, getCaller, reference, input);
+  if (reference.startsWith(`${FUNCTIONS}.`)) return callFunction(execution, getCaller, reference, input, site);
+  const result = await callOperation(execution, getCaller, reference, input, site);
   if (result.status !== "succeeded") return result;
   const { output, headers, content, paging = { headers: {} } } = result;
   if (paged) return { output, headers, content, paging };
@@ -163,18 +207,19 @@ type ResolveName = (name: string, sourceId: unknown) => Promise<string>;
 
 /** Creates the handler for the calls that sandboxed code makes. */
 function answerCalls(execution: Execution, getCaller: GetCaller, resolveName: ResolveName): Answer {
-  return async (calledName, rawInput) => {
+  return async (calledName, rawInput, site) => {
     const fullInput = requireInputObject(rawInput);
+    if (WRITE_CALLS.includes(calledName)) return answerWriteCall(execution, calledName, fullInput, site);
     if (DIRECTORY_NAMES.includes(calledName))
       return answerDirectoryCall(execution, execution.snapshot.orgId, calledName, fullInput);
     const parts = calledName.split(".");
     if (isBuiltIn(parts[0])) {
       const { sourceId, ...input } = fullInput;
-      return callReference(execution, getCaller, await resolveName(calledName, sourceId), input);
+      return callReference(execution, getCaller, await resolveName(calledName, sourceId), input, site);
     }
     const paged = parts.length === 4 && calledName.endsWith(PAGE_SUFFIX);
     const reference = await resolveName(paged ? calledName.slice(0, -PAGE_SUFFIX.length) : calledName, undefined);
-    return callReference(execution, getCaller, reference, fullInput, paged);
+    return callReference(execution, getCaller, reference, fullInput, site, paged);
   };
 }
 
@@ -197,8 +242,8 @@ export function answerUnsavedCode(execution: Execution, getCaller: GetCaller): A
     if (operation && (!connection || namespaceOf(connection) === namespace)) return `${connectionName}.${operation}`;
     throw notEnabledError(JSON.stringify(name.slice(0, 300)), "It names no operation.");
   });
-  return (name, input) =>
-    answer(name, input).catch(async (error) => {
+  return (name, input, site) =>
+    answer(name, input, site).catch(async (error) => {
       if (!(error instanceof CountersignError && error.code === "not_enabled")) throw error;
       const held = heldByCaller(snapshot, await getCaller()).map((each) => each.name);
       const suggestion = held.includes(name) ? "" : didYouMean(name, [...held, ...DIRECTORY_NAMES]);

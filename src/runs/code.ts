@@ -10,13 +10,24 @@ import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import { answerUnsavedCode, type GetCaller, requireInputObject, runAdmittedFunction, runFunction } from "./calls.ts";
+import {
+  answerUnsavedCode,
+  FIRST_SITE,
+  type GetCaller,
+  requireInputObject,
+  runAdmittedFunction,
+  runFunction,
+} from "./calls.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import { type Execution, execute, type Runner } from "./execution.ts";
 import { isWaiting, readRunStage } from "./record.ts";
-import { type RunResult, resultOf, runInOneRequest, runLogEntry } from "./result.ts";
+import { beginRun, leaveRun, type RunResult, resultOf, runInOneRequest } from "./result.ts";
+import { runLogEntry } from "./run-log.ts";
 import { requireWaitingRun } from "./scripts/waiting.ts";
 import type { RunServices } from "./services.ts";
+import type { StageOfRun } from "./waiting/state.ts";
+
+const UNSAVED = { kind: "code", name: null, version: null } as const;
 
 /** Throws `limit_exceeded` if the source code is over the size limit. */
 export function requireShortCode(code: string, { limits }: Pick<RunServices, "limits">): void {
@@ -29,30 +40,37 @@ export function requireShortCode(code: string, { limits }: Pick<RunServices, "li
 
 /** Evaluates unsaved code, which is the body of an async function, in the execution's sandbox. */
 export const evaluateCode = (execution: Execution, getCaller: GetCaller, source: string, input: JsonObject = {}) =>
-  execution.sandbox.evaluate({ form: "body", source }, input, answerUnsavedCode(execution, getCaller));
+  execution.sandbox.evaluate({ form: "body", source }, input, answerUnsavedCode(execution, getCaller), FIRST_SITE);
 
 /** Runs unsaved code with the caller's own grants. */
 export async function runCode(runner: Runner, code: string, input?: JsonObject): Promise<RunResult> {
   requireShortCode(code, runner.services);
-  return runInOneRequest(runner, { kind: "code", name: null, version: null }, { code, input }, (execution) =>
+  return runInOneRequest(runner, UNSAVED, { code, input }, (execution) =>
     evaluateCode(execution, () => runner.caller, code, input),
   );
 }
 
-/**
- * Runs unsaved code inside a script run that waits at a model's stage. The code's calls and writes belong to that run,
- * and the code holds the stage's resources only while the run is still at the stage.
- */
-export async function runCodeInStage(runner: Runner, runId: string, code: string): Promise<RunResult> {
-  const { services, caller } = runner;
-  requireShortCode(code, services);
-  const { run, stage } = await requireWaitingRun(runner, runId);
-  async function getCaller() {
+/** The caller of code inside a script's run, who holds the stage's resources only while the run is still at the stage. */
+export const callerInStage =
+  ({ services, caller }: Runner, { runId, stage }: StageOfRun): GetCaller =>
+  async () => {
     const current = await readRunStage(services.store.db, runId);
     return current && isWaiting(current) && current.stage === stage.name ? { ...caller, stage } : caller;
-  }
+  };
+
+/**
+ * Runs unsaved code inside a script run that waits at a model's stage. The code's calls and writes belong to that run. If
+ * the code waits for a write, it becomes a run of its own, because the script's run goes on waiting at its stage.
+ */
+export async function runCodeInStage(runner: Runner, runId: string, code: string): Promise<RunResult> {
+  const { services } = runner;
+  requireShortCode(code, services);
+  const { run, stage } = await requireWaitingRun(runner, runId);
+  const getCaller = callerInStage(runner, { runId, stage });
   const ended = await execute(runner, runId, (execution) => evaluateCode(execution, getCaller, code));
-  const result = resultOf(runId, ended);
+  const result = ended.suspension
+    ? await leaveRun(runner, await beginRun(runner, UNSAVED), ended, { code, resume: { within: { runId, stage } } })
+    : resultOf(runId, ended);
   await services.log(runLogEntry(runner, run, "code", result.status, { stage: stage.name, code: ended.error?.code }));
   return result;
 }
@@ -70,10 +88,15 @@ export async function runCodeWithoutOrganization(
   requireShortCode(code, services);
   const sandbox = openSandbox(services.workers, "", callerKeyOf(actorOf(principal)));
   const ended = await sandbox
-    .evaluate({ form: "body", source: code }, {}, async (name, input) => {
-      if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(refusalMessage);
-      return answerDirectoryCall({ services, principal }, undefined, name, requireInputObject(input));
-    })
+    .evaluate(
+      { form: "body", source: code },
+      {},
+      async (name, input) => {
+        if (!DIRECTORY_NAMES.includes(name)) throw notOfferedError(refusalMessage);
+        return answerDirectoryCall({ services, principal }, undefined, name, requireInputObject(input));
+      },
+      FIRST_SITE,
+    )
     .then(
       (output) => ({ output }),
       (error) => ({ error: publicError(error) }),
@@ -89,7 +112,7 @@ export async function startFunction(runner: Runner, name: string, input: JsonObj
   const call = { orgId: snapshot.orgId, caller, reference: `functions.${name}`, input, runId };
   const admitted = await admitFunction(services, call, { isOutermost: true });
   const resource = { kind: "function", name, version: admitted.version.version } as const;
-  const work = (execution: Execution) => runAdmittedFunction(execution, admitted, () => caller);
+  const work = (execution: Execution) => runAdmittedFunction(execution, admitted, () => caller, FIRST_SITE);
   return runInOneRequest(runner, resource, { input }, work, runId);
 }
 
@@ -98,6 +121,6 @@ export async function testFunction(runner: Runner, version: Version<"function">,
   const resource = { kind: "function", name: version.name, version: version.version } as const;
   const caller = { ...runner.caller, functions: [{ name: version.name }] };
   return runInOneRequest(runner, resource, { input }, (execution) =>
-    runFunction(execution, version, () => caller, input),
+    runFunction(execution, version, () => caller, input, FIRST_SITE),
   );
 }

@@ -1,6 +1,6 @@
-// An execution is the part of a run that happens without a pause: a whole function, or a script's stages up to the next
+// An execution is the part of a run that shares one sandbox: a whole function, or a script's stages up to the next
 // model's stage. However an execution ends, it first waits for every call that it started, so its result lists all its
-// writes.
+// writes. One that can only wait for writes is suspended, and is later started again with what it had saved.
 
 import type { Caller } from "../access/index.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
@@ -11,12 +11,15 @@ import type { Principal } from "../identity/principal.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
-import { createSemaphore, type Semaphore } from "../platform/semaphore.ts";
-import { timeError } from "../sandbox/failures.ts";
-import { openSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import { StoreUnavailable } from "../platform/store/unavailable.ts";
+import { exceededError, timeError } from "../sandbox/failures.ts";
+import { openSandbox, type Sandbox, type Site } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/index.ts";
+import { createQueues, type Queue } from "./queues.ts";
 import { createRunLog } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
+import { createHistory, type History, type JournalPart } from "./waiting/history.ts";
+import { createParking } from "./waiting/parking.ts";
 
 /** Who is running something, in which organization, and with which services. */
 export interface Runner {
@@ -26,6 +29,8 @@ export interface Runner {
   caller: Caller;
   /** The configuration when the execution began. Use it to look up names, never to authorize a call. */
   snapshot: Snapshot;
+  /** Why no policy may approve the run's writes, if that is so from the start. */
+  whyNoPolicy?: string | undefined;
 }
 
 export interface Execution extends Runner {
@@ -36,41 +41,63 @@ export interface Execution extends Runner {
   /** Set while a script's stages are running. */
   script?: Version<"script">;
   writes: (Receipt | PreparedWrite)[];
-  /** The reference of the first write that the gate refused in this execution. */
-  refusedWrite?: string;
-  /**
-   * Queues `work`, and skips it if the execution has failed or been stopped by then. Writes run one at a time, so that
-   * they keep their order. A number names the queue for function calls at that depth.
-   */
-  enqueue<Result>(queue: "read" | "write" | number, work: () => Promise<Result>): Promise<Result>;
+  history: History;
+  /** Whether the execution was suspended before. It may then reach a write that it has held already. */
+  isResumed: boolean;
+  /** Queues `work`, and skips it if the execution has failed or been stopped by then. */
+  enqueue<Result>(queue: Queue, site: Site, work: () => Promise<Result>): Promise<Result>;
+  /** Waits until one of these writes has ended. It never resolves: the execution is suspended, and resumed later. */
+  waitFor(writeIds: string[], site: Site): Promise<never>;
   /** Ends the run with an error that its code cannot catch. */
   stop(error: CountersignError): void;
 }
 
+export interface Suspension {
+  writeIds: string[];
+  /** What the execution has added to its journal since that was last stored. */
+  part: JournalPart;
+}
+
 export type ExecutionResult<Output = unknown> = { writes: Execution["writes"]; logs: string[] } & (
-  | { output: Output; error?: undefined }
-  | { output?: undefined; error: CountersignError }
+  | { output: Output; error?: undefined; suspension?: undefined }
+  | { output?: undefined; error: CountersignError; suspension?: undefined }
+  | { output?: undefined; error?: undefined; suspension: Suspension }
 );
 
-const PARALLEL_READS = 16;
+/** What a suspended execution needs to go on. */
+export interface Resumption {
+  parts: JournalPart[];
+  /** The current receipts of the writes that its calls have returned. */
+  writes: Receipt[];
+  /** Stores more of the journal, or deletes it if given nothing. Throws if this node no longer holds the run. */
+  store(part: JournalPart | undefined): Promise<void>;
+}
+
+export interface ExecutionOptions {
+  resumption?: Resumption | undefined;
+  /** Stops the execution, with the signal's reason as its error. */
+  signal?: AbortSignal | undefined;
+}
+
 /**
- * The limit at each call depth. Each depth has its own queue, so functions that wait for an inner call cannot starve
- * that call.
+ * Thrown to leave a run without ending it. If a resumed execution cannot go on here for now, its lease runs out, and it is
+ * then resumed again.
  */
-const PARALLEL_FUNCTIONS = 8;
+export class Interrupted extends Error {}
 
 /** Stores a run's row. A short run without writes skips `begin`, which saves one database write. */
 interface RunRecorder<Output, Result> {
-  /** Called at most once: when the run makes a write, or lasts until its log is first flushed. */
+  /** Called at most once: when the run makes a write, is suspended, or lasts until its log is first flushed. */
   begin(): Promise<unknown>;
   end(ended: ExecutionResult<Output>): Promise<Result>;
 }
 
-type Work<Output> = (execution: Execution) => Promise<Output>;
+/** Work that is resumed is called again from its start, and must ask the sandbox for the same programs. */
+export type Work<Output = unknown> = (execution: Execution) => Promise<Output>;
 
 /** Runs `work` as one execution of a run whose row already exists. */
-export const execute = <Output>(runner: Runner, runId: string, work: Work<Output>): Promise<ExecutionResult<Output>> =>
-  executeAndRecord(runner, runId, work, { begin: async () => {}, end: async (ended) => ended });
+export const execute = <Output>(runner: Runner, runId: string, work: Work<Output>, options?: ExecutionOptions) =>
+  executeAndRecord(runner, runId, work, { begin: async () => {}, end: async (ended) => ended }, options);
 
 /** Runs `work` with a new sandbox, within the run's time limit, and passes the outcome to `recorder`. */
 export async function executeAndRecord<Output, Result>(
@@ -78,34 +105,53 @@ export async function executeAndRecord<Output, Result>(
   runId: string,
   work: Work<Output>,
   recorder: RunRecorder<Output, Result>,
+  { resumption, signal }: ExecutionOptions = {},
 ): Promise<Result> {
+  signal?.throwIfAborted();
   const { limits, workers } = runner.services;
-  const sandbox = openSandbox(workers, runner.snapshot.orgId, callerKeyOf(runner.caller.actor));
-  const queues = new Map<string | number, Semaphore>();
-  const inFlight = new Set<Promise<unknown>>();
+  const sandbox = openSandbox(workers, runner.snapshot.orgId, callerKeyOf(runner.caller.actor), {
+    saved: resumption?.parts.map((part) => part.sandbox),
+    onIdle: () => parking.onIdle(),
+  });
+  const parking = createParking(sandbox);
+  const queues = createQueues();
+  const history = createHistory(sandbox, resumption?.parts);
+  const log = createRunLog(runner.services.log, recorder.begin, (error) => execution.stop(publicError(error)));
   let stopError: CountersignError | undefined;
   let workError: CountersignError | undefined;
 
-  const log = createRunLog(runner.services.log, recorder.begin, (error) => execution.stop(publicError(error)));
+  async function runQueued<Value>(queue: Queue, next: () => Promise<Value>): Promise<Value> {
+    if (queue === "write") await log.flush();
+    // The journal leads up to a write before the write is held, so a replay after a crash asks for the very same write.
+    if (queue === "write" && !stopError && !workError) await resumption?.store(history.save()).catch(stopAndThrow);
+    if (stopError || workError) throw stopError ?? workError;
+    return next();
+  }
+
+  function stopAndThrow(error: unknown): never {
+    execution.stop(publicError(error));
+    throw error;
+  }
 
   const execution: Execution = {
     ...runner,
     log: log.add,
     runId,
     sandbox,
-    writes: [],
-    enqueue(queue, next) {
-      const concurrency = queue === "write" ? 1 : queue === "read" ? PARALLEL_READS : PARALLEL_FUNCTIONS;
-      const semaphore = queues.get(queue) ?? createSemaphore(concurrency);
-      queues.set(queue, semaphore);
-      const result = semaphore.run(async () => {
-        if (queue === "write") await log.flush();
-        return stopError || workError ? Promise.reject(stopError ?? workError) : next();
-      });
-      const done = () => inFlight.delete(result);
-      inFlight.add(result);
-      result.then(done, done);
-      return result;
+    history,
+    isResumed: resumption !== undefined,
+    writes: [...(resumption?.writes ?? [])],
+    enqueue(queue, site, next) {
+      const result = queues.run(queue, site, () => runQueued(queue, next));
+      // Nobody could start a resumed run again, so it must not take the store's outage for its call's answer.
+      return resumption
+        ? result.catch((error) => (error instanceof StoreUnavailable ? stopAndThrow(error) : Promise.reject(error)))
+        : result;
+    },
+    waitFor(writeIds, site) {
+      if (stopError) return Promise.reject(stopError);
+      queues.makeRoomAround(site);
+      return parking.waitFor(writeIds, site);
     },
     stop(error) {
       stopError ??= error;
@@ -113,17 +159,30 @@ export async function executeAndRecord<Output, Result>(
     },
   };
 
+  function suspend(writeIds: string[]) {
+    const part = history.save();
+    return part ? { suspension: { writeIds, part } } : { error: exceededError("journal", limits) };
+  }
+
+  const stopOnSignal = () => execution.stop(signal?.reason);
+  signal?.addEventListener("abort", stopOnSignal);
   const timer = setTimeout(() => execution.stop(timeError(limits, sandbox.queuedMs())), limits.runSeconds * 1000);
-  const result = await work(execution).then(
+  const finished = work(execution).then(
     (output) => ({ output }),
     (thrown) => {
       workError = publicError(thrown);
       return { error: workError };
     },
   );
-  while (inFlight.size > 0) await Promise.allSettled(inFlight);
+  const result = await Promise.race([finished, parking.suspended.then(suspend)]);
+  if ("error" in result && result.error && !workError) execution.stop(result.error);
+  // All that a suspended execution still has in flight are functions that wait, and those end after it is resumed.
+  if (!("suspension" in result)) await queues.emptied();
   clearTimeout(timer);
+  signal?.removeEventListener("abort", stopOnSignal);
   sandbox.close();
+  if ("suspension" in result) await log.flush();
+  if (resumption && stopError?.code === "unavailable") return log.end(() => Promise.reject(new Interrupted()));
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];

@@ -3,9 +3,8 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
 import type { Actor } from "../identity/principal.ts";
-import { CountersignError, type ErrorBody } from "../platform/errors.ts";
+import type { CountersignError, ErrorBody } from "../platform/errors.ts";
 import { createGrouper } from "../platform/grouper.ts";
-import type { Job } from "../platform/jobs/jobs.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import { compileInsert, compileRowQuery, ROWS_PER_CACHED_INSERT } from "../platform/store/compiled.ts";
@@ -14,6 +13,7 @@ import type { Db, Json } from "../platform/store/store.ts";
 import type { WriteScope } from "../writes/index.ts";
 import type { HostedEntry, Usage } from "./models/transcript.ts";
 import type { RunServices } from "./services.ts";
+import type { ResumeState } from "./waiting/state.ts";
 
 export const runStatusSchema = z.enum(["running", "waiting", "succeeded", "failed", "cancelled"]);
 export const runKindSchema = z.enum(["code", "function", "script", "agent"]);
@@ -37,9 +37,16 @@ export interface Run {
   sealed: string | null;
   createdAt: number;
   updatedAt: number;
-  /** For an unfinished run, when it times out. For a run that has ended, when its contents are erased. */
+  /** When the run times out, or once it has ended, when its contents are erased. Null while it waits for writes. */
   deadline: number | null;
+  /** How often a node has claimed the run to resume it. A node holds the run only while this is unchanged. */
+  resumes: number;
+  /** Whether the run was unfinished in a backup that has been restored. It may have gone on after that was made. */
+  isRestored: boolean;
 }
+
+/** A run that this node is working on. */
+export type RunRef = Pick<Run, "id" | "kind" | "name" | "resumes">;
 
 export interface RunContents {
   code?: string | undefined;
@@ -52,11 +59,18 @@ export interface RunContents {
   /** Only a hosted agent's run has a transcript and usage. */
   transcript?: HostedEntry[] | undefined;
   usage?: Usage | undefined;
+  /** Only a run that has a journal has this. */
+  resume?: ResumeState | undefined;
 }
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    runs: Omit<Run, "actor"> & { seq: Generated<number>; actor: Json<Actor> };
+    runs: Omit<Run, "actor" | "resumes" | "isRestored"> & {
+      seq: Generated<number>;
+      actor: Json<Actor>;
+      resumes: Generated<number>;
+      isRestored: Generated<boolean>;
+    };
   }
 }
 
@@ -71,15 +85,20 @@ function nextDeadline(limits: Limits, status: Status): number {
   return secondsFromNow(status === "waiting" ? limits.stageSeconds : limits.resultRetentionSeconds);
 }
 
+export function finalStatus(error: CountersignError | undefined): Status {
+  if (!error) return "succeeded";
+  return error.code === "cancelled" ? "cancelled" : "failed";
+}
+
 export type NewRun = Pick<
   Run,
   "id" | "orgId" | "actor" | "callerKey" | "purpose" | "kind" | "name" | "version" | "createdAt"
 >;
 
 /** The columns that are set when a run changes status. */
-type StatusChange = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
+export type StatusChange = Pick<Run, "status" | "stage" | "errorCode" | "sealed" | "updatedAt" | "deadline">;
 
-const statusChange = (
+export const statusChange = (
   services: RecordServices,
   id: string,
   status: Status,
@@ -134,19 +153,6 @@ export async function storeRun(
   await storeTogether(run.orgId, { db: services.store.db, row });
 }
 
-const updateOne = compileRowQuery(
-  (db, { id, ...changes }: StatusChange & { id: string }) => db.updateTable("runs").set(changes).where("id", "=", id),
-  Object.values,
-);
-
-export const saveRun = (
-  services: RecordServices,
-  id: string,
-  status: Status,
-  stage: string | null,
-  contents: RunContents,
-) => updateOne(services.store.db, { ...statusChange(services, id, status, stage, contents), id });
-
 /** Whether the run is waiting at a stage and has not timed out. */
 export const isWaiting = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   status === "waiting" && (deadline ?? 0) > Date.now();
@@ -169,33 +175,56 @@ export async function claimStage(services: RecordServices, { id, stage }: Run): 
   return numUpdatedRows > 0;
 }
 
-/** Updates the run only if its status is `running`, and returns whether it was. */
-async function updateIfRunning(db: Db, id: string, changes: Partial<StatusChange>): Promise<boolean> {
+/** Updates the run only if this node still holds it, and returns whether it does. */
+export async function updateIfHeld(db: Db, { id, resumes }: RunRef, changes: Partial<StatusChange>): Promise<boolean> {
   const { numUpdatedRows } = await db
     .updateTable("runs")
     .set(changes)
-    .where((row) => row.and({ id, status: "running" }))
+    .where((row) => row.and({ id, resumes, status: "running" }))
     .executeTakeFirstOrThrow();
   return numUpdatedRows > 0;
 }
 
-/** Extends a hosted run's deadline. Returns false once the run has been cancelled or has timed out. */
-export const renewLease = (services: RecordServices, id: string) =>
-  updateIfRunning(services.store.db, id, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
+/** Extends a hosted or resumed run's deadline. Returns false once the run has been cancelled or has timed out. */
+export const renewLease = (services: RecordServices, run: RunRef) =>
+  updateIfHeld(services.store.db, run, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
 
 /** Stores a hosted run's current stage and contents, unless the run has ended. */
-export const saveProgress = (services: RecordServices, id: string, stage: string | null, contents: RunContents) =>
-  updateIfRunning(services.store.db, id, { stage, sealed: services.secrets.seal(contents, id), updatedAt: Date.now() });
-
-/** Ends a running run. If its own end races with a cancellation, on any nodes, only one of them gets true. */
-export const tryEndRun = (services: RecordServices, id: string, status: Status, errorCode: string | null) =>
-  updateIfRunning(services.store.db, id, {
-    status,
-    errorCode,
-    stage: null,
+export const saveProgress = (services: RecordServices, run: RunRef, stage: string | null, contents: RunContents) =>
+  updateIfHeld(services.store.db, run, {
+    stage,
+    sealed: services.secrets.seal(contents, run.id),
     updatedAt: Date.now(),
-    deadline: nextDeadline(services.limits, status),
   });
+
+/** Stores what a run had done when it was cancelled under this node. Returns false if it was not. */
+export async function saveCancelled(services: RecordServices, { id, resumes }: RunRef, contents: RunContents) {
+  const { numUpdatedRows } = await services.store.db
+    .updateTable("runs")
+    .set({ sealed: services.secrets.seal(contents, id) })
+    .where((row) => row.and({ id, resumes, status: "cancelled" }))
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
+}
+
+/** Marks the runs that could be resumed, in a store that has gone back in time. */
+export async function markRunsRestored(tx: Db): Promise<void> {
+  await tx
+    .updateTable("runs")
+    .set({ isRestored: true })
+    .where("id", "in", tx.selectFrom("runJournals").select("runId"))
+    .execute();
+}
+
+/** On the embedded store no other process holds a run, so at start no resumed run needs to wait for its lease. */
+export async function endRunLeases(db: Db): Promise<void> {
+  await db
+    .updateTable("runs")
+    .set({ deadline: 0 })
+    .where("id", "in", db.selectFrom("runJournals").select("runId"))
+    .where("status", "=", "running")
+    .execute();
+}
 
 const selectRuns = (db: Db, { orgId, callerKey }: WriteScope) =>
   db.selectFrom("runs").where((row) => row.and({ orgId, callerKey }));
@@ -221,25 +250,8 @@ export async function pageRuns(
   return toPage(await query.execute(), limit, ({ seq }) => seq);
 }
 
-const OVERDUE_MESSAGES = {
-  running: "Countersign stopped while this was running. Its writes are listed; start it again for the rest.",
-  waiting: "The script's stage was not finished in time. Start the script again.",
-};
-
 export const isOverdue = ({ status, deadline }: Run): boolean =>
-  (status === "running" || status === "waiting") && (deadline ?? 0) <= Date.now();
-
-/** Marks an overdue run as failed. Does nothing if the run's status or deadline has changed since it was read. */
-export async function failOverdueRun(services: RecordServices, run: Run): Promise<void> {
-  const code = run.kind === "agent" ? "unavailable" : "limit_exceeded";
-  const error = new CountersignError(code, OVERDUE_MESSAGES[run.status === "waiting" ? "waiting" : "running"]);
-  const { id, status, deadline } = run;
-  await services.store.db
-    .updateTable("runs")
-    .set(statusChange(services, id, "failed", null, { ...decryptRunContents(services, run), error: error.toJSON() }))
-    .where((row) => row.and({ id, status, deadline }))
-    .execute();
-}
+  (status === "running" || status === "waiting") && deadline !== null && deadline <= Date.now();
 
 const eraseEndedQuery = (db: Db) =>
   db
@@ -252,15 +264,4 @@ export async function eraseEndedRuns(db: Db, ids: string[]): Promise<void> {
   if (ids.length > 0) await eraseEndedQuery(db).where("id", "in", ids).execute();
 }
 
-/** The job that fails overdue runs and erases expired contents. */
-export const endRunsJob = (services: RecordServices): Job => ({
-  name: "end-runs",
-  everyMinutes: 1,
-  async run() {
-    const { db } = services.store;
-    const overdue = db.selectFrom("runs").selectAll().where("deadline", "<=", Date.now());
-    for (const run of await overdue.where("status", "in", ["running", "waiting"]).execute())
-      await failOverdueRun(services, run);
-    await eraseEndedQuery(db).where("deadline", "<=", Date.now()).execute();
-  },
-});
+export const eraseExpiredRuns = (db: Db) => eraseEndedQuery(db).where("deadline", "<=", Date.now()).execute();

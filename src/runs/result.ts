@@ -3,14 +3,31 @@
 import { z } from "zod";
 import { callerKeyOf } from "../identity/actors.ts";
 import { preparedRequestSchema } from "../kinds/requests.ts";
+import { appendEntries } from "../log/entries.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { CountersignError, ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
-import type { JsonObject } from "../platform/json.ts";
 import { errorSchema, pageWrites, receiptOf, receiptSchema } from "../writes/index.ts";
 import { type Execution, type ExecutionResult, executeAndRecord, type Runner } from "./execution.ts";
+import { cancelledError } from "./models/supervise.ts";
 import { usageSchema } from "./models/transcript.ts";
-import { type NewRun, type Run, type RunContents, runStatusSchema, saveRun, storeRun } from "./record.ts";
+import {
+  finalStatus,
+  type NewRun,
+  type Run,
+  type RunContents,
+  type RunRef,
+  runStatusSchema,
+  type StatusChange,
+  saveCancelled,
+  statusChange,
+  storeRun,
+  updateIfHeld,
+} from "./record.ts";
+import { runLogEntry } from "./run-log.ts";
+import type { RunServices } from "./services.ts";
+import { deleteJournals } from "./waiting/journal.ts";
+import { suspendRun } from "./waiting/suspend.ts";
 
 const object = z.record(z.string(), z.unknown());
 
@@ -51,9 +68,6 @@ export const runResultSchema = z.object({
 });
 export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error?: ErrorBody };
 
-/** The fields that identify a run in the log. */
-export type RunRef = Pick<Run, "id" | "kind" | "name">;
-
 type RunResource = Pick<Run, "kind" | "name" | "version">;
 
 const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, resource: RunResource, id: string): NewRun => ({
@@ -70,66 +84,70 @@ const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, resource: RunR
 export async function beginRun(runner: Runner, resource: RunResource): Promise<RunRef> {
   const run = newRun(runner, resource, newRunId());
   await storeRun(runner.services, run);
-  return run;
+  return { ...run, resumes: 0 };
 }
 
-export const runLogEntry = (
-  { caller, snapshot }: Runner,
-  { id, kind, name }: RunRef,
-  action: string,
-  outcome: string,
-  detail: JsonObject,
-): Entry => ({
-  orgId: snapshot.orgId,
-  kind: "run",
-  action,
-  actor: caller.actor,
-  subject: name === null ? kind : `${kind}s.${name}`,
-  runId: id,
-  outcome,
-  detail,
-});
-
-export function finalStatus(error: ExecutionResult["error"]): RunResult["status"] {
-  if (!error) return "succeeded";
-  return error.code === "cancelled" ? "cancelled" : "failed";
+export function resultOf(
+  runId: string,
+  { output = null, error, suspension, writes, logs }: ExecutionResult,
+): RunResult {
+  if (suspension)
+    return { runId, status: "waiting", waitingFor: { writes: suspension.writeIds }, output, writes, logs };
+  return { runId, status: finalStatus(error), output, ...(error && { error: error.toJSON() }), writes, logs };
 }
 
-export const resultOf = (runId: string, { output = null, error, writes, logs }: ExecutionResult): RunResult => ({
-  runId,
-  status: finalStatus(error),
-  output,
-  ...(error && { error: error.toJSON() }),
-  writes,
-  logs,
-});
-
-/**
- * Stores and logs the end of a run. Pass `whole` if the run may have no row yet. The log gets only the error's code,
- * because code can put a system's data into the message.
- */
-export async function endRun(
+/** The log gets only the error's code, because code can put a system's data into the message. */
+function endOf(
   runner: Runner,
-  run: RunRef,
+  run: Omit<RunRef, "resumes">,
   ended: ExecutionResult,
-  contents: RunContents,
-  whole?: NewRun,
-): Promise<RunResult> {
+  { resume: _, ...contents }: RunContents,
+) {
   const result = resultOf(run.id, ended);
   const { status, output, error } = result;
-  const logs = [...(contents.logs ?? []), ...ended.logs];
-  const finalContents = { ...contents, output, error: ended.error?.toJSON(), logs };
   const action = runner.caller.purpose === "test" ? "test" : "run";
-  await Promise.all([
-    whole
-      ? storeRun(runner.services, whole, status, finalContents)
-      : saveRun(runner.services, run.id, status, null, finalContents),
-    runner.services.log(runLogEntry(runner, run, action, status, { code: error?.code, ...contents.usage })),
-  ]);
-  return result;
+  return {
+    result,
+    contents: { ...contents, output, error, logs: [...(contents.logs ?? []), ...ended.logs] },
+    entry: runLogEntry(runner, run, action, status, { code: error?.code, ...contents.usage }),
+  };
 }
 
-/** Carries out a run that begins and ends in one request. A short run's row is written only once, at its end. */
+/** Stores the run's change of status, and deletes its journal. Returns false if this node no longer holds the run. */
+export const releaseRun = ({ store }: RunServices, run: RunRef, change: StatusChange, entries: Entry[] = []) =>
+  store.transaction(async (tx) => {
+    if (!(await updateIfHeld(tx, run, change))) return false;
+    if (run.resumes > 0) await deleteJournals(tx, [run.id]);
+    if (entries.length > 0) await appendEntries(tx, entries);
+    return true;
+  });
+
+/** Ends the work on a run that was cancelled meanwhile, or that another node has taken over. */
+export async function loseRun(runner: Runner, run: RunRef, { writes, logs }: ExecutionResult, contents: RunContents) {
+  const end = endOf(runner, run, { error: cancelledError(), writes, logs }, contents);
+  if (await saveCancelled(runner.services, run, end.contents)) await runner.services.log(end.entry);
+  return end.result;
+}
+
+/** Stores and logs that the run has ended, or that it waits for writes. `contents.logs` are from before this execution. */
+export async function leaveRun(runner: Runner, run: RunRef, ended: ExecutionResult, contents: RunContents) {
+  const { services, principal } = runner;
+  const { logs = [] } = contents;
+  if (ended.suspension) {
+    const resume = { ...contents.resume, principal, earlierLogs: logs.length, resumes: run.resumes };
+    const waits = await suspendRun(runner, run, ended.suspension, {
+      ...contents,
+      resume,
+      logs: [...logs, ...ended.logs],
+    });
+    return waits ? resultOf(run.id, ended) : loseRun(runner, run, ended, contents);
+  }
+  const end = endOf(runner, run, ended, contents);
+  const change = statusChange(services, run.id, end.result.status, null, end.contents);
+  return (await releaseRun(services, run, change, [end.entry])) ? end.result : loseRun(runner, run, ended, contents);
+}
+
+/** Carries out a run that ends in its request, unless it waits for writes. A short run's row is written only once, at its end. */
 export function runInOneRequest(
   runner: Runner,
   resource: RunResource,
@@ -140,12 +158,24 @@ export function runInOneRequest(
   const run = newRun(runner, resource, id);
   return executeAndRecord(runner, id, work, {
     begin: () => storeRun(runner.services, run),
-    end: (ended) => endRun(runner, run, ended, contents, run),
+    async end(ended) {
+      if (ended.suspension) return leaveRun(runner, { ...run, resumes: 0 }, ended, contents);
+      const end = endOf(runner, run, ended, contents);
+      await Promise.all([
+        storeRun(runner.services, run, end.result.status, end.contents),
+        runner.services.log(end.entry),
+      ]);
+      return end.result;
+    },
   });
 }
 
 /** Logs that a script or agent was not allowed to start or go on, and throws the refusal. */
-export async function refuseRun(runner: Runner, run: Omit<RunRef, "id">, refusal: CountersignError): Promise<never> {
+export async function refuseRun(
+  runner: Runner,
+  run: Pick<Run, "kind" | "name">,
+  refusal: CountersignError,
+): Promise<never> {
   const detail = { code: refusal.code, message: refusal.message };
   await runner.services.log({ ...runLogEntry(runner, { ...run, id: "" }, "run", "refused", detail), runId: null });
   throw refusal;

@@ -1,10 +1,30 @@
 // Buffers a run's log entries, so that code need not wait for a commit after each read and a short run needs only one
 // commit. All buffered entries are committed before any write of the run is held, and before the run answers.
 
+import type { Actor } from "../identity/principal.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Run } from "./record.ts";
 
 const FLUSH_AFTER_MS = 100;
+
+export const runLogEntry = (
+  { caller, snapshot }: { caller: { actor: Actor }; snapshot: { orgId: string } },
+  { id, kind, name }: Pick<Run, "id" | "kind" | "name">,
+  action: string,
+  outcome: string,
+  detail: JsonObject = {},
+): Entry => ({
+  orgId: snapshot.orgId,
+  kind: "run",
+  action,
+  actor: caller.actor,
+  subject: name === null ? kind : `${kind}s.${name}`,
+  runId: id,
+  outcome,
+  detail,
+});
 
 /**
  * Creates the buffer for one execution. `onFirstFlush` is called once, if the buffer is flushed before the execution

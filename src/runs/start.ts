@@ -35,7 +35,8 @@ export async function callOnce(
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);
-  const { error, output, runId, writes, logs } = await startFunction(runner, name, input);
+  const { error, output, runId, writes, logs, waitingFor } = await startFunction(runner, name, input);
   if (error) throw new CountersignError(error.code, error.message, { ...error.data, runId, writes, logs });
+  if (waitingFor) return { status: "waiting" as const, waitingFor, runId, writes, logs };
   return { status: "succeeded" as const, output, runId, writes, logs };
 }

@@ -12,13 +12,19 @@ const linePrefix = (line: number | undefined, name: string | undefined) =>
   line === undefined ? "" : `${name ? `${name}, line` : "Line"} ${line}: `;
 
 /** Builds the error for a run that exceeded a limit, with advice on staying within it. */
-export function exceededError(limit: WorkerLimit | "cpu" | "time", limits: Limits, line?: number): CountersignError {
+export function exceededError(
+  limit: WorkerLimit | "cpu" | "time" | "journal",
+  limits: Limits,
+  line?: number,
+): CountersignError {
   const messages = {
     cpu: `The code computed for more than ${limits.runCpuSeconds} s. Look for an endless loop.`,
     time: `The run took more than ${limits.runSeconds} s. Split the work into several runs.`,
     memory: `The code used more than ${limits.runMemoryMb} MB of memory. Keep only the fields that you need.`,
     stack: "The code or its function calls nested too deeply. Look for endless recursion.",
     calls: `The run made more than ${limits.runCalls} calls. Split the work into several runs.`,
+    waits: `The run waited for a write more than ${limits.runWaits} times. Split the work into several runs.`,
+    journal: `The run cannot wait for a write, because it has been given more than ${limits.runJournalMb} MB, all of which would have to be kept. Its writes are listed. Read less before waiting, or chain the writes with writes.ref.`,
     output: `The code returned more than ${limits.runOutputMb} MB. Return only the fields that you need.`,
     request: `The input of one call was more than ${limits.requestMb} MB.`,
   };
@@ -55,7 +61,7 @@ function adviceFor(message: string, globals: string[]): string {
   const [, name] = /^ReferenceError: (\S+) is not defined/.exec(message) ?? [];
   if (/^(fetch|require|process|setTimeout|setInterval)$/.test(name ?? "") || /could not load module/.test(message))
     return " There is no network, file system, timer or import here: call operations instead.";
-  return name ? didYouMean(name, globals) : "";
+  return name ? didYouMean(name, [...globals, "writes"]) : "";
 }
 
 /**

@@ -14,12 +14,20 @@ export interface Program {
  * call of a function. Each run numbers its frames from 1.
  */
 export type Input =
-  | { type: "start"; frame: number; program: Program; json: string }
+  | { type: "start"; frame: number; site: string; program: Program; json: string }
   | { type: "answer"; frame: number; call: number; failed: boolean; json: string };
 
-/** Something that a run asks of the server, or tells it. */
+/** The first message to a resumed run. Its step only replays the journal, and reports the effects that are still open. */
+export const RECALL = { type: "recall" } as const;
+
+export type Prompt = Input | typeof RECALL;
+
+/** The call with which code waits for a write. Such calls are counted apart from the others. */
+export const WAIT_CALL = "writes.outcome";
+
+/** Something that a run asks of the server, or tells it. `references` is described in references.ts. */
 export type Effect =
-  | { type: "call"; frame: number; call: number; name: string; json: string }
+  | { type: "call"; frame: number; call: number; name: string; json: string; references: string }
   | { type: "returned" | "threw"; frame: number; json: string };
 
 /** A step is all that a run computes after one input, until it waits again. */
@@ -44,12 +52,12 @@ export interface Journal {
  */
 export type ToWorker = { seat: number } & (
   | { type: "open"; ownerKey: string; journal: Journal; cpuMs: number }
-  | { type: "input"; input: Input }
+  | { type: "input"; input: Prompt }
   | { type: "close" }
 );
 
 /** The limits that a worker enforces itself. */
-export type WorkerLimit = "memory" | "stack" | "calls" | "output" | "request";
+export type WorkerLimit = "memory" | "stack" | "calls" | "waits" | "output" | "request";
 
 export interface StepReport extends Omit<Step, "input"> {
   effects: Effect[];

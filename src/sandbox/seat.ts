@@ -2,37 +2,56 @@
 // and go on elsewhere. An input enters the journal together with its step's effects, so each effect happens exactly once,
 // however often its step had to be started.
 
-import { randomUUID } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { megabytes } from "../platform/limits.ts";
 import { divergedError, exceededError, threadLostError } from "./failures.ts";
 import { budgetFor, memoryLimitMb, type RunBudget } from "./memory.ts";
 import type { Applicant, Pool } from "./pool.ts";
-import type { Effect, FromWorker, Input, Step, StepReport } from "./protocol.ts";
+import {
+  type Effect,
+  type FromWorker,
+  type Input,
+  type Journal,
+  type Prompt,
+  RECALL,
+  type StepReport,
+} from "./protocol.ts";
 import type { RunOwner, Tenant, Thread } from "./threads.ts";
 
 export interface SeatEvents {
   onEffect(effect: Effect): void;
+  /** Called after the effects of each step. */
+  onStepped(): void;
   onLog(text: string): void;
   onFailure(error: CountersignError): void;
 }
 
-/** A run whose journal outgrows this gets a thread to itself, and then needs no journal. */
-const MAX_JOURNAL_BYTES = megabytes(8);
+/** Steps of a journal, with the time for which the run has computed so far. */
+export interface SavedJournal extends Journal {
+  cpuMs: number;
+}
 
-const sizeOf = (input: Input) => input.json.length + (input.type === "start" ? input.program.source.length : 0);
+function sizeOf(input: Prompt): number {
+  if (input.type === "recall") return 0;
+  return input.json.length + (input.type === "start" ? input.program.source.length : 0);
+}
 
-export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, events: SeatEvents) {
+/** `earlier` is the journal so far, which has no steps unless the run is being resumed. */
+export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, earlier: SavedJournal, events: SeatEvents) {
   const { limits } = pool.settings;
-  const seed = randomUUID();
-  let steps: Step[] = [];
+  const { seed } = earlier;
+  let { steps, cpuMs } = earlier;
+  let savedSteps = steps.length;
+  let recalled: PromiseWithResolvers<Effect[]> | undefined;
   /** The inputs whose steps have not finished. The first `sent` of them are with the thread. */
-  const pending: Input[] = [];
+  const pending: Prompt[] = [];
   /** What the unfinished step has printed. If the step is started again, it prints these lines again. */
   let printed: string[] = [];
   let place: ReturnType<Thread["open"]> | undefined;
   let privateThread: Thread | undefined;
-  let [sent, sentAt, cpuMs, machineBytes, journalBytes, largestInput] = [0, 0, 0, 0, 0, 0];
+  let [sent, sentAt, machineBytes] = [0, 0, 0];
+  let journalBytes = steps.reduce((sum, { input }) => sum + sizeOf(input), 0);
+  let largestInput = steps.reduce((largest, { input }) => Math.max(largest, input.json.length), 0);
   let [queuedMs, queuedSince]: [number, number | undefined] = [0, undefined];
   let endTurn: (() => void) | undefined;
   let isClosed = false;
@@ -87,13 +106,15 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, events:
     const input = pending.shift();
     [sent, sentAt, cpuMs, machineBytes] = [sent - 1, performance.now(), cpuMs + used.cpuMs, used.machineBytes];
     if (input && privateThread) journalBytes -= sizeOf(input);
-    else if (input) steps.push({ input, clock, checksum });
+    else if (input && input.type !== "recall") steps.push({ input, clock, checksum });
     flushPrinted();
     if (cpuMs > limits.runCpuSeconds * 1000) return exceeded("cpu");
     // A run whose memory the budget has no room for gives it up, and is replayed once there is room.
     if (!budget.tryToHold(owed()) && !privateThread) leave();
-    for (const effect of effects) if (!isClosed) events.onEffect(effect);
+    if (input?.type === "recall") recalled?.resolve(effects);
+    else for (const effect of effects) if (!isClosed) events.onEffect(effect);
     proceed();
+    events.onStepped();
   }
 
   const tenant: Tenant = {
@@ -119,7 +140,8 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, events:
 
   const applicant: Applicant = {
     owner,
-    needsPrivate: () => !privateThread && journalBytes > MAX_JOURNAL_BYTES,
+    // A run whose journal outgrows the limit gets a thread to itself, and then needs no journal.
+    needsPrivate: () => !privateThread && journalBytes > megabytes(limits.runJournalMb),
     sitDown(thread) {
       place = thread.open(tenant, { journal: { seed, steps: [...steps] }, cpuMs });
       if (applicant.needsPrivate())
@@ -135,6 +157,20 @@ export function openSeat(pool: Pool, owner: RunOwner, budget: RunBudget, events:
       journalBytes += sizeOf(input);
       largestInput = Math.max(largestInput, input.json.length);
       proceed();
+    },
+    /** Returns the calls of the earlier journal that have no answer, and its programs' ends. Call it before `give`. */
+    openEffects(): Promise<Effect[]> {
+      if (!recalled) pending.push(RECALL);
+      recalled ??= Promise.withResolvers();
+      proceed();
+      return recalled.promise;
+    },
+    isIdle: () => !isClosed && pending.length === 0,
+    /** Returns the steps since the last call, or undefined if the journal has been dropped. */
+    save(): SavedJournal | undefined {
+      const added = steps.slice(savedSteps);
+      savedSteps = steps.length;
+      return privateThread ? undefined : { seed, steps: added, cpuMs: Math.round(cpuMs) };
     },
     /** How long the run has waited for its turn, for memory or for a thread. */
     queuedMs: () => queuedMs + (queuedSince === undefined ? 0 : performance.now() - queuedSince),

@@ -6,6 +6,7 @@
 // the sandbox, as a number or inside text, the original digits replace it. Using the nearest double would not work:
 // 99999999999999.99 and 99999999999999.98 have the same one, and the nearest to 1.000000000000000001 is 1, which could
 // also be the length of a list.
+import { watchAdditions } from "../platform/additions.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { asObject, mapValues } from "../platform/json.ts";
 import { jsonOf } from "../platform/json-text.ts";
@@ -72,15 +73,44 @@ const tooManyError = () =>
     "This code has been given too many numbers of more than 15 digits to keep them all exact. Read fewer in one run, or read them as text.",
   );
 
-/** Creates one run's table of stand-ins. It ignores signs, so a value that code negates keeps its digits too. */
-export function createStandIns() {
+/** The entries that were added to a table of stand-ins. Each double is written as text. */
+export interface SavedStandIns {
+  /** Pairs of a long number's digits and its double. */
+  doubles: [string, string][];
+  plain: string[];
+  inText: string[];
+  integers: string[];
+  quotedIntegers: string[];
+}
+
+/**
+ * Creates one run's table of stand-ins, with the entries that `save` returned earlier. It ignores signs, so a value that
+ * code negates keeps its digits too.
+ */
+export function createStandIns(saved: SavedStandIns[] = []) {
+  const savedAs = (name: Exclude<keyof SavedStandIns, "doubles">) => saved.flatMap((part) => part[name]);
   const digitsByDouble = new Map<number, string>();
   const doubleByDigits = new Map<string, number>();
   /** The doubles that code has received as numbers, and inside text. None of them may become a stand-in. */
-  const [plain, inText] = [new Set<number>(), new Set<number>()];
+  const [plain, inText] = [new Set(savedAs("plain").map(Number)), new Set(savedAs("inText").map(Number))];
   /** Code sees an integer beyond 2^53 as a string. It leaves as a number again, unless it also arrived as a string. */
-  const [integers, quotedIntegers] = [new Set<string>(), new Set<string>()];
-  let isOverCapacity = false;
+  const [integers, quotedIntegers] = [new Set(savedAs("integers")), new Set(savedAs("quotedIntegers"))];
+  for (const { doubles } of saved) for (const [digits, double] of doubles) assign(digits, Number(double));
+  let isOverCapacity = [plain, inText, integers, quotedIntegers, doubleByDigits].some(
+    ({ size }) => size >= MAX_REMEMBERED,
+  );
+  const added = {
+    doubles: watchAdditions(doubleByDigits),
+    plain: watchAdditions(plain),
+    inText: watchAdditions(inText),
+    integers: watchAdditions(integers),
+    quotedIntegers: watchAdditions(quotedIntegers),
+  };
+
+  function assign(digits: string, double: number) {
+    doubleByDigits.set(digits, double);
+    if (!isEverydayDouble(digits) && !digitsByDouble.has(double)) digitsByDouble.set(double, digits);
+  }
 
   function remember<Item>(set: Set<Item>, item: Item) {
     if (set.size < MAX_REMEMBERED) set.add(item);
@@ -110,12 +140,8 @@ export function createStandIns() {
   }
 
   function assignStandIns(all: Set<string>) {
-    for (const digits of sortNearestFirst(all)) {
-      if (doubleByDigits.has(digits)) continue;
-      const double = isEverydayDouble(digits) ? Number(digits) : pickStandIn(digits);
-      doubleByDigits.set(digits, double);
-      if (!isEverydayDouble(digits) && !digitsByDouble.has(double)) digitsByDouble.set(double, digits);
-    }
+    for (const digits of sortNearestFirst(all))
+      if (!doubleByDigits.has(digits)) assign(digits, isEverydayDouble(digits) ? Number(digits) : pickStandIn(digits));
     isOverCapacity ||= doubleByDigits.size > MAX_REMEMBERED;
   }
 
@@ -186,5 +212,13 @@ export function createStandIns() {
     restore: (value: unknown): unknown =>
       digitsByDouble.size + integers.size > 0 ? mapLeaves(value, fromStandIn) : value,
     restoreText,
+    /** Returns the entries that were added since the last call. */
+    save: (): SavedStandIns => ({
+      doubles: added.doubles().map(([digits, double]) => [digits, String(double)]),
+      plain: added.plain().map(String),
+      inText: added.inText().map(String),
+      integers: added.integers(),
+      quotedIntegers: added.quotedIntegers(),
+    }),
   };
 }

@@ -4,7 +4,7 @@
 
 import { Worker } from "node:worker_threads";
 import { workerPath } from "../platform/package.ts";
-import { cpuMsOf, type FromWorker, type Input, PROGRESS, type ToWorker, type WorkerSettings } from "./protocol.ts";
+import { cpuMsOf, type FromWorker, PROGRESS, type Prompt, type ToWorker, type WorkerSettings } from "./protocol.ts";
 
 /** The organization and the caller whose share of the sandbox a run uses. */
 export interface RunOwner {
@@ -123,7 +123,7 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
       thread.emptySince = undefined;
       outbox.push({ type: "open", seat, ownerKey: tenant.owner.key, journal, cpuMs });
       return {
-        send(input: Input) {
+        send(input: Prompt) {
           outbox.push({ type: "input", seat, input });
           entry.steps++;
           // A busy thread gets the inputs of one turn of the event loop in one message.

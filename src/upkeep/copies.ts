@@ -12,6 +12,7 @@ import { requireNoServer } from "../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../platform/store/store.ts";
+import { markRunsRestored } from "../runs/record.ts";
 import { encryptClearContents, hasClearContents, markUnfinishedUnknown } from "../writes/index.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";
 
@@ -28,6 +29,7 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
     await changeLogger(tx, id, OPERATOR)("organization.pause", name, { unknown });
     writes += unknown;
   }
+  await markRunsRestored(tx);
   // Any of these may have been ended or used since the copy was made.
   for (const table of ["sessions", "passwordResets", "invitations"] as const) await tx.deleteFrom(table).execute();
   return [

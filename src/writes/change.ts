@@ -9,6 +9,7 @@ import type { Db } from "../platform/store/store.ts";
 import { recheckWaitingWrites } from "./recheck.ts";
 import { asLocked, type WriteServices } from "./services.ts";
 import { countWrites } from "./store/queries.ts";
+import { organizationsWithWaits, RESUME_JOB } from "./waits.ts";
 import { WAITING } from "./write.ts";
 
 /** `current` loads the snapshot as it is inside the transaction. */
@@ -23,6 +24,9 @@ export function changeConfig<Result>(services: WriteServices, actor: Actor, orgI
     const result = await work(tx, changeLogger(tx, orgId, actor), current);
     if (hasWaiting)
       await asLocked(services, tx, await current(), (locked) => recheckWaitingWrites({ ...locked, passedIn }));
+    // That job also ends the waiting runs whose token or resource the change has taken away.
+    if (await organizationsWithWaits(tx).where("id", "=", orgId).executeTakeFirst())
+      await services.jobs.book(tx, RESUME_JOB, Date.now());
     return result;
   });
 }

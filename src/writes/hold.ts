@@ -20,6 +20,7 @@ import { inSharedCommit } from "./shared-commit.ts";
 import { insertWrite, newWrite } from "./states.ts";
 import { keyedDigest, saveLargeContents } from "./store/contents.ts";
 import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";
+import { readRow } from "./store/rows.ts";
 import type { Write } from "./write.ts";
 
 export interface WriteCall {
@@ -29,8 +30,9 @@ export interface WriteCall {
   input: JsonObject;
   idempotencyKey: string | null;
   runId: string | null;
-  /** The operation of an earlier write of the run that was refused at its call, and so was never stored. */
-  refusedBefore: string | undefined;
+  /** See `Call` in the gate for both. */
+  whyNoPolicy: string | undefined;
+  writeId: string | undefined;
 }
 
 /** Builds the call's log entry, which is committed in the same transaction as the write. */
@@ -39,9 +41,11 @@ type EntryFor = (ending: { status: string; detail: JsonObject; writeId: string }
 const inputDigestOf = (secrets: Secrets, { caller, subject, input }: WriteCall) =>
   keyedDigest(secrets, digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]));
 
-/** Finds the write that has this call's idempotency key, and tells whether the call repeats it exactly. */
+/** Finds the write that has this call's id or idempotency key, and tells whether the call repeats it exactly. */
 async function findEarlier(db: Db, secrets: Secrets, call: WriteCall) {
-  const { subject, idempotencyKey, caller, runId } = call;
+  const { subject, idempotencyKey, caller, runId, writeId } = call;
+  const heldBefore = writeId && (await readRow(db, writeId));
+  if (heldBefore) return { write: heldBefore, isRepeat: true };
   const write =
     subject.connection && idempotencyKey !== null && (await findWriteByKey(db, subject.connection.id, idempotencyKey));
   if (!write) return undefined;
@@ -128,8 +132,8 @@ async function storeUnderPolicy(locked: Locked, write: Write, call: WriteCall, e
   });
 }
 
-async function describeEarlierUnsent(db: Db, write: Write, { refusedBefore }: WriteCall): Promise<string | undefined> {
-  if (refusedBefore) return `An earlier call of its run (${refusedBefore}) was refused.`;
+async function describeEarlierUnsent(db: Db, write: Write, { whyNoPolicy }: WriteCall): Promise<string | undefined> {
+  if (whyNoPolicy) return whyNoPolicy;
   const earlier = await findEarlierUnsent(db, write);
   return earlier && earlierUnsentMessage(earlier);
 }

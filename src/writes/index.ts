@@ -24,6 +24,7 @@ export { pathsIn } from "./sentence.ts";
 export { underLock, type WriteServices } from "./services.ts";
 export { changePolicy, POLICY_PRESET, removePolicy } from "./set-policy.ts";
 export { settleWrite } from "./settle.ts";
+export { inSharedCommit } from "./shared-commit.ts";
 export { loadContents } from "./store/contents.ts";
 export { encryptClearContents, hasClearContents } from "./store/encrypt-old.ts";
 export { eraseJob, erasureDaysSchema } from "./store/erasure.ts";
@@ -39,4 +40,13 @@ export {
 export { markUnfinishedUnknown } from "./store/restore.ts";
 export { recoverAfterStop, sweepJob } from "./sweep.ts";
 export { viewOfWrite, viewsOfWrites, writeSchema, writesVisibleTo } from "./view.ts";
-export { errorSchema, type PersonDecision, statusSchema } from "./write.ts";
+export {
+  addWaits,
+  deleteWaits,
+  endWaitsIfOver,
+  listDueRuns,
+  listWaitedWrites,
+  organizationsWithWaits,
+  RESUME_JOB,
+} from "./waits.ts";
+export { errorSchema, hasEnded, type PersonDecision, statusSchema } from "./write.ts";

@@ -5,16 +5,22 @@ import type { Entry } from "../log/entry-schema.ts";
 import type { Jobs } from "../platform/jobs/jobs.ts";
 import { ROWS_PER_CACHED_INSERT } from "../platform/store/compiled.ts";
 import type { Db } from "../platform/store/store.ts";
+import { markWaitsDue } from "./waits.ts";
 
 export const SWEEP_JOB = "sweep-writes";
 
 /** Deadlines within this time of each other share one run of the sweep. */
 const SWEEP_STEP_MS = 500;
 const REMEMBERED_SWEEPS = 1000;
+const WOKEN_AT_ONCE = 1000;
 
 export interface Records {
   log(entry: Entry): void;
   sweepAt(time: number): void;
+  /** Tells the runs that wait for this write that it has moved. */
+  wake(writeId: string): void;
+  /** Set when the records are stored: whether a waiting run can go on once the transaction has committed. */
+  hasWokenRun: boolean;
   /** Appends the entries so far. Call it before anything else logs in this transaction, so that the log stays in order. */
   flushLog(): Promise<void>;
 }
@@ -38,14 +44,19 @@ export async function bookSweep(db: Db, jobs: Jobs, time: number): Promise<void>
 export async function withRecords<Result>(tx: Db, jobs: Jobs, work: (records: Records) => Promise<Result>) {
   const entries: Entry[] = [];
   const sweeps: number[] = [];
+  const moved: string[] = [];
   async function flushLog() {
     while (entries.length > 0) await appendEntries(tx, entries.splice(0, ROWS_PER_CACHED_INSERT));
   }
-  const result = await work({
+  const records: Records = {
     log: (entry) => void entries.push({ ...entry, at: entry.at ?? Date.now() }),
     sweepAt: (time) => void sweeps.push(time),
+    wake: (writeId) => void moved.push(writeId),
+    hasWokenRun: false,
     flushLog,
-  });
+  };
+  const result = await work(records);
+  while (moved.length > 0) if (await markWaitsDue(tx, jobs, moved.splice(0, WOKEN_AT_ONCE))) records.hasWokenRun = true;
   await flushLog();
   for (const time of sweeps) await bookSweep(tx, jobs, time);
   return result;

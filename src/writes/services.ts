@@ -6,13 +6,14 @@ import type { UnderWay } from "../platform/under-way.ts";
 import type { Watch } from "../shapes/watch/watch.ts";
 import type { UpstreamServices } from "../upstream/index.ts";
 import { type Records, withRecords } from "./records.ts";
+import { RESUME_JOB } from "./waits.ts";
 
 /** The services needed to hold and send writes, and so to make any call. */
 export interface WriteServices extends UpstreamServices {
   snapshots: Snapshots;
   jobs: Jobs;
   watch: Watch;
-  /** The sends in progress on this node. A send goes on even if the request that began it is dropped. */
+  /** The work on this node that no request waits for: sends and resumed runs. */
   sending: UnderWay;
   /** Aborted when this node begins to stop. It then starts no more sends, so that a stop need outlast only one. */
   stopping: AbortController;
@@ -40,10 +41,20 @@ export function asLocked<Result>(
 }
 
 /** Runs a transaction during which the organization's configuration cannot change. */
-export const underLock = <Result>(services: WriteServices, orgId: string, work: (locked: Locked) => Promise<Result>) =>
-  whileLocked(services.store, orgId, { raiseRevision: false }, async (tx, revision) =>
-    asLocked(services, tx, await services.snapshots.within(tx, orgId, revision), work),
+export async function underLock<Result>(
+  services: WriteServices,
+  orgId: string,
+  work: (locked: Locked) => Promise<Result>,
+): Promise<Result> {
+  const { result, records } = await whileLocked(services.store, orgId, { raiseRevision: false }, async (tx, revision) =>
+    asLocked(services, tx, await services.snapshots.within(tx, orgId, revision), async (locked) => ({
+      result: await work(locked),
+      records: locked.records,
+    })),
   );
+  if (records.hasWokenRun) services.jobs.hurry(RESUME_JOB);
+  return result;
+}
 
 const SLICE_MS = 10;
 

@@ -145,6 +145,7 @@ export async function moveWrite(locked: MoveContext, write: WriteHead, to: Statu
 
   logMove(locked, write, to, move);
   await noteSetback(tx, write, to, reason);
+  if (to !== "approved" && to !== "sending") records.wake(write.id);
   // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
   if (["pending", "approved", "sending"].includes(to)) records.sweepAt(deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);

@@ -29,6 +29,11 @@ export const WAITING: Status[] = ["pending", "approved"];
 /** Approved, and with no outcome yet. */
 export const UNDER_WAY: Status[] = ["approved", "sending"];
 
+/** Sent, or known not to be. Only a person can make such a write wait again. */
+export const ENDED: Status[] = ["sent", "failed", "refused", "expired", "revoked", "cancelled"];
+
+export const hasEnded = (status: Status): boolean => ENDED.includes(status);
+
 const personDecisionSchema = z.object({
   by: z.literal("person"),
   verdict: z.enum(["approved", "refused", "revoked"]),

@@ -8,9 +8,10 @@ import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
 import { time } from "../../platform/time.ts";
-import { getVisibleRun } from "../../runs/inspect.ts";
+import { getVisibleRun, waitingForOf } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
 import { decryptRunContents, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
+import { waitingForSchema } from "../../runs/result.ts";
 import { errorSchema, pageWrites, viewsOfWrites, writeSchema } from "../../writes/index.ts";
 import { orgAction } from "../action.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber } from "../schemas.ts";
@@ -52,6 +53,7 @@ export const get = orgAction("GET", "/runs/{runId}", "Show a run, with its timel
     runSchema.extend({
       timeline: z.array(entrySchema).describe("The run's log entries, oldest first"),
       writes: z.array(writeSchema),
+      waitingFor: waitingForSchema.optional(),
       code: z.string().optional(),
       input: z.unknown().optional(),
       outputs: z.record(z.string(), z.unknown()).optional().describe("The outputs of a script's stages"),
@@ -75,6 +77,7 @@ export const get = orgAction("GET", "/runs/{runId}", "Show a run, with its timel
       ...run,
       ...(seesContents && decryptRunContents(services, run)),
       runId,
+      waitingFor: await waitingForOf(services.store.db, run),
       timeline: (await listEntries(services.store.db, org.id, page)).items.reverse(),
       writes: await viewsOfWrites(services, snapshot, principal, writes),
     };

@@ -4,7 +4,7 @@ import { invalidField } from "../../platform/errors.ts";
 import { id, identifier } from "../../platform/input.ts";
 import { runCode, runCodeInStage, startFunction } from "../../runs/code.ts";
 import { startAgent } from "../../runs/hosted/run.ts";
-import { cancelHostedRun } from "../../runs/inspect.ts";
+import { cancelRun } from "../../runs/inspect.ts";
 import { runResultSchema } from "../../runs/result.ts";
 import { finishStage as finish, startScript } from "../../runs/scripts/run.ts";
 import { createRunner } from "../../runs/start.ts";
@@ -65,12 +65,12 @@ export const finishStage = orgAction(
 export const cancel = orgAction(
   "POST",
   "/runs/{runId}/cancel",
-  "Stop a hosted agent's run. Its waiting writes are not cancelled.",
+  "Cancel a waiting run, or a hosted agent's. Its waiting writes are not cancelled.",
   { ability: "call", tokens: ["agent", "use", "admin"] },
 )
   .input(inOrg.extend({ runId: id }))
   .output(z.object({ runId: z.string(), status: z.literal("cancelled") }))
   .handler(async ({ context, input: { runId } }) => {
-    await cancelHostedRun(context.services, actorOf(context.principal), scopeOf(context), runId);
+    await cancelRun(context.services, actorOf(context.principal), scopeOf(context), runId);
     return { runId, status: "cancelled" };
   });

@@ -16,6 +16,9 @@ declare module "../store/store.ts" {
 export function inProcessJobs({ db }: Store): Jobs {
   const running = new Map<string, Promise<void>>();
   const lastStarted = new Map<string, number>();
+  /** The jobs that were hurried while they ran, and so must be looked at again as soon as they end. */
+  const hurried = new Set<string>();
+  let started: Job[] = [];
   let timer: NodeJS.Timeout | undefined;
 
   async function runIfDue({ name, everyMinutes, run }: Job) {
@@ -48,20 +51,31 @@ export function inProcessJobs({ db }: Store): Jobs {
     for (const job of jobs.filter(({ name }) => !running.has(name))) {
       const run = runIfDue(job)
         .catch((error) => logger.error({ err: error, job: job.name }, "A background job failed"))
-        .finally(() => running.delete(job.name));
+        .finally(() => {
+          running.delete(job.name);
+          if (hurried.delete(job.name)) hurry(job.name);
+        });
       running.set(job.name, run);
     }
+  }
+
+  function hurry(name: string) {
+    if (running.has(name)) hurried.add(name);
+    else poll(started.filter((job) => job.name === name));
   }
 
   return {
     async book(tx, name, runAt) {
       await tx.insertInto("jobs").values({ name, runAt, attempts: 0 }).execute();
     },
+    hurry,
     async start(jobs) {
+      started = jobs;
       poll(jobs);
       timer = setInterval(poll, POLL_SECONDS * 1000, jobs);
     },
     async stop() {
+      started = [];
       clearInterval(timer);
       await Promise.all(running.values());
     },

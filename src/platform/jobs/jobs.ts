@@ -18,6 +18,8 @@ export interface Jobs {
    * it commits.
    */
   book(tx: Db, name: string, runAt: number): Promise<void>;
+  /** Looks for booked runs of this job now, instead of at the next poll. Call it once the booking has committed. */
+  hurry(name: string): void;
   start(jobs: Job[]): Promise<void>;
   /** Stops polling, and waits for the runs in progress. Runs can still be booked. */
   stop(): Promise<void>;

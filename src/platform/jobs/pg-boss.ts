@@ -13,11 +13,13 @@ export function pgBossJobs(sessions: StoreSessions): Jobs {
     return { pool, boss: boss.on("error", (error) => logger.error({ err: error }, "The job queue failed")) };
   });
   let started: Job[] = [];
+  const hurriers = new Map<string, () => void>();
 
   return {
     async book(tx, name, runAt) {
       await (await created).boss.send(name, null, { startAfter: new Date(runAt), db: fromKysely(tx) });
     },
+    hurry: (name) => hurriers.get(name)?.(),
     async start(jobs) {
       const { boss } = await created;
       started = jobs;
@@ -26,12 +28,13 @@ export function pgBossJobs(sessions: StoreSessions): Jobs {
         await boss.createQueue(name, { retryLimit: RETRIES, retryDelay: RETRY_DELAY_SECONDS });
         await boss.schedule(name, everyMinutes === 60 ? "0 * * * *" : `*/${everyMinutes} * * * *`);
         // One run of the job handles all its queue entries that are due.
-        await boss.work(name, { batchSize: 1000, pollingIntervalSeconds: POLL_SECONDS }, () =>
+        const worker = await boss.work(name, { batchSize: 1000, pollingIntervalSeconds: POLL_SECONDS }, () =>
           run().catch((error) => {
             logger.error({ err: error, job: name }, "A background job failed");
             throw error;
           }),
         );
+        hurriers.set(name, () => boss.notifyWorker(worker));
       }
     },
     async stop() {

@@ -9,9 +9,10 @@ import type { Version } from "../../catalog/versions.ts";
 import { type Actor, personRequired } from "../../identity/principal.ts";
 import { may } from "../../identity/roles.ts";
 import { unusable } from "../../impact/verdicts.ts";
-import { CountersignError } from "../../platform/errors.ts";
+import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import type { Runner } from "../execution.ts";
 import { refuseRun } from "../result.ts";
+import type { ResumeState } from "../waiting/state.ts";
 
 /**
  * Returns the refusal if `starter` may not run the agent `name`. It is checked at the start and before each model step.
@@ -38,6 +39,19 @@ export function hostedActor(starter: Actor, name: string): Actor {
   if (holderOf(starter) !== name) return { ...starter, kind: "agent", name, via: "hosted" };
   return { ...starter, kind: starter.kind === "agent" ? "agent" : "member_token", via: "hosted" };
 }
+
+/** Returns the refusal if a hosted run that waited may not go on: its agent or its script was taken away, or its starter's right. */
+export function whyAgentCannotGoOn(snapshot: Snapshot, name: string, { starter, script }: ResumeState): Refusal {
+  const agent = snapshot.agents.get(name);
+  if (!agent) return notEnabledError(name, "It has no live version any more.");
+  if (script && (agent.body.script !== script.name || !snapshot.scripts.has(script.name)))
+    return notOfferedError(`The script ${script.name} is no longer offered to ${name}, so its run was ended.`);
+  return starter && whyCannotStart(snapshot, starter, name);
+}
+
+/** An agent needs the organization's model unless its script has only stages that make a call. */
+export const needsModel = (script: Version<"script"> | undefined): boolean =>
+  !script || script.body.stages.some(({ call }) => !call);
 
 function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
   const agent = snapshot.agents.get(name);

@@ -1,37 +1,50 @@
 // Runs an agent on the server, with the organization's model. The run's status stays `running` during a model's stage,
 // so no outside client can finish that stage or use its resources.
 
+import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Version } from "../../catalog/versions.ts";
 import { invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { getModel } from "../../platform/models/setting.ts";
-import type { Runner } from "../execution.ts";
-import { cancelledError, supervise } from "../models/supervise.ts";
+import { type ExecutionResult, Interrupted, type Resumption, type Runner } from "../execution.ts";
+import { holdLease, type Supervision, supervise } from "../models/supervise.ts";
 import { noUsage } from "../models/transcript.ts";
-import { renewLease, tryEndRun } from "../record.ts";
-import { beginRun, endRun, finalStatus, listRunReceipts, type RunResult, runLogEntry } from "../result.ts";
+import { type Run, type RunContents, renewLease } from "../record.ts";
+import { beginRun, leaveRun, listRunReceipts, type RunResult } from "../result.ts";
+import { runLogEntry } from "../run-log.ts";
+import { loadScript } from "../scripts/run.ts";
 import { advance } from "../scripts/stages.ts";
-import { admitAgent, hostedActor } from "./admit.ts";
-import { executeCancellable, type HostedRun, runTask } from "./task.ts";
+import { admitAgent, hostedActor, needsModel } from "./admit.ts";
+import { dropJournal, executeCancellable, type HostedRun, Suspended } from "./hosted-run.ts";
+import { runTask } from "./task.ts";
 
-async function runScript(hosted: HostedRun, script: Version<"script">, input: JsonObject): Promise<unknown> {
+async function runScript(hosted: HostedRun, script: Version<"script">): Promise<unknown> {
   const { runner, run, contents } = hosted;
-  const progress = { run, script, input, outputs: {} };
-  contents.outputs = progress.outputs;
-  // The model sees its own outputs from earlier stages. Of other stages it sees only what the instructions bind.
-  const modelOutputs: JsonObject = {};
-  for (let from = 0; ; ) {
-    const { output: reached } = await executeCancellable(hosted, (execution) =>
-      advance({ ...execution, script }, progress, from),
-    );
-    if ("output" in reached) return reached.output;
-    const { name } = reached.waitsAt;
-    const task = `${reached.instructions}\n\nThe run so far: ${JSON.stringify({ input, yourEarlierStages: modelOutputs })}`;
-    modelOutputs[name] = await runTask(hosted, task, { script: script.name, name });
-    Object.assign(progress.outputs, modelOutputs);
+  const { input, resume, outputs = {} } = contents;
+  const { stages } = script.body;
+  const progress = { run, script, input, outputs };
+  contents.outputs = outputs;
+  const position = { name: script.name, version: script.version, from: resume.script?.from ?? 0 };
+  resume.script = position;
+  for (; ; position.from++) {
+    // A conversation that was saved has its task already.
+    let task = "";
+    if (!resume.conversation) {
+      const { output: reached } = await executeCancellable(hosted, (execution) =>
+        advance({ ...execution, script }, progress, position.from),
+      );
+      if ("output" in reached) return reached.output;
+      await dropJournal(hosted);
+      position.from = stages.indexOf(reached.waitsAt);
+      // The model sees its own outputs from earlier stages. Of other stages it sees only what the instructions bind.
+      const earlier = stages.filter(({ call, name }) => !call && Object.hasOwn(outputs, name));
+      const yourEarlierStages = Object.fromEntries(earlier.map(({ name }) => [name, outputs[name]]));
+      task = `${reached.instructions}\n\nThe run so far: ${JSON.stringify({ input, yourEarlierStages })}`;
+    }
+    const name = stages[position.from]?.name ?? "";
+    outputs[name] = await runTask(hosted, task, { script: script.name, name });
     await runner.services.log(runLogEntry(runner, run, "stage", "finished", { stage: name }));
-    from = script.body.stages.indexOf(reached.waitsAt) + 1;
   }
 }
 
@@ -44,41 +57,61 @@ function promptFromInput(input: JsonObject): string {
     : JSON.stringify(input);
 }
 
-async function runToEnd(hosted: HostedRun, script: Version<"script"> | undefined, input: JsonObject) {
+/** Works on the run until it ends, or must wait for writes. */
+async function work(hosted: HostedRun, script: Version<"script"> | undefined): Promise<RunResult> {
   const { runner, run, contents } = hosted;
-  const reached = await (script ? runScript(hosted, script, input) : runTask(hosted, promptFromInput(input))).then(
-    (output) => ({ output }),
-    (thrown) => ({ error: publicError(thrown) }),
+  const ended = await (script ? runScript(hosted, script) : runTask(hosted, promptFromInput(contents.input))).then(
+    (output): ExecutionResult => ({ output, writes: [], logs: [] }),
+    (thrown): ExecutionResult => {
+      if (thrown instanceof Suspended) return thrown.ended;
+      if (thrown instanceof Interrupted) throw thrown;
+      return { error: publicError(thrown), writes: [], logs: [] };
+    },
   );
-  const error = "error" in reached ? reached.error : undefined;
-  const ending = (await tryEndRun(runner.services, run.id, finalStatus(error), error?.code ?? null))
-    ? reached
-    : { error: cancelledError() };
-  const writes = await listRunReceipts(runner, run.id);
-  const result = await endRun(runner, run, { ...ending, writes, logs: [] }, contents);
-  return { ...result, logs: contents.logs, usage: contents.usage };
+  const result = await leaveRun(runner, run, { ...ended, writes: await listRunReceipts(runner, run.id) }, contents);
+  return { ...result, logs: [...contents.logs, ...ended.logs], usage: contents.usage };
+}
+
+/** A node that stops interrupts a model, which may work for minutes. It lets a script without one reach its end. */
+function workUnderLease(hosted: Omit<HostedRun, keyof Supervision>, script: Version<"script"> | undefined) {
+  const { services } = hosted.runner;
+  const renew = () => renewLease(services, hosted.run);
+  const supervised = (supervision: Supervision) => work({ ...hosted, ...supervision }, script);
+  return needsModel(script)
+    ? supervise(services, renew, supervised)
+    : services.sending.track(holdLease(renew, supervised));
 }
 
 /** Starts a hosted agent. Returns its result if `wait` is set, and otherwise returns as soon as the run has begun. */
 export async function startAgent(base: Runner, name: string, input: JsonObject, wait: boolean): Promise<RunResult> {
   const { services, snapshot } = base;
   const agent = await admitAgent(base, name);
-  await getModel(services.store.db, services.secrets, snapshot.orgId);
+  const script = snapshot.scripts.get(agent.body.script ?? "");
+  if (needsModel(script)) await getModel(services.store.db, services.secrets, snapshot.orgId);
   if (JSON.stringify(input).length > services.limits.conversationKb * 1024)
     throw invalidField("input", `is longer than ${services.limits.conversationKb} KB. Pass ids instead`);
 
   const starter = base.caller.actor;
   const runner = { ...base, principal: undefined, caller: { ...base.caller, actor: hostedActor(starter, name) } };
   const run = { ...(await beginRun(runner, { kind: "agent", name, version: agent.version })), name };
-  const { instructions, script } = agent.body;
-  const contents = { input, transcript: [], usage: noUsage(), logs: [] };
-  const hosted = { runner, run, starter, instructions, contents };
-  const ended = supervise(
-    services,
-    () => renewLease(services, run.id),
-    (supervision) => runToEnd({ ...supervision, ...hosted }, snapshot.scripts.get(script ?? ""), input),
-  );
+  const contents = { input, transcript: [], usage: noUsage(), logs: [], resume: { starter } };
+  const ended = workUnderLease({ runner, run, instructions: agent.body.instructions, contents }, script);
   if (wait) return ended;
   ended.catch(publicError);
   return { runId: run.id, status: "running", output: null, writes: [], logs: [] };
+}
+
+/** Goes on with a hosted run that waited for writes. It keeps the instructions and the script that it began with. */
+export async function resumeAgent(runner: Runner, run: Run, stored: RunContents, resumption: Resumption) {
+  const { store, stopping } = runner.services;
+  const { input = {}, transcript = [], usage = noUsage(), logs = [], resume = {} } = stored;
+  const resource = await getResource(store.db, run.orgId, "agent", run.name ?? "");
+  const { name, body } = await getVersion(store.db, resource, run.version ?? undefined);
+  const script = resume.script && (await loadScript(runner, resume.script.name, resume.script.version));
+  if (stopping.signal.aborted) throw new Interrupted();
+  const contents = { ...stored, input, transcript, usage, logs, resume };
+  return workUnderLease(
+    { runner, run: { ...run, name }, instructions: body.instructions, contents, resumption },
+    script,
+  );
 }

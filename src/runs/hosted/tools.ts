@@ -3,15 +3,17 @@
 // well use.
 
 import { z } from "zod";
-import { jsonObject, text } from "../../platform/input.ts";
+import { id, jsonObject, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
-import { answerUnsavedCode, callReference, type GetCaller } from "../calls.ts";
+import { hasEnded } from "../../writes/index.ts";
+import { answerUnsavedCode, callReference, FIRST_SITE, type GetCaller } from "../calls.ts";
 import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
 import { search } from "../guide/search.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
+import { loadReceipt, waitForWrites, whyNotSent } from "../waiting/outcomes.ts";
 
 /** The state that the tools share during one task. */
 export interface TaskContext {
@@ -25,6 +27,7 @@ export interface TaskContext {
 }
 
 const SEARCH_RESULTS = 8;
+const MAX_WAITED_WRITES = 1000;
 
 const call = modelTool({
   name: "call",
@@ -41,10 +44,10 @@ const call = modelTool({
   call({ caller, held, execute }: TaskContext, { operation, input }) {
     // Resolve the name as code would, because a built-in's name can stand for several connections.
     if (held.some(({ name }) => name === operation))
-      return execute((execution) => answerUnsavedCode(execution, caller)(operation, input));
+      return execute((execution) => answerUnsavedCode(execution, caller)(operation, input, FIRST_SITE));
     // Any other name still goes to the gate, which logs its answer.
     const reference = operation.split(".").slice(-2).join(".");
-    return execute((execution) => callReference(execution, caller, reference, input));
+    return execute((execution) => callReference(execution, caller, reference, input, FIRST_SITE));
   },
 });
 
@@ -58,6 +61,24 @@ const run = modelTool({
     execute(async (execution) => {
       requireShortCode(code, execution.services);
       return evaluateCode(execution, caller, code);
+    }),
+});
+
+const wait = modelTool({
+  name: "wait_for_writes",
+  description:
+    "Waits until these writes have ended, which can take days. Returns the status of each, with its output if it was sent, and otherwise the reason.",
+  input: z.strictObject({ writeIds: z.array(id).min(1).max(MAX_WAITED_WRITES) }),
+  title: ({ writeIds }) => `Wait for ${writeIds.length === 1 ? "a write" : `${writeIds.length} writes`}`,
+  call: ({ execute }: TaskContext, { writeIds }) =>
+    execute(async (execution) => {
+      const receipts = await Array.fromAsync(new Set(writeIds), (each) => loadReceipt(execution, each, FIRST_SITE));
+      const unended = receipts.filter(({ status }) => !hasEnded(status)).map(({ writeId }) => writeId);
+      if (unended.length > 0) return waitForWrites(execution, unended, FIRST_SITE);
+      return receipts.map((receipt) => {
+        const { writeId, operation, status, output } = receipt;
+        return { writeId, operation, status, ...(status === "sent" ? { output } : { reason: whyNotSent(receipt) }) };
+      });
     }),
 });
 
@@ -90,6 +111,7 @@ const finish = modelTool({
 export const hostedTools = ({ inStage, canSearch }: { inStage: boolean; canSearch: boolean }) => [
   call,
   run,
+  wait,
   ...(canSearch ? [find] : []),
   ...(inStage ? [finish] : []),
 ];

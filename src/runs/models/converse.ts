@@ -11,11 +11,12 @@ import type { Answer } from "../../platform/models/ask.ts";
 import type { HistoryMessage } from "../../platform/models/history.ts";
 import { getModel } from "../../platform/models/setting.ts";
 import { createRedactor } from "../../platform/redaction.ts";
+import { Interrupted } from "../execution.ts";
 import type { RunServices } from "../services.ts";
 import { listStoredSecrets } from "./secrets.ts";
 import type { Supervision } from "./supervise.ts";
 import { inputSchemaOfTool, type ModelTool } from "./tool.ts";
-import type { ModelEntry, Usage } from "./transcript.ts";
+import type { ModelEntry, SavedConversation, Turn, Usage } from "./transcript.ts";
 
 const SHOWN_CHARACTERS = 2000;
 /**
@@ -31,6 +32,10 @@ export interface Conversation<Context> extends Supervision {
   /** The loop appends to `messages` and adds to `usage`. */
   messages: HistoryMessage[];
   usage: Usage;
+  /** The turn to finish first, if the conversation was left in the middle of one. */
+  turn?: Turn | undefined;
+  /** Called when a tool leaves the run without ending it, with all that is needed to go on. */
+  onInterrupted?(conversation: SavedConversation): void;
   context: Context;
   /** Returns the instructions and tools. It is called before each step, because grants can change during a run. */
   prepareStep(snapshot: Snapshot): Promise<{ instructions: string; tools: ModelTool<Context>[] }>;
@@ -52,7 +57,7 @@ function requireWithinLimits({ steps, inputTokens, outputTokens }: Usage, limits
     throw new CountersignError("limit_exceeded", `The model reached its limit of ${limit}. Give it a smaller task.`);
 }
 
-const isEmpty = ({ text, calls, paused }: Answer) => !paused && calls.length === 0 && !text.trim();
+const isEmpty = ({ text, calls, paused }: Turn["answer"]) => !paused && calls.length === 0 && !text.trim();
 
 /** Claude sometimes ends its turn without a word after a tool's result, and answers only if it is asked to go on. */
 const GO_ON = "Your answer was empty. Go on with the task, or say how it ended.";
@@ -65,6 +70,7 @@ const whyEmpty = (answer: Answer, messages: HistoryMessage[]) =>
       })
     : undefined;
 
+/** Asks the model, and returns its answer as a turn that has no results yet. */
 async function step<Context>(conversation: Conversation<Context>) {
   const { services, logAs, messages, usage, signal } = conversation;
   const setting = await getModel(services.store.db, services.secrets, logAs.orgId);
@@ -112,7 +118,8 @@ async function step<Context>(conversation: Conversation<Context>) {
     tools: answer.calls.map(({ toolName }) => truncate(toolName, 64, "…")),
   });
   if (failure) throw failure;
-  return { answer, tools };
+  const { messages: added, text, calls, paused } = answer;
+  return { turn: { answer: { messages: added, text, calls, paused }, results: [] }, tools };
 }
 
 /** Refusals that happen before a call reaches the gate. The gate logs its own. */
@@ -147,6 +154,10 @@ async function runTool<Context>(
     toolOutput = await tool.call(conversation.context, input);
     Object.assign(entry, { status: "succeeded", result: truncate(JSON.stringify(toolOutput), SHOWN_CHARACTERS, "…") });
   } catch (thrown) {
+    if (thrown instanceof Interrupted) {
+      entry.status = "waiting";
+      throw thrown;
+    }
     const { code, message } = publicError(thrown);
     toolOutput = thrown instanceof CountersignError ? thrown : { code, message };
     Object.assign(entry, { status: "failed", result: message });
@@ -166,17 +177,32 @@ async function runTool<Context>(
   };
 }
 
+async function nextTurn<Context>(
+  conversation: Conversation<Context>,
+): Promise<{ turn: Turn; tools: ModelTool<Context>[] }> {
+  const { turn, services, logAs, usage } = conversation;
+  conversation.turn = undefined;
+  if (turn) return { turn, ...(await conversation.prepareStep(await services.snapshots.current(logAs.orgId))) };
+  requireWithinLimits(usage, services.limits);
+  return step(conversation);
+}
+
 /** Runs steps until the model calls no tool or a tool ends the conversation. Returns the model's last text. */
 export async function converse<Context>(conversation: Conversation<Context>): Promise<string> {
   for (let textBeforePause = ""; ; ) {
     await conversation.check();
-    requireWithinLimits(conversation.usage, conversation.services.limits);
-    const { answer, tools } = await step(conversation);
+    const { turn, tools } = await nextTurn(conversation);
+    const { answer, results } = turn;
     if (isEmpty(answer)) {
       conversation.messages.push({ role: "user", content: GO_ON });
       continue;
     }
-    const results = await Array.fromAsync(answer.calls, (call) => runTool(conversation, tools, call));
+    try {
+      for (const call of answer.calls.slice(results.length)) results.push(await runTool(conversation, tools, call));
+    } catch (error) {
+      if (error instanceof Interrupted) conversation.onInterrupted?.({ messages: conversation.messages, turn });
+      throw error;
+    }
     // Append the calls and their results together, because providers reject a history in which a call has no result.
     conversation.messages.push(...answer.messages);
     if (results.length > 0) conversation.messages.push({ role: "tool", content: results });

@@ -1,4 +1,4 @@
-// A model's work can outlast a request, so it holds a lease in the store. Any node can cancel the work by revoking the
+// A model's work or a resumed run can outlast a request, so it holds a lease in the store. Any node can cancel the work by revoking the
 // lease, and the lease expires if the working node dies.
 
 import { CountersignError } from "../../platform/errors.ts";
@@ -19,27 +19,35 @@ const inProgress = new WeakMap<Store, Map<AbortController, Promise<unknown>>>();
 export const cancelledError = () =>
   new CountersignError("cancelled", "The work was stopped on request. Its earlier steps are not undone.");
 
+type Supervised<Result> = (supervision: Supervision) => Promise<Result>;
+
 /** Runs `work` while renewing its lease. `renew` returns whether the lease is still held; if not, the signal aborts. */
-export function supervise<Result>(
-  { store }: { store: Store },
+export function holdLease<Result>(
   renew: () => Promise<boolean>,
-  work: (supervision: Supervision) => Promise<Result>,
+  work: Supervised<Result>,
+  controller = new AbortController(),
 ): Promise<Result> {
-  const controller = new AbortController();
   const renewOrAbort = () =>
     renew().then(
       (held) => held || controller.abort(cancelledError()),
       (error) => controller.abort(publicError(error)),
     );
   const timer = setInterval(renewOrAbort, RENEW_MS);
-  const all = inProgress.get(store) ?? new Map();
   const check = () => renewOrAbort().then(() => controller.signal.throwIfAborted());
-  const result = work({ signal: controller.signal, check });
+  return work({ signal: controller.signal, check }).finally(() => clearInterval(timer));
+}
+
+/** Like `holdLease`, for a model's work, which is also aborted when this node stops. */
+export function supervise<Result>(
+  { store }: { store: Store },
+  renew: () => Promise<boolean>,
+  work: Supervised<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const all = inProgress.get(store) ?? new Map();
+  const result = holdLease(renew, work, controller);
   inProgress.set(store, all.set(controller, result));
-  return result.finally(() => {
-    clearInterval(timer);
-    all.delete(controller);
-  });
+  return result.finally(() => all.delete(controller));
 }
 
 /** Aborts all model work on a node that is shutting down, and waits until each piece has recorded its end. */

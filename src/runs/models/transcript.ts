@@ -1,5 +1,8 @@
 // The schemas of a transcript, which shows a person what a model wrote and which tools it called.
+import type { ToolResultPart } from "ai";
 import { z } from "zod";
+import type { Answer } from "../../platform/models/ask.ts";
+import type { HistoryMessage } from "../../platform/models/history.ts";
 
 export const textEntrySchema = z.object({ kind: z.literal("text"), text: z.string().describe("Markdown") });
 
@@ -8,7 +11,7 @@ export const stepEntrySchema = z.object({
   tool: z.string(),
   title: z.string(),
   input: z.unknown(),
-  status: z.enum(["running", "succeeded", "failed"]),
+  status: z.enum(["running", "waiting", "succeeded", "failed"]),
   result: z.string().optional().describe("The start of the tool's result, or why the step failed"),
 });
 
@@ -23,5 +26,17 @@ export const hostedEntrySchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("stage"), name: z.string() }),
 ]);
 export type HostedEntry = z.infer<typeof hostedEntrySchema>;
+
+/** A model's answer, with the results of those of its tool calls that have ended. */
+export interface Turn {
+  answer: Pick<Answer, "messages" | "text" | "calls" | "paused">;
+  results: ToolResultPart[];
+}
+
+/** A conversation that was left in the middle of a turn. */
+export interface SavedConversation {
+  messages: HistoryMessage[];
+  turn?: Turn;
+}
 
 export const noUsage = (): Usage => ({ steps: 0, inputTokens: 0, outputTokens: 0 });

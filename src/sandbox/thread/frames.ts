@@ -4,7 +4,14 @@
 import { JSException } from "quickjs-wasi";
 import { megabytes } from "../../platform/limits.ts";
 import { memoryLimitMb } from "../memory.ts";
-import { type Effect, type Input, lineFromStack, type WorkerLimit, type WorkerSettings } from "../protocol.ts";
+import {
+  type Effect,
+  type Input,
+  lineFromStack,
+  WAIT_CALL,
+  type WorkerLimit,
+  type WorkerSettings,
+} from "../protocol.ts";
 import { InvalidCode, load } from "./load.ts";
 import type { Host, Machine } from "./machine.ts";
 import type { Machines } from "./machines.ts";
@@ -14,6 +21,8 @@ interface Frame {
   machine: Machine;
   /** The input size of each call that is still waiting for its answer, by call number. */
   unanswered: Map<number, number>;
+  /** Those of the unanswered calls that wait for a write. */
+  waits: Set<number>;
   ended: boolean;
 }
 
@@ -46,7 +55,7 @@ export type Frames = ReturnType<typeof createFrames>;
 export function createFrames({ limits, globals, machines, ownerKey, seed, onExceeded }: FrameSettings) {
   const frames = new Map<number, Frame>();
   const { random, uuid } = createRandomness(seed);
-  const used = { calls: 0, logged: 0, unanswered: 0, largestInput: 0 };
+  const used = { calls: 0, waits: 0, logged: 0, unanswered: 0, largestInput: 0 };
   let step: Surroundings & { effects: Effect[] };
 
   const memoryLimit = () => megabytes(memoryLimitMb(limits, used.largestInput));
@@ -57,13 +66,16 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
     random,
     uuid,
     now: () => step.now(),
-    call(call, name, json) {
-      frame.unanswered.set(Number(call), json.length);
-      used.unanswered += json.length;
-      if (++used.calls > limits.runCalls) onExceeded("calls");
-      else if (json.length + name.length > megabytes(limits.requestMb)) onExceeded("request");
+    call(call, name, json, references) {
+      const size = json.length + references.length;
+      frame.unanswered.set(Number(call), size);
+      used.unanswered += size;
+      if (name === WAIT_CALL) frame.waits.add(Number(call));
+      if (name === WAIT_CALL && ++used.waits > limits.runWaits) onExceeded("waits");
+      else if (name !== WAIT_CALL && ++used.calls > limits.runCalls) onExceeded("calls");
+      else if (size + name.length > megabytes(limits.requestMb)) onExceeded("request");
       else if (used.unanswered > memoryLimit()) onExceeded("memory");
-      else step.effects.push({ type: "call", frame: id, call: Number(call), name, json });
+      else step.effects.push({ type: "call", frame: id, call: Number(call), name, json, references });
     },
     log(text) {
       const room = MAX_LOG_CHARACTERS - used.logged;
@@ -79,7 +91,7 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
   });
 
   async function addFrame(id: number): Promise<Frame> {
-    const frame = { machine: await machines.take(), unanswered: new Map(), ended: false };
+    const frame = { machine: await machines.take(), unanswered: new Map(), waits: new Set<number>(), ended: false };
     frames.set(id, frame);
     frame.machine.assign(ownerKey, hostOf(id, frame));
     return frame;
@@ -93,7 +105,7 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
 
   /** Runs a frame until it waits for a call or ends, then checks the memory limit. */
   async function advance(frame: Frame, input: Input) {
-    const { machine, unanswered } = frame;
+    const { machine, unanswered, waits } = frame;
     function fail(message: string, stack?: string) {
       frame.ended = true;
       step.effects.push({ type: "threw", frame: input.frame, json: JSON.stringify({ message, stack }) });
@@ -104,9 +116,10 @@ export function createFrames({ limits, globals, machines, ownerKey, seed, onExce
       else {
         used.unanswered -= unanswered.get(input.call) ?? 0;
         unanswered.delete(input.call);
+        waits.delete(input.call);
         machine.answer(input.call, input.failed, input.json);
       }
-      if (!frame.ended && unanswered.size === 0) machine.finish();
+      if (!frame.ended && unanswered.size === waits.size) machine.finish();
       if (total((each) => each.allocatedBytes()) > memoryLimit()) onExceeded("memory");
     } catch (error) {
       const { name, message, stack } = error instanceof Error ? error : new Error(String(error));

@@ -2,13 +2,14 @@
 
 /**
  * Returns a `Promise` replacement that tracks the promises that code constructs itself. Once every call is answered,
- * only those can still be unsettled. `isStuck` says whether anything awaits one, so that work which would wait for ever
- * is not mistaken for finished.
+ * only those can still be unsettled. `isAwaiting` says whether anything awaits one, so that work which would wait for
+ * ever is not mistaken for finished. The promise of a write's outcome is tracked too.
  */
 export function watchPromises() {
   const NativePromise = Promise;
-  /** The unsettled promises that something is waiting for. */
-  const awaited = new Set<unknown>();
+  /** The unsettled promises that something is waiting for, each with how often it was asked for. */
+  const awaited = new Map<unknown, number>();
+  const countOf = (promise: unknown) => awaited.get(promise) ?? 0;
 
   function createWatched(executor: (resolve: (value: unknown) => void, reject: (reason: unknown) => void) => void) {
     let isSettled = false;
@@ -21,7 +22,7 @@ export function watchPromises() {
     // `await` and `then` both read a promise's constructor, so this getter detects that something is waiting.
     Object.defineProperty(deferred.promise, "constructor", {
       get() {
-        if (!isSettled) awaited.add(deferred.promise);
+        if (!isSettled) awaited.set(deferred.promise, countOf(deferred.promise) + 1);
         return NativePromise;
       },
     });
@@ -33,13 +34,17 @@ export function watchPromises() {
     }
     return { promise: deferred.promise, resolve, reject };
   }
-  // Nothing waits for the losers of a race.
+  // Once a race is decided, it no longer waits for its losers.
   const ignoringLosers = (race: (promises: unknown[]) => Promise<unknown>) => (items: Iterable<unknown>) => {
     const promises = [...items];
-    const losers = promises.filter((promise) => !awaited.has(promise));
+    const before = new Map(promises.map((promise) => [promise, countOf(promise)]));
     const winner = race(promises);
-    for (const promise of losers) awaited.delete(promise);
-    return winner;
+    const added = [...before].map(([promise, count]) => ({ promise, count: countOf(promise) - count }));
+    return winner.finally(() => {
+      for (const { promise, count } of added)
+        if (countOf(promise) > count) awaited.set(promise, countOf(promise) - count);
+        else awaited.delete(promise);
+    });
   };
   // Functions in the list are rejected, because `Promise.all([() => pay()])` would succeed without paying.
   const noFunctions = (join: (promises: unknown[]) => Promise<unknown>) => (items: Iterable<unknown>) => {
@@ -67,5 +72,5 @@ export function watchPromises() {
     },
   });
 
-  return { WatchedPromise, isStuck: () => awaited.size > 0 };
+  return { WatchedPromise, isAwaiting: () => awaited.size > 0 };
 }

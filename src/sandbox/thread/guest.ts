@@ -3,19 +3,21 @@
 // strings and numbers.
 //
 // A program ends only when it has returned and all the work that it started has ended too. It fails if any of that work
-// threw an uncaught error, or can never continue.
+// threw an uncaught error, or can never continue. It does not stay for a write's outcome that nothing awaits any more.
 import type { watchPromises } from "./guest-promises.ts";
+import type { guestWrites } from "./guest-writes.ts";
 
 interface Host {
-  call(id: number, name: string, json: string): void;
+  call(id: number, name: string, json: string, references: string): void;
   log(text: string): void;
   end(outcome: "returned" | "threw", json: string): void;
   random(): number;
   uuid(): string;
 }
 
-export function guest(host: Host, globals: string[], watch: typeof watchPromises) {
-  const pendingCalls = new Map<number, (failed: boolean, json: string) => void>();
+export function guest(host: Host, globals: string[], watch: typeof watchPromises, withWrites: typeof guestWrites) {
+  const pendingCalls = new Map<number, (failed: boolean, value: unknown) => void>();
+  let pendingWaits = 0;
   /** Maps a failed call's error to the call's number, so an uncaught error keeps its code and cannot be forged. */
   const refusals = new WeakMap<object, number>();
   /** The errors of rejected promises that have no handler yet, oldest first. */
@@ -23,7 +25,8 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   let calls = 0;
   let returned: { value: unknown; json: string; wasEarly: boolean } | undefined;
   const NativePromise = Promise;
-  const { WatchedPromise, isStuck } = watch();
+  const { WatchedPromise, isAwaiting } = watch();
+  const { writes, parse, encodeInput, encodeForLog } = withWrites({ call, uuid: () => host.uuid() });
 
   // A JSON replacer for values that JSON would silently turn into null or {}, which must not happen to an amount.
   function exactJson(key: string, value: unknown) {
@@ -45,13 +48,17 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   function call(name: string, input: unknown = {}) {
     // The error is created here so that its stack trace has the caller's line.
     const error = new Error();
-    return new NativePromise((resolve, reject) => {
+    const isWait = name === "writes.outcome";
+    return new (isWait ? WatchedPromise : NativePromise)((resolve, reject) => {
+      const { json, references } = encodeInput(() => encode(input));
       const id = ++calls;
-      host.call(id, name, encode(input));
-      pendingCalls.set(id, (failed, json) => {
-        if (!failed) return resolve(JSON.parse(json));
+      host.call(id, name, json, references);
+      if (isWait) pendingWaits++;
+      pendingCalls.set(id, (failed, value) => {
+        if (isWait) pendingWaits--;
+        if (!failed) return resolve(value);
         refusals.set(error, id);
-        reject(Object.assign(error, JSON.parse(json)));
+        reject(Object.assign(error, value));
       });
     });
   }
@@ -66,7 +73,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
 
   function toText(value: unknown): string {
     try {
-      return typeof value === "object" && !(value instanceof Error) ? encode(value) : String(value);
+      return typeof value === "object" && !(value instanceof Error) ? encodeForLog(() => encode(value)) : String(value);
     } catch {
       return "[an object that is not JSON]";
     }
@@ -92,6 +99,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
 
   Object.assign(globalThis, Object.fromEntries(globals.map((name) => [name, callProxy(name)])), {
     Promise: WatchedPromise,
+    writes,
     console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
     crypto: { randomUUID: () => host.uuid() },
     structuredClone: (value: unknown) => JSON.parse(encode(value)),
@@ -107,23 +115,23 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
 
   return {
     /** Runs `program`, which is a function or the promise of a module. */
-    async start(program: unknown, input: string) {
+    async start(program: unknown, input: string, holdsWrites: number) {
       try {
         const main = typeof program === "function" ? program : Object(await program).default;
         if (typeof main !== "function")
           throw new TypeError("A function needs `export default async function (input)`.");
-        const value = await main(JSON.parse(input), ...(main === program ? [entry] : []));
+        const value = await main(parse(input, holdsWrites), ...(main === program ? [entry] : []));
         // JSON drops functions, and a returned function may contain all the work that the code was meant to do.
         const mayHoldWork = typeof value === "function" || (main === program && calls === 0);
         // The result is encoded at once, so that a result that is not JSON fails the run before it does more.
         const json = encode(value, mayHoldWork ? refuseFunctions : exactJson);
-        returned = { value, json, wasEarly: pendingCalls.size > 0 };
+        returned = { value, json, wasEarly: pendingCalls.size > pendingWaits || (pendingWaits > 0 && isAwaiting()) };
       } catch (error) {
         fail(error);
       }
     },
-    answer(id: number, failed: number, json: string) {
-      pendingCalls.get(id)?.(failed === 1, json);
+    answer(id: number, failed: number, json: string, holdsWrites: number) {
+      pendingCalls.get(id)?.(failed === 1, parse(json, holdsWrites));
       pendingCalls.delete(id);
     },
     rejected(promise: unknown, reason: unknown, isHandled: boolean) {
@@ -131,9 +139,10 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
       else unhandled.set(promise, reason);
     },
     finish() {
+      if (pendingWaits > 0 && (!returned || isAwaiting())) return;
       try {
         for (const reason of unhandled.values()) throw reason;
-        if (!returned || isStuck()) {
+        if (!returned || isAwaiting()) {
           const message =
             "The code waits for a promise that nothing can settle. There are no timers: await only calls.";
           return host.end("threw", JSON.stringify({ message }));

@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { QuickJS } from "quickjs-wasi";
 import { guest } from "./guest.ts";
 import { watchPromises } from "./guest-promises.ts";
+import { guestWrites } from "./guest-writes.ts";
 
 /** TypeScript declares this global only for browsers. */
 declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
@@ -54,7 +55,10 @@ export async function createImage(globals: string[]) {
       name,
       vm.newFunction(name, () => vm.undefined),
     );
-  const setUp = vm.evalCode(`(host, globals) => (${guest})(host, globals, ${watchPromises})`, "sandbox");
+  const setUp = vm.evalCode(
+    `(host, globals) => (${guest})(host, globals, ${watchPromises}, ${guestWrites})`,
+    "sandbox",
+  );
   const guestToken = vm.exportHandle(vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(globals)));
   // The buffer is never written to, so its memory stays blank.
   vm.evalCode(`new ArrayBuffer(${RESERVED_BYTES}).byteLength`).dispose();

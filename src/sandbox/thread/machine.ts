@@ -8,7 +8,7 @@ import { clockFrom, HOST_FUNCTIONS, type Image } from "./image.ts";
 
 /** All that a running program can reach. The code decides what each argument says. */
 export interface Host {
-  call(id: string, name: string, json: string): void;
+  call(id: string, name: string, json: string, references: string): void;
   log(text: string): void;
   end(outcome: string, json: string): void;
   random(): number;
@@ -30,6 +30,9 @@ const WASM_PAGE_BYTES = 64 * 1024;
 
 /** Only code that has tampered with the guest passes anything else, and converting that would run more of its code. */
 const textOf = (handle: JSValueHandle) => (handle.isString || handle.isNumber ? handle.toString() : "");
+
+/** Looking through JSON for receipts is slow inside a machine, so the guest is told whether there may be any. */
+const holdsWrites = (json: string) => Number(json.includes('"writeId":"wr_'));
 
 /** The memory of a new machine, which is the image plus the library's handles. It is the same for every machine. */
 const freshMemory = new WeakMap<Image, Uint8Array>();
@@ -57,8 +60,8 @@ export async function createMachine(image: Image) {
 
   for (const name of HOST_FUNCTIONS)
     vm.registerHostCallback(name, (...handles) => {
-      const [first = "", second = "", third = ""] = handles.map(textOf);
-      return vm.hostToHandle(host?.[name](first, second, third));
+      const [first = "", second = "", third = "", fourth = ""] = handles.map(textOf);
+      return vm.hostToHandle(host?.[name](first, second, third, fourth));
     });
   const guest = vm.importHandle(image.guestToken);
   const [start, answer, finish] = [guest.getProp("start"), guest.getProp("answer"), guest.getProp("finish")];
@@ -89,10 +92,17 @@ export async function createMachine(image: Image) {
      */
     load: (form: Program["form"], text: string) =>
       vm.evalCode(text, FILE_NAME, form === "module" ? EvalFlags.TYPE_MODULE : EvalFlags.TYPE_GLOBAL),
-    start: (program: JSValueHandle, input: string) => callGuest(start, program, vm.newString(input)),
+    start: (program: JSValueHandle, input: string) =>
+      callGuest(start, program, vm.newString(input), vm.newNumber(holdsWrites(input))),
     answer: (call: number, failed: boolean, json: string) =>
-      callGuest(answer, vm.newNumber(call), vm.newNumber(Number(failed)), vm.newString(json)),
-    /** Ends the program. Call it when no call of the program waits for an answer. */
+      callGuest(
+        answer,
+        vm.newNumber(call),
+        vm.newNumber(Number(failed)),
+        vm.newString(json),
+        vm.newNumber(holdsWrites(json)),
+      ),
+    /** Ends the program, unless it still waits for a write. Call it when all its other calls are answered. */
     finish: () => callGuest(finish),
     allocatedBytes: () => vm.getAllocatedSize(),
     /** The most memory that the machine has needed. WebAssembly never gives any back. */

@@ -3,7 +3,7 @@
 
 import { crc32 } from "node:zlib";
 import { megabytes } from "../../platform/limits.ts";
-import type { Effect, FromWorker, Input, Step, ToWorker, WorkerLimit, WorkerSettings } from "../protocol.ts";
+import type { Effect, FromWorker, Prompt, Step, ToWorker, WorkerLimit, WorkerSettings } from "../protocol.ts";
 import { createFrames, type Frames } from "./frames.ts";
 import type { Machines } from "./machines.ts";
 import { recordingClock, replayingClock } from "./outside.ts";
@@ -13,8 +13,13 @@ import { beginStep, endStep } from "./progress.ts";
 const QUICK_REPLAY_MS = 2;
 const MAX_RECLAIMABLE_BYTES = megabytes(16);
 
-const checksumOf = (effects: Effect[]) =>
-  effects.reduce((sum, each) => crc32(each.json, crc32(each.type === "call" ? each.name : each.type, sum)), 0);
+/** What code throws is left out, because an error's wording and its stack may differ in another release. */
+function addToChecksum(sum: number, effect: Effect): number {
+  if (effect.type === "call") return crc32(effect.json, crc32(effect.name + effect.references, sum));
+  return crc32(effect.type === "returned" ? effect.json : "", crc32(effect.type, sum));
+}
+
+const checksumOf = (effects: Effect[]) => effects.reduce(addToChecksum, 0);
 
 export type Resident = ReturnType<typeof admitRun>;
 
@@ -44,7 +49,8 @@ export function admitRun(
     frames = undefined;
   }
 
-  async function replay(): Promise<Frames> {
+  /** Replays the steps so far. `open` is given the calls that have no answer, and the programs' ends. */
+  async function replay(open?: Map<string, Effect>): Promise<Frames> {
     const started = performance.now();
     const replayed = createFrames({ ...settings, ownerKey, seed, onExceeded });
     // A replay is not charged to the run. It gets time to spare, because this thread's code may be colder.
@@ -52,6 +58,9 @@ export function admitRun(
     for (const { input, clock, checksum } of history ?? []) {
       const effects = await replayed.apply(input, { now: replayingClock(clock), log() {} });
       replayed.release("ended");
+      if (input.type === "answer") open?.delete(`${input.frame}.${input.call}`);
+      for (const effect of effects)
+        open?.set(`${effect.frame}.${effect.type === "call" ? effect.call : "end"}`, effect);
       if (checksumOf(effects) === checksum) continue;
       send({ type: "diverged", seat });
       isOver = true;
@@ -65,16 +74,20 @@ export function admitRun(
   return {
     ownerKey,
     /** The inputs that wait for their turn. */
-    inputs: [] as Input[],
+    inputs: [] as Prompt[],
     release,
-    async step(input: Input) {
+    async step(input: Prompt) {
       machines.reclaimable.delete(release);
-      frames ??= await replay();
+      const open = input.type === "recall" ? new Map<string, Effect>() : undefined;
+      frames ??= await replay(open);
       if (isOver) return;
       const [started, clock] = [performance.now(), [] as number[]];
       beginStep(seat, cpuLimitMs - cpuMs);
       const log = (text: string) => send({ type: "log", seat, text });
-      const effects = await frames.apply(input, { now: recordingClock(clock), log });
+      const effects =
+        input.type === "recall"
+          ? [...(open?.values() ?? [])]
+          : await frames.apply(input, { now: recordingClock(clock), log });
       const [stepMs, checksum] = [endStep(), checksumOf(effects)];
       if (isOver) return;
       cpuMs += stepMs;
@@ -85,7 +98,7 @@ export function admitRun(
       send({ type: "stepped", seat, effects, clock, checksum, cpuMs: stepMs, machineBytes: history ? 0 : heldBytes });
 
       frames.release("ended");
-      history?.push({ input, clock, checksum });
+      if (input.type !== "recall") history?.push({ input, clock, checksum });
       if (history && heldBytes > 0) machines.reclaimable.add(release);
     },
   };

@@ -10,15 +10,13 @@ import { DAY_MS } from "../../log/retention.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
 import type { Db, Store } from "../../platform/store/store.ts";
 import { deleteOldSamples } from "../../shapes/samples.ts";
-import type { Status } from "../write.ts";
+import { ENDED } from "../write.ts";
 import { deleteLargeContents } from "./contents.ts";
 
 /** The days for which the contents of an ended write may be kept: at most a hundred years. */
 export const erasureDaysSchema = z.number().positive().max(36_500);
 
 export const ERASE_JOB = "erase-writes";
-
-const ENDED: Status[] = ["sent", "failed", "refused", "expired", "revoked", "cancelled"];
 
 /** The organization's other work waits for one batch at most. */
 const WRITES_AT_ONCE = 200;

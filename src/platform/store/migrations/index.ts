@@ -14,6 +14,7 @@ import { documents } from "./0011-documents.ts";
 import { largeBatches } from "./0012-large-batches.ts";
 import { searchIndex } from "./0013-search-index.ts";
 import { batches } from "./0014-batches.ts";
+import { waitingRuns } from "./0015-waiting-runs.ts";
 import type { Migration } from "./migration.ts";
 
 export const migrations: Record<string, Migration> = {
@@ -31,4 +32,5 @@ export const migrations: Record<string, Migration> = {
   "0012-large-batches": largeBatches,
   "0013-search-index": searchIndex,
   "0014-batches": batches,
+  "0015-waiting-runs": waitingRuns,
 };

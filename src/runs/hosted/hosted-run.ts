@@ -1,0 +1,52 @@
+// The state of a hosted run on the node that works on it, and its executions: one for each stretch of a script's stages,
+// and one for each tool call of the model.
+import type { JsonObject } from "../../platform/json.ts";
+import { type ExecutionResult, execute, Interrupted, type Resumption, type Runner, type Work } from "../execution.ts";
+import type { Supervision } from "../models/supervise.ts";
+import type { HostedEntry, Usage } from "../models/transcript.ts";
+import type { RunContents, RunRef } from "../record.ts";
+import type { ResumeState } from "../waiting/state.ts";
+
+export interface HostedRun extends Supervision {
+  runner: Runner;
+  run: RunRef & { name: string };
+  instructions: string;
+  contents: RunContents & {
+    input: JsonObject;
+    transcript: HostedEntry[];
+    usage: Usage;
+    logs: string[];
+    resume: ResumeState;
+  };
+  /** Set until the execution that was suspended has ended. It is the first that a resumed run begins. */
+  resumption?: Resumption | undefined;
+}
+
+/** Thrown through the conversation when an execution waits for writes. */
+export class Suspended extends Interrupted {
+  readonly ended: ExecutionResult;
+
+  constructor(ended: ExecutionResult) {
+    super();
+    this.ended = ended;
+  }
+}
+
+/** Runs `work` as one execution, with the current configuration. Cancelling the run stops it. Throws if it fails. */
+export async function executeCancellable<Output>(hosted: HostedRun, work: Work<Output>) {
+  const { runner, run, signal, contents, resumption } = hosted;
+  await hosted.check();
+  const snapshot = await runner.services.snapshots.current(runner.snapshot.orgId);
+  const ended = await execute({ ...runner, snapshot }, run.id, work, { resumption, signal });
+  if (ended.suspension) throw new Suspended(ended);
+  contents.logs.push(...ended.logs);
+  if (ended.error) throw ended.error;
+  return ended;
+}
+
+/** Call this before the model goes on. What a model does cannot be replayed, so a crash then fails the run. */
+export async function dropJournal(hosted: HostedRun): Promise<void> {
+  const { resumption } = hosted;
+  hosted.resumption = undefined;
+  await resumption?.store(undefined);
+}
