@@ -15,7 +15,8 @@ const PARALLEL_READS = 16;
  */
 const PARALLEL_FUNCTIONS = 8;
 
-const sizeOf = (queue: Queue) => (typeof queue === "number" ? PARALLEL_FUNCTIONS : queue === "read" ? PARALLEL_READS : 1);
+const sizeOf = (queue: Queue) =>
+  typeof queue === "number" ? PARALLEL_FUNCTIONS : queue === "read" ? PARALLEL_READS : 1;
 
 export function createQueues() {
   const semaphores = new Map<Queue, Semaphore>();
