@@ -5,6 +5,7 @@ import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { inWords } from "../shapes/paths.ts";
 import { type BreakHit, findReader, isNull } from "./dependences.ts";
+import type { Location } from "./lineage/lineage.ts";
 import type { AbsentOutput, Dependence } from "./lineage/trace.ts";
 
 /** One link in a verdict's chain, which leads from the cause to the affected resource. */
@@ -35,6 +36,9 @@ export function describeBreak(
 
 export const describeAbsence = ({ function: name, path }: AbsentOutput): string =>
   `functions.${name} does not return ${path}.`;
+
+export const readNote = ({ line, stage }: Location): string =>
+  `reads it${stage ? ` at the stage ${stage}` : line ? ` on line ${line}` : ""}`;
 
 function repairAdvice(broken: Break, reader: string): string {
   const { path, kind, like, accepted, proposal } = broken;

@@ -13,11 +13,12 @@ import { inWords, isAnnotation, isNamed, joinPath } from "../shapes/paths.ts";
 import { ESTABLISHING_CALLS, findMaps, indexDeclared, type ShapeRecord } from "../shapes/record.ts";
 import { readRecord } from "../shapes/store.ts";
 import { describeBreak, keyToReference } from "./causes.ts";
-import { breakEffect, normalizedSteps } from "./dependences.ts";
+import { breakEffect, normalizedSteps, pathEffect } from "./dependences.ts";
 import type { Dependence } from "./lineage/trace.ts";
 import { checkOutputs } from "./output-check.ts";
 import { MAX_FIELDS_LISTED, type SaveNote } from "./save-notes.ts";
 import { traceFields } from "./traces.ts";
+import { traceWriteFields, type WriteRead } from "./write-reads.ts";
 
 const MAX_ERRORS_LISTED = 5;
 
@@ -33,17 +34,20 @@ function createChecker(reference: string, operation: Operation, record: ShapeRec
   const maps = findMaps(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));
   const mayExist = (steps: string[]) => record.has(joinPath(steps)) || isAnnotation(joinPath(steps));
+  const isWrite = operation.class !== "read";
 
   return (dependence: Dependence): SaveNote | undefined => {
     const written = splitPath(dependence.path);
-    // A binding may leave a key with a dot unquoted, which code cannot.
-    const spelled = isScript ? joinDottedKeys(written, mayExist) : written;
+    // A binding, or the path of a reference, may leave a key with a dot unquoted.
+    const spelled = isScript || isWrite ? joinDottedKeys(written, mayExist) : written;
     const steps = normalizedSteps({ path: spelled.reduce(appendStep, "") });
-    const broken = operation.breaks.find((each) => isBlocking(dependence, each));
+    const broken = operation.breaks.find((each) =>
+      isWrite ? pathEffect(dependence, each.path) === "reads" : isBlocking(dependence, each),
+    );
     if (broken && !broken.accepted)
       return {
         code: "contract_break",
-        message: `${describeBreak(reference, broken)} This version is unusable until the break clears.`,
+        message: `${describeBreak(reference, broken)} ${isWrite ? "This version may fail after that write is sent" : "This version is unusable until the break clears"}.`,
       };
     if (dependence.mayBeSize) return undefined;
     const path = steps.map((_step, index) => joinPath(steps.slice(0, index + 1))).find((each) => !record.has(each));
@@ -78,6 +82,12 @@ function createChecker(reference: string, operation: Operation, record: ShapeRec
   };
 }
 
+const unsentOutputNote = (snapshot: Snapshot, { operation, line }: WriteRead): SaveNote => ({
+  code: "unsent_output",
+  message: `${keyToReference(snapshot, operation)} is a write, so reading its output throws unless it has been sent. Pass a field to a later write with writes.ref(write, "field"), or wait for the output with await writes.outcome(write).`,
+  line,
+});
+
 /** Runs the checks for a version that is being saved. Returns the warnings, or throws `unknown_field`. */
 export async function checkAtSave(
   db: Db,
@@ -94,7 +104,11 @@ export async function checkAtSave(
     message: `${reason.replace(/\.$/, "")}. A break under this value will show only as a warning.`,
     line,
   }));
-  for (const [key, dependences] of Map.groupBy(traceFields(snapshot, body), ({ operation }) => operation)) {
+  const ofWrites = traceWriteFields(snapshot, body);
+  // A script waits for an output that a binding names.
+  for (const read of reader.isScript ? [] : ofWrites) if (read.isDirect) notes.push(unsentOutputNote(snapshot, read));
+  const fields = [...traceFields(snapshot, body), ...ofWrites.filter(({ path }) => path !== "")];
+  for (const [key, dependences] of Map.groupBy(fields, ({ operation }) => operation)) {
     const [reference, operation] = [keyToReference(snapshot, key), snapshot.enabled.get(key)];
     const record = operation && (await readRecord(db, operation));
     const check = operation?.provedAt && record ? createChecker(reference, operation, record, reader) : undefined;

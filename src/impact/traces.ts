@@ -2,8 +2,16 @@
 import { isFunction } from "../catalog/grants.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import type { Body, FunctionBody, ScriptBody } from "../catalog/versions.ts";
+import { splitPath } from "../platform/field-paths.ts";
 import type { Lineage } from "./lineage/lineage.ts";
-import { type AbsentOutput, createNullTracer, createOutputTracer, createTracer } from "./lineage/trace.ts";
+import { beforeWriteStep, formatPath, isWriteStep } from "./lineage/paths.ts";
+import {
+  type AbsentOutput,
+  createNullTracer,
+  createOutputTracer,
+  createTracer,
+  type Dependence,
+} from "./lineage/trace.ts";
 import { createLossFinder } from "./lost-outputs.ts";
 
 declare module "../catalog/versions.ts" {
@@ -38,15 +46,25 @@ function cachedTrace<Found>(createTrace: (snapshot: Snapshot) => Trace<Found>) {
 /** Returns a lookup from a function's name to the lineage of its live version. */
 export const liveLineages = (snapshot: Snapshot) => (name: string) => snapshot.functions.get(name)?.body.lineage;
 
-const traceDependences = cachedTrace((snapshot) => {
+/** Returns what a resource depends on in the results of its calls. The result of a write is its receipt. */
+export const traceDependences = cachedTrace((snapshot) => {
   const trace = createTracer(liveLineages(snapshot));
   return ({ lineage }) => trace(lineage);
 });
 
-/** Returns the response fields that a resource depends on. Writes are left out, since their callers get no response. */
-export const traceFields = (snapshot: Snapshot, body: Body) =>
-  traceDependences(snapshot, body).filter(
-    ({ operation }) => (snapshot.enabled.get(operation)?.class ?? "read") === "read",
+/** A read's response may hold the id of a write. What is then read of that write is no part of the response. */
+function withinResponse(dependence: Dependence): Dependence | [] {
+  if (!dependence.path.includes("*")) return dependence;
+  const steps = splitPath(dependence.path);
+  if (!steps.some(isWriteStep)) return dependence;
+  const path = formatPath(beforeWriteStep(steps));
+  return path === "" || dependence.mayBeSize ? [] : { ...dependence, path };
+}
+
+/** Returns the fields of reads' responses that a resource depends on. For writes, see write-reads.ts. */
+export const traceFields = (snapshot: Snapshot, body: Body): Dependence[] =>
+  traceDependences(snapshot, body).flatMap((dependence) =>
+    (snapshot.enabled.get(dependence.operation)?.class ?? "read") === "read" ? withinResponse(dependence) : [],
   );
 
 /** Returns the response fields in which a resource cannot handle a null. */

@@ -6,9 +6,8 @@ import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { allLive, type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { absenceCause, breakCause, type Cause, type Link, linkSchema, outageCause } from "./causes.ts";
+import { absenceCause, breakCause, type Cause, type Link, linkSchema, outageCause, readNote } from "./causes.ts";
 import { findBreakHits } from "./dependences.ts";
-import type { Location } from "./lineage/lineage.ts";
 import { findAbsentOutputs } from "./traces.ts";
 import { listWarnings } from "./warnings.ts";
 
@@ -85,9 +84,6 @@ function affectedByOutages(snapshot: Snapshot): Affected[][] {
   });
   return [outages.filter(({ cause }) => cause.status === "broken"), outages];
 }
-
-const readNote = ({ line, stage }: Location) =>
-  `reads it${stage ? ` at the stage ${stage}` : line ? ` on line ${line}` : ""}`;
 
 /** Finds the versions that read a broken field. Absent outputs come first, because they never clear by themselves. */
 function affectedByBreaks(snapshot: Snapshot): Affected[][] {

@@ -6,9 +6,10 @@ import { reachableGrants, startableVersions } from "../catalog/holders.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
 import { connectionStatus, operationStatus } from "../catalog/status.ts";
 import { nameOf, type Version } from "../catalog/versions.ts";
-import { describeAbsence, describeBreak, keyToReference } from "./causes.ts";
+import { describeAbsence, describeBreak, keyToReference, readNote } from "./causes.ts";
 import { findBreakHits } from "./dependences.ts";
 import { findAbsentOutputs } from "./traces.ts";
+import { findWriteBreakHits } from "./write-reads.ts";
 
 /** The wording for each faulty status. The account check's reasons already name the connection, so they need none. */
 const FAULT_BY_STATUS: Partial<Record<ReturnType<typeof connectionStatus>["status"], string>> = {
@@ -57,14 +58,23 @@ function sourceWarnings(snapshot: Snapshot, version: Version, subject: string): 
   return [...fields, ...outputs.map((absent) => `${describeAbsence(absent)} ${unsure}`)];
 }
 
+/** Names the version as a reader of each broken field of a write's response that it reads. */
+const writeReadWarnings = (snapshot: Snapshot, version: Version): string[] =>
+  findWriteBreakHits(snapshot, version).map(
+    ({ dependence, broken }) =>
+      `${describeBreak(keyToReference(snapshot, dependence.operation), broken)} ${nameOf(version)} ${readNote(dependence)}, and so may fail after that write is sent.`,
+  );
+
 /** Lists the warnings for a version, including those of the functions and scripts that it starts. */
 export function listWarnings(snapshot: Snapshot, version: Version): string[] {
   const failures = [...reachableGrants(snapshot, version.body).values()].flatMap(
     (grant) => failureOf(snapshot, grant) ?? [],
   );
-  const breaks = startableVersions(snapshot, version).flatMap((each) => [
-    ...grantWarnings(snapshot, each),
+  const startable = startableVersions(snapshot, version);
+  const withReaders = startable.flatMap((each) => writeReadWarnings(snapshot, each));
+  const breaks = startable.flatMap((each) => [
+    ...grantWarnings(snapshot, each).filter((plain) => !withReaders.some((fuller) => fuller.startsWith(plain))),
     ...sourceWarnings(snapshot, each, nameOf(each)),
   ]);
-  return [...new Set([...failures, ...breaks])];
+  return [...new Set([...failures, ...withReaders, ...breaks])];
 }

@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { traceWriteFields } from "../write-reads.ts";
 import { lineageOfFunction } from "./of-function.ts";
 import { createTracer } from "./trace.ts";
 
@@ -248,6 +249,37 @@ test("no read that a Proxy observes is missed without a warning", async () => {
     SETTINGS,
   );
   // Warning about everything would pass the property too.
+  expect(certainly / observed).toBeGreaterThan(0.9);
+});
+
+/** The ways in which code gets at the output of the write `w`. */
+const WAYS_TO_AN_OUTPUT = [
+  "await writes.outcome(w)",
+  "(await writes.get(w.writeId)).output",
+  "(await Promise.all([w].map(writes.outcome)))[0]",
+  "await functions.wait({ write: { writeId: w.writeId } })",
+];
+
+test("no read of a write's output that a Proxy observes is missed without a warning", async () => {
+  const wait = lineageOf("return writes.outcome(input.write)");
+  let [observed, certainly] = [0, 0];
+  await fc.assert(
+    fc.property(programs, fc.constantFrom(...WAYS_TO_AN_OUTPUT), (body, way) => {
+      const lineage = lineageOf(`const w = await api.desk.create(); const inv = ${way}; ${body}`);
+      const snapshot = {
+        enabled: new Map([["desk.create", { class: "low" }]]),
+        functions: new Map([["wait", { body: { lineage: wait } }]]),
+      };
+      const found = traceWriteFields(snapshot, { kind: "function", lineage });
+      const reads = [];
+      for (const input of INPUTS) run(new Function("inv", "input", "api", body), observe(response(), [], reads), input);
+      const known = lineage.unfollowed.length > 0 ? found : found.filter(({ certain }) => certain);
+      expect(reads.filter((field) => !known.some((one) => touches(one, field)))).toEqual([]);
+      observed += reads.length;
+      certainly += reads.filter((field) => found.some((one) => one.certain && touches(one, field))).length;
+    }),
+    { ...SETTINGS, numRuns: Math.ceil(SETTINGS.numRuns / 3) },
+  );
   expect(certainly / observed).toBeGreaterThan(0.9);
 });
 

@@ -9,6 +9,22 @@ export const COMPUTED_KEY = "[?]";
 /** As the last step of a path, this stands for the size of the value before it. */
 export const LENGTH = "length";
 
+/**
+ * The steps from a write's receipt, or from its id, to what `writes.outcome` and `writes.get` give. No key is taken for one,
+ * because a key with a star is always quoted.
+ */
+export const OUTCOME = "*outcome";
+export const RECEIPT = "*receipt";
+export const WRITE_ID = "writeId";
+
+export const isWriteStep = (step: string) => step === OUTCOME || step === RECEIPT;
+
+/** Returns the part of a path that lies in the value itself, and not in a write that the value names. */
+export function beforeWriteStep(path: string[]): string[] {
+  const at = path.findIndex(isWriteStep);
+  return at < 0 ? path : path.slice(0, at);
+}
+
 export const isIndex = (key: string) => /^\d+$/.test(key);
 
 export const isWildcard = (step: string) => step === ELEMENT || step === ANY_KEY || step === COMPUTED_KEY;

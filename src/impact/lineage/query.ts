@@ -16,7 +16,19 @@ import {
   type ValueNode,
 } from "./lineage.ts";
 import type { Absence, FindAbsence } from "./outputs.ts";
-import { ANY_KEY, COMPUTED_KEY, cutoffIndex, ELEMENT, formatRead, isIndex, isWildcard, LENGTH } from "./paths.ts";
+import {
+  ANY_KEY,
+  beforeWriteStep,
+  COMPUTED_KEY,
+  cutoffIndex,
+  ELEMENT,
+  formatRead,
+  isIndex,
+  isWildcard,
+  isWriteStep,
+  LENGTH,
+  WRITE_ID,
+} from "./paths.ts";
 
 /** What a caller wants from a function: a path into its output, and how the caller uses it. */
 export interface Demand {
@@ -114,6 +126,11 @@ export class Query {
   #visitObject(graph: ValueGraph, object: ObjectNode, demand: Demand, outer: Route): void {
     const [step, ...path] = demand.path;
     if (step === undefined && ["value", "assumed", "named"].includes(demand.use)) return;
+    if (step !== undefined && isWriteStep(step)) {
+      // An object that code has built names a write by its id.
+      this.#visitObject(graph, object, { ...demand, path: [WRITE_ID, ...demand.path] }, outer);
+      return;
+    }
     const route = step === COMPUTED_KEY ? { ...outer, certain: false } : outer;
     const all = step === undefined || isWildcard(step);
     const descend = (key: string) =>
@@ -139,7 +156,7 @@ export class Query {
     const demand = { path, use };
     if (!this.#isNew(source, demand, route)) return;
     if (use === "named") {
-      this.#checkExists(source, path, route);
+      this.#checkExists(source, beforeWriteStep(path), route);
       return;
     }
     if (source === "input") {
@@ -162,7 +179,7 @@ export class Query {
     if (loss)
       this.#report({ ...route, absent: { ...loss, function: call.function }, path: loss.path, use: "named", where });
     const onFinding = (finding: Finding) => {
-      const link = { function: call.function, output: finding.output && formatRead(finding.output) };
+      const link = { function: call.function, output: finding.output && formatRead(beforeWriteStep(finding.output)) };
       const chain = concatChains(route.chain, concatChains(link, finding.chain));
       const onward = { certain: route.certain && finding.certain, chain, output: route.output };
       if (finding.operation !== undefined || finding.absent) this.#report({ ...finding, ...onward, where });

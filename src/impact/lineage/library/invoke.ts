@@ -26,6 +26,7 @@ import { callGlobal } from "./globals.ts";
 import { listMethod } from "./lists.ts";
 import { hasKey, mapMethod } from "./objects.ts";
 import { callUnknown } from "./unknown.ts";
+import { callWrites } from "./writes.ts";
 
 /** Interprets each alternative as a branch that depends on the reads behind `subject`. */
 function forkOn(analysis: Analysis, subject: Value, branches: (() => Value)[]): Value {
@@ -42,7 +43,8 @@ export function invoke(analysis: Analysis, callee: Value, args: Arguments, self?
     if (typeof atom === "string" || atom.kind !== "global")
       return callUnknown(analysis, "a function", [callee, ...allArguments(args)]);
     const name = atom.names.join(".");
-    const modelled = callGate(analysis, atom.names, args) ?? callGlobal(analysis, name, args);
+    const modelled =
+      callGate(analysis, atom.names, args) ?? callWrites(analysis, name, args) ?? callGlobal(analysis, name, args);
     return modelled ?? callUnknown(analysis, name, allArguments(args));
   });
   // If a lookup may find no function, the lookup also decides whether any call is made.
