@@ -13,6 +13,12 @@ import type { SignatureRow } from "../resources/signatures.ts";
 import { editorTheme } from "./editor-theme.ts";
 import { lineRemarks, showRemarks } from "./line-remarks.ts";
 
+const WRITES_METHODS = [
+  { name: "writes.ref", summary: "Stands for a field of a write's output, in the input of a later write" },
+  { name: "writes.outcome", summary: "Waits until a write is sent, and gives its output" },
+  { name: "writes.get", summary: "Gives a write as it is now, without waiting" },
+];
+
 export interface EditorHandle {
   insert(text: string): void;
 }
@@ -39,7 +45,7 @@ export default function CodeEditor({ ref, remarks, ...props }: CodeEditorProps) 
       const word = context.matchBefore(/[\w$][\w$.]*/);
       // Completion starts only after a dot. Until then, a namespace could be an ordinary word at the end of a line.
       if (!word?.text.includes(".") && !context.explicit) return null;
-      const options = latest().signatures.map(({ name, summary }) => ({
+      const options = [...latest().signatures, ...WRITES_METHODS].map(({ name, summary }) => ({
         label: name,
         info: summary,
         type: "function",

@@ -58,6 +58,7 @@ function FunctionEditor({ stored, hidden }: { stored: Outputs["functions"]["get"
         tests={tests}
         unsaved={draft.unsaved}
         inputSchema={stored.inputSchema}
+        held={stored.operations}
       />
     </Draft>
   );

@@ -14,7 +14,7 @@ export function RecentResponses({ connection, operation }: { connection: string;
   const named = { org: useOrg().org, connection, operation };
   return (
     <Loaded query={useQuery(api.operations.responses.queryOptions({ input: named }))}>
-      {({ shape, breaks, samples, enabled, retentionDays }) => (
+      {({ shape, breaks, samples, proof, enabled, retentionDays }) => (
         <>
           <p className="text-muted">
             {enabled
@@ -38,7 +38,18 @@ export function RecentResponses({ connection, operation }: { connection: string;
               ))}
             </section>
           ))}
-          {Object.values(samples).flat().length > 0 && (
+          {proof && (
+            <section>
+              <h3 className="font-semibold">Kept for tests</h3>
+              <details>
+                <summary className="py-1 text-muted">
+                  The numbers, ids, states and dates that its proof returned
+                </summary>
+                <CodeBlock text={JSON.stringify(proof.output, null, 2) ?? "null"} />
+              </details>
+            </section>
+          )}
+          {(proof || Object.values(samples).flat().length > 0) && (
             <Ask
               label="Erase them"
               buttonLook="danger"
@@ -47,7 +58,10 @@ export function RecentResponses({ connection, operation }: { connection: string;
               look="danger"
               run={() => client.operations.eraseResponses(named)}
             >
-              <p>This cannot be undone. The recorded shape is kept.</p>
+              <p>
+                This cannot be undone. The recorded shape is kept.
+                {proof && " Tests will use values that are made up from it, in place of the proof's."}
+              </p>
             </Ask>
           )}
           <section>

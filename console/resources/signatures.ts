@@ -5,6 +5,8 @@ import { useOrg } from "../shell/org.ts";
 export type SignatureRow = Outputs["signatures"]["list"]["items"][number];
 export type Signature = Outputs["signatures"]["get"];
 
+export const isWrite = (held: Pick<SignatureRow, "class"> | undefined): boolean => (held?.class ?? "read") !== "read";
+
 /** Fetches every enabled operation and live function, to fill a picker. */
 export function useSignatures() {
   const { org } = useOrg();

@@ -2,7 +2,7 @@
 import { useQueries } from "@tanstack/react-query";
 import { api, type Outputs } from "../api.ts";
 import { appendKey, appendStep, listBindings, listLeaves, pathForPlaceholder, splitPath } from "../json.ts";
-import { type Signature, useSignatures } from "../resources/signatures.ts";
+import { isWrite, type Signature, useSignatures } from "../resources/signatures.ts";
 import { useOrg } from "../shell/org.ts";
 
 export type Script = Pick<Outputs["scripts"]["get"], "description" | "stages" | "output" | "tests">;
@@ -20,11 +20,12 @@ export const listInputNames = ({ stages, output }: Script): string[] => [
 function outputPaths(stage: Stage, signature: Signature | undefined, { tests }: Script): string[] {
   if (stage.call === undefined)
     return tests.flatMap(({ outputs }) => listLeaves(outputs?.[stage.name]).map(([path]) => path));
-  if (signature?.class && signature.class !== "read") return WRITE_RECEIPT_FIELDS;
-  return (signature?.outputFields ?? [])
+  const fields = (signature?.outputFields ?? [])
     .map(({ path }) => splitPath(path))
     .filter((steps) => !steps.includes("*"))
     .map((steps) => steps.reduce((path, step) => appendStep(path, step === "[]" ? "[0]" : step), ""));
+  if (!isWrite(signature)) return fields;
+  return [...WRITE_RECEIPT_FIELDS, ...fields.map((path) => (path ? appendStep("output", path) : "output"))];
 }
 
 export function useScope(script: Script) {

@@ -69,6 +69,7 @@ export function ScriptEditor({ stored, send, hidden, children }: ScriptEditorPro
             properties: Object.fromEntries(inputs.map((name) => [name, {}])),
             required: stored.inputSchema.required,
           }}
+          held={stored.operations}
           modelStages={script.stages.filter(({ call }) => call === undefined).map(({ name }) => name)}
         />
       )}

@@ -2,7 +2,7 @@ import { asObject } from "../json.ts";
 import { AddResources } from "../resources/grants/add-resources.tsx";
 import { GrantTable } from "../resources/grants/grant-table.tsx";
 import type { Grant } from "../resources/grants/terms.ts";
-import { type Signature, useSignatures } from "../resources/signatures.ts";
+import { isWrite, type Signature, useSignatures } from "../resources/signatures.ts";
 import { BindingPicker } from "../resources/values/bindings.tsx";
 import { LeafField } from "../resources/values/leaf-field.tsx";
 import { ValueEditor } from "../resources/values/value-editor.tsx";
@@ -77,6 +77,12 @@ function CallFields({ stage, onChange, signature }: StageProps & { signature: Si
           value={stage.input}
           onChange={(input) => onChange({ ...stage, input })}
         />
+      )}
+      {isWrite(signature) && (
+        <p className="text-muted">
+          The script does not wait for this write, unless something binds to <code>{stage.name}.output</code>. It then
+          waits there until the write is sent.
+        </p>
       )}
     </>
   );

@@ -4,14 +4,22 @@
 import { z } from "zod";
 import { identifier, jsonObject, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
-import type { Grant } from "./grants.ts";
+import { type Grant, referenceSchema } from "./grants.ts";
 
 export const testSchema = z.strictObject({
   name: text(200).optional(),
   input: jsonObject.default({}),
   expected: z.unknown().optional().describe("The output that the test must produce"),
-  outputs: z.record(identifier, z.unknown()).optional().describe("For a script: the outputs of a model's stages"),
+  outputs: z
+    .record(identifier, z.unknown())
+    .optional()
+    .describe("For a script: the outputs of a model's stages, and of stages that write, by stage name"),
+  writeOutputs: z
+    .record(referenceSchema, z.unknown())
+    .optional()
+    .describe("The outputs to use for writes, by operation, such as desk.createTicket. Defaults to each proof's."),
 });
+/** In a stored version, `writeOutputs` is keyed by grant key: see resources/tests.ts. */
 export type Test = z.infer<typeof testSchema>;
 
 export interface AgentBody {

@@ -7,6 +7,7 @@ import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
 import { toResourceEntry } from "../resources/grants.ts";
 import { scriptView } from "../resources/scripts.ts";
+import { testsView } from "../resources/tests.ts";
 import type { WriteServices } from "../writes/index.ts";
 import { byName, exportConnections } from "./connections.ts";
 import type { Export } from "./schema.ts";
@@ -34,7 +35,11 @@ export async function exportConfiguration(services: WriteServices, orgId: string
     return versions.filter((version) => isOfKind(version, kind));
   }
 
-  const functions = (await latest("function")).map(({ name, body: { source, tests } }) => ({ name, source, tests }));
+  const functions = (await latest("function")).map(({ name, body: { source, tests } }) => ({
+    name,
+    source,
+    tests: testsView(snapshot, tests),
+  }));
   const scripts = (await latest("script")).map(({ name, body }) => {
     const { description, stages, output, tests } = scriptView(snapshot, body);
     return { name, description, stages, output, tests };

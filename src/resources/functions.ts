@@ -10,6 +10,7 @@ import type { Named } from "../sandbox/source/calls.ts";
 import { type SourceNote, sourceError } from "../sandbox/source/notes.ts";
 import { findGrant, type Lookup } from "./grants.ts";
 import type { Built } from "./save.ts";
+import { resolveTests } from "./tests.ts";
 
 const MAX_ERRORS = 10;
 
@@ -61,7 +62,7 @@ export async function buildFunction(lookup: Lookup, name: string, source: string
   const grants = [...byKey(Object.values(calls)).values()];
   const lineage = (await import("../impact/lineage/of-function.ts")).lineageWithCalls(source, calls);
   return {
-    body: { kind: "function", source, tests, ...entry, calls, grants, lineage },
+    body: { kind: "function", source, tests: await resolveTests(lookup, tests), ...entry, calls, grants, lineage },
     warnings: computed.map((note) => ({ code: "computed_name", ...note })),
   };
 }

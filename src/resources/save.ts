@@ -17,6 +17,7 @@ import type { Db } from "../platform/store/store.ts";
 import { changeConfig, type WriteServices } from "../writes/index.ts";
 import { type Lookup, notEnabledWarnings, type Warning } from "./grants.ts";
 import { checkTermsAtSave } from "./term-checks.ts";
+import { unusedOutputWarnings } from "./tests.ts";
 
 const MAX_TESTS = 20;
 
@@ -57,7 +58,10 @@ export async function saveResource(
   const lookup = { db: services.store.db, snapshot };
   const { body, warnings = [] } = await build(lookup);
   const terms = await checkTermsAtSave(lookup, name, body);
-  const fields = body.kind === "agent" ? [] : await checkAtSave(services.store.db, snapshot, name, body);
+  const fields =
+    body.kind === "agent"
+      ? []
+      : [...(await checkAtSave(services.store.db, snapshot, name, body)), ...unusedOutputWarnings(snapshot, body)];
   return changeConfig(services, actor, orgId, async (tx, log) => {
     if (baseVersion !== undefined) await requireCurrentBase(tx, orgId, body.kind, name, baseVersion);
     const { latestVersion: version } = await saveVersion(tx, orgId, name, body, actor.name);

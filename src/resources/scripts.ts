@@ -10,6 +10,7 @@ import type { JsonObject } from "../platform/json.ts";
 import { didYouMean } from "../platform/spelling.ts";
 import { getGrant, grantKeyResolver, type Lookup, resolveGrants, resourcesSchema, toResourceEntry } from "./grants.ts";
 import { type Built, testsSchema } from "./save.ts";
+import { resolveTests, testsView } from "./tests.ts";
 
 const MAX_STAGES = 100;
 
@@ -80,6 +81,7 @@ function deriveInputSchema(template: unknown, tests: Test[]): JsonObject {
 /** Returns a script's body as its author writes it, with names in place of grants. */
 export const scriptView = (snapshot: Snapshot, body: ScriptBody) => ({
   ...body,
+  tests: testsView(snapshot, body.tests),
   stages: body.stages.map(({ call, grants, ...stage }) =>
     call
       ? { ...stage, call: referenceOf(snapshot, call) }
@@ -96,8 +98,9 @@ export const scriptFields = z.strictObject({
 
 /** Builds a script's body from its author's input. */
 export async function buildScript(lookup: Lookup, fields: z.infer<typeof scriptFields>): Promise<Built> {
-  const { description, output, tests } = fields;
+  const { description, output } = fields;
   checkScript(fields);
+  const tests = await resolveTests(lookup, fields.tests);
   const stages = await Array.fromAsync(fields.stages, (stage, index) => buildStage(lookup, stage, `stages.${index}`));
   const grants = [...byKey(stages.flatMap((stage) => stage.grants)).values()];
   const templates = [stages.map(({ when, input, instructions }) => [when, input, instructions]), output];

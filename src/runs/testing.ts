@@ -17,6 +17,7 @@ import { testFunction } from "./code.ts";
 import type { Runner } from "./execution.ts";
 import { type RunResult, runResultSchema } from "./result.ts";
 import { testScript } from "./scripts/run.ts";
+import { type StandIn, standInSchema } from "./stand-ins-for-writes.ts";
 
 export const testResultSchema = runResultSchema.extend({
   name: z.string(),
@@ -24,6 +25,10 @@ export const testResultSchema = runResultSchema.extend({
   passed: z.boolean(),
   expected: z.unknown().optional(),
   reason: z.string().optional().describe("Why it did not pass"),
+  standIns: z
+    .array(standInSchema)
+    .optional()
+    .describe("What took the place of the outputs of writes, which a test does not send"),
 });
 type TestResult = Omit<z.infer<typeof testResultSchema>, "writes"> & Pick<RunResult, "writes">;
 
@@ -45,6 +50,18 @@ function recordResults({ services, caller }: Runner, version: Version, results: 
   });
 }
 
+async function runTest(runner: Runner, version: Version<"function"> | Version<"script">, test: Test, index: number) {
+  const asked = new Map<string, Promise<StandIn>>();
+  const tester = { ...runner, test: { ...test, standIns: asked } };
+  const result = isOfKind(version, "function")
+    ? await testFunction(tester, version, test.input)
+    : await testScript(tester, version, test);
+  const standIns = (await Promise.allSettled(asked.values())).flatMap((each) =>
+    each.status === "fulfilled" ? each.value : [],
+  );
+  return { ...toTestResult(test, index, result), ...(standIns.length > 0 && { standIns }) };
+}
+
 /**
  * Runs a function's or script's stored tests, or one test with an empty input if it has none, and records the results.
  */
@@ -53,11 +70,7 @@ export async function runOwnTests(
   version: Version<"function"> | Version<"script">,
 ): Promise<TestResult[]> {
   const tests = version.body.tests.length > 0 ? version.body.tests : [{ input: {} }];
-  const results = await Array.fromAsync(tests, async (test, index) => {
-    if (isOfKind(version, "function"))
-      return toTestResult(test, index, await testFunction(runner, version, test.input));
-    return toTestResult(test, index, await testScript(runner, version, test));
-  });
+  const results = await Array.fromAsync(tests, (test, index) => runTest(runner, version, test, index));
   await recordResults(runner, version, results);
   return results;
 }

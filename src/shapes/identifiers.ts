@@ -123,7 +123,8 @@ function maskText(text: string, forms: Form[]): string {
     : clean;
 }
 
-const splitIntoWords = (key: string) =>
+/** Turns `sumGross` or `sum_gross` into "sum gross". */
+export const splitIntoWords = (key: string) =>
   key
     .slice(0, 200)
     .replace(/([a-z])([A-Z])/g, "$1 $2")

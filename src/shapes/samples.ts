@@ -1,4 +1,5 @@
 // Stores a few recent responses of each outcome. Each is stripped of identifiers and then encrypted.
+import { sql } from "kysely";
 import { z } from "zod";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
@@ -16,7 +17,8 @@ export interface Sample {
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    samples: { operationId: string; outcome: SampleOutcome; at: number; sealed: string };
+    /** The row with the outcome `proof` belongs to proof-output.ts. */
+    samples: { operationId: string; outcome: SampleOutcome | "proof"; at: number; sealed: string };
   }
 }
 
@@ -53,7 +55,9 @@ export async function addSamples(tx: Db, operationId: string, rows: ReturnType<t
 
 export async function readSamples(db: Db, secrets: Secrets, operationId: string, since: number): Promise<Sample[]> {
   const rows = await selectSamples(db, operationId).selectAll().where("at", ">", since).orderBy("at", "desc").execute();
-  return rows.map(({ outcome, at, sealed }) => ({ outcome, at, body: secrets.open(sealed, operationId) }));
+  return rows.flatMap(({ outcome, at, sealed }) =>
+    outcome === "proof" ? [] : { outcome, at, body: secrets.open(sealed, operationId) },
+  );
 }
 
 /** Deletes all of an operation's samples, and records the time so that `addSamples` drops older ones. */
@@ -62,7 +66,18 @@ export async function eraseSamples(tx: Db, operationId: string): Promise<void> {
   await tx.updateTable("shapes").set({ erasedAt: Date.now() }).where("operationId", "=", operationId).execute();
 }
 
+/** A proof's output is deleted only if its organization has since chosen to keep no responses, or to erase its writes. */
 export async function deleteOldSamples(db: Db, before: number, operationId?: string): Promise<void> {
-  const old = db.deleteFrom("samples").where("at", "<=", before);
+  const keepingLess = db
+    .selectFrom("organizations")
+    .innerJoin("connections", "connections.orgId", "organizations.id")
+    .innerJoin("operations", "operations.connectionId", "connections.id")
+    .select("operations.id")
+    .whereRef("operations.id", "=", sql.ref("samples.operationId"))
+    .where((org) => org.or([org("keepsResponses", "=", false), org("eraseWritesAfterDays", "is not", null)]));
+  const old = db
+    .deleteFrom("samples")
+    .where("at", "<=", before)
+    .where((row) => row.or([row("outcome", "<>", "proof"), row.exists(keepingLess)]));
   await (operationId ? old.where("operationId", "=", operationId) : old).execute();
 }

@@ -12,10 +12,11 @@ import { Output } from "../../ui/output.tsx";
 import { Disclosure } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
 import type { Tests } from "./run-tests.tsx";
+import { UsedStandIns } from "./stand-ins.tsx";
 
 type Result = Outputs["functions"]["test"]["results"][number];
 
-function Details({ result: { passed, error, expected, output, logs, writes, runId } }: { result: Result }) {
+function Details({ result: { passed, error, expected, output, logs, writes, standIns, runId } }: { result: Result }) {
   return (
     <>
       <Problem error={error} />
@@ -27,6 +28,7 @@ function Details({ result: { passed, error, expected, output, logs, writes, runI
       )}
       {passed && runId && <Output of={output} />}
       <Logs lines={logs} />
+      <UsedStandIns list={standIns} />
       {writes.map((write, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a prepared write has no id, and the list never changes
         <Disclosure key={index} title={`Prepared, not sent: ${write.operation}`}>

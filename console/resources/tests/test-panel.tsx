@@ -6,24 +6,37 @@ import { Button } from "../../ui/button.tsx";
 import { TextField } from "../../ui/fields.tsx";
 import { Section } from "../../ui/layout.tsx";
 import { type Keyed, keyed, replaceRow } from "../keyed.ts";
+import { isWrite } from "../signatures.ts";
 import { ValueEditor } from "../values/value-editor.tsx";
 import { TestResults } from "./results.tsx";
 import { RunTests, TESTS_ABOUT, type Tests } from "./run-tests.tsx";
+import { SuppliedOutputs } from "./stand-ins.tsx";
 
 export type Test = Outputs["functions"]["get"]["tests"][number];
 
 interface TestSubject {
   inputSchema: JsonObject;
+  /** The operations and functions that the saved version calls. */
+  held: Outputs["functions"]["get"]["operations"];
   /** The names of a script's stages that a model performs. */
   modelStages?: string[];
 }
 
-function TestFields({
-  test,
-  onChange,
-  inputSchema,
-  modelStages = [],
-}: TestSubject & { test: Test; onChange: (test: Test) => void }) {
+interface TestFieldsProps extends TestSubject {
+  test: Test;
+  lastResult: Outputs["functions"]["test"]["results"][number] | undefined;
+  onChange: (test: Test) => void;
+}
+
+function TestFields({ test, lastResult, onChange, inputSchema, held, modelStages = [] }: TestFieldsProps) {
+  // Only a run shows which writes the functions that the version calls make.
+  const writes = [
+    ...held.filter(isWrite).map(({ name }) => name),
+    ...(lastResult?.writes ?? []).map(({ operation }) => operation),
+  ];
+  const suppliedStages = Object.entries(test.outputs ?? {}).flatMap(([stage, output]) =>
+    output === undefined ? [] : stage,
+  );
   return (
     <>
       <ValueEditor
@@ -32,7 +45,7 @@ function TestFields({
         value={test.input}
         onChange={(input) => onChange({ ...test, input: asObject(input) })}
       />
-      {modelStages.map((stage) => (
+      {[...new Set([...modelStages, ...suppliedStages])].map((stage) => (
         <ValueEditor
           key={stage}
           label={`Output of ${stage}`}
@@ -41,6 +54,12 @@ function TestFields({
           onChange={(output) => onChange({ ...test, outputs: { ...test.outputs, [stage]: output } })}
         />
       ))}
+      <SuppliedOutputs
+        writes={writes}
+        used={lastResult?.standIns ?? []}
+        value={test.writeOutputs}
+        onChange={(writeOutputs) => onChange({ ...test, writeOutputs })}
+      />
       <ValueEditor
         label="Expected output"
         absent="Expect an output"
@@ -96,7 +115,12 @@ export function TestPanel({ list, onChange, tests, unsaved, ...subject }: TestPa
                 Remove
               </Button>
             </div>
-            <TestFields {...subject} test={test} onChange={(next) => onChange(replaceRow(list, key, next))} />
+            <TestFields
+              {...subject}
+              test={test}
+              lastResult={tests.data?.results[index]}
+              onChange={(next) => onChange(replaceRow(list, key, next))}
+            />
           </fieldset>
         ))}
       </fieldset>

@@ -30,6 +30,10 @@ export const responses = orgAction(
       shape: z.array(shapeFieldSchema),
       breaks: z.array(breakViewSchema),
       samples: z.record(sampleOutcomeSchema, z.array(z.object({ at: time, body: z.unknown() }))),
+      proof: z
+        .object({ output: z.unknown() })
+        .optional()
+        .describe("For a write: what is kept of its proof's output, for tests"),
     }),
   )
   .handler(({ context: { services, org }, input }) => viewResponses(services, org.id, input));

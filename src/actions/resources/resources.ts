@@ -7,6 +7,7 @@ import { buildFunction } from "../../resources/functions.ts";
 import { type Lookup, warningSchema } from "../../resources/grants.ts";
 import { saveResource, testsSchema } from "../../resources/save.ts";
 import { buildScript, scriptFields, scriptView, stageSchema } from "../../resources/scripts.ts";
+import { testsView } from "../../resources/tests.ts";
 import { requireShortCode } from "../../runs/code.ts";
 import { ADMINS_AND_TOKENS, orgAction } from "../action.ts";
 import { inResource } from "../schemas.ts";
@@ -52,7 +53,10 @@ export const agents = {
 };
 
 export const functions = {
-  ...lifecycleActions("function", functionSchema, (_snapshot, body) => body),
+  ...lifecycleActions("function", functionSchema, (snapshot, body) => ({
+    ...body,
+    tests: testsView(snapshot, body.tests),
+  })),
   save: saveAction("function")
     .input(inSave.extend({ source: text(Number.MAX_SAFE_INTEGER), tests: testsSchema }))
     .handler(({ context: { services, principal, org }, input: { source, tests, ...target } }) => {

@@ -5,7 +5,7 @@ import { CountersignError } from "../../platform/errors.ts";
 import { text } from "../../platform/input.ts";
 import { paginate } from "../../platform/store/page.ts";
 import { search } from "../../runs/guide/search.ts";
-import { outputFieldsOf, signatureOf } from "../../runs/guide/signatures.ts";
+import { outputFieldsOf, signaturesOf } from "../../runs/guide/signatures.ts";
 import { type Held, heldInputSchema, listAllCallable } from "../../runs/holdings.ts";
 import { orgAction } from "../action.ts";
 import { inOrg, listOf, paging } from "../schemas.ts";
@@ -49,7 +49,9 @@ export const get = orgAction("GET", "/signatures/{reference}", "Show how code ca
     rowSchema.extend({
       signature: z.string(),
       inputSchema: z.record(z.string(), z.unknown()),
-      outputFields: z.array(z.object({ path: z.string(), types: z.array(z.string()) })),
+      outputFields: z
+        .array(z.object({ path: z.string(), types: z.array(z.string()) }))
+        .describe("For a write: the fields of its output once it is sent"),
     }),
   )
   .handler(async ({ context: { services, org }, input }) => {
@@ -60,7 +62,7 @@ export const get = orgAction("GET", "/signatures/{reference}", "Show how code ca
       throw new CountersignError("not_found", `${input.reference} is not an enabled operation or a live function.`);
     return {
       ...rowOf(held),
-      signature: await signatureOf(services.store.db, held, "full"),
+      signature: await signaturesOf(services.store.db, [held]),
       inputSchema: heldInputSchema(held),
       outputFields: await outputFieldsOf(services.store.db, held),
     };

@@ -8,9 +8,11 @@ import { getOrganization } from "../../identity/organizations.ts";
 import type { Principal } from "../../identity/principal.ts";
 import { isNull, pathEffect } from "../../impact/dependences.ts";
 import { traceFields } from "../../impact/traces.ts";
+import { traceWriteFields } from "../../impact/write-reads.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { applyRuling } from "../../shapes/breaks.ts";
+import { readProofOutput } from "../../shapes/proof-output.ts";
 import { establishedPaths, indexDeclared, type ShapeRecord, typesInWords } from "../../shapes/record.ts";
 import { readSamples } from "../../shapes/samples.ts";
 import { readRecord, saveRecord } from "../../shapes/store.ts";
@@ -37,7 +39,7 @@ function shapeView(snapshot: Snapshot, operation: Operation, record: ShapeRecord
   const key = grantKey({ connectionId: operation.connectionId, operation: operation.name });
   const established = establishedPaths(record, indexDeclared(operation.definition?.outputFields));
   const reads = allLive(snapshot).flatMap((version) =>
-    traceFields(snapshot, version.body)
+    (operation.class === "read" ? traceFields : traceWriteFields)(snapshot, version.body)
       .filter((dependence) => dependence.operation === key)
       .map((dependence) => ({ dependence, reader: nameOf(version) })),
   );
@@ -68,6 +70,7 @@ export async function viewResponses(services: WriteServices, orgId: string, inpu
     shape: shapeView(await services.snapshots.current(orgId), operation, await readRecord(db, operation)),
     breaks: breakViews(`${input.connection}.${input.operation}`, operation.breaks),
     samples: { succeeded, empty, failed },
+    proof: await readProofOutput(db, services.secrets, operation),
   };
 }
 

@@ -16,7 +16,7 @@ export const api: Connector<ApiCall, HttpRequest> = {
   namespace: {
     name: "api",
     manual:
-      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. For the headers of a read, api.name.operation.page(input) gives { output, headers, paging }: headers has etag, location and the like, and paging.nextInput gets the next page. A sent write has headers too, where location may name the new record.",
+      "HTTP APIs. An input has each parameter under its name, and the request body under `body`. An integer beyond 2^53 is a string of its digits. For the headers of a read, api.name.operation.page(input) gives { output, headers, paging }: headers has etag, location and the like, and paging.nextInput gets the next page. A sent write has headers too, where location may name the new record: after await writes.outcome(write), read them from await writes.get(write.writeId).",
   },
   credentialTypes: [...PLAIN_TYPES, "oauth2_client_credentials", "oauth2_authorization_code"],
   usesHttp: true,

@@ -5,6 +5,7 @@ import { openBreaks } from "../../catalog/breaks.ts";
 import type { Operation } from "../../catalog/operations.ts";
 import type { Finding } from "../breaks.ts";
 import { stripped } from "../identifiers.ts";
+import { keepProofOutput } from "../proof-output.ts";
 import { isEmpty } from "../record.ts";
 import { SAMPLES_KEPT, type SampleOutcome } from "../samples.ts";
 import { readRecord } from "../store.ts";
@@ -81,6 +82,7 @@ export function createWatch(services: WatchServices): Watch {
         return [];
       }
       if (isLive) addSample(observed, isEmpty(outcome.output) ? "empty" : "succeeded", outcome.output);
+      if (rules.isProof && operation.class !== "read") await keepProofOutput(services, observed, outcome.output);
       const output = outputForShapes(outcome);
       if (isEmpty(output) || (!isLive && !rules.isProof)) return [];
 
