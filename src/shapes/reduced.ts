@@ -12,11 +12,11 @@ export const SOME_TEXT = "[text]";
 
 /** Nothing in or under a field with such a name is kept. */
 const PRIVATE_NAME =
-  /token|secret|passw|credential|session|signature|address|street|postal|postcode|birth|latitude|longitude|(^| )(pin|otp|zip|lat|lng|lon|dob|ssn|passport|tax (id|number)|(api|access|private) key|(auth|access|verification|security|recovery) codes?)( |$)/;
+  /^code$|token|secret|passw|credential|session|signature|address|street|postal|postcode|birth|latitude|longitude|(^| )(pin|otp|zip|lat|lng|lon|dob|ssn|passport|tax (id|number)|(api|access|private) key|(auth|access|verification|security|recovery) codes?)( |$)/;
 const ID_NAME = /(^| )(id|uuid|guid|number|no|nr|ref|reference|slug)s?$/;
-const STATE_NAME = /(^| )(status|state|type|kind|object|currency|version|priority)$/;
-/** A decimal, a date, or a code such as DESK-17. */
-const PLAIN_FORM = /^(-?\d+\.\d+|\d{4}-\d\d-\d\d([T ][\d:.+Z -]+)?|[A-Z]{1,10}-\d{1,10})$/;
+const STATE_NAME = /(^| )(status|state|type|kind|object|currency( code)?|version|priority)$/;
+/** A number, a date, or a key such as DESK-17. */
+const PLAIN_FORM = /^(-?\d+(\.\d+)?|\d{4}-\d\d-\d\d([T ][\d:.+Z -]+)?|[A-Z]{1,10}-\d{1,10})$/;
 
 export const isIdName = (key: string): boolean => ID_NAME.test(splitIntoWords(key));
 
