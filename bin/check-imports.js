@@ -17,6 +17,7 @@ const FOLDERS = [
   "people",
   "resources",
   "connections",
+  "triggers",
   "runs",
   "gate",
   "writes",

@@ -34,6 +34,7 @@ import { agents, functions, scripts } from "./resources/resources.ts";
 import * as signatures from "./resources/signatures.ts";
 import * as runs from "./runs/read.ts";
 import * as runStarts from "./runs/start.ts";
+import * as triggers from "./triggers/triggers.ts";
 import * as batches from "./writes/batches.ts";
 import * as decisions from "./writes/decide.ts";
 import * as writes from "./writes/read.ts";
@@ -63,6 +64,7 @@ export const actions = {
   signatures: { ...signatures },
   runs: { ...runs, ...runStarts },
   agentTokens: { ...agentTokens },
+  triggers: { ...triggers },
   documents: { ...documents },
   calls: { call },
   files: { ...files },

@@ -13,17 +13,23 @@ import { eraseEndedRuns } from "../runs/record.ts";
 import { probeJob, retestJob } from "../runs/upkeep.ts";
 import { resumeJob } from "../runs/waiting/job.ts";
 import { deleteOldSamples } from "../shapes/samples.ts";
+import { tidyTriggers } from "../triggers/upkeep.ts";
 import { eraseJob, reconcileJob, sweepJob } from "../writes/index.ts";
 
-const tidyJob = ({ store: { db }, limits }: Services): Job => ({
+const tidyJob = (services: Services): Job => ({
   name: "tidy",
   everyMinutes: 60,
   async run() {
+    const {
+      store: { db },
+      limits,
+    } = services;
     await deleteOldAttempts(db);
     await deleteOldSessions(db);
     await deleteExpiredFiles(db);
     await deleteOldConversations(db, secondsFromNow(-limits.resultRetentionSeconds));
     await deleteOldSamples(db, secondsFromNow(-limits.resultRetentionSeconds));
+    await tidyTriggers(services);
   },
 });
 

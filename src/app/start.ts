@@ -21,6 +21,7 @@ import { createUnderWay } from "../platform/under-way.ts";
 import { endRunLeases } from "../runs/record.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
+import { startTriggers } from "../triggers/attend.ts";
 import { encryptClearContents, recoverAfterStop } from "../writes/index.ts";
 import { backgroundJobs } from "./jobs.ts";
 
@@ -68,11 +69,13 @@ export async function startServices(
     budget,
     sending: createUnderWay(),
     requests: createUnderWay(),
+    triggered: createUnderWay(),
     stopping: new AbortController(),
   };
   if (store.engine === "sqlite") await Promise.all([recoverAfterStop(services), endRunLeases(store.db)]);
   await jobs.start(backgroundJobs(services));
   const stopTracing = collector && (await (await import("../monitor/traces.ts")).startTracing(services, collector));
+  startTriggers(services);
   const stopNotifier = startNotifier(services);
 
   /** Takes no new work at once, and closes the services when `stopRequests` has resolved and all work has ended. */

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { identifier, jsonObject, text } from "../platform/input.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { type Grant, referenceSchema } from "./grants.ts";
+import type { Trigger } from "./triggers.ts";
 
 export const testSchema = z.strictObject({
   name: text(200).optional(),
@@ -27,6 +28,7 @@ export interface AgentBody {
   instructions: string;
   script: string | null;
   grants: Grant[];
+  triggers?: Trigger[];
 }
 
 /** The fields that functions and scripts share. impact/ adds `lineage` to this interface. */

@@ -5,6 +5,7 @@ import { editBaseVersion, getVersion, listResources } from "../catalog/resources
 import { liveByName } from "../catalog/snapshot.ts";
 import { isOfKind, type ResourceKind } from "../catalog/versions.ts";
 import { getOrganization } from "../identity/organizations.ts";
+import { agentView } from "../resources/agents.ts";
 import { toResourceEntry } from "../resources/grants.ts";
 import { scriptView } from "../resources/scripts.ts";
 import { testsView } from "../resources/tests.ts";
@@ -44,12 +45,10 @@ export async function exportConfiguration(services: WriteServices, orgId: string
     const { description, stages, output, tests } = scriptView(snapshot, body);
     return { name, description, stages, output, tests };
   });
-  const agents = (await latest("agent")).map(({ name, body: { instructions, script, grants } }) => ({
-    name,
-    instructions,
-    resources: grants.map((grant) => toResourceEntry(snapshot, grant)),
-    script,
-  }));
+  const agents = (await latest("agent")).map(({ name, body }) => {
+    const { instructions, script, grants, triggers } = agentView(snapshot, body);
+    return { name, instructions, resources: grants.map((grant) => toResourceEntry(snapshot, grant)), script, triggers };
+  });
 
   const consoleUrl = `${services.publicUrl}/orgs/${org.name}`;
   const { connections, proofs } = await exportConnections(services, orgId, held, consoleUrl);

@@ -8,6 +8,7 @@ import { reclaimBySso } from "../people/end-access.ts";
 import type { Network } from "../platform/egress/addresses.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
+import { HOOKS_PATH } from "../triggers/webhook.ts";
 import { API_PREFIX, createApi, noSuchRoute } from "./api.ts";
 import { createAskerIdentifier } from "./askers.ts";
 import { authRoutes } from "./auth.ts";
@@ -17,6 +18,7 @@ import { metricsRoute } from "./metrics.ts";
 import { oauthRoutes } from "./oauth.ts";
 import { checkOrigin } from "./origin.ts";
 import type { Env } from "./request.ts";
+import { webhookRoute } from "./webhooks.ts";
 
 /**
  * No other page may frame the console, which could trick a person into approving. The console loads nothing from other
@@ -73,13 +75,16 @@ export function createApp(services: Services, endpoint: McpEndpoint, settings: A
   app.route("/", oauthRoutes(services));
   app.get("/metrics", metricsRoute(services, metricsToken));
 
+  app.post(`${HOOKS_PATH}/:id`, webhookRoute(services));
+
   app.route("/api/auth", authRoutes(services, sessions, identifyAsker));
   app.get(`${API_PREFIX}/openapi.json`, async (http) => {
     description ??= import("./openapi.ts").then(({ describeApi }) => describeApi(services.publicUrl + API_PREFIX));
     return http.json(await description);
   });
   app.all(`${API_PREFIX}/*`, createApi(services, sessions, identifyAsker));
-  for (const path of ["/api/*", "/mcp/*", "/.well-known/*"]) app.all(path, (http) => http.notFound());
+  for (const path of ["/api/*", "/mcp/*", "/.well-known/*", `${HOOKS_PATH}/*`])
+    app.all(path, (http) => http.notFound());
   app.route("/", consoleRoutes());
 
   app.notFound((http) => http.json(noSuchRoute(http).toJSON(), 404));

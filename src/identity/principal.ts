@@ -51,6 +51,7 @@ export const actorSchema = z.object({
   userId: z.string().optional(),
   tokenId: z.string().optional(),
   via: z.enum(["builder", "hosted"]).optional().describe("The organization's model did it, for whoever `email` names"),
+  trigger: z.string().optional().describe("The agent's trigger that started this"),
 });
 /**
  * A stored principal. A run or a write keeps its person's `issuedAt`, so that it ends when that session or token loses

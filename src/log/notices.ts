@@ -14,6 +14,7 @@ export const eventTypeSchema = z.enum([
   "contract.break",
   "tool.changed",
   "connection.needs_sign_in",
+  "trigger.failed",
 ]);
 export type EventType = z.infer<typeof eventTypeSchema>;
 
@@ -22,7 +23,7 @@ export interface Notice {
   orgId: string;
   at: number;
   type: EventType;
-  /** The name of the operation or connection that the event is about. */
+  /** The name of the operation, connection or trigger that the event is about. */
   subject: string;
   status: string;
   writeId: string | null;
@@ -57,8 +58,20 @@ function toolChangeEvents({ subject, detail = {} }: Entry): LogEvent[] {
   return detail.reworded ? [...suspended, { type, subject, status: "reworded" }] : suspended;
 }
 
+const TRIGGER_STATUSES: Partial<Record<string, string>> = {
+  "run failed": "run_failed",
+  "trigger failed": "poll_failed",
+  "trigger refused": "not_started",
+};
+
+function triggerEvents({ actor, action, outcome }: Entry): LogEvent[] {
+  const status = actor.trigger && TRIGGER_STATUSES[`${action} ${outcome}`];
+  return status ? [{ type: "trigger.failed", subject: `${actor.name}.${actor.trigger}`, status }] : [];
+}
+
 function eventsFromEntry(entry: Entry): LogEvent[] {
   const { kind, action, subject, outcome, detail } = entry;
+  if (kind === "run") return triggerEvents(entry);
   if (kind !== "change") {
     // An approved write is still waiting only if a policy approved it, because a policy may have a delay.
     if (outcome === "approved" && !detail?.policy) return [];
@@ -72,7 +85,8 @@ function eventsFromEntry(entry: Entry): LogEvent[] {
 }
 
 /** A quick test of whether an entry can produce a notice. It is false for every read, so reads do no work here. */
-export const mayNeedNotice = ({ kind, writeId }: Entry): boolean => kind === "change" || writeId !== undefined;
+export const mayNeedNotice = ({ kind, writeId, actor }: Entry): boolean =>
+  kind === "change" || writeId !== undefined || (kind === "run" && actor.trigger !== undefined);
 
 /** Keeps one INSERT statement within the parameter limits of both stores. */
 const NOTICES_AT_ONCE = 500;

@@ -52,7 +52,8 @@ export async function dropOutdated(db: Db, events: Event[]): Promise<Event[]> {
 }
 
 /** Returns the URL of the console page for an event. */
-export function linkTo(orgUrl: string, { writeId, subject }: Event): string {
+export function linkTo(orgUrl: string, { type, writeId, subject }: Event): string {
+  if (type === "trigger.failed") return `${orgUrl}/agents/${subject.split(".")[0]}?tab=triggers`;
   if (writeId) return `${orgUrl}/approvals/${writeId}`;
   const [connection, operation] = subject.split(".");
   return `${orgUrl}/connections/${connection}${operation ? `?tab=operations&operation=${encodeURIComponent(operation)}` : ""}`;

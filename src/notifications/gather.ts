@@ -11,6 +11,7 @@ import { toEvents } from "./events.ts";
 import { enqueueMails } from "./mailing.ts";
 import { enqueue } from "./outbox.ts";
 import type { NotifierServices } from "./services.ts";
+import { dropRepeatedAlerts } from "./trigger-alerts.ts";
 
 const EVENTS_PER_MESSAGE = 1000;
 
@@ -38,7 +39,7 @@ async function gatherOne(services: NotifierServices, tx: Db, snapshot: Snapshot)
     .returningAll()
     .execute();
   notices.sort((a, b) => a.id - b.id);
-  const all = await toEvents(tx, snapshot, notices);
+  const all = await dropRepeatedAlerts(tx, services.limits, orgId, await toEvents(tx, snapshot, notices));
   for (const channel of await listChannels(tx, orgId)) {
     const events = all.filter(({ type }) => channel.events.includes(type));
     if (events.length > 0) await enqueue(services, tx, { kind: "channel", orgId, channelId: channel.id, events });

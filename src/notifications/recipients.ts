@@ -29,6 +29,7 @@ const ABILITY_BY_EVENT: Record<EventType, Ability> = {
   "contract.break": "configure",
   "tool.changed": "configure",
   "connection.needs_sign_in": "configure",
+  "trigger.failed": "configure",
 };
 
 /** The event types that are on by default. A finished write needs no action, so it is left out. */

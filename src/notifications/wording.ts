@@ -28,6 +28,13 @@ const ended = (one: string, many = one): Phrase => ({
   list: "approvals?tab=all",
 });
 
+const ofTrigger = (one: string, many: string): Phrase => ({
+  one: `A trigger ${one}`,
+  many,
+  label: "See why",
+  list: "agents",
+});
+
 /** The phrases for each event status, the most urgent first. */
 const PHRASES: Record<string, Phrase> = {
   unknown: {
@@ -72,6 +79,9 @@ const PHRASES: Record<string, Phrase> = {
     label: "Review the change",
     list: "connections",
   },
+  not_started: ofTrigger("could not start its agent", "triggers could not start their agents"),
+  poll_failed: ofTrigger("could not read its items", "triggers could not read their items"),
+  run_failed: ofTrigger("started a run that failed", "triggers started runs that failed"),
   failed: ended("failed"),
   expired: ended("expired"),
   cancelled: ended("was cancelled", "were cancelled"),

@@ -9,6 +9,7 @@ import { verdictSchema, wouldBreak } from "../impact/verdicts.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import { listGoLiveBlockers, untested } from "../runs/go-live.ts";
+import { makeTriggersLive, triggerChangeSchema, triggerChanges } from "../triggers/go-live.ts";
 import {
   cancellationReason,
   getWrite,
@@ -31,6 +32,7 @@ export const activationSchema = z.object({
   liveVersion: z.number().nullable().describe("The live version that would be replaced"),
   changes: z.array(holderChangeSchema),
   limits: z.array(limitChangeSchema).describe("Each limit that would be lifted, loosened, changed, tightened or added"),
+  triggers: z.array(triggerChangeSchema).describe("Each trigger that would be added, changed or removed"),
   cancels: z
     .object({ count: z.number(), writes: z.array(cancelledSchema).describe(`The oldest ${LISTED_WRITES}`) })
     .describe("The waiting writes that would be cancelled"),
@@ -71,6 +73,7 @@ export async function previewActivation(
     liveVersion: resource.liveVersion,
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
+    triggers: await triggerChanges(services.store.db, snapshot, version),
     cancels: await previewCancellations(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,
@@ -95,5 +98,6 @@ export async function activateVersion(
   if (toRun.length > 0) throw untested(version, toRun);
   await recordLostOutputs(tx, withLostOutputs(snapshot, version));
   await makeLive(tx, resource, version.version);
-  return { version: version.version, ...gainsAndLosses(snapshot, version) };
+  const triggers = await makeTriggersLive(tx, snapshot, version);
+  return { version: version.version, ...gainsAndLosses(snapshot, version), ...(triggers.length > 0 && { triggers }) };
 }

@@ -5,6 +5,7 @@ import { digestOfTerms, type Grant, grantKey, isFunction } from "../catalog/gran
 import { heldBy, reachableGrants, startableVersions } from "../catalog/holders.ts";
 import { findOperation, type Operation } from "../catalog/operations.ts";
 import { referenceOf, type Snapshot, withLive } from "../catalog/snapshot.ts";
+import { differingTriggers, triggersOf } from "../catalog/triggers.ts";
 import { type AgentBody, isOfKind, nameOf, type Version } from "../catalog/versions.ts";
 import { keyToReference } from "../impact/causes.ts";
 import { findBreakHits } from "../impact/dependences.ts";
@@ -24,13 +25,16 @@ const BLOCKERS_IN_MESSAGE = 5;
 
 const isUnlimited = (grant: Grant) => digestOfTerms(grant) === undefined && !grant.rateLimit;
 
-/** Whether the next version only removes grants or the script, or puts limits on grants that had none. */
+/** Whether the next version only removes grants, triggers or the script, or puts limits on grants that had none. */
 function onlyRemoves(live: AgentBody | undefined, next: AgentBody): boolean {
   if (!live || (next.script !== null && next.script !== live.script)) return false;
+  const triggers = differingTriggers(triggersOf(live), triggersOf(next));
+  if (triggers.some(({ after }) => after)) return false;
   const pairs = next.grants.map((grant) => ({ grant, before: heldBy(live).get(grantKey(grant)) }));
   const changed = pairs.filter(({ grant, before }) => !before || digestOf(before) !== digestOf(grant));
   const addsNothing = changed.every(({ before }) => before && isUnlimited(before));
-  return addsNothing && (changed.length > 0 || next.grants.length < live.grants.length || next.script !== live.script);
+  const removesMore = next.grants.length < live.grants.length || next.script !== live.script || triggers.length > 0;
+  return addsNothing && (changed.length > 0 || removesMore);
 }
 
 /**

@@ -51,6 +51,8 @@ export type RunRef = Pick<Run, "id" | "kind" | "name" | "resumes">;
 export interface RunContents {
   code?: string | undefined;
   input?: JsonObject | undefined;
+  /** Whether the input is a webhook's delivery or a poll's item, which a model must take as data. */
+  isOutsideInput?: boolean | undefined;
   /** The outputs of a script's finished stages, by stage name. */
   outputs?: JsonObject | undefined;
   output?: unknown;
@@ -151,6 +153,15 @@ export async function storeRun(
 ) {
   const row = rowOf(run, statusChange(services, run.id, status, null, contents));
   await storeTogether(run.orgId, { db: services.store.db, row });
+}
+
+/** Inserts a hosted run's row as part of a transaction, with its first lease. */
+export async function insertRun(services: RecordServices, tx: Db, run: NewRun, contents: RunContents) {
+  const row = rowOf(run, statusChange(services, run.id, "running", null, contents));
+  await tx
+    .insertInto("runs")
+    .values({ ...row, deadline: secondsFromNow(services.limits.leaseGraceSeconds) })
+    .execute();
 }
 
 /** Whether the run is waiting at a stage and has not timed out. */

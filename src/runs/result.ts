@@ -70,7 +70,11 @@ export type RunResult = Omit<z.infer<typeof runResultSchema>, "error"> & { error
 
 type RunResource = Pick<Run, "kind" | "name" | "version">;
 
-const newRun = ({ caller: { actor, purpose }, snapshot }: Runner, resource: RunResource, id: string): NewRun => ({
+export const newRun = (
+  { caller: { actor, purpose }, snapshot }: Runner,
+  resource: RunResource,
+  id: string,
+): NewRun => ({
   ...resource,
   id,
   orgId: snapshot.orgId,

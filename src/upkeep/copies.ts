@@ -13,6 +13,7 @@ import { readBackup, writeBackup } from "../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../platform/store/store.ts";
 import { markRunsRestored } from "../runs/record.ts";
+import { setAsideTriggerWork } from "../triggers/upkeep.ts";
 import { encryptClearContents, hasClearContents, markUnfinishedUnknown } from "../writes/index.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";
 
@@ -32,7 +33,9 @@ async function pauseEverything(tx: Db, reason: string): Promise<string[]> {
   await markRunsRestored(tx);
   // Any of these may have been ended or used since the copy was made.
   for (const table of ["sessions", "passwordResets", "invitations"] as const) await tx.deleteFrom(table).execute();
+  const setAside = await setAsideTriggerWork(tx);
   return [
+    ...(setAside > 0 ? [`Queued deliveries and items of triggers that will not be started: ${setAside}.`] : []),
     `Unfinished writes that are now unknown: ${writes}. Check each in its system, and settle it under Approvals.`,
     "Everyone is signed out. Each organization refuses tokens, and its policy approves nothing, until an Admin resumes it.",
   ];

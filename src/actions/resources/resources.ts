@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { writtenTriggersSchema } from "../../catalog/triggers.ts";
 import { type ResourceKind, testSchema } from "../../catalog/versions.ts";
 import { actorOf } from "../../identity/principal.ts";
 import { text } from "../../platform/input.ts";
-import { agentFields, buildAgent } from "../../resources/agents.ts";
+import { agentFields, agentView, buildAgent } from "../../resources/agents.ts";
 import { buildFunction } from "../../resources/functions.ts";
 import { type Lookup, warningSchema } from "../../resources/grants.ts";
 import { saveResource, testsSchema } from "../../resources/save.ts";
@@ -26,7 +27,11 @@ const saveAction = (kind: ResourceKind) =>
     z.object({ version: z.number(), warnings: z.array(warningSchema) }),
   );
 
-const agentSchema = z.object({ instructions: z.string(), script: z.string().nullable() });
+const agentSchema = z.object({
+  instructions: z.string(),
+  script: z.string().nullable(),
+  triggers: writtenTriggersSchema,
+});
 
 const functionSchema = z.object({
   source: z.string(),
@@ -44,7 +49,7 @@ const scriptSchema = z.object({
 });
 
 export const agents = {
-  ...lifecycleActions("agent", agentSchema, (_snapshot, body) => body),
+  ...lifecycleActions("agent", agentSchema, agentView),
   save: saveAction("agent")
     .input(inSave.extend(agentFields.shape))
     .handler(({ context: { services, principal, org }, input }) =>

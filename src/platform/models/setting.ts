@@ -33,13 +33,16 @@ export async function findModel(db: Db, secrets: Secrets, orgId: string): Promis
 }
 
 /** Returns the organization's model setting, or throws `no_model`. */
-export async function getModel(db: Db, secrets: Secrets, orgId: string): Promise<ModelSetting> {
-  const setting = await findModel(db, secrets, orgId);
-  if (setting) return setting;
-  throw new CountersignError(
+export const noModelError = () =>
+  new CountersignError(
     "no_model",
     "This organization has no model. An Admin can add one under Settings, or you can use your own assistant over MCP.",
   );
+
+export async function getModel(db: Db, secrets: Secrets, orgId: string): Promise<ModelSetting> {
+  const setting = await findModel(db, secrets, orgId);
+  if (setting) return setting;
+  throw noModelError();
 }
 
 export async function saveModel(tx: Db, secrets: Secrets, { key, ...setting }: ModelSetting): Promise<void> {

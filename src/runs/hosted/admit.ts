@@ -53,11 +53,10 @@ export function whyAgentCannotGoOn(snapshot: Snapshot, name: string, { starter, 
 export const needsModel = (script: Version<"script"> | undefined): boolean =>
   !script || script.body.stages.some(({ call }) => !call);
 
-function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
+/** Returns the agent's live version, or the reason why it cannot run, whoever starts it. */
+export function agentOrRefusal(snapshot: Snapshot, name: string) {
   const agent = snapshot.agents.get(name);
-  const refusal = whyCannotStart(snapshot, caller.actor, name);
-  if (refusal || !agent)
-    return refusal ?? notEnabledError(name, "Check its name; an Admin can make a version of it live.");
+  if (!agent) return notEnabledError(name, "Check its name; an Admin can make a version of it live.");
   const { script } = agent.body;
   if (script !== null && !snapshot.scripts.has(script))
     return notEnabledError(`scripts.${script}`, `${name} runs it. An Admin can make a version of it live.`);
@@ -66,6 +65,7 @@ function agentOrRefusal({ snapshot, caller }: Runner, name: string) {
 
 /** Returns the agent's live version, or logs and throws a refusal. A refused agent gets no run. */
 export async function admitAgent(runner: Runner, name: string): Promise<Version<"agent">> {
-  const agent = agentOrRefusal(runner, name);
+  const { snapshot, caller } = runner;
+  const agent = whyCannotStart(snapshot, caller.actor, name) ?? agentOrRefusal(snapshot, name);
   return agent instanceof CountersignError ? refuseRun(runner, { kind: "agent", name }, agent) : agent;
 }

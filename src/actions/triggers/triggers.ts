@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { getResource } from "../../catalog/resources.ts";
+import { cronSchema, timeZoneSchema, triggerName } from "../../catalog/triggers.ts";
+import { actorOf } from "../../identity/principal.ts";
+import type { LogChange } from "../../log/changes.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { jsonObject, text } from "../../platform/input.ts";
+import { time } from "../../platform/time.ts";
+import * as control from "../../triggers/control.ts";
+import { checkSchedule, scheduleInWords, timesAfter } from "../../triggers/schedule.ts";
+import { getState, type Locked, liveTrigger, notLiveError } from "../../triggers/state.ts";
+import { liveTriggerSchema, NEXT_TIMES, viewTriggers } from "../../triggers/view.ts";
+import { replaceSecret } from "../../triggers/webhook.ts";
+import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
+import { change, type OrgContext } from "../change.ts";
+import { inOrg, inResource, listOf } from "../schemas.ts";
+
+const MIN_SECRET_LENGTH = 16;
+const PATH = "/agents/{name}/triggers/{trigger}";
+
+const inTrigger = inResource.extend({ trigger: triggerName });
+const pausedSchema = z.object({ paused: z.boolean() });
+
+const changeTrigger = <Result>(
+  context: OrgContext,
+  input: z.infer<typeof inTrigger>,
+  work: (live: Pick<Locked, "tx" | "state" | "trigger">, log: LogChange) => Promise<Result>,
+) =>
+  change(context, async (tx, log, current) => {
+    const state = await getState(tx, context.org.id, input.name, input.trigger);
+    const trigger = liveTrigger(await current(), state);
+    if (!trigger) throw notLiveError(state);
+    return work({ tx, state, trigger }, log);
+  });
+
+export const list = orgAction(
+  "GET",
+  "/agents/{name}/triggers",
+  "List an agent's live triggers, with their recent firings",
+  { ability: "inspect", tokens: ["admin"] },
+)
+  .input(inResource)
+  .output(listOf(liveTriggerSchema))
+  .handler(async ({ context: { services, org }, input }) => {
+    const { name } = await getResource(services.store.db, org.id, "agent", input.name);
+    return { items: await viewTriggers(services, await services.snapshots.current(org.id), name), nextCursor: null };
+  });
+
+export const previewSchedule = orgAction("GET", "/schedule-preview", "Show a schedule in words, with its next times", {
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inOrg.extend({ schedule: cronSchema, timeZone: timeZoneSchema }))
+  .output(z.object({ description: z.string(), nextTimes: z.array(time) }))
+  .handler(async ({ input }) => {
+    await checkSchedule(input);
+    return { description: await scheduleInWords(input), nextTimes: await timesAfter(input, Date.now(), NEXT_TIMES) };
+  });
+
+export const secret = personOrgAction(
+  "POST",
+  `${PATH}/secret`,
+  "Give a webhook a new secret, which ends its old one",
+  ADMINS,
+)
+  .input(
+    inTrigger.extend({
+      secret: text(500).trim().min(MIN_SECRET_LENGTH).optional().describe("The sender's own secret, such as Stripe's"),
+    }),
+  )
+  .output(z.object({ url: z.string(), secret: z.string().describe("Shown only this once") }))
+  .handler(({ context, input }) =>
+    changeTrigger(context, input, ({ tx, state, trigger }, log) => {
+      if (trigger.kind !== "webhook")
+        throw new CountersignError(
+          "invalid_state",
+          `${trigger.name} is a ${trigger.kind}, and only a webhook has a secret.`,
+        );
+      return replaceSecret(context.services, tx, log, state, input.secret);
+    }),
+  );
+
+export const run = personOrgAction("POST", `${PATH}/run`, "Run a trigger now", ADMINS)
+  .input(
+    inTrigger.extend({
+      input: jsonObject
+        .optional()
+        .describe("The run's input. Without it, a schedule uses its own, and a poll looks for new items."),
+    }),
+  )
+  .output(
+    z.object({
+      runId: z.string().nullable().describe("Null if a poll looked"),
+      newItems: z.number().optional().describe("The new items that the look found. Each starts a run."),
+    }),
+  )
+  .handler(async ({ context: { services, principal, org }, input: { name, trigger, input } }) =>
+    control.runNow(services, actorOf(principal), await getState(services.store.db, org.id, name, trigger), input),
+  );
+
+export const pause = orgAction("POST", `${PATH}/pause`, "Pause a trigger", ADMINS_AND_TOKENS)
+  .input(inTrigger)
+  .output(pausedSchema)
+  .handler(async ({ context, input }) => {
+    await changeTrigger(context, input, ({ tx, state }, log) => control.pause(tx, log, state));
+    return { paused: true };
+  });
+
+export const unpause = personOrgAction("POST", `${PATH}/unpause`, "Unpause a trigger", ADMINS)
+  .input(inTrigger)
+  .output(pausedSchema)
+  .handler(async ({ context, input }) => {
+    await changeTrigger(context, input, ({ tx, state, trigger }, log) => control.unpause(tx, log, state, trigger));
+    return { paused: false };
+  });

@@ -1,0 +1,36 @@
+// Shows a trigger to people: as its author wrote it, and in words.
+
+import { z } from "zod";
+import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
+import { type Trigger, triggerKindSchema, type WrittenTrigger, writtenTriggerSchema } from "../catalog/triggers.ts";
+import { scheduleInWords } from "./schedule.ts";
+
+/** Returns a trigger as its author writes it, with a name in place of a poll's grant. */
+export function asWritten(snapshot: Snapshot, trigger: Trigger): WrittenTrigger {
+  const { name } = trigger;
+  if (trigger.kind === "webhook") return { name, webhook: {} };
+  if (trigger.kind === "poll")
+    return { name, poll: { ...trigger.poll, call: referenceOf(snapshot, trigger.poll.call) } };
+  const { schedule, timeZone, input } = trigger;
+  return { name, schedule, timeZone, ...(input && { input }) };
+}
+
+async function inWords(snapshot: Snapshot, trigger: Trigger): Promise<string> {
+  if (trigger.kind === "schedule") return scheduleInWords(trigger);
+  if (trigger.kind === "webhook") return "For each signed delivery to its webhook";
+  const { call, key, minutes } = trigger.poll;
+  const interval = minutes === 1 ? "minute" : `${minutes} minutes`;
+  return `For each new ${key || "item"} in ${referenceOf(snapshot, call)}, read every ${interval}`;
+}
+
+export const describedSchema = z.object({
+  kind: triggerKindSchema,
+  definition: writtenTriggerSchema,
+  description: z.string().describe("When it fires, in words"),
+});
+
+export const describeTrigger = async (snapshot: Snapshot, trigger: Trigger) => ({
+  kind: trigger.kind,
+  definition: asWritten(snapshot, trigger),
+  description: await inWords(snapshot, trigger),
+});

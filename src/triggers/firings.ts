@@ -1,0 +1,119 @@
+// A firing is one occasion on which a trigger had something to start. The queued firings are the trigger's queue, and
+// hold their input, encrypted, until they start. The others are its history.
+
+import type { Generated } from "kysely";
+import { z } from "zod";
+import type { Actor } from "../identity/principal.ts";
+import { appendEntries } from "../log/entries.ts";
+import type { ErrorCode } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
+import type { JsonObject } from "../platform/json.ts";
+import type { Db } from "../platform/store/store.ts";
+import { actorFor, type Locked, updateState } from "./state.ts";
+
+export const causeSchema = z.enum(["schedule", "delivery", "item", "look", "run_now"]);
+export const outcomeSchema = z.enum(["queued", "started", "skipped", "refused", "failed"]);
+export type Cause = z.infer<typeof causeSchema>;
+
+export interface Firing {
+  id: string;
+  triggerId: string;
+  at: number;
+  cause: Cause;
+  outcome: z.infer<typeof outcomeSchema>;
+  code: ErrorCode | null;
+  reason: string | null;
+  /** How often the same setback happened in a row. */
+  times: number;
+  sealedInput: string | null;
+  runId: string | null;
+  startedAt: number | null;
+}
+
+declare module "../platform/store/store.ts" {
+  interface Tables {
+    triggerFirings: Firing & { seq: Generated<number> };
+  }
+}
+
+/** Keeps one statement within the parameter limits of both stores. */
+const ROWS_AT_ONCE = 500;
+
+export const inChunks = <Item>(items: Item[]): Item[][] =>
+  Array.from({ length: Math.ceil(items.length / ROWS_AT_ONCE) }, (_, index) =>
+    items.slice(index * ROWS_AT_ONCE, (index + 1) * ROWS_AT_ONCE),
+  );
+
+export const newFiring = ({ state }: Locked, cause: Cause, outcome: Firing["outcome"]) => ({
+  id: newId("fir"),
+  triggerId: state.id,
+  at: Date.now(),
+  cause,
+  outcome,
+  times: 1,
+});
+
+export const queuedOf = (db: Db, triggerId: string) =>
+  db.selectFrom("triggerFirings").where((row) => row.and({ triggerId, outcome: "queued" }));
+
+export async function countQueued(db: Db, triggerId: string): Promise<number> {
+  const { count } = await queuedOf(db, triggerId)
+    .select(({ fn }) => fn.countAll().as("count"))
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}
+
+/** Queues a firing for each input, and asks for the trigger to be attended to. */
+export async function enqueue(locked: Locked, cause: Cause, inputs: JsonObject[]): Promise<void> {
+  const { services, tx, state } = locked;
+  const rows = inputs.map((input) => {
+    const firing = newFiring(locked, cause, "queued");
+    return { ...firing, sealedInput: services.secrets.seal(input, firing.id) };
+  });
+  for (const chunk of inChunks(rows)) await tx.insertInto("triggerFirings").values(chunk).execute();
+  // Zero is due on every node, whatever its clock says.
+  if (rows.length > 0) await updateState(tx, state, { workAt: 0 });
+}
+
+export const logFiring = (
+  { tx, state }: Pick<Locked, "tx" | "state">,
+  outcome: Firing["outcome"],
+  detail: JsonObject,
+  more: { runId?: string; actor?: Actor } = {},
+) =>
+  appendEntries(tx, [
+    {
+      orgId: state.orgId,
+      kind: "run",
+      action: "trigger",
+      actor: actorFor(state),
+      subject: `agents.${state.agent}`,
+      outcome,
+      detail,
+      ...more,
+    },
+  ]);
+
+/**
+ * Records why nothing started. A refusal or a failure notifies, through its log entry. While the same setback repeats,
+ * it is one firing and one log entry. `isRecheck` says that this is no new occasion, so it is not counted.
+ */
+export async function recordSetback(
+  locked: Locked,
+  cause: Cause,
+  outcome: "skipped" | "refused" | "failed",
+  { code, message: reason }: { code: ErrorCode; message: string },
+  { isRecheck = false } = {},
+): Promise<void> {
+  const { tx, state } = locked;
+  const { numUpdatedRows } = await tx
+    .updateTable("triggerFirings")
+    .set((row) => ({ at: Date.now(), reason, times: row("times", "+", isRecheck ? 0 : 1) }))
+    .where((row) => row.and({ id: state.setbackId ?? "", outcome, code }))
+    .executeTakeFirstOrThrow();
+  if (numUpdatedRows > 0) return;
+  const firing = { ...newFiring(locked, cause, outcome), code, reason };
+  await tx.insertInto("triggerFirings").values(firing).execute();
+  await updateState(tx, state, { setbackId: firing.id });
+  await logFiring(locked, outcome, { cause, code, message: reason });
+}
