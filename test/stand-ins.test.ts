@@ -1,5 +1,7 @@
 // A test sends no write, and still runs the code that needs a write's output. Lineage and `guide` know of such code too.
-import { describe, expect, test } from "vitest";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { writeLineage } from "../src/platform/store/migrations/0018-write-lineage.ts";
 import { openStore } from "../src/platform/store/open.ts";
 import { deleteOldSamples } from "../src/shapes/samples.ts";
@@ -10,7 +12,9 @@ import { newDatabase } from "./support/database.ts";
 import { startGmail } from "./support/gmail.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { newOrganization } from "./support/organization.ts";
+import { countersign } from "./support/processes.ts";
 import { ENGINES, sharedProduct } from "./support/product.ts";
+import { scratchFolder } from "./support/programs.ts";
 import { describing, json, startSystem } from "./support/system.ts";
 
 const object = (properties) => ({ type: "object", required: Object.keys(properties), properties });
@@ -93,7 +97,7 @@ describe.each(ENGINES)("writes' outputs, on %s", (engine) => {
     const [result] = await org.tried("functions/open", { source: WAITS });
     expect(result).toMatchObject({ passed: true, output: PROVED });
     expect(result.standIns).toEqual([{ operation: "desk.createTicket", source: "proof", output: PROVED }]);
-    expect([org.system.received, (await org.admin.get(org.responses)).proof]).toEqual([[], { output: PROVED }]);
+    expect([org.system.received, (await org.admin.get(org.responses)).proof.output]).toEqual([[], PROVED]);
 
     await erased.admin.ok("DELETE", erased.responses);
     await unkept.admin.ok("PUT", `${unkept.base}/response-samples`, { enabled: false });
@@ -122,6 +126,19 @@ describe.each(ENGINES)("writes' outputs, on %s", (engine) => {
     expect([await org.admin.get(`${org.base}/functions/open`), ...functions, ...scripts]).toMatchObject(
       [5, 5, 6].map((number) => ({ tests: supplying({ number }, "helpdesk.createTicket") })),
     );
+  });
+
+  onSqlite("a supplied output can be edited in exported files, and applied", async () => {
+    const [org, folder] = [await withDesk(), scratchFolder("stand-ins")];
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    await org.publish("functions/open", { source: NUMBERED, tests: supplying({ number: 5 }) });
+    const env = { COUNTERSIGN_TOKEN: (await org.token("admin")).token };
+    const cli = (command) => countersign([command, folder, "--url", product.url, "--org", org.name], { env });
+    await cli("export");
+    const file = join(folder, "functions/open.yaml");
+    writeFileSync(file, readFileSync(file, "utf8").replace("number: 5", "number: 6"));
+    expect(await cli("apply")).toMatchObject({ code: 0, stderr: "" });
+    expect(await org.runTests("functions/open")).toMatchObject([{ output: 6 }]);
   });
 
   test("an upgrade marks only the functions that may use `writes` to be analysed again", async () => {

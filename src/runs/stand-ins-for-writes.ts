@@ -31,8 +31,8 @@ declare module "./execution.ts" {
 }
 
 async function defaultStandIn({ store, secrets }: RunServices, operation: Operation) {
-  const proved = await readProofOutput(store.db, secrets, operation);
-  if (proved) return { source: "proof", ...proved } as const;
+  const proved = await readProofOutput(store.db, secrets, operation.id);
+  if (proved?.version === operation.version) return { source: "proof", output: proved.output } as const;
   // The record comes last because it changes with each new kind of answer, and a test's result should not.
   const fixed = [operation.proof?.shape, operation.definition?.outputFields].find(
     (fields) => fields?.[0]?.types.length,

@@ -1,7 +1,6 @@
 // A reduced copy of what a write's proof returned is kept, so that tests can use it in place of the write's output. It is
 // stored among the operation's samples, so whatever erases those erases it too. Unlike them it does not expire, because a
 // test that passes should go on passing. So an organization that keeps no responses, or erases its writes, gets no copy.
-import type { Operation } from "../catalog/operations.ts";
 import { readProofInput } from "../catalog/proof-input.ts";
 import { getOrganization, whileLocked } from "../identity/organizations.ts";
 import type { Secrets } from "../platform/secrets.ts";
@@ -42,17 +41,11 @@ export function keepProofOutput(
   });
 }
 
-/** Returns the copy, unless there is none or the operation has changed since that proof. */
-export async function readProofOutput(
-  db: Db,
-  secrets: Secrets,
-  { id, version }: Operation,
-): Promise<{ output: unknown } | undefined> {
+export async function readProofOutput(db: Db, secrets: Secrets, operationId: string): Promise<ProofOutput | undefined> {
   const row = await db
     .selectFrom("samples")
     .select("sealed")
-    .where((each) => each.and({ operationId: id, outcome: "proof" }))
+    .where((each) => each.and({ operationId, outcome: "proof" }))
     .executeTakeFirst();
-  const kept = row && secrets.open<ProofOutput>(row.sealed, id);
-  return kept?.version === version ? { output: kept.output } : undefined;
+  return row && secrets.open<ProofOutput>(row.sealed, operationId);
 }

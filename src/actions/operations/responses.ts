@@ -31,7 +31,7 @@ export const responses = orgAction(
       breaks: z.array(breakViewSchema),
       samples: z.record(sampleOutcomeSchema, z.array(z.object({ at: time, body: z.unknown() }))),
       proof: z
-        .object({ output: z.unknown() })
+        .object({ version: z.number().describe("The operation's version at that proof"), output: z.unknown() })
         .optional()
         .describe("For a write: what is kept of its proof's output, for tests"),
     }),

@@ -70,7 +70,7 @@ export async function viewResponses(services: WriteServices, orgId: string, inpu
     shape: shapeView(await services.snapshots.current(orgId), operation, await readRecord(db, operation)),
     breaks: breakViews(`${input.connection}.${input.operation}`, operation.breaks),
     samples: { succeeded, empty, failed },
-    proof: await readProofOutput(db, services.secrets, operation),
+    proof: await readProofOutput(db, services.secrets, operation.id),
   };
 }
 
