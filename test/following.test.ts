@@ -1,9 +1,12 @@
 // Following a write or a run with waitSeconds. On PostgreSQL the follower is on another node than the change.
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { withToken } from "./support/client.ts";
+import { ONE_ROUND, TWO_ROUNDS, withWaitingResources } from "./support/following.ts";
 import { callTool, mcpClient } from "./support/mcp.ts";
 import { working } from "./support/organization.ts";
+import { countersign } from "./support/processes.ts";
 import { ENGINES, serve, sharedProduct } from "./support/product.ts";
+import { withWaitingRuns } from "./support/waiting.ts";
 
 describe.each(ENGINES)("on %s", (engine) => {
   const product = sharedProduct(engine);
@@ -71,14 +74,101 @@ describe.each(ENGINES)("on %s", (engine) => {
     expect(await waits[1].answers).toMatchObject([{ code: "forbidden" }, { code: "not_found" }]);
   });
 
+  test("a wait for a run ends at a new round and at its end, but not when only a part of a round is decided", async () => {
+    const org = await withWaitingRuns(product);
+    const run = await org.run(TWO_ROUNDS);
+    const first = await follow(org, run);
+    await org.approve(run.writes[0]);
+    await org.until(run, { waitingFor: { writes: [run.writes[1].writeId] } });
+    await withToken(other, org.agent.token).get(`${org.base}/runs/${run.runId}?waitSeconds=0.2`);
+    await org.approve(run.writes[1]);
+    const [overHttp, overMcp] = await first.answers;
+    const third = overMcp.writes[2];
+    expect([overHttp, overMcp]).toMatchObject(both({ status: "waiting", waitingFor: { writes: [third.writeId] } }));
+    expect(overMcp.next).toContain(third.approvalUrl);
+
+    const second = await follow(org, run);
+    await org.approve(third);
+    const answers = await second.answers;
+    expect(answers).toMatchObject(both({ status: "succeeded", output: ["PAY-1", "PAY-3", "PAY-5"] }));
+    expect(Object.keys(answers[1])).toEqual(["runId", "status", "output", "writes", "logs"]);
+  });
+
+  test("a wait for a script ends with the model's stage, and code that waits in that stage lists its write", async () => {
+    const org = await withWaitingResources(product);
+    const run = await org.run({ script: "twice", input: { waits: true } });
+    const { answers } = await follow(org, run);
+    await org.approve(run.writes[0]);
+    const stage = { name: "look", number: 2, instructions: "Look at PAY-1.", resources: ["finance.getInvoice"] };
+    expect(await answers).toMatchObject([{ waitingAt: stage }, { status: "waiting", stage }]);
+
+    const inStage = await org.run({ code: ONE_ROUND, runId: run.runId });
+    const wait = await follow(org, inStage);
+    await org.approve(inStage.writes[0]);
+    expect(await wait.answers).toMatchObject(both({ output: "PAY-1", writes: [{ status: "sent", runId: run.runId }] }));
+
+    await org.goLive("clerk", ["finance"], null);
+    const [overHttp, overMcp] = await (await follow(org, run)).answers;
+    expect([overHttp.waitingAt, overMcp.stage]).toEqual([undefined, undefined]);
+  });
+
+  test("a run is shown to no token but its caller's, nor to one revoked during the wait, and is counted while it waits", async () => {
+    const org = await withWaitingRuns(product);
+    const run = await org.run(TWO_ROUNDS);
+    const gauge = async () =>
+      (await (await fetch(`${product.url}/metrics`)).text()).match(`waiting_runs{org="${org.name}"} (.*)`)[1];
+    expect(await gauge()).toBe("1");
+    await org.goLive("other", []);
+    for (const { token } of [await org.agentToken("other"), await org.token("admin")]) {
+      const asked = await callTool(await mcpClient(other, token), "get_run", { runId: run.runId, waitSeconds: 50 });
+      expect(asked.code).toBe("not_found");
+    }
+    const revoked = await org.agentToken("clerk");
+    const waits = [await follow(org, run, revoked), await follow(org, run)];
+    await org.admin.post(`${org.base}/agents/clerk/tokens/${revoked.id}/revoke`);
+    await org.admin.post(`${org.base}/runs/${run.runId}/cancel`);
+    expect(await waits[0].answers).toMatchObject(both({ code: "unauthenticated" }));
+    expect(await waits[1].answers).toMatchObject(both({ status: "cancelled", error: { code: "cancelled" } }));
+    expect(await gauge()).toBe("0");
+  });
+
+  if (engine === "sqlite")
+    test("the command line exits with 2 and the link when a run waits, and can wait for its end", async () => {
+      const org = await withWaitingResources(product);
+      const command = (...args) =>
+        countersign([...args, "--url", product.url], { env: { COUNTERSIGN_TOKEN: org.agent.token } });
+      const left = await command("run", "--code", ONE_ROUND);
+      const { runId, writes } = JSON.parse(left.stdout);
+      expect(left.code).toBe(2);
+      expect(left.stderr).toContain(`finance.pay (pending): ${writes[0].approvalUrl}`);
+      await org.refuse(writes[0]);
+      expect(await command("wait", runId)).toMatchObject({ code: 1, stderr: expect.stringContaining("Too much") });
+      expect(await command("wait", "run_0")).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining("no run run_0"),
+      });
+
+      const waiting = command("call", "functions.settle", '{"waits": true}', "--wait");
+      const pending = async () => (await org.admin.get(`${org.base}/writes?status=pending`)).items;
+      await expect.poll(pending).toHaveLength(1);
+      const [write] = await pending();
+      await org.until(write, { status: "waiting" });
+      await org.approve(write);
+      const { code, stdout, stderr } = await waiting;
+      expect([code, JSON.parse(stdout)]).toMatchObject([0, { status: "succeeded", output: { id: "PAY-7" } }]);
+      expect(stderr).toContain(write.approvalUrl);
+    });
+
   if (engine === "postgres")
     test("a node that stops answers its waits with how things stand", async () => {
       const org = await working(product);
       const node = await serve(product.store);
       onTestFinished(() => node.stop("SIGKILL"));
-      const waits = [await follow(org, await org.pay(), { node })];
+      const run = await org.run(ONE_ROUND);
+      const waits = [await follow(org, run.writes[0], { node }), await follow(org, run, { node })];
       expect((await node.stop()).code).toBe(0);
       expect(await waits[0].answers).toMatchObject(both({ status: "pending" }));
+      expect(await waits[1].answers).toMatchObject(both({ status: "waiting" }));
     });
 
   if (engine === "sqlite")

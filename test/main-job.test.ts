@@ -123,6 +123,7 @@ test("an admin connects an API and gives an agent a read and a write, which is s
     "guide",
     "run",
     "get_write",
+    "get_run",
     "finance__getInvoice",
     "finance__registerSupplierQuery",
   ]);

@@ -49,6 +49,7 @@ test.each(Object.keys(CLIENTS))("%s lists, reads, writes and is refused", async 
     { name: "guide" },
     { name: "run" },
     { name: "get_write" },
+    { name: "get_run" },
     { name: "finance__getInvoice", annotations: { readOnlyHint: true }, inputSchema: { required: ["id"] } },
     {
       name: "finance__pay",
@@ -196,9 +197,9 @@ test("long or odd names become distinct tool names of at most 64 characters, and
     names.map((name) => `finance.${name}`),
   );
   const client = await mcpClient(product, org.agent.token);
-  const listed = (await toolNames(client)).slice(3);
+  const listed = (await toolNames(client)).slice(4);
   await org.goLive("clerk", ["finance"]);
-  expect(await toolNames(client)).toEqual(["guide", "run", "get_write"]);
+  expect(await toolNames(client)).toEqual(["guide", "run", "get_write", "get_run"]);
   expect(listed).toEqual(Array(4).fill(expect.stringMatching(/^[\w-]{1,64}$/)));
   expect(await Array.fromAsync(listed, async (tool) => (await callTool(client, tool)).output.id)).toEqual([
     "0",

@@ -144,7 +144,7 @@ describe.each(ENGINES)("functions, scripts and grants, on %s", (engine) => {
     await org.goLive("rival", [], "check");
     const rival = await org.agentToken("rival");
     let client = await mcpClient(product, org.agent.token);
-    expect(await toolNames(client)).toEqual(["guide", "run", "start_script", "finish_stage", "get_write"]);
+    expect(await toolNames(client)).toEqual(["guide", "run", "start_script", "finish_stage", "get_write", "get_run"]);
     const { runId, stage } = await callTool(client, "start_script", { input: { invoice: "{{input}}" } });
     expect(stage).toMatchObject({ name: "look", number: 2, instructions: "Look at %7B%7Binput%7D%7D.", resources: [] });
     const pay = (more) => callTool(client, "run", { code: `await ${PAY}`, ...more });

@@ -33,7 +33,7 @@ describe.each(ENGINES)("taking away, on %s", (engine) => {
           structuredContent: { code, data: { question } },
         });
       }
-      expect(await toolNames(client)).toEqual(["guide", "run", "get_write"]);
+      expect(await toolNames(client)).toEqual(["guide", "run", "get_write", "get_run"]);
       expect((await callTool(client, "get_write", { writeId: write.writeId })).status).toBe("cancelled");
       expect((await org.approve(write)).body.code).toBe("already_decided");
       expect(await org.admin.code("POST", `${org.base}/writes/${write.writeId}/requeue`)).toBe(code);

@@ -17,7 +17,7 @@ function WatchedRun({ runId }: { runId: string }) {
   const { org } = useOrg();
   const query = useQuery({
     ...api.runs.get.queryOptions({ input: { org, runId } }),
-    refetchInterval: ({ state }) => state.data?.status === "running" && POLL_MS,
+    refetchInterval: ({ state }) => ["running", "waiting"].includes(state.data?.status ?? "") && POLL_MS,
   });
   return (
     <Loaded query={query}>

@@ -1,8 +1,8 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, LIVE, type LogEntry, pages } from "../api.ts";
-import { callerName } from "../approvals/wording.tsx";
 import { RunLink } from "../runs/run-link.tsx";
+import { Who } from "../runs/who.tsx";
 import { useOrg } from "../shell/org.ts";
 import { inWords, Status } from "../ui/badge.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -41,7 +41,7 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
           <Time at={entry.at} exactly />
         </Fact>
         <Fact name="Who">
-          {callerName(actor)} {actor.email && `(${actor.email})`}
+          <Who actor={actor} /> {actor.email && `(${actor.email})`}
         </Fact>
         {actor.tokenId && (
           <Fact name="Token">
@@ -125,7 +125,7 @@ export function LogTab() {
               ),
               who: ({ actor, at }) => (
                 <>
-                  {callerName(actor)}
+                  <Who actor={actor} />
                   <p className="text-xs text-muted">
                     <Time at={at} exactly />
                   </p>

@@ -5,7 +5,6 @@ import { api, LIVE, type Outputs, type Write } from "../api.ts";
 import { MAX_WRITES } from "../approvals/batch-result.tsx";
 import { DecideMany } from "../approvals/decide-many.tsx";
 import { callerName } from "../approvals/wording.tsx";
-import { WriteRow } from "../approvals/write-row.tsx";
 import { Markdown } from "../models/markdown.tsx";
 import { ReferenceLink } from "../resources/areas.tsx";
 import { useOrg } from "../shell/org.ts";
@@ -20,18 +19,15 @@ import { counted } from "../ui/words.ts";
 import { Logs } from "./logs.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Transcript } from "./transcript.tsx";
+import { Waiting, WriteRows } from "./waiting.tsx";
 import { runTitle } from "./wording.ts";
 
-function Writes({ writes }: { writes: Write[] }) {
+function Writes({ title, writes }: { title: string; writes: Write[] }) {
   const { may } = useOrg();
   const waiting = writes.filter(({ status }) => status === "pending");
   return (
-    <Section title="Writes">
-      <ul className="card divide-y divide-line overflow-hidden">
-        {writes.map((write) => (
-          <WriteRow key={write.writeId} write={write} inRun />
-        ))}
-      </ul>
+    <Section title={title}>
+      <WriteRows writes={writes} />
       {may("decide") && (
         <DecideMany selected={waiting.slice(0, MAX_WRITES)}>
           {waiting.length > 0 && (
@@ -51,9 +47,7 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
   return (
     <Section title="Result">
       {status === "running" && <Notice>The run is still in progress.</Notice>}
-      {status === "waiting" && (
-        <Notice tone="warn">The run is waiting for the model to finish the stage {run.stage}.</Notice>
-      )}
+      {status === "waiting" && <p className="text-muted">There is no result while the run waits.</p>}
       {status === "cancelled" ? (
         <Notice>The run was cancelled. Cancelling a run does not cancel its waiting writes.</Notice>
       ) : (
@@ -84,16 +78,31 @@ function Result({ run }: { run: Outputs["runs"]["get"] }) {
   );
 }
 
-export const RunSections = ({ run, link }: { run: Outputs["runs"]["get"]; link: ReactNode }) => (
-  <>
-    {run.kind === "agent" && <Transcript run={run} />}
-    <Section title="Timeline" actions={link}>
-      <Timeline run={run} />
-    </Section>
-    {run.writes.length > 0 && <Writes writes={run.writes} />}
-    <Result run={run} />
-  </>
-);
+export function RunSections({ run, link }: { run: Outputs["runs"]["get"]; link: ReactNode }) {
+  const { waited = [], others = [] } = Object.groupBy(run.writes, ({ writeId }) =>
+    run.waitingFor?.writes.includes(writeId) ? "waited" : "others",
+  );
+  return (
+    <>
+      {run.status === "waiting" && <Waiting run={run} waited={waited} />}
+      {run.kind === "agent" && <Transcript run={run} />}
+      <Section title="Timeline" actions={link}>
+        <Timeline run={run} />
+      </Section>
+      {others.length > 0 && <Writes title={waited.length > 0 ? "Other writes" : "Writes"} writes={others} />}
+      <Result run={run} />
+    </>
+  );
+}
+
+function Starter({ run: { kind, actor } }: { run: Outputs["runs"]["get"] }) {
+  if (!actor.trigger) return kind === "agent" ? (actor.email ?? "The agent's token") : callerName(actor);
+  return (
+    <>
+      The trigger <code>{actor.trigger}</code>
+    </>
+  );
+}
 
 export function RunPage() {
   const { org, runId } = useParams({ from: "/orgs/$org/monitor/runs/$runId" });
@@ -121,7 +130,7 @@ export function RunPage() {
           }
           about={
             <>
-              {run.kind === "agent" ? (run.actor.email ?? "The agent's token") : callerName(run.actor)} ran{" "}
+              <Starter run={run} /> ran{" "}
               {run.name === null ? (
                 "this code"
               ) : (

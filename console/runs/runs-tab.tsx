@@ -1,6 +1,5 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { api, LIVE, pages } from "../api.ts";
-import { callerName } from "../approvals/wording.tsx";
+import { api, LIVE, type Outputs, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -8,8 +7,10 @@ import { Empty, List } from "../ui/loaded.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
-import { keysOf, oneOf } from "../ui/words.ts";
+import { counted, keysOf, oneOf } from "../ui/words.ts";
+import { ReviewLink } from "./review-link.tsx";
 import { RunLink } from "./run-link.tsx";
+import { Who } from "./who.tsx";
 import { duration, runTitle } from "./wording.ts";
 
 const STATUSES = {
@@ -20,6 +21,26 @@ const STATUSES = {
   failed: "Failed",
   cancelled: "Cancelled",
 };
+
+const LINES_OF_WAITS = 3;
+
+function WaitedWrites({ of }: { of: NonNullable<Outputs["runs"]["list"]["items"][number]["waitedWrites"]> }) {
+  const { may } = useOrg();
+  const more = of.slice(LINES_OF_WAITS).reduce((sum, { count }) => sum + count, 0);
+  const decidedIn = of.find(({ status }) => status === "pending")?.runId;
+  return (
+    <div className="mt-1 text-xs text-muted">
+      {of.slice(0, LINES_OF_WAITS).map(({ operation, status, count, runId }) => (
+        <p key={`${operation} ${status} ${runId}`} className="wrap-anywhere">
+          for {count > 1 && `${count} × `}
+          <code>{operation}</code>, {status}
+        </p>
+      ))}
+      {more > 0 && <p>and {counted(more, "more write")}</p>}
+      {decidedIn && may("decide") && <ReviewLink runId={decidedIn} className="link" />}
+    </div>
+  );
+}
 
 export function RunsTab() {
   const { org } = useOrg();
@@ -56,13 +77,14 @@ export function RunsTab() {
                   {run.purpose === "test" && <Badge>Test</Badge>}
                 </>
               ),
-              who: ({ actor }) => callerName(actor),
-              status: ({ status: now, stage, errorCode }) => (
+              who: ({ actor }) => <Who actor={actor} />,
+              status: ({ status: now, stage, errorCode, waitedWrites }) => (
                 <>
                   <Status of={now} />{" "}
                   <span className="text-xs text-muted">
                     {stage ? `at ${stage}` : now === "failed" && errorCode && inWords(errorCode)}
                   </span>
+                  {waitedWrites && <WaitedWrites of={waitedWrites} />}
                 </>
               ),
               started: ({ createdAt }) => <Time at={createdAt} />,

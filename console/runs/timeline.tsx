@@ -1,8 +1,8 @@
 import { useState } from "react";
-import type { LogEntry, Outputs } from "../api.ts";
+import type { Outputs } from "../api.ts";
 import { inWords, Status } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { counted } from "../ui/words.ts";
+import { type Step, stepLabel, toSteps } from "./steps.ts";
 import { duration } from "./wording.ts";
 
 const STEPS_AT_FIRST = 200;
@@ -12,40 +12,10 @@ const BARS: Record<string, string> = {
   pending: "bg-warn",
   waiting: "bg-warn",
   finished: "bg-edge",
+  resumed: "bg-edge",
+  stopped: "bg-edge",
 };
-const MODEL_STEPS: Record<string, string> = {
-  skipped: "The stage's condition was not met",
-  supplied: "The test supplied the model's output",
-};
-
-interface Step {
-  entry: LogEntry;
-  start: number;
-  ms: number | null;
-}
-
-/**
- * Turns log entries into timeline steps. An entry is written when its step ends. A model's stage has one entry for its
- * start and one for its end, and the two become one step.
- */
-function toSteps(timeline: LogEntry[]): Step[] {
-  const steps: Step[] = [];
-  for (const entry of timeline.filter(
-    ({ kind, action }) => kind === "call" || action === "stage" || action === "model",
-  )) {
-    const at = Date.parse(entry.at);
-    const begun = entry.outcome === "finished" && steps.findLast((step) => step.entry.action === "stage");
-    if (begun) Object.assign(begun, { entry, ms: at - begun.start });
-    else steps.push({ entry, start: at - (entry.durationMs ?? 0), ms: entry.durationMs });
-  }
-  return steps;
-}
-
-function stepLabel({ action, outcome, detail: { step, inputTokens, outputTokens } }: LogEntry): string {
-  if (action !== "model") return MODEL_STEPS[outcome] ?? "The model's work";
-  const tokens = Number(inputTokens) + Number(outputTokens);
-  return `The model's step ${step}${tokens ? `, ${counted(tokens, "token")}` : ""}`;
-}
+const SHOWN_AS: Record<string, string> = { pending: "held", running: "resumed" };
 
 function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from: number; span: number }) {
   const { function: through, message, code } = entry.detail;
@@ -64,7 +34,7 @@ function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from:
         )}
       </div>
       <div className="flex items-baseline justify-between gap-2">
-        <Status of={entry.outcome === "pending" ? "held" : entry.outcome} />
+        <Status of={SHOWN_AS[entry.outcome] ?? entry.outcome} />
         <span className="text-xs text-muted tabular-nums">{ms !== null && duration(ms)}</span>
       </div>
       <div aria-hidden className="flex h-2 rounded-full bg-sunken">
@@ -85,7 +55,7 @@ export function Timeline({ run }: { run: Outputs["runs"]["get"] }) {
   const from = Date.parse(run.createdAt);
   const span = Math.max(1, ...steps.map(({ start, ms }) => start + (ms ?? 0) - from));
   const shown = all ? steps : steps.slice(0, STEPS_AT_FIRST);
-  const stages = Map.groupBy(shown, ({ entry }) => String(entry.detail.stage ?? ""));
+  const stages = Map.groupBy(shown, ({ stage }) => stage);
   return (
     <>
       <ol className="divide-y divide-line">

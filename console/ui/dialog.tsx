@@ -93,6 +93,8 @@ export function DialogButton({
 
 interface AskProps {
   submit: string;
+  /** The label of the button that closes the dialog, where "Cancel" would mislead. */
+  dismiss?: string;
   look?: ButtonLook;
   disabled?: boolean;
   summary?: ReactNode;
@@ -101,7 +103,7 @@ interface AskProps {
 }
 
 /** A form inside a dialog. It runs one request and closes on success, or stays open and shows the error. */
-export function AskForm({ run, close, children, ...rest }: AskProps & { close: () => void }) {
+export function AskForm({ run, close, dismiss = "Cancel", children, ...rest }: AskProps & { close: () => void }) {
   const mutation = useMutation({ mutationFn: run });
   const setWorking = use(SetWorking);
   useEffect(() => {
@@ -112,7 +114,7 @@ export function AskForm({ run, close, children, ...rest }: AskProps & { close: (
     <Form
       onSubmit={(field) => mutation.mutateAsync(field).then(close, () => {})}
       state={mutation}
-      beside={!mutation.isPending && <Button onClick={close}>Cancel</Button>}
+      beside={!mutation.isPending && <Button onClick={close}>{dismiss}</Button>}
       {...rest}
     >
       {children}

@@ -2,11 +2,14 @@
 // local programs. It never retries a call.
 import { Readable } from "node:stream";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
+import { CLIENT_CAPABILITIES_META_KEY, type McpRequestContext, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
+import { z } from "zod";
 import { SERVER_INFO, SERVER_OPTIONS } from "../mcp/identity.ts";
+import { declaresTasks, hasTasks, serveTasks } from "../mcp/task-methods.ts";
 import { CountersignError, messageOf } from "../platform/errors.ts";
-import { asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
+import { asArray, asObject, isObject, type JsonObject, parseJson } from "../platform/json.ts";
 import { mayHoldLongNumber, parseExact, parseNumbersWith, requestJson } from "../platform/numbers.ts";
 
 /** The server's own limits end a call. The SDK's default of one minute would abandon a run that is still working. */
@@ -37,12 +40,18 @@ function restoreArguments(given: JsonObject | undefined) {
  * Restores the long numbers that the SDK's client rounded in the structured content, from the same JSON in the text
  * content.
  */
-function withDigitsKept(result: CallToolResult): CallToolResult {
-  const [first] = result.content;
-  return first?.type === "text" && result.structuredContent
-    ? { ...result, structuredContent: parseExact(first.text) }
+function withDigitsKept<Result extends JsonObject>(result: Result): Result {
+  const { text } = asObject(asArray(result.content)[0]);
+  return typeof text === "string" && result.structuredContent
+    ? { ...result, structuredContent: parseExact(text) }
     : result;
 }
+
+/** A tool's result or a task. The server has built it, and the relaying SDK checks it. */
+const toolAnswerSchema = z.looseObject({ content: z.array(z.object({ type: z.literal("text"), text: z.string() })) });
+
+/** Overrides the bridge's own capabilities, for a call whose client cannot follow a task. */
+const WITHOUT_TASKS = { _meta: { [CLIENT_CAPABILITIES_META_KEY]: {} } };
 
 async function* readMessages(input: AsyncIterable<string>): AsyncGenerator<string> {
   let partial = "";
@@ -58,7 +67,8 @@ async function* readMessages(input: AsyncIterable<string>): AsyncGenerator<strin
 export async function bridge(url: URL, token: string, org: string | undefined): Promise<void> {
   const endpoint = new URL("/mcp", url);
   if (org) endpoint.searchParams.set("org", org);
-  const client = new Client(SERVER_INFO, { versionNegotiation: { mode: "auto" } });
+  const tasks = new TasksClientExtension();
+  const client = new Client(SERVER_INFO, { versionNegotiation: { mode: "auto" }, extensions: [tasks] });
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
   await client.connect(new StreamableHTTPClientTransport(endpoint, { requestInit })).catch((error) => {
     const advice =
@@ -66,16 +76,27 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
     throw new CountersignError("unavailable", `Could not connect to ${endpoint} (${messageOf(error)}). ${advice}`);
   });
 
-  function relay(): Server {
+  async function getTask(taskId: string) {
+    const task = await tasks.get(taskId);
+    return task.status === "completed" ? { ...task, result: withDigitsKept(task.result) } : task;
+  }
+
+  function relay({ era }: McpRequestContext): Server {
     const server = new Server(SERVER_INFO, SERVER_OPTIONS);
     server.setRequestHandler("tools/list", async () => ({
       tools: (await client.request({ method: "tools/list" })).tools,
     }));
-    server.setRequestHandler("tools/call", ({ params: { name, arguments: input } }) =>
-      client
-        .request({ method: "tools/call", params: { name, arguments: restoreArguments(input) } }, NO_TIMEOUT)
-        .then(withDigitsKept),
+    server.setRequestHandler(
+      "tools/call",
+      ({ params: { name, arguments: input } }, { mcpReq: { envelope, signal } }) => {
+        const params = { name, arguments: restoreArguments(input), ...(!declaresTasks(envelope) && WITHOUT_TASKS) };
+        return client
+          .request({ method: "tools/call", params }, toolAnswerSchema, { ...NO_TIMEOUT, signal })
+          .then(withDigitsKept);
+      },
     );
+    if (era === "modern" && hasTasks(client.getServerCapabilities()))
+      serveTasks(server, { get: getTask, cancel: (taskId) => tasks.cancel(taskId) });
     return server;
   }
   const messages = Readable.from(readMessages(process.stdin.setEncoding("utf8")), { objectMode: false });

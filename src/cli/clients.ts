@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type ClientOptions, option, tokenFromEnvironment, withClientOptions } from "./options.ts";
 
 const INPUT = "the input as JSON, @FILE, or - for standard input";
+const WAIT = "if the run waits for writes, wait for its end";
 
 export function addClientCommands(program: Command): void {
   withClientOptions(program.command("call"))
@@ -9,6 +10,7 @@ export function addClientCommands(program: Command): void {
     .argument("<operation>", "such as finance.getInvoice")
     .argument("[input]", INPUT)
     .option("--input <json>", "the input, as an option instead of an argument")
+    .addOption(option("--wait", WAIT))
     .action(async (operation, input, options) => (await import("./client.ts")).call(operation, input, options));
 
   withClientOptions(program.command("run"))
@@ -18,7 +20,13 @@ export function addClientCommands(program: Command): void {
     .option("--function <name>", "a saved function")
     .option("--script <name>", "a saved script")
     .option("--input <json>", INPUT)
+    .addOption(option("--wait", WAIT))
     .action(async (file, options) => (await import("./client.ts")).run(file, options));
+
+  withClientOptions(program.command("wait"))
+    .description("wait for the end of a run that waits for writes, with the token in COUNTERSIGN_TOKEN")
+    .argument("<run-id>")
+    .action(async (runId, options) => (await import("./client.ts")).wait(runId, options));
 
   withClientOptions(program.command("export"))
     .description("write an organization's configuration as files, with the admin token in COUNTERSIGN_TOKEN")

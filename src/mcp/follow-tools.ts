@@ -3,15 +3,23 @@
 import { z } from "zod";
 import { unauthenticated } from "../actions/action.ts";
 import { waitEnd, waitSecondsSchema } from "../actions/long-poll.ts";
+import { isOwnRun } from "../actions/runs/scope.ts";
 import { scopeOf, viewWrite } from "../actions/writes/view.ts";
 import { listStandings } from "../identity/organizations.ts";
 import { requireUnpaused } from "../identity/pause.ts";
 import { may } from "../identity/roles.ts";
 import { isTokenActive } from "../identity/tokens.ts";
 import { id } from "../platform/input.ts";
+import { currentResult, waitForNews } from "../runs/follow.ts";
+import { getVisibleRun, noSuchRun, withWaits } from "../runs/inspect.ts";
+import { findRun, findRunOrgId } from "../runs/record.ts";
+import { createRunner } from "../runs/start.ts";
 import { findWrite, noSuchWrite, waitForOutcome } from "../writes/index.ts";
+import { withAdvice } from "./advice.ts";
 import type { Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
+
+const ERASED = "The run ended long ago, or its result was erased. Its output and logs are no longer kept.";
 
 async function requireActiveToken({ services, principal }: Session): Promise<void> {
   if (!(await isTokenActive(services.store.db, principal.tokenId))) throw unauthenticated(true);
@@ -27,6 +35,23 @@ async function contextOfWrite({ services, principal }: Session, writeId: string)
     }
   }
   throw noSuchWrite(writeId);
+}
+
+/** Finds a run whose contents the token may see. Another caller's run is not told from one that does not exist. */
+export async function findOwnRun({ services, principal }: Session, runId: string) {
+  const { db } = services.store;
+  const orgId = await findRunOrgId(db, runId);
+  const org = (await listStandings(db, principal)).find((standing) => standing.id === orgId);
+  const run = org && (await findRun(db, { orgId: org.id }, runId));
+  if (!org || !run || !isOwnRun({ services, principal, org }, run)) return undefined;
+  requireUnpaused(principal, org);
+  return { context: { services, principal, org }, run: await withWaits(db, await getVisibleRun(services, run, runId)) };
+}
+
+async function getOwnRun(session: Session, runId: string) {
+  const found = await findOwnRun(session, runId);
+  if (!found) throw noSuchRun(runId);
+  return found.run;
 }
 
 export const followTools = [
@@ -47,6 +72,27 @@ export const followTools = [
         await requireActiveToken(session);
       }
       return viewWrite(await contextOfWrite(session, writeId), writeId);
+    },
+  ),
+  defineTool(
+    {
+      name: "get_run",
+      description: "Shows a run that answered `waiting`: its output once it has ended, or what it waits for.",
+      input: z.strictObject({
+        runId: id,
+        waitSeconds: waitSecondsSchema.optional().describe("Waits up to this long for it to end or to need you"),
+      }),
+      reads: true,
+    },
+    async (session, { runId, waitSeconds }) => {
+      const { services, principal } = session;
+      if (waitSeconds) {
+        await waitForNews(services, await getOwnRun(session, runId), runId, waitEnd(session, waitSeconds));
+        await requireActiveToken(session);
+      }
+      const run = await getOwnRun(session, runId);
+      const result = await currentResult(await createRunner(services, principal, run.orgId), run);
+      return run.sealed === null && run.deadline === null ? { ...result, next: ERASED } : withAdvice(result);
     },
   ),
 ];

@@ -14,6 +14,7 @@ import { HOW_TO_WORK } from "../runs/guide/manuals.ts";
 import { findRunOrgId } from "../runs/record.ts";
 import { finishStage, startScript } from "../runs/scripts/run.ts";
 import { createRunner } from "../runs/start.ts";
+import { withAdvice } from "./advice.ts";
 import { followTools } from "./follow-tools.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { defineTool } from "./tool.ts";
@@ -77,10 +78,11 @@ export const ownTools = new Map([
       }),
     },
     async (session, { code, runId, organizationId: requested }) => {
-      if (runId) return runCodeInStage(await createSessionRunner(session, requested, runId), runId, code);
+      if (runId)
+        return runCodeInStage(await createSessionRunner(session, requested, runId), runId, code).then(withAdvice);
       const { services, principal } = session;
       const chosen = await chooseOrganization(session, requested);
-      if (chosen?.isMember) return runCode(await createRunner(services, principal, chosen.id), code);
+      if (chosen?.isMember) return runCode(await createRunner(services, principal, chosen.id), code).then(withAdvice);
       const refusal = chosen ? "You are not a member of this organization, so you hold nothing in it." : ASK_FOR_ORG;
       return runCodeWithoutOrganization(services, principal, code, refusal);
     },
@@ -94,7 +96,7 @@ export const ownTools = new Map([
       forScripts: true,
     },
     async (session, { input, script, organizationId: requested }) =>
-      startScript(await createSessionRunner(session, requested), script, input),
+      startScript(await createSessionRunner(session, requested), script, input).then(withAdvice),
   ),
   defineTool(
     {
@@ -109,7 +111,8 @@ export const ownTools = new Map([
       }),
       forScripts: true,
     },
-    async (session, input) => finishStage(await createSessionRunner(session, input.organizationId, input.runId), input),
+    async (session, input) =>
+      finishStage(await createSessionRunner(session, input.organizationId, input.runId), input).then(withAdvice),
   ),
   ...followTools,
 ]);

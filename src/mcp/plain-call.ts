@@ -15,6 +15,8 @@ import { SMALL_ANSWER_BYTES } from "../platform/meter.ts";
 import { SERVER_INFO } from "./identity.ts";
 import type { Session } from "./organization.ts";
 import { callTool } from "./session.ts";
+import { declaresTasks } from "./task-methods.ts";
+import { taskForAnswer } from "./tasks.ts";
 
 const CURRENT_REVISION = "2026-07-28";
 const CURRENT_RESULT = { resultType: "complete", _meta: { [SERVER_INFO_META_KEY]: SERVER_INFO } };
@@ -89,9 +91,12 @@ export async function answerPlainCall(
   const call = parsePlainCall(body);
   const era = call && protocolEra(headers, body, call);
   if (!era) return undefined;
-  const { id, name, input } = call;
+  const { id, name, input, meta } = call;
   try {
-    const { value, isError } = await callTool(session, name, input);
+    const answer = await callTool(session, name, input);
+    const task = era === "modern" && declaresTasks(meta) && (await taskForAnswer(session, name, answer));
+    if (task) return JSON.stringify({ jsonrpc: "2.0", id, result: { ...CURRENT_RESULT, ...task } });
+    const { value, isError } = answer;
     const pieces = resultJson(value);
     const start = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"structuredContent":`;
     const end = `"}]${isError ? ',"isError":true' : ""}${era === "modern" ? `,${CURRENT_MEMBERS}` : ""}}}`;

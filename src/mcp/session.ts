@@ -6,6 +6,7 @@ import type { JsonObject } from "../platform/json.ts";
 import { heldByCaller } from "../runs/holdings.ts";
 import { callOnce } from "../runs/start.ts";
 import { adminTools } from "./admin-tools.ts";
+import { withAdvice } from "./advice.ts";
 import { chooseOrganization, type Session } from "./organization.ts";
 import { ownTools } from "./own-tools.ts";
 import { noSuchTool, type ToolAnswer, toolAnswer } from "./tool.ts";
@@ -38,10 +39,12 @@ async function callOperationTool(session: Session, name: string, input: JsonObje
     reference = held.find((each) => toToolName(each.reference) === name)?.reference;
   }
   if (!reference) throw noSuchTool();
-  if (chosen) return callOnce(services, principal, chosen.id, reference, input, session.budgetAccount);
-  throw notOfferedError(
-    "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
-  );
+  if (!chosen)
+    throw notOfferedError(
+      "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
+    );
+  const result = await callOnce(services, principal, chosen.id, reference, input, session.budgetAccount);
+  return result.status === "waiting" ? withAdvice(result) : result;
 }
 
 export function callTool(session: Session, name: string, input: JsonObject): Promise<ToolAnswer> {

@@ -9,6 +9,7 @@ import { statusOf } from "../impact/verdicts.ts";
 import { findChain } from "../log/chain.ts";
 import { BOUNDS_MS, readAllTimeTallies, type Tally } from "../log/tallies.ts";
 import { createPause } from "../platform/pause.ts";
+import { countWaitingRuns } from "../writes/index.ts";
 import { followLog, type MonitorServices } from "./follow.ts";
 import { type MetricSources, readMetricSources } from "./metric-sources.ts";
 
@@ -22,6 +23,7 @@ const METRICS = {
   call_duration_seconds: ["histogram", "Duration of a read, or of sending a write"],
   approval_wait_seconds: ["histogram", "Time from holding a write to a person's approval"],
   writes: ["gauge", "Writes that are waiting for a person"],
+  waiting_runs: ["gauge", "Runs that are waiting for the outcome of a write"],
   connections: ["gauge", "Connections by status"],
   resources: ["gauge", "Live agents, functions and scripts by verdict"],
   log_seal_lag_seconds: ["gauge", "Age of the oldest entry that is not sealed"],
@@ -87,6 +89,7 @@ async function collect(services: MonitorServices, sources: MetricSources): Promi
     ...tallies.sort((a, b) => a.subject.localeCompare(b.subject)).flatMap(tallySamples),
     ["writes", { status: "pending" }, sources.pending ?? 0],
     ["writes", { status: "unknown" }, sources.unknown ?? 0],
+    ["waiting_runs", {}, await countWaitingRuns(services.store.db, sources.id)],
     ...[...snapshot.connectionsById.values()].map(
       (each): Sample => ["connections", { connection: each.name, health: connectionStatus(each).status }, 1],
     ),

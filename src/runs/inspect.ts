@@ -11,19 +11,27 @@ import { runLogEntry } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 import { deleteJournals, hasJournal } from "./waiting/journal.ts";
 
+export const noSuchRun = (id: string) =>
+  new CountersignError("not_found", `There is no run ${id} that you may see. Check the id.`);
+
 /** Loads a run. An overdue run is ended first, so that whoever is watching it need not wait for the background job. */
 export async function getVisibleRun(services: RunServices, scope: WriteScope, runId: string): Promise<Run> {
   const run = await findRun(services.store.db, scope, runId);
-  if (!run) throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
+  if (!run) throw noSuchRun(runId);
   if (!isOverdue(run) || (await hasJournal(services.store.db, runId))) return run;
   await failOverdueRun(services, run);
   return getVisibleRun(services, scope, runId);
 }
 
-/** The writes that the run waits for, or undefined if it waits for none. */
-export async function waitingForOf(db: Db, { id, status }: Pick<Run, "id" | "status">) {
-  const writes = status === "waiting" ? await listWaitedWrites(db, id) : [];
-  return writes.length > 0 ? { writes } : undefined;
+export type RunWithWaits = Run & { waitingFor?: { writes: string[] } };
+
+/** Adds the writes that the run waits for. If its waits are gone, it has moved on since its row was read. */
+export async function withWaits(db: Db, run: Run): Promise<RunWithWaits> {
+  if (run.status !== "waiting" || run.stage !== null) return run;
+  const writes = await listWaitedWrites(db, run.id);
+  if (writes.length > 0) return { ...run, waitingFor: { writes } };
+  const current = await findRun(db, run, run.id);
+  return current && current.updatedAt !== run.updatedAt ? withWaits(db, current) : run;
 }
 
 /** Takes a running run's lease away. The node that held it notices within a moment, and stores what the run had done. */

@@ -58,6 +58,8 @@ export interface RunContents {
   output?: unknown;
   error?: ErrorBody | undefined;
   logs?: string[] | undefined;
+  /** The writes that the run's calls returned, but which belong to another run. */
+  otherWrites?: string[] | undefined;
   /** Only a hosted agent's run has a transcript and usage. */
   transcript?: HostedEntry[] | undefined;
   usage?: Usage | undefined;
@@ -261,7 +263,7 @@ export async function pageRuns(
   return toPage(await query.execute(), limit, ({ seq }) => seq);
 }
 
-export const isOverdue = ({ status, deadline }: Run): boolean =>
+export const isOverdue = ({ status, deadline }: Pick<Run, "status" | "deadline">): boolean =>
   (status === "running" || status === "waiting") && deadline !== null && deadline <= Date.now();
 
 const eraseEndedQuery = (db: Db) =>

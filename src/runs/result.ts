@@ -134,8 +134,12 @@ export async function loseRun(runner: Runner, run: RunRef, { writes, logs }: Exe
 }
 
 /** Stores and logs that the run has ended, or that it waits for writes. `contents.logs` are from before this execution. */
-export async function leaveRun(runner: Runner, run: RunRef, ended: ExecutionResult, contents: RunContents) {
+export async function leaveRun(runner: Runner, run: RunRef, ended: ExecutionResult, earlier: RunContents) {
   const { services, principal } = runner;
+  const others = ended.writes.flatMap((write) =>
+    write.status !== "prepared" && write.runId !== run.id ? write.writeId : [],
+  );
+  const contents = others.length > 0 ? { ...earlier, otherWrites: others } : earlier;
   const { logs = [] } = contents;
   if (ended.suspension) {
     const resume = { ...contents.resume, principal, earlierLogs: logs.length, resumes: run.resumes };

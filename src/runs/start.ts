@@ -8,6 +8,7 @@ import { CountersignError } from "../platform/errors.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { startFunction } from "./code.ts";
 import type { Runner } from "./execution.ts";
+import type { RunResult } from "./result.ts";
 import type { RunServices } from "./services.ts";
 
 const revisionOf = (principal: Principal) => (principal.kind === "agent" ? principal.revision : undefined);
@@ -35,7 +36,11 @@ export async function callOnce(
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);
-  const { error, output, runId, writes, logs, waitingFor } = await startFunction(runner, name, input);
+  return asCallResult(await startFunction(runner, name, input));
+}
+
+/** Gives a function's run the shape of a call's answer, or throws its error. */
+export function asCallResult({ error, output, runId, writes, logs, waitingFor }: RunResult) {
   if (error) throw new CountersignError(error.code, error.message, { ...error.data, runId, writes, logs });
   if (waitingFor) return { status: "waiting" as const, waitingFor, runId, writes, logs };
   return { status: "succeeded" as const, output, runId, writes, logs };

@@ -20,3 +20,33 @@ export async function waitForOutcome(db: Db, scope: WriteScope, id: string, isOv
     ({ status } = await getWrite(db, scope, id));
   }
 }
+
+/** The ids of the pending writes that a run has made or waits for. */
+export async function listUndecidedOfRun(db: Db, runId: string): Promise<string[]> {
+  const writes = db.selectFrom("writes").select(["writes.id", "status"]);
+  const waited = writes.innerJoin("writeWaits", "writeId", "writes.id").where("writeWaits.runId", "=", runId);
+  const found = await writes.where("runId", "=", runId).union(waited).execute();
+  return found.filter(({ status }) => status === "pending").map(({ id }) => id);
+}
+
+/** The writes that each of these runs waits for, in the order of their calls. */
+export async function listWaitsOfRuns(db: Db, runIds: string[]) {
+  const query = db
+    .selectFrom("writeWaits")
+    .innerJoin("writes", "writes.id", "writeId")
+    .select(["writeWaits.runId as waiter", "writeId", "writes.runId", "connectionId", "operationName", "status"])
+    .where("writeWaits.runId", "in", runIds)
+    .orderBy("seq");
+  return Map.groupBy(runIds.length > 0 ? await query.execute() : [], ({ waiter }) => waiter);
+}
+
+export async function countWaitingRuns(db: Db, orgId: string): Promise<number> {
+  const { count } = await db
+    .selectFrom("writeWaits")
+    .select((row) => row.fn.count<number>("runId").distinct().as("count"))
+    // This condition excludes nothing, but lets the database use its index.
+    .where("isDue", "in", [true, false])
+    .where("orgId", "=", orgId)
+    .executeTakeFirstOrThrow();
+  return count;
+}

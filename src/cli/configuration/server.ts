@@ -4,8 +4,8 @@ import { exportSchema } from "../../configuration/schema.ts";
 import { operationSchema } from "../../connections/operations/view.ts";
 import { CountersignError, type ErrorCode, statusByCode } from "../../platform/errors.ts";
 import { asObject } from "../../platform/json.ts";
-import { findOnlyOrganization, send } from "../client.ts";
 import type { ClientOptions } from "../options.ts";
+import { findOnlyOrganization, send } from "../request.ts";
 
 export type ServerOperation = z.infer<typeof operationSchema>;
 

@@ -20,6 +20,7 @@ import {
   resultOf,
 } from "../result.ts";
 import { runLogEntry } from "../run-log.ts";
+import { bindText } from "./bindings.ts";
 import { advance, currentOutput, type Progress } from "./stages.ts";
 import { heldScriptOrRefusal, requireWaitingRun } from "./waiting.ts";
 
@@ -40,7 +41,7 @@ export async function loadScript({ services: { store }, snapshot }: Runner, name
 
 async function stageView(
   { snapshot, services }: Runner,
-  { script }: Progress,
+  { script }: Pick<Progress, "script">,
   stage: Stage,
   instructions: string,
 ): Promise<RunResult["stage"]> {
@@ -54,6 +55,16 @@ async function stageView(
     signatures: await signaturesOf(services.store.db, held.slice(0, services.limits.listedTools)),
     next: "Do this stage with `run`, passing this runId so that you hold its resources. Then call finish_stage.",
   };
+}
+
+/** Shows the model's stage at which a script waits, as on reaching it, unless its caller no longer holds the script. */
+export async function currentStage(runner: Runner, run: Run, { input, outputs }: RunContents) {
+  if (run.status !== "waiting" || run.stage === null || run.name === null) return undefined;
+  if (heldScriptOrRefusal(runner.snapshot, { actor: run.actor, purpose: run.purpose }, run.name).refusal)
+    return undefined;
+  const script = await loadScript(runner, run.name, run.version);
+  const stage = script.body.stages.find(({ name }) => name === run.stage);
+  return stage && stageView(runner, { script }, stage, bindText(stage.instructions ?? "", { ...outputs, input }));
 }
 
 /** Runs the stages from the index `from`, until the script ends, or must wait for a write or at a model's stage. */
