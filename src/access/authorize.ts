@@ -17,6 +17,7 @@ import { notEnabledError, whyCallIsStopped, whyOperationIsOff, whyReadOnly } fro
 import { allowsTerms, findOffers, grantFor, notOfferedError, type Offer } from "./offered.ts";
 import { completeInput, describedIfRelaxed, type Prepared, prepare } from "./prepare.ts";
 import { rulesFor } from "./purposes.ts";
+import { type ReferenceState, whyReferenceIsRefused } from "./references.ts";
 import { applyRouteRule, type RouteNote } from "./route-rule.ts";
 import { chooseOffer } from "./terms.ts";
 import { whyPersonIsNeeded } from "./tokens.ts";
@@ -29,12 +30,14 @@ interface Facts {
   tokenIsActive: boolean;
   /** For the links in refusals. */
   publicUrl: string;
+  /** Set if the input refers to the output of an earlier write. */
+  references?: ReferenceState | null | undefined;
 }
 
 /** A call that is being made now. `seenVersion` is the version of the operation that a person was looking at. */
 export type NewCall = Facts & GivenInput & { stage: "new"; seenVersion?: number | undefined };
 
-/** A write that ended unsent, for which a person asks for approval again. Its request is built anew from its input. */
+/** A stored write whose request is built anew from its input: a person asks for approval again, or it is filled in. */
 type RequeuedWrite = Facts & { stage: "requeued"; input: JsonObject };
 
 /** `request` is needed only for the route rule, so only if the connection is tied to a built-in. */
@@ -67,7 +70,8 @@ export function authorize(
   const answers = answersFor(caller, { enabled: !notEnabled, offered: !notOffered });
   // A malformed idempotency key, or a trial that only a person may make, is reported ahead of those two.
   const badCall = isNew ? (facts.inputError ?? whyPersonIsNeeded(caller, subject)) : undefined;
-  const refusal = badCall ?? notEnabled ?? notOffered;
+  const refusal =
+    badCall ?? notEnabled ?? notOffered ?? (facts.references ? whyReferenceIsRefused(caller, subject) : undefined);
   if (refusal) return { answers, refusal };
 
   try {
@@ -88,13 +92,15 @@ function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite
   if (call?.seenVersion !== undefined && call.seenVersion !== subject.operation?.version)
     throw changedSinceSeen(reference);
 
+  const hasPlaceholders = facts.references === "open";
   const { offer, input } = chooseOffer(offers, reference, facts.input, {
     complete: (given) => completeInput(subject, caller, given),
-    described: describedIfRelaxed(subject, caller),
+    described: hasPlaceholders ? undefined : describedIfRelaxed(subject, caller),
+    hasPlaceholders,
   });
   const pageUrl = () =>
     operationUrl(facts.publicUrl, snapshot.name, subject.connection?.name ?? "", subject.operationName);
-  const prepared = prepare(subject, caller, input, pageUrl);
+  const prepared = prepare(subject, caller, input, { pageUrl, hasPlaceholders });
   const route = applyRouteRule(snapshot, facts.publicUrl, prepared);
   const refusal = whyReadOnly(prepared) ?? route.refusal;
   if (refusal) throw refusal;

@@ -19,7 +19,16 @@ export {
 } from "./offered.ts";
 export type { Prepared } from "./prepare.ts";
 export { rulesFor } from "./purposes.ts";
-export type { WriteReference } from "./references.ts";
+export {
+  fillIn,
+  findValue,
+  placeOf,
+  type ReferenceState,
+  type ReferenceValue,
+  WAIT_INSTEAD,
+  type WriteReference,
+  withValues,
+} from "./references.ts";
 export type { RouteNote } from "./route-rule.ts";
 export { chooseOffer } from "./terms.ts";
 export { whyTokenMayNotTry } from "./tokens.ts";

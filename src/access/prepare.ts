@@ -3,10 +3,11 @@ import { type TargetFingerprint, takeFingerprint } from "../catalog/fingerprint.
 import type { Operation } from "../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../catalog/resolve.ts";
 import type { Subject } from "../catalog/subject.ts";
+import { withIntegersTyped } from "../kinds/json-schema.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import type { PreparedRequest } from "../kinds/requests.ts";
 import type { JsonObject } from "../platform/json.ts";
-import { checkOperationInput, inputSchemaAt } from "../validation/index.ts";
+import { allowingPlaceholders, checkOperationInput, inputSchemaAt } from "../validation/index.ts";
 import type { Caller } from "./caller.ts";
 import { notEnabledError } from "./enabled.ts";
 
@@ -37,13 +38,17 @@ export function prepare(
   { reference, connection, operation }: Subject,
   caller: Caller,
   input: JsonObject,
-  pageUrl: () => string,
+  { pageUrl, hasPlaceholders }: { pageUrl: () => string; hasPlaceholders: boolean },
 ): Prepared {
   if (!connection || !operation?.definition) throw notEnabledError(reference);
   const resolved = resolveConnection(connection, caller);
   const { endpoint } = resolved;
-  const schema = inputSchemaAt(connection, endpoint, operation.definition);
-  const { isBodyUnchecked } = checkOperationInput({ connection, operation, schema, pageUrl }, input);
+  const exact = inputSchemaAt(connection, endpoint, operation.definition);
+  // Large integers take their types from the exact schema, since the other does not name them where they are looked for.
+  const [schema, checked] = hasPlaceholders
+    ? [allowingPlaceholders(exact), withIntegersTyped(input, exact)]
+    : [exact, input];
+  const { isBodyUnchecked } = checkOperationInput({ connection, operation, schema, pageUrl }, checked);
   const request = connectorOf(connection).prepare(operation.definition, input, endpoint);
   const target = { ...takeFingerprint(endpoint, operation), ...(isBodyUnchecked && { isBodyUnchecked }) };
   return { ...resolved, operation: withClassOfInput(connection, operation, input), input, request, target };

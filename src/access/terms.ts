@@ -4,7 +4,13 @@
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { pathOfKeys } from "../platform/field-paths.ts";
 import { asObject, digestOf, isObject, type JsonObject, mapValues } from "../platform/json.ts";
-import { compileNarrowing, findCaseMismatch, findEvasion, whyInputIsInvalid } from "../validation/index.ts";
+import {
+  allowingPlaceholders,
+  compileNarrowing,
+  findCaseMismatch,
+  findEvasion,
+  whyInputIsInvalid,
+} from "../validation/index.ts";
 import { notOfferedError, type Offer } from "./offered.ts";
 
 /** What the terms need to know about an operation. A function has neither. */
@@ -13,6 +19,8 @@ interface InputRules {
   complete(input: JsonObject): { input: JsonObject; sent: JsonObject };
   /** The operation's input schema, if its body check is relaxed. */
   described?: JsonObject | undefined;
+  /** Some values are not known yet. The terms are applied again when they are. */
+  hasPlaceholders?: boolean;
 }
 
 /**
@@ -43,7 +51,7 @@ function applyTerms(
   { holder, grant }: Offer,
   reference: string,
   given: JsonObject,
-  { complete, described }: InputRules,
+  { complete, described, hasPlaceholders }: InputRules,
 ): JsonObject {
   const refuse = (why: string) =>
     notOfferedError(
@@ -52,7 +60,8 @@ function applyTerms(
   const otherCase = findCaseMismatch(grant, given);
   if (otherCase) throw refuse(otherCase);
   const { input, sent } = complete(grant.fixed ? asObject(fillFixed(given, grant.fixed, [], refuse)) : given);
-  const issues = grant.narrow ? compileNarrowing(grant.narrow)(sent) : [];
+  const narrow = grant.narrow && hasPlaceholders ? allowingPlaceholders(grant.narrow) : grant.narrow;
+  const issues = narrow ? compileNarrowing(narrow)(sent) : [];
   if (issues.length > 0) throw refuse(issues.map(({ path, message }) => `${path} ${message}`.trim()).join("; "));
   const evasion = described && whyInputIsInvalid(described, input) && findEvasion(grant, described, sent);
   if (evasion) throw refuse(evasion);

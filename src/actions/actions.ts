@@ -37,6 +37,7 @@ import * as runStarts from "./runs/start.ts";
 import * as triggers from "./triggers/triggers.ts";
 import * as batches from "./writes/batches.ts";
 import * as decisions from "./writes/decide.ts";
+import * as plans from "./writes/plans.ts";
 import * as writes from "./writes/read.ts";
 import * as repairs from "./writes/repair.ts";
 import { retain, retention } from "./writes/retention.ts";
@@ -69,6 +70,7 @@ export const actions = {
   calls: { call },
   files: { ...files },
   writes: { ...writes, ...decisions, ...repairs, retention, retain },
+  plans: { ...plans },
   batches: { ...batches },
   configuration: { ...configuration },
   policy: { ...policy },

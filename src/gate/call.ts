@@ -13,6 +13,7 @@ import type { Receipt, WriteServices } from "../writes/index.ts";
 import { entryMaker } from "./entry.ts";
 import { countAgainstGrant } from "./grant-limit.ts";
 import { read } from "./read.ts";
+import { withReferences } from "./references.ts";
 import type { Call, CallContext, CallOutcome, PreparedWrite, ReadResult } from "./types.ts";
 import { answerRepeat, write } from "./write.ts";
 
@@ -69,7 +70,8 @@ async function gatherFacts(
 
   const named = { connection: snapshot.connectionsByName.get(connectionName), reference, operationName };
   const subject = await findSubject(store.db, snapshot, named, rulesFor(caller));
-  const given = splitInput(call.input, { isRead: subject.operation?.class === "read" });
+  const split = splitInput(call.input, { isRead: subject.operation?.class === "read" });
+  const given = call.references?.length ? withReferences(split, call.references, services.limits) : split;
   const tokenIsActive = token?.isActive ?? true;
   return { snapshot, facts: { stage: "new", caller, subject, tokenIsActive, publicUrl, seenVersion, ...given } };
 }

@@ -10,19 +10,29 @@ import {
   type WriteCall,
   type WriteServices,
 } from "../writes/index.ts";
+import { checkPaths, withStandIns } from "./references.ts";
 import type { CallContext, CallOutcome } from "./types.ts";
 
 export async function write(services: WriteServices, context: CallContext, allowed: Allowed): Promise<CallOutcome> {
   const { call, snapshot, entryFor } = context;
   const writeId = call.writeId ?? newId("wr");
+  const warnings = await checkPaths(services.store.db, context);
+  const isTest = rulesFor(call.caller).onWrite === "prepare";
   // For a built-in, this reads from the provider. It does so in a test run too.
-  const guarded = await runGuard(services, allowed, writeId, context.authorizeAgain);
-  if (rulesFor(call.caller).onWrite === "prepare") {
+  const guarded = await runGuard(
+    services,
+    isTest ? withStandIns(context, allowed) : allowed,
+    writeId,
+    context.authorizeAgain,
+  );
+  if (isTest) {
     const { input, request, target } = guarded;
     return { status: "prepared", result: { status: "prepared", operation: call.reference, input, request, target } };
   }
   const held = await holdWrite(services, writeId, writeCallOf(context), guarded, entryFor);
-  return { status: "stored", result: receiptOf(held, snapshot, services) };
+  const receipt = receiptOf(held, snapshot, services);
+  if (warnings.length > 0) receipt.notes = [...(receipt.notes ?? []), ...warnings];
+  return { status: "stored", result: receipt };
 }
 
 /** Answers with the earlier write, if this caller has already made one with this idempotency key and input. */
@@ -41,4 +51,7 @@ const writeCallOf = ({ call, facts }: CallContext): WriteCall => ({
   runId: call.runId ?? null,
   whyNoPolicy: call.whyNoPolicy,
   writeId: call.writeId,
+  references: (call.references ?? []).flatMap(({ at, path, source }) =>
+    "writeId" in source ? { at, path, ...source } : [],
+  ),
 });

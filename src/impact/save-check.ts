@@ -29,7 +29,12 @@ interface Reader {
 }
 
 /** Returns a function that checks one dependence against the operation's record, description and breaks. */
-function createChecker(reference: string, operation: Operation, record: ShapeRecord, { isBlocking, isScript }: Reader) {
+export function createChecker(
+  reference: string,
+  operation: Operation,
+  record: ShapeRecord,
+  { isBlocking, isScript }: Reader,
+) {
   const declared = indexDeclared(operation.definition?.outputFields);
   const maps = findMaps(record, declared);
   const [recorded, described] = [record, declared].map((paths) => Map.groupBy(paths.keys(), parentPath));

@@ -40,6 +40,10 @@ function compileValidator(schema: JsonObject): ValidateFunction {
   return validate;
 }
 
+/** The error of an `if` only says that one of its branches failed, and that branch has errors of its own. */
+export const causesAmong = (errors: ErrorObject[] | null | undefined): ErrorObject[] =>
+  (errors ?? []).filter(({ keyword }) => keyword !== "if");
+
 /** Converts one of Ajv's errors to a path and a message for the caller. */
 export function toInputIssue({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): InputIssue {
   const keys = instancePath
@@ -67,7 +71,7 @@ export function checkInput(schema: JsonObject, input: JsonObject): void {
   const validate = compileValidator(schema);
   const typed = withIntegersTyped(input, schema);
   if (!validateWithTimeout(validate, holdsLongNumber(typed) ? mapLongNumbers(typed, roundForAjv) : typed))
-    throw invalidInput((validate.errors ?? []).slice(0, 10).map(toInputIssue));
+    throw invalidInput(causesAmong(validate.errors).slice(0, 10).map(toInputIssue));
 }
 
 /** Returns what `checkInput` would throw. */

@@ -15,7 +15,7 @@ import {
   LongNumber,
   splitDecimal,
 } from "../platform/numbers.ts";
-import { toInputIssue } from "./input.ts";
+import { causesAmong, toInputIssue } from "./input.ts";
 import { validateWithTimeout } from "./patterns.ts";
 
 interface Keyword {
@@ -124,7 +124,7 @@ export function compileNarrowing(schema: JsonObject): Narrowing {
   const narrowing: Narrowing = (input) =>
     validateWithTimeout(validate, holdsLongNumber(input) ? copyForAjv(input) : input)
       ? []
-      : (validate.errors ?? []).map(issueUnderTerms);
+      : causesAmong(validate.errors).map(issueUnderTerms);
   narrowings.set(schema, narrowing);
   return narrowing;
 }

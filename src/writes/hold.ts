@@ -5,14 +5,15 @@ import type { Subject } from "../catalog/subject.ts";
 import { callerKeyOf } from "../identity/actors.ts";
 import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { newId } from "../platform/ids.ts";
 import { digestOf, type JsonObject } from "../platform/json.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
+import { asRefusal, fieldsWithReferences } from "./chains/fill.ts";
+import type { GivenReference } from "./chains/sources.ts";
 import { fieldsToApprove } from "./fields.ts";
 import type { Guarded } from "./guard.ts";
-import { earlierUnsentMessage, findEarlierUnsent, recordRepeatInRun } from "./order.ts";
-import { decideByPolicy } from "./policy.ts";
+import { earlierUnsentMessage, findEarlierUnsent, followsWriteForPerson, recordRepeatInRun } from "./order.ts";
+import { approvalByPolicy, decideByPolicy } from "./policy.ts";
 import { cancellationReason } from "./recheck.ts";
 import { dispatch } from "./send/dispatch.ts";
 import type { Locked, WriteServices } from "./services.ts";
@@ -20,8 +21,9 @@ import { inSharedCommit } from "./shared-commit.ts";
 import { insertWrite, newWrite } from "./states.ts";
 import { keyedDigest, saveLargeContents } from "./store/contents.ts";
 import { countWaitingOfHolder, findWriteByKey, getWrite } from "./store/queries.ts";
+import { linkToSources } from "./store/references.ts";
 import { readRow } from "./store/rows.ts";
-import type { Write } from "./write.ts";
+import type { PolicyDecision, Write } from "./write.ts";
 
 export interface WriteCall {
   caller: Caller;
@@ -33,13 +35,17 @@ export interface WriteCall {
   /** See `Call` in the gate for both. */
   whyNoPolicy: string | undefined;
   writeId: string | undefined;
+  /** The input has a placeholder in the place of each. */
+  references: GivenReference[];
 }
 
 /** Builds the call's log entry, which is committed in the same transaction as the write. */
 type EntryFor = (ending: { status: string; detail: JsonObject; writeId: string }) => Entry;
 
-const inputDigestOf = (secrets: Secrets, { caller, subject, input }: WriteCall) =>
-  keyedDigest(secrets, digestOf([caller.purpose, caller.environment ?? "live", subject.operationName, input]));
+function inputDigestOf(secrets: Secrets, { caller, subject, input, references }: WriteCall) {
+  const call = [caller.purpose, caller.environment ?? "live", subject.operationName, input];
+  return keyedDigest(secrets, digestOf([...call, ...references.map((reference) => digestOf(reference)).sort()]));
+}
 
 /** Finds the write that has this call's id or idempotency key, and tells whether the call repeats it exactly. */
 async function findEarlier(db: Db, secrets: Secrets, call: WriteCall) {
@@ -70,7 +76,7 @@ export async function holdWrite(
 ): Promise<Write> {
   const { caller, idempotencyKey, runId } = call;
   const { connection, operation, callerKey } = guarded;
-  const { sealedLarge, ...fields } = {
+  const fields = {
     ...{ id, orgId: connection.orgId, connectionId: connection.id, operationName: operation.name, callerKey, runId },
     operationId: idempotencyKey,
     inputDigest: inputDigestOf(services.secrets, call),
@@ -99,8 +105,16 @@ export async function holdWrite(
       const message = `${holderOf(caller.actor)} has ${limits.waitingWrites} writes waiting, which is the limit. Ask a person to decide on those first.`;
       return new CountersignError("limit_exceeded", message);
     }
-    const stored = await storeUnderPolicy(locked, newWrite(limits, fields), call, entryFor);
+    // The earlier writes are read under the lock, so none of them can end before this one is linked to it.
+    const chained =
+      call.references.length > 0
+        ? await fieldsWithReferences(locked, fields, guarded, call.references).catch(asRefusal)
+        : undefined;
+    if (chained instanceof CountersignError) return chained;
+    const { sealedLarge, ...row } = { ...fields, ...chained?.fields };
+    const stored = await storeUnderPolicy(locked, newWrite(limits, row), call, entryFor);
     await saveLargeContents(tx, id, sealedLarge);
+    if (chained) await linkToSources(tx, id, chained.sources);
     return stored;
   });
   if (write instanceof CountersignError) throw write;
@@ -113,9 +127,8 @@ export async function holdWrite(
 /** Logs the new write's call and stores the write, as approved if the policy covers it. */
 async function storeUnderPolicy(locked: Locked, write: Write, call: WriteCall, entryFor: EntryFor): Promise<Write> {
   const byPolicy = await decideByPolicy(locked, write);
-  // A policy never lets a write overtake an earlier write of its run.
-  const whyWaiting = byPolicy && (await describeEarlierUnsent(locked.tx, write, call));
-  const decision = whyWaiting ? undefined : byPolicy;
+  const waiting = byPolicy && (await whyPolicyWaits(locked.tx, write, call, byPolicy));
+  const decision = waiting ? undefined : byPolicy;
   const entry = entryFor({
     status: decision ? "approved" : "pending",
     detail: { digest: write.digest },
@@ -123,17 +136,17 @@ async function storeUnderPolicy(locked: Locked, write: Write, call: WriteCall, e
   });
   const approved = decision ? "yes" : "waiting";
   locked.records.log({ ...entry, answers: entry.answers && { ...entry.answers, approved } });
-  if (!decision) return insertWrite(locked, { ...write, statusReason: whyWaiting ?? null });
-
-  return insertWrite(locked, write, {
-    changes: { decision, batchId: newId("batch"), policyAt: Date.now() },
-    deadline: decision.sendAt ? Date.parse(decision.sendAt) : undefined,
-    detail: { digest: write.digest, policy: decision.name, policyVersion: decision.version },
-  });
+  if (!decision) return insertWrite(locked, { ...write, ...waiting });
+  return insertWrite(locked, write, approvalByPolicy(write, decision));
 }
 
-async function describeEarlierUnsent(db: Db, write: Write, { whyNoPolicy }: WriteCall): Promise<string | undefined> {
-  if (whyNoPolicy) return whyNoPolicy;
-  const earlier = await findEarlierUnsent(db, write);
-  return earlier && earlierUnsentMessage(earlier);
+/** A policy never lets a write overtake an earlier write of its run, and covers a reference only once it has its value. */
+async function whyPolicyWaits(db: Db, write: Write, { whyNoPolicy }: WriteCall, { name, version }: PolicyDecision) {
+  if (whyNoPolicy) return { statusReason: whyNoPolicy };
+  const isOpen = write.referenceState === "open";
+  const earlier = isOpen ? undefined : await findEarlierUnsent(db, write);
+  if (!isOpen && !earlier) return undefined;
+  if (earlier && (await followsWriteForPerson(db, write))) return { statusReason: earlierUnsentMessage(earlier) };
+  const statusReason = `The policy ${name} may approve it without a person, once ${isOpen ? "it" : "an earlier write of its run"} has been filled in and no earlier write is waiting.`;
+  return { statusReason, awaitedPolicy: version };
 }

@@ -1,3 +1,4 @@
+export { stepNumberOf, stepsOf, waitingPlans } from "./chains/plan.ts";
 export { type ChangeWork, changeConfig } from "./change.ts";
 export { batchSchema, getBatch, listBatches } from "./decide/batch.ts";
 export { decideWrites, type SeenWrite } from "./decide/decide.ts";
@@ -39,7 +40,17 @@ export {
 } from "./store/queries.ts";
 export { markUnfinishedUnknown } from "./store/restore.ts";
 export { recoverAfterStop, sweepJob } from "./sweep.ts";
-export { viewOfWrite, viewsOfWrites, writeSchema, writesVisibleTo } from "./view.ts";
+export {
+  planUrl,
+  viewOfWrite,
+  viewOfWrite,
+  viewsOfWrites,
+  viewsOfWrites,
+  writeSchema,
+  writeSchema,
+  writesVisibleTo,
+  writesVisibleTo,
+} from "./view.ts";
 export {
   addWaits,
   deleteWaits,
@@ -49,4 +60,12 @@ export {
   organizationsWithWaits,
   RESUME_JOB,
 } from "./waits.ts";
-export { errorSchema, hasEnded, type PersonDecision, statusSchema } from "./write.ts";
+export {
+  errorSchema,
+  errorSchema,
+  hasEnded,
+  type PersonDecision,
+  type PersonDecision,
+  statusSchema,
+  statusSchema,
+} from "./write.ts";

@@ -4,7 +4,7 @@
 import type { Db } from "../platform/store/store.ts";
 import { isDelayed } from "./policy.ts";
 import { HEAD_COLUMNS, type WriteHead } from "./store/queries.ts";
-import { type Status, UNDER_WAY } from "./write.ts";
+import { ENDED_WITHOUT_EFFECT, type Status, UNDER_WAY } from "./write.ts";
 
 declare module "../platform/store/store.ts" {
   interface Tables {
@@ -13,7 +13,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-const ENDED_UNSENT: Status[] = ["failed", "unknown", "refused", "expired", "revoked", "cancelled"];
+const ENDED_UNSENT: Status[] = [...ENDED_WITHOUT_EFFECT, "unknown"];
 export const STOPS_ITS_RUN: Status[] = ["pending", ...ENDED_UNSENT];
 
 /** Whether a write in this status keeps its run's later writes from following it. */
@@ -27,6 +27,9 @@ const WHY_NOT_SENT: Partial<Record<Status, string>> = {
 /** This is stored as a write's reason, so it is in the past tense, which stays true. */
 export const earlierUnsentMessage = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
   `An earlier write of its run (${id}) ${WHY_NOT_SENT[status] ?? "was not sent"}.`;
+
+export const sourceUnsentMessage = ({ id, status }: Pick<WriteHead, "id" | "status">): string =>
+  `This write uses a value from the write ${id}, which ${["failed", "expired"].includes(status) ? status : `was ${status}`}.`;
 
 /** Makes the run's later writes follow a write that it repeated by idempotency key, although another run or a direct call made it. */
 export async function recordRepeatInRun(db: Db, runId: string | null | undefined, repeated: WriteHead): Promise<void> {
@@ -53,9 +56,15 @@ export const runsFollowing = async (db: Db, { id, runId, seq, operationId }: Wri
 ];
 
 /** The nearest earlier write of the run with one of these statuses. */
-async function earlierInRun(db: Db, { runId, seq }: WriteHead, statuses: Status[]): Promise<WriteHead | undefined> {
+async function earlierInRun(
+  db: Db,
+  { runId, seq }: WriteHead,
+  statuses: Status[],
+  { exceptAwaitingPolicy = false } = {},
+): Promise<WriteHead | undefined> {
   if (!runId) return undefined;
-  const earlier = db.selectFrom("writes").select(HEAD_COLUMNS).where("status", "in", statuses).where("seq", "<", seq);
+  const all = db.selectFrom("writes").select(HEAD_COLUMNS).where("status", "in", statuses).where("seq", "<", seq);
+  const earlier = exceptAwaitingPolicy ? all.where("awaitedPolicy", "is", null) : all;
   const repeated = db.selectFrom("runRepeats").select("writeId").where("runId", "=", runId).where("afterSeq", "<", seq);
   const nearest = (query: typeof earlier) => query.orderBy("seq", "desc").limit(1).executeTakeFirst();
   return (await nearest(earlier.where("runId", "=", runId))) ?? nearest(earlier.where("id", "in", repeated));
@@ -67,6 +76,10 @@ export const findEarlierUnderWay = (db: Db, write: WriteHead) => earlierInRun(db
 /** An earlier write of the same run that was not sent and is not on its way. One that has ended is preferred to a pending one. */
 export const findEarlierUnsent = async (db: Db, write: WriteHead) =>
   (await earlierInRun(db, write, ENDED_UNSENT)) ?? earlierInRun(db, write, ["pending"]);
+
+/** Whether the run has an earlier write that was not sent and that no policy is going to be asked about. */
+export const followsWriteForPerson = async (db: Db, write: WriteHead): Promise<boolean> =>
+  (await earlierInRun(db, write, STOPS_ITS_RUN, { exceptAwaitingPolicy: true })) !== undefined;
 
 /** The other writes of a write's batch. A policy approves each write by itself, so such a write has none. */
 export const batchOf = (db: Db, { batchId, decision }: WriteHead) =>

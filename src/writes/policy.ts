@@ -11,11 +11,12 @@ import { isGeneralRequest } from "../catalog/providers.ts";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { classSchema, type OperationClass } from "../kinds/definition.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { newId } from "../platform/ids.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { hasRefusedOrUnknownDuplicate } from "./repeats/duplicates.ts";
 import type { Locked } from "./services.ts";
 import { countApprovedByPolicy, type WriteHead } from "./store/queries.ts";
-import type { PolicyDecision, Write } from "./write.ts";
+import type { PolicyDecision } from "./write.ts";
 
 const DAY_SECONDS = 24 * 3600;
 
@@ -100,8 +101,8 @@ function policyCovers(snapshot: Snapshot, write: WriteHead): boolean {
   return approvalOf(policyInForce(snapshot), connection, currentMarks(snapshot, write), agents).approval === "policy";
 }
 
-/** Returns the policy's approval, if it gives one. It is asked only when a write is made, so it never reaches an older write. */
-export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Promise<PolicyDecision | undefined> {
+/** Returns the policy's approval, if it gives one. Only the policy under which a write was made is asked about it. */
+export async function decideByPolicy({ tx, snapshot }: Locked, write: WriteHead): Promise<PolicyDecision | undefined> {
   const { policy, orgId } = snapshot;
   if (!policy || !policyCovers(snapshot, write) || (await hasRefusedOrUnknownDuplicate(tx, write))) return undefined;
   const { name, version, delaySeconds, dailyCount } = policy;
@@ -110,6 +111,13 @@ export async function decideByPolicy({ tx, snapshot }: Locked, write: Write): Pr
   const [at, sendAt] = [new Date().toISOString(), new Date(secondsFromNow(delaySeconds)).toISOString()];
   return { by: "policy", verdict: "approved", name, version, at, ...(delaySeconds > 0 && { sendAt }) };
 }
+
+/** What a write's move to `approved` stores and logs, when the policy approves it. */
+export const approvalByPolicy = ({ digest }: WriteHead, decision: PolicyDecision) => ({
+  changes: { decision, batchId: newId("batch"), policyAt: Date.now() },
+  deadline: decision.sendAt ? Date.parse(decision.sendAt) : undefined,
+  detail: { digest, policy: decision.name, policyVersion: decision.version },
+});
 
 /** Why a policy's approval no longer holds. The write then waits for a person. */
 export function whyPolicyLapsed(snapshot: Snapshot, write: WriteHead): CountersignError | undefined {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { purposeSchema } from "../access/index.ts";
+import { placeOf, purposeSchema } from "../access/index.ts";
 import { environmentSchema } from "../catalog/endpoints.ts";
 import { grantKey } from "../catalog/grants.ts";
 import { referenceOf, type Snapshot } from "../catalog/snapshot.ts";
@@ -29,7 +29,7 @@ export const receiptSchema = z.object({
   status: statusSchema,
   message: z.string().describe("What this status means, and what to do next"),
   approvalUrl: z.string(),
-  digest: z.string().describe("A digest of the request and its target. An approval must name it."),
+  digest: z.string().describe("A digest of the request, its target and its references. An approval must name it."),
   operation: z.string(),
   summary: z.string(),
   sentence: z.string().optional().describe("What the write does, from a built-in's checks or an Admin's template"),
@@ -45,6 +45,17 @@ export const receiptSchema = z.object({
   operationId: z.string().nullable(),
   input: z.record(z.string(), z.unknown()).optional(),
   request: preparedRequestSchema.optional().describe("Exactly what is sent, except for the credential"),
+  references: z
+    .array(
+      z.object({
+        at: z.string().describe("The place in input, which holds a placeholder until the value is known"),
+        writeId: z.string().describe("The earlier write whose output has the value"),
+        path: z.string().describe("The field of that output"),
+        step: z.number().optional().describe("That write's number in the run's plan"),
+        value: z.unknown().optional().describe("The value, once this write has been filled in"),
+      }),
+    )
+    .optional(),
   erasedAt: z.iso.datetime().optional().describe("When its input, request, sentence and output were erased"),
   abridged: z
     .literal(true)
@@ -111,16 +122,24 @@ function messageOf(write: Write): string {
 
 function contentsToShow(write: Write, snapshot: Snapshot, secrets: Secrets, whole?: WriteContents) {
   if (write.erasedAt !== null) return { erasedAt: new Date(write.erasedAt).toISOString() };
-  const { input, request, cut }: ShownContents = whole ?? openShownContents(secrets, write);
+  const { input, request, references: stored, cut }: ShownContents = whole ?? openShownContents(secrets, write);
   const operation = snapshot.enabled.get(
     grantKey({ connectionId: write.connectionId, operation: write.operationName }),
   );
+  const references = stored?.map(({ at, writeId, path, step, value }) => ({
+    at: placeOf({ at }),
+    writeId,
+    path,
+    step,
+    value,
+  }));
   // The template may name a value that was left out.
   const template = cut !== "values" && operation?.version === write.target.operationVersion && operation.sentence;
   return {
-    sentence: planOf(request)?.sentence ?? (template ? sentenceFrom(template, input) : undefined),
+    sentence: planOf(request)?.sentence ?? (template ? sentenceFrom(template, input, references) : undefined),
     input,
     request,
+    ...(references && { references }),
     ...(cut && { abridged: true as const }),
   };
 }

@@ -18,7 +18,7 @@ import { moveWrite } from "./states.ts";
 import { loadContents } from "./store/contents.ts";
 import { findWrite, type WriteHead, waitingWrites } from "./store/queries.ts";
 
-type Rechecked = Pick<WriteHead, "id" | "caller" | "connectionId" | "operationName" | "target">;
+type Rechecked = Pick<WriteHead, "id" | "caller" | "connectionId" | "operationName" | "target" | "referenceState">;
 
 interface Checking extends Pick<Locked, "tx" | "snapshot" | "secrets" | "publicUrl" | "tokens"> {
   /** A configuration under which every waiting write has passed the route rule. */
@@ -28,7 +28,7 @@ interface Checking extends Pick<Locked, "tx" | "snapshot" | "secrets" | "publicU
 /** Loads what `authorize` needs to know about a stored write. */
 export async function loadFacts(
   { tx, snapshot, publicUrl, tokens }: Checking,
-  { caller, connectionId, operationName }: Rechecked,
+  { caller, connectionId, operationName }: Pick<Rechecked, "caller" | "connectionId" | "operationName">,
 ) {
   const connection = snapshot.connectionsById.get(connectionId);
   const named = {
@@ -66,7 +66,8 @@ export async function cancellationReason(
   // A request may be megabytes long, and only the route rule reads it.
   const stored = !known && mayRouteRuleRefuse(facts.subject, passedIn) && (await findWrite(tx, snapshot, write.id));
   const request = stored ? (await loadContents(tx, secrets, stored)).request : known;
-  return authorize(snapshot, { ...facts, stage: "waiting", target: write.target, request }).refusal;
+  const { target, referenceState: references } = write;
+  return authorize(snapshot, { ...facts, stage: "waiting", target, request, references }).refusal;
 }
 
 /** Why the write cannot be approved or sent for now, although it may go on waiting. */

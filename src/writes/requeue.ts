@@ -6,6 +6,7 @@ import { actorOf, type Person } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
+import { asRefusal, fieldsWithReferences, withPlaceholders } from "./chains/fill.ts";
 import { type Decider, getWriteToDecide } from "./decide/deciders.ts";
 import { fieldsToApprove } from "./fields.ts";
 import { runGuard } from "./guard.ts";
@@ -17,21 +18,34 @@ import { contentsErased, deleteLargeContents, loadContents, saveLargeContents } 
 import { getWrite } from "./store/queries.ts";
 import { signedBy } from "./write.ts";
 
+const REQUEUEABLE = ["cancelled", "expired", "failed"];
+
 /** Returns the write and its newly built request, or throws why it may not wait again. */
 async function prepareAgain(locked: Locked, person: Person, writeId: string) {
   const write = await getWriteToDecide(locked, person, writeId);
   const { status } = write;
-  if (!["cancelled", "expired", "failed"].includes(status)) {
+  if (!REQUEUEABLE.includes(status)) {
     const message = `Only a cancelled, expired or failed write can wait for approval again, and this write is ${status}.`;
     throw new CountersignError("invalid_state", message, { status });
   }
-  const { input } = await loadContents(locked.tx, locked.secrets, write);
-  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), stage: "requeued", input });
+  const { input: stored, references } = await loadContents(locked.tx, locked.secrets, write);
+  const given = references
+    ? { input: withPlaceholders(stored, references), references: "open" as const }
+    : { input: stored };
+  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), stage: "requeued", ...given });
   if (decision.refusal) throw decision.refusal;
   // A guard calls the provider, which a blocked connection must not do.
   const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
   if (blocked) throw blocked;
-  return { write, decision };
+  return { write, decision, references };
+}
+
+function adviseOnSource(error: unknown): never {
+  const { code, message, data } = asRefusal(error);
+  const isRequeueable = code === "write_not_sent" && REQUEUEABLE.includes(String(data.status));
+  throw isRequeueable
+    ? new CountersignError(code, `${message} Ask for approval of that write again first.`, data)
+    : error;
 }
 
 export async function requeueWrite(
@@ -39,14 +53,19 @@ export async function requeueWrite(
   { orgId, person }: Decider,
   writeId: string,
 ): Promise<void> {
-  const { write, decision } = await underLock(services, orgId, (locked) => prepareAgain(locked, person, writeId));
+  const { write, decision, references } = await underLock(services, orgId, (locked) =>
+    prepareAgain(locked, person, writeId),
+  );
   // The guard waits for the provider, so it runs outside the lock.
   const guarded = await runGuard(services, decision, writeId);
-  const { sealedLarge, ...changes } = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
+  const rebuilt = fieldsToApprove(services.secrets, writeId, write.caller, guarded);
   // A write from the first release has a plain hash as its digest, not an HMAC. Such a write keeps its digest for as long as it is the same request.
-  if (write.digest === digestOf({ request: guarded.request, target: guarded.target })) changes.digest = write.digest;
+  if (write.digest === digestOf({ request: guarded.request, target: guarded.target })) rebuilt.digest = write.digest;
 
   await underLock(services, orgId, async (locked) => {
+    const chained =
+      references && (await fieldsWithReferences(locked, write, guarded, references).catch(adviseOnSource));
+    const { sealedLarge, ...changes } = chained?.fields ?? rebuilt;
     const refusal = await cancellationReason(locked, { ...write, ...changes }, guarded.request);
     if (refusal) throw refusal;
     // While the guard ran, a colleague may have requeued the write and had it sent again.

@@ -1,5 +1,5 @@
 // An admin's sentence for a custom write, such as "Pay {{body.amount}} EUR on invoice {{id}}".
-import { keysOfPath, pathPattern } from "../platform/field-paths.ts";
+import { keysOfPath, pathOfKeys, pathPattern } from "../platform/field-paths.ts";
 import { type JsonObject, valueAtKeys } from "../platform/json.ts";
 import { hasMembers } from "../platform/numbers.ts";
 
@@ -19,6 +19,13 @@ function quoteValue(value: unknown): string {
   return `“${characters.slice(0, VALUE_LENGTH).join("").trim()}${isCut ? "…" : ""}”`;
 }
 
+type Reference = { at: string; path: string; step?: number | undefined; value?: unknown };
+
 /** Keys are followed exactly, so a caller cannot have its own key `payment.amount` shown for a field of `payment`. */
-export const sentenceFrom = (template: string, input: JsonObject): string =>
-  template.replace(PLACEHOLDER, (_placeholder, path) => quoteValue(valueAtKeys(input, keysOfPath(path))));
+export const sentenceFrom = (template: string, input: JsonObject, references: Reference[] = []): string =>
+  template.replace(PLACEHOLDER, (_placeholder, path) => {
+    const keys = keysOfPath(path);
+    const open = references.find(({ at, value }) => value === undefined && at === pathOfKeys(keys));
+    if (!open) return quoteValue(valueAtKeys(input, keys));
+    return `(the ${quoteValue(open.path || "value")} that ${open.step ? `step ${open.step}` : "an earlier write"} returns)`;
+  });

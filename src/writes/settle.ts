@@ -1,5 +1,6 @@
 import { actorOf } from "../identity/principal.ts";
 import { CountersignError } from "../platform/errors.ts";
+import { fillDependents } from "./chains/dependents.ts";
 import { type Decider, getWriteToDecide } from "./decide/deciders.ts";
 import { recordWriteAsEvidence } from "./send/evidence.ts";
 import { underLock, type WriteServices } from "./services.ts";
@@ -30,6 +31,8 @@ export function settleWrite(
       attempt: { settlement: { ...settlement, outcome } },
       detail: { settled: true, reason },
     });
-    if (outcome === "sent") await recordWriteAsEvidence(locked, write, undefined);
+    if (outcome !== "sent") return;
+    await fillDependents(locked, write);
+    await recordWriteAsEvidence(locked, write, undefined);
   });
 }

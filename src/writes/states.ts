@@ -8,13 +8,14 @@ import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import { approvedLaterInRun, earlierUnsentMessage, stopsItsRun } from "./order.ts";
+import { approvedLaterInRun, earlierUnsentMessage, sourceUnsentMessage, stopsItsRun } from "./order.ts";
 import type { Locked } from "./services.ts";
 import { type AttemptUpdate, attemptsAfter } from "./store/attempts.ts";
 import { noteSetback } from "./store/batches.ts";
 import type { WriteHead } from "./store/queries.ts";
+import { openDependentsOf } from "./store/references.ts";
 import { insertRow, updateRow } from "./store/rows.ts";
-import type { Status, Write } from "./write.ts";
+import { ENDED_WITHOUT_EFFECT, type Status, WAITING, type Write } from "./write.ts";
 
 /** The node that recorded an approval has this long to begin sending. After that, any node's sweep may send the write. */
 export const HANDOVER_SECONDS = 3;
@@ -43,6 +44,8 @@ const FRESH = {
   policyAt: null,
   sealedResult: null,
   erasedAt: null,
+  hasDependents: false,
+  awaitedPolicy: null,
 } as const;
 type Timing = "createdAt" | "updatedAt" | "deadline";
 
@@ -123,6 +126,7 @@ export async function moveWrite(locked: MoveContext, write: WriteHead, to: Statu
   const { reason, changes, attempt, deadline = usualDeadline(to, limits) } = move;
   const { caller, target, decision, settlement, ...plain } = {
     ...(to === "pending" && UNDECIDED),
+    ...(write.awaitedPolicy !== null && { awaitedPolicy: null }),
     ...changes,
   };
   const json = (value: object | undefined) => value && JSON.stringify(value);
@@ -149,6 +153,15 @@ export async function moveWrite(locked: MoveContext, write: WriteHead, to: Statu
   // Other deadlines only erase an old result, which can wait for the sweep's run every minute.
   if (["pending", "approved", "sending"].includes(to)) records.sweepAt(deadline);
   if (["approved", "sending"].includes(write.status) && stopsItsRun(to)) await returnRestOfRun(locked, write, to);
+  if (write.hasDependents && ENDED_WITHOUT_EFFECT.includes(to)) await cancelDependents(locked, write, to);
+}
+
+/** A write that waits for a value from this one will not get it. */
+async function cancelDependents(locked: MoveContext, { id }: WriteHead, status: Status): Promise<void> {
+  const move = { reason: sourceUnsentMessage({ id, status }), detail: { code: "write_not_sent" } };
+  // Newest first, because cancelling a write also cancels the later ones that refer to it.
+  for (const write of (await openDependentsOf(locked.tx, id, WAITING)).reverse())
+    await moveWrite(locked, write, "cancelled", move);
 }
 
 /** A run's later writes may depend on the one that was stopped, so they return to `pending` for a person to look at. */

@@ -9,6 +9,8 @@ import { actorOf, type Person, type Principal } from "../identity/principal.ts";
 import type { Limits } from "../platform/limits.ts";
 import { createPause } from "../platform/pause.ts";
 import type { Db } from "../platform/store/store.ts";
+import { stepNumberOf, stepsOf } from "./chains/plan.ts";
+import { whySourceIsStalled } from "./chains/sources.ts";
 import { whyCannotApprove, whyCannotDecide } from "./decide/deciders.ts";
 import { findEarlierUnsent } from "./order.ts";
 import { receiptOf, receiptSchema } from "./receipt.ts";
@@ -36,6 +38,10 @@ export const writeSchema = receiptSchema.extend({
     .optional()
     .describe("Why you may not approve the write"),
   account: z.string().optional().describe("Which account the write reaches, if that is known"),
+  plan: z
+    .object({ step: z.number(), steps: z.number(), pending: z.number(), url: z.string() })
+    .optional()
+    .describe("Only from GET /writes/{id}: the write's place among the writes of its run, if there are several"),
 });
 
 type ViewServices = Pick<WriteServices, "store" | "limits" | "secrets" | "publicUrl">;
@@ -56,7 +62,22 @@ function accountReached(connection: Connection | undefined, { target }: Write): 
 
 async function whyCannotAct(db: Db, limits: Limits, snapshot: Snapshot, person: Person, write: Write) {
   if (write.status !== "pending") return OPEN.includes(write.status) && whyCannotDecide(snapshot, person, write);
-  return whyCannotApprove(snapshot, limits, person, write) ?? whyRecordIsUnsettled(db, snapshot, write);
+  return (
+    whyCannotApprove(snapshot, limits, person, write) ??
+    (await whySourceIsStalled(db, write)) ??
+    whyRecordIsUnsettled(db, snapshot, write)
+  );
+}
+
+export const planUrl = (publicUrl: string, org: string, runId: string): string =>
+  `${publicUrl}/orgs/${org}/plans/${runId}`;
+
+async function placeInPlan({ store, publicUrl }: ViewServices, { name }: Snapshot, { id, runId }: Write) {
+  const steps = runId ? await stepsOf(store.db, runId) : [];
+  const step = stepNumberOf(steps, id);
+  if (!runId || !step || steps.length < 2) return undefined;
+  const pending = steps.filter(({ status }) => status === "pending").length;
+  return { step, steps: steps.length, pending, url: planUrl(publicUrl, name, runId) };
 }
 
 /** Unless `whole` is set, a large input or request is cut short. */
@@ -85,6 +106,7 @@ export async function viewOfWrite(
     identicalTo,
     needsRepeat: isPending ? identicalTo && receipt.money && repeatedAmong(identicalTo).length > 0 : undefined,
     earlierNotSent: earlier && { writeId: earlier.id, status: earlier.status },
+    plan: options?.whole ? await placeInPlan(services, snapshot, write) : undefined,
   };
 }
 

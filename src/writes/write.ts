@@ -1,6 +1,6 @@
 import type { Generated } from "kysely";
 import { z } from "zod";
-import type { Caller } from "../access/index.ts";
+import type { Caller, ReferenceState, ReferenceValue, WriteReference } from "../access/index.ts";
 import type { TargetFingerprint } from "../catalog/fingerprint.ts";
 import type { Person } from "../identity/principal.ts";
 import type { OperationClass } from "../kinds/definition.ts";
@@ -28,6 +28,8 @@ export type Status = z.infer<typeof statusSchema>;
 export const WAITING: Status[] = ["pending", "approved"];
 /** Approved, and with no outcome yet. */
 export const UNDER_WAY: Status[] = ["approved", "sending"];
+/** Ended, and known to have had no effect. */
+export const ENDED_WITHOUT_EFFECT: Status[] = ["failed", "refused", "expired", "revoked", "cancelled"];
 
 /** Sent, or known not to be. Only a person can make such a write wait again. */
 export const ENDED: Status[] = ["sent", "failed", "refused", "expired", "revoked", "cancelled"];
@@ -90,9 +92,20 @@ export interface Result extends Partial<Pick<Success, "output" | "headers" | "co
   earlierErrors?: Record<number, ErrorBody>;
 }
 
+/** A place in a write's input that the output of an earlier write fills: see chains/. */
+export interface StoredReference extends Pick<WriteReference, "at" | "path"> {
+  writeId: string;
+  /** The earlier write's digest when the reference was made. */
+  digest: string;
+  /** The earlier write's number in the run's plan. */
+  step?: number | undefined;
+  value?: ReferenceValue | undefined;
+}
+
 export interface WriteContents {
   input: JsonObject;
   request: PreparedRequest;
+  references?: StoredReference[] | undefined;
 }
 
 /** The contents as a receipt shows them. `cut` says what was shortened, if anything was. */
@@ -128,8 +141,14 @@ export interface Write {
   /** The record that the write changes at the provider, if that is known: see repeats/same-record.ts. */
   about: string | null;
   target: TargetFingerprint;
-  /** A digest of the request and its target. An approval must name it. */
+  /** A digest of the request, its target and its references. An approval must name it. */
   digest: string;
+  /** Null for a write without references. */
+  referenceState: ReferenceState | null;
+  /** Whether a later write refers to this one. */
+  hasDependents: boolean;
+  /** The version of the policy that is asked about this pending write once the references in its run have their values. */
+  awaitedPolicy: number | null;
   decision: PersonDecision | PolicyDecision | null;
   /** When a policy approved the write. It counts against the policy's daily limit even if the approval is undone. */
   policyAt: number | null;

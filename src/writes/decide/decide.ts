@@ -11,6 +11,7 @@ import { CountersignError, type Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { asFailure, checkAccount, isAccountCheckDue } from "../../upstream/index.ts";
+import { whySourceIsStalled } from "../chains/sources.ts";
 import { earlierUnsentMessage, findEarlierUnderWay, runsFollowing, STOPS_ITS_RUN, stopsItsRun } from "../order.ts";
 import { currentMarks } from "../policy.ts";
 import { recheck, recheckWaitingWrites } from "../recheck.ts";
@@ -92,6 +93,8 @@ async function decideInOrder(
   const ids = writes.map(({ writeId }) => writeId);
   const positions = await findPositions(services.store.db, orgId, ids);
   const left = writes.toSorted((a, b) => (positions.get(a.writeId) ?? 0) - (positions.get(b.writeId) ?? 0));
+  // Refusing a write cancels those that refer to it, so their own refusals are recorded first.
+  if (verdict === "refused") left.reverse();
   let decision: PersonDecision | undefined;
 
   async function decideSome(locked: Locked) {
@@ -159,6 +162,7 @@ async function approveOne(batch: Batch, write: WriteHead, { digest, repeat, repe
   const refusal =
     whyCannotApprove(snapshot, limits, person, write) ??
     (await recheck(locked, write)) ??
+    (await whySourceIsStalled(tx, write)) ??
     (await whyRecordIsUnsettled(tx, snapshot, write));
   if (refusal) return refusal;
 

@@ -7,6 +7,7 @@ import { connectorOf } from "../../kinds/registry.ts";
 import type { Job } from "../../platform/jobs/jobs.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
 import { asFailure, ownRead } from "../../upstream/index.ts";
+import { fillDependents } from "../chains/dependents.ts";
 import { wasRecordWrittenSince } from "../repeats/same-record.ts";
 import { underLock, type WriteServices } from "../services.ts";
 import { moveWrite } from "../states.ts";
@@ -57,6 +58,7 @@ export async function reconcile(
       changes: { sealedResult: sealResult(locked.secrets, now, { output }) },
       reason: "Its answer was lost, and Countersign then found it at the provider.",
     });
+    await fillDependents(locked, now);
   });
 }
 

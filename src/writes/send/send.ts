@@ -7,6 +7,7 @@ import { grantKey } from "../../catalog/grants.ts";
 import { findOperation, type Operation } from "../../catalog/operations.ts";
 import { type ResolvedConnection, resolveConnection } from "../../catalog/resolve.ts";
 import { connectorOf } from "../../kinds/registry.ts";
+import { type PreparedRequest, requestLine } from "../../kinds/requests.ts";
 import type { Outcome, Target } from "../../kinds/target.ts";
 import type { CountersignError } from "../../platform/errors.ts";
 import { secondsFromNow } from "../../platform/limits.ts";
@@ -21,6 +22,7 @@ import {
   sendAndReportRedactions,
   whilePermitted,
 } from "../../upstream/index.ts";
+import { fillDependents } from "../chains/dependents.ts";
 import { isNextInLine, stopsItsRun } from "../order.ts";
 import { recheck } from "../recheck.ts";
 import { describeRepeatRisk } from "../repeats/risk.ts";
@@ -31,7 +33,7 @@ import { canMove, moveWrite } from "../states.ts";
 import { sealResult, withoutSystemData } from "../store/attempts.ts";
 import { loadContents, type OpenedWrite } from "../store/contents.ts";
 import { findHead, getWrite, type WriteHead } from "../store/queries.ts";
-import type { Write } from "../write.ts";
+import type { StoredReference, Write } from "../write.ts";
 import { isEvidence, recordWriteAsEvidence } from "./evidence.ts";
 import { isRecentEnough, wasTokenReplaced, withTokenAdvice } from "./fresh-token.ts";
 import { stopBatchIfSystemIsDown } from "./outage.ts";
@@ -126,6 +128,8 @@ async function claim(locked: Locked, writeId: string, opening: Opening): Promise
   const { caller } = write;
   const returnToPending = async (reason: string) => void (await moveWrite(locked, write, "pending", { reason }));
   if (!(await isNextInLine(tx, write)) || (await recheck(locked, write))) return undefined;
+  if (write.referenceState === "open")
+    return returnToPending("A value that it uses from an earlier write is not known yet.");
   if (opening && "error" in opening) return returnToPending(opening.error.message);
 
   const connection = snapshot.connectionsById.get(write.connectionId);
@@ -138,17 +142,24 @@ async function claim(locked: Locked, writeId: string, opening: Opening): Promise
   if (risk) return returnToPending(risk);
   if (opening && (await wasTokenReplaced(locked, opening.resolved, opening.target))) return "login_changed";
 
-  const { input, request } = await loadContents(tx, secrets, write);
+  const { input, request, references } = await loadContents(tx, secrets, write);
   const attempt = write.attempt + 1;
   const seconds = connectorOf(connection).guards?.secondsToSend(request, limits);
   await moveWrite(locked, write, "sending", {
     changes: { attempt, turnAt: null },
     deadline: seconds && secondsFromNow(seconds + limits.leaseGraceSeconds),
     answers: { ...answersFor(caller, { enabled: true, offered: true }), approved: "yes" },
-    detail: { digest: write.digest },
+    detail: { digest: write.digest, ...(references && describeFilled(write, request, references)) },
   });
   return { ...write, input, request, attempt };
 }
+
+/** The approved digest covers only the placeholders, so the log also names the request that a filled-in write sends. */
+const describeFilled = ({ requestDigest }: Write, request: PreparedRequest, references: StoredReference[]) => ({
+  request: requestLine(request),
+  requestDigest,
+  filledFrom: [...new Set(references.map(({ writeId }) => writeId))],
+});
 
 /** Runs a built-in's guard once more. Returns the failure if the write must not be sent after all. */
 async function guardAgain(services: WriteServices, { resolved, target }: Opened, write: OpenedWrite) {
@@ -172,6 +183,7 @@ async function recordOutcome(locked: Locked, { id, attempt }: Write, outcome: Ou
     const { output, headers, content, notes, redacted, rowCount } = outcome;
     const changes = { sealedResult: sealResult(secrets, write, { output, headers, content, notes, redacted }) };
     await moveWrite(locked, write, status, { changes, attempt: { rowCount }, durationMs, detail: { rowCount } });
+    await fillDependents(locked, write);
     return recordWriteAsEvidence(locked, write, outputForShapes(outcome));
   }
   const error = outcome.error.toJSON();

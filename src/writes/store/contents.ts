@@ -21,11 +21,11 @@ const ownerOf = (writeId: string) => `contents of ${writeId}`;
 const ownerOfLarge = (writeId: string) => `large contents of ${writeId}`;
 
 /** `sealedContents` is for the write's row. If that is cut short, `sealedLarge` is for `saveLargeContents`. */
-export function sealContents(secrets: Secrets, writeId: string, { input, request }: WriteContents) {
+export function sealContents(secrets: Secrets, writeId: string, { input, request, references }: WriteContents) {
   const shown = abridge({ input, request });
   return {
-    sealedContents: secrets.seal(shown ?? { input, request }, ownerOf(writeId)),
-    sealedLarge: shown && secrets.seal({ input, request }, ownerOfLarge(writeId)),
+    sealedContents: secrets.seal({ ...(shown ?? { input, request }), references }, ownerOf(writeId)),
+    sealedLarge: shown && secrets.seal({ input, request, references }, ownerOfLarge(writeId)),
   };
 }
 

@@ -115,6 +115,9 @@ export const HEAD_COLUMNS = [
   "valuesDigest",
   "about",
   "attempts",
+  "referenceState",
+  "hasDependents",
+  "awaitedPolicy",
 ] as const;
 export type WriteHead = Pick<Write, (typeof HEAD_COLUMNS)[number]>;
 

@@ -15,6 +15,7 @@ import { largeBatches } from "./0012-large-batches.ts";
 import { searchIndex } from "./0013-search-index.ts";
 import { batches } from "./0014-batches.ts";
 import { waitingRuns } from "./0015-waiting-runs.ts";
+import { references } from "./0016-references.ts";
 import { triggers } from "./0017-triggers.ts";
 import { writeLineage } from "./0018-write-lineage.ts";
 import type { Migration } from "./migration.ts";
@@ -35,6 +36,7 @@ export const migrations: Record<string, Migration> = {
   "0013-search-index": searchIndex,
   "0014-batches": batches,
   "0015-waiting-runs": waitingRuns,
+  "0016-references": references,
   "0018-write-lineage": writeLineage,
   "0017-triggers": triggers,
 };
