@@ -7,6 +7,7 @@ import {
 } from "@tanstack/react-router";
 import { ApprovalPage } from "./approvals/approval-page.tsx";
 import { InboxPage } from "./approvals/inbox-page.tsx";
+import { PlanPage } from "./approvals/plan-page.tsx";
 import { ConfirmAddressPage } from "./entry/confirm-address-page.tsx";
 import { ConsentPage } from "./entry/consent-page.tsx";
 import { InvitationPage } from "./entry/invitation-page.tsx";
@@ -50,6 +51,7 @@ export const router = createRouter({
       inside("/", () => <OrgStart home={<HomePage />} />),
       inside("/approvals", InboxPage),
       inside("/approvals/$writeId", ApprovalPage),
+      inside("/plans/$runId", PlanPage),
       inside("/connections", lazyPage("ConnectionsPage")),
       inside("/new-connection", lazyPage("NewConnectionPage")),
       inside("/connections/$connection", lazyPage("ConnectionPage")),

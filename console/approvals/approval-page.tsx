@@ -16,6 +16,7 @@ import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
 import { Notices } from "./notices.tsx";
 import { Outcome } from "./outcome.tsx";
+import { PlaceInPlan } from "./plan-links.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
 
 const Erased = ({ write, at }: { write: Write; at: string }) => (
@@ -53,6 +54,7 @@ function WritePage({ write }: { write: Write }) {
       }
     >
       <Outcome write={write} onRequeued={({ digest }) => setSeenDigest(digest)} />
+      <PlaceInPlan write={write} />
       <Notices write={write} />
       <Section title="Values">
         {write.erasedAt ? <Erased write={write} at={write.erasedAt} /> : <WriteValues write={write} />}

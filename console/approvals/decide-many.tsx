@@ -11,6 +11,7 @@ import { FollowedBatch, useFollowedBatch } from "./batch-progress.tsx";
 import { ReasonField } from "./decision.tsx";
 import { ExactRequest } from "./exact-request.tsx";
 import { Flags } from "./flags.tsx";
+import { isRepeat } from "./plan-approval.ts";
 import { type Result, Results } from "./results.tsx";
 import { SelectionSummary } from "./selection-summary.tsx";
 import { Sentence, WriteValues } from "./wording.tsx";
@@ -20,10 +21,6 @@ const LONG_ADVICE = "It is too long to show among others. Open it, and approve i
 const REPEAT_ADVICE =
   "This money write is identical to another write. If you mean to send both, open this write and approve it on its own page.";
 const ORDER_ADVICE = "It may depend on an earlier write from the same run, which is not confirmed as sent.";
-
-/** Whether this is a money write that duplicates a write that was already sent, or an earlier write of this batch. */
-const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: Set<string>) =>
-  needsRepeat || (money && identicalTo?.some(({ writeId }) => included.has(writeId)));
 
 /**
  * Returns the reason for each write that will be left out of the approval, by write id. `writes` must be in call order.

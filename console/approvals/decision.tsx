@@ -10,6 +10,7 @@ import { Check } from "../ui/checks.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
+import { PlanLink, waitsInPlan } from "./plan-links.tsx";
 import { WriteLink } from "./write-link.tsx";
 
 export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
@@ -69,10 +70,18 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
           <span className="font-medium">Repeat it: I want to send this write as well as the identical one.</span>
         </Check>
       )}
+      {waitsInPlan(write) && write.runId && !barred && (
+        <p className="text-muted">
+          These buttons decide on this step alone.{" "}
+          <PlanLink runId={write.runId} className="link">
+            Decide on all {write.plan?.pending} at once
+          </PlanLink>
+        </p>
+      )}
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
         {(status === "pending" || approve.isPending) && (
           <Button
-            look="primary"
+            look={waitsInPlan(write) ? "plain" : "primary"}
             disabled={Boolean(write.paused ?? barred) || changed || (needsRepeat && !repeat)}
             busy={approve.isPending}
             onClick={() => approve.mutate({ org, writeId, digest, repeat, repeatOf })}

@@ -24,9 +24,14 @@ function RequestText({ text }: { text: string }) {
   );
 }
 
-export function ExactRequest({ write: { request, digest } }: { write: Pick<Write, "request"> & { digest?: string } }) {
+export function ExactRequest({
+  write: { request, digest, references },
+}: {
+  write: Pick<Write, "request" | "references"> & { digest?: string };
+}) {
   if (!request) return null;
   const { texts, notes } = viewRequest(request);
+  const hasPlaceholders = references?.some(({ value }) => value === undefined);
   return (
     <Disclosure title="The exact request">
       {texts.map((text, index) => (
@@ -34,6 +39,7 @@ export function ExactRequest({ write: { request, digest } }: { write: Pick<Write
         <RequestText key={index} text={text} />
       ))}
       <p className="text-xs text-muted">
+        {hasPlaceholders && "Text such as ~id~from~wr_1~ marks where an earlier write's value goes, and is not sent. "}
         {[...notes, "Countersign adds the connection's credential when it sends the request."].join(" ")}{" "}
         {digest && (
           <>

@@ -10,6 +10,7 @@ import { useUrlState } from "../ui/url-state.ts";
 import { OtherBatches } from "./batch-progress.tsx";
 import { MAX_WRITES } from "./batch-result.tsx";
 import { DecideMany } from "./decide-many.tsx";
+import { PlanLink, WaitingPlans } from "./plan-links.tsx";
 import { useSelection } from "./use-selection.ts";
 import { WriteRow } from "./write-row.tsx";
 
@@ -71,7 +72,10 @@ export function InboxPage() {
       {tabs}
       {runId && (
         <Notice action={<Button onClick={() => setRunId("")}>Show all</Button>}>
-          Showing only the writes of the run <code>{runId}</code>
+          Showing only the writes of the run <code>{runId}</code>.{" "}
+          <PlanLink runId={runId} className="text-inherit underline">
+            See them as a plan
+          </PlanLink>
         </Notice>
       )}
       {batchId && (
@@ -80,6 +84,7 @@ export function InboxPage() {
         </Notice>
       )}
       <OtherBatches />
+      {tab === "pending" && !runId && !batchId && <WaitingPlans />}
       <DecideMany selected={selected} onDecided={() => select([])}>
         {selectable.length > 0 && (
           <label className="mr-auto flex min-h-10 items-center gap-4 pl-[17px] text-muted sm:min-h-8">

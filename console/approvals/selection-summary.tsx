@@ -3,10 +3,12 @@ import { Notice } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
 import { WriteLink } from "./write-link.tsx";
 
+export const countByOperation = (writes: Write[]): string[] =>
+  [...Map.groupBy(writes, ({ operation }) => operation)].map(([operation, { length }]) => `${length} × ${operation}`);
+
 /** Says what a decision covers, and why it cannot be made while it includes the `long` writes, which were not shown whole. */
 export function SelectionSummary({ included, leftOut, long }: { included: Write[]; leftOut: number; long: Write[] }) {
-  const byOperation = [...Map.groupBy(included, ({ operation }) => operation)];
-  const parts = byOperation.map(([operation, { length }]) => `${length} × ${operation}`);
+  const parts = countByOperation(included);
   return (
     <>
       <p className="max-h-16 overflow-y-auto text-muted wrap-anywhere">

@@ -1,8 +1,11 @@
 import type { Write } from "../api.ts";
 import { isObject, listLeaves } from "../json.ts";
 import { viewRequest } from "../kinds/requests.ts";
-import { Exact, ValuesTable } from "../ui/values.tsx";
+import { Exact, Value, ValuesTable } from "../ui/values.tsx";
 import { FindingsTable } from "./findings.tsx";
+import { describeReference, ReferenceLink, referenceFinder } from "./references.tsx";
+
+type Shown = Pick<Write, "input" | "request" | "references">;
 
 /** Returns the name to show for a caller: an agent, a person, or a person's assistant or Builder. */
 export function callerName({ kind, name, via }: Write["requestedBy"]): string {
@@ -32,29 +35,43 @@ export function Sentence({ write }: { write: Write }) {
  * Returns the values to show for a write. The body's fields are listed without the `body.` prefix, unless one has the
  * same name as a parameter.
  */
-function displayedValues({ input = {}, request }: Pick<Write, "input" | "request">): Record<string, unknown> {
+function displayedValues({ input = {}, request, references = [] }: Shown) {
   const { findings } = viewRequest(request);
-  if (findings) return Object.fromEntries(findings.facts);
   const { body, ...parameters } = input;
   const flattens =
     isObject(body) && Object.keys(body).length > 0 && !Object.keys(body).some((name) => name in parameters);
-  return flattens ? { ...parameters, ...body } : input;
+  const values = findings ? Object.fromEntries(findings.facts) : flattens ? { ...parameters, ...body } : input;
+  return { values, referenceAt: referenceFinder(references, flattens) };
 }
 
-export function WriteValues({ write }: { write: Pick<Write, "input" | "request"> & { writeId?: string } }) {
+export function WriteValues({ write }: { write: Shown & { writeId?: string } }) {
   const { findings } = viewRequest(write.request);
   if (findings) return <FindingsTable of={findings} writeId={write.writeId} />;
-  const values = displayedValues(write);
+  const { values, referenceAt } = displayedValues(write);
   if (Object.keys(values).length === 0) return <p className="text-muted">This write has no values.</p>;
-  return <ValuesTable of={values} whole />;
+  function showReference(path: string, value: unknown) {
+    const reference = referenceAt(path);
+    if (!reference) return undefined;
+    return (
+      <>
+        {reference.value !== undefined && <Value of={value} />} <ReferenceLink of={reference} />
+      </>
+    );
+  }
+  return <ValuesTable of={values} whole show={showReference} />;
 }
 
 /** Returns the start of a write's values on one line, so that writes in a list can be told apart. */
 export function previewValues(write: Write, length: number): string {
   if (write.erasedAt) return "Its contents were erased.";
-  const values = displayedValues(write);
+  const { values, referenceAt } = displayedValues(write);
+  function textOf(path: string, value: unknown) {
+    const reference = referenceAt(path);
+    if (reference && reference.value === undefined) return `(${describeReference(reference)})`;
+    return typeof value === "string" ? value : JSON.stringify(value);
+  }
   const line = (Object.keys(values).length > 0 ? listLeaves(values) : [])
-    .map(([path, value]) => `${path}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+    .map(([path, value]) => `${path}: ${textOf(path, value)}`)
     .join(" · ");
   return line.slice(0, length).replaceAll("\n", " ") + (line.length > length ? "…" : "");
 }

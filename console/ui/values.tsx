@@ -22,7 +22,7 @@ export function Exact({ text }: { text: string }) {
   return <bdi className="whitespace-pre-wrap wrap-anywhere">{parts}</bdi>;
 }
 
-function Value({ of }: { of: unknown }) {
+export function Value({ of }: { of: unknown }) {
   if (of === "") return <span className="text-muted italic">empty text</span>;
   return typeof of === "string" ? (
     <Exact text={of} />
@@ -42,8 +42,17 @@ export const Fact = ({ name, children }: { name: ReactNode; children: ReactNode 
 
 /**
  * Lists every leaf of a value under its path. With `whole`, a long list is not shortened behind a "Show all" button.
+ * `show` may give something else to show for a leaf.
  */
-export function ValuesTable({ of, whole = false }: { of: unknown; whole?: boolean }) {
+export function ValuesTable({
+  of,
+  whole = false,
+  show,
+}: {
+  of: unknown;
+  whole?: boolean;
+  show?: (path: string, value: unknown) => ReactNode;
+}) {
   const [all, setAll] = useState(whole);
   const rows = listLeaves(of);
   if (rows.length === 1 && rows[0]?.[0] === "") return <Value of={of} />;
@@ -59,7 +68,7 @@ export function ValuesTable({ of, whole = false }: { of: unknown; whole?: boolea
               </code>
             }
           >
-            <Value of={value} />
+            {show?.(path, value) ?? <Value of={value} />}
           </Fact>
         ))}
       </Facts>

@@ -43,12 +43,8 @@ export { recoverAfterStop, sweepJob } from "./sweep.ts";
 export {
   planUrl,
   viewOfWrite,
-  viewOfWrite,
-  viewsOfWrites,
   viewsOfWrites,
   writeSchema,
-  writeSchema,
-  writesVisibleTo,
   writesVisibleTo,
 } from "./view.ts";
 export {
@@ -62,10 +58,7 @@ export {
 } from "./waits.ts";
 export {
   errorSchema,
-  errorSchema,
   hasEnded,
   type PersonDecision,
-  type PersonDecision,
-  statusSchema,
   statusSchema,
 } from "./write.ts";

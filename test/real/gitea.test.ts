@@ -124,6 +124,42 @@ test("Discover lists Gitea's operations, and an agent lists issues and creates o
   expect(await titles()).toEqual(["The proof", "There before", "Überfällig: INV-4471"]);
 });
 
+test("an agent opens 25 issues and comments on each, and one approval sends all 50, each comment on its own issue", async () => {
+  const gitea = await startGitea();
+  await gitea.api("/user/repos", { name: "ledger" });
+  const { org, connection } = await connect(gitea);
+  const repository = { owner: "books", repo: "ledger" };
+  for (const [operation, input] of Object.entries({
+    issueCreateIssue: { body: { title: "The proof" } },
+    issueCreateComment: { index: 1, body: { body: "About The proof" } },
+  }))
+    await org.approve(
+      await org.admin.post(`${connection}/operations/${operation}/enable`, { input: { ...repository, ...input } }),
+    );
+  await org.goLive("triager", ["gitea"]);
+  const client = await mcpClient(product, (await org.agentToken("triager")).token);
+
+  const code = `const repository = ${JSON.stringify(repository)};
+    await Promise.all(Array.from({ length: 25 }, async (_, n) => {
+      const issue = await api.gitea.issueCreateIssue({ ...repository, body: { title: "Invoice " + n } });
+      await api.gitea.issueCreateComment({ ...repository, index: writes.ref(issue, "number"), body: { body: "About Invoice " + n } });
+    }));`;
+  const { runId, status } = await callTool(client, "run", { code });
+  const listIssues = () => gitea.api("/repos/books/ledger/issues?limit=50");
+  const { steps } = await org.admin.get(`${org.base}/plans/${runId}`);
+  expect([status, steps.length, (await listIssues()).length]).toEqual(["succeeded", 50, 1]);
+
+  const writes = steps.map(({ writeId, digest }) => ({ writeId, digest }));
+  const { results } = await org.admin.post(`${org.base}/writes/decide`, { verdict: "approved", writes });
+  expect(results.map(({ write }) => write.status)).toEqual(Array(50).fill("sent"));
+  const issues = await listIssues();
+  expect(issues).toHaveLength(26);
+  for (const { number, title } of issues) {
+    const comments = await gitea.api(`/repos/books/ledger/issues/${number}/comments`);
+    expect(comments.map(({ body }) => body)).toEqual([`About ${title}`]);
+  }
+});
+
 test("the first milestone with no date stops only the function that does not allow for a null", async () => {
   const gitea = await startGitea();
   await gitea.api("/user/repos", { name: "ledger" });

@@ -1,0 +1,130 @@
+// The bar at the bottom of a plan's page: how its steps stand, and the buttons that decide on them.
+import { useMutation } from "@tanstack/react-query";
+import { client, type Write } from "../api.ts";
+import { useOrg } from "../shell/org.ts";
+import { Button } from "../ui/button.tsx";
+import { Ask } from "../ui/dialog.tsx";
+import { Notice, Problem } from "../ui/notice.tsx";
+import { counted } from "../ui/words.ts";
+import { MAX_WRITES } from "./batch-result.tsx";
+import { ReasonField } from "./decision.tsx";
+import { isUnseen, type Seen, type Step, stepsToApprove } from "./plan-approval.ts";
+import { WriteLink } from "./write-link.tsx";
+
+const STATUS_WORDS: Partial<Record<Write["status"], string>> = {
+  pending: "waiting for approval",
+  approved: "about to be sent",
+  sending: "about to be sent",
+  unknown: "with an unknown outcome",
+};
+
+function Progress({ steps }: { steps: Step[] }) {
+  const counts = [...Map.groupBy(steps, ({ status }) => STATUS_WORDS[status] ?? status)];
+  const sent = steps.filter(({ status }) => status === "sent").length;
+  if (steps.every(({ status }) => status === "pending")) return null;
+  return (
+    <>
+      <p role="status" className="font-medium tabular-nums">
+        {sent === steps.length
+          ? `${sent > 1 ? `All ${sent} steps were` : "The step was"} sent.`
+          : counts.map(([words, { length }]) => `${length} ${words}`).join(", ")}
+      </p>
+      <div aria-hidden className="h-2 overflow-hidden rounded-md bg-sunken">
+        <div className="h-full bg-accent" style={{ width: `${(100 * sent) / steps.length}%` }} />
+      </div>
+    </>
+  );
+}
+
+/** The steps that ended unsent and can wait for approval again. A step that uses a refused step's value cannot. */
+function stepsToRequeue(steps: Step[]): Step[] {
+  const lost = new Set<string>();
+  return steps.filter(({ writeId, status, erasedAt, references = [] }) => {
+    const hasEndedUnsent = ["cancelled", "expired", "failed"].includes(status);
+    const canWaitAgain = hasEndedUnsent && !erasedAt && !references.some((each) => lost.has(each.writeId));
+    if (["refused", "revoked"].includes(status) || (hasEndedUnsent && !canWaitAgain)) lost.add(writeId);
+    return canWaitAgain;
+  });
+}
+
+export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: Seen; onRead: () => void }) {
+  const { org } = useOrg();
+  const { included: approvable, stop } = stepsToApprove(steps, seen);
+  const included = approvable.slice(0, MAX_WRITES);
+  const unseen = steps.filter((step) => isUnseen(step, seen));
+  const waiting = steps.filter((step) => step.status === "pending" && !isUnseen(step, seen)).slice(0, MAX_WRITES);
+  const queued = steps.filter(({ status }) => status === "approved").slice(0, MAX_WRITES);
+  const requeueable = stepsToRequeue(steps);
+  const missed = steps.find(
+    ({ status, step }) =>
+      !["pending", "approved", "sending", "sent"].includes(status) && step < (included.at(-1)?.step ?? 0),
+  );
+
+  async function decide(verdict: "approved" | "refused", decided: Step[], reason?: string) {
+    const writes = decided.map(({ writeId, digest }) => ({ writeId, digest }));
+    const { results } = await client.writes.decideMany({ org, verdict, writes, reason, wait: false });
+    // The same decision, made twice or by a colleague, is no failure.
+    const at = results.findIndex(({ error }) => error && error.data.verdict !== verdict);
+    if (at >= 0) throw new Error(`Step ${decided[at]?.step} was not ${verdict}. ${results[at]?.error?.message}`);
+  }
+  const approve = useMutation({ mutationFn: () => decide("approved", included) });
+  const stopSending = useMutation({
+    mutationFn: () => client.writes.stop({ org, writeIds: queued.map(({ writeId }) => writeId) }),
+  });
+  const requeue = useMutation({
+    async mutationFn() {
+      for (const { writeId } of requeueable) await client.writes.requeue({ org, writeId });
+    },
+  });
+
+  return (
+    <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3">
+      <Progress steps={steps} />
+      <Problem error={approve.error ?? stopSending.error ?? requeue.error} />
+      {unseen[0] && (
+        <Notice tone="warn" action={<Button onClick={onRead}>I have read {unseen.length > 1 ? "them" : "it"}</Button>}>
+          Added or changed after you opened this page: {counted(unseen.length, "step")}, from step {unseen[0].step}.
+        </Notice>
+      )}
+      {stop && (
+        <Notice tone="warn" action={<WriteLink writeId={stop.at.writeId}>Open step {stop.at.step}</WriteLink>}>
+          Step {stop.at.step} cannot be approved here. {stop.why}
+        </Notice>
+      )}
+      {missed && (
+        <Notice tone="warn">
+          Step {missed.step} is not confirmed as sent, and the waiting steps may depend on it.
+        </Notice>
+      )}
+      <div className="flex flex-wrap gap-2 empty:hidden max-sm:*:[button]:flex-auto">
+        {included.length > 0 && (
+          <Button look="primary" busy={approve.isPending} onClick={() => approve.mutate()}>
+            Approve and send {counted(included.length, "step")}
+          </Button>
+        )}
+        {waiting.length > 0 && (
+          <Ask
+            label="Refuse"
+            title={`Refuse ${counted(waiting.length, "waiting step")}?`}
+            submit="Refuse"
+            look="danger"
+            run={(field) => decide("refused", waiting, field("reason"))}
+          >
+            <p>They will not be sent, and this cannot be undone.</p>
+            <ReasonField />
+          </Ask>
+        )}
+        {queued.length > 0 && (
+          <Button busy={stopSending.isPending} onClick={() => stopSending.mutate()}>
+            Stop sending
+          </Button>
+        )}
+        {requeueable.length > 0 && queued.length === 0 && (
+          <Button busy={requeue.isPending} onClick={() => requeue.mutate()}>
+            Ask for approval of {counted(requeueable.length, "step")} again
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}

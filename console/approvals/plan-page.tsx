@@ -1,0 +1,88 @@
+// A run's writes as one plan, which a person reads in order and approves once.
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { useState } from "react";
+import { api, LIVE } from "../api.ts";
+import { RunLink } from "../runs/run-link.tsx";
+import { useOrg } from "../shell/org.ts";
+import { Page } from "../ui/layout.tsx";
+import { Empty, LoadedPage } from "../ui/loaded.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Time } from "../ui/time.tsx";
+import { counted } from "../ui/words.ts";
+import { asSeen, isUnseen, type Plan } from "./plan-approval.ts";
+import { PlanDecision } from "./plan-decision.tsx";
+import { PlanStep } from "./plan-step.tsx";
+import { countByOperation } from "./selection-summary.tsx";
+import { callerName } from "./wording.tsx";
+
+const POLL_WHILE_SENDING_MS = 1000;
+
+function RunNotice({ plan: { isAwaited, runStatus } }: { plan: Plan }) {
+  if (isAwaited)
+    return (
+      <Notice>
+        The run is waiting for the outcome of its writes. It then goes on by itself, and may ask for more steps.
+      </Notice>
+    );
+  return ["running", "waiting"].includes(runStatus ?? "") && <Notice>The run has not ended, and may add steps.</Notice>;
+}
+
+function Steps({ plan }: { plan: Plan }) {
+  const { org, may } = useOrg();
+  const { runId, steps } = plan;
+  // The page refreshes itself. An approval covers only the steps that were there when the person began to read.
+  const [seen, setSeen] = useState(() => asSeen(steps));
+  const [first] = steps;
+  return (
+    <Page
+      narrow
+      title="Plan"
+      heading={first ? `A plan by ${callerName(first.requestedBy)}, with ${counted(steps.length, "step")}` : "Plan"}
+      parent={
+        <Link to="/orgs/$org/approvals" params={{ org }}>
+          ← Approvals
+        </Link>
+      }
+      about={
+        first && (
+          <>
+            <p>{countByOperation(steps).join(", ")}</p>
+            <p className="text-xs">
+              Asked for <Time at={first.createdAt} />, in{" "}
+              {may("audit") ? <RunLink runId={runId} /> : <code>{runId}</code>}
+            </p>
+          </>
+        )
+      }
+    >
+      <RunNotice plan={plan} />
+      {first ? (
+        <>
+          <ol className="space-y-3">
+            {steps.map((step) => (
+              <PlanStep key={step.writeId} step={step} isUnseen={isUnseen(step, seen)} />
+            ))}
+          </ol>
+          <PlanDecision steps={steps} seen={seen} onRead={() => setSeen(asSeen(steps))} />
+        </>
+      ) : (
+        <Empty title="This run has asked for no writes" />
+      )}
+    </Page>
+  );
+}
+
+export function PlanPage() {
+  const { org, runId } = useParams({ from: "/orgs/$org/plans/$runId" });
+  const query = useQuery(
+    api.plans.get.queryOptions({
+      input: { org, runId },
+      // Without this, a plan that was opened earlier would come from the cache, and its later steps would count as unread.
+      gcTime: 0,
+      refetchInterval: ({ state }) =>
+        state.data?.steps.some(({ status }) => status === "sending") ? POLL_WHILE_SENDING_MS : LIVE.refetchInterval,
+    }),
+  );
+  return <LoadedPage query={query}>{(plan) => <Steps key={runId} plan={plan} />}</LoadedPage>;
+}
