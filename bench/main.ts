@@ -19,6 +19,7 @@ import { runs } from "./runs.ts";
 import { scale } from "./scale.ts";
 import { search } from "./search.ts";
 import { slowRuns } from "./slow-runs.ts";
+import { waiting } from "./waiting.ts";
 
 const parts = {
   reads,
@@ -27,6 +28,7 @@ const parts = {
   crowd,
   runs,
   "slow-runs": slowRuns,
+  waiting,
   search,
   import: importing,
   shapes,

@@ -32,7 +32,7 @@ function startWorker() {
 }
 
 const [first, second] = [startWorker(), startWorker()];
-const start = (source) => ({ type: "start", frame: 1, program: { form: "body", source }, json: "{}" });
+const start = (source) => ({ type: "start", frame: 1, site: "start", program: { form: "body", source }, json: "{}" });
 const answer = (call, json = String(call), failed = false) => ({ type: "answer", frame: 1, call, failed, json });
 
 const CODE = `const seen = [];
@@ -91,4 +91,24 @@ test("callers take turns on a thread", async () => {
   first.post(seats.map((seat) => ({ type: "input", seat, input: start("return 1") })));
   const served = await Array.fromAsync(seats, async () => seats.indexOf((await first.next()).seat));
   expect(served).toEqual([0, 4, 1, 2, 3]);
+});
+
+// The checksums were recorded once. If this test fails, a run that waits during an upgrade could not be resumed.
+test("a stored journal leads to its open calls, and on to the same result", async () => {
+  const source = `const first = await api.pay({ at: Date.now(), key: crypto.randomUUID() });
+    const second = await api.pay({ after: writes.ref(first, "id"), share: Math.random() });
+    return [await writes.outcome(second), Math.random()];`;
+  const receipt = (number) => `{"writeId":"wr_${number}","status":"pending","operation":"pay"}`;
+  const steps = [
+    { input: start(source), clock: [1_800_000_000_000, 1], checksum: 1149043956 },
+    { input: answer(1, receipt(1)), clock: [], checksum: 2013696020 },
+    { input: answer(2, receipt(2)), clock: [], checksum: 1643835397 },
+  ];
+  const seat = first.open({ seed: "stored", steps });
+  expect((await first.step(seat, { type: "recall" })).effects).toMatchObject([
+    { call: 3, name: "writes.outcome", json: '{"writeId":"wr_2"}' },
+  ]);
+  expect((await first.step(seat, answer(3, '"paid"'))).effects).toMatchObject([
+    { json: '["paid",0.6971510591068752]' },
+  ]);
 });
