@@ -1,29 +1,32 @@
 // Ends runs on which no node is working: because they are overdue, were cancelled while they waited, or lost their access.
-import { appendEntries } from "../log/entries.ts";
+import type { Entry } from "../log/entry-schema.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Job } from "../platform/jobs/jobs.ts";
 import { type Limits, secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
+import { inSharedCommit } from "../writes/index.ts";
 import { decryptRunContents, eraseExpiredRuns, finalStatus, type Run, statusChange } from "./record.ts";
 import { runLogEntry } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
 import { deleteJournals } from "./waiting/journal.ts";
 
-/** Ends the run with this error, and logs its end. Returns false if the run has moved on since it was read. */
-export function endIdleRun(services: RunServices, run: Run, error: CountersignError): Promise<boolean> {
+/** Ends the run with this error, and logs `cause` and its end. Returns false if the run has moved on since it was read. */
+export function endIdleRun(services: RunServices, run: Run, error: CountersignError, cause?: Entry): Promise<boolean> {
   const { id, status, deadline, resumes } = run;
   const { resume: _, ...contents } = decryptRunContents(services, run);
   const change = statusChange(services, id, finalStatus(error), null, { ...contents, error: error.toJSON() });
   const action = run.purpose === "test" ? "test" : "run";
   const entry = runLogEntry({ caller: run, snapshot: run }, run, action, change.status, { code: error.code });
-  return services.store.transaction(async (tx) => {
+  // A run's waits change only under its organization's lock.
+  return inSharedCommit(services, { orgId: run.orgId }, async ({ tx, records }) => {
     const ending = tx
       .updateTable("runs")
       .set(change)
       .where((row) => row.and({ id, status, deadline, resumes }));
     if (!(await ending.returning("id").executeTakeFirst())) return false;
     await deleteJournals(tx, [id]);
-    await appendEntries(tx, [entry]);
+    if (cause) records.log(cause);
+    records.log(entry);
     return true;
   });
 }

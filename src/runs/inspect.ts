@@ -6,10 +6,11 @@ import type { Db } from "../platform/store/store.ts";
 import { listWaitedWrites, type WriteScope } from "../writes/index.ts";
 import { endIdleRun, failOverdueRun } from "./ending.ts";
 import { cancelledError } from "./models/supervise.ts";
-import { findRun, isOverdue, type Run, statusChange, updateIfHeld } from "./record.ts";
+import { findRun, isOverdue, type Run, statusChange } from "./record.ts";
+import { releaseRun } from "./result.ts";
 import { runLogEntry } from "./run-log.ts";
 import type { RunServices } from "./services.ts";
-import { deleteJournals, hasJournal } from "./waiting/journal.ts";
+import { hasJournal } from "./waiting/journal.ts";
 
 export const noSuchRun = (id: string) =>
   new CountersignError("not_found", `There is no run ${id} that you may see. Check the id.`);
@@ -34,16 +35,6 @@ export async function withWaits(db: Db, run: Run): Promise<RunWithWaits> {
   return current && current.updatedAt !== run.updatedAt ? withWaits(db, current) : run;
 }
 
-/** Takes a running run's lease away. The node that held it notices within a moment, and stores what the run had done. */
-function revokeLease(services: RunServices, run: Run): Promise<boolean> {
-  const { sealed: _, ...change } = statusChange(services, run.id, "cancelled", null);
-  return services.store.transaction(async (tx) => {
-    const wasHeld = await updateIfHeld(tx, run, { ...change, errorCode: "cancelled" });
-    if (wasHeld) await deleteJournals(tx, [run.id]);
-    return wasHeld;
-  });
-}
-
 /** Cancels a run that waits, was resumed, or is a hosted agent's, and logs who did it. Its waiting writes stay. */
 export async function cancelRun(services: RunServices, actor: Actor, scope: WriteScope, runId: string): Promise<void> {
   const run = await getVisibleRun(services, scope, runId);
@@ -51,9 +42,15 @@ export async function cancelRun(services: RunServices, actor: Actor, scope: Writ
     throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
   if (run.status === "running" && run.kind !== "agent" && run.resumes === 0)
     throw new CountersignError("invalid_state", "This run is at work for its caller. It can be cancelled if it waits.");
+  const entry = runLogEntry({ caller: { actor }, snapshot: run }, run, "cancel", "done");
+  // The node that holds a running run notices within a moment, and then stores and logs what the run had done.
+  const cancelled = {
+    ...statusChange(services, run.id, "cancelled", null),
+    errorCode: "cancelled",
+    sealed: run.sealed,
+  };
   const wasCancelled = await (run.status === "waiting"
-    ? endIdleRun(services, run, cancelledError())
-    : revokeLease(services, run));
-  if (!wasCancelled) return cancelRun(services, actor, scope, runId);
-  await services.log(runLogEntry({ caller: { actor }, snapshot: run }, run, "cancel", "done"));
+    ? endIdleRun(services, run, cancelledError(), entry)
+    : releaseRun(services, run, cancelled, [entry]));
+  if (!wasCancelled) await cancelRun(services, actor, scope, runId);
 }
