@@ -67,7 +67,7 @@ async function signatureOf(db: Db, held: Held, detail: keyof typeof DETAIL): Pro
 
 const WRITE_TYPES = `type Write = { writeId: string; status: "pending" | string; approvalUrl: string }; // nothing is sent until a person approves
 declare const writes: {
-  ref(write: Write, path: string): any; // a string or number of its output, as a whole value in a later write that is not money
+  ref(write: Write, path: string): any; // a string or number of its output, as a whole value in a later write; not for money or a built-in
   outcome(write: Write): Promise<any>; // its output: the run waits until it is sent, or throws write_not_sent
   get(writeId: string): Promise<Write & { output?: any; headers?: Record<string, string> }>; // does not wait; output only if sent
 };`;
