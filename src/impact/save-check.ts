@@ -93,6 +93,24 @@ const unsentOutputNote = (snapshot: Snapshot, { operation, line }: WriteRead): S
   line,
 });
 
+/** Checks one path in a read's output, as a poll names it. An operation that has had no call gives no note. */
+export async function checkOutputPath(
+  db: Db,
+  snapshot: Snapshot,
+  key: string,
+  path: string,
+): Promise<SaveNote | undefined> {
+  const operation = snapshot.enabled.get(key);
+  if (!operation?.provedAt) return undefined;
+  const isBlocking = (dependence: Dependence, broken: Break) =>
+    broken.accepted === true && pathEffect(dependence, broken.path) === "reads";
+  const check = createChecker(keyToReference(snapshot, key), operation, await readRecord(db, operation), {
+    isScript: true,
+    isBlocking,
+  });
+  return check({ operation: key, path, certain: true, via: [] });
+}
+
 /** Runs the checks for a version that is being saved. Returns the warnings, or throws `unknown_field`. */
 export async function checkAtSave(
   db: Db,

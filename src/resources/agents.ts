@@ -8,7 +8,7 @@ import { identifier, text } from "../platform/input.ts";
 import { asWritten } from "../triggers/describe.ts";
 import { type Lookup, resolveGrants, resourcesSchema } from "./grants.ts";
 import type { Built } from "./save.ts";
-import { buildTriggers } from "./triggers.ts";
+import { buildTriggers, checkTriggersAtSave } from "./triggers.ts";
 
 export const agentFields = z.strictObject({
   instructions: text(100_000).default(""),
@@ -35,5 +35,6 @@ export async function buildAgent(
     throw invalidField("triggers", `${MEMBERS} stands for people's own assistants, so nothing can start it by itself`);
   const grants = await resolveGrants(lookup, resources, "resources");
   const triggers = await buildTriggers(lookup, grants, fields.triggers);
-  return { body: { kind: "agent", instructions, script, grants, triggers } };
+  const warnings = await checkTriggersAtSave(lookup, script, triggers);
+  return { body: { kind: "agent", instructions, script, grants, triggers }, warnings };
 }

@@ -3,9 +3,14 @@
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { heldBy } from "../catalog/holders.ts";
 import type { Poll, Trigger, WrittenTrigger } from "../catalog/triggers.ts";
-import { invalidField } from "../platform/errors.ts";
+import { checkOutputPath } from "../impact/save-check.ts";
+import { CountersignError, invalidField } from "../platform/errors.ts";
+import { appendStep, splitPath } from "../platform/field-paths.ts";
+import { asArray, type JsonObject } from "../platform/json.ts";
+import { inWords, joinPath } from "../shapes/paths.ts";
+import { readRecord } from "../shapes/store.ts";
 import { checkSchedule } from "../triggers/schedule.ts";
-import { getGrant, type Lookup } from "./grants.ts";
+import { getGrant, type Lookup, type Warning } from "./grants.ts";
 
 /** Checks what needs no organization, so that the command line can run it offline. */
 export async function checkTriggers(triggers: WrittenTrigger[]): Promise<void> {
@@ -47,4 +52,68 @@ export async function buildTriggers(lookup: Lookup, grants: Grant[], written: Wr
     if (!poll) return { kind: "webhook", name };
     return { kind: "poll", name, poll: await buildPoll(lookup, grants, poll, `triggers.${index}.poll`) };
   });
+}
+
+/** Checks a poll's paths against the recorded shape. Returns the warnings, or throws if a look could not work. */
+async function checkPollFields({ db, snapshot }: Lookup, { call, items, key }: Poll, path: string): Promise<Warning[]> {
+  const operation = snapshot.enabled.get(grantKey(call));
+  const record = operation && (await readRecord(db, operation));
+  const list = splitPath(items).map((step) => (/^\d+$/.test(step) ? "[]" : step));
+  const places = [
+    { field: "items", steps: list, wanted: ["array"], what: "a list" },
+    {
+      field: "key",
+      steps: [...list, "[]", ...splitPath(key)],
+      wanted: ["string", "number"],
+      what: "a string or a number",
+    },
+  ];
+  for (const { field, steps, wanted, what } of places) {
+    const note = await checkOutputPath(db, snapshot, grantKey(call), steps.reduce(appendStep, ""));
+    if (note?.code === "unknown_field")
+      throw new CountersignError(note.code, note.message, {
+        issues: [{ path: `${path}.${field}`, message: note.message }],
+        fields: note.fields,
+      });
+    if (note) return [note];
+    const types = (record?.get(joinPath(steps))?.types ?? []).filter((type) => type !== "null");
+    if (types.length > 0 && !types.some((type) => wanted.includes(type)))
+      throw invalidField(
+        `${path}.${field}`,
+        `must name ${what}, and ${inWords(joinPath(steps))} has the type ${types.join(" or ")}`,
+      );
+  }
+  return [];
+}
+
+/** Warns of a schedule whose input lacks a field that the agent's script needs, since each of its runs would fail. */
+function checkScheduleInput(
+  { snapshot }: Lookup,
+  script: string | null,
+  name: string,
+  input: JsonObject = {},
+): Warning[] {
+  const required = asArray(snapshot.scripts.get(script ?? "")?.body.inputSchema.required).map(String);
+  const missing = required.filter((field) => !Object.hasOwn(input, field));
+  return missing.length > 0
+    ? [
+        {
+          code: "missing_input",
+          message: `The input of ${name} lacks ${missing.join(" and ")}, which the script ${script} needs.`,
+        },
+      ]
+    : [];
+}
+
+/** Checks the triggers against what the agent reads and needs. Returns the warnings, or throws. */
+export async function checkTriggersAtSave(
+  lookup: Lookup,
+  script: string | null,
+  triggers: Trigger[],
+): Promise<Warning[]> {
+  const warnings = await Array.fromAsync(triggers, (trigger, index) => {
+    if (trigger.kind === "poll") return checkPollFields(lookup, trigger.poll, `triggers.${index}.poll`);
+    return trigger.kind === "schedule" ? checkScheduleInput(lookup, script, trigger.name, trigger.input) : [];
+  });
+  return warnings.flat();
 }

@@ -158,12 +158,18 @@ export async function storeRun(
 }
 
 /** Inserts a hosted run's row as part of a transaction, with its first lease. */
-export async function insertRun(services: RecordServices, tx: Db, run: NewRun, contents: RunContents) {
+export function insertRun(
+  services: RecordServices,
+  tx: Db,
+  run: NewRun & Pick<Run, "resumes">,
+  contents: RunContents,
+): Promise<Run> {
   const row = rowOf(run, statusChange(services, run.id, "running", null, contents));
-  await tx
+  return tx
     .insertInto("runs")
-    .values({ ...row, deadline: secondsFromNow(services.limits.leaseGraceSeconds) })
-    .execute();
+    .values({ ...row, resumes: run.resumes, deadline: secondsFromNow(services.limits.leaseGraceSeconds) })
+    .returningAll()
+    .executeTakeFirstOrThrow();
 }
 
 /** Whether the run is waiting at a stage and has not timed out. */

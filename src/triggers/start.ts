@@ -12,7 +12,7 @@ import { findModel, noModelError } from "../platform/models/setting.ts";
 import type { Secrets } from "../platform/secrets.ts";
 import type { Db } from "../platform/store/store.ts";
 import { agentOrRefusal, needsModel } from "../runs/hosted/admit.ts";
-import { beginTriggeredRun } from "../runs/hosted/run.ts";
+import { beginTriggeredRun } from "../runs/hosted/triggered.ts";
 import { type Firing, logFiring } from "./firings.ts";
 import { actorFor, type Locked, updateState } from "./state.ts";
 

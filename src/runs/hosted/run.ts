@@ -3,17 +3,15 @@
 
 import { getResource, getVersion } from "../../catalog/resources.ts";
 import type { Version } from "../../catalog/versions.ts";
-import type { Actor } from "../../identity/principal.ts";
 import { invalidField } from "../../platform/errors.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { publicError } from "../../platform/logger.ts";
 import { getModel } from "../../platform/models/setting.ts";
-import type { Db } from "../../platform/store/store.ts";
 import { type ExecutionResult, Interrupted, type Resumption, type Runner } from "../execution.ts";
 import { holdLease, type Supervision, supervise } from "../models/supervise.ts";
 import { noUsage } from "../models/transcript.ts";
-import { insertRun, type Run, type RunContents, renewLease } from "../record.ts";
-import { beginRun, leaveRun, listRunReceipts, newRun, type RunResult } from "../result.ts";
+import { type Run, type RunContents, renewLease } from "../record.ts";
+import { beginRun, leaveRun, listRunReceipts, type RunResult } from "../result.ts";
 import { runLogEntry } from "../run-log.ts";
 import { loadScript } from "../scripts/run.ts";
 import { advance } from "../scripts/stages.ts";
@@ -80,7 +78,7 @@ async function work(hosted: HostedRun, script: Version<"script"> | undefined): P
 }
 
 /** A node that stops interrupts a model, which may work for minutes. It lets a script without one reach its end. */
-function workUnderLease(hosted: Omit<HostedRun, keyof Supervision>, script: Version<"script"> | undefined) {
+export function workUnderLease(hosted: Omit<HostedRun, keyof Supervision>, script: Version<"script"> | undefined) {
   const { services } = hosted.runner;
   const renew = () => renewLease(services, hosted.run);
   const supervised = (supervision: Supervision) => work({ ...hosted, ...supervision }, script);
@@ -106,25 +104,6 @@ export async function startAgent(base: Runner, name: string, input: JsonObject, 
   if (wait) return ended;
   ended.catch(publicError);
   return { runId: run.id, status: "running", output: null, writes: [], logs: [] };
-}
-
-type Triggered = { id: string; agent: Version<"agent">; starter: Actor; input: JsonObject; isOutsideInput: boolean };
-
-/**
- * Stores a run for a trigger in the caller's transaction, so that it begins exactly when its firing is used up. Returns
- * the function that carries it out, to be called once that transaction has committed. `starter` names the trigger.
- */
-export async function beginTriggeredRun(
-  { services, snapshot, tx }: Pick<Runner, "services" | "snapshot"> & { tx: Db },
-  { id, agent: { name, version, body }, starter, ...begun }: Triggered,
-): Promise<() => Promise<RunResult>> {
-  const caller = { actor: hostedActor(starter, name), purpose: "call" } as const;
-  const runner = { services, snapshot, principal: undefined, caller };
-  const run = { ...newRun(runner, { kind: "agent", name, version }, id), name, resumes: 0 };
-  const contents = { ...begun, transcript: [], usage: noUsage(), logs: [], resume: { starter } };
-  await insertRun(services, tx, run, contents);
-  const script = snapshot.scripts.get(body.script ?? "");
-  return () => workUnderLease({ runner, run, instructions: body.instructions, contents }, script);
 }
 
 /** Goes on with a hosted run that waited for writes. It keeps the instructions and the script that it began with. */
