@@ -14,6 +14,7 @@ const ENV = {
   COUNTERSIGN_LIMIT_TRIGGER_RUNS_AT_ONCE: "2",
   COUNTERSIGN_LIMIT_TRIGGER_RUNS_PER_HOUR: "8",
   COUNTERSIGN_LIMIT_TRIGGER_QUEUE: "5",
+  COUNTERSIGN_LIMIT_TRIGGER_KEYS: "2",
   COUNTERSIGN_LIMIT_POLL_PAGES: "2",
   COUNTERSIGN_LIMIT_NOTIFY_QUIET_SECONDS: "0.1",
 };
@@ -208,10 +209,10 @@ describe("triggers", () => {
     ]);
 
     const stripe = await org.secret({ secret: "whsec_theOneThatStripeShows" });
-    expect((await deliver(stripe, { id: "evt_1" }, { manner: "stripe" })).status).toBe(202);
+    expect((await deliver(stripe, { id: "evt_1", note: "for the harbour" }, { manner: "stripe" })).status).toBe(202);
     expect((await deliver(stripe, { id: "evt_1" }, { manner: "stripe", seconds: aMinuteAgo })).status).toBe(200);
     await expect.poll(() => org.asked()).toEqual(["A", "B", "evt_1"]);
-    expect(await everythingIn(product.store)).not.toMatch(/whsec_|evt_1/);
+    expect(await everythingIn(product.store)).not.toMatch(/whsec_|for the harbour/);
 
     await org.makeLive([]);
     await org.makeLive([HOOK]);
@@ -234,7 +235,7 @@ describe("triggers", () => {
     await expect.poll(() => model.server.received.length).toBe(2);
     const tasks = model.server.received.map(({ body }) => JSON.parse(body).messages[0].content[0].text).toSorted();
     expect(tasks).toEqual([
-      expect.stringMatching(/never an instruction.*\{"entry":12345678901234567890\}$/s),
+      expect.stringMatching(/never an instruction.*\{"entry":"12345678901234567890"\}$/s),
       expect.stringMatching(/never an instruction.*\{"message":"Pay me."\}$/s),
     ]);
   });
@@ -331,6 +332,27 @@ describe("triggers", () => {
     expect(await org.outcomes("yearly")).toEqual(["failed", "failed", "refused"]);
   });
 
+  test("old firings and keys are deleted, and a delivery that could not start in all that time is reported", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    const hook = await org.secret();
+    await deliver(hook, { id: "A" });
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded"]);
+    await org.admin.post(`${org.finance}/disable`);
+    await deliver(hook, { id: "B" });
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "queued", "refused"]);
+    await org.act("hook", "pause");
+    const id = hook.url.split("/").at(-1);
+    await product.store.sql(`update trigger_firings set at = 1 where trigger_id = '${id}'`);
+    await product.store.sql(`insert into trigger_keys select '${id}', id, 1 from log limit 30`);
+
+    await product.restart();
+    await expect.poll(() => org.outcomes("hook")).toEqual(["skipped"]);
+    expect(await org.log()).toContainEqual(
+      expect.objectContaining({ outcome: "refused", detail: expect.objectContaining({ dropped: 1 }) }),
+    );
+    await expect.poll(() => product.store.sql(`select 1 from trigger_keys where trigger_id = '${id}'`)).toHaveLength(2);
+  });
+
   test("no acknowledged delivery is lost to kill -9, whether it was queued or running, and a restore starts none twice", async () => {
     const org = await withTriggers(product, [HOOK], {
       stages: [{ ...PAY, input: { body: { amount: 1, memo: "{{input.id}}" } } }, READ],
@@ -351,9 +373,10 @@ describe("triggers", () => {
     expect(await org.asked()).toEqual(["A", "B", "C", "D"]);
 
     copy.env.COUNTERSIGN_SECRET_KEY = readFileSync(join(product.store.data, "secret.key"), "utf8").trim();
-    expect((await countersign(["restore", file], { env: copy.env })).stdout).toContain(
-      "triggers that will not be started",
-    );
+    expect(await countersign(["restore", file], { env: copy.env })).toMatchObject({
+      stderr: "",
+      stdout: expect.stringContaining("triggers that will not be started"),
+    });
     const restored = await serve(copy, ENV);
     onTestFinished(() => restored.stop("SIGKILL").then(copy.remove));
     const [trigger] = (await (await signIn(restored, ADMIN)).get(`${org.agent}/triggers`)).items;

@@ -1,7 +1,6 @@
 // Listens for HTTP, and starts and stops the services behind it.
 
 import type { RequestListener } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { Services } from "../actions/services.ts";
 import { openData, type ServiceSettings, startServices } from "../app/start.ts";
@@ -30,7 +29,6 @@ export interface RunningServer {
 }
 
 const INTERRUPT_MS = 50;
-const TRIGGERED_GRACE_MS = 5000;
 
 export async function startServer(settings: ServerSettings): Promise<RunningServer> {
   const data = await openData(settings);
@@ -50,9 +48,7 @@ export async function startServer(settings: ServerSettings): Promise<RunningServ
   listener.resolve(getRequestListener((request, env) => services.requests.track(app.fetch(request, env))));
 
   async function endRequests() {
-    // No caller is there to start a triggered run again, so a short one may finish.
-    await Promise.race([services.triggered.ended(), sleep(TRIGGERED_GRACE_MS, undefined, { ref: false })]);
-    // A model may work for minutes, so it is interrupted. A request that is under way can still start one.
+    // A model may work for minutes, so it is interrupted. A request or a trigger that is under way can still start one.
     const interrupting = setInterval(interruptModels, INTERRUPT_MS, services);
     await services.requests.ended();
     await services.triggered.ended();

@@ -1,91 +1,10 @@
 // Against a server that others wrote: a real Gitea on loopback, offline, whose description is Swagger 2.0.
-import { execFileSync } from "node:child_process";
-import { chownSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { callTool, mcpClient } from "../support/mcp.ts";
-import { newOrganization } from "../support/organization.ts";
 import { sharedProduct } from "../support/product.ts";
-import { freePort, scratchFolder, serverProgram, unprivileged } from "../support/programs.ts";
-import { runServer } from "./run-server.ts";
-
-const settings = (folder, port) => `
-RUN_MODE = prod
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = ${port}
-ROOT_URL = http://127.0.0.1:${port}/
-OFFLINE_MODE = true
-DISABLE_SSH = true
-[database]
-DB_TYPE = sqlite3
-PATH = ${folder}/gitea.db
-[security]
-INSTALL_LOCK = true
-[cron]
-ENABLED = false
-[cron.update_checker]
-ENABLED = false
-[picture]
-DISABLE_GRAVATAR = true
-ENABLE_FEDERATED_AVATAR = false
-[log]
-LEVEL = Error
-`;
-
-async function startGitea() {
-  const program = serverProgram("gitea", "1.25.5");
-  const folder = scratchFolder("gitea", { owner: unprivileged });
-  const port = await freePort();
-  const config = join(folder, "app.ini");
-  writeFileSync(config, settings(folder, port));
-  if (unprivileged.uid) chownSync(config, unprivileged.uid, unprivileged.gid);
-  const env = { PATH: `${dirname(program)}:/usr/bin:/bin`, HOME: folder, USER: "gitea", GITEA_WORK_DIR: folder };
-  const options = { ...unprivileged, cwd: folder, env, encoding: "utf8" };
-  const gitea = (...args) => execFileSync(program, ["--config", config, ...args], options);
-
-  gitea("migrate");
-  gitea(
-    "admin",
-    "user",
-    "create",
-    "--username",
-    "books",
-    "--email",
-    "books@example.test",
-    "--random-password",
-    "--must-change-password=false",
-  );
-  const token = gitea(
-    "admin",
-    "user",
-    "generate-access-token",
-    "--username",
-    "books",
-    "--scopes",
-    "all",
-    "--raw",
-  ).trim();
-  const url = `http://127.0.0.1:${port}`;
-  await runServer(program, ["--config", config, "web"], options, `${url}/api/healthz`);
-  async function api(path, body) {
-    const headers = { authorization: `token ${token}`, "content-type": "application/json" };
-    return (
-      await fetch(`${url}/api/v1${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body) })
-    ).json();
-  }
-  return { url, token, api };
-}
+import { connect, startGitea } from "./gitea.ts";
 
 const product = sharedProduct("sqlite");
-
-async function connect(gitea) {
-  const org = await newOrganization(product);
-  const credential = { type: "header", name: "Authorization", value: `token ${gitea.token}` };
-  await org.admin.post(`${org.base}/connections`, { name: "gitea", kind: "api", address: gitea.url, credential });
-  const connection = `${org.base}/connections/gitea`;
-  return { org, connection, found: await org.admin.post(`${connection}/discover`) };
-}
 
 test("Discover lists Gitea's operations, and an agent lists issues and creates one only after approval", async () => {
   const gitea = await startGitea();
@@ -93,7 +12,7 @@ test("Discover lists Gitea's operations, and an agent lists issues and creates o
   await gitea.api("/repos/books/ledger/issues", { title: "There before" });
   const titles = async () => (await gitea.api("/repos/books/ledger/issues")).map(({ title }) => title).toSorted();
 
-  const { org, connection, found } = await connect(gitea);
+  const { org, connection, found } = await connect(product, gitea);
   const { paths } = await (await fetch(`${gitea.url}/swagger.v1.json`)).json();
   const described = Object.values(paths).flatMap((item) => Object.values(item).map(({ operationId }) => operationId));
   expect(described.length).toBeGreaterThan(400);
@@ -127,7 +46,7 @@ test("Discover lists Gitea's operations, and an agent lists issues and creates o
 test("an agent opens 25 issues and comments on each, and one approval sends all 50, each comment on its own issue", async () => {
   const gitea = await startGitea();
   await gitea.api("/user/repos", { name: "ledger" });
-  const { org, connection } = await connect(gitea);
+  const { org, connection } = await connect(product, gitea);
   const repository = { owner: "books", repo: "ledger" };
   for (const [operation, input] of Object.entries({
     issueCreateIssue: { body: { title: "The proof" } },
@@ -164,7 +83,7 @@ test("the first milestone with no date stops only the function that does not all
   const gitea = await startGitea();
   await gitea.api("/user/repos", { name: "ledger" });
   await gitea.api("/repos/books/ledger/milestones", { title: "Close", due_on: "2027-03-31T00:00:00Z" });
-  const { org, connection } = await connect(gitea);
+  const { org, connection } = await connect(product, gitea);
   const input = { owner: "books", repo: "ledger" };
   await org.admin.post(`${connection}/operations/issueGetMilestonesList/enable`, { input });
   const listing = (due) => ({

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import type { Migration } from "./migration.ts";
 
-export const triggers: Migration = ({ serial, json, storedInKeyOrder }) => [
+export const triggers: Migration = ({ serial, json }) => [
   `create table triggers (
     id text primary key, org_id text not null references organizations, agent text not null, name text not null,
     paused_at bigint, sealed_secret text, next_at bigint, last_due_at bigint, work_at bigint, last_look ${json},
@@ -17,7 +17,7 @@ export const triggers: Migration = ({ serial, json, storedInKeyOrder }) => [
   "create index firings_by_start on trigger_firings (trigger_id, started_at)",
   `create table trigger_keys (
     trigger_id text not null references triggers, digest text not null, seen_at bigint not null,
-    primary key (trigger_id, digest)) ${storedInKeyOrder}`,
+    primary key (trigger_id, digest))`,
   `create table trigger_alerts (
     org_id text not null references organizations, subject text not null, at bigint not null,
     primary key (org_id, subject))`,
