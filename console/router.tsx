@@ -51,7 +51,7 @@ export const router = createRouter({
       inside("/", () => <OrgStart home={<HomePage />} />),
       inside("/approvals", InboxPage),
       inside("/approvals/$writeId", ApprovalPage),
-      inside("/plans/$runId", PlanPage),
+      inside("/approvals/plans/$runId", PlanPage),
       inside("/connections", lazyPage("ConnectionsPage")),
       inside("/new-connection", lazyPage("NewConnectionPage")),
       inside("/connections/$connection", lazyPage("ConnectionPage")),

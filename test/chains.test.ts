@@ -257,6 +257,36 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     expect((await org.approve(writes[1])).body.status).toBe("sent");
   });
 
+  test("a step that needs two values is cancelled if the first answer is gone when the second comes", async () => {
+    const org = await withDesk(product);
+    const { writes } = await org.run(`${TICKET}
+      const other = await api.desk.createTicket({ body: { title: "Scanner" } });
+      for (const board of ["a", "b"]) {
+        const tickets = [writes.ref(board === "a" ? ticket : other, "number"), writes.ref(other, "number")];
+        await api.desk.pin({ board, body: { tickets } });
+      }`);
+    await org.approve(writes[0]);
+    await product.store.sql(`update writes set sealed_result = null where id = '${writes[0].writeId}'`);
+    await org.approveAll(writes.slice(1));
+    expect(await reasonOf(org, writes[2])).toContain("its answer is no longer kept");
+    await org.approve(writes[3]);
+    expect(org.system.writes().slice(2)).toMatchObject([{ url: "/boards/b/cards", body: '{"tickets":[2,2]}' }]);
+  });
+
+  test("a test fills a reference in from the stand-in, and makes the same refusals", async () => {
+    const org = await withDesk(product);
+    async function resultOf(call) {
+      const source = `export default async () => { ${TICKET} return ${call} }`;
+      const tests = [{ input: {}, writeOutputs: { "desk.createTicket": { number: 41 } } }];
+      await org.admin.ok("PUT", `${org.base}/functions/file`, { source, tests });
+      return JSON.stringify((await org.admin.post(`${org.base}/functions/file/test`)).results[0]);
+    }
+    expect(await resultOf(commentOn("number"))).toContain("/tickets/41/comments");
+    expect(await resultOf(commentOn("key"))).toContain("stands in for desk.createTicket has no key");
+    expect(await resultOf('api.desk.getTicket({ number: writes.ref(ticket, "number") })')).toContain("is a read");
+    expect(org.system.received).toEqual([]);
+  });
+
   test("a SQL parameter and a tool's argument take a reference, across connections and a restart", async () => {
     const db = await newDatabase(
       "create table notes (id serial primary key, ticket bigint); grant all on notes, notes_id_seq to public",
@@ -273,7 +303,7 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     await org.goLive("clerk", ["desk", "books", "crm"]);
 
     const { writes } = await org.run(`${TICKET}
-      const note = await postgres.books.note({ ticket: writes.ref(ticket, "number") });
+      const note = await db.books.note({ ticket: writes.ref(ticket, "number") });
       await mcp.crm.pay({ amount: writes.ref(note, "[0].id") });`);
     await product.restart();
     const results = await org.approveAll(writes);

@@ -45,10 +45,13 @@ test("the inbox leads to a plan that its run waits for, and a step that is added
   await see(page, "1 failed, 1 cancelled, 1 waiting for approval");
   await see(stepOf(page, 1), "The queue is closed");
   await see(stepOf(page, 2), "which failed");
+  expect(await page.getByRole("button", { name: /^Approve/ }).count()).toBe(0);
   await inspect(page, "plan-stopped");
 
   delete org.answers.Printer;
-  await press(page, "Ask for approval of 2 steps again");
+  await press(page, "Ask for approval again");
+  await see(page, "waiting again since you opened this page: 3 steps");
+  await press(page, "I have read them");
   await press(page, "Approve and send 3 steps");
   await see(stepOf(page, 4), "New or changed");
   expect(await page.getByRole("button", { name: /^Approve/ }).count()).toBe(0);

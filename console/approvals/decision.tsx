@@ -41,6 +41,8 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
   const isAnswerLost = [undefined, "unavailable"].includes(errorCodeOf(approve.error));
   const changed = status === "pending" && digest !== write.digest;
 
+  const needsEarlierStep = barred?.rule === "reference" && waitsInPlan(write);
+
   const signInAgain = barred?.code === "fresh_sign_in_required" && (
     <Link to="/sign-in" search={{ next: location.pathname, again: "1" }} className="button button-primary">
       Sign in again
@@ -52,7 +54,7 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3 not-has-[button,[role]]:hidden">
       {/* If only the response to the approval was lost, the page already shows the write's outcome. */}
       {(status === "pending" || !isAnswerLost) && <Problem error={approve.error} />}
-      {barred && (
+      {barred && !needsEarlierStep && (
         <Notice
           tone="warn"
           action={signInAgain || (barred.writeId && <WriteLink writeId={barred.writeId}>See that write</WriteLink>)}
@@ -70,9 +72,9 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
           <span className="font-medium">Repeat it: I want to send this write as well as the identical one.</span>
         </Check>
       )}
-      {waitsInPlan(write) && write.runId && !barred && (
+      {waitsInPlan(write) && write.runId && (!barred || needsEarlierStep) && (
         <p className="text-muted">
-          These buttons decide on this step alone.{" "}
+          {needsEarlierStep ? "This step needs an earlier one first." : "These buttons decide on this step alone."}{" "}
           <PlanLink runId={write.runId} className="link">
             Decide on all {write.plan?.pending} at once
           </PlanLink>

@@ -30,7 +30,7 @@ export function Notices({ write }: { write: Write }) {
           This body does not meet the operation's description. An Admin has relaxed that check, so read every value.
         </Notice>
       )}
-      {earlierNotSent && (
+      {earlierNotSent && write.barred?.rule !== "reference" && (
         <Notice tone="warn" action={<WriteLink writeId={earlierNotSent.writeId}>See the earlier one</WriteLink>}>
           An earlier write of this run {STATUS_PHRASES[earlierNotSent.status] ?? "was not sent"}. This write may depend
           on it.

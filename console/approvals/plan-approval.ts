@@ -4,14 +4,15 @@ import type { Outputs, Write } from "../api.ts";
 export type Plan = Outputs["plans"]["get"];
 export type Step = Plan["steps"][number];
 
-/** The digest of each step as the person saw it, by its write's id. */
-export type Seen = ReadonlyMap<string, string>;
+/** Each step as the person saw it. */
+export type Seen = ReadonlySet<string>;
 
-export const asSeen = (steps: Pick<Step, "writeId" | "digest">[]): Seen =>
-  new Map(steps.map(({ writeId, digest }) => [writeId, digest]));
+/** A step that was approved and waits again has a new reason, so a second press cannot approve it unread. */
+const appearanceOf = ({ writeId, digest, reason }: Step) => `${writeId} ${digest} ${reason}`;
 
-export const isUnseen = ({ status, writeId, digest }: Step, seen: Seen): boolean =>
-  status === "pending" && seen.get(writeId) !== digest;
+export const asSeen = (steps: Step[]): Seen => new Set(steps.map(appearanceOf));
+
+export const isUnseen = (step: Step, seen: Seen): boolean => step.status === "pending" && !seen.has(appearanceOf(step));
 
 /** Whether this is a money write that duplicates a write that was already sent, or an earlier write of the approval. */
 export const isRepeat = ({ money, needsRepeat, identicalTo }: Write, included: Set<string>) =>

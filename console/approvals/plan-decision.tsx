@@ -36,17 +36,6 @@ function Progress({ steps }: { steps: Step[] }) {
   );
 }
 
-/** The steps that ended unsent and can wait for approval again. A step that uses a refused step's value cannot. */
-function stepsToRequeue(steps: Step[]): Step[] {
-  const lost = new Set<string>();
-  return steps.filter(({ writeId, status, erasedAt, references = [] }) => {
-    const hasEndedUnsent = ["cancelled", "expired", "failed"].includes(status);
-    const canWaitAgain = hasEndedUnsent && !erasedAt && !references.some((each) => lost.has(each.writeId));
-    if (["refused", "revoked"].includes(status) || (hasEndedUnsent && !canWaitAgain)) lost.add(writeId);
-    return canWaitAgain;
-  });
-}
-
 export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: Seen; onRead: () => void }) {
   const { org } = useOrg();
   const { included: approvable, stop } = stepsToApprove(steps, seen);
@@ -54,7 +43,6 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
   const unseen = steps.filter((step) => isUnseen(step, seen));
   const waiting = steps.filter((step) => step.status === "pending" && !isUnseen(step, seen)).slice(0, MAX_WRITES);
   const queued = steps.filter(({ status }) => status === "approved").slice(0, MAX_WRITES);
-  const requeueable = stepsToRequeue(steps);
   const missed = steps.find(
     ({ status, step }) =>
       !["pending", "approved", "sending", "sent"].includes(status) && step < (included.at(-1)?.step ?? 0),
@@ -71,19 +59,15 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
   const stopSending = useMutation({
     mutationFn: () => client.writes.stop({ org, writeIds: queued.map(({ writeId }) => writeId) }),
   });
-  const requeue = useMutation({
-    async mutationFn() {
-      for (const { writeId } of requeueable) await client.writes.requeue({ org, writeId });
-    },
-  });
 
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3">
       <Progress steps={steps} />
-      <Problem error={approve.error ?? stopSending.error ?? requeue.error} />
+      <Problem error={approve.error ?? stopSending.error} />
       {unseen[0] && (
         <Notice tone="warn" action={<Button onClick={onRead}>I have read {unseen.length > 1 ? "them" : "it"}</Button>}>
-          Added or changed after you opened this page: {counted(unseen.length, "step")}, from step {unseen[0].step}.
+          New, changed or waiting again since you opened this page: {counted(unseen.length, "step")}, from step{" "}
+          {unseen[0].step}.
         </Notice>
       )}
       {stop && (
@@ -102,6 +86,12 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
             Approve and send {counted(included.length, "step")}
           </Button>
         )}
+        {/* This keeps the place of the button above, so that a second press does not stop the sending. */}
+        {included.length === 0 && queued.some(({ decision }) => decision?.by === "person") && (
+          <Button look="primary" disabled>
+            The steps are approved
+          </Button>
+        )}
         {waiting.length > 0 && (
           <Ask
             label="Refuse"
@@ -117,11 +107,6 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
         {queued.length > 0 && (
           <Button busy={stopSending.isPending} onClick={() => stopSending.mutate()}>
             Stop sending
-          </Button>
-        )}
-        {requeueable.length > 0 && queued.length === 0 && (
-          <Button busy={requeue.isPending} onClick={() => requeue.mutate()}>
-            Ask for approval of {counted(requeueable.length, "step")} again
           </Button>
         )}
       </div>

@@ -14,7 +14,7 @@ const LISTED_PLANS = 5;
 export function PlanLink({ runId, className, children }: { runId: string; className: string; children: ReactNode }) {
   const { org } = useOrg();
   return (
-    <Link to="/orgs/$org/plans/$runId" params={{ org, runId }} className={className}>
+    <Link to="/orgs/$org/approvals/plans/$runId" params={{ org, runId }} className={className}>
       {children}
     </Link>
   );

@@ -12,6 +12,7 @@ import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
 import { asSeen, isUnseen, type Plan } from "./plan-approval.ts";
 import { PlanDecision } from "./plan-decision.tsx";
+import { AskAgain } from "./plan-requeue.tsx";
 import { PlanStep } from "./plan-step.tsx";
 import { countByOperation } from "./selection-summary.tsx";
 import { callerName } from "./wording.tsx";
@@ -59,6 +60,7 @@ function Steps({ plan }: { plan: Plan }) {
       <RunNotice plan={plan} />
       {first ? (
         <>
+          <AskAgain steps={steps} />
           <ol className="space-y-3">
             {steps.map((step) => (
               <PlanStep key={step.writeId} step={step} isUnseen={isUnseen(step, seen)} />
@@ -74,7 +76,7 @@ function Steps({ plan }: { plan: Plan }) {
 }
 
 export function PlanPage() {
-  const { org, runId } = useParams({ from: "/orgs/$org/plans/$runId" });
+  const { org, runId } = useParams({ from: "/orgs/$org/approvals/plans/$runId" });
   const query = useQuery(
     api.plans.get.queryOptions({
       input: { org, runId },

@@ -70,7 +70,7 @@ async function whyCannotAct(db: Db, limits: Limits, snapshot: Snapshot, person: 
 }
 
 export const planUrl = (publicUrl: string, org: string, runId: string): string =>
-  `${publicUrl}/orgs/${org}/plans/${runId}`;
+  `${publicUrl}/orgs/${org}/approvals/plans/${runId}`;
 
 async function placeInPlan({ store, publicUrl }: ViewServices, { name }: Snapshot, { id, runId }: Write) {
   const steps = runId ? await stepsOf(store.db, runId) : [];
