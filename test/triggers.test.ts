@@ -225,6 +225,8 @@ describe("triggers", () => {
 
   test("a delivery reaches a model as data, with all its digits, and waits while there is no model", async () => {
     const org = await withTriggers(product, []);
+    await org.save([HOOK], { script: null });
+    expect((await org.admin.get(`${org.agent}/activation`)).triggers[0].consequences.join()).toContain("no model");
     await org.makeLive([HOOK], { script: null });
     const hook = await org.secret();
     expect((await org.view("hook")).cannotFire).toContain("no model");
@@ -273,7 +275,17 @@ describe("triggers", () => {
       return body.newItems ?? body.message;
     };
     expect(await look("OLD-1", "A", "A")).toBe(1);
+    await expect.poll(() => org.asked()).toEqual(["A"]);
     expect(await look()).toBe(0);
+    const answerAsBooks = org.system.answer;
+    for (const [answer, status] of [
+      [{ resultSizeEstimate: 0 }, 200],
+      [{ error: "busy" }, 409],
+    ]) {
+      org.system.answer = (_request, response) => json(response, 200, answer);
+      expect((await org.act("fresh", "run")).status).toBe(status);
+    }
+    org.system.answer = answerAsBooks;
     expect(await look("OLD-1", "A")).toBe(0);
     expect(await look("A", undefined)).toContain("1 item has no string or number as id");
 

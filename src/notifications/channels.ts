@@ -1,13 +1,13 @@
 // Slack channels and webhooks. A channel's URL is often enough to post to it, so the URL is encrypted like a
 // credential, and only its host is shown.
 
-import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Person } from "../identity/principal.ts";
 import { type EventType, eventTypeSchema } from "../log/notices.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { Secrets } from "../platform/secrets.ts";
+import { newSigningSecret } from "../platform/standard-webhooks.ts";
 import type { Db, Json } from "../platform/store/store.ts";
 import type { Attempt } from "./recipients.ts";
 import type { NotifierServices } from "./services.ts";
@@ -42,11 +42,6 @@ declare module "../platform/store/store.ts" {
     };
   }
 }
-
-/** The prefix that Standard Webhooks gives a signing secret. */
-export const SECRET_PREFIX = "whsec_";
-
-const newSigningSecret = (): string => SECRET_PREFIX + randomBytes(32).toString("base64");
 
 export const listChannels = (db: Db, orgId: string): Promise<Channel[]> =>
   db.selectFrom("channels").selectAll().where("orgId", "=", orgId).execute();

@@ -1,11 +1,11 @@
 // Posts one message to a channel. A webhook is signed according to the Standard Webhooks specification.
 
-import { createHmac } from "node:crypto";
 import { CountersignError } from "../platform/errors.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { version } from "../platform/package.ts";
 import { retryAfterSeconds } from "../platform/retry-after.ts";
-import { type Channel, type Hook, SECRET_PREFIX } from "./channels.ts";
+import { signMessage } from "../platform/standard-webhooks.ts";
+import type { Channel, Hook } from "./channels.ts";
 import type { NotifierServices } from "./services.ts";
 
 type PostServices = Pick<NotifierServices, "secrets" | "outbound" | "limits">;
@@ -15,8 +15,7 @@ const GONE = 410;
 
 function signatureHeaders(secret: string, id: string, body: string) {
   const timestamp = String(Math.floor(Date.now() / 1000));
-  const key = Buffer.from(secret.slice(SECRET_PREFIX.length), "base64");
-  const signature = createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64");
+  const signature = signMessage(secret, id, timestamp, body).toString("base64");
   return { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };
 }
 

@@ -73,7 +73,7 @@ export async function previewActivation(
     liveVersion: resource.liveVersion,
     changes: holderChanges(snapshot, version),
     limits: limitChanges(snapshot, version),
-    triggers: await triggerChanges(services.store.db, snapshot, version),
+    triggers: await triggerChanges(services, snapshot, version),
     cancels: await previewCancellations(services, withLive(snapshot, version)),
     wouldBreak: wouldBreak(snapshot, withLostOutputs(snapshot, version)),
     setsAsideDraft: draft === version.version || keepsDraft(resource, version.version) ? null : draft,

@@ -2,9 +2,10 @@
 // its queue, and a webhook's URL and secret. Any other begins anew, so an old secret never comes back.
 
 import { z } from "zod";
-import type { Snapshot } from "../catalog/snapshot.ts";
+import { type Snapshot, withLive } from "../catalog/snapshot.ts";
 import { differingTriggers, type Trigger, triggersOf } from "../catalog/triggers.ts";
 import type { Version } from "../catalog/versions.ts";
+import { CountersignError } from "../platform/errors.ts";
 import { newId } from "../platform/ids.ts";
 import type { Db } from "../platform/store/store.ts";
 import { describedSchema, describeTrigger } from "./describe.ts";
@@ -12,6 +13,8 @@ import { countQueued } from "./firings.ts";
 import { forgetKeys } from "./keys.ts";
 import { readsTheSame } from "./poll.ts";
 import { nextTime } from "./schedule.ts";
+import type { TriggerServices } from "./services.ts";
+import { startableAgent } from "./start.ts";
 import { statesOfAgent, type TriggerState, updateState } from "./state.ts";
 
 export const triggerChangeSchema = z.object({
@@ -46,7 +49,7 @@ async function listChanges(db: Db, snapshot: Snapshot, { name: agent, body }: Ve
 
 /** Lists each trigger that this version would add, change or remove. */
 export async function triggerChanges(
-  db: Db,
+  { store: { db }, secrets }: Pick<TriggerServices, "store" | "secrets">,
   snapshot: Snapshot,
   version: Version,
 ): Promise<z.input<typeof triggerChangeSchema>[]> {
@@ -54,6 +57,7 @@ export async function triggerChanges(
     await listChanges(db, snapshot, version),
     async ({ name, change, before, after, looksAnew, kept, ended }) => {
       const queued = ended ? await countQueued(db, ended.id) : 0;
+      const agent = after && (await startableAgent(db, secrets, withLive(snapshot, version), version.name));
       const consequences = [
         ended?.sealedSecret && "Its URL and secret stop working for good.",
         queued > 0 &&
@@ -61,6 +65,7 @@ export async function triggerChanges(
         after?.kind === "webhook" && "It takes no delivery until an Admin gives it a secret.",
         looksAnew && "Its first look only records what is there.",
         kept?.pausedAt && "It stays paused.",
+        agent instanceof CountersignError && `It can start no run yet. ${agent.message}`,
       ];
       return {
         name,

@@ -18,6 +18,13 @@ export interface Listing {
   hasMorePages: boolean;
 }
 
+/**
+ * Whether an answer without the list stands for an empty one: it has null there, or nothing else but a count of zero.
+ * Any other answer may be an error, and a first look that took it as empty would make every existing item new.
+ */
+const saysNothing = (output: unknown, path: string): boolean =>
+  !output || valueAt(output, path) === null || (isObject(output) && Object.values(output).every((value) => !value));
+
 async function readPage(services: TriggerServices, state: TriggerState, poll: Poll, input: JsonObject) {
   const { orgId } = state;
   const snapshot = await services.snapshots.current(orgId);
@@ -36,14 +43,13 @@ async function readPage(services: TriggerServices, state: TriggerState, poll: Po
     input,
   });
   if (result.status !== "succeeded") throw isWrite;
-  // Some systems answer with no content, or with null, in place of an empty list.
-  const items = result.output == null ? null : valueAt(result.output, poll.items);
-  if (items !== null && !Array.isArray(items))
+  const items = valueAt(result.output, poll.items) ?? (saysNothing(result.output, poll.items) ? [] : undefined);
+  if (!Array.isArray(items))
     throw new CountersignError(
       "contract_break",
       `${reference} answered with no list in ${inWords(poll.items)}. Check the poll's items.`,
     );
-  return { items: items ?? [], nextInput: result.paging?.nextInput };
+  return { items, nextInput: result.paging?.nextInput };
 }
 
 /** Throws if any page fails, so that a first look never records a part of what is there. */

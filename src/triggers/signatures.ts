@@ -3,6 +3,7 @@
 
 import { createHmac, hash, timingSafeEqual } from "node:crypto";
 import type { JsonObject } from "../platform/json.ts";
+import { signingKeyOf, signMessage } from "../platform/standard-webhooks.ts";
 
 export interface Delivery {
   header(name: string): string | undefined;
@@ -21,7 +22,7 @@ export interface Signature {
 const MIN_KEY_BYTES = 16;
 const FORM_START = "payload=";
 
-const hmac = (key: string | Buffer, prefix: string, bytes: Buffer) =>
+const hmac = (key: string, prefix: string, bytes: Buffer) =>
   createHmac("sha256", key).update(prefix).update(bytes).digest();
 
 const isAmong = (expected: Buffer, given: string[], encoding: "hex" | "base64") =>
@@ -45,9 +46,12 @@ function standard({ header, bytes }: Delivery, secret: string): Signature | unde
   const [id, timestamp, signatures] = ["id", "timestamp", "signature"].map(
     (name) => header(`webhook-${name}`) ?? header(`svix-${name}`),
   );
-  const key = Buffer.from(secret.replace(/^whsec_/, ""), "base64");
-  if (!id || !timestamp || !signatures || key.length < MIN_KEY_BYTES) return undefined;
-  const isValid = isAmong(hmac(key, `${id}.${timestamp}.`, bytes), withPrefix("v1,", signatures.split(" ")), "base64");
+  if (!id || !timestamp || !signatures || signingKeyOf(secret).length < MIN_KEY_BYTES) return undefined;
+  const isValid = isAmong(
+    signMessage(secret, id, timestamp, bytes),
+    withPrefix("v1,", signatures.split(" ")),
+    "base64",
+  );
   return isValid ? { seconds: Number(timestamp), keyOf: () => `id ${id}` } : undefined;
 }
 

@@ -1,10 +1,10 @@
 // Receives a webhook's deliveries. A delivery is on disk before it is acknowledged, and any answer but a 2xx means that
 // it was not stored. Whoever lacks the secret gets one answer, whether or not the trigger exists.
 
-import { randomBytes } from "node:crypto";
 import type { LogChange } from "../log/changes.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
+import { newSigningSecret } from "../platform/standard-webhooks.ts";
 import type { Db } from "../platform/store/store.ts";
 import { attend, inBackground } from "./attend.ts";
 import { countQueued, enqueue, recordSetback } from "./firings.ts";
@@ -16,7 +16,6 @@ import { findState, type Locked, type TriggerState, updateState, withTrigger } f
 
 export const HOOKS_PATH = "/hooks";
 
-const SECRET_BYTES = 32;
 const RETRY = { retryAfterSeconds: 60 };
 
 export const webhookUrl = ({ publicUrl }: TriggerServices, { id }: TriggerState) => `${publicUrl}${HOOKS_PATH}/${id}`;
@@ -29,7 +28,7 @@ export async function replaceSecret(
   state: TriggerState,
   entered: string | undefined,
 ) {
-  const secret = entered ?? `whsec_${randomBytes(SECRET_BYTES).toString("base64")}`;
+  const secret = entered ?? newSigningSecret();
   await updateState(tx, state, { sealedSecret: services.secrets.seal(secret, state.id) });
   await log("trigger.secret", state.agent, { trigger: state.name, entered: entered !== undefined });
   return { url: webhookUrl(services, state), secret };
