@@ -3,6 +3,7 @@
 import { authorize, fillIn, withValues } from "../../access/index.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { digestOf, type JsonObject } from "../../platform/json.ts";
+import { asFailure } from "../../upstream/index.ts";
 import { placeholderFor } from "../../validation/index.ts";
 import { fieldsToApprove } from "../fields.ts";
 import type { Guarded } from "../guard.ts";
@@ -17,10 +18,7 @@ type Dependent = Pick<
 >;
 
 /** Turns a refusal that was thrown into a result, so that it does not roll back a transaction. */
-export function asRefusal(error: unknown): CountersignError {
-  if (error instanceof CountersignError) return error;
-  throw error;
-}
+export const asRefusal = (error: unknown): CountersignError => asFailure(error).error;
 
 export const withPlaceholders = (input: JsonObject, references: GivenReference[]): JsonObject =>
   withValues(input, references, ({ path, writeId }) => placeholderFor(path, writeId));
@@ -54,7 +52,9 @@ export async function fieldsOnceFilled(
   }
   const guarded = { ...allowed, unplanned: allowed.request };
   const filled = fieldsToApprove(locked.secrets, write.id, write.caller, guarded, known);
-  const { caller, target, sealedContents, sealedLarge, requestDigest, valuesDigest } = filled;
+  const { caller, sealedContents, sealedLarge, requestDigest, valuesDigest } = filled;
+  // The target stays the one that was approved, so that the checks at sending still notice a change of it.
+  const target = { ...write.target, isBodyUnchecked: allowed.target.isBodyUnchecked };
   const referenceState = "filled" as const;
   return { caller, target, sealedContents, sealedLarge, requestDigest, valuesDigest, referenceState };
 }
@@ -66,7 +66,12 @@ export async function fieldsOnceFilled(
 export async function fieldsWithReferences(locked: Locked, write: Dependent, open: Guarded, given: GivenReference[]) {
   const sources = await loadSources(locked.tx, write, given);
   const references = await bindToSources(locked.tx, write, given, sources);
-  const filled = await fieldsOnceFilled(locked, write, { input: open.input, references }, sources);
+  const filled = await fieldsOnceFilled(
+    locked,
+    { ...write, target: open.target },
+    { input: open.input, references },
+    sources,
+  );
   const fields = { ...fieldsToApprove(locked.secrets, write.id, write.caller, open, references), ...filled };
   return { fields, sources: [...sources.values()] };
 }
