@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { ONE_ROUND, TWO_ROUNDS, withWaitingResources } from "./support/following.ts";
 import { use, withModel } from "./support/model.ts";
+import { working } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { withWaitingRuns } from "./support/waiting.ts";
 
@@ -49,6 +50,7 @@ test("a run that waits for a write or at a stage can be cancelled, and its pendi
     if (runId === code.runId) await inspect(page, "run-cancel");
     await press(page.getByRole("dialog"), "Cancel the run");
     await see(page, "The run was cancelled.");
+    expect(await page.getByText("Waiting", { exact: true }).count()).toBe(0);
   }
   await see(page, /^Waited for 1 write$/);
   expect(await org.statusesOf(code.writes)).toEqual(["pending"]);
@@ -64,4 +66,27 @@ test("the Playground shows that a hosted run waits, and its answer once it has g
   await inspect(page, "playground-waiting");
   await org.approveAll((await org.admin.get(`${org.base}/writes?status=pending`)).items);
   await see(page, "The invoice is paid.");
+});
+
+test("a triggered run names its trigger in the list, on its page and in the log", async () => {
+  const org = await working(product);
+  await org.publish("scripts/look", {
+    stages: [{ name: "read", call: "finance.getInvoice", input: { id: "INV-1" } }],
+    tests: [{ input: {} }],
+  });
+  const triggers = [{ name: "morning", schedule: "0 8 1 1 *", timeZone: "UTC" }];
+  const { version } = await org.admin.ok("PUT", `${org.base}/agents/clerk`, {
+    resources: [],
+    script: "look",
+    triggers,
+  });
+  await org.admin.post(`${org.base}/agents/clerk/activate`, { version });
+  await org.admin.post(`${org.base}/agents/clerk/triggers/morning/run`);
+  const page = await open(`${product.url}${org.base}/monitor?tab=runs`, org.admin);
+  await see(page, "clerk, by the trigger morning");
+  await follow(page, "agents.clerk");
+  await see(page, `${org.admin.email}, with the trigger morning, ran version`);
+  await follow(page, "In the log");
+  await see(page, "clerk, by the trigger morning");
+  await inspect(page, "log-of-trigger");
 });

@@ -6,6 +6,7 @@ import { callTool, mcpClient } from "./support/mcp.ts";
 import { working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { ENGINES, serve, sharedProduct } from "./support/product.ts";
+import { json, startSystem } from "./support/system.ts";
 import { withWaitingRuns } from "./support/waiting.ts";
 
 describe.each(ENGINES)("on %s", (engine) => {
@@ -157,6 +158,22 @@ describe.each(ENGINES)("on %s", (engine) => {
       const { code, stdout, stderr } = await waiting;
       expect([code, JSON.parse(stdout)]).toMatchObject([0, { status: "succeeded", output: { id: "PAY-7" } }]);
       expect(stderr).toContain(write.approvalUrl);
+    });
+
+  if (engine === "sqlite")
+    test("the command line goes on waiting when its connection breaks or its node is stopping", async () => {
+      const answers = [
+        (response) => json(response, 200, { runId: "run_1", status: "running" }),
+        (response) => response.destroy(),
+        (response) => json(response, 503, { code: "unavailable", message: "This node is stopping." }),
+        (response) => json(response, 200, { runId: "run_1", status: "succeeded", output: 7 }),
+      ];
+      const server = await startSystem();
+      server.answer = (_request, response) => answers.shift()(response);
+      const { code, stdout, stderr } = await countersign(["wait", "run_1", "--org", "acme", "--url", server.url], {
+        env: { COUNTERSIGN_TOKEN: "cs_agent_any" },
+      });
+      expect([code, JSON.parse(stdout).output, stderr.match(/keeps trying/g)]).toEqual([0, 7, ["keeps trying"]]);
     });
 
   if (engine === "postgres")

@@ -26,7 +26,7 @@ export function MonitorPage() {
     runs: {
       label: "Runs",
       Tab: RunsTab,
-      about: `${audits ? "Every run" : "Your own runs"} of code, a function or a script.`,
+      about: `${audits ? "Every run" : "Your own runs"} of an agent, code, a function or a script.`,
     },
     resources: {
       label: may("inspect") && "Resources",

@@ -99,7 +99,8 @@ function Starter({ run: { kind, actor } }: { run: Outputs["runs"]["get"] }) {
   if (!actor.trigger) return kind === "agent" ? (actor.email ?? "The agent's token") : callerName(actor);
   return (
     <>
-      The trigger <code>{actor.trigger}</code>
+      {actor.email ? `${actor.email}, with the trigger` : "The trigger"} <code>{actor.trigger}</code>
+      {actor.email && ","}
     </>
   );
 }

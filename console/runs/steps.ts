@@ -1,4 +1,4 @@
-import type { LogEntry } from "../api.ts";
+import type { LogEntry, Outputs } from "../api.ts";
 import { counted } from "../ui/words.ts";
 
 export interface Step {
@@ -20,7 +20,7 @@ const WAIT_ENDS: Record<string, string> = { resume: "resumed", run: "stopped", c
  * Turns log entries into timeline steps. An entry is written when its step ends. A model's stage, or a wait for writes, has
  * one entry for its start and one for its end, and the two become one step.
  */
-export function toSteps(timeline: LogEntry[]): Step[] {
+export function toSteps({ timeline, status }: Outputs["runs"]["get"]): Step[] {
   const steps: Step[] = [];
   let wait: Step | undefined;
   for (const entry of timeline) {
@@ -38,7 +38,10 @@ export function toSteps(timeline: LogEntry[]): Step[] {
     } else if (begun) Object.assign(begun, { entry, ms: at - begun.start });
     else if (kind === "call" || action === "stage" || action === "model") steps.push(step);
   }
-  return steps;
+  if (status === "running" || status === "waiting") return steps;
+  return steps.map((step) =>
+    step.entry.outcome === "waiting" ? { ...step, entry: { ...step.entry, outcome: "stopped" } } : step,
+  );
 }
 
 /** Describes a step that is no call. */

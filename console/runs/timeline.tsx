@@ -50,7 +50,7 @@ function StepRow({ step: { entry, start, ms }, from, span }: { step: Step; from:
 
 export function Timeline({ run }: { run: Outputs["runs"]["get"] }) {
   const [all, setAll] = useState(false);
-  const steps = toSteps(run.timeline);
+  const steps = toSteps(run);
   if (steps.length === 0) return <p className="text-muted">This run has made no calls.</p>;
   const from = Date.parse(run.createdAt);
   const span = Math.max(1, ...steps.map(({ start, ms }) => start + (ms ?? 0) - from));

@@ -76,6 +76,8 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
     throw new CountersignError("unavailable", `Could not connect to ${endpoint} (${messageOf(error)}). ${advice}`);
   });
 
+  const offersTasks = hasTasks(client.getServerCapabilities());
+
   async function getTask(taskId: string) {
     const task = await tasks.get(taskId);
     return task.status === "completed" ? { ...task, result: withDigitsKept(task.result) } : task;
@@ -89,14 +91,17 @@ export async function bridge(url: URL, token: string, org: string | undefined): 
     server.setRequestHandler(
       "tools/call",
       ({ params: { name, arguments: input } }, { mcpReq: { envelope, signal } }) => {
-        const params = { name, arguments: restoreArguments(input), ...(!declaresTasks(envelope) && WITHOUT_TASKS) };
+        const params = {
+          name,
+          arguments: restoreArguments(input),
+          ...(offersTasks && !declaresTasks(envelope) && WITHOUT_TASKS),
+        };
         return client
           .request({ method: "tools/call", params }, toolAnswerSchema, { ...NO_TIMEOUT, signal })
           .then(withDigitsKept);
       },
     );
-    if (era === "modern" && hasTasks(client.getServerCapabilities()))
-      serveTasks(server, { get: getTask, cancel: (taskId) => tasks.cancel(taskId) });
+    if (era === "modern" && offersTasks) serveTasks(server, { get: getTask, cancel: (taskId) => tasks.cancel(taskId) });
     return server;
   }
   const messages = Readable.from(readMessages(process.stdin.setEncoding("utf8")), { objectMode: false });

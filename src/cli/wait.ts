@@ -28,7 +28,7 @@ async function askPatiently(url: URL, path: string): Promise<JsonObject> {
   for (let hasWarned = false; ; hasWarned = true) {
     const sent = await send(url, "GET", path).catch(messageOf);
     if (typeof sent !== "string" && sent.answer.code !== "unavailable") return accepted(sent);
-    if (!hasWarned) console.error("The server does not answer. The run is not affected, and this keeps trying.");
+    if (!hasWarned) console.error("The server does not answer. This command keeps trying.");
     await sleep(RETRY_MS);
   }
 }
