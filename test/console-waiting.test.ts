@@ -27,8 +27,7 @@ test("Monitor shows what a run waits for, and follows it through its rounds to i
   await see(page, "Waited for 2 writes, and went on");
   await inspect(page, "run-waiting");
   await follow(page, "Review and approve");
-  await page.waitForURL(/approvals/);
-  await see(page, "wants to make a payment");
+  await page.waitForURL(`**/plans/${run.runId}`);
   await page.goBack();
   await org.approveAll(await org.nextRound(run, 3));
   await see(page, "PAY-5");

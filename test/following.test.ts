@@ -138,11 +138,12 @@ describe.each(ENGINES)("on %s", (engine) => {
       const org = await withWaitingResources(product);
       const command = (...args) =>
         countersign([...args, "--url", product.url], { env: { COUNTERSIGN_TOKEN: org.agent.token } });
-      const left = await command("run", "--code", ONE_ROUND);
+      const left = await command("run", "--code", TWO_ROUNDS);
       const { runId, writes } = JSON.parse(left.stdout);
       expect(left.code).toBe(2);
       expect(left.stderr).toContain(`finance.pay (pending): ${writes[0].approvalUrl}`);
-      await org.refuse(writes[0]);
+      expect(left.stderr).toContain(`together at ${product.url}${org.base}/approvals/plans/${runId}\n`);
+      await Array.fromAsync(writes, org.refuse);
       expect(await command("wait", runId)).toMatchObject({ code: 1, stderr: expect.stringContaining("Too much") });
       expect(await command("wait", "run_0")).toMatchObject({
         code: 1,

@@ -7,6 +7,7 @@ import { ONE_ROUND, TWO_ROUNDS, withWaitingResources } from "./support/following
 import { CLIENT_INFO, callTool } from "./support/mcp.ts";
 import { BIN } from "./support/processes.ts";
 import { sharedProduct } from "./support/product.ts";
+import { json } from "./support/system.ts";
 import { withWaitingRuns } from "./support/waiting.ts";
 
 const product = sharedProduct("sqlite");
@@ -69,6 +70,16 @@ test.each(Object.keys(TRANSPORTS))(
     expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
     await expect(tasks.get("run_0")).rejects.toMatchObject({ code: -32602 });
 
+    const usually = org.system.answer;
+    org.system.answer = (_request, response) => json(response, 201, '{"id": 0.12345678901234567891}');
+    const long = await start("run", { code: ONE_ROUND });
+    await org.approveAll(await pendingOf(org));
+    expect((await end(long)).result).toMatchObject({
+      content: [{ text: expect.stringContaining('{"id":0.12345678901234567891}') }],
+      structuredContent: { writes: [{ output: { id: expect.any(Number) } }] },
+    });
+    org.system.answer = usually;
+
     const plain = (await connect(org.agent.token, { transport, declares: false })).client;
     const answer = await plain.callTool({ name: "run", arguments: { code: ONE_ROUND } });
     expect([answer.isError, answer.structuredContent.status]).toEqual([undefined, "waiting"]);
@@ -84,7 +95,8 @@ test("a task's message follows its rounds, and a failed run completes it with is
   const { tasks, start, end } = await connect(org.agent.token);
   const task = await start("run", { code: TWO_ROUNDS });
   const first = await pendingOf(org);
-  expect(task.statusMessage).toContain("approve 2 writes");
+  const { url } = await org.admin.get(`${org.base}/plans/${first[0].runId}`);
+  expect(task.statusMessage).toBe(`The run waits for a person to approve 2 writes: ${url}`);
   await org.approveAll(first);
   const [third] = await org.nextRound(first[0], 3);
   expect(await tasks.get(task.taskId)).toMatchObject({

@@ -1,5 +1,6 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { api, LIVE, type Outputs, pages } from "../api.ts";
+import { PlanLink } from "../approvals/plan-links.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Badge, inWords, Status } from "../ui/badge.tsx";
 import { Select } from "../ui/fields.tsx";
@@ -8,7 +9,6 @@ import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { useUrlState } from "../ui/url-state.ts";
 import { counted, keysOf, oneOf } from "../ui/words.ts";
-import { ReviewLink } from "./review-link.tsx";
 import { RunLink } from "./run-link.tsx";
 import { Who } from "./who.tsx";
 import { duration, runTitle } from "./wording.ts";
@@ -37,7 +37,11 @@ function WaitedWrites({ of }: { of: NonNullable<Outputs["runs"]["list"]["items"]
         </p>
       ))}
       {more > 0 && <p>and {counted(more, "more write")}</p>}
-      {decidedIn && may("decide") && <ReviewLink runId={decidedIn} className="link" />}
+      {decidedIn && may("decide") && (
+        <PlanLink runId={decidedIn} className="link">
+          Review and approve
+        </PlanLink>
+      )}
     </div>
   );
 }

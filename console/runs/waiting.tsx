@@ -1,11 +1,11 @@
 import type { Outputs } from "../api.ts";
+import { PlanLink } from "../approvals/plan-links.tsx";
 import { WriteRow } from "../approvals/write-row.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Section } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
 import { CancelWaitingRun } from "./cancel-run.tsx";
-import { ReviewLink } from "./review-link.tsx";
 
 type Run = Outputs["runs"]["get"];
 
@@ -15,7 +15,9 @@ export function Waiting({ run, waited }: { run: Run; waited: Run["writes"] }) {
   const { runId, stage, waitingFor } = run;
   const pending = waited.find(({ status }) => status === "pending");
   const review = pending && may("decide") && (
-    <ReviewLink runId={pending.runId ?? runId} className="button button-primary" />
+    <PlanLink runId={pending.runId ?? runId} className="button button-primary">
+      Review and approve
+    </PlanLink>
   );
   return (
     <Section title="Waiting for" actions={<CancelWaitingRun runId={runId} />}>

@@ -32,7 +32,7 @@ export async function withWaits(db: Db, run: Run): Promise<RunWithWaits> {
   const writes = await listWaitedWrites(db, run.id);
   if (writes.length > 0) return { ...run, waitingFor: { writes } };
   const current = await findRun(db, run, run.id);
-  return current && current.updatedAt !== run.updatedAt ? withWaits(db, current) : run;
+  return current && (current.status !== run.status || current.resumes !== run.resumes) ? withWaits(db, current) : run;
 }
 
 /** Cancels a run that waits, was resumed, or is a hosted agent's, and logs who did it. Its waiting writes stay. */
