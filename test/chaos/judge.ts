@@ -1,17 +1,13 @@
 // Judges a run from what the upstream received and what callers were told. Countersign's own account is only ever the accused.
 import { isDeepStrictEqual } from "node:util";
-
-const by = (items, key) => {
-  const groups = Map.groupBy(items, key);
-  return (value) => groups.get(value) ?? [];
-};
-
-const sentIn = ({ arrivals }) => arrivals.filter(({ method }) => method !== "GET");
+import { by, byKey, heldIn, sentIn, TRUE_OF, truthIn } from "./evidence.ts";
+import { readAgain, waitingRunLost, wronglyFilled, wrongOutput } from "./judge-runs.ts";
+import { firedTwice, notStartedOnce } from "./judge-triggers.ts";
 
 /** An approval whose answer was lost may have been recorded, so it counts. One that was turned down does not. */
 function approvalsIn({ decisions }) {
   const counting = decisions.filter(({ verdict, seen, ok, lost }) => verdict === "approved" && seen && (ok || lost));
-  const ofKey = by(counting, ({ key }) => key);
+  const ofKey = byKey(counting);
   return ({ key, at }) => ofKey(key).filter(({ startedAt }) => startedAt < at);
 }
 
@@ -31,18 +27,39 @@ function* sentUnapproved(record) {
     if (won.get(arrival.key)?.some(({ verdict }) => verdict === "refused"))
       yield `${arrival.key} was refused, and arrived`;
   }
-  for (const [key, { length }] of won)
-    if (length > 1) yield `${length} decisions on ${key} were each told that they won`;
+  // A run's approved write waits again when an earlier one is not sent. Whoever sees that decides in a new round.
+  for (const [key, decisions] of won)
+    for (const { length } of Map.groupBy(decisions, ({ round }) => round).values())
+      if (length > 1) yield `${length} decisions on ${key} were each told that they won`;
+}
+
+/** Gives a function that puts into a request, as its approver saw it, the values that the upstream gave the writes it names. */
+function fillerIn(record) {
+  const [callsOf, arrivalsOf] = [by(record.calls, ({ body }) => body?.writeId), byKey(sentIn(record))];
+  const given = (_placeholder, field, writeId) => arrivalsOf(callsOf(writeId)[0]?.key)[0]?.gave?.[field];
+  return ({ url, body }) => ({
+    url: url.replace(/~(\w+)~from~([\w-]+)~/g, given),
+    body: body.replace(/"~(\w+)~from~([\w-]+)~"/g, (...match) => JSON.stringify(given(...match))),
+  });
+}
+
+/** What a chain or a waiting run found out on its way is in the body's `found`, and is judged in judge-runs.ts. */
+function askedIn(key, body) {
+  const { found: _, ...rest } = JSON.parse(body);
+  return /^[kq]\d/.test(key) ? rest : JSON.parse(body);
 }
 
 function* sentChanged(record) {
-  const [approvalsBefore, callsOf] = [approvalsIn(record), by(record.calls, ({ key }) => key)];
+  const [approvalsBefore, filled] = [approvalsIn(record), fillerIn(record)];
+  const asksOf = byKey([...record.asks, ...record.steps, ...record.calls]);
   for (const arrival of sentIn(record)) {
     const { key, method, url, body } = arrival;
     const isIt = ({ seen }) =>
-      seen.method === method && seen.url === record.upstream + url && (body === null || seen.body === body);
+      seen.method === method &&
+      filled(seen).url === record.upstream + url &&
+      (body === null || filled(seen).body === body);
     if (!approvalsBefore(arrival).every(isIt)) yield `${key} is not the request that was approved`;
-    else if (body !== null && !isDeepStrictEqual(JSON.parse(body), callsOf(key)[0]?.asked))
+    else if (body !== null && !isDeepStrictEqual(askedIn(key, body), asksOf(key)[0]?.asked))
       yield `${key} is not what the agent asked for`;
   }
 }
@@ -74,7 +91,7 @@ function* lost(record) {
     if (verdict && !isLogged(told.writeId, `write.${verdict}`)) yield `The log lacks the decision on ${key}`;
   }
 
-  const writesOf = by(writes, ({ input }) => input.key);
+  const writesOf = heldIn(record);
   for (const { key } of sentIn(record))
     if (!writesOf(key).some(({ writeId }) => isLogged(writeId, "write.sending")))
       yield `The log lacks the sending of ${key}`;
@@ -105,7 +122,7 @@ function revocationFinder(revocations) {
 }
 
 function* letThrough({ revocations, calls, decisions, arrivals, writes }) {
-  const arrivalsOf = by(arrivals, ({ key }) => key);
+  const arrivalsOf = byKey(arrivals);
   const held = new Set(writes.map(({ input }) => input.key));
   const during = revocationFinder(revocations);
   /** Repeating a write that was made earlier gives its receipt, so a key counts only if all its tries came too late. */
@@ -122,28 +139,18 @@ function* letThrough({ revocations, calls, decisions, arrivals, writes }) {
     if (arrivalsOf(key).length > 0) yield `${key} was approved after ${operation} was revoked, and arrived`;
 }
 
-/** For each status, what the upstream may have done with the request. `none` is that it never arrived. */
-const TRUE_OF = {
-  sent: ["accept", "slow", "held", "cut"],
-  failed: ["none", "reject"],
-  unknown: ["none", "accept", "slow", "held", "cut", "reject", "fail", "drop", "stall"],
-  pending: ["none"],
-  refused: ["none"],
-  cancelled: ["none"],
-};
-
 function* misreported(record) {
-  const arrivalsOf = by(sentIn(record), ({ key }) => key);
+  const [arrivalsOf, isTrue] = [byKey(sentIn(record)), truthIn(record)];
   for (const [key, [{ status }, twin]] of Map.groupBy(record.writes, ({ input }) => input.key)) {
     const manner = arrivalsOf(key)[0]?.manner ?? "none";
-    if (twin) yield `${key} was held twice under one operation id`;
-    if (!TRUE_OF[status]?.includes(manner)) yield `${key} ended as ${status}, and the upstream's record says ${manner}`;
+    if (twin) yield `${key} was asked for once, and held twice`;
+    if (!isTrue(key, status)) yield `${key} ended as ${status}, and the upstream's record says ${manner}`;
   }
 }
 
 /** A run's writes have the keys `c7-0`, `c7-1`, and so on. */
 function* outOfOrder(record) {
-  const arrivalsOf = by(sentIn(record), ({ key }) => key);
+  const arrivalsOf = byKey(sentIn(record));
   for (const { key, at } of sentIn(record)) {
     const [, run, step] = /^(c\d+)-([1-9])$/.exec(key) ?? [];
     if (!run) continue;
@@ -157,7 +164,7 @@ function* outOfOrder(record) {
 /** Only a transfer that the upstream rejected is known to have paid nothing. */
 function* paidTwice({ transfers, repeats }) {
   const paying = transfers.filter(({ manner }) => manner !== "reject");
-  const repeatsOf = by(repeats, ({ key }) => key);
+  const repeatsOf = byKey(repeats);
   for (const [key, [, ...again]] of Map.groupBy(paying, (transfer) => transfer.key)) {
     const [confirmed] = repeatsOf(key);
     const isMeant = again.length === 1 && confirmed?.at < again[0].at;
@@ -174,4 +181,10 @@ export const PROMISES = {
   "Every write ends in a status that is true": misreported,
   "A run's writes go in order, and none after one that was not sent": outOfOrder,
   "No payment is repeated unless a person confirmed it": paidTwice,
+  "A reference gets the value of its own write, once that was accepted": wronglyFilled,
+  "A waiting run is never lost, and holds each write once": waitingRunLost,
+  "A waiting run ends with the right output": wrongOutput,
+  "A waiting run repeats no read from before it waited": readAgain,
+  "Each acknowledged delivery and each new item starts one run, with one write": notStartedOnce,
+  "A schedule fires, and at most once for each of its times": firedTwice,
 };

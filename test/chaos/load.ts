@@ -67,7 +67,7 @@ export async function hasEnded({ admin }, { writeId }) {
 
 /** `together` approves by the inbox's route, and `misread` with another request's digest. */
 export async function decide({ record }, person, how, write, through) {
-  const { writeId, operation, input } = write;
+  const { writeId, operation, input, round } = write;
   const digest = how === "misread" ? "0".repeat(64) : write.digest;
   const verdict = how === "refuse" ? "refused" : "approved";
   const [path, body] =
@@ -85,13 +85,14 @@ export async function decide({ record }, person, how, write, through) {
     operation,
     writeId,
     verdict,
+    round,
     seen: digest === write.digest && write.request,
   };
   record.decisions.push(decision);
   return decision;
 }
 
-async function oneWrite(run, index) {
+export async function oneWrite(run, index) {
   const { random, admin, approver } = run;
   const key = `w${index}`;
   const write = await ask(
@@ -112,16 +113,16 @@ async function oneWrite(run, index) {
 export async function approveTogether({ record }, writes, attempt) {
   const seen = writes.map(({ writeId, digest }) => ({ writeId, digest })).toReversed();
   const answer = await attempt("POST", "/writes/decide", { verdict: "approved", writes: seen });
-  for (const { writeId, operation, input, request } of writes) {
+  for (const { writeId, operation, input, request, round } of writes) {
     const told = answer.body?.results?.find((result) => result.writeId === writeId).write;
-    const decision = { key: input.key, operation, writeId, verdict: "approved", seen: request };
+    const decision = { key: input.key, operation, writeId, verdict: "approved", round, seen: request };
     record.decisions.push({ ...answer, ...decision, ok: told !== undefined, body: briefly(told) });
   }
   return answer;
 }
 
 /** A run makes three writes through two connections, and a person approves them together. */
-async function oneRun(run, index) {
+export async function oneRun(run, index) {
   const { agent, approver, record } = run;
   const calls = ["books", "desk", "books"].map((connection, step) => ({
     key: `c${index}-${step}`,
@@ -140,7 +141,7 @@ async function oneRun(run, index) {
 }
 
 /** One payment is asked for three times. People race to approve all three, and then one may confirm a repeat. */
-async function oneRepeatedPayment({ agent, admin, approver, record, random }, index) {
+export async function oneRepeatedPayment({ agent, admin, approver, record, random }, index) {
   const key = `t${index}`;
   const twins = await Array.fromAsync([1, 2, 3], async (number) => {
     const input = { key, operationId: `${key}-${number}`, body: { amount: index } };
@@ -157,23 +158,6 @@ async function oneRepeatedPayment({ agent, admin, approver, record, random }, in
   const isMeant = random.chance(`repeat ${key}`) < 0.3;
   if (isMeant) record.repeats.push({ key, at: performance.now() });
   await approve(admin, twins[2], isMeant);
-}
-
-const JOBS = [oneWrite, oneRun, oneWrite, oneWrite, oneRepeatedPayment, oneWrite];
-/** A run and a repeated payment each ask for three writes. */
-export const WRITES_PER_JOB = 10 / JOBS.length;
-
-/** `mayBegin` holds a write back until the faults that are due before it have begun. */
-export async function makeWrites(run, { jobs: count, writers }, mayBegin) {
-  let next = 0;
-  async function writer() {
-    while (next < count) {
-      const index = next++;
-      await mayBegin(index);
-      await JOBS[index % JOBS.length](run, index);
-    }
-  }
-  await Promise.all(Array.from({ length: writers }, writer));
 }
 
 export async function keepReading(run, isOver) {

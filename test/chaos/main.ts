@@ -11,6 +11,7 @@ import { drillsOf, stormsOf, USUAL_WRITES } from "./plan.ts";
 import { seeded } from "./random.ts";
 import { recordOf } from "./scenario.ts";
 import { startPostgres } from "./stores.ts";
+import { summaryOf, tally } from "./summary.ts";
 
 const TOLD = 5;
 
@@ -32,16 +33,9 @@ const drills = drillsOf(short, () => (shared.postgres ??= startPostgres(stack)))
 const storms = stormsOf(short, writeCount);
 const scenarios = { ...storms, ...drills };
 
-const tally = (names) => [...Map.groupBy(names, String)].map(([name, { length }]) => `${length} ${name}`).join(", ");
-
 function verdictOn(record) {
-  const { calls, decisions, arrivals, held, writes, revocations, log, transfers, repeats, findings } = record;
-  const lines = findings ?? [
-    `${held} writes were held. Apart from proofs and payments: ${tally(writes.map(({ status }) => status).sort())}`,
-    `The upstream's manners: ${tally(arrivals.flatMap(({ manner }) => manner ?? []).sort())}`,
-    `${arrivals.filter(({ key }) => key.startsWith("c")).length} writes of runs and ${transfers.length} of the identical payments arrived; ${repeats.length} repeats were confirmed`,
-    `${calls.length} calls and ${decisions.length} decisions, with ${[...calls, ...decisions].filter(({ lost }) => lost).length} answers lost; ${revocations.length} revocations; ${log.length} log entries`,
-  ];
+  const { findings } = record;
+  const lines = findings ?? summaryOf(record);
   let passed = true;
   for (const [promise, judge] of Object.entries(PROMISES)) {
     const broken = [...new Set(judge(record))];

@@ -5,7 +5,12 @@ import { BIN, listening } from "../support/processes.ts";
 
 /** Nothing listens here. The nodes share it, as they would behind a load balancer. */
 const PUBLIC_URL = "http://127.0.0.1:4680";
-export const SHORT_LEASES = { COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5", COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1" };
+/** Short leases, and room for all the runs that a storm's triggers start. */
+export const USUAL_LIMITS = {
+  COUNTERSIGN_LIMIT_UPSTREAM_SECONDS: "1.5",
+  COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "1",
+  COUNTERSIGN_LIMIT_TRIGGER_RUNS_PER_HOUR: "100000",
+};
 const RETRY_MS = 100;
 
 const ORG = "/orgs/acme";
@@ -63,7 +68,7 @@ function callerOf(nodes, headers, signal) {
     signal.throwIfAborted();
     const { hangUp, node = await nextNode() } = through;
     const startedAt = performance.now();
-    const url = node.url + (path === "/mcp" ? path : `/api/v1${ORG}${path}`);
+    const url = node.url + (/^\/(mcp|hooks)/.test(path) ? path : `/api/v1${ORG}${path}`);
     const request = { method, headers: { ...headers, ...through.headers }, body: JSON.stringify(body), signal: hangUp };
     const answer = await fetchJson(url, request).catch(() => {});
     const lost = !answer || ["internal", "unavailable"].includes(answer.body.code);
@@ -100,12 +105,15 @@ export const proveRead = (admin, name) =>
   admin.persist("POST", `/connections/${name}/operations/getInvoice/enable`, { input: { key: "proof" } });
 
 export async function proveWrite(admin, name, operation) {
-  const proof = { input: { key: "proof", body: {} }, money: operation === "transfer" };
+  const proof = {
+    input: { key: "proof", body: {}, ...(operation === "note" && { parent: "proof" }) },
+    money: operation === "transfer",
+  };
   const { writeId, digest } = await admin.ok("POST", `/connections/${name}/operations/${operation}/enable`, proof);
   await admin.ok("POST", `/writes/${writeId}/approve`, { digest });
 }
 
-/** Two people and an agent, which holds a read and four writes on two connections. */
+/** Two people and an agent, which holds reads and writes on two connections, and a sender of webhooks. */
 export async function setUp(nodes, upstream, signal) {
   const [first] = nodes;
   const asPerson = async (email) =>
@@ -123,10 +131,10 @@ export async function setUp(nodes, upstream, signal) {
   for (const name of ["books", "desk"]) {
     await admin.ok("POST", "/connections", { name, kind: "api", address: upstream.url });
     await admin.ok("POST", `/connections/${name}/discover`, {});
+    await proveRead(admin, name);
+    for (const operation of ["pay", "note"]) await proveWrite(admin, name, operation);
   }
-  await proveRead(admin, "books");
-  for (const operation of ["pay", "refund", "transfer"]) await proveWrite(admin, "books", operation);
-  await proveWrite(admin, "desk", "pay");
+  for (const operation of ["refund", "transfer"]) await proveWrite(admin, "books", operation);
   const { version } = await admin.ok("PUT", "/agents/clerk", { resources: ["books", "desk"] });
   await admin.ok("POST", "/agents/clerk/activate", { version });
   const { token } = await admin.ok("POST", "/agents/clerk/tokens", {});
@@ -134,5 +142,6 @@ export async function setUp(nodes, upstream, signal) {
     admin,
     approver: await asPerson("approver@example.test"),
     agent: callerOf(nodes, { authorization: `Bearer ${token}` }, signal),
+    sender: callerOf(nodes, { "content-type": "application/json" }, signal),
   };
 }

@@ -11,7 +11,7 @@ import {
   stopPostgres,
 } from "./faults.ts";
 import { freezes } from "./freeze.ts";
-import { WRITES_PER_JOB } from "./load.ts";
+import { WRITES_PER_JOB } from "./jobs.ts";
 import { silences } from "./silence.ts";
 import { stopUnderLoad } from "./stop.ts";
 
@@ -38,7 +38,7 @@ export function stormsOf(short, writes) {
       ...{ engine: "postgres", nodes: 3, drains: true, relayed: !short },
       ...sized(
         "postgres",
-        80,
+        120,
         [killNode, crashPostgres, killNode, freezeNode, killNode, silenceSessions, stopNode, stopPostgres],
         4,
       ),
@@ -47,12 +47,12 @@ export function stormsOf(short, writes) {
       title: "One node on SQLite",
       // The disk's scenario kills its node too, so in the short form it stands for both.
       ...{ engine: "sqlite", drains: !short, onlyByName: short && canFillDisk() },
-      ...sized("sqlite", 60, [killNode], 15),
+      ...sized("sqlite", 90, [killNode], 15),
     },
     disk: {
       title: "One node on SQLite, with a full disk",
       engine: "sqlite",
-      ...sized("disk", 60, [fillDisk, killNode, killOnFullDisk], 4),
+      ...sized("disk", 90, [fillDisk, killNode, killOnFullDisk], 4),
     },
   };
 }

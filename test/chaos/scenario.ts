@@ -1,22 +1,26 @@
 // One scenario, from an empty store to its record.
 import { setTimeout as sleep } from "node:timers/promises";
 import { startAndDrainDuringASend } from "./faults.ts";
-import { briefly, keepReading, keepRevoking, keepTidying, makeWrites, revoke } from "./load.ts";
-import { newNode, SHORT_LEASES, setUp } from "./nodes.ts";
+import { SETTLE_MS } from "./follow.ts";
+import { makeWrites } from "./jobs.ts";
+import { briefly, keepReading, keepRevoking, keepTidying, revoke } from "./load.ts";
+import { newNode, setUp, USUAL_LIMITS } from "./nodes.ts";
 import { openStore } from "./stores.ts";
+import { finishTriggers, keepApprovingTriggered, startTriggers, TRIGGERED } from "./triggers.ts";
 import { startUpstream } from "./upstream.ts";
 
-/** How long a fault waits for a send to strike at. */
+/** How long a fault waits for a moment to strike at. */
 const AIM_MS = 1000;
-/** A booking that dies with its node is made up for by the sweep of each minute. */
-const SETTLE_MS = 150_000;
+/** Of every five faults, these strike in the middle of a resumed run. Five shares no factor with any cycle of faults. */
+const AIMED_AT_A_RUN = [1, 3];
 /** The writes stay this far ahead of the last fault at most, as a share of those between two faults. */
 const LEAD = 0.9;
 
-/** Spreads the faults over the writes. Each strikes as a write arrives, when most is at stake. */
+/** Spreads the faults over the writes. Each strikes when most is at stake: as a write arrives, or as a resumed run reads. */
 async function storm(run, scenario) {
   const { jobs, faults } = scenario;
   const { random, upstream, signal } = run;
+  run.hook = await startTriggers(run);
   const stretch = jobs / (faults.length + 1);
   const progress = { begun: 0, allowed: stretch * (1 + LEAD), over: false };
   const until = async (isSo) => {
@@ -26,7 +30,8 @@ async function storm(run, scenario) {
   async function strike() {
     for (const [index, fault] of faults.entries()) {
       await until(() => progress.begun >= stretch * (index + 0.5 + random.chance(`moment ${index}`) / 2));
-      await Promise.race([upstream.nextWrite(), sleep(AIM_MS)]);
+      if (AIMED_AT_A_RUN.includes(index % 5)) await Promise.race([upstream.nextResumedRead(), sleep(3 * AIM_MS)]);
+      else await Promise.race([upstream.nextWrite(), sleep(AIM_MS)]);
       await fault(run, index);
       progress.allowed += stretch;
     }
@@ -40,7 +45,9 @@ async function storm(run, scenario) {
   const work = Promise.all([makeWrites(run, scenario, mayBegin), strike(), revokeRefunds()]).finally(() => {
     progress.over = true;
   });
-  await Promise.all([work, ...[keepReading, keepRevoking, keepTidying].map((keep) => keep(run, () => progress.over))]);
+  const meanwhile = [keepReading, keepRevoking, keepTidying, keepApprovingTriggered];
+  await Promise.all([work, ...meanwhile.map((keep) => keep(run, () => progress.over))]);
+  await finishTriggers(run);
 }
 
 /** Whatever is still under way after this is for the judge. */
@@ -54,20 +61,33 @@ const briefWrite = (write) => ({
   ...briefly(write),
   ...{ purpose: write.purpose, money: write.money, input: { key: write.input.key } },
 });
-const briefEntry = ({ kind, action, outcome, writeId, detail: { request } }) => ({
+const briefEntry = ({ kind, action, outcome, writeId, runId, detail: { request, reason } }) => ({
   kind,
   action,
   outcome,
   writeId,
-  detail: { request },
+  runId,
+  detail: { request, reason },
 });
 
 async function play(scenario, random, signal, stack) {
-  const record = { calls: [], decisions: [], revocations: [], arrivals: [], transfers: [], repeats: [] };
+  const record = {
+    ...{
+      calls: [],
+      asks: [],
+      decisions: [],
+      settlements: [],
+      revocations: [],
+      arrivals: [],
+      transfers: [],
+      repeats: [],
+    },
+    ...{ steps: [], chainRuns: [], waitingRuns: [], deliveries: [], items: [], schedule: {} },
+  };
   const upstream = await startUpstream(random, record);
   stack.defer(upstream.stop);
   const { postgres, relay, envs } = await openStore(scenario, stack);
-  const nodes = envs.map((env) => newNode(env, scenario.limits ?? SHORT_LEASES, signal));
+  const nodes = envs.map((env) => newNode(env, scenario.limits ?? USUAL_LIMITS, signal));
   for (const node of nodes) stack.defer(() => node.stop("SIGKILL"));
 
   // Together, on an empty store. A node that is to keep a send open has the usual limits at first.
@@ -79,7 +99,9 @@ async function play(scenario, random, signal, stack) {
   const all = await run.admin.all("/writes", briefWrite);
   const writes = all.filter(({ purpose, money }) => purpose === "call" && !money);
   const log = await run.admin.all("/log", briefEntry);
-  return { ...record, upstream: upstream.url, held: all.length, writes, log, findings };
+  const runs = await run.admin.all("/runs", ({ runId, name, status }) => ({ runId, name, status }));
+  const triggeredRuns = runs.filter(({ name }) => name === TRIGGERED);
+  return { ...record, upstream: upstream.url, held: all.length, writes, log, triggeredRuns, findings };
 }
 
 /** Whatever becomes of it, nothing is left running. */
