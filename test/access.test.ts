@@ -16,6 +16,7 @@ const ANY_TOKEN = [
   "files.get",
   "writes.list",
   "writes.get",
+  "plans.get",
   ...RUNS,
 ];
 const USE_TOKEN = [
@@ -38,6 +39,7 @@ const ADMIN_TOKEN = [
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   "configuration.get",
+  ...["triggers.list", "triggers.previewSchedule", "triggers.pause"],
   ...ofResources("get", "versions", "activation", "save", "discard", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
@@ -54,6 +56,7 @@ const INSPECT = [
   ...ofResources("get", "versions", "activation"),
   ...["functions.list", "scripts.list", "signatures.list", "signatures.get", "runs.list", "runs.get"],
   ...["monitor.resources", "monitor.breaks", "connections.dependents", "documents.list"],
+  ...["triggers.list", "triggers.previewSchedule"],
   ...["policy.get", "policy.preview", "integrations.list", "integrations.missingMethods"],
 ];
 const DECIDE = [
@@ -71,7 +74,7 @@ const DECIDE = [
   "file",
 ]
   .map((verb) => `writes.${verb}`)
-  .concat("batches.list", "batches.get", "batches.stop");
+  .concat("batches.list", "batches.get", "batches.stop", "plans.list", "plans.get");
 const MY_MAIL = ["myMail.get", "myMail.choose", "myMail.test"];
 const BY_ROLE = {
   reader: READER,

@@ -84,8 +84,7 @@ export const receiptSchema = z.object({
 export type Receipt = z.infer<typeof receiptSchema>;
 
 const messages: Record<Status, string> = {
-  pending:
-    "Nothing has been sent. A person decides at approvalUrl. Do not repeat the call: look the write up later, or in code wait for it with writes.outcome.",
+  pending: "Nothing has been sent. A person decides at approvalUrl. Do not repeat the call: look the write up later.",
   approved: "It was approved, and is about to be sent.",
   sending: "It is being sent.",
   sent: "It was sent, and the system accepted it.",
