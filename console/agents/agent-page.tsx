@@ -12,6 +12,7 @@ import { ConnectTab } from "./connect-tab.tsx";
 import { InstructionsTab } from "./instructions-tab.tsx";
 import { PlaygroundTab } from "./playground-tab.tsx";
 import { ResourcesTab } from "./resources-tab.tsx";
+import { TriggersTab } from "./triggers/triggers-tab.tsx";
 
 function AgentTests({ agent: { name, version } }: { agent: Agent }) {
   const tests = useTests("agents", name, () => version);
@@ -49,6 +50,7 @@ export function AgentPage() {
           tabs={{
             resources: "Resources",
             instructions: "Instructions",
+            triggers: !builtIn && "Triggers",
             playground: editable && "Playground",
             connect: editable && !builtIn && "Connect",
           }}
@@ -57,6 +59,7 @@ export function AgentPage() {
             <>
               {tab === "resources" && <ResourcesTab agent={agent} />}
               {tab === "instructions" && <InstructionsTab agent={agent} />}
+              {tab === "triggers" && <TriggersTab agent={agent} />}
               {tab === "playground" && <PlaygroundTab agent={agent} />}
               {tab === "connect" && <ConnectTab agent={name} />}
             </>

@@ -1,23 +1,25 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { type Agent, api } from "../api.ts";
+import type { ReactNode } from "react";
+import { type Agent, api, LIVE } from "../api.ts";
 import { InputForm } from "../forms/input-form.tsx";
 import { asObject } from "../json.ts";
 import { WithModel } from "../models/with-model.tsx";
 import { RunLink } from "../runs/run-link.tsx";
 import { RunSections } from "../runs/run-page.tsx";
 import { useOrg } from "../shell/org.ts";
-import { Form, TextArea } from "../ui/fields.tsx";
+import { Form } from "../ui/fields.tsx";
 import { Section } from "../ui/layout.tsx";
 import { Empty, Loaded } from "../ui/loaded.tsx";
 import { useKeptUrlState } from "../ui/url-state.ts";
+import { hasModelStage, readInput, TaskField, useLiveScript } from "./run-input.tsx";
 
-const POLL_MS = 1000;
+const POLL_MS: Partial<Record<string, number>> = { running: 1000, waiting: LIVE.refetchInterval };
 
 function WatchedRun({ runId }: { runId: string }) {
   const { org } = useOrg();
   const query = useQuery({
     ...api.runs.get.queryOptions({ input: { org, runId } }),
-    refetchInterval: ({ state }) => ["running", "waiting"].includes(state.data?.status ?? "") && POLL_MS,
+    refetchInterval: ({ state }) => POLL_MS[state.data?.status ?? ""] ?? false,
   });
   return (
     <Loaded query={query}>
@@ -26,36 +28,32 @@ function WatchedRun({ runId }: { runId: string }) {
   );
 }
 
+const NeedsModel = ({ children }: { children: ReactNode }) => (
+  <WithModel what="Running this agent here" otherwise="Or run it in any MCP client, with a token from the Connect tab.">
+    {children}
+  </WithModel>
+);
+
 function Start({ live: { name, script }, onStart }: { live: Agent; onStart: (runId: string) => void }) {
   const { org } = useOrg();
   const start = useMutation(api.runs.start.mutationOptions({ onSuccess: ({ runId }) => onStart(runId) }));
   const run = (input: unknown) => start.mutate({ org, agent: name, input: asObject(input), wait: false });
-  const newest = useQuery(
-    api.scripts.get.queryOptions({ input: { org, name: script ?? "" }, enabled: script !== null }),
-  );
-  const version = newest.data?.liveVersion ?? newest.data?.version;
-  const live = useQuery(
-    api.scripts.get.queryOptions({ input: { org, name: script ?? "", version }, enabled: version !== undefined }),
-  );
+  const liveScript = useLiveScript(script);
   if (script !== null)
     return (
-      <Loaded query={live}>
-        {({ inputSchema }) => <InputForm schema={inputSchema} submit="Run" state={start} onSubmit={run} />}
+      <Loaded query={liveScript}>
+        {(found) => {
+          const form = <InputForm schema={found.inputSchema} submit="Run" state={start} onSubmit={run} />;
+          return hasModelStage(found) ? <NeedsModel>{form}</NeedsModel> : form;
+        }}
       </Loaded>
     );
   return (
-    <Form
-      submit="Run"
-      state={start}
-      onSubmit={(field) => run(field("message").trim() ? { message: field("message") } : {})}
-    >
-      <TextArea
-        label="Task"
-        name="message"
-        className="min-h-16"
-        hint="If you leave this empty, the agent follows its instructions."
-      />
-    </Form>
+    <NeedsModel>
+      <Form submit="Run" state={start} onSubmit={(field) => run(readInput(field))}>
+        <TaskField />
+      </Form>
+    </NeedsModel>
   );
 }
 
@@ -70,12 +68,7 @@ export function PlaygroundTab({ agent: { name, liveVersion } }: { agent: Agent }
         title={`Run version ${liveVersion} here`}
         about="This is a real run: it reads from the Live environment, and its writes need approval like any others."
       >
-        <WithModel
-          what="Running an agent here"
-          otherwise="Or run it in any MCP client, with a token from the Connect tab."
-        >
-          <Loaded query={live}>{(agent) => <Start live={agent} onStart={setRunId} />}</Loaded>
-        </WithModel>
+        <Loaded query={live}>{(agent) => <Start live={agent} onStart={setRunId} />}</Loaded>
       </Section>
       {runId && <WatchedRun key={runId} runId={runId} />}
     </>

@@ -79,6 +79,15 @@ export function ResourcesTab({ agent }: { agent: Agent }) {
           save={save}
         />
       )}
+      {agent.triggers.map(
+        ({ name, poll }) =>
+          poll && (
+            <p key={name} className="text-muted wrap-anywhere">
+              The trigger <code>{name}</code> polls <code>{poll.call}</code>, so removing that read removes the trigger
+              too.
+            </p>
+          ),
+      )}
       {agent.loses.length > 0 && (
         <p className="text-muted">
           The agent keeps these until this draft is live: <code>{agent.loses.join(", ")}</code>

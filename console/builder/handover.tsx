@@ -3,6 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
+import { DraftedTriggers } from "../agents/triggers/effects.tsx";
 import { api, client } from "../api.ts";
 import { Sentence } from "../approvals/wording.tsx";
 import { ConnectionLink } from "../connections/connection-link.tsx";
@@ -97,6 +98,7 @@ function GoLiveCard({ of: { area, name, version } }: Props<"go_live">) {
                   This version gains <code>{gains.join(", ")}</code>.
                 </p>
               )}
+              {area === "agents" && <DraftedTriggers agent={name} version={version} />}
               <MakeLive
                 of={{ area, name, version }}
                 label={area === "agents" ? "Apply & make live" : "Make live"}

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { TriggerEffects } from "../agents/triggers/effects.tsx";
 import { api, client } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import type { ButtonLook } from "../ui/button.tsx";
@@ -32,7 +33,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
   }
   return (
     <Loaded query={effects}>
-      {({ liveVersion, changes, limits, cancels, wouldBreak, setsAsideDraft, toRun }) => (
+      {({ liveVersion, changes, limits, triggers, cancels, wouldBreak, setsAsideDraft, toRun }) => (
         <AskForm
           submit={`Make version ${version} live`}
           disabled={toRun.length > 0}
@@ -54,6 +55,7 @@ function Activation({ close, ...props }: { of: VersionId; close: () => void }) {
           {changes.map((change) => (
             <HolderChange key={change.holder} {...change} />
           ))}
+          {area === "agents" && <TriggerEffects agent={name} changes={triggers} />}
           {setsAsideDraft !== null && (
             <p>
               The draft, version {setsAsideDraft}, is set aside: edits will start from version {version}.

@@ -29,7 +29,12 @@ function comparableParts(version: Version): Record<string, string> {
       Output: version.output === undefined ? "" : toLines(version.output),
       Tests: listToText(version.tests),
     };
-  return { Instructions: version.instructions, Script: version.script ?? "", Resources: listToText(version.resources) };
+  return {
+    Instructions: version.instructions,
+    Script: version.script ?? "",
+    Resources: listToText(version.resources),
+    Triggers: listToText(version.triggers),
+  };
 }
 
 /**
