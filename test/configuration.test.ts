@@ -289,6 +289,53 @@ operations: [{ name: find, state: enabled }]
   expect(Object.keys(folder.read()).filter((path) => /gone|notes|\.yml/.test(path))).toEqual(["notes.txt"]);
 }, 120_000);
 
+test("triggers are applied as a draft, named in words, and exported without a secret", async () => {
+  const org = await working(product);
+  const { apply, exported } = await commandsFor(org);
+  const clerk = `${org.base}/agents/clerk`;
+  const without = await exported();
+  expect(without.read()["agents/clerk.yaml"]).not.toContain("triggers");
+  const file = (schedule) => ({
+    "agents/clerk.yaml": `resources: [finance.getInvoice, finance.pay]
+triggers:
+  - name: everyMorning
+    schedule: ${schedule}
+    timeZone: Europe/Berlin
+    input: { account: "007" }
+  - name: issueOpened
+    webhook: {}
+  - name: newLine
+    poll: { call: finance.getInvoice, input: { id: INV-1 }, items: lines, key: id, minutes: 600 }
+`,
+  });
+  const folder = newFolder(file("0 8 * * 1-5"));
+  const added = [
+    "Adds the trigger everyMorning: At 08:00, Monday through Friday (Europe/Berlin)",
+    "Adds the trigger issueOpened: For each signed delivery to its webhook",
+    "Adds the trigger newLine: For each new id in finance.getInvoice, read every 600 minutes",
+  ];
+  const named = (told) => told.match(/\w+ the trigger .*/g);
+  expect(named(await apply(folder, "--dry-run"))).toEqual(added);
+  expect(named(await apply(folder))).toEqual(added);
+  expect((await org.admin.get(`${clerk}/triggers`)).items).toEqual([]);
+
+  await org.admin.post(`${clerk}/activate`, { version: 2 });
+  const { secret, url } = await org.admin.post(`${clerk}/triggers/issueOpened/secret`);
+  await org.admin.post(`${clerk}/triggers/everyMorning/pause`);
+  const withTriggers = await exported();
+  const text = JSON.stringify(withTriggers.read());
+  expect([text.includes("0 8 * * 1-5"), text.includes(secret), text.includes(url)]).toEqual([true, false, false]);
+  for (const told of await Promise.all([apply(folder), apply(withTriggers)])) expect(told).toMatch(/^No changes\./);
+
+  expect(named(await apply(folder.write(file("30 9 * * *")), "--dry-run"))).toEqual([
+    "Changes the trigger everyMorning: At 09:30 (Europe/Berlin)",
+  ]);
+  expect(named(await apply(without))).toEqual(
+    ["everyMorning", "issueOpened", "newLine"].map((name) => `Removes the trigger ${name}`),
+  );
+  expect((await org.admin.get(`${clerk}/triggers`)).items).toHaveLength(3);
+}, 120_000);
+
 test("every fault is told with its file and line before anything changes, and no secret is repeated", async () => {
   const org = await newOrganization(product);
   const { cli, history } = await commandsFor(org);
@@ -310,6 +357,7 @@ test("every fault is told with its file and line before anything changes, and no
       "connections/d.yaml": api("operations:\n  - name: get\n    state: on\nacessLevel: read"),
       "functions/old.ts": Buffer.from(returning('"Müller"'), "latin1"),
       "agents/bomb.yaml": "a: &a [1]\nb: [*a, *a]",
+      "agents/often.yaml": "triggers:\n  - name: a\n    schedule: */5 * * * *\n    timeZone: UTC",
       "agents/wide.yaml": Buffer.from("resources: []", "utf16le"),
     }),
     faultsOf({
@@ -321,6 +369,7 @@ test("every fault is told with its file and line before anything changes, and no
       "functions/lost.ts": returning("api.a.getNothing({})"),
       "scripts/late.yaml": "stages:\n  - { name: a, call: functions.lost }\n  - { name: b, instructions: '{{c}}' }",
       "agents/clerk.yaml": "resources:\n  - functions.lost\n  - functions.lots",
+      "agents/late.yaml": "triggers:\n  - name: a\n    schedule: 0 25 * * *\n    timeZone: UTC",
     }),
   ]);
   expect(unreadable).toEqual(
@@ -332,6 +381,8 @@ test("every fault is told with its file and line before anything changes, and no
       /^connections\/d.yaml:6: .*acessLevel/,
       /^functions\/old.ts:1: .*Save it as UTF-8/,
       /^agents\/bomb.yaml:2: aliases/,
+      /^agents\/often.yaml:3: /,
+      /^agents\/often.yaml:3: YAML cannot read this schedule without quotes/,
       /^agents\/wide.yaml:1: .*Save it as UTF-8/,
     ),
   );
@@ -345,6 +396,7 @@ test("every fault is told with its file and line before anything changes, and no
       /^functions\/lost.ts:2: a.getNothing is neither/,
       /^scripts\/late.yaml:3: .*neither input nor an earlier stage/,
       /^agents\/clerk.yaml:3: .*Did you mean functions.lost/,
+      /^agents\/late.yaml:3: triggers.0.schedule: is not valid cron/,
     ),
   );
   expect(await history()).toBe(before);

@@ -30,7 +30,7 @@ export const writtenTriggerSchema = z.strictObject({
   schedule: cronSchema.optional(),
   timeZone: timeZoneSchema.optional(),
   input: jsonObject.optional().describe("The input of a schedule's runs"),
-  webhook: z.strictObject({}).optional(),
+  webhook: z.strictObject({}, "must be {}. A webhook gets its secret once it is live").optional(),
   poll: pollSchema.optional(),
 });
 export type WrittenTrigger = z.infer<typeof writtenTriggerSchema>;
@@ -56,8 +56,8 @@ export type Trigger = { name: string } & (
 export const triggersOf = (body: { triggers?: Trigger[] } | undefined): Trigger[] => body?.triggers ?? [];
 
 /** Pairs the triggers of two versions by name, and leaves out those that are the same in both. */
-export function differingTriggers(live: Trigger[], next: Trigger[]) {
-  const named = (triggers: Trigger[], name: string) => triggers.find((trigger) => trigger.name === name);
+export function differingTriggers<Each extends { name: string }>(live: Each[], next: Each[]) {
+  const named = (triggers: Each[], name: string) => triggers.find((trigger) => trigger.name === name);
   return [...new Set([...next, ...live].map(({ name }) => name))]
     .map((name) => ({ name, before: named(live, name), after: named(next, name) }))
     .filter(({ before = null, after = null }) => digestOf(before) !== digestOf(after));

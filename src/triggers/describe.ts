@@ -15,12 +15,13 @@ export function asWritten(snapshot: Snapshot, trigger: Trigger): WrittenTrigger 
   return { name, schedule, timeZone, ...(input && { input }) };
 }
 
-async function inWords(snapshot: Snapshot, trigger: Trigger): Promise<string> {
-  if (trigger.kind === "schedule") return scheduleInWords(trigger);
-  if (trigger.kind === "webhook") return "For each signed delivery to its webhook";
-  const { call, key, minutes } = trigger.poll;
+/** Says when a trigger fires. */
+export async function triggerInWords({ schedule, timeZone, poll }: WrittenTrigger): Promise<string> {
+  if (schedule && timeZone) return scheduleInWords({ schedule, timeZone });
+  if (!poll) return "For each signed delivery to its webhook";
+  const { call, key, minutes } = poll;
   const interval = minutes === 1 ? "minute" : `${minutes} minutes`;
-  return `For each new ${key || "item"} in ${referenceOf(snapshot, call)}, read every ${interval}`;
+  return `For each new ${key || "item"} in ${call}, read every ${interval}`;
 }
 
 export const describedSchema = z.object({
@@ -29,8 +30,7 @@ export const describedSchema = z.object({
   description: z.string().describe("When it fires, in words"),
 });
 
-export const describeTrigger = async (snapshot: Snapshot, trigger: Trigger) => ({
-  kind: trigger.kind,
-  definition: asWritten(snapshot, trigger),
-  description: await inWords(snapshot, trigger),
-});
+export async function describeTrigger(snapshot: Snapshot, trigger: Trigger) {
+  const definition = asWritten(snapshot, trigger);
+  return { kind: trigger.kind, definition, description: await triggerInWords(definition) };
+}

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { referenceSchema } from "../../catalog/grants.ts";
+import { type WrittenTrigger, writtenTriggersSchema } from "../../catalog/triggers.ts";
 import { testSchema } from "../../catalog/versions.ts";
 import { invalidField } from "../../platform/errors.ts";
 import { identifier, jsonObject } from "../../platform/input.ts";
@@ -30,6 +31,10 @@ const input = z.strictObject({
       remove: references.optional(),
       instructions: z.string().optional(),
       script: identifier.nullish(),
+      triggers: writtenTriggersSchema
+        .optional()
+        .describe("Triggers to add, or to replace by name. Each has one of schedule, webhook and poll."),
+      removeTriggers: z.array(z.string()).optional(),
     })
     .optional()
     .describe("Changes to the agent's draft, or else to its live version. Omitted fields are unchanged."),
@@ -68,6 +73,7 @@ const input = z.strictObject({
 });
 
 type Input = z.infer<typeof input>;
+type AgentChanges = NonNullable<Input["agent"]>;
 
 /**
  * A save replaces the whole resource. To keep it from overwriting somebody's change, it names a base version: the one
@@ -84,8 +90,16 @@ const byName = <Written extends string | { name: string }>(resources: Written[] 
     resources.map((written) => [typeof written === "string" ? written : written.name, written]),
   );
 
+/** Returns the agent's triggers after the changes. A trigger that the changes do not name stays as it is. */
+function changeTriggers(current: WrittenTrigger[], { triggers = [], removeTriggers = [] }: AgentChanges) {
+  const unknown = removeTriggers.find((removed) => !current.some(({ name }) => name === removed));
+  if (unknown !== undefined) throw invalidField("agent.removeTriggers", `the agent has no trigger named ${unknown}`);
+  const kept = current.filter(({ name }) => !removeTriggers.includes(name));
+  return [...new Map([...kept, ...triggers].map((trigger) => [trigger.name, trigger])).values()];
+}
+
 /** Existing grants keep their terms, so that adding one operation never widens another. */
-async function saveAgent(context: ToolContext, request: Input, changes: NonNullable<Input["agent"]>) {
+async function saveAgent(context: ToolContext, request: Input, changes: AgentChanges) {
   const { client, org } = context;
   const current = await unlessNotFound(client.agents.get({ org, name: request.name }));
   const { add = [], remove = [], instructions = current?.instructions, script = current?.script } = changes;
@@ -98,6 +112,7 @@ async function saveAgent(context: ToolContext, request: Input, changes: NonNulla
     instructions,
     script,
     resources: [...held.values()],
+    triggers: changeTriggers(current?.triggers ?? [], changes),
   });
 }
 
@@ -147,7 +162,7 @@ export const draft = modelTool({
     // An agent needs no test of its own, unless something that it holds is untested.
     const needsTest = area !== "agents" || (await client.agents.activation(target)).toRun.length > 0;
     const { results = [] } = needsTest ? await client[area].test(target) : {};
-    const { changes, limits, toRun } = await client[area].activation(target);
+    const { changes, limits, triggers, toRun } = await client[area].activation(target);
     return {
       version,
       ...(toRun.length > 0 ? { notReady: toRun } : handOver(context, { for: "go_live", area, name, version })),
@@ -161,6 +176,7 @@ export const draft = modelTool({
       })),
       changes,
       limits,
+      ...(triggers.length > 0 && { triggers }),
     };
   },
 });

@@ -1,8 +1,10 @@
 // Saves a draft of each function, script and agent that differs from the server's. Going live is a person's step.
 import { z } from "zod";
+import { differingTriggers } from "../../catalog/triggers.ts";
 import type { Area, Configuration } from "../../configuration/schema.ts";
 import { asArray, asObject } from "../../platform/json.ts";
 import { warningSchema } from "../../resources/grants.ts";
+import { triggerInWords } from "../../triggers/describe.ts";
 import type { Applying } from "./applying.ts";
 import type { Wanted } from "./read.ts";
 import { expandResources, type WantedResource } from "./references.ts";
@@ -29,6 +31,16 @@ function normalized(resource: Resource, enabledOn: (connection: string) => strin
     stage.call ? stage : { ...stage, resources: expandResources(stage.resources ?? [], enabledOn) },
   );
   return { ...resource, stages };
+}
+
+/** Names each trigger that a save adds, changes or removes. Cron in a difference is easy to misread, so it uses words. */
+async function describeTriggers(was: Resource | undefined, next: Resource): Promise<string[]> {
+  const triggersIn = (resource: Resource | undefined) => (resource && "triggers" in resource ? resource.triggers : []);
+  return Array.fromAsync(differingTriggers(triggersIn(was), triggersIn(next)), async ({ name, before, after }) =>
+    after
+      ? `${before ? "Changes" : "Adds"} the trigger ${name}: ${await triggerInWords(after)}`
+      : `Removes the trigger ${name}`,
+  );
 }
 
 /** Runs a draft's tests if they are all that it still needs. Returns what remains to be done before it can go live. */
@@ -69,7 +81,7 @@ export async function applyResources(applying: Applying, wanted: Wanted, ordered
     if (!isSame(was, next)) {
       const lacking = uses.find((used) => missing.has(used) || missing.has(used.split(".", 1).join()));
       const textOf = (resource: Resource) => Object.values(resourceFiles(area, resource)).join("\n");
-      const details = was ? difference(textOf(was), textOf(next)) : [];
+      const details = [...(was ? difference(textOf(was), textOf(next)) : []), ...(await describeTriggers(was, next))];
       const { name: _name, ...body } = "source" in written ? written : next;
       async function save() {
         // The reported difference is against this version, so a draft that someone has saved since is not overwritten.

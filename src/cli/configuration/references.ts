@@ -6,6 +6,7 @@ import { type Area, areaSchema, type Configuration } from "../../configuration/s
 import { GLOBALS, isBuiltIn } from "../../kinds/registry.ts";
 import { didYouMean } from "../../platform/spelling.ts";
 import { checkScript } from "../../resources/scripts.ts";
+import { checkTriggers } from "../../resources/triggers.ts";
 import { DIRECTORY_NAMES } from "../../runs/directory.ts";
 import { readSource } from "../../sandbox/source/read.ts";
 import type { Faults, Place } from "./faults.ts";
@@ -46,7 +47,7 @@ const resourceUses = (resources: Resources, place: Place, path: string): Use[] =
 /**
  * Returns every reference that a resource makes. `builtIns` maps a provider to its connection, if it has exactly one.
  */
-function findUses(resource: Wanted[Area][number], builtIns: Map<string, string>): Use[] {
+async function findUses(resource: Wanted[Area][number], builtIns: Map<string, string>): Promise<Use[]> {
   const { place } = resource;
   if ("source" in resource)
     return readSource(resource.source, GLOBALS).named.flatMap(({ name, line = 1, sourceId }): Use[] => {
@@ -59,8 +60,12 @@ function findUses(resource: Wanted[Area][number], builtIns: Map<string, string>)
       return [[reference, { ...place, lineOf: () => line }, ""]];
     });
   if (!("stages" in resource)) {
+    await checkTriggers(resource.triggers);
+    const polls = resource.triggers.flatMap(({ poll }, index): Use[] =>
+      poll ? [[poll.call, place, `triggers.${index}.poll.call`]] : [],
+    );
     const script: Use[] = resource.script ? [[`scripts.${resource.script}`, place, "script"]] : [];
-    return [...resourceUses(resource.resources, place, "resources"), ...script];
+    return [...resourceUses(resource.resources, place, "resources"), ...script, ...polls];
   }
   checkScript(resource);
   return resource.stages.flatMap(({ call, resources = [] }, index): Use[] =>

@@ -92,12 +92,20 @@ export function readYaml(source: string): YamlFile {
   return { value: documents[0], lineOf };
 }
 
-/** What text that was copied from a chat or a web page brings along. The parser's own error does not name these. */
+/**
+ * What text that was copied from a chat, a web page or a crontab brings along. The parser's own error does not name
+ * these.
+ */
 const PASTED = [
   { pattern: /^```/, message: "this is a Markdown code fence. Remove it, and the one that closes it" },
   {
     pattern: /^[ -]*(?:[\w$]+:)?\u00a0/,
     message: "this line has a no-break space, which YAML does not take for a space. Type it again",
+  },
+  {
+    // YAML reads a leading * as an alias, and between braces a comma ends the value.
+    pattern: /^[ -]*schedule: +[*@]|^[^#]*\{(?:.*,)? *schedule: +(?:[*@]|\d[^"':]*,(?:\d|[A-Z]{3}))/,
+    message: 'YAML cannot read this schedule without quotes. Write it as in schedule: "*/15 8,12 * * *"',
   },
 ];
 
