@@ -56,7 +56,7 @@ test("in the console, one sentence ends with a connection, one proved read and a
   await page.reload();
   const panel = page.getByRole("complementary", { name: "Connection Builder" });
   await see(panel, "Prove finance.getPurchaseOrder");
-  await see(page, "1 of 7 enabled");
+  await see(page, "1 of 8 enabled");
   await inspect(page, "builder-panel");
   expect(await org.find("agents/invoiceAgent")).toMatchObject({
     version: 2,
@@ -294,6 +294,32 @@ test("/mcp/admin has the Builder's tools and its prompt, and hands over by links
     state: "candidate",
     needsPerson: { url: `${product.url}${org.base}/connections/finance?tab=operations&operation=listOrders` },
   });
+});
+
+test("the Builder drafts triggers and keeps the others, and its hand-over names them for a person to make live", async () => {
+  const org = await working(product);
+  const clerk = `${org.base}/agents/clerk`;
+  const hook = { name: "issueOpened", webhook: {} };
+  const morning = { name: "everyMorning", schedule: "0 8 * * 1-5", timeZone: "Europe/Berlin" };
+  const admin = await mcpClient(product, (await org.token("admin")).token, "/mcp/admin");
+  const draft = (agent) => callTool(admin, "draft", { name: "clerk", agent });
+  expect(await draft({ triggers: [hook, { name: "spare", webhook: {} }] })).toMatchObject({
+    needsPerson: { for: "go_live" },
+    triggers: [{ name: "issueOpened", change: "added" }, { name: "spare" }],
+  });
+  await draft({ instructions: "Be brief." });
+  expect((await draft({ removeTriggers: ["other"] })).message).toContain("no trigger named other");
+  expect((await draft({ triggers: [{ ...morning, timeZone: "Berlin" }] })).message).toContain("is not a time zone");
+
+  const model = await withModel(org);
+  const changes = { triggers: [morning], removeTriggers: ["spare"] };
+  model.script.push(use("draft", { name: "clerk", agent: changes }), { text: "It is drafted." });
+  const page = await open(`${product.url}${org.base}`, org.admin);
+  await tell(page, "Run clerk every morning");
+  await see(page.getByRole("region", { name: "Triggers" }), "At 08:00, Monday through Friday (Europe/Berlin)");
+  await inspect(page, "builder-triggers");
+  expect(await org.admin.get(clerk)).toMatchObject({ liveVersion: 1, triggers: [hook, morning] });
+  expect((await org.admin.get(`${clerk}/triggers`)).items).toEqual([]);
 });
 
 test("a hosted agent runs in its playground", async () => {

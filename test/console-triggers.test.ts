@@ -168,7 +168,7 @@ test("an Admin runs, pauses and signs a trigger, and sees each firing; an Audito
       .count(),
   ).toBe(0);
   await follow(card(audited, POLL.name), "Open the run");
-  await see(audited, "INV-2");
+  await see(audited, "The trigger newInvoice");
 });
 
 test("a draft's changes show against the live triggers, other tabs keep them, and a colleague's change is not overwritten", async () => {

@@ -14,16 +14,29 @@ const printed = (label) => new RegExp(`${label}:? +(\\S+)`).exec(demo.printed.st
 const hasArrived = async (text) => (await (await fetch(printed("has received"))).text()).includes(text);
 const admin = () => signIn(demo, printed("Email"), printed("Password"));
 
-test("the demo opens on one waiting write, which reaches the sample system only when it is approved", async () => {
+test("the demo opens on a chain of two writes, which reach the sample system after one approval, and not before", async () => {
   const page = await open(printed("waiting for you"));
   await fill(page, { Email: printed("Email"), Password: printed("Password") });
   await press(page, "Sign in");
   await see(page, "Please send a corrected invoice");
+  await see(page, "the id that step 1 returns");
   await inspect(page, "demo");
   expect(await hasArrived("Please send a corrected invoice")).toBe(false);
-  await press(page, "Approve and send");
-  await see(page, "Sent, and the system accepted it");
-  expect(await hasArrived("Please send a corrected invoice")).toBe(true);
+  await press(page, "Approve and send 2 steps");
+  await see(page, "All 2 steps were sent.");
+  expect([await hasArrived("Please send a corrected invoice"), await hasArrived("SQ-1002")]).toEqual([true, true]);
+});
+
+test("the demo's schedule has its next times, and runs without a model", async () => {
+  const page = await open(printed("Run now at"), await admin());
+  await see(page, "At 08:00, Monday through Friday (Europe/Berlin)");
+  await see(page, /^Next: \w+ \d+ .* at 08:00/);
+  await press(page, "Run now");
+  await press(page, "Run it");
+  await see(page, "Succeeded");
+  const person = await admin();
+  const [{ runId }] = (await person.get("/orgs/demo/agents/reminderAgent/triggers")).items[0].firings;
+  expect((await person.get(`/orgs/demo/runs/${runId}`)).output).toEqual({ due: "2026-12-03" });
 });
 
 test("an MCP client works through the invoice workflow, whose write is approved after the run has ended", async () => {

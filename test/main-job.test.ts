@@ -24,7 +24,7 @@ async function connect(page, finance) {
   await inspect(page, "connection-new");
   await press(page, "Create connection");
   await press(page, "Discover");
-  await see(page, "Found 7 operations");
+  await see(page, "Found 8 operations");
   await inspect(page, "connection-overview");
   await follow(page, "Choose operations");
 }

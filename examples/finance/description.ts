@@ -15,6 +15,11 @@ const newQuery = {
   disputed_amount: money,
 };
 
+const newNote = {
+  text: { type: "string", minLength: 1, description: "The note, which only colleagues can read" },
+  query: { type: "string", description: "The id of a supplier query that the note refers to" },
+};
+
 export const description = {
   openapi: "3.0.3",
   info: { title: "Sample finance system", version: "1.0.0" },
@@ -35,6 +40,15 @@ export const description = {
         summary: "Get an invoice",
         parameters: byId("INV-4471"),
         responses: successResponse(schemaRef("Invoice")),
+      },
+    },
+    "/invoices/{id}/notes": {
+      post: {
+        operationId: "addInvoiceNote",
+        summary: "Add a note to an invoice",
+        parameters: byId("INV-4471"),
+        requestBody: { required: true, ...json({ type: "object", properties: newNote, required: ["text"] }) },
+        responses: successResponse(schemaRef("Note"), 201),
       },
     },
     "/invoices/{id}/payments": {
@@ -102,6 +116,7 @@ export const description = {
         total: money,
         lines: listOf("Line"),
       }),
+      Note: { type: "object", properties: { invoice: text, ...newNote }, required: ["invoice", "text"] },
       SupplierQuery: {
         type: "object",
         properties: { id: text, status: text, ...newQuery },

@@ -16,10 +16,11 @@ const newQuerySchema = z.object({
   message: z.string().min(1),
   disputed_amount: z.string().optional(),
 });
+const newNoteSchema = z.object({ text: z.string().min(1), query: z.string().optional() });
 
 function routes(switches: { dropsDueDate: boolean }): Hono {
   const invoices = structuredClone(records.invoices);
-  const queries: object[] = [];
+  const queries: { id: string }[] = [];
   const find = <Item extends { id: string }>(items: Item[], id: string) => items.find((item) => item.id === id);
   const omitDueDate = (key: string, value: unknown) =>
     key === "due_date" && switches.dropsDueDate ? undefined : value;
@@ -42,6 +43,14 @@ function routes(switches: { dropsDueDate: boolean }): Hono {
       const query = { id: `SQ-${1001 + queries.length}`, status: "open", ...data };
       queries.push(query);
       return c.json(query, 201);
+    })
+    .post("/invoices/:id/notes", async (c) => {
+      const invoice = find(invoices, c.req.param("id"));
+      if (!invoice) return answer(invoice);
+      const { data } = newNoteSchema.safeParse(await c.req.json().catch(() => null));
+      if (!data || (data.query !== undefined && !find(queries, data.query)))
+        return c.json({ error: "A note needs a text, and can only refer to a known supplier query." }, 422);
+      return c.json({ invoice: invoice.id, ...data }, 201);
     })
     .post("/invoices/:id/payments", async (c) => {
       const invoice = find(invoices, c.req.param("id"));

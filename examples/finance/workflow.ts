@@ -1,5 +1,6 @@
 // The demo's resources. The invoice workflow fetches an invoice, compares it with its order, checks the contract and
-// queries the supplier. The reminder reads `due_date`, to show what happens when the finance system drops that field.
+// queries the supplier. The reminder runs on a schedule. It reads `due_date`, to show what happens when the finance
+// system drops that field.
 
 export const contract = `# Supply contract with Harbour Office Supplies
 
@@ -101,19 +102,37 @@ export const scripts = {
 
 export const agents = {
   invoiceAgent: {
-    instructions: "List the open invoices, and run your script for each.",
-    resources: ["finance.listInvoices", "finance.getInvoice"],
+    instructions:
+      "List the open invoices, and run your script for each. When you query a supplier, add a note to the invoice that refers to the query.",
+    resources: ["finance.listInvoices", "finance.getInvoice", "finance.addInvoiceNote"],
     script: "checkInvoice",
   },
-  reminderAgent: { instructions: "Tell your user when an invoice is due.", resources: [], script: "remindBeforeDue" },
+  reminderAgent: {
+    instructions: "Tell your user when an invoice is due.",
+    resources: [],
+    script: "remindBeforeDue",
+    triggers: [
+      { name: "everyMorning", schedule: "0 8 * * 1-5", timeZone: "Europe/Berlin", input: { invoice: "INV-4471" } },
+    ],
+  },
 };
 
-/** What a model would write at the fourth stage. */
-export const queryCode = `return api.finance.registerSupplierQuery({
+const registerQuery = `api.finance.registerSupplierQuery({
   operationId: "query-INV-4471",
   body: {
     invoice: "INV-4471",
     message: "INV-4471 bills 20 office chairs at 209.00 EUR, but PO-1182 agreed 189.00 EUR. Please send a corrected invoice.",
     disputed_amount: "400.00",
   },
+})`;
+
+/** What a model would write at the fourth stage, if it held nothing else. */
+export const queryCode = `return ${registerQuery};`;
+
+/** What invoiceAgent would write there. The note needs the query's id, which exists only once the query is sent. */
+export const chainCode = `const query = await ${registerQuery};
+await api.finance.addInvoiceNote({
+  operationId: "note-INV-4471",
+  id: "INV-4471",
+  body: { text: "400.00 EUR is not due until the supplier answers.", query: writes.ref(query, "id") },
 });`;

@@ -13,12 +13,18 @@ import { authenticateToken } from "../identity/tokens.ts";
 import { findPerson } from "../identity/users.ts";
 import { addUser } from "../people/operator.ts";
 import { defaultLimits } from "../platform/limits.ts";
+import { planUrl } from "../writes/index.ts";
 import { stopOnSignal } from "./signals.ts";
 
 const EMAIL = "admin@example.com";
 const org = "demo";
 const finance = { org, connection: "finance" };
 const contracts = { org, connection: "contracts" };
+
+const WRITE_PROOFS = {
+  registerSupplierQuery: { body: { invoice: "INV-4455", message: "A test of the connection. No reply is needed." } },
+  addInvoiceNote: { id: "INV-4455", body: { text: "A test of the connection." } },
+};
 
 const clientFor = (services: Services, principal: Principal | undefined) =>
   createRouterClient(actions, { context: { services, principal, bearer: principal?.kind !== "person" } });
@@ -43,15 +49,10 @@ async function setUp(services: Services, address: string): Promise<string> {
   await admin.operations.enable({ ...finance, operation: "getInvoice", input: { id: "INV-4471" } });
   await admin.operations.enable({ ...finance, operation: "getPurchaseOrder", input: { id: "PO-1182" } });
 
-  const input = { body: { invoice: "INV-4455", message: "A test of the connection. No reply is needed." } };
-  const proof = await admin.operations.enable({
-    ...finance,
-    operation: "registerSupplierQuery",
-    class: "medium",
-    money: false,
-    input,
-  });
-  if ("writeId" in proof) await admin.writes.approve({ org, writeId: proof.writeId, digest: proof.digest });
+  for (const [operation, input] of Object.entries(WRITE_PROOFS)) {
+    const proof = await admin.operations.enable({ ...finance, operation, class: "medium", money: false, input });
+    if ("writeId" in proof) await admin.writes.approve({ org, writeId: proof.writeId, digest: proof.digest });
+  }
 
   await admin.connections.create({ org, name: "contracts", kind: "knowledge" });
   await admin.documents.upload({ ...contracts, name: "harbour.md", text: workflow.contract });
@@ -71,16 +72,16 @@ async function setUp(services: Services, address: string): Promise<string> {
   return (await admin.agentTokens.issue({ org, agent: "invoiceAgent", name: "Demo" })).token;
 }
 
-/** Runs the script as the agent would. Returns the approval link of the write that it makes. */
-async function actAsAgent(services: Services, token: string): Promise<string | undefined> {
+/** Runs the script as the agent would. Returns the id of the run, whose two writes wait as one plan. */
+async function actAsAgent(services: Services, token: string): Promise<string> {
   const { runs } = clientFor(services, await authenticateToken(services.store.db, token));
   const { runId } = await runs.start({ org, script: "checkInvoice", input: { invoice: "INV-4471" } });
-  await runs.start({ org, runId, code: workflow.queryCode });
-  const [write] = (await runs.finishStage({ org, runId })).writes;
-  return write && "approvalUrl" in write ? write.approvalUrl : undefined;
+  await runs.start({ org, runId, code: workflow.chainCode });
+  await runs.finishStage({ org, runId });
+  return runId;
 }
 
-/** Runs `countersign demo`: a sample finance system and a temporary server, with one write waiting. */
+/** Runs `countersign demo`: a sample finance system and a temporary server, with a chain of two writes waiting. */
 export async function runDemo(port: number): Promise<void> {
   const data = mkdtempSync(join(tmpdir(), "countersign-demo-"));
   process.on("exit", () => rmSync(data, { recursive: true, force: true }));
@@ -98,11 +99,11 @@ export async function runDemo(port: number): Promise<void> {
   const password = randomBytes(6).toString("hex");
   await addUser(server.services.store, { email: EMAIL, org, role: "admin", name: "Demo admin" }, async () => password);
   const token = await setUp(server.services, system.url);
-  const approvalUrl = await actAsAgent(server.services, token);
+  const runId = await actAsAgent(server.services, token);
 
   console.log(`Listening on ${server.url}
 
-One write is waiting for you: ${approvalUrl}
+A chain of two writes is waiting for you: ${planUrl(server.url, org, runId)}
   Email     ${EMAIL}
   Password  ${password}
 
@@ -110,7 +111,9 @@ What the finance system has received: ${system.url}
   Its key, to connect it again yourself: ${FINANCE_KEY}
   Drop due_date there, then press Check now at ${server.url}/orgs/${org}/monitor?tab=resources
 
-To be the agent, connect an MCP client to ${server.url}/mcp
+reminderAgent starts by itself every weekday. Press Run now at ${server.url}/orgs/${org}/agents/reminderAgent?tab=triggers
+
+To be the invoice agent, connect an MCP client to ${server.url}/mcp
   Authorization: Bearer ${token}
 
 Everything is thrown away when you press Ctrl-C.`);

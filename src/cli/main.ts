@@ -17,7 +17,7 @@ addServe(program);
 
 program
   .command("demo")
-  .description("start a sample finance system and a throwaway server, with one write waiting")
+  .description("start a sample finance system and a throwaway server, with a chain of two writes waiting")
   .addOption(portOption(4680))
   .action(async ({ port }: { port: number }) => (await import("./demo.ts")).runDemo(port));
 
