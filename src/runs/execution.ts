@@ -11,7 +11,6 @@ import type { Principal } from "../identity/principal.ts";
 import type { AppendEntry } from "../log/shared-commit.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { publicError } from "../platform/logger.ts";
-import { StoreUnavailable } from "../platform/store/unavailable.ts";
 import { exceededError, timeError } from "../sandbox/failures.ts";
 import { openSandbox, type Sandbox, type Site } from "../sandbox/sandbox.ts";
 import type { Receipt } from "../writes/index.ts";
@@ -85,6 +84,10 @@ export interface ExecutionOptions {
  */
 export class Interrupted extends Error {}
 
+/** Whether Countersign itself failed, as when its store is away or its disk is full. A later try may then work. */
+export const isOwnFault = (error: CountersignError | undefined): boolean =>
+  error?.code === "unavailable" || error?.code === "internal";
+
 /** Stores a run's row. A short run without writes skips `begin`, which saves one database write. */
 interface RunRecorder<Output, Result> {
   /** Called at most once: when the run makes a write, is suspended, or lasts until its log is first flushed. */
@@ -143,9 +146,9 @@ export async function executeAndRecord<Output, Result>(
     writes: [...(resumption?.writes ?? [])],
     enqueue(queue, site, next) {
       const result = queues.run(queue, site, () => runQueued(queue, next));
-      // Nobody could start a resumed run again, so it must not take the store's outage for its call's answer.
+      // Nobody could start a resumed run again, so it must not take a fault of Countersign's own for its call's answer.
       return resumption
-        ? result.catch((error) => (error instanceof StoreUnavailable ? stopAndThrow(error) : Promise.reject(error)))
+        ? result.catch((error) => (error instanceof CountersignError ? Promise.reject(error) : stopAndThrow(error)))
         : result;
     },
     waitFor(writeIds, site) {
@@ -182,7 +185,7 @@ export async function executeAndRecord<Output, Result>(
   signal?.removeEventListener("abort", stopOnSignal);
   sandbox.close();
   if ("suspension" in result) await log.flush();
-  if (resumption && stopError?.code === "unavailable") return log.end(() => Promise.reject(new Interrupted()));
+  if (resumption && isOwnFault(stopError ?? workError)) return log.end(() => Promise.reject(new Interrupted()));
   const writes = [
     ...new Map(execution.writes.map((write) => ["writeId" in write ? write.writeId : write, write])).values(),
   ];

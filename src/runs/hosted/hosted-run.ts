@@ -1,7 +1,16 @@
 // The state of a hosted run on the node that works on it, and its executions: one for each stretch of a script's stages,
 // and one for each tool call of the model.
 import type { JsonObject } from "../../platform/json.ts";
-import { type ExecutionResult, execute, Interrupted, type Resumption, type Runner, type Work } from "../execution.ts";
+import { publicError } from "../../platform/logger.ts";
+import {
+  type ExecutionResult,
+  execute,
+  Interrupted,
+  isOwnFault,
+  type Resumption,
+  type Runner,
+  type Work,
+} from "../execution.ts";
 import type { Supervision } from "../models/supervise.ts";
 import type { HostedEntry, Usage } from "../models/transcript.ts";
 import type { RunContents, RunRef } from "../record.ts";
@@ -32,12 +41,22 @@ export class Suspended extends Interrupted {
   }
 }
 
-/** Runs `work` as one execution, with the current configuration. Cancelling the run stops it. Throws if it fails. */
-export async function executeCancellable<Output>(hosted: HostedRun, work: Work<Output>) {
-  const { runner, run, signal, contents, resumption } = hosted;
-  await hosted.check();
+async function executeAfterCheck<Output>({ runner, run, signal, resumption, check }: HostedRun, work: Work<Output>) {
+  await check();
   const snapshot = await runner.services.snapshots.current(runner.snapshot.orgId);
-  const ended = await execute({ ...runner, snapshot }, run.id, work, { resumption, signal });
+  return execute({ ...runner, snapshot }, run.id, work, { resumption, signal });
+}
+
+/**
+ * Runs `work` as one execution, with the current configuration. Cancelling the run stops it. Throws if it fails. While the
+ * run has a journal, a fault of Countersign's own only interrupts it.
+ */
+export async function executeCancellable<Output>(hosted: HostedRun, work: Work<Output>) {
+  const { contents, resumption } = hosted;
+  const ended = await executeAfterCheck(hosted, work).catch((thrown) => {
+    if (!resumption || thrown instanceof Interrupted) throw thrown;
+    throw isOwnFault(publicError(thrown)) ? new Interrupted() : thrown;
+  });
   if (ended.suspension) throw new Suspended(ended);
   contents.logs.push(...ended.logs);
   if (ended.error) throw ended.error;
