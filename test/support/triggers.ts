@@ -6,7 +6,7 @@ const hex = (secret, signed) => createHmac("sha256", secret).update(signed).dige
 const now = () => Math.floor(Date.now() / 1000);
 
 /** Each returns the headers with which its sender signs a body. */
-const signers = {
+export const signers = {
   github: (secret, body) => ({ "x-hub-signature-256": `sha256=${hex(secret, body)}` }),
   stripe: (secret, body, { seconds = now() } = {}) => ({
     "stripe-signature": `t=${seconds},v1=${hex(secret, `${seconds}.${body}`)}`,
