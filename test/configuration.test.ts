@@ -291,12 +291,16 @@ operations: [{ name: find, state: enabled }]
 
 test("triggers are applied as a draft, named in words, and exported without a secret", async () => {
   const org = await working(product);
+  org.system.answer = (_request, response) => json(response, 200, [{ id: "INV-1" }]);
+  await org.admin.post(`${org.finance}/operations/listInvoices/enable`);
   const { apply, exported } = await commandsFor(org);
   const clerk = `${org.base}/agents/clerk`;
   const without = await exported();
-  expect(without.read()["agents/clerk.yaml"]).not.toContain("triggers");
+  expect(JSON.stringify([without.read(), await org.admin.get(`${org.base}/configuration`)])).not.toContain("triggers");
+  without.write({ "agents/members.yaml": "resources: []\ntriggers: []" });
+  expect(await apply(without)).toMatch(/^No changes\./);
   const file = (schedule) => ({
-    "agents/clerk.yaml": `resources: [finance.getInvoice, finance.pay]
+    "agents/clerk.yaml": `resources: [finance.getInvoice, finance.listInvoices, finance.pay]
 triggers:
   - name: everyMorning
     schedule: ${schedule}
@@ -304,15 +308,15 @@ triggers:
     input: { account: "007" }
   - name: issueOpened
     webhook: {}
-  - name: newLine
-    poll: { call: finance.getInvoice, input: { id: INV-1 }, items: lines, key: id, minutes: 600 }
+  - name: newInvoice
+    poll: { call: finance.listInvoices, key: id, minutes: 600 }
 `,
   });
   const folder = newFolder(file("0 8 * * 1-5"));
   const added = [
     "Adds the trigger everyMorning: At 08:00, Monday through Friday (Europe/Berlin)",
     "Adds the trigger issueOpened: For each signed delivery to its webhook",
-    "Adds the trigger newLine: For each new id in finance.getInvoice, read every 600 minutes",
+    "Adds the trigger newInvoice: For each new id in finance.listInvoices, read every 600 minutes",
   ];
   const named = (told) => told.match(/\w+ the trigger .*/g);
   expect(named(await apply(folder, "--dry-run"))).toEqual(added);
@@ -331,7 +335,7 @@ triggers:
     "Changes the trigger everyMorning: At 09:30 (Europe/Berlin)",
   ]);
   expect(named(await apply(without))).toEqual(
-    ["everyMorning", "issueOpened", "newLine"].map((name) => `Removes the trigger ${name}`),
+    ["everyMorning", "issueOpened", "newInvoice"].map((name) => `Removes the trigger ${name}`),
   );
   expect((await org.admin.get(`${clerk}/triggers`)).items).toHaveLength(3);
 }, 120_000);

@@ -47,7 +47,8 @@ export async function exportConfiguration(services: WriteServices, orgId: string
   });
   const agents = (await latest("agent")).map(({ name, body }) => {
     const { instructions, script, grants, triggers } = agentView(snapshot, body);
-    return { name, instructions, resources: grants.map((grant) => toResourceEntry(snapshot, grant)), script, triggers };
+    const resources = grants.map((grant) => toResourceEntry(snapshot, grant));
+    return { name, instructions, resources, script, ...(triggers.length > 0 && { triggers }) };
   });
 
   const consoleUrl = `${services.publicUrl}/orgs/${org.name}`;

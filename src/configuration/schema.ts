@@ -4,6 +4,7 @@
 import { z } from "zod";
 import { bodyCheckSchema } from "../catalog/operations.ts";
 import { policyRulesSchema } from "../catalog/policy.ts";
+import { writtenTriggersSchema } from "../catalog/triggers.ts";
 import { sqlSchema } from "../connections/author.ts";
 import { connectionSettings } from "../connections/edit.ts";
 import { endpointFields } from "../connections/endpoint-merge.ts";
@@ -80,6 +81,7 @@ export const functionSchema = z.strictObject({ tests: testsSchema });
 export const agentSchema = agentFields.extend({
   resources: agentFields.shape.resources.default([]),
   script: agentFields.shape.script.default(null),
+  triggers: writtenTriggersSchema.optional(),
 });
 
 const name = identifier;

@@ -26,7 +26,10 @@ export const resourcePage = (area: Area, name: string) =>
  */
 function normalized(resource: Resource, enabledOn: (connection: string) => string[]): Resource {
   if ("source" in resource) return { ...resource, source: normalizeText(resource.source).trimEnd() };
-  if (!("stages" in resource)) return { ...resource, resources: expandResources(resource.resources, enabledOn) };
+  if (!("stages" in resource)) {
+    const { resources, triggers = [], ...rest } = resource;
+    return { ...rest, resources: expandResources(resources, enabledOn), ...(triggers.length > 0 && { triggers }) };
+  }
   const stages = resource.stages.map((stage) =>
     stage.call ? stage : { ...stage, resources: expandResources(stage.resources ?? [], enabledOn) },
   );
@@ -35,7 +38,8 @@ function normalized(resource: Resource, enabledOn: (connection: string) => strin
 
 /** Names each trigger that a save adds, changes or removes. Cron in a difference is easy to misread, so it uses words. */
 async function describeTriggers(was: Resource | undefined, next: Resource): Promise<string[]> {
-  const triggersIn = (resource: Resource | undefined) => (resource && "triggers" in resource ? resource.triggers : []);
+  const triggersIn = (resource: Resource | undefined) =>
+    (resource && "triggers" in resource && resource.triggers) || [];
   return Array.fromAsync(differingTriggers(triggersIn(was), triggersIn(next)), async ({ name, before, after }) =>
     after
       ? `${before ? "Changes" : "Adds"} the trigger ${name}: ${await triggerInWords(after)}`

@@ -60,8 +60,9 @@ async function findUses(resource: Wanted[Area][number], builtIns: Map<string, st
       return [[reference, { ...place, lineOf: () => line }, ""]];
     });
   if (!("stages" in resource)) {
-    await checkTriggers(resource.triggers);
-    const polls = resource.triggers.flatMap(({ poll }, index): Use[] =>
+    const { triggers = [] } = resource;
+    await checkTriggers(triggers);
+    const polls = triggers.flatMap(({ poll }, index): Use[] =>
       poll ? [[poll.call, place, `triggers.${index}.poll.call`]] : [],
     );
     const script: Use[] = resource.script ? [[`scripts.${resource.script}`, place, "script"]] : [];
