@@ -79,7 +79,7 @@ test("a script's next stage can use the Location of a write that a policy sent",
   expect(org.system.received.at(-1).url).toBe("/invoices/at%20PAY-7");
 });
 
-test("a script sees the Location of a write that a person approved while it waited, and skips the stage otherwise", async () => {
+test("a script waits for the Location of a write, and skips the stage if the write is refused", async () => {
   const org = await working(product);
   const location = "{{create.headers.location?}}";
   const stages = [
@@ -92,10 +92,12 @@ test("a script sees the Location of a write that a person approved while it wait
   org.system.answer = ({ method }, response) =>
     method === "GET" ? json(response, 200, INVOICE) : response.writeHead(201, { location: "PAY-7" }).end();
   const client = await mcpClient(product, org.agent.token);
-  for (const approves of [false, true]) {
+  for (const verb of ["refuse", "approve"]) {
     const { runId, writes } = await callTool(client, "start_script", {});
-    if (approves) await org.approve(writes[0]);
-    expect((await callTool(client, "finish_stage", { runId })).status).toBe("succeeded");
+    const [{ writeId, digest }] = writes;
+    expect((await callTool(client, "finish_stage", { runId })).waitingFor).toEqual({ writes: [writeId] });
+    await org.admin.post(`${org.base}/writes/${writeId}/${verb}`, { digest });
+    expect((await callTool(client, "get_run", { runId, waitSeconds: 20 })).status).toBe("succeeded");
   }
   expect(org.system.received.map(({ url }) => url)).toEqual(["/payments", "/invoices/PAY-7"]);
 });

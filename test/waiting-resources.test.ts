@@ -104,6 +104,12 @@ test("a script waits for the write whose output a binding reads, and repeats no 
   expect(org.reads()).toHaveLength(1);
 });
 
+test("a binding that takes a write's receipt for its answer fails the test, even if it is optional", async () => {
+  const org = await withWaitingRuns(product);
+  const stages = [payStage("first", 1), payStage("second", 3, "For #{{first.id?}}")];
+  await expect(org.publish("scripts/close", { stages })).rejects.toThrow("Did you mean {{first.output.id}}");
+});
+
 test("a refused write fails its script unless the binding is optional, and a waiting script can be cancelled", async () => {
   const org = await withWaitingRuns(product);
   const stages = [

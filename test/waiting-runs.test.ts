@@ -179,6 +179,21 @@ describe.each(ENGINES)("a run that waits for writes, on %s", (engine) => {
     }
   });
 
+  test("a receipt or a promise that is taken for the system's answer throws, and puts no undefined into a write", async () => {
+    const org = await withWaitingRuns(product);
+    for (const [use, message] of [
+      ["write.id", 'so it has no id. Pass a field to a later write with writes.ref(write, "id")'],
+      ["writes.outcome(write).id", "A promise has no id. Await it first."],
+      ['api.finance.getInvoice({ id: "INV-1" }).total', "A promise has no total."],
+      ["writes.outcome(write)", "A promise has no value for text"],
+    ]) {
+      const { error, writes } = await org.run(`${PAY} const write = await pay(1); await pay(3, "For #" + ${use});`);
+      expect([error.message, writes.length]).toEqual([expect.stringContaining(message), 1]);
+    }
+    const optional = await org.run(`${PAY} const write = await pay(1); return [write.error, write.decision?.by];`);
+    expect(optional.output).toEqual([null, null]);
+  });
+
   test("a reference is a whole value, and JSON never makes one", async () => {
     const org = await withWaitingRuns(product);
     const using = (use) => org.run(`${PAY} const id = writes.ref(await pay(1), "id"); ${use}`);

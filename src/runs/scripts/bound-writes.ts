@@ -1,15 +1,15 @@
 // A binding that reads a system's answer from a write's receipt makes the script wait until that write has ended.
 import { BINDING, parseBinding } from "../../platform/binding-syntax.ts";
+import { CountersignError } from "../../platform/errors.ts";
+import { pathOfKeys } from "../../platform/field-paths.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
 import { hasMembers } from "../../platform/numbers.ts";
+import { ANSWER_FIELDS, RECEIPT_FIELDS } from "../../platform/receipt-fields.ts";
 import type { Site } from "../../sandbox/sandbox.ts";
 import { hasEnded } from "../../writes/index.ts";
 import type { Execution } from "../execution.ts";
 import { standInForWrite } from "../stand-ins-for-writes.ts";
 import { findPrepared, loadReceipt, notSentError, waitForWrites } from "../waiting/outcomes.ts";
-
-/** The fields that a receipt has only once its write is sent. */
-const ANSWER_FIELDS = ["output", "headers", "content", "rowCount"];
 
 interface BoundWrite {
   receipt: JsonObject;
@@ -19,22 +19,33 @@ interface BoundWrite {
   optional: boolean;
 }
 
+const isReceipt = (value: unknown): value is JsonObject & { writeId: string } =>
+  isObject(value) && typeof value.writeId === "string" && ("approvalUrl" in value || value.status === "prepared");
+
 function expressionsIn(template: unknown): string[] {
   if (hasMembers(template)) return Object.values(template).flatMap(expressionsIn);
   return typeof template === "string" ? [...template.matchAll(BINDING)].map(([, expression = ""]) => expression) : [];
 }
 
-/** Follows a binding to the unsent write whose answer it reads, if there is one. A function may have returned the receipt. */
+/**
+ * Follows a binding to the unsent write whose answer it reads, if there is one. A function may have returned the receipt.
+ * Throws if the binding takes the receipt for the answer, even if it is optional, since it could never find anything.
+ */
 function findBoundWrite(expression: string, scope: JsonObject): BoundWrite[] {
   const { keys, optional } = parseBinding(expression);
   let value: unknown = scope;
   for (const [depth, field] of keys.entries()) {
     const child: unknown = hasMembers(value) && Object.hasOwn(value, field) ? Reflect.get(value, field) : undefined;
-    if (child === undefined && isObject(value) && ANSWER_FIELDS.includes(field) && value.status !== "sent") {
-      const { writeId } = value;
+    if (child === undefined && isReceipt(value)) {
+      const meant = pathOfKeys(keys.toSpliced(depth, 0, "output"));
+      if (!RECEIPT_FIELDS.includes(field))
+        throw new CountersignError(
+          "invalid_input",
+          `{{${expression}}} reads a write's receipt, which has no ${field}. Did you mean {{${meant}}}, from the system's answer?`,
+        );
       const stage = depth === 1 ? keys[0] : undefined;
-      if (typeof writeId === "string" && writeId.startsWith("wr_"))
-        return [{ receipt: value, writeId, field, stage, optional }];
+      const isAwaited = ANSWER_FIELDS.includes(field) && value.status !== "sent";
+      return isAwaited ? [{ receipt: value, writeId: value.writeId, field, stage, optional }] : [];
     }
     value = child;
   }

@@ -11,7 +11,7 @@ interface Source {
   path: string;
 }
 
-/** Creates the `writes` object that code sees, and keeps code from using a write's output before there is one. */
+/** Creates the `writes` object that code sees, and the encoders that know what to do with its references. */
 export function guestWrites({ call, uuid }: Calls) {
   function misuse({ path }: Source): never {
     throw new TypeError(
@@ -32,10 +32,10 @@ export function guestWrites({ call, uuid }: Calls) {
   }
 
   function idOf(write: unknown, method: string): string {
-    const { writeId, then } = Object(typeof write === "string" ? { writeId: write } : write);
+    if (write instanceof Promise) throw new TypeError(`writes.${method} was given a promise. Await the write first.`);
+    const writeId = typeof write === "string" ? write : Object(write).writeId;
     if (typeof writeId === "string") return writeId;
-    const problem = then ? "was given a promise. Await the write first" : "needs what a write returned, or its writeId";
-    throw new TypeError(`writes.${method} ${problem}.`);
+    throw new TypeError(`writes.${method} needs what a write returned, or its writeId.`);
   }
 
   function ref(write: unknown, path: unknown) {
@@ -48,29 +48,12 @@ export function guestWrites({ call, uuid }: Calls) {
     return new Proxy({}, { get, ownKeys: refuse, set: refuse });
   }
 
-  /** A reviver for JSON.parse. The getter is not enumerable, so the write can still be returned, logged and copied. */
-  function guardOutput(_key: string, value: unknown) {
-    if (typeof value !== "object" || value === null || "output" in value) return value;
-    const { writeId, status, operation } = Object(value);
-    if (typeof writeId !== "string" || typeof operation !== "string" || status === "sent") return value;
-    return Object.defineProperty(value, "output", {
-      get() {
-        throw new TypeError(
-          `${operation} has no output, because its write is ${status} and not sent. Pass a field to a later write with writes.ref(write, "field"), or wait for the output with await writes.outcome(write).`,
-        );
-      },
-      set: (output) => void Object.defineProperty(value, "output", { value: output, enumerable: true, writable: true }),
-      configurable: true,
-    });
-  }
-
   return {
     writes: {
       ref,
       outcome: (write: unknown) => call("writes.outcome", { writeId: idOf(write, "outcome") }),
       get: (write: unknown) => call("writes.get", { writeId: idOf(write, "get") }),
     },
-    parse: (json: string, holdsWrites: number) => JSON.parse(json, holdsWrites ? guardOutput : undefined),
     /** Encodes a call's input with a random marker in place of each reference. `references` says what each stands for. */
     encodeInput(encode: () => string) {
       const sources: Record<string, Source> = {};

@@ -4,6 +4,7 @@
 //
 // A program ends only when it has returned and all the work that it started has ended too. It fails if any of that work
 // threw an uncaught error, or can never continue. It does not stay for a write's outcome that nothing awaits any more.
+import type { guardMissingFields } from "./guest-guards.ts";
 import type { watchPromises } from "./guest-promises.ts";
 import type { guestWrites } from "./guest-writes.ts";
 
@@ -15,7 +16,14 @@ interface Host {
   uuid(): string;
 }
 
-export function guest(host: Host, globals: string[], watch: typeof watchPromises, withWrites: typeof guestWrites) {
+/** The other parts of the runtime. */
+interface Parts {
+  watch: typeof watchPromises;
+  withWrites: typeof guestWrites;
+  parse: ReturnType<typeof guardMissingFields>;
+}
+
+export function guest(host: Host, globals: string[], { watch, withWrites, parse }: Parts) {
   const pendingCalls = new Map<number, (failed: boolean, value: unknown) => void>();
   let pendingWaits = 0;
   /** Maps a failed call's error to the call's number, so an uncaught error keeps its code and cannot be forged. */
@@ -26,7 +34,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   let returned: { value: unknown; json: string; wasEarly: boolean } | undefined;
   const NativePromise = Promise;
   const { WatchedPromise, isAwaiting } = watch();
-  const { writes, parse, encodeInput, encodeForLog } = withWrites({ call, uuid: () => host.uuid() });
+  const { writes, encodeInput, encodeForLog } = withWrites({ call, uuid: () => host.uuid() });
 
   // A JSON replacer for values that JSON would silently turn into null or {}, which must not happen to an amount.
   function exactJson(key: string, value: unknown) {
@@ -108,7 +116,7 @@ export function guest(host: Host, globals: string[], watch: typeof watchPromises
   Math.random = () => host.random();
 
   function fail(thrown: unknown) {
-    const error: { name?: unknown; message?: unknown; stack?: unknown } = Object(thrown);
+    const error: { name?: unknown; message?: unknown; stack?: unknown } = thrown instanceof Error ? thrown : {};
     const message = thrown instanceof Error ? `${error.name}: ${error.message}` : `Thrown: ${toText(thrown)}`;
     host.end("threw", JSON.stringify({ message, stack: String(error.stack), call: refusals.get(error) }));
   }

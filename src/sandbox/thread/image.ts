@@ -3,7 +3,9 @@
 
 import { readFileSync } from "node:fs";
 import { QuickJS } from "quickjs-wasi";
+import { RECEIPT_FIELDS } from "../../platform/receipt-fields.ts";
 import { guest } from "./guest.ts";
+import { guardMissingFields } from "./guest-guards.ts";
 import { watchPromises } from "./guest-promises.ts";
 import { guestWrites } from "./guest-writes.ts";
 
@@ -55,10 +57,9 @@ export async function createImage(globals: string[]) {
       name,
       vm.newFunction(name, () => vm.undefined),
     );
-  const setUp = vm.evalCode(
-    `(host, globals) => (${guest})(host, globals, ${watchPromises}, ${guestWrites})`,
-    "sandbox",
-  );
+  const parse = `(${guardMissingFields})(${JSON.stringify(RECEIPT_FIELDS)})`;
+  const parts = `{ watch: ${watchPromises}, withWrites: ${guestWrites}, parse: ${parse} }`;
+  const setUp = vm.evalCode(`(host, globals) => (${guest})(host, globals, ${parts})`, "sandbox");
   const guestToken = vm.exportHandle(vm.callFunction(setUp, vm.undefined, host, vm.hostToHandle(globals)));
   // The buffer is never written to, so its memory stays blank.
   vm.evalCode(`new ArrayBuffer(${RESERVED_BYTES}).byteLength`).dispose();
