@@ -108,6 +108,24 @@ test("a binding that takes a write's receipt for its answer fails the test, even
   const org = await withWaitingRuns(product);
   const stages = [payStage("first", 1), payStage("second", 3, "For #{{first.id?}}")];
   await expect(org.publish("scripts/close", { stages })).rejects.toThrow("Did you mean {{first.output.id}}");
+  const comparing = [{ ...payStage("first", 1), when: '{{input.action == "opened"?}}' }];
+  await expect(org.publish("scripts/close", { stages: comparing })).rejects.toThrow("a binding is only a path");
+});
+
+test("code and a script that need the output of a write that a person settled say why there is none", async () => {
+  const org = await withWaitingRuns(product);
+  const stages = [payStage("first", 1), payStage("second", 5, "{{first.output.id}}")];
+  await org.publish("scripts/close", { stages, tests: STAND_INS });
+  await org.goLive("clerk", ["finance"], "close");
+  Object.assign(org.answers, { 1: 500, 3: 500 });
+  const code = "const { id } = await writes.outcome(await api.finance.pay({ body: { amount: 3 } }));";
+  for (const run of [await org.run({ script: "close" }), await org.run(code)]) {
+    await org.approveAll(run.writes);
+    await org.act(run.writes[0], "settle", { outcome: "sent", reason: "It is in the books" });
+    expect((await org.until(run, { status: "failed" })).error.message).toContain(
+      "took effect, but a person settled it",
+    );
+  }
 });
 
 test("a refused write fails its script unless the binding is optional, and a waiting script can be cancelled", async () => {

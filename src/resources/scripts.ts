@@ -13,6 +13,8 @@ import { type Built, testsSchema } from "./save.ts";
 import { resolveTests, testsView } from "./tests.ts";
 
 const MAX_STAGES = 100;
+/** An expression would be taken for a key, and would never find anything. */
+const OPERATOR = /[=!]=|&&|\|\||\?\?| [<>]=? /;
 
 export const stageSchema = z.strictObject({
   name: identifier.refine((name) => name !== "input" && name !== "__proto__", "is reserved"),
@@ -28,10 +30,14 @@ export const stageSchema = z.strictObject({
 type StageInput = z.infer<typeof stageSchema>;
 
 function checkBindings(template: unknown, known: string[], path: string): void {
-  const [first] =
-    listBindings(template)
-      .find(({ keys }) => !known.includes(keys[0] ?? ""))
-      ?.keys.concat("") ?? [];
+  const bindings = listBindings(template);
+  const compared = bindings.flatMap(({ keys }) => keys).find((key) => OPERATOR.test(key));
+  if (compared !== undefined)
+    throw invalidField(
+      path,
+      `a binding is only a path, and cannot work out ${compared}. Do that in a function, and bind its output`,
+    );
+  const [first] = bindings.find(({ keys }) => !known.includes(keys[0] ?? ""))?.keys.concat("") ?? [];
   if (first === undefined) return;
   throw invalidField(
     path,

@@ -64,14 +64,18 @@ function adviceFor(message: string, globals: string[]): string {
   return name ? didYouMean(name, [...globals, "writes"]) : "";
 }
 
-/**
- * Builds the error for a program that threw. `refusals` holds the errors of the program's failed calls: one that went
- * uncaught keeps its own code.
- */
+interface Thrower {
+  /** The errors of the program's failed calls. One that went uncaught keeps its own code. */
+  refusals: Map<number, CountersignError>;
+  name: string | undefined;
+  /** Why the run was last given null in place of a value, if it was. */
+  whyNull: string | undefined;
+}
+
+/** Builds the error for a program that threw. */
 export function thrownError(
   thrown: unknown,
-  refusals: Map<number, CountersignError>,
-  name: string | undefined,
+  { refusals, name, whyNull }: Thrower,
   { limits, globals }: WorkerSettings,
 ): CountersignError {
   const { message, stack, call = 0 } = thrownSchema.parse(thrown);
@@ -82,5 +86,6 @@ export function thrownError(
   if (/^RangeError: Maximum call stack|^InternalError: stack overflow/.test(message))
     return exceededError("stack", limits, line);
   const sentence = `${message.slice(0, MAX_MESSAGE_LENGTH).replace(/\.$/, "")}.`;
-  return new CountersignError("code_failed", linePrefix(line, name) + sentence + adviceFor(message, globals), { line });
+  const advice = whyNull && /^TypeError: .*\bnull\b/.test(message) ? ` ${whyNull}` : adviceFor(message, globals);
+  return new CountersignError("code_failed", linePrefix(line, name) + sentence + advice, { line });
 }

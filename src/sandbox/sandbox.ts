@@ -38,6 +38,8 @@ export interface Sandbox {
   park(site: Site): void;
   /** Whether the program that made this call, or one that led to it, has ended. */
   isAbandoned(site: Site): boolean;
+  /** Logs why code is about to be given null, and repeats that in the error if the code then trips over a null. */
+  explainNull(reason: string): void;
   /** Returns what was added since the last call, or undefined if the journal has outgrown its limit. */
   save(): SavedSandbox | undefined;
   /** Unpredictable, and the same when the run is resumed. */
@@ -88,6 +90,7 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
   });
   let stopError: CountersignError | undefined;
   let { lastFrameId } = earlier;
+  let whyNull: string | undefined;
   let savedLogs = logs.length;
 
   const decode = (json: string) => standIns.restore(parseJson(json, limits.jsonDepth));
@@ -137,7 +140,7 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
     try {
       const value = decode(effect.json);
       if (effect.type === "returned") frame.resolve(value);
-      else frame.reject(thrownError(value, frame.refusals, frame.name, pool.settings));
+      else frame.reject(thrownError(value, { ...frame, whyNull }, pool.settings));
     } catch (error) {
       frame.reject(
         error instanceof CountersignError ? error : new CountersignError("code_failed", "The result is not JSON."),
@@ -181,6 +184,10 @@ export function openSandbox(pool: Pool, orgId: string, callerKey: string, option
       reportIfIdle();
     },
     isAbandoned,
+    explainNull(reason) {
+      whyNull = reason;
+      logs.push(`Countersign: ${reason}`);
+    },
     save() {
       const journal = seat.save();
       const newLogs = logs.slice(savedLogs);

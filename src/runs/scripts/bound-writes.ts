@@ -1,5 +1,5 @@
 // A binding that reads a system's answer from a write's receipt makes the script wait until that write has ended.
-import { BINDING, parseBinding } from "../../platform/binding-syntax.ts";
+import { type Binding, listBindings } from "../../platform/binding-syntax.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { pathOfKeys } from "../../platform/field-paths.ts";
 import { isObject, type JsonObject } from "../../platform/json.ts";
@@ -9,7 +9,7 @@ import type { Site } from "../../sandbox/sandbox.ts";
 import { hasEnded } from "../../writes/index.ts";
 import type { Execution } from "../execution.ts";
 import { standInForWrite } from "../stand-ins-for-writes.ts";
-import { findPrepared, loadReceipt, notSentError, waitForWrites } from "../waiting/outcomes.ts";
+import { describeMissingAnswer, findPrepared, loadReceipt, notSentError, waitForWrites } from "../waiting/outcomes.ts";
 
 interface BoundWrite {
   receipt: JsonObject;
@@ -22,17 +22,11 @@ interface BoundWrite {
 const isReceipt = (value: unknown): value is JsonObject & { writeId: string } =>
   isObject(value) && typeof value.writeId === "string" && ("approvalUrl" in value || value.status === "prepared");
 
-function expressionsIn(template: unknown): string[] {
-  if (hasMembers(template)) return Object.values(template).flatMap(expressionsIn);
-  return typeof template === "string" ? [...template.matchAll(BINDING)].map(([, expression = ""]) => expression) : [];
-}
-
 /**
- * Follows a binding to the unsent write whose answer it reads, if there is one. A function may have returned the receipt.
+ * Follows a binding to the write whose answer it reads, if that answer is not there. A function may have returned the receipt.
  * Throws if the binding takes the receipt for the answer, even if it is optional, since it could never find anything.
  */
-function findBoundWrite(expression: string, scope: JsonObject): BoundWrite[] {
-  const { keys, optional } = parseBinding(expression);
+function findBoundWrite({ keys, optional }: Binding, scope: JsonObject): BoundWrite[] {
   let value: unknown = scope;
   for (const [depth, field] of keys.entries()) {
     const child: unknown = hasMembers(value) && Object.hasOwn(value, field) ? Reflect.get(value, field) : undefined;
@@ -41,10 +35,10 @@ function findBoundWrite(expression: string, scope: JsonObject): BoundWrite[] {
       if (!RECEIPT_FIELDS.includes(field))
         throw new CountersignError(
           "invalid_input",
-          `{{${expression}}} reads a write's receipt, which has no ${field}. Did you mean {{${meant}}}, from the system's answer?`,
+          `{{${pathOfKeys(keys)}}} reads a write's receipt, which has no ${field}. Did you mean {{${meant}}}, from the system's answer?`,
         );
       const stage = depth === 1 ? keys[0] : undefined;
-      const isAwaited = ANSWER_FIELDS.includes(field) && value.status !== "sent";
+      const isAwaited = ANSWER_FIELDS.includes(field) && !("output" in value);
       return isAwaited ? [{ receipt: value, writeId: value.writeId, field, stage, optional }] : [];
     }
     value = child;
@@ -64,7 +58,7 @@ function replace(receipt: JsonObject, current: object): void {
  */
 export async function awaitBoundWrites(execution: Execution, template: unknown, scope: JsonObject, site: Site) {
   const unended = new Set<string>();
-  for (const bound of expressionsIn(template).flatMap((expression) => findBoundWrite(expression, scope))) {
+  for (const bound of listBindings(template).flatMap((binding) => findBoundWrite(binding, scope))) {
     const { receipt, writeId, field, stage, optional } = bound;
     const prepared = findPrepared(execution, writeId);
     if (prepared && field === "output") {
@@ -75,7 +69,14 @@ export async function awaitBoundWrites(execution: Execution, template: unknown, 
     const current = await loadReceipt(execution, writeId, site);
     replace(receipt, current);
     if (!hasEnded(current.status)) unended.add(writeId);
-    else if (current.status !== "sent" && !optional) throw notSentError(current);
+    else if (optional || "output" in current) continue;
+    else if (current.status !== "sent") throw notSentError(current);
+    else
+      throw new CountersignError(
+        "unknown_field",
+        `${describeMissingAnswer(current)}, so a binding cannot read its ${field}. Do the script's remaining stages by hand.`,
+        { writeId },
+      );
   }
   if (unended.size > 0) await waitForWrites(execution, [...unended], site);
 }

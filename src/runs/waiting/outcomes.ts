@@ -60,6 +60,10 @@ export function notSentError(receipt: Receipt): CountersignError {
   return new CountersignError("write_not_sent", message, { status, writeId, reason, error });
 }
 
+/** Begins the sentence about a write that was sent, and has no output all the same. */
+export const describeMissingAnswer = ({ writeId, operation, settlement }: Receipt): string =>
+  `The write ${writeId} (${operation}) took effect, but ${settlement ? "a person settled it and the system's answer never arrived" : "the system's answer is not kept"}`;
+
 export async function answerWriteCall(execution: Execution, name: string, { writeId }: JsonObject, site: Site) {
   if (typeof writeId !== "string" || writeId.length > 100) throw invalidField("writeId", "must be the id of a write");
   const prepared = findPrepared(execution, writeId);
@@ -69,9 +73,7 @@ export async function answerWriteCall(execution: Execution, name: string, { writ
   if (!hasEnded(receipt.status)) return waitForWrites(execution, [writeId], site);
   if (receipt.status !== "sent") throw notSentError(receipt);
   if (!("output" in receipt))
-    execution.sandbox.logs.push(
-      `Countersign: ${writeId} was sent, but its answer never arrived or is no longer kept, so its outcome is null.`,
-    );
+    execution.sandbox.explainNull(`${describeMissingAnswer(receipt)}, so its outcome is null.`);
   return receipt.output;
 }
 
