@@ -146,10 +146,14 @@ test("a refused write fails its script unless the binding is optional, and a wai
     writes: [{}],
   });
   await org.until(atStage, { stage: "check" });
+  const code = `await writes.outcome("${cancelled.writes[0].writeId}"); console.log("went on");`;
+  const inStage = await org.run({ code, runId: atStage.runId });
   for (const run of [atStage, cancelled]) {
     await org.agent.post(`${org.base}/runs/${run.runId}/cancel`);
     expect(await org.look(run)).toMatchObject({ status: "cancelled", stage: null });
   }
+  await org.approveAll(cancelled.writes);
+  expect((await org.until(inStage, { status: "cancelled" })).logs).toEqual([]);
 });
 
 test("a hosted agent is woken, after a crash too, with the outcomes and the reasons of refusals", async () => {

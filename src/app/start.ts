@@ -18,7 +18,7 @@ import { openStore } from "../platform/store/open.ts";
 import { EmbeddedAdapter } from "../platform/store/sqlite.ts";
 import type { StoreLocation } from "../platform/store/store.ts";
 import { createUnderWay } from "../platform/under-way.ts";
-import { endRunLeases } from "../runs/record.ts";
+import { endRunLeases } from "../runs/waiting/journal.ts";
 import { createPool } from "../sandbox/pool.ts";
 import { createWatch } from "../shapes/watch/watch.ts";
 import { startTriggers } from "../triggers/attend.ts";

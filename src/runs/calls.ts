@@ -1,14 +1,13 @@
 // Makes the calls that a run asks for. Each call passes the gate as the run's caller, together with the current stage
 // and the chain of functions that led to it.
 
-import { archivedError, type Caller, notEnabledError, notOfferedError } from "../access/index.ts";
-import { FUNCTIONS, type Grant, grantKey } from "../catalog/grants.ts";
+import { archivedError, notEnabledError, notOfferedError } from "../access/index.ts";
+import { FUNCTIONS, type Grant } from "../catalog/grants.ts";
 import { referenceOf } from "../catalog/snapshot.ts";
 import type { Version } from "../catalog/versions.ts";
-import { type Admitted, admitFunction, makeCall } from "../gate/index.ts";
+import { type Admitted, admitFunction } from "../gate/index.ts";
 import { isBuiltIn } from "../kinds/registry.ts";
 import { CountersignError, invalidField, invalidInput } from "../platform/errors.ts";
-import { derivedId } from "../platform/ids.ts";
 import { isObject, type JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { didYouMean } from "../platform/spelling.ts";
@@ -17,11 +16,9 @@ import { chooseBuiltInConnection, matchesSourceId } from "./built-in-names.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import type { Execution } from "./execution.ts";
 import { heldByCaller, namespaceOf } from "./holdings.ts";
-import { stopAtAbsentOutput, stopAtBreak } from "./stop-at-break.ts";
-import { answerWriteCall, resolveReferences, WRITE_CALLS, withPreparedId } from "./waiting/outcomes.ts";
-
-/** Returns the caller. It is invoked for each call, because a stage can end while code is still running in it. */
-export type GetCaller = () => Caller | Promise<Caller>;
+import { callOperation, type GetCaller, logContent } from "./operation-call.ts";
+import { stopAtAbsentOutput } from "./stop-at-break.ts";
+import { answerWriteCall, WRITE_CALLS } from "./waiting/outcomes.ts";
 
 const PAGE_SUFFIX = ".page";
 
@@ -106,68 +103,6 @@ async function callFunction(
     // A function that was taken away while it waited ends the run, whatever the code around it would catch.
     if (begun) await admitting.catch((error) => execution.stop(publicError(error)));
     return runAdmittedFunction(execution, await admitting, getCaller, site);
-  });
-}
-
-/**
- * Adds a line to the run's logs unless it is already there. Code receives only a read's output, so notes about the
- * answer, such as that it was redacted, go in the logs.
- */
-function logOnce({ sandbox: { logs } }: Execution, line: string): void {
-  if (!logs.includes(line)) logs.push(line);
-}
-
-const MAX_CONTENT_LINES = 50;
-const CONTENT_CHARACTERS = 1000;
-
-/** Logs what an MCP server sent beside a read's output, so that a caller who asked only for the output still sees it. */
-function logContent(execution: Execution, reference: string, content: JsonObject[]): void {
-  if (execution.sandbox.logs.length >= MAX_CONTENT_LINES) return;
-  const whole = content.map(({ type, text }) => (type === "text" ? text : `[${type}]`)).join("\n");
-  const start = whole.slice(0, CONTENT_CHARACTERS).toWellFormed();
-  logOnce(execution, `${reference} also sent: ${start === whole ? whole : `${start}… (.page(input) gives it whole)`}`);
-}
-
-/** What the gate needs to know about a run's write, besides its input. */
-async function describeWrite(execution: Execution, site: Site) {
-  const { history, isResumed, sandbox, whyNoPolicy } = execution;
-  return {
-    references: site.references?.length ? await resolveReferences(execution, site) : undefined,
-    whyNoPolicy: history.refusedWrite
-      ? `An earlier call of its run (${history.refusedWrite}) was refused.`
-      : whyNoPolicy,
-    writeId: isResumed ? derivedId("wr", `${sandbox.seed} ${site.id}`) : undefined,
-  };
-}
-
-function callOperation(execution: Execution, getCaller: GetCaller, reference: string, input: JsonObject, site: Site) {
-  const { services, snapshot, runId, history, log } = execution;
-  const [connection = "", operation = ""] = reference.split(".");
-  const key = grantKey({ connectionId: snapshot.connectionsByName.get(connection)?.id ?? "", operation });
-  const queue = snapshot.enabled.get(key)?.class === "read" ? "read" : "write";
-  return execution.enqueue(queue, site, async () => {
-    const currentCaller = await getCaller();
-    const call = { orgId: snapshot.orgId, caller: currentCaller, reference, input, runId, log };
-    const budgetAccount = execution.sandbox.accountForCall();
-    const outcome = await (queue === "write" || site.references?.length
-      ? describeWrite(execution, site).then((write) => makeCall(services, { ...call, ...write, budgetAccount }))
-      : makeCall(services, { ...call, budgetAccount })
-    ).catch((error) => ({ status: "refused", error }) as const);
-    budgetAccount.close();
-    // A built-in's general request is queued with the writes even when it reads. A read that fails has the status
-    // "failed", so it does not count as a refused write.
-    if (queue === "write" && outcome.status === "refused") history.refusedWrite ??= reference;
-    if ("error" in outcome) throw outcome.error;
-    const { result } = outcome;
-    if (result.status === "succeeded") {
-      for (const note of result.notes ?? []) logOnce(execution, `${reference}: ${note}`);
-      stopAtBreak(execution, currentCaller, key, result.breaks);
-      return result;
-    }
-    execution.writes.push(result);
-    if (result.status === "prepared") return withPreparedId(execution, result);
-    history.writeIds.add(result.writeId);
-    return result;
   });
 }
 

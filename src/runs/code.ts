@@ -10,16 +10,10 @@ import { newRunId } from "../platform/ids.ts";
 import type { JsonObject } from "../platform/json.ts";
 import { publicError } from "../platform/logger.ts";
 import { openSandbox } from "../sandbox/sandbox.ts";
-import {
-  answerUnsavedCode,
-  FIRST_SITE,
-  type GetCaller,
-  requireInputObject,
-  runAdmittedFunction,
-  runFunction,
-} from "./calls.ts";
+import { answerUnsavedCode, FIRST_SITE, requireInputObject, runAdmittedFunction, runFunction } from "./calls.ts";
 import { answerDirectoryCall, DIRECTORY_NAMES } from "./directory.ts";
 import { type Execution, execute, type Runner } from "./execution.ts";
+import type { GetCaller } from "./operation-call.ts";
 import { isWaiting, readRunStage } from "./record.ts";
 import { beginRun, leaveRun, type RunResult, resultOf, runInOneRequest } from "./result.ts";
 import { runLogEntry } from "./run-log.ts";

@@ -40,7 +40,7 @@ export async function cancelRun(services: RunServices, actor: Actor, scope: Writ
   const run = await getVisibleRun(services, scope, runId);
   if (run.status !== "running" && run.status !== "waiting")
     throw new CountersignError("invalid_state", "This run has ended already. Reload to see how.");
-  if (run.status === "running" && run.kind !== "agent" && run.resumes === 0)
+  if (run.status === "running" && run.kind !== "agent" && !(await hasJournal(services.store.db, runId)))
     throw new CountersignError("invalid_state", "This run is at work for its caller. It can be cancelled if it waits.");
   const entry = runLogEntry({ caller: { actor }, snapshot: run }, run, "cancel", "done");
   // The node that holds a running run notices within a moment, and then stores and logs what the run had done.

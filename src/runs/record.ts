@@ -78,7 +78,7 @@ declare module "../platform/store/store.ts" {
   }
 }
 
-type RecordServices = Pick<RunServices, "store" | "secrets" | "limits">;
+export type RecordServices = Pick<RunServices, "store" | "secrets" | "limits">;
 
 export const decryptRunContents = ({ secrets }: Pick<RunServices, "secrets">, { id, sealed }: Run): RunContents =>
   sealed === null ? {} : secrets.open<RunContents>(sealed, id);
@@ -192,57 +192,6 @@ export async function claimStage(services: RecordServices, { id, stage }: Run): 
       .executeTakeFirstOrThrow(),
   );
   return numUpdatedRows > 0;
-}
-
-/** Updates the run only if this node still holds it, and returns whether it does. */
-export async function updateIfHeld(db: Db, { id, resumes }: RunRef, changes: Partial<StatusChange>): Promise<boolean> {
-  const { numUpdatedRows } = await db
-    .updateTable("runs")
-    .set(changes)
-    .where((row) => row.and({ id, resumes, status: "running" }))
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0;
-}
-
-/** Extends a hosted or resumed run's deadline. Returns false once the run has been cancelled or has timed out. */
-export const renewLease = (services: RecordServices, run: RunRef) =>
-  updateIfHeld(services.store.db, run, { deadline: secondsFromNow(services.limits.leaseGraceSeconds) });
-
-/** Stores a hosted run's current stage and contents, unless the run has ended. */
-export const saveProgress = (services: RecordServices, run: RunRef, stage: string | null, contents: RunContents) =>
-  updateIfHeld(services.store.db, run, {
-    stage,
-    sealed: services.secrets.seal(contents, run.id),
-    updatedAt: Date.now(),
-  });
-
-/** Stores what a run had done when it was cancelled under this node. Returns false if it was not. */
-export async function saveCancelled(services: RecordServices, { id, resumes }: RunRef, contents: RunContents) {
-  const { numUpdatedRows } = await services.store.db
-    .updateTable("runs")
-    .set({ sealed: services.secrets.seal(contents, id) })
-    .where((row) => row.and({ id, resumes, status: "cancelled" }))
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0;
-}
-
-/** Marks the runs that could be resumed, in a store that has gone back in time. */
-export async function markRunsRestored(tx: Db): Promise<void> {
-  await tx
-    .updateTable("runs")
-    .set({ isRestored: true })
-    .where("id", "in", tx.selectFrom("runJournals").select("runId"))
-    .execute();
-}
-
-/** On the embedded store no other process holds a run, so at start no resumed run needs to wait for its lease. */
-export async function endRunLeases(db: Db): Promise<void> {
-  await db
-    .updateTable("runs")
-    .set({ deadline: 0 })
-    .where("id", "in", db.selectFrom("runJournals").select("runId"))
-    .where("status", "=", "running")
-    .execute();
 }
 
 const selectRuns = (db: Db, { orgId, callerKey }: WriteScope) =>

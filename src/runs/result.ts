@@ -9,6 +9,7 @@ import type { CountersignError, ErrorBody } from "../platform/errors.ts";
 import { newRunId } from "../platform/ids.ts";
 import { errorSchema, pageWrites, receiptOf, receiptSchema } from "../writes/index.ts";
 import { type Execution, type ExecutionResult, executeAndRecord, type Runner } from "./execution.ts";
+import { saveCancelled, updateIfHeld } from "./lease.ts";
 import { cancelledError } from "./models/supervise.ts";
 import { usageSchema } from "./models/transcript.ts";
 import {
@@ -19,10 +20,8 @@ import {
   type RunRef,
   runStatusSchema,
   type StatusChange,
-  saveCancelled,
   statusChange,
   storeRun,
-  updateIfHeld,
 } from "./record.ts";
 import { runLogEntry } from "./run-log.ts";
 import type { RunServices } from "./services.ts";

@@ -12,7 +12,7 @@ import { requireNoServer } from "../platform/store/alone.ts";
 import { readBackup, writeBackup } from "../platform/store/backup-file.ts";
 import { loadDump, withDump } from "../platform/store/dump.ts";
 import type { Db, Store, StoreLocation } from "../platform/store/store.ts";
-import { markRunsRestored } from "../runs/record.ts";
+import { markRunsRestored } from "../runs/waiting/journal.ts";
 import { setAsideTriggerWork } from "../triggers/upkeep.ts";
 import { encryptClearContents, hasClearContents, markUnfinishedUnknown } from "../writes/index.ts";
 import { withEmptyStore, withUsedStore } from "./stores.ts";

@@ -6,13 +6,14 @@ import { z } from "zod";
 import { id, jsonObject, text } from "../../platform/input.ts";
 import type { JsonObject } from "../../platform/json.ts";
 import { hasEnded } from "../../writes/index.ts";
-import { answerUnsavedCode, callReference, FIRST_SITE, type GetCaller } from "../calls.ts";
+import { answerUnsavedCode, callReference, FIRST_SITE } from "../calls.ts";
 import { evaluateCode, requireShortCode } from "../code.ts";
 import { type Execution, requireSmallOutput } from "../execution.ts";
 import { search } from "../guide/search.ts";
 import { signaturesOf } from "../guide/signatures.ts";
 import type { Held } from "../holdings.ts";
 import { modelTool } from "../models/tool.ts";
+import type { GetCaller } from "../operation-call.ts";
 import { loadReceipt, waitForWrites, whyNotSent } from "../waiting/outcomes.ts";
 
 /** The state that the tools share during one task. */

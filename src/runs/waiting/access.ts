@@ -7,9 +7,17 @@ import type { Refusal } from "../../platform/errors.ts";
 import { createPause } from "../../platform/pause.ts";
 import { endIdleRun } from "../ending.ts";
 import { whyAgentCannotGoOn } from "../hosted/admit.ts";
-import { decryptRunContents, findRun, type Run } from "../record.ts";
+import { cancelledError } from "../models/supervise.ts";
+import { decryptRunContents, findRun, type Run, readRunStage } from "../record.ts";
 import { heldScriptOrRefusal } from "../scripts/waiting.ts";
 import type { RunServices } from "../services.ts";
+
+/** Code that waits inside a script's stage is part of that script's job, so it ends with the script's cancellation. */
+async function whyScriptWasCancelled(services: RunServices, run: Run): Promise<Refusal> {
+  const within = decryptRunContents(services, run).resume?.within;
+  const script = within && (await readRunStage(services.store.db, within.runId));
+  return script?.status === "cancelled" ? cancelledError() : undefined;
+}
 
 /** Says why the run may not go on: its token was revoked, or its function, script or agent was taken away. */
 export async function whyRunMustEnd(services: RunServices, snapshot: Snapshot, run: Run): Promise<Refusal> {
@@ -17,7 +25,8 @@ export async function whyRunMustEnd(services: RunServices, snapshot: Snapshot, r
   const [caller, name] = [{ actor, purpose }, run.name ?? ""];
   if (!(await hasActiveToken(services.store.db, actor))) return tokenEndedError();
   const barred = whyCallerIsBarred(snapshot, caller);
-  if (barred || kind === "code") return barred;
+  if (barred) return barred;
+  if (kind === "code") return whyScriptWasCancelled(services, run);
   if (kind === "script") return heldScriptOrRefusal(snapshot, caller, name).refusal;
   if (kind === "agent") return whyAgentCannotGoOn(snapshot, name, decryptRunContents(services, run).resume ?? {});
   return findOffers(snapshot, { caller, tokenIsActive: true }, functionGrant(name), `${FUNCTIONS}.${name}`).refusal;

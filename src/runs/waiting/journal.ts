@@ -32,3 +32,22 @@ export async function deleteJournals(tx: Db, runIds: string[]): Promise<void> {
   await tx.deleteFrom("runJournals").where("runId", "in", runIds).execute();
   await deleteWaits(tx).where("runId", "in", runIds).execute();
 }
+
+/** Marks the runs that could be resumed, in a store that has gone back in time. */
+export async function markRunsRestored(tx: Db): Promise<void> {
+  await tx
+    .updateTable("runs")
+    .set({ isRestored: true })
+    .where("id", "in", tx.selectFrom("runJournals").select("runId"))
+    .execute();
+}
+
+/** On the embedded store no other process holds a run, so at start no resumed run needs to wait for its lease. */
+export async function endRunLeases(db: Db): Promise<void> {
+  await db
+    .updateTable("runs")
+    .set({ deadline: 0 })
+    .where("id", "in", db.selectFrom("runJournals").select("runId"))
+    .where("status", "=", "running")
+    .execute();
+}

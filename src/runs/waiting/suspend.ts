@@ -2,7 +2,8 @@
 // hears that it waits.
 import { addWaits, inSharedCommit } from "../../writes/index.ts";
 import type { Runner, Suspension } from "../execution.ts";
-import { type RunContents, type RunRef, statusChange, updateIfHeld } from "../record.ts";
+import { updateIfHeld } from "../lease.ts";
+import { type RunContents, type RunRef, statusChange } from "../record.ts";
 import { runLogEntry } from "../run-log.ts";
 import { appendPart } from "./journal.ts";
 
