@@ -42,7 +42,13 @@ async function compare(crowded, empty) {
   const [ms, msEmpty] = await interleaved(both, 9, (each) => p50(() => read(each), 101));
   report("A run that never waits, p50 in ms", ms, ["with no waiting run", msEmpty], { atMost: 1.1 });
 
-  const ending = ({ agent }, { runId }) => agent.get(`${ORG}/runs/${runId}?waitSeconds=50`);
+  // `waitSeconds` looks every 100 ms, which would hide the time that resuming takes.
+  async function ending({ agent }, { runId }) {
+    const look = () => agent.get(`${ORG}/runs/${runId}`);
+    let run = await look();
+    while (run.status === "waiting" || run.status === "running") run = await look();
+    return run;
+  }
   async function approveAndEnd(each) {
     const run = await startWaiting(each);
     return timed(async () => expectEach([await each.approve(run.writes).then(() => ending(each, run))], 1, isAnswered));

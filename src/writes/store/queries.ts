@@ -51,7 +51,8 @@ export async function pageWrites(
 ) {
   let query = inScope(db, scope).selectAll();
   if (status) query = query.where("status", "=", status);
-  if (runId) query = query.where("runId", "=", runId);
+  // With a plain condition, SQLite would go through all the organization's writes, because that needs no sorting.
+  if (runId) query = query.where("seq", "in", db.selectFrom("writes").select("seq").where("runId", "=", runId));
   if (batchId) {
     const current = db.selectFrom("writes").select("id").where("batchId", "=", batchId);
     const former = db.selectFrom("batchSetbacks").select("writeId as id").where("batchId", "=", batchId);
