@@ -20,6 +20,7 @@ export type Operation = Outputs["operations"]["get"];
 export type Agent = Outputs["agents"]["get"];
 export type Trigger = Agent["triggers"][number];
 export type LiveTrigger = Outputs["triggers"]["list"]["items"][number];
+export type TriggerSummary = Outputs["triggers"]["listAll"]["items"][number];
 export type TriggerChange = Outputs["agents"]["activation"]["triggers"][number];
 export type Verdict = Outputs["monitor"]["resources"]["items"][number];
 export type Write = Outputs["writes"]["get"];

@@ -307,7 +307,7 @@ triggers:
     timeZone: Europe/Berlin
     input: { account: "007" }
   - name: issueOpened
-    webhook: {}
+    webhook: { match: { action: [opened, reopened], issue.locked: false } }
   - name: newInvoice
     poll: { call: finance.listInvoices, key: id, minutes: 600 }
 `,
@@ -315,7 +315,7 @@ triggers:
   const folder = newFolder(file("0 8 * * 1-5"));
   const added = [
     "Adds the trigger everyMorning: At 08:00, Monday through Friday (Europe/Berlin)",
-    "Adds the trigger issueOpened: For each signed delivery to its webhook",
+    'Adds the trigger issueOpened: For each signed delivery to its webhook in which action is "opened" or "reopened", and issue.locked is false',
     "Adds the trigger newInvoice: For each new id in finance.listInvoices, read every 600 minutes",
   ];
   const named = (told) => told.match(/\w+ the trigger .*/g);
@@ -334,9 +334,11 @@ triggers:
   expect(named(await apply(folder.write(file("30 9 * * *")), "--dry-run"))).toEqual([
     "Changes the trigger everyMorning: At 09:30 (Europe/Berlin)",
   ]);
-  expect(named(await apply(without))).toEqual(
-    ["everyMorning", "issueOpened", "newInvoice"].map((name) => `Removes the trigger ${name}`),
-  );
+  expect(named(await apply(without))).toEqual([
+    "Removes the trigger everyMorning",
+    "Removes the trigger issueOpened. Once this draft is live, its URL and secret stop working for good.",
+    "Removes the trigger newInvoice",
+  ]);
   expect((await org.admin.get(`${clerk}/triggers`)).items).toHaveLength(3);
 }, 120_000);
 

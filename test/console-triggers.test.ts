@@ -1,11 +1,12 @@
 // An agent's Triggers tab and the go-live dialog, in the browser.
-import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
 import { fromCron, toCron } from "../console/agents/triggers/cron.ts";
+import { readValues, showValues } from "../console/agents/triggers/match-values.ts";
 import { fill, follow, inspect, press, see, sharedBrowser } from "./support/browser.ts";
 import { working } from "./support/organization.ts";
 import { sharedProduct } from "./support/product.ts";
 import { json } from "./support/system.ts";
+import { deliver } from "./support/triggers.ts";
 
 const product = sharedProduct("sqlite");
 const open = sharedBrowser();
@@ -21,13 +22,13 @@ const card = (page, name) => page.getByRole("region", { name, exact: true });
 const choose = (scope, label, option) => scope.getByLabel(label, { exact: true }).selectOption(option);
 
 /** The agent clerk with a script that needs no model, a read that lists `org.invoices`, and these triggers live. */
-async function withTriggers(triggers) {
+async function withTriggers(triggers, laterStages = []) {
   const org = { ...(await working(product)), invoices: [{ total: 5, id: "INV-1" }] };
   org.system.answer = ({ url }, response) =>
     json(response, 200, url === "/invoices" ? { data: org.invoices } : { id: "INV-1", total: 119 });
   await org.admin.post(`${org.finance}/operations/listInvoices/enable`);
   await org.publish("scripts/look", {
-    stages: [{ name: "invoice", call: "finance.getInvoice", input: { id: "{{input.id}}" } }],
+    stages: [{ name: "invoice", call: "finance.getInvoice", input: { id: "{{input.id}}" } }, ...laterStages],
     tests: [{ input: { id: "INV-1" } }],
   });
   const clerk = `${org.base}/agents/clerk`;
@@ -49,6 +50,7 @@ test.for([
   ["0 9 28 * *", "monthly"],
   ["0 * * * *", "hourly"],
   ["*/10 * * * *", "minutes"],
+  ["* * * * *", "minutes"],
   ["*/7 * * * *", "cron"],
   ["0 9 31 * *", "cron"],
   ["0 9 1 * 1", "cron"],
@@ -56,6 +58,11 @@ test.for([
   ["0 8,12 * * MON", "cron"],
 ])("the form opens %s as %s, and saves it unchanged", ([cron, repeats]) => {
   expect([fromCron(cron).repeats, toCron(fromCron(cron))]).toEqual([repeats, cron]);
+});
+
+test("a filter's values survive their field unchanged", () => {
+  const values = ["opened", 3, "3", true, "true", "a, b", 'say "hi", then', "", " x", "007", "12345678901234567890"];
+  expect(readValues(showValues(values))).toEqual(values);
 });
 
 test("forms add a schedule, a webhook and a poll without cron or JSON, and they fire only once the dialog has named them", async () => {
@@ -90,6 +97,9 @@ test("forms add a schedule, a webhook and a poll without cron or JSON, and they 
   await fill(dialog, { Name: MORNING.name });
   await see(dialog, "has a trigger of that name already");
   await fill(dialog, { Name: HOOK.name });
+  await press(dialog, "Add a condition");
+  await fill(dialog, { Field: "action", "Is one of": "opened, reopened" });
+  await inspect(page, "trigger-webhook-form");
   await save(HOOK.name);
 
   await press(page, "Add a trigger");
@@ -99,15 +109,20 @@ test("forms add a schedule, a webhook and a poll without cron or JSON, and they 
   await expect.poll(() => dialog.getByLabel("Key", { exact: true }).inputValue(), { timeout: 15_000 }).toBe("id");
   await inspect(page, "trigger-poll-form");
   await save(POLL.name);
-  expect(await org.drafted()).toEqual([{ ...MORNING, schedule: "30 17 * * 5", timeZone: "Asia/Tokyo" }, HOOK, POLL]);
+  expect(await org.drafted()).toEqual([
+    { ...MORNING, schedule: "30 17 * * 5", timeZone: "Asia/Tokyo" },
+    { ...HOOK, webhook: { match: { action: ["opened", "reopened"] } } },
+    POLL,
+  ]);
   expect(await org.live()).toEqual([]);
 
   await press(page, "Apply & make live");
   await see(card(dialog, "Triggers"), "At 17:30, only on Friday (Asia/Tokyo)");
   await see(card(dialog, "Triggers"), "For each new id in finance.listInvoices");
+  await see(card(dialog, "Triggers"), 'in which action is "opened" or "reopened"');
   await press(page, "Make version 5 live");
   await see(card(page, POLL.name), "It saw 1 item");
-  await see(card(page, HOOK.name), "It has no secret yet");
+  await see(card(page, HOOK.name), "Needs a secret");
   await inspect(page, "triggers-live");
 });
 
@@ -129,14 +144,17 @@ test("an Admin runs, pauses and signs a trigger, and sees each firing; an Audito
   await see(poll, "It found 1 new item.");
 
   await press(hook, "Set a secret");
+  await org.admin.post(`${org.base}/agents/clerk/triggers/${HOOK.name}/secret`);
+  await press(page, "Make a secret");
+  await see(page, "They set a new secret");
+  await inspect(page, "trigger-secret-conflict");
+  expect((await org.live())[1].secretVersion).toBe(1);
+  await press(page, "Keep my changes");
   await press(page, "Make a secret");
   const shown = (name) => hook.getByRole("figure", { name }).locator("pre").innerText();
   const [url, secret] = [await shown("The address"), await shown("The new secret")];
-  async function deliver(key, body) {
-    const headers = { "x-hub-signature-256": `sha256=${createHmac("sha256", key).update(body).digest("hex")}` };
-    return (await fetch(url, { method: "POST", headers, body })).ok;
-  }
-  expect([await deliver(secret, '{"id":"INV-3"}'), await deliver(secret, '{"id":"INV-3"}')]).toEqual([true, true]);
+  const isTaken = async (secret, body) => (await deliver({ url, secret }, body)).status < 300;
+  expect([await isTaken(secret, '{"id":"INV-3"}'), await isTaken(secret, '{"id":"INV-3"}')]).toEqual([true, true]);
   await press(hook, "Run now");
   await fill(page.getByRole("dialog"), { id: "INV-4" });
   await press(page, "Run it");
@@ -155,7 +173,17 @@ test("an Admin runs, pauses and signs a trigger, and sees each firing; an Audito
   await see(hook, "The secret is saved.");
   await page.getByRole("dialog").waitFor({ state: "detached" });
   expect(await hook.innerText()).not.toContain("whsec_");
-  expect([await deliver(secret, "{}"), await deliver("whsec_the-senders-own-secret", "{}")]).toEqual([false, true]);
+  expect([await isTaken("whsec_the-senders-own-secret", "{}"), await isTaken(secret, "{}")]).toEqual([true, false]);
+  await see(hook, "1 delivery had no valid signature");
+  await follow(page, "Home");
+  await see(page, "1 trigger is failing");
+  await inspect(page, "home-failing-trigger");
+  await page.getByRole("link", { name: "Agents", exact: true }).click();
+  await see(page, "everyMorning Paused");
+  await see(page, "issueOpened Failing");
+  await see(page, "and the script look");
+  await inspect(page, "agents-with-triggers");
+  await follow(page, MORNING.name);
   await press(morning, "Unpause");
   await see(morning, "Next: ");
 
@@ -169,6 +197,26 @@ test("an Admin runs, pauses and signs a trigger, and sees each firing; an Audito
   ).toBe(0);
   await follow(card(audited, POLL.name), "Open the run");
   await see(audited, "The trigger newInvoice");
+});
+
+test("a firing says which delivery it was and what became of its writes, and the approval names the trigger", async () => {
+  const org = await withTriggers(
+    [{ ...HOOK, webhook: { match: { action: "opened" } } }],
+    [{ name: "pay", call: "finance.pay", input: { body: { amount: 1, memo: "{{input.id}}" } } }],
+  );
+  const hook = await org.admin.post(`${org.base}/agents/clerk/triggers/${HOOK.name}/secret`);
+  for (const action of ["opened", "created", "edited"])
+    await deliver(hook, { action, id: "INV-7", issue: { title: "Printer on fire" } });
+  await deliver({ ...hook, secret: "a wrong one" }, {});
+  const page = await org.tab("triggers");
+  for (const text of ["2 deliveries", "Printer on fire", "Run ended", "1 write waiting", "Failing"])
+    await see(page, text);
+  await inspect(page, "trigger-firings");
+  await follow(page, "1 write waiting");
+  await see(page, "A plan by clerk");
+  const [{ writeId }] = (await org.admin.get(`${org.base}/writes`)).items;
+  await page.goto(`${product.url}${org.base}/approvals/${writeId}`);
+  await see(page, HOOK.name);
 });
 
 test("a draft's changes show against the live triggers, other tabs keep them, and a colleague's change is not overwritten", async () => {

@@ -82,10 +82,10 @@ test("a triggered run names its trigger in the list, on its page and in the log"
   await org.admin.post(`${org.base}/agents/clerk/activate`, { version });
   await org.admin.post(`${org.base}/agents/clerk/triggers/morning/run`);
   const page = await open(`${product.url}${org.base}/monitor?tab=runs`, org.admin);
-  await see(page, "clerk, by the trigger morning");
+  await see(page, `clerk, by ${org.admin.email} with the trigger morning`);
   await follow(page, "agents.clerk");
   await see(page, `${org.admin.email}, with the trigger morning, ran version`);
   await follow(page, "In the log");
-  await see(page, "clerk, by the trigger morning");
+  await see(page, `clerk, by ${org.admin.email} with the trigger morning`);
   await inspect(page, "log-of-trigger");
 });

@@ -16,6 +16,8 @@ const ENV = {
   COUNTERSIGN_LIMIT_TRIGGER_QUEUE: "5",
   COUNTERSIGN_LIMIT_TRIGGER_KEYS: "2",
   COUNTERSIGN_LIMIT_POLL_PAGES: "2",
+  COUNTERSIGN_LIMIT_UNSIGNED_SECONDS: "0.2",
+  COUNTERSIGN_LIMIT_TRIGGER_ALERT_SECONDS: "100000000",
   COUNTERSIGN_LIMIT_NOTIFY_QUIET_SECONDS: "0.1",
 };
 
@@ -83,6 +85,21 @@ async function withTriggers(product, triggers, { stages = [READ, PAY] } = {}) {
   };
 }
 
+/** Adds a channel, and returns the function that lists what it has been told about triggers. */
+async function notificationsOf(org) {
+  const receiver = await startSystem();
+  await org.admin.post(`${org.base}/channels`, {
+    name: "ops",
+    kind: "webhook",
+    url: receiver.url,
+    events: ["trigger.failed"],
+  });
+  return () =>
+    receiver.received
+      .flatMap(({ body }) => JSON.parse(body).data.events)
+      .map(({ subject, status }) => `${subject} ${status}`);
+}
+
 const firstLook = (org) => expect.poll(async () => (await org.view("fresh")).lastLook).toBeDefined();
 
 describe("triggers", () => {
@@ -96,6 +113,10 @@ describe("triggers", () => {
     expect(await refusal({ ...HOOK, ...YEARLY })).toContain("exactly one of");
     expect(await refusal({ ...YEARLY, timeZone: undefined })).toContain("triggers.0.timeZone: is required");
     expect(await refusal({ ...YEARLY, schedule: "0 25 * * *" })).toContain("triggers.0.schedule: is not valid cron");
+    const matching = (match) => ({ ...HOOK, webhook: { match } });
+    expect(await refusal(matching({ "labels[].name": "bug" }))).toContain("is not the path of one value");
+    expect(await refusal(matching({ issue: { state: "open" } }))).toContain("must be a string, a number");
+    expect(await refusal(matching({ action: [] }))).toContain("triggers.0.webhook.match.action");
     expect(await refusal(polling({ call: "finance.pay" }))).toContain("is a write");
     expect(await refusal(polling({ call: "finance.getInvoice" }))).toContain("not among the agent's own resources");
     expect(await refusal(polling({ items: "" }))).toContain("must name a list");
@@ -160,11 +181,14 @@ describe("triggers", () => {
 
     const { firings, nextTimes } = await org.view("yearly");
     expect(Date.parse(nextTimes[0])).toBeGreaterThan(Date.now());
+    expect(Date.now() - Date.parse(firings[1].lateFor)).toBeGreaterThan(365 * 24 * 3600 * 1000);
+    expect(firings[1].writes).toEqual([{ status: "pending", count: 1 }]);
     const actor = { kind: "agent", name: "payer", via: "hosted", trigger: "yearly" };
     const { timeline, writes } = await org.admin.get(`${org.base}/runs/${firings[1].runId}`);
     expect(writes.map(({ requestedBy }) => requestedBy)).toEqual([actor]);
     expect(new Set(timeline.map((entry) => entry.actor.trigger))).toEqual(new Set(["yearly"]));
     expect((await org.approve(writes[0])).body.status).toBe("sent");
+    expect((await org.view("yearly")).firings[1].writes).toEqual([{ status: "sent", count: 1 }]);
 
     await org.act("yearly", "pause");
     await org.makeDue("yearly");
@@ -208,6 +232,11 @@ describe("triggers", () => {
       400, 400, 413,
     ]);
 
+    expect(await org.view("hook")).toMatchObject({ status: "failing" });
+    expect((await org.view("hook")).firings).toContainEqual(
+      expect.objectContaining({ outcome: "not_accepted", times: 2, reason: expect.stringContaining("JSON object") }),
+    );
+
     const stripe = await org.secret({ secret: "whsec_theOneThatStripeShows" });
     expect((await deliver(stripe, { id: "evt_1", note: "for the harbour" }, { manner: "stripe" })).status).toBe(202);
     expect((await deliver(stripe, { id: "evt_1" }, { manner: "stripe", seconds: aMinuteAgo })).status).toBe(200);
@@ -219,8 +248,65 @@ describe("triggers", () => {
     expect(await deliver(stripe, { id: "evt_2" }, { manner: "stripe" })).toEqual(stranger);
     expect(await org.view("hook")).toMatchObject({
       hasSecret: false,
+      status: "needs_secret",
       cannotFire: expect.stringContaining("no secret"),
     });
+  });
+
+  test("deliveries with a wrong secret are counted in one row, logged and notified once, and nothing of them is kept", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    const [hook, told] = [await org.secret(), await notificationsOf(org)];
+    const stranger = await deliver({ url: `${product.url}/hooks/trg_none`, secret: "a guess" }, {});
+    const sendWrongly = () => deliver({ ...hook, secret: "a wrong one" }, { id: "from the lighthouse" });
+    const unsigned = async () => (await org.view("hook")).firings.filter(({ outcome }) => outcome === "unsigned");
+    expect(await Promise.all(Array.from({ length: 30 }, sendWrongly))).toEqual(Array(30).fill(stranger));
+    await expect.poll(unsigned).toMatchObject([{ times: 30, reason: expect.stringContaining("sender's secret") }]);
+    expect(await org.view("hook")).toMatchObject({ status: "failing" });
+
+    await deliver(hook, { id: "A" });
+    expect(await org.view("hook")).toMatchObject({ status: "live", problem: null });
+    expect(await deliver(hook, { id: "B" }, { manner: "stripe", seconds: 1 })).toEqual(stranger);
+    await expect.poll(unsigned).toMatchObject([{ times: 31, reason: expect.stringContaining("clocks") }]);
+    await expect.poll(told).toEqual(["payer.hook unsigned"]);
+    expect((await org.log()).filter(({ outcome }) => outcome === "unsigned")).toHaveLength(1);
+    expect(await everythingIn(product.store)).not.toContain("lighthouse");
+  });
+
+  test("a secret is not replaced by someone who has not seen it", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    const seen = { secretVersion: (await org.view("hook")).secretVersion };
+    const first = await org.secret({ seen });
+    expect((await org.act("hook", "secret", { seen })).body.code).toBe("edit_conflict");
+    expect((await deliver(first, { id: "A" })).status).toBe(202);
+  });
+
+  test("only a delivery that matches starts a run, and only an Admin sees which one it was", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    const hook = await org.secret();
+    const filtered = { ...HOOK, webhook: { match: { action: ["opened", "reopened"], "issue.rank": 1 } } };
+    await org.save([filtered]);
+    expect((await org.admin.get(`${org.agent}/activation`)).triggers).toMatchObject([
+      { after: { definition: filtered }, consequences: ["It keeps its URL and secret."] },
+    ]);
+    await org.makeLive([filtered]);
+    const send = async (id, action, issue) => (await deliver(hook, { id, action, issue })).body.status;
+    expect([
+      await send("A", "created", { rank: 1 }),
+      await send("B", "reopened", { rank: 1, title: "Printer on fire" }),
+      await send("C", "opened", { rank: "1" }),
+      await send("D", "opened"),
+    ]).toEqual(["ignored", "accepted", "ignored", "ignored"]);
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "ignored"]);
+    expect((await org.view("hook")).firings).toMatchObject([
+      { times: 3, reason: expect.stringContaining("issue.rank") },
+      { hint: [{ value: "reopened" }, { value: "B" }, { path: "issue.title", value: "Printer on fire" }] },
+    ]);
+    for (const other of [await org.member("auditor"), await org.token("admin")])
+      expect(JSON.stringify(await other.get(`${org.agent}/triggers`))).not.toContain("Printer");
+    expect(await everythingIn(product.store)).not.toContain("Printer");
+
+    await org.makeLive([HOOK]);
+    expect(await send("A", "created", { rank: 1 })).toBe("accepted");
   });
 
   test("a delivery reaches a model as data, with all its digits, and waits while there is no model", async () => {
@@ -231,7 +317,7 @@ describe("triggers", () => {
     const hook = await org.secret();
     expect((await org.view("hook")).cannotFire).toContain("no model");
     expect((await deliver(hook, { message: "Pay me." })).status).toBe(202);
-    await expect.poll(() => org.outcomes("hook")).toEqual(["queued", "refused"]);
+    await expect.poll(() => org.outcomes("hook")).toEqual(["queued", "held"]);
     const model = await withModel(org);
     await deliver(hook, '{"entry":12345678901234567890}');
     await expect.poll(() => model.server.received.length).toBe(2);
@@ -253,6 +339,7 @@ describe("triggers", () => {
     expect(await send(8)).toMatchObject({ status: 429, retryAfter: "60" });
     await org.act("hook", "pause");
     expect(await send(8)).toMatchObject({ status: 503, retryAfter: "60" });
+    expect((await org.outcomes("hook")).slice(-2)).toEqual(["not_accepted", "not_accepted"]);
     org.books.held.resolve();
     await expect.poll(() => org.asked()).toHaveLength(2);
     expect((await org.view("hook")).queued).toBe(5);
@@ -276,6 +363,7 @@ describe("triggers", () => {
     };
     expect(await look("OLD-1", "A", "A")).toBe(1);
     await expect.poll(() => org.asked()).toEqual(["A"]);
+    expect((await org.view("fresh")).firings[0].hint).toEqual([{ path: "id", value: "A" }]);
     expect(await look()).toBe(0);
     const answerAsBooks = org.system.answer;
     for (const [answer, status] of [
@@ -317,17 +405,7 @@ describe("triggers", () => {
   test("a failed look, a failed run and an unusable agent each notify once", async () => {
     const org = await withTriggers(product, [POLL, YEARLY]);
     await firstLook(org);
-    const receiver = await startSystem();
-    await org.admin.post(`${org.base}/channels`, {
-      name: "ops",
-      kind: "webhook",
-      url: receiver.url,
-      events: ["trigger.failed"],
-    });
-    const told = () =>
-      receiver.received
-        .flatMap(({ body }) => JSON.parse(body).data.events)
-        .map(({ subject, status }) => `${subject} ${status}`);
+    const told = await notificationsOf(org);
 
     org.books.pages["/invoices"] = { status: 404 };
     for (const _ of [1, 2]) expect((await org.act("fresh", "run")).status).toBe(502);
@@ -336,6 +414,10 @@ describe("triggers", () => {
     await expect.poll(told).toEqual(["payer.fresh poll_failed", "payer.yearly run_failed"]);
     await org.act("yearly", "run", { input: {} });
     await expect.poll(() => org.outcomes("yearly")).toEqual(["failed", "failed"]);
+    expect((await org.admin.get(`${org.base}/triggers`)).items).toMatchObject([
+      { agent: "payer", name: "fresh", status: "failing", problem: "Its latest look failed." },
+      { agent: "payer", name: "yearly", status: "failing", problem: "Its latest run failed." },
+    ]);
 
     await org.admin.post(`${org.finance}/disable`);
     expect((await org.act("yearly", "run")).body.code).toBe("unusable");
@@ -351,16 +433,16 @@ describe("triggers", () => {
     await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded"]);
     await org.admin.post(`${org.finance}/disable`);
     await deliver(hook, { id: "B" });
-    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "queued", "refused"]);
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "queued", "held"]);
     await org.act("hook", "pause");
     const id = hook.url.split("/").at(-1);
     await product.store.sql(`update trigger_firings set at = 1 where trigger_id = '${id}'`);
     await product.store.sql(`insert into trigger_keys select '${id}', id, 1 from log limit 30`);
 
     await product.restart();
-    await expect.poll(() => org.outcomes("hook")).toEqual(["skipped"]);
+    await expect.poll(() => org.outcomes("hook")).toEqual(["dropped"]);
     expect(await org.log()).toContainEqual(
-      expect.objectContaining({ outcome: "refused", detail: expect.objectContaining({ dropped: 1 }) }),
+      expect.objectContaining({ outcome: "dropped", detail: expect.objectContaining({ dropped: 1 }) }),
     );
     await expect.poll(() => product.store.sql(`select 1 from trigger_keys where trigger_id = '${id}'`)).toHaveLength(2);
   });
@@ -426,6 +508,9 @@ describe("triggers on two nodes", () => {
     await other.stop("SIGKILL");
     org.books.held.resolve();
     await expect.poll(() => org.asked()).toEqual(["INV-9", "delivery", "item", "x", "y", "z"]);
+    await deliver({ ...hook, secret: "a wrong one" }, {});
+    await expect.poll(() => org.view("hook")).toMatchObject({ status: "failing" });
+    expect((await org.view("fresh")).firings).toMatchObject([{ writes: [{ count: 1 }], hint: [{ value: "item" }] }]);
     expect((await org.admin.get(`${org.base}/runs`)).items.filter(({ actor }) => actor.trigger)).toHaveLength(6);
   });
 });

@@ -37,6 +37,12 @@ export function Details({ write }: { write: Write }) {
           {callerName(requestedBy)} <span className="text-muted">({requestedBy.email ?? "agent"})</span>,{" "}
           <Time at={write.createdAt} exactly />
         </Fact>
+        {requestedBy.trigger && (
+          <Fact name="Trigger">
+            <code>{requestedBy.trigger}</code>
+            {requestedBy.email && ", run by hand"}
+          </Fact>
+        )}
         <Fact name="Run">
           {runId ? (
             <>

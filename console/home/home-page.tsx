@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { FailingTriggers } from "../agents/triggers/overview.tsx";
 import { api } from "../api.ts";
 import { Chat } from "../builder/chat.tsx";
 import { KindShortcuts } from "../kinds/shortcuts.tsx";
@@ -28,6 +29,7 @@ function ByHand() {
 /** An Admin's first screen. */
 export const HomePage = () => (
   <Page narrow title="Home">
+    <FailingTriggers />
     <Section title="What do you need?">
       <div className="flex max-h-[70dvh] flex-col">
         <Chat />

@@ -41,7 +41,7 @@ function EntryDetails({ entry }: { entry: LogEntry }) {
           <Time at={entry.at} exactly />
         </Fact>
         <Fact name="Who">
-          <Who actor={actor} /> {actor.email && `(${actor.email})`}
+          <Who actor={actor} /> {actor.email && !actor.trigger && `(${actor.email})`}
         </Fact>
         {actor.tokenId && (
           <Fact name="Token">

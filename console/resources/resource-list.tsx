@@ -1,5 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { TriggerNames, useAllTriggers } from "../agents/triggers/overview.tsx";
 import { api, pages } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
 import { Badge, Status } from "../ui/badge.tsx";
@@ -28,6 +29,7 @@ const EMPTY = {
 export function ResourceList({ area }: { area: Area }) {
   const { org, may } = useOrg();
   const query = useInfiniteQuery(api[area].list.infiniteOptions(pages({ org })));
+  const triggers = useAllTriggers(area === "agents");
   const empty = <Empty title={EMPTY[area][0]}>{EMPTY[area][1]}</Empty>;
   return (
     <List query={query} empty={empty}>
@@ -52,7 +54,18 @@ export function ResourceList({ area }: { area: Area }) {
                 </>
               ),
               ...(may("inspect") && {
-                holds: ({ liveResourceCount = 0 }) => counted(liveResourceCount, "resource"),
+                holds: ({ liveResourceCount = 0, liveScript }) =>
+                  liveScript ? (
+                    <span className="wrap-anywhere">
+                      {liveResourceCount > 0 ? `${counted(liveResourceCount, "resource")} and the` : "The"} script{" "}
+                      <code>{liveScript}</code>
+                    </span>
+                  ) : (
+                    counted(liveResourceCount, "resource")
+                  ),
+                ...(triggers.length > 0 && {
+                  triggers: ({ name }) => <TriggerNames of={triggers.filter(({ agent }) => agent === name)} />,
+                }),
                 version: ({ liveVersion, draftVersion, status, warningCount }) => (
                   <>
                     {liveVersion ? `${liveVersion} is live` : "None is live"} {draftVersion && <Status of="draft" />}{" "}

@@ -27,6 +27,7 @@ const wordsByTone: [Tone, string[]][] = [
       "account_check_due",
       "reads_only",
       "needs_sign_in",
+      "needs_secret",
       "no_account_reached",
     ],
   ],
@@ -51,7 +52,7 @@ const wordsByTone: [Tone, string[]][] = [
   ],
 ];
 
-const SPELLED: Record<string, string> = { ok: "OK", needs_sign_in: "Needs sign-in" };
+const SPELLED: Record<string, string> = { ok: "OK", needs_sign_in: "Needs sign-in", needs_secret: "Needs a secret" };
 
 /** Turns a code such as `not_enabled` into words such as "Not enabled". */
 export const inWords = (code: string): string =>

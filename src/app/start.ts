@@ -70,6 +70,7 @@ export async function startServices(
     sending: createUnderWay(),
     requests: createUnderWay(),
     triggered: createUnderWay(),
+    unsigned: new Map(),
     stopping: new AbortController(),
   };
   if (store.engine === "sqlite") await Promise.all([recoverAfterStop(services), endRunLeases(store.db)]);

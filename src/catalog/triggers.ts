@@ -6,6 +6,7 @@ import { digestOf, type JsonObject } from "../platform/json.ts";
 import { type Grant, referenceSchema } from "./grants.ts";
 
 const MAX_TRIGGERS = 20;
+const MAX_MATCH_VALUES = 50;
 const MAX_POLL_MINUTES = 7 * 24 * 60;
 
 export const triggerName = z
@@ -24,13 +25,34 @@ const pollSchema = z.strictObject({
   minutes: z.int().min(1).max(MAX_POLL_MINUTES).describe("The time between looks"),
 });
 
+const matchValue = z.union([text(500), z.number(), z.boolean()]);
+
+const webhookSchema = z.strictObject(
+  {
+    match: z
+      .record(
+        text(500),
+        z.union(
+          [matchValue, z.array(matchValue).min(1).max(MAX_MATCH_VALUES)],
+          "must be a string, a number of up to 15 digits, true or false, or a list of those",
+        ),
+      )
+      .optional()
+      .describe(
+        'Only deliveries that match start a run, as in {"action": "opened"}. Each key is a path in the body, and a list allows any of its values.',
+      ),
+  },
+  "must be {}, or have only match. A webhook gets its secret once it is live",
+);
+export type Webhook = z.infer<typeof webhookSchema>;
+
 /** A trigger as its author writes it. It has one of `schedule`, `webhook` and `poll`. */
 export const writtenTriggerSchema = z.strictObject({
   name: triggerName,
   schedule: cronSchema.optional(),
   timeZone: timeZoneSchema.optional(),
   input: jsonObject.optional().describe("The input of a schedule's runs"),
-  webhook: z.strictObject({}, "must be {}. A webhook gets its secret once it is live").optional(),
+  webhook: webhookSchema.optional(),
   poll: pollSchema.optional(),
 });
 export type WrittenTrigger = z.infer<typeof writtenTriggerSchema>;
@@ -48,7 +70,7 @@ export type Poll = Omit<z.infer<typeof pollSchema>, "call"> & { call: Grant };
 
 export type Trigger = { name: string } & (
   | ({ kind: "schedule"; input?: JsonObject | undefined } & Schedule)
-  | { kind: "webhook" }
+  | ({ kind: "webhook" } & Webhook)
   | { kind: "poll"; poll: Poll }
 );
 

@@ -62,10 +62,15 @@ const TRIGGER_STATUSES: Partial<Record<string, string>> = {
   "run failed": "run_failed",
   "trigger failed": "poll_failed",
   "trigger refused": "not_started",
+  "trigger held": "not_started",
+  "trigger dropped": "not_started",
+  "trigger not_accepted": "not_accepted",
+  "trigger unsigned": "unsigned",
 };
 
-function triggerEvents({ actor, action, outcome }: Entry): LogEvent[] {
-  const status = actor.trigger && TRIGGER_STATUSES[`${action} ${outcome}`];
+function triggerEvents({ actor, action, outcome, detail }: Entry): LogEvent[] {
+  // Whoever paused a trigger needs no notification that it turns deliveries away.
+  const status = actor.trigger && !detail?.paused && TRIGGER_STATUSES[`${action} ${outcome}`];
   return status ? [{ type: "trigger.failed", subject: `${actor.name}.${actor.trigger}`, status }] : [];
 }
 

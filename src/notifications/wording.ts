@@ -80,6 +80,8 @@ const PHRASES: Record<string, Phrase> = {
     list: "connections",
   },
   not_started: ofTrigger("could not start its agent", "triggers could not start their agents"),
+  not_accepted: ofTrigger("could not accept a delivery", "triggers could not accept deliveries"),
+  unsigned: ofTrigger("got a delivery with no valid signature", "triggers got deliveries with no valid signature"),
   poll_failed: ofTrigger("could not read its items", "triggers could not read their items"),
   run_failed: ofTrigger("started a run that failed", "triggers started runs that failed"),
   failed: ended("failed"),

@@ -9,6 +9,7 @@ import { appendStep, splitPath } from "../platform/field-paths.ts";
 import { asArray, type JsonObject } from "../platform/json.ts";
 import { inWords, joinPath } from "../shapes/paths.ts";
 import { readRecord } from "../shapes/store.ts";
+import { checkMatch } from "../triggers/match.ts";
 import { checkSchedule } from "../triggers/schedule.ts";
 import { getGrant, type Lookup, type Warning } from "./grants.ts";
 
@@ -20,6 +21,7 @@ export async function checkTriggers(triggers: WrittenTrigger[]): Promise<void> {
       throw invalidField(path, `two triggers are named ${name}`);
     if ([schedule, webhook, poll].filter((given) => given !== undefined).length !== 1)
       throw invalidField(path, `${name} needs exactly one of schedule, webhook and poll`);
+    if (webhook) checkMatch(webhook, `${path}.webhook.match`);
     if (schedule === undefined) {
       if (timeZone !== undefined || input !== undefined)
         throw invalidField(path, "only a schedule takes timeZone and input");
@@ -47,11 +49,14 @@ async function buildPoll(
 /** Builds the triggers of an agent that holds `grants` from its author's input. */
 export async function buildTriggers(lookup: Lookup, grants: Grant[], written: WrittenTrigger[]): Promise<Trigger[]> {
   await checkTriggers(written);
-  return Array.fromAsync(written, async ({ name, schedule, timeZone, input, poll }, index): Promise<Trigger> => {
-    if (schedule && timeZone) return { kind: "schedule", name, schedule, timeZone, ...(input && { input }) };
-    if (!poll) return { kind: "webhook", name };
-    return { kind: "poll", name, poll: await buildPoll(lookup, grants, poll, `triggers.${index}.poll`) };
-  });
+  return Array.fromAsync(
+    written,
+    async ({ name, schedule, timeZone, input, webhook, poll }, index): Promise<Trigger> => {
+      if (schedule && timeZone) return { kind: "schedule", name, schedule, timeZone, ...(input && { input }) };
+      if (!poll) return { kind: "webhook", name, ...webhook };
+      return { kind: "poll", name, poll: await buildPoll(lookup, grants, poll, `triggers.${index}.poll`) };
+    },
+  );
 }
 
 /** Checks a poll's paths against the recorded shape. Returns the warnings, or throws if a look could not work. */

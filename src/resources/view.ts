@@ -106,5 +106,6 @@ export function resourceRow(snapshot: Snapshot, resource: Resource) {
     status: live && statusOf(snapshot, live),
     warningCount: live && verdictWithTerms(snapshot, live).warnings.length,
     liveResourceCount: live?.body.grants.length ?? 0,
+    liveScript: (live?.body.kind === "agent" && live.body.script) || undefined,
   };
 }

@@ -27,12 +27,13 @@ const agentOf = ({ services, tx, snapshot, state }: Locked) =>
 /** The next time is counted from now, so all the times that were missed fire as one. */
 async function fireSchedule(locked: Locked, schedule: Trigger & { kind: "schedule" }): Promise<Started[]> {
   const { tx, state } = locked;
+  const firing = { ...newFiring(locked, "schedule", "started"), dueAt: state.nextAt };
   await updateState(tx, state, { lastDueAt: state.nextAt, nextAt: await nextTime(schedule, state.nextAt) });
   const agent = await agentOf(locked);
   const { runs, cap } = await roomFor(locked);
   if (agent instanceof CountersignError) await recordSetback(locked, "schedule", "refused", agent);
   else if (runs === 0) await recordSetback(locked, "schedule", "skipped", cap);
-  else return [await startFiring(locked, agent, newFiring(locked, "schedule", "started"), schedule.input ?? {})];
+  else return [await startFiring(locked, agent, firing, schedule.input ?? {})];
   return [];
 }
 
@@ -47,7 +48,7 @@ async function startQueued(locked: Locked): Promise<{ started: Started[]; retryA
   if (!queued[0]) return { started: [] };
   const agent = await agentOf(locked);
   if (agent instanceof CountersignError) {
-    await recordSetback(locked, queued[0].cause, "refused", agent, { isRecheck: true });
+    await recordSetback(locked, queued[0].cause, "held", agent, { isRecheck: true });
     return { started: [], retryAt: secondsFromNow(RECHECK_SECONDS) };
   }
   const { runs, retryAt } = await roomFor(locked);

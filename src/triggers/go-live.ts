@@ -62,7 +62,10 @@ export async function triggerChanges(
         ended?.sealedSecret && "Its URL and secret stop working for good.",
         queued > 0 &&
           `Its queue is dropped, in which ${queued} ${queued === 1 ? "firing waits" : "firings wait"} to start.`,
-        after?.kind === "webhook" && "It takes no delivery until an Admin gives it a secret.",
+        after?.kind === "webhook" &&
+          (kept?.sealedSecret
+            ? "It keeps its URL and secret."
+            : "It takes no delivery until an Admin gives it a secret."),
         looksAnew && "Its first look only records what is there.",
         kept?.pausedAt && "It stays paused.",
         agent instanceof CountersignError && `It can start no run yet. ${agent.message}`,
@@ -101,7 +104,7 @@ export async function makeTriggersLive(tx: Db, snapshot: Snapshot, version: Vers
     if (!kept) {
       await tx
         .insertInto("triggers")
-        .values({ id: newId("trg"), orgId: snapshot.orgId, agent: version.name, name, ...times })
+        .values({ id: newId("trg"), orgId: snapshot.orgId, agent: version.name, name, secretVersion: 0, ...times })
         .execute();
       continue;
     }

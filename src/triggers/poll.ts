@@ -24,7 +24,7 @@ export async function claimLook(locked: Locked, poll: Poll, agent: Version<"agen
   // Whatever arrives before the first look has worked starts no run, so that look is tried every minute.
   await updateState(tx, state, { nextAt: secondsFromNow(60 * (state.lastLook ? poll.minutes : 1)) });
   if (!(agent instanceof CountersignError)) return poll;
-  await recordSetback(locked, "look", "refused", agent);
+  await recordSetback(locked, "look", "held", agent);
   return undefined;
 }
 

@@ -85,7 +85,7 @@ export interface Started {
 export async function startFiring(
   locked: Locked,
   agent: Version<"agent">,
-  firing: Pick<Firing, "id" | "triggerId" | "at" | "cause" | "times">,
+  firing: Pick<Firing, "id" | "triggerId" | "at" | "cause" | "times"> & Partial<Pick<Firing, "dueAt">>,
   input: JsonObject,
   starter: Actor = actorFor(locked.state),
 ): Promise<Started> {

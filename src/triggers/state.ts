@@ -24,6 +24,8 @@ export interface TriggerState {
   name: string;
   pausedAt: number | null;
   sealedSecret: string | null;
+  /** How many secrets a webhook has been given. */
+  secretVersion: number;
   /** A schedule's next time, or the time of a poll's next look. */
   nextAt: number | null;
   /** The latest time for which a schedule has fired. */

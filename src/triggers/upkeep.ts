@@ -10,7 +10,7 @@ import { withTrigger } from "./state.ts";
 const dropQueued = (db: Db, reason: string) =>
   db
     .updateTable("triggerFirings")
-    .set({ outcome: "skipped", reason, sealedInput: null, at: Date.now() })
+    .set({ outcome: "dropped", reason, sealedInput: null, at: Date.now() })
     .where("outcome", "=", "queued");
 
 /** A queued input is kept no longer than a run's would be. Its loss is logged, and notifies. */
@@ -26,7 +26,7 @@ async function expireQueued(services: TriggerServices, before: number): Promise<
     await withTrigger(services, ref, async (locked) => {
       const expired = dropQueued(locked.tx, message).where("triggerId", "=", ref.id).where("at", "<", before);
       const dropped = Number((await expired.executeTakeFirstOrThrow()).numUpdatedRows);
-      if (dropped > 0) await logFiring(locked, "refused", { dropped, message });
+      if (dropped > 0) await logFiring(locked, "dropped", { dropped, message });
     });
 }
 

@@ -1,59 +1,41 @@
-// Shows an agent's live triggers, with what they will do next and what they did last.
+// Shows live triggers, with what they will do next and what they did last.
 
 import { z } from "zod";
 import type { Snapshot } from "../catalog/snapshot.ts";
 import { type Trigger, triggersOf } from "../catalog/triggers.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Db } from "../platform/store/store.ts";
 import { time } from "../platform/time.ts";
-import { runStatusSchema } from "../runs/record.ts";
 import { describedSchema, describeTrigger } from "./describe.ts";
-import { causeSchema, countQueued, outcomeSchema } from "./firings.ts";
+import { countQueued } from "./firings.ts";
+import { firingsSchema, recentFirings } from "./history.ts";
 import { timesAfter } from "./schedule.ts";
 import type { TriggerServices } from "./services.ts";
 import { startableAgent } from "./start.ts";
 import { statesOfAgent, type TriggerState } from "./state.ts";
+import { healthOf, healthSchema } from "./status.ts";
 import { webhookUrl } from "./webhook.ts";
 
 export const NEXT_TIMES = 5;
-const RECENT_FIRINGS = 20;
 
-const firingSchema = z.object({
-  id: z.string(),
-  at: time,
-  cause: causeSchema,
-  outcome: outcomeSchema,
-  reason: z.string().nullable().describe("Why it started no run"),
-  times: z.number().describe("How often the same happened in a row. `at` is the latest time."),
-  runId: z.string().nullable(),
-  runStatus: runStatusSchema.nullable(),
+export const triggerSummarySchema = describedSchema.extend({
+  agent: z.string(),
+  name: z.string(),
+  ...healthSchema.shape,
 });
 
-export const liveTriggerSchema = describedSchema.extend({
-  name: z.string(),
+export const liveTriggerSchema = triggerSummarySchema.extend({
   paused: z.boolean(),
   nextTimes: z.array(time).describe("A schedule's next times, or a poll's next look. Empty while paused."),
   url: z.string().optional().describe("Where a webhook receives its deliveries"),
   hasSecret: z.boolean().optional(),
+  secretVersion: z.number().optional().describe("How many secrets a webhook has been given"),
   lastLook: z
     .object({ at: time, items: z.number(), hasMorePages: z.boolean().describe("Pages past the limit were not read") })
     .optional()
     .describe("A poll's latest look that worked"),
-  cannotFire: z.string().nullable().describe("Why it can start no run now, apart from being paused"),
   queued: z.number().describe("The deliveries or items that wait to start"),
-  firings: z.array(firingSchema).describe(`The latest ${RECENT_FIRINGS}, newest first`),
+  firings: firingsSchema,
 });
-
-const recentFirings = (db: Db, triggerId: string) =>
-  db
-    .selectFrom("triggerFirings")
-    .leftJoin("runs", "runs.id", "runId")
-    .select(["triggerFirings.id", "at", "cause", "outcome", "reason", "times", "runId", "status as runStatus"])
-    .where("triggerId", "=", triggerId)
-    .orderBy("at", "desc")
-    .orderBy("triggerFirings.seq", "desc")
-    .limit(RECENT_FIRINGS)
-    .execute();
 
 async function nextTimesOf({ pausedAt, nextAt }: TriggerState, trigger: Trigger): Promise<number[]> {
   if (pausedAt !== null || nextAt === null) return [];
@@ -63,29 +45,49 @@ async function nextTimesOf({ pausedAt, nextAt }: TriggerState, trigger: Trigger)
   ];
 }
 
-export async function viewTriggers(services: TriggerServices, snapshot: Snapshot, agent: string) {
-  const { db } = services.store;
+async function liveTriggersOf({ store: { db }, secrets }: TriggerServices, snapshot: Snapshot, agent: string) {
+  const triggers = triggersOf(snapshot.agents.get(agent)?.body);
+  if (triggers.length === 0) return [];
   const states = await statesOfAgent(db, snapshot.orgId, agent);
-  const startable = await startableAgent(db, services.secrets, snapshot, agent);
+  const startable = await startableAgent(db, secrets, snapshot, agent);
   const refusal = startable instanceof CountersignError ? startable.message : null;
-  const live = triggersOf(snapshot.agents.get(agent)?.body).flatMap((trigger) =>
+  const live = triggers.flatMap((trigger) =>
     states.filter(({ name }) => name === trigger.name).map((state) => ({ trigger, state })),
   );
-  return Array.fromAsync(live, async ({ trigger, state }): Promise<z.input<typeof liveTriggerSchema>> => {
-    const webhook =
-      trigger.kind === "webhook"
-        ? { url: webhookUrl(services, state), hasSecret: state.sealedSecret !== null }
-        : undefined;
-    return {
-      name: trigger.name,
-      ...(await describeTrigger(snapshot, trigger)),
+  return Array.fromAsync(live, async ({ trigger, state }) => {
+    const [described, health] = [await describeTrigger(snapshot, trigger), await healthOf(db, state, trigger, refusal)];
+    return { trigger, state, summary: { agent, name: trigger.name, ...described, ...health } };
+  });
+}
+
+/** Lists the live triggers of all the organization's agents. */
+export async function summarizeTriggers(services: TriggerServices, snapshot: Snapshot) {
+  const agents = [...snapshot.agents.keys()].toSorted();
+  const live = await Array.fromAsync(agents, (agent) => liveTriggersOf(services, snapshot, agent));
+  return live.flat().map(({ summary }) => summary);
+}
+
+/** `seesContents` says whether the viewer may see the inputs of the agent's runs. */
+export async function viewTriggers(
+  services: TriggerServices,
+  snapshot: Snapshot,
+  agent: string,
+  seesContents: boolean,
+) {
+  return Array.fromAsync(
+    await liveTriggersOf(services, snapshot, agent),
+    async ({ trigger, state, summary }): Promise<z.input<typeof liveTriggerSchema>> => ({
+      ...summary,
       paused: state.pausedAt !== null,
       nextTimes: await nextTimesOf(state, trigger),
-      ...webhook,
+      ...(trigger.kind === "webhook" && {
+        url: webhookUrl(services, state),
+        hasSecret: state.sealedSecret !== null,
+        secretVersion: state.secretVersion,
+      }),
       lastLook: state.lastLook ?? undefined,
-      cannotFire: refusal ?? (webhook?.hasSecret === false ? "It has no secret yet, so it takes no delivery." : null),
-      queued: await countQueued(db, state.id),
-      firings: await recentFirings(db, state.id),
-    };
-  });
+      queued: await countQueued(services.store.db, state.id),
+      firings: await recentFirings(services, state, trigger, seesContents),
+    }),
+  );
 }

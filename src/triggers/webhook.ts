@@ -7,12 +7,14 @@ import { isObject, type JsonObject } from "../platform/json.ts";
 import { newSigningSecret } from "../platform/standard-webhooks.ts";
 import type { Db } from "../platform/store/store.ts";
 import { attend, inBackground } from "./attend.ts";
-import { countQueued, enqueue, recordSetback } from "./firings.ts";
+import { countQueued, enqueue, recordSetback, tally } from "./firings.ts";
 import { rememberKeys, unseenKeys } from "./keys.ts";
+import { findMismatch } from "./match.ts";
 import type { TriggerServices } from "./services.ts";
 import { type Delivery, payloadOf, type Signature, validSignatures } from "./signatures.ts";
 import { whyOrganizationIsPaused, whyTooLong } from "./start.ts";
 import { findState, type Locked, type TriggerState, updateState, withTrigger } from "./state.ts";
+import { countUnsigned } from "./unsigned.ts";
 
 export const HOOKS_PATH = "/hooks";
 
@@ -29,30 +31,41 @@ export async function replaceSecret(
   entered: string | undefined,
 ) {
   const secret = entered ?? newSigningSecret();
-  await updateState(tx, state, { sealedSecret: services.secrets.seal(secret, state.id) });
+  const secretVersion = state.secretVersion + 1;
+  await updateState(tx, state, { sealedSecret: services.secrets.seal(secret, state.id), secretVersion });
   await log("trigger.secret", state.agent, { trigger: state.name, entered: entered !== undefined });
-  return { url: webhookUrl(services, state), secret };
+  return { url: webhookUrl(services, state), secret, secretVersion };
 }
 
 const unsigned = () =>
   new CountersignError(
     "unauthenticated",
-    "This delivery has no valid signature for this URL. Check the URL and the secret, and sign as Standard Webhooks, GitHub, Gitea or Stripe do.",
+    "This delivery has no valid signature for this URL. Check the URL, the secret and the sender's clock, and sign as Standard Webhooks, GitHub, Gitea or Stripe do.",
   );
 
-async function verify({ store, secrets, limits }: TriggerServices, id: string, delivery: Delivery) {
+const NO_SECRET = "The last one came before the trigger had a secret. Send it again once the sender has the secret.";
+const WRONG_SECRET =
+  "The last one was not signed with the trigger's secret. Check the sender's secret, and send it again.";
+
+async function verify(services: TriggerServices, id: string, delivery: Delivery) {
+  const { store, secrets, limits } = services;
   const state = /^\w{1,100}$/.test(id) ? await findState(store.db, id) : undefined;
-  const signatures = state?.sealedSecret ? validSignatures(delivery, secrets.open<string>(state.sealedSecret, id)) : [];
-  if (!state || signatures.length === 0) throw unsigned();
+  if (!state) throw unsigned();
+  const signatures = state.sealedSecret ? validSignatures(delivery, secrets.open<string>(state.sealedSecret, id)) : [];
   const isFresh = ({ seconds }: Signature) =>
     seconds === undefined || Math.abs(Date.now() / 1000 - seconds) <= limits.deliveryAgeSeconds;
   if (signatures.some(isFresh)) return { state, signatures };
-  const message = `This delivery's signed time is more than ${limits.deliveryAgeSeconds} seconds from the server's. Check both clocks, and sign it again.`;
-  throw new CountersignError("unauthenticated", message);
+  const stale = `The last one's signed time was more than ${limits.deliveryAgeSeconds} seconds from the server's. Check both clocks, and send it again.`;
+  countUnsigned(services, state, signatures.length > 0 ? stale : state.sealedSecret ? WRONG_SECRET : NO_SECRET);
+  throw unsigned();
 }
 
-/** GitHub sends this when a webhook is set up. The header that says so is not signed. */
-const isPing = (body: JsonObject) => typeof body.zen === "string" && "hook_id" in body;
+function whyIgnored({ trigger }: Locked, body: JsonObject): string | undefined {
+  // GitHub sends a ping when a webhook is set up. The header that says so is not signed.
+  if (typeof body.zen === "string" && "hook_id" in body) return "The last one was GitHub's ping.";
+  const path = trigger.kind === "webhook" && findMismatch(trigger, body);
+  return path ? `The last one did not match the filter on ${path}.` : undefined;
+}
 
 async function whyNotNow({ services: { limits }, tx, snapshot, state }: Locked): Promise<Refusal> {
   const notStored = "so this delivery was not stored. Send it again later.";
@@ -67,7 +80,22 @@ async function whyNotNow({ services: { limits }, tx, snapshot, state }: Locked):
 }
 
 /** A refusal is returned and not thrown, so that its record is committed. */
-async function store(locked: Locked, keys: string[], body: JsonObject) {
+async function turnAway(locked: Locked, refusal: CountersignError) {
+  await recordSetback(locked, "delivery", "not_accepted", refusal);
+  return refusal;
+}
+
+async function store(locked: Locked, signatures: Signature[], body: unknown) {
+  if (!isObject(body)) {
+    const message = `A delivery's body must be a JSON object, nested at most ${locked.services.limits.jsonDepth} deep.`;
+    return turnAway(locked, new CountersignError("invalid_input", message));
+  }
+  const reason = whyIgnored(locked, body);
+  if (reason) {
+    await tally(locked, "ignored", { times: 1, at: Date.now(), reason });
+    return "ignored";
+  }
+  const keys = signatures.map(({ keyOf }) => keyOf(body));
   const unseen = await unseenKeys(locked, keys);
   if (unseen.length < new Set(keys).size) {
     await recordSetback(locked, "delivery", "skipped", {
@@ -77,11 +105,7 @@ async function store(locked: Locked, keys: string[], body: JsonObject) {
     return "repeated";
   }
   const refusal = whyTooLong(locked.services.limits, body, "The delivery") ?? (await whyNotNow(locked));
-  if (refusal) {
-    // Whoever paused the trigger needs no notification about it.
-    await recordSetback(locked, "delivery", locked.state.pausedAt === null ? "refused" : "skipped", refusal);
-    return refusal;
-  }
+  if (refusal) return turnAway(locked, refusal);
   await rememberKeys(locked, unseen);
   await enqueue(locked, "delivery", [body]);
   return "accepted";
@@ -95,13 +119,14 @@ export async function receive(
   parse: (payload: Buffer) => unknown,
 ): Promise<"accepted" | "repeated" | "ignored"> {
   const { state, signatures } = await verify(services, id, delivery);
-  const body = parse(payloadOf(delivery.bytes));
-  if (!isObject(body)) throw new CountersignError("invalid_input", "A delivery's body must be a JSON object.");
-  if (isPing(body)) return "ignored";
-  const keys = signatures.map(({ keyOf }) => keyOf(body));
-  const stored = await withTrigger(services, state, async (locked) =>
-    locked.state.sealedSecret === state.sealedSecret ? store(locked, keys, body) : undefined,
-  );
+  // A body that cannot be parsed is turned away under the lock, like any other that is not an object.
+  const body = await Promise.resolve(payloadOf(delivery.bytes))
+    .then(parse)
+    .catch(() => undefined);
+  const stored = await withTrigger(services, state, async (locked) => {
+    if (locked.state.secretVersion === state.secretVersion) return store(locked, signatures, body);
+    return void countUnsigned(services, state, WRONG_SECRET);
+  });
   if (typeof stored !== "string") throw stored ?? unsigned();
   if (stored === "accepted") inBackground(services, attend(services, state));
   return stored;

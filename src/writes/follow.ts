@@ -50,3 +50,16 @@ export async function countWaitingRuns(db: Db, orgId: string): Promise<number> {
     .executeTakeFirstOrThrow();
   return count;
 }
+
+/** Counts the writes of each run by their status. */
+export async function countWritesOfRuns(db: Db, runIds: string[]) {
+  if (runIds.length === 0) return [];
+  const rows = await db
+    .selectFrom("writes")
+    .select(({ fn }) => ["runId", "status", fn.countAll().as("count")])
+    .where("runId", "in", runIds)
+    .groupBy(["runId", "status"])
+    .orderBy("status")
+    .execute();
+  return rows.map((row) => ({ ...row, count: Number(row.count) }));
+}

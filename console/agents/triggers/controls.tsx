@@ -16,7 +16,7 @@ type Ran = Outputs["triggers"]["run"];
 
 const WHAT_RUNS: Record<LiveTrigger["kind"], string> = {
   schedule: "This starts a run with the schedule's input, and leaves its next time as it is.",
-  webhook: "This starts a run with the input below, as if it had been delivered.",
+  webhook: "This starts a run with the input below, as if it had been delivered and matched any filter.",
   poll: "This looks now, and starts a run for each new item.",
 };
 

@@ -25,7 +25,9 @@ export interface ScheduleChoice {
 export const FIRST_SCHEDULE = "0 8 * * 1-5";
 
 /** These divide an hour, so the gaps between runs are equal. */
-export const MINUTE_STEPS = ["5", "10", "15", "20", "30"];
+export const MINUTE_STEPS = ["1", "2", "5", "10", "15", "20", "30"];
+
+const minuteField = (step: string) => (step === "1" ? "*" : `*/${step}`);
 
 /** Every month has this day. */
 export const LAST_COMMON_DAY = 28;
@@ -38,7 +40,7 @@ export function toCron({ repeats, time, weekday, day, step, cron }: ScheduleChoi
     weekly: `${minute} ${hour} * * ${weekday}`,
     monthly: `${minute} ${hour} ${day} * *`,
     hourly: "0 * * * *",
-    minutes: `*/${step} * * * *`,
+    minutes: `${minuteField(step)} * * * *`,
     cron: cron.trim(),
   }[repeats];
 }
@@ -52,7 +54,7 @@ export function fromCron(cron: string): ScheduleChoice {
     time: hasTime ? `${hour.padStart(2, "0")}:${minute.padStart(2, "0")}` : "08:00",
     weekday: /^[0-6]$/.test(weekday) ? weekday : "1",
     day: /^[1-9]\d?$/.test(day) && Number(day) <= LAST_COMMON_DAY ? day : "1",
-    step: MINUTE_STEPS.find((step) => minute === `*/${step}`) ?? "15",
+    step: MINUTE_STEPS.find((step) => minute === minuteField(step)) ?? "15",
     cron,
   };
   const choices = keysOf(REPEATS).map((repeats) => ({ ...custom, repeats }));

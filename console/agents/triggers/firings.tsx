@@ -1,10 +1,13 @@
 import { useState } from "react";
 import type { LiveTrigger } from "../../api.ts";
+import { PlanLink } from "../../approvals/plan-links.tsx";
 import { RunLink } from "../../runs/run-link.tsx";
-import { Status } from "../../ui/badge.tsx";
+import { useOrg } from "../../shell/org.ts";
+import { Badge, Status, type Tone } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Exact } from "../../ui/values.tsx";
+import { counted } from "../../ui/words.ts";
 
 type Firing = LiveTrigger["firings"][number];
 
@@ -18,24 +21,104 @@ const CAUSES: Record<Firing["cause"], string> = {
   run_now: "Run by hand",
 };
 
-const Row = ({ at, cause, outcome, reason, times, runId, runStatus }: Firing) => (
-  <li className="py-2 last:pb-0">
-    <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
-      <Status of={runStatus ?? outcome} />
-      <span>{CAUSES[cause]}</span>
-      <span className="mr-auto text-muted">
-        {times > 1 && `${times.toLocaleString("en")} times, last `}
-        <Time at={at} />
-      </span>
-      {runId && runStatus && <RunLink runId={runId}>Open the run</RunLink>}
-    </div>
-    {reason && (
-      <p className="mt-1 text-muted">
-        <Exact text={reason} />
-      </p>
-    )}
-  </li>
-);
+const OUTCOMES: Partial<Record<Firing["outcome"], [Tone, string]>> = {
+  held: ["warn", "Held back"],
+  refused: ["bad", "Not started"],
+  not_accepted: ["bad", "Not accepted"],
+  unsigned: ["bad", "Not accepted"],
+  dropped: ["bad", "Dropped"],
+};
+
+const WRITES: Record<Firing["writes"][number]["status"], [Tone, string]> = {
+  pending: ["warn", "waiting"],
+  approved: ["warn", "approved"],
+  sending: ["warn", "being sent"],
+  sent: ["good", "sent"],
+  failed: ["bad", "failed"],
+  unknown: ["warn", "with an unknown outcome"],
+  refused: ["bad", "refused"],
+  expired: ["bad", "expired"],
+  revoked: ["bad", "withdrawn"],
+  cancelled: ["bad", "cancelled"],
+};
+
+/** A run can end well while its writes wait or fail, and is then not shown as a success. */
+function Outcome({ outcome, runStatus, writes }: Firing) {
+  if (runStatus === "succeeded" && writes.some(({ status }) => status !== "sent")) return <Badge>Run ended</Badge>;
+  const [tone, words] = OUTCOMES[outcome] ?? [];
+  return words ? <Badge tone={tone}>{words}</Badge> : <Status of={runStatus ?? outcome} />;
+}
+
+function Writes({ runId, writes }: Firing) {
+  const { may } = useOrg();
+  return writes.map(({ status, count }) => {
+    const [tone, words] = WRITES[status];
+    const text = `${counted(count, "write")} ${words}`;
+    return (
+      <Badge key={status} tone={tone}>
+        {runId && may("decide") ? (
+          <PlanLink runId={runId} className="text-inherit underline">
+            {text}
+          </PlanLink>
+        ) : (
+          text
+        )}
+      </Badge>
+    );
+  });
+}
+
+/** Returns what happened, and the words that come before its time. */
+function inWords({ cause, outcome, times }: Firing): [string, string] {
+  const count = times.toLocaleString("en");
+  const deliveries = times === 1 ? "1 delivery" : `${count} deliveries`;
+  const last = times > 1 ? "last " : "";
+  if (outcome === "unsigned") return [`${deliveries} had no valid signature`, last];
+  if (outcome === "ignored") return [deliveries, last];
+  return [CAUSES[cause], last && `${count} times, ${last}`];
+}
+
+function Row({ firing }: { firing: Firing }) {
+  const { at, outcome, reason, lateFor, runId, runStatus, hint = [] } = firing;
+  const [what, beforeTime] = inWords(firing);
+  return (
+    <li className="space-y-1 py-2 last:pb-0">
+      <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1">
+        <Outcome {...firing} />
+        <span>{what}</span>
+        <span className="mr-auto text-muted">
+          {beforeTime}
+          <Time at={at} />
+        </span>
+        <Writes {...firing} />
+        {runId && runStatus && <RunLink runId={runId}>Open the run</RunLink>}
+      </div>
+      {hint.length > 0 && (
+        <p className="flex flex-wrap gap-x-3">
+          {hint.map(({ path, value }) => (
+            <span key={path}>
+              <code className="text-muted">
+                <Exact text={path} />
+              </code>{" "}
+              <Exact text={value} />
+            </span>
+          ))}
+        </p>
+      )}
+      {lateFor && (
+        <p className="text-muted">
+          It fired late, once for all the times that it missed since <Time at={lateFor} exactly />.
+        </p>
+      )}
+      {reason && (
+        <p className="text-muted">
+          {outcome === "held" && "What is held back goes on once the agent can start. The cause: "}
+          <Exact text={reason} />
+        </p>
+      )}
+    </li>
+  );
+}
 
 export function Firings({ firings }: Pick<LiveTrigger, "firings">) {
   const [showsAll, setShowsAll] = useState(false);
@@ -46,7 +129,7 @@ export function Firings({ firings }: Pick<LiveTrigger, "firings">) {
       <h4 className="font-medium">Recent firings</h4>
       <ul className="divide-y divide-line">
         {shown.map((firing) => (
-          <Row key={firing.id} {...firing} />
+          <Row key={firing.id} firing={firing} />
         ))}
       </ul>
       {shown.length < firings.length && (

@@ -4,6 +4,7 @@ import { api } from "../../api.ts";
 import { useOrg } from "../../shell/org.ts";
 import { SelectField, TextField } from "../../ui/fields.tsx";
 import { Problem } from "../../ui/notice.tsx";
+import { counted } from "../../ui/words.ts";
 import { fromCron, LAST_COMMON_DAY, MINUTE_STEPS, REPEATS, type ScheduleChoice, toCron } from "./cron.ts";
 import { NextTimes } from "./next-times.tsx";
 
@@ -17,7 +18,7 @@ const optionsOf = (values: string[], label = (value: string) => value): Record<s
 
 const WEEKDAYS = { 0: "Sunday", 1: "Monday", 2: "Tuesday", 3: "Wednesday", 4: "Thursday", 5: "Friday", 6: "Saturday" };
 const DAYS = optionsOf(Array.from({ length: LAST_COMMON_DAY }, (_unused, index) => String(index + 1)));
-const STEPS = optionsOf(MINUTE_STEPS, (step) => `${step} minutes`);
+const STEPS = optionsOf(MINUTE_STEPS, (step) => counted(Number(step), "minute"));
 
 function Preview({ schedule, timeZone }: Schedule) {
   const { org } = useOrg();

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import type { Agent, LiveTrigger, Trigger, TriggerChange } from "../../api.ts";
 import { useOrg } from "../../shell/org.ts";
-import { Badge, Status } from "../../ui/badge.tsx";
+import { Badge } from "../../ui/badge.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Ask, DialogButton } from "../../ui/dialog.tsx";
 import { Notice, Problem } from "../../ui/notice.tsx";
@@ -12,6 +12,7 @@ import { saveAgent } from "../save.ts";
 import { Controls } from "./controls.tsx";
 import { Firings } from "./firings.tsx";
 import { NextTimes } from "./next-times.tsx";
+import { TriggerStatus } from "./overview.tsx";
 import { TriggerForm } from "./trigger-form.tsx";
 import { Webhook } from "./webhook.tsx";
 
@@ -26,7 +27,7 @@ interface CardProps {
 
 const WHILE_PAUSED: Record<LiveTrigger["kind"], string> = {
   schedule: "It starts nothing until it is unpaused, and does not make up for the times that it misses.",
-  webhook: "It refuses deliveries until it is unpaused.",
+  webhook: "It accepts no delivery until it is unpaused, so the sender must send those again.",
   poll: "It does not look until it is unpaused.",
 };
 
@@ -50,11 +51,9 @@ function DraftButtons({ agent, name, live, change }: CardProps) {
     );
   return (
     <>
-      {!drafted.webhook && (
-        <DialogButton label="Edit" look="quiet" title={`Edit ${name}`}>
-          {(close) => <TriggerForm agent={agent} current={drafted} close={close} />}
-        </DialogButton>
-      )}
+      <DialogButton label="Edit" look="quiet" title={`Edit ${name}`}>
+        {(close) => <TriggerForm agent={agent} current={drafted} close={close} />}
+      </DialogButton>
       <Ask
         label="Remove"
         buttonLook="quiet"
@@ -117,8 +116,8 @@ export function TriggerCard(props: CardProps) {
       <div className="space-y-1">
         <div className="flex flex-wrap items-center gap-x-2">
           <h3 className="mr-auto min-w-0 font-semibold">
-            <code>{name}</code> {live?.paused ? <Badge tone="warn">Paused</Badge> : live && <Status of="live" />}
-            {!live && <Badge tone="warn">Not live yet</Badge>}
+            <code>{name}</code>{" "}
+            {live ? <TriggerStatus status={live.status} /> : <Badge tone="warn">Not live yet</Badge>}
           </h3>
           {editable && <DraftButtons {...props} />}
         </div>
@@ -133,7 +132,7 @@ export function TriggerCard(props: CardProps) {
       {live && (
         <>
           {change && <Notice>{draftNote(change)}</Notice>}
-          {live.cannotFire && <Notice tone="warn">{live.cannotFire}</Notice>}
+          {live.problem && <Notice tone="warn">{live.problem}</Notice>}
           {live.url && <Webhook key={live.url} agent={agent.name} live={live} />}
           {editable && <Controls agent={agent} live={live} />}
           <Firings firings={live.firings} />

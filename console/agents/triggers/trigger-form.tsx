@@ -9,6 +9,7 @@ import { saveAgent } from "../save.ts";
 import { FIRST_SCHEDULE } from "./cron.ts";
 import { PollFields, readPoll } from "./poll-fields.tsx";
 import { ScheduleFields } from "./schedule-fields.tsx";
+import { readWebhook, WebhookFields } from "./webhook-fields.tsx";
 
 type Kind = LiveTrigger["kind"];
 
@@ -35,14 +36,14 @@ export function TriggerForm({ agent, current, close }: { agent: Agent; current?:
   const opened = edit.opened.trigger;
   const [takenNames] = useState(opened ? [] : agent.triggers.map(({ name }) => name));
   const [name, setName] = useState(opened?.name ?? "");
-  const [kind, setKind] = useState<Kind>(opened?.poll ? "poll" : "schedule");
+  const [kind, setKind] = useState<Kind>(opened?.poll ? "poll" : opened?.webhook ? "webhook" : "schedule");
   const [schedule, setSchedule] = useState({
     schedule: opened?.schedule ?? FIRST_SCHEDULE,
     timeZone: opened?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
   });
 
   function read(field: FormValues): Trigger {
-    if (kind === "webhook") return { name, webhook: {} };
+    if (kind === "webhook") return { name, webhook: readWebhook(field) };
     if (kind === "poll") return { name, poll: readPoll(field) };
     const input = readInput(field);
     return { name, ...schedule, ...(Object.keys(input).length > 0 && { input }) };
@@ -77,12 +78,7 @@ export function TriggerForm({ agent, current, close }: { agent: Agent; current?:
           <ScheduleInput script={agent.script} input={opened?.input} />
         </>
       )}
-      {kind === "webhook" && (
-        <p className="text-muted">
-          Each signed delivery starts a run, with its JSON body as the input. You get the address and the secret on this
-          tab, once the draft is live.
-        </p>
-      )}
+      {kind === "webhook" && <WebhookFields match={opened?.webhook?.match} />}
       {kind === "poll" && <PollFields agent={agent} saved={opened?.poll} />}
       {edit.notice}
     </AskForm>

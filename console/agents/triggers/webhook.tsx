@@ -5,6 +5,7 @@ import { useOrg } from "../../shell/org.ts";
 import { Button } from "../../ui/button.tsx";
 import { Copyable } from "../../ui/copy.tsx";
 import { AskForm, DialogButton } from "../../ui/dialog.tsx";
+import { useEdit } from "../../ui/edit.tsx";
 import { type FormValues, Radios, TextField } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/notice.tsx";
 
@@ -14,18 +15,21 @@ const SOURCES = {
 };
 
 interface SecretFormProps {
-  replaces: boolean;
-  save: (entered: string | undefined) => Promise<unknown>;
+  secretVersion: number;
+  save: (entered: string | undefined, seen: { secretVersion: number }) => Promise<unknown>;
   close: () => void;
 }
 
-function SecretForm({ save, close, ...props }: SecretFormProps) {
-  const [replaces] = useState(props.replaces);
+function SecretForm({ secretVersion, save, close }: SecretFormProps) {
+  const edit = useEdit(
+    { secretVersion },
+    { secretVersion: "They set a new secret, which the sender may be using already." },
+  );
   const [source, setSource] = useState<keyof typeof SOURCES>("made");
-  const run = (field: FormValues) => save(source === "entered" ? field("secret") : undefined);
+  const run = (field: FormValues) => save(source === "entered" ? field("secret") : undefined, edit.seen);
   return (
     <AskForm submit={source === "made" ? "Make a secret" : "Save the secret"} close={close} run={run}>
-      {replaces && (
+      {edit.seen.secretVersion > 0 && (
         <Notice tone="warn">The present secret stops working at once. Deliveries signed with it are refused.</Notice>
       )}
       <Radios label="The secret" options={SOURCES} value={source} onChange={setSource} />
@@ -40,22 +44,26 @@ function SecretForm({ save, close, ...props }: SecretFormProps) {
           hint="In Stripe, first add this trigger's address as a webhook endpoint. Stripe then shows its signing secret."
         />
       )}
+      {edit.notice}
     </AskForm>
   );
 }
 
-export function Webhook({ agent, live: { name, url = "", hasSecret = false } }: { agent: string; live: LiveTrigger }) {
+export function Webhook({ agent, live }: { agent: string; live: LiveTrigger }) {
+  const { name, url = "", hasSecret = false, secretVersion = 0 } = live;
   const { org, may } = useOrg();
   // The secret is null if the person entered it.
-  const [saved, setSaved] = useState<{ secret: string | null }>();
-  async function save(entered: string | undefined) {
-    const { secret } = await client.triggers.secret({ org, name: agent, trigger: name, secret: entered });
-    setSaved({ secret: entered === undefined ? secret : null });
+  const [saved, setSaved] = useState<{ secret: string | null; secretVersion: number }>();
+  const isReplaced = saved && saved.secretVersion < secretVersion;
+  async function save(entered: string | undefined, seen: { secretVersion: number }) {
+    const made = await client.triggers.secret({ org, name: agent, trigger: name, secret: entered, seen });
+    setSaved({ ...made, secret: entered === undefined ? made.secret : null });
   }
   return (
     <div className="space-y-2">
       <Copyable label={`The address of ${name}`} text={url} />
-      {saved?.secret ? (
+      {isReplaced && <Notice tone="warn">The secret that you set has been replaced, and no longer works.</Notice>}
+      {saved?.secret && !isReplaced ? (
         <div className="space-y-2 rounded-md border border-accent p-3">
           <p className="font-medium">Copy the secret now. You will not be able to see it again.</p>
           <Copyable label="The new secret" text={saved.secret} />
@@ -68,7 +76,8 @@ export function Webhook({ agent, live: { name, url = "", hasSecret = false } }: 
       ) : (
         <div className="flex flex-wrap items-center justify-between gap-2">
           <p role="status" className="grow basis-56 text-muted">
-            {saved ? "The secret is saved. " : ""}The sender posts to this address, and signs with the secret.
+            {saved && !isReplaced ? "The secret is saved. " : ""}The sender posts to this address, and signs with the
+            secret.
           </p>
           {may("configure") && (
             <DialogButton
@@ -76,7 +85,7 @@ export function Webhook({ agent, live: { name, url = "", hasSecret = false } }: 
               look={hasSecret ? "plain" : "primary"}
               title={`The secret of ${name}`}
             >
-              {(close) => <SecretForm replaces={hasSecret} save={save} close={close} />}
+              {(close) => <SecretForm secretVersion={secretVersion} save={save} close={close} />}
             </DialogButton>
           )}
         </div>

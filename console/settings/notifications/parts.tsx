@@ -15,7 +15,7 @@ const EVENTS: Record<EventType, string> = {
   "contract.break": "A response broke its contract",
   "tool.changed": "An MCP server changed an enabled tool",
   "connection.needs_sign_in": "A connection lost its sign-in",
-  "trigger.failed": "A trigger could not start its agent, or its poll or its run failed",
+  "trigger.failed": "A trigger turned a delivery away or could not start its agent, or its poll or its run failed",
 };
 
 export const ALL_EVENTS = keysOf(EVENTS);

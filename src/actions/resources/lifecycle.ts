@@ -41,6 +41,7 @@ const summarySchema = z.object({
 const rowSchema = summarySchema
   .extend({
     liveResourceCount: z.number(),
+    liveScript: z.string().describe("The script that a live agent follows"),
     warningCount: z.number(),
     description: z.string(),
     status: verdictSchema.shape.status,

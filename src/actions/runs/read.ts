@@ -4,7 +4,6 @@
 import { z } from "zod";
 import { referenceOf, type Snapshot } from "../../catalog/snapshot.ts";
 import { actorSchema } from "../../identity/principal.ts";
-import { may } from "../../identity/roles.ts";
 import { listEntries } from "../../log/search.ts";
 import { id } from "../../platform/input.ts";
 import { time } from "../../platform/time.ts";
@@ -19,7 +18,7 @@ import { errorSchema, listWaitsOfRuns, statusSchema, viewsOfWrites, writeSchema 
 import { type Access, orgAction, readmit } from "../action.ts";
 import { waitEnd, waitSecondsInQuery } from "../long-poll.ts";
 import { entrySchema, inOrg, listOf, pagingByNumber } from "../schemas.ts";
-import { isOwnRun, scopeOf } from "./scope.ts";
+import { isOwnRun, scopeOf, seesAllContents } from "./scope.ts";
 
 const TIMELINE_LENGTH = 5000;
 
@@ -100,7 +99,7 @@ export const get = orgAction(
     const { services, org, principal } = context;
     const { db } = services.store;
     const run = await withWaits(db, await getVisibleRun(services, scopeOf(context), runId));
-    const seesContents = isOwnRun(context, run) || (principal.kind === "person" && may(org.role, "configure"));
+    const seesContents = isOwnRun(context, run) || seesAllContents(context);
     const contents = seesContents ? decryptRunContents(services, run) : undefined;
     const runner = await createRunner(services, principal, org.id);
     const writes = contents ? await listWritesOfRun(db, run, contents) : [];

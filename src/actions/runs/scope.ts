@@ -11,6 +11,10 @@ export function scopeOf({ org, principal }: OrgContext & { org: Standing }) {
   return { orgId: org.id, callerKey: seesAll ? undefined : callerKeyOf(actorOf(principal)) };
 }
 
+/** Whether the caller may see the contents of other callers' runs. */
+export const seesAllContents = ({ org, principal }: OrgContext & { org: Standing }): boolean =>
+  principal.kind === "person" && may(org.role, "configure");
+
 /** Whether the run is the caller's own, and the caller may still call operations. */
 export const isOwnRun = ({ org, principal }: OrgContext & { org: Standing }, run: Run): boolean =>
   run.callerKey === callerKeyOf(actorOf(principal)) && (principal.kind === "agent" || may(org.role, "call"));

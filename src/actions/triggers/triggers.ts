@@ -5,14 +5,22 @@ import { actorOf } from "../../identity/principal.ts";
 import type { LogChange } from "../../log/changes.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { jsonObject, text } from "../../platform/input.ts";
+import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { time } from "../../platform/time.ts";
 import * as control from "../../triggers/control.ts";
 import { checkSchedule, scheduleInWords, timesAfter } from "../../triggers/schedule.ts";
 import { getState, type Locked, liveTrigger, notLiveError } from "../../triggers/state.ts";
-import { liveTriggerSchema, NEXT_TIMES, viewTriggers } from "../../triggers/view.ts";
+import {
+  liveTriggerSchema,
+  NEXT_TIMES,
+  summarizeTriggers,
+  triggerSummarySchema,
+  viewTriggers,
+} from "../../triggers/view.ts";
 import { replaceSecret } from "../../triggers/webhook.ts";
 import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
+import { seesAllContents } from "../runs/scope.ts";
 import { inOrg, inResource, listOf } from "../schemas.ts";
 
 const MIN_SECRET_LENGTH = 16;
@@ -41,10 +49,23 @@ export const list = orgAction(
 )
   .input(inResource)
   .output(listOf(liveTriggerSchema))
-  .handler(async ({ context: { services, org }, input }) => {
+  .handler(async ({ context, input }) => {
+    const { services, org } = context;
     const { name } = await getResource(services.store.db, org.id, "agent", input.name);
-    return { items: await viewTriggers(services, await services.snapshots.current(org.id), name), nextCursor: null };
+    const snapshot = await services.snapshots.current(org.id);
+    return { items: await viewTriggers(services, snapshot, name, seesAllContents(context)), nextCursor: null };
   });
+
+export const listAll = orgAction("GET", "/triggers", "List every agent's live triggers, with their status", {
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(inOrg)
+  .output(listOf(triggerSummarySchema))
+  .handler(async ({ context: { services, org } }) => ({
+    items: await summarizeTriggers(services, await services.snapshots.current(org.id)),
+    nextCursor: null,
+  }));
 
 export const previewSchedule = orgAction("GET", "/schedule-preview", "Show a schedule in words, with its next times", {
   ability: "inspect",
@@ -66,9 +87,10 @@ export const secret = personOrgAction(
   .input(
     inTrigger.extend({
       secret: text(500).trim().min(MIN_SECRET_LENGTH).optional().describe("The sender's own secret, such as Stripe's"),
+      ...seenField,
     }),
   )
-  .output(z.object({ url: z.string(), secret: z.string().describe("Shown only this once") }))
+  .output(z.object({ url: z.string(), secret: z.string().describe("Shown only this once"), secretVersion: z.number() }))
   .handler(({ context, input }) =>
     changeTrigger(context, input, ({ tx, state, trigger }, log) => {
       if (trigger.kind !== "webhook")
@@ -76,6 +98,7 @@ export const secret = personOrgAction(
           "invalid_state",
           `${trigger.name} is a ${trigger.kind}, and only a webhook has a secret.`,
         );
+      requireUnchanged(`the webhook ${trigger.name}`, input.seen, { secretVersion: state.secretVersion });
       return replaceSecret(context.services, tx, log, state, input.secret);
     }),
   );

@@ -40,11 +40,14 @@ function normalized(resource: Resource, enabledOn: (connection: string) => strin
 async function describeTriggers(was: Resource | undefined, next: Resource): Promise<string[]> {
   const triggersIn = (resource: Resource | undefined) =>
     (resource && "triggers" in resource && resource.triggers) || [];
-  return Array.fromAsync(differingTriggers(triggersIn(was), triggersIn(next)), async ({ name, before, after }) =>
-    after
+  return Array.fromAsync(differingTriggers(triggersIn(was), triggersIn(next)), async ({ name, before, after }) => {
+    const change = after
       ? `${before ? "Changes" : "Adds"} the trigger ${name}: ${await triggerInWords(after)}`
-      : `Removes the trigger ${name}`,
-  );
+      : `Removes the trigger ${name}`;
+    return before?.webhook && !after?.webhook
+      ? `${change}. Once this draft is live, its URL and secret stop working for good.`
+      : change;
+  });
 }
 
 /** Runs a draft's tests if they are all that it still needs. Returns what remains to be done before it can go live. */

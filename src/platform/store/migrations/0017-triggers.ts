@@ -6,12 +6,12 @@ export const triggers: Migration = ({ serial, json }) => [
   `create table triggers (
     id text primary key, org_id text not null references organizations, agent text not null, name text not null,
     paused_at bigint, sealed_secret text, next_at bigint, last_due_at bigint, work_at bigint, last_look ${json},
-    setback_id text, unique (org_id, agent, name))`,
+    setback_id text, secret_version integer not null, unique (org_id, agent, name))`,
   "create index triggers_by_work on triggers (work_at)",
   `create table trigger_firings (
     seq ${serial}, id text not null unique, trigger_id text not null references triggers, at bigint not null,
     cause text not null, outcome text not null, code text, reason text, times integer not null,
-    sealed_input text, run_id text, started_at bigint)`,
+    sealed_input text, run_id text, started_at bigint, due_at bigint)`,
   "create index firings_by_trigger on trigger_firings (trigger_id, at)",
   "create index firings_by_outcome on trigger_firings (trigger_id, outcome, seq)",
   "create index firings_by_start on trigger_firings (trigger_id, started_at)",
