@@ -171,6 +171,7 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
       [comment("body: { text: 5 }"), "invalid_input", /^body\.text: must be string\./],
       [comment(`body: { text: "", urgent: ${number} }`), "invalid_input", /^body\.urgent: must be boolean\./],
       [pinOn("numbr"), "unknown_field", /no numbr\. Did you mean number\?/],
+      [pinOn("output.number"), "unknown_field", /starts inside the output.*Did you mean "number"/],
       [pinOn("owner"), "unknown_field", /owner is an object/],
       [pinOn("tags[].id"), "invalid_input", /Give an index/],
     ])
@@ -244,7 +245,31 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     const { writes } = await org.run(chain("Printer") + chain("Scanner"));
     await org.approveAll(writes);
     expect(await org.statusesOf(writes)).toEqual(["sent", "sent", "sent", "cancelled"]);
-    expect(await reasonOf(org, writes[3])).toContain("number must be a number at most 1");
+    const { reason, cannotRequeue } = await org.write(writes[3]);
+    expect([reason, cannotRequeue.message]).toEqual([expect.stringContaining("must be a number at most 1"), reason]);
+  });
+
+  test("a value that leads a step onto a route which is left to a person cancels it", async () => {
+    const org = await withDesk(product);
+    await org.admin.ok("PATCH", org.desk, { provider: "sevdesk" });
+    org.answers.Printer = [201, { number: 1, key: "enshrine" }];
+    const { writes } = await org.run(`${TICKET} await api.desk.pin({ board: writes.ref(ticket, "key") });`);
+    const [, { write }] = await org.approveAll(writes);
+    expect([write.status, write.reason]).toEqual(["cancelled", expect.stringContaining("Locking (enshrining)")]);
+    expect(org.sent()).toEqual(["/tickets"]);
+  });
+
+  test("a person learns beforehand whether asking for approval again can work", async () => {
+    const org = await withDesk(product);
+    org.answers.Printer = [422];
+    const { runId, writes } = await org.run(chain("Printer"));
+    await org.approveAll(writes);
+    const barriers = async () =>
+      (await org.admin.get(`${org.base}/plans/${runId}`)).steps.map(({ cannotRequeue }) => cannotRequeue);
+    expect(await barriers()).toMatchObject([undefined, { rule: "source_first", writeId: writes[0].writeId }]);
+    await org.admin.post(`${org.base}/agents/clerk/tokens/${org.agent.id}/revoke`);
+    const { code, message } = await org.act(writes[0], "requeue");
+    expect(await barriers()).toMatchObject([{ code, message }, { code: "not_offered" }]);
   });
 
   test("a step that turns out to repeat a sent write waits for a person again", async () => {

@@ -134,6 +134,59 @@ describe.each(ENGINES)("on %s", (engine) => {
   });
 
   if (engine === "sqlite")
+    test("a run that ends with several pending writes gives their plan's link, however it was started", async () => {
+      const org = await withWaitingRuns(product);
+      const twice = "await api.finance.pay({ body: { amount: 1 } }); await api.finance.pay({ body: { amount: 3 } });";
+      await org.publish("functions/payTwice", {
+        source: `export default async function (input: { fails?: boolean }) { ${twice} if (input.fails) throw new Error("No"); }`,
+        tests: [{ input: {} }],
+      });
+      await org.goLive("clerk", ["finance", "functions.payTwice"]);
+      const mcp = await mcpClient(product, org.agent.token);
+      const planOf = ({ runId }) => `${product.url}${org.base}/approvals/plans/${runId}`;
+
+      const resumed = await org.run(`await writes.outcome(await api.finance.pay({ body: { amount: 5 } })); ${twice}`);
+      expect(resumed.planUrl).toBeUndefined();
+      await org.approve(resumed.writes[0]);
+      const failed = [
+        await callTool(mcp, "run", { code: `${twice} throw new Error("No");` }),
+        (await callTool(mcp, "functions__payTwice", { fails: true })).data,
+      ];
+      for (const answer of [
+        await callTool(mcp, "get_run", { runId: resumed.runId, waitSeconds: 50 }),
+        await callTool(mcp, "run", { code: twice }),
+        await callTool(mcp, "functions__payTwice"),
+        ...failed,
+      ])
+        expect(answer).toMatchObject({ planUrl: planOf(answer), next: expect.stringContaining(planOf(answer)) });
+      for (const { next } of failed)
+        expect(next).toMatch(/2 pending.*still waits.*again unless they have operationIds/);
+      expect((await org.agent.get(`${org.base}/runs/${resumed.runId}`)).planUrl).toBe(planOf(resumed));
+
+      const { code, stdout, stderr } = await countersign(["call", "functions.payTwice", "{}", "--url", product.url], {
+        env: { COUNTERSIGN_TOKEN: org.agent.token },
+      });
+      expect([code, stderr]).toEqual([0, expect.stringContaining(planOf(JSON.parse(stdout)))]);
+    });
+
+  if (engine === "sqlite")
+    test("a run that failed for want of a write says when a person has revived that write", async () => {
+      const org = await withWaitingRuns(product);
+      const mcp = await mcpClient(product, org.agent.token);
+      const { runId, writes } = await org.run(ONE_ROUND);
+      const current = () => callTool(mcp, "get_run", { runId, waitSeconds: 50 });
+      org.system.answer = (_request, response) => json(response, 422, {});
+      await org.approve(writes[0]);
+      expect(await current()).toMatchObject({ status: "failed", code: "write_not_sent" });
+
+      org.system.answer = (_request, response) => json(response, 200, { id: "PAY-1" });
+      const again = await org.admin.post(`${org.base}/writes/${writes[0].writeId}/requeue`);
+      expect((await current()).next).toContain(`${again.writeId} again, and it is now pending. Do not make it`);
+      await org.approve(again);
+      expect((await current()).next).toMatch(/will not go on.*it is now sent\. Do not make it/);
+    });
+
+  if (engine === "sqlite")
     test("the command line exits with 2 and the link when a run waits, and can wait for its end", async () => {
       const org = await withWaitingResources(product);
       const command = (...args) =>

@@ -10,6 +10,7 @@ import { Check } from "../ui/checks.tsx";
 import { Ask } from "../ui/dialog.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
+import { counted } from "../ui/words.ts";
 import { PlanLink, waitsInPlan } from "./plan-links.tsx";
 import { WriteLink } from "./write-link.tsx";
 
@@ -22,6 +23,16 @@ export const ReasonField = ({ label = "Reason" }: { label?: string }) => (
     hint="Optional. The agent can read what you write here."
   />
 );
+
+export function DependentsWarning({ write: { dependents }, because }: { write: Write; because?: string }) {
+  if (!dependents) return null;
+  return (
+    <Notice tone="warn">
+      {because} {counted(dependents, "later step")} that {dependents === 1 ? "uses" : "use"} a value from this write
+      will be cancelled.
+    </Notice>
+  );
+}
 
 interface DecisionProps {
   write: Write;
@@ -73,12 +84,16 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
         </Check>
       )}
       {waitsInPlan(write) && write.runId && (!barred || needsEarlierStep) && (
-        <p className="text-muted">
-          {needsEarlierStep ? "This step needs an earlier one first." : "These buttons decide on this step alone."}{" "}
-          <PlanLink runId={write.runId} className="link">
-            Decide on all {write.plan?.pending} at once
+        <>
+          <PlanLink runId={write.runId} className="button button-primary max-sm:w-full">
+            Review all {write.plan?.pending} waiting steps
           </PlanLink>
-        </p>
+          <p className="text-muted">
+            {needsEarlierStep
+              ? "Alone, this step can be approved only after an earlier one."
+              : "Or decide on this step alone:"}
+          </p>
+        </>
       )}
       <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
         {(status === "pending" || approve.isPending) && (
@@ -91,34 +106,34 @@ export function Decision({ write, seenDigest: digest, onReadAgain }: DecisionPro
             Approve and send
           </Button>
         )}
-        {status === "pending" && (
-          <Ask
-            label="Refuse"
-            title="Refuse this write?"
-            submit="Refuse"
-            look="danger"
-            run={(field) => client.writes.refuse({ org, writeId, reason: field("reason") })}
-          >
-            <p>Nothing will be sent, and this cannot be undone.</p>
-            <ReasonField />
-          </Ask>
-        )}
-        {status === "approved" && (
-          <Ask
-            label="Revoke"
-            title="Revoke this approval?"
-            submit="Revoke"
-            look="danger"
-            run={(field) => client.writes.revoke({ org, writeId, reason: field("reason") })}
-          >
-            <p>
-              Unless sending has already begun, this write will never be sent. This cannot be undone.{" "}
-              {write.decision?.by === "policy" &&
-                "From now on, every write of this operation will need a person's approval."}
-            </p>
-            <ReasonField />
-          </Ask>
-        )}
+        <Ask
+          isOffered={status === "pending"}
+          label="Refuse"
+          title="Refuse this write?"
+          submit="Refuse"
+          look="danger"
+          run={(field) => client.writes.refuse({ org, writeId, reason: field("reason") })}
+        >
+          <p>Nothing will be sent, and this cannot be undone.</p>
+          <DependentsWarning write={write} />
+          <ReasonField />
+        </Ask>
+        <Ask
+          isOffered={status === "approved"}
+          label="Revoke"
+          title="Revoke this approval?"
+          submit="Revoke"
+          look="danger"
+          run={(field) => client.writes.revoke({ org, writeId, reason: field("reason") })}
+        >
+          <p>
+            Unless sending has already begun, this write will never be sent. This cannot be undone.{" "}
+            {write.decision?.by === "policy" &&
+              "From now on, every write of this operation will need a person's approval."}
+          </p>
+          <DependentsWarning write={write} />
+          <ReasonField />
+        </Ask>
       </div>
     </div>
   );

@@ -10,6 +10,19 @@ const STATUS_PHRASES: Partial<Record<Write["status"], string>> = {
   unknown: "may have taken effect",
 };
 
+const inPlural = (phrase = "") => phrase.replace(/^is/, "are").replace(/^was/, "were");
+
+const OtherWrites = ({ others }: { others: { writeId: string }[] }) => (
+  <span className="flex flex-wrap items-center gap-2">
+    {others.length > 1 && "See"}
+    {others.map(({ writeId }, index) => (
+      <WriteLink key={writeId} writeId={writeId}>
+        {others.length > 1 ? index + 1 : "See the other"}
+      </WriteLink>
+    ))}
+  </span>
+);
+
 /** Shows the warnings that an approver needs before deciding, and any notes about the system's answer. */
 export function Notices({ write }: { write: Write }) {
   const { status, paused, purpose, identicalTo, earlierNotSent, notes } = write;
@@ -36,10 +49,15 @@ export function Notices({ write }: { write: Write }) {
           on it.
         </Notice>
       )}
-      {identicalTo?.map(({ writeId, status: other }) => (
-        <Notice key={writeId} tone="warn" action={<WriteLink writeId={writeId}>See the other</WriteLink>}>
-          Another write with the same values {STATUS_PHRASES[other]}.{" "}
-          {status !== "unknown" && "Sending both may make the same change twice."}
+      {[...Map.groupBy(identicalTo ?? [], (other) => other.status)].map(([theirs, others]) => (
+        <Notice key={theirs} tone="warn" action={<OtherWrites others={others} />}>
+          {others.length === 1
+            ? `Another write with the same values ${STATUS_PHRASES[theirs]}.`
+            : `Several other writes with the same values ${inPlural(STATUS_PHRASES[theirs])}.`}{" "}
+          {status !== "unknown" &&
+            (others.length === 1
+              ? "Sending both may make the same change twice."
+              : "Sending this one too may repeat the change.")}
         </Notice>
       ))}
     </>

@@ -11,7 +11,9 @@ import { Ask } from "../ui/dialog.tsx";
 import type { FormValues } from "../ui/fields.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
-import { ReasonField } from "./decision.tsx";
+import { DependentsWarning, ReasonField } from "./decision.tsx";
+import { Requeue } from "./requeue.tsx";
+import { RunNotice } from "./run-notice.tsx";
 
 const OUTCOMES: Partial<Record<Write["status"], [Tone, string]>> = {
   approved: ["plain", "Approved, and about to be sent."],
@@ -47,35 +49,57 @@ function describeOutcome({
   return usual && isAfterAttempt ? [usual[0], usual[1].replace("Nothing was sent.", "It was not sent again.")] : usual;
 }
 
-function Settle({ write: { writeId, request, purpose } }: { write: Write }) {
+function Settle({ write }: { write: Write }) {
+  const { writeId, status, barred, request, purpose, isAwaited } = write;
+  const isOffered = status === "unknown" && !barred;
   const { org } = useOrg();
   const check = useMutation(api.writes.check.mutationOptions());
   const settle = (outcome: "sent" | "failed") => (field: FormValues) =>
     client.writes.settle({ org, writeId, outcome, reason: field("reason") });
   return (
     <>
-      <div className="flex flex-wrap gap-2 max-sm:*:[button]:flex-1">
-        {viewRequest(request).canCheckOutcome && (
+      <div className="flex flex-wrap gap-2 empty:hidden max-sm:*:[button]:flex-1">
+        {isOffered && viewRequest(request).canCheckOutcome && (
           <Button busy={check.isPending} onClick={() => check.mutate({ org, writeId })}>
             Look again
           </Button>
         )}
-        <Ask label="It took effect" title="Settle as sent?" submit="Settle as sent" run={settle("sent")}>
+        <Ask
+          isOffered={isOffered}
+          label="It took effect"
+          title="Settle as sent?"
+          submit="Settle as sent"
+          run={settle("sent")}
+        >
           <p>
             Choose this if you have found the change in the system. This cannot be undone.{" "}
             {purpose === "proof" && "The write then counts as the operation's proof, and the operation is enabled."}
           </p>
+          <DependentsWarning write={write} because="Countersign never saw the system's answer." />
+          {isAwaited && (
+            <Notice tone="warn">
+              A run waits for this write. It will go on without the system's answer, and may fail if it needs that.
+            </Notice>
+          )}
           <ReasonField label="What you found" />
         </Ask>
-        <Ask label="It had no effect" title="Settle as failed?" submit="Settle as failed" run={settle("failed")}>
+        <Ask
+          isOffered={isOffered}
+          label="It had no effect"
+          title="Settle as failed?"
+          submit="Settle as failed"
+          run={settle("failed")}
+        >
           <p>
             Choose this only if you are sure. A slow system may still be processing the write. Once it is marked as
             failed, it can be approved and sent again, which could make the change twice.
           </p>
+          <DependentsWarning write={write} />
+          {isAwaited && <Notice tone="warn">A run waits for this write. It will be told that the write failed.</Notice>}
           <ReasonField label="What you found" />
         </Ask>
       </div>
-      {(check.error ?? check.data) && (
+      {isOffered && (check.error ?? check.data) && (
         <Notice tone="warn">
           {check.error?.message ??
             "Countersign looked in the system, but still cannot tell whether the write took effect. This does not mean that it failed."}
@@ -100,11 +124,9 @@ function SeeOperation({ write }: { write: Write }) {
   );
 }
 
-/** `onRequeued` receives the write once it is pending again, with the digest of its new request. */
 export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (again: Write) => void }) {
-  const { org, may } = useOrg();
-  const { writeId, status, decision, error, barred } = write;
-  const requeue = useMutation(api.writes.requeue.mutationOptions({ onSuccess: onRequeued }));
+  const { may } = useOrg();
+  const { status, decision, error } = write;
 
   // On a phone the buttons are at the bottom of a long page, so the page scrolls to the outcome when it changes.
   const place = useRef<HTMLDivElement>(null);
@@ -138,15 +160,9 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
         </div>
       )}
       <Problem error={error} />
-      {status === "unknown" && !barred && <Settle write={write} />}
-      {["cancelled", "expired", "failed"].includes(status) && !write.erasedAt && (
-        <>
-          <Button busy={requeue.isPending} onClick={() => requeue.mutate({ org, writeId })}>
-            Ask for approval again
-          </Button>
-          <Problem error={requeue.error} />
-        </>
-      )}
+      <RunNotice of={write} />
+      <Settle write={write} />
+      <Requeue write={write} onRequeued={onRequeued} />
     </div>
   );
 }

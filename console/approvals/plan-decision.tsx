@@ -1,14 +1,18 @@
 // The bar at the bottom of a plan's page: how its steps stand, and the buttons that decide on them.
 import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
 import { client, type Write } from "../api.ts";
 import { useOrg } from "../shell/org.ts";
+import { inWords } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Ask } from "../ui/dialog.tsx";
+import { AskForm, DialogButton } from "../ui/dialog.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
 import { MAX_WRITES } from "./batch-result.tsx";
 import { ReasonField } from "./decision.tsx";
-import { isUnseen, type Seen, type Step, stepsToApprove } from "./plan-approval.ts";
+import { isUnseen, type Plan, type Seen, type Step, stepsToApprove } from "./plan-approval.ts";
+import { isUnfinished, RunNotice, wasCutShort } from "./run-notice.tsx";
+import { nameSteps } from "./step-names.ts";
 import { WriteLink } from "./write-link.tsx";
 
 const STATUS_WORDS: Partial<Record<Write["status"], string>> = {
@@ -18,7 +22,16 @@ const STATUS_WORDS: Partial<Record<Write["status"], string>> = {
   unknown: "with an unknown outcome",
 };
 
-function Progress({ steps }: { steps: Step[] }) {
+/** Such as "Approved by Ann. Refused by Bo." */
+function nameDeciders(steps: Step[]): string {
+  const decisions = steps.flatMap(({ decision }) => (decision?.by === "person" ? decision : []));
+  return [...Map.groupBy(decisions, ({ verdict }) => verdict)]
+    .map(([verdict, made]) => `${inWords(verdict)} by ${[...new Set(made.map(({ name }) => name))].join(", ")}.`)
+    .join(" ");
+}
+
+function Progress({ plan }: { plan: Plan }) {
+  const { steps } = plan;
   const counts = [...Map.groupBy(steps, ({ status }) => STATUS_WORDS[status] ?? status)];
   const sent = steps.filter(({ status }) => status === "sent").length;
   if (steps.every(({ status }) => status === "pending")) return null;
@@ -26,9 +39,10 @@ function Progress({ steps }: { steps: Step[] }) {
     <>
       <p role="status" className="font-medium tabular-nums">
         {sent === steps.length
-          ? `${sent > 1 ? `All ${sent} steps were` : "The step was"} sent.`
+          ? `${sent > 1 ? `All ${sent} steps were` : "The step was"} sent.${isUnfinished(plan) ? " The run may add more." : ""}`
           : counts.map(([words, { length }]) => `${length} ${words}`).join(", ")}
       </p>
+      <p className="text-xs text-muted wrap-anywhere empty:hidden">{nameDeciders(steps)}</p>
       <div aria-hidden className="h-2 overflow-hidden rounded-md bg-sunken">
         <div className="h-full bg-accent" style={{ width: `${(100 * sent) / steps.length}%` }} />
       </div>
@@ -36,7 +50,25 @@ function Progress({ steps }: { steps: Step[] }) {
   );
 }
 
-export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: Seen; onRead: () => void }) {
+interface RefuseProps {
+  waiting: Step[];
+  refuse: (steps: Step[], reason: string | undefined) => Promise<void>;
+  close: () => void;
+}
+
+/** Refuses the steps that waited when the dialog was opened, so that the person hears of any that a colleague has decided since. */
+function RefuseForm({ waiting, refuse, close }: RefuseProps) {
+  const [asked] = useState(waiting);
+  return (
+    <AskForm submit="Refuse" look="danger" close={close} run={(field) => refuse(asked, field("reason"))}>
+      <p>This refuses {counted(asked.length, "step")}, and cannot be undone. A refused step is never sent.</p>
+      <ReasonField />
+    </AskForm>
+  );
+}
+
+export function PlanDecision({ plan, seen, onRead }: { plan: Plan; seen: Seen; onRead: () => void }) {
+  const { steps } = plan;
   const { org } = useOrg();
   const { included: approvable, stop } = stepsToApprove(steps, seen);
   const included = approvable.slice(0, MAX_WRITES);
@@ -52,8 +84,16 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
     const writes = decided.map(({ writeId, digest }) => ({ writeId, digest }));
     const { results } = await client.writes.decideMany({ org, verdict, writes, reason, wait: false });
     // The same decision, made twice or by a colleague, is no failure.
-    const at = results.findIndex(({ error }) => error && error.data.verdict !== verdict);
-    if (at >= 0) throw new Error(`Step ${decided[at]?.step} was not ${verdict}. ${results[at]?.error?.message}`);
+    const [lost, ...alsoLost] = decided.flatMap(({ step }, index) => {
+      const error = results[index]?.error;
+      return error && error.data.verdict !== verdict ? { step, error } : [];
+    });
+    if (!lost) return;
+    const others =
+      alsoLost.length > 0
+        ? `, and nor ${alsoLost.length > 1 ? "were" : "was"} ${counted(alsoLost.length, "later step")}`
+        : "";
+    throw new Error(`Step ${lost.step} was not ${verdict}${others}. ${nameSteps(lost.error.message, steps)}`);
   }
   const approve = useMutation({ mutationFn: () => decide("approved", included) });
   const stopSending = useMutation({
@@ -62,7 +102,8 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
 
   return (
     <div className="sticky bottom-0 -mx-4 space-y-2 border-t border-line bg-page px-4 py-3">
-      <Progress steps={steps} />
+      <Progress plan={plan} />
+      {wasCutShort(plan) && <RunNotice of={plan} />}
       <Problem error={approve.error ?? stopSending.error} />
       {unseen[0] && (
         <Notice tone="warn" action={<Button onClick={onRead}>I have read {unseen.length > 1 ? "them" : "it"}</Button>}>
@@ -92,18 +133,11 @@ export function PlanDecision({ steps, seen, onRead }: { steps: Step[]; seen: See
             The steps are approved
           </Button>
         )}
-        {waiting.length > 0 && (
-          <Ask
-            label="Refuse"
-            title={`Refuse ${counted(waiting.length, "waiting step")}?`}
-            submit="Refuse"
-            look="danger"
-            run={(field) => decide("refused", waiting, field("reason"))}
-          >
-            <p>They will not be sent, and this cannot be undone.</p>
-            <ReasonField />
-          </Ask>
-        )}
+        <DialogButton label="Refuse" title="Refuse the waiting steps?" isOffered={waiting.length > 0}>
+          {(close) => (
+            <RefuseForm waiting={waiting} refuse={(asked, reason) => decide("refused", asked, reason)} close={close} />
+          )}
+        </DialogButton>
         {queued.length > 0 && (
           <Button busy={stopSending.isPending} onClick={() => stopSending.mutate()}>
             Stop sending

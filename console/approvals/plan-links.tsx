@@ -30,7 +30,7 @@ export function PlaceInPlan({ write }: { write: Write }) {
   return (
     <Notice
       action={
-        <PlanLink runId={runId} className={others > 0 ? "button button-primary" : "button"}>
+        <PlanLink runId={runId} className={others > 0 && !waitsInPlan(write) ? "button button-primary" : "button"}>
           {others > 0 ? "Review the whole plan" : "See the plan"}
         </PlanLink>
       }

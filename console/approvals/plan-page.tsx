@@ -7,27 +7,18 @@ import { RunLink } from "../runs/run-link.tsx";
 import { useOrg } from "../shell/org.ts";
 import { Page } from "../ui/layout.tsx";
 import { Empty, LoadedPage } from "../ui/loaded.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { Time } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
 import { asSeen, isUnseen, type Plan } from "./plan-approval.ts";
 import { PlanDecision } from "./plan-decision.tsx";
 import { AskAgain } from "./plan-requeue.tsx";
 import { PlanStep } from "./plan-step.tsx";
+import { RunNotice, wasCutShort } from "./run-notice.tsx";
 import { countByOperation } from "./selection-summary.tsx";
+import { withStepNames } from "./step-names.ts";
 import { callerName } from "./wording.tsx";
 
 const POLL_WHILE_SENDING_MS = 1000;
-
-function RunNotice({ plan: { isAwaited, runStatus } }: { plan: Plan }) {
-  if (isAwaited)
-    return (
-      <Notice>
-        The run is waiting for the outcome of its writes. It then goes on by itself, and may ask for more steps.
-      </Notice>
-    );
-  return ["running", "waiting"].includes(runStatus ?? "") && <Notice>The run has not ended, and may add steps.</Notice>;
-}
 
 function Steps({ plan }: { plan: Plan }) {
   const { org, may } = useOrg();
@@ -57,16 +48,17 @@ function Steps({ plan }: { plan: Plan }) {
         )
       }
     >
-      <RunNotice plan={plan} />
+      {/* That the run failed is said beside the buttons, where it stays in view. */}
+      {!wasCutShort(plan) && <RunNotice of={plan} />}
       {first ? (
         <>
-          <AskAgain steps={steps} />
+          <AskAgain plan={plan} />
           <ol className="space-y-3">
             {steps.map((step) => (
               <PlanStep key={step.writeId} step={step} isUnseen={isUnseen(step, seen)} />
             ))}
           </ol>
-          <PlanDecision steps={steps} seen={seen} onRead={() => setSeen(asSeen(steps))} />
+          <PlanDecision plan={plan} seen={seen} onRead={() => setSeen(asSeen(steps))} />
         </>
       ) : (
         <Empty title="This run has asked for no writes" />
@@ -82,6 +74,7 @@ export function PlanPage() {
       input: { org, runId },
       // Without this, a plan that was opened earlier would come from the cache, and its later steps would count as unread.
       gcTime: 0,
+      select: withStepNames,
       refetchInterval: ({ state }) =>
         state.data?.steps.some(({ status }) => status === "sending") ? POLL_WHILE_SENDING_MS : LIVE.refetchInterval,
     }),

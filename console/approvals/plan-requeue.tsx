@@ -4,21 +4,28 @@ import { useOrg } from "../shell/org.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice, Problem } from "../ui/notice.tsx";
 import { counted } from "../ui/words.ts";
-import type { Step } from "./plan-approval.ts";
+import type { Plan, Step } from "./plan-approval.ts";
+import { isRequeueable } from "./requeue.tsx";
+import { describeRequeueInRun } from "./run-notice.tsx";
+import { nameSteps } from "./step-names.ts";
 
-/** The steps that ended unsent and can wait for approval again. A step that uses a refused step's value cannot. */
+/** The steps that ended unsent and can wait for approval again, some of them once their sources do. */
 function stepsToRequeue(steps: Step[]): Step[] {
-  const lost = new Set<string>();
-  return steps.filter(({ writeId, status, erasedAt, references = [] }) => {
-    const hasEndedUnsent = ["cancelled", "expired", "failed"].includes(status);
-    const canWaitAgain = hasEndedUnsent && !erasedAt && !references.some((each) => lost.has(each.writeId));
-    if (["refused", "revoked"].includes(status) || (hasEndedUnsent && !canWaitAgain)) lost.add(writeId);
+  const [lost, revived] = [new Set<string>(), new Set<string>()];
+  return steps.filter(({ writeId, status, cannotRequeue, references = [] }) => {
+    const canWaitAgain =
+      isRequeueable(status) &&
+      (!cannotRequeue || (cannotRequeue.rule === "source_first" && revived.has(cannotRequeue.writeId ?? ""))) &&
+      !references.some((each) => lost.has(each.writeId));
+    if (canWaitAgain) revived.add(writeId);
+    else if (isRequeueable(status) || ["refused", "revoked"].includes(status)) lost.add(writeId);
     return canWaitAgain;
   });
 }
 
 /** Asks for approval again for a plan's steps, in order, so that each step's sources are waiting before it is. */
-export function AskAgain({ steps }: { steps: Step[] }) {
+export function AskAgain({ plan }: { plan: Plan }) {
+  const { steps } = plan;
   const { org } = useOrg();
   const unsent = stepsToRequeue(steps);
   const requeue = useMutation({
@@ -26,7 +33,7 @@ export function AskAgain({ steps }: { steps: Step[] }) {
       const problems: string[] = [];
       for (const { writeId, step } of unsent)
         await client.writes.requeue({ org, writeId }).catch((error) => problems.push(`Step ${step}: ${error.message}`));
-      if (problems.length > 0) throw new Error(problems[0]);
+      if (problems[0]) throw new Error(nameSteps(problems[0], steps));
     },
   });
   if (!unsent[0]) return null;
@@ -40,7 +47,8 @@ export function AskAgain({ steps }: { steps: Step[] }) {
           </Button>
         }
       >
-        {counted(unsent.length, "step")} ended with no effect, starting with step {unsent[0].step}.
+        {counted(unsent.length, "step")} ended with no effect, starting with step {unsent[0].step}.{" "}
+        {describeRequeueInRun(plan)}
       </Notice>
       <Problem error={requeue.error} />
     </>

@@ -60,16 +60,21 @@ export function Dialog({
   );
 }
 
-/** A button that opens a dialog. */
+/**
+ * A button that opens a dialog. Where the page can refresh under an open dialog, set `isOffered` and keep this rendered.
+ * The dialog then stays, and can say that its request came too late.
+ */
 export function DialogButton({
   label,
   title = label,
   look,
+  isOffered = true,
   children,
 }: {
   label: string;
   title?: string;
   look?: ButtonLook;
+  isOffered?: boolean | undefined;
   children: (close: () => void) => ReactNode;
 }) {
   const [opener, setOpener] = useState<HTMLElement>();
@@ -79,9 +84,11 @@ export function DialogButton({
   };
   return (
     <>
-      <Button look={look} onClick={(event) => setOpener(event.currentTarget)}>
-        {label}
-      </Button>
+      {isOffered && (
+        <Button look={look} onClick={(event) => setOpener(event.currentTarget)}>
+          {label}
+        </Button>
+      )}
       {opener && (
         <Dialog title={title} onClose={close}>
           {children(close)}
@@ -127,9 +134,10 @@ export const Ask = ({
   label,
   title,
   buttonLook,
+  isOffered,
   ...form
-}: AskProps & { label: string; title: string; buttonLook?: ButtonLook }) => (
-  <DialogButton label={label} title={title} look={buttonLook}>
+}: AskProps & { label: string; title: string; buttonLook?: ButtonLook; isOffered?: boolean }) => (
+  <DialogButton label={label} title={title} look={buttonLook} isOffered={isOffered}>
     {(close) => <AskForm {...form} close={close} />}
   </DialogButton>
 );

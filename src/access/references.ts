@@ -2,7 +2,7 @@
 import type { Subject } from "../catalog/subject.ts";
 import { connectorOf } from "../kinds/registry.ts";
 import { CountersignError, type Refusal } from "../platform/errors.ts";
-import { pathOfKeys } from "../platform/field-paths.ts";
+import { pathOfKeys, withoutOutputPrefix } from "../platform/field-paths.ts";
 import { asObject, isObject, type JsonObject, valueAt } from "../platform/json.ts";
 import { isNumber, type JsonNumber, numberFrom, plainText } from "../platform/numbers.ts";
 import { MARK } from "../platform/redaction.ts";
@@ -70,7 +70,10 @@ export function findValue(output: unknown, path: string): { value: ReferenceValu
   if (typeof value === "string" && value.includes(MARK))
     return { lack: `held the connection's credential in its ${field}, and that is never passed on` };
   if (typeof value === "string" || isNumber(value)) return { value };
-  if (value === undefined) return { lack: `has no ${field}` };
+  if (value === undefined) {
+    const meant = withoutOutputPrefix(path);
+    return { lack: `has no ${field}${meant ? ` (a path starts inside the output, so try "${meant}")` : ""}` };
+  }
   const found = Array.isArray(value) ? "a list" : isObject(value) ? "an object" : String(value);
   return { lack: `has ${found} as its ${field}, and not a string or number` };
 }

@@ -11,7 +11,7 @@ export const callResultSchema = z.union([
   z.object({
     status: z.literal("succeeded"),
     output: z.unknown(),
-    ...runResultSchema.pick({ runId: true, writes: true, logs: true }).partial().shape,
+    ...runResultSchema.pick({ runId: true, writes: true, planUrl: true, logs: true }).partial().shape,
     ...receiptSchema.pick({ headers: true, content: true, notes: true, redacted: true }).shape,
     columns: z.array(z.string()).optional().describe("A database's columns in order, if one is named by a number"),
     breaks: z
@@ -30,7 +30,7 @@ export const callResultSchema = z.union([
 
 /** A function that waits for a write goes on as a run. */
 const waitingSchema = runResultSchema
-  .pick({ runId: true, writes: true, logs: true })
+  .pick({ runId: true, writes: true, planUrl: true, logs: true })
   .extend({ status: z.literal("waiting"), waitingFor: waitingForSchema });
 
 export const call = orgAction("POST", "/calls", "Call an operation or a function. A write is held for a person.", {
@@ -40,5 +40,5 @@ export const call = orgAction("POST", "/calls", "Call an operation or a function
   .input(inOrg.extend({ operation: referenceSchema, input: callInput }))
   .output(callResultSchema.or(waitingSchema))
   .handler(({ context: { services, org, principal, budgetAccount }, input: { operation, input } }) =>
-    callOnce(services, principal, org.id, operation, input, budgetAccount),
+    callOnce(services, principal, org.id, operation, input, { budgetAccount }),
   );

@@ -24,6 +24,8 @@ function report(answer: JsonObject): void {
     console.error(asObject(answer.error).message ?? `The run's status is ${answer.status}.`);
     process.exitCode = 1;
   }
+  if (answer.planUrl && !answer.waitingFor)
+    console.error(`Several writes wait for a person. Decide on them together at ${answer.planUrl}`);
 }
 
 async function post(options: RunOptions, path: string, body: JsonObject): Promise<void> {

@@ -3,26 +3,26 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../platform/errors.ts";
 import { asArray, asObject, type JsonObject } from "../platform/json.ts";
 import { MAX_WAIT_SECONDS } from "../platform/limits.ts";
-import { linkToPlan } from "../runs/describe-wait.ts";
 import { accepted, send } from "./request.ts";
 
 const RETRY_MS = 1000;
 
 /** Says what the run waits for: a line for each write that needs a person, with its link. */
-export function listWaits({ runId, writes, waitingFor }: JsonObject): string {
+export function listWaits({ runId, writes, waitingFor, planUrl }: JsonObject): string {
   const waited = asArray(asObject(waitingFor).writes);
   const receipts = asArray(writes).map(asObject);
-  const plan = linkToPlan(receipts.filter(({ status }) => status === "pending"));
   const lines = receipts
     .filter(({ writeId, status }) => status === "pending" || waited.includes(writeId))
     .map(({ operation, status, approvalUrl }) => `  ${operation} (${status}): ${approvalUrl}`);
-  return [`The run ${runId} waits for:`, ...lines, ...(plan ? [`Approve them together at ${plan}`] : [])].join("\n");
+  return [`The run ${runId} waits for:`, ...lines, ...(planUrl ? [`Approve them together at ${planUrl}`] : [])].join(
+    "\n",
+  );
 }
 
 /** Picks from `GET /runs/{runId}` what `POST /runs` answers. */
 function asResult(run: JsonObject): JsonObject {
-  const { runId, status, waitingFor, output = null, error, writes, logs = [], waitingAt } = run;
-  return { runId, status, waitingFor, output, error, writes, logs, stage: waitingAt };
+  const { runId, status, waitingFor, output = null, error, writes, planUrl, logs = [], waitingAt } = run;
+  return { runId, status, waitingFor, output, error, writes, planUrl, logs, stage: waitingAt };
 }
 
 /** A wait can last days, so it outlasts a restart of the server. Asking again repeats nothing. */

@@ -1,7 +1,7 @@
 // Checks the path of a reference to a write's output, by the same rule as a field that a saved version reads.
 import type { Operation } from "../catalog/operations.ts";
 import { CountersignError } from "../platform/errors.ts";
-import { appendStep, splitPath } from "../platform/field-paths.ts";
+import { appendStep, splitPath, withoutOutputPrefix } from "../platform/field-paths.ts";
 import type { Db } from "../platform/store/store.ts";
 import { inWords, isWithin, joinPath } from "../shapes/paths.ts";
 import type { ShapeRecord } from "../shapes/record.ts";
@@ -32,7 +32,12 @@ export async function checkReferredField(db: Db, name: string, operation: Operat
     isBlocking: (_read, broken) => Boolean(broken.accepted) && broken.kind === "missing" && isWithin(path, broken.path),
   });
   const note = check({ operation: name, path, certain: true, via: [] });
-  if (note?.code === "unknown_field") throw new CountersignError(note.code, note.message, { fields: note.fields });
+  const meant = note && !record.has(joinPath(["output"])) && withoutOutputPrefix(referred);
+  const problem = meant
+    ? `A reference's path starts inside the output of ${name}. Did you mean "${meant}", and not "${referred}"?`
+    : note?.message;
+  if (problem && note?.code === "unknown_field")
+    throw new CountersignError(note.code, problem, { fields: note.fields });
 
   const types = record.get(joinPath(steps))?.types ?? [];
   const found = types.flatMap((type) => TYPES_IN_WORDS[type] ?? []);
@@ -40,5 +45,5 @@ export async function checkReferredField(db: Db, name: string, operation: Operat
     const message = `A reference stands for one string or number, and in ${name}, ${inWords(referred)} is ${found.join(" or ")}. Name a field inside it, or get it with \`await writes.outcome(write)\`.`;
     throw new CountersignError("unknown_field", message);
   }
-  return note?.message;
+  return problem;
 }

@@ -1,21 +1,56 @@
-// What a model, or the person behind it, is told about a run that has not ended.
+// What a model, or the person behind it, is told about a run that has not ended or has left writes behind.
 import { MAX_WAIT_SECONDS } from "../platform/limits.ts";
 import { describeWait, type WaitingResult } from "../runs/describe-wait.ts";
 import type { RunResult } from "../runs/result.ts";
 
-type Answer = WaitingResult & Pick<RunResult, "status" | "stage">;
+type Answer = WaitingResult & Pick<RunResult, "status" | "stage" | "error">;
 
 const FOLLOW = `call get_run with this runId and waitSeconds: ${MAX_WAIT_SECONDS}`;
 
+/** The statuses of a write that has had an effect, or may still have one. */
+const STANDING = ["pending", "approved", "sending", "sent", "unknown"];
+
+/** A run's error stays as it was, although a person may since have revived the write that caused it. */
+function adviceOnFailure({ writes, error }: Answer): string[] {
+  const standing = writes
+    .filter((write) => write.status !== "prepared")
+    .filter(({ status }) => STANDING.includes(status));
+  if (standing.length === 0) return [];
+  const revived = error?.code === "write_not_sent" && standing.find(({ writeId }) => writeId === error.data.writeId);
+  const counts = [...Map.groupBy(standing, ({ status }) => status)].map(
+    ([status, { length }]) => `${length} ${status}`,
+  );
+  return [
+    `The run has ended and will not go on, but that does not undo or withdraw its writes: ${counts.join(", ")}.`,
+    ...(standing.some(({ status }) => status === "pending")
+      ? ["A pending write still waits, and is sent if a person approves it."]
+      : []),
+    ...(revived
+      ? [
+          `Since the error, a person has asked for approval of ${revived.writeId} again, and it is now ${revived.status}. Do not make it a second time.`,
+        ]
+      : []),
+    "Running the code again, corrected or not, makes these writes again unless they have operationIds.",
+  ];
+}
+
+function adviceOnEnd(result: Answer): string | undefined {
+  const advice = result.status === "succeeded" ? [] : adviceOnFailure(result);
+  if (result.planUrl)
+    advice.push(`A person can decide on the pending writes together. Give your user this one link: ${result.planUrl}`);
+  return advice.join(" ") || undefined;
+}
+
 function adviceOn(result: Answer): string | undefined {
   if (result.status === "running") return `The run is at work. To wait for its end, ${FOLLOW}.`;
-  if (result.status !== "waiting" || result.stage) return undefined;
+  if (result.status !== "waiting") return result.writes.length > 0 ? adviceOnEnd(result) : undefined;
+  if (result.stage) return undefined;
   if (!result.waitingFor)
     return "The run is at a stage of a script that you no longer hold, so you cannot go on with it.";
   return `Do not start the run again: it goes on by itself. To wait for its end, ${FOLLOW}. First tell your user: ${describeWait(result)}`;
 }
 
-/** Adds `next` to the answer of a run that is at work or waits for writes. A model's stage has its own `next`. */
+/** Adds `next` to a run's answer, if there is something to do or to avoid. A model's stage has its own `next`. */
 export function withAdvice<Result extends Answer>(result: Result) {
   const next = adviceOn(result);
   return next ? { ...result, next } : result;

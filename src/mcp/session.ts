@@ -43,8 +43,8 @@ async function callOperationTool(session: Session, name: string, input: JsonObje
     throw notOfferedError(
       "Operations need the Writer or Admin role, in just one organization or in the one that /mcp?org=NAME names. Call guide to see yours.",
     );
-  const result = await callOnce(services, principal, chosen.id, reference, input, session.budgetAccount);
-  return result.status === "waiting" ? withAdvice(result) : result;
+  const { budgetAccount } = session;
+  return callOnce(services, principal, chosen.id, reference, input, { budgetAccount, advise: withAdvice });
 }
 
 export function callTool(session: Session, name: string, input: JsonObject): Promise<ToolAnswer> {

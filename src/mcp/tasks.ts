@@ -43,7 +43,7 @@ const resultOfRun = async ({ services, principal }: Session, run: RunWithWaits) 
 
 /** What the tool that began the run would have answered. */
 const answerOf = async (run: Run, result: RunResult) =>
-  run.kind === "function" ? asCallResult(result) : withAdvice(result);
+  run.kind === "function" ? asCallResult(withAdvice(result)) : withAdvice(result);
 
 function taskOf(run: Run, taskId: string, statusMessage: string) {
   const hasEnded = run.status !== "waiting" && run.status !== "running";

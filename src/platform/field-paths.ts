@@ -69,3 +69,6 @@ export function joinDottedKeys(steps: string[], exists: (steps: string[]) => boo
   }
   return joined;
 }
+
+/** The rest of a path that begins with `output.`, as a script's binding does and a reference does not. */
+export const withoutOutputPrefix = (path: string): string | undefined => /^output\.(.+)/s.exec(path)?.[1];

@@ -1,16 +1,9 @@
-import type { JsonObject } from "../platform/json.ts";
 import type { RunResult } from "./result.ts";
 
-export type WaitingResult = Pick<RunResult, "writes" | "waitingFor">;
-
-/** The page on which the first of these pending writes is approved together with others, if its run made several of them. */
-export function linkToPlan([first, ...others]: JsonObject[]): string | undefined {
-  if (!first?.runId || !others.some(({ runId }) => runId === first.runId)) return undefined;
-  return new URL(`plans/${first.runId}`, String(first.approvalUrl)).href;
-}
+export type WaitingResult = Pick<RunResult, "writes" | "waitingFor" | "planUrl">;
 
 /** Says what a waiting run needs of a person, and ends in the link to it. The text holds nothing that a caller wrote. */
-export function describeWait({ writes, waitingFor }: WaitingResult): string {
+export function describeWait({ writes, waitingFor, planUrl }: WaitingResult): string {
   const receipts = writes.filter((write) => write.status !== "prepared");
   const waited = receipts.filter(({ writeId }) => waitingFor?.writes.includes(writeId));
   const pending = receipts.filter(({ status }) => status === "pending");
@@ -20,5 +13,5 @@ export function describeWait({ writes, waitingFor }: WaitingResult): string {
     return `The run waits for a person to settle whether ${unknown.operation} took effect: ${unknown.approvalUrl}`;
   if (!first) return "The run waits for writes that need no further decision.";
   const what = pending.length === 1 ? first.operation : `${pending.length} writes`;
-  return `The run waits for a person to approve ${what}: ${linkToPlan(pending) ?? first.approvalUrl}`;
+  return `The run waits for a person to approve ${what}: ${planUrl ?? first.approvalUrl}`;
 }

@@ -6,6 +6,7 @@ import { findWrite, listUndecidedOfRun, pageWrites, receiptOf, type WriteScope }
 import type { Runner } from "./execution.ts";
 import { getVisibleRun, type RunWithWaits } from "./inspect.ts";
 import { cancelledError } from "./models/supervise.ts";
+import { linkToPlan } from "./plan-link.ts";
 import { decryptRunContents, isOverdue, type RunContents } from "./record.ts";
 import type { RunResult } from "./result.ts";
 import { currentStage } from "./scripts/run.ts";
@@ -28,12 +29,17 @@ export async function listWritesOfRun(db: Db, run: RunWithWaits, { otherWrites =
   return [...own, ...others.filter((write) => write !== undefined)].sort((a, b) => a.seq - b.seq);
 }
 
+/** Whoever may see one of a run's writes may know this much of the run. */
+export const findRunStatus = async (db: Db, runId: string) =>
+  (await db.selectFrom("runs").select("status").where("id", "=", runId).executeTakeFirst())?.status;
+
 /** Only for a caller who may see the run's contents. */
 export async function currentResult(runner: Runner, run: RunWithWaits): Promise<RunResult> {
   const { services, snapshot } = runner;
   const contents = decryptRunContents(services, run);
   const { output = null, logs = [], usage } = contents;
-  const writes = await listWritesOfRun(services.store.db, run, contents);
+  const stored = await listWritesOfRun(services.store.db, run, contents);
+  const writes = stored.map((write) => receiptOf(write, snapshot, services));
   // A cancellation may be recorded before the run's node has stored its error, or without one.
   const error = contents.error ?? (run.status === "cancelled" ? cancelledError().toJSON() : undefined);
   const stage = await currentStage(runner, run, contents);
@@ -43,7 +49,8 @@ export async function currentResult(runner: Runner, run: RunWithWaits): Promise<
     ...(run.waitingFor && { waitingFor: run.waitingFor }),
     output,
     ...(error && { error }),
-    writes: writes.map((write) => receiptOf(write, snapshot, services)),
+    writes,
+    ...linkToPlan(run.id, writes),
     logs,
     ...(usage && { usage }),
     ...(stage && { stage }),

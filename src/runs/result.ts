@@ -12,6 +12,7 @@ import { type Execution, type ExecutionResult, executeAndRecord, type Runner } f
 import { saveCancelled, updateIfHeld } from "./lease.ts";
 import { cancelledError } from "./models/supervise.ts";
 import { usageSchema } from "./models/transcript.ts";
+import { linkToPlan } from "./plan-link.ts";
 import {
   finalStatus,
   type NewRun,
@@ -49,6 +50,7 @@ export const runResultSchema = z.object({
   writes: z
     .array(z.union([receiptSchema, preparedWriteSchema]))
     .describe("The run's writes, listed even if it failed. A test only prepares them."),
+  planUrl: z.string().optional().describe("If several writes are pending, the page that approves them together"),
   logs: z.array(z.string()).describe("What console.log printed"),
   usage: usageSchema.optional().describe("Steps and tokens used by a hosted agent's model"),
   waitingFor: waitingForSchema.optional(),
@@ -94,9 +96,10 @@ export function resultOf(
   runId: string,
   { output = null, error, suspension, writes, logs }: ExecutionResult,
 ): RunResult {
+  const plan = linkToPlan(runId, writes);
   if (suspension)
-    return { runId, status: "waiting", waitingFor: { writes: suspension.writeIds }, output, writes, logs };
-  return { runId, status: finalStatus(error), output, ...(error && { error: error.toJSON() }), writes, logs };
+    return { runId, status: "waiting", waitingFor: { writes: suspension.writeIds }, output, writes, ...plan, logs };
+  return { runId, status: finalStatus(error), output, ...(error && { error: error.toJSON() }), writes, ...plan, logs };
 }
 
 /** The log gets only the error's code, because code can put a system's data into the message. */

@@ -21,6 +21,14 @@ export const createRunner = async (services: RunServices, principal: Principal, 
   snapshot: await services.snapshots.current(orgId, revisionOf(principal)),
 });
 
+type AdvisedResult = RunResult & { next?: string };
+
+interface CallOptions {
+  budgetAccount: BudgetAccount | undefined;
+  /** Adds advice for a model to the result of a function's run. */
+  advise?: (result: RunResult) => AdvisedResult;
+}
+
 /** Calls one operation or function. If a function fails, the thrown error's data lists the writes that it had made. */
 export async function callOnce(
   services: RunServices,
@@ -28,7 +36,7 @@ export async function callOnce(
   orgId: string,
   reference: string,
   input: JsonObject,
-  budgetAccount?: BudgetAccount,
+  { budgetAccount, advise = (result) => result }: CallOptions,
 ) {
   if (!reference.startsWith(`${FUNCTIONS}.`)) {
     const caller = { actor: actorOf(principal), purpose: "call" } as const;
@@ -36,12 +44,13 @@ export async function callOnce(
   }
   const runner = await createRunner(services, principal, orgId);
   const name = reference.slice(FUNCTIONS.length + 1);
-  return asCallResult(await startFunction(runner, name, input));
+  return asCallResult(advise(await startFunction(runner, name, input)));
 }
 
 /** Gives a function's run the shape of a call's answer, or throws its error. */
-export function asCallResult({ error, output, runId, writes, logs, waitingFor }: RunResult) {
-  if (error) throw new CountersignError(error.code, error.message, { ...error.data, runId, writes, logs });
-  if (waitingFor) return { status: "waiting" as const, waitingFor, runId, writes, logs };
-  return { status: "succeeded" as const, output, runId, writes, logs };
+export function asCallResult({ error, output, runId, writes, planUrl, logs, waitingFor, next }: AdvisedResult) {
+  const run = { runId, writes, ...(planUrl && { planUrl }), logs, ...(next && { next }) };
+  if (error) throw new CountersignError(error.code, error.message, { ...error.data, ...run });
+  if (waitingFor) return { status: "waiting" as const, waitingFor, ...run };
+  return { status: "succeeded" as const, output, ...run };
 }

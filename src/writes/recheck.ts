@@ -20,7 +20,7 @@ import { findWrite, type WriteHead, waitingWrites } from "./store/queries.ts";
 
 type Rechecked = Pick<WriteHead, "id" | "caller" | "connectionId" | "operationName" | "target" | "referenceState">;
 
-interface Checking extends Pick<Locked, "tx" | "snapshot" | "secrets" | "publicUrl" | "tokens"> {
+export interface Checking extends Pick<Locked, "tx" | "snapshot" | "secrets" | "publicUrl" | "tokens"> {
   /** A configuration under which every waiting write has passed the route rule. */
   passedIn?: Snapshot | undefined;
 }

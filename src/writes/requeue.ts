@@ -2,23 +2,39 @@
 // built again from the caller's input, for the connection as it is now, so its digest may change.
 
 import { authorize, whyConnectionIsBlocked } from "../access/index.ts";
+import type { Snapshot } from "../catalog/snapshot.ts";
 import { actorOf, type Person } from "../identity/principal.ts";
 import { connectorOf } from "../kinds/registry.ts";
-import { CountersignError } from "../platform/errors.ts";
+import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
-import { asRefusal, fieldsWithReferences, withPlaceholders } from "./chains/fill.ts";
-import { type Decider, getWriteToDecide } from "./decide/deciders.ts";
+import { asRefusal, fieldsOnceFilled, fieldsWithReferences, withPlaceholders } from "./chains/fill.ts";
+import { loadSources } from "./chains/sources.ts";
+import { type Decider, getWriteToDecide, whyCannotDecide } from "./decide/deciders.ts";
 import { fieldsToApprove } from "./fields.ts";
 import { runGuard } from "./guard.ts";
-import { cancellationReason, loadFacts } from "./recheck.ts";
+import { type Checking, cancellationReason, loadFacts } from "./recheck.ts";
 import { type Locked, underLock, type WriteServices } from "./services.ts";
 import { moveWrite } from "./states.ts";
 import { sealResult } from "./store/attempts.ts";
 import { contentsErased, deleteLargeContents, loadContents, saveLargeContents } from "./store/contents.ts";
 import { getWrite } from "./store/queries.ts";
-import { signedBy } from "./write.ts";
+import { signedBy, type Write } from "./write.ts";
 
 const REQUEUEABLE = ["cancelled", "expired", "failed"];
+
+/** Builds the write's request anew, or throws the gate's refusal. */
+async function rebuild(checking: Checking, write: Write) {
+  const { input: stored, references } = await loadContents(checking.tx, checking.secrets, write);
+  const given = references
+    ? { input: withPlaceholders(stored, references), references: "open" as const }
+    : { input: stored };
+  const decision = authorize(checking.snapshot, { ...(await loadFacts(checking, write)), stage: "requeued", ...given });
+  if (decision.refusal) throw decision.refusal;
+  // A guard calls the provider, which a blocked connection must not do.
+  const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
+  if (blocked) throw blocked;
+  return { decision, references };
+}
 
 /** Returns the write and its newly built request, or throws why it may not wait again. */
 async function prepareAgain(locked: Locked, person: Person, writeId: string) {
@@ -28,23 +44,39 @@ async function prepareAgain(locked: Locked, person: Person, writeId: string) {
     const message = `Only a cancelled, expired or failed write can wait for approval again, and this write is ${status}.`;
     throw new CountersignError("invalid_state", message, { status });
   }
-  const { input: stored, references } = await loadContents(locked.tx, locked.secrets, write);
-  const given = references
-    ? { input: withPlaceholders(stored, references), references: "open" as const }
-    : { input: stored };
-  const decision = authorize(locked.snapshot, { ...(await loadFacts(locked, write)), stage: "requeued", ...given });
-  if (decision.refusal) throw decision.refusal;
-  // A guard calls the provider, which a blocked connection must not do.
-  const blocked = connectorOf(decision.connection).guards && whyConnectionIsBlocked(decision.connection, write.caller);
-  if (blocked) throw blocked;
-  return { write, decision, references };
+  return { write, ...(await rebuild(locked, write)) };
+}
+
+async function rehearse(checking: Checking, write: Write): Promise<undefined> {
+  const { decision, references } = await rebuild(checking, write);
+  if (!references) return;
+  const sources = await loadSources(checking.tx, write, references);
+  const rebound = references.map((each) => ({ ...each, digest: sources.get(each.writeId)?.digest ?? "" }));
+  await fieldsOnceFilled(checking, write, { input: decision.input, references: rebound }, sources).catch(
+    adviseOnSource,
+  );
+}
+
+/** Why asking for approval again would be refused now. This changes nothing, and does not ask a built-in's provider. */
+export async function whyCannotRequeue(
+  { store, secrets, publicUrl }: Pick<WriteServices, "store" | "secrets" | "publicUrl">,
+  snapshot: Snapshot,
+  person: Person,
+  write: Write,
+): Promise<Refusal> {
+  if (!REQUEUEABLE.includes(write.status)) return undefined;
+  const checking = { tx: store.db, snapshot, secrets, publicUrl, tokens: new Map() };
+  return whyCannotDecide(snapshot, person, write) ?? rehearse(checking, write).catch(asRefusal);
 }
 
 function adviseOnSource(error: unknown): never {
   const { code, message, data } = asRefusal(error);
   const isRequeueable = code === "write_not_sent" && REQUEUEABLE.includes(String(data.status));
   throw isRequeueable
-    ? new CountersignError(code, `${message} Ask for approval of that write again first.`, data)
+    ? new CountersignError(code, `${message} Ask for approval of that write again first.`, {
+        ...data,
+        rule: "source_first",
+      })
     : error;
 }
 

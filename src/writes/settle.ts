@@ -20,7 +20,7 @@ export function settleWrite(
     if (status !== "unknown")
       throw new CountersignError(
         "invalid_state",
-        `Only an unknown write can be settled, and this write is ${status}.`,
+        `Only an unknown write can be settled, and this write is ${status}.${write.settlement ? ` ${write.settlement.name} settled it first.` : ""}`,
         { status },
       );
     const settlement = signedBy(person, reason);

@@ -68,6 +68,10 @@ export async function endWaitsIfOver(tx: Db, runId: string): Promise<boolean> {
   return isOver;
 }
 
+export const isAwaited = async (db: Db, writeId: string): Promise<boolean> =>
+  (await db.selectFrom("writeWaits").select("runId").where("writeId", "=", writeId).limit(1).executeTakeFirst()) !==
+  undefined;
+
 /** The writes that a run waits for, in the order of their calls. */
 export const listWaitedWrites = async (db: Db, runId: string): Promise<string[]> =>
   (await waitedWrites(db, runId).orderBy("seq").execute()).map(({ id }) => id);

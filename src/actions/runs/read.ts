@@ -10,6 +10,7 @@ import { time } from "../../platform/time.ts";
 import { listWritesOfRun, waitForNews } from "../../runs/follow.ts";
 import { getVisibleRun, withWaits } from "../../runs/inspect.ts";
 import { hostedEntrySchema, usageSchema } from "../../runs/models/transcript.ts";
+import { linkToPlan } from "../../runs/plan-link.ts";
 import { decryptRunContents, pageRuns, runKindSchema, runStatusSchema } from "../../runs/record.ts";
 import { runResultSchema, waitingForSchema } from "../../runs/result.ts";
 import { currentStage } from "../../runs/scripts/run.ts";
@@ -82,6 +83,7 @@ export const get = orgAction(
     runSchema.extend({
       timeline: z.array(entrySchema).describe("The run's log entries, oldest first"),
       writes: z.array(writeSchema),
+      planUrl: runResultSchema.shape.planUrl,
       waitingAt: runResultSchema.shape.stage,
       code: z.string().optional(),
       input: z.unknown().optional(),
@@ -103,12 +105,14 @@ export const get = orgAction(
     const contents = seesContents ? decryptRunContents(services, run) : undefined;
     const runner = await createRunner(services, principal, org.id);
     const writes = contents ? await listWritesOfRun(db, run, contents) : [];
+    const views = await viewsOfWrites(services, runner.snapshot, principal, writes);
     return {
       ...run,
       ...contents,
       runId,
       waitingAt: contents && (await currentStage(runner, run, contents)),
       timeline: (await listEntries(db, org.id, { runId, limit: TIMELINE_LENGTH })).items.reverse(),
-      writes: await viewsOfWrites(services, runner.snapshot, principal, writes),
+      writes: views,
+      ...linkToPlan(runId, views),
     };
   });

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { actorSchema } from "../../identity/principal.ts";
 import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
-import { findRun } from "../../runs/record.ts";
+import { findRun, runStatusSchema } from "../../runs/record.ts";
 import {
   findWrite,
   planUrl,
@@ -43,7 +43,7 @@ export const list = personOrgAction("GET", "/plans", "List the newest runs in wh
 const planSchema = z.object({
   runId: z.string(),
   url: z.string().describe("The plan's approval page"),
-  runStatus: z.string().optional().describe("A run that is `running` or `waiting` may add steps"),
+  runStatus: runStatusSchema.optional().describe("A run that is `running` or `waiting` may add steps"),
   isAwaited: z.boolean().describe("The run waits for the outcome of writes, and goes on when it is known"),
   steps: z.array(writeSchema.extend({ step: z.number() })),
 });
@@ -64,7 +64,7 @@ export const get = orgAction("GET", "/plans/{runId}", "Show a run's writes as a 
       throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
 
     const snapshot = await services.snapshots.current(org.id);
-    const views = await viewsOfWrites(services, snapshot, principal, writes);
+    const views = await viewsOfWrites(services, snapshot, principal, writes, { isStep: true });
     return {
       runId,
       url: planUrl(services.publicUrl, snapshot.name, runId),

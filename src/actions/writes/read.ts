@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
+import { findRunStatus } from "../../runs/follow.ts";
+import { runStatusSchema } from "../../runs/record.ts";
 import {
   countWrites,
   getFileOfWrite,
@@ -30,11 +32,12 @@ export const list = orgAction("GET", "/writes", "List writes, newest first", REA
 
 export const get = orgAction("GET", "/writes/{writeId}", "Show a write, or wait for its outcome", READERS)
   .input(inWrite.extend({ waitSeconds: waitSecondsInQuery }))
-  .output(writeSchema)
+  .output(writeSchema.extend({ runStatus: runStatusSchema.optional().describe("The status of the run that made it") }))
   .handler(async ({ context, input: { writeId, waitSeconds } }) => {
     const { db } = context.services.store;
     if (waitSeconds) await waitForOutcome(db, scopeOf(context), writeId, waitEnd(context, waitSeconds));
-    return viewWrite(waitSeconds ? await readmit(context, READERS) : context, writeId, { whole: true });
+    const write = await viewWrite(waitSeconds ? await readmit(context, READERS) : context, writeId, { whole: true });
+    return { ...write, runStatus: write.runId ? await findRunStatus(db, write.runId) : undefined };
   });
 
 export const inbox = personOrgAction("GET", "/inbox", "Count the writes that need a person", { ability: "decide" })

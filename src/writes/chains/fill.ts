@@ -7,7 +7,7 @@ import { asFailure } from "../../upstream/index.ts";
 import { placeholderFor } from "../../validation/index.ts";
 import { fieldsToApprove } from "../fields.ts";
 import type { Guarded } from "../guard.ts";
-import { loadFacts } from "../recheck.ts";
+import { type Checking, loadFacts } from "../recheck.ts";
 import type { Locked } from "../services.ts";
 import type { StoredReference, Write } from "../write.ts";
 import { bindToSources, type GivenReference, loadSources, lookUpValues } from "./sources.ts";
@@ -28,7 +28,7 @@ export const withPlaceholders = (input: JsonObject, references: GivenReference[]
  * if a value will never come, or if the write fails a check with it.
  */
 export async function fieldsOnceFilled(
-  locked: Locked,
+  locked: Checking,
   write: Dependent,
   { input: open, references }: { input: JsonObject; references: StoredReference[] },
   sources: Map<string, Write>,

@@ -62,7 +62,11 @@ function lookUp({ secrets }: Pick<Locked, "secrets">, reference: StoredReference
 }
 
 /** Returns the references, with the values that are known by now. A value that was found earlier stays. */
-export const lookUpValues = (locked: Locked, references: StoredReference[], sources: Map<string, Write>) =>
+export const lookUpValues = (
+  locked: Pick<Locked, "secrets">,
+  references: StoredReference[],
+  sources: Map<string, Write>,
+) =>
   references.map((reference) => {
     const source = sources.get(reference.writeId);
     return source && reference.value === undefined ? lookUp(locked, reference, source) : reference;

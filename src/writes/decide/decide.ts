@@ -127,7 +127,10 @@ async function noteUnsent({ tx }: Locked, { unsentByRun }: Deciding, write: Writ
 }
 
 function alreadyDecided(status: Status, decision?: WriteHead["decision"]): CountersignError {
-  const message = `This write is already ${status}, so your decision was not recorded.`;
+  const first = decision
+    ? ` ${decision.by === "policy" ? "The policy " : ""}${decision.name} ${decision.verdict} it first.`
+    : "";
+  const message = `This write is already ${status}, so your decision had no effect.${first}`;
   const decided = decision?.by === "person" && { decidedBy: decision.name, verdict: decision.verdict };
   return new CountersignError("already_decided", message, { status, ...decided });
 }
