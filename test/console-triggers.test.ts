@@ -212,6 +212,10 @@ test("a firing says which delivery it was and what became of its writes, and the
   for (const text of ["2 deliveries", "Printer on fire", "Run ended", "1 write waiting", "Failing"])
     await see(page, text);
   await inspect(page, "trigger-firings");
+  await press(card(page, HOOK.name), "Edit");
+  await fill(page.getByRole("dialog"), { "Is one of": "opened, 3" });
+  await press(page, "Save as a draft");
+  await see(page, 'The draft changes it to: For each signed delivery to its webhook in which action is "opened" or 3');
   await follow(page, "1 write waiting");
   await see(page, "A plan by clerk");
   const [{ writeId }] = (await org.admin.get(`${org.base}/writes`)).items;

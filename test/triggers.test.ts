@@ -267,6 +267,8 @@ describe("triggers", () => {
     expect(await org.view("hook")).toMatchObject({ status: "live", problem: null });
     expect(await deliver(hook, { id: "B" }, { manner: "stripe", seconds: 1 })).toEqual(stranger);
     await expect.poll(unsigned).toMatchObject([{ times: 31, reason: expect.stringContaining("clocks") }]);
+    expect((await deliver(hook, { id: "x".repeat(1_100_000) })).status).toBe(413);
+    await expect.poll(unsigned).toMatchObject([{ times: 32, reason: expect.stringContaining("over 1 MB") }]);
     await expect.poll(told).toEqual(["payer.hook unsigned"]);
     expect((await org.log()).filter(({ outcome }) => outcome === "unsigned")).toHaveLength(1);
     expect(await everythingIn(product.store)).not.toContain("lighthouse");

@@ -9,10 +9,11 @@ import type { JsonObject } from "../platform/json.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { publicError } from "../platform/logger.ts";
 import { createSemaphore } from "../platform/semaphore.ts";
-import { newFiring, queuedOf, recordSetback } from "./firings.ts";
+import { newFiring, queuedOf } from "./firings.ts";
 import { claimLook, look } from "./poll.ts";
 import { nextTime } from "./schedule.ts";
 import type { TriggerServices } from "./services.ts";
+import { recordSetback } from "./setbacks.ts";
 import { roomFor, type Started, startableAgent, startFiring } from "./start.ts";
 import { type Locked, type TriggerRef, updateState, withTrigger } from "./state.ts";
 

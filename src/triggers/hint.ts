@@ -8,6 +8,7 @@ import { isNumber } from "../platform/numbers.ts";
 
 const MAX_VALUES = 3;
 const MAX_LENGTH = 60;
+const MAX_FIELDS_READ = 100;
 
 const EVENT_KEYS = ["action", "type", "event", "number", "id"];
 const TITLE_KEYS = ["title", "subject"];
@@ -20,8 +21,9 @@ export function hintOf(trigger: Trigger, input: JsonObject): { path: string; val
       const shown = text.length > MAX_LENGTH ? `${text.slice(0, MAX_LENGTH).toWellFormed()}…` : text;
       return shown && path.length <= MAX_LENGTH ? { path, value: shown } : [];
     });
-  const topPaths = Object.keys(input).map((key) => appendKey("", key));
-  const innerTitles = Object.entries(input).flatMap(([key, value]) =>
+  const fields = Object.entries(input).slice(0, MAX_FIELDS_READ);
+  const topPaths = fields.map(([key]) => appendKey("", key));
+  const innerTitles = fields.flatMap(([key, value]) =>
     isObject(value) ? TITLE_KEYS.map((title) => pathOfKeys([key, title])) : [],
   );
   const naming = trigger.kind === "poll" ? [trigger.poll.key || "item"] : EVENT_KEYS;

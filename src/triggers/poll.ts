@@ -7,10 +7,11 @@ import { CountersignError, type Refusal } from "../platform/errors.ts";
 import { digestOf } from "../platform/json.ts";
 import { secondsFromNow } from "../platform/limits.ts";
 import { asFailure } from "../upstream/index.ts";
-import { countQueued, enqueue, recordSetback } from "./firings.ts";
+import { countQueued, enqueue } from "./firings.ts";
 import { rememberKeys, unseenKeys } from "./keys.ts";
 import { type Listing, readItems } from "./read-items.ts";
 import type { TriggerServices } from "./services.ts";
+import { recordSetback } from "./setbacks.ts";
 import { whyTooLong } from "./start.ts";
 import { type Locked, type TriggerState, updateState, withTrigger } from "./state.ts";
 

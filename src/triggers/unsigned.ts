@@ -4,8 +4,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { inBackground } from "./attend.ts";
-import { logFiring, tally } from "./firings.ts";
+import { logFiring } from "./firings.ts";
 import type { TriggerServices } from "./services.ts";
+import { tally } from "./setbacks.ts";
 import { type TriggerRef, withTrigger } from "./state.ts";
 
 async function storeCounts(services: TriggerServices, ref: TriggerRef): Promise<void> {
@@ -16,6 +17,7 @@ async function storeCounts(services: TriggerServices, ref: TriggerRef): Promise<
       const added = counted;
       unsigned.set(ref.id, { ...added, times: 0 });
       await withTrigger(services, ref, async (locked) => {
+        if (locked.trigger.kind !== "webhook") return;
         const lastAt = await tally(locked, "unsigned", added);
         if (lastAt === undefined || periodOf(lastAt) < periodOf(added.at))
           await logFiring(locked, "unsigned", { cause: "delivery", message: added.reason });

@@ -7,10 +7,11 @@ import { isObject, type JsonObject } from "../platform/json.ts";
 import { newSigningSecret } from "../platform/standard-webhooks.ts";
 import type { Db } from "../platform/store/store.ts";
 import { attend, inBackground } from "./attend.ts";
-import { countQueued, enqueue, recordSetback, tally } from "./firings.ts";
+import { countQueued, enqueue } from "./firings.ts";
 import { rememberKeys, unseenKeys } from "./keys.ts";
 import { findMismatch } from "./match.ts";
 import type { TriggerServices } from "./services.ts";
+import { recordSetback, tally } from "./setbacks.ts";
 import { type Delivery, payloadOf, type Signature, validSignatures } from "./signatures.ts";
 import { whyOrganizationIsPaused, whyTooLong } from "./start.ts";
 import { findState, type Locked, type TriggerState, updateState, withTrigger } from "./state.ts";
@@ -47,9 +48,19 @@ const NO_SECRET = "The last one came before the trigger had a secret. Send it ag
 const WRONG_SECRET =
   "The last one was not signed with the trigger's secret. Check the sender's secret, and send it again.";
 
+const findWebhook = async ({ store }: TriggerServices, id: string) =>
+  /^\w{1,100}$/.test(id) ? findState(store.db, id) : undefined;
+
+/** Counts a delivery that was too large to read, so that its signature could not be checked. */
+export async function countOversized(services: TriggerServices, id: string): Promise<void> {
+  const state = await findWebhook(services, id);
+  const reason = `The last one was over ${services.limits.deliveryMb} MB, so its signature was not checked.`;
+  if (state) countUnsigned(services, state, reason);
+}
+
 async function verify(services: TriggerServices, id: string, delivery: Delivery) {
-  const { store, secrets, limits } = services;
-  const state = /^\w{1,100}$/.test(id) ? await findState(store.db, id) : undefined;
+  const { secrets, limits } = services;
+  const state = await findWebhook(services, id);
   if (!state) throw unsigned();
   const signatures = state.sealedSecret ? validSignatures(delivery, secrets.open<string>(state.sealedSecret, id)) : [];
   const isFresh = ({ seconds }: Signature) =>

@@ -24,9 +24,13 @@ test("an issue opened in Gitea starts a run, as JSON or as a form, and the run's
     tests: [{ input: { repository: { name: "json" }, issue: { number: 1, title: "A test" } } }],
   });
   const agent = `${org.base}/agents/greeter`;
-  await org.admin.ok("PUT", agent, { resources: [], script: "greet", triggers: [{ name: "opened", webhook: {} }] });
+  await org.admin.ok("PUT", agent, {
+    resources: [],
+    script: "greet",
+    triggers: [{ name: "opened", webhook: { match: { action: "opened" } } }],
+  });
   await org.admin.post(`${agent}/activate`, { version: 1 });
-  const hook = await org.admin.post(`${agent}/triggers/opened/secret`);
+  const { url, secret } = await org.admin.post(`${agent}/triggers/opened/secret`);
 
   const pending = async () => (await org.admin.get(`${org.base}/writes?status=pending`)).items;
   for (const format of ["json", "form"]) {
@@ -34,8 +38,8 @@ test("an issue opened in Gitea starts a run, as JSON or as a form, and the run's
     await gitea.api(`${repository}/hooks`, {
       type: "gitea",
       active: true,
-      events: ["issues_only"],
-      config: { ...hook, content_type: format },
+      events: ["issues"],
+      config: { url, secret, content_type: format },
     });
     const { number } = await gitea.api(`${repository}/issues`, { title: "Überfällig: 1 + 1 & more" });
     const comments = async () => (await gitea.api(`${repository}/issues/${number}/comments`)).map(({ body }) => body);
@@ -44,4 +48,8 @@ test("an issue opened in Gitea starts a run, as JSON or as a form, and the run's
     await org.approve((await pending())[0]);
     expect(await comments()).toEqual(["We have received: Überfällig: 1 + 1 & more"]);
   }
+  // Gitea reports the agent's two comments as well.
+  await expect
+    .poll(async () => (await org.admin.get(`${agent}/triggers`)).items[0].firings)
+    .toMatchObject([{ outcome: "ignored", times: 2 }, { outcome: "started" }, { outcome: "started" }]);
 });

@@ -72,7 +72,7 @@ function Writes({ runId, writes }: Firing) {
 function inWords({ cause, outcome, times }: Firing): [string, string] {
   const count = times.toLocaleString("en");
   const deliveries = times === 1 ? "1 delivery" : `${count} deliveries`;
-  const last = times > 1 ? "last " : "";
+  const last = times > 1 ? "the last " : "";
   if (outcome === "unsigned") return [`${deliveries} had no valid signature`, last];
   if (outcome === "ignored") return [deliveries, last];
   return [CAUSES[cause], last && `${count} times, ${last}`];

@@ -30,10 +30,10 @@ export function WebhookFields({ match = {} }: { match: Match | undefined }) {
       <fieldset className="space-y-2">
         <legend className="font-medium">Only for deliveries that match</legend>
         <p className="text-muted">
-          Without a condition, the agent's own writes may start it again: a sender reports its comments too.
+          Without a condition, the agent's own writes can start it again, since the sender reports those too.
         </p>
         {rows.map(({ key, path, values }) => (
-          <div key={key} className="flex items-end gap-2">
+          <div key={key} className="grid items-end gap-2 sm:grid-cols-[1fr_1fr_auto]">
             <TextField label="Field" name="matchPath" required placeholder="action" defaultValue={path} />
             <TextField
               label="Is one of"
@@ -42,7 +42,11 @@ export function WebhookFields({ match = {} }: { match: Match | undefined }) {
               placeholder="opened, reopened"
               defaultValue={values}
             />
-            <Button look="quiet" onClick={() => setRows(rows.filter((row) => row.key !== key))}>
+            <Button
+              look="quiet"
+              className="justify-self-end"
+              onClick={() => setRows(rows.filter((row) => row.key !== key))}
+            >
               Remove
             </Button>
           </div>
