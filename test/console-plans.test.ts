@@ -78,7 +78,7 @@ test("an approver is told that the run failed, and who decided first when their 
   await see(page, failure);
   await inspect(page, "step-of-failed-run");
   await press(page, "Refuse");
-  await see(page, "1 later step that uses a value from this write will be cancelled.");
+  await see(page, "1 later step that uses a value from this write will be cancelled");
   await press(page, "Cancel");
 
   await follow(page, "Review all 2 waiting steps");
@@ -92,6 +92,22 @@ test("an approver is told that the run failed, and who decided first when their 
   await press(page, "Cancel");
   for (const text of [failure, "Approved by admin@example.test."]) await see(page, text);
   expect(await page.getByRole("main").innerText()).not.toContain("A private matter");
+});
+
+test("the inbox and the plan say that a run was cancelled, and an approval that loses to a refusal says whose", async () => {
+  const org = await withDesk(product);
+  const { runId, writes } = await org.run(
+    `${chain("Printer")} await writes.outcome(await api.desk.pin({ board: "a" }));`,
+  );
+  await org.agent.post(`${org.base}/runs/${runId}/cancel`);
+  const page = await open(`${product.url}${org.base}/approvals`, await org.member("approver"));
+  await see(page, "Run cancelled");
+  await follow(page, "Review plan");
+  await see(page, "The run was cancelled and will not go on");
+  await page.route("**/writes/decide", (route) => org.refuseAll(writes).then(() => route.continue()));
+  await press(page, "Approve and send 3 steps");
+  await see(page, /Step 1 was not approved.*admin@example.test refused it first/);
+  expect(org.sent()).toEqual([]);
 });
 
 test("settling warns of what needs the lost answer, and the plan then offers nothing that cannot work", async () => {

@@ -29,7 +29,7 @@ export function DependentsWarning({ write: { dependents }, because }: { write: W
   return (
     <Notice tone="warn">
       {because} {counted(dependents, "later step")} that {dependents === 1 ? "uses" : "use"} a value from this write
-      will be cancelled.
+      will be cancelled, along with any that depend on {dependents === 1 ? "it" : "them"}.
     </Notice>
   );
 }

@@ -140,7 +140,7 @@ export function Outcome({ write, onRequeued }: { write: Write; onRequeued: (agai
   const [tone, outcome] = (!sendAt && describeOutcome(write)) || [];
   const isProved = write.purpose === "proof" && status === "sent" && may("inspect");
   return (
-    <div className="space-y-4 empty:hidden">
+    <div className="space-y-4 not-has-[button,[role]]:hidden">
       {outcome && (
         <div ref={place}>
           <Notice tone={tone} action={isProved && <SeeOperation write={write} />}>

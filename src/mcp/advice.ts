@@ -21,7 +21,7 @@ function adviceOnFailure({ writes, error }: Answer): string[] {
     ([status, { length }]) => `${length} ${status}`,
   );
   return [
-    `The run has ended and will not go on, but that does not undo or withdraw its writes: ${counts.join(", ")}.`,
+    `This work has stopped and will not go on by itself, but that does not undo or withdraw its writes: ${counts.join(", ")}.`,
     ...(standing.some(({ status }) => status === "pending")
       ? ["A pending write still waits, and is sent if a person approves it."]
       : []),

@@ -29,9 +29,14 @@ export async function listWritesOfRun(db: Db, run: RunWithWaits, { otherWrites =
   return [...own, ...others.filter((write) => write !== undefined)].sort((a, b) => a.seq - b.seq);
 }
 
-/** Whoever may see one of a run's writes may know this much of the run. */
-export const findRunStatus = async (db: Db, runId: string) =>
-  (await db.selectFrom("runs").select("status").where("id", "=", runId).executeTakeFirst())?.status;
+/** Adds the status of each write's run. Whoever may see a write may know this much of its run. */
+export async function withRunStatus<Each extends { runId: string | null }>(db: Db, writes: Each[]) {
+  const ids = [...new Set(writes.flatMap(({ runId }) => runId ?? []))];
+  const runs =
+    ids.length > 0 ? await db.selectFrom("runs").select(["id", "status"]).where("id", "in", ids).execute() : [];
+  const statuses = new Map(runs.map(({ id, status }) => [id, status]));
+  return writes.map((write) => ({ ...write, runStatus: statuses.get(write.runId ?? "") }));
+}
 
 /** Only for a caller who may see the run's contents. */
 export async function currentResult(runner: Runner, run: RunWithWaits): Promise<RunResult> {

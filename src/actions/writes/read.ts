@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { id } from "../../platform/input.ts";
-import { findRunStatus } from "../../runs/follow.ts";
+import { withRunStatus } from "../../runs/follow.ts";
 import { runStatusSchema } from "../../runs/record.ts";
 import {
   countWrites,
@@ -19,25 +19,30 @@ import { inWrite, scopeOf, viewWrite } from "./view.ts";
 
 const READERS: Access = { ability: "decide", tokens: ["agent", "use", "admin"] };
 
+const writeInRunSchema = writeSchema.extend({
+  runStatus: runStatusSchema.optional().describe("The status of the run that made it"),
+});
+
 export const list = orgAction("GET", "/writes", "List writes, newest first", READERS)
   .input(
     inOrg.extend({ ...pagingByNumber, status: statusSchema.optional(), runId: id.optional(), batchId: id.optional() }),
   )
-  .output(listOf(writeSchema))
+  .output(listOf(writeInRunSchema))
   .handler(async ({ context, input }) => {
     const page = await pageWrites(context.services.store.db, scopeOf(context), input);
     const snapshot = await context.services.snapshots.current(context.org.id);
-    return { ...page, items: await viewsOfWrites(context.services, snapshot, context.principal, page.items) };
+    const views = await viewsOfWrites(context.services, snapshot, context.principal, page.items);
+    return { ...page, items: await withRunStatus(context.services.store.db, views) };
   });
 
 export const get = orgAction("GET", "/writes/{writeId}", "Show a write, or wait for its outcome", READERS)
   .input(inWrite.extend({ waitSeconds: waitSecondsInQuery }))
-  .output(writeSchema.extend({ runStatus: runStatusSchema.optional().describe("The status of the run that made it") }))
+  .output(writeInRunSchema)
   .handler(async ({ context, input: { writeId, waitSeconds } }) => {
     const { db } = context.services.store;
     if (waitSeconds) await waitForOutcome(db, scopeOf(context), writeId, waitEnd(context, waitSeconds));
     const write = await viewWrite(waitSeconds ? await readmit(context, READERS) : context, writeId, { whole: true });
-    return { ...write, runStatus: write.runId ? await findRunStatus(db, write.runId) : undefined };
+    return (await withRunStatus(db, [write]))[0] ?? write;
   });
 
 export const inbox = personOrgAction("GET", "/inbox", "Count the writes that need a person", { ability: "decide" })
