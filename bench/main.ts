@@ -9,6 +9,7 @@ import { shapes, verdicts } from "./changes.ts";
 import { features } from "./features/main.ts";
 import { memory, start } from "./footprint.ts";
 import { importing } from "./import.ts";
+import { jobs } from "./jobs.ts";
 import { knowledge } from "./knowledge.ts";
 import { crowd, large } from "./large.ts";
 import { log } from "./log.ts";
@@ -29,6 +30,7 @@ const parts = {
   runs,
   "slow-runs": slowRuns,
   waiting,
+  jobs,
   search,
   import: importing,
   shapes,

@@ -330,7 +330,8 @@ describe.each(ENGINES)("when a system changes, on %s", (engine) => {
         reading("return Object.fromEntries(Object.entries(invoice).filter(([, value]) => value !== null));"),
       );
       await org.admin.ok("PATCH", org.operation, { class: "low" });
-      await org.publish("functions/early", reading("return invoice.due_date ?? null;"));
+      // While the operation is a write, its receipt has no such field.
+      await org.publish("functions/early", reading("try { return invoice.due_date; } catch { return null; }"));
       await org.admin.ok("PATCH", org.operation, { class: "read" });
       org.answers({ ...whole, due_date: undefined });
       await org.read();
