@@ -3,8 +3,8 @@
 
 import { z } from "zod";
 import { actorSchema } from "../../identity/principal.ts";
-import { CountersignError } from "../../platform/errors.ts";
 import { id } from "../../platform/input.ts";
+import { noSuchRun } from "../../runs/inspect.ts";
 import { findRun, runStatusSchema } from "../../runs/record.ts";
 import {
   findWrite,
@@ -60,8 +60,7 @@ export const get = orgAction("GET", "/plans/{runId}", "Show a run's writes as a 
     const steps = await stepsOf(db, runId);
     const writes = (await Array.fromAsync(steps, (step) => findWrite(db, scope, step.id))).filter((write) => !!write);
     const run = await findRun(db, scope, runId);
-    if (!run && writes.length === 0)
-      throw new CountersignError("not_found", `There is no run ${runId} that you may see. Check the id.`);
+    if (!run && writes.length === 0) throw noSuchRun(runId);
 
     const snapshot = await services.snapshots.current(org.id);
     const views = await viewsOfWrites(services, snapshot, principal, writes, { isStep: true });
