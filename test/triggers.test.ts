@@ -39,6 +39,7 @@ async function withTriggers(product, triggers, { stages = [READ, PAY] } = {}) {
   const books = { invoices: [{ id: "OLD-1" }], pages: {}, held: undefined };
   org.system.answer = async ({ method, url }, response) => {
     if (method !== "GET") return json(response, 201, { id: "PAY-1" });
+    if (books.isDown) return json(response, 404, {});
     if (url.startsWith("/invoices/"))
       return (
         books.held?.promise.then(() => json(response, 200, { id: url, total: 7 })) ??
@@ -102,6 +103,32 @@ async function notificationsOf(org) {
 
 const firstLook = (org) => expect.poll(async () => (await org.view("fresh")).lastLook).toBeDefined();
 
+async function runsFailedDeliveriesAgain(product) {
+  const org = await withTriggers(product, [HOOK]);
+  await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { class: "low" });
+  await org.admin.ok("PUT", `${org.base}/policy`, { name: "Routine", classes: ["low"] });
+  const hook = await org.secret();
+  org.books.isDown = true;
+  for (const id of ["A", "B", "C"]) await deliver(hook, { id });
+  await expect.poll(() => org.outcomes("hook")).toEqual(["failed", "failed", "failed"]);
+  org.books.isDown = false;
+  expect((await deliver(hook, { id: "A" })).body.status).toBe("repeated");
+  expect((await org.view("hook")).failedBeforeWriting).toBe(3);
+
+  const { id: firingId } = (await org.view("hook")).firings.findLast(({ canRunAgain }) => canRunAgain);
+  for (const queued of [1, 0]) expect((await org.act("hook", "run-again", { firingId })).body).toEqual({ queued });
+  const presses = await Promise.all([1, 2].map(() => org.act("hook", "run-again")));
+  expect(presses.map(({ body }) => body.queued).toSorted()).toEqual([0, 2]);
+  await expect.poll(org.asked).toEqual(["A", "B", "C"]);
+  const { items } = await org.admin.get(`${org.base}/writes`);
+  expect(items.map(({ reason }) => reason)).toEqual(Array(3).fill(expect.stringContaining("repeats an earlier one")));
+  await expect.poll(() => org.view("hook")).toMatchObject({ status: "live", failedBeforeWriting: 0 });
+  expect((await org.admin.get(`${org.base}/log?search=trigger.run_again`)).items).toHaveLength(2);
+
+  await deliver(hook, { id: "D" });
+  await expect.poll(async () => (await org.admin.get(`${org.base}/writes?status=sent`)).items).toHaveLength(1);
+}
+
 describe("triggers", () => {
   const product = sharedProduct("sqlite", ENV);
 
@@ -119,6 +146,12 @@ describe("triggers", () => {
     expect(await refusal(matching({ action: [] }))).toContain("triggers.0.webhook.match.action");
     expect(await refusal(polling({ call: "finance.pay" }))).toContain("is a write");
     expect(await refusal(polling({ call: "finance.getInvoice" }))).toContain("not among the agent's own resources");
+    expect(await refusal(polling({ input: { colour: "red" } }))).toContain("triggers.0.poll.input: colour: is not");
+    const reading = (name, input) => org.save([polling({ call: "finance.getInvoice", input })], { resources: [name] });
+    expect((await reading("finance.getInvoice", {})).body.message).toContain("poll.input: id: is required");
+    const fixed = { name: "finance.getInvoice", fixed: { id: "INV-1" } };
+    expect((await reading(fixed, { id: "INV-2" })).body.message).toContain("id is fixed");
+    expect((await reading(fixed, {})).body.message ?? "").not.toContain("poll.input");
     expect(await refusal(polling({ items: "" }))).toContain("must name a list");
     expect(await refusal(polling({ key: "" }))).toContain("must name a string or a number");
     expect((await org.save([polling({ key: "idd" }), { ...YEARLY, input: {} }])).body.warnings).toMatchObject([
@@ -428,6 +461,35 @@ describe("triggers", () => {
     expect(await org.outcomes("yearly")).toEqual(["failed", "failed", "refused"]);
   });
 
+  test("deliveries whose runs failed are run again once, by a person, and no policy approves their writes", () =>
+    runsFailedDeliveriesAgain(product));
+
+  test("a run that made a write is run again only by name, and one that succeeded never is", async () => {
+    const stages = [READ, PAY, { name: "after", call: "finance.getInvoice", input: { id: "{{pay.output.id}}" } }];
+    const org = await withTriggers(product, [HOOK], { stages });
+    const hook = await org.secret();
+    const decide = async (verb) => {
+      await expect.poll(async () => (await org.outcomes("hook")).at(-1)).toBe("waiting");
+      const [{ writeId, digest }] = (await org.admin.get(`${org.base}/writes?status=pending`)).items;
+      await org.admin.post(`${org.base}/writes/${writeId}/${verb}`, { digest, reason: "Checked" });
+    };
+    await deliver(hook, { id: "A" });
+    await decide("refuse");
+    await expect.poll(() => org.outcomes("hook")).toEqual(["failed"]);
+    const { firings, failedBeforeWriting } = await org.view("hook");
+    expect([failedBeforeWriting, (await org.act("hook", "run-again")).body]).toEqual([0, { queued: 0 }]);
+
+    await org.act("hook", "pause");
+    expect((await org.act("hook", "run-again", { firingId: firings[0].id })).body).toEqual({ queued: 1 });
+    expect(await org.outcomes("hook")).toEqual(["failed", "queued"]);
+    await org.act("hook", "unpause");
+    await decide("approve");
+    await expect.poll(() => org.outcomes("hook")).toEqual(["failed", "succeeded"]);
+    const [latest] = (await org.view("hook")).firings;
+    expect((await org.act("hook", "run-again", { firingId: latest.id })).body.code).toBe("invalid_state");
+    expect((await org.act("hook", "run-again", { firingId: "fir_none" })).status).toBe(404);
+  });
+
   test("old firings and keys are deleted, and a delivery that could not start in all that time is reported", async () => {
     const org = await withTriggers(product, [HOOK]);
     const hook = await org.secret();
@@ -483,6 +545,8 @@ describe("triggers", () => {
 
 describe("triggers on two nodes", () => {
   const product = sharedProduct("postgres", { ...ENV, COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "2" });
+
+  test("deliveries whose runs failed are run again once", () => runsFailedDeliveriesAgain(product));
 
   test("a schedule, a delivery and an item each start one run, and a dead node's runs are finished by another", async () => {
     const [org, other] = await Promise.all([

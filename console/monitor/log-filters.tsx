@@ -11,9 +11,11 @@ const KINDS = { "": "Everything", call: "Calls", write: "Steps of writes", run: 
 const OUTCOMES: Record<string, string> = {
   "": "Any outcome",
   ...Object.fromEntries(
-    ["succeeded", "refused", "failed", "pending", "approved", "sent", "unknown", "cancelled", "expired", "revoked"].map(
-      (outcome) => [outcome, inWords(outcome)],
-    ),
+    [
+      ...["succeeded", "refused", "failed"],
+      ...["pending", "approved", "sent", "unknown", "cancelled", "expired", "revoked"],
+      ...["waiting", "started", "held", "skipped", "not_accepted", "unsigned", "dropped"],
+    ].map((outcome) => [outcome, inWords(outcome)]),
   ),
 };
 

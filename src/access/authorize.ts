@@ -84,6 +84,13 @@ export function authorize(
   }
 }
 
+/** Throws unless a call that uses this grant could have this input. It asks nothing about the connection's state. */
+export function checkPlannedInput(snapshot: Snapshot, offer: Offer, subject: Subject, input: JsonObject): void {
+  const caller = { actor: { kind: "agent", name: offer.holder }, purpose: "call" } as const;
+  const facts = { stage: "requeued", caller, subject, input, tokenIsActive: true, publicUrl: "" } as const;
+  checkInputAndRequest(snapshot, facts, [offer]);
+}
+
 /** Applies the grant's terms, builds the request, and checks it. Throws the refusal. */
 function checkInputAndRequest(snapshot: Snapshot, facts: NewCall | RequeuedWrite, offers: Offer[]): Allowed {
   const { caller, subject } = facts;

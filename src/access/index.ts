@@ -1,5 +1,5 @@
 export { answersAfter, answersFor } from "./answers.ts";
-export { type Allowed, authorize, type Decision, type NewCall } from "./authorize.ts";
+export { type Allowed, authorize, checkPlannedInput, type Decision, type NewCall } from "./authorize.ts";
 export { type Caller, holderOf, type Purpose, purposeSchema } from "./caller.ts";
 export {
   archivedError,

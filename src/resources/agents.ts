@@ -35,6 +35,6 @@ export async function buildAgent(
     throw invalidField("triggers", `${MEMBERS} stands for people's own assistants, so nothing can start it by itself`);
   const grants = await resolveGrants(lookup, resources, "resources");
   const triggers = await buildTriggers(lookup, grants, fields.triggers);
-  const warnings = await checkTriggersAtSave(lookup, script, triggers);
+  const warnings = await checkTriggersAtSave(lookup, { name: fields.name, script, grants }, triggers);
   return { body: { kind: "agent", instructions, script, grants, triggers }, warnings };
 }

@@ -1,7 +1,9 @@
 // Checks an agent's triggers when its version is saved.
 
+import { checkPlannedInput } from "../access/index.ts";
 import { type Grant, grantKey, isFunction } from "../catalog/grants.ts";
 import { heldBy } from "../catalog/holders.ts";
+import { referenceOf } from "../catalog/snapshot.ts";
 import type { Poll, Trigger, WrittenTrigger } from "../catalog/triggers.ts";
 import { checkOutputPath } from "../impact/save-check.ts";
 import { CountersignError, invalidField } from "../platform/errors.ts";
@@ -12,6 +14,13 @@ import { readRecord } from "../shapes/store.ts";
 import { checkMatch } from "../triggers/match.ts";
 import { checkSchedule } from "../triggers/schedule.ts";
 import { getGrant, type Lookup, type Warning } from "./grants.ts";
+
+/** The agent whose version is being saved. */
+interface SavedAgent {
+  name: string;
+  script: string | null;
+  grants: Grant[];
+}
 
 /** Checks what needs no organization, so that the command line can run it offline. */
 export async function checkTriggers(triggers: WrittenTrigger[]): Promise<void> {
@@ -91,6 +100,19 @@ async function checkPollFields({ db, snapshot }: Lookup, { call, items, key }: P
   return [];
 }
 
+/** Throws if the gate would refuse the poll's input at every look. */
+function checkPollInput({ snapshot }: Lookup, agent: SavedAgent, { call, input }: Poll, path: string): void {
+  const [operation, grant] = [snapshot.enabled.get(grantKey(call)), heldBy(agent).get(grantKey(call))];
+  if (!operation || !grant) return;
+  const connection = snapshot.connectionsById.get(call.connectionId);
+  const subject = { reference: referenceOf(snapshot, call), operationName: call.operation, connection, operation };
+  try {
+    checkPlannedInput(snapshot, { holder: agent.name, grant }, subject, input);
+  } catch (error) {
+    throw error instanceof CountersignError ? invalidField(`${path}.input`, error.message) : error;
+  }
+}
+
 /** Warns of a schedule whose input lacks a field that the agent's script needs, since each of its runs would fail. */
 function checkScheduleInput(
   { snapshot }: Lookup,
@@ -111,14 +133,12 @@ function checkScheduleInput(
 }
 
 /** Checks the triggers against what the agent reads and needs. Returns the warnings, or throws. */
-export async function checkTriggersAtSave(
-  lookup: Lookup,
-  script: string | null,
-  triggers: Trigger[],
-): Promise<Warning[]> {
+export async function checkTriggersAtSave(lookup: Lookup, agent: SavedAgent, triggers: Trigger[]): Promise<Warning[]> {
   const warnings = await Array.fromAsync(triggers, (trigger, index) => {
-    if (trigger.kind === "poll") return checkPollFields(lookup, trigger.poll, `triggers.${index}.poll`);
-    return trigger.kind === "schedule" ? checkScheduleInput(lookup, script, trigger.name, trigger.input) : [];
+    if (trigger.kind === "schedule") return checkScheduleInput(lookup, agent.script, trigger.name, trigger.input);
+    if (trigger.kind === "webhook") return [];
+    checkPollInput(lookup, agent, trigger.poll, `triggers.${index}.poll`);
+    return checkPollFields(lookup, trigger.poll, `triggers.${index}.poll`);
   });
   return warnings.flat();
 }

@@ -11,10 +11,12 @@ import type { JsonObject } from "../platform/json.ts";
 import type { Db } from "../platform/store/store.ts";
 import { actorFor, type Locked, updateState } from "./state.ts";
 
-export const causeSchema = z.enum(["schedule", "delivery", "item", "look", "run_now"]);
+export const causeSchema = z.enum(["schedule", "delivery", "item", "look", "run_now", "run_again"]);
 export const outcomeSchema = z.enum([
   "queued",
   "started",
+  // Its run failed or was cancelled, and a person queued its input again.
+  "requeued",
   // The agent could not start, so the queue or the poll waited for it.
   "held",
   // The agent could not start, so a schedule's time passed.

@@ -8,6 +8,7 @@ import { type RunContents, runStatusSchema } from "../runs/record.ts";
 import { countWritesOfRuns, statusSchema } from "../writes/index.ts";
 import { causeSchema, outcomeSchema } from "./firings.ts";
 import { hintOf } from "./hint.ts";
+import { unfinishedOf } from "./run-again.ts";
 import type { TriggerServices } from "./services.ts";
 import type { TriggerState } from "./state.ts";
 
@@ -26,6 +27,7 @@ export const firingsSchema = z
       lateFor: time.optional().describe("The time for which a schedule fired, if it fired over a minute later"),
       runId: z.string().nullable(),
       runStatus: runStatusSchema.nullable(),
+      canRunAgain: z.boolean(),
       writes: z.array(z.object({ status: statusSchema, count: z.number() })).describe("The run's writes, by status"),
       hint: z
         .array(z.object({ path: z.string(), value: z.string() }))
@@ -51,10 +53,10 @@ export async function recentFirings(
     .orderBy("triggerFirings.seq", "desc")
     .limit(RECENT_FIRINGS)
     .execute();
-  const writes = await countWritesOfRuns(
-    db,
-    rows.flatMap(({ runId }) => runId ?? []),
-  );
+  const runIds = rows.flatMap(({ runId }) => runId ?? []);
+  const writes = await countWritesOfRuns(db, runIds);
+  const unfinished =
+    runIds.length > 0 ? await unfinishedOf(db, state.id).select("runId").where("runs.id", "in", runIds).execute() : [];
   return rows.map(({ dueAt, sealedInput, sealed, ...firing }) => {
     const { id, at, runId } = firing;
     const input =
@@ -64,6 +66,7 @@ export async function recentFirings(
     return {
       ...firing,
       lateFor: dueAt !== null && at - dueAt > LATE_MS ? dueAt : undefined,
+      canRunAgain: unfinished.some((each) => each.runId === runId),
       writes: writes.filter((each) => each.runId === runId),
       hint: input ? hintOf(trigger, input) : undefined,
     };

@@ -17,6 +17,7 @@ import { type Firing, logFiring } from "./firings.ts";
 import { actorFor, type Locked, updateState } from "./state.ts";
 
 const HOUR_MS = 3600 * 1000;
+const RUN_AGAIN = "Its run repeats an earlier one, which may have made this write before.";
 
 export function whyOrganizationIsPaused({ paused, name }: Snapshot): Refusal {
   const message = `${name} was restored from a backup, and its triggers start nothing until one of its Admins resumes it.`;
@@ -92,7 +93,8 @@ export async function startFiring(
   const { tx, state, trigger } = locked;
   const runId = newRunId();
   const isOutsideInput = trigger.kind !== "schedule";
-  const carryOut = await beginTriggeredRun(locked, { id: runId, agent, starter, input, isOutsideInput });
+  const whyNoPolicy = firing.cause === "run_again" ? RUN_AGAIN : undefined;
+  const carryOut = await beginTriggeredRun(locked, { id: runId, agent, starter, input, isOutsideInput, whyNoPolicy });
   const started = { outcome: "started", runId, startedAt: Date.now(), sealedInput: null } as const;
   await tx
     .insertInto("triggerFirings")

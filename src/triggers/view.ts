@@ -8,6 +8,7 @@ import { time } from "../platform/time.ts";
 import { describedSchema, describeTrigger } from "./describe.ts";
 import { countQueued } from "./firings.ts";
 import { firingsSchema, recentFirings } from "./history.ts";
+import { countFailedBeforeWriting } from "./run-again.ts";
 import { timesAfter } from "./schedule.ts";
 import type { TriggerServices } from "./services.ts";
 import { startableAgent } from "./start.ts";
@@ -34,6 +35,7 @@ export const liveTriggerSchema = triggerSummarySchema.extend({
     .optional()
     .describe("A poll's latest look that worked"),
   queued: z.number().describe("The deliveries or items that wait to start"),
+  failedBeforeWriting: z.number().describe("The failed runs that made no write, and can be run again together"),
   firings: firingsSchema,
 });
 
@@ -87,6 +89,7 @@ export async function viewTriggers(
       }),
       lastLook: state.lastLook ?? undefined,
       queued: await countQueued(services.store.db, state.id),
+      failedBeforeWriting: await countFailedBeforeWriting(services.store.db, state.id),
       firings: await recentFirings(services, state, trigger, seesContents),
     }),
   );

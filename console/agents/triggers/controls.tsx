@@ -11,6 +11,7 @@ import { Loaded } from "../../ui/loaded.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { counted } from "../../ui/words.ts";
 import { readInput, ScriptInputFields } from "../run-input.tsx";
+import { RunFailedAgain } from "./run-again.tsx";
 
 type Ran = Outputs["triggers"]["run"];
 
@@ -38,7 +39,8 @@ const Result = ({ runId, newItems = 0 }: Ran) =>
     `It found ${newItems === 0 ? "nothing new" : counted(newItems, "new item")}.`
   );
 
-export function Controls({ agent, live: { name, kind, paused } }: { agent: Agent; live: LiveTrigger }) {
+export function Controls({ agent, live }: { agent: Agent; live: LiveTrigger }) {
+  const { name, kind, paused } = live;
   const { org } = useOrg();
   const target = { org, name: agent.name, trigger: name };
   const [ran, setRan] = useState<Ran>();
@@ -62,6 +64,7 @@ export function Controls({ agent, live: { name, kind, paused } }: { agent: Agent
         <Button busy={toggle.isPending} onClick={() => toggle.mutate(paused ? "unpause" : "pause")}>
           {paused ? "Unpause" : "Pause"}
         </Button>
+        <RunFailedAgain live={live} />
         <span role="status">{ran && <Result {...ran} />}</span>
       </div>
       <Problem error={toggle.error} />

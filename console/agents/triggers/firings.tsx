@@ -8,6 +8,7 @@ import { Button } from "../../ui/button.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Exact } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
+import { RunFiringAgain } from "./run-again.tsx";
 
 type Firing = LiveTrigger["firings"][number];
 
@@ -19,6 +20,7 @@ const CAUSES: Record<Firing["cause"], string> = {
   item: "New item",
   look: "Look",
   run_now: "Run by hand",
+  run_again: "Run again by hand",
 };
 
 const OUTCOMES: Partial<Record<Firing["outcome"], [Tone, string]>> = {
@@ -78,7 +80,8 @@ function inWords({ cause, outcome, times }: Firing): [string, string] {
   return [CAUSES[cause], last && `${count} times, ${last}`];
 }
 
-function Row({ firing }: { firing: Firing }) {
+function Row({ live, firing }: { live: LiveTrigger; firing: Firing }) {
+  const { may } = useOrg();
   const { at, outcome, reason, lateFor, runId, runStatus, hint = [] } = firing;
   const [what, beforeTime] = inWords(firing);
   return (
@@ -92,6 +95,7 @@ function Row({ firing }: { firing: Firing }) {
         </span>
         <Writes {...firing} />
         {runId && runStatus && <RunLink runId={runId}>Open the run</RunLink>}
+        {may("configure") && <RunFiringAgain live={live} firing={firing} />}
       </div>
       {hint.length > 0 && (
         <p className="flex flex-wrap gap-x-3">
@@ -105,6 +109,7 @@ function Row({ firing }: { firing: Firing }) {
           ))}
         </p>
       )}
+      {outcome === "requeued" && <p className="text-muted">It has been queued again, as a later firing.</p>}
       {lateFor && (
         <p className="text-muted">
           It fired late, once for all the times that it missed since <Time at={lateFor} exactly />.
@@ -120,16 +125,19 @@ function Row({ firing }: { firing: Firing }) {
   );
 }
 
-export function Firings({ firings }: Pick<LiveTrigger, "firings">) {
+export function Firings({ live }: { live: LiveTrigger }) {
+  const { firings } = live;
   const [showsAll, setShowsAll] = useState(false);
-  const shown = showsAll ? firings : firings.slice(0, SHOWN_AT_FIRST);
+  // A firing that can be run again stays in view when newer ones arrive, and so does its dialog.
+  const count = Math.max(SHOWN_AT_FIRST, firings.findLastIndex(({ canRunAgain }) => canRunAgain) + 1);
+  const shown = showsAll ? firings : firings.slice(0, count);
   if (firings.length === 0) return <p className="border-t border-line pt-3 text-muted">It has not fired yet.</p>;
   return (
     <div className="border-t border-line pt-3">
       <h4 className="font-medium">Recent firings</h4>
       <ul className="divide-y divide-line">
         {shown.map((firing) => (
-          <Row key={firing.id} firing={firing} />
+          <Row key={firing.id} live={live} firing={firing} />
         ))}
       </ul>
       {shown.length < firings.length && (

@@ -135,7 +135,7 @@ export function TriggerCard(props: CardProps) {
           {live.problem && <Notice tone="warn">{live.problem}</Notice>}
           {live.url && <Webhook key={live.url} agent={agent.name} live={live} />}
           {editable && <Controls agent={agent} live={live} />}
-          <Firings firings={live.firings} />
+          <Firings live={live} />
         </>
       )}
     </section>

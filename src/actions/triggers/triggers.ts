@@ -4,10 +4,11 @@ import { cronSchema, timeZoneSchema, triggerName } from "../../catalog/triggers.
 import { actorOf } from "../../identity/principal.ts";
 import type { LogChange } from "../../log/changes.ts";
 import { CountersignError } from "../../platform/errors.ts";
-import { jsonObject, text } from "../../platform/input.ts";
+import { id, jsonObject, text } from "../../platform/input.ts";
 import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { time } from "../../platform/time.ts";
 import * as control from "../../triggers/control.ts";
+import { queueAgain } from "../../triggers/run-again.ts";
 import { checkSchedule, scheduleInWords, timesAfter } from "../../triggers/schedule.ts";
 import { getState, type Locked, liveTrigger, notLiveError } from "../../triggers/state.ts";
 import {
@@ -120,6 +121,18 @@ export const run = personOrgAction("POST", `${PATH}/run`, "Run a trigger now", A
   .handler(async ({ context: { services, principal, org }, input: { name, trigger, input } }) =>
     control.runNow(services, actorOf(principal), await getState(services.store.db, org.id, name, trigger), input),
   );
+
+export const runAgain = personOrgAction("POST", `${PATH}/run-again`, "Run failed deliveries or items again", ADMINS)
+  .input(
+    inTrigger.extend({
+      firingId: id.optional().describe("Without it, every firing whose run failed before it made a write"),
+    }),
+  )
+  .output(z.object({ queued: z.number().describe("A firing that has been run again already is not counted") }))
+  .handler(async ({ context: { services, principal, org }, input: { name, trigger, firingId } }) => {
+    const state = await getState(services.store.db, org.id, name, trigger);
+    return { queued: await queueAgain(services, actorOf(principal), state, firingId) };
+  });
 
 export const pause = orgAction("POST", `${PATH}/pause`, "Pause a trigger", ADMINS_AND_TOKENS)
   .input(inTrigger)

@@ -25,6 +25,7 @@ interface Triggered {
   starter: Actor;
   input: JsonObject;
   isOutsideInput: boolean;
+  whyNoPolicy: string | undefined;
 }
 
 /** The journal of an execution that has done nothing yet. */
@@ -41,12 +42,16 @@ function emptyJournal({ services, snapshot, caller }: Runner) {
  */
 export async function beginTriggeredRun(
   { services, snapshot, tx }: Pick<Runner, "services" | "snapshot"> & { tx: Db },
-  { id, agent: { name, version, body }, starter, ...begun }: Triggered,
+  { id, agent: { name, version, body }, starter, whyNoPolicy, ...begun }: Triggered,
 ): Promise<() => Promise<unknown>> {
   const caller = { actor: hostedActor(starter, name), purpose: "call" } as const;
-  const runner = { services, snapshot, principal: undefined, caller };
+  const runner = { services, snapshot, principal: undefined, caller, whyNoPolicy };
   const script = snapshot.scripts.get(body.script ?? "");
-  const resume = { starter, ...(script && { script: { name: script.name, version: script.version, from: 0 } }) };
+  const resume = {
+    starter,
+    whyNoPolicy,
+    ...(script && { script: { name: script.name, version: script.version, from: 0 } }),
+  };
   const contents = { ...begun, transcript: [], usage: noUsage(), logs: [], resume };
   const run = await insertRun(
     services,

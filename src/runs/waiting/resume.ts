@@ -63,7 +63,7 @@ async function goOn(services: RunServices, run: Run): Promise<unknown> {
   const snapshot = await services.snapshots.current(run.orgId);
   const runner = {
     ...{ services, snapshot, principal: stored.resume?.principal, caller: { actor: run.actor, purpose: run.purpose } },
-    whyNoPolicy: run.isRestored ? RESTORED : undefined,
+    whyNoPolicy: run.isRestored ? RESTORED : stored.resume?.whyNoPolicy,
   };
   const error = await whyRunMustEnd(services, snapshot, run);
   if (error) return leaveRun(runner, run, { error, writes: [], logs: [] }, stored);

@@ -21,6 +21,8 @@ export interface ResumeState {
   script?: { name: string; version: number; from: number };
   /** Who started a hosted agent. */
   starter?: Actor;
+  /** Why no policy may approve the run's writes, if that was so from its start. */
+  whyNoPolicy?: string | undefined;
   /** A hosted agent's conversation, if one of its tools waits. */
   conversation?: SavedConversation | undefined;
 }
