@@ -120,13 +120,13 @@ async function runsFailedDeliveriesAgain(product) {
   const presses = await Promise.all([1, 2].map(() => org.act("hook", "run-again")));
   expect(presses.map(({ body }) => body.queued).toSorted()).toEqual([0, 2]);
   await expect.poll(org.asked).toEqual(["A", "B", "C"]);
-  const { items } = await org.admin.get(`${org.base}/writes`);
+  const { items } = await org.admin.get(`${org.base}/writes?status=pending`);
   expect(items.map(({ reason }) => reason)).toEqual(Array(3).fill(expect.stringContaining("repeats an earlier one")));
   await expect.poll(() => org.view("hook")).toMatchObject({ status: "live", failedBeforeWriting: 0 });
   expect((await org.admin.get(`${org.base}/log?search=trigger.run_again`)).items).toHaveLength(2);
 
   await deliver(hook, { id: "D" });
-  await expect.poll(async () => (await org.admin.get(`${org.base}/writes?status=sent`)).items).toHaveLength(1);
+  await expect.poll(async () => (await org.view("hook")).firings[0].writes).toEqual([{ status: "sent", count: 1 }]);
 }
 
 describe("triggers", () => {

@@ -2,9 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
 import pg from "pg";
-import { pgbouncerProgram, startPgBouncer } from "../support/pgbouncer.ts";
+import { startPgBouncer } from "../support/pgbouncer.ts";
 import { newPostgres } from "../support/postgres-server.ts";
-import { scratchFolder } from "../support/programs.ts";
+import { pgbouncerProgram, scratchFolder } from "../support/programs.ts";
 import { startRelay } from "../support/relay.ts";
 
 export async function startPostgres(stack) {

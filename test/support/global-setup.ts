@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pgbouncerProgram } from "./pgbouncer.ts";
 import { newPostgres } from "./postgres-server.ts";
-import { chromiumProgram, unprivileged } from "./programs.ts";
+import { chromiumProgram, pgbouncerProgram, unprivileged } from "./programs.ts";
 
 const ACCESS_RULES = `hostssl all +by_certificate 127.0.0.1/32 cert
 host all +by_certificate 127.0.0.1/32 reject

@@ -1,19 +1,10 @@
 // Debian's PgBouncer in transaction mode, in front of the run's PostgreSQL.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fromDebian, onPath } from "../../bin/launcher/debian.js";
 import { freePort, scratchFolder, unprivileged } from "./programs.ts";
-
-/** Finds PgBouncer, or installs it. Only the global set-up calls this, because two runs of apt cannot overlap. */
-export function pgbouncerProgram() {
-  const installed = () => onPath("pgbouncer") ?? ["/usr/sbin/pgbouncer"].find(existsSync);
-  const found = installed() ?? fromDebian("pgbouncer") ?? installed();
-  if (!found) throw new Error("The tests need PgBouncer, and could not install it. Put pgbouncer on the PATH.");
-  return found;
-}
 
 /**
  * Starts PgBouncer for every database of a server. `users` maps roles to passwords. It takes its sessions in turn, so

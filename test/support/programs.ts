@@ -2,21 +2,25 @@
 
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, globSync, mkdtempSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { debianChromium, fromDebian, isRoot, onPath, pathFolders } from "../../bin/launcher/debian.js";
-import { cacheDirectory, fromCondaForge } from "../../bin/launcher/node.js";
+import { fromCondaForge } from "../../bin/launcher/node.js";
+import {
+  debianChromium,
+  findPgBouncer,
+  findPostgres,
+  isRoot,
+  onPath,
+  serverCache,
+} from "../../bin/launcher/programs.js";
 
 const NOBODY = 65534;
 
 /** PostgreSQL and Gitea refuse to run as root. */
 export const unprivileged = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
-
-// Root's own cache is closed to the user that these programs then run as.
-const cache = isRoot ? "/var/cache/countersign" : cacheDirectory;
 
 export function scratchFolder(name, { owner } = {}) {
   const folder = mkdtempSync(join(tmpdir(), `countersign-${name}-`));
@@ -38,17 +42,14 @@ function required(found, advice) {
 }
 
 /** The folder that holds `initdb` and `postgres`. */
-export function postgresPrograms() {
-  const installed = () =>
-    [...globSync("/usr/lib/postgresql/*/bin"), ...pathFolders()].find((folder) =>
-      ["initdb", "postgres"].every((name) => existsSync(join(folder, name))),
-    );
-  const found = installed() ?? fromCondaForge("postgresql", cache) ?? fromDebian("postgresql") ?? installed();
-  return required(
-    found,
+export const postgresPrograms = () =>
+  required(
+    findPostgres(),
     "The tests need PostgreSQL, and could not install it. Put its initdb and postgres on the PATH.",
   );
-}
+
+export const pgbouncerProgram = () =>
+  required(findPgBouncer(), "The tests need PgBouncer, and could not install it. Put pgbouncer on the PATH.");
 
 export function chromiumProgram() {
   const playwrights = () => [chromium.executablePath()].find(existsSync);
@@ -62,6 +63,6 @@ export function chromiumProgram() {
 
 /** A server that is on the PATH, or else this version of conda-forge's package of the same name. */
 export function serverProgram(name, version) {
-  const found = onPath(name) ?? fromCondaForge(`${name}=${version}`, cache)?.concat(`/${name}`);
+  const found = onPath(name) ?? fromCondaForge(`${name}=${version}`, serverCache)?.concat(`/${name}`);
   return required(found, `This test needs ${name}. Put it on the PATH, or micromamba, with which it is installed.`);
 }
