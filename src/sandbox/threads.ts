@@ -32,6 +32,15 @@ export interface ThreadEvents {
   onFree(thread: Thread): void;
 }
 
+/**
+ * A run that leaves empties its seat. V8 links a Map's old tables to its new ones, so an entry that was only deleted would
+ * keep the whole run in memory until the next full garbage collection.
+ */
+interface Seat {
+  tenant: Tenant | undefined;
+  steps: number;
+}
+
 /** A step that has computed for this long is stalling its thread. */
 const STALL_MS = 25;
 
@@ -45,12 +54,13 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
     execArgv: ["--disable-warning=ExperimentalWarning"],
     resourceLimits: { maxYoungGenerationSizeMb: 4 },
   });
-  const seats = new Map<number, { tenant: Tenant; steps: number }>();
+  const seats = new Map<number, Seat>();
   let outbox: ToWorker[] = [];
   let [lastSeat, seenStep, stalledStep] = [0, 0, -1];
   let [hasWorked, isMeasuring, isFlushDue] = [false, false, false];
 
   const read = (index: number) => progress[index] ?? 0;
+  const tenants = () => [...seats.values()].flatMap(({ tenant }) => tenant ?? []);
   const computingFor = () => (read(PROGRESS.step) ? seats.get(read(PROGRESS.seat))?.tenant : undefined);
 
   function flush() {
@@ -75,17 +85,19 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
       culprit.fail("cpu");
       return end();
     }
-    for (const { tenant } of [...seats.values()]) if (tenant !== culprit && tenant.isWorthMoving()) tenant.unseat();
+    for (const tenant of tenants()) if (tenant !== culprit && tenant.isWorthMoving()) tenant.unseat();
   }
 
   function receive(message: FromWorker) {
     const seat = seats.get(message.seat);
-    if (seat && message.type === "exceeded") events.onTrouble(thread, seat.tenant.owner, "ended");
-    if (seat && message.type === "stepped") {
+    if (!seat?.tenant) return;
+    const { tenant } = seat;
+    if (message.type === "exceeded") events.onTrouble(thread, tenant.owner, "ended");
+    if (message.type === "stepped") {
       [seat.steps, thread.steps, hasWorked] = [seat.steps - 1, thread.steps - 1, true];
       thread.stepMs += (message.cpuMs - thread.stepMs) / 32;
     }
-    seat?.tenant.receive(message);
+    tenant.receive(message);
   }
 
   worker.on("message", (messages: FromWorker[]) => {
@@ -97,7 +109,7 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
   worker.on("exit", () => {
     if (thread.hasEnded) return;
     if (read(PROGRESS.step)) computingFor()?.fail("memory");
-    else if (!hasWorked) for (const { tenant } of [...seats.values()]) tenant.fail("start");
+    else if (!hasWorked) for (const tenant of tenants()) tenant.fail("start");
     end();
   });
 
@@ -113,12 +125,13 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
     isActive: () => thread.steps > 0 || outbox.length > 0 || read(PROGRESS.step) > 0,
     end,
     unseatAll() {
-      for (const { tenant } of [...seats.values()]) tenant.unseat();
+      for (const tenant of tenants()) tenant.unseat();
     },
 
     /** Gives a run a seat, and returns the functions through which it sends an input, and leaves. */
     open(tenant: Tenant, { journal, cpuMs }: Pick<Extract<ToWorker, { type: "open" }>, "journal" | "cpuMs">) {
-      const [seat, entry] = [++lastSeat, { tenant, steps: 0 }];
+      const seat = ++lastSeat;
+      const entry: Seat = { tenant, steps: 0 };
       seats.set(seat, entry);
       thread.emptySince = undefined;
       outbox.push({ type: "open", seat, ownerKey: tenant.owner.key, journal, cpuMs });
@@ -132,6 +145,7 @@ export function startThread(settings: WorkerSettings, events: ThreadEvents) {
         },
         leave() {
           seats.delete(seat);
+          entry.tenant = undefined;
           thread.steps -= entry.steps;
           if (seats.size === 0) thread.emptySince = Date.now();
           // If the thread has no step of this run to skip, the next message can carry the news.

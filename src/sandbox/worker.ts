@@ -69,6 +69,7 @@ async function work() {
     if (runs.size > 0) ready.set(ownerKey, runs);
   }
   flush();
+  settings.machines.resetUsed();
   isWorking = false;
 }
 

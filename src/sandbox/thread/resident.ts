@@ -51,11 +51,12 @@ export function admitRun(
 
   /** Replays the steps so far. `open` is given the calls that have no answer, and the programs' ends. */
   async function replay(open?: Map<string, Effect>): Promise<Frames> {
-    const started = performance.now();
     const replayed = createFrames({ ...settings, ownerKey, seed, onExceeded });
+    if (!history?.length) return replayed;
+    const started = performance.now();
     // A replay is not charged to the run. It gets time to spare, because this thread's code may be colder.
     beginStep(seat, 2 * cpuLimitMs);
-    for (const { input, clock, checksum } of history ?? []) {
+    for (const { input, clock, checksum } of history) {
       const effects = await replayed.apply(input, { now: replayingClock(clock), log() {} });
       replayed.release("ended");
       if (input.type === "answer") open?.delete(`${input.frame}.${input.call}`);
