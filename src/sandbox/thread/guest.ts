@@ -72,12 +72,17 @@ export function guest(host: Host, globals: string[], { watch, withWrites, parse 
   }
 
   /** Returns a proxy on which any chain of properties, such as `api.finance.getInvoice`, can be called. */
-  const callProxy = (name: string): unknown =>
-    new Proxy(() => {}, {
-      get: (_target, key) =>
-        typeof key === "symbol" || key === "then" || key === "toJSON" ? undefined : callProxy(`${name}.${key}`),
-      apply: (_target, _self, [input]) => call(name, input),
+  function callProxy(name: string): unknown {
+    const members: Record<string, unknown> = Object.create(null);
+    return new Proxy(() => {}, {
+      get(_target, key) {
+        if (typeof key === "symbol" || key === "then" || key === "toJSON") return undefined;
+        members[key] ??= callProxy(`${name}.${key}`);
+        return members[key];
+      },
+      apply: (_target, _self, values) => call(name, values[0]),
     });
+  }
 
   function toText(value: unknown): string {
     try {
