@@ -52,6 +52,15 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     expect(await (await org.agentToken("other")).code("GET", `${org.base}/plans/${runId}`)).toBe("not_found");
   });
 
+  test("a placeholder that is copied from a receipt into another write is refused", async () => {
+    const org = await withDesk(product);
+    for (const copied of ["comment.input.number", "comment.request.url"]) {
+      const copying = `await api.desk.createTicket({ body: { title: "See " + ${copied} } });`;
+      const { error, writes } = await org.run(`${TICKET} const comment = ${commentOn("number")} ${copying}`);
+      expect([error.message, writes.length]).toEqual([expect.stringContaining("copied from a receipt"), 2]);
+    }
+  });
+
   test("cannot be approved from its middle, and ends with a step that a person refuses", async () => {
     const org = await withDesk(product);
     const pin = 'await api.desk.pin({ board: writes.ref(comment, "id") });';
@@ -180,11 +189,13 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     expect(unsure.output).toEqual([expect.stringContaining("too few to be sure")]);
   });
 
-  test("JSON that looks like a reference is only data", async () => {
+  test("JSON never makes a reference: a placeholder's exact text is refused, and other text is only data", async () => {
     const org = await withDesk(product);
-    const { writes } = await org.run(`${TICKET} await api.desk.pin({ board: "~key~from~" + ticket.writeId + "~" });`);
+    const exact = await refusalOf(org, 'api.desk.pin({ board: "~key~from~" + ticket.writeId + "~" })');
+    expect(exact).toEqual({ code: "invalid_input", message: expect.stringContaining("placeholder") });
+    const { writes } = await org.run(`${TICKET} await api.desk.pin({ board: "~key~of~" + ticket.writeId + "~" });`);
     await org.approveAll(writes);
-    expect(org.sent()[1]).toBe(`/boards/~key~from~${writes[0].writeId}~/cards`);
+    expect(org.sent()[1]).toBe(`/boards/~key~of~${writes[0].writeId}~/cards`);
   });
 
   test("money takes no reference, also if it is marked while the write waits, and nor does a built-in", async () => {

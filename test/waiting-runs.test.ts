@@ -186,6 +186,7 @@ describe.each(ENGINES)("a run that waits for writes, on %s", (engine) => {
       ["writes.outcome(write).id", "A promise has no id. Await it first."],
       ['api.finance.getInvoice({ id: "INV-1" }).total', "A promise has no total."],
       ["writes.outcome(write)", "A promise has no value for text"],
+      ["write", "finance.pay returns a write's receipt, which has no value for text"],
     ]) {
       const { error, writes } = await org.run(`${PAY} const write = await pay(1); await pay(3, "For #" + ${use});`);
       expect([error.message, writes.length]).toEqual([expect.stringContaining(message), 1]);

@@ -18,7 +18,7 @@ import { CountersignError, invalidField, type Refusal } from "../platform/errors
 import { splitPath } from "../platform/field-paths.ts";
 import type { Limits } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import { type GivenInput, placeholderFor } from "../validation/index.ts";
+import { type GivenInput, holdsPlaceholder, placeholderFor } from "../validation/index.ts";
 import { getWrite } from "../writes/index.ts";
 import type { CallContext } from "./types.ts";
 
@@ -46,6 +46,15 @@ export function withReferences(given: GivenInput, references: WriteReference[], 
   if (inputError) return { ...given, idempotencyKey: null, inputError };
   const input = withValues(given.input, references, (each) => placeholderFor(each.path, nameOf(each)));
   return { ...given, input, references: "open" as const };
+}
+
+/** A receipt shows placeholders, and nothing would fill in one that was copied from there into another write. */
+export function refuseCopiedPlaceholder({ call }: CallContext): void {
+  if (holdsPlaceholder(call.input))
+    throw invalidField(
+      "input",
+      `has a placeholder that was copied from a receipt, and would be sent as it is. Use writes.ref for a whole value. For text: ${WAIT_INSTEAD}`,
+    );
 }
 
 /** The operation whose output a reference is to come from. A write that has been sent has a real output to look at instead. */

@@ -10,12 +10,13 @@ import {
   type WriteCall,
   type WriteServices,
 } from "../writes/index.ts";
-import { checkPaths, withStandIns } from "./references.ts";
+import { checkPaths, refuseCopiedPlaceholder, withStandIns } from "./references.ts";
 import type { CallContext, CallOutcome } from "./types.ts";
 
 export async function write(services: WriteServices, context: CallContext, allowed: Allowed): Promise<CallOutcome> {
   const { call, snapshot, entryFor } = context;
   const writeId = call.writeId ?? newId("wr");
+  refuseCopiedPlaceholder(context);
   const warnings = await checkPaths(services.store.db, context);
   const isTest = rulesFor(call.caller).onWrite === "prepare";
   // For a built-in, this reads from the provider. It does so in a test run too.

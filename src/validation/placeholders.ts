@@ -4,6 +4,7 @@
 import { flatten, typesOf } from "../kinds/json-schema.ts";
 import { keysOfPath } from "../platform/field-paths.ts";
 import { asArray, asObject, isObject, type JsonObject, mapValues } from "../platform/json.ts";
+import { hasMembers } from "../platform/numbers.ts";
 
 const SHOWN_OF_PATH = 60;
 
@@ -12,6 +13,12 @@ export function placeholderFor(path: string, source: string): string {
   const field = keysOfPath(path).join(".").slice(0, SHOWN_OF_PATH) || "output";
   return `~${field}~from~${source}~`.replace(/[^\w.~-]/g, "_");
 }
+
+/** Whether some text in the value contains the placeholder of a stored write's reference. */
+export const holdsPlaceholder = (value: unknown): boolean =>
+  typeof value === "string"
+    ? /~from~wr_[0-9a-f]{24}~/.test(value)
+    : hasMembers(value) && Object.values(value).some(holdsPlaceholder);
 
 const PLACEHOLDER = { type: "string", pattern: "^~[\\w.~-]*~$" };
 

@@ -11,7 +11,6 @@ import { Loaded } from "../../ui/loaded.tsx";
 import { Problem } from "../../ui/notice.tsx";
 import { counted } from "../../ui/words.ts";
 import { readInput, ScriptInputFields } from "../run-input.tsx";
-import { RunFailedAgain } from "./run-again.tsx";
 
 type Ran = Outputs["triggers"]["run"];
 
@@ -39,8 +38,7 @@ const Result = ({ runId, newItems = 0 }: Ran) =>
     `It found ${newItems === 0 ? "nothing new" : counted(newItems, "new item")}.`
   );
 
-export function Controls({ agent, live }: { agent: Agent; live: LiveTrigger }) {
-  const { name, kind, paused } = live;
+export function Controls({ agent, live: { name, kind, paused } }: { agent: Agent; live: LiveTrigger }) {
   const { org } = useOrg();
   const target = { org, name: agent.name, trigger: name };
   const [ran, setRan] = useState<Ran>();
@@ -64,7 +62,6 @@ export function Controls({ agent, live }: { agent: Agent; live: LiveTrigger }) {
         <Button busy={toggle.isPending} onClick={() => toggle.mutate(paused ? "unpause" : "pause")}>
           {paused ? "Unpause" : "Pause"}
         </Button>
-        <RunFailedAgain live={live} />
         <span role="status">{ran && <Result {...ran} />}</span>
       </div>
       <Problem error={toggle.error} />

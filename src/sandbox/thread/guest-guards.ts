@@ -37,6 +37,14 @@ export function guardMissingFields(receiptFields: string[]) {
     );
   });
 
+  Object.defineProperty(receiptGuard, Symbol.toPrimitive, {
+    value(this: { operation: string }) {
+      throw new TypeError(
+        `${this.operation} returns a write's receipt, which has no value for text or arithmetic. Use its writeId, or wait for the output with await writes.outcome(write).`,
+      );
+    },
+  });
+
   function guardReceipt(_key: string, value: unknown) {
     if (typeof value !== "object" || value === null || !("writeId" in value && "operation" in value)) return value;
     return "approvalUrl" in value || "target" in value ? Object.setPrototypeOf(value, receiptGuard) : value;
