@@ -19,6 +19,7 @@ export type OperationRow = Outputs["operations"]["list"]["items"][number];
 export type Operation = Outputs["operations"]["get"];
 export type Agent = Outputs["agents"]["get"];
 export type Trigger = Agent["triggers"][number];
+export type Firing = Outputs["triggers"]["firings"]["items"][number];
 export type LiveTrigger = Outputs["triggers"]["list"]["items"][number];
 export type TriggerSummary = Outputs["triggers"]["listAll"]["items"][number];
 export type TriggerChange = Outputs["agents"]["activation"]["triggers"][number];

@@ -39,7 +39,7 @@ const ADMIN_TOKEN = [
   ...["create", "update", "discover", "disable"].map((verb) => `connections.${verb}`),
   ...["author", "enable", "preview", "classify", "revoke", "block"].map((verb) => `operations.${verb}`),
   "configuration.get",
-  ...["triggers.list", "triggers.listAll", "triggers.previewSchedule", "triggers.pause"],
+  ...["triggers.list", "triggers.listAll", "triggers.firings", "triggers.previewSchedule", "triggers.pause"],
   ...ofResources("get", "versions", "activation", "save", "discard", "test"),
   ...["signatures.list", "signatures.get", "connections.dependents", "documentation.read"],
   ...["policy.get", "policy.preview", "integrations.missingMethods"],
@@ -56,7 +56,7 @@ const INSPECT = [
   ...ofResources("get", "versions", "activation"),
   ...["functions.list", "scripts.list", "signatures.list", "signatures.get", "runs.list", "runs.get"],
   ...["monitor.resources", "monitor.breaks", "connections.dependents", "documents.list"],
-  ...["triggers.list", "triggers.listAll", "triggers.previewSchedule"],
+  ...["triggers.list", "triggers.listAll", "triggers.firings", "triggers.previewSchedule"],
   ...["policy.get", "policy.preview", "integrations.list", "integrations.missingMethods"],
 ];
 const DECIDE = [

@@ -223,24 +223,32 @@ test("a firing says which delivery it was and what became of its writes, and the
   await see(page, HOOK.name);
 });
 
-test("failed deliveries are run again from their rows, or together", async () => {
+test("failed deliveries are dismissed or run again from their rows, or run again together", async () => {
   const org = await withTriggers([HOOK]);
   const hook = await org.admin.post(`${org.base}/agents/clerk/triggers/${HOOK.name}/secret`);
   const { answer } = org.system;
   org.system.answer = (_request, response) => json(response, 404, {});
-  for (const id of ["INV-1", "INV-2", "INV-3", "INV-4"]) await deliver(hook, { id });
+  for (const id of ["INV-1", "INV-2", "INV-3", "INV-4", "INV-5"]) await deliver(hook, { id });
   const page = await org.tab("triggers");
-  await see(page, "Run 4 failed runs again");
+  await see(page, "5 runs failed, and have not been run again or dismissed.");
+  await choose(page, "Firings to show", "unfinished");
+  const row = (id) => page.getByRole("listitem").filter({ hasText: `id ${id}` });
+  await press(row("INV-1"), "Dismiss");
+  await press(page.getByRole("dialog"), "Dismiss");
+  await see(page, "Dismissed 1 firing.");
+  await page.getByRole("button", { name: "Dismiss these 4" }).scrollIntoViewIfNeeded();
   await inspect(page, "trigger-failed-firings");
+
   org.system.answer = answer;
-  await page.getByRole("button", { name: "Run again", exact: true }).last().click();
+  await press(row("INV-2"), "Run again");
   await press(page, "Run it again");
   await press(page, "Run 3 failed runs again");
   await inspect(page, "trigger-run-again");
   await press(page, "Run them again");
+  await see(page, "Queued 3 runs.");
   const runs = async () => (await org.live())[0].firings.map(({ runStatus }) => runStatus);
-  await expect.poll(runs).toEqual([...Array(4).fill("succeeded"), ...Array(4).fill("failed")]);
-  await expect.poll(() => page.getByRole("button", { name: /again/ }).count()).toBe(0);
+  await expect.poll(runs).toEqual([...Array(4).fill("succeeded"), ...Array(5).fill("failed")]);
+  await see(page, "There are none.");
 });
 
 test("a draft's changes show against the live triggers, other tabs keep them, and a colleague's change is not overwritten", async () => {

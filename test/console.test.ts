@@ -100,6 +100,7 @@ test("the inbox flags duplicates and decides many at once, and an unknown write 
   await see(page, "2 selected");
   await inspect(page, "inbox-selected");
   await press(page, "Approve…");
+  await see(page, "1 of these is identical to another write.");
   await inspect(page, "approve-many");
   await press(page, "Approve and send 2 writes");
   await see(page, "1 write sent.");

@@ -129,6 +129,36 @@ async function runsFailedDeliveriesAgain(product) {
   await expect.poll(async () => (await org.view("hook")).firings[0].writes).toEqual([{ status: "sent", count: 1 }]);
 }
 
+async function keepsUnfinishedInView(product) {
+  const stages = [{ ...PAY, input: { body: { amount: 1, memo: "{{input.id}}" } } }, READ];
+  const org = await withTriggers(product, [HOOK], { stages });
+  const hook = await org.secret();
+  org.books.isDown = true;
+  for (const id of ["A", "B", "C"]) await deliver(hook, { id });
+  await expect.poll(() => org.outcomes("hook")).toEqual(["failed", "failed", "failed"]);
+  org.books.isDown = false;
+  await deliver(hook, { id: "D" });
+  await expect.poll(async () => (await org.outcomes("hook")).at(-1)).toBe("succeeded");
+  expect((await org.admin.get(`${org.base}/triggers`)).items).toMatchObject([
+    { status: "failing", problem: expect.stringContaining("3 runs failed"), unfinished: 3, failedBeforeWriting: 0 },
+  ]);
+  expect((await org.act("hook", "run-again")).body).toEqual({ queued: 0 });
+
+  const path = `${org.agent}/triggers/hook/firings?only=unfinished&limit=2`;
+  const first = await org.admin.get(path);
+  const second = await org.admin.get(`${path}&cursor=${first.nextCursor}`);
+  const firings = [...first.items, ...second.items];
+  expect([firings.map(({ hint }) => hint[0].value), second.nextCursor]).toEqual([["C", "B", "A"], null]);
+  expect(firings[0].runError).toContain("404");
+  const [byToken] = (await (await org.token("admin")).get(path)).items;
+  expect([byToken.id, byToken.runError, byToken.hint]).toEqual([firings[0].id, undefined, undefined]);
+
+  const firingIds = (await org.view("hook")).firings.map(({ id }) => id);
+  for (const dismissed of [3, 0]) expect((await org.act("hook", "dismiss", { firingIds })).body).toEqual({ dismissed });
+  expect(await org.view("hook")).toMatchObject({ status: "live", unfinished: 0 });
+  expect((await org.act("hook", "run-again", { firingId: firings[0].id })).body).toEqual({ queued: 1 });
+}
+
 describe("triggers", () => {
   const product = sharedProduct("sqlite", ENV);
 
@@ -155,7 +185,7 @@ describe("triggers", () => {
     expect(await refusal(polling({ items: "" }))).toContain("must name a list");
     expect(await refusal(polling({ key: "" }))).toContain("must name a string or a number");
     expect((await org.save([polling({ key: "idd" }), { ...YEARLY, input: {} }])).body.warnings).toMatchObject([
-      { code: "thin_record", message: expect.stringContaining("Did you mean invoices[].id") },
+      { code: "thin_record", message: expect.stringMatching(/Did you mean invoices\[\]\.id.*inside one item/) },
       { code: "missing_input" },
     ]);
     for (let calls = 0; calls < 20; calls++)
@@ -372,9 +402,8 @@ describe("triggers", () => {
     await expect.poll(() => org.outcomes("hook")).toEqual(["running", "running"]);
     for (const number of [3, 4, 5, 6, 7]) expect((await send(number)).status).toBe(202);
     expect(await send(8)).toMatchObject({ status: 429, retryAfter: "60" });
+    expect((await org.outcomes("hook")).at(-1)).toBe("not_accepted");
     await org.act("hook", "pause");
-    expect(await send(8)).toMatchObject({ status: 503, retryAfter: "60" });
-    expect((await org.outcomes("hook")).slice(-2)).toEqual(["not_accepted", "not_accepted"]);
     org.books.held.resolve();
     await expect.poll(() => org.asked()).toHaveLength(2);
     expect((await org.view("hook")).queued).toBe(5);
@@ -384,9 +413,31 @@ describe("triggers", () => {
     for (const number of [8, 9]) expect((await send(number)).status).toBe(202);
     await expect.poll(() => org.asked()).toHaveLength(8);
     await org.attended();
-    expect((await org.view("hook")).queued).toBe(1);
+    const capped = expect.stringMatching(/has started 8 runs within an hour.* goes on within 6\d minutes/);
+    expect(await org.view("hook")).toMatchObject({ queued: 1, status: "failing", cannotFire: capped });
     expect((await org.act("hook", "run")).status).toBe(429);
+    // The operator may raise the cap meanwhile.
+    const [{ work_at }] = await product.store.sql(
+      `select work_at from triggers where id = '${hook.url.split("/").at(-1)}'`,
+    );
+    expect(work_at - Date.now()).toBeLessThanOrEqual(60_000);
   });
+
+  test("a paused webhook stores its deliveries, and one that an Admin dismisses never starts", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    const hook = await org.secret();
+    await org.act("hook", "pause");
+    for (const id of ["A", "B"]) expect((await deliver(hook, { id })).status).toBe(202);
+    await org.attended();
+    const [latest] = (await org.view("hook")).firings;
+    expect((await org.act("hook", "dismiss", { firingIds: [latest.id] })).body).toEqual({ dismissed: 1 });
+    expect(await org.outcomes("hook")).toEqual(["queued", "dropped"]);
+    await org.act("hook", "unpause");
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "dropped"]);
+    expect(await org.asked()).toEqual(["A"]);
+  });
+
+  test("runs that failed after a write stay in view until each is dealt with", () => keepsUnfinishedInView(product));
 
   test("a poll's first look only records, and each new key then starts one run", async () => {
     const org = await withTriggers(product, [POLL]);
@@ -547,6 +598,7 @@ describe("triggers on two nodes", () => {
   const product = sharedProduct("postgres", { ...ENV, COUNTERSIGN_LIMIT_LEASE_GRACE_SECONDS: "2" });
 
   test("deliveries whose runs failed are run again once", () => runsFailedDeliveriesAgain(product));
+  test("runs that failed after a write stay in view", () => keepsUnfinishedInView(product));
 
   test("a schedule, a delivery and an item each start one run, and a dead node's runs are finished by another", async () => {
     const [org, other] = await Promise.all([

@@ -10,7 +10,7 @@ export function Notice({ tone = "plain", action, children }: { tone?: Tone; acti
       role={tone === "bad" ? "alert" : "status"}
       className={`flex flex-wrap items-center justify-between gap-3 rounded-md px-3 py-2 ${tones[tone]}`}
     >
-      <div className="min-w-0 flex-1 basis-56 wrap-anywhere">{children}</div>
+      <div className="min-w-0 flex-1 basis-64 wrap-anywhere">{children}</div>
       {action}
     </div>
   );

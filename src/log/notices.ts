@@ -68,9 +68,8 @@ const TRIGGER_STATUSES: Partial<Record<string, string>> = {
   "trigger unsigned": "unsigned",
 };
 
-function triggerEvents({ actor, action, outcome, detail }: Entry): LogEvent[] {
-  // Whoever paused a trigger needs no notification that it turns deliveries away.
-  const status = actor.trigger && !detail?.paused && TRIGGER_STATUSES[`${action} ${outcome}`];
+function triggerEvents({ actor, action, outcome }: Entry): LogEvent[] {
+  const status = actor.trigger && TRIGGER_STATUSES[`${action} ${outcome}`];
   return status ? [{ type: "trigger.failed", subject: `${actor.name}.${actor.trigger}`, status }] : [];
 }
 

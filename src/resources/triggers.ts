@@ -74,22 +74,30 @@ async function checkPollFields({ db, snapshot }: Lookup, { call, items, key }: P
   const record = operation && (await readRecord(db, operation));
   const list = splitPath(items).map((step) => (/^\d+$/.test(step) ? "[]" : step));
   const places = [
-    { field: "items", steps: list, wanted: ["array"], what: "a list" },
+    {
+      field: "items",
+      steps: list,
+      wanted: ["array"],
+      what: "a list",
+      advice: "Leave items empty if the answer itself is the list.",
+    },
     {
       field: "key",
       steps: [...list, "[]", ...splitPath(key)],
       wanted: ["string", "number"],
       what: "a string or a number",
+      advice: "A key is a path inside one item, so give only the part after [].",
     },
   ];
-  for (const { field, steps, wanted, what } of places) {
+  for (const { field, steps, wanted, what, advice } of places) {
     const note = await checkOutputPath(db, snapshot, grantKey(call), steps.reduce(appendStep, ""));
+    const message = `${note?.message} ${advice}`;
     if (note?.code === "unknown_field")
-      throw new CountersignError(note.code, note.message, {
-        issues: [{ path: `${path}.${field}`, message: note.message }],
+      throw new CountersignError(note.code, message, {
+        issues: [{ path: `${path}.${field}`, message }],
         fields: note.fields,
       });
-    if (note) return [note];
+    if (note) return [note.code === "thin_record" ? { ...note, message } : note];
     const types = (record?.get(joinPath(steps))?.types ?? []).filter((type) => type !== "null");
     if (types.length > 0 && !types.some((type) => wanted.includes(type)))
       throw invalidField(

@@ -19,6 +19,8 @@ import { type Locked, type TriggerRef, updateState, withTrigger } from "./state.
 
 /** How often a queue asks whether its agent can start again. */
 const RECHECK_SECONDS = 5;
+/** How often a queue at its hourly cap looks for room, which it may get early if the operator raises that limit. */
+const CAPPED_RECHECK_SECONDS = 60;
 /** Leaves most of the store's connections to callers when many triggers are due together. */
 const TRIGGERS_AT_ONCE = 4;
 
@@ -56,7 +58,9 @@ async function startQueued(locked: Locked): Promise<{ started: Started[]; retryA
   const started = await Array.fromAsync(queued.slice(0, runs), (firing) =>
     startFiring(locked, agent, firing, services.secrets.open<JsonObject>(firing.sealedInput ?? "", firing.id)),
   );
-  return queued.length > runs ? { started, retryAt } : { started };
+  return queued.length > runs
+    ? { started, retryAt: Math.min(retryAt, secondsFromNow(CAPPED_RECHECK_SECONDS)) }
+    : { started };
 }
 
 async function takeDueWork(locked: Locked) {

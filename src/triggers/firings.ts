@@ -17,6 +17,8 @@ export const outcomeSchema = z.enum([
   "started",
   // Its run failed or was cancelled, and a person queued its input again.
   "requeued",
+  // Its run failed, and a person said that it needs no more attention.
+  "dismissed",
   // The agent could not start, so the queue or the poll waited for it.
   "held",
   // The agent could not start, so a schedule's time passed.
@@ -83,6 +85,12 @@ export async function countQueued(db: Db, triggerId: string): Promise<number> {
     .executeTakeFirstOrThrow();
   return Number(count);
 }
+
+export const dropQueued = (db: Db, reason: string) =>
+  db
+    .updateTable("triggerFirings")
+    .set({ outcome: "dropped", reason, sealedInput: null, at: Date.now() })
+    .where("outcome", "=", "queued");
 
 /** Queues a firing for each input, and asks for the trigger to be attended to. */
 export async function enqueue(locked: Locked, cause: Cause, inputs: JsonObject[]): Promise<void> {

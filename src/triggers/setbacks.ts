@@ -8,9 +8,8 @@ import { type Locked, updateState } from "./state.ts";
 const MAX_TIMES = 2 ** 31 - 1;
 
 /**
- * Records why nothing started. Unless it was skipped or is due to a pause, it notifies, through its log entry. While the
- * same setback repeats, it is one firing and one log entry. `isRecheck` says that this is no new occasion, so it is not
- * counted.
+ * Records why nothing started. Unless it was skipped, it notifies, through its log entry. While the same setback repeats,
+ * it is one firing and one log entry. `isRecheck` says that this is no new occasion, so it is not counted.
  */
 export async function recordSetback(
   locked: Locked,
@@ -20,7 +19,6 @@ export async function recordSetback(
   { isRecheck = false } = {},
 ): Promise<void> {
   const { tx, state } = locked;
-  const isDueToPause = outcome === "not_accepted" && state.pausedAt !== null;
   const { numUpdatedRows } = await tx
     .updateTable("triggerFirings")
     .set((row) => ({ at: Date.now(), reason, times: row("times", "+", isRecheck ? 0 : 1) }))
@@ -30,7 +28,7 @@ export async function recordSetback(
   const firing = { ...newFiring(locked, cause, outcome), code, reason };
   await tx.insertInto("triggerFirings").values(firing).execute();
   await updateState(tx, state, { setbackId: firing.id });
-  await logFiring(locked, outcome, { cause, code, message: reason, ...(isDueToPause && { paused: true }) });
+  await logFiring(locked, outcome, { cause, code, message: reason });
 }
 
 /**

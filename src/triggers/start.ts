@@ -19,7 +19,7 @@ import { actorFor, type Locked, updateState } from "./state.ts";
 const HOUR_MS = 3600 * 1000;
 const RUN_AGAIN = "Its run repeats an earlier one, which may have made this write before.";
 
-export function whyOrganizationIsPaused({ paused, name }: Snapshot): Refusal {
+function whyOrganizationIsPaused({ paused, name }: Snapshot): Refusal {
   const message = `${name} was restored from a backup, and its triggers start nothing until one of its Admins resumes it.`;
   return paused ? new CountersignError("organization_paused", message) : undefined;
 }
@@ -48,7 +48,7 @@ interface Room {
 }
 
 /** A run that waits for a person is not running, so an open approval holds nothing up. */
-export async function roomFor({ services: { limits }, tx, state, trigger }: Locked): Promise<Room> {
+export async function roomFor({ services: { limits }, tx, state, trigger }: Omit<Locked, "snapshot">): Promise<Room> {
   const now = Date.now();
   const atOnce = trigger.kind === "schedule" ? 1 : limits.triggerRunsAtOnce;
   const latest = await tx

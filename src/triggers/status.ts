@@ -3,15 +3,27 @@
 import { z } from "zod";
 import type { Trigger } from "../catalog/triggers.ts";
 import type { Db } from "../platform/store/store.ts";
+import { countQueued } from "./firings.ts";
+import type { TriggerServices } from "./services.ts";
+import { roomFor } from "./start.ts";
 import type { TriggerState } from "./state.ts";
+import { countUnfinished } from "./unfinished.ts";
 
 export const healthSchema = z.object({
   status: z.enum(["live", "paused", "needs_secret", "failing"]),
   cannotFire: z.string().nullable().describe("Why it can start no run now, apart from being paused"),
   problem: z.string().nullable().describe("`cannotFire`, or else what went wrong last, until that has worked again"),
+  queued: z.number().describe("The deliveries or items that wait to start"),
+  unfinished: z.number().describe("The deliveries or items whose runs failed, and that nobody has dealt with"),
+  failedBeforeWriting: z.number().describe("Those of them that made no write, and can be run again together"),
 });
 
-async function lastFault(db: Db, { id, setbackId }: TriggerState, { kind }: Trigger): Promise<string | null> {
+async function lastFault(
+  db: Db,
+  { id, setbackId }: TriggerState,
+  { kind }: Trigger,
+  unfinished: number,
+): Promise<string | null> {
   const firings = db.selectFrom("triggerFirings").where("triggerId", "=", id);
   const latest = (query: typeof firings) => query.select("outcome").limit(1).executeTakeFirst();
   const delivery =
@@ -23,27 +35,45 @@ async function lastFault(db: Db, { id, setbackId }: TriggerState, { kind }: Trig
   if (setback?.outcome === "not_accepted" && delivery?.outcome === "not_accepted")
     return "Its latest delivery was not accepted.";
   if (setback?.outcome === "failed") return "Its latest look failed.";
+  if (unfinished > 0) return describeUnfinished(unfinished);
   const run = await firings
     .innerJoin("runs", "runs.id", "runId")
-    .select("status")
+    .select(["status", "outcome"])
     .where("startedAt", "is not", null)
     .where("status", "!=", "running")
     .orderBy("startedAt", "desc")
     .limit(1)
     .executeTakeFirst();
-  return run?.status === "failed" ? "Its latest run failed." : null;
+  return run?.status === "failed" && run.outcome === "started" ? "Its latest run failed." : null;
 }
+
+async function whyQueueIsCapped(services: TriggerServices, state: TriggerState, trigger: Trigger, queued: number) {
+  if (queued === 0) return null;
+  const { runs, cap, retryAt } = await roomFor({ services, tx: services.store.db, state, trigger });
+  if (runs > 0 || cap.code !== "limit_exceeded") return null;
+  return `${cap.message} Its queue goes on within ${Math.ceil((retryAt - Date.now()) / 60_000) + 1} minutes.`;
+}
+
+const describeUnfinished = (count: number) =>
+  count === 1
+    ? "1 run failed, and has not been run again or dismissed."
+    : `${count} runs failed, and have not been run again or dismissed.`;
 
 /** `refusal` says why the trigger's agent cannot start, if it cannot. */
 export async function healthOf(
-  db: Db,
+  services: TriggerServices,
   state: TriggerState,
   trigger: Trigger,
   refusal: string | null,
 ): Promise<z.infer<typeof healthSchema>> {
+  const { db } = services.store;
+  const counts = { queued: await countQueued(db, state.id), ...(await countUnfinished(db, state.id)) };
   const needsSecret = trigger.kind === "webhook" && state.sealedSecret === null;
-  const cannotFire = refusal ?? (needsSecret ? "It has no secret yet, so it takes no delivery." : null);
-  const problem = cannotFire ?? (await lastFault(db, state, trigger));
+  const cannotFire =
+    refusal ??
+    (needsSecret ? "It has no secret yet, so it takes no delivery." : null) ??
+    (await whyQueueIsCapped(services, state, trigger, counts.queued));
+  const problem = cannotFire ?? (await lastFault(db, state, trigger, counts.unfinished));
   const status = needsSecret ? "needs_secret" : problem ? "failing" : "live";
-  return { status: state.pausedAt === null ? status : "paused", cannotFire, problem };
+  return { status: state.pausedAt === null ? status : "paused", cannotFire, problem, ...counts };
 }

@@ -1,39 +1,47 @@
-// Runs a delivery or an item again after its run has failed. Nothing else can: the sender's retry is a repeat, and a poll
-// has seen the key. A firing is marked in the transaction that queues its input, so it is run again at most once.
+// Finds the deliveries and items whose runs failed, and runs them again or dismisses them. Nothing else finishes such a
+// job: the sender's retry is a repeat, and a poll has seen the key. A firing is marked in the transaction that queues its
+// input, so it is run again at most once.
 
 import type { Actor } from "../identity/principal.ts";
-import { changeLogger } from "../log/changes.ts";
+import { changeLogger, type LogChange } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
 import type { Db } from "../platform/store/store.ts";
 import type { RunContents } from "../runs/record.ts";
 import { attend } from "./attend.ts";
-import { countQueued, enqueue } from "./firings.ts";
+import { countQueued, dropQueued, enqueue } from "./firings.ts";
 import type { TriggerServices } from "./services.ts";
 import { type Locked, notLiveError, type TriggerState, withTrigger } from "./state.ts";
 
 /** The firings that can be run again. A schedule has Run now instead. */
-export const unfinishedOf = (db: Db, triggerId: string) =>
+export const repeatableOf = (db: Db, triggerId: string) =>
   db
     .selectFrom("triggerFirings")
     .innerJoin("runs", "runs.id", "runId")
-    .where((row) => row.and({ triggerId, outcome: "started" }))
+    .where("triggerId", "=", triggerId)
+    .where("outcome", "in", ["started", "dismissed"])
     .where("cause", "in", ["delivery", "item", "run_again"])
     .where("status", "in", ["failed", "cancelled"])
     .where("sealed", "is not", null);
 
-/** Those that can be run again together. A run that made a write, or that a person cancelled, needs a look of its own. */
-const failedBeforeWriting = (db: Db, triggerId: string) =>
-  unfinishedOf(db, triggerId)
-    .where("status", "=", "failed")
-    .where(({ not, exists, selectFrom }) =>
-      not(exists(selectFrom("writes").select("writes.id").whereRef("writes.runId", "=", "runs.id"))),
-    );
+/** Those that nobody has dealt with. A person has cancelled the others, or has been asked about their writes. */
+export const unfinishedOf = (db: Db, triggerId: string) =>
+  repeatableOf(db, triggerId)
+    .where((row) => row.and({ outcome: "started", status: "failed" }))
+    .where("errorCode", "!=", "write_not_sent");
 
-export async function countFailedBeforeWriting(db: Db, triggerId: string): Promise<number> {
-  const { count } = await failedBeforeWriting(db, triggerId)
-    .select(({ fn }) => fn.countAll().as("count"))
-    .executeTakeFirstOrThrow();
-  return Number(count);
+/** Those that can be run again together, because no write can be made twice. */
+const failedBeforeWriting = (db: Db, triggerId: string) =>
+  unfinishedOf(db, triggerId).where(({ not, exists, selectFrom }) =>
+    not(exists(selectFrom("writes").select("writes.id").whereRef("writes.runId", "=", "runs.id"))),
+  );
+
+export async function countUnfinished(db: Db, triggerId: string) {
+  async function countOf(firings: typeof unfinishedOf) {
+    const counting = firings(db, triggerId).select(({ fn }) => fn.countAll().as("count"));
+    return Number((await counting.executeTakeFirstOrThrow()).count);
+  }
+  const unfinished = await countOf(unfinishedOf);
+  return { unfinished, failedBeforeWriting: unfinished && (await countOf(failedBeforeWriting)) };
 }
 
 /** Returns the ids of the firings to queue, oldest first, or throws the reason why there are none to queue. */
@@ -42,7 +50,7 @@ async function chooseFirings({ services, tx, state }: Locked, firingId: string |
   if (room <= 0)
     throw new CountersignError("limit_exceeded", `The queue of ${state.name} is full. Try again once it is shorter.`);
   const wanted = firingId
-    ? unfinishedOf(tx, state.id).where("triggerFirings.id", "=", firingId)
+    ? repeatableOf(tx, state.id).where("triggerFirings.id", "=", firingId)
     : failedBeforeWriting(tx, state.id);
   const chosen = await wanted.select(["triggerFirings.id"]).orderBy("triggerFirings.seq").limit(room).execute();
   if (chosen.length > 0 || !firingId) return chosen;
@@ -62,7 +70,7 @@ async function chooseFirings({ services, tx, state }: Locked, firingId: string |
 /** Returns the id of the firing's run, or nothing if its input has just expired. */
 async function requeue(locked: Locked, firingId: string): Promise<string[]> {
   const { services, tx, state } = locked;
-  const run = await unfinishedOf(tx, state.id)
+  const run = await repeatableOf(tx, state.id)
     .select(["runs.id", "sealed"])
     .where("triggerFirings.id", "=", firingId)
     .executeTakeFirst();
@@ -85,4 +93,16 @@ export async function queueAgain(services: TriggerServices, person: Actor, state
   if (queued === undefined) throw notLiveError(state);
   await attend(services, state);
   return queued;
+}
+
+/** Drops those of the firings that are queued, and marks those that are unfinished. Returns how many it changed. */
+export async function dismiss(tx: Db, log: LogChange, state: TriggerState, firingIds: string[]): Promise<number> {
+  const dropping = dropQueued(tx, "An Admin dismissed it before it started.").where("triggerId", "=", state.id);
+  const dropped = await dropping.where("id", "in", firingIds).returning("id").execute();
+  const unfinished = unfinishedOf(tx, state.id).select("triggerFirings.id").where("triggerFirings.id", "in", firingIds);
+  const marking = tx.updateTable("triggerFirings").set({ outcome: "dismissed" }).where("id", "in", unfinished);
+  const failed = await marking.returning("id").execute();
+  const detail = { trigger: state.name, queued: dropped.length, failed: failed.length };
+  if (detail.queued + detail.failed > 0) await log("trigger.dismiss", state.agent, detail);
+  return detail.queued + detail.failed;
 }

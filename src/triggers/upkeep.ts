@@ -2,16 +2,10 @@
 
 import { secondsFromNow } from "../platform/limits.ts";
 import type { Db } from "../platform/store/store.ts";
-import { logFiring } from "./firings.ts";
+import { dropQueued, logFiring } from "./firings.ts";
 import { forgetOldestKeys } from "./keys.ts";
 import type { TriggerServices } from "./services.ts";
 import { withTrigger } from "./state.ts";
-
-const dropQueued = (db: Db, reason: string) =>
-  db
-    .updateTable("triggerFirings")
-    .set({ outcome: "dropped", reason, sealedInput: null, at: Date.now() })
-    .where("outcome", "=", "queued");
 
 /** A queued input is kept no longer than a run's would be. Its loss is logged, and notifies. */
 async function expireQueued(services: TriggerServices, before: number): Promise<void> {

@@ -6,9 +6,7 @@ import { type Trigger, triggersOf } from "../catalog/triggers.ts";
 import { CountersignError } from "../platform/errors.ts";
 import { time } from "../platform/time.ts";
 import { describedSchema, describeTrigger } from "./describe.ts";
-import { countQueued } from "./firings.ts";
-import { firingsSchema, recentFirings } from "./history.ts";
-import { countFailedBeforeWriting } from "./run-again.ts";
+import { firingSchema, RECENT_FIRINGS, recentFirings } from "./history.ts";
 import { timesAfter } from "./schedule.ts";
 import type { TriggerServices } from "./services.ts";
 import { startableAgent } from "./start.ts";
@@ -34,9 +32,7 @@ export const liveTriggerSchema = triggerSummarySchema.extend({
     .object({ at: time, items: z.number(), hasMorePages: z.boolean().describe("Pages past the limit were not read") })
     .optional()
     .describe("A poll's latest look that worked"),
-  queued: z.number().describe("The deliveries or items that wait to start"),
-  failedBeforeWriting: z.number().describe("The failed runs that made no write, and can be run again together"),
-  firings: firingsSchema,
+  firings: z.array(firingSchema).describe(`The latest ${RECENT_FIRINGS}, newest first`),
 });
 
 async function nextTimesOf({ pausedAt, nextAt }: TriggerState, trigger: Trigger): Promise<number[]> {
@@ -47,17 +43,19 @@ async function nextTimesOf({ pausedAt, nextAt }: TriggerState, trigger: Trigger)
   ];
 }
 
-async function liveTriggersOf({ store: { db }, secrets }: TriggerServices, snapshot: Snapshot, agent: string) {
+async function liveTriggersOf(services: TriggerServices, snapshot: Snapshot, agent: string) {
+  const { db } = services.store;
   const triggers = triggersOf(snapshot.agents.get(agent)?.body);
   if (triggers.length === 0) return [];
   const states = await statesOfAgent(db, snapshot.orgId, agent);
-  const startable = await startableAgent(db, secrets, snapshot, agent);
+  const startable = await startableAgent(db, services.secrets, snapshot, agent);
   const refusal = startable instanceof CountersignError ? startable.message : null;
   const live = triggers.flatMap((trigger) =>
     states.filter(({ name }) => name === trigger.name).map((state) => ({ trigger, state })),
   );
   return Array.fromAsync(live, async ({ trigger, state }) => {
-    const [described, health] = [await describeTrigger(snapshot, trigger), await healthOf(db, state, trigger, refusal)];
+    const described = await describeTrigger(snapshot, trigger);
+    const health = await healthOf(services, state, trigger, refusal);
     return { trigger, state, summary: { agent, name: trigger.name, ...described, ...health } };
   });
 }
@@ -88,9 +86,7 @@ export async function viewTriggers(
         secretVersion: state.secretVersion,
       }),
       lastLook: state.lastLook ?? undefined,
-      queued: await countQueued(services.store.db, state.id),
-      failedBeforeWriting: await countFailedBeforeWriting(services.store.db, state.id),
-      firings: await recentFirings(services, state, trigger, seesContents),
+      firings: await recentFirings(services, { state, trigger, seesContents }),
     }),
   );
 }

@@ -13,7 +13,7 @@ import { findMismatch } from "./match.ts";
 import type { TriggerServices } from "./services.ts";
 import { recordSetback, tally } from "./setbacks.ts";
 import { type Delivery, payloadOf, type Signature, validSignatures } from "./signatures.ts";
-import { whyOrganizationIsPaused, whyTooLong } from "./start.ts";
+import { whyTooLong } from "./start.ts";
 import { findState, type Locked, type TriggerState, updateState, withTrigger } from "./state.ts";
 import { countUnsigned } from "./unsigned.ts";
 
@@ -78,14 +78,10 @@ function whyIgnored({ trigger }: Locked, body: JsonObject): string | undefined {
   return path ? `The last one did not match the filter on ${path}.` : undefined;
 }
 
+/** A paused trigger still queues its deliveries, because GitHub and Gitea never send one again by themselves. */
 async function whyNotNow({ services: { limits }, tx, snapshot, state }: Locked): Promise<Refusal> {
   const notStored = "so this delivery was not stored. Send it again later.";
-  if (state.pausedAt !== null || whyOrganizationIsPaused(snapshot))
-    return new CountersignError(
-      "unavailable",
-      `The ${snapshot.paused ? "organization" : "trigger"} is paused, ${notStored}`,
-      RETRY,
-    );
+  if (snapshot.paused) return new CountersignError("unavailable", `The organization is paused, ${notStored}`, RETRY);
   if ((await countQueued(tx, state.id)) < limits.triggerQueue) return undefined;
   return new CountersignError("limit_exceeded", `The trigger's queue is full, ${notStored}`, RETRY);
 }

@@ -1,5 +1,4 @@
-import { useState } from "react";
-import type { LiveTrigger } from "../../api.ts";
+import type { Firing } from "../../api.ts";
 import { PlanLink } from "../../approvals/plan-links.tsx";
 import { RunLink } from "../../runs/run-link.tsx";
 import { useOrg } from "../../shell/org.ts";
@@ -8,11 +7,7 @@ import { Button } from "../../ui/button.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Exact } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
-import { RunFiringAgain } from "./run-again.tsx";
-
-type Firing = LiveTrigger["firings"][number];
-
-const SHOWN_AT_FIRST = 3;
+import type { Question } from "./unfinished.tsx";
 
 const CAUSES: Record<Firing["cause"], string> = {
   schedule: "On schedule",
@@ -80,9 +75,9 @@ function inWords({ cause, outcome, times }: Firing): [string, string] {
   return [CAUSES[cause], last && `${count} times, ${last}`];
 }
 
-function Row({ live, firing }: { live: LiveTrigger; firing: Firing }) {
-  const { may } = useOrg();
-  const { at, outcome, reason, lateFor, runId, runStatus, hint = [] } = firing;
+/** `ask` opens a dialog, and is absent for a person who may only read. */
+export function FiringRow({ firing, ask }: { firing: Firing; ask: ((question: Question) => void) | undefined }) {
+  const { at, outcome, reason, lateFor, runId, runStatus, runError, canRunAgain, canDismiss, hint = [] } = firing;
   const [what, beforeTime] = inWords(firing);
   return (
     <li className="space-y-1 py-2 last:pb-0">
@@ -95,7 +90,6 @@ function Row({ live, firing }: { live: LiveTrigger; firing: Firing }) {
         </span>
         <Writes {...firing} />
         {runId && runStatus && <RunLink runId={runId}>Open the run</RunLink>}
-        {may("configure") && <RunFiringAgain live={live} firing={firing} />}
       </div>
       {hint.length > 0 && (
         <p className="flex flex-wrap gap-x-3">
@@ -109,6 +103,12 @@ function Row({ live, firing }: { live: LiveTrigger; firing: Firing }) {
           ))}
         </p>
       )}
+      {runError && (
+        <p className="line-clamp-3 text-muted">
+          <Exact text={runError} />
+        </p>
+      )}
+      {outcome === "dismissed" && <p className="text-muted">An Admin has dismissed it.</p>}
       {outcome === "requeued" && <p className="text-muted">It has been queued again, as a later firing.</p>}
       {lateFor && (
         <p className="text-muted">
@@ -121,30 +121,16 @@ function Row({ live, firing }: { live: LiveTrigger; firing: Firing }) {
           <Exact text={reason} />
         </p>
       )}
-    </li>
-  );
-}
-
-export function Firings({ live }: { live: LiveTrigger }) {
-  const { firings } = live;
-  const [showsAll, setShowsAll] = useState(false);
-  // A firing that can be run again stays in view when newer ones arrive, and so does its dialog.
-  const count = Math.max(SHOWN_AT_FIRST, firings.findLastIndex(({ canRunAgain }) => canRunAgain) + 1);
-  const shown = showsAll ? firings : firings.slice(0, count);
-  if (firings.length === 0) return <p className="border-t border-line pt-3 text-muted">It has not fired yet.</p>;
-  return (
-    <div className="border-t border-line pt-3">
-      <h4 className="font-medium">Recent firings</h4>
-      <ul className="divide-y divide-line">
-        {shown.map((firing) => (
-          <Row key={firing.id} live={live} firing={firing} />
-        ))}
-      </ul>
-      {shown.length < firings.length && (
-        <Button look="quiet" className="mt-2 -ml-2" onClick={() => setShowsAll(true)}>
-          Show {firings.length - shown.length} more
-        </Button>
+      {ask && (canRunAgain || canDismiss) && (
+        <div className="flex gap-2 pt-1">
+          {canRunAgain && <Button onClick={() => ask({ verb: "runAgain", firing })}>Run again</Button>}
+          {canDismiss && (
+            <Button look="quiet" onClick={() => ask({ verb: "dismiss", firings: [firing] })}>
+              Dismiss
+            </Button>
+          )}
+        </div>
       )}
-    </div>
+    </li>
   );
 }

@@ -27,7 +27,7 @@ interface CardProps {
 
 const WHILE_PAUSED: Record<LiveTrigger["kind"], string> = {
   schedule: "It starts nothing until it is unpaused, and does not make up for the times that it misses.",
-  webhook: "It accepts no delivery until it is unpaused, so the sender must send those again.",
+  webhook: "Its deliveries are stored, and start once it is unpaused.",
   poll: "It does not look until it is unpaused.",
 };
 

@@ -1,64 +1,84 @@
-// Runs deliveries or items again whose runs did not finish: one at a time, or all that failed before their first write.
-import { client, type LiveTrigger } from "../../api.ts";
+// The dialogs for deliveries and items whose jobs are not done: run one again, run them all again, or dismiss them.
+import { client, type Firing, type LiveTrigger } from "../../api.ts";
 import { useOrg } from "../../shell/org.ts";
-import { Ask } from "../../ui/dialog.tsx";
+import { AskForm, Dialog } from "../../ui/dialog.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { counted } from "../../ui/words.ts";
 
-function useRunAgain({ agent, name }: LiveTrigger) {
+export type Question =
+  { verb: "runAgain"; firing: Firing } | { verb: "runAllAgain" } | { verb: "dismiss"; firings: Firing[] };
+
+interface DialogProps {
+  live: LiveTrigger;
+  close(): void;
+  onResult(words: string): void;
+}
+
+function EarlierWrites({ writes }: Firing) {
+  const total = writes.reduce((sum, { count }) => sum + count, 0);
+  if (total === 0) return null;
+  return (
+    <Notice tone="warn">
+      The earlier run made {counted(total, "write")}, and the new one may ask for the same a second time.{" "}
+      {writes.some(({ status }) => status === "pending") &&
+        "Refuse what still waits first, so that it is not sent twice."}
+    </Notice>
+  );
+}
+
+function RunAgainDialog({ live, close, onResult, firing }: DialogProps & { firing: Firing | undefined }) {
   const { org } = useOrg();
-  return (firingId?: string) => client.triggers.runAgain({ org, name: agent, trigger: name, firingId });
-}
-
-function WhatHappens({ live: { paused, cannotFire } }: { live: LiveTrigger }) {
+  const { agent, name, kind, paused, cannotFire } = live;
+  const noun = kind === "poll" ? "item" : "delivery";
+  async function run() {
+    const { queued } = await client.triggers.runAgain({ org, name: agent, trigger: name, firingId: firing?.id });
+    onResult(
+      queued > 0 ? `Queued ${counted(queued, "run")}.` : "Nothing was queued, since that had been done already.",
+    );
+  }
   return (
-    <>
-      <p>
-        The live version runs from its start, with the same input. A person must approve each write, whatever the policy
-        says.
-      </p>
-      {paused && <Notice>The trigger is paused, so nothing starts until it is unpaused.</Notice>}
-      {cannotFire && <Notice tone="warn">Nothing starts until this is put right: {cannotFire}</Notice>}
-    </>
+    <Dialog title={firing ? `Run this ${noun} again?` : "Run the failed runs again?"} onClose={close}>
+      <AskForm submit={firing ? "Run it again" : "Run them again"} run={run} close={close}>
+        {firing ? (
+          <EarlierWrites {...firing} />
+        ) : (
+          <p>This covers the runs that failed before they made any write. Run the others again from their rows.</p>
+        )}
+        <p>
+          The live version runs from its start, with the same input. A person must approve each write, whatever the
+          policy says.
+        </p>
+        {paused && <Notice>The trigger is paused, so nothing starts until it is unpaused.</Notice>}
+        {cannotFire && <Notice tone="warn">Nothing starts yet. {cannotFire}</Notice>}
+      </AskForm>
+    </Dialog>
   );
 }
 
-export function RunFiringAgain({ live, firing }: { live: LiveTrigger; firing: LiveTrigger["firings"][number] }) {
-  const runAgain = useRunAgain(live);
-  const writes = firing.writes.reduce((sum, { count }) => sum + count, 0);
+function DismissDialog({ live, close, onResult, firings }: DialogProps & { firings: Firing[] }) {
+  const { org } = useOrg();
+  const queued = firings.filter(({ outcome }) => outcome === "queued").length;
+  async function run() {
+    const firingIds = firings.map(({ id }) => id);
+    const { dismissed } = await client.triggers.dismiss({ org, name: live.agent, trigger: live.name, firingIds });
+    const late = dismissed < firings.length ? ` ${firings.length - dismissed} had started or been dealt with.` : "";
+    onResult(`Dismissed ${counted(dismissed, "firing")}.${late}`);
+  }
   return (
-    <Ask
-      label="Run again"
-      buttonLook="quiet"
-      isOffered={firing.canRunAgain}
-      title={`Run this ${live.kind === "poll" ? "item" : "delivery"} again?`}
-      submit="Run it again"
-      run={() => runAgain(firing.id)}
-    >
-      <WhatHappens live={live} />
-      {writes > 0 && (
-        <Notice tone="warn">
-          The earlier run made {counted(writes, "write")}. Running it again withdraws nothing, and may ask for the same
-          a second time.
-        </Notice>
-      )}
-    </Ask>
+    <Dialog title={`Dismiss ${counted(firings.length, "firing")}?`} onClose={close}>
+      <AskForm submit="Dismiss" look={queued > 0 ? "danger" : "primary"} run={run} close={close}>
+        {queued < firings.length && <p>A failed run no longer counts as unfinished. It can still be run again.</p>}
+        {queued > 0 && (
+          <Notice tone="warn">{counted(queued, "queued firing")} will never start. That cannot be undone.</Notice>
+        )}
+      </AskForm>
+    </Dialog>
   );
 }
 
-export function RunFailedAgain({ live }: { live: LiveTrigger }) {
-  const runAgain = useRunAgain(live);
-  const runs = counted(live.failedBeforeWriting, "failed run");
-  return (
-    <Ask
-      label={`Run ${runs} again`}
-      isOffered={live.failedBeforeWriting > 1}
-      title={`Run ${runs} again?`}
-      submit="Run them again"
-      run={() => runAgain()}
-    >
-      <p>These runs failed before they made any write. A run that made one is left out: run it again from its row.</p>
-      <WhatHappens live={live} />
-    </Ask>
+export const QuestionDialog = ({ question, ...props }: DialogProps & { question: Question }) =>
+  question.verb === "dismiss" ? (
+    <DismissDialog {...props} firings={question.firings} />
+  ) : (
+    <RunAgainDialog {...props} firing={question.verb === "runAgain" ? question.firing : undefined} />
   );
-}

@@ -8,9 +8,10 @@ import { id, jsonObject, text } from "../../platform/input.ts";
 import { requireUnchanged, seenField } from "../../platform/seen.ts";
 import { time } from "../../platform/time.ts";
 import * as control from "../../triggers/control.ts";
-import { queueAgain } from "../../triggers/run-again.ts";
+import { firingSchema, pageFirings, RECENT_FIRINGS } from "../../triggers/history.ts";
 import { checkSchedule, scheduleInWords, timesAfter } from "../../triggers/schedule.ts";
 import { getState, type Locked, liveTrigger, notLiveError } from "../../triggers/state.ts";
+import * as unfinished from "../../triggers/unfinished.ts";
 import {
   liveTriggerSchema,
   NEXT_TIMES,
@@ -22,9 +23,12 @@ import { replaceSecret } from "../../triggers/webhook.ts";
 import { ADMINS, ADMINS_AND_TOKENS, orgAction, personOrgAction } from "../action.ts";
 import { change, type OrgContext } from "../change.ts";
 import { seesAllContents } from "../runs/scope.ts";
-import { inOrg, inResource, listOf } from "../schemas.ts";
+import { inOrg, inResource, listOf, pagingByNumber, wholeNumber } from "../schemas.ts";
 
 const MIN_SECRET_LENGTH = 16;
+/** Each firing's input is decrypted for its hint. */
+const MAX_FIRINGS_PAGE = 100;
+const MAX_DISMISSED = 1000;
 const PATH = "/agents/{name}/triggers/{trigger}";
 
 const inTrigger = inResource.extend({ trigger: triggerName });
@@ -55,6 +59,26 @@ export const list = orgAction(
     const { name } = await getResource(services.store.db, org.id, "agent", input.name);
     const snapshot = await services.snapshots.current(org.id);
     return { items: await viewTriggers(services, snapshot, name, seesAllContents(context)), nextCursor: null };
+  });
+
+export const firings = orgAction("GET", `${PATH}/firings`, "List a trigger's firings, newest first", {
+  ability: "inspect",
+  tokens: ["admin"],
+})
+  .input(
+    inTrigger.extend({
+      ...pagingByNumber,
+      limit: wholeNumber.max(MAX_FIRINGS_PAGE).default(RECENT_FIRINGS),
+      only: z.literal("unfinished").optional(),
+    }),
+  )
+  .output(listOf(firingSchema))
+  .handler(async ({ context, input }) => {
+    const { services, org } = context;
+    const state = await getState(services.store.db, org.id, input.name, input.trigger);
+    const trigger = liveTrigger(await services.snapshots.current(org.id), state);
+    if (!trigger) throw notLiveError(state);
+    return pageFirings(services, { state, trigger, seesContents: seesAllContents(context) }, input);
   });
 
 export const listAll = orgAction("GET", "/triggers", "List every agent's live triggers, with their status", {
@@ -131,8 +155,19 @@ export const runAgain = personOrgAction("POST", `${PATH}/run-again`, "Run failed
   .output(z.object({ queued: z.number().describe("A firing that has been run again already is not counted") }))
   .handler(async ({ context: { services, principal, org }, input: { name, trigger, firingId } }) => {
     const state = await getState(services.store.db, org.id, name, trigger);
-    return { queued: await queueAgain(services, actorOf(principal), state, firingId) };
+    return { queued: await unfinished.queueAgain(services, actorOf(principal), state, firingId) };
   });
+
+export const dismiss = personOrgAction("POST", `${PATH}/dismiss`, "Dismiss queued or unfinished firings", ADMINS)
+  .input(inTrigger.extend({ firingIds: z.array(id).min(1).max(MAX_DISMISSED) }))
+  .output(
+    z.object({ dismissed: z.number().describe("A firing that is neither queued nor unfinished is left as it is") }),
+  )
+  .handler(async ({ context, input }) => ({
+    dismissed: await changeTrigger(context, input, ({ tx, state }, log) =>
+      unfinished.dismiss(tx, log, state, input.firingIds),
+    ),
+  }));
 
 export const pause = orgAction("POST", `${PATH}/pause`, "Pause a trigger", ADMINS_AND_TOKENS)
   .input(inTrigger)
