@@ -176,7 +176,7 @@ test("an Admin runs, pauses and signs a trigger, and sees each firing; an Audito
   expect([await isTaken("whsec_the-senders-own-secret", "{}"), await isTaken(secret, "{}")]).toEqual([true, false]);
   await see(hook, "1 delivery had no valid signature");
   await follow(page, "Home");
-  await see(page, "1 trigger is failing");
+  await see(page, "1 trigger needs attention");
   await inspect(page, "home-failing-trigger");
   await page.getByRole("link", { name: "Agents", exact: true }).click();
   await see(page, "everyMorning Paused");
@@ -229,9 +229,12 @@ test("failed deliveries are dismissed or run again from their rows, or run again
   const { answer } = org.system;
   org.system.answer = (_request, response) => json(response, 404, {});
   for (const id of ["INV-1", "INV-2", "INV-3", "INV-4", "INV-5"]) await deliver(hook, { id });
-  const page = await org.tab("triggers");
-  await see(page, "5 runs failed, and have not been run again or dismissed.");
-  await choose(page, "Firings to show", "unfinished");
+  await expect.poll(async () => (await org.live())[0].unfinished).toBe(5);
+  await org.admin.post(`${org.base}/agents/clerk/triggers/${HOOK.name}/pause`);
+  const page = await open(`${product.url}${org.base}`, org.admin);
+  await see(page, "It is paused. 5 firings are unfinished");
+  await follow(page, `clerk.${HOOK.name}`);
+  await press(page, "Unpause");
   const row = (id) => page.getByRole("listitem").filter({ hasText: `id ${id}` });
   await press(row("INV-1"), "Dismiss");
   await press(page.getByRole("dialog"), "Dismiss");

@@ -140,7 +140,12 @@ async function keepsUnfinishedInView(product) {
   await deliver(hook, { id: "D" });
   await expect.poll(async () => (await org.outcomes("hook")).at(-1)).toBe("succeeded");
   expect((await org.admin.get(`${org.base}/triggers`)).items).toMatchObject([
-    { status: "failing", problem: expect.stringContaining("3 runs failed"), unfinished: 3, failedBeforeWriting: 0 },
+    {
+      status: "failing",
+      problem: expect.stringContaining("3 firings are unfinished"),
+      unfinished: 3,
+      failedBeforeWriting: 0,
+    },
   ]);
   expect((await org.act("hook", "run-again")).body).toEqual({ queued: 0 });
 
@@ -156,7 +161,21 @@ async function keepsUnfinishedInView(product) {
   const firingIds = (await org.view("hook")).firings.map(({ id }) => id);
   for (const dismissed of [3, 0]) expect((await org.act("hook", "dismiss", { firingIds })).body).toEqual({ dismissed });
   expect(await org.view("hook")).toMatchObject({ status: "live", unfinished: 0 });
-  expect((await org.act("hook", "run-again", { firingId: firings[0].id })).body).toEqual({ queued: 1 });
+
+  const runAgain = async () => (await org.act("hook", "run-again", { firingId: firings[0].id })).body;
+  await org.act("hook", "pause");
+  expect(await runAgain()).toEqual({ queued: 1 });
+  await org.act("hook", "dismiss", { firingIds: [(await org.view("hook")).firings[0].id] });
+  expect(await runAgain()).toEqual({ queued: 1 });
+
+  // The new run fails before its write, but the job has made one.
+  await org.publish("scripts/settle", { stages: [READ, PAY], tests: [{ input: { id: "INV-1" } }] });
+  org.books.isDown = true;
+  await org.act("hook", "unpause");
+  await expect
+    .poll(async () => (await org.view("hook")).firings[0])
+    .toMatchObject({ runStatus: "failed", writes: [], earlierWrites: 1 });
+  expect(await org.view("hook")).toMatchObject({ unfinished: 1, failedBeforeWriting: 0 });
 }
 
 describe("triggers", () => {
@@ -396,6 +415,7 @@ describe("triggers", () => {
   test("deliveries queue behind the caps, and one that is not stored is told to come again", async () => {
     const org = await withTriggers(product, [HOOK]);
     const hook = await org.secret();
+    const told = await notificationsOf(org);
     const send = (number) => deliver(hook, { id: `INV-${number}` });
     org.books.held = Promise.withResolvers();
     for (const number of [1, 2]) await send(number);
@@ -415,12 +435,13 @@ describe("triggers", () => {
     await org.attended();
     const capped = expect.stringMatching(/has started 8 runs within an hour.* goes on within 6\d minutes/);
     expect(await org.view("hook")).toMatchObject({ queued: 1, status: "failing", cannotFire: capped });
+    await expect.poll(told).toContain("payer.hook not_started");
     expect((await org.act("hook", "run")).status).toBe(429);
     // The operator may raise the cap meanwhile.
     const [{ work_at }] = await product.store.sql(
       `select work_at from triggers where id = '${hook.url.split("/").at(-1)}'`,
     );
-    expect(work_at - Date.now()).toBeLessThanOrEqual(60_000);
+    expect(work_at - Date.now()).toBeLessThanOrEqual(5000);
   });
 
   test("a paused webhook stores its deliveries, and one that an Admin dismisses never starts", async () => {
@@ -435,6 +456,21 @@ describe("triggers", () => {
     await org.act("hook", "unpause");
     await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded", "dropped"]);
     expect(await org.asked()).toEqual(["A"]);
+  });
+
+  test("a run that ended well is unfinished while its write has failed", async () => {
+    const org = await withTriggers(product, [HOOK]);
+    await deliver(await org.secret(), { id: "A" });
+    await expect.poll(() => org.outcomes("hook")).toEqual(["succeeded"]);
+    const [{ writeId, digest }] = (await org.admin.get(`${org.base}/writes?status=pending`)).items;
+    org.system.answer = (_request, response) => json(response, 422, {});
+    await org.admin.post(`${org.base}/writes/${writeId}/approve`, { digest });
+    expect(await org.view("hook")).toMatchObject({
+      ...{ status: "failing", unfinished: 1, failedBeforeWriting: 0 },
+      firings: [{ canRunAgain: false, canDismiss: true }],
+    });
+    await org.admin.post(`${org.base}/writes/${writeId}/requeue`);
+    expect(await org.view("hook")).toMatchObject({ status: "live", unfinished: 0 });
   });
 
   test("runs that failed after a write stay in view until each is dealt with", () => keepsUnfinishedInView(product));

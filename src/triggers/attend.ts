@@ -17,10 +17,8 @@ import { recordSetback } from "./setbacks.ts";
 import { roomFor, type Started, startableAgent, startFiring } from "./start.ts";
 import { type Locked, type TriggerRef, updateState, withTrigger } from "./state.ts";
 
-/** How often a queue asks whether its agent can start again. */
+/** How often a queue asks whether its agent can start again, or its hourly cap has been raised. */
 const RECHECK_SECONDS = 5;
-/** How often a queue at its hourly cap looks for room, which it may get early if the operator raises that limit. */
-const CAPPED_RECHECK_SECONDS = 60;
 /** Leaves most of the store's connections to callers when many triggers are due together. */
 const TRIGGERS_AT_ONCE = 4;
 
@@ -54,13 +52,13 @@ async function startQueued(locked: Locked): Promise<{ started: Started[]; retryA
     await recordSetback(locked, queued[0].cause, "held", agent, { isRecheck: true });
     return { started: [], retryAt: secondsFromNow(RECHECK_SECONDS) };
   }
-  const { runs, retryAt } = await roomFor(locked);
+  const { runs, cap, retryAt } = await roomFor(locked);
+  if (runs === 0 && cap.code === "limit_exceeded")
+    await recordSetback(locked, queued[0].cause, "held", cap, { isRecheck: true });
   const started = await Array.fromAsync(queued.slice(0, runs), (firing) =>
     startFiring(locked, agent, firing, services.secrets.open<JsonObject>(firing.sealedInput ?? "", firing.id)),
   );
-  return queued.length > runs
-    ? { started, retryAt: Math.min(retryAt, secondsFromNow(CAPPED_RECHECK_SECONDS)) }
-    : { started };
+  return queued.length > runs ? { started, retryAt: Math.min(retryAt, secondsFromNow(RECHECK_SECONDS)) } : { started };
 }
 
 async function takeDueWork(locked: Locked) {

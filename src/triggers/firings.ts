@@ -17,7 +17,7 @@ export const outcomeSchema = z.enum([
   "started",
   // Its run failed or was cancelled, and a person queued its input again.
   "requeued",
-  // Its run failed, and a person said that it needs no more attention.
+  // Its run or a write failed, and a person said that it needs no more attention.
   "dismissed",
   // The agent could not start, so the queue or the poll waited for it.
   "held",
@@ -51,11 +51,15 @@ export interface Firing {
   startedAt: number | null;
   /** The time for which a schedule fired. */
   dueAt: number | null;
+  /** The firing that this one runs again. */
+  repeatsId: string | null;
+  /** How many writes the earlier runs of the same input have made. */
+  earlierWrites: number;
 }
 
 declare module "../platform/store/store.ts" {
   interface Tables {
-    triggerFirings: Firing & { seq: Generated<number> };
+    triggerFirings: Omit<Firing, "earlierWrites"> & { seq: Generated<number>; earlierWrites: Generated<number> };
   }
 }
 
@@ -93,11 +97,16 @@ export const dropQueued = (db: Db, reason: string) =>
     .where("outcome", "=", "queued");
 
 /** Queues a firing for each input, and asks for the trigger to be attended to. */
-export async function enqueue(locked: Locked, cause: Cause, inputs: JsonObject[]): Promise<void> {
+export async function enqueue(
+  locked: Locked,
+  cause: Cause,
+  inputs: JsonObject[],
+  repeat?: Pick<Firing, "repeatsId" | "earlierWrites">,
+): Promise<void> {
   const { services, tx, state } = locked;
   const rows = inputs.map((input) => {
     const firing = newFiring(locked, cause, "queued");
-    return { ...firing, sealedInput: services.secrets.seal(input, firing.id) };
+    return { ...firing, ...repeat, sealedInput: services.secrets.seal(input, firing.id) };
   });
   for (const chunk of inChunks(rows)) await tx.insertInto("triggerFirings").values(chunk).execute();
   // Zero is due on every node, whatever its clock says.

@@ -31,6 +31,7 @@ export const firingSchema = z.object({
   canRunAgain: z.boolean(),
   canDismiss: z.boolean(),
   writes: z.array(z.object({ status: statusSchema, count: z.number() })).describe("The run's writes, by status"),
+  earlierWrites: z.number().describe("If it was run again, how many writes the earlier runs had made"),
   hint: z
     .array(z.object({ path: z.string(), value: z.string() }))
     .optional()
@@ -48,7 +49,17 @@ const selectFirings = (db: Db, { state, seesContents }: Viewed) =>
   db
     .selectFrom("triggerFirings")
     .leftJoin("runs", "runs.id", "runId")
-    .select(["triggerFirings.id", "triggerFirings.seq", "at", "cause", "outcome", "reason", "times", "dueAt"])
+    .select([
+      "triggerFirings.id",
+      "triggerFirings.seq",
+      "at",
+      "cause",
+      "outcome",
+      "reason",
+      "times",
+      "dueAt",
+      "earlierWrites",
+    ])
     .select(["runId", "status as runStatus"])
     .$if(seesContents, (query) => query.select(["sealedInput", "runs.sealed"]))
     .where("triggerId", "=", state.id);
@@ -62,9 +73,8 @@ async function describeFirings(
 ): Promise<z.input<typeof firingSchema>[]> {
   const runIds = rows.flatMap(({ runId }) => runId ?? []);
   const writes = await countWritesOfRuns(db, runIds);
-  const endedBadly = rows.filter(({ runStatus }) => runStatus === "failed" || runStatus === "cancelled");
   async function idsAmong(firings: typeof repeatableOf) {
-    const ids = endedBadly.map(({ id }) => id);
+    const ids = rows.map(({ id }) => id);
     const found = firings(db, state.id).select("triggerFirings.id").where("triggerFirings.id", "in", ids);
     return ids.length > 0 ? (await found.execute()).map(({ id }) => id) : [];
   }

@@ -12,18 +12,18 @@ import { countUnfinished } from "./unfinished.ts";
 export const healthSchema = z.object({
   status: z.enum(["live", "paused", "needs_secret", "failing"]),
   cannotFire: z.string().nullable().describe("Why it can start no run now, apart from being paused"),
-  problem: z.string().nullable().describe("`cannotFire`, or else what went wrong last, until that has worked again"),
+  problem: z
+    .string()
+    .nullable()
+    .describe("`cannotFire`, or else what went wrong last, and how many firings are unfinished"),
   queued: z.number().describe("The deliveries or items that wait to start"),
-  unfinished: z.number().describe("The deliveries or items whose runs failed, and that nobody has dealt with"),
+  unfinished: z.number().describe("The firings whose runs or writes failed, and that nobody has dealt with"),
   failedBeforeWriting: z.number().describe("Those of them that made no write, and can be run again together"),
 });
 
-async function lastFault(
-  db: Db,
-  { id, setbackId }: TriggerState,
-  { kind }: Trigger,
-  unfinished: number,
-): Promise<string | null> {
+const RUN_FAILED = "Its latest run failed.";
+
+async function lastFault(db: Db, { id, setbackId }: TriggerState, { kind }: Trigger): Promise<string | null> {
   const firings = db.selectFrom("triggerFirings").where("triggerId", "=", id);
   const latest = (query: typeof firings) => query.select("outcome").limit(1).executeTakeFirst();
   const delivery =
@@ -35,7 +35,6 @@ async function lastFault(
   if (setback?.outcome === "not_accepted" && delivery?.outcome === "not_accepted")
     return "Its latest delivery was not accepted.";
   if (setback?.outcome === "failed") return "Its latest look failed.";
-  if (unfinished > 0) return describeUnfinished(unfinished);
   const run = await firings
     .innerJoin("runs", "runs.id", "runId")
     .select(["status", "outcome"])
@@ -44,7 +43,7 @@ async function lastFault(
     .orderBy("startedAt", "desc")
     .limit(1)
     .executeTakeFirst();
-  return run?.status === "failed" && run.outcome === "started" ? "Its latest run failed." : null;
+  return run?.status === "failed" && run.outcome === "started" ? RUN_FAILED : null;
 }
 
 async function whyQueueIsCapped(services: TriggerServices, state: TriggerState, trigger: Trigger, queued: number) {
@@ -56,8 +55,8 @@ async function whyQueueIsCapped(services: TriggerServices, state: TriggerState, 
 
 const describeUnfinished = (count: number) =>
   count === 1
-    ? "1 run failed, and has not been run again or dismissed."
-    : `${count} runs failed, and have not been run again or dismissed.`;
+    ? "1 firing is unfinished, because its run or a write failed."
+    : `${count} firings are unfinished, because their runs or writes failed.`;
 
 /** `refusal` says why the trigger's agent cannot start, if it cannot. */
 export async function healthOf(
@@ -73,7 +72,10 @@ export async function healthOf(
     refusal ??
     (needsSecret ? "It has no secret yet, so it takes no delivery." : null) ??
     (await whyQueueIsCapped(services, state, trigger, counts.queued));
-  const problem = cannotFire ?? (await lastFault(db, state, trigger, counts.unfinished));
+  const fault = cannotFire ?? (await lastFault(db, state, trigger));
+  const faults =
+    counts.unfinished > 0 ? [fault === RUN_FAILED ? null : fault, describeUnfinished(counts.unfinished)] : [fault];
+  const problem = faults.filter(Boolean).join(" ") || null;
   const status = needsSecret ? "needs_secret" : problem ? "failing" : "live";
   return { status: state.pausedAt === null ? status : "paused", cannotFire, problem, ...counts };
 }

@@ -1,39 +1,54 @@
-// Finds the deliveries and items whose runs failed, and runs them again or dismisses them. Nothing else finishes such a
+// Finds the firings whose runs or writes failed, and runs them again or dismisses them. Nothing else finishes such a
 // job: the sender's retry is a repeat, and a poll has seen the key. A firing is marked in the transaction that queues its
 // input, so it is run again at most once.
 
+import type { ExpressionBuilder } from "kysely";
 import type { Actor } from "../identity/principal.ts";
 import { changeLogger, type LogChange } from "../log/changes.ts";
 import { CountersignError } from "../platform/errors.ts";
-import type { Db } from "../platform/store/store.ts";
+import type { Db, Tables } from "../platform/store/store.ts";
 import type { RunContents } from "../runs/record.ts";
+import { countWritesOfRuns } from "../writes/index.ts";
 import { attend } from "./attend.ts";
 import { countQueued, dropQueued, enqueue } from "./firings.ts";
 import type { TriggerServices } from "./services.ts";
 import { type Locked, notLiveError, type TriggerState, withTrigger } from "./state.ts";
 
-/** The firings that can be run again. A schedule has Run now instead. */
-export const repeatableOf = (db: Db, triggerId: string) =>
-  db
-    .selectFrom("triggerFirings")
-    .innerJoin("runs", "runs.id", "runId")
-    .where("triggerId", "=", triggerId)
-    .where("outcome", "in", ["started", "dismissed"])
-    .where("cause", "in", ["delivery", "item", "run_again"])
-    .where("status", "in", ["failed", "cancelled"])
-    .where("sealed", "is not", null);
+const withRuns = (db: Db, triggerId: string) =>
+  db.selectFrom("triggerFirings").innerJoin("runs", "runs.id", "runId").where("triggerId", "=", triggerId);
 
-/** Those that nobody has dealt with. A person has cancelled the others, or has been asked about their writes. */
+type Row = ExpressionBuilder<Tables, "triggerFirings" | "runs">;
+
+/** A schedule's input is not needed again, since it has Run now. */
+const hasInput = (row: Row) =>
+  row.and([row("cause", "in", ["delivery", "item", "run_again"]), row("sealed", "is not", null)]);
+
+/** A run that failed of a write is judged by that write, since a person may have refused it. */
+const hasFailed = (row: Row) =>
+  row.and([row("status", "=", "failed"), row("errorCode", "!=", "write_not_sent"), hasInput(row)]);
+
+const writesOfRun = (row: Row) => row.selectFrom("writes").select("writes.id").whereRef("writes.runId", "=", "runs.id");
+
+/** The firings that can be run again. */
+export const repeatableOf = (db: Db, triggerId: string) =>
+  withRuns(db, triggerId)
+    .where("outcome", "in", ["started", "dismissed"])
+    .where("status", "in", ["failed", "cancelled"])
+    .where(hasInput);
+
+/** The firings whose jobs are not done, although no person decided so. */
 export const unfinishedOf = (db: Db, triggerId: string) =>
-  repeatableOf(db, triggerId)
-    .where((row) => row.and({ outcome: "started", status: "failed" }))
-    .where("errorCode", "!=", "write_not_sent");
+  withRuns(db, triggerId)
+    .where("outcome", "=", "started")
+    .where((row) =>
+      row.or([hasFailed(row), row.exists(writesOfRun(row).where("writes.status", "in", ["failed", "expired"]))]),
+    );
 
 /** Those that can be run again together, because no write can be made twice. */
 const failedBeforeWriting = (db: Db, triggerId: string) =>
-  unfinishedOf(db, triggerId).where(({ not, exists, selectFrom }) =>
-    not(exists(selectFrom("writes").select("writes.id").whereRef("writes.runId", "=", "runs.id"))),
-  );
+  withRuns(db, triggerId)
+    .where((row) => row.and({ outcome: "started", earlierWrites: 0 }))
+    .where((row) => row.and([hasFailed(row), row.not(row.exists(writesOfRun(row)))]));
 
 export async function countUnfinished(db: Db, triggerId: string) {
   async function countOf(firings: typeof unfinishedOf) {
@@ -71,12 +86,14 @@ async function chooseFirings({ services, tx, state }: Locked, firingId: string |
 async function requeue(locked: Locked, firingId: string): Promise<string[]> {
   const { services, tx, state } = locked;
   const run = await repeatableOf(tx, state.id)
-    .select(["runs.id", "sealed"])
+    .select(["runs.id", "sealed", "earlierWrites"])
     .where("triggerFirings.id", "=", firingId)
     .executeTakeFirst();
   if (!run?.sealed) return [];
   const { input = {} } = services.secrets.open<RunContents>(run.sealed, run.id);
-  await enqueue(locked, "run_again", [input]);
+  const writes = await countWritesOfRuns(tx, [run.id]);
+  const earlierWrites = writes.reduce((sum, { count }) => sum + count, run.earlierWrites);
+  await enqueue(locked, "run_again", [input], { repeatsId: firingId, earlierWrites });
   await tx.updateTable("triggerFirings").set({ outcome: "requeued" }).where("id", "=", firingId).execute();
   return [run.id];
 }
@@ -98,10 +115,13 @@ export async function queueAgain(services: TriggerServices, person: Actor, state
 /** Drops those of the firings that are queued, and marks those that are unfinished. Returns how many it changed. */
 export async function dismiss(tx: Db, log: LogChange, state: TriggerState, firingIds: string[]): Promise<number> {
   const dropping = dropQueued(tx, "An Admin dismissed it before it started.").where("triggerId", "=", state.id);
-  const dropped = await dropping.where("id", "in", firingIds).returning("id").execute();
+  const dropped = await dropping.where("id", "in", firingIds).returning("repeatsId").execute();
+  const marking = tx.updateTable("triggerFirings").set({ outcome: "dismissed" });
+  // The firing that a dropped one was to repeat can then be run again once more.
+  const repeated = dropped.flatMap(({ repeatsId }) => repeatsId ?? []);
+  if (repeated.length > 0) await marking.where("id", "in", repeated).execute();
   const unfinished = unfinishedOf(tx, state.id).select("triggerFirings.id").where("triggerFirings.id", "in", firingIds);
-  const marking = tx.updateTable("triggerFirings").set({ outcome: "dismissed" }).where("id", "in", unfinished);
-  const failed = await marking.returning("id").execute();
+  const failed = await marking.where("id", "in", unfinished).returning("id").execute();
   const detail = { trigger: state.name, queued: dropped.length, failed: failed.length };
   if (detail.queued + detail.failed > 0) await log("trigger.dismiss", state.agent, detail);
   return detail.queued + detail.failed;

@@ -7,6 +7,7 @@ import { Button } from "../../ui/button.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Exact } from "../../ui/values.tsx";
 import { counted } from "../../ui/words.ts";
+import { Hint } from "./hint.tsx";
 import type { Question } from "./unfinished.tsx";
 
 const CAUSES: Record<Firing["cause"], string> = {
@@ -70,14 +71,14 @@ function inWords({ cause, outcome, times }: Firing): [string, string] {
   const count = times.toLocaleString("en");
   const deliveries = times === 1 ? "1 delivery" : `${count} deliveries`;
   const last = times > 1 ? "the last " : "";
-  if (outcome === "unsigned") return [`${deliveries} had no valid signature`, last];
-  if (outcome === "ignored") return [deliveries, last];
+  if (outcome === "unsigned") return [`${deliveries} had no valid signature${last && ","}`, last];
+  if (outcome === "ignored") return [`${deliveries}${last && ","}`, last];
   return [CAUSES[cause], last && `${count} times, ${last}`];
 }
 
 /** `ask` opens a dialog, and is absent for a person who may only read. */
 export function FiringRow({ firing, ask }: { firing: Firing; ask: ((question: Question) => void) | undefined }) {
-  const { at, outcome, reason, lateFor, runId, runStatus, runError, canRunAgain, canDismiss, hint = [] } = firing;
+  const { at, outcome, reason, lateFor, runId, runStatus, runError, canRunAgain, canDismiss, hint } = firing;
   const [what, beforeTime] = inWords(firing);
   return (
     <li className="space-y-1 py-2 last:pb-0">
@@ -91,18 +92,7 @@ export function FiringRow({ firing, ask }: { firing: Firing; ask: ((question: Qu
         <Writes {...firing} />
         {runId && runStatus && <RunLink runId={runId}>Open the run</RunLink>}
       </div>
-      {hint.length > 0 && (
-        <p className="flex flex-wrap gap-x-3">
-          {hint.map(({ path, value }) => (
-            <span key={path}>
-              <code className="text-muted">
-                <Exact text={path} />
-              </code>{" "}
-              <Exact text={value} />
-            </span>
-          ))}
-        </p>
-      )}
+      <Hint of={hint} />
       {runError && (
         <p className="line-clamp-3 text-muted">
           <Exact text={runError} />

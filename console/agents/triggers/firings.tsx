@@ -52,7 +52,7 @@ function PagedRows({ live, ask, only }: RowsProps & { only: "unfinished" | undef
 
 export function Firings({ live }: { live: LiveTrigger }) {
   const { firings, unfinished, failedBeforeWriting } = live;
-  const [shown, setShown] = useState<Shown>("recent");
+  const [shown, setShown] = useState<Shown>(unfinished > 0 ? "unfinished" : "recent");
   // The dialog is kept here, so that it stays open when newer firings push its row out of view.
   const [question, setQuestion] = useState<Question>();
   const [result, setResult] = useState("");

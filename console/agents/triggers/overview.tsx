@@ -1,4 +1,4 @@
-// Shows triggers outside their tab: in the list of agents, and on Home while one is failing.
+// Shows triggers outside their tab: in the list of agents, and on Home while one needs attention.
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, type TriggerSummary } from "../../api.ts";
@@ -47,18 +47,23 @@ export function TriggerNames({ of }: { of: TriggerSummary[] }) {
 }
 
 export function FailingTriggers() {
-  const failing = useAllTriggers().filter(({ status }) => status === "failing");
+  const failing = useAllTriggers().filter(
+    ({ status, queued, unfinished }) => status === "failing" || (status === "paused" && queued + unfinished > 0),
+  );
   if (failing.length === 0) return null;
   return (
     <Notice tone="warn">
       <p className="font-medium">
-        {counted(failing.length, "trigger")} {failing.length === 1 ? "is" : "are"} failing
+        {counted(failing.length, "trigger")} {failing.length === 1 ? "needs" : "need"} attention
       </p>
       {failing.slice(0, LISTED_FAILURES).map((trigger) => {
         const text = `${trigger.agent}.${trigger.name}`;
         return (
           <p key={text}>
-            <TriggerLink of={trigger} text={text} className="text-inherit underline" />: {trigger.problem}
+            <TriggerLink of={trigger} text={text} className="text-inherit underline" />:{" "}
+            {trigger.status === "paused" &&
+              `It is paused${trigger.queued > 0 ? `, with ${trigger.queued} queued` : ""}. `}
+            {trigger.problem}
           </p>
         );
       })}

@@ -4,6 +4,7 @@ import { useOrg } from "../../shell/org.ts";
 import { AskForm, Dialog } from "../../ui/dialog.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { counted } from "../../ui/words.ts";
+import { Hint } from "./hint.tsx";
 
 export type Question =
   { verb: "runAgain"; firing: Firing } | { verb: "runAllAgain" } | { verb: "dismiss"; firings: Firing[] };
@@ -14,14 +15,14 @@ interface DialogProps {
   onResult(words: string): void;
 }
 
-function EarlierWrites({ writes }: Firing) {
-  const total = writes.reduce((sum, { count }) => sum + count, 0);
+function EarlierWrites({ writes, earlierWrites }: Firing) {
+  const total = writes.reduce((sum, { count }) => sum + count, earlierWrites);
   if (total === 0) return null;
   return (
     <Notice tone="warn">
-      The earlier run made {counted(total, "write")}, and the new one may ask for the same a second time.{" "}
+      This job has made {counted(total, "write")} already, and the new run may ask for the same a second time.{" "}
       {writes.some(({ status }) => status === "pending") &&
-        "Refuse what still waits first, so that it is not sent twice."}
+        "If what waits completes the job, approve it and dismiss this firing instead. Otherwise refuse it first."}
     </Notice>
   );
 }
@@ -39,10 +40,14 @@ function RunAgainDialog({ live, close, onResult, firing }: DialogProps & { firin
   return (
     <Dialog title={firing ? `Run this ${noun} again?` : "Run the failed runs again?"} onClose={close}>
       <AskForm submit={firing ? "Run it again" : "Run them again"} run={run} close={close}>
+        <Hint of={firing?.hint} />
         {firing ? (
           <EarlierWrites {...firing} />
         ) : (
-          <p>This covers the runs that failed before they made any write. Run the others again from their rows.</p>
+          <p>
+            This covers the runs that failed before they made any write. Look at the others one by one: their writes may
+            be all that is needed.
+          </p>
         )}
         <p>
           The live version runs from its start, with the same input. A person must approve each write, whatever the
@@ -67,7 +72,13 @@ function DismissDialog({ live, close, onResult, firings }: DialogProps & { firin
   return (
     <Dialog title={`Dismiss ${counted(firings.length, "firing")}?`} onClose={close}>
       <AskForm submit="Dismiss" look={queued > 0 ? "danger" : "primary"} run={run} close={close}>
-        {queued < firings.length && <p>A failed run no longer counts as unfinished. It can still be run again.</p>}
+        {firings.length === 1 && <Hint of={firings[0]?.hint} />}
+        {queued < firings.length && (
+          <p>
+            What failed no longer counts as unfinished. Its writes stay as they are, and a failed run can still be run
+            again.
+          </p>
+        )}
         {queued > 0 && (
           <Notice tone="warn">{counted(queued, "queued firing")} will never start. That cannot be undone.</Notice>
         )}

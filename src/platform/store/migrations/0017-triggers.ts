@@ -11,7 +11,8 @@ export const triggers: Migration = ({ serial, json }) => [
   `create table trigger_firings (
     seq ${serial}, id text not null unique, trigger_id text not null references triggers, at bigint not null,
     cause text not null, outcome text not null, code text, reason text, times integer not null,
-    sealed_input text, run_id text, started_at bigint, due_at bigint)`,
+    sealed_input text, run_id text, started_at bigint, due_at bigint, repeats_id text,
+    earlier_writes integer not null default 0)`,
   "create index firings_by_trigger on trigger_firings (trigger_id, at)",
   "create index firings_by_outcome on trigger_firings (trigger_id, outcome, seq)",
   "create index firings_by_start on trigger_firings (trigger_id, started_at)",
