@@ -53,7 +53,7 @@ async function besideOthers(product, busy) {
   // A run that has computed for a while keeps its machine. Any other holds only its journal.
   for (const [kind, before] of [
     ["wait", ""],
-    ["wait after computing", "for (let n = 0; n < 1e5; n++);"],
+    ["wait after computing", "for (const end = Date.now() + 4; Date.now() < end; );"],
   ]) {
     const memory = memoryOf(product.pid);
     const waiting = runAll(busy, "run", WAITING, `${before} return ${slowly(OUR_READ, WAIT_MS)}`);
