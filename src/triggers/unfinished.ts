@@ -19,11 +19,11 @@ const withRuns = (db: Db, triggerId: string) =>
 
 type Row = ExpressionBuilder<Tables, "triggerFirings" | "runs">;
 
-/** A schedule's input is not needed again, since it has Run now. */
+/** Whether the firing is a delivery or an item whose input is still kept. A schedule has Run now instead. */
 const hasInput = (row: Row) =>
   row.and([row("cause", "in", ["delivery", "item", "run_again"]), row("sealed", "is not", null)]);
 
-/** A run that failed of a write is judged by that write, since a person may have refused it. */
+/** Leaves out a run that failed because its write was not sent, since a person may have refused that write. */
 const hasFailed = (row: Row) =>
   row.and([row("status", "=", "failed"), row("errorCode", "!=", "write_not_sent"), hasInput(row)]);
 
