@@ -121,6 +121,7 @@ test("forms add a schedule, a webhook and a poll without cron or JSON, and they 
   await see(card(dialog, "Triggers"), "For each new id in finance.listInvoices");
   await see(card(dialog, "Triggers"), 'in which action is "opened" or "reopened"');
   await press(page, "Make version 5 live");
+  await dialog.waitFor({ state: "detached" });
   await see(card(page, POLL.name), "It saw 1 item");
   await see(card(page, HOOK.name), "Needs a secret");
   await inspect(page, "triggers-live");

@@ -30,7 +30,10 @@ export async function startMailServer(options = {}) {
       done(post.busy.delete(address) ? Object.assign(new Error("Try later"), { responseCode: 451 }) : null),
     async onData(stream, { envelope, secure, user, hostNameAppearsAs: greeting }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
-      post.mails.push({ ...(await PostalMime.parse(await buffer(stream))), recipients, secure, user, greeting });
+      // A sender that is killed in the middle of a mail has delivered nothing.
+      const whole = await buffer(stream).catch(() => undefined);
+      if (!whole) return;
+      post.mails.push({ ...(await PostalMime.parse(whole)), recipients, secure, user, greeting });
       done();
     },
     ...options,

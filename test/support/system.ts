@@ -71,12 +71,13 @@ export async function startSystem() {
       method: incoming.method,
       url: incoming.url,
       headers: incoming.headers,
-      body: await text(incoming),
+      // A request whose sender is killed part-way still counts as received.
+      body: await text(incoming).catch(() => ""),
     };
     const file = system.files[request.url.split("?")[0]];
     if (file) return json(response, 200, file);
     system.received.push(request);
-    system.answer(request, response);
+    if (incoming.complete) system.answer(request, response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   system.url = `http://127.0.0.1:${server.address().port}`;
