@@ -57,7 +57,10 @@ describe.each(ENGINES)("a chain, on %s", (engine) => {
     for (const copied of ["comment.input.number", "comment.request.url"]) {
       const copying = `await api.desk.createTicket({ body: { title: "See " + ${copied} } });`;
       const { error, writes } = await org.run(`${TICKET} const comment = ${commentOn("number")} ${copying}`);
-      expect([error.message, writes.length]).toEqual([expect.stringContaining("copied from a receipt"), 2]);
+      expect([error.message, writes.length]).toEqual([
+        expect.stringContaining("placeholder, as a receipt shows it"),
+        2,
+      ]);
     }
   });
 

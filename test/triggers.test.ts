@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { signIn } from "./support/client.ts";
-import { withModel } from "./support/model.ts";
+import { failing, use, withModel } from "./support/model.ts";
 import { working } from "./support/organization.ts";
 import { countersign } from "./support/processes.ts";
 import { ADMIN, everythingIn, newStore, serve, sharedProduct } from "./support/product.ts";
@@ -433,7 +433,7 @@ describe("triggers", () => {
     for (const number of [8, 9]) expect((await send(number)).status).toBe(202);
     await expect.poll(() => org.asked()).toHaveLength(8);
     await org.attended();
-    const capped = expect.stringMatching(/has started 8 runs within an hour.* goes on within 6\d minutes/);
+    const capped = expect.stringMatching(/has started 8 runs within an hour.* may start another within 6\d minutes/);
     expect(await org.view("hook")).toMatchObject({ queued: 1, status: "failing", cannotFire: capped });
     await expect.poll(told).toContain("payer.hook not_started");
     expect((await org.act("hook", "run")).status).toBe(429);
@@ -550,6 +550,25 @@ describe("triggers", () => {
 
   test("deliveries whose runs failed are run again once, by a person, and no policy approves their writes", () =>
     runsFailedDeliveriesAgain(product));
+
+  test("no policy approves the write of a model whose run was started again", async () => {
+    const org = await withTriggers(product, []);
+    const model = await withModel(org);
+    await org.admin.ok("PATCH", `${org.finance}/operations/pay`, { class: "low" });
+    await org.admin.ok("PUT", `${org.base}/policy`, { name: "Routine", classes: ["low"] });
+    await org.makeLive([HOOK], { script: null, resources: ["finance.pay"] });
+    const pay = use("call", { operation: "api.finance.pay", input: { body: { amount: 1, memo: "A" } } });
+    model.script.push(pay, failing(400, "Not now."), pay);
+    await deliver(await org.secret(), { id: "A" });
+    await expect.poll(() => org.outcomes("hook")).toEqual(["failed"]);
+    await org.act("hook", "run-again", { firingId: (await org.view("hook")).firings[0].id });
+    await expect
+      .poll(async () => (await org.view("hook")).firings)
+      .toMatchObject([
+        { runStatus: "succeeded", writes: [{ status: "pending", count: 1 }] },
+        { runStatus: "failed", writes: [{ status: "sent", count: 1 }] },
+      ]);
+  });
 
   test("a run that made a write is run again only by name, and one that succeeded never is", async () => {
     const stages = [READ, PAY, { name: "after", call: "finance.getInvoice", input: { id: "{{pay.output.id}}" } }];

@@ -53,7 +53,7 @@ export function refuseCopiedPlaceholder({ call }: CallContext): void {
   if (holdsPlaceholder(call.input))
     throw invalidField(
       "input",
-      `has a placeholder that was copied from a receipt, and would be sent as it is. Use writes.ref for a whole value. For text: ${WAIT_INSTEAD}`,
+      `has a reference's placeholder, as a receipt shows it, which would be sent as plain text. Use writes.ref for a whole value. For text: ${WAIT_INSTEAD}`,
     );
 }
 

@@ -14,7 +14,7 @@ import { claimLook, look } from "./poll.ts";
 import { nextTime } from "./schedule.ts";
 import type { TriggerServices } from "./services.ts";
 import { recordSetback } from "./setbacks.ts";
-import { roomFor, type Started, startableAgent, startFiring } from "./start.ts";
+import { isAtHourlyCap, roomFor, type Started, startableAgent, startFiring } from "./start.ts";
 import { type Locked, type TriggerRef, updateState, withTrigger } from "./state.ts";
 
 /** How often a queue asks whether its agent can start again, or its hourly cap has been raised. */
@@ -52,9 +52,9 @@ async function startQueued(locked: Locked): Promise<{ started: Started[]; retryA
     await recordSetback(locked, queued[0].cause, "held", agent, { isRecheck: true });
     return { started: [], retryAt: secondsFromNow(RECHECK_SECONDS) };
   }
-  const { runs, cap, retryAt } = await roomFor(locked);
-  if (runs === 0 && cap.code === "limit_exceeded")
-    await recordSetback(locked, queued[0].cause, "held", cap, { isRecheck: true });
+  const room = await roomFor(locked);
+  const { runs, cap, retryAt } = room;
+  if (isAtHourlyCap(room)) await recordSetback(locked, queued[0].cause, "held", cap, { isRecheck: true });
   const started = await Array.fromAsync(queued.slice(0, runs), (firing) =>
     startFiring(locked, agent, firing, services.secrets.open<JsonObject>(firing.sealedInput ?? "", firing.id)),
   );

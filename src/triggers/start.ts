@@ -47,6 +47,8 @@ interface Room {
   retryAt: number;
 }
 
+export const isAtHourlyCap = ({ runs, cap }: Room): boolean => runs === 0 && cap.code === "limit_exceeded";
+
 /** A run that waits for a person is not running, so an open approval holds nothing up. */
 export async function roomFor({ services: { limits }, tx, state, trigger }: Omit<Locked, "snapshot">): Promise<Room> {
   const now = Date.now();

@@ -85,8 +85,16 @@ export async function updateState(tx: Db, state: TriggerState, changes: Partial<
   Object.assign(state, changes);
 }
 
-export const liveTrigger = ({ agents }: Snapshot, { agent, name }: Pick<TriggerState, "agent" | "name">) =>
+const liveTrigger = ({ agents }: Snapshot, { agent, name }: Pick<TriggerState, "agent" | "name">) =>
   triggersOf(agents.get(agent)?.body).find((trigger) => trigger.name === name);
+
+/** Returns a live trigger with its state, or throws `not_found`. */
+export async function getLiveTrigger(db: Db, snapshot: Snapshot, agent: string, name: string) {
+  const state = await getState(db, snapshot.orgId, agent, name);
+  const trigger = liveTrigger(snapshot, state);
+  if (!trigger) throw notLiveError(state);
+  return { state, trigger };
+}
 
 /** Runs `work` under the lock. Returns undefined if the trigger is no longer live. */
 export const withTrigger = <Result>(

@@ -5,7 +5,7 @@ import type { Trigger } from "../catalog/triggers.ts";
 import type { Db } from "../platform/store/store.ts";
 import { countQueued } from "./firings.ts";
 import type { TriggerServices } from "./services.ts";
-import { roomFor } from "./start.ts";
+import { isAtHourlyCap, roomFor } from "./start.ts";
 import type { TriggerState } from "./state.ts";
 import { countUnfinished } from "./unfinished.ts";
 
@@ -48,9 +48,9 @@ async function lastFault(db: Db, { id, setbackId }: TriggerState, { kind }: Trig
 
 async function whyQueueIsCapped(services: TriggerServices, state: TriggerState, trigger: Trigger, queued: number) {
   if (queued === 0) return null;
-  const { runs, cap, retryAt } = await roomFor({ services, tx: services.store.db, state, trigger });
-  if (runs > 0 || cap.code !== "limit_exceeded") return null;
-  return `${cap.message} Its queue goes on within ${Math.ceil((retryAt - Date.now()) / 60_000) + 1} minutes.`;
+  const room = await roomFor({ services, tx: services.store.db, state, trigger });
+  if (!isAtHourlyCap(room)) return null;
+  return `${room.cap.message} It may start another within ${Math.ceil((room.retryAt - Date.now()) / 60_000) + 1} minutes.`;
 }
 
 const describeUnfinished = (count: number) =>

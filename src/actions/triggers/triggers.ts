@@ -10,7 +10,7 @@ import { time } from "../../platform/time.ts";
 import * as control from "../../triggers/control.ts";
 import { firingSchema, pageFirings, RECENT_FIRINGS } from "../../triggers/history.ts";
 import { checkSchedule, scheduleInWords, timesAfter } from "../../triggers/schedule.ts";
-import { getState, type Locked, liveTrigger, notLiveError } from "../../triggers/state.ts";
+import { getLiveTrigger, getState, type Locked } from "../../triggers/state.ts";
 import * as unfinished from "../../triggers/unfinished.ts";
 import {
   liveTriggerSchema,
@@ -39,12 +39,9 @@ const changeTrigger = <Result>(
   input: z.infer<typeof inTrigger>,
   work: (live: Pick<Locked, "tx" | "state" | "trigger">, log: LogChange) => Promise<Result>,
 ) =>
-  change(context, async (tx, log, current) => {
-    const state = await getState(tx, context.org.id, input.name, input.trigger);
-    const trigger = liveTrigger(await current(), state);
-    if (!trigger) throw notLiveError(state);
-    return work({ tx, state, trigger }, log);
-  });
+  change(context, async (tx, log, current) =>
+    work({ tx, ...(await getLiveTrigger(tx, await current(), input.name, input.trigger)) }, log),
+  );
 
 export const list = orgAction(
   "GET",
@@ -75,10 +72,9 @@ export const firings = orgAction("GET", `${PATH}/firings`, "List a trigger's fir
   .output(listOf(firingSchema))
   .handler(async ({ context, input }) => {
     const { services, org } = context;
-    const state = await getState(services.store.db, org.id, input.name, input.trigger);
-    const trigger = liveTrigger(await services.snapshots.current(org.id), state);
-    if (!trigger) throw notLiveError(state);
-    return pageFirings(services, { state, trigger, seesContents: seesAllContents(context) }, input);
+    const snapshot = await services.snapshots.current(org.id);
+    const live = await getLiveTrigger(services.store.db, snapshot, input.name, input.trigger);
+    return pageFirings(services, { ...live, seesContents: seesAllContents(context) }, input);
   });
 
 export const listAll = orgAction("GET", "/triggers", "List every agent's live triggers, with their status", {
