@@ -61,7 +61,7 @@ function adviceFor(message: string, globals: string[]): string {
   const [, name] = /^ReferenceError: (\S+) is not defined/.exec(message) ?? [];
   if (/^(fetch|require|process|setTimeout|setInterval)$/.test(name ?? "") || /could not load module/.test(message))
     return " There is no network, file system, timer or import here: call operations instead.";
-  return name ? didYouMean(name, [...globals, "writes"]) : "";
+  return name ? didYouMean(name, [...globals, "writes", "results", "files"]) : "";
 }
 
 interface Thrower {

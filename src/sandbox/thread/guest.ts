@@ -113,6 +113,12 @@ export function guest(host: Host, globals: string[], { watch, withWrites, parse 
   Object.assign(globalThis, Object.fromEntries(globals.map((name) => [name, callProxy(name)])), {
     Promise: WatchedPromise,
     writes,
+    results: { get: (id: unknown) => call("results.get", { id }) },
+    files: {
+      text: (file: unknown) => call("files.text", { file }),
+      base64: (file: unknown) => call("files.base64", { file }),
+      create: (file: unknown) => call("files.create", file),
+    },
     console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
     crypto: { randomUUID: () => host.uuid() },
     structuredClone: (value: unknown) => JSON.parse(encode(value)),
