@@ -15,6 +15,7 @@ import type { Guarded } from "./guard.ts";
 import { earlierUnsentMessage, findEarlierUnsent, followsWriteForPerson, recordRepeatInRun } from "./order.ts";
 import { approvalByPolicy, decideByPolicy } from "./policy.ts";
 import { cancellationReason } from "./recheck.ts";
+import { conflictError } from "./repeats/conflict.ts";
 import { dispatch } from "./send/dispatch.ts";
 import type { Locked, WriteServices } from "./services.ts";
 import { inSharedCommit } from "./shared-commit.ts";
@@ -87,11 +88,7 @@ export async function holdWrite(
   const write = await inSharedCommit(services, { orgId: connection.orgId }, async (locked) => {
     const { tx, secrets, limits } = locked;
     const earlier = await findEarlier(tx, secrets, call);
-    if (earlier && !earlier.isRepeat) {
-      const message =
-        "This operationId was already used on this connection, with another input or by another caller. Choose a new one for a new write.";
-      return new CountersignError("operation_id_conflict", message);
-    }
+    if (earlier && !earlier.isRepeat) return conflictError(locked, earlier.write, fields, guarded.input);
     if (earlier) {
       const repeated = { status: "repeated", detail: { operationId: idempotencyKey }, writeId: earlier.write.id };
       locked.records.log(entryFor(repeated));
